@@ -1,0 +1,48 @@
+import path from "node:path";
+import next from "eslint-config-next/core-web-vitals";
+import typescript from "typescript-eslint";
+
+/** Imports point down this list. Folders on one line may import each other. */
+const LAYERS = [
+  ["app"],
+  ["ingest"],
+  ["lib/reports", "lib/github"],
+  ["lib/db", "lib/generated"],
+  ["lib/contracts", "lib/config", "lib/domain", "lib/stats"],
+];
+const WRITE_ROUTES = ["app/api/v1/runs/route.ts"];
+
+const importsDown = {
+  meta: { messages: { upwards: "{{from}} must not import {{to}}: see docs/architecture.md." } },
+  create(context) {
+    const file = path.relative(import.meta.dirname, context.filename).replaceAll(path.sep, "/");
+    const layerOf = (name) => LAYERS.findIndex((layer) => layer.some((folder) => name.startsWith(`${folder}/`)));
+    function check({ source }) {
+      const name = source?.value;
+      if (typeof name !== "string" || !/^(\.|@\/)/.test(name)) return;
+      const target = name.startsWith("@/") ? name.slice(2) : path.posix.join(path.posix.dirname(file), name);
+      const pointsUp = layerOf(target) >= 0 && layerOf(target) < layerOf(file);
+      const skipsReports = file.startsWith("app/") && /^(ingest|lib\/db)\//.test(target) && !WRITE_ROUTES.includes(file);
+      if (pointsUp || skipsReports) context.report({ node: source, messageId: "upwards", data: { from: file, to: target } });
+    }
+    return { ImportDeclaration: check, ImportExpression: check, ExportNamedDeclaration: check, ExportAllDeclaration: check };
+  },
+};
+
+const config = [
+  { ignores: [".next", "dist", "lib/generated", "next-env.d.ts", "test-results", ".flakeproof"] },
+  ...next,
+  ...typescript.configs.recommended,
+  {
+    files: ["{app,ingest,lib}/**/*.{ts,tsx}"],
+    languageOptions: { parserOptions: { projectService: true } },
+    plugins: { flakeproof: { rules: { "imports-down": importsDown } } },
+    rules: {
+      "flakeproof/imports-down": "error",
+      "@typescript-eslint/no-floating-promises": "error",
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
+    },
+  },
+];
+
+export default config;

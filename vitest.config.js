@@ -1,0 +1,17 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  resolve: { alias: { "@": import.meta.dirname } },
+  test: {
+    include: ["tests/**/*.test.ts"],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    maxWorkers: 2,
+    // Nothing listens on port 1, so a test that forgets its stand-in cannot reach a real host.
+    env: {
+      STORAGE_EMULATOR_HOST: "http://127.0.0.1:1",
+      GITHUB_API_URL: "http://127.0.0.1:1",
+      METADATA_SERVER_DETECTION: "none",
+    },
+  },
+});
