@@ -22,10 +22,17 @@ const importsDown = {
       if (typeof name !== "string" || !/^(\.|@\/)/.test(name)) return;
       const target = name.startsWith("@/") ? name.slice(2) : path.posix.join(path.posix.dirname(file), name);
       const pointsUp = layerOf(target) >= 0 && layerOf(target) < layerOf(file);
-      const skipsReports = file.startsWith("app/") && /^(ingest|lib\/db)\//.test(target) && !WRITE_ROUTES.includes(file);
-      if (pointsUp || skipsReports) context.report({ node: source, messageId: "upwards", data: { from: file, to: target } });
+      const skipsReports =
+        file.startsWith("app/") && /^(ingest|lib\/db)\//.test(target) && !WRITE_ROUTES.includes(file);
+      if (pointsUp || skipsReports)
+        context.report({ node: source, messageId: "upwards", data: { from: file, to: target } });
     }
-    return { ImportDeclaration: check, ImportExpression: check, ExportNamedDeclaration: check, ExportAllDeclaration: check };
+    return {
+      ImportDeclaration: check,
+      ImportExpression: check,
+      ExportNamedDeclaration: check,
+      ExportAllDeclaration: check,
+    };
   },
 };
 

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 
-export const DATA = path.resolve(process.env.FLAKEPROOF_TEST_DATA ?? path.join(import.meta.dirname, "../../../shared/data"));
+export const DATA = path.resolve(
+  process.env.FLAKEPROOF_TEST_DATA ?? path.join(import.meta.dirname, "../../../shared/data"),
+);
 export const BUCKETS = path.join(DATA, "buckets");
 export const ARTIFACTS = path.join(DATA, "artifacts");
 

@@ -1,0 +1,22 @@
+/** Used when there is no config file. */
+export const DEFAULT_CONFIG = String.raw`
+sources:
+  - url: gs://kubernetes-ci-logs
+    deck: https://prow.k8s.io
+    jobs: ["pull-cluster-api-provider-azure-*", "periodic-cluster-api-provider-azure-*"]
+changes:
+  - id: ha-management-cluster
+    title: Make the apiversion-upgrade management cluster HA
+    repo: kubernetes-sigs/cluster-api-provider-azure
+    pull: 6329
+    branch: main
+    mergedAt: 2026-06-18T01:04:46Z
+    commit: 08fefff581b9f5324f63c65bfcda32afddff6272
+    jobs: ["*-apiversion-upgrade", "*-apiversion-upgrade-main"]
+    error: "not ready after 5m0s"
+    claims:
+      - { job: "pull-*", rate: 0.2, note: "under 20%, says the PR" }
+      - job: "periodic-*"
+        rate: 0.64
+        note: "9 of 14 runs, 15 May to 11 June, per willie-yao/capz-prow-ai-dashboard-qwen"
+`;

@@ -1,0 +1,43 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { TestResult } from "../domain/run-record";
+
+/** A status is stored as its place in this list, so only ever append to it. */
+const STATUS_CODES = ["passed", "failed", "flaky"] as const;
+const UNKNOWN_DURATION = 0xffff_ffff;
+
+export type PackedResult = Pick<TestResult, "status" | "seconds">;
+
+function packNumbers(values: readonly number[]): Uint8Array<ArrayBuffer> {
+  const view = new DataView(new ArrayBuffer(values.length * 4));
+  values.forEach((value, index) => view.setUint32(index * 4, value, true));
+  return new Uint8Array(view.buffer);
+}
+
+const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+
+/** Ascending ids are mostly consecutive, so their differences deflate to almost nothing. */
+export function packCaseIds(ascending: readonly number[]): Uint8Array<ArrayBuffer> {
+  return new Uint8Array(deflateRawSync(packNumbers(ascending.map((id, index) => id - (ascending[index - 1] ?? 0)))));
+}
+
+export function unpackCaseIds(packed: Uint8Array): number[] {
+  const view = viewOf(inflateRawSync(packed));
+  let id = 0;
+  return Array.from({ length: view.byteLength / 4 }, (_, index) => (id += view.getUint32(index * 4, true)));
+}
+
+export function packResults(results: readonly PackedResult[]) {
+  const toMilliseconds = ({ seconds }: PackedResult) =>
+    seconds === null ? UNKNOWN_DURATION : Math.min(Math.round(seconds * 1000), UNKNOWN_DURATION);
+  return {
+    statuses: Uint8Array.from(results, ({ status }) => STATUS_CODES.indexOf(status)),
+    milliseconds: packNumbers(results.map(toMilliseconds)),
+  };
+}
+
+export const statusAt = (statuses: Uint8Array, index: number): TestResult["status"] => STATUS_CODES[statuses[index]!]!;
+
+export function secondsAt(milliseconds: Uint8Array, index: number): number | null {
+  const value = viewOf(milliseconds).getUint32(index * 4, true);
+  return value === UNKNOWN_DURATION ? null : value / 1000;
+}

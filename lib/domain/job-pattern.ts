@@ -1,0 +1,12 @@
+import picomatch from "picomatch";
+
+export const EVERY_JOB = "*";
+
+/** A name always matches itself, even if it holds glob characters, as GitLab's `test: [a, b]` does. */
+export function jobMatcher(patterns: readonly string[]): (job: string) => boolean {
+  const matches = picomatch([...patterns], { bash: true, dot: true, noextglob: true, nonegate: true });
+  return (job) => patterns.includes(job) || matches(job);
+}
+
+/** The start that every match shares, which can bound a listing. */
+export const literalPrefix = (pattern: string): string => /^[^*?[{(\\]*/.exec(pattern)![0];

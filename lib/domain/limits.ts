@@ -1,0 +1,22 @@
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
+
+export const LIMITS = {
+  junitBytes: 256 * MIB,
+  junitDepth: 100,
+  attributesPerElement: 1000,
+  casesPerRun: 1_000_000,
+  prowJsonBytes: 8 * MIB,
+  buildLogBytes: 256 * MIB,
+  uploadBytes: 64 * MIB,
+  /** Kettle itself drops larger rows. */
+  importRowBytes: 100 * MIB,
+  /** Kept at each end of a failure's text. */
+  failureTextEnd: 16 * KIB,
+  testNameLength: 4 * KIB,
+} as const;
+
+/** The largest value of an integer column. */
+export const MAX_INT = 2 ** 31 - 1;
+
+export const mebibytes = (bytes: number): string => `${bytes / MIB} MiB`;

@@ -1,0 +1,57 @@
+import type { FailureKind, JobType, Labels, Origin, Result, Revision, TestStatus } from "./run";
+
+/** Raise this when the same files would be read differently. The next sync then reads stored runs again. */
+export const RULES_VERSION = 1;
+
+export interface ErrorLabel {
+  id: string;
+  title: string;
+}
+
+/** One JUnit file: the raw counts of its testcase elements, and what was wrong with it. */
+export type ReportSummary = {
+  path: string;
+  passed: number;
+  failed: number;
+  skipped: number;
+  problem: string | null;
+};
+
+/** A test that ran, merged over the run's files. */
+export interface TestResult {
+  testId: string;
+  suite: string;
+  classname: string;
+  name: string;
+  status: Exclude<TestStatus, "skipped">;
+  seconds: number | null;
+  failure: { message: string; error: ErrorLabel } | null;
+}
+
+/** Everything that was read about one run, whatever it came from. */
+export interface RunRecord extends Revision {
+  job: string;
+  buildId: string;
+  origin: Origin;
+  type: JobType | null;
+  at: number;
+  startedAt: number | null;
+  finishedAt: number | null;
+  result: Result | null;
+  failureKind: FailureKind | null;
+  required: boolean | null;
+  context: string | null;
+  rerunCommand: string | null;
+  timeoutSeconds: number | null;
+  description: string | null;
+  labels: Labels;
+  url: string | null;
+  synthetic: boolean;
+  reports: ReportSummary[];
+  warnings: string[];
+  tests: TestResult[];
+  /** Why a failed run failed, where no test says so. */
+  failure: { message: string; error: ErrorLabel } | null;
+  /** Where a bucket holds it. */
+  stored?: { bucket: string; path: string; fingerprint: string; fileCount: number; settled: boolean };
+}

@@ -1,0 +1,32 @@
+import { LIMITS } from "./limits";
+
+/** Ginkgo's XML writer turns the escape byte of a colour code into U+FFFD. */
+const COLOUR_CODE = /[\u001b\ufffd]\[[0-9;]{0,32}[A-HJKm]/g;
+const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g;
+const CUT_MARK = "\n[… cut …]\n";
+
+/** Text that both databases store alike and no terminal obeys. It is a copy, so it pins no large parser buffer. */
+export function plainText(text: string): string {
+  return Buffer.from(text.replace(COLOUR_CODE, "").replace(CONTROL, "")).toString();
+}
+
+export const oneLine = (text: string): string => plainText(text).replace(/\s*\n\s*/g, " ");
+
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** Keeps the first and last 16 KiB, cutting between characters. */
+export function clipFailureText(text: string): string {
+  const end = LIMITS.failureTextEnd;
+  if (Buffer.byteLength(text) <= 2 * end) return text;
+  const head = Buffer.from(text.slice(0, end)).subarray(0, end).toString();
+  const tail = Buffer.from(text.slice(-end)).subarray(-end).toString();
+  return head.replace(/\ufffd$/, "") + CUT_MARK + tail.replace(/^\ufffd{1,3}/, "");
+}
+
+/** Only web addresses may become links. */
+export function webUrl(text: string | null | undefined): string | null {
+  const url = text ? URL.parse(text) : null;
+  return url && ["http:", "https:"].includes(url.protocol) ? url.href : null;
+}
