@@ -3,11 +3,6 @@ import type { FailureKind, JobType, Labels, Origin, Result, Revision, TestStatus
 /** Raise this when the same files would be read differently. The next sync then reads stored runs again. */
 export const RULES_VERSION = 1;
 
-export interface ErrorLabel {
-  id: string;
-  title: string;
-}
-
 /** One JUnit file: the raw counts of its testcase elements, and what was wrong with it. */
 export type ReportSummary = {
   path: string;
@@ -19,13 +14,15 @@ export type ReportSummary = {
 
 /** A test that ran, merged over the run's files. */
 export interface TestResult {
-  testId: string;
+  /** The name less its labels. With the classname, it identifies the test. */
+  identity: string;
   suite: string;
   classname: string;
   name: string;
   status: Exclude<TestStatus, "skipped">;
   seconds: number | null;
-  failure: { message: string; error: ErrorLabel } | null;
+  /** `null` for a clean pass. */
+  message: string | null;
 }
 
 /** Everything that was read about one run, whatever it came from. */
@@ -51,7 +48,7 @@ export interface RunRecord extends Revision {
   warnings: string[];
   tests: TestResult[];
   /** Why a failed run failed, where no test says so. */
-  failure: { message: string; error: ErrorLabel } | null;
+  failureText: string | null;
   /** Where a bucket holds it. */
   stored?: { bucket: string; path: string; fingerprint: string; fileCount: number; settled: boolean };
 }

@@ -72,9 +72,13 @@ export function wasKnownBy(run: Pick<Run, "at" | "finishedAt">, asOf: number | u
 }
 
 /** How long the run took or, if it is still running, has taken so far. */
-export function secondsOf(run: Pick<Run, "at" | "finishedAt" | "outcome">, now: number): number | null {
+export function secondsOf(
+  run: Pick<Run, "buildId" | "startedAt" | "finishedAt" | "outcome">,
+  now: number,
+): number | null {
+  const start = run.startedAt ?? timeOfBuildId(run.buildId);
   const end = run.outcome === "running" ? now : run.finishedAt;
-  return end === null || end <= run.at ? null : Math.round((end - run.at) / 1000);
+  return start === null || end === null || end < start ? null : Math.round((end - start) / 1000);
 }
 
 export const isSameRepo = (a: string | null | undefined, b: string | null | undefined): boolean =>

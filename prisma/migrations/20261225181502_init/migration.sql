@@ -26,6 +26,7 @@ CREATE TABLE "Job" (
     "type" TEXT NOT NULL DEFAULT 'periodic',
     "repo" TEXT,
     "synthetic" BOOLEAN NOT NULL DEFAULT false,
+    "source" TEXT,
     "lastSyncAt" DATETIME,
     "lastError" TEXT,
     "summary" JSONB,
@@ -132,6 +133,12 @@ CREATE TABLE "UploadPart" (
 
     PRIMARY KEY ("runId", "hash"),
     CONSTRAINT "UploadPart_runId_fkey" FOREIGN KEY ("runId") REFERENCES "Run" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Setting" (
+    "key" TEXT NOT NULL PRIMARY KEY,
+    "value" TEXT NOT NULL
 );
 
 -- CreateIndex

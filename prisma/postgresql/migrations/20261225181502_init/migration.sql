@@ -40,6 +40,7 @@ CREATE TABLE "Job" (
     "type" "JobType" NOT NULL DEFAULT 'periodic',
     "repo" TEXT,
     "synthetic" BOOLEAN NOT NULL DEFAULT false,
+    "source" TEXT,
     "lastSyncAt" TIMESTAMP(3),
     "lastError" TEXT,
     "summary" JSONB,
@@ -153,6 +154,14 @@ CREATE TABLE "UploadPart" (
     "report" BYTEA NOT NULL,
 
     CONSTRAINT "UploadPart_pkey" PRIMARY KEY ("runId","hash")
+);
+
+-- CreateTable
+CREATE TABLE "Setting" (
+    "key" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+
+    CONSTRAINT "Setting_pkey" PRIMARY KEY ("key")
 );
 
 -- CreateIndex

@@ -1,0 +1,62 @@
+import { isEcho } from "@/lib/domain/errors";
+import type { RunRecord, TestResult } from "@/lib/domain/run-record";
+import { isSuiteNode, withoutLabels } from "@/lib/domain/test-identity";
+import type { Report } from "./junit";
+import type { JUnitCase } from "./junit-case";
+
+/** What a run's record says of its JUnit files. */
+export function summariseReports(reports: readonly Report[]): Pick<RunRecord, "reports" | "tests" | "warnings"> {
+  return {
+    reports: reports.map(({ cases, ...summary }) => summary),
+    tests: mergeTests(reports.map(({ cases }) => cases)),
+    warnings: reports.flatMap(({ path, problem }) => (problem ? `${path} ${problem}` : [])),
+  };
+}
+
+/** One result for each test, from all its appearances in a run's files. */
+export function mergeTests(files: readonly (readonly JUnitCase[])[]): TestResult[] {
+  const tests = new Map<string, TestResult>();
+  for (const cases of files) {
+    const identityOf = identifyWithin(cases);
+    for (const testCase of cases) {
+      const identity = identityOf(testCase);
+      const key = keyOf(testCase.classname, identity);
+      const earlier = tests.get(key);
+      if (earlier) absorb(earlier, testCase);
+      else tests.set(key, Object.assign({ identity }, testCase));
+    }
+  }
+  return [...tests.values()];
+}
+
+const keyOf = (classname: string, name: string) => `${classname}\n${name}`;
+
+/** Ginkgo lists each spec once, so two in one file that differ only in their brackets are two tests, and keep them. */
+function identifyWithin(cases: readonly JUnitCase[]): (testCase: JUnitCase) => string {
+  const spellings = new Map<string, number>();
+  const seen = new Set<string>();
+  for (const { classname, name } of cases) {
+    if (!name.startsWith("[It]") || seen.has(keyOf(classname, name))) continue;
+    seen.add(keyOf(classname, name));
+    const key = keyOf(classname, withoutLabels(name));
+    spellings.set(key, (spellings.get(key) ?? 0) + 1);
+  }
+  return ({ classname, name }) => {
+    const bare = withoutLabels(name);
+    return bare !== name && (spellings.get(keyOf(classname, bare)) ?? 0) > 1 ? name : bare;
+  };
+}
+
+function absorb(test: TestResult, again: JUnitCase): void {
+  // Suite nodes run side by side, once in each process, and nameless cases are unrelated: neither is a retry.
+  const isRetry = !isSuiteNode(test.name) && test.name !== "";
+  if (test.status !== again.status) {
+    test.status = !isRetry && [test.status, again.status].includes("failed") ? "failed" : "flaky";
+  }
+  if (again.seconds !== null) {
+    test.seconds = isRetry ? (test.seconds ?? 0) + again.seconds : Math.max(test.seconds ?? 0, again.seconds);
+  }
+  if (again.message !== null && (!test.message || (again.message !== "" && isEcho(test.message)))) {
+    test.message = again.message;
+  }
+}

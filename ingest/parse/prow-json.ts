@@ -1,0 +1,118 @@
+import { text as readAll } from "node:stream/consumers";
+import { z } from "zod";
+import { LIMITS } from "@/lib/domain/limits";
+import { isProblem, Problem } from "@/lib/domain/problem";
+import { oneLine, shorten } from "@/lib/domain/text";
+import { isStorableTime, parseTime } from "@/lib/domain/time";
+import { textOf, tooLarge } from "./bytes";
+import type { ReadableFile } from "./junit";
+
+/** Ten years of Prow have written these files in many ways. A field that is not as expected counts as absent. */
+const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+const text = maybe(
+  z.union([z.string(), z.int()]).transform((value) => shorten(oneLine(String(value)), 1000) || undefined),
+);
+const flag = maybe(z.boolean());
+const isRealTime = (time: number | null) => time !== null && time > 0 && isStorableTime(time);
+const unixTime = maybe(
+  z
+    .union([z.number(), z.string()])
+    .transform((seconds) => Math.round(Number(seconds) * 1000))
+    .refine(isRealTime),
+);
+const isoTime = maybe(
+  z
+    .string()
+    .transform((value) => parseTime(value) ?? 0)
+    .refine(isRealTime),
+);
+const repos = maybe(z.record(z.string(), text));
+
+const refsSchema = z.object({
+  org: text,
+  repo: text,
+  base_ref: text,
+  base_sha: text,
+  auxiliary: flag,
+  pulls: maybe(z.array(z.object({ number: text, sha: text }))),
+});
+
+const containerStatus = z.object({ state: maybe(z.object({ terminated: maybe(z.object({ reason: text })) })) });
+
+export const PROW_FILES = {
+  "started.json": z.object({ timestamp: unixTime, pull: text, repos, "repo-commit": text, "repo-version": text }),
+  "finished.json": z.object({
+    timestamp: unixTime,
+    passed: flag,
+    result: text,
+    revision: text,
+    metadata: maybe(z.object({ repo: text, repos, "repo-commit": text })),
+  }),
+  "prowjob.json": z.object({
+    metadata: maybe(z.object({ labels: maybe(z.object({ "prow.k8s.io/is-optional": text })) })),
+    spec: maybe(
+      z.object({
+        type: text,
+        job: text,
+        context: text,
+        rerun_command: text,
+        refs: maybe(refsSchema),
+        extra_refs: maybe(z.array(refsSchema)),
+        decoration_config: maybe(z.object({ timeout: maybe(z.union([z.string(), z.number()])) })),
+      }),
+    ),
+    status: maybe(
+      z.object({
+        state: text,
+        description: text,
+        url: text,
+        build_id: text,
+        startTime: isoTime,
+        pendingTime: isoTime,
+        completionTime: isoTime,
+      }),
+    ),
+  }),
+  "clone-records.json": z.array(
+    z.object({
+      refs: maybe(refsSchema),
+      failed: flag,
+      final_sha: text,
+      commands: maybe(z.array(z.object({ command: text, output: maybe(z.string()), error: text }))),
+    }),
+  ),
+  "podinfo.json": z.object({
+    pod: maybe(
+      z.object({ status: maybe(z.object({ reason: text, containerStatuses: maybe(z.array(containerStatus)) })) }),
+    ),
+  }),
+};
+
+export type ProwFileName = keyof typeof PROW_FILES;
+export type ProwFiles = { [Name in ProwFileName]?: z.output<(typeof PROW_FILES)[Name]> };
+export type Refs = z.output<typeof refsSchema>;
+
+/** The file's content, or a warning if it is broken or too large. */
+export async function readProwJson<Name extends ProwFileName>(
+  name: Name,
+  file: ReadableFile,
+): Promise<{ content?: ProwFiles[Name]; warning?: string }> {
+  try {
+    if (file.size > LIMITS.prowJsonBytes) throw tooLarge(LIMITS.prowJsonBytes);
+    const json = await file.read((bytes) => readAll(textOf(bytes, LIMITS.prowJsonBytes)));
+    const parsed = PROW_FILES[name].safeParse(parseJson(json));
+    if (!parsed.success) throw new Problem("broken-file", "is not what Prow writes");
+    return { content: parsed.data as ProwFiles[Name] };
+  } catch (error) {
+    if (!isProblem(error, "broken-file", "over-limit")) throw error;
+    return { warning: `${name} ${error.message}. The run was read without it.` };
+  }
+}
+
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (cause) {
+    throw new Problem("broken-file", json.trim() ? "is not valid JSON" : "is empty", { cause });
+  }
+}

@@ -1,0 +1,89 @@
+import { parsePull, repoOfSegment, type ProwPath } from "@/lib/domain/prow-path";
+import type { Revision } from "@/lib/domain/run";
+import { oneLine, shorten } from "@/lib/domain/text";
+import type { ProwFiles, Refs } from "./prow-json";
+
+/** Prow puts a branch name in its commit fields when it has no commit. */
+export const asSha = (text: string | undefined): string | null =>
+  text && /^[0-9a-f]{7,64}$/i.test(text) ? text : null;
+
+/** What a run tested, from whichever files it has. */
+export function revisionOf(job: string, place: ProwPath, files: ProwFiles): Revision {
+  const { "started.json": started, "finished.json": finished, "prowjob.json": prowjob } = files;
+  const listed = Object.entries(started?.repos ?? finished?.metadata?.repos ?? {}).map(([repo, text]) =>
+    parseRefs(repo, text),
+  );
+  const declared = prowjob?.spec?.refs ?? prowjob?.spec?.extra_refs?.find((extra) => !extra.auxiliary);
+  const refs = declared ?? mainRefs(listed, job, finished?.metadata?.repo);
+  const repo = (refs && repoOf(refs)) ?? repoOfSegment(place.segment);
+  // The old runner put a whole refs string in `pull`.
+  const legacy = started?.pull?.includes(":") ? parseRefs("", started.pull) : undefined;
+  const pulls = (refs?.pulls?.length ? refs.pulls : legacy?.pulls) ?? [];
+  const numbers = pulls.flatMap(({ number }) => parsePull(number) ?? []);
+  const firstPull = numbers[0] ?? place.pull ?? parsePull(started?.pull) ?? null;
+  const isBatch = place.area === "batch" || prowjob?.spec?.type === "batch" || numbers.length > 1;
+  const base = asSha(refs?.base_sha ?? legacy?.base_sha ?? listed.find((other) => repoOf(other) === repo)?.base_sha);
+  const branch = refs?.base_ref ?? legacy?.base_ref ?? null;
+
+  if (isBatch) {
+    return {
+      repo,
+      branch,
+      pull: null,
+      batch: numbers.length > 0 || !firstPull ? numbers : [firstPull],
+      commit: base,
+      head: null,
+    };
+  }
+  // A presubmit's `repo-commit` is a throw-away merge, and its `revision` the PR's head.
+  if (firstPull !== null) {
+    return {
+      repo,
+      branch,
+      pull: firstPull,
+      batch: [],
+      commit: base,
+      head: asSha(pulls[0]?.sha) ?? asSha(finished?.revision),
+    };
+  }
+  const cloned = files["clone-records.json"]?.find(
+    (record) => record.refs && repoOf(record.refs) === repo && repo !== null,
+  );
+  const checkedOut = asSha(
+    started?.["repo-commit"] ?? started?.["repo-version"] ?? finished?.metadata?.["repo-commit"],
+  );
+  const commit = base ?? checkedOut ?? asSha(cloned?.final_sha) ?? asSha(finished?.revision);
+  return { repo, branch, pull: null, batch: [], commit, head: null };
+}
+
+const repoOf = ({ org, repo }: Refs) => (org && repo ? `${org}/${repo}` : null);
+
+/** Reads `<branch>[:<base sha>][,<pr>:<head sha>[:<git ref>]]…`. */
+function parseRefs(fullName: string, text = ""): Refs {
+  const [base = "", ...pulls] = text.split(",");
+  const [branch, sha] = base.split(":");
+  // The old runner named Kubernetes's repos by their Go import path.
+  const name = shorten(oneLine(fullName), 200)
+    .replace(/^github\.com\//, "")
+    .replace(/^k8s\.io\//, "kubernetes/")
+    .replace(/^sigs\.k8s\.io\//, "kubernetes-sigs/");
+  const [org, ...repo] = name.split("/");
+  return {
+    org,
+    repo: repo.join("/"),
+    base_ref: branch || undefined,
+    base_sha: sha,
+    pulls: pulls.map((pull) => ({ number: pull.split(":")[0], sha: pull.split(":")[1] })),
+  };
+}
+
+/** `repos` does not mark the main one. It is the one with a PR, or else the one that the job is named after. */
+function mainRefs(listed: Refs[], job: string, namedMain: string | undefined): Refs | undefined {
+  if (listed.length <= 1) return listed[0];
+  const namesakes = listed.filter(({ repo }) => repo && job.includes(repo));
+  return (
+    listed.find(({ pulls }) => pulls?.length) ??
+    listed.find((refs) => namedMain && repoOf(refs) === repoOf(parseRefs(namedMain))) ??
+    namesakes.sort((a, b) => b.repo!.length - a.repo!.length)[0]
+  );
+}

@@ -1,0 +1,71 @@
+import path from "node:path";
+import type { SourceConfig } from "@/lib/config";
+import { Problem } from "@/lib/domain/problem";
+import { KNOWN_DECKS, parseProwPath, parsePull, type ProwPath } from "@/lib/domain/prow-path";
+
+export interface NamedPull {
+  repo: string;
+  pull: number;
+}
+
+export interface GcsAddress {
+  kind: "gcs";
+  bucket: string;
+  place: ProwPath;
+  deck?: string;
+  /** From a PR's history page, which does not say where in the bucket the PR is. */
+  onlyPull?: NamedPull;
+}
+
+export type Address = GcsAddress | { kind: "directory"; path: string };
+
+const FORMS = "Give gs://BUCKET[/PATH], a Prow run, job-history or pr-history link, a gcsweb link, or a directory.";
+const DECK_PAGE = /^(.*?)\/(?:view|job-history)\/(?:gc?s\/)?(.+)$/;
+
+/** Understands any address of Prow results that a maintainer has at hand. Nothing is fetched. */
+export function parseAddress(text: string, configured: readonly SourceConfig[] = []): Address {
+  const typed = text.trim();
+  const refuse = (why: string) => new Problem("bad-input", `${typed} ${why}`);
+  if (!typed.includes("://")) return { kind: "directory", path: path.resolve(typed) };
+
+  function inBucket(location: string, deck?: string): GcsAddress {
+    const [bucket = "", ...rest] = location.split("/");
+    if (!/^\w[\w.-]*$/.test(bucket)) throw refuse(`names no bucket. ${FORMS}`);
+    return { kind: "gcs", bucket, place: parseProwPath(rest.join("/")), deck };
+  }
+  if (typed.startsWith("gs://")) return inBucket(typed.slice("gs://".length));
+
+  const url = URL.parse(typed);
+  if (!url || !/^https?:$/.test(url.protocol)) throw refuse(`is not a source. ${FORMS}`);
+  const pathname = decodeSafely(url.pathname);
+  if (pathname.startsWith("/gcs/")) return inBucket(pathname.slice("/gcs/".length));
+  if (url.hostname === "storage.googleapis.com") return inBucket(pathname.slice(1));
+  if (/\/view\/prowjob\//.test(pathname)) throw refuse("names no bucket. Open it, and give the link that it leads to.");
+  if (/\/(view|job-history)\/s3\//.test(pathname))
+    throw refuse("is in S3. Copy the runs to a directory, and sync that.");
+
+  const [, deckPath, location] = DECK_PAGE.exec(pathname) ?? [];
+  if (location) return inBucket(location, url.origin + deckPath);
+  if (!/^\/pr-history\/?$/.test(pathname)) throw refuse(`is not a source. ${FORMS}`);
+
+  const [org, repo, pull] = [
+    url.searchParams.get("org"),
+    url.searchParams.get("repo"),
+    parsePull(url.searchParams.get("pr") ?? ""),
+  ];
+  if (!org || !repo || !pull) throw refuse("needs org, repo and pr in its query.");
+  const bucket =
+    configured.find((source) => source.deck === url.origin && source.url.startsWith("gs://"))?.url.split("/")[2] ??
+    [...KNOWN_DECKS].find(([, deck]) => deck === url.origin)?.[0];
+  if (!bucket)
+    throw refuse(`names no bucket. Give a link to one of its runs, or configure a source with "deck: ${url.origin}".`);
+  return { ...inBucket(`${bucket}/pr-logs/pull`, url.origin), onlyPull: { repo: `${org}/${repo}`, pull } };
+}
+
+function decodeSafely(pathname: string): string {
+  try {
+    return decodeURIComponent(pathname);
+  } catch {
+    return pathname;
+  }
+}

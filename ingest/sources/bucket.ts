@@ -1,0 +1,46 @@
+import type { Bytes } from "../parse/bytes";
+
+export interface BucketObject {
+  /** Relative to the bucket. */
+  name: string;
+  size: number;
+  /** Changes whenever the content does. */
+  version: string;
+  updatedAt: number | null;
+}
+
+/** Where runs are kept: a GCS bucket, or a directory laid out like one. */
+export interface Bucket {
+  /** `gs://name`, or the directory's path. */
+  readonly url: string;
+  /** What Deck calls it, if it is a bucket or a copy of one. */
+  readonly name: string | null;
+  /** At least those files below a run's folder that flakeproof reads. */
+  listRunFiles(path: string): Promise<BucketObject[]>;
+  /** `consume` starts afresh if a transfer has to be repeated. */
+  read<T>(object: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T>;
+}
+
+export interface FoundRun {
+  bucket: Bucket;
+  job: string;
+  buildId: string;
+  /** The run's folder, or the alias file that names it. */
+  location: string | BucketObject;
+}
+
+/** Any one of these makes a folder a run. */
+export const RUN_MARKERS = ["started.json", "finished.json", "prowjob.json"];
+
+/** The union of what Spyglass and TestGrid take for JUnit, by path within the run. */
+export const isJUnitPath = (path: string): boolean =>
+  /\.xml(\.gz)?$/.test(path) && /(^|\/)(junit|monitor[^/]*$|test\.xml(\.gz)?$)/.test(path);
+
+export const isBuildLogPath = (path: string): boolean => /^([^/]+-)?build-log\.txt$/.test(path);
+
+/** The path in an alias's `gs://bucket/path`. Its bucket is ignored, as Deck ignores it: buckets get renamed. */
+export const aliasTarget = (link: string): string =>
+  link
+    .trim()
+    .replace(/^\w+:\/\/[^/]+\//, "")
+    .replace(/\/+$/, "");

@@ -1,0 +1,58 @@
+import type { Database } from "@/lib/db/client";
+import { packResults } from "@/lib/db/packing";
+import { labelFailure } from "@/lib/domain/failure-label";
+import type { RunRecord } from "@/lib/domain/run-record";
+import { saveErrorGroups } from "./error-groups";
+import type { CaseCatalogue } from "./test-cases";
+
+export interface SavedRun {
+  runId: number;
+  jobId: number;
+  record: RunRecord;
+}
+
+/** Stores runs' tests: passes packed into one row for each run, and a row for each failure. */
+export async function saveDetails(db: Database, runs: readonly SavedRun[], catalogue: CaseCatalogue): Promise<void> {
+  const details = [];
+  const failures = [];
+  for (const { runId, jobId, record } of runs) {
+    const { tests, reports, warnings, failureText } = record;
+    const caseIds = await catalogue.idsOf(db, tests, record.origin === "import");
+    const entries = tests.map((test, index) => ({ test, caseId: caseIds[index]! })).sort((a, b) => a.caseId - b.caseId);
+    if (tests.length + reports.length + warnings.length > 0) {
+      const listId = await catalogue.listIdOf(
+        db,
+        entries.map(({ caseId }) => caseId),
+      );
+      details.push({ runId, listId, reports, warnings, ...packResults(entries.map(({ test }) => test)) });
+    }
+    const run = { runId, jobId, at: new Date(record.at) };
+    for (const { test, caseId } of entries) {
+      if (test.status === "passed") continue;
+      const message = test.message ?? "";
+      failures.push({
+        ...run,
+        caseId,
+        flaky: test.status === "flaky",
+        message,
+        error: labelFailure(message, test.name),
+      });
+    }
+    if (failureText !== null) {
+      failures.push({
+        ...run,
+        caseId: null,
+        flaky: false,
+        message: failureText,
+        error: labelFailure(failureText, null),
+      });
+    }
+  }
+  await saveErrorGroups(
+    db,
+    failures.map(({ error }) => error),
+  );
+  if (details.length > 0) await db.runDetail.createMany({ data: details });
+  if (failures.length > 0)
+    await db.failure.createMany({ data: failures.map(({ error, ...failure }) => ({ ...failure, errorId: error.id })) });
+}

@@ -1,0 +1,67 @@
+import { currentName, type Config } from "@/lib/config";
+import { writeTransaction } from "@/lib/db/client";
+import { messageOf, Problem } from "@/lib/domain/problem";
+import type { RunRecord } from "@/lib/domain/run-record";
+import { saveRuns, type SaveResult } from "./save-runs";
+import { CaseCatalogue } from "./test-cases";
+
+/** A batch is small enough that other writers wait only briefly, and pages fill in as a sync goes. */
+const MAX_RUNS = 200;
+const MAX_TESTS = 50_000;
+const MAX_TEXT = 8_000_000;
+const MAX_WAIT = 500;
+
+/** Gathers runs into short transactions. Each run is stored whole or not at all. */
+export class RunWriter {
+  private readonly catalogue = new CaseCatalogue();
+  private queue = new Map<string, RunRecord>();
+  private size = { tests: 0, text: 0 };
+  private timer: NodeJS.Timeout | undefined;
+  private writing = Promise.resolve();
+
+  constructor(
+    private readonly config: Config,
+    private readonly onDone: (record: RunRecord, result: SaveResult | Problem) => void,
+  ) {}
+
+  /** Resolves at once while there is room, and otherwise when the batch is written. */
+  async add(record: RunRecord): Promise<void> {
+    const key = `${record.buildId} ${currentName(record.job, this.config)}`;
+    while (this.queue.has(key)) await this.flush();
+    this.queue.set(key, record);
+    this.size.tests += record.tests.length;
+    this.size.text += record.tests.reduce((sum, { message }) => sum + (message?.length ?? 0), 0);
+    this.timer ??= setTimeout(() => void this.flush(), MAX_WAIT);
+    if (this.queue.size >= MAX_RUNS || this.size.tests >= MAX_TESTS || this.size.text >= MAX_TEXT) await this.flush();
+  }
+
+  flush(): Promise<void> {
+    const batch = [...this.queue.values()];
+    clearTimeout(this.timer);
+    [this.queue, this.size, this.timer] = [new Map(), { tests: 0, text: 0 }, undefined];
+    return (this.writing = this.writing.then(() => this.write(batch)));
+  }
+
+  private async write(batch: RunRecord[]): Promise<void> {
+    if (batch.length === 0) return;
+    try {
+      const results = await writeTransaction((db) => saveRuns(db, batch, this.config, this.catalogue));
+      for (const [record, result] of results) this.onDone(record, result);
+    } catch (cause) {
+      this.catalogue.forget();
+      // One run that the database refuses must not cost the others.
+      if (batch.length > 1) for (const record of batch) await this.write([record]);
+      else this.onDone(batch[0]!, databaseProblem(cause));
+    }
+  }
+}
+
+export function databaseProblem(cause: unknown): Problem {
+  // Prisma's message quotes the failing call; its last line is the reason.
+  const reason = messageOf(cause).trim().split("\n").at(-1)?.slice(0, 300);
+  return new Problem(
+    "database",
+    `The database refused a write (${reason}). Check that it is up and its disk has room.`,
+    { cause },
+  );
+}

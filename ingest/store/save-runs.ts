@@ -1,0 +1,125 @@
+import { currentName, type Config } from "@/lib/config";
+import type { Database } from "@/lib/db/client";
+import { timeOfBuildId } from "@/lib/domain/build-id";
+import { shortHash } from "@/lib/domain/hash";
+import { RULES_VERSION, type RunRecord } from "@/lib/domain/run-record";
+import { moveRun } from "./aliases";
+import { ensureJob, refreshJob } from "./jobs";
+import { saveDetails, type SavedRun } from "./run-details";
+import type { CaseCatalogue } from "./test-cases";
+
+export type SaveResult = "added" | "updated" | "unchanged";
+
+const EXISTING = {
+  id: true,
+  jobId: true,
+  buildId: true,
+  formerJob: true,
+  at: true,
+  origin: true,
+  result: true,
+  finishedAt: true,
+  bucket: true,
+  fileCount: true,
+  digest: true,
+} as const;
+
+const findExisting = (db: Database, jobId: number, buildIds: string[]) =>
+  db.run.findMany({ where: { jobId, buildId: { in: buildIds } }, select: EXISTING });
+
+type Existing = Awaited<ReturnType<typeof findExisting>>[number];
+
+/** Stores whole runs inside the caller's transaction. No two of `records` may share a build ID and a job. */
+export async function saveRuns(db: Database, records: readonly RunRecord[], config: Config, catalogue: CaseCatalogue) {
+  const results = new Map<RunRecord, SaveResult>();
+  const saved: SavedRun[] = [];
+  const changedJobs = new Set<number>();
+
+  for (const job of new Set(records.map((record) => record.job))) {
+    const ofJob = records.filter((record) => record.job === job);
+    const filedAs = currentName(job, config);
+    const filedId = await ensureJob(db, filedAs);
+    const stored = await findExisting(
+      db,
+      filedId,
+      ofJob.map(({ buildId }) => buildId),
+    );
+    const fresh = [];
+    for (const record of ofJob) {
+      let jobId = filedId;
+      let existing = stored.find(({ buildId }) => buildId === record.buildId);
+      // A renamed job may count its builds from 1 again. The run under the former name then keeps that name.
+      if (existing && (existing.formerJob ?? filedAs) !== job && !isSameRun(existing, record)) {
+        const ownId = await ensureJob(db, job === filedAs ? existing.formerJob! : job);
+        if (job === filedAs) await moveRun(db, existing.id, ownId, null);
+        else jobId = ownId;
+        existing = (await findExisting(db, jobId, [record.buildId]))[0];
+        changedJobs.add(ownId);
+      }
+      const row = { ...toRow(record), jobId, formerJob: jobId === filedId && job !== filedAs ? job : null };
+      const result = !existing
+        ? "added"
+        : existing.digest !== row.digest && outranks(record, existing)
+          ? "updated"
+          : "unchanged";
+      results.set(record, result);
+      if (result !== "unchanged") changedJobs.add(jobId);
+      if (!existing) {
+        fresh.push({ row, record });
+      } else if (result === "updated") {
+        await db.runDetail.deleteMany({ where: { runId: existing.id } });
+        await db.failure.deleteMany({ where: { runId: existing.id } });
+        await db.run.update({ where: { id: existing.id }, data: row, select: { id: true } });
+        saved.push({ runId: existing.id, jobId, record });
+      } else if (record.stored?.bucket === existing.bucket) {
+        const { url, fingerprint, settled, rulesVersion } = row;
+        await db.run.update({
+          where: { id: existing.id },
+          data: { url, fingerprint, settled, rulesVersion },
+          select: { id: true },
+        });
+      }
+    }
+    if (fresh.length === 0) continue;
+    const created = await db.run.createManyAndReturn({
+      data: fresh.map(({ row }) => row),
+      select: { id: true, buildId: true },
+    });
+    const idOf = new Map(created.map(({ id, buildId }) => [buildId, id]));
+    saved.push(...fresh.map(({ row, record }) => ({ runId: idOf.get(row.buildId)!, jobId: row.jobId, record })));
+  }
+  await saveDetails(db, saved, catalogue);
+  for (const jobId of changedJobs) await refreshJob(db, jobId);
+  return results;
+}
+
+const isSameRun = (existing: Existing, record: RunRecord) =>
+  timeOfBuildId(record.buildId) !== null || existing.at.getTime() === record.at;
+
+/** Whether a second reading of a run should replace the first. */
+function outranks(record: RunRecord, existing: Existing): boolean {
+  if ((record.result === null) !== (existing.result === null)) return record.result !== null;
+  if (record.origin !== existing.origin) return record.origin === "bucket";
+  // Kettle writes a run again when its files change.
+  if (record.origin === "import") return (record.finishedAt ?? 0) >= (existing.finishedAt?.getTime() ?? 0);
+  // Files leave a bucket one by one as they expire, and the database may be the only whole copy.
+  return (record.stored?.fileCount ?? 0) >= existing.fileCount;
+}
+
+function toRow(record: RunRecord) {
+  const { job, tests, reports, warnings, failureText, stored, batch, at, startedAt, finishedAt, ...columns } = record;
+  return {
+    ...columns,
+    at: new Date(at),
+    startedAt: startedAt === null ? null : new Date(startedAt),
+    finishedAt: finishedAt === null ? null : new Date(finishedAt),
+    batch: batch.join(",") || null,
+    bucket: stored?.bucket ?? null,
+    path: stored?.path ?? null,
+    fingerprint: stored?.fingerprint ?? null,
+    fileCount: stored?.fileCount ?? 0,
+    settled: stored?.settled ?? true,
+    rulesVersion: RULES_VERSION,
+    digest: shortHash({ ...record, job: null, stored: null, url: stored ? null : record.url }),
+  };
+}

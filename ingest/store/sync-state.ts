@@ -1,0 +1,98 @@
+import { database, inChunks, writeTransaction } from "@/lib/db/client";
+import { SECOND } from "@/lib/domain/time";
+import { listedAs } from "./aliases";
+import { ensureJob } from "./jobs";
+
+const HEARTBEAT_LIFE = 20 * SECOND;
+
+export interface Progress {
+  runsDone: number;
+  runsFound: number;
+}
+
+export type KnownRun = NonNullable<ReturnType<Awaited<ReturnType<typeof findKnownRuns>>["get"]>>;
+
+export async function findKnownRuns(job: string) {
+  const db = await database();
+  const select = {
+    id: true,
+    buildId: true,
+    at: true,
+    finishedAt: true,
+    result: true,
+    origin: true,
+    bucket: true,
+    path: true,
+    fingerprint: true,
+    settled: true,
+    rulesVersion: true,
+  } as const;
+  // Two queries, since each can use an index and their union cannot.
+  const runs = await Promise.all(listedAs(job).OR.map((where) => db.run.findMany({ where, select })));
+  return new Map(runs.flat().map((run) => [run.buildId, run]));
+}
+
+export async function markSettled(runIds: readonly number[]): Promise<void> {
+  if (runIds.length === 0) return;
+  await writeTransaction((db) =>
+    inChunks(runIds, async (ids) => [await db.run.updateMany({ where: { id: { in: ids } }, data: { settled: true } })]),
+  );
+}
+
+export interface CompleteListing {
+  job: string;
+  since: Date | null;
+  cursor: string | null;
+}
+
+export async function findListings(bucket: string): Promise<Map<string, CompleteListing>> {
+  const listings = await (await database()).listing.findMany({ where: { bucket } });
+  return new Map(listings.map((listing) => [listing.job, listing]));
+}
+
+/** Replaces what is known to be complete for `jobs`. */
+export async function saveListings(
+  bucket: string,
+  jobs: readonly string[],
+  listings: readonly CompleteListing[],
+): Promise<void> {
+  await writeTransaction(async (db) => {
+    await inChunks(jobs, async (chunk) => [await db.listing.deleteMany({ where: { bucket, job: { in: chunk } } })]);
+    await db.listing.createMany({ data: listings.map(({ job, since, cursor }) => ({ bucket, job, since, cursor })) });
+  });
+}
+
+export async function recordProgress(
+  url: string,
+  lastAttemptAt: Date,
+  { runsDone, runsFound }: Progress,
+): Promise<void> {
+  const state = { runsDone, runsFound, lastAttemptAt, syncingUntil: new Date(Date.now() + HEARTBEAT_LIFE) };
+  await writeTransaction((db) => db.source.upsert({ where: { url }, create: { url, ...state }, update: state }));
+}
+
+/** `jobs` maps each job that was reached to what went wrong with it, if anything did. */
+export async function recordEnd(
+  url: string,
+  error: string | null,
+  jobs: ReadonlyMap<string, string | null>,
+): Promise<void> {
+  const now = new Date();
+  await writeTransaction(async (db) => {
+    await db.source.updateMany({
+      where: { url },
+      data: { syncingUntil: null, lastError: error, ...(error ? {} : { lastSyncAt: now }) },
+    });
+    if (jobs.size === 0 && error) await db.job.updateMany({ where: { source: url }, data: { lastError: error } });
+    const clean = [...jobs].flatMap(([job, lastError]) => (lastError ? [] : job));
+    await inChunks(clean, async (names) => [
+      await db.job.updateMany({
+        where: { name: { in: names } },
+        data: { source: url, lastSyncAt: now, lastError: null },
+      }),
+    ]);
+    for (const [job, lastError] of jobs) {
+      if (lastError) await db.job.update({ where: { id: await ensureJob(db, job) }, data: { source: url, lastError } });
+    }
+  });
+}

@@ -1,0 +1,10 @@
+import type { Config } from "@/lib/config";
+import { applyAliases } from "./aliases";
+import { linkImportedTests } from "./link-imports";
+
+/** Brings what is derived from stored runs up to date. It is quick when nothing changed, and safe to interrupt. */
+export async function tidyDatabase(config: Config): Promise<string[]> {
+  const warnings = await applyAliases(config);
+  await linkImportedTests();
+  return warnings;
+}

@@ -1,0 +1,129 @@
+import { text as readAll } from "node:stream/consumers";
+import { shortHash } from "@/lib/domain/hash";
+import { KIB } from "@/lib/domain/limits";
+import { deckRunUrl, KNOWN_DECKS, parseProwPath } from "@/lib/domain/prow-path";
+import { LOST_AFTER, orderingTime, type Result } from "@/lib/domain/run";
+import type { RunRecord } from "@/lib/domain/run-record";
+import { oneLine, webUrl } from "@/lib/domain/text";
+import { HOUR } from "@/lib/domain/time";
+import { readBuildLog } from "../parse/build-log";
+import { textOf } from "../parse/bytes";
+import { howItFailed } from "../parse/how-it-failed";
+import { readReports, type ReadableFile } from "../parse/junit";
+import { summariseReports } from "../parse/merge-tests";
+import { PROW_FILES, readProwJson, type ProwFileName, type ProwFiles } from "../parse/prow-json";
+import { describeProwRun } from "../parse/prow-run";
+import { aliasTarget, isBuildLogPath, isJUnitPath, type FoundRun } from "../sources/bucket";
+
+/** Artifacts, the log and the final prowjob.json can all arrive after finished.json. */
+const LATE_FILES = 2 * HOUR;
+const MAX_ALIAS_BYTES = 64 * KIB;
+
+export interface ListedRun extends FoundRun {
+  path: string;
+  files: (ReadableFile & { updatedAt: number | null })[];
+  fingerprint: string;
+  listedAt: number;
+}
+
+export interface ReadOptions {
+  deck?: string;
+  since?: number;
+  synthetic?: boolean;
+}
+
+export function isSettled(
+  run: { result: Result | null; at: number; finishedAt: number | null },
+  listedAt: number,
+): boolean {
+  return run.result !== null && listedAt >= (run.finishedAt ?? run.at + LOST_AFTER) + LATE_FILES;
+}
+
+/** Finds which of a run's files exist, so that none is asked for in vain. */
+export async function listRun(found: FoundRun): Promise<ListedRun> {
+  const { bucket, location } = found;
+  const listedAt = Date.now();
+  const path =
+    typeof location === "string"
+      ? location
+      : aliasTarget(await bucket.read(location, (bytes) => readAll(textOf(bytes, MAX_ALIAS_BYTES))));
+  // An alias that is empty or names something else must not send us through a whole bucket.
+  const isRunFolder = bucket.name === null || path.endsWith(`/${found.buildId}`);
+  const objects = (isRunFolder ? await bucket.listRunFiles(path) : [])
+    .map((object) => ({ object, path: object.name.slice(path.length + 1) }))
+    .filter((file) => Object.hasOwn(PROW_FILES, file.path) || isBuildLogPath(file.path) || isJUnitPath(file.path))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  return {
+    ...found,
+    path,
+    listedAt,
+    fingerprint: shortHash(objects.map(({ object }) => [object.name, object.size, object.version])),
+    files: objects.map(({ object, path }) => ({
+      path,
+      size: object.size,
+      updatedAt: object.updatedAt,
+      read: (consume) => bucket.read(object, consume),
+    })),
+  };
+}
+
+/** Reads a run whole, or gives `null` if it is older than `since`. A failed fetch throws, so nothing partial is kept. */
+export async function readRun(
+  run: ListedRun,
+  { deck, since, synthetic = false }: ReadOptions,
+): Promise<RunRecord | null> {
+  const { bucket, buildId, path, files } = run;
+  const prow: ProwFiles = {};
+  const warnings: string[] = [];
+  async function load(...names: ProwFileName[]) {
+    const present = names.flatMap((name) => files.filter((file) => file.path === name).map((file) => ({ name, file })));
+    const loaded = await Promise.all(present.map(({ name, file }) => readProwJson(name, file)));
+    loaded.forEach(({ content, warning }, index) => {
+      Object.assign(prow, { [present[index]!.name]: content });
+      if (warning) warnings.push(warning);
+    });
+  }
+
+  const job = oneLine(run.job);
+  const place = parseProwPath(path);
+  await load("started.json", "finished.json", "prowjob.json");
+  let facts = describeProwRun(job, place, prow);
+  const at =
+    orderingTime({ buildId, ...facts }) ??
+    files.reduce((first, file) => Math.min(first, file.updatedAt ?? first), run.listedAt);
+  if (since !== undefined && at < since) return null;
+
+  const junit = summariseReports(await readReports(files.filter((file) => isJUnitPath(file.path))));
+  let log;
+  if (facts.result === "failed") {
+    const logFile =
+      files.find((file) => file.path === "build-log.txt") ?? files.find((file) => isBuildLogPath(file.path));
+    const isExplained = junit.tests.some(({ status }) => status === "failed");
+    [log] = await Promise.all([
+      logFile && readBuildLog(logFile),
+      isExplained || load("clone-records.json", "podinfo.json"),
+    ]);
+    facts = describeProwRun(job, place, prow);
+  }
+  const linkOn = (base: string | undefined) => (base && bucket.name ? deckRunUrl(base, bucket.name, path) : null);
+  return {
+    job,
+    buildId,
+    origin: "bucket",
+    at,
+    ...facts,
+    ...junit,
+    ...howItFailed({ ...facts, ...junit }, prow, log),
+    warnings: [...warnings, ...(log?.warning ? [oneLine(log.warning)] : []), ...junit.warnings],
+    labels: {},
+    synthetic,
+    url: linkOn(deck) ?? webUrl(prow["prowjob.json"]?.status?.url) ?? linkOn(KNOWN_DECKS.get(bucket.name ?? "")),
+    stored: {
+      bucket: bucket.url,
+      path,
+      fingerprint: run.fingerprint,
+      fileCount: files.length,
+      settled: isSettled({ ...facts, at }, run.listedAt),
+    },
+  };
+}

@@ -1,0 +1,157 @@
+import pMap from "p-map";
+import { aliasedMatcher, type Config } from "@/lib/config";
+import { compareBuildIds, timeOfBuildId } from "@/lib/domain/build-id";
+import { messageOf } from "@/lib/domain/problem";
+import { RULES_VERSION, type RunRecord } from "@/lib/domain/run-record";
+import { HOUR } from "@/lib/domain/time";
+import type { FoundRun } from "../sources/bucket";
+import { DirectoryBucket } from "../sources/directory";
+import { RunWriter } from "../store/run-writer";
+import type { SaveResult } from "../store/save-runs";
+import { findKnownRuns, markSettled, type KnownRun, type Progress } from "../store/sync-state";
+import { isSettled, listRun, readRun, type ReadOptions } from "./read-run";
+
+const RUNS_AT_ONCE = 32;
+/** Past so many failures in a row, the job or the whole source is down, and the rest can wait for the next sync. */
+const GIVE_UP_ON_JOB = 16;
+const GIVE_UP_ON_SOURCE = 96;
+/** A run starts a little after the time in its ID, once its pod has been scheduled and has cloned. */
+const START_DELAY = 2 * HOUR;
+
+export interface SourceSyncOptions extends ReadOptions {
+  full: boolean;
+  onWarning(warning: string): void;
+}
+
+class JobState {
+  known?: Promise<Map<string, KnownRun>>;
+  readonly seen = new Set<string>();
+  error: string | null = null;
+  failuresInARow = 0;
+  /** The highest counted-up ID known to be older than `since`. */
+  tooOldFrom = "";
+}
+
+/** Takes the runs found in one source into the database, and keeps the score. */
+export class SourceSync implements Progress {
+  runsDone = 0;
+  runsFound = 0;
+  readonly counts: Record<SaveResult | "failed", number> = { added: 0, updated: 0, unchanged: 0, failed: 0 };
+  readonly jobs = new Map<string, JobState>();
+  private failuresInARow = 0;
+  private readonly writer: RunWriter;
+
+  constructor(
+    private readonly config: Config,
+    readonly options: SourceSyncOptions,
+  ) {
+    this.writer = new RunWriter(config, (record, result) => this.noteWritten(record, result));
+  }
+
+  job(name: string): JobState {
+    if (!this.jobs.has(name)) this.jobs.set(name, new JobState());
+    return this.jobs.get(name)!;
+  }
+
+  knownRuns(job: string): Promise<Map<string, KnownRun>> {
+    return (this.job(job).known ??= findKnownRuns(job));
+  }
+
+  /** Reads whichever of these runs are new or may have changed: a change's jobs first, newest first. */
+  async take(found: readonly FoundRun[]): Promise<void> {
+    const due: { run: FoundRun; known?: KnownRun }[] = [];
+    for (const run of found) {
+      const { seen } = this.job(run.job);
+      const key = `${run.bucket.url} ${run.buildId}`;
+      if (seen.has(key) || (timeOfBuildId(run.buildId) ?? Infinity) + START_DELAY < (this.options.since ?? 0)) continue;
+      seen.add(key);
+      const known = (await this.knownRuns(run.job)).get(run.buildId);
+      if (this.mayHaveChanged(run, known)) due.push({ run, known });
+      else this.counts.unchanged++;
+    }
+    const watchers = this.config.changes.map(({ jobs }) => aliasedMatcher(jobs, this.config));
+    const watched = new Set([...this.jobs.keys()].filter((job) => watchers.some((matches) => matches(job))));
+    due.sort(
+      ({ run: a }, { run: b }) =>
+        Number(watched.has(b.job)) - Number(watched.has(a.job)) || compareBuildIds(b.buildId, a.buildId),
+    );
+    this.runsFound += due.length;
+
+    const settled: number[] = [];
+    const visitAll = async (runs: typeof due) => {
+      const failures: ((typeof due)[number] & { error: unknown })[] = [];
+      const visit = (entry: (typeof due)[number]) =>
+        this.visit(entry.run, entry.known, settled).catch((error: unknown) => failures.push({ ...entry, error }));
+      await pMap(runs, visit, { concurrency: RUNS_AT_ONCE });
+      return failures;
+    };
+    let failures = await visitAll(due);
+    // A few failures are bad luck, or files replaced between the listing and the download.
+    if (failures.length < GIVE_UP_ON_JOB) failures = await visitAll(failures);
+    for (const { run, error } of failures) this.noteFailed(run, error);
+    await this.writer.flush();
+    await markSettled(settled);
+  }
+
+  private mayHaveChanged({ bucket }: FoundRun, known: KnownRun | undefined): boolean {
+    if (
+      !known ||
+      this.options.full ||
+      known.origin !== "bucket" ||
+      !known.settled ||
+      known.rulesVersion < RULES_VERSION
+    )
+      return true;
+    // Looking at local files costs nothing, and people do edit them.
+    return bucket instanceof DirectoryBucket && known.bucket === bucket.url;
+  }
+
+  private async visit(found: FoundRun, known: KnownRun | undefined, settled: number[]): Promise<void> {
+    const job = this.job(found.job);
+    if (job.failuresInARow >= GIVE_UP_ON_JOB || this.failuresInARow >= GIVE_UP_ON_SOURCE) {
+      throw new Error("It was not tried, after too many failures in a row.");
+    }
+    const isCountedUp = timeOfBuildId(found.buildId) === null;
+    if (isCountedUp && compareBuildIds(found.buildId, job.tooOldFrom) < 0) return void this.runsDone++;
+    try {
+      const run = await listRun(found);
+      const isGone = run.files.length === 0;
+      const isSame =
+        known?.fingerprint === run.fingerprint && known.rulesVersion >= RULES_VERSION && !this.options.full;
+      const record = isGone || isSame ? null : await readRun(run, this.options);
+      if (record) return await this.writer.add(record);
+      if (known) {
+        const times = { result: known.result, at: known.at.getTime(), finishedAt: known.finishedAt?.getTime() ?? null };
+        const isOver = isGone ? known.bucket === found.bucket.url : isSame && isSettled(times, run.listedAt);
+        if (!known.settled && isOver) settled.push(known.id);
+        this.counts.unchanged++;
+      } else if (!isGone && isCountedUp && compareBuildIds(found.buildId, job.tooOldFrom) > 0) {
+        job.tooOldFrom = found.buildId;
+      }
+      this.runsDone++;
+      job.failuresInARow = this.failuresInARow = 0;
+    } catch (error) {
+      job.failuresInARow++;
+      this.failuresInARow++;
+      throw error;
+    }
+  }
+
+  private noteWritten(record: RunRecord, result: SaveResult | Error): void {
+    if (result instanceof Error) {
+      this.failuresInARow++;
+      return this.noteFailed(record, result);
+    }
+    this.runsDone++;
+    this.counts[result]++;
+    this.job(record.job).failuresInARow = this.failuresInARow = 0;
+    if (result === "unchanged") return;
+    for (const warning of record.warnings) this.options.onWarning(`${record.job} build ${record.buildId}: ${warning}`);
+  }
+
+  private noteFailed({ job, buildId }: { job: string; buildId: string }, error: unknown): void {
+    this.runsDone++;
+    this.counts.failed++;
+    this.job(job).error ??= `Build ${buildId} was not stored. ${messageOf(error)} The next sync tries it again.`;
+  }
+}

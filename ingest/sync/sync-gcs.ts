@@ -1,0 +1,155 @@
+import pMap from "p-map";
+import { timeOfBuildId } from "@/lib/domain/build-id";
+import { EVERY_JOB, jobMatcher } from "@/lib/domain/job-pattern";
+import { isProblem, messageOf } from "@/lib/domain/problem";
+import { parseProwPath } from "@/lib/domain/prow-path";
+import { RULES_VERSION } from "@/lib/domain/run-record";
+import { DAY } from "@/lib/domain/time";
+import type { GcsAddress, NamedPull } from "../sources/address";
+import type { FoundRun } from "../sources/bucket";
+import type { GcsBucket } from "../sources/gcs";
+import {
+  findJobs,
+  findNamedPull,
+  findOneRun,
+  listPullFolders,
+  listPullRuns,
+  listRuns,
+  searchPulls,
+} from "../sources/gcs-finder";
+import { findKnownRuns, findListings, saveListings, type CompleteListing } from "../store/sync-state";
+import type { SourceSync } from "./source-sync";
+
+const JOBS_AT_ONCE = 32;
+/** Listing this many known runs again still takes one page, and catches runs that turned up out of order. */
+const OVERLAP_RUNS = 500;
+const OVERLAP_TIME = 2 * DAY;
+/** A bucket with no more repos than this is searched whole for a job that has no aliases. */
+const FEW_REPOS = 25;
+
+export interface Selection {
+  patterns: readonly string[];
+  matches(job: string): boolean;
+  /** The PRs of declared changes, whose every run matters. */
+  pulls: readonly NamedPull[];
+}
+
+/** Finds the runs that an address in a bucket names, and hands them to `sync`. */
+export async function syncGcs(
+  bucket: GcsBucket,
+  { place, onlyPull }: GcsAddress,
+  selection: Selection,
+  sync: SourceSync,
+): Promise<void> {
+  const take = (runs: FoundRun[]) => sync.take(runs.filter(({ job }) => selection.matches(job)));
+  if (onlyPull) return take(await findNamedPull(bucket, place.root, onlyPull));
+  if (place.buildId) return take(await findOneRun(bucket, place));
+  if (place.pull !== undefined) return take(await listPullRuns(bucket, `${place.path}/`));
+  if (place.area === "pull") {
+    const folder = `${place.path}/`;
+    const repos = place.segment ? [] : (await listPullFolders(bucket, folder)).repos;
+    const batches = place.segment ? [] : await listPullRuns(bucket, `${folder}batch/`);
+    return take([...batches, ...(await searchPulls(bucket, [folder, ...repos], selection.matches))]);
+  }
+
+  const jobs = await findJobs(bucket, place, selection.patterns, selection.matches);
+  const { full, since } = sync.options;
+  // Listings are kept for each part of the bucket that was asked for, since one part says nothing of another.
+  const scope = `${bucket.url}/${place.root}${place.area === "bucket" ? "" : place.area}`;
+  if (full) await saveListings(scope, [EVERY_JOB, ...jobs.keys()], []);
+  const complete = await findListings(scope);
+  for (const [job, listing] of complete) if ((listing.since?.getTime() ?? 0) > (since ?? 0)) complete.delete(job);
+
+  const cursors = new Map<string, string | null>();
+  const listed = await pMap(
+    jobs,
+    async ([job, folders]) => {
+      try {
+        const cursor = complete.get(job)?.cursor ?? undefined;
+        const runs = (await Promise.all(folders.map((folder) => listRuns(bucket, folder, cursor)))).flat();
+        cursors.set(job, nextCursor(runs, cursor));
+        return [...runs, ...(await unsettledRuns(bucket, job, sync))].filter((run) => isUnder(place.root, run));
+      } catch (error) {
+        if (!isProblem(error, "source-unavailable")) throw error;
+        sync.job(job).error = `Its runs could not be listed. ${messageOf(error)}`;
+        return [];
+      }
+    },
+    { concurrency: JOBS_AT_ONCE },
+  );
+  await take(listed.flat());
+
+  if (place.area !== "logs" && place.area !== "batch") {
+    const isWanted = (job: string) => selection.matches(job) && (!place.job || job === place.job);
+    const named = await Promise.all(selection.pulls.map((pull) => findNamedPull(bucket, place.root, pull)));
+    await take(named.flat().filter(({ job }) => isWanted(job)));
+
+    const newJobs = [...jobs].filter(
+      ([job, folders]) => !complete.has(job) && folders.some((folder) => folder.includes("pr-logs/")),
+    );
+    const unfound = (place.job ? [place.job] : selection.patterns).filter((pattern) =>
+      pattern === EVERY_JOB ? !complete.has(EVERY_JOB) : ![...jobs.keys()].some(jobMatcher([pattern])),
+    );
+    const repos = [
+      ...(await reposOfJobs(newJobs.map(([job]) => job))),
+      ...(await reposOfPatterns(bucket, place.root, unfound)),
+    ];
+    await take(await searchPulls(bucket, [...new Set(repos)], isWanted));
+  }
+
+  // Only a job with nothing missing may be listed from a cursor, or be spared the search of its PRs.
+  const finished = [...cursors].filter(([job]) => !sync.job(job).error);
+  if (!place.job && selection.patterns.includes(EVERY_JOB) && finished.length === jobs.size && sync.counts.failed === 0)
+    finished.push([EVERY_JOB, null]);
+  const listings: CompleteListing[] = finished.map(([job, cursor]) => ({
+    job,
+    cursor,
+    since: since === undefined ? null : new Date(since),
+  }));
+  await saveListings(
+    scope,
+    listings.map(({ job }) => job),
+    listings,
+  );
+}
+
+const isUnder = (root: string, { location }: FoundRun) => typeof location !== "string" || location.startsWith(root);
+
+/** Counted-up IDs do not sort by time, so a job that has any is always listed whole. */
+function nextCursor(runs: readonly FoundRun[], cursor: string | undefined): string | null {
+  const ids = runs.map(({ buildId }) => buildId).sort();
+  if (ids.some((id) => timeOfBuildId(id) === null)) return null;
+  const old = ids.slice(0, -OVERLAP_RUNS).findLast((id) => timeOfBuildId(id)! < Date.now() - OVERLAP_TIME);
+  return old ?? cursor ?? null;
+}
+
+/** Runs that may still change, including those behind the cursor and those with no alias. */
+async function unsettledRuns(bucket: GcsBucket, job: string, sync: SourceSync): Promise<FoundRun[]> {
+  return [...(await sync.knownRuns(job)).values()]
+    .filter((run) => run.bucket === bucket.url && (!run.settled || run.rulesVersion < RULES_VERSION))
+    .map(({ buildId, path }) => ({ bucket, job, buildId, location: path! }));
+}
+
+/** A presubmit whose pod never started has no alias, but lies beside those that have. */
+async function reposOfJobs(jobs: readonly string[]): Promise<string[]> {
+  const folders = new Set<string>();
+  for (const job of jobs) {
+    for (const { path } of (await findKnownRuns(job)).values()) {
+      const { root, area, segment } = parseProwPath(path ?? "");
+      if (area === "pull") folders.add(`${root}pr-logs/pull/${segment ? `${segment}/` : ""}`);
+    }
+  }
+  return [...folders];
+}
+
+/** Where jobs with no alias at all might be. Jobs are named after their repo. */
+async function reposOfPatterns(bucket: GcsBucket, root: string, patterns: readonly string[]): Promise<string[]> {
+  if (patterns.length === 0) return [];
+  const top = `${root}pr-logs/pull/`;
+  const { repos, pulls } = await listPullFolders(bucket, top);
+  if (patterns.includes(EVERY_JOB) || repos.length + pulls.length <= FEW_REPOS)
+    return pulls.length > 0 ? [top, ...repos] : repos;
+  return repos.filter((folder) =>
+    patterns.some((pattern) => pattern.includes(folder.slice(top.length, -1).replace(/^[^_]*_/, ""))),
+  );
+}

@@ -1,0 +1,177 @@
+import { aliasedMatcher, currentName, type Config, type SourceConfig } from "@/lib/config";
+import { plural } from "@/lib/domain/format";
+import { EVERY_JOB, jobMatcher } from "@/lib/domain/job-pattern";
+import { isProblem } from "@/lib/domain/problem";
+import { oneLine } from "@/lib/domain/text";
+import { parseSince, SECOND } from "@/lib/domain/time";
+import { parseAddress, type Address } from "../sources/address";
+import { findRunsInDirectory } from "../sources/directory";
+import { GcsBucket } from "../sources/gcs";
+import type { HttpOptions } from "../sources/gcs-http";
+import { googleCredentials } from "../sources/google-credentials";
+import { applyAliases } from "../store/aliases";
+import { databaseProblem } from "../store/run-writer";
+import { recordEnd, recordProgress, type Progress } from "../store/sync-state";
+import { tidyDatabase } from "../store/tidy";
+import { SourceSync } from "./source-sync";
+import { syncGcs, type Selection } from "./sync-gcs";
+
+const HEARTBEAT = SECOND;
+const MAX_LISTED_WARNINGS = 200;
+
+export interface SyncOptions {
+  /** Reads every run again, and looks again for presubmits that have no alias. */
+  full?: boolean;
+  http?: HttpOptions;
+  onProgress?(source: string, progress: Progress): void;
+}
+
+export interface SyncSummary {
+  /** Whether the database now holds all that the sources had. */
+  complete: boolean;
+  jobs: number;
+  added: number;
+  updated: number;
+  unchanged: number;
+  failed: number;
+  seconds: number;
+  warnings: string[];
+  errors: string[];
+}
+
+/** Brings the database up to date with each source. One that fails does not stop the others. */
+export async function syncSources(
+  sources: readonly SourceConfig[],
+  config: Config,
+  options: SyncOptions = {},
+): Promise<SyncSummary> {
+  const startedAt = Date.now();
+  const addresses = sources.map(({ url }) => parseAddress(url, config.sources));
+  const summary = { added: 0, updated: 0, unchanged: 0, failed: 0, warnings: [] as string[], errors: [] as string[] };
+  const jobs = new Set<string>();
+  const errorOfUrl = new Map<string, string | null>();
+  const patternsTried = new Set<string>();
+  const emptySources: string[] = [];
+  let unlistedWarnings = 0;
+  const onWarning = (warning: string) =>
+    summary.warnings.length < MAX_LISTED_WARNINGS ? summary.warnings.push(warning) : unlistedWarnings++;
+
+  await applyAliases(config);
+  for (const [index, source] of sources.entries()) {
+    const address = addresses[index]!;
+    const sync = new SourceSync(config, {
+      full: options.full ?? false,
+      since: (source.since && parseSince(source.since, startedAt)) || undefined,
+      deck: source.deck ?? (address.kind === "gcs" ? address.deck : undefined),
+      synthetic: source.synthetic,
+      onWarning,
+    });
+    const refusal = await withHeartbeat(source.url, sync, options, () =>
+      syncSource(source, address, config, sync, options),
+    );
+    const failedJobs = [...sync.jobs].flatMap(([job, { error }]) => (error ? oneLine(`${job}: ${error}`) : []));
+    const nothing = !refusal && sync.jobs.size === 0 ? nothingFound(source) : null;
+    const error =
+      refusal ??
+      nothing ??
+      (failedJobs[0] ? `${plural(failedJobs.length, "job")} could not be synced in full. ${failedJobs[0]}` : null);
+    errorOfUrl.set(source.url, errorOfUrl.get(source.url) ?? error);
+    const jobErrors = new Map<string, string | null>();
+    for (const [job, state] of sync.jobs) {
+      const name = currentName(oneLine(job), config);
+      jobErrors.set(name, jobErrors.get(name) ?? state.error ?? refusal);
+    }
+    await recordEnd(source.url, errorOfUrl.get(source.url) ?? null, jobErrors).catch((cause) =>
+      summary.errors.push(databaseProblem(cause).message),
+    );
+
+    summary.errors.push(...(refusal ? [refusal] : []), ...failedJobs);
+    for (const key of ["added", "updated", "unchanged", "failed"] as const) summary[key] += sync.counts[key];
+    for (const job of sync.jobs.keys()) jobs.add(job);
+    if (nothing) emptySources.push(nothing);
+    else if (!refusal) for (const pattern of source.jobs ?? []) patternsTried.add(pattern);
+  }
+
+  (jobs.size === 0 ? summary.errors : summary.warnings).push(...emptySources);
+  for (const pattern of patternsTried) {
+    if (![...jobs].some(aliasedMatcher([pattern], config))) summary.warnings.push(`No job matches "${pattern}".`);
+  }
+  summary.warnings.push(
+    ...(await tidyDatabase(config).catch((cause) => (summary.errors.push(databaseProblem(cause).message), []))),
+  );
+  if (unlistedWarnings > 0)
+    summary.warnings.push(`${plural(unlistedWarnings, "more warning")} can be read on the runs' pages.`);
+  return {
+    complete: summary.errors.length === 0,
+    jobs: jobs.size,
+    ...summary,
+    seconds: (Date.now() - startedAt) / SECOND,
+  };
+}
+
+function nothingFound({ url, jobs }: SourceConfig): string {
+  if (jobs)
+    return `No job matches ${jobs.map((pattern) => `"${pattern}"`).join(" or ")} in ${url}. Check the names; a glob needs quotes in a shell.`;
+  return `No Prow job or run was found in ${url}. Runs are in folders such as logs/JOB/BUILD_ID, and buckets delete old ones.`;
+}
+
+async function syncSource(
+  source: SourceConfig,
+  address: Address,
+  config: Config,
+  sync: SourceSync,
+  { http }: SyncOptions,
+): Promise<void> {
+  const wanted = source.jobs ?? [EVERY_JOB];
+  const matches = aliasedMatcher(wanted, config);
+  if (address.kind === "directory") {
+    return sync.take((await findRunsInDirectory(address.path)).filter(({ job }) => matches(job)));
+  }
+  // A renamed job's other name need not start as its patterns do.
+  const otherNames = Object.entries(config.aliases)
+    .flat()
+    .filter((name) => matches(name) && !jobMatcher(wanted)(name));
+  const selection: Selection = {
+    patterns: [...wanted, ...otherNames],
+    matches,
+    pulls: config.changes.flatMap(({ repo, pull }) => (repo && pull ? { repo, pull } : [])),
+  };
+  const authorize = source.private ? (http?.authorize ?? (await googleCredentials())) : undefined;
+  return syncGcs(new GcsBucket(address.bucket, { ...http, authorize }), address, selection, sync);
+}
+
+/** Shows the work's progress to pages and the terminal, and returns why it stopped early, if it did. */
+async function withHeartbeat(
+  url: string,
+  progress: Progress,
+  { onProgress }: SyncOptions,
+  work: () => Promise<void>,
+): Promise<string | null> {
+  const startedAt = new Date();
+  let beat: Promise<void> | null = null;
+  const timers = [
+    setInterval(() => onProgress?.(url, progress), HEARTBEAT / 10),
+    // A missed heartbeat loses nothing, and a database that is down shows in the work itself.
+    setInterval(
+      () =>
+        (beat ??= recordProgress(url, startedAt, progress)
+          .catch(() => {})
+          .finally(() => (beat = null))),
+      HEARTBEAT,
+    ),
+  ];
+  try {
+    await recordProgress(url, startedAt, progress);
+    await work();
+    await recordProgress(url, startedAt, progress);
+    return null;
+  } catch (error) {
+    if (isProblem(error, "bad-config")) throw error;
+    if (isProblem(error)) return error.message;
+    if (error instanceof Error && /^(Prisma|DriverAdapter)/.test(error.name)) return databaseProblem(error).message;
+    throw error;
+  } finally {
+    timers.forEach(clearInterval);
+    await beat;
+  }
+}

@@ -1,0 +1,143 @@
+import { hash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { currentName, type Config } from "@/lib/config";
+import type { Upload, UploadReceipt } from "@/lib/contracts/upload";
+import { writeTransaction } from "@/lib/db/client";
+import { formatCount } from "@/lib/domain/format";
+import { labelsOf } from "@/lib/domain/labels";
+import { KIB, LIMITS, mebibytes } from "@/lib/domain/limits";
+import { Problem } from "@/lib/domain/problem";
+import { LOST_AFTER, type Labels, type Result } from "@/lib/domain/run";
+import type { RunRecord } from "@/lib/domain/run-record";
+import { getRun } from "@/lib/reports/runs";
+import { howItFailed } from "../parse/how-it-failed";
+import { casesIn, readReports, type ReadableFile, type Report } from "../parse/junit";
+import { summariseReports } from "../parse/merge-tests";
+import { saveRuns } from "../store/save-runs";
+import { CaseCatalogue } from "../store/test-cases";
+
+export interface UploadedFile {
+  name: string;
+  content: Uint8Array;
+}
+
+/** A build passed only if all its shards did. */
+const WORST_FIRST: Result[] = ["failed", "error", "aborted", "passed"];
+const CHUNK = 64 * KIB;
+
+export const uploadTooLarge = () =>
+  new Problem(
+    "over-limit",
+    `The upload is over the limit of ${mebibytes(LIMITS.uploadBytes)}. Nothing was stored. Gzip the files, or send them in several uploads.`,
+  );
+
+/** Stores a run from any CI system. Files already uploaded to the build are kept, and the same file counts once. */
+export async function storeUpload(
+  upload: Upload,
+  files: readonly UploadedFile[],
+  config: Config,
+): Promise<UploadReceipt> {
+  const reports = await readReports(files.map(asReadable));
+  const parts = new Map(files.map((file, index) => [partHash(file), reports[index]!]));
+  const warnings = summariseReports(reports).warnings;
+  const thisRun = { buildId: upload.build, job: { name: currentName(upload.job, config) } };
+
+  const status = await writeTransaction(async (db) => {
+    const earlier = await db.run.findFirst({ where: thisRun, include: { uploads: true } });
+    if (earlier && earlier.origin !== "upload") {
+      throw new Problem(
+        "conflict",
+        `${upload.job} already has a build ${upload.build} from Prow. Nothing was stored. Use another job name or build ID.`,
+      );
+    }
+    const stored = new Map(
+      earlier?.uploads.map((part) => [part.hash, JSON.parse(inflateRawSync(part.report).toString()) as Report]),
+    );
+    const fresh = [...parts].filter(([key]) => !stored.has(key));
+    const all = [...stored, ...fresh]
+      .sort(([a, first], [b, second]) => (first.path + a < second.path + b ? -1 : 1))
+      .map(([, report]) => report);
+    if (all.reduce((sum, report) => sum + casesIn(report), 0) > LIMITS.casesPerRun) {
+      throw new Problem(
+        "over-limit",
+        `This upload takes the run over the limit of ${formatCount(LIMITS.casesPerRun)} testcases. It was not stored.`,
+      );
+    }
+    const earlierLabels = Object.entries((earlier?.labels ?? {}) as Labels);
+    if (earlierLabels.some(([key, value]) => (upload.label[key] ?? value) !== value)) {
+      warnings.push(
+        `Build ${upload.build} was uploaded before with other labels, and the two were added up as shards. Give each variant its own build ID.`,
+      );
+    }
+
+    const now = Date.now();
+    const startedAt = pick(Math.min, upload.startedAt, earlier?.startedAt?.getTime());
+    // A run that ended long ago is being filled in, so the time of the upload is not its finish.
+    const endsNow = (!earlier || fresh.length > 0) && now - (startedAt ?? earlier?.at.getTime() ?? now) < LOST_AFTER;
+    const finishedAt = pick(Math.max, upload.finishedAt ?? (endsNow ? now : undefined), earlier?.finishedAt?.getTime());
+    const known = <Key extends "repo" | "branch" | "commit" | "head" | "url">(key: Key) =>
+      earlier?.[key] ?? upload[key] ?? null;
+    const pull = earlier?.pull ?? upload.pull ?? null;
+    const run = {
+      result: WORST_FIRST.find((result) => result === upload.result || result === earlier?.result)!,
+      startedAt,
+      finishedAt,
+      timeoutSeconds: null,
+      ...summariseReports(all),
+    };
+    const record: RunRecord = {
+      job: upload.job,
+      buildId: upload.build,
+      origin: "upload",
+      type: upload.type ?? (pull === null ? (earlier?.type ?? "periodic") : "presubmit"),
+      at: startedAt ?? earlier?.at.getTime() ?? finishedAt ?? now,
+      ...run,
+      ...howItFailed(run),
+      repo: known("repo"),
+      branch: known("branch"),
+      commit: known("commit"),
+      head: known("head"),
+      url: known("url"),
+      pull,
+      batch: [],
+      labels: labelsOf([...earlierLabels, ...Object.entries(upload.label)]),
+      required: null,
+      context: null,
+      rerunCommand: null,
+      description: null,
+      synthetic: false,
+    };
+    const results = await saveRuns(db, [record], config, new CaseCatalogue());
+    const { id: runId } = await db.run.findFirstOrThrow({ where: thisRun, select: { id: true } });
+    await db.uploadPart.createMany({
+      data: fresh.map(([key, report]) => ({
+        runId,
+        hash: key,
+        report: new Uint8Array(deflateRawSync(JSON.stringify(report))),
+      })),
+    });
+    return results.get(record)!;
+  });
+  return { status, warnings, run: await getRun(thisRun.job.name, upload.build) };
+}
+
+function pick(choose: (...times: number[]) => number, ...times: (number | undefined)[]): number | null {
+  const known = times.filter((time) => time !== undefined);
+  return known.length > 0 ? choose(...known) : null;
+}
+
+/** Shards often share a file name, and a repeated upload may come from another folder. */
+const partHash = ({ name, content }: UploadedFile) =>
+  `${hash("sha256", content)} ${hash("sha256", name.split(/[\\/]/).at(-1)!).slice(0, 8)}`;
+
+function asReadable({ name, content }: UploadedFile): ReadableFile {
+  // In pieces, and with a pause between them, so that a server keeps answering while it parses.
+  async function* chunks() {
+    for (let start = 0; start < content.length; start += CHUNK) {
+      await setImmediate();
+      yield content.subarray(start, start + CHUNK);
+    }
+  }
+  return { path: name, size: content.length, read: (consume) => consume(chunks()) };
+}

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { labelsOf } from "../domain/labels";
+import { MAX_INT } from "../domain/limits";
+import { JOB_TYPES, type Result } from "../domain/run";
+import { webUrl } from "../domain/text";
+import { timeInput } from "./common";
+import { runSchema } from "./runs";
+
+/** Our own words, and those of Prow, GitLab CI and GitHub Actions. */
+const RESULT_WORDS: Record<string, Result> = {
+  passed: "passed",
+  success: "passed",
+  failed: "failed",
+  failure: "failed",
+  aborted: "aborted",
+  canceled: "aborted",
+  cancelled: "aborted",
+  error: "error",
+};
+
+const line = (length: number) =>
+  z
+    .string({ error: ({ input }) => (input === undefined ? "is missing" : "must be text") })
+    .trim()
+    .min(1, "is empty")
+    .max(length, `is over the limit of ${length} characters`)
+    .regex(/^\P{Cc}*$/u, "holds a control character");
+const pathPart = (length: number) => line(length).refine((name) => !/^\.\.?$/.test(name), "cannot be part of a link");
+const sha = line(64).regex(/^[0-9a-f]{7,}$/i, "is not a commit SHA");
+const label = line(300).regex(
+  /^[A-Za-z][\w./-]*=.*[^\s,].*$/,
+  "must be KEY=VALUE, with a key that starts with a letter",
+);
+
+export const uploadSchema = z
+  .object({
+    job: pathPart(250),
+    build: pathPart(100),
+    result: line(20)
+      .toLowerCase()
+      .refine((word) => Object.hasOwn(RESULT_WORDS, word), "must be passed, failed, aborted or error")
+      .transform((word) => RESULT_WORDS[word]!)
+      .meta({ description: "passed, failed, aborted or error; success, failure and cancelled are understood too." }),
+    label: z
+      .array(label)
+      .max(50)
+      .default([])
+      .transform((pairs) =>
+        labelsOf(pairs.map((pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)])),
+      )
+      .meta({ description: "KEY=VALUE, once for each label. A value is a comma-separated set." }),
+    type: z.enum(JOB_TYPES).optional(),
+    repo: line(250).optional(),
+    branch: line(250).optional(),
+    commit: sha.optional().meta({ description: "For a pull request, its base." }),
+    head: sha.optional(),
+    pull: z.coerce.number("is not a number").int().min(1).max(MAX_INT).optional(),
+    url: line(2000).refine(webUrl, "is not a web address").optional(),
+    startedAt: timeInput("start").optional(),
+    finishedAt: timeInput("start").optional(),
+  })
+  .refine(({ startedAt = 0, finishedAt = Infinity }) => startedAt <= finishedAt, {
+    path: ["finishedAt"],
+    error: "is before startedAt",
+  });
+
+export const uploadReceiptSchema = z
+  .object({ status: z.enum(["added", "updated", "unchanged"]), run: runSchema, warnings: z.array(z.string()) })
+  .meta({ id: "UploadReceipt" });
+
+export type Upload = z.output<typeof uploadSchema>;
+export type UploadFields = { [Key in keyof z.input<typeof uploadSchema>]?: Key extends "label" ? string[] : string };
+export type UploadReceipt = z.infer<typeof uploadReceiptSchema>;
