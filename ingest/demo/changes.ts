@@ -1,0 +1,46 @@
+import type { DemoChange } from "./model";
+
+export const ORG = "example-org";
+export const REPO = "cluster-api-provider-nimbus";
+export const HISTORY_DAYS = 75;
+
+export const HA_CLUSTER: DemoChange = {
+  id: "ha-management-cluster",
+  title: "Make the apiversion-upgrade management cluster HA",
+  pull: 1329,
+  openedDaysAgo: 25,
+  mergedDaysAgo: 24,
+  jobs: ["pull-nimbus-apiversion-upgrade", "periodic-nimbus-apiversion-upgrade-main"],
+  error: "not ready after 5m0s",
+  claims: [{ job: "pull-*", rate: 0.2, note: "about 20%, says the PR" }],
+};
+
+export const LONGER_TIMEOUTS: DemoChange = {
+  id: "longer-timeouts",
+  title: "Wait longer for nodes to drain in the conformance job",
+  pull: 1241,
+  openedDaysAgo: 47,
+  mergedDaysAgo: 46,
+  jobs: ["periodic-nimbus-conformance-main"],
+  error: "Node was not drained",
+};
+
+export const NEW_CNI: DemoChange = {
+  id: "new-cni-version",
+  title: "Move to the new CNI version",
+  pull: 1365,
+  openedDaysAgo: 16,
+  mergedDaysAgo: 15,
+  jobs: ["periodic-nimbus-networking-main"],
+};
+
+export const RETRY_PULLS: DemoChange = {
+  id: "retry-image-pulls",
+  title: "Retry image pulls on new nodes",
+  pull: 1421,
+  openedDaysAgo: 2,
+  jobs: ["pull-nimbus-e2e"],
+  error: "ImagePullBackOff",
+};
+
+export const CHANGES = [HA_CLUSTER, RETRY_PULLS, NEW_CNI, LONGER_TIMEOUTS];

@@ -1,0 +1,90 @@
+import { readdirSync } from "node:fs";
+import path from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { writeDemo } from "@/ingest/demo";
+import { syncSources } from "@/ingest/sync/sync";
+import { loadConfig } from "@/lib/config";
+import { database } from "@/lib/db/client";
+import { placeRuns, runsOn } from "@/lib/domain/placement";
+import { countOutcomes, isCounted, outcomeOf, secondsOf } from "@/lib/domain/run";
+import { DAY } from "@/lib/domain/time";
+import { slowThreshold } from "@/lib/stats/durations";
+import { findStretches } from "@/lib/stats/shifts";
+import { compareCounts } from "@/lib/stats/verdict";
+import { freshDatabase, temporaryFolder } from "../support/database";
+
+const now = Date.now();
+let config, summary, runs;
+
+const runsOf = (job) => runs.filter((run) => run.job.name === job);
+
+beforeAll(async () => {
+  await freshDatabase();
+  process.env.FLAKEPROOF_CONFIG = (await writeDemo(temporaryFolder(), now)).configPath;
+  config = loadConfig();
+  summary = await syncSources(config.sources, config);
+  const include = { job: true, failures: { include: { error: true } } };
+  runs = (await (await database()).run.findMany({ include, orderBy: { at: "asc" } })).map((row) => ({
+    ...row,
+    at: row.at.getTime(),
+    startedAt: row.startedAt?.getTime() ?? null,
+    finishedAt: row.finishedAt?.getTime() ?? null,
+    batch: [],
+    outcome: outcomeOf(row.result, row.at.getTime(), now),
+  }));
+}, 120_000);
+
+test("the demo syncs cleanly, as synthetic runs that link nowhere", () => {
+  expect(summary).toMatchObject({ complete: true, warnings: [], errors: [], added: runs.length });
+  expect(runs.length).toBeGreaterThan(900);
+  expect(runs.filter((run) => !run.synthetic || run.url !== null || (run.finishedAt ?? run.at) > now)).toEqual([]);
+});
+
+test.each([
+  ["ha-management-cluster", ["improved", "improved"]],
+  ["longer-timeouts", ["not-improved"]],
+  ["retry-image-pulls", ["inconclusive"]],
+  ["new-cni-version", ["regressed"]],
+])("%s is %j", (id, verdicts) => {
+  const change = config.changes.find((change) => change.id === id);
+  const judged = change.jobs.map((job) => {
+    const placed = placeRuns(runsOf(job), { ...change, at: change.mergedAt ?? null }).runs;
+    return compareCounts(countOutcomes(runsOn("before", placed)), countOutcomes(runsOn("after", placed)));
+  });
+  expect(judged.map(({ verdict }) => verdict)).toEqual(verdicts);
+});
+
+test("the fixed error is one group, and ends with the change", () => {
+  const { error, mergedAt } = config.changes.find(({ id }) => id === "ha-management-cluster");
+  const failures = runs.flatMap((run) => run.failures).filter(({ message }) => message.includes(error));
+  expect(new Set(failures.map(({ errorId }) => errorId)).size).toBe(1);
+  expect(failures.filter(({ at }) => at >= mergedAt)).toEqual([]);
+});
+
+test.each(["main", "release-1-8", "release-1-9"])("the outage is found on %s", (branch) => {
+  const counted = runsOf(`periodic-nimbus-e2e-${branch}`).filter(isCounted);
+  const stretches = findStretches(counted.map(({ outcome }) => outcome === "passed"));
+  expect(stretches.map(({ passed }) => passed === 0)).toEqual([false, true, false]);
+});
+
+test("runs end in every way there is", () => {
+  expect(Object.values(countOutcomes(runs))).not.toContain(0);
+  const kinds = new Set(runs.map(({ failureKind }) => failureKind));
+  expect(kinds).toEqual(new Set([null, "tests", "timeout", "clone", "outside"]));
+  expect(runs.some(({ outcome, failures }) => outcome === "passed" && failures.some(({ flaky }) => flaky))).toBe(true);
+});
+
+test("one finished run and one running are slow", () => {
+  const all = runsOf("periodic-nimbus-e2e-main");
+  const limit = slowThreshold(all.filter(({ outcome }) => outcome === "passed").map((run) => secondsOf(run, now)));
+  expect(all.filter((run) => secondsOf(run, now) > limit).map(({ outcome }) => outcome)).toEqual(["passed", "running"]);
+});
+
+test("writing again on another day replaces the runs", async () => {
+  const folder = temporaryFolder();
+  const job = "periodic-nimbus-e2e-main";
+  await writeDemo(folder, now - 400 * DAY);
+  await writeDemo(folder, now);
+  const written = readdirSync(path.join(folder, "synthetic-ci-logs/logs", job));
+  expect(written.sort()).toEqual(runsOf(job).map(({ buildId }) => buildId));
+}, 60_000);
