@@ -8,6 +8,8 @@ export type Bytes = AsyncIterable<Uint8Array>;
 
 /** Prow may compress a file that the job had compressed already. */
 const MAX_GZIP_LAYERS = 3;
+/** Readers check their buffers between chunks, so no chunk may be large. */
+const MAX_CHUNK = 64 * KIB;
 
 export const tooLarge = (limit: number) => new Problem("over-limit", `is over the limit of ${mebibytes(limit)}`);
 
@@ -15,10 +17,7 @@ export const tooLarge = (limit: number) => new Problem("over-limit", `is over th
  * fault; any other error comes from the source. */
 export async function* textOf(source: Bytes, limit: number): AsyncGenerator<string> {
   try {
-    yield* through<string>(
-      capped(gunzipped(source, MAX_GZIP_LAYERS), limit),
-      new DecodeStream({ defaultEncoding: "utf-8" }),
-    );
+    yield* through<string>(unpacked(source, limit, MAX_GZIP_LAYERS), new DecodeStream({ defaultEncoding: "utf-8" }));
   } catch (cause) {
     if (!systemCodeOf(cause)?.startsWith("Z_")) throw cause;
     throw new Problem("broken-file", "is a damaged or incomplete gzip file", { cause });
@@ -41,15 +40,16 @@ export async function peek<T>(source: AsyncIterable<T>, isEnough: (head: T[]) =>
       await iterator.return?.();
     }
   }
-  return { head, whole: replay() };
+  return { head, whole: replay(), abandon: () => iterator.return?.() };
 }
 
-/** Names and headers do not say whether an object is gzipped; only its first two bytes do. */
-async function* gunzipped(source: Bytes, layers: number): Bytes {
-  const { head, whole } = await peek(source, (chunks) => chunks.length > 1 || chunks[0]!.length > 1);
-  const isGzip = Buffer.concat(head, 2).readUInt16BE() === 0x1f8b;
-  if (isGzip && layers > 0) yield* gunzipped(through(whole, createGunzip({ chunkSize: 64 * KIB })), layers - 1);
-  else yield* whole;
+/** Names and headers do not say whether an object is gzipped; only its first two bytes do. Each layer has the limit,
+ * since a huge one may unpack to nothing. */
+async function* unpacked(source: Bytes, limit: number, layers: number): Bytes {
+  const { head, whole } = await peek(capped(source, limit), (chunks) => chunks.length > 1 || chunks[0]!.length > 1);
+  const [first, second] = Buffer.concat(head, 2);
+  if (first !== 0x1f || second !== 0x8b || layers === 0) return yield* whole;
+  yield* unpacked(through(whole, createGunzip({ chunkSize: MAX_CHUNK })), limit, layers - 1);
 }
 
 async function* capped(source: Bytes, limit: number): Bytes {
@@ -57,7 +57,7 @@ async function* capped(source: Bytes, limit: number): Bytes {
   for await (const chunk of source) {
     size += chunk.length;
     if (size > limit) throw tooLarge(limit);
-    yield chunk;
+    for (let start = 0; start < chunk.length; start += MAX_CHUNK) yield chunk.subarray(start, start + MAX_CHUNK);
   }
 }
 

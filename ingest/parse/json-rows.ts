@@ -10,7 +10,7 @@ const ROW_TOO_LARGE = `is over the limit of ${mebibytes(LIMITS.importRowBytes)} 
 
 /** Streams the objects of a JSON array, of a file with one on each line, or of several printed one after another. */
 export async function* jsonRows(bytes: Bytes): AsyncGenerator<JsonRow> {
-  const { head, whole } = await peek(
+  const { head, whole, abandon } = await peek(
     textOf(bytes, Infinity),
     (chunks) => chunks.length > 64 || chunks.join("").trim().length > 8,
   );
@@ -18,7 +18,7 @@ export async function* jsonRows(bytes: Bytes): AsyncGenerator<JsonRow> {
   if (start.startsWith("[")) return yield* documentRows(whole, "$.*");
   if (/^\{\s*\n/.test(start)) return yield* documentRows(whole, "$");
   if (start === "" || start.startsWith("{")) return yield* lineRows(whole);
-  await whole.return(undefined);
+  await abandon();
   const shown = JSON.stringify(start.split("\n")[0]!.slice(0, 40));
   throw new Problem(
     "broken-file",
@@ -50,7 +50,7 @@ async function* lineRows(text: AsyncIterable<string>): AsyncGenerator<JsonRow> {
 
 /** Inside a JSON string these quotes would be escaped, so only the key itself can match. */
 const parseKeepingBuildNumber = (line: string): unknown =>
-  JSON.parse(line.replace(/("number"\s*:\s*)(\d+)(?=\s*[,}])/, '$1"$2"'));
+  JSON.parse(line.replace(/("number"\s*:\s*)(\d+)(?=\s*[,}])/g, '$1"$2"'));
 
 async function* documentRows(text: AsyncIterable<string>, path: string): AsyncGenerator<JsonRow> {
   const parser = new JSONParser({ paths: [path], keepStack: false, separator: "", stringBufferSize: 64 * KIB });

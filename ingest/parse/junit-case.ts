@@ -1,6 +1,7 @@
-import { KIB, LIMITS } from "@/lib/domain/limits";
+import { LIMITS } from "@/lib/domain/limits";
 import type { TestStatus } from "@/lib/domain/run";
 import { clipFailureText, oneLine, plainText, shorten } from "@/lib/domain/text";
+import { GinkgoTimeline } from "./ginkgo-timeline";
 
 /** One testcase element that ran. */
 export interface JUnitCase {
@@ -14,14 +15,25 @@ export interface JUnitCase {
 
 /** Room at each end for the colour codes that are stripped later. */
 const RAW_END = 4 * LIMITS.failureTextEnd;
-const RETRY_FAILURE = /Failure recorded during attempt \d+:/;
-const RETRY_NOTICE = /Attempt #\d+ .{0,16}Failed.{0,8}\. +Retrying/;
-const RETRY_TEXT = 8 * KIB;
 
-export const cleanName = (name: string | undefined): string =>
-  shorten(oneLine(name ?? ""), LIMITS.testNameLength).trim();
+export function cleanName(name = ""): string {
+  const clean = oneLine(name.slice(0, 4 * LIMITS.testNameLength)).trim();
+  return clean.length > LIMITS.testNameLength ? plainText(shorten(clean, LIMITS.testNameLength)) : clean;
+}
 
-const keepEnds = (text: string) => (text.length > 3 * RAW_END ? text.slice(0, RAW_END) + text.slice(-RAW_END) : text);
+const keepEnds = (text: string, over = 2 * RAW_END) =>
+  text.length > over ? text.slice(0, RAW_END) + text.slice(-RAW_END) : text;
+
+/** Cuts only now and then, so that many small pieces take linear time. */
+const append = (text: string, piece: string) => keepEnds(text + piece, 4 * RAW_END);
+
+/** The body alone if it repeats the message, whose line breaks XML has turned into spaces. */
+function combine(rawMessage: string, rawBody: string): string {
+  const [message, body] = [rawMessage, rawBody].map((text) => text && plainText(keepEnds(text)).trim());
+  if (!message || !body) return message || body!;
+  const flat = (text: string) => text.replace(/[\n\t]/g, " ");
+  return flat(body).includes(flat(message)) ? body : `${message}\n${body}`;
+}
 
 /** Gathers the children of one testcase element. */
 export class CaseReader {
@@ -30,6 +42,7 @@ export class CaseReader {
   private wasRetried = false;
   private failureText = "";
   private retryText = "";
+  private timeline: GinkgoTimeline | null = null;
   private child: { kind: "failure" | "retry" | "stderr"; message: string; body: string } | null = null;
 
   constructor(
@@ -58,46 +71,33 @@ export class CaseReader {
   }
 
   addText(piece: string): void {
-    if (!this.child) return;
-    const text = this.child.body + piece;
-    if (this.child.kind === "stderr") this.lookForGinkgoRetry(text);
-    this.child.body = this.child.kind === "stderr" ? text.slice(-RETRY_TEXT) : keepEnds(text);
+    if (this.child?.kind === "stderr") (this.timeline ??= new GinkgoTimeline()).add(piece);
+    else if (this.child) this.child.body = append(this.child.body, piece);
   }
 
   closeChild(): void {
-    if (this.child && this.child.kind !== "stderr") {
-      const [message, body] = [plainText(keepEnds(this.child.message)).trim(), plainText(this.child.body).trim()];
-      const text = body.includes(message) ? body : `${message}\n${body}`.trim();
-      if (this.child.kind === "retry") this.retryText ||= text;
-      else this.failureText = keepEnds(`${this.failureText}\n\n${text}`.trim());
+    if (this.child?.kind === "retry") this.retryText ||= combine(this.child.message, this.child.body);
+    if (this.child?.kind === "failure") {
+      const text = combine(this.child.message, this.child.body);
+      if (text) this.failureText = append(this.failureText, this.failureText ? `\n\n${text}` : text);
     }
     this.child = null;
   }
 
   /** `null` if it was skipped. A failure outranks a skip. */
-  finish(): JUnitCase | null {
+  finish(textEnd: number): JUnitCase | null {
     if (this.isSkipped && !this.hasFailed) return null;
-    const status = this.hasFailed ? "failed" : this.wasRetried ? "flaky" : "passed";
+    const ginkgoRetry = this.timeline?.firstFailure() ?? null;
+    const status = this.hasFailed ? "failed" : this.wasRetried || ginkgoRetry !== null ? "flaky" : "passed";
+    const text = this.hasFailed ? this.failureText : this.retryText || (ginkgoRetry ?? "");
     return {
       suite: this.suite,
       classname: cleanName(this.attributes.classname),
       name: cleanName(this.attributes.name),
       status,
       seconds: parseSeconds(this.attributes.time),
-      message: status === "passed" ? null : clipFailureText(this.hasFailed ? this.failureText : this.retryText),
+      message: status === "passed" ? null : clipFailureText(text, textEnd),
     };
-  }
-
-  /** A spec that Ginkgo retried is written as a plain pass. Only its timeline tells. */
-  private lookForGinkgoRetry(text: string): void {
-    const failure = this.retryText ? null : RETRY_FAILURE.exec(text);
-    if (failure) {
-      const rest = text.slice(failure.index + failure[0].length, failure.index + RETRY_TEXT);
-      this.retryText = plainText(rest)
-        .split(/\n\s*(?:< Exit |Attempt #)/)[0]!
-        .trim();
-    }
-    this.wasRetried ||= failure !== null || RETRY_NOTICE.test(text);
   }
 }
 

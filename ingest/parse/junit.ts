@@ -1,6 +1,7 @@
+import pLimit from "p-limit";
 import { pMapIterable } from "p-map";
 import { formatCount } from "@/lib/domain/format";
-import { LIMITS } from "@/lib/domain/limits";
+import { LIMITS, mebibytes, MIB } from "@/lib/domain/limits";
 import { isProblem, Problem } from "@/lib/domain/problem";
 import type { ReportSummary } from "@/lib/domain/run-record";
 import { oneLine } from "@/lib/domain/text";
@@ -22,6 +23,24 @@ export interface ReadableFile {
 
 const FILES_AT_ONCE = 8;
 const ROOTS = ["testsuites", "testsuite"];
+const OUTPUT = ["system-out", "system-err"];
+
+/** Of the names and failure text that are kept, which a run holds in memory until it is stored. */
+const TEXT_PER_RUN = 64 * MIB;
+/** Once a file has this much, its further failures keep only their very ends, to leave room for the tests. */
+const FULL_TEXT_PER_FILE = 16 * MIB;
+const SHORT_TEXT_END = 256;
+
+/** Many files are read side by side, but only while they are small. Larger ones start again, one at a time. */
+const SMALL_FILE = { cases: 20_000, text: 2 * MIB };
+const oneAtATime = pLimit(1);
+class NotSmall extends Error {}
+
+/** What a file takes of its run's limits. */
+interface Usage {
+  cases: number;
+  text: number;
+}
 
 export const casesIn = ({ passed, failed, skipped }: ReportSummary): number => passed + failed + skipped;
 
@@ -37,33 +56,58 @@ const refused = (path: string, why: Problem): Report => ({
   ...emptyReport(path),
   problem: `${why.message}. None of its tests were read.`,
 });
-const tooManyCases = () =>
-  new Problem("over-limit", `takes the run over the limit of ${formatCount(LIMITS.casesPerRun)} testcases`);
+
+/** Neighbours mostly share their suite and classname, which are then held once. */
+function textIn({ suite, classname, name, message }: JUnitCase, previous?: JUnitCase): number {
+  const shared =
+    (suite === previous?.suite ? 0 : suite.length) + (classname === previous?.classname ? 0 : classname.length);
+  return shared + name.length + (message?.length ?? 0);
+}
+
+function excessOf({ cases, text }: Usage, before: Usage): Problem | null {
+  const over = (limit: string) => new Problem("over-limit", `takes the run over the limit of ${limit}`);
+  if (before.cases + cases > LIMITS.casesPerRun) return over(`${formatCount(LIMITS.casesPerRun)} testcases`);
+  return before.text + text > TEXT_PER_RUN ? over(`${mebibytes(TEXT_PER_RUN)} of test names and failure text`) : null;
+}
 
 /** Reads a run's JUnit files, in order. A file that is broken or over a limit is reported, and costs no other. */
 export async function readReports(files: readonly ReadableFile[], casesAlready = 0): Promise<Report[]> {
-  let room = LIMITS.casesPerRun - casesAlready;
-  const readOne = (file: ReadableFile) =>
-    file.size > LIMITS.junitBytes
-      ? refused(file.path, tooLarge(LIMITS.junitBytes))
-      : file.read((bytes) => parseJUnit(file.path, bytes, () => room));
+  const total = { cases: casesAlready, text: 0 };
+  const readIfSmall = async (file: ReadableFile) => ({ file, small: await readSmall(file) });
   const reports: Report[] = [];
-  for await (const report of pMapIterable(files, readOne, { concurrency: FILES_AT_ONCE })) {
-    const fits = casesIn(report) <= room;
-    if (fits) room -= casesIn(report);
-    reports.push(fits ? report : refused(report.path, tooManyCases()));
+  for await (const { file, small } of pMapIterable(files, readIfSmall, { concurrency: FILES_AT_ONCE })) {
+    const report =
+      small ?? (await oneAtATime(() => file.read((bytes) => parse(file.path, bytes, (used) => excessOf(used, total)))));
+    const used = {
+      cases: casesIn(report),
+      text: report.cases.reduce((sum, testCase, index, all) => sum + textIn(testCase, all[index - 1]), 0),
+    };
+    const excess = excessOf(used, total);
+    reports.push(excess ? refused(file.path, excess) : report);
+    if (!excess) Object.assign(total, { cases: total.cases + used.cases, text: total.text + used.text });
   }
   return reports;
 }
 
+async function readSmall(file: ReadableFile): Promise<Report | null> {
+  if (file.size > LIMITS.junitBytes) return refused(file.path, tooLarge(LIMITS.junitBytes));
+  const check = ({ cases, text }: Usage) =>
+    cases > SMALL_FILE.cases || text > SMALL_FILE.text ? new NotSmall() : null;
+  return file.read((bytes) =>
+    parse(file.path, bytes, check).catch((error) => (error instanceof NotSmall ? null : Promise.reject(error))),
+  );
+}
+
+/** Reads one file by itself. `room` is the number of testcases that its run can still take. */
+export function parseJUnit(path: string, bytes: Bytes, room: () => number = () => LIMITS.casesPerRun): Promise<Report> {
+  return parse(path, bytes, (used) => excessOf(used, { cases: LIMITS.casesPerRun - room(), text: 0 }));
+}
+
 /** Counts the testcase elements themselves, since the totals in headers are often wrong. */
-export async function parseJUnit(
-  path: string,
-  bytes: Bytes,
-  room: () => number = () => LIMITS.casesPerRun,
-): Promise<Report> {
+async function parse(path: string, bytes: Bytes, reasonToStop: (used: Usage) => Error | null): Promise<Report> {
   const report = emptyReport(path);
   const suites: string[] = [];
+  const used = { cases: 0, text: 0 };
   let depth = 0;
   let caseDepth = 0;
   let reader: CaseReader | null = null;
@@ -72,7 +116,9 @@ export async function parseJUnit(
     if (depth++ === 0 && !ROOTS.includes(name)) {
       throw new Problem("broken-file", `is not JUnit: its root element is <${cleanName(name).slice(0, 40)}>`);
     }
-    if (reader) return depth === caseDepth + 1 ? reader.openChild(name, attributes) : reader.wantsText;
+    if (reader && depth === caseDepth + 1) return reader.openChild(name, attributes);
+    // Surefire nests each attempt's output in its failure.
+    if (reader) return reader.wantsText && !OUTPUT.includes(name);
     if (name === "testsuite") suites.push(cleanName(attributes.name));
     if (name === "testcase") [reader, caseDepth] = [new CaseReader(suites.at(-1) ?? "", attributes), depth];
     return false;
@@ -85,7 +131,7 @@ export async function parseJUnit(
     } else if (depth === caseDepth) {
       reader.closeChild();
     } else if (depth < caseDepth) {
-      add(reader.finish());
+      add(reader.finish(used.text < FULL_TEXT_PER_FILE ? LIMITS.failureTextEnd : SHORT_TEXT_END));
       reader = null;
     }
     return reader?.wantsText ?? false;
@@ -93,8 +139,16 @@ export async function parseJUnit(
 
   function add(testCase: JUnitCase | null): void {
     report[!testCase ? "skipped" : testCase.status === "failed" ? "failed" : "passed"]++;
-    if (testCase) report.cases.push(testCase);
-    if (casesIn(report) > room()) throw tooManyCases();
+    used.cases++;
+    if (testCase) {
+      const previous = report.cases.at(-1);
+      if (previous?.suite === testCase.suite) testCase.suite = previous.suite;
+      if (previous?.classname === testCase.classname) testCase.classname = previous.classname;
+      used.text += textIn(testCase, previous);
+      report.cases.push(testCase);
+    }
+    const reason = reasonToStop(used);
+    if (reason) throw reason;
   }
 
   try {

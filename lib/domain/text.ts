@@ -1,7 +1,7 @@
 import { LIMITS } from "./limits";
 
-/** Ginkgo's XML writer turns the escape byte of a colour code into U+FFFD. */
-const COLOUR_CODE = /[\u001b\ufffd]\[[0-9;]{0,32}[A-HJKm]/g;
+/** XML cannot hold the escape byte of a colour code, so Ginkgo writes U+FFFD for it and pytest `#x1B`. */
+const COLOUR_CODE = /(?:[\u001b\ufffd]|#x1B)\[[0-9;]{0,32}[A-HJKm]/g;
 const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g;
 const CUT_MARK = "\n[… cut …]\n";
 
@@ -10,15 +10,15 @@ export function plainText(text: string): string {
   return Buffer.from(text.replace(COLOUR_CODE, "").replace(CONTROL, "")).toString();
 }
 
-export const oneLine = (text: string): string => plainText(text).replace(/\s*\n\s*/g, " ");
+export const oneLine = (text: string): string =>
+  plainText(text).replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap));
 
 export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-/** Keeps the first and last 16 KiB, cutting between characters. */
-export function clipFailureText(text: string): string {
-  const end = LIMITS.failureTextEnd;
+/** Keeps the first and last `end` bytes, cutting between characters. */
+export function clipFailureText(text: string, end: number = LIMITS.failureTextEnd): string {
   if (Buffer.byteLength(text) <= 2 * end) return text;
   const head = Buffer.from(text.slice(0, end)).subarray(0, end).toString();
   const tail = Buffer.from(text.slice(-end)).subarray(-end).toString();
