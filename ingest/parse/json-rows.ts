@@ -1,32 +1,53 @@
 import { JSONParser } from "@streamparser/json";
 import { KIB, LIMITS, mebibytes } from "@/lib/domain/limits";
 import { messageOf, Problem } from "@/lib/domain/problem";
+import { oneLine } from "@/lib/domain/text";
 import { peek, textOf, type Bytes } from "./bytes";
 
 /** A row, or why it could not be read. `where` is its line or its place in the array. */
 export type JsonRow = { where: string; value: unknown } | { where: string; problem: string };
 
 const ROW_TOO_LARGE = `is over the limit of ${mebibytes(LIMITS.importRowBytes)} for one row`;
+const FIRST_ROW = /^[ \t]{0,80}(\[\s{0,80}[{\]]|\{\s{0,80}")/m;
 
 /** Streams the objects of a JSON array, of a file with one on each line, or of several printed one after another. */
 export async function* jsonRows(bytes: Bytes): AsyncGenerator<JsonRow> {
   const { head, whole, abandon } = await peek(
     textOf(bytes, Infinity),
-    (chunks) => chunks.length > 64 || chunks.join("").trim().length > 8,
+    (chunks) => chunks.length >= 16 || FIRST_ROW.test(chunks.join("")),
   );
-  const start = head.join("").trimStart();
-  if (start.startsWith("[")) return yield* documentRows(whole, "$.*");
-  if (/^\{\s*\n/.test(start)) return yield* documentRows(whole, "$");
-  if (start === "" || start.startsWith("{")) return yield* lineRows(whole);
-  await abandon();
-  const shown = JSON.stringify(start.split("\n")[0]!.slice(0, 40));
-  throw new Problem(
-    "broken-file",
-    `is not JSON: it starts with ${shown}. Export it as JSON, since CSV cannot hold the tests, and with nothing above the rows`,
-  );
+  const start = head.join("");
+  const found = FIRST_ROW.exec(start) ?? /^\s*([[{]|$)/.exec(start);
+  if (!found) {
+    await abandon();
+    const shown = JSON.stringify(
+      oneLine(
+        start
+          .trimStart()
+          .split(/[\r\n]/)[0]!
+          .slice(0, 40),
+      ),
+    );
+    throw new Problem(
+      "broken-file",
+      `is not JSON: it starts with ${shown}. Export it as JSON, since CSV cannot hold the tests`,
+    );
+  }
+  const isArray = found[0].includes("[");
+  if (!isArray && !/\{\s*[\r\n]/.test(found[0])) return yield* lineRows(whole);
+  // Such as the progress that bq prints unless it is told to be quiet.
+  yield* lineRows([start.slice(0, found.index)]);
+  yield* documentRows(without(found.index, whole), isArray ? "$.*" : "$");
 }
 
-async function* lineRows(text: AsyncIterable<string>): AsyncGenerator<JsonRow> {
+async function* without(length: number, text: AsyncIterable<string>): AsyncGenerator<string> {
+  for await (const chunk of text) {
+    if (length < chunk.length) yield chunk.slice(Math.max(length, 0));
+    length -= chunk.length;
+  }
+}
+
+async function* lineRows(text: AsyncIterable<string> | string[]): AsyncGenerator<JsonRow> {
   let [line, number, isTooLarge] = ["", 1, false];
   function* endLine(): Generator<JsonRow> {
     const where = `line ${number++}`;
@@ -38,8 +59,11 @@ async function* lineRows(text: AsyncIterable<string>): AsyncGenerator<JsonRow> {
     }
     [line, isTooLarge] = ["", false];
   }
+  let wasReturn = false;
   for await (const chunk of text) {
-    for (const [index, piece] of chunk.split(/[\n\r](?<!\r(?=\n))/).entries()) {
+    const pieces = chunk.slice(wasReturn && chunk.startsWith("\n") ? 1 : 0).split(/\r\n?|\n/);
+    wasReturn = chunk.endsWith("\r");
+    for (const [index, piece] of pieces.entries()) {
       if (index > 0) yield* endLine();
       isTooLarge ||= line.length + piece.length > LIMITS.importRowBytes;
       line = isTooLarge ? "" : line + piece;
@@ -68,7 +92,7 @@ async function* documentRows(text: AsyncIterable<string>, path: string): AsyncGe
     rows.push({ where: `row ${count + 1}`, problem: `${why}. Nothing after it could be read` });
   let isBroken = false;
   parser.onError = (error) => {
-    if (!isBroken) giveUp(`is not valid JSON, or is cut short (${messageOf(error).slice(0, 80)})`);
+    if (!isBroken) giveUp(`is not valid JSON, or is cut short (${oneLine(messageOf(error).slice(0, 80))})`);
     isBroken = true;
   };
   for await (const chunk of text) {

@@ -14,6 +14,9 @@ import { mergeTests } from "./merge-tests";
 import { PROW_FILES, type ProwFiles } from "./prow-json";
 import { describeProwRun } from "./prow-run";
 
+/** A smaller number is no time of a run, but may be a date written as 20260318. Zero stands for none. */
+const EARLIEST = Date.UTC(2001, 0);
+
 /** Each export writes the same column differently: as itself, as a string, as null, or not at all. */
 const column = <T extends z.ZodType>(schema: T) =>
   z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional());
@@ -22,7 +25,7 @@ const flag = column(z.union([z.boolean(), z.stringbool()], "is neither true nor 
 const time = column(
   z.union([z.number(), z.string()]).transform((value, context) => {
     const milliseconds = parseTime(String(value)) ?? Math.round(Number(value) * 1000);
-    if (!isStorableTime(milliseconds))
+    if (!isStorableTime(milliseconds) || (milliseconds > 0 && milliseconds < EARLIEST))
       context.addIssue(
         `${JSON.stringify(shorten(String(value), 40))} is neither Unix seconds nor a time written year first`,
       );
@@ -62,7 +65,7 @@ export function parseKettleRow(value: unknown, deckOf: (bucket: string) => strin
     throw refuse(path.length > 0 ? `has a bad ${z.core.toDotPath(path)}: ${message}` : "is not an object");
   }
   const row = parsed.data;
-  const [, bucket, path = ""] = /^gs:\/\/([^/]+)\/(.+?)\/*$/.exec(row.path?.trim() ?? "") ?? [];
+  const [, bucket, path = ""] = /^gs:\/\/([^/]+)\/(.+?)\/*$/.exec(oneLine(row.path ?? "").trim()) ?? [];
   const place = parseProwPath(path);
   const job = shorten(oneLine(place.job ?? row.job?.trim().replace(/^pr:/, "") ?? ""), 500);
   const buildId = place.buildId ?? row.number ?? "";
@@ -72,9 +75,10 @@ export function parseKettleRow(value: unknown, deckOf: (bucket: string) => strin
 
   const facts = describeProwRun(job, place, asProwFiles(row));
   const at = orderingTime({ buildId, ...facts });
-  if (facts.result === null) throw refuse("has neither a result nor a passed column");
+  if (facts.result === null)
+    throw refuse(row.result?.trim() ? "is a run that has not finished" : "has neither a result nor a passed column");
   if (at === null) throw refuse("has neither a started nor a finished column");
-  const tests = mergeTests([(row.test ?? []).map(asCase)]);
+  const tests = mergeTests([(row.test ?? []).map(asCase)]).map((test) => Object.assign(test, { classname: "" }));
   const deck = bucket && deckOf(bucket);
   return {
     job,
@@ -125,13 +129,16 @@ function fromJsonText(value: unknown): unknown {
 }
 
 function asCase({ name, time, failed, failure_text: message = "" }: NonNullable<Row["test"]>[number]): JUnitCase {
-  const whole = cleanName(name).replace(/(^| )<unspecified>$/, "");
-  // Under a testsuites root Kettle puts the suite's name first. Ginkgo's prefix shows where that ends.
-  const cut = [...whole.matchAll(/(?<=^| )\[/g)].find(({ index }) => isGinkgoName(whole.slice(index)))?.index ?? 0;
+  const whole = cleanName(name);
+  // Under a testsuites root Kettle puts the suite's name first. Ginkgo's prefix, or a missing name, shows where that ends.
+  const starts = [...whole.matchAll(/(?<=^| )(\[|<unspecified>$)/g)];
+  const cut = starts.find(({ 0: mark, index }) => mark !== "[" || isGinkgoName(whole.slice(index)))?.index ?? 0;
+  const suite = whole.slice(0, cut).trim();
   return {
-    suite: whole.slice(0, cut).trim(),
-    classname: "",
-    name: whole.slice(cut),
+    suite,
+    // Only until they are merged: namesakes in two suites are two tests.
+    classname: suite,
+    name: whole.slice(cut).replace(/^<unspecified>$/, ""),
     status: failed ? "failed" : "passed",
     seconds: time ?? null,
     message: failed ? clipFailureText(plainText(message === "No Failure Message Found" ? "" : message).trim()) : null,

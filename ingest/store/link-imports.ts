@@ -1,6 +1,6 @@
 import { database, inChunks, writeTransaction } from "@/lib/db/client";
 import { readSetting, writeSetting } from "@/lib/db/settings";
-import { isGinkgoName, nameHashOf, testIdOf, withoutLabels } from "@/lib/domain/test-identity";
+import { isGinkgoName, isSuiteNode, nameHashOf, testIdOf, withoutLabels } from "@/lib/domain/test-identity";
 
 const LINKED_UP_TO = "importsLinkedUpTo";
 const CASES_AT_ONCE = 1000;
@@ -34,7 +34,9 @@ export async function linkImportedTests(): Promise<void> {
     for (const spelling of await inChunks([...hashes], (chunk) =>
       db.testCase.findMany({ where: { nameHash: { in: chunk } } }),
     )) {
-      if (!spelling.imported) known.set(spelling.nameHash, [...(known.get(spelling.nameHash) ?? []), spelling]);
+      if (spelling.imported) continue;
+      if (!known.has(spelling.nameHash)) known.set(spelling.nameHash, []);
+      known.get(spelling.nameHash)!.push(spelling);
     }
     const changes = imported.flatMap((current, index) => {
       const match = readings[index]!.map((reading) => matchOf(reading, known.get(reading.nameHash) ?? [])).find(
@@ -57,6 +59,7 @@ export async function linkImportedTests(): Promise<void> {
 
 /** Each way to divide Kettle's name into a suite and a test. */
 function readingsOf({ suite, name }: Spelling) {
+  if (name === "") return [{ suite, name, nameHash: nameHashOf(name) }];
   const words = `${suite} ${name}`.trim().split(" ");
   return words.slice(0, MAX_SUITE_WORDS + 1).map((_, cut) => {
     const rest = words.slice(cut).join(" ");
@@ -66,8 +69,9 @@ function readingsOf({ suite, name }: Spelling) {
 
 function matchOf({ suite, name }: { suite: string; name: string }, namesakes: Spelling[]): Spelling | undefined {
   const inSuite = namesakes.filter((known) => suite !== "" && [known.suite, known.classname].includes(suite));
-  // Without this, "Deferred TearDown" would join "TearDown".
-  const candidates = inSuite.length > 0 || (suite !== "" && !isGinkgoName(name)) ? inSuite : namesakes;
+  // Without this, "Deferred TearDown" would join "TearDown", and one suite's set-up another's.
+  const isDistinctive = suite === "" || (isGinkgoName(name) && !isSuiteNode(name));
+  const candidates = inSuite.length > 0 || !isDistinctive ? inSuite : namesakes;
   const exact = candidates.filter((known) => known.name === name);
   const [match, ...others] = exact.length > 0 ? exact : candidates;
   if (!match || others.some(({ testId }) => testId !== match.testId)) return undefined;

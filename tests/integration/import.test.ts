@@ -1,0 +1,144 @@
+import { createReadStream } from "node:fs";
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+import { beforeEach, describe, expect, it } from "vitest";
+import { importRows } from "@/ingest/import/import-rows";
+import { syncSources } from "@/ingest/sync/sync";
+import { parseConfig } from "@/lib/config/parse";
+import { database } from "@/lib/db/client";
+import { chunksOf, writeFiles } from "../support/bytes";
+import { freshDatabase, temporaryFolder } from "../support/database";
+
+const config = parseConfig("{}", "test.yaml");
+const ID = "1602362182819909633";
+const row = (number, more = {}) => ({
+  path: `gs://b/logs/job/${number}`,
+  started: 1773843080,
+  finished: 1773850751,
+  result: "FAILURE",
+  ...more,
+});
+const lines = (rows) => rows.map((value) => (typeof value === "string" ? value : JSON.stringify(value))).join("\n");
+const importText = (content, jobs?) => importRows([{ name: "rows.json", open: () => chunksOf(content) }], config, jobs);
+const storedRuns = async () =>
+  (await database()).run.findMany({ include: { failures: true }, orderBy: { buildId: "asc" } });
+
+function syncRun(buildId, junit) {
+  const bucket = temporaryFolder();
+  writeFiles(path.join(bucket, "logs/job", buildId), {
+    "finished.json": { timestamp: 1773850000, result: "FAILURE" },
+    "artifacts/junit.xml": junit,
+  });
+  return syncSources([{ url: bucket, private: false, synthetic: false }], config);
+}
+
+beforeEach(async () => void (await freshDatabase()));
+
+it("stores the same run from every form of export", async () => {
+  const test = (failed, time) => `"test":[{"name":"t","time":${time},"failed":${failed},"failure_text":"boom"}]`;
+  const forms = {
+    query: `[{"path":null,"job":"job","number":"${ID}","started":"2026-03-18 14:11:20","result":"FAILURE","passed":"false",${test('"true"', '"1.5"')}}]`,
+    extract: `{"job":"job","number":"${ID}","started":"2026-03-18 14:11:20 UTC","result":"FAILURE","passed":false,${test(true, 1.5)}}\n`,
+    kettle: `{"job": "job", "number": ${ID}, "started": 1773843080, "result": "FAILURE", ${test(true, 1.5)}}\n`,
+    console: `[{\n  "job": "job", "number": ${ID}, "started": "1.77384308E9", "result": "FAILURE", ${test(true, 1.5)}\n}]`,
+  };
+  const files = Object.fromEntries(
+    Object.entries(forms).flatMap(([name, text]) => [
+      [name, text],
+      [`${name}-packed`, gzipSync(text)],
+    ]),
+  );
+  const folder = writeFiles(temporaryFolder(), files);
+  const opened = Object.keys(files).map((name) => ({ name, open: () => createReadStream(path.join(folder, name)) }));
+  expect(await importRows(opened, config)).toMatchObject({ complete: true, added: 1, updated: 0, unchanged: 7 });
+  expect(await storedRuns()).toMatchObject([
+    { buildId: ID, result: "failed", startedAt: new Date("2026-03-18T14:11:20Z"), failures: [{ message: "boom" }] },
+  ]);
+});
+
+it.each([
+  ["first", 0],
+  ["last", 1],
+])("keeps the later finish of a repeated path when it comes %s", async (_, place) => {
+  const rows = [row(1)];
+  rows.splice(place, 0, row(1, { finished: 1773860000, result: "SUCCESS" }));
+  await importText(lines(rows));
+  expect(await storedRuns()).toMatchObject([{ result: "passed" }]);
+});
+
+it("names each bad row, and stores the others", async () => {
+  const summary = await importText(lines([row(1), "{oops", row(2, { started: "soon" }), "7", row(3)]));
+  expect(summary).toMatchObject({ complete: false, added: 2, failed: 3 });
+  expect(summary.errors.join("\n")).toMatch(
+    /rows.json, line 2 is not valid JSON.*line 3 has a bad started.*line 4 is not an object/s,
+  );
+  expect((await storedRuns()).map(({ buildId }) => buildId)).toEqual(["1", "3"]);
+});
+
+it("reads on after a file that is not an export", async () => {
+  const files = ["a,b\n1,2", gzipSync(lines([row(1)])).subarray(0, 20), lines([row(2)])];
+  const summary = await importRows(
+    files.map((content, index) => ({ name: `f${index}`, open: () => chunksOf(content) })),
+    config,
+  );
+  expect(summary).toMatchObject({
+    added: 1,
+    errors: [expect.stringMatching(/^f0 is not JSON/), expect.stringMatching(/^f1 is a damaged/)],
+  });
+});
+
+it("takes only the jobs asked for", async () => {
+  const summary = await importText(lines([row(1), row(2, { path: "gs://b/logs/other/2" })]), ["oth*"]);
+  expect(summary).toMatchObject({ complete: true, added: 1, skipped: 1 });
+  expect(await storedRuns()).toMatchObject([{ buildId: "2" }]);
+});
+
+it("warns of an export that is empty, or that bq cut at 100 rows", async () => {
+  expect((await importText("[]")).warnings).toEqual([expect.stringContaining("no rows")]);
+  const hundred = Array.from({ length: 100 }, (_, index) => row(index));
+  expect((await importText(JSON.stringify(hundred))).warnings).toEqual([expect.stringContaining("--max_rows")]);
+});
+
+describe.each(["import", "sync"])("when the %s comes first", (first) => {
+  async function both(rows, buildId, junit) {
+    const steps = [() => importText(lines(rows)), () => syncRun(buildId, junit)];
+    for (const step of first === "import" ? steps : steps.reverse()) expect((await step()).complete).toBe(true);
+  }
+
+  it("a run known both ways is stored once, as the bucket has it", async () => {
+    const junit = '<testsuite><testcase name="t"><error>from the bucket</error></testcase></testsuite>';
+    await both([row(ID, { test: [{ name: "t" }] })], ID, junit);
+    expect(await storedRuns()).toMatchObject([{ origin: "bucket", failures: [{ message: "from the bucket" }] }]);
+  });
+
+  it("imported tests join the one JUnit test that matches, and no other", async () => {
+    // Kettle's name, then the suite, classname and name of the testcase that it should join.
+    const joined = [
+      ["capz e2e [It] scales [old]", "capz e2e", "capz e2e", "[It] scales [new]"],
+      ["capz e2e [It] mounts [ext4]", "capz e2e", "capz e2e", "[It] mounts [ext4]"],
+      ["capz e2e [It] mounts [xfs]", "capz e2e", "capz e2e", "[It] mounts [xfs]"],
+      ["capz e2e [BeforeSuite]", "capz e2e", "capz e2e", "[BeforeSuite]"],
+      ["pkg/a TestNew", "pkg/a", "a", "TestNew"],
+      ["pkg/b TestNew", "pkg/b", "b", "TestNew"],
+      ["pkg/c <unspecified>", "pkg/c", "c", ""],
+      ["TearDown", "", "e2e.go", "TearDown"],
+      ["[sig-node] v1 [Slow]", "e2e", "e2e", "[sig-node] v1 [Slow]"],
+    ];
+    const strangers = ["TestNew", "Deferred TearDown", "another suite [BeforeSuite]"];
+    const test = [...joined.map(([name]) => name), ...strangers].map((name) => ({
+      name,
+      failed: true,
+      failure_text: name,
+    }));
+    const suites = joined.map(
+      ([text, suite, classname, name]) =>
+        `<testsuite name="${suite}"><testcase classname="${classname}" name="${name}"><failure message="${text.replace("<", "&lt;")}"/></testcase></testsuite>`,
+    );
+    await both([row(1, { test })], "2", `<testsuites>${suites.join("")}</testsuites>`);
+
+    const failures = await (await database()).failure.findMany({ include: { case: true } });
+    const idsOf = (text) => failures.filter(({ message }) => message === text).map((failure) => failure.case.testId);
+    for (const [text] of joined) expect(idsOf(text), text).toEqual(Array(2).fill(idsOf(text)[0]));
+    expect(new Set(failures.map((failure) => failure.case.testId)).size).toBe(joined.length + strangers.length);
+  });
+});

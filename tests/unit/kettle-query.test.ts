@@ -1,0 +1,44 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { expect, it, onTestFinished } from "vitest";
+import { kettleCommand } from "@/lib/domain/kettle-query";
+
+const commandFor = (...globLists) => kettleCommand(globLists, Date.UTC(2026, 2, 1, 12), Date.UTC(2026, 5, 18));
+
+/** RE2 spells a code point \x{…}, and JavaScript \u{…}. */
+const patternsIn = (sql) =>
+  [...sql.matchAll(/r"([^"]*)"/g)].map(
+    ([, re2]) => new RegExp(re2.replaceAll("\\x{", "\\u{").replaceAll("\\x", "x"), "u"),
+  );
+
+it("asks for whole days, and for more than bq's 100 rows", () => {
+  expect(commandFor(["a"])).toMatch(/--max_rows=\d{6,}.*"2026-03-01".*"2026-06-18 23:59:59"/s);
+});
+
+it.each([
+  ["pull-*", "pr:pull-e2e", "x-pull-e2e"],
+  ["e2e-4.5", "e2e-4.5", "e2e-405"],
+  ["e2e-{aks,gce}-?", "e2e-gce-1", "e2e-aws-1"],
+  ["e2e-[!a-c]", "e2e-d", "e2e-b"],
+  ["a+b (c)", "a+b (c)", "aab c"],
+])("turns %s into a pattern that takes %s but not %s", (glob, taken, left) => {
+  const [pattern] = patternsIn(commandFor([glob]));
+  expect([pattern.test(taken), pattern.test(left)]).toEqual([true, false]);
+});
+
+it
+  .skipIf(process.platform === "win32")
+  .each(["'; touch out; '", '") OR ("', "$(touch out)`touch out`", "a\ntouch out\\", "{',\"}"])(
+  "keeps the job name %j inside the shell's quotes and the SQL's",
+  (name) => {
+    const cwd = mkdtempSync(path.join(tmpdir(), "flakeproof-test-"));
+    onTestFinished(() => rmSync(cwd, { recursive: true }));
+    execFileSync("sh", ["-c", `bq() { printf '%s\\0' "$@"; }\n${commandFor([name])}`], { cwd });
+    expect(readdirSync(cwd)).toEqual(["kettle-rows.json"]);
+    const words = readFileSync(path.join(cwd, "kettle-rows.json"), "utf8").split("\0").slice(0, -1);
+    expect(words).toHaveLength(7);
+    expect(words[6]).toMatch(/AND REGEXP_CONTAINS\(job, r"[^"'\n]*\$"\)$/);
+  },
+);
