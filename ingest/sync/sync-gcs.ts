@@ -17,7 +17,7 @@ import {
   listRuns,
   searchPulls,
 } from "../sources/gcs-finder";
-import { findKnownRuns, findListings, saveListings, type CompleteListing } from "../store/sync-state";
+import { findKnownRuns, findListings, saveListings, type CompleteListing, type KnownRun } from "../store/sync-state";
 import type { SourceSync } from "./source-sync";
 
 const JOBS_AT_ONCE = 32;
@@ -68,6 +68,7 @@ export async function syncGcs(
         const cursor = complete.get(job)?.cursor ?? undefined;
         const runs = (await Promise.all(folders.map((folder) => listRuns(bucket, folder, cursor)))).flat();
         cursors.set(job, nextCursor(runs, cursor));
+        if (cursor) sync.counts.unchanged += await countSkipped(bucket, job, cursor, sync);
         return [...runs, ...(await unsettledRuns(bucket, job, sync))].filter((run) => isUnder(place.root, run));
       } catch (error) {
         if (!isProblem(error, "source-unavailable")) throw error;
@@ -123,10 +124,20 @@ function nextCursor(runs: readonly FoundRun[], cursor: string | undefined): stri
   return old ?? cursor ?? null;
 }
 
+const storedRuns = async (bucket: GcsBucket, job: string, sync: SourceSync) =>
+  [...(await sync.knownRuns(job)).values()].filter((run) => run.bucket === bucket.url);
+
+const needsVisit = (run: KnownRun) => !run.settled || run.rulesVersion < RULES_VERSION;
+
+/** Left out of the summary, the runs behind the cursor would seem to have gone missing. */
+async function countSkipped(bucket: GcsBucket, job: string, cursor: string, sync: SourceSync): Promise<number> {
+  return (await storedRuns(bucket, job, sync)).filter((run) => run.buildId < cursor && !needsVisit(run)).length;
+}
+
 /** Runs that may still change, including those behind the cursor and those with no alias. */
 async function unsettledRuns(bucket: GcsBucket, job: string, sync: SourceSync): Promise<FoundRun[]> {
-  return [...(await sync.knownRuns(job)).values()]
-    .filter((run) => run.bucket === bucket.url && (!run.settled || run.rulesVersion < RULES_VERSION))
+  return (await storedRuns(bucket, job, sync))
+    .filter(needsVisit)
     .map(({ buildId, path }) => ({ bucket, job, buildId, location: path! }));
 }
 
