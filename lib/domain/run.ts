@@ -44,6 +44,8 @@ export interface Run extends Revision {
   failureKind: FailureKind | null;
   url: string | null;
   labels: Labels;
+  timeoutSeconds: number | null;
+  synthetic: boolean;
 }
 
 export function outcomeOf(result: Result | null, at: number, now: number): Outcome {
@@ -83,3 +85,9 @@ export function secondsOf(
 
 export const isSameRepo = (a: string | null | undefined, b: string | null | undefined): boolean =>
   a == null || b == null || a.toLowerCase() === b.toLowerCase();
+
+/** Runs that share this tested the same code: a base, with the PR's head or the batch's PRs. `null` if unknown. */
+export function revisionKey({ commit, head, pull, batch }: Revision): string | null {
+  const isKnown = pull === null ? commit !== null : head !== null;
+  return isKnown ? [commit, head, batch].join(" ") : null;
+}

@@ -8,7 +8,7 @@ import { informativeWords } from "./unwrap";
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
 export const ERROR_RULES_VERSION = 1;
 
-const TITLE_LENGTH = 240;
+const TITLE_LENGTH = 320;
 const ECHO = /failed on Ginkgo parallel process #1|Process #1 disappeared before \w+ could report back/;
 
 export interface ErrorLabel {

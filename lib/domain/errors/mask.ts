@@ -21,14 +21,8 @@ const RULES: [RegExp, string][] = [
   [/\/tmp\/[\w.-]+/g, "/tmp/<name>"],
   [/(\.(?:go|py|java|ts|js|sh|rs)):\d+(?::\d+)?/g, "$1"],
   // A test's own cluster is named anew in every run.
-  [
-    new RegExp(
-      String.raw`\b(${KINDS}) ("?)(?:[\w.-]+\/)?(?=[\w.-]*-(?:[a-z0-9]{5,6}\b(?<=\d\w{0,5})|\d))[\w.-]*\w\2`,
-      "g",
-    ),
-    "$1 <name>",
-  ],
   [/\b(Cluster|Machine\w*|object) [\w.-]+\/[\w.-]*\w/g, "$1 <name>"],
+  [new RegExp(String.raw`\b(${KINDS}) ("?)(?=[\w.-]*-[a-z]*\d)[\w.-]*\w\2`, "g"), "$1 <name>"],
 ];
 
 function isGenerated(part: string): boolean {

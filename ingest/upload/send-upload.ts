@@ -1,0 +1,55 @@
+import pRetry from "p-retry";
+import { problemSchema } from "@/lib/contracts/common";
+import { uploadReceiptSchema, type UploadFields, type UploadReceipt } from "@/lib/contracts/upload";
+import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/domain/problem";
+import { webUrl } from "@/lib/domain/text";
+import { MINUTE } from "@/lib/domain/time";
+import type { UploadedFile } from "./store-upload";
+
+const RETRY_STATUSES = [408, 429, 502, 503, 504];
+
+/** Posts a run to another flakeproof. Uploading twice is harmless, so a lost answer is simply tried again. */
+export async function sendUpload(
+  server: string,
+  fields: UploadFields,
+  files: readonly UploadedFile[],
+): Promise<UploadReceipt> {
+  const base = webUrl(server)?.replace(/\/+$/, "");
+  const token = process.env.FLAKEPROOF_TOKEN?.trim();
+  if (!base) throw new Problem("bad-input", "--server is not a web address: start it with https:// or http://.");
+  if (!token) throw new Problem("bad-config", "Set FLAKEPROOF_TOKEN to the token that the server was started with.");
+  const body = new FormData();
+  for (const [key, values] of Object.entries(fields))
+    for (const value of [values ?? []].flat()) body.append(key, value);
+  for (const { name, content } of files) body.append("file", new Blob([content as Uint8Array<ArrayBuffer>]), name);
+
+  async function post(): Promise<UploadReceipt> {
+    const request = {
+      method: "POST",
+      body,
+      headers: { authorization: `Bearer ${token}` },
+      signal: AbortSignal.timeout(5 * MINUTE),
+    };
+    const response = await fetch(`${base}/api/v1/runs`, request).catch((cause: unknown) => {
+      throw new Problem(
+        "source-unavailable",
+        `No answer from ${new URL(base!).host} (${systemCodeOf(cause) ?? messageOf(cause)}). Upload it again later.`,
+        { cause },
+      );
+    });
+    const answer: unknown = await response.json().catch(() => null);
+    const receipt = uploadReceiptSchema.safeParse(answer).data;
+    if (response.ok && receipt) return receipt;
+    const why = problemSchema.safeParse(answer).data?.detail ?? "Check that --server is a flakeproof server.";
+    throw new Problem(
+      RETRY_STATUSES.includes(response.status) ? "source-unavailable" : "source-refused",
+      `The server answered HTTP ${response.status}. ${why}`,
+    );
+  }
+  return pRetry(post, {
+    retries: 3,
+    minTimeout: 300,
+    randomize: true,
+    shouldRetry: ({ error }) => isProblem(error, "source-unavailable"),
+  });
+}

@@ -1,0 +1,99 @@
+import { z } from "zod";
+import { Problem } from "../domain/problem";
+import { shorten } from "../domain/text";
+import { parseTime, TIME_HINT } from "../domain/time";
+
+export const MAX_PAGE = 1000;
+
+export const time = z.iso.datetime();
+export const count = z.int().min(0);
+export const name = z
+  .string("is missing")
+  .min(1, "is empty")
+  .max(600, "is too long")
+  .regex(/^\P{Cc}*$/u, "holds a control character");
+
+export function timeInput(edge: "start" | "end") {
+  return z
+    .string("is missing")
+    .transform((text, context) => {
+      // An offset's + becomes a space when it is typed into a URL as it is.
+      const parsed = parseTime(text.replace(/(T[\d:.]+) (\d\d(:?\d\d)?)$/, "$1+$2"), edge);
+      if (parsed === null) context.addIssue(`"${shorten(text, 40)}" is not a time: ${TIME_HINT}`);
+      return parsed ?? z.NEVER;
+    })
+    .meta({ description: `ISO 8601, UTC unless it names an offset. A date alone stands for its ${edge}.` });
+}
+
+export const wholeNumber = (min: number, max: number) =>
+  z.coerce
+    .number("is not a number")
+    .int("is not a whole number")
+    .min(min, `is below ${min}`)
+    .max(max, `is over the limit of ${max}`);
+
+export const rangeQuery = { from: timeInput("start").optional(), to: timeInput("end").optional() };
+export const pageQuery = {
+  limit: wholeNumber(1, MAX_PAGE).default(100),
+  cursor: z.string().max(500).optional().meta({ description: "The last page's nextCursor." }),
+};
+
+export interface Range {
+  from?: number;
+  to?: number;
+}
+export interface Paging {
+  limit: number;
+  cursor?: string;
+}
+export interface Page<Item> {
+  items: Item[];
+  nextCursor: string | null;
+}
+
+export const pageOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+
+export const rateSchema = z.object({
+  passed: count,
+  failed: count,
+  rate: z.number().nullable().meta({ description: "passed / (passed + failed); null if nothing ran." }),
+  interval: z.tuple([z.number(), z.number()]).nullable().meta({ description: "95% Wilson interval." }),
+});
+
+export const sideSchema = z
+  .object({
+    from: time.nullable(),
+    to: time.nullable(),
+    ...rateSchema.shape,
+    excluded: z.object({ aborted: count, error: count, running: count, lost: count }),
+  })
+  .meta({ id: "Side" });
+
+export const problemSchema = z
+  .object({ type: z.string(), title: z.string(), status: z.int(), detail: z.string(), code: z.string() })
+  .meta({ id: "Problem", description: "RFC 9457" });
+
+export type Rate = z.infer<typeof rateSchema>;
+export type Side = z.infer<typeof sideSchema>;
+
+/** Reads what a user typed, or names each wrong field in one error. An empty field counts as left out. */
+export function parseInput<Schema extends z.ZodType>(
+  schema: Schema,
+  fields: object,
+  nameOf = (key: string) => key,
+): z.output<Schema> {
+  const parsed = schema.safeParse(Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== "")));
+  if (!parsed.success) {
+    throw new Problem(
+      "bad-input",
+      parsed.error.issues.map((issue) => `${nameOf(String(issue.path[0]))} ${complaintOf(issue)}.`).join(" "),
+    );
+  }
+  const { from = 0, to = Infinity } = parsed.data as Range;
+  if (from > to) throw new Problem("bad-input", `${nameOf("from")} is later than ${nameOf("to")}. Swap them.`);
+  return parsed.data;
+}
+
+const complaintOf = (issue: z.core.$ZodIssue) =>
+  issue.code === "invalid_value" ? `must be one of ${issue.values.join(", ")}` : issue.message;

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { COUNTED_REASONS, LEFT_OUT_REASONS } from "../domain/placement";
+import { JOB_TYPES } from "../domain/run";
+import { VERDICTS } from "../stats/thresholds";
+import { count, name, pageQuery, rangeQuery, rateSchema, sideSchema, time, timeInput } from "./common";
+import { runSchema } from "./runs";
+
+const MAX_RUNS = 1_000_000;
+
+export const verdictSchema = z.enum(VERDICTS);
+const evidenceSchema = z
+  .object({ improved: z.number(), regressed: z.number() })
+  .meta({ description: "Bayes factors; 20 decides." });
+
+export const comparisonSchema = z
+  .object({
+    before: sideSchema,
+    after: sideSchema,
+    evidence: evidenceSchema,
+    verdict: verdictSchema,
+    greensNeeded: count.nullable().meta({ description: "Further passes in a row that would make it improved." }),
+    provisional: z.boolean().meta({ description: "Decided on fewer than 10 runs after." }),
+    reliable: z.boolean().meta({ description: "The interval after lies at or above the target." }),
+    headline: z.string().meta({ description: "The verdict in a word or a few." }),
+    summary: z.string().meta({ description: "The verdict in words, with what it would take to decide." }),
+    notes: z.array(z.string()),
+  })
+  .meta({ id: "Comparison" });
+
+export const CHECKS = ["ignoring-shifts", "first-attempts", "without-own-pull"] as const;
+
+export const jobComparisonSchema = z
+  .object({
+    job: z.string(),
+    type: z.enum(JOB_TYPES),
+    synthetic: z.boolean(),
+    branch: z.string().nullable(),
+    at: time.nullable().meta({ description: "The merge, the given time, or an open PR's first run." }),
+    placedBy: z
+      .enum(["start-time", "pull"])
+      .meta({ description: "The rule that placed runs outside the change's PR." }),
+    ...comparisonSchema.shape,
+    waitDays: z.number().nullable().meta({ description: "How long greensNeeded runs take at the job's pace." }),
+    closed: z.boolean().meta({ description: "New runs no longer count towards it." }),
+    pulls: z
+      .object({ before: count, after: count })
+      .nullable()
+      .meta({ description: "The PRs behind a presubmit's runs." }),
+    checks: z.array(
+      z.object({
+        check: z.enum(CHECKS),
+        before: rateSchema,
+        after: rateSchema,
+        verdict: verdictSchema,
+        survives: z.boolean(),
+      }),
+    ),
+    later: z
+      .array(z.object({ buildId: z.string(), ...sideSchema.shape, verdict: verdictSchema }))
+      .meta({ description: "The steady stretches that came next, each judged against the side after." }),
+    relapsed: z.boolean(),
+    trail: z
+      .array(z.object({ runs: count, buildId: z.string(), passed: z.boolean(), ...evidenceSchema.shape }))
+      .meta({ description: "The evidence after each counted run; thinned beyond the first 100." }),
+  })
+  .meta({ id: "JobComparison" });
+
+export const placedRunSchema = z
+  .object({
+    ...runSchema.shape,
+    side: z.enum(["before", "after"]),
+    counted: z.boolean(),
+    reason: z.enum([...COUNTED_REASONS, ...LEFT_OUT_REASONS]),
+  })
+  .meta({ id: "PlacedRun" });
+
+const share = z
+  .string("is missing: write passed/counted, such as 10/50")
+  .transform((text, context) => {
+    const [, passed, counted] = (/^\s*(\d{1,15})\s*(?:\/|of)\s*(\d{1,15})\s*$/.exec(text) ?? []).map(Number);
+    if (passed === undefined || counted === undefined) context.addIssue("must be passed/counted, such as 10/50");
+    else if (passed > counted) context.addIssue("has more passes than runs");
+    else if (counted > MAX_RUNS) context.addIssue(`is over the limit of ${MAX_RUNS} runs`);
+    else return { passed, failed: counted - passed };
+    return z.NEVER;
+  })
+  .meta({ description: "passed/counted", example: "10/50" });
+
+export const windowQuery = {
+  ...rangeQuery,
+  asOf: timeInput("end").optional().meta({ description: "Keeps only runs that had finished by then." }),
+};
+export const placedRunsFilter = {
+  side: z
+    .enum(["before", "after", "left-out"])
+    .optional()
+    .meta({ description: "The counted runs of a side, or the rest." }),
+  ...pageQuery,
+};
+export const evidenceQuery = z.object({ before: share, after: share });
+export const compareQuery = z.object({ job: name, at: timeInput("start"), branch: name.optional(), ...windowQuery });
+export const compareRunsQuery = z.object({ ...compareQuery.shape, ...placedRunsFilter });
+
+export type Comparison = z.infer<typeof comparisonSchema>;
+export type JobComparison = z.infer<typeof jobComparisonSchema>;
+export type PlacedRunReport = z.infer<typeof placedRunSchema>;
+export type Window = z.output<z.ZodObject<typeof windowQuery>>;
+export type PlacedRunsFilter = z.output<z.ZodObject<typeof placedRunsFilter>>;
+export type CompareQuery = z.output<typeof compareQuery>;

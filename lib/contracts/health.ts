@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { count, time } from "./common";
+
+export const healthSchema = z
+  .object({
+    status: z.literal("ok"),
+    synthetic: z.boolean().meta({ description: "A configured source holds invented runs." }),
+    configError: z.string().nullable(),
+    sources: z.array(
+      z.object({
+        url: z.string(),
+        configured: z.boolean().meta({ description: "False for one that was only named on the command line." }),
+        syncing: z.boolean(),
+        runsDone: count,
+        runsFound: count,
+        lastAttemptAt: time.nullable(),
+        lastSyncAt: time.nullable().meta({ description: "The last sync that was complete." }),
+        lastError: z.string().nullable(),
+      }),
+    ),
+  })
+  .meta({ id: "Health" });
+
+export type Health = z.infer<typeof healthSchema>;

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { JOB_TYPES, OUTCOMES } from "../domain/run";
+import { count, name, pageQuery, rangeQuery, sideSchema, time } from "./common";
+
+export const jobSchema = z
+  .object({
+    name: z.string(),
+    type: z.enum(JOB_TYPES),
+    repo: z.string().nullable(),
+    synthetic: z.boolean(),
+    runs: count.meta({ description: "All that are stored." }),
+    oldestAt: time.nullable(),
+    newestAt: time.nullable(),
+    window: sideSchema.meta({ description: "The 30 days up to the job's newest run, unless from or to is given." }),
+    reliable: z.boolean().meta({ description: "Never true of a stale job." }),
+    stale: z.boolean().meta({ description: "It has been silent for longer than its own pace explains." }),
+    recent: z
+      .array(z.object({ buildId: z.string(), at: time, outcome: z.enum(OUTCOMES) }))
+      .meta({ description: "Oldest first." }),
+    lastSyncAt: time.nullable(),
+    lastError: z.string().nullable(),
+    changes: z.array(z.object({ id: z.string(), title: z.string(), mergedAt: time.nullable() })),
+  })
+  .meta({ id: "Job" });
+
+export const changePointSchema = z
+  .object({
+    buildId: z.string().meta({ description: "The first run after the shift." }),
+    at: time,
+    before: sideSchema,
+    after: sideSchema,
+    branch: z.string().nullable(),
+    commits: z
+      .object({ from: z.string(), to: z.string(), url: z.string().nullable() })
+      .nullable()
+      .meta({ description: "What the last run before and the first run after tested." }),
+  })
+  .meta({ id: "ChangePoint" });
+
+export const jobsQuery = z.object({ q: name.optional().meta({ description: "Part of the name." }), ...pageQuery });
+export const jobQuery = z.object({ job: name, ...rangeQuery });
+export const changePointsQuery = z.object({ job: name, ...pageQuery });
+
+export type JobReport = z.infer<typeof jobSchema>;
+export type ChangePoint = z.infer<typeof changePointSchema>;
+export type JobQuery = z.output<typeof jobQuery>;

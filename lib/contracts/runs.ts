@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { MAX_INT } from "../domain/limits";
+import { FAILURE_KINDS, ORIGINS, OUTCOMES, TEST_STATUSES } from "../domain/run";
+import { count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
+
+export const runSchema = z
+  .object({
+    job: z.string(),
+    buildId: z.string().meta({ description: "A string, since Prow's IDs exceed 2^53." }),
+    outcome: z.enum(OUTCOMES),
+    failureKind: z.enum(FAILURE_KINDS).nullable(),
+    at: time.meta({ description: "What orders runs: the start, else the time in the build ID, else the finish." }),
+    startedAt: time.nullable(),
+    finishedAt: time.nullable(),
+    seconds: z.number().nullable(),
+    repo: z.string().nullable(),
+    branch: z.string().nullable(),
+    pull: z.int().nullable(),
+    batch: z.array(z.int()).meta({ description: "The PRs of a batch, which has no single pull." }),
+    commit: z.string().nullable().meta({ description: "For a presubmit, its base." }),
+    head: z.string().nullable(),
+    url: z.string().nullable(),
+    labels: z.record(z.string(), z.string()),
+    synthetic: z.boolean(),
+  })
+  .meta({ id: "Run" });
+
+export const runTestSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  classname: z.string(),
+  status: z.enum(TEST_STATUSES),
+  seconds: z.number().nullable(),
+  errorId: z.string().nullable(),
+  message: z.string().nullable(),
+});
+
+export const durationSchema = z.object({
+  seconds: z.number().nullable().meta({ description: "So far, if it is still running." }),
+  medianSeconds: z.number().nullable().meta({ description: "Of the job's recent passed runs." }),
+  outlier: z.boolean(),
+  summary: z.string().nullable(),
+  slowTests: z
+    .array(z.object({ id: z.string(), name: z.string(), seconds: z.number(), medianSeconds: z.number() }))
+    .meta({ description: "For an outlier, the tests that took the extra time." }),
+});
+
+export const runDetailSchema = z
+  .object({
+    ...runSchema.shape,
+    origin: z.enum(ORIGINS),
+    required: z.boolean().nullable(),
+    context: z.string().nullable(),
+    rerunCommand: z.string().nullable(),
+    description: z.string().nullable(),
+    timeoutSeconds: z.number().nullable(),
+    failure: z
+      .object({ errorId: z.string(), message: z.string() })
+      .nullable()
+      .meta({ description: "Why the run failed, where no test says so." }),
+    errors: z.array(z.object({ id: z.string(), title: z.string(), issue: z.string().nullable(), otherRuns: count })),
+    reports: z.array(
+      z.object({ path: z.string(), passed: count, failed: count, skipped: count, problem: z.string().nullable() }),
+    ),
+    tests: z.array(runTestSchema).meta({ description: "Failed first. Skipped tests are only counted, in reports." }),
+    warnings: z.array(z.string()),
+    duration: durationSchema,
+    previous: z.string().nullable().meta({ description: "The build before this one." }),
+    next: z.string().nullable(),
+  })
+  .meta({ id: "RunDetail" });
+
+export const runsQuery = z.object({
+  job: name,
+  outcome: z.enum(OUTCOMES).optional(),
+  pull: wholeNumber(1, MAX_INT).optional(),
+  ...rangeQuery,
+  ...pageQuery,
+});
+export const runQuery = z.object({ job: name, buildId: name });
+
+export type RunReport = z.infer<typeof runSchema>;
+export type RunTest = z.infer<typeof runTestSchema>;
+export type RunDuration = z.infer<typeof durationSchema>;
+export type RunDetail = z.infer<typeof runDetailSchema>;
+export type RunsQuery = z.output<typeof runsQuery>;

@@ -1,0 +1,40 @@
+import { plural } from "./format";
+import type { Reason } from "./placement";
+import type { FailureKind, Outcome } from "./run";
+
+export const OUTCOME_WORDS: Record<Outcome, string> = {
+  passed: "Passed",
+  failed: "Failed",
+  aborted: "Aborted",
+  error: "Could not run",
+  running: "Running",
+  lost: "Lost",
+};
+
+export const FAILURE_WORDS: Record<FailureKind, string> = {
+  tests: "Failed",
+  timeout: "Timed out",
+  clone: "Failed to clone",
+  outside: "Failed outside any test",
+};
+
+export const REASON_WORDS: Record<Reason, string> = {
+  "own-pull": "On the change's own PR",
+  "started-before": "Started before the change",
+  "started-after": "Started after the change",
+  "not-merged": "The PR is not merged",
+  "other-branch": "On another branch",
+  "out-of-range": "Outside the chosen dates",
+  "too-far": "Over 90 days from the change",
+  "other-change": "Beyond another declared change",
+  shift: "Beyond a shift in the job's rate",
+  "no-result": "Neither passed nor failed",
+};
+
+/** "4 aborted, 1 error", or nothing. */
+export function excludedInWords(excluded: Record<Exclude<Outcome, "passed" | "failed">, number>): string {
+  return Object.entries(excluded)
+    .filter(([, count]) => count > 0)
+    .map(([outcome, count]) => (outcome === "error" ? plural(count, "error") : plural(count, outcome, outcome)))
+    .join(", ");
+}

@@ -1,0 +1,45 @@
+import { changesOfJob, loadConfig, type Change, type Config } from "../config";
+import type { Page } from "../contracts/common";
+import type {
+  CompareQuery,
+  Comparison,
+  JobComparison,
+  PlacedRunReport,
+  PlacedRunsFilter,
+} from "../contracts/comparison";
+import { findRuns } from "../db/runs";
+import type { Split } from "../domain/placement";
+import type { Counts } from "../stats/counts";
+import { compareJob, compareSides, listPlacedRuns, placeJob, type PlacedJob } from "./comparison";
+import { requireJob } from "./jobs";
+import { sideOfCounts } from "./side";
+
+export function getEvidence({ before, after }: { before: Counts; after: Counts }): Comparison {
+  return compareSides(sideOfCounts(before), sideOfCounts(after), loadConfig());
+}
+
+export function otherChangesOf(job: string, config: Config, except?: Change): Split["otherChanges"] {
+  return changesOfJob(job, config).flatMap(({ id, mergedAt, branch }) =>
+    mergedAt === undefined || id === except?.id ? [] : { at: mergedAt, branch },
+  );
+}
+
+export async function placeAtTime({ job: name, at, branch, from, to, asOf }: CompareQuery): Promise<PlacedJob> {
+  const job = await requireJob(name);
+  return placeJob(job, await findRuns(job.id), {
+    at,
+    branch,
+    from,
+    to,
+    asOf,
+    otherChanges: otherChangesOf(job.name, loadConfig()),
+  });
+}
+
+export async function getComparison(query: CompareQuery): Promise<JobComparison> {
+  return compareJob(await placeAtTime(query), loadConfig().target);
+}
+
+export async function listComparedRuns(query: CompareQuery & PlacedRunsFilter): Promise<Page<PlacedRunReport>> {
+  return listPlacedRuns([await placeAtTime(query)], query);
+}

@@ -1,0 +1,161 @@
+import type { Page, Side } from "../contracts/common";
+import type { Comparison, JobComparison, PlacedRunReport, PlacedRunsFilter } from "../contracts/comparison";
+import type { Job } from "../db/jobs";
+import { formatDate, formatShare } from "../domain/format";
+import { placeRuns, runsOn, SIDE_REACH, testsPull, type Placement, type Split } from "../domain/placement";
+import { countOutcomes, isCounted, oldestFirst, revisionKey, type Run } from "../domain/run";
+import { steadyStretches } from "../domain/stretches";
+import { DAY, toIso } from "../domain/time";
+import { isProvisional, verdictInWords, type Situation } from "../domain/verdict-words";
+import { isReliable, rateOf, total, type Counts } from "../stats/counts";
+import type { Verdict } from "../stats/thresholds";
+import { compareCounts, decideVerdict, weighEvidence } from "../stats/verdict";
+import { mapPage, paged } from "./paging";
+import { reportRun } from "./runs";
+import { sideOfRuns } from "./side";
+
+const PACE_RUNS = 30;
+const TRAIL_POINTS = 100;
+
+/** A job's runs with each given its side of a split. Every report on a comparison starts from one. */
+export interface PlacedJob extends Placement {
+  job: Job;
+  split: Split;
+}
+
+export const placeJob = (job: Job, runs: readonly Run[], split: Split): PlacedJob => ({
+  job,
+  split,
+  ...placeRuns(runs, split),
+});
+
+export const runsOnBranch = ({ runs }: Placement): Run[] =>
+  runs.filter(({ reason }) => reason !== "other-branch").map(({ run }) => run);
+
+export function compareSides(
+  before: Side,
+  after: Side,
+  context: Pick<Situation, "target" | "waitDays" | "closed" | "openPull">,
+): Comparison {
+  const judgement = compareCounts(before, after);
+  return {
+    before,
+    after,
+    ...judgement,
+    provisional: isProvisional(judgement.verdict, after),
+    reliable: isReliable(after, context.target),
+    ...verdictInWords({ ...judgement, before, after, ...context }),
+  };
+}
+
+export function compareJob(placed: PlacedJob, target: number): JobComparison {
+  const { job, branch, anchor, merged } = placed;
+  const [beforeRuns, afterRuns] = [runsOn("before", placed.runs), runsOn("after", placed.runs)];
+  const [before, after] = [sideOfRuns(beforeRuns), sideOfRuns(afterRuns)];
+  const closed = total(after) > 0 && isClosed(placed);
+  const waitDays = merged && !closed ? daysFor(compareCounts(before, after).greensNeeded, runsOnBranch(placed)) : null;
+  const comparison = compareSides(before, after, { target, waitDays, closed, openPull: !merged });
+  const later = laterStretches(placed, after);
+  const relapse = comparison.verdict === "improved" ? later.find(({ verdict }) => verdict === "regressed") : undefined;
+  if (relapse)
+    comparison.notes.unshift(
+      `It relapsed later: ${formatShare(relapse)} passed from ${formatDate(relapse.from!)} to ${formatDate(relapse.to!)}.`,
+    );
+  return {
+    job: job.name,
+    type: job.type,
+    synthetic: job.synthetic,
+    branch,
+    at: toIso(anchor),
+    placedBy: merged ? "start-time" : "pull",
+    ...comparison,
+    waitDays,
+    closed,
+    pulls: job.type === "presubmit" ? { before: countPulls(beforeRuns), after: countPulls(afterRuns) } : null,
+    checks: runChecks(placed, comparison.verdict),
+    later,
+    relapsed: relapse !== undefined,
+    trail: traceEvidence(before, afterRuns),
+  };
+}
+
+const countPulls = (runs: readonly Run[]) =>
+  new Set(runs.filter(isCounted).flatMap(({ pull, batch }) => pull ?? batch)).size;
+
+function isClosed({ runs, split, anchor, merged }: PlacedJob): boolean {
+  const end = split.to ?? (merged && anchor !== null ? anchor + SIDE_REACH : Infinity);
+  return (
+    (split.asOf ?? Date.now()) > end ||
+    runs.some(({ side, reason }) => side === "after" && (reason === "shift" || reason === "other-change"))
+  );
+}
+
+function daysFor(runsNeeded: number | null, runs: readonly Run[]): number | null {
+  const recent = runs.filter(isCounted).slice(-PACE_RUNS);
+  if (!runsNeeded || recent.length < 2) return null;
+  const gap = (recent.at(-1)!.at - recent[0]!.at) / (recent.length - 1);
+  return Number(((runsNeeded * gap) / DAY).toPrecision(3));
+}
+
+/** Whether the verdict depends on a choice that could have been made otherwise. */
+function runChecks(placed: PlacedJob, verdict: Verdict): JobComparison["checks"] {
+  const { split, runs } = placed;
+  const seen = new Set<string | null>();
+  const isFirstAttempt = (run: Run) =>
+    isCounted(run) && (revisionKey(run) === null || (!seen.has(revisionKey(run)) && seen.add(revisionKey(run))));
+  const all = runs.map(({ run }) => run);
+  const alternatives = [
+    { check: "ignoring-shifts", kept: placeRuns(all, { ...split, ignoreShifts: true }).runs } as const,
+    { check: "first-attempts", kept: runs.filter(({ run }) => isFirstAttempt(run)) } as const,
+    ...(split.pull === undefined
+      ? []
+      : [{ check: "without-own-pull", kept: runs.filter(({ run }) => !testsPull(run, split)) } as const]),
+  ];
+  return alternatives.map(({ check, kept }) => {
+    const [before, after] = [
+      rateOf(countOutcomes(runsOn("before", kept))),
+      rateOf(countOutcomes(runsOn("after", kept))),
+    ];
+    const other = decideVerdict(before, after);
+    return { check, before, after, verdict: other, survives: other === verdict };
+  });
+}
+
+function laterStretches({ runs }: Placement, after: Counts): JobComparison["later"] {
+  const lastIncluded = runs.findLastIndex(({ side, included }) => side === "after" && included);
+  const rest = runs.slice(lastIncluded + 1).filter(({ side, reason }) => side === "after" && reason !== "other-branch");
+  return steadyStretches(rest.map(({ run }) => run)).map((stretch) => {
+    const side = sideOfRuns(stretch);
+    return { buildId: stretch[0]!.buildId, ...side, verdict: decideVerdict(after, side) };
+  });
+}
+
+function traceEvidence(before: Counts, afterRuns: readonly Run[]): JobComparison["trail"] {
+  const counted = total(before) > 0 ? afterRuns.filter(isCounted) : [];
+  const step = Math.ceil(counted.length / TRAIL_POINTS);
+  const soFar = { passed: 0, failed: 0 };
+  return counted.flatMap(({ buildId, outcome }, index) => {
+    soFar[outcome === "passed" ? "passed" : "failed"]++;
+    const isShown = index < TRAIL_POINTS || index % step === 0 || index === counted.length - 1;
+    return isShown ? { runs: index + 1, buildId, passed: outcome === "passed", ...weighEvidence(before, soFar) } : [];
+  });
+}
+
+/** Newest first. */
+export function listPlacedRuns(
+  jobs: readonly PlacedJob[],
+  { side, ...paging }: PlacedRunsFilter,
+): Page<PlacedRunReport> {
+  const entries = jobs
+    .flatMap(({ job, runs }) =>
+      runs.map((entry) => ({ ...entry, job, counted: entry.included && isCounted(entry.run) })),
+    )
+    .filter((entry) => !side || side === (entry.counted ? entry.side : "left-out"))
+    .sort((a, b) => oldestFirst(b.run, a.run));
+  return mapPage(paged(entries, paging), ({ job, run, side, counted, reason }) => ({
+    ...reportRun(job.name, run),
+    side,
+    counted,
+    reason,
+  }));
+}

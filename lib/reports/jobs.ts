@@ -1,0 +1,98 @@
+import { aliasedMatcher, currentName, loadConfig } from "../config";
+import type { Page, Paging, Range } from "../contracts/common";
+import type { JobQuery, JobReport } from "../contracts/jobs";
+import { findJobs, findSummarisedJobs, type SummarisedJob } from "../db/jobs";
+import { findRuns } from "../db/runs";
+import { isStale } from "../domain/job-summary";
+import { Problem } from "../domain/problem";
+import { countOutcomes, outcomeOf } from "../domain/run";
+import { didYouMean } from "../domain/suggest";
+import { DEFAULT_WINDOW, toIso } from "../domain/time";
+import { isReliable } from "../stats/counts";
+import { paged } from "./paging";
+import { sideOfCounts } from "./side";
+
+/** Finds a job by its current name or a former one. */
+export async function requireJob(name: string): Promise<SummarisedJob> {
+  const job = (await findSummarisedJobs(name))[0] ?? (await findSummarisedJobs(currentName(name, loadConfig())))[0];
+  if (job) return job;
+  const names = (await findJobs()).map((known) => known.name);
+  throw new Problem(
+    "not-found",
+    `There is no job "${name}".${didYouMean(name, names) || " Check its name, and that a source in the config covers it."}`,
+  );
+}
+
+/** The range that was asked for or, with none, the 30 days up to the job's newest run. */
+export function windowOf({ summary }: SummarisedJob, { from, to }: Range): Range {
+  return from === undefined && to === undefined && summary
+    ? { from: Math.max(0, summary.newestAt - DEFAULT_WINDOW), to: summary.newestAt }
+    : { from, to };
+}
+
+/** Worst first: by the pass rate, with stale jobs after those that still run. */
+export async function listJobs({ q = "", ...paging }: { q?: string } & Paging): Promise<Page<JobReport>> {
+  const jobs = (await findSummarisedJobs())
+    .filter(({ name }) => name.toLowerCase().includes(q.toLowerCase()))
+    .map(jobReporter());
+  jobs.sort(
+    (a, b) =>
+      Number(a.stale) - Number(b.stale) ||
+      (a.window.rate ?? 2) - (b.window.rate ?? 2) ||
+      b.window.failed - a.window.failed ||
+      (a.name < b.name ? -1 : 1),
+  );
+  return paged(jobs, paging);
+}
+
+export async function getJob({ job: name, from, to }: JobQuery): Promise<JobReport> {
+  const job = await requireJob(name);
+  const report = jobReporter()(job);
+  if (from === undefined && to === undefined) return report;
+  const window = sideOfCounts(
+    countOutcomes(await findRuns(job.id, { from, to })),
+    from ?? job.summary?.oldestAt,
+    to ?? job.summary?.newestAt,
+  );
+  return { ...report, window, reliable: !report.stale && isReliable(window, loadConfig().target) };
+}
+
+function jobReporter(): (job: SummarisedJob) => JobReport {
+  const config = loadConfig();
+  const now = Date.now();
+  const changes = config.changes.map((change) => ({ change, matches: aliasedMatcher(change.jobs, config) }));
+  return (job) => {
+    const { name, type, repo, synthetic, summary, lastError } = job;
+    const { recent = [], unfinishedAt = [], results } = summary ?? {};
+    const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, now) })));
+    const { from, to } = windowOf(job, {});
+    const window = sideOfCounts({ ...unfinished, ...results }, from, to);
+    const stale = isStale(
+      type,
+      recent.map(({ at }) => at),
+      now,
+    );
+    return {
+      name,
+      type,
+      repo,
+      synthetic,
+      runs: summary?.runs ?? 0,
+      oldestAt: toIso(summary?.oldestAt),
+      newestAt: toIso(summary?.newestAt),
+      window,
+      reliable: !stale && isReliable(window, config.target),
+      stale,
+      recent: recent.map(({ buildId, at, result }) => ({
+        buildId,
+        at: toIso(at),
+        outcome: outcomeOf(result, at, now),
+      })),
+      lastSyncAt: toIso(job.lastSyncAt),
+      lastError,
+      changes: changes
+        .filter(({ matches }) => matches(name))
+        .map(({ change: { id, title, mergedAt } }) => ({ id, title, mergedAt: toIso(mergedAt) })),
+    };
+  };
+}
