@@ -20,6 +20,8 @@ export interface GcsAddress {
 export type Address = GcsAddress | { kind: "directory"; path: string };
 
 const FORMS = "Give gs://BUCKET[/PATH], a Prow run, job-history or pr-history link, a gcsweb link, or a directory.";
+const GOOGLE_PAGE =
+  /^(?:storage\.(?:googleapis|cloud\.google)\.com|console\.cloud\.google\.com\/storage\/browser(?:\/_details)?)\/([^;]*)/;
 const DECK_PAGE = /^(.*?)\/(?:view|job-history)\/(?:gc?s\/)?(.+)$/;
 
 /** Understands any address of Prow results that a maintainer has at hand. Nothing is fetched. */
@@ -39,7 +41,8 @@ export function parseAddress(text: string, configured: readonly SourceConfig[] =
   if (!url || !/^https?:$/.test(url.protocol)) throw refuse(`is not a source. ${FORMS}`);
   const pathname = decodeSafely(url.pathname);
   if (pathname.startsWith("/gcs/")) return inBucket(pathname.slice("/gcs/".length));
-  if (url.hostname === "storage.googleapis.com") return inBucket(pathname.slice(1));
+  const [, objectPath] = GOOGLE_PAGE.exec(url.hostname + pathname) ?? [];
+  if (objectPath !== undefined) return inBucket(objectPath);
   if (/\/view\/prowjob\//.test(pathname)) throw refuse("names no bucket. Open it, and give the link that it leads to.");
   if (/\/(view|job-history)\/s3\//.test(pathname))
     throw refuse("is in S3. Copy the runs to a directory, and sync that.");
@@ -54,12 +57,14 @@ export function parseAddress(text: string, configured: readonly SourceConfig[] =
     parsePull(url.searchParams.get("pr") ?? ""),
   ];
   if (!org || !repo || !pull) throw refuse("needs org, repo and pr in its query.");
-  const bucket =
-    configured.find((source) => source.deck === url.origin && source.url.startsWith("gs://"))?.url.split("/")[2] ??
-    [...KNOWN_DECKS].find(([, deck]) => deck === url.origin)?.[0];
-  if (!bucket)
+  const home =
+    configured
+      .find((source) => source.deck === url.origin && source.url.startsWith("gs://"))
+      ?.url.slice("gs://".length) ?? [...KNOWN_DECKS].find(([, deck]) => deck === url.origin)?.[0];
+  if (!home)
     throw refuse(`names no bucket. Give a link to one of its runs, or configure a source with "deck: ${url.origin}".`);
-  return { ...inBucket(`${bucket}/pr-logs/pull`, url.origin), onlyPull: { repo: `${org}/${repo}`, pull } };
+  const { bucket, place } = inBucket(home);
+  return { ...inBucket(`${bucket}/${place.root}pr-logs/pull`, url.origin), onlyPull: { repo: `${org}/${repo}`, pull } };
 }
 
 function decodeSafely(pathname: string): string {

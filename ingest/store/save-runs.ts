@@ -71,13 +71,8 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
         await db.failure.deleteMany({ where: { runId: existing.id } });
         await db.run.update({ where: { id: existing.id }, data: row, select: { id: true } });
         saved.push({ runId: existing.id, jobId, record });
-      } else if (record.stored?.bucket === existing.bucket) {
-        const { url, fingerprint, settled, rulesVersion } = row;
-        await db.run.update({
-          where: { id: existing.id },
-          data: { url, fingerprint, settled, rulesVersion },
-          select: { id: true },
-        });
+      } else if (record.stored && (record.stored.bucket === existing.bucket || existing.digest === row.digest)) {
+        await db.run.update({ where: { id: existing.id }, data: whereLastSeen(row, existing), select: { id: true } });
       }
     }
     if (fresh.length === 0) continue;
@@ -91,6 +86,14 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
   await saveDetails(db, saved, catalogue);
   for (const jobId of changedJobs) await refreshJob(db, jobId);
   return results;
+}
+
+/** An unchanged run follows a renamed bucket, but not a local copy, which would cost it its link. */
+function whereLastSeen(row: ReturnType<typeof toRow>, existing: Existing) {
+  const { bucket, path, url, fingerprint, settled, rulesVersion } = row;
+  const state = { settled, rulesVersion, fileCount: Math.max(row.fileCount, existing.fileCount) };
+  const isCopy = bucket !== existing.bucket && existing.bucket?.startsWith("gs://") && !bucket?.startsWith("gs://");
+  return isCopy ? state : { ...state, bucket, path, fingerprint, url: url ?? undefined };
 }
 
 const isSameRun = (existing: Existing, record: RunRecord) =>

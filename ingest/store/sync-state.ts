@@ -1,4 +1,5 @@
 import { database, inChunks, writeTransaction } from "@/lib/db/client";
+import { RULES_VERSION } from "@/lib/domain/run-record";
 import { SECOND } from "@/lib/domain/time";
 import { listedAs } from "./aliases";
 import { ensureJob } from "./jobs";
@@ -32,10 +33,31 @@ export async function findKnownRuns(job: string) {
   return new Map(runs.flat().map((run) => [run.buildId, run]));
 }
 
-export async function markSettled(runIds: readonly number[]): Promise<void> {
+/** Whether a run's files may yet change, or are still there to be read by newer rules. */
+export const needsVisit = ({ origin, settled, rulesVersion, fingerprint }: KnownRun): boolean =>
+  origin === "bucket" && (!settled || (rulesVersion < RULES_VERSION && fingerprint !== null));
+
+/** The presubmit jobs, as their bucket names them, that have a run which `needsVisit`. */
+export async function findPresubmitsToVisit(bucket: string): Promise<string[]> {
+  const db = await database();
+  const OR = [{ settled: false }, { rulesVersion: { lt: RULES_VERSION }, fingerprint: { not: null } }];
+  const groups = await db.run.groupBy({ by: ["jobId", "formerJob"], where: { bucket, type: "presubmit", OR } });
+  const names = new Map(
+    (await db.job.findMany({ select: { id: true, name: true } })).map(({ id, name }) => [id, name]),
+  );
+  return groups.flatMap(({ jobId, formerJob }) => formerJob ?? names.get(jobId) ?? []);
+}
+
+export const markSettled = (runIds: readonly number[]): Promise<void> => updateRuns(runIds, { settled: true });
+
+/** Their files have left the bucket, so there is nothing to read again. */
+export const markExpired = (runIds: readonly number[]): Promise<void> =>
+  updateRuns(runIds, { settled: true, fingerprint: null });
+
+async function updateRuns(runIds: readonly number[], data: { settled: true; fingerprint?: null }): Promise<void> {
   if (runIds.length === 0) return;
   await writeTransaction((db) =>
-    inChunks(runIds, async (ids) => [await db.run.updateMany({ where: { id: { in: ids } }, data: { settled: true } })]),
+    inChunks(runIds, async (ids) => [await db.run.updateMany({ where: { id: { in: ids } }, data })]),
   );
 }
 

@@ -1,6 +1,7 @@
 import { text as readAll } from "node:stream/consumers";
 import { shortHash } from "@/lib/domain/hash";
 import { KIB } from "@/lib/domain/limits";
+import { isProblem } from "@/lib/domain/problem";
 import { deckRunUrl, KNOWN_DECKS, parseProwPath } from "@/lib/domain/prow-path";
 import { LOST_AFTER, orderingTime, type Result } from "@/lib/domain/run";
 import type { RunRecord } from "@/lib/domain/run-record";
@@ -13,7 +14,14 @@ import { readReports, type ReadableFile } from "../parse/junit";
 import { summariseReports } from "../parse/merge-tests";
 import { PROW_FILES, readProwJson, type ProwFileName, type ProwFiles } from "../parse/prow-json";
 import { describeProwRun } from "../parse/prow-run";
-import { aliasTarget, isBuildLogPath, isJUnitPath, type FoundRun } from "../sources/bucket";
+import {
+  aliasTarget,
+  isBuildLogPath,
+  isJUnitPath,
+  type Bucket,
+  type BucketObject,
+  type FoundRun,
+} from "../sources/bucket";
 
 /** Artifacts, the log and the final prowjob.json can all arrive after finished.json. */
 const LATE_FILES = 2 * HOUR;
@@ -43,10 +51,7 @@ export function isSettled(
 export async function listRun(found: FoundRun): Promise<ListedRun> {
   const { bucket, location } = found;
   const listedAt = Date.now();
-  const path =
-    typeof location === "string"
-      ? location
-      : aliasTarget(await bucket.read(location, (bytes) => readAll(textOf(bytes, MAX_ALIAS_BYTES))));
+  const path = typeof location === "string" ? location : await followAlias(bucket, location);
   // An alias that is empty or names something else must not send us through a whole bucket.
   const isRunFolder = bucket.name === null || path.endsWith(`/${found.buildId}`);
   const objects = (isRunFolder ? await bucket.listRunFiles(path) : [])
@@ -65,6 +70,15 @@ export async function listRun(found: FoundRun): Promise<ListedRun> {
       read: (consume) => bucket.read(object, consume),
     })),
   };
+}
+
+async function followAlias(bucket: Bucket, alias: BucketObject): Promise<string> {
+  try {
+    return aliasTarget(await bucket.read(alias, (bytes) => readAll(textOf(bytes, MAX_ALIAS_BYTES))));
+  } catch (error) {
+    if (isProblem(error, "broken-file", "over-limit")) return "";
+    throw error;
+  }
 }
 
 /** Reads a run whole, or gives `null` if it is older than `since`. A failed fetch throws, so nothing partial is kept. */

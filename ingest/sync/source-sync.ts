@@ -8,7 +8,7 @@ import type { FoundRun } from "../sources/bucket";
 import { DirectoryBucket } from "../sources/directory";
 import { RunWriter } from "../store/run-writer";
 import type { SaveResult } from "../store/save-runs";
-import { findKnownRuns, markSettled, type KnownRun, type Progress } from "../store/sync-state";
+import { findKnownRuns, markExpired, markSettled, needsVisit, type KnownRun, type Progress } from "../store/sync-state";
 import { isSettled, listRun, readRun, type ReadOptions } from "./read-run";
 
 const RUNS_AT_ONCE = 32;
@@ -22,6 +22,8 @@ export interface SourceSyncOptions extends ReadOptions {
   full: boolean;
   onWarning(warning: string): void;
 }
+
+const keyOf = ({ bucket, buildId }: FoundRun) => `${bucket.url} ${buildId}`;
 
 class JobState {
   known?: Promise<Map<string, KnownRun>>;
@@ -39,6 +41,8 @@ export class SourceSync implements Progress {
   readonly counts: Record<SaveResult | "failed", number> = { added: 0, updated: 0, unchanged: 0, failed: 0 };
   readonly jobs = new Map<string, JobState>();
   private failuresInARow = 0;
+  private readonly settled: number[] = [];
+  private readonly expired: number[] = [];
   private readonly writer: RunWriter;
 
   constructor(
@@ -62,10 +66,10 @@ export class SourceSync implements Progress {
     const due: { run: FoundRun; known?: KnownRun }[] = [];
     for (const run of found) {
       const { seen } = this.job(run.job);
-      const key = `${run.bucket.url} ${run.buildId}`;
-      if (seen.has(key) || (timeOfBuildId(run.buildId) ?? Infinity) + START_DELAY < (this.options.since ?? 0)) continue;
-      seen.add(key);
       const known = (await this.knownRuns(run.job)).get(run.buildId);
+      const isTooOld = (timeOfBuildId(run.buildId) ?? Infinity) + START_DELAY < (this.sinceFor(known) ?? 0);
+      if (isTooOld || seen.has(keyOf(run))) continue;
+      seen.add(keyOf(run));
       if (this.mayHaveChanged(run, known)) due.push({ run, known });
       else this.counts.unchanged++;
     }
@@ -77,11 +81,10 @@ export class SourceSync implements Progress {
     );
     this.runsFound += due.length;
 
-    const settled: number[] = [];
     const visitAll = async (runs: typeof due) => {
       const failures: ((typeof due)[number] & { error: unknown })[] = [];
       const visit = (entry: (typeof due)[number]) =>
-        this.visit(entry.run, entry.known, settled).catch((error: unknown) => failures.push({ ...entry, error }));
+        this.visit(entry.run, entry.known).catch((error: unknown) => failures.push({ ...entry, error }));
       await pMap(runs, visit, { concurrency: RUNS_AT_ONCE });
       return failures;
     };
@@ -90,42 +93,45 @@ export class SourceSync implements Progress {
     if (failures.length < GIVE_UP_ON_JOB) failures = await visitAll(failures);
     for (const { run, error } of failures) this.noteFailed(run, error);
     await this.writer.flush();
-    await markSettled(settled);
+    await markSettled(this.settled.splice(0));
+    await markExpired(this.expired.splice(0));
+  }
+
+  /** A run that was stored while running must get its result, however far `since` has moved on. */
+  private sinceFor(known: KnownRun | undefined): number | undefined {
+    return known && needsVisit(known) ? undefined : this.options.since;
   }
 
   private mayHaveChanged({ bucket }: FoundRun, known: KnownRun | undefined): boolean {
-    if (
-      !known ||
-      this.options.full ||
-      known.origin !== "bucket" ||
-      !known.settled ||
-      known.rulesVersion < RULES_VERSION
-    )
-      return true;
+    if (!known || this.options.full || known.origin !== "bucket" || needsVisit(known)) return true;
     // Looking at local files costs nothing, and people do edit them.
     return bucket instanceof DirectoryBucket && known.bucket === bucket.url;
   }
 
-  private async visit(found: FoundRun, known: KnownRun | undefined, settled: number[]): Promise<void> {
+  private async visit(found: FoundRun, known: KnownRun | undefined): Promise<void> {
     const job = this.job(found.job);
     if (job.failuresInARow >= GIVE_UP_ON_JOB || this.failuresInARow >= GIVE_UP_ON_SOURCE) {
       throw new Error("It was not tried, after too many failures in a row.");
     }
     const isCountedUp = timeOfBuildId(found.buildId) === null;
-    if (isCountedUp && compareBuildIds(found.buildId, job.tooOldFrom) < 0) return void this.runsDone++;
+    const since = this.sinceFor(known);
+    if (since && isCountedUp && compareBuildIds(found.buildId, job.tooOldFrom) < 0) return void this.runsDone++;
     try {
       const run = await listRun(found);
       const isGone = run.files.length === 0;
       const isSame =
         known?.fingerprint === run.fingerprint && known.rulesVersion >= RULES_VERSION && !this.options.full;
-      const record = isGone || isSame ? null : await readRun(run, this.options);
+      const record = isGone || isSame ? null : await readRun(run, { ...this.options, since });
       if (record) return await this.writer.add(record);
-      if (known) {
+      if (isGone && known?.path !== run.path) {
+        // A broken alias must not hide the run from a search of its PR.
+        job.seen.delete(keyOf(found));
+      } else if (known) {
         const times = { result: known.result, at: known.at.getTime(), finishedAt: known.finishedAt?.getTime() ?? null };
-        const isOver = isGone ? known.bucket === found.bucket.url : isSame && isSettled(times, run.listedAt);
-        if (!known.settled && isOver) settled.push(known.id);
+        if (isGone && known.bucket === found.bucket.url) this.expired.push(known.id);
+        else if (isSame && !known.settled && isSettled(times, run.listedAt)) this.settled.push(known.id);
         this.counts.unchanged++;
-      } else if (!isGone && isCountedUp && compareBuildIds(found.buildId, job.tooOldFrom) > 0) {
+      } else if (isCountedUp && compareBuildIds(found.buildId, job.tooOldFrom) > 0) {
         job.tooOldFrom = found.buildId;
       }
       this.runsDone++;

@@ -3,7 +3,6 @@ import { timeOfBuildId } from "@/lib/domain/build-id";
 import { EVERY_JOB, jobMatcher } from "@/lib/domain/job-pattern";
 import { isProblem, messageOf } from "@/lib/domain/problem";
 import { parseProwPath } from "@/lib/domain/prow-path";
-import { RULES_VERSION } from "@/lib/domain/run-record";
 import { DAY } from "@/lib/domain/time";
 import type { GcsAddress, NamedPull } from "../sources/address";
 import type { FoundRun } from "../sources/bucket";
@@ -17,7 +16,14 @@ import {
   listRuns,
   searchPulls,
 } from "../sources/gcs-finder";
-import { findKnownRuns, findListings, saveListings, type CompleteListing, type KnownRun } from "../store/sync-state";
+import {
+  findKnownRuns,
+  findListings,
+  findPresubmitsToVisit,
+  needsVisit,
+  saveListings,
+  type CompleteListing,
+} from "../store/sync-state";
 import type { SourceSync } from "./source-sync";
 
 const JOBS_AT_ONCE = 32;
@@ -68,8 +74,8 @@ export async function syncGcs(
         const cursor = complete.get(job)?.cursor ?? undefined;
         const runs = (await Promise.all(folders.map((folder) => listRuns(bucket, folder, cursor)))).flat();
         cursors.set(job, nextCursor(runs, cursor));
-        if (cursor) sync.counts.unchanged += await countSkipped(bucket, job, cursor, sync);
-        return [...runs, ...(await unsettledRuns(bucket, job, sync))].filter((run) => isUnder(place.root, run));
+        // Stored runs go first, since their folders are known and their aliases need not be followed again.
+        return [...(await storedRuns(bucket, job, sync, cursor)), ...runs];
       } catch (error) {
         if (!isProblem(error, "source-unavailable")) throw error;
         sync.job(job).error = `Its runs could not be listed. ${messageOf(error)}`;
@@ -78,12 +84,16 @@ export async function syncGcs(
     },
     { concurrency: JOBS_AT_ONCE },
   );
-  await take(listed.flat());
+  await take(listed.flat().filter((run) => isUnder(place.root, run)));
 
   if (place.area !== "logs" && place.area !== "batch") {
     const isWanted = (job: string) => selection.matches(job) && (!place.job || job === place.job);
     const named = await Promise.all(selection.pulls.map((pull) => findNamedPull(bucket, place.root, pull)));
     await take(named.flat().filter(({ job }) => isWanted(job)));
+
+    const unlisted = (await findPresubmitsToVisit(bucket.url)).filter((job) => !jobs.has(job) && isWanted(job));
+    const waiting = await Promise.all(unlisted.map((job) => storedRuns(bucket, job, sync)));
+    await take(waiting.flat().filter((run) => isUnder(place.root, run)));
 
     const newJobs = [...jobs].filter(
       ([job, folders]) => !complete.has(job) && folders.some((folder) => folder.includes("pr-logs/")),
@@ -100,8 +110,10 @@ export async function syncGcs(
 
   // Only a job with nothing missing may be listed from a cursor, or be spared the search of its PRs.
   const finished = [...cursors].filter(([job]) => !sync.job(job).error);
-  if (!place.job && selection.patterns.includes(EVERY_JOB) && finished.length === jobs.size && sync.counts.failed === 0)
-    finished.push([EVERY_JOB, null]);
+  // In a bucket that keeps no aliases, searching is the only way to find new presubmits.
+  const hasAliases = [...jobs.values()].flat().some((folder) => folder.includes("pr-logs/directory/"));
+  const isWhole = !place.job && selection.patterns.includes(EVERY_JOB) && finished.length === jobs.size;
+  if (isWhole && hasAliases && sync.counts.failed === 0) finished.push([EVERY_JOB, null]);
   const listings: CompleteListing[] = finished.map(([job, cursor]) => ({
     job,
     cursor,
@@ -124,20 +136,10 @@ function nextCursor(runs: readonly FoundRun[], cursor: string | undefined): stri
   return old ?? cursor ?? null;
 }
 
-const storedRuns = async (bucket: GcsBucket, job: string, sync: SourceSync) =>
-  [...(await sync.knownRuns(job)).values()].filter((run) => run.bucket === bucket.url);
-
-const needsVisit = (run: KnownRun) => !run.settled || run.rulesVersion < RULES_VERSION;
-
-/** Left out of the summary, the runs behind the cursor would seem to have gone missing. */
-async function countSkipped(bucket: GcsBucket, job: string, cursor: string, sync: SourceSync): Promise<number> {
-  return (await storedRuns(bucket, job, sync)).filter((run) => run.buildId < cursor && !needsVisit(run)).length;
-}
-
-/** Runs that may still change, including those behind the cursor and those with no alias. */
-async function unsettledRuns(bucket: GcsBucket, job: string, sync: SourceSync): Promise<FoundRun[]> {
-  return (await storedRuns(bucket, job, sync))
-    .filter(needsVisit)
+/** Stored runs that a listing may not show: those behind the cursor, and those with no alias that may still change. */
+async function storedRuns(bucket: GcsBucket, job: string, sync: SourceSync, cursor = ""): Promise<FoundRun[]> {
+  return [...(await sync.knownRuns(job)).values()]
+    .filter((run) => run.bucket === bucket.url && (needsVisit(run) || run.buildId < cursor))
     .map(({ buildId, path }) => ({ bucket, job, buildId, location: path! }));
 }
 

@@ -55,8 +55,9 @@ export async function syncSources(
   let unlistedWarnings = 0;
   const onWarning = (warning: string) =>
     summary.warnings.length < MAX_LISTED_WARNINGS ? summary.warnings.push(warning) : unlistedWarnings++;
+  const noteRefusedWrite = (cause: unknown) => (summary.errors.push(databaseProblem(cause).message), []);
 
-  await applyAliases(config);
+  await applyAliases(config).catch(noteRefusedWrite);
   for (const [index, source] of sources.entries()) {
     const address = addresses[index]!;
     const sync = new SourceSync(config, {
@@ -81,9 +82,7 @@ export async function syncSources(
       const name = currentName(oneLine(job), config);
       jobErrors.set(name, jobErrors.get(name) ?? state.error ?? refusal);
     }
-    await recordEnd(source.url, errorOfUrl.get(source.url) ?? null, jobErrors).catch((cause) =>
-      summary.errors.push(databaseProblem(cause).message),
-    );
+    await recordEnd(source.url, errorOfUrl.get(source.url) ?? null, jobErrors).catch(noteRefusedWrite);
 
     summary.errors.push(...(refusal ? [refusal] : []), ...failedJobs);
     for (const key of ["added", "updated", "unchanged", "failed"] as const) summary[key] += sync.counts[key];
@@ -96,15 +95,14 @@ export async function syncSources(
   for (const pattern of patternsTried) {
     if (![...jobs].some(aliasedMatcher([pattern], config))) summary.warnings.push(`No job matches "${pattern}".`);
   }
-  summary.warnings.push(
-    ...(await tidyDatabase(config).catch((cause) => (summary.errors.push(databaseProblem(cause).message), []))),
-  );
+  summary.warnings.push(...(await tidyDatabase(config).catch(noteRefusedWrite)));
   if (unlistedWarnings > 0)
     summary.warnings.push(`${plural(unlistedWarnings, "more warning")} can be read on the runs' pages.`);
   return {
     complete: summary.errors.length === 0,
-    jobs: jobs.size,
+    jobs: new Set([...jobs].map((job) => currentName(job, config))).size,
     ...summary,
+    errors: [...new Set(summary.errors)],
     seconds: (Date.now() - startedAt) / SECOND,
   };
 }

@@ -57,3 +57,24 @@ export function prowBucket(root, name) {
   const remove = (object) => rmSync(path.join(folder, object), { recursive: true });
   return { name, url: `gs://${name}`, folder, write, remove, addRun };
 }
+
+/** Fills a bucket with periodics, presubmits and batches of every outcome, some of them without an alias. */
+export function addHistory(bucket, count) {
+  const results = ["SUCCESS", "FAILURE", "SUCCESS", "SUCCESS", "FAILURE", "ABORTED", null];
+  for (let index = 0; index < count; index++) {
+    const result = results[index % results.length];
+    const failure = result === "FAILURE" ? `pod-${index} ${index % 2 ? "was evicted" : "is not ready"}` : null;
+    const pull = `pr-logs/pull/acme_widget/${index % 5}1`;
+    bucket.addRun({
+      ...[
+        { job: "ci-e2e" },
+        { job: "ci-counted", id: String(index) },
+        { job: "pull-e2e", under: pull, alias: index % 12 !== 2 },
+        { job: "pull-e2e", under: index % 8 === 3 ? "pr-logs/pull/batch" : pull },
+      ][index % 4],
+      at: Date.UTC(2026, 2, 1, index),
+      result,
+      files: { "artifacts/junit.xml": junit({ boots: null, [`scales to ${index % 9}`]: failure }) },
+    });
+  }
+}
