@@ -31,15 +31,23 @@ const TEXT_PER_RUN = 64 * MIB;
 const FULL_TEXT_PER_FILE = 16 * MIB;
 const SHORT_TEXT_END = 256;
 
-/** Many files are read side by side, but only while they are small. Larger ones start again, one at a time. */
-const SMALL_FILE = { cases: 20_000, text: 2 * MIB };
+/** Many files are read side by side, so a large one is at first only measured. If it fits its run it is read again,
+ * alone. A file that is over a limit thus never fills the memory. */
+const SMALL_FILE = { cases: 10_000, text: 2 * MIB };
+const ANY_FILE = { cases: Infinity, text: Infinity };
 const oneAtATime = pLimit(1);
-class NotSmall extends Error {}
 
 /** What a file takes of its run's limits. */
 interface Usage {
   cases: number;
   text: number;
+}
+
+interface Reading {
+  report: Report;
+  used: Usage;
+  /** Whether the report holds its cases, and not just their counts. */
+  isWhole: boolean;
 }
 
 export const casesIn = ({ passed, failed, skipped }: ReportSummary): number => passed + failed + skipped;
@@ -52,9 +60,10 @@ const emptyReport = (path: string): Report => ({
   problem: null,
   cases: [],
 });
-const refused = (path: string, why: Problem): Report => ({
-  ...emptyReport(path),
-  problem: `${why.message}. None of its tests were read.`,
+const refused = (path: string, why: Problem): Reading => ({
+  report: { ...emptyReport(path), problem: `${why.message}. None of its tests were read.` },
+  used: { cases: 0, text: 0 },
+  isWhole: true,
 });
 
 /** Neighbours mostly share their suite and classname, which are then held once. */
@@ -72,42 +81,38 @@ function excessOf({ cases, text }: Usage, before: Usage): Problem | null {
 
 /** Reads a run's JUnit files, in order. A file that is broken or over a limit is reported, and costs no other. */
 export async function readReports(files: readonly ReadableFile[], casesAlready = 0): Promise<Report[]> {
-  const total = { cases: casesAlready, text: 0 };
-  const readIfSmall = async (file: ReadableFile) => ({ file, small: await readSmall(file) });
+  const atStart = { cases: casesAlready, text: 0 };
+  const total = { ...atStart };
+  const measure = async (file: ReadableFile) => ({ file, first: await readFile(file, atStart, SMALL_FILE) });
   const reports: Report[] = [];
-  for await (const { file, small } of pMapIterable(files, readIfSmall, { concurrency: FILES_AT_ONCE })) {
-    const report =
-      small ?? (await oneAtATime(() => file.read((bytes) => parse(file.path, bytes, (used) => excessOf(used, total)))));
-    const used = {
-      cases: casesIn(report),
-      text: report.cases.reduce((sum, testCase, index, all) => sum + textIn(testCase, all[index - 1]), 0),
-    };
-    const excess = excessOf(used, total);
-    reports.push(excess ? refused(file.path, excess) : report);
-    if (!excess) Object.assign(total, { cases: total.cases + used.cases, text: total.text + used.text });
+  for await (const { file, first } of pMapIterable(files, measure, { concurrency: FILES_AT_ONCE })) {
+    const excess = excessOf(first.used, total);
+    let reading = excess ? refused(file.path, excess) : first;
+    if (!reading.isWhole) reading = await oneAtATime(() => readFile(file, total, ANY_FILE));
+    reports.push(reading.report);
+    total.cases += reading.used.cases;
+    total.text += reading.used.text;
   }
   return reports;
 }
 
-async function readSmall(file: ReadableFile): Promise<Report | null> {
+async function readFile(file: ReadableFile, before: Usage, keep: Usage): Promise<Reading> {
   if (file.size > LIMITS.junitBytes) return refused(file.path, tooLarge(LIMITS.junitBytes));
-  const check = ({ cases, text }: Usage) =>
-    cases > SMALL_FILE.cases || text > SMALL_FILE.text ? new NotSmall() : null;
-  return file.read((bytes) =>
-    parse(file.path, bytes, check).catch((error) => (error instanceof NotSmall ? null : Promise.reject(error))),
-  );
+  return file.read((bytes) => parse(file.path, bytes, before, keep));
 }
 
 /** Reads one file by itself. `room` is the number of testcases that its run can still take. */
-export function parseJUnit(path: string, bytes: Bytes, room: () => number = () => LIMITS.casesPerRun): Promise<Report> {
-  return parse(path, bytes, (used) => excessOf(used, { cases: LIMITS.casesPerRun - room(), text: 0 }));
+export async function parseJUnit(path: string, bytes: Bytes, room = (): number => LIMITS.casesPerRun): Promise<Report> {
+  return (await parse(path, bytes, { cases: LIMITS.casesPerRun - room(), text: 0 }, ANY_FILE)).report;
 }
 
 /** Counts the testcase elements themselves, since the totals in headers are often wrong. */
-async function parse(path: string, bytes: Bytes, reasonToStop: (used: Usage) => Error | null): Promise<Report> {
+async function parse(path: string, bytes: Bytes, before: Usage, keep: Usage): Promise<Reading> {
   const report = emptyReport(path);
   const suites: string[] = [];
   const used = { cases: 0, text: 0 };
+  let isWhole = true;
+  let previous: JUnitCase | undefined;
   let depth = 0;
   let caseDepth = 0;
   let reader: CaseReader | null = null;
@@ -141,23 +146,24 @@ async function parse(path: string, bytes: Bytes, reasonToStop: (used: Usage) => 
     report[!testCase ? "skipped" : testCase.status === "failed" ? "failed" : "passed"]++;
     used.cases++;
     if (testCase) {
-      const previous = report.cases.at(-1);
       if (previous?.suite === testCase.suite) testCase.suite = previous.suite;
       if (previous?.classname === testCase.classname) testCase.classname = previous.classname;
       used.text += textIn(testCase, previous);
-      report.cases.push(testCase);
+      previous = testCase;
+      isWhole &&= report.cases.push(testCase) <= keep.cases && used.text <= keep.text;
+      if (!isWhole) report.cases.length = 0;
     }
-    const reason = reasonToStop(used);
-    if (reason) throw reason;
+    const excess = excessOf(used, before);
+    if (excess) throw excess;
   }
 
   try {
     await readXml(textOf(bytes, LIMITS.junitBytes), { open, close, text: (piece) => reader?.addText(piece) });
-    return report;
   } catch (error) {
     if (!isProblem(error, "broken-file", "over-limit")) throw error;
     // How much of a damaged gzip comes out depends on timing, and a run must read the same every time.
     if (error.code === "over-limit" || error.cause || casesIn(report) === 0) return refused(path, error);
-    return { ...report, problem: `${oneLine(error.message)}. Only the tests before that point were read.` };
+    report.problem = `${oneLine(error.message)}. Only the tests before that point were read.`;
   }
+  return { report, used, isWhole };
 }

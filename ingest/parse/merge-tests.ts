@@ -15,18 +15,25 @@ export function summariseReports(reports: readonly Report[]): Pick<RunRecord, "r
 
 /** One result for each test, from all its appearances in a run's files. */
 export function mergeTests(files: readonly (readonly JUnitCase[])[]): TestResult[] {
-  const tests = new Map<string, TestResult>();
+  const tests: TestResult[] = [];
+  // Two levels, since a joined key would copy every name.
+  const byClassname = new Map<string, Map<string, TestResult>>();
   for (const cases of files) {
     const identityOf = identifyWithin(cases);
     for (const testCase of cases) {
+      const { suite, classname, name, status, seconds, message } = testCase;
       const identity = identityOf(testCase);
-      const key = keyOf(testCase.classname, identity);
-      const earlier = tests.get(key);
-      if (earlier) absorb(earlier, testCase);
-      else tests.set(key, Object.assign({ identity }, testCase));
+      if (!byClassname.has(classname)) byClassname.set(classname, new Map());
+      const known = byClassname.get(classname)!;
+      if (known.has(identity)) {
+        absorb(known.get(identity)!, testCase);
+      } else {
+        tests.push({ identity, suite, classname, name, status, seconds, message });
+        known.set(identity, tests.at(-1)!);
+      }
     }
   }
-  return [...tests.values()];
+  return tests;
 }
 
 const keyOf = (classname: string, name: string) => `${classname}\n${name}`;

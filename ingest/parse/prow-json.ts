@@ -1,5 +1,6 @@
 import { text as readAll } from "node:stream/consumers";
 import { z } from "zod";
+import { formatCount } from "@/lib/domain/format";
 import { LIMITS } from "@/lib/domain/limits";
 import { isProblem, Problem } from "@/lib/domain/problem";
 import { oneLine, shorten } from "@/lib/domain/text";
@@ -109,7 +110,16 @@ export async function readProwJson<Name extends ProwFileName>(
   }
 }
 
+/** Parsed, a value takes a hundred times the two bytes that it needs in a file. Real files hold a few thousand. */
+const MAX_VALUES = 250_000;
+
 function parseJson(json: string): unknown {
+  // Each match is a whole string, or the mark that comes before a value.
+  let values = 0;
+  for (const [mark] of json.replace(/\\./g, "").matchAll(/"[^"]*"?|[[,{]/g)) {
+    if (mark[0] !== '"' && ++values > MAX_VALUES)
+      throw new Problem("over-limit", `is over the limit of ${formatCount(MAX_VALUES)} values`);
+  }
   try {
     return JSON.parse(json);
   } catch (cause) {
