@@ -1,6 +1,6 @@
 import { currentName, type Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
-import { messageOf, Problem } from "@/lib/domain/problem";
+import { isProblem, messageOf, Problem } from "@/lib/domain/problem";
 import type { RunRecord } from "@/lib/domain/run-record";
 import { saveRuns, type SaveResult } from "./save-runs";
 import { CaseCatalogue } from "./test-cases";
@@ -57,6 +57,7 @@ export class RunWriter {
 }
 
 export function databaseProblem(cause: unknown): Problem {
+  if (isProblem(cause, "database")) return cause;
   // Prisma's message quotes the failing call; its last line is the reason.
   const reason = messageOf(cause).trim().split("\n").at(-1)?.slice(0, 300);
   return new Problem(

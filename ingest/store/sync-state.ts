@@ -1,10 +1,15 @@
-import { database, inChunks, writeTransaction } from "@/lib/db/client";
+import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
 import { RULES_VERSION } from "@/lib/domain/run-record";
 import { SECOND } from "@/lib/domain/time";
 import { listedAs } from "./aliases";
 import { ensureJob } from "./jobs";
+import { databaseProblem } from "./run-writer";
 
 const HEARTBEAT_LIFE = 20 * SECOND;
+
+/** A failed commit throws the driver's own error, which callers could not tell from a bug. */
+const write = (work: (db: Database) => Promise<unknown>) =>
+  writeTransaction(work).catch((cause: unknown) => Promise.reject(databaseProblem(cause)));
 
 export interface Progress {
   runsDone: number;
@@ -56,9 +61,7 @@ export const markExpired = (runIds: readonly number[]): Promise<void> =>
 
 async function updateRuns(runIds: readonly number[], data: { settled: true; fingerprint?: null }): Promise<void> {
   if (runIds.length === 0) return;
-  await writeTransaction((db) =>
-    inChunks(runIds, async (ids) => [await db.run.updateMany({ where: { id: { in: ids } }, data })]),
-  );
+  await write((db) => inChunks(runIds, async (ids) => [await db.run.updateMany({ where: { id: { in: ids } }, data })]));
 }
 
 export interface CompleteListing {
@@ -78,7 +81,7 @@ export async function saveListings(
   jobs: readonly string[],
   listings: readonly CompleteListing[],
 ): Promise<void> {
-  await writeTransaction(async (db) => {
+  await write(async (db) => {
     await inChunks(jobs, async (chunk) => [await db.listing.deleteMany({ where: { bucket, job: { in: chunk } } })]);
     await db.listing.createMany({ data: listings.map(({ job, since, cursor }) => ({ bucket, job, since, cursor })) });
   });
@@ -90,7 +93,7 @@ export async function recordProgress(
   { runsDone, runsFound }: Progress,
 ): Promise<void> {
   const state = { runsDone, runsFound, lastAttemptAt, syncingUntil: new Date(Date.now() + HEARTBEAT_LIFE) };
-  await writeTransaction((db) => db.source.upsert({ where: { url }, create: { url, ...state }, update: state }));
+  await write((db) => db.source.upsert({ where: { url }, create: { url, ...state }, update: state }));
 }
 
 /** `jobs` maps each job that was reached to what went wrong with it, if anything did. */
@@ -100,7 +103,7 @@ export async function recordEnd(
   jobs: ReadonlyMap<string, string | null>,
 ): Promise<void> {
   const now = new Date();
-  await writeTransaction(async (db) => {
+  await write(async (db) => {
     await db.source.updateMany({
       where: { url },
       data: { syncingUntil: null, lastError: error, ...(error ? {} : { lastSyncAt: now }) },

@@ -41,6 +41,7 @@ export class SourceSync implements Progress {
   readonly counts: Record<SaveResult | "failed", number> = { added: 0, updated: 0, unchanged: 0, failed: 0 };
   readonly jobs = new Map<string, JobState>();
   private failuresInARow = 0;
+  private lastFailure: unknown;
   private readonly settled: number[] = [];
   private readonly expired: number[] = [];
   private readonly writer: RunWriter;
@@ -111,7 +112,7 @@ export class SourceSync implements Progress {
   private async visit(found: FoundRun, known: KnownRun | undefined): Promise<void> {
     const job = this.job(found.job);
     if (job.failuresInARow >= GIVE_UP_ON_JOB || this.failuresInARow >= GIVE_UP_ON_SOURCE) {
-      throw new Error("It was not tried, after too many failures in a row.");
+      throw new Error(`It was not tried, after too many failures in a row. The last: ${messageOf(this.lastFailure)}`);
     }
     const isCountedUp = timeOfBuildId(found.buildId) === null;
     const since = this.sinceFor(known);
@@ -139,6 +140,7 @@ export class SourceSync implements Progress {
     } catch (error) {
       job.failuresInARow++;
       this.failuresInARow++;
+      this.lastFailure = error;
       throw error;
     }
   }
@@ -146,6 +148,7 @@ export class SourceSync implements Progress {
   private noteWritten(record: RunRecord, result: SaveResult | Error): void {
     if (result instanceof Error) {
       this.failuresInARow++;
+      this.lastFailure = result;
       return this.noteFailed(record, result);
     }
     this.runsDone++;

@@ -97,6 +97,17 @@ test("a file replaced between the listing and the download is read in its new fo
   expect(await storedRuns()).toMatchObject(READ_WHOLE);
 });
 
+test("a bucket that refuses every download is soon left alone, and each job says why", async () => {
+  const { bucket, sync, downloads } = await syncFixture({ access: { ci: { denies: "read" } } });
+  const files = { "started.json": null };
+  for (let index = 0; index < 200; index++) {
+    bucket.addRun({ job: `ci-${Math.floor(index / 10)}`, at: Date.UTC(2026, 2, 1, index), files });
+  }
+  const { failed, errors } = await sync();
+  expect([failed, errors]).toEqual([200, Array(20).fill(expect.stringContaining("HTTP 401"))]);
+  expect(downloads().length).toBeLessThan(150);
+});
+
 test("no more requests are open at once than the bound allows", async () => {
   const slowly = () => new Promise((resolve) => setTimeout(resolve, 10));
   const { bucket, sync, gcs } = await syncFixture({ faults: slowly });
@@ -164,4 +175,14 @@ test.skipIf(POSTGRES_SERVER)("a database that takes no write at all is explained
   await (await database()).$executeRawUnsafe("PRAGMA query_only = ON");
   const { errors } = await sync({ config: { aliases: { "ci-e2e": "ci-renamed" } } });
   expect(errors).toEqual([expect.stringMatching(/^The database refused a write \(.*readonly/)]);
+});
+
+// A full disk mostly shows at the commit, whose errors reach us from the driver and not from Prisma.
+test.skipIf(POSTGRES_SERVER)("a commit that fails after the runs are stored is explained", async () => {
+  const { bucket, sync } = await syncFixture();
+  bucket.addRun(FAILED_RUN);
+  const db = await database();
+  await db.$executeRawUnsafe("CREATE TABLE doomed (job REFERENCES Job (id) DEFERRABLE INITIALLY DEFERRED)");
+  await db.$executeRawUnsafe("CREATE TRIGGER doom AFTER INSERT ON Listing BEGIN INSERT INTO doomed VALUES (-1); END");
+  expect(await sync()).toMatchObject({ added: 1, errors: [expect.stringMatching(/^The database refused a write/)] });
 });
