@@ -40,5 +40,17 @@ function demoConfig(now: number) {
         commit: commitAt(MAIN, mergedDaysAgo),
       }),
     })),
+    errors: [
+      {
+        name: "The node image is missing from the gallery",
+        pattern: "ImageNotFound",
+        issue: "https://example.org/issues/1402",
+      },
+    ],
+    notes: [{ at: toIso(timeOf(48, now)), text: "Kubernetes 1.36", jobs: ["*-apiversion-upgrade*", "*-e2e-main"] }],
+    variants: [
+      { job: "periodic-nimbus-e2e-(?<branch>main|release-.+)" },
+      { test: "from the (?<from>old|latest) release upgrades a (?<cluster>self-managed|managed) cluster" },
+    ],
   };
 }

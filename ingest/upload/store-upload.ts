@@ -16,6 +16,7 @@ import { casesIn, readReports, type ReadableFile, type Report } from "../parse/j
 import { summariseReports } from "../parse/merge-tests";
 import { saveRuns } from "../store/save-runs";
 import { CaseCatalogue } from "../store/test-cases";
+import { tidyDatabase } from "../store/tidy";
 
 export interface UploadedFile {
   name: string;
@@ -119,6 +120,7 @@ export async function storeUpload(
     });
     return results.get(record)!;
   });
+  await tidyDatabase(config);
   return { status, warnings, run: await getRun(thisRun.job.name, upload.build) };
 }
 

@@ -1,3 +1,5 @@
+const TESTGRID = "https://testgrid.k8s.io/sig-cluster-lifecycle-cluster-api-provider-azure";
+
 /** Used when there is no config file. */
 export const DEFAULT_CONFIG = String.raw`
 sources:
@@ -19,4 +21,11 @@ changes:
       - job: "periodic-*"
         rate: 0.64
         note: "9 of 14 runs, 15 May to 11 June, per willie-yao/capz-prow-ai-dashboard-qwen"
+variants:
+  - job: 'cluster-api-provider-azure-.*-(?<branch>main|release-\d+-\d+)$'
+  - test: 'upgrade from (?:an|the) (?<from>old|latest) version .* scale (?<cluster>AKS)? ?workload clusters'
+    otherwise: { cluster: self-managed }
+testgrid:
+  pull-cluster-api-provider-azure-apiversion-upgrade: ${TESTGRID}#capz-pr-apiversion-upgrade-main
+  periodic-cluster-api-provider-azure-apiversion-upgrade-main: ${TESTGRID}#capz-periodic-apiversion-upgrade-main
 `;

@@ -56,3 +56,6 @@ export function aliasedMatcher(patterns: readonly string[], config: Pick<Config,
 export function changesOfJob(job: string, config: Config): Change[] {
   return config.changes.filter((change) => aliasedMatcher(change.jobs, config)(job));
 }
+
+export const testgridOf = (job: string, { testgrid }: Config): string | null =>
+  Object.hasOwn(testgrid, job) ? testgrid[job]! : null;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_INT } from "../domain/limits";
+import { parsePattern } from "../domain/pattern";
 import { webUrl } from "../domain/text";
 import { parseSince, parseTime, TIME_HINT } from "../domain/time";
 import { DEFAULT_TARGET_RATE } from "../stats/thresholds";
@@ -79,6 +80,26 @@ const changeSchema = changeFields.transform((change, context) => {
   return { ...change, id, title: change.title ?? pullName ?? id };
 });
 
+const NOT_A_PATTERN =
+  "is not a regular expression: put a backslash before any ( ) [ ] + ? or * that is meant as itself";
+const namedErrorSchema = z.strictObject({
+  name: text,
+  pattern: read((typed) => (parsePattern(typed) ? typed : null), NOT_A_PATTERN),
+  issue: address.optional(),
+});
+
+const labelPattern = read(parsePattern, NOT_A_PATTERN).refine(
+  ({ source }) => /\(\?<\w/.test(source),
+  "has no named group: write (?<label>…) around the part that is the label's value",
+);
+const variantSchema = z
+  .strictObject({
+    job: labelPattern.optional(),
+    test: labelPattern.optional(),
+    otherwise: z.record(z.string(), text).default({}),
+  })
+  .refine(({ job, test }) => !job !== !test, "needs a pattern for either job or test");
+
 export const configSchema = z
   .strictObject({
     publicUrl: address.optional(),
@@ -88,6 +109,10 @@ export const configSchema = z
     sources: z.array(sourceSchema).default([]),
     aliases: z.record(z.string(), text).default({}),
     changes: z.array(changeSchema).default([]),
+    errors: z.array(namedErrorSchema).default([]),
+    notes: z.array(z.strictObject({ at: time, text, jobs: jobPatterns.optional() })).default([]),
+    variants: z.array(variantSchema).default([]),
+    testgrid: z.record(z.string(), address).default({}),
   })
   .superRefine(({ changes, aliases }, context) => {
     changes.forEach(({ id }, index) => {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { groupBy } from "../domain/collections";
 import { Problem } from "../domain/problem";
 import { shorten } from "../domain/text";
 import { parseTime, TIME_HINT } from "../domain/time";
@@ -97,3 +98,20 @@ export function parseInput<Schema extends z.ZodType>(
 
 const complaintOf = (issue: z.core.$ZodIssue) =>
   issue.code === "invalid_value" ? `must be one of ${issue.values.join(", ")}` : issue.message;
+
+/** A form's or a query string's fields as a schema wants them: a list where it takes one, else the last value. */
+export function fieldsOf(
+  { shape }: z.ZodObject,
+  entries: Iterable<readonly [string, unknown]>,
+): Record<string, unknown> {
+  const isList = (field: z.core.$ZodType): boolean =>
+    field instanceof z.ZodPipe
+      ? isList(field.in)
+      : field instanceof z.ZodDefault
+        ? isList(field.unwrap())
+        : field instanceof z.ZodArray;
+  const known = [...groupBy(entries, ([key]) => key)].filter(([key]) => Object.hasOwn(shape, key));
+  return Object.fromEntries(
+    known.map(([key, pairs]) => [key, isList(shape[key]) ? pairs.map(([, value]) => value) : pairs.at(-1)![1]]),
+  );
+}

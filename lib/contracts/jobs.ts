@@ -17,6 +17,7 @@ export const jobSchema = z
     recent: z
       .array(z.object({ buildId: z.string(), at: time, outcome: z.enum(OUTCOMES) }))
       .meta({ description: "Oldest first." }),
+    testgrid: z.string().nullable(),
     lastSyncAt: time.nullable(),
     lastError: z.string().nullable(),
     changes: z.array(z.object({ id: z.string(), title: z.string(), mergedAt: time.nullable() })),

@@ -62,3 +62,34 @@ export async function findFailuresSaying(jobId: number, words: string): Promise<
   );
   return rows.map(({ runId, errorId }) => ({ runId: Number(runId), errorId }));
 }
+
+/** The error that now holds the failures of this one, which is usually itself. */
+export async function findError(id: string): Promise<{ id: string; title: string } | null> {
+  const db = await database();
+  for (const seen = new Set<string>(); !seen.has(id);) {
+    seen.add(id);
+    const group = await db.errorGroup.findUnique({
+      where: { id },
+      include: { failures: { take: 1, select: { id: true } } },
+    });
+    if (group?.failures.length) return { id, title: group.title };
+    if (!group?.movedTo) break;
+    id = group.movedTo;
+  }
+  return null;
+}
+
+/** When each error was first and last seen in all stored runs, of one job or of any. */
+export async function findErrorSpans(errorIds: readonly string[], jobId?: number) {
+  const db = await database();
+  const rows = await inChunks(errorIds, async (chunk) => {
+    const spans = await db.failure.groupBy({
+      by: ["errorId"],
+      where: { jobId, errorId: { in: chunk } },
+      _min: { at: true },
+      _max: { at: true },
+    });
+    return spans.map(({ errorId, _min, _max }) => [errorId, { firstSeen: _min.at!, lastSeen: _max.at! }] as const);
+  });
+  return new Map(rows);
+}

@@ -37,3 +37,11 @@ export async function findSummarisedJobs(name?: string): Promise<SummarisedJob[]
 export async function findSources() {
   return (await database()).source.findMany({ orderBy: { url: "asc" } });
 }
+
+/** `null` if runs have been stored since they were last worked out. */
+export async function findChangePoints(jobId: number): Promise<unknown> {
+  const job = await (
+    await database()
+  ).job.findUnique({ where: { id: jobId }, select: { revision: true, analysed: true, changePoints: true } });
+  return job && job.revision === job.analysed ? job.changePoints : null;
+}

@@ -56,3 +56,14 @@ export async function findReports(runId: number): Promise<{ reports: ReportSumma
   ).runDetail.findUnique({ where: { runId }, select: { reports: true, warnings: true } });
   return { reports: (detail?.reports ?? []) as ReportSummary[], warnings: (detail?.warnings ?? []) as string[] };
 }
+
+/** The jobs in which any of these cases has run. */
+export async function findJobsOfCases(caseIds: readonly number[]): Promise<Set<number>> {
+  const db = await database();
+  const lists = await db.caseList.findMany({ select: { id: true, caseIds: true } });
+  const listIds = lists
+    .filter((list) => unpackCaseIds(list.caseIds).some((id) => caseIds.includes(id)))
+    .map(({ id }) => id);
+  const sql = `SELECT DISTINCT r."jobId" FROM "RunDetail" d JOIN "Run" r ON r.id = d."runId" WHERE d."listId" IN ${jsonList("$1", "int")}`;
+  return new Set((await select<{ jobId: number }>(db, sql, JSON.stringify(listIds))).map(({ jobId }) => Number(jobId)));
+}

@@ -3,7 +3,6 @@ import type { ChangeComparison, ChangeQuery, ChangeReport } from "../contracts/c
 import type { Page, Paging } from "../contracts/common";
 import type { Comparison, PlacedRunReport, PlacedRunsFilter, Window } from "../contracts/comparison";
 import { findFailuresSaying } from "../db/failures";
-import { findJobs } from "../db/jobs";
 import { findRuns } from "../db/runs";
 import { runsOn, type SideName } from "../domain/placement";
 import { Problem } from "../domain/problem";
@@ -12,7 +11,7 @@ import { toIso } from "../domain/time";
 import { errorInWords } from "../domain/trend";
 import { otherChangesOf } from "./compare";
 import { compareJob, compareSides, listPlacedRuns, placeJob, runsOnBranch, type PlacedJob } from "./comparison";
-import { requireChange } from "./find-change";
+import { jobsOfChange, requireChange } from "./find-change";
 import { missingHistoryOf } from "./missing-history";
 import { describeNow } from "./now";
 import { paged } from "./paging";
@@ -21,8 +20,7 @@ import { sideOfRuns } from "./side";
 /** Each of the change's jobs, or the one named, with its runs placed. Presubmits come first, since they block PRs. */
 export async function placeChange(change: Change, { from, to, asOf }: Window, only?: string): Promise<PlacedJob[]> {
   const config = loadConfig();
-  const matches = aliasedMatcher(change.jobs, config);
-  const jobs = (await findJobs()).filter(({ name }) => matches(name) && (only ?? name) === name);
+  const jobs = (await jobsOfChange(change)).filter(({ name }) => (only ?? name) === name);
   if (only !== undefined && jobs.length === 0)
     throw new Problem("not-found", `"${only}" is not a stored job of the change ${change.id}.`);
   jobs.sort((a, b) => Number(b.type === "presubmit") - Number(a.type === "presubmit"));

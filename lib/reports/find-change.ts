@@ -1,5 +1,5 @@
-import { loadConfig, type Change } from "../config";
-import { findJobs } from "../db/jobs";
+import { aliasedMatcher, loadConfig, type Change } from "../config";
+import { findJobs, type Job } from "../db/jobs";
 import { findJobsOfPull } from "../db/runs";
 import { Problem } from "../domain/problem";
 import { parsePull } from "../domain/prow-path";
@@ -31,4 +31,9 @@ export async function requireChange(id: string): Promise<Change> {
     throw new Problem("not-found", `No run of ${repo}#${pull} is stored. Sync its jobs, or declare it in the config.`);
   const jobs = (await findJobs()).filter((job) => jobIds.has(job.id)).map(({ name }) => name);
   return { id: `${repo}#${pull}`, title: `${repo}#${pull}`, repo, pull, jobs, claims: [] };
+}
+
+export async function jobsOfChange({ jobs }: Change): Promise<Job[]> {
+  const matches = aliasedMatcher(jobs, loadConfig());
+  return (await findJobs()).filter(({ name }) => matches(name));
 }

@@ -3,9 +3,10 @@ import type { Range } from "../contracts/common";
 import { findSummarisedJobs } from "../db/jobs";
 import { EVERY_JOB, jobMatcher } from "../domain/job-pattern";
 import { kettleCommand } from "../domain/kettle-query";
+import { KETTLE_BUCKET } from "../domain/outside-links";
 import { SIDE_REACH } from "../domain/placement";
 import { Problem } from "../domain/problem";
-import { BUCKET_RETENTION, KETTLE_BUCKET } from "./missing-history";
+import { BUCKET_RETENTION } from "./missing-history";
 
 /** The `bq` command for the configured jobs, from 90 days before the oldest change up to where stored runs begin. */
 export async function getHistoryQuery(

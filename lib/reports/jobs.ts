@@ -1,4 +1,4 @@
-import { aliasedMatcher, currentName, loadConfig } from "../config";
+import { aliasedMatcher, currentName, loadConfig, testgridOf } from "../config";
 import type { Page, Paging, Range } from "../contracts/common";
 import type { JobQuery, JobReport } from "../contracts/jobs";
 import { findJobs, findSummarisedJobs, type SummarisedJob } from "../db/jobs";
@@ -88,6 +88,7 @@ function jobReporter(): (job: SummarisedJob) => JobReport {
         at: toIso(at),
         outcome: outcomeOf(result, at, now),
       })),
+      testgrid: testgridOf(name, config),
       lastSyncAt: toIso(job.lastSyncAt),
       lastError,
       changes: changes

@@ -1,13 +1,12 @@
 import type { Change, Config } from "../config";
 import type { ChangeReport } from "../contracts/changes";
 import { kettleCommand } from "../domain/kettle-query";
+import { KETTLE_BUCKET } from "../domain/outside-links";
 import { runsOn, SIDE_REACH, type SideName } from "../domain/placement";
 import { isCounted } from "../domain/run";
 import { DAY, toIso } from "../domain/time";
 import type { PlacedJob } from "./comparison";
 
-/** The only bucket that Kettle copies to BigQuery, under either of its names. */
-export const KETTLE_BUCKET = /\bkubernetes-(ci-logs|jenkins)\b/;
 export const BUCKET_RETENTION = 90 * DAY;
 /** A job's first stored run comes a little after the day from which it was fetched. */
 const SLACK = 7 * DAY;
@@ -36,7 +35,7 @@ export function missingHistoryOf(
   // A change's globs are meant within the configured jobs, and alone could match other projects'.
   const configured =
     sources.length > 0 && sources.every(({ jobs }) => jobs) ? [sources.flatMap(({ jobs }) => jobs!)] : [];
-  const commands = `${kettleCommand([change.jobs, ...configured], from, to)}\nnpx flakeproof import kettle-rows.json`;
+  const commands = `${kettleCommand([change.jobs, ...configured], from, to)}\nflakeproof import kettle-rows.json`;
   return {
     from: toIso(from),
     to: toIso(to),

@@ -122,7 +122,8 @@ CREATE TABLE "Failure" (
 CREATE TABLE "ErrorGroup" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "title" TEXT NOT NULL,
-    "rulesVersion" INTEGER NOT NULL
+    "rulesVersion" INTEGER NOT NULL,
+    "movedTo" TEXT
 );
 
 -- CreateTable

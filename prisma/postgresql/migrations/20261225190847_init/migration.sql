@@ -143,6 +143,7 @@ CREATE TABLE "ErrorGroup" (
     "id" TEXT NOT NULL,
     "title" TEXT NOT NULL,
     "rulesVersion" INTEGER NOT NULL,
+    "movedTo" TEXT,
 
     CONSTRAINT "ErrorGroup_pkey" PRIMARY KEY ("id")
 );

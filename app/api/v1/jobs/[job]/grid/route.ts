@@ -1,0 +1,4 @@
+import { readRoute } from "@/app/api/read-route";
+import { getGrid } from "@/lib/reports/grid";
+
+export const GET = readRoute("/jobs/{job}/grid", getGrid);

@@ -1,0 +1,4 @@
+import { readRoute } from "@/app/api/read-route";
+import { listJobs } from "@/lib/reports/jobs";
+
+export const GET = readRoute("/jobs", listJobs);

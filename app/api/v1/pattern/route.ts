@@ -1,0 +1,4 @@
+import { readRoute } from "@/app/api/read-route";
+import { getPattern } from "@/lib/reports/pattern";
+
+export const GET = readRoute("/pattern", getPattern);

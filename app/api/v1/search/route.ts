@@ -1,0 +1,4 @@
+import { readRoute } from "@/app/api/read-route";
+import { search } from "@/lib/reports/search";
+
+export const GET = readRoute("/search", search);

@@ -1,0 +1,4 @@
+import { readRoute } from "@/app/api/read-route";
+import { listTestRuns } from "@/lib/reports/tests";
+
+export const GET = readRoute("/tests/{id}/runs", listTestRuns);

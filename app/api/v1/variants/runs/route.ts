@@ -1,0 +1,4 @@
+import { readRoute } from "@/app/api/read-route";
+import { listVariantRuns } from "@/lib/reports/variants";
+
+export const GET = readRoute("/variants/runs", listVariantRuns);

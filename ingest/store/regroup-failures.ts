@@ -1,0 +1,65 @@
+import type { Config } from "@/lib/config";
+import { database, writeTransaction } from "@/lib/db/client";
+import { readSetting, writeSetting } from "@/lib/db/settings";
+import { groupBy } from "@/lib/domain/collections";
+import { ERROR_RULES_VERSION } from "@/lib/domain/errors";
+import { errorNamer } from "@/lib/domain/errors/named";
+import { labelFailure } from "@/lib/domain/failure-label";
+import { shortHash } from "@/lib/domain/hash";
+import { saveErrorGroups } from "./error-groups";
+
+/** The hash of the names that failures were filed under, and the last failure that was. */
+const GROUPED_UP_TO = "failuresGroupedUpTo";
+const FAILURES_AT_ONCE = 500;
+
+/** Applies the config's error names to new failures, and to all of them when the names or the rules have changed. */
+export async function regroupFailures({ errors }: Config): Promise<void> {
+  const db = await database();
+  const stampOf = (named: typeof errors) => shortHash(named.map(({ name, pattern }) => [name, pattern]));
+  const stamp = stampOf(errors);
+  const [lastStamp = stampOf([]), lastId = 0] = (await readSetting(db, GROUPED_UP_TO))?.split(" ") ?? [];
+  const outdated = await db.errorGroup.findFirst({
+    where: { rulesVersion: { lt: ERROR_RULES_VERSION }, failures: { some: {} } },
+  });
+  const isCurrent = lastStamp === stamp && !outdated;
+  if (isCurrent && errors.length === 0) return;
+
+  const name = errorNamer(errors);
+  const select = { id: true, errorId: true, message: true, case: { select: { name: true } } };
+  let after = isCurrent ? Number(lastId) : 0;
+  // If this is interrupted, neither the old names nor the new ones hold for every failure.
+  if (!isCurrent) await writeTransaction((tx) => writeSetting(tx, GROUPED_UP_TO, "interrupted"));
+  for (;;) {
+    const failures = await db.failure.findMany({
+      where: { id: { gt: after } },
+      orderBy: { id: "asc" },
+      take: FAILURES_AT_ONCE,
+      select,
+    });
+    if (failures.length === 0) break;
+    after = failures.at(-1)!.id;
+    const labelled = failures.map((failure) => ({
+      ...failure,
+      label: name(failure.message, labelFailure(failure.message, failure.case?.name ?? null)),
+    }));
+    const moves = groupBy(
+      labelled.filter(({ errorId, label }) => errorId !== label.id),
+      ({ label }) => label.id,
+    );
+    await writeTransaction(async (tx) => {
+      await saveErrorGroups(
+        tx,
+        labelled.map(({ label }) => label),
+      );
+      for (const [errorId, moved] of moves) {
+        await tx.failure.updateMany({ where: { id: { in: moved.map(({ id }) => id) } }, data: { errorId } });
+        await tx.errorGroup.updateMany({
+          where: { id: { in: moved.map((failure) => failure.errorId) } },
+          data: { movedTo: errorId },
+        });
+      }
+    });
+  }
+  if (!isCurrent || after !== Number(lastId))
+    await writeTransaction((tx) => writeSetting(tx, GROUPED_UP_TO, `${stamp} ${after}`));
+}

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { count, name, pageQuery, rangeQuery, time } from "./common";
+import { costSchema, sightingsSchema } from "./sightings";
+
+export const errorSchema = z
+  .object({
+    id: z.string(),
+    title: z.string(),
+    issue: z.string().nullable(),
+    failures: count,
+    runs: count,
+    firstSeen: time.meta({ description: "In all stored runs, unless from or to is given." }),
+    lastSeen: time,
+    jobs: z.array(z.string()),
+    ...costSchema.shape,
+    sharedBreakage: z
+      .object({ at: time, branches: z.array(z.string()) })
+      .nullable()
+      .meta({ description: "It began on these branches at once." }),
+  })
+  .meta({ id: "Error" });
+
+export const errorDetailSchema = z
+  .object({
+    ...errorSchema.shape,
+    ...sightingsSchema.shape,
+    tests: z.array(z.object({ id: z.string(), name: z.string(), hit: count })),
+  })
+  .meta({ id: "ErrorDetail" });
+
+export const scopeQuery = { job: name.optional(), ...rangeQuery };
+export const errorsQuery = z.object({ ...scopeQuery, ...pageQuery });
+export const subjectQuery = z.object({ id: name, ...scopeQuery });
+export const subjectRunsQuery = z.object({ ...subjectQuery.shape, ...pageQuery });
+
+export type ErrorReport = z.infer<typeof errorSchema>;
+export type ErrorDetail = z.infer<typeof errorDetailSchema>;
+export type ScopeQuery = z.output<z.ZodObject<typeof scopeQuery>>;
+export type SubjectQuery = z.output<typeof subjectQuery>;

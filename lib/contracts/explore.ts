@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { count, name, pageQuery, rangeQuery, rateSchema, time } from "./common";
+import { runSchema } from "./runs";
+
+export const MAX_PATTERN_RUNS = 50;
+
+const found = z.object({ id: z.string(), title: z.string() });
+const shared = z.object({
+  ...found.shape,
+  inRuns: z.array(z.boolean()).meta({ description: "One for each of runs." }),
+});
+const unit = z.enum(["runs", "test results"]);
+
+export const patternSchema = z
+  .object({ summary: z.string(), runs: z.array(runSchema), errors: z.array(shared), tests: z.array(shared) })
+  .meta({ id: "Pattern" });
+
+export const variantsSchema = z
+  .object({
+    labels: z.array(
+      z.object({
+        label: z.string(),
+        unit,
+        values: z.array(
+          z.object({ value: z.string(), ...rateSchema.shape, standsApart: z.enum(["worse", "better"]).nullable() }),
+        ),
+      }),
+    ),
+    matrix: z
+      .object({
+        rows: z.string(),
+        columns: z.string(),
+        unit,
+        cells: z.array(z.object({ row: z.string(), column: z.string(), ...rateSchema.shape })),
+      })
+      .nullable(),
+    synthetic: z.boolean(),
+  })
+  .meta({ id: "Variants" });
+
+export const searchSchema = z
+  .object({
+    page: z.string().nullable().meta({ description: "The one page that a Prow link stands for." }),
+    jobs: z.array(z.string()),
+    errors: z.array(found),
+    tests: z.array(found),
+    runs: z.array(runSchema).meta({ description: "Of the PR, or with the build ID." }),
+  })
+  .meta({ id: "Search" });
+
+export const runDurationSchema = z.object({
+  buildId: z.string(),
+  at: time,
+  outcome: runSchema.shape.outcome,
+  seconds: count,
+  timeoutSeconds: z.number().nullable(),
+  outlier: z.boolean(),
+  summary: z.string().nullable(),
+});
+
+export const patternQuery = z.object({
+  run: z
+    .array(name.regex(/.\/./, "must be JOB/BUILD_ID"), "is missing")
+    .refine((runs) => new Set(runs).size >= 2, "must be given for two runs or more")
+    .max(MAX_PATTERN_RUNS, `is over the limit of ${MAX_PATTERN_RUNS} runs`)
+    .meta({ description: "JOB/BUILD_ID, once for each run." }),
+});
+export const variantsQuery = z.object({
+  job: name.optional().meta({ description: "A name or a glob." }),
+  ...rangeQuery,
+  rows: name.optional().meta({ description: "The matrix's first label." }),
+  columns: name.optional(),
+});
+export const variantRunsQuery = z.object({
+  job: name.optional(),
+  ...rangeQuery,
+  label: z
+    .array(name.regex(/.=./, "must be KEY=VALUE"), "is missing")
+    .max(10)
+    .meta({ description: "KEY=VALUE; a run must have them all." }),
+  ...pageQuery,
+});
+export const searchQuery = z.object({ q: z.string("is missing").trim().min(1, "is empty").max(2000, "is too long") });
+
+export type Pattern = z.infer<typeof patternSchema>;
+export type Variants = z.infer<typeof variantsSchema>;
+export type Search = z.infer<typeof searchSchema>;
+export type TimedRun = z.infer<typeof runDurationSchema>;
+export type VariantsQuery = z.output<typeof variantsQuery>;
+export type VariantRunsQuery = z.output<typeof variantRunsQuery>;

@@ -1,0 +1,104 @@
+import type { BreakdownRow } from "../contracts/breakdown";
+import { findErrorTitles, findFailures, findFailuresSaying } from "../db/failures";
+import { distinct, groupBy } from "../domain/collections";
+import type { Run } from "../domain/run";
+import { CELL, countCells } from "../domain/test-history";
+import { isSuiteNode } from "../domain/test-identity";
+import { TRENDS, trendOf, type Trend } from "../domain/trend";
+import { total, type Counts } from "../stats/counts";
+import { decideVerdict } from "../stats/verdict";
+import { loadTestTable, type TestTable } from "./test-table";
+
+/** A test that is in none of the last so many runs that got as far as their tests has stopped running. */
+const LAST_RUNS = 3;
+
+/** The counted runs of each side, oldest first. */
+export interface Sides {
+  before: readonly Run[];
+  after: readonly Run[];
+}
+
+function rowOf(id: string, title: string, before: Counts, after: Counts, trend?: Trend): BreakdownRow {
+  const verdict = decideVerdict(before, after);
+  const shareOf = (side: Counts) => ({ hit: side.failed, runs: total(side) });
+  return {
+    id,
+    title,
+    declared: false,
+    before: shareOf(before),
+    after: shareOf(after),
+    verdict,
+    trend: trend ?? trendOf({ before, after, verdict }),
+  };
+}
+
+const mostTellingFirst = (rows: BreakdownRow[]) =>
+  rows.sort(
+    (a, b) =>
+      Number(b.declared) - Number(a.declared) ||
+      b.before.hit + b.after.hit - (a.before.hit + a.after.hit) ||
+      TRENDS.indexOf(a.trend) - TRENDS.indexOf(b.trend) ||
+      (a.title < b.title ? -1 : 1),
+  );
+
+/** What became of each error and each failing test, from one side to the other. */
+export async function compareErrorsAndTests(jobId: number, sides: Sides, declaredError: string | undefined) {
+  const runs = [...sides.before, ...sides.after];
+  const table = await loadTestTable(runs);
+  const stopped = findStoppedTests(table, sides);
+  const tests = [...table.rows].flatMap(([id, { test, cells }]) => {
+    const [before, after] = [
+      countCells(cells.subarray(0, sides.before.length)),
+      countCells(cells.subarray(sides.before.length)),
+    ];
+    if (before.failed + after.failed === 0 && !stopped.has(id)) return [];
+    return rowOf(
+      id,
+      test.name,
+      before,
+      after,
+      stopped.has(id) ? "no-longer-run" : total(before) === 0 && sides.before.length > 0 ? "newly-run" : undefined,
+    );
+  });
+
+  const byError = groupBy(await findFailures({ runIds: runs.map(({ id }) => id) }), ({ errorId }) => errorId);
+  const titles = await findErrorTitles(byError.keys());
+  const declared = new Set(
+    declaredError === undefined ? [] : (await findFailuresSaying(jobId, declaredError)).map(({ errorId }) => errorId),
+  );
+  const errors = [...byError].map(([id, failures]) => {
+    const hits = new Set(failures.map(({ runId }) => runId));
+    const countOn = (side: readonly Run[]) => ({
+      failed: side.filter((run) => hits.has(run.id)).length,
+      passed: side.filter((run) => !hits.has(run.id)).length,
+    });
+    const wentWithItsTests = failures.every(({ caseId }) => stopped.has(table.cases.get(caseId ?? 0)?.testId ?? ""));
+    return {
+      ...rowOf(
+        id,
+        titles.get(id)!,
+        countOn(sides.before),
+        countOn(sides.after),
+        wentWithItsTests ? "no-longer-run" : undefined,
+      ),
+      declared: declared.has(id),
+    };
+  });
+  return { errors: mostTellingFirst(errors), tests: mostTellingFirst(tests) };
+}
+
+function findStoppedTests({ rows }: TestTable, { before, after }: Sides): Set<string> {
+  const specs = [...rows.values()].filter(({ test }) => !isSuiteNode(test.name));
+  const columns = after.map((run, index) => ({ run, column: before.length + index }));
+  const withTests = columns.filter(({ column }) => specs.some(({ cells }) => cells[column] !== CELL.notRun));
+  // A failed run may have been cut short, so the last pass is a witness too.
+  const witnesses = distinct([
+    ...withTests.slice(-LAST_RUNS),
+    ...withTests.filter(({ run }) => run.outcome === "passed").slice(-1),
+  ]);
+  const hasStopped = (cells: Uint8Array) =>
+    cells.subarray(0, before.length).some(Boolean) && witnesses.every(({ column }) => cells[column] === CELL.notRun);
+  return new Set(
+    witnesses.length > 0 ? specs.filter(({ cells }) => hasStopped(cells)).map(({ test }) => test.testId) : [],
+  );
+}

@@ -1,0 +1,81 @@
+import type { Page, Paging } from "../contracts/common";
+import type { TimedRun } from "../contracts/explore";
+import type { JobQuery } from "../contracts/jobs";
+import type { RunDuration, RunTest } from "../contracts/runs";
+import { secondsAt } from "../db/packing";
+import { findNewestRuns, findRuns, type StoredRun } from "../db/runs";
+import { findCases, findPackedTests } from "../db/test-results";
+import { distinct, groupBy } from "../domain/collections";
+import { secondsOf, type Run } from "../domain/run";
+import { BASELINE_RUNS, judgeDuration } from "../domain/slow-runs";
+import { toIso } from "../domain/time";
+import { median } from "../stats/durations";
+import { requireJob, windowOf } from "./jobs";
+import { paged } from "./paging";
+
+const SLOW_TESTS = 5;
+/** A test is named only if it explains this much of the run's extra time. */
+const LEAST_SHARE = 0.1;
+
+/** Each run that has a length, judged against the passes before it. `runs` are a job's whole history, oldest first. */
+export function timeRuns(
+  runs: readonly Run[],
+  { from = 0, to = Infinity }: { from?: number; to?: number },
+): TimedRun[] {
+  const now = Date.now();
+  const passes: (number | null)[] = [];
+  return runs.flatMap((run) => {
+    const { buildId, at, outcome, timeoutSeconds } = run;
+    const seconds = secondsOf(run, now);
+    const baseline = passes.slice(-BASELINE_RUNS).filter((passed) => passed !== null);
+    if (outcome === "passed") passes.push(seconds);
+    if (seconds === null || at < from || at > to) return [];
+    const { outlier, summary } = judgeDuration(seconds, baseline);
+    return { buildId, at: toIso(at), outcome, seconds, timeoutSeconds, outlier, summary: outlier ? summary : null };
+  });
+}
+
+/** Newest first. */
+export async function listDurations(query: JobQuery & Paging): Promise<Page<TimedRun>> {
+  const job = await requireJob(query.job);
+  return paged(timeRuns(await findRuns(job.id), windowOf(job, query)).reverse(), query);
+}
+
+export async function describeDuration(run: StoredRun, tests: readonly RunTest[]): Promise<RunDuration> {
+  const now = Date.now();
+  const passes = await findNewestRuns({ jobId: run.jobId, outcome: "passed", olderThan: run }, BASELINE_RUNS);
+  const duration = judgeDuration(
+    secondsOf(run, now),
+    passes.flatMap((passed) => secondsOf(passed, now) ?? []),
+  );
+  if (!duration.outlier) return { ...duration, slowTests: [] };
+
+  const usual = await usualTestSeconds(passes);
+  const leastExtra = LEAST_SHARE * (duration.seconds! - duration.medianSeconds!);
+  const slowTests = tests
+    .map(({ id, name, seconds }) => ({ id, name, seconds: seconds ?? 0, medianSeconds: usual.get(id) ?? 0 }))
+    .filter(({ seconds, medianSeconds }) => usual.size > 0 && seconds - medianSeconds >= leastExtra)
+    .sort((a, b) => b.seconds - b.medianSeconds - (a.seconds - a.medianSeconds));
+  return { ...duration, slowTests: slowTests.slice(0, SLOW_TESTS) };
+}
+
+async function usualTestSeconds(runs: readonly Run[]): Promise<Map<string, number | null>> {
+  const packed = [
+    ...(
+      await findPackedTests(
+        runs.map(({ id }) => id),
+        true,
+      )
+    ).values(),
+  ];
+  const cases = await findCases(distinct(packed.map(({ caseIds }) => caseIds)).flat());
+  const times = packed.flatMap(({ caseIds, milliseconds }) =>
+    caseIds.map((id, index) => ({ id, seconds: secondsAt(milliseconds, index) })),
+  );
+  return new Map(
+    [...groupBy(times, ({ id }) => cases.get(id)!.testId)].map(([id, same]) => [
+      id,
+      median(same.flatMap(({ seconds }) => seconds ?? [])),
+    ]),
+  );
+}

@@ -1,0 +1,67 @@
+import { loadConfig } from "../config";
+import type { RunDetail, RunTest } from "../contracts/runs";
+import { findErrorTitles, findFailures, findMessages } from "../db/failures";
+import { secondsAt, statusAt } from "../db/packing";
+import { findNeighbours } from "../db/runs";
+import { findCases, findPackedTests, findReports } from "../db/test-results";
+import { distinct, groupBy } from "../domain/collections";
+import { issueOf } from "../domain/errors/named";
+import { describeDuration } from "./durations";
+import { reportRun, requireRun } from "./runs";
+
+const WORST_FIRST = ["failed", "flaky", "passed"];
+
+/** `withText` picks the tests whose failure text is wanted, by their place in the list. A page cannot show it all. */
+export async function getRunDetail(
+  query: { job: string; buildId: string },
+  withText: (test: RunTest, place: number) => boolean = () => true,
+): Promise<RunDetail> {
+  const { job, run, extras } = await requireRun(query.job, query.buildId);
+  const failures = await findFailures({ runIds: [run.id] });
+  const failureOf = new Map(failures.map((failure) => [failure.caseId, failure]));
+  const packed = (await findPackedTests([run.id], true)).get(run.id);
+  const cases = await findCases(packed?.caseIds ?? []);
+  const results = (packed?.caseIds ?? [])
+    .map((caseId, index) => {
+      const { testId: id, name, classname } = cases.get(caseId)!;
+      const failure = failureOf.get(caseId);
+      const result = { status: statusAt(packed!.statuses, index), seconds: secondsAt(packed!.milliseconds, index) };
+      return { failure, test: { id, name, classname, ...result, errorId: failure?.errorId ?? null, message: null } };
+    })
+    .sort(
+      ({ test: a }, { test: b }) =>
+        WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status) || (a.name + a.id < b.name + b.id ? -1 : 1),
+    );
+  const outside = failureOf.get(null);
+  const wanted = [outside, ...results.filter(({ test }, place) => withText(test, place)).map(({ failure }) => failure)];
+  const messages = await findMessages(wanted.flatMap((failure) => failure?.id ?? []));
+  const tests = results.map(({ test, failure }) => ({
+    ...test,
+    message: (failure && messages.get(failure.id)) ?? null,
+  }));
+  return {
+    ...reportRun(job.name, run),
+    ...extras,
+    timeoutSeconds: run.timeoutSeconds,
+    failure: outside ? { errorId: outside.errorId, message: messages.get(outside.id) ?? "" } : null,
+    errors: await describeErrors(distinct([outside, ...tests].flatMap((failure) => failure?.errorId ?? [])), run.id),
+    ...(await findReports(run.id)),
+    tests,
+    duration: await describeDuration(run, tests),
+    ...(await findNeighbours(run)),
+  };
+}
+
+async function describeErrors(errorIds: string[], runId: number): Promise<RunDetail["errors"]> {
+  const titles = await findErrorTitles(errorIds);
+  const elsewhere = groupBy(
+    (await findFailures({ errorIds })).filter((failure) => failure.runId !== runId),
+    ({ errorId }) => errorId,
+  );
+  return errorIds.map((id) => ({
+    id,
+    title: titles.get(id)!,
+    issue: issueOf(titles.get(id)!, loadConfig().errors),
+    otherRuns: distinct(elsewhere.get(id)?.map((failure) => failure.runId) ?? []).length,
+  }));
+}

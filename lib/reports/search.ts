@@ -1,0 +1,46 @@
+import type { Search } from "../contracts/explore";
+import { findJobs } from "../db/jobs";
+import { findNewestRuns } from "../db/runs";
+import { searchErrors, searchTests } from "../db/search";
+import { jobPath, runPath } from "../domain/links";
+import { parseProwPath, parsePull } from "../domain/prow-path";
+import { isSameRepo } from "../domain/run";
+import { oneLine } from "../domain/text";
+import { reportRun } from "./runs";
+
+const MAX_FOUND = 30;
+const MAX_RUNS = 200;
+const PULL = /^(?:(?:https:\/\/github\.com\/)?([\w.-]+\/[\w.-]+)(?:#|\/pull\/)|#|PR #?)?(\d+)(?:[/#?].*)?$/i;
+
+/** The page here for a path in Prow's bucket, or for a Deck or gcsweb page that ends in one. */
+export function pageOfProwPath(path: string): string | null {
+  const { job, buildId } = parseProwPath(path);
+  return job && buildId ? runPath(job, buildId) : job ? jobPath(job) : null;
+}
+
+/** Nothing is fetched: a link is only read. */
+export async function search({ q }: { q: string }): Promise<Search> {
+  const words = oneLine(q);
+  const url = /^(https?|gs):\/\/\S+$/.test(words) ? URL.parse(words) : null;
+  const page = url && pageOfProwPath(url.pathname);
+  if (page || !words) return { page, jobs: [], errors: [], tests: [], runs: [] };
+
+  const jobs = await findJobs();
+  const nameOf = new Map(jobs.map(({ id, name }) => [id, name]));
+  const [, repo, number] = PULL.exec(words) ?? [];
+  const pull =
+    parsePull(number ?? url?.searchParams.get("pr") ?? undefined) ??
+    (url ? parseProwPath(url.pathname).pull : undefined);
+  const ofPull = pull ? (await findNewestRuns({ pull }, MAX_RUNS)).filter((run) => isSameRepo(run.repo, repo)) : [];
+  const ofBuild = /^[\w.-]+$/.test(words) ? await findNewestRuns({ buildId: words }, MAX_FOUND) : [];
+  return {
+    page: null,
+    jobs: jobs
+      .map(({ name }) => name)
+      .filter((name) => name.toLowerCase().includes(words.toLowerCase()))
+      .slice(0, MAX_FOUND),
+    errors: ofPull.length > 0 ? [] : await searchErrors(words, MAX_FOUND),
+    tests: ofPull.length > 0 ? [] : await searchTests(words, MAX_FOUND),
+    runs: [...ofBuild, ...ofPull].map((run) => reportRun(nameOf.get(run.jobId)!, run)),
+  };
+}

@@ -1,0 +1,46 @@
+import { statusAt } from "../db/packing";
+import { findCases, findPackedTests, type TestCase } from "../db/test-results";
+import { distinct } from "../domain/collections";
+import type { Run } from "../domain/run";
+import { CELL, type Cells } from "../domain/test-history";
+
+export interface TestRow {
+  /** Its newest spelling. */
+  test: TestCase;
+  cells: Cells;
+}
+
+export interface TestTable {
+  /** By test ID. */
+  rows: Map<string, TestRow>;
+  cases: Map<number, TestCase>;
+}
+
+/** What became of each test in each of these runs. `wanted` spares the memory of the rows that are not needed. */
+export async function loadTestTable(
+  runs: readonly Pick<Run, "id">[],
+  wanted: (test: TestCase) => boolean = () => true,
+): Promise<TestTable> {
+  const packed = await findPackedTests(runs.map(({ id }) => id));
+  const lists = distinct([...packed.values()].map(({ caseIds }) => caseIds));
+  const cases = await findCases(lists.flat());
+  const rows = new Map<string, TestRow>();
+  function rowOf(caseId: number) {
+    const test = cases.get(caseId)!;
+    if (!wanted(test)) return undefined;
+    const row = rows.get(test.testId) ?? { test, cells: new Uint8Array(runs.length) };
+    rows.set(test.testId, row);
+    return { row, test };
+  }
+  const rowsOfList = new Map(lists.map((caseIds) => [caseIds, caseIds.map(rowOf)]));
+  runs.forEach(({ id }, column) => {
+    const tests = packed.get(id);
+    if (!tests) return;
+    rowsOfList.get(tests.caseIds)!.forEach((entry, index) => {
+      if (!entry) return;
+      entry.row.test = entry.test;
+      entry.row.cells[column] = CELL[statusAt(tests.statuses, index)];
+    });
+  });
+  return { rows, cases };
+}

@@ -1,0 +1,151 @@
+import { aliasedMatcher, loadConfig } from "../config";
+import type { Page, Range } from "../contracts/common";
+import type { VariantRunsQuery, Variants, VariantsQuery } from "../contracts/explore";
+import type { RunReport } from "../contracts/runs";
+import { distinct, groupBy } from "../domain/collections";
+import { labelValue } from "../domain/labels";
+import { Problem } from "../domain/problem";
+import { isCounted, type Labels } from "../domain/run";
+import { CELL } from "../domain/test-history";
+import { labelsFromName } from "../domain/variants";
+import { rateOf, type Counts } from "../stats/counts";
+import { decideVerdict } from "../stats/verdict";
+import { jobsOf, loadScope, type JobRun } from "./scope";
+import { pageOfRuns, runsOf } from "./sightings";
+import { loadTestTable } from "./test-table";
+
+/** A counted run, or a labelled test's result in one. A test's result has its run's labels too. */
+interface Trial {
+  run: JobRun;
+  labels: Map<string, string>;
+  passed: boolean;
+}
+
+interface Trials {
+  ofRuns: Trial[];
+  ofTests: Trial[];
+  testLabels: Set<string>;
+}
+
+async function loadTrials({ job: pattern, from, to }: Range & { job?: string }): Promise<Trials> {
+  const config = loadConfig();
+  const matches = aliasedMatcher([pattern ?? "*"], config);
+  const trials: Trials = { ofRuns: [], ofTests: [], testLabels: new Set() };
+  const labelsOfTest = (name: string) => Object.entries(labelsFromName(config.variants, "test", name));
+  for (const { job, runs } of await loadScope(
+    (await jobsOf(undefined)).filter(({ name }) => matches(name)),
+    { from, to },
+  )) {
+    const ofJob: Labels = labelsFromName(config.variants, "job", job.name);
+    const counted = runs
+      .filter(isCounted)
+      .map((run) => ({
+        run,
+        labels: new Map(Object.entries({ ...ofJob, ...run.labels })),
+        passed: run.outcome === "passed",
+      }));
+    for (const trial of counted) trials.ofRuns.push(trial);
+    if (!config.variants.some(({ test }) => test)) continue;
+    for (const { test, cells } of (
+      await loadTestTable(
+        counted.map(({ run }) => run),
+        ({ name }) => labelsOfTest(name).length > 0,
+      )
+    ).rows.values()) {
+      const own = labelsOfTest(test.name);
+      for (const [label] of own) trials.testLabels.add(label);
+      counted.forEach(({ run, labels }, index) => {
+        if (cells[index] !== CELL.notRun)
+          trials.ofTests.push({ run, labels: new Map([...labels, ...own]), passed: cells[index] !== CELL.failed });
+      });
+    }
+  }
+  return trials;
+}
+
+/** What is counted for these labels: runs, unless one of them belongs to tests. */
+function trialsWith({ ofRuns, ofTests, testLabels }: Trials, ...wanted: string[]) {
+  const isOfTests = wanted.some((label) => testLabels.has(label));
+  return {
+    unit: isOfTests ? ("test results" as const) : ("runs" as const),
+    all: (isOfTests ? ofTests : ofRuns).filter(({ labels }) => wanted.every((label) => labels.has(label))),
+  };
+}
+
+const countTrials = (trials: readonly Trial[]): Counts => ({
+  passed: trials.filter(({ passed }) => passed).length,
+  failed: trials.filter(({ passed }) => !passed).length,
+});
+
+export async function getVariants(query: VariantsQuery): Promise<Variants> {
+  const trials = await loadTrials(query);
+  const names = distinct([...trials.ofRuns.flatMap(({ labels }) => [...labels.keys()]), ...trials.testLabels]).sort();
+  const unknown = [query.rows, query.columns].find((label) => label !== undefined && !names.includes(label));
+  if (unknown)
+    throw new Problem(
+      "bad-input",
+      `No run here has the label "${unknown}". ${names.length > 0 ? `There are ${names.join(", ")}.` : "None has any."}`,
+    );
+  const labels = names.map((label) => rateByLabel(trials, label));
+  return {
+    labels,
+    matrix: chooseMatrix(trials, labels, query),
+    synthetic: trials.ofRuns.some(({ run }) => run.synthetic),
+  };
+}
+
+function rateByLabel(trials: Trials, label: string): Variants["labels"][number] {
+  const { unit, all } = trialsWith(trials, label);
+  const whole = countTrials(all);
+  const judged = [...groupBy(all, ({ labels }) => labels.get(label)!)].map(([value, same]) => {
+    const own = countTrials(same);
+    return {
+      value,
+      ...rateOf(own),
+      verdict: decideVerdict({ passed: whole.passed - own.passed, failed: whole.failed - own.failed }, own),
+    };
+  });
+  // One bad value makes every other look good beside the rest, which is not news.
+  const hasWorse = judged.some(({ verdict }) => verdict === "regressed");
+  const values = judged.map(({ verdict, ...value }) => ({
+    ...value,
+    standsApart:
+      verdict === "regressed" ? ("worse" as const) : verdict === "improved" && !hasWorse ? ("better" as const) : null,
+  }));
+  return { label, unit, values: values.sort((a, b) => a.rate! - b.rate! || (a.value < b.value ? -1 : 1)) };
+}
+
+/** The two labels that were asked for, or else the first pair that varies together. */
+function chooseMatrix(trials: Trials, labels: Variants["labels"], query: VariantsQuery): Variants["matrix"] {
+  const varied = labels.filter(({ values }) => values.length > 1).map(({ label }) => label);
+  let best: Variants["matrix"] = null;
+  for (const rows of query.rows ? [query.rows] : varied) {
+    for (const columns of query.columns ? [query.columns] : varied.filter((label) => label !== rows)) {
+      const { unit, all } = trialsWith(trials, rows, columns);
+      const groups = [
+        ...groupBy(all, (trial) => JSON.stringify([trial.labels.get(rows), trial.labels.get(columns)])).values(),
+      ];
+      const cells = groups.map((same) => ({
+        row: same[0]!.labels.get(rows)!,
+        column: same[0]!.labels.get(columns)!,
+        ...rateOf(countTrials(same)),
+      }));
+      const isFull =
+        distinct(cells.map(({ row }) => row)).length > 1 && distinct(cells.map(({ column }) => column)).length > 1;
+      if (isFull) return { rows, columns, unit, cells };
+      if (query.rows && query.columns) best = { rows, columns, unit, cells };
+    }
+  }
+  return best;
+}
+
+export async function listVariantRuns(query: VariantRunsQuery): Promise<Page<RunReport>> {
+  const wanted = query.label.map(
+    (pair) => [pair.slice(0, pair.indexOf("=")), labelValue(pair.slice(pair.indexOf("=") + 1))] as const,
+  );
+  const { all } = trialsWith(await loadTrials(query), ...wanted.map(([label]) => label));
+  return pageOfRuns(
+    runsOf(all.filter(({ labels }) => wanted.every(([label, value]) => labels.get(label) === value))),
+    query,
+  );
+}
