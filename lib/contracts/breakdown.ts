@@ -25,12 +25,10 @@ export const breakdownSchema = z
     tests: z.array(rowSchema),
     moreErrors: count.meta({ description: "Rows beyond the limit of 200." }),
     moreTests: count,
-    drift: z
-      .object({ splits: count, asStrong: count, decisive: count })
-      .meta({
-        description:
-          "Of arbitrary splits of the job's own history, those with as much evidence, and those with 20 or more.",
-      }),
+    drift: z.object({ splits: count, asStrong: count, decisive: count }).meta({
+      description:
+        "Of arbitrary splits of the job's own history, those with as much evidence, and those with 20 or more.",
+    }),
     otherJobs: z
       .array(z.object({ job: z.string(), before: rateSchema, after: rateSchema, verdict: verdictSchema }))
       .meta({ description: "The repo's, split at the same time." }),

@@ -4,7 +4,7 @@ import { count, time } from "./common";
 export const healthSchema = z
   .object({
     status: z.literal("ok"),
-    synthetic: z.boolean().meta({ description: "A configured source holds invented runs." }),
+    synthetic: z.boolean().meta({ description: "A configured source is marked as holding invented runs." }),
     configError: z.string().nullable(),
     sources: z.array(
       z.object({

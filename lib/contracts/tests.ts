@@ -54,12 +54,10 @@ export const gridSchema = z
       z.object({
         id: z.string(),
         name: z.string(),
-        cells: z
-          .string()
-          .meta({
-            description: "Oldest first, as a letter and a length: p passed, f failed, k flaky, n not run.",
-            example: "p12f1p3",
-          }),
+        cells: z.string().meta({
+          description: "Oldest first, as a letter and a length: p passed, f failed, k flaky, n not run.",
+          example: "p12f1p3",
+        }),
       }),
     ),
   })

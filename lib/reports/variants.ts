@@ -37,13 +37,11 @@ async function loadTrials({ job: pattern, from, to }: Range & { job?: string }):
     { from, to },
   )) {
     const ofJob: Labels = labelsFromName(config.variants, "job", job.name);
-    const counted = runs
-      .filter(isCounted)
-      .map((run) => ({
-        run,
-        labels: new Map(Object.entries({ ...ofJob, ...run.labels })),
-        passed: run.outcome === "passed",
-      }));
+    const counted = runs.filter(isCounted).map((run) => ({
+      run,
+      labels: new Map(Object.entries({ ...ofJob, ...run.labels })),
+      passed: run.outcome === "passed",
+    }));
     for (const trial of counted) trials.ofRuns.push(trial);
     if (!config.variants.some(({ test }) => test)) continue;
     for (const { test, cells } of (

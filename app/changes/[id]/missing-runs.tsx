@@ -1,0 +1,54 @@
+import { Preformatted, Section } from "@/app/components/section";
+import type { ChangeReport } from "@/lib/contracts/changes";
+import { formatDate, formatPercent } from "@/lib/domain/format";
+
+/** What is known of the change's jobs that have no stored run. */
+export function NoJobs({ change, claims }: { change: ChangeReport; claims: ChangeReport["claims"] }) {
+  return (
+    <section className="stack ruled prose">
+      {change.comparisons.length === 0 && (
+        <>
+          <p className="answer">
+            <strong>No data</strong>: no stored job matches {change.jobs.join(" or ")} yet.
+          </p>
+          <p>
+            The verdict appears here once a sync has stored their runs. If none is running, start one with{" "}
+            <code>flakeproof sync</code>.
+          </p>
+        </>
+      )}
+      {claims.map(({ job, rate, note }, index) => (
+        <p key={index} className="muted">
+          No run of <code>{job}</code> is stored. It was claimed to pass {formatPercent(rate)} of the time
+          {note && ` (${note})`}, which is not counted.
+        </p>
+      ))}
+    </section>
+  );
+}
+
+export function MissingHistory({ from, to, blocksVerdict, commands }: NonNullable<ChangeReport["missingHistory"]>) {
+  const dates = `${formatDate(from)} to ${formatDate(to)}`;
+  const how = commands ? (
+    <div className="stack">
+      <p className="prose">
+        Buckets keep about 90 days, but Kubernetes keeps older runs in BigQuery. With a Google Cloud project, these
+        commands add those from {dates}:
+      </p>
+      <Preformatted>{commands}</Preformatted>
+    </div>
+  ) : (
+    <p className="prose">
+      Runs are missing from {dates}. If their bucket still has them, run <code>flakeproof sync --full</code> with no{" "}
+      <code>since</code>; if you have a copy, <code>flakeproof sync DIRECTORY</code>.
+    </p>
+  );
+  return blocksVerdict ? (
+    <Section title="Fill the gap to get a verdict">{how}</Section>
+  ) : (
+    <details>
+      <summary className="small">Add older runs for a longer baseline</summary>
+      {how}
+    </details>
+  );
+}

@@ -1,0 +1,78 @@
+import type { Breakdown } from "@/lib/contracts/breakdown";
+import type { Page } from "@/lib/contracts/common";
+import type { JobComparison, PlacedRunReport } from "@/lib/contracts/comparison";
+import { formatCount, plural } from "@/lib/domain/format";
+import type { Query } from "@/lib/domain/links";
+import { REASON_WORDS } from "@/lib/domain/run-words";
+import { total } from "@/lib/stats/counts";
+import { PickableRuns } from "../components/run-table";
+import { CsvLink, Pager, Section, Tabs } from "../components/section";
+import type { View } from "../shell/page-of";
+import { Doubts } from "./doubts";
+import { EvidenceTrail } from "./evidence-trail";
+import { Explanation } from "./explanation";
+
+interface Props {
+  comparison: JobComparison;
+  breakdown: Breakdown;
+  runs: Page<PlacedRunReport>;
+  view: View;
+  /** The API route that gives this comparison. */
+  api: { path: string; query: Query };
+}
+
+/** Everything behind one job's verdict, down to its runs. */
+export function ComparisonDetail({ comparison, breakdown, runs, view, api }: Props) {
+  const { before, after, verdict, branch, pulls, placedBy } = comparison;
+  const sides = [
+    ["All", undefined],
+    [`Before (${formatCount(total(before))})`, "before"],
+    [`After (${formatCount(total(after))})`, "after"],
+    ["Not counted", "left-out"],
+  ] as const;
+  return (
+    <>
+      <Explanation breakdown={breakdown} download={<CsvLink path={`${api.path}/breakdown`} query={api.query} />} />
+      {verdict !== "no-data" && (
+        <div className="columns">
+          <EvidenceTrail {...comparison} />
+          <Doubts comparison={comparison} breakdown={breakdown} />
+        </div>
+      )}
+      <Section
+        id="runs"
+        title="Every run, and why it counts or not"
+        aside={<CsvLink path={`${api.path}/runs`} query={{ ...api.query, side: view.fields.side }} />}
+      >
+        <p className="prose muted">
+          {placedBy === "pull"
+            ? "Runs on the PR are after, and all others before."
+            : "Runs are placed by when they started, not by the commit that they tested."}
+          {branch && ` Only the ${branch} branch counts.`}
+          {pulls &&
+            ` The runs before come from ${plural(pulls.before, "PR")}, and those after from ${formatCount(pulls.after)}.`}
+        </p>
+        <Tabs
+          label="Sides"
+          tabs={sides.map(([name, side]) => ({
+            name,
+            href: view.href({ side }),
+            current: (view.fields.side || undefined) === side,
+          }))}
+        />
+        <PickableRuns
+          runs={runs.items}
+          empty="There are none."
+          more={[
+            {
+              head: "Counts as",
+              cell: ({ counted, side }) => (counted ? side : <span className="muted">nothing</span>),
+            },
+            { head: "Why", kind: "wide", cell: ({ reason }) => REASON_WORDS[reason] },
+          ]}
+        />
+        <Pager view={view} nextCursor={runs.nextCursor} section="runs" />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,115 @@
+import type { ErrorReport } from "@/lib/contracts/errors";
+import type { Cost } from "@/lib/contracts/sightings";
+import type { TestReport } from "@/lib/contracts/tests";
+import { formatCount, formatDate, plural } from "@/lib/domain/format";
+import { errorPath, runPath, testPath, type Query } from "@/lib/domain/links";
+import type { FlakeEvidence, TestKind } from "@/lib/domain/test-history";
+import { Link, Outside } from "./link";
+import { Status, type MarkName } from "./marks";
+import { Table, type Column } from "./table";
+
+export const KINDS: Record<TestKind, { word: string; mark: MarkName; meaning: string }> = {
+  broken: { word: "Broken", mark: "failed", meaning: "It has failed every time since a run." },
+  flaky: { word: "Flaky", mark: "flaky", meaning: "It has both failed and passed on the same code." },
+  recovered: { word: "Recovered", mark: "passed", meaning: "It failed for a stretch, and passes again." },
+  intermittent: {
+    word: "Intermittent",
+    mark: "error",
+    meaning: "It fails now and then, but was never seen to pass on the code that it failed on.",
+  },
+  rare: { word: "Rare", mark: "aborted", meaning: "It has failed once or twice, or in under 5% of runs." },
+};
+
+export const EVIDENCE_WORDS: Record<FlakeEvidence, string> = {
+  "same-run": "Failed and passed within one run",
+  "same-revision": "Failed and passed on one revision",
+  "same-head": "Failed and passed on one PR head, but on different bases, which is weaker evidence",
+};
+
+export const sharedBreakageInWords = ({ at, branches }: NonNullable<ErrorReport["sharedBreakage"]>): string =>
+  `Shared breakage: it began on ${branches.join(", ")} at once, on ${formatDate(at)}.`;
+
+function costColumns<Row extends Cost>(rows: readonly Row[], runsOf: (row: Row) => string): (Column<Row> | false)[] {
+  return [
+    {
+      head: "Failed runs",
+      kind: "number",
+      cell: (row) => <Link href={`${runsOf(row)}#runs`}>{formatCount(row.failedRuns)}</Link>,
+    },
+    rows.some(({ reruns }) => reruns > 0) && {
+      head: "Reruns",
+      kind: "number wide-only",
+      cell: ({ reruns }) => formatCount(reruns),
+    },
+    {
+      head: "CI hours",
+      kind: "number",
+      cell: ({ hours, failedRuns }) =>
+        hours === 0 && failedRuns > 0 ? <span className="muted">unknown</span> : hours.toFixed(1),
+    },
+  ];
+}
+
+const inJobs = (jobs: string[], scope: Query) =>
+  scope.job ? null : jobs.length === 1 ? `In ${jobs[0]}.` : `In ${plural(jobs.length, "job")}.`;
+
+/** `scope` is the job and range that the figures are for, which links keep. */
+export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scope?: Query }) {
+  const describe = ({ id, title, jobs, issue, sharedBreakage, runs, failedRuns }: ErrorReport) => (
+    <>
+      <Link href={errorPath(id, scope)}>{title}</Link>
+      <p className="small muted">
+        {inJobs(jobs, scope)} {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
+        {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}{" "}
+        {issue && <Outside href={issue}>Its issue</Outside>}
+      </p>
+    </>
+  );
+  return (
+    <Table
+      label="Errors"
+      rows={errors}
+      empty="No failures in these runs."
+      columns={[
+        { head: "Error", kind: "wide", cell: describe },
+        ...costColumns(errors, ({ id }) => errorPath(id, scope)),
+        { head: "First seen", kind: "number wide-only muted", cell: ({ firstSeen }) => formatDate(firstSeen) },
+        { head: "Last seen", kind: "number wide-only muted", cell: ({ lastSeen }) => formatDate(lastSeen) },
+      ]}
+    />
+  );
+}
+
+export function TestTable({ tests, scope = {} }: { tests: TestReport[]; scope?: Query }) {
+  const describe = ({ id, name, jobs, evidence, brokenSince: since }: TestReport) => (
+    <>
+      <Link href={testPath(id, scope)}>{name || "(no name)"}</Link>
+      <p className="small muted">
+        {inJobs(jobs, scope)} {evidence && `${EVIDENCE_WORDS[evidence]}.`}
+        {since && (
+          <>
+            Failing every time since <Link href={runPath(since.job, since.buildId)}>{formatDate(since.at)}</Link>.
+          </>
+        )}
+      </p>
+    </>
+  );
+  return (
+    <Table
+      label="Tests"
+      rows={tests}
+      empty="No test failed in these runs."
+      columns={[
+        { head: "Test", kind: "wide", cell: describe },
+        { head: "Kind", cell: ({ kind }) => kind && <Status name={KINDS[kind].mark}>{KINDS[kind].word}</Status> },
+        ...costColumns(tests, ({ id }) => testPath(id, scope)),
+        {
+          head: "Failed or flaky",
+          kind: "number wide-only muted",
+          cell: ({ passed, failed, flaky }) =>
+            `${formatCount(failed + flaky)} of ${formatCount(passed + failed + flaky)}`,
+        },
+      ]}
+    />
+  );
+}

@@ -1,0 +1,94 @@
+import type { JobReport } from "@/lib/contracts/jobs";
+import { formatDate, formatInterval, formatShare, formatTime } from "@/lib/domain/format";
+import { jobPath, runPath } from "@/lib/domain/links";
+import { excludedInWords, OUTCOME_WORDS } from "@/lib/domain/run-words";
+import { Link } from "./link";
+import { Mark } from "./marks";
+import { IntervalBar, percentOf } from "./rates";
+import { SyntheticTag } from "./section";
+import { Table } from "./table";
+
+/** Plays down the part that a repo's jobs all start with. */
+function JobName({ name, repo }: JobReport) {
+  const shared = `${repo?.split("/").at(-1)}-`;
+  const cut = name.includes(shared) ? name.indexOf(shared) + shared.length : 0;
+  return (
+    <Link href={jobPath(name)}>
+      <span className="muted">{name.slice(0, cut)}</span>
+      {name.slice(cut)}
+    </Link>
+  );
+}
+
+/** Plain anchors, since a list of jobs holds thousands. The job's own page has the same runs for the keyboard. */
+function Strip({ name, recent, stale }: JobReport) {
+  return (
+    <span className={stale ? "strip stale" : "strip"} aria-hidden>
+      {recent.map(({ buildId, at, outcome }) => (
+        <a
+          key={buildId}
+          href={runPath(name, buildId)}
+          tabIndex={-1}
+          title={`${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`}
+        >
+          <Mark name={outcome} />
+        </a>
+      ))}
+    </span>
+  );
+}
+
+function JobCell({ job, tagSynthetic }: { job: JobReport; tagSynthetic: boolean }) {
+  const { stale, newestAt, lastError, window, synthetic } = job;
+  const excluded = excludedInWords(window.excluded);
+  return (
+    <>
+      <JobName {...job} />
+      <SyntheticTag synthetic={synthetic && tagSynthetic} />
+      {(stale || excluded) && (
+        <p className="small muted">
+          {[stale && `Stale: no run since ${formatDate(newestAt!)}.`, excluded && `Not counted: ${excluded}.`]
+            .filter(Boolean)
+            .join(" ")}
+        </p>
+      )}
+      {lastError && <p className="small flaky">Its last sync failed, so runs may be missing.</p>}
+    </>
+  );
+}
+
+export function JobTable({ jobs, empty }: { jobs: JobReport[]; empty: string }) {
+  const isMixed = jobs.some(({ synthetic }) => !synthetic);
+  return (
+    <Table
+      label="Jobs"
+      rows={jobs}
+      empty={empty}
+      columns={[
+        { head: "Job", kind: "wide", cell: (job) => <JobCell job={job} tagSynthetic={isMixed} /> },
+        { head: "Rate", kind: "number", cell: ({ window }) => percentOf(window) },
+        {
+          head: "Passed",
+          kind: "number",
+          cell: ({ name, window }) =>
+            window.rate !== null && <Link href={`${jobPath(name)}#runs`}>{formatShare(window)}</Link>,
+        },
+        {
+          head: "Likely",
+          kind: "number muted",
+          cell: ({ window }) => window.interval && formatInterval(window.interval),
+        },
+        {
+          head: (
+            <span className="axis-ends">
+              <span>0%</span> <span>100%</span>
+            </span>
+          ),
+          kind: "wide-only",
+          cell: ({ window, reliable }) => <IntervalBar {...window} tone={reliable ? "passed" : "neutral"} />,
+        },
+        { head: "Recent runs, newest last", kind: "number wide-only", cell: (job) => <Strip {...job} /> },
+      ]}
+    />
+  );
+}

@@ -1,0 +1,66 @@
+import type { ReactNode } from "react";
+import type { Rate, Side } from "@/lib/contracts/common";
+import { formatInterval, formatPercent, formatShare } from "@/lib/domain/format";
+import { excludedInWords } from "@/lib/domain/run-words";
+import { Link } from "./link";
+import { Table } from "./table";
+
+/** The rate and its 95% interval on a scale from 0 to 100%. */
+export function IntervalBar({ rate, interval, tone = "neutral" }: Pick<Rate, "rate" | "interval"> & { tone?: string }) {
+  if (rate === null || !interval) return null;
+  return (
+    <span className={`interval ${tone}`} aria-hidden>
+      <span
+        className="span"
+        style={{ left: `${interval[0] * 100}%`, width: `${(interval[1] - interval[0]) * 100}%` }}
+      />
+      <span className="point" style={{ left: `${rate * 100}%` }} />
+    </span>
+  );
+}
+
+export const percentOf = ({ rate }: Rate): string => (rate === null ? "no runs" : formatPercent(rate));
+
+export interface RateRow {
+  name: ReactNode;
+  side: Rate & Partial<Pick<Side, "excluded">>;
+  /** Leads to the runs that were counted. */
+  href?: string;
+  tone?: string;
+}
+
+/** Several rates with their intervals on one axis. */
+export function RateTable({ label, head, rows }: { label: string; head: string; rows: RateRow[] }) {
+  const hasExcluded = rows.some(({ side }) => side.excluded && excludedInWords(side.excluded));
+  return (
+    <Table
+      label={label}
+      rows={rows}
+      columns={[
+        { head, cell: ({ name }) => name },
+        {
+          head: "Passed",
+          kind: "number",
+          cell: ({ side, href }) =>
+            side.rate !== null && (href ? <Link href={href}>{formatShare(side)}</Link> : formatShare(side)),
+        },
+        { head: "Rate", kind: "number", cell: ({ side }) => percentOf(side) },
+        {
+          head: (
+            <span className="axis-ends">
+              <span>0%</span> <span>100%</span>
+            </span>
+          ),
+          kind: "wide",
+          cell: ({ side, tone }) => <IntervalBar {...side} tone={tone} />,
+        },
+        { head: "Likely", kind: "number muted", cell: ({ side }) => side.interval && formatInterval(side.interval) },
+        hasExcluded && {
+          head: "Not counted",
+          kind: "muted small wide-only",
+          cell: ({ side }) => side.excluded && excludedInWords(side.excluded),
+        },
+      ]}
+    />
+  );
+}

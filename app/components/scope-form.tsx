@@ -1,0 +1,33 @@
+import type { ReactNode } from "react";
+import type { Query } from "@/lib/domain/links";
+import type { View } from "../shell/page-of";
+import { Field, RangeFields } from "./fields";
+import { Link } from "./link";
+import { QueryForm } from "./query-form";
+
+export const scopeOf = ({ fields: { job, from, to } }: View): Query => ({ job, from, to });
+
+/** Narrows a page to a job and to dates. `unset` says what it covers otherwise. */
+export function ScopeForm({
+  view,
+  jobLabel = "Job",
+  unset,
+  children,
+}: {
+  view: View;
+  jobLabel?: string;
+  unset: string;
+  children?: ReactNode;
+}) {
+  const { job, from, to } = view.fields;
+  return (
+    <QueryForm label="Job and dates">
+      <Field view={view} name="job" label={jobLabel} placeholder="Every job" size={34} />
+      <RangeFields view={view} />
+      {children}
+      <button>Show</button>
+      {(job || from || to) && <Link href={view.href({ job: null, from: null, to: null })}>Clear</Link>}
+      {!from && !to && <span className="small muted">{unset}</span>}
+    </QueryForm>
+  );
+}

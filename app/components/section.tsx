@@ -1,0 +1,72 @@
+import type { ReactNode } from "react";
+import { withQuery, type Query } from "@/lib/domain/links";
+import type { View } from "../shell/page-of";
+import { Link } from "./link";
+
+export function Section({
+  id,
+  title,
+  aside,
+  children,
+}: {
+  id?: string;
+  title: string;
+  aside?: ReactNode;
+  children: ReactNode;
+}) {
+  return (
+    <section id={id} className="stack">
+      <div className="section-head">
+        <h2>{title}</h2>
+        {aside && <div className="inline small">{aside}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** The same figures from the API route at `path`, as a file for a spreadsheet. */
+export const CsvLink = ({ path, query }: { path: string; query?: Query }) => (
+  <a href={withQuery(`/api/v1${path}`, { ...query, format: "csv" })} download>
+    CSV
+  </a>
+);
+
+export function Tabs({ label, tabs }: { label: string; tabs: { name: string; href: string; current: boolean }[] }) {
+  return (
+    <nav className="tabs" aria-label={label}>
+      {tabs.map(({ name, href, current }) => (
+        <Link key={href} href={href} scroll={false} aria-current={current ? "true" : undefined}>
+          {name}
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+export function Pager({ view, nextCursor, section }: { view: View; nextCursor: string | null; section?: string }) {
+  if (!nextCursor && !view.fields.cursor) return null;
+  return (
+    <p className="inline small">
+      {view.fields.cursor && <Link href={view.href({}, section)}>Back to the first</Link>}
+      {nextCursor && <Link href={view.href({ cursor: nextCursor }, section)}>Next page</Link>}
+    </p>
+  );
+}
+
+export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
+  return (
+    <dl className="facts">
+      {Object.entries(facts).flatMap(([name, value]) =>
+        value ? [<dt key={name}>{name}</dt>, <dd key={`${name} value`}>{value}</dd>] : [],
+      )}
+    </dl>
+  );
+}
+
+/** For data that is invented, on a server whose config does not say so of every page. */
+export const SyntheticTag = ({ synthetic }: { synthetic: boolean }) =>
+  synthetic && <span className="flaky small"> synthetic</span>;
+
+/** Text that may scroll, so the keyboard has to be able to reach it. */
+export const Preformatted = ({ children }: { children: string }) => <pre tabIndex={0}>{children}</pre>;

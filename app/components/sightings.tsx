@@ -1,0 +1,147 @@
+import type { ReactNode } from "react";
+import type { Page } from "@/lib/contracts/common";
+import type { RunReport } from "@/lib/contracts/runs";
+import type { Cost, Sightings } from "@/lib/contracts/sightings";
+import { formatCount, formatDate, plural } from "@/lib/domain/format";
+import { jobPath, runPath } from "@/lib/domain/links";
+import { SightingsChart } from "../charts/sightings-chart";
+import type { View } from "../shell/page-of";
+import { Link, Outside } from "./link";
+import { PickableRuns } from "./run-table";
+import { ScopeForm, scopeOf } from "./scope-form";
+import { CsvLink, Facts, Pager, Preformatted, Section } from "./section";
+import { Table } from "./table";
+
+const LISTED_PULLS = 20;
+
+export function costInWords({ failedRuns, reruns, hours }: Cost): string {
+  const costs = [
+    plural(failedRuns, "failed run"),
+    reruns > 0 && plural(reruns, "rerun"),
+    hours > 0 && `${formatCount(hours)} CI hours`,
+  ];
+  return failedRuns > 0
+    ? `It cost ${new Intl.ListFormat("en-GB").format(costs.filter((cost) => cost !== false))}.`
+    : "It failed no run.";
+}
+
+export const seenInWords = (first: string, last: string): string =>
+  formatDate(first) === formatDate(last)
+    ? `on ${formatDate(first)}`
+    : `from ${formatDate(first)} to ${formatDate(last)}`;
+
+export function HitTable({ noun, rows }: { noun: string; rows: { href: string; title: string; hit: number }[] }) {
+  return (
+    <Table
+      label={`${noun}s`}
+      rows={rows}
+      empty={`No ${noun.toLowerCase()} is involved.`}
+      columns={[
+        { head: noun, kind: "wide", cell: ({ href, title }) => <Link href={href}>{title || "(no name)"}</Link> },
+        { head: "Runs", kind: "number", cell: ({ hit }) => formatCount(hit) },
+      ]}
+    />
+  );
+}
+
+interface Props {
+  sightings: Sightings;
+  runs: Page<RunReport>;
+  /** Of this page, which is also that of its API route. */
+  path: string;
+  view: View;
+  /** The error's tests, or the test's errors. */
+  children: ReactNode;
+}
+
+/** When and where an error or a failing test was seen, with its text and its runs. */
+export function SightingsDetail({
+  sightings: { timeline, byJob, pulls, variants, samples, triage },
+  runs,
+  path,
+  view,
+  children,
+}: Props) {
+  return (
+    <>
+      <section className="stack">
+        <SightingsChart timeline={timeline} />
+        <ScopeForm view={view} unset="All stored runs" />
+      </section>
+      <div className="columns">
+        <Section title="Where" aside={triage && <Outside href={triage}>In Triage</Outside>}>
+          <Table
+            label="Jobs"
+            rows={byJob}
+            empty="It did not run in that job or those dates."
+            columns={[
+              {
+                head: "Job",
+                kind: "wide",
+                cell: ({ job, testgrid }) => (
+                  <>
+                    <Link href={jobPath(job)}>{job}</Link>
+                    {testgrid && (
+                      <p className="small">
+                        <Outside href={testgrid}>In TestGrid</Outside>
+                      </p>
+                    )}
+                  </>
+                ),
+              },
+              {
+                head: "Runs hit",
+                kind: "number",
+                cell: ({ job, hit, runs }) =>
+                  hit > 0 ? (
+                    <Link href={view.href({ job }, "runs")}>
+                      {formatCount(hit)} of {formatCount(runs)}
+                    </Link>
+                  ) : (
+                    `0 of ${formatCount(runs)}`
+                  ),
+              },
+            ]}
+          />
+          <Facts
+            facts={{
+              PRs: pulls.length > 0 && (
+                <>
+                  {pulls.slice(0, LISTED_PULLS).map(({ repo, pull, url, hit }, index) => (
+                    <span key={`${repo}#${pull}`}>
+                      {index > 0 && ", "}
+                      <Outside href={url}>#{pull}</Outside>
+                      {hit > 1 && <span className="muted"> ×{hit}</span>}
+                    </span>
+                  ))}
+                  {pulls.length > LISTED_PULLS && ", and more"}
+                </>
+              ),
+              Variants: variants.map(({ label, value, hit }) => `${label}=${value} (${plural(hit, "run")})`).join(", "),
+            }}
+          />
+        </Section>
+        {children}
+      </div>
+      {samples.length > 0 && (
+        <Section title="What it says">
+          {samples.map(({ job, buildId, test, message }, index) => (
+            <details key={`${job} ${buildId}`} open={index === 0}>
+              <summary className="small">{test ?? "Outside any test"}</summary>
+              <Preformatted>{message || "(no text)"}</Preformatted>
+              <p className="small">
+                <Link href={runPath(job, buildId)}>
+                  Build {buildId} of {job}
+                </Link>
+              </p>
+            </details>
+          ))}
+        </Section>
+      )}
+      <Section id="runs" title="The runs that it hit" aside={<CsvLink path={`${path}/runs`} query={scopeOf(view)} />}>
+        <PickableRuns runs={runs.items} withJob empty="There are none." />
+        <Pager view={view} nextCursor={runs.nextCursor} section="runs" />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+import type { Comparison } from "@/lib/contracts/comparison";
+import { formatEvidence } from "@/lib/domain/format";
+import { withQuery } from "@/lib/domain/links";
+import { total } from "@/lib/stats/counts";
+import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
+import { Link } from "./link";
+import { Mark } from "./marks";
+import { RateTable } from "./rates";
+
+/** A summary opens with its headline. */
+export function VerdictSentence({
+  verdict,
+  headline,
+  summary,
+  className,
+}: Pick<Comparison, "verdict" | "headline" | "summary"> & { className?: string }) {
+  const mark = headline === "Nothing to fix" || headline === "Not seen" ? "no-data" : verdict;
+  return (
+    <p className={className} data-verdict={verdict}>
+      <strong className="status">
+        <Mark name={mark} />
+        {headline}
+      </strong>
+      {summary.slice(headline.length)}
+    </p>
+  );
+}
+
+export const VerdictNotes = ({ notes }: { notes: string[] }) =>
+  notes.length > 0 && <p className="prose muted">{notes.join(" ")}</p>;
+
+/** `runsOf` gives the link to a side's runs. Without it the figures are hypothetical. */
+export function BeforeAndAfter({
+  comparison,
+  runsOf,
+}: {
+  comparison: Comparison;
+  runsOf?: (side: "before" | "after") => string;
+}) {
+  const { before, after, evidence, verdict } = comparison;
+  const leading = evidence.regressed > evidence.improved ? "regressed" : "improved";
+  const tryOthers = withQuery("/evidence", {
+    before: `${before.passed}/${total(before)}`,
+    after: `${after.passed}/${total(after)}`,
+  });
+  return (
+    <div className="stack">
+      <RateTable
+        label="Pass rates before and after"
+        head="Runs"
+        rows={[
+          { name: "Before", side: before, href: runsOf?.("before") },
+          { name: "After", side: after, href: runsOf?.("after"), tone: "accent" },
+        ]}
+      />
+      <p className="small muted">
+        {verdict !== "no-data" &&
+          `Evidence that it ${leading}: ${formatEvidence(evidence[leading])} to 1. It takes ${DECISIVE_EVIDENCE} to decide. `}
+        {runsOf && <Link href={tryOthers}>Try other counts</Link>}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { parseInput } from "@/lib/contracts/common";
+import { evidenceQuery, type Comparison } from "@/lib/contracts/comparison";
+import { formatEvidence, formatShare } from "@/lib/domain/format";
+import { isProblem } from "@/lib/domain/problem";
+import { getEvidence } from "@/lib/reports/compare";
+import { total } from "@/lib/stats/counts";
+import { Field } from "../components/fields";
+import { Link } from "../components/link";
+import { VerdictStatus } from "../components/marks";
+import { QueryForm } from "../components/query-form";
+import { Section } from "../components/section";
+import { Table } from "../components/table";
+import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "../components/verdict";
+import { pageOf, type View } from "../shell/page-of";
+
+export const metadata = { title: "Calculator" };
+
+const typedCounts = z.object({ before: z.string().default("10/50"), after: z.string().default("2/2") });
+
+export default pageOf(typedCounts, (typed, view) => {
+  const result = calculate(typed);
+  return (
+    <>
+      <section className="stack">
+        <h1>What would these runs prove?</h1>
+        <QueryForm label="Counts to compare">
+          <Field view={view} name="before" label="Before: passed/runs" defaultValue={typed.before} size={14} required />
+          <Field view={view} name="after" label="After: passed/runs" defaultValue={typed.after} size={14} required />
+          <button>Calculate</button>
+        </QueryForm>
+      </section>
+      {typeof result === "string" ? (
+        <p role="alert" className="failed">
+          {result}
+        </p>
+      ) : (
+        <Result comparison={result} view={view} />
+      )}
+      <Section title="How to read it">
+        <p className="prose">
+          The evidence says how much better a real fix explains the runs than luck does. At 20 to 1 the job is called
+          improved; at 1 to 5, not improved. Unlike a p-value, it may be checked after every run.
+        </p>
+        <p className="prose">
+          It assumes that the job&apos;s rate was steady on each side. Real rates drift, so a change&apos;s own page
+          also checks the job&apos;s history.
+        </p>
+      </Section>
+    </>
+  );
+});
+
+/** A slip in the form is shown beside it, so that it can be put right. */
+function calculate(typed: object): Comparison | string {
+  try {
+    return getEvidence(parseInput(evidenceQuery, typed, (key) => (key === "before" ? "Before" : "After")));
+  } catch (error) {
+    if (!isProblem(error, "bad-input")) throw error;
+    return error.message;
+  }
+}
+
+function Result({ comparison, view }: { comparison: Comparison; view: View }) {
+  const { before, after } = comparison;
+  const next = (name: string, passed: number, failed: number) => ({
+    name,
+    ...getEvidence({ before, after: { passed: after.passed + passed, failed: after.failed + failed } }),
+  });
+  const futures = [
+    next("One pass", 1, 0),
+    next("Two passes", 2, 0),
+    next("Five passes", 5, 0),
+    next("Ten passes", 10, 0),
+    next("One failure", 0, 1),
+    next("Two failures", 0, 2),
+  ];
+  return (
+    <>
+      <section className="stack">
+        <VerdictSentence {...comparison} className="answer" />
+        <VerdictNotes notes={comparison.notes} />
+        <div className="prose">
+          <BeforeAndAfter comparison={comparison} />
+        </div>
+      </section>
+      <Section title="And after the next runs?">
+        <div className="prose">
+          <Table
+            label="The verdict after further runs"
+            rows={futures}
+            columns={[
+              {
+                head: "Next",
+                cell: (future) => (
+                  <Link href={view.href({ after: `${future.after.passed}/${total(future.after)}` })}>
+                    {future.name}
+                  </Link>
+                ),
+              },
+              { head: "After", kind: "number", cell: (future) => formatShare(future.after) },
+              { head: "Evidence", kind: "number", cell: ({ evidence }) => formatEvidence(evidence.improved) },
+              { head: "Verdict", kind: "trend", cell: ({ verdict }) => <VerdictStatus verdict={verdict} /> },
+            ]}
+          />
+        </div>
+      </Section>
+    </>
+  );
+}

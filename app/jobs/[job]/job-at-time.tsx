@@ -1,0 +1,48 @@
+import { RateChart } from "@/app/charts/rate-chart";
+import { ComparisonDetail } from "@/app/comparison/comparison-detail";
+import { CsvLink } from "@/app/components/section";
+import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
+import type { View } from "@/app/shell/page-of";
+import { formatTime } from "@/lib/domain/format";
+import type { getJobComparisonView } from "@/lib/reports/job-view";
+import { JobControls, JobHead } from "./job-head";
+
+export function JobAtTime({
+  job,
+  comparison,
+  timeline,
+  breakdown,
+  runs,
+  view,
+}: Awaited<ReturnType<typeof getJobComparisonView>> & { view: View }) {
+  const { from, to, asOf } = view.fields;
+  const api = { path: "/compare", query: { job: job.name, at: comparison.at, from, to, asOf } };
+  return (
+    <>
+      <JobHead {...job} />
+      <section className="stack">
+        <div className="section-head">
+          <h2>Before and after {formatTime(comparison.at!)}</h2>
+          <span className="small">
+            <CsvLink {...api} />
+          </span>
+        </div>
+        <VerdictSentence {...comparison} className="answer" />
+        <VerdictNotes
+          notes={[
+            ...comparison.notes,
+            "If this moment was picked by looking at the results, the verdict overstates the case: take it as a lead.",
+          ]}
+        />
+        <RateChart timeline={timeline} />
+        <div className="columns">
+          <BeforeAndAfter comparison={comparison} runsOf={(side) => view.href({ side }, "runs")} />
+          <div>
+            <JobControls job={job} view={view} />
+          </div>
+        </div>
+      </section>
+      <ComparisonDetail comparison={comparison} breakdown={breakdown} runs={runs} view={view} api={api} />
+    </>
+  );
+}

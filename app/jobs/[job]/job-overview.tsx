@@ -1,0 +1,148 @@
+import { RateChart } from "@/app/charts/rate-chart";
+import { ErrorTable, TestTable } from "@/app/components/cost-tables";
+import { Link } from "@/app/components/link";
+import { PickableRuns } from "@/app/components/run-table";
+import { CsvLink, Pager, Section, Tabs } from "@/app/components/section";
+import { standingApart, VariantTables } from "@/app/components/variant-tables";
+import type { View } from "@/app/shell/page-of";
+import type { JobReport } from "@/lib/contracts/jobs";
+import type { GridQuery } from "@/lib/contracts/tests";
+import { formatCount, formatDate, formatInterval, formatPercent, formatShare } from "@/lib/domain/format";
+import { jobPath, withQuery } from "@/lib/domain/links";
+import { OUTCOMES } from "@/lib/domain/run";
+import { excludedInWords, OUTCOME_WORDS } from "@/lib/domain/run-words";
+import type { getJobView } from "@/lib/reports/job-view";
+import { Durations } from "./durations";
+import { JobControls, JobHead } from "./job-head";
+import { Shifts } from "./shifts";
+import { TestGridPanel } from "./test-grid-panel";
+
+type Props = Awaited<ReturnType<typeof getJobView>> & { rows: GridQuery["rows"]; view: View };
+
+export function JobOverview({
+  job,
+  target,
+  timeline,
+  changePoints,
+  errors,
+  tests,
+  durations,
+  variants,
+  runs,
+  rows,
+  view,
+}: Props) {
+  const { from, to, outcome, pull } = view.fields;
+  const scope = { job: job.name, from, to };
+  const counts = { ...job.window, ...job.window.excluded };
+  const labels = variants.labels.filter(({ values }) => values.length > 1);
+  return (
+    <>
+      <JobHead {...job} />
+      <section className="stack">
+        <Standing job={job} target={target} />
+        <RateChart timeline={timeline} />
+        <JobControls job={job} view={view} />
+      </section>
+      {changePoints.length > 0 && <Shifts job={job.name} changePoints={changePoints} />}
+      <Section
+        title="Errors behind it"
+        aside={
+          <>
+            {errors.nextCursor && <Link href={withQuery("/errors", scope)}>All errors</Link>}
+            <CsvLink path="/errors" query={scope} />
+          </>
+        }
+      >
+        <ErrorTable errors={errors.items} scope={scope} />
+      </Section>
+      {tests.items.length > 0 && (
+        <Section
+          title="Tests behind it"
+          aside={
+            <>
+              {tests.nextCursor && <Link href={withQuery("/tests", scope)}>All failing tests</Link>}
+              <CsvLink path="/tests" query={scope} />
+            </>
+          }
+        >
+          <TestTable tests={tests.items} scope={scope} />
+        </Section>
+      )}
+      <Section id="grid" title="Tests by run">
+        <Tabs
+          label="Tests to show"
+          tabs={[
+            { name: "Failing", href: view.href({ rows: null }), current: rows === "failing" },
+            { name: "All", href: view.href({ rows: "all" }), current: rows === "all" },
+          ]}
+        />
+        <TestGridPanel job={job.name} query={{ from, to, rows }} />
+      </Section>
+      {labels.length > 0 && (
+        <Section title="Variants" aside={<Link href={withQuery("/variants", scope)}>Choose the matrix</Link>}>
+          <p>{standingApart(labels).join(" ") || "No value stands apart from the rest."}</p>
+          <VariantTables labels={labels} matrix={variants.matrix} scope={scope} />
+        </Section>
+      )}
+      {durations.length > 0 && <Durations job={job.name} durations={durations} />}
+      <Section
+        id="runs"
+        title={pull ? `Runs on #${pull}` : "Runs"}
+        aside={
+          <CsvLink
+            path={`${jobPath(job.name)}/runs`}
+            query={{ from: job.window.from, to: job.window.to, outcome, pull }}
+          />
+        }
+      >
+        <Tabs
+          label="Outcomes"
+          tabs={[
+            { name: "All", href: view.href({ outcome: null, pull: null }), current: !outcome && !pull },
+            ...OUTCOMES.filter((one) => counts[one] > 0).map((one) => ({
+              name: `${OUTCOME_WORDS[one]} (${formatCount(counts[one])})`,
+              href: view.href({ outcome: one, pull: null }),
+              current: one === outcome,
+            })),
+          ]}
+        />
+        <PickableRuns
+          runs={runs.items}
+          empty="No run matches."
+          more={[
+            {
+              head: "Before and after",
+              cell: ({ buildId }) => <Link href={jobPath(job.name, { at: buildId })}>Compare here</Link>,
+            },
+          ]}
+        />
+        <Pager view={view} nextCursor={runs.nextCursor} section="runs" />
+      </Section>
+    </>
+  );
+}
+
+function Standing({ job: { window, stale, reliable, newestAt }, target }: { job: JobReport; target: number }) {
+  const { rate, interval, from, to, excluded } = window;
+  if (rate === null || !interval) return <p className="answer">No run passed or failed in these dates.</p>;
+  const standing = stale
+    ? `Stale: it has not run since ${formatDate(newestAt!)}.`
+    : reliable
+      ? "Reliable."
+      : interval[1] < target
+        ? `Below the target of ${formatPercent(target)}.`
+        : "";
+  return (
+    <>
+      <p className="answer">
+        <strong>{formatPercent(rate)} passed</strong>: {formatShare(window)} runs from {formatDate(from!)} to{" "}
+        {formatDate(to!)}. {standing}
+      </p>
+      <p className="muted">
+        The true rate is likely {formatInterval(interval)}.
+        {excludedInWords(excluded) && ` Not counted: ${excludedInWords(excluded)}.`}
+      </p>
+    </>
+  );
+}

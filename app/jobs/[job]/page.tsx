@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { pageOf, titled } from "@/app/shell/page-of";
+import { shortPage } from "@/app/shell/paging";
+import { name } from "@/lib/contracts/common";
+import { placedRunsFilter, windowQuery } from "@/lib/contracts/comparison";
+import { runsQuery } from "@/lib/contracts/runs";
+import { gridQuery } from "@/lib/contracts/tests";
+import { getJobComparisonView, getJobView } from "@/lib/reports/job-view";
+import { JobAtTime } from "./job-at-time";
+import { JobOverview } from "./job-overview";
+
+const schema = z.object({
+  ...runsQuery.shape,
+  ...windowQuery,
+  ...placedRunsFilter,
+  ...shortPage(25),
+  at: name.optional(),
+  rows: gridQuery.shape.rows,
+});
+
+export const generateMetadata = titled(({ job }) => job!);
+
+export default pageOf(schema, async ({ at, asOf, side, rows, ...query }, view) =>
+  at === undefined ? (
+    <JobOverview {...await getJobView(query)} rows={rows} view={view} />
+  ) : (
+    <JobAtTime {...await getJobComparisonView({ ...query, at, asOf, side })} view={view} />
+  ),
+);

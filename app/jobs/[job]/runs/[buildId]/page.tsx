@@ -1,0 +1,160 @@
+import { Link, Outside } from "@/app/components/link";
+import { Mark, outcomeInWords } from "@/app/components/marks";
+import { CommitLink, logsInWords, PullLinks } from "@/app/components/run-table";
+import { Facts, Section, SyntheticTag } from "@/app/components/section";
+import { Table } from "@/app/components/table";
+import { pageOf, titled } from "@/app/shell/page-of";
+import { name } from "@/lib/contracts/common";
+import { runQuery, type RunDetail } from "@/lib/contracts/runs";
+import { formatCount, formatDuration, formatTime, plural } from "@/lib/domain/format";
+import { jobPath, runPath, testPath } from "@/lib/domain/links";
+import { getRunDetail } from "@/lib/reports/run-detail";
+import { Failures, FAILURES_WITH_TEXT, PassedTests } from "./run-tests";
+
+export const generateMetadata = titled(({ job, buildId }) => `${buildId} of ${job}`);
+
+export default pageOf(runQuery.extend({ test: name.optional() }), async ({ test: chosen, ...query }) => {
+  const run = await getRunDetail(query, ({ id }, place) => place < FAILURES_WITH_TEXT || id === chosen);
+  const { job, buildId, duration, warnings, reports } = run;
+  return (
+    <>
+      <div className="stack tight">
+        <h1>
+          Build {buildId}
+          <SyntheticTag synthetic={run.synthetic} />
+        </h1>
+        <p className="inline">
+          <Link href={jobPath(job)}>{job}</Link>
+          {run.previous && (
+            <Link className="small" href={runPath(job, run.previous)}>
+              Previous run
+            </Link>
+          )}
+          {run.next && (
+            <Link className="small" href={runPath(job, run.next)}>
+              Next run
+            </Link>
+          )}
+          <Link className="small" href={jobPath(job, { at: buildId })}>
+            Compare before and after this run
+          </Link>
+        </p>
+      </div>
+      <section className="stack">
+        <p className="answer">
+          <strong className="status">
+            <Mark name={run.outcome} />
+            {outcomeInWords(run)}
+          </strong>
+          {outcomeDetail(run)} {duration.outlier && `Unusually slow${run.outcome === "running" ? " so far" : ""}. `}
+          {run.url && (
+            <Outside href={run.url}>{logsInWords(run) === "Prow" ? "Open it in Prow" : "Open its logs"}</Outside>
+          )}
+        </p>
+        {warnings.slice(0, 20).map((warning) => (
+          <p key={warning} className="flaky prose">
+            {warning}
+          </p>
+        ))}
+        <RunFacts {...run} />
+      </section>
+      {duration.slowTests.length > 0 && (
+        <Section title="Where the extra time went">
+          <Table
+            label="Tests that took longer than usual"
+            rows={duration.slowTests}
+            columns={[
+              { head: "Test", kind: "wide", cell: ({ id, name }) => <Link href={testPath(id, { job })}>{name}</Link> },
+              { head: "Took", kind: "number", cell: ({ seconds }) => formatDuration(seconds) },
+              {
+                head: "Usually",
+                kind: "number",
+                cell: ({ medianSeconds }) => (medianSeconds > 0 ? formatDuration(medianSeconds) : "not run"),
+              },
+            ]}
+          />
+        </Section>
+      )}
+      <Failures run={run} chosen={chosen} />
+      <PassedTests run={run} chosen={chosen} />
+      {reports.length > 0 && (
+        <details>
+          <summary className="small">{plural(reports.length, "JUnit file")}, with raw counts</summary>
+          <Table
+            label="JUnit files"
+            compact
+            rows={reports}
+            columns={[
+              {
+                head: "File",
+                kind: "wide",
+                cell: ({ path, problem }) => (
+                  <>
+                    {path} <span className="flaky">{problem}</span>
+                  </>
+                ),
+              },
+              ...(["passed", "failed", "skipped"] as const).map((key) => ({
+                head: key,
+                kind: "number",
+                cell: (report: RunDetail["reports"][number]) => formatCount(report[key]),
+              })),
+            ]}
+          />
+        </details>
+      )}
+    </>
+  );
+});
+
+function outcomeDetail({ outcome, tests }: RunDetail): string {
+  const count = (wanted: string) => tests.filter(({ status }) => status === wanted).length;
+  if (outcome === "lost") return ": it had no result 24 hours after its start, so it is not counted.";
+  if (outcome !== "passed" && outcome !== "failed") return outcome === "running" ? "." : ", so it is not counted.";
+  const troubles = [
+    count("failed") > 0 && `${formatCount(count("failed"))} of ${plural(tests.length, "test")} failed`,
+    count("flaky") > 0 && `${plural(count("flaky"), "test was", "tests were")} flaky`,
+  ].filter(Boolean);
+  return troubles.length === 0 ? "." : `${outcome === "passed" ? ", though" : ":"} ${troubles.join(", and ")}.`;
+}
+
+function RunFacts(run: RunDetail) {
+  const { startedAt, duration, commit, head, required, context, rerunCommand, timeoutSeconds, labels } = run;
+  const hasPull = run.pull !== null || run.batch.length > 0;
+  return (
+    <Facts
+      facts={{
+        Started: startedAt ? formatTime(startedAt) : `about ${formatTime(run.at)}`,
+        Took: duration.summary ?? (duration.seconds !== null && formatDuration(duration.seconds)),
+        Timeout: timeoutSeconds && formatDuration(timeoutSeconds),
+        [run.batch.length > 0 ? "Batch of" : "PR"]: hasPull && (
+          <>
+            <PullLinks run={run} />
+            {head && (
+              <>
+                {" "}
+                at <CommitLink run={run} commit={head} />
+              </>
+            )}
+          </>
+        ),
+        [hasPull ? "Base" : "Commit"]: (commit || run.branch) && (
+          <>
+            {run.repo} {run.branch} <CommitLink run={run} commit={commit} />
+          </>
+        ),
+        Check: [context, required !== null && (required ? "required" : "optional")].filter(Boolean).join(", "),
+        Rerun: rerunCommand && <code>{rerunCommand}</code>,
+        Labels: Object.entries(labels)
+          .map((pair) => pair.join("="))
+          .join(" "),
+        "Prow says": run.outcome !== "passed" && run.outcome !== "failed" && run.description,
+        Source:
+          run.origin !== "bucket" &&
+          (run.origin === "import"
+            ? "Imported from Kettle, which leaves out skipped tests and <error> results"
+            : "Uploaded"),
+      }}
+    />
+  );
+}

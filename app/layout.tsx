@@ -1,0 +1,37 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { getHealth } from "@/lib/reports/health";
+import { Masthead } from "./shell/masthead";
+import { QueryProvider } from "./shell/query-provider";
+import { SyncStatus } from "./shell/sync-status";
+import "./styles/tokens.css";
+import "./styles/base.css";
+import "./styles/layout.css";
+import "./styles/tables.css";
+import "./styles/charts.css";
+
+export const dynamic = "force-dynamic";
+export const metadata: Metadata = { title: { default: "flakeproof", template: "%s · flakeproof" } };
+
+export default async function Layout({ children }: { children: ReactNode }) {
+  // Without the database the frame still shows, and the page inside says what is wrong.
+  const health = await getHealth().catch(() => undefined);
+  return (
+    <html lang="en">
+      <body>
+        <QueryProvider>
+          <header>
+            <a className="skip" href="#main">
+              Skip to the content
+            </a>
+            <Masthead />
+            <SyncStatus initial={health} />
+          </header>
+          <main id="main" className="page-width">
+            {children}
+          </main>
+        </QueryProvider>
+      </body>
+    </html>
+  );
+}

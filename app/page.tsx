@@ -1,0 +1,121 @@
+import { z } from "zod";
+import type { ChangeReport } from "@/lib/contracts/changes";
+import { formatDate, formatPercent, plural } from "@/lib/domain/format";
+import { changePath } from "@/lib/domain/links";
+import { getHome } from "@/lib/reports/home";
+import { total } from "@/lib/stats/counts";
+import { ErrorTable } from "./components/cost-tables";
+import { JobTable } from "./components/job-table";
+import { Link } from "./components/link";
+import { Pager, Preformatted, Section } from "./components/section";
+import { Table } from "./components/table";
+import { VerdictSentence } from "./components/verdict";
+import { pageOf } from "./shell/page-of";
+import { shortPage } from "./shell/paging";
+
+type Home = Awaited<ReturnType<typeof getHome>>;
+
+export default pageOf(z.object(shortPage(40)), async (query, view) => {
+  const home = await getHome(query);
+  const { totals, errors, changes, jobs } = home;
+  return (
+    <>
+      {totals.jobs === 0 ? <NothingStored sources={home.sources} /> : <h1>{headline(home)}</h1>}
+      {errors.length > 0 && (
+        <Section
+          title={`What costs most, in ${totals.live > 0 ? "the" : "each job's"} last 30 days`}
+          aside={
+            <>
+              <Link href="/errors">All errors</Link>
+              <Link href="/tests">Flaky tests</Link>
+            </>
+          }
+        >
+          <ErrorTable errors={errors} />
+        </Section>
+      )}
+      <Section title="Watched changes">
+        <Table
+          label="Watched changes"
+          rows={changes}
+          empty={
+            <>
+              None yet. Declare one under <code>changes</code> in flakeproof.yaml, or open a job and compare it at any
+              date.
+            </>
+          }
+          columns={[{ head: "Did it fix the job?", kind: "wide", cell: (change) => <ChangeRow {...change} /> }]}
+        />
+      </Section>
+      {totals.jobs > 0 && (
+        <Section
+          id="jobs"
+          title="Jobs, worst first"
+          aside={<span className="muted">The 30 days up to each job&apos;s newest run</span>}
+        >
+          <JobTable jobs={jobs.items} empty="There are no more." />
+          <Pager view={view} nextCursor={jobs.nextCursor} section="jobs" />
+        </Section>
+      )}
+    </>
+  );
+});
+
+function headline({ totals: { jobs, live, belowTarget }, target }: Home): string {
+  const standing = `${belowTarget || "None"} of ${plural(live || jobs, "job")} passed less than ${formatPercent(target)} of the time.`;
+  if (live === 0) return `${standing} None has run lately, so all are stale.`;
+  return jobs > live ? `${standing} ${plural(jobs - live, "more has", "more have")} stopped running.` : standing;
+}
+
+function ChangeRow({ id, title, pull, mergedAt, comparisons }: ChangeReport) {
+  return (
+    <div className="change-row">
+      <div>
+        <Link href={changePath(id)}>{title}</Link>
+        <p className="small muted">
+          {pull !== null && `#${pull}, `}
+          {mergedAt ? `merged ${formatDate(mergedAt)}` : "not merged"}
+        </p>
+      </div>
+      <div className="stack">
+        {comparisons.length === 0 && <p className="muted">No runs of its jobs are stored yet.</p>}
+        {comparisons.map((comparison) => (
+          <div key={comparison.job}>
+            <VerdictSentence {...comparison} />
+            {total(comparison.before) === 0 && <p>Now: {comparison.now.summary}</p>}
+            <p className="small muted">
+              {comparison.job}
+              {comparison.provisional && ", provisional"}
+              {comparison.relapsed && <strong>, relapsed since</strong>}
+            </p>
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function NothingStored({ sources }: Pick<Home, "sources">) {
+  if (sources.some(({ syncing, lastError }) => syncing && !lastError)) return <h1>The first runs are on their way.</h1>;
+  const failed = sources.find(({ lastError }) => lastError);
+  return (
+    <section className="stack prose">
+      <h1>{failed ? `No runs yet: ${failed.url} could not be synced.` : "No runs are stored yet."}</h1>
+      <p>
+        {failed ? (
+          "The sync tries again by itself. Meanwhile, the"
+        ) : (
+          <>
+            Fetch them with <code>flakeproof sync</code>. The
+          </>
+        )}{" "}
+        demo needs no network, and shows every page on an invented project:
+      </p>
+      <Preformatted>npm run demo -- --port 3001</Preformatted>
+      <p>
+        To follow your own project, give <code>flakeproof init</code> a link to one of its Prow runs. The{" "}
+        <Link href="/evidence">calculator</Link> needs no data at all.
+      </p>
+    </section>
+  );
+}

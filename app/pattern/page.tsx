@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { parseInput } from "@/lib/contracts/common";
+import { patternQuery, type Pattern } from "@/lib/contracts/explore";
+import { distinct } from "@/lib/domain/collections";
+import { errorPath, runPath, testPath } from "@/lib/domain/links";
+import { getPattern } from "@/lib/reports/pattern";
+import { Link } from "../components/link";
+import { Mark } from "../components/marks";
+import { RunTable } from "../components/run-table";
+import { Section } from "../components/section";
+import { Table } from "../components/table";
+import { pageOf } from "../shell/page-of";
+
+export const metadata = { title: "Is it a pattern?" };
+
+export default pageOf(z.object({ run: z.array(z.string()).default([]) }), async (picked) => {
+  const pattern = distinct(picked.run).length > 1 ? await getPattern(parseInput(patternQuery, picked)) : null;
+  return (
+    <>
+      <section className="stack">
+        <h1>Is it a pattern?</h1>
+        <p className="answer">
+          {pattern?.summary ?? "Go back and tick two or more runs. Every list of runs has boxes for it."}
+        </p>
+      </section>
+      {pattern && (
+        <>
+          <Shared noun="Error" rows={pattern.errors} runs={pattern.runs} pathOf={errorPath} />
+          <Shared noun="Failed test" rows={pattern.tests} runs={pattern.runs} pathOf={testPath} />
+          <Section title="The runs">
+            <RunTable
+              runs={pattern.runs}
+              withJob
+              empty=""
+              more={[{ head: "Column", kind: "number", cell: (run) => pattern.runs.indexOf(run) + 1 }]}
+            />
+          </Section>
+        </>
+      )}
+    </>
+  );
+});
+
+function Shared({
+  noun,
+  rows,
+  runs,
+  pathOf,
+}: {
+  noun: string;
+  rows: Pattern["errors"];
+  runs: Pattern["runs"];
+  pathOf(id: string): string;
+}) {
+  type Row = (typeof rows)[number];
+  return (
+    <Section title={`${noun}s, the most shared first`}>
+      <Table
+        label={`${noun}s by run`}
+        rows={rows}
+        empty="There are none."
+        columns={[
+          { head: noun, kind: "wide", cell: ({ id, title }) => <Link href={pathOf(id)}>{title || "(no name)"}</Link> },
+          { head: "In", kind: "number", cell: ({ inRuns }) => `${inRuns.filter(Boolean).length} of ${runs.length}` },
+          ...runs.map(({ job, buildId }, index) => ({
+            head: (
+              <Link href={runPath(job, buildId)} title={`Build ${buildId}`}>
+                {index + 1}
+              </Link>
+            ),
+            kind: "centred",
+            cell: ({ inRuns }: Row) =>
+              inRuns[index] && (
+                <span role="img" aria-label="Yes">
+                  <Mark name="failed" />
+                </span>
+              ),
+          })),
+        ]}
+      />
+    </Section>
+  );
+}

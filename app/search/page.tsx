@@ -1,0 +1,59 @@
+import { redirect } from "next/navigation";
+import { searchQuery } from "@/lib/contracts/explore";
+import { errorPath, jobPath, testPath } from "@/lib/domain/links";
+import { search } from "@/lib/reports/search";
+import { Link } from "../components/link";
+import { PickableRuns } from "../components/run-table";
+import { Section } from "../components/section";
+import { pageOf } from "../shell/page-of";
+
+export const metadata = { title: "Search" };
+
+export default pageOf(searchQuery.partial(), async ({ q = "" }) => {
+  const { page, jobs, errors, tests, runs } = await search({ q });
+  if (page) redirect(page);
+  const isEmpty = jobs.length + errors.length + tests.length + runs.length === 0;
+  return (
+    <>
+      <h1>{!q ? "Search" : isEmpty ? `Nothing matches “${q}”` : `Matches for “${q}”`}</h1>
+      {isEmpty && (
+        <p>
+          Try a few words of an error, part of a test&apos;s or a job&apos;s name, a PR number, a build ID or a Prow
+          link.
+        </p>
+      )}
+      {runs.length > 0 && (
+        <Section title="Runs">
+          <PickableRuns runs={runs} withJob empty="" />
+        </Section>
+      )}
+      <Found title="Jobs" items={jobs.map((id) => ({ id, title: id }))} pathOf={jobPath} />
+      <Found title="Errors" items={errors} pathOf={errorPath} />
+      <Found title="Tests" items={tests} pathOf={testPath} />
+    </>
+  );
+});
+
+function Found({
+  title,
+  items,
+  pathOf,
+}: {
+  title: string;
+  items: { id: string; title: string }[];
+  pathOf(id: string): string;
+}) {
+  return (
+    items.length > 0 && (
+      <Section title={title}>
+        <ul>
+          {items.map((item) => (
+            <li key={item.id}>
+              <Link href={pathOf(item.id)}>{item.title || "(no name)"}</Link>
+            </li>
+          ))}
+        </ul>
+      </Section>
+    )
+  );
+}

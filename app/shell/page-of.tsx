@@ -1,0 +1,66 @@
+import type { Metadata } from "next";
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import type { z } from "zod";
+import { fieldsOf, parseInput } from "@/lib/contracts/common";
+import { withQuery, type Query } from "@/lib/domain/links";
+import { isProblem } from "@/lib/domain/problem";
+
+type Fields = Record<string, string | string[] | undefined>;
+
+export interface PageProps {
+  params: Promise<Record<string, string>>;
+  searchParams: Promise<Fields>;
+}
+
+/** The address of the page that is showing, from which its links are made. */
+export interface View {
+  /** The query string's fields, as typed. */
+  fields: Record<string, string | undefined>;
+  /** This view with some fields changed. It starts on its list's first page again. */
+  href(changes?: Query, section?: string): string;
+}
+
+/** Unlike route handlers, pages get their path's parameters still encoded. */
+export async function pathFields({ params }: PageProps): Promise<Record<string, string>> {
+  return Object.fromEntries(Object.entries(await params).map(([key, value]) => [key, decodeURIComponent(value)]));
+}
+
+export const titled =
+  (titleOf: (fields: Record<string, string>) => string) =>
+  async (props: PageProps): Promise<Metadata> => ({ title: titleOf(await pathFields(props)) });
+
+/** A page whose whole state is in its URL, read by one schema. A mistake in the URL or the config is shown in place. */
+export function pageOf<Schema extends z.ZodObject>(
+  schema: Schema,
+  render: (query: z.output<Schema>, view: View) => ReactNode | Promise<ReactNode>,
+) {
+  return async function Page(props: PageProps) {
+    const entries = Object.entries(await props.searchParams).flatMap(([key, values]) =>
+      [values ?? []].flat().map((value) => [key, value] as const),
+    );
+    const typed = fieldsOf(schema, entries) as Query;
+    const href: View["href"] = (changes, section) =>
+      (withQuery("", { ...typed, cursor: null, ...changes }) || "?") + (section ? `#${section}` : "");
+    try {
+      return await render(parseInput(schema, { ...typed, ...(await pathFields(props)) }), {
+        fields: Object.fromEntries(entries),
+        href,
+      });
+    } catch (error) {
+      if (isProblem(error, "not-found")) notFound();
+      if (!isProblem(error)) throw error;
+      return <ProblemPanel isInLink={error.code === "bad-input"} message={error.message} />;
+    }
+  };
+}
+
+function ProblemPanel({ isInLink, message }: { isInLink: boolean; message: string }) {
+  return (
+    <section className="stack prose">
+      <h1>{isInLink ? "This link has a mistake in it" : "This page cannot be shown"}</h1>
+      <pre role="alert">{message}</pre>
+      {isInLink && <a href="?">Show the page without these settings</a>}
+    </section>
+  );
+}

@@ -1,0 +1,85 @@
+import { EVIDENCE_WORDS, KINDS } from "@/app/components/cost-tables";
+import { Link } from "@/app/components/link";
+import { Mark } from "@/app/components/marks";
+import { scopeOf } from "@/app/components/scope-form";
+import { Section, SyntheticTag } from "@/app/components/section";
+import { costInWords, HitTable, seenInWords, SightingsDetail } from "@/app/components/sightings";
+import { pageOf } from "@/app/shell/page-of";
+import { shortPage } from "@/app/shell/paging";
+import { subjectRunsQuery } from "@/lib/contracts/errors";
+import { formatCount, formatTime, plural } from "@/lib/domain/format";
+import { errorPath, runPath, testPath } from "@/lib/domain/links";
+import { getTest, listTestRuns } from "@/lib/reports/tests";
+
+export const metadata = { title: "Test" };
+
+export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (query, view) => {
+  const test = await getTest(query);
+  const {
+    id,
+    name,
+    classname,
+    otherNames,
+    kind,
+    evidence,
+    brokenSince,
+    passed,
+    failed,
+    flaky,
+    firstSeen,
+    lastSeen,
+    errors,
+  } = test;
+  return (
+    <>
+      <section className="stack">
+        <h1>
+          {name || "(no name)"}
+          <SyntheticTag synthetic={test.synthetic} />
+        </h1>
+        {(classname || otherNames.length > 0) && (
+          <p className="small muted">
+            {classname && `In ${classname}. `}
+            {otherNames.length > 0 && `Also named ${otherNames.slice(0, 5).join("; ")}.`}
+          </p>
+        )}
+        {kind && firstSeen && lastSeen ? (
+          <>
+            <p className="answer">
+              <strong className="status">
+                <Mark name={KINDS[kind].mark} />
+                {KINDS[kind].word}
+              </strong>
+              : it failed in {formatCount(failed)} of {plural(passed + failed + flaky, "run")}
+              {flaky > 0 && ` and was flaky in ${formatCount(flaky)}`}, {seenInWords(firstSeen, lastSeen)}.{" "}
+              {costInWords(test)}
+            </p>
+            <p className="muted">
+              {brokenSince ? (
+                <>
+                  It has failed every time since{" "}
+                  <Link href={runPath(brokenSince.job, brokenSince.buildId)}>{formatTime(brokenSince.at)}</Link> in{" "}
+                  {brokenSince.job}.
+                </>
+              ) : evidence ? (
+                `${EVIDENCE_WORDS[evidence]}.`
+              ) : (
+                KINDS[kind].meaning
+              )}
+            </p>
+          </>
+        ) : (
+          <p className="answer">{passed > 0 ? `It never failed in ${plural(passed, "run")}.` : "It did not run."}</p>
+        )}
+      </section>
+      <SightingsDetail sightings={test} runs={await listTestRuns(query)} path={testPath(id)} view={view}>
+        <Section title="With which errors">
+          <HitTable
+            noun="Error"
+            rows={errors.map((error) => ({ ...error, href: errorPath(error.id, scopeOf(view)) }))}
+          />
+        </Section>
+      </SightingsDetail>
+    </>
+  );
+});

@@ -1,0 +1,39 @@
+import { testsQuery } from "@/lib/contracts/tests";
+import { TEST_KINDS } from "@/lib/domain/test-history";
+import { listTests } from "@/lib/reports/tests";
+import { KINDS, TestTable } from "../components/cost-tables";
+import { KeptField } from "../components/fields";
+import { ScopeForm, scopeOf } from "../components/scope-form";
+import { CsvLink, Pager, Tabs } from "../components/section";
+import { pageOf } from "../shell/page-of";
+import { shortPage } from "../shell/paging";
+
+export const metadata = { title: "Tests" };
+
+export default pageOf(testsQuery.extend(shortPage(50)), async (query, view) => {
+  const { items, nextCursor } = await listTests(query);
+  return (
+    <section className="stack">
+      <div className="section-head">
+        <h1>Failing tests: broken ones first, then by the runs that they cost</h1>
+        <span className="small">
+          <CsvLink path="/tests" query={{ ...scopeOf(view), kind: query.kind }} />
+        </span>
+      </div>
+      <ScopeForm view={view} unset="Each job's last 30 days">
+        <KeptField view={view} name="kind" />
+      </ScopeForm>
+      <Tabs
+        label="Kinds"
+        tabs={[undefined, ...TEST_KINDS].map((kind) => ({
+          name: kind ? KINDS[kind].word : "All",
+          href: view.href({ kind }),
+          current: kind === query.kind,
+        }))}
+      />
+      {query.kind && <p className="muted">{KINDS[query.kind].meaning}</p>}
+      <TestTable tests={items} scope={scopeOf(view)} />
+      <Pager view={view} nextCursor={nextCursor} />
+    </section>
+  );
+});

@@ -1,0 +1,56 @@
+import { variantsQuery } from "@/lib/contracts/explore";
+import { getVariants } from "@/lib/reports/variants";
+import { ScopeForm, scopeOf } from "../components/scope-form";
+import { SyntheticTag } from "../components/section";
+import { standingApart, VariantTables } from "../components/variant-tables";
+import { pageOf } from "../shell/page-of";
+
+export const metadata = { title: "Variants" };
+
+export default pageOf(variantsQuery, async (query, view) => {
+  const { labels, matrix, synthetic } = await getVariants(query);
+  const choose = (name: "rows" | "columns") => (
+    <label>
+      Matrix {name}
+      <select key={query[name]} name={name} defaultValue={query[name] ?? ""}>
+        <option value="">{matrix ? `Any (${matrix[name]})` : "Any"}</option>
+        {labels.map(({ label }) => (
+          <option key={label}>{label}</option>
+        ))}
+      </select>
+    </label>
+  );
+  return (
+    <>
+      <section className="stack">
+        <h1>
+          Does it fail only on one variant?
+          <SyntheticTag synthetic={synthetic} />
+        </h1>
+        {labels.length === 0 ? (
+          <p className="prose">
+            No run here has a label. Labels come from <code>flakeproof upload --label</code>, and from patterns over job
+            and test names under <code>variants</code> in the config.
+          </p>
+        ) : (
+          <>
+            <p className="answer">{standingApart(labels).join(" ") || "No value stands apart from the rest."}</p>
+            <p className="prose muted">
+              A label can span jobs that differ in other ways too, so narrow it to one family of jobs before blaming the
+              variant.
+            </p>
+          </>
+        )}
+        <ScopeForm view={view} jobLabel="Job or glob" unset="Each job's last 30 days">
+          {labels.length > 1 && (
+            <>
+              {choose("rows")}
+              {choose("columns")}
+            </>
+          )}
+        </ScopeForm>
+      </section>
+      <VariantTables labels={labels} matrix={matrix} scope={scopeOf(view)} />
+    </>
+  );
+});

@@ -1,0 +1,1 @@
+export { redirectProwPath as GET } from "@/app/shell/prow-redirect";
