@@ -137,6 +137,55 @@ CREATE TABLE "UploadPart" (
 );
 
 -- CreateTable
+CREATE TABLE "PullRequest" (
+    "repo" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "title" TEXT,
+    "open" BOOLEAN NOT NULL,
+    "branch" TEXT,
+    "head" TEXT,
+    "mergedAt" DATETIME,
+    "mergeCommit" TEXT,
+    "fixesFlake" BOOLEAN NOT NULL,
+    "checkedAt" DATETIME NOT NULL,
+
+    PRIMARY KEY ("repo", "number")
+);
+
+-- CreateTable
+CREATE TABLE "Ancestry" (
+    "repo" TEXT NOT NULL,
+    "ancestor" TEXT NOT NULL,
+    "commit" TEXT NOT NULL,
+    "contains" BOOLEAN,
+
+    PRIMARY KEY ("repo", "ancestor", "commit")
+);
+
+-- CreateTable
+CREATE TABLE "DeclaredChange" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "definition" JSONB NOT NULL,
+    "declaredAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Comment" (
+    "repo" TEXT NOT NULL,
+    "pull" INTEGER NOT NULL,
+    "digest" TEXT NOT NULL,
+
+    PRIMARY KEY ("repo", "pull")
+);
+
+-- CreateTable
+CREATE TABLE "Lease" (
+    "name" TEXT NOT NULL PRIMARY KEY,
+    "holder" TEXT NOT NULL,
+    "until" DATETIME NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "Setting" (
     "key" TEXT NOT NULL PRIMARY KEY,
     "value" TEXT NOT NULL

@@ -158,6 +158,59 @@ CREATE TABLE "UploadPart" (
 );
 
 -- CreateTable
+CREATE TABLE "PullRequest" (
+    "repo" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "title" TEXT,
+    "open" BOOLEAN NOT NULL,
+    "branch" TEXT,
+    "head" TEXT,
+    "mergedAt" TIMESTAMP(3),
+    "mergeCommit" TEXT,
+    "fixesFlake" BOOLEAN NOT NULL,
+    "checkedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "PullRequest_pkey" PRIMARY KEY ("repo","number")
+);
+
+-- CreateTable
+CREATE TABLE "Ancestry" (
+    "repo" TEXT NOT NULL,
+    "ancestor" TEXT NOT NULL,
+    "commit" TEXT NOT NULL,
+    "contains" BOOLEAN,
+
+    CONSTRAINT "Ancestry_pkey" PRIMARY KEY ("repo","ancestor","commit")
+);
+
+-- CreateTable
+CREATE TABLE "DeclaredChange" (
+    "id" TEXT NOT NULL,
+    "definition" JSONB NOT NULL,
+    "declaredAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "DeclaredChange_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Comment" (
+    "repo" TEXT NOT NULL,
+    "pull" INTEGER NOT NULL,
+    "digest" TEXT NOT NULL,
+
+    CONSTRAINT "Comment_pkey" PRIMARY KEY ("repo","pull")
+);
+
+-- CreateTable
+CREATE TABLE "Lease" (
+    "name" TEXT NOT NULL,
+    "holder" TEXT NOT NULL,
+    "until" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Lease_pkey" PRIMARY KEY ("name")
+);
+
+-- CreateTable
 CREATE TABLE "Setting" (
     "key" TEXT NOT NULL,
     "value" TEXT NOT NULL,
