@@ -106,6 +106,7 @@ export const configSchema = z
     since: since.optional(),
     target: rate.default(DEFAULT_TARGET_RATE),
     syncMinutes: read((typed) => wholeNumber(typed, 10_080), "is not a number of minutes from 1 to 10080").default(10),
+    retentionDays: read((typed) => wholeNumber(typed, 36_500), "is not a number of days from 1 to 36500").optional(),
     sources: z.array(sourceSchema).default([]),
     aliases: z.record(z.string(), text).default({}),
     changes: z.array(changeSchema).default([]),
