@@ -8,9 +8,9 @@ const LAYERS = [
   ["ingest"],
   ["lib/reports", "lib/github"],
   ["lib/db", "lib/generated"],
-  ["lib/contracts", "lib/config", "lib/domain", "lib/stats"],
+  ["lib/chart", "lib/contracts", "lib/config", "lib/domain", "lib/stats"],
 ];
-const WRITE_ROUTES = ["app/api/v1/runs/route.ts"];
+const WRITE_ROUTES = ["runs", "changes", "changes/[id]", "webhook"].map((route) => `app/api/v1/${route}/route.ts`);
 
 const importsDown = {
   meta: { messages: { upwards: "{{from}} must not import {{to}}: see docs/architecture.md." } },

@@ -1,50 +1,71 @@
+import { loadConfig } from "@/lib/config";
 import { fieldsOf, parseInput } from "@/lib/contracts/common";
-import { formatQuery } from "@/lib/contracts/openapi";
-import { ROUTES, type BodyOf, type Contract, type QueryOf, type RoutePath } from "@/lib/contracts/routes";
+import {
+  formatQueryOf,
+  ROUTES,
+  type BodyOf,
+  type Contract,
+  type QueryOf,
+  type RoutePath,
+} from "@/lib/contracts/routes";
 import { Problem } from "@/lib/domain/problem";
 import { toCsv } from "@/lib/reports/csv";
+import { originOf } from "../shell/origin";
 import { errorResponse } from "./problem";
 
 const MAX_CSV_ROWS = 200_000;
 
 type Context = { params: Promise<object> };
 
-/** A handler that parses by the route's contract, calls one report, and checks its answer against the contract too.
- * `rowsOf` gives the CSV's rows, where they are not the list's items. */
+/** How a route's answer is written in the other formats that its contract names. */
+interface Writers<Path extends RoutePath> {
+  /** The rows, where they are not the list's items. */
+  csv?(body: BodyOf<Path>): object[];
+  /** `base` is where links to our pages start, if that is known. */
+  markdown?(body: BodyOf<Path>, base: string | undefined, query: QueryOf<Path>): string | Promise<string>;
+  svg?(body: BodyOf<Path>, query: QueryOf<Path>): string;
+}
+
+const respond = (text: string, type: string, headers = {}) =>
+  new Response(text, {
+    headers: { "content-type": `${type}; charset=utf-8`, "cache-control": "no-cache", ...headers },
+  });
+
+/** A handler that parses by the route's contract, calls one report, and checks its answer against the contract too. */
 export function readRoute<Path extends RoutePath>(
   path: Path,
   report: (query: QueryOf<Path>) => BodyOf<Path> | Promise<BodyOf<Path>>,
-  rowsOf = (body: BodyOf<Path>): object[] => (body as { items: object[] }).items,
+  { csv = (body) => (body as { items: object[] }).items, markdown, svg }: Writers<Path> = {},
 ) {
   const contract: Contract = ROUTES[path];
+  const formatQuery = formatQueryOf(contract);
+
+  async function download(query: QueryOf<Path>, { searchParams, pathname }: URL): Promise<Response> {
+    const body = await report(searchParams.get("limit") ? query : { ...query, limit: MAX_CSV_ROWS });
+    if (!searchParams.get("limit") && (body as { nextCursor?: string | null }).nextCursor) {
+      throw new Problem(
+        "bad-input",
+        `The list is over the limit of ${MAX_CSV_ROWS} rows for a CSV file. Narrow it with from and to.`,
+      );
+    }
+    const file = pathname.slice("/api/v1/".length).replace(/[^\w.-]+/g, "-");
+    return respond(toCsv(csv(body)), "text/csv", {
+      "content-disposition": `attachment; filename="${file.slice(-150)}.csv"`,
+    });
+  }
+
   return async (request: Request, { params }: Context): Promise<Response> => {
     try {
-      const { searchParams, pathname } = new URL(request.url);
-      const query = parseInput(contract.query, {
-        ...fieldsOf(contract.query, searchParams),
-        ...(await params),
-      }) as QueryOf<Path>;
-      if (parseInput(formatQuery, fieldsOf(formatQuery, searchParams)).format !== "csv")
-        return Response.json(contract.body.parse(await report(query)));
-      if (!contract.csv) throw new Problem("bad-input", "This route has no CSV form. Leave out format.");
-
-      const body = await report(searchParams.get("limit") ? query : { ...query, limit: MAX_CSV_ROWS });
-      if (!searchParams.get("limit") && (body as { nextCursor?: string | null }).nextCursor) {
-        throw new Problem(
-          "bad-input",
-          `The list is over the limit of ${MAX_CSV_ROWS} rows for a CSV file. Narrow it with from and to.`,
-        );
-      }
-      const file = pathname
-        .slice("/api/v1/".length)
-        .replace(/[^\w.-]+/g, "-")
-        .slice(-150);
-      return new Response(toCsv(rowsOf(body)), {
-        headers: {
-          "content-type": "text/csv; charset=utf-8",
-          "content-disposition": `attachment; filename="${file}.csv"`,
-        },
-      });
+      const url = new URL(request.url);
+      const fields = { ...fieldsOf(contract.query, url.searchParams), ...(await params) };
+      const query = parseInput(contract.query, fields) as QueryOf<Path>;
+      const { format, links } = parseInput(formatQuery, fieldsOf(formatQuery, url.searchParams));
+      if (format === "csv") return await download(query, url);
+      const body = await report(query);
+      if (format === "svg") return respond(svg!(body, query), "image/svg+xml");
+      if (format === "json") return Response.json(contract.body.parse(body));
+      const base = loadConfig().publicUrl ?? (links ? originOf(request.headers) : undefined);
+      return respond(`${await markdown!(body, base, query)}\n`, "text/markdown");
     } catch (error) {
       return errorResponse(error);
     }

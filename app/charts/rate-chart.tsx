@@ -12,6 +12,9 @@ import {
   YAxis,
   ZIndexLayer,
 } from "recharts";
+import { LABEL_ROW } from "@/lib/chart/labels";
+import { LEVEL_TONES as TONES } from "@/lib/chart/marks";
+import { rollingRate } from "@/lib/chart/rolling-rate";
 import type { Timeline } from "@/lib/contracts/timeline";
 import { distinct } from "@/lib/domain/collections";
 import { formatDate, formatPercent, formatShare, plural } from "@/lib/domain/format";
@@ -19,14 +22,12 @@ import { OUTCOMES } from "@/lib/domain/run";
 import { OUTCOME_WORDS } from "@/lib/domain/run-words";
 import { Status } from "../components/marks";
 import { AXIS, GRID, timeAxis, Y_AXIS_WIDTH } from "./axes";
-import { LABEL_ROW, Moments } from "./moments";
-import { rollingRate } from "./rolling-rate";
+import { Moments } from "./moments";
 import { RunMarks } from "./run-marks";
 
 const PLOT_HEIGHT = 190;
 /** Passes have a lane above the plot, failures one below it, and other outcomes one below that. */
 const LANE = 17;
-const TONES = { Before: "neutral", After: "accent", Now: "accent", Overall: "neutral" };
 
 /** The before/after chart: every run, the rolling pass rate, each level with its interval, and what happened when. */
 export function RateChart({ timeline }: { timeline: Timeline }) {
@@ -64,7 +65,8 @@ export function RateChart({ timeline }: { timeline: Timeline }) {
             dataKey="rate"
             type="linear"
             stroke="var(--fg)"
-            strokeWidth={1.25}
+            strokeOpacity={0.6}
+            strokeWidth={1}
             dot={false}
             activeDot={false}
             isAnimationActive={false}

@@ -1,11 +1,12 @@
 import { useRouter } from "next/navigation";
 import { useMemo, useState, type MouseEvent } from "react";
+import { MARKS } from "@/lib/chart/marks";
 import type { RunMark } from "@/lib/contracts/timeline";
 import { groupBy } from "@/lib/domain/collections";
 import { formatTime } from "@/lib/domain/format";
 import { runPath } from "@/lib/domain/links";
 import { OUTCOME_WORDS } from "@/lib/domain/run-words";
-import { MARKS, Shape } from "../components/marks";
+import { Shape } from "../components/marks";
 
 /** With less room than this for each run, shapes would merge, and thin ticks say more. */
 const PIXELS_FOR_A_SHAPE = 3.5;

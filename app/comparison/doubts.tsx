@@ -11,6 +11,7 @@ const CHECK_WORDS: Record<(typeof CHECKS)[number], string> = {
   "ignoring-shifts": "ignoring shifts in the rate",
   "first-attempts": "counting only each revision's first attempt",
   "without-own-pull": "leaving out the change's own PR",
+  "merged-revisions": "counting only revisions that went on to merge",
 };
 
 const lower = (verdict: JobComparison["verdict"]) => VERDICT_WORDS[verdict].toLowerCase();

@@ -1,3 +1,4 @@
+import type { MarkName } from "@/lib/chart/marks";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import type { Cost } from "@/lib/contracts/sightings";
 import type { TestReport } from "@/lib/contracts/tests";
@@ -5,7 +6,7 @@ import { formatCount, formatDate, plural } from "@/lib/domain/format";
 import { errorPath, runPath, testPath, type Query } from "@/lib/domain/links";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/test-history";
 import { Link, Outside } from "./link";
-import { Status, type MarkName } from "./marks";
+import { Status } from "./marks";
 import { Table, type Column } from "./table";
 
 export const KINDS: Record<TestKind, { word: string; mark: MarkName; meaning: string }> = {

@@ -3,7 +3,9 @@ import { Command, CommanderError } from "commander";
 import { disconnect } from "@/lib/db/client";
 import { isProblem, systemCodeOf } from "@/lib/domain/problem";
 import manifest from "../../package.json";
+import { addComment } from "./comment";
 import { addDemo } from "./demo";
+import { addDigest } from "./digest";
 import { addImport } from "./import";
 import { addInit } from "./init";
 import { addServe } from "./serve";
@@ -17,7 +19,8 @@ const program = new Command("flakeproof")
   .version(manifest.version)
   .showHelpAfterError("Add --help to see the options.")
   .exitOverride();
-for (const add of [addServe, addDemo, addSync, addVerdict, addInit, addImport, addUpload]) add(program);
+for (const add of [addServe, addDemo, addSync, addVerdict, addComment, addDigest, addInit, addImport, addUpload])
+  add(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => (systemCodeOf(error) === "EPIPE" ? process.exit() : Promise.reject(error)));

@@ -3,6 +3,7 @@ import path from "node:path";
 import { decodeBuffer } from "encoding-sniffer";
 import { jobMatcher } from "../domain/job-pattern";
 import { Problem } from "../domain/problem";
+import { isSameRepo } from "../domain/run";
 import { DEFAULT_CONFIG } from "./default";
 import { parseConfig } from "./parse";
 import type { Change, Config } from "./schema";
@@ -56,6 +57,9 @@ export function aliasedMatcher(patterns: readonly string[], config: Pick<Config,
 export function changesOfJob(job: string, config: Config): Change[] {
   return config.changes.filter((change) => aliasedMatcher(change.jobs, config)(job));
 }
+
+export const wantsComments = (repo: string, { comments }: Config): boolean =>
+  comments.some((listed) => isSameRepo(listed, repo));
 
 export const testgridOf = (job: string, { testgrid }: Config): string | null =>
   Object.hasOwn(testgrid, job) ? testgrid[job]! : null;

@@ -56,29 +56,36 @@ const sourceSchema = z.strictObject({
   synthetic: flag.default(false),
 });
 
+const repo = matching(/^\w[\w.-]*(\/(?!\.\.?(\/|$))[\w.-]+)+$/, "is not a repository: write org/repo");
+const sha = matching(/^[0-9a-f]{7,64}$/i, "is not a commit SHA").transform((typed) => typed.toLowerCase());
+
 const changeFields = z.strictObject({
   id: matching(/^\w[\w.-]*$/, "cannot be part of a link: use letters, digits, dots and dashes").optional(),
   title: text.optional(),
-  repo: matching(/^[\w.-]+(\/[\w.-]+)+$/, "is not a repository: write org/repo").optional(),
+  repo: repo.optional(),
   pull: read((typed) => wholeNumber(typed, MAX_INT), "is not a PR number: write the digits alone").optional(),
   branch: text.optional(),
   mergedAt: time.optional(),
-  commit: matching(/^[0-9a-f]{7,64}$/i, "is not a commit SHA").optional(),
+  commit: sha.optional(),
+  firstRevision: sha.optional(),
   jobs: jobPatterns,
   error: text.optional(),
   claims: z.array(z.strictObject({ job: jobPattern, rate, note: text.optional() })).default([]),
 });
 
-const changeSchema = changeFields.transform((change, context) => {
+export const changeSchema = changeFields.transform((change, context) => {
   const complain = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
   const pullName = change.repo && change.pull ? `${change.repo}#${change.pull}` : undefined;
   if (change.pull && !change.repo) complain("repo", "is missing: a PR number needs its org/repo");
   else if (!change.pull && change.mergedAt === undefined) {
     complain("pull", "is missing: give the PR's number, or mergedAt for a change that had none");
   } else if (!change.id && !pullName) complain("id", "is missing: a change with no PR needs one for its link");
-  const id = change.id ?? pullName?.replace(/[/#]/g, "-") ?? "";
+  if (change.firstRevision && !change.pull) complain("firstRevision", "needs the PR's number in pull");
+  const id = change.id ?? (pullName ? idOfPull(pullName) : "");
   return { ...change, id, title: change.title ?? pullName ?? id };
 });
+
+export const idOfPull = (pullName: string): string => pullName.replace(/[/#]/g, "-");
 
 const NOT_A_PATTERN =
   "is not a regular expression: put a backslash before any ( ) [ ] + ? or * that is meant as itself";
@@ -110,6 +117,7 @@ export const configSchema = z
     sources: z.array(sourceSchema).default([]),
     aliases: z.record(z.string(), text).default({}),
     changes: z.array(changeSchema).default([]),
+    comments: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(repo)).default([]),
     errors: z.array(namedErrorSchema).default([]),
     notes: z.array(z.strictObject({ at: time, text, jobs: jobPatterns.optional() })).default([]),
     variants: z.array(variantSchema).default([]),
@@ -131,6 +139,9 @@ export const configSchema = z
     }
   });
 
-export type Config = z.output<typeof configSchema>;
+export const CHANGE_ORIGINS = ["config", "api", "label", "none"] as const;
+
+/** `origin` says who declared it, and is left out for the config's own. */
+export type Change = z.output<typeof changeSchema> & { origin?: (typeof CHANGE_ORIGINS)[number] };
+export type Config = Omit<z.output<typeof configSchema>, "changes"> & { changes: Change[] };
 export type SourceConfig = Config["sources"][number];
-export type Change = Config["changes"][number];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CHANGE_ORIGINS } from "../config/schema";
 import { count, name, pageQuery, sideSchema, time } from "./common";
 import { comparisonSchema, jobComparisonSchema, placedRunsFilter, windowQuery } from "./comparison";
 
@@ -32,10 +33,12 @@ export const changeSchema = z
     branch: z.string().nullable(),
     mergedAt: time.nullable(),
     commit: z.string().nullable(),
+    firstRevision: z.string().nullable().meta({ description: "The first head of its PR that held the fix." }),
     jobs: z.array(z.string()),
     error: z.string().nullable(),
     claims: z.array(claimSchema),
-    declared: z.boolean().meta({ description: "False for a PR that the config does not name." }),
+    declared: z.boolean().meta({ description: "False for a PR that nobody declared as a change." }),
+    origin: z.enum(CHANGE_ORIGINS).meta({ description: "Who declared it." }),
     synthetic: z.boolean(),
     target: z.number(),
     asOf: time.nullable(),
@@ -50,6 +53,28 @@ export const changeSchema = z
       .nullable(),
   })
   .meta({ id: "Change" });
+
+const typed = name.optional();
+
+/** Only the types: the values are then checked as those of a config entry. */
+export const declarationSchema = z
+  .strictObject({
+    id: typed,
+    title: typed,
+    repo: typed,
+    pull: z.union([z.int(), z.string()]).optional(),
+    branch: typed,
+    mergedAt: typed,
+    commit: typed,
+    firstRevision: typed,
+    jobs: z.array(name).max(100),
+    error: typed,
+    claims: z
+      .array(z.strictObject({ job: name, rate: z.number(), note: typed }))
+      .max(20)
+      .optional(),
+  })
+  .meta({ id: "Declaration", example: { repo: "org/repo", pull: 123, jobs: ["*-e2e"] } });
 
 export const changesQuery = z.object(pageQuery);
 export const changeQuery = z.object({ id: name, ...windowQuery });

@@ -34,6 +34,9 @@ export const wholeNumber = (min: number, max: number) =>
     .max(max, `is over the limit of ${max}`);
 
 export const rangeQuery = { from: timeInput("start").optional(), to: timeInput("end").optional() };
+export const asOfQuery = {
+  asOf: timeInput("end").optional().meta({ description: "Keeps only runs that had finished by then." }),
+};
 export const pageQuery = {
   limit: wholeNumber(1, MAX_PAGE).default(100),
   cursor: z.string().max(500).optional().meta({ description: "The last page's nextCursor." }),
@@ -42,6 +45,7 @@ export const pageQuery = {
 export interface Range {
   from?: number;
   to?: number;
+  asOf?: number;
 }
 export interface Paging {
   limit: number;

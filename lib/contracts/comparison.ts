@@ -2,7 +2,7 @@ import { z } from "zod";
 import { COUNTED_REASONS, LEFT_OUT_REASONS } from "../domain/placement";
 import { JOB_TYPES } from "../domain/run";
 import { VERDICTS } from "../stats/thresholds";
-import { count, name, pageQuery, rangeQuery, rateSchema, sideSchema, time, timeInput } from "./common";
+import { asOfQuery, count, name, pageQuery, rangeQuery, rateSchema, sideSchema, time, timeInput } from "./common";
 import { runSchema } from "./runs";
 
 const MAX_RUNS = 1_000_000;
@@ -27,7 +27,7 @@ export const comparisonSchema = z
   })
   .meta({ id: "Comparison" });
 
-export const CHECKS = ["ignoring-shifts", "first-attempts", "without-own-pull"] as const;
+export const CHECKS = ["ignoring-shifts", "first-attempts", "without-own-pull", "merged-revisions"] as const;
 
 export const jobComparisonSchema = z
   .object({
@@ -37,8 +37,9 @@ export const jobComparisonSchema = z
     branch: z.string().nullable(),
     at: time.nullable().meta({ description: "The merge, the given time, or an open PR's first run." }),
     placedBy: z
-      .enum(["start-time", "pull"])
+      .enum(["ancestry", "start-time", "pull"])
       .meta({ description: "The rule that placed runs outside the change's PR." }),
+    placedByTime: count.meta({ description: "Runs that are after only by their start, as no ancestry is known." }),
     ...comparisonSchema.shape,
     waitDays: z.number().nullable().meta({ description: "How long greensNeeded runs take at the job's pace." }),
     closed: z.boolean().meta({ description: "New runs no longer count towards it." }),
@@ -86,10 +87,7 @@ const share = z
   })
   .meta({ description: "passed/counted", example: "10/50" });
 
-export const windowQuery = {
-  ...rangeQuery,
-  asOf: timeInput("end").optional().meta({ description: "Keeps only runs that had finished by then." }),
-};
+export const windowQuery = { ...rangeQuery, ...asOfQuery };
 export const placedRunsFilter = {
   side: z
     .enum(["before", "after", "left-out"])

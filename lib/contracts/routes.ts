@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { breakdownSchema, changeBreakdownQuery } from "./breakdown";
 import { changeQuery, changeRunsQuery, changeSchema, changesQuery } from "./changes";
-import { pageOf, pageQuery } from "./common";
+import { asOfQuery, name, pageOf, pageQuery } from "./common";
 import {
   compareQuery,
   compareRunsQuery,
@@ -23,6 +23,8 @@ import {
 } from "./explore";
 import { healthSchema } from "./health";
 import { changePointSchema, changePointsQuery, jobQuery, jobSchema, jobsQuery } from "./jobs";
+import { badgeSchema, chartQuery, chartSchema, digestQuery, digestSchema } from "./pasting";
+import { pullQuery, pullSchema } from "./pulls";
 import { runDetailSchema, runQuery, runSchema, runsQuery } from "./runs";
 import { gridQuery, gridSchema, testDetailSchema, testSchema, testsQuery } from "./tests";
 
@@ -33,16 +35,33 @@ export interface Contract<Query extends z.ZodObject = z.ZodObject, Body extends 
   body: Body;
   /** It takes `format=csv`. */
   csv?: true;
+  /** It takes `format=markdown`. */
+  markdown?: true;
+  /** It is an image, unless `format=json` is given. */
+  svg?: true;
 }
 
-const csv = true;
+export function formatsOf({ csv, markdown, svg }: Contract) {
+  return (["svg", "json", "csv", "markdown"] as const).filter((format) => ({ svg, json: true, csv, markdown })[format]);
+}
+
+export function formatQueryOf(contract: Contract) {
+  const formats = formatsOf(contract);
+  const note = contract.csv && "A list as CSV holds every page, unless limit is given.";
+  return z.object({
+    format: z.enum(formats).default(formats[0]!).meta({ description: note }),
+    links: z.enum(["here"]).optional().meta({ description: "With no publicUrl, links lead to this request's host." }),
+  });
+}
+
+const [csv, markdown, svg] = [true, true, true] as const;
 const runs = pageOf(runSchema);
 
 /** Every read route under /api/v1. The handlers and the OpenAPI document are both made from this. */
 export const ROUTES = {
   "/health": { summary: "Whether it can serve, and each source's last sync", query: z.object({}), body: healthSchema },
   "/jobs": { summary: "Every job, worst first", query: jobsQuery, body: pageOf(jobSchema) },
-  "/jobs/{job}": { summary: "One job", query: jobQuery, body: jobSchema },
+  "/jobs/{job}": { summary: "One job", query: jobQuery.extend(asOfQuery), body: jobSchema, markdown },
   "/jobs/{job}/runs": { summary: "A job's runs, newest first", query: runsQuery, body: runs, csv },
   "/jobs/{job}/runs/{buildId}": { summary: "One run and its tests", query: runQuery, body: runDetailSchema, csv },
   "/jobs/{job}/changepoints": {
@@ -71,7 +90,19 @@ export const ROUTES = {
     csv,
   },
   "/changes": { summary: "The declared changes and their verdicts", query: changesQuery, body: pageOf(changeSchema) },
-  "/changes/{id}": { summary: "One change, by its ID or as org/repo#N", query: changeQuery, body: changeSchema, csv },
+  "/changes/{id}": {
+    summary: "One change, by its ID or as org/repo#N",
+    query: changeQuery,
+    body: changeSchema,
+    csv,
+    markdown,
+  },
+  "/changes/{id}/chart.svg": {
+    summary: "The before/after chart of one of a change's jobs, as an image that needs nothing else",
+    query: chartQuery,
+    body: chartSchema,
+    svg,
+  },
   "/changes/{id}/runs": {
     summary: "Each run's side of a change, and why",
     query: changeRunsQuery,
@@ -84,13 +115,37 @@ export const ROUTES = {
     body: breakdownSchema,
     csv,
   },
+  "/pulls/{org}/{repo}/{number}": {
+    summary: "Whose fault a PR's failures are, and its verdict. As Markdown, the comment's text",
+    query: pullQuery,
+    body: pullSchema,
+    markdown,
+  },
+  "/digest": { summary: "A week, for a team meeting", query: digestQuery, body: digestSchema, markdown },
+  "/badges/jobs/{job}": {
+    summary: "A badge of a job's pass rate",
+    query: z.object({ job: name }),
+    body: badgeSchema,
+    svg,
+  },
+  "/badges/changes/{id}": {
+    summary: "A badge of a change's verdict",
+    query: changeQuery.extend({ job: name.optional() }),
+    body: badgeSchema,
+    svg,
+  },
   "/errors": {
     summary: "Errors in each job's last 30 days, costliest first",
     query: errorsQuery,
     body: pageOf(errorSchema),
     csv,
   },
-  "/errors/{id}": { summary: "One error, over all stored runs", query: subjectQuery, body: errorDetailSchema },
+  "/errors/{id}": {
+    summary: "One error, over all stored runs",
+    query: subjectQuery.extend(asOfQuery),
+    body: errorDetailSchema,
+    markdown,
+  },
   "/errors/{id}/runs": { summary: "The runs with an error, newest first", query: subjectRunsQuery, body: runs, csv },
   "/tests": {
     summary: "Tests that failed in each job's last 30 days: broken first, then costliest",

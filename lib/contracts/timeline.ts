@@ -1,23 +1,24 @@
-import type { Outcome } from "../domain/run";
-import type { Side } from "./common";
+import { z } from "zod";
+import { OUTCOMES } from "../domain/run";
+import { sideSchema } from "./common";
 
 /** A tuple, since a chart may carry thousands. */
-export type RunMark = [at: number, buildId: string, outcome: Outcome, isLeftOut: boolean];
+const runMarkSchema = z
+  .tuple([z.number(), z.string(), z.enum(OUTCOMES), z.boolean()])
+  .meta({ description: "The time in milliseconds, the build ID, the outcome, and whether it is left out." });
 
-export interface Moment {
-  at: number;
-  kind: "change" | "shift" | "note";
-  label: string;
-}
+const momentSchema = z.object({ at: z.number(), kind: z.enum(["change", "shift", "note"]), label: z.string() });
 
 /** All that the before/after chart draws. */
-export interface Timeline {
-  job: string;
-  synthetic: boolean;
-  /** Oldest first. */
-  runs: RunMark[];
-  levels: { name: "Before" | "After" | "Now" | "Overall"; side: Side }[];
-  /** The most important first, since labels that do not fit are dropped. */
-  moments: Moment[];
-  claims: { rate: number; note: string | null }[];
-}
+export const timelineSchema = z.object({
+  job: z.string(),
+  synthetic: z.boolean(),
+  runs: z.array(runMarkSchema).meta({ description: "Oldest first." }),
+  levels: z.array(z.object({ name: z.enum(["Before", "After", "Now", "Overall"]), side: sideSchema })),
+  moments: z.array(momentSchema).meta({ description: "The most important first: labels that do not fit are dropped." }),
+  claims: z.array(z.object({ rate: z.number(), note: z.string().nullable() })),
+});
+
+export type RunMark = z.infer<typeof runMarkSchema>;
+export type Moment = z.infer<typeof momentSchema>;
+export type Timeline = z.infer<typeof timelineSchema>;

@@ -9,6 +9,9 @@ export const LIMITS = {
   prowJsonBytes: 8 * MIB,
   buildLogBytes: 256 * MIB,
   uploadBytes: 64 * MIB,
+  declarationBytes: 64 * KIB,
+  /** GitHub sends nothing larger. */
+  webhookBytes: 25 * MIB,
   /** Kettle itself drops larger rows. */
   importRowBytes: 100 * MIB,
   /** Kept at each end of a failure's text. */

@@ -16,6 +16,12 @@ export const runPath = (job: string, buildId: string): string => `${jobPath(job)
 export const errorPath = (id: string, query?: Query): string => withQuery(`/errors/${part(id)}`, query);
 export const testPath = (id: string, query?: Query): string => withQuery(`/tests/${part(id)}`, query);
 
+/** A GitLab project's groups stand where a GitHub org does. */
+export function pullPath(repo: string, pull: number, query?: Query): string {
+  const cut = repo.lastIndexOf("/");
+  return withQuery(`/pulls/${part(repo.slice(0, cut))}/${part(repo.slice(cut + 1))}/${pull}`, query);
+}
+
 interface Hosted {
   repo: string | null;
   synthetic: boolean;
@@ -37,6 +43,7 @@ function inRepo(hosted: Hosted, path: (isGitLab: boolean) => string): string | n
 
 export const pullUrl = (hosted: Hosted, pull: number) =>
   inRepo(hosted, (isGitLab) => `${isGitLab ? "merge_requests" : "pull"}/${pull}`);
+export const newIssueUrl = (hosted: Hosted) => inRepo(hosted, () => "issues/new");
 export const commitUrl = (hosted: Hosted, commit: string) => inRepo(hosted, () => `commit/${part(commit)}`);
 export const compareUrl = (hosted: Hosted, from: string, to: string) =>
   inRepo(hosted, () => `compare/${part(from)}...${part(to)}`);

@@ -4,7 +4,15 @@ import { DAY } from "./time";
 
 export const SIDE_REACH = 90 * DAY;
 
-export const COUNTED_REASONS = ["own-pull", "started-before", "started-after", "not-merged"] as const;
+export const COUNTED_REASONS = [
+  "own-pull",
+  "before-fix",
+  "has-change",
+  "lacks-change",
+  "started-before",
+  "started-after",
+  "not-merged",
+] as const;
 export const LEFT_OUT_REASONS = [
   "other-branch",
   "out-of-range",
@@ -23,6 +31,10 @@ export interface Split {
   repo?: string;
   pull?: number;
   branch?: string;
+  /** The first head of the PR that held the fix, or the start of it. */
+  firstRevision?: string;
+  /** Whether a commit of the repo contains the change, where that is known. */
+  ancestry?: ReadonlyMap<string, boolean>;
   /** When the job's other declared changes took effect, and on which branch. */
   otherChanges?: { at: number; branch?: string }[];
   from?: number;
@@ -52,7 +64,8 @@ export interface Placement {
 export function placeRuns(allRuns: readonly Run[], split: Split): Placement {
   const runs = allRuns.filter((run) => wasKnownBy(run, split.asOf));
   const hadHappened = (time: number) => split.asOf === undefined || time <= split.asOf;
-  const isOwn = (run: Run) => testsPull(run, split);
+  const holdsFix = fixTester(runs, split);
+  const isOwn = (run: Run) => testsPull(run, split) && holdsFix(run);
   const mergedAt = split.at !== null && (hadHappened(split.at) || split.pull === undefined) ? split.at : null;
   const anchor = mergedAt ?? runs.find(isOwn)?.at ?? null;
   const branch = chooseBranch(runs, split);
@@ -72,7 +85,7 @@ export function placeRuns(allRuns: readonly Run[], split: Split): Placement {
   }
 
   const placed = runs.map((run): PlacedRun => {
-    const [side, reason] = sideOf(run, isOwn(run), mergedAt);
+    const [side, reason] = sideOf(run, isOwn(run), mergedAt, split);
     const limit = limitPassed(run, side);
     return { run, side, included: limit === null, reason: limit ?? (isCounted(run) ? reason : "no-result") };
   });
@@ -85,9 +98,23 @@ export function testsPull(run: Run, { repo, pull }: Pick<Split, "repo" | "pull">
   return pull !== undefined && (run.pull === pull || run.batch.includes(pull)) && isSameRepo(run.repo, repo);
 }
 
-function sideOf(run: Run, isOwn: boolean, mergedAt: number | null): [SideName, Reason] {
+/** Tells the PR's runs that had the fix from earlier ones. Revisions are in the order in which they first ran. */
+function fixTester(runs: readonly Run[], split: Split): (run: Run) => boolean {
+  const { firstRevision } = split;
+  if (!firstRevision) return () => true;
+  const own = runs.filter((run) => testsPull(run, split));
+  const first = own.findIndex(({ head }) => head?.startsWith(firstRevision));
+  const earlier = first < 0 ? own : own.slice(0, first);
+  const earlierHeads = new Set(earlier.flatMap(({ head }) => head ?? []));
+  return (run) => (run.head === null ? !earlier.includes(run) : !earlierHeads.has(run.head));
+}
+
+function sideOf(run: Run, isOwn: boolean, mergedAt: number | null, split: Split): [SideName, Reason] {
   if (isOwn) return ["after", "own-pull"];
+  if (testsPull(run, split)) return ["before", "before-fix"];
   if (mergedAt === null) return ["before", "not-merged"];
+  const hasChange = run.commit && isSameRepo(run.repo, split.repo) ? split.ancestry?.get(run.commit) : undefined;
+  if (hasChange !== undefined) return hasChange ? ["after", "has-change"] : ["before", "lacks-change"];
   return run.at >= mergedAt ? ["after", "started-after"] : ["before", "started-before"];
 }
 

@@ -20,6 +20,9 @@ export const FAILURE_WORDS: Record<FailureKind, string> = {
 
 export const REASON_WORDS: Record<Reason, string> = {
   "own-pull": "On the change's own PR",
+  "before-fix": "On the change's PR, before it held the fix",
+  "has-change": "Its commit contains the change",
+  "lacks-change": "Its commit lacks the change",
   "started-before": "Started before the change",
   "started-after": "Started after the change",
   "not-merged": "The PR is not merged",

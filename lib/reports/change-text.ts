@@ -1,13 +1,20 @@
-import type { ChangeReport } from "../contracts/changes";
+import { loadConfig } from "../config";
+import type { ChangeComparison, ChangeReport } from "../contracts/changes";
 import type { Rate } from "../contracts/common";
 import { formatDate, formatEvidence, formatInterval, formatPercent, formatShare } from "../domain/format";
-import { changePath } from "../domain/links";
-import { markdownLink, markdownText } from "../domain/markdown";
-import { oneLine } from "../domain/text";
+import { shortHash } from "../domain/hash";
+import { changePath, withQuery, type Query } from "../domain/links";
+import {
+  linkerFor,
+  markdownDocument,
+  markdownLink,
+  markdownTable,
+  markdownText,
+  SYNTHETIC_WARNING,
+} from "../domain/markdown";
+import { oneLine, shorten } from "../domain/text";
 import { toIso } from "../domain/time";
 import { CAUSE_CAVEAT } from "../domain/verdict-words";
-
-const SYNTHETIC = "Synthetic data: these runs are invented.";
 
 const rateInWords = (side: Rate) =>
   side.rate === null || !side.interval
@@ -40,7 +47,7 @@ export function changeAsText(change: ChangeReport): string {
     `To add the runs from ${formatDate(missing.from)} to ${formatDate(missing.to)}:\n${missing.commands}`;
   return [
     oneLine(title),
-    change.synthetic && SYNTHETIC,
+    change.synthetic && SYNTHETIC_WARNING,
     ...(blocks.length > 0 ? [...blocks, CAUSE_CAVEAT] : [oneLine(noJobs(change))]),
     gap,
   ]
@@ -48,28 +55,38 @@ export function changeAsText(change: ChangeReport): string {
     .join("\n\n");
 }
 
-/** Every line starts with our own characters, so no name can make one a Prow command. */
+export function verdictTable(comparisons: readonly ChangeComparison[]): string {
+  const rows = comparisons.map(({ job, headline, relapsed, verdict, reliable, before, after, evidence }) => {
+    const standing = relapsed ? ", relapsed since" : verdict === "improved" && reliable ? ", reliable" : "";
+    const weight = verdict === "no-data" ? "none" : formatEvidence(evidence.improved);
+    return [shorten(job, 150), headline + standing, rateInWords(before), rateInWords(after), weight].map(markdownText);
+  });
+  return markdownTable(["Job", "Verdict", "Before:", "After:", "Evidence (20 decides):"], rows);
+}
+
+/** GitHub fetches an image through its proxy, so there is none unless the address is the public one. */
+export function chartImage({ id, comparisons }: ChangeReport, base: string | undefined, query: Query): string | null {
+  if (!base || base !== loadConfig().publicUrl) return null;
+  // The proxy may keep an image for long, so its address changes with the figures.
+  const v = shortHash(comparisons.map(({ after, relapsed }) => [after, relapsed])).slice(0, 8);
+  return `!${markdownLink("The runs before and after", withQuery(`${base}/api/v1${changePath(id)}/chart.svg`, { ...query, v }))}`;
+}
+
 export function changeAsMarkdown(
   change: ChangeReport,
-  publicUrl: string | undefined,
+  base: string | undefined,
   window: { from?: number; to?: number } = {},
 ): string {
   const { id, title, comparisons, asOf } = change;
-  const link = publicUrl
-    ? publicUrl + changePath(id, { from: toIso(window.from), to: toIso(window.to), asOf: asOf ?? toIso(Date.now()) })
-    : null;
+  const query = { from: toIso(window.from), to: toIso(window.to), asOf: asOf ?? toIso(Date.now()) };
   const answers = comparisons.map(
     ({ job, summary, notes }) => `- **${markdownText(job)}**: ${markdownText([summary, ...notes].join(" "))}`,
   );
-  const rows = comparisons.map(
-    ({ job, headline, before, after, evidence }) =>
-      `| ${[job, headline, rateInWords(before), rateInWords(after), formatEvidence(evidence.improved)].map(markdownText).join(" | ")} |`,
+  return markdownDocument(
+    `### ${linkerFor(base)(title, changePath(id, query))}`,
+    change.synthetic && `**${SYNTHETIC_WARNING}**`,
+    ...(comparisons.length > 0
+      ? [answers.join("\n"), chartImage(change, base, query), verdictTable(comparisons), CAUSE_CAVEAT]
+      : [markdownText(noJobs(change))]),
   );
-  const table = ["| Job | Verdict | Before | After | Evidence (20 decides) |", "|---|---|--:|--:|--:|", ...rows].join(
-    "\n",
-  );
-  const body = comparisons.length > 0 ? [answers.join("\n"), table, CAUSE_CAVEAT] : [markdownText(noJobs(change))];
-  return [`### ${markdownLink(title, link)}`, change.synthetic && `**${SYNTHETIC}**`, ...body]
-    .filter(Boolean)
-    .join("\n\n");
 }

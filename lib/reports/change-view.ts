@@ -1,6 +1,8 @@
 import type { ChangeComparison, ChangeQuery } from "../contracts/changes";
 import type { PlacedRunsFilter } from "../contracts/comparison";
+import type { Chart, ChartQuery } from "../contracts/pasting";
 import type { Moment, Timeline } from "../contracts/timeline";
+import { Problem } from "../domain/problem";
 import { DAY } from "../domain/time";
 import { total } from "../stats/counts";
 import { breakDown } from "./breakdown";
@@ -37,6 +39,17 @@ export async function getChangeView(query: ChangeQuery & PlacedRunsFilter & { jo
   return { change, jobs, detail, sampleUrl: placed[0]?.runs.at(-1)?.run.url };
 }
 
+/** One job's chart: the one named, or else the first that has runs on both sides. */
+export async function getChangeChart({ id, job, ...window }: ChartQuery): Promise<Chart> {
+  const change = await requireChange(id);
+  const placed = await placeChange(change, window, job);
+  const { comparisons, pull } = await reportChange(change, placed, window);
+  const comparison = comparisons.find(({ verdict }) => verdict !== "no-data") ?? comparisons[0];
+  if (!comparison)
+    throw new Problem("not-found", `No run of the jobs of ${id} is stored, so there is nothing to chart.`);
+  return { summary: comparison.summary, ...(await chart(placed[comparisons.indexOf(comparison)]!, comparison, pull)) };
+}
+
 async function chart(
   placed: PlacedJob,
   { before, after, now, claims }: ChangeComparison,
@@ -63,7 +76,7 @@ async function chart(
       ...(isNowApart ? [{ name: "Now", side: now } as const] : []),
     ],
     focus,
-    claims,
+    claims: claims.map(({ rate, note }) => ({ rate, note })),
     changePoints: (await changePointsOfJob(placed.job.id)).filter(
       (point) =>
         point.branch === (placed.branch ?? point.branch) &&

@@ -2,11 +2,14 @@ import { aliasedMatcher, loadConfig, type Change, type Config } from "../config"
 import type { ChangeComparison, ChangeQuery, ChangeReport } from "../contracts/changes";
 import type { Page, Paging } from "../contracts/common";
 import type { Comparison, PlacedRunReport, PlacedRunsFilter, Window } from "../contracts/comparison";
+import { findAncestry } from "../db/ancestry";
 import { findFailuresSaying } from "../db/failures";
+import { findPulls } from "../db/pulls";
 import { findRuns } from "../db/runs";
-import { runsOn, type SideName } from "../domain/placement";
+import { runsOn, testsPull, type SideName } from "../domain/placement";
 import { Problem } from "../domain/problem";
-import { isCounted } from "../domain/run";
+import { keyOfPull } from "../domain/pull";
+import { isCounted, type Run } from "../domain/run";
 import { toIso } from "../domain/time";
 import { errorInWords } from "../domain/trend";
 import { otherChangesOf } from "./compare";
@@ -16,21 +19,27 @@ import { missingHistoryOf } from "./missing-history";
 import { describeNow } from "./now";
 import { paged } from "./paging";
 import { sideOfRuns } from "./side";
+import { watchedConfig } from "./watched";
 
 /** Each of the change's jobs, or the one named, with its runs placed. Presubmits come first, since they block PRs. */
 export async function placeChange(change: Change, { from, to, asOf }: Window, only?: string): Promise<PlacedJob[]> {
-  const config = loadConfig();
+  const config = await watchedConfig();
   const jobs = (await jobsOfChange(change)).filter(({ name }) => (only ?? name) === name);
   if (only !== undefined && jobs.length === 0)
     throw new Problem("not-found", `"${only}" is not a stored job of the change ${change.id}.`);
   jobs.sort((a, b) => Number(b.type === "presubmit") - Number(a.type === "presubmit"));
-  const { mergedAt = null, repo, pull, branch } = change;
-  const split = { at: mergedAt, repo, pull, branch, from, to, asOf };
+  const { mergedAt = null, repo, pull, branch, firstRevision } = change;
+  const split = { at: mergedAt, repo, pull, branch, firstRevision, ancestry: await ancestryOf(change), from, to, asOf };
   return Promise.all(
     jobs.map(async (job) =>
       placeJob(job, await findRuns(job.id), { ...split, otherChanges: otherChangesOf(job.name, config, change) }),
     ),
   );
+}
+
+async function ancestryOf({ repo, commit }: Change): Promise<Map<string, boolean>> {
+  const answers = repo && commit ? await findAncestry(repo, commit) : [];
+  return new Map([...answers].filter((answer): answer is [string, boolean] => answer[1] !== null));
 }
 
 export async function reportChange(
@@ -49,10 +58,12 @@ export async function reportChange(
     branch,
     mergedAt: toIso(change.mergedAt),
     commit,
+    firstRevision: change.firstRevision ?? null,
     jobs,
     error,
     claims: claimsOf(change),
-    declared: config.changes.includes(change),
+    declared: change.origin !== "none",
+    origin: change.origin ?? "config",
     synthetic: comparisons.some(({ synthetic }) => synthetic),
     target: config.target,
     asOf: toIso(asOf),
@@ -62,13 +73,16 @@ export async function reportChange(
 }
 
 export async function getChangeReport({ id, ...window }: ChangeQuery): Promise<ChangeReport> {
-  const change = await requireChange(id);
+  return judgeChange(await requireChange(id), window);
+}
+
+export async function judgeChange(change: Change, window: Window = {}): Promise<ChangeReport> {
   return reportChange(change, await placeChange(change, window), window);
 }
 
 export async function listChanges(paging: Paging): Promise<Page<ChangeReport>> {
-  const { items, nextCursor } = paged(loadConfig().changes, paging);
-  return { items: await Promise.all(items.map(({ id }) => getChangeReport({ id }))), nextCursor };
+  const { items, nextCursor } = paged((await watchedConfig()).changes, paging);
+  return { items: await Promise.all(items.map((change) => judgeChange(change))), nextCursor };
 }
 
 export async function listChangeRuns(
@@ -84,7 +98,12 @@ async function compareForChange(change: Change, placed: PlacedJob, config: Confi
     change.error === undefined
       ? null
       : new Set((await findFailuresSaying(placed.job.id, change.error)).map(({ runId }) => runId));
-  const comparison = compareJob(placed, config.target);
+  const comparison = compareJob(placed, config.target, await mergedRevisionsOf(placed));
+  if (change.firstRevision && isFixUntested(placed)) {
+    comparison.notes.push(
+      `No stored run of this job tested ${change.firstRevision.slice(0, 8)}, the first revision with the fix, so the PR's runs all count as before.`,
+    );
+  }
   return {
     ...comparison,
     claims: claimsOf(change).filter(({ job }) => aliasedMatcher([job], config)(placed.job.name)),
@@ -92,8 +111,26 @@ async function compareForChange(change: Change, placed: PlacedJob, config: Confi
       hits,
       target: config.target,
       clock: placed.split.asOf ?? Date.now(),
+      mergedAt: placed.merged ? placed.anchor : null,
     }),
     error: hits && compareError(placed, hits, { target: config.target, closed: comparison.closed }),
+  };
+}
+
+const isFixUntested = ({ runs }: PlacedJob) =>
+  runs.some(({ reason }) => reason === "before-fix") && !runs.some(({ reason }) => reason === "own-pull");
+
+/** Tells the runs whose revision went on to merge, if GitHub has said what became of any of the job's PRs. */
+async function mergedRevisionsOf({ runs, split }: PlacedJob): Promise<((run: Run) => boolean) | undefined> {
+  const nameOf = ({ repo, pull }: Run) => (repo && pull ? { repo, pull } : null);
+  const others = runs.filter(({ run, included }) => included && !testsPull(run, split));
+  const known = await findPulls(others.flatMap(({ run }) => nameOf(run) ?? []));
+  if (![...known.values()].some(({ facts }) => facts)) return undefined;
+  return (run) => {
+    const name = nameOf(run);
+    if (!name || testsPull(run, split)) return true;
+    const facts = known.get(keyOfPull(name))?.facts;
+    return facts?.mergedAt != null && facts.mergedAt <= (split.asOf ?? Infinity) && facts.head === run.head;
   };
 }
 

@@ -13,14 +13,16 @@ import type { Counts } from "../stats/counts";
 import { compareJob, compareSides, listPlacedRuns, placeJob, type PlacedJob } from "./comparison";
 import { requireJob } from "./jobs";
 import { sideOfCounts } from "./side";
+import { watchedConfig } from "./watched";
 
 export function getEvidence({ before, after }: { before: Counts; after: Counts }): Comparison {
   return compareSides(sideOfCounts(before), sideOfCounts(after), loadConfig());
 }
 
+/** A label is too easily given to cut another change's window. */
 export function otherChangesOf(job: string, config: Config, except?: Change): Split["otherChanges"] {
-  return changesOfJob(job, config).flatMap(({ id, mergedAt, branch }) =>
-    mergedAt === undefined || id === except?.id ? [] : { at: mergedAt, branch },
+  return changesOfJob(job, config).flatMap(({ id, mergedAt, branch, origin }) =>
+    mergedAt === undefined || id === except?.id || origin === "label" ? [] : { at: mergedAt, branch },
   );
 }
 
@@ -32,7 +34,7 @@ export async function placeAtTime({ job: name, at, branch, from, to, asOf }: Com
     from,
     to,
     asOf,
-    otherChanges: otherChangesOf(job.name, loadConfig()),
+    otherChanges: otherChangesOf(job.name, await watchedConfig()),
   });
 }
 

@@ -2,7 +2,7 @@ import type { Page, Side } from "../contracts/common";
 import type { Comparison, JobComparison, PlacedRunReport, PlacedRunsFilter } from "../contracts/comparison";
 import type { Job } from "../db/jobs";
 import { formatDate, formatShare } from "../domain/format";
-import { placeRuns, runsOn, SIDE_REACH, testsPull, type Placement, type Split } from "../domain/placement";
+import { placeRuns, runsOn, SIDE_REACH, testsPull, type Placement, type Reason, type Split } from "../domain/placement";
 import { countOutcomes, isCounted, oldestFirst, revisionKey, type Run } from "../domain/run";
 import { steadyStretches } from "../domain/stretches";
 import { DAY, toIso } from "../domain/time";
@@ -48,7 +48,8 @@ export function compareSides(
   };
 }
 
-export function compareJob(placed: PlacedJob, target: number): JobComparison {
+/** `wentOnToMerge` tells the runs of revisions that were merged, where that is known. */
+export function compareJob(placed: PlacedJob, target: number, wentOnToMerge?: (run: Run) => boolean): JobComparison {
   const { job, branch, anchor, merged } = placed;
   const [beforeRuns, afterRuns] = [runsOn("before", placed.runs), runsOn("after", placed.runs)];
   const [before, after] = [sideOfRuns(beforeRuns), sideOfRuns(afterRuns)];
@@ -67,16 +68,23 @@ export function compareJob(placed: PlacedJob, target: number): JobComparison {
     synthetic: job.synthetic,
     branch,
     at: toIso(anchor),
-    placedBy: merged ? "start-time" : "pull",
+    ...placingRule(placed),
     ...comparison,
     waitDays,
     closed,
     pulls: job.type === "presubmit" ? { before: countPulls(beforeRuns), after: countPulls(afterRuns) } : null,
-    checks: runChecks(placed, comparison.verdict),
+    checks: runChecks(placed, comparison.verdict, wentOnToMerge),
     later,
     relapsed: relapse !== undefined,
     trail: traceEvidence(before, afterRuns),
   };
+}
+
+/** A run that started before the merge cannot have tested it, so only later ones are in doubt without ancestry. */
+function placingRule({ runs, merged }: Placement): Pick<JobComparison, "placedBy" | "placedByTime"> {
+  const count = (...reasons: Reason[]) => runs.filter(({ reason }) => reasons.includes(reason)).length;
+  const placedBy = !merged ? "pull" : count("has-change", "lacks-change") > 0 ? "ancestry" : "start-time";
+  return { placedBy, placedByTime: count("started-after") };
 }
 
 const countPulls = (runs: readonly Run[]) =>
@@ -98,8 +106,11 @@ function daysFor(runsNeeded: number | null, runs: readonly Run[]): number | null
 }
 
 /** Whether the verdict depends on a choice that could have been made otherwise. */
-function runChecks(placed: PlacedJob, verdict: Verdict): JobComparison["checks"] {
-  const { split, runs } = placed;
+function runChecks(
+  { split, runs }: PlacedJob,
+  verdict: Verdict,
+  wentOnToMerge?: (run: Run) => boolean,
+): JobComparison["checks"] {
   const seen = new Set<string | null>();
   const isFirstAttempt = (run: Run) =>
     isCounted(run) && (revisionKey(run) === null || (!seen.has(revisionKey(run)) && seen.add(revisionKey(run))));
@@ -110,6 +121,9 @@ function runChecks(placed: PlacedJob, verdict: Verdict): JobComparison["checks"]
     ...(split.pull === undefined
       ? []
       : [{ check: "without-own-pull", kept: runs.filter(({ run }) => !testsPull(run, split)) } as const]),
+    ...(wentOnToMerge
+      ? [{ check: "merged-revisions", kept: runs.filter(({ run }) => wentOnToMerge(run)) } as const]
+      : []),
   ];
   return alternatives.map(({ check, kept }) => {
     const [before, after] = [

@@ -33,7 +33,7 @@ export async function getJobView(query: RunsQuery) {
   return {
     job,
     target: loadConfig().target,
-    timeline: timelineOf(stored, {
+    timeline: await timelineOf(stored, {
       runs: scopes[0]!.runs.map((run) => markOf(run)),
       levels: [{ name: "Overall", side: job.window }],
       changePoints,
@@ -66,7 +66,7 @@ export async function getJobComparisonView({
   return {
     job: await getJob({ job: stored.name }),
     comparison,
-    timeline: timelineOf(stored, {
+    timeline: await timelineOf(stored, {
       runs: marksOfPlacement(placed).filter(isInRange),
       levels: [
         { name: "Before", side: comparison.before },

@@ -1,9 +1,9 @@
 import type { ChangeComparison } from "../contracts/changes";
-import { formatDate, formatInterval, formatPercent, formatShare, plural } from "../domain/format";
+import { formatCount, formatDate, formatInterval, formatPercent, formatShare, plural } from "../domain/format";
 import { isStale, STRIP_RUNS } from "../domain/job-summary";
 import { isCounted, type JobType, type Run } from "../domain/run";
 import { DEFAULT_WINDOW, toIso } from "../domain/time";
-import { isReliable } from "../stats/counts";
+import { isReliable, total } from "../stats/counts";
 import { sideOfRuns } from "./side";
 
 type Now = ChangeComparison["now"];
@@ -13,12 +13,16 @@ interface Context {
   hits: ReadonlySet<number> | null;
   target: number;
   clock: number;
+  mergedAt: number | null;
 }
 
 /** How a job is doing in the 30 days up to its newest run. Unlike a verdict, this never ends. */
-export function describeNow(type: JobType, runs: readonly Run[], { hits, target, clock }: Context): Now {
+export function describeNow(type: JobType, runs: readonly Run[], { hits, target, clock, mergedAt }: Context): Now {
   const newestAt = runs.at(-1)?.at ?? 0;
-  const side = sideOfRuns(runs.filter(({ at }) => at >= newestAt - DEFAULT_WINDOW));
+  const recent = runs.filter(({ at }) => at >= newestAt - DEFAULT_WINDOW);
+  const side = sideOfRuns(recent);
+  const older = recent.filter((run) => isCounted(run) && run.at < (mergedAt ?? 0)).length;
+  const mixed = older > 0 && older < total(side) ? ` ${formatCount(older)} of those ran before the merge.` : "";
   const stale = isStale(
     type,
     runs.slice(-STRIP_RUNS).map(({ at }) => at),
@@ -31,7 +35,7 @@ export function describeNow(type: JobType, runs: readonly Run[], { hits, target,
     : null;
   const now = { ...side, reliable: !stale && isReliable(side, target), stale, errorLastSeen };
   const error = hits && runs.length > 0 ? ` ${lastSeenInWords(errorLastSeen, runs.length)}` : "";
-  return { ...now, summary: rateInWords(now, target) + error };
+  return { ...now, summary: rateInWords(now, target) + mixed + error };
 }
 
 function rateInWords({ rate, interval, to, reliable, stale, ...counts }: Omit<Now, "summary">, target: number): string {

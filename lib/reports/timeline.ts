@@ -1,10 +1,11 @@
-import { aliasedMatcher, changesOfJob, loadConfig } from "../config";
+import { aliasedMatcher, changesOfJob } from "../config";
 import type { ChangePoint } from "../contracts/jobs";
 import type { Moment, RunMark, Timeline } from "../contracts/timeline";
 import type { Job } from "../db/jobs";
 import { formatPercent } from "../domain/format";
 import type { Placement } from "../domain/placement";
 import type { Run } from "../domain/run";
+import { watchedConfig } from "./watched";
 
 export const markOf = ({ at, buildId, outcome }: Run, isLeftOut = false): RunMark => [at, buildId, outcome, isLeftOut];
 
@@ -19,11 +20,11 @@ interface Parts extends Pick<Timeline, "runs" | "levels"> {
 }
 
 /** Adds what else happened to the job while these runs ran. */
-export function timelineOf(
+export async function timelineOf(
   { name, synthetic }: Job,
   { runs, levels, focus, claims = [], changePoints }: Parts,
-): Timeline {
-  const config = loadConfig();
+): Promise<Timeline> {
+  const config = await watchedConfig();
   const [first = Infinity, last = 0] = [runs[0]?.[0], runs.at(-1)?.[0]];
   const others: Moment[] = [
     ...changesOfJob(name, config).flatMap(({ mergedAt: at, title }): Moment[] =>

@@ -1,4 +1,21 @@
+import { errorResponse } from "@/app/api/problem";
 import { readRoute } from "@/app/api/read-route";
-import { listChanges } from "@/lib/reports/changes";
+import { readBody, requireToken } from "@/app/api/write-guard";
+import { declareChange } from "@/ingest/github/declare";
+import { changeSchema } from "@/lib/contracts/changes";
+import { LIMITS } from "@/lib/domain/limits";
+import { changePath } from "@/lib/domain/links";
+import { getChangeReport, listChanges } from "@/lib/reports/changes";
 
 export const GET = readRoute("/changes", listChanges);
+
+export async function POST(request: Request): Promise<Response> {
+  try {
+    requireToken(request);
+    const { id, isNew } = await declareChange(await readBody(request, LIMITS.declarationBytes));
+    const change = changeSchema.parse(await getChangeReport({ id }));
+    return Response.json(change, { status: isNew ? 201 : 200, headers: { location: `/api/v1${changePath(id)}` } });
+  } catch (error) {
+    return errorResponse(error);
+  }
+}

@@ -1,6 +1,6 @@
 import { readRoute } from "@/app/api/read-route";
 import { getRunDetail } from "@/lib/reports/run-detail";
 
-export const GET = readRoute("/jobs/{job}/runs/{buildId}", getRunDetail, ({ job, buildId, synthetic, tests }) =>
-  tests.map((test) => ({ job, buildId, ...test, synthetic })),
-);
+export const GET = readRoute("/jobs/{job}/runs/{buildId}", getRunDetail, {
+  csv: ({ job, buildId, synthetic, tests }) => tests.map((test) => ({ job, buildId, ...test, synthetic })),
+});

@@ -1,5 +1,5 @@
-import type { RunMark } from "@/lib/contracts/timeline";
-import { median } from "@/lib/stats/durations";
+import type { RunMark } from "../contracts/timeline";
+import { median } from "../stats/durations";
 
 const LEAST_WINDOW = 5;
 const MOST_WINDOW = 30;

@@ -1,0 +1,4 @@
+import { readRoute } from "@/app/api/read-route";
+import { badgeAsSvg, getChangeBadge } from "@/lib/reports/badges";
+
+export const GET = readRoute("/badges/changes/{id}", getChangeBadge, { svg: badgeAsSvg });

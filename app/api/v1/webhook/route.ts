@@ -1,0 +1,18 @@
+import { errorResponse } from "@/app/api/problem";
+import { readBody } from "@/app/api/write-guard";
+import { readDelivery, taskOfEvent, webhookSecret } from "@/ingest/github/webhook";
+import { requestWork } from "@/ingest/work/task";
+import { LIMITS } from "@/lib/domain/limits";
+import { watchedConfig } from "@/lib/reports/watched";
+
+export async function POST(request: Request): Promise<Response> {
+  try {
+    const secret = webhookSecret();
+    const payload = await readDelivery(secret, request.headers, await readBody(request, LIMITS.webhookBytes));
+    const task = taskOfEvent(request.headers.get("x-github-event"), payload, await watchedConfig());
+    if (task) requestWork(task);
+    return Response.json({ status: task ? "queued" : "ignored" }, { status: task ? 202 : 200 });
+  } catch (error) {
+    return errorResponse(error);
+  }
+}

@@ -1,0 +1,49 @@
+import { loadConfig, wantsComments } from "@/lib/config";
+import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/comments";
+import { withLease } from "@/lib/db/lease";
+import { findActivePulls, findPulls } from "@/lib/db/pulls";
+import { SIDE_REACH } from "@/lib/domain/placement";
+import { keyOfPull, type PullName } from "@/lib/domain/pull";
+import { DAY } from "@/lib/domain/time";
+import type { GitHub } from "@/lib/github/client";
+import { writeStickyComment, type Written } from "@/lib/github/sticky-comment";
+import { reportPull } from "@/lib/reports/pull";
+import { COMMENT_MARKER, conclusionsOf, hasSomethingToSay, pullAsMarkdown } from "@/lib/reports/pull-comment";
+import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
+
+/** A PR that has been quiet for longer gets no first comment, so switching comments on wakes no old threads. */
+const RECENT = 3 * DAY;
+
+/** With `onlyNews`, GitHub is left alone unless a conclusion has changed since the last time. */
+export function commentOnPull(github: GitHub, name: PullName, { onlyNews = false } = {}): Promise<Written> {
+  // The report is made under the lease, so that a slower writer cannot put an older one back.
+  return withLease(`comment ${keyOfPull(name)}`, async () => {
+    const report = await reportPull(name);
+    const digest = conclusionsOf(report);
+    const last = await findCommentDigest(name);
+    const mayPost = hasSomethingToSay(report);
+    if (onlyNews && (report.synthetic || digest === last || (!mayPost && !last))) return { action: "skipped" };
+    const written = await writeStickyComment(github, name, {
+      body: pullAsMarkdown(report, loadConfig().publicUrl),
+      marker: COMMENT_MARKER,
+      mayPost,
+      lastAuthor: await findCommentAuthor(),
+    });
+    await recordComment(name, digest, written.author);
+    return written;
+  });
+}
+
+/** The PRs, in repos that have opted in, whose comment may be out of date: open ones, and changes still watched. */
+export async function pullsToCommentOn(named: readonly PullName[]): Promise<PullName[]> {
+  const config = await watchedConfig();
+  if (config.comments.length === 0) return [];
+  const recent = [...named, ...(await findActivePulls(Date.now() - RECENT))];
+  const known = await findPulls(recent);
+  const watched = config.changes.filter(({ mergedAt = Infinity }) => mergedAt > Date.now() - SIDE_REACH);
+  const all = [
+    ...recent.filter((name) => known.get(keyOfPull(name))?.facts?.open),
+    ...watched.flatMap((change) => pullOfChange(change) ?? []),
+  ].filter(({ repo }) => wantsComments(repo, config));
+  return [...new Map(all.map(({ repo, pull }) => [keyOfPull({ repo, pull }), { repo, pull }])).values()];
+}

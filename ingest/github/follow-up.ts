@@ -1,0 +1,50 @@
+import { loadConfig, type Change } from "@/lib/config";
+import { withLease } from "@/lib/db/lease";
+import { isProblem } from "@/lib/domain/problem";
+import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
+import { connectGitHub, githubProblem, githubToken } from "@/lib/github/client";
+import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
+import { commentOnPull, pullsToCommentOn } from "./comment";
+import { Refresh } from "./refresh";
+
+const explain = (error: unknown) => (isProblem(error, "source-refused") ? error : githubProblem(error));
+
+/** Returns warnings, since everything but commenting works without GitHub. */
+async function tryToRefresh(work: (refresh: Refresh) => Promise<void>): Promise<string[]> {
+  const refresh = new Refresh(connectGitHub({ patient: false }));
+  await work(refresh).catch((error: unknown) =>
+    refresh.warnings.push(`${explain(error).message} What it has not told yet is asked again after the next sync.`),
+  );
+  return refresh.warnings;
+}
+
+/** Looks up one PR now and, if it is a merged change, which commits contain it. */
+export function lookUpChange(name: PullName, { withAncestry = true } = {}): Promise<string[]> {
+  const isIt = (change: Change) => change.pull === name.pull && keyOfPull(pullOfChange(change)!) === keyOfPull(name);
+  return tryToRefresh(async (refresh) => {
+    await refresh.pulls([name]);
+    if (!withAncestry) return;
+    for (const change of (await watchedConfig()).changes.filter(isIt)) await refresh.ancestry(change);
+  });
+}
+
+/** After a sync: looks up what reports need from GitHub, then brings comments up to date, and returns warnings.
+ * `pulls` are looked up however lately they were. */
+export async function followUp({ pulls = [] }: { pulls?: readonly PullName[] } = {}): Promise<string[]> {
+  const warnings = await tryToRefresh((refresh) => withLease("github", () => refresh.everything(pulls)));
+  if (loadConfig().comments.length > 0 && !githubToken()) return [...warnings, "Comments need GITHUB_TOKEN."];
+
+  const github = connectGitHub({ patient: true });
+  for (const name of await pullsToCommentOn(pulls)) {
+    try {
+      await commentOnPull(github, name, { onlyNews: true });
+    } catch (error) {
+      // A webhook can name a PR before any of its runs is stored.
+      if (isProblem(error, "not-found")) continue;
+      const problem = explain(error);
+      warnings.push(`Could not comment on ${nameOfPull(name)}. ${problem.message}`);
+      if (problem.code === "source-unavailable") break;
+    }
+  }
+  return warnings;
+}

@@ -1,0 +1,130 @@
+import { wantsComments, type Change, type Config } from "@/lib/config";
+import { findAncestry, saveAncestry } from "@/lib/db/ancestry";
+import { findActivePulls, findPulls, savePull, type ActivePull, type KnownPull } from "@/lib/db/pulls";
+import { findRuns } from "@/lib/db/runs";
+import { distinct } from "@/lib/domain/collections";
+import { SIDE_REACH, testsPull } from "@/lib/domain/placement";
+import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
+import { isSameRepo } from "@/lib/domain/run";
+import { DAY, HOUR } from "@/lib/domain/time";
+import { githubToken, type GitHub } from "@/lib/github/client";
+import { lookUpAncestry, lookUpPull } from "@/lib/github/lookups";
+import { jobsOfChange } from "@/lib/reports/find-change";
+import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
+
+/** Requests in one round. GitHub allows 60 an hour without a token and 5,000 with one; the rest wait their turn. */
+const BUDGET = { anonymous: 40, withToken: 400 };
+/** How long an answer about a PR that may still change is believed, where no new run suggests otherwise. */
+const RECHECK_AFTER = 6 * HOUR;
+const ACTIVE = 14 * DAY;
+/** A run can start before a merge and clone after it. */
+const CLONE_DELAY = DAY;
+
+const isOnGitHub = ({ repo }: { repo: string }) => /^\w[\w.-]*\/[\w.-]+$/.test(repo);
+
+/** Stores what reports need from GitHub, the most important first. A failed request throws, and loses nothing. */
+export class Refresh {
+  readonly warnings: string[] = [];
+  private left = githubToken() ? BUDGET.withToken : BUDGET.anonymous;
+  private readonly asked = new Set<string>();
+
+  constructor(private readonly github: GitHub) {}
+
+  async everything(named: readonly PullName[]): Promise<void> {
+    await this.pulls(named);
+    await this.declaredPulls(await realChanges(await watchedConfig()));
+    const config = await watchedConfig();
+    const active = await findActivePulls(Date.now() - ACTIVE);
+    await this.duePulls(active.filter(({ repo }) => wantsComments(repo, config)));
+    // The lookups so far may have merged a change, or labelled one.
+    const changes = await realChanges(await watchedConfig());
+    for (const change of changes) await this.ancestry(change);
+    if (!githubToken()) return;
+    for (const change of changes) await this.duePulls(await pullsAround(change));
+    await this.duePulls(active);
+    if (config.comments.length === 0) return;
+    const quiet = await findActivePulls(Date.now() - SIDE_REACH);
+    await this.duePulls(quiet.filter(({ repo }) => wantsComments(repo, config)));
+  }
+
+  async pulls(names: readonly PullName[]): Promise<void> {
+    for (const name of names.filter(isOnGitHub)) {
+      if (this.asked.has(keyOfPull(name)) || this.left-- <= 0) continue;
+      this.asked.add(keyOfPull(name));
+      await savePull(name, await lookUpPull(this.github, name));
+    }
+  }
+
+  /** Asks whether each commit that the change's jobs tested since its merge contains it, the nearest first. */
+  async ancestry(change: Change): Promise<void> {
+    const { repo, commit: ancestor, mergedAt, branch } = change;
+    if (!repo || !ancestor || mergedAt === undefined || !isOnGitHub({ repo })) return;
+    const range = { from: Math.max(0, mergedAt - CLONE_DELAY), to: mergedAt + SIDE_REACH };
+    const runs = (await Promise.all((await jobsOfChange(change)).map(({ id }) => findRuns(id, range)))).flat();
+    const known = await findAncestry(repo, ancestor);
+    const commits = runs
+      .filter((run) => isSameRepo(run.repo, repo) && (run.branch ?? branch) === (branch ?? run.branch))
+      .filter((run) => !testsPull(run, change))
+      .sort((a, b) => Math.abs(a.at - mergedAt) - Math.abs(b.at - mergedAt))
+      .flatMap(({ commit }) => (commit && /^[0-9a-f]{7,64}$/i.test(commit) && !known.has(commit) ? commit : []));
+    for (const commit of distinct(commits)) {
+      if (this.left-- <= 0) return;
+      const contains = await lookUpAncestry(this.github, repo, ancestor, commit);
+      // A 404 may also mean that the repo is private, which a token set later would put right.
+      if (contains === null && !(await this.canSee(change))) return;
+      await saveAncestry(repo, ancestor, commit, contains);
+    }
+  }
+
+  private async canSee({ repo, commit }: Change): Promise<boolean> {
+    if (await lookUpAncestry(this.github, repo!, commit!, commit!)) return true;
+    this.warnings.push(`GitHub knows no commit ${commit} in ${repo}, so runs are placed by their start.`);
+    return false;
+  }
+
+  private async declaredPulls(changes: readonly Change[]): Promise<void> {
+    const unfinished = changes.filter(
+      (change) => change.mergedAt === undefined || !change.commit || change.title === nameOfPull(change as PullName),
+    );
+    const names = unfinished.flatMap((change) => pullOfChange(change) ?? []);
+    const before = await findPulls(names);
+    const isWorthAsking = (known?: KnownPull) =>
+      !known?.facts || known.facts.open || (!known.facts.mergedAt && Date.now() - known.checkedAt > RECHECK_AFTER);
+    await this.pulls(names.filter((name) => isWorthAsking(before.get(keyOfPull(name)))));
+    const after = await findPulls(names);
+    for (const name of names.filter((one) => after.get(keyOfPull(one))?.facts === null))
+      this.warnings.push(
+        `GitHub knows no PR ${nameOfPull(name)}. Check the number; a private repo needs GITHUB_TOKEN.`,
+      );
+  }
+
+  private async duePulls(pulls: readonly ActivePull[]): Promise<void> {
+    const known = await findPulls(pulls);
+    await this.pulls(pulls.filter((pull) => isDue(pull, known.get(keyOfPull(pull)))));
+  }
+}
+
+function isDue({ activeAt }: ActivePull, known: KnownPull | undefined): boolean {
+  if (!known) return true;
+  const { facts, checkedAt } = known;
+  if (facts?.mergedAt) return false;
+  if (activeAt > checkedAt) return true;
+  // A PR usually merges soon after its last run, so the gaps between looks grow with its silence.
+  return facts?.open === true && Date.now() - checkedAt >= (checkedAt - activeAt) / 4;
+}
+
+/** An invented project's repo may be someone's real one. */
+async function realChanges({ changes, sources }: Config): Promise<Change[]> {
+  if (sources.length > 0 && sources.every(({ synthetic }) => synthetic)) return [];
+  const real = [];
+  for (const change of changes) if (!(await jobsOfChange(change)).some(({ synthetic }) => synthetic)) real.push(change);
+  return real;
+}
+
+/** The PRs whose runs a change's verdict may count. */
+async function pullsAround(change: Change): Promise<ActivePull[]> {
+  const centre = change.mergedAt ?? Date.now();
+  const jobIds = (await jobsOfChange(change)).filter(({ type }) => type === "presubmit").map(({ id }) => id);
+  const pulls = jobIds.length > 0 ? await findActivePulls(centre - SIDE_REACH, jobIds) : [];
+  return pulls.sort((a, b) => Math.abs(a.activeAt - centre) - Math.abs(b.activeAt - centre));
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { changeQuery } from "./changes";
+import { count, name, time, timeInput, wholeNumber } from "./common";
+import { verdictSchema } from "./comparison";
+import { errorSchema } from "./errors";
+import { changePointSchema } from "./jobs";
+import { timelineSchema } from "./timeline";
+
+export const chartSchema = z.object({ summary: z.string(), ...timelineSchema.shape }).meta({ id: "Chart" });
+
+export const badgeSchema = z
+  .object({ schemaVersion: z.literal(1), label: z.string(), message: z.string(), color: z.string() })
+  .meta({ id: "Badge", description: "What shields.io takes from an endpoint." });
+
+export const digestSchema = z
+  .object({
+    from: time,
+    to: time,
+    synthetic: z.boolean(),
+    jobs: count.meta({ description: "Those that ran." }),
+    passed: count,
+    failed: count,
+    worstErrors: z.array(errorSchema).meta({ description: "firstSeen is in all stored runs." }),
+    newErrors: z.array(errorSchema),
+    shifts: z.array(z.object({ job: z.string(), ...changePointSchema.shape })),
+    decided: z.array(
+      z.object({
+        id: z.string(),
+        title: z.string(),
+        job: z.string(),
+        verdict: verdictSchema,
+        reliable: z.boolean(),
+        relapsed: z.boolean(),
+        summary: z.string(),
+      }),
+    ),
+  })
+  .meta({ id: "Digest" });
+
+export const chartQuery = changeQuery.extend({
+  job: name.optional().meta({ description: "Default: the first that has runs on both sides." }),
+  theme: z.enum(["light", "dark"]).optional().meta({ description: "Default: the reader's." }),
+});
+export const digestQuery = z.object({
+  days: wholeNumber(1, 31).default(7),
+  to: timeInput("end").optional().meta({ description: "Default: the start of the newest stored run." }),
+});
+
+export type Chart = z.infer<typeof chartSchema>;
+export type Badge = z.infer<typeof badgeSchema>;
+export type Digest = z.infer<typeof digestSchema>;
+export type ChartQuery = z.output<typeof chartQuery>;
+export type DigestQuery = z.output<typeof digestQuery>;

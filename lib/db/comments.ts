@@ -1,0 +1,22 @@
+import type { PullName } from "../domain/pull";
+import { database, writeTransaction } from "./client";
+import { readSetting, writeSetting } from "./settings";
+
+const AUTHOR = "commentAuthor";
+
+const keyOf = ({ repo, pull }: PullName) => ({ repo: repo.toLowerCase(), pull });
+
+export async function findCommentDigest(name: PullName): Promise<string | undefined> {
+  return (await (await database()).comment.findUnique({ where: { repo_pull: keyOf(name) } }))?.digest;
+}
+
+/** The login under which GitHub last filed a comment of ours. */
+export const findCommentAuthor = async (): Promise<string | undefined> => readSetting(await database(), AUTHOR);
+
+export async function recordComment(name: PullName, digest: string, author: string | undefined): Promise<void> {
+  const key = keyOf(name);
+  await writeTransaction(async (db) => {
+    await db.comment.upsert({ where: { repo_pull: key }, create: { ...key, digest }, update: { digest } });
+    if (author) await writeSetting(db, AUTHOR, author);
+  });
+}

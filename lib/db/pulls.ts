@@ -1,0 +1,95 @@
+import { distinct, groupBy } from "../domain/collections";
+import { keyOfPull, type PullFacts, type PullName } from "../domain/pull";
+import { isSameRepo } from "../domain/run";
+import { database, inChunks, writeTransaction } from "./client";
+
+export interface KnownPull extends PullName {
+  /** `null` if GitHub does not know the PR. */
+  facts: PullFacts | null;
+  checkedAt: number;
+}
+
+type Row = Awaited<ReturnType<Awaited<ReturnType<typeof database>>["pullRequest"]["findFirstOrThrow"]>>;
+
+function toPull({ repo, number, title, mergedAt, checkedAt, ...rest }: Row): KnownPull {
+  const facts = title === null ? null : { ...rest, title, mergedAt: mergedAt?.getTime() ?? null };
+  return { repo, pull: number, facts, checkedAt: checkedAt.getTime() };
+}
+
+/** By `keyOfPull`. A PR that was never looked up is absent. */
+export async function findPulls(names: readonly PullName[]): Promise<Map<string, KnownPull>> {
+  const db = await database();
+  const repos = distinct(names.map(({ repo }) => repo.toLowerCase()));
+  const rows = await inChunks(distinct(names.map(({ pull }) => pull)), (numbers) =>
+    db.pullRequest.findMany({ where: { repo: { in: repos }, number: { in: numbers } } }),
+  );
+  return new Map(rows.map(toPull).map((known) => [keyOfPull(known), known]));
+}
+
+export async function findPullFacts(name: PullName): Promise<PullFacts | null> {
+  return (await findPulls([name])).get(keyOfPull(name))?.facts ?? null;
+}
+
+/** Newest first. */
+export async function findMergedFlakeFixes(repos: readonly string[]): Promise<KnownPull[]> {
+  if (repos.length === 0) return [];
+  const where = { repo: { in: repos.map((repo) => repo.toLowerCase()) }, fixesFlake: true, mergedAt: { not: null } };
+  return (await (await database()).pullRequest.findMany({ where, orderBy: { mergedAt: "desc" } })).map(toPull);
+}
+
+export async function savePull({ repo, pull }: PullName, facts: PullFacts | null): Promise<void> {
+  const key = { repo: repo.toLowerCase(), number: pull };
+  const said = facts && { ...facts, mergedAt: facts.mergedAt === null ? null : new Date(facts.mergedAt) };
+  const checkedAt = new Date();
+  await writeTransaction((db) =>
+    db.pullRequest.upsert({
+      where: { repo_number: key },
+      create: { ...key, open: false, fixesFlake: false, ...said, checkedAt },
+      // A token that has lost its access must not erase what is known.
+      update: { ...said, checkedAt },
+    }),
+  );
+}
+
+/** Gives the jobs that have run on each of these PRs. */
+export async function findJobsOfPulls(names: readonly PullName[]): Promise<(name: PullName) => number[]> {
+  const db = await database();
+  const groups = await inChunks(distinct(names.map(({ pull }) => pull)), async (pulls) => {
+    const found = await db.run.groupBy({ by: ["pull", "repo", "jobId"], where: { pull: { in: pulls } } });
+    return found;
+  });
+  const byPull = groupBy(groups, ({ pull }) => pull);
+  return ({ repo, pull }) =>
+    distinct((byPull.get(pull) ?? []).filter((ran) => isSameRepo(ran.repo, repo)).map(({ jobId }) => jobId));
+}
+
+export interface ActivePull extends PullName {
+  /** When a run of it last started or finished. */
+  activeAt: number;
+}
+
+/** The PRs on GitHub that have a real run since a time, the latest first. */
+export async function findActivePulls(since: number, jobIds?: readonly number[]): Promise<ActivePull[]> {
+  const groups = await (
+    await database()
+  ).run.groupBy({
+    by: ["repo", "pull"],
+    where: {
+      ...(jobIds && { jobId: { in: [...jobIds] } }),
+      at: { gte: new Date(Math.max(0, since)) },
+      pull: { not: null },
+      repo: { not: null },
+      synthetic: false,
+      // An upload may come from GitLab, whose numbers mean nothing on GitHub.
+      OR: [{ origin: { not: "upload" } }, { url: { contains: "/actions/runs/" } }],
+    },
+    _max: { at: true, finishedAt: true },
+  });
+  return groups
+    .map(({ repo, pull, _max }) => ({
+      repo: repo!,
+      pull: pull!,
+      activeAt: Math.max(_max.at!.getTime(), _max.finishedAt?.getTime() ?? 0),
+    }))
+    .sort((a, b) => b.activeAt - a.activeAt);
+}

@@ -1,0 +1,32 @@
+import { parsePull } from "./prow-path";
+
+export interface PullName {
+  repo: string;
+  pull: number;
+}
+
+/** What GitHub says of a PR. */
+export interface PullFacts {
+  title: string;
+  open: boolean;
+  branch: string | null;
+  head: string | null;
+  mergedAt: number | null;
+  mergeCommit: string | null;
+  /** It carries the label kind/flake. */
+  fixesFlake: boolean;
+}
+
+const PULL_NAME = /^(?:https:\/\/github\.com\/)?(\w[\w.-]*\/(?!\.\.?[#/])[\w.-]+)(?:#|\/pull\/)(\d+)\/?$/;
+
+/** Reads `org/repo#N`, or a PR's link. */
+export function parsePullName(text: string): PullName | null {
+  const [, repo, number] = PULL_NAME.exec(text.trim()) ?? [];
+  const pull = parsePull(number);
+  return repo && pull ? { repo, pull } : null;
+}
+
+export const nameOfPull = ({ repo, pull }: PullName): string => `${repo}#${pull}`;
+
+/** GitHub ignores case. */
+export const keyOfPull = (name: PullName): string => nameOfPull(name).toLowerCase();

@@ -1,0 +1,64 @@
+import { throttling } from "@octokit/plugin-throttling";
+import { Octokit } from "@octokit/rest";
+import { messageOf, Problem, systemCodeOf } from "../domain/problem";
+import { oneLine, shorten } from "../domain/text";
+import { SECOND } from "../domain/time";
+
+/** The next version drops a PR's merge commit. GitHub supports this one until March 2028. */
+const API_VERSION = "2022-11-28";
+const TIMEOUT = 20 * SECOND;
+const MOST_WAITS = 3;
+const LONGEST_WAIT_SECONDS = 180;
+
+export type GitHub = Octokit;
+
+export const githubToken = (): string | undefined => process.env.GITHUB_TOKEN?.trim() || undefined;
+
+/** A `patient` client waits out a short rate limit. Any other gives up, and its work waits for the next sync. */
+export function connectGitHub({ patient }: { patient: boolean }): GitHub {
+  const shouldWait = (seconds: number, _request: unknown, _client: unknown, waits: number) =>
+    patient && waits < MOST_WAITS && seconds <= LONGEST_WAIT_SECONDS;
+  const ignore = () => {};
+  const github = new (Octokit.plugin(throttling))({
+    auth: githubToken(),
+    baseUrl: process.env.GITHUB_API_URL?.trim().replace(/\/+$/, "") || undefined,
+    userAgent: "flakeproof",
+    log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
+    request: {
+      fetch: (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT) }),
+    },
+    throttle: { onRateLimit: shouldWait, onSecondaryRateLimit: shouldWait },
+  });
+  github.hook.before("request", ({ headers }) => void (headers["x-github-api-version"] = API_VERSION));
+  return github;
+}
+
+export function repoParts(repo: string): { owner: string; repo: string } {
+  const [owner = "", name = ""] = repo.split("/");
+  return { owner, repo: name };
+}
+
+/** The HTTP status of a failed request. Octokit gives 500 to one that got no answer. */
+export const statusOf = (error: unknown): number | undefined =>
+  error instanceof Error && error.name === "HttpError" ? (error as Error & { status: number }).status : undefined;
+
+export const isRateLimit = (error: unknown): boolean =>
+  statusOf(error) === 429 || (statusOf(error) === 403 && /rate limit/i.test(messageOf(error)));
+
+/** Says why a request failed and what to do about it. Any other error is passed on. */
+export function githubProblem(cause: unknown): Problem {
+  const status = statusOf(cause);
+  if (status === undefined) throw cause;
+  const said = shorten(oneLine(messageOf(cause)).replace(/ - https?:\S+$/, ""), 200);
+  if (isRateLimit(cause)) {
+    const advice = githubToken() ? "Try again later." : "Set GITHUB_TOKEN for a higher one.";
+    return new Problem("source-unavailable", `GitHub's rate limit is used up. ${advice}`, { cause });
+  }
+  if (status >= 500)
+    return new Problem("source-unavailable", `GitHub did not answer (${systemCodeOf(cause) ?? said}).`, { cause });
+  const advice =
+    status === 401
+      ? "Check GITHUB_TOKEN."
+      : "Check the repo and the number, and that GITHUB_TOKEN may read it and write to its pull requests.";
+  return new Problem("source-refused", `GitHub answered ${status} (${said}). ${advice}`, { cause });
+}

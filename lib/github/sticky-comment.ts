@@ -1,0 +1,62 @@
+import pRetry from "p-retry";
+import type { PullName } from "../domain/pull";
+import { isRateLimit, repoParts, statusOf, type GitHub } from "./client";
+
+export interface StickyComment {
+  /** Starts with `marker`. */
+  body: string;
+  marker: string;
+  /** False if it is only worth updating one that is there. */
+  mayPost: boolean;
+  /** The login that our last comment was filed under. */
+  lastAuthor: string | undefined;
+}
+
+export interface Written {
+  action: "posted" | "edited" | "unchanged" | "skipped";
+  url?: string;
+  author?: string;
+}
+
+/** Keeps one comment of ours on a PR. Each try lists the comments anew, since a post that timed out may have landed. */
+export async function writeStickyComment(github: GitHub, name: PullName, comment: StickyComment): Promise<Written> {
+  const login = await ownLogin(github);
+  return pRetry(() => writeOnce(github, name, comment, login ?? comment.lastAuthor, login === undefined), {
+    retries: 2,
+    // A 404 on an edit means that the comment was deleted a moment ago.
+    shouldRetry: ({ error }) => statusOf(error) === 404 || (statusOf(error) ?? 0) >= 500,
+  });
+}
+
+/** `undefined` for an App's token, which GitHub does not tell who it is. */
+async function ownLogin(github: GitHub): Promise<string | undefined> {
+  try {
+    return (await github.rest.users.getAuthenticated()).data.login;
+  } catch (error) {
+    if (statusOf(error) === 403 && !isRateLimit(error)) return undefined;
+    throw error;
+  }
+}
+
+async function writeOnce(
+  github: GitHub,
+  { repo, pull }: PullName,
+  { body, marker, mayPost }: StickyComment,
+  login: string | undefined,
+  isApp: boolean,
+): Promise<Written> {
+  const issue = { ...repoParts(repo), issue_number: pull };
+  const isUs = (author = "") => (isApp && !isBot(login) ? isBot(author) : author === login);
+  const comments = await github.paginate(github.rest.issues.listComments, { ...issue, per_page: 100 });
+  const ours = comments.find((found) => found.body?.startsWith(marker) && isUs(found.user?.login));
+  if (!ours && !mayPost) return { action: "skipped" };
+  // GitHub trims a body, and a browser's edit changes its line ends.
+  if (ours?.body?.replaceAll("\r\n", "\n").trim() === body.trim())
+    return { action: "unchanged", url: ours.html_url, author: ours.user?.login };
+  const { data } = await (ours
+    ? github.rest.issues.updateComment({ ...repoParts(repo), comment_id: ours.id, body })
+    : github.rest.issues.createComment({ ...issue, body }));
+  return { action: ours ? "edited" : "posted", url: data.html_url, author: data.user?.login };
+}
+
+const isBot = (login = "") => login.endsWith("[bot]");

@@ -1,0 +1,122 @@
+import { loadConfig } from "../config";
+import type { PullAttempt, PullJob } from "../contracts/pulls";
+import { findErrorTitles, findFailures } from "../db/failures";
+import type { Job } from "../db/jobs";
+import { findCheck, findPassedHeads } from "../db/pull-runs";
+import { findNewestRuns, findRuns, findRunsById, type StoredRun } from "../db/runs";
+import { blame, LATELY, sightingsNear, type Attempt, type Finding, type Sighting } from "../domain/blame";
+import { advise, findingInWords } from "../domain/blame-words";
+import { distinct, groupBy } from "../domain/collections";
+import { issueOf } from "../domain/errors/named";
+import { testsPull } from "../domain/placement";
+import type { PullName } from "../domain/pull";
+import { isCounted, isSameRepo, wasKnownBy } from "../domain/run";
+import { reportRun } from "./runs";
+
+const MAX_ATTEMPTS = 5000;
+const MAX_ERRORS = 10;
+
+interface Subject extends PullName {
+  asOf?: number;
+  /** From then on every run holds the PR's code, so none is evidence of how things go without it. */
+  mergedAt?: number;
+}
+
+/** The PR's own runs, oldest first. A batch is left out, since its failure belongs to no one PR. */
+export async function findAttempts({ repo, pull, asOf }: Subject): Promise<StoredRun[]> {
+  const runs = await findNewestRuns({ pull }, MAX_ATTEMPTS);
+  return runs.filter((run) => isSameRepo(run.repo, repo) && wasKnownBy(run, asOf)).reverse();
+}
+
+/** Each job's attempts, with whose fault each failure is. `head` is the PR's newest revision. */
+export async function describeJobs(subject: Subject, jobs: readonly Job[], runs: StoredRun[], head: string | null) {
+  const failed = runs.filter(({ outcome }) => outcome === "failed");
+  const errorsOf = await findErrorsByRun({ runIds: failed.map(({ id }) => id) });
+  const errorIds = distinct([...errorsOf.values()].flat());
+  const isElsewhere = (run: StoredRun) =>
+    !testsPull(run, subject) && wasKnownBy(run, subject.asOf) && run.at < (subject.mergedAt ?? Infinity);
+  const range = { from: Math.max(0, (failed[0]?.at ?? 0) - 2 * LATELY), to: (failed.at(-1)?.at ?? 0) + LATELY };
+  const sightings = await findSightings(errorIds, range, isElsewhere);
+  const sightingsOf = (id: string) => sightings.get(id) ?? [];
+  const titles = await findErrorTitles(errorIds);
+  const { errors: named } = loadConfig();
+
+  function diagnosisOf(failure: Attempt, finding: Finding): PullAttempt["diagnosis"] {
+    // The least seen come first, since those are the ones that might be the PR's.
+    const errors = failure.errors
+      .map((id) => ({ id, title: titles.get(id)!, elsewhere: sightingsNear(failure, sightingsOf(id)).length }))
+      .sort((a, b) => a.elsewhere - b.elsewhere || (a.title < b.title ? -1 : 1));
+    return {
+      cause: finding.cause,
+      evidence: findingInWords(finding),
+      errors: errors.slice(0, MAX_ERRORS).map((error) => ({ ...error, issue: issueOf(error.title, named) })),
+      moreErrors: Math.max(0, errors.length - MAX_ERRORS),
+    };
+  }
+
+  async function describeJob(job: Job, attempts: StoredRun[]): Promise<PullJob> {
+    const newest = attempts.at(-1)!;
+    const own = attempts.filter(isCounted).map((run) => ({ ...run, errors: errorsOf.get(run.id) ?? [] }));
+    const failures = own.filter(({ outcome }) => outcome === "failed");
+    const others = failures.length > 0 ? await findOthers(job, range.from, newest.branch, isElsewhere) : [];
+    const judged = new Map(
+      failures.map((failure) => [failure.id, [failure, blame(failure, { own, others, sightingsOf })] as const]),
+    );
+    const current = head === null || newest.head === null || newest.head === head;
+    return {
+      job: job.name,
+      ...(await findCheck(attempts.map(({ id }) => id))),
+      current,
+      ...(current
+        ? advise(newest.outcome, judged.get(newest.id)?.[1])
+        : { advice: "none", adviceText: "It has not run on the newest revision." }),
+      attempts: attempts.toReversed().map((run) => {
+        const found = judged.get(run.id);
+        return { ...reportRun(job.name, run), diagnosis: found ? diagnosisOf(...found) : null };
+      }),
+    };
+  }
+
+  const byJob = groupBy(runs, ({ jobId }) => jobId);
+  return Promise.all(jobs.filter(({ id }) => byJob.has(id)).map((job) => describeJob(job, byJob.get(job.id)!)));
+}
+
+/** A flaky result failed no run, so it is not among a run's errors. */
+async function findErrorsByRun(filter: Parameters<typeof findFailures>[0]): Promise<Map<number, string[]>> {
+  const failures = (await findFailures(filter)).filter(({ flaky }) => !flaky);
+  return new Map(
+    [...groupBy(failures, ({ runId }) => runId)].map(([id, same]) => [
+      id,
+      distinct(same.map(({ errorId }) => errorId)),
+    ]),
+  );
+}
+
+async function findOthers(job: Job, from: number, branch: string | null, isElsewhere: (run: StoredRun) => boolean) {
+  const errorsOf = await findErrorsByRun({ jobId: job.id, from });
+  return (await findRuns(job.id, { from }))
+    .filter((run) => isCounted(run) && isElsewhere(run) && (run.branch ?? branch) === (branch ?? run.branch))
+    .map((run) => ({ ...run, errors: errorsOf.get(run.id) ?? [] }));
+}
+
+async function findSightings(
+  errorIds: string[],
+  range: { from: number; to: number },
+  isElsewhere: (run: StoredRun) => boolean,
+): Promise<Map<string, Sighting[]>> {
+  const failures = await findFailures({ errorIds, ...range });
+  const runs = (await findRunsById(distinct(failures.map(({ runId }) => runId)))).filter(isElsewhere);
+  const passedHeads = await findPassedHeads(runs);
+  const sightingOf = new Map(
+    runs.map(({ id, jobId, at, pull, head, outcome }) => [
+      id,
+      { at, pull, isCleared: outcome === "passed" || passedHeads.has(`${jobId} ${head}`) },
+    ]),
+  );
+  return new Map(
+    [...groupBy(failures, ({ errorId }) => errorId)].map(([id, hits]) => [
+      id,
+      distinct(hits.flatMap(({ runId }) => sightingOf.get(runId) ?? [])),
+    ]),
+  );
+}

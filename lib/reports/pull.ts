@@ -1,0 +1,87 @@
+import type { PullJob, PullQuery, PullReport } from "../contracts/pulls";
+import { findPullFacts } from "../db/pulls";
+import type { Cause } from "../domain/blame";
+import { ADVICE, ADVICE_WORDS } from "../domain/blame-words";
+import { groupBy } from "../domain/collections";
+import { formatCount, plural } from "../domain/format";
+import { pullUrl } from "../domain/links";
+import { nameOfPull, type PullName } from "../domain/pull";
+import { toIso } from "../domain/time";
+import { judgeChange } from "./changes";
+import { jobsOfPull, requireChangeOfPull } from "./find-change";
+import { describeJobs, findAttempts } from "./pull-jobs";
+
+export function getPull({ org, repo, number, asOf }: PullQuery): Promise<PullReport> {
+  return reportPull({ repo: `${org}/${repo}`, pull: number }, asOf);
+}
+
+/** Whose fault each of a PR's failures is, what to do next, and what the PR did to each job. */
+export async function reportPull(name: PullName, asOf?: number): Promise<PullReport> {
+  const watched = await requireChangeOfPull(name);
+  const change = await judgeChange(watched, { asOf });
+  const facts = await findPullFacts(name);
+  const subject = { ...name, asOf, mergedAt: watched.mergedAt };
+  const runs = await findAttempts(subject);
+  const head = runs.findLast((run) => run.head)?.head ?? null;
+  const jobs = (await describeJobs(subject, await jobsOfPull(name), runs, head)).sort(mostPressingFirst);
+  const isMerged = (watched.mergedAt ?? Infinity) <= (asOf ?? Date.now());
+  const state = isMerged ? "merged" : !facts ? null : facts.open || asOf !== undefined ? "open" : "closed";
+  const synthetic = change.synthetic || runs.some((run) => run.synthetic);
+  const isDecided = change.comparisons.some(({ verdict }) => verdict === "improved" || verdict === "regressed");
+  return {
+    repo: name.repo,
+    number: name.pull,
+    title: watched.title.toLowerCase() === nameOfPull(name).toLowerCase() ? null : watched.title,
+    state,
+    url: pullUrl({ repo: name.repo, synthetic, url: runs.at(-1)?.url }, name.pull),
+    head,
+    synthetic,
+    asOf: toIso(asOf),
+    ...sumUp(jobs),
+    jobs,
+    leadsWithVerdict: change.declared || Boolean(facts?.fixesFlake) || isDecided,
+    change,
+  };
+}
+
+const isOptional = ({ required }: PullJob) => required === false;
+
+function mostPressingFirst(a: PullJob, b: PullJob): number {
+  const rank = (job: PullJob) => (job.advice === "none" ? 20 + Number(!job.current) : 10 * Number(isOptional(job)));
+  return rank(a) - rank(b) || ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) || (a.job < b.job ? -1 : 1);
+}
+
+const FAILURE_PHRASES: Record<Cause, string> = {
+  "likely-this-pr": "likely failed because of this PR",
+  "known-flake": "hit a known flake",
+  "broken-for-everyone": "failed while broken for everyone",
+  "cant-tell": "failed, and it is too soon to say whose fault that is",
+};
+
+function phraseOf({ attempts: [newest] }: PullJob): string {
+  if (newest!.diagnosis) return FAILURE_PHRASES[newest!.diagnosis.cause];
+  return newest!.outcome === "running" ? "still running" : "ended with no result";
+}
+
+/** An optional job decides the advice only when every required one is content. */
+function sumUp(jobs: readonly PullJob[]): Pick<PullReport, "headline" | "summary" | "advice"> {
+  const open = jobs.filter(({ advice }) => advice !== "none");
+  const [first] = open;
+  if (!first) {
+    const passed = jobs.filter(({ current }) => current).length;
+    const [headline, rest] =
+      jobs.length === 0
+        ? ["No runs", "none of this PR's is stored"]
+        : [
+            ADVICE_WORDS.none,
+            `${passed === 1 ? "its job" : `all ${formatCount(passed)} jobs`} passed on the newest revision`,
+          ];
+    return { headline, summary: `${headline}: ${rest}.`, advice: "none" };
+  }
+  const kindOf = (job: PullJob) => (job.required === null ? "job" : job.required ? "required job" : "optional job");
+  const clauses = [...groupBy(open, (job) => `${kindOf(job)} ${phraseOf(job)}`).values()].map(
+    (same) => `${plural(same.length, kindOf(same[0]!))} ${phraseOf(same[0]!)}`,
+  );
+  const headline = ADVICE_WORDS[first.advice];
+  return { headline, summary: `${headline}: ${clauses.join("; ")}.`, advice: first.advice };
+}
