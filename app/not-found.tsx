@@ -11,7 +11,7 @@ export default function NotFound() {
   const { error } = useQuery({
     queryKey: ["not-found", pathname],
     queryFn: ({ signal }) => fetchReport(pathname + location.search, signal),
-    enabled: /^\/(jobs|changes|errors|tests|pattern)\b/.test(pathname),
+    enabled: /^\/(jobs|changes|errors|tests|pattern|pulls)\b/.test(pathname),
     retry: false,
   });
   return (

@@ -4,6 +4,7 @@ import { formatDate, formatPercent, plural } from "@/lib/domain/format";
 import { changePath } from "@/lib/domain/links";
 import { getHome } from "@/lib/reports/home";
 import { total } from "@/lib/stats/counts";
+import { CopyMarkdown } from "./components/copy";
 import { ErrorTable } from "./components/cost-tables";
 import { JobTable } from "./components/job-table";
 import { Link } from "./components/link";
@@ -20,7 +21,14 @@ export default pageOf(z.object(shortPage(40)), async (query, view) => {
   const { totals, errors, changes, jobs } = home;
   return (
     <>
-      {totals.jobs === 0 ? <NothingStored sources={home.sources} /> : <h1>{headline(home)}</h1>}
+      {totals.jobs === 0 ? (
+        <NothingStored sources={home.sources} />
+      ) : (
+        <div className="page-head">
+          <h1>{headline(home)}</h1>
+          <CopyMarkdown path="/digest" label="Copy the week as Markdown" />
+        </div>
+      )}
       {errors.length > 0 && (
         <Section
           title={`What costs most, in ${totals.live > 0 ? "the" : "each job's"} last 30 days`}

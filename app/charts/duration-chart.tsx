@@ -14,6 +14,8 @@ import {
 import type { RunMark } from "@/lib/contracts/timeline";
 import { formatDuration } from "@/lib/domain/format";
 import { AXIS, GRID, timeAxis, Y_AXIS_WIDTH } from "./axes";
+import { ChartTable } from "./chart-table";
+import { DurationsByPeriod } from "./period-tables";
 import { RunMarks } from "./run-marks";
 
 export type TimedMark = [run: RunMark, seconds: number, isOutlier: boolean];
@@ -36,40 +38,43 @@ export function DurationChart(props: Props) {
   const ticks = Array.from({ length: Math.floor(longest / step) + 1 }, (_, index) => index * step);
   const [unit, size] = step >= 1800 ? ["h", 3600] : step >= 60 ? ["min", 60] : ["s", 1];
   return (
-    <figure aria-label={`How long the runs of ${job} took`}>
-      <div className="chart" style={{ height: HEIGHT }}>
-        <ComposedChart
-          responsive
-          width="100%"
-          height={HEIGHT}
-          data={[{ at: axis.domain[0] }]}
-          margin={{ top: 10, right: 6 }}
-          accessibilityLayer={false}
-        >
-          <CartesianGrid {...GRID} />
-          <XAxis {...axis} />
-          <YAxis
-            {...AXIS}
-            width={Y_AXIS_WIDTH}
-            domain={[0, longest]}
-            ticks={ticks}
-            tickFormatter={(seconds: number) => `${Number((seconds / size).toFixed(1))}${unit}`}
-            allowDataOverflow
-          />
-          <Line dataKey="none" isAnimationActive={false} />
-          <Overlay {...props} domain={axis.domain} longest={longest} />
-        </ComposedChart>
-      </div>
-      <figcaption className="chart-key">
-        {timeoutSeconds !== null && (
-          <span>
-            <span className="swatch dashed" />
-            Timeout, {formatDuration(timeoutSeconds)}
-          </span>
-        )}
-        {runs.some(([, , isOutlier]) => isOutlier) && <span>A ring marks an unusually slow run.</span>}
-      </figcaption>
-    </figure>
+    <div>
+      <figure aria-label={`How long the runs of ${job} took`}>
+        <div className="chart" style={{ height: HEIGHT }}>
+          <ComposedChart
+            responsive
+            width="100%"
+            height={HEIGHT}
+            data={[{ at: axis.domain[0] }]}
+            margin={{ top: 10, right: 6 }}
+            accessibilityLayer={false}
+          >
+            <CartesianGrid {...GRID} />
+            <XAxis {...axis} />
+            <YAxis
+              {...AXIS}
+              width={Y_AXIS_WIDTH}
+              domain={[0, longest]}
+              ticks={ticks}
+              tickFormatter={(seconds: number) => `${Number((seconds / size).toFixed(1))}${unit}`}
+              allowDataOverflow
+            />
+            <Line dataKey="none" isAnimationActive={false} />
+            <Overlay {...props} domain={axis.domain} longest={longest} />
+          </ComposedChart>
+        </div>
+        <figcaption className="chart-key">
+          {timeoutSeconds !== null && (
+            <span>
+              <span className="swatch dashed" />
+              Timeout, {formatDuration(timeoutSeconds)}
+            </span>
+          )}
+          {runs.some(([, , isOutlier]) => isOutlier) && <span>A ring marks an unusually slow run.</span>}
+        </figcaption>
+      </figure>
+      <ChartTable>{() => <DurationsByPeriod job={job} runs={runs} />}</ChartTable>
+    </div>
   );
 }
 

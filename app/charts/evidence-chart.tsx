@@ -24,12 +24,14 @@ export function EvidenceChart({ trail, direction }: { trail: Step[]; direction: 
     { runs: 0, shown: 1 },
     ...steps.map((step) => ({ ...step, shown: Math.max(FLOOR, Math.min(CEILING, step[direction])) })),
   ];
+  // A label stands on the side of its line that the curve does not end on.
+  const endsHigh = data.at(-1)!.shown >= DECISIVE_EVIDENCE;
   const line = (y: number, value: string) => (
     <ReferenceLine
       y={y}
       stroke="var(--fg-muted)"
       strokeDasharray="4 4"
-      label={{ value, position: y > 1 ? "insideBottomLeft" : "insideTopLeft" }}
+      label={{ value, position: y > 1 === endsHigh ? "insideTopRight" : "insideBottomRight" }}
     />
   );
   return (
@@ -53,8 +55,8 @@ export function EvidenceChart({ trail, direction }: { trail: Step[]; direction: 
             ticks={[0.1, 1, 10, 100, 1000]}
             tickFormatter={formatCount}
           />
-          {line(DECISIVE_EVIDENCE, `${direction} from ${DECISIVE_EVIDENCE}`)}
-          {direction === "improved" && line(NO_EFFECT_EVIDENCE, "not improved from 0.2")}
+          {line(DECISIVE_EVIDENCE, `${direction} at ${DECISIVE_EVIDENCE}`)}
+          {direction === "improved" && line(NO_EFFECT_EVIDENCE, "not improved at 0.2")}
           <Tooltip
             isAnimationActive={false}
             cursor={false}
@@ -77,8 +79,8 @@ export function EvidenceChart({ trail, direction }: { trail: Step[]; direction: 
         </LineChart>
       </div>
       <figcaption className="chart-key">
-        Evidence that it {direction}, by the number of runs after
-        {steps.length < trail.length && `. After these ${steps.at(-1)!.runs} it stays off the scale`}.
+        The odds that it {direction}, after each run since the change.
+        {steps.length < trail.length && ` From run ${steps.at(-1)!.runs} on they are off the scale.`}
       </figcaption>
     </figure>
   );

@@ -22,7 +22,9 @@ import { OUTCOMES } from "@/lib/domain/run";
 import { OUTCOME_WORDS } from "@/lib/domain/run-words";
 import { Status } from "../components/marks";
 import { AXIS, GRID, timeAxis, Y_AXIS_WIDTH } from "./axes";
+import { ChartTable } from "./chart-table";
 import { Moments } from "./moments";
+import { RatesByPeriod } from "./period-tables";
 import { RunMarks } from "./run-marks";
 
 const PLOT_HEIGHT = 190;
@@ -41,41 +43,44 @@ export function RateChart({ timeline }: { timeline: Timeline }) {
   const [above, below] = [labelRows * LABEL_ROW + LANE + 6, lanesBelow * LANE + 28];
   const height = above + PLOT_HEIGHT + below;
   return (
-    <figure aria-label={`Pass rate of ${timeline.job} over time`}>
-      <div className="chart" style={{ height }}>
-        <ComposedChart
-          responsive
-          width="100%"
-          height={height}
-          data={points.length > 0 ? points : [{ at: axis.domain[0], rate: null }]}
-          margin={{ top: above, right: 6 }}
-          accessibilityLayer={false}
-        >
-          <CartesianGrid {...GRID} />
-          <XAxis {...axis} height={below} tickMargin={below - 22} />
-          <YAxis
-            {...AXIS}
-            width={Y_AXIS_WIDTH}
-            domain={[0, 1]}
-            ticks={[0, 0.25, 0.5, 0.75, 1]}
-            tickFormatter={formatPercent}
-            allowDataOverflow
-          />
-          <Line
-            dataKey="rate"
-            type="linear"
-            stroke="var(--fg)"
-            strokeOpacity={0.6}
-            strokeWidth={1}
-            dot={false}
-            activeDot={false}
-            isAnimationActive={false}
-          />
-          <Overlay timeline={timeline} start={axis.domain[0]} end={axis.domain[1]} labelRows={labelRows} />
-        </ComposedChart>
-      </div>
-      <Key timeline={timeline} window={points.some(({ rate }) => rate !== null) ? window : null} />
-    </figure>
+    <div>
+      <figure aria-label={`Pass rate of ${timeline.job} over time`}>
+        <div className="chart" style={{ height }}>
+          <ComposedChart
+            responsive
+            width="100%"
+            height={height}
+            data={points.length > 0 ? points : [{ at: axis.domain[0], rate: null }]}
+            margin={{ top: above, right: 6 }}
+            accessibilityLayer={false}
+          >
+            <CartesianGrid {...GRID} />
+            <XAxis {...axis} height={below} tickMargin={below - 22} />
+            <YAxis
+              {...AXIS}
+              width={Y_AXIS_WIDTH}
+              domain={[0, 1]}
+              ticks={[0, 0.25, 0.5, 0.75, 1]}
+              tickFormatter={formatPercent}
+              allowDataOverflow
+            />
+            <Line
+              dataKey="rate"
+              type="linear"
+              stroke="var(--fg)"
+              strokeOpacity={0.6}
+              strokeWidth={1}
+              dot={false}
+              activeDot={false}
+              isAnimationActive={false}
+            />
+            <Overlay timeline={timeline} start={axis.domain[0]} end={axis.domain[1]} labelRows={labelRows} />
+          </ComposedChart>
+        </div>
+        <Key timeline={timeline} window={points.some(({ rate }) => rate !== null) ? window : null} />
+      </figure>
+      <ChartTable>{() => <RatesByPeriod {...timeline} />}</ChartTable>
+    </div>
   );
 }
 

@@ -3,10 +3,11 @@ import { useMemo, useState, type MouseEvent } from "react";
 import { MARKS } from "@/lib/chart/marks";
 import type { RunMark } from "@/lib/contracts/timeline";
 import { groupBy } from "@/lib/domain/collections";
-import { formatTime } from "@/lib/domain/format";
+
 import { runPath } from "@/lib/domain/links";
 import { OUTCOME_WORDS } from "@/lib/domain/run-words";
 import { Shape } from "../components/marks";
+import { formatLocalTime } from "../components/time";
 
 /** With less room than this for each run, shapes would merge, and thin ticks say more. */
 const PIXELS_FOR_A_SHAPE = 3.5;
@@ -19,7 +20,7 @@ export interface Spot {
   y: number;
 }
 
-const describe = ([at, , outcome]: RunMark) => `${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`;
+const describe = ([at, , outcome]: RunMark) => `${OUTCOME_WORDS[outcome]}, ${formatLocalTime(at)}`;
 
 /** Each run as a mark that leads to its page. The pointer need only come near one, since marks are small. */
 export function RunMarks({

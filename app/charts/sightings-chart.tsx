@@ -5,6 +5,8 @@ import type { Sightings } from "@/lib/contracts/sightings";
 import { formatDate, formatDay, formatPercent, plural } from "@/lib/domain/format";
 import { DAY } from "@/lib/domain/time";
 import { AXIS, GRID, Y_AXIS_WIDTH } from "./axes";
+import { ChartTable } from "./chart-table";
+import { Table } from "../components/table";
 
 type Period = Sightings["timeline"][number];
 
@@ -20,47 +22,62 @@ export function SightingsChart({ timeline }: { timeline: Period[] }) {
     rest: period.runs > 0 ? 1 - period.hit / period.runs : 0,
   }));
   return (
-    <figure aria-label="The share of runs that were hit, over time">
-      <div className="chart" style={{ height: HEIGHT }}>
-        <BarChart
-          responsive
-          width="100%"
-          height={HEIGHT}
-          data={data}
-          margin={{ top: 10, right: 6 }}
-          barCategoryGap="12%"
-          accessibilityLayer={false}
-        >
-          <CartesianGrid {...GRID} />
-          <XAxis
-            {...AXIS}
-            dataKey="from"
-            tickFormatter={formatDay}
-            minTickGap={22}
-            interval="equidistantPreserveStart"
+    <div>
+      <figure aria-label="The share of runs that were hit, over time">
+        <div className="chart" style={{ height: HEIGHT }}>
+          <BarChart
+            responsive
+            width="100%"
+            height={HEIGHT}
+            data={data}
+            margin={{ top: 10, right: 6 }}
+            barCategoryGap="12%"
+            accessibilityLayer={false}
+          >
+            <CartesianGrid {...GRID} />
+            <XAxis
+              {...AXIS}
+              dataKey="from"
+              tickFormatter={formatDay}
+              minTickGap={22}
+              interval="equidistantPreserveStart"
+            />
+            <YAxis {...AXIS} width={Y_AXIS_WIDTH} domain={[0, 1]} ticks={[0, 0.5, 1]} tickFormatter={formatPercent} />
+            <Tooltip
+              isAnimationActive={false}
+              cursor={false}
+              content={({ payload }) => <Tip period={payload[0]?.payload} />}
+            />
+            <Bar dataKey="rate" stackId="runs" fill="var(--status-failed)" isAnimationActive={false} maxBarSize={64} />
+            <Bar
+              dataKey="rest"
+              stackId="runs"
+              fill="var(--status-neutral)"
+              fillOpacity={0.12}
+              isAnimationActive={false}
+              maxBarSize={64}
+            />
+          </BarChart>
+        </div>
+        <figcaption className="chart-key">
+          The share of runs hit, {days === 1 ? "by day" : `in periods of ${days} days`}, {formatDate(timeline[0].from)}{" "}
+          to {formatDate(timeline.at(-1)!.to)}. A gap means that nothing ran.
+        </figcaption>
+      </figure>
+      <ChartTable>
+        {() => (
+          <Table
+            label="Runs hit by date"
+            compact
+            rows={timeline.filter(({ runs }) => runs > 0).reverse()}
+            columns={[
+              { head: "From (UTC)", kind: "wide", cell: ({ from }) => formatDate(from) },
+              { head: "Runs hit", kind: "number", cell: ({ hit, runs }) => `${hit} of ${runs}` },
+            ]}
           />
-          <YAxis {...AXIS} width={Y_AXIS_WIDTH} domain={[0, 1]} ticks={[0, 0.5, 1]} tickFormatter={formatPercent} />
-          <Tooltip
-            isAnimationActive={false}
-            cursor={false}
-            content={({ payload }) => <Tip period={payload[0]?.payload} />}
-          />
-          <Bar dataKey="rate" stackId="runs" fill="var(--status-failed)" isAnimationActive={false} maxBarSize={64} />
-          <Bar
-            dataKey="rest"
-            stackId="runs"
-            fill="var(--status-neutral)"
-            fillOpacity={0.12}
-            isAnimationActive={false}
-            maxBarSize={64}
-          />
-        </BarChart>
-      </div>
-      <figcaption className="chart-key">
-        The share of runs hit, {days === 1 ? "by day" : `in periods of ${days} days`}, {formatDate(timeline[0].from)} to{" "}
-        {formatDate(timeline.at(-1)!.to)}. A gap means that nothing ran.
-      </figcaption>
-    </figure>
+        )}
+      </ChartTable>
+    </div>
   );
 }
 

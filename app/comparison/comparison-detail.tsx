@@ -12,6 +12,12 @@ import { Doubts } from "./doubts";
 import { EvidenceTrail } from "./evidence-trail";
 import { Explanation } from "./explanation";
 
+const PLACING_WORDS: Record<JobComparison["placedBy"], string> = {
+  pull: "Runs on the PR are after, and all others before.",
+  ancestry: "A run is after if the commit that it tested contains the change.",
+  "start-time": "Runs are placed by when they started, since no commit's ancestry is known.",
+};
+
 interface Props {
   comparison: JobComparison;
   breakdown: Breakdown;
@@ -23,7 +29,7 @@ interface Props {
 
 /** Everything behind one job's verdict, down to its runs. */
 export function ComparisonDetail({ comparison, breakdown, runs, view, api }: Props) {
-  const { before, after, verdict, branch, pulls, placedBy } = comparison;
+  const { before, after, verdict, branch, pulls, placedBy, placedByTime } = comparison;
   const sides = [
     ["All", undefined],
     [`Before (${formatCount(total(before))})`, "before"],
@@ -45,9 +51,10 @@ export function ComparisonDetail({ comparison, breakdown, runs, view, api }: Pro
         aside={<CsvLink path={`${api.path}/runs`} query={{ ...api.query, side: view.fields.side }} />}
       >
         <p className="prose muted">
-          {placedBy === "pull"
-            ? "Runs on the PR are after, and all others before."
-            : "Runs are placed by when they started, not by the commit that they tested."}
+          {PLACING_WORDS[placedBy]}
+          {placedBy === "ancestry" &&
+            placedByTime > 0 &&
+            ` For ${plural(placedByTime, "run")} GitHub has not said, so the start decides.`}
           {branch && ` Only the ${branch} branch counts.`}
           {pulls &&
             ` The runs before come from ${plural(pulls.before, "PR")}, and those after from ${formatCount(pulls.after)}.`}

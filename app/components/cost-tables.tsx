@@ -56,13 +56,14 @@ const inJobs = (jobs: string[], scope: Query) =>
 
 /** `scope` is the job and range that the figures are for, which links keep. */
 export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scope?: Query }) {
-  const describe = ({ id, title, jobs, issue, sharedBreakage, runs, failedRuns }: ErrorReport) => (
+  const describe = ({ id, title, jobs, issue, sharedBreakage, runs, failedRuns, firstSeen }: ErrorReport) => (
     <>
       <Link href={errorPath(id, scope)}>{title}</Link>
       <p className="small muted">
-        {inJobs(jobs, scope)} {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
+        {inJobs(jobs, scope)} <span className="narrow-only">Since {formatDate(firstSeen)}.</span>{" "}
+        {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
         {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}{" "}
-        {issue && <Outside href={issue}>Its issue</Outside>}
+        {issue ? <Outside href={issue}>Its issue</Outside> : "No issue."}
       </p>
     </>
   );

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { Rate, Side } from "@/lib/contracts/common";
+import type { Rate } from "@/lib/contracts/common";
 import { formatInterval, formatPercent, formatShare } from "@/lib/domain/format";
-import { excludedInWords } from "@/lib/domain/run-words";
+
 import { Link } from "./link";
 import { Table } from "./table";
 
@@ -23,7 +23,7 @@ export const percentOf = ({ rate }: Rate): string => (rate === null ? "no runs" 
 
 export interface RateRow {
   name: ReactNode;
-  side: Rate & Partial<Pick<Side, "excluded">>;
+  side: Rate;
   /** Leads to the runs that were counted. */
   href?: string;
   tone?: string;
@@ -31,7 +31,6 @@ export interface RateRow {
 
 /** Several rates with their intervals on one axis. */
 export function RateTable({ label, head, rows }: { label: string; head: string; rows: RateRow[] }) {
-  const hasExcluded = rows.some(({ side }) => side.excluded && excludedInWords(side.excluded));
   return (
     <Table
       label={label}
@@ -55,11 +54,6 @@ export function RateTable({ label, head, rows }: { label: string; head: string; 
           cell: ({ side, tone }) => <IntervalBar {...side} tone={tone} />,
         },
         { head: "Likely", kind: "number muted", cell: ({ side }) => side.interval && formatInterval(side.interval) },
-        hasExcluded && {
-          head: "Not counted",
-          kind: "muted small wide-only",
-          cell: ({ side }) => side.excluded && excludedInWords(side.excluded),
-        },
       ]}
     />
   );

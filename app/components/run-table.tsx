@@ -1,9 +1,10 @@
 import type { RunReport } from "@/lib/contracts/runs";
-import { formatClock, formatDate, formatDuration } from "@/lib/domain/format";
-import { commitUrl, pullUrl, runPath } from "@/lib/domain/links";
+import { formatDuration } from "@/lib/domain/format";
+import { commitUrl, pullPath, pullUrl, runPath } from "@/lib/domain/links";
 import { Link, Outside } from "./link";
 import { Mark, OutcomeStatus, outcomeInWords } from "./marks";
 import { Table, type Column } from "./table";
+import { Time } from "./time";
 
 export const CommitLink = ({ run, commit }: { run: RunReport; commit: string | null }) =>
   commit && (
@@ -17,7 +18,11 @@ export function PullLinks({ run }: { run: RunReport }) {
   return pulls.map((pull, index) => (
     <span key={pull}>
       {index > 0 && ", "}
-      <Outside href={pullUrl(run, pull)}>#{pull}</Outside>
+      {run.repo && run.pull ? (
+        <Link href={pullPath(run.repo, pull)}>#{pull}</Link>
+      ) : (
+        <Outside href={pullUrl(run, pull)}>#{pull}</Outside>
+      )}
     </span>
   ));
 }
@@ -61,10 +66,11 @@ export function RunTable<Run extends RunReport>({
           ),
         },
         {
-          head: "Started (UTC)",
+          head: "Started",
+          kind: "time",
           cell: (run) => (
             <Link href={runPath(run.job, run.buildId)}>
-              {formatDate(run.at)}, {formatClock(run.at)}
+              <Time at={run.at} />
             </Link>
           ),
         },

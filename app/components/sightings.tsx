@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import type { Page } from "@/lib/contracts/common";
 import type { RunReport } from "@/lib/contracts/runs";
-import type { Cost, Sightings } from "@/lib/contracts/sightings";
-import { formatCount, formatDate, plural } from "@/lib/domain/format";
-import { jobPath, runPath } from "@/lib/domain/links";
+import type { Sightings } from "@/lib/contracts/sightings";
+import { formatCount, plural } from "@/lib/domain/format";
+import { jobPath, pullPath, runPath } from "@/lib/domain/links";
 import { SightingsChart } from "../charts/sightings-chart";
 import type { View } from "../shell/page-of";
 import { Link, Outside } from "./link";
@@ -13,22 +13,6 @@ import { CsvLink, Facts, Pager, Preformatted, Section } from "./section";
 import { Table } from "./table";
 
 const LISTED_PULLS = 20;
-
-export function costInWords({ failedRuns, reruns, hours }: Cost): string {
-  const costs = [
-    plural(failedRuns, "failed run"),
-    reruns > 0 && plural(reruns, "rerun"),
-    hours > 0 && `${formatCount(hours)} CI hours`,
-  ];
-  return failedRuns > 0
-    ? `It cost ${new Intl.ListFormat("en-GB").format(costs.filter((cost) => cost !== false))}.`
-    : "It failed no run.";
-}
-
-export const seenInWords = (first: string, last: string): string =>
-  formatDate(first) === formatDate(last)
-    ? `on ${formatDate(first)}`
-    : `from ${formatDate(first)} to ${formatDate(last)}`;
 
 export function HitTable({ noun, rows }: { noun: string; rows: { href: string; title: string; hit: number }[] }) {
   return (
@@ -107,10 +91,10 @@ export function SightingsDetail({
             facts={{
               PRs: pulls.length > 0 && (
                 <>
-                  {pulls.slice(0, LISTED_PULLS).map(({ repo, pull, url, hit }, index) => (
+                  {pulls.slice(0, LISTED_PULLS).map(({ repo, pull, hit }, index) => (
                     <span key={`${repo}#${pull}`}>
                       {index > 0 && ", "}
-                      <Outside href={url}>#{pull}</Outside>
+                      {repo ? <Link href={pullPath(repo, pull)}>#{pull}</Link> : `#${pull}`}
                       {hit > 1 && <span className="muted"> ×{hit}</span>}
                     </span>
                   ))}

@@ -1,6 +1,7 @@
 import type { Comparison } from "@/lib/contracts/comparison";
 import { formatEvidence } from "@/lib/domain/format";
 import { withQuery } from "@/lib/domain/links";
+import { excludedInWords } from "@/lib/domain/run-words";
 import { total } from "@/lib/stats/counts";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 import { Link } from "./link";
@@ -39,6 +40,9 @@ export function BeforeAndAfter({
 }) {
   const { before, after, evidence, verdict } = comparison;
   const leading = evidence.regressed > evidence.improved ? "regressed" : "improved";
+  const excluded = Object.entries({ before, after }).flatMap(([name, side]) =>
+    excludedInWords(side.excluded) ? `${excludedInWords(side.excluded)} ${name}` : [],
+  );
   const tryOthers = withQuery("/evidence", {
     before: `${before.passed}/${total(before)}`,
     after: `${after.passed}/${total(after)}`,
@@ -54,6 +58,7 @@ export function BeforeAndAfter({
         ]}
       />
       <p className="small muted">
+        {excluded.length > 0 && `Not counted: ${excluded.join("; ")}. `}
         {verdict !== "no-data" &&
           `Evidence that it ${leading}: ${formatEvidence(evidence[leading])} to 1. It takes ${DECISIVE_EVIDENCE} to decide. `}
         {runsOf && <Link href={tryOthers}>Try other counts</Link>}

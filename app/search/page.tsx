@@ -1,6 +1,8 @@
 import { redirect } from "next/navigation";
 import { searchQuery } from "@/lib/contracts/explore";
-import { errorPath, jobPath, testPath } from "@/lib/domain/links";
+import { distinct } from "@/lib/domain/collections";
+import { errorPath, jobPath, pullPath, testPath } from "@/lib/domain/links";
+import { nameOfPull } from "@/lib/domain/pull";
 import { search } from "@/lib/reports/search";
 import { Link } from "../components/link";
 import { PickableRuns } from "../components/run-table";
@@ -12,6 +14,12 @@ export const metadata = { title: "Search" };
 export default pageOf(searchQuery.partial(), async ({ q = "" }) => {
   const { page, jobs, errors, tests, runs } = await search({ q });
   if (page) redirect(page);
+  const pulls = distinct(
+    runs.flatMap(({ repo, pull, buildId }) => (repo && pull && buildId !== q ? nameOfPull({ repo, pull }) : [])),
+  );
+  const pathOfPull = (id: string) =>
+    pullPath(id.slice(0, id.lastIndexOf("#")), Number(id.slice(id.lastIndexOf("#") + 1)));
+  if (pulls.length === 1 && runs.every(({ buildId }) => buildId !== q)) redirect(pathOfPull(pulls[0]!));
   const isEmpty = jobs.length + errors.length + tests.length + runs.length === 0;
   return (
     <>
@@ -22,6 +30,7 @@ export default pageOf(searchQuery.partial(), async ({ q = "" }) => {
           link.
         </p>
       )}
+      <Found title="Pull requests" items={pulls.map((id) => ({ id, title: id }))} pathOf={pathOfPull} />
       {runs.length > 0 && (
         <Section title="Runs">
           <PickableRuns runs={runs} withJob empty="" />

@@ -11,6 +11,7 @@ const SECTIONS = {
   "/tests": "Tests",
   "/variants": "Variants",
   "/evidence": "Calculator",
+  "/reference": "API",
 };
 
 export function Masthead() {

@@ -4,8 +4,9 @@ import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useEffect, useRef, useTransition, type ReactNode } from "react";
 import type { Health } from "@/lib/contracts/health";
-import { formatCount, formatTime } from "@/lib/domain/format";
+import { formatCount } from "@/lib/domain/format";
 import { SECOND } from "@/lib/domain/time";
+import { Time } from "../components/time";
 import { fetchReport } from "./api-client";
 
 type Source = Health["sources"][number];
@@ -74,7 +75,9 @@ function SourceNotice({ url, configured, syncing, runsDone, runsFound, lastSyncA
     <Notice>
       <strong>The last sync failed.</strong> {lastError}{" "}
       {lastSyncAt ? (
-        `The last complete one was on ${formatTime(lastSyncAt)}.`
+        <>
+          The last complete one was on <Time at={lastSyncAt} />.
+        </>
       ) : (
         <>
           To look around without it, run <code>npm run demo</code>.

@@ -19,6 +19,6 @@ export function timeScale(times: readonly number[]) {
   const ticks = [];
   for (let tick = Math.ceil(domain[0] / step) * step; tick <= domain[1]; tick += step) ticks.push(tick);
   const tickFormatter = (time: number) =>
-    step < DAY ? `${formatDay(time)} ${formatClock(time)}` : step > 28 * DAY ? formatDate(time) : formatDay(time);
+    step < DAY ? `${formatDay(time)} ${formatClock(time)} UTC` : step > 28 * DAY ? formatDate(time) : formatDay(time);
   return { domain, ticks, tickFormatter };
 }

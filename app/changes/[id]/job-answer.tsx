@@ -32,7 +32,7 @@ export function JobAnswer({ comparison, timeline, error, view }: Props) {
     </>
   );
   return (
-    <section className="stack ruled" aria-label={job}>
+    <section id={job} className="stack ruled" aria-label={job}>
       <h2>
         <Link href={jobPath(job)}>{job}</Link>
       </h2>

@@ -1,56 +1,51 @@
 import { ComparisonDetail } from "@/app/comparison/comparison-detail";
+import { CopyMarkdown } from "@/app/components/copy";
 import { KeptField, RangeFields, DateField } from "@/app/components/fields";
 import { Link, Outside } from "@/app/components/link";
+import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { QueryForm } from "@/app/components/query-form";
 import { CsvLink, Section, Tabs } from "@/app/components/section";
-import { pageOf, titled } from "@/app/shell/page-of";
+import { Time } from "@/app/components/time";
+import { pageOf, pathFields, type PageProps } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
-import { changeRunsQuery } from "@/lib/contracts/changes";
-import { formatTime } from "@/lib/domain/format";
-import { changePath, pullUrl, withQuery } from "@/lib/domain/links";
+import { changeRunsQuery, type ChangeReport } from "@/lib/contracts/changes";
+import { changePath, pullPath, pullUrl, withQuery } from "@/lib/domain/links";
 import { toIso } from "@/lib/domain/time";
 import { getChangeView } from "@/lib/reports/change-view";
+import { requireChange } from "@/lib/reports/find-change";
 import { JobAnswer } from "./job-answer";
 import { MissingHistory, NoJobs } from "./missing-runs";
 
-export const generateMetadata = titled(({ id }) => id!);
+export async function generateMetadata(props: PageProps) {
+  // The page itself says what is wrong with a change that cannot be found.
+  return { title: (await requireChange((await pathFields(props)).id!).catch(() => null))?.title };
+}
 
 export default pageOf(changeRunsQuery.extend(shortPage(25)), async (query, view) => {
   const { change, jobs, detail, sampleUrl } = await getChangeView(query);
-  const { id, title, repo, pull, mergedAt, asOf, missingHistory } = change;
+  const { id, title, asOf, missingHistory, comparisons } = change;
   const window = { from: view.fields.from, to: view.fields.to, asOf: view.fields.asOf };
-  const isNarrowed = Object.values(window).some(Boolean);
   const unmatchedClaims = change.claims.filter(
-    (claim) => !jobs.some(({ comparison }) => comparison.claims.some(({ job }) => job === claim.job)),
+    (claim) => !comparisons.some(({ claims }) => claims.some(({ job }) => job === claim.job)),
   );
+  const lead = comparisons.find(({ verdict }) => verdict !== "no-data") ?? comparisons[0];
+  const api = (path: string, more = {}) => withQuery(`/api/v1${path}`, { ...window, ...more });
   return (
     <>
-      <div className="stack tight">
-        <h1>{title}</h1>
-        <p className="muted">
-          {pull !== null && (
-            <>
-              <Outside href={pullUrl({ ...change, url: sampleUrl }, pull)}>
-                {repo}#{pull}
-              </Outside>
-              ,{" "}
-            </>
-          )}
-          {mergedAt
-            ? `merged ${formatTime(mergedAt)}`
-            : change.declared
-              ? "not merged"
-              : "not declared in the config, so taken as open"}
-          .
-          {isNarrowed && (
-            <>
-              {" "}
-              <strong>{asOf ? `As it stood on ${formatTime(asOf)}.` : "Within chosen dates."}</strong>{" "}
-              <Link href={changePath(id)}>Show the current verdict</Link>
-            </>
-          )}
-        </p>
-      </div>
+      <PageHead
+        title={title}
+        answer={lead ? `${lead.summary} (${lead.job})` : "No data: none of its jobs is stored."}
+        synthetic={change.synthetic}
+        action={<CopyMarkdown path={changePath(id)} query={window} />}
+      >
+        <ChangeFacts {...change} sampleUrl={sampleUrl} />
+        <AsOfNote asOf={asOf} current={changePath(id)} />
+        {!asOf && (window.from || window.to) && (
+          <p>
+            <strong>Within chosen dates.</strong> <Link href={changePath(id)}>Show the usual verdict</Link>
+          </p>
+        )}
+      </PageHead>
 
       {jobs.map((job) => (
         <JobAnswer key={job.comparison.job} {...job} error={change.error} view={view} />
@@ -65,7 +60,7 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (query, view)
               <h2>In detail</h2>
               <Tabs
                 label="Jobs of this change"
-                tabs={jobs.map(({ comparison: { job } }) => ({
+                tabs={comparisons.map(({ job }) => ({
                   name: job,
                   href: view.href({ job, side: null }),
                   current: job === detail.comparison.job,
@@ -85,7 +80,9 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (query, view)
                 <Link href={view.href({ asOf: window.asOf || toIso(Date.now()) })}>
                   Link that keeps today&apos;s figures
                 </Link>
-                <a href={withQuery(`/api/v1${changePath(id)}`, window)}>JSON</a>
+                <a href={api(`${changePath(id)}/chart.svg`, { job: detail.comparison.job })}>Chart as SVG</a>
+                <a href={api(`/badges${changePath(id)}`)}>Badge</a>
+                <a href={api(changePath(id))}>JSON</a>
                 <CsvLink path={changePath(id)} query={window} />
               </>
             }
@@ -103,3 +100,34 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (query, view)
     </>
   );
 });
+
+function ChangeFacts({
+  repo,
+  pull,
+  mergedAt,
+  synthetic,
+  asOf,
+  sampleUrl,
+}: ChangeReport & { sampleUrl?: string | null }) {
+  const hasPull = repo !== null && pull !== null;
+  return (
+    <p className="muted">
+      {hasPull && (
+        <>
+          <Outside href={pullUrl({ repo, synthetic, url: sampleUrl }, pull)}>
+            {repo}#{pull}
+          </Outside>
+          ,{" "}
+        </>
+      )}
+      {mergedAt ? (
+        <>
+          merged <Time at={mergedAt} />
+        </>
+      ) : (
+        "not known to be merged"
+      )}
+      . {hasPull && <Link href={pullPath(repo, pull, { asOf })}>The PR&apos;s own runs</Link>}
+    </p>
+  );
+}

@@ -1,43 +1,62 @@
+import { headers } from "next/headers";
+import { CopyMarkdown } from "@/app/components/copy";
 import { sharedBreakageInWords } from "@/app/components/cost-tables";
 import { Outside } from "@/app/components/link";
+import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { scopeOf } from "@/app/components/scope-form";
-import { Section, SyntheticTag } from "@/app/components/section";
-import { costInWords, HitTable, seenInWords, SightingsDetail } from "@/app/components/sightings";
+import { Section } from "@/app/components/section";
+import { HitTable, SightingsDetail } from "@/app/components/sightings";
+import { originOf } from "@/app/shell/origin";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
+import { loadConfig } from "@/lib/config";
+import { asOfQuery } from "@/lib/contracts/common";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
-import { plural } from "@/lib/domain/format";
-import { errorPath, testPath } from "@/lib/domain/links";
+import { errorSummary } from "@/lib/domain/cost-words";
+import { errorPath, newIssueUrl, testPath } from "@/lib/domain/links";
+import { rangeAsOf } from "@/lib/reports/as-of";
+import { flakeIssueUrl } from "@/lib/reports/error-text";
 import { getError, listErrorRuns } from "@/lib/reports/errors";
 
 export const metadata = { title: "Error" };
 
-export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (query, view) => {
-  const error = await getError(query);
-  const { id, title, issue, failures, runs, jobs, firstSeen, lastSeen, sharedBreakage, tests } = error;
+export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }), async (typed, view) => {
+  const query = rangeAsOf(typed);
+  const [error, runs] = [await getError(query), await listErrorRuns(query)];
+  const { id, title, issue, sharedBreakage, tests } = error;
+  const form = runs.items[0] && newIssueUrl(runs.items[0]);
+  const logs = runs.items.slice(0, 3).flatMap(({ url }) => url ?? []);
+  const base = loadConfig().publicUrl ?? originOf(await headers());
   return (
     <>
       <section className="stack">
-        <h1>
-          {title}
-          <SyntheticTag synthetic={error.synthetic} />
-        </h1>
-        <p className="answer">
-          {plural(failures, "failure")} in {plural(runs, "run")} of {plural(jobs.length, "job")},{" "}
-          {seenInWords(firstSeen, lastSeen)}. {costInWords(error)}
-        </p>
+        <PageHead
+          title={title}
+          answer={errorSummary(error)}
+          synthetic={error.synthetic}
+          action={<CopyMarkdown path={errorPath(id)} query={{ ...scopeOf(view), asOf: view.fields.asOf }} />}
+        >
+          <AsOfNote asOf={query.asOf} current={errorPath(id)} />
+        </PageHead>
+        <p className="answer">{errorSummary(error)}</p>
         {sharedBreakage && (
           <p className="flaky">
             {sharedBreakageInWords(sharedBreakage)} Look for something that they share, outside the repo.
           </p>
         )}
-        {issue && (
+        {issue ? (
           <p>
             Its issue: <Outside href={issue}>{issue}</Outside>
           </p>
+        ) : (
+          <p className="muted">
+            No issue is linked.{" "}
+            {form && <Outside href={flakeIssueUrl(form, error, logs, base)}>Open one, filled in</Outside>}
+            {form ? ", or link" : "Link"} one under <code>errors</code> in the config.
+          </p>
         )}
       </section>
-      <SightingsDetail sightings={error} runs={await listErrorRuns(query)} path={errorPath(id)} view={view}>
+      <SightingsDetail sightings={error} runs={runs} path={errorPath(id)} view={view}>
         <Section title="In which tests">
           <HitTable
             noun="Test"

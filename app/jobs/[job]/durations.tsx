@@ -4,7 +4,7 @@ import { OutcomeStatus } from "@/app/components/marks";
 import { Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import type { TimedRun } from "@/lib/contracts/explore";
-import { formatTime } from "@/lib/domain/format";
+import { Time } from "@/app/components/time";
 import { runPath } from "@/lib/domain/links";
 
 const SLOW_RUNS = 10;
@@ -33,7 +33,11 @@ export function Durations({ job, durations }: { job: string; durations: TimedRun
         columns={[
           {
             head: "Latest slow runs",
-            cell: ({ at, buildId }) => <Link href={runPath(job, buildId)}>{formatTime(at)}</Link>,
+            cell: ({ at, buildId }) => (
+              <Link href={runPath(job, buildId)}>
+                <Time at={at} />
+              </Link>
+            ),
           },
           { head: "Outcome", cell: ({ outcome }) => <OutcomeStatus outcome={outcome} /> },
           { head: "Took", kind: "wide", cell: ({ summary }) => summary },

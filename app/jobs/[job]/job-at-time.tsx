@@ -3,7 +3,9 @@ import { ComparisonDetail } from "@/app/comparison/comparison-detail";
 import { CsvLink } from "@/app/components/section";
 import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
 import type { View } from "@/app/shell/page-of";
-import { formatTime } from "@/lib/domain/format";
+import { AsOfNote } from "@/app/components/page-head";
+import { Time } from "@/app/components/time";
+import { parseTime } from "@/lib/domain/time";
 import type { getJobComparisonView } from "@/lib/reports/job-view";
 import { JobControls, JobHead } from "./job-head";
 
@@ -19,10 +21,14 @@ export function JobAtTime({
   const api = { path: "/compare", query: { job: job.name, at: comparison.at, from, to, asOf } };
   return (
     <>
-      <JobHead {...job} />
+      <JobHead job={job} answer={comparison.summary}>
+        <AsOfNote asOf={asOf ? parseTime(asOf, "end") : null} current={view.href({ asOf: null })} />
+      </JobHead>
       <section className="stack">
         <div className="section-head">
-          <h2>Before and after {formatTime(comparison.at!)}</h2>
+          <h2>
+            Before and after <Time at={comparison.at!} />
+          </h2>
           <span className="small">
             <CsvLink {...api} />
           </span>

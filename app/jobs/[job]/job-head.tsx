@@ -1,44 +1,56 @@
+import type { ReactNode } from "react";
 import { Field, RangeFields } from "@/app/components/fields";
 import { Link, Outside } from "@/app/components/link";
 import { QueryForm } from "@/app/components/query-form";
-import { SyntheticTag } from "@/app/components/section";
+import { PageHead } from "@/app/components/page-head";
+import { Time } from "@/app/components/time";
 import type { View } from "@/app/shell/page-of";
 import type { JobReport } from "@/lib/contracts/jobs";
-import { formatTime, plural } from "@/lib/domain/format";
+import { plural } from "@/lib/domain/format";
 import { changePath, jobPath } from "@/lib/domain/links";
 
+const LISTED_CHANGES = 5;
+
+/** `answer` is that of the view below. */
 export function JobHead({
-  name,
-  type,
-  repo,
-  synthetic,
-  runs,
-  newestAt,
-  lastSyncAt,
-  lastError,
-  testgrid,
-  changes,
-}: JobReport) {
+  job,
+  answer,
+  action,
+  children,
+}: {
+  job: JobReport;
+  answer: string;
+  action?: ReactNode;
+  children?: ReactNode;
+}) {
+  const { name, type, repo, synthetic, runs, newestAt, lastSyncAt, lastError, testgrid, changes } = job;
   return (
-    <div className="stack tight">
-      <h1>
-        {name}
-        <SyntheticTag synthetic={synthetic} />
-      </h1>
+    <PageHead title={name} answer={answer} synthetic={synthetic} action={action}>
       <p className="muted">
         A {type}
         {repo && ` of ${repo}`}, with {plural(runs, "stored run")}.
-        {newestAt && ` The newest started on ${formatTime(newestAt)}.`}
-        {lastSyncAt && ` Last synced on ${formatTime(lastSyncAt)}.`}{" "}
-        {testgrid && <Outside href={testgrid}>TestGrid</Outside>}
+        {newestAt && (
+          <>
+            {" "}
+            The newest started on <Time at={newestAt} />.
+          </>
+        )}
+        {lastSyncAt && (
+          <>
+            {" "}
+            Last synced on <Time at={lastSyncAt} />.
+          </>
+        )}{" "}
+        {testgrid && <Outside href={testgrid}>TestGrid</Outside>} <a href={`/api/v1/badges${jobPath(name)}`}>Badge</a>
       </p>
       {lastError && <p className="flaky">Its last sync failed, so runs may be missing. {lastError}</p>}
-      {changes.map(({ id, title }) => (
+      {changes.slice(0, LISTED_CHANGES).map(({ id, title }) => (
         <p key={id} className="muted">
           Watched change: <Link href={changePath(id)}>{title}</Link>
         </p>
       ))}
-    </div>
+      {children}
+    </PageHead>
   );
 }
 

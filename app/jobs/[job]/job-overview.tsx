@@ -1,4 +1,6 @@
 import { RateChart } from "@/app/charts/rate-chart";
+import { CopyMarkdown } from "@/app/components/copy";
+import { AsOfNote } from "@/app/components/page-head";
 import { ErrorTable, TestTable } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
 import { PickableRuns } from "@/app/components/run-table";
@@ -7,7 +9,8 @@ import { standingApart, VariantTables } from "@/app/components/variant-tables";
 import type { View } from "@/app/shell/page-of";
 import type { JobReport } from "@/lib/contracts/jobs";
 import type { GridQuery } from "@/lib/contracts/tests";
-import { formatCount, formatDate, formatInterval, formatPercent, formatShare } from "@/lib/domain/format";
+import { formatCount, formatInterval } from "@/lib/domain/format";
+import { jobInWords } from "@/lib/domain/job-words";
 import { jobPath, withQuery } from "@/lib/domain/links";
 import { OUTCOMES } from "@/lib/domain/run";
 import { excludedInWords, OUTCOME_WORDS } from "@/lib/domain/run-words";
@@ -17,7 +20,7 @@ import { JobControls, JobHead } from "./job-head";
 import { Shifts } from "./shifts";
 import { TestGridPanel } from "./test-grid-panel";
 
-type Props = Awaited<ReturnType<typeof getJobView>> & { rows: GridQuery["rows"]; view: View };
+type Props = Awaited<ReturnType<typeof getJobView>> & { rows: GridQuery["rows"]; asOf?: number; view: View };
 
 export function JobOverview({
   job,
@@ -30,15 +33,28 @@ export function JobOverview({
   variants,
   runs,
   rows,
+  asOf,
   view,
 }: Props) {
-  const { from, to, outcome, pull } = view.fields;
+  const { outcome, pull } = view.fields;
+  const { from, to } = asOf === undefined ? view.fields : job.window;
   const scope = { job: job.name, from, to };
   const counts = { ...job.window, ...job.window.excluded };
   const labels = variants.labels.filter(({ values }) => values.length > 1);
   return (
     <>
-      <JobHead {...job} />
+      <JobHead
+        job={job}
+        answer={jobInWords(job, target).summary}
+        action={
+          <CopyMarkdown
+            path={jobPath(job.name)}
+            query={{ from: view.fields.from, to: view.fields.to, asOf: view.fields.asOf }}
+          />
+        }
+      >
+        <AsOfNote asOf={asOf} current={jobPath(job.name)} />
+      </JobHead>
       <section className="stack">
         <Standing job={job} target={target} />
         <RateChart timeline={timeline} />
@@ -123,24 +139,17 @@ export function JobOverview({
   );
 }
 
-function Standing({ job: { window, stale, reliable, newestAt }, target }: { job: JobReport; target: number }) {
-  const { rate, interval, from, to, excluded } = window;
-  if (rate === null || !interval) return <p className="answer">No run passed or failed in these dates.</p>;
-  const standing = stale
-    ? `Stale: it has not run since ${formatDate(newestAt!)}.`
-    : reliable
-      ? "Reliable."
-      : interval[1] < target
-        ? `Below the target of ${formatPercent(target)}.`
-        : "";
+function Standing({ job, target }: { job: JobReport; target: number }) {
+  const { headline, summary } = jobInWords(job, target);
+  const { interval, excluded } = job.window;
   return (
     <>
       <p className="answer">
-        <strong>{formatPercent(rate)} passed</strong>: {formatShare(window)} runs from {formatDate(from!)} to{" "}
-        {formatDate(to!)}. {standing}
+        <strong>{headline}</strong>
+        {summary.slice(headline.length)}
       </p>
       <p className="muted">
-        The true rate is likely {formatInterval(interval)}.
+        {interval && `The true rate is likely ${formatInterval(interval)}.`}
         {excludedInWords(excluded) && ` Not counted: ${excludedInWords(excluded)}.`}
       </p>
     </>

@@ -5,6 +5,7 @@ import { name } from "@/lib/contracts/common";
 import { placedRunsFilter, windowQuery } from "@/lib/contracts/comparison";
 import { runsQuery } from "@/lib/contracts/runs";
 import { gridQuery } from "@/lib/contracts/tests";
+import { jobRangeAsOf } from "@/lib/reports/as-of";
 import { getJobComparisonView, getJobView } from "@/lib/reports/job-view";
 import { JobAtTime } from "./job-at-time";
 import { JobOverview } from "./job-overview";
@@ -22,7 +23,7 @@ export const generateMetadata = titled(({ job }) => job!);
 
 export default pageOf(schema, async ({ at, asOf, side, rows, ...query }, view) =>
   at === undefined ? (
-    <JobOverview {...await getJobView(query)} rows={rows} view={view} />
+    <JobOverview {...await getJobView(await jobRangeAsOf({ ...query, asOf }))} rows={rows} asOf={asOf} view={view} />
   ) : (
     <JobAtTime {...await getJobComparisonView({ ...query, at, asOf, side })} view={view} />
   ),

@@ -4,7 +4,8 @@ import { Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import type { Side } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
-import { formatShare, formatTime } from "@/lib/domain/format";
+import { Time } from "@/app/components/time";
+import { formatShare } from "@/lib/domain/format";
 import { jobPath, runPath } from "@/lib/domain/links";
 
 export function Shifts({ job, changePoints }: { job: string; changePoints: ChangePoint[] }) {
@@ -40,7 +41,11 @@ export function Shifts({ job, changePoints }: { job: string; changePoints: Chang
           {
             head: "First run after",
             kind: "wide",
-            cell: ({ at, buildId }) => <Link href={runPath(job, buildId)}>{formatTime(at)}</Link>,
+            cell: ({ at, buildId }) => (
+              <Link href={runPath(job, buildId)}>
+                <Time at={at} />
+              </Link>
+            ),
           },
           changePoints.some(({ branch }) => branch !== changePoints[0]!.branch) && {
             head: "Branch",

@@ -3,7 +3,8 @@ import { useRouter } from "next/navigation";
 import { memo, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent } from "react";
 import { Mark } from "@/app/components/marks";
 import type { Grid } from "@/lib/contracts/tests";
-import { formatDay, formatTime } from "@/lib/domain/format";
+import { formatLocalTime } from "@/app/components/time";
+import { formatDay } from "@/lib/domain/format";
 import { runPath, testPath } from "@/lib/domain/links";
 import { OUTCOME_WORDS } from "@/lib/domain/run-words";
 import { decodeCells } from "@/lib/domain/test-history";
@@ -26,7 +27,7 @@ type Run = Grid["runs"][number];
 type Test = Grid["tests"][number];
 
 const describeRun = ({ at, buildId, commit, pull }: Run) =>
-  [formatTime(at), `build ${buildId}`, commit?.slice(0, 8), pull && `#${pull}`].filter(Boolean).join(", ");
+  [formatLocalTime(at), `build ${buildId}`, commit?.slice(0, 8), pull && `#${pull}`].filter(Boolean).join(", ");
 const cellPath = (job: string, run: Run, test: Test) => `${runPath(job, run.buildId)}?test=${test.id}#test-${test.id}`;
 const cellBox = (column: number) => ({ left: `calc(var(--name-width) + ${column * COLUMN}px)`, width: COLUMN });
 const clamp = (value: number, length: number) => Math.max(0, Math.min(value, length - 1));

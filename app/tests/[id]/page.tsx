@@ -3,11 +3,13 @@ import { Link } from "@/app/components/link";
 import { Mark } from "@/app/components/marks";
 import { scopeOf } from "@/app/components/scope-form";
 import { Section, SyntheticTag } from "@/app/components/section";
-import { costInWords, HitTable, seenInWords, SightingsDetail } from "@/app/components/sightings";
+import { HitTable, SightingsDetail } from "@/app/components/sightings";
+import { Time } from "@/app/components/time";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
-import { formatCount, formatTime, plural } from "@/lib/domain/format";
+import { costInWords, seenInWords } from "@/lib/domain/cost-words";
+import { formatCount, plural } from "@/lib/domain/format";
 import { errorPath, runPath, testPath } from "@/lib/domain/links";
 import { getTest, listTestRuns } from "@/lib/reports/tests";
 
@@ -58,8 +60,10 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (query, view
               {brokenSince ? (
                 <>
                   It has failed every time since{" "}
-                  <Link href={runPath(brokenSince.job, brokenSince.buildId)}>{formatTime(brokenSince.at)}</Link> in{" "}
-                  {brokenSince.job}.
+                  <Link href={runPath(brokenSince.job, brokenSince.buildId)}>
+                    <Time at={brokenSince.at} />
+                  </Link>{" "}
+                  in {brokenSince.job}.
                 </>
               ) : evidence ? (
                 `${EVIDENCE_WORDS[evidence]}.`

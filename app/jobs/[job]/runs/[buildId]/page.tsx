@@ -6,7 +6,9 @@ import { Table } from "@/app/components/table";
 import { pageOf, titled } from "@/app/shell/page-of";
 import { name } from "@/lib/contracts/common";
 import { runQuery, type RunDetail } from "@/lib/contracts/runs";
-import { formatCount, formatDuration, formatTime, plural } from "@/lib/domain/format";
+import { CopyCode } from "@/app/components/copy";
+import { Time } from "@/app/components/time";
+import { formatCount, formatDuration, plural } from "@/lib/domain/format";
 import { jobPath, runPath, testPath } from "@/lib/domain/links";
 import { getRunDetail } from "@/lib/reports/run-detail";
 import { Failures, FAILURES_WITH_TEXT, PassedTests } from "./run-tests";
@@ -124,7 +126,12 @@ function RunFacts(run: RunDetail) {
   return (
     <Facts
       facts={{
-        Started: startedAt ? formatTime(startedAt) : `about ${formatTime(run.at)}`,
+        Started: (
+          <>
+            {!startedAt && "about "}
+            <Time at={run.at} />
+          </>
+        ),
         Took: duration.summary ?? (duration.seconds !== null && formatDuration(duration.seconds)),
         Timeout: timeoutSeconds && formatDuration(timeoutSeconds),
         [run.batch.length > 0 ? "Batch of" : "PR"]: hasPull && (
@@ -144,7 +151,7 @@ function RunFacts(run: RunDetail) {
           </>
         ),
         Check: [context, required !== null && (required ? "required" : "optional")].filter(Boolean).join(", "),
-        Rerun: rerunCommand && <code>{rerunCommand}</code>,
+        Rerun: rerunCommand && <CopyCode text={rerunCommand} />,
         Labels: Object.entries(labels)
           .map((pair) => pair.join("="))
           .join(" "),

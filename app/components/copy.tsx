@@ -1,0 +1,70 @@
+"use client";
+
+import { useState } from "react";
+import { withQuery, type Query } from "@/lib/domain/links";
+import { messageOf } from "@/lib/domain/problem";
+import { SECOND, toIso } from "@/lib/domain/time";
+
+/** A page served over plain HTTP has no clipboard, so then the text is shown, selected. */
+function CopyButton({ label, getText }: { label: string; getText(): Promise<string> }) {
+  const [state, setState] = useState<{ isCopied?: true; text?: string; error?: string }>({});
+  async function copy() {
+    let text;
+    try {
+      text = await getText();
+      await navigator.clipboard.writeText(text);
+      setState({ isCopied: true });
+      setTimeout(() => setState({}), 2 * SECOND);
+    } catch (error) {
+      setState(text === undefined ? { error: messageOf(error) } : { text });
+    }
+  }
+  return (
+    <span className="copy">
+      <button type="button" onClick={() => void copy()}>
+        <span className={state.isCopied && "invisible"}>{label}</span>
+        <span role="status">{state.isCopied && "Copied"}</span>
+      </button>
+      {state.error && (
+        <span role="alert" className="failed small">
+          Nothing was copied: {state.error}
+        </span>
+      )}
+      {state.text && (
+        <textarea
+          aria-label="The text to copy"
+          readOnly
+          autoFocus
+          value={state.text}
+          onFocus={({ target }) => target.select()}
+        />
+      )}
+    </span>
+  );
+}
+
+export const CopyCode = ({ text, label = "Copy" }: { text: string; label?: string }) => (
+  <span className="inline">
+    <code>{text}</code>
+    <CopyButton label={label} getText={async () => text} />
+  </span>
+);
+
+/** Copies the API route at `path` as Markdown, with links that go on showing the figures of this moment. */
+export function CopyMarkdown({
+  path,
+  query = {},
+  label = "Copy as Markdown",
+}: {
+  path: string;
+  query?: Query;
+  label?: string;
+}) {
+  async function getText() {
+    const asOf = query.asOf || toIso(Date.now());
+    const response = await fetch(withQuery(`/api/v1${path}`, { ...query, asOf, format: "markdown", links: "here" }));
+    if (!response.ok) throw new Error((await response.json()).detail);
+    return response.text();
+  }
+  return <CopyButton label={label} getText={getText} />;
+}

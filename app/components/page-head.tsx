@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+import { SYNTHETIC_WARNING } from "@/lib/domain/markdown";
+import { Link } from "./link";
+import { SyntheticTag } from "./section";
+import { Time } from "./time";
+
+interface Props {
+  title: string;
+  /** The page's answer, for the preview that a chat or an issue shows of a link to it. */
+  answer: string;
+  synthetic: boolean;
+  action?: ReactNode;
+  children?: ReactNode;
+}
+
+export function PageHead({ title, answer, synthetic, action, children }: Props) {
+  const description = synthetic ? `${SYNTHETIC_WARNING} ${answer}` : answer;
+  return (
+    <div className="stack tight">
+      <meta property="og:site_name" content="flakeproof" />
+      <meta property="og:title" content={title} />
+      <meta property="og:description" content={description} />
+      <meta name="description" content={description} />
+      <div className="page-head">
+        <h1>
+          {title}
+          <SyntheticTag synthetic={synthetic} />
+        </h1>
+        {action}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+/** Says that a pasted link shows the past, and leads to the present. */
+export const AsOfNote = ({ asOf, current }: { asOf: string | number | null | undefined; current: string }) =>
+  asOf != null && (
+    <p>
+      <strong>
+        As it stood on <Time at={asOf} />.
+      </strong>{" "}
+      <Link href={current}>Show it as it is now</Link>
+    </p>
+  );

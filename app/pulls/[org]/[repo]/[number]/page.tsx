@@ -1,0 +1,81 @@
+import { CopyMarkdown } from "@/app/components/copy";
+import { Link, Outside } from "@/app/components/link";
+import { Mark } from "@/app/components/marks";
+import { AsOfNote, PageHead } from "@/app/components/page-head";
+import { Section } from "@/app/components/section";
+import { VerdictNotes, VerdictSentence } from "@/app/components/verdict";
+import { pageOf, titled } from "@/app/shell/page-of";
+import type { MarkName } from "@/lib/chart/marks";
+import { pullQuery, type PullReport } from "@/lib/contracts/pulls";
+import type { Advice } from "@/lib/domain/blame-words";
+import { changePath, pullPath } from "@/lib/domain/links";
+import { CAUSE_CAVEAT } from "@/lib/domain/verdict-words";
+import { getPull } from "@/lib/reports/pull";
+import { leadingVerdicts } from "@/lib/reports/pull-comment";
+import { PullJobPanel } from "./pull-job";
+
+const ADVICE_MARKS: Record<Advice, MarkName> = { look: "failed", rerun: "flaky", wait: "inconclusive", none: "passed" };
+const LEADING = 5;
+
+export const generateMetadata = titled(({ org, repo, number }) => `${org}/${repo}#${number}`);
+
+export default pageOf(pullQuery, async (query) => {
+  const pull = await getPull(query);
+  const { repo, number, title, state, url, head, asOf, jobs, change } = pull;
+  const verdicts = leadingVerdicts(pull).slice(0, LEADING);
+  const verdictPath = (job: string) => `${changePath(change.id, { job, asOf })}#${encodeURIComponent(job)}`;
+  return (
+    <>
+      <PageHead
+        title={title ?? `${repo}#${number}`}
+        answer={(verdicts[0] ?? pull).summary}
+        synthetic={pull.synthetic}
+        action={<CopyMarkdown path={pullPath(repo, number)} query={{ asOf }} />}
+      >
+        <p className="muted">
+          <Outside href={url}>{title ? `${repo}#${number}` : "Pull request"}</Outside>
+          {state && `, ${state}`}
+          {head && (
+            <>
+              , last tested at <code>{head.slice(0, 8)}</code>
+            </>
+          )}
+          .
+        </p>
+        <AsOfNote asOf={asOf} current={pullPath(repo, number)} />
+      </PageHead>
+      {verdicts.length > 0 && (
+        <Section title="What it did to the job">
+          {verdicts.map((comparison, index) => (
+            <div key={comparison.job} className="stack tight">
+              <VerdictSentence {...comparison} className={index === 0 ? "answer" : undefined} />
+              <VerdictNotes notes={comparison.notes} />
+              <p className="small">
+                <Link href={verdictPath(comparison.job)}>{comparison.job}, before and after</Link>
+              </p>
+            </div>
+          ))}
+          <p className="small muted">{CAUSE_CAVEAT}</p>
+        </Section>
+      )}
+      <Section title="Is it this PR?">
+        <AdviceSentence {...pull} className={verdicts.length > 0 ? undefined : "answer"} />
+        {jobs.map((job) => (
+          <PullJobPanel key={job.job} {...job} verdictPath={verdictPath(job.job)} />
+        ))}
+      </Section>
+    </>
+  );
+});
+
+function AdviceSentence({ advice, headline, summary, jobs, className }: PullReport & { className?: string }) {
+  return (
+    <p className={className} data-advice={advice}>
+      <strong className="status">
+        <Mark name={jobs.length > 0 ? ADVICE_MARKS[advice] : "no-data"} />
+        {headline}
+      </strong>
+      {summary.slice(headline.length)}
+    </p>
+  );
+}

@@ -1,0 +1,134 @@
+import { CopyCode } from "@/app/components/copy";
+import { Link, Outside } from "@/app/components/link";
+import { Mark, OutcomeStatus } from "@/app/components/marks";
+import { CommitLink, logsInWords } from "@/app/components/run-table";
+import { Facts } from "@/app/components/section";
+import { Table } from "@/app/components/table";
+import { Time } from "@/app/components/time";
+import type { PullAttempt, PullJob } from "@/lib/contracts/pulls";
+import { CAUSE_WORDS } from "@/lib/domain/blame-words";
+import { distinct } from "@/lib/domain/collections";
+import { plural } from "@/lib/domain/format";
+import { errorPath, jobPath, runPath } from "@/lib/domain/links";
+
+type Diagnosis = NonNullable<PullAttempt["diagnosis"]>;
+
+const STRIP = 20;
+
+/** One job on a PR: what to do about its newest run and why, then every attempt. */
+export function PullJobPanel({
+  job,
+  required,
+  advice,
+  adviceText,
+  rerunCommand,
+  attempts,
+  verdictPath,
+}: PullJob & { verdictPath: string }) {
+  const { diagnosis } = attempts[0]!;
+  const revisions = distinct(attempts.flatMap(({ head }) => head ?? [])).length;
+  return (
+    <article className="stack ruled" aria-label={job}>
+      <div className="section-head">
+        <h3>
+          <Link href={jobPath(job)}>{job}</Link>{" "}
+          {required !== null && <span className="small muted">{required ? "required" : "optional"}</span>}
+        </h3>
+        <Link className="small" href={verdictPath}>
+          Before and after this PR
+        </Link>
+      </div>
+      {advice !== "none" && (
+        <Facts
+          facts={{
+            Cause: diagnosis && <Cause {...diagnosis} />,
+            Error: diagnosis && diagnosis.errors.length > 0 && <Errors {...diagnosis} />,
+            Next: (
+              <span className="inline">
+                <strong>{adviceText}</strong>
+                {rerunCommand && advice === "rerun" && <CopyCode text={rerunCommand} />}
+              </span>
+            ),
+            Rerun: rerunCommand && diagnosis && advice !== "rerun" && <CopyCode text={rerunCommand} />,
+          }}
+        />
+      )}
+      <details>
+        <summary className="small">
+          {advice === "none" && `${adviceText} `}
+          {plural(attempts.length, "attempt")}
+          {revisions > 0 && ` on ${plural(revisions, "revision")}`}{" "}
+          {attempts
+            .slice(0, STRIP)
+            .reverse()
+            .map(({ buildId, outcome }) => (
+              <Mark key={buildId} name={outcome} />
+            ))}
+        </summary>
+        <Attempts job={job} attempts={attempts} />
+      </details>
+    </article>
+  );
+}
+
+const Cause = ({ cause, evidence }: Diagnosis) => (
+  <span data-cause={cause}>
+    <strong>{CAUSE_WORDS[cause]}.</strong> {evidence}
+  </span>
+);
+
+function Errors({ errors, moreErrors }: Diagnosis) {
+  return (
+    <>
+      {errors.map(({ id, title, elsewhere, issue }) => (
+        <p key={id}>
+          <Link href={errorPath(id)}>{title}</Link>{" "}
+          <span className="small muted">
+            {elsewhere > 0 ? `in ${plural(elsewhere, "run")} elsewhere` : "seen nowhere else"}
+            {issue && (
+              <>
+                , <Outside href={issue}>its issue</Outside>
+              </>
+            )}
+          </span>
+        </p>
+      ))}
+      {moreErrors > 0 && <p className="small muted">And {plural(moreErrors, "more error")}.</p>}
+    </>
+  );
+}
+
+function Attempts({ job, attempts }: Pick<PullJob, "job" | "attempts">) {
+  const describe = (run: PullAttempt) => (
+    <>
+      <p>
+        <OutcomeStatus {...run} />{" "}
+        <Link href={runPath(job, run.buildId)}>
+          <Time at={run.at} />
+        </Link>
+      </p>
+      {run.diagnosis && (
+        <>
+          <Cause {...run.diagnosis} />
+          <Errors {...run.diagnosis} />
+        </>
+      )}
+    </>
+  );
+  return (
+    <Table
+      label={`Attempts of ${job}`}
+      compact
+      rows={attempts}
+      columns={[
+        { head: "Revision", cell: (run) => <CommitLink run={run} commit={run.head} /> },
+        { head: "Attempt, newest first", kind: "wide", cell: describe },
+        attempts.some(({ url }) => url) && {
+          head: "Logs",
+          kind: "number",
+          cell: (run) => run.url && <Outside href={run.url}>{logsInWords(run)}</Outside>,
+        },
+      ]}
+    />
+  );
+}
