@@ -43,12 +43,13 @@ function CopyButton({ label, getText }: { label: string; getText(): Promise<stri
   );
 }
 
-export const CopyCode = ({ text, label = "Copy" }: { text: string; label?: string }) => (
-  <span className="inline">
-    <code>{text}</code>
-    <CopyButton label={label} getText={async () => text} />
-  </span>
-);
+export const CopyCode = ({ text }: { text: string | null }) =>
+  text && (
+    <span className="inline">
+      <code>{text}</code>
+      <CopyButton label="Copy" getText={async () => text} />
+    </span>
+  );
 
 /** Copies the API route at `path` as Markdown, with links that go on showing the figures of this moment. */
 export function CopyMarkdown({

@@ -16,19 +16,19 @@ interface Props {
 export function PageHead({ title, answer, synthetic, action, children }: Props) {
   const description = synthetic ? `${SYNTHETIC_WARNING} ${answer}` : answer;
   return (
-    <div className="stack tight">
+    <div className="page-head">
       <meta property="og:site_name" content="flakeproof" />
       <meta property="og:title" content={title} />
       <meta property="og:description" content={description} />
       <meta name="description" content={description} />
-      <div className="page-head">
+      <div className="stack tight">
         <h1>
           {title}
           <SyntheticTag synthetic={synthetic} />
         </h1>
-        {action}
+        {children}
       </div>
-      {children}
+      {action}
     </div>
   );
 }

@@ -66,7 +66,7 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
 
 /** For data that is invented, on a server whose config does not say so of every page. */
 export const SyntheticTag = ({ synthetic }: { synthetic: boolean }) =>
-  synthetic && <span className="flaky small"> synthetic</span>;
+  synthetic && <span className="flaky small synthetic-tag"> synthetic</span>;
 
 /** Text that may scroll, so the keyboard has to be able to reach it. */
 export const Preformatted = ({ children }: { children: string }) => <pre tabIndex={0}>{children}</pre>;

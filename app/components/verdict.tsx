@@ -1,6 +1,8 @@
-import type { Comparison } from "@/lib/contracts/comparison";
+import type { ReactNode } from "react";
+import type { Comparison, JobComparison } from "@/lib/contracts/comparison";
 import { formatEvidence } from "@/lib/domain/format";
 import { withQuery } from "@/lib/domain/links";
+import { nextStepOf } from "@/lib/domain/next-step";
 import { excludedInWords } from "@/lib/domain/run-words";
 import { total } from "@/lib/stats/counts";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
@@ -23,6 +25,28 @@ export function VerdictSentence({
         {headline}
       </strong>
       {summary.slice(headline.length)}
+    </p>
+  );
+}
+
+/** `href` leads to the errors, before and after. */
+export function NextStep({
+  comparison,
+  href,
+  children,
+}: {
+  comparison: JobComparison;
+  href: string;
+  children?: ReactNode;
+}) {
+  const step = nextStepOf(comparison);
+  if (!step) return null;
+  return (
+    <p className="inline" data-next-step>
+      <span>
+        <strong>Next:</strong> {step.includes("error") ? <Link href={href}>{step}</Link> : step}
+      </span>
+      {step.startsWith("Rerun") && children}
     </p>
   );
 }

@@ -48,7 +48,7 @@ export function Masthead() {
             name="q"
             required
             aria-label="Search"
-            placeholder="Search errors, tests, jobs, a PR number or a Prow link"
+            placeholder="Error, test, job, PR or Prow link"
           />
         </Form>
       </div>

@@ -46,7 +46,7 @@ export function SyncStatus({ initial }: { initial?: Health }) {
     <div role="status">
       {health?.synthetic && (
         <Notice>
-          <strong>Synthetic data.</strong> This project and all its runs are invented.
+          <strong id="all-synthetic">Synthetic data.</strong> Every run here is invented.
         </Notice>
       )}
       {isError && <Notice>The server is not answering, so this page may be out of date.</Notice>}

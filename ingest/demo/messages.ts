@@ -48,6 +48,7 @@ export const MESSAGES = {
   podSandbox: (random) =>
     unexpected(random, "failed to set up pod sandbox network: no IP addresses available in range"),
   snapshot: (random) => unexpected(random, 'no matches for kind "VolumeSnapshotClass" in version "v1beta1"'),
+  invalidTemplate: (random) => unexpected(random, 'NimbusMachineTemplate is invalid: unknown field "spec.diskSise"'),
   bootstrapCluster: (random) => unexpected(random, "failed to create the bootstrap cluster: kubelet is not healthy"),
 } satisfies Record<string, Message>;
 

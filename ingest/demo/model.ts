@@ -42,7 +42,19 @@ export interface Fault extends When {
 /** A run that goes as written, whatever the dice say. */
 export interface Incident {
   daysAgo: number;
-  kind: "pass" | "slow" | "stuck" | "lost" | "aborted" | "no-pod" | "timeout" | "conflict" | "script" | "set-up";
+  kind:
+    | "pass"
+    | "own-bug"
+    | "flake"
+    | "slow"
+    | "stuck"
+    | "lost"
+    | "aborted"
+    | "no-pod"
+    | "timeout"
+    | "conflict"
+    | "script"
+    | "set-up";
   pull?: number;
 }
 

@@ -45,6 +45,12 @@ export function playRun(job: DemoJob, trigger: Trigger, random: Random): Ending 
       const echo = { name: SET_UP, seconds: 0, failure: ECHO };
       return endingOf([echo, { ...setUp, failure: MESSAGES.bootstrapCluster(random) }, echo]);
     }
+    case "own-bug":
+      specs[0]!.failure = MESSAGES.invalidTemplate(random);
+      break;
+    case "flake":
+      specs.at(-2)!.failure = MESSAGES.imagePull(random);
+      break;
     case "slow":
       random.pick(specs).seconds += SLOW_EXTRA_SECONDS;
       break;

@@ -92,6 +92,9 @@ export const JOBS: DemoJob[] = [
       { daysAgo: 8, kind: "aborted" },
       { daysAgo: 19, kind: "aborted" },
       { daysAgo: 27, kind: "no-pod" },
+      // Two red PRs: one by its own fault, and one by a flake.
+      ...[0.6, 0.45, 0.3].map((daysAgo): Incident => ({ daysAgo, kind: "own-bug", pull: 1432 })),
+      { daysAgo: 0.2, kind: "flake", pull: 1434 },
     ],
   },
 

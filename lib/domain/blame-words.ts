@@ -17,7 +17,7 @@ export const ADVICE_WORDS: Record<Advice, string> = {
   look: "Look at your change",
   rerun: "Rerun",
   wait: "Wait",
-  none: "Nothing to do",
+  none: "All green",
 };
 
 const DOUBTS = {

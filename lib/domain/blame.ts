@@ -10,8 +10,8 @@ export type Cause = (typeof CAUSES)[number];
 export const LATELY = 30 * DAY;
 /** A run of failures that chance gives more often than this is not worth a name. */
 const UNLIKELY = 0.05;
-/** Errors that others meet too get more benefit of the doubt. */
-const UNLIKELY_IF_KNOWN = 0.01;
+/** Asked of an outage, and of repeats of an error that others meet too, since a flaky job often mimics both. */
+const VERY_UNLIKELY = 0.01;
 const LEAST_OUTAGE = 3;
 /** However bad the job usually is, nobody gets through this many failures in a row. */
 const CERTAIN_OUTAGE = 20;
@@ -94,7 +94,7 @@ export function blame(failure: Attempt, { own, others, sightingsOf }: Surroundin
 
 /** The first failure is why we are looking, so only the repeats count as evidence. */
 function isTooOften(times: number, rate: number, isKnown: boolean): boolean {
-  return times >= (isKnown ? 3 : 2) && rate ** (times - 1) < (isKnown ? UNLIKELY_IF_KNOWN : UNLIKELY);
+  return times >= (isKnown ? 3 : 2) && rate ** (times - 1) < (isKnown ? VERY_UNLIKELY : UNLIKELY);
 }
 
 /** The failures in a row that hold this one. */
@@ -116,7 +116,7 @@ function outageAround(failure: Attempt, others: readonly Attempt[]): Finding | n
   const earlier = others.filter(({ at }) => at < first.at && at >= first.at - LATELY);
   const usual = likelyRate(earlier.filter(hasFailed).length, earlier.length);
   const isOutage =
-    streak.length >= CERTAIN_OUTAGE || (streak.length >= LEAST_OUTAGE && usual ** streak.length < UNLIKELY);
+    streak.length >= CERTAIN_OUTAGE || (streak.length >= LEAST_OUTAGE && usual ** streak.length < VERY_UNLIKELY);
   // A PR's failure just before the others', with errors of its own, is not part of their outage.
   const isPartOfIt =
     first.at <= failure.at || streak.some(({ errors }) => errors.some((id) => failure.errors.includes(id)));

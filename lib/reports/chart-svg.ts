@@ -170,7 +170,7 @@ function key({ runs, levels, claims }: Timeline): string[] {
   ];
   let [x, y] = [MARGIN, HEIGHT - 30];
   return entries.flatMap(({ words, draw }) => {
-    const size = 26 + words.length * (LETTER_WIDTH - 0.8);
+    const size = 32 + words.length * (LETTER_WIDTH - 0.8);
     if (x + size > WIDTH) [x, y] = [MARGIN, y + 17];
     x += size;
     return [draw(x - size + 6, y - 4), text(words, x - size + 17, y)];

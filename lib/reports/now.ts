@@ -22,7 +22,7 @@ export function describeNow(type: JobType, runs: readonly Run[], { hits, target,
   const recent = runs.filter(({ at }) => at >= newestAt - DEFAULT_WINDOW);
   const side = sideOfRuns(recent);
   const older = recent.filter((run) => isCounted(run) && run.at < (mergedAt ?? 0)).length;
-  const mixed = older > 0 && older < total(side) ? ` ${formatCount(older)} of those ran before the merge.` : "";
+
   const stale = isStale(
     type,
     runs.slice(-STRIP_RUNS).map(({ at }) => at),
@@ -35,13 +35,16 @@ export function describeNow(type: JobType, runs: readonly Run[], { hits, target,
     : null;
   const now = { ...side, reliable: !stale && isReliable(side, target), stale, errorLastSeen };
   const error = hits && runs.length > 0 ? ` ${lastSeenInWords(errorLastSeen, runs.length)}` : "";
-  return { ...now, summary: rateInWords(now, target) + mixed + error };
+  return { ...now, summary: rateInWords(now, target, older) + error };
 }
 
-function rateInWords({ rate, interval, to, reliable, stale, ...counts }: Omit<Now, "summary">, target: number): string {
+function rateInWords(now: Omit<Now, "summary">, target: number, beforeMerge: number): string {
+  const { rate, interval, to, reliable, stale, ...counts } = now;
   if (rate === null || interval === null || to === null) return "No run has passed or failed.";
   const figures = `${formatShare(counts)} passed in the 30 days to ${formatDate(to)} (${formatPercent(rate)}, likely ${formatInterval(interval)}).`;
   if (stale) return `${figures} No newer run is stored, so this is stale.`;
+  if (!reliable && beforeMerge > 0 && beforeMerge < total(counts))
+    return `${figures} Of those runs, ${formatCount(beforeMerge)} came before the merge.`;
   const standing = reliable
     ? "Reliable: that meets"
     : interval[1] < target

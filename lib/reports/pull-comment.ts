@@ -31,7 +31,7 @@ const MAX_URL = 500;
 const text = (said: string, length = 150) => markdownText(shorten(said, length));
 const linkOut = (said: string, url: string | null) => markdownLink(said, url && url.length <= MAX_URL ? url : null);
 const needsSomething = ({ advice, attempts }: PullJob) => advice !== "none" && attempts[0]!.outcome !== "running";
-const isOver = ({ state }: PullReport) => state === "merged" || state === "closed";
+export const isOver = ({ state }: PullReport) => state === "merged" || state === "closed";
 
 /** The verdicts that lead, the most telling first. Of a PR that nobody called a fix, only the decided ones do. */
 export function leadingVerdicts({ leadsWithVerdict, change }: PullReport): ChangeComparison[] {

@@ -1,9 +1,9 @@
 import type { PullJob, PullQuery, PullReport } from "../contracts/pulls";
 import { findPullFacts } from "../db/pulls";
 import type { Cause } from "../domain/blame";
-import { ADVICE, ADVICE_WORDS } from "../domain/blame-words";
+import { ADVICE, ADVICE_WORDS, type Advice } from "../domain/blame-words";
 import { groupBy } from "../domain/collections";
-import { formatCount, plural } from "../domain/format";
+import { plural } from "../domain/format";
 import { pullUrl } from "../domain/links";
 import { nameOfPull, type PullName } from "../domain/pull";
 import { toIso } from "../domain/time";
@@ -37,7 +37,7 @@ export async function reportPull(name: PullName, asOf?: number): Promise<PullRep
     head,
     synthetic,
     asOf: toIso(asOf),
-    ...sumUp(jobs),
+    ...sumUp(jobs, state),
     jobs,
     leadsWithVerdict: change.declared || Boolean(facts?.fixesFlake) || isDecided,
     change,
@@ -64,24 +64,25 @@ function phraseOf({ attempts: [newest] }: PullJob): string {
 }
 
 /** An optional job decides the advice only when every required one is content. */
-function sumUp(jobs: readonly PullJob[]): Pick<PullReport, "headline" | "summary" | "advice"> {
+function sumUp(
+  jobs: readonly PullJob[],
+  state: PullReport["state"],
+): Pick<PullReport, "headline" | "summary" | "advice"> {
+  const say = (headline: string, rest: string, advice: Advice = "none") => ({
+    headline,
+    summary: `${headline}: ${rest}.`,
+    advice,
+  });
+  if (jobs.length === 0) return say("No runs", "none of this PR's is stored");
   const open = jobs.filter(({ advice }) => advice !== "none");
   const [first] = open;
-  if (!first) {
-    const passed = jobs.filter(({ current }) => current).length;
-    const [headline, rest] =
-      jobs.length === 0
-        ? ["No runs", "none of this PR's is stored"]
-        : [
-            ADVICE_WORDS.none,
-            `${passed === 1 ? "its job" : `all ${formatCount(passed)} jobs`} passed on the newest revision`,
-          ];
-    return { headline, summary: `${headline}: ${rest}.`, advice: "none" };
-  }
+  const passed = jobs.filter(({ current }) => current).length;
+  if (!first) return say(ADVICE_WORDS.none, `${plural(passed, "job")} passed on the newest revision`);
+
   const kindOf = (job: PullJob) => (job.required === null ? "job" : job.required ? "required job" : "optional job");
-  const clauses = [...groupBy(open, (job) => `${kindOf(job)} ${phraseOf(job)}`).values()].map(
-    (same) => `${plural(same.length, kindOf(same[0]!))} ${phraseOf(same[0]!)}`,
-  );
-  const headline = ADVICE_WORDS[first.advice];
-  return { headline, summary: `${headline}: ${clauses.join("; ")}.`, advice: first.advice };
+  const clauses = [...groupBy(open, (job) => `${kindOf(job)} ${phraseOf(job)}`).values()]
+    .map((same) => `${plural(same.length, kindOf(same[0]!))} ${phraseOf(same[0]!)}`)
+    .join("; ");
+  if (state === "merged" || state === "closed") return say("Nothing to do", `it is ${state}, though ${clauses}`);
+  return say(ADVICE_WORDS[first.advice], clauses, first.advice);
 }

@@ -1,7 +1,7 @@
 import { RateChart } from "@/app/charts/rate-chart";
 import { Link } from "@/app/components/link";
 import { Facts } from "@/app/components/section";
-import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
+import { BeforeAndAfter, NextStep, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
 import type { View } from "@/app/shell/page-of";
 import type { ChangeComparison } from "@/lib/contracts/changes";
 import type { Timeline } from "@/lib/contracts/timeline";
@@ -42,6 +42,7 @@ export function JobAnswer({ comparison, timeline, error, view }: Props) {
         </p>
       )}
       <VerdictSentence {...comparison} className={leadsWithNow ? undefined : "answer"} />
+      <NextStep comparison={comparison} href={view.href({ job }, "errors")} />
       <VerdictNotes notes={verdict === "improved" || verdict === "regressed" ? [...notes, CAUSE_CAVEAT] : notes} />
       <RateChart timeline={timeline} />
       <div className="columns">

@@ -1,9 +1,9 @@
-import { CopyMarkdown } from "@/app/components/copy";
+import { CopyCode, CopyMarkdown } from "@/app/components/copy";
 import { Link, Outside } from "@/app/components/link";
 import { Mark } from "@/app/components/marks";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { Section } from "@/app/components/section";
-import { VerdictNotes, VerdictSentence } from "@/app/components/verdict";
+import { NextStep, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
 import { pageOf, titled } from "@/app/shell/page-of";
 import type { MarkName } from "@/lib/chart/marks";
 import { pullQuery, type PullReport } from "@/lib/contracts/pulls";
@@ -11,7 +11,7 @@ import type { Advice } from "@/lib/domain/blame-words";
 import { changePath, pullPath } from "@/lib/domain/links";
 import { CAUSE_CAVEAT } from "@/lib/domain/verdict-words";
 import { getPull } from "@/lib/reports/pull";
-import { leadingVerdicts } from "@/lib/reports/pull-comment";
+import { isOver, leadingVerdicts } from "@/lib/reports/pull-comment";
 import { PullJobPanel } from "./pull-job";
 
 const ADVICE_MARKS: Record<Advice, MarkName> = { look: "failed", rerun: "flaky", wait: "inconclusive", none: "passed" };
@@ -49,6 +49,9 @@ export default pageOf(pullQuery, async (query) => {
           {verdicts.map((comparison, index) => (
             <div key={comparison.job} className="stack tight">
               <VerdictSentence {...comparison} className={index === 0 ? "answer" : undefined} />
+              <NextStep comparison={comparison} href={`${changePath(change.id, { job: comparison.job, asOf })}#errors`}>
+                <CopyCode text={jobs.find(({ job }) => job === comparison.job)?.rerunCommand ?? null} />
+              </NextStep>
               <VerdictNotes notes={comparison.notes} />
               <p className="small">
                 <Link href={verdictPath(comparison.job)}>{comparison.job}, before and after</Link>
@@ -61,7 +64,7 @@ export default pageOf(pullQuery, async (query) => {
       <Section title="Is it this PR?">
         <AdviceSentence {...pull} className={verdicts.length > 0 ? undefined : "answer"} />
         {jobs.map((job) => (
-          <PullJobPanel key={job.job} {...job} verdictPath={verdictPath(job.job)} />
+          <PullJobPanel key={job.job} {...job} verdictPath={verdictPath(job.job)} isOver={isOver(pull)} />
         ))}
       </Section>
     </>
@@ -69,10 +72,11 @@ export default pageOf(pullQuery, async (query) => {
 });
 
 function AdviceSentence({ advice, headline, summary, jobs, className }: PullReport & { className?: string }) {
+  const isRed = jobs.some((job) => job.advice !== "none");
   return (
     <p className={className} data-advice={advice}>
       <strong className="status">
-        <Mark name={jobs.length > 0 ? ADVICE_MARKS[advice] : "no-data"} />
+        <Mark name={jobs.length === 0 || (isRed && advice === "none") ? "no-data" : ADVICE_MARKS[advice]} />
         {headline}
       </strong>
       {summary.slice(headline.length)}

@@ -24,7 +24,8 @@ export function PullJobPanel({
   rerunCommand,
   attempts,
   verdictPath,
-}: PullJob & { verdictPath: string }) {
+  isOver,
+}: PullJob & { verdictPath: string; isOver: boolean }) {
   const { diagnosis } = attempts[0]!;
   const revisions = distinct(attempts.flatMap(({ head }) => head ?? [])).length;
   return (
@@ -32,7 +33,7 @@ export function PullJobPanel({
       <div className="section-head">
         <h3>
           <Link href={jobPath(job)}>{job}</Link>{" "}
-          {required !== null && <span className="small muted">{required ? "required" : "optional"}</span>}
+          {required !== null && <span className="small muted plain">{required ? "required" : "optional"}</span>}
         </h3>
         <Link className="small" href={verdictPath}>
           Before and after this PR
@@ -43,13 +44,13 @@ export function PullJobPanel({
           facts={{
             Cause: diagnosis && <Cause {...diagnosis} />,
             Error: diagnosis && diagnosis.errors.length > 0 && <Errors {...diagnosis} />,
-            Next: (
+            Next: !isOver && (
               <span className="inline">
                 <strong>{adviceText}</strong>
                 {rerunCommand && advice === "rerun" && <CopyCode text={rerunCommand} />}
               </span>
             ),
-            Rerun: rerunCommand && diagnosis && advice !== "rerun" && <CopyCode text={rerunCommand} />,
+            Rerun: !isOver && rerunCommand && diagnosis && advice !== "rerun" && <CopyCode text={rerunCommand} />,
           }}
         />
       )}

@@ -1,0 +1,29 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    env:
+      FLAKEPROOF_TEST_DATA: ${{ github.workspace }}/../test-data
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+          cache: npm
+      - name: Fetch the real runs, which are not part of this repository
+        env:
+          ARCHIVE: ${{ vars.TEST_DATA_URL }}
+        run: |
+          mkdir -p "$FLAKEPROOF_TEST_DATA"
+          curl -fsSL "${ARCHIVE:?Set the repository variable TEST_DATA_URL: see CONTRIBUTING.md}" | tar -xz -C "$FLAKEPROOF_TEST_DATA"
+      - run: .ci/run

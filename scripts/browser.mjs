@@ -1,0 +1,17 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { chromium } from "playwright";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+
+/** `CHROMIUM_PATH`, else one on `PATH`, else Playwright's own. */
+export function findBrowser() {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const onPath = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  return process.env.CHROMIUM_PATH || [...onPath, chromium.executablePath()].find((file) => existsSync(file));
+}
+
+export const launchOptions = () => ({
+  executablePath: findBrowser(),
+  args: ["--disable-quic", "--disable-background-networking"],
+});

@@ -1,0 +1,111 @@
+import { exec } from "node:child_process";
+import path from "node:path";
+import { promisify } from "node:util";
+import { expect } from "playwright/test";
+import { BUCKETS, noData } from "../support/shared-data";
+import { clipboardOf, DEMO_PULLS, PHONE, test } from "./support";
+
+const HA = "Make the apiversion-upgrade management cluster HA";
+
+test("from home to a change, its verdict, its chart and a failed run", async ({ page }) => {
+  await page.goto("/");
+  await expect(page.getByText("Synthetic data.")).toBeVisible();
+  await page.getByRole("link", { name: HA }).click();
+  const job = page.getByRole("region", { name: "periodic-nimbus-apiversion-upgrade-main" });
+  await expect(job.locator("[data-verdict]").first()).toHaveText("Improved: 22 of 24 passed after, 11 of 51 before.");
+  await expect(job.locator("a[data-outcome=passed]")).toHaveCount(22 + 11);
+  await expect(job.locator("a[data-outcome=failed]")).toHaveCount(2 + 40);
+  await expect(job.locator("[data-level]")).toHaveCount(2);
+  await job.locator("a[data-outcome=failed]").first().click({ force: true });
+  await expect(page.locator(".answer")).toContainText(/^Failed: \d of \d tests failed/);
+  await expect(page.locator("pre").first()).toContainText("Unexpected error");
+});
+
+test("on a phone, a link from a PR shows the verdict and the next step without scrolling", async ({ page }) => {
+  await page.setViewportSize(PHONE);
+  await page.goto(`${DEMO_PULLS}/1421`);
+  await expect(page.locator("[data-verdict]")).toContainText("Too early to tell: 4 of 4 passed after");
+  await expect(page.locator("[data-next-step]")).toContainText("Rerun the job on the PR./test pull-nimbus-e2e");
+  await expect(page.locator("[data-next-step]")).toBeInViewport({ ratio: 1 });
+  await page.goto("/changes/ha-management-cluster");
+  await expect(page.locator("[data-next-step]").first()).toBeInViewport({ ratio: 1 });
+});
+
+test("the week's costliest errors are on the home page, and paste into notes", async ({ page, baseURL }) => {
+  await page.goto("/");
+  const rows = page.getByRole("table", { name: "Errors" }).locator("tbody tr");
+  await expect(
+    rows.filter({ hasText: "The node image is missing" }).getByRole("link", { name: "Its issue" }),
+  ).toBeVisible();
+  await expect(rows.filter({ hasText: "ImagePullBackOff" })).toContainText("No issue.");
+  await page.getByRole("button", { name: "Copy the week as Markdown" }).click();
+  await expect(page.getByText("Copied")).toBeVisible();
+  const notes = await clipboardOf(page);
+  expect(notes).toContain("| Error | Failed runs | CI hours | Since | Issue |");
+  expect(notes).toContain(`[no matches for kind "VolumeSnapshotClass" in version "v1beta1"](${baseURL}/errors/`);
+  expect(notes).toContain("Synthetic data");
+});
+
+test("a red PR is found by its number, and says whether to rerun or debug", async ({ page }) => {
+  const search = async (words) => {
+    await page.getByRole("searchbox").fill(words);
+    await page.keyboard.press("Enter");
+  };
+  await page.goto("/");
+  await search("1432");
+  await expect(page.locator("[data-advice]")).toContainText("Look at your change");
+  await expect(page.locator("[data-cause]").first()).toContainText(
+    "Likely this PR. 3 failures here have the same error",
+  );
+  await search("#1434");
+  await expect(page.locator("[data-advice]")).toHaveText("Rerun: 1 required job hit a known flake.");
+  await page.getByRole("button", { name: "Copy", exact: true }).click();
+  await expect.poll(() => clipboardOf(page)).toBe("/test pull-nimbus-e2e");
+});
+
+test("another project gets from nothing to a first verdict", async ({ page, project }) => {
+  test.skip(noData, "The real runs are absent.");
+  await project.run("init", path.join(BUCKETS, "test-platform-results"));
+  await page.goto(await project.serve());
+  const row = page
+    .getByRole("row")
+    .filter({ hasText: "4.14-stable" })
+    .filter({ has: page.locator(".strip") });
+  // The page fills in by itself as the first sync goes on.
+  await row.getByRole("link").first().click({ timeout: 120_000 });
+  await expect(page.getByText("with 203 stored runs")).toBeVisible({ timeout: 120_000 });
+  await page.getByRole("link", { name: "Compare here" }).nth(3).click();
+  await expect(page.locator("[data-verdict]")).toContainText(/: \d of \d passed after, \d+ of \d+ before\./);
+});
+
+test("the API page's commands fetch a verdict and gate on it", async ({ page }) => {
+  const shell = (command) => promisify(exec)(command).catch((error) => error);
+  test.skip("code" in (await shell("curl --version && jq --version")), "It needs curl and jq.");
+  await page.goto("/");
+  await page.getByRole("link", { name: "API", exact: true }).click();
+  await expect(page.getByText("GET /changes/{id}", { exact: true })).toBeVisible();
+  const [fetchIt, gate] = await page.locator("pre").allTextContents();
+  expect((await shell(fetchIt)).stdout).toContain('"verdict": "improved"');
+  const codeFor = async (id) => (await shell(gate.replace("ha-management-cluster", id))).code ?? 0;
+  expect(await codeFor("ha-management-cluster")).toBe(0);
+  expect(await codeFor("retry-image-pulls")).toBe(1);
+  expect(await codeFor("mistyped")).not.toBe(0);
+});
+
+test("a number leads to exactly the runs that make it", async ({ page }) => {
+  const runs = page.getByRole("table", { name: "Runs", exact: true }).locator("tbody tr");
+  await page.goto("/");
+  await page.getByRole("link", { name: HA }).click();
+  await page.getByRole("link", { name: "22 of 24", exact: true }).click();
+  await expect(runs).toHaveCount(24);
+  await expect(runs.filter({ hasText: "Failed" })).toHaveCount(2);
+
+  await page.goto("/");
+  const failedRuns = page
+    .getByRole("row")
+    .filter({ hasText: "is not ready after 5m0s" })
+    .getByRole("link", { name: /^\d+$/ });
+  const count = Number(await failedRuns.textContent());
+  await failedRuns.click();
+  await expect(runs).toHaveCount(count);
+});

@@ -1,0 +1,213 @@
+import { expect, test } from "vitest";
+import { followUp } from "@/ingest/github/follow-up";
+import { pullSchema } from "@/lib/contracts/pulls";
+import { getChangeReport, listChangeRuns, listChanges } from "@/lib/reports/changes";
+import { reportPull } from "@/lib/reports/pull";
+import { sha } from "../support/github-stand-in";
+import { hoursAgo, pullFixture, REPO } from "../support/pull-fixture";
+
+const HEALTHY = "ppppfpppppppppfppppppppppppppp";
+const FLAKY = "ffffp".repeat(10);
+const pull = async (number, asOf?) => pullSchema.parse(await reportPull({ repo: REPO, pull: number }, asOf));
+const comparisonOf = async (id) => (await getChangeReport({ id })).comparisons[0];
+const counts = ({ passed, failed }) => [passed, failed];
+
+test("each job gets its cause, its advice and its command, the most pressing first", async () => {
+  const { addRun, addOthers, sync } = await pullFixture({
+    errors: [
+      { name: "etcd is unstable", pattern: "lost its leader", issue: "https://github.com/acme/widget/issues/9" },
+    ],
+  });
+  for (const job of ["pull-e2e", "pull-lint", "pull-unit"]) addOthers(HEALTHY, { ago: 10, job });
+  addOthers(`${HEALTHY}ffff`, { ago: 10, job: "pull-down", error: "the registry is gone" });
+  addRun({ pull: 7, ago: 9, head: "first", job: "pull-old", error: "typo" });
+  addRun({ pull: 7, ago: 8, head: "first", job: "pull-unit", error: "undefined: widget.Spin" });
+  addRun({ pull: 7, ago: 5, job: "pull-unit", error: "undefined: widget.Spin" });
+  addRun({ pull: 7, ago: 5, job: "pull-e2e", error: "etcd lost its leader" });
+  addRun({ pull: 7, ago: 5, job: "pull-down", error: "the registry is gone" });
+  addRun({ pull: 7, ago: 5, job: "pull-lint", error: "a new complaint", optional: true });
+  addRun({ pull: 7, ago: 5, job: "pull-build" });
+  await sync();
+
+  const report = await pull(7);
+  expect(
+    report.jobs.map(({ job, required, advice, attempts }) => [job, required, advice, attempts[0].diagnosis?.cause]),
+  ).toEqual([
+    ["pull-unit", true, "look", "likely-this-pr"],
+    ["pull-e2e", true, "rerun", "known-flake"],
+    ["pull-down", true, "wait", "broken-for-everyone"],
+    ["pull-lint", false, "rerun", "cant-tell"],
+    ["pull-build", true, "none", undefined],
+    ["pull-old", true, "none", "cant-tell"],
+  ]);
+  expect(report).toMatchObject({ advice: "look", head: sha("head of 7"), state: null });
+  expect(report.jobs[0].attempts.map(({ head }) => head)).toEqual([sha("head of 7"), sha("first")]);
+  expect(report.jobs[1].rerunCommand).toBe("/test pull-e2e");
+  // Two in each of four jobs, less pull-down's, which have another error.
+  expect(report.jobs[1].attempts[0].diagnosis.errors).toMatchObject([
+    { title: "etcd is unstable", elsewhere: 6, issue: "https://github.com/acme/widget/issues/9" },
+  ]);
+  expect((await pull(7, Date.parse(hoursAgo(6)))).jobs.map(({ job }) => job)).toEqual(["pull-old", "pull-unit"]);
+  await expect(pull(8)).rejects.toThrow("No run of acme/widget#8 is stored");
+  await expect(reportPull({ repo: "acme/other", pull: 7 })).rejects.toThrow("No run");
+});
+
+test("a PR's verdict leads only once it is decided, or the PR is labelled kind/flake", async () => {
+  const { github, addRun, addOthers, sync } = await pullFixture();
+  for (const [number, greens] of [2, 2, 3].map((count, index) => [index + 1, count])) {
+    const job = `pull-${number}`;
+    addOthers(FLAKY, { ago: 10, job });
+    for (let ago = greens; ago > 0; ago--) addRun({ pull: number, ago, job });
+    github.pulls.set(number, { labels: number === 2 ? ["kind/flake"] : ["kind/bug"] });
+  }
+  await sync();
+  await followUp({ pulls: [1, 2, 3].map((number) => ({ repo: REPO, pull: number })) });
+  const reports = [await pull(1), await pull(2), await pull(3)];
+  expect(reports.map(({ leadsWithVerdict, change }) => [leadsWithVerdict, change.comparisons[0].verdict])).toEqual([
+    [false, "inconclusive"],
+    [true, "inconclusive"],
+    [true, "improved"],
+  ]);
+});
+
+async function mergedFix(settings = {}) {
+  const fixture = await pullFixture({ changes: [{ repo: REPO, pull: 7, jobs: "ci-e2e" }], token: "", ...settings });
+  const { github, addRun } = fixture;
+  github.addHistory("old", "fix", "new");
+  github.parents.set(sha("sideways"), sha("old"));
+  github.pulls.set(7, { title: "Stop the flake", mergedAt: hoursAgo(10), mergeCommit: sha("fix") });
+  addRun({ ago: 60, base: "old", error: "flake" });
+  addRun({ ago: 9, base: "old", error: "flake" });
+  addRun({ ago: 8, base: "sideways", error: "flake" });
+  addRun({ ago: 7, base: "fix" });
+  addRun({ ago: 6, base: "new" });
+  addRun({ ago: 5, base: "unknown to GitHub" });
+  await fixture.sync();
+  return fixture;
+}
+
+test("repo, pull and jobs are enough, and ancestry places the runs, with no token and asked once", async () => {
+  const { github } = await mergedFix();
+  expect(await followUp()).toEqual([]);
+  const change = await getChangeReport({ id: "acme-widget-7" });
+  expect(change).toMatchObject({ title: "Stop the flake", mergedAt: hoursAgo(10), commit: sha("fix"), branch: "main" });
+  expect(change.comparisons[0]).toMatchObject({ placedBy: "ancestry", placedByTime: 1 });
+  const { items } = await listChangeRuns({ id: change.id, limit: 10 });
+  expect(items.map(({ side, reason }) => `${side}: ${reason}`).reverse()).toEqual([
+    "before: lacks-change",
+    "before: lacks-change",
+    "before: lacks-change",
+    "after: has-change",
+    "after: has-change",
+    "after: started-after",
+  ]);
+  github.requests.length = 0;
+  await followUp();
+  expect(github.requests).toEqual([]);
+});
+
+test.each([
+  {
+    status: 403,
+    message: "API rate limit exceeded",
+    headers: { "x-ratelimit-remaining": "0", "x-ratelimit-reset": "9999999999" },
+    says: "rate limit",
+  },
+  { status: 502, says: "did not answer" },
+  { status: 401, message: "Bad credentials", says: "Check GITHUB_TOKEN" },
+])("after a $status, the start places the runs until the next sync", async ({ says, ...fault }) => {
+  const { github } = await mergedFix();
+  github.faults.push({ ...fault, when: ({ path }) => path.includes("/compare/") });
+  expect(await followUp()).toEqual([expect.stringContaining(says)]);
+  expect(counts((await comparisonOf("acme-widget-7")).after)).toEqual([3, 2]);
+  await followUp();
+  expect(counts((await comparisonOf("acme-widget-7")).after)).toEqual([3, 0]);
+});
+
+test("a repo that cannot be seen yet leaves no answers behind", async () => {
+  const { github } = await mergedFix();
+  const history = [...github.parents];
+  github.parents.clear();
+  expect(await followUp()).toEqual([expect.stringContaining("knows no commit")]);
+  for (const [commit, parent] of history) github.parents.set(commit, parent);
+  await followUp();
+  expect(counts((await comparisonOf("acme-widget-7")).after)).toEqual([3, 0]);
+});
+
+test("an open PR's test merge is not taken for its commit, and watching goes on to the merge", async () => {
+  const { github } = await mergedFix();
+  const merged = github.pulls.get(7);
+  github.pulls.set(7, { title: "Stop the flake" });
+  await followUp();
+  expect(await getChangeReport({ id: "acme-widget-7" })).toMatchObject({ mergedAt: null, commit: null });
+  github.pulls.set(7, merged);
+  await followUp();
+  expect(await getChangeReport({ id: "acme-widget-7" })).toMatchObject({ commit: sha("fix") });
+});
+
+test("a verdict that rests on broken PRs does not survive counting merged revisions", async () => {
+  const { github, addRun, sync } = await pullFixture({ changes: [{ repo: REPO, pull: 7, jobs: "pull-e2e" }] });
+  github.pulls.set(7, {});
+  for (let number = 20; number < 26; number++) {
+    for (const draft of [0, 1, 2, 3])
+      addRun({ pull: number, ago: number + 0.5 - draft / 10, head: `draft ${draft}`, error: "does not compile" });
+    addRun({ pull: number, ago: number });
+    github.pulls.set(number, { head: sha(`head of ${number}`), mergedAt: number < 25 ? hoursAgo(number - 0.5) : null });
+  }
+  for (const ago of [5, 4, 3, 2]) addRun({ pull: 7, ago });
+  await sync();
+  const checkOf = ({ checks }) => checks.find(({ check }) => check === "merged-revisions");
+  expect(checkOf(await comparisonOf("acme-widget-7"))).toBeUndefined();
+  await followUp();
+  const comparison = await comparisonOf("acme-widget-7");
+  expect(comparison.verdict).toBe("improved");
+  expect(checkOf(comparison)).toMatchObject({
+    before: { passed: 5, failed: 0 },
+    after: { passed: 4 },
+    survives: false,
+  });
+});
+
+test("revisions before the first that held the fix count as before", async () => {
+  const { addRun, addOthers, configure, sync } = await pullFixture();
+  addOthers("ffp", { ago: 10 });
+  addRun({ pull: 7, ago: 9, head: "attempt", error: "flake" });
+  addRun({ pull: 7, ago: 8, head: "fix" });
+  addRun({ pull: 7, ago: 7, head: "attempt", error: "flake" });
+  addRun({ pull: 7, ago: 6, head: "polish" });
+  await sync();
+  const declare = (firstRevision) =>
+    configure({ changes: [{ id: "fix", repo: REPO, pull: 7, jobs: "*", firstRevision }] });
+  declare(sha("fix").slice(0, 9).toUpperCase());
+  const { before, after } = await comparisonOf("fix");
+  expect([counts(before), counts(after)]).toEqual([
+    [1, 4],
+    [2, 0],
+  ]);
+  declare(sha("never ran"));
+  expect(await comparisonOf("fix")).toMatchObject({
+    verdict: "no-data",
+    notes: expect.arrayContaining([expect.stringContaining("No stored run")]),
+  });
+});
+
+test("with comments on, a merged kind/flake PR is a change, and cuts no other's window", async () => {
+  const declared = { id: "declared", mergedAt: hoursAgo(20), jobs: "pull-e2e" };
+  const { github, addRun, addOthers, configure, sync } = await pullFixture({ changes: [declared] });
+  addOthers("pfpfpfpfpfpfpfpfpfpfpfpfpf", { ago: 2 });
+  for (const number of [7, 8]) addRun({ pull: number, ago: 12 + number / 10 });
+  github.pulls.set(7, { title: "Deflake", labels: ["kind/flake"], mergedAt: hoursAgo(11) });
+  github.pulls.set(8, { labels: ["kind/feature"], mergedAt: hoursAgo(11) });
+  await sync();
+  await followUp();
+  const listed = async () => (await listChanges({ limit: 10 })).items.map(({ id, origin, jobs }) => [id, origin, jobs]);
+  expect(await listed()).toHaveLength(1);
+  const { after } = await comparisonOf("declared");
+
+  configure({ comments: "Acme/Widget" });
+  expect(await listed()).toEqual([
+    ["declared", "config", ["pull-e2e"]],
+    ["acme-widget-7", "label", ["pull-e2e"]],
+  ]);
+  expect((await comparisonOf("declared")).after).toEqual(after);
+});

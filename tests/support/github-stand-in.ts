@@ -1,0 +1,115 @@
+import { hash } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+export const sha = (name) => hash("sha1", String(name));
+
+/** Who each token is. An App's is told nothing by `/user`. */
+const LOGINS = { personal: "ci-robot", app: "flakeproof-app[bot]" };
+
+/**
+ * GitHub's REST API for one repo, under `/api/v3` as on an Enterprise Server. `pulls` maps a number to its fields,
+ * `parents` a commit to its parent. `faults` holds `{ when, status, headers, message, lands }`, each used once.
+ */
+export async function startGitHub(repo) {
+  const state = { pulls: new Map(), parents: new Map(), comments: [], requests: [], faults: [] };
+  let nextId = 5_000_000_000;
+  const addComment = (issue, login, body) => {
+    const id = nextId++;
+    const user = { login, type: login.endsWith("[bot]") ? "Bot" : "User" };
+    const comment = {
+      id,
+      issue,
+      body,
+      user,
+      html_url: `https://github.example/${repo}/pull/${issue}#issuecomment-${id}`,
+    };
+    state.comments.push(comment);
+    return comment;
+  };
+  const lineage = (commit) => (state.parents.has(commit) ? [commit, ...lineage(state.parents.get(commit))] : []);
+
+  function answer({ method, path, query, login, body, version }) {
+    const notFound = [404, { message: "Not Found" }];
+    if (path === "/user")
+      return login?.endsWith("[bot]") ? [403, { message: "Resource not accessible by integration" }] : [200, { login }];
+    const [, rest] = new RegExp(`^/(?:repos/${repo}|repositories/42)(/.*)$`, "i").exec(path) ?? [];
+    const [, pull] = /^\/pulls\/(\d+)$/.exec(rest) ?? [];
+    const [, base, head] = /^\/compare\/(\w+)\.\.\.(\w+)$/.exec(rest) ?? [];
+    const [, issue] = /^\/issues\/(\d+)\/comments$/.exec(rest) ?? [];
+    const comment = state.comments.find(({ id }) => rest === `/issues/comments/${id}`);
+
+    if (state.pulls.has(Number(pull))) {
+      const {
+        title = "A change",
+        mergedAt = null,
+        mergeCommit,
+        head = sha("head"),
+        labels = [],
+      } = state.pulls.get(Number(pull));
+      const fields = { title, state: mergedAt ? "closed" : "open", merged: mergedAt !== null, merged_at: mergedAt };
+      const merge = version === "2022-11-28" && { merge_commit_sha: mergeCommit ?? sha("a test merge") };
+      return [
+        200,
+        { ...fields, ...merge, base: { ref: "main" }, head: { sha: head }, labels: labels.map((name) => ({ name })) },
+      ];
+    }
+    if (state.parents.has(base) && state.parents.has(head)) {
+      const status =
+        base === head
+          ? "identical"
+          : lineage(head).includes(base)
+            ? "ahead"
+            : lineage(base).includes(head)
+              ? "behind"
+              : "diverged";
+      return [200, { status }];
+    }
+    if (method !== "GET" && !login) return [401, { message: "Requires authentication" }];
+    if (body?.body.length > 65_536) return [422, { message: "Body is too long (maximum is 65536 characters)" }];
+    if (method === "PATCH" && comment) return [200, Object.assign(comment, { body: body.body })];
+    if (!state.pulls.has(Number(issue))) return notFound;
+    if (method === "POST") return [201, addComment(Number(issue), login, body.body)];
+    const [size, page] = [Math.min(100, Number(query.get("per_page") ?? 30)), Number(query.get("page") ?? 1)];
+    const all = state.comments.filter((one) => one.issue === Number(issue));
+    const next = `<${url}/repositories/42/issues/${issue}/comments?per_page=${size}&page=${page + 1}>; rel="next"`;
+    return [200, all.slice((page - 1) * size, page * size), page * size < all.length ? { link: next } : {}];
+  }
+
+  const server = createServer(async (incoming, response) => {
+    const { pathname, searchParams: query } = new URL(incoming.url, url);
+    const token = incoming.headers.authorization?.split(" ")[1];
+    const request = {
+      method: incoming.method,
+      path: pathname.startsWith("/api/v3/") ? decodeURIComponent(pathname.slice("/api/v3".length)) : "",
+      query,
+      login: LOGINS[token],
+      version: incoming.headers["x-github-api-version"],
+      body: incoming.method === "GET" ? undefined : await json(incoming),
+      at: performance.now(),
+    };
+    state.requests.push(request);
+    const place = state.faults.findIndex(({ when = () => true }) => when(request));
+    const [fault] = place < 0 ? [] : state.faults.splice(place, 1);
+    if (fault?.lands) answer(request);
+    const [status, body, headers] = fault
+      ? [fault.status, { message: fault.message ?? "Server Error" }, fault.headers]
+      : token && !request.login
+        ? [401, { message: "Bad credentials" }]
+        : answer(request);
+    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${server.address().port}/api/v3`;
+  return {
+    ...state,
+    url,
+    addComment,
+    /** Commits on one branch, oldest first, named as for `sha`. */
+    addHistory: (...names) =>
+      names.forEach((name, index) => state.parents.set(sha(name), index > 0 ? sha(names[index - 1]) : null)),
+    writes: () => state.requests.filter(({ method }) => method !== "GET").map(({ method }) => method),
+    close: () => (server.close(), server.closeAllConnections()),
+  };
+}
