@@ -1,7 +1,7 @@
 import type { Config } from "@/lib/config";
 import { database, writeTransaction } from "@/lib/db/client";
 import { readSetting, writeSetting } from "@/lib/db/settings";
-import { groupBy } from "@/lib/domain/collections";
+import { distinct, groupBy } from "@/lib/domain/collections";
 import { ERROR_RULES_VERSION } from "@/lib/domain/errors";
 import { errorNamer } from "@/lib/domain/errors/named";
 import { labelFailure } from "@/lib/domain/failure-label";
@@ -10,7 +10,7 @@ import { saveErrorGroups } from "./error-groups";
 
 /** The hash of the names that failures were filed under, and the last failure that was. */
 const GROUPED_UP_TO = "failuresGroupedUpTo";
-const FAILURES_AT_ONCE = 500;
+const FAILURES_AT_ONCE = 400;
 
 /** Applies the config's error names to new failures, and to all of them when the names or the rules have changed. */
 export async function regroupFailures({ errors }: Config): Promise<void> {
@@ -38,10 +38,10 @@ export async function regroupFailures({ errors }: Config): Promise<void> {
     });
     if (failures.length === 0) break;
     after = failures.at(-1)!.id;
-    const labelled = failures.map((failure) => ({
-      ...failure,
-      label: name(failure.message, labelFailure(failure.message, failure.case?.name ?? null)),
-    }));
+    const labelled = failures.map((failure) => {
+      const own = labelFailure(failure.message, failure.case?.name ?? null);
+      return { ...failure, ownId: own.id, label: name(failure.message, own) };
+    });
     const moves = groupBy(
       labelled.filter(({ errorId, label }) => errorId !== label.id),
       ({ label }) => label.id,
@@ -53,8 +53,10 @@ export async function regroupFailures({ errors }: Config): Promise<void> {
       );
       for (const [errorId, moved] of moves) {
         await tx.failure.updateMany({ where: { id: { in: moved.map(({ id }) => id) } }, data: { errorId } });
+        // A link made before any name was given follows its own failures, wherever the rest of a named group goes.
+        const formerIds = distinct(moved.flatMap((failure) => [failure.errorId, failure.ownId]));
         await tx.errorGroup.updateMany({
-          where: { id: { in: moved.map((failure) => failure.errorId) } },
+          where: { id: { in: formerIds.filter((id) => id !== errorId) } },
           data: { movedTo: errorId },
         });
       }

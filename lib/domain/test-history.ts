@@ -6,7 +6,7 @@ import { revisionKey, type Run } from "./run";
 export type Cells = Uint8Array;
 export const CELL = { notRun: 0, passed: 1, failed: 2, flaky: 3 } as const;
 
-/** Worst first, which is also the order in which they are ruled out. */
+/** Worst first. */
 export const TEST_KINDS = ["broken", "flaky", "recovered", "intermittent", "rare"] as const;
 export const FLAKE_EVIDENCE = ["same-run", "same-revision", "same-head"] as const;
 export type TestKind = (typeof TEST_KINDS)[number];
@@ -46,26 +46,25 @@ export function diagnoseTest(runs: readonly Run[], cells: Cells): Diagnosis {
   const earlierRate = (earlier.failed - earlier.flaky) / Math.max(1, earlier.passed + earlier.failed);
   if (isStreak(streak) && earlierRate ** streak.length < STREAK_CHANCE)
     return { kind: "broken", evidence: null, since: streak[0]! };
+  if (cells.includes(CELL.flaky)) return { kind: "flaky", evidence: "same-run", since: null };
 
   const results = runs.flatMap((run, index) => (cells[index] === CELL.notRun ? [] : { run, cell: cells[index]! }));
+  const failures = results.filter(({ cell }) => cell === CELL.failed);
+  // An outage also gives one revision both results, so it is ruled out first.
+  const wereInARow = results.indexOf(failures.at(-1)!) - results.indexOf(failures[0]!) === failures.length - 1;
+  if (wereInARow && isStreak(failures.map(({ run }) => run)) && results.at(-1)!.cell === CELL.passed)
+    return { kind: "recovered", evidence: null, since: null };
+
   const isMixedOn = (keyOf: (run: Run) => string | null) =>
     [...groupBy(results, ({ run }) => keyOf(run))].some(
       ([key, same]) => key !== null && new Set(same.map(({ cell }) => cell)).size > 1,
     );
-  const evidence = cells.includes(CELL.flaky)
-    ? "same-run"
-    : isMixedOn(revisionKey)
-      ? "same-revision"
-      : isMixedOn(({ head }) => head)
-        ? "same-head"
-        : null;
+  const evidence = isMixedOn(revisionKey) ? "same-revision" : isMixedOn(({ head }) => head) ? "same-head" : null;
   if (evidence) return { kind: "flaky", evidence, since: null };
 
-  const failures = results.filter(({ cell }) => cell === CELL.failed);
-  const wereInARow = results.indexOf(failures.at(-1)!) - results.indexOf(failures[0]!) === failures.length - 1;
-  if (wereInARow && isStreak(failures.map(({ run }) => run)) && results.at(-1)!.cell === CELL.passed)
-    return { kind: "recovered", evidence, since: null };
-  const isRare = failures.length < LEAST_STREAK || failures.length < RARE_RATE * runs.length;
+  // Some tests are reported only when they fail.
+  const chances = failures.length < results.length ? results.length : runs.length;
+  const isRare = failures.length < LEAST_STREAK || failures.length < RARE_RATE * chances;
   return { kind: isRare ? "rare" : "intermittent", evidence, since: null };
 }
 

@@ -1,6 +1,6 @@
 import type { BreakdownRow } from "../contracts/breakdown";
 import { findErrorTitles, findFailures, findFailuresSaying } from "../db/failures";
-import { distinct, groupBy } from "../domain/collections";
+import { groupBy } from "../domain/collections";
 import type { Run } from "../domain/run";
 import { CELL, countCells } from "../domain/test-history";
 import { isSuiteNode } from "../domain/test-identity";
@@ -19,7 +19,7 @@ export interface Sides {
 }
 
 function rowOf(id: string, title: string, before: Counts, after: Counts, trend?: Trend): BreakdownRow {
-  const verdict = decideVerdict(before, after);
+  const verdict = trend === "no-longer-run" ? "no-data" : decideVerdict(before, after);
   const shareOf = (side: Counts) => ({ hit: side.failed, runs: total(side) });
   return {
     id,
@@ -46,6 +46,7 @@ export async function compareErrorsAndTests(jobId: number, sides: Sides, declare
   const runs = [...sides.before, ...sides.after];
   const table = await loadTestTable(runs);
   const stopped = findStoppedTests(table, sides);
+  const wereListed = listsTests(sides.before, table);
   const tests = [...table.rows].flatMap(([id, { test, cells }]) => {
     const [before, after] = [
       countCells(cells.subarray(0, sides.before.length)),
@@ -57,7 +58,7 @@ export async function compareErrorsAndTests(jobId: number, sides: Sides, declare
       test.name,
       before,
       after,
-      stopped.has(id) ? "no-longer-run" : total(before) === 0 && sides.before.length > 0 ? "newly-run" : undefined,
+      stopped.has(id) ? "no-longer-run" : total(before) === 0 && wereListed ? "newly-run" : undefined,
     );
   });
 
@@ -87,15 +88,23 @@ export async function compareErrorsAndTests(jobId: number, sides: Sides, declare
   return { errors: mostTellingFirst(errors), tests: mostTellingFirst(tests) };
 }
 
-function findStoppedTests({ rows }: TestTable, { before, after }: Sides): Set<string> {
-  const specs = [...rows.values()].filter(({ test }) => !isSuiteNode(test.name));
+/** A failed run may have been cut short, and some jobs list their tests only when they fail. So that a test is absent
+ * from a side means something only if most of the side's passes, where it has any, list tests. */
+function listsTests(side: readonly Run[], { listed }: TestTable): boolean {
+  const passes = side.filter(({ outcome }) => outcome === "passed");
+  const isListed = ({ id }: Run) => listed.has(id);
+  return passes.length > 0 ? passes.filter(isListed).length > passes.length / 2 : side.some(isListed);
+}
+
+function findStoppedTests(table: TestTable, { before, after }: Sides): Set<string> {
+  const hasPassed = after.some(({ outcome }) => outcome === "passed");
+  if (!listsTests(hasPassed ? after : before, table)) return new Set();
+  const specs = [...table.rows.values()].filter(({ test }) => !isSuiteNode(test.name));
   const columns = after.map((run, index) => ({ run, column: before.length + index }));
-  const withTests = columns.filter(({ column }) => specs.some(({ cells }) => cells[column] !== CELL.notRun));
-  // A failed run may have been cut short, so the last pass is a witness too.
-  const witnesses = distinct([
-    ...withTests.slice(-LAST_RUNS),
-    ...withTests.filter(({ run }) => run.outcome === "passed").slice(-1),
-  ]);
+  const witnesses = [
+    ...columns.filter(({ column }) => specs.some(({ cells }) => cells[column] !== CELL.notRun)).slice(-LAST_RUNS),
+    ...columns.filter(({ run }) => run.outcome === "passed" && table.listed.has(run.id)).slice(-1),
+  ];
   const hasStopped = (cells: Uint8Array) =>
     cells.subarray(0, before.length).some(Boolean) && witnesses.every(({ column }) => cells[column] === CELL.notRun);
   return new Set(

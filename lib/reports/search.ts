@@ -1,7 +1,9 @@
 import type { Search } from "../contracts/explore";
+import { findError } from "../db/failures";
 import { findJobs } from "../db/jobs";
 import { findNewestRuns } from "../db/runs";
 import { searchErrors, searchTests } from "../db/search";
+import { describeError } from "../domain/errors";
 import { jobPath, runPath } from "../domain/links";
 import { parseProwPath, parsePull } from "../domain/prow-path";
 import { isSameRepo } from "../domain/run";
@@ -16,6 +18,14 @@ const PULL = /^(?:(?:https:\/\/github\.com\/)?([\w.-]+\/[\w.-]+)(?:#|\/pull\/)|#
 export function pageOfProwPath(path: string): string | null {
   const { job, buildId } = parseProwPath(path);
   return job && buildId ? runPath(job, buildId) : job ? jobPath(job) : null;
+}
+
+/** A message that is pasted whole finds its error, although its names and times are new. */
+async function findErrorsLike(pasted: string, words: string): Promise<Search["errors"]> {
+  const label = describeError(pasted);
+  const own = label && (await findError(label.id));
+  const others = (await searchErrors(words, MAX_FOUND)).filter(({ id }) => id !== own?.id);
+  return own ? [own, ...others] : others;
 }
 
 /** Nothing is fetched: a link is only read. */
@@ -39,7 +49,7 @@ export async function search({ q }: { q: string }): Promise<Search> {
       .map(({ name }) => name)
       .filter((name) => name.toLowerCase().includes(words.toLowerCase()))
       .slice(0, MAX_FOUND),
-    errors: ofPull.length > 0 ? [] : await searchErrors(words, MAX_FOUND),
+    errors: ofPull.length > 0 ? [] : await findErrorsLike(q, words),
     tests: ofPull.length > 0 ? [] : await searchTests(words, MAX_FOUND),
     runs: [...ofBuild, ...ofPull].map((run) => reportRun(nameOf.get(run.jobId)!, run)),
   };

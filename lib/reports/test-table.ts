@@ -14,6 +14,8 @@ export interface TestTable {
   /** By test ID. */
   rows: Map<string, TestRow>;
   cases: Map<number, TestCase>;
+  /** The IDs of the runs that have JUnit, even if they skipped every test. */
+  listed: Set<number>;
 }
 
 /** What became of each test in each of these runs. `wanted` spares the memory of the rows that are not needed. */
@@ -42,5 +44,5 @@ export async function loadTestTable(
       entry.row.cells[column] = CELL[statusAt(tests.statuses, index)];
     });
   });
-  return { rows, cases };
+  return { rows, cases, listed: new Set(packed.keys()) };
 }

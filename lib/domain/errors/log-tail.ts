@@ -11,7 +11,8 @@ const AFTERMATH =
 export function lastErrorLine(tail: string): string[] {
   const lines = tail.split("\n").slice(-LAST_LINES).map(withoutPrefixes).filter(Boolean);
   const own = lines.filter((line) => !AFTERMATH.test(line));
-  const line =
-    own.findLast((text) => SOUNDS_WRONG.test(text)) ?? lines.findLast((text) => text.startsWith("make")) ?? own.at(-1);
+  // Nested makes report from the inside out, and only the first names the step that failed.
+  const target = lines.find((text) => /^make(?:\[\d+\])?: \*\*\*/.test(text));
+  const line = own.findLast((text) => SOUNDS_WRONG.test(text)) ?? target ?? own.at(-1);
   return line ? [line] : [];
 }

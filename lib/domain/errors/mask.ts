@@ -1,7 +1,10 @@
 /** Kubernetes leaves vowels and look-alike digits out of generated names. */
 const GENERATED = "[bcdfghjklmnpqrstvwxz2456789]";
-/** Five or six consonants and digits that people wrote. */
-const REAL_WORDS = /^(?:https?|v\d+\w*|(?:sha|md|x|ipv|amd|arm|ppc|int|win|rhel|el|k|utf|http|tls|base)\d+[a-z]{0,2})$/;
+/** Words that look generated, but that people wrote. */
+const REAL_WORDS =
+  /^(?:https|s390x|md5sum|ppc64le|v\d+(?:alpha|beta)\d*|(?:sha|ipv|amd|arm|int|win|rhel|utf|http|tls|base)\d+[a-z]{0,2})$/;
+/** Cluster API draws six of any letter or digit. Most draws hold letters that no word has in a row. */
+const UNPRONOUNCEABLE = /^(?=.{6}$).*(?:[^aeiouy\d]{4}|q[^ul\d]|[jvxz][^aeiouycmpt\d]|[^aeiounbdr][jxz])/;
 const KINDS = "Cluster|Machine|MachinePool|MachineDeployment|MachineSet|object|[Nn]ode|[Nn]amespace";
 
 const RULES: [RegExp, string][] = [
@@ -17,16 +20,18 @@ const RULES: [RegExp, string][] = [
   [/\b[\w-]+(?:\.[\w-]+)+:\d{2,5}\b(?<!\.(?:go|py|java|ts|js|sh|rs):\d+)/g, "<host>"],
   [/\blookup [\w.-]+/g, "lookup <host>"],
   [/\b[\w-]+(?:\.[\w-]+)*\.(?:internal|cloudapp\.azure\.com|amazonaws\.com|azmk8s\.io)\b/g, "<host>"],
-  [/\b0x[0-9a-f]+\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b/gi, "<hex>"],
   [/\/tmp\/[\w.-]+/g, "/tmp/<name>"],
+  [/\b0x[0-9a-f]+\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b/gi, "<hex>"],
   [/(\.(?:go|py|java|ts|js|sh|rs)):\d+(?::\d+)?/g, "$1"],
   // A test's own cluster is named anew in every run.
   [/\b(Cluster|Machine\w*|object) [\w.-]+\/[\w.-]*\w/g, "$1 <name>"],
   [new RegExp(String.raw`\b(${KINDS}) ("?)(?=[\w.-]*-[a-z]*\d)[\w.-]*\w\2`, "g"), "$1 <name>"],
+  [/\b(cap[a-z]+-e2e-)[a-z0-9]{6}\b/g, "$1*"],
 ];
 
 function isGenerated(part: string): boolean {
   if (REAL_WORDS.test(part)) return false;
+  if (UNPRONOUNCEABLE.test(part)) return true;
   const isMixed = /\d/.test(part) && /[a-z]/.test(part) && !/^[a-z]{4,}\d$|^\d+[a-z]{1,2}$/.test(part);
   return (part.length >= 5 && isMixed) || new RegExp(`^(?:${GENERATED}{5,6}|${GENERATED}{8,10})$`).test(part);
 }

@@ -16,6 +16,7 @@ const BOILERPLATE = [
   /^(?:Failed|Failure|Error|FAIL|Test Panicked|Traceback \(most recent call last\):)$/i,
   /^(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:FAIL|PASS|SKIP)|FAIL\s|goroutine \d+ )/,
   /^The function passed to (?:Eventually|Consistently) (?:failed at|returned)/,
+  /^In \[\w+[^\]]*\] at: /,
   new RegExp(String.raw`^${SOURCE_FILE}:\d+(?: \+0x\w+)?$`),
 ];
 /** Gomega's ways to say that a Go error follows. */
@@ -35,8 +36,9 @@ export function withoutPrefixes(line: string): string {
 /** The first words of a failure that say what went wrong, past the test framework's wrapping. Empty if there are none. */
 export function informativeWords(text: string): string[] {
   const raw = text.split("\n", MAX_LINES).map((line) => line.slice(0, MAX_LINE));
-  const all = raw.map(withoutPrefixes).filter(Boolean);
-  const end = all.findIndex((line) => END_OF_MESSAGE.test(line));
+  const all = withAzureResponse(raw.map(withoutPrefixes).filter(Boolean));
+  // Ginkgo gives a panic's value after its place, where any other message has ended.
+  const end = all.findIndex((line, index) => END_OF_MESSAGE.test(line) && all[index - 1] !== "Test Panicked");
   const lines = end < 0 ? all : all.slice(0, end);
   const marked = markedByFramework(lines);
   if (marked) return [marked];
@@ -56,6 +58,14 @@ export function informativeWords(text: string): string[] {
   return wrapperAt === matcherAt ? [inFile(matcherText(lines.slice(matcherAt)))] : [];
 }
 
+/** Azure's SDK opens with the request, whose path names a test's own resources, and gives the reason lines later. */
+function withAzureResponse(lines: readonly string[]): string[] {
+  return lines.map((line, index) => {
+    const status = /^RESPONSE \d+/.exec(lines[index + 2] ?? "")?.[0];
+    return status ? line.replace(/ https:\/\/\S+$/, () => `: ${status}, ${lines[index + 3] ?? ""}`) : line;
+  });
+}
+
 /** Some frameworks point at the line that matters, wherever it stands in the output. */
 function markedByFramework(lines: readonly string[]): string | undefined {
   const trace = lines.findIndex((line) => line.startsWith("Error Trace:"));
@@ -70,7 +80,7 @@ function markedByFramework(lines: readonly string[]): string | undefined {
     : undefined;
   return (
     lines.find((line) => /^panic: /.test(line))?.replace(/ \[recovered\]$/, "") ??
-    lines.map((line) => /(?:^| )E {3}(\S.*)/.exec(line)?.[1]).find(Boolean) ??
+    lines.map((line) => /(?:^| )E {3,}(\S.*)/.exec(line)?.[1]).find(Boolean) ??
     python
   );
 }

@@ -1,0 +1,97 @@
+import { beforeEach, expect, test } from "vitest";
+import { testDetailSchema } from "@/lib/contracts/tests";
+import { getGrid } from "@/lib/reports/grid";
+import { getTest, listTestRuns, listTests } from "@/lib/reports/tests";
+import { freshDatabase } from "../support/database";
+import { hourly, runAt, storeRuns, setConfig } from "../support/stored-runs";
+
+const PAGE = { limit: 100 };
+const OUTCOMES = { ".": null, F: "it broke", k: { status: "flaky", message: "it wobbled" } };
+
+/** Each test has a mark for each run: passed, failed, flaky in its run, or (a space) not run. */
+function runsOf(job, marks, describe: (hour: number) => object = () => ({})) {
+  const rows = Object.entries(marks);
+  const testsAt = (hour) => rows.flatMap(([name, row]) => (row[hour] === " " ? [] : [[name, OUTCOMES[row[hour]]]]));
+  return hourly(job, rows[0][1].length, (hour) => ({ tests: Object.fromEntries(testsAt(hour)), ...describe(hour) }));
+}
+
+const tests = async (query = {}) => (await listTests({ ...PAGE, ...query })).items;
+
+beforeEach(async () => {
+  await freshDatabase();
+  setConfig({});
+});
+
+test("broken tests come first, and the rest by the runs that they cost", async () => {
+  const marks = {
+    steady: "............",
+    retried: "k.k.k.k.k.k.",
+    once: "..F.........",
+    costly: "F..F..F.F.F.",
+    outage: "..FFFF......",
+    broken: ".........FFF",
+  };
+  await storeRuns(runsOf("ci-e2e", marks, (hour) => ({ commit: hour < 2 ? "a" : `commit-${hour}` })));
+  expect(await tests()).toMatchObject([
+    { name: "broken", kind: "broken", failedRuns: 3, brokenSince: { job: "ci-e2e", buildId: "9" } },
+    { name: "costly", kind: "flaky", evidence: "same-revision", failedRuns: 5, hours: 2.5, passed: 7, failed: 5 },
+    { name: "outage", kind: "recovered", evidence: null, failedRuns: 4 },
+    { name: "once", kind: "rare", failedRuns: 1 },
+    { name: "retried", kind: "flaky", evidence: "same-run", failedRuns: 0, passed: 6, failed: 0, flaky: 6 },
+  ]);
+  expect((await tests({ kind: "flaky" })).map(({ name }) => name)).toEqual(["costly", "retried"]);
+});
+
+test("a test is judged on each job and branch alone, and counted over all that ran it", async () => {
+  await storeRuns([
+    ...runsOf("pull-e2e", { boots: "...F.F.F.F." }, (hour) => ({ branch: hour % 2 ? "old" : "main", commit: "a" })),
+    ...runsOf("ci-e2e", { boots: "....." }, () => ({ commit: "a" })),
+    ...runsOf("ci-unit", { parses: "..." }),
+  ]);
+  const expected = { kind: "broken", brokenSince: { buildId: "3" }, passed: 12, failed: 4, jobs: ["pull-e2e"] };
+  const [listed] = await tests();
+  expect(listed).toMatchObject(expected);
+  expect(await getTest({ id: listed.id })).toMatchObject({
+    ...expected,
+    byJob: [
+      { job: "pull-e2e", hit: 4, runs: 11 },
+      { job: "ci-e2e", hit: 0, runs: 5 },
+    ],
+  });
+  expect(await tests({ job: "ci-e2e" })).toEqual([]);
+});
+
+test("a changed Ginkgo label keeps a test's history", async () => {
+  await storeRuns(runsOf("ci-e2e", { "[It] scales [aks]": ".F.   ", "[It] scales [aks, ha]": "   .k." }));
+  const [{ id }, ...others] = await tests();
+  expect(others).toEqual([]);
+  expect(testDetailSchema.parse(await getTest({ id }))).toMatchObject({
+    name: "[It] scales [aks, ha]",
+    otherNames: ["[It] scales [aks]"],
+    passed: 4,
+    failed: 1,
+    flaky: 1,
+    errors: [{ title: "it broke" }, { title: "it wobbled" }],
+  });
+  expect((await listTestRuns({ id, ...PAGE })).items.map(({ buildId }) => buildId)).toEqual(["4", "1"]);
+});
+
+test("a test that never failed has a page too, and an unknown one has none", async () => {
+  await storeRuns(runsOf("ci-e2e", { boots: "..." }));
+  const [{ id }] = (await getGrid({ job: "ci-e2e", runs: 10, rows: "all" })).tests;
+  expect(await getTest({ id })).toMatchObject({ kind: null, passed: 3, firstSeen: null, samples: [] });
+  await expect(getTest({ id: "unknown" })).rejects.toMatchObject({ code: "not-found" });
+});
+
+test("the grid has failing rows first, and gaps where a test did not run", async () => {
+  const marks = { steady: ".....", retried: ".kk..", late: "  .F.", worst: "FF..F" };
+  await storeRuns([...runsOf("ci-e2e", marks), runAt("ci-e2e", 5, { result: "aborted" })]);
+  const rowsOf = (grid) => grid.tests.map(({ name, cells }) => `${name} ${cells}`);
+  const failing = await getGrid({ job: "ci-e2e", runs: 500, rows: "failing" });
+  expect(rowsOf(failing)).toEqual(["worst f2p2f1n1", "late n2p1f1p1n1", "retried p1k2p2n1"]);
+  expect(failing).toMatchObject({ passingTests: 1, olderRuns: 0 });
+
+  const newest = await getGrid({ job: "ci-e2e", runs: 2, rows: "all" });
+  expect(rowsOf(newest)).toEqual(["worst f1n1", "late p1n1", "retried p1n1", "steady p1n1"]);
+  expect(newest).toMatchObject({ olderRuns: 4, runs: [{ buildId: "4" }, { buildId: "5", outcome: "aborted" }] });
+});

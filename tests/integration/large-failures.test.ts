@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { getError, listErrors } from "@/lib/reports/errors";
+import { getHome } from "@/lib/reports/home";
+import { getJobView } from "@/lib/reports/job-view";
+import { getTest, listTests } from "@/lib/reports/tests";
+import { search } from "@/lib/reports/search";
+import { junit } from "../support/prow-bucket";
+import { march, syncFixture } from "../support/sync-fixture";
+
+const FAILURES = 500;
+const wordOf = (number) => [...String(number)].map((digit) => "abcdefghij"[digit]).join("");
+
+test("failures of 200 kB, all different, leave the pages small", async () => {
+  const { bucket, sync } = await syncFixture();
+  for (let run = 0; run < FAILURES / 20; run++) {
+    const tests = Array.from({ length: 20 }, (_, index) => {
+      const line = `the ${wordOf(run * 20 + index)} widget at 10.0.0.${index} broke `;
+      return [`test ${index}`, line.repeat(200_000 / line.length)];
+    });
+    const files = { "artifacts/junit.xml": junit(Object.fromEntries(tests)) };
+    bucket.addRun({ job: "ci-e2e", at: march(run + 1), result: "FAILURE", files });
+  }
+  await sync();
+
+  const page = { limit: 100 };
+  const errors = (await listErrors({ limit: 1000 })).items;
+  expect(errors).toHaveLength(FAILURES);
+  const tests = await listTests(page);
+  const pages = {
+    home: await getHome(page),
+    errors: await listErrors(page),
+    error: await getError({ id: errors[0].id }),
+    test: await getTest({ id: tests.items[0].id }),
+    job: await getJobView({ job: "ci-e2e", ...page }),
+    search: await search({ q: "widget" }),
+  };
+  for (const [name, body] of Object.entries(pages)) expect(JSON.stringify(body).length, name).toBeLessThan(120_000);
+});

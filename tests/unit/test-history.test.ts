@@ -1,0 +1,96 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { UNKNOWN_REVISION } from "@/lib/domain/run";
+import { findSharedBreakage } from "@/lib/domain/shared-breakage";
+import { judgeDuration } from "@/lib/domain/slow-runs";
+import { CELL, decodeCells, diagnoseTest, encodeCells } from "@/lib/domain/test-history";
+import { DAY } from "@/lib/domain/time";
+
+/** `.` passed, `F` failed, `k` flaky in its run, `x` absent from a failed run, `-` absent from a passed one. */
+const MARKS = { ".": CELL.passed, F: CELL.failed, k: CELL.flaky, x: CELL.notRun, "-": CELL.notRun };
+
+/** Each of `commits`, `pulls` and `heads` has a character for each run. By default every run has its own commit. */
+function diagnose({ marks, commits, pulls, heads = pulls }) {
+  const runs = [...marks].map((mark, index) => ({
+    ...UNKNOWN_REVISION,
+    id: index,
+    outcome: "Fx".includes(mark) ? "failed" : "passed",
+    commit: commits?.[index] ?? `commit-${index}`,
+    pull: pulls ? Number(pulls[index]) : null,
+    head: heads?.[index] ?? null,
+  }));
+  const { kind, evidence, since } = diagnoseTest(
+    runs,
+    Uint8Array.from(marks, (mark) => MARKS[mark]),
+  );
+  return [kind, evidence ?? since?.id].join(" ").trim();
+}
+
+test.each([
+  { name: "failing ever since a run", marks: "......FFF", is: "broken 6" },
+  { name: "failing from the start", marks: "FFFF", is: "broken 0" },
+  { name: "a streak across a run that was cut short", marks: "....FxFF", is: "broken 4" },
+  { name: "a streak after an earlier flake", marks: ".k......FFFF", is: "broken 8" },
+  { name: "a streak on an unchanged commit", marks: "....FFFF", commits: "aaaaaaaa", is: "broken 4" },
+  { name: "a streak over several PRs", marks: "...FFF", pulls: "123456", is: "broken 3" },
+  { name: "two failures at the end", marks: "......FF", is: "rare" },
+  { name: "a streak that its usual rate explains", marks: "F.FF.F.F.FFF", is: "intermittent" },
+  { name: "a streak on one PR", marks: "...FFF", pulls: "123444", heads: "abcdef", is: "intermittent" },
+  { name: "a streak, then removed from a job that passes", marks: "...FFF--", is: "intermittent" },
+  { name: "a retry that passed", marks: "..k..", is: "flaky same-run" },
+  { name: "both results on one commit", marks: "..F..", commits: "abccd", is: "flaky same-revision" },
+  { name: "both on one base and head", marks: ".F.", commits: "aaa", pulls: "122", is: "flaky same-revision" },
+  { name: "both on one head, but two bases", marks: ".F.", commits: "aab", pulls: "122", is: "flaky same-head" },
+  { name: "a failure that the next push mended", marks: ".F.", commits: "aaa", pulls: "122", heads: "abc", is: "rare" },
+  { name: "one outage", marks: "...FFFF...", is: "recovered" },
+  { name: "one outage on an unchanged commit", marks: "...FFFF...", commits: "aaaaaaaaaa", is: "recovered" },
+  { name: "one outage that PRs retested", marks: ".FFF...", commits: "aaaaaaa", pulls: "1234234", is: "recovered" },
+  { name: "an outage and a retry that passed", marks: ".k.FFFF...", is: "flaky same-run" },
+  { name: "an outage and a stray failure", marks: ".F.FFFF...", commits: "aaaaaaaaaa", is: "flaky same-revision" },
+  { name: "scattered failures", marks: ".F..F...F.", is: "intermittent" },
+  { name: "three failures in a hundred", marks: `F${".".repeat(32)}`.repeat(3), is: "rare" },
+  { name: "a rare failure that is reported only then", marks: `F${"-".repeat(32)}`.repeat(3), is: "rare" },
+  { name: "failing half the time that it runs", marks: `${"-".repeat(90)}F.F.F.`, is: "intermittent" },
+])("$name is $is", (row) => expect(diagnose(row)).toBe(row.is));
+
+test("cells survive their encoding", () => {
+  expect(encodeCells(Uint8Array.of(1, 1, 2, 0, 0, 0, 3))).toBe("p2f1n3k1");
+  fc.assert(
+    fc.property(fc.uint8Array({ max: 3 }), (cells) => void expect(decodeCells(encodeCells(cells))).toEqual(cells)),
+    { seed: 2 },
+  );
+});
+
+test.each([
+  { name: "an onset on two branches in a day", main: "....EEE", old: ".....EE", day: 4 },
+  { name: "an onset in the newest run of each", main: "....E", old: "....E", day: 4 },
+  { name: "an onset on one branch", main: "....EEE", old: ".......", day: null },
+  { name: "onsets a week apart", main: "...EEEEEEEEEE", old: "..........EEE", day: null },
+  { name: "a flake that both branches saw once", main: "....E....", old: "....E....", day: null },
+  { name: "an error as old as the records", main: "EEEEE", old: "EEEEE", day: null },
+])("shared breakage: $name", ({ day, ...branches }) => {
+  const histories = ["main", "old"].map((branch) =>
+    [...branches[branch]].map((mark, index) => ({
+      id: `${branch} ${index}`,
+      at: index * DAY,
+      branch,
+      outcome: mark === "E" ? "failed" : "passed",
+    })),
+  );
+  const hits = new Set(histories.flat().flatMap(({ id, outcome }) => (outcome === "failed" ? id : [])));
+  expect(findSharedBreakage(histories, hits)).toEqual(day && { at: day * DAY, branches: ["main", "old"] });
+});
+
+/** Median 100 and MAD 10, so the limit is 100 + 3.5 × 1.4826 × 10 = 151.9. */
+const SPREAD = [80, 90, 90, 100, 100, 110, 110, 120];
+
+test.each([
+  { name: "just within the spread", seconds: 151, baseline: SPREAD, outlier: false },
+  { name: "just beyond the spread", seconds: 152, baseline: SPREAD, outlier: true },
+  { name: "9% over a job that never varies", seconds: 109, baseline: Array(8).fill(100), outlier: false },
+  { name: "11% over a job that never varies", seconds: 111, baseline: Array(8).fill(100), outlier: true },
+  { name: "far over only seven passes", seconds: 900, baseline: SPREAD.slice(1), outlier: false },
+  { name: "of unknown length", seconds: null, baseline: SPREAD, outlier: false },
+])("a run $name is slow: $outlier", ({ seconds, baseline, outlier }) => {
+  expect(judgeDuration(seconds, baseline).outlier).toBe(outlier);
+});
