@@ -25,7 +25,7 @@ export async function regroupFailures({ errors }: Config): Promise<void> {
   if (isCurrent && errors.length === 0) return;
 
   const name = errorNamer(errors);
-  const select = { id: true, errorId: true, message: true, case: { select: { name: true } } };
+  const select = { id: true, jobId: true, errorId: true, message: true, case: { select: { name: true } } };
   let after = isCurrent ? Number(lastId) : 0;
   // If this is interrupted, neither the old names nor the new ones hold for every failure.
   if (!isCurrent) await writeTransaction((tx) => writeSetting(tx, GROUPED_UP_TO, "interrupted"));
@@ -60,6 +60,8 @@ export async function regroupFailures({ errors }: Config): Promise<void> {
           data: { movedTo: errorId },
         });
       }
+      const jobIds = distinct([...moves.values()].flat().map(({ jobId }) => jobId));
+      await tx.job.updateMany({ where: { id: { in: jobIds } }, data: { revision: { increment: 1 } } });
     });
   }
   if (!isCurrent || after !== Number(lastId))

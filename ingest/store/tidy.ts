@@ -1,6 +1,6 @@
 import type { Config } from "@/lib/config";
 import { applyAliases } from "./aliases";
-import { storeChangePoints } from "./change-points";
+import { storeAnalysis } from "./analysis";
 import { linkImportedTests } from "./link-imports";
 import { regroupFailures } from "./regroup-failures";
 
@@ -9,6 +9,6 @@ export async function tidyDatabase(config: Config): Promise<string[]> {
   const warnings = await applyAliases(config);
   await linkImportedTests();
   await regroupFailures(config);
-  await storeChangePoints();
+  await storeAnalysis(config);
   return warnings;
 }

@@ -1,3 +1,4 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { Prisma, PrismaClient } from "../generated/sqlite/client";
 import { databaseLocation, type DatabaseLocation } from "./location";
@@ -11,7 +12,11 @@ const WRITE_TIMEOUT = 10 * 60_000;
 const CHUNK = 900;
 
 // On the global object, because the server's bundles each hold their own copy of this module.
-const shared = globalThis as { flakeproofClients?: Map<string, Promise<PrismaClient>> };
+const shared = globalThis as {
+  flakeproofClients?: Map<string, Promise<PrismaClient>>;
+  flakeproofMemories?: WeakMap<object, Map<string, unknown>>;
+};
+const memories = (shared.flakeproofMemories ??= new WeakMap<object, Map<string, unknown>>());
 const clients = (shared.flakeproofClients ??= new Map<string, Promise<PrismaClient>>());
 
 async function connect(location: DatabaseLocation): Promise<PrismaClient> {
@@ -38,6 +43,15 @@ export function database(): Promise<PrismaClient> {
   return clients.get(key)!;
 }
 
+/** What this process keeps under a name for as long as it is connected to this database. */
+export async function memoryOf<T>(name: string, create: () => T): Promise<T> {
+  const client = await database();
+  const memory = memories.get(client) ?? new Map<string, unknown>();
+  memories.set(client, memory);
+  if (!memory.has(name)) memory.set(name, create());
+  return memory.get(name) as T;
+}
+
 export async function disconnect(): Promise<void> {
   const open = [...clients.values()];
   clients.clear();
@@ -58,9 +72,12 @@ export async function writeTransaction<T>(work: (db: Database) => Promise<T>): P
 }
 
 /** Runs a query over a list that may be too long for one statement. */
-export async function inChunks<T, R>(items: readonly T[], query: (chunk: T[]) => Promise<R[]>): Promise<R[]> {
+export async function inChunks<T, R>(items: readonly T[], query: (chunk: T[]) => Promise<R[]>, size = CHUNK): Promise<R[]> {
   const results: R[][] = [];
-  for (let start = 0; start < items.length; start += CHUNK)
-    results.push(await query(items.slice(start, start + CHUNK)));
+  for (let start = 0; start < items.length; start += size) {
+    // SQLite answers without a pause, so other requests would otherwise wait for the whole list.
+    if (start > 0) await letOthersRun();
+    results.push(await query(items.slice(start, start + size)));
+  }
   return results.flat();
 }

@@ -1,7 +1,6 @@
 import type { Range } from "../contracts/common";
 import { database, inChunks } from "./client";
-import { within } from "./runs";
-import { contains, select } from "./sql";
+import { contains, jsonList, selectArrays, startedIn, timeCell, where } from "./sql";
 
 /** A failure without its text, which can be large. */
 export interface Failure {
@@ -22,17 +21,21 @@ export interface FailureFilter extends Range {
   runIds?: readonly number[];
 }
 
-const COLUMNS = { id: true, runId: true, jobId: true, at: true, caseId: true, flaky: true, errorId: true } as const;
+type FailureRow = [number, number, number, number, number | null, boolean | number, string];
 
-/** Oldest first. Give at most one of the lists. */
+/** Oldest first. */
 export async function findFailures({ jobId, errorIds, caseIds, runIds, ...range }: FailureFilter): Promise<Failure[]> {
-  const db = await database();
-  const find = (more: object) => db.failure.findMany({ where: { jobId, at: within(range), ...more }, select: COLUMNS });
-  const [column, values] = errorIds ? ["errorId", errorIds] : caseIds ? ["caseId", caseIds] : ["runId", runIds];
-  const rows = await (values
-    ? inChunks<unknown, Awaited<ReturnType<typeof find>>[number]>(values, (chunk) => find({ [column]: { in: chunk } }))
-    : find({}));
-  return rows.map((row) => ({ ...row, at: row.at.getTime() })).sort((a, b) => a.at - b.at || a.id - b.id);
+  const [clause, ...values] = where({
+    '"jobId" = ?': jobId,
+    [`"errorId" IN ${jsonList("?", "text")}`]: JSON.stringify(errorIds),
+    [`"caseId" IN ${jsonList("?", "int")}`]: JSON.stringify(caseIds),
+    [`"runId" IN ${jsonList("?", "int")}`]: JSON.stringify(runIds),
+    ...startedIn(range),
+  });
+  const columns = ['id, "runId", "jobId"', timeCell("at"), '"caseId", flaky, "errorId"'];
+  return (await selectArrays<FailureRow>(columns, `"Failure" ${clause}`, ...values))
+    .map(([id, runId, jobId, at, caseId, flaky, errorId]) => ({ id, runId, jobId, at, caseId, flaky: !!flaky, errorId }))
+    .sort((a, b) => a.at - b.at || a.id - b.id);
 }
 
 export async function findMessages(failureIds: readonly number[]): Promise<Map<number, string>> {
@@ -44,23 +47,20 @@ export async function findMessages(failureIds: readonly number[]): Promise<Map<n
 }
 
 export async function findErrorTitles(ids?: Iterable<string>): Promise<Map<string, string>> {
-  const db = await database();
-  const rows = await (ids
-    ? inChunks([...new Set(ids)], (chunk) => db.errorGroup.findMany({ where: { id: { in: chunk } } }))
-    : db.errorGroup.findMany());
-  return new Map(rows.map(({ id, title }) => [id, title]));
+  const [clause, ...values] = where({ [`id IN ${jsonList("?", "text")}`]: ids && JSON.stringify([...new Set(ids)]) });
+  return new Map(await selectArrays<[string, string]>(["id, title"], `"ErrorGroup" ${clause}`, ...values));
 }
 
 /** A job's failures whose text or whose error's title holds these words, or whose error has this ID. */
 export async function findFailuresSaying(jobId: number, words: string): Promise<{ runId: number; errorId: string }[]> {
-  const rows = await select<{ runId: number; errorId: string }>(
-    await database(),
-    `SELECT DISTINCT f."runId", f."errorId" FROM "Failure" f JOIN "ErrorGroup" e ON e.id = f."errorId"
-     WHERE f."jobId" = $1 AND (e.id = $2 OR ${contains("e.title", "$2")} OR ${contains("f.message", "$2")})`,
+  const rows = await selectArrays<[number, string]>(
+    ['"runId", "errorId"'],
+    `(SELECT DISTINCT f."runId", f."errorId" FROM "Failure" f JOIN "ErrorGroup" e ON e.id = f."errorId"
+     WHERE f."jobId" = $1 AND (e.id = $2 OR ${contains("e.title", "$2")} OR ${contains("f.message", "$2")})) saying`,
     jobId,
     words,
   );
-  return rows.map(({ runId, errorId }) => ({ runId: Number(runId), errorId }));
+  return rows.map(([runId, errorId]) => ({ runId, errorId }));
 }
 
 /** The error that now holds the failures of this one, which is usually itself. */
@@ -68,15 +68,18 @@ export async function findError(id: string): Promise<{ id: string; title: string
   const db = await database();
   for (const seen = new Set<string>(); !seen.has(id);) {
     seen.add(id);
-    const group = await db.errorGroup.findUnique({
-      where: { id },
-      include: { failures: { take: 1, select: { id: true } } },
-    });
-    if (group?.failures.length) return { id, title: group.title };
+    const group = await db.errorGroup.findUnique({ where: { id } });
+    if (group && (await findLastJobHit({ errorId: id })) !== undefined) return { id, title: group.title };
     if (!group?.movedTo) break;
     id = group.movedTo;
   }
   return null;
+}
+
+/** The job in which an error, or a spelling of a test, was last seen. */
+export async function findLastJobHit(subject: { errorId: string } | { caseId: number }): Promise<number | undefined> {
+  const db = await database();
+  return (await db.failure.findFirst({ where: subject, orderBy: { at: "desc" }, select: { jobId: true } }))?.jobId;
 }
 
 /** When each error was first and last seen in all stored runs, of one job or of any. */

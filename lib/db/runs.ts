@@ -1,7 +1,8 @@
 import type { Range } from "../contracts/common";
-import { LOST_AFTER, oldestFirst, outcomeOf, type Labels, type Outcome, type Run } from "../domain/run";
+import { countOutcomes, LOST_AFTER, oldestFirst, outcomeOf, type Labels, type Outcome, type OutcomeCounts, type Result, type Run } from "../domain/run";
 import type { Prisma } from "../generated/sqlite/client";
 import { database, inChunks } from "./client";
+import { jsonCell, jsonList, selectArrays, startedIn, timeCell, where } from "./sql";
 
 const COLUMNS = {
   id: true,
@@ -47,6 +48,8 @@ export const within = ({ from, to }: Range) => ({
 });
 
 const beyond = (direction: "lt" | "gt", { at, buildId }: RunPosition) => ({
+  // Implied by what follows, but only this lets the index start at the position.
+  at: { [`${direction}e`]: new Date(at) },
   OR: [{ at: { [direction]: new Date(at) } }, { at: new Date(at), buildId: { [direction]: buildId } }],
 });
 
@@ -55,17 +58,72 @@ function withOutcome(outcome: Outcome): Prisma.RunWhereInput {
   return { result: null, at: { [outcome === "lost" ? "lte" : "gt"]: new Date(Date.now() - LOST_AFTER) } };
 }
 
+type Cells<Keys extends (keyof StoredRun)[]> = { [Index in keyof Keys]: StoredRun[Keys[Index]] };
+type RunRow = [
+  ...Cells<["id", "jobId", "buildId", "failureKind", "repo", "branch", "pull", "commit", "head", "url"]>,
+  ...Cells<["timeoutSeconds", "at", "startedAt", "finishedAt", "labels"]>,
+  result: Result | null,
+  batch: string | null,
+  synthetic: boolean | number,
+];
+
+/** Oldest first. A history can be long, so this goes around Prisma's mapping of rows. */
+async function selectRuns(source: string, ...values: unknown[]): Promise<StoredRun[]> {
+  const columns = [
+    'id, "jobId", "buildId", "failureKind", repo, branch, pull, "commit", head, url, "timeoutSeconds"',
+    ...["at", '"startedAt"', '"finishedAt"'].map(timeCell),
+    jsonCell("labels"),
+    "result, batch, synthetic",
+  ];
+  const now = Date.now();
+  const toStoredRun = (row: RunRow): StoredRun => ({
+    id: row[0],
+    jobId: row[1],
+    buildId: row[2],
+    failureKind: row[3],
+    repo: row[4],
+    branch: row[5],
+    pull: row[6],
+    commit: row[7],
+    head: row[8],
+    url: row[9],
+    timeoutSeconds: row[10],
+    at: row[11],
+    startedAt: row[12],
+    finishedAt: row[13],
+    labels: row[14],
+    outcome: outcomeOf(row[15], row[11], now),
+    batch: row[16]?.split(",").map(Number) ?? [],
+    synthetic: Boolean(row[17]),
+  });
+  return (await selectArrays<RunRow>(columns, source, ...values)).map(toStoredRun).sort(oldestFirst);
+}
+
 /** Oldest first. */
-export async function findRuns(jobId: number, range: Range = {}): Promise<StoredRun[]> {
-  const rows = await (await database()).run.findMany({ where: { jobId, at: within(range) }, select: COLUMNS });
-  return rows.map(toRun).sort(oldestFirst);
+export function findRuns(jobId: number, range: Range = {}): Promise<StoredRun[]> {
+  const [clause, ...values] = where({ '"jobId" = ?': jobId, ...startedIn(range) });
+  return selectRuns(`"Run" ${clause}`, ...values);
+}
+
+/** The newest `count` runs in a range, oldest first, and how many older ones it holds. */
+export async function findLastRuns(jobId: number, range: Range, count: number) {
+  const [clause, ...values] = where({ '"jobId" = ?': jobId, ...startedIn(range) });
+  const newest = `SELECT * FROM "Run" ${clause} ORDER BY at DESC, length("buildId") DESC, "buildId" DESC`;
+  const runs = await selectRuns(`(${newest} LIMIT $${values.length + 1}) newest`, ...values, count);
+  const inRange = runs.length < count ? 0 : await (await database()).run.count({ where: { jobId, at: within(range) } });
+  return { runs, older: Math.max(0, inRange - runs.length) };
+}
+
+export async function countRuns(jobId: number, range: Range): Promise<OutcomeCounts> {
+  const [clause, ...values] = where({ '"jobId" = ?': jobId, ...startedIn(range) });
+  const rows = await selectArrays<[Result | null, number]>(["result", timeCell("at")], `"Run" ${clause}`, ...values);
+  const now = Date.now();
+  return countOutcomes(rows.map(([result, at]) => ({ outcome: outcomeOf(result, at, now) })));
 }
 
 export async function findRunsById(ids: readonly number[]): Promise<StoredRun[]> {
-  const db = await database();
-  return (await inChunks(ids, (chunk) => db.run.findMany({ where: { id: { in: chunk } }, select: COLUMNS })))
-    .map(toRun)
-    .sort(oldestFirst);
+  const source = `"Run" WHERE id IN ${jsonList("$1", "int")}`;
+  return (await inChunks(ids, (chunk) => selectRuns(source, JSON.stringify(chunk)))).sort(oldestFirst);
 }
 
 export interface RunFilter extends Range {
@@ -81,7 +139,7 @@ export async function findNewestRuns(
   { jobId, buildId, outcome, pull, branch, olderThan, ...range }: RunFilter,
   take: number,
 ): Promise<StoredRun[]> {
-  const where = {
+  const filter = {
     jobId,
     buildId,
     pull,
@@ -89,9 +147,8 @@ export async function findNewestRuns(
     at: within(range),
     AND: [outcome ? withOutcome(outcome) : {}, olderThan ? beyond("lt", olderThan) : {}],
   };
-  return (await (await database()).run.findMany({ where, select: COLUMNS, orderBy: [...NEWEST_FIRST], take })).map(
-    toRun,
-  );
+  const db = await database();
+  return (await db.run.findMany({ where: filter, select: COLUMNS, orderBy: [...NEWEST_FIRST], take })).map(toRun);
 }
 
 export async function findRun(jobId: number, buildId: string) {

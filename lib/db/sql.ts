@@ -1,4 +1,4 @@
-import type { Database } from "./client";
+import { database, type Database } from "./client";
 import { databaseLocation } from "./location";
 
 const isPostgres = () => databaseLocation().dialect === "postgresql";
@@ -8,6 +8,36 @@ const inDialect = (sql: string) => (isPostgres() ? sql : sql.replace(/\$(\d+)/g,
 
 export const select = <Row>(db: Database, sql: string, ...values: unknown[]): Promise<Row[]> =>
   db.$queryRawUnsafe<Row[]>(inDialect(sql), ...values);
+
+/** The rows of `SELECT columns FROM source` as one JSON text, in no order. The drivers take far longer over each cell
+ * than `JSON.parse` does. */
+export async function selectJson(columns: readonly string[], source: string, ...values: unknown[]): Promise<string> {
+  const rows = isPostgres() ? `json_agg(json_build_array(${columns}))::text` : `json_group_array(json_array(${columns}))`;
+  const [all] = await select<{ json: string | null }>(await database(), `SELECT ${rows} AS json FROM ${source}`, ...values);
+  return all?.json ?? "[]";
+}
+
+/** A boolean comes as 0 or 1 from SQLite. */
+export const selectArrays = async <Row extends unknown[]>(...query: Parameters<typeof selectJson>): Promise<Row[]> =>
+  JSON.parse(await selectJson(...query)) as Row[];
+
+/** For `selectJson`: a time as milliseconds since 1970, a JSON column as its value, and bytes in hexadecimal. */
+export const timeCell = (column: string): string =>
+  `CAST(round(${isPostgres() ? `date_part('epoch', ${column})` : `unixepoch(${column}, 'subsec')`} * 1000) AS BIGINT)`;
+export const jsonCell = (column: string): string => (isPostgres() ? column : `json(${column})`);
+export const hexCell = (column: string): string => (isPostgres() ? `encode(${column}, 'hex')` : `hex(${column})`);
+
+/** A WHERE clause and its values, from the conditions whose value is given. Each has a `?` where its value goes. */
+export function where(conditions: Record<string, unknown>): [clause: string, ...values: unknown[]] {
+  const given = Object.entries(conditions).filter(([, value]) => value !== undefined);
+  const clauses = given.map(([condition], index) => condition.replaceAll("?", () => `$${index + 1}`));
+  return [`WHERE ${clauses.join(" AND ") || "true"}`, ...given.map(([, value]) => value)];
+}
+
+export const startedIn = ({ from, to }: { from?: number; to?: number }) => ({
+  "at >= ?": from === undefined ? undefined : new Date(from),
+  "at <= ?": to === undefined ? undefined : new Date(to),
+});
 
 export const execute = (db: Database, sql: string, ...values: unknown[]): Promise<number> =>
   db.$executeRawUnsafe(inDialect(sql), ...values);
@@ -25,3 +55,8 @@ export const jsonList = (parameter: string, type: "text" | "int"): string =>
 /** Case-sensitive on both databases, and with no wildcards. */
 export const contains = (column: string, parameter: string): string =>
   `${isPostgres() ? "strpos" : "instr"}(${column}, ${parameter}) > 0`;
+
+/** In any case, though SQLite knows only ASCII's. The parameter comes from `likePattern`. */
+export const isLike = (column: string, parameter: string): string =>
+  `${column} ${isPostgres() ? "ILIKE" : "LIKE"} ${parameter} ESCAPE '!'`;
+export const likePattern = (words: string): string => `%${words.replace(/[!%_]/g, "!$&")}%`;

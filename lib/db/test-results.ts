@@ -1,7 +1,7 @@
 import type { ReportSummary } from "../domain/run-record";
 import { database, inChunks } from "./client";
 import { unpackCaseIds } from "./packing";
-import { jsonList, select } from "./sql";
+import { hexCell, jsonList, select, selectArrays } from "./sql";
 
 /** One spelling of a test. */
 export interface TestCase {
@@ -20,15 +20,42 @@ export interface PackedTests {
 }
 
 export async function findCases(ids: Iterable<number>): Promise<Map<number, TestCase>> {
-  const sql = `SELECT id, "testId", classname, name FROM "TestCase" WHERE id IN ${jsonList("$1", "int")}`;
-  const cases = await select<TestCase>(await database(), sql, JSON.stringify([...new Set(ids)]));
-  return new Map(cases.map((testCase) => [Number(testCase.id), { ...testCase, id: Number(testCase.id) }]));
+  const cases = await selectCases(`id IN ${jsonList("$1", "int")}`, ids);
+  return new Map(cases.map((testCase) => [testCase.id, testCase]));
 }
 
-/** Every spelling of a test, newest last. */
-export async function findSpellings(testId: string): Promise<TestCase[]> {
-  const select = { id: true, testId: true, classname: true, name: true };
-  return (await database()).testCase.findMany({ where: { testId }, select, orderBy: { id: "asc" } });
+async function selectCases(condition: string, list: Iterable<unknown>): Promise<TestCase[]> {
+  const rows = await selectArrays<[number, string, string, string]>(
+    ['id, "testId", classname, name'],
+    `"TestCase" WHERE ${condition}`,
+    JSON.stringify([...new Set(list)]),
+  );
+  return rows.map(([id, testId, classname, name]) => ({ id, testId, classname, name }));
+}
+
+/** Every spelling of one test or of several, newest last. */
+export async function findSpellings(testIds: string | readonly string[]): Promise<TestCase[]> {
+  return (await selectCases(`"testId" IN ${jsonList("$1", "text")}`, [testIds].flat())).sort((a, b) => a.id - b.id);
+}
+
+async function findLists(listIds: Iterable<number>): Promise<Map<number, number[]>> {
+  const lists = await selectArrays<[number, string]>(
+    ["id", hexCell('"caseIds"')],
+    `"CaseList" WHERE id IN ${jsonList("$1", "int")}`,
+    JSON.stringify([...new Set(listIds)]),
+  );
+  return new Map(lists.map(([id, caseIds]) => [id, unpackCaseIds(Buffer.from(caseIds, "hex"))]));
+}
+
+/** The cases that each of a job's runs ran, by run ID. */
+export async function findCasesOfRuns(jobId: number): Promise<Map<number, number[]>> {
+  const details = await selectArrays<[number, number]>(
+    ['d."runId", d."listId"'],
+    '"Run" r JOIN "RunDetail" d ON d."runId" = r.id WHERE r."jobId" = $1',
+    jobId,
+  );
+  const lists = await findLists(details.map(([, listId]) => listId));
+  return new Map(details.map(([runId, listId]) => [runId, lists.get(listId) ?? []]));
 }
 
 /** By run ID. Runs with no JUnit are absent. Durations are four fifths of the bytes, so they come only if asked for. */
@@ -36,16 +63,20 @@ export async function findPackedTests(
   runIds: readonly number[],
   withDurations = false,
 ): Promise<Map<number, PackedTests>> {
-  const db = await database();
-  const select = { runId: true, listId: true, statuses: true, milliseconds: withDurations };
-  const details = await inChunks(runIds, (chunk) => db.runDetail.findMany({ where: { runId: { in: chunk } }, select }));
-  const listIds = [...new Set(details.map(({ listId }) => listId))];
-  const lists = await inChunks(listIds, (chunk) => db.caseList.findMany({ where: { id: { in: chunk } } }));
-  const caseIdsOf = new Map(lists.map(({ id, caseIds }) => [id, unpackCaseIds(caseIds)]));
+  const columns = ['"runId", "listId"', hexCell("statuses"), withDurations ? hexCell("milliseconds") : "''"];
+  const source = `"RunDetail" WHERE "runId" IN ${jsonList("$1", "int")}`;
+  const details = await inChunks(runIds, (chunk) =>
+    selectArrays<[number, number, string, string]>(columns, source, JSON.stringify(chunk)),
+  );
+  const lists = await findLists(details.map(([, listId]) => listId));
   return new Map(
-    details.map(({ runId, listId, statuses, milliseconds = new Uint8Array() }) => [
+    details.map(([runId, listId, statuses, milliseconds]) => [
       runId,
-      { caseIds: caseIdsOf.get(listId)!, statuses, milliseconds },
+      {
+        caseIds: lists.get(listId) ?? [],
+        statuses: Buffer.from(statuses, "hex"),
+        milliseconds: Buffer.from(milliseconds, "hex"),
+      },
     ]),
   );
 }

@@ -26,7 +26,7 @@ const UNKNOWN_GAP = 7 * DAY;
 /** Whether the job has been silent for longer than its own pace explains. */
 export function isStale(type: JobType, recentStarts: readonly number[], now: number): boolean {
   const newest = recentStarts.at(-1);
-  if (newest === undefined) return false;
+  if (newest === undefined || now - newest <= LEAST_SILENCE[type]) return false;
   const usualGap = median(recentStarts.slice(1).map((at, index) => at - recentStarts[index]!)) ?? UNKNOWN_GAP;
-  return now - newest > Math.max(LEAST_SILENCE[type], MISSED_RUNS * usualGap);
+  return now - newest > MISSED_RUNS * usualGap;
 }

@@ -1,4 +1,6 @@
 import { distinct } from "./collections";
+import type { Ledger } from "./ledger";
+import { countBetween, presenceAt } from "./presence";
 import { isCounted, type Run } from "./run";
 import { DAY } from "./time";
 
@@ -7,28 +9,52 @@ const AT_ONCE = 2 * DAY;
 const CLEAN_RUNS_BEFORE = 3;
 const FIRST_RUNS = 3;
 
+interface Onset {
+  at: number;
+  branch: string | null;
+}
+
+interface History {
+  ledger: Pick<Ledger, "at" | "branch" | "counted">;
+  start: number;
+  end: number;
+}
+
+/** A common flake also has a first sighting on every branch. Breakage follows clean runs, and then persists. */
+export function findOnset({ ledger, start, end }: History, failures: readonly { place: number }[]): Onset | null {
+  const countedIn = (from: number, to: number) => countBetween(ledger.counted, from, to);
+  const countedAfter = (last: number) =>
+    failures.find(({ place }) => place > last && countedIn(place, place + 1) > 0)?.place;
+  const first = countedAfter(-1);
+  if (first === undefined || countedIn(start, first) < CLEAN_RUNS_BEFORE) return null;
+  const second = countedAfter(first);
+  const persists = second === undefined ? countedIn(first, end) === 1 : countedIn(first, second) < FIRST_RUNS;
+  return persists ? { at: ledger.at[first]!, branch: ledger.branch } : null;
+}
+
 /** When an error began on several branches at once, which points at something that they share; else `null`.
- * Each of `histories` holds the runs of one job and branch, oldest first. */
-export function findSharedBreakage(
-  histories: readonly (readonly Run[])[],
-  hits: ReadonlySet<number>,
-): { at: number; branches: string[] } | null {
-  const onsets = histories
-    .flatMap((history) => onsetOf(history.filter(isCounted), hits) ?? [])
-    .sort((a, b) => a.at - b.at);
-  for (const { at } of onsets) {
-    const branches = distinct(
-      onsets.filter((other) => other.at >= at && other.at - at <= AT_ONCE).flatMap(({ branch }) => branch ?? []),
-    );
+ * There is an entry for each job and branch that saw it. Among hundreds, two coincide by chance, so half must. */
+export function findSharedOnset(seen: readonly (Onset | null)[]): { at: number; branches: string[] } | null {
+  const onsets = seen.filter((onset) => onset !== null).sort((a, b) => a.at - b.at);
+  const least = Math.ceil(seen.length / 2);
+  for (const [index, { at }] of onsets.entries()) {
+    if ((onsets[index + least - 1]?.at ?? Infinity) - at > AT_ONCE) continue;
+    const together = onsets.slice(index).filter((other) => other.at - at <= AT_ONCE);
+    const branches = distinct(together.flatMap(({ branch }) => branch ?? []));
     if (branches.length > 1) return { at, branches: branches.sort() };
   }
   return null;
 }
 
-/** A common flake also has a first sighting on every branch. Breakage follows clean runs, and then persists. */
-function onsetOf(runs: readonly Run[], hits: ReadonlySet<number>): Run | undefined {
-  const isHit = ({ id }: Run) => hits.has(id);
-  const first = runs.findIndex(isHit);
-  const next = runs.slice(first, first + FIRST_RUNS);
-  return first >= CLEAN_RUNS_BEFORE && next.filter(isHit).length >= Math.min(2, next.length) ? runs[first] : undefined;
+/** The same from runs. Each of `histories` holds those of one job and branch, oldest first. */
+export function findSharedBreakage(histories: readonly (readonly Run[])[], hits: ReadonlySet<number>) {
+  return findSharedOnset(
+    histories.flatMap((history) => {
+      const runs = history.filter(isCounted);
+      const failures = runs.flatMap(({ id }, place) => (hits.has(id) ? { place } : []));
+      if (failures.length === 0) return [];
+      const ledger = { at: runs.map(({ at }) => at), branch: runs[0]!.branch, counted: presenceAt([...runs.keys()]) };
+      return findOnset({ ledger, start: 0, end: runs.length }, failures);
+    }),
+  );
 }

@@ -1,5 +1,6 @@
 import type { Counts } from "../stats/counts";
 import { groupBy } from "./collections";
+import { countBetween, isPresent, presenceAt, type Presence } from "./presence";
 import { revisionKey, type Run } from "./run";
 
 /** What became of one test in each of a list of runs. A byte for each, since a grid can hold millions. */
@@ -34,43 +35,102 @@ export function countCells(cells: Iterable<number>): Counts & { flaky: number } 
   return counts;
 }
 
-/** What kind of trouble a test is in, from its results in the runs of one job and branch, oldest first. */
-export function diagnoseTest(runs: readonly Run[], cells: Cells): Diagnosis {
-  // A run that passed without the test ends a streak: the test is not failing the job any more.
-  const start =
-    runs.findLastIndex(
-      (run, index) => cells[index] !== CELL.failed && (cells[index] !== CELL.notRun || run.outcome === "passed"),
-    ) + 1;
-  const streak = runs.filter((_, index) => index >= start && cells[index] === CELL.failed);
-  const earlier = countCells(cells.subarray(0, start));
-  const earlierRate = (earlier.failed - earlier.flaky) / Math.max(1, earlier.passed + earlier.failed);
-  if (isStreak(streak) && earlierRate ** streak.length < STREAK_CHANCE)
-    return { kind: "broken", evidence: null, since: streak[0]! };
-  if (cells.includes(CELL.flaky)) return { kind: "flaky", evidence: "same-run", since: null };
+export interface TestFailure {
+  /** Of its run, in the history of a job and branch. */
+  place: number;
+  pull: number | null;
+  /** That the test also passed on this code, at whatever time. */
+  evidence: FlakeEvidence | null;
+}
 
-  const results = runs.flatMap((run, index) => (cells[index] === CELL.notRun ? [] : { run, cell: cells[index]! }));
-  const failures = results.filter(({ cell }) => cell === CELL.failed);
+/** One test's results in the runs of a job and branch from `start` up to `end`. */
+export interface TestResults {
+  start: number;
+  end: number;
+  /** Of every run: `p` if it passed. */
+  outcomes: string;
+  presence: Presence;
+  /** Oldest first, flaky results included. */
+  failures: readonly TestFailure[];
+}
+
+/** For a test that ran and failed at some places in these runs, finds the evidence for each failure. */
+export function evidenceFinder(runs: readonly Run[]) {
+  const kinds = [["same-revision", revisionKey] as const, ["same-head", ({ head }: Run) => head] as const].map(
+    ([evidence, keyOf]) => {
+      const keys = runs.map(keyOf);
+      const groups = groupBy(keys.keys(), (place) => keys[place]);
+      return { evidence, siblings: keys.map((key) => (key === null ? undefined : groups.get(key))) };
+    },
+  );
+  return (presence: Presence, failed: ReadonlySet<number>) => {
+    const answers = new Map<number[], boolean>();
+    function passedIn(places: number[] | undefined) {
+      if (places && !answers.has(places))
+        answers.set(places, places.some((place) => !failed.has(place) && isPresent(presence, place)));
+      return places && answers.get(places);
+    }
+    return (place: number) => kinds.find(({ siblings }) => passedIn(siblings[place]))?.evidence ?? null;
+  };
+}
+
+/** The place of the run since which the test has failed every time, if it is broken. */
+export function findBreakage({ start, end, outcomes, presence, failures }: TestResults): number | null {
+  if (failures.length < LEAST_STREAK) return null;
+  let first = failures.length;
+  for (let place = end - 1; first > 0; place--) {
+    const failure = failures[first - 1]!;
+    if (failure.place === place && failure.evidence !== "same-run") first--;
+    // A run that passed without the test ends a streak too: the test is not failing the job any more.
+    else if (outcomes[place] === "p" || isPresent(presence, place)) break;
+  }
+  const streak = failures.slice(first);
+  if (!isStreak(streak)) return null;
+  const failedEarlier = failures.slice(0, first).filter(({ evidence }) => evidence !== "same-run").length;
+  const earlierRate = failedEarlier / Math.max(1, countBetween(presence, start, streak[0]!.place));
+  return earlierRate ** streak.length < STREAK_CHANCE ? streak[0]!.place : null;
+}
+
+/** What kind of trouble a test is in. `since` is the place of a broken test's first failure. */
+export function diagnoseResults(results: TestResults): Omit<Diagnosis, "since"> & { since: number | null } {
+  const { start, end, presence, failures } = results;
+  const since = findBreakage(results);
+  if (since !== null) return { kind: "broken", evidence: null, since };
+
+  const evidence = FLAKE_EVIDENCE.find((kind) => failures.some((failure) => failure.evidence === kind)) ?? null;
   // An outage also gives one revision both results, so it is ruled out first.
-  const wereInARow = results.indexOf(failures.at(-1)!) - results.indexOf(failures[0]!) === failures.length - 1;
-  if (wereInARow && isStreak(failures.map(({ run }) => run)) && results.at(-1)!.cell === CELL.passed)
-    return { kind: "recovered", evidence: null, since: null };
-
-  const isMixedOn = (keyOf: (run: Run) => string | null) =>
-    [...groupBy(results, ({ run }) => keyOf(run))].some(
-      ([key, same]) => key !== null && new Set(same.map(({ cell }) => cell)).size > 1,
-    );
-  const evidence = isMixedOn(revisionKey) ? "same-revision" : isMixedOn(({ head }) => head) ? "same-head" : null;
-  if (evidence) return { kind: "flaky", evidence, since: null };
+  if (evidence !== "same-run" && isStreak(failures)) {
+    const [first, next] = [failures[0]!.place, failures.at(-1)!.place + 1];
+    if (countBetween(presence, first, next) === failures.length && countBetween(presence, next, end) > 0)
+      return { kind: "recovered", evidence: null, since };
+  }
+  if (evidence) return { kind: "flaky", evidence, since };
+  if (failures.length < LEAST_STREAK) return { kind: "rare", evidence, since };
 
   // Some tests are reported only when they fail.
-  const chances = failures.length < results.length ? results.length : runs.length;
-  const isRare = failures.length < LEAST_STREAK || failures.length < RARE_RATE * chances;
-  return { kind: isRare ? "rare" : "intermittent", evidence, since: null };
+  const ran = countBetween(presence, start, end);
+  const chances = failures.length < ran ? ran : end - start;
+  return { kind: failures.length < RARE_RATE * chances ? "rare" : "intermittent", evidence, since };
+}
+
+/** The same from a test's cells in the runs of one job and branch, oldest first. */
+export function diagnoseTest(runs: readonly Run[], cells: Cells): Diagnosis {
+  const ran = [...cells.keys()].filter((place) => cells[place] !== CELL.notRun);
+  const [presence, failed] = [presenceAt(ran), ran.filter((place) => cells[place] !== CELL.passed)];
+  const evidenceAt = evidenceFinder(runs)(presence, new Set(failed));
+  const failures = failed.map((place) => ({
+    place,
+    pull: runs[place]!.pull,
+    evidence: cells[place] === CELL.flaky ? ("same-run" as const) : evidenceAt(place),
+  }));
+  const outcomes = runs.map(({ outcome }) => outcome[0]).join("");
+  const { since, ...diagnosis } = diagnoseResults({ start: 0, end: runs.length, outcomes, presence, failures });
+  return { ...diagnosis, since: since === null ? null : runs[since]! };
 }
 
 /** Failures on a single PR say something about that PR, not about the test. */
-const isStreak = (runs: readonly Run[]) =>
-  runs.length >= LEAST_STREAK && runs.some(({ pull }) => pull === null || pull !== runs[0]!.pull);
+const isStreak = (failures: readonly TestFailure[]) =>
+  failures.length >= LEAST_STREAK && failures.some(({ pull }) => pull === null || pull !== failures[0]!.pull);
 
 const LETTERS = "npfk";
 

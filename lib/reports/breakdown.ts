@@ -1,22 +1,28 @@
 import type { Breakdown } from "../contracts/breakdown";
 import type { ChangeQuery } from "../contracts/changes";
 import type { CompareQuery } from "../contracts/comparison";
-import { findJobs } from "../db/jobs";
-import { findRuns } from "../db/runs";
+import { findSummarisedJobs } from "../db/jobs";
+import { groupBy } from "../domain/collections";
 import { measureDrift } from "../domain/drift";
-import { placeRuns, runsOn, SIDE_REACH, type SideName } from "../domain/placement";
+import type { Span } from "../domain/ledger";
+import { runsOn, SIDE_REACH, type SideName } from "../domain/placement";
+import { forEachPresent } from "../domain/presence";
 import { countOutcomes, isCounted, isSameRepo, secondsOf, type Run } from "../domain/run";
 import { rateOf } from "../stats/counts";
 import { median } from "../stats/durations";
+import { findStretches } from "../stats/shifts";
 import { decideVerdict, weighEvidence } from "../stats/verdict";
 import { compareErrorsAndTests } from "./breakdown-rows";
 import { placeChange } from "./changes";
 import { placeAtTime } from "./compare";
 import type { PlacedJob } from "./comparison";
 import { jobsOfChange, requireChange } from "./find-change";
+import { loadSpans } from "./hits";
 
 const MAX_ROWS = 200;
 const MAX_OTHER_JOBS = 60;
+/** On each side. Every arbitrary split takes a pass over them all. */
+const DRIFT_RUNS = 1000;
 
 /** What lies behind a job's verdict, and what else might explain it. `ownJobs` are those that the change was meant for. */
 export async function breakDown(
@@ -36,7 +42,7 @@ export async function breakDown(
     tests: tests.slice(0, MAX_ROWS),
     moreErrors: Math.max(0, errors.length - MAX_ROWS),
     moreTests: Math.max(0, tests.length - MAX_ROWS),
-    drift: measureDrift([wholeSide("before"), wholeSide("after")], Math.max(improved, regressed)),
+    drift: measureDrift([wholeSide("before").slice(-DRIFT_RUNS), wholeSide("after").slice(0, DRIFT_RUNS)], Math.max(improved, regressed)),
     otherJobs: await compareOtherJobs(placed, ownJobs),
     durations: { before: durationsOf(sides.before), after: durationsOf(sides.after) },
   };
@@ -53,22 +59,31 @@ async function compareOtherJobs(
   ownJobs: readonly string[],
 ): Promise<Breakdown["otherJobs"]> {
   if (at === null || job.repo === null) return [];
-  const others = (await findJobs()).filter(
+  const others = (await findSummarisedJobs()).filter(
     ({ name, repo }) => repo !== null && isSameRepo(repo, job.repo) && !ownJobs.includes(name),
   );
-  const compared = [];
-  for (const other of others.slice(0, MAX_OTHER_JOBS)) {
-    const { runs } = placeRuns(await findRuns(other.id, { from: Math.max(0, at - SIDE_REACH), to: at + SIDE_REACH }), {
-      at,
-      asOf: split.asOf,
-    });
-    const [before, after] = [
-      rateOf(countOutcomes(runsOn("before", runs))),
-      rateOf(countOutcomes(runsOn("after", runs))),
-    ];
-    compared.push({ job: other.name, before, after, verdict: decideVerdict(before, after) });
-  }
-  return compared.filter(({ verdict }) => verdict !== "no-data");
+  const spans = await loadSpans(others.slice(0, MAX_OTHER_JOBS), { from: at - SIDE_REACH, to: at + SIDE_REACH });
+  return [...groupBy(spans, (span) => span.job.name)].flatMap(([name, branches]) => {
+    const busiest = branches.reduce((a, b) => (b.end - b.start > a.end - a.start ? b : a));
+    const { before, after } = steadyRatesAround(busiest, at, split.asOf);
+    const verdict = decideVerdict(before, after);
+    return verdict === "no-data" ? [] : { job: name, before, after, verdict };
+  });
+}
+
+/** The steady stretch that leads up to a time and the one that follows it, as for any verdict. */
+function steadyRatesAround({ ledger, start, end }: Span, time: number, asOf = Infinity) {
+  const sides = { before: [] as boolean[], after: [] as boolean[] };
+  forEachPresent(ledger.counted, start, end, (place) => {
+    const at = ledger.at[place]!;
+    if (at + ledger.milliseconds[place]! <= asOf)
+      sides[at < time ? "before" : "after"].push(ledger.outcomes[place] === "p");
+  });
+  const none = { passed: 0, failed: 0 };
+  return {
+    before: rateOf(findStretches(sides.before).at(-1) ?? none),
+    after: rateOf(findStretches(sides.after)[0] ?? none),
+  };
 }
 
 export async function getChangeBreakdown({ id, job, ...window }: ChangeQuery & { job: string }): Promise<Breakdown> {

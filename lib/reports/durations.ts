@@ -3,11 +3,11 @@ import type { TimedRun } from "../contracts/explore";
 import type { JobQuery } from "../contracts/jobs";
 import type { RunDuration, RunTest } from "../contracts/runs";
 import { secondsAt } from "../db/packing";
-import { findNewestRuns, findRuns, type StoredRun } from "../db/runs";
+import { findLastRuns, findNewestRuns, type StoredRun } from "../db/runs";
 import { findCases, findPackedTests } from "../db/test-results";
 import { distinct, groupBy } from "../domain/collections";
 import { secondsOf, type Run } from "../domain/run";
-import { BASELINE_RUNS, judgeDuration } from "../domain/slow-runs";
+import { BASELINE_RUNS, isSlow, judgeDuration } from "../domain/slow-runs";
 import { toIso } from "../domain/time";
 import { median } from "../stats/durations";
 import { requireJob, windowOf } from "./jobs";
@@ -17,7 +17,7 @@ const SLOW_TESTS = 5;
 /** A test is named only if it explains this much of the run's extra time. */
 const LEAST_SHARE = 0.1;
 
-/** Each run that has a length, judged against the passes before it. `runs` are a job's whole history, oldest first. */
+/** Each run that has a length, judged against the passes before it. `runs` are oldest first, and hold those passes. */
 export function timeRuns(
   runs: readonly Run[],
   { from = 0, to = Infinity }: { from?: number; to?: number },
@@ -27,18 +27,37 @@ export function timeRuns(
   return runs.flatMap((run) => {
     const { buildId, at, outcome, timeoutSeconds } = run;
     const seconds = secondsOf(run, now);
-    const baseline = passes.slice(-BASELINE_RUNS).filter((passed) => passed !== null);
+    const earlier = passes.length;
     if (outcome === "passed") passes.push(seconds);
     if (seconds === null || at < from || at > to) return [];
-    const { outlier, summary } = judgeDuration(seconds, baseline);
-    return { buildId, at: toIso(at), outcome, seconds, timeoutSeconds, outlier, summary: outlier ? summary : null };
+    const baseline = passes.slice(Math.max(0, earlier - BASELINE_RUNS), earlier).filter((passed) => passed !== null);
+    const summary = isSlow(seconds, baseline) ? judgeDuration(seconds, baseline).summary : null;
+    return { buildId, at: toIso(at), outcome, seconds, timeoutSeconds, outlier: summary !== null, summary };
   });
+}
+
+/** Puts before some of a job's runs, oldest first, the passes that the first of them are judged against. */
+export async function withEarlierPasses(runs: readonly StoredRun[]): Promise<StoredRun[]> {
+  if (!runs[0]) return [];
+  const passes = await findNewestRuns({ jobId: runs[0].jobId, outcome: "passed", olderThan: runs[0] }, BASELINE_RUNS);
+  return [...passes.reverse(), ...runs];
 }
 
 /** Newest first. */
 export async function listDurations(query: JobQuery & Paging): Promise<Page<TimedRun>> {
   const job = await requireJob(query.job);
-  return paged(timeRuns(await findRuns(job.id), windowOf(job, query)).reverse(), query);
+  const range = windowOf(job, query);
+  const now = Date.now();
+  // Some runs have no length, so it may take more than a page of them to fill one.
+  for (let count = 2 * query.limit; ; count *= 4) {
+    const { runs, older } = await findLastRuns(job.id, range, count);
+    const timed = runs.filter((run) => secondsOf(run, now) !== null).reverse();
+    const { items, nextCursor } = paged(timed, query);
+    if (nextCursor === null && older > 0) continue;
+    const wanted = new Set(items.map(({ buildId }) => buildId));
+    const judged = timeRuns(await withEarlierPasses(runs), { from: items.at(-1)?.at ?? Infinity, to: items[0]?.at });
+    return { items: judged.filter(({ buildId }) => wanted.has(buildId)).reverse(), nextCursor };
+  }
 }
 
 export async function describeDuration(run: StoredRun, tests: readonly RunTest[]): Promise<RunDuration> {

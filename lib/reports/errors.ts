@@ -2,73 +2,79 @@ import { loadConfig } from "../config";
 import type { Page, Paging } from "../contracts/common";
 import type { ErrorDetail, ErrorReport, ScopeQuery, SubjectQuery } from "../contracts/errors";
 import type { RunReport } from "../contracts/runs";
-import { findError, findErrorSpans, findErrorTitles, findFailures } from "../db/failures";
+import { findError, findErrorTitles, findLastJobHit } from "../db/failures";
 import { findCases } from "../db/test-results";
-import { distinct, groupBy } from "../domain/collections";
 import { issueOf } from "../domain/errors/named";
 import { triageErrorUrl } from "../domain/outside-links";
 import { Problem } from "../domain/problem";
-import { isCounted } from "../domain/run";
-import { findSharedBreakage } from "../domain/shared-breakage";
-import { byBranch } from "../domain/stretches";
+import { findOnset, findSharedOnset } from "../domain/shared-breakage";
 import { toIso } from "../domain/time";
+import {
+  groupHits,
+  hitsOf,
+  jobNamesOf,
+  loadSpans,
+  loadSubjectSpans,
+  pageOfPlaces,
+  placesOf,
+  tally,
+  type Hit,
+  type JobSpan,
+} from "./hits";
+import { jobsOf } from "./jobs";
 import { paged } from "./paging";
-import { costOf, jobsOf, loadScope, loadSubjectScope, oldestFailureFirst, type JobScope } from "./scope";
-import { describeSightings, mostHitFirst, pageOfRuns, runsOf } from "./sightings";
+import { spansOfScopes, type JobScope } from "./scope";
+import { describeWhereabouts, RunCounter } from "./whereabouts";
 
 const MAX_TESTS = 100;
 
 /** Costliest first. */
 export async function listErrors(query: ScopeQuery & Paging): Promise<Page<ErrorReport>> {
-  return rankErrors(await loadScope(await jobsOf(query.job), query), query);
+  return rankErrorsIn(await loadSpans(await jobsOf(query.job), query), query);
 }
 
-export async function rankErrors(scopes: readonly JobScope[], query: ScopeQuery & Paging): Promise<Page<ErrorReport>> {
-  const ranked = [...groupBy(oldestFailureFirst(scopes), ({ errorId }) => errorId)]
-    .map(([id, failures]) => ({ id, failures, ...costOf(failures) }))
-    .sort(
-      (a, b) =>
-        b.failedRuns - a.failedRuns ||
-        b.failures.length - a.failures.length ||
-        b.hours - a.hours ||
-        (a.id < b.id ? -1 : 1),
-    );
+export const rankErrors = async (scopes: readonly JobScope[], query: ScopeQuery & Paging) =>
+  rankErrorsIn(await spansOfScopes(scopes), query);
+
+export async function rankErrorsIn(spans: readonly JobSpan[], query: ScopeQuery & Paging): Promise<Page<ErrorReport>> {
+  const ranked = Array.from(groupHits(spans, "errors"), ([id, hits]) => ({ id, hits, sum: tally(hits) })).sort(
+    ({ sum: a, id }, { sum: b, id: otherId }) =>
+      b.failedRuns - a.failedRuns || b.failures - a.failures || b.hours - a.hours || (id < otherId ? -1 : 1),
+  );
   const { items, nextCursor } = paged(ranked, query);
-  const ids = items.map(({ id }) => id);
-  const titles = await findErrorTitles(ids);
-  const spans =
-    query.from === undefined && query.to === undefined
-      ? await findErrorSpans(ids, query.job === undefined ? undefined : scopes[0]?.job.id)
-      : undefined;
-  const report = ({ id, failures }: (typeof items)[number]) => {
-    const error = reportError(id, titles.get(id)!, failures, scopes);
-    return { ...error, firstSeen: toIso(spans?.get(id)?.firstSeen) ?? error.firstSeen };
+  const titles = await findErrorTitles(items.map(({ id }) => id));
+  const firstTimes = new Map(items.map(({ id, sum }) => [id, sum.firstAt]));
+  if (query.from === undefined && query.to === undefined) lookBack(spans, firstTimes);
+  return {
+    items: items.map(({ id, hits, sum }) =>
+      reportError(id, titles.get(id) ?? id, hits, { ...sum, firstAt: firstTimes.get(id)! }),
+    ),
+    nextCursor,
   };
-  return { items: items.map(report), nextCursor };
 }
 
-function reportError(
-  id: string,
-  title: string,
-  failures: JobScope["failures"],
-  scopes: readonly JobScope[],
-): ErrorReport {
-  const jobs = distinct(failures.map(({ run }) => run.job.name)).sort();
-  const hits = new Set(failures.map(({ runId }) => runId));
-  const histories = scopes
-    .filter(({ job }) => jobs.includes(job.name))
-    .flatMap(({ runs }) => [...byBranch(runs).values()]);
-  const shared = findSharedBreakage(histories, hits);
+/** Moves each error's time back to its first sighting in all of these spans' ledgers. */
+function lookBack(spans: readonly JobSpan[], firstTimes: Map<string, number>): void {
+  for (const { ledger, start } of spans) {
+    if (start === 0) continue;
+    for (const id of (ledger.errors.size < firstTimes.size ? ledger.errors : firstTimes).keys()) {
+      const first = firstTimes.has(id) && ledger.errors.get(id)?.failures[0];
+      if (first) firstTimes.set(id, Math.min(firstTimes.get(id)!, ledger.at[first.place]!));
+    }
+  }
+}
+
+function reportError(id: string, title: string, hits: readonly Hit[], sum = tally(hits)): ErrorReport {
+  const { firstAt, lastAt, flaky, ...counts } = sum;
+  const shared = findSharedOnset(hits.map(({ span, failures }) => findOnset(span, failures)));
   return {
     id,
     title,
     issue: issueOf(title, loadConfig().errors),
-    failures: failures.length,
-    runs: hits.size,
-    firstSeen: toIso(failures[0]!.at),
-    lastSeen: toIso(failures.at(-1)!.at),
-    jobs,
-    ...costOf(failures),
+    firstSeen: toIso(firstAt),
+    lastSeen: toIso(lastAt),
+    jobs: jobNamesOf(hits),
+    ...counts,
     sharedBreakage: shared && { ...shared, at: toIso(shared.at) },
   };
 }
@@ -76,36 +82,39 @@ function reportError(
 async function loadError({ id: typed, ...query }: SubjectQuery) {
   const error = await findError(typed);
   if (!error) throw new Problem("not-found", `No stored run has the error ${typed}. Search for its text instead.`);
-  const scopes = await loadSubjectScope(
-    new Set((await findFailures({ errorIds: [error.id] })).map(({ jobId }) => jobId)),
-    query,
-  );
-  return { ...error, scopes, failures: oldestFailureFirst(scopes).filter(({ errorId }) => errorId === error.id) };
+  const spans = await loadSubjectSpans(query, await findLastJobHit({ errorId: error.id }));
+  return { ...error, spans, hits: hitsOf(spans, "errors", error.id) };
 }
 
 /** Over all stored runs, unless a job or a range is given. */
 export async function getError(query: SubjectQuery): Promise<ErrorDetail> {
-  const { id, title, scopes, failures } = await loadError(query);
-  if (failures.length === 0)
+  const { id, title, spans, hits } = await loadError(query);
+  if (hits.length === 0)
     throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
-  const cases = await findCases(failures.flatMap(({ caseId }) => caseId ?? []));
-  const byTest = groupBy(
-    failures.filter(({ caseId }) => caseId !== null),
-    ({ caseId }) => cases.get(caseId!)!.testId,
-  );
-  const tests = [...byTest].map(([testId, hits]) => ({
-    id: testId,
-    name: cases.get(hits.at(-1)!.caseId!)!.name,
-    hit: runsOf(hits).length,
-  }));
-  const chances = scopes.flatMap(({ runs }) => runs.filter(isCounted));
+  const jobs = new Set(spans.filter(({ ledger }) => ledger.errors.has(id)).map(({ job }) => job));
+  const chances = spans.filter(({ job }) => jobs.has(job)).map((span) => ({ span, presence: span.ledger.counted }));
   return {
-    ...reportError(id, title, failures, scopes),
-    ...(await describeSightings(failures, chances, cases, (sample) => triageErrorUrl(title, sample))),
-    tests: mostHitFirst(tests).slice(0, MAX_TESTS),
+    ...reportError(id, title, hits),
+    ...(await describeWhereabouts(hits, chances, (sample) => triageErrorUrl(title, sample))),
+    tests: await countTests(hits),
   };
 }
 
+async function countTests(hits: readonly Hit[]): Promise<ErrorDetail["tests"]> {
+  const counter = new RunCounter<string>();
+  const caseIds = new Map<string, number>();
+  for (const { span, failures } of hits) {
+    for (const { place, test } of failures) {
+      if (!test) continue;
+      counter.add(test.id, span.ledger.runIds[place]!);
+      caseIds.set(test.id, test.caseId);
+    }
+  }
+  const top = counter.top(MAX_TESTS);
+  const cases = await findCases(top.map(({ key }) => caseIds.get(key)!));
+  return top.map(({ key: id, hit }) => ({ id, name: cases.get(caseIds.get(id)!)?.name ?? "", hit }));
+}
+
 export async function listErrorRuns(query: SubjectQuery & Paging): Promise<Page<RunReport>> {
-  return pageOfRuns(runsOf((await loadError(query)).failures), query);
+  return pageOfPlaces((await loadError(query)).hits.map(placesOf), query);
 }

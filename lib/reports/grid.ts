@@ -1,5 +1,5 @@
 import type { Grid, GridQuery } from "../contracts/tests";
-import { findRuns } from "../db/runs";
+import { findLastRuns } from "../db/runs";
 import { countCells, encodeCells } from "../domain/test-history";
 import { toIso } from "../domain/time";
 import { requireJob, windowOf } from "./jobs";
@@ -8,8 +8,7 @@ import { loadTestTable } from "./test-table";
 /** Tests by runs, with the rows that failed most first. */
 export async function getGrid(query: GridQuery): Promise<Grid> {
   const job = await requireJob(query.job);
-  const inRange = await findRuns(job.id, windowOf(job, query));
-  const runs = inRange.slice(-query.runs);
+  const { runs, older } = await findLastRuns(job.id, windowOf(job, query), query.runs);
   const rows = [...(await loadTestTable(runs)).rows.values()].map((row) => ({ ...row, ...countCells(row.cells) }));
   const shown = rows
     .filter(({ failed }) => failed > 0 || query.rows === "all")
@@ -18,7 +17,7 @@ export async function getGrid(query: GridQuery): Promise<Grid> {
     );
   return {
     runs: runs.map(({ buildId, at, outcome, commit, pull }) => ({ buildId, at: toIso(at), outcome, commit, pull })),
-    olderRuns: inRange.length - runs.length,
+    olderRuns: older,
     passingTests: rows.filter(({ failed }) => failed === 0).length,
     tests: shown.map(({ test, cells }) => ({ id: test.testId, name: test.name, cells: encodeCells(cells) })),
   };

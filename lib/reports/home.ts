@@ -1,24 +1,23 @@
 import { loadConfig } from "../config";
 import type { Paging } from "../contracts/common";
+import { findSummarisedJobs } from "../db/jobs";
 import { listChanges } from "./changes";
-import { rankErrors } from "./errors";
+import { rankErrorsIn } from "./errors";
 import { getHealth } from "./health";
-import { listJobs } from "./jobs";
-import { paged } from "./paging";
-import { jobsOf, loadScope } from "./scope";
+import { loadSpans } from "./hits";
+import { pageOfJobs, rankJobs } from "./jobs";
 
 const TOP_ERRORS = 5;
 const MAX_CHANGES = 50;
 
 export async function getHome(paging: Paging) {
-  const jobs = (await listJobs({ limit: Infinity })).items;
-  const live = jobs.filter(({ stale, runs }) => !stale && runs > 0);
+  const jobs = await findSummarisedJobs();
+  const ranked = rankJobs(jobs);
+  const live = ranked.filter(({ job, stale }) => !stale && job.summary);
   // A job that has stopped costs nothing now, unless such jobs are all there is.
-  const counted = new Set((live.length > 0 ? live : jobs).map(({ name }) => name));
-  const scopes = await loadScope(
-    (await jobsOf(undefined)).filter(({ name }) => counted.has(name)),
-    {},
-  );
+  const counted = live.length > 0 ? live : ranked;
+  const isCounted = new Set(counted.map(({ job }) => job));
+  const spans = (await loadSpans(jobs, {})).map((span) => (isCounted.has(span.job) ? span : { ...span, start: span.end }));
   const { target } = loadConfig();
   return {
     target,
@@ -26,10 +25,10 @@ export async function getHome(paging: Paging) {
     totals: {
       jobs: jobs.length,
       live: live.length,
-      belowTarget: jobs.filter(({ name, window }) => counted.has(name) && (window.rate ?? 1) < target).length,
+      belowTarget: counted.filter(({ rate }) => (rate ?? 1) < target).length,
     },
-    errors: (await rankErrors(scopes, { limit: TOP_ERRORS })).items,
+    errors: (await rankErrorsIn(spans, { limit: TOP_ERRORS })).items,
     changes: (await listChanges({ limit: MAX_CHANGES })).items,
-    jobs: paged(jobs, paging),
+    jobs: pageOfJobs(ranked, paging),
   };
 }

@@ -10,12 +10,12 @@ import { breakDown } from "./breakdown";
 import { changePointsOfJob } from "./change-points";
 import { otherChangesOf } from "./compare";
 import { compareJob, listPlacedRuns, placeJob } from "./comparison";
-import { timeRuns } from "./durations";
-import { rankErrors } from "./errors";
+import { timeRuns, withEarlierPasses } from "./durations";
+import { rankErrorsIn } from "./errors";
+import { loadSpans } from "./hits";
 import { getJob, requireJob, windowOf } from "./jobs";
 import { listRuns } from "./runs";
-import { loadScope } from "./scope";
-import { rankTests } from "./tests";
+import { rankTestsIn } from "./tests";
 import { markOf, marksOfPlacement, timelineOf } from "./timeline";
 import { getVariants } from "./variants";
 
@@ -27,21 +27,21 @@ export async function getJobView(query: RunsQuery) {
   const { from, to } = query;
   const job = await getJob({ job: stored.name, from, to });
   const range = windowOf(stored, query);
-  const history = await findRuns(stored.id);
-  const scopes = await loadScope([stored], query);
+  const runs = await findRuns(stored.id, range);
+  const spans = await loadSpans([stored], query);
   const changePoints = await changePointsOfJob(stored.id);
   return {
     job,
     target: loadConfig().target,
     timeline: await timelineOf(stored, {
-      runs: scopes[0]!.runs.map((run) => markOf(run)),
+      runs: runs.map((run) => markOf(run)),
       levels: [{ name: "Overall", side: job.window }],
       changePoints,
     }),
     changePoints,
-    errors: await rankErrors(scopes, { job: stored.name, from, to, ...TOP }),
-    tests: await rankTests(scopes, TOP),
-    durations: timeRuns(history, range),
+    errors: await rankErrorsIn(spans, { job: stored.name, from, to, ...TOP }),
+    tests: await rankTestsIn(spans, TOP),
+    durations: timeRuns(await withEarlierPasses(runs), range),
     variants: await getVariants({ job: stored.name, from, to }),
     runs: await listRuns({ ...query, ...range }),
   };

@@ -2,14 +2,14 @@ import { aliasedMatcher, currentName, loadConfig, testgridOf } from "../config";
 import type { Page, Paging, Range } from "../contracts/common";
 import type { JobQuery, JobReport } from "../contracts/jobs";
 import { findJobs, findSummarisedJobs, type SummarisedJob } from "../db/jobs";
-import { findRuns } from "../db/runs";
+import { countRuns } from "../db/runs";
 import { isStale } from "../domain/job-summary";
 import { Problem } from "../domain/problem";
 import { countOutcomes, outcomeOf } from "../domain/run";
 import { didYouMean } from "../domain/suggest";
 import { DEFAULT_WINDOW, toIso } from "../domain/time";
-import { isReliable } from "../stats/counts";
-import { paged } from "./paging";
+import { isReliable, passRate } from "../stats/counts";
+import { mapPage, paged } from "./paging";
 import { sideOfCounts } from "./side";
 
 /** Finds a job by its current name or a former one. */
@@ -30,19 +30,37 @@ export function windowOf({ summary }: SummarisedJob, { from, to }: Range): Range
     : { from, to };
 }
 
+export const jobsOf = async (job: string | undefined): Promise<SummarisedJob[]> =>
+  job === undefined ? findSummarisedJobs() : [await requireJob(job)];
+
+const isJobStale = ({ type, summary }: SummarisedJob, now: number) =>
+  isStale(type, summary?.recent.map(({ at }) => at) ?? [], now);
+
 /** Worst first: by the pass rate, with stale jobs after those that still run. */
+export function rankJobs(jobs: readonly SummarisedJob[]) {
+  const now = Date.now();
+  return jobs
+    .map((job) => {
+      const results = job.summary?.results ?? { passed: 0, failed: 0 };
+      return { job, stale: isJobStale(job, now), rate: passRate(results), failed: results.failed };
+    })
+    .sort(
+      (a, b) =>
+        Number(a.stale) - Number(b.stale) ||
+        (a.rate ?? 2) - (b.rate ?? 2) ||
+        b.failed - a.failed ||
+        (a.job.name < b.job.name ? -1 : 1),
+    );
+}
+
+export function pageOfJobs(ranked: readonly { job: SummarisedJob }[], paging: Paging): Page<JobReport> {
+  const report = jobReporter();
+  return mapPage(paged(ranked, paging), ({ job }) => report(job));
+}
+
 export async function listJobs({ q = "", ...paging }: { q?: string } & Paging): Promise<Page<JobReport>> {
-  const jobs = (await findSummarisedJobs())
-    .filter(({ name }) => name.toLowerCase().includes(q.toLowerCase()))
-    .map(jobReporter());
-  jobs.sort(
-    (a, b) =>
-      Number(a.stale) - Number(b.stale) ||
-      (a.window.rate ?? 2) - (b.window.rate ?? 2) ||
-      b.window.failed - a.window.failed ||
-      (a.name < b.name ? -1 : 1),
-  );
-  return paged(jobs, paging);
+  const jobs = (await findSummarisedJobs()).filter(({ name }) => name.toLowerCase().includes(q.toLowerCase()));
+  return pageOfJobs(rankJobs(jobs), paging);
 }
 
 export async function getJob({ job: name, from, to }: JobQuery): Promise<JobReport> {
@@ -50,7 +68,7 @@ export async function getJob({ job: name, from, to }: JobQuery): Promise<JobRepo
   const report = jobReporter()(job);
   if (from === undefined && to === undefined) return report;
   const window = sideOfCounts(
-    countOutcomes(await findRuns(job.id, { from, to })),
+    await countRuns(job.id, { from, to }),
     from ?? job.summary?.oldestAt,
     to ?? job.summary?.newestAt,
   );
@@ -67,11 +85,7 @@ function jobReporter(): (job: SummarisedJob) => JobReport {
     const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, now) })));
     const { from, to } = windowOf(job, {});
     const window = sideOfCounts({ ...unfinished, ...results }, from, to);
-    const stale = isStale(
-      type,
-      recent.map(({ at }) => at),
-      now,
-    );
+    const stale = isJobStale(job, now);
     return {
       name,
       type,

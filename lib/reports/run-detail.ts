@@ -4,9 +4,10 @@ import { findErrorTitles, findFailures, findMessages } from "../db/failures";
 import { secondsAt, statusAt } from "../db/packing";
 import { findNeighbours } from "../db/runs";
 import { findCases, findPackedTests, findReports } from "../db/test-results";
-import { distinct, groupBy } from "../domain/collections";
+import { distinct } from "../domain/collections";
 import { issueOf } from "../domain/errors/named";
 import { describeDuration } from "./durations";
+import { hitsOf, loadSubjectSpans, tally } from "./hits";
 import { reportRun, requireRun } from "./runs";
 
 const WORST_FIRST = ["failed", "flaky", "passed"];
@@ -44,7 +45,7 @@ export async function getRunDetail(
     ...extras,
     timeoutSeconds: run.timeoutSeconds,
     failure: outside ? { errorId: outside.errorId, message: messages.get(outside.id) ?? "" } : null,
-    errors: await describeErrors(distinct([outside, ...tests].flatMap((failure) => failure?.errorId ?? [])), run.id),
+    errors: await describeErrors(distinct([outside, ...tests].flatMap((failure) => failure?.errorId ?? [])), job.id),
     ...(await findReports(run.id)),
     tests,
     duration: await describeDuration(run, tests),
@@ -52,16 +53,14 @@ export async function getRunDetail(
   };
 }
 
-async function describeErrors(errorIds: string[], runId: number): Promise<RunDetail["errors"]> {
+async function describeErrors(errorIds: string[], jobId: number): Promise<RunDetail["errors"]> {
+  if (errorIds.length === 0) return [];
   const titles = await findErrorTitles(errorIds);
-  const elsewhere = groupBy(
-    (await findFailures({ errorIds })).filter((failure) => failure.runId !== runId),
-    ({ errorId }) => errorId,
-  );
+  const spans = await loadSubjectSpans({}, jobId);
   return errorIds.map((id) => ({
     id,
     title: titles.get(id)!,
     issue: issueOf(titles.get(id)!, loadConfig().errors),
-    otherRuns: distinct(elsewhere.get(id)?.map((failure) => failure.runId) ?? []).length,
+    otherRuns: Math.max(0, tally(hitsOf(spans, "errors", id)).runs - 1),
   }));
 }

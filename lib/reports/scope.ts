@@ -2,10 +2,11 @@ import type { Range } from "../contracts/common";
 import type { ScopeQuery } from "../contracts/errors";
 import type { Cost } from "../contracts/sightings";
 import { findFailures, type Failure } from "../db/failures";
-import { findSummarisedJobs, type Job, type SummarisedJob } from "../db/jobs";
+import type { Job, SummarisedJob } from "../db/jobs";
 import { findRuns } from "../db/runs";
 import { secondsOf, type Run } from "../domain/run";
-import { requireJob, windowOf } from "./jobs";
+import { loadSpans, type JobSpan } from "./hits";
+import { jobsOf, windowOf } from "./jobs";
 
 export type JobRun = Run & {
   job: Job;
@@ -37,8 +38,14 @@ export async function loadJobScope(job: Job, range: Range): Promise<JobScope> {
   return { job, runs, failures };
 }
 
-export const jobsOf = async (job: string | undefined): Promise<SummarisedJob[]> =>
-  job === undefined ? (await findSummarisedJobs()).sort((a, b) => (a.name < b.name ? -1 : 1)) : [await requireJob(job)];
+export { jobsOf };
+
+export async function spansOfScopes(scopes: readonly JobScope[]): Promise<JobSpan[]> {
+  const spans = [];
+  for (const { job, runs } of scopes.filter(({ runs }) => runs.length > 0))
+    spans.push(await loadSpans(await jobsOf(job.name), { from: runs[0]!.at, to: runs.at(-1)!.at }));
+  return spans.flat();
+}
 
 /** Each job in the range that was asked for, or else in its own default window. */
 export async function loadScope(jobs: readonly SummarisedJob[], range: Range): Promise<JobScope[]> {

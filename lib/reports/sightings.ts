@@ -13,6 +13,7 @@ import { labelsFromName } from "../domain/variants";
 import { mapPage, paged } from "./paging";
 import { reportRun } from "./runs";
 import type { JobRun, JobScope } from "./scope";
+import { mostHitFirst } from "./whereabouts";
 
 const SAMPLES = 3;
 const MAX_PULLS = 100;
@@ -21,7 +22,7 @@ const RUNS_PER_BAR = 4;
 
 type Failures = JobScope["failures"];
 
-export const mostHitFirst = <Row extends { hit: number }>(rows: Row[]): Row[] => rows.sort((a, b) => b.hit - a.hit);
+export { mostHitFirst };
 export const runsOf = (events: readonly { run: JobRun }[]): JobRun[] => distinct(events.map(({ run }) => run));
 
 /** `chances` are the runs in which the failures, oldest first, could have happened. */

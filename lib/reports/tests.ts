@@ -2,143 +2,171 @@ import type { Page, Paging } from "../contracts/common";
 import type { SubjectQuery } from "../contracts/errors";
 import type { RunReport } from "../contracts/runs";
 import type { TestDetail, TestReport, TestsQuery } from "../contracts/tests";
-import { findErrorTitles } from "../db/failures";
-import { findCases, findJobsOfCases, findSpellings, type TestCase } from "../db/test-results";
+import { findErrorTitles, findLastJobHit } from "../db/failures";
+import { findRunsById } from "../db/runs";
+import { findSpellings, type TestCase } from "../db/test-results";
 import { distinct, groupBy } from "../domain/collections";
 import { testgridTestUrl, triageTestUrl } from "../domain/outside-links";
+import { countBetween } from "../domain/presence";
 import { Problem } from "../domain/problem";
-import { byBranch } from "../domain/stretches";
-import {
-  CELL,
-  countCells,
-  diagnoseTest,
-  FLAKE_EVIDENCE,
-  TEST_KINDS,
-  type Cells,
-  type Diagnosis,
-} from "../domain/test-history";
+import { diagnoseResults, findBreakage, FLAKE_EVIDENCE, TEST_KINDS, type TestResults } from "../domain/test-history";
 import { toIso } from "../domain/time";
+import {
+  groupHits,
+  hitsOf,
+  jobNamesOf,
+  loadSpans,
+  loadSubjectSpans,
+  pageOfPlaces,
+  placesOf,
+  tally,
+  type Hit,
+  type JobSpan,
+} from "./hits";
+import { jobsOf } from "./jobs";
 import { paged } from "./paging";
-import { costOf, jobsOf, loadScope, loadSubjectScope, oldestFailureFirst, type JobRun, type JobScope } from "./scope";
-import { describeSightings, mostHitFirst, pageOfRuns, runsOf } from "./sightings";
-import { loadTestTable } from "./test-table";
+import { spansOfScopes, type JobScope } from "./scope";
+import { describeWhereabouts, RunCounter, type Chances } from "./whereabouts";
 
 const MAX_ERRORS = 100;
 
-/** One test's results in one job and branch. */
-interface History {
-  test: TestCase;
-  runs: JobRun[];
-  cells: Cells;
+type Ranking = Pick<TestsQuery, "kind" | "limit" | "cursor">;
+/** Where a test ran, and under which spelling. */
+type Appearance = Chances & { test: TestCase };
+
+function resultsOf({ span: { start, end, ledger }, failures }: Hit): TestResults {
+  return { start, end, outcomes: ledger.outcomes, presence: failures[0]!.test!.presence, failures };
 }
 
-async function loadHistories(
-  scopes: readonly JobScope[],
-  testIds: ReadonlySet<string>,
-): Promise<Map<string, History[]>> {
-  const histories: History[][] = [];
-  for (const runs of scopes.flatMap((scope) => [...byBranch(scope.runs).values()])) {
-    const { rows } = await loadTestTable(runs, ({ testId }) => testIds.has(testId));
-    histories.push([...rows.values()].map((row) => ({ ...row, runs })));
+/** A test is judged on each job and branch alone, and then stands as badly as on its worst. */
+function diagnoseWorst(hits: readonly Hit[]) {
+  let worst;
+  for (const hit of hits) {
+    const { kind, evidence, since } = diagnoseResults(resultsOf(hit));
+    const severity = TEST_KINDS.indexOf(kind) + (evidence ? FLAKE_EVIDENCE.indexOf(evidence) / FLAKE_EVIDENCE.length : 0);
+    if (severity < (worst?.severity ?? Infinity)) worst = { span: hit.span, kind, evidence, since, severity };
   }
-  return groupBy(histories.flat(), ({ test }) => test.testId);
+  return worst;
 }
 
-const severity = ({ kind, evidence }: Diagnosis) =>
-  TEST_KINDS.indexOf(kind) + (evidence ? FLAKE_EVIDENCE.indexOf(evidence) / FLAKE_EVIDENCE.length : 0);
+/** By test ID. */
+function findAppearances(spans: readonly JobSpan[], spellings: readonly TestCase[]): Map<string, Appearance[]> {
+  // An array, since it is asked about every test of every job.
+  const indexOfCase = new Int32Array((spellings.at(-1)?.id ?? 0) + 1).fill(-1);
+  spellings.forEach(({ id }, index) => (indexOfCase[id] = index));
+  const found: Appearance[] = [];
+  for (const span of spans) {
+    const { caseIds, presences, presenceOf } = span.ledger;
+    for (let index = 0; index < caseIds.length; index++) {
+      const caseId = caseIds[index]!;
+      if (caseId < indexOfCase.length && indexOfCase[caseId]! >= 0)
+        found.push({ span, presence: presences[presenceOf[index]!]!, test: spellings[indexOfCase[caseId]!]! });
+    }
+  }
+  return groupBy(found, ({ test }) => test.testId);
+}
 
-function reportTest(
-  { testId, name, classname }: TestCase,
-  histories: readonly History[],
-  failures: JobScope["failures"],
-): TestReport {
-  const tallies = histories.map((history) => ({ ...history, ...countCells(history.cells) }));
-  const sum = (key: "passed" | "failed" | "flaky") => tallies.reduce((total, tally) => total + tally[key], 0);
-  const [worst] = tallies
-    .filter(({ failed }) => failed > 0)
-    .map(({ runs, cells }) => ({ job: runs[0]!.job.name, ...diagnoseTest(runs, cells) }))
-    .sort((a, b) => severity(a) - severity(b));
-  return {
-    id: testId,
-    name,
-    classname,
-    kind: worst?.kind ?? null,
-    evidence: worst?.evidence ?? null,
-    brokenSince: worst?.since ? { job: worst.job, buildId: worst.since.buildId, at: toIso(worst.since.at) } : null,
-    passed: sum("passed"),
-    failed: sum("failed") - sum("flaky"),
-    flaky: sum("flaky"),
-    firstSeen: toIso(failures[0]?.at),
-    lastSeen: toIso(failures.at(-1)?.at),
-    jobs: distinct(failures.map(({ run }) => run.job.name)).sort(),
-    ...costOf(failures),
-  };
+const newestSpelling = (appearances: readonly Appearance[]) =>
+  appearances.reduce((a, b) => (b.span.ledger.at.at(-1)! > a.span.ledger.at.at(-1)! ? b : a)).test;
+
+async function reportTests(tests: { test: TestCase; hits: readonly Hit[]; appearances: readonly Appearance[] }[]) {
+  const diagnosed = tests.map((test) => {
+    const worst = diagnoseWorst(test.hits);
+    return { ...test, worst, sinceId: worst?.span.ledger.runIds[worst.since ?? -1] };
+  });
+  const runs = new Map((await findRunsById(diagnosed.flatMap(({ sinceId }) => sinceId ?? []))).map((run) => [run.id, run]));
+  return diagnosed.map(({ test: { testId, name, classname }, hits, appearances, worst, sinceId }): TestReport => {
+    const { failures, flaky, firstAt, lastAt, failedRuns, reruns, hours } = tally(hits);
+    const ran = appearances.reduce((sum, { span, presence }) => sum + countBetween(presence, span.start, span.end), 0);
+    const since = runs.get(sinceId ?? 0);
+    return {
+      id: testId,
+      name,
+      classname,
+      kind: worst?.kind ?? null,
+      evidence: worst?.evidence ?? null,
+      brokenSince: worst && since ? { job: worst.span.job.name, buildId: since.buildId, at: toIso(since.at) } : null,
+      passed: Math.max(0, ran - failures),
+      failed: failures - flaky,
+      flaky,
+      firstSeen: worst ? toIso(firstAt) : null,
+      lastSeen: worst ? toIso(lastAt) : null,
+      jobs: jobNamesOf(hits),
+      failedRuns,
+      reruns,
+      hours,
+    };
+  });
 }
 
 /** The tests that failed: broken ones first, then by the runs that they cost. */
 export async function listTests(query: TestsQuery): Promise<Page<TestReport>> {
-  return rankTests(await loadScope(await jobsOf(query.job), query), query);
+  return rankTestsIn(await loadSpans(await jobsOf(query.job), query), query);
 }
 
-export async function rankTests(
-  scopes: readonly JobScope[],
-  query: Pick<TestsQuery, "kind" | "limit" | "cursor">,
-): Promise<Page<TestReport>> {
-  const failures = oldestFailureFirst(scopes).filter(({ caseId }) => caseId !== null);
-  const cases = await findCases(failures.map(({ caseId }) => caseId!));
-  const byTest = groupBy(failures, ({ caseId }) => cases.get(caseId!)!.testId);
-  const histories = await loadHistories(scopes, new Set(byTest.keys()));
-  const tests = [...byTest]
-    .map(([id, hits]) => reportTest(cases.get(hits.at(-1)!.caseId!)!, histories.get(id) ?? [], hits))
-    .filter(({ kind }) => kind === (query.kind ?? kind))
-    .sort(
-      (a, b) =>
-        Number(b.kind === "broken") - Number(a.kind === "broken") ||
-        b.failedRuns - a.failedRuns ||
-        b.failed + b.flaky - a.failed - a.flaky ||
-        (a.id < b.id ? -1 : 1),
-    );
-  return paged(tests, query);
+export const rankTests = async (scopes: readonly JobScope[], query: Ranking) =>
+  rankTestsIn(await spansOfScopes(scopes), query);
+
+export async function rankTestsIn(spans: readonly JobSpan[], query: Ranking): Promise<Page<TestReport>> {
+  const ranked = [];
+  for (const [id, hits] of groupHits(spans, "tests")) {
+    if (query.kind && diagnoseWorst(hits)!.kind !== query.kind) continue;
+    const isBroken = !query.kind && hits.some((hit) => findBreakage(resultsOf(hit)) !== null);
+    ranked.push({ id, hits, isBroken, sum: tally(hits) });
+  }
+  ranked.sort(
+    (a, b) =>
+      Number(b.isBroken) - Number(a.isBroken) ||
+      b.sum.failedRuns - a.sum.failedRuns ||
+      b.sum.failures - a.sum.failures ||
+      (a.id < b.id ? -1 : 1),
+  );
+  const { items, nextCursor } = paged(ranked, query);
+  const appearancesOf = findAppearances(spans, await findSpellings(items.map(({ id }) => id)));
+  const tests = items.flatMap(({ id, hits }) => {
+    const appearances = appearancesOf.get(id);
+    return appearances ? { test: newestSpelling(appearances), hits, appearances } : [];
+  });
+  return { items: await reportTests(tests), nextCursor };
 }
 
 async function loadTest({ id, ...query }: SubjectQuery) {
   const spellings = await findSpellings(id);
   if (spellings.length === 0)
     throw new Problem("not-found", `No stored run has the test ${id}. Search for its name instead.`);
-  const cases = new Map(spellings.map((spelling) => [spelling.id, spelling]));
-  const scopes = await loadSubjectScope(await findJobsOfCases([...cases.keys()]), query);
-  return {
-    spellings,
-    cases,
-    scopes,
-    failures: oldestFailureFirst(scopes).filter(({ caseId }) => caseId !== null && cases.has(caseId)),
-  };
+  const spans = await loadSubjectSpans(query, await findLastJobHit({ caseId: spellings.at(-1)!.id }));
+  return { spellings, spans, hits: hitsOf(spans, "tests", id) };
 }
 
 /** Over all stored runs, unless a job or a range is given. */
 export async function getTest(query: SubjectQuery): Promise<TestDetail> {
-  const { spellings, cases, scopes, failures } = await loadTest(query);
-  const histories = (await loadHistories(scopes, new Set([query.id]))).get(query.id) ?? [];
-  const test = histories.toSorted((a, b) => a.runs.at(-1)!.at - b.runs.at(-1)!.at).at(-1)?.test ?? spellings.at(-1)!;
-  const chances = histories.flatMap(({ runs, cells }) => runs.filter((_, index) => cells[index] !== CELL.notRun));
-  const sightings = await describeSightings(failures, chances, cases, () => triageTestUrl(test.name));
-  const errors = mostHitFirst(
-    [...groupBy(failures, ({ errorId }) => errorId)].map(([id, hits]) => ({ id, hit: runsOf(hits).length })),
-  ).slice(0, MAX_ERRORS);
-  const titles = await findErrorTitles(errors.map(({ id }) => id));
+  const { spellings, spans, hits } = await loadTest(query);
+  const appearances = findAppearances(spans, spellings).get(query.id) ?? [];
+  const test = appearances.length > 0 ? newestSpelling(appearances) : spellings.at(-1)!;
+  const [report] = await reportTests([{ test, hits, appearances }]);
+  const sightings = await describeWhereabouts(hits, appearances, () => triageTestUrl(test.name));
   return {
-    ...reportTest(test, histories, failures),
+    ...report!,
     ...sightings,
     byJob: sightings.byJob.map((row) => ({
       ...row,
       testgrid: row.testgrid && testgridTestUrl(row.testgrid, test.name),
     })),
     otherNames: distinct(spellings.map(({ name }) => name)).filter((name) => name !== test.name),
-    errors: errors.map((error) => ({ ...error, title: titles.get(error.id)! })),
+    errors: await countErrors(hits),
   };
+}
+
+async function countErrors(hits: readonly Hit[]): Promise<TestDetail["errors"]> {
+  const counter = new RunCounter<string>();
+  for (const { span, failures } of hits)
+    for (const { place, errorId } of failures) counter.add(errorId, span.ledger.runIds[place]!);
+  const top = counter.top(MAX_ERRORS);
+  const titles = await findErrorTitles(top.map(({ key }) => key));
+  return top.map(({ key: id, hit }) => ({ id, title: titles.get(id) ?? id, hit }));
 }
 
 /** The runs in which it failed or was flaky. */
 export async function listTestRuns(query: SubjectQuery & Paging): Promise<Page<RunReport>> {
-  return pageOfRuns(runsOf((await loadTest(query)).failures), query);
+  return pageOfPlaces((await loadTest(query)).hits.map(placesOf), query);
 }

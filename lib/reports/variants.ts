@@ -1,65 +1,13 @@
-import { aliasedMatcher, loadConfig } from "../config";
-import type { Page, Range } from "../contracts/common";
+import type { Page } from "../contracts/common";
 import type { VariantRunsQuery, Variants, VariantsQuery } from "../contracts/explore";
 import type { RunReport } from "../contracts/runs";
 import { distinct, groupBy } from "../domain/collections";
 import { labelValue } from "../domain/labels";
 import { Problem } from "../domain/problem";
-import { isCounted, type Labels } from "../domain/run";
-import { CELL } from "../domain/test-history";
-import { labelsFromName } from "../domain/variants";
 import { rateOf, type Counts } from "../stats/counts";
 import { decideVerdict } from "../stats/verdict";
-import { jobsOf, loadScope, type JobRun } from "./scope";
-import { pageOfRuns, runsOf } from "./sightings";
-import { loadTestTable } from "./test-table";
-
-/** A counted run, or a labelled test's result in one. A test's result has its run's labels too. */
-interface Trial {
-  run: JobRun;
-  labels: Map<string, string>;
-  passed: boolean;
-}
-
-interface Trials {
-  ofRuns: Trial[];
-  ofTests: Trial[];
-  testLabels: Set<string>;
-}
-
-async function loadTrials({ job: pattern, from, to }: Range & { job?: string }): Promise<Trials> {
-  const config = loadConfig();
-  const matches = aliasedMatcher([pattern ?? "*"], config);
-  const trials: Trials = { ofRuns: [], ofTests: [], testLabels: new Set() };
-  const labelsOfTest = (name: string) => Object.entries(labelsFromName(config.variants, "test", name));
-  for (const { job, runs } of await loadScope(
-    (await jobsOf(undefined)).filter(({ name }) => matches(name)),
-    { from, to },
-  )) {
-    const ofJob: Labels = labelsFromName(config.variants, "job", job.name);
-    const counted = runs.filter(isCounted).map((run) => ({
-      run,
-      labels: new Map(Object.entries({ ...ofJob, ...run.labels })),
-      passed: run.outcome === "passed",
-    }));
-    for (const trial of counted) trials.ofRuns.push(trial);
-    if (!config.variants.some(({ test }) => test)) continue;
-    for (const { test, cells } of (
-      await loadTestTable(
-        counted.map(({ run }) => run),
-        ({ name }) => labelsOfTest(name).length > 0,
-      )
-    ).rows.values()) {
-      const own = labelsOfTest(test.name);
-      for (const [label] of own) trials.testLabels.add(label);
-      counted.forEach(({ run, labels }, index) => {
-        if (cells[index] !== CELL.notRun)
-          trials.ofTests.push({ run, labels: new Map([...labels, ...own]), passed: cells[index] !== CELL.failed });
-      });
-    }
-  }
-  return trials;
-}
+import { pageOfPlaces } from "./hits";
+import { countByLabels, loadMatchingSpans, placesWithLabels, type Trial, type Trials } from "./trials";
 
 /** What is counted for these labels: runs, unless one of them belongs to tests. */
 function trialsWith({ ofRuns, ofTests, testLabels }: Trials, ...wanted: string[]) {
@@ -71,12 +19,13 @@ function trialsWith({ ofRuns, ofTests, testLabels }: Trials, ...wanted: string[]
 }
 
 const countTrials = (trials: readonly Trial[]): Counts => ({
-  passed: trials.filter(({ passed }) => passed).length,
-  failed: trials.filter(({ passed }) => !passed).length,
+  passed: trials.reduce((sum, { passed }) => sum + passed, 0),
+  failed: trials.reduce((sum, { failed }) => sum + failed, 0),
 });
 
 export async function getVariants(query: VariantsQuery): Promise<Variants> {
-  const trials = await loadTrials(query);
+  const spans = await loadMatchingSpans(query);
+  const trials = countByLabels(spans);
   const names = distinct([...trials.ofRuns.flatMap(({ labels }) => [...labels.keys()]), ...trials.testLabels]).sort();
   const unknown = [query.rows, query.columns].find((label) => label !== undefined && !names.includes(label));
   if (unknown)
@@ -88,7 +37,7 @@ export async function getVariants(query: VariantsQuery): Promise<Variants> {
   return {
     labels,
     matrix: chooseMatrix(trials, labels, query),
-    synthetic: trials.ofRuns.some(({ run }) => run.synthetic),
+    synthetic: spans.some(({ job }) => job.synthetic),
   };
 }
 
@@ -141,9 +90,5 @@ export async function listVariantRuns(query: VariantRunsQuery): Promise<Page<Run
   const wanted = query.label.map(
     (pair) => [pair.slice(0, pair.indexOf("=")), labelValue(pair.slice(pair.indexOf("=") + 1))] as const,
   );
-  const { all } = trialsWith(await loadTrials(query), ...wanted.map(([label]) => label));
-  return pageOfRuns(
-    runsOf(all.filter(({ labels }) => wanted.every(([label, value]) => labels.get(label) === value))),
-    query,
-  );
+  return pageOfPlaces(placesWithLabels(await loadMatchingSpans(query), wanted), query);
 }

@@ -6,10 +6,27 @@ export interface Stretch extends Counts {
   end: number;
 }
 
+type Extent = [lowest: number, highest: number];
+
+/** A place where the last stretch might start, with the best score up to it and the pass rates seen to and from it. */
+interface Cut {
+  edge: number;
+  score: number;
+  before: Extent;
+  after: Extent;
+}
+
+function widen(extent: Extent, rate: number): void {
+  if (rate < extent[0]) extent[0] = rate;
+  if (rate > extent[1]) extent[1] = rate;
+}
+
 /** Splits a pass/fail series into stretches of steady rate: the partition that maximises the sum of
  * ln B(passes + 1, failures + 1), less ln(n) + 1 for each cut.
  *
- * The score is convex as a cut slides along a streak of equal results, so only the ends of streaks are tried.
+ * The score is convex in a cut's place on the path of (runs, passes), so a best cut is a corner of the hull of the two
+ * stretches that it divides: every rate that ends there is above every rate that starts there, or every one below.
+ * Only the ends of streaks can be corners, and one that has stopped being a corner never is again, so few are in play.
  * @example findStretches([...Array(20).fill(true), ...Array(20).fill(false)]) // 0..20 and 20..40 */
 export function findStretches(passes: readonly boolean[]): Stretch[] {
   const runs = passes.length;
@@ -19,22 +36,26 @@ export function findStretches(passes: readonly boolean[]): Stretch[] {
   for (let n = 2; n < logFactorial.length; n++) logFactorial[n] = logFactorial[n - 1]! + Math.log(n);
 
   const cutCost = Math.log(runs) + 1;
-  const bestScore = new Float64Array(edges.length);
   const bestStart = new Int32Array(edges.length);
+  const rateBetween = (start: number, end: number) =>
+    (passesUpTo[end]! - passesUpTo[start]!) / (edges[end]! - edges[start]!);
+  let cuts: Cut[] = [{ edge: 0, score: 0, before: [Infinity, -Infinity], after: [Infinity, -Infinity] }];
   for (let end = 1; end < edges.length; end++) {
-    const [endIndex, endPasses] = [edges[end]!, passesUpTo[end]!];
     let best = -Infinity;
-    for (let start = 0; start < end; start++) {
-      const length = endIndex - edges[start]!;
-      const passed = endPasses - passesUpTo[start]!;
-      const score =
-        bestScore[start]! + logFactorial[passed]! + logFactorial[length - passed]! - logFactorial[length + 1]!;
+    for (const { edge, score: soFar, after } of cuts) {
+      const length = edges[end]! - edges[edge]!;
+      const passed = passesUpTo[end]! - passesUpTo[edge]!;
+      const score = soFar + logFactorial[passed]! + logFactorial[length - passed]! - logFactorial[length + 1]!;
       if (score > best) {
         best = score;
-        bestStart[end] = start;
+        bestStart[end] = edge;
       }
+      widen(after, passed / length);
     }
-    bestScore[end] = best - cutCost;
+    const cut: Cut = { edge: end, score: best - cutCost, before: [Infinity, -Infinity], after: [Infinity, -Infinity] };
+    for (const { edge } of cuts) if (edge >= bestStart[end]!) widen(cut.before, rateBetween(edge, end));
+    cuts = cuts.filter(({ before, after }) => before[0] > after[1] || before[1] < after[0]);
+    cuts.push(cut);
   }
 
   const stretches: Stretch[] = [];

@@ -1,0 +1,83 @@
+import { seeded } from "@/ingest/demo/random";
+import { withQuery } from "@/lib/domain/links";
+import { TEST_KINDS } from "@/lib/domain/test-history";
+import { DAY, toIso } from "@/lib/domain/time";
+import { SIZE } from "./pages-project";
+
+export const HEALTH = "/api/v1/health";
+
+const api = (path, query = {}) => withQuery(`/api/v1${path}`, query);
+
+/** For each page, a function for each call behind it, which gives a new address every time. Jobs, errors and tests are
+ * drawn by their runs and failures, so the busiest come up most. */
+export function routesOf({ now, runs, runsOfJob, failures, config }, seed) {
+  const random = seeded(seed);
+  const run = () => random.pick(runs);
+  const failure = () => random.pick(failures);
+  const job = () => run().job.name;
+  const change = () => random.pick(config.changes);
+  const moment = () => now - Math.round(random.between(0, SIZE.span));
+  const sometimes = (query) => (random.chance(0.5) ? query : {});
+  const range = (from = moment()) => sometimes({ from: toIso(from), to: toIso(from + random.whole(1, 14) * DAY) });
+  const ofRun = ({ job, buildId }, between = "/") => `${job.name}${between}${buildId}`;
+  const words = (text) => text.split(" ").slice(1, 4).join(" ");
+  return {
+    "home (HTML)": { "/": () => withQuery("/", sometimes({ limit: random.whole(20, 40) })) },
+    jobs: { "/jobs": () => api("/jobs", sometimes({ q: `synthetic-${random.whole(0, 9)}` })) },
+    job: {
+      "/jobs/{job}": () => api(`/jobs/${job()}`, range()),
+      "/jobs/{job}/runs": () => api(`/jobs/${job()}/runs`, range()),
+      "/jobs/{job}/changepoints": () => api(`/jobs/${job()}/changepoints`),
+      "/jobs/{job}/durations": () => api(`/jobs/${job()}/durations`, range()),
+      "/jobs/{job}/grid": () => api(`/jobs/${job()}/grid`, range()),
+      "/errors?job": () => api("/errors", { job: job(), ...range() }),
+      "/tests?job": () => api("/tests", { job: job(), ...range() }),
+      "/variants?job": () => api("/variants", { job: job(), ...range() }),
+    },
+    run: { "/jobs/{job}/runs/{buildId}": () => api(`/jobs/${ofRun(failure().run, "/runs/")}`) },
+    pattern: {
+      "/pattern": (ofJob = runsOfJob.get(run().job)) =>
+        api("/pattern", { run: [ofJob[0], ofJob[1], random.pick(ofJob)].map((one) => ofRun(one)) }),
+    },
+    change: {
+      "/changes/{id}": () => api(`/changes/${change().id}`, sometimes({ asOf: toIso(moment()) })),
+      "/changes/{id}/runs": () => api(`/changes/${change().id}/runs`),
+      "/changes/{id}/breakdown": ({ id, jobs } = change()) => api(`/changes/${id}/breakdown`, { job: jobs[0] }),
+      "/compare": () => api("/compare", { job: job(), at: toIso(moment()) }),
+    },
+    errors: { "/errors": () => api("/errors", { limit: 50, ...range() }) },
+    error: {
+      "/errors/{id}": () => api(`/errors/${failure().error.id}`),
+      "/errors/{id}/runs": () => api(`/errors/${failure().error.id}/runs`),
+    },
+    tests: { "/tests": () => api("/tests", { limit: 50, ...range(), ...sometimes({ kind: random.pick(TEST_KINDS) }) }) },
+    test: {
+      "/tests/{id}": () => api(`/tests/${failure().test.testId}`),
+      "/tests/{id}/runs": () => api(`/tests/${failure().test.testId}/runs`),
+    },
+    variants: {
+      "/variants": () => api("/variants", { ...range(), ...sometimes({ job: `*-synthetic-${random.whole(0, 9)}-*` }) }),
+      "/variants/runs": () => api("/variants/runs", { label: random.pick(["os=linux", "from=old"]), ...range() }),
+    },
+    search: {
+      "/search": ({ error, test, run } = failure()) =>
+        api("/search", { q: random.pick([words(error.title), words(test.name), run.buildId, `#${run.pull ?? 1}`]) }),
+    },
+  };
+}
+
+/** The most that a visitor can ask for: all of the history, in the longest pages, of the busiest job. */
+export function greediestCalls({ now, runsOfJob }) {
+  const job = [...runsOfJob].sort(([, a], [, b]) => b.length - a.length)[0][0].name;
+  const all = { from: "2000-01-01", to: "2100-01-01", limit: 1000 };
+  return [
+    api("/errors", all),
+    api("/tests", { ...all, kind: "intermittent" }),
+    api("/variants", all),
+    api("/variants/runs", { ...all, label: "branch=main" }),
+    api("/search", { q: "e" }),
+    api(`/jobs/${job}/durations`, all),
+    api(`/jobs/${job}/grid`, { ...all, rows: "all" }),
+    api("/compare/breakdown", { ...all, job, at: toIso(now - 7 * DAY) }),
+  ];
+}

@@ -1,0 +1,40 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { Agent, get } from "node:http";
+import path from "node:path";
+import { createInterface } from "node:readline";
+
+export const ROOT = path.resolve(import.meta.dirname, "..");
+
+/** The built server, on loopback, with this process's database and config. */
+export async function startServer(...flags) {
+  const server = spawn(process.execPath, [path.join(ROOT, "dist/cli.js"), "serve", "--port", "0", ...flags], {
+    env: { ...process.env, FLAKEPROOF_RATE_LIMIT: "0", GITHUB_API_URL: "http://127.0.0.1:1" },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  let lastWords = "";
+  server.stderr.on("data", (text) => (lastWords = (lastWords + text).slice(-2000)));
+  const exited = once(server, "exit");
+  const origin = await new Promise((resolve, reject) => {
+    createInterface(server.stdout).on("line", (line) => line.includes("http://") && resolve(/http:[\d/.:]+/.exec(line)[0]));
+    void exited.then(() => reject(new Error(`The server did not start. ${lastWords}`)));
+  });
+  const agent = new Agent({ keepAlive: true });
+
+  return {
+    /** The milliseconds until the last byte. Any answer but 200 is an error. */
+    async time(address) {
+      const start = performance.now();
+      const [response] = await once(get(origin + address, { agent }), "response");
+      await once(response.resume(), "end");
+      if (response.statusCode !== 200) throw new Error(`${address} answered ${response.statusCode}. ${lastWords}`);
+      return performance.now() - start;
+    },
+    mebibytes: () => Number(execFileSync("ps", ["-o", "rss=", "-p", String(server.pid)])) / 1024,
+    async stop() {
+      agent.destroy();
+      server.kill();
+      await exited;
+    },
+  };
+}

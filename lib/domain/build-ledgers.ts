@@ -1,0 +1,137 @@
+import { groupBy } from "./collections";
+import type { StoredLedger } from "./ledger";
+import { isPresent, presenceAt } from "./presence";
+import { isCounted, type Labels, type Run } from "./run";
+import { byBranch } from "./stretches";
+import { evidenceFinder, FLAKE_EVIDENCE } from "./test-history";
+
+interface Failure {
+  caseId: number | null;
+  flaky: boolean;
+  errorId: string;
+}
+
+/** What is stored of one job. */
+export interface JobRecords {
+  /** Oldest first. */
+  runs: readonly Run[];
+  failuresOfRun: ReadonlyMap<number, readonly Failure[]>;
+  /** Runs that ran the same tests share one list. */
+  casesOfRun: ReadonlyMap<number, readonly number[]>;
+  cases: ReadonlyMap<number, { testId: string; name: string }>;
+  labelsOfTest(name: string): Labels;
+}
+
+/** Numbers the distinct values that it is given, in their order of arrival. */
+class Numbering<Value> {
+  readonly values: Value[] = [];
+  private readonly numbers = new Map<unknown, number>();
+
+  numberOf(key: unknown, create: () => Value): number {
+    if (!this.numbers.has(key)) this.numbers.set(key, this.values.push(create()) - 1);
+    return this.numbers.get(key)!;
+  }
+}
+
+/** One ledger for each of the job's branches. */
+export function buildLedgers(records: JobRecords): StoredLedger[] {
+  const attemptOf = ({ pull, head }: Run) => (pull === null || head === null ? null : `${pull} ${head}`);
+  const lastAttempts = new Map(records.runs.map((run) => [attemptOf(run), run]));
+  const wasRerun = (run: Run) => attemptOf(run) !== null && lastAttempts.get(attemptOf(run)) !== run;
+  return [...byBranch(records.runs)].map(([branch, runs]) => {
+    const contexts = new Numbering<StoredLedger["contexts"][number]>();
+    const { tests, ...testColumns } = indexTests({ ...records, runs });
+    return {
+      branch,
+      runIds: runs.map(({ id }) => id),
+      at: runs.map(({ at }) => at),
+      milliseconds: runs.map(({ at, finishedAt }) => Math.max(0, (finishedAt ?? at) - at)),
+      outcomes: runs.map((run) => (isCounted(run) ? run.outcome[0] : "-")).join(""),
+      counted: presenceAt([...runs.keys()].filter((place) => isCounted(runs[place]!))),
+      contextOf: runs.map(({ repo, labels }) =>
+        contexts.numberOf(`${repo} ${JSON.stringify(labels)}`, () => ({ repo, labels })),
+      ),
+      contexts: contexts.values,
+      ...testColumns,
+      ...indexFailures({ ...records, runs }, { tests, ...testColumns }, wasRerun),
+    };
+  });
+}
+
+/** Tests that are in the same lists ran in the same runs, and so share a presence. */
+function indexTests({ runs, casesOfRun, cases, labelsOfTest }: JobRecords) {
+  const lists = [...groupBy(runs.keys(), (place) => casesOfRun.get(runs[place]!.id))];
+  lists.sort(([, a], [, b]) => a.at(-1)! - b.at(-1)!);
+  const found = new Map<string, { caseId: number; lists: number[] }>();
+  lists.forEach(([caseIds = []], list) => {
+    for (const caseId of caseIds) {
+      const { testId } = cases.get(caseId)!;
+      const test = found.get(testId);
+      if (test?.lists.at(-1) === list) continue;
+      if (test) test.caseId = caseId;
+      if (test) test.lists.push(list);
+      else found.set(testId, { caseId, lists: [list] });
+    }
+  });
+
+  const presences = new Numbering<StoredLedger["presences"][number]>();
+  const labelled = new Numbering<StoredLedger["labelled"][number]>();
+  const tests = new Map<string, StoredLedger["failingTests"][number]>();
+  for (const [testId, test] of found) {
+    const presence = presences.numberOf(test.lists.join(), () =>
+      presenceAt(Int32Array.from(test.lists.flatMap((list) => lists[list]![1])).sort()),
+    );
+    const labels = labelsOfTest(cases.get(test.caseId)!.name);
+    const group =
+      Object.keys(labels).length === 0
+        ? -1
+        : labelled.numberOf(`${presence} ${JSON.stringify(labels)}`, () => ({ labels, presence, tests: 0 }));
+    if (group >= 0) labelled.values[group]!.tests++;
+    tests.set(testId, [testId, test.caseId, presence, group]);
+  }
+  return {
+    tests,
+    caseIds: [...tests.values()].map(([, caseId]) => caseId),
+    presenceOf: [...tests.values()].map(([, , presence]) => presence),
+    presences: presences.values,
+    labelled: labelled.values,
+  };
+}
+
+function indexFailures(
+  { runs, failuresOfRun, cases }: JobRecords,
+  { tests, presences }: ReturnType<typeof indexTests>,
+  wasRerun: (run: Run) => boolean,
+): Pick<StoredLedger, "errorIds" | "failingTests" | "failures"> {
+  const failures = runs.flatMap((run, place) =>
+    (failuresOfRun.get(run.id) ?? []).map(({ caseId, flaky, errorId }) => {
+      const test = tests.get(cases.get(caseId ?? 0)?.testId ?? "");
+      // A run may have been stored again between the reading of its tests and of its failures.
+      return { run, place, flaky, errorId, test: test && isPresent(presences[test[2]]!, place) ? test : undefined };
+    }),
+  );
+  const findEvidence = evidenceFinder(runs);
+  const evidenceOfTest = new Map(
+    [...groupBy(failures, ({ test }) => test)].map(([test, own]) => [
+      test,
+      test && findEvidence(presences[test[2]]!, new Set(own.map(({ place }) => place))),
+    ]),
+  );
+  const errorIds = new Numbering<string>();
+  const failingTests = new Numbering<StoredLedger["failingTests"][number]>();
+  return {
+    errorIds: errorIds.values,
+    failingTests: failingTests.values,
+    failures: failures.map(({ run, place, flaky, errorId, test }) => {
+      const evidence = flaky ? "same-run" : evidenceOfTest.get(test)?.(place);
+      return [
+        place,
+        errorIds.numberOf(errorId, () => errorId),
+        test ? failingTests.numberOf(test, () => test) : -1,
+        evidence ? FLAKE_EVIDENCE.indexOf(evidence) : -1,
+        run.pull,
+        wasRerun(run) ? 1 : 0,
+      ];
+    }),
+  };
+}
