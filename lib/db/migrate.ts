@@ -1,5 +1,5 @@
 import { hash, randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import pRetry from "p-retry";
 import { isProblem, messageOf, Problem, systemCodeOf } from "../domain/problem";
@@ -22,6 +22,8 @@ interface Migration {
 interface Connection {
   run(sql: string): Promise<unknown>;
   rows(sql: string): Promise<unknown[]>;
+  /** Lets readers work beside a writer. */
+  share(): Promise<unknown>;
   /** Begins a transaction that keeps other migrators waiting. */
   lock(): Promise<unknown>;
   close(): Promise<unknown>;
@@ -37,7 +39,12 @@ export async function migrate(prismaFolder: string): Promise<void> {
   try {
     connection = await open(location);
     // The usual case takes no lock, so a command starts at once beside a sync.
-    if ((await findPending(connection, migrations).catch(() => migrations)).length === 0) return;
+    const pending = await findPending(connection, migrations).catch((error: unknown) =>
+      isProblem(error) ? Promise.reject(error) : migrations,
+    );
+    // Only now, because it rewrites the file's header and a refused database is to stay as it was.
+    await connection.share();
+    if (pending.length === 0) return;
     await connection.lock();
     await connection.run(HISTORY_TABLE);
     for (const { name, sql, checksum } of await findPending(connection, migrations)) {
@@ -59,13 +66,14 @@ export async function migrate(prismaFolder: string): Promise<void> {
 }
 
 function readMigrations(folder: string): Migration[] {
-  return readdirSync(folder)
-    .filter((name) => /^\d+_\w+$/.test(name))
-    .sort()
-    .map((name) => {
-      const sql = readFileSync(path.join(folder, name, "migration.sql"), "utf8");
-      return { name, sql, checksum: hash("sha256", sql) };
-    });
+  const names = (existsSync(folder) ? readdirSync(folder) : []).filter((name) => /^\d+_\w+$/.test(name)).sort();
+  const fileOf = (name: string) => path.join(folder, name, "migration.sql");
+  if (names.length === 0 || !names.map(fileOf).every(existsSync))
+    throw new Problem("database", `Migrations are missing from ${folder}. Reinstall flakeproof.`);
+  return names.map((name) => {
+    const sql = readFileSync(fileOf(name), "utf8");
+    return { name, sql, checksum: hash("sha256", sql) };
+  });
 }
 
 async function findPending(connection: Connection, migrations: Migration[]): Promise<Migration[]> {
@@ -91,6 +99,7 @@ async function open(location: DatabaseLocation): Promise<Connection> {
     return {
       run: (sql) => client.query(sql),
       rows: async (sql) => (await client.query(sql)).rows,
+      share: async () => {},
       lock: () => client.query(`BEGIN; SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`),
       close: () => client.end(),
     };
@@ -99,14 +108,15 @@ async function open(location: DatabaseLocation): Promise<Connection> {
   mkdirSync(path.dirname(location.file), { recursive: true });
   const file = new Sqlite(location.file);
   file.exec("PRAGMA busy_timeout = 60000");
-  // Switching to WAL does not wait on a busy database as other statements do.
-  await pRetry(() => file.exec("PRAGMA journal_mode = WAL"), {
-    minTimeout: 20,
-    shouldRetry: ({ error }) => /locked|busy/i.test(error.message),
-  });
   return {
     run: async (sql) => file.exec(sql),
     rows: async (sql) => file.prepare(sql).all(),
+    // Switching to WAL does not wait on a busy database as other statements do.
+    share: () =>
+      pRetry(() => file.exec("PRAGMA journal_mode = WAL"), {
+        minTimeout: 20,
+        shouldRetry: ({ error }) => /locked|busy/i.test(error.message),
+      }),
     // Migrations rebuild tables, and with foreign keys on, dropping the old one would cascade.
     lock: async () => file.exec("PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE"),
     close: async () => {

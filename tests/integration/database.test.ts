@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { database, disconnect, writeTransaction } from "@/lib/db/client";
@@ -63,6 +63,28 @@ describe("migrations", () => {
     await migrate(withMigrations(INSERT));
     await expect(migrate(PRISMA)).rejects.toThrow(/90000000000000_later, from a newer flakeproof/);
     expect([await applied(), await settings()]).toEqual([[...SHIPPED, "90000000000000_later"], ["migrated"]]);
+  });
+
+  test.skipIf(POSTGRES_SERVER)("from a newer version leave every byte of the file, whatever its journal", async () => {
+    const file = (await freshDatabase()).slice("file:".length);
+    await migrate(withMigrations(INSERT));
+    const copy = `${file}.copy`;
+    await (await database()).$executeRawUnsafe(`VACUUM INTO '${copy}'`);
+    const bytes = readFileSync(copy);
+    process.env.DATABASE_URL = `file:${copy}`;
+    await expect(migrate(PRISMA)).rejects.toThrow(/from a newer flakeproof/);
+    expect(readFileSync(copy).equals(bytes)).toBe(true);
+  });
+
+  test.each([
+    ["an empty folder", MIGRATIONS],
+    ["no folder", "other"],
+    ["a migration without its file", `${MIGRATIONS}/1_init`],
+  ])("are not taken as applied when there is %s", async (_, made) => {
+    process.env.DATABASE_URL = await newDatabaseUrl();
+    const folder = temporaryFolder();
+    mkdirSync(path.join(folder, made), { recursive: true });
+    await expect(migrate(folder)).rejects.toThrow(/Migrations are missing from .*Reinstall/);
   });
 
   test("that were edited are refused, and later ones are not applied", async () => {
