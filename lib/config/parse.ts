@@ -18,6 +18,7 @@ const SYNTAX_FIXES: Partial<Record<YAMLError["code"], string>> = {
   MISSING_CHAR: "Check this line and the one before for an open quote or bracket, or a missing colon.",
   MULTIPLE_DOCS: "Remove the --- line.",
 };
+const PROSE_KEYS = ["title", "error", "note", "text", "name", "pattern"];
 const SHAPES: Record<string, string> = {
   array: "a list: start each entry with a dash",
   object: "a group of `key: value` lines, with a space after each colon",
@@ -26,7 +27,9 @@ const SHAPES: Record<string, string> = {
 };
 
 /** Reads a config, or throws one error that gives the line, the key and the likely fix of every mistake. */
-export function parseConfig(yaml: string, fileName: string): Config {
+export function parseConfig(text: string, fileName: string): Config {
+  // Text copied from a web page brings no-break spaces, which YAML takes for letters.
+  const yaml = text.replaceAll("\u00a0", " ").replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(yaml, { lineCounter, merge: true, prettyErrors: false });
   const mistakes: string[] = [];
@@ -36,7 +39,10 @@ export function parseConfig(yaml: string, fileName: string): Config {
 
   // Later syntax errors tend to follow from the first.
   for (const { code, pos, message } of document.errors.slice(0, 1)) {
-    note(pos[0], `${message}. ${SYNTAX_FIXES[code] ?? "Check the indentation and the quotes."}`);
+    const line = yaml.split("\n")[lineCounter.linePos(pos[0]).line - 1] ?? "";
+    const key = /^[\s-]*(\w+):/.exec(line)?.[1];
+    const fix = line.startsWith("```") ? "Remove the ``` lines." : SYNTAX_FIXES[code];
+    note(pos[0], `${key ? `at ${key}: ` : ""}${message}. ${fix ?? "Check the indentation and the quotes."}`);
   }
   if (mistakes.length === 0) keepAsTyped(document, note);
   if (mistakes.length > 0) throw refuse();
@@ -59,10 +65,19 @@ export function parseConfig(yaml: string, fileName: string): Config {
 function keepAsTyped(document: Document, note: (offset: number, what: string) => void): void {
   visit(document, {
     Pair(_, { key, value }) {
-      if (!isScalar(value) || value.value !== null) return;
-      // Otherwise `pull: #6329` would silently mean no PR.
-      if (!value.comment || !/^\d/.test(value.comment)) return visit.REMOVE;
-      note(value.range?.[0] ?? 0, `${String(key)} is empty, because # starts a comment. Write the digits alone.`);
+      if (!isScalar(key) || !isScalar(value)) return;
+      const complain = (what: string) => void note(key.range?.[0] ?? 0, `${String(key)} ${what}`);
+      // `pull: #6329` would silently mean no PR, and `error: pod #3 died` would match every failure of a pod.
+      const losesNumber = value.type === "PLAIN" && /^\d/.test(value.comment ?? "");
+      if (value.value !== null) {
+        if (losesNumber && PROSE_KEYS.includes(String(key)))
+          complain(`is cut short, because # starts a comment. ${QUOTE_IT}`);
+        return;
+      }
+      if (losesNumber) return complain("is empty, because # starts a comment. Write the digits alone.");
+      // Left out, it means every job in the bucket.
+      if (key.value === "jobs") return complain("is empty: name a job or a glob, or remove the key.");
+      return visit.REMOVE;
     },
     Scalar(_, node) {
       if (typeof node.value === "number" || typeof node.value === "boolean") node.value = node.source;
