@@ -13,6 +13,8 @@ import { EXIT, print, printJson, tell, tellTroubles } from "./terminal";
 
 interface ImportFlags {
   query?: boolean;
+  from?: string;
+  to?: string;
   jobs?: string[];
   json?: boolean;
 }
@@ -34,6 +36,8 @@ export function addImport(program: Command): void {
         print(await getHistoryQuery(await setUp(), { ...range, jobs: flags.jobs }));
         return tell("Run that, then: flakeproof import kettle-rows.json");
       }
+      if (flags.from || flags.to)
+        throw new Problem("bad-input", "--from and --to go with --query. An import takes every row of its file.");
       if (names.length === 0 && process.stdin.isTTY)
         throw new Problem("bad-input", "Name a file to import. --query prints the command that exports one.");
       const files = (names.length > 0 ? names : ["-"]).map(asImportFile);

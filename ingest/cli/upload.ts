@@ -44,7 +44,11 @@ export function addUpload(program: Command): void {
         { job: "any", build: "any", result: "passed", label: given.label },
         flagOf,
       );
-      const fields = { ...fieldsFromEnvironment(process.env, label), ...given };
+      const fields = {
+        ...fieldsFromEnvironment(process.env, label),
+        ...(given.pull && { type: "presubmit" }),
+        ...given,
+      };
       const upload = parseInput(uploadSchema, fields, flagOf);
       if (names.reduce((size, name) => size + requireFile(name), 0) > LIMITS.uploadBytes) throw uploadTooLarge();
       const files = [];

@@ -36,27 +36,39 @@ function fromGitLab(env: Environment): UploadFields {
 }
 
 function fromGitHub(env: Environment, labels: Labels): UploadFields {
-  const pull = /^refs\/pull\/(\d+)\//.exec(env.GITHUB_REF ?? "")?.[1];
+  const { pull, branch, commit, head } = revisionOnGitHub(env);
   const attempt = Number(env.GITHUB_RUN_ATTEMPT) > 1 ? env.GITHUB_RUN_ATTEMPT : undefined;
   // Every leg of a matrix has the same job name and run ID, so only the labels tell them apart.
   const variant = Object.keys(labels).length > 0 ? shortHash(labels).slice(0, 6) : undefined;
   const runUrl = `${env.GITHUB_SERVER_URL || "https://github.com"}/${env.GITHUB_REPOSITORY}/actions/runs/${env.GITHUB_RUN_ID}`;
-  const event = pull ? readPullEvent(env.GITHUB_EVENT_PATH) : undefined;
   return {
     job: env.GITHUB_JOB,
     build: env.GITHUB_RUN_ID && [env.GITHUB_RUN_ID, attempt, variant].filter(Boolean).join("-"),
     type: pull ? "presubmit" : env.GITHUB_EVENT_NAME === "push" ? "postsubmit" : "periodic",
     repo: env.GITHUB_REPOSITORY,
-    branch: pull ? env.GITHUB_BASE_REF : env.GITHUB_REF_NAME,
+    branch,
     pull,
-    // On a PR, GITHUB_SHA is a trial merge. It stands in for the revision only when the event cannot be read.
-    commit: event?.base?.sha ?? env.GITHUB_SHA,
-    head: event?.head?.sha,
+    commit,
+    head,
     url: env.GITHUB_REPOSITORY && env.GITHUB_RUN_ID && (attempt ? `${runUrl}/attempts/${attempt}` : runUrl),
   };
 }
 
-function readPullEvent(file: string | undefined): { base?: { sha?: string }; head?: { sha?: string } } | undefined {
+function revisionOnGitHub(env: Environment): UploadFields {
+  const ref = env.GITHUB_REF ?? "";
+  const queued = /^refs\/heads\/gh-readonly-queue\/(?<branch>.+)\/pr-(?<pull>\d+)-(?<commit>[0-9a-f]+)$/.exec(ref);
+  if (queued) return { ...queued.groups, head: env.GITHUB_SHA };
+  const event = readPullEvent(env.GITHUB_EVENT_PATH);
+  // The ref of pull_request_target is the base branch, so only its event names the PR.
+  const pull = /^refs\/pull\/(\d+)\//.exec(ref)?.[1] ?? event?.number?.toString();
+  if (!pull) return { branch: env.GITHUB_REF_NAME, commit: env.GITHUB_SHA };
+  // On a PR, GITHUB_SHA is a trial merge. It stands in for the revision only when the event cannot be read.
+  return { pull, branch: env.GITHUB_BASE_REF, commit: event?.base?.sha ?? env.GITHUB_SHA, head: event?.head?.sha };
+}
+
+function readPullEvent(
+  file: string | undefined,
+): { number?: number; base?: { sha?: string }; head?: { sha?: string } } | undefined {
   try {
     return JSON.parse(readFileSync(file ?? "", "utf8")).pull_request;
   } catch {

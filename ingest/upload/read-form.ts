@@ -2,6 +2,8 @@ import { fieldsOf, parseInput } from "@/lib/contracts/common";
 import { uploadSchema, type Upload } from "@/lib/contracts/upload";
 import { LIMITS, MIB } from "@/lib/domain/limits";
 import { Problem } from "@/lib/domain/problem";
+import { didYouMean } from "@/lib/domain/suggest";
+import { shorten } from "@/lib/domain/text";
 import { uploadTooLarge, type UploadedFile } from "./store-upload";
 
 /** The fields and the boundaries between files come on top of the files themselves. */
@@ -32,6 +34,12 @@ export async function readUploadForm({ headers, body }: Request): Promise<{ uplo
       "bad-input",
       "file was sent as text, so nothing was stored. With curl, write -F file=@junit.xml.",
     );
+  }
+  const known = [...Object.keys(uploadSchema.shape), "file"];
+  const [unknown] = entries.find(([key, value]) => typeof value === "string" && !known.includes(key)) ?? [];
+  if (unknown !== undefined) {
+    const hint = didYouMean(unknown, known) || ` The fields are ${known.join(", ")}.`;
+    throw new Problem("bad-input", `"${shorten(unknown, 40)}" is not a field, so nothing was stored.${hint}`);
   }
   const attached = entries.flatMap(([, value]) => (typeof value === "string" ? [] : value));
   if (attached.reduce((sum, file) => sum + file.size, 0) > LIMITS.uploadBytes) throw uploadTooLarge();

@@ -18,6 +18,8 @@ export async function sendUpload(
   const token = process.env.FLAKEPROOF_TOKEN?.trim();
   if (!base) throw new Problem("bad-input", "--server is not a web address: start it with https:// or http://.");
   if (!token) throw new Problem("bad-config", "Set FLAKEPROOF_TOKEN to the token that the server was started with.");
+  // fetch would refuse it too, but with the token in its message.
+  if (/[^ -~]/.test(token)) throw new Problem("bad-config", "FLAKEPROOF_TOKEN must be one line of plain ASCII.");
   const body = new FormData();
   for (const [key, values] of Object.entries(fields))
     for (const value of [values ?? []].flat()) body.append(key, value);

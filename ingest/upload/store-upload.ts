@@ -66,7 +66,7 @@ export async function storeUpload(
       );
     }
     const earlierLabels = Object.entries((earlier?.labels ?? {}) as Labels);
-    if (earlierLabels.some(([key, value]) => (upload.label[key] ?? value) !== value)) {
+    if (earlierLabels.some(([key, value]) => Object.hasOwn(upload.label, key) && upload.label[key] !== value)) {
       warnings.push(
         `Build ${upload.build} was uploaded before with other labels, and the two were added up as shards. Give each variant its own build ID.`,
       );

@@ -54,7 +54,11 @@ export const uploadSchema = z
     branch: line(250).optional(),
     commit: sha.optional().meta({ description: "For a pull request, its base." }),
     head: sha.optional(),
-    pull: z.coerce.number("is not a number").int().min(1).max(MAX_INT).optional(),
+    pull: line(20)
+      .regex(/^[1-9]\d*$/, "is not a number: write the digits alone")
+      .transform(Number)
+      .refine((pull) => !(pull > MAX_INT), `is over the limit of ${MAX_INT}`)
+      .optional(),
     url: line(2000).refine(webUrl, "is not a web address").optional(),
     startedAt: timeInput("start").optional(),
     finishedAt: timeInput("start").optional(),
