@@ -14,8 +14,8 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
 
 export const CAUSE_CAVEAT = "A rate that moved does not prove what moved it.";
 
-/** Below this a Bayes factor is not worth a mention. */
-const LEAN = 3;
+/** A Bayes factor between 1 and this is only a hint. */
+const CLEAR_LEAN = 3;
 /** A wait longer than this, and than the baseline itself, is due to the baseline. */
 const LONG_WAIT_RUNS = 30;
 
@@ -78,9 +78,9 @@ function notesOf(situation: Situation): string[] {
       `${isReliable(after, target) ? "Reliable too" : "Not shown to be reliable"}: ${floor}, and the target is ${formatPercent(target)}.`,
     );
   }
-  if (verdict !== "regressed" && total(before) > 0 && evidence.regressed >= LEAN) {
+  if (verdict !== "regressed" && total(before) > 0 && evidence.regressed > Math.max(1, evidence.improved)) {
     notes.push(
-      `It leans towards a regression: the evidence for that is ${formatEvidence(evidence.regressed)}, and 20 would decide.`,
+      `It leans ${evidence.regressed < CLEAR_LEAN ? "slightly " : ""}towards a regression: the evidence for that is ${formatEvidence(evidence.regressed)}, and 20 would decide.`,
     );
   }
   if (isUndecided && hasThinBaseline(before)) {

@@ -5,8 +5,8 @@ import type { Comparison } from "../contracts/comparison";
 
 /** A spreadsheet holds 32,767 characters in a cell. */
 const MAX_CELL = 32_000;
-/** What a spreadsheet would run as a formula, or turn into a number and so round: a build ID, or a commit like 1234e56. */
-const NOT_KEPT_AS_TEXT = /^\s*[=+\-@＝＋－＠]|^[\t\r]|^\s*[\d.,]+(?:e\d+)?\s*$/i;
+/** What a spreadsheet would run as a formula, or turn into a number or a date: a build ID, a commit like 1234e56, 12-2. */
+const NOT_KEPT_AS_TEXT = /^\s*[=+\-@＝＋－＠]|^[\t\r]|^\s*[\d.,:/-]+(?:e\d+)?\s*$/i;
 
 function cellOf(value: unknown): string | number | null {
   if (value === null || value === undefined || typeof value === "number") return value ?? null;
@@ -17,12 +17,12 @@ function cellOf(value: unknown): string | number | null {
           .map((pair) => pair.join("="))
           .join(" ")
       : String(value);
-  return (NOT_KEPT_AS_TEXT.test(text) ? `'${text}` : text).slice(0, MAX_CELL);
+  return (NOT_KEPT_AS_TEXT.test(text) ? `'${text}` : text).slice(0, MAX_CELL).replace(/\p{Surrogate}$/u, "");
 }
 
-/** One line for each row, under the first row's keys. The byte-order mark tells Excel that it is UTF-8. */
+/** One line for each row, under the rows' keys. The byte-order mark tells Excel that it is UTF-8. */
 export function toCsv(rows: readonly object[]): string {
-  const columns = Object.keys(rows[0] ?? {});
+  const columns = [...new Set(rows.flatMap(Object.keys))];
   const lines = rows.map((row) => columns.map((column) => cellOf((row as Record<string, unknown>)[column])));
   // All text is quoted, so that a spreadsheet which splits at semicolons cannot start a cell inside it.
   return stringify([columns, ...lines], { bom: true, record_delimiter: "windows", quoted_string: true });

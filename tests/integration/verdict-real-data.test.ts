@@ -1,0 +1,103 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { syncSources } from "@/ingest/sync/sync";
+import { loadConfig } from "@/lib/config";
+import { findRuns } from "@/lib/db/runs";
+import { placeRuns, runsOn } from "@/lib/domain/placement";
+import { countOutcomes, isCounted } from "@/lib/domain/run";
+import { requireJob } from "@/lib/reports/jobs";
+import { decideVerdict } from "@/lib/stats/verdict";
+import { getJson } from "../support/api";
+import { freshDatabase, temporaryFolder } from "../support/database";
+import { prowBucket } from "../support/prow-bucket";
+import { BUCKETS, noData } from "../support/shared-data";
+
+const PERIODIC = "periodic-cluster-api-provider-azure-apiversion-upgrade-main";
+const PRESUBMIT = "pull-cluster-api-provider-azure-apiversion-upgrade";
+const PROMOTE = "promote-release-openshift-machine-os-content-e2e-aws-4.5";
+const SERIAL = "release-openshift-ocp-installer-e2e-azure-serial-4.5";
+const OUTAGE_EDGES = ["1278805118308847616", "1280331867102384128"];
+
+const sync = (url) => syncSources([{ url, private: false, synthetic: false }], loadConfig());
+const haComparison = async (name) =>
+  (await getJson("/changes/ha-management-cluster")).comparisons.find(({ job }) => job === name);
+
+describe.skipIf(noData)("on real runs, with no config", () => {
+  beforeAll(async () => {
+    await freshDatabase();
+    await sync(BUCKETS);
+  });
+
+  test("the HA change has a baseline for the periodic job, and nothing after", async () => {
+    expect(await haComparison(PERIODIC)).toMatchObject({
+      verdict: "no-data",
+      greensNeeded: 15,
+      before: { passed: 9, failed: 5 },
+      after: { passed: 0, failed: 0, rate: null, interval: null },
+      error: { before: { passed: 9, failed: 5 } },
+      claims: [{ rate: 0.64 }],
+    });
+  });
+
+  test("two greens on the PR, after an invented 10 of 50, leave the presubmit one green short", async () => {
+    const bucket = prowBucket(temporaryFolder(), "invented");
+    const onPull = (pull) => ({
+      job: PRESUBMIT,
+      under: `pr-logs/pull/kubernetes-sigs_cluster-api-provider-azure/${pull}`,
+    });
+    for (let index = 0; index < 50; index++)
+      bucket.addRun({
+        ...onPull(6200 + index),
+        at: Date.UTC(2026, 4, 15, 8 * index),
+        result: index % 5 === 2 ? "SUCCESS" : "FAILURE",
+      });
+    bucket.addRun({ ...onPull(6329), id: "2061535087366770688", at: "2026-06-01T19:47Z" });
+    bucket.addRun({ ...onPull(6329), id: "2061568060594065408", at: "2026-06-01T21:58Z" });
+    await sync(bucket.folder);
+    expect(await haComparison(PRESUBMIT)).toMatchObject({
+      verdict: "inconclusive",
+      greensNeeded: 1,
+      evidence: { improved: expect.closeTo(8.765152, 5) },
+      before: { passed: 10, failed: 40 },
+      after: { passed: 2, failed: 0 },
+      pulls: { before: 50, after: 1 },
+      checks: expect.arrayContaining([
+        expect.objectContaining({ check: "without-own-pull", verdict: "no-data", survives: false }),
+      ]),
+    });
+    expect(await haComparison(PERIODIC)).toMatchObject({ before: { passed: 9, failed: 5 }, after: { passed: 0 } });
+  });
+
+  test("the end of the outage is an improvement, and its edges are the change points", async () => {
+    expect(await getJson(`/compare?job=${PROMOTE}&at=2020-07-07T02:44:42Z`)).toMatchObject({
+      verdict: "improved",
+      before: { passed: 2, failed: 86 },
+      after: { passed: 567, failed: 1 },
+    });
+    expect((await getJson(`/jobs/${PROMOTE}/changepoints`)).items.map(({ buildId }) => buildId)).toEqual(OUTAGE_EDGES);
+  });
+
+  test("under 5% of splits far from a shift are decided, and most would be without the rule on shifts", async () => {
+    const [withRule, without] = [[], []];
+    for (const job of [PROMOTE, SERIAL]) {
+      const runs = await findRuns((await requireJob(job)).id);
+      const counted = runs.filter(isCounted);
+      const shifts = (await getJson(`/jobs/${job}/changepoints`)).items;
+      const edges = shifts.map((shift) => counted.findIndex(({ buildId }) => buildId === shift.buildId));
+      for (const [index, { at }] of counted.entries()) {
+        if (index === 0 || edges.some((edge) => Math.abs(edge - index) <= 10)) continue;
+        for (const [verdicts, ignoreShifts] of [
+          [withRule, false],
+          [without, true],
+        ]) {
+          const placed = placeRuns(runs, { at, ignoreShifts }).runs;
+          verdicts.push(decideVerdict(countOutcomes(runsOn("before", placed)), countOutcomes(runsOn("after", placed))));
+        }
+      }
+    }
+    const decided = (verdicts) =>
+      verdicts.filter((verdict) => ["improved", "regressed"].includes(verdict)).length / verdicts.length;
+    expect(withRule.length).toBeGreaterThan(1200);
+    expect(decided(withRule)).toBeLessThan(0.05);
+    expect(decided(without)).toBeGreaterThan(0.5);
+  });
+});

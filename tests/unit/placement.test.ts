@@ -1,0 +1,150 @@
+import { describe, expect, test } from "vitest";
+import { placeRuns } from "@/lib/domain/placement";
+
+const DAY = 86_400_000;
+const day = (count) => Date.UTC(2026, 5, 18) + count * DAY;
+const MERGED = { at: day(0), repo: "acme/widget", pull: 7, branch: "main" };
+const OPEN = { ...MERGED, at: null };
+
+/** A run that starts some days from the merge and takes a tenth of one. */
+const run = (days, fields = {}) => ({
+  id: day(days),
+  buildId: String(day(days)),
+  at: day(days),
+  startedAt: day(days),
+  finishedAt: day(days + 0.1),
+  outcome: "passed",
+  repo: "acme/widget",
+  branch: "main",
+  pull: null,
+  batch: [],
+  commit: null,
+  head: null,
+  ...fields,
+});
+/** One run a day: `P` passed, `F` failed, `A` was aborted. */
+const series = (firstDay, letters, fields) =>
+  [...letters].map((letter, index) =>
+    run(firstDay + index, { outcome: { P: "passed", F: "failed", A: "aborted" }[letter], ...fields }),
+  );
+
+/** Each run's side if it is within its limits, and else the reason why not. */
+const places = (runs, split) =>
+  placeRuns(runs, split).runs.map(({ side, included, reason }) => (included ? side : reason));
+const tally = (runs, split) =>
+  places(runs, split).reduce((sums, key) => ({ ...sums, [key]: (sums[key] ?? 0) + 1 }), {});
+
+describe("a run's side", () => {
+  test.each([
+    ["goes by its start, not its finish", [run(-0.05), run(0), run(1)], MERGED, ["before", "after", "after"]],
+    ["is after on the change's own PR", [run(-2, { pull: 7 }), run(-1, { pull: 8 })], MERGED, ["after", "before"]],
+    [
+      "is after in a batch that holds the PR",
+      [run(-2, { batch: [6, 7] }), run(-1, { batch: [6, 8] })],
+      MERGED,
+      ["after", "before"],
+    ],
+    [
+      "is not after for the same number in another repo",
+      [run(-2), run(-1, { pull: 7, repo: "acme/other" })],
+      MERGED,
+      ["before", "before"],
+    ],
+    ["ignores the case of the repo", [run(-1, { pull: 7, repo: "Acme/Widget" })], MERGED, ["after"]],
+    [
+      "is before for all others while the PR is open",
+      [run(-1), run(0, { pull: 7 }), run(5, { pull: 8 })],
+      OPEN,
+      ["before", "after", "before"],
+    ],
+    [
+      "is none on another branch",
+      [run(-1), run(1, { branch: "release-1" }), run(2, { branch: null })],
+      MERGED,
+      ["before", "other-branch", "after"],
+    ],
+    [
+      "keeps to one branch when none is named",
+      [run(-2), run(-1, { branch: "release-1" }), run(1)],
+      { at: day(0) },
+      ["before", "other-branch", "after"],
+    ],
+  ])("%s", (_, runs, split, expected) => expect(places(runs, split)).toEqual(expected));
+
+  test("comes with its reason", () => {
+    const runs = [run(-3), run(-2, { pull: 7 }), run(1), run(2, { outcome: "aborted" })];
+    const reasons = (split) => placeRuns(runs, split).runs.map(({ reason }) => reason);
+    expect(reasons(MERGED)).toEqual(["started-before", "own-pull", "started-after", "no-result"]);
+    expect(reasons(OPEN)).toEqual(["not-merged", "own-pull", "not-merged", "no-result"]);
+  });
+});
+
+describe("a side's limits", () => {
+  const FAR = [run(-90.01), run(-90), run(90), run(90.01)];
+  const NEAR = [run(-20), run(-5), run(5), run(20)];
+  const others = (fields) => ({ ...MERGED, otherChanges: [-10, 10].map((days) => ({ at: day(days), ...fields })) });
+
+  test.each([
+    ["are 90 days from the merge", FAR, MERGED, ["too-far", "before", "after", "too-far"]],
+    [
+      "are 90 days from an open PR's first run",
+      [run(-91), run(-89), run(0, { pull: 7 }), run(91, { pull: 7 })],
+      OPEN,
+      ["too-far", "before", "after", "too-far"],
+    ],
+    ["stop at another change", NEAR, others({}), ["other-change", "before", "after", "other-change"]],
+    ["pass a change on another branch", NEAR, others({ branch: "release-1" }), ["before", "before", "after", "after"]],
+    [
+      "give way to from, on its side alone",
+      FAR,
+      { ...MERGED, from: day(-100) },
+      ["before", "before", "after", "too-far"],
+    ],
+    [
+      "give way to to, on its side alone",
+      NEAR,
+      { ...others({}), to: day(30) },
+      ["other-change", "before", "after", "after"],
+    ],
+    [
+      "include from and to themselves",
+      NEAR,
+      { ...MERGED, from: day(-5), to: day(5) },
+      ["out-of-range", "before", "after", "out-of-range"],
+    ],
+  ])("%s", (_, runs, split, expected) => expect(places(runs, split)).toEqual(expected));
+});
+
+describe("a shift", () => {
+  const OUTAGE_THEN_CALM = series(-40, "F".repeat(20) + "P".repeat(30));
+  const RELAPSE = series(-20, "F".repeat(20) + "P".repeat(20) + "F".repeat(15));
+
+  test.each([
+    ["keeps an old outage out of before", OUTAGE_THEN_CALM, MERGED, { shift: 20, before: 20, after: 10 }],
+    ["keeps a relapse out of after", RELAPSE, MERGED, { before: 20, after: 20, shift: 15 }],
+    ["is not found across the change itself", series(-20, "F".repeat(20) + "PP"), MERGED, { before: 20, after: 2 }],
+    ["is not found in steady flakiness", series(-30, "PPF".repeat(20)), MERGED, { before: 30, after: 30 }],
+    ["is not made of aborted runs", series(-40, "A".repeat(20) + "P".repeat(20)), MERGED, { before: 40 }],
+    ["gives way to from", OUTAGE_THEN_CALM, { ...MERGED, from: day(-40) }, { before: 40, after: 10 }],
+    ["gives way to to", RELAPSE, { ...MERGED, to: day(40) }, { before: 20, after: 35 }],
+    [
+      "after stands when only from is given",
+      RELAPSE,
+      { ...MERGED, from: day(-40) },
+      { before: 20, after: 20, shift: 15 },
+    ],
+    ["can be ignored", OUTAGE_THEN_CALM, { ...MERGED, ignoreShifts: true }, { before: 40, after: 10 }],
+  ])("%s", (_, runs, split, expected) => expect(tally(runs, split)).toEqual(expected));
+});
+
+describe("asOf", () => {
+  test("keeps runs that had finished, or started if no finish is known", () => {
+    const runs = [run(0.8), run(0.94), run(0.95, { finishedAt: null }), run(2)];
+    expect(placeRuns(runs, { ...MERGED, asOf: day(1) }).runs.map(({ run }) => run)).toEqual([runs[0], runs[2]]);
+  });
+
+  test("shows what was seen then, although the PR has merged since", () => {
+    const then = [run(-95), run(-12), run(-10, { pull: 7 })];
+    expect(places([...then, run(3)], { ...MERGED, asOf: day(-5) })).toEqual(["before", "before", "after"]);
+  });
+});
