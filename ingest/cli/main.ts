@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { disconnect } from "@/lib/db/client";
 import { isProblem, systemCodeOf } from "@/lib/domain/problem";
 import manifest from "../../package.json";
+import { addBackup } from "./backup";
 import { addDemo } from "./demo";
 import { addImport } from "./import";
 import { addInit } from "./init";
@@ -17,7 +18,7 @@ const program = new Command("flakeproof")
   .version(manifest.version)
   .showHelpAfterError("Add --help to see the options.")
   .exitOverride();
-for (const add of [addServe, addDemo, addSync, addVerdict, addInit, addImport, addUpload]) add(program);
+for (const add of [addServe, addDemo, addSync, addVerdict, addInit, addImport, addUpload, addBackup]) add(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => (systemCodeOf(error) === "EPIPE" ? process.exit() : Promise.reject(error)));
