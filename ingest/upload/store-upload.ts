@@ -4,6 +4,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { currentName, type Config } from "@/lib/config";
 import type { Upload, UploadReceipt } from "@/lib/contracts/upload";
 import { writeTransaction } from "@/lib/db/client";
+import { DROPPED_LIST } from "@/lib/db/dropped-detail";
 import { formatCount } from "@/lib/domain/format";
 import { labelsOf } from "@/lib/domain/labels";
 import { KIB, LIMITS, mebibytes } from "@/lib/domain/limits";
@@ -45,11 +46,24 @@ export async function storeUpload(
   const thisRun = { buildId: upload.build, job: { name: currentName(upload.job, config) } };
 
   const status = await writeTransaction(async (db) => {
-    const earlier = await db.run.findFirst({ where: thisRun, include: { uploads: true } });
+    const earlier = await db.run.findFirst({
+      where: thisRun,
+      include: { uploads: true, detail: { select: { list: { select: { hash: true } } } } },
+    });
     if (earlier && earlier.origin !== "upload") {
       throw new Problem(
         "conflict",
         `${upload.job} already has a build ${upload.build} from Prow. Nothing was stored. Use another job name or build ID.`,
+      );
+    }
+    const result = WORST_FIRST.find((result) => result === upload.result || result === earlier?.result)!;
+    if (earlier?.detail?.list.hash === DROPPED_LIST) {
+      const isRepeat = [...parts.keys()].every((key) => earlier.uploads.some((part) => part.hash === key));
+      if (isRepeat && result === earlier.result) return "unchanged";
+      // Its earlier shards are gone, so storing this one would wipe out their failures.
+      throw new Problem(
+        "conflict",
+        `Build ${upload.build} of ${upload.job} is older than retentionDays and has lost its tests, so nothing can be added to it. Send an old build's files in one upload.`,
       );
     }
     const stored = new Map(
@@ -81,7 +95,7 @@ export async function storeUpload(
       earlier?.[key] ?? upload[key] ?? null;
     const pull = earlier?.pull ?? upload.pull ?? null;
     const run = {
-      result: WORST_FIRST.find((result) => result === upload.result || result === earlier?.result)!,
+      result,
       startedAt,
       finishedAt,
       timeoutSeconds: null,

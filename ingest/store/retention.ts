@@ -1,0 +1,64 @@
+import type { Config } from "@/lib/config";
+import { database, writeTransaction, type Database } from "@/lib/db/client";
+import { DROPPED_LIST } from "@/lib/db/dropped-detail";
+import { packCaseIds, packResults } from "@/lib/db/packing";
+import { groupBy } from "@/lib/domain/collections";
+import { plural } from "@/lib/domain/format";
+import { DAY } from "@/lib/domain/time";
+import { refreshJob } from "./jobs";
+
+/** Few enough that other writers wait only briefly. */
+const RUNS_AT_ONCE = 500;
+
+/** Drops each test's result and duration from runs older than `retentionDays`, and says how many runs that was.
+ *
+ * Failures keep their rows and text: without them an old error would count as not seen, and could not be grouped
+ * again. The run keeps its fingerprint and digest, so a sync finds it unchanged and brings nothing back. */
+export async function dropOldDetail({ retentionDays }: Pick<Config, "retentionDays">): Promise<number> {
+  if (retentionDays === undefined) return 0;
+  const cutOff = new Date(Math.max(0, Date.now() - retentionDays * DAY));
+  const due = { run: { at: { lt: cutOff } }, list: { hash: { not: DROPPED_LIST } } };
+  const warning =
+    `This run's test results were dropped after ${plural(retentionDays, "day")}, as retentionDays asks. ` +
+    "Its outcome and its errors still count.";
+
+  let dropped = 0;
+  // Looked for outside the transaction, so that the usual case takes no lock.
+  for (let last = 0; ;) {
+    const found = await (
+      await database()
+    ).runDetail.findMany({
+      where: { ...due, runId: { gt: last } },
+      select: { runId: true },
+      orderBy: { runId: "asc" },
+      take: RUNS_AT_ONCE,
+    });
+    if (found.length === 0) return dropped;
+    last = found.at(-1)!.runId;
+    dropped += await writeTransaction(async (db) => {
+      const details = await db.runDetail.findMany({
+        where: { ...due, runId: { in: found.map(({ runId }) => runId) } },
+        select: { runId: true, warnings: true, run: { select: { jobId: true } } },
+      });
+      const emptied = { listId: await droppedListId(db), ...packResults([]) };
+      for (const same of groupBy(details, ({ warnings }) => JSON.stringify(warnings)).values()) {
+        const where = { runId: { in: same.map(({ runId }) => runId) } };
+        await db.runDetail.updateMany({
+          where,
+          data: { ...emptied, warnings: [warning, ...(same[0]!.warnings as string[])] },
+        });
+        // Their hashes stay, so that a repeated upload is still known for one.
+        await db.uploadPart.updateMany({ where, data: { report: new Uint8Array() } });
+      }
+      for (const jobId of new Set(details.map(({ run }) => run.jobId))) await refreshJob(db, jobId);
+      return details.length;
+    });
+  }
+}
+
+async function droppedListId(db: Database): Promise<number> {
+  const list =
+    (await db.caseList.findUnique({ where: { hash: DROPPED_LIST } })) ??
+    (await db.caseList.create({ data: { hash: DROPPED_LIST, caseIds: packCaseIds([]) } }));
+  return list.id;
+}

@@ -1,0 +1,97 @@
+import { beforeEach, expect, test, vi } from "vitest";
+import { dropOldDetail } from "@/ingest/store/retention";
+import { tidyDatabase } from "@/ingest/store/tidy";
+import { loadConfig } from "@/lib/config";
+import { database } from "@/lib/db/client";
+import { callApi, getJson, setConfig, uploadForm } from "../support/api";
+import { dumpDatabase } from "../support/database-dump";
+import { buildIdAt, junit } from "../support/prow-bucket";
+import { march, setNow, syncFixture } from "../support/sync-fixture";
+
+/** On 31 March this keeps the runs from the 11th on. */
+const KEEP = { retentionDays: 20 };
+const CONFIG = { changes: [{ id: "fix", mergedAt: march(9), jobs: ["e2e"], error: "on node-3" }] };
+const FAILING_DAYS = [1, 2, 4, 6, 7, 12];
+const runOn = (day) => getJson(`/jobs/e2e/runs/${buildIdAt(march(day))}`);
+let fixture;
+
+beforeEach(async () => {
+  fixture = await syncFixture();
+  setNow(march(31));
+  setConfig(CONFIG);
+  for (let day = 1; day <= 14; day++) {
+    const failure = FAILING_DAYS.includes(day) ? "the disk is full on node-3" : null;
+    const files = {
+      "artifacts/junit.xml": junit({ boots: null, scales: failure }),
+      "artifacts/junit_cut.xml": day === 1 ? "<testsuite><t" : null,
+    };
+    fixture.bucket.addRun({ job: "e2e", at: march(day), result: failure ? "FAILURE" : "SUCCESS", files });
+  }
+  await fixture.sync();
+});
+
+test.each([[{}], [{ retentionDays: 30 }], [{ retentionDays: 36_500 }]])("%j drops nothing", async (config) => {
+  const before = await dumpDatabase();
+  expect(await dropOldDetail(config)).toBe(0);
+  expect(await dumpDatabase()).toEqual(before);
+});
+
+test("an old run loses its passes, keeps its warnings, and says so once", async () => {
+  const kept = await runOn(11);
+  expect([await dropOldDetail(KEEP), await dropOldDetail(KEEP)]).toEqual([10, 0]);
+  expect(await runOn(10)).toMatchObject({ outcome: "passed", tests: [], reports: [{ passed: 2 }] });
+  expect((await runOn(1)).warnings).toEqual([
+    expect.stringContaining("dropped after 20 days"),
+    expect.stringContaining("junit_cut.xml"),
+  ]);
+  expect(await runOn(11)).toEqual(kept);
+});
+
+test("verdicts and errors stay as they were, also when errors are grouped again", async () => {
+  const [{ id }] = (await getJson("/errors")).items;
+  const answers = () =>
+    Promise.all(["/jobs", "/jobs/e2e/runs", "/changes/fix", "/errors", `/errors/${id}`].map(getJson));
+  const before = await answers();
+  expect(before[2].comparisons[0].error).toMatchObject({ before: { failed: 5, passed: 3 }, after: { failed: 1 } });
+  await dropOldDetail(KEEP);
+  expect(await answers()).toEqual(before);
+  setConfig({ ...CONFIG, errors: [{ name: "Another", pattern: "matches nothing" }] });
+  await tidyDatabase(loadConfig());
+  expect(await answers()).toEqual(before);
+});
+
+test("a dropped result counts neither as a pass nor against the test", async () => {
+  await dropOldDetail(KEEP);
+  expect((await getJson("/tests")).items).toMatchObject([{ name: "scales", passed: 3, failed: 1 }]);
+  expect((await getJson("/jobs/e2e/grid?rows=all")).tests.map(({ cells }) => cells)).toEqual(["n10p1f1p2", "n10p4"]);
+  expect((await getJson("/changes/fix/breakdown?job=e2e")).tests).toMatchObject([
+    { before: { hit: 0, runs: 0 }, after: { hit: 1, runs: 4 }, verdict: "no-data" },
+  ]);
+});
+
+test("no sync brings it back", async () => {
+  await dropOldDetail(KEEP);
+  const { runs } = await dumpDatabase();
+  await fixture.sync();
+  expect(fixture.downloads().filter((name) => name.includes("junit"))).toEqual([]);
+  expect(await fixture.sync({ full: true })).toMatchObject({ added: 0, updated: 0 });
+  expect((await dumpDatabase()).runs).toEqual(runs);
+});
+
+test("an old upload loses its files; it may be repeated, but not added to", async () => {
+  vi.stubEnv("FLAKEPROOF_TOKEN", "sesame");
+  async function upload(tests, result = "passed") {
+    const body = uploadForm({ job: "up", build: "1", result, startedAt: march(1) }, { "junit.xml": junit(tests) });
+    return (await callApi("/runs", { method: "POST", body, headers: { authorization: "Bearer sesame" } })).status;
+  }
+  await upload({ boots: "no route" });
+  await dropOldDetail(KEEP);
+  const before = await dumpDatabase();
+  expect([
+    await upload({ boots: "no route" }),
+    await upload({ scales: null }),
+    await upload({ boots: "no route" }, "failed"),
+  ]).toEqual([200, 409, 409]);
+  expect(await dumpDatabase()).toEqual(before);
+  expect((await (await database()).uploadPart.findMany()).map(({ report }) => report.length)).toEqual([0]);
+});
