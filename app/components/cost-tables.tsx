@@ -1,3 +1,4 @@
+import type { MarkName } from "@/lib/chart/marks";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import type { Cost } from "@/lib/contracts/sightings";
 import type { TestReport } from "@/lib/contracts/tests";
@@ -5,7 +6,7 @@ import { formatCount, formatDate, plural } from "@/lib/domain/format";
 import { errorPath, runPath, testPath, type Query } from "@/lib/domain/links";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/test-history";
 import { Link, Outside } from "./link";
-import { Status, type MarkName } from "./marks";
+import { Status } from "./marks";
 import { Table, type Column } from "./table";
 
 export const KINDS: Record<TestKind, { word: string; mark: MarkName; meaning: string }> = {
@@ -55,13 +56,14 @@ const inJobs = (jobs: string[], scope: Query) =>
 
 /** `scope` is the job and range that the figures are for, which links keep. */
 export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scope?: Query }) {
-  const describe = ({ id, title, jobs, issue, sharedBreakage, runs, failedRuns }: ErrorReport) => (
+  const describe = ({ id, title, jobs, issue, sharedBreakage, runs, failedRuns, firstSeen }: ErrorReport) => (
     <>
       <Link href={errorPath(id, scope)}>{title}</Link>
       <p className="small muted">
-        {inJobs(jobs, scope)} {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
+        {inJobs(jobs, scope)} <span className="narrow-only">Since {formatDate(firstSeen)}.</span>{" "}
+        {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
         {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}{" "}
-        {issue && <Outside href={issue}>Its issue</Outside>}
+        {issue ? <Outside href={issue}>Its issue</Outside> : "No issue."}
       </p>
     </>
   );
