@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { disconnect } from "@/lib/db/client";
 import { isProblem, systemCodeOf } from "@/lib/domain/problem";
 import manifest from "../../package.json";
+import { addBackup } from "./backup";
 import { addComment } from "./comment";
 import { addDemo } from "./demo";
 import { addDigest } from "./digest";
@@ -19,7 +20,18 @@ const program = new Command("flakeproof")
   .version(manifest.version)
   .showHelpAfterError("Add --help to see the options.")
   .exitOverride();
-for (const add of [addServe, addDemo, addSync, addVerdict, addComment, addDigest, addInit, addImport, addUpload])
+for (const add of [
+  addServe,
+  addDemo,
+  addSync,
+  addVerdict,
+  addComment,
+  addDigest,
+  addInit,
+  addImport,
+  addUpload,
+  addBackup,
+])
   add(program);
 
 // A reader such as `head` may leave early.
