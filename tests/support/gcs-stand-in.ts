@@ -1,46 +1,78 @@
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, type IncomingHttpHeaders, type OutgoingHttpHeaders } from "node:http";
+import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { gunzipSync } from "node:zlib";
 
 const MAX_PAGE = 1000;
 const MAX_GLOB_BYTES = 1024;
 const ROUTE = /^(?:\/download)?\/storage\/v1\/b\/([^/]+)\/o(?:\/([^/]+))?$/;
-const REASONS = { 400: "required", 401: "required", 403: "forbidden", 404: "notFound", 429: "rateLimitExceeded" };
+const REASONS: Record<number, string> = {
+  400: "required",
+  401: "required",
+  403: "forbidden",
+  404: "notFound",
+  429: "rateLimitExceeded",
+};
+
+type Fault = number | "reset" | "cut" | "silence" | "stall" | void;
+type Access = { token?: string; denies?: "list" | "read"; requesterPays?: boolean };
+type Answer = { status?: number; headers: OutgoingHttpHeaders; body: Buffer };
+type Fields = Record<string, unknown>;
+type EdgeCache = Map<string, Buffer>;
+
+export interface GcsRequest {
+  number: number;
+  kind: "list" | "read";
+  bucket: string;
+  /** The object, or a listing's prefix. */
+  name: string;
+  query: Record<string, string>;
+  headers: IncomingHttpHeaders;
+  fault?: Fault;
+  status?: number;
+}
+
+interface Options {
+  root: string;
+  /** The most entries on a page. */
+  pageSize: number;
+  /** Every page is preceded by an empty one with a token. */
+  emptyPages?: boolean;
+  /** The metadata key under which an alias repeats its target, or `null` for none. */
+  linkKey: string | null;
+  /** Whether an object, gzipped on disk, has `contentEncoding: gzip`. */
+  isGzipEncoded?(name: string): boolean;
+  /** By bucket. One that is not named is public. */
+  access: Record<string, Access>;
+  /** A number is an HTTP status. */
+  faults?(request: GcsRequest): Fault | Promise<Fault>;
+}
 
 class Refusal extends Error {
-  constructor(status, message) {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
     super(message);
-    this.status = status;
   }
 }
 
-/**
- * The GCS JSON API on loopback, serving each folder of `root` as a bucket. Options may be changed while it runs.
- *
- * - `pageSize`: the most entries on a page. `emptyPages`: every page is preceded by an empty one with a token.
- * - `linkKey`: the metadata key under which an alias repeats its target, or `null` for none.
- * - `isGzipEncoded(name)`: whether an object, gzipped on disk, has `contentEncoding: gzip`.
- * - `access`: by bucket, `{ token, denies: "list" | "read", requesterPays }`. A bucket not named is public.
- * - `faults(request)`: may be async, and gives an HTTP status, "reset", "cut", "silence", "stall" or nothing.
- *
- * Each entry of `requests` is `{ number, kind: "list" | "read", bucket, name, query, headers, fault, status }`, where
- * a listing's `name` is its prefix.
- */
-export async function startGcs(given) {
-  const options = { pageSize: MAX_PAGE, linkKey: "x-goog-meta-link", access: {}, ...given };
-  const requests = [];
-  const edgeCache = new Map();
+/** The GCS JSON API on loopback, serving each folder of `root` as a bucket. Options may be changed while it runs. */
+export async function startGcs(given: Partial<Options> & Pick<Options, "root">) {
+  const options: Options = { pageSize: MAX_PAGE, linkKey: "x-goog-meta-link", access: {}, ...given };
+  const requests: GcsRequest[] = [];
+  const edgeCache: EdgeCache = new Map();
   const load = { now: 0, peak: 0 };
 
   const server = createServer(async (incoming, response) => {
     load.peak = Math.max(load.peak, ++load.now);
     response.once("close", () => load.now--);
-    const url = new URL(incoming.url, "http://127.0.0.1");
-    const [, bucket, object] = (ROUTE.exec(url.pathname) ?? []).map((part) => part && decodeURIComponent(part));
+    const url = new URL(incoming.url!, "http://127.0.0.1");
+    const [, bucket = "", object] = (ROUTE.exec(url.pathname) ?? []).map((part) => part && decodeURIComponent(part));
     const query = Object.fromEntries(url.searchParams);
-    const request = {
+    const request: GcsRequest = {
       number: requests.length + 1,
       kind: object ? "read" : "list",
       bucket,
@@ -61,10 +93,10 @@ export async function startGcs(given) {
   });
   // A busy test must not meet a closing connection that it did not ask for.
   server.keepAliveTimeout = 120_000;
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
 
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     options,
     requests,
     load,
@@ -76,11 +108,11 @@ export async function startGcs(given) {
 }
 
 /** Fails every `period`th request, in each of the ways that a client must retry. */
-export function failOneIn(period, kinds = [503, 429, "reset", "cut"]) {
-  return ({ number }) => (number % period === 0 ? kinds[(number / period) % kinds.length] : undefined);
+export function failOneIn(period: number, kinds: Fault[] = [503, 429, "reset", "cut"]) {
+  return ({ number }: GcsRequest) => (number % period === 0 ? kinds[(number / period) % kinds.length] : undefined);
 }
 
-function answer(request, options, edgeCache) {
+function answer(request: GcsRequest, options: Options, edgeCache: EdgeCache): Answer {
   try {
     if (typeof request.fault === "number") throw new Refusal(request.fault, "Please try again.");
     if (!request.bucket) throw new Refusal(404, "Not Found");
@@ -97,7 +129,7 @@ function answer(request, options, edgeCache) {
   }
 }
 
-function checkAccess({ kind, headers, query }, { token, denies, requesterPays } = {}) {
+function checkAccess({ kind, headers, query }: GcsRequest, { token, denies, requesterPays }: Access = {}) {
   const permission = `storage.objects.${kind === "list" ? "list" : "get"}`;
   if (denies === kind || (token && headers.authorization !== `Bearer ${token}`)) {
     if (headers.authorization) throw new Refusal(403, `The caller does not have ${permission} access.`);
@@ -107,13 +139,13 @@ function checkAccess({ kind, headers, query }, { token, denies, requesterPays } 
     throw new Refusal(400, "Bucket is a requester pays bucket but no user project provided.");
 }
 
-function list(folder, { bucket, query }, options) {
+function list(folder: string, { bucket, query }: GcsRequest, options: Options) {
   const { prefix = "", delimiter, startOffset = "", endOffset, matchGlob, pageToken, maxResults, fields } = query;
   if (delimiter && delimiter !== "/") throw new Refusal(400, "The stand-in knows only / as a delimiter.");
   const glob = matchGlob === undefined ? /^/ : globToRegExp(matchGlob);
   const mark = pageToken ? JSON.parse(Buffer.from(pageToken, "base64url").toString()) : { after: "" };
-  const tokenOf = (next) => Buffer.from(JSON.stringify(next)).toString("base64url");
-  const page = { kind: "storage#objects" };
+  const tokenOf = (next: object) => Buffer.from(JSON.stringify(next)).toString("base64url");
+  const page: Fields = { kind: "storage#objects" };
 
   if (options.emptyPages && !mark.hasPaused) {
     page.nextPageToken = tokenOf({ ...mark, hasPaused: true });
@@ -133,20 +165,20 @@ function list(folder, { bucket, query }, options) {
   return json(selectFields(page, fields));
 }
 
-function read(folder, { bucket, name, query, headers }, options, edgeCache) {
+function read(folder: string, { bucket, name, query, headers }: GcsRequest, options: Options, edgeCache: EdgeCache) {
   const missing = new Refusal(404, `No such object: ${bucket}/${name}`);
   if (name.split("/").includes("..") || !statOf(path.join(folder, name))?.isFile()) throw missing;
   const item = describe(folder, bucket, name, options);
   if (query.generation && query.generation !== item.generation) throw missing;
   if (query.alt !== "media") return json(selectFields(item, query.fields));
 
-  let stored = readFileSync(path.join(folder, name));
+  let stored: Buffer = readFileSync(path.join(folder, name));
   // A public object may come from a cache for an hour, unless a generation is named.
   if (!query.generation && !headers.authorization) {
     stored = edgeCache.get(`${bucket}/${name}`) ?? stored;
     edgeCache.set(`${bucket}/${name}`, stored);
   }
-  const facts = {
+  const facts: OutgoingHttpHeaders = {
     "x-goog-generation": item.generation,
     "x-goog-hash": `md5=${hash("md5", stored, "base64")}`,
     "x-goog-stored-content-encoding": item.contentEncoding ?? "identity",
@@ -158,9 +190,9 @@ function read(folder, { bucket, name, query, headers }, options, edgeCache) {
   return withLength(item.contentType, stored, facts);
 }
 
-function describe(folder, bucket, name, { linkKey, isGzipEncoded }) {
+function describe(folder: string, bucket: string, name: string, { linkKey, isGzipEncoded }: Options) {
   const { size, mtime, mtimeNs } = statSync(path.join(folder, name), { bigint: true });
-  const item = {
+  const item: Fields & { generation: string; contentType: string; contentEncoding?: string } = {
     kind: "storage#object",
     name,
     bucket,
@@ -179,7 +211,7 @@ function describe(folder, bucket, name, { linkKey, isGzipEncoded }) {
   return item;
 }
 
-const statOf = (file) => {
+const statOf = (file: string) => {
   try {
     return statSync(file);
   } catch {
@@ -187,11 +219,11 @@ const statOf = (file) => {
   }
 };
 
-const byBytes = (a, b) =>
+const byBytes = (a: string, b: string) =>
   /[^ -~]/.test(a + b) ? Buffer.compare(Buffer.from(a), Buffer.from(b)) : Number(a > b) - Number(a < b);
 
 /** A bucket has no folders, so one that holds no file is not listed. */
-function entriesOf(folder, prefix, isCut) {
+function entriesOf(folder: string, prefix: string, isCut: boolean): string[] {
   const parent = prefix.slice(0, prefix.lastIndexOf("/") + 1);
   if (parent.split("/").includes("..") || /(^|\/)\//.test(parent) || !statOf(path.join(folder, parent))?.isDirectory())
     return [];
@@ -204,7 +236,7 @@ function entriesOf(folder, prefix, isCut) {
   });
 }
 
-function holdsFile(folder) {
+function holdsFile(folder: string): boolean {
   const entries = readdirSync(folder, { withFileTypes: true });
   return (
     entries.some((entry) => !entry.isDirectory()) || entries.some(({ name }) => holdsFile(path.join(folder, name)))
@@ -212,7 +244,7 @@ function holdsFile(folder) {
 }
 
 /** Google's dialect, which is neither the shell's nor any library's. */
-function globToRegExp(glob) {
+function globToRegExp(glob: string) {
   const invalid = new Refusal(400, `Invalid glob: ${glob}`);
   if (Buffer.byteLength(glob) > MAX_GLOB_BYTES) throw invalid;
   let [source, depth] = ["", 0];
@@ -224,25 +256,25 @@ function globToRegExp(glob) {
     if (special) source += special;
     else if (token === "," && depth > 0) source += "|";
     else if (/^\[.+\]$/s.test(token)) source += token.replace(/^\[!/, "[^");
-    else source += token.at(-1).replace(/[^\w/]/, "\\$&");
+    else source += token.at(-1)!.replace(/[^\w/]/, "\\$&");
   }
   if (depth > 0) throw invalid;
   return new RegExp(`^${source}$`, "s");
 }
 
-function selectFields(value, fields) {
+function selectFields(value: unknown, fields?: string): unknown {
   if (!fields) return value;
   if (Array.isArray(value)) return value.map((item) => selectFields(item, fields));
   return Object.fromEntries(
     [...fields.matchAll(/(\w+)(?:\(([^)]*)\))?/g)]
-      .filter(([, key]) => key in value)
-      .map(([, key, inner]) => [key, selectFields(value[key], inner)]),
+      .filter(([, key]) => key! in (value as Fields))
+      .map(([, key, inner]) => [key, selectFields((value as Fields)[key!], inner)]),
   );
 }
 
-const json = (value) => withLength("application/json; charset=UTF-8", Buffer.from(JSON.stringify(value)));
+const json = (value: unknown) => withLength("application/json; charset=UTF-8", Buffer.from(JSON.stringify(value)));
 
-const withLength = (type, body, headers = {}) => ({
+const withLength = (type: string, body: Buffer, headers: OutgoingHttpHeaders = {}) => ({
   headers: { "content-type": type, "content-length": body.length, ...headers },
   body,
 });

@@ -1,0 +1,68 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import manifest from "../package.json";
+import { pythonVersion } from "./element-tree";
+import { benchIngest } from "./ingest";
+import { benchMemory } from "./memory";
+import type { Row } from "./row";
+import { benchStorage } from "./storage";
+import { benchSync } from "./sync";
+
+/** Each group is given an empty folder, which is removed afterwards. */
+const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
+  ingest: benchIngest,
+  sync: benchSync,
+  memory: benchMemory,
+  storage: benchStorage,
+};
+
+function heading(): string {
+  const cores = `${os.availableParallelism()} cores of ${os.cpus()[0]?.model.trim() ?? "an unknown processor"}`;
+  const machine = `${cores}, ${Math.round(os.totalmem() / 2 ** 30)} GiB, ${os.type()} ${os.arch()}`;
+  const versions = [`flakeproof ${manifest.version}`, `Node ${process.versions.node}`, pythonVersion() ?? "no Python"];
+  return `${machine}. ${versions.join(", ")}. All runs are synthetic.`;
+}
+
+function table(rows: readonly Row[]): string {
+  return [
+    ["Work", "Measured", "Baseline", "Target", "Result"],
+    Array<string>(5).fill("---"),
+    ...rows.map(({ work, measured, baseline, target, met }) => [
+      work,
+      measured,
+      baseline,
+      target,
+      met ? "met" : "**missed**",
+    ]),
+  ]
+    .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
+    .join("\n");
+}
+
+const named = process.argv.slice(2);
+const unknown = named.find((name) => !Object.hasOwn(GROUPS, name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark "${unknown}". Name any of ${Object.keys(GROUPS).join(", ")}, or none for all.`);
+  process.exit(2);
+}
+
+const rows: Row[] = [];
+for (const [name, measure] of Object.entries(GROUPS)) {
+  if (named.length > 0 && !named.includes(name)) continue;
+  console.error(`Measuring ${name}…`);
+  const folder = mkdtempSync(path.join(os.tmpdir(), "flakeproof-bench-"));
+  const cleanUp = () => rmSync(folder, { recursive: true, force: true });
+  const onInterrupt = () => (cleanUp(), process.exit(130));
+  process.once("SIGINT", onInterrupt);
+  try {
+    rows.push(...(await measure(folder)));
+  } catch (error) {
+    console.error(`${name} was not measured.`, error);
+    process.exitCode = 1;
+  } finally {
+    process.off("SIGINT", onInterrupt);
+    cleanUp();
+  }
+}
+console.log(`${heading()}\n\n${table(rows)}`);

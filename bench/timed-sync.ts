@@ -1,0 +1,73 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { promisify } from "node:util";
+import Sqlite from "libsql";
+import type { SyncSummary } from "@/ingest/sync/sync";
+
+const CLI = path.join(import.meta.dirname, "../dist/cli.js");
+const NOWHERE = "http://127.0.0.1:1";
+
+/** Prints what the process used, threads included. Linux's maxRSS starts at the parent's size, so VmHWM comes first. */
+const PROBE = `
+import { existsSync, readFileSync } from "node:fs";
+import { isMainThread } from "node:worker_threads";
+if (isMainThread) process.on("exit", () => {
+  const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
+  const status = existsSync("/proc/self/status") ? readFileSync("/proc/self/status", "utf8") : "";
+  const peak = /VmHWM:\\s*(\\d+)/.exec(status)?.[1] ?? maxRSS;
+  console.error(JSON.stringify({ cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMib: peak / 1024 }));
+});`;
+
+export interface TimedSync {
+  /** From starting the process to its exit. */
+  seconds: number;
+  cpuSeconds: number;
+  peakMib: number;
+}
+
+interface Call {
+  source: string;
+  /** A SQLite file, which is made if it is not there. */
+  database: string;
+  /** How many runs the sync must add for its figures to count. */
+  adds: number;
+  gcsUrl?: string;
+}
+
+/** Runs `flakeproof sync` from the build, as a user does. */
+export async function timedSync({ source, database, adds, gcsUrl = NOWHERE }: Call): Promise<TimedSync> {
+  const config = path.join(path.dirname(database), "flakeproof.yaml");
+  writeFileSync(config, "sources: []\n");
+  const env = {
+    ...process.env,
+    DATABASE_URL: `file:${database}`,
+    FLAKEPROOF_CONFIG: config,
+    STORAGE_EMULATOR_HOST: gcsUrl,
+    GITHUB_API_URL: NOWHERE,
+  };
+  const command = ["--import", `data:text/javascript,${encodeURIComponent(PROBE)}`, CLI, "sync", source, "--json"];
+  const start = performance.now();
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, command, { env });
+  const seconds = (performance.now() - start) / 1000;
+  const { added, warnings } = JSON.parse(stdout) as SyncSummary;
+  assert.deepEqual({ added, warnings }, { added: adds, warnings: [] });
+  return { seconds, ...JSON.parse(stderr.trim().split("\n").at(-1)!) };
+}
+
+/** The testcase elements that a database has counted, and its size with every table and index. */
+export function contentsOf(database: string): { passed: number; failed: number; skipped: number; bytes: number } {
+  const file = new Sqlite(database);
+  try {
+    return file
+      .prepare(
+        `SELECT sum(value->>'passed') AS passed, sum(value->>'failed') AS failed, sum(value->>'skipped') AS skipped,
+           (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) AS bytes
+         FROM "RunDetail", json_each(reports)`,
+      )
+      .all()[0] as ReturnType<typeof contentsOf>;
+  } finally {
+    file.close();
+  }
+}
