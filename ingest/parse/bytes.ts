@@ -1,6 +1,7 @@
 import { pipeline, type Duplex } from "node:stream";
+import { StringDecoder } from "node:string_decoder";
 import { createGunzip } from "node:zlib";
-import { DecodeStream } from "encoding-sniffer";
+import { getEncoding } from "encoding-sniffer/sniffer";
 import { KIB, mebibytes } from "@/lib/domain/limits";
 import { Problem, systemCodeOf } from "@/lib/domain/problem";
 
@@ -10,6 +11,8 @@ export type Bytes = AsyncIterable<Uint8Array>;
 const MAX_GZIP_LAYERS = 3;
 /** Readers check their buffers between chunks, so no chunk may be large. */
 const MAX_CHUNK = 64 * KIB;
+/** A file declares its encoding within these. */
+const SNIFFED_BYTES = KIB;
 
 export const tooLarge = (limit: number) => new Problem("over-limit", `is over the limit of ${mebibytes(limit)}`);
 
@@ -17,7 +20,7 @@ export const tooLarge = (limit: number) => new Problem("over-limit", `is over th
  * fault; any other error comes from the source. */
 export async function* textOf(source: Bytes, limit: number): AsyncGenerator<string> {
   try {
-    yield* through<string>(unpacked(source, limit, MAX_GZIP_LAYERS), new DecodeStream({ defaultEncoding: "utf-8" }));
+    yield* decoded(unpacked(source, limit, MAX_GZIP_LAYERS));
   } catch (cause) {
     if (!systemCodeOf(cause)?.startsWith("Z_")) throw cause;
     throw new Problem("broken-file", "is a damaged or incomplete gzip file", { cause });
@@ -41,6 +44,26 @@ export async function peek<T>(source: AsyncIterable<T>, isEnough: (head: T[]) =>
     }
   }
   return { head, whole: replay(), abandon: () => iterator.return?.() };
+}
+
+/** UTF-8, which nearly every file is, needs neither a stream nor the tables of the other encodings. */
+async function* decoded(source: Bytes): AsyncGenerator<string> {
+  let size = 0;
+  const { head, whole } = await peek(source, (chunks) => (size += chunks.at(-1)!.length) >= SNIFFED_BYTES);
+  const encoding = getEncoding(Buffer.concat(head, Math.min(size, SNIFFED_BYTES)), { defaultEncoding: "UTF-8" });
+  if (encoding !== "UTF-8") {
+    const { DecodeStream } = await import("encoding-sniffer");
+    return yield* through<string>(whole, new DecodeStream({ defaultEncoding: encoding }));
+  }
+  const decoder = new StringDecoder();
+  let isStart = true;
+  for await (const chunk of whole) {
+    const text = decoder.write(chunk);
+    if (text) yield isStart ? text.replace(/^\ufeff/, "") : text;
+    isStart &&= !text;
+  }
+  const rest = decoder.end();
+  if (rest) yield rest;
 }
 
 /** Names and headers do not say whether an object is gzipped; only its first two bytes do. Each layer has the limit,

@@ -2,6 +2,7 @@ import { LIMITS } from "@/lib/domain/limits";
 import type { TestStatus } from "@/lib/domain/run";
 import { clipFailureText, oneLine, plainText, shorten } from "@/lib/domain/text";
 import { GinkgoTimeline } from "./ginkgo-timeline";
+import type { Attributes } from "./xml";
 
 /** One testcase element that ran. */
 export interface JUnitCase {
@@ -47,19 +48,19 @@ export class CaseReader {
 
   constructor(
     private readonly suite: string,
-    private readonly attributes: Record<string, string>,
+    private readonly attributes: Attributes,
   ) {}
 
   /** Returns whether the child's text is wanted. */
-  openChild(name: string, { message = "" }: Record<string, string>): boolean {
+  openChild(name: string, attributes: Attributes): boolean {
     if (name === "failure" || name === "error") {
       this.hasFailed = true;
-      this.child = { kind: "failure", message, body: "" };
+      this.child = { kind: "failure", message: attributes("message") ?? "", body: "" };
     } else if (name === "flakyFailure" || name === "flakyError") {
       this.wasRetried = true;
-      this.child = { kind: "retry", message, body: "" };
+      this.child = { kind: "retry", message: attributes("message") ?? "", body: "" };
     } else if (name === "system-err" && !this.hasFailed) {
-      this.child = { kind: "stderr", message, body: "" };
+      this.child = { kind: "stderr", message: "", body: "" };
     } else if (name === "skipped") {
       this.isSkipped = true;
     }
@@ -92,10 +93,10 @@ export class CaseReader {
     const text = this.hasFailed ? this.failureText : this.retryText || (ginkgoRetry ?? "");
     return {
       suite: this.suite,
-      classname: cleanName(this.attributes.classname),
-      name: cleanName(this.attributes.name),
+      classname: cleanName(this.attributes("classname")),
+      name: cleanName(this.attributes("name")),
       status,
-      seconds: parseSeconds(this.attributes.time),
+      seconds: parseSeconds(this.attributes("time")),
       message: status === "passed" ? null : clipFailureText(text, textEnd),
     };
   }
@@ -103,7 +104,7 @@ export class CaseReader {
 
 /** Surefire writes thousands separators, and other tools a decimal comma. "1,234" could be either, so is unknown. */
 function parseSeconds(text = ""): number | null {
-  const plain = /^\d{1,3}(,\d{3})+\.\d*$/.test(text)
+  const plain = !text.includes(",") ? text : /^\d{1,3}(,\d{3})+\.\d*$/.test(text)
     ? text.replaceAll(",", "")
     : text.replace(/^(\d+),(\d{1,2}|\d{4,})$|^(0),(\d+)$/, "$1$3.$2$4");
   const seconds = plain.trim() === "" ? NaN : Number(plain);

@@ -7,7 +7,7 @@ import type { ReportSummary } from "@/lib/domain/run-record";
 import { oneLine } from "@/lib/domain/text";
 import { textOf, tooLarge, type Bytes } from "./bytes";
 import { CaseReader, cleanName, type JUnitCase } from "./junit-case";
-import { readXml } from "./xml";
+import { readXml, type Attributes } from "./xml";
 
 export interface Report extends ReportSummary {
   /** Skipped cases are only counted. */
@@ -73,8 +73,9 @@ function textIn({ suite, classname, name, message }: JUnitCase, previous?: JUnit
   return shared + name.length + (message?.length ?? 0);
 }
 
+const over = (limit: string) => new Problem("over-limit", `takes the run over the limit of ${limit}`);
+
 function excessOf({ cases, text }: Usage, before: Usage): Problem | null {
-  const over = (limit: string) => new Problem("over-limit", `takes the run over the limit of ${limit}`);
   if (before.cases + cases > LIMITS.casesPerRun) return over(`${formatCount(LIMITS.casesPerRun)} testcases`);
   return before.text + text > TEXT_PER_RUN ? over(`${mebibytes(TEXT_PER_RUN)} of test names and failure text`) : null;
 }
@@ -117,14 +118,14 @@ async function parse(path: string, bytes: Bytes, before: Usage, keep: Usage): Pr
   let caseDepth = 0;
   let reader: CaseReader | null = null;
 
-  function open(name: string, attributes: Record<string, string>): boolean {
+  function open(name: string, attributes: Attributes): boolean {
     if (depth++ === 0 && !ROOTS.includes(name)) {
       throw new Problem("broken-file", `is not JUnit: its root element is <${cleanName(name).slice(0, 40)}>`);
     }
     if (reader && depth === caseDepth + 1) return reader.openChild(name, attributes);
     // Surefire nests each attempt's output in its failure.
     if (reader) return reader.wantsText && !OUTPUT.includes(name);
-    if (name === "testsuite") suites.push(cleanName(attributes.name));
+    if (name === "testsuite") suites.push(cleanName(attributes("name")));
     if (name === "testcase") [reader, caseDepth] = [new CaseReader(suites.at(-1) ?? "", attributes), depth];
     return false;
   }

@@ -2,10 +2,14 @@ import { SaxesParser } from "saxes";
 import { formatCount } from "@/lib/domain/format";
 import { KIB, LIMITS, mebibytes, MIB } from "@/lib/domain/limits";
 import { Problem } from "@/lib/domain/problem";
+import { attributeIn, CDATA, cdataAt, endOfName, endOfTag, endOfText, numberedCharacter, unescaped } from "./plain-xml";
+
+/** Decoded only on request, since most elements of a large report are skipped tests. */
+export type Attributes = (name: string) => string | undefined;
 
 export interface XmlHandler {
   /** Returns whether the element's text is wanted. */
-  open(name: string, attributes: Record<string, string>): boolean;
+  open(name: string, attributes: Attributes): boolean;
   /** Returns whether the text of the enclosing element is wanted. */
   close(name: string): boolean;
   /** May be called many times for one element. */
@@ -18,8 +22,10 @@ const HARMLESS =
 const MAX_BUFFER = 128 * KIB;
 const MAX_NAME = KIB;
 const MAX_TAG = 4 * MIB;
+const IN_TEXT = 13;
+const AFTER_LESS_THAN = 15;
 /** The states in which saxes gathers an element's text: text, an entity, and the three of CDATA. */
-const TEXT_STATES = [13, 14, 20, 21, 22];
+const TEXT_STATES = [IN_TEXT, 14, 20, 21, 22];
 
 /** What saxes gathers without bound until a token ends. */
 interface Buffers {
@@ -28,6 +34,18 @@ interface Buffers {
   entity: string;
   piTarget: string;
   state: number;
+}
+
+/** Where saxes is in the document, and the function that it calls in each state. */
+interface Place {
+  chunk: string;
+  i: number;
+  line: number;
+  state: number;
+  tags: { name: string }[];
+  currentXMLVersion: string;
+  textHandler: unknown;
+  stateTable: (() => void)[];
 }
 
 class Parser extends SaxesParser {
@@ -43,14 +61,22 @@ class Parser extends SaxesParser {
     throw message.includes("root element") ? new Problem("broken-file", "is empty") : this.broken("ends mid-element");
   }
 
-  /** Tools write `&#27;` and the like, which XML 1.0 forbids. */
   acceptAnyCharacterReference(): void {
     const internals = this as unknown as { parseEntity(entity: string): string };
     const parseEntity = internals.parseEntity.bind(this);
-    internals.parseEntity = (entity) => {
-      if (!/^#(\d+|x[\da-f]+)$/i.test(entity)) return parseEntity(entity);
-      const code = Number(`0${entity.slice(1)}`);
-      return code <= 0x10ffff ? String.fromCodePoint(code) : "\ufffd";
+    internals.parseEntity = (entity) => (/^#(\d+|x[\da-f]+)$/i.test(entity) ? numberedCharacter(entity) : parseEntity(entity));
+  }
+
+  /** Inside the root, reads plain tags and text itself, and hands back to saxes at the first thing that is not. */
+  takeShortcuts(handler: XmlHandler): void {
+    const place = this as unknown as Place;
+    const readSlowly = place.stateTable[AFTER_LESS_THAN]!;
+    place.stateTable[AFTER_LESS_THAN] = () => {
+      const { chunk, i: start } = place;
+      if (place.tags.length > 0 && place.currentXMLVersion === "1.0") readPlainXml(place, handler, place.textHandler !== undefined);
+      if (place.i === start) return readSlowly.call(this);
+      const read = chunk.slice(start, place.i);
+      for (let at = read.indexOf("\n"); at >= 0; at = read.indexOf("\n", at + 1)) place.line++;
     };
   }
 
@@ -59,19 +85,61 @@ class Parser extends SaxesParser {
   }
 }
 
+/** Starts just after a `<`. It leaves the root's end tag to saxes, which keeps track of what may follow that. */
+function readPlainXml(place: Place, handler: XmlHandler, wantsText: boolean): void {
+  const { chunk, tags } = place;
+  for (let start = place.i; ; start = ++place.i) {
+    let end: number;
+    if (chunk[start] === "/") {
+      const { name } = tags[tags.length - 1]!;
+      end = start + name.length + 2;
+      if (tags.length === 1 || chunk[end - 1] !== ">" || chunk.slice(start + 1, end - 1) !== name) return;
+      tags.pop();
+      wantsText = handler.close(name);
+    } else if (chunk[start] === "!") {
+      const text = cdataAt(chunk, start);
+      if (text === null) return;
+      end = start + CDATA.start.length + text.length + CDATA.end.length;
+      if (wantsText) handler.text(text);
+    } else {
+      const nameEnd = endOfName(chunk, start);
+      end = nameEnd && endOfTag(chunk, nameEnd);
+      if (!end) return;
+      const name = chunk.slice(start, nameEnd);
+      wantsText = handler.open(name, (key) => attributeIn(chunk.slice(nameEnd, end), key));
+      if (chunk[end - 2] === "/") wantsText = handler.close(name);
+      else tags.push({ name });
+    }
+    place.i = chunk[end] === "<" ? end : endOfText(chunk, end);
+    if (wantsText && place.i > end) handler.text(unescaped(chunk.slice(end, place.i)));
+    if (chunk[place.i] !== "<") return void (place.state = IN_TEXT);
+  }
+}
+
 /** Streams XML to a handler in bounded memory. This is the only module that knows saxes. */
 export async function readXml(text: AsyncIterable<string>, handler: XmlHandler): Promise<void> {
   const parser = new Parser();
   const buffers = parser as unknown as Buffers;
-  const open: string[] = [];
   const tag = { isOpen: false, attributes: 0, size: 0 };
+  let depth = 0;
   let wantsText = false;
   const onText = (piece: string) => handler.text(piece);
   function listen(wanted: boolean) {
-    if (wanted === wantsText) return;
+    if (wanted === wantsText) return wanted;
     wantsText = wanted;
     if (wanted) parser.on("text", onText);
     else parser.off("text");
+    return wanted;
+  }
+  function open(name: string, attributes: Attributes) {
+    if (++depth > LIMITS.junitDepth) {
+      throw new Problem("over-limit", `is nested deeper than the limit of ${LIMITS.junitDepth} levels`);
+    }
+    return listen(handler.open(name, attributes));
+  }
+  function close(name: string) {
+    depth--;
+    return listen(handler.close(name));
   }
 
   function checkName(name: string) {
@@ -79,6 +147,7 @@ export async function readXml(text: AsyncIterable<string>, handler: XmlHandler):
   }
 
   parser.acceptAnyCharacterReference();
+  parser.takeShortcuts({ open, close, text: onText });
   parser.on("opentagstart", ({ name }) => {
     checkName(name);
     tag.isOpen = true;
@@ -95,12 +164,9 @@ export async function readXml(text: AsyncIterable<string>, handler: XmlHandler):
     tag.isOpen = false;
     // saxes would hold these until the element closes.
     element.attributes = {};
-    if (open.push(name) > LIMITS.junitDepth) {
-      throw new Problem("over-limit", `is nested deeper than the limit of ${LIMITS.junitDepth} levels`);
-    }
-    listen(handler.open(name, attributes as Record<string, string>));
+    open(name, (key) => (attributes as Record<string, string>)[key]);
   });
-  parser.on("closetag", () => listen(handler.close(open.pop()!)));
+  parser.on("closetag", ({ name }) => close(name));
   parser.on("cdata", (piece) => wantsText && onText(piece));
 
   for await (const chunk of text) {

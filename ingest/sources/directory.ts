@@ -3,6 +3,7 @@ import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
 import { isProwBuildId } from "@/lib/domain/build-id";
+import { KIB } from "@/lib/domain/limits";
 import { messageOf, Problem } from "@/lib/domain/problem";
 import { parseProwPath } from "@/lib/domain/prow-path";
 import type { Bytes } from "../parse/bytes";
@@ -11,6 +12,7 @@ import { aliasTarget, RUN_MARKERS, type Bucket, type BucketObject, type FoundRun
 
 /** Well below the usual limit of 1,024 open files. */
 const openFiles = pLimit(64);
+const READ_SIZE = 256 * KIB;
 const WANTED = /\.(json|xml|xml\.gz)$|build-log\.txt$/;
 const SKIPPED_FOLDERS = /^(\..*|node_modules|__MACOSX)$/;
 
@@ -39,7 +41,7 @@ export class DirectoryBucket implements Bucket {
   }
 
   read<T>({ name }: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T> {
-    return openFiles(() => consume(createReadStream(path.join(this.url, name))));
+    return openFiles(() => consume(createReadStream(path.join(this.url, name), { highWaterMark: READ_SIZE })));
   }
 }
 

@@ -10,8 +10,10 @@ export function plainText(text: string): string {
   return Buffer.from(text.replace(COLOUR_CODE, "").replace(CONTROL, "")).toString();
 }
 
-export const oneLine = (text: string): string =>
-  plainText(text).replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap));
+export function oneLine(text: string): string   {
+  const plain = plainText(text);
+  return plain.includes("\n") ? plain.replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap)) : plain;
+}
 
 export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
