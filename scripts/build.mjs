@@ -25,7 +25,7 @@ function hashInputs() {
 async function buildCli() {
   fs.rmSync("dist", { recursive: true, force: true });
   await build({
-    entryPoints: { cli: "ingest/cli/main.ts" },
+    entryPoints: { cli: "ingest/cli/main.ts", "junit-worker": "ingest/parse/junit-worker.ts" },
     outdir: "dist",
     bundle: true,
     splitting: true,

@@ -38,12 +38,12 @@ const ANY_FILE = { cases: Infinity, text: Infinity };
 const oneAtATime = pLimit(1);
 
 /** What a file takes of its run's limits. */
-interface Usage {
+export interface Usage {
   cases: number;
   text: number;
 }
 
-interface Reading {
+export interface Reading {
   report: Report;
   used: Usage;
   /** Whether the report holds its cases, and not just their counts. */
@@ -80,11 +80,17 @@ function excessOf({ cases, text }: Usage, before: Usage): Problem | null {
   return before.text + text > TEXT_PER_RUN ? over(`${mebibytes(TEXT_PER_RUN)} of test names and failure text`) : null;
 }
 
+/** Reads a file for the first time, which only measures a large one. */
+export type FirstReader = (file: ReadableFile, before: Usage) => Promise<Reading>;
+
+export const readFirst: FirstReader = (file, before) => readFile(file, before, SMALL_FILE);
+export const readFirstFrom = (path: string, bytes: Bytes, before: Usage) => parse(path, bytes, before, SMALL_FILE);
+
 /** Reads a run's JUnit files, in order. A file that is broken or over a limit is reported, and costs no other. */
-export async function readReports(files: readonly ReadableFile[], casesAlready = 0): Promise<Report[]> {
+export async function readReports(files: readonly ReadableFile[], casesAlready = 0, reader = readFirst): Promise<Report[]> {
   const atStart = { cases: casesAlready, text: 0 };
   const total = { ...atStart };
-  const measure = async (file: ReadableFile) => ({ file, first: await readFile(file, atStart, SMALL_FILE) });
+  const measure = async (file: ReadableFile) => ({ file, first: await reader(file, atStart) });
   const reports: Report[] = [];
   for await (const { file, first } of pMapIterable(files, measure, { concurrency: FILES_AT_ONCE })) {
     const excess = excessOf(first.used, total);

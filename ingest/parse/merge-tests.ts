@@ -16,15 +16,13 @@ export function summariseReports(reports: readonly Report[]): Pick<RunRecord, "r
 /** One result for each test, from all its appearances in a run's files. */
 export function mergeTests(files: readonly (readonly JUnitCase[])[]): TestResult[] {
   const tests: TestResult[] = [];
-  // Two levels, since a joined key would copy every name.
   const byClassname = new Map<string, Map<string, TestResult>>();
   for (const cases of files) {
     const identityOf = identifyWithin(cases);
     for (const testCase of cases) {
       const { suite, classname, name, status, seconds, message } = testCase;
       const identity = identityOf(testCase);
-      if (!byClassname.has(classname)) byClassname.set(classname, new Map());
-      const known = byClassname.get(classname)!;
+      const known = within(byClassname, classname);
       if (known.has(identity)) {
         absorb(known.get(identity)!, testCase);
       } else {
@@ -36,22 +34,27 @@ export function mergeTests(files: readonly (readonly JUnitCase[])[]): TestResult
   return tests;
 }
 
-const keyOf = (classname: string, name: string) => `${classname}\n${name}`;
-
 /** Ginkgo lists each spec once, so two in one file that differ only in their brackets are two tests, and keep them. */
 function identifyWithin(cases: readonly JUnitCase[]): (testCase: JUnitCase) => string {
-  const spellings = new Map<string, number>();
-  const seen = new Set<string>();
+  /** For each bare name, its one spelling, or `null` if it has several. */
+  const spellings = new Map<string, Map<string, string | null>>();
   for (const { classname, name } of cases) {
-    if (!name.startsWith("[It]") || seen.has(keyOf(classname, name))) continue;
-    seen.add(keyOf(classname, name));
-    const key = keyOf(classname, withoutLabels(name));
-    spellings.set(key, (spellings.get(key) ?? 0) + 1);
+    if (!name.startsWith("[It]")) continue;
+    const inClass = within(spellings, classname);
+    const bare = withoutLabels(name);
+    const known = inClass.get(bare);
+    if (known !== name) inClass.set(bare, known === undefined ? name : null);
   }
   return ({ classname, name }) => {
     const bare = withoutLabels(name);
-    return bare !== name && (spellings.get(keyOf(classname, bare)) ?? 0) > 1 ? name : bare;
+    return bare !== name && spellings.get(classname)?.get(bare) === null ? name : bare;
   };
+}
+
+/** Tests are kept in two levels, since a joined key would copy every name. */
+function within<T>(byClassname: Map<string, Map<string, T>>, classname: string): Map<string, T> {
+  if (!byClassname.has(classname)) byClassname.set(classname, new Map());
+  return byClassname.get(classname)!;
 }
 
 function absorb(test: TestResult, again: JUnitCase): void {

@@ -1,8 +1,8 @@
 /** Patterns for the everyday part of XML 1.0, which a regular expression reads several times faster than a parser
- * that steps through each character. What they match is well-formed and within every limit. They leave out the rest:
+ * that steps through each character. What they match is well-formed. They leave out the rest:
  * comments, carriage returns, unusual names, and whatever is broken or cut by the end of a chunk. */
 
-const NAME = String.raw`[A-Za-z_][\w.:-]{0,99}`;
+const NAME = String.raw`[A-Za-z_][\w.:-]*`;
 const SPACE = "[ \\t\\n]";
 const REFERENCE = String.raw`&(?:lt|gt|amp|quot|apos|#\d+|#x[\da-fA-F]+);`;
 const textUpTo = (end: string) => `[^${end}<&\\r]*(?:${REFERENCE}[^${end}<&\\r]*)*`;

@@ -132,6 +132,7 @@ export async function readXml(text: AsyncIterable<string>, handler: XmlHandler):
     return wanted;
   }
   function open(name: string, attributes: Attributes) {
+    checkName(name);
     if (++depth > LIMITS.junitDepth) {
       throw new Problem("over-limit", `is nested deeper than the limit of ${LIMITS.junitDepth} levels`);
     }

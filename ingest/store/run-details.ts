@@ -3,6 +3,7 @@ import { packResults } from "@/lib/db/packing";
 import { labelFailure } from "@/lib/domain/failure-label";
 import type { RunRecord } from "@/lib/domain/run-record";
 import { saveErrorGroups } from "./error-groups";
+import { insertRows } from "./insert-rows";
 import type { CaseCatalogue } from "./test-cases";
 
 export interface SavedRun {
@@ -52,7 +53,6 @@ export async function saveDetails(db: Database, runs: readonly SavedRun[], catal
     db,
     failures.map(({ error }) => error),
   );
-  if (details.length > 0) await db.runDetail.createMany({ data: details });
-  if (failures.length > 0)
-    await db.failure.createMany({ data: failures.map(({ error, ...failure }) => ({ ...failure, errorId: error.id })) });
+  await insertRows(db, "RunDetail", details);
+  await insertRows(db, "Failure", failures.map(({ error, ...failure }) => ({ ...failure, errorId: error.id })));
 }

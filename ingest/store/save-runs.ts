@@ -4,11 +4,14 @@ import { timeOfBuildId } from "@/lib/domain/build-id";
 import { shortHash } from "@/lib/domain/hash";
 import { RULES_VERSION, type RunRecord } from "@/lib/domain/run-record";
 import { moveRun } from "./aliases";
+import { insertRows } from "./insert-rows";
 import { ensureJob, refreshJob } from "./jobs";
 import { saveDetails, type SavedRun } from "./run-details";
 import type { CaseCatalogue } from "./test-cases";
 
 export type SaveResult = "added" | "updated" | "unchanged";
+
+const TESTS_HASHED_AT_ONCE = 5000;
 
 const EXISTING = {
   id: true,
@@ -33,6 +36,7 @@ type Existing = Awaited<ReturnType<typeof findExisting>>[number];
 export async function saveRuns(db: Database, records: readonly RunRecord[], config: Config, catalogue: CaseCatalogue) {
   const results = new Map<RunRecord, SaveResult>();
   const saved: SavedRun[] = [];
+  const fresh = [];
   const changedJobs = new Set<number>();
 
   for (const job of new Set(records.map((record) => record.job))) {
@@ -44,7 +48,6 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
       filedId,
       ofJob.map(({ buildId }) => buildId),
     );
-    const fresh = [];
     for (const record of ofJob) {
       let jobId = filedId;
       let existing = stored.find(({ buildId }) => buildId === record.buildId);
@@ -75,14 +78,10 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
         await db.run.update({ where: { id: existing.id }, data: whereLastSeen(row, existing), select: { id: true } });
       }
     }
-    if (fresh.length === 0) continue;
-    const created = await db.run.createManyAndReturn({
-      data: fresh.map(({ row }) => row),
-      select: { id: true, buildId: true },
-    });
-    const idOf = new Map(created.map(({ id, buildId }) => [buildId, id]));
-    saved.push(...fresh.map(({ row, record }) => ({ runId: idOf.get(row.buildId)!, jobId: row.jobId, record })));
   }
+    const created = await insertRows(db, "Run", fresh.map(({ row }) => row), ["id", "jobId", "buildId"]);
+    const idOf = new Map(created.map(({ id, jobId, buildId }) => [`${jobId} ${buildId}`, Number(id)]));
+    for (const { row, record } of fresh) saved.push({ runId: idOf.get(`${row.jobId} ${row.buildId}`)!, jobId: row.jobId, record });
   await saveDetails(db, saved, catalogue);
   for (const jobId of changedJobs) await refreshJob(db, jobId);
   return results;
@@ -123,6 +122,14 @@ function toRow(record: RunRecord) {
     fileCount: stored?.fileCount ?? 0,
     settled: stored?.settled ?? true,
     rulesVersion: RULES_VERSION,
-    digest: shortHash({ ...record, job: null, stored: null, url: stored ? null : record.url }),
+    digest: digestOf(record),
   };
+}
+
+/** Tests are hashed in parts, since as one JSON text they could take several times the memory of the run itself. */
+function digestOf(record: RunRecord): string {
+  const tests: string[] = [];
+  for (let start = 0; start < record.tests.length; start += TESTS_HASHED_AT_ONCE)
+    tests.push(shortHash(record.tests.slice(start, start + TESTS_HASHED_AT_ONCE)));
+  return shortHash({ ...record, tests, job: null, stored: null, url: record.stored ? null : record.url });
 }

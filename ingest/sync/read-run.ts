@@ -10,7 +10,7 @@ import { HOUR } from "@/lib/domain/time";
 import { readBuildLog } from "../parse/build-log";
 import { textOf } from "../parse/bytes";
 import { howItFailed } from "../parse/how-it-failed";
-import { readReports, type ReadableFile } from "../parse/junit";
+import { readReports, type FirstReader, type ReadableFile } from "../parse/junit";
 import { summariseReports } from "../parse/merge-tests";
 import { PROW_FILES, readProwJson, type ProwFileName, type ProwFiles } from "../parse/prow-json";
 import { describeProwRun } from "../parse/prow-run";
@@ -85,6 +85,7 @@ async function followAlias(bucket: Bucket, alias: BucketObject): Promise<string>
 export async function readRun(
   run: ListedRun,
   { deck, since, synthetic = false }: ReadOptions,
+  reader?: FirstReader,
 ): Promise<RunRecord | null> {
   const { bucket, buildId, path, files } = run;
   const prow: ProwFiles = {};
@@ -107,7 +108,8 @@ export async function readRun(
     files.reduce((first, file) => Math.min(first, file.updatedAt ?? first), run.listedAt);
   if (since !== undefined && at < since) return null;
 
-  const junit = summariseReports(await readReports(files.filter((file) => isJUnitPath(file.path))));
+  const junitFiles = files.filter((file) => isJUnitPath(file.path));
+  const junit = summariseReports(await readReports(junitFiles, 0, reader));
   let log;
   if (facts.result === "failed") {
     const logFile =

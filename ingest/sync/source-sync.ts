@@ -4,6 +4,7 @@ import { compareBuildIds, timeOfBuildId } from "@/lib/domain/build-id";
 import { messageOf } from "@/lib/domain/problem";
 import { RULES_VERSION, type RunRecord } from "@/lib/domain/run-record";
 import { HOUR } from "@/lib/domain/time";
+import { threadedReader } from "../parse/junit-threads";
 import type { FoundRun } from "../sources/bucket";
 import { DirectoryBucket } from "../sources/directory";
 import { RunWriter } from "../store/run-writer";
@@ -44,6 +45,7 @@ export class SourceSync implements Progress {
   private lastFailure: unknown;
   private readonly settled: number[] = [];
   private readonly expired: number[] = [];
+  private readonly reader = threadedReader();
   private readonly writer: RunWriter;
 
   constructor(
@@ -122,7 +124,7 @@ export class SourceSync implements Progress {
       const isGone = run.files.length === 0;
       const isSame =
         known?.fingerprint === run.fingerprint && known.rulesVersion >= RULES_VERSION && !this.options.full;
-      const record = isGone || isSame ? null : await readRun(run, { ...this.options, since });
+      const record = isGone || isSame ? null : await readRun(run, { ...this.options, since }, this.reader);
       if (record) return await this.writer.add(record);
       if (isGone && known?.path !== run.path) {
         // A broken alias must not hide the run from a search of its PR.
