@@ -104,9 +104,11 @@ export class CaseReader {
 
 /** Surefire writes thousands separators, and other tools a decimal comma. "1,234" could be either, so is unknown. */
 function parseSeconds(text = ""): number | null {
-  const plain = !text.includes(",") ? text : /^\d{1,3}(,\d{3})+\.\d*$/.test(text)
-    ? text.replaceAll(",", "")
-    : text.replace(/^(\d+),(\d{1,2}|\d{4,})$|^(0),(\d+)$/, "$1$3.$2$4");
+  const plain = !text.includes(",")
+    ? text
+    : /^\d{1,3}(,\d{3})+\.\d*$/.test(text)
+      ? text.replaceAll(",", "")
+      : text.replace(/^(\d+),(\d{1,2}|\d{4,})$|^(0),(\d+)$/, "$1$3.$2$4");
   const seconds = plain.trim() === "" ? NaN : Number(plain);
   return Number.isFinite(seconds) && seconds >= 0 ? seconds : null;
 }

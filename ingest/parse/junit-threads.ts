@@ -20,6 +20,8 @@ const MAX_FILE = 8 * MIB;
 const FILES_HELD = 12;
 /** Starting the threads costs about as much as parsing this. */
 const WORTH_STARTING = 16 * MIB;
+/** A quarter of the usual size: what a parser allocates is mostly dead by the next element. */
+const YOUNG_HEAP_MB = 12;
 const IDLE_TIME = 5 * SECOND;
 
 const held = pLimit(FILES_HELD);
@@ -32,19 +34,19 @@ async function startPool() {
   return new Piscina<Task, Answer>({
     filename: WORKER,
     minThreads: 0,
-    maxThreads: Number(process.env.T ?? THREADS),
+    maxThreads: THREADS,
     // A thread has its next file at hand while the main one is busy storing.
     concurrentTasksPerWorker: FILES_HELD,
     idleTimeout: IDLE_TIME,
     recordTiming: false,
     atomics: "disabled",
-    resourceLimits: { maxYoungGenerationSizeMb: Number(process.env.Y ?? 12) },
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
   });
 }
 
 /** A reader for one sync, which turns to worker threads once it has met enough JUnit to repay their start. */
 export function threadedReader(): FirstReader {
-  if (THREADS < 2 || process.env.T === "0" || !existsSync(WORKER)) return readFirst;
+  if (THREADS < 2 || !existsSync(WORKER)) return readFirst;
   let bytesMet = 0;
   return (file, before) => {
     const fits = file.size >= MIN_FILE && file.size <= MAX_FILE;

@@ -87,7 +87,11 @@ export const readFirst: FirstReader = (file, before) => readFile(file, before, S
 export const readFirstFrom = (path: string, bytes: Bytes, before: Usage) => parse(path, bytes, before, SMALL_FILE);
 
 /** Reads a run's JUnit files, in order. A file that is broken or over a limit is reported, and costs no other. */
-export async function readReports(files: readonly ReadableFile[], casesAlready = 0, reader = readFirst): Promise<Report[]> {
+export async function readReports(
+  files: readonly ReadableFile[],
+  casesAlready = 0,
+  reader = readFirst,
+): Promise<Report[]> {
   const atStart = { cases: casesAlready, text: 0 };
   const total = { ...atStart };
   const measure = async (file: ReadableFile) => ({ file, first: await reader(file, atStart) });

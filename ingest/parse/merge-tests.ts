@@ -18,10 +18,10 @@ export function mergeTests(files: readonly (readonly JUnitCase[])[]): TestResult
   const tests: TestResult[] = [];
   const byClassname = new Map<string, Map<string, TestResult>>();
   for (const cases of files) {
-    const identityOf = identifyWithin(cases);
-    for (const testCase of cases) {
+    const identities = identitiesOf(cases);
+    for (const [index, testCase] of cases.entries()) {
       const { suite, classname, name, status, seconds, message } = testCase;
-      const identity = identityOf(testCase);
+      const identity = identities[index]!;
       const known = within(byClassname, classname);
       if (known.has(identity)) {
         absorb(known.get(identity)!, testCase);
@@ -35,20 +35,20 @@ export function mergeTests(files: readonly (readonly JUnitCase[])[]): TestResult
 }
 
 /** Ginkgo lists each spec once, so two in one file that differ only in their brackets are two tests, and keep them. */
-function identifyWithin(cases: readonly JUnitCase[]): (testCase: JUnitCase) => string {
+function identitiesOf(cases: readonly JUnitCase[]): string[] {
+  const bareNames = cases.map(({ name }) => withoutLabels(name));
   /** For each bare name, its one spelling, or `null` if it has several. */
   const spellings = new Map<string, Map<string, string | null>>();
-  for (const { classname, name } of cases) {
-    if (!name.startsWith("[It]")) continue;
+  cases.forEach(({ classname, name }, index) => {
+    if (!name.startsWith("[It]")) return;
     const inClass = within(spellings, classname);
-    const bare = withoutLabels(name);
-    const known = inClass.get(bare);
-    if (known !== name) inClass.set(bare, known === undefined ? name : null);
-  }
-  return ({ classname, name }) => {
-    const bare = withoutLabels(name);
-    return bare !== name && spellings.get(classname)?.get(bare) === null ? name : bare;
-  };
+    const known = inClass.get(bareNames[index]!);
+    if (known !== name) inClass.set(bareNames[index]!, known === undefined ? name : null);
+  });
+  return bareNames.map((bare, index) => {
+    const { classname, name } = cases[index]!;
+    return spellings.get(classname)?.get(bare) === null ? name : bare;
+  });
 }
 
 /** Tests are kept in two levels, since a joined key would copy every name. */

@@ -39,12 +39,14 @@ export function numberedCharacter(reference: string): string {
 }
 
 export const unescaped = (text: string): string =>
-  text.includes("&") ? text.replace(/&([^;]+);/g, (_, name: string) => ENTITIES[name] ?? numberedCharacter(name)) : text;
+  text.includes("&")
+    ? text.replace(/&([^;]+);/g, (_, name: string) => ENTITIES[name] ?? numberedCharacter(name))
+    : text;
 
 /** An attribute's value, from a stretch that `endOfTag` matched. Of two with one name, the later counts. */
 export function attributeIn(restOfTag: string, name: string): string | undefined {
   let value: string | undefined;
-  for (let equals = restOfTag.indexOf("="); equals > 0; ) {
+  for (let equals = restOfTag.indexOf("="); equals > 0;) {
     const end = restOfTag.indexOf(restOfTag[equals + 1]!, equals + 2);
     const start = equals - name.length;
     if (restOfTag[start - 1]! <= " " && restOfTag.startsWith(name, start)) value = restOfTag.slice(equals + 2, end);

@@ -64,7 +64,8 @@ class Parser extends SaxesParser {
   acceptAnyCharacterReference(): void {
     const internals = this as unknown as { parseEntity(entity: string): string };
     const parseEntity = internals.parseEntity.bind(this);
-    internals.parseEntity = (entity) => (/^#(\d+|x[\da-f]+)$/i.test(entity) ? numberedCharacter(entity) : parseEntity(entity));
+    internals.parseEntity = (entity) =>
+      /^#(\d+|x[\da-f]+)$/i.test(entity) ? numberedCharacter(entity) : parseEntity(entity);
   }
 
   /** Inside the root, reads plain tags and text itself, and hands back to saxes at the first thing that is not. */
@@ -73,7 +74,8 @@ class Parser extends SaxesParser {
     const readSlowly = place.stateTable[AFTER_LESS_THAN]!;
     place.stateTable[AFTER_LESS_THAN] = () => {
       const { chunk, i: start } = place;
-      if (place.tags.length > 0 && place.currentXMLVersion === "1.0") readPlainXml(place, handler, place.textHandler !== undefined);
+      if (place.tags.length > 0 && place.currentXMLVersion === "1.0")
+        readPlainXml(place, handler, place.textHandler !== undefined);
       if (place.i === start) return readSlowly.call(this);
       const read = chunk.slice(start, place.i);
       for (let at = read.indexOf("\n"); at >= 0; at = read.indexOf("\n", at + 1)) place.line++;
@@ -165,6 +167,8 @@ export async function readXml(text: AsyncIterable<string>, handler: XmlHandler):
     tag.isOpen = false;
     // saxes would hold these until the element closes.
     element.attributes = {};
+    // Some tools write several roots, and saxes would take CDATA in a later one for text outside any.
+    Object.assign(parser, { closedRoot: false });
     open(name, (key) => (attributes as Record<string, string>)[key]);
   });
   parser.on("closetag", ({ name }) => close(name));

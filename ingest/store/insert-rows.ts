@@ -30,7 +30,9 @@ export async function insertRows<Table extends keyof Tables, Returned extends ke
   for (let start = 0; start < rows.length; start += rowsAtOnce) {
     const values: unknown[] = [];
     const bind = (value: unknown) => `$${values.push(isJson(value) ? JSON.stringify(value) : (value ?? null))}`;
-    const tuples = rows.slice(start, start + rowsAtOnce).map((row) => `(${columns.map((column) => bind(row[column]))})`);
+    const tuples = rows
+      .slice(start, start + rowsAtOnce)
+      .map((row) => `(${columns.map((column) => bind(row[column]))})`);
     const sql = `INSERT INTO "${table}" (${quoted(columns)}) VALUES ${tuples} ${ending}`;
     returned.push(...(await select<Record<Returned, unknown>>(db, sql, ...values)));
   }

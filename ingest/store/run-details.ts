@@ -19,21 +19,22 @@ export async function saveDetails(db: Database, runs: readonly SavedRun[], catal
   for (const { runId, jobId, record } of runs) {
     const { tests, reports, warnings, failureText } = record;
     const caseIds = await catalogue.idsOf(db, tests, record.origin === "import");
-    const entries = tests.map((test, index) => ({ test, caseId: caseIds[index]! })).sort((a, b) => a.caseId - b.caseId);
+    const order = tests.map((_, index) => index).sort((a, b) => caseIds[a]! - caseIds[b]!);
     if (tests.length + reports.length + warnings.length > 0) {
       const listId = await catalogue.listIdOf(
         db,
-        entries.map(({ caseId }) => caseId),
+        order.map((index) => caseIds[index]!),
       );
-      details.push({ runId, listId, reports, warnings, ...packResults(entries.map(({ test }) => test)) });
+      details.push({ runId, listId, reports, warnings, ...packResults(order.map((index) => tests[index]!)) });
     }
     const run = { runId, jobId, at: new Date(record.at) };
-    for (const { test, caseId } of entries) {
+    for (const index of order) {
+      const test = tests[index]!;
       if (test.status === "passed") continue;
       const message = test.message ?? "";
       failures.push({
         ...run,
-        caseId,
+        caseId: caseIds[index]!,
         flaky: test.status === "flaky",
         message,
         error: labelFailure(message, test.name),
@@ -54,5 +55,9 @@ export async function saveDetails(db: Database, runs: readonly SavedRun[], catal
     failures.map(({ error }) => error),
   );
   await insertRows(db, "RunDetail", details);
-  await insertRows(db, "Failure", failures.map(({ error, ...failure }) => ({ ...failure, errorId: error.id })));
+  await insertRows(
+    db,
+    "Failure",
+    failures.map(({ error, ...failure }) => ({ ...failure, errorId: error.id })),
+  );
 }

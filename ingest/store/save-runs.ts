@@ -79,9 +79,15 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
       }
     }
   }
-    const created = await insertRows(db, "Run", fresh.map(({ row }) => row), ["id", "jobId", "buildId"]);
-    const idOf = new Map(created.map(({ id, jobId, buildId }) => [`${jobId} ${buildId}`, Number(id)]));
-    for (const { row, record } of fresh) saved.push({ runId: idOf.get(`${row.jobId} ${row.buildId}`)!, jobId: row.jobId, record });
+  const created = await insertRows(
+    db,
+    "Run",
+    fresh.map(({ row }) => row),
+    ["id", "jobId", "buildId"],
+  );
+  const idOf = new Map(created.map(({ id, jobId, buildId }) => [`${jobId} ${buildId}`, Number(id)]));
+  for (const { row, record } of fresh)
+    saved.push({ runId: idOf.get(`${row.jobId} ${row.buildId}`)!, jobId: row.jobId, record });
   await saveDetails(db, saved, catalogue);
   for (const jobId of changedJobs) await refreshJob(db, jobId);
   return results;

@@ -6,7 +6,7 @@ import type { TestResult } from "@/lib/domain/run-record";
 import { nameHashOf, testIdOf } from "@/lib/domain/test-identity";
 
 const MAX_REMEMBERED = 100_000;
-const ROWS_AT_ONCE = 5000;
+const ROWS_AT_ONCE = 500;
 
 /** Gives tests and lists of tests their row ids, remembering them, since most runs repeat the last one's. */
 export class CaseCatalogue {

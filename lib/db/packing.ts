@@ -7,9 +7,9 @@ const UNKNOWN_DURATION = 0xffff_ffff;
 
 export type PackedResult = Pick<TestResult, "status" | "seconds">;
 
-function packNumbers(values: readonly number[]): Uint8Array<ArrayBuffer> {
-  const view = new DataView(new ArrayBuffer(values.length * 4));
-  values.forEach((value, index) => view.setUint32(index * 4, value, true));
+function packNumbers<T>(items: readonly T[], numberOf: (item: T, index: number) => number): Uint8Array<ArrayBuffer> {
+  const view = new DataView(new ArrayBuffer(items.length * 4));
+  items.forEach((item, index) => view.setUint32(index * 4, numberOf(item, index), true));
   return new Uint8Array(view.buffer);
 }
 
@@ -17,7 +17,7 @@ const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffse
 
 /** Ascending ids are mostly consecutive, so their differences deflate to almost nothing. */
 export function packCaseIds(ascending: readonly number[]): Uint8Array<ArrayBuffer> {
-  return new Uint8Array(deflateRawSync(packNumbers(ascending.map((id, index) => id - (ascending[index - 1] ?? 0)))));
+  return new Uint8Array(deflateRawSync(packNumbers(ascending, (id, index) => id - (ascending[index - 1] ?? 0))));
 }
 
 export function unpackCaseIds(packed: Uint8Array): number[] {
@@ -30,8 +30,8 @@ export function packResults(results: readonly PackedResult[]) {
   const toMilliseconds = ({ seconds }: PackedResult) =>
     seconds === null ? UNKNOWN_DURATION : Math.min(Math.round(seconds * 1000), UNKNOWN_DURATION);
   return {
-    statuses: Uint8Array.from(results, ({ status }) => STATUS_CODES.indexOf(status)),
-    milliseconds: packNumbers(results.map(toMilliseconds)),
+    statuses: new Uint8Array(results.length).map((_, index) => STATUS_CODES.indexOf(results[index]!.status)),
+    milliseconds: packNumbers(results, toMilliseconds),
   };
 }
 

@@ -10,7 +10,7 @@ export function plainText(text: string): string {
   return Buffer.from(text.replace(COLOUR_CODE, "").replace(CONTROL, "")).toString();
 }
 
-export function oneLine(text: string): string   {
+export function oneLine(text: string): string {
   const plain = plainText(text);
   return plain.includes("\n") ? plain.replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap)) : plain;
 }

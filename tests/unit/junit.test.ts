@@ -98,6 +98,7 @@ describe("a file", () => {
     ["UTF-8 with a byte order mark", `\ufeff${TWO}`],
     ["UTF-16", Buffer.from(`\ufeff${TWO}`, "utf16le")],
     ["utf8 after a comment", `<!-- c -->\n<?xml version="1.0" encoding="utf8"?>${TWO}`],
+    ["a second root", `<testsuite/>${TWO}`],
     ["a document with a type", `<!DOCTYPE testsuite>${TWO}`],
   ])("is read as %s, in chunks of any size", async (_, content) => {
     for (const size of [1, 2, 3, 7, 65_536]) expect(await read(content, size)).toMatchObject(TWO_READ);
