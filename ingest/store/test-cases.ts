@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Database } from "@/lib/db/client";
 import { packCaseIds } from "@/lib/db/packing";
 import { execute, jsonArrays, jsonList, select } from "@/lib/db/sql";
@@ -6,7 +7,7 @@ import type { TestResult } from "@/lib/domain/run-record";
 import { nameHashOf, testIdOf } from "@/lib/domain/test-identity";
 
 const MAX_REMEMBERED = 100_000;
-const ROWS_AT_ONCE = 500;
+const ROWS_AT_ONCE = 2000;
 
 /** Gives tests and lists of tests their row ids, remembering them, since most runs repeat the last one's. */
 export class CaseCatalogue {
@@ -66,5 +67,7 @@ export class CaseCatalogue {
       JSON.stringify([...keyByHash.keys()]),
     );
     for (const { id, hash } of stored) this.caseIds.set(keyByHash.get(hash)!, Number(id));
+    // The SQLite driver never waits, and frees a statement with its values only when the event loop turns.
+    await setImmediate();
   }
 }

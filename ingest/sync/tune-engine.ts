@@ -6,5 +6,5 @@ export function tuneEngine(): void {
   setFlagsFromString("--no-wasm-tier-up");
   setFlagsFromString("--no-wasm-dynamic-tiering");
   // On a machine with room to spare, the heap would grow to four times what it holds before it is collected.
-  setFlagsFromString("--heap-growing-percent=50");
+  setFlagsFromString("--heap-growing-percent=30");
 }
