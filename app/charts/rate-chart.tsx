@@ -12,6 +12,9 @@ import {
   YAxis,
   ZIndexLayer,
 } from "recharts";
+import { LABEL_ROW } from "@/lib/chart/labels";
+import { LEVEL_TONES as TONES } from "@/lib/chart/marks";
+import { rollingRate } from "@/lib/chart/rolling-rate";
 import type { Timeline } from "@/lib/contracts/timeline";
 import { distinct } from "@/lib/domain/collections";
 import { formatDate, formatPercent, formatShare, plural } from "@/lib/domain/format";
@@ -19,14 +22,14 @@ import { OUTCOMES } from "@/lib/domain/run";
 import { OUTCOME_WORDS } from "@/lib/domain/run-words";
 import { Status } from "../components/marks";
 import { AXIS, GRID, timeAxis, Y_AXIS_WIDTH } from "./axes";
-import { LABEL_ROW, Moments } from "./moments";
-import { rollingRate } from "./rolling-rate";
+import { ChartTable } from "./chart-table";
+import { Moments } from "./moments";
+import { RatesByPeriod } from "./period-tables";
 import { RunMarks } from "./run-marks";
 
 const PLOT_HEIGHT = 190;
 /** Passes have a lane above the plot, failures one below it, and other outcomes one below that. */
 const LANE = 17;
-const TONES = { Before: "neutral", After: "accent", Now: "accent", Overall: "neutral" };
 
 /** The before/after chart: every run, the rolling pass rate, each level with its interval, and what happened when. */
 export function RateChart({ timeline }: { timeline: Timeline }) {
@@ -40,40 +43,44 @@ export function RateChart({ timeline }: { timeline: Timeline }) {
   const [above, below] = [labelRows * LABEL_ROW + LANE + 6, lanesBelow * LANE + 28];
   const height = above + PLOT_HEIGHT + below;
   return (
-    <figure aria-label={`Pass rate of ${timeline.job} over time`}>
-      <div className="chart" style={{ height }}>
-        <ComposedChart
-          responsive
-          width="100%"
-          height={height}
-          data={points.length > 0 ? points : [{ at: axis.domain[0], rate: null }]}
-          margin={{ top: above, right: 6 }}
-          accessibilityLayer={false}
-        >
-          <CartesianGrid {...GRID} />
-          <XAxis {...axis} height={below} tickMargin={below - 22} />
-          <YAxis
-            {...AXIS}
-            width={Y_AXIS_WIDTH}
-            domain={[0, 1]}
-            ticks={[0, 0.25, 0.5, 0.75, 1]}
-            tickFormatter={formatPercent}
-            allowDataOverflow
-          />
-          <Line
-            dataKey="rate"
-            type="linear"
-            stroke="var(--fg)"
-            strokeWidth={1.25}
-            dot={false}
-            activeDot={false}
-            isAnimationActive={false}
-          />
-          <Overlay timeline={timeline} start={axis.domain[0]} end={axis.domain[1]} labelRows={labelRows} />
-        </ComposedChart>
-      </div>
-      <Key timeline={timeline} window={points.some(({ rate }) => rate !== null) ? window : null} />
-    </figure>
+    <div>
+      <figure aria-label={`Pass rate of ${timeline.job} over time`}>
+        <div className="chart" style={{ height }}>
+          <ComposedChart
+            responsive
+            width="100%"
+            height={height}
+            data={points.length > 0 ? points : [{ at: axis.domain[0], rate: null }]}
+            margin={{ top: above, right: 6 }}
+            accessibilityLayer={false}
+          >
+            <CartesianGrid {...GRID} />
+            <XAxis {...axis} height={below} tickMargin={below - 22} />
+            <YAxis
+              {...AXIS}
+              width={Y_AXIS_WIDTH}
+              domain={[0, 1]}
+              ticks={[0, 0.25, 0.5, 0.75, 1]}
+              tickFormatter={formatPercent}
+              allowDataOverflow
+            />
+            <Line
+              dataKey="rate"
+              type="linear"
+              stroke="var(--fg)"
+              strokeOpacity={0.6}
+              strokeWidth={1}
+              dot={false}
+              activeDot={false}
+              isAnimationActive={false}
+            />
+            <Overlay timeline={timeline} start={axis.domain[0]} end={axis.domain[1]} labelRows={labelRows} />
+          </ComposedChart>
+        </div>
+        <Key timeline={timeline} window={points.some(({ rate }) => rate !== null) ? window : null} />
+      </figure>
+      <ChartTable>{() => <RatesByPeriod {...timeline} />}</ChartTable>
+    </div>
   );
 }
 
