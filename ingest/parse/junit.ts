@@ -7,7 +7,7 @@ import type { ReportSummary } from "@/lib/domain/run-record";
 import { oneLine } from "@/lib/domain/text";
 import { textOf, tooLarge, type Bytes } from "./bytes";
 import { CaseReader, cleanName, type JUnitCase } from "./junit-case";
-import { readXml } from "./xml";
+import { readXml, type Attributes } from "./xml";
 
 export interface Report extends ReportSummary {
   /** Skipped cases are only counted. */
@@ -38,12 +38,12 @@ const ANY_FILE = { cases: Infinity, text: Infinity };
 const oneAtATime = pLimit(1);
 
 /** What a file takes of its run's limits. */
-interface Usage {
+export interface Usage {
   cases: number;
   text: number;
 }
 
-interface Reading {
+export interface Reading {
   report: Report;
   used: Usage;
   /** Whether the report holds its cases, and not just their counts. */
@@ -73,17 +73,28 @@ function textIn({ suite, classname, name, message }: JUnitCase, previous?: JUnit
   return shared + name.length + (message?.length ?? 0);
 }
 
+const over = (limit: string) => new Problem("over-limit", `takes the run over the limit of ${limit}`);
+
 function excessOf({ cases, text }: Usage, before: Usage): Problem | null {
-  const over = (limit: string) => new Problem("over-limit", `takes the run over the limit of ${limit}`);
   if (before.cases + cases > LIMITS.casesPerRun) return over(`${formatCount(LIMITS.casesPerRun)} testcases`);
   return before.text + text > TEXT_PER_RUN ? over(`${mebibytes(TEXT_PER_RUN)} of test names and failure text`) : null;
 }
 
+/** Reads a file for the first time, which only measures a large one. */
+export type FirstReader = (file: ReadableFile, before: Usage) => Promise<Reading>;
+
+export const readFirst: FirstReader = (file, before) => readFile(file, before, SMALL_FILE);
+export const readFirstFrom = (path: string, bytes: Bytes, before: Usage) => parse(path, bytes, before, SMALL_FILE);
+
 /** Reads a run's JUnit files, in order. A file that is broken or over a limit is reported, and costs no other. */
-export async function readReports(files: readonly ReadableFile[], casesAlready = 0): Promise<Report[]> {
+export async function readReports(
+  files: readonly ReadableFile[],
+  casesAlready = 0,
+  reader = readFirst,
+): Promise<Report[]> {
   const atStart = { cases: casesAlready, text: 0 };
   const total = { ...atStart };
-  const measure = async (file: ReadableFile) => ({ file, first: await readFile(file, atStart, SMALL_FILE) });
+  const measure = async (file: ReadableFile) => ({ file, first: await reader(file, atStart) });
   const reports: Report[] = [];
   for await (const { file, first } of pMapIterable(files, measure, { concurrency: FILES_AT_ONCE })) {
     const excess = excessOf(first.used, total);
@@ -117,14 +128,14 @@ async function parse(path: string, bytes: Bytes, before: Usage, keep: Usage): Pr
   let caseDepth = 0;
   let reader: CaseReader | null = null;
 
-  function open(name: string, attributes: Record<string, string>): boolean {
+  function open(name: string, attributes: Attributes): boolean {
     if (depth++ === 0 && !ROOTS.includes(name)) {
       throw new Problem("broken-file", `is not JUnit: its root element is <${cleanName(name).slice(0, 40)}>`);
     }
     if (reader && depth === caseDepth + 1) return reader.openChild(name, attributes);
     // Surefire nests each attempt's output in its failure.
     if (reader) return reader.wantsText && !OUTPUT.includes(name);
-    if (name === "testsuite") suites.push(cleanName(attributes.name));
+    if (name === "testsuite") suites.push(cleanName(attributes("name")));
     if (name === "testcase") [reader, caseDepth] = [new CaseReader(suites.at(-1) ?? "", attributes), depth];
     return false;
   }

@@ -16,15 +16,13 @@ export function summariseReports(reports: readonly Report[]): Pick<RunRecord, "r
 /** One result for each test, from all its appearances in a run's files. */
 export function mergeTests(files: readonly (readonly JUnitCase[])[]): TestResult[] {
   const tests: TestResult[] = [];
-  // Two levels, since a joined key would copy every name.
   const byClassname = new Map<string, Map<string, TestResult>>();
   for (const cases of files) {
-    const identityOf = identifyWithin(cases);
-    for (const testCase of cases) {
+    const identities = identitiesOf(cases);
+    for (const [index, testCase] of cases.entries()) {
       const { suite, classname, name, status, seconds, message } = testCase;
-      const identity = identityOf(testCase);
-      if (!byClassname.has(classname)) byClassname.set(classname, new Map());
-      const known = byClassname.get(classname)!;
+      const identity = identities[index]!;
+      const known = within(byClassname, classname);
       if (known.has(identity)) {
         absorb(known.get(identity)!, testCase);
       } else {
@@ -36,22 +34,27 @@ export function mergeTests(files: readonly (readonly JUnitCase[])[]): TestResult
   return tests;
 }
 
-const keyOf = (classname: string, name: string) => `${classname}\n${name}`;
-
 /** Ginkgo lists each spec once, so two in one file that differ only in their brackets are two tests, and keep them. */
-function identifyWithin(cases: readonly JUnitCase[]): (testCase: JUnitCase) => string {
-  const spellings = new Map<string, number>();
-  const seen = new Set<string>();
-  for (const { classname, name } of cases) {
-    if (!name.startsWith("[It]") || seen.has(keyOf(classname, name))) continue;
-    seen.add(keyOf(classname, name));
-    const key = keyOf(classname, withoutLabels(name));
-    spellings.set(key, (spellings.get(key) ?? 0) + 1);
-  }
-  return ({ classname, name }) => {
-    const bare = withoutLabels(name);
-    return bare !== name && (spellings.get(keyOf(classname, bare)) ?? 0) > 1 ? name : bare;
-  };
+function identitiesOf(cases: readonly JUnitCase[]): string[] {
+  const bareNames = cases.map(({ name }) => withoutLabels(name));
+  /** For each bare name, its one spelling, or `null` if it has several. */
+  const spellings = new Map<string, Map<string, string | null>>();
+  cases.forEach(({ classname, name }, index) => {
+    if (!name.startsWith("[It]")) return;
+    const inClass = within(spellings, classname);
+    const known = inClass.get(bareNames[index]!);
+    if (known !== name) inClass.set(bareNames[index]!, known === undefined ? name : null);
+  });
+  return bareNames.map((bare, index) => {
+    const { classname, name } = cases[index]!;
+    return spellings.get(classname)?.get(bare) === null ? name : bare;
+  });
+}
+
+/** Tests are kept in two levels, since a joined key would copy every name. */
+function within<T>(byClassname: Map<string, Map<string, T>>, classname: string): Map<string, T> {
+  if (!byClassname.has(classname)) byClassname.set(classname, new Map());
+  return byClassname.get(classname)!;
 }
 
 function absorb(test: TestResult, again: JUnitCase): void {
