@@ -3,11 +3,12 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import type { Command } from "commander";
 import { disconnect } from "@/lib/db/client";
+import type { Listen } from "../server/serve";
+import { summaryInWords } from "../work/rounds";
 import { examples, hostOption, portOption } from "./options";
-import { serve, type Listen } from "./serve";
-import { setUp } from "./setup";
-import { syncOnce } from "./sync";
-import { tell } from "./terminal";
+import { setUpService } from "./setup";
+import { syncWithBar } from "./sync";
+import { tell, tellTroubles } from "./terminal";
 
 export function addDemo(program: Command): void {
   program
@@ -26,10 +27,13 @@ export function addDemo(program: Command): void {
           FLAKEPROOF_CONFIG: configPath,
           DATABASE_URL: `file:${path.join(folder, "demo.db")}`,
           FLAKEPROOF_TOKEN: "",
+          FLAKEPROOF_WEBHOOK_SECRET: "",
         });
-        const config = await setUp();
-        await syncOnce(config.sources, config, {});
-        await serve(listen);
+        const config = await setUpService();
+        const summary = await syncWithBar(config.sources, config);
+        tellTroubles(summary);
+        tell(summaryInWords(summary));
+        await (await import("../server/serve")).serve(listen);
       } finally {
         await disconnect();
         await rm(folder, { recursive: true, force: true });

@@ -11,13 +11,14 @@ import { addSync } from "./sync";
 import { EXIT, tell } from "./terminal";
 import { addUpload } from "./upload";
 import { addVerdict } from "./verdict";
+import { addWorker } from "./worker";
 
 const program = new Command("flakeproof")
   .description(manifest.description)
   .version(manifest.version)
   .showHelpAfterError("Add --help to see the options.")
   .exitOverride();
-for (const add of [addServe, addDemo, addSync, addVerdict, addInit, addImport, addUpload]) add(program);
+for (const add of [addServe, addDemo, addSync, addVerdict, addInit, addImport, addUpload, addWorker]) add(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => (systemCodeOf(error) === "EPIPE" ? process.exit() : Promise.reject(error)));

@@ -1,12 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { SingleBar } from "cli-progress";
 import { InvalidArgumentError, type Command } from "commander";
 import { CONFIG_FILE, loadConfig, type Config, type SourceConfig } from "@/lib/config";
-import { formatCount, formatDuration, plural } from "@/lib/domain/format";
-import { messageOf, Problem } from "@/lib/domain/problem";
-import { MINUTE, parseSince } from "@/lib/domain/time";
+import { isProblem, messageOf, Problem } from "@/lib/domain/problem";
+import { parseSince } from "@/lib/domain/time";
+import { stopSignal } from "../server/shutdown";
 import { parseAddress } from "../sources/address";
 import { syncSources, type SyncSummary } from "../sync/sync";
+import { stopWork } from "../work/after-sync";
+import { configuredSources, repeatRounds, runRound, summaryInWords } from "../work/rounds";
 import { examples, jobsOption } from "./options";
 import { setUp } from "./setup";
 import { EXIT, print, printJson, tell, tellTroubles } from "./terminal";
@@ -40,12 +41,11 @@ export function addSync(program: Command): void {
       ),
     )
     .action(async (named: string[], flags: SyncFlags) => {
-      const sources = chooseSources(named, flags, loadConfig());
-      if (sources.length === 0)
+      if (chooseSources(named, flags, loadConfig()).length === 0)
         throw new Problem("bad-input", `There is nothing to sync. Name a source, or add one to ${CONFIG_FILE}.`);
-      const summary = await syncOnce(sources, await setUp(), flags);
-      if (flags.watch) await watch(named, flags, summary.complete);
-      process.exitCode = summary.complete ? EXIT.done : EXIT.failed;
+      await setUp();
+      if (flags.watch) await watch(named, flags);
+      process.exitCode = (await syncOnce(named, flags)).complete ? EXIT.done : EXIT.failed;
     });
 }
 
@@ -61,11 +61,7 @@ function chooseSources(named: readonly string[], flags: SyncFlags, config: Confi
     const address = parseAddress(url, config.sources);
     return address.kind === "gcs" ? `gs://${address.bucket}` : address.path;
   };
-  const configured = config.sources.map((source) => ({
-    ...source,
-    place: placeOf(source.url),
-    since: source.since ?? config.since,
-  }));
+  const configured = configuredSources(config).map((source) => ({ ...source, place: placeOf(source.url) }));
   const chosen = named.map((typed): SourceConfig => {
     const place = placeOf(typed);
     const twin = configured.find((source) => `${place}/`.startsWith(`${source.place}/`));
@@ -84,11 +80,15 @@ function chooseSources(named: readonly string[], flags: SyncFlags, config: Confi
   }));
 }
 
-export async function syncOnce(
-  sources: readonly SourceConfig[],
-  config: Config,
-  { full, json, watch }: SyncFlags,
-): Promise<SyncSummary> {
+async function syncOnce(named: readonly string[], flags: SyncFlags): Promise<SyncSummary> {
+  const summary = await runRound((config) => syncWithBar(chooseSources(named, flags, config), config, flags.full));
+  tellTroubles(summary);
+  if (flags.json) printJson(summary, flags.watch ? 0 : 2);
+  else print(summaryInWords(summary));
+  return summary;
+}
+
+export function syncWithBar(sources: readonly SourceConfig[], config: Config, full?: boolean): Promise<SyncSummary> {
   // It draws nothing unless standard error is a terminal.
   const bar = new SingleBar({
     format: "Syncing [{bar}] {value}/{total} runs",
@@ -97,38 +97,22 @@ export async function syncOnce(
     linewrap: true,
   });
   bar.start(0, 0);
-  const summary = await syncSources(sources, config, {
+  return syncSources(sources, config, {
     full,
     onProgress(_, { runsDone, runsFound }) {
       bar.setTotal(runsFound);
       bar.update(runsDone);
     },
   }).finally(() => bar.stop());
-  tellTroubles(summary);
-  if (json) printJson(summary, watch ? 0 : 2);
-  else print(summaryInWords(summary));
-  return summary;
 }
 
-function summaryInWords({ complete, jobs, added, updated, unchanged, failed, seconds }: SyncSummary): string {
-  const counts = `${plural(added, "run")} added, ${formatCount(updated)} updated, ${formatCount(unchanged)} unchanged`;
-  const start = complete ? `Synced ${plural(jobs, "job")} in ${formatDuration(seconds)}` : "The sync is incomplete";
-  return `${start}: ${counts}${failed > 0 ? `, ${formatCount(failed)} not stored` : ""}.`;
-}
-
-/** Reads the config anew each time, and outlasts any failure. The first retry after one comes sooner. */
-async function watch(named: readonly string[], flags: SyncFlags, wasComplete: boolean): Promise<never> {
-  let minutes = loadConfig().syncMinutes;
-  for (let failures = wasComplete ? 0 : 1; ;) {
-    await sleep((failures > 0 ? Math.min(minutes, 2 ** (failures - 1)) : minutes) * MINUTE);
-    try {
-      const config = loadConfig();
-      minutes = config.syncMinutes;
-      const { complete } = await syncOnce(chooseSources(named, flags, config), config, { ...flags, full: false });
-      failures = complete ? 0 : failures + 1;
-    } catch (error) {
-      failures++;
+function watch(named: readonly string[], flags: SyncFlags): Promise<never> {
+  void stopSignal().then(stopWork);
+  return repeatRounds(
+    (isFirst) => syncOnce(named, { ...flags, full: flags.full && isFirst }),
+    (error, isFirst) => {
+      if (isFirst && isProblem(error, "bad-config")) throw error;
       tell(`Error: ${messageOf(error)}`);
-    }
-  }
+    },
+  );
 }

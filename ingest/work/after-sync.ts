@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { SECOND } from "@/lib/domain/time";
+import type { NamedPull } from "../sources/address";
+
+const GRACE = 5 * SECOND;
+const underWay = new Set<Promise<unknown>>();
+
+/** All that follows a round, or a task and its PR. Returns warnings. */
+async function followSync(pulls?: NamedPull[]): Promise<string[]> {
+  return pulls ? [] : [];
+}
+
+export function afterSync(pull?: NamedPull): Promise<string[]> {
+  const work = followSync(pull && [pull]).finally(() => underWay.delete(work));
+  underWay.add(work);
+  return work;
+}
+
+/** Ends the process. A sync may be cut anywhere, but what follows one gets a moment to give up its leases. */
+export async function stopWork(): Promise<never> {
+  await Promise.race([Promise.allSettled(underWay), sleep(GRACE)]);
+  process.exit(0);
+}

@@ -1,0 +1,59 @@
+import type { WorkerUtils } from "graphile-worker";
+import { loadConfig } from "@/lib/config";
+import { messageOf } from "@/lib/domain/problem";
+import { SECOND } from "@/lib/domain/time";
+import { log } from "../../server/log";
+import type { Task } from "../task";
+import { keyOfTask } from "../task-key";
+import { MAX_ATTEMPTS, openPool, openQueue, PRIORITY, queueOfJob } from "./queue";
+
+const RETRY_DELAY = 5 * SECOND;
+
+/** Puts a server's tasks on the queue, and holds them while the database is down. */
+export class TaskSender {
+  private readonly pool;
+  private readonly unsent = new Map<string, Task>();
+  private queue: WorkerUtils | undefined;
+  private sending = Promise.resolve();
+  private retry: NodeJS.Timeout | undefined;
+
+  constructor(url: string) {
+    this.pool = openPool(url);
+  }
+
+  add(task: Task): void {
+    this.unsent.set(keyOfTask(task), task);
+    if (!this.retry) this.flush();
+  }
+
+  async stop(): Promise<void> {
+    await this.sending;
+    clearTimeout(this.retry);
+    await this.pool.end();
+  }
+
+  private flush(): void {
+    this.retry = undefined;
+    this.sending = this.sending.then(() => (this.retry ? undefined : this.send()));
+  }
+
+  private async send(): Promise<void> {
+    try {
+      this.queue ??= await openQueue(this.pool);
+      for (const [key, task] of this.unsent) {
+        // The key merges it with a repeat that waits, but not with one that has started and may have looked too soon.
+        await this.queue.addJob("task", task, {
+          jobKey: `task ${key}`,
+          jobKeyMode: "preserve_run_at",
+          queueName: task.sync ? queueOfJob(task.sync.job, loadConfig()) : "pulls",
+          priority: PRIORITY.task,
+          maxAttempts: MAX_ATTEMPTS,
+        });
+        this.unsent.delete(key);
+      }
+    } catch (error) {
+      log.warn(`A task could not be queued, and will be tried again: ${messageOf(error)}`);
+      this.retry = setTimeout(() => this.flush(), RETRY_DELAY);
+    }
+  }
+}
