@@ -33,6 +33,8 @@ export function createListener(packageRoot: string, next: Handler): RequestListe
       const detail = `This address is over the limit of ${limit} requests a minute. Try again in ${retryAfterSeconds} s.`;
       return sendProblem(response, 429, "rate-limited", detail);
     }
+    if (!isDecodable(path))
+      return sendProblem(response, 400, "bad-input", "The address has a broken escape. Write a percent sign as %25.");
     if (isApi) return answerApi(next, request, response);
     if (!isRead(request.method)) return sendWrongMethod(response, request.method, "GET, HEAD");
     if (route === METRICS) {
@@ -62,4 +64,14 @@ export function createListener(packageRoot: string, next: Handler): RequestListe
       else sendProblem(response, 500, "internal", "The server could not answer. Its log says why.");
     });
   };
+}
+
+/** Next answers 500 to a path that is not. */
+function isDecodable(path: string): boolean {
+  try {
+    decodeURIComponent(path);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -103,6 +103,10 @@ test.each([
   expect(answer.json()).toMatchObject({ status: 405, title: "Method Not Allowed", code: "wrong-method" });
 });
 
+test.each(["/api/v1/jobs/100%", "/jobs/%E0%A4"])("the broken escape in %s is the client's fault", async (location) => {
+  expect((await server.ask(location)).json()).toMatchObject({ status: 400, code: "bad-input" });
+});
+
 async function metrics() {
   const lines = (await server.ask("/metrics")).text.split("\n").filter((line) => line.startsWith("flakeproof_"));
   return Object.fromEntries(
