@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { databaseLocation } from "@/lib/db/location";
 import type { Listen } from "../server/serve";
 import { tidyDatabase } from "../store/tidy";
-import { TASK_EVENT } from "../work/task";
+import { TASK_EVENT, type Task } from "../work/task";
 import { examples, hostOption, portOption } from "./options";
 import { setUpService } from "./setup";
 
@@ -29,9 +29,10 @@ export function addServe(program: Command): void {
           ? new (await import("../work/queue/task-sender")).TaskSender(location.url)
           : null;
       await serve(listen, () => {
-        const hasWork = sync || (!sender && process.env.FLAKEPROOF_WEBHOOK_SECRET);
-        const background = hasWork ? startBackground({ polls: sync }) : null;
-        process.on(TASK_EVENT, (task) => (sender ?? background)?.add(task));
+        let background = sync ? startBackground({ polls: true }) : undefined;
+        process.on(TASK_EVENT, (task: Task) =>
+          (sender ?? (background ??= startBackground({ polls: false }))).add(task),
+        );
         return async () => void (await Promise.all([sender?.stop(), background?.stop()]));
       });
     });

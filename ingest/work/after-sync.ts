@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@/lib/domain/problem";
 import { SECOND } from "@/lib/domain/time";
 import type { NamedPull } from "../sources/address";
 
@@ -7,11 +8,15 @@ const underWay = new Set<Promise<unknown>>();
 
 /** All that follows a round, or a task and its PR. Returns warnings. */
 async function followSync(pulls?: NamedPull[]): Promise<string[]> {
-  return pulls ? [] : [];
+  const { followUp } = await import("../github/follow-up");
+  return followUp({ pulls });
 }
 
+/** What was synced is stored by now, so a failure here is one more warning. */
 export function afterSync(pull?: NamedPull): Promise<string[]> {
-  const work = followSync(pull && [pull]).finally(() => underWay.delete(work));
+  const work = followSync(pull && [pull])
+    .catch((error: unknown) => [`What follows a sync was not finished: ${messageOf(error).trim().split("\n").at(-1)}`])
+    .finally(() => underWay.delete(work));
   underWay.add(work);
   return work;
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { loadConfig, type Config, type SourceConfig } from "@/lib/config";
 import { formatCount, formatDuration, plural } from "@/lib/domain/format";
 import { MINUTE } from "@/lib/domain/time";
+import { watchedConfig } from "@/lib/reports/watched";
 import type { SyncSummary } from "../sync/sync";
 import { afterSync } from "./after-sync";
 
@@ -41,4 +42,3 @@ export function summaryInWords({ complete, jobs, added, updated, unchanged, fail
   const start = complete ? `Synced ${plural(jobs, "job")} in ${formatDuration(seconds)}` : "The sync is incomplete";
   return `${start}: ${counts}${failed > 0 ? `, ${formatCount(failed)} not stored` : ""}.`;
 }
-const watchedConfig = async () => loadConfig();

@@ -1,5 +1,6 @@
-import { aliasedMatcher, loadConfig } from "@/lib/config";
+import { aliasedMatcher } from "@/lib/config";
 import { EVERY_JOB } from "@/lib/domain/job-pattern";
+import { watchedConfig } from "@/lib/reports/watched";
 import { log, logTroubles } from "../server/log";
 import { findRunsInDirectory } from "../sources/directory";
 import { tidyDatabase } from "../store/tidy";
@@ -13,7 +14,7 @@ import type { Task } from "./task";
 /** A failure is logged and not retried, since the next round covers the same ground. */
 export async function runTask(task: Task, guard = (sync: () => Promise<void>) => sync()): Promise<void> {
   await guard(() => syncJob(task)).catch(logFailure);
-  await afterSync(task.pull).then((warnings) => logTroubles({ warnings }), logFailure);
+  logTroubles({ warnings: await afterSync(task.pull) });
   log.debug({ event: "task", ...task }, "Finished a task.");
 }
 
@@ -36,4 +37,3 @@ async function syncJob({ sync: wanted, pull }: Task): Promise<void> {
   logJob(source.url, wanted.job, sync);
   logTroubles({ warnings: await tidyDatabase(config) });
 }
-const watchedConfig = async () => loadConfig();

@@ -15,7 +15,10 @@ beforeAll(async () => {
   await freshDatabase();
   bucket = prowBucket(temporaryFolder(), "ci");
   addHistory(bucket, 60);
-  const config = { sources: [{ url: bucket.folder }, { url: "/no/such/bucket" }] };
+  const config = {
+    sources: [{ url: bucket.folder }, { url: "/no/such/bucket" }],
+    changes: [{ id: "fix", title: "Long enough to compress. ".repeat(40), mergedAt: "2026-03-02", jobs: ["*"] }],
+  };
   const parsed = parseConfig(JSON.stringify(config), "test.yaml");
   sync = () => syncSources(parsed.sources, parsed);
   await sync();
@@ -26,6 +29,8 @@ afterAll(() => server?.kill());
 describe.each([
   ["JSON", RUNS, /^application\/json/],
   ["CSV", `${RUNS}?format=csv`, /^text\/csv/],
+  ["Markdown", "/api/v1/changes/fix?format=markdown", /^text\/markdown/],
+  ["SVG", "/api/v1/changes/fix/chart.svg", /^image\/svg\+xml/],
 ])("a read of %s", (_, location, type) => {
   test("has an ETag, and is not sent again to a client that has it", async () => {
     const { headers, bytes } = await server.ask(location);
