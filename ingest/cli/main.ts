@@ -14,6 +14,7 @@ import { addSync } from "./sync";
 import { EXIT, tell } from "./terminal";
 import { addUpload } from "./upload";
 import { addVerdict } from "./verdict";
+import { addWorker } from "./worker";
 
 const program = new Command("flakeproof")
   .description(manifest.description)
@@ -31,6 +32,7 @@ for (const add of [
   addImport,
   addUpload,
   addBackup,
+  addWorker,
 ])
   add(program);
 
