@@ -2,10 +2,10 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { seeded } from "@/ingest/demo/random";
 import { SECOND } from "@/lib/domain/time";
-import { errorTitle, failureText } from "./pages-project";
+import { errorTitle, failureText, type Project } from "./pages-project";
 
 /** Writes a bucket of further runs for the project's jobs, so that a sync of it changes what every page shows. */
-export function writeNewRuns({ now, runs }, folder, count) {
+export function writeNewRuns({ now, runs }: Project, folder: string, count: number): void {
   const random = seeded(7);
   for (let index = 0; index < count; index++) {
     const { job, result } = random.pick(runs);
@@ -17,7 +17,10 @@ export function writeNewRuns({ now, runs }, folder, count) {
     const timestamp = Math.floor(now / SECOND) + Math.floor(index / 10);
     const files = {
       "started.json": JSON.stringify({ timestamp, repos: { [job.repo]: job.branch } }),
-      "finished.json": JSON.stringify({ timestamp: timestamp + 60, result: result === "failed" ? "FAILURE" : "SUCCESS" }),
+      "finished.json": JSON.stringify({
+        timestamp: timestamp + 60,
+        result: result === "failed" ? "FAILURE" : "SUCCESS",
+      }),
       "artifacts/junit.xml": `<testsuite name="e2e">${cases.join("\n")}</testsuite>`,
     };
     const run = path.join(folder, "logs", job.name, String(6_000_000 + index));

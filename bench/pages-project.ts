@@ -1,6 +1,6 @@
 import { seeded } from "@/ingest/demo/random";
 import { groupBy } from "@/lib/domain/collections";
-import { errorOf } from "@/lib/domain/errors";
+import { errorOf, type ErrorLabel } from "@/lib/domain/errors";
 import { shortHash } from "@/lib/domain/hash";
 import { testIdOf } from "@/lib/domain/test-identity";
 import { DAY, MINUTE, toIso } from "@/lib/domain/time";
@@ -15,17 +15,20 @@ const BRANCHES = ["main", "release-1-33", "release-1-34"];
 const WORDS = "pod node volume lease quota webhook secret route image gateway socket ledger mirror queue".split(" ");
 
 /** Names hold no digits, which error titles mask. */
-const wordsFor = (number) => [...number.toString(WORDS.length)].map((digit) => WORDS[parseInt(digit, 36)]).join(" ");
+const wordsFor = (number: number) =>
+  [...number.toString(WORDS.length)].map((digit) => WORDS[parseInt(digit, 36)]).join(" ");
 
-export const errorTitle = (number) => `the ${wordsFor(number)} did not become ready`;
-export const failureText = (title) =>
+export const errorTitle = (number: number) => `the ${wordsFor(number)} did not become ready`;
+export const failureText = (title: string) =>
   `[FAILED] Unexpected error:\n    <*errors.withStack | 0xc000d36bb8>: \n    ${title}\n    {\n${"        frame: 0x1a2b3c,\n".repeat(10)}    }\noccurred`;
 
+export type Project = ReturnType<typeof inventProject>;
+
 /** An invented project whose runs end at `now`. As in a real one, a few jobs, errors and tests account for much. */
-export function inventProject(now) {
+export function inventProject(now: number) {
   const random = seeded(6);
   /** From 0 up to `count`, with a chance that falls as 1 / (rank + head). */
-  const skewed = (count, head = 1) => Math.floor(head * ((count + head) / head) ** random.between(0, 1) - head);
+  const skewed = (count: number, head = 1) => Math.floor(head * ((count + head) / head) ** random.between(0, 1) - head);
 
   const cases = Array.from({ length: REPOS * SUITE_SIZE }, (_, index) => {
     const [classname, from] = [`suite-${Math.floor(index / SUITE_SIZE)}`, ["old", "latest"][index % SUITE_SIZE]];
@@ -50,7 +53,7 @@ export function inventProject(now) {
   });
 
   const runs = Array.from({ length: SIZE.runs }, (_, index) => {
-    const job = jobs[skewed(SIZE.jobs, 20)];
+    const job = jobs[skewed(SIZE.jobs, 20)]!;
     const at = Math.round(now - SIZE.span * (1 - index / SIZE.runs));
     const hasFailed = at > job.brokenFrom || random.chance(job.failureRate);
     const pull = job.type === "presubmit" ? 1000 + Math.floor(index / 400) + random.whole(0, 30) : null;
@@ -67,30 +70,31 @@ export function inventProject(now) {
       labels: job.id % 5 === 0 ? { os: random.pick(["linux", "windows"]) } : {},
       // Some failed runs are cut short, and an aborted one has no JUnit.
       tests: Math.ceil(job.cases.length * (hasFailed && random.chance(0.3) ? random.whole(5, 9) / 10 : 1)),
-      failures: new Map(),
+      statuses: new Map<number, "failed" | "flaky">(),
     };
   });
 
   const failed = runs.filter(({ result }) => result === "failed");
-  const failures = [];
+  type Failure = { run: (typeof runs)[number]; test: (typeof cases)[number]; error: ErrorLabel };
+  const failures: (Failure & { flaky: boolean; isOneOff: boolean })[] = [];
   while (failures.length < SIZE.failures) {
     const isFirst = failures.length < failed.length;
-    const run = isFirst ? failed[failures.length] : random.pick(failed);
+    const run = isFirst ? failed[failures.length]! : random.pick(failed);
     const place = isFirst && run.at > run.job.brokenFrom ? 2 : skewed(run.tests);
-    if (run.failures.has(place)) continue;
+    if (run.statuses.has(place)) continue;
     const isOneOff = random.chance(0.05);
     const common = random.chance(0.6) ? random.pick(run.job.ownErrors) : skewed(COMMON_ERRORS);
     const error = errorOf(errorTitle(isOneOff ? COMMON_ERRORS + failures.length : common));
-    const failure = { run, test: run.job.cases[place], flaky: !isFirst && random.chance(0.05), error, isOneOff };
-    run.failures.set(place, failure);
-    failures.push(failure);
+    const flaky = !isFirst && random.chance(0.05);
+    run.statuses.set(place, flaky ? "flaky" : "failed");
+    failures.push({ run, test: run.job.cases[place]!, flaky, error, isOneOff });
   }
 
   const changes = [3, 30, 100, 300, 1000].map((rank) => ({
     id: `change-${rank}`,
     mergedAt: toIso(now - 7 * DAY),
-    jobs: [jobs[rank].name],
-    error: errorTitle(jobs[rank].ownErrors[0]),
+    jobs: [jobs[rank]!.name],
+    error: errorTitle(jobs[rank]!.ownErrors[0]!),
   }));
   const variants = [{ job: "-(?<branch>main|release-\\d+-\\d+)$" }, { test: "from the (?<from>old|latest) version" }];
   const runsOfJob = groupBy(runs, ({ job }) => job);

@@ -1,26 +1,29 @@
 import { seeded } from "@/ingest/demo/random";
-import { withQuery } from "@/lib/domain/links";
+import { withQuery, type Query } from "@/lib/domain/links";
 import { TEST_KINDS } from "@/lib/domain/test-history";
 import { DAY, toIso } from "@/lib/domain/time";
-import { SIZE } from "./pages-project";
+import { SIZE, type Project } from "./pages-project";
 
 export const HEALTH = "/api/v1/health";
 
-const api = (path, query = {}) => withQuery(`/api/v1${path}`, query);
+export type Routes = Record<string, Record<string, () => string>>;
+
+const api = (path: string, query?: Query) => withQuery(`/api/v1${path}`, query);
 
 /** For each page, a function for each call behind it, which gives a new address every time. Jobs, errors and tests are
  * drawn by their runs and failures, so the busiest come up most. */
-export function routesOf({ now, runs, runsOfJob, failures, config }, seed) {
+export function routesOf({ now, runs, runsOfJob, failures, config }: Project, seed: number): Routes {
   const random = seeded(seed);
   const run = () => random.pick(runs);
+  const presubmits = runs.filter(({ pull }) => pull !== null);
   const failure = () => random.pick(failures);
   const job = () => run().job.name;
   const change = () => random.pick(config.changes);
   const moment = () => now - Math.round(random.between(0, SIZE.span));
-  const sometimes = (query) => (random.chance(0.5) ? query : {});
+  const sometimes = (query: Query) => (random.chance(0.5) ? query : {});
   const range = (from = moment()) => sometimes({ from: toIso(from), to: toIso(from + random.whole(1, 14) * DAY) });
-  const ofRun = ({ job, buildId }, between = "/") => `${job.name}${between}${buildId}`;
-  const words = (text) => text.split(" ").slice(1, 4).join(" ");
+  const ofRun = ({ job, buildId }: Project["runs"][number], between = "/") => `${job.name}${between}${buildId}`;
+  const words = (text: string) => text.split(" ").slice(1, 4).join(" ");
   return {
     "home (HTML)": { "/": () => withQuery("/", sometimes({ limit: random.whole(20, 40) })) },
     jobs: { "/jobs": () => api("/jobs", sometimes({ q: `synthetic-${random.whole(0, 9)}` })) },
@@ -35,9 +38,12 @@ export function routesOf({ now, runs, runsOfJob, failures, config }, seed) {
       "/variants?job": () => api("/variants", { job: job(), ...range() }),
     },
     run: { "/jobs/{job}/runs/{buildId}": () => api(`/jobs/${ofRun(failure().run, "/runs/")}`) },
+    pull: {
+      "/pulls/{org}/{repo}/{number}": ({ job, pull } = random.pick(presubmits)) => api(`/pulls/${job.repo}/${pull}`),
+    },
     pattern: {
-      "/pattern": (ofJob = runsOfJob.get(run().job)) =>
-        api("/pattern", { run: [ofJob[0], ofJob[1], random.pick(ofJob)].map((one) => ofRun(one)) }),
+      "/pattern": (ofJob = runsOfJob.get(run().job)!) =>
+        api("/pattern", { run: [ofJob[0]!, ofJob[1]!, random.pick(ofJob)].map((one) => ofRun(one)) }),
     },
     change: {
       "/changes/{id}": () => api(`/changes/${change().id}`, sometimes({ asOf: toIso(moment()) })),
@@ -50,7 +56,9 @@ export function routesOf({ now, runs, runsOfJob, failures, config }, seed) {
       "/errors/{id}": () => api(`/errors/${failure().error.id}`),
       "/errors/{id}/runs": () => api(`/errors/${failure().error.id}/runs`),
     },
-    tests: { "/tests": () => api("/tests", { limit: 50, ...range(), ...sometimes({ kind: random.pick(TEST_KINDS) }) }) },
+    tests: {
+      "/tests": () => api("/tests", { limit: 50, ...range(), ...sometimes({ kind: random.pick(TEST_KINDS) }) }),
+    },
     test: {
       "/tests/{id}": () => api(`/tests/${failure().test.testId}`),
       "/tests/{id}/runs": () => api(`/tests/${failure().test.testId}/runs`),
@@ -67,8 +75,8 @@ export function routesOf({ now, runs, runsOfJob, failures, config }, seed) {
 }
 
 /** The most that a visitor can ask for: all of the history, in the longest pages, of the busiest job. */
-export function greediestCalls({ now, runsOfJob }) {
-  const job = [...runsOfJob].sort(([, a], [, b]) => b.length - a.length)[0][0].name;
+export function greediestCalls({ now, runsOfJob }: Project): string[] {
+  const job = [...runsOfJob].sort(([, a], [, b]) => b.length - a.length)[0]![0].name;
   const all = { from: "2000-01-01", to: "2100-01-01", limit: 1000 };
   return [
     api("/errors", all),

@@ -6,8 +6,10 @@ import { createInterface } from "node:readline";
 
 export const ROOT = path.resolve(import.meta.dirname, "..");
 
+export type Server = Awaited<ReturnType<typeof startServer>>;
+
 /** The built server, on loopback, with this process's database and config. */
-export async function startServer(...flags) {
+export async function startServer(...flags: string[]) {
   const server = spawn(process.execPath, [path.join(ROOT, "dist/cli.js"), "serve", "--port", "0", ...flags], {
     env: { ...process.env, FLAKEPROOF_RATE_LIMIT: "0", GITHUB_API_URL: "http://127.0.0.1:1" },
     stdio: ["ignore", "pipe", "pipe"],
@@ -15,15 +17,18 @@ export async function startServer(...flags) {
   let lastWords = "";
   server.stderr.on("data", (text) => (lastWords = (lastWords + text).slice(-2000)));
   const exited = once(server, "exit");
-  const origin = await new Promise((resolve, reject) => {
-    createInterface(server.stdout).on("line", (line) => line.includes("http://") && resolve(/http:[\d/.:]+/.exec(line)[0]));
+  const origin = await new Promise<string>((resolve, reject) => {
+    createInterface(server.stdout).on(
+      "line",
+      (line) => line.includes("http://") && resolve(/http:[\d/.:]+/.exec(line)![0]),
+    );
     void exited.then(() => reject(new Error(`The server did not start. ${lastWords}`)));
   });
   const agent = new Agent({ keepAlive: true });
 
   return {
     /** The milliseconds until the last byte. Any answer but 200 is an error. */
-    async time(address) {
+    async time(address: string) {
       const start = performance.now();
       const [response] = await once(get(origin + address, { agent }), "response");
       await once(response.resume(), "end");

@@ -1,14 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { median } from "@/lib/stats/durations";
-import { HEALTH } from "./pages-routes";
+import { HEALTH, type Routes } from "./pages-routes";
+import type { Server } from "./pages-server";
 
-const p95 = (times) => times.toSorted((a, b) => a - b)[Math.ceil(times.length * 0.95) - 1];
+export type Timings = Awaited<ReturnType<typeof timePages>>;
+
+const p95 = (times: number[]) => times.toSorted((a, b) => a - b)[Math.ceil(times.length * 0.95) - 1]!;
 
 /** Calls every route in turn, with the health route between pages, for as long as `goesOn` says.
  * A page's figure is the p95 of its slowest route. */
-export async function timePages(server, routes, goesOn) {
-  const times = new Map();
-  const note = async (name, address) => times.set(name, [...(times.get(name) ?? []), await server.time(address)]);
+export async function timePages(
+  server: Server,
+  routes: Routes,
+  goesOn: (rounds: number) => boolean | Promise<boolean>,
+) {
+  const times = new Map<string, number[]>();
+  const note = async (name: string, address: string) =>
+    times.set(name, [...(times.get(name) ?? []), await server.time(address)]);
   let rounds = 0;
   for (; await goesOn(rounds); rounds++) {
     for (const calls of Object.values(routes)) {
@@ -16,24 +24,24 @@ export async function timePages(server, routes, goesOn) {
       for (const [name, addressOf] of Object.entries(calls)) await note(name, addressOf());
     }
   }
-  const slowestOf = (calls) => Math.max(...Object.keys(calls).map((name) => p95(times.get(name))));
+  const slowestOf = (calls: object) => Math.max(...Object.keys(calls).map((name) => p95(times.get(name)!)));
   return {
     rounds,
-    health: p95(times.get(HEALTH)),
+    health: p95(times.get(HEALTH)!),
     pages: Object.fromEntries(Object.entries(routes).map(([page, calls]) => [page, slowestOf(calls)])),
     routes: Object.fromEntries([...times].map(([name, all]) => [name, { median: median(all), p95: p95(all) }])),
   };
 }
 
 /** Readers who each call one route after another without a pause. Memory is the median of a third of the time. */
-export async function readAtOnce(server, routes, { readers, seconds }) {
-  const calls = Object.values(routes).flatMap(Object.values);
+export async function readAtOnce(server: Server, routes: Routes, readers: number, seconds: number) {
+  const calls = Object.values(routes).flatMap((page) => Object.values(page));
   const end = performance.now() + seconds * 1000;
   const result = { answers: 0, errors: 0 };
-  const memory = [];
-  async function read(_, reader) {
+  const memory: number[] = [];
+  async function read(_: unknown, reader: number) {
     for (let turn = reader; performance.now() < end; turn++) {
-      await server.time(calls[turn % calls.length]()).then(
+      await server.time(calls[turn % calls.length]!()).then(
         () => result.answers++,
         () => result.errors++,
       );
@@ -44,5 +52,5 @@ export async function readAtOnce(server, routes, { readers, seconds }) {
   }
   await Promise.all([watch(), ...Array.from({ length: readers }, read)]);
   const third = Math.floor(memory.length / 3);
-  return { ...result, middle: median(memory.slice(third, -third)), last: median(memory.slice(-third)) };
+  return { ...result, middle: median(memory.slice(third, -third))!, last: median(memory.slice(-third))! };
 }

@@ -9,46 +9,51 @@ export interface Job {
   type: JobType;
   repo: string | null;
   synthetic: boolean;
-  lastSyncAt: Date | null;
-  lastError: string | null;
 }
 
 /** A job whose every fetch has failed has no summary yet. */
 export type SummarisedJob = Job & { summary: JobSummary | null; revision: number };
 
-type Stamp = [id: number, revision: number, lastSyncAt: number | null, lastError: string | null];
-type JobRow = [...Stamp, name: string, type: JobType, repo: string | null, synthetic: unknown, JobSummary | null];
-
-/** A job's other columns change only with its revision. */
-const stampColumns = () => ["id, revision", timeCell('"lastSyncAt"'), '"lastError"'];
+type JobRow = [id: number, revision: number, name: string, JobType, repo: string | null, unknown, JobSummary | null];
 
 async function selectJobs(condition: string, value: string): Promise<SummarisedJob[]> {
-  const columns = [...stampColumns(), "name, type, repo, synthetic", jsonCell("summary")];
-  return (await selectArrays<JobRow>(columns, `"Job" WHERE ${condition}`, value)).map(
-    ([id, revision, syncedAt, lastError, name, type, repo, synthetic, summary]) => {
-      const lastSyncAt = syncedAt === null ? null : new Date(syncedAt);
-      return { id, name, type, repo, synthetic: Boolean(synthetic), lastSyncAt, lastError, summary, revision };
-    },
-  );
+  const columns = ["id, revision, name, type, repo, synthetic", jsonCell("summary")];
+  const rows = await selectArrays<JobRow>(columns, `"Job" WHERE ${condition}`, value);
+  return rows.map(([id, revision, name, type, repo, synthetic, summary]) => {
+    return { id, name, type, repo, synthetic: Boolean(synthetic), summary, revision };
+  });
 }
 
-/** By name. Only the jobs that have changed since this process last asked are read again. */
+/** By name. These columns change only with a job's revision, so a process reads again only the jobs that have changed. */
 async function findEveryJob(): Promise<readonly SummarisedJob[]> {
-  const memory = await memoryOf("jobs", () => ({ stamps: "", jobs: [] as SummarisedJob[] }));
-  const stamps = await selectJson(stampColumns(), '"Job"');
-  if (stamps === memory.stamps) return memory.jobs;
+  const memory = await memoryOf("jobs", () => ({ version: "", jobs: [] as SummarisedJob[] }));
+  // Revisions and new IDs only ever rise, so no change leaves all three as they were.
+  const totals = '(SELECT count(*) AS jobs, sum(revision) AS revisions, max(id) AS newest FROM "Job") totals';
+  const version = await selectJson(["jobs, revisions, newest"], totals);
+  if (version === memory.version) return memory.jobs;
 
-  const known = new Map(memory.jobs.map((job) => [job.id, job]));
-  const [jobs, changed] = [[] as SummarisedJob[], [] as number[]];
-  for (const [id, revision, syncedAt, lastError] of JSON.parse(stamps) as Stamp[]) {
-    const job = known.get(id);
-    if (job?.revision !== revision) changed.push(id);
-    else if (job.lastError === lastError && (job.lastSyncAt?.getTime() ?? null) === syncedAt) jobs.push(job);
-    else jobs.push({ ...job, lastError, lastSyncAt: syncedAt === null ? null : new Date(syncedAt) });
-  }
-  const all = jobs.concat(await selectJobs(`id IN ${jsonList("$1", "int")}`, JSON.stringify(changed)));
-  Object.assign(memory, { stamps, jobs: all.sort((a, b) => (a.name < b.name ? -1 : 1)) });
-  return all;
+  const revisions = new Map(await selectArrays<[number, number]>(["id, revision"], '"Job"'));
+  const same = memory.jobs.filter(({ id, revision }) => revisions.get(id) === revision);
+  for (const { id } of same) revisions.delete(id);
+  const changed = await selectJobs(`id IN ${jsonList("$1", "int")}`, JSON.stringify([...revisions.keys()]));
+  const jobs = same.concat(changed).sort((a, b) => (a.name < b.name ? -1 : 1));
+  Object.assign(memory, { version, jobs });
+  return jobs;
+}
+
+export interface SyncState {
+  lastSyncAt: number | null;
+  lastError: string | null;
+}
+
+/** By job ID. */
+export async function findSyncStates(jobs: readonly Job[]): Promise<Map<number, SyncState>> {
+  const rows = await selectArrays<[number, number | null, string | null]>(
+    ["id", timeCell('"lastSyncAt"'), '"lastError"'],
+    `"Job" WHERE id IN ${jsonList("$1", "int")}`,
+    JSON.stringify(jobs.map(({ id }) => id)),
+  );
+  return new Map(rows.map(([id, lastSyncAt, lastError]) => [id, { lastSyncAt, lastError }]));
 }
 
 export const findJobs = (): Promise<Job[]> => findSummarisedJobs();

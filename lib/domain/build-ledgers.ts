@@ -1,5 +1,6 @@
 import { groupBy } from "./collections";
-import type { StoredLedger } from "./ledger";
+import { NONE, type StoredLedger } from "./ledger";
+import { Numbering } from "./numbering";
 import { isPresent, presenceAt } from "./presence";
 import { isCounted, type Labels, type Run } from "./run";
 import { byBranch } from "./stretches";
@@ -20,17 +21,6 @@ export interface JobRecords {
   casesOfRun: ReadonlyMap<number, readonly number[]>;
   cases: ReadonlyMap<number, { testId: string; name: string }>;
   labelsOfTest(name: string): Labels;
-}
-
-/** Numbers the distinct values that it is given, in their order of arrival. */
-class Numbering<Value> {
-  readonly values: Value[] = [];
-  private readonly numbers = new Map<unknown, number>();
-
-  numberOf(key: unknown, create: () => Value): number {
-    if (!this.numbers.has(key)) this.numbers.set(key, this.values.push(create()) - 1);
-    return this.numbers.get(key)!;
-  }
 }
 
 /** One ledger for each of the job's branches. */
@@ -68,9 +58,11 @@ function indexTests({ runs, casesOfRun, cases, labelsOfTest }: JobRecords) {
       const { testId } = cases.get(caseId)!;
       const test = found.get(testId);
       if (test?.lists.at(-1) === list) continue;
-      if (test) test.caseId = caseId;
-      if (test) test.lists.push(list);
-      else found.set(testId, { caseId, lists: [list] });
+      if (!test) found.set(testId, { caseId, lists: [list] });
+      else {
+        test.caseId = caseId;
+        test.lists.push(list);
+      }
     }
   });
 
@@ -84,9 +76,9 @@ function indexTests({ runs, casesOfRun, cases, labelsOfTest }: JobRecords) {
     const labels = labelsOfTest(cases.get(test.caseId)!.name);
     const group =
       Object.keys(labels).length === 0
-        ? -1
+        ? NONE
         : labelled.numberOf(`${presence} ${JSON.stringify(labels)}`, () => ({ labels, presence, tests: 0 }));
-    if (group >= 0) labelled.values[group]!.tests++;
+    if (group !== NONE) labelled.values[group]!.tests++;
     tests.set(testId, [testId, test.caseId, presence, group]);
   }
   return {
@@ -122,16 +114,16 @@ function indexFailures(
   return {
     errorIds: errorIds.values,
     failingTests: failingTests.values,
-    failures: failures.map(({ run, place, flaky, errorId, test }) => {
-      const evidence = flaky ? "same-run" : evidenceOfTest.get(test)?.(place);
-      return [
-        place,
-        errorIds.numberOf(errorId, () => errorId),
-        test ? failingTests.numberOf(test, () => test) : -1,
-        evidence ? FLAKE_EVIDENCE.indexOf(evidence) : -1,
-        run.pull,
-        wasRerun(run) ? 1 : 0,
-      ];
-    }),
+    failures: {
+      place: failures.map(({ place }) => place),
+      error: failures.map(({ errorId }) => errorIds.numberOf(errorId, () => errorId)),
+      test: failures.map(({ test }) => (test ? failingTests.numberOf(test, () => test) : NONE)),
+      evidence: failures.map(({ place, flaky, test }) => {
+        const evidence = flaky ? "same-run" : evidenceOfTest.get(test)?.(place);
+        return evidence ? FLAKE_EVIDENCE.indexOf(evidence) : NONE;
+      }),
+      pull: failures.map(({ run }) => run.pull ?? NONE),
+      wasRerun: failures.map(({ run }) => Number(wasRerun(run))),
+    },
   };
 }

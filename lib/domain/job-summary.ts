@@ -18,7 +18,7 @@ export type JobSummary = {
 };
 
 /** Jobs that people trigger fall quiet over holidays without anything being wrong. */
-const LEAST_SILENCE: Record<JobType, number> = { periodic: 2 * DAY, postsubmit: 14 * DAY, presubmit: 14 * DAY };
+export const LEAST_SILENCE: Record<JobType, number> = { periodic: 2 * DAY, postsubmit: 14 * DAY, presubmit: 14 * DAY };
 const MISSED_RUNS = 4;
 /** One run gives no pace, so the job is taken to be weekly. */
 const UNKNOWN_GAP = 7 * DAY;
@@ -26,7 +26,7 @@ const UNKNOWN_GAP = 7 * DAY;
 /** Whether the job has been silent for longer than its own pace explains. */
 export function isStale(type: JobType, recentStarts: readonly number[], now: number): boolean {
   const newest = recentStarts.at(-1);
-  if (newest === undefined || now - newest <= LEAST_SILENCE[type]) return false;
+  if (newest === undefined) return false;
   const usualGap = median(recentStarts.slice(1).map((at, index) => at - recentStarts[index]!)) ?? UNKNOWN_GAP;
-  return now - newest > MISSED_RUNS * usualGap;
+  return now - newest > Math.max(LEAST_SILENCE[type], MISSED_RUNS * usualGap);
 }

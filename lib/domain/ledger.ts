@@ -1,3 +1,4 @@
+import type { Numbering } from "./numbering";
 import { bisect, type Presence } from "./presence";
 import type { Labels } from "./run";
 import { FLAKE_EVIDENCE, type TestFailure } from "./test-history";
@@ -5,59 +6,51 @@ import { FLAKE_EVIDENCE, type TestFailure } from "./test-history";
 /** Raise this when the same runs would give a different ledger. Stored ones are then made again. */
 export const LEDGER_VERSION = 1;
 
-/** The runs of one job and branch, oldest first, in columns. A run's index is its place. */
-interface Columns {
+/** An index that is absent. */
+export const NONE = -1;
+export const SAME_RUN = FLAKE_EVIDENCE.indexOf("same-run");
+
+/** One job and branch, in columns, oldest first. A run's index is its place. */
+interface Columns<Numbers> {
   branch: string | null;
-  runIds: number[];
+  runIds: Numbers;
   at: number[];
   /** Zero where the finish is unknown. */
   milliseconds: number[];
   /** `p` passed, `f` failed, `-` not counted. */
   outcomes: string;
   counted: Presence;
-  contextOf: number[];
+  contextOf: Numbers;
   contexts: { repo: string | null; labels: Labels }[];
   /** The newest spelling of each test that ran, and the index of its presence. */
-  caseIds: number[];
-  presenceOf: number[];
+  caseIds: Numbers;
+  presenceOf: Numbers;
   presences: Presence[];
   /** The tests that the config gives labels, counted by their labels and their presence. */
   labelled: { labels: Labels; presence: number; tests: number }[];
+  failures: Record<"place" | "error" | "test" | "evidence" | "pull" | "wasRerun", Numbers>;
 }
 
-/** An index that is absent is -1. */
-export interface StoredLedger extends Columns {
+/** A failure's error and test are indexes into these lists. */
+export interface StoredLedger extends Columns<number[]> {
   errorIds: string[];
   failingTests: [testId: string, caseId: number, presence: number, labelled: number][];
-  failures: [place: number, error: number, test: number, evidence: number, pull: number | null, wasRerun: 0 | 1][];
 }
 
-export interface Sighting extends TestFailure {
-  errorId: string;
-  /** `null` if the run failed outside any test. */
-  test: FailingTest | null;
-  /** The same job ran again on the same head of the same PR. */
-  wasRerun: boolean;
-}
-
-export interface Trail {
+export interface FailingTest {
   id: string;
-  /** Oldest first. */
-  failures: Sighting[];
-}
-
-export interface FailingTest extends Trail {
   caseId: number;
   presence: Presence;
-  labelled: Columns["labelled"][number] | undefined;
+  labelled: StoredLedger["labelled"][number] | undefined;
 }
 
 /** All that the reports on errors, tests and variants need of one job and branch. It is small enough to hold for every
  * job at once, so that a report on any dates reads no runs. */
-export interface Ledger extends Columns {
-  /** By ID, with the last to have been seen first. */
-  errors: Map<string, Trail>;
-  tests: Map<string, FailingTest>;
+export interface Ledger extends Columns<Int32Array> {
+  /** Gives a failure's error and test the same key in every ledger. */
+  keys: Numbering<string>;
+  /** By key. */
+  tests: Map<number, FailingTest>;
 }
 
 /** A ledger's runs from `start` up to, and not including, `end`. */
@@ -67,44 +60,70 @@ export interface Span {
   end: number;
 }
 
-export function openLedger({ errorIds, failingTests, failures, ...columns }: StoredLedger): Ledger {
-  const errors = errorIds.map((id): Trail => ({ id, failures: [] }));
-  const tests = failingTests.map(
-    ([id, caseId, presence, labelled]): FailingTest => ({
-      id,
-      failures: [],
-      caseId,
-      presence: columns.presences[presence]!,
-      labelled: columns.labelled[labelled],
-    }),
-  );
-  for (const [place, error, test, evidence, pull, wasRerun] of failures) {
-    const sighting: Sighting = {
-      place,
-      pull,
-      evidence: evidence < 0 ? null : FLAKE_EVIDENCE[evidence]!,
-      errorId: errorIds[error]!,
-      test: test < 0 ? null : tests[test]!,
-      wasRerun: wasRerun === 1,
-    };
-    errors[error]!.failures.push(sighting);
-    sighting.test?.failures.push(sighting);
-  }
-  return { ...columns, errors: lastSeenFirst(errors), tests: lastSeenFirst(tests) };
+export interface Sighting extends TestFailure {
+  errorId: string;
+  /** Absent if the run failed outside any test. */
+  test: FailingTest | undefined;
+  /** The same job ran again on the same head of the same PR. */
+  wasRerun: boolean;
 }
 
-function lastSeenFirst<T extends Trail>(trails: T[]): Map<string, T> {
-  trails.sort((a, b) => b.failures.at(-1)!.place - a.failures.at(-1)!.place);
-  return new Map(trails.map((trail) => [trail.id, trail]));
+export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledger {
+  const { branch, at, milliseconds, outcomes, counted, contexts, presences, labelled, failures } = stored;
+  const keyOf = (id: string) => keys.numberOf(id, () => id);
+  const errorKeys = stored.errorIds.map(keyOf);
+  const tests = new Map<number, FailingTest>();
+  for (const [id, caseId, presence, group] of stored.failingTests) {
+    const key = keyOf(id);
+    tests.set(key, { id: keys.values[key]!, caseId, presence: presences[presence]!, labelled: labelled[group] });
+  }
+  const testKeys = [...tests.keys()];
+  return {
+    branch,
+    runIds: new Int32Array(stored.runIds),
+    at,
+    milliseconds,
+    outcomes,
+    counted,
+    contextOf: new Int32Array(stored.contextOf),
+    contexts,
+    caseIds: new Int32Array(stored.caseIds),
+    presenceOf: new Int32Array(stored.presenceOf),
+    presences,
+    labelled,
+    failures: {
+      place: new Int32Array(failures.place),
+      error: new Int32Array(failures.error.map((index) => errorKeys[index]!)),
+      test: new Int32Array(failures.test.map((index) => (index === NONE ? NONE : testKeys[index]!))),
+      evidence: new Int32Array(failures.evidence),
+      pull: new Int32Array(failures.pull),
+      wasRerun: new Int32Array(failures.wasRerun),
+    },
+    keys,
+    tests,
+  };
 }
 
 /** The places of the runs that started in a range, which includes its ends. */
 export function placesIn({ at }: Ledger, from = 0, to = Infinity): { start: number; end: number } {
-  return { start: bisect(at.length, (place) => at[place]! >= from), end: bisect(at.length, (place) => at[place]! > to) };
+  return {
+    start: bisect(at.length, (place) => at[place]! >= from),
+    end: bisect(at.length, (place) => at[place]! > to),
+  };
 }
 
-export function failuresIn({ start, end }: Span, { failures }: Trail): Sighting[] {
-  if (failures[0]!.place >= start && failures[failures.length - 1]!.place < end) return failures;
-  const indexOf = (place: number) => bisect(failures.length, (index) => failures[index]!.place >= place);
-  return failures.slice(indexOf(start), indexOf(end));
+/** The index of the first failure at or after a place. */
+export const failureFrom = ({ failures }: Ledger, place: number): number =>
+  bisect(failures.place.length, (index) => failures.place[index]! >= place);
+
+export function sightingAt({ failures, keys, tests }: Ledger, index: number): Sighting {
+  const evidence = failures.evidence[index]!;
+  return {
+    place: failures.place[index]!,
+    pull: failures.pull[index] === NONE ? null : failures.pull[index]!,
+    evidence: evidence === NONE ? null : FLAKE_EVIDENCE[evidence]!,
+    errorId: keys.values[failures.error[index]!]!,
+    test: tests.get(failures.test[index]!),
+    wasRerun: failures.wasRerun[index] === 1,
+  };
 }

@@ -5,24 +5,25 @@ import type { RunReport } from "../contracts/runs";
 import { findError, findErrorTitles, findLastJobHit } from "../db/failures";
 import { findCases } from "../db/test-results";
 import { issueOf } from "../domain/errors/named";
+import { failureFrom, NONE } from "../domain/ledger";
 import { triageErrorUrl } from "../domain/outside-links";
 import { Problem } from "../domain/problem";
 import { findOnset, findSharedOnset } from "../domain/shared-breakage";
 import { toIso } from "../domain/time";
 import {
-  groupHits,
+  findHits,
   hitsOf,
+  indexOfKeys,
   jobNamesOf,
   loadSpans,
   loadSubjectSpans,
-  pageOfPlaces,
-  placesOf,
+  pageByCost,
   tally,
   type Hit,
   type JobSpan,
 } from "./hits";
 import { jobsOf } from "./jobs";
-import { paged } from "./paging";
+import { pageOfPlaces, placesOf } from "./places";
 import { spansOfScopes, type JobScope } from "./scope";
 import { describeWhereabouts, RunCounter } from "./whereabouts";
 
@@ -37,41 +38,37 @@ export const rankErrors = async (scopes: readonly JobScope[], query: ScopeQuery 
   rankErrorsIn(await spansOfScopes(scopes), query);
 
 export async function rankErrorsIn(spans: readonly JobSpan[], query: ScopeQuery & Paging): Promise<Page<ErrorReport>> {
-  const ranked = Array.from(groupHits(spans, "errors"), ([id, hits]) => ({ id, hits, sum: tally(hits) })).sort(
-    ({ sum: a, id }, { sum: b, id: otherId }) =>
-      b.failedRuns - a.failedRuns || b.failures - a.failures || b.hours - a.hours || (id < otherId ? -1 : 1),
+  const { items: ids, nextCursor } = pageByCost(spans, "error", query);
+  const titles = await findErrorTitles(ids);
+  const earlier = query.from === undefined && query.to === undefined ? lookBack(spans, ids) : [];
+  const items = findHits(spans, "error", ids).map((hits, index) =>
+    reportError(ids[index]!, titles.get(ids[index]!) ?? "", hits, earlier[index]),
   );
-  const { items, nextCursor } = paged(ranked, query);
-  const titles = await findErrorTitles(items.map(({ id }) => id));
-  const firstTimes = new Map(items.map(({ id, sum }) => [id, sum.firstAt]));
-  if (query.from === undefined && query.to === undefined) lookBack(spans, firstTimes);
-  return {
-    items: items.map(({ id, hits, sum }) =>
-      reportError(id, titles.get(id) ?? id, hits, { ...sum, firstAt: firstTimes.get(id)! }),
-    ),
-    nextCursor,
-  };
+  return { items, nextCursor };
 }
 
-/** Moves each error's time back to its first sighting in all of these spans' ledgers. */
-function lookBack(spans: readonly JobSpan[], firstTimes: Map<string, number>): void {
+/** When each error was first seen before these spans began, or `Infinity`. */
+function lookBack(spans: readonly JobSpan[], ids: readonly string[]): number[] {
+  const indexOf = indexOfKeys(spans, ids);
+  const times = ids.map(() => Infinity);
   for (const { ledger, start } of spans) {
-    if (start === 0) continue;
-    for (const id of (ledger.errors.size < firstTimes.size ? ledger.errors : firstTimes).keys()) {
-      const first = firstTimes.has(id) && ledger.errors.get(id)?.failures[0];
-      if (first) firstTimes.set(id, Math.min(firstTimes.get(id)!, ledger.at[first.place]!));
+    const { error, place } = ledger.failures;
+    for (let failure = failureFrom(ledger, start) - 1; failure >= 0; failure--) {
+      const index = indexOf[error[failure]!]!;
+      if (index !== NONE) times[index] = Math.min(times[index]!, ledger.at[place[failure]!]!);
     }
   }
+  return times;
 }
 
-function reportError(id: string, title: string, hits: readonly Hit[], sum = tally(hits)): ErrorReport {
-  const { firstAt, lastAt, flaky, ...counts } = sum;
+function reportError(id: string, title: string, hits: readonly Hit[], seenEarlierAt = Infinity): ErrorReport {
+  const { firstAt, lastAt, flaky, ...counts } = tally(hits);
   const shared = findSharedOnset(hits.map(({ span, failures }) => findOnset(span, failures)));
   return {
     id,
     title,
     issue: issueOf(title, loadConfig().errors),
-    firstSeen: toIso(firstAt),
+    firstSeen: toIso(Math.min(firstAt, seenEarlierAt)),
     lastSeen: toIso(lastAt),
     jobs: jobNamesOf(hits),
     ...counts,
@@ -83,7 +80,7 @@ async function loadError({ id: typed, ...query }: SubjectQuery) {
   const error = await findError(typed);
   if (!error) throw new Problem("not-found", `No stored run has the error ${typed}. Search for its text instead.`);
   const spans = await loadSubjectSpans(query, await findLastJobHit({ errorId: error.id }));
-  return { ...error, spans, hits: hitsOf(spans, "errors", error.id) };
+  return { ...error, spans, hits: hitsOf(spans, "error", error.id) };
 }
 
 /** Over all stored runs, unless a job or a range is given. */
@@ -91,7 +88,8 @@ export async function getError(query: SubjectQuery): Promise<ErrorDetail> {
   const { id, title, spans, hits } = await loadError(query);
   if (hits.length === 0)
     throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
-  const jobs = new Set(spans.filter(({ ledger }) => ledger.errors.has(id)).map(({ job }) => job));
+  const key = hits[0]!.span.ledger.keys.find(id)!;
+  const jobs = new Set(spans.filter(({ ledger }) => ledger.failures.error.includes(key)).map(({ job }) => job));
   const chances = spans.filter(({ job }) => jobs.has(job)).map((span) => ({ span, presence: span.ledger.counted }));
   return {
     ...reportError(id, title, hits),

@@ -1,17 +1,14 @@
 import { wholeNumber, type Page, type Paging, type Range } from "../contracts/common";
 import type { ScopeQuery } from "../contracts/errors";
-import type { RunReport } from "../contracts/runs";
 import type { Cost } from "../contracts/sightings";
 import type { SummarisedJob } from "../db/jobs";
-import { findRunsById } from "../db/runs";
 import { distinct } from "../domain/collections";
-import { failuresIn, placesIn, type Sighting, type Span } from "../domain/ledger";
-import { bisect } from "../domain/presence";
+import { failureFrom, NONE, placesIn, SAME_RUN, sightingAt, type Sighting, type Span } from "../domain/ledger";
+import { Numbering } from "../domain/numbering";
 import { HOUR } from "../domain/time";
 import { jobsOf, windowOf } from "./jobs";
 import { loadLedgers } from "./ledgers";
-import { fromCursor, toCursor } from "./paging";
-import { reportRun } from "./runs";
+import { fromCursor, mapPage, paged } from "./paging";
 
 export type JobSpan = Span & { job: SummarisedJob };
 
@@ -39,30 +36,77 @@ export async function loadSpans(jobs: readonly SummarisedJob[], range: Range, ex
 export const loadSubjectSpans = async ({ job, from = 0, to }: ScopeQuery, exactJobId?: number): Promise<JobSpan[]> =>
   loadSpans(await jobsOf(job), { from, to }, exactJobId);
 
-/** By the ID of each error or test that was seen. */
-export function groupHits(spans: readonly JobSpan[], kind: "errors" | "tests"): Map<string, Hit[]> {
-  const groups = new Map<string, Hit[]>();
-  for (const span of spans) {
-    for (const trail of span.ledger[kind].values()) {
-      if (trail.failures[trail.failures.length - 1]!.place < span.start) break;
-      const failures = failuresIn(span, trail);
-      if (failures.length === 0) continue;
-      const hits = groups.get(trail.id);
-      if (hits) hits.push({ span, failures });
-      else groups.set(trail.id, [{ span, failures }]);
-    }
-  }
-  return groups;
+export type Subject = "error" | "test";
+
+export const keysOf = (spans: readonly Span[]) => spans[0]?.ledger.keys ?? new Numbering<string>();
+
+/** For each key, its index among these IDs, or NONE. */
+export function indexOfKeys(spans: readonly Span[], ids: readonly string[]): Int32Array {
+  const keys = keysOf(spans);
+  const indexes = new Int32Array(keys.values.length).fill(NONE);
+  ids.forEach((id, index) => (indexes[keys.find(id) ?? NONE] = index));
+  return indexes;
 }
 
-export function hitsOf(spans: readonly JobSpan[], kind: "errors" | "tests", id: string): Hit[] {
-  const hits: Hit[] = [];
+/** The hits of each of these errors or tests. */
+export function findHits(spans: readonly JobSpan[], subject: Subject, ids: readonly string[]): Hit[][] {
+  const indexOf = indexOfKeys(spans, ids);
+  const found = ids.map((): Hit[] => []);
   for (const span of spans) {
-    const trail = span.ledger[kind].get(id);
-    const failures = trail && failuresIn(span, trail);
-    if (failures?.length) hits.push({ span, failures });
+    const { ledger } = span;
+    const column = ledger.failures[subject];
+    for (let index = failureFrom(ledger, span.start), end = failureFrom(ledger, span.end); index < end; index++) {
+      const key = column[index]!;
+      if (key === NONE || indexOf[key] === NONE) continue;
+      const hits = found[indexOf[key]!]!;
+      const last = hits.at(-1);
+      if (last?.span === span) last.failures.push(sightingAt(ledger, index));
+      else hits.push({ span, failures: [sightingAt(ledger, index)] });
+    }
   }
-  return hits;
+  return found;
+}
+
+export const hitsOf = (spans: readonly JobSpan[], subject: Subject, id: string): Hit[] =>
+  findHits(spans, subject, [id])[0]!;
+
+/** A page of the IDs of the errors or tests that were seen: by their tier, highest first, and then by what they cost.
+ * One whose tier is NONE is left out. */
+export function pageByCost(
+  spans: readonly Span[],
+  subject: Subject,
+  paging: Paging,
+  tierOf: (key: number) => number = () => 0,
+): Page<string> {
+  const ids = keysOf(spans).values;
+  const [failures, failedRuns] = [new Int32Array(ids.length), new Int32Array(ids.length)];
+  const [lastFailedRun, time] = [new Int32Array(ids.length), new Float64Array(ids.length)];
+  for (const { ledger, start, end } of spans) {
+    const { [subject]: column, place: places, evidence } = ledger.failures;
+    for (let index = failureFrom(ledger, start), stop = failureFrom(ledger, end); index < stop; index++) {
+      const key = column[index]!;
+      const place = places[index]!;
+      if (key === NONE) continue;
+      failures[key]!++;
+      const runId = ledger.runIds[place]!;
+      if (evidence[index] === SAME_RUN || lastFailedRun[key] === runId || ledger.outcomes[place] !== "f") continue;
+      lastFailedRun[key] = runId;
+      failedRuns[key]!++;
+      time[key]! += ledger.milliseconds[place]!;
+    }
+  }
+  const seen: number[] = [];
+  failures.forEach((count, key) => count > 0 && tierOf(key) !== NONE && seen.push(key));
+  const scoreOf = (key: number) => tierOf(key) * 2 ** 31 + failedRuns[key]!;
+  // Most of them cannot reach this page, and need no order.
+  const cutOff = new Float64Array(seen.map(scoreOf)).sort().at(-offsetOf(paging) - paging.limit - 1) ?? 0;
+  const ranked = seen
+    .filter((key) => scoreOf(key) >= cutOff)
+    .sort(
+      (a, b) =>
+        scoreOf(b) - scoreOf(a) || failures[b]! - failures[a]! || time[b]! - time[a]! || (ids[a]! < ids[b]! ? -1 : 1),
+    );
+  return mapPage(paged(ranked, paging), (key) => ids[key]!);
 }
 
 export interface Tally extends Cost {
@@ -102,51 +146,5 @@ export function tally(hits: readonly Hit[]): Tally {
 /** In the order of the spans, which is by name. */
 export const jobNamesOf = (hits: readonly Hit[]): string[] => distinct(hits.map(({ span }) => span.job.name));
 
-/** Some of a span's runs, by their places, oldest first. */
-export interface Places {
-  span: JobSpan;
-  places: number[];
-}
-
-export function placesOf({ span, failures }: Hit): Places {
-  const places: number[] = [];
-  for (const { place } of failures) if (place !== places[places.length - 1]) places.push(place);
-  return { span, places };
-}
-
-/** Newest first. Only the runs around the page are put in order, and only those on it are read. */
-export async function pageOfPlaces(lists: readonly Places[], { limit, cursor }: Paging): Promise<Page<RunReport>> {
-  const offset = cursor === undefined ? 0 : fromCursor(cursor, wholeNumber(0, Number.MAX_SAFE_INTEGER));
-  const needed = offset + limit + 1;
-  const firstSince = ({ span, places }: Places, time: number) =>
-    bisect(places.length, (index) => span.ledger.at[places[index]!]! >= time);
-  const newestTimes = (count: number, floor: number) => {
-    const times: number[] = [];
-    for (const list of lists) {
-      const first = Math.max(firstSince(list, floor), list.places.length - count);
-      for (const place of list.places.slice(first)) times.push(list.span.ledger.at[place]!);
-    }
-    return Float64Array.from(times).sort();
-  };
-  // A few runs of each list give a time that the page cannot go back beyond.
-  const floor = newestTimes(Math.ceil((4 * needed) / lists.length), 0).at(-needed) ?? 0;
-  const times = newestTimes(needed, floor);
-  const [oldest, newest] = [times.at(-needed) ?? 0, times.at(-offset - 1) ?? -1];
-
-  const nearby: { job: string; id: number; at: number; place: number }[] = [];
-  let newer = 0;
-  for (const list of lists) {
-    const { job, ledger } = list.span;
-    const end = firstSince(list, newest + 1);
-    newer += list.places.length - end;
-    for (const place of list.places.slice(firstSince(list, oldest), end))
-      nearby.push({ job: job.name, id: ledger.runIds[place]!, at: ledger.at[place]!, place });
-  }
-  nearby.sort((a, b) => b.at - a.at || (a.job === b.job ? b.place - a.place : a.job < b.job ? -1 : 1));
-  const items = nearby.slice(offset - newer, offset - newer + limit);
-  const runs = new Map((await findRunsById(items.map(({ id }) => id))).map((run) => [run.id, run]));
-  return {
-    items: items.flatMap(({ job, id }) => (runs.has(id) ? reportRun(job, runs.get(id)!) : [])),
-    nextCursor: times.length >= needed ? toCursor(offset + limit) : null,
-  };
-}
+export const offsetOf = ({ cursor }: Paging): number =>
+  cursor === undefined ? 0 : fromCursor(cursor, wholeNumber(0, Number.MAX_SAFE_INTEGER));

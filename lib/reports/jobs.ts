@@ -1,9 +1,9 @@
 import { aliasedMatcher, currentName, loadConfig, testgridOf } from "../config";
 import type { Page, Paging, Range } from "../contracts/common";
 import type { JobQuery, JobReport } from "../contracts/jobs";
-import { findJobs, findSummarisedJobs, type SummarisedJob } from "../db/jobs";
+import { findJobs, findSummarisedJobs, findSyncStates, type SummarisedJob } from "../db/jobs";
 import { countRuns } from "../db/runs";
-import { isStale } from "../domain/job-summary";
+import { isStale, LEAST_SILENCE } from "../domain/job-summary";
 import { Problem } from "../domain/problem";
 import { countOutcomes, outcomeOf } from "../domain/run";
 import { didYouMean } from "../domain/suggest";
@@ -34,7 +34,13 @@ export const jobsOf = async (job: string | undefined): Promise<SummarisedJob[]> 
   job === undefined ? findSummarisedJobs() : [await requireJob(job)];
 
 const isJobStale = ({ type, summary }: SummarisedJob, now: number) =>
-  isStale(type, summary?.recent.map(({ at }) => at) ?? [], now);
+  summary !== null &&
+  now - summary.newestAt > LEAST_SILENCE[type] &&
+  isStale(
+    type,
+    summary.recent.map(({ at }) => at),
+    now,
+  );
 
 /** Worst first: by the pass rate, with stale jobs after those that still run. */
 export function rankJobs(jobs: readonly SummarisedJob[]) {
@@ -53,9 +59,9 @@ export function rankJobs(jobs: readonly SummarisedJob[]) {
     );
 }
 
-export function pageOfJobs(ranked: readonly { job: SummarisedJob }[], paging: Paging): Page<JobReport> {
-  const report = jobReporter();
-  return mapPage(paged(ranked, paging), ({ job }) => report(job));
+export async function pageOfJobs(ranked: readonly { job: SummarisedJob }[], paging: Paging): Promise<Page<JobReport>> {
+  const page = mapPage(paged(ranked, paging), ({ job }) => job);
+  return mapPage(page, await jobReporter(page.items));
 }
 
 export async function listJobs({ q = "", ...paging }: { q?: string } & Paging): Promise<Page<JobReport>> {
@@ -65,7 +71,7 @@ export async function listJobs({ q = "", ...paging }: { q?: string } & Paging): 
 
 export async function getJob({ job: name, from, to }: JobQuery): Promise<JobReport> {
   const job = await requireJob(name);
-  const report = jobReporter()(job);
+  const report = (await jobReporter([job]))(job);
   if (from === undefined && to === undefined) return report;
   const window = sideOfCounts(
     await countRuns(job.id, { from, to }),
@@ -75,12 +81,14 @@ export async function getJob({ job: name, from, to }: JobQuery): Promise<JobRepo
   return { ...report, window, reliable: !report.stale && isReliable(window, loadConfig().target) };
 }
 
-function jobReporter(): (job: SummarisedJob) => JobReport {
+async function jobReporter(jobs: readonly SummarisedJob[]): Promise<(job: SummarisedJob) => JobReport> {
+  const states = await findSyncStates(jobs);
   const config = loadConfig();
   const now = Date.now();
   const changes = config.changes.map((change) => ({ change, matches: aliasedMatcher(change.jobs, config) }));
   return (job) => {
-    const { name, type, repo, synthetic, summary, lastError } = job;
+    const { name, type, repo, synthetic, summary } = job;
+    const { lastSyncAt = null, lastError = null } = states.get(job.id) ?? {};
     const { recent = [], unfinishedAt = [], results } = summary ?? {};
     const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, now) })));
     const { from, to } = windowOf(job, {});
@@ -103,7 +111,7 @@ function jobReporter(): (job: SummarisedJob) => JobReport {
         outcome: outcomeOf(result, at, now),
       })),
       testgrid: testgridOf(name, config),
-      lastSyncAt: toIso(job.lastSyncAt),
+      lastSyncAt: toIso(lastSyncAt),
       lastError,
       changes: changes
         .filter(({ matches }) => matches(name))

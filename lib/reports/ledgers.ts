@@ -11,6 +11,7 @@ import { buildLedgers } from "../domain/build-ledgers";
 import { distinct, groupBy } from "../domain/collections";
 import { shortHash } from "../domain/hash";
 import { LEDGER_VERSION, openLedger, type Ledger } from "../domain/ledger";
+import { Numbering } from "../domain/numbering";
 import type { Run } from "../domain/run";
 import { MINUTE } from "../domain/time";
 import { labelsFromName } from "../domain/variants";
@@ -57,14 +58,20 @@ interface Held {
 export async function loadLedgers(jobs: readonly SummarisedJob[], exactJobId?: number): Promise<Ledger[][]> {
   const config = loadConfig();
   const rules = ledgerRules(config);
-  const { held, oneAtATime } = await memoryOf("ledgers", () => ({
+  const { held, keys, oneAtATime } = await memoryOf("ledgers", () => ({
     held: new Map<number, Held>(),
+    keys: new Numbering<string>(),
     oneAtATime: pLimit(1),
   }));
   const revisionHeld = ({ id }: SummarisedJob) => (held.get(id)?.rules === rules ? held.get(id)!.revision : -1);
   const isBehind = (job: SummarisedJob) => revisionHeld(job) < job.revision;
   const hold = ({ jobId, revision, ledgers }: JobLedgers) =>
-    held.set(jobId, { revision, rules, ledgers: ledgers.map(openLedger), heldSince: performance.now() });
+    held.set(jobId, {
+      revision,
+      rules,
+      ledgers: ledgers.map((stored) => openLedger(stored, keys)),
+      heldSince: performance.now(),
+    });
 
   async function catchUp() {
     if (!jobs.some(isBehind)) return;

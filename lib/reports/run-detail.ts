@@ -7,7 +7,7 @@ import { findCases, findPackedTests, findReports } from "../db/test-results";
 import { distinct } from "../domain/collections";
 import { issueOf } from "../domain/errors/named";
 import { describeDuration } from "./durations";
-import { hitsOf, loadSubjectSpans, tally } from "./hits";
+import { findHits, loadSubjectSpans, tally } from "./hits";
 import { reportRun, requireRun } from "./runs";
 
 const WORST_FIRST = ["failed", "flaky", "passed"];
@@ -57,10 +57,11 @@ async function describeErrors(errorIds: string[], jobId: number): Promise<RunDet
   if (errorIds.length === 0) return [];
   const titles = await findErrorTitles(errorIds);
   const spans = await loadSubjectSpans({}, jobId);
-  return errorIds.map((id) => ({
+  const hits = findHits(spans, "error", errorIds);
+  return errorIds.map((id, index) => ({
     id,
     title: titles.get(id)!,
     issue: issueOf(titles.get(id)!, loadConfig().errors),
-    otherRuns: Math.max(0, tally(hitsOf(spans, "errors", id)).runs - 1),
+    otherRuns: Math.max(0, tally(hits[index]!).runs - 1),
   }));
 }

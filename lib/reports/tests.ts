@@ -6,25 +6,33 @@ import { findErrorTitles, findLastJobHit } from "../db/failures";
 import { findRunsById } from "../db/runs";
 import { findSpellings, type TestCase } from "../db/test-results";
 import { distinct, groupBy } from "../domain/collections";
+import { failureFrom, NONE, sightingAt, type Sighting } from "../domain/ledger";
 import { testgridTestUrl, triageTestUrl } from "../domain/outside-links";
 import { countBetween } from "../domain/presence";
 import { Problem } from "../domain/problem";
-import { diagnoseResults, findBreakage, FLAKE_EVIDENCE, TEST_KINDS, type TestResults } from "../domain/test-history";
+import {
+  diagnoseResults,
+  findBreakage,
+  FLAKE_EVIDENCE,
+  TEST_KINDS,
+  type TestKind,
+  type TestResults,
+} from "../domain/test-history";
 import { toIso } from "../domain/time";
 import {
-  groupHits,
+  findHits,
   hitsOf,
   jobNamesOf,
+  keysOf,
   loadSpans,
   loadSubjectSpans,
-  pageOfPlaces,
-  placesOf,
+  pageByCost,
   tally,
   type Hit,
   type JobSpan,
 } from "./hits";
 import { jobsOf } from "./jobs";
-import { paged } from "./paging";
+import { pageOfPlaces, placesOf } from "./places";
 import { spansOfScopes, type JobScope } from "./scope";
 import { describeWhereabouts, RunCounter, type Chances } from "./whereabouts";
 
@@ -43,10 +51,34 @@ function diagnoseWorst(hits: readonly Hit[]) {
   let worst;
   for (const hit of hits) {
     const { kind, evidence, since } = diagnoseResults(resultsOf(hit));
-    const severity = TEST_KINDS.indexOf(kind) + (evidence ? FLAKE_EVIDENCE.indexOf(evidence) / FLAKE_EVIDENCE.length : 0);
+    const severity =
+      TEST_KINDS.indexOf(kind) + (evidence ? FLAKE_EVIDENCE.indexOf(evidence) / FLAKE_EVIDENCE.length : 0);
     if (severity < (worst?.severity ?? Infinity)) worst = { span: hit.span, kind, evidence, since, severity };
   }
   return worst;
+}
+
+/** By key, the index of each test's worst kind. It is exact only where that is `wanted` or worse. */
+function findKinds(spans: readonly JobSpan[], wanted: TestKind): Int8Array {
+  const kinds = new Int8Array(keysOf(spans).values.length).fill(TEST_KINDS.length);
+  for (const span of spans) {
+    const { ledger } = span;
+    const own = new Map<number, Sighting[]>();
+    for (let index = failureFrom(ledger, span.start), end = failureFrom(ledger, span.end); index < end; index++) {
+      const key = ledger.failures.test[index]!;
+      // Nothing is worse than broken.
+      if (key === NONE || kinds[key] === 0) continue;
+      const failures = own.get(key);
+      if (failures) failures.push(sightingAt(ledger, index));
+      else own.set(key, [sightingAt(ledger, index)]);
+    }
+    for (const [key, failures] of own) {
+      const results = resultsOf({ span, failures });
+      if (wanted !== "broken") kinds[key] = Math.min(kinds[key]!, TEST_KINDS.indexOf(diagnoseResults(results).kind));
+      else if (findBreakage(results) !== null) kinds[key] = 0;
+    }
+  }
+  return kinds;
 }
 
 /** By test ID. */
@@ -74,7 +106,9 @@ async function reportTests(tests: { test: TestCase; hits: readonly Hit[]; appear
     const worst = diagnoseWorst(test.hits);
     return { ...test, worst, sinceId: worst?.span.ledger.runIds[worst.since ?? -1] };
   });
-  const runs = new Map((await findRunsById(diagnosed.flatMap(({ sinceId }) => sinceId ?? []))).map((run) => [run.id, run]));
+  const runs = new Map(
+    (await findRunsById(diagnosed.flatMap(({ sinceId }) => sinceId ?? []))).map((run) => [run.id, run]),
+  );
   return diagnosed.map(({ test: { testId, name, classname }, hits, appearances, worst, sinceId }): TestReport => {
     const { failures, flaky, firstAt, lastAt, failedRuns, reruns, hours } = tally(hits);
     const ran = appearances.reduce((sum, { span, presence }) => sum + countBetween(presence, span.start, span.end), 0);
@@ -108,23 +142,14 @@ export const rankTests = async (scopes: readonly JobScope[], query: Ranking) =>
   rankTestsIn(await spansOfScopes(scopes), query);
 
 export async function rankTestsIn(spans: readonly JobSpan[], query: Ranking): Promise<Page<TestReport>> {
-  const ranked = [];
-  for (const [id, hits] of groupHits(spans, "tests")) {
-    if (query.kind && diagnoseWorst(hits)!.kind !== query.kind) continue;
-    const isBroken = !query.kind && hits.some((hit) => findBreakage(resultsOf(hit)) !== null);
-    ranked.push({ id, hits, isBroken, sum: tally(hits) });
-  }
-  ranked.sort(
-    (a, b) =>
-      Number(b.isBroken) - Number(a.isBroken) ||
-      b.sum.failedRuns - a.sum.failedRuns ||
-      b.sum.failures - a.sum.failures ||
-      (a.id < b.id ? -1 : 1),
+  const kinds = findKinds(spans, query.kind ?? "broken");
+  const isOfKind = (key: number) => TEST_KINDS[kinds[key]!] === (query.kind ?? "broken");
+  const { items: ids, nextCursor } = pageByCost(spans, "test", query, (key) =>
+    isOfKind(key) ? 1 : query.kind ? NONE : 0,
   );
-  const { items, nextCursor } = paged(ranked, query);
-  const appearancesOf = findAppearances(spans, await findSpellings(items.map(({ id }) => id)));
-  const tests = items.flatMap(({ id, hits }) => {
-    const appearances = appearancesOf.get(id);
+  const appearancesOf = findAppearances(spans, await findSpellings(ids));
+  const tests = findHits(spans, "test", ids).flatMap((hits, index) => {
+    const appearances = appearancesOf.get(ids[index]!);
     return appearances ? { test: newestSpelling(appearances), hits, appearances } : [];
   });
   return { items: await reportTests(tests), nextCursor };
@@ -135,7 +160,7 @@ async function loadTest({ id, ...query }: SubjectQuery) {
   if (spellings.length === 0)
     throw new Problem("not-found", `No stored run has the test ${id}. Search for its name instead.`);
   const spans = await loadSubjectSpans(query, await findLastJobHit({ caseId: spellings.at(-1)!.id }));
-  return { spellings, spans, hits: hitsOf(spans, "tests", id) };
+  return { spellings, spans, hits: hitsOf(spans, "test", id) };
 }
 
 /** Over all stored runs, unless a job or a range is given. */

@@ -3,13 +3,14 @@ import { aliasedMatcher, loadConfig } from "../config";
 import type { Range } from "../contracts/common";
 import { findSummarisedJobs, type SummarisedJob } from "../db/jobs";
 import { distinct } from "../domain/collections";
-import { failuresIn } from "../domain/ledger";
+import { failureFrom, SAME_RUN } from "../domain/ledger";
 import { forEachPresent } from "../domain/presence";
 import { Problem } from "../domain/problem";
 import type { Labels } from "../domain/run";
 import { labelsFromName } from "../domain/variants";
 import { total, type Counts } from "../stats/counts";
-import { loadSpans, type JobSpan, type Places } from "./hits";
+import { loadSpans, type JobSpan } from "./hits";
+import type { Places } from "./places";
 
 /** A glob with many wildcards can take hours to fail, and a visitor chooses it. */
 const GLOB_TIME_LIMIT = 250;
@@ -67,7 +68,7 @@ export function countByLabels(spans: readonly JobSpan[]): Trials {
   const [ofRuns, ofTests] = [new Map<string, Trial>(), new Map<string, Trial>()];
   const testLabels = new Set<string>();
   for (const span of spans) {
-    const { contextOf, outcomes, counted, labelled, presences, tests } = span.ledger;
+    const { contextOf, outcomes, counted, labelled, presences, tests, failures } = span.ledger;
     const runLabels = runLabelsOf(span, variants);
     const noCounts = () => runLabels.map(() => ({ passed: 0, failed: 0 }));
     const runCounts = noCounts();
@@ -85,14 +86,13 @@ export function countByLabels(spans: readonly JobSpan[]): Trials {
         if (outcomes[place] !== "-") counts[contextOf[place]!]!.passed += group.tests;
       });
     }
-    for (const test of tests.values()) {
-      if (!test.labelled) continue;
-      for (const { place, evidence } of failuresIn(span, test)) {
-        if (evidence === "same-run" || outcomes[place] === "-") continue;
-        const counts = countsOf.get(test.labelled)![contextOf[place]!]!;
-        counts.passed--;
-        counts.failed++;
-      }
+    for (let index = failureFrom(span.ledger, span.start); failures.place[index]! < span.end; index++) {
+      const place = failures.place[index]!;
+      const group = tests.get(failures.test[index]!)?.labelled;
+      if (!group || failures.evidence[index] === SAME_RUN || outcomes[place] === "-") continue;
+      const counts = countsOf.get(group)![contextOf[place]!]!;
+      counts.passed--;
+      counts.failed++;
     }
     for (const [{ labels }, counts] of countsOf) {
       counts.forEach((some, context) => addTrial(ofTests, { ...runLabels[context], ...labels }, some));

@@ -6,7 +6,7 @@ import { labelValue } from "../domain/labels";
 import { Problem } from "../domain/problem";
 import { rateOf, type Counts } from "../stats/counts";
 import { decideVerdict } from "../stats/verdict";
-import { pageOfPlaces } from "./hits";
+import { pageOfPlaces } from "./places";
 import { countByLabels, loadMatchingSpans, placesWithLabels, type Trial, type Trials } from "./trials";
 
 /** What is counted for these labels: runs, unless one of them belongs to tests. */

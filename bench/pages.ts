@@ -1,0 +1,127 @@
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { disconnect } from "@/lib/db/client";
+import { findSources } from "@/lib/db/jobs";
+import { migrate } from "@/lib/db/migrate";
+import { HOUR } from "@/lib/domain/time";
+import { writeNewRuns } from "./pages-bucket";
+import { isAnalysed, repeatHistory, storeProject } from "./pages-database";
+import { inventProject, type Project } from "./pages-project";
+import { greediestCalls, routesOf } from "./pages-routes";
+import { READERS, rowsOf, type Measurements } from "./pages-rows";
+import { ROOT, startServer, type Server } from "./pages-server";
+import { readAtOnce, timePages } from "./pages-timing";
+import type { Row } from "./row";
+
+const ROUNDS = 40;
+/** Until the server's code has been loaded and compiled. These use other addresses than the measured rounds. */
+const WARM_UP_ROUNDS = 5;
+const NEW_RUNS = 10_000;
+
+/** Measures the pages on SQLite, and on PostgreSQL if FLAKEPROOF_TEST_POSTGRES names a server. */
+export async function benchPages(): Promise<Row[]> {
+  const folder = mkdtempSync(path.join(tmpdir(), "flakeproof-pages-"));
+  const environment = { ...process.env };
+  try {
+    const project = inventProject(Date.now() - HOUR);
+    const bucket = path.join(folder, "synthetic-logs");
+    writeNewRuns(project, bucket, NEW_RUNS);
+    process.env.FLAKEPROOF_CONFIG = path.join(folder, "flakeproof.yaml");
+    const config = { ...project.config, sources: [{ url: bucket, synthetic: true }] };
+    writeFileSync(process.env.FLAKEPROOF_CONFIG, JSON.stringify(config));
+
+    const rows = rowsOf("SQLite", await measure(project, `file:${path.join(folder, "pages.db")}`));
+    const postgres = process.env.FLAKEPROOF_TEST_POSTGRES;
+    if (postgres) rows.push(...rowsOf("PostgreSQL", await inNewDatabase(postgres, (url) => measure(project, url))));
+    return rows;
+  } finally {
+    for (const name of ["DATABASE_URL", "FLAKEPROOF_CONFIG"]) delete process.env[name];
+    Object.assign(process.env, environment);
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function inNewDatabase<T>(server: string, work: (url: string) => Promise<T>): Promise<T> {
+  const name = `bench_${randomUUID().replaceAll("-", "")}`;
+  const client = new pg.Client(server);
+  await client.connect();
+  try {
+    await client.query(`CREATE DATABASE ${name}`);
+    return await work(new URL(name, server).href);
+  } finally {
+    await client.query(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`).finally(() => client.end());
+  }
+}
+
+async function measure(project: Project, url: string): Promise<Measurements> {
+  process.env.DATABASE_URL = url;
+  try {
+    await migrate(path.join(ROOT, "prisma"));
+    await step("storing the project", () => storeProject(project));
+    const {
+      timings: idle,
+      extremes,
+      readers,
+    } = await serving(["--no-sync"], async (server) => ({
+      ...(await step("timing pages", () => timeIdle(server, project))),
+      readers: await step("reading at once", () =>
+        readAtOnce(server, routesOf(project, 3), READERS.count, READERS.seconds),
+      ),
+    }));
+    const syncing = await serving([], (server) => step("timing pages in a sync", () => timeSyncing(server, project)));
+    await step("storing ten times the history", () => repeatHistory(project, 10));
+    const tenfold = await serving(["--no-sync"], (server) => step("timing pages", () => timeIdle(server, project)));
+    return {
+      idle,
+      readers,
+      syncing,
+      tenfold: tenfold.timings,
+      extremes: { idle: extremes, tenfold: tenfold.extremes },
+    };
+  } finally {
+    await disconnect();
+  }
+}
+
+async function step<T>(name: string, work: () => Promise<T>): Promise<T> {
+  const start = performance.now();
+  const result = await work();
+  console.error(`  ${name}: ${Math.round((performance.now() - start) / 1000)} s`);
+  return result;
+}
+
+async function serving<T>(flags: string[], work: (server: Server) => Promise<T>): Promise<T> {
+  const server = await startServer(...flags);
+  return work(server).finally(server.stop);
+}
+
+const warmUp = (server: Server, project: Project) =>
+  timePages(server, routesOf(project, 2), (round) => round < WARM_UP_ROUNDS);
+
+async function timeIdle(server: Server, project: Project) {
+  const first = await server.time("/api/v1/errors");
+  await warmUp(server, project);
+  const timings = await timePages(server, routesOf(project, 1), (round) => round < ROUNDS);
+  let greediest = 0;
+  for (const address of greediestCalls(project)) greediest = Math.max(greediest, await server.time(address));
+  return { timings, extremes: { first, greediest } };
+}
+
+/** From the first stored run until the last job has been analysed. */
+async function timeSyncing(server: Server, project: Project) {
+  async function progress() {
+    const [source] = await findSources();
+    if (source?.lastError) throw new Error(`The sync failed. ${source.lastError}`);
+    return { hasBegun: Boolean(source?.runsDone), hasEnded: Boolean(source?.lastSyncAt) && (await isAnalysed()) };
+  }
+  await warmUp(server, project);
+  while (!(await progress()).hasBegun) await sleep(100);
+  if ((await progress()).hasEnded) throw new Error("The sync ended before it could be measured. Raise NEW_RUNS.");
+  return timePages(server, routesOf(project, 1), async (round) => round === 0 || !(await progress()).hasEnded);
+}
+
+if (process.argv[1] === import.meta.filename) console.log(await benchPages());
