@@ -17,7 +17,4 @@ CREATE INDEX "JobLedger_rules_revision_jobId_idx" ON "JobLedger"("rules", "revis
 CREATE INDEX "Failure_at_idx" ON "Failure"("at");
 
 -- CreateIndex
-CREATE INDEX "Job_revision_id_idx" ON "Job"("revision", "id");
-
--- CreateIndex
 CREATE UNIQUE INDEX "Run_buildId_jobId_key" ON "Run"("buildId", "jobId");
