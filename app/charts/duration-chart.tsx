@@ -3,7 +3,6 @@
 import {
   CartesianGrid,
   ComposedChart,
-  Line,
   useChartHeight,
   useChartWidth,
   usePlotArea,
@@ -59,7 +58,6 @@ export function DurationChart(props: Props) {
               tickFormatter={(seconds: number) => `${Number((seconds / size).toFixed(1))}${unit}`}
               allowDataOverflow
             />
-            <Line dataKey="none" isAnimationActive={false} />
             <Overlay {...props} domain={axis.domain} longest={longest} />
           </ComposedChart>
         </div>

@@ -4,7 +4,6 @@ import { useMemo } from "react";
 import {
   CartesianGrid,
   ComposedChart,
-  Line,
   useChartHeight,
   useChartWidth,
   usePlotArea,
@@ -14,7 +13,7 @@ import {
 } from "recharts";
 import { LABEL_ROW } from "@/lib/chart/labels";
 import { LEVEL_TONES as TONES } from "@/lib/chart/marks";
-import { rollingRate } from "@/lib/chart/rolling-rate";
+import { rollingPath, rollingRate } from "@/lib/chart/rolling-rate";
 import type { Timeline } from "@/lib/contracts/timeline";
 import { distinct } from "@/lib/domain/collections";
 import { formatDate, formatPercent, formatShare, plural } from "@/lib/domain/format";
@@ -50,7 +49,7 @@ export function RateChart({ timeline }: { timeline: Timeline }) {
             responsive
             width="100%"
             height={height}
-            data={points.length > 0 ? points : [{ at: axis.domain[0], rate: null }]}
+            data={[{ at: axis.domain[0] }]}
             margin={{ top: above, right: 6 }}
             accessibilityLayer={false}
           >
@@ -64,17 +63,13 @@ export function RateChart({ timeline }: { timeline: Timeline }) {
               tickFormatter={formatPercent}
               allowDataOverflow
             />
-            <Line
-              dataKey="rate"
-              type="linear"
-              stroke="var(--fg)"
-              strokeOpacity={0.6}
-              strokeWidth={1}
-              dot={false}
-              activeDot={false}
-              isAnimationActive={false}
+            <Overlay
+              timeline={timeline}
+              points={points}
+              start={axis.domain[0]}
+              end={axis.domain[1]}
+              labelRows={labelRows}
             />
-            <Overlay timeline={timeline} start={axis.domain[0]} end={axis.domain[1]} labelRows={labelRows} />
           </ComposedChart>
         </div>
         <Key timeline={timeline} window={points.some(({ rate }) => rate !== null) ? window : null} />
@@ -86,11 +81,13 @@ export function RateChart({ timeline }: { timeline: Timeline }) {
 
 function Overlay({
   timeline,
+  points,
   start,
   end,
   labelRows,
 }: {
   timeline: Timeline;
+  points: ReturnType<typeof rollingRate>["points"];
   start: number;
   end: number;
   labelRows: number;
@@ -120,6 +117,7 @@ function Overlay({
           </g>
         );
       })}
+      <path d={rollingPath(points, xOf, yOf)} fill="none" stroke="var(--fg)" strokeOpacity={0.6} />
       {claims.map(({ rate }, index) => (
         <line
           key={index}

@@ -21,14 +21,14 @@ export interface View {
   href(changes?: Query, section?: string): string;
 }
 
-/** Unlike route handlers, pages get their path's parameters still encoded. */
-export async function pathFields({ params }: PageProps): Promise<Record<string, string>> {
+/** Unlike route handlers and metadata, pages get their path's parameters still encoded. */
+async function pathFields({ params }: PageProps): Promise<Record<string, string>> {
   return Object.fromEntries(Object.entries(await params).map(([key, value]) => [key, decodeURIComponent(value)]));
 }
 
 export const titled =
   (titleOf: (fields: Record<string, string>) => string) =>
-  async (props: PageProps): Promise<Metadata> => ({ title: titleOf(await pathFields(props)) });
+  async (props: PageProps): Promise<Metadata> => ({ title: titleOf(await props.params) });
 
 /** A page whose whole state is in its URL, read by one schema. A mistake in the URL or the config is shown in place. */
 export function pageOf<Schema extends z.ZodObject>(

@@ -17,7 +17,8 @@ export async function storeAnalysis(config: Config): Promise<void> {
   await noteJoinedImports();
   const stored = await findLedgerStamps(ledgerRules(config));
   const jobs = (await selectArrays<[number, number, number]>(["id, revision, analysed"], '"Job"')).filter(
-    ([id, revision, analysed]) => analysed !== revision || stored.get(id)?.revision !== revision || !stored.get(id)?.fits,
+    ([id, revision, analysed]) =>
+      analysed !== revision || stored.get(id)?.revision !== revision || !stored.get(id)?.fits,
   );
   while (jobs.length > 0) {
     const results: { changePoints: string; ledgers: ReturnType<typeof packLedgers> }[] = [];
@@ -27,7 +28,10 @@ export async function storeAnalysis(config: Config): Promise<void> {
       results.push({ changePoints: JSON.stringify(changePointsOf(runs)), ledgers });
     }
     await writeTransaction(async (db) => {
-      await saveLedgers(db, results.map(({ ledgers }) => ledgers));
+      await saveLedgers(
+        db,
+        results.map(({ ledgers }) => ledgers),
+      );
       await execute(
         db,
         `UPDATE "Job" SET analysed = revision, "changePoints" = value->2 FROM ${jsonArrays("$1")}

@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { loadConfig } from "@/lib/config";
 import { messageOf } from "@/lib/domain/problem";
 import { SECOND } from "@/lib/domain/time";
 import type { NamedPull } from "../sources/address";
+import { dropOldDetail } from "../store/retention";
 
 const GRACE = 5 * SECOND;
 const underWay = new Set<Promise<unknown>>();
 
 /** All that follows a round, or a task and its PR. Returns warnings. */
 async function followSync(pulls?: NamedPull[]): Promise<string[]> {
+  await dropOldDetail(loadConfig());
   const { followUp } = await import("../github/follow-up");
   return followUp({ pulls });
 }

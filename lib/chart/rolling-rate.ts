@@ -31,3 +31,15 @@ export function rollingRate(runs: readonly RunMark[]) {
   });
   return { window, points };
 }
+
+/** An SVG path through the points, broken where they have no rate. */
+export function rollingPath(
+  points: ReturnType<typeof rollingRate>["points"],
+  xOf: (at: number) => number,
+  yOf: (rate: number) => number,
+): string {
+  const step = (index: number) => (points[index - 1]?.rate == null ? "M" : "L");
+  return points
+    .map(({ at, rate }, index) => (rate === null ? "" : `${step(index)}${xOf(at).toFixed(1)} ${yOf(rate).toFixed(1)}`))
+    .join("");
+}

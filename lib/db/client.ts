@@ -72,7 +72,11 @@ export async function writeTransaction<T>(work: (db: Database) => Promise<T>): P
 }
 
 /** Runs a query over a list that may be too long for one statement. */
-export async function inChunks<T, R>(items: readonly T[], query: (chunk: T[]) => Promise<R[]>, size = CHUNK): Promise<R[]> {
+export async function inChunks<T, R>(
+  items: readonly T[],
+  query: (chunk: T[]) => Promise<R[]>,
+  size = CHUNK,
+): Promise<R[]> {
   const results: R[][] = [];
   for (let start = 0; start < items.length; start += size) {
     // SQLite answers without a pause, so other requests would otherwise wait for the whole list.

@@ -34,7 +34,15 @@ export async function findFailures({ jobId, errorIds, caseIds, runIds, ...range 
   });
   const columns = ['id, "runId", "jobId"', timeCell("at"), '"caseId", flaky, "errorId"'];
   return (await selectArrays<FailureRow>(columns, `"Failure" ${clause}`, ...values))
-    .map(([id, runId, jobId, at, caseId, flaky, errorId]) => ({ id, runId, jobId, at, caseId, flaky: !!flaky, errorId }))
+    .map(([id, runId, jobId, at, caseId, flaky, errorId]) => ({
+      id,
+      runId,
+      jobId,
+      at,
+      caseId,
+      flaky: !!flaky,
+      errorId,
+    }))
     .sort((a, b) => a.at - b.at || a.id - b.id);
 }
 

@@ -1,5 +1,15 @@
 import type { Range } from "../contracts/common";
-import { countOutcomes, LOST_AFTER, oldestFirst, outcomeOf, type Labels, type Outcome, type OutcomeCounts, type Result, type Run } from "../domain/run";
+import {
+  countOutcomes,
+  LOST_AFTER,
+  oldestFirst,
+  outcomeOf,
+  type Labels,
+  type Outcome,
+  type OutcomeCounts,
+  type Result,
+  type Run,
+} from "../domain/run";
 import type { Prisma } from "../generated/sqlite/client";
 import { database, inChunks } from "./client";
 import { jsonCell, jsonList, selectArrays, startedIn, timeCell, where } from "./sql";

@@ -15,7 +15,8 @@ const RECENT = `(SELECT "errorId", "caseId", substr(message, 1, ${TEXT_LENGTH}) 
 async function findInTurn([recent, rest]: readonly string[], words: string, limit: number): Promise<Found[]> {
   const find = async (sql?: string) => select<Found>(await database(), `${sql} LIMIT $2`, likePattern(words), limit);
   const first = await find(recent);
-  const more = first.length < limit ? (await find(rest)).sort((a, b) => (a.title + a.id < b.title + b.id ? -1 : 1)) : [];
+  const more =
+    first.length < limit ? (await find(rest)).sort((a, b) => (a.title + a.id < b.title + b.id ? -1 : 1)) : [];
   return [...new Map([...first, ...more].map((found) => [found.id, found])).values()].slice(0, limit);
 }
 

@@ -12,8 +12,14 @@ export const select = <Row>(db: Database, sql: string, ...values: unknown[]): Pr
 /** The rows of `SELECT columns FROM source` as one JSON text, in no order. The drivers take far longer over each cell
  * than `JSON.parse` does. */
 export async function selectJson(columns: readonly string[], source: string, ...values: unknown[]): Promise<string> {
-  const rows = isPostgres() ? `json_agg(json_build_array(${columns}))::text` : `json_group_array(json_array(${columns}))`;
-  const [all] = await select<{ json: string | null }>(await database(), `SELECT ${rows} AS json FROM ${source}`, ...values);
+  const rows = isPostgres()
+    ? `json_agg(json_build_array(${columns}))::text`
+    : `json_group_array(json_array(${columns}))`;
+  const [all] = await select<{ json: string | null }>(
+    await database(),
+    `SELECT ${rows} AS json FROM ${source}`,
+    ...values,
+  );
   return all?.json ?? "[]";
 }
 

@@ -69,15 +69,13 @@ export interface Span {
 
 export function openLedger({ errorIds, failingTests, failures, ...columns }: StoredLedger): Ledger {
   const errors = errorIds.map((id): Trail => ({ id, failures: [] }));
-  const tests = failingTests.map(
-    ([id, caseId, presence, labelled]): FailingTest => ({
-      id,
-      failures: [],
-      caseId,
-      presence: columns.presences[presence]!,
-      labelled: columns.labelled[labelled],
-    }),
-  );
+  const tests = failingTests.map(([id, caseId, presence, labelled]): FailingTest => ({
+    id,
+    failures: [],
+    caseId,
+    presence: columns.presences[presence]!,
+    labelled: columns.labelled[labelled],
+  }));
   for (const [place, error, test, evidence, pull, wasRerun] of failures) {
     const sighting: Sighting = {
       place,
@@ -100,7 +98,10 @@ function lastSeenFirst<T extends Trail>(trails: T[]): Map<string, T> {
 
 /** The places of the runs that started in a range, which includes its ends. */
 export function placesIn({ at }: Ledger, from = 0, to = Infinity): { start: number; end: number } {
-  return { start: bisect(at.length, (place) => at[place]! >= from), end: bisect(at.length, (place) => at[place]! > to) };
+  return {
+    start: bisect(at.length, (place) => at[place]! >= from),
+    end: bisect(at.length, (place) => at[place]! > to),
+  };
 }
 
 export function failuresIn({ start, end }: Span, { failures }: Trail): Sighting[] {

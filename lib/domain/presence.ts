@@ -39,7 +39,12 @@ export const countBetween = (presence: Presence, start: number, end: number): nu
 
 export const isPresent = (presence: Presence, place: number): boolean => countBetween(presence, place, place + 1) > 0;
 
-export function forEachPresent({ starts, totals }: Presence, start: number, end: number, visit: (place: number) => void) {
+export function forEachPresent(
+  { starts, totals }: Presence,
+  start: number,
+  end: number,
+  visit: (place: number) => void,
+) {
   for (let index = Math.max(0, bisect(starts.length, (at) => starts[at]! > start) - 1); starts[index]! < end; index++) {
     const stop = Math.min(end, starts[index]! + totals[index + 1]! - totals[index]!);
     for (let place = Math.max(start, starts[index]!); place < stop; place++) visit(place);

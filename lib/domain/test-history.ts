@@ -67,7 +67,10 @@ export function evidenceFinder(runs: readonly Run[]) {
     const answers = new Map<number[], boolean>();
     function passedIn(places: number[] | undefined) {
       if (places && !answers.has(places))
-        answers.set(places, places.some((place) => !failed.has(place) && isPresent(presence, place)));
+        answers.set(
+          places,
+          places.some((place) => !failed.has(place) && isPresent(presence, place)),
+        );
       return places && answers.get(places);
     }
     return (place: number) => kinds.find(({ siblings }) => passedIn(siblings[place]))?.evidence ?? null;

@@ -42,7 +42,10 @@ export async function breakDown(
     tests: tests.slice(0, MAX_ROWS),
     moreErrors: Math.max(0, errors.length - MAX_ROWS),
     moreTests: Math.max(0, tests.length - MAX_ROWS),
-    drift: measureDrift([wholeSide("before").slice(-DRIFT_RUNS), wholeSide("after").slice(0, DRIFT_RUNS)], Math.max(improved, regressed)),
+    drift: measureDrift(
+      [wholeSide("before").slice(-DRIFT_RUNS), wholeSide("after").slice(0, DRIFT_RUNS)],
+      Math.max(improved, regressed),
+    ),
     otherJobs: await compareOtherJobs(placed, ownJobs),
     durations: { before: durationsOf(sides.before), after: durationsOf(sides.after) },
   };

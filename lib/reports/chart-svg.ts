@@ -1,6 +1,6 @@
 import { LABEL_ROW, LETTER_WIDTH, placeLabels } from "../chart/labels";
 import { LEVEL_TONES, MARKS } from "../chart/marks";
-import { rollingRate } from "../chart/rolling-rate";
+import { rollingPath, rollingRate } from "../chart/rolling-rate";
 import { timeScale } from "../chart/time-scale";
 import type { Chart, ChartQuery } from "../contracts/pasting";
 import type { Timeline } from "../contracts/timeline";
@@ -107,9 +107,6 @@ function plot({ runs, levels, claims, moments }: Timeline): string[] {
   const xOf = (at: number) =>
     PLOT.left + ((PLOT.right - PLOT.left) * (Math.max(start, Math.min(at, end)) - start)) / (end - start);
   const across = (rate: number) => `M${point(PLOT.left, yOf(rate))}H${PLOT.right}`;
-  const rolling = rollingRate(runs).points.map(({ at, rate }, index, all) =>
-    rate === null ? "" : `${all[index - 1]?.rate == null ? "M" : "L"}${point(xOf(at), yOf(rate))}`,
-  );
   const marks = runs.map(([at, , outcome, isLeftOut]) => {
     const y = outcome === "passed" ? PLOT.top - LANE : PLOT.bottom + LANE * (outcome === "failed" ? 1 : 2.2);
     const opacity = isLeftOut ? 0.45 : undefined;
@@ -133,7 +130,7 @@ function plot({ runs, levels, claims, moments }: Timeline): string[] {
         stroke(`M${point(x, yOf(rate!))}H${right.toFixed(1)}`, LEVEL_TONES[name], { "stroke-width": 2.5 }),
       ];
     }),
-    stroke(rolling.join(""), "fg", { opacity: 0.6 }),
+    stroke(rollingPath(rollingRate(runs).points, xOf, yOf), "fg", { opacity: 0.6 }),
     ...claims.map(({ rate }) => stroke(across(rate), "flaky", { "stroke-dasharray": "6 5", "stroke-width": 1.5 })),
     ...placeLabels(moments, xOf, PLOT.right, 2).flatMap(({ kind, x, text: label, row, anchor, textX }) => {
       const tone = kind === "change" ? "fg" : "muted";

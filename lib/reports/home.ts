@@ -17,7 +17,9 @@ export async function getHome(paging: Paging) {
   // A job that has stopped costs nothing now, unless such jobs are all there is.
   const counted = live.length > 0 ? live : ranked;
   const isCounted = new Set(counted.map(({ job }) => job));
-  const spans = (await loadSpans(jobs, {})).map((span) => (isCounted.has(span.job) ? span : { ...span, start: span.end }));
+  const spans = (await loadSpans(jobs, {})).map((span) =>
+    isCounted.has(span.job) ? span : { ...span, start: span.end },
+  );
   const { target } = loadConfig();
   return {
     target,

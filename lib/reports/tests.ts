@@ -43,7 +43,8 @@ function diagnoseWorst(hits: readonly Hit[]) {
   let worst;
   for (const hit of hits) {
     const { kind, evidence, since } = diagnoseResults(resultsOf(hit));
-    const severity = TEST_KINDS.indexOf(kind) + (evidence ? FLAKE_EVIDENCE.indexOf(evidence) / FLAKE_EVIDENCE.length : 0);
+    const severity =
+      TEST_KINDS.indexOf(kind) + (evidence ? FLAKE_EVIDENCE.indexOf(evidence) / FLAKE_EVIDENCE.length : 0);
     if (severity < (worst?.severity ?? Infinity)) worst = { span: hit.span, kind, evidence, since, severity };
   }
   return worst;
@@ -74,7 +75,9 @@ async function reportTests(tests: { test: TestCase; hits: readonly Hit[]; appear
     const worst = diagnoseWorst(test.hits);
     return { ...test, worst, sinceId: worst?.span.ledger.runIds[worst.since ?? -1] };
   });
-  const runs = new Map((await findRunsById(diagnosed.flatMap(({ sinceId }) => sinceId ?? []))).map((run) => [run.id, run]));
+  const runs = new Map(
+    (await findRunsById(diagnosed.flatMap(({ sinceId }) => sinceId ?? []))).map((run) => [run.id, run]),
+  );
   return diagnosed.map(({ test: { testId, name, classname }, hits, appearances, worst, sinceId }): TestReport => {
     const { failures, flaky, firstAt, lastAt, failedRuns, reruns, hours } = tally(hits);
     const ran = appearances.reduce((sum, { span, presence }) => sum + countBetween(presence, span.start, span.end), 0);

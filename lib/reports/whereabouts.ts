@@ -85,13 +85,20 @@ function shareByJob(hitRuns: readonly Places[], chances: readonly Chances[], als
 }
 
 /** Periods of whole days, long enough for a rate to mean something. */
-function shareByTime(hitRuns: readonly Places[], chances: readonly Chances[], alsoRan: readonly Places[], runs: number) {
+function shareByTime(
+  hitRuns: readonly Places[],
+  chances: readonly Chances[],
+  alsoRan: readonly Places[],
+  runs: number,
+) {
   const spans = chances.map(({ span }) => span).filter(({ start, end }) => start < end);
   const first = spans.reduce((day, { ledger, start }) => Math.min(day, Math.floor(ledger.at[start]! / DAY)), Infinity);
   const last = spans.reduce((day, { ledger, end }) => Math.max(day, Math.floor(ledger.at[end - 1]! / DAY)), 0);
   const [hitOn, ranOn] = [new Int32Array(last - first + 1), new Int32Array(last - first + 1)];
-  const count = (days: Int32Array, { ledger }: JobSpan) => (place: number) =>
-    void days[Math.floor(ledger.at[place]! / DAY) - first]!++;
+  const count =
+    (days: Int32Array, { ledger }: JobSpan) =>
+    (place: number) =>
+      void days[Math.floor(ledger.at[place]! / DAY) - first]!++;
   for (const { span, presence } of chances) forEachPresent(presence, span.start, span.end, count(ranOn, span));
   for (const { span, places } of alsoRan) places.forEach(count(ranOn, span));
   for (const { span, places } of hitRuns) places.forEach(count(hitOn, span));

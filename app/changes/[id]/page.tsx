@@ -6,7 +6,7 @@ import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { QueryForm } from "@/app/components/query-form";
 import { CsvLink, Section, Tabs } from "@/app/components/section";
 import { Time } from "@/app/components/time";
-import { pageOf, pathFields, type PageProps } from "@/app/shell/page-of";
+import { pageOf, type PageProps } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
 import { changeRunsQuery, type ChangeReport } from "@/lib/contracts/changes";
 import { changePath, pullPath, pullUrl, withQuery } from "@/lib/domain/links";
@@ -18,7 +18,7 @@ import { MissingHistory, NoJobs } from "./missing-runs";
 
 export async function generateMetadata(props: PageProps) {
   // The page itself says what is wrong with a change that cannot be found.
-  return { title: (await requireChange((await pathFields(props)).id!).catch(() => null))?.title };
+  return { title: (await requireChange((await props.params).id!).catch(() => null))?.title };
 }
 
 export default pageOf(changeRunsQuery.extend(shortPage(25)), async (query, view) => {
