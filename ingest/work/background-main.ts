@@ -3,6 +3,7 @@ import { databaseLocation } from "@/lib/db/location";
 import { startLogging } from "../server/log";
 import { stopSignal } from "../server/shutdown";
 import { syncSources } from "../sync/sync";
+import { tuneEngine } from "../sync/tune-engine";
 import { stopWork } from "./after-sync";
 import { logFailure, logRound } from "./log-work";
 import { configuredSources, repeatRounds, runRound } from "./rounds";
@@ -12,6 +13,7 @@ import type { Task } from "./task";
 /** The background process. After any surprise it ends, and is started afresh: all its work is safe to repeat. */
 export async function runBackground({ polls }: { polls: boolean }): Promise<void> {
   startLogging();
+  tuneEngine();
   process.on("uncaughtException", crash);
   void stopSignal().then(stopWork);
   process.channel?.ref();

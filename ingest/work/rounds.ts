@@ -4,6 +4,7 @@ import { formatCount, formatDuration, plural } from "@/lib/domain/format";
 import { MINUTE } from "@/lib/domain/time";
 import { watchedConfig } from "@/lib/reports/watched";
 import type { SyncSummary } from "../sync/sync";
+import { tuneEngine } from "../sync/tune-engine";
 import { afterSync } from "./after-sync";
 
 export const configuredSources = ({ sources, since }: Config): SourceConfig[] =>
@@ -11,6 +12,8 @@ export const configuredSources = ({ sources, since }: Config): SourceConfig[] =>
 
 /** One sync, by the config as it now stands, and all that follows it. */
 export async function runRound(sync: (config: Config) => Promise<SyncSummary>): Promise<SyncSummary> {
+  // Reading the config is the first query, and comes before the sync would do this.
+  tuneEngine();
   const summary = await sync(await watchedConfig());
   return { ...summary, warnings: [...summary.warnings, ...(await afterSync())] };
 }

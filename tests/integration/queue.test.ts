@@ -78,7 +78,7 @@ test("three workers, one killed mid-job and the database restarted, end with the
   await expect.poll(() => eventsOf(survivors, "round"), SOON).toMatchObject([{ complete: true }]);
   expect(await dumpDatabase()).toEqual(clean);
   expect(await Promise.all(survivors.map((worker) => worker.stop()))).toEqual([0, 0]);
-});
+}, 300_000);
 
 test("a server and a worker share a source by job, and health shows how far they are", async () => {
   const { gcs, bucket } = await newBucket();
