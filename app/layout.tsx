@@ -30,6 +30,9 @@ export default async function Layout({ children }: { children: ReactNode }) {
           <main id="main" className="page-width">
             {children}
           </main>
+          <footer className="page-width small muted">
+            Times are in your zone, with UTC on hover. Dates without a time, and those on charts, are in UTC.
+          </footer>
         </QueryProvider>
       </body>
     </html>

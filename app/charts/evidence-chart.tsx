@@ -50,7 +50,7 @@ export function EvidenceChart({ trail, direction }: Props) {
       </div>
       <figcaption className="chart-key">
         The odds that it {direction}, after each run since the change.
-        {steps.length < trail.length && ` From run ${runs} on they are off the scale.`}
+        {steps.length < trail.length && " Later runs keep them off the scale."}
       </figcaption>
     </figure>
   );
@@ -64,7 +64,7 @@ function Curve({ trail, direction }: Props) {
     plot.y + (plot.height * Math.log(CEILING / Math.max(FLOOR, Math.min(CEILING, odds)))) / Math.log(CEILING / FLOOR);
   // The curve starts between the two thresholds, so the room outside them is free at the left.
   const threshold = (odds: number, label: string) => (
-    <g>
+    <g className="threshold">
       <line
         x1={xOf(0)}
         x2={xOf(last.runs)}

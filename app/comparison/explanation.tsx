@@ -2,6 +2,7 @@ import type { Breakdown, BreakdownRow } from "@/lib/contracts/breakdown";
 import { formatCount, plural } from "@/lib/domain/format";
 import { errorPath, testPath } from "@/lib/domain/links";
 import { Link } from "../components/link";
+import { namerOf } from "../components/long-names";
 import { TrendStatus } from "../components/marks";
 import { Section } from "../components/section";
 import { Table } from "../components/table";
@@ -39,6 +40,7 @@ function Rows({
 }) {
   const share = ({ hit, runs }: BreakdownRow["before"]) =>
     runs === 0 ? <span className="muted">no runs</span> : `${formatCount(hit)} of ${formatCount(runs)}`;
+  const named = namerOf(rows.map(({ title }) => title));
   const table = (some: BreakdownRow[], label: string) => (
     <Table
       label={label}
@@ -49,7 +51,7 @@ function Rows({
           kind: "wide",
           cell: ({ id, title, declared, trend }) => (
             <>
-              <Link href={pathOf(id)}>{title || "(no name)"}</Link>
+              <Link href={pathOf(id)}>{named(title)}</Link>
               {declared && <p className="small muted">The error that the change is meant to remove.</p>}
               <p className="narrow-only">
                 <TrendStatus trend={trend} />

@@ -6,6 +6,7 @@ import { formatCount, formatDate, plural } from "@/lib/domain/format";
 import { errorPath, runPath, testPath, type Query } from "@/lib/domain/links";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/test-history";
 import { Link, Outside } from "./link";
+import { namerOf } from "./long-names";
 import { Status } from "./marks";
 import { Table, type Column } from "./table";
 
@@ -63,7 +64,7 @@ export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scop
         {inJobs(jobs, scope)} <span className="narrow-only">Since {formatDate(firstSeen)}.</span>{" "}
         {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
         {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}{" "}
-        {issue ? <Outside href={issue}>Its issue</Outside> : "No issue."}
+        <span className="narrow-only">{issue ? <Outside href={issue}>Its issue</Outside> : "No issue."}</span>
       </p>
     </>
   );
@@ -77,15 +78,21 @@ export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scop
         ...costColumns(errors, ({ id }) => errorPath(id, scope)),
         { head: "First seen", kind: "number wide-only muted", cell: ({ firstSeen }) => formatDate(firstSeen) },
         { head: "Last seen", kind: "number wide-only muted", cell: ({ lastSeen }) => formatDate(lastSeen) },
+        {
+          head: "Issue",
+          kind: "number wide-only muted",
+          cell: ({ issue }) => (issue ? <Outside href={issue}>Linked</Outside> : "None"),
+        },
       ]}
     />
   );
 }
 
 export function TestTable({ tests, scope = {} }: { tests: TestReport[]; scope?: Query }) {
+  const named = namerOf(tests.map(({ name }) => name));
   const describe = ({ id, name, jobs, evidence, brokenSince: since }: TestReport) => (
     <>
-      <Link href={testPath(id, scope)}>{name || "(no name)"}</Link>
+      <Link href={testPath(id, scope)}>{named(name)}</Link>
       <p className="small muted">
         {inJobs(jobs, scope)} {evidence && `${EVIDENCE_WORDS[evidence]}.`}
         {since && (

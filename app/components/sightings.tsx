@@ -7,6 +7,7 @@ import { jobPath, pullPath, runPath } from "@/lib/domain/links";
 import { SightingsChart } from "../charts/sightings-chart";
 import type { View } from "../shell/page-of";
 import { Link, Outside } from "./link";
+import { namerOf } from "./long-names";
 import { PickableRuns } from "./run-table";
 import { ScopeForm, scopeOf } from "./scope-form";
 import { CsvLink, Facts, Pager, Preformatted, Section } from "./section";
@@ -15,13 +16,14 @@ import { Table } from "./table";
 const LISTED_PULLS = 20;
 
 export function HitTable({ noun, rows }: { noun: string; rows: { href: string; title: string; hit: number }[] }) {
+  const named = namerOf(rows.map(({ title }) => title));
   return (
     <Table
       label={`${noun}s`}
       rows={rows}
       empty={`No ${noun.toLowerCase()} is involved.`}
       columns={[
-        { head: noun, kind: "wide", cell: ({ href, title }) => <Link href={href}>{title || "(no name)"}</Link> },
+        { head: noun, kind: "wide", cell: ({ href, title }) => <Link href={href}>{named(title)}</Link> },
         { head: "Runs", kind: "number", cell: ({ hit }) => formatCount(hit) },
       ]}
     />

@@ -60,12 +60,21 @@ export default async function Reference() {
           ))}
         </div>
       </Section>
-      {Object.entries((components?.schemas ?? {}) as Record<string, Schema>).map(([name, schema]) => (
-        <Section key={name} id={name} title={name}>
-          {schema.description && <p className="muted">{schema.description}</p>}
-          <Fields label={name} schema={schema} />
-        </Section>
-      ))}
+      <Section title="Types">
+        <div>
+          {Object.entries((components?.schemas ?? {}) as Record<string, Schema>).map(([name, schema]) => (
+            <details key={name} className="route">
+              <summary>
+                <code>{name}</code> <span className="muted">{schema.description}</span>
+              </summary>
+              {/* A link to something inside opens the fold. */}
+              <div id={name}>
+                <Fields label={name} schema={schema} />
+              </div>
+            </details>
+          ))}
+        </div>
+      </Section>
     </>
   );
 }

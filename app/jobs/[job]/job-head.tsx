@@ -41,7 +41,12 @@ export function JobHead({
             Last synced on <Time at={lastSyncAt} />.
           </>
         )}{" "}
-        {testgrid && <Outside href={testgrid}>TestGrid</Outside>} <a href={`/api/v1/badges${jobPath(name)}`}>Badge</a>
+        {testgrid && (
+          <>
+            <Outside href={testgrid}>TestGrid</Outside> ·{" "}
+          </>
+        )}
+        <a href={`/api/v1/badges${jobPath(name)}`}>Badge</a>
       </p>
       {lastError && <p className="flaky">Its last sync failed, so runs may be missing. {lastError}</p>}
       {changes.slice(0, LISTED_CHANGES).map(({ id, title }) => (

@@ -1,12 +1,13 @@
 import { useVirtualizer, type VirtualItem } from "@tanstack/react-virtual";
 import { useRouter } from "next/navigation";
-import { memo, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent } from "react";
+import { memo, useLayoutEffect, useMemo, useRef, useState, type CSSProperties, type KeyboardEvent } from "react";
 import { Mark } from "@/app/components/marks";
 import type { Grid } from "@/lib/contracts/tests";
 import { formatLocalTime } from "@/app/components/time";
 import { formatDay } from "@/lib/domain/format";
 import { runPath, testPath } from "@/lib/domain/links";
 import { OUTCOME_WORDS } from "@/lib/domain/run-words";
+import { splitterOf } from "@/lib/domain/shared-words";
 import { decodeCells } from "@/lib/domain/test-history";
 
 const [ROW, COLUMN, HEAD, VISIBLE_ROWS] = [36, 16, 44, 13];
@@ -40,6 +41,11 @@ export function TestGrid({ job, grid: { runs, tests } }: { job: string; grid: Gr
   const [[row, column], setActive] = useState([0, Infinity]);
   const active = { row: clamp(row, tests.length), column: clamp(column, runs.length) };
   const [nameWidth, setNameWidth] = useState(0);
+  const split = useMemo(() => splitterOf(tests.map(({ name }) => name)), [tests]);
+  function shortName(name: string) {
+    const [start, own, end] = split(name);
+    return `${start && "… "}${own}${end && " …"}`;
+  }
   const getScrollElement = () => frame.current;
   // eslint-disable-next-line react-hooks/incompatible-library -- the component opts out of memoisation above.
   const rows = useVirtualizer({
@@ -91,13 +97,15 @@ export function TestGrid({ job, grid: { runs, tests } }: { job: string; grid: Gr
         aria-activedescendant={isActiveInView ? "active-cell" : undefined}
         tabIndex={0}
         onKeyDown={onKeyDown}
-        style={{ maxHeight: HEAD + VISIBLE_ROWS * ROW + 20 }}
+        style={
+          { maxHeight: HEAD + VISIBLE_ROWS * ROW + 20, "--cells-width": `${runs.length * COLUMN}px` } as CSSProperties
+        }
       >
         <div
           style={{
             position: "relative",
             height: rows.getTotalSize(),
-            width: `calc(var(--name-width) + ${runs.length * COLUMN}px)`,
+            width: `calc(var(--name-width) + var(--cells-width))`,
           }}
         >
           <HeadRow job={job} runs={runs} columns={inView} />
@@ -107,6 +115,7 @@ export function TestGrid({ job, grid: { runs, tests } }: { job: string; grid: Gr
               job={job}
               runs={runs}
               test={tests[index]!}
+              name={shortName(tests[index]!.name)}
               index={index}
               top={start}
               first={first}
@@ -151,6 +160,8 @@ interface RowProps {
   job: string;
   runs: Run[];
   test: Test;
+  /** The test's name, less what every row's has. */
+  name: string;
   index: number;
   top: number;
   first: number;
@@ -158,13 +169,13 @@ interface RowProps {
   activeColumn: number;
 }
 
-const TestRow = memo(function TestRow({ job, runs, test, index, top, first, last, activeColumn }: RowProps) {
+const TestRow = memo(function TestRow({ job, runs, test, name, index, top, first, last, activeColumn }: RowProps) {
   const cells = useMemo(() => decodeCells(test.cells), [test.cells]);
   return (
     <div role="row" aria-rowindex={index + 2} style={{ top, height: ROW }}>
       <div role="rowheader" className="grid-name">
         <a href={testPath(test.id, { job })} tabIndex={-1} title={test.name}>
-          {test.name || "(no name)"}
+          {name || "(no name)"}
         </a>
       </div>
       {runs.slice(first, last + 1).map((run, offset) => {
