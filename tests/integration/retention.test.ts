@@ -49,8 +49,11 @@ test("an old run loses its passes, keeps its warnings, and says so once", async 
 
 test("verdicts and errors stay as they were, also when errors are grouped again", async () => {
   const [{ id }] = (await getJson("/errors")).items;
-  const answers = () =>
-    Promise.all(["/jobs", "/jobs/e2e/runs", "/changes/fix", "/errors", `/errors/${id}`].map(getJson));
+  async function answers() {
+    const { failures, runs, firstSeen, timeline, byJob } = await getJson(`/errors/${id}`);
+    const lists = await Promise.all(["/jobs", "/jobs/e2e/runs", "/changes/fix", "/errors"].map(getJson));
+    return [...lists, { failures, runs, firstSeen, timeline, byJob }];
+  }
   const before = await answers();
   expect(before[2].comparisons[0].error).toMatchObject({ before: { failed: 5, passed: 3 }, after: { failed: 1 } });
   await dropOldDetail(KEEP);
@@ -67,6 +70,13 @@ test("a dropped result counts neither as a pass nor against the test", async () 
   expect((await getJson("/changes/fix/breakdown?job=e2e")).tests).toMatchObject([
     { before: { hit: 0, runs: 0 }, after: { hit: 1, runs: 4 }, verdict: "no-data" },
   ]);
+});
+
+test("links to an error and a test that only dropped runs had still lead somewhere", async () => {
+  const [{ id, errorId }] = (await runOn(1)).tests;
+  await dropOldDetail({ retentionDays: 1 });
+  expect(await getJson(`/errors/${errorId}`)).toMatchObject({ runs: 6, byJob: [{ hit: 6, runs: 14 }] });
+  expect(await getJson(`/tests/${id}`)).toMatchObject({ name: "scales", passed: 0, failed: 0, timeline: [] });
 });
 
 test("no sync brings it back", async () => {
