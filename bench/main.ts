@@ -17,11 +17,11 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   storage: benchStorage,
 };
 
-function heading(): string {
+function heading(load: number): string {
   const cores = `${os.availableParallelism()} cores of ${os.cpus()[0]?.model.trim() ?? "an unknown processor"}`;
   const machine = `${cores}, ${Math.round(os.totalmem() / 2 ** 30)} GiB, ${os.type()} ${os.arch()}`;
   const versions = [`flakeproof ${manifest.version}`, `Node ${process.versions.node}`, pythonVersion() ?? "no Python"];
-  return `${machine}. ${versions.join(", ")}. All runs are synthetic.`;
+  return `${machine}. ${versions.join(", ")}. Load average at the start: ${load.toFixed(1)}. All runs are synthetic.`;
 }
 
 function table(rows: readonly Row[]): string {
@@ -47,6 +47,7 @@ if (unknown !== undefined) {
   process.exit(2);
 }
 
+const loadAtStart = os.loadavg()[0]!;
 const rows: Row[] = [];
 for (const [name, measure] of Object.entries(GROUPS)) {
   if (named.length > 0 && !named.includes(name)) continue;
@@ -65,4 +66,4 @@ for (const [name, measure] of Object.entries(GROUPS)) {
     cleanUp();
   }
 }
-console.log(`${heading()}\n\n${table(rows)}`);
+console.log(`${heading(loadAtStart)}\n\n${table(rows)}`);
