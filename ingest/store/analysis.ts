@@ -1,3 +1,4 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Config } from "@/lib/config";
 import { database, writeTransaction } from "@/lib/db/client";
 import { findLedgerStamps, packLedgers, saveLedgers } from "@/lib/db/ledgers";
@@ -23,6 +24,8 @@ export async function storeAnalysis(config: Config): Promise<void> {
   while (jobs.length > 0) {
     const results: { changePoints: string; ledgers: ReturnType<typeof packLedgers> }[] = [];
     for (const [id, revision] of jobs.splice(0, JOBS_AT_ONCE)) {
+      // An upload does this inside the server.
+      await letOthersRun();
       const runs = await findRuns(id);
       const ledgers = packLedgers(await workOutLedgers({ id, revision }, runs, config));
       results.push({ changePoints: JSON.stringify(changePointsOf(runs)), ledgers });

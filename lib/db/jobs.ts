@@ -12,15 +12,32 @@ export interface Job {
 }
 
 /** A job whose every fetch has failed has no summary yet. */
-export type SummarisedJob = Job & { summary: JobSummary | null; revision: number };
+export type SummarisedJob = Job & {
+  summary: JobSummary | null;
+  revision: number;
+  /** Revisions can be compared only within one generation. A restore starts another. */
+  generation: string;
+};
 
-type JobRow = [id: number, revision: number, name: string, JobType, repo: string | null, unknown, JobSummary | null];
+/** Migrations are recorded under random IDs, and anew when a backup is restored. */
+const GENERATION = "(SELECT min(id) FROM _prisma_migrations)";
+
+type JobRow = [
+  id: number,
+  generation: string,
+  revision: number,
+  name: string,
+  JobType,
+  repo: string | null,
+  unknown,
+  JobSummary | null,
+];
 
 async function selectJobs(condition: string, value: string): Promise<SummarisedJob[]> {
-  const columns = ["id, revision, name, type, repo, synthetic", jsonCell("summary")];
+  const columns = ["id", GENERATION, "revision, name, type, repo, synthetic", jsonCell("summary")];
   const rows = await selectArrays<JobRow>(columns, `"Job" WHERE ${condition}`, value);
-  return rows.map(([id, revision, name, type, repo, synthetic, summary]) => {
-    return { id, name, type, repo, synthetic: Boolean(synthetic), summary, revision };
+  return rows.map(([id, generation, revision, name, type, repo, synthetic, summary]) => {
+    return { id, name, type, repo, synthetic: Boolean(synthetic), summary, revision, generation };
   });
 }
 
@@ -29,11 +46,12 @@ async function findEveryJob(): Promise<readonly SummarisedJob[]> {
   const memory = await memoryOf("jobs", () => ({ version: "", jobs: [] as SummarisedJob[] }));
   // Revisions and new IDs only ever rise, so no change leaves all three as they were.
   const totals = '(SELECT count(*) AS jobs, sum(revision) AS revisions, max(id) AS newest FROM "Job") totals';
-  const version = await selectJson(["jobs, revisions, newest"], totals);
+  const version = await selectJson([GENERATION, "jobs, revisions, newest"], totals);
   if (version === memory.version) return memory.jobs;
 
+  const [[generation]] = JSON.parse(version) as [[string]];
   const revisions = new Map(await selectArrays<[number, number]>(["id, revision"], '"Job"'));
-  const same = memory.jobs.filter(({ id, revision }) => revisions.get(id) === revision);
+  const same = memory.jobs.filter((job) => job.generation === generation && revisions.get(job.id) === job.revision);
   for (const { id } of same) revisions.delete(id);
   const changed = await selectJobs(`id IN ${jsonList("$1", "int")}`, JSON.stringify([...revisions.keys()]));
   const jobs = same.concat(changed).sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -1,5 +1,6 @@
 import type { ReportSummary } from "../domain/run-record";
 import { database, inChunks } from "./client";
+import { DROPPED_LIST } from "./dropped-detail";
 import { unpackCaseIds } from "./packing";
 import { hexCell, jsonList, select, selectArrays } from "./sql";
 
@@ -41,8 +42,9 @@ export async function findSpellings(testIds: string | readonly string[]): Promis
 async function findLists(listIds: Iterable<number>): Promise<Map<number, number[]>> {
   const lists = await selectArrays<[number, string]>(
     ["id", hexCell('"caseIds"')],
-    `"CaseList" WHERE id IN ${jsonList("$1", "int")}`,
+    `"CaseList" WHERE id IN ${jsonList("$1", "int")} AND hash <> $2`,
     JSON.stringify([...new Set(listIds)]),
+    DROPPED_LIST,
   );
   return new Map(lists.map(([id, caseIds]) => [id, unpackCaseIds(Buffer.from(caseIds, "hex"))]));
 }
@@ -58,7 +60,8 @@ export async function findCasesOfRuns(jobId: number): Promise<Map<number, number
   return new Map(details.map(([runId, listId]) => [runId, lists.get(listId) ?? []]));
 }
 
-/** By run ID. Runs with no JUnit are absent. Durations are four fifths of the bytes, so they come only if asked for. */
+/** By run ID. Runs with no JUnit, or whose tests were dropped, are absent.
+ * Durations are four fifths of the bytes, so they come only if asked for. */
 export async function findPackedTests(
   runIds: readonly number[],
   withDurations = false,
@@ -70,14 +73,16 @@ export async function findPackedTests(
   );
   const lists = await findLists(details.map(([, listId]) => listId));
   return new Map(
-    details.map(([runId, listId, statuses, milliseconds]) => [
-      runId,
-      {
-        caseIds: lists.get(listId) ?? [],
-        statuses: Buffer.from(statuses, "hex"),
-        milliseconds: Buffer.from(milliseconds, "hex"),
-      },
-    ]),
+    details
+      .filter(([, listId]) => lists.has(listId))
+      .map(([runId, listId, statuses, milliseconds]) => [
+        runId,
+        {
+          caseIds: lists.get(listId)!,
+          statuses: Buffer.from(statuses, "hex"),
+          milliseconds: Buffer.from(milliseconds, "hex"),
+        },
+      ]),
   );
 }
 

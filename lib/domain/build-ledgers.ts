@@ -98,7 +98,7 @@ function indexFailures(
   const failures = runs.flatMap((run, place) =>
     (failuresOfRun.get(run.id) ?? []).map(({ caseId, flaky, errorId }) => {
       const test = tests.get(cases.get(caseId ?? 0)?.testId ?? "");
-      // A run may have been stored again between the reading of its tests and of its failures.
+      // A failure outlives its run's list of tests, and would then count against no passes.
       return { run, place, flaky, errorId, test: test && isPresent(presences[test[2]]!, place) ? test : undefined };
     }),
   );

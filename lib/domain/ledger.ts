@@ -4,7 +4,7 @@ import type { Labels } from "./run";
 import { FLAKE_EVIDENCE, type TestFailure } from "./test-history";
 
 /** Raise this when the same runs would give a different ledger. Stored ones are then made again. */
-export const LEDGER_VERSION = 1;
+export const LEDGER_VERSION = 2;
 
 /** An index that is absent. */
 export const NONE = -1;

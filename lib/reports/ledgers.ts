@@ -58,7 +58,7 @@ interface Held {
 export async function loadLedgers(jobs: readonly SummarisedJob[], exactJobId?: number): Promise<Ledger[][]> {
   const config = loadConfig();
   const rules = ledgerRules(config);
-  const { held, keys, oneAtATime } = await memoryOf("ledgers", () => ({
+  const { held, keys, oneAtATime } = await memoryOf(`ledgers ${jobs[0]?.generation}`, () => ({
     held: new Map<number, Held>(),
     keys: new Numbering<string>(),
     oneAtATime: pLimit(1),

@@ -179,7 +179,8 @@ async function findSamples(hits: readonly Hit[]) {
   const cases = await findCases(stored.flatMap(({ caseId }) => caseId ?? []));
   const chosen = newest.flatMap(({ job, runId, sighting: { errorId, test } }) => {
     const failure = stored.find(
-      (one) => one.runId === runId && one.errorId === errorId && cases.get(one.caseId ?? 0)?.testId === test?.id,
+      (one) =>
+        one.runId === runId && one.errorId === errorId && (!test || cases.get(one.caseId ?? 0)?.testId === test.id),
     );
     const run = runs.find(({ id }) => id === runId);
     return failure && run ? { job, run, failure } : [];
