@@ -62,7 +62,8 @@ export const jsonList = (parameter: string, type: "text" | "int"): string =>
 export const contains = (column: string, parameter: string): string =>
   `${isPostgres() ? "strpos" : "instr"}(${column}, ${parameter}) > 0`;
 
-/** In any case, though SQLite knows only ASCII's. The parameter comes from `likePattern`. */
+/** In any case of ASCII's letters, which is all that SQLite knows and far quicker in PostgreSQL.
+ * The parameter comes from `likePattern`. */
 export const isLike = (column: string, parameter: string): string =>
-  `${column} ${isPostgres() ? "ILIKE" : "LIKE"} ${parameter} ESCAPE '!'`;
+  `${column} ${isPostgres() ? 'COLLATE "C" ILIKE' : "LIKE"} ${parameter} ESCAPE '!'`;
 export const likePattern = (words: string): string => `%${words.replace(/[!%_]/g, "!$&")}%`;

@@ -26,13 +26,10 @@ const STREAK_CHANCE = 0.05;
 const RARE_RATE = 0.05;
 
 /** A flaky result is a sighting of the failure, so it counts as failed here. */
-export function countCells(cells: Iterable<number>): Counts & { flaky: number } {
-  const counts = { passed: 0, failed: 0, flaky: 0 };
-  for (const cell of cells) {
-    if (cell !== CELL.notRun) counts[cell === CELL.passed ? "passed" : "failed"]++;
-    if (cell === CELL.flaky) counts.flaky++;
-  }
-  return counts;
+export function countCells(cells: ArrayLike<number>): Counts & { flaky: number } {
+  const seen = new Int32Array(4);
+  for (let index = 0; index < cells.length; index++) seen[cells[index]!]!++;
+  return { passed: seen[CELL.passed]!, failed: seen[CELL.failed]! + seen[CELL.flaky]!, flaky: seen[CELL.flaky]! };
 }
 
 export interface TestFailure {

@@ -3,14 +3,12 @@ import type { ChangeQuery } from "../contracts/changes";
 import type { CompareQuery } from "../contracts/comparison";
 import { findSummarisedJobs } from "../db/jobs";
 import { groupBy } from "../domain/collections";
-import { measureDrift } from "../domain/drift";
+import { measureDrift, ratesAround, type Series } from "../domain/drift";
 import type { Span } from "../domain/ledger";
 import { runsOn, SIDE_REACH, type SideName } from "../domain/placement";
 import { forEachPresent } from "../domain/presence";
 import { countOutcomes, isCounted, isSameRepo, secondsOf, type Run } from "../domain/run";
-import { rateOf } from "../stats/counts";
 import { median } from "../stats/durations";
-import { findStretches } from "../stats/shifts";
 import { decideVerdict, weighEvidence } from "../stats/verdict";
 import { compareErrorsAndTests } from "./breakdown-rows";
 import { placeChange } from "./changes";
@@ -68,25 +66,20 @@ async function compareOtherJobs(
   const spans = await loadSpans(others.slice(0, MAX_OTHER_JOBS), { from: at - SIDE_REACH, to: at + SIDE_REACH });
   return [...groupBy(spans, (span) => span.job.name)].flatMap(([name, branches]) => {
     const busiest = branches.reduce((a, b) => (b.end - b.start > a.end - a.start ? b : a));
-    const { before, after } = steadyRatesAround(busiest, at, split.asOf);
+    const { before, after } = ratesAround(seriesOf(busiest, split.asOf), at);
     const verdict = decideVerdict(before, after);
     return verdict === "no-data" ? [] : { job: name, before, after, verdict };
   });
 }
 
-/** The steady stretch that leads up to a time and the one that follows it, as for any verdict. */
-function steadyRatesAround({ ledger, start, end }: Span, time: number, asOf = Infinity) {
-  const sides = { before: [] as boolean[], after: [] as boolean[] };
+function seriesOf({ ledger, start, end }: Span, asOf = Infinity): Series {
+  const series: Series = { at: [], passes: [] };
   forEachPresent(ledger.counted, start, end, (place) => {
-    const at = ledger.at[place]!;
-    if (at + ledger.milliseconds[place]! <= asOf)
-      sides[at < time ? "before" : "after"].push(ledger.outcomes[place] === "p");
+    if (ledger.at[place]! + ledger.milliseconds[place]! > asOf) return;
+    series.at.push(ledger.at[place]!);
+    series.passes.push(ledger.outcomes[place] === "p");
   });
-  const none = { passed: 0, failed: 0 };
-  return {
-    before: rateOf(findStretches(sides.before).at(-1) ?? none),
-    after: rateOf(findStretches(sides.after)[0] ?? none),
-  };
+  return series;
 }
 
 export async function getChangeBreakdown({ id, job, ...window }: ChangeQuery & { job: string }): Promise<Breakdown> {

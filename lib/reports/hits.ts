@@ -67,6 +67,22 @@ export function findHits(spans: readonly JobSpan[], subject: Subject, ids: reado
   return found;
 }
 
+/** How many runs met each of these errors. */
+export function countRunsHit(spans: readonly Span[], errorIds: readonly string[]): Int32Array {
+  const indexOf = indexOfKeys(spans, errorIds);
+  const [runs, lastRun] = [new Int32Array(errorIds.length), new Int32Array(errorIds.length)];
+  for (const { ledger, start, end } of spans) {
+    const { error, place } = ledger.failures;
+    for (let failure = failureFrom(ledger, start), stop = failureFrom(ledger, end); failure < stop; failure++) {
+      const index = indexOf[error[failure]!]!;
+      if (index === NONE || lastRun[index] === ledger.runIds[place[failure]!]) continue;
+      lastRun[index] = ledger.runIds[place[failure]!]!;
+      runs[index]!++;
+    }
+  }
+  return runs;
+}
+
 export const hitsOf = (spans: readonly JobSpan[], subject: Subject, id: string): Hit[] =>
   findHits(spans, subject, [id])[0]!;
 

@@ -7,7 +7,7 @@ import { findCases, findPackedTests, findReports } from "../db/test-results";
 import { distinct } from "../domain/collections";
 import { issueOf } from "../domain/errors/named";
 import { describeDuration } from "./durations";
-import { findHits, loadSubjectSpans, tally } from "./hits";
+import { countRunsHit, loadSubjectSpans } from "./hits";
 import { reportRun, requireRun } from "./runs";
 
 const WORST_FIRST = ["failed", "flaky", "passed"];
@@ -57,11 +57,11 @@ async function describeErrors(errorIds: string[], jobId: number): Promise<RunDet
   if (errorIds.length === 0) return [];
   const titles = await findErrorTitles(errorIds);
   const spans = await loadSubjectSpans({}, jobId);
-  const hits = findHits(spans, "error", errorIds);
+  const runs = countRunsHit(spans, errorIds);
   return errorIds.map((id, index) => ({
     id,
     title: titles.get(id)!,
     issue: issueOf(titles.get(id)!, loadConfig().errors),
-    otherRuns: Math.max(0, tally(hits[index]!).runs - 1),
+    otherRuns: Math.max(0, runs[index]! - 1),
   }));
 }

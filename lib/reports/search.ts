@@ -43,14 +43,15 @@ export async function search({ q }: { q: string }): Promise<Search> {
     (url ? parseProwPath(url.pathname).pull : undefined);
   const ofPull = pull ? (await findNewestRuns({ pull }, MAX_RUNS)).filter((run) => isSameRepo(run.repo, repo)) : [];
   const ofBuild = /^[\w.-]+$/.test(words) ? await findNewestRuns({ buildId: words }, MAX_FOUND) : [];
+  const runs = [...ofBuild, ...ofPull];
   return {
     page: null,
     jobs: jobs
       .map(({ name }) => name)
       .filter((name) => name.toLowerCase().includes(words.toLowerCase()))
       .slice(0, MAX_FOUND),
-    errors: ofPull.length > 0 ? [] : await findErrorsLike(q, words),
-    tests: ofPull.length > 0 ? [] : await searchTests(words, MAX_FOUND),
-    runs: [...ofBuild, ...ofPull].map((run) => reportRun(nameOf.get(run.jobId)!, run)),
+    errors: runs.length > 0 ? [] : await findErrorsLike(q, words),
+    tests: runs.length > 0 ? [] : await searchTests(words, MAX_FOUND),
+    runs: runs.map((run) => reportRun(nameOf.get(run.jobId)!, run)),
   };
 }

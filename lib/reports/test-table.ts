@@ -4,6 +4,9 @@ import { distinct } from "../domain/collections";
 import type { Run } from "../domain/run";
 import { CELL, type Cells } from "../domain/test-history";
 
+/** Looked up once, since a table can hold millions. */
+const CELL_OF_CODE = Uint8Array.of(0, 1, 2).map((code, _, codes) => CELL[statusAt(codes, code)]);
+
 export interface TestRow {
   /** Its newest spelling. */
   test: TestCase;
@@ -38,11 +41,13 @@ export async function loadTestTable(
   runs.forEach(({ id }, column) => {
     const tests = packed.get(id);
     if (!tests) return;
-    rowsOfList.get(tests.caseIds)!.forEach((entry, index) => {
-      if (!entry) return;
+    const entries = rowsOfList.get(tests.caseIds)!;
+    for (let index = 0; index < entries.length; index++) {
+      const entry = entries[index];
+      if (!entry) continue;
       entry.row.test = entry.test;
-      entry.row.cells[column] = CELL[statusAt(tests.statuses, index)];
-    });
+      entry.row.cells[column] = CELL_OF_CODE[tests.statuses[index]!]!;
+    }
   });
   return { rows, cases, listed: new Set(packed.keys()) };
 }
