@@ -88,12 +88,15 @@ export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scop
   );
 }
 
+const statusOf = (kind: TestKind | null) => kind && <Status name={KINDS[kind].mark}>{KINDS[kind].word}</Status>;
+
 export function TestTable({ tests, scope = {} }: { tests: TestReport[]; scope?: Query }) {
   const named = namerOf(tests.map(({ name }) => name));
-  const describe = ({ id, name, jobs, evidence, brokenSince: since }: TestReport) => (
+  const describe = ({ id, name, jobs, kind, evidence, brokenSince: since }: TestReport) => (
     <>
       <Link href={testPath(id, scope)}>{named(name)}</Link>
       <p className="small muted">
+        <span className="narrow-only">{statusOf(kind)}. </span>
         {inJobs(jobs, scope)} {evidence && `${EVIDENCE_WORDS[evidence]}.`}
         {since && (
           <>
@@ -110,7 +113,7 @@ export function TestTable({ tests, scope = {} }: { tests: TestReport[]; scope?: 
       empty="No test failed in these runs."
       columns={[
         { head: "Test", kind: "wide", cell: describe },
-        { head: "Kind", cell: ({ kind }) => kind && <Status name={KINDS[kind].mark}>{KINDS[kind].word}</Status> },
+        { head: "Kind", kind: "wide-only", cell: ({ kind }) => statusOf(kind) },
         ...costColumns(tests, ({ id }) => testPath(id, scope)),
         {
           head: "Failed or flaky",

@@ -36,7 +36,7 @@ export function RateTable({ label, head, rows }: { label: string; head: string; 
       label={label}
       rows={rows}
       columns={[
-        { head, cell: ({ name }) => name },
+        { head, kind: "wraps", cell: ({ name }) => name },
         {
           head: "Passed",
           kind: "number",
@@ -50,7 +50,7 @@ export function RateTable({ label, head, rows }: { label: string; head: string; 
               <span>0%</span> <span>100%</span>
             </span>
           ),
-          kind: "wide",
+          kind: "wide bar",
           cell: ({ side, tone }) => <IntervalBar {...side} tone={tone} />,
         },
         { head: "Likely", kind: "number muted", cell: ({ side }) => side.interval && formatInterval(side.interval) },

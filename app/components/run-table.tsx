@@ -67,7 +67,7 @@ export function RunTable<Run extends RunReport>({
         },
         {
           head: "Started",
-          kind: "time",
+          kind: "wraps time",
           cell: (run) => (
             <Link href={runPath(run.job, run.buildId)}>
               <Time at={run.at} />

@@ -11,7 +11,6 @@ const CHANGE_EXAMPLE = ` To judge a fix, declare it:
  changes:
    - repo: org/repo
      pull: 123
-     mergedAt: 2026-06-18T01:04:46Z # leave it out while the PR is open
      jobs: ["*-e2e"]`;
 
 export function addInit(program: Command): void {

@@ -2,7 +2,9 @@ import type { RunMark } from "../contracts/timeline";
 import { median } from "../stats/durations";
 
 const LEAST_WINDOW = 5;
-const MOST_WINDOW = 30;
+const USUAL_WINDOW = 30;
+/** With thousands of runs the window grows, or the line would be a blur. */
+const MOST_WINDOWS = 50;
 /** A silence this many times the usual one, and this share of the chart, is drawn as a gap. */
 const GAP_TIMES_USUAL = 8;
 const GAP_SHARE = 0.05;
@@ -10,7 +12,9 @@ const GAP_SHARE = 0.05;
 /** The pass rate of each counted run and those just before it. A `null` breaks the line where nothing ran. */
 export function rollingRate(runs: readonly RunMark[]) {
   const counted = runs.filter(([, , outcome]) => outcome === "passed" || outcome === "failed");
-  const window = Math.max(LEAST_WINDOW, Math.min(MOST_WINDOW, Math.round(counted.length / 12)));
+  const window = Math.round(
+    Math.max(LEAST_WINDOW, Math.min(USUAL_WINDOW, counted.length / 12), counted.length / MOST_WINDOWS),
+  );
   const silences = counted.slice(1).map(([at], index) => at - counted[index]![0]);
   const gap = Math.max(
     GAP_TIMES_USUAL * (median(silences) ?? 0),

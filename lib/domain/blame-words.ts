@@ -39,7 +39,11 @@ export function findingInWords(finding: Finding): string {
     return `${formatCount(finding.times)} ${here}, while ${formatCount(finding.othersPassed)} of ${plural(finding.othersRuns, "other run")} passed.`;
   }
   const cleared = finding.passedSince ? " The same revision has also passed." : "";
-  if (finding.cause === "cant-tell") return DOUBTS[finding.why] + cleared;
+  if (finding.cause === "cant-tell") {
+    const { why, othersPassed, othersRuns } = finding;
+    const usual = ` The job failed in ${formatCount(othersRuns - othersPassed)} of ${plural(othersRuns, "other run")}.`;
+    return DOUBTS[why] + (cleared || (othersRuns > 0 ? usual : ""));
+  }
   const subject =
     finding.errors === 1 ? "This error hit" : `Each of its ${formatCount(finding.errors)} errors hit at least`;
   return `${subject} ${plural(finding.runs, "run")} elsewhere lately.${cleared}`;

@@ -19,7 +19,7 @@ const OUTAGE_REACH = 7 * DAY;
 
 const CONFLICT = errorOf(ENDINGS.conflict).id;
 /** Two runs that left no trace of why they failed share nothing. */
-const NO_TRACE = labelFailure("", null).id;
+export const NO_TRACE = labelFailure("", null).id;
 
 /** A passed or failed run, with the errors that failed it. */
 export interface Attempt extends Pick<Run, "id" | "at" | "outcome" | "pull" | "head"> {
@@ -46,7 +46,13 @@ export type Finding =
   | { cause: "likely-this-pr"; why: "conflict" }
   | { cause: "likely-this-pr"; why: "same-error" | "streak"; times: number; othersPassed: number; othersRuns: number }
   | { cause: "known-flake"; runs: number; errors: number; passedSince: boolean }
-  | { cause: "cant-tell"; why: "no-trace" | "unseen" | "partly-seen" | "one-other-pr"; passedSince: boolean };
+  | {
+      cause: "cant-tell";
+      why: "no-trace" | "unseen" | "partly-seen" | "one-other-pr";
+      passedSince: boolean;
+      othersPassed: number;
+      othersRuns: number;
+    };
 
 const hasFailed = ({ outcome }: Attempt) => outcome === "failed";
 /** Laplace's rule, so that a few clean runs do not make a failure impossible. */
@@ -89,7 +95,7 @@ export function blame(failure: Attempt, { own, others, sightingsOf }: Surroundin
   const wasSeen = errors.some((id) => seen.get(id)!.length > 0);
   const why =
     errors.length === 0 ? "no-trace" : errors.some(isKnown) ? "partly-seen" : wasSeen ? "one-other-pr" : "unseen";
-  return { cause: "cant-tell", why, passedSince };
+  return { cause: "cant-tell", why, passedSince, ...tally };
 }
 
 /** The first failure is why we are looking, so only the repeats count as evidence. */

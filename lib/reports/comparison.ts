@@ -58,9 +58,11 @@ export function compareJob(placed: PlacedJob, target: number, wentOnToMerge?: (r
   const comparison = compareSides(before, after, { target, waitDays, closed, openPull: !merged });
   const later = laterStretches(placed, after);
   const relapse = comparison.verdict === "improved" ? later.find(({ verdict }) => verdict === "regressed") : undefined;
-  if (relapse)
+  const recovery = comparison.verdict === "improved" ? undefined : later.find(({ verdict }) => verdict === "improved");
+  const sequel = relapse ?? recovery;
+  if (sequel)
     comparison.notes.unshift(
-      `It relapsed later: ${formatShare(relapse)} passed from ${formatDate(relapse.from!)} to ${formatDate(relapse.to!)}.`,
+      `It ${relapse ? "relapsed" : "got better"} later: ${formatShare(sequel)} passed from ${formatDate(sequel.from!)} to ${formatDate(sequel.to!)}.`,
     );
   return {
     job: job.name,

@@ -4,7 +4,7 @@ import { findErrorTitles, findFailures } from "../db/failures";
 import type { Job } from "../db/jobs";
 import { findCheck, findPassedHeads } from "../db/pull-runs";
 import { findNewestRuns, findRuns, findRunsById, type StoredRun } from "../db/runs";
-import { blame, LATELY, sightingsNear, type Attempt, type Finding, type Sighting } from "../domain/blame";
+import { blame, LATELY, NO_TRACE, sightingsNear, type Attempt, type Finding, type Sighting } from "../domain/blame";
 import { advise, findingInWords } from "../domain/blame-words";
 import { distinct, groupBy } from "../domain/collections";
 import { issueOf } from "../domain/errors/named";
@@ -44,6 +44,7 @@ export async function describeJobs(subject: Subject, jobs: readonly Job[], runs:
   function diagnosisOf(failure: Attempt, finding: Finding): PullAttempt["diagnosis"] {
     // The least seen come first, since those are the ones that might be the PR's.
     const errors = failure.errors
+      .filter((id) => id !== NO_TRACE)
       .map((id) => ({ id, title: titles.get(id)!, elsewhere: sightingsNear(failure, sightingsOf(id)).length }))
       .sort((a, b) => a.elsewhere - b.elsewhere || (a.title < b.title ? -1 : 1));
     return {

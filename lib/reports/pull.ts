@@ -77,7 +77,11 @@ function sumUp(
   const open = jobs.filter(({ advice }) => advice !== "none");
   const [first] = open;
   const passed = jobs.filter(({ current }) => current).length;
-  if (!first) return say(ADVICE_WORDS.none, `${plural(passed, "job")} passed on the newest revision`);
+  if (!first)
+    return say(
+      ADVICE_WORDS.none,
+      `${plural(passed, "job")} passed ${jobs[0]!.attempts[0]!.head ? "on the newest revision" : "when last run"}`,
+    );
 
   const kindOf = (job: PullJob) => (job.required === null ? "job" : job.required ? "required job" : "optional job");
   const clauses = [...groupBy(open, (job) => `${kindOf(job)} ${phraseOf(job)}`).values()]

@@ -13,11 +13,13 @@ interface Props {
   comparison: ChangeComparison;
   timeline: Timeline;
   error: string | null;
+  /** The page says below how to get the missing runs. */
+  canFillGap: boolean;
   view: View;
 }
 
 /** One job's verdict, its chart, and how it is doing now. With no runs before the change, now is the answer. */
-export function JobAnswer({ comparison, timeline, error, view }: Props) {
+export function JobAnswer({ comparison, timeline, error, canFillGap, view }: Props) {
   const { job, before, after, now, verdict, notes } = comparison;
   const leadsWithNow = total(before) === 0 && total(now) > 0;
   const hasSides = total(before) + total(after) > 0;
@@ -38,10 +40,16 @@ export function JobAnswer({ comparison, timeline, error, view }: Props) {
       </h2>
       {leadsWithNow && (
         <p className="answer">
-          <strong>Now</strong>: {now.summary}
+          <strong>Now</strong>: {now.summary} <span className="small">{nowLinks}</span>
         </p>
       )}
       <VerdictSentence {...comparison} className={leadsWithNow ? undefined : "answer"} />
+      {leadsWithNow && (
+        <p className="prose muted">
+          A verdict needs runs from the 90 days on each side of the change, and none from before it is stored.{" "}
+          {canFillGap && <a href="#gap">Fill the gap</a>}
+        </p>
+      )}
       <NextStep comparison={comparison} href={view.href({ job }, "errors")} />
       <VerdictNotes notes={verdict === "improved" || verdict === "regressed" ? [...notes, CAUSE_CAVEAT] : notes} />
       <RateChart timeline={timeline} />
@@ -49,10 +57,9 @@ export function JobAnswer({ comparison, timeline, error, view }: Props) {
         {hasSides && <BeforeAndAfter comparison={comparison} runsOf={(side) => view.href({ job, side }, "runs")} />}
         <Facts
           facts={{
-            Now: total(now) > 0 && (
+            Now: total(now) > 0 && !leadsWithNow && (
               <>
-                {!leadsWithNow && `${now.summary} `}
-                {nowLinks}
+                {now.summary} {nowLinks}
               </>
             ),
             Error: hasSides && comparison.error && (

@@ -44,7 +44,9 @@ export function MissingHistory({ from, to, blocksVerdict, commands }: NonNullabl
     </p>
   );
   return blocksVerdict ? (
-    <Section title="Fill the gap to get a verdict">{how}</Section>
+    <Section id="gap" title="Fill the gap to get a verdict">
+      {how}
+    </Section>
   ) : (
     <details>
       <summary className="small">Add older runs for a longer baseline</summary>

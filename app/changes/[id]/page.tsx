@@ -48,7 +48,13 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (query, view)
       </PageHead>
 
       {jobs.map((job) => (
-        <JobAnswer key={job.comparison.job} {...job} error={change.error} view={view} />
+        <JobAnswer
+          key={job.comparison.job}
+          {...job}
+          error={change.error}
+          canFillGap={Boolean(missingHistory?.blocksVerdict)}
+          view={view}
+        />
       ))}
       {(jobs.length === 0 || unmatchedClaims.length > 0) && <NoJobs change={change} claims={unmatchedClaims} />}
       {missingHistory?.blocksVerdict && <MissingHistory {...missingHistory} />}

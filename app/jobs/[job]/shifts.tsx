@@ -11,13 +11,13 @@ import { jobPath, runPath } from "@/lib/domain/links";
 export function Shifts({ job, changePoints }: { job: string; changePoints: ChangePoint[] }) {
   const level = (side: Side) => (
     <>
-      {percentOf(side)}{" "}
+      {percentOf(side)} <br className="narrow-only" />
       <Link className="small" href={`${jobPath(job, { from: side.from, to: side.to })}#runs`}>
         {formatShare(side)}
       </Link>
     </>
   );
-  const between = ({ commits }: ChangePoint) =>
+  const between = ({ commits }: Pick<ChangePoint, "commits">) =>
     !commits ? (
       <span className="muted">not known</span>
     ) : commits.from === commits.to ? (
@@ -41,10 +41,13 @@ export function Shifts({ job, changePoints }: { job: string; changePoints: Chang
           {
             head: "First run after",
             kind: "wide",
-            cell: ({ at, buildId }) => (
-              <Link href={runPath(job, buildId)}>
-                <Time at={at} />
-              </Link>
+            cell: ({ at, buildId, ...point }) => (
+              <>
+                <Link href={runPath(job, buildId)}>
+                  <Time at={at} />
+                </Link>
+                {point.commits && <p className="narrow-only">{between(point)}</p>}
+              </>
             ),
           },
           changePoints.some(({ branch }) => branch !== changePoints[0]!.branch) && {
@@ -53,7 +56,7 @@ export function Shifts({ job, changePoints }: { job: string; changePoints: Chang
           },
           { head: "Before", kind: "number count", cell: ({ before }) => level(before) },
           { head: "After", kind: "number count", cell: ({ after }) => level(after) },
-          { head: "Commits between", kind: "number count", cell: between },
+          { head: "Commits between", kind: "number count wide-only", cell: between },
         ]}
       />
     </Section>

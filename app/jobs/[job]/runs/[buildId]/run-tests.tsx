@@ -1,4 +1,5 @@
 import { Link, Outside } from "@/app/components/link";
+import { namerOf } from "@/app/components/long-names";
 import { Mark } from "@/app/components/marks";
 import { CsvLink, Preformatted, Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
@@ -35,6 +36,7 @@ export function Failures({ run, chosen }: Props) {
   const { job, buildId, failure } = run;
   const failures = run.tests.filter(({ status }) => status !== "passed");
   const shown = firstAndChosen(failures, chosen);
+  const named = namerOf(shown.map(({ name }) => name));
   if (!failure && failures.length === 0) return null;
   return (
     <Section title="What went wrong" aside={failures.length > 0 && <CsvLink path={runPath(job, buildId)} />}>
@@ -46,9 +48,8 @@ export function Failures({ run, chosen }: Props) {
       )}
       {shown.map(({ id, name, status, seconds, errorId, message }) => (
         <article key={id} id={`test-${id}`} className="stack tight ruled">
-          <h3>
-            <Mark name={status === "flaky" ? "flaky" : "failed"} />{" "}
-            <Link href={testPath(id)}>{name || "(no name)"}</Link>{" "}
+          <h3 className="plain">
+            <Mark name={status === "flaky" ? "flaky" : "failed"} /> <Link href={testPath(id)}>{named(name)}</Link>{" "}
             <span className="small muted">
               {status}
               {seconds !== null && ` after ${formatDuration(seconds)}`}

@@ -33,7 +33,7 @@ export default pageOf(pullQuery, async (query) => {
         action={<CopyMarkdown path={pullPath(repo, number)} query={{ asOf }} />}
       >
         <p className="muted">
-          <Outside href={url}>{title ? `${repo}#${number}` : "Pull request"}</Outside>
+          <Outside href={url}>{title ? `${repo}#${number}` : "The pull request"}</Outside>
           {state && `, ${state}`}
           {head && (
             <>

@@ -122,7 +122,10 @@ function Attempts({ job, attempts }: Pick<PullJob, "job" | "attempts">) {
       compact
       rows={attempts}
       columns={[
-        { head: "Revision", cell: (run) => <CommitLink run={run} commit={run.head} /> },
+        attempts.some(({ head }) => head) && {
+          head: "Revision",
+          cell: (run) => <CommitLink run={run} commit={run.head} />,
+        },
         { head: "Attempt, newest first", kind: "wide", cell: describe },
         attempts.some(({ url }) => url) && {
           head: "Logs",
