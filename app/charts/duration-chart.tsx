@@ -52,7 +52,7 @@ export function DurationChart(props: Props) {
             <XAxis {...axis} />
             <YAxis
               {...AXIS}
-              width={Y_AXIS_WIDTH}
+              width={Y_AXIS_WIDTH + 6}
               domain={[0, longest]}
               ticks={ticks}
               tickFormatter={(seconds: number) => `${Number((seconds / size).toFixed(1))}${unit}`}

@@ -4,13 +4,15 @@ import { messageOf } from "@/lib/domain/problem";
 import { SECOND } from "@/lib/domain/time";
 import type { NamedPull } from "../sources/address";
 import { dropOldDetail } from "../store/retention";
+import { tidyDatabase } from "../store/tidy";
 
 const GRACE = 5 * SECOND;
 const underWay = new Set<Promise<unknown>>();
 
 /** All that follows a round, or a task and its PR. Returns warnings. */
 async function followSync(pulls?: NamedPull[]): Promise<string[]> {
-  await dropOldDetail(loadConfig());
+  const config = loadConfig();
+  if ((await dropOldDetail(config)) > 0) await tidyDatabase(config);
   const { followUp } = await import("../github/follow-up");
   return followUp({ pulls });
 }

@@ -69,6 +69,7 @@ export function placeRuns(allRuns: readonly Run[], split: Split): Placement {
   const mergedAt = split.at !== null && (hadHappened(split.at) || split.pull === undefined) ? split.at : null;
   const anchor = mergedAt ?? runs.find(isOwn)?.at ?? null;
   const branch = chooseBranch(runs, split);
+  const isOfOtherKind = otherKindTester(runs, split, mergedAt === null);
   const centre = anchor ?? runs.at(-1)?.at ?? 0;
   const others = (split.otherChanges ?? [])
     .filter((other) => hadHappened(other.at) && (!other.branch || !branch || other.branch === branch))
@@ -78,6 +79,7 @@ export function placeRuns(allRuns: readonly Run[], split: Split): Placement {
 
   function limitPassed(run: Run, side: SideName): Reason | null {
     if (branch !== null && run.branch !== null && run.branch !== branch) return "other-branch";
+    if (isOfOtherKind(run)) return "other-branch";
     if (run.at > (split.to ?? Infinity) || (run.at < (split.from ?? 0) && !isOwn(run))) return "out-of-range";
     if ((side === "before" ? split.from : split.to) !== undefined) return null;
     if (Math.abs(run.at - centre) > SIDE_REACH) return "too-far";
@@ -129,6 +131,17 @@ function chooseBranch(runs: readonly Run[], split: Split): string | null {
   const tally = new Map<string | null, number>();
   for (const { branch } of near.length > 0 ? near : known) tally.set(branch, (tally.get(branch) ?? 0) + 1);
   return [...tally].sort(([, a], [, b]) => b - a)[0]?.[0] ?? null;
+}
+
+/** Outside Prow, one job may run both on PRs and on its branch, and those rates are never pooled. An open PR is held
+ * against other PRs, and anything else against whichever kind has more runs. */
+function otherKindTester(runs: readonly Run[], split: Split, isOpen: boolean): (run: Run) => boolean {
+  const isOnPull = ({ type }: Run) => type === "presubmit";
+  const isOther = (run: Run) => Boolean(run.type) && !testsPull(run, split);
+  const others = runs.filter(isOther);
+  const onPulls = others.filter(isOnPull).length;
+  const keepsPulls = isOpen ? onPulls > 0 : 2 * onPulls > others.length;
+  return (run) => isOther(run) && isOnPull(run) !== keepsPulls;
 }
 
 /** Keeps the steady stretch that leads up to the change, or the one that follows it. */

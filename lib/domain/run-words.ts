@@ -26,7 +26,7 @@ export const REASON_WORDS: Record<Reason, string> = {
   "started-before": "Started before the change",
   "started-after": "Started after the change",
   "not-merged": "The PR is not merged",
-  "other-branch": "On another branch",
+  "other-branch": "On another branch or trigger",
   "out-of-range": "Outside the chosen dates",
   "too-far": "Over 90 days from the change",
   "other-change": "Beyond another declared change",

@@ -40,6 +40,7 @@ export interface Run extends Revision {
   at: number;
   startedAt: number | null;
   finishedAt: number | null;
+  type: JobType | null;
   outcome: Outcome;
   failureKind: FailureKind | null;
   url: string | null;

@@ -148,3 +148,10 @@ describe("asOf", () => {
     expect(places([...then, run(3)], { ...MERGED, asOf: day(-5) })).toEqual(["before", "before", "after"]);
   });
 });
+
+test("a job's runs on PRs are never pooled with its runs on the branch", () => {
+  const onPull = (days, pull) => run(days, { type: "presubmit", pull });
+  const runs = [...series(-5, "PPP", { type: "postsubmit" }), onPull(-2, 8), onPull(-1, 7)];
+  expect(places(runs, OPEN)).toEqual(["other-branch", "other-branch", "other-branch", "before", "after"]);
+  expect(places(runs, MERGED)).toEqual(["before", "before", "before", "other-branch", "after"]);
+});

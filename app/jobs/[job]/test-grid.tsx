@@ -1,18 +1,13 @@
-import { useVirtualizer, type VirtualItem } from "@tanstack/react-virtual";
+import { useVirtualizer } from "@tanstack/react-virtual";
 import { useRouter } from "next/navigation";
-import { memo, useLayoutEffect, useMemo, useRef, useState, type CSSProperties, type KeyboardEvent } from "react";
+import { useLayoutEffect, useMemo, useRef, useState, type CSSProperties, type KeyboardEvent } from "react";
 import { Mark } from "@/app/components/marks";
 import type { Grid } from "@/lib/contracts/tests";
-import { formatLocalTime } from "@/app/components/time";
 import { formatDay } from "@/lib/domain/format";
-import { runPath, testPath } from "@/lib/domain/links";
-import { OUTCOME_WORDS } from "@/lib/domain/run-words";
 import { splitterOf } from "@/lib/domain/shared-words";
-import { decodeCells } from "@/lib/domain/test-history";
+import { cellPath, COLUMN, describeRun, HEAD, HeadRow, ROW, TestRow } from "./test-grid-rows";
 
-const [ROW, COLUMN, HEAD, VISIBLE_ROWS] = [36, 16, 44, 13];
-const DATE_EVERY = 5;
-const STATUSES = [null, "passed", "failed", "flaky"] as const;
+const VISIBLE_ROWS = 13;
 const MOVES: Record<string, [rows: number, columns: number]> = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -24,18 +19,13 @@ const MOVES: Record<string, [rows: number, columns: number]> = {
   End: [0, Infinity],
 };
 
-type Run = Grid["runs"][number];
-type Test = Grid["tests"][number];
-
-const describeRun = ({ at, buildId, commit, pull }: Run) =>
-  [formatLocalTime(at), `build ${buildId}`, commit?.slice(0, 8), pull && `#${pull}`].filter(Boolean).join(", ");
-const cellPath = (job: string, run: Run, test: Test) => `${runPath(job, run.buildId)}?test=${test.id}#test-${test.id}`;
-const cellBox = (column: number) => ({ left: `calc(var(--name-width) + ${column * COLUMN}px)`, width: COLUMN });
 const clamp = (value: number, length: number) => Math.max(0, Math.min(value, length - 1));
 
 /** Tests by runs, oldest run on the left. Only the cells in view exist. It is one tab stop, with arrows inside. */
-export function TestGrid({ job, grid: { runs, tests } }: { job: string; grid: Grid }) {
+export function TestGrid({ job, grid }: { job: string; grid: Grid }) {
   "use no memo";
+  const { tests } = grid;
+  const runs = useMemo(() => grid.runs.map((run) => describeRun(job, run)), [job, grid.runs]);
   const router = useRouter();
   const frame = useRef<HTMLDivElement>(null);
   const [[row, column], setActive] = useState([0, Infinity]);
@@ -71,7 +61,7 @@ export function TestGrid({ job, grid: { runs, tests } }: { job: string; grid: Gr
   }, [runs.length]);
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key === "Enter") return router.push(cellPath(job, runs[active.column]!, tests[active.row]!));
+    if (event.key === "Enter") return router.push(cellPath(runs[active.column]!, tests[active.row]!));
     const move = MOVES[event.key];
     if (!move || event.altKey || event.metaKey) return;
     event.preventDefault();
@@ -108,7 +98,7 @@ export function TestGrid({ job, grid: { runs, tests } }: { job: string; grid: Gr
             width: `calc(var(--name-width) + var(--cells-width))`,
           }}
         >
-          <HeadRow job={job} runs={runs} columns={inView} />
+          <HeadRow runs={runs} first={first} last={last} />
           {rows.getVirtualItems().map(({ index, start }) => (
             <TestRow
               key={tests[index]!.id}
@@ -133,74 +123,3 @@ export function TestGrid({ job, grid: { runs, tests } }: { job: string; grid: Gr
     </>
   );
 }
-
-function HeadRow({ job, runs, columns }: { job: string; runs: Run[]; columns: VirtualItem[] }) {
-  return (
-    <div role="row" aria-rowindex={1} className="grid-head" style={{ height: HEAD }}>
-      <div role="columnheader" className="grid-name muted">
-        The run, then each test
-      </div>
-      {columns.map(({ index }) => {
-        const run = runs[index]!;
-        const label = `${OUTCOME_WORDS[run.outcome]}: ${describeRun(run)}`;
-        return (
-          <div key={index} role="columnheader" aria-colindex={index + 2} className="grid-cell" style={cellBox(index)}>
-            {(runs.length - index) % DATE_EVERY === 3 && <span className="grid-day">{formatDay(run.at)}</span>}
-            <a href={runPath(job, run.buildId)} tabIndex={-1} title={label} aria-label={label}>
-              <Mark name={run.outcome} />
-            </a>
-          </div>
-        );
-      })}
-    </div>
-  );
-}
-
-interface RowProps {
-  job: string;
-  runs: Run[];
-  test: Test;
-  /** The test's name, less what every row's has. */
-  name: string;
-  index: number;
-  top: number;
-  first: number;
-  last: number;
-  activeColumn: number;
-}
-
-const TestRow = memo(function TestRow({ job, runs, test, name, index, top, first, last, activeColumn }: RowProps) {
-  const cells = useMemo(() => decodeCells(test.cells), [test.cells]);
-  return (
-    <div role="row" aria-rowindex={index + 2} style={{ top, height: ROW }}>
-      <div role="rowheader" className="grid-name">
-        <a href={testPath(test.id, { job })} tabIndex={-1} title={test.name}>
-          {name || "(no name)"}
-        </a>
-      </div>
-      {runs.slice(first, last + 1).map((run, offset) => {
-        const column = first + offset;
-        const status = STATUSES[cells[column]!];
-        const label = `${status ?? "not run"}: ${describeRun(run)}`;
-        const isActive = column === activeColumn;
-        return (
-          <div
-            key={column}
-            role="gridcell"
-            id={isActive ? "active-cell" : undefined}
-            aria-colindex={column + 2}
-            aria-label={label}
-            className={isActive ? "grid-cell is-active" : "grid-cell"}
-            style={cellBox(column)}
-          >
-            {status && (
-              <a href={cellPath(job, run, test)} tabIndex={-1} title={label} data-status={status}>
-                <Mark name={status} />
-              </a>
-            )}
-          </div>
-        );
-      })}
-    </div>
-  );
-});
