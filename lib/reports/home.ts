@@ -31,6 +31,6 @@ export async function getHome(paging: Paging) {
     },
     errors: (await rankErrorsIn(spans, { limit: TOP_ERRORS })).items,
     changes: (await listChanges({ limit: MAX_CHANGES })).items,
-    jobs: pageOfJobs(ranked, paging),
+    jobs: await pageOfJobs(ranked, paging),
   };
 }

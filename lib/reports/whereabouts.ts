@@ -10,7 +10,8 @@ import { countBetween, forEachPresent, isPresent, type Presence } from "../domai
 import type { Labels } from "../domain/run";
 import { DAY, toIso } from "../domain/time";
 import { labelsFromName } from "../domain/variants";
-import { placesOf, type Hit, type JobSpan, type Places } from "./hits";
+import type { Hit, JobSpan } from "./hits";
+import { placesOf, type Places } from "./places";
 
 const SAMPLES = 3;
 const MAX_PULLS = 100;
@@ -178,7 +179,8 @@ async function findSamples(hits: readonly Hit[]) {
   const cases = await findCases(stored.flatMap(({ caseId }) => caseId ?? []));
   const chosen = newest.flatMap(({ job, runId, sighting: { errorId, test } }) => {
     const failure = stored.find(
-      (one) => one.runId === runId && one.errorId === errorId && cases.get(one.caseId ?? 0)?.testId === test?.id,
+      (one) =>
+        one.runId === runId && one.errorId === errorId && (!test || cases.get(one.caseId ?? 0)?.testId === test.id),
     );
     const run = runs.find(({ id }) => id === runId);
     return failure && run ? { job, run, failure } : [];

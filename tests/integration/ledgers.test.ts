@@ -1,0 +1,189 @@
+import { createReadStream } from "node:fs";
+import path from "node:path";
+import { beforeEach, expect, test } from "vitest";
+import { backUpToFile } from "@/ingest/backup/backup-file";
+import { restoreBackup } from "@/ingest/backup/restore";
+import { dropOldDetail } from "@/ingest/store/retention";
+import { recordEnd, recordProgress } from "@/ingest/store/sync-state";
+import { disconnect } from "@/lib/db/client";
+import { distinct } from "@/lib/domain/collections";
+import { errorOf } from "@/lib/domain/errors";
+import { HOUR } from "@/lib/domain/time";
+import { listDurations } from "@/lib/reports/durations";
+import { getError, listErrorRuns, listErrors } from "@/lib/reports/errors";
+import { listJobs } from "@/lib/reports/jobs";
+import { getTest, listTests } from "@/lib/reports/tests";
+import { getVariants, listVariantRuns } from "@/lib/reports/variants";
+import { freshDatabase, ROOT, temporaryFolder } from "../support/database";
+import { seededRandom } from "../support/random";
+import { hourly, runAt, setConfig, START, storeRuns } from "../support/stored-runs";
+
+const PAGE = { limit: 1000 };
+const tally = async (query = {}) =>
+  (await listErrors({ ...PAGE, ...query })).items.map(({ title, failures }) => `${failures} ${title}`);
+const failing = (job, hour, message = "no quota") => runAt(job, hour, { tests: { boots: message } });
+
+async function everyPage(list, limit) {
+  const items = [];
+  for (let cursor; cursor !== null;) {
+    const page = await list({ limit, cursor });
+    items.push(...page.items);
+    cursor = page.nextCursor;
+  }
+  return items;
+}
+
+beforeEach(async () => {
+  await freshDatabase();
+  setConfig({});
+});
+
+test("on any dates, the figures across jobs are those of a plain count of the runs", async () => {
+  const random = seededRandom(11);
+  const pick = (items) => items[Math.floor(random() * items.length)];
+  const [names, messages] = [
+    ["boots", "scales from old", "drains from old"],
+    ["no quota", "lease lost", "bad token"],
+  ];
+  const resultOf = () => pick([null, null, null, pick(messages), { status: "flaky", message: pick(messages) }]);
+  const runs = ["ci-a", "ci-b", "ci-c", "ci-d"].flatMap((job) =>
+    hourly(job, 60, () => ({
+      branch: pick(["main", "main", "old", null]),
+      labels: { os: pick(["linux", "windows"]) },
+      tests: Object.fromEntries(names.filter(() => random() < 0.8).map((name) => [name, resultOf()])),
+      ...(random() < 0.1 && { result: "aborted" }),
+    })),
+  );
+  setConfig({ variants: [{ test: "from (?<from>old)" }] });
+  await storeRuns(runs);
+  const nameOf = ({ job, buildId }) => `${job} ${buildId}`;
+
+  for (const [first, last] of [
+    [0, 59],
+    [0, 5],
+    [17, 41],
+    [30, 31],
+    [50, 99],
+  ]) {
+    const range = { from: START + first * HOUR, to: START + last * HOUR };
+    const inRange = runs.filter(({ at }) => at >= range.from && at <= range.to).sort((a, b) => b.at - a.at);
+    const results = inRange.flatMap((run) => run.tests.map((test) => ({ ...test, run })));
+    const runsOf = (some) => distinct(some.map(({ run }) => run));
+    const costOf = (some) => runsOf(some.filter(({ status, run }) => status === "failed" && run.result === "failed"));
+    const countOf = (some, wanted) => some.filter(({ status }) => status === wanted).length;
+
+    const errors = await everyPage((paging) => listErrors({ ...range, ...paging }), 1);
+    expect(errors.map(({ title }) => title).sort()).toEqual(
+      distinct(results.flatMap((one) => one.message ?? [])).sort(),
+    );
+    expect(errors).toEqual(errors.toSorted((a, b) => b.failedRuns - a.failedRuns));
+    for (const { id, title, ...listed } of errors) {
+      const own = results.filter(({ message }) => message === title);
+      expect(listed).toMatchObject({ failures: own.length, runs: runsOf(own).length, failedRuns: costOf(own).length });
+      const hitRuns = await everyPage((paging) => listErrorRuns({ id, ...range, ...paging }), 7);
+      expect(hitRuns.map(nameOf)).toEqual(runsOf(own).map(nameOf));
+      const { timeline } = await getError({ id, ...range });
+      expect(timeline.reduce((sum, { hit }) => sum + hit, 0)).toBe(runsOf(own).length);
+      expect(timeline.reduce((sum, { runs }) => sum + runs, 0)).toBe(
+        inRange.filter((run) => run.result !== "aborted" || runsOf(own).includes(run)).length,
+      );
+    }
+
+    const tests = (await listTests({ ...range, ...PAGE })).items;
+    expect(tests).toHaveLength(distinct(results.flatMap(({ name, message }) => (message ? name : []))).length);
+    for (const listed of tests) {
+      const own = results.filter(({ name }) => name === listed.name);
+      const counts = { passed: countOf(own, "passed"), failed: countOf(own, "failed"), flaky: countOf(own, "flaky") };
+      expect(listed).toMatchObject({ ...counts, failedRuns: costOf(own).length });
+      expect(await getTest({ id: listed.id, ...range })).toMatchObject(listed);
+      expect((await listTests({ ...range, ...PAGE, kind: listed.kind })).items).toContainEqual(listed);
+    }
+
+    const labelled = results.filter(
+      ({ name, run }) => name.endsWith("old") && run.labels.os === "linux" && run.result !== "aborted",
+    );
+    const { matrix } = await getVariants({ ...range, rows: "os", columns: "from" });
+    const failed = countOf(labelled, "failed");
+    expect(matrix.cells.find(({ row }) => row === "linux")).toMatchObject({ failed, passed: labelled.length - failed });
+    const label = ["os=linux", "from=old"];
+    const labelledRuns = await everyPage((paging) => listVariantRuns({ ...range, label, ...paging }), 25);
+    expect(labelledRuns.map(nameOf)).toEqual(runsOf(labelled).map(nameOf));
+  }
+});
+
+test("a report shows a new or changed run at once, and a new process shows the same", async () => {
+  await storeRuns([failing("ci-a", 0), failing("ci-b", 0)]);
+  expect(await tally()).toEqual(["2 no quota"]);
+  await storeRuns([failing("ci-a", 0, "lease lost"), failing("ci-b", 1), failing("ci-c", 1)], { tidy: false });
+  expect(await tally()).toEqual(["3 no quota", "1 lease lost"]);
+  await storeRuns([]);
+  await disconnect();
+  expect(await tally()).toEqual(["3 no quota", "1 lease lost"]);
+});
+
+test("the job list follows a job's runs, its name and its last sync", async () => {
+  const listed = async () => (await listJobs(PAGE)).items.map(({ name, runs, lastError }) => [name, runs, lastError]);
+  await storeRuns([failing("ci-a", 0)]);
+  expect(await listed()).toEqual([["ci-a", 1, null]]);
+  setConfig({ aliases: { "ci-a": "ci-b" } });
+  await storeRuns([]);
+  expect(await listed()).toEqual([["ci-b", 1, null]]);
+  await recordEnd("gs://ci", null, new Map([["ci-b", "Access denied."]]));
+  expect(await listed()).toEqual([["ci-b", 1, "Access denied."]]);
+});
+
+test("in a large sync the jobs take turns to catch up, but a single job is exact, and so are all after it", async () => {
+  const jobs = Array.from({ length: 30 }, (_, index) => `ci-${index}`);
+  await recordProgress("gs://ci", new Date(), { runsDone: 0, runsFound: 30 });
+  await storeRuns(
+    jobs.map((job) => failing(job, 0)),
+    { tidy: false },
+  );
+  const seen = async () => (await listErrors(PAGE)).items[0].failures;
+  const [first, second] = [await seen(), await seen()];
+  expect(first).toBeLessThan(second);
+  expect(await tally({ job: "ci-9" })).toEqual(["1 no quota"]);
+
+  await storeRuns([failing("ci-8", 1, "lease lost")], { tidy: false });
+  expect(await getError({ id: errorOf("lease lost").id })).toMatchObject({ jobs: ["ci-8"] });
+  await storeRuns([]);
+  expect(await seen()).toBe(30);
+});
+
+test("an edit of the config's variants applies at once", async () => {
+  await storeRuns([runAt("ci-a", 0, { tests: { "upgrades from old": null } })]);
+  expect((await getVariants({})).labels).toEqual([]);
+  setConfig({ variants: [{ test: "from (?<from>\\w+)" }] });
+  expect((await getVariants({})).labels).toMatchObject([{ label: "from", values: [{ value: "old", passed: 1 }] }]);
+});
+
+test("a running process sees a backup that is restored over its database", async () => {
+  const [prisma, file] = [path.join(ROOT, "prisma"), path.join(temporaryFolder(), "backup")];
+  await storeRuns([failing("ci-a", 0, "lease lost")]);
+  await backUpToFile(prisma, file);
+  await freshDatabase();
+  await storeRuns([failing("ci-b", 0)]);
+  expect(await tally()).toEqual(["1 no quota"]);
+  await restoreBackup(prisma, { name: file, input: createReadStream(file) }, { force: true });
+  expect((await listErrors(PAGE)).items).toMatchObject([{ title: "lease lost", jobs: ["ci-a"] }]);
+});
+
+test("a failure whose run's tests were dropped still counts for its error", async () => {
+  await storeRuns([failing("ci-a", 0)]);
+  await dropOldDetail({ retentionDays: 1 });
+  const [{ id }] = (await listErrors(PAGE)).items;
+  expect(await getError({ id })).toMatchObject({ runs: 1, samples: [{ test: "boots", message: "no quota" }] });
+});
+
+test("durations are paged past runs that have none, and judged alike on every page", async () => {
+  const describe = (hour) => (hour > 20 && hour < 50 ? { finishedAt: null } : { minutes: hour === 15 ? 90 : 30 });
+  await storeRuns(hourly("ci-a", 53, describe));
+  const runs = await everyPage((paging) => listDurations({ job: "ci-a", ...paging }), 2);
+  expect(runs.map(({ buildId }) => Number(buildId))).toEqual([52, 51, 50, ...[...Array(21).keys()].reverse()]);
+  expect(runs.filter(({ outlier }) => outlier)).toMatchObject([{ buildId: "15" }]);
+});
+
+test("a glob that would take hours to match is refused", async () => {
+  await storeRuns([failing(`ci-${"a".repeat(70)}`, 0)]);
+  await expect(getVariants({ job: `${"*a".repeat(25)}b` })).rejects.toThrow("too complex a glob");
+});
