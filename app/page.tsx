@@ -39,7 +39,7 @@ export default pageOf(z.object(shortPage(40)), async (query, view) => {
             </>
           }
         >
-          <ErrorTable errors={errors} />
+          <ErrorTable errors={errors} scope={{ recent: totals.live > 0 ? "live" : "all" }} />
         </Section>
       )}
       <Section title="Watched changes">

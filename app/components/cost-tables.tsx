@@ -8,6 +8,7 @@ import type { FlakeEvidence, TestKind } from "@/lib/domain/test-history";
 import { Link, Outside } from "./link";
 import { namerOf } from "./long-names";
 import { Status } from "./marks";
+import { sameRuns } from "./scope-form";
 import { Table, type Column } from "./table";
 
 export const KINDS: Record<TestKind, { word: string; mark: MarkName; meaning: string }> = {
@@ -59,7 +60,7 @@ const inJobs = (jobs: string[], scope: Query) =>
 export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scope?: Query }) {
   const describe = ({ id, title, jobs, issue, sharedBreakage, runs, failedRuns, firstSeen }: ErrorReport) => (
     <>
-      <Link href={errorPath(id, scope)}>{title}</Link>
+      <Link href={errorPath(id, { ...scope, recent: null })}>{title}</Link>
       <p className="small muted">
         {inJobs(jobs, scope)} <span className="narrow-only">Since {formatDate(firstSeen)}.</span>{" "}
         {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
@@ -75,7 +76,7 @@ export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scop
       empty="No failures in these runs."
       columns={[
         { head: "Error", kind: "wide", cell: describe },
-        ...costColumns(errors, ({ id }) => errorPath(id, scope)),
+        ...costColumns(errors, ({ id }) => errorPath(id, sameRuns(scope))),
         { head: "First seen", kind: "number wide-only muted", cell: ({ firstSeen }) => formatDate(firstSeen) },
         { head: "Last seen", kind: "number wide-only muted", cell: ({ lastSeen }) => formatDate(lastSeen) },
         {
@@ -114,7 +115,7 @@ export function TestTable({ tests, scope = {} }: { tests: TestReport[]; scope?: 
       columns={[
         { head: "Test", kind: "wide", cell: describe },
         { head: "Kind", kind: "wide-only", cell: ({ kind }) => statusOf(kind) },
-        ...costColumns(tests, ({ id }) => testPath(id, scope)),
+        ...costColumns(tests, ({ id }) => testPath(id, sameRuns(scope))),
         {
           head: "Failed or flaky",
           kind: "number wide-only muted",

@@ -5,7 +5,11 @@ import { Field, RangeFields } from "./fields";
 import { Link } from "./link";
 import { QueryForm } from "./query-form";
 
-export const scopeOf = ({ fields: { job, from, to } }: View): Query => ({ job, from, to });
+export const scopeOf = ({ fields: { job, from, to, recent } }: View): Query => ({ job, from, to, recent });
+
+/** The scope of a list, for the page of one of its rows, which would otherwise cover all stored runs. */
+export const sameRuns = (scope: Query): Query =>
+  scope.from || scope.to ? scope : { ...scope, recent: scope.recent ?? "all" };
 
 /** Narrows a page to a job and to dates. `unset` says what it covers otherwise. */
 export function ScopeForm({
@@ -19,14 +23,16 @@ export function ScopeForm({
   unset: string;
   children?: ReactNode;
 }) {
-  const { job, from, to } = view.fields;
+  const { job, from, to, recent } = view.fields;
   return (
     <QueryForm label="Job and dates">
       <Field view={view} name="job" label={jobLabel} placeholder="Every job" size={34} />
       <RangeFields view={view} />
       {children}
       <button>Show</button>
-      {(job || from || to) && <Link href={view.href({ job: null, from: null, to: null })}>Clear</Link>}
+      {(job || from || to || recent) && (
+        <Link href={view.href({ job: null, from: null, to: null, recent: null })}>Clear</Link>
+      )}
       {!from && !to && <span className="small muted">{unset}</span>}
     </QueryForm>
   );

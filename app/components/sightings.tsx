@@ -52,7 +52,7 @@ export function SightingsDetail({
     <>
       <section className="stack">
         <SightingsChart timeline={timeline} />
-        <ScopeForm view={view} unset="All stored runs" />
+        <ScopeForm view={view} unset={view.fields.recent ? "Each job's last 30 days" : "All stored runs"} />
       </section>
       <div className="columns">
         <Section title="Where" aside={triage && <Outside href={triage}>In Triage</Outside>}>
@@ -124,7 +124,11 @@ export function SightingsDetail({
           ))}
         </Section>
       )}
-      <Section id="runs" title="The runs that it hit" aside={<CsvLink path={`${path}/runs`} query={scopeOf(view)} />}>
+      <Section
+        id="runs"
+        title={view.fields.recent ? "The runs that it hit in each job's last 30 days" : "The runs that it hit"}
+        aside={<CsvLink path={`${path}/runs`} query={scopeOf(view)} />}
+      >
         <PickableRuns runs={runs.items} withJob empty="There are none." />
         <Pager view={view} nextCursor={runs.nextCursor} section="runs" />
       </Section>

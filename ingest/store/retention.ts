@@ -19,7 +19,7 @@ export async function dropOldDetail({ retentionDays }: Pick<Config, "retentionDa
   const cutOff = new Date(Math.max(0, Date.now() - retentionDays * DAY));
   const due = { run: { at: { lt: cutOff } }, list: { hash: { not: DROPPED_LIST } } };
   const warning =
-    `This run's test results were dropped after ${plural(retentionDays, "day")}, as retentionDays asks. ` +
+    `This run's passed tests and test durations were dropped after ${plural(retentionDays, "day")}, as retentionDays asks. ` +
     "Its outcome and its errors still count.";
 
   let dropped = 0;

@@ -30,7 +30,14 @@ export const errorDetailSchema = z
 
 export const scopeQuery = { job: name.optional(), ...rangeQuery };
 export const errorsQuery = z.object({ ...scopeQuery, ...pageQuery });
-export const subjectQuery = z.object({ id: name, ...scopeQuery });
+export const subjectQuery = z.object({
+  id: name,
+  ...scopeQuery,
+  recent: z
+    .enum(["all", "live"])
+    .optional()
+    .meta({ description: "Only each job's last 30 days, as in a list. live leaves out stale jobs." }),
+});
 export const subjectRunsQuery = z.object({ ...subjectQuery.shape, ...pageQuery });
 
 export type ErrorReport = z.infer<typeof errorSchema>;

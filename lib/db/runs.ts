@@ -4,6 +4,7 @@ import {
   LOST_AFTER,
   oldestFirst,
   outcomeOf,
+  wasKnownBy,
   type Labels,
   type Outcome,
   type OutcomeCounts,
@@ -21,6 +22,7 @@ const COLUMNS = {
   at: true,
   startedAt: true,
   finishedAt: true,
+  type: true,
   result: true,
   failureKind: true,
   repo: true,
@@ -63,6 +65,9 @@ const beyond = (direction: "lt" | "gt", { at, buildId }: RunPosition) => ({
   OR: [{ at: { [direction]: new Date(at) } }, { at: new Date(at), buildId: { [direction]: buildId } }],
 });
 
+const finishedBy = ({ asOf }: Range): Prisma.RunWhereInput =>
+  asOf === undefined ? {} : { OR: [{ finishedAt: null }, { finishedAt: { lte: new Date(asOf) } }] };
+
 function withOutcome(outcome: Outcome): Prisma.RunWhereInput {
   if (outcome !== "running" && outcome !== "lost") return { result: outcome };
   return { result: null, at: { [outcome === "lost" ? "lte" : "gt"]: new Date(Date.now() - LOST_AFTER) } };
@@ -75,6 +80,7 @@ type RunRow = [
   result: Result | null,
   batch: string | null,
   synthetic: boolean | number,
+  type: Run["type"],
 ];
 
 /** Oldest first. A history can be long, so this goes around Prisma's mapping of rows. */
@@ -83,7 +89,7 @@ async function selectRuns(source: string, ...values: unknown[]): Promise<StoredR
     'id, "jobId", "buildId", "failureKind", repo, branch, pull, "commit", head, url, "timeoutSeconds"',
     ...["at", '"startedAt"', '"finishedAt"'].map(timeCell),
     jsonCell("labels"),
-    "result, batch, synthetic",
+    "result, batch, synthetic, type",
   ];
   const now = Date.now();
   const toStoredRun = (row: RunRow): StoredRun => ({
@@ -105,14 +111,15 @@ async function selectRuns(source: string, ...values: unknown[]): Promise<StoredR
     outcome: outcomeOf(row[15], row[11], now),
     batch: row[16]?.split(",").map(Number) ?? [],
     synthetic: Boolean(row[17]),
+    type: row[18],
   });
   return (await selectArrays<RunRow>(columns, source, ...values)).map(toStoredRun).sort(oldestFirst);
 }
 
 /** Oldest first. */
-export function findRuns(jobId: number, range: Range = {}): Promise<StoredRun[]> {
+export async function findRuns(jobId: number, range: Range = {}): Promise<StoredRun[]> {
   const [clause, ...values] = where({ '"jobId" = ?': jobId, ...startedIn(range) });
-  return selectRuns(`"Run" ${clause}`, ...values);
+  return (await selectRuns(`"Run" ${clause}`, ...values)).filter((run) => wasKnownBy(run, range.asOf));
 }
 
 /** The newest `count` runs in a range, oldest first, and how many older ones it holds. */
@@ -125,6 +132,7 @@ export async function findLastRuns(jobId: number, range: Range, count: number) {
 }
 
 export async function countRuns(jobId: number, range: Range): Promise<OutcomeCounts> {
+  if (range.asOf !== undefined) return countOutcomes(await findRuns(jobId, range));
   const [clause, ...values] = where({ '"jobId" = ?': jobId, ...startedIn(range) });
   const rows = await selectArrays<[Result | null, number]>(["result", timeCell("at")], `"Run" ${clause}`, ...values);
   const now = Date.now();
@@ -155,7 +163,7 @@ export async function findNewestRuns(
     pull,
     branch,
     at: within(range),
-    AND: [outcome ? withOutcome(outcome) : {}, olderThan ? beyond("lt", olderThan) : {}],
+    AND: [outcome ? withOutcome(outcome) : {}, olderThan ? beyond("lt", olderThan) : {}, finishedBy(range)],
   };
   const db = await database();
   return (await db.run.findMany({ where: filter, select: COLUMNS, orderBy: [...NEWEST_FIRST], take })).map(toRun);
@@ -184,9 +192,4 @@ export async function findNeighbours(run: StoredRun): Promise<{ previous: string
     );
   };
   return { previous: await nearest("lt"), next: await nearest("gt") };
-}
-
-/** The jobs that have run on a PR with this number, and in which repo. */
-export async function findJobsOfPull(pull: number) {
-  return (await database()).run.groupBy({ by: ["jobId", "repo"], where: { pull } });
 }

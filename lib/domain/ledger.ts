@@ -112,6 +112,18 @@ export function placesIn({ at }: Ledger, from = 0, to = Infinity): { start: numb
   };
 }
 
+/** Divides a range of places around the runs in it that were still going at `asOf`. */
+export function finishedBy({ at, milliseconds }: Ledger, range: Omit<Span, "ledger">, asOf: number | undefined) {
+  if (asOf === undefined) return [range];
+  const parts = [{ ...range }];
+  for (let place = range.start; place < range.end; place++) {
+    if (at[place]! + milliseconds[place]! <= asOf) continue;
+    parts.at(-1)!.end = place;
+    parts.push({ start: place + 1, end: range.end });
+  }
+  return parts;
+}
+
 /** The index of the first failure at or after a place. */
 export const failureFrom = ({ failures }: Ledger, place: number): number =>
   bisect(failures.place.length, (index) => failures.place[index]! >= place);

@@ -1,12 +1,21 @@
 import { wholeNumber, type Page, type Paging, type Range } from "../contracts/common";
-import type { ScopeQuery } from "../contracts/errors";
+import type { SubjectQuery } from "../contracts/errors";
 import type { Cost } from "../contracts/sightings";
 import type { SummarisedJob } from "../db/jobs";
 import { distinct } from "../domain/collections";
-import { failureFrom, NONE, placesIn, SAME_RUN, sightingAt, type Sighting, type Span } from "../domain/ledger";
+import {
+  failureFrom,
+  finishedBy,
+  NONE,
+  placesIn,
+  SAME_RUN,
+  sightingAt,
+  type Sighting,
+  type Span,
+} from "../domain/ledger";
 import { Numbering } from "../domain/numbering";
 import { HOUR } from "../domain/time";
-import { jobsOf, windowOf } from "./jobs";
+import { jobsOf, liveJobs, windowOf } from "./jobs";
 import { loadLedgers } from "./ledgers";
 import { fromCursor, mapPage, paged } from "./paging";
 
@@ -25,16 +34,22 @@ export async function loadSpans(jobs: readonly SummarisedJob[], range: Range, ex
     const job = jobs[index]!;
     const { from, to } = windowOf(job, range);
     for (const ledger of ledgers) {
-      const { start, end } = placesIn(ledger, from, to);
-      spans.push({ job, ledger, start, end });
+      for (const { start, end } of finishedBy(ledger, placesIn(ledger, from, to), range.asOf))
+        spans.push({ job, ledger, start, end });
     }
   });
   return spans;
 }
 
 /** The page of an error or a test covers all stored runs, unless a range is given. */
-export const loadSubjectSpans = async ({ job, from = 0, to }: ScopeQuery, exactJobId?: number): Promise<JobSpan[]> =>
-  loadSpans(await jobsOf(job), { from, to }, exactJobId);
+export async function loadSubjectSpans(
+  query: Omit<SubjectQuery, "id"> & Range,
+  exactJobId?: number,
+): Promise<JobSpan[]> {
+  const { job, recent, from = recent ? undefined : 0, to, asOf } = query;
+  const jobs = await jobsOf(job);
+  return loadSpans(recent === "live" ? liveJobs(jobs) : jobs, { from, to, asOf }, exactJobId);
+}
 
 export type Subject = "error" | "test";
 

@@ -1,4 +1,5 @@
 import { loadConfig } from "../config";
+import type { Range } from "../contracts/common";
 import type { PlacedRunsFilter, Window } from "../contracts/comparison";
 import type { RunsQuery } from "../contracts/runs";
 import type { RunMark } from "../contracts/timeline";
@@ -18,14 +19,15 @@ import { listRuns } from "./runs";
 import { rankTestsIn } from "./tests";
 import { markOf, marksOfPlacement, timelineOf } from "./timeline";
 import { getVariants } from "./variants";
+import { watchedConfig } from "./watched";
 
 const TOP = { limit: 8 };
 
 /** A job's page: its rate in a range, and what lies behind it. */
-export async function getJobView(query: RunsQuery) {
+export async function getJobView(query: RunsQuery & Range) {
   const stored = await requireJob(query.job);
-  const { from, to } = query;
-  const job = await getJob({ job: stored.name, from, to });
+  const { from, to, asOf } = query;
+  const job = await getJob({ job: stored.name, from, to, asOf });
   const range = windowOf(stored, query);
   const runs = await findRuns(stored.id, range);
   const spans = await loadSpans([stored], query);
@@ -58,7 +60,7 @@ export async function getJobComparisonView({
   const at = history.find(({ buildId }) => buildId === typed.trim())?.at ?? parseTime(typed);
   if (at === null)
     throw new Problem("bad-input", `"${typed}" is neither one of this job's builds nor a time: ${TIME_HINT}.`);
-  const config = loadConfig();
+  const config = await watchedConfig();
   const { from, to, asOf } = query;
   const placed = placeJob(stored, history, { at, from, to, asOf, otherChanges: otherChangesOf(stored.name, config) });
   const comparison = compareJob(placed, config.target);

@@ -11,6 +11,7 @@ import { DEFAULT_WINDOW, toIso } from "../domain/time";
 import { isReliable, passRate } from "../stats/counts";
 import { mapPage, paged } from "./paging";
 import { sideOfCounts } from "./side";
+import { watchedConfig } from "./watched";
 
 /** Finds a job by its current name or a former one. */
 export async function requireJob(name: string): Promise<SummarisedJob> {
@@ -24,10 +25,10 @@ export async function requireJob(name: string): Promise<SummarisedJob> {
 }
 
 /** The range that was asked for or, with none, the 30 days up to the job's newest run. */
-export function windowOf({ summary }: SummarisedJob, { from, to }: Range): Range {
+export function windowOf({ summary }: SummarisedJob, { from, to, asOf }: Range): Range {
   return from === undefined && to === undefined && summary
     ? { from: Math.max(0, summary.newestAt - DEFAULT_WINDOW), to: summary.newestAt }
-    : { from, to };
+    : { from, to, asOf };
 }
 
 export const jobsOf = async (job: string | undefined): Promise<SummarisedJob[]> =>
@@ -41,6 +42,11 @@ const isJobStale = ({ type, summary }: SummarisedJob, now: number) =>
     summary.recent.map(({ at }) => at),
     now,
   );
+
+export function liveJobs(jobs: readonly SummarisedJob[]): SummarisedJob[] {
+  const now = Date.now();
+  return jobs.filter((job) => !isJobStale(job, now));
+}
 
 /** Worst first: by the pass rate, with stale jobs after those that still run. */
 export function rankJobs(jobs: readonly SummarisedJob[]) {
@@ -69,12 +75,12 @@ export async function listJobs({ q = "", ...paging }: { q?: string } & Paging): 
   return pageOfJobs(rankJobs(jobs), paging);
 }
 
-export async function getJob({ job: name, from, to }: JobQuery): Promise<JobReport> {
+export async function getJob({ job: name, from, to, asOf }: JobQuery & Range): Promise<JobReport> {
   const job = await requireJob(name);
   const report = (await jobReporter([job]))(job);
   if (from === undefined && to === undefined) return report;
   const window = sideOfCounts(
-    await countRuns(job.id, { from, to }),
+    await countRuns(job.id, { from, to, asOf }),
     from ?? job.summary?.oldestAt,
     to ?? job.summary?.newestAt,
   );
@@ -83,7 +89,7 @@ export async function getJob({ job: name, from, to }: JobQuery): Promise<JobRepo
 
 async function jobReporter(jobs: readonly SummarisedJob[]): Promise<(job: SummarisedJob) => JobReport> {
   const states = await findSyncStates(jobs);
-  const config = loadConfig();
+  const config = await watchedConfig();
   const now = Date.now();
   const changes = config.changes.map((change) => ({ change, matches: aliasedMatcher(change.jobs, config) }));
   return (job) => {

@@ -44,15 +44,18 @@ test("an old run loses its passes, keeps its warnings, and says so once", async 
     expect.stringContaining("dropped after 20 days"),
     expect.stringContaining("junit_cut.xml"),
   ]);
+  expect((await runOn(1)).tests).toMatchObject([
+    { name: "scales", status: "failed", message: "the disk is full on node-3" },
+  ]);
   expect(await runOn(11)).toEqual(kept);
 });
 
 test("verdicts and errors stay as they were, also when errors are grouped again", async () => {
   const [{ id }] = (await getJson("/errors")).items;
   async function answers() {
-    const { failures, runs, firstSeen, timeline, byJob } = await getJson(`/errors/${id}`);
+    const { failures, runs, firstSeen, timeline, byJob, samples } = await getJson(`/errors/${id}`);
     const lists = await Promise.all(["/jobs", "/jobs/e2e/runs", "/changes/fix", "/errors"].map(getJson));
-    return [...lists, { failures, runs, firstSeen, timeline, byJob }];
+    return [...lists, { failures, runs, firstSeen, timeline, byJob, samples }];
   }
   const before = await answers();
   expect(before[2].comparisons[0].error).toMatchObject({ before: { failed: 5, passed: 3 }, after: { failed: 1 } });
@@ -68,7 +71,7 @@ test("a dropped result counts neither as a pass nor against the test", async () 
   expect((await getJson("/tests")).items).toMatchObject([{ name: "scales", passed: 3, failed: 1 }]);
   expect((await getJson("/jobs/e2e/grid?rows=all")).tests.map(({ cells }) => cells)).toEqual(["n10p1f1p2", "n10p4"]);
   expect((await getJson("/changes/fix/breakdown?job=e2e")).tests).toMatchObject([
-    { before: { hit: 0, runs: 0 }, after: { hit: 1, runs: 4 }, verdict: "no-data" },
+    { before: { hit: 0, runs: 0 }, after: { hit: 1, runs: 4 }, verdict: "no-data", trend: "no-data" },
   ]);
 });
 

@@ -34,7 +34,9 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
           title={title}
           answer={errorSummary(error)}
           synthetic={error.synthetic}
-          action={<CopyMarkdown path={errorPath(id)} query={{ ...scopeOf(view), asOf: view.fields.asOf }} />}
+          action={
+            <CopyMarkdown path={errorPath(id)} query={{ ...scopeOf(view), recent: null, asOf: view.fields.asOf }} />
+          }
         >
           <AsOfNote asOf={query.asOf} current={errorPath(id)} />
         </PageHead>

@@ -114,7 +114,10 @@ function outcomeDetail({ outcome, tests }: RunDetail): string {
   if (outcome === "lost") return ": it had no result 24 hours after its start, so it is not counted.";
   if (outcome !== "passed" && outcome !== "failed") return outcome === "running" ? "." : ", so it is not counted.";
   const troubles = [
-    count("failed") > 0 && `${formatCount(count("failed"))} of ${plural(tests.length, "test")} failed`,
+    count("failed") > 0 &&
+      (count("passed") > 0
+        ? `${formatCount(count("failed"))} of ${plural(tests.length, "test")} failed`
+        : `${plural(count("failed"), "test")} failed`),
     count("flaky") > 0 && `${plural(count("flaky"), "test was", "tests were")} flaky`,
   ].filter(Boolean);
   return troubles.length === 0 ? "." : `${outcome === "passed" ? ", though" : ":"} ${troubles.join(", and ")}.`;
