@@ -38,8 +38,13 @@ async function insert<Item>(db: Database, table: string, items: Item[], rowOf: (
   }
 }
 
-/** Foreign keys cost PostgreSQL most of a bulk load, and no reader uses them. */
-async function dropForeignKeys(db: Database) {
+/** Foreign keys take much of a bulk load, and no reader uses them. SQLite's settings reach this connection alone. */
+async function prepareForBulk(db: Database) {
+  if (!isPostgres()) {
+    for (const setting of ["foreign_keys = OFF", "synchronous = OFF", "cache_size = -500000"])
+      await execute(db, `PRAGMA ${setting}`);
+    return;
+  }
   const keys = await select<{ owner: string; name: string }>(
     db,
     "SELECT conrelid::regclass::text AS owner, conname::text AS name FROM pg_constraint WHERE contype = 'f'",
@@ -52,8 +57,8 @@ export async function storeProject({ jobs, cases, runs, failures }: Project): Pr
   const lists = [...new Map(runs.map((run) => [listKey(run), run])).values()];
   const listIds = new Map(lists.map((run, index) => [listKey(run), index + 1]));
   const errors = [...new Map(failures.map(({ error }) => [error.id, error])).values()];
+  await prepareForBulk(await database());
   await writeTransaction(async (db) => {
-    if (isPostgres()) await dropForeignKeys(db);
     await insert(db, "Job", jobs, ({ id, name }) => ({ id, name }));
     await insert(db, "TestCase", cases, (test) => ({
       ...test,

@@ -17,9 +17,9 @@ import { ROOT, startServer, type Server } from "./pages-server";
 import { readAtOnce, timePages } from "./pages-timing";
 import type { Row } from "./row";
 
-const ROUNDS = 40;
+const ROUNDS = 20;
 /** Until the server's code has been loaded and compiled. These use other addresses than the measured rounds. */
-const WARM_UP_ROUNDS = 5;
+const WARM_UP_ROUNDS = 3;
 const NEW_RUNS = 10_000;
 
 /** Measures the pages on SQLite, and on PostgreSQL if FLAKEPROOF_TEST_POSTGRES names a server. */

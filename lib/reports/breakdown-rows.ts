@@ -1,6 +1,6 @@
 import type { BreakdownRow } from "../contracts/breakdown";
 import { findErrorTitles, findFailures, findFailuresSaying } from "../db/failures";
-import { groupBy } from "../domain/collections";
+import { distinct, groupBy } from "../domain/collections";
 import type { Run } from "../domain/run";
 import { CELL, countCells } from "../domain/test-history";
 import { isSuiteNode } from "../domain/test-identity";
@@ -67,19 +67,18 @@ export async function compareErrorsAndTests(jobId: number, sides: Sides, declare
   const declared = new Set(
     declaredError === undefined ? [] : (await findFailuresSaying(jobId, declaredError)).map(({ errorId }) => errorId),
   );
+  const idsBefore = new Set(sides.before.map(({ id }) => id));
   const errors = [...byError].map(([id, failures]) => {
-    const hits = new Set(failures.map(({ runId }) => runId));
-    const countOn = (side: readonly Run[]) => ({
-      failed: side.filter((run) => hits.has(run.id)).length,
-      passed: side.filter((run) => !hits.has(run.id)).length,
-    });
+    const hits = distinct(failures.map(({ runId }) => runId));
+    const hitsBefore = hits.filter((runId) => idsBefore.has(runId)).length;
+    const countOn = (side: readonly Run[], failed: number) => ({ failed, passed: side.length - failed });
     const wentWithItsTests = failures.every(({ caseId }) => stopped.has(table.cases.get(caseId ?? 0)?.testId ?? ""));
     return {
       ...rowOf(
         id,
         titles.get(id)!,
-        countOn(sides.before),
-        countOn(sides.after),
+        countOn(sides.before, hitsBefore),
+        countOn(sides.after, hits.length - hitsBefore),
         wentWithItsTests ? "no-longer-run" : undefined,
       ),
       declared: declared.has(id),
