@@ -20,11 +20,11 @@ import type { Row } from "./row";
 const ROUNDS = 20;
 /** Until the server's code has been loaded and compiled. These use other addresses than the measured rounds. */
 const WARM_UP_ROUNDS = 3;
-const NEW_RUNS = 10_000;
+const NEW_RUNS = 1500;
 
 /** Measures the pages on SQLite, and on PostgreSQL if FLAKEPROOF_TEST_POSTGRES names a server. */
-export async function benchPages(): Promise<Row[]> {
-  const folder = mkdtempSync(path.join(tmpdir(), "flakeproof-pages-"));
+export async function benchPages(parent = tmpdir()): Promise<Row[]> {
+  const folder = mkdtempSync(path.join(parent, "flakeproof-pages-"));
   const environment = { ...process.env };
   try {
     const project = inventProject(Date.now() - HOUR);
