@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { isProblem, Problem } from "@/lib/domain/problem";
-import { nameOfPull, parsePullName, type PullName } from "@/lib/domain/pull";
+import { Problem } from "@/lib/domain/problem";
+import { couldBeOnGitHub, nameOfPull, parsePullName, type PullName } from "@/lib/domain/pull";
 import { reportPull } from "@/lib/reports/pull";
 import { hasSomethingToSay, pullAsMarkdown } from "@/lib/reports/pull-comment";
 import { examples } from "./options";
@@ -24,6 +24,7 @@ export function addComment(program: Command): void {
     .action(async (typed: string, { dryRun }: { dryRun?: boolean }) => {
       const name = parsePullName(typed);
       if (!name) throw new Problem("bad-input", `"${typed}" is not a PR. Write org/repo#N, or give its link.`);
+      if (!dryRun && !couldBeOnGitHub(name)) throw new Problem("bad-input", `${name.repo} is not a repo on GitHub.`);
       const { publicUrl } = await setUp();
       const { githubToken } = await import("@/lib/github/client");
       if (!dryRun && !githubToken())
@@ -42,7 +43,7 @@ async function write(name: PullName): Promise<string> {
   const { connectGitHub, githubProblem } = await import("@/lib/github/client");
   const { commentOnPull } = await import("../github/comment");
   const { action, url } = await commentOnPull(connectGitHub({ patient: true }), name).catch((error: unknown) =>
-    Promise.reject(isProblem(error) ? error : githubProblem(error)),
+    Promise.reject(githubProblem(error)),
   );
   return `${DONE[action]} on ${nameOfPull(name)}${url ? `: ${url}` : "."}`;
 }

@@ -3,7 +3,7 @@ import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/co
 import { withLease } from "@/lib/db/lease";
 import { findActivePulls, findPulls } from "@/lib/db/pulls";
 import { SIDE_REACH } from "@/lib/domain/placement";
-import { keyOfPull, type PullName } from "@/lib/domain/pull";
+import { couldBeOnGitHub, keyOfPull, type PullName } from "@/lib/domain/pull";
 import { DAY } from "@/lib/domain/time";
 import type { GitHub } from "@/lib/github/client";
 import { writeStickyComment, type Written } from "@/lib/github/sticky-comment";
@@ -40,10 +40,12 @@ export async function pullsToCommentOn(named: readonly PullName[]): Promise<Pull
   if (config.comments.length === 0) return [];
   const recent = [...named, ...(await findActivePulls(Date.now() - RECENT))];
   const known = await findPulls(recent);
-  const watched = config.changes.filter(({ mergedAt = Infinity }) => mergedAt > Date.now() - SIDE_REACH);
+  const watched = config.changes.filter(
+    ({ mergedAt = Infinity, abandoned }) => !abandoned && mergedAt > Date.now() - SIDE_REACH,
+  );
   const all = [
     ...recent.filter((name) => known.get(keyOfPull(name))?.facts?.open),
     ...watched.flatMap((change) => pullOfChange(change) ?? []),
-  ].filter(({ repo }) => wantsComments(repo, config));
+  ].filter(({ repo }) => wantsComments(repo, config) && couldBeOnGitHub({ repo }));
   return [...new Map(all.map(({ repo, pull }) => [keyOfPull({ repo, pull }), { repo, pull }])).values()];
 }

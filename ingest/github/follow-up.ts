@@ -7,13 +7,13 @@ import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
 import { commentOnPull, pullsToCommentOn } from "./comment";
 import { Refresh } from "./refresh";
 
-const explain = (error: unknown) => (isProblem(error, "source-refused") ? error : githubProblem(error));
-
 /** Returns warnings, since everything but commenting works without GitHub. */
 async function tryToRefresh(work: (refresh: Refresh) => Promise<void>): Promise<string[]> {
   const refresh = new Refresh(connectGitHub({ patient: false }));
   await work(refresh).catch((error: unknown) =>
-    refresh.warnings.push(`${explain(error).message} What it has not told yet is asked again after the next sync.`),
+    refresh.warnings.push(
+      `${githubProblem(error).message} What it has not told yet is asked again after the next sync.`,
+    ),
   );
   return refresh.warnings;
 }
@@ -41,7 +41,7 @@ export async function followUp({ pulls = [] }: { pulls?: readonly PullName[] } =
     } catch (error) {
       // A webhook can name a PR before any of its runs is stored.
       if (isProblem(error, "not-found")) continue;
-      const problem = explain(error);
+      const problem = githubProblem(error);
       warnings.push(`Could not comment on ${nameOfPull(name)}. ${problem.message}`);
       if (problem.code === "source-unavailable") break;
     }

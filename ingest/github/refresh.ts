@@ -1,13 +1,13 @@
-import { wantsComments, type Change, type Config } from "@/lib/config";
+import { loadConfig, wantsComments, type Change, type Config } from "@/lib/config";
 import { findAncestry, saveAncestry } from "@/lib/db/ancestry";
 import { findActivePulls, findPulls, savePull, type ActivePull, type KnownPull } from "@/lib/db/pulls";
 import { findRuns } from "@/lib/db/runs";
 import { distinct } from "@/lib/domain/collections";
 import { SIDE_REACH, testsPull } from "@/lib/domain/placement";
-import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
+import { couldBeOnGitHub, keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
 import { isSameRepo } from "@/lib/domain/run";
 import { DAY, HOUR } from "@/lib/domain/time";
-import { githubToken, type GitHub } from "@/lib/github/client";
+import { githubProblem, githubToken, isRateLimit, statusOf, wasUnanswered, type GitHub } from "@/lib/github/client";
 import { lookUpAncestry, lookUpPull } from "@/lib/github/lookups";
 import { jobsOfChange } from "@/lib/reports/find-change";
 import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
@@ -20,13 +20,17 @@ const ACTIVE = 14 * DAY;
 /** A run can start before a merge and clone after it. */
 const CLONE_DELAY = DAY;
 
-const isOnGitHub = ({ repo }: { repo: string }) => /^\w[\w.-]*\/[\w.-]+$/.test(repo);
+/** In a row, for one repo. The rest of its lookups then wait for the next round. */
+const MOST_FAILURES = 3;
+/** A label can be added after the merge. */
+const LABELLED_WITHIN = 3 * DAY;
 
-/** Stores what reports need from GitHub, the most important first. A failed request throws, and loses nothing. */
+/** Stores what reports need from GitHub, the most important first. It throws once going on is futile. */
 export class Refresh {
   readonly warnings: string[] = [];
   private left = githubToken() ? BUDGET.withToken : BUDGET.anonymous;
   private readonly asked = new Set<string>();
+  private readonly failuresIn = new Map<string, number>();
 
   constructor(private readonly github: GitHub) {}
 
@@ -48,17 +52,31 @@ export class Refresh {
   }
 
   async pulls(names: readonly PullName[]): Promise<void> {
-    for (const name of names.filter(isOnGitHub)) {
-      if (this.asked.has(keyOfPull(name)) || this.left-- <= 0) continue;
+    for (const name of names.filter(couldBeOnGitHub)) {
+      if (this.asked.has(keyOfPull(name))) continue;
       this.asked.add(keyOfPull(name));
-      await savePull(name, await lookUpPull(this.github, name));
+      await this.ask(name.repo, nameOfPull(name), async () => savePull(name, await lookUpPull(this.github, name)));
+    }
+  }
+
+  /** One lookup that fails must not hold up the rest, unless they would all fail alike. */
+  private async ask(repo: string, what: string, lookUp: () => Promise<void>): Promise<void> {
+    const failures = this.failuresIn.get(repo) ?? 0;
+    if (failures >= MOST_FAILURES || this.left-- <= 0) return;
+    try {
+      await lookUp();
+      this.failuresIn.delete(repo);
+    } catch (error) {
+      if (isRateLimit(error) || statusOf(error) === 401 || wasUnanswered(error)) throw error;
+      this.failuresIn.set(repo, failures + 1);
+      this.warnings.push(`Could not look up ${what}. ${githubProblem(error).message}`);
     }
   }
 
   /** Asks whether each commit that the change's jobs tested since its merge contains it, the nearest first. */
   async ancestry(change: Change): Promise<void> {
     const { repo, commit: ancestor, mergedAt, branch } = change;
-    if (!repo || !ancestor || mergedAt === undefined || !isOnGitHub({ repo })) return;
+    if (!repo || !ancestor || mergedAt === undefined || !couldBeOnGitHub({ repo })) return;
     const range = { from: Math.max(0, mergedAt - CLONE_DELAY), to: mergedAt + SIDE_REACH };
     const runs = (await Promise.all((await jobsOfChange(change)).map(({ id }) => findRuns(id, range)))).flat();
     const known = await findAncestry(repo, ancestor);
@@ -67,12 +85,15 @@ export class Refresh {
       .filter((run) => !testsPull(run, change))
       .sort((a, b) => Math.abs(a.at - mergedAt) - Math.abs(b.at - mergedAt))
       .flatMap(({ commit }) => (commit && /^[0-9a-f]{7,64}$/i.test(commit) && !known.has(commit) ? commit : []));
+    let isVisible = true;
     for (const commit of distinct(commits)) {
-      if (this.left-- <= 0) return;
-      const contains = await lookUpAncestry(this.github, repo, ancestor, commit);
-      // A 404 may also mean that the repo is private, which a token set later would put right.
-      if (contains === null && !(await this.canSee(change))) return;
-      await saveAncestry(repo, ancestor, commit, contains);
+      if (!isVisible) return;
+      await this.ask(repo, `commit ${commit.slice(0, 8)} of ${repo}`, async () => {
+        const contains = await lookUpAncestry(this.github, repo, ancestor, commit);
+        // A 404 may also mean that the repo is private, which a token set later would put right.
+        isVisible = contains !== null || (await this.canSee(change));
+        if (isVisible) await saveAncestry(repo, ancestor, commit, contains);
+      });
     }
   }
 
@@ -100,17 +121,22 @@ export class Refresh {
 
   private async duePulls(pulls: readonly ActivePull[]): Promise<void> {
     const known = await findPulls(pulls);
-    await this.pulls(pulls.filter((pull) => isDue(pull, known.get(keyOfPull(pull)))));
+    const config = loadConfig();
+    await this.pulls(pulls.filter((pull) => isDue(pull, known.get(keyOfPull(pull)), wantsComments(pull.repo, config))));
   }
 }
 
-function isDue({ activeAt }: ActivePull, known: KnownPull | undefined): boolean {
+function isDue({ activeAt }: ActivePull, known: KnownPull | undefined, labelMatters: boolean): boolean {
   if (!known) return true;
   const { facts, checkedAt } = known;
-  if (facts?.mergedAt) return false;
+  const hasWaited = (since: number) => Date.now() - checkedAt >= (checkedAt - since) / 4;
+  if (facts?.mergedAt)
+    return (
+      labelMatters && !facts.fixesFlake && checkedAt < facts.mergedAt + LABELLED_WITHIN && hasWaited(facts.mergedAt)
+    );
   if (activeAt > checkedAt) return true;
   // A PR usually merges soon after its last run, so the gaps between looks grow with its silence.
-  return facts?.open === true && Date.now() - checkedAt >= (checkedAt - activeAt) / 4;
+  return facts?.open === true && hasWaited(activeAt);
 }
 
 /** An invented project's repo may be someone's real one. */

@@ -141,7 +141,8 @@ export const configSchema = z
 
 export const CHANGE_ORIGINS = ["config", "api", "label", "none"] as const;
 
-/** `origin` says who declared it, and is left out for the config's own. */
-export type Change = z.output<typeof changeSchema> & { origin?: (typeof CHANGE_ORIGINS)[number] };
+/** `origin` says who declared it, and is left out for the config's own. `abandoned` is GitHub's word that its PR was
+ * closed without being merged. */
+export type Change = z.output<typeof changeSchema> & { origin?: (typeof CHANGE_ORIGINS)[number]; abandoned?: boolean };
 export type Config = Omit<z.output<typeof configSchema>, "changes"> & { changes: Change[] };
 export type SourceConfig = Config["sources"][number];

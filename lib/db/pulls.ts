@@ -59,8 +59,12 @@ export async function findJobsOfPulls(names: readonly PullName[]): Promise<(name
     return found;
   });
   const byPull = groupBy(groups, ({ pull }) => pull);
-  return ({ repo, pull }) =>
-    distinct((byPull.get(pull) ?? []).filter((ran) => isSameRepo(ran.repo, repo)).map(({ jobId }) => jobId));
+  return ({ repo, pull }) => {
+    const fitting = (byPull.get(pull) ?? []).filter((ran) => isSameRepo(ran.repo, repo));
+    // Runs that name no repo could be any repo's, so they count only where nothing better is known.
+    const certain = fitting.filter((ran) => ran.repo !== null);
+    return distinct((certain.length > 0 ? certain : fitting).map(({ jobId }) => jobId));
+  };
 }
 
 export interface ActivePull extends PullName {

@@ -67,7 +67,8 @@ export async function findPackedTests(
   withDurations = false,
 ): Promise<Map<number, PackedTests>> {
   const columns = ['"runId", "listId"', hexCell("statuses"), withDurations ? hexCell("milliseconds") : "''"];
-  const source = `"RunDetail" WHERE "runId" IN ${jsonList("$1", "int")}`;
+  const source = `"RunDetail" WHERE "runId" IN ${jsonList("$1", "int")}
+    AND "listId" NOT IN (SELECT id FROM "CaseList" WHERE hash = '${DROPPED_LIST}')`;
   const details = await inChunks(runIds, (chunk) =>
     selectArrays<[number, number, string, string]>(columns, source, JSON.stringify(chunk)),
   );

@@ -22,7 +22,7 @@ const CONFLICT = errorOf(ENDINGS.conflict).id;
 export const NO_TRACE = labelFailure("", null).id;
 
 /** A passed or failed run, with the errors that failed it. */
-export interface Attempt extends Pick<Run, "id" | "at" | "outcome" | "pull" | "head"> {
+export interface Attempt extends Pick<Run, "id" | "at" | "outcome" | "pull" | "head" | "commit"> {
   errors: readonly string[];
 }
 
@@ -73,12 +73,16 @@ export function blame(failure: Attempt, { own, others, sightingsOf }: Surroundin
   const isKnown = (id: string) =>
     seen.get(id)!.some(({ pull, isCleared }, _, [first]) => pull === null || isCleared || pull !== first!.pull);
   const areAllKnown = errors.length > 0 && errors.every(isKnown);
-  const passedSince = failure.head !== null && own.some((run) => run.head === failure.head && !hasFailed(run));
+  // An earlier pass on another base clears nothing: the two may have come to conflict since.
+  const clears = (run: Attempt) => run.head === failure.head && (run.at > failure.at || run.commit === failure.commit);
+  const passedSince = failure.head !== null && own.some((run) => !hasFailed(run) && clears(run));
 
   const nearby = others.filter(({ at }) => Math.abs(at - failure.at) <= LATELY);
   const tally = { othersPassed: nearby.filter((run) => !hasFailed(run)).length, othersRuns: nearby.length };
   if (!passedSince && tally.othersPassed > 0) {
-    const streak = streakAround(failure, own).filter((run) => !outageAround(run, others));
+    const streak = streakAround(failure, own).filter(
+      (run) => !run.errors.includes(CONFLICT) && !outageAround(run, others),
+    );
     for (const id of errors) {
       const count = (runs: readonly Attempt[]) => runs.filter((run) => run.errors.includes(id)).length;
       if (isTooOften(count(streak), likelyRate(count(nearby), nearby.length), isKnown(id)))

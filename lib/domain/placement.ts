@@ -31,8 +31,10 @@ export interface Split {
   repo?: string;
   pull?: number;
   branch?: string;
-  /** The first head of the PR that held the fix, or the start of it. */
-  firstRevision?: string;
+  /** When any job first ran a revision of the PR that held the fix, where earlier ones did not. */
+  fixRanAt?: number;
+  /** The PR was closed without being merged. */
+  abandoned?: boolean;
   /** Whether a commit of the repo contains the change, where that is known. */
   ancestry?: ReadonlyMap<string, boolean>;
   /** When the job's other declared changes took effect, and on which branch. */
@@ -102,13 +104,9 @@ export function testsPull(run: Run, { repo, pull }: Pick<Split, "repo" | "pull">
 
 /** Tells the PR's runs that had the fix from earlier ones. Revisions are in the order in which they first ran. */
 function fixTester(runs: readonly Run[], split: Split): (run: Run) => boolean {
-  const { firstRevision } = split;
-  if (!firstRevision) return () => true;
-  const own = runs.filter((run) => testsPull(run, split));
-  const first = own.findIndex(({ head }) => head?.startsWith(firstRevision));
-  const earlier = first < 0 ? own : own.slice(0, first);
-  const earlierHeads = new Set(earlier.flatMap(({ head }) => head ?? []));
-  return (run) => (run.head === null ? !earlier.includes(run) : !earlierHeads.has(run.head));
+  const { fixRanAt = 0 } = split;
+  const earlierHeads = new Set(runs.flatMap((run) => (run.at < fixRanAt && testsPull(run, split) && run.head) || []));
+  return ({ at, head }) => at >= fixRanAt && !earlierHeads.has(head ?? "");
 }
 
 function sideOf(run: Run, isOwn: boolean, mergedAt: number | null, split: Split): [SideName, Reason] {

@@ -17,7 +17,7 @@ export interface PullFacts {
   fixesFlake: boolean;
 }
 
-const PULL_NAME = /^(?:https:\/\/github\.com\/)?(\w[\w.-]*\/(?!\.\.?[#/])[\w.-]+)(?:#|\/pull\/)(\d+)\/?$/;
+const PULL_NAME = /^(?:https:\/\/github\.com\/)?(\w[\w.-]*(?:\/(?!\.\.?[#/])[\w.-]+)+?)(?:#|\/pull\/)(\d+)\/?$/;
 
 /** Reads `org/repo#N`, or a PR's link. */
 export function parsePullName(text: string): PullName | null {
@@ -25,6 +25,9 @@ export function parsePullName(text: string): PullName | null {
   const pull = parsePull(number);
   return repo && pull ? { repo, pull } : null;
 }
+
+/** A GitLab project may lie in groups within groups. */
+export const couldBeOnGitHub = ({ repo }: { repo: string }): boolean => /^\w[\w.-]*\/[\w.-]+$/.test(repo);
 
 export const nameOfPull = ({ repo, pull }: PullName): string => `${repo}#${pull}`;
 

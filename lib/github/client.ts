@@ -1,6 +1,6 @@
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
-import { messageOf, Problem, systemCodeOf } from "../domain/problem";
+import { isProblem, messageOf, Problem, systemCodeOf } from "../domain/problem";
 import { oneLine, shorten } from "../domain/text";
 import { SECOND } from "../domain/time";
 
@@ -14,6 +14,13 @@ export type GitHub = Octokit;
 
 export const githubToken = (): string | undefined => process.env.GITHUB_TOKEN?.trim() || undefined;
 
+/** Octokit takes a body that was cut short for an empty one, and an empty list of comments would mean posting twice. */
+async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT) });
+  await (response.ok ? response.clone().json() : response.clone().text());
+  return response;
+}
+
 /** A `patient` client waits out a short rate limit. Any other gives up, and its work waits for the next sync. */
 export function connectGitHub({ patient }: { patient: boolean }): GitHub {
   const shouldWait = (seconds: number, _request: unknown, _client: unknown, waits: number) =>
@@ -24,9 +31,7 @@ export function connectGitHub({ patient }: { patient: boolean }): GitHub {
     baseUrl: process.env.GITHUB_API_URL?.trim().replace(/\/+$/, "") || undefined,
     userAgent: "flakeproof",
     log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
-    request: {
-      fetch: (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT) }),
-    },
+    request: { fetch: fetchWhole },
     throttle: { onRateLimit: shouldWait, onSecondaryRateLimit: shouldWait },
   });
   github.hook.before("request", ({ headers }) => void (headers["x-github-api-version"] = API_VERSION));
@@ -42,11 +47,22 @@ export function repoParts(repo: string): { owner: string; repo: string } {
 export const statusOf = (error: unknown): number | undefined =>
   error instanceof Error && error.name === "HttpError" ? (error as Error & { status: number }).status : undefined;
 
+type Refusal = { response?: { headers: Record<string, string | undefined> } };
+
+export const wasUnanswered = (error: unknown): boolean => statusOf(error) === 500 && !(error as Refusal).response;
+
+/** How long GitHub asked us to wait, in milliseconds; 0 if it did not ask, or asked too much. */
+export function retryAfterOf(error: unknown): number {
+  const seconds = Number((error as Refusal).response?.headers["retry-after"]);
+  return seconds <= LONGEST_WAIT_SECONDS ? seconds * SECOND : 0;
+}
+
 export const isRateLimit = (error: unknown): boolean =>
   statusOf(error) === 429 || (statusOf(error) === 403 && /rate limit/i.test(messageOf(error)));
 
 /** Says why a request failed and what to do about it. Any other error is passed on. */
 export function githubProblem(cause: unknown): Problem {
+  if (isProblem(cause, "source-refused")) return cause;
   const status = statusOf(cause);
   if (status === undefined) throw cause;
   const said = shorten(oneLine(messageOf(cause)).replace(/ - https?:\S+$/, ""), 200);

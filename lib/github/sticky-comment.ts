@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
 import type { PullName } from "../domain/pull";
-import { isRateLimit, repoParts, statusOf, type GitHub } from "./client";
+import { isRateLimit, repoParts, retryAfterOf, statusOf, type GitHub } from "./client";
 
 export interface StickyComment {
   /** Starts with `marker`. */
@@ -20,12 +21,22 @@ export interface Written {
 
 /** Keeps one comment of ours on a PR. Each try lists the comments anew, since a post that timed out may have landed. */
 export async function writeStickyComment(github: GitHub, name: PullName, comment: StickyComment): Promise<Written> {
-  const login = await ownLogin(github);
-  return pRetry(() => writeOnce(github, name, comment, login ?? comment.lastAuthor, login === undefined), {
+  async function attempt() {
+    const login =
+      (await ownLogin(github)) ?? appLogin() ?? (isBot(comment.lastAuthor) ? comment.lastAuthor : undefined);
+    return writeOnce(github, name, comment, login);
+  }
+  return pRetry(attempt, {
     retries: 2,
     // A 404 on an edit means that the comment was deleted a moment ago.
-    shouldRetry: ({ error }) => statusOf(error) === 404 || (statusOf(error) ?? 0) >= 500,
+    shouldRetry: ({ error }) => statusOf(error) === 404 || (statusOf(error) ?? 0) >= 500 || retryAfterOf(error) > 0,
+    onFailedAttempt: ({ error, retriesLeft }) => sleep(retriesLeft > 0 ? retryAfterOf(error) : 0),
   });
+}
+
+function appLogin(): string | undefined {
+  const slug = process.env.FLAKEPROOF_GITHUB_APP?.trim().replace(/\[bot\]$/, "");
+  return slug ? `${slug}[bot]` : undefined;
 }
 
 /** `undefined` for an App's token, which GitHub does not tell who it is. */
@@ -43,10 +54,9 @@ async function writeOnce(
   { repo, pull }: PullName,
   { body, marker, mayPost }: StickyComment,
   login: string | undefined,
-  isApp: boolean,
 ): Promise<Written> {
   const issue = { ...repoParts(repo), issue_number: pull };
-  const isUs = (author = "") => (isApp && !isBot(login) ? isBot(author) : author === login);
+  const isUs = (author = "") => (login === undefined ? isBot(author) : author === login);
   const comments = await github.paginate(github.rest.issues.listComments, { ...issue, per_page: 100 });
   const ours = comments.find((found) => found.body?.startsWith(marker) && isUs(found.user?.login));
   if (!ours && !mayPost) return { action: "skipped" };

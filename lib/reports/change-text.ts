@@ -58,7 +58,8 @@ export function changeAsText(change: ChangeReport): string {
 export function verdictTable(comparisons: readonly ChangeComparison[]): string {
   const rows = comparisons.map(({ job, headline, relapsed, verdict, reliable, before, after, evidence }) => {
     const standing = relapsed ? ", relapsed since" : verdict === "improved" && reliable ? ", reliable" : "";
-    const weight = verdict === "no-data" ? "none" : formatEvidence(evidence.improved);
+    const weight =
+      verdict === "no-data" ? "none" : formatEvidence(evidence[verdict === "regressed" ? verdict : "improved"]);
     return [shorten(job, 150), headline + standing, rateInWords(before), rateInWords(after), weight].map(markdownText);
   });
   return markdownTable(["Job", "Verdict", "Before:", "After:", "Evidence (20 decides):"], rows);

@@ -9,12 +9,12 @@ import { breakDown } from "./breakdown";
 import { changePointsOfJob } from "./change-points";
 import { placeChange, reportChange } from "./changes";
 import { listPlacedRuns, type PlacedJob } from "./comparison";
-import { requireChange } from "./find-change";
+import { requireChange, withJobOfPull } from "./find-change";
 import { marksOfPlacement, timelineOf } from "./timeline";
 
 /** All that the change page shows: every job's verdict and chart, and the detail of one job. */
 export async function getChangeView(query: ChangeQuery & PlacedRunsFilter & { job?: string }) {
-  const declared = await requireChange(query.id);
+  const declared = await withJobOfPull(await requireChange(query.id), query.job);
   const placed = await placeChange(declared, query);
   const change = await reportChange(declared, placed, query);
   const jobs = await Promise.all(

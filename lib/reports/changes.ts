@@ -14,27 +14,35 @@ import { toIso } from "../domain/time";
 import { errorInWords } from "../domain/trend";
 import { otherChangesOf } from "./compare";
 import { compareJob, compareSides, listPlacedRuns, placeJob, runsOnBranch, type PlacedJob } from "./comparison";
-import { jobsOfChange, requireChange } from "./find-change";
+import { jobsOfChange, requireChange, withJobOfPull } from "./find-change";
 import { missingHistoryOf } from "./missing-history";
 import { describeNow } from "./now";
 import { paged } from "./paging";
+import { findAttempts } from "./pull-jobs";
 import { sideOfRuns } from "./side";
 import { watchedConfig } from "./watched";
 
 /** Each of the change's jobs, or the one named, with its runs placed. Presubmits come first, since they block PRs. */
 export async function placeChange(change: Change, { from, to, asOf }: Window, only?: string): Promise<PlacedJob[]> {
   const config = await watchedConfig();
-  const jobs = (await jobsOfChange(change)).filter(({ name }) => (only ?? name) === name);
+  const jobs = (await jobsOfChange(await withJobOfPull(change, only))).filter(({ name }) => (only ?? name) === name);
   if (only !== undefined && jobs.length === 0)
     throw new Problem("not-found", `"${only}" is not a stored job of the change ${change.id}.`);
   jobs.sort((a, b) => Number(b.type === "presubmit") - Number(a.type === "presubmit"));
-  const { mergedAt = null, repo, pull, branch, firstRevision } = change;
-  const split = { at: mergedAt, repo, pull, branch, firstRevision, ancestry: await ancestryOf(change), from, to, asOf };
+  const { mergedAt = null, repo, pull, branch } = change;
+  const known = { fixRanAt: await findFixRanAt(change), ancestry: await ancestryOf(change) };
+  const split = { at: mergedAt, repo, pull, branch, ...known, abandoned: change.abandoned && !asOf, from, to, asOf };
   return Promise.all(
     jobs.map(async (job) =>
       placeJob(job, await findRuns(job.id), { ...split, otherChanges: otherChangesOf(job.name, config, change) }),
     ),
   );
+}
+
+/** In any job, since one may have skipped that very revision. */
+async function findFixRanAt({ repo, pull, firstRevision }: Change): Promise<number | undefined> {
+  if (!repo || !pull || !firstRevision) return undefined;
+  return (await findAttempts({ repo, pull })).find(({ head }) => head?.startsWith(firstRevision))?.at ?? Infinity;
 }
 
 async function ancestryOf({ repo, commit }: Change): Promise<Map<string, boolean>> {
@@ -99,9 +107,9 @@ async function compareForChange(change: Change, placed: PlacedJob, config: Confi
       ? null
       : new Set((await findFailuresSaying(placed.job.id, change.error)).map(({ runId }) => runId));
   const comparison = compareJob(placed, config.target, await mergedRevisionsOf(placed));
-  if (change.firstRevision && isFixUntested(placed)) {
+  if (change.firstRevision && placed.split.fixRanAt === Infinity) {
     comparison.notes.push(
-      `No stored run of this job tested ${change.firstRevision.slice(0, 8)}, the first revision with the fix, so the PR's runs all count as before.`,
+      `No stored run tested ${change.firstRevision.slice(0, 8)}, the first revision with the fix, so the PR's runs all count as before.`,
     );
   }
   return {
@@ -116,9 +124,6 @@ async function compareForChange(change: Change, placed: PlacedJob, config: Confi
     error: hits && compareError(placed, hits, { target: config.target, closed: comparison.closed }),
   };
 }
-
-const isFixUntested = ({ runs }: PlacedJob) =>
-  runs.some(({ reason }) => reason === "before-fix") && !runs.some(({ reason }) => reason === "own-pull");
 
 /** Tells the runs whose revision went on to merge, if GitHub has said what became of any of the job's PRs. */
 async function mergedRevisionsOf({ runs, split }: PlacedJob): Promise<((run: Run) => boolean) | undefined> {

@@ -53,9 +53,14 @@ export function compareJob(placed: PlacedJob, target: number, wentOnToMerge?: (r
   const { job, branch, anchor, merged } = placed;
   const [beforeRuns, afterRuns] = [runsOn("before", placed.runs), runsOn("after", placed.runs)];
   const [before, after] = [sideOfRuns(beforeRuns), sideOfRuns(afterRuns)];
-  const closed = total(after) > 0 && isClosed(placed);
+  const closed = Boolean(placed.split.abandoned) || (total(after) > 0 && isClosed(placed));
   const waitDays = merged && !closed ? daysFor(compareCounts(before, after).greensNeeded, runsOnBranch(placed)) : null;
-  const comparison = compareSides(before, after, { target, waitDays, closed, openPull: !merged });
+  const comparison = compareSides(before, after, {
+    target,
+    waitDays,
+    closed,
+    openPull: !merged && !placed.split.abandoned,
+  });
   const later = laterStretches(placed, after);
   const relapse = comparison.verdict === "improved" ? later.find(({ verdict }) => verdict === "regressed") : undefined;
   const recovery = comparison.verdict === "improved" ? undefined : later.find(({ verdict }) => verdict === "improved");

@@ -5,7 +5,7 @@ import { Problem } from "../domain/problem";
 import { nameOfPull, parsePullName, type PullName } from "../domain/pull";
 import { isSameRepo } from "../domain/run";
 import { didYouMean } from "../domain/suggest";
-import { changeOfPull, watchedConfig, withFacts } from "./watched";
+import { changeOfPull, pullOfChange, watchedConfig, withFacts } from "./watched";
 
 /** Finds a change by its ID, or by its PR as `org/repo#N`. */
 export async function requireChange(id: string): Promise<Change> {
@@ -37,6 +37,13 @@ export async function requireChangeOfPull(name: PullName): Promise<Change> {
 export async function jobsOfPull(name: PullName): Promise<Job[]> {
   const ids = (await findJobsOfPulls([name]))(name);
   return (await findJobs()).filter(({ id }) => ids.includes(id));
+}
+
+/** A change can be judged on any job that ran on its PR, also one that it does not list. */
+export async function withJobOfPull(change: Change, job: string | undefined): Promise<Change> {
+  const name = pullOfChange(change);
+  if (!name || job === undefined || aliasedMatcher(change.jobs, loadConfig())(job)) return change;
+  return (await jobsOfPull(name)).some((ran) => ran.name === job) ? { ...change, jobs: [...change.jobs, job] } : change;
 }
 
 export async function jobsOfChange({ jobs }: Change): Promise<Job[]> {

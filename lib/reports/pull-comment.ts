@@ -1,4 +1,3 @@
-import type { ChangeComparison } from "../contracts/changes";
 import type { PullAttempt, PullJob, PullReport } from "../contracts/pulls";
 import { CAUSE_WORDS } from "../domain/blame-words";
 import { formatTime, plural } from "../domain/format";
@@ -18,6 +17,7 @@ import { OUTCOME_WORDS } from "../domain/run-words";
 import { shorten } from "../domain/text";
 import { CAUSE_CAVEAT } from "../domain/verdict-words";
 import { chartImage, verdictTable } from "./change-text";
+import { leadingVerdicts } from "./pull-verdicts";
 
 export const COMMENT_MARKER = "<!-- flakeproof -->";
 
@@ -30,31 +30,9 @@ const MAX_URL = 500;
 
 const text = (said: string, length = 150) => markdownText(shorten(said, length));
 const linkOut = (said: string, url: string | null) => markdownLink(said, url && url.length <= MAX_URL ? url : null);
-const needsSomething = ({ advice, attempts }: PullJob) => advice !== "none" && attempts[0]!.outcome !== "running";
+const needsSomething = ({ advice, current, attempts }: PullJob) =>
+  advice !== "none" && current && attempts[0]!.outcome !== "running";
 export const isOver = ({ state }: PullReport) => state === "merged" || state === "closed";
-
-/** The verdicts that lead, the most telling first. Of a PR that nobody called a fix, only the decided ones do. */
-export function leadingVerdicts({ leadsWithVerdict, change }: PullReport): ChangeComparison[] {
-  const rank = ({ verdict, before, relapsed }: ChangeComparison) =>
-    relapsed
-      ? 0
-      : verdict === "regressed"
-        ? 1
-        : verdict === "improved"
-          ? 2
-          : verdict === "no-data"
-            ? 4
-            : before.failed > 0
-              ? 3
-              : 5;
-  const ranked = change.comparisons.toSorted(
-    (a, b) => rank(a) - rank(b) || (a.before.rate ?? 1) - (b.before.rate ?? 1),
-  );
-  if (!leadsWithVerdict) return [];
-  if (change.origin === "config" || change.origin === "api") return ranked;
-  const telling = ranked.filter((comparison) => rank(comparison) <= 3);
-  return telling.length > 0 ? telling : ranked.slice(0, 1);
-}
 
 export function hasSomethingToSay(report: PullReport): boolean {
   const hasVerdict = leadingVerdicts(report).some(({ after }) => after.rate !== null);

@@ -64,13 +64,15 @@ export async function describeJobs(subject: Subject, jobs: readonly Job[], runs:
       failures.map((failure) => [failure.id, [failure, blame(failure, { own, others, sightingsOf })] as const]),
     );
     const current = head === null || newest.head === null || newest.head === head;
+    const check = await findCheck(attempts.map(({ id }) => id));
+    const isAwaited = check.required ?? newest.outcome !== "passed";
     return {
       job: job.name,
-      ...(await findCheck(attempts.map(({ id }) => id))),
+      ...check,
       current,
       ...(current
         ? advise(newest.outcome, judged.get(newest.id)?.[1])
-        : { advice: "none", adviceText: "It has not run on the newest revision." }),
+        : { advice: isAwaited ? "wait" : "none", adviceText: "It has not run on the newest revision." }),
       attempts: attempts.toReversed().map((run) => {
         const found = judged.get(run.id);
         return { ...reportRun(job.name, run), diagnosis: found ? diagnosisOf(...found) : null };
@@ -106,7 +108,10 @@ async function findSightings(
   isElsewhere: (run: StoredRun) => boolean,
 ): Promise<Map<string, Sighting[]>> {
   const failures = await findFailures({ errorIds, ...range });
-  const runs = (await findRunsById(distinct(failures.map(({ runId }) => runId)))).filter(isElsewhere);
+  const runs = (await findRunsById(distinct(failures.map(({ runId }) => runId)))).filter(
+    // A batch whose PRs are not known may hold this one.
+    (run) => isElsewhere(run) && !(run.type === "presubmit" && run.pull === null && run.batch.length === 0),
+  );
   const passedHeads = await findPassedHeads(runs);
   const sightingOf = new Map(
     runs.map(({ id, jobId, at, pull, head, outcome }) => [

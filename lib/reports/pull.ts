@@ -10,6 +10,7 @@ import { toIso } from "../domain/time";
 import { judgeChange } from "./changes";
 import { jobsOfPull, requireChangeOfPull } from "./find-change";
 import { describeJobs, findAttempts } from "./pull-jobs";
+import { hasDecidedVerdict } from "./pull-verdicts";
 
 export function getPull({ org, repo, number, asOf }: PullQuery): Promise<PullReport> {
   return reportPull({ repo: `${org}/${repo}`, pull: number }, asOf);
@@ -21,13 +22,14 @@ export async function reportPull(name: PullName, asOf?: number): Promise<PullRep
   const change = await judgeChange(watched, { asOf });
   const facts = await findPullFacts(name);
   const subject = { ...name, asOf, mergedAt: watched.mergedAt };
-  const runs = await findAttempts(subject);
+  const ran = await jobsOfPull(name);
+  const runs = (await findAttempts(subject)).filter(({ jobId }) => ran.some(({ id }) => id === jobId));
   const head = runs.findLast((run) => run.head)?.head ?? null;
-  const jobs = (await describeJobs(subject, await jobsOfPull(name), runs, head)).sort(mostPressingFirst);
+  const jobs = (await describeJobs(subject, ran, runs, head)).sort(mostPressingFirst);
   const isMerged = (watched.mergedAt ?? Infinity) <= (asOf ?? Date.now());
   const state = isMerged ? "merged" : !facts ? null : facts.open || asOf !== undefined ? "open" : "closed";
   const synthetic = change.synthetic || runs.some((run) => run.synthetic);
-  const isDecided = change.comparisons.some(({ verdict }) => verdict === "improved" || verdict === "regressed");
+  const isFix = change.declared || Boolean(facts?.fixesFlake);
   return {
     repo: name.repo,
     number: name.pull,
@@ -39,7 +41,7 @@ export async function reportPull(name: PullName, asOf?: number): Promise<PullRep
     asOf: toIso(asOf),
     ...sumUp(jobs, state),
     jobs,
-    leadsWithVerdict: change.declared || Boolean(facts?.fixesFlake) || isDecided,
+    leadsWithVerdict: isFix || hasDecidedVerdict(change, jobs),
     change,
   };
 }
@@ -58,7 +60,8 @@ const FAILURE_PHRASES: Record<Cause, string> = {
   "cant-tell": "failed, and it is too soon to say whose fault that is",
 };
 
-function phraseOf({ attempts: [newest] }: PullJob): string {
+function phraseOf({ current, attempts: [newest] }: PullJob): string {
+  if (!current) return "yet to run on the newest revision";
   if (newest!.diagnosis) return FAILURE_PHRASES[newest!.diagnosis.cause];
   return newest!.outcome === "running" ? "still running" : "ended with no result";
 }

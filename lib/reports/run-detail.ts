@@ -21,12 +21,16 @@ export async function getRunDetail(
   const failures = await findFailures({ runIds: [run.id] });
   const failureOf = new Map(failures.map((failure) => [failure.caseId, failure]));
   const packed = (await findPackedTests([run.id], true)).get(run.id);
-  const cases = await findCases(packed?.caseIds ?? []);
-  const results = (packed?.caseIds ?? [])
+  // A run whose tests were dropped still has its failures.
+  const caseIds = packed?.caseIds ?? failures.flatMap(({ caseId }) => caseId ?? []);
+  const cases = await findCases(caseIds);
+  const results = caseIds
     .map((caseId, index) => {
       const { testId: id, name, classname } = cases.get(caseId)!;
       const failure = failureOf.get(caseId);
-      const result = { status: statusAt(packed!.statuses, index), seconds: secondsAt(packed!.milliseconds, index) };
+      const result = packed
+        ? { status: statusAt(packed.statuses, index), seconds: secondsAt(packed.milliseconds, index) }
+        : { status: failure?.flaky ? ("flaky" as const) : ("failed" as const), seconds: null };
       return { failure, test: { id, name, classname, ...result, errorId: failure?.errorId ?? null, message: null } };
     })
     .sort(

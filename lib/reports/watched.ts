@@ -34,6 +34,7 @@ export function withFacts(change: Change, facts: PullFacts | null | undefined): 
     title: change.title === nameOfPull(name) ? facts.title : change.title,
     branch: change.branch ?? facts.branch ?? undefined,
     mergedAt: change.mergedAt ?? facts.mergedAt ?? undefined,
+    abandoned: !facts.open && (change.mergedAt ?? facts.mergedAt) === null,
     commit: change.commit ?? facts.mergeCommit ?? undefined,
   };
 }

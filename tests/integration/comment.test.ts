@@ -186,3 +186,26 @@ test("no text from a job escapes, and 900 failures in 40 jobs fit", async () => 
   expect(html.match(/<\/details>/g)).toHaveLength(1);
   expect(html).toMatch(/And \d+ more jobs/);
 });
+
+test.each([
+  { name: "a listing that is cut short", fault: { when: ({ path }) => path.endsWith("/comments"), cut: true } },
+  { name: "a 502 from /user", fault: { when: ({ path }) => path === "/user", status: 502 } },
+  {
+    name: "a plain 429",
+    fault: { when: ({ path }) => path.endsWith("/comments"), status: 429, headers: { "retry-after": "1" } },
+  },
+])("$name is tried again, and posts no second comment", async ({ fault }) => {
+  const { github } = await redPull();
+  github.addComment(7, "ci-robot", "<!-- flakeproof -->\nOut of date");
+  github.faults.push(fault);
+  expect((await comment(`${REPO}#7`)).code).toBe(0);
+  expect([github.faults, github.writes()]).toEqual([[], ["PATCH"]]);
+});
+
+test("an App that is told its slug leaves another bot's comment alone from the start", async () => {
+  const { github } = await redPull({ token: "app" });
+  vi.stubEnv("FLAKEPROOF_GITHUB_APP", "flakeproof-app");
+  github.addComment(7, "other-app[bot]", "<!-- flakeproof -->\nTheirs");
+  await comment(`${REPO}#7`);
+  expect(github.writes()).toEqual(["POST"]);
+});

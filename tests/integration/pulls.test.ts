@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
 import { followUp } from "@/ingest/github/follow-up";
 import { pullSchema } from "@/lib/contracts/pulls";
+import { database } from "@/lib/db/client";
+import { couldBeOnGitHub, parsePullName } from "@/lib/domain/pull";
 import { getChangeReport, listChangeRuns, listChanges } from "@/lib/reports/changes";
 import { reportPull } from "@/lib/reports/pull";
 import { sha } from "../support/github-stand-in";
+import { junit } from "../support/prow-bucket";
 import { hoursAgo, pullFixture, REPO } from "../support/pull-fixture";
 
 const HEALTHY = "ppppfpppppppppfppppppppppppppp";
@@ -36,9 +39,9 @@ test("each job gets its cause, its advice and its command, the most pressing fir
     ["pull-unit", true, "look", "likely-this-pr"],
     ["pull-e2e", true, "rerun", "known-flake"],
     ["pull-down", true, "wait", "broken-for-everyone"],
+    ["pull-old", true, "wait", "cant-tell"],
     ["pull-lint", false, "rerun", "cant-tell"],
     ["pull-build", true, "none", undefined],
-    ["pull-old", true, "none", "cant-tell"],
   ]);
   expect(report).toMatchObject({ advice: "look", head: sha("head of 7"), state: null });
   expect(report.jobs[0].attempts.map(({ head }) => head)).toEqual([sha("head of 7"), sha("first")]);
@@ -113,9 +116,9 @@ test.each([
     headers: { "x-ratelimit-remaining": "0", "x-ratelimit-reset": "9999999999" },
     says: "rate limit",
   },
-  { status: 502, says: "did not answer" },
+  { cut: true, says: "did not answer" },
   { status: 401, message: "Bad credentials", says: "Check GITHUB_TOKEN" },
-])("after a $status, the start places the runs until the next sync", async ({ says, ...fault }) => {
+])("when GitHub fails ($says), the start places the runs until the next sync", async ({ says, ...fault }) => {
   const { github } = await mergedFix();
   github.faults.push({ ...fault, when: ({ path }) => path.includes("/compare/") });
   expect(await followUp()).toEqual([expect.stringContaining(says)]);
@@ -210,4 +213,94 @@ test("with comments on, a merged kind/flake PR is a change, and cuts no other's 
     ["acme-widget-7", "label", ["pull-e2e"]],
   ]);
   expect((await comparisonOf("declared")).after).toEqual(after);
+});
+
+test("broken drafts or an outage do not make a PR lead with a regression, but its own bug does", async () => {
+  const { addRun, addOthers, sync } = await pullFixture();
+  for (const job of ["pull-1", "pull-2", "pull-3"]) addOthers("p".repeat(30), { ago: 10, job });
+  for (const ago of [9, 8, 7]) addRun({ pull: 1, ago, job: "pull-1", head: `draft ${ago}`, error: "a typo" });
+  addRun({ pull: 1, ago: 6, job: "pull-1" });
+  addRun({ pull: 2, ago: 20.5, job: "pull-2" });
+  addOthers("ffff", { ago: 6, job: "pull-2" });
+  for (const ago of [5, 4, 3]) addRun({ pull: 2, ago, job: "pull-2", error: "etcd lost its leader" });
+  for (const ago of [5, 4, 3]) addRun({ pull: 3, ago, job: "pull-3", error: "a real bug" });
+  await sync();
+  const reports = [await pull(1), await pull(2), await pull(3)];
+  expect(reports.map(({ change }) => change.comparisons[0].verdict)).toEqual(["regressed", "regressed", "regressed"]);
+  expect(reports.map(({ advice, leadsWithVerdict }) => [advice, leadsWithVerdict])).toEqual([
+    ["none", false],
+    ["wait", false],
+    ["look", true],
+  ]);
+});
+
+test("runs that name no repo or no PR are not taken for this PR's, nor for evidence", async () => {
+  const { bucket, addRun, sync } = await pullFixture();
+  const failed = { result: "FAILURE", files: { "artifacts/junit.xml": junit({ scales: "a typo" }) } };
+  addRun({ pull: 7, ago: 5, error: "a typo" });
+  bucket.addRun({ job: "pull-other", under: "pr-logs/pull/7", at: hoursAgo(4) });
+  bucket.addRun({ job: "pull-e2e", under: "pr-logs/pull/batch", at: hoursAgo(3), ...failed });
+  await sync();
+  expect((await pull(7)).jobs.map(({ job, attempts }) => [job, attempts[0].diagnosis.cause])).toEqual([
+    ["pull-e2e", "cant-tell"],
+  ]);
+});
+
+test("a job that skipped the fix's revision counts from the next, and any job of the PR can be judged", async () => {
+  const changes = [{ id: "fix", repo: REPO, pull: 7, jobs: "pull-e2e", firstRevision: sha("fix") }];
+  const { addRun, sync } = await pullFixture({ changes });
+  addRun({ pull: 7, ago: 9, head: "attempt", error: "flake" });
+  addRun({ pull: 7, ago: 8, head: "fix", job: "pull-unit" });
+  addRun({ pull: 7, ago: 7, head: "polish" });
+  await sync();
+  const { before, after } = await comparisonOf("fix");
+  expect([counts(before), counts(after)]).toEqual([
+    [0, 1],
+    [1, 0],
+  ]);
+  expect((await listChangeRuns({ id: "fix", job: "pull-unit", limit: 10 })).items).toMatchObject([{ side: "after" }]);
+});
+
+test("a PR in a GitLab subgroup has a verdict, and is not looked up on GitHub", () => {
+  expect(parsePullName("group/sub/project#5")).toEqual({ repo: "group/sub/project", pull: 5 });
+  expect(couldBeOnGitHub({ repo: "group/sub/project" })).toBe(false);
+  expect(parsePullName("https://github.com/acme/pull/pull/5")).toEqual({ repo: "acme/pull", pull: 5 });
+});
+
+test("a lookup that fails holds up no other", async () => {
+  const { github } = await mergedFix({
+    changes: [
+      { repo: "closed/doors", pull: 1, jobs: "none" },
+      { repo: REPO, pull: 7, jobs: "ci-e2e" },
+    ],
+  });
+  github.faults.push({ when: ({ path }) => path.includes("/closed/"), status: 403, message: "Protected by SAML" });
+  github.faults.push({ when: ({ path }) => path.endsWith(sha("new")), status: 500 });
+  expect(await followUp()).toEqual([
+    expect.stringContaining("closed/doors#1"),
+    expect.stringContaining(sha("new").slice(0, 8)),
+  ]);
+  expect(await comparisonOf("acme-widget-7")).toMatchObject({ after: { passed: 3, failed: 0 }, placedByTime: 2 });
+});
+
+test("a PR that was closed unmerged is not waited for", async () => {
+  const { github, addRun, addOthers, sync } = await pullFixture({ changes: [{ repo: REPO, pull: 7, jobs: "*" }] });
+  github.pulls.set(7, { closed: true });
+  addOthers(FLAKY, { ago: 10 });
+  addRun({ pull: 7, ago: 5 });
+  await sync();
+  await followUp();
+  expect(await comparisonOf("acme-widget-7")).toMatchObject({ headline: "Undecided", closed: true, notes: [] });
+});
+
+test("a label that is added after the merge is seen by polling", async () => {
+  const { github, addRun, sync } = await pullFixture({ comments: [REPO] });
+  addRun({ pull: 7, ago: 5 });
+  github.pulls.set(7, { mergedAt: hoursAgo(1) });
+  await sync();
+  await followUp();
+  github.pulls.get(7).labels = ["kind/flake"];
+  await (await database()).pullRequest.updateMany({ data: { checkedAt: hoursAgo(0.9) } });
+  await followUp();
+  expect((await listChanges({ limit: 10 })).items).toMatchObject([{ pull: 7, origin: "label" }]);
 });

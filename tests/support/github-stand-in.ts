@@ -10,7 +10,7 @@ const LOGINS = { personal: "ci-robot", app: "flakeproof-app[bot]" };
 
 /**
  * GitHub's REST API for one repo, under `/api/v3` as on an Enterprise Server. `pulls` maps a number to its fields,
- * `parents` a commit to its parent. `faults` holds `{ when, status, headers, message, lands }`, each used once.
+ * `parents` a commit to its parent. `faults` holds `{ when, status, headers, message, lands, cut }`, each used once.
  */
 export async function startGitHub(repo) {
   const state = { pulls: new Map(), parents: new Map(), comments: [], requests: [], faults: [] };
@@ -45,10 +45,16 @@ export async function startGitHub(repo) {
         title = "A change",
         mergedAt = null,
         mergeCommit,
+        closed,
         head = sha("head"),
         labels = [],
       } = state.pulls.get(Number(pull));
-      const fields = { title, state: mergedAt ? "closed" : "open", merged: mergedAt !== null, merged_at: mergedAt };
+      const fields = {
+        title,
+        state: mergedAt || closed ? "closed" : "open",
+        merged: mergedAt !== null,
+        merged_at: mergedAt,
+      };
       const merge = version === "2022-11-28" && { merge_commit_sha: mergeCommit ?? sha("a test merge") };
       return [
         200,
@@ -93,6 +99,8 @@ export async function startGitHub(repo) {
     const place = state.faults.findIndex(({ when = () => true }) => when(request));
     const [fault] = place < 0 ? [] : state.faults.splice(place, 1);
     if (fault?.lands) answer(request);
+    if (fault?.cut)
+      return response.writeHead(200, { "content-type": "application/json" }).write("[", () => response.destroy());
     const [status, body, headers] = fault
       ? [fault.status, { message: fault.message ?? "Server Error" }, fault.headers]
       : token && !request.login

@@ -8,7 +8,7 @@ const HOUR = 3_600_000;
 const ERRORS = { "?": labelFailure("", null).id, "!": errorOf(ENDINGS.conflict).id };
 
 /** `before` and `after` are other PRs' runs, and `own` this one's between them: a dot passes, a letter is an error. */
-function lastFinding({ before = "", own, after = "", heads = "", othersPull, alsoSeen = {} }) {
+function lastFinding({ before = "", own, after = "", heads = "", bases = "", othersPull, alsoSeen = {} }) {
   const runs = [...before, ...own, ...after].map((letter, index) => {
     const place = index - before.length;
     const isOwn = place >= 0 && place < own.length;
@@ -18,6 +18,7 @@ function lastFinding({ before = "", own, after = "", heads = "", othersPull, als
       outcome: letter === "." ? "passed" : "failed",
       errors: letter === "." ? [] : letter === "+" ? ["a", "x"] : [ERRORS[letter] ?? letter],
       pull: isOwn ? 1 : (othersPull ?? 100 + index),
+      commit: bases[place],
       head: isOwn ? (heads[place] ?? "1") : String(index),
     };
   });
@@ -101,6 +102,15 @@ test.each([
     cause: "likely-this-pr",
   },
   { name: "five failures are usual in a job that passes 20%", before: FLAKY, own: "aaaaa", cause: "known-flake" },
+  { name: "a conflict is no part of a streak", before: HEALTHY, own: "!x", heads: "12", cause: "cant-tell" },
+  {
+    name: "a pass on an older base clears nothing",
+    before: HEALTHY,
+    own: ".xx",
+    bases: "122",
+    cause: "likely-this-pr",
+  },
+  { name: "one on the same base does", before: HEALTHY, own: ".xx", cause: "cant-tell" },
   { name: "a merge conflict is always the PR's", before: "!.!.!", own: "!", why: "conflict" },
   {
     name: "everyone failing is an outage",
@@ -134,8 +144,8 @@ test.each([
   },
   { name: "a job that never passed is broken", before: "b".repeat(8), own: "b", cause: "broken-for-everyone" },
   { name: "with no other runs nothing can be said", own: "xxxx", cause: "cant-tell" },
-])("$name", ({ name, before, own, after, heads, othersPull, alsoSeen, ...expected }) => {
-  expect(lastFinding({ before, own, after, heads, othersPull, alsoSeen }), name).toMatchObject(expected);
+])("$name", ({ name, before, own, after, heads, bases, othersPull, alsoSeen, ...expected }) => {
+  expect(lastFinding({ before, own, after, heads, bases, othersPull, alsoSeen }), name).toMatchObject(expected);
 });
 
 test.each([0.05, 0.3, 0.8])("in a steady job that fails %d of the time, an innocent PR is seldom blamed", (rate) => {

@@ -34,7 +34,7 @@ export function Shifts({ job, changePoints }: { job: string; changePoints: Chang
       <p className="muted">
         Found in all the stored runs, with nothing declared. Each is a lead, not a verdict on a change.
       </p>
-      <Table
+      <Table<ChangePoint>
         label="Shifts in the pass rate"
         rows={changePoints.toReversed()}
         columns={[

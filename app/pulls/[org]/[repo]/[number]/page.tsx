@@ -11,7 +11,8 @@ import type { Advice } from "@/lib/domain/blame-words";
 import { changePath, pullPath } from "@/lib/domain/links";
 import { CAUSE_CAVEAT } from "@/lib/domain/verdict-words";
 import { getPull } from "@/lib/reports/pull";
-import { isOver, leadingVerdicts } from "@/lib/reports/pull-comment";
+import { isOver } from "@/lib/reports/pull-comment";
+import { leadingVerdicts } from "@/lib/reports/pull-verdicts";
 import { PullJobPanel } from "./pull-job";
 
 const ADVICE_MARKS: Record<Advice, MarkName> = { look: "failed", rerun: "flaky", wait: "inconclusive", none: "passed" };

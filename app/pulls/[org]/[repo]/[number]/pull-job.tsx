@@ -117,7 +117,7 @@ function Attempts({ job, attempts }: Pick<PullJob, "job" | "attempts">) {
     </>
   );
   return (
-    <Table
+    <Table<PullAttempt>
       label={`Attempts of ${job}`}
       compact
       rows={attempts}
