@@ -5,6 +5,7 @@ import manifest from "../package.json";
 import { pythonVersion } from "./element-tree";
 import { benchIngest } from "./ingest";
 import { benchMemory } from "./memory";
+import { benchPages } from "./pages";
 import type { Row } from "./row";
 import { benchStorage } from "./storage";
 import { benchSync } from "./sync";
@@ -15,6 +16,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   sync: benchSync,
   memory: benchMemory,
   storage: benchStorage,
+  pages: benchPages,
 };
 
 function heading(load: number): string {

@@ -37,7 +37,7 @@ async function buildCli() {
 }
 
 /** Turbopack reaches external packages through hashed symlinks, which npm does not pack. */
-function useRealPackageNames() {
+function restorePackageNames() {
   const links = ".next/node_modules";
   if (!fs.existsSync(links)) return;
   const hashedNames = fs
@@ -62,6 +62,6 @@ if (process.argv.includes("--cli")) {
   generateClients();
   await buildCli();
   runTool("next/dist/bin/next", ["build"], { NEXT_TELEMETRY_DISABLED: "1" });
-  useRealPackageNames();
+  restorePackageNames();
   fs.writeFileSync(STAMP, inputs);
 }

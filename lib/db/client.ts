@@ -7,6 +7,8 @@ import { databaseLocation, type DatabaseLocation } from "./location";
 export type Database = Prisma.TransactionClient;
 
 const WRITE_LOCK = 460_137_001;
+/** Also bounds the wait for a connection of the pool, behind writers that hold them. */
+const CONNECT_TIMEOUT = 60_000;
 const WRITE_TIMEOUT = 10 * 60_000;
 /** Within what both databases allow in one statement, even with several values for each item. */
 const CHUNK = 900;
@@ -25,7 +27,9 @@ async function connect(location: DatabaseLocation): Promise<PrismaClient> {
       import("../generated/postgresql/client"),
       import("@prisma/adapter-pg"),
     ]);
-    return new PrismaClient({ adapter: new PrismaPg({ connectionString: location.url }) }) as never;
+    return new PrismaClient({
+      adapter: new PrismaPg({ connectionString: location.url, connectionTimeoutMillis: CONNECT_TIMEOUT }),
+    }) as never;
   }
   const [{ PrismaClient }, { SqliteAdapter, BUSY_TIMEOUT }] = await Promise.all([
     import("../generated/sqlite/client"),

@@ -2,7 +2,7 @@ import type { ReportSummary } from "../domain/run-record";
 import { database, inChunks } from "./client";
 import { DROPPED_LIST } from "./dropped-detail";
 import { unpackCaseIds } from "./packing";
-import { hexCell, jsonList, select, selectArrays } from "./sql";
+import { hexCell, jsonList, selectArrays } from "./sql";
 
 /** One spelling of a test. */
 export interface TestCase {
@@ -92,15 +92,4 @@ export async function findReports(runId: number): Promise<{ reports: ReportSumma
     await database()
   ).runDetail.findUnique({ where: { runId }, select: { reports: true, warnings: true } });
   return { reports: (detail?.reports ?? []) as ReportSummary[], warnings: (detail?.warnings ?? []) as string[] };
-}
-
-/** The jobs in which any of these cases has run. */
-export async function findJobsOfCases(caseIds: readonly number[]): Promise<Set<number>> {
-  const db = await database();
-  const lists = await db.caseList.findMany({ select: { id: true, caseIds: true } });
-  const listIds = lists
-    .filter((list) => unpackCaseIds(list.caseIds).some((id) => caseIds.includes(id)))
-    .map(({ id }) => id);
-  const sql = `SELECT DISTINCT r."jobId" FROM "RunDetail" d JOIN "Run" r ON r.id = d."runId" WHERE d."listId" IN ${jsonList("$1", "int")}`;
-  return new Set((await select<{ jobId: number }>(db, sql, JSON.stringify(listIds))).map(({ jobId }) => Number(jobId)));
 }

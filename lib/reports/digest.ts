@@ -1,11 +1,11 @@
 import type { ChangeComparison } from "../contracts/changes";
+import type { ChangePoint } from "../contracts/jobs";
 import type { Digest, DigestQuery } from "../contracts/pasting";
 import { findErrorSpans } from "../db/failures";
 import { findSummarisedJobs } from "../db/jobs";
-import { countResults } from "../db/run-totals";
+import { countResults, findStoredChangePoints } from "../db/totals";
 import { SIDE_REACH } from "../domain/placement";
 import { DAY, toIso } from "../domain/time";
-import { changePointsOfJob } from "./change-points";
 import { judgeChange } from "./changes";
 import { listErrors } from "./errors";
 import { watchedConfig } from "./watched";
@@ -33,10 +33,9 @@ export async function getDigest({ days, to: end }: DigestQuery): Promise<Digest>
   const established = new Set(jobs.filter(({ summary }) => summary!.oldestAt < range.from).map(({ name }) => name));
   const isWithin = (time: string) => Date.parse(time) >= range.from && Date.parse(time) <= to;
 
-  const shifts: Digest["shifts"] = [];
-  for (const { id, name } of jobs) {
-    for (const point of await changePointsOfJob(id)) if (isWithin(point.at)) shifts.push({ job: name, ...point });
-  }
+  const shifts = (await findStoredChangePoints()).flatMap(({ job, points }) =>
+    (points as ChangePoint[]).filter(({ at }) => isWithin(at)).map((point) => ({ job, ...point })),
+  );
   return {
     from: toIso(range.from),
     to: toIso(to),

@@ -24,7 +24,6 @@ import {
 } from "./hits";
 import { jobsOf } from "./jobs";
 import { pageOfPlaces, placesOf } from "./places";
-import { spansOfScopes, type JobScope } from "./scope";
 import { describeWhereabouts, RunCounter } from "./whereabouts";
 
 const MAX_TESTS = 100;
@@ -33,9 +32,6 @@ const MAX_TESTS = 100;
 export async function listErrors(query: ScopeQuery & Paging): Promise<Page<ErrorReport>> {
   return rankErrorsIn(await loadSpans(await jobsOf(query.job), query), query);
 }
-
-export const rankErrors = async (scopes: readonly JobScope[], query: ScopeQuery & Paging) =>
-  rankErrorsIn(await spansOfScopes(scopes), query);
 
 export async function rankErrorsIn(spans: readonly JobSpan[], query: ScopeQuery & Paging): Promise<Page<ErrorReport>> {
   const { items: ids, nextCursor } = pageByCost(spans, "error", query);

@@ -33,7 +33,6 @@ import {
 } from "./hits";
 import { jobsOf } from "./jobs";
 import { pageOfPlaces, placesOf } from "./places";
-import { spansOfScopes, type JobScope } from "./scope";
 import { describeWhereabouts, RunCounter, type Chances } from "./whereabouts";
 
 const MAX_ERRORS = 100;
@@ -137,9 +136,6 @@ async function reportTests(tests: { test: TestCase; hits: readonly Hit[]; appear
 export async function listTests(query: TestsQuery): Promise<Page<TestReport>> {
   return rankTestsIn(await loadSpans(await jobsOf(query.job), query), query);
 }
-
-export const rankTests = async (scopes: readonly JobScope[], query: Ranking) =>
-  rankTestsIn(await spansOfScopes(scopes), query);
 
 export async function rankTestsIn(spans: readonly JobSpan[], query: Ranking): Promise<Page<TestReport>> {
   const kinds = findKinds(spans, query.kind ?? "broken");

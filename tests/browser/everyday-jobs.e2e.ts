@@ -107,5 +107,6 @@ test("a number leads to exactly the runs that make it", async ({ page }) => {
     .getByRole("link", { name: /^\d+$/ });
   const count = Number(await failedRuns.textContent());
   await failedRuns.click();
+  await expect(page.locator(".answer")).toContainText(`It cost ${count} failed runs`);
   await expect(runs).toHaveCount(count);
 });

@@ -1,6 +1,7 @@
 import type { Range } from "../contracts/common";
 import { database } from "./client";
 import { within } from "./runs";
+import { jsonCell, selectArrays } from "./sql";
 
 /** How many runs of each job had each result in a range. */
 export async function countResults(range: Range) {
@@ -8,4 +9,10 @@ export async function countResults(range: Range) {
     await database()
   ).run.groupBy({ by: ["jobId", "result"], where: { at: within(range) }, _count: true });
   return groups.map(({ jobId, result, _count: runs }) => ({ jobId, result, runs }));
+}
+
+/** Every job's change points, as the last sync left them. */
+export async function findStoredChangePoints(): Promise<{ job: string; points: unknown }[]> {
+  const rows = await selectArrays<[string, unknown]>(["name", jsonCell('"changePoints"')], '"Job"');
+  return rows.map(([job, points]) => ({ job, points: points ?? [] }));
 }
