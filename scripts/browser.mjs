@@ -15,3 +15,12 @@ export const launchOptions = () => ({
   executablePath: findBrowser(),
   args: ["--disable-quic", "--disable-background-networking"],
 });
+
+/** Opens a page, and waits until its script has taken over and drawn every chart. */
+export async function visit(page, address) {
+  await page.goto(address);
+  await page.locator("next-route-announcer").waitFor({ state: "attached" });
+  await page.waitForFunction(
+    () => !document.querySelector(".chart:not(:has(.recharts-surface text)), .grid-placeholder"),
+  );
+}

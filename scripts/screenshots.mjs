@@ -4,13 +4,13 @@ import { once } from "node:events";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright";
-import { launchOptions } from "./browser.mjs";
+import { launchOptions, visit } from "./browser.mjs";
 import { ROOT } from "./tools.mjs";
 
 const CHANGE = "/changes/ha-management-cluster";
 const IMAGES = [
-  { name: "change", page: CHANGE, height: 720 },
-  { name: "change-dark", page: CHANGE, height: 720, colorScheme: "dark" },
+  { name: "change", page: CHANGE, height: 750 },
+  { name: "change-dark", page: CHANGE, height: 750, colorScheme: "dark" },
   { name: "home", page: "/", height: 900 },
   { name: "job", page: "/jobs/periodic-nimbus-e2e-main", height: 1100 },
   { name: "pull", page: "/pulls/example-org/cluster-api-provider-nimbus/1434", height: 500 },
@@ -26,7 +26,7 @@ try {
   const browser = await chromium.launch(launchOptions());
   for (const { name, page: address, height, colorScheme } of IMAGES) {
     const page = await browser.newPage({ baseURL, colorScheme, timezoneId: "UTC", viewport: { width: 1200, height } });
-    await page.goto(address, { waitUntil: "networkidle" });
+    await visit(page, address);
     await page.screenshot({ path: path.join(ROOT, `docs/images/${name}.png`) });
   }
   await browser.close();

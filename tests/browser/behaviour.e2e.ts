@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "playwright/test";
+import { visit } from "../../scripts/browser.mjs";
 import { startGitHub } from "../support/github-stand-in";
 import { junit, prowBucket } from "../support/prow-bucket";
 import { DEMO_PULLS, test } from "./support";
@@ -19,13 +20,13 @@ test("the verdict is in the first response, and in its link preview", async ({ r
 test.describe("in Tokyo", () => {
   test.use({ timezoneId: "Asia/Tokyo", locale: "en-US" });
   test("times are in the reader's zone, with UTC on hover", async ({ page }) => {
-    await page.goto(`${CHANGE}?asOf=2030-01-01T20:30:00Z`);
+    await visit(page, `${CHANGE}?asOf=2030-01-01T20:30:00Z`);
     await expect(page.getByTitle("1 Jan 2030, 20:30 UTC")).toHaveText("2 Jan 2030, 05:30 GMT+9");
   });
 });
 
 test("the keyboard reaches the search, a chart's table and a failure in the grid", async ({ page }) => {
-  await page.goto("/jobs/periodic-nimbus-storage-main", { waitUntil: "networkidle" });
+  await visit(page, "/jobs/periodic-nimbus-storage-main");
   await page.keyboard.press("/");
   await expect(page.getByRole("searchbox")).toBeFocused();
   await page.getByText("As a table").first().press("Enter");
@@ -36,14 +37,14 @@ test("the keyboard reaches the search, a chart's table and a failure in the grid
 });
 
 test("Prow's own paths open the same job and PR here", async ({ page }) => {
-  await page.goto("/job-history/gs/any-bucket/logs/periodic-nimbus-e2e-main");
+  await visit(page, "/job-history/gs/any-bucket/logs/periodic-nimbus-e2e-main");
   await expect(page).toHaveURL("/jobs/periodic-nimbus-e2e-main");
-  await page.goto("/pr-history?org=example-org&repo=cluster-api-provider-nimbus&pr=1434");
+  await visit(page, "/pr-history?org=example-org&repo=cluster-api-provider-nimbus&pr=1434");
   await expect(page).toHaveURL(`${DEMO_PULLS}/1434`);
 });
 
 test("with no bucket in reach, the dashboard starts, says why and offers the demo", async ({ page, project }) => {
-  await page.goto(await project.serve());
+  await visit(page, await project.serve());
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(
     "No runs yet: gs://kubernetes-ci-logs could not be synced.",
     { timeout: 120_000 },
@@ -61,7 +62,7 @@ test("a stranger's names and text stay text, and their links work", async ({ pag
   writeFileSync(report, junit({ [markup.replace("<", "&lt;")]: `broke ${markup.replace("<", "&lt;")}` }));
   configure(project, {});
   await project.run("upload", "--job", job, "--build", "run 1/2", "--result", "failed", report);
-  await page.goto(await project.serve(["--no-sync"]));
+  await visit(page, await project.serve(["--no-sync"]));
   await page.getByRole("link", { name: job, exact: true }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(job);
   await page.locator("a[data-status=failed]").click();
@@ -103,7 +104,7 @@ test("a status from Prow brings the run and the comment, and a replay changes no
   await deliver();
   await expect.poll(lookups, { timeout: 90_000 }).toBeGreaterThan(before);
 
-  await page.goto(`${url}/pulls/acme/widget/7`);
+  await visit(page, `${url}/pulls/acme/widget/7`);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Spin faster");
   expect(github.writes()).toEqual(["POST"]);
   github.close();

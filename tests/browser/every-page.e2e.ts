@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import AxeBuilder from "@axe-core/playwright";
 import { expect } from "playwright/test";
+import { visit } from "../../scripts/browser.mjs";
 import { DEMO_PULLS, PHONE, test } from "./support";
 
 const JOB = "/jobs/periodic-nimbus-e2e-main";
@@ -33,7 +34,7 @@ for (const [name, address] of Object.entries(PAGES)) {
   test(`${name}: light in script, accessible in both themes, and within a phone's width`, async ({ page, request }) => {
     const scripts = [];
     page.on("response", (response) => response.request().resourceType() === "script" && scripts.push(response.body()));
-    await page.goto(typeof address === "string" ? address : await address(request), { waitUntil: "networkidle" });
+    await visit(page, typeof address === "string" ? address : await address(request));
     await expect(page.getByText("Synthetic data.")).toBeVisible();
     const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
     expect(bytes).toBeGreaterThan(0);

@@ -2,13 +2,14 @@ import { exec } from "node:child_process";
 import path from "node:path";
 import { promisify } from "node:util";
 import { expect } from "playwright/test";
+import { visit } from "../../scripts/browser.mjs";
 import { BUCKETS, noData } from "../support/shared-data";
 import { clipboardOf, DEMO_PULLS, PHONE, test } from "./support";
 
 const HA = "Make the apiversion-upgrade management cluster HA";
 
 test("from home to a change, its verdict, its chart and a failed run", async ({ page }) => {
-  await page.goto("/");
+  await visit(page, "/");
   await expect(page.getByText("Synthetic data.")).toBeVisible();
   await page.getByRole("link", { name: HA }).click();
   const job = page.getByRole("region", { name: "periodic-nimbus-apiversion-upgrade-main" });
@@ -23,16 +24,16 @@ test("from home to a change, its verdict, its chart and a failed run", async ({ 
 
 test("on a phone, a link from a PR shows the verdict and the next step without scrolling", async ({ page }) => {
   await page.setViewportSize(PHONE);
-  await page.goto(`${DEMO_PULLS}/1421`);
+  await visit(page, `${DEMO_PULLS}/1421`);
   await expect(page.locator("[data-verdict]")).toContainText("Too early to tell: 4 of 4 passed after");
   await expect(page.locator("[data-next-step]")).toContainText("Rerun the job on the PR./test pull-nimbus-e2e");
   await expect(page.locator("[data-next-step]")).toBeInViewport({ ratio: 1 });
-  await page.goto("/changes/ha-management-cluster");
+  await visit(page, "/changes/ha-management-cluster");
   await expect(page.locator("[data-next-step]").first()).toBeInViewport({ ratio: 1 });
 });
 
 test("the week's costliest errors are on the home page, and paste into notes", async ({ page, baseURL }) => {
-  await page.goto("/");
+  await visit(page, "/");
   const rows = page.getByRole("table", { name: "Errors" }).locator("tbody tr");
   await expect(
     rows.filter({ hasText: "The node image is missing" }).getByRole("link", { name: "Linked" }),
@@ -51,7 +52,7 @@ test("a red PR is found by its number, and says whether to rerun or debug", asyn
     await page.getByRole("searchbox").fill(words);
     await page.keyboard.press("Enter");
   };
-  await page.goto("/");
+  await visit(page, "/");
   await search("1432");
   await expect(page.locator("[data-advice]")).toContainText("Look at your change");
   await expect(page.locator("[data-cause]").first()).toContainText(
@@ -66,7 +67,7 @@ test("a red PR is found by its number, and says whether to rerun or debug", asyn
 test("another project gets from nothing to a first verdict", async ({ page, project }) => {
   test.skip(noData, "The real runs are absent.");
   await project.run("init", path.join(BUCKETS, "test-platform-results"));
-  await page.goto(await project.serve());
+  await visit(page, await project.serve());
   const row = page
     .getByRole("row")
     .filter({ hasText: "4.14-stable" })
@@ -81,7 +82,7 @@ test("another project gets from nothing to a first verdict", async ({ page, proj
 test("the API page's commands fetch a verdict and gate on it", async ({ page }) => {
   const shell = (command) => promisify(exec)(command).catch((error) => error);
   test.skip("code" in (await shell("curl --version && jq --version")), "It needs curl and jq.");
-  await page.goto("/");
+  await visit(page, "/");
   await page.getByRole("link", { name: "API", exact: true }).click();
   await expect(page.getByText("GET /changes/{id}", { exact: true })).toBeVisible();
   const [fetchIt, gate] = await page.locator("pre").allTextContents();
@@ -94,13 +95,13 @@ test("the API page's commands fetch a verdict and gate on it", async ({ page }) 
 
 test("a number leads to exactly the runs that make it", async ({ page }) => {
   const runs = page.getByRole("table", { name: "Runs", exact: true }).locator("tbody tr");
-  await page.goto("/");
+  await visit(page, "/");
   await page.getByRole("link", { name: HA }).click();
   await page.getByRole("link", { name: "22 of 24", exact: true }).click();
   await expect(runs).toHaveCount(24);
   await expect(runs.filter({ hasText: "Failed" })).toHaveCount(2);
 
-  await page.goto("/");
+  await visit(page, "/");
   const failedRuns = page
     .getByRole("row")
     .filter({ hasText: "is not ready after 5m0s" })
