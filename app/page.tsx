@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ChangeReport } from "@/lib/contracts/changes";
 import { formatDate, formatPercent, plural } from "@/lib/domain/format";
-import { changePath } from "@/lib/domain/links";
+import { changePath, withQuery } from "@/lib/domain/links";
 import { getHome } from "@/lib/reports/home";
 import { total } from "@/lib/stats/counts";
 import { CopyMarkdown } from "./components/copy";
@@ -34,6 +34,7 @@ export default pageOf(z.object(shortPage(40)), async (query, view) => {
           title={`What costs most, in ${totals.live > 0 ? "the" : "each job's"} last 30 days`}
           aside={
             <>
+              <Link href={withQuery("/errors", { from: home.weekFrom })}>This week</Link>
               <Link href="/errors">All errors</Link>
               <Link href="/tests">Flaky tests</Link>
             </>

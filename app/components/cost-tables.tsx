@@ -91,7 +91,15 @@ export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scop
 
 const statusOf = (kind: TestKind | null) => kind && <Status name={KINDS[kind].mark}>{KINDS[kind].word}</Status>;
 
-export function TestTable({ tests, scope = {} }: { tests: TestReport[]; scope?: Query }) {
+export function TestTable({
+  tests,
+  scope = {},
+  empty = "No test failed in these runs.",
+}: {
+  tests: TestReport[];
+  scope?: Query;
+  empty?: string;
+}) {
   const named = namerOf(tests.map(({ name }) => name));
   const describe = ({ id, name, jobs, kind, evidence, brokenSince: since }: TestReport) => (
     <>
@@ -111,7 +119,7 @@ export function TestTable({ tests, scope = {} }: { tests: TestReport[]; scope?: 
     <Table
       label="Tests"
       rows={tests}
-      empty="No test failed in these runs."
+      empty={empty}
       columns={[
         { head: "Test", kind: "wide", cell: describe },
         { head: "Kind", kind: "wide-only", cell: ({ kind }) => statusOf(kind) },
@@ -119,8 +127,8 @@ export function TestTable({ tests, scope = {} }: { tests: TestReport[]; scope?: 
         {
           head: "Failed or flaky",
           kind: "number wide-only muted",
-          cell: ({ passed, failed, flaky }) =>
-            `${formatCount(failed + flaky)} of ${formatCount(passed + failed + flaky)}`,
+          cell: ({ passed, failed, flaky, jobRuns }) =>
+            `${formatCount(failed + flaky)} of ${formatCount(passed > 0 ? passed + failed + flaky : Math.max(jobRuns, failed + flaky))}`,
         },
       ]}
     />

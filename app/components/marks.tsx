@@ -2,7 +2,6 @@ import { MARKS, type MarkName } from "@/lib/chart/marks";
 import type { FailureKind, Outcome } from "@/lib/domain/run";
 import { FAILURE_WORDS, OUTCOME_WORDS } from "@/lib/domain/run-words";
 import { TREND_WORDS, type Trend } from "@/lib/domain/trend";
-import { VERDICT_WORDS } from "@/lib/domain/verdict-words";
 import type { Verdict } from "@/lib/stats/thresholds";
 
 export function Shape({ name, transform }: { name: MarkName; transform?: string }) {
@@ -46,8 +45,9 @@ export const OutcomeStatus = (run: { outcome: Outcome; failureKind?: FailureKind
   <Status name={run.outcome}>{outcomeInWords(run)}</Status>
 );
 
-export const VerdictStatus = ({ verdict }: { verdict: Verdict }) => (
-  <Status name={verdict}>{VERDICT_WORDS[verdict]}</Status>
+/** Where there was nothing to fix, that is neither good nor bad. */
+export const VerdictStatus = ({ verdict, headline }: { verdict: Verdict; headline: string }) => (
+  <Status name={headline === "Nothing to fix" || headline === "Not seen" ? "no-data" : verdict}>{headline}</Status>
 );
 
 const TREND_MARKS: Record<Trend, Verdict> = {

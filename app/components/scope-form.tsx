@@ -7,9 +7,12 @@ import { QueryForm } from "./query-form";
 
 export const scopeOf = ({ fields: { job, from, to, recent } }: View): Query => ({ job, from, to, recent });
 
-/** The scope of a list, for the page of one of its rows, which would otherwise cover all stored runs. */
-export const sameRuns = (scope: Query): Query =>
-  scope.from || scope.to ? scope : { ...scope, recent: scope.recent ?? "all" };
+/** Leads from a list's count of failed runs to just those, on a page that would otherwise cover all stored runs. */
+export const sameRuns = (scope: Query): Query => ({
+  ...scope,
+  recent: scope.from || scope.to ? null : (scope.recent ?? "all"),
+  only: "failed",
+});
 
 /** Narrows a page to a job and to dates. `unset` says what it covers otherwise. */
 export function ScopeForm({

@@ -44,6 +44,14 @@ export function Tabs({ label, tabs }: { label: string; tabs: { name: string; hre
   );
 }
 
+export function OnlyFailedTabs({ view, name }: { view: View; name: string }) {
+  const tabs = [
+    { name: "All", href: view.href({ only: null }), current: !view.fields.only },
+    { name, href: view.href({ only: "failed" }), current: Boolean(view.fields.only) },
+  ];
+  return <Tabs label="Runs to list" tabs={tabs} />;
+}
+
 export function Pager({ view, nextCursor, section }: { view: View; nextCursor: string | null; section?: string }) {
   if (!nextCursor && !view.fields.cursor) return null;
   return (

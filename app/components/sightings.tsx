@@ -10,7 +10,7 @@ import { Link, Outside } from "./link";
 import { namerOf } from "./long-names";
 import { PickableRuns } from "./run-table";
 import { ScopeForm, scopeOf } from "./scope-form";
-import { CsvLink, Facts, Pager, Preformatted, Section } from "./section";
+import { CsvLink, Facts, OnlyFailedTabs, Pager, Preformatted, Section } from "./section";
 import { Table } from "./table";
 
 const LISTED_PULLS = 20;
@@ -80,7 +80,7 @@ export function SightingsDetail({
                 kind: "number",
                 cell: ({ job, hit, runs }) =>
                   hit > 0 ? (
-                    <Link href={view.href({ job }, "runs")}>
+                    <Link href={view.href({ job, only: null }, "runs")}>
                       {formatCount(hit)} of {formatCount(runs)}
                     </Link>
                   ) : (
@@ -113,12 +113,12 @@ export function SightingsDetail({
         <Section title="What it says">
           {samples.map(({ job, buildId, test, message }, index) => (
             <details key={`${job} ${buildId}`} open={index === 0}>
-              <summary className="small">{test ?? "Outside any test"}</summary>
+              <summary className="small">
+                Build {buildId} of {job}
+              </summary>
               <Preformatted>{message || "(no text)"}</Preformatted>
               <p className="small">
-                <Link href={runPath(job, buildId)}>
-                  Build {buildId} of {job}
-                </Link>
+                <Link href={runPath(job, buildId)}>{test ?? "Outside any test"}</Link>
               </p>
             </details>
           ))}
@@ -127,8 +127,9 @@ export function SightingsDetail({
       <Section
         id="runs"
         title={view.fields.recent ? "The runs that it hit in each job's last 30 days" : "The runs that it hit"}
-        aside={<CsvLink path={`${path}/runs`} query={scopeOf(view)} />}
+        aside={<CsvLink path={`${path}/runs`} query={{ ...scopeOf(view), only: view.fields.only }} />}
       >
+        <OnlyFailedTabs view={view} name="Those that it failed" />
         <PickableRuns runs={runs.items} withJob empty="There are none." />
         <Pager view={view} nextCursor={runs.nextCursor} section="runs" />
       </Section>

@@ -7,7 +7,7 @@ import { excludedInWords } from "@/lib/domain/run-words";
 import { total } from "@/lib/stats/counts";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 import { Link } from "./link";
-import { Mark } from "./marks";
+import { VerdictStatus } from "./marks";
 import { RateTable } from "./rates";
 
 /** A summary opens with its headline. */
@@ -17,12 +17,10 @@ export function VerdictSentence({
   summary,
   className,
 }: Pick<Comparison, "verdict" | "headline" | "summary"> & { className?: string }) {
-  const mark = headline === "Nothing to fix" || headline === "Not seen" ? "no-data" : verdict;
   return (
     <p className={className} data-verdict={verdict}>
-      <strong className="status">
-        <Mark name={mark} />
-        {headline}
+      <strong>
+        <VerdictStatus verdict={verdict} headline={headline} />
       </strong>
       {summary.slice(headline.length)}
     </p>

@@ -62,7 +62,8 @@ function calculate(typed: object): Comparison | string {
 }
 
 function Result({ comparison, view }: { comparison: Comparison; view: View }) {
-  const { before, after } = comparison;
+  const { before, after, evidence } = comparison;
+  const leaning = evidence.regressed > evidence.improved ? "regressed" : "improved";
   const next = (name: string, passed: number, failed: number) => ({
     name,
     ...getEvidence({ before, after: { passed: after.passed + passed, failed: after.failed + failed } }),
@@ -92,6 +93,7 @@ function Result({ comparison, view }: { comparison: Comparison; view: View }) {
             columns={[
               {
                 head: "Next",
+                kind: "wraps",
                 cell: (future) => (
                   <Link href={view.href({ after: `${future.after.passed}/${total(future.after)}` })}>
                     {future.name}
@@ -99,8 +101,8 @@ function Result({ comparison, view }: { comparison: Comparison; view: View }) {
                 ),
               },
               { head: "After", kind: "number", cell: (future) => formatShare(future.after) },
-              { head: "Evidence", kind: "number", cell: ({ evidence }) => formatEvidence(evidence.improved) },
-              { head: "Verdict", kind: "trend", cell: ({ verdict }) => <VerdictStatus verdict={verdict} /> },
+              { head: `For ${leaning}`, kind: "number", cell: ({ evidence }) => formatEvidence(evidence[leaning]) },
+              { head: "Verdict", kind: "trend wraps", cell: (future) => <VerdictStatus {...future} /> },
             ]}
           />
         </div>

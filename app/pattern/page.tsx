@@ -30,9 +30,9 @@ export default pageOf(z.object({ run: z.array(z.string()).default([]) }), async 
           <Section title="The runs">
             <RunTable
               runs={pattern.runs}
-              withJob
+              withJob={distinct(pattern.runs.map(({ job }) => job)).length > 1}
               empty=""
-              more={[{ head: "Column", kind: "number", cell: (run) => pattern.runs.indexOf(run) + 1 }]}
+              more={[{ head: "No.", kind: "number", cell: (run) => pattern.runs.indexOf(run) + 1 }]}
             />
           </Section>
         </>

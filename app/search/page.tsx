@@ -1,7 +1,7 @@
 import { redirect } from "next/navigation";
 import { searchQuery } from "@/lib/contracts/explore";
 import { distinct } from "@/lib/domain/collections";
-import { errorPath, jobPath, pullPath, testPath } from "@/lib/domain/links";
+import { changePath, errorPath, jobPath, pullPath, testPath } from "@/lib/domain/links";
 import { nameOfPull } from "@/lib/domain/pull";
 import { search } from "@/lib/reports/search";
 import { Link } from "../components/link";
@@ -12,7 +12,7 @@ import { pageOf } from "../shell/page-of";
 export const metadata = { title: "Search" };
 
 export default pageOf(searchQuery.partial(), async ({ q = "" }) => {
-  const { page, jobs, errors, tests, runs } = await search({ q });
+  const { page, changes, jobs, errors, tests, runs } = await search({ q });
   if (page) redirect(page);
   const pulls = distinct(
     runs.flatMap(({ repo, pull, buildId }) => (repo && pull && buildId !== q ? nameOfPull({ repo, pull }) : [])),
@@ -20,7 +20,7 @@ export default pageOf(searchQuery.partial(), async ({ q = "" }) => {
   const pathOfPull = (id: string) =>
     pullPath(id.slice(0, id.lastIndexOf("#")), Number(id.slice(id.lastIndexOf("#") + 1)));
   if (pulls.length === 1 && runs.every(({ buildId }) => buildId !== q)) redirect(pathOfPull(pulls[0]!));
-  const isEmpty = jobs.length + errors.length + tests.length + runs.length === 0;
+  const isEmpty = changes.length + jobs.length + errors.length + tests.length + runs.length === 0;
   return (
     <>
       <h1>{!q ? "Search" : isEmpty ? `Nothing matches “${q}”` : `Matches for “${q}”`}</h1>
@@ -30,6 +30,7 @@ export default pageOf(searchQuery.partial(), async ({ q = "" }) => {
           link.
         </p>
       )}
+      <Found title="Watched changes" items={changes} pathOf={changePath} />
       <Found title="Pull requests" items={pulls.map((id) => ({ id, title: id }))} pathOf={pathOfPull} />
       {runs.length > 0 && (
         <Section title="Runs">

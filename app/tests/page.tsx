@@ -32,7 +32,7 @@ export default pageOf(testsQuery.extend(shortPage(50)), async (query, view) => {
         }))}
       />
       {query.kind && <p className="muted">{KINDS[query.kind].meaning}</p>}
-      <TestTable tests={items} scope={scopeOf(view)} />
+      <TestTable tests={items} scope={scopeOf(view)} empty={query.kind && "No test is of this kind."} />
       <Pager view={view} nextCursor={nextCursor} />
     </section>
   );

@@ -51,6 +51,7 @@ function demoConfig(now: number) {
     variants: [
       { job: "periodic-nimbus-e2e-(?<branch>main|release-.+)" },
       { test: "from the (?<from>old|latest) release upgrades a (?<cluster>self-managed|managed) cluster" },
+      { test: "(?<storage>Volumes|Snapshots) " },
     ],
   };
 }

@@ -89,6 +89,8 @@ export async function syncSources(
     summary.errors.push(...(refusal ? [refusal] : []), ...failedJobs);
     for (const key of ["added", "updated", "unchanged", "failed"] as const) summary[key] += sync.counts[key];
     for (const job of sync.jobs.keys()) jobs.add(job);
+    if (source.since && sync.jobs.size > 0 && Object.values(sync.counts).every((count) => count === 0))
+      onWarning(`${source.url} has no run since ${source.since}. Widen or remove "since" to take older ones.`);
     if (nothing) emptySources.push(nothing);
     else if (!refusal) for (const pattern of source.jobs ?? []) patternsTried.add(pattern);
   }

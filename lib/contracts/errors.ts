@@ -38,9 +38,14 @@ export const subjectQuery = z.object({
     .optional()
     .meta({ description: "Only each job's last 30 days, as in a list. live leaves out stale jobs." }),
 });
-export const subjectRunsQuery = z.object({ ...subjectQuery.shape, ...pageQuery });
+export const subjectRunsQuery = z.object({
+  ...subjectQuery.shape,
+  only: z.enum(["failed"]).optional().meta({ description: "Only the runs that it failed, which failedRuns counts." }),
+  ...pageQuery,
+});
 
 export type ErrorReport = z.infer<typeof errorSchema>;
 export type ErrorDetail = z.infer<typeof errorDetailSchema>;
 export type ScopeQuery = z.output<z.ZodObject<typeof scopeQuery>>;
+export type SubjectRunsQuery = z.output<typeof subjectRunsQuery>;
 export type SubjectQuery = z.output<typeof subjectQuery>;

@@ -41,6 +41,7 @@ export const variantsSchema = z
 export const searchSchema = z
   .object({
     page: z.string().nullable().meta({ description: "The one page that a Prow link stands for." }),
+    changes: z.array(found),
     jobs: z.array(z.string()),
     errors: z.array(found),
     tests: z.array(found),
@@ -78,6 +79,7 @@ export const variantRunsQuery = z.object({
     .array(name.regex(/.=./, "must be KEY=VALUE"), "is missing")
     .max(10)
     .meta({ description: "KEY=VALUE; a run must have them all." }),
+  only: z.enum(["failed"]).optional().meta({ description: "Only the runs in which this variant failed." }),
   ...pageQuery,
 });
 export const searchQuery = z.object({ q: z.string("is missing").trim().min(1, "is empty").max(2000, "is too long") });

@@ -21,6 +21,9 @@ export const testSchema = z
     passed: count,
     failed: count,
     flaky: count,
+    jobRuns: count.meta({
+      description: "Counted runs of the jobs that have it. Some tests are reported only when they fail.",
+    }),
     firstSeen: time.nullable().meta({ description: "Its first failure." }),
     lastSeen: time.nullable(),
     jobs: z.array(z.string()).meta({ description: "Those in which it failed." }),

@@ -59,5 +59,5 @@ export function advise(outcome: Outcome, finding: Finding | undefined): { advice
     return say("look", finding.why === "conflict" ? "Rebase your change." : "Look at your change.");
   if (finding.cause === "broken-for-everyone")
     return finding.hasEnded ? say("rerun", "Rerun it.") : say("wait", "Wait: a rerun would fail too.");
-  return say("rerun", finding.cause === "known-flake" ? "Rerun it." : "Rerun it: a second result will say more.");
+  return say("rerun", finding.cause === "known-flake" ? "Rerun it." : "Rerun it: another result will say more.");
 }

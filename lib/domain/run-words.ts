@@ -15,7 +15,7 @@ export const FAILURE_WORDS: Record<FailureKind, string> = {
   tests: "Failed",
   timeout: "Timed out",
   clone: "Failed to clone",
-  outside: "Failed outside any test",
+  outside: "Failed, by no test",
 };
 
 export const REASON_WORDS: Record<Reason, string> = {

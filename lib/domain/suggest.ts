@@ -1,8 +1,14 @@
 import { closest, distance } from "fastest-levenshtein";
 
-/** ` Did you mean "…"?` if a candidate is near enough to be what was meant, else nothing. */
+/** ` Did you mean "…"?`, or nothing. */
 export function didYouMean(typed: string, candidates: readonly string[]): string {
-  if (candidates.length === 0) return "";
+  const meant = likelyMeant(typed, candidates);
+  return meant === undefined ? "" : ` Did you mean "${meant}"?`;
+}
+
+/** The candidate that is near enough to be what was meant, if one is. */
+export function likelyMeant(typed: string, candidates: readonly string[]): string | undefined {
+  if (candidates.length === 0) return undefined;
   const wanted = typed.slice(0, 200).toLowerCase();
   const lowered = candidates.map((candidate) => candidate.toLowerCase());
   const nearest = closest(wanted, lowered);
@@ -10,5 +16,5 @@ export function didYouMean(typed: string, candidates: readonly string[]): string
   const index = isNear
     ? lowered.indexOf(nearest)
     : lowered.findIndex((name) => wanted.length > 3 && name.includes(wanted));
-  return index < 0 ? "" : ` Did you mean "${candidates[index]}"?`;
+  return candidates[index];
 }

@@ -5,7 +5,7 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 export const DEFAULT_WINDOW = 30 * DAY;
-export const TIME_HINT = "write it year first, such as 2026-06-18 or 2026-06-18T01:04:46Z";
+export const TIME_HINT = "write it year first, from 1970 to 8999, such as 2026-06-18 or 2026-06-18T01:04:46Z";
 
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
 

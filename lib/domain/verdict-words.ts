@@ -89,7 +89,7 @@ function notesOf(situation: Situation): string[] {
     );
   }
   if (isUndecided && openPull && !closed && before.failed > 0)
-    notes.push("Until the PR merges, only its own runs count as after. Rerun the job there to add one.");
+    notes.push("Until the PR merges, only its own runs count as after.");
   return notes;
 }
 

@@ -12,6 +12,7 @@ import {
   markdownText,
   SYNTHETIC_WARNING,
 } from "../domain/markdown";
+import { nextStepOf } from "../domain/next-step";
 import { oneLine, shorten } from "../domain/text";
 import { toIso } from "../domain/time";
 import { CAUSE_CAVEAT } from "../domain/verdict-words";
@@ -26,10 +27,11 @@ const noJobs = ({ jobs }: ChangeReport) =>
 
 export function changeAsText(change: ChangeReport): string {
   const { title, comparisons, missingHistory: missing } = change;
-  const blocks = comparisons.map(({ job, summary, notes, before, after, evidence, error, now, claims }) =>
+  const blocks = comparisons.map(({ job, summary, notes, before, after, evidence, error, now, claims }, index) =>
     [
       job,
       summary,
+      ...[nextStepOf(comparisons[index]!) ?? []].flat(),
       ...notes,
       `Before    ${rateInWords(before)}`,
       `After     ${rateInWords(after)}`,

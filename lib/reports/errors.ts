@@ -1,6 +1,6 @@
 import { loadConfig } from "../config";
 import type { Page, Paging } from "../contracts/common";
-import type { ErrorDetail, ErrorReport, ScopeQuery, SubjectQuery } from "../contracts/errors";
+import type { ErrorDetail, ErrorReport, ScopeQuery, SubjectQuery, SubjectRunsQuery } from "../contracts/errors";
 import type { RunReport } from "../contracts/runs";
 import { findError, findErrorTitles, findLastJobHit } from "../db/failures";
 import { findCases } from "../db/test-results";
@@ -23,7 +23,7 @@ import {
   type JobSpan,
 } from "./hits";
 import { jobsOf } from "./jobs";
-import { pageOfPlaces, placesOf } from "./places";
+import { pageOfHits } from "./places";
 import { describeWhereabouts, RunCounter } from "./whereabouts";
 
 const MAX_TESTS = 100;
@@ -109,6 +109,6 @@ async function countTests(hits: readonly Hit[]): Promise<ErrorDetail["tests"]> {
   return top.map(({ key: id, hit }) => ({ id, name: cases.get(caseIds.get(id)!)?.name ?? "", hit }));
 }
 
-export async function listErrorRuns(query: SubjectQuery & Paging): Promise<Page<RunReport>> {
-  return pageOfPlaces((await loadError(query)).hits.map(placesOf), query);
+export async function listErrorRuns(query: SubjectRunsQuery): Promise<Page<RunReport>> {
+  return pageOfHits((await loadError(query)).hits, query);
 }

@@ -1,6 +1,7 @@
 import { loadConfig } from "../config";
 import type { Paging } from "../contracts/common";
 import { findSummarisedJobs } from "../db/jobs";
+import { DAY, toIso } from "../domain/time";
 import { listChanges } from "./changes";
 import { rankErrorsIn } from "./errors";
 import { getHealth } from "./health";
@@ -23,6 +24,10 @@ export async function getHome(paging: Paging) {
   const { target } = loadConfig();
   return {
     target,
+    /** Where the digest's week starts. */
+    weekFrom: toIso(
+      Math.max(0, jobs.reduce((newest, { summary }) => Math.max(newest, summary?.newestAt ?? 0), 0) - 7 * DAY),
+    ),
     sources: (await getHealth()).sources.filter(({ configured }) => configured),
     totals: {
       jobs: jobs.length,

@@ -1,6 +1,7 @@
 import type { Pattern } from "../contracts/explore";
 import { findErrorTitles, findFailures, type Failure } from "../db/failures";
 import { findCases } from "../db/test-results";
+import { NO_TRACE } from "../domain/blame";
 import { distinct, groupBy } from "../domain/collections";
 import { plural } from "../domain/format";
 import { oldestFirst } from "../domain/run";
@@ -37,7 +38,11 @@ export async function getPattern(query: { run: readonly string[] }): Promise<Pat
   );
   const tests = rowsOf(ofTests, ({ caseId }) => cases.get(caseId!)!.name);
   return {
-    summary: summarise(found.length, errors, tests),
+    summary: summarise(
+      found.length,
+      errors.filter(({ id }) => id !== NO_TRACE),
+      tests,
+    ),
     runs: found.map(({ job, run }) => reportRun(job.name, run)),
     errors: errors.slice(0, MAX_ROWS),
     tests: tests.slice(0, MAX_ROWS),
@@ -52,7 +57,7 @@ function summarise(runs: number, errors: Rows, tests: Rows): string {
   const inAll = (rows: Rows) => rows.filter((row) => sharedBy(row) === runs).length;
   const all = runs === 2 ? "both runs" : `all ${runs} runs`;
   const sharedTests = inAll(tests) > 0 ? plural(inAll(tests), "failed test") : "no failed test";
-  if (errors.length === 0) return "Nothing to compare: no failure is recorded in these runs.";
+  if (errors.length === 0) return "Nothing to compare: these runs record no failed test, and no log says why.";
   if (inAll(errors) > 0) return `A pattern: ${all} share ${plural(inAll(errors), "error")} and ${sharedTests}.`;
   if (sharedBy(errors[0]!) > 1)
     return `Partly: ${sharedBy(errors[0]!)} of the ${runs} runs share an error, but none is in all of them.`;

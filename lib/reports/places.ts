@@ -18,6 +18,14 @@ export function placesOf({ span, failures }: Hit): Places {
   return { span, places };
 }
 
+export function pageOfHits(hits: readonly Hit[], query: Paging & { only?: "failed" }): Promise<Page<RunReport>> {
+  const costly = ({ span, failures }: Hit) => ({
+    span,
+    failures: failures.filter(({ place, evidence }) => evidence !== "same-run" && span.ledger.outcomes[place] === "f"),
+  });
+  return pageOfPlaces((query.only ? hits.map(costly) : hits).map(placesOf), query);
+}
+
 /** Newest first. Only the runs around the page are put in order, and only those on it are read. */
 export async function pageOfPlaces(lists: readonly Places[], paging: Paging): Promise<Page<RunReport>> {
   const [offset, limit] = [offsetOf(paging), paging.limit];

@@ -13,6 +13,7 @@ import {
   markdownText,
   SYNTHETIC_WARNING,
 } from "../domain/markdown";
+import { nextStepOf } from "../domain/next-step";
 import { OUTCOME_WORDS } from "../domain/run-words";
 import { shorten } from "../domain/text";
 import { CAUSE_CAVEAT } from "../domain/verdict-words";
@@ -74,7 +75,7 @@ function render(report: PullReport, base: string | undefined, rows: number): str
     synthetic && `**${SYNTHETIC_WARNING}**`,
     ...(lead
       ? [
-          markdownText(lead.notes.join(" ")),
+          markdownText([nextStepOf(lead) ?? [], ...lead.notes].join(" ")),
           verdictTable(verdicts.slice(0, rows)),
           rest(verdicts, "job"),
           chartImage(change, base, { job: lead.job, asOf }),

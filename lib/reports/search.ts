@@ -7,12 +7,14 @@ import { describeError } from "../domain/errors";
 import { jobPath, runPath } from "../domain/links";
 import { parseProwPath, parsePull } from "../domain/prow-path";
 import { isSameRepo } from "../domain/run";
+import { likelyMeant } from "../domain/suggest";
 import { oneLine } from "../domain/text";
 import { reportRun } from "./runs";
+import { watchedConfig } from "./watched";
 
 const MAX_FOUND = 30;
 const MAX_RUNS = 200;
-const PULL = /^(?:(?:https:\/\/github\.com\/)?([\w.-]+\/[\w.-]+)(?:#|\/pull\/)|#|PR #?)?(\d+)(?:[/#?].*)?$/i;
+const PULL = /^(?:(?:https:\/\/github\.com\/)?([\w.-]+\/[\w.-]+)(?:#|\/pull\/)|[\w.-]*#|PR #?)?(\d+)(?:[/#?].*)?$/i;
 
 /** The page here for a path in Prow's bucket, or for a Deck or gcsweb page that ends in one. */
 export function pageOfProwPath(path: string): string | null {
@@ -33,7 +35,7 @@ export async function search({ q }: { q: string }): Promise<Search> {
   const words = oneLine(q);
   const url = /^(https?|gs):\/\/\S+$/.test(words) ? URL.parse(words) : null;
   const page = url && pageOfProwPath(url.pathname);
-  if (page || !words) return { page, jobs: [], errors: [], tests: [], runs: [] };
+  if (page || !words) return { page, changes: [], jobs: [], errors: [], tests: [], runs: [] };
 
   const jobs = await findJobs();
   const nameOf = new Map(jobs.map(({ id, name }) => [id, name]));
@@ -44,12 +46,17 @@ export async function search({ q }: { q: string }): Promise<Search> {
   const ofPull = pull ? (await findNewestRuns({ pull }, MAX_RUNS)).filter((run) => isSameRepo(run.repo, repo)) : [];
   const ofBuild = /^[\w.-]+$/.test(words) ? await findNewestRuns({ buildId: words }, MAX_FOUND) : [];
   const runs = [...ofBuild, ...ofPull];
+  const pieces = words.toLowerCase().split(" ");
+  const hasWords = (text: string) => pieces.every((piece) => text.toLowerCase().includes(piece));
+  const changes = (await watchedConfig()).changes.filter((change) =>
+    pull ? change.pull === pull && isSameRepo(change.repo, repo) : hasWords(`${change.id} ${change.title}`),
+  );
+  const names = jobs.map(({ name }) => name);
+  const matching = names.filter(hasWords).slice(0, MAX_FOUND);
   return {
     page: null,
-    jobs: jobs
-      .map(({ name }) => name)
-      .filter((name) => name.toLowerCase().includes(words.toLowerCase()))
-      .slice(0, MAX_FOUND),
+    changes: changes.slice(0, MAX_FOUND).map(({ id, title }) => ({ id, title })),
+    jobs: matching.length === 0 && /^\S+-\S+$/.test(words) ? [likelyMeant(words, names) ?? []].flat() : matching,
     errors: runs.length > 0 ? [] : await findErrorsLike(q, words),
     tests: runs.length > 0 ? [] : await searchTests(words, MAX_FOUND),
     runs: runs.map((run) => reportRun(nameOf.get(run.jobId)!, run)),

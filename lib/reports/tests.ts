@@ -1,5 +1,5 @@
-import type { Page, Paging } from "../contracts/common";
-import type { SubjectQuery } from "../contracts/errors";
+import type { Page } from "../contracts/common";
+import type { SubjectQuery, SubjectRunsQuery } from "../contracts/errors";
 import type { RunReport } from "../contracts/runs";
 import type { TestDetail, TestReport, TestsQuery } from "../contracts/tests";
 import { findErrorTitles, findLastJobHit } from "../db/failures";
@@ -32,7 +32,7 @@ import {
   type JobSpan,
 } from "./hits";
 import { jobsOf } from "./jobs";
-import { pageOfPlaces, placesOf } from "./places";
+import { pageOfHits } from "./places";
 import { describeWhereabouts, RunCounter, type Chances } from "./whereabouts";
 
 const MAX_ERRORS = 100;
@@ -122,6 +122,7 @@ async function reportTests(tests: { test: TestCase; hits: readonly Hit[]; appear
       passed: Math.max(0, ran - failures),
       failed: failures - flaky,
       flaky,
+      jobRuns: appearances.reduce((sum, { span }) => sum + countBetween(span.ledger.counted, span.start, span.end), 0),
       firstSeen: worst ? toIso(firstAt) : null,
       lastSeen: worst ? toIso(lastAt) : null,
       jobs: jobNamesOf(hits),
@@ -165,7 +166,10 @@ export async function getTest(query: SubjectQuery): Promise<TestDetail> {
   const appearances = findAppearances(spans, spellings).get(query.id) ?? [];
   const test = appearances.length > 0 ? newestSpelling(appearances) : spellings.at(-1)!;
   const [report] = await reportTests([{ test, hits, appearances }]);
-  const sightings = await describeWhereabouts(hits, appearances, () => triageTestUrl(test.name));
+  // A test with no recorded pass may be reported only when it fails, so every run was a chance.
+  const chances =
+    report!.passed > 0 ? appearances : appearances.map(({ span }) => ({ span, presence: span.ledger.counted }));
+  const sightings = await describeWhereabouts(hits, chances, () => triageTestUrl(test.name));
   return {
     ...report!,
     ...sightings,
@@ -188,6 +192,6 @@ async function countErrors(hits: readonly Hit[]): Promise<TestDetail["errors"]> 
 }
 
 /** The runs in which it failed or was flaky. */
-export async function listTestRuns(query: SubjectQuery & Paging): Promise<Page<RunReport>> {
-  return pageOfPlaces((await loadTest(query)).hits.map(placesOf), query);
+export async function listTestRuns(query: SubjectRunsQuery): Promise<Page<RunReport>> {
+  return pageOfHits((await loadTest(query)).hits, query);
 }

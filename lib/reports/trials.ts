@@ -103,7 +103,11 @@ export function countByLabels(spans: readonly JobSpan[]): Trials {
 }
 
 /** The counted runs that have all these labels, themselves or with one of their tests. */
-export function placesWithLabels(spans: readonly JobSpan[], wanted: readonly (readonly [string, string])[]): Places[] {
+export function placesWithLabels(
+  spans: readonly JobSpan[],
+  wanted: readonly (readonly [string, string])[],
+  onlyFailed: boolean,
+): Places[] {
   const { variants } = loadConfig();
   const hasAll = (labels: Labels) => wanted.every(([label, value]) => labels[label] === value);
   const isOfTests = spans.some(({ ledger }) =>
@@ -112,6 +116,16 @@ export function placesWithLabels(spans: readonly JobSpan[], wanted: readonly (re
   return spans.map((span) => {
     const { contextOf, outcomes, counted, labelled, presences } = span.ledger;
     const runLabels = runLabelsOf(span, variants);
+    if (onlyFailed && isOfTests) {
+      const { failures, tests } = span.ledger;
+      const places = new Set<number>();
+      for (let index = failureFrom(span.ledger, span.start); failures.place[index]! < span.end; index++) {
+        const [place, own] = [failures.place[index]!, tests.get(failures.test[index]!)?.labelled?.labels];
+        const isCounted = failures.evidence[index] !== SAME_RUN && outcomes[place] !== "-";
+        if (own && isCounted && hasAll({ ...runLabels[contextOf[place]!], ...own })) places.add(place);
+      }
+      return { span, places: [...places] };
+    }
     const groups = isOfTests
       ? labelled.map(({ labels, presence }) => ({ labels, presence: presences[presence]! }))
       : [{ labels: {}, presence: counted }];
@@ -120,7 +134,8 @@ export function placesWithLabels(spans: readonly JobSpan[], wanted: readonly (re
       if (!fits.includes(true)) return [];
       const places: number[] = [];
       forEachPresent(presence, span.start, span.end, (place) => {
-        if (fits[contextOf[place]!] && outcomes[place] !== "-") places.push(place);
+        if (fits[contextOf[place]!] && (onlyFailed ? outcomes[place] === "f" : outcomes[place] !== "-"))
+          places.push(place);
       });
       return [places];
     });

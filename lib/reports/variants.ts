@@ -90,5 +90,5 @@ export async function listVariantRuns(query: VariantRunsQuery): Promise<Page<Run
   const wanted = query.label.map(
     (pair) => [pair.slice(0, pair.indexOf("=")), labelValue(pair.slice(pair.indexOf("=") + 1))] as const,
   );
-  return pageOfPlaces(placesWithLabels(await loadMatchingSpans(query), wanted), query);
+  return pageOfPlaces(placesWithLabels(await loadMatchingSpans(query), wanted, query.only === "failed"), query);
 }

@@ -8,6 +8,7 @@ import { database } from "@/lib/db/client";
 import { placeRuns, runsOn } from "@/lib/domain/placement";
 import { countOutcomes, isCounted, outcomeOf, secondsOf } from "@/lib/domain/run";
 import { DAY } from "@/lib/domain/time";
+import { getVariants } from "@/lib/reports/variants";
 import { slowThreshold } from "@/lib/stats/durations";
 import { findStretches } from "@/lib/stats/shifts";
 import { compareCounts } from "@/lib/stats/verdict";
@@ -88,3 +89,8 @@ test("writing again on another day replaces the runs", async () => {
   const written = readdirSync(path.join(folder, "synthetic-ci-logs/logs", job));
   expect(written.sort()).toEqual(runsOf(job).map(({ buildId }) => buildId));
 }, 60_000);
+
+test("a variant stands apart in the default window", async () => {
+  const { values } = (await getVariants({})).labels.find(({ label }) => label === "storage");
+  expect(values[0]).toMatchObject({ value: "Snapshots", standsApart: "worse" });
+});

@@ -26,7 +26,7 @@ describe("is it a pattern?", () => {
     [[0, 1, 2], "Partly: 2 of the 3 runs share an error, but none is in all of them."],
     [[1, 2], "Perhaps: both runs share 1 failed test, but with different errors."],
     [[2, 3], "No pattern: no two of these runs share an error."],
-    [[4, 5], "Nothing to compare: no failure is recorded in these runs."],
+    [[4, 5], "Nothing to compare: these runs record no failed test, and no log says why."],
   ])("runs %j: %s", async (hours, summary) => expect((await pattern(...hours)).summary).toBe(summary));
 
   test("what is shared comes first, with the runs oldest first", async () => {

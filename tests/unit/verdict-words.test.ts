@@ -50,7 +50,12 @@ describe("a note", () => {
     ["shows a lean towards regressed", /leans towards a regression/, ["20/20", "3/5"], ["20/20", "5/5"]],
     ["shows a slight lean too", /leans slightly towards a regression/, ["20/20", "2/3"], ["10/50", "2/2"]],
     ["points from a thin baseline to the error", /hardly help.*error itself/, ["13/14", "3/3"], ["9/14", "3/3"]],
-    ["says how an open PR gains runs", /Rerun the job/, ["10/50", "2/2", { openPull: true }], ["10/50", "2/2"]],
+    [
+      "says which runs count for an open PR",
+      /only its own runs/,
+      ["10/50", "2/2", { openPull: true }],
+      ["10/50", "2/2"],
+    ],
   ])("%s", (_, note, shown, notShown) => {
     expect(wordsFor(...shown).notes).toContainEqual(expect.stringMatching(note));
     expect(wordsFor(...notShown).notes).not.toContainEqual(expect.stringMatching(note));

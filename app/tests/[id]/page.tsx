@@ -32,6 +32,7 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (query, view
     lastSeen,
     errors,
   } = test;
+  const hasNoPass = passed === 0 && test.jobRuns > failed + flaky;
   return (
     <>
       <section className="stack">
@@ -41,7 +42,7 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (query, view
         </h1>
         {(classname || otherNames.length > 0) && (
           <p className="small muted">
-            {classname && `In ${classname}. `}
+            {classname && `Its suite or class is ${classname}. `}
             {otherNames.length > 0 && `Also named ${otherNames.slice(0, 5).join("; ")}.`}
           </p>
         )}
@@ -52,7 +53,8 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (query, view
                 <Mark name={KINDS[kind].mark} />
                 {KINDS[kind].word}
               </strong>
-              : it failed in {formatCount(failed)} of {plural(passed + failed + flaky, "run")}
+              : it failed in {formatCount(failed)} of{" "}
+              {plural(hasNoPass ? test.jobRuns : passed + failed + flaky, "run")}
               {flaky > 0 && ` and was flaky in ${formatCount(flaky)}`}, {seenInWords(firstSeen, lastSeen)}.{" "}
               {costInWords(test)}
             </p>
@@ -65,6 +67,8 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (query, view
                   </Link>{" "}
                   in {brokenSince.job}.
                 </>
+              ) : hasNoPass ? (
+                "No pass of it is recorded, so it is held against all its jobs' runs. It may be reported only when it fails."
               ) : evidence ? (
                 `${EVIDENCE_WORDS[evidence]}.`
               ) : (

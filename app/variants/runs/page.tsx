@@ -1,6 +1,6 @@
 import { PickableRuns } from "@/app/components/run-table";
 import { scopeOf } from "@/app/components/scope-form";
-import { CsvLink, Pager } from "@/app/components/section";
+import { CsvLink, OnlyFailedTabs, Pager } from "@/app/components/section";
 import { pageOf } from "@/app/shell/page-of";
 import { variantRunsQuery } from "@/lib/contracts/explore";
 import { listVariantRuns } from "@/lib/reports/variants";
@@ -14,13 +14,14 @@ export default pageOf(variantRunsQuery, async (query, view) => {
       <div className="section-head">
         <h1>Runs with {query.label.join(" and ")}</h1>
         <span className="small">
-          <CsvLink path="/variants/runs" query={{ ...scopeOf(view), label: query.label }} />
+          <CsvLink path="/variants/runs" query={{ ...scopeOf(view), label: query.label, only: query.only }} />
         </span>
       </div>
       <p className="muted">
         For a label that comes from test names, these are the runs in which such a test ran. The outcome is the whole
         run&apos;s.
       </p>
+      <OnlyFailedTabs view={view} name="Where this variant failed" />
       <PickableRuns runs={items} withJob empty="There are none." />
       <Pager view={view} nextCursor={nextCursor} />
     </section>

@@ -46,7 +46,9 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async ({ test:
         <p className="answer">
           <strong className="status">
             <Mark name={run.outcome} />
-            {outcomeInWords(run)}
+            {run.failureKind === "outside" && reports.length === 0
+              ? "Failed with no test results"
+              : outcomeInWords(run)}
           </strong>
           {outcomeDetail(run)} {duration.outlier && `Unusually slow${run.outcome === "running" ? " so far" : ""}. `}
           {run.url && (

@@ -6,10 +6,12 @@ import { Facts } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import { Time } from "@/app/components/time";
 import type { PullAttempt, PullJob } from "@/lib/contracts/pulls";
+import { LATELY } from "@/lib/domain/blame";
 import { CAUSE_WORDS } from "@/lib/domain/blame-words";
 import { distinct } from "@/lib/domain/collections";
 import { plural } from "@/lib/domain/format";
 import { errorPath, jobPath, runPath } from "@/lib/domain/links";
+import { toIso } from "@/lib/domain/time";
 
 type Diagnosis = NonNullable<PullAttempt["diagnosis"]>;
 
@@ -43,7 +45,7 @@ export function PullJobPanel({
         <Facts
           facts={{
             Cause: diagnosis && <Cause {...diagnosis} />,
-            Error: diagnosis && diagnosis.errors.length > 0 && <Errors {...diagnosis} />,
+            Error: diagnosis && diagnosis.errors.length > 0 && <Errors {...diagnosis} at={attempts[0]!.at} />,
             Next: !isOver && (
               <span className="inline">
                 <strong>{adviceText}</strong>
@@ -78,12 +80,13 @@ const Cause = ({ cause, evidence }: Diagnosis) => (
   </span>
 );
 
-function Errors({ errors, moreErrors }: Diagnosis) {
+function Errors({ errors, moreErrors, at }: Diagnosis & { at: string }) {
+  const lately = { from: toIso(Math.max(0, Date.parse(at) - LATELY)), to: toIso(Date.parse(at) + LATELY) };
   return (
     <>
       {errors.map(({ id, title, elsewhere, issue }) => (
         <p key={id}>
-          <Link href={errorPath(id)}>{title}</Link>{" "}
+          <Link href={errorPath(id, lately)}>{title}</Link>{" "}
           <span className="small muted">
             {elsewhere > 0 ? `in ${plural(elsewhere, "run")} elsewhere` : "seen nowhere else"}
             {issue && (
@@ -111,7 +114,7 @@ function Attempts({ job, attempts }: Pick<PullJob, "job" | "attempts">) {
       {run.diagnosis && (
         <>
           <Cause {...run.diagnosis} />
-          <Errors {...run.diagnosis} />
+          <Errors {...run.diagnosis} at={run.at} />
         </>
       )}
     </>
