@@ -20,6 +20,7 @@ import type { Row } from "./row";
 const ROUNDS = 20;
 /** Until the server's code has been loaded and compiled. These use other addresses than the measured rounds. */
 const WARM_UP_ROUNDS = 3;
+/** The sync has a low priority, so on a busy machine even these take minutes. */
 const NEW_RUNS = 1500;
 
 /** Measures the pages on SQLite, and on PostgreSQL if FLAKEPROOF_TEST_POSTGRES names a server. */
