@@ -16,7 +16,9 @@ export async function startServer(...flags: string[]) {
   });
   let lastWords = "";
   server.stderr.on("data", (text) => (lastWords = (lastWords + text).slice(-2000)));
-  const exited = once(server, "exit");
+  const abandon = () => server.kill("SIGKILL");
+  process.once("exit", abandon);
+  const exited = once(server, "exit").finally(() => process.off("exit", abandon));
   const origin = await new Promise<string>((resolve, reject) => {
     createInterface(server.stdout).on(
       "line",
