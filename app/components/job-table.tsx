@@ -1,11 +1,11 @@
 import type { JobReport } from "@/lib/contracts/jobs";
-import { formatDate, formatInterval, formatShare, formatTime } from "@/lib/domain/format";
-import { jobPath, runPath } from "@/lib/domain/links";
-import { excludedInWords, OUTCOME_WORDS } from "@/lib/domain/run-words";
+import { formatDate, formatInterval, formatShare } from "@/lib/domain/format";
+import { jobPath } from "@/lib/domain/links";
+import { excludedInWords } from "@/lib/domain/run-words";
 import { Link } from "./link";
-import { Mark } from "./marks";
 import { IntervalBar, percentOf } from "./rates";
 import { SyntheticTag } from "./section";
+import { Strip } from "./strip";
 import { Table } from "./table";
 
 /** Plays down the part that a repo's jobs all start with. */
@@ -17,24 +17,6 @@ function JobName({ name, repo }: JobReport) {
       <span className="muted">{name.slice(0, cut)}</span>
       {name.slice(cut)}
     </Link>
-  );
-}
-
-/** Plain anchors, since a list of jobs holds thousands. The job's own page has the same runs for the keyboard. */
-function Strip({ name, recent, stale }: JobReport) {
-  return (
-    <span className={stale ? "strip stale" : "strip"} aria-hidden>
-      {recent.map(({ buildId, at, outcome }) => (
-        <a
-          key={buildId}
-          href={runPath(name, buildId)}
-          tabIndex={-1}
-          title={`${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`}
-        >
-          <Mark name={outcome} />
-        </a>
-      ))}
-    </span>
   );
 }
 
@@ -87,7 +69,11 @@ export function JobTable({ jobs, empty }: { jobs: JobReport[]; empty: string }) 
           kind: "wide-only",
           cell: ({ window, reliable }) => <IntervalBar {...window} tone={reliable ? "passed" : "neutral"} />,
         },
-        { head: "Recent runs, newest last", kind: "number wide-only", cell: (job) => <Strip {...job} /> },
+        {
+          head: "Recent runs, newest last",
+          kind: "number wide-only",
+          cell: (job) => <Strip name={job.name} stale={job.stale} runs={JSON.stringify(job.recent)} />,
+        },
       ]}
     />
   );

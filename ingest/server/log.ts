@@ -29,6 +29,8 @@ export function startLogging(): void {
   if (!LEVELS.includes(level))
     throw new Problem("bad-config", `FLAKEPROOF_LOG_LEVEL must be one of ${LEVELS.join(", ")}.`);
   log.level = level;
+  // Whoever read the log may have gone, and reporting that would fail in the same way for ever.
+  process.stderr.on("error", () => {});
   const levelOfMethod = { debug: "debug", log: "debug", info: "debug", warn: "warn", error: "error" } as const;
   for (const [method, level] of Object.entries(levelOfMethod))
     Object.assign(console, { [method]: (...parts: unknown[]) => log[level](plainText(format(...parts)).trim()) });

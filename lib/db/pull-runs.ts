@@ -1,4 +1,4 @@
-import { database, inChunks } from "./client";
+import { database } from "./client";
 
 /** What Prow said of a job's check in its newest runs on a PR. */
 export async function findCheck(runIds: readonly number[]) {
@@ -11,13 +11,4 @@ export async function findCheck(runIds: readonly number[]) {
     // A job's own command can be anything, but Prow always knows this one.
     rerunCommand: runs.find(({ rerunCommand }) => rerunCommand)?.rerunCommand ?? (isProw ? "/retest" : null),
   };
-}
-
-/** Those of these heads on which a job has passed, each as its job's ID, a space and the head. */
-export async function findPassedHeads(runs: readonly { pull: number | null }[]): Promise<Set<string>> {
-  const db = await database();
-  const passed = await inChunks([...new Set(runs.flatMap(({ pull }) => pull ?? []))], (pulls) =>
-    db.run.findMany({ where: { pull: { in: pulls }, result: "passed" }, select: { jobId: true, head: true } }),
-  );
-  return new Set(passed.flatMap(({ jobId, head }) => (head ? `${jobId} ${head}` : [])));
 }

@@ -42,6 +42,11 @@ export function buildLedgers(records: JobRecords): StoredLedger[] {
         contexts.numberOf(`${repo} ${JSON.stringify(labels)}`, () => ({ repo, labels })),
       ),
       contexts: contexts.values,
+      batches: Object.fromEntries(
+        runs.flatMap(({ batch, type, pull }, place) =>
+          batch.length > 0 || (type === "presubmit" && pull === null) ? [[place, batch]] : [],
+        ),
+      ),
       ...testColumns,
       ...indexFailures({ ...records, runs }, { tests, ...testColumns }, wasRerun),
     };
@@ -109,6 +114,7 @@ function indexFailures(
       test && findEvidence(presences[test[2]]!, new Set(own.map(({ place }) => place))),
     ]),
   );
+  const passedHeads = new Set(runs.flatMap(({ outcome, head }) => (outcome === "passed" && head ? head : [])));
   const errorIds = new Numbering<string>();
   const failingTests = new Numbering<StoredLedger["failingTests"][number]>();
   return {
@@ -124,6 +130,7 @@ function indexFailures(
       }),
       pull: failures.map(({ run }) => run.pull ?? NONE),
       wasRerun: failures.map(({ run }) => Number(wasRerun(run))),
+      headPassed: failures.map(({ run }) => Number(passedHeads.has(run.head ?? ""))),
     },
   };
 }

@@ -4,7 +4,7 @@ import type { Labels } from "./run";
 import { FLAKE_EVIDENCE, type TestFailure } from "./test-history";
 
 /** Raise this when the same runs would give a different ledger. Stored ones are then made again. */
-export const LEDGER_VERSION = 2;
+export const LEDGER_VERSION = 3;
 
 /** An index that is absent. */
 export const NONE = -1;
@@ -22,13 +22,15 @@ interface Columns<Numbers> {
   counted: Presence;
   contextOf: Numbers;
   contexts: { repo: string | null; labels: Labels }[];
+  /** The PRs of each batch, by its place. None are listed where they are not known. */
+  batches: Record<number, number[]>;
   /** The newest spelling of each test that ran, and the index of its presence. */
   caseIds: Numbers;
   presenceOf: Numbers;
   presences: Presence[];
   /** The tests that the config gives labels, counted by their labels and their presence. */
   labelled: { labels: Labels; presence: number; tests: number }[];
-  failures: Record<"place" | "error" | "test" | "evidence" | "pull" | "wasRerun", Numbers>;
+  failures: Record<"place" | "error" | "test" | "evidence" | "pull" | "wasRerun" | "headPassed", Numbers>;
 }
 
 /** A failure's error and test are indexes into these lists. */
@@ -66,6 +68,8 @@ export interface Sighting extends TestFailure {
   test: FailingTest | undefined;
   /** The same job ran again on the same head of the same PR. */
   wasRerun: boolean;
+  /** The same job passed on the same head, at whatever time. */
+  headPassed: boolean;
 }
 
 export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledger {
@@ -87,6 +91,7 @@ export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledge
     counted,
     contextOf: new Int32Array(stored.contextOf),
     contexts,
+    batches: stored.batches,
     caseIds: new Int32Array(stored.caseIds),
     presenceOf: new Int32Array(stored.presenceOf),
     presences,
@@ -98,6 +103,7 @@ export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledge
       evidence: new Int32Array(failures.evidence),
       pull: new Int32Array(failures.pull),
       wasRerun: new Int32Array(failures.wasRerun),
+      headPassed: new Int32Array(failures.headPassed),
     },
     keys,
     tests,
@@ -137,5 +143,6 @@ export function sightingAt({ failures, keys, tests }: Ledger, index: number): Si
     errorId: keys.values[failures.error[index]!]!,
     test: tests.get(failures.test[index]!),
     wasRerun: failures.wasRerun[index] === 1,
+    headPassed: failures.headPassed[index] === 1,
   };
 }

@@ -2,8 +2,8 @@ import { loadConfig } from "../config";
 import type { PullAttempt, PullJob } from "../contracts/pulls";
 import { findErrorTitles, findFailures } from "../db/failures";
 import type { Job } from "../db/jobs";
-import { findCheck, findPassedHeads } from "../db/pull-runs";
-import { findNewestRuns, findRuns, findRunsById, type StoredRun } from "../db/runs";
+import { findCheck } from "../db/pull-runs";
+import { findNewestRuns, findRuns, type StoredRun } from "../db/runs";
 import { blame, LATELY, NO_TRACE, sightingsNear, type Attempt, type Finding, type Sighting } from "../domain/blame";
 import { advise, findingInWords } from "../domain/blame-words";
 import { distinct, groupBy } from "../domain/collections";
@@ -11,6 +11,8 @@ import { issueOf } from "../domain/errors/named";
 import { testsPull } from "../domain/placement";
 import type { PullName } from "../domain/pull";
 import { isCounted, isSameRepo, wasKnownBy } from "../domain/run";
+import { findHits, loadSpans } from "./hits";
+import { jobsOf } from "./jobs";
 import { reportRun } from "./runs";
 
 const MAX_ATTEMPTS = 5000;
@@ -36,7 +38,7 @@ export async function describeJobs(subject: Subject, jobs: readonly Job[], runs:
   const isElsewhere = (run: StoredRun) =>
     !testsPull(run, subject) && wasKnownBy(run, subject.asOf) && run.at < (subject.mergedAt ?? Infinity);
   const range = { from: Math.max(0, (failed[0]?.at ?? 0) - 2 * LATELY), to: (failed.at(-1)?.at ?? 0) + LATELY };
-  const sightings = await findSightings(errorIds, range, isElsewhere);
+  const sightings = await findSightings(errorIds, range, subject);
   const sightingsOf = (id: string) => sightings.get(id) ?? [];
   const titles = await findErrorTitles(errorIds);
   const { errors: named } = loadConfig();
@@ -102,27 +104,28 @@ async function findOthers(job: Job, from: number, branch: string | null, isElsew
     .map((run) => ({ ...run, errors: errorsOf.get(run.id) ?? [] }));
 }
 
+/** From the ledgers, since a common error is in thousands of runs. */
 async function findSightings(
   errorIds: string[],
   range: { from: number; to: number },
-  isElsewhere: (run: StoredRun) => boolean,
+  { repo, pull: own, asOf = Infinity, mergedAt = Infinity }: Subject,
 ): Promise<Map<string, Sighting[]>> {
-  const failures = await findFailures({ errorIds, ...range });
-  const runs = (await findRunsById(distinct(failures.map(({ runId }) => runId)))).filter(
-    // A batch whose PRs are not known may hold this one.
-    (run) => isElsewhere(run) && !(run.type === "presubmit" && run.pull === null && run.batch.length === 0),
-  );
-  const passedHeads = await findPassedHeads(runs);
-  const sightingOf = new Map(
-    runs.map(({ id, jobId, at, pull, head, outcome }) => [
-      id,
-      { at, pull, isCleared: outcome === "passed" || passedHeads.has(`${jobId} ${head}`) },
-    ]),
-  );
-  return new Map(
-    [...groupBy(failures, ({ errorId }) => errorId)].map(([id, hits]) => [
-      id,
-      distinct(hits.flatMap(({ runId }) => sightingOf.get(runId) ?? [])),
-    ]),
-  );
+  if (errorIds.length === 0) return new Map();
+  const found = findHits(await loadSpans(await jobsOf(undefined), range), "error", errorIds).map((hits) => {
+    const sightings: Sighting[] = [];
+    for (const { span, failures } of hits) {
+      const { at: times, milliseconds, outcomes, batches, contexts, contextOf } = span.ledger;
+      failures.forEach(({ place, pull, headPassed }, index) => {
+        const at = times[place]!;
+        const isOwn =
+          (pull === own || batches[place]?.includes(own)) && isSameRepo(contexts[contextOf[place]!]!.repo, repo);
+        // A batch whose PRs are not known may hold this one.
+        if (batches[place]?.length === 0) return;
+        if (isOwn || place === failures[index - 1]?.place || at >= mergedAt || at + milliseconds[place]! > asOf) return;
+        sightings.push({ at, pull, isCleared: headPassed || outcomes[place] === "p" });
+      });
+    }
+    return sightings;
+  });
+  return new Map(errorIds.map((id, index) => [id, found[index]!]));
 }

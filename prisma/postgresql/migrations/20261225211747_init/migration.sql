@@ -52,6 +52,16 @@ CREATE TABLE "Job" (
 );
 
 -- CreateTable
+CREATE TABLE "JobLedger" (
+    "jobId" INTEGER NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "rules" TEXT NOT NULL,
+    "data" BYTEA NOT NULL,
+
+    CONSTRAINT "JobLedger_pkey" PRIMARY KEY ("jobId")
+);
+
+-- CreateTable
 CREATE TABLE "Run" (
     "id" SERIAL NOT NULL,
     "jobId" INTEGER NOT NULL,
@@ -222,6 +232,12 @@ CREATE TABLE "Setting" (
 CREATE UNIQUE INDEX "Job_name_key" ON "Job"("name");
 
 -- CreateIndex
+CREATE INDEX "Job_revision_id_idx" ON "Job"("revision", "id");
+
+-- CreateIndex
+CREATE INDEX "JobLedger_rules_revision_jobId_idx" ON "JobLedger"("rules", "revision", "jobId");
+
+-- CreateIndex
 CREATE INDEX "Run_jobId_at_idx" ON "Run"("jobId", "at");
 
 -- CreateIndex
@@ -231,7 +247,7 @@ CREATE INDEX "Run_pull_idx" ON "Run"("pull");
 CREATE INDEX "Run_formerJob_idx" ON "Run"("formerJob");
 
 -- CreateIndex
-CREATE UNIQUE INDEX "Run_jobId_buildId_key" ON "Run"("jobId", "buildId");
+CREATE UNIQUE INDEX "Run_buildId_jobId_key" ON "Run"("buildId", "jobId");
 
 -- CreateIndex
 CREATE INDEX "RunDetail_listId_idx" ON "RunDetail"("listId");
@@ -262,6 +278,12 @@ CREATE INDEX "Failure_errorId_at_idx" ON "Failure"("errorId", "at");
 
 -- CreateIndex
 CREATE INDEX "Failure_caseId_at_idx" ON "Failure"("caseId", "at");
+
+-- CreateIndex
+CREATE INDEX "Failure_at_idx" ON "Failure"("at");
+
+-- AddForeignKey
+ALTER TABLE "JobLedger" ADD CONSTRAINT "JobLedger_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Run" ADD CONSTRAINT "Run_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE CASCADE ON UPDATE CASCADE;
