@@ -1,7 +1,6 @@
 import { distinct } from "./collections";
-import type { Ledger } from "./ledger";
-import { countBetween, presenceAt } from "./presence";
-import { isCounted, type Run } from "./run";
+import type { Span } from "./ledger";
+import { countBetween } from "./presence";
 import { DAY } from "./time";
 
 /** Periodics may run only every other day. */
@@ -14,14 +13,8 @@ interface Onset {
   branch: string | null;
 }
 
-interface History {
-  ledger: Pick<Ledger, "at" | "branch" | "counted">;
-  start: number;
-  end: number;
-}
-
 /** A common flake also has a first sighting on every branch. Breakage follows clean runs, and then persists. */
-export function findOnset({ ledger, start, end }: History, failures: readonly { place: number }[]): Onset | null {
+export function findOnset({ ledger, start, end }: Span, failures: readonly { place: number }[]): Onset | null {
   const countedIn = (from: number, to: number) => countBetween(ledger.counted, from, to);
   const countedAfter = (last: number) =>
     failures.find(({ place }) => place > last && countedIn(place, place + 1) > 0)?.place;
@@ -44,17 +37,4 @@ export function findSharedOnset(seen: readonly (Onset | null)[]): { at: number; 
     if (branches.length > 1) return { at, branches: branches.sort() };
   }
   return null;
-}
-
-/** The same from runs. Each of `histories` holds those of one job and branch, oldest first. */
-export function findSharedBreakage(histories: readonly (readonly Run[])[], hits: ReadonlySet<number>) {
-  return findSharedOnset(
-    histories.flatMap((history) => {
-      const runs = history.filter(isCounted);
-      const failures = runs.flatMap(({ id }, place) => (hits.has(id) ? { place } : []));
-      if (failures.length === 0) return [];
-      const ledger = { at: runs.map(({ at }) => at), branch: runs[0]!.branch, counted: presenceAt([...runs.keys()]) };
-      return findOnset({ ledger, start: 0, end: runs.length }, failures);
-    }),
-  );
 }

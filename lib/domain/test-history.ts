@@ -1,6 +1,6 @@
 import type { Counts } from "../stats/counts";
 import { groupBy } from "./collections";
-import { countBetween, isPresent, presenceAt, type Presence } from "./presence";
+import { countBetween, isPresent, type Presence } from "./presence";
 import { revisionKey, type Run } from "./run";
 
 /** What became of one test in each of a list of runs. A byte for each, since a grid can hold millions. */
@@ -13,11 +13,11 @@ export const FLAKE_EVIDENCE = ["same-run", "same-revision", "same-head"] as cons
 export type TestKind = (typeof TEST_KINDS)[number];
 export type FlakeEvidence = (typeof FLAKE_EVIDENCE)[number];
 
-export interface Diagnosis {
+interface Diagnosis {
   kind: TestKind;
   evidence: FlakeEvidence | null;
-  /** The first run of the streak, if it is broken. */
-  since: Run | null;
+  /** The place of the streak's first run, if it is broken. */
+  since: number | null;
 }
 
 const LEAST_STREAK = 3;
@@ -91,8 +91,8 @@ export function findBreakage({ start, end, outcomes, presence, failures }: TestR
   return earlierRate ** streak.length < STREAK_CHANCE ? streak[0]!.place : null;
 }
 
-/** What kind of trouble a test is in. `since` is the place of a broken test's first failure. */
-export function diagnoseResults(results: TestResults): Omit<Diagnosis, "since"> & { since: number | null } {
+/** What kind of trouble a test is in. */
+export function diagnoseResults(results: TestResults): Diagnosis {
   const { start, end, presence, failures } = results;
   const since = findBreakage(results);
   if (since !== null) return { kind: "broken", evidence: null, since };
@@ -111,21 +111,6 @@ export function diagnoseResults(results: TestResults): Omit<Diagnosis, "since"> 
   const ran = countBetween(presence, start, end);
   const chances = failures.length < ran ? ran : end - start;
   return { kind: failures.length < RARE_RATE * chances ? "rare" : "intermittent", evidence, since };
-}
-
-/** The same from a test's cells in the runs of one job and branch, oldest first. */
-export function diagnoseTest(runs: readonly Run[], cells: Cells): Diagnosis {
-  const ran = [...cells.keys()].filter((place) => cells[place] !== CELL.notRun);
-  const [presence, failed] = [presenceAt(ran), ran.filter((place) => cells[place] !== CELL.passed)];
-  const evidenceAt = evidenceFinder(runs)(presence, new Set(failed));
-  const failures = failed.map((place) => ({
-    place,
-    pull: runs[place]!.pull,
-    evidence: cells[place] === CELL.flaky ? ("same-run" as const) : evidenceAt(place),
-  }));
-  const outcomes = runs.map(({ outcome }) => outcome[0]).join("");
-  const { since, ...diagnosis } = diagnoseResults({ start: 0, end: runs.length, outcomes, presence, failures });
-  return { ...diagnosis, since: since === null ? null : runs[since]! };
 }
 
 /** Failures on a single PR say something about that PR, not about the test. */

@@ -1,29 +1,46 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { buildLedgers } from "@/lib/domain/build-ledgers";
+import { openLedger, sightingAt } from "@/lib/domain/ledger";
+import { Numbering } from "@/lib/domain/numbering";
 import { UNKNOWN_REVISION } from "@/lib/domain/run";
-import { findSharedBreakage } from "@/lib/domain/shared-breakage";
+import { findOnset, findSharedOnset } from "@/lib/domain/shared-breakage";
 import { judgeDuration } from "@/lib/domain/slow-runs";
-import { CELL, decodeCells, diagnoseTest, encodeCells } from "@/lib/domain/test-history";
+import { decodeCells, diagnoseResults, encodeCells } from "@/lib/domain/test-history";
 import { DAY } from "@/lib/domain/time";
 
-/** `.` passed, `F` failed, `k` flaky in its run, `x` absent from a failed run, `-` absent from a passed one. */
-const MARKS = { ".": CELL.passed, F: CELL.failed, k: CELL.flaky, x: CELL.notRun, "-": CELL.notRun };
-
-/** Each of `commits`, `pulls` and `heads` has a character for each run. By default every run has its own commit. */
-function diagnose({ marks, commits, pulls, heads = pulls }) {
+/** One test's daily runs: `.` passed, `F` failed, `k` flaky in its run, `x` absent from a failed run, `-` absent from a
+ * passed one. `commits`, `pulls` and `heads` have a character for each run. By default every run has its own commit. */
+function historyOf({ marks, commits, pulls, heads = pulls, branch = null }) {
   const runs = [...marks].map((mark, index) => ({
     ...UNKNOWN_REVISION,
     id: index,
+    at: index * DAY,
+    branch,
     outcome: "Fx".includes(mark) ? "failed" : "passed",
     commit: commits?.[index] ?? `commit-${index}`,
     pull: pulls ? Number(pulls[index]) : null,
     head: heads?.[index] ?? null,
   }));
-  const { kind, evidence, since } = diagnoseTest(
+  const where = (wanted, valueOf) =>
+    new Map(runs.flatMap(({ id }) => (wanted.includes(marks[id]) ? [[id, valueOf(id)]] : [])));
+  const [stored] = buildLedgers({
     runs,
-    Uint8Array.from(marks, (mark) => MARKS[mark]),
-  );
-  return [kind, evidence ?? since?.id].join(" ").trim();
+    casesOfRun: where(".Fk", () => [1]),
+    failuresOfRun: where("Fk", (id) => [{ caseId: 1, flaky: marks[id] === "k", errorId: "error" }]),
+    cases: new Map([[1, { testId: "test", name: "test" }]]),
+    labelsOfTest: () => ({}),
+  });
+  const ledger = openLedger(stored, new Numbering());
+  const failures = stored.failures.place.map((_, index) => sightingAt(ledger, index));
+  return { ledger, start: 0, end: runs.length, failures };
+}
+
+function diagnose(row) {
+  const { ledger, ...history } = historyOf(row);
+  const { presence } = history.failures[0].test;
+  const { kind, evidence, since } = diagnoseResults({ ...history, outcomes: ledger.outcomes, presence });
+  return [kind, evidence ?? since].join(" ").trim();
 }
 
 test.each([
@@ -69,16 +86,11 @@ test.each([
   { name: "a flake that both branches saw once", main: "....E....", old: "....E....", day: null },
   { name: "an error as old as the records", main: "EEEEE", old: "EEEEE", day: null },
 ])("shared breakage: $name", ({ day, ...branches }) => {
-  const histories = ["main", "old"].map((branch) =>
-    [...branches[branch]].map((mark, index) => ({
-      id: `${branch} ${index}`,
-      at: index * DAY,
-      branch,
-      outcome: mark === "E" ? "failed" : "passed",
-    })),
-  );
-  const hits = new Set(histories.flat().flatMap(({ id, outcome }) => (outcome === "failed" ? id : [])));
-  expect(findSharedBreakage(histories, hits)).toEqual(day && { at: day * DAY, branches: ["main", "old"] });
+  const onsets = ["main", "old"]
+    .map((branch) => historyOf({ branch, marks: branches[branch].replaceAll("E", "F") }))
+    .filter(({ failures }) => failures.length > 0)
+    .map((history) => findOnset(history, history.failures));
+  expect(findSharedOnset(onsets)).toEqual(day && { at: day * DAY, branches: ["main", "old"] });
 });
 
 /** Median 100 and MAD 10, so the limit is 100 + 3.5 × 1.4826 × 10 = 151.9. */
