@@ -31,13 +31,24 @@ export function packResults(results: readonly PackedResult[]) {
     seconds === null ? UNKNOWN_DURATION : Math.min(Math.round(seconds * 1000), UNKNOWN_DURATION);
   return {
     statuses: new Uint8Array(results.length).map((_, index) => STATUS_CODES.indexOf(results[index]!.status)),
-    milliseconds: packNumbers(results, toMilliseconds),
+    milliseconds: new Uint8Array(deflateRawSync(transpose(packNumbers(results, toMilliseconds), 4), { level: 1 })),
   };
+}
+
+/** Reads bytes down the columns of rows of `width`. The high bytes of durations are mostly zero, and so come together. */
+function transpose(bytes: Uint8Array, width: number): Uint8Array {
+  const height = bytes.length / width;
+  return new Uint8Array(bytes.length).map((_, index) => bytes[(index % height) * width + Math.floor(index / height)]!);
 }
 
 export const statusAt = (statuses: Uint8Array, index: number): TestResult["status"] => STATUS_CODES[statuses[index]!]!;
 
-export function secondsAt(milliseconds: Uint8Array, index: number): number | null {
-  const value = viewOf(milliseconds).getUint32(index * 4, true);
-  return value === UNKNOWN_DURATION ? null : value / 1000;
+export function unpackSeconds(packed: Uint8Array): (number | null)[] {
+  const columns = inflateRawSync(packed);
+  const length = columns.length / 4;
+  const view = viewOf(transpose(columns, length));
+  return Array.from({ length }, (_, index) => {
+    const value = view.getUint32(index * 4, true);
+    return value === UNKNOWN_DURATION ? null : value / 1000;
+  });
 }

@@ -1,7 +1,7 @@
 import type { ReportSummary } from "../domain/run-record";
 import { database, inChunks } from "./client";
 import { DROPPED_LIST } from "./dropped-detail";
-import { unpackCaseIds } from "./packing";
+import { unpackCaseIds, unpackSeconds } from "./packing";
 import { hexCell, jsonList, selectArrays } from "./sql";
 
 /** One spelling of a test. */
@@ -17,7 +17,8 @@ export interface PackedTests {
   /** Shared by all the runs that ran the same tests. */
   caseIds: readonly number[];
   statuses: Uint8Array;
-  milliseconds: Uint8Array;
+  /** Empty unless asked for. */
+  seconds: (number | null)[];
 }
 
 export async function findCases(ids: Iterable<number>): Promise<Map<number, TestCase>> {
@@ -61,7 +62,7 @@ export async function findCasesOfRuns(jobId: number): Promise<Map<number, number
 }
 
 /** By run ID. Runs with no JUnit, or whose tests were dropped, are absent.
- * Durations are four fifths of the bytes, so they come only if asked for. */
+ * Durations are most of the work, so they come only if asked for. */
 export async function findPackedTests(
   runIds: readonly number[],
   withDurations = false,
@@ -81,7 +82,7 @@ export async function findPackedTests(
         {
           caseIds: lists.get(listId)!,
           statuses: Buffer.from(statuses, "hex"),
-          milliseconds: Buffer.from(milliseconds, "hex"),
+          seconds: withDurations ? unpackSeconds(Buffer.from(milliseconds, "hex")) : [],
         },
       ]),
   );

@@ -2,7 +2,6 @@ import type { Page, Paging } from "../contracts/common";
 import type { TimedRun } from "../contracts/explore";
 import type { JobQuery } from "../contracts/jobs";
 import type { RunDuration, RunTest } from "../contracts/runs";
-import { secondsAt } from "../db/packing";
 import { findLastRuns, findNewestRuns, type StoredRun } from "../db/runs";
 import { findCases, findPackedTests } from "../db/test-results";
 import { distinct, groupBy } from "../domain/collections";
@@ -88,9 +87,7 @@ async function usualTestSeconds(runs: readonly Run[]): Promise<Map<string, numbe
     ).values(),
   ];
   const cases = await findCases(distinct(packed.map(({ caseIds }) => caseIds)).flat());
-  const times = packed.flatMap(({ caseIds, milliseconds }) =>
-    caseIds.map((id, index) => ({ id, seconds: secondsAt(milliseconds, index) })),
-  );
+  const times = packed.flatMap(({ caseIds, seconds }) => caseIds.map((id, index) => ({ id, seconds: seconds[index] })));
   return new Map(
     [...groupBy(times, ({ id }) => cases.get(id)!.testId)].map(([id, same]) => [
       id,

@@ -1,7 +1,7 @@
 import { loadConfig } from "../config";
 import type { RunDetail, RunTest } from "../contracts/runs";
 import { findErrorTitles, findFailures, findMessages } from "../db/failures";
-import { secondsAt, statusAt } from "../db/packing";
+import { statusAt } from "../db/packing";
 import { findNeighbours } from "../db/runs";
 import { findCases, findPackedTests, findReports } from "../db/test-results";
 import { distinct } from "../domain/collections";
@@ -29,7 +29,7 @@ export async function getRunDetail(
       const { testId: id, name, classname } = cases.get(caseId)!;
       const failure = failureOf.get(caseId);
       const result = packed
-        ? { status: statusAt(packed.statuses, index), seconds: secondsAt(packed.milliseconds, index) }
+        ? { status: statusAt(packed.statuses, index), seconds: packed.seconds[index] ?? null }
         : { status: failure?.flaky ? ("flaky" as const) : ("failed" as const), seconds: null };
       return { failure, test: { id, name, classname, ...result, errorId: failure?.errorId ?? null, message: null } };
     })

@@ -1,5 +1,5 @@
 import { database } from "@/lib/db/client";
-import { secondsAt, statusAt, unpackCaseIds } from "@/lib/db/packing";
+import { statusAt, unpackCaseIds, unpackSeconds } from "@/lib/db/packing";
 
 const inOrder = (items, keyOf) => items.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
 const without = (row, ...keys) => Object.fromEntries(Object.entries(row).filter(([key]) => !keys.includes(key)));
@@ -14,10 +14,11 @@ export async function storedRuns() {
 
   const runs = (await db.run.findMany()).map((run) => {
     const detail = details.get(run.id);
+    const seconds = detail && unpackSeconds(detail.milliseconds);
     const tests = (detail ? unpackCaseIds(lists.get(detail.listId).caseIds) : []).map((caseId, index) => ({
       ...without(cases.get(caseId), "id", "hash", "nameHash"),
       status: statusAt(detail.statuses, index),
-      seconds: secondsAt(detail.milliseconds, index),
+      seconds: seconds[index],
     }));
     const ownFailures = failures
       .filter(({ runId }) => runId === run.id)
