@@ -3,7 +3,7 @@ import { database, writeTransaction, type Database } from "@/lib/db/client";
 import { ensureJob, refreshJob } from "./jobs";
 
 /** The runs that their source lists under this name, wherever an alias has filed them. */
-export const listedAs = (job: string) => ({ OR: [{ job: { name: job }, formerJob: null }, { formerJob: job }] });
+const listedAs = (job: string) => ({ OR: [{ job: { name: job }, formerJob: null }, { formerJob: job }] });
 
 export async function moveRun(db: Database, runId: number, jobId: number, formerJob: string | null): Promise<void> {
   await db.run.update({ where: { id: runId }, data: { jobId, formerJob }, select: { id: true } });

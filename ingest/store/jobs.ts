@@ -1,6 +1,7 @@
 import type { Database } from "@/lib/db/client";
+import { execute, jsonRows, selectLists, timeCell } from "@/lib/db/sql";
 import { STRIP_RUNS, type JobSummary } from "@/lib/domain/job-summary";
-import { oldestFirst } from "@/lib/domain/run";
+import { oldestFirst, type JobType, type Result } from "@/lib/domain/run";
 import { DEFAULT_WINDOW } from "@/lib/domain/time";
 
 export async function ensureJob(db: Database, name: string): Promise<number> {
@@ -10,50 +11,73 @@ export async function ensureJob(db: Database, name: string): Promise<number> {
   return job.id;
 }
 
-/** Call in the transaction that changed a job's runs, so that its summary can never disagree with them. */
-export async function refreshJob(db: Database, jobId: number): Promise<void> {
-  const newest = await db.run.findMany({
-    where: { jobId },
-    orderBy: [{ at: "desc" }, { buildId: "desc" }],
-    take: STRIP_RUNS,
-    select: { buildId: true, at: true, result: true, type: true, repo: true, synthetic: true },
-  });
-  if (!newest[0]) {
-    await db.job.delete({ where: { id: jobId } });
-    return;
-  }
-  const newestAt = newest[0].at.getTime();
-  const inWindow = { jobId, at: { gte: new Date(newestAt - DEFAULT_WINDOW) } };
-  const whole = await db.run.aggregate({ where: { jobId }, _count: true, _min: { at: true } });
-  const byResult = await db.run.groupBy({ by: ["result"], where: inWindow, _count: true });
-  const countOf = (wanted: string | null) => byResult.find(({ result }) => result === wanted)?._count ?? 0;
-  const unfinished = countOf(null)
-    ? await db.run.findMany({ where: { ...inWindow, result: null }, select: { at: true }, orderBy: { at: "asc" } })
-    : [];
-  const summary: JobSummary = {
-    runs: whole._count,
-    oldestAt: whole._min.at!.getTime(),
-    newestAt,
+type RecentRow = [buildId: string, at: number, Result | null, JobType | null, repo: string | null, synthetic: unknown];
+
+/** Oldest first. */
+async function findRecentRuns(db: Database, jobId: number) {
+  const newest = `SELECT * FROM "Run" WHERE "jobId" = $1 ORDER BY at DESC, length("buildId") DESC, "buildId" DESC`;
+  const columns = ['"buildId"', timeCell("at"), "result, type, repo, synthetic"];
+  const [rows] = await selectLists<[RecentRow]>(
+    db,
+    [jsonRows(columns, `(${newest} LIMIT ${STRIP_RUNS}) newest`)],
+    jobId,
+  );
+  return rows
+    .map(([buildId, at, result, type, repo, synthetic]) => ({ buildId, at, result, type, repo, synthetic }))
+    .sort(oldestFirst);
+}
+
+async function countRuns(db: Database, jobId: number, newestAt: number) {
+  const inWindow = '"Run" WHERE "jobId" = $1 AND at >= $2';
+  const [[whole], byResult, unfinished] = await selectLists<[[number, number], [Result | null, number], [number]]>(
+    db,
+    [
+      jsonRows(
+        ["runs", timeCell("oldest")],
+        '(SELECT count(*) AS runs, min(at) AS oldest FROM "Run" WHERE "jobId" = $1) whole',
+      ),
+      jsonRows(["result, runs"], `(SELECT result, count(*) AS runs FROM ${inWindow} GROUP BY result) counted`),
+      jsonRows([timeCell("at")], `${inWindow} AND result IS NULL`),
+    ],
+    jobId,
+    new Date(Math.max(0, newestAt - DEFAULT_WINDOW)),
+  );
+  const countOf = (result: Result) => new Map(byResult).get(result) ?? 0;
+  return {
+    runs: whole![0],
+    oldestAt: whole![1],
     results: {
       passed: countOf("passed"),
       failed: countOf("failed"),
       aborted: countOf("aborted"),
       error: countOf("error"),
     },
-    unfinishedAt: unfinished.map(({ at }) => at.getTime()),
-    recent: newest.map(({ buildId, at, result }) => ({ buildId, at: at.getTime(), result })).sort(oldestFirst),
+    unfinishedAt: unfinished.flat().sort((a, b) => a - b),
+  };
+}
+
+/** Call in the transaction that changed a job's runs, so that its summary can never disagree with them. */
+export async function refreshJob(db: Database, jobId: number): Promise<void> {
+  const recent = await findRecentRuns(db, jobId);
+  const newest = recent.at(-1);
+  if (!newest) {
+    await db.job.delete({ where: { id: jobId } });
+    return;
+  }
+  const summary: JobSummary = {
+    ...(await countRuns(db, jobId, newest.at)),
+    newestAt: newest.at,
+    recent: recent.map(({ buildId, at, result }) => ({ buildId, at, result })),
   };
   // A run that has only just started may not have the files that tell its type.
-  const typical = newest.find(({ result }) => result !== null) ?? newest[0];
-  await db.job.update({
-    where: { id: jobId },
-    data: {
-      summary,
-      type: typical.type ?? "periodic",
-      repo: newest.find(({ repo }) => repo)?.repo ?? null,
-      synthetic: newest.some(({ synthetic }) => synthetic),
-      revision: { increment: 1 },
-    },
-    select: { id: true },
-  });
+  const { type } = recent.findLast(({ result }) => result !== null) ?? newest;
+  await execute(
+    db,
+    'UPDATE "Job" SET summary = $2, type = $3, repo = $4, synthetic = $5, revision = revision + 1 WHERE id = $1',
+    jobId,
+    JSON.stringify(summary),
+    type ?? "periodic",
+    recent.findLast(({ repo }) => repo)?.repo ?? null,
+    recent.some(({ synthetic }) => synthetic),
+  );
 }

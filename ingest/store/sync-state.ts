@@ -1,7 +1,5 @@
 import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
-import { RULES_VERSION } from "@/lib/domain/run-record";
 import { SECOND } from "@/lib/domain/time";
-import { listedAs } from "./aliases";
 import { ensureJob } from "./jobs";
 import { databaseProblem } from "./run-writer";
 
@@ -14,43 +12,6 @@ const write = (work: (db: Database) => Promise<unknown>) =>
 export interface Progress {
   runsDone: number;
   runsFound: number;
-}
-
-export type KnownRun = NonNullable<ReturnType<Awaited<ReturnType<typeof findKnownRuns>>["get"]>>;
-
-export async function findKnownRuns(job: string) {
-  const db = await database();
-  const select = {
-    id: true,
-    buildId: true,
-    at: true,
-    finishedAt: true,
-    result: true,
-    origin: true,
-    bucket: true,
-    path: true,
-    fingerprint: true,
-    settled: true,
-    rulesVersion: true,
-  } as const;
-  // Two queries, since each can use an index and their union cannot.
-  const runs = await Promise.all(listedAs(job).OR.map((where) => db.run.findMany({ where, select })));
-  return new Map(runs.flat().map((run) => [run.buildId, run]));
-}
-
-/** Whether a run's files may yet change, or are still there to be read by newer rules. */
-export const needsVisit = ({ origin, settled, rulesVersion, fingerprint }: KnownRun): boolean =>
-  origin === "bucket" && (!settled || (rulesVersion < RULES_VERSION && fingerprint !== null));
-
-/** The presubmit jobs, as their bucket names them, that have a run which `needsVisit`. */
-export async function findPresubmitsToVisit(bucket: string): Promise<string[]> {
-  const db = await database();
-  const OR = [{ settled: false }, { rulesVersion: { lt: RULES_VERSION }, fingerprint: { not: null } }];
-  const groups = await db.run.groupBy({ by: ["jobId", "formerJob"], where: { bucket, type: "presubmit", OR } });
-  const names = new Map(
-    (await db.job.findMany({ select: { id: true, name: true } })).map(({ id, name }) => [id, name]),
-  );
-  return groups.flatMap(({ jobId, formerJob }) => formerJob ?? names.get(jobId) ?? []);
 }
 
 export const markSettled = (runIds: readonly number[]): Promise<void> => updateRuns(runIds, { settled: true });

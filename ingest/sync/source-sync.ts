@@ -1,15 +1,17 @@
 import pMap from "p-map";
 import { aliasedMatcher, type Config } from "@/lib/config";
 import { compareBuildIds, timeOfBuildId } from "@/lib/domain/build-id";
+import { groupBy } from "@/lib/domain/collections";
 import { messageOf } from "@/lib/domain/problem";
 import { RULES_VERSION, type RunRecord } from "@/lib/domain/run-record";
 import { HOUR } from "@/lib/domain/time";
 import { threadedReader } from "../parse/junit-threads";
 import type { FoundRun } from "../sources/bucket";
 import { DirectoryBucket } from "../sources/directory";
+import { findKnownRuns, type KnownRun } from "../store/known-runs";
 import { RunWriter } from "../store/run-writer";
 import type { SaveResult } from "../store/save-runs";
-import { findKnownRuns, markExpired, markSettled, needsVisit, type KnownRun, type Progress } from "../store/sync-state";
+import { markExpired, markSettled, type Progress } from "../store/sync-state";
 import { isSettled, listRun, readRun, type ReadOptions } from "./read-run";
 
 const RUNS_AT_ONCE = 32;
@@ -27,7 +29,6 @@ export interface SourceSyncOptions extends ReadOptions {
 const keyOf = ({ bucket, buildId }: FoundRun) => `${bucket.url} ${buildId}`;
 
 class JobState {
-  known?: Promise<Map<string, KnownRun>>;
   readonly seen = new Set<string>();
   error: string | null = null;
   failuresInARow = 0;
@@ -60,21 +61,26 @@ export class SourceSync implements Progress {
     return this.jobs.get(name)!;
   }
 
-  knownRuns(job: string): Promise<Map<string, KnownRun>> {
-    return (this.job(job).known ??= findKnownRuns(job));
+  /** Notes that a job was listed, and how many of its stored runs the listing had no need to show. */
+  notePassedOver(job: string, runs: number): void {
+    this.job(job);
+    this.counts.unchanged += runs;
   }
 
   /** Reads whichever of these runs are new or may have changed: a change's jobs first, newest first. */
   async take(found: readonly FoundRun[]): Promise<void> {
     const due: { run: FoundRun; known?: KnownRun }[] = [];
-    for (const run of found) {
-      const { seen } = this.job(run.job);
-      const known = (await this.knownRuns(run.job)).get(run.buildId);
-      const isTooOld = (timeOfBuildId(run.buildId) ?? Infinity) + START_DELAY < (this.sinceFor(known) ?? 0);
-      if (isTooOld || seen.has(keyOf(run))) continue;
-      seen.add(keyOf(run));
-      if (this.mayHaveChanged(run, known)) due.push({ run, known });
-      else this.counts.unchanged++;
+    for (const [job, runs] of groupBy(found, (run) => run.job)) {
+      const { seen } = this.job(job);
+      const stored = await findKnownRuns(job, runs);
+      for (const run of runs) {
+        const known = stored.get(run.buildId);
+        const isTooOld = (timeOfBuildId(run.buildId) ?? Infinity) + START_DELAY < (this.sinceFor(known) ?? 0);
+        if (isTooOld || seen.has(keyOf(run))) continue;
+        seen.add(keyOf(run));
+        if (this.mayHaveChanged(run, known)) due.push({ run, known });
+        else this.counts.unchanged++;
+      }
     }
     const watchers = this.config.changes.map(({ jobs }) => aliasedMatcher(jobs, this.config));
     const watched = new Set([...this.jobs.keys()].filter((job) => watchers.some((matches) => matches(job))));
@@ -102,11 +108,11 @@ export class SourceSync implements Progress {
 
   /** A run that was stored while running must get its result, however far `since` has moved on. */
   private sinceFor(known: KnownRun | undefined): number | undefined {
-    return known && needsVisit(known) ? undefined : this.options.since;
+    return known?.needsVisit ? undefined : this.options.since;
   }
 
   private mayHaveChanged({ bucket }: FoundRun, known: KnownRun | undefined): boolean {
-    if (!known || this.options.full || known.origin !== "bucket" || needsVisit(known)) return true;
+    if (!known || this.options.full || known.origin !== "bucket" || known.needsVisit) return true;
     // Looking at local files costs nothing, and people do edit them.
     return bucket instanceof DirectoryBucket && known.bucket === bucket.url;
   }
@@ -130,9 +136,8 @@ export class SourceSync implements Progress {
         // A broken alias must not hide the run from a search of its PR.
         job.seen.delete(keyOf(found));
       } else if (known) {
-        const times = { result: known.result, at: known.at.getTime(), finishedAt: known.finishedAt?.getTime() ?? null };
         if (isGone && known.bucket === found.bucket.url) this.expired.push(known.id);
-        else if (isSame && !known.settled && isSettled(times, run.listedAt)) this.settled.push(known.id);
+        else if (isSame && !known.settled && isSettled(known, run.listedAt)) this.settled.push(known.id);
         this.counts.unchanged++;
       } else if (isCountedUp && compareBuildIds(found.buildId, job.tooOldFrom) > 0) {
         job.tooOldFrom = found.buildId;

@@ -16,14 +16,8 @@ import {
   listRuns,
   searchPulls,
 } from "../sources/gcs-finder";
-import {
-  findKnownRuns,
-  findListings,
-  findPresubmitsToVisit,
-  needsVisit,
-  saveListings,
-  type CompleteListing,
-} from "../store/sync-state";
+import { countRunsBehind, findPresubmitsToVisit, findRunPaths, findRunsToVisit } from "../store/known-runs";
+import { findListings, saveListings, type CompleteListing } from "../store/sync-state";
 import type { SourceSync } from "./source-sync";
 
 const JOBS_AT_ONCE = 32;
@@ -74,8 +68,9 @@ export async function syncGcs(
         const cursor = complete.get(job)?.cursor ?? undefined;
         const runs = (await Promise.all(folders.map((folder) => listRuns(bucket, folder, cursor)))).flat();
         cursors.set(job, nextCursor(runs, cursor));
+        sync.notePassedOver(job, cursor ? await countRunsBehind(job, bucket.url, cursor, since) : 0);
         // Stored runs go first, since their folders are known and their aliases need not be followed again.
-        return [...(await storedRuns(bucket, job, sync, cursor)), ...runs];
+        return [...(await storedRuns(bucket, job)), ...runs];
       } catch (error) {
         if (!isProblem(error, "source-unavailable")) throw error;
         sync.job(job).error = `Its runs could not be listed. ${messageOf(error)}`;
@@ -92,7 +87,7 @@ export async function syncGcs(
     await take(named.flat().filter(({ job }) => isWanted(job)));
 
     const unlisted = (await findPresubmitsToVisit(bucket.url)).filter((job) => !jobs.has(job) && isWanted(job));
-    const waiting = await Promise.all(unlisted.map((job) => storedRuns(bucket, job, sync)));
+    const waiting = await Promise.all(unlisted.map((job) => storedRuns(bucket, job)));
     await take(waiting.flat().filter((run) => isUnder(place.root, run)));
 
     const newJobs = [...jobs].filter(
@@ -136,19 +131,22 @@ function nextCursor(runs: readonly FoundRun[], cursor: string | undefined): stri
   return old ?? cursor ?? null;
 }
 
-/** Stored runs that a listing may not show: those behind the cursor, and those with no alias that may still change. */
-async function storedRuns(bucket: GcsBucket, job: string, sync: SourceSync, cursor = ""): Promise<FoundRun[]> {
-  return [...(await sync.knownRuns(job)).values()]
-    .filter((run) => run.bucket === bucket.url && (needsVisit(run) || run.buildId < cursor))
-    .map(({ buildId, path }) => ({ bucket, job, buildId, location: path! }));
+/** The stored runs that may still change. A listing does not show those that are behind its cursor or have no alias. */
+async function storedRuns(bucket: GcsBucket, job: string): Promise<FoundRun[]> {
+  return (await findRunsToVisit(job, bucket.url)).map(({ buildId, path }) => ({
+    bucket,
+    job,
+    buildId,
+    location: path!,
+  }));
 }
 
 /** A presubmit whose pod never started has no alias, but lies beside those that have. */
 async function reposOfJobs(jobs: readonly string[]): Promise<string[]> {
   const folders = new Set<string>();
   for (const job of jobs) {
-    for (const { path } of (await findKnownRuns(job)).values()) {
-      const { root, area, segment } = parseProwPath(path ?? "");
+    for (const path of await findRunPaths(job)) {
+      const { root, area, segment } = parseProwPath(path);
       if (area === "pull") folders.add(`${root}pr-logs/pull/${segment ? `${segment}/` : ""}`);
     }
   }

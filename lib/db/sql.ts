@@ -12,15 +12,29 @@ export const select = <Row>(db: Database, sql: string, ...values: unknown[]): Pr
 /** The rows of `SELECT columns FROM source` as one JSON text, in no order. The drivers take far longer over each cell
  * than `JSON.parse` does. */
 export async function selectJson(columns: readonly string[], source: string, ...values: unknown[]): Promise<string> {
-  const rows = isPostgres()
-    ? `json_agg(json_build_array(${columns}))::text`
-    : `json_group_array(json_array(${columns}))`;
-  const [all] = await select<{ json: string | null }>(
+  const [all] = await select<{ json: string }>(
     await database(),
-    `SELECT ${rows} AS json FROM ${source}`,
+    `SELECT ${jsonRows(columns, source)} AS json`,
     ...values,
   );
-  return all?.json ?? "[]";
+  return all!.json;
+}
+
+/** The same as an expression, so that one query can hold several. */
+export function jsonRows(columns: readonly string[], source: string): string {
+  const rows = isPostgres()
+    ? `coalesce(json_agg(json_build_array(${columns}))::text, '[]')`
+    : `json_group_array(json_array(${columns}))`;
+  return `(SELECT ${rows} FROM ${source})`;
+}
+
+/** Several `jsonRows` in one query, which costs far less than one each. */
+export async function selectLists<Rows extends unknown[]>(db: Database, lists: string[], ...values: unknown[]) {
+  const cells = lists.map((list, index) => `${list} AS list${index}`);
+  const [row] = await select<Record<string, string>>(db, `SELECT ${cells}`, ...values);
+  return lists.map((_, index): unknown => JSON.parse(row![`list${index}`]!)) as {
+    [Index in keyof Rows]: Rows[Index][];
+  };
 }
 
 /** A boolean comes as 0 or 1 from SQLite. */

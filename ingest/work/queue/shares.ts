@@ -9,7 +9,8 @@ import { parseAddress } from "../../sources/address";
 import type { FoundRun } from "../../sources/bucket";
 import { DirectoryBucket, findRunsInDirectory } from "../../sources/directory";
 import { findJobs, listRuns } from "../../sources/gcs-finder";
-import { findKnownRuns, findListings, needsVisit } from "../../store/sync-state";
+import { findKnownRuns } from "../../store/known-runs";
+import { findListings } from "../../store/sync-state";
 import { logJob } from "../log-work";
 import { openBucket, openSource, sinceOf } from "../open-source";
 
@@ -65,10 +66,10 @@ async function findListers(source: SourceConfig, config: Config): Promise<[strin
 
 /** The runs that are likely to have files to download. */
 async function worthSharing(job: string, runs: FoundRun[], since: number | undefined): Promise<FoundRun[]> {
-  const stored = await findKnownRuns(job);
+  const stored = await findKnownRuns(job, runs);
   return runs.filter(({ buildId }) => {
     const known = stored.get(buildId);
-    if (known) return needsVisit(known) && (known.result === null || known.rulesVersion < RULES_VERSION);
+    if (known) return known.needsVisit && (known.result === null || known.rulesVersion < RULES_VERSION);
     // Where a counted-up ID becomes too old is found by reading in order, which is not work to divide.
     return since === undefined || (timeOfBuildId(buildId) ?? 0) >= since;
   });
