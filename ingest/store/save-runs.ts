@@ -23,6 +23,7 @@ const EXISTING = {
   result: true,
   finishedAt: true,
   bucket: true,
+  url: true,
   fileCount: true,
   digest: true,
 } as const;
@@ -75,7 +76,9 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
         await db.run.update({ where: { id: existing.id }, data: row, select: { id: true } });
         saved.push({ runId: existing.id, jobId, record });
       } else if (record.stored && (record.stored.bucket === existing.bucket || existing.digest === row.digest)) {
-        await db.run.update({ where: { id: existing.id }, data: whereLastSeen(row, existing), select: { id: true } });
+        const data = whereLastSeen(row, existing);
+        const { url } = await db.run.update({ where: { id: existing.id }, data, select: { url: true } });
+        if (url !== existing.url) changedJobs.add(jobId);
       }
     }
   }

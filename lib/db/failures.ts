@@ -1,5 +1,7 @@
 import type { Range } from "../contracts/common";
 import { database, inChunks } from "./client";
+import { rememberOfJob } from "./job-memory";
+import type { Job } from "./jobs";
 import { contains, jsonList, selectArrays, startedIn, timeCell, where } from "./sql";
 
 /** A failure without its text, which can be large. */
@@ -60,7 +62,10 @@ export async function findErrorTitles(ids?: Iterable<string>): Promise<Map<strin
 }
 
 /** A job's failures whose text or whose error's title holds these words, or whose error has this ID. */
-export async function findFailuresSaying(jobId: number, words: string): Promise<{ runId: number; errorId: string }[]> {
+export const findFailuresSaying = (job: Job, words: string) =>
+  rememberOfJob(job, `saying ${words}`, () => selectFailuresSaying(job.id, words));
+
+async function selectFailuresSaying(jobId: number, words: string): Promise<{ runId: number; errorId: string }[]> {
   const rows = await selectArrays<[number, string]>(
     ['"runId", "errorId"'],
     `(SELECT DISTINCT f."runId", f."errorId" FROM "Failure" f JOIN "ErrorGroup" e ON e.id = f."errorId"

@@ -9,15 +9,13 @@ export interface Job {
   type: JobType;
   repo: string | null;
   synthetic: boolean;
-}
-
-/** A job whose every fetch has failed has no summary yet. */
-export type SummarisedJob = Job & {
-  summary: JobSummary | null;
   revision: number;
   /** Revisions can be compared only within one generation. A restore starts another. */
   generation: string;
-};
+}
+
+/** A job whose every fetch has failed has no summary yet. */
+export type SummarisedJob = Job & { summary: JobSummary | null };
 
 /** Migrations are recorded under random IDs, and anew when a backup is restored. */
 const GENERATION = "(SELECT min(id) FROM _prisma_migrations)";

@@ -13,6 +13,8 @@ import {
 } from "../domain/run";
 import type { Prisma } from "../generated/sqlite/client";
 import { database, inChunks } from "./client";
+import { rememberOfJob } from "./job-memory";
+import type { Job } from "./jobs";
 import { jsonCell, jsonList, selectArrays, startedIn, timeCell, where } from "./sql";
 
 const COLUMNS = {
@@ -120,6 +122,15 @@ async function selectRuns(source: string, ...values: unknown[]): Promise<StoredR
 export async function findRuns(jobId: number, range: Range = {}): Promise<StoredRun[]> {
   const [clause, ...values] = where({ '"jobId" = ?': jobId, ...startedIn(range) });
   return (await selectRuns(`"Run" ${clause}`, ...values)).filter((run) => wasKnownBy(run, range.asOf));
+}
+
+/** All of a job's runs, oldest first. */
+export async function findHistory(job: Job): Promise<StoredRun[]> {
+  const now = Date.now();
+  // A run becomes lost by the clock alone.
+  return (await rememberOfJob(job, "runs", () => findRuns(job.id))).map((run) =>
+    run.outcome === "running" ? { ...run, outcome: outcomeOf(null, run.at, now) } : run,
+  );
 }
 
 /** The newest `count` runs in a range, oldest first, and how many older ones it holds. */

@@ -4,8 +4,11 @@ export const EVERY_JOB = "*";
 
 /** A name always matches itself, even if it holds glob characters, as GitLab's `test: [a, b]` does. */
 export function jobMatcher(patterns: readonly string[]): (job: string) => boolean {
-  const matches = picomatch([...patterns], { bash: true, dot: true, noextglob: true, nonegate: true });
-  return (job) => patterns.includes(job) || matches(job);
+  const names = new Set(patterns);
+  // An undeclared PR's patterns are the names of all its jobs, which need no compiling.
+  const globs = patterns.filter((pattern) => !/^[\w.-]+$/.test(pattern));
+  const matches = picomatch(globs, { bash: true, dot: true, noextglob: true, nonegate: true });
+  return (job) => names.has(job) || matches(job);
 }
 
 /** The start that every match shares, which can bound a listing. */

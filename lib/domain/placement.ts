@@ -42,7 +42,6 @@ export interface Split {
   from?: number;
   to?: number;
   asOf?: number;
-  ignoreShifts?: boolean;
 }
 
 export interface PlacedRun {
@@ -93,8 +92,8 @@ export function placeRuns(allRuns: readonly Run[], split: Split): Placement {
     const limit = limitPassed(run, side);
     return { run, side, included: limit === null, reason: limit ?? (isCounted(run) ? reason : "no-result") };
   });
-  if (!split.ignoreShifts && split.from === undefined) stopAtShift(placed, "before", centre);
-  if (!split.ignoreShifts && split.to === undefined) stopAtShift(placed, "after", centre);
+  if (split.from === undefined) stopAtShift(placed, "before", centre);
+  if (split.to === undefined) stopAtShift(placed, "after", centre);
   return { runs: placed, anchor, merged: mergedAt !== null, branch };
 }
 
@@ -160,6 +159,9 @@ function stopAtShift(placed: PlacedRun[], side: SideName, centre: number): void 
     entry.reason = "shift";
   }
 }
+
+export const ignoringShifts = (placed: readonly PlacedRun[]): PlacedRun[] =>
+  placed.map((entry) => (entry.reason === "shift" ? { ...entry, included: true } : entry));
 
 export function runsOn(side: SideName, placed: readonly PlacedRun[]): Run[] {
   return placed.filter((entry) => entry.side === side && entry.included).map((entry) => entry.run);

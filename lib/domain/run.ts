@@ -90,5 +90,5 @@ export const isSameRepo = (a: string | null | undefined, b: string | null | unde
 /** Runs that share this tested the same code: a base, with the PR's head or the batch's PRs. `null` if unknown. */
 export function revisionKey({ commit, head, pull, batch }: Revision): string | null {
   const isKnown = pull === null ? commit !== null : head !== null;
-  return isKnown ? [commit, head, batch].join(" ") : null;
+  return isKnown ? `${commit} ${head} ${batch.length > 0 ? batch.join() : ""}` : null;
 }

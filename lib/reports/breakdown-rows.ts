@@ -1,6 +1,9 @@
 import type { BreakdownRow } from "../contracts/breakdown";
 import { findErrorTitles, findFailures, findFailuresSaying } from "../db/failures";
+import { rememberOfJob } from "../db/job-memory";
+import type { Job } from "../db/jobs";
 import { distinct, groupBy } from "../domain/collections";
+import { shortHash } from "../domain/hash";
 import type { Run } from "../domain/run";
 import { CELL, countCells } from "../domain/test-history";
 import { isSuiteNode } from "../domain/test-identity";
@@ -42,7 +45,24 @@ const mostTellingFirst = (rows: BreakdownRow[]) =>
   );
 
 /** What became of each error and each failing test, from one side to the other. */
-export async function compareErrorsAndTests(jobId: number, sides: Sides, declaredError: string | undefined) {
+export async function compareErrorsAndTests(job: Job, sides: Sides, declaredError: string | undefined) {
+  const runIds = [sides.before, sides.after].map((side) => side.map(({ id }) => id));
+  const rows = await rememberOfJob(job, `breakdown ${shortHash(runIds)}`, () => countErrorsAndTests(sides));
+  const errors = rows.flatMap(({ error }) => error ?? []);
+  const titles = await findErrorTitles(errors.map(({ id }) => id));
+  const declared = new Set(
+    declaredError === undefined ? [] : (await findFailuresSaying(job, declaredError)).map(({ errorId }) => errorId),
+  );
+  return {
+    errors: mostTellingFirst(
+      errors.map((row) => ({ ...row, title: titles.get(row.id)!, declared: declared.has(row.id) })),
+    ),
+    tests: mostTellingFirst(rows.flatMap(({ test }) => test ?? [])),
+  };
+}
+
+/** Errors are left untitled, since other jobs share their titles. */
+async function countErrorsAndTests(sides: Sides): Promise<{ error?: BreakdownRow; test?: BreakdownRow }[]> {
   const runs = [...sides.before, ...sides.after];
   const table = await loadTestTable(runs);
   const stopped = findStoppedTests(table, sides);
@@ -63,28 +83,16 @@ export async function compareErrorsAndTests(jobId: number, sides: Sides, declare
   });
 
   const byError = groupBy(await findFailures({ runIds: runs.map(({ id }) => id) }), ({ errorId }) => errorId);
-  const titles = await findErrorTitles(byError.keys());
-  const declared = new Set(
-    declaredError === undefined ? [] : (await findFailuresSaying(jobId, declaredError)).map(({ errorId }) => errorId),
-  );
   const idsBefore = new Set(sides.before.map(({ id }) => id));
   const errors = [...byError].map(([id, failures]) => {
     const hits = distinct(failures.map(({ runId }) => runId));
     const hitsBefore = hits.filter((runId) => idsBefore.has(runId)).length;
     const countOn = (side: readonly Run[], failed: number) => ({ failed, passed: side.length - failed });
     const wentWithItsTests = failures.every(({ caseId }) => stopped.has(table.cases.get(caseId ?? 0)?.testId ?? ""));
-    return {
-      ...rowOf(
-        id,
-        titles.get(id)!,
-        countOn(sides.before, hitsBefore),
-        countOn(sides.after, hits.length - hitsBefore),
-        wentWithItsTests ? "no-longer-run" : undefined,
-      ),
-      declared: declared.has(id),
-    };
+    const [before, after] = [countOn(sides.before, hitsBefore), countOn(sides.after, hits.length - hitsBefore)];
+    return rowOf(id, "", before, after, wentWithItsTests ? "no-longer-run" : undefined);
   });
-  return { errors: mostTellingFirst(errors), tests: mostTellingFirst(tests) };
+  return [...errors.map((error) => ({ error })), ...tests.map((test) => ({ test }))];
 }
 
 /** A failed run may have been cut short, and some jobs list their tests only when they fail. So that a test is absent

@@ -30,7 +30,7 @@ export async function breakDown(
 ): Promise<Breakdown> {
   const counted = (side: SideName) => runsOn(side, placed.runs).filter(isCounted);
   const sides = { before: counted("before"), after: counted("after") };
-  const { errors, tests } = await compareErrorsAndTests(placed.job.id, sides, declaredError);
+  const { errors, tests } = await compareErrorsAndTests(placed.job, sides, declaredError);
   const { improved, regressed } = weighEvidence(countOutcomes(sides.before), countOutcomes(sides.after));
   const wholeSide = (name: SideName) =>
     placed.runs.filter(({ side, reason }) => side === name && reason !== "other-branch").map(({ run }) => run);

@@ -5,7 +5,7 @@ import type { Comparison, PlacedRunReport, PlacedRunsFilter, Window } from "../c
 import { findAncestry } from "../db/ancestry";
 import { findFailuresSaying } from "../db/failures";
 import { findPulls } from "../db/pulls";
-import { findRuns } from "../db/runs";
+import { findHistory } from "../db/runs";
 import { runsOn, testsPull, type SideName } from "../domain/placement";
 import { Problem } from "../domain/problem";
 import { keyOfPull } from "../domain/pull";
@@ -34,7 +34,7 @@ export async function placeChange(change: Change, { from, to, asOf }: Window, on
   const split = { at: mergedAt, repo, pull, branch, ...known, abandoned: change.abandoned && !asOf, from, to, asOf };
   return Promise.all(
     jobs.map(async (job) =>
-      placeJob(job, await findRuns(job.id), { ...split, otherChanges: otherChangesOf(job.name, config, change) }),
+      placeJob(job, await findHistory(job), { ...split, otherChanges: otherChangesOf(job.name, config, change) }),
     ),
   );
 }
@@ -105,7 +105,7 @@ async function compareForChange(change: Change, placed: PlacedJob, config: Confi
   const hits =
     change.error === undefined
       ? null
-      : new Set((await findFailuresSaying(placed.job.id, change.error)).map(({ runId }) => runId));
+      : new Set((await findFailuresSaying(placed.job, change.error)).map(({ runId }) => runId));
   const comparison = compareJob(placed, config.target, await mergedRevisionsOf(placed));
   if (change.firstRevision && placed.split.fixRanAt === Infinity) {
     comparison.notes.push(

@@ -7,7 +7,7 @@ import type {
   PlacedRunReport,
   PlacedRunsFilter,
 } from "../contracts/comparison";
-import { findRuns } from "../db/runs";
+import { findHistory } from "../db/runs";
 import type { Split } from "../domain/placement";
 import type { Counts } from "../stats/counts";
 import { compareJob, compareSides, listPlacedRuns, placeJob, type PlacedJob } from "./comparison";
@@ -28,7 +28,7 @@ export function otherChangesOf(job: string, config: Config, except?: Change): Sp
 
 export async function placeAtTime({ job: name, at, branch, from, to, asOf }: CompareQuery): Promise<PlacedJob> {
   const job = await requireJob(name);
-  return placeJob(job, await findRuns(job.id), {
+  return placeJob(job, await findHistory(job), {
     at,
     branch,
     from,

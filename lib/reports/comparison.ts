@@ -2,7 +2,16 @@ import type { Page, Side } from "../contracts/common";
 import type { Comparison, JobComparison, PlacedRunReport, PlacedRunsFilter } from "../contracts/comparison";
 import type { Job } from "../db/jobs";
 import { formatDate, formatShare } from "../domain/format";
-import { placeRuns, runsOn, SIDE_REACH, testsPull, type Placement, type Reason, type Split } from "../domain/placement";
+import {
+  ignoringShifts,
+  placeRuns,
+  runsOn,
+  SIDE_REACH,
+  testsPull,
+  type Placement,
+  type Reason,
+  type Split,
+} from "../domain/placement";
 import { countOutcomes, isCounted, oldestFirst, revisionKey, type Run } from "../domain/run";
 import { steadyStretches } from "../domain/stretches";
 import { DAY, toIso } from "../domain/time";
@@ -118,13 +127,14 @@ function runChecks(
   verdict: Verdict,
   wentOnToMerge?: (run: Run) => boolean,
 ): JobComparison["checks"] {
-  const seen = new Set<string | null>();
-  const isFirstAttempt = (run: Run) =>
-    isCounted(run) && (revisionKey(run) === null || (!seen.has(revisionKey(run)) && seen.add(revisionKey(run))));
-  const all = runs.map(({ run }) => run);
+  const seen = new Set<string>();
+  function isFirstAttempt(run: Run) {
+    const key = revisionKey(run);
+    return key === null || seen.size < seen.add(key).size;
+  }
   const alternatives = [
-    { check: "ignoring-shifts", kept: placeRuns(all, { ...split, ignoreShifts: true }).runs } as const,
-    { check: "first-attempts", kept: runs.filter(({ run }) => isFirstAttempt(run)) } as const,
+    { check: "ignoring-shifts", kept: ignoringShifts(runs) } as const,
+    { check: "first-attempts", kept: runs.filter(({ run }) => isCounted(run) && isFirstAttempt(run)) } as const,
     ...(split.pull === undefined
       ? []
       : [{ check: "without-own-pull", kept: runs.filter(({ run }) => !testsPull(run, split)) } as const]),
@@ -169,7 +179,7 @@ export function listPlacedRuns(
 ): Page<PlacedRunReport> {
   const entries = jobs
     .flatMap(({ job, runs }) =>
-      runs.map((entry) => ({ ...entry, job, counted: entry.included && isCounted(entry.run) })),
+      runs.map(({ run, side, included, reason }) => ({ job, run, side, reason, counted: included && isCounted(run) })),
     )
     .filter((entry) => !side || side === (entry.counted ? entry.side : "left-out"))
     .sort((a, b) => oldestFirst(b.run, a.run));

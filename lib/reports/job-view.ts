@@ -3,7 +3,7 @@ import type { Range } from "../contracts/common";
 import type { PlacedRunsFilter, Window } from "../contracts/comparison";
 import type { RunsQuery } from "../contracts/runs";
 import type { RunMark } from "../contracts/timeline";
-import { findRuns } from "../db/runs";
+import { findHistory, findRuns } from "../db/runs";
 import { formatDate } from "../domain/format";
 import { Problem } from "../domain/problem";
 import { parseTime, TIME_HINT } from "../domain/time";
@@ -56,7 +56,7 @@ export async function getJobComparisonView({
   ...query
 }: { job: string; at: string } & Window & PlacedRunsFilter) {
   const stored = await requireJob(name);
-  const history = await findRuns(stored.id);
+  const history = await findHistory(stored);
   const at = history.find(({ buildId }) => buildId === typed.trim())?.at ?? parseTime(typed);
   if (at === null)
     throw new Problem("bad-input", `"${typed}" is neither one of this job's builds nor a time: ${TIME_HINT}.`);

@@ -3,7 +3,7 @@ import type { PullAttempt, PullJob } from "../contracts/pulls";
 import { findErrorTitles, findFailures } from "../db/failures";
 import type { Job } from "../db/jobs";
 import { findCheck } from "../db/pull-runs";
-import { findNewestRuns, findRuns, type StoredRun } from "../db/runs";
+import { findHistory, findNewestRuns, type StoredRun } from "../db/runs";
 import { blame, LATELY, NO_TRACE, sightingsNear, type Attempt, type Finding, type Sighting } from "../domain/blame";
 import { advise, findingInWords } from "../domain/blame-words";
 import { distinct, groupBy } from "../domain/collections";
@@ -99,9 +99,18 @@ async function findErrorsByRun(filter: Parameters<typeof findFailures>[0]): Prom
 
 async function findOthers(job: Job, from: number, branch: string | null, isElsewhere: (run: StoredRun) => boolean) {
   const errorsOf = await findErrorsByRun({ jobId: job.id, from });
-  return (await findRuns(job.id, { from }))
-    .filter((run) => isCounted(run) && isElsewhere(run) && (run.branch ?? branch) === (branch ?? run.branch))
-    .map((run) => ({ ...run, errors: errorsOf.get(run.id) ?? [] }));
+  return (await findHistory(job))
+    .filter((run) => run.at >= from && isCounted(run) && (run.branch ?? branch) === (branch ?? run.branch))
+    .filter(isElsewhere)
+    .map(({ id, at, outcome, pull, head, commit }) => ({
+      id,
+      at,
+      outcome,
+      pull,
+      head,
+      commit,
+      errors: errorsOf.get(id) ?? [],
+    }));
 }
 
 /** From the ledgers, since a common error is in thousands of runs. */

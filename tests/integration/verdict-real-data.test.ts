@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
 import { loadConfig } from "@/lib/config";
 import { findRuns } from "@/lib/db/runs";
-import { placeRuns, runsOn } from "@/lib/domain/placement";
+import { ignoringShifts, placeRuns, runsOn } from "@/lib/domain/placement";
 import { countOutcomes, isCounted } from "@/lib/domain/run";
 import { requireJob } from "@/lib/reports/jobs";
 import { decideVerdict } from "@/lib/stats/verdict";
@@ -85,11 +85,11 @@ describe.skipIf(noData)("on real runs, with no config", () => {
       const edges = shifts.map((shift) => counted.findIndex(({ buildId }) => buildId === shift.buildId));
       for (const [index, { at }] of counted.entries()) {
         if (index === 0 || edges.some((edge) => Math.abs(edge - index) <= 10)) continue;
-        for (const [verdicts, ignoreShifts] of [
-          [withRule, false],
-          [without, true],
+        const byTheRule = placeRuns(runs, { at }).runs;
+        for (const [verdicts, placed] of [
+          [withRule, byTheRule],
+          [without, ignoringShifts(byTheRule)],
         ]) {
-          const placed = placeRuns(runs, { at, ignoreShifts }).runs;
           verdicts.push(decideVerdict(countOutcomes(runsOn("before", placed)), countOutcomes(runsOn("after", placed))));
         }
       }

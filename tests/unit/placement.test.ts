@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { placeRuns } from "@/lib/domain/placement";
+import { ignoringShifts, placeRuns, runsOn } from "@/lib/domain/placement";
 
 const DAY = 86_400_000;
 const day = (count) => Date.UTC(2026, 5, 18) + count * DAY;
@@ -133,8 +133,12 @@ describe("a shift", () => {
       { ...MERGED, from: day(-40) },
       { before: 20, after: 20, shift: 15 },
     ],
-    ["can be ignored", OUTAGE_THEN_CALM, { ...MERGED, ignoreShifts: true }, { before: 40, after: 10 }],
   ])("%s", (_, runs, split, expected) => expect(tally(runs, split)).toEqual(expected));
+
+  test("can be ignored", () => {
+    const placed = ignoringShifts(placeRuns(OUTAGE_THEN_CALM, MERGED).runs);
+    expect([runsOn("before", placed).length, runsOn("after", placed).length]).toEqual([40, 10]);
+  });
 });
 
 describe("asOf", () => {

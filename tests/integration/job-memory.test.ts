@@ -1,0 +1,80 @@
+import { cpSync, createReadStream } from "node:fs";
+import path from "node:path";
+import { beforeEach, expect, test } from "vitest";
+import { backUpToFile } from "@/ingest/backup/backup-file";
+import { restoreBackup } from "@/ingest/backup/restore";
+import { dropOldDetail } from "@/ingest/store/retention";
+import { HOUR, toIso } from "@/lib/domain/time";
+import { getJson } from "../support/api";
+import { freshDatabase, ROOT, temporaryFolder } from "../support/database";
+import { prowBucket } from "../support/prow-bucket";
+import { hourly, runAt, setConfig, START, storeRuns } from "../support/stored-runs";
+import { march, setNow, syncFixture } from "../support/sync-fixture";
+
+const change = { id: "fix", mergedAt: toIso(START + 2 * HOUR), jobs: ["ci"], error: "no quota" };
+const boots = (result) => ({ tests: { boots: result } });
+const comparison = async () => (await getJson("/changes/fix")).comparisons[0];
+const breakdown = (query = "") => getJson(`/changes/fix/breakdown?job=ci${query}`);
+
+beforeEach(async () => {
+  await freshDatabase();
+  setConfig({ changes: [change] });
+});
+
+test("a verdict that was just given follows a new run, and a run that was read again", async () => {
+  await storeRuns(hourly("ci", 3, (hour) => boots(hour < 2 ? "no quota" : null)));
+  expect(await comparison()).toMatchObject({ after: { passed: 1, failed: 0 }, error: { after: { failed: 0 } } });
+  await storeRuns([runAt("ci", 3, boots("no quota"))], { tidy: false });
+  expect(await comparison()).toMatchObject({ after: { passed: 1, failed: 1 }, error: { after: { failed: 1 } } });
+  expect((await breakdown()).errors).toMatchObject([{ title: "no quota", after: { hit: 1 } }]);
+
+  await storeRuns([runAt("ci", 3, boots("lease lost"))], { tidy: false });
+  expect(await comparison()).toMatchObject({ after: { passed: 1, failed: 1 }, error: { after: { failed: 0 } } });
+  expect((await breakdown()).errors).toMatchObject([
+    { title: "no quota", after: { hit: 0 } },
+    { title: "lease lost", after: { hit: 1 } },
+  ]);
+});
+
+test("a breakdown follows its dates, the config's error names and retention", async () => {
+  await storeRuns(hourly("ci", 4, (hour) => boots(hour < 2 ? "lease lost" : null)));
+  expect((await breakdown()).tests).toMatchObject([{ before: { hit: 2 } }]);
+  expect((await breakdown(`&from=${toIso(START + HOUR)}`)).tests).toMatchObject([{ before: { hit: 1 } }]);
+  setConfig({ changes: [change], errors: [{ name: "Leases", pattern: "lease" }] });
+  await storeRuns([]);
+  expect((await breakdown()).errors).toMatchObject([{ title: "Leases" }]);
+  await dropOldDetail({ retentionDays: 1 });
+  expect((await breakdown()).tests).toEqual([]);
+});
+
+test("a running run becomes lost with nothing stored", async () => {
+  await storeRuns([runAt("ci", 3, { result: null })]);
+  setNow(START + 26 * HOUR);
+  expect((await comparison()).after.excluded).toMatchObject({ running: 1, lost: 0 });
+  setNow(START + 27 * HOUR);
+  expect((await comparison()).after.excluded).toMatchObject({ running: 0, lost: 1 });
+});
+
+test("a restored backup replaces a job that had the same ID and revision", async () => {
+  const [prisma, file] = [path.join(ROOT, "prisma"), path.join(temporaryFolder(), "backup")];
+  await storeRuns([runAt("ci", 0)]);
+  await backUpToFile(prisma, file);
+  await freshDatabase();
+  await storeRuns([runAt("ci", 0, boots("no quota"))]);
+  expect((await comparison()).before).toMatchObject({ passed: 0, failed: 1 });
+  await restoreBackup(prisma, { name: file, input: createReadStream(file) }, { force: true });
+  expect((await comparison()).before).toMatchObject({ passed: 1, failed: 0 });
+});
+
+test("a compared run's link follows it into a renamed bucket", async () => {
+  const { root, bucket, sync } = await syncFixture();
+  const link = async () => (await getJson("/compare/runs?job=ci&at=2020-01-01")).items[0].url;
+  bucket.addRun({ job: "ci", at: march(1) });
+  await sync({ deck: "https://deck.example" });
+  expect(await link()).not.toContain("/renamed/");
+  cpSync(bucket.folder, prowBucket(root, "renamed").folder, { recursive: true });
+  expect(await sync({ url: "gs://renamed", deck: "https://deck.example", full: true })).toMatchObject({
+    unchanged: 1,
+  });
+  expect(await link()).toContain("/renamed/");
+});
