@@ -4,11 +4,12 @@ import { FAILURE_WORDS, OUTCOME_WORDS } from "@/lib/domain/run-words";
 import { TREND_WORDS, type Trend } from "@/lib/domain/trend";
 import type { Verdict } from "@/lib/stats/thresholds";
 
-export function Shape({ name, transform }: { name: MarkName; transform?: string }) {
+/** `repeatAt` draws an outcome's mark at each of several places along the x axis, as one path. */
+export function Shape({ name, transform, repeatAt }: { name: MarkName; transform?: string; repeatAt?: number[] }) {
   const { path, tone, solid } = MARKS[name];
   return (
     <path
-      d={path}
+      d={repeatAt?.map((x) => `M${x} 0m${path.slice(1)}`).join("") ?? path}
       transform={transform}
       className={tone}
       fill={solid ? "currentColor" : "none"}

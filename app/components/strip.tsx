@@ -1,25 +1,34 @@
 "use client";
 
 import type { JobReport } from "@/lib/contracts/jobs";
+import { groupBy } from "@/lib/domain/collections";
 import { formatTime } from "@/lib/domain/format";
 import { runPath } from "@/lib/domain/links";
 import { OUTCOME_WORDS } from "@/lib/domain/run-words";
-import { Mark } from "./marks";
+import { Shape } from "./marks";
 
-/** A list of jobs holds thousands of these marks, so they are plain anchors, and their runs cross to the browser as one
- * text and not as elements. The job's own page has the same runs for the keyboard. */
+/** From one mark to the next, in the marks' own units. */
+const PITCH = 11;
+
+/** A list of jobs holds thousands of these marks, so they are one drawing under empty anchors, and their runs cross to
+ * the browser as one text and not as elements. The job's own page has the same runs for the keyboard. */
 export function Strip({ name, runs, stale }: { name: string; runs: string; stale: boolean }) {
+  const recent = JSON.parse(runs) as JobReport["recent"];
+  const placesOf = groupBy(recent.keys(), (place) => recent[place]!.outcome);
   return (
     <span className={stale ? "strip stale" : "strip"} aria-hidden>
-      {(JSON.parse(runs) as JobReport["recent"]).map(({ buildId, at, outcome }) => (
+      <svg viewBox={`${-PITCH / 2} ${-PITCH / 2} ${recent.length * PITCH} ${PITCH}`}>
+        {[...placesOf].map(([outcome, places]) => (
+          <Shape key={outcome} name={outcome} repeatAt={places.map((place) => place * PITCH)} />
+        ))}
+      </svg>
+      {recent.map(({ buildId, at, outcome }) => (
         <a
           key={buildId}
           href={runPath(name, buildId)}
           tabIndex={-1}
           title={`${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`}
-        >
-          <Mark name={outcome} />
-        </a>
+        />
       ))}
     </span>
   );
