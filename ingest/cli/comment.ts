@@ -26,11 +26,11 @@ export function addComment(program: Command): void {
       if (!name) throw new Problem("bad-input", `"${typed}" is not a PR. Write org/repo#N, or give its link.`);
       if (!dryRun && !couldBeOnGitHub(name)) throw new Problem("bad-input", `${name.repo} is not a repo on GitHub.`);
       const { publicUrl } = await setUp();
-      const { githubToken } = await import("@/lib/github/client");
-      if (!dryRun && !githubToken())
+      const { isSignedIn } = await import("@/lib/github/credentials");
+      if (!dryRun && !isSignedIn())
         throw new Problem("bad-config", "Set GITHUB_TOKEN to comment, or add --dry-run to see the comment.");
       const { lookUpChange } = await import("../github/follow-up");
-      if (githubToken()) tellTroubles({ warnings: await lookUpChange(name) });
+      if (isSignedIn()) tellTroubles({ warnings: await lookUpChange(name) });
       if (!dryRun) return print(await write(name));
 
       const report = await reportPull(name);

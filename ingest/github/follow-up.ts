@@ -2,7 +2,8 @@ import { loadConfig, type Change } from "@/lib/config";
 import { withLease } from "@/lib/db/lease";
 import { isProblem } from "@/lib/domain/problem";
 import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
-import { connectGitHub, githubProblem, githubToken } from "@/lib/github/client";
+import { connectGitHub, githubProblem } from "@/lib/github/client";
+import { isSignedIn } from "@/lib/github/credentials";
 import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
 import { commentOnPull, pullsToCommentOn } from "./comment";
 import { Refresh } from "./refresh";
@@ -32,7 +33,7 @@ export function lookUpChange(name: PullName, { withAncestry = true } = {}): Prom
  * `pulls` are looked up however lately they were. */
 export async function followUp({ pulls = [] }: { pulls?: readonly PullName[] } = {}): Promise<string[]> {
   const warnings = await tryToRefresh((refresh) => withLease("github", () => refresh.everything(pulls)));
-  if (loadConfig().comments.length > 0 && !githubToken()) return [...warnings, "Comments need GITHUB_TOKEN."];
+  if (loadConfig().comments.length > 0 && !isSignedIn()) return [...warnings, "Comments need GITHUB_TOKEN."];
 
   const github = connectGitHub({ patient: true });
   for (const name of await pullsToCommentOn(pulls)) {

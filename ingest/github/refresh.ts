@@ -7,7 +7,8 @@ import { SIDE_REACH, testsPull } from "@/lib/domain/placement";
 import { couldBeOnGitHub, keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
 import { isSameRepo } from "@/lib/domain/run";
 import { DAY, HOUR } from "@/lib/domain/time";
-import { githubProblem, githubToken, isRateLimit, statusOf, wasUnanswered, type GitHub } from "@/lib/github/client";
+import { githubProblem, isRateLimit, statusOf, wasUnanswered, type GitHub } from "@/lib/github/client";
+import { isSignedIn } from "@/lib/github/credentials";
 import { lookUpAncestry, lookUpPull } from "@/lib/github/lookups";
 import { jobsOfChange } from "@/lib/reports/find-change";
 import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
@@ -28,7 +29,7 @@ const LABELLED_WITHIN = 3 * DAY;
 /** Stores what reports need from GitHub, the most important first. It throws once going on is futile. */
 export class Refresh {
   readonly warnings: string[] = [];
-  private left = githubToken() ? BUDGET.withToken : BUDGET.anonymous;
+  private left = isSignedIn() ? BUDGET.withToken : BUDGET.anonymous;
   private readonly asked = new Set<string>();
   private readonly failuresIn = new Map<string, number>();
 
@@ -43,7 +44,7 @@ export class Refresh {
     // The lookups so far may have merged a change, or labelled one.
     const changes = await realChanges(await watchedConfig());
     for (const change of changes) await this.ancestry(change);
-    if (!githubToken()) return;
+    if (!isSignedIn()) return;
     for (const change of changes) await this.duePulls(await pullsAround(change));
     await this.duePulls(active);
     if (config.comments.length === 0) return;

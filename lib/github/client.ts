@@ -1,8 +1,10 @@
+import { createAppAuth } from "@octokit/auth-app";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
 import { isProblem, messageOf, Problem, systemCodeOf } from "../domain/problem";
 import { oneLine, shorten } from "../domain/text";
 import { SECOND } from "../domain/time";
+import { githubToken, hasAppKey, isSignedIn, nameOfCredentials, readAppCredentials } from "./credentials";
 
 /** The next version drops a PR's merge commit. GitHub supports this one until March 2028. */
 const API_VERSION = "2022-11-28";
@@ -12,7 +14,23 @@ const LONGEST_WAIT_SECONDS = 180;
 
 export type GitHub = Octokit;
 
-export const githubToken = (): string | undefined => process.env.GITHUB_TOKEN?.trim() || undefined;
+/** Fetches and renews the App's tokens. The key is read at the first request, so a bad one fails as a bad token does. */
+function signInAsApp(options: object) {
+  let auth: ReturnType<typeof createAppAuth> | undefined;
+  const hook: ReturnType<typeof createAppAuth>["hook"] = async (...request) => {
+    auth ??= createAppAuth({ ...options, ...readAppCredentials() });
+    return auth.hook(...request).catch((cause: unknown) => {
+      // This 404 would otherwise be read as an answer about the PR or the commit.
+      if (statusOf(cause) !== 404 || !(cause as Refusal).request.url.endsWith("/access_tokens")) throw cause;
+      throw new Problem(
+        "source-refused",
+        "The App has no such installation. Check FLAKEPROOF_GITHUB_INSTALLATION_ID.",
+        { cause },
+      );
+    });
+  };
+  return { hook };
+}
 
 /** Octokit takes a body that was cut short for an empty one, and an empty list of comments would mean posting twice. */
 async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
@@ -27,7 +45,7 @@ export function connectGitHub({ patient }: { patient: boolean }): GitHub {
     patient && waits < MOST_WAITS && seconds <= LONGEST_WAIT_SECONDS;
   const ignore = () => {};
   const github = new (Octokit.plugin(throttling))({
-    auth: githubToken(),
+    ...(hasAppKey() ? { authStrategy: signInAsApp } : { auth: githubToken() }),
     baseUrl: process.env.GITHUB_API_URL?.trim().replace(/\/+$/, "") || undefined,
     userAgent: "flakeproof",
     log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
@@ -47,7 +65,7 @@ export function repoParts(repo: string): { owner: string; repo: string } {
 export const statusOf = (error: unknown): number | undefined =>
   error instanceof Error && error.name === "HttpError" ? (error as Error & { status: number }).status : undefined;
 
-type Refusal = { response?: { headers: Record<string, string | undefined> } };
+type Refusal = { request: { url: string }; response?: { headers: Record<string, string | undefined> } };
 
 export const wasUnanswered = (error: unknown): boolean => statusOf(error) === 500 && !(error as Refusal).response;
 
@@ -67,14 +85,14 @@ export function githubProblem(cause: unknown): Problem {
   if (status === undefined) throw cause;
   const said = shorten(oneLine(messageOf(cause)).replace(/ - https?:\S+$/, ""), 200);
   if (isRateLimit(cause)) {
-    const advice = githubToken() ? "Try again later." : "Set GITHUB_TOKEN for a higher one.";
+    const advice = isSignedIn() ? "Try again later." : "Set GITHUB_TOKEN for a higher one.";
     return new Problem("source-unavailable", `GitHub's rate limit is used up. ${advice}`, { cause });
   }
   if (status >= 500)
     return new Problem("source-unavailable", `GitHub did not answer (${systemCodeOf(cause) ?? said}).`, { cause });
   const advice =
     status === 401
-      ? "Check GITHUB_TOKEN."
-      : "Check the repo and the number, and that GITHUB_TOKEN may read it and write to its pull requests.";
+      ? `Check ${nameOfCredentials()}.`
+      : `Check the repo and the number, and that ${nameOfCredentials()} may read it and write to its pull requests.`;
   return new Problem("source-refused", `GitHub answered ${status} (${said}). ${advice}`, { cause });
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
 import type { PullName } from "../domain/pull";
 import { isRateLimit, repoParts, retryAfterOf, statusOf, type GitHub } from "./client";
+import { hasAppKey } from "./credentials";
 
 export interface StickyComment {
   /** Starts with `marker`. */
@@ -39,8 +40,9 @@ function appLogin(): string | undefined {
   return slug ? `${slug}[bot]` : undefined;
 }
 
-/** `undefined` for an App's token, which GitHub does not tell who it is. */
+/** `undefined` for an App's token without its key, since GitHub does not tell a token which App it is. */
 async function ownLogin(github: GitHub): Promise<string | undefined> {
+  if (hasAppKey()) return `${(await github.rest.apps.getAuthenticated()).data?.slug}[bot]`;
   try {
     return (await github.rest.users.getAuthenticated()).data.login;
   } catch (error) {

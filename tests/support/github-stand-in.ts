@@ -1,7 +1,7 @@
-import { hash } from "node:crypto";
+import { hash, verify } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 
 export const sha = (name) => hash("sha1", String(name));
 
@@ -13,7 +13,8 @@ const LOGINS = { personal: "ci-robot", app: "flakeproof-app[bot]" };
  * `parents` a commit to its parent. `faults` holds `{ when, status, headers, message, lands, cut }`, each used once.
  */
 export async function startGitHub(repo) {
-  const state = { pulls: new Map(), parents: new Map(), comments: [], requests: [], faults: [] };
+  const state = { pulls: new Map(), parents: new Map(), comments: [], requests: [], faults: [], app: {} };
+  const expiryOf = new Map();
   let nextId = 5_000_000_000;
   const addComment = (issue, login, body) => {
     const id = nextId++;
@@ -30,8 +31,29 @@ export async function startGitHub(repo) {
   };
   const lineage = (commit) => (state.parents.has(commit) ? [commit, ...lineage(state.parents.get(commit))] : []);
 
-  function answer({ method, path, query, login, body, version }) {
+  /** Whether a JWT is the App's, whose `{ id, installation, publicKey }` a test has put in `app`. */
+  function isSignedByApp(token = "") {
+    const [header, claims, signature] = token.split(".");
+    if (!signature || !state.app.publicKey) return false;
+    const { iss, exp } = JSON.parse(Buffer.from(claims, "base64url").toString());
+    const isSigned = verify(
+      "sha256",
+      Buffer.from(`${header}.${claims}`),
+      state.app.publicKey,
+      Buffer.from(signature, "base64url"),
+    );
+    return isSigned && String(iss) === state.app.id && exp * 1000 > Date.now();
+  }
+
+  function answer({ method, path, query, login, body, version, isApp }) {
     const notFound = [404, { message: "Not Found" }];
+    if (isApp && path === "/app") return [200, { slug: "flakeproof-app" }];
+    if (isApp && method === "POST" && path === `/app/installations/${state.app.installation}/access_tokens`) {
+      const token = `ghs_${nextId++}`;
+      expiryOf.set(token, Date.now() + 3_600_000);
+      return [201, { token, expires_at: new Date(expiryOf.get(token)).toISOString() }];
+    }
+    if (isApp) return notFound;
     if (path === "/user")
       return login?.endsWith("[bot]") ? [403, { message: "Resource not accessible by integration" }] : [200, { login }];
     const [, rest] = new RegExp(`^/(?:repos/${repo}|repositories/42)(/.*)$`, "i").exec(path) ?? [];
@@ -90,9 +112,10 @@ export async function startGitHub(repo) {
       method: incoming.method,
       path: pathname.startsWith("/api/v3/") ? decodeURIComponent(pathname.slice("/api/v3".length)) : "",
       query,
-      login: LOGINS[token],
+      login: expiryOf.get(token) > Date.now() ? LOGINS.app : LOGINS[token],
+      isApp: isSignedByApp(token),
       version: incoming.headers["x-github-api-version"],
-      body: incoming.method === "GET" ? undefined : await json(incoming),
+      body: incoming.method === "GET" ? undefined : JSON.parse((await text(incoming)) || "null"),
       at: performance.now(),
     };
     state.requests.push(request);
@@ -103,7 +126,7 @@ export async function startGitHub(repo) {
       return response.writeHead(200, { "content-type": "application/json" }).write("[", () => response.destroy());
     const [status, body, headers] = fault
       ? [fault.status, { message: fault.message ?? "Server Error" }, fault.headers]
-      : token && !request.login
+      : token && !request.login && !request.isApp
         ? [401, { message: "Bad credentials" }]
         : answer(request);
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
@@ -117,7 +140,10 @@ export async function startGitHub(repo) {
     /** Commits on one branch, oldest first, named as for `sha`. */
     addHistory: (...names) =>
       names.forEach((name, index) => state.parents.set(sha(name), index > 0 ? sha(names[index - 1]) : null)),
-    writes: () => state.requests.filter(({ method }) => method !== "GET").map(({ method }) => method),
+    writes: () =>
+      state.requests
+        .filter(({ method, path }) => method !== "GET" && !path.startsWith("/app/"))
+        .map(({ method }) => method),
     close: () => (server.close(), server.closeAllConnections()),
   };
 }
