@@ -51,8 +51,15 @@ export async function linkImportedTests(): Promise<void> {
       const data = match ?? (current.classname ? unlinked : current);
       return data.testId === current.testId && data.name === current.name ? [] : { where: { id: current.id }, data };
     });
-    if (changes.length > 0)
-      await writeTransaction(async (tx) => Promise.all(changes.map((change) => tx.testCase.update(change))));
+    if (changes.length === 0) continue;
+    await writeTransaction(async (tx) => {
+      await Promise.all(changes.map((change) => tx.testCase.update(change)));
+      // A test that joins another takes its ID, which changes the history of the jobs that have imported runs.
+      await tx.job.updateMany({
+        where: { runs: { some: { origin: "import" } } },
+        data: { revision: { increment: 1 } },
+      });
+    });
   }
   await writeTransaction((tx) => writeSetting(tx, LINKED_UP_TO, newest));
 }

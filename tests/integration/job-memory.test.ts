@@ -3,9 +3,12 @@ import path from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { backUpToFile } from "@/ingest/backup/backup-file";
 import { restoreBackup } from "@/ingest/backup/restore";
+import { importRows } from "@/ingest/import/import-rows";
 import { dropOldDetail } from "@/ingest/store/retention";
+import { loadConfig } from "@/lib/config";
 import { HOUR, toIso } from "@/lib/domain/time";
 import { getJson } from "../support/api";
+import { chunksOf } from "../support/bytes";
 import { freshDatabase, ROOT, temporaryFolder } from "../support/database";
 import { prowBucket } from "../support/prow-bucket";
 import { hourly, runAt, setConfig, START, storeRuns } from "../support/stored-runs";
@@ -46,6 +49,20 @@ test("a breakdown follows its dates, the config's error names and retention", as
   await dropOldDetail({ retentionDays: 1 });
   expect((await breakdown()).tests).toEqual([]);
 });
+
+test.each(["e2e", ""])(
+  "an imported test takes the ID of one with the classname '%s' that comes later",
+  async (classname) => {
+    const test = [{ name: "e2e boots", failed: true, failure_text: "no quota" }];
+    const row = JSON.stringify({ path: "gs://b/logs/ci/1", started: START / 1000, result: "FAILURE", test });
+    await importRows([{ name: "rows.json", open: () => chunksOf(row) }], loadConfig());
+    const shown = async () => [(await breakdown()).tests, (await getJson("/tests?job=ci")).items];
+    expect(await shown()).toMatchObject([[{ title: "e2e boots" }], [{ name: "e2e boots" }]]);
+    await storeRuns([runAt("other", 0, boots({ classname }))]);
+    const [{ id }] = (await getJson("/jobs/other/runs/0")).tests;
+    expect(await shown()).toMatchObject([[{ id, title: "boots" }], [{ id, name: "boots" }]]);
+  },
+);
 
 test("a running run becomes lost with nothing stored", async () => {
   await storeRuns([runAt("ci", 3, { result: null })]);
