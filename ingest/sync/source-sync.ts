@@ -8,7 +8,7 @@ import { HOUR } from "@/lib/domain/time";
 import { threadedReader } from "../parse/junit-threads";
 import type { FoundRun } from "../sources/bucket";
 import { DirectoryBucket } from "../sources/directory";
-import { findKnownRuns, type KnownRun } from "../store/known-runs";
+import { countRunsBehind, findKnownRuns, type KnownRun } from "../store/known-runs";
 import { RunWriter } from "../store/run-writer";
 import type { SaveResult } from "../store/save-runs";
 import { markExpired, markSettled, type Progress } from "../store/sync-state";
@@ -30,6 +30,8 @@ const keyOf = ({ bucket, buildId }: FoundRun) => `${bucket.url} ${buildId}`;
 
 class JobState {
   readonly seen = new Set<string>();
+  /** Its stored runs before this build ID were counted without being listed. */
+  cursor = "";
   error: string | null = null;
   failuresInARow = 0;
   /** The highest counted-up ID known to be older than `since`. */
@@ -61,17 +63,18 @@ export class SourceSync implements Progress {
     return this.jobs.get(name)!;
   }
 
-  /** Notes that a job was listed, and how many of its stored runs the listing had no need to show. */
-  notePassedOver(job: string, runs: number): void {
-    this.job(job);
-    this.counts.unchanged += runs;
+  /** Notes that a job was listed from a cursor, if any, and counts the stored runs that this passed over. */
+  async noteListed(job: string, bucket: string, cursor = ""): Promise<void> {
+    this.job(job).cursor = cursor;
+    const behind = cursor ? await countRunsBehind(job, bucket, cursor, this.options.since) : 0;
+    this.counts.unchanged += behind;
   }
 
   /** Reads whichever of these runs are new or may have changed: a change's jobs first, newest first. */
   async take(found: readonly FoundRun[]): Promise<void> {
     const due: { run: FoundRun; known?: KnownRun }[] = [];
     for (const [job, runs] of groupBy(found, (run) => run.job)) {
-      const { seen } = this.job(job);
+      const { seen, cursor } = this.job(job);
       const stored = await findKnownRuns(job, runs);
       for (const run of runs) {
         const known = stored.get(run.buildId);
@@ -79,7 +82,7 @@ export class SourceSync implements Progress {
         if (isTooOld || seen.has(keyOf(run))) continue;
         seen.add(keyOf(run));
         if (this.mayHaveChanged(run, known)) due.push({ run, known });
-        else this.counts.unchanged++;
+        else if (run.buildId >= cursor || known?.bucket !== run.bucket.url) this.counts.unchanged++;
       }
     }
     const watchers = this.config.changes.map(({ jobs }) => aliasedMatcher(jobs, this.config));

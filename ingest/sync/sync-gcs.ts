@@ -16,7 +16,7 @@ import {
   listRuns,
   searchPulls,
 } from "../sources/gcs-finder";
-import { countRunsBehind, findPresubmitsToVisit, findRunPaths, findRunsToVisit } from "../store/known-runs";
+import { findPresubmitsToVisit, findRunPaths, findRunsToVisit } from "../store/known-runs";
 import { findListings, saveListings, type CompleteListing } from "../store/sync-state";
 import type { SourceSync } from "./source-sync";
 
@@ -68,7 +68,7 @@ export async function syncGcs(
         const cursor = complete.get(job)?.cursor ?? undefined;
         const runs = (await Promise.all(folders.map((folder) => listRuns(bucket, folder, cursor)))).flat();
         cursors.set(job, nextCursor(runs, cursor));
-        sync.notePassedOver(job, cursor ? await countRunsBehind(job, bucket.url, cursor, since) : 0);
+        await sync.noteListed(job, bucket.url, cursor);
         // Stored runs go first, since their folders are known and their aliases need not be followed again.
         return [...(await storedRuns(bucket, job)), ...runs];
       } catch (error) {

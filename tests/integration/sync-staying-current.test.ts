@@ -84,6 +84,17 @@ describe("runs that may still change", () => {
       /^logs\/ci-e2e\/\d{19}$/,
     );
   });
+
+  test("a declared PR's runs are counted once, though they lie before where the listing starts", async () => {
+    const { bucket, sync } = await syncFixture();
+    for (let count = 0; count < 520; count++) {
+      const under = `pr-logs/pull/acme_widget/${count < 10 ? 7 : 8}`;
+      bucket.addRun({ job: "pull-e2e", at: Date.UTC(2026, 2, 1, count), under, files: { "started.json": null } });
+    }
+    const config = { changes: [{ repo: "acme/widget", pull: 7, jobs: ["pull-e2e"] }] };
+    expect(await sync({ config })).toMatchObject({ added: 520, unchanged: 0 });
+    expect(await sync({ config })).toMatchObject({ added: 0, unchanged: 520 });
+  });
 });
 
 test("the database keeps a run whose files expire, one by one", async () => {
