@@ -21,6 +21,11 @@ x-flakeproof: &flakeproof
     FLAKEPROOF_TOKEN:
     FLAKEPROOF_WEBHOOK_SECRET:
     GITHUB_TOKEN:
+    FLAKEPROOF_GITHUB_APP:
+    FLAKEPROOF_GITHUB_APP_ID:
+    FLAKEPROOF_GITHUB_INSTALLATION_ID:
+    # A path inside the container: mount the key as the config is mounted above.
+    FLAKEPROOF_GITHUB_APP_KEY_FILE:
   depends_on:
     postgres:
       condition: service_healthy

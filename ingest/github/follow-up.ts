@@ -2,7 +2,7 @@ import { loadConfig, type Change } from "@/lib/config";
 import { withLease } from "@/lib/db/lease";
 import { isProblem } from "@/lib/domain/problem";
 import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
-import { connectGitHub, githubProblem } from "@/lib/github/client";
+import { connectGitHub, githubProblem, isBadSignIn } from "@/lib/github/client";
 import { isSignedIn } from "@/lib/github/credentials";
 import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
 import { commentOnPull, pullsToCommentOn } from "./comment";
@@ -44,7 +44,7 @@ export async function followUp({ pulls = [] }: { pulls?: readonly PullName[] } =
       if (isProblem(error, "not-found")) continue;
       const problem = githubProblem(error);
       warnings.push(`Could not comment on ${nameOfPull(name)}. ${problem.message}`);
-      if (problem.code === "source-unavailable") break;
+      if (problem.code === "source-unavailable" || isBadSignIn(error)) break;
     }
   }
   return warnings;

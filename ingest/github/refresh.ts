@@ -7,7 +7,7 @@ import { SIDE_REACH, testsPull } from "@/lib/domain/placement";
 import { couldBeOnGitHub, keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
 import { isSameRepo } from "@/lib/domain/run";
 import { DAY, HOUR } from "@/lib/domain/time";
-import { githubProblem, isRateLimit, statusOf, wasUnanswered, type GitHub } from "@/lib/github/client";
+import { githubProblem, isBadSignIn, isRateLimit, wasUnanswered, type GitHub } from "@/lib/github/client";
 import { isSignedIn } from "@/lib/github/credentials";
 import { lookUpAncestry, lookUpPull } from "@/lib/github/lookups";
 import { jobsOfChange } from "@/lib/reports/find-change";
@@ -68,7 +68,7 @@ export class Refresh {
       await lookUp();
       this.failuresIn.delete(repo);
     } catch (error) {
-      if (isRateLimit(error) || statusOf(error) === 401 || wasUnanswered(error)) throw error;
+      if (isRateLimit(error) || isBadSignIn(error) || wasUnanswered(error)) throw error;
       this.failuresIn.set(repo, failures + 1);
       this.warnings.push(`Could not look up ${what}. ${githubProblem(error).message}`);
     }

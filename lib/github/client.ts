@@ -22,11 +22,9 @@ function signInAsApp(options: object) {
     return auth.hook(...request).catch((cause: unknown) => {
       // This 404 would otherwise be read as an answer about the PR or the commit.
       if (statusOf(cause) !== 404 || !(cause as Refusal).request.url.endsWith("/access_tokens")) throw cause;
-      throw new Problem(
-        "source-refused",
-        "The App has no such installation. Check FLAKEPROOF_GITHUB_INSTALLATION_ID.",
-        { cause },
-      );
+      throw new Problem("unauthorized", "The App has no such installation. Check FLAKEPROOF_GITHUB_INSTALLATION_ID.", {
+        cause,
+      });
     });
   };
   return { hook };
@@ -75,12 +73,15 @@ export function retryAfterOf(error: unknown): number {
   return seconds <= LONGEST_WAIT_SECONDS ? seconds * SECOND : 0;
 }
 
+/** Every request would fail in the same way. */
+export const isBadSignIn = (error: unknown): boolean => statusOf(error) === 401 || isProblem(error, "unauthorized");
+
 export const isRateLimit = (error: unknown): boolean =>
   statusOf(error) === 429 || (statusOf(error) === 403 && /rate limit/i.test(messageOf(error)));
 
 /** Says why a request failed and what to do about it. Any other error is passed on. */
 export function githubProblem(cause: unknown): Problem {
-  if (isProblem(cause, "source-refused")) return cause;
+  if (isProblem(cause, "source-refused", "unauthorized")) return cause;
   const status = statusOf(cause);
   if (status === undefined) throw cause;
   const said = shorten(oneLine(messageOf(cause)).replace(/ - https?:\S+$/, ""), 200);

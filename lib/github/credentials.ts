@@ -19,7 +19,7 @@ export function readAppCredentials(): { appId: string; installationId: number; p
   const [appId, installation] = [variable("FLAKEPROOF_GITHUB_APP_ID"), variable("FLAKEPROOF_GITHUB_INSTALLATION_ID")];
   if (!appId || !/^[1-9]\d*$/.test(installation ?? ""))
     throw new Problem(
-      "source-refused",
+      "unauthorized",
       "An App's key needs FLAKEPROOF_GITHUB_APP_ID, and a number in FLAKEPROOF_GITHUB_INSTALLATION_ID.",
     );
   try {
@@ -34,7 +34,7 @@ export function readAppCredentials(): { appId: string; installationId: number; p
     // The system's message quotes the path, which may be the key itself, pasted there by mistake.
     const reason = messageOf(cause).split(",")[0];
     throw new Problem(
-      "source-refused",
+      "unauthorized",
       `FLAKEPROOF_GITHUB_APP_KEY_FILE must be the path of the App's private key, a .pem file (${reason}).`,
     );
   }

@@ -43,12 +43,12 @@ test.each([
   { name: "the key in place of its path", set: { APP_KEY_FILE: pemOf(KEYS) }, says: /KEY_FILE must be the path/ },
   { name: "no installation", set: { INSTALLATION_ID: "" }, says: /a number in FLAKEPROOF_GITHUB_INSTALLATION_ID/ },
   { name: "a wrong installation", set: { INSTALLATION_ID: "35" }, says: /no such installation/ },
-])("$name is a warning that names the cause and not the key", async ({ pem, set = {}, says }) => {
+])("$name is one warning, which names the cause and not the key", async ({ pem, set = {}, says }) => {
   const github = await installedApp(pem);
   for (const [name, value] of Object.entries(set)) vi.stubEnv(`FLAKEPROOF_GITHUB_${name}`, value);
-  const warnings = (await followUp()).join("\n");
-  expect(warnings).toMatch(says);
-  expect(warnings).not.toContain("PRIVATE KEY");
+  const warnings = await followUp({ pulls: [7, 8, 9].map((pull) => ({ repo: REPO, pull })) });
+  expect(warnings).toEqual([expect.stringMatching(says)]);
+  expect(warnings[0]).not.toContain("PRIVATE KEY");
   expect(github.writes()).toEqual([]);
 });
 
