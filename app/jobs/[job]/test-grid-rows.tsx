@@ -57,6 +57,8 @@ interface RowProps extends InView {
   test: Test;
   /** The test's name, less what every row's has. */
   name: string;
+  /** If not 0, where the name's second line starts, so that what sets it apart is not clipped. */
+  parting: number;
   index: number;
   top: number;
   activeColumn: number;
@@ -67,6 +69,7 @@ export const TestRow = memo(function TestRow({
   runs,
   test,
   name,
+  parting,
   index,
   top,
   first,
@@ -78,7 +81,14 @@ export const TestRow = memo(function TestRow({
     <div role="row" aria-rowindex={index + 2} style={{ top, height: ROW }}>
       <div role="rowheader" className="grid-name">
         <a href={testPath(test.id, { job })} tabIndex={-1} title={test.name}>
-          {name || "(no name)"}
+          {parting > 0 ? (
+            <>
+              <span>{name.slice(0, parting)}</span>
+              <span>{name.slice(parting)}</span>
+            </>
+          ) : (
+            name || "(no name)"
+          )}
         </a>
       </div>
       {runs.slice(first, last + 1).map((run, offset) => {

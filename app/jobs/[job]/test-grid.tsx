@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useRef, useState, type CSSProperties, type Ke
 import { Mark } from "@/app/components/marks";
 import type { Grid } from "@/lib/contracts/tests";
 import { formatDay } from "@/lib/domain/format";
-import { splitterOf } from "@/lib/domain/shared-words";
+import { partingOf, splitterOf } from "@/lib/domain/shared-words";
 import { cellPath, COLUMN, describeRun, HEAD, HeadRow, ROW, TestRow } from "./test-grid-rows";
 
 const VISIBLE_ROWS = 13;
@@ -21,6 +21,11 @@ const MOVES: Record<string, [rows: number, columns: number]> = {
 
 const clamp = (value: number, length: number) => Math.max(0, Math.min(value, length - 1));
 
+function shortNamesOf(tests: Grid["tests"]): string[] {
+  const names = tests.map(({ name }) => name);
+  return names.map(splitterOf(names)).map(([start, own, end]) => `${start && "… "}${own}${end && " …"}`);
+}
+
 /** Tests by runs, oldest run on the left. Only the cells in view exist. It is one tab stop, with arrows inside. */
 export function TestGrid({ job, grid }: { job: string; grid: Grid }) {
   "use no memo";
@@ -31,11 +36,7 @@ export function TestGrid({ job, grid }: { job: string; grid: Grid }) {
   const [[row, column], setActive] = useState([0, Infinity]);
   const active = { row: clamp(row, tests.length), column: clamp(column, runs.length) };
   const [nameWidth, setNameWidth] = useState(0);
-  const split = useMemo(() => splitterOf(tests.map(({ name }) => name)), [tests]);
-  function shortName(name: string) {
-    const [start, own, end] = split(name);
-    return `${start && "… "}${own}${end && " …"}`;
-  }
+  const names = useMemo(() => shortNamesOf(tests), [tests]);
   const getScrollElement = () => frame.current;
   // eslint-disable-next-line react-hooks/incompatible-library -- the component opts out of memoisation above.
   const rows = useVirtualizer({
@@ -105,7 +106,8 @@ export function TestGrid({ job, grid }: { job: string; grid: Grid }) {
               job={job}
               runs={runs}
               test={tests[index]!}
-              name={shortName(tests[index]!.name)}
+              name={names[index]!}
+              parting={partingOf(names[index]!, [names[index - 1] ?? "", names[index + 1] ?? ""])}
               index={index}
               top={start}
               first={first}
