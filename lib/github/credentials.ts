@@ -23,7 +23,7 @@ export function readAppCredentials(): { appId: string; installationId: number; p
       "An App's key needs FLAKEPROOF_GITHUB_APP_ID, and a number in FLAKEPROOF_GITHUB_INSTALLATION_ID.",
     );
   try {
-    const key = createPrivateKey(readFileSync(variable("FLAKEPROOF_GITHUB_APP_KEY_FILE")!));
+    const key = createPrivateKey(readFileSync(/* turbopackIgnore: true */ variable("FLAKEPROOF_GITHUB_APP_KEY_FILE")!));
     if (key.asymmetricKeyType !== "rsa") throw new Error("it is not an RSA key");
     return {
       appId,
