@@ -4,11 +4,17 @@ import typescript from "typescript-eslint";
 
 /** Imports point down this list. Folders on one line may import each other. */
 const LAYERS = [
+  ["cli"],
+  ["server"],
   ["app"],
   ["ingest"],
+  ["lib/render"],
   ["lib/reports", "lib/github"],
+  ["lib/history"],
   ["lib/db", "lib/generated"],
-  ["lib/chart", "lib/contracts", "lib/config", "lib/domain", "lib/stats"],
+  ["lib/contracts", "lib/config", "lib/domain"],
+  ["lib/stats"],
+  ["lib/base"],
 ];
 const WRITE_ROUTES = ["runs", "changes", "changes/[id]", "webhook"].map((route) => `app/api/v1/${route}/route.ts`);
 
@@ -41,7 +47,7 @@ const config = [
   ...next,
   ...typescript.configs.recommended,
   {
-    files: ["{app,ingest,lib}/**/*.{ts,tsx}"],
+    files: ["{app,cli,ingest,lib,server}/**/*.{ts,tsx}"],
     languageOptions: { parserOptions: { projectService: true } },
     plugins: { flakeproof: { rules: { "imports-down": importsDown } } },
     rules: {

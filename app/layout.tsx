@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { getHealth } from "@/lib/reports/health";
+import { getHealth } from "@/lib/reports/board/health";
 import { Masthead } from "./shell/masthead";
 import { QueryProvider } from "./shell/query-provider";
 import { SyncStatus } from "./shell/sync-status";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { ChangeReport } from "@/lib/contracts/changes";
-import { formatDate, formatPercent, plural } from "@/lib/domain/format";
-import { changePath, withQuery } from "@/lib/domain/links";
-import { getHome } from "@/lib/reports/home";
+import { formatDate, formatPercent, plural } from "@/lib/base/format";
+import { changePath, withQuery } from "@/lib/contracts/links";
+import { getHome } from "@/lib/reports/board/home";
 import { total } from "@/lib/stats/counts";
 import { CopyMarkdown } from "./components/copy";
 import { ErrorTable } from "./components/cost-tables";

@@ -1,7 +1,7 @@
 import { linkSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { seeded, type Random } from "@/ingest/demo/random";
-import { HOUR } from "@/lib/domain/time";
+import { HOUR } from "@/lib/base/time";
 import { ARTIFACTS } from "../tests/support/shared-data";
 
 const CONFORMANCE = path.join(ARTIFACTS, "junit/ginkgo-v2-k8s-conformance.xml");

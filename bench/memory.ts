@@ -1,5 +1,5 @@
 import path from "node:path";
-import { formatCount } from "@/lib/domain/format";
+import { formatCount } from "@/lib/base/format";
 import { startGcs } from "../tests/support/gcs-stand-in";
 import { writeConformanceRuns, writeLinkedRuns, writeSmallRuns } from "./buckets";
 import type { Row } from "./row";

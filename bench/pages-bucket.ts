@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { seeded } from "@/ingest/demo/random";
-import { SECOND } from "@/lib/domain/time";
+import { SECOND } from "@/lib/base/time";
 import { errorTitle, failureText, type Project } from "./pages-project";
 
 /** Writes a bucket of further runs for the project's jobs, so that a sync of it changes what every page shows. */

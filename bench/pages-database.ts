@@ -1,15 +1,15 @@
 import { refreshJob } from "@/ingest/store/jobs";
-import { tidyDatabase } from "@/ingest/store/tidy";
+import { tidyDatabase } from "@/ingest/derive/tidy";
 import { loadConfig } from "@/lib/config";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
 import { databaseLocation } from "@/lib/db/location";
 import { packCaseIds, packResults } from "@/lib/db/packing";
 import { execute, select } from "@/lib/db/sql";
-import { ERROR_RULES_VERSION } from "@/lib/domain/errors";
-import { shortHash } from "@/lib/domain/hash";
-import { RULES_VERSION } from "@/lib/domain/run-record";
-import { nameHashOf } from "@/lib/domain/test-identity";
-import { DAY, toIso } from "@/lib/domain/time";
+import { ERROR_RULES_VERSION } from "@/lib/domain/failure/describe-error";
+import { shortHash } from "@/lib/base/hash";
+import { RULES_VERSION } from "@/lib/domain/run/run-record";
+import { nameHashOf } from "@/lib/domain/run/test-identity";
+import { DAY, toIso } from "@/lib/base/time";
 import { failureText, SIZE, type Project } from "./pages-project";
 
 type Run = Project["runs"][number];

@@ -1,9 +1,9 @@
 import { seeded } from "@/ingest/demo/random";
-import { groupBy } from "@/lib/domain/collections";
-import { errorOf, type ErrorLabel } from "@/lib/domain/errors";
-import { shortHash } from "@/lib/domain/hash";
-import { testIdOf } from "@/lib/domain/test-identity";
-import { DAY, MINUTE, toIso } from "@/lib/domain/time";
+import { groupBy } from "@/lib/base/collections";
+import { errorOf, type ErrorLabel } from "@/lib/domain/failure/describe-error";
+import { shortHash } from "@/lib/base/hash";
+import { testIdOf } from "@/lib/domain/run/test-identity";
+import { DAY, MINUTE, toIso } from "@/lib/base/time";
 
 /** A fortnight of Kubernetes's Prow. */
 export const SIZE = { jobs: 1500, runs: 150_000, failures: 90_000, span: 14 * DAY };

@@ -1,7 +1,7 @@
 import { seeded } from "@/ingest/demo/random";
-import { withQuery, type Query } from "@/lib/domain/links";
-import { TEST_KINDS } from "@/lib/domain/test-history";
-import { DAY, toIso } from "@/lib/domain/time";
+import { withQuery, type Query } from "@/lib/contracts/links";
+import { TEST_KINDS } from "@/lib/domain/failure/test-history";
+import { DAY, toIso } from "@/lib/base/time";
 import { SIZE, type Project } from "./pages-project";
 
 export const HEALTH = "/api/v1/health";

@@ -1,4 +1,4 @@
-import { formatCount } from "@/lib/domain/format";
+import { formatCount } from "@/lib/base/format";
 import type { readAtOnce, Timings } from "./pages-timing";
 import type { Row } from "./row";
 

@@ -7,7 +7,7 @@ import pg from "pg";
 import { disconnect } from "@/lib/db/client";
 import { findSources } from "@/lib/db/jobs";
 import { migrate } from "@/lib/db/migrate";
-import { HOUR } from "@/lib/domain/time";
+import { HOUR } from "@/lib/base/time";
 import { writeNewRuns } from "./pages-bucket";
 import { isAnalysed, repeatHistory, storeProject } from "./pages-database";
 import { inventProject, type Project } from "./pages-project";

@@ -2,7 +2,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { isJUnitPath } from "@/ingest/sources/bucket";
-import { formatCount } from "@/lib/domain/format";
+import { formatCount } from "@/lib/base/format";
 import { startGcs, type GcsRequest } from "../tests/support/gcs-stand-in";
 import { JOBS, writeSmallRuns, type WrittenRun } from "./buckets";
 import type { Row } from "./row";

@@ -5,7 +5,17 @@ import { build } from "esbuild";
 import { generateClients } from "./generate.mjs";
 import { ROOT, runTool } from "./tools.mjs";
 
-const INPUTS = ["app", "ingest", "lib", "scripts", "prisma/schema.prisma", "next.config.js", "package-lock.json"];
+const INPUTS = [
+  "app",
+  "cli",
+  "server",
+  "ingest",
+  "lib",
+  "scripts",
+  "prisma/schema.prisma",
+  "next.config.js",
+  "package-lock.json",
+];
 const STAMP = "dist/inputs.sha256";
 
 function filesIn(location) {
@@ -25,7 +35,7 @@ function hashInputs() {
 async function buildCli() {
   fs.rmSync("dist", { recursive: true, force: true });
   await build({
-    entryPoints: { cli: "ingest/cli/main.ts", "junit-worker": "ingest/parse/junit-worker.ts" },
+    entryPoints: { cli: "cli/main.ts", "junit-worker": "ingest/parse/junit-worker.ts" },
     outdir: "dist",
     bundle: true,
     splitting: true,

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { isProblem, messageOf, type ProblemCode } from "@/lib/domain/problem";
+import { isProblem, messageOf, type ProblemCode } from "@/lib/base/problem";
 
 const STATUSES: Record<ProblemCode, number> = {
   "bad-input": 400,

@@ -8,8 +8,8 @@ import {
   type QueryOf,
   type RoutePath,
 } from "@/lib/contracts/routes";
-import { Problem } from "@/lib/domain/problem";
-import { toCsv } from "@/lib/reports/csv";
+import { Problem } from "@/lib/base/problem";
+import { toCsv } from "@/lib/render/csv";
 import { originOf } from "../shell/origin";
 import { errorResponse } from "./problem";
 

@@ -1,5 +1,5 @@
 import { hash, timingSafeEqual } from "node:crypto";
-import { Problem } from "@/lib/domain/problem";
+import { Problem } from "@/lib/base/problem";
 
 export function requireToken(request: Request): void {
   const token = process.env.FLAKEPROOF_TOKEN?.trim();

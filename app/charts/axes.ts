@@ -1,4 +1,4 @@
-import { timeScale } from "@/lib/chart/time-scale";
+import { timeScale } from "@/lib/render/chart/time-scale";
 
 // Recharts gives the frame, the axes and the grid. Marks are drawn over them: its own would add 30 kB to a page.
 export const AXIS = { tickLine: false, axisLine: false, tick: { fill: "var(--fg-muted)" } } as const;

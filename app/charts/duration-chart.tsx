@@ -11,7 +11,7 @@ import {
   ZIndexLayer,
 } from "recharts";
 import type { RunMark } from "@/lib/contracts/timeline";
-import { formatDuration } from "@/lib/domain/format";
+import { formatDuration } from "@/lib/base/format";
 import { AXIS, GRID, timeAxis, Y_AXIS_WIDTH } from "./axes";
 import { ChartTable } from "./chart-table";
 import { DurationsByPeriod } from "./period-tables";

@@ -2,7 +2,7 @@
 
 import { CartesianGrid, ComposedChart, usePlotArea, XAxis, YAxis } from "recharts";
 import type { JobComparison } from "@/lib/contracts/comparison";
-import { formatCount, formatEvidence, plural } from "@/lib/domain/format";
+import { formatCount, formatEvidence, plural } from "@/lib/base/format";
 import { DECISIVE_EVIDENCE, NO_EFFECT_EVIDENCE } from "@/lib/stats/thresholds";
 import { Shape } from "../components/marks";
 import { AXIS, GRID, Y_AXIS_WIDTH } from "./axes";

@@ -1,6 +1,6 @@
-import { LABEL_ROW, placeLabels } from "@/lib/chart/labels";
+import { LABEL_ROW, placeLabels } from "@/lib/render/chart/labels";
 import type { Moment } from "@/lib/contracts/timeline";
-import { formatTime } from "@/lib/domain/format";
+import { formatTime } from "@/lib/base/format";
 
 interface Props {
   moments: Moment[];

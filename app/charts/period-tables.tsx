@@ -1,9 +1,9 @@
 import type { RunMark, Timeline } from "@/lib/contracts/timeline";
-import { groupBy } from "@/lib/domain/collections";
-import { formatCount, formatDate, formatDuration, formatShare } from "@/lib/domain/format";
-import { jobPath } from "@/lib/domain/links";
-import { countOutcomes } from "@/lib/domain/run";
-import { DAY, toIso } from "@/lib/domain/time";
+import { groupBy } from "@/lib/base/collections";
+import { formatCount, formatDate, formatDuration, formatShare } from "@/lib/base/format";
+import { jobPath } from "@/lib/contracts/links";
+import { countOutcomes } from "@/lib/domain/run/run";
+import { DAY, toIso } from "@/lib/base/time";
 import { rateOf, total } from "@/lib/stats/counts";
 import { median } from "@/lib/stats/durations";
 import { Link } from "../components/link";

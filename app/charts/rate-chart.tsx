@@ -11,14 +11,14 @@ import {
   YAxis,
   ZIndexLayer,
 } from "recharts";
-import { LABEL_ROW } from "@/lib/chart/labels";
-import { LEVEL_TONES as TONES } from "@/lib/chart/marks";
-import { rollingPath, rollingRate } from "@/lib/chart/rolling-rate";
+import { LABEL_ROW } from "@/lib/render/chart/labels";
+import { LEVEL_TONES as TONES } from "@/lib/render/chart/marks";
+import { rollingPath, rollingRate } from "@/lib/render/chart/rolling-rate";
 import type { Timeline } from "@/lib/contracts/timeline";
-import { distinct } from "@/lib/domain/collections";
-import { formatDate, formatPercent, formatShare, plural } from "@/lib/domain/format";
-import { OUTCOMES } from "@/lib/domain/run";
-import { OUTCOME_WORDS } from "@/lib/domain/run-words";
+import { distinct } from "@/lib/base/collections";
+import { formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
+import { OUTCOMES } from "@/lib/domain/run/run";
+import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import { Status } from "../components/marks";
 import { AXIS, GRID, timeAxis, Y_AXIS_WIDTH } from "./axes";
 import { ChartTable } from "./chart-table";

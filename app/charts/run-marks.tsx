@@ -1,11 +1,11 @@
 import { useRouter } from "next/navigation";
 import { useMemo, useState, type MouseEvent } from "react";
-import { MARKS } from "@/lib/chart/marks";
+import { MARKS } from "@/lib/render/chart/marks";
 import type { RunMark } from "@/lib/contracts/timeline";
-import { groupBy } from "@/lib/domain/collections";
+import { groupBy } from "@/lib/base/collections";
 
-import { runPath } from "@/lib/domain/links";
-import { OUTCOME_WORDS } from "@/lib/domain/run-words";
+import { runPath } from "@/lib/contracts/links";
+import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import { Shape } from "../components/marks";
 import { formatLocalTime } from "../components/time";
 

@@ -2,8 +2,8 @@
 
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
 import type { Sightings } from "@/lib/contracts/sightings";
-import { formatDate, formatDay, formatPercent, plural } from "@/lib/domain/format";
-import { DAY } from "@/lib/domain/time";
+import { formatDate, formatDay, formatPercent, plural } from "@/lib/base/format";
+import { DAY } from "@/lib/base/time";
 import { AXIS, GRID, Y_AXIS_WIDTH } from "./axes";
 import { ChartTable } from "./chart-table";
 import { Table } from "../components/table";

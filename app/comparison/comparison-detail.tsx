@@ -1,9 +1,9 @@
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { Page } from "@/lib/contracts/common";
 import type { JobComparison, PlacedRunReport } from "@/lib/contracts/comparison";
-import { formatCount, plural } from "@/lib/domain/format";
-import type { Query } from "@/lib/domain/links";
-import { REASON_WORDS } from "@/lib/domain/run-words";
+import { formatCount, plural } from "@/lib/base/format";
+import type { Query } from "@/lib/contracts/links";
+import { REASON_WORDS } from "@/lib/render/words/run-words";
 import { total } from "@/lib/stats/counts";
 import { PickableRuns } from "../components/run-table";
 import { CsvLink, Pager, Section, Tabs } from "../components/section";

@@ -1,8 +1,8 @@
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { CHECKS, JobComparison } from "@/lib/contracts/comparison";
-import { formatDate, formatDuration, formatShare, plural } from "@/lib/domain/format";
-import { jobPath } from "@/lib/domain/links";
-import { CAUSE_CAVEAT, VERDICT_WORDS } from "@/lib/domain/verdict-words";
+import { formatDate, formatDuration, formatShare, plural } from "@/lib/base/format";
+import { jobPath } from "@/lib/contracts/links";
+import { CAUSE_CAVEAT, VERDICT_WORDS } from "@/lib/domain/verdict/verdict-words";
 import { total } from "@/lib/stats/counts";
 import { Link } from "../components/link";
 import { Facts, Section } from "../components/section";

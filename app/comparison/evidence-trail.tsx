@@ -1,6 +1,6 @@
 import type { JobComparison } from "@/lib/contracts/comparison";
-import { formatEvidence } from "@/lib/domain/format";
-import { runPath } from "@/lib/domain/links";
+import { formatEvidence } from "@/lib/base/format";
+import { runPath } from "@/lib/contracts/links";
 import { EvidenceChart } from "../charts/evidence-chart";
 import { Link } from "../components/link";
 import { OutcomeStatus } from "../components/marks";

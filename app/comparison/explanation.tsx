@@ -1,6 +1,6 @@
 import type { Breakdown, BreakdownRow } from "@/lib/contracts/breakdown";
-import { formatCount, plural } from "@/lib/domain/format";
-import { errorPath, testPath } from "@/lib/domain/links";
+import { formatCount, plural } from "@/lib/base/format";
+import { errorPath, testPath } from "@/lib/contracts/links";
 import { Link } from "../components/link";
 import { namerOf } from "../components/long-names";
 import { TrendStatus } from "../components/marks";

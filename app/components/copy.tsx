@@ -1,9 +1,9 @@
 "use client";
 
 import { useState } from "react";
-import { withQuery, type Query } from "@/lib/domain/links";
-import { messageOf } from "@/lib/domain/problem";
-import { SECOND, toIso } from "@/lib/domain/time";
+import { withQuery, type Query } from "@/lib/contracts/links";
+import { messageOf } from "@/lib/base/problem";
+import { SECOND, toIso } from "@/lib/base/time";
 
 /** A page served over plain HTTP has no clipboard, so then the text is shown, selected. */
 function CopyButton({ label, getText }: { label: string; getText(): Promise<string> }) {

@@ -1,10 +1,10 @@
-import type { MarkName } from "@/lib/chart/marks";
+import type { MarkName } from "@/lib/render/chart/marks";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import type { Cost } from "@/lib/contracts/sightings";
 import type { TestReport } from "@/lib/contracts/tests";
-import { formatCount, formatDate, plural } from "@/lib/domain/format";
-import { errorPath, runPath, testPath, type Query } from "@/lib/domain/links";
-import type { FlakeEvidence, TestKind } from "@/lib/domain/test-history";
+import { formatCount, formatDate, plural } from "@/lib/base/format";
+import { errorPath, runPath, testPath, type Query } from "@/lib/contracts/links";
+import type { FlakeEvidence, TestKind } from "@/lib/domain/failure/test-history";
 import { Link, Outside } from "./link";
 import { namerOf } from "./long-names";
 import { Status } from "./marks";

@@ -1,7 +1,7 @@
 import type { JobReport } from "@/lib/contracts/jobs";
-import { formatDate, formatInterval, formatShare } from "@/lib/domain/format";
-import { jobPath } from "@/lib/domain/links";
-import { excludedInWords } from "@/lib/domain/run-words";
+import { formatDate, formatInterval, formatShare } from "@/lib/base/format";
+import { jobPath } from "@/lib/contracts/links";
+import { excludedInWords } from "@/lib/render/words/run-words";
 import { Link } from "./link";
 import { IntervalBar, percentOf } from "./rates";
 import { SyntheticTag } from "./section";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { splitterOf } from "@/lib/domain/shared-words";
+import { splitterOf } from "@/lib/render/words/shared-words";
 
 /** Shows each of a list's names whole, but plays down the words that they all share. */
 export function namerOf(names: readonly string[]): (name: string) => ReactNode {

@@ -1,7 +1,7 @@
-import { MARKS, type MarkName } from "@/lib/chart/marks";
-import type { FailureKind, Outcome } from "@/lib/domain/run";
-import { FAILURE_WORDS, OUTCOME_WORDS } from "@/lib/domain/run-words";
-import { TREND_WORDS, type Trend } from "@/lib/domain/trend";
+import { MARKS, type MarkName } from "@/lib/render/chart/marks";
+import type { FailureKind, Outcome } from "@/lib/domain/run/run";
+import { FAILURE_WORDS, OUTCOME_WORDS } from "@/lib/render/words/run-words";
+import { TREND_WORDS, type Trend } from "@/lib/domain/verdict/trend";
 import type { Verdict } from "@/lib/stats/thresholds";
 
 /** `repeatAt` draws an outcome's mark at each of several places along the x axis, as one path. */

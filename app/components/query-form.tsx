@@ -2,7 +2,7 @@
 
 import { usePathname, useRouter } from "next/navigation";
 import type { ReactNode, SyntheticEvent } from "react";
-import { withQuery } from "@/lib/domain/links";
+import { withQuery } from "@/lib/contracts/links";
 
 /** A form whose fields become the page's query string, less those left empty. It also works without scripts. */
 export function QueryForm({ label, children }: { label: string; children: ReactNode }) {

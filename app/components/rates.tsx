@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Rate } from "@/lib/contracts/common";
-import { formatInterval, formatPercent, formatShare } from "@/lib/domain/format";
+import { formatInterval, formatPercent, formatShare } from "@/lib/base/format";
 
 import { Link } from "./link";
 import { Table } from "./table";

@@ -1,6 +1,6 @@
 import type { RunReport } from "@/lib/contracts/runs";
-import { formatDuration } from "@/lib/domain/format";
-import { commitUrl, pullPath, pullUrl, runPath } from "@/lib/domain/links";
+import { formatDuration } from "@/lib/base/format";
+import { commitUrl, pullPath, pullUrl, runPath } from "@/lib/contracts/links";
 import { Link, Outside } from "./link";
 import { Mark, OutcomeStatus, outcomeInWords } from "./marks";
 import { Table, type Column } from "./table";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Query } from "@/lib/domain/links";
+import type { Query } from "@/lib/contracts/links";
 import type { View } from "../shell/page-of";
 import { Field, RangeFields } from "./fields";
 import { Link } from "./link";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { withQuery, type Query } from "@/lib/domain/links";
+import { withQuery, type Query } from "@/lib/contracts/links";
 import type { View } from "../shell/page-of";
 import { Link } from "./link";
 

@@ -1,10 +1,10 @@
 "use client";
 
 import type { JobReport } from "@/lib/contracts/jobs";
-import { groupBy } from "@/lib/domain/collections";
-import { formatTime } from "@/lib/domain/format";
-import { runPath } from "@/lib/domain/links";
-import { OUTCOME_WORDS } from "@/lib/domain/run-words";
+import { groupBy } from "@/lib/base/collections";
+import { formatTime } from "@/lib/base/format";
+import { runPath } from "@/lib/contracts/links";
+import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import { Shape } from "./marks";
 
 /** From one mark to the next, in the marks' own units. */

@@ -1,8 +1,8 @@
 "use client";
 
 import { useSyncExternalStore } from "react";
-import { formatClock, formatDate, formatTime } from "@/lib/domain/format";
-import { MINUTE, toIso } from "@/lib/domain/time";
+import { formatClock, formatDate, formatTime } from "@/lib/base/format";
+import { MINUTE, toIso } from "@/lib/base/time";
 
 let zoneNames: Intl.DateTimeFormat | undefined;
 

@@ -1,7 +1,7 @@
 import type { Variants } from "@/lib/contracts/explore";
-import { distinct } from "@/lib/domain/collections";
-import { formatInterval, formatShare } from "@/lib/domain/format";
-import { withQuery, type Query } from "@/lib/domain/links";
+import { distinct } from "@/lib/base/collections";
+import { formatInterval, formatShare } from "@/lib/base/format";
+import { withQuery, type Query } from "@/lib/contracts/links";
 import { Link } from "./link";
 import { percentOf, RateTable } from "./rates";
 import { Table } from "./table";

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import type { Comparison, JobComparison } from "@/lib/contracts/comparison";
-import { formatEvidence } from "@/lib/domain/format";
-import { withQuery } from "@/lib/domain/links";
-import { nextStepOf } from "@/lib/domain/next-step";
-import { excludedInWords } from "@/lib/domain/run-words";
+import { formatEvidence } from "@/lib/base/format";
+import { withQuery } from "@/lib/contracts/links";
+import { nextStepOf } from "@/lib/domain/verdict/next-step";
+import { excludedInWords } from "@/lib/render/words/run-words";
 import { total } from "@/lib/stats/counts";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 import { Link } from "./link";

@@ -1,5 +1,5 @@
 import { errorsQuery } from "@/lib/contracts/errors";
-import { listErrors } from "@/lib/reports/errors";
+import { listErrors } from "@/lib/reports/failure/errors";
 import { ErrorTable } from "../components/cost-tables";
 import { ScopeForm, scopeOf } from "../components/scope-form";
 import { CsvLink, Pager } from "../components/section";

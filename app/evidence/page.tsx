@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { parseInput } from "@/lib/contracts/common";
 import { evidenceQuery, type Comparison } from "@/lib/contracts/comparison";
-import { formatEvidence, formatShare } from "@/lib/domain/format";
-import { isProblem } from "@/lib/domain/problem";
-import { getEvidence } from "@/lib/reports/compare";
+import { formatEvidence, formatShare } from "@/lib/base/format";
+import { isProblem } from "@/lib/base/problem";
+import { getEvidence } from "@/lib/reports/change/job-at-time";
 import { total } from "@/lib/stats/counts";
 import { Field } from "../components/fields";
 import { Link } from "../components/link";

@@ -1,5 +1,5 @@
 import { jobsQuery } from "@/lib/contracts/jobs";
-import { listJobs } from "@/lib/reports/jobs";
+import { listJobs } from "@/lib/reports/job/jobs";
 import { Field } from "../components/fields";
 import { JobTable } from "../components/job-table";
 import { Link } from "../components/link";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { parseInput } from "@/lib/contracts/common";
 import { patternQuery, type Pattern } from "@/lib/contracts/explore";
-import { distinct } from "@/lib/domain/collections";
-import { errorPath, runPath, testPath } from "@/lib/domain/links";
-import { getPattern } from "@/lib/reports/pattern";
+import { distinct } from "@/lib/base/collections";
+import { errorPath, runPath, testPath } from "@/lib/contracts/links";
+import { getPattern } from "@/lib/reports/failure/pattern";
 import { Link } from "../components/link";
 import { Mark } from "../components/marks";
 import { RunTable } from "../components/run-table";

@@ -1,6 +1,6 @@
 import { redirect } from "next/navigation";
-import { pullPath } from "@/lib/domain/links";
-import { parsePullName } from "@/lib/domain/pull";
+import { pullPath } from "@/lib/contracts/links";
+import { parsePullName } from "@/lib/domain/run/pull";
 
 /** Swapping Prow's host for ours in the link of its own comment opens the same PR here. */
 export function GET({ url }: Request): never {

@@ -1,9 +1,9 @@
 import { redirect } from "next/navigation";
 import { searchQuery } from "@/lib/contracts/explore";
-import { distinct } from "@/lib/domain/collections";
-import { changePath, errorPath, jobPath, pullPath, testPath } from "@/lib/domain/links";
-import { nameOfPull } from "@/lib/domain/pull";
-import { search } from "@/lib/reports/search";
+import { distinct } from "@/lib/base/collections";
+import { changePath, errorPath, jobPath, pullPath, testPath } from "@/lib/contracts/links";
+import { nameOfPull } from "@/lib/domain/run/pull";
+import { search } from "@/lib/reports/failure/search";
 import { Link } from "../components/link";
 import { PickableRuns } from "../components/run-table";
 import { Section } from "../components/section";

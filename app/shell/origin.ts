@@ -1,4 +1,4 @@
-import { webUrl } from "@/lib/domain/text";
+import { webUrl } from "@/lib/base/text";
 
 /** The address by which a visitor reached this server. It is only ever shown back to that visitor. */
 export function originOf(headers: Headers): string | undefined {

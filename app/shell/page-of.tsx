@@ -3,8 +3,8 @@ import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import type { z } from "zod";
 import { fieldsOf, parseInput } from "@/lib/contracts/common";
-import { withQuery, type Query } from "@/lib/domain/links";
-import { isProblem } from "@/lib/domain/problem";
+import { withQuery, type Query } from "@/lib/contracts/links";
+import { isProblem } from "@/lib/base/problem";
 
 type Fields = Record<string, string | string[] | undefined>;
 

@@ -1,6 +1,6 @@
 import { redirect } from "next/navigation";
-import { runPath } from "@/lib/domain/links";
-import { pageOfProwPath } from "@/lib/reports/search";
+import { runPath } from "@/lib/contracts/links";
+import { pageOfProwPath } from "@/lib/reports/failure/search";
 
 /** Swapping Prow's host for ours in a link opens the same run or job here. */
 export async function redirectProwPath(

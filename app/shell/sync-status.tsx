@@ -4,8 +4,8 @@ import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useEffect, useRef, useTransition, type ReactNode } from "react";
 import type { Health } from "@/lib/contracts/health";
-import { formatCount } from "@/lib/domain/format";
-import { SECOND } from "@/lib/domain/time";
+import { formatCount } from "@/lib/base/format";
+import { SECOND } from "@/lib/base/time";
 import { Time } from "../components/time";
 import { fetchReport } from "./api-client";
 

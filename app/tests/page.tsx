@@ -1,6 +1,6 @@
 import { testsQuery } from "@/lib/contracts/tests";
-import { TEST_KINDS } from "@/lib/domain/test-history";
-import { listTests } from "@/lib/reports/tests";
+import { TEST_KINDS } from "@/lib/domain/failure/test-history";
+import { listTests } from "@/lib/reports/failure/tests";
 import { KINDS, TestTable } from "../components/cost-tables";
 import { KeptField } from "../components/fields";
 import { ScopeForm, scopeOf } from "../components/scope-form";

@@ -1,5 +1,5 @@
 import { variantsQuery } from "@/lib/contracts/explore";
-import { getVariants } from "@/lib/reports/variants";
+import { getVariants } from "@/lib/reports/job/variants";
 import { ScopeForm, scopeOf } from "../components/scope-form";
 import { SyntheticTag } from "../components/section";
 import { standingApart, VariantTables } from "../components/variant-tables";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { open, rename, rm } from "node:fs/promises";
 import { databaseLocation } from "@/lib/db/location";
-import { messageOf, Problem } from "@/lib/domain/problem";
+import { messageOf, Problem } from "@/lib/base/problem";
 import { writeBackup, type BackupSummary } from "./backup";
 
 /** The file gets its name only once it is whole and on the disk. */

@@ -1,8 +1,8 @@
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { z } from "zod";
-import { mebibytes, MIB } from "@/lib/domain/limits";
-import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/domain/problem";
+import { mebibytes, MIB } from "@/lib/base/limits";
+import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 
 /** A backup is gzipped JSON, one value a line: a header; for each table, its heading and then its rows as arrays;
  * and an end that counts the rows. */

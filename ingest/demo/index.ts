@@ -2,7 +2,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { stringify } from "yaml";
 import { CONFIG_FILE } from "@/lib/config";
-import { toIso } from "@/lib/domain/time";
+import { toIso } from "@/lib/base/time";
 import { CHANGES, ORG, REPO } from "./changes";
 import { commitAt, MAIN } from "./history";
 import { BUCKET, prowFiles, timeOf } from "./prow-files";

@@ -1,4 +1,4 @@
-import type { JobType, Outcome } from "@/lib/domain/run";
+import type { JobType, Outcome } from "@/lib/domain/run/run";
 import type { Random } from "./random";
 
 export type Message = (random: Random) => string;

@@ -1,5 +1,5 @@
-import type { Outcome } from "@/lib/domain/run";
-import { DAY, SECOND, toIso } from "@/lib/domain/time";
+import type { Outcome } from "@/lib/domain/run/run";
+import { DAY, SECOND, toIso } from "@/lib/base/time";
 import { ORG, REPO } from "./changes";
 import { shaOf } from "./history";
 import { ginkgoReport } from "./junit";

@@ -1,4 +1,4 @@
-import { DAY, SECOND } from "@/lib/domain/time";
+import { DAY, SECOND } from "@/lib/base/time";
 import { CHANGES, HISTORY_DAYS } from "./changes";
 import { commitAt, MAIN, MAIN_COMMITS, OTHER_PULLS } from "./history";
 import type { DemoJob, DemoRun, Trigger } from "./model";

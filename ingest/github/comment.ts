@@ -2,14 +2,14 @@ import { loadConfig, wantsComments } from "@/lib/config";
 import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/comments";
 import { withLease } from "@/lib/db/lease";
 import { findActivePulls, findPulls } from "@/lib/db/pulls";
-import { SIDE_REACH } from "@/lib/domain/placement";
-import { couldBeOnGitHub, keyOfPull, type PullName } from "@/lib/domain/pull";
-import { DAY } from "@/lib/domain/time";
+import { SIDE_REACH } from "@/lib/domain/verdict/placement";
+import { couldBeOnGitHub, keyOfPull, type PullName } from "@/lib/domain/run/pull";
+import { DAY } from "@/lib/base/time";
 import type { GitHub } from "@/lib/github/client";
 import { writeStickyComment, type Written } from "@/lib/github/sticky-comment";
-import { reportPull } from "@/lib/reports/pull";
-import { COMMENT_MARKER, conclusionsOf, hasSomethingToSay, pullAsMarkdown } from "@/lib/reports/pull-comment";
-import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
+import { reportPull } from "@/lib/reports/pull/pull";
+import { COMMENT_MARKER, conclusionsOf, hasSomethingToSay, pullAsMarkdown } from "@/lib/render/markdown/pull-comment";
+import { pullOfChange, watchedConfig } from "@/lib/reports/change/watched";
 
 /** A PR that has been quiet for longer gets no first comment, so switching comments on wakes no old threads. */
 const RECENT = 3 * DAY;

@@ -3,9 +3,9 @@ import { loadConfig, type Change } from "@/lib/config";
 import { changeSchema } from "@/lib/config/schema";
 import { declarationSchema } from "@/lib/contracts/changes";
 import { deleteDeclaredChange, findDeclaredChanges, saveDeclaredChange } from "@/lib/db/declared-changes";
-import { Problem } from "@/lib/domain/problem";
-import { isSameRepo } from "@/lib/domain/run";
-import { pullOfChange } from "@/lib/reports/watched";
+import { Problem } from "@/lib/base/problem";
+import { isSameRepo } from "@/lib/domain/run/run";
+import { pullOfChange } from "@/lib/reports/change/watched";
 import { requestWork } from "../work/task";
 import { lookUpChange } from "./follow-up";
 

@@ -1,10 +1,10 @@
 import { loadConfig, type Change } from "@/lib/config";
 import { withLease } from "@/lib/db/lease";
-import { isProblem } from "@/lib/domain/problem";
-import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
+import { isProblem } from "@/lib/base/problem";
+import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
 import { connectGitHub, githubProblem, isBadSignIn } from "@/lib/github/client";
 import { isSignedIn } from "@/lib/github/credentials";
-import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
+import { pullOfChange, watchedConfig } from "@/lib/reports/change/watched";
 import { commentOnPull, pullsToCommentOn } from "./comment";
 import { Refresh } from "./refresh";
 

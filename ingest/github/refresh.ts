@@ -2,16 +2,16 @@ import { loadConfig, wantsComments, type Change, type Config } from "@/lib/confi
 import { findAncestry, saveAncestry } from "@/lib/db/ancestry";
 import { findActivePulls, findPulls, savePull, type ActivePull, type KnownPull } from "@/lib/db/pulls";
 import { findRuns } from "@/lib/db/runs";
-import { distinct } from "@/lib/domain/collections";
-import { SIDE_REACH, testsPull } from "@/lib/domain/placement";
-import { couldBeOnGitHub, keyOfPull, nameOfPull, type PullName } from "@/lib/domain/pull";
-import { isSameRepo } from "@/lib/domain/run";
-import { DAY, HOUR } from "@/lib/domain/time";
+import { distinct } from "@/lib/base/collections";
+import { SIDE_REACH, testsPull } from "@/lib/domain/verdict/placement";
+import { couldBeOnGitHub, keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
+import { isSameRepo } from "@/lib/domain/run/run";
+import { DAY, HOUR } from "@/lib/base/time";
 import { githubProblem, isBadSignIn, isRateLimit, wasUnanswered, type GitHub } from "@/lib/github/client";
 import { isSignedIn } from "@/lib/github/credentials";
 import { lookUpAncestry, lookUpPull } from "@/lib/github/lookups";
-import { jobsOfChange } from "@/lib/reports/find-change";
-import { pullOfChange, watchedConfig } from "@/lib/reports/watched";
+import { jobsOfChange } from "@/lib/reports/change/find-change";
+import { pullOfChange, watchedConfig } from "@/lib/reports/change/watched";
 
 /** Requests in one round. GitHub allows 60 an hour without a token and 5,000 with one; the rest wait their turn. */
 const BUDGET = { anonymous: 40, withToken: 400 };

@@ -1,11 +1,11 @@
 import { verify } from "@octokit/webhooks-methods";
 import { z } from "zod";
 import { aliasedMatcher, wantsComments, type Config } from "@/lib/config";
-import { EVERY_JOB } from "@/lib/domain/job-pattern";
-import { MAX_INT } from "@/lib/domain/limits";
-import { isProblem, Problem } from "@/lib/domain/problem";
-import { parsePullName } from "@/lib/domain/pull";
-import { isSameRepo } from "@/lib/domain/run";
+import { EVERY_JOB } from "@/lib/base/job-pattern";
+import { MAX_INT } from "@/lib/base/limits";
+import { isProblem, Problem } from "@/lib/base/problem";
+import { parsePullName } from "@/lib/domain/run/pull";
+import { isSameRepo } from "@/lib/domain/run/run";
 import { parseAddress, type Address } from "../sources/address";
 import type { Task } from "../work/task";
 

@@ -1,13 +1,13 @@
 import { aliasedMatcher, type Config } from "@/lib/config";
-import { EVERY_JOB } from "@/lib/domain/job-pattern";
-import { isProblem } from "@/lib/domain/problem";
-import { KNOWN_DECKS } from "@/lib/domain/prow-path";
+import { EVERY_JOB } from "@/lib/base/job-pattern";
+import { isProblem } from "@/lib/base/problem";
+import { KNOWN_DECKS } from "@/lib/domain/run/prow-path";
 import type { Bytes } from "../parse/bytes";
 import { jsonRows } from "../parse/json-rows";
 import { parseKettleRow } from "../parse/kettle-row";
-import { applyAliases } from "../store/aliases";
+import { applyAliases } from "../derive/aliases";
 import { RunWriter } from "../store/run-writer";
-import { tidyDatabase } from "../store/tidy";
+import { tidyDatabase } from "../derive/tidy";
 
 const MAX_LISTED_ERRORS = 20;
 /** What `bq query` returns unless told otherwise. */

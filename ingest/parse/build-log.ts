@@ -1,6 +1,6 @@
-import { LIMITS } from "@/lib/domain/limits";
-import { isProblem } from "@/lib/domain/problem";
-import { plainText } from "@/lib/domain/text";
+import { LIMITS } from "@/lib/base/limits";
+import { isProblem } from "@/lib/base/problem";
+import { plainText } from "@/lib/base/text";
 import { textOf, tooLarge } from "./bytes";
 import type { ReadableFile } from "./junit";
 

@@ -2,8 +2,8 @@ import { pipeline, type Duplex } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { createGunzip } from "node:zlib";
 import { getEncoding } from "encoding-sniffer/sniffer";
-import { KIB, mebibytes } from "@/lib/domain/limits";
-import { Problem, systemCodeOf } from "@/lib/domain/problem";
+import { KIB, mebibytes } from "@/lib/base/limits";
+import { Problem, systemCodeOf } from "@/lib/base/problem";
 
 export type Bytes = AsyncIterable<Uint8Array>;
 

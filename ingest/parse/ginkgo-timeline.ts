@@ -1,5 +1,5 @@
-import { KIB } from "@/lib/domain/limits";
-import { plainText } from "@/lib/domain/text";
+import { KIB } from "@/lib/base/limits";
+import { plainText } from "@/lib/base/text";
 
 const RETRY_FAILURE = /Failure recorded during attempt \d{1,9}:/;
 const RETRY_NOTICE = /Attempt #\d{1,9} .{0,16}Failed.{0,8}\. {1,9}Retrying/;

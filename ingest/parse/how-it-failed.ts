@@ -1,6 +1,6 @@
-import { ENDINGS } from "@/lib/domain/failure-label";
-import type { RunRecord } from "@/lib/domain/run-record";
-import { clipFailureText, plainText } from "@/lib/domain/text";
+import { ENDINGS } from "@/lib/domain/failure/failure-label";
+import type { RunRecord } from "@/lib/domain/run/run-record";
+import { clipFailureText, plainText } from "@/lib/base/text";
 import type { BuildLog } from "./build-log";
 import type { ProwFiles } from "./prow-json";
 

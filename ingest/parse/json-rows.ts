@@ -1,7 +1,7 @@
 import { JSONParser } from "@streamparser/json";
-import { KIB, LIMITS, mebibytes } from "@/lib/domain/limits";
-import { messageOf, Problem } from "@/lib/domain/problem";
-import { oneLine } from "@/lib/domain/text";
+import { KIB, LIMITS, mebibytes } from "@/lib/base/limits";
+import { messageOf, Problem } from "@/lib/base/problem";
+import { oneLine } from "@/lib/base/text";
 import { peek, textOf, type Bytes } from "./bytes";
 
 /** A row, or why it could not be read. `where` is its line or its place in the array. */

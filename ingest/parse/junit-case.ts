@@ -1,6 +1,6 @@
-import { LIMITS } from "@/lib/domain/limits";
-import type { TestStatus } from "@/lib/domain/run";
-import { clipFailureText, oneLine, plainText, shorten } from "@/lib/domain/text";
+import { LIMITS } from "@/lib/base/limits";
+import type { TestStatus } from "@/lib/domain/run/run";
+import { clipFailureText, oneLine, plainText, shorten } from "@/lib/base/text";
 import { GinkgoTimeline } from "./ginkgo-timeline";
 import type { Attributes } from "./xml";
 

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import { pMapIterable } from "p-map";
-import { formatCount } from "@/lib/domain/format";
-import { LIMITS, mebibytes, MIB } from "@/lib/domain/limits";
-import { isProblem, Problem } from "@/lib/domain/problem";
-import type { ReportSummary } from "@/lib/domain/run-record";
-import { oneLine } from "@/lib/domain/text";
+import { formatCount } from "@/lib/base/format";
+import { LIMITS, mebibytes, MIB } from "@/lib/base/limits";
+import { isProblem, Problem } from "@/lib/base/problem";
+import type { ReportSummary } from "@/lib/domain/run/run-record";
+import { oneLine } from "@/lib/base/text";
 import { textOf, tooLarge, type Bytes } from "./bytes";
 import { CaseReader, cleanName, type JUnitCase } from "./junit-case";
 import { readXml, type Attributes } from "./xml";

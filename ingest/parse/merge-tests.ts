@@ -1,6 +1,6 @@
-import { isEcho } from "@/lib/domain/errors";
-import type { RunRecord, TestResult } from "@/lib/domain/run-record";
-import { isSuiteNode, withoutLabels } from "@/lib/domain/test-identity";
+import { isEcho } from "@/lib/domain/failure/describe-error";
+import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
+import { isSuiteNode, withoutLabels } from "@/lib/domain/run/test-identity";
 import type { Report } from "./junit";
 import type { JUnitCase } from "./junit-case";
 

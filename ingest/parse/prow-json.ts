@@ -1,10 +1,10 @@
 import { text as readAll } from "node:stream/consumers";
 import { z } from "zod";
-import { formatCount } from "@/lib/domain/format";
-import { LIMITS } from "@/lib/domain/limits";
-import { isProblem, Problem } from "@/lib/domain/problem";
-import { oneLine, shorten } from "@/lib/domain/text";
-import { isStorableTime, parseTime } from "@/lib/domain/time";
+import { formatCount } from "@/lib/base/format";
+import { LIMITS } from "@/lib/base/limits";
+import { isProblem, Problem } from "@/lib/base/problem";
+import { oneLine, shorten } from "@/lib/base/text";
+import { isStorableTime, parseTime } from "@/lib/base/time";
 import { textOf, tooLarge } from "./bytes";
 import type { ReadableFile } from "./junit";
 

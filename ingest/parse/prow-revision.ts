@@ -1,6 +1,6 @@
-import { parsePull, repoOfSegment, type ProwPath } from "@/lib/domain/prow-path";
-import type { Revision } from "@/lib/domain/run";
-import { oneLine, shorten } from "@/lib/domain/text";
+import { parsePull, repoOfSegment, type ProwPath } from "@/lib/domain/run/prow-path";
+import type { Revision } from "@/lib/domain/run/run";
+import { oneLine, shorten } from "@/lib/base/text";
 import type { ProwFiles, Refs } from "./prow-json";
 
 /** Prow puts a branch name in its commit fields when it has no commit. */

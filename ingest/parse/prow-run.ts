@@ -1,6 +1,6 @@
-import { MAX_INT } from "@/lib/domain/limits";
-import type { ProwPath } from "@/lib/domain/prow-path";
-import type { JobType, Result } from "@/lib/domain/run";
+import { MAX_INT } from "@/lib/base/limits";
+import type { ProwPath } from "@/lib/domain/run/prow-path";
+import type { JobType, Result } from "@/lib/domain/run/run";
 import type { ProwFiles } from "./prow-json";
 import { asSha, revisionOf } from "./prow-revision";
 

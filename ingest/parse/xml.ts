@@ -1,7 +1,7 @@
 import { SaxesParser } from "saxes";
-import { formatCount } from "@/lib/domain/format";
-import { KIB, LIMITS, mebibytes, MIB } from "@/lib/domain/limits";
-import { Problem } from "@/lib/domain/problem";
+import { formatCount } from "@/lib/base/format";
+import { KIB, LIMITS, mebibytes, MIB } from "@/lib/base/limits";
+import { Problem } from "@/lib/base/problem";
 import { attributeIn, CDATA, cdataAt, endOfName, endOfTag, endOfText, numberedCharacter, unescaped } from "./plain-xml";
 
 /** Decoded only on request, since most elements of a large report are skipped tests. */

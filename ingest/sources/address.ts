@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { SourceConfig } from "@/lib/config";
-import { Problem } from "@/lib/domain/problem";
-import { KNOWN_DECKS, parseProwPath, parsePull, type ProwPath } from "@/lib/domain/prow-path";
+import { Problem } from "@/lib/base/problem";
+import { KNOWN_DECKS, parseProwPath, parsePull, type ProwPath } from "@/lib/domain/run/prow-path";
 
 export interface NamedPull {
   repo: string;

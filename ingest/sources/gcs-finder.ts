@@ -1,7 +1,7 @@
 import pMap from "p-map";
-import { isProwBuildId } from "@/lib/domain/build-id";
-import { literalPrefix } from "@/lib/domain/job-pattern";
-import { parseProwPath, parsePull, pullFolders, type ProwPath } from "@/lib/domain/prow-path";
+import { isProwBuildId } from "@/lib/domain/run/build-id";
+import { literalPrefix } from "@/lib/base/job-pattern";
+import { parseProwPath, parsePull, pullFolders, type ProwPath } from "@/lib/domain/run/prow-path";
 import type { NamedPull } from "./address";
 import { aliasTarget, RUN_MARKERS, type FoundRun } from "./bucket";
 import type { GcsBucket } from "./gcs";

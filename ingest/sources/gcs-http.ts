@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import pRetry from "p-retry";
-import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/domain/problem";
-import { SECOND } from "@/lib/domain/time";
+import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
+import { SECOND } from "@/lib/base/time";
 import type { Bytes } from "../parse/bytes";
 
 export interface HttpOptions {

@@ -1,7 +1,7 @@
 import { json } from "node:stream/consumers";
 import { z } from "zod";
-import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/domain/problem";
-import { parseTime } from "@/lib/domain/time";
+import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
+import { parseTime } from "@/lib/base/time";
 import type { Bytes } from "../parse/bytes";
 import type { Bucket, BucketObject } from "./bucket";
 import { createHttp, HttpError, storageBaseUrl, type HttpOptions } from "./gcs-http";

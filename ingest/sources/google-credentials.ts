@@ -1,4 +1,4 @@
-import { messageOf, Problem } from "@/lib/domain/problem";
+import { messageOf, Problem } from "@/lib/base/problem";
 
 const READ_ONLY = "https://www.googleapis.com/auth/devstorage.read_only";
 

@@ -1,6 +1,6 @@
-import { distinct } from "@/lib/domain/collections";
-import { Problem } from "@/lib/domain/problem";
-import { KNOWN_DECKS } from "@/lib/domain/prow-path";
+import { distinct } from "@/lib/base/collections";
+import { Problem } from "@/lib/base/problem";
+import { KNOWN_DECKS } from "@/lib/domain/run/prow-path";
 import { parseAddress, type GcsAddress } from "./address";
 import { findRunsInDirectory } from "./directory";
 import { GcsBucket } from "./gcs";

@@ -1,6 +1,6 @@
 import type { Database } from "@/lib/db/client";
 import { execute, jsonArrays } from "@/lib/db/sql";
-import { ERROR_RULES_VERSION, type ErrorLabel } from "@/lib/domain/errors";
+import { ERROR_RULES_VERSION, type ErrorLabel } from "@/lib/domain/failure/describe-error";
 
 export async function saveErrorGroups(db: Database, labels: readonly ErrorLabel[]): Promise<void> {
   if (labels.length === 0) return;

@@ -1,8 +1,8 @@
 import type { Database } from "@/lib/db/client";
 import { execute, jsonRows, selectLists, timeCell } from "@/lib/db/sql";
-import { STRIP_RUNS, type JobSummary } from "@/lib/domain/job-summary";
-import { oldestFirst, type JobType, type Result } from "@/lib/domain/run";
-import { DEFAULT_WINDOW } from "@/lib/domain/time";
+import { STRIP_RUNS, type JobSummary } from "@/lib/domain/run/job-summary";
+import { oldestFirst, type JobType, type Result } from "@/lib/domain/run/run";
+import { DEFAULT_WINDOW } from "@/lib/base/time";
 
 export async function ensureJob(db: Database, name: string): Promise<number> {
   const job =

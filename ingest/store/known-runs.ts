@@ -1,6 +1,6 @@
 import { jsonList, selectArrays, timeCell } from "@/lib/db/sql";
-import type { Origin, Result } from "@/lib/domain/run";
-import { RULES_VERSION } from "@/lib/domain/run-record";
+import type { Origin, Result } from "@/lib/domain/run/run";
+import { RULES_VERSION } from "@/lib/domain/run/run-record";
 
 /** What a sync needs of a stored run to tell whether to read it again. */
 export interface KnownRun {

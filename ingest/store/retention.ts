@@ -2,9 +2,9 @@ import type { Config } from "@/lib/config";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
 import { DROPPED_LIST } from "@/lib/db/dropped-detail";
 import { packCaseIds, packResults } from "@/lib/db/packing";
-import { groupBy } from "@/lib/domain/collections";
-import { plural } from "@/lib/domain/format";
-import { DAY } from "@/lib/domain/time";
+import { groupBy } from "@/lib/base/collections";
+import { plural } from "@/lib/base/format";
+import { DAY } from "@/lib/base/time";
 import { refreshJob } from "./jobs";
 
 /** Few enough that other writers wait only briefly. */

@@ -1,7 +1,7 @@
 import type { Database } from "@/lib/db/client";
 import { packResults } from "@/lib/db/packing";
-import { labelFailure } from "@/lib/domain/failure-label";
-import type { RunRecord } from "@/lib/domain/run-record";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+import type { RunRecord } from "@/lib/domain/run/run-record";
 import { saveErrorGroups } from "./error-groups";
 import { insertRows } from "./insert-rows";
 import type { CaseCatalogue } from "./test-cases";

@@ -1,7 +1,7 @@
 import { currentName, type Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
-import { isProblem, messageOf, Problem } from "@/lib/domain/problem";
-import type { RunRecord } from "@/lib/domain/run-record";
+import { isProblem, messageOf, Problem } from "@/lib/base/problem";
+import type { RunRecord } from "@/lib/domain/run/run-record";
 import { saveRuns, type SaveResult } from "./save-runs";
 import { CaseCatalogue } from "./test-cases";
 

@@ -1,9 +1,9 @@
 import { currentName, type Config } from "@/lib/config";
 import type { Database } from "@/lib/db/client";
-import { timeOfBuildId } from "@/lib/domain/build-id";
-import { shortHash } from "@/lib/domain/hash";
-import { RULES_VERSION, type RunRecord } from "@/lib/domain/run-record";
-import { moveRun } from "./aliases";
+import { timeOfBuildId } from "@/lib/domain/run/build-id";
+import { shortHash } from "@/lib/base/hash";
+import { RULES_VERSION, type RunRecord } from "@/lib/domain/run/run-record";
+import { moveRun } from "../derive/aliases";
 import { insertRows } from "./insert-rows";
 import { ensureJob, refreshJob } from "./jobs";
 import { saveDetails, type SavedRun } from "./run-details";

@@ -1,5 +1,5 @@
 import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
-import { SECOND } from "@/lib/domain/time";
+import { SECOND } from "@/lib/base/time";
 import { ensureJob } from "./jobs";
 import { databaseProblem } from "./run-writer";
 

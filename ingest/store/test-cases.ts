@@ -2,9 +2,9 @@ import { setImmediate } from "node:timers/promises";
 import type { Database } from "@/lib/db/client";
 import { packCaseIds } from "@/lib/db/packing";
 import { execute, jsonArrays, jsonList, select } from "@/lib/db/sql";
-import { shortHash } from "@/lib/domain/hash";
-import type { TestResult } from "@/lib/domain/run-record";
-import { nameHashOf, testIdOf } from "@/lib/domain/test-identity";
+import { shortHash } from "@/lib/base/hash";
+import type { TestResult } from "@/lib/domain/run/run-record";
+import { nameHashOf, testIdOf } from "@/lib/domain/run/test-identity";
 
 const MAX_REMEMBERED = 100_000;
 const ROWS_AT_ONCE = 2000;

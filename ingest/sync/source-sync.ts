@@ -1,10 +1,10 @@
 import pMap from "p-map";
 import { aliasedMatcher, type Config } from "@/lib/config";
-import { compareBuildIds, timeOfBuildId } from "@/lib/domain/build-id";
-import { groupBy } from "@/lib/domain/collections";
-import { messageOf } from "@/lib/domain/problem";
-import { RULES_VERSION, type RunRecord } from "@/lib/domain/run-record";
-import { HOUR } from "@/lib/domain/time";
+import { compareBuildIds, timeOfBuildId } from "@/lib/domain/run/build-id";
+import { groupBy } from "@/lib/base/collections";
+import { messageOf } from "@/lib/base/problem";
+import { RULES_VERSION, type RunRecord } from "@/lib/domain/run/run-record";
+import { HOUR } from "@/lib/base/time";
 import { threadedReader } from "../parse/junit-threads";
 import type { FoundRun } from "../sources/bucket";
 import { DirectoryBucket } from "../sources/directory";

@@ -1,9 +1,9 @@
 import pMap from "p-map";
-import { timeOfBuildId } from "@/lib/domain/build-id";
-import { EVERY_JOB, jobMatcher } from "@/lib/domain/job-pattern";
-import { isProblem, messageOf } from "@/lib/domain/problem";
-import { parseProwPath } from "@/lib/domain/prow-path";
-import { DAY } from "@/lib/domain/time";
+import { timeOfBuildId } from "@/lib/domain/run/build-id";
+import { EVERY_JOB, jobMatcher } from "@/lib/base/job-pattern";
+import { isProblem, messageOf } from "@/lib/base/problem";
+import { parseProwPath } from "@/lib/domain/run/prow-path";
+import { DAY } from "@/lib/base/time";
 import type { GcsAddress, NamedPull } from "../sources/address";
 import type { FoundRun } from "../sources/bucket";
 import type { GcsBucket } from "../sources/gcs";

@@ -1,5 +1,5 @@
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
-import { MIB } from "@/lib/domain/limits";
+import { MIB } from "@/lib/base/limits";
 
 /** On a machine with room to spare, V8 lets a heap grow by 300% before it collects. Only a very large run fills a
  * large heap, and for a small one the tighter rule would mean four times the collections. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { UploadFields } from "@/lib/contracts/upload";
-import { shortHash } from "@/lib/domain/hash";
-import type { Labels } from "@/lib/domain/run";
+import { shortHash } from "@/lib/base/hash";
+import type { Labels } from "@/lib/domain/run/run";
 
 type Environment = Record<string, string | undefined>;
 

@@ -1,9 +1,9 @@
 import { fieldsOf, parseInput } from "@/lib/contracts/common";
 import { uploadSchema, type Upload } from "@/lib/contracts/upload";
-import { LIMITS, MIB } from "@/lib/domain/limits";
-import { Problem } from "@/lib/domain/problem";
-import { didYouMean } from "@/lib/domain/suggest";
-import { shorten } from "@/lib/domain/text";
+import { LIMITS, MIB } from "@/lib/base/limits";
+import { Problem } from "@/lib/base/problem";
+import { didYouMean } from "@/lib/base/suggest";
+import { shorten } from "@/lib/base/text";
 import { uploadTooLarge, type UploadedFile } from "./store-upload";
 
 /** The fields and the boundaries between files come on top of the files themselves. */

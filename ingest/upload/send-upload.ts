@@ -1,9 +1,9 @@
 import pRetry from "p-retry";
 import { problemSchema } from "@/lib/contracts/common";
 import { uploadReceiptSchema, type UploadFields, type UploadReceipt } from "@/lib/contracts/upload";
-import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/domain/problem";
-import { webUrl } from "@/lib/domain/text";
-import { MINUTE } from "@/lib/domain/time";
+import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
+import { webUrl } from "@/lib/base/text";
+import { MINUTE } from "@/lib/base/time";
 import type { UploadedFile } from "./store-upload";
 
 const RETRY_STATUSES = [408, 429, 502, 503, 504];

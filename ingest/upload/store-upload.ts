@@ -5,19 +5,19 @@ import { currentName, type Config } from "@/lib/config";
 import type { Upload, UploadReceipt } from "@/lib/contracts/upload";
 import { writeTransaction } from "@/lib/db/client";
 import { DROPPED_LIST } from "@/lib/db/dropped-detail";
-import { formatCount } from "@/lib/domain/format";
-import { labelsOf } from "@/lib/domain/labels";
-import { KIB, LIMITS, mebibytes } from "@/lib/domain/limits";
-import { Problem } from "@/lib/domain/problem";
-import { LOST_AFTER, type Labels, type Result } from "@/lib/domain/run";
-import type { RunRecord } from "@/lib/domain/run-record";
-import { getRun } from "@/lib/reports/runs";
+import { formatCount } from "@/lib/base/format";
+import { labelsOf } from "@/lib/domain/run/labels";
+import { KIB, LIMITS, mebibytes } from "@/lib/base/limits";
+import { Problem } from "@/lib/base/problem";
+import { LOST_AFTER, type Labels, type Result } from "@/lib/domain/run/run";
+import type { RunRecord } from "@/lib/domain/run/run-record";
+import { getRun } from "@/lib/reports/job/runs";
 import { howItFailed } from "../parse/how-it-failed";
 import { casesIn, readReports, type ReadableFile, type Report } from "../parse/junit";
 import { summariseReports } from "../parse/merge-tests";
 import { saveRuns } from "../store/save-runs";
 import { CaseCatalogue } from "../store/test-cases";
-import { tidyDatabase } from "../store/tidy";
+import { tidyDatabase } from "../derive/tidy";
 
 export interface UploadedFile {
   name: string;

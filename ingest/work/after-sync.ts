@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadConfig } from "@/lib/config";
-import { messageOf } from "@/lib/domain/problem";
-import { SECOND } from "@/lib/domain/time";
+import { messageOf } from "@/lib/base/problem";
+import { SECOND } from "@/lib/base/time";
 import type { NamedPull } from "../sources/address";
 import { dropOldDetail } from "../store/retention";
-import { tidyDatabase } from "../store/tidy";
+import { tidyDatabase } from "../derive/tidy";
 
 const GRACE = 5 * SECOND;
 const underWay = new Set<Promise<unknown>>();

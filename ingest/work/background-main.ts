@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { databaseLocation } from "@/lib/db/location";
-import { startLogging } from "../server/log";
-import { stopSignal } from "../server/shutdown";
+import { startLogging } from "@/lib/base/log";
+import { stopSignal } from "@/lib/base/stop-signal";
 import { syncSources } from "../sync/sync";
 import { tuneEngine } from "../sync/tune-engine";
 import { stopWork } from "./after-sync";

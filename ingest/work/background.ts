@@ -1,9 +1,9 @@
 import { fork, type ChildProcess } from "node:child_process";
 import { constants, getPriority, setPriority } from "node:os";
 import path from "node:path";
-import { SECOND } from "@/lib/domain/time";
-import { PACKAGE_ROOT } from "../cli/setup";
-import { log } from "../server/log";
+import { SECOND } from "@/lib/base/time";
+import { PACKAGE_ROOT } from "@/lib/base/package-root";
+import { log } from "@/lib/base/log";
 import type { Task } from "./task";
 import { keyOfTask } from "./task-key";
 

@@ -1,6 +1,6 @@
-import { plural } from "@/lib/domain/format";
-import { isProblem, messageOf } from "@/lib/domain/problem";
-import { log, logTroubles } from "../server/log";
+import { plural } from "@/lib/base/format";
+import { isProblem, messageOf } from "@/lib/base/problem";
+import { log, logTroubles } from "@/lib/base/log";
 import type { SourceSync } from "../sync/source-sync";
 import type { SyncSummary } from "../sync/sync";
 import { summaryInWords } from "./rounds";

@@ -1,6 +1,6 @@
 import type { Config, SourceConfig } from "@/lib/config";
-import { parseSince } from "@/lib/domain/time";
-import { log } from "../server/log";
+import { parseSince } from "@/lib/base/time";
+import { log } from "@/lib/base/log";
 import { parseAddress, type GcsAddress } from "../sources/address";
 import { GcsBucket } from "../sources/gcs";
 import { googleCredentials } from "../sources/google-credentials";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadConfig, type Config, type SourceConfig } from "@/lib/config";
-import { formatCount, formatDuration, plural } from "@/lib/domain/format";
-import { MINUTE } from "@/lib/domain/time";
-import { watchedConfig } from "@/lib/reports/watched";
+import { formatCount, formatDuration, plural } from "@/lib/base/format";
+import { MINUTE } from "@/lib/base/time";
+import { watchedConfig } from "@/lib/reports/change/watched";
 import type { SyncSummary } from "../sync/sync";
 import { tuneEngine } from "../sync/tune-engine";
 import { afterSync } from "./after-sync";

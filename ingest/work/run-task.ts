@@ -1,9 +1,9 @@
 import { aliasedMatcher } from "@/lib/config";
-import { EVERY_JOB } from "@/lib/domain/job-pattern";
-import { watchedConfig } from "@/lib/reports/watched";
-import { log, logTroubles } from "../server/log";
+import { EVERY_JOB } from "@/lib/base/job-pattern";
+import { watchedConfig } from "@/lib/reports/change/watched";
+import { log, logTroubles } from "@/lib/base/log";
 import { findRunsInDirectory } from "../sources/directory";
-import { tidyDatabase } from "../store/tidy";
+import { tidyDatabase } from "../derive/tidy";
 import { syncGcs } from "../sync/sync-gcs";
 import { afterSync } from "./after-sync";
 import { logFailure, logJob } from "./log-work";

@@ -1,4 +1,4 @@
-import { shortHash } from "@/lib/domain/hash";
+import { shortHash } from "@/lib/base/hash";
 import type { Task } from "./task";
 
 /** The same for tasks that ask for the same thing. */

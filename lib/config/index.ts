@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { decodeBuffer } from "encoding-sniffer";
-import { jobMatcher } from "../domain/job-pattern";
-import { Problem } from "../domain/problem";
-import { isSameRepo } from "../domain/run";
+import { jobMatcher } from "@/lib/base/job-pattern";
+import { Problem } from "@/lib/base/problem";
+import { isSameRepo } from "@/lib/domain/run/run";
 import { DEFAULT_CONFIG } from "./default";
 import { parseConfig } from "./parse";
 import type { Change, Config } from "./schema";

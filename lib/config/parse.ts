@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit, type Document, type YAMLError } from "yaml";
 import { z } from "zod";
-import { messageOf, Problem } from "../domain/problem";
-import { didYouMean } from "../domain/suggest";
+import { messageOf, Problem } from "@/lib/base/problem";
+import { didYouMean } from "@/lib/base/suggest";
 import { configSchema, type Config } from "./schema";
 
 type Path = readonly PropertyKey[];

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { MAX_INT } from "../domain/limits";
-import { parsePattern } from "../domain/pattern";
-import { webUrl } from "../domain/text";
-import { parseSince, parseTime, TIME_HINT } from "../domain/time";
-import { DEFAULT_TARGET_RATE } from "../stats/thresholds";
+import { MAX_INT } from "@/lib/base/limits";
+import { parsePattern } from "@/lib/base/pattern";
+import { webUrl } from "@/lib/base/text";
+import { parseSince, parseTime, TIME_HINT } from "@/lib/base/time";
+import { DEFAULT_TARGET_RATE } from "@/lib/stats/thresholds";
 
 /** Every scalar arrives as the text that was typed, so that `branch: 1.20` and all-digit commits lose nothing. */
 const text = z.string().trim().min(1, "is empty");

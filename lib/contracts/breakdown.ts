@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TRENDS } from "../domain/trend";
+import { TRENDS } from "@/lib/domain/verdict/trend";
 import { changeQuery } from "./changes";
 import { count, name, rateSchema } from "./common";
 import { verdictSchema } from "./comparison";

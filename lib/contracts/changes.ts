@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CHANGE_ORIGINS } from "../config/schema";
+import { CHANGE_ORIGINS } from "@/lib/config/schema";
 import { count, name, pageQuery, sideSchema, time } from "./common";
 import { comparisonSchema, jobComparisonSchema, placedRunsFilter, windowQuery } from "./comparison";
 

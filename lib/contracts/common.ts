@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { groupBy } from "../domain/collections";
-import { Problem } from "../domain/problem";
-import { shorten } from "../domain/text";
-import { parseTime, TIME_HINT } from "../domain/time";
+import { groupBy } from "@/lib/base/collections";
+import { Problem } from "@/lib/base/problem";
+import { shorten } from "@/lib/base/text";
+import { parseTime, TIME_HINT } from "@/lib/base/time";
 
 export const MAX_PAGE = 1000;
 

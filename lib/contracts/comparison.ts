@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { COUNTED_REASONS, LEFT_OUT_REASONS } from "../domain/placement";
-import { JOB_TYPES } from "../domain/run";
-import { VERDICTS } from "../stats/thresholds";
+import { COUNTED_REASONS, LEFT_OUT_REASONS } from "@/lib/domain/verdict/placement";
+import { JOB_TYPES } from "@/lib/domain/run/run";
+import { VERDICTS } from "@/lib/stats/thresholds";
 import { asOfQuery, count, name, pageQuery, rangeQuery, rateSchema, sideSchema, time, timeInput } from "./common";
 import { runSchema } from "./runs";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { JOB_TYPES, OUTCOMES } from "../domain/run";
+import { JOB_TYPES, OUTCOMES } from "@/lib/domain/run/run";
 import { count, name, pageQuery, rangeQuery, sideSchema, time } from "./common";
 
 export const jobSchema = z

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { CAUSES } from "../domain/blame";
-import { ADVICE } from "../domain/blame-words";
-import { MAX_INT } from "../domain/limits";
+import { CAUSES } from "@/lib/domain/pull/blame";
+import { ADVICE } from "@/lib/domain/pull/blame-words";
+import { MAX_INT } from "@/lib/base/limits";
 import { changeSchema } from "./changes";
 import { asOfQuery, count, name, time, wholeNumber } from "./common";
 import { runSchema } from "./runs";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { MAX_INT } from "../domain/limits";
-import { FAILURE_KINDS, ORIGINS, OUTCOMES, TEST_STATUSES } from "../domain/run";
+import { MAX_INT } from "@/lib/base/limits";
+import { FAILURE_KINDS, ORIGINS, OUTCOMES, TEST_STATUSES } from "@/lib/domain/run/run";
 import { count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
 
 export const runSchema = z

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { OUTCOMES } from "../domain/run";
-import { FLAKE_EVIDENCE, TEST_KINDS } from "../domain/test-history";
+import { OUTCOMES } from "@/lib/domain/run/run";
+import { FLAKE_EVIDENCE, TEST_KINDS } from "@/lib/domain/failure/test-history";
 import { count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
 import { scopeQuery } from "./errors";
 import { costSchema, sightingsSchema } from "./sightings";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { OUTCOMES } from "../domain/run";
+import { OUTCOMES } from "@/lib/domain/run/run";
 import { sideSchema } from "./common";
 
 /** A tuple, since a chart may carry thousands. */

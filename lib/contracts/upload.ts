@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { labelsOf } from "../domain/labels";
-import { MAX_INT } from "../domain/limits";
-import { JOB_TYPES, type Result } from "../domain/run";
-import { webUrl } from "../domain/text";
+import { labelsOf } from "@/lib/domain/run/labels";
+import { MAX_INT } from "@/lib/base/limits";
+import { JOB_TYPES, type Result } from "@/lib/domain/run/run";
+import { webUrl } from "@/lib/base/text";
 import { timeInput } from "./common";
 import { runSchema } from "./runs";
 

@@ -1,6 +1,6 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import type { Prisma, PrismaClient } from "../generated/sqlite/client";
+import type { Prisma, PrismaClient } from "@/lib/generated/sqlite/client";
 import { databaseLocation, type DatabaseLocation } from "./location";
 
 /** The connection, or a transaction on it. Both databases are used through the SQLite client's types. */
@@ -24,7 +24,7 @@ const clients = (shared.flakeproofClients ??= new Map<string, Promise<PrismaClie
 async function connect(location: DatabaseLocation): Promise<PrismaClient> {
   if (location.dialect === "postgresql") {
     const [{ PrismaClient }, { PrismaPg }] = await Promise.all([
-      import("../generated/postgresql/client"),
+      import("@/lib/generated/postgresql/client"),
       import("@prisma/adapter-pg"),
     ]);
     return new PrismaClient({
@@ -32,7 +32,7 @@ async function connect(location: DatabaseLocation): Promise<PrismaClient> {
     }) as never;
   }
   const [{ PrismaClient }, { SqliteAdapter, BUSY_TIMEOUT }] = await Promise.all([
-    import("../generated/sqlite/client"),
+    import("@/lib/generated/sqlite/client"),
     import("./sqlite-adapter"),
   ]);
   const url = pathToFileURL(location.file).href;

@@ -1,4 +1,4 @@
-import type { PullName } from "../domain/pull";
+import type { PullName } from "@/lib/domain/run/pull";
 import { database, writeTransaction } from "./client";
 import { readSetting, writeSetting } from "./settings";
 

@@ -1,4 +1,4 @@
-import type { Change } from "../config";
+import type { Change } from "@/lib/config";
 import { database, writeTransaction } from "./client";
 
 /** Those declared through the API, newest first. */

@@ -1,4 +1,4 @@
-import type { Range } from "../contracts/common";
+import type { Range } from "@/lib/contracts/common";
 import { database, inChunks } from "./client";
 import { rememberOfJob } from "./job-memory";
 import type { Job } from "./jobs";

@@ -1,5 +1,5 @@
-import type { JobSummary } from "../domain/job-summary";
-import type { JobType } from "../domain/run";
+import type { JobSummary } from "@/lib/domain/run/job-summary";
+import type { JobType } from "@/lib/domain/run/run";
 import { database, memoryOf } from "./client";
 import { jsonCell, jsonList, selectArrays, selectJson, timeCell } from "./sql";
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SECOND } from "../domain/time";
+import { SECOND } from "@/lib/base/time";
 import { writeTransaction } from "./client";
 
 const LIFE = 30 * SECOND;

@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { StoredLedger } from "../domain/ledger";
+import type { StoredLedger } from "@/lib/history/ledger";
 import { database, type Database } from "./client";
 import { jsonList, select, selectArrays } from "./sql";
 

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { Problem } from "../domain/problem";
+import { Problem } from "@/lib/base/problem";
 
 export type DatabaseLocation = { dialect: "sqlite"; file: string } | { dialect: "postgresql"; url: string };
 

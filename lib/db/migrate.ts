@@ -1,7 +1,7 @@
 import { hash, randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { isProblem, messageOf, Problem, systemCodeOf } from "../domain/problem";
+import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { nameOfDatabase, openConnection, type Connection } from "./connection";
 import { databaseLocation, type DatabaseLocation } from "./location";
 

@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { TestResult } from "../domain/run-record";
+import type { TestResult } from "@/lib/domain/run/run-record";
 
 /** A status is stored as its place in this list, so only ever append to it. */
 const STATUS_CODES = ["passed", "failed", "flaky"] as const;

@@ -1,6 +1,6 @@
-import { distinct, groupBy } from "../domain/collections";
-import { keyOfPull, type PullFacts, type PullName } from "../domain/pull";
-import { isSameRepo } from "../domain/run";
+import { distinct, groupBy } from "@/lib/base/collections";
+import { keyOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
+import { isSameRepo } from "@/lib/domain/run/run";
 import { database, inChunks, writeTransaction } from "./client";
 
 export interface KnownPull extends PullName {

@@ -1,4 +1,4 @@
-import type { Range } from "../contracts/common";
+import type { Range } from "@/lib/contracts/common";
 import {
   countOutcomes,
   LOST_AFTER,
@@ -10,8 +10,8 @@ import {
   type OutcomeCounts,
   type Result,
   type Run,
-} from "../domain/run";
-import type { Prisma } from "../generated/sqlite/client";
+} from "@/lib/domain/run/run";
+import type { Prisma } from "@/lib/generated/sqlite/client";
 import { database, inChunks } from "./client";
 import { rememberOfJob } from "./job-memory";
 import type { Job } from "./jobs";

@@ -1,4 +1,4 @@
-import type { ReportSummary } from "../domain/run-record";
+import type { ReportSummary } from "@/lib/domain/run/run-record";
 import { database, inChunks } from "./client";
 import { DROPPED_LIST } from "./dropped-detail";
 import { unpackCaseIds, unpackSeconds } from "./packing";

@@ -1,4 +1,4 @@
-import type { Range } from "../contracts/common";
+import type { Range } from "@/lib/contracts/common";
 import { database } from "./client";
 import { within } from "./runs";
 import { jsonCell, selectArrays } from "./sql";

@@ -1,9 +1,9 @@
 import { createAppAuth } from "@octokit/auth-app";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
-import { isProblem, messageOf, Problem, systemCodeOf } from "../domain/problem";
-import { oneLine, shorten } from "../domain/text";
-import { SECOND } from "../domain/time";
+import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
+import { oneLine, shorten } from "@/lib/base/text";
+import { SECOND } from "@/lib/base/time";
 import { githubToken, hasAppKey, isSignedIn, nameOfCredentials, readAppCredentials } from "./credentials";
 
 /** The next version drops a PR's merge commit. GitHub supports this one until March 2028. */

@@ -1,6 +1,6 @@
 import { createPrivateKey } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { messageOf, Problem } from "../domain/problem";
+import { messageOf, Problem } from "@/lib/base/problem";
 
 const variable = (name: string) => process.env[name]?.trim() || undefined;
 

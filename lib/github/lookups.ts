@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Problem } from "../domain/problem";
-import type { PullFacts, PullName } from "../domain/pull";
-import { oneLine } from "../domain/text";
+import { Problem } from "@/lib/base/problem";
+import type { PullFacts, PullName } from "@/lib/domain/run/pull";
+import { oneLine } from "@/lib/base/text";
 import { repoParts, statusOf, type GitHub } from "./client";
 
 const FLAKE_LABEL = "kind/flake";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
-import type { PullName } from "../domain/pull";
+import type { PullName } from "@/lib/domain/run/pull";
 import { isRateLimit, repoParts, retryAfterOf, statusOf, type GitHub } from "./client";
 import { hasAppKey } from "./credentials";
 

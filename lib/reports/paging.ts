@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import type { Page, Paging } from "../contracts/common";
-import { Problem } from "../domain/problem";
-import { wholeNumber } from "../contracts/common";
+import type { Page, Paging } from "@/lib/contracts/common";
+import { Problem } from "@/lib/base/problem";
+import { wholeNumber } from "@/lib/contracts/common";
 
 export const toCursor = (position: unknown): string => Buffer.from(JSON.stringify(position)).toString("base64url");
 

@@ -1,7 +1,7 @@
-import type { Side } from "../contracts/common";
-import { countOutcomes, type OutcomeCounts, type Run } from "../domain/run";
-import { toIso } from "../domain/time";
-import { rateOf } from "../stats/counts";
+import type { Side } from "@/lib/contracts/common";
+import { countOutcomes, type OutcomeCounts, type Run } from "@/lib/domain/run/run";
+import { toIso } from "@/lib/base/time";
+import { rateOf } from "@/lib/stats/counts";
 
 export function sideOfCounts(counts: Partial<OutcomeCounts>, from?: number, to?: number): Side {
   const { passed = 0, failed = 0, aborted = 0, error = 0, running = 0, lost = 0 } = counts;

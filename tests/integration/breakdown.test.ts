@@ -1,8 +1,8 @@
 import { beforeEach, expect, test } from "vitest";
 import { breakdownSchema } from "@/lib/contracts/breakdown";
-import { HOUR, toIso } from "@/lib/domain/time";
-import { getChangeBreakdown } from "@/lib/reports/breakdown";
-import { listChangePoints } from "@/lib/reports/change-points";
+import { HOUR, toIso } from "@/lib/base/time";
+import { getChangeBreakdown } from "@/lib/reports/change/breakdown";
+import { listChangePoints } from "@/lib/reports/job/shifts";
 import { freshDatabase } from "../support/database";
 import { hourly, START, storeRuns, setConfig } from "../support/stored-runs";
 

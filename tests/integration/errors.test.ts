@@ -1,10 +1,10 @@
 import { beforeEach, expect, test } from "vitest";
 import { database } from "@/lib/db/client";
 import { errorDetailSchema } from "@/lib/contracts/errors";
-import { HOUR, toIso } from "@/lib/domain/time";
-import { getError, listErrorRuns, listErrors } from "@/lib/reports/errors";
-import { getHome } from "@/lib/reports/home";
-import { getRunDetail } from "@/lib/reports/run-detail";
+import { HOUR, toIso } from "@/lib/base/time";
+import { getError, listErrorRuns, listErrors } from "@/lib/reports/failure/errors";
+import { getHome } from "@/lib/reports/board/home";
+import { getRunDetail } from "@/lib/reports/job/run-detail";
 import { freshDatabase } from "../support/database";
 import { hourly, runAt, START, storeRuns, setConfig } from "../support/stored-runs";
 

@@ -1,11 +1,11 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { labelsOf } from "@/lib/domain/labels";
-import { MINUTE } from "@/lib/domain/time";
-import { listDurations } from "@/lib/reports/durations";
-import { getPattern } from "@/lib/reports/pattern";
-import { getRunDetail } from "@/lib/reports/run-detail";
-import { search } from "@/lib/reports/search";
-import { getVariants, listVariantRuns } from "@/lib/reports/variants";
+import { labelsOf } from "@/lib/domain/run/labels";
+import { MINUTE } from "@/lib/base/time";
+import { listDurations } from "@/lib/reports/job/durations";
+import { getPattern } from "@/lib/reports/failure/pattern";
+import { getRunDetail } from "@/lib/reports/job/run-detail";
+import { search } from "@/lib/reports/failure/search";
+import { getVariants, listVariantRuns } from "@/lib/reports/job/variants";
 import { freshDatabase } from "../support/database";
 import { hourly, runAt, storeRuns, setConfig } from "../support/stored-runs";
 

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { testDetailSchema } from "@/lib/contracts/tests";
-import { getGrid } from "@/lib/reports/grid";
-import { getTest, listTestRuns, listTests } from "@/lib/reports/tests";
+import { getGrid } from "@/lib/reports/job/grid";
+import { getTest, listTestRuns, listTests } from "@/lib/reports/failure/tests";
 import { freshDatabase } from "../support/database";
 import { hourly, runAt, storeRuns, setConfig } from "../support/stored-runs";
 

@@ -6,7 +6,7 @@ import { restoreBackup } from "@/ingest/backup/restore";
 import { importRows } from "@/ingest/import/import-rows";
 import { dropOldDetail } from "@/ingest/store/retention";
 import { loadConfig } from "@/lib/config";
-import { HOUR, toIso } from "@/lib/domain/time";
+import { HOUR, toIso } from "@/lib/base/time";
 import { getJson } from "../support/api";
 import { chunksOf } from "../support/bytes";
 import { freshDatabase, ROOT, temporaryFolder } from "../support/database";

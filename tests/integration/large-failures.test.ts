@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { getError, listErrors } from "@/lib/reports/errors";
-import { getHome } from "@/lib/reports/home";
-import { getJobView } from "@/lib/reports/job-view";
-import { getTest, listTests } from "@/lib/reports/tests";
-import { search } from "@/lib/reports/search";
+import { getError, listErrors } from "@/lib/reports/failure/errors";
+import { getHome } from "@/lib/reports/board/home";
+import { getJobView } from "@/lib/reports/job/job-view";
+import { getTest, listTests } from "@/lib/reports/failure/tests";
+import { search } from "@/lib/reports/failure/search";
 import { junit } from "../support/prow-bucket";
 import { march, syncFixture } from "../support/sync-fixture";
 

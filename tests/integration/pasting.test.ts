@@ -8,8 +8,8 @@ import { GET as change } from "@/app/api/v1/changes/[id]/route";
 import { GET as digest } from "@/app/api/v1/digest/route";
 import { GET as error } from "@/app/api/v1/errors/[id]/route";
 import { GET as job } from "@/app/api/v1/jobs/[job]/route";
-import { flakeIssueUrl } from "@/lib/reports/error-text";
-import { getError, listErrors } from "@/lib/reports/errors";
+import { flakeIssueUrl } from "@/lib/render/markdown/error";
+import { getError, listErrors } from "@/lib/reports/failure/errors";
 import { hoursAgo, pullFixture } from "../support/pull-fixture";
 
 const JOB = `ci-<b>&"e2e"`;

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { dropOldDetail } from "@/ingest/store/retention";
-import { tidyDatabase } from "@/ingest/store/tidy";
+import { tidyDatabase } from "@/ingest/derive/tidy";
 import { loadConfig } from "@/lib/config";
 import { database } from "@/lib/db/client";
 import { callApi, getJson, setConfig, uploadForm } from "../support/api";

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { database } from "@/lib/db/client";
-import { RULES_VERSION } from "@/lib/domain/run-record";
+import { RULES_VERSION } from "@/lib/domain/run/run-record";
 import { dumpDatabase, storedRuns } from "../support/database-dump";
 import { junit, prowBucket } from "../support/prow-bucket";
 import { march, setNow, syncFixture } from "../support/sync-fixture";

@@ -1,11 +1,11 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
 import { loadConfig } from "@/lib/config";
-import { listErrorRuns, listErrors } from "@/lib/reports/errors";
-import { getPattern } from "@/lib/reports/pattern";
-import { search } from "@/lib/reports/search";
-import { getTest, listTests } from "@/lib/reports/tests";
-import { getVariants, listVariantRuns } from "@/lib/reports/variants";
+import { listErrorRuns, listErrors } from "@/lib/reports/failure/errors";
+import { getPattern } from "@/lib/reports/failure/pattern";
+import { search } from "@/lib/reports/failure/search";
+import { getTest, listTests } from "@/lib/reports/failure/tests";
+import { getVariants, listVariantRuns } from "@/lib/reports/job/variants";
 import { freshDatabase } from "../support/database";
 import { BUCKETS, noData } from "../support/shared-data";
 

@@ -6,7 +6,7 @@ import { POST as upload } from "@/app/api/v1/runs/route";
 import { POST as webhook } from "@/app/api/v1/webhook/route";
 import { TASK_EVENT } from "@/ingest/work/task";
 import { database } from "@/lib/db/client";
-import { listChanges } from "@/lib/reports/changes";
+import { listChanges } from "@/lib/reports/change/changes";
 import { sha } from "../support/github-stand-in";
 import { hoursAgo, pullFixture, REPO } from "../support/pull-fixture";
 

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
-import { watchedConfig } from "@/lib/reports/watched";
+import { watchedConfig } from "@/lib/reports/change/watched";
 import { freshDatabase, temporaryFolder } from "./database";
 import { sha, startGitHub } from "./github-stand-in";
 import { junit, prowBucket } from "./prow-bucket";

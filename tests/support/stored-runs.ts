@@ -2,11 +2,11 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { vi } from "vitest";
 import { RunWriter } from "@/ingest/store/run-writer";
-import { tidyDatabase } from "@/ingest/store/tidy";
+import { tidyDatabase } from "@/ingest/derive/tidy";
 import { loadConfig } from "@/lib/config";
-import { UNKNOWN_REVISION } from "@/lib/domain/run";
-import { withoutLabels } from "@/lib/domain/test-identity";
-import { HOUR } from "@/lib/domain/time";
+import { UNKNOWN_REVISION } from "@/lib/domain/run/run";
+import { withoutLabels } from "@/lib/domain/run/test-identity";
+import { HOUR } from "@/lib/base/time";
 import { temporaryFolder } from "./database";
 
 export const START = Date.UTC(2026, 2, 1);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { blame } from "@/lib/domain/blame";
-import { errorOf } from "@/lib/domain/errors";
-import { ENDINGS, labelFailure } from "@/lib/domain/failure-label";
+import { blame } from "@/lib/domain/pull/blame";
+import { errorOf } from "@/lib/domain/failure/describe-error";
+import { ENDINGS, labelFailure } from "@/lib/domain/failure/failure-label";
 import { seededRandom } from "../support/random";
 
 const HOUR = 3_600_000;

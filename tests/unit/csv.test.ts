@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toCsv } from "@/lib/reports/csv";
+import { toCsv } from "@/lib/render/csv";
 
 const cell = (value) => toCsv([{ value }]).slice('\ufeff"value"\r\n'.length, -2);
 

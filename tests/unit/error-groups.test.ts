@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { mergeTests } from "@/ingest/parse/merge-tests";
-import { labelFailure } from "@/lib/domain/failure-label";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
 
 const titleOf = (message) => labelFailure(message, "[It] scales [aks]").title;
 const PLACE = "In [It] at: /go/src/acme/test/e2e/scale.go:88 @ 06/08/26 17:02:26.599";

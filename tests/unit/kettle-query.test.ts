@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { kettleCommand } from "@/lib/domain/kettle-query";
+import { kettleCommand } from "@/lib/domain/run/kettle-query";
 
 const commandFor = (...globLists) => kettleCommand(globLists, Date.UTC(2026, 2, 1, 12), Date.UTC(2026, 5, 18));
 

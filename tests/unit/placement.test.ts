@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ignoringShifts, placeRuns, runsOn } from "@/lib/domain/placement";
+import { ignoringShifts, placeRuns, runsOn } from "@/lib/domain/verdict/placement";
 
 const DAY = 86_400_000;
 const day = (count) => Date.UTC(2026, 5, 18) + count * DAY;

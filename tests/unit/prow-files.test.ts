@@ -6,7 +6,7 @@ import { readBuildLog } from "@/ingest/parse/build-log";
 import { howItFailed } from "@/ingest/parse/how-it-failed";
 import { readProwJson, type ProwFileName } from "@/ingest/parse/prow-json";
 import { describeProwRun } from "@/ingest/parse/prow-run";
-import { parseProwPath } from "@/lib/domain/prow-path";
+import { parseProwPath } from "@/lib/domain/run/prow-path";
 import { fileOf } from "../support/bytes";
 import { ARTIFACTS, noData } from "../support/shared-data";
 

@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { howItFailed } from "@/ingest/parse/how-it-failed";
 import { readProwJson, type ProwFileName } from "@/ingest/parse/prow-json";
 import { describeProwRun } from "@/ingest/parse/prow-run";
-import { parseProwPath } from "@/lib/domain/prow-path";
+import { parseProwPath } from "@/lib/domain/run/prow-path";
 import { damaged, fileOf, withOneValueReplaced } from "../support/bytes";
 
 const refs = { org: "o", repo: "r", base_ref: "main", base_sha: "abcdef1", pulls: [{ number: 7, sha: "abcdef2" }] };

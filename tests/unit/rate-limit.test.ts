@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { rateLimiter } from "@/ingest/server/rate-limit";
+import { rateLimiter } from "@/server/rate-limit";
 
 const from = (remoteAddress, forwarded) => ({ socket: { remoteAddress }, headers: { "x-forwarded-for": forwarded } });
 const via = (forwarded) => from("10.0.0.1", forwarded);

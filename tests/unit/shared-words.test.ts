@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { partingOf, splitterOf } from "@/lib/domain/shared-words";
+import { partingOf, splitterOf } from "@/lib/render/words/shared-words";
 
 test.each([
   {

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { buildLedgers } from "@/lib/domain/build-ledgers";
-import { openLedger, sightingAt } from "@/lib/domain/ledger";
-import { Numbering } from "@/lib/domain/numbering";
-import { UNKNOWN_REVISION } from "@/lib/domain/run";
-import { findOnset, findSharedOnset } from "@/lib/domain/shared-breakage";
-import { judgeDuration } from "@/lib/domain/slow-runs";
-import { decodeCells, diagnoseResults, encodeCells } from "@/lib/domain/test-history";
-import { DAY } from "@/lib/domain/time";
+import { buildLedgers } from "@/lib/history/build-ledgers";
+import { openLedger, sightingAt } from "@/lib/history/ledger";
+import { Numbering } from "@/lib/base/numbering";
+import { UNKNOWN_REVISION } from "@/lib/domain/run/run";
+import { findOnset, findSharedOnset } from "@/lib/domain/failure/shared-breakage";
+import { judgeDuration } from "@/lib/domain/run/slow-runs";
+import { decodeCells, diagnoseResults, encodeCells } from "@/lib/domain/failure/test-history";
+import { DAY } from "@/lib/base/time";
 
 /** One test's daily runs: `.` passed, `F` failed, `k` flaky in its run, `x` absent from a failed run, `-` absent from a
  * passed one. `commits`, `pulls` and `heads` have a character for each run. By default every run has its own commit. */

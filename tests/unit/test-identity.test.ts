@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { testIdOf, withoutLabels } from "@/lib/domain/test-identity";
+import { testIdOf, withoutLabels } from "@/lib/domain/run/test-identity";
 
 it.each([
   ["[It] scales [aks, ha]", "[It] scales"],

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { clipFailureText, oneLine, plainText, shorten, webUrl } from "@/lib/domain/text";
+import { clipFailureText, oneLine, plainText, shorten, webUrl } from "@/lib/base/text";
 
 it("removes what a terminal would obey or a database refuse", () => {
   expect(plainText("\u001b[1;31ma\ufffd[0m\u0000\u0007\u009b\r\n\tb\ud800")).toBe("a\n\tb\ufffd");

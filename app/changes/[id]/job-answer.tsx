@@ -5,8 +5,8 @@ import { BeforeAndAfter, NextStep, VerdictNotes, VerdictSentence } from "@/app/c
 import type { View } from "@/app/shell/page-of";
 import type { ChangeComparison } from "@/lib/contracts/changes";
 import type { Timeline } from "@/lib/contracts/timeline";
-import { jobPath, runPath } from "@/lib/domain/links";
-import { CAUSE_CAVEAT } from "@/lib/domain/verdict-words";
+import { jobPath, runPath } from "@/lib/contracts/links";
+import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
 import { total } from "@/lib/stats/counts";
 
 interface Props {

@@ -1,6 +1,6 @@
 import { Preformatted, Section } from "@/app/components/section";
 import type { ChangeReport } from "@/lib/contracts/changes";
-import { formatDate, formatPercent } from "@/lib/domain/format";
+import { formatDate, formatPercent } from "@/lib/base/format";
 
 /** What is known of the change's jobs that have no stored run. */
 export function NoJobs({ change, claims }: { change: ChangeReport; claims: ChangeReport["claims"] }) {

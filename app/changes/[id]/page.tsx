@@ -9,10 +9,10 @@ import { Time } from "@/app/components/time";
 import { pageOf, type PageProps } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
 import { changeRunsQuery, type ChangeReport } from "@/lib/contracts/changes";
-import { changePath, pullPath, pullUrl, withQuery } from "@/lib/domain/links";
-import { toIso } from "@/lib/domain/time";
-import { getChangeView } from "@/lib/reports/change-view";
-import { requireChange } from "@/lib/reports/find-change";
+import { changePath, pullPath, pullUrl, withQuery } from "@/lib/contracts/links";
+import { toIso } from "@/lib/base/time";
+import { getChangeView } from "@/lib/reports/change/change-view";
+import { requireChange } from "@/lib/reports/change/find-change";
 import { JobAnswer } from "./job-answer";
 import { MissingHistory, NoJobs } from "./missing-runs";
 

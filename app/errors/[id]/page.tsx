@@ -12,11 +12,11 @@ import { shortPage } from "@/app/shell/paging";
 import { loadConfig } from "@/lib/config";
 import { asOfQuery } from "@/lib/contracts/common";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
-import { errorSummary } from "@/lib/domain/cost-words";
-import { errorPath, newIssueUrl, testPath } from "@/lib/domain/links";
-import { rangeAsOf } from "@/lib/reports/as-of";
-import { flakeIssueUrl } from "@/lib/reports/error-text";
-import { getError, listErrorRuns } from "@/lib/reports/errors";
+import { errorSummary } from "@/lib/render/words/cost-words";
+import { errorPath, newIssueUrl, testPath } from "@/lib/contracts/links";
+import { rangeAsOf } from "@/lib/reports/job/as-of";
+import { flakeIssueUrl } from "@/lib/render/markdown/error";
+import { getError, listErrorRuns } from "@/lib/reports/failure/errors";
 
 export const metadata = { title: "Error" };
 

@@ -5,7 +5,7 @@ import { Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import type { TimedRun } from "@/lib/contracts/explore";
 import { Time } from "@/app/components/time";
-import { runPath } from "@/lib/domain/links";
+import { runPath } from "@/lib/contracts/links";
 
 const SLOW_RUNS = 10;
 

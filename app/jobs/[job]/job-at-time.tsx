@@ -5,8 +5,8 @@ import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/
 import type { View } from "@/app/shell/page-of";
 import { AsOfNote } from "@/app/components/page-head";
 import { Time } from "@/app/components/time";
-import { parseTime } from "@/lib/domain/time";
-import type { getJobComparisonView } from "@/lib/reports/job-view";
+import { parseTime } from "@/lib/base/time";
+import type { getJobComparisonView } from "@/lib/reports/job/job-view";
 import { JobControls, JobHead } from "./job-head";
 
 export function JobAtTime({

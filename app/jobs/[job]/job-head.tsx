@@ -6,8 +6,8 @@ import { PageHead } from "@/app/components/page-head";
 import { Time } from "@/app/components/time";
 import type { View } from "@/app/shell/page-of";
 import type { JobReport } from "@/lib/contracts/jobs";
-import { plural } from "@/lib/domain/format";
-import { changePath, jobPath } from "@/lib/domain/links";
+import { plural } from "@/lib/base/format";
+import { changePath, jobPath } from "@/lib/contracts/links";
 
 const LISTED_CHANGES = 5;
 

@@ -5,8 +5,8 @@ import { name } from "@/lib/contracts/common";
 import { placedRunsFilter, windowQuery } from "@/lib/contracts/comparison";
 import { runsQuery } from "@/lib/contracts/runs";
 import { gridQuery } from "@/lib/contracts/tests";
-import { jobRangeAsOf } from "@/lib/reports/as-of";
-import { getJobComparisonView, getJobView } from "@/lib/reports/job-view";
+import { jobRangeAsOf } from "@/lib/reports/job/as-of";
+import { getJobComparisonView, getJobView } from "@/lib/reports/job/job-view";
 import { JobAtTime } from "./job-at-time";
 import { JobOverview } from "./job-overview";
 

@@ -5,8 +5,8 @@ import { Table } from "@/app/components/table";
 import type { Side } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { Time } from "@/app/components/time";
-import { formatShare } from "@/lib/domain/format";
-import { jobPath, runPath } from "@/lib/domain/links";
+import { formatShare } from "@/lib/base/format";
+import { jobPath, runPath } from "@/lib/contracts/links";
 
 export function Shifts({ job, changePoints }: { job: string; changePoints: ChangePoint[] }) {
   const level = (side: Side) => (

@@ -2,8 +2,8 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { fetchReport } from "@/app/shell/api-client";
-import { formatCount, plural } from "@/lib/domain/format";
-import { jobPath, withQuery, type Query } from "@/lib/domain/links";
+import { formatCount, plural } from "@/lib/base/format";
+import { jobPath, withQuery, type Query } from "@/lib/contracts/links";
 import { TestGrid } from "./test-grid";
 
 function useGrid(job: string, query: Query) {

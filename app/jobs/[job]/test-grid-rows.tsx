@@ -2,10 +2,10 @@ import { memo, useMemo } from "react";
 import { Mark } from "@/app/components/marks";
 import { formatLocalTime } from "@/app/components/time";
 import type { Grid } from "@/lib/contracts/tests";
-import { formatDay } from "@/lib/domain/format";
-import { runPath, testPath } from "@/lib/domain/links";
-import { OUTCOME_WORDS } from "@/lib/domain/run-words";
-import { decodeCells } from "@/lib/domain/test-history";
+import { formatDay } from "@/lib/base/format";
+import { runPath, testPath } from "@/lib/contracts/links";
+import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
+import { decodeCells } from "@/lib/domain/failure/test-history";
 
 export const [ROW, COLUMN, HEAD] = [36, 16, 44];
 const DATE_EVERY = 5;

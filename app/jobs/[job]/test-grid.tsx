@@ -3,8 +3,8 @@ import { useRouter } from "next/navigation";
 import { useLayoutEffect, useMemo, useRef, useState, type CSSProperties, type KeyboardEvent } from "react";
 import { Mark } from "@/app/components/marks";
 import type { Grid } from "@/lib/contracts/tests";
-import { formatDay } from "@/lib/domain/format";
-import { partingOf, splitterOf } from "@/lib/domain/shared-words";
+import { formatDay } from "@/lib/base/format";
+import { partingOf, splitterOf } from "@/lib/render/words/shared-words";
 import { cellPath, COLUMN, describeRun, HEAD, HeadRow, ROW, TestRow } from "./test-grid-rows";
 
 const VISIBLE_ROWS = 13;

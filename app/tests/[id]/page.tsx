@@ -8,10 +8,10 @@ import { Time } from "@/app/components/time";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
-import { costInWords, seenInWords } from "@/lib/domain/cost-words";
-import { formatCount, plural } from "@/lib/domain/format";
-import { errorPath, runPath, testPath } from "@/lib/domain/links";
-import { getTest, listTestRuns } from "@/lib/reports/tests";
+import { costInWords, seenInWords } from "@/lib/render/words/cost-words";
+import { formatCount, plural } from "@/lib/base/format";
+import { errorPath, runPath, testPath } from "@/lib/contracts/links";
+import { getTest, listTestRuns } from "@/lib/reports/failure/tests";
 
 export const metadata = { title: "Test" };
 

@@ -3,7 +3,7 @@ import { scopeOf } from "@/app/components/scope-form";
 import { CsvLink, OnlyFailedTabs, Pager } from "@/app/components/section";
 import { pageOf } from "@/app/shell/page-of";
 import { variantRunsQuery } from "@/lib/contracts/explore";
-import { listVariantRuns } from "@/lib/reports/variants";
+import { listVariantRuns } from "@/lib/reports/job/variants";
 
 export const metadata = { title: "Runs of a variant" };
 

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import type { WorkerUtils } from "graphile-worker";
 import pg from "pg";
-import { messageOf, Problem } from "@/lib/domain/problem";
-import { SECOND } from "@/lib/domain/time";
-import { log } from "../../server/log";
+import { messageOf, Problem } from "@/lib/base/problem";
+import { SECOND } from "@/lib/base/time";
+import { log } from "@/lib/base/log";
 import { CONNECT_TIMEOUT, SCHEMA } from "./queue";
 
 /** After so long without a word, the database takes a worker for dead, and the worker the database. */

@@ -1,9 +1,9 @@
 import { Logger, makeWorkerUtils, type WorkerUtils } from "graphile-worker";
 import pg from "pg";
 import { currentName, type Config } from "@/lib/config";
-import { shortHash } from "@/lib/domain/hash";
-import { SECOND } from "@/lib/domain/time";
-import { log } from "../../server/log";
+import { shortHash } from "@/lib/base/hash";
+import { SECOND } from "@/lib/base/time";
+import { log } from "@/lib/base/log";
 
 /** graphile-worker's tables are in this schema, apart from ours. They hold nothing that needs a backup. */
 export const SCHEMA = "graphile_worker";

@@ -1,7 +1,7 @@
 import type { Config } from "@/lib/config";
 import { database, writeTransaction } from "@/lib/db/client";
 import { readSetting, writeSetting } from "@/lib/db/settings";
-import { shortHash } from "@/lib/domain/hash";
+import { shortHash } from "@/lib/base/hash";
 import { configuredSources, pauseAfter } from "../rounds";
 
 const LAST_ROUND = "lastRound";

@@ -1,10 +1,10 @@
 import { access } from "node:fs/promises";
 import pMap from "p-map";
 import { aliasedMatcher, type Config, type SourceConfig } from "@/lib/config";
-import { compareBuildIds, timeOfBuildId } from "@/lib/domain/build-id";
-import { groupBy } from "@/lib/domain/collections";
-import { EVERY_JOB } from "@/lib/domain/job-pattern";
-import { RULES_VERSION } from "@/lib/domain/run-record";
+import { compareBuildIds, timeOfBuildId } from "@/lib/domain/run/build-id";
+import { groupBy } from "@/lib/base/collections";
+import { EVERY_JOB } from "@/lib/base/job-pattern";
+import { RULES_VERSION } from "@/lib/domain/run/run-record";
 import { parseAddress } from "../../sources/address";
 import type { FoundRun } from "../../sources/bucket";
 import { DirectoryBucket, findRunsInDirectory } from "../../sources/directory";

@@ -1,8 +1,8 @@
 import type { WorkerUtils } from "graphile-worker";
 import { loadConfig } from "@/lib/config";
-import { messageOf } from "@/lib/domain/problem";
-import { SECOND } from "@/lib/domain/time";
-import { log } from "../../server/log";
+import { messageOf } from "@/lib/base/problem";
+import { SECOND } from "@/lib/base/time";
+import { log } from "@/lib/base/log";
 import type { Task } from "../task";
 import { keyOfTask } from "../task-key";
 import { MAX_ATTEMPTS, openPool, openQueue, PRIORITY, queueOfJob } from "./queue";

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { runTaskList, type TaskList, type WorkerUtils } from "graphile-worker";
 import { loadConfig } from "@/lib/config";
-import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/domain/problem";
-import { SECOND } from "@/lib/domain/time";
-import { log } from "../../server/log";
+import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
+import { SECOND } from "@/lib/base/time";
+import { log } from "@/lib/base/log";
 import { logFailure, logRound } from "../log-work";
 import { runRound } from "../rounds";
 import { runTask } from "../run-task";

@@ -3,9 +3,9 @@ import { readRoute } from "@/app/api/read-route";
 import { readBody, requireToken } from "@/app/api/write-guard";
 import { declareChange } from "@/ingest/github/declare";
 import { changeSchema } from "@/lib/contracts/changes";
-import { LIMITS } from "@/lib/domain/limits";
-import { changePath } from "@/lib/domain/links";
-import { getChangeReport, listChanges } from "@/lib/reports/changes";
+import { LIMITS } from "@/lib/base/limits";
+import { changePath } from "@/lib/contracts/links";
+import { getChangeReport, listChanges } from "@/lib/reports/change/changes";
 
 export const GET = readRoute("/changes", listChanges);
 

@@ -1,5 +1,5 @@
 import { readRoute } from "@/app/api/read-route";
-import { getComparison } from "@/lib/reports/compare";
-import { comparisonRow } from "@/lib/reports/csv";
+import { getComparison } from "@/lib/reports/change/job-at-time";
+import { comparisonRow } from "@/lib/render/csv";
 
 export const GET = readRoute("/compare", getComparison, { csv: (comparison) => [comparisonRow(comparison)] });

@@ -1,4 +1,4 @@
 import { readRoute } from "@/app/api/read-route";
-import { getPattern } from "@/lib/reports/pattern";
+import { getPattern } from "@/lib/reports/failure/pattern";
 
 export const GET = readRoute("/pattern", getPattern);

@@ -1,4 +1,4 @@
 import { readRoute } from "@/app/api/read-route";
-import { getVariants } from "@/lib/reports/variants";
+import { getVariants } from "@/lib/reports/job/variants";
 
 export const GET = readRoute("/variants", getVariants);

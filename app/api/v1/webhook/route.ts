@@ -2,8 +2,8 @@ import { errorResponse } from "@/app/api/problem";
 import { readBody } from "@/app/api/write-guard";
 import { readDelivery, taskOfEvent, webhookSecret } from "@/ingest/github/webhook";
 import { requestWork } from "@/ingest/work/task";
-import { LIMITS } from "@/lib/domain/limits";
-import { watchedConfig } from "@/lib/reports/watched";
+import { LIMITS } from "@/lib/base/limits";
+import { watchedConfig } from "@/lib/reports/change/watched";
 
 export async function POST(request: Request): Promise<Response> {
   try {

@@ -2,9 +2,9 @@ import { errorResponse } from "@/app/api/problem";
 import { readRoute } from "@/app/api/read-route";
 import { requireToken } from "@/app/api/write-guard";
 import { withdrawChange } from "@/ingest/github/declare";
-import { changeAsMarkdown } from "@/lib/reports/change-text";
-import { getChangeReport } from "@/lib/reports/changes";
-import { comparisonRow } from "@/lib/reports/csv";
+import { changeAsMarkdown } from "@/lib/render/markdown/change";
+import { getChangeReport } from "@/lib/reports/change/changes";
+import { comparisonRow } from "@/lib/render/csv";
 
 export const GET = readRoute("/changes/{id}", getChangeReport, {
   csv: ({ comparisons }) => comparisons.map(comparisonRow),

@@ -1,5 +1,5 @@
 import { readRoute } from "@/app/api/read-route";
-import { getComparisonBreakdown } from "@/lib/reports/breakdown";
-import { breakdownRows } from "@/lib/reports/csv";
+import { getComparisonBreakdown } from "@/lib/reports/change/breakdown";
+import { breakdownRows } from "@/lib/render/csv";
 
 export const GET = readRoute("/compare/breakdown", getComparisonBreakdown, { csv: breakdownRows });

@@ -1,6 +1,6 @@
 import { readRoute } from "@/app/api/read-route";
-import { rangeAsOf } from "@/lib/reports/as-of";
-import { errorAsMarkdown } from "@/lib/reports/error-text";
-import { getError } from "@/lib/reports/errors";
+import { rangeAsOf } from "@/lib/reports/job/as-of";
+import { errorAsMarkdown } from "@/lib/render/markdown/error";
+import { getError } from "@/lib/reports/failure/errors";
 
 export const GET = readRoute("/errors/{id}", (query) => getError(rangeAsOf(query)), { markdown: errorAsMarkdown });

@@ -1,7 +1,7 @@
 import { readRoute } from "@/app/api/read-route";
-import { jobRangeAsOf } from "@/lib/reports/as-of";
-import { getJob } from "@/lib/reports/jobs";
-import { jobAsMarkdown } from "@/lib/reports/job-text";
+import { jobRangeAsOf } from "@/lib/reports/job/as-of";
+import { getJob } from "@/lib/reports/job/jobs";
+import { jobAsMarkdown } from "@/lib/render/markdown/job";
 
 export const GET = readRoute("/jobs/{job}", async (query) => getJob(await jobRangeAsOf(query)), {
   markdown: jobAsMarkdown,

@@ -8,9 +8,9 @@ import { name } from "@/lib/contracts/common";
 import { runQuery, type RunDetail } from "@/lib/contracts/runs";
 import { CopyCode } from "@/app/components/copy";
 import { Time } from "@/app/components/time";
-import { formatCount, formatDuration, plural } from "@/lib/domain/format";
-import { jobPath, runPath, testPath } from "@/lib/domain/links";
-import { getRunDetail } from "@/lib/reports/run-detail";
+import { formatCount, formatDuration, plural } from "@/lib/base/format";
+import { jobPath, runPath, testPath } from "@/lib/contracts/links";
+import { getRunDetail } from "@/lib/reports/job/run-detail";
 import { Failures, FAILURES_WITH_TEXT, PassedTests } from "./run-tests";
 
 export const generateMetadata = titled(({ job, buildId }) => `${buildId} of ${job}`);

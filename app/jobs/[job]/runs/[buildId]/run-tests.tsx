@@ -4,8 +4,8 @@ import { Mark } from "@/app/components/marks";
 import { CsvLink, Preformatted, Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import type { RunDetail, RunTest } from "@/lib/contracts/runs";
-import { formatCount, formatDuration, plural } from "@/lib/domain/format";
-import { errorPath, runPath, testPath } from "@/lib/domain/links";
+import { formatCount, formatDuration, plural } from "@/lib/base/format";
+import { errorPath, runPath, testPath } from "@/lib/contracts/links";
 
 /** Each text can be 32 KiB, so the rest are a click away. */
 export const FAILURES_WITH_TEXT = 4;

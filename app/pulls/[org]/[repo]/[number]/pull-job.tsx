@@ -6,12 +6,12 @@ import { Facts } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import { Time } from "@/app/components/time";
 import type { PullAttempt, PullJob } from "@/lib/contracts/pulls";
-import { LATELY } from "@/lib/domain/blame";
-import { CAUSE_WORDS } from "@/lib/domain/blame-words";
-import { distinct } from "@/lib/domain/collections";
-import { plural } from "@/lib/domain/format";
-import { errorPath, jobPath, runPath } from "@/lib/domain/links";
-import { toIso } from "@/lib/domain/time";
+import { LATELY } from "@/lib/domain/pull/blame";
+import { CAUSE_WORDS } from "@/lib/domain/pull/blame-words";
+import { distinct } from "@/lib/base/collections";
+import { plural } from "@/lib/base/format";
+import { errorPath, jobPath, runPath } from "@/lib/contracts/links";
+import { toIso } from "@/lib/base/time";
 
 type Diagnosis = NonNullable<PullAttempt["diagnosis"]>;
 

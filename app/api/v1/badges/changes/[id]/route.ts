@@ -1,4 +1,4 @@
 import { readRoute } from "@/app/api/read-route";
-import { badgeAsSvg, getChangeBadge } from "@/lib/reports/badges";
+import { badgeAsSvg, getChangeBadge } from "@/lib/reports/board/badges";
 
 export const GET = readRoute("/badges/changes/{id}", getChangeBadge, { svg: badgeAsSvg });

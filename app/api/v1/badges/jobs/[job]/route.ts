@@ -1,4 +1,4 @@
 import { readRoute } from "@/app/api/read-route";
-import { badgeAsSvg, getJobBadge } from "@/lib/reports/badges";
+import { badgeAsSvg, getJobBadge } from "@/lib/reports/board/badges";
 
 export const GET = readRoute("/badges/jobs/{job}", getJobBadge, { svg: badgeAsSvg });

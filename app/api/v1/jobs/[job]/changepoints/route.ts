@@ -1,4 +1,4 @@
 import { readRoute } from "@/app/api/read-route";
-import { listChangePoints } from "@/lib/reports/change-points";
+import { listChangePoints } from "@/lib/reports/job/shifts";
 
 export const GET = readRoute("/jobs/{job}/changepoints", listChangePoints);

@@ -1,4 +1,4 @@
 import { readRoute } from "@/app/api/read-route";
-import { listRuns } from "@/lib/reports/runs";
+import { listRuns } from "@/lib/reports/job/runs";
 
 export const GET = readRoute("/jobs/{job}/runs", listRuns);

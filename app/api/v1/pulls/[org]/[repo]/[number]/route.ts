@@ -1,5 +1,5 @@
 import { readRoute } from "@/app/api/read-route";
-import { getPull } from "@/lib/reports/pull";
-import { pullAsMarkdown } from "@/lib/reports/pull-comment";
+import { getPull } from "@/lib/reports/pull/pull";
+import { pullAsMarkdown } from "@/lib/render/markdown/pull-comment";
 
 export const GET = readRoute("/pulls/{org}/{repo}/{number}", getPull, { markdown: pullAsMarkdown });

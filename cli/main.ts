@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { disconnect } from "@/lib/db/client";
+import { isProblem, systemCodeOf } from "@/lib/base/problem";
+import manifest from "@/package.json";
+import { addBackup } from "./backup";
+import { addComment } from "./comment";
+import { addDemo } from "./demo";
+import { addDigest } from "./digest";
+import { addImport } from "./import";
+import { addInit } from "./init";
+import { addServe } from "./serve";
+import { addSync } from "./sync";
+import { EXIT, tell } from "./terminal";
+import { addUpload } from "./upload";
+import { addVerdict } from "./verdict";
+import { addWorker } from "./worker";
+
+const program = new Command("flakeproof")
+  .description(manifest.description)
+  .version(manifest.version)
+  .showHelpAfterError("Add --help to see the options.")
+  .exitOverride();
+for (const add of [
+  addServe,
+  addDemo,
+  addSync,
+  addVerdict,
+  addComment,
+  addDigest,
+  addInit,
+  addImport,
+  addUpload,
+  addBackup,
+  addWorker,
+])
+  add(program);
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error) => (systemCodeOf(error) === "EPIPE" ? process.exit() : Promise.reject(error)));
+// The server's background sync must not outlive it, however it ends.
+process.once("disconnect", () => process.exit()).channel?.unref();
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.wrongCall;
+  } else if (isProblem(error)) {
+    tell(error.message);
+    process.exitCode = isProblem(error, "bad-input", "bad-config", "not-found") ? EXIT.wrongCall : EXIT.failed;
+  } else {
+    throw error;
+  }
+} finally {
+  await disconnect();
+}

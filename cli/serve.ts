@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { databaseLocation } from "@/lib/db/location";
+import type { Listen } from "@/server/serve";
+import { tidyDatabase } from "@/ingest/derive/tidy";
+import { TASK_EVENT, type Task } from "@/ingest/work/task";
+import { examples, hostOption, portOption } from "./options";
+import { setUpService } from "./setup";
+
+export function addServe(program: Command): void {
+  program
+    .command("serve")
+    .description("serve the dashboard and the API, and sync in the background")
+    .addOption(portOption())
+    .addOption(hostOption())
+    .option("--no-sync", "do not poll the sources: serve what is stored, and what the webhook announces")
+    .addHelpText("after", examples("serve", "serve --host 0.0.0.0 --port 8080 --no-sync"))
+    .action(async ({ sync, ...listen }: Listen & { sync: boolean }) => {
+      const config = await setUpService();
+      // Loaded here, so that other commands start without them.
+      const [{ serve }, { logTroubles }, { startBackground }] = await Promise.all([
+        import("@/server/serve"),
+        import("@/lib/base/log"),
+        import("@/ingest/work/background"),
+      ]);
+      logTroubles({ warnings: await tidyDatabase(config) });
+      const location = databaseLocation();
+      const sender =
+        location.dialect === "postgresql"
+          ? new (await import("@/ingest/work/queue/task-sender")).TaskSender(location.url)
+          : null;
+      await serve(listen, () => {
+        let background = sync ? startBackground({ polls: true }) : undefined;
+        process.on(TASK_EVENT, (task: Task) =>
+          (sender ?? (background ??= startBackground({ polls: false }))).add(task),
+        );
+        return async () => void (await Promise.all([sender?.stop(), background?.stop()]));
+      });
+    });
+}

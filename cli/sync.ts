@@ -1,0 +1,118 @@
+import { SingleBar } from "cli-progress";
+import { InvalidArgumentError, type Command } from "commander";
+import { CONFIG_FILE, loadConfig, type Config, type SourceConfig } from "@/lib/config";
+import { isProblem, messageOf, Problem } from "@/lib/base/problem";
+import { parseSince } from "@/lib/base/time";
+import { stopSignal } from "@/lib/base/stop-signal";
+import { parseAddress } from "@/ingest/sources/address";
+import { syncSources, type SyncSummary } from "@/ingest/sync/sync";
+import { stopWork } from "@/ingest/work/after-sync";
+import { configuredSources, repeatRounds, runRound, summaryInWords } from "@/ingest/work/rounds";
+import { examples, jobsOption } from "./options";
+import { setUp } from "./setup";
+import { EXIT, print, printJson, tell, tellTroubles } from "./terminal";
+
+interface SyncFlags {
+  jobs?: string[];
+  since?: string;
+  full?: boolean;
+  watch?: boolean;
+  private?: boolean;
+  json?: boolean;
+}
+
+export function addSync(program: Command): void {
+  program
+    .command("sync")
+    .description("read new runs into the database")
+    .argument("[source...]", "gs://bucket[/path], a Prow or gcsweb link, or a directory; default: the config's sources")
+    .addOption(jobsOption())
+    .option("--since <date|age>", "leave out older runs, as in 2026-06-01 or 30d", checkSince)
+    .option("--full", "read every run again, and look again for presubmits that have no alias")
+    .option("--watch", "keep syncing, every syncMinutes")
+    .option("--private", "use Google's default credentials")
+    .option("--json", "print the summary as JSON")
+    .addHelpText(
+      "after",
+      examples(
+        "sync --since 30d",
+        "sync gs://kubernetes-ci-logs --jobs 'periodic-cluster-api-e2e-*'",
+        "sync ./copied-bucket",
+      ),
+    )
+    .action(async (named: string[], flags: SyncFlags) => {
+      if (chooseSources(named, flags, loadConfig()).length === 0)
+        throw new Problem("bad-input", `There is nothing to sync. Name a source, or add one to ${CONFIG_FILE}.`);
+      await setUp();
+      if (flags.watch) await watch(named, flags);
+      process.exitCode = (await syncOnce(named, flags)).complete ? EXIT.done : EXIT.failed;
+    });
+}
+
+function checkSince(value: string): string {
+  if (parseSince(value, Date.now()) === null)
+    throw new InvalidArgumentError("Write a date such as 2026-06-01, or an age such as 30d.");
+  return value;
+}
+
+/** A named source is taken whole, but is reached and linked as the config says for the same place. */
+function chooseSources(named: readonly string[], flags: SyncFlags, config: Config): SourceConfig[] {
+  const placeOf = (url: string) => {
+    const address = parseAddress(url, config.sources);
+    return address.kind === "gcs" ? `gs://${address.bucket}` : address.path;
+  };
+  const configured = configuredSources(config).map((source) => ({ ...source, place: placeOf(source.url) }));
+  const chosen = named.map((typed): SourceConfig => {
+    const place = placeOf(typed);
+    const twin = configured.find((source) => `${place}/`.startsWith(`${source.place}/`));
+    return {
+      url: typed.includes("://") ? typed : place,
+      deck: twin?.deck,
+      private: twin?.private ?? false,
+      synthetic: twin?.synthetic ?? false,
+    };
+  });
+  return (named.length > 0 ? chosen : configured).map((source) => ({
+    ...source,
+    jobs: flags.jobs ?? source.jobs,
+    since: flags.since ?? source.since,
+    private: flags.private ?? source.private,
+  }));
+}
+
+async function syncOnce(named: readonly string[], flags: SyncFlags): Promise<SyncSummary> {
+  const summary = await runRound((config) => syncWithBar(chooseSources(named, flags, config), config, flags.full));
+  tellTroubles(summary);
+  if (flags.json) printJson(summary, flags.watch ? 0 : 2);
+  else print(summaryInWords(summary));
+  return summary;
+}
+
+export function syncWithBar(sources: readonly SourceConfig[], config: Config, full?: boolean): Promise<SyncSummary> {
+  // It draws nothing unless standard error is a terminal.
+  const bar = new SingleBar({
+    format: "Syncing [{bar}] {value}/{total} runs",
+    clearOnComplete: true,
+    emptyOnZero: true,
+    linewrap: true,
+  });
+  bar.start(0, 0);
+  return syncSources(sources, config, {
+    full,
+    onProgress(_, { runsDone, runsFound }) {
+      bar.setTotal(runsFound);
+      bar.update(runsDone);
+    },
+  }).finally(() => bar.stop());
+}
+
+function watch(named: readonly string[], flags: SyncFlags): Promise<never> {
+  void stopSignal().then(stopWork);
+  return repeatRounds(
+    (isFirst) => syncOnce(named, { ...flags, full: flags.full && isFirst }),
+    (error, isFirst) => {
+      if (isFirst && isProblem(error, "bad-config")) throw error;
+      tell(`Error: ${messageOf(error)}`);
+    },
+  );
+}

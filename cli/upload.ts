@@ -1,0 +1,65 @@
+import { readFile } from "node:fs/promises";
+import type { Command } from "commander";
+import { parseInput } from "@/lib/contracts/common";
+import { uploadSchema, type UploadFields } from "@/lib/contracts/upload";
+import { LIMITS } from "@/lib/base/limits";
+import { fieldsFromEnvironment } from "@/ingest/upload/ci-environment";
+import { sendUpload } from "@/ingest/upload/send-upload";
+import { storeUpload, uploadTooLarge } from "@/ingest/upload/store-upload";
+import { requireFile } from "./files";
+import { collect, examples, flagOf } from "./options";
+import { setUp } from "./setup";
+import { print, printJson, tellTroubles } from "./terminal";
+
+export function addUpload(program: Command): void {
+  program
+    .command("upload")
+    .description("store a run from any CI system; in GitLab CI and GitHub Actions most options fill themselves in")
+    .argument("[file...]", "JUnit files, gzipped or not")
+    .option("--job <name>", "the job")
+    .option("--build <id>", "the build; shards that share one add up")
+    .option("--result <result>", "passed, failed, aborted or error")
+    .option("--label <key=value>", "the variant, such as infra=capo or options=ha,misc; repeat it", collect)
+    .option("--type <type>", "periodic, postsubmit or presubmit")
+    .option("--repo <org/repo>", "the repository")
+    .option("--branch <name>", "the branch; for a PR, the one that it is to merge into")
+    .option("--commit <sha>", "the commit; for a PR, its base")
+    .option("--pull <number>", "the pull or merge request")
+    .option("--head <sha>", "the PR's head")
+    .option("--url <link>", "where its logs are")
+    .option("--started-at <time>", "when it started")
+    .option("--finished-at <time>", "when it finished; default: now")
+    .option("--server <url>", "send it to this flakeproof, with FLAKEPROOF_TOKEN, and not to the database")
+    .option("--json", "print the receipt as JSON")
+    .addHelpText(
+      "after",
+      examples(
+        "upload --job e2e --build 42 --result failed --label infra=capo junit.xml",
+        "upload --server https://flakeproof.example.org --result passed reports/*.xml",
+      ),
+    )
+    .action(async (names: string[], { server, json, ...given }: UploadFields & { server?: string; json?: boolean }) => {
+      const { label } = parseInput(
+        uploadSchema,
+        { job: "any", build: "any", result: "passed", label: given.label },
+        flagOf,
+      );
+      const fields = {
+        ...fieldsFromEnvironment(process.env, label),
+        ...(given.pull && { type: "presubmit" }),
+        ...given,
+      };
+      const upload = parseInput(uploadSchema, fields, flagOf);
+      if (names.reduce((size, name) => size + requireFile(name), 0) > LIMITS.uploadBytes) throw uploadTooLarge();
+      const files = [];
+      for (const name of names) files.push({ name, content: await readFile(name) });
+
+      const receipt =
+        server === undefined
+          ? await storeUpload(upload, files, await setUp())
+          : await sendUpload(server, fields, files);
+      tellTroubles(receipt);
+      if (json) printJson(receipt);
+      else print(`${receipt.run.job} build ${receipt.run.buildId} (${receipt.run.outcome}): ${receipt.status}.`);
+    });
+}

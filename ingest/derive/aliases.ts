@@ -1,0 +1,48 @@
+import { currentName, type Config } from "@/lib/config";
+import { database, writeTransaction, type Database } from "@/lib/db/client";
+import { ensureJob, refreshJob } from "../store/jobs";
+
+/** The runs that their source lists under this name, wherever an alias has filed them. */
+const listedAs = (job: string) => ({ OR: [{ job: { name: job }, formerJob: null }, { formerJob: job }] });
+
+export async function moveRun(db: Database, runId: number, jobId: number, formerJob: string | null): Promise<void> {
+  await db.run.update({ where: { id: runId }, data: { jobId, formerJob }, select: { id: true } });
+  await db.failure.updateMany({ where: { runId }, data: { jobId } });
+}
+
+/** Files stored runs as the config's aliases now say, and returns a warning for any that must stay where they are. */
+export async function applyAliases(config: Config): Promise<string[]> {
+  const db = await database();
+  const filed = await db.run.groupBy({ by: ["formerJob", "jobId"], where: { formerJob: { not: null } } });
+  const jobs = await db.job.findMany({ select: { id: true, name: true } });
+  const nameOf = new Map(jobs.map(({ id, name }) => [id, name]));
+  const misfiled = new Set([
+    ...jobs.map(({ name }) => name).filter((name) => currentName(name, config) !== name),
+    ...filed
+      .filter(({ formerJob, jobId }) => currentName(formerJob!, config) !== nameOf.get(jobId))
+      .map(({ formerJob }) => formerJob!),
+  ]);
+  const warnings: string[] = [];
+  for (const job of misfiled) {
+    const target = currentName(job, config);
+    const stuck = await writeTransaction((tx) => refile(tx, job, target));
+    if (stuck > 0)
+      warnings.push(`${stuck} of the runs of ${job} stay under that name: ${target} has runs with the same build IDs.`);
+  }
+  return warnings;
+}
+
+async function refile(db: Database, job: string, target: string): Promise<number> {
+  const jobId = await ensureJob(db, target);
+  const present = await db.run.findMany({ where: { jobId }, select: { buildId: true } });
+  const taken = new Set(present.map(({ buildId }) => buildId));
+  const runs = await db.run.findMany({
+    where: { ...listedAs(job), jobId: { not: jobId } },
+    select: { id: true, jobId: true, buildId: true },
+  });
+  const movable = runs.filter(({ buildId }) => !taken.has(buildId));
+  for (const run of movable) await moveRun(db, run.id, jobId, job === target ? null : job);
+  const former = await db.job.findUnique({ where: { name: job }, select: { id: true } });
+  for (const id of new Set([jobId, former?.id ?? jobId, ...movable.map((run) => run.jobId)])) await refreshJob(db, id);
+  return runs.length - movable.length;
+}

@@ -1,0 +1,40 @@
+import { distinct } from "@/lib/base/collections";
+import type { Span } from "@/lib/history/ledger";
+import { countBetween } from "../run/presence";
+import { DAY } from "@/lib/base/time";
+
+/** Periodics may run only every other day. */
+const AT_ONCE = 2 * DAY;
+const CLEAN_RUNS_BEFORE = 3;
+const FIRST_RUNS = 3;
+
+interface Onset {
+  at: number;
+  branch: string | null;
+}
+
+/** A common flake also has a first sighting on every branch. Breakage follows clean runs, and then persists. */
+export function findOnset({ ledger, start, end }: Span, failures: readonly { place: number }[]): Onset | null {
+  const countedIn = (from: number, to: number) => countBetween(ledger.counted, from, to);
+  const countedAfter = (last: number) =>
+    failures.find(({ place }) => place > last && countedIn(place, place + 1) > 0)?.place;
+  const first = countedAfter(-1);
+  if (first === undefined || countedIn(start, first) < CLEAN_RUNS_BEFORE) return null;
+  const second = countedAfter(first);
+  const persists = second === undefined ? countedIn(first, end) === 1 : countedIn(first, second) < FIRST_RUNS;
+  return persists ? { at: ledger.at[first]!, branch: ledger.branch } : null;
+}
+
+/** When an error began on several branches at once, which points at something that they share; else `null`.
+ * There is an entry for each job and branch that saw it. Among hundreds, two coincide by chance, so half must. */
+export function findSharedOnset(seen: readonly (Onset | null)[]): { at: number; branches: string[] } | null {
+  const onsets = seen.filter((onset) => onset !== null).sort((a, b) => a.at - b.at);
+  const least = Math.ceil(seen.length / 2);
+  for (const [index, { at }] of onsets.entries()) {
+    if ((onsets[index + least - 1]?.at ?? Infinity) - at > AT_ONCE) continue;
+    const together = onsets.slice(index).filter((other) => other.at - at <= AT_ONCE);
+    const branches = distinct(together.flatMap(({ branch }) => branch ?? []));
+    if (branches.length > 1) return { at, branches: branches.sort() };
+  }
+  return null;
+}

@@ -1,0 +1,47 @@
+import { rateOf, total } from "@/lib/stats/counts";
+import { findStretches } from "@/lib/stats/shifts";
+import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
+import { weighEvidence } from "@/lib/stats/verdict";
+import { SIDE_REACH } from "./placement";
+import { bisect } from "../run/presence";
+import { isCounted, type Run } from "../run/run";
+
+const SPLITS = 40;
+/** A split with fewer runs than this on a side could show nothing, and would flatter the job. */
+const LEAST_SIDE = 5;
+const NO_RUNS = { passed: 0, failed: 0 };
+
+/** The counted runs of one branch, oldest first. */
+export interface Series {
+  at: number[];
+  passes: boolean[];
+}
+
+/** The steady stretch that leads up to a time and the one that follows it, as `placeRuns` gives them. */
+export function ratesAround({ at, passes }: Series, time: number) {
+  const from = (start: number) => bisect(at.length, (index) => at[index]! >= start);
+  return {
+    before: rateOf(findStretches(passes.slice(from(time - SIDE_REACH), from(time))).at(-1) ?? NO_RUNS),
+    after: rateOf(findStretches(passes.slice(from(time), from(time + SIDE_REACH + 1)))[0] ?? NO_RUNS),
+  };
+}
+
+/** How often a split where nothing is known to have happened looks as strong as `strength`, by the same rules.
+ * Each history holds runs of one branch, oldest first, with no change among them. */
+export function measureDrift(histories: readonly (readonly Run[])[], strength: number) {
+  const places = histories.flatMap((history) => {
+    const runs = history.filter(isCounted);
+    const series = { at: runs.map(({ at }) => at), passes: runs.map(({ outcome }) => outcome === "passed") };
+    return series.at.slice(LEAST_SIDE, Math.max(0, runs.length - LEAST_SIDE + 1)).map((at) => ({ series, at }));
+  });
+  const step = Math.ceil(places.length / SPLITS);
+  const strengths = places
+    .filter((_, index) => index % step === 0)
+    .flatMap(({ series, at }) => {
+      const { before, after } = ratesAround(series, at);
+      const { improved, regressed } = weighEvidence(before, after);
+      return total(before) > 0 && total(after) > 0 ? Math.max(improved, regressed) : [];
+    });
+  const reaching = (level: number) => strengths.filter((found) => found >= level).length;
+  return { splits: strengths.length, asStrong: reaching(strength), decisive: reaching(DECISIVE_EVIDENCE) };
+}

@@ -1,0 +1,136 @@
+import { groupBy } from "@/lib/base/collections";
+import { NONE, type StoredLedger } from "./ledger";
+import { Numbering } from "@/lib/base/numbering";
+import { isPresent, presenceAt } from "@/lib/domain/run/presence";
+import { isCounted, type Labels, type Run } from "@/lib/domain/run/run";
+import { byBranch } from "@/lib/domain/run/stretches";
+import { evidenceFinder, FLAKE_EVIDENCE } from "@/lib/domain/failure/test-history";
+
+interface Failure {
+  caseId: number | null;
+  flaky: boolean;
+  errorId: string;
+}
+
+/** What is stored of one job. */
+export interface JobRecords {
+  /** Oldest first. */
+  runs: readonly Run[];
+  failuresOfRun: ReadonlyMap<number, readonly Failure[]>;
+  /** Runs that ran the same tests share one list. */
+  casesOfRun: ReadonlyMap<number, readonly number[]>;
+  cases: ReadonlyMap<number, { testId: string; name: string }>;
+  labelsOfTest(name: string): Labels;
+}
+
+/** One ledger for each of the job's branches. */
+export function buildLedgers(records: JobRecords): StoredLedger[] {
+  const attemptOf = ({ pull, head }: Run) => (pull === null || head === null ? null : `${pull} ${head}`);
+  const lastAttempts = new Map(records.runs.map((run) => [attemptOf(run), run]));
+  const wasRerun = (run: Run) => attemptOf(run) !== null && lastAttempts.get(attemptOf(run)) !== run;
+  return [...byBranch(records.runs)].map(([branch, runs]) => {
+    const contexts = new Numbering<StoredLedger["contexts"][number]>();
+    const { tests, ...testColumns } = indexTests({ ...records, runs });
+    return {
+      branch,
+      runIds: runs.map(({ id }) => id),
+      at: runs.map(({ at }) => at),
+      milliseconds: runs.map(({ at, finishedAt }) => Math.max(0, (finishedAt ?? at) - at)),
+      outcomes: runs.map((run) => (isCounted(run) ? run.outcome[0] : "-")).join(""),
+      counted: presenceAt([...runs.keys()].filter((place) => isCounted(runs[place]!))),
+      contextOf: runs.map(({ repo, labels }) =>
+        contexts.numberOf(`${repo} ${JSON.stringify(labels)}`, () => ({ repo, labels })),
+      ),
+      contexts: contexts.values,
+      batches: Object.fromEntries(
+        runs.flatMap(({ batch, type, pull }, place) =>
+          batch.length > 0 || (type === "presubmit" && pull === null) ? [[place, batch]] : [],
+        ),
+      ),
+      ...testColumns,
+      ...indexFailures({ ...records, runs }, { tests, ...testColumns }, wasRerun),
+    };
+  });
+}
+
+/** Tests that are in the same lists ran in the same runs, and so share a presence. */
+function indexTests({ runs, casesOfRun, cases, labelsOfTest }: JobRecords) {
+  const lists = [...groupBy(runs.keys(), (place) => casesOfRun.get(runs[place]!.id))];
+  lists.sort(([, a], [, b]) => a.at(-1)! - b.at(-1)!);
+  const found = new Map<string, { caseId: number; lists: number[] }>();
+  lists.forEach(([caseIds = []], list) => {
+    for (const caseId of caseIds) {
+      const { testId } = cases.get(caseId)!;
+      const test = found.get(testId);
+      if (test?.lists.at(-1) === list) continue;
+      if (!test) found.set(testId, { caseId, lists: [list] });
+      else {
+        test.caseId = caseId;
+        test.lists.push(list);
+      }
+    }
+  });
+
+  const presences = new Numbering<StoredLedger["presences"][number]>();
+  const labelled = new Numbering<StoredLedger["labelled"][number]>();
+  const tests = new Map<string, StoredLedger["failingTests"][number]>();
+  for (const [testId, test] of found) {
+    const presence = presences.numberOf(test.lists.join(), () =>
+      presenceAt(Int32Array.from(test.lists.flatMap((list) => lists[list]![1])).sort()),
+    );
+    const labels = labelsOfTest(cases.get(test.caseId)!.name);
+    const group =
+      Object.keys(labels).length === 0
+        ? NONE
+        : labelled.numberOf(`${presence} ${JSON.stringify(labels)}`, () => ({ labels, presence, tests: 0 }));
+    if (group !== NONE) labelled.values[group]!.tests++;
+    tests.set(testId, [testId, test.caseId, presence, group]);
+  }
+  return {
+    tests,
+    caseIds: [...tests.values()].map(([, caseId]) => caseId),
+    presenceOf: [...tests.values()].map(([, , presence]) => presence),
+    presences: presences.values,
+    labelled: labelled.values,
+  };
+}
+
+function indexFailures(
+  { runs, failuresOfRun, cases }: JobRecords,
+  { tests, presences }: ReturnType<typeof indexTests>,
+  wasRerun: (run: Run) => boolean,
+): Pick<StoredLedger, "errorIds" | "failingTests" | "failures"> {
+  const failures = runs.flatMap((run, place) =>
+    (failuresOfRun.get(run.id) ?? []).map(({ caseId, flaky, errorId }) => {
+      const test = tests.get(cases.get(caseId ?? 0)?.testId ?? "");
+      // A failure outlives its run's list of tests, and would then count against no passes.
+      return { run, place, flaky, errorId, test: test && isPresent(presences[test[2]]!, place) ? test : undefined };
+    }),
+  );
+  const findEvidence = evidenceFinder(runs);
+  const evidenceOfTest = new Map(
+    [...groupBy(failures, ({ test }) => test)].map(([test, own]) => [
+      test,
+      test && findEvidence(presences[test[2]]!, new Set(own.map(({ place }) => place))),
+    ]),
+  );
+  const passedHeads = new Set(runs.flatMap(({ outcome, head }) => (outcome === "passed" && head ? head : [])));
+  const errorIds = new Numbering<string>();
+  const failingTests = new Numbering<StoredLedger["failingTests"][number]>();
+  return {
+    errorIds: errorIds.values,
+    failingTests: failingTests.values,
+    failures: {
+      place: failures.map(({ place }) => place),
+      error: failures.map(({ errorId }) => errorIds.numberOf(errorId, () => errorId)),
+      test: failures.map(({ test }) => (test ? failingTests.numberOf(test, () => test) : NONE)),
+      evidence: failures.map(({ place, flaky, test }) => {
+        const evidence = flaky ? "same-run" : evidenceOfTest.get(test)?.(place);
+        return evidence ? FLAKE_EVIDENCE.indexOf(evidence) : NONE;
+      }),
+      pull: failures.map(({ run }) => run.pull ?? NONE),
+      wasRerun: failures.map(({ run }) => Number(wasRerun(run))),
+      headPassed: failures.map(({ run }) => Number(passedHeads.has(run.head ?? ""))),
+    },
+  };
+}

@@ -1,0 +1,148 @@
+import type { Numbering } from "@/lib/base/numbering";
+import { bisect, type Presence } from "@/lib/domain/run/presence";
+import type { Labels } from "@/lib/domain/run/run";
+import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-history";
+
+/** Raise this when the same runs would give a different ledger. Stored ones are then made again. */
+export const LEDGER_VERSION = 3;
+
+/** An index that is absent. */
+export const NONE = -1;
+export const SAME_RUN = FLAKE_EVIDENCE.indexOf("same-run");
+
+/** One job and branch, in columns, oldest first. A run's index is its place. */
+interface Columns<Numbers> {
+  branch: string | null;
+  runIds: Numbers;
+  at: number[];
+  /** Zero where the finish is unknown. */
+  milliseconds: number[];
+  /** `p` passed, `f` failed, `-` not counted. */
+  outcomes: string;
+  counted: Presence;
+  contextOf: Numbers;
+  contexts: { repo: string | null; labels: Labels }[];
+  /** The PRs of each batch, by its place. None are listed where they are not known. */
+  batches: Record<number, number[]>;
+  /** The newest spelling of each test that ran, and the index of its presence. */
+  caseIds: Numbers;
+  presenceOf: Numbers;
+  presences: Presence[];
+  /** The tests that the config gives labels, counted by their labels and their presence. */
+  labelled: { labels: Labels; presence: number; tests: number }[];
+  failures: Record<"place" | "error" | "test" | "evidence" | "pull" | "wasRerun" | "headPassed", Numbers>;
+}
+
+/** A failure's error and test are indexes into these lists. */
+export interface StoredLedger extends Columns<number[]> {
+  errorIds: string[];
+  failingTests: [testId: string, caseId: number, presence: number, labelled: number][];
+}
+
+export interface FailingTest {
+  id: string;
+  caseId: number;
+  presence: Presence;
+  labelled: StoredLedger["labelled"][number] | undefined;
+}
+
+/** All that the reports on errors, tests and variants need of one job and branch. It is small enough to hold for every
+ * job at once, so that a report on any dates reads no runs. */
+export interface Ledger extends Columns<Int32Array> {
+  /** Gives a failure's error and test the same key in every ledger. */
+  keys: Numbering<string>;
+  /** By key. */
+  tests: Map<number, FailingTest>;
+}
+
+/** A ledger's runs from `start` up to, and not including, `end`. */
+export interface Span {
+  ledger: Ledger;
+  start: number;
+  end: number;
+}
+
+export interface Sighting extends TestFailure {
+  errorId: string;
+  /** Absent if the run failed outside any test. */
+  test: FailingTest | undefined;
+  /** The same job ran again on the same head of the same PR. */
+  wasRerun: boolean;
+  /** The same job passed on the same head, at whatever time. */
+  headPassed: boolean;
+}
+
+export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledger {
+  const { branch, at, milliseconds, outcomes, counted, contexts, presences, labelled, failures } = stored;
+  const keyOf = (id: string) => keys.numberOf(id, () => id);
+  const errorKeys = stored.errorIds.map(keyOf);
+  const tests = new Map<number, FailingTest>();
+  for (const [id, caseId, presence, group] of stored.failingTests) {
+    const key = keyOf(id);
+    tests.set(key, { id: keys.values[key]!, caseId, presence: presences[presence]!, labelled: labelled[group] });
+  }
+  const testKeys = [...tests.keys()];
+  return {
+    branch,
+    runIds: new Int32Array(stored.runIds),
+    at,
+    milliseconds,
+    outcomes,
+    counted,
+    contextOf: new Int32Array(stored.contextOf),
+    contexts,
+    batches: stored.batches,
+    caseIds: new Int32Array(stored.caseIds),
+    presenceOf: new Int32Array(stored.presenceOf),
+    presences,
+    labelled,
+    failures: {
+      place: new Int32Array(failures.place),
+      error: new Int32Array(failures.error.map((index) => errorKeys[index]!)),
+      test: new Int32Array(failures.test.map((index) => (index === NONE ? NONE : testKeys[index]!))),
+      evidence: new Int32Array(failures.evidence),
+      pull: new Int32Array(failures.pull),
+      wasRerun: new Int32Array(failures.wasRerun),
+      headPassed: new Int32Array(failures.headPassed),
+    },
+    keys,
+    tests,
+  };
+}
+
+/** The places of the runs that started in a range, which includes its ends. */
+export function placesIn({ at }: Ledger, from = 0, to = Infinity): { start: number; end: number } {
+  return {
+    start: bisect(at.length, (place) => at[place]! >= from),
+    end: bisect(at.length, (place) => at[place]! > to),
+  };
+}
+
+/** Divides a range of places around the runs in it that were still going at `asOf`. */
+export function finishedBy({ at, milliseconds }: Ledger, range: Omit<Span, "ledger">, asOf: number | undefined) {
+  if (asOf === undefined) return [range];
+  const parts = [{ ...range }];
+  for (let place = range.start; place < range.end; place++) {
+    if (at[place]! + milliseconds[place]! <= asOf) continue;
+    parts.at(-1)!.end = place;
+    parts.push({ start: place + 1, end: range.end });
+  }
+  return parts;
+}
+
+/** The index of the first failure at or after a place. */
+export const failureFrom = ({ failures }: Ledger, place: number): number =>
+  bisect(failures.place.length, (index) => failures.place[index]! >= place);
+
+export function sightingAt({ failures, keys, tests }: Ledger, index: number): Sighting {
+  const evidence = failures.evidence[index]!;
+  return {
+    place: failures.place[index]!,
+    pull: failures.pull[index] === NONE ? null : failures.pull[index]!,
+    evidence: evidence === NONE ? null : FLAKE_EVIDENCE[evidence]!,
+    errorId: keys.values[failures.error[index]!]!,
+    test: tests.get(failures.test[index]!),
+    wasRerun: failures.wasRerun[index] === 1,
+    headPassed: failures.headPassed[index] === 1,
+  };
+}

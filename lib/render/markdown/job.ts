@@ -1,0 +1,21 @@
+import { loadConfig } from "@/lib/config";
+import type { Range } from "@/lib/contracts/common";
+import type { JobReport } from "@/lib/contracts/jobs";
+import { jobInWords } from "../words/job-words";
+import { jobPath } from "@/lib/contracts/links";
+import { linkerFor, markdownDocument, markdownSentence, SYNTHETIC_WARNING } from "./markdown";
+import { jobRangeAsOf } from "@/lib/reports/job/as-of";
+import { errorTable, pinned } from "./error";
+import { listErrors } from "@/lib/reports/failure/errors";
+
+const TOP_ERRORS = 5;
+
+export async function jobAsMarkdown(job: JobReport, base: string | undefined, query: Range): Promise<string> {
+  const { items } = await listErrors({ ...(await jobRangeAsOf({ ...query, job: job.name })), limit: TOP_ERRORS });
+  return markdownDocument(
+    `### ${linkerFor(base)(job.name, jobPath(job.name, pinned(query)))}`,
+    job.synthetic && `**${SYNTHETIC_WARNING}**`,
+    markdownSentence(jobInWords(job, loadConfig().target)),
+    items.length > 0 && errorTable(items, base, { job: job.name, ...pinned(query), from: job.window.from }),
+  );
+}

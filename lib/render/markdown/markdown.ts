@@ -1,0 +1,40 @@
+import { oneLine } from "@/lib/base/text";
+
+/** Text that stays text in a GitHub comment: on one line, inside its cell, linking nothing and mentioning nobody. */
+export function markdownText(text: string): string {
+  return oneLine(text)
+    .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)
+    .replace(/[\\`*_[\]|~$]/g, "\\$&")
+    .replace(/@|(?<!&)#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi, "$&\u200b");
+}
+
+export const markdownLink = (text: string, url: string | null): string =>
+  url
+    ? `[${markdownText(text)}](${url.replace(/[()<>|\s]/g, (character) => `%${character.charCodeAt(0).toString(16).padStart(2, "0")}`)})`
+    : markdownText(text);
+
+export const markdownCode = (text: string): string => `<code>${markdownText(text)}</code>`;
+
+/** `cells` are Markdown already. A head that ends in a colon is that of a column of numbers. */
+export function markdownTable(heads: readonly string[], rows: readonly (readonly string[])[]): string {
+  const line = (cells: readonly string[]) => `| ${cells.join(" | ")} |`;
+  const rule = heads.map((head) => (head.endsWith(":") ? "--:" : "---"));
+  return [heads.map((head) => head.replace(/:$/, "")), rule, ...rows].map(line).join("\n");
+}
+
+export const SYNTHETIC_WARNING = "Synthetic data: these runs are invented.";
+
+/** Joins the blocks that are there. Prow obeys a line that starts with a slash even inside a code fence, so none may. */
+export function markdownDocument(...blocks: (string | false | null | undefined)[]): string {
+  return blocks.filter(Boolean).join("\n\n").replace(/^\//gm, " /");
+}
+
+/** Makes links to our own pages, or plain text where no address is known for them. */
+export const linkerFor =
+  (base: string | undefined) =>
+  (text: string, path: string): string =>
+    markdownLink(text, base ? base + path : null);
+
+/** A summary that opens with its headline. */
+export const markdownSentence = ({ headline, summary }: { headline: string; summary: string }): string =>
+  `**${markdownText(headline)}**${markdownText(summary.slice(headline.length))}`;

@@ -1,0 +1,134 @@
+import type { PullAttempt, PullJob, PullReport } from "@/lib/contracts/pulls";
+import { CAUSE_WORDS } from "@/lib/domain/pull/blame-words";
+import { formatTime, plural } from "@/lib/base/format";
+import { shortHash } from "@/lib/base/hash";
+import { changePath, errorPath, pullPath } from "@/lib/contracts/links";
+import {
+  linkerFor,
+  markdownCode,
+  markdownDocument,
+  markdownLink,
+  markdownSentence,
+  markdownTable,
+  markdownText,
+  SYNTHETIC_WARNING,
+} from "./markdown";
+import { nextStepOf } from "@/lib/domain/verdict/next-step";
+import { OUTCOME_WORDS } from "../words/run-words";
+import { shorten } from "@/lib/base/text";
+import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
+import { chartImage, verdictTable } from "./change";
+import { leadingVerdicts } from "@/lib/reports/pull/pull-verdicts";
+
+export const COMMENT_MARKER = "<!-- flakeproof -->";
+
+/** GitHub's stated limit, in characters. Staying within it in bytes satisfies every reading of it. */
+const MAX_BYTES = 65_536;
+/** Tried in turn, until the comment fits. */
+const ROW_LIMITS = [20, 10, 3, 1];
+const ERRORS_PER_FAILURE = 3;
+const MAX_URL = 500;
+
+const text = (said: string, length = 150) => markdownText(shorten(said, length));
+const linkOut = (said: string, url: string | null) => markdownLink(said, url && url.length <= MAX_URL ? url : null);
+const needsSomething = ({ advice, current, attempts }: PullJob) =>
+  advice !== "none" && current && attempts[0]!.outcome !== "running";
+export const isOver = ({ state }: PullReport) => state === "merged" || state === "closed";
+
+export function hasSomethingToSay(report: PullReport): boolean {
+  const hasVerdict = leadingVerdicts(report).some(({ after }) => after.rate !== null);
+  return hasVerdict || (!isOver(report) && report.jobs.some(needsSomething));
+}
+
+/** Changes when the comment would say something new, and not when only a count in its evidence has grown. */
+export function conclusionsOf(report: PullReport): string {
+  return shortHash([
+    isOver(report),
+    report.jobs.map(({ job, advice, attempts: [newest] }) => [job, advice, newest!.buildId, newest!.diagnosis?.cause]),
+    leadingVerdicts(report).map(({ job, verdict, reliable, relapsed, after }) => [
+      job,
+      verdict,
+      reliable,
+      relapsed,
+      after,
+    ]),
+  ]);
+}
+
+/** The comment: the answer in a line, a small table, folded details and a link back. */
+export function pullAsMarkdown(report: PullReport, base: string | undefined): string {
+  const sizes = ROW_LIMITS.map((rows) => () => render(report, base, rows));
+  return (sizes.find((make) => Buffer.byteLength(make()) <= MAX_BYTES) ?? sizes.at(-1)!)();
+}
+
+function render(report: PullReport, base: string | undefined, rows: number): string {
+  const { repo, number, asOf, change, synthetic } = report;
+  const verdicts = leadingVerdicts(report);
+  const [lead] = verdicts;
+  const open = isOver(report) ? [] : report.jobs.filter(needsSomething);
+  const failures = report.jobs.flatMap(({ attempts }) => attempts.filter(({ diagnosis }) => diagnosis));
+  const link = linkerFor(base);
+  const rest = (all: readonly unknown[], noun: string) =>
+    all.length > rows && `And ${plural(all.length - rows, `more ${noun}`)}.`;
+  return markdownDocument(
+    `${COMMENT_MARKER}\n${lead ? `${markdownSentence(lead)} (${markdownCode(shorten(lead.job, 150))})` : markdownSentence(report)}`,
+    synthetic && `**${SYNTHETIC_WARNING}**`,
+    ...(lead
+      ? [
+          markdownText([nextStepOf(lead) ?? [], ...lead.notes].join(" ")),
+          verdictTable(verdicts.slice(0, rows)),
+          rest(verdicts, "job"),
+          chartImage(change, base, { job: lead.job, asOf }),
+          open.length > 0 && markdownSentence(report),
+        ]
+      : []),
+    open.length > 0 && markdownTable(["Job", "Is it this PR?", "What to do"], open.slice(0, rows).map(jobRow)),
+    rest(open, "job"),
+    ...(failures.length > 0
+      ? [
+          `<details><summary>${plural(failures.length, "failed run")} on this PR</summary>`,
+          failures
+            .slice(0, rows)
+            .map((failure) => failureItem(failure, link))
+            .join("\n"),
+          rest(failures, "failed run"),
+          "</details>",
+        ]
+      : []),
+    `<sub>${[
+      base ? link("Every run, in flakeproof", pullPath(repo, number, { asOf })) : "From flakeproof",
+      base && link("Before and after, for each job", changePath(change.id, { asOf })),
+      lead && CAUSE_CAVEAT,
+    ]
+      .filter(Boolean)
+      .join(" · ")}</sub>`,
+  );
+}
+
+function jobRow({ job, required, advice, adviceText, rerunCommand, attempts: [newest] }: PullJob): string[] {
+  const { diagnosis, outcome, url } = newest!;
+  return [
+    linkOut(shorten(job, 150), url) + (required === false ? " (optional)" : ""),
+    diagnosis ? `**${CAUSE_WORDS[diagnosis.cause]}.** ${markdownText(diagnosis.evidence)}` : OUTCOME_WORDS[outcome],
+    markdownText(adviceText) +
+      (advice === "rerun" && rerunCommand ? ` ${markdownCode(shorten(rerunCommand, 200))}` : ""),
+  ];
+}
+
+function failureItem({ job, at, head, url, diagnosis }: PullAttempt, link: ReturnType<typeof linkerFor>): string {
+  const { cause, errors, moreErrors } = diagnosis!;
+  const unlisted = Math.max(0, errors.length - ERRORS_PER_FAILURE) + moreErrors;
+  const revision = head ? ` on ${markdownCode(head.slice(0, 8))}` : "";
+  return [
+    `- Job ${text(job)}${revision}, ${linkOut(formatTime(at), url)}: **${CAUSE_WORDS[cause]}**`,
+    ...errors.slice(0, ERRORS_PER_FAILURE).map(({ id, title, elsewhere, issue }) => {
+      const seen = elsewhere > 0 ? `in ${plural(elsewhere, "run")} elsewhere` : "seen nowhere else";
+      // By this host, a link leaves no mention on the issue.
+      const tracked = issue
+        ? `, ${linkOut("its issue", issue.replace("//github.com/", "//redirect.github.com/"))}`
+        : "";
+      return `  - Error: ${link(shorten(title, 200), errorPath(id))} (${seen}${tracked})`;
+    }),
+    ...(unlisted > 0 ? [`  - And ${plural(unlisted, "more error")}`] : []),
+  ].join("\n");
+}

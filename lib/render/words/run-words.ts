@@ -1,0 +1,43 @@
+import { plural } from "@/lib/base/format";
+import type { Reason } from "@/lib/domain/verdict/placement";
+import type { FailureKind, Outcome } from "@/lib/domain/run/run";
+
+export const OUTCOME_WORDS: Record<Outcome, string> = {
+  passed: "Passed",
+  failed: "Failed",
+  aborted: "Aborted",
+  error: "Could not run",
+  running: "Running",
+  lost: "Lost",
+};
+
+export const FAILURE_WORDS: Record<FailureKind, string> = {
+  tests: "Failed",
+  timeout: "Timed out",
+  clone: "Failed to clone",
+  outside: "Failed, by no test",
+};
+
+export const REASON_WORDS: Record<Reason, string> = {
+  "own-pull": "On the change's own PR",
+  "before-fix": "On the change's PR, before it held the fix",
+  "has-change": "Its commit contains the change",
+  "lacks-change": "Its commit lacks the change",
+  "started-before": "Started before the change",
+  "started-after": "Started after the change",
+  "not-merged": "The PR is not merged",
+  "other-branch": "On another branch or trigger",
+  "out-of-range": "Outside the chosen dates",
+  "too-far": "Over 90 days from the change",
+  "other-change": "Beyond another declared change",
+  shift: "Beyond a shift in the job's rate",
+  "no-result": "Neither passed nor failed",
+};
+
+/** "4 aborted, 1 error", or nothing. */
+export function excludedInWords(excluded: Record<Exclude<Outcome, "passed" | "failed">, number>): string {
+  return Object.entries(excluded)
+    .filter(([, count]) => count > 0)
+    .map(([outcome, count]) => (outcome === "error" ? plural(count, "error") : plural(count, outcome, outcome)))
+    .join(", ");
+}

@@ -1,0 +1,98 @@
+import type { Breakdown } from "@/lib/contracts/breakdown";
+import type { ChangeQuery } from "@/lib/contracts/changes";
+import type { CompareQuery } from "@/lib/contracts/comparison";
+import { findSummarisedJobs } from "@/lib/db/jobs";
+import { groupBy } from "@/lib/base/collections";
+import { measureDrift, ratesAround, type Series } from "@/lib/domain/verdict/drift";
+import type { Span } from "@/lib/history/ledger";
+import { runsOn, SIDE_REACH, type SideName } from "@/lib/domain/verdict/placement";
+import { forEachPresent } from "@/lib/domain/run/presence";
+import { countOutcomes, isCounted, isSameRepo, secondsOf, type Run } from "@/lib/domain/run/run";
+import { median } from "@/lib/stats/durations";
+import { decideVerdict, weighEvidence } from "@/lib/stats/verdict";
+import { compareErrorsAndTests } from "./breakdown-rows";
+import { placeChange } from "./changes";
+import { placeAtTime } from "./job-at-time";
+import type { PlacedJob } from "./comparison";
+import { jobsOfChange, requireChange } from "./find-change";
+import { loadSpans } from "@/lib/history/hits";
+
+const MAX_ROWS = 200;
+const MAX_OTHER_JOBS = 60;
+/** On each side. Every arbitrary split takes a pass over them all. */
+const DRIFT_RUNS = 1000;
+
+/** What lies behind a job's verdict, and what else might explain it. `ownJobs` are those that the change was meant for. */
+export async function breakDown(
+  placed: PlacedJob,
+  ownJobs: readonly string[],
+  declaredError?: string,
+): Promise<Breakdown> {
+  const counted = (side: SideName) => runsOn(side, placed.runs).filter(isCounted);
+  const sides = { before: counted("before"), after: counted("after") };
+  const { errors, tests } = await compareErrorsAndTests(placed.job, sides, declaredError);
+  const { improved, regressed } = weighEvidence(countOutcomes(sides.before), countOutcomes(sides.after));
+  const wholeSide = (name: SideName) =>
+    placed.runs.filter(({ side, reason }) => side === name && reason !== "other-branch").map(({ run }) => run);
+  return {
+    job: placed.job.name,
+    errors: errors.slice(0, MAX_ROWS),
+    tests: tests.slice(0, MAX_ROWS),
+    moreErrors: Math.max(0, errors.length - MAX_ROWS),
+    moreTests: Math.max(0, tests.length - MAX_ROWS),
+    drift: measureDrift(
+      [wholeSide("before").slice(-DRIFT_RUNS), wholeSide("after").slice(0, DRIFT_RUNS)],
+      Math.max(improved, regressed),
+    ),
+    otherJobs: await compareOtherJobs(placed, ownJobs),
+    durations: { before: durationsOf(sides.before), after: durationsOf(sides.after) },
+  };
+}
+
+function durationsOf(runs: readonly Run[]) {
+  const seconds = runs.filter(({ outcome }) => outcome === "passed").flatMap((run) => secondsOf(run, Date.now()) ?? []);
+  return { runs: seconds.length, medianSeconds: median(seconds) };
+}
+
+/** If jobs that the change did not touch moved with it, the cause may be something that they all share. */
+async function compareOtherJobs(
+  { job, split, anchor: at }: PlacedJob,
+  ownJobs: readonly string[],
+): Promise<Breakdown["otherJobs"]> {
+  if (at === null || job.repo === null) return [];
+  const others = (await findSummarisedJobs()).filter(
+    ({ name, repo }) => repo !== null && isSameRepo(repo, job.repo) && !ownJobs.includes(name),
+  );
+  const spans = await loadSpans(others.slice(0, MAX_OTHER_JOBS), { from: at - SIDE_REACH, to: at + SIDE_REACH });
+  return [...groupBy(spans, (span) => span.job.name)].flatMap(([name, branches]) => {
+    const busiest = branches.reduce((a, b) => (b.end - b.start > a.end - a.start ? b : a));
+    const { before, after } = ratesAround(seriesOf(busiest, split.asOf), at);
+    const verdict = decideVerdict(before, after);
+    return verdict === "no-data" ? [] : { job: name, before, after, verdict };
+  });
+}
+
+function seriesOf({ ledger, start, end }: Span, asOf = Infinity): Series {
+  const series: Series = { at: [], passes: [] };
+  forEachPresent(ledger.counted, start, end, (place) => {
+    if (ledger.at[place]! + ledger.milliseconds[place]! > asOf) return;
+    series.at.push(ledger.at[place]!);
+    series.passes.push(ledger.outcomes[place] === "p");
+  });
+  return series;
+}
+
+export async function getChangeBreakdown({ id, job, ...window }: ChangeQuery & { job: string }): Promise<Breakdown> {
+  const change = await requireChange(id);
+  const [placed] = await placeChange(change, window, job);
+  return breakDown(
+    placed!,
+    (await jobsOfChange(change)).map(({ name }) => name),
+    change.error,
+  );
+}
+
+export async function getComparisonBreakdown(query: CompareQuery): Promise<Breakdown> {
+  const placed = await placeAtTime(query);
+  return breakDown(placed, [placed.job.name]);
+}

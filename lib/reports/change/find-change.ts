@@ -1,0 +1,52 @@
+import { aliasedMatcher, loadConfig, type Change } from "@/lib/config";
+import { findJobs, type Job } from "@/lib/db/jobs";
+import { findJobsOfPulls, findPullFacts } from "@/lib/db/pulls";
+import { Problem } from "@/lib/base/problem";
+import { nameOfPull, parsePullName, type PullName } from "@/lib/domain/run/pull";
+import { isSameRepo } from "@/lib/domain/run/run";
+import { didYouMean } from "@/lib/base/suggest";
+import { changeOfPull, pullOfChange, watchedConfig, withFacts } from "./watched";
+
+/** Finds a change by its ID, or by its PR as `org/repo#N`. */
+export async function requireChange(id: string): Promise<Change> {
+  const { changes } = await watchedConfig();
+  const declared = changes.find((change) => change.id === id);
+  if (declared) return declared;
+  const name = parsePullName(id);
+  if (name) return requireChangeOfPull(name);
+  const ids = changes.map((change) => change.id);
+  const hint =
+    didYouMean(id, ids) || (ids.length > 0 ? ` There are ${ids.slice(0, 10).join(", ")}.` : " None is declared.");
+  throw new Problem("not-found", `There is no change "${id}".${hint}`);
+}
+
+/** A PR with stored runs need not be declared. */
+export async function requireChangeOfPull(name: PullName): Promise<Change> {
+  const { changes } = await watchedConfig();
+  const declared = changes.find(({ repo, pull }) => pull === name.pull && isSameRepo(repo, name.repo));
+  if (declared) return declared;
+  const jobs = (await jobsOfPull(name)).map((job) => job.name);
+  if (jobs.length === 0)
+    throw new Problem(
+      "not-found",
+      `No run of ${nameOfPull(name)} is stored. Sync its jobs, or declare it as a change.`,
+    );
+  return withFacts(changeOfPull(name, jobs, "none"), await findPullFacts(name));
+}
+
+export async function jobsOfPull(name: PullName): Promise<Job[]> {
+  const ids = (await findJobsOfPulls([name]))(name);
+  return (await findJobs()).filter(({ id }) => ids.includes(id));
+}
+
+/** A change can be judged on any job that ran on its PR, also one that it does not list. */
+export async function withJobOfPull(change: Change, job: string | undefined): Promise<Change> {
+  const name = pullOfChange(change);
+  if (!name || job === undefined || aliasedMatcher(change.jobs, loadConfig())(job)) return change;
+  return (await jobsOfPull(name)).some((ran) => ran.name === job) ? { ...change, jobs: [...change.jobs, job] } : change;
+}
+
+export async function jobsOfChange({ jobs }: Change): Promise<Job[]> {
+  const matches = aliasedMatcher(jobs, loadConfig());
+  return (await findJobs()).filter(({ name }) => matches(name));
+}

@@ -1,0 +1,45 @@
+import type { Change, Config } from "@/lib/config";
+import type { ChangeReport } from "@/lib/contracts/changes";
+import { kettleCommand } from "@/lib/domain/run/kettle-query";
+import { KETTLE_BUCKET } from "@/lib/domain/failure/outside-links";
+import { runsOn, SIDE_REACH, type SideName } from "@/lib/domain/verdict/placement";
+import { isCounted } from "@/lib/domain/run/run";
+import { DAY, toIso } from "@/lib/base/time";
+import type { PlacedJob } from "./comparison";
+
+export const BUCKET_RETENTION = 90 * DAY;
+/** A job's first stored run comes a little after the day from which it was fetched. */
+const SLACK = 7 * DAY;
+
+/** The dates around a change for which runs are missing, and the commands that fetch them. */
+export function missingHistoryOf(
+  change: Change,
+  placed: readonly PlacedJob[],
+  config: Config,
+): ChangeReport["missingHistory"] {
+  const { mergedAt } = change;
+  if (mergedAt === undefined || placed.some(({ job }) => job.synthetic)) return null;
+  const lacks = (side: SideName) =>
+    placed.length === 0 || placed.some(({ runs }) => !runsOn(side, runs).some(isCounted));
+  const inBucketSince = Date.now() - BUCKET_RETENTION;
+  const from = Math.max(0, mergedAt - SIDE_REACH);
+  const latestStart = Math.max(from, ...placed.map(({ runs }) => runs[0]?.run.at ?? Date.now()));
+  const lacksAfter = lacks("after") && mergedAt < inBucketSince;
+  const lacksBefore = placed.length === 0 ? from < inBucketSince : latestStart > from + SLACK;
+  if (!lacksBefore && !lacksAfter) return null;
+
+  const to = Math.min(lacksAfter || placed.length === 0 ? Date.now() : latestStart, mergedAt + SIDE_REACH);
+  const sources = config.sources.filter(({ url }) => KETTLE_BUCKET.test(url));
+  const links = placed.flatMap(({ runs }) => runs.at(-1)?.run.url ?? []);
+  const isCovered = links.length > 0 ? links.some((url) => KETTLE_BUCKET.test(url)) : sources.length > 0;
+  // A change's globs are meant within the configured jobs, and alone could match other projects'.
+  const configured =
+    sources.length > 0 && sources.every(({ jobs }) => jobs) ? [sources.flatMap(({ jobs }) => jobs!)] : [];
+  const commands = `${kettleCommand([change.jobs, ...configured], from, to)}\nflakeproof import kettle-rows.json`;
+  return {
+    from: toIso(from),
+    to: toIso(to),
+    blocksVerdict: lacksAfter || lacks("before"),
+    commands: isCovered ? commands : null,
+  };
+}

@@ -1,0 +1,53 @@
+import { statusAt } from "@/lib/db/packing";
+import { findCases, findPackedTests, type TestCase } from "@/lib/db/test-results";
+import { distinct } from "@/lib/base/collections";
+import type { Run } from "@/lib/domain/run/run";
+import { CELL, type Cells } from "@/lib/domain/failure/test-history";
+
+/** Looked up once, since a table can hold millions. */
+const CELL_OF_CODE = Uint8Array.of(0, 1, 2).map((code, _, codes) => CELL[statusAt(codes, code)]);
+
+export interface TestRow {
+  /** Its newest spelling. */
+  test: TestCase;
+  cells: Cells;
+}
+
+export interface TestTable {
+  /** By test ID. */
+  rows: Map<string, TestRow>;
+  cases: Map<number, TestCase>;
+  /** The IDs of the runs that have JUnit, even if they skipped every test. */
+  listed: Set<number>;
+}
+
+/** What became of each test in each of these runs. `wanted` spares the memory of the rows that are not needed. */
+export async function loadTestTable(
+  runs: readonly Pick<Run, "id">[],
+  wanted: (test: TestCase) => boolean = () => true,
+): Promise<TestTable> {
+  const packed = await findPackedTests(runs.map(({ id }) => id));
+  const lists = distinct([...packed.values()].map(({ caseIds }) => caseIds));
+  const cases = await findCases(lists.flat());
+  const rows = new Map<string, TestRow>();
+  function rowOf(caseId: number) {
+    const test = cases.get(caseId)!;
+    if (!wanted(test)) return undefined;
+    const row = rows.get(test.testId) ?? { test, cells: new Uint8Array(runs.length) };
+    rows.set(test.testId, row);
+    return { row, test };
+  }
+  const rowsOfList = new Map(lists.map((caseIds) => [caseIds, caseIds.map(rowOf)]));
+  runs.forEach(({ id }, column) => {
+    const tests = packed.get(id);
+    if (!tests) return;
+    const entries = rowsOfList.get(tests.caseIds)!;
+    for (let index = 0; index < entries.length; index++) {
+      const entry = entries[index];
+      if (!entry) continue;
+      entry.row.test = entry.test;
+      entry.row.cells[column] = CELL_OF_CODE[tests.statuses[index]!]!;
+    }
+  });
+  return { rows, cases, listed: new Set(packed.keys()) };
+}

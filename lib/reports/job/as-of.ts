@@ -1,0 +1,18 @@
+import type { Range } from "@/lib/contracts/common";
+import { findNewestRuns } from "@/lib/db/runs";
+import { DEFAULT_WINDOW } from "@/lib/base/time";
+import { requireJob } from "./jobs";
+
+/** A query's range, ended where its `asOf` is. */
+export function rangeAsOf<Query extends Range>(query: Query): Query {
+  return query.asOf === undefined ? query : { ...query, to: Math.min(query.asOf, query.to ?? Infinity) };
+}
+
+/** The same for a job, whose default window is the one that a reader had at the time. */
+export async function jobRangeAsOf<Query extends Range & { job: string }>(query: Query): Promise<Query> {
+  const { job, from, to, asOf } = query;
+  if (asOf === undefined || from !== undefined || to !== undefined) return rangeAsOf(query);
+  const [newest] = await findNewestRuns({ jobId: (await requireJob(job)).id, to: asOf, asOf }, 1);
+  const newestAt = newest?.at ?? asOf;
+  return { ...query, from: Math.max(0, newestAt - DEFAULT_WINDOW), to: newestAt };
+}

@@ -1,0 +1,97 @@
+import type { Page, Paging } from "@/lib/contracts/common";
+import type { TimedRun } from "@/lib/contracts/explore";
+import type { JobQuery } from "@/lib/contracts/jobs";
+import type { RunDuration, RunTest } from "@/lib/contracts/runs";
+import { findLastRuns, findNewestRuns, type StoredRun } from "@/lib/db/runs";
+import { findCases, findPackedTests } from "@/lib/db/test-results";
+import { distinct, groupBy } from "@/lib/base/collections";
+import { secondsOf, type Run } from "@/lib/domain/run/run";
+import { BASELINE_RUNS, isSlow, judgeDuration } from "@/lib/domain/run/slow-runs";
+import { toIso } from "@/lib/base/time";
+import { median } from "@/lib/stats/durations";
+import { requireJob, windowOf } from "./jobs";
+import { paged } from "../paging";
+
+const SLOW_TESTS = 5;
+/** A test is named only if it explains this much of the run's extra time. */
+const LEAST_SHARE = 0.1;
+
+/** Each run that has a length, judged against the passes before it. `runs` are oldest first, and hold those passes. */
+export function timeRuns(
+  runs: readonly Run[],
+  { from = 0, to = Infinity }: { from?: number; to?: number },
+): TimedRun[] {
+  const now = Date.now();
+  const passes: (number | null)[] = [];
+  return runs.flatMap((run) => {
+    const { buildId, at, outcome, timeoutSeconds } = run;
+    const seconds = secondsOf(run, now);
+    const earlier = passes.length;
+    if (outcome === "passed") passes.push(seconds);
+    if (seconds === null || at < from || at > to) return [];
+    const baseline = passes.slice(Math.max(0, earlier - BASELINE_RUNS), earlier).filter((passed) => passed !== null);
+    const summary = isSlow(seconds, baseline) ? judgeDuration(seconds, baseline).summary : null;
+    return { buildId, at: toIso(at), outcome, seconds, timeoutSeconds, outlier: summary !== null, summary };
+  });
+}
+
+/** Puts before some of a job's runs, oldest first, the passes that the first of them are judged against. */
+export async function withEarlierPasses(runs: readonly StoredRun[]): Promise<StoredRun[]> {
+  if (!runs[0]) return [];
+  const passes = await findNewestRuns({ jobId: runs[0].jobId, outcome: "passed", olderThan: runs[0] }, BASELINE_RUNS);
+  return [...passes.reverse(), ...runs];
+}
+
+/** Newest first. */
+export async function listDurations(query: JobQuery & Paging): Promise<Page<TimedRun>> {
+  const job = await requireJob(query.job);
+  const range = windowOf(job, query);
+  const now = Date.now();
+  // Some runs have no length, so it may take more than a page of them to fill one.
+  for (let count = 2 * query.limit; ; count *= 4) {
+    const { runs, older } = await findLastRuns(job.id, range, count);
+    const timed = runs.filter((run) => secondsOf(run, now) !== null).reverse();
+    const { items, nextCursor } = paged(timed, query);
+    if (nextCursor === null && older > 0) continue;
+    const wanted = new Set(items.map(({ buildId }) => buildId));
+    const judged = timeRuns(await withEarlierPasses(runs), { from: items.at(-1)?.at ?? Infinity, to: items[0]?.at });
+    return { items: judged.filter(({ buildId }) => wanted.has(buildId)).reverse(), nextCursor };
+  }
+}
+
+export async function describeDuration(run: StoredRun, tests: readonly RunTest[]): Promise<RunDuration> {
+  const now = Date.now();
+  const passes = await findNewestRuns({ jobId: run.jobId, outcome: "passed", olderThan: run }, BASELINE_RUNS);
+  const duration = judgeDuration(
+    secondsOf(run, now),
+    passes.flatMap((passed) => secondsOf(passed, now) ?? []),
+  );
+  if (!duration.outlier) return { ...duration, slowTests: [] };
+
+  const usual = await usualTestSeconds(passes);
+  const leastExtra = LEAST_SHARE * (duration.seconds! - duration.medianSeconds!);
+  const slowTests = tests
+    .map(({ id, name, seconds }) => ({ id, name, seconds: seconds ?? 0, medianSeconds: usual.get(id) ?? 0 }))
+    .filter(({ seconds, medianSeconds }) => usual.size > 0 && seconds - medianSeconds >= leastExtra)
+    .sort((a, b) => b.seconds - b.medianSeconds - (a.seconds - a.medianSeconds));
+  return { ...duration, slowTests: slowTests.slice(0, SLOW_TESTS) };
+}
+
+async function usualTestSeconds(runs: readonly Run[]): Promise<Map<string, number | null>> {
+  const packed = [
+    ...(
+      await findPackedTests(
+        runs.map(({ id }) => id),
+        true,
+      )
+    ).values(),
+  ];
+  const cases = await findCases(distinct(packed.map(({ caseIds }) => caseIds)).flat());
+  const times = packed.flatMap(({ caseIds, seconds }) => caseIds.map((id, index) => ({ id, seconds: seconds[index] })));
+  return new Map(
+    [...groupBy(times, ({ id }) => cases.get(id)!.testId)].map(([id, same]) => [
+      id,
+      median(same.flatMap(({ seconds }) => seconds ?? [])),
+    ]),
+  );
+}

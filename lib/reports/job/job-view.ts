@@ -1,0 +1,83 @@
+import { loadConfig } from "@/lib/config";
+import type { Range } from "@/lib/contracts/common";
+import type { PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
+import type { RunsQuery } from "@/lib/contracts/runs";
+import type { RunMark } from "@/lib/contracts/timeline";
+import { findHistory, findRuns } from "@/lib/db/runs";
+import { formatDate } from "@/lib/base/format";
+import { Problem } from "@/lib/base/problem";
+import { parseTime, TIME_HINT } from "@/lib/base/time";
+import { breakDown } from "../change/breakdown";
+import { changePointsOfJob } from "./shifts";
+import { otherChangesOf } from "../change/job-at-time";
+import { compareJob, listPlacedRuns, placeJob } from "../change/comparison";
+import { timeRuns, withEarlierPasses } from "./durations";
+import { rankErrorsIn } from "../failure/errors";
+import { loadSpans } from "@/lib/history/hits";
+import { getJob, requireJob, windowOf } from "./jobs";
+import { listRuns } from "./runs";
+import { rankTestsIn } from "../failure/tests";
+import { markOf, marksOfPlacement, timelineOf } from "./timeline";
+import { getVariants } from "./variants";
+import { watchedConfig } from "../change/watched";
+
+const TOP = { limit: 8 };
+
+/** A job's page: its rate in a range, and what lies behind it. */
+export async function getJobView(query: RunsQuery & Range) {
+  const stored = await requireJob(query.job);
+  const { from, to, asOf } = query;
+  const job = await getJob({ job: stored.name, from, to, asOf });
+  const range = windowOf(stored, query);
+  const runs = await findRuns(stored.id, range);
+  const spans = await loadSpans([stored], query);
+  const changePoints = await changePointsOfJob(stored.id);
+  return {
+    job,
+    target: loadConfig().target,
+    timeline: await timelineOf(stored, {
+      runs: runs.map((run) => markOf(run)),
+      levels: [{ name: "Overall", side: job.window }],
+      changePoints,
+    }),
+    changePoints,
+    errors: await rankErrorsIn(spans, { job: stored.name, from, to, ...TOP }),
+    tests: await rankTestsIn(spans, TOP),
+    durations: timeRuns(await withEarlierPasses(runs), range),
+    variants: await getVariants({ job: stored.name, from, to }),
+    runs: await listRuns({ ...query, ...range }),
+  };
+}
+
+/** A job's page when it is split at a time, or at the start of a run. */
+export async function getJobComparisonView({
+  job: name,
+  at: typed,
+  ...query
+}: { job: string; at: string } & Window & PlacedRunsFilter) {
+  const stored = await requireJob(name);
+  const history = await findHistory(stored);
+  const at = history.find(({ buildId }) => buildId === typed.trim())?.at ?? parseTime(typed);
+  if (at === null)
+    throw new Problem("bad-input", `"${typed}" is neither one of this job's builds nor a time: ${TIME_HINT}.`);
+  const config = await watchedConfig();
+  const { from, to, asOf } = query;
+  const placed = placeJob(stored, history, { at, from, to, asOf, otherChanges: otherChangesOf(stored.name, config) });
+  const comparison = compareJob(placed, config.target);
+  const isInRange = ([time]: RunMark) => time >= (from ?? 0) && time <= (to ?? Infinity);
+  return {
+    job: await getJob({ job: stored.name }),
+    comparison,
+    timeline: await timelineOf(stored, {
+      runs: marksOfPlacement(placed).filter(isInRange),
+      levels: [
+        { name: "Before", side: comparison.before },
+        { name: "After", side: comparison.after },
+      ],
+      focus: { at, kind: "change", label: formatDate(at) },
+      changePoints: (await changePointsOfJob(stored.id)).filter((point) => Date.parse(point.at) !== at),
+    }),
+    breakdown: await breakDown(placed, [stored.name]),
+    runs: listPlacedRuns([placed], query),
+  };
+}

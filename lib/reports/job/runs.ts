@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { name, type Page } from "@/lib/contracts/common";
+import type { RunReport, RunsQuery } from "@/lib/contracts/runs";
+import { findNewestRuns, findRun } from "@/lib/db/runs";
+import { Problem } from "@/lib/base/problem";
+import { secondsOf, type Run } from "@/lib/domain/run/run";
+import { isStorableTime, toIso } from "@/lib/base/time";
+import { requireJob } from "./jobs";
+import { fromCursor, toCursor } from "../paging";
+
+const positionSchema = z.object({ at: z.int().refine(isStorableTime), buildId: name });
+
+export function reportRun(job: string, run: Run): RunReport {
+  const { buildId, outcome, failureKind, repo, branch, pull, batch, commit, head, url, labels, synthetic } = run;
+  const times = {
+    at: toIso(run.at),
+    startedAt: toIso(run.startedAt),
+    finishedAt: toIso(run.finishedAt),
+    seconds: secondsOf(run, Date.now()),
+  };
+  return {
+    job,
+    buildId,
+    outcome,
+    failureKind,
+    ...times,
+    repo,
+    branch,
+    pull,
+    batch,
+    commit,
+    head,
+    url,
+    labels,
+    synthetic,
+  };
+}
+
+/** Newest first. The cursor is a place in the history, so runs that arrive meanwhile repeat nothing. */
+export async function listRuns({ job: jobName, limit, cursor, ...filter }: RunsQuery): Promise<Page<RunReport>> {
+  const job = await requireJob(jobName);
+  const olderThan = cursor === undefined ? undefined : fromCursor(cursor, positionSchema);
+  const runs = await findNewestRuns({ jobId: job.id, olderThan, ...filter }, limit + 1);
+  const last = runs.length > limit ? runs[limit - 1] : undefined;
+  return {
+    items: runs.slice(0, limit).map((run) => reportRun(job.name, run)),
+    nextCursor: last ? toCursor({ at: last.at, buildId: last.buildId }) : null,
+  };
+}
+
+export async function requireRun(jobName: string, buildId: string) {
+  const job = await requireJob(jobName);
+  const found = await findRun(job.id, buildId);
+  if (!found)
+    throw new Problem("not-found", `${job.name} has no stored build ${buildId}. A new run appears with the next sync.`);
+  return { job, ...found };
+}
+
+export async function getRun(jobName: string, buildId: string): Promise<RunReport> {
+  const { job, run } = await requireRun(jobName, buildId);
+  return reportRun(job.name, run);
+}
