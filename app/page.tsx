@@ -16,8 +16,8 @@ import { shortPage } from "./shell/paging";
 
 type Home = Awaited<ReturnType<typeof getHome>>;
 
-export default pageOf(z.object(shortPage(40)), async (query, view) => {
-  const home = await getHome(query);
+export default pageOf(z.object(shortPage(40)), async (context, query, view) => {
+  const home = await getHome(context, query);
   const { totals, errors, changes, jobs } = home;
   return (
     <>

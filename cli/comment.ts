@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { currentContext } from "@/lib/config/context";
 import { Problem } from "@/lib/base/problem";
 import { couldBeOnGitHub, nameOfPull, parsePullName, type PullName } from "@/lib/domain/run/pull";
 import { reportPull } from "@/lib/reports/pull/pull";
@@ -33,8 +34,8 @@ export function addComment(program: Command): void {
       if (isSignedIn()) tellTroubles({ warnings: await lookUpChange(name) });
       if (!dryRun) return print(await write(name));
 
-      const report = await reportPull(name);
-      print(pullAsMarkdown(report, publicUrl));
+      const report = await reportPull(currentContext(), name);
+      print(pullAsMarkdown(currentContext(), report, publicUrl));
       if (!hasSomethingToSay(report)) tell("There is nothing to say, so this would only update an earlier comment.");
     });
 }

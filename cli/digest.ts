@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { currentContext } from "@/lib/config/context";
 import { parseInput } from "@/lib/contracts/common";
 import { digestQuery, digestSchema } from "@/lib/contracts/pasting";
 import { getDigest } from "@/lib/reports/board/digest";
@@ -18,8 +19,8 @@ export function addDigest(program: Command): void {
     .action(async (flags: { json?: boolean }) => {
       const query = parseInput(digestQuery, flags, flagOf);
       const { publicUrl } = await setUp();
-      const digest = await getDigest(query);
+      const digest = await getDigest(currentContext(), query);
       if (flags.json) printJson(digestSchema.parse(digest));
-      else print(digestAsMarkdown(digest, publicUrl, query));
+      else print(digestAsMarkdown(currentContext(), digest, publicUrl, query));
     });
 }

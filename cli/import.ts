@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import type { Command } from "commander";
 import { z } from "zod";
+import { currentContext } from "@/lib/config/context";
 import { parseInput, rangeQuery } from "@/lib/contracts/common";
 import { formatCount, plural } from "@/lib/base/format";
 import { Problem } from "@/lib/base/problem";
@@ -33,7 +34,8 @@ export function addImport(program: Command): void {
     .action(async (names: string[], flags: ImportFlags) => {
       if (flags.query) {
         const range = parseInput(z.object(rangeQuery), flags, flagOf);
-        print(await getHistoryQuery(await setUp(), { ...range, jobs: flags.jobs }));
+        await setUp();
+        print(await getHistoryQuery(currentContext(), { ...range, jobs: flags.jobs }));
         return tell("Run that, then: flakeproof import kettle-rows.json");
       }
       if (flags.from || flags.to)

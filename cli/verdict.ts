@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { currentContext } from "@/lib/config/context";
 import { changeQuery, changeSchema } from "@/lib/contracts/changes";
 import { parseInput } from "@/lib/contracts/common";
 import { changeAsMarkdown, changeAsText } from "@/lib/render/markdown/change";
@@ -39,9 +40,9 @@ export function addVerdict(program: Command): void {
     .action(async (id: string, flags: VerdictFlags) => {
       const query = parseInput(changeQuery, { ...flags, id }, (key) => (key === "id" ? "The change" : flagOf(key)));
       const { publicUrl } = await setUp();
-      const change = await getChangeReport(query);
+      const change = await getChangeReport(currentContext(), query);
       if (flags.json) printJson(changeSchema.parse(change));
-      else print(flags.markdown ? changeAsMarkdown(change, publicUrl, query) : changeAsText(change));
+      else print(flags.markdown ? changeAsMarkdown(currentContext(), change, publicUrl, query) : changeAsText(change));
 
       const withData = change.comparisons.filter(({ verdict }) => verdict !== "no-data");
       const others = withData

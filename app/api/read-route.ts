@@ -1,4 +1,4 @@
-import { loadConfig } from "@/lib/config";
+import { currentContext, type Context } from "@/lib/config/context";
 import { fieldsOf, parseInput } from "@/lib/contracts/common";
 import {
   formatQueryOf,
@@ -15,14 +15,19 @@ import { errorResponse } from "./problem";
 
 const MAX_CSV_ROWS = 200_000;
 
-type Context = { params: Promise<object> };
+type RouteParams = { params: Promise<object> };
 
 /** How a route's answer is written in the other formats that its contract names. */
 interface Writers<Path extends RoutePath> {
   /** The rows, where they are not the list's items. */
   csv?(body: BodyOf<Path>): object[];
   /** `base` is where links to our pages start, if that is known. */
-  markdown?(body: BodyOf<Path>, base: string | undefined, query: QueryOf<Path>): string | Promise<string>;
+  markdown?(
+    context: Context,
+    body: BodyOf<Path>,
+    base: string | undefined,
+    query: QueryOf<Path>,
+  ): string | Promise<string>;
   svg?(body: BodyOf<Path>, query: QueryOf<Path>): string;
 }
 
@@ -34,14 +39,14 @@ const respond = (text: string, type: string, headers = {}) =>
 /** A handler that parses by the route's contract, calls one report, and checks its answer against the contract too. */
 export function readRoute<Path extends RoutePath>(
   path: Path,
-  report: (query: QueryOf<Path>) => BodyOf<Path> | Promise<BodyOf<Path>>,
+  report: (context: Context, query: QueryOf<Path>) => BodyOf<Path> | Promise<BodyOf<Path>>,
   { csv = (body) => (body as { items: object[] }).items, markdown, svg }: Writers<Path> = {},
 ) {
   const contract: Contract = ROUTES[path];
   const formatQuery = formatQueryOf(contract);
 
-  async function download(query: QueryOf<Path>, { searchParams, pathname }: URL): Promise<Response> {
-    const body = await report(searchParams.get("limit") ? query : { ...query, limit: MAX_CSV_ROWS });
+  async function download(context: Context, query: QueryOf<Path>, { searchParams, pathname }: URL): Promise<Response> {
+    const body = await report(context, searchParams.get("limit") ? query : { ...query, limit: MAX_CSV_ROWS });
     if (!searchParams.get("limit") && (body as { nextCursor?: string | null }).nextCursor) {
       throw new Problem(
         "bad-input",
@@ -54,18 +59,19 @@ export function readRoute<Path extends RoutePath>(
     });
   }
 
-  return async (request: Request, { params }: Context): Promise<Response> => {
+  return async (request: Request, { params }: RouteParams): Promise<Response> => {
     try {
       const url = new URL(request.url);
       const fields = { ...fieldsOf(contract.query, url.searchParams), ...(await params) };
       const query = parseInput(contract.query, fields) as QueryOf<Path>;
       const { format, links } = parseInput(formatQuery, fieldsOf(formatQuery, url.searchParams));
-      if (format === "csv") return await download(query, url);
-      const body = await report(query);
+      const context = currentContext();
+      if (format === "csv") return await download(context, query, url);
+      const body = await report(context, query);
       if (format === "svg") return respond(svg!(body, query), "image/svg+xml");
       if (format === "json") return Response.json(contract.body.parse(body));
-      const base = loadConfig().publicUrl ?? (links ? originOf(request.headers) : undefined);
-      return respond(`${await markdown!(body, base, query)}\n`, "text/markdown");
+      const base = context.config.publicUrl ?? (links ? originOf(request.headers) : undefined);
+      return respond(`${await markdown!(context, body, base, query)}\n`, "text/markdown");
     } catch (error) {
       return errorResponse(error);
     }

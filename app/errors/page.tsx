@@ -8,8 +8,8 @@ import { shortPage } from "../shell/paging";
 
 export const metadata = { title: "Errors" };
 
-export default pageOf(errorsQuery.extend(shortPage(50)), async (query, view) => {
-  const { items, nextCursor } = await listErrors(query);
+export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, view) => {
+  const { items, nextCursor } = await listErrors(context, query);
   return (
     <section className="stack">
       <div className="section-head">

@@ -12,14 +12,15 @@ import { QueryForm } from "../components/query-form";
 import { Section } from "../components/section";
 import { Table } from "../components/table";
 import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "../components/verdict";
+import type { Context } from "@/lib/config/context";
 import { pageOf, type View } from "../shell/page-of";
 
 export const metadata = { title: "Calculator" };
 
 const typedCounts = z.object({ before: z.string().default("10/50"), after: z.string().default("2/2") });
 
-export default pageOf(typedCounts, (typed, view) => {
-  const result = calculate(typed);
+export default pageOf(typedCounts, (context, typed, view) => {
+  const result = calculate(context, typed);
   return (
     <>
       <section className="stack">
@@ -35,7 +36,7 @@ export default pageOf(typedCounts, (typed, view) => {
           {result}
         </p>
       ) : (
-        <Result comparison={result} view={view} />
+        <Result context={context} comparison={result} view={view} />
       )}
       <Section title="How to read it">
         <p className="prose">
@@ -52,21 +53,24 @@ export default pageOf(typedCounts, (typed, view) => {
 });
 
 /** A slip in the form is shown beside it, so that it can be put right. */
-function calculate(typed: object): Comparison | string {
+function calculate(context: Context, typed: object): Comparison | string {
   try {
-    return getEvidence(parseInput(evidenceQuery, typed, (key) => (key === "before" ? "Before" : "After")));
+    return getEvidence(
+      context,
+      parseInput(evidenceQuery, typed, (key) => (key === "before" ? "Before" : "After")),
+    );
   } catch (error) {
     if (!isProblem(error, "bad-input")) throw error;
     return error.message;
   }
 }
 
-function Result({ comparison, view }: { comparison: Comparison; view: View }) {
+function Result({ context, comparison, view }: { context: Context; comparison: Comparison; view: View }) {
   const { before, after, evidence } = comparison;
   const leaning = evidence.regressed > evidence.improved ? "regressed" : "improved";
   const next = (name: string, passed: number, failed: number) => ({
     name,
-    ...getEvidence({ before, after: { passed: after.passed + passed, failed: after.failed + failed } }),
+    ...getEvidence(context, { before, after: { passed: after.passed + passed, failed: after.failed + failed } }),
   });
   const futures = [
     next("One pass", 1, 0),

@@ -9,8 +9,8 @@ import { pageOf } from "../shell/page-of";
 
 export const metadata = { title: "Jobs" };
 
-export default pageOf(jobsQuery, async (query, view) => {
-  const { items, nextCursor } = await listJobs(query);
+export default pageOf(jobsQuery, async (context, query, view) => {
+  const { items, nextCursor } = await listJobs(context, query);
   return (
     <section className="stack">
       <h1>Jobs, worst first</h1>

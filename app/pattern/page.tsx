@@ -13,8 +13,8 @@ import { pageOf } from "../shell/page-of";
 
 export const metadata = { title: "Is it a pattern?" };
 
-export default pageOf(z.object({ run: z.array(z.string()).default([]) }), async (picked) => {
-  const pattern = distinct(picked.run).length > 1 ? await getPattern(parseInput(patternQuery, picked)) : null;
+export default pageOf(z.object({ run: z.array(z.string()).default([]) }), async (context, picked) => {
+  const pattern = distinct(picked.run).length > 1 ? await getPattern(context, parseInput(patternQuery, picked)) : null;
   return (
     <>
       <section className="stack">

@@ -11,8 +11,8 @@ import { pageOf } from "../shell/page-of";
 
 export const metadata = { title: "Search" };
 
-export default pageOf(searchQuery.partial(), async ({ q = "" }) => {
-  const { page, changes, jobs, errors, tests, runs } = await search({ q });
+export default pageOf(searchQuery.partial(), async (context, { q = "" }) => {
+  const { page, changes, jobs, errors, tests, runs } = await search(context, { q });
   if (page) redirect(page);
   const pulls = distinct(
     runs.flatMap(({ repo, pull, buildId }) => (repo && pull && buildId !== q ? nameOfPull({ repo, pull }) : [])),

@@ -2,6 +2,7 @@ import type { Metadata } from "next";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import type { z } from "zod";
+import { currentContext, type Context } from "@/lib/config/context";
 import { fieldsOf, parseInput } from "@/lib/contracts/common";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { isProblem } from "@/lib/base/problem";
@@ -33,7 +34,7 @@ export const titled =
 /** A page whose whole state is in its URL, read by one schema. A mistake in the URL or the config is shown in place. */
 export function pageOf<Schema extends z.ZodObject>(
   schema: Schema,
-  render: (query: z.output<Schema>, view: View) => ReactNode | Promise<ReactNode>,
+  render: (context: Context, query: z.output<Schema>, view: View) => ReactNode | Promise<ReactNode>,
 ) {
   return async function Page(props: PageProps) {
     const entries = Object.entries(await props.searchParams).flatMap(([key, values]) =>
@@ -43,7 +44,7 @@ export function pageOf<Schema extends z.ZodObject>(
     const href: View["href"] = (changes, section) =>
       (withQuery("", { ...typed, cursor: null, ...changes }) || "?") + (section ? `#${section}` : "");
     try {
-      return await render(parseInput(schema, { ...typed, ...(await pathFields(props)) }), {
+      return await render(currentContext(), parseInput(schema, { ...typed, ...(await pathFields(props)) }), {
         fields: Object.fromEntries(entries),
         href,
       });

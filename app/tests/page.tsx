@@ -10,8 +10,8 @@ import { shortPage } from "../shell/paging";
 
 export const metadata = { title: "Tests" };
 
-export default pageOf(testsQuery.extend(shortPage(50)), async (query, view) => {
-  const { items, nextCursor } = await listTests(query);
+export default pageOf(testsQuery.extend(shortPage(50)), async (context, query, view) => {
+  const { items, nextCursor } = await listTests(context, query);
   return (
     <section className="stack">
       <div className="section-head">

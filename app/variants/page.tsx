@@ -7,8 +7,8 @@ import { pageOf } from "../shell/page-of";
 
 export const metadata = { title: "Variants" };
 
-export default pageOf(variantsQuery, async (query, view) => {
-  const { labels, matrix, synthetic } = await getVariants(query);
+export default pageOf(variantsQuery, async (context, query, view) => {
+  const { labels, matrix, synthetic } = await getVariants(context, query);
   const choose = (name: "rows" | "columns") => (
     <label>
       Matrix {name}

@@ -1,3 +1,4 @@
+import { currentContext } from "@/lib/config/context";
 import { loadConfig, wantsComments } from "@/lib/config";
 import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/comments";
 import { withLease } from "@/lib/db/lease";
@@ -18,13 +19,13 @@ const RECENT = 3 * DAY;
 export function commentOnPull(github: GitHub, name: PullName, { onlyNews = false } = {}): Promise<Written> {
   // The report is made under the lease, so that a slower writer cannot put an older one back.
   return withLease(`comment ${keyOfPull(name)}`, async () => {
-    const report = await reportPull(name);
+    const report = await reportPull(currentContext(), name);
     const digest = conclusionsOf(report);
     const last = await findCommentDigest(name);
     const mayPost = hasSomethingToSay(report);
     if (onlyNews && (report.synthetic || digest === last || (!mayPost && !last))) return { action: "skipped" };
     const written = await writeStickyComment(github, name, {
-      body: pullAsMarkdown(report, loadConfig().publicUrl),
+      body: pullAsMarkdown(currentContext(), report, loadConfig().publicUrl),
       marker: COMMENT_MARKER,
       mayPost,
       lastAuthor: await findCommentAuthor(),
@@ -36,7 +37,7 @@ export function commentOnPull(github: GitHub, name: PullName, { onlyNews = false
 
 /** The PRs, in repos that have opted in, whose comment may be out of date: open ones, and changes still watched. */
 export async function pullsToCommentOn(named: readonly PullName[]): Promise<PullName[]> {
-  const config = await watchedConfig();
+  const config = await watchedConfig(currentContext());
   if (config.comments.length === 0) return [];
   const recent = [...named, ...(await findActivePulls(Date.now() - RECENT))];
   const known = await findPulls(recent);

@@ -1,3 +1,4 @@
+import { currentContext } from "@/lib/config/context";
 import { loadConfig, type Change } from "@/lib/config";
 import { withLease } from "@/lib/db/lease";
 import { isProblem } from "@/lib/base/problem";
@@ -25,7 +26,7 @@ export function lookUpChange(name: PullName, { withAncestry = true } = {}): Prom
   return tryToRefresh(async (refresh) => {
     await refresh.pulls([name]);
     if (!withAncestry) return;
-    for (const change of (await watchedConfig()).changes.filter(isIt)) await refresh.ancestry(change);
+    for (const change of (await watchedConfig(currentContext())).changes.filter(isIt)) await refresh.ancestry(change);
   });
 }
 

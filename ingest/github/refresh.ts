@@ -1,3 +1,4 @@
+import { currentContext } from "@/lib/config/context";
 import { loadConfig, wantsComments, type Change, type Config } from "@/lib/config";
 import { findAncestry, saveAncestry } from "@/lib/db/ancestry";
 import { findActivePulls, findPulls, savePull, type ActivePull, type KnownPull } from "@/lib/db/pulls";
@@ -37,12 +38,12 @@ export class Refresh {
 
   async everything(named: readonly PullName[]): Promise<void> {
     await this.pulls(named);
-    await this.declaredPulls(await realChanges(await watchedConfig()));
-    const config = await watchedConfig();
+    await this.declaredPulls(await realChanges(await watchedConfig(currentContext())));
+    const config = await watchedConfig(currentContext());
     const active = await findActivePulls(Date.now() - ACTIVE);
     await this.duePulls(active.filter(({ repo }) => wantsComments(repo, config)));
     // The lookups so far may have merged a change, or labelled one.
-    const changes = await realChanges(await watchedConfig());
+    const changes = await realChanges(await watchedConfig(currentContext()));
     for (const change of changes) await this.ancestry(change);
     if (!isSignedIn()) return;
     for (const change of changes) await this.duePulls(await pullsAround(change));
@@ -79,7 +80,9 @@ export class Refresh {
     const { repo, commit: ancestor, mergedAt, branch } = change;
     if (!repo || !ancestor || mergedAt === undefined || !couldBeOnGitHub({ repo })) return;
     const range = { from: Math.max(0, mergedAt - CLONE_DELAY), to: mergedAt + SIDE_REACH };
-    const runs = (await Promise.all((await jobsOfChange(change)).map(({ id }) => findRuns(id, range)))).flat();
+    const runs = (
+      await Promise.all((await jobsOfChange(currentContext(), change)).map(({ id }) => findRuns(id, range)))
+    ).flat();
     const known = await findAncestry(repo, ancestor);
     const commits = runs
       .filter((run) => isSameRepo(run.repo, repo) && (run.branch ?? branch) === (branch ?? run.branch))
@@ -144,14 +147,17 @@ function isDue({ activeAt }: ActivePull, known: KnownPull | undefined, labelMatt
 async function realChanges({ changes, sources }: Config): Promise<Change[]> {
   if (sources.length > 0 && sources.every(({ synthetic }) => synthetic)) return [];
   const real = [];
-  for (const change of changes) if (!(await jobsOfChange(change)).some(({ synthetic }) => synthetic)) real.push(change);
+  for (const change of changes)
+    if (!(await jobsOfChange(currentContext(), change)).some(({ synthetic }) => synthetic)) real.push(change);
   return real;
 }
 
 /** The PRs whose runs a change's verdict may count. */
 async function pullsAround(change: Change): Promise<ActivePull[]> {
   const centre = change.mergedAt ?? Date.now();
-  const jobIds = (await jobsOfChange(change)).filter(({ type }) => type === "presubmit").map(({ id }) => id);
+  const jobIds = (await jobsOfChange(currentContext(), change))
+    .filter(({ type }) => type === "presubmit")
+    .map(({ id }) => id);
   const pulls = jobIds.length > 0 ? await findActivePulls(centre - SIDE_REACH, jobIds) : [];
   return pulls.sort((a, b) => Math.abs(a.activeAt - centre) - Math.abs(b.activeAt - centre));
 }

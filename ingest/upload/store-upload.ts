@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { currentContext } from "@/lib/config/context";
 import { currentName, type Config } from "@/lib/config";
 import type { Upload, UploadReceipt } from "@/lib/contracts/upload";
 import { writeTransaction } from "@/lib/db/client";
@@ -135,7 +136,7 @@ export async function storeUpload(
     return results.get(record)!;
   });
   await tidyDatabase(config);
-  return { status, warnings, run: await getRun(thisRun.job.name, upload.build) };
+  return { status, warnings, run: await getRun(currentContext(), thisRun.job.name, upload.build) };
 }
 
 function pick(choose: (...times: number[]) => number, ...times: (number | undefined)[]): number | null {

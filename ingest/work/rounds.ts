@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { currentContext } from "@/lib/config/context";
 import { loadConfig, type Config, type SourceConfig } from "@/lib/config";
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import { MINUTE } from "@/lib/base/time";
@@ -14,7 +15,7 @@ export const configuredSources = ({ sources, since }: Config): SourceConfig[] =>
 export async function runRound(sync: (config: Config) => Promise<SyncSummary>): Promise<SyncSummary> {
   // Reading the config is the first query, and comes before the sync would do this.
   tuneEngine();
-  const summary = await sync(await watchedConfig());
+  const summary = await sync(await watchedConfig(currentContext()));
   return { ...summary, warnings: [...summary.warnings, ...(await afterSync())] };
 }
 

@@ -1,3 +1,4 @@
+import { currentContext } from "@/lib/config/context";
 import { aliasedMatcher } from "@/lib/config";
 import { EVERY_JOB } from "@/lib/base/job-pattern";
 import { watchedConfig } from "@/lib/reports/change/watched";
@@ -20,7 +21,7 @@ export async function runTask(task: Task, guard = (sync: () => Promise<void>) =>
 
 async function syncJob({ sync: wanted, pull }: Task): Promise<void> {
   if (!wanted) return;
-  const config = await watchedConfig();
+  const config = await watchedConfig(currentContext());
   const source = configuredSources(config).find(
     ({ url, jobs = [EVERY_JOB] }) => url === wanted.source && aliasedMatcher(jobs, config)(wanted.job),
   );

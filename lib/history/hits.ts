@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import { wholeNumber, type Page, type Paging, type Range } from "@/lib/contracts/common";
 import type { SubjectQuery } from "@/lib/contracts/errors";
 import type { Cost } from "@/lib/contracts/sightings";
@@ -19,9 +20,14 @@ export interface Hit {
 }
 
 /** Each branch of each job, in the range that was asked for, or else in the job's own default window. */
-export async function loadSpans(jobs: readonly SummarisedJob[], range: Range, exactJobId?: number): Promise<JobSpan[]> {
+export async function loadSpans(
+  context: Context,
+  jobs: readonly SummarisedJob[],
+  range: Range,
+  exactJobId?: number,
+): Promise<JobSpan[]> {
   const spans: JobSpan[] = [];
-  (await loadLedgers(jobs, exactJobId)).forEach((ledgers, index) => {
+  (await loadLedgers(context, jobs, exactJobId)).forEach((ledgers, index) => {
     const job = jobs[index]!;
     const { from, to } = windowOf(job, range);
     for (const ledger of ledgers) {
@@ -34,12 +40,13 @@ export async function loadSpans(jobs: readonly SummarisedJob[], range: Range, ex
 
 /** The page of an error or a test covers all stored runs, unless a range is given. */
 export async function loadSubjectSpans(
+  context: Context,
   query: Omit<SubjectQuery, "id"> & Range,
   exactJobId?: number,
 ): Promise<JobSpan[]> {
   const { job, recent, from = recent ? undefined : 0, to, asOf } = query;
-  const jobs = await jobsOf(job);
-  return loadSpans(recent === "live" ? liveJobs(jobs) : jobs, { from, to, asOf }, exactJobId);
+  const jobs = await jobsOf(context, job);
+  return loadSpans(context, recent === "live" ? liveJobs(context, jobs) : jobs, { from, to, asOf }, exactJobId);
 }
 
 export type Subject = "error" | "test";

@@ -1,6 +1,7 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import pLimit from "p-limit";
-import { loadConfig, type Config } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
+import { type Config } from "@/lib/config";
 import { inChunks, memoryOf } from "@/lib/db/client";
 import { findFailures } from "@/lib/db/failures";
 import { findSources, type SummarisedJob } from "@/lib/db/jobs";
@@ -55,8 +56,12 @@ interface Held {
 /** The ledgers of each of these jobs, from this process's memory where the job's revision is unchanged, else as stored,
  * else from its runs. A large sync changes jobs faster than a request could follow, so while it lasts the jobs other than
  * `exactJobId` take turns to catch up. */
-export async function loadLedgers(jobs: readonly SummarisedJob[], exactJobId?: number): Promise<Ledger[][]> {
-  const config = loadConfig();
+export async function loadLedgers(
+  context: Context,
+  jobs: readonly SummarisedJob[],
+  exactJobId?: number,
+): Promise<Ledger[][]> {
+  const { config } = context;
   const rules = ledgerRules(config);
   const { held, keys, oneAtATime } = await memoryOf(`ledgers ${jobs[0]?.generation}`, () => ({
     held: new Map<number, Held>(),
@@ -81,7 +86,7 @@ export async function loadLedgers(jobs: readonly SummarisedJob[], exactJobId?: n
 
     const turnOf = ({ id }: SummarisedJob) => (id === exactJobId ? -1 : (held.get(id)?.heldSince ?? 0));
     const behind = jobs.filter(isBehind).sort((a, b) => turnOf(a) - turnOf(b));
-    let allowance = behind.length > 1 && (await isSyncing()) ? CATCH_UP.runs : Infinity;
+    let allowance = behind.length > 1 && (await isSyncing(context)) ? CATCH_UP.runs : Infinity;
     for (const job of behind) {
       // One whose runs are unchanged is behind because the config changed, which the sync may not know.
       if (allowance <= 0 && stored.get(job.id)?.revision !== job.revision) continue;
@@ -96,7 +101,7 @@ export async function loadLedgers(jobs: readonly SummarisedJob[], exactJobId?: n
 
 const idsOf = (jobs: readonly SummarisedJob[]) => jobs.map(({ id }) => id);
 
-async function isSyncing(): Promise<boolean> {
-  const since = Date.now() - AFTER_SYNC;
+async function isSyncing(context: Context): Promise<boolean> {
+  const since = context.now - AFTER_SYNC;
   return (await findSources()).some(({ syncingUntil, lastSyncAt }) => Number(syncingUntil ?? lastSyncAt) > since);
 }

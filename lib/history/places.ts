@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { RunReport } from "@/lib/contracts/runs";
 import { findRunsById } from "@/lib/db/runs";
@@ -18,16 +19,24 @@ export function placesOf({ span, failures }: Hit): Places {
   return { span, places };
 }
 
-export function pageOfHits(hits: readonly Hit[], query: Paging & { only?: "failed" }): Promise<Page<RunReport>> {
+export function pageOfHits(
+  context: Context,
+  hits: readonly Hit[],
+  query: Paging & { only?: "failed" },
+): Promise<Page<RunReport>> {
   const costly = ({ span, failures }: Hit) => ({
     span,
     failures: failures.filter(({ place, evidence }) => evidence !== "same-run" && span.ledger.outcomes[place] === "f"),
   });
-  return pageOfPlaces((query.only ? hits.map(costly) : hits).map(placesOf), query);
+  return pageOfPlaces(context, (query.only ? hits.map(costly) : hits).map(placesOf), query);
 }
 
 /** Newest first. Only the runs around the page are put in order, and only those on it are read. */
-export async function pageOfPlaces(lists: readonly Places[], paging: Paging): Promise<Page<RunReport>> {
+export async function pageOfPlaces(
+  context: Context,
+  lists: readonly Places[],
+  paging: Paging,
+): Promise<Page<RunReport>> {
   const [offset, limit] = [offsetOf(paging), paging.limit];
   const needed = offset + limit + 1;
   const firstSince = ({ span, places }: Places, time: number) =>
@@ -58,7 +67,7 @@ export async function pageOfPlaces(lists: readonly Places[], paging: Paging): Pr
   const items = nearby.slice(offset - newer, offset - newer + limit);
   const runs = new Map((await findRunsById(items.map(({ id }) => id))).map((run) => [run.id, run]));
   return {
-    items: items.flatMap(({ job, id }) => (runs.has(id) ? reportRun(job, runs.get(id)!) : [])),
+    items: items.flatMap(({ job, id }) => (runs.has(id) ? reportRun(context, job, runs.get(id)!) : [])),
     nextCursor: times.length >= needed ? toCursor(offset + limit) : null,
   };
 }

@@ -1,5 +1,6 @@
 import { runInNewContext } from "node:vm";
-import { aliasedMatcher, loadConfig } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
+import { aliasedMatcher } from "@/lib/config";
 import type { Range } from "@/lib/contracts/common";
 import { findSummarisedJobs, type SummarisedJob } from "@/lib/db/jobs";
 import { distinct } from "@/lib/base/collections";
@@ -26,14 +27,20 @@ export interface Trials {
   testLabels: Set<string>;
 }
 
-export async function loadMatchingSpans({ job: glob, from, to }: Range & { job?: string }): Promise<JobSpan[]> {
+export async function loadMatchingSpans(
+  context: Context,
+  { job: glob, from, to }: Range & { job?: string },
+): Promise<JobSpan[]> {
   const named = glob === undefined ? [] : await findSummarisedJobs(glob);
-  return loadSpans(named.length > 0 ? named : matching(glob, await findSummarisedJobs()), { from, to });
+  return loadSpans(context, named.length > 0 ? named : matching(context, glob, await findSummarisedJobs()), {
+    from,
+    to,
+  });
 }
 
-function matching(glob: string | undefined, jobs: SummarisedJob[]): SummarisedJob[] {
+function matching(context: Context, glob: string | undefined, jobs: SummarisedJob[]): SummarisedJob[] {
   if (glob === undefined) return jobs;
-  const config = loadConfig();
+  const { config } = context;
   let found: SummarisedJob[] = [];
   function match() {
     const matches = aliasedMatcher([glob!], config);
@@ -49,7 +56,7 @@ function matching(glob: string | undefined, jobs: SummarisedJob[]): SummarisedJo
 }
 
 /** The labels of each of a span's contexts. */
-function runLabelsOf({ job, ledger }: JobSpan, variants: ReturnType<typeof loadConfig>["variants"]): Labels[] {
+function runLabelsOf({ job, ledger }: JobSpan, variants: Context["config"]["variants"]): Labels[] {
   const ofJob = labelsFromName(variants, "job", job.name);
   return ledger.contexts.map(({ labels }) => ({ ...ofJob, ...labels }));
 }
@@ -63,8 +70,8 @@ function addTrial(trials: Map<string, Trial>, labels: Labels, { passed, failed }
   trial.failed += failed;
 }
 
-export function countByLabels(spans: readonly JobSpan[]): Trials {
-  const { variants } = loadConfig();
+export function countByLabels(context: Context, spans: readonly JobSpan[]): Trials {
+  const { variants } = context.config;
   const [ofRuns, ofTests] = [new Map<string, Trial>(), new Map<string, Trial>()];
   const testLabels = new Set<string>();
   for (const span of spans) {
@@ -104,11 +111,12 @@ export function countByLabels(spans: readonly JobSpan[]): Trials {
 
 /** The counted runs that have all these labels, themselves or with one of their tests. */
 export function placesWithLabels(
+  context: Context,
   spans: readonly JobSpan[],
   wanted: readonly (readonly [string, string])[],
   onlyFailed: boolean,
 ): Places[] {
-  const { variants } = loadConfig();
+  const { variants } = context.config;
   const hasAll = (labels: Labels) => wanted.every(([label, value]) => labels[label] === value);
   const isOfTests = spans.some(({ ledger }) =>
     ledger.labelled.some(({ labels }) => wanted.some(([label]) => Object.hasOwn(labels, label))),

@@ -1,4 +1,5 @@
 import { beforeEach, expect, test } from "vitest";
+import { currentContext } from "@/lib/config/context";
 import { breakdownSchema } from "@/lib/contracts/breakdown";
 import { HOUR, toIso } from "@/lib/base/time";
 import { getChangeBreakdown } from "@/lib/reports/change/breakdown";
@@ -9,7 +10,7 @@ import { hourly, START, storeRuns, setConfig } from "../support/stored-runs";
 /** The change merges just before the run of this hour. */
 const MERGE = 60;
 const breakdown = async (window = {}) =>
-  breakdownSchema.parse(await getChangeBreakdown({ id: "fix", job: "ci-e2e", ...window }));
+  breakdownSchema.parse(await getChangeBreakdown(currentContext(), { id: "fix", job: "ci-e2e", ...window }));
 const WHOLE = { from: START, to: START + 1000 * HOUR };
 const trendsOf = (rows) => Object.fromEntries(rows.map(({ title, trend }) => [title, trend]));
 
@@ -147,7 +148,7 @@ test.each([true, false])(
     });
     await storeRuns(hourly("ci-e2e", 29, describe));
     await storeRuns(hourly("ci-e2e", 50, describe), { tidy });
-    expect((await listChangePoints({ job: "ci-e2e", limit: 10 })).items).toMatchObject([
+    expect((await listChangePoints(currentContext(), { job: "ci-e2e", limit: 10 })).items).toMatchObject([
       {
         buildId: "30",
         before: { passed: 29, failed: 0, excluded: { aborted: 1 } },

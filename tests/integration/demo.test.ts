@@ -3,6 +3,7 @@ import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { writeDemo } from "@/ingest/demo";
 import { syncSources } from "@/ingest/sync/sync";
+import { currentContext } from "@/lib/config/context";
 import { loadConfig } from "@/lib/config";
 import { database } from "@/lib/db/client";
 import { placeRuns, runsOn } from "@/lib/domain/verdict/placement";
@@ -91,6 +92,6 @@ test("writing again on another day replaces the runs", async () => {
 }, 60_000);
 
 test("a variant stands apart in the default window", async () => {
-  const { values } = (await getVariants({})).labels.find(({ label }) => label === "storage");
+  const { values } = (await getVariants(currentContext(), {})).labels.find(({ label }) => label === "storage");
   expect(values[0]).toMatchObject({ value: "Snapshots", standsApart: "worse" });
 });

@@ -1,4 +1,5 @@
 import { beforeEach, expect, test } from "vitest";
+import { currentContext } from "@/lib/config/context";
 import { database } from "@/lib/db/client";
 import { errorDetailSchema } from "@/lib/contracts/errors";
 import { HOUR, toIso } from "@/lib/base/time";
@@ -10,7 +11,7 @@ import { hourly, runAt, START, storeRuns, setConfig } from "../support/stored-ru
 
 const PAGE = { limit: 100 };
 const timeAt = (hour) => toIso(START + hour * HOUR);
-const errors = async (query = {}) => (await listErrors({ ...PAGE, ...query })).items;
+const errors = async (query = {}) => (await listErrors(currentContext(), { ...PAGE, ...query })).items;
 const tally = async (query = {}) => (await errors(query)).map(({ title, failures }) => `${failures} ${title}`);
 
 beforeEach(async () => {
@@ -38,9 +39,9 @@ test("errors are ranked by the failed runs, reruns and hours that they cost", as
   ]);
   expect(ranked[0]).toMatchObject({ firstSeen: timeAt(0), lastSeen: timeAt(6) });
   expect(ranked.slice(3)).toMatchObject(Array(2).fill({ runs: 1, failedRuns: 0, reruns: 0, hours: 0 }));
-  expect((await getHome(PAGE)).errors).toEqual(ranked);
+  expect((await getHome(currentContext(), PAGE)).errors).toEqual(ranked);
 
-  const first = await listErrors({ limit: 2 });
+  const first = await listErrors(currentContext(), { limit: 2 });
   expect([...first.items, ...(await errors({ cursor: first.nextCursor }))]).toEqual(ranked);
 });
 
@@ -68,7 +69,7 @@ test("an error's page says where and when it was seen", async () => {
     runAt("pull-e2e", 61, { result: "aborted" }),
   ]);
   const [{ id }] = await errors();
-  const error = errorDetailSchema.parse(await getError({ id }));
+  const error = errorDetailSchema.parse(await getError(currentContext(), { id }));
   expect(error).toMatchObject({
     title: "pod web-* is lost",
     byJob: [
@@ -84,11 +85,17 @@ test("an error's page says where and when it was seen", async () => {
   });
   expect(error.timeline.map(({ hit, runs }) => `${hit}/${runs}`)).toEqual(["1/24", "0/24", "2/25", "0/24"]);
   expect(error.samples[0]).toEqual({ job: "pull-e2e", buildId: "60", test: "scales", message: onPull.tests.scales });
-  expect((await listErrorRuns({ id, ...PAGE })).items.map(({ buildId }) => buildId)).toEqual(["60", "49", "1"]);
-  expect(await getError({ id, job: "ci-linux", from: START + 2 * HOUR })).toMatchObject({ runs: 1 });
-  expect((await getRunDetail({ job: "pull-e2e", buildId: "60" })).errors).toMatchObject([{ id, otherRuns: 2 }]);
-  await expect(getError({ id, job: "ci-windows" })).rejects.toMatchObject({ code: "not-found" });
-  await expect(getError({ id: "unknown" })).rejects.toMatchObject({ code: "not-found" });
+  expect((await listErrorRuns(currentContext(), { id, ...PAGE })).items.map(({ buildId }) => buildId)).toEqual([
+    "60",
+    "49",
+    "1",
+  ]);
+  expect(await getError(currentContext(), { id, job: "ci-linux", from: START + 2 * HOUR })).toMatchObject({ runs: 1 });
+  expect((await getRunDetail(currentContext(), { job: "pull-e2e", buildId: "60" })).errors).toMatchObject([
+    { id, otherRuns: 2 },
+  ]);
+  await expect(getError(currentContext(), { id, job: "ci-windows" })).rejects.toMatchObject({ code: "not-found" });
+  await expect(getError(currentContext(), { id: "unknown" })).rejects.toMatchObject({ code: "not-found" });
 });
 
 test("an error that starts on several branches at once is shared breakage", async () => {
@@ -103,7 +110,7 @@ test("an error that starts on several branches at once is shared breakage", asyn
     ["the registry is gone", { at: timeAt(6), branches: ["main", "release-1"] }],
     ["lease lost", null],
   ]);
-  expect((await getError({ id: ranked[0].id })).sharedBreakage).toEqual(ranked[0].sharedBreakage);
+  expect((await getError(currentContext(), { id: ranked[0].id })).sharedBreakage).toEqual(ranked[0].sharedBreakage);
 });
 
 test("naming an error in the config regroups stored failures, and every earlier link still leads to them", async () => {
@@ -116,18 +123,18 @@ test("naming an error in the config regroups stored failures, and every earlier 
   await storeRuns([]);
   await storeRuns([runAt("ci-e2e", 3, { tests: { boots: "setting up\nthe quota is used up" } })]);
   expect(await tally()).toEqual(["3 Out of quota", "1 lease lost"]);
-  const named = await getError({ id: unnamed });
+  const named = await getError(currentContext(), { id: unnamed });
   expect(named).toMatchObject({ title: "Out of quota", issue, runs: 3 });
 
   setConfig({ errors: [{ name: "Cores", pattern: "no quota (cores)" }] });
   await storeRuns([]);
-  expect(await getError({ id: unnamed })).toMatchObject({ title: "Cores", issue: null, runs: 1 });
+  expect(await getError(currentContext(), { id: unnamed })).toMatchObject({ title: "Cores", issue: null, runs: 1 });
 
   setConfig({});
   await storeRuns([]);
   expect((await tally()).sort()).toEqual([...messages, "setting up"].map((title) => `1 ${title}`).sort());
-  expect(await getError({ id: unnamed })).toMatchObject({ id: unnamed, runs: 1 });
-  expect(await getError({ id: named.id })).toMatchObject({ runs: 1 });
+  expect(await getError(currentContext(), { id: unnamed })).toMatchObject({ id: unnamed, runs: 1 });
+  expect(await getError(currentContext(), { id: named.id })).toMatchObject({ runs: 1 });
 });
 
 test("a run that is stored again is named again", async () => {
@@ -144,5 +151,5 @@ test("groups made by older rules are rebuilt from the stored text", async () => 
   await db.failure.updateMany({ data: { errorId: "old" } });
   await storeRuns([]);
   expect(await tally()).toEqual(["2 pod web-* is lost"]);
-  expect(await getError({ id: "old" })).toMatchObject({ title: "pod web-* is lost" });
+  expect(await getError(currentContext(), { id: "old" })).toMatchObject({ title: "pod web-* is lost" });
 });

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { currentContext } from "@/lib/config/context";
 import { labelsOf } from "@/lib/domain/run/labels";
 import { MINUTE } from "@/lib/base/time";
 import { listDurations } from "@/lib/reports/job/durations";
@@ -19,7 +20,7 @@ describe("is it a pattern?", () => {
   const TESTS = [{ boots: "no quota", scales: "lease lost" }, { boots: "no quota" }, { boots: "bad token" }];
   const runs = [...TESTS, { drains: "stuck pod" }, { boots: null }, { boots: null }];
   beforeAll(() => given(hourly("ci/e2e", runs.length, (hour) => ({ tests: runs[hour] }))));
-  const pattern = (...hours) => getPattern({ run: hours.map((hour) => `ci/e2e/${hour}`) });
+  const pattern = (...hours) => getPattern(currentContext(), { run: hours.map((hour) => `ci/e2e/${hour}`) });
 
   test.each([
     [[0, 1], "A pattern: both runs share 1 error and 1 failed test."],
@@ -50,7 +51,7 @@ describe("variants", () => {
   const inWords = ({ value, passed, failed, standsApart }) => `${value} ${passed}:${failed} ${standsApart}`;
 
   test("each label has a rate for each value, and the bad value stands apart", async () => {
-    const { labels } = await getVariants({});
+    const { labels } = await getVariants(currentContext(), {});
     expect(labels.map(({ label, unit, values }) => [label, unit, ...values.map(inWords)])).toEqual([
       ["from", "test results", "old 100:20 worse", "new 120:0 null"],
       ["os", "runs", "windows 20:20 worse", "linux 40:0 null", "mac 40:0 null"],
@@ -62,15 +63,15 @@ describe("variants", () => {
     { columns: "suite", unit: "runs", cell: { row: "windows", column: "unit", passed: 0, failed: 20 } },
     { columns: "from", unit: "test results", cell: { row: "windows", column: "old", passed: 20, failed: 20 } },
   ])("os by $columns is a matrix of $unit", async ({ columns, unit, cell }) => {
-    const { matrix } = await getVariants({ rows: "os", columns });
+    const { matrix } = await getVariants(currentContext(), { rows: "os", columns });
     expect(matrix).toMatchObject({ unit, cells: { length: 6 } });
     expect(matrix.cells.filter(({ failed }) => failed > 0)).toMatchObject([cell]);
   });
 
   test("a glob narrows the jobs, and an unknown label is refused", async () => {
-    const { labels } = await getVariants({ job: "*-{mac,linux}" });
+    const { labels } = await getVariants(currentContext(), { job: "*-{mac,linux}" });
     expect(labels[1].values.map(inWords)).toEqual(["linux 40:0 null", "mac 40:0 null"]);
-    await expect(getVariants({ rows: "arch" })).rejects.toThrow("There are from, os, suite.");
+    await expect(getVariants(currentContext(), { rows: "arch" })).rejects.toThrow("There are from, os, suite.");
   });
 
   test.each([
@@ -78,7 +79,7 @@ describe("variants", () => {
     { label: ["os=mac", "from=old"], runs: 40 },
     { label: ["os=beos"], runs: 0 },
   ])("$label leads to $runs runs", async ({ label, runs }) => {
-    expect((await listVariantRuns({ label, limit: 100 })).items).toHaveLength(runs);
+    expect((await listVariantRuns(currentContext(), { label, limit: 100 })).items).toHaveLength(runs);
   });
 });
 
@@ -113,7 +114,7 @@ describe("search", () => {
     ["https://prow.k8s.io/view/gs/ci/logs/ci-e2e/5001", ["/jobs/ci-e2e/runs/5001"]],
     ["https://prow.k8s.io/job-history/gs/ci/logs/ci-e2e", ["/jobs/ci-e2e"]],
   ])("%j finds %j", async (q, expected) => {
-    const { page, jobs, errors, tests, runs } = await search({ q });
+    const { page, jobs, errors, tests, runs } = await search(currentContext(), { q });
     const titles = [...errors, ...tests].map(({ title }) => title);
     expect([page ?? [], jobs, titles, runs.map(({ buildId }) => buildId)].flat()).toEqual(expected);
   });
@@ -131,7 +132,7 @@ describe("slow runs", () => {
   );
 
   test("a run is judged against the passes before it, also while it runs, and a lost one is not", async () => {
-    const { items } = await listDurations({ job: "ci-e2e", from: 0, limit: 100 });
+    const { items } = await listDurations(currentContext(), { job: "ci-e2e", from: 0, limit: 100 });
     expect(items.filter(({ outlier }) => outlier)).toMatchObject([
       { buildId: "14", outcome: "running", summary: "1 h 30 min: longer than all 13 recent passes (median 30 min)" },
       { buildId: "11", summary: "50 min: longer than 10 of 11 recent passes (median 30 min)" },
@@ -140,7 +141,7 @@ describe("slow runs", () => {
   });
 
   test("a slow run names the tests that took the extra time", async () => {
-    expect((await getRunDetail({ job: "ci-e2e", buildId: "11" })).duration).toMatchObject({
+    expect((await getRunDetail(currentContext(), { job: "ci-e2e", buildId: "11" })).duration).toMatchObject({
       outlier: true,
       slowTests: [{ name: "scales", seconds: 1800, medianSeconds: 600 }],
     });

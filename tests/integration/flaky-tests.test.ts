@@ -1,4 +1,5 @@
 import { beforeEach, expect, test } from "vitest";
+import { currentContext } from "@/lib/config/context";
 import { testDetailSchema } from "@/lib/contracts/tests";
 import { getGrid } from "@/lib/reports/job/grid";
 import { getTest, listTestRuns, listTests } from "@/lib/reports/failure/tests";
@@ -15,7 +16,7 @@ function runsOf(job, marks, describe: (hour: number) => object = () => ({})) {
   return hourly(job, rows[0][1].length, (hour) => ({ tests: Object.fromEntries(testsAt(hour)), ...describe(hour) }));
 }
 
-const tests = async (query = {}) => (await listTests({ ...PAGE, ...query })).items;
+const tests = async (query = {}) => (await listTests(currentContext(), { ...PAGE, ...query })).items;
 
 beforeEach(async () => {
   await freshDatabase();
@@ -51,7 +52,7 @@ test("a test is judged on each job and branch alone, and counted over all that r
   const expected = { kind: "broken", brokenSince: { buildId: "3" }, passed: 12, failed: 4, jobs: ["pull-e2e"] };
   const [listed] = await tests();
   expect(listed).toMatchObject(expected);
-  expect(await getTest({ id: listed.id })).toMatchObject({
+  expect(await getTest(currentContext(), { id: listed.id })).toMatchObject({
     ...expected,
     byJob: [
       { job: "pull-e2e", hit: 4, runs: 11 },
@@ -65,7 +66,7 @@ test("a changed Ginkgo label keeps a test's history", async () => {
   await storeRuns(runsOf("ci-e2e", { "[It] scales [aks]": ".F.   ", "[It] scales [aks, ha]": "   .k." }));
   const [{ id }, ...others] = await tests();
   expect(others).toEqual([]);
-  expect(testDetailSchema.parse(await getTest({ id }))).toMatchObject({
+  expect(testDetailSchema.parse(await getTest(currentContext(), { id }))).toMatchObject({
     name: "[It] scales [aks, ha]",
     otherNames: ["[It] scales [aks]"],
     passed: 4,
@@ -73,25 +74,33 @@ test("a changed Ginkgo label keeps a test's history", async () => {
     flaky: 1,
     errors: [{ title: "it broke" }, { title: "it wobbled" }],
   });
-  expect((await listTestRuns({ id, ...PAGE })).items.map(({ buildId }) => buildId)).toEqual(["4", "1"]);
+  expect((await listTestRuns(currentContext(), { id, ...PAGE })).items.map(({ buildId }) => buildId)).toEqual([
+    "4",
+    "1",
+  ]);
 });
 
 test("a test that never failed has a page too, and an unknown one has none", async () => {
   await storeRuns(runsOf("ci-e2e", { boots: "..." }));
-  const [{ id }] = (await getGrid({ job: "ci-e2e", runs: 10, rows: "all" })).tests;
-  expect(await getTest({ id })).toMatchObject({ kind: null, passed: 3, firstSeen: null, samples: [] });
-  await expect(getTest({ id: "unknown" })).rejects.toMatchObject({ code: "not-found" });
+  const [{ id }] = (await getGrid(currentContext(), { job: "ci-e2e", runs: 10, rows: "all" })).tests;
+  expect(await getTest(currentContext(), { id })).toMatchObject({
+    kind: null,
+    passed: 3,
+    firstSeen: null,
+    samples: [],
+  });
+  await expect(getTest(currentContext(), { id: "unknown" })).rejects.toMatchObject({ code: "not-found" });
 });
 
 test("the grid has failing rows first, and gaps where a test did not run", async () => {
   const marks = { steady: ".....", retried: ".kk..", late: "  .F.", worst: "FF..F" };
   await storeRuns([...runsOf("ci-e2e", marks), runAt("ci-e2e", 5, { result: "aborted" })]);
   const rowsOf = (grid) => grid.tests.map(({ name, cells }) => `${name} ${cells}`);
-  const failing = await getGrid({ job: "ci-e2e", runs: 500, rows: "failing" });
+  const failing = await getGrid(currentContext(), { job: "ci-e2e", runs: 500, rows: "failing" });
   expect(rowsOf(failing)).toEqual(["worst f2p2f1n1", "late n2p1f1p1n1", "retried p1k2p2n1"]);
   expect(failing).toMatchObject({ passingTests: 1, olderRuns: 0 });
 
-  const newest = await getGrid({ job: "ci-e2e", runs: 2, rows: "all" });
+  const newest = await getGrid(currentContext(), { job: "ci-e2e", runs: 2, rows: "all" });
   expect(rowsOf(newest)).toEqual(["worst f1n1", "late p1n1", "retried p1n1", "steady p1n1"]);
   expect(newest).toMatchObject({ olderRuns: 4, runs: [{ buildId: "4" }, { buildId: "5", outcome: "aborted" }] });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { currentContext } from "@/lib/config/context";
 import { getError, listErrors } from "@/lib/reports/failure/errors";
 import { getHome } from "@/lib/reports/board/home";
 import { getJobView } from "@/lib/reports/job/job-view";
@@ -23,16 +24,16 @@ test("failures of 200 kB, all different, leave the pages small", async () => {
   await sync();
 
   const page = { limit: 100 };
-  const errors = (await listErrors({ limit: 1000 })).items;
+  const errors = (await listErrors(currentContext(), { limit: 1000 })).items;
   expect(errors).toHaveLength(FAILURES);
-  const tests = await listTests(page);
+  const tests = await listTests(currentContext(), page);
   const pages = {
-    home: await getHome(page),
-    errors: await listErrors(page),
-    error: await getError({ id: errors[0].id }),
-    test: await getTest({ id: tests.items[0].id }),
-    job: await getJobView({ job: "ci-e2e", ...page }),
-    search: await search({ q: "widget" }),
+    home: await getHome(currentContext(), page),
+    errors: await listErrors(currentContext(), page),
+    error: await getError(currentContext(), { id: errors[0].id }),
+    test: await getTest(currentContext(), { id: tests.items[0].id }),
+    job: await getJobView(currentContext(), { job: "ci-e2e", ...page }),
+    search: await search(currentContext(), { q: "widget" }),
   };
   for (const [name, body] of Object.entries(pages)) expect(JSON.stringify(body).length, name).toBeLessThan(120_000);
 });

@@ -5,6 +5,7 @@ import { backUpToFile } from "@/ingest/backup/backup-file";
 import { restoreBackup } from "@/ingest/backup/restore";
 import { dropOldDetail } from "@/ingest/store/retention";
 import { recordEnd, recordProgress } from "@/ingest/store/sync-state";
+import { currentContext } from "@/lib/config/context";
 import { disconnect } from "@/lib/db/client";
 import { distinct } from "@/lib/base/collections";
 import { errorOf } from "@/lib/domain/failure/describe-error";
@@ -20,7 +21,9 @@ import { hourly, runAt, setConfig, START, storeRuns } from "../support/stored-ru
 
 const PAGE = { limit: 1000 };
 const tally = async (query = {}) =>
-  (await listErrors({ ...PAGE, ...query })).items.map(({ title, failures }) => `${failures} ${title}`);
+  (await listErrors(currentContext(), { ...PAGE, ...query })).items.map(
+    ({ title, failures }) => `${failures} ${title}`,
+  );
 const failing = (job, hour, message = "no quota") => runAt(job, hour, { tests: { boots: message } });
 
 async function everyPage(list, limit) {
@@ -72,7 +75,7 @@ test("on any dates, the figures across jobs are those of a plain count of the ru
     const costOf = (some) => runsOf(some.filter(({ status, run }) => status === "failed" && run.result === "failed"));
     const countOf = (some, wanted) => some.filter(({ status }) => status === wanted).length;
 
-    const errors = await everyPage((paging) => listErrors({ ...range, ...paging }), 1);
+    const errors = await everyPage((paging) => listErrors(currentContext(), { ...range, ...paging }), 1);
     expect(errors.map(({ title }) => title).sort()).toEqual(
       distinct(results.flatMap((one) => one.message ?? [])).sort(),
     );
@@ -80,33 +83,38 @@ test("on any dates, the figures across jobs are those of a plain count of the ru
     for (const { id, title, ...listed } of errors) {
       const own = results.filter(({ message }) => message === title);
       expect(listed).toMatchObject({ failures: own.length, runs: runsOf(own).length, failedRuns: costOf(own).length });
-      const hitRuns = await everyPage((paging) => listErrorRuns({ id, ...range, ...paging }), 7);
+      const hitRuns = await everyPage((paging) => listErrorRuns(currentContext(), { id, ...range, ...paging }), 7);
       expect(hitRuns.map(nameOf)).toEqual(runsOf(own).map(nameOf));
-      const { timeline } = await getError({ id, ...range });
+      const { timeline } = await getError(currentContext(), { id, ...range });
       expect(timeline.reduce((sum, { hit }) => sum + hit, 0)).toBe(runsOf(own).length);
       expect(timeline.reduce((sum, { runs }) => sum + runs, 0)).toBe(
         inRange.filter((run) => run.result !== "aborted" || runsOf(own).includes(run)).length,
       );
     }
 
-    const tests = (await listTests({ ...range, ...PAGE })).items;
+    const tests = (await listTests(currentContext(), { ...range, ...PAGE })).items;
     expect(tests).toHaveLength(distinct(results.flatMap(({ name, message }) => (message ? name : []))).length);
     for (const listed of tests) {
       const own = results.filter(({ name }) => name === listed.name);
       const counts = { passed: countOf(own, "passed"), failed: countOf(own, "failed"), flaky: countOf(own, "flaky") };
       expect(listed).toMatchObject({ ...counts, failedRuns: costOf(own).length });
-      expect(await getTest({ id: listed.id, ...range })).toMatchObject(listed);
-      expect((await listTests({ ...range, ...PAGE, kind: listed.kind })).items).toContainEqual(listed);
+      expect(await getTest(currentContext(), { id: listed.id, ...range })).toMatchObject(listed);
+      expect((await listTests(currentContext(), { ...range, ...PAGE, kind: listed.kind })).items).toContainEqual(
+        listed,
+      );
     }
 
     const labelled = results.filter(
       ({ name, run }) => name.endsWith("old") && run.labels.os === "linux" && run.result !== "aborted",
     );
-    const { matrix } = await getVariants({ ...range, rows: "os", columns: "from" });
+    const { matrix } = await getVariants(currentContext(), { ...range, rows: "os", columns: "from" });
     const failed = countOf(labelled, "failed");
     expect(matrix.cells.find(({ row }) => row === "linux")).toMatchObject({ failed, passed: labelled.length - failed });
     const label = ["os=linux", "from=old"];
-    const labelledRuns = await everyPage((paging) => listVariantRuns({ ...range, label, ...paging }), 25);
+    const labelledRuns = await everyPage(
+      (paging) => listVariantRuns(currentContext(), { ...range, label, ...paging }),
+      25,
+    );
     expect(labelledRuns.map(nameOf)).toEqual(runsOf(labelled).map(nameOf));
   }
 });
@@ -122,7 +130,8 @@ test("a report shows a new or changed run at once, and a new process shows the s
 });
 
 test("the job list follows a job's runs, its name and its last sync", async () => {
-  const listed = async () => (await listJobs(PAGE)).items.map(({ name, runs, lastError }) => [name, runs, lastError]);
+  const listed = async () =>
+    (await listJobs(currentContext(), PAGE)).items.map(({ name, runs, lastError }) => [name, runs, lastError]);
   await storeRuns([failing("ci-a", 0)]);
   expect(await listed()).toEqual([["ci-a", 1, null]]);
   setConfig({ aliases: { "ci-a": "ci-b" } });
@@ -139,22 +148,24 @@ test("in a large sync the jobs take turns to catch up, but a single job is exact
     jobs.map((job) => failing(job, 0)),
     { tidy: false },
   );
-  const seen = async () => (await listErrors(PAGE)).items[0].failures;
+  const seen = async () => (await listErrors(currentContext(), PAGE)).items[0].failures;
   const [first, second] = [await seen(), await seen()];
   expect(first).toBeLessThan(second);
   expect(await tally({ job: "ci-9" })).toEqual(["1 no quota"]);
 
   await storeRuns([failing("ci-8", 1, "lease lost")], { tidy: false });
-  expect(await getError({ id: errorOf("lease lost").id })).toMatchObject({ jobs: ["ci-8"] });
+  expect(await getError(currentContext(), { id: errorOf("lease lost").id })).toMatchObject({ jobs: ["ci-8"] });
   await storeRuns([]);
   expect(await seen()).toBe(30);
 });
 
 test("an edit of the config's variants applies at once", async () => {
   await storeRuns([runAt("ci-a", 0, { tests: { "upgrades from old": null } })]);
-  expect((await getVariants({})).labels).toEqual([]);
+  expect((await getVariants(currentContext(), {})).labels).toEqual([]);
   setConfig({ variants: [{ test: "from (?<from>\\w+)" }] });
-  expect((await getVariants({})).labels).toMatchObject([{ label: "from", values: [{ value: "old", passed: 1 }] }]);
+  expect((await getVariants(currentContext(), {})).labels).toMatchObject([
+    { label: "from", values: [{ value: "old", passed: 1 }] },
+  ]);
 });
 
 test("a running process sees a backup that is restored over its database", async () => {
@@ -165,25 +176,28 @@ test("a running process sees a backup that is restored over its database", async
   await storeRuns([failing("ci-b", 0)]);
   expect(await tally()).toEqual(["1 no quota"]);
   await restoreBackup(prisma, { name: file, input: createReadStream(file) }, { force: true });
-  expect((await listErrors(PAGE)).items).toMatchObject([{ title: "lease lost", jobs: ["ci-a"] }]);
+  expect((await listErrors(currentContext(), PAGE)).items).toMatchObject([{ title: "lease lost", jobs: ["ci-a"] }]);
 });
 
 test("a failure whose run's tests were dropped still counts for its error", async () => {
   await storeRuns([failing("ci-a", 0)]);
   await dropOldDetail({ retentionDays: 1 });
-  const [{ id }] = (await listErrors(PAGE)).items;
-  expect(await getError({ id })).toMatchObject({ runs: 1, samples: [{ test: "boots", message: "no quota" }] });
+  const [{ id }] = (await listErrors(currentContext(), PAGE)).items;
+  expect(await getError(currentContext(), { id })).toMatchObject({
+    runs: 1,
+    samples: [{ test: "boots", message: "no quota" }],
+  });
 });
 
 test("durations are paged past runs that have none, and judged alike on every page", async () => {
   const describe = (hour) => (hour > 20 && hour < 50 ? { finishedAt: null } : { minutes: hour === 15 ? 90 : 30 });
   await storeRuns(hourly("ci-a", 53, describe));
-  const runs = await everyPage((paging) => listDurations({ job: "ci-a", ...paging }), 2);
+  const runs = await everyPage((paging) => listDurations(currentContext(), { job: "ci-a", ...paging }), 2);
   expect(runs.map(({ buildId }) => Number(buildId))).toEqual([52, 51, 50, ...[...Array(21).keys()].reverse()]);
   expect(runs.filter(({ outlier }) => outlier)).toMatchObject([{ buildId: "15" }]);
 });
 
 test("a glob that would take hours to match is refused", async () => {
   await storeRuns([failing(`ci-${"a".repeat(70)}`, 0)]);
-  await expect(getVariants({ job: `${"*a".repeat(25)}b` })).rejects.toThrow("too complex a glob");
+  await expect(getVariants(currentContext(), { job: `${"*a".repeat(25)}b` })).rejects.toThrow("too complex a glob");
 });

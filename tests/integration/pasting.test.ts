@@ -8,6 +8,7 @@ import { GET as change } from "@/app/api/v1/changes/[id]/route";
 import { GET as digest } from "@/app/api/v1/digest/route";
 import { GET as error } from "@/app/api/v1/errors/[id]/route";
 import { GET as job } from "@/app/api/v1/jobs/[job]/route";
+import { currentContext } from "@/lib/config/context";
 import { flakeIssueUrl } from "@/lib/render/markdown/error";
 import { getError, listErrors } from "@/lib/reports/failure/errors";
 import { hoursAgo, pullFixture } from "../support/pull-fixture";
@@ -74,7 +75,7 @@ test("badges give a job's rate and a change's verdict, as an image or for shield
 test("copied Markdown links to a view that later runs do not change", async () => {
   const { addRun, sync } = await fixedJob();
   const asOf = hoursAgo(5);
-  const { id } = (await listErrors({ limit: 1 })).items[0];
+  const { id } = (await listErrors(currentContext(), { limit: 1 })).items[0];
   const copy = () =>
     Promise.all(
       [
@@ -130,7 +131,9 @@ test.each(["short", "長".repeat(5000), "\n/close\n@team".repeat(500)])(
     const { addRun, sync } = await pullFixture();
     addRun({ ago: 1, failures: { [`scales ${more}`]: `/assign the flake\n${more}` } });
     await sync();
-    const found = await getError({ id: (await listErrors({ limit: 1 })).items[0].id });
+    const found = await getError(currentContext(), {
+      id: (await listErrors(currentContext(), { limit: 1 })).items[0].id,
+    });
     const url = flakeIssueUrl("https://github.com/acme/widget/issues/new", found, [], "https://flakes.example");
     expect(url.length).toBeLessThanOrEqual(6000);
     const query = new URL(url).searchParams;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { followUp } from "@/ingest/github/follow-up";
+import { currentContext } from "@/lib/config/context";
 import { pullSchema } from "@/lib/contracts/pulls";
 import { database } from "@/lib/db/client";
 import { couldBeOnGitHub, parsePullName } from "@/lib/domain/run/pull";
@@ -11,8 +12,9 @@ import { hoursAgo, pullFixture, REPO } from "../support/pull-fixture";
 
 const HEALTHY = "ppppfpppppppppfppppppppppppppp";
 const FLAKY = "ffffp".repeat(10);
-const pull = async (number, asOf?) => pullSchema.parse(await reportPull({ repo: REPO, pull: number }, asOf));
-const comparisonOf = async (id) => (await getChangeReport({ id })).comparisons[0];
+const pull = async (number, asOf?) =>
+  pullSchema.parse(await reportPull(currentContext(), { repo: REPO, pull: number }, asOf));
+const comparisonOf = async (id) => (await getChangeReport(currentContext(), { id })).comparisons[0];
 const counts = ({ passed, failed }) => [passed, failed];
 
 test("each job gets its cause, its advice and its command, the most pressing first", async () => {
@@ -52,7 +54,7 @@ test("each job gets its cause, its advice and its command, the most pressing fir
   ]);
   expect((await pull(7, Date.parse(hoursAgo(6)))).jobs.map(({ job }) => job)).toEqual(["pull-old", "pull-unit"]);
   await expect(pull(8)).rejects.toThrow("No run of acme/widget#8 is stored");
-  await expect(reportPull({ repo: "acme/other", pull: 7 })).rejects.toThrow("No run");
+  await expect(reportPull(currentContext(), { repo: "acme/other", pull: 7 })).rejects.toThrow("No run");
 });
 
 test("a PR's verdict leads only once it is decided, or the PR is labelled kind/flake", async () => {
@@ -92,10 +94,10 @@ async function mergedFix(settings = {}) {
 test("repo, pull and jobs are enough, and ancestry places the runs, with no token and asked once", async () => {
   const { github } = await mergedFix();
   expect(await followUp()).toEqual([]);
-  const change = await getChangeReport({ id: "acme-widget-7" });
+  const change = await getChangeReport(currentContext(), { id: "acme-widget-7" });
   expect(change).toMatchObject({ title: "Stop the flake", mergedAt: hoursAgo(10), commit: sha("fix"), branch: "main" });
   expect(change.comparisons[0]).toMatchObject({ placedBy: "ancestry", placedByTime: 1 });
-  const { items } = await listChangeRuns({ id: change.id, limit: 10 });
+  const { items } = await listChangeRuns(currentContext(), { id: change.id, limit: 10 });
   expect(items.map(({ side, reason }) => `${side}: ${reason}`).reverse()).toEqual([
     "before: lacks-change",
     "before: lacks-change",
@@ -142,10 +144,13 @@ test("an open PR's test merge is not taken for its commit, and watching goes on 
   const merged = github.pulls.get(7);
   github.pulls.set(7, { title: "Stop the flake" });
   await followUp();
-  expect(await getChangeReport({ id: "acme-widget-7" })).toMatchObject({ mergedAt: null, commit: null });
+  expect(await getChangeReport(currentContext(), { id: "acme-widget-7" })).toMatchObject({
+    mergedAt: null,
+    commit: null,
+  });
   github.pulls.set(7, merged);
   await followUp();
-  expect(await getChangeReport({ id: "acme-widget-7" })).toMatchObject({ commit: sha("fix") });
+  expect(await getChangeReport(currentContext(), { id: "acme-widget-7" })).toMatchObject({ commit: sha("fix") });
 });
 
 test("a verdict that rests on broken PRs does not survive counting merged revisions", async () => {
@@ -203,7 +208,8 @@ test("with comments on, a merged kind/flake PR is a change, and cuts no other's 
   github.pulls.set(8, { labels: ["kind/feature"], mergedAt: hoursAgo(11) });
   await sync();
   await followUp();
-  const listed = async () => (await listChanges({ limit: 10 })).items.map(({ id, origin, jobs }) => [id, origin, jobs]);
+  const listed = async () =>
+    (await listChanges(currentContext(), { limit: 10 })).items.map(({ id, origin, jobs }) => [id, origin, jobs]);
   expect(await listed()).toHaveLength(1);
   const { after } = await comparisonOf("declared");
 
@@ -258,7 +264,9 @@ test("a job that skipped the fix's revision counts from the next, and any job of
     [0, 1],
     [1, 0],
   ]);
-  expect((await listChangeRuns({ id: "fix", job: "pull-unit", limit: 10 })).items).toMatchObject([{ side: "after" }]);
+  expect((await listChangeRuns(currentContext(), { id: "fix", job: "pull-unit", limit: 10 })).items).toMatchObject([
+    { side: "after" },
+  ]);
 });
 
 test("a PR in a GitLab subgroup has a verdict, and is not looked up on GitHub", () => {
@@ -302,5 +310,5 @@ test("a label that is added after the merge is seen by polling", async () => {
   github.pulls.get(7).labels = ["kind/flake"];
   await (await database()).pullRequest.updateMany({ data: { checkedAt: hoursAgo(0.9) } });
   await followUp();
-  expect((await listChanges({ limit: 10 })).items).toMatchObject([{ pull: 7, origin: "label" }]);
+  expect((await listChanges(currentContext(), { limit: 10 })).items).toMatchObject([{ pull: 7, origin: "label" }]);
 });

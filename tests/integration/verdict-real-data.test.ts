@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
+import { currentContext } from "@/lib/config/context";
 import { loadConfig } from "@/lib/config";
 import { findRuns } from "@/lib/db/runs";
 import { ignoringShifts, placeRuns, runsOn } from "@/lib/domain/verdict/placement";
@@ -79,7 +80,7 @@ describe.skipIf(noData)("on real runs, with no config", () => {
   test("under 5% of splits far from a shift are decided, and most would be without the rule on shifts", async () => {
     const [withRule, without] = [[], []];
     for (const job of [PROMOTE, SERIAL]) {
-      const runs = await findRuns((await requireJob(job)).id);
+      const runs = await findRuns((await requireJob(currentContext(), job)).id);
       const counted = runs.filter(isCounted);
       const shifts = (await getJson(`/jobs/${job}/changepoints`)).items;
       const edges = shifts.map((shift) => counted.findIndex(({ buildId }) => buildId === shift.buildId));

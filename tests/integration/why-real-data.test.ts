@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
+import { currentContext } from "@/lib/config/context";
 import { parseConfig } from "@/lib/config/parse";
 import { findRuns } from "@/lib/db/runs";
 import { isCounted } from "@/lib/domain/run/run";
@@ -18,11 +19,13 @@ const CAPZ = "periodic-cluster-api-provider-azure-";
 const PROMOTE = "promote-release-openshift-machine-os-content-e2e-aws-4.5";
 const ALL = { from: 0, limit: 1000 };
 
-const countedRuns = async (job) => (await findRuns((await requireJob(job)).id)).filter(isCounted);
+const countedRuns = async (job) => (await findRuns((await requireJob(currentContext(), job)).id)).filter(isCounted);
 
 async function changePointPlaces(job) {
   const buildIds = (await countedRuns(job)).map(({ buildId }) => buildId);
-  return (await listChangePoints({ job, ...ALL })).items.map(({ buildId }) => buildIds.indexOf(buildId));
+  return (await listChangePoints(currentContext(), { job, ...ALL })).items.map(({ buildId }) =>
+    buildIds.indexOf(buildId),
+  );
 }
 
 const distanceTo = (places, wanted) => Math.min(...places.map((place) => Math.abs(place - wanted)));
@@ -35,7 +38,7 @@ describe.skipIf(noData)("in real runs", () => {
   });
 
   test("the apiversion-upgrade job has three errors, led by the deployment that is not ready", async () => {
-    const { items } = await listErrors({ job: `${CAPZ}apiversion-upgrade-main`, limit: 100 });
+    const { items } = await listErrors(currentContext(), { job: `${CAPZ}apiversion-upgrade-main`, limit: 100 });
     expect(items.map(({ failures }) => failures)).toEqual([7, 1, 1]);
     expect(items[0]).toMatchObject({
       title: 'deployment "azureserviceoperator-controller-manager" is not ready after 5m0s',
@@ -45,7 +48,9 @@ describe.skipIf(noData)("in real runs", () => {
   });
 
   test("each of CAPZ's errors is one group, across tests and jobs", async () => {
-    const errors = (await listErrors(ALL)).items.filter(({ jobs }) => jobs.some((job) => job.startsWith(CAPZ)));
+    const errors = (await listErrors(currentContext(), ALL)).items.filter(({ jobs }) =>
+      jobs.some((job) => job.startsWith(CAPZ)),
+    );
     const ofTests = errors.filter(({ title }) => !title.includes("no failed test"));
     // Counted by reading the 51 messages.
     const expected = {
@@ -88,13 +93,18 @@ describe.skipIf(noData)("in real runs", () => {
 
   test("what ended with the outage is gone, although the passed runs list no tests", async () => {
     const { at } = (await countedRuns(PROMOTE)).find(({ buildId }) => buildId === "1280331867102384128");
-    const { errors, tests } = await getComparisonBreakdown({ job: PROMOTE, at });
+    const { errors, tests } = await getComparisonBreakdown(currentContext(), { job: PROMOTE, at });
     expect(errors[0].trend).toMatch(/^(gone|reduced)$/);
     expect([...errors, ...tests].map(({ trend }) => trend)).not.toContain("no-longer-run");
   });
 
   test("the default config splits CAPZ by branch, starting version and AKS", async () => {
-    const { labels, matrix } = await getVariants({ job: `${CAPZ}*`, from: 0, rows: "from", columns: "cluster" });
+    const { labels, matrix } = await getVariants(currentContext(), {
+      job: `${CAPZ}*`,
+      from: 0,
+      rows: "from",
+      columns: "cluster",
+    });
     const valuesOf = (name) => labels.find(({ label }) => label === name).values;
     const branches = valuesOf("branch").map(({ value, passed, failed }) => [value, passed, failed]);
     expect(branches.sort()).toEqual([
@@ -120,7 +130,7 @@ describe.skipIf(noData)("in real runs", () => {
     const [job, buildId] = [`${CAPZ}e2e-aks-main`, `${minutes}${Number(isRunning)}`];
     const at = Date.now() - (isRunning ? minutes * MINUTE : 5 * HOUR);
     await storeRuns([runAt(job, 0, { buildId, at, minutes, result: isRunning ? null : "failed" })]);
-    const { duration } = await getRunDetail({ job, buildId });
+    const { duration } = await getRunDetail(currentContext(), { job, buildId });
     expect(duration.outlier).toBe(outlier);
     if (outlier) expect(duration.summary).toBe("2 h 15 min: longer than all 12 recent passes (median 1 h 44 min)");
   });

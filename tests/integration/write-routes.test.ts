@@ -5,6 +5,7 @@ import { POST as declare } from "@/app/api/v1/changes/route";
 import { POST as upload } from "@/app/api/v1/runs/route";
 import { POST as webhook } from "@/app/api/v1/webhook/route";
 import { TASK_EVENT } from "@/ingest/work/task";
+import { currentContext } from "@/lib/config/context";
 import { database } from "@/lib/db/client";
 import { listChanges } from "@/lib/reports/change/changes";
 import { sha } from "../support/github-stand-in";
@@ -18,7 +19,7 @@ const bearer = (token) => (token ? { authorization: `Bearer ${token}` } : {});
 const send = (body, token = "right") =>
   declare(post(typeof body === "string" ? body : JSON.stringify(body), bearer(token)));
 const withdraw = (id, token = "right") => DELETE(post(null, bearer(token)), { params: Promise.resolve({ id }) });
-const declaredIds = async () => (await listChanges({ limit: 10 })).items.map(({ id }) => id);
+const declaredIds = async () => (await listChanges(currentContext(), { limit: 10 })).items.map(({ id }) => id);
 const signed = (body, secret = SECRET) => `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
 
 async function setUp(settings = {}) {

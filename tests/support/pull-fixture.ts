@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
+import { currentContext } from "@/lib/config/context";
 import { watchedConfig } from "@/lib/reports/change/watched";
 import { freshDatabase, temporaryFolder } from "./database";
 import { sha, startGitHub } from "./github-stand-in";
@@ -81,7 +82,7 @@ export async function pullFixture({ repo = REPO, token = "personal", ...settings
     });
 
   async function sync() {
-    const config = await watchedConfig();
+    const config = await watchedConfig(currentContext());
     return syncSources(config.sources, config);
   }
   return { bucket, github, configure, addRun, addOthers, sync };

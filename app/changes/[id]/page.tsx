@@ -8,6 +8,7 @@ import { CsvLink, Section, Tabs } from "@/app/components/section";
 import { Time } from "@/app/components/time";
 import { pageOf, type PageProps } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
+import { currentContext } from "@/lib/config/context";
 import { changeRunsQuery, type ChangeReport } from "@/lib/contracts/changes";
 import { changePath, pullPath, pullUrl, withQuery } from "@/lib/contracts/links";
 import { toIso } from "@/lib/base/time";
@@ -18,11 +19,11 @@ import { MissingHistory, NoJobs } from "./missing-runs";
 
 export async function generateMetadata(props: PageProps) {
   // The page itself says what is wrong with a change that cannot be found.
-  return { title: (await requireChange((await props.params).id!).catch(() => null))?.title };
+  return { title: (await requireChange(currentContext(), (await props.params).id!).catch(() => null))?.title };
 }
 
-export default pageOf(changeRunsQuery.extend(shortPage(25)), async (query, view) => {
-  const { change, jobs, detail, sampleUrl } = await getChangeView(query);
+export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, query, view) => {
+  const { change, jobs, detail, sampleUrl } = await getChangeView(context, query);
   const { id, title, asOf, missingHistory, comparisons } = change;
   const window = { from: view.fields.from, to: view.fields.to, asOf: view.fields.asOf };
   const unmatchedClaims = change.claims.filter(

@@ -9,7 +9,6 @@ import { HitTable, SightingsDetail } from "@/app/components/sightings";
 import { originOf } from "@/app/shell/origin";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
-import { loadConfig } from "@/lib/config";
 import { asOfQuery } from "@/lib/contracts/common";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
 import { errorSummary } from "@/lib/render/words/cost-words";
@@ -20,13 +19,13 @@ import { getError, listErrorRuns } from "@/lib/reports/failure/errors";
 
 export const metadata = { title: "Error" };
 
-export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }), async (typed, view) => {
+export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }), async (context, typed, view) => {
   const query = rangeAsOf(typed);
-  const [error, runs] = [await getError(query), await listErrorRuns(query)];
+  const [error, runs] = [await getError(context, query), await listErrorRuns(context, query)];
   const { id, title, issue, sharedBreakage, tests } = error;
   const form = runs.items[0] && newIssueUrl(runs.items[0]);
   const logs = runs.items.slice(0, 3).flatMap(({ url }) => url ?? []);
-  const base = loadConfig().publicUrl ?? originOf(await headers());
+  const base = context.config.publicUrl ?? originOf(await headers());
   return (
     <>
       <section className="stack">

@@ -21,10 +21,15 @@ const schema = z.object({
 
 export const generateMetadata = titled(({ job }) => job!);
 
-export default pageOf(schema, async ({ at, asOf, side, rows, ...query }, view) =>
+export default pageOf(schema, async (context, { at, asOf, side, rows, ...query }, view) =>
   at === undefined ? (
-    <JobOverview {...await getJobView(await jobRangeAsOf({ ...query, asOf }))} rows={rows} asOf={asOf} view={view} />
+    <JobOverview
+      {...await getJobView(context, await jobRangeAsOf(context, { ...query, asOf }))}
+      rows={rows}
+      asOf={asOf}
+      view={view}
+    />
   ) : (
-    <JobAtTime {...await getJobComparisonView({ ...query, at, asOf, side })} view={view} />
+    <JobAtTime {...await getJobComparisonView(context, { ...query, at, asOf, side })} view={view} />
   ),
 );

@@ -15,8 +15,8 @@ import { getTest, listTestRuns } from "@/lib/reports/failure/tests";
 
 export const metadata = { title: "Test" };
 
-export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (query, view) => {
-  const test = await getTest(query);
+export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, query, view) => {
+  const test = await getTest(context, query);
   const {
     id,
     name,
@@ -80,7 +80,7 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (query, view
           <p className="answer">{passed > 0 ? `It never failed in ${plural(passed, "run")}.` : "It did not run."}</p>
         )}
       </section>
-      <SightingsDetail sightings={test} runs={await listTestRuns(query)} path={testPath(id)} view={view}>
+      <SightingsDetail sightings={test} runs={await listTestRuns(context, query)} path={testPath(id)} view={view}>
         <Section title="With which errors">
           <HitTable
             noun="Error"

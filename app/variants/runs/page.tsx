@@ -7,8 +7,8 @@ import { listVariantRuns } from "@/lib/reports/job/variants";
 
 export const metadata = { title: "Runs of a variant" };
 
-export default pageOf(variantRunsQuery, async (query, view) => {
-  const { items, nextCursor } = await listVariantRuns(query);
+export default pageOf(variantRunsQuery, async (context, query, view) => {
+  const { items, nextCursor } = await listVariantRuns(context, query);
   return (
     <section className="stack">
       <div className="section-head">

@@ -1,4 +1,4 @@
-import { loadConfig } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import type { Rate } from "@/lib/contracts/common";
 import { formatDate, formatEvidence, formatInterval, formatPercent, formatShare } from "@/lib/base/format";
@@ -61,20 +61,26 @@ export function verdictTable(comparisons: readonly ChangeComparison[]): string {
 }
 
 /** GitHub fetches an image through its proxy, so there is none unless the address is the public one. */
-export function chartImage({ id, comparisons }: ChangeReport, base: string | undefined, query: Query): string | null {
-  if (!base || base !== loadConfig().publicUrl) return null;
+export function chartImage(
+  context: Context,
+  { id, comparisons }: ChangeReport,
+  base: string | undefined,
+  query: Query,
+): string | null {
+  if (!base || base !== context.config.publicUrl) return null;
   // The proxy may keep an image for long, so its address changes with the figures.
   const v = shortHash(comparisons.map(({ after, relapsed }) => [after, relapsed])).slice(0, 8);
   return `!${markdownLink("The runs before and after", withQuery(`${base}/api/v1${changePath(id)}/chart.svg`, { ...query, v }))}`;
 }
 
 export function changeAsMarkdown(
+  context: Context,
   change: ChangeReport,
   base: string | undefined,
   window: { from?: number; to?: number } = {},
 ): string {
   const { id, title, comparisons, asOf } = change;
-  const query = { from: toIso(window.from), to: toIso(window.to), asOf: asOf ?? toIso(Date.now()) };
+  const query = { from: toIso(window.from), to: toIso(window.to), asOf: asOf ?? toIso(context.now) };
   const answers = comparisons.map(
     ({ job, summary, notes }) => `- **${markdownText(job)}**: ${markdownText([summary, ...notes].join(" "))}`,
   );
@@ -82,7 +88,7 @@ export function changeAsMarkdown(
     `### ${linkerFor(base)(title, changePath(id, query))}`,
     change.synthetic && `**${SYNTHETIC_WARNING}**`,
     ...(comparisons.length > 0
-      ? [answers.join("\n"), chartImage(change, base, query), verdictTable(comparisons), CAUSE_CAVEAT]
+      ? [answers.join("\n"), chartImage(context, change, base, query), verdictTable(comparisons), CAUSE_CAVEAT]
       : [markdownText(noJobs(change))]),
   );
 }

@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Digest } from "@/lib/contracts/pasting";
 import { formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
 import { changePath, jobPath } from "@/lib/contracts/links";
@@ -8,10 +9,15 @@ import { errorTable } from "./error";
 
 const MAX_SHIFTS = 20;
 
-export function digestAsMarkdown(digest: Digest, base: string | undefined, query: { to?: number }): string {
+export function digestAsMarkdown(
+  context: Context,
+  digest: Digest,
+  base: string | undefined,
+  query: { to?: number },
+): string {
   const { from, to, jobs, worstErrors, newErrors, shifts, decided } = digest;
   const link = linkerFor(base);
-  const asOf = toIso(query.to ?? Date.now());
+  const asOf = toIso(query.to ?? context.now);
   const section = (title: string, body: string | false) => `### ${title}\n\n${body || "None."}`;
   const shiftLines = shifts.slice(0, MAX_SHIFTS).map(({ job, at, before, after, commits }) => {
     const rates = `${formatPercent(before.rate!)} (${formatShare(before)}) to ${formatPercent(after.rate!)} (${formatShare(after)})`;

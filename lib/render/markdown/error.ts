@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import type { ErrorDetail, ErrorReport } from "@/lib/contracts/errors";
 import { errorSummary } from "../words/cost-words";
@@ -12,7 +13,7 @@ const LISTED = 10;
 const MAX_ISSUE_URL = 6000;
 
 /** A link's query that keeps showing what its author saw. */
-export const pinned = ({ from, to, asOf = Date.now() }: Range): Query => ({
+export const pinned = (context: Context, { from, to, asOf = context.now }: Range): Query => ({
   from: toIso(from),
   to: toIso(to),
   asOf: toIso(asOf),
@@ -31,10 +32,15 @@ export function errorTable(errors: readonly ErrorReport[], base: string | undefi
   );
 }
 
-export function errorAsMarkdown(error: ErrorDetail, base: string | undefined, query: Range & { job?: string }): string {
+export function errorAsMarkdown(
+  context: Context,
+  error: ErrorDetail,
+  base: string | undefined,
+  query: Range & { job?: string },
+): string {
   const link = linkerFor(base);
   return markdownDocument(
-    `### ${link(error.title, errorPath(error.id, { job: query.job, ...pinned(query) }))}`,
+    `### ${link(error.title, errorPath(error.id, { job: query.job, ...pinned(context, query) }))}`,
     error.synthetic && `**${SYNTHETIC_WARNING}**`,
     markdownText(errorSummary(error)) + (error.issue ? ` ${markdownLink("Its issue", error.issue)}.` : ""),
     markdownTable(

@@ -1,4 +1,4 @@
-import { loadConfig } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { jobInWords } from "../words/job-words";
@@ -10,12 +10,20 @@ import { listErrors } from "@/lib/reports/failure/errors";
 
 const TOP_ERRORS = 5;
 
-export async function jobAsMarkdown(job: JobReport, base: string | undefined, query: Range): Promise<string> {
-  const { items } = await listErrors({ ...(await jobRangeAsOf({ ...query, job: job.name })), limit: TOP_ERRORS });
+export async function jobAsMarkdown(
+  context: Context,
+  job: JobReport,
+  base: string | undefined,
+  query: Range,
+): Promise<string> {
+  const { items } = await listErrors(context, {
+    ...(await jobRangeAsOf(context, { ...query, job: job.name })),
+    limit: TOP_ERRORS,
+  });
   return markdownDocument(
-    `### ${linkerFor(base)(job.name, jobPath(job.name, pinned(query)))}`,
+    `### ${linkerFor(base)(job.name, jobPath(job.name, pinned(context, query)))}`,
     job.synthetic && `**${SYNTHETIC_WARNING}**`,
-    markdownSentence(jobInWords(job, loadConfig().target)),
-    items.length > 0 && errorTable(items, base, { job: job.name, ...pinned(query), from: job.window.from }),
+    markdownSentence(jobInWords(job, context.config.target)),
+    items.length > 0 && errorTable(items, base, { job: job.name, ...pinned(context, query), from: job.window.from }),
   );
 }

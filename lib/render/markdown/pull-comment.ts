@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { PullAttempt, PullJob, PullReport } from "@/lib/contracts/pulls";
 import { CAUSE_WORDS } from "@/lib/domain/pull/blame-words";
 import { formatTime, plural } from "@/lib/base/format";
@@ -56,12 +57,12 @@ export function conclusionsOf(report: PullReport): string {
 }
 
 /** The comment: the answer in a line, a small table, folded details and a link back. */
-export function pullAsMarkdown(report: PullReport, base: string | undefined): string {
-  const sizes = ROW_LIMITS.map((rows) => () => render(report, base, rows));
+export function pullAsMarkdown(context: Context, report: PullReport, base: string | undefined): string {
+  const sizes = ROW_LIMITS.map((rows) => () => render(context, report, base, rows));
   return (sizes.find((make) => Buffer.byteLength(make()) <= MAX_BYTES) ?? sizes.at(-1)!)();
 }
 
-function render(report: PullReport, base: string | undefined, rows: number): string {
+function render(context: Context, report: PullReport, base: string | undefined, rows: number): string {
   const { repo, number, asOf, change, synthetic } = report;
   const verdicts = leadingVerdicts(report);
   const [lead] = verdicts;
@@ -78,7 +79,7 @@ function render(report: PullReport, base: string | undefined, rows: number): str
           markdownText([nextStepOf(lead) ?? [], ...lead.notes].join(" ")),
           verdictTable(verdicts.slice(0, rows)),
           rest(verdicts, "job"),
-          chartImage(change, base, { job: lead.job, asOf }),
+          chartImage(context, change, base, { job: lead.job, asOf }),
           open.length > 0 && markdownSentence(report),
         ]
       : []),

@@ -1,5 +1,5 @@
 import { makeBadge } from "badge-maker";
-import { loadConfig } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { ChangeQuery } from "@/lib/contracts/changes";
 import type { Badge } from "@/lib/contracts/pasting";
 import { formatPercent, formatShare } from "@/lib/base/format";
@@ -25,17 +25,25 @@ const badge = (label: string, synthetic: boolean, message: string, color: string
   color,
 });
 
-export async function getJobBadge({ job }: { job: string }): Promise<Badge> {
-  const { window, stale, reliable, synthetic } = await getJob({ job });
+export async function getJobBadge(context: Context, { job }: { job: string }): Promise<Badge> {
+  const { window, stale, reliable, synthetic } = await getJob(context, { job });
   if (window.rate === null) return badge("pass rate", synthetic, "no runs", NEUTRAL);
-  const isBelow = window.interval![1] < loadConfig().target;
+  const isBelow = window.interval![1] < context.config.target;
   const message = `${formatPercent(window.rate)} (${formatShare(window)})${stale ? ", stale" : ""}`;
   return badge("pass rate", synthetic, message, reliable ? GOOD : isBelow && !stale ? BAD : NEUTRAL);
 }
 
-export async function getChangeBadge({ id, job, ...window }: ChangeQuery & { job?: string }): Promise<Badge> {
-  const change = await requireChange(id);
-  const { comparisons, synthetic } = await reportChange(change, await placeChange(change, window, job), window);
+export async function getChangeBadge(
+  context: Context,
+  { id, job, ...window }: ChangeQuery & { job?: string },
+): Promise<Badge> {
+  const change = await requireChange(context, id);
+  const { comparisons, synthetic } = await reportChange(
+    context,
+    change,
+    await placeChange(context, change, window, job),
+    window,
+  );
   const judged = comparisons.filter(({ verdict }) => verdict !== "no-data");
   const words = distinct(judged.map(({ relapsed, headline }) => (relapsed ? "relapsed" : headline.toLowerCase())));
   const colour = judged.some(({ relapsed }) => relapsed)

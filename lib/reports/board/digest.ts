@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { ChangeComparison } from "@/lib/contracts/changes";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import type { Digest, DigestQuery } from "@/lib/contracts/pasting";
@@ -15,10 +16,10 @@ const NEW = 10;
 const RANKED = 1000;
 
 /** What a team should hear about a week. By default it ends with the newest run, like every window. */
-export async function getDigest({ days, to: end }: DigestQuery): Promise<Digest> {
+export async function getDigest(context: Context, { days, to: end }: DigestQuery): Promise<Digest> {
   const allJobs = await findSummarisedJobs();
   const to =
-    end ?? (allJobs.reduce((newest, { summary }) => Math.max(newest, summary?.newestAt ?? 0), 0) || Date.now());
+    end ?? (allJobs.reduce((newest, { summary }) => Math.max(newest, summary?.newestAt ?? 0), 0) || context.now);
   const range = { from: Math.max(0, to - days * DAY), to };
   const results = await countResults(range);
   const ran = new Set(results.map(({ jobId }) => jobId));
@@ -26,7 +27,7 @@ export async function getDigest({ days, to: end }: DigestQuery): Promise<Digest>
   const totalOf = (wanted: string) =>
     results.reduce((sum, { result, runs }) => sum + (result === wanted ? runs : 0), 0);
 
-  const { items } = await listErrors({ ...range, limit: RANKED });
+  const { items } = await listErrors(context, { ...range, limit: RANKED });
   const spans = await findErrorSpans(items.map(({ id }) => id));
   const errors = items.map((error) => ({ ...error, firstSeen: toIso(spans.get(error.id)!.firstSeen) }));
   // In a job that was first seen this week, every error would be new.
@@ -48,7 +49,7 @@ export async function getDigest({ days, to: end }: DigestQuery): Promise<Digest>
       .filter((error) => isWithin(error.firstSeen) && error.jobs.some((job) => established.has(job)))
       .slice(0, NEW),
     shifts: shifts.sort((a, b) => a.after.rate! - a.before.rate! - (b.after.rate! - b.before.rate!)),
-    decided: await findDecided(range.from, end),
+    decided: await findDecided(context, range.from, end),
   };
 }
 
@@ -58,11 +59,14 @@ const standingOf = ({ verdict, reliable, relapsed }: ChangeComparison) =>
     : `${verdict} ${verdict === "improved" && reliable} ${relapsed}`;
 
 /** The verdicts that stand otherwise at the end than they did at the start. */
-async function findDecided(from: number, to: number | undefined): Promise<Digest["decided"]> {
+async function findDecided(context: Context, from: number, to: number | undefined): Promise<Digest["decided"]> {
   const decided: Digest["decided"] = [];
-  for (const change of (await watchedConfig()).changes) {
+  for (const change of (await watchedConfig(context)).changes) {
     if ((change.mergedAt ?? from) < from - 2 * SIDE_REACH) continue;
-    const [earlier, later] = [await judgeChange(change, { asOf: from }), await judgeChange(change, { asOf: to })];
+    const [earlier, later] = [
+      await judgeChange(context, change, { asOf: from }),
+      await judgeChange(context, change, { asOf: to }),
+    ];
     later.comparisons.forEach((comparison, index) => {
       const { job, verdict, reliable, relapsed, summary } = comparison;
       if (standingOf(comparison) === null || standingOf(comparison) === standingOf(earlier.comparisons[index]!)) return;

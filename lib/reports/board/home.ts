@@ -1,4 +1,4 @@
-import { loadConfig } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { Paging } from "@/lib/contracts/common";
 import { findSummarisedJobs } from "@/lib/db/jobs";
 import { DAY, toIso } from "@/lib/base/time";
@@ -11,17 +11,17 @@ import { pageOfJobs, rankJobs } from "../job/jobs";
 const TOP_ERRORS = 5;
 const MAX_CHANGES = 50;
 
-export async function getHome(paging: Paging) {
+export async function getHome(context: Context, paging: Paging) {
   const jobs = await findSummarisedJobs();
-  const ranked = rankJobs(jobs);
+  const ranked = rankJobs(context, jobs);
   const live = ranked.filter(({ job, stale }) => !stale && job.summary);
   // A job that has stopped costs nothing now, unless such jobs are all there is.
   const counted = live.length > 0 ? live : ranked;
   const isCounted = new Set(counted.map(({ job }) => job));
-  const spans = (await loadSpans(jobs, {})).map((span) =>
+  const spans = (await loadSpans(context, jobs, {})).map((span) =>
     isCounted.has(span.job) ? span : { ...span, start: span.end },
   );
-  const { target } = loadConfig();
+  const { target } = context.config;
   return {
     target,
     /** Where the digest's week starts. */
@@ -34,8 +34,8 @@ export async function getHome(paging: Paging) {
       live: live.length,
       belowTarget: counted.filter(({ rate }) => (rate ?? 1) < target).length,
     },
-    errors: (await rankErrorsIn(spans, { limit: TOP_ERRORS })).items,
-    changes: (await listChanges({ limit: MAX_CHANGES })).items,
-    jobs: await pageOfJobs(ranked, paging),
+    errors: (await rankErrorsIn(context, spans, { limit: TOP_ERRORS })).items,
+    changes: (await listChanges(context, { limit: MAX_CHANGES })).items,
+    jobs: await pageOfJobs(context, ranked, paging),
   };
 }

@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { ChangeQuery } from "@/lib/contracts/changes";
 import type { CompareQuery } from "@/lib/contracts/comparison";
@@ -24,6 +25,7 @@ const DRIFT_RUNS = 1000;
 
 /** What lies behind a job's verdict, and what else might explain it. `ownJobs` are those that the change was meant for. */
 export async function breakDown(
+  context: Context,
   placed: PlacedJob,
   ownJobs: readonly string[],
   declaredError?: string,
@@ -44,18 +46,21 @@ export async function breakDown(
       [wholeSide("before").slice(-DRIFT_RUNS), wholeSide("after").slice(0, DRIFT_RUNS)],
       Math.max(improved, regressed),
     ),
-    otherJobs: await compareOtherJobs(placed, ownJobs),
-    durations: { before: durationsOf(sides.before), after: durationsOf(sides.after) },
+    otherJobs: await compareOtherJobs(context, placed, ownJobs),
+    durations: { before: durationsOf(context, sides.before), after: durationsOf(context, sides.after) },
   };
 }
 
-function durationsOf(runs: readonly Run[]) {
-  const seconds = runs.filter(({ outcome }) => outcome === "passed").flatMap((run) => secondsOf(run, Date.now()) ?? []);
+function durationsOf(context: Context, runs: readonly Run[]) {
+  const seconds = runs
+    .filter(({ outcome }) => outcome === "passed")
+    .flatMap((run) => secondsOf(run, context.now) ?? []);
   return { runs: seconds.length, medianSeconds: median(seconds) };
 }
 
 /** If jobs that the change did not touch moved with it, the cause may be something that they all share. */
 async function compareOtherJobs(
+  context: Context,
   { job, split, anchor: at }: PlacedJob,
   ownJobs: readonly string[],
 ): Promise<Breakdown["otherJobs"]> {
@@ -63,7 +68,10 @@ async function compareOtherJobs(
   const others = (await findSummarisedJobs()).filter(
     ({ name, repo }) => repo !== null && isSameRepo(repo, job.repo) && !ownJobs.includes(name),
   );
-  const spans = await loadSpans(others.slice(0, MAX_OTHER_JOBS), { from: at - SIDE_REACH, to: at + SIDE_REACH });
+  const spans = await loadSpans(context, others.slice(0, MAX_OTHER_JOBS), {
+    from: at - SIDE_REACH,
+    to: at + SIDE_REACH,
+  });
   return [...groupBy(spans, (span) => span.job.name)].flatMap(([name, branches]) => {
     const busiest = branches.reduce((a, b) => (b.end - b.start > a.end - a.start ? b : a));
     const { before, after } = ratesAround(seriesOf(busiest, split.asOf), at);
@@ -82,17 +90,21 @@ function seriesOf({ ledger, start, end }: Span, asOf = Infinity): Series {
   return series;
 }
 
-export async function getChangeBreakdown({ id, job, ...window }: ChangeQuery & { job: string }): Promise<Breakdown> {
-  const change = await requireChange(id);
-  const [placed] = await placeChange(change, window, job);
+export async function getChangeBreakdown(
+  context: Context,
+  { id, job, ...window }: ChangeQuery & { job: string },
+): Promise<Breakdown> {
+  const change = await requireChange(context, id);
+  const [placed] = await placeChange(context, change, window, job);
   return breakDown(
+    context,
     placed!,
-    (await jobsOfChange(change)).map(({ name }) => name),
+    (await jobsOfChange(context, change)).map(({ name }) => name),
     change.error,
   );
 }
 
-export async function getComparisonBreakdown(query: CompareQuery): Promise<Breakdown> {
-  const placed = await placeAtTime(query);
-  return breakDown(placed, [placed.job.name]);
+export async function getComparisonBreakdown(context: Context, query: CompareQuery): Promise<Breakdown> {
+  const placed = await placeAtTime(context, query);
+  return breakDown(context, placed, [placed.job.name]);
 }

@@ -1,4 +1,5 @@
-import { aliasedMatcher, loadConfig, type Change, type Config } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
+import { aliasedMatcher, type Change, type Config } from "@/lib/config";
 import type { ChangeComparison, ChangeQuery, ChangeReport } from "@/lib/contracts/changes";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { Comparison, PlacedRunReport, PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
@@ -23,9 +24,16 @@ import { sideOfRuns } from "../side";
 import { watchedConfig } from "./watched";
 
 /** Each of the change's jobs, or the one named, with its runs placed. Presubmits come first, since they block PRs. */
-export async function placeChange(change: Change, { from, to, asOf }: Window, only?: string): Promise<PlacedJob[]> {
-  const config = await watchedConfig();
-  const jobs = (await jobsOfChange(await withJobOfPull(change, only))).filter(({ name }) => (only ?? name) === name);
+export async function placeChange(
+  context: Context,
+  change: Change,
+  { from, to, asOf }: Window,
+  only?: string,
+): Promise<PlacedJob[]> {
+  const config = await watchedConfig(context);
+  const jobs = (await jobsOfChange(context, await withJobOfPull(context, change, only))).filter(
+    ({ name }) => (only ?? name) === name,
+  );
   if (only !== undefined && jobs.length === 0)
     throw new Problem("not-found", `"${only}" is not a stored job of the change ${change.id}.`);
   jobs.sort((a, b) => Number(b.type === "presubmit") - Number(a.type === "presubmit"));
@@ -51,12 +59,13 @@ async function ancestryOf({ repo, commit }: Change): Promise<Map<string, boolean
 }
 
 export async function reportChange(
+  context: Context,
   change: Change,
   placed: readonly PlacedJob[],
   { asOf }: Window,
 ): Promise<ChangeReport> {
-  const config = loadConfig();
-  const comparisons = await Promise.all(placed.map((job) => compareForChange(change, job, config)));
+  const { config } = context;
+  const comparisons = await Promise.all(placed.map((job) => compareForChange(context, change, job, config)));
   const { id, title, repo = null, pull = null, branch = null, commit = null, jobs, error = null } = change;
   return {
     id,
@@ -76,37 +85,47 @@ export async function reportChange(
     target: config.target,
     asOf: toIso(asOf),
     comparisons,
-    missingHistory: missingHistoryOf(change, placed, config),
+    missingHistory: missingHistoryOf(context, change, placed, config),
   };
 }
 
-export async function getChangeReport({ id, ...window }: ChangeQuery): Promise<ChangeReport> {
-  return judgeChange(await requireChange(id), window);
+export async function getChangeReport(context: Context, { id, ...window }: ChangeQuery): Promise<ChangeReport> {
+  return judgeChange(context, await requireChange(context, id), window);
 }
 
-export async function judgeChange(change: Change, window: Window = {}): Promise<ChangeReport> {
-  return reportChange(change, await placeChange(change, window), window);
+export async function judgeChange(context: Context, change: Change, window: Window = {}): Promise<ChangeReport> {
+  return reportChange(context, change, await placeChange(context, change, window), window);
 }
 
-export async function listChanges(paging: Paging): Promise<Page<ChangeReport>> {
-  const { items, nextCursor } = paged((await watchedConfig()).changes, paging);
-  return { items: await Promise.all(items.map((change) => judgeChange(change))), nextCursor };
+export async function listChanges(context: Context, paging: Paging): Promise<Page<ChangeReport>> {
+  const { items, nextCursor } = paged((await watchedConfig(context)).changes, paging);
+  return { items: await Promise.all(items.map((change) => judgeChange(context, change))), nextCursor };
 }
 
 export async function listChangeRuns(
+  context: Context,
   query: ChangeQuery & PlacedRunsFilter & { job?: string },
 ): Promise<Page<PlacedRunReport>> {
-  return listPlacedRuns(await placeChange(await requireChange(query.id), query, query.job), query);
+  return listPlacedRuns(
+    context,
+    await placeChange(context, await requireChange(context, query.id), query, query.job),
+    query,
+  );
 }
 
 const claimsOf = ({ claims }: Change) => claims.map(({ job, rate, note = null }) => ({ job, rate, note }));
 
-async function compareForChange(change: Change, placed: PlacedJob, config: Config): Promise<ChangeComparison> {
+async function compareForChange(
+  context: Context,
+  change: Change,
+  placed: PlacedJob,
+  config: Config,
+): Promise<ChangeComparison> {
   const hits =
     change.error === undefined
       ? null
       : new Set((await findFailuresSaying(placed.job, change.error)).map(({ runId }) => runId));
-  const comparison = compareJob(placed, config.target, await mergedRevisionsOf(placed));
+  const comparison = compareJob(context, placed, config.target, await mergedRevisionsOf(placed));
   if (change.firstRevision && placed.split.fixRanAt === Infinity) {
     comparison.notes.push(
       `No stored run tested ${change.firstRevision.slice(0, 8)}, the first revision with the fix, so the PR's runs all count as before.`,
@@ -118,7 +137,7 @@ async function compareForChange(change: Change, placed: PlacedJob, config: Confi
     now: describeNow(placed.job.type, runsOnBranch(placed), {
       hits,
       target: config.target,
-      clock: placed.split.asOf ?? Date.now(),
+      clock: placed.split.asOf ?? context.now,
       mergedAt: placed.merged ? placed.anchor : null,
     }),
     error: hits && compareError(placed, hits, { target: config.target, closed: comparison.closed }),

@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Page, Side } from "@/lib/contracts/common";
 import type { Comparison, JobComparison, PlacedRunReport, PlacedRunsFilter } from "@/lib/contracts/comparison";
 import type { Job } from "@/lib/db/jobs";
@@ -58,11 +59,16 @@ export function compareSides(
 }
 
 /** `wentOnToMerge` tells the runs of revisions that were merged, where that is known. */
-export function compareJob(placed: PlacedJob, target: number, wentOnToMerge?: (run: Run) => boolean): JobComparison {
+export function compareJob(
+  context: Context,
+  placed: PlacedJob,
+  target: number,
+  wentOnToMerge?: (run: Run) => boolean,
+): JobComparison {
   const { job, branch, anchor, merged } = placed;
   const [beforeRuns, afterRuns] = [runsOn("before", placed.runs), runsOn("after", placed.runs)];
   const [before, after] = [sideOfRuns(beforeRuns), sideOfRuns(afterRuns)];
-  const closed = Boolean(placed.split.abandoned) || (total(after) > 0 && isClosed(placed));
+  const closed = Boolean(placed.split.abandoned) || (total(after) > 0 && isClosed(context, placed));
   const waitDays = merged && !closed ? daysFor(compareCounts(before, after).greensNeeded, runsOnBranch(placed)) : null;
   const comparison = compareSides(before, after, {
     target,
@@ -106,10 +112,10 @@ function placingRule({ runs, merged }: Placement): Pick<JobComparison, "placedBy
 const countPulls = (runs: readonly Run[]) =>
   new Set(runs.filter(isCounted).flatMap(({ pull, batch }) => pull ?? batch)).size;
 
-function isClosed({ runs, split, anchor, merged }: PlacedJob): boolean {
+function isClosed(context: Context, { runs, split, anchor, merged }: PlacedJob): boolean {
   const end = split.to ?? (merged && anchor !== null ? anchor + SIDE_REACH : Infinity);
   return (
-    (split.asOf ?? Date.now()) > end ||
+    (split.asOf ?? context.now) > end ||
     runs.some(({ side, reason }) => side === "after" && (reason === "shift" || reason === "other-change"))
   );
 }
@@ -174,6 +180,7 @@ function traceEvidence(before: Counts, afterRuns: readonly Run[]): JobComparison
 
 /** Newest first. */
 export function listPlacedRuns(
+  context: Context,
   jobs: readonly PlacedJob[],
   { side, ...paging }: PlacedRunsFilter,
 ): Page<PlacedRunReport> {
@@ -184,7 +191,7 @@ export function listPlacedRuns(
     .filter((entry) => !side || side === (entry.counted ? entry.side : "left-out"))
     .sort((a, b) => oldestFirst(b.run, a.run));
   return mapPage(paged(entries, paging), ({ job, run, side, counted, reason }) => ({
-    ...reportRun(job.name, run),
+    ...reportRun(context, job.name, run),
     side,
     counted,
     reason,

@@ -1,4 +1,5 @@
-import { aliasedMatcher, loadConfig, type Change } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
+import { aliasedMatcher, type Change } from "@/lib/config";
 import { findJobs, type Job } from "@/lib/db/jobs";
 import { findJobsOfPulls, findPullFacts } from "@/lib/db/pulls";
 import { Problem } from "@/lib/base/problem";
@@ -8,12 +9,12 @@ import { didYouMean } from "@/lib/base/suggest";
 import { changeOfPull, pullOfChange, watchedConfig, withFacts } from "./watched";
 
 /** Finds a change by its ID, or by its PR as `org/repo#N`. */
-export async function requireChange(id: string): Promise<Change> {
-  const { changes } = await watchedConfig();
+export async function requireChange(context: Context, id: string): Promise<Change> {
+  const { changes } = await watchedConfig(context);
   const declared = changes.find((change) => change.id === id);
   if (declared) return declared;
   const name = parsePullName(id);
-  if (name) return requireChangeOfPull(name);
+  if (name) return requireChangeOfPull(context, name);
   const ids = changes.map((change) => change.id);
   const hint =
     didYouMean(id, ids) || (ids.length > 0 ? ` There are ${ids.slice(0, 10).join(", ")}.` : " None is declared.");
@@ -21,8 +22,8 @@ export async function requireChange(id: string): Promise<Change> {
 }
 
 /** A PR with stored runs need not be declared. */
-export async function requireChangeOfPull(name: PullName): Promise<Change> {
-  const { changes } = await watchedConfig();
+export async function requireChangeOfPull(context: Context, name: PullName): Promise<Change> {
+  const { changes } = await watchedConfig(context);
   const declared = changes.find(({ repo, pull }) => pull === name.pull && isSameRepo(repo, name.repo));
   if (declared) return declared;
   const jobs = (await jobsOfPull(name)).map((job) => job.name);
@@ -40,13 +41,13 @@ export async function jobsOfPull(name: PullName): Promise<Job[]> {
 }
 
 /** A change can be judged on any job that ran on its PR, also one that it does not list. */
-export async function withJobOfPull(change: Change, job: string | undefined): Promise<Change> {
+export async function withJobOfPull(context: Context, change: Change, job: string | undefined): Promise<Change> {
   const name = pullOfChange(change);
-  if (!name || job === undefined || aliasedMatcher(change.jobs, loadConfig())(job)) return change;
+  if (!name || job === undefined || aliasedMatcher(change.jobs, context.config)(job)) return change;
   return (await jobsOfPull(name)).some((ran) => ran.name === job) ? { ...change, jobs: [...change.jobs, job] } : change;
 }
 
-export async function jobsOfChange({ jobs }: Change): Promise<Job[]> {
-  const matches = aliasedMatcher(jobs, loadConfig());
+export async function jobsOfChange(context: Context, { jobs }: Change): Promise<Job[]> {
+  const matches = aliasedMatcher(jobs, context.config);
   return (await findJobs()).filter(({ name }) => matches(name));
 }

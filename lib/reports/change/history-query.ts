@@ -1,4 +1,4 @@
-import type { Config } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import { findSummarisedJobs } from "@/lib/db/jobs";
 import { EVERY_JOB, jobMatcher } from "@/lib/base/job-pattern";
@@ -10,9 +10,10 @@ import { BUCKET_RETENTION } from "./missing-history";
 
 /** The `bq` command for the configured jobs, from 90 days before the oldest change up to where stored runs begin. */
 export async function getHistoryQuery(
-  config: Config,
+  context: Context,
   { jobs, ...range }: Range & { jobs?: readonly string[] },
 ): Promise<string> {
+  const { config } = context;
   const inKettle = config.sources.filter(({ url }) => KETTLE_BUCKET.test(url));
   const named = (inKettle.length > 0 ? inKettle : config.sources).flatMap((source) => source.jobs ?? []);
   const patterns = jobs ?? (named.length > 0 ? named : config.changes.flatMap((change) => change.jobs));
@@ -28,9 +29,9 @@ export async function getHistoryQuery(
   const to =
     range.to ??
     Math.max(
-      Date.now() - BUCKET_RETENTION,
+      context.now - BUCKET_RETENTION,
       ...starts
-        .filter((start) => start > Date.now() - BUCKET_RETENTION)
+        .filter((start) => start > context.now - BUCKET_RETENTION)
         .sort((a, b) => a - b)
         .slice(0, 1),
     );

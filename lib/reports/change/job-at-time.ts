@@ -1,4 +1,5 @@
-import { changesOfJob, loadConfig, type Change, type Config } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
+import { changesOfJob, type Change, type Config } from "@/lib/config";
 import type { Page } from "@/lib/contracts/common";
 import type {
   CompareQuery,
@@ -15,8 +16,8 @@ import { requireJob } from "../job/jobs";
 import { sideOfCounts } from "../side";
 import { watchedConfig } from "./watched";
 
-export function getEvidence({ before, after }: { before: Counts; after: Counts }): Comparison {
-  return compareSides(sideOfCounts(before), sideOfCounts(after), loadConfig());
+export function getEvidence(context: Context, { before, after }: { before: Counts; after: Counts }): Comparison {
+  return compareSides(sideOfCounts(before), sideOfCounts(after), context.config);
 }
 
 /** A label is too easily given to cut another change's window. */
@@ -26,22 +27,28 @@ export function otherChangesOf(job: string, config: Config, except?: Change): Sp
   );
 }
 
-export async function placeAtTime({ job: name, at, branch, from, to, asOf }: CompareQuery): Promise<PlacedJob> {
-  const job = await requireJob(name);
+export async function placeAtTime(
+  context: Context,
+  { job: name, at, branch, from, to, asOf }: CompareQuery,
+): Promise<PlacedJob> {
+  const job = await requireJob(context, name);
   return placeJob(job, await findHistory(job), {
     at,
     branch,
     from,
     to,
     asOf,
-    otherChanges: otherChangesOf(job.name, await watchedConfig()),
+    otherChanges: otherChangesOf(job.name, await watchedConfig(context)),
   });
 }
 
-export async function getComparison(query: CompareQuery): Promise<JobComparison> {
-  return compareJob(await placeAtTime(query), loadConfig().target);
+export async function getComparison(context: Context, query: CompareQuery): Promise<JobComparison> {
+  return compareJob(context, await placeAtTime(context, query), context.config.target);
 }
 
-export async function listComparedRuns(query: CompareQuery & PlacedRunsFilter): Promise<Page<PlacedRunReport>> {
-  return listPlacedRuns([await placeAtTime(query)], query);
+export async function listComparedRuns(
+  context: Context,
+  query: CompareQuery & PlacedRunsFilter,
+): Promise<Page<PlacedRunReport>> {
+  return listPlacedRuns(context, [await placeAtTime(context, query)], query);
 }

@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Change, Config } from "@/lib/config";
 import type { ChangeReport } from "@/lib/contracts/changes";
 import { kettleCommand } from "@/lib/domain/run/kettle-query";
@@ -13,6 +14,7 @@ const SLACK = 7 * DAY;
 
 /** The dates around a change for which runs are missing, and the commands that fetch them. */
 export function missingHistoryOf(
+  context: Context,
   change: Change,
   placed: readonly PlacedJob[],
   config: Config,
@@ -21,14 +23,14 @@ export function missingHistoryOf(
   if (mergedAt === undefined || placed.some(({ job }) => job.synthetic)) return null;
   const lacks = (side: SideName) =>
     placed.length === 0 || placed.some(({ runs }) => !runsOn(side, runs).some(isCounted));
-  const inBucketSince = Date.now() - BUCKET_RETENTION;
+  const inBucketSince = context.now - BUCKET_RETENTION;
   const from = Math.max(0, mergedAt - SIDE_REACH);
-  const latestStart = Math.max(from, ...placed.map(({ runs }) => runs[0]?.run.at ?? Date.now()));
+  const latestStart = Math.max(from, ...placed.map(({ runs }) => runs[0]?.run.at ?? context.now));
   const lacksAfter = lacks("after") && mergedAt < inBucketSince;
   const lacksBefore = placed.length === 0 ? from < inBucketSince : latestStart > from + SLACK;
   if (!lacksBefore && !lacksAfter) return null;
 
-  const to = Math.min(lacksAfter || placed.length === 0 ? Date.now() : latestStart, mergedAt + SIDE_REACH);
+  const to = Math.min(lacksAfter || placed.length === 0 ? context.now : latestStart, mergedAt + SIDE_REACH);
   const sources = config.sources.filter(({ url }) => KETTLE_BUCKET.test(url));
   const links = placed.flatMap(({ runs }) => runs.at(-1)?.run.url ?? []);
   const isCovered = links.length > 0 ? links.some((url) => KETTLE_BUCKET.test(url)) : sources.length > 0;

@@ -1,4 +1,5 @@
-import { loadConfig, type Change, type Config } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
+import { type Change, type Config } from "@/lib/config";
 import { idOfPull } from "@/lib/config/schema";
 import { findDeclaredChanges } from "@/lib/db/declared-changes";
 import { findJobs } from "@/lib/db/jobs";
@@ -9,8 +10,8 @@ export const pullOfChange = ({ repo, pull }: Pick<Change, "repo" | "pull">): Pul
   repo && pull ? { repo, pull } : null;
 
 /** The config, with every change that is watched: its own, then those declared through the API or by a label. */
-export async function watchedConfig(): Promise<Config> {
-  const config = loadConfig();
+export async function watchedConfig(context: Context): Promise<Config> {
+  const { config } = context;
   const declared = withoutRepeats([...config.changes, ...(await findDeclaredChanges())]);
   const known = await findPulls(declared.flatMap((change) => pullOfChange(change) ?? []));
   const completed = declared.map((change) => {

@@ -1,4 +1,4 @@
-import { loadConfig } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { ErrorDetail, ErrorReport, ScopeQuery, SubjectQuery, SubjectRunsQuery } from "@/lib/contracts/errors";
 import type { RunReport } from "@/lib/contracts/runs";
@@ -29,16 +29,20 @@ import { describeWhereabouts, RunCounter } from "./spread";
 const MAX_TESTS = 100;
 
 /** Costliest first. */
-export async function listErrors(query: ScopeQuery & Paging): Promise<Page<ErrorReport>> {
-  return rankErrorsIn(await loadSpans(await jobsOf(query.job), query), query);
+export async function listErrors(context: Context, query: ScopeQuery & Paging): Promise<Page<ErrorReport>> {
+  return rankErrorsIn(context, await loadSpans(context, await jobsOf(context, query.job), query), query);
 }
 
-export async function rankErrorsIn(spans: readonly JobSpan[], query: ScopeQuery & Paging): Promise<Page<ErrorReport>> {
+export async function rankErrorsIn(
+  context: Context,
+  spans: readonly JobSpan[],
+  query: ScopeQuery & Paging,
+): Promise<Page<ErrorReport>> {
   const { items: ids, nextCursor } = pageByCost(spans, "error", query);
   const titles = await findErrorTitles(ids);
   const earlier = query.from === undefined && query.to === undefined ? lookBack(spans, ids) : [];
   const items = findHits(spans, "error", ids).map((hits, index) =>
-    reportError(ids[index]!, titles.get(ids[index]!) ?? "", hits, earlier[index]),
+    reportError(context, ids[index]!, titles.get(ids[index]!) ?? "", hits, earlier[index]),
   );
   return { items, nextCursor };
 }
@@ -57,13 +61,19 @@ function lookBack(spans: readonly JobSpan[], ids: readonly string[]): number[] {
   return times;
 }
 
-function reportError(id: string, title: string, hits: readonly Hit[], seenEarlierAt = Infinity): ErrorReport {
+function reportError(
+  context: Context,
+  id: string,
+  title: string,
+  hits: readonly Hit[],
+  seenEarlierAt = Infinity,
+): ErrorReport {
   const { firstAt, lastAt, flaky, ...counts } = tally(hits);
   const shared = findSharedOnset(hits.map(({ span, failures }) => findOnset(span, failures)));
   return {
     id,
     title,
-    issue: issueOf(title, loadConfig().errors),
+    issue: issueOf(title, context.config.errors),
     firstSeen: toIso(Math.min(firstAt, seenEarlierAt)),
     lastSeen: toIso(lastAt),
     jobs: jobNamesOf(hits),
@@ -72,24 +82,24 @@ function reportError(id: string, title: string, hits: readonly Hit[], seenEarlie
   };
 }
 
-async function loadError({ id: typed, ...query }: SubjectQuery) {
+async function loadError(context: Context, { id: typed, ...query }: SubjectQuery) {
   const error = await findError(typed);
   if (!error) throw new Problem("not-found", `No stored run has the error ${typed}. Search for its text instead.`);
-  const spans = await loadSubjectSpans(query, await findLastJobHit({ errorId: error.id }));
+  const spans = await loadSubjectSpans(context, query, await findLastJobHit({ errorId: error.id }));
   return { ...error, spans, hits: hitsOf(spans, "error", error.id) };
 }
 
 /** Over all stored runs, unless a job or a range is given. */
-export async function getError(query: SubjectQuery): Promise<ErrorDetail> {
-  const { id, title, spans, hits } = await loadError(query);
+export async function getError(context: Context, query: SubjectQuery): Promise<ErrorDetail> {
+  const { id, title, spans, hits } = await loadError(context, query);
   if (hits.length === 0)
     throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
   const key = hits[0]!.span.ledger.keys.find(id)!;
   const jobs = new Set(spans.filter(({ ledger }) => ledger.failures.error.includes(key)).map(({ job }) => job));
   const chances = spans.filter(({ job }) => jobs.has(job)).map((span) => ({ span, presence: span.ledger.counted }));
   return {
-    ...reportError(id, title, hits),
-    ...(await describeWhereabouts(hits, chances, (sample) => triageErrorUrl(title, sample))),
+    ...reportError(context, id, title, hits),
+    ...(await describeWhereabouts(context, hits, chances, (sample) => triageErrorUrl(title, sample))),
     tests: await countTests(hits),
   };
 }
@@ -109,6 +119,6 @@ async function countTests(hits: readonly Hit[]): Promise<ErrorDetail["tests"]> {
   return top.map(({ key: id, hit }) => ({ id, name: cases.get(caseIds.get(id)!)?.name ?? "", hit }));
 }
 
-export async function listErrorRuns(query: SubjectRunsQuery): Promise<Page<RunReport>> {
-  return pageOfHits((await loadError(query)).hits, query);
+export async function listErrorRuns(context: Context, query: SubjectRunsQuery): Promise<Page<RunReport>> {
+  return pageOfHits(context, (await loadError(context, query)).hits, query);
 }

@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Pattern } from "@/lib/contracts/explore";
 import { findErrorTitles, findFailures, type Failure } from "@/lib/db/failures";
 import { findCases } from "@/lib/db/test-results";
@@ -10,10 +11,10 @@ import { reportRun, requireRun } from "../job/runs";
 const MAX_ROWS = 200;
 
 /** The errors and failed tests that some runs share, and those that they don't. */
-export async function getPattern(query: { run: readonly string[] }): Promise<Pattern> {
+export async function getPattern(context: Context, query: { run: readonly string[] }): Promise<Pattern> {
   const found = await Promise.all(
     distinct(query.run).map((name) =>
-      requireRun(name.slice(0, name.lastIndexOf("/")), name.slice(name.lastIndexOf("/") + 1)),
+      requireRun(context, name.slice(0, name.lastIndexOf("/")), name.slice(name.lastIndexOf("/") + 1)),
     ),
   );
   found.sort((a, b) => oldestFirst(a.run, b.run));
@@ -43,7 +44,7 @@ export async function getPattern(query: { run: readonly string[] }): Promise<Pat
       errors.filter(({ id }) => id !== NO_TRACE),
       tests,
     ),
-    runs: found.map(({ job, run }) => reportRun(job.name, run)),
+    runs: found.map(({ job, run }) => reportRun(context, job.name, run)),
     errors: errors.slice(0, MAX_ROWS),
     tests: tests.slice(0, MAX_ROWS),
   };

@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Search } from "@/lib/contracts/explore";
 import { findError } from "@/lib/db/failures";
 import { findJobs } from "@/lib/db/jobs";
@@ -31,7 +32,7 @@ async function findErrorsLike(pasted: string, words: string): Promise<Search["er
 }
 
 /** Nothing is fetched: a link is only read. */
-export async function search({ q }: { q: string }): Promise<Search> {
+export async function search(context: Context, { q }: { q: string }): Promise<Search> {
   const words = oneLine(q);
   const url = /^(https?|gs):\/\/\S+$/.test(words) ? URL.parse(words) : null;
   const page = url && pageOfProwPath(url.pathname);
@@ -48,7 +49,7 @@ export async function search({ q }: { q: string }): Promise<Search> {
   const runs = [...ofBuild, ...ofPull];
   const pieces = words.toLowerCase().split(" ");
   const hasWords = (text: string) => pieces.every((piece) => text.toLowerCase().includes(piece));
-  const changes = (await watchedConfig()).changes.filter((change) =>
+  const changes = (await watchedConfig(context)).changes.filter((change) =>
     pull ? change.pull === pull && isSameRepo(change.repo, repo) : hasWords(`${change.id} ${change.title}`),
   );
   const names = jobs.map(({ name }) => name);
@@ -59,6 +60,6 @@ export async function search({ q }: { q: string }): Promise<Search> {
     jobs: matching.length === 0 && /^\S+-\S+$/.test(words) ? [likelyMeant(words, names) ?? []].flat() : matching,
     errors: runs.length > 0 ? [] : await findErrorsLike(q, words),
     tests: runs.length > 0 ? [] : await searchTests(words, MAX_FOUND),
-    runs: runs.map((run) => reportRun(nameOf.get(run.jobId)!, run)),
+    runs: runs.map((run) => reportRun(context, nameOf.get(run.jobId)!, run)),
   };
 }

@@ -1,4 +1,5 @@
-import { loadConfig, testgridOf } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
+import { testgridOf } from "@/lib/config";
 import type { Sightings } from "@/lib/contracts/sightings";
 import { findFailures, findMessages } from "@/lib/db/failures";
 import { findRunsById } from "@/lib/db/runs";
@@ -45,6 +46,7 @@ export class RunCounter<Key> {
 
 /** Where and when an error, or a test's failure, was seen. */
 export async function describeWhereabouts(
+  context: Context,
   hits: readonly Hit[],
   chances: readonly Chances[],
   triageUrl: (sample: string) => string | null,
@@ -56,7 +58,7 @@ export async function describeWhereabouts(
     span,
     places: places.filter((place) => span.ledger.outcomes[place] === "-" && !isPresent(presenceOf.get(span)!, place)),
   }));
-  const byJob = shareByJob(hitRuns, chances, alsoRan);
+  const byJob = shareByJob(context, hitRuns, chances, alsoRan);
   const runs = byJob.reduce((sum, job) => sum + job.runs, 0);
   const samples = await findSamples(hits);
   const newest = await findRunsById(chances.slice(0, SAMPLES).map(({ span }) => span.ledger.runIds.at(-1)!));
@@ -65,15 +67,20 @@ export async function describeWhereabouts(
     timeline: runs > 0 ? shareByTime(hitRuns, chances, alsoRan, runs) : [],
     byJob,
     pulls: await countPulls(hits),
-    variants: countVariants(hits),
+    variants: countVariants(context, hits),
     samples: samples.map(({ run, ...sample }) => ({ ...sample, buildId: run.buildId })),
     triage: isInKettle ? triageUrl(samples[0]?.message ?? "") : null,
     synthetic: chances.some(({ span }) => span.job.synthetic),
   };
 }
 
-function shareByJob(hitRuns: readonly Places[], chances: readonly Chances[], alsoRan: readonly Places[]) {
-  const config = loadConfig();
+function shareByJob(
+  context: Context,
+  hitRuns: readonly Places[],
+  chances: readonly Chances[],
+  alsoRan: readonly Places[],
+) {
+  const { config } = context;
   const rows = new Map<string, Sightings["byJob"][number]>();
   for (const { span, presence } of chances) {
     const job = span.job.name;
@@ -134,8 +141,8 @@ async function countPulls(hits: readonly Hit[]): Promise<Sightings["pulls"]> {
   });
 }
 
-function countVariants(hits: readonly Hit[]): Sightings["variants"] {
-  const { variants } = loadConfig();
+function countVariants(context: Context, hits: readonly Hit[]): Sightings["variants"] {
+  const { variants } = context.config;
   const counter = new RunCounter<string>();
   for (const { span, failures } of hits) {
     const { contexts, contextOf, runIds } = span.ledger;

@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Page } from "@/lib/contracts/common";
 import type { SubjectQuery, SubjectRunsQuery } from "@/lib/contracts/errors";
 import type { RunReport } from "@/lib/contracts/runs";
@@ -134,8 +135,8 @@ async function reportTests(tests: { test: TestCase; hits: readonly Hit[]; appear
 }
 
 /** The tests that failed: broken ones first, then by the runs that they cost. */
-export async function listTests(query: TestsQuery): Promise<Page<TestReport>> {
-  return rankTestsIn(await loadSpans(await jobsOf(query.job), query), query);
+export async function listTests(context: Context, query: TestsQuery): Promise<Page<TestReport>> {
+  return rankTestsIn(await loadSpans(context, await jobsOf(context, query.job), query), query);
 }
 
 export async function rankTestsIn(spans: readonly JobSpan[], query: Ranking): Promise<Page<TestReport>> {
@@ -152,24 +153,24 @@ export async function rankTestsIn(spans: readonly JobSpan[], query: Ranking): Pr
   return { items: await reportTests(tests), nextCursor };
 }
 
-async function loadTest({ id, ...query }: SubjectQuery) {
+async function loadTest(context: Context, { id, ...query }: SubjectQuery) {
   const spellings = await findSpellings(id);
   if (spellings.length === 0)
     throw new Problem("not-found", `No stored run has the test ${id}. Search for its name instead.`);
-  const spans = await loadSubjectSpans(query, await findLastJobHit({ caseId: spellings.at(-1)!.id }));
+  const spans = await loadSubjectSpans(context, query, await findLastJobHit({ caseId: spellings.at(-1)!.id }));
   return { spellings, spans, hits: hitsOf(spans, "test", id) };
 }
 
 /** Over all stored runs, unless a job or a range is given. */
-export async function getTest(query: SubjectQuery): Promise<TestDetail> {
-  const { spellings, spans, hits } = await loadTest(query);
+export async function getTest(context: Context, query: SubjectQuery): Promise<TestDetail> {
+  const { spellings, spans, hits } = await loadTest(context, query);
   const appearances = findAppearances(spans, spellings).get(query.id) ?? [];
   const test = appearances.length > 0 ? newestSpelling(appearances) : spellings.at(-1)!;
   const [report] = await reportTests([{ test, hits, appearances }]);
   // A test with no recorded pass may be reported only when it fails, so every run was a chance.
   const chances =
     report!.passed > 0 ? appearances : appearances.map(({ span }) => ({ span, presence: span.ledger.counted }));
-  const sightings = await describeWhereabouts(hits, chances, () => triageTestUrl(test.name));
+  const sightings = await describeWhereabouts(context, hits, chances, () => triageTestUrl(test.name));
   return {
     ...report!,
     ...sightings,
@@ -192,6 +193,6 @@ async function countErrors(hits: readonly Hit[]): Promise<TestDetail["errors"]> 
 }
 
 /** The runs in which it failed or was flaky. */
-export async function listTestRuns(query: SubjectRunsQuery): Promise<Page<RunReport>> {
-  return pageOfHits((await loadTest(query)).hits, query);
+export async function listTestRuns(context: Context, query: SubjectRunsQuery): Promise<Page<RunReport>> {
+  return pageOfHits(context, (await loadTest(context, query)).hits, query);
 }

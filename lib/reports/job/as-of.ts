@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import { findNewestRuns } from "@/lib/db/runs";
 import { DEFAULT_WINDOW } from "@/lib/base/time";
@@ -9,10 +10,13 @@ export function rangeAsOf<Query extends Range>(query: Query): Query {
 }
 
 /** The same for a job, whose default window is the one that a reader had at the time. */
-export async function jobRangeAsOf<Query extends Range & { job: string }>(query: Query): Promise<Query> {
+export async function jobRangeAsOf<Query extends Range & { job: string }>(
+  context: Context,
+  query: Query,
+): Promise<Query> {
   const { job, from, to, asOf } = query;
   if (asOf === undefined || from !== undefined || to !== undefined) return rangeAsOf(query);
-  const [newest] = await findNewestRuns({ jobId: (await requireJob(job)).id, to: asOf, asOf }, 1);
+  const [newest] = await findNewestRuns({ jobId: (await requireJob(context, job)).id, to: asOf, asOf }, 1);
   const newestAt = newest?.at ?? asOf;
   return { ...query, from: Math.max(0, newestAt - DEFAULT_WINDOW), to: newestAt };
 }

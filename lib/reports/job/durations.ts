@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { TimedRun } from "@/lib/contracts/explore";
 import type { JobQuery } from "@/lib/contracts/jobs";
@@ -18,10 +19,11 @@ const LEAST_SHARE = 0.1;
 
 /** Each run that has a length, judged against the passes before it. `runs` are oldest first, and hold those passes. */
 export function timeRuns(
+  context: Context,
   runs: readonly Run[],
   { from = 0, to = Infinity }: { from?: number; to?: number },
 ): TimedRun[] {
-  const now = Date.now();
+  const { now } = context;
   const passes: (number | null)[] = [];
   return runs.flatMap((run) => {
     const { buildId, at, outcome, timeoutSeconds } = run;
@@ -43,10 +45,10 @@ export async function withEarlierPasses(runs: readonly StoredRun[]): Promise<Sto
 }
 
 /** Newest first. */
-export async function listDurations(query: JobQuery & Paging): Promise<Page<TimedRun>> {
-  const job = await requireJob(query.job);
+export async function listDurations(context: Context, query: JobQuery & Paging): Promise<Page<TimedRun>> {
+  const job = await requireJob(context, query.job);
   const range = windowOf(job, query);
-  const now = Date.now();
+  const { now } = context;
   // Some runs have no length, so it may take more than a page of them to fill one.
   for (let count = 2 * query.limit; ; count *= 4) {
     const { runs, older } = await findLastRuns(job.id, range, count);
@@ -54,13 +56,20 @@ export async function listDurations(query: JobQuery & Paging): Promise<Page<Time
     const { items, nextCursor } = paged(timed, query);
     if (nextCursor === null && older > 0) continue;
     const wanted = new Set(items.map(({ buildId }) => buildId));
-    const judged = timeRuns(await withEarlierPasses(runs), { from: items.at(-1)?.at ?? Infinity, to: items[0]?.at });
+    const judged = timeRuns(context, await withEarlierPasses(runs), {
+      from: items.at(-1)?.at ?? Infinity,
+      to: items[0]?.at,
+    });
     return { items: judged.filter(({ buildId }) => wanted.has(buildId)).reverse(), nextCursor };
   }
 }
 
-export async function describeDuration(run: StoredRun, tests: readonly RunTest[]): Promise<RunDuration> {
-  const now = Date.now();
+export async function describeDuration(
+  context: Context,
+  run: StoredRun,
+  tests: readonly RunTest[],
+): Promise<RunDuration> {
+  const { now } = context;
   const passes = await findNewestRuns({ jobId: run.jobId, outcome: "passed", olderThan: run }, BASELINE_RUNS);
   const duration = judgeDuration(
     secondsOf(run, now),

@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Grid, GridQuery } from "@/lib/contracts/tests";
 import { findLastRuns } from "@/lib/db/runs";
 import { countCells, encodeCells } from "@/lib/domain/failure/test-history";
@@ -6,8 +7,8 @@ import { requireJob, windowOf } from "./jobs";
 import { loadTestTable } from "../failure/test-table";
 
 /** Tests by runs, with the rows that failed most first. */
-export async function getGrid(query: GridQuery): Promise<Grid> {
-  const job = await requireJob(query.job);
+export async function getGrid(context: Context, query: GridQuery): Promise<Grid> {
+  const job = await requireJob(context, query.job);
   const { runs, older } = await findLastRuns(job.id, windowOf(job, query), query.runs);
   const rows = [...(await loadTestTable(runs)).rows.values()].map((row) => ({ ...row, ...countCells(row.cells) }));
   const shown = rows

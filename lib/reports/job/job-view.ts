@@ -1,4 +1,4 @@
-import { loadConfig } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import type { PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
 import type { RunsQuery } from "@/lib/contracts/runs";
@@ -24,51 +24,50 @@ import { watchedConfig } from "../change/watched";
 const TOP = { limit: 8 };
 
 /** A job's page: its rate in a range, and what lies behind it. */
-export async function getJobView(query: RunsQuery & Range) {
-  const stored = await requireJob(query.job);
+export async function getJobView(context: Context, query: RunsQuery & Range) {
+  const stored = await requireJob(context, query.job);
   const { from, to, asOf } = query;
-  const job = await getJob({ job: stored.name, from, to, asOf });
+  const job = await getJob(context, { job: stored.name, from, to, asOf });
   const range = windowOf(stored, query);
   const runs = await findRuns(stored.id, range);
-  const spans = await loadSpans([stored], query);
+  const spans = await loadSpans(context, [stored], query);
   const changePoints = await changePointsOfJob(stored.id);
   return {
     job,
-    target: loadConfig().target,
-    timeline: await timelineOf(stored, {
+    target: context.config.target,
+    timeline: await timelineOf(context, stored, {
       runs: runs.map((run) => markOf(run)),
       levels: [{ name: "Overall", side: job.window }],
       changePoints,
     }),
     changePoints,
-    errors: await rankErrorsIn(spans, { job: stored.name, from, to, ...TOP }),
+    errors: await rankErrorsIn(context, spans, { job: stored.name, from, to, ...TOP }),
     tests: await rankTestsIn(spans, TOP),
-    durations: timeRuns(await withEarlierPasses(runs), range),
-    variants: await getVariants({ job: stored.name, from, to }),
-    runs: await listRuns({ ...query, ...range }),
+    durations: timeRuns(context, await withEarlierPasses(runs), range),
+    variants: await getVariants(context, { job: stored.name, from, to }),
+    runs: await listRuns(context, { ...query, ...range }),
   };
 }
 
 /** A job's page when it is split at a time, or at the start of a run. */
-export async function getJobComparisonView({
-  job: name,
-  at: typed,
-  ...query
-}: { job: string; at: string } & Window & PlacedRunsFilter) {
-  const stored = await requireJob(name);
+export async function getJobComparisonView(
+  context: Context,
+  { job: name, at: typed, ...query }: { job: string; at: string } & Window & PlacedRunsFilter,
+) {
+  const stored = await requireJob(context, name);
   const history = await findHistory(stored);
   const at = history.find(({ buildId }) => buildId === typed.trim())?.at ?? parseTime(typed);
   if (at === null)
     throw new Problem("bad-input", `"${typed}" is neither one of this job's builds nor a time: ${TIME_HINT}.`);
-  const config = await watchedConfig();
+  const config = await watchedConfig(context);
   const { from, to, asOf } = query;
   const placed = placeJob(stored, history, { at, from, to, asOf, otherChanges: otherChangesOf(stored.name, config) });
-  const comparison = compareJob(placed, config.target);
+  const comparison = compareJob(context, placed, config.target);
   const isInRange = ([time]: RunMark) => time >= (from ?? 0) && time <= (to ?? Infinity);
   return {
-    job: await getJob({ job: stored.name }),
+    job: await getJob(context, { job: stored.name }),
     comparison,
-    timeline: await timelineOf(stored, {
+    timeline: await timelineOf(context, stored, {
       runs: marksOfPlacement(placed).filter(isInRange),
       levels: [
         { name: "Before", side: comparison.before },
@@ -77,7 +76,7 @@ export async function getJobComparisonView({
       focus: { at, kind: "change", label: formatDate(at) },
       changePoints: (await changePointsOfJob(stored.id)).filter((point) => Date.parse(point.at) !== at),
     }),
-    breakdown: await breakDown(placed, [stored.name]),
-    runs: listPlacedRuns([placed], query),
+    breakdown: await breakDown(context, placed, [stored.name]),
+    runs: listPlacedRuns(context, [placed], query),
   };
 }

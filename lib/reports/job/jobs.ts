@@ -1,4 +1,5 @@
-import { aliasedMatcher, currentName, loadConfig, testgridOf } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
+import { aliasedMatcher, currentName, testgridOf } from "@/lib/config";
 import type { Page, Paging, Range } from "@/lib/contracts/common";
 import type { JobQuery, JobReport } from "@/lib/contracts/jobs";
 import { findJobs, findSummarisedJobs, findSyncStates, type SummarisedJob } from "@/lib/db/jobs";
@@ -14,8 +15,8 @@ import { sideOfCounts } from "../side";
 import { watchedConfig } from "../change/watched";
 
 /** Finds a job by its current name or a former one. */
-export async function requireJob(name: string): Promise<SummarisedJob> {
-  const job = (await findSummarisedJobs(name))[0] ?? (await findSummarisedJobs(currentName(name, loadConfig())))[0];
+export async function requireJob(context: Context, name: string): Promise<SummarisedJob> {
+  const job = (await findSummarisedJobs(name))[0] ?? (await findSummarisedJobs(currentName(name, context.config)))[0];
   if (job) return job;
   const names = (await findJobs()).map((known) => known.name);
   throw new Problem(
@@ -31,8 +32,8 @@ export function windowOf({ summary }: SummarisedJob, { from, to, asOf }: Range):
     : { from, to, asOf };
 }
 
-export const jobsOf = async (job: string | undefined): Promise<SummarisedJob[]> =>
-  job === undefined ? findSummarisedJobs() : [await requireJob(job)];
+export const jobsOf = async (context: Context, job: string | undefined): Promise<SummarisedJob[]> =>
+  job === undefined ? findSummarisedJobs() : [await requireJob(context, job)];
 
 const isJobStale = ({ type, summary }: SummarisedJob, now: number) =>
   summary !== null &&
@@ -43,14 +44,14 @@ const isJobStale = ({ type, summary }: SummarisedJob, now: number) =>
     now,
   );
 
-export function liveJobs(jobs: readonly SummarisedJob[]): SummarisedJob[] {
-  const now = Date.now();
+export function liveJobs(context: Context, jobs: readonly SummarisedJob[]): SummarisedJob[] {
+  const { now } = context;
   return jobs.filter((job) => !isJobStale(job, now));
 }
 
 /** Worst first: by the pass rate, with stale jobs after those that still run. */
-export function rankJobs(jobs: readonly SummarisedJob[]) {
-  const now = Date.now();
+export function rankJobs(context: Context, jobs: readonly SummarisedJob[]) {
+  const { now } = context;
   return jobs
     .map((job) => {
       const results = job.summary?.results ?? { passed: 0, failed: 0 };
@@ -65,32 +66,42 @@ export function rankJobs(jobs: readonly SummarisedJob[]) {
     );
 }
 
-export async function pageOfJobs(ranked: readonly { job: SummarisedJob }[], paging: Paging): Promise<Page<JobReport>> {
+export async function pageOfJobs(
+  context: Context,
+  ranked: readonly { job: SummarisedJob }[],
+  paging: Paging,
+): Promise<Page<JobReport>> {
   const page = mapPage(paged(ranked, paging), ({ job }) => job);
-  return mapPage(page, await jobReporter(page.items));
+  return mapPage(page, await jobReporter(context, page.items));
 }
 
-export async function listJobs({ q = "", ...paging }: { q?: string } & Paging): Promise<Page<JobReport>> {
+export async function listJobs(
+  context: Context,
+  { q = "", ...paging }: { q?: string } & Paging,
+): Promise<Page<JobReport>> {
   const jobs = (await findSummarisedJobs()).filter(({ name }) => name.toLowerCase().includes(q.toLowerCase()));
-  return pageOfJobs(rankJobs(jobs), paging);
+  return pageOfJobs(context, rankJobs(context, jobs), paging);
 }
 
-export async function getJob({ job: name, from, to, asOf }: JobQuery & Range): Promise<JobReport> {
-  const job = await requireJob(name);
-  const report = (await jobReporter([job]))(job);
+export async function getJob(context: Context, { job: name, from, to, asOf }: JobQuery & Range): Promise<JobReport> {
+  const job = await requireJob(context, name);
+  const report = (await jobReporter(context, [job]))(job);
   if (from === undefined && to === undefined) return report;
   const window = sideOfCounts(
     await countRuns(job.id, { from, to, asOf }),
     from ?? job.summary?.oldestAt,
     to ?? job.summary?.newestAt,
   );
-  return { ...report, window, reliable: !report.stale && isReliable(window, loadConfig().target) };
+  return { ...report, window, reliable: !report.stale && isReliable(window, context.config.target) };
 }
 
-async function jobReporter(jobs: readonly SummarisedJob[]): Promise<(job: SummarisedJob) => JobReport> {
+async function jobReporter(
+  context: Context,
+  jobs: readonly SummarisedJob[],
+): Promise<(job: SummarisedJob) => JobReport> {
   const states = await findSyncStates(jobs);
-  const config = await watchedConfig();
-  const now = Date.now();
+  const config = await watchedConfig(context);
+  const { now } = context;
   const changes = config.changes.map((change) => ({ change, matches: aliasedMatcher(change.jobs, config) }));
   return (job) => {
     const { name, type, repo, synthetic, summary } = job;

@@ -1,4 +1,4 @@
-import { loadConfig } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { RunDetail, RunTest } from "@/lib/contracts/runs";
 import { findErrorTitles, findFailures, findMessages } from "@/lib/db/failures";
 import { statusAt } from "@/lib/db/packing";
@@ -14,10 +14,11 @@ const WORST_FIRST = ["failed", "flaky", "passed"];
 
 /** `withText` picks the tests whose failure text is wanted, by their place in the list. A page cannot show it all. */
 export async function getRunDetail(
+  context: Context,
   query: { job: string; buildId: string },
   withText: (test: RunTest, place: number) => boolean = () => true,
 ): Promise<RunDetail> {
-  const { job, run, extras } = await requireRun(query.job, query.buildId);
+  const { job, run, extras } = await requireRun(context, query.job, query.buildId);
   const failures = await findFailures({ runIds: [run.id] });
   const failureOf = new Map(failures.map((failure) => [failure.caseId, failure]));
   const packed = (await findPackedTests([run.id], true)).get(run.id);
@@ -45,27 +46,31 @@ export async function getRunDetail(
     message: (failure && messages.get(failure.id)) ?? null,
   }));
   return {
-    ...reportRun(job.name, run),
+    ...reportRun(context, job.name, run),
     ...extras,
     timeoutSeconds: run.timeoutSeconds,
     failure: outside ? { errorId: outside.errorId, message: messages.get(outside.id) ?? "" } : null,
-    errors: await describeErrors(distinct([outside, ...tests].flatMap((failure) => failure?.errorId ?? [])), job.id),
+    errors: await describeErrors(
+      context,
+      distinct([outside, ...tests].flatMap((failure) => failure?.errorId ?? [])),
+      job.id,
+    ),
     ...(await findReports(run.id)),
     tests,
-    duration: await describeDuration(run, tests),
+    duration: await describeDuration(context, run, tests),
     ...(await findNeighbours(run)),
   };
 }
 
-async function describeErrors(errorIds: string[], jobId: number): Promise<RunDetail["errors"]> {
+async function describeErrors(context: Context, errorIds: string[], jobId: number): Promise<RunDetail["errors"]> {
   if (errorIds.length === 0) return [];
   const titles = await findErrorTitles(errorIds);
-  const spans = await loadSubjectSpans({}, jobId);
+  const spans = await loadSubjectSpans(context, {}, jobId);
   const runs = countRunsHit(spans, errorIds);
   return errorIds.map((id, index) => ({
     id,
     title: titles.get(id)!,
-    issue: issueOf(titles.get(id)!, loadConfig().errors),
+    issue: issueOf(titles.get(id)!, context.config.errors),
     otherRuns: Math.max(0, runs[index]! - 1),
   }));
 }

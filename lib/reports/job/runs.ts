@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Context } from "@/lib/config/context";
 import { name, type Page } from "@/lib/contracts/common";
 import type { RunReport, RunsQuery } from "@/lib/contracts/runs";
 import { findNewestRuns, findRun } from "@/lib/db/runs";
@@ -10,13 +11,13 @@ import { fromCursor, toCursor } from "../paging";
 
 const positionSchema = z.object({ at: z.int().refine(isStorableTime), buildId: name });
 
-export function reportRun(job: string, run: Run): RunReport {
+export function reportRun(context: Context, job: string, run: Run): RunReport {
   const { buildId, outcome, failureKind, repo, branch, pull, batch, commit, head, url, labels, synthetic } = run;
   const times = {
     at: toIso(run.at),
     startedAt: toIso(run.startedAt),
     finishedAt: toIso(run.finishedAt),
-    seconds: secondsOf(run, Date.now()),
+    seconds: secondsOf(run, context.now),
   };
   return {
     job,
@@ -37,26 +38,29 @@ export function reportRun(job: string, run: Run): RunReport {
 }
 
 /** Newest first. The cursor is a place in the history, so runs that arrive meanwhile repeat nothing. */
-export async function listRuns({ job: jobName, limit, cursor, ...filter }: RunsQuery): Promise<Page<RunReport>> {
-  const job = await requireJob(jobName);
+export async function listRuns(
+  context: Context,
+  { job: jobName, limit, cursor, ...filter }: RunsQuery,
+): Promise<Page<RunReport>> {
+  const job = await requireJob(context, jobName);
   const olderThan = cursor === undefined ? undefined : fromCursor(cursor, positionSchema);
   const runs = await findNewestRuns({ jobId: job.id, olderThan, ...filter }, limit + 1);
   const last = runs.length > limit ? runs[limit - 1] : undefined;
   return {
-    items: runs.slice(0, limit).map((run) => reportRun(job.name, run)),
+    items: runs.slice(0, limit).map((run) => reportRun(context, job.name, run)),
     nextCursor: last ? toCursor({ at: last.at, buildId: last.buildId }) : null,
   };
 }
 
-export async function requireRun(jobName: string, buildId: string) {
-  const job = await requireJob(jobName);
+export async function requireRun(context: Context, jobName: string, buildId: string) {
+  const job = await requireJob(context, jobName);
   const found = await findRun(job.id, buildId);
   if (!found)
     throw new Problem("not-found", `${job.name} has no stored build ${buildId}. A new run appears with the next sync.`);
   return { job, ...found };
 }
 
-export async function getRun(jobName: string, buildId: string): Promise<RunReport> {
-  const { job, run } = await requireRun(jobName, buildId);
-  return reportRun(job.name, run);
+export async function getRun(context: Context, jobName: string, buildId: string): Promise<RunReport> {
+  const { job, run } = await requireRun(context, jobName, buildId);
+  return reportRun(context, job.name, run);
 }

@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { findChangePoints } from "@/lib/db/jobs";
@@ -37,6 +38,9 @@ export async function changePointsOfJob(jobId: number): Promise<ChangePoint[]> {
   return ((await findChangePoints(jobId)) as ChangePoint[] | null) ?? changePointsOf(await findRuns(jobId));
 }
 
-export async function listChangePoints({ job, ...paging }: { job: string } & Paging): Promise<Page<ChangePoint>> {
-  return paged(await changePointsOfJob((await requireJob(job)).id), paging);
+export async function listChangePoints(
+  context: Context,
+  { job, ...paging }: { job: string } & Paging,
+): Promise<Page<ChangePoint>> {
+  return paged(await changePointsOfJob((await requireJob(context, job)).id), paging);
 }

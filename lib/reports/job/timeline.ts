@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import { aliasedMatcher, changesOfJob } from "@/lib/config";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import type { Moment, RunMark, Timeline } from "@/lib/contracts/timeline";
@@ -21,10 +22,11 @@ interface Parts extends Pick<Timeline, "runs" | "levels"> {
 
 /** Adds what else happened to the job while these runs ran. */
 export async function timelineOf(
+  context: Context,
   { name, synthetic }: Job,
   { runs, levels, focus, claims = [], changePoints }: Parts,
 ): Promise<Timeline> {
-  const config = await watchedConfig();
+  const config = await watchedConfig(context);
   const [first = Infinity, last = 0] = [runs[0]?.[0], runs.at(-1)?.[0]];
   const others: Moment[] = [
     ...changesOfJob(name, config).flatMap(({ mergedAt: at, title }): Moment[] =>

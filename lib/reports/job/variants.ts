@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { Page } from "@/lib/contracts/common";
 import type { VariantRunsQuery, Variants, VariantsQuery } from "@/lib/contracts/explore";
 import type { RunReport } from "@/lib/contracts/runs";
@@ -23,9 +24,9 @@ const countTrials = (trials: readonly Trial[]): Counts => ({
   failed: trials.reduce((sum, { failed }) => sum + failed, 0),
 });
 
-export async function getVariants(query: VariantsQuery): Promise<Variants> {
-  const spans = await loadMatchingSpans(query);
-  const trials = countByLabels(spans);
+export async function getVariants(context: Context, query: VariantsQuery): Promise<Variants> {
+  const spans = await loadMatchingSpans(context, query);
+  const trials = countByLabels(context, spans);
   const names = distinct([...trials.ofRuns.flatMap(({ labels }) => [...labels.keys()]), ...trials.testLabels]).sort();
   const unknown = [query.rows, query.columns].find((label) => label !== undefined && !names.includes(label));
   if (unknown)
@@ -86,9 +87,13 @@ function chooseMatrix(trials: Trials, labels: Variants["labels"], query: Variant
   return best;
 }
 
-export async function listVariantRuns(query: VariantRunsQuery): Promise<Page<RunReport>> {
+export async function listVariantRuns(context: Context, query: VariantRunsQuery): Promise<Page<RunReport>> {
   const wanted = query.label.map(
     (pair) => [pair.slice(0, pair.indexOf("=")), labelValue(pair.slice(pair.indexOf("=") + 1))] as const,
   );
-  return pageOfPlaces(placesWithLabels(await loadMatchingSpans(query), wanted, query.only === "failed"), query);
+  return pageOfPlaces(
+    context,
+    placesWithLabels(context, await loadMatchingSpans(context, query), wanted, query.only === "failed"),
+    query,
+  );
 }

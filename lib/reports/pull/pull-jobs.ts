@@ -1,4 +1,4 @@
-import { loadConfig } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { PullAttempt, PullJob } from "@/lib/contracts/pulls";
 import { findErrorTitles, findFailures } from "@/lib/db/failures";
 import type { Job } from "@/lib/db/jobs";
@@ -39,17 +39,23 @@ export async function findAttempts({ repo, pull, asOf }: Subject): Promise<Store
 }
 
 /** Each job's attempts, with whose fault each failure is. `head` is the PR's newest revision. */
-export async function describeJobs(subject: Subject, jobs: readonly Job[], runs: StoredRun[], head: string | null) {
+export async function describeJobs(
+  context: Context,
+  subject: Subject,
+  jobs: readonly Job[],
+  runs: StoredRun[],
+  head: string | null,
+) {
   const failed = runs.filter(({ outcome }) => outcome === "failed");
   const errorsOf = await findErrorsByRun({ runIds: failed.map(({ id }) => id) });
   const errorIds = distinct([...errorsOf.values()].flat());
   const isElsewhere = (run: StoredRun) =>
     !testsPull(run, subject) && wasKnownBy(run, subject.asOf) && run.at < (subject.mergedAt ?? Infinity);
   const range = { from: Math.max(0, (failed[0]?.at ?? 0) - 2 * LATELY), to: (failed.at(-1)?.at ?? 0) + LATELY };
-  const sightings = await findSightings(errorIds, range, subject);
+  const sightings = await findSightings(context, errorIds, range, subject);
   const sightingsOf = (id: string) => sightings.get(id) ?? [];
   const titles = await findErrorTitles(errorIds);
-  const { errors: named } = loadConfig();
+  const { errors: named } = context.config;
 
   function diagnosisOf(failure: Attempt, finding: Finding): PullAttempt["diagnosis"] {
     // The least seen come first, since those are the ones that might be the PR's.
@@ -85,7 +91,7 @@ export async function describeJobs(subject: Subject, jobs: readonly Job[], runs:
         : { advice: isAwaited ? "wait" : "none", adviceText: "It has not run on the newest revision." }),
       attempts: attempts.toReversed().map((run) => {
         const found = judged.get(run.id);
-        return { ...reportRun(job.name, run), diagnosis: found ? diagnosisOf(...found) : null };
+        return { ...reportRun(context, job.name, run), diagnosis: found ? diagnosisOf(...found) : null };
       }),
     };
   }
@@ -123,26 +129,30 @@ async function findOthers(job: Job, from: number, branch: string | null, isElsew
 
 /** From the ledgers, since a common error is in thousands of runs. */
 async function findSightings(
+  context: Context,
   errorIds: string[],
   range: { from: number; to: number },
   { repo, pull: own, asOf = Infinity, mergedAt = Infinity }: Subject,
 ): Promise<Map<string, Sighting[]>> {
   if (errorIds.length === 0) return new Map();
-  const found = findHits(await loadSpans(await jobsOf(undefined), range), "error", errorIds).map((hits) => {
-    const sightings: Sighting[] = [];
-    for (const { span, failures } of hits) {
-      const { at: times, milliseconds, outcomes, batches, contexts, contextOf } = span.ledger;
-      failures.forEach(({ place, pull, headPassed }, index) => {
-        const at = times[place]!;
-        const isOwn =
-          (pull === own || batches[place]?.includes(own)) && isSameRepo(contexts[contextOf[place]!]!.repo, repo);
-        // A batch whose PRs are not known may hold this one.
-        if (batches[place]?.length === 0) return;
-        if (isOwn || place === failures[index - 1]?.place || at >= mergedAt || at + milliseconds[place]! > asOf) return;
-        sightings.push({ at, pull, isCleared: headPassed || outcomes[place] === "p" });
-      });
-    }
-    return sightings;
-  });
+  const found = findHits(await loadSpans(context, await jobsOf(context, undefined), range), "error", errorIds).map(
+    (hits) => {
+      const sightings: Sighting[] = [];
+      for (const { span, failures } of hits) {
+        const { at: times, milliseconds, outcomes, batches, contexts, contextOf } = span.ledger;
+        failures.forEach(({ place, pull, headPassed }, index) => {
+          const at = times[place]!;
+          const isOwn =
+            (pull === own || batches[place]?.includes(own)) && isSameRepo(contexts[contextOf[place]!]!.repo, repo);
+          // A batch whose PRs are not known may hold this one.
+          if (batches[place]?.length === 0) return;
+          if (isOwn || place === failures[index - 1]?.place || at >= mergedAt || at + milliseconds[place]! > asOf)
+            return;
+          sightings.push({ at, pull, isCleared: headPassed || outcomes[place] === "p" });
+        });
+      }
+      return sightings;
+    },
+  );
   return new Map(errorIds.map((id, index) => [id, found[index]!]));
 }

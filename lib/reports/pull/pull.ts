@@ -1,3 +1,4 @@
+import type { Context } from "@/lib/config/context";
 import type { PullJob, PullQuery, PullReport } from "@/lib/contracts/pulls";
 import { findPullFacts } from "@/lib/db/pulls";
 import type { Cause } from "@/lib/domain/pull/blame";
@@ -12,21 +13,21 @@ import { jobsOfPull, requireChangeOfPull } from "../change/find-change";
 import { describeJobs, findAttempts } from "./pull-jobs";
 import { hasDecidedVerdict } from "./pull-verdicts";
 
-export function getPull({ org, repo, number, asOf }: PullQuery): Promise<PullReport> {
-  return reportPull({ repo: `${org}/${repo}`, pull: number }, asOf);
+export function getPull(context: Context, { org, repo, number, asOf }: PullQuery): Promise<PullReport> {
+  return reportPull(context, { repo: `${org}/${repo}`, pull: number }, asOf);
 }
 
 /** Whose fault each of a PR's failures is, what to do next, and what the PR did to each job. */
-export async function reportPull(name: PullName, asOf?: number): Promise<PullReport> {
-  const watched = await requireChangeOfPull(name);
-  const change = await judgeChange(watched, { asOf });
+export async function reportPull(context: Context, name: PullName, asOf?: number): Promise<PullReport> {
+  const watched = await requireChangeOfPull(context, name);
+  const change = await judgeChange(context, watched, { asOf });
   const facts = await findPullFacts(name);
   const subject = { ...name, asOf, mergedAt: watched.mergedAt };
   const ran = await jobsOfPull(name);
   const runs = (await findAttempts(subject)).filter(({ jobId }) => ran.some(({ id }) => id === jobId));
   const head = runs.findLast((run) => run.head)?.head ?? null;
-  const jobs = (await describeJobs(subject, ran, runs, head)).sort(mostPressingFirst);
-  const isMerged = (watched.mergedAt ?? Infinity) <= (asOf ?? Date.now());
+  const jobs = (await describeJobs(context, subject, ran, runs, head)).sort(mostPressingFirst);
+  const isMerged = (watched.mergedAt ?? Infinity) <= (asOf ?? context.now);
   const state = isMerged ? "merged" : !facts ? null : facts.open || asOf !== undefined ? "open" : "closed";
   const synthetic = change.synthetic || runs.some((run) => run.synthetic);
   const isFix = change.declared || Boolean(facts?.fixesFlake);

@@ -15,8 +15,8 @@ import { Failures, FAILURES_WITH_TEXT, PassedTests } from "./run-tests";
 
 export const generateMetadata = titled(({ job, buildId }) => `${buildId} of ${job}`);
 
-export default pageOf(runQuery.extend({ test: name.optional() }), async ({ test: chosen, ...query }) => {
-  const run = await getRunDetail(query, ({ id }, place) => place < FAILURES_WITH_TEXT || id === chosen);
+export default pageOf(runQuery.extend({ test: name.optional() }), async (context, { test: chosen, ...query }) => {
+  const run = await getRunDetail(context, query, ({ id }, place) => place < FAILURES_WITH_TEXT || id === chosen);
   const { job, buildId, duration, warnings, reports } = run;
   return (
     <>

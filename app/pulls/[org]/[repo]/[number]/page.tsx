@@ -20,8 +20,8 @@ const LEADING = 5;
 
 export const generateMetadata = titled(({ org, repo, number }) => `${org}/${repo}#${number}`);
 
-export default pageOf(pullQuery, async (query) => {
-  const pull = await getPull(query);
+export default pageOf(pullQuery, async (context, query) => {
+  const pull = await getPull(context, query);
   const { repo, number, title, state, url, head, asOf, jobs, change } = pull;
   const verdicts = leadingVerdicts(pull).slice(0, LEADING);
   const verdictPath = (job: string) => `${changePath(change.id, { job, asOf })}#${encodeURIComponent(job)}`;
