@@ -4,13 +4,12 @@ import { describe, expect, test } from "vitest";
 import { isReliable, wilsonInterval } from "@/lib/stats/counts";
 import { compareCounts, decideVerdict, evidenceOfImprovement } from "@/lib/stats/verdict";
 import { seededRandom } from "../support/random";
-import { DATA, noData } from "../support/shared-data";
 
 const of = (passed, runs) => ({ passed, failed: runs - passed });
 const counts = fc.record({ passed: fc.nat(300), failed: fc.nat(300) });
 
-describe.skipIf(noData)("values from numerical integration", () => {
-  const cases = noData ? [] : JSON.parse(readFileSync(`${DATA}/verdicts.json`, "utf8"));
+describe("values from numerical integration", () => {
+  const cases = JSON.parse(readFileSync(new URL("../fixtures/verdicts.json", import.meta.url), "utf8"));
   test.each(cases)("$before.passed/$before.failed then $after.passed/$after.failed is $verdict", (expected) => {
     const actual = compareCounts(expected.before, expected.after);
     expect(actual).toMatchObject({ verdict: expected.verdict, greensNeeded: expected.greensNeeded });
