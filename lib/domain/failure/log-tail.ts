@@ -1,3 +1,5 @@
+import { isCompilerError } from "./compiler";
+import { linesOf } from "./lines";
 import { withoutPrefixes } from "./unwrap";
 
 const LAST_LINES = 150;
@@ -9,6 +11,8 @@ const AFTERMATH =
 
 /** The last line of a log that reads like an error; failing that, the last that does not belong to the clean-up. */
 export function lastErrorLine(tail: string): string[] {
+  const compiled = linesOf(tail).find(isCompilerError);
+  if (compiled) return [compiled];
   const lines = tail.split("\n").slice(-LAST_LINES).map(withoutPrefixes).filter(Boolean);
   const own = lines.filter((line) => !AFTERMATH.test(line));
   // Nested makes report from the inside out, and only the first names the step that failed.

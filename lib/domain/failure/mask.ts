@@ -22,7 +22,7 @@ const RULES: [RegExp, string][] = [
   [/\b[\w-]+(?:\.[\w-]+)*\.(?:internal|cloudapp\.azure\.com|amazonaws\.com|azmk8s\.io)\b/g, "<host>"],
   [/\/tmp\/[\w.-]+/g, "/tmp/<name>"],
   [/\b0x[0-9a-f]+\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b/gi, "<hex>"],
-  [/(\.(?:go|py|java|ts|js|sh|rs)):\d+(?::\d+)?/g, "$1"],
+  [/(\.(?:go|py|java|ts|js|sh|rs)):\d+\b(?!:\d)/g, "$1"],
   // A test's own cluster is named anew in every run.
   [/\b(Cluster|Machine\w*|object) [\w.-]+\/[\w.-]*\w/g, "$1 <name>"],
   [new RegExp(String.raw`\b(${KINDS}) ("?)(?=[\w.-]*-[a-z]*\d)[\w.-]*\w\2`, "g"), "$1 <name>"],

@@ -1,0 +1,54 @@
+import { linesOf } from "./lines";
+
+export interface SourcePlace {
+  /** The path as the runner printed it. */
+  file: string;
+  line: number;
+}
+
+const EXTENSIONS =
+  "go|py|java|kts?|scala|groovy|[cm]?[jt]sx?|vue|rs|rb|php|exs?|sh|bats|cs|fs|swift|[ch](?:c|h|pp|xx)?";
+export const SOURCE_FILE = String.raw`(?:[A-Z]:)?[^\s:()[\]"',]+\.(?:${EXTENSIONS})`;
+const PLACE = String.raw`(?:file://)?(${SOURCE_FILE}):(\d{1,7})`;
+
+/** Code that is not the project's own. A failure is placed there only if no other place is printed. */
+const LIBRARY =
+  /node_modules|node:internal|(?:site|dist)-packages|\/lib\/python\d|\/gems\/|\/rustc\/|\/\.cargo\/|\/src\/(?:runtime|testing|reflect)\/\w+\.go|\/(?:onsi|stretchr)\/|^at (?:[\w.@]+\/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|org\.(?:junit|testng|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|codehaus))\./;
+
+/** The ways in which runners print a place, surest first. Some print the innermost call first, and some last. */
+const WAYS: [pattern: string, which: "first" | "last"][] = [
+  [String.raw`^The function passed to \w+ failed at ${PLACE}`, "first"],
+  [String.raw`^(?:In \[[^\]]*\] at: |fail \[)${PLACE}`, "first"],
+  [String.raw`\bError Trace:\s+${PLACE}`, "first"],
+  [String.raw`^thread .* panicked at (?:.*', )?${PLACE}`, "first"],
+  [String.raw`^(\S+\.py):(\d{1,7}):(?: in \S+| \w+)?$`, "last"],
+  [String.raw`^File "([^"]+)", line (\d{1,7})`, "last"],
+  [String.raw`^(?:at|❯) (?:[^(]*[( ])?${PLACE}`, "first"],
+  [String.raw`^at .* in (.+):line (\d{1,7})`, "first"],
+  [String.raw`^(${SOURCE_FILE}):(\d{1,7}):\d+:? `, "first"],
+  [String.raw`^${PLACE} \+0x`, "first"],
+  [String.raw`^(\S+\.go):(\d{1,7}):(?: |$)`, "last"],
+  [String.raw`^(?:# )?${PLACE}`, "first"],
+  [String.raw`^(${SOURCE_FILE})\((\d{1,7})[,)]`, "first"],
+  [String.raw`(?:^--> |\[)${PLACE}(?::\d+)?(?:\]|$)`, "first"],
+];
+const PATTERNS = WAYS.map(([pattern, which]) => ({ pattern: new RegExp(pattern), which }));
+
+export function placeIn(lines: readonly string[]): SourcePlace | null {
+  const candidates = lines.filter((line) => /[:(]\d|line \d/.test(line));
+  return search(candidates.filter((line) => !LIBRARY.test(line))) ?? search(candidates);
+}
+
+function search(lines: readonly string[]): SourcePlace | null {
+  for (const { pattern, which } of PATTERNS) {
+    const isPlace = (line: string) => pattern.test(line);
+    const found = which === "first" ? lines.find(isPlace) : lines.findLast(isPlace);
+    const [, file, line] = (found && pattern.exec(found)) || [];
+    if (file) return { file, line: Number(line) };
+  }
+  return null;
+}
+
+/** The file and line where a failure happened, or `null` if its text names none.
+ * @example sourcePlaceOf("In [It] at: /src/e2e/dns.go:52 @ 06/01/26") // { file: "/src/e2e/dns.go", line: 52 } */
+export const sourcePlaceOf = (message: string): SourcePlace | null => placeIn(linesOf(message));
