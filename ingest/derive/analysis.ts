@@ -21,7 +21,7 @@ export async function storeAnalysis(config: Config): Promise<void> {
     for (const [id, revision] of jobs.splice(0, JOBS_AT_ONCE)) {
       // An upload does this inside the server.
       await letOthersRun();
-      const runs = await findRuns(id);
+      const runs = await findRuns({ now: Date.now() }, id);
       const ledgers = packLedgers(await workOutLedgers({ id, revision }, runs, config));
       results.push({ changePoints: JSON.stringify(changePointsOf(runs)), ledgers });
     }

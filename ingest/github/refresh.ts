@@ -81,7 +81,9 @@ export class Refresh {
     if (!repo || !ancestor || mergedAt === undefined || !couldBeOnGitHub({ repo })) return;
     const range = { from: Math.max(0, mergedAt - CLONE_DELAY), to: mergedAt + SIDE_REACH };
     const runs = (
-      await Promise.all((await jobsOfChange(currentContext(), change)).map(({ id }) => findRuns(id, range)))
+      await Promise.all(
+        (await jobsOfChange(currentContext(), change)).map(({ id }) => findRuns(currentContext(), id, range)),
+      )
     ).flat();
     const known = await findAncestry(repo, ancestor);
     const commits = runs

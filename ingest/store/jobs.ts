@@ -1,4 +1,5 @@
 import type { Database } from "@/lib/db/client";
+import { runOrder } from "@/lib/db/runs";
 import { execute, jsonRows, selectLists, timeCell } from "@/lib/db/sql";
 import { STRIP_RUNS, type JobSummary } from "@/lib/domain/run/job-summary";
 import { oldestFirst, type JobType, type Result } from "@/lib/domain/run/run";
@@ -15,7 +16,7 @@ type RecentRow = [buildId: string, at: number, Result | null, JobType | null, re
 
 /** Oldest first. */
 async function findRecentRuns(db: Database, jobId: number) {
-  const newest = `SELECT * FROM "Run" WHERE "jobId" = $1 ORDER BY at DESC, length("buildId") DESC, "buildId" DESC`;
+  const newest = `SELECT * FROM "Run" WHERE "jobId" = $1 ${runOrder("DESC")}`;
   const columns = ['"buildId"', timeCell("at"), "result, type, repo, synthetic"];
   const [rows] = await selectLists<[RecentRow]>(
     db,

@@ -22,6 +22,7 @@ const EXISTING = {
   origin: true,
   result: true,
   finishedAt: true,
+  storedAt: true,
   bucket: true,
   url: true,
   fileCount: true,
@@ -39,6 +40,7 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
   const saved: SavedRun[] = [];
   const fresh = [];
   const changedJobs = new Set<number>();
+  const now = new Date();
 
   for (const job of new Set(records.map((record) => record.job))) {
     const ofJob = records.filter((record) => record.job === job);
@@ -60,7 +62,9 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
         existing = (await findExisting(db, jobId, [record.buildId]))[0];
         changedJobs.add(ownId);
       }
-      const row = { ...toRow(record), jobId, formerJob: jobId === filedId && job !== filedAs ? job : null };
+      const formerJob = jobId === filedId && job !== filedAs ? job : null;
+      const storedAt = existing?.result === record.result ? existing.storedAt : now;
+      const row = { ...toRow(record), jobId, formerJob, storedAt };
       const result = !existing
         ? "added"
         : existing.digest !== row.digest && outranks(record, existing)

@@ -47,11 +47,16 @@ export const timeCell = (column: string): string =>
 export const jsonCell = (column: string): string => (isPostgres() ? column : `json(${column})`);
 export const hexCell = (column: string): string => (isPostgres() ? `encode(${column}, 'hex')` : `hex(${column})`);
 
-/** A WHERE clause and its values, from the conditions whose value is given. Each has a `?` where its value goes. */
+/** A WHERE clause and its values, from the conditions whose value is given. Each has a `?` where its value goes, or
+ * one for each value of an array. */
 export function where(conditions: Record<string, unknown>): [clause: string, ...values: unknown[]] {
-  const given = Object.entries(conditions).filter(([, value]) => value !== undefined);
-  const clauses = given.map(([condition], index) => condition.replaceAll("?", () => `$${index + 1}`));
-  return [`WHERE ${clauses.join(" AND ") || "true"}`, ...given.map(([, value]) => value)];
+  const values: unknown[] = [];
+  const clauses = Object.entries(conditions).flatMap(([condition, value]) => {
+    let index = 0;
+    const bind = () => `$${values.push(Array.isArray(value) ? value[index++] : value)}`;
+    return value === undefined ? [] : condition.replaceAll("?", bind);
+  });
+  return [`WHERE ${clauses.join(" AND ") || "true"}`, ...values];
 }
 
 export const startedIn = ({ from, to }: { from?: number; to?: number }) => ({
@@ -71,6 +76,9 @@ export const jsonList = (parameter: string, type: "text" | "int"): string =>
   isPostgres()
     ? `(SELECT value::${type} FROM jsonb_array_elements_text(${parameter}::jsonb))`
     : `(SELECT value FROM json_each(${parameter}))`;
+
+/** Text that compares by its bytes, as JavaScript's does, whatever the database's locale. */
+export const bytewise = (text: string): string => (isPostgres() ? `${text} COLLATE "C"` : text);
 
 /** Case-sensitive on both databases, and with no wildcards. */
 export const contains = (column: string, parameter: string): string =>

@@ -1,7 +1,11 @@
 import type { Range } from "@/lib/contracts/common";
 import { database } from "./client";
-import { within } from "./runs";
 import { jsonCell, selectArrays } from "./sql";
+
+const within = ({ from, to }: Range) => ({
+  gte: from === undefined ? undefined : new Date(from),
+  lte: to === undefined ? undefined : new Date(to),
+});
 
 /** How many runs of each job had each result in a range. */
 export async function countResults(range: Range) {

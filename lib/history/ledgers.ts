@@ -90,7 +90,7 @@ export async function loadLedgers(
     for (const job of behind) {
       // One whose runs are unchanged is behind because the config changed, which the sync may not know.
       if (allowance <= 0 && stored.get(job.id)?.revision !== job.revision) continue;
-      hold(await workOutLedgers(job, await findRuns(job.id), config));
+      hold(await workOutLedgers(job, await findRuns(context, job.id), config));
       allowance -= CATCH_UP.perJob + (job.summary?.runs ?? 0);
       await letOthersRun();
     }

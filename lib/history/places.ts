@@ -65,7 +65,14 @@ export async function pageOfPlaces(
   }
   nearby.sort((a, b) => b.at - a.at || (a.job === b.job ? b.place - a.place : a.job < b.job ? -1 : 1));
   const items = nearby.slice(offset - newer, offset - newer + limit);
-  const runs = new Map((await findRunsById(items.map(({ id }) => id))).map((run) => [run.id, run]));
+  const runs = new Map(
+    (
+      await findRunsById(
+        context,
+        items.map(({ id }) => id),
+      )
+    ).map((run) => [run.id, run]),
+  );
   return {
     items: items.flatMap(({ job, id }) => (runs.has(id) ? reportRun(context, job, runs.get(id)!) : [])),
     nextCursor: times.length >= needed ? toCursor(offset + limit) : null,

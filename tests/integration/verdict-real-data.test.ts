@@ -80,7 +80,7 @@ describe.skipIf(noData)("on real runs, with no config", () => {
   test("under 5% of splits far from a shift are decided, and most would be without the rule on shifts", async () => {
     const [withRule, without] = [[], []];
     for (const job of [PROMOTE, SERIAL]) {
-      const runs = await findRuns((await requireJob(currentContext(), job)).id);
+      const runs = await findRuns(currentContext(), (await requireJob(currentContext(), job)).id);
       const counted = runs.filter(isCounted);
       const shifts = (await getJson(`/jobs/${job}/changepoints`)).items;
       const edges = shifts.map((shift) => counted.findIndex(({ buildId }) => buildId === shift.buildId));

@@ -19,7 +19,8 @@ const CAPZ = "periodic-cluster-api-provider-azure-";
 const PROMOTE = "promote-release-openshift-machine-os-content-e2e-aws-4.5";
 const ALL = { from: 0, limit: 1000 };
 
-const countedRuns = async (job) => (await findRuns((await requireJob(currentContext(), job)).id)).filter(isCounted);
+const countedRuns = async (job) =>
+  (await findRuns(currentContext(), (await requireJob(currentContext(), job)).id)).filter(isCounted);
 
 async function changePointPlaces(job) {
   const buildIds = (await countedRuns(job)).map(({ buildId }) => buildId);

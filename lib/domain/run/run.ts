@@ -40,6 +40,8 @@ export interface Run extends Revision {
   at: number;
   startedAt: number | null;
   finishedAt: number | null;
+  /** When it was first stored with its present result, or lack of one. `null` if that was not recorded. */
+  storedAt: number | null;
   type: JobType | null;
   outcome: Outcome;
   failureKind: FailureKind | null;

@@ -83,7 +83,7 @@ async function chart(
     ],
     focus,
     claims: claims.map(({ rate, note }) => ({ rate, note })),
-    changePoints: (await changePointsOfJob(placed.job.id)).filter(
+    changePoints: (await changePointsOfJob(context, placed.job.id)).filter(
       (point) =>
         point.branch === (placed.branch ?? point.branch) &&
         Date.parse(point.after.to!) <= asOf &&

@@ -38,19 +38,24 @@ export async function placeChange(
     throw new Problem("not-found", `"${only}" is not a stored job of the change ${change.id}.`);
   jobs.sort((a, b) => Number(b.type === "presubmit") - Number(a.type === "presubmit"));
   const { mergedAt = null, repo, pull, branch } = change;
-  const known = { fixRanAt: await findFixRanAt(change), ancestry: await ancestryOf(change) };
+  const known = { fixRanAt: await findFixRanAt(context, change), ancestry: await ancestryOf(change) };
   const split = { at: mergedAt, repo, pull, branch, ...known, abandoned: change.abandoned && !asOf, from, to, asOf };
   return Promise.all(
     jobs.map(async (job) =>
-      placeJob(job, await findHistory(job), { ...split, otherChanges: otherChangesOf(job.name, config, change) }),
+      placeJob(job, await findHistory(context, job), {
+        ...split,
+        otherChanges: otherChangesOf(job.name, config, change),
+      }),
     ),
   );
 }
 
 /** In any job, since one may have skipped that very revision. */
-async function findFixRanAt({ repo, pull, firstRevision }: Change): Promise<number | undefined> {
+async function findFixRanAt(context: Context, { repo, pull, firstRevision }: Change): Promise<number | undefined> {
   if (!repo || !pull || !firstRevision) return undefined;
-  return (await findAttempts({ repo, pull })).find(({ head }) => head?.startsWith(firstRevision))?.at ?? Infinity;
+  return (
+    (await findAttempts(context, { repo, pull })).find(({ head }) => head?.startsWith(firstRevision))?.at ?? Infinity
+  );
 }
 
 async function ancestryOf({ repo, commit }: Change): Promise<Map<string, boolean>> {

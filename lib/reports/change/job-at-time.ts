@@ -32,7 +32,7 @@ export async function placeAtTime(
   { job: name, at, branch, from, to, asOf }: CompareQuery,
 ): Promise<PlacedJob> {
   const job = await requireJob(context, name);
-  return placeJob(job, await findHistory(job), {
+  return placeJob(job, await findHistory(context, job), {
     at,
     branch,
     from,

@@ -44,8 +44,10 @@ export async function search(context: Context, { q }: { q: string }): Promise<Se
   const pull =
     parsePull(number ?? url?.searchParams.get("pr") ?? undefined) ??
     (url ? parseProwPath(url.pathname).pull : undefined);
-  const ofPull = pull ? (await findNewestRuns({ pull }, MAX_RUNS)).filter((run) => isSameRepo(run.repo, repo)) : [];
-  const ofBuild = /^[\w.-]+$/.test(words) ? await findNewestRuns({ buildId: words }, MAX_FOUND) : [];
+  const ofPull = pull
+    ? (await findNewestRuns(context, { pull }, MAX_RUNS)).filter((run) => isSameRepo(run.repo, repo))
+    : [];
+  const ofBuild = /^[\w.-]+$/.test(words) ? await findNewestRuns(context, { buildId: words }, MAX_FOUND) : [];
   const runs = [...ofBuild, ...ofPull];
   const pieces = words.toLowerCase().split(" ");
   const hasWords = (text: string) => pieces.every((piece) => text.toLowerCase().includes(piece));

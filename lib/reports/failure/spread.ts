@@ -60,13 +60,16 @@ export async function describeWhereabouts(
   }));
   const byJob = shareByJob(context, hitRuns, chances, alsoRan);
   const runs = byJob.reduce((sum, job) => sum + job.runs, 0);
-  const samples = await findSamples(hits);
-  const newest = await findRunsById(chances.slice(0, SAMPLES).map(({ span }) => span.ledger.runIds.at(-1)!));
+  const samples = await findSamples(context, hits);
+  const newest = await findRunsById(
+    context,
+    chances.slice(0, SAMPLES).map(({ span }) => span.ledger.runIds.at(-1)!),
+  );
   const isInKettle = [...samples.map(({ run }) => run), ...newest].some(({ url }) => KETTLE_BUCKET.test(url ?? ""));
   return {
     timeline: runs > 0 ? shareByTime(hitRuns, chances, alsoRan, runs) : [],
     byJob,
-    pulls: await countPulls(hits),
+    pulls: await countPulls(context, hits),
     variants: countVariants(context, hits),
     samples: samples.map(({ run, ...sample }) => ({ ...sample, buildId: run.buildId })),
     triage: isInKettle ? triageUrl(samples[0]?.message ?? "") : null,
@@ -122,7 +125,7 @@ function shareByTime(
   });
 }
 
-async function countPulls(hits: readonly Hit[]): Promise<Sightings["pulls"]> {
+async function countPulls(context: Context, hits: readonly Hit[]): Promise<Sightings["pulls"]> {
   const repos = new Map<string | null, RunCounter<number>>();
   for (const { span, failures } of hits) {
     const { contexts, contextOf, runIds } = span.ledger;
@@ -134,7 +137,14 @@ async function countPulls(hits: readonly Hit[]): Promise<Sightings["pulls"]> {
     }
   }
   const top = mostHitFirst([...repos.values()].flatMap((pulls) => pulls.top(MAX_PULLS))).slice(0, MAX_PULLS);
-  const runs = new Map((await findRunsById(top.map(({ runId }) => runId))).map((run) => [run.id, run]));
+  const runs = new Map(
+    (
+      await findRunsById(
+        context,
+        top.map(({ runId }) => runId),
+      )
+    ).map((run) => [run.id, run]),
+  );
   return top.flatMap(({ key: pull, hit, runId }) => {
     const run = runs.get(runId);
     return run ? { repo: run.repo, pull, url: pullUrl(run, pull), hit } : [];
@@ -169,7 +179,7 @@ function countVariants(context: Context, hits: readonly Hit[]): Sightings["varia
 }
 
 /** One failure from each of the newest runs. */
-async function findSamples(hits: readonly Hit[]) {
+async function findSamples(context: Context, hits: readonly Hit[]) {
   const newest: { job: string; runId: number; at: number; sighting: Sighting }[] = [];
   for (const { span, failures } of hits) {
     for (let index = failures.length - 1; index >= 0; index--) {
@@ -182,7 +192,7 @@ async function findSamples(hits: readonly Hit[]) {
     }
   }
   const runIds = newest.map(({ runId }) => runId);
-  const [runs, stored] = [await findRunsById(runIds), await findFailures({ runIds })];
+  const [runs, stored] = [await findRunsById(context, runIds), await findFailures({ runIds })];
   const cases = await findCases(stored.flatMap(({ caseId }) => caseId ?? []));
   const chosen = newest.flatMap(({ job, runId, sighting: { errorId, test } }) => {
     const failure = stored.find(

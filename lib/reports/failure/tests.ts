@@ -101,13 +101,21 @@ function findAppearances(spans: readonly JobSpan[], spellings: readonly TestCase
 const newestSpelling = (appearances: readonly Appearance[]) =>
   appearances.reduce((a, b) => (b.span.ledger.at.at(-1)! > a.span.ledger.at.at(-1)! ? b : a)).test;
 
-async function reportTests(tests: { test: TestCase; hits: readonly Hit[]; appearances: readonly Appearance[] }[]) {
+async function reportTests(
+  context: Context,
+  tests: { test: TestCase; hits: readonly Hit[]; appearances: readonly Appearance[] }[],
+) {
   const diagnosed = tests.map((test) => {
     const worst = diagnoseWorst(test.hits);
     return { ...test, worst, sinceId: worst?.span.ledger.runIds[worst.since ?? -1] };
   });
   const runs = new Map(
-    (await findRunsById(diagnosed.flatMap(({ sinceId }) => sinceId ?? []))).map((run) => [run.id, run]),
+    (
+      await findRunsById(
+        context,
+        diagnosed.flatMap(({ sinceId }) => sinceId ?? []),
+      )
+    ).map((run) => [run.id, run]),
   );
   return diagnosed.map(({ test: { testId, name, classname }, hits, appearances, worst, sinceId }): TestReport => {
     const { failures, flaky, firstAt, lastAt, failedRuns, reruns, hours } = tally(hits);
@@ -136,10 +144,14 @@ async function reportTests(tests: { test: TestCase; hits: readonly Hit[]; appear
 
 /** The tests that failed: broken ones first, then by the runs that they cost. */
 export async function listTests(context: Context, query: TestsQuery): Promise<Page<TestReport>> {
-  return rankTestsIn(await loadSpans(context, await jobsOf(context, query.job), query), query);
+  return rankTestsIn(context, await loadSpans(context, await jobsOf(context, query.job), query), query);
 }
 
-export async function rankTestsIn(spans: readonly JobSpan[], query: Ranking): Promise<Page<TestReport>> {
+export async function rankTestsIn(
+  context: Context,
+  spans: readonly JobSpan[],
+  query: Ranking,
+): Promise<Page<TestReport>> {
   const kinds = findKinds(spans, query.kind ?? "broken");
   const isOfKind = (key: number) => TEST_KINDS[kinds[key]!] === (query.kind ?? "broken");
   const { items: ids, nextCursor } = pageByCost(spans, "test", query, (key) =>
@@ -150,7 +162,7 @@ export async function rankTestsIn(spans: readonly JobSpan[], query: Ranking): Pr
     const appearances = appearancesOf.get(ids[index]!);
     return appearances ? { test: newestSpelling(appearances), hits, appearances } : [];
   });
-  return { items: await reportTests(tests), nextCursor };
+  return { items: await reportTests(context, tests), nextCursor };
 }
 
 async function loadTest(context: Context, { id, ...query }: SubjectQuery) {
@@ -166,7 +178,7 @@ export async function getTest(context: Context, query: SubjectQuery): Promise<Te
   const { spellings, spans, hits } = await loadTest(context, query);
   const appearances = findAppearances(spans, spellings).get(query.id) ?? [];
   const test = appearances.length > 0 ? newestSpelling(appearances) : spellings.at(-1)!;
-  const [report] = await reportTests([{ test, hits, appearances }]);
+  const [report] = await reportTests(context, [{ test, hits, appearances }]);
   // A test with no recorded pass may be reported only when it fails, so every run was a chance.
   const chances =
     report!.passed > 0 ? appearances : appearances.map(({ span }) => ({ span, presence: span.ledger.counted }));

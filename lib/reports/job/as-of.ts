@@ -16,7 +16,7 @@ export async function jobRangeAsOf<Query extends Range & { job: string }>(
 ): Promise<Query> {
   const { job, from, to, asOf } = query;
   if (asOf === undefined || from !== undefined || to !== undefined) return rangeAsOf(query);
-  const [newest] = await findNewestRuns({ jobId: (await requireJob(context, job)).id, to: asOf, asOf }, 1);
+  const [newest] = await findNewestRuns(context, { jobId: (await requireJob(context, job)).id, to: asOf, asOf }, 1);
   const newestAt = newest?.at ?? asOf;
   return { ...query, from: Math.max(0, newestAt - DEFAULT_WINDOW), to: newestAt };
 }

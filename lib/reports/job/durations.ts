@@ -38,9 +38,13 @@ export function timeRuns(
 }
 
 /** Puts before some of a job's runs, oldest first, the passes that the first of them are judged against. */
-export async function withEarlierPasses(runs: readonly StoredRun[]): Promise<StoredRun[]> {
+export async function withEarlierPasses(context: Context, runs: readonly StoredRun[]): Promise<StoredRun[]> {
   if (!runs[0]) return [];
-  const passes = await findNewestRuns({ jobId: runs[0].jobId, outcome: "passed", olderThan: runs[0] }, BASELINE_RUNS);
+  const passes = await findNewestRuns(
+    context,
+    { jobId: runs[0].jobId, outcome: "passed", olderThan: runs[0] },
+    BASELINE_RUNS,
+  );
   return [...passes.reverse(), ...runs];
 }
 
@@ -51,12 +55,12 @@ export async function listDurations(context: Context, query: JobQuery & Paging):
   const { now } = context;
   // Some runs have no length, so it may take more than a page of them to fill one.
   for (let count = 2 * query.limit; ; count *= 4) {
-    const { runs, older } = await findLastRuns(job.id, range, count);
+    const { runs, older } = await findLastRuns(context, job.id, range, count);
     const timed = runs.filter((run) => secondsOf(run, now) !== null).reverse();
     const { items, nextCursor } = paged(timed, query);
     if (nextCursor === null && older > 0) continue;
     const wanted = new Set(items.map(({ buildId }) => buildId));
-    const judged = timeRuns(context, await withEarlierPasses(runs), {
+    const judged = timeRuns(context, await withEarlierPasses(context, runs), {
       from: items.at(-1)?.at ?? Infinity,
       to: items[0]?.at,
     });
@@ -70,7 +74,7 @@ export async function describeDuration(
   tests: readonly RunTest[],
 ): Promise<RunDuration> {
   const { now } = context;
-  const passes = await findNewestRuns({ jobId: run.jobId, outcome: "passed", olderThan: run }, BASELINE_RUNS);
+  const passes = await findNewestRuns(context, { jobId: run.jobId, outcome: "passed", olderThan: run }, BASELINE_RUNS);
   const duration = judgeDuration(
     secondsOf(run, now),
     passes.flatMap((passed) => secondsOf(passed, now) ?? []),

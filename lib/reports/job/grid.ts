@@ -9,7 +9,7 @@ import { loadTestTable } from "../failure/test-table";
 /** Tests by runs, with the rows that failed most first. */
 export async function getGrid(context: Context, query: GridQuery): Promise<Grid> {
   const job = await requireJob(context, query.job);
-  const { runs, older } = await findLastRuns(job.id, windowOf(job, query), query.runs);
+  const { runs, older } = await findLastRuns(context, job.id, windowOf(job, query), query.runs);
   const rows = [...(await loadTestTable(runs)).rows.values()].map((row) => ({ ...row, ...countCells(row.cells) }));
   const shown = rows
     .filter(({ failed }) => failed > 0 || query.rows === "all")

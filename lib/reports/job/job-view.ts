@@ -29,9 +29,9 @@ export async function getJobView(context: Context, query: RunsQuery & Range) {
   const { from, to, asOf } = query;
   const job = await getJob(context, { job: stored.name, from, to, asOf });
   const range = windowOf(stored, query);
-  const runs = await findRuns(stored.id, range);
+  const runs = await findRuns(context, stored.id, range);
   const spans = await loadSpans(context, [stored], query);
-  const changePoints = await changePointsOfJob(stored.id);
+  const changePoints = await changePointsOfJob(context, stored.id);
   return {
     job,
     target: context.config.target,
@@ -42,8 +42,8 @@ export async function getJobView(context: Context, query: RunsQuery & Range) {
     }),
     changePoints,
     errors: await rankErrorsIn(context, spans, { job: stored.name, from, to, ...TOP }),
-    tests: await rankTestsIn(spans, TOP),
-    durations: timeRuns(context, await withEarlierPasses(runs), range),
+    tests: await rankTestsIn(context, spans, TOP),
+    durations: timeRuns(context, await withEarlierPasses(context, runs), range),
     variants: await getVariants(context, { job: stored.name, from, to }),
     runs: await listRuns(context, { ...query, ...range }),
   };
@@ -55,7 +55,7 @@ export async function getJobComparisonView(
   { job: name, at: typed, ...query }: { job: string; at: string } & Window & PlacedRunsFilter,
 ) {
   const stored = await requireJob(context, name);
-  const history = await findHistory(stored);
+  const history = await findHistory(context, stored);
   const at = history.find(({ buildId }) => buildId === typed.trim())?.at ?? parseTime(typed);
   if (at === null)
     throw new Problem("bad-input", `"${typed}" is neither one of this job's builds nor a time: ${TIME_HINT}.`);
@@ -74,7 +74,7 @@ export async function getJobComparisonView(
         { name: "After", side: comparison.after },
       ],
       focus: { at, kind: "change", label: formatDate(at) },
-      changePoints: (await changePointsOfJob(stored.id)).filter((point) => Date.parse(point.at) !== at),
+      changePoints: (await changePointsOfJob(context, stored.id)).filter((point) => Date.parse(point.at) !== at),
     }),
     breakdown: await breakDown(context, placed, [stored.name]),
     runs: listPlacedRuns(context, [placed], query),

@@ -88,7 +88,7 @@ export async function getJob(context: Context, { job: name, from, to, asOf }: Jo
   const report = (await jobReporter(context, [job]))(job);
   if (from === undefined && to === undefined) return report;
   const window = sideOfCounts(
-    await countRuns(job.id, { from, to, asOf }),
+    await countRuns(context, job.id, { from, to, asOf }),
     from ?? job.summary?.oldestAt,
     to ?? job.summary?.newestAt,
   );

@@ -44,7 +44,7 @@ export async function listRuns(
 ): Promise<Page<RunReport>> {
   const job = await requireJob(context, jobName);
   const olderThan = cursor === undefined ? undefined : fromCursor(cursor, positionSchema);
-  const runs = await findNewestRuns({ jobId: job.id, olderThan, ...filter }, limit + 1);
+  const runs = await findNewestRuns(context, { jobId: job.id, olderThan, ...filter }, limit + 1);
   const last = runs.length > limit ? runs[limit - 1] : undefined;
   return {
     items: runs.slice(0, limit).map((run) => reportRun(context, job.name, run)),
@@ -54,7 +54,7 @@ export async function listRuns(
 
 export async function requireRun(context: Context, jobName: string, buildId: string) {
   const job = await requireJob(context, jobName);
-  const found = await findRun(job.id, buildId);
+  const found = await findRun(context, job.id, buildId);
   if (!found)
     throw new Problem("not-found", `${job.name} has no stored build ${buildId}. A new run appears with the next sync.`);
   return { job, ...found };

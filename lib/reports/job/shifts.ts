@@ -34,13 +34,13 @@ export function changePointsOf(runs: readonly Run[]): ChangePoint[] {
   return points.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }
 
-export async function changePointsOfJob(jobId: number): Promise<ChangePoint[]> {
-  return ((await findChangePoints(jobId)) as ChangePoint[] | null) ?? changePointsOf(await findRuns(jobId));
+export async function changePointsOfJob(context: Context, jobId: number): Promise<ChangePoint[]> {
+  return ((await findChangePoints(jobId)) as ChangePoint[] | null) ?? changePointsOf(await findRuns(context, jobId));
 }
 
 export async function listChangePoints(
   context: Context,
   { job, ...paging }: { job: string } & Paging,
 ): Promise<Page<ChangePoint>> {
-  return paged(await changePointsOfJob((await requireJob(context, job)).id), paging);
+  return paged(await changePointsOfJob(context, (await requireJob(context, job)).id), paging);
 }

@@ -33,8 +33,8 @@ interface Subject extends PullName {
 }
 
 /** The PR's own runs, oldest first. A batch is left out, since its failure belongs to no one PR. */
-export async function findAttempts({ repo, pull, asOf }: Subject): Promise<StoredRun[]> {
-  const runs = await findNewestRuns({ pull }, MAX_ATTEMPTS);
+export async function findAttempts(context: Context, { repo, pull, asOf }: Subject): Promise<StoredRun[]> {
+  const runs = await findNewestRuns(context, { pull }, MAX_ATTEMPTS);
   return runs.filter((run) => isSameRepo(run.repo, repo) && wasKnownBy(run, asOf)).reverse();
 }
 
@@ -75,7 +75,7 @@ export async function describeJobs(
     const newest = attempts.at(-1)!;
     const own = attempts.filter(isCounted).map((run) => ({ ...run, errors: errorsOf.get(run.id) ?? [] }));
     const failures = own.filter(({ outcome }) => outcome === "failed");
-    const others = failures.length > 0 ? await findOthers(job, range.from, newest.branch, isElsewhere) : [];
+    const others = failures.length > 0 ? await findOthers(context, job, range.from, newest.branch, isElsewhere) : [];
     const judged = new Map(
       failures.map((failure) => [failure.id, [failure, blame(failure, { own, others, sightingsOf })] as const]),
     );
@@ -111,9 +111,15 @@ async function findErrorsByRun(filter: Parameters<typeof findFailures>[0]): Prom
   );
 }
 
-async function findOthers(job: Job, from: number, branch: string | null, isElsewhere: (run: StoredRun) => boolean) {
+async function findOthers(
+  context: Context,
+  job: Job,
+  from: number,
+  branch: string | null,
+  isElsewhere: (run: StoredRun) => boolean,
+) {
   const errorsOf = await findErrorsByRun({ jobId: job.id, from });
-  return (await findHistory(job))
+  return (await findHistory(context, job))
     .filter((run) => run.at >= from && isCounted(run) && (run.branch ?? branch) === (branch ?? run.branch))
     .filter(isElsewhere)
     .map(({ id, at, outcome, pull, head, commit }) => ({

@@ -24,7 +24,7 @@ export async function reportPull(context: Context, name: PullName, asOf?: number
   const facts = await findPullFacts(name);
   const subject = { ...name, asOf, mergedAt: watched.mergedAt };
   const ran = await jobsOfPull(name);
-  const runs = (await findAttempts(subject)).filter(({ jobId }) => ran.some(({ id }) => id === jobId));
+  const runs = (await findAttempts(context, subject)).filter(({ jobId }) => ran.some(({ id }) => id === jobId));
   const head = runs.findLast((run) => run.head)?.head ?? null;
   const jobs = (await describeJobs(context, subject, ran, runs, head)).sort(mostPressingFirst);
   const isMerged = (watched.mergedAt ?? Infinity) <= (asOf ?? context.now);
