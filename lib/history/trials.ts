@@ -1,4 +1,3 @@
-import { runInNewContext } from "node:vm";
 import type { Context } from "@/lib/config/context";
 import { aliasedMatcher } from "@/lib/config";
 import type { Range } from "@/lib/contracts/common";
@@ -6,15 +5,11 @@ import { findSummarisedJobs, type SummarisedJob } from "@/lib/db/jobs";
 import { distinct } from "@/lib/base/collections";
 import { failureFrom, SAME_RUN } from "./ledger";
 import { forEachPresent } from "@/lib/domain/run/presence";
-import { Problem } from "@/lib/base/problem";
 import type { Labels } from "@/lib/domain/run/run";
 import { labelsFromName } from "@/lib/domain/run/variants";
 import { total, type Counts } from "@/lib/stats/counts";
 import { loadSpans, type JobSpan } from "./hits";
 import type { Places } from "./places";
-
-/** A glob with many wildcards can take hours to fail, and a visitor chooses it. */
-const GLOB_TIME_LIMIT = 250;
 
 /** The counted runs that have the same labels, or labelled tests' results in them. A result has its run's labels too. */
 export interface Trial extends Counts {
@@ -40,19 +35,8 @@ export async function loadMatchingSpans(
 
 function matching(context: Context, glob: string | undefined, jobs: SummarisedJob[]): SummarisedJob[] {
   if (glob === undefined) return jobs;
-  const { config } = context;
-  let found: SummarisedJob[] = [];
-  function match() {
-    const matches = aliasedMatcher([glob!], config);
-    found = jobs.filter(({ name }) => matches(name));
-  }
-  try {
-    // Nothing else can interrupt a regular expression.
-    runInNewContext("match()", { match }, { timeout: GLOB_TIME_LIMIT });
-  } catch (cause) {
-    throw new Problem("bad-input", "job is too complex a glob. Use fewer wildcards.", { cause });
-  }
-  return found;
+  const matches = aliasedMatcher([glob], context.config);
+  return jobs.filter(({ name }) => matches(name));
 }
 
 /** The labels of each of a span's contexts. */

@@ -21,11 +21,11 @@ export function kettleCommand(globLists: readonly (readonly string[])[], from: n
 /** Any other character becomes a hex escape, so that no name can close the SQL's quotes or the shell's. */
 function globToRe2(glob: string): string {
   return glob.replace(
-    /\{([^{}]*)\}|\[(!?)([\w-]+)\]|[^\w-]/gu,
+    /\\[^\w]|\{([^{}]*)\}|\[(!?)([\w-]+)\]|[^\w-]/gu,
     (token, choices?: string, not?: string, set?: string) => {
       if (choices !== undefined) return `(${choices.split(",").map(globToRe2).join("|")})`;
       if (set !== undefined) return `[${not ? "^" : ""}${set}]`;
-      return { "*": ".*", "?": ".", ".": "[.]" }[token] ?? `\\x{${token.codePointAt(0)!.toString(16)}}`;
+      return { "*": ".*", "?": ".", ".": "[.]" }[token] ?? `\\x{${[...token].at(-1)!.codePointAt(0)!.toString(16)}}`;
     },
   );
 }

@@ -1,9 +1,10 @@
+import type { Pattern } from "@/lib/base/pattern";
 import { labelsOf } from "./labels";
 import type { Labels } from "./run";
 
 export interface VariantRule {
-  job?: RegExp;
-  test?: RegExp;
+  job?: Pattern;
+  test?: Pattern;
   /** The value of a group that the pattern may leave unmatched. */
   otherwise: Record<string, string>;
 }
