@@ -1,5 +1,5 @@
-import logGamma from "@stdlib/math-base-special-gammaln";
 import { total, type Counts } from "./counts";
+import { logFactorial } from "./log-factorial";
 import { DECISIVE_EVIDENCE, MAX_EVIDENCE, MAX_GREENS, NO_EFFECT_EVIDENCE, type Verdict } from "./thresholds";
 
 /** Small counts land exactly on a threshold, where rounding must not decide. */
@@ -12,7 +12,7 @@ export interface Judgement {
   greensNeeded: number | null;
 }
 
-const logBeta = (a: number, b: number) => logGamma(a) + logGamma(b) - logGamma(a + b);
+const logBeta = (a: number, b: number) => logFactorial(a - 1) + logFactorial(b - 1) - logFactorial(a + b - 1);
 const swap = ({ passed, failed }: Counts): Counts => ({ passed: failed, failed: passed });
 const isDecisive = (evidence: number) => evidence >= DECISIVE_EVIDENCE * (1 - TIE_TOLERANCE);
 
