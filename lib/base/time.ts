@@ -34,3 +34,6 @@ export function toIso(time: number | Date | null | undefined): string | null;
 export function toIso(time: number | Date | null | undefined): string | null {
   return time == null ? null : new Date(time).toISOString();
 }
+
+/** No run has started this far ahead. A day allows for a wrong clock, and for local time that was taken for UTC. */
+export const isFarFuture = (time: number, now: number): boolean => time > now + DAY;
