@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { currentContext } from "@/lib/config/context";
 import { getHealth } from "@/lib/reports/board/health";
 import { Masthead } from "./shell/masthead";
 import { QueryProvider } from "./shell/query-provider";
@@ -15,7 +16,7 @@ export const metadata: Metadata = { title: { default: "flakeproof", template: "%
 
 export default async function Layout({ children }: { children: ReactNode }) {
   // Without the database the frame still shows, and the page inside says what is wrong.
-  const health = await getHealth().catch(() => undefined);
+  const health = await getHealth(currentContext()).catch(() => undefined);
   return (
     <html lang="en">
       <body>

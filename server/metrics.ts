@@ -1,4 +1,5 @@
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { currentContext } from "@/lib/config/context";
 import { database } from "@/lib/db/client";
 import { SECOND } from "@/lib/base/time";
 import { getHealth } from "@/lib/reports/board/health";
@@ -34,7 +35,7 @@ async function measureSources(): Promise<Registry> {
   const registry = new Registry();
   const gauge = (name: string, help: string, labelNames = ["source"]) =>
     new Gauge({ name: `flakeproof_${name}`, help, labelNames, registers: [registry] });
-  const state = await Promise.all([getHealth(), countFailedJobs()]).catch(() => null);
+  const state = await Promise.all([getHealth(currentContext()), countFailedJobs()]).catch(() => null);
   gauge("database_up", "1 if the database answered this scrape.", []).set(state ? 1 : 0);
   if (!state) return registry;
 

@@ -4,6 +4,7 @@ import path from "node:path";
 import { SECOND } from "@/lib/base/time";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import { log } from "@/lib/base/log";
+import { configForChild } from "@/lib/config/load";
 import type { Task } from "./task";
 import { keyOfTask } from "./task-key";
 
@@ -30,7 +31,10 @@ export function startBackground({ polls }: { polls: boolean }) {
   function start() {
     const startedAt = Date.now();
     const command = ["background", ...(polls ? ["--polls"] : [])];
-    child = fork(path.join(PACKAGE_ROOT, "dist/cli.js"), command, { stdio: ["ignore", 2, 2, "ipc"] });
+    child = fork(path.join(PACKAGE_ROOT, "dist/cli.js"), command, {
+      stdio: ["ignore", 2, 2, "ipc"],
+      env: { ...process.env, ...configForChild() },
+    });
     child.once("spawn", () => lowerPriority(child));
     child.on("error", (error) => log.error(`The background process: ${error.message}`));
     child.on("message", () => {

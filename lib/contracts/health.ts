@@ -5,7 +5,10 @@ export const healthSchema = z
   .object({
     status: z.literal("ok"),
     synthetic: z.boolean().meta({ description: "A configured source is marked as holding invented runs." }),
-    configError: z.string().nullable(),
+    configError: z
+      .string()
+      .nullable()
+      .meta({ description: "What is wrong with the config file. Its last good version stays in force." }),
     sources: z.array(
       z.object({
         url: z.string(),

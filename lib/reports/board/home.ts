@@ -28,7 +28,7 @@ export async function getHome(context: Context, paging: Paging) {
     weekFrom: toIso(
       Math.max(0, jobs.reduce((newest, { summary }) => Math.max(newest, summary?.newestAt ?? 0), 0) - 7 * DAY),
     ),
-    sources: (await getHealth()).sources.filter(({ configured }) => configured),
+    sources: (await getHealth(context)).sources.filter(({ configured }) => configured),
     totals: {
       jobs: jobs.length,
       live: live.length,
