@@ -15,7 +15,6 @@ import { recordEnd, recordProgress, type Progress } from "../store/sync-state";
 import { tidyDatabase } from "../derive/tidy";
 import { SourceSync } from "./source-sync";
 import { syncGcs, type Selection } from "./sync-gcs";
-import { tuneEngine } from "./tune-engine";
 
 const HEARTBEAT = SECOND;
 const MAX_LISTED_WARNINGS = 200;
@@ -46,7 +45,6 @@ export async function syncSources(
   config: Config,
   options: SyncOptions = {},
 ): Promise<SyncSummary> {
-  tuneEngine();
   const startedAt = Date.now();
   const addresses = sources.map(({ url }) => parseAddress(url, config.sources));
   const summary = { added: 0, updated: 0, unchanged: 0, failed: 0, warnings: [] as string[], errors: [] as string[] };

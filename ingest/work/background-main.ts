@@ -3,7 +3,6 @@ import { databaseLocation } from "@/lib/db/location";
 import { startLogging } from "@/lib/base/log";
 import { stopSignal } from "@/lib/base/stop-signal";
 import { syncSources } from "../sync/sync";
-import { tuneEngine } from "../sync/tune-engine";
 import { stopWork } from "./after-sync";
 import { logFailure, logRound } from "./log-work";
 import { configuredSources, repeatRounds, runRound } from "./rounds";
@@ -13,7 +12,6 @@ import type { Task } from "./task";
 /** The background process. After any surprise it ends, and is started afresh: all its work is safe to repeat. */
 export async function runBackground({ polls }: { polls: boolean }): Promise<void> {
   startLogging();
-  tuneEngine();
   process.on("uncaughtException", crash);
   void stopSignal().then(stopWork);
   process.channel?.ref();

@@ -5,7 +5,6 @@ import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import { MINUTE } from "@/lib/base/time";
 import { watchedConfig } from "@/lib/reports/change/watched";
 import type { SyncSummary } from "../sync/sync";
-import { tuneEngine } from "../sync/tune-engine";
 import { afterSync } from "./after-sync";
 
 export const configuredSources = ({ sources, since }: Config): SourceConfig[] =>
@@ -13,8 +12,6 @@ export const configuredSources = ({ sources, since }: Config): SourceConfig[] =>
 
 /** One sync, by the config as it now stands, and all that follows it. */
 export async function runRound(sync: (config: Config) => Promise<SyncSummary>): Promise<SyncSummary> {
-  // Reading the config is the first query, and comes before the sync would do this.
-  tuneEngine();
   const summary = await sync(await watchedConfig(currentContext()));
   return { ...summary, warnings: [...summary.warnings, ...(await afterSync())] };
 }
