@@ -23,14 +23,14 @@ interface ImportFlags {
 export function addImport(program: Command): void {
   program
     .command("import")
-    .description("add runs that have left the bucket, from Kettle's BigQuery rows")
-    .argument("[file...]", "a JSON array or one object a line, gzipped or not; - is standard input")
+    .description("add runs that have left the bucket, from Aster's job files or Kettle's BigQuery rows")
+    .argument("[file...]", "JSON, gzipped or not; - is standard input")
     .option("--query", "print the bq command that exports the missing runs, and import nothing")
     .option("--from <date>", "with --query: the first day")
     .option("--to <date>", "with --query: the last day")
     .addOption(jobsOption())
     .option("--json", "print the summary as JSON")
-    .addHelpText("after", examples("import --query", "import kettle-rows.json"))
+    .addHelpText("after", examples("import data/jobs/*.json", "import --query", "import kettle-rows.json"))
     .action(async (names: string[], flags: ImportFlags) => {
       if (flags.query) {
         const range = parseInput(z.object(rangeQuery), flags, flagOf);

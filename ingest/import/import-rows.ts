@@ -1,10 +1,13 @@
 import { aliasedMatcher, type Config } from "@/lib/config";
+import { plural } from "@/lib/base/format";
 import { EVERY_JOB } from "@/lib/base/job-pattern";
 import { isProblem } from "@/lib/base/problem";
 import { KNOWN_DECKS } from "@/lib/domain/run/prow-path";
+import type { RunRecord } from "@/lib/domain/run/run-record";
 import type { Bytes } from "../parse/bytes";
-import { jsonRows } from "../parse/json-rows";
-import { parseKettleRow } from "../parse/kettle-row";
+import { asAsterJob, parseAsterRun, runsOfAsterJob, type AsterJob } from "./aster-job";
+import { jsonRows } from "./json-rows";
+import { parseKettleRow } from "./kettle-row";
 import { applyAliases } from "../derive/aliases";
 import { RunWriter } from "../store/run-writer";
 import { tidyDatabase } from "../derive/tidy";
@@ -18,7 +21,7 @@ export interface ImportFile {
   open(): Bytes;
 }
 
-/** Streams Kettle's rows into the database. A bad row is reported, and costs no other. */
+/** Stores the runs in Kettle's rows and in Aster's job files. A bad run is reported, and costs no other. */
 export async function importRows(files: readonly ImportFile[], config: Config, jobs: readonly string[] = [EVERY_JOB]) {
   const summary = {
     rows: 0,
@@ -39,36 +42,66 @@ export async function importRows(files: readonly ImportFile[], config: Config, j
     else summary[result]++;
   });
 
-  await applyAliases(config);
-  for (const { name, open } of files) {
-    const rowsBefore = summary.rows;
+  /** Returns whether the run had finished. */
+  async function store(where: string, parse: () => RunRecord | null): Promise<boolean> {
+    summary.rows++;
     try {
-      for await (const row of jsonRows(open())) {
-        summary.rows++;
-        try {
-          if ("problem" in row) {
-            fail(`${name}, ${row.where} ${row.problem}.`);
-            continue;
-          }
-          const record = parseKettleRow(row.value, deckOf);
-          if (matches(record.job)) await writer.add(record);
-          else summary.skipped++;
-        } catch (error) {
-          if (!isProblem(error, "bad-input")) throw error;
-          fail(`${name}, ${row.where} ${error.message}. It was left out.`);
-        }
+      const record = parse();
+      if (!record) return false;
+      if (matches(record.job)) await writer.add(record);
+      else summary.skipped++;
+    } catch (error) {
+      if (!isProblem(error, "bad-input")) throw error;
+      fail(`${where} ${error.message}. It was left out.`);
+    }
+    return true;
+  }
+
+  async function storeAsterJob(name: string, job: AsterJob): Promise<void> {
+    const runs = runsOfAsterJob(job);
+    let unfinished = 0;
+    for (const { where, value } of runs)
+      if (!(await store(`${name}, ${where}`, () => parseAsterRun(job, value, deckOf)))) unfinished++;
+    if (runs.length === 0) summary.warnings.push(`${name} has no runs.`);
+    if (unfinished > 0)
+      summary.warnings.push(`${name}: left out ${plural(unfinished, "run")} that Aster had not seen finish.`);
+  }
+
+  async function storeFile({ name, open }: ImportFile): Promise<void> {
+    let [kettleRows, asterJobs] = [0, 0];
+    for await (const row of jsonRows(open())) {
+      const job = "value" in row ? asAsterJob(row.value) : null;
+      if (job) {
+        asterJobs++;
+        await storeAsterJob(name, job);
+        continue;
       }
+      kettleRows++;
+      if ("value" in row) {
+        await store(`${name}, ${row.where}`, () => parseKettleRow(row.value, deckOf));
+      } else {
+        summary.rows++;
+        fail(`${name}, ${row.where} ${row.problem}.`);
+      }
+    }
+    if (kettleRows + asterJobs === 0)
+      summary.warnings.push(`${name} has no rows. Check the jobs and dates in the query.`);
+    if (kettleRows === BQ_DEFAULT_ROWS)
+      summary.warnings.push(
+        `${name} has exactly ${kettleRows} rows, which is where bq stops unless --max_rows is raised.`,
+      );
+  }
+
+  await applyAliases(config);
+  for (const file of files) {
+    try {
+      await storeFile(file);
     } catch (error) {
       if (!isProblem(error, "broken-file")) throw error;
-      fail(`${name} ${error.message}.`);
-      continue;
+      fail(`${file.name} ${error.message}.`);
     } finally {
       await writer.flush();
     }
-    const rows = summary.rows - rowsBefore;
-    if (rows === 0) summary.warnings.push(`${name} has no rows. Check the jobs and dates in the query.`);
-    if (rows === BQ_DEFAULT_ROWS)
-      summary.warnings.push(`${name} has exactly ${rows} rows, which is where bq stops unless --max_rows is raised.`);
   }
   summary.warnings.push(...(await tidyDatabase(config)));
   return { complete: summary.failed === 0, ...summary };

@@ -18,7 +18,9 @@ export async function saveDetails(db: Database, runs: readonly SavedRun[], catal
   const failures = [];
   for (const { runId, jobId, record } of runs) {
     const { tests, reports, warnings, failureText } = record;
-    const caseIds = await catalogue.idsOf(db, tests, record.origin === "import");
+    // An import's tests have to be joined to JUnit's by name, unless it kept their classnames.
+    const needsJoining = record.origin === "import" && tests.every(({ classname }) => classname === "");
+    const caseIds = await catalogue.idsOf(db, tests, needsJoining);
     const order = tests.map((_, index) => index).sort((a, b) => caseIds[a]! - caseIds[b]!);
     if (tests.length + reports.length + warnings.length > 0) {
       const listId = await catalogue.listIdOf(

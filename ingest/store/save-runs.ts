@@ -27,6 +27,7 @@ const EXISTING = {
   url: true,
   fileCount: true,
   digest: true,
+  detail: { select: { runId: true } },
 } as const;
 
 const findExisting = (db: Database, jobId: number, buildIds: string[]) =>
@@ -115,8 +116,12 @@ const isSameRun = (existing: Existing, record: RunRecord) =>
 function outranks(record: RunRecord, existing: Existing): boolean {
   if ((record.result === null) !== (existing.result === null)) return record.result !== null;
   if (record.origin !== existing.origin) return record.origin === "bucket";
-  // Kettle writes a run again when its files change.
-  if (record.origin === "import") return (record.finishedAt ?? 0) >= (existing.finishedAt?.getTime() ?? 0);
+  if (record.origin === "import") {
+    // Aster drops the cases of its older runs, and Kettle writes a run again when its files change.
+    const hasTests = record.tests.length > 0;
+    if (hasTests !== (existing.detail !== null)) return hasTests;
+    return (record.finishedAt ?? 0) >= (existing.finishedAt?.getTime() ?? 0);
+  }
   // Files leave a bucket one by one as they expire, and the database may be the only whole copy.
   return (record.stored?.fileCount ?? 0) >= existing.fileCount;
 }

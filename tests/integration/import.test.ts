@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, readdirSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { beforeEach, describe, expect, it } from "vitest";
@@ -8,6 +8,7 @@ import { parseConfig } from "@/lib/config/parse";
 import { database } from "@/lib/db/client";
 import { chunksOf, writeFiles } from "../support/bytes";
 import { freshDatabase, temporaryFolder } from "../support/database";
+import { BUCKETS, DATA, noData } from "../support/shared-data";
 
 const config = parseConfig("{}", "test.yaml");
 const ID = "1602362182819909633";
@@ -140,5 +141,126 @@ describe.each(["import", "sync"])("when the %s comes first", (first) => {
     const idsOf = (text) => failures.filter(({ message }) => message === text).map((failure) => failure.case.testId);
     for (const [text] of joined) expect(idsOf(text), text).toEqual(Array(2).fill(idsOf(text)[0]));
     expect(new Set(failures.map((failure) => failure.case.testId)).size).toBe(joined.length + strangers.length);
+  });
+});
+
+describe("Aster's job files", () => {
+  const failedCase = { name: "t", status: "failed", failure_message: "boom" };
+  const run = (build_id, more = {}) => ({
+    build_id,
+    started: "2026-06-11T01:56:19Z",
+    finished: "2026-06-11T03:32:39Z",
+    passed: false,
+    result: "FAILURE",
+    test_cases: [failedCase],
+    ...more,
+  });
+  const jobFile = (runs, more = {}) => JSON.stringify({ name: "job", job_type: "periodic", repo: "", runs, ...more });
+
+  it("leaves out a run that had not finished, and takes it from a later file", async () => {
+    const pending = run("1", { result: "PENDING", finished: "0001-01-01T00:00:00Z", test_cases: null });
+    expect(await importText(jobFile([pending]))).toMatchObject({
+      complete: true,
+      added: 0,
+      warnings: [expect.stringContaining("1 run that Aster had not seen finish")],
+    });
+    await importText(jobFile([run("1", { finished: "0001-01-01T00:00:00Z" })]));
+    expect(await storedRuns()).toMatchObject([{ result: "failed", finishedAt: null }]);
+  });
+
+  it("does not take a presubmit's test merge for a commit of the branch", async () => {
+    const [merge, base, head] = ["a", "b", "c"].map((digit) => digit.repeat(40));
+    const runs = [
+      run("1", { pull_number: "7", commit: merge }),
+      run("2", { pull_number: "7", commit: merge, repo_refs: { "org/repo": `main:${base},7:${head}` } }),
+    ];
+    await importText(jobFile(runs, { job_type: "presubmit", repo: "org/repo", job_id: "org/repo/job" }));
+    expect(await storedRuns()).toMatchObject([
+      { type: "presubmit", repo: "org/repo", pull: 7, commit: null, head: null },
+      { type: "presubmit", repo: "org/repo", pull: 7, branch: "main", commit: base, head },
+    ]);
+  });
+
+  it("does not count the case that Aster invents as a test", async () => {
+    const invented = { ...failedCase, name: "Prow job execution", source: "build" };
+    await importText(jobFile([run("1", { test_cases: [invented] })]));
+    expect(await storedRuns()).toMatchObject([{ result: "failed", failures: [{ caseId: null }] }]);
+    expect(await (await database()).testCase.count()).toBe(0);
+  });
+
+  it.each(["before", "after"])("keeps a run's cases when its retained copy comes %s", async (when) => {
+    const files = [jobFile([run("1")]), jobFile(null, { retained_runs: [run("1", { test_cases: null })] })];
+    for (const file of when === "after" ? files : files.reverse()) expect((await importText(file)).complete).toBe(true);
+    expect(await storedRuns()).toMatchObject([{ failures: [{ message: "boom" }] }]);
+  });
+
+  it("keeps namesakes in two classes apart, under the IDs that the bucket gives them", async () => {
+    await importText(
+      jobFile([run("1", { test_cases: ["a", "b"].map((class_name) => ({ ...failedCase, class_name })) })]),
+    );
+    const testIds = async () => new Set((await (await database()).testCase.findMany()).map(({ testId }) => testId));
+    const imported = await testIds();
+    await syncRun("2", '<testsuite><testcase classname="a" name="t"/><testcase classname="b" name="t"/></testsuite>');
+    expect(imported.size).toBe(2);
+    expect(await testIds()).toEqual(imported);
+  });
+
+  it("names a bad run, stores the others, and keeps only links to a Prow page", async () => {
+    const link = "https://prow.example.com/view/s3/b/logs/job/3";
+    const runs = [
+      run("1", { prow_url: "javascript:alert(1)" }),
+      run("2", { started: "soon" }),
+      run("3", { prow_url: link }),
+    ];
+    expect((await importText(jobFile(runs))).errors).toEqual([expect.stringContaining("runs[1] has a bad started")]);
+    expect((await storedRuns()).map(({ url }) => url)).toEqual([null, link]);
+  });
+
+  it.each([
+    ["dashboard.json", { generated_at: "2026-06-11T01:56:19Z", jobs: [{ name: "job", recent_runs: [] }] }],
+    ["manifest.json", { name: "CAPZ", branding: {}, testgrid: { dashboard: "d" } }],
+  ])("says which files to import instead of %s", async (name, content) => {
+    const { errors } = await importText(JSON.stringify(content, null, 2));
+    expect(errors).toEqual([expect.stringMatching(`is Aster's ${name}.*the jobs folder`)]);
+  });
+
+  it.skipIf(noData).each(["oldest", "newest"])("give what the bucket gives, the %s file first", async (first) => {
+    const names = readdirSync(path.join(DATA, "aster")).sort();
+    const files = (first === "newest" ? names : names.reverse()).map((name) => ({
+      name,
+      open: () => createReadStream(path.join(DATA, "aster", name)),
+    }));
+    const facts = async () => {
+      const db = await database();
+      const runs = await db.run.findMany({
+        select: {
+          ...{ buildId: true, result: true, startedAt: true, finishedAt: true, commit: true, failureKind: true },
+          failures: {
+            select: { errorId: true, message: true, case: { select: { testId: true } } },
+            orderBy: { message: "asc" },
+          },
+        },
+        orderBy: { buildId: "asc" },
+      });
+      return { runs, tests: new Set((await db.testCase.findMany()).map(({ testId }) => testId)) };
+    };
+    const sync = () =>
+      syncSources(
+        [{ url: path.join(BUCKETS, "kubernetes-ci-logs"), jobs: ["*-apiversion-*"], private: false, synthetic: false }],
+        config,
+      );
+
+    expect(await importRows(files, config)).toMatchObject({ complete: true, added: 14, warnings: [] });
+    expect(await importRows(files, config)).toMatchObject({ added: 0, updated: 0, unchanged: 14 });
+    const imported = await facts();
+    expect(imported.runs.filter(({ result }) => result === "passed")).toHaveLength(9);
+    const isHit = ({ failures }) => failures.some(({ message }) => message.includes("not ready after 5m0s"));
+    expect(imported.runs.filter(isHit).map(({ result }) => result)).toEqual(Array(5).fill("failed"));
+
+    expect(await sync()).toMatchObject({ added: 0, updated: 14 });
+    expect(await importRows(files, config)).toMatchObject({ unchanged: 14 });
+    await freshDatabase();
+    await sync();
+    expect(imported).toEqual(await facts());
   });
 });

@@ -3,7 +3,7 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { readBuildLog } from "@/ingest/parse/build-log";
-import { jsonRows } from "@/ingest/parse/json-rows";
+import { jsonRows } from "@/ingest/import/json-rows";
 import { readReports } from "@/ingest/parse/junit";
 import { readProwJson } from "@/ingest/parse/prow-json";
 import { database } from "@/lib/db/client";

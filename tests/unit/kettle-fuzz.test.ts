@@ -1,8 +1,8 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { jsonRows } from "@/ingest/parse/json-rows";
-import { parseKettleRow } from "@/ingest/parse/kettle-row";
+import { jsonRows } from "@/ingest/import/json-rows";
+import { parseKettleRow } from "@/ingest/import/kettle-row";
 import { chunksOf, damaged, withOneValueReplaced } from "../support/bytes";
 
 const ROW = {

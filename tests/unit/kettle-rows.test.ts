@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { jsonRows } from "@/ingest/parse/json-rows";
-import { parseKettleRow } from "@/ingest/parse/kettle-row";
+import { jsonRows } from "@/ingest/import/json-rows";
+import { parseKettleRow } from "@/ingest/import/kettle-row";
 import { chunksOf } from "../support/bytes";
 
 const ID = "1602362182819909633";

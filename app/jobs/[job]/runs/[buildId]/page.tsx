@@ -163,9 +163,7 @@ function RunFacts(run: RunDetail) {
         "Prow says": run.outcome !== "passed" && run.outcome !== "failed" && run.description,
         Source:
           run.origin !== "bucket" &&
-          (run.origin === "import"
-            ? "Imported from Kettle, which leaves out skipped tests and <error> results"
-            : "Uploaded"),
+          (run.origin === "import" ? "Imported from Kettle or Aster, which lose logs and <error> results" : "Uploaded"),
       }}
     />
   );

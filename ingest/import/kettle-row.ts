@@ -9,10 +9,11 @@ import type { RunRecord } from "@/lib/domain/run/run-record";
 import { isGinkgoName } from "@/lib/domain/run/test-identity";
 import { clipFailureText, oneLine, plainText, shorten } from "@/lib/base/text";
 import { isStorableTime, parseTime } from "@/lib/base/time";
-import { cleanName, type JUnitCase } from "./junit-case";
-import { mergeTests } from "./merge-tests";
-import { PROW_FILES, type ProwFiles } from "./prow-json";
-import { describeProwRun } from "./prow-run";
+import { cleanName, type JUnitCase } from "../parse/junit-case";
+import { mergeTests } from "../parse/merge-tests";
+import { PROW_FILES, type ProwFiles } from "../parse/prow-json";
+import { describeProwRun } from "../parse/prow-run";
+import { importedFailure, parseImported, type DeckOf } from "./imported-run";
 
 /** A smaller number is no time of a run, but may be a date written as 20260318. Zero stands for none. */
 const EARLIEST = Date.UTC(2001, 0);
@@ -57,14 +58,9 @@ const rowSchema = z.object({
 });
 
 /** One of Kettle's BigQuery rows as a run. Throws a Problem, worded to follow the row's place, if it is not one. */
-export function parseKettleRow(value: unknown, deckOf: (bucket: string) => string | undefined): RunRecord {
+export function parseKettleRow(value: unknown, deckOf: DeckOf): RunRecord {
   const refuse = (why: string) => new Problem("bad-input", why);
-  const parsed = rowSchema.safeParse(value);
-  if (!parsed.success) {
-    const { path, message } = parsed.error.issues[0]!;
-    throw refuse(path.length > 0 ? `has a bad ${z.core.toDotPath(path)}: ${message}` : "is not an object");
-  }
-  const row = parsed.data;
+  const row = parseImported(rowSchema, value, "bad-input");
   const [, bucket, path = ""] = /^gs:\/\/([^/]+)\/(.+?)\/*$/.exec(oneLine(row.path ?? "").trim()) ?? [];
   const place = parseProwPath(path);
   const job = shorten(oneLine(place.job ?? row.job?.trim().replace(/^pr:/, "") ?? ""), 500);
@@ -90,9 +86,7 @@ export function parseKettleRow(value: unknown, deckOf: (bucket: string) => strin
     tests,
     reports: [],
     warnings: [],
-    // Kettle drops <error> elements, so a run with no failed test here may still have had one.
-    failureKind: facts.result === "failed" && tests.some(({ status }) => status === "failed") ? "tests" : null,
-    failureText: facts.result === "failed" && !tests.some(({ status }) => status === "failed") ? "" : null,
+    ...importedFailure(facts.result, tests),
     labels: {},
     synthetic: false,
     url: deck ? deckRunUrl(deck, bucket, place.path) : null,

@@ -2,7 +2,7 @@ import { JSONParser } from "@streamparser/json";
 import { KIB, LIMITS, mebibytes } from "@/lib/base/limits";
 import { messageOf, Problem } from "@/lib/base/problem";
 import { oneLine } from "@/lib/base/text";
-import { peek, textOf, type Bytes } from "./bytes";
+import { peek, textOf, type Bytes } from "../parse/bytes";
 
 /** A row, or why it could not be read. `where` is its line or its place in the array. */
 export type JsonRow = { where: string; value: unknown } | { where: string; problem: string };
