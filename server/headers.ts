@@ -12,7 +12,7 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-export const isRead = (method: string | undefined): boolean => method === "GET" || method === "HEAD";
+const isRead = (method: string | undefined): boolean => method === "GET" || method === "HEAD";
 
 export function setSecurityHeaders(request: IncomingMessage, response: ServerResponse): void {
   const policy = `script-src 'self' 'nonce-${randomBytes(16).toString("base64")}'; ${POLICY}`;

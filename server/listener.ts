@@ -2,13 +2,15 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import { messageOf } from "@/lib/base/problem";
 import { shorten } from "@/lib/base/text";
 import { SECOND } from "@/lib/base/time";
-import { answerApi, type Handler } from "./api";
-import { isRead, isReadPreflight, openReadsToOtherOrigins, setSecurityHeaders } from "./headers";
+import { answerRead } from "@/app/api/answer-read";
+import { isReadPreflight, openReadsToOtherOrigins, setSecurityHeaders } from "./headers";
 import { isReadByPerson, log } from "@/lib/base/log";
 import { Metrics } from "./metrics";
 import { rateLimiter } from "./rate-limit";
-import { isRoutine, METRICS, routeFinder } from "./routes";
-import { sendProblem, sendRead, sendWrongMethod } from "./send";
+import { isRoutine, METRICS, methodsOf, routeFinder } from "./routes";
+import { send, sendProblem } from "./send";
+
+export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 /** What nginx logs for a client that left before its answer. */
 const CLIENT_LEFT = 499;
@@ -35,11 +37,20 @@ export function createListener(packageRoot: string, next: Handler): RequestListe
     }
     if (!isDecodable(path))
       return sendProblem(response, 400, "bad-input", "The address has a broken escape. Write a percent sign as %25.");
-    if (isApi) return answerApi(next, request, response);
-    if (!isRead(request.method)) return sendWrongMethod(response, request.method, "GET, HEAD");
+    const allowed = methodsOf(route);
+    if (!allowed.includes(request.method!)) {
+      const list = allowed.join(", ");
+      response.setHeader("allow", list);
+      return sendProblem(
+        response,
+        405,
+        "wrong-method",
+        `This route does not take ${request.method}. It takes ${list}.`,
+      );
+    }
     if (route === METRICS) {
-      response.setHeader("content-type", metrics.contentType);
-      return sendRead(request.headers, response, Buffer.from(await metrics.text()));
+      const headers = new Headers(request.headers as Record<string, string>);
+      return send(response, answerRead(headers, await metrics.text(), metrics.contentType));
     }
     return next(request, response);
   }
@@ -61,12 +72,12 @@ export function createListener(packageRoot: string, next: Handler): RequestListe
     answer(request, response, path, route).catch((error: unknown) => {
       log.error({ err: error }, messageOf(error));
       if (response.headersSent) response.destroy();
-      else sendProblem(response, 500, "internal", "The server could not answer. Its log says why.");
+      else void sendProblem(response, 500, "internal", "The server could not answer. Its log says why.");
     });
   };
 }
 
-/** Next answers 500 to a path that is not. */
+/** Next answers 500 to a path that cannot be decoded. */
 function isDecodable(path: string): boolean {
   try {
     decodeURIComponent(path);

@@ -39,8 +39,9 @@ async function measureSources(): Promise<Registry> {
   gauge("database_up", "1 if the database answered this scrape.", []).set(state ? 1 : 0);
   if (!state) return registry;
 
-  const [{ sources, configError }, failedJobs] = state;
+  const [{ sources, configError, databaseError }, failedJobs] = state;
   gauge("config_error", "1 if the config file cannot be read.", []).set(configError ? 1 : 0);
+  gauge("database_writable", "0 if the database is full or read-only.", []).set(databaseError ? 0 : 1);
   const lag = gauge("sync_lag_seconds", "Time since the source's last complete sync. Absent until it has had one.");
   const error = gauge("sync_error", "1 if the source's last sync ended in an error.");
   const jobErrors = gauge("sync_job_errors", "Jobs of the source whose last sync ended in an error.");

@@ -11,6 +11,7 @@ import {
 import { Problem } from "@/lib/base/problem";
 import { toCsv } from "@/lib/render/csv";
 import { originOf } from "../shell/origin";
+import { answerRead } from "./answer-read";
 import { errorResponse } from "./problem";
 
 const MAX_CSV_ROWS = 200_000;
@@ -31,11 +32,6 @@ interface Writers<Path extends RoutePath> {
   svg?(body: BodyOf<Path>, query: QueryOf<Path>): string;
 }
 
-const respond = (text: string, type: string, headers = {}) =>
-  new Response(text, {
-    headers: { "content-type": `${type}; charset=utf-8`, "cache-control": "no-cache", ...headers },
-  });
-
 /** A handler that parses by the route's contract, calls one report, and checks its answer against the contract too. */
 export function readRoute<Path extends RoutePath>(
   path: Path,
@@ -45,7 +41,8 @@ export function readRoute<Path extends RoutePath>(
   const contract: Contract = ROUTES[path];
   const formatQuery = formatQueryOf(contract);
 
-  async function download(context: Context, query: QueryOf<Path>, { searchParams, pathname }: URL): Promise<Response> {
+  async function download(context: Context, query: QueryOf<Path>, request: Request): Promise<Response> {
+    const { searchParams, pathname } = new URL(request.url);
     const body = await report(context, searchParams.get("limit") ? query : { ...query, limit: MAX_CSV_ROWS });
     if (!searchParams.get("limit") && (body as { nextCursor?: string | null }).nextCursor) {
       throw new Problem(
@@ -54,7 +51,7 @@ export function readRoute<Path extends RoutePath>(
       );
     }
     const file = pathname.slice("/api/v1/".length).replace(/[^\w.-]+/g, "-");
-    return respond(toCsv(csv(body)), "text/csv", {
+    return answerRead(request.headers, toCsv(csv(body)), "text/csv; charset=utf-8", {
       "content-disposition": `attachment; filename="${file.slice(-150)}.csv"`,
     });
   }
@@ -66,12 +63,13 @@ export function readRoute<Path extends RoutePath>(
       const query = parseInput(contract.query, fields) as QueryOf<Path>;
       const { format, links } = parseInput(formatQuery, fieldsOf(formatQuery, url.searchParams));
       const context = currentContext();
-      if (format === "csv") return await download(context, query, url);
+      if (format === "csv") return await download(context, query, request);
       const body = await report(context, query);
-      if (format === "svg") return respond(svg!(body, query), "image/svg+xml");
-      if (format === "json") return Response.json(contract.body.parse(body));
+      const respond = (text: string, type: string) => answerRead(request.headers, text, type);
+      if (format === "svg") return respond(svg!(body, query), "image/svg+xml; charset=utf-8");
+      if (format === "json") return respond(JSON.stringify(contract.body.parse(body)), "application/json");
       const base = context.config.publicUrl ?? (links ? originOf(request.headers) : undefined);
-      return respond(`${await markdown!(context, body, base, query)}\n`, "text/markdown");
+      return respond(`${await markdown!(context, body, base, query)}\n`, "text/markdown; charset=utf-8");
     } catch (error) {
       return errorResponse(error);
     }

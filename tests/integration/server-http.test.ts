@@ -1,4 +1,4 @@
-import { brotliDecompressSync, gunzipSync } from "node:zlib";
+import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
 import { parseConfig } from "@/lib/config/parse";
@@ -33,9 +33,9 @@ describe.each([
   ["SVG", "/api/v1/changes/fix/chart.svg", /^image\/svg\+xml/],
 ])("a read of %s", (_, location, type) => {
   test("has an ETag, and is not sent again to a client that has it", async () => {
-    const { headers, bytes } = await server.ask(location);
+    const { headers } = await server.ask(location);
     expect(headers).toMatchObject({ "cache-control": "no-cache", "content-type": expect.stringMatching(type) });
-    expect([headers["content-encoding"], Number(headers["content-length"])]).toEqual([undefined, bytes.length]);
+    expect(headers["content-encoding"]).toBeUndefined();
     expect(await server.ask(location, { headers: { "if-none-match": `"other", ${headers.etag}` } })).toMatchObject({
       status: 304,
       text: "",
@@ -47,13 +47,13 @@ describe.each([
 
   test.each([
     ["gzip", "gzip", gunzipSync],
-    ["br, gzip", "br", brotliDecompressSync],
-    ["br;q=0, gzip", "gzip", gunzipSync],
+    ["br, gzip", "gzip", gunzipSync],
+    ["gzip;q=0", undefined, (bytes) => bytes],
     ["compress", undefined, (bytes) => bytes],
   ])("is compressed as %s allows", async (accepted, encoding, decode) => {
     const plain = await server.ask(location);
     const { headers, bytes } = await server.ask(location, { headers: { "accept-encoding": accepted } });
-    expect([headers["content-encoding"], headers.vary]).toEqual([encoding, "Accept-Encoding"]);
+    expect([headers["content-encoding"], headers.vary]).toEqual([encoding, expect.stringContaining("Accept-Encoding")]);
     expect(decode(bytes).toString()).toBe(plain.text);
   });
 });
