@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { disconnect } from "@/lib/db/client";
+import { explainFault } from "@/lib/base/database-fault";
 import { isProblem, systemCodeOf } from "@/lib/base/problem";
 import manifest from "@/package.json";
 import { addBackup } from "./backup";
@@ -43,7 +44,8 @@ process.once("disconnect", () => process.exit()).channel?.unref();
 
 try {
   await program.parseAsync();
-} catch (error) {
+} catch (thrown) {
+  const error = explainFault(thrown);
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.wrongCall;
   } else if (isProblem(error)) {

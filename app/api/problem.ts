@@ -1,4 +1,5 @@
 import { STATUS_CODES } from "node:http";
+import { explainFault } from "@/lib/base/database-fault";
 import { isProblem, messageOf, type ProblemCode } from "@/lib/base/problem";
 
 const STATUSES: Record<ProblemCode, number> = {
@@ -13,11 +14,13 @@ const STATUSES: Record<ProblemCode, number> = {
   "source-refused": 502,
   "source-unavailable": 502,
   database: 503,
+  busy: 503,
 };
 
 const HEADERS: Partial<Record<ProblemCode, Record<string, string>>> = {
   unauthorized: { "www-authenticate": "Bearer" },
   database: { "retry-after": "5" },
+  busy: { "retry-after": "5" },
 };
 
 export function problemResponse(
@@ -27,7 +30,10 @@ export function problemResponse(
   headers: Record<string, string> = {},
 ): Response {
   const body = { type: "about:blank", title: STATUS_CODES[status], status, detail, code };
-  return Response.json(body, { status, headers: { "content-type": "application/problem+json", ...headers } });
+  return Response.json(body, {
+    status,
+    headers: { "content-type": "application/problem+json", "cache-control": "no-cache", ...headers },
+  });
 }
 
 /** How the driver, Prisma and PostgreSQL each say that the server is down, restarting, or out of connections. */
@@ -46,7 +52,8 @@ function isOutage(error: unknown): boolean {
 }
 
 /** Any failure as an RFC 9457 document. What was not foreseen is logged, and not shown. */
-export function errorResponse(error: unknown): Response {
+export function errorResponse(thrown: unknown): Response {
+  const error = explainFault(thrown);
   if (isProblem(error)) return problemResponse(STATUSES[error.code], error.code, error.message, HEADERS[error.code]);
   // A client that hangs up during an upload gives the same system codes as a database that does.
   if (isOutage(error) && messageOf(error) !== "aborted") {

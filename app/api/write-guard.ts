@@ -13,14 +13,3 @@ export function requireToken(request: Request): void {
     );
   }
 }
-
-/** A request's body as text. Reading stops as soon as it is known to be over the limit. */
-export async function readBody({ headers, body }: Request, limit: number): Promise<string> {
-  const tooLarge = () => new Problem("over-limit", `The body is over the limit of ${limit / 1024} KiB.`);
-  if (Number(headers.get("content-length")) > limit) throw tooLarge();
-  let size = 0;
-  const capped = new TransformStream<Uint8Array, Uint8Array>({
-    transform: (chunk, output) => ((size += chunk.length) > limit ? output.error(tooLarge()) : output.enqueue(chunk)),
-  });
-  return new Response(body?.pipeThrough(capped)).text();
-}

@@ -50,6 +50,11 @@ export function SyncStatus({ initial }: { initial?: Health }) {
         </Notice>
       )}
       {isError && <Notice>The server is not answering, so this page may be out of date.</Notice>}
+      {health?.databaseError && (
+        <Notice>
+          <strong>New runs cannot be stored.</strong> {health.databaseError}
+        </Notice>
+      )}
       {health?.configError && (
         <Notice>
           <strong>The config has a mistake, so its last good version is in use.</strong> {health.configError}

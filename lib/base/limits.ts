@@ -12,6 +12,10 @@ export const LIMITS = {
   declarationBytes: 64 * KIB,
   /** GitHub sends nothing larger. */
   webhookBytes: 25 * MIB,
+  /** Of all the webhook posts and declarations that a server is still receiving. */
+  bufferedBodyBytes: 64 * MIB,
+  /** Of all the uploads that a server is receiving or storing. */
+  bufferedUploadBytes: 200 * MIB,
   /** Kettle itself drops larger rows. */
   importRowBytes: 100 * MIB,
   /** Kept at each end of a failure's text. */

@@ -9,7 +9,8 @@ export type ProblemCode =
   | "broken-file"
   | "source-refused"
   | "source-unavailable"
-  | "database";
+  | "database"
+  | "busy";
 
 /** A failure that the user can act on. Its message says where, what, and what to do next. */
 export class Problem extends Error {

@@ -3,7 +3,10 @@ import { count, time } from "./common";
 
 export const healthSchema = z
   .object({
-    status: z.literal("ok"),
+    status: z
+      .enum(["ok", "degraded"])
+      .meta({ description: "degraded while the database can be read but not written." }),
+    databaseError: z.string().nullable().meta({ description: "Why the database cannot be written." }),
     synthetic: z.boolean().meta({ description: "A configured source is marked as holding invented runs." }),
     configError: z
       .string()

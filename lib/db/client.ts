@@ -1,5 +1,8 @@
+import { statSync } from "node:fs";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import pLimit, { type LimitFunction } from "p-limit";
+import { explainFault, faultOf, faultProblem, type Fault } from "@/lib/base/database-fault";
 import type { Prisma, PrismaClient } from "@/lib/generated/sqlite/client";
 import { databaseLocation, type DatabaseLocation } from "./location";
 
@@ -7,19 +10,30 @@ import { databaseLocation, type DatabaseLocation } from "./location";
 export type Database = Prisma.TransactionClient;
 
 const WRITE_LOCK = 460_137_001;
-/** Also bounds the wait for a connection of the pool, behind writers that hold them. */
+/** Also bounds the wait for a connection of the pool. */
 const CONNECT_TIMEOUT = 60_000;
 const WRITE_TIMEOUT = 10 * 60_000;
 /** Within what both databases allow in one statement, even with several values for each item. */
 const CHUNK = 900;
 
+/** All that this process holds for one database. */
+interface Session {
+  reader: Promise<PrismaClient>;
+  writer?: Promise<PrismaClient>;
+  /** Writers wait here, where they hold no connection that a reader could use. */
+  inTurn: LimitFunction;
+  /** Tells an SQLite file from another that takes its name. */
+  inode?: bigint;
+  refusal?: { fault: Fault; at: number };
+}
+
 // On the global object, because the server's bundles each hold their own copy of this module.
 const shared = globalThis as {
-  flakeproofClients?: Map<string, Promise<PrismaClient>>;
+  flakeproofSessions?: Map<string, Session>;
   flakeproofMemories?: WeakMap<object, Map<string, unknown>>;
 };
 const memories = (shared.flakeproofMemories ??= new WeakMap<object, Map<string, unknown>>());
-const clients = (shared.flakeproofClients ??= new Map<string, Promise<PrismaClient>>());
+const sessions = (shared.flakeproofSessions ??= new Map<string, Session>());
 
 async function connect(location: DatabaseLocation): Promise<PrismaClient> {
   if (location.dialect === "postgresql") {
@@ -31,21 +45,32 @@ async function connect(location: DatabaseLocation): Promise<PrismaClient> {
       adapter: new PrismaPg({ connectionString: location.url, connectionTimeoutMillis: CONNECT_TIMEOUT }),
     }) as never;
   }
-  const [{ PrismaClient }, { SqliteAdapter, BUSY_TIMEOUT }] = await Promise.all([
+  const [{ PrismaClient }, { SqliteAdapter }] = await Promise.all([
     import("@/lib/generated/sqlite/client"),
     import("./sqlite-adapter"),
   ]);
   const url = pathToFileURL(location.file).href;
-  return new PrismaClient({ adapter: new SqliteAdapter({ url, timeout: BUSY_TIMEOUT, intMode: "bigint" }) });
+  return new PrismaClient({ adapter: new SqliteAdapter({ url, intMode: "bigint" }) });
 }
 
-/** This process's connection to `DATABASE_URL`. */
-export function database(): Promise<PrismaClient> {
-  const location = databaseLocation();
+/** Refuses an SQLite file that has gone, since SQLite would go on writing to it where nobody can find it again. */
+function sessionOf(location: DatabaseLocation): Session {
   const key = JSON.stringify(location);
-  if (!clients.has(key)) clients.set(key, connect(location));
-  return clients.get(key)!;
+  const known = sessions.get(key);
+  let inode: bigint | undefined;
+  if (location.dialect === "sqlite") {
+    inode = statSync(/* turbopackIgnore: true */ location.file, { bigint: true, throwIfNoEntry: false })?.ino;
+    if (inode === undefined || (known && known.inode !== inode)) throw faultProblem("gone");
+  }
+  if (!known) sessions.set(key, { reader: connect(location), inTurn: pLimit(1), inode });
+  return sessions.get(key)!;
 }
+
+/** This process's connection to `DATABASE_URL`, for reading. */
+export const database = async (): Promise<PrismaClient> => sessionOf(databaseLocation()).reader;
+
+/** Why and when the database refused this process's last write, if it did. */
+export const lastRefusal = (): Session["refusal"] => sessionOf(databaseLocation()).refusal;
 
 /** What this process keeps under a name for as long as it is connected to this database. */
 export async function memoryOf<T>(name: string, create: () => T): Promise<T> {
@@ -57,22 +82,37 @@ export async function memoryOf<T>(name: string, create: () => T): Promise<T> {
 }
 
 export async function disconnect(): Promise<void> {
-  const open = [...clients.values()];
-  clients.clear();
-  for (const client of open) await (await client).$disconnect();
+  const open = [...sessions.values()].flatMap(({ reader, writer }) => [writer, reader]);
+  sessions.clear();
+  for (const client of open) await (await client)?.$disconnect();
 }
 
 /** One writer at a time on either database, so that work may read, decide and write without a race. Readers never
  * wait for it. Keep the network out of `work`. */
 export async function writeTransaction<T>(work: (db: Database) => Promise<T>): Promise<T> {
-  const isPostgres = databaseLocation().dialect === "postgresql";
-  return (await database()).$transaction(
-    async (db) => {
-      if (isPostgres) await db.$executeRaw`SELECT pg_advisory_xact_lock(${WRITE_LOCK})`;
-      return work(db);
-    },
-    { maxWait: WRITE_TIMEOUT, timeout: WRITE_TIMEOUT },
-  );
+  const location = databaseLocation();
+  const session = sessionOf(location);
+  const isPostgres = location.dialect === "postgresql";
+  // An SQLite client has one connection, which a transaction holds while it waits for the lock.
+  const client = await (isPostgres ? session.reader : (session.writer ??= connect(location)));
+  async function transact(db: Database) {
+    if (isPostgres) await db.$executeRaw`SELECT pg_advisory_xact_lock(${WRITE_LOCK})`;
+    const result = await work(db);
+    // The file may have gone while this waited or worked.
+    if (!isPostgres) sessionOf(location);
+    return result;
+  }
+  try {
+    const result = await session.inTurn(() =>
+      client.$transaction(transact, { maxWait: WRITE_TIMEOUT, timeout: WRITE_TIMEOUT }),
+    );
+    session.refusal = undefined;
+    return result;
+  } catch (error) {
+    const fault = faultOf(error);
+    if (fault) session.refusal = { fault, at: Date.now() };
+    throw explainFault(error);
+  }
 }
 
 /** Runs a query over a list that may be too long for one statement. */

@@ -1,11 +1,14 @@
 import type { Context } from "@/lib/config/context";
 import type { Health } from "@/lib/contracts/health";
 import { findSources } from "@/lib/db/jobs";
+import { findWriteFault } from "@/lib/db/write-fault";
+import { FAULTS } from "@/lib/base/database-fault";
 import { distinct } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 
 export async function getHealth({ config, configError = null, now }: Context): Promise<Health> {
   const stored = new Map((await findSources()).map((source) => [source.url, source]));
+  const fault = await findWriteFault(now);
   const configured = config.sources;
   const sources = distinct([...configured.map(({ url }) => url), ...stored.keys()]).map((url) => {
     const source = stored.get(url);
@@ -20,5 +23,11 @@ export async function getHealth({ config, configError = null, now }: Context): P
       lastError: source?.lastError ?? null,
     };
   });
-  return { status: "ok", synthetic: configured.some(({ synthetic }) => synthetic), configError, sources };
+  return {
+    status: fault ? "degraded" : "ok",
+    databaseError: fault ? FAULTS[fault] : null,
+    synthetic: configured.some(({ synthetic }) => synthetic),
+    configError,
+    sources,
+  };
 }

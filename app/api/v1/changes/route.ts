@@ -1,6 +1,7 @@
 import { errorResponse } from "@/app/api/problem";
 import { readRoute } from "@/app/api/read-route";
-import { readBody, requireToken } from "@/app/api/write-guard";
+import { readBody } from "@/app/api/read-body";
+import { requireToken } from "@/app/api/write-guard";
 import { declareChange } from "@/ingest/github/declare";
 import { currentContext } from "@/lib/config/context";
 import { changeSchema } from "@/lib/contracts/changes";

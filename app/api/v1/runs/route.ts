@@ -1,6 +1,6 @@
 import { errorResponse } from "@/app/api/problem";
 import { requireToken } from "@/app/api/write-guard";
-import { readUploadForm } from "@/ingest/upload/read-form";
+import { receiveUpload } from "@/ingest/upload/read-form";
 import { storeUpload } from "@/ingest/upload/store-upload";
 import { loadConfig } from "@/lib/config";
 import { uploadReceiptSchema } from "@/lib/contracts/upload";
@@ -8,8 +8,8 @@ import { uploadReceiptSchema } from "@/lib/contracts/upload";
 export async function POST(request: Request): Promise<Response> {
   try {
     requireToken(request);
-    const { upload, files } = await readUploadForm(request);
-    const receipt = uploadReceiptSchema.parse(await storeUpload(upload, files, loadConfig()));
+    const stored = await receiveUpload(request, ({ upload, files }) => storeUpload(upload, files, loadConfig()));
+    const receipt = uploadReceiptSchema.parse(stored);
     return Response.json(receipt, { status: receipt.status === "added" ? 201 : 200 });
   } catch (error) {
     return errorResponse(error);

@@ -1,5 +1,5 @@
 import { errorResponse } from "@/app/api/problem";
-import { readBody } from "@/app/api/write-guard";
+import { readBody } from "@/app/api/read-body";
 import { readDelivery, taskOfEvent, webhookSecret } from "@/ingest/github/webhook";
 import { requestWork } from "@/ingest/work/task";
 import { currentContext } from "@/lib/config/context";
