@@ -55,6 +55,7 @@ export const changeSchema = z
   .meta({ id: "Change" });
 
 const typed = name.optional();
+const pullNumber = z.union([z.int(), z.string()]).optional();
 
 /** Only the types: the values are then checked as those of a config entry. */
 export const declarationSchema = z
@@ -62,15 +63,33 @@ export const declarationSchema = z
     id: typed,
     title: typed,
     repo: typed,
-    pull: z.union([z.int(), z.string()]).optional(),
+    pull: pullNumber,
     branch: typed,
     mergedAt: typed,
     commit: typed,
     firstRevision: typed,
-    jobs: z.array(name).max(100),
+    jobs: z.array(name).max(100).optional(),
     error: typed,
     claims: z
       .array(z.strictObject({ job: name, rate: z.number(), note: typed }))
+      .max(20)
+      .optional(),
+    baselines: z
+      .array(
+        z.strictObject({
+          job: name,
+          passed: count,
+          failed: count,
+          withError: count.optional(),
+          from: name,
+          to: name,
+          source: name,
+        }),
+      )
+      .max(20)
+      .optional(),
+    backports: z
+      .array(z.strictObject({ branch: name, pull: pullNumber, mergedAt: typed, commit: typed }))
       .max(20)
       .optional(),
   })

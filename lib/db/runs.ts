@@ -46,6 +46,7 @@ type RunRow = [
   batch: string | null,
   synthetic: boolean | number,
   type: Run["type"],
+  origin: Run["origin"],
 ];
 
 const toRun = (row: RunRow, now: number): StoredRun => ({
@@ -69,6 +70,7 @@ const toRun = (row: RunRow, now: number): StoredRun => ({
   batch: row[17]?.split(",").map(Number) ?? [],
   synthetic: Boolean(row[18]),
   type: row[19],
+  origin: row[20],
 });
 
 /** Every run is read through this, oldest first. A history can be long, so it goes around Prisma's mapping of rows. */
@@ -77,7 +79,7 @@ async function selectRuns({ now }: Clock, source: string, ...values: unknown[]):
     'id, "jobId", "buildId", "failureKind", repo, branch, pull, "commit", head, url, "timeoutSeconds"',
     ...["at", '"startedAt"', '"finishedAt"', '"storedAt"'].map(timeCell),
     jsonCell("labels"),
-    "result, batch, synthetic, type",
+    "result, batch, synthetic, type, origin",
   ];
   return (await selectArrays<RunRow>(columns, source, ...values))
     .map((row) => toRun(row, now))

@@ -43,6 +43,7 @@ export interface Run extends Revision {
   /** When it was first stored with its present result, or lack of one. `null` if that was not recorded. */
   storedAt: number | null;
   type: JobType | null;
+  origin: Origin;
   outcome: Outcome;
   failureKind: FailureKind | null;
   url: string | null;

@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "Ancestry" ADD COLUMN     "storedAt" TIMESTAMP(3);
