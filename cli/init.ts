@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { Document } from "yaml";
 import { CONFIG_FILE } from "@/lib/config";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
-import { proposeConfig } from "@/ingest/sources/propose-config";
+import { openSource } from "@/ingest/sources/open-source";
 import { examples, jobsOption } from "./options";
 import { print, tell } from "./terminal";
 
@@ -27,7 +27,8 @@ export function addInit(program: Command): void {
     )
     .action(async (url: string, flags: { jobs?: string[]; private?: boolean; force?: boolean }) => {
       const file = process.env.FLAKEPROOF_CONFIG || CONFIG_FILE;
-      const source = await proposeConfig(url, flags);
+      const proposed = await openSource({ url, private: flags.private }).propose(flags.jobs);
+      const source = { ...proposed, private: flags.private };
       const document = new Document({ sources: [source] });
       document.comment = CHANGE_EXAMPLE;
       await writeFile(file, document.toString({ lineWidth: 0 }), { flag: flags.force ? "w" : "wx" }).catch(

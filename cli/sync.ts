@@ -4,7 +4,7 @@ import { CONFIG_FILE, loadConfig, type Config, type SourceConfig } from "@/lib/c
 import { isProblem, messageOf, Problem } from "@/lib/base/problem";
 import { parseSince } from "@/lib/base/time";
 import { stopSignal } from "@/lib/base/stop-signal";
-import { parseAddress } from "@/ingest/sources/address";
+import { homeOf } from "@/ingest/sources/address";
 import { syncSources, type SyncSummary } from "@/ingest/sync/sync";
 import { stopWork } from "@/ingest/work/after-sync";
 import { configuredSources, repeatRounds, runRound, summaryInWords } from "@/ingest/work/rounds";
@@ -57,10 +57,7 @@ function checkSince(value: string): string {
 
 /** A named source is taken whole, but is reached and linked as the config says for the same place. */
 function chooseSources(named: readonly string[], flags: SyncFlags, config: Config): SourceConfig[] {
-  const placeOf = (url: string) => {
-    const address = parseAddress(url, config.sources);
-    return address.kind === "gcs" ? `gs://${address.bucket}` : address.path;
-  };
+  const placeOf = (url: string) => homeOf(url, config.sources);
   const configured = configuredSources(config).map((source) => ({ ...source, place: placeOf(source.url) }));
   const chosen = named.map((typed): SourceConfig => {
     const place = placeOf(typed);

@@ -3,10 +3,10 @@ import { z } from "zod";
 import { aliasedMatcher, wantsComments, type Config } from "@/lib/config";
 import { EVERY_JOB } from "@/lib/base/job-pattern";
 import { MAX_INT } from "@/lib/base/limits";
-import { isProblem, Problem } from "@/lib/base/problem";
+import { Problem } from "@/lib/base/problem";
 import { parsePullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
-import { parseAddress, type Address } from "../sources/address";
+import { parseJobLink } from "../sources/address";
 import type { Task } from "../work/task";
 
 const eventSchema = z.object({
@@ -46,24 +46,11 @@ export function taskOfEvent(event: string | null, payload: unknown, config: Conf
     );
     return pull && (isWatched || wantsComments(pull.repo, config)) ? { pull } : null;
   }
-  const run = event === "status" && link ? addressOf(link) : null;
-  const job = run?.kind === "gcs" ? run.place.job : undefined;
-  if (run?.kind !== "gcs" || !job) return null;
+  const run = event === "status" && link ? parseJobLink(link, config.sources) : null;
+  if (!run) return null;
   // The link only picks among the configured sources. It is never fetched.
-  const source = config.sources.find(({ url, jobs = [EVERY_JOB] }) => {
-    const own = parseAddress(url, config.sources);
-    const isThere = own.kind === "directory" || (own.bucket === run.bucket && (own.place.job ?? job) === job);
-    return isThere && aliasedMatcher(jobs, config)(job);
-  });
-  return source ? { sync: { source: source.url, job }, pull: pullNumbered(run.place.pull) } : null;
-}
-
-/** Other systems report statuses too, with links of their own. */
-function addressOf(link: string): Address | null {
-  try {
-    return parseAddress(link);
-  } catch (error) {
-    if (isProblem(error, "bad-input")) return null;
-    throw error;
-  }
+  const source = config.sources.find(
+    (source) => run.mayBeIn(source) && aliasedMatcher(source.jobs ?? [EVERY_JOB], config)(run.job),
+  );
+  return source ? { sync: { source: source.url, job: run.job }, pull: pullNumbered(run.pull) } : null;
 }

@@ -67,7 +67,7 @@ const readInThread: FirstReader = async (file, before) => {
   }
 };
 
-/** `null` if the file does not fit after all: a bucket lists an object's compressed size, and may send it unpacked. */
+/** `null` if the file does not fit after all: a proxy may unpack an object that is listed by its compressed size. */
 async function fill(memory: Uint8Array, bytes: Bytes): Promise<Uint8Array | null> {
   let size = 0;
   for await (const chunk of bytes) {

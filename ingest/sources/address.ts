@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { SourceConfig } from "@/lib/config";
-import { Problem } from "@/lib/base/problem";
+import { isProblem, Problem } from "@/lib/base/problem";
 import { KNOWN_DECKS, parseProwPath, parsePull, type ProwPath } from "@/lib/domain/run/prow-path";
 
 export interface NamedPull {
@@ -8,7 +8,7 @@ export interface NamedPull {
   pull: number;
 }
 
-export interface GcsAddress {
+export interface BucketAddress {
   kind: "gcs";
   bucket: string;
   place: ProwPath;
@@ -17,7 +17,7 @@ export interface GcsAddress {
   onlyPull?: NamedPull;
 }
 
-export type Address = GcsAddress | { kind: "directory"; path: string };
+export type Address = BucketAddress | { kind: "directory"; path: string };
 
 const FORMS = "Give gs://BUCKET[/PATH], a Prow run, job-history or pr-history link, a gcsweb link, or a directory.";
 const GOOGLE_PAGE =
@@ -30,7 +30,7 @@ export function parseAddress(text: string, configured: readonly SourceConfig[] =
   const refuse = (why: string) => new Problem("bad-input", `${typed} ${why}`);
   if (!typed.includes("://")) return { kind: "directory", path: path.resolve(typed) };
 
-  function inBucket(location: string, deck?: string): GcsAddress {
+  function inBucket(location: string, deck?: string): BucketAddress {
     const [bucket = "", ...rest] = location.split("/");
     if (!/^\w[\w.-]*$/.test(bucket)) throw refuse(`names no bucket. ${FORMS}`);
     return { kind: "gcs", bucket, place: parseProwPath(rest.join("/")), deck };
@@ -65,6 +65,30 @@ export function parseAddress(text: string, configured: readonly SourceConfig[] =
     throw refuse(`names no bucket. Give a link to one of its runs, or configure a source with "deck: ${url.origin}".`);
   const { bucket, place } = inBucket(home);
   return { ...inBucket(`${bucket}/${place.root}pr-logs/pull`, url.origin), onlyPull: { repo: `${org}/${repo}`, pull } };
+}
+
+/** The bucket or directory that an address lies in, by which two addresses can be told to share their settings. */
+export function homeOf(text: string, configured: readonly SourceConfig[]): string {
+  const address = parseAddress(text, configured);
+  return address.kind === "directory" ? address.path : `gs://${address.bucket}`;
+}
+
+/** The job and PR that a link shows, and a test for the sources that could hold it. `null` for any other link. */
+export function parseJobLink(link: string, configured: readonly SourceConfig[]) {
+  let shown: Address;
+  try {
+    shown = parseAddress(link);
+  } catch (error) {
+    if (isProblem(error, "bad-input")) return null;
+    throw error;
+  }
+  if (shown.kind === "directory" || !shown.place.job) return null;
+  const { bucket, place } = shown;
+  function mayBeIn({ url }: SourceConfig): boolean {
+    const own = parseAddress(url, configured);
+    return own.kind === "directory" || (own.bucket === bucket && (own.place.job ?? place.job) === place.job);
+  }
+  return { job: shown.place.job, pull: place.pull, mayBeIn };
 }
 
 function decodeSafely(pathname: string): string {

@@ -7,6 +7,9 @@ export interface BucketObject {
   /** Changes whenever the content does. */
   version: string;
   updatedAt: number | null;
+  /** Of the stored bytes, in base64. */
+  md5?: string;
+  isGzipEncoded?: boolean;
 }
 
 /** Where runs are kept: a GCS bucket, or a directory laid out like one. */
@@ -15,6 +18,8 @@ export interface Bucket {
   readonly url: string;
   /** What Deck calls it, if it is a bucket or a copy of one. */
   readonly name: string | null;
+  /** Whether listing a run costs so little that every sync may look for edits, even of settled runs. */
+  readonly isCheapToRevisit: boolean;
   /** At least those files below a run's folder that flakeproof reads. */
   listRunFiles(path: string): Promise<BucketObject[]>;
   /** `consume` starts afresh if a transfer has to be repeated. */

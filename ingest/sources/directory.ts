@@ -1,14 +1,16 @@
 import { createReadStream } from "node:fs";
-import { readdir, readFile, realpath, stat } from "node:fs/promises";
+import { access, readdir, readFile, realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
 import { isProwBuildId } from "@/lib/domain/run/build-id";
+import { groupBy } from "@/lib/base/collections";
 import { KIB } from "@/lib/base/limits";
 import { messageOf, Problem } from "@/lib/base/problem";
 import { parseProwPath } from "@/lib/domain/run/prow-path";
 import type { Bytes } from "../parse/bytes";
 import { readProwJson } from "../parse/prow-json";
 import { aliasTarget, RUN_MARKERS, type Bucket, type BucketObject, type FoundRun } from "./bucket";
+import type { Intake, Selection, Source } from "./source";
 
 /** Well below the usual limit of 1,024 open files. */
 const openFiles = pLimit(64);
@@ -16,7 +18,34 @@ const READ_SIZE = 256 * KIB;
 const WANTED = /\.(json|xml|xml\.gz)$|build-log\.txt$/;
 const SKIPPED_FOLDERS = /^(\..*|node_modules|__MACOSX)$/;
 
-export class DirectoryBucket implements Bucket {
+/** A run, a job, a bucket or a folder of buckets, on this machine. */
+export class DirectorySource implements Source {
+  constructor(private readonly top: string) {}
+
+  async findRuns({ matches }: Selection, intake: Intake): Promise<void> {
+    await intake.take((await findRunsInDirectory(this.top)).filter(({ job }) => matches(job)));
+  }
+
+  async listJobs({ matches }: Selection): Promise<Map<string, () => Promise<FoundRun[]>>> {
+    const byJob = [...groupBy(await findRunsInDirectory(this.top), ({ job }) => job)];
+    return new Map(byJob.filter(([job]) => matches(job)).map(([job, runs]) => [job, async () => runs]));
+  }
+
+  async reopen({ url, name }: Pick<Bucket, "url" | "name">): Promise<Bucket> {
+    // A worker that lacks the directory must not conclude that its runs are gone.
+    await access(this.top);
+    return new DirectoryBucket(url, name);
+  }
+
+  async propose(jobs?: string[]) {
+    if ((await findRunsInDirectory(this.top)).length > 0) return { url: this.top, jobs };
+    throw new Problem("source-refused", `No Prow run was found in ${this.top}.`);
+  }
+}
+
+class DirectoryBucket implements Bucket {
+  readonly isCheapToRevisit = true;
+
   constructor(
     readonly url: string,
     readonly name: string | null,
@@ -45,8 +74,7 @@ export class DirectoryBucket implements Bucket {
   }
 }
 
-/** Finds every run below a directory, be it a run, a job, a bucket or a folder of buckets. */
-export async function findRunsInDirectory(top: string): Promise<FoundRun[]> {
+async function findRunsInDirectory(top: string): Promise<FoundRun[]> {
   const stats = await stat(top).catch(() => null);
   if (!stats?.isDirectory()) {
     const hint = stats

@@ -1,5 +1,6 @@
 import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
 import { SECOND } from "@/lib/base/time";
+import type { CompleteListing } from "../sources/source";
 import { ensureJob } from "./jobs";
 import { databaseProblem } from "./run-writer";
 
@@ -23,12 +24,6 @@ export const markExpired = (runIds: readonly number[]): Promise<void> =>
 async function updateRuns(runIds: readonly number[], data: { settled: true; fingerprint?: null }): Promise<void> {
   if (runIds.length === 0) return;
   await write((db) => inChunks(runIds, async (ids) => [await db.run.updateMany({ where: { id: { in: ids } }, data })]));
-}
-
-export interface CompleteListing {
-  job: string;
-  since: Date | null;
-  cursor: string | null;
 }
 
 export async function findListings(bucket: string): Promise<Map<string, CompleteListing>> {

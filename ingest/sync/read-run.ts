@@ -2,13 +2,15 @@ import { text as readAll } from "node:stream/consumers";
 import { shortHash } from "@/lib/base/hash";
 import { KIB } from "@/lib/base/limits";
 import { isProblem } from "@/lib/base/problem";
+import { timeOfBuildId } from "@/lib/domain/run/build-id";
 import { deckRunUrl, KNOWN_DECKS, parseProwPath } from "@/lib/domain/run/prow-path";
 import { LOST_AFTER, orderingTime, type Result } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { oneLine, webUrl } from "@/lib/base/text";
-import { HOUR } from "@/lib/base/time";
+import { HOUR, isFarFuture } from "@/lib/base/time";
 import { readBuildLog } from "../parse/build-log";
 import { textOf } from "../parse/bytes";
+import { dropFutureTimes } from "../parse/future-times";
 import { howItFailed } from "../parse/how-it-failed";
 import { readReports, type FirstReader, type ReadableFile } from "../parse/junit";
 import { summariseReports } from "../parse/merge-tests";
@@ -102,9 +104,12 @@ export async function readRun(
   const job = oneLine(run.job);
   const place = parseProwPath(path);
   await load("started.json", "finished.json", "prowjob.json");
+  warnings.push(...dropFutureTimes(prow, run.listedAt));
   let facts = describeProwRun(job, place, prow);
+  // An ID of another kind can have 19 digits too, and then seems to hold a time.
+  const datedId = isFarFuture(timeOfBuildId(buildId) ?? 0, run.listedAt) ? "" : buildId;
   const at =
-    orderingTime({ buildId, ...facts }) ??
+    orderingTime({ buildId: datedId, ...facts }) ??
     files.reduce((first, file) => Math.min(first, file.updatedAt ?? first), run.listedAt);
   if (since !== undefined && at < since) return null;
 

@@ -7,11 +7,19 @@ import { RULES_VERSION, type RunRecord } from "@/lib/domain/run/run-record";
 import { HOUR } from "@/lib/base/time";
 import { threadedReader } from "../parse/junit-threads";
 import type { FoundRun } from "../sources/bucket";
-import { DirectoryBucket } from "../sources/directory";
-import { countRunsBehind, findKnownRuns, type KnownRun } from "../store/known-runs";
+import { isSlowFault } from "../sources/remote/http";
+import type { Intake, SyncMemory } from "../sources/source";
+import {
+  countRunsBehind,
+  findKnownRuns,
+  findPresubmitsToVisit,
+  findRunPaths,
+  findRunsToVisit,
+  type KnownRun,
+} from "../store/known-runs";
 import { RunWriter } from "../store/run-writer";
 import type { SaveResult } from "../store/save-runs";
-import { markExpired, markSettled, type Progress } from "../store/sync-state";
+import { findListings, markExpired, markSettled, saveListings, type Progress } from "../store/sync-state";
 import { isSettled, listRun, readRun, type ReadOptions } from "./read-run";
 
 const RUNS_AT_ONCE = 32;
@@ -39,7 +47,8 @@ class JobState {
 }
 
 /** Takes the runs found in one source into the database, and keeps the score. */
-export class SourceSync implements Progress {
+export class SourceSync implements Intake, Progress {
+  readonly memory: SyncMemory = { findListings, saveListings, findRunsToVisit, findPresubmitsToVisit, findRunPaths };
   runsDone = 0;
   runsFound = 0;
   readonly counts: Record<SaveResult | "failed", number> = { added: 0, updated: 0, unchanged: 0, failed: 0 };
@@ -58,7 +67,7 @@ export class SourceSync implements Progress {
     this.writer = new RunWriter(config, (record, result) => this.noteWritten(record, result));
   }
 
-  job(name: string): JobState {
+  private job(name: string): JobState {
     if (!this.jobs.has(name)) this.jobs.set(name, new JobState());
     return this.jobs.get(name)!;
   }
@@ -68,6 +77,14 @@ export class SourceSync implements Progress {
     this.job(job).cursor = cursor;
     const behind = cursor ? await countRunsBehind(job, bucket, cursor, this.options.since) : 0;
     this.counts.unchanged += behind;
+  }
+
+  noteUnlisted(job: string, error: unknown): void {
+    this.job(job).error ??= `Its runs could not be listed. ${messageOf(error)}`;
+  }
+
+  hasFailed(job?: string): boolean {
+    return (job === undefined ? [...this.jobs.values()] : [this.jobs.get(job)]).some((state) => state?.error);
   }
 
   /** Reads whichever of these runs are new or may have changed: a change's jobs first, newest first. */
@@ -101,8 +118,11 @@ export class SourceSync implements Progress {
       return failures;
     };
     let failures = await visitAll(due);
-    // A few failures are bad luck, or files replaced between the listing and the download.
-    if (failures.length < GIVE_UP_ON_JOB) failures = await visitAll(failures);
+    // A few failures are bad luck, or files replaced between the listing and the download. A time-out is not worth
+    // waiting for again.
+    const slow = failures.filter(({ error }) => isSlowFault(error));
+    if (failures.length < GIVE_UP_ON_JOB)
+      failures = [...slow, ...(await visitAll(failures.filter((failure) => !slow.includes(failure))))];
     for (const { run, error } of failures) this.noteFailed(run, error);
     await this.writer.flush();
     await markSettled(this.settled.splice(0));
@@ -116,8 +136,7 @@ export class SourceSync implements Progress {
 
   private mayHaveChanged({ bucket }: FoundRun, known: KnownRun | undefined): boolean {
     if (!known || this.options.full || known.origin !== "bucket" || known.needsVisit) return true;
-    // Looking at local files costs nothing, and people do edit them.
-    return bucket instanceof DirectoryBucket && known.bucket === bucket.url;
+    return bucket.isCheapToRevisit && known.bucket === bucket.url;
   }
 
   private async visit(found: FoundRun, known: KnownRun | undefined): Promise<void> {

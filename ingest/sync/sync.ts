@@ -1,20 +1,14 @@
 import { aliasedMatcher, currentName, type Config, type SourceConfig } from "@/lib/config";
 import { plural } from "@/lib/base/format";
-import { EVERY_JOB, jobMatcher } from "@/lib/base/job-pattern";
 import { isProblem } from "@/lib/base/problem";
 import { oneLine } from "@/lib/base/text";
-import { parseSince, SECOND } from "@/lib/base/time";
-import { parseAddress, type Address } from "../sources/address";
-import { findRunsInDirectory } from "../sources/directory";
-import { GcsBucket } from "../sources/gcs";
-import type { HttpOptions } from "../sources/gcs-http";
-import { googleCredentials } from "../sources/google-credentials";
+import { SECOND } from "@/lib/base/time";
+import type { HttpOptions } from "../sources/remote/http";
 import { applyAliases } from "../derive/aliases";
 import { databaseProblem } from "../store/run-writer";
 import { recordEnd, recordProgress, type Progress } from "../store/sync-state";
 import { tidyDatabase } from "../derive/tidy";
-import { SourceSync } from "./source-sync";
-import { syncGcs, type Selection } from "./sync-gcs";
+import { openSync } from "./open-sync";
 
 const HEARTBEAT = SECOND;
 const MAX_LISTED_WARNINGS = 200;
@@ -46,7 +40,6 @@ export async function syncSources(
   options: SyncOptions = {},
 ): Promise<SyncSummary> {
   const startedAt = Date.now();
-  const addresses = sources.map(({ url }) => parseAddress(url, config.sources));
   const summary = { added: 0, updated: 0, unchanged: 0, failed: 0, warnings: [] as string[], errors: [] as string[] };
   const jobs = new Set<string>();
   const errorOfUrl = new Map<string, string | null>();
@@ -57,40 +50,33 @@ export async function syncSources(
     summary.warnings.length < MAX_LISTED_WARNINGS ? summary.warnings.push(warning) : unlistedWarnings++;
   const noteRefusedWrite = (cause: unknown) => (summary.errors.push(databaseProblem(cause).message), []);
 
+  // A wrong address is refused before anything is read or written.
+  const opened = sources.map((entry) => ({ entry, ...openSync(entry, config, { ...options, onWarning }) }));
+
   await applyAliases(config).catch(noteRefusedWrite);
-  for (const [index, source] of sources.entries()) {
-    const address = addresses[index]!;
-    const sync = new SourceSync(config, {
-      full: options.full ?? false,
-      since: (source.since && parseSince(source.since, startedAt)) || undefined,
-      deck: source.deck ?? (address.kind === "gcs" ? address.deck : undefined),
-      synthetic: source.synthetic,
-      onWarning,
-    });
-    const refusal = await withHeartbeat(source.url, sync, options, () =>
-      syncSource(source, address, config, sync, options),
-    );
+  for (const { entry, source, selection, sync } of opened) {
+    const refusal = await withHeartbeat(entry.url, sync, options, () => source.findRuns(selection, sync));
     const failedJobs = [...sync.jobs].flatMap(([job, { error }]) => (error ? oneLine(`${job}: ${error}`) : []));
-    const nothing = !refusal && sync.jobs.size === 0 ? nothingFound(source) : null;
+    const nothing = !refusal && sync.jobs.size === 0 ? nothingFound(entry) : null;
     const error =
       refusal ??
       nothing ??
       (failedJobs[0] ? `${plural(failedJobs.length, "job")} could not be synced in full. ${failedJobs[0]}` : null);
-    errorOfUrl.set(source.url, errorOfUrl.get(source.url) ?? error);
+    errorOfUrl.set(entry.url, errorOfUrl.get(entry.url) ?? error);
     const jobErrors = new Map<string, string | null>();
     for (const [job, state] of sync.jobs) {
       const name = currentName(oneLine(job), config);
       jobErrors.set(name, jobErrors.get(name) ?? state.error ?? refusal);
     }
-    await recordEnd(source.url, errorOfUrl.get(source.url) ?? null, jobErrors).catch(noteRefusedWrite);
+    await recordEnd(entry.url, errorOfUrl.get(entry.url) ?? null, jobErrors).catch(noteRefusedWrite);
 
     summary.errors.push(...(refusal ? [refusal] : []), ...failedJobs);
     for (const key of ["added", "updated", "unchanged", "failed"] as const) summary[key] += sync.counts[key];
     for (const job of sync.jobs.keys()) jobs.add(job);
-    if (source.since && sync.jobs.size > 0 && Object.values(sync.counts).every((count) => count === 0))
-      onWarning(`${source.url} has no run since ${source.since}. Widen or remove "since" to take older ones.`);
+    if (entry.since && sync.jobs.size > 0 && Object.values(sync.counts).every((count) => count === 0))
+      onWarning(`${entry.url} has no run since ${entry.since}. Widen or remove "since" to take older ones.`);
     if (nothing) emptySources.push(nothing);
-    else if (!refusal) for (const pattern of source.jobs ?? []) patternsTried.add(pattern);
+    else if (!refusal) for (const pattern of entry.jobs ?? []) patternsTried.add(pattern);
   }
 
   (jobs.size === 0 ? summary.errors : summary.warnings).push(...emptySources);
@@ -113,31 +99,6 @@ function nothingFound({ url, jobs }: SourceConfig): string {
   if (jobs)
     return `No job matches ${jobs.map((pattern) => `"${pattern}"`).join(" or ")} in ${url}. Check the names; a glob needs quotes in a shell.`;
   return `No Prow job or run was found in ${url}. Runs are in folders such as logs/JOB/BUILD_ID, and buckets delete old ones.`;
-}
-
-async function syncSource(
-  source: SourceConfig,
-  address: Address,
-  config: Config,
-  sync: SourceSync,
-  { http }: SyncOptions,
-): Promise<void> {
-  const wanted = source.jobs ?? [EVERY_JOB];
-  const matches = aliasedMatcher(wanted, config);
-  if (address.kind === "directory") {
-    return sync.take((await findRunsInDirectory(address.path)).filter(({ job }) => matches(job)));
-  }
-  // A renamed job's other name need not start as its patterns do.
-  const otherNames = Object.entries(config.aliases)
-    .flat()
-    .filter((name) => matches(name) && !jobMatcher(wanted)(name));
-  const selection: Selection = {
-    patterns: [...wanted, ...otherNames],
-    matches,
-    pulls: config.changes.flatMap(({ repo, pull }) => (repo && pull ? { repo, pull } : [])),
-  };
-  const authorize = source.private ? (http?.authorize ?? (await googleCredentials())) : undefined;
-  return syncGcs(new GcsBucket(address.bucket, { ...http, authorize }), address, selection, sync);
 }
 
 /** Shows the work's progress to pages and the terminal, and returns why it stopped early, if it did. */

@@ -21,6 +21,8 @@ export function logJob(source: string, job: string, { counts, jobs }: SourceSync
   );
 }
 
+export const logWarning = (warning: string): void => log.warn(warning);
+
 /** Only what was not foreseen needs its stack. */
 export const logFailure = (error: unknown): void =>
   log.error(isProblem(error) ? { code: error.code } : { err: error }, messageOf(error).trim());

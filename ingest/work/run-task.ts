@@ -1,14 +1,12 @@
 import { currentContext } from "@/lib/config/context";
 import { aliasedMatcher } from "@/lib/config";
-import { EVERY_JOB } from "@/lib/base/job-pattern";
+import { EVERY_JOB, literalGlob } from "@/lib/base/job-pattern";
 import { watchedConfig } from "@/lib/reports/change/watched";
 import { log, logTroubles } from "@/lib/base/log";
-import { findRunsInDirectory } from "../sources/directory";
 import { tidyDatabase } from "../derive/tidy";
-import { syncGcs } from "../sync/sync-gcs";
+import { openSync } from "../sync/open-sync";
 import { afterSync } from "./after-sync";
-import { logFailure, logJob } from "./log-work";
-import { openBucket, openSource } from "./open-source";
+import { logFailure, logJob, logWarning } from "./log-work";
 import { configuredSources } from "./rounds";
 import type { Task } from "./task";
 
@@ -22,19 +20,14 @@ export async function runTask(task: Task, guard = (sync: () => Promise<void>) =>
 async function syncJob({ sync: wanted, pull }: Task): Promise<void> {
   if (!wanted) return;
   const config = await watchedConfig(currentContext());
-  const source = configuredSources(config).find(
+  const entry = configuredSources(config).find(
     ({ url, jobs = [EVERY_JOB] }) => url === wanted.source && aliasedMatcher(jobs, config)(wanted.job),
   );
-  if (!source) return log.warn(`The config does not follow ${wanted.job} in ${wanted.source}, so it was not synced.`);
+  if (!entry) return log.warn(`The config does not follow ${wanted.job} in ${wanted.source}, so it was not synced.`);
 
-  const { address, sync } = openSource(source, config);
+  const { source, sync } = openSync(entry, config, { onWarning: logWarning });
   const matches = (job: string) => job === wanted.job;
-  if (address.kind === "directory") {
-    await sync.take((await findRunsInDirectory(address.path)).filter(({ job }) => matches(job)));
-  } else {
-    const selection = { patterns: [wanted.job], matches, pulls: pull ? [pull] : [] };
-    await syncGcs(await openBucket(source, address), address, selection, sync);
-  }
-  logJob(source.url, wanted.job, sync);
+  await source.findRuns({ patterns: [literalGlob(wanted.job)], matches, pulls: pull ? [pull] : [] }, sync);
+  logJob(entry.url, wanted.job, sync);
   logTroubles({ warnings: await tidyDatabase(config) });
 }

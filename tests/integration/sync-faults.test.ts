@@ -1,10 +1,10 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { database } from "@/lib/db/client";
-import { freshDatabase, POSTGRES_SERVER } from "../support/database";
+import { POSTGRES_SERVER } from "../support/database";
 import { dumpDatabase, storedRuns } from "../support/database-dump";
 import { addHistory, junit } from "../support/prow-bucket";
-import { march, syncFixture } from "../support/sync-fixture";
+import { HISTORY_RUNS, historyFixture, march, syncFixture } from "../support/sync-fixture";
 
 const FAILED_RUN = {
   job: "ci-e2e",
@@ -118,16 +118,6 @@ test("no more requests are open at once than the bound allows", async () => {
 });
 
 describe("the next sync ends as a clean one does, after", () => {
-  async function afterCleanSync() {
-    const fixture = await syncFixture();
-    addHistory(fixture.bucket, 120);
-    await fixture.sync();
-    const [clean, requests] = [await dumpDatabase(), fixture.gcs.requests.length];
-    expect(clean.runs).toHaveLength(120);
-    await freshDatabase();
-    return { ...fixture, clean, requests };
-  }
-
   /** SQLite can be made to run out of room for real. PostgreSQL raises the same error as it would. */
   async function fillDisk() {
     const db = await database();
@@ -144,7 +134,7 @@ describe("the next sync ends as a clean one does, after", () => {
   }
 
   test("a bucket that went down half-way", async () => {
-    const { sync, gcs, clean, requests } = await afterCleanSync();
+    const { sync, gcs, clean, requests } = await historyFixture();
     gcs.options.faults = ({ number }) => (number > requests / 2 ? 503 : undefined);
     expect(await sync()).toMatchObject({ complete: false });
     gcs.options.faults = undefined;
@@ -153,7 +143,7 @@ describe("the next sync ends as a clean one does, after", () => {
   });
 
   test("a full disk", async () => {
-    const { sync, clean } = await afterCleanSync();
+    const { sync, clean } = await historyFixture();
     const makeRoom = await fillDisk();
     const { complete, added, errors } = await sync();
     expect([complete, errors]).toEqual([false, expect.arrayContaining([expect.stringMatching(/disk is full/)])]);
@@ -163,7 +153,7 @@ describe("the next sync ends as a clean one does, after", () => {
     expect(clean.runs).toEqual(expect.arrayContaining(kept));
 
     await makeRoom();
-    expect(await sync()).toMatchObject({ complete: true, added: 120 - added });
+    expect(await sync()).toMatchObject({ complete: true, added: HISTORY_RUNS - added });
     expect(await dumpDatabase()).toEqual(clean);
   });
 });

@@ -2,13 +2,10 @@ import { execFile } from "node:child_process";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { database } from "@/lib/db/client";
-import { freshDatabase, newDatabaseUrl, ROOT, temporaryFolder } from "../support/database";
+import { newDatabaseUrl, ROOT, temporaryFolder } from "../support/database";
 import { dumpDatabase, storedRuns } from "../support/database-dump";
 import { failOneIn } from "../support/gcs-stand-in";
-import { addHistory } from "../support/prow-bucket";
-import { march, syncFixture } from "../support/sync-fixture";
-
-const RUNS = 120;
+import { HISTORY_RUNS as RUNS, historyFixture, march, syncFixture } from "../support/sync-fixture";
 
 function startSync(...args) {
   let child;
@@ -21,19 +18,8 @@ function startSync(...args) {
   return { child, ended };
 }
 
-async function afterCleanSync() {
-  const fixture = await syncFixture();
-  addHistory(fixture.bucket, RUNS);
-  await fixture.sync();
-  const clean = await dumpDatabase();
-  expect(clean.runs).toHaveLength(RUNS);
-  fixture.gcs.requests.length = 0;
-  return { ...fixture, clean };
-}
-
 test("a sync killed half-way, against a bucket that fails one request in seven, is made good by the next", async () => {
-  const { gcs, clean } = await afterCleanSync();
-  await freshDatabase();
+  const { gcs, clean } = await historyFixture();
   const flaky = failOneIn(7);
   // Holding back one old run keeps the sync from ending before it is killed.
   gcs.options.faults = (request) => (request.name.startsWith("logs/ci-counted/1/") ? "silence" : flaky(request));
@@ -53,7 +39,7 @@ test("a sync killed half-way, against a bucket that fails one request in seven, 
 });
 
 test("two first syncs at once store each run once", async () => {
-  const { gcs, clean } = await afterCleanSync();
+  const { gcs, clean } = await historyFixture();
   process.env.DATABASE_URL = await newDatabaseUrl();
   // Neither gets past listing this job until both have come that far.
   const waiting = [];

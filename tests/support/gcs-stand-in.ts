@@ -3,9 +3,10 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer, type IncomingHttpHeaders, type OutgoingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 
 const MAX_PAGE = 1000;
+const DRIP_EVERY = 50;
 const MAX_GLOB_BYTES = 1024;
 const ROUTE = /^(?:\/download)?\/storage\/v1\/b\/([^/]+)\/o(?:\/([^/]+))?$/;
 const REASONS: Record<number, string> = {
@@ -16,7 +17,16 @@ const REASONS: Record<number, string> = {
   429: "rateLimitExceeded",
 };
 
-type Fault = number | "reset" | "cut" | "silence" | "stall" | void;
+/** Whole answers with status 200, as a gateway or a broken cache gives them. */
+const WRONG_BODIES = {
+  html: () => withLength("text/html", Buffer.from("<html><body>Please sign in to the network.</body></html>")),
+  empty: ({ headers }: Answer) => withBody(headers, Buffer.alloc(0)),
+  short: ({ headers, body }: Answer) => withBody(headers, body.subarray(0, body.length >> 1)),
+  garbled: ({ headers, body }: Answer) => withBody(headers, Buffer.alloc(body.length, " ")),
+};
+
+type Fault =
+  number | "reset" | "cut" | "silence" | "stall" | "drip" | "same token" | "endless" | keyof typeof WRONG_BODIES | void;
 type Access = { token?: string; denies?: "list" | "read"; requesterPays?: boolean };
 type Answer = { status?: number; headers: OutgoingHttpHeaders; body: Buffer };
 type Fields = Record<string, unknown>;
@@ -44,6 +54,8 @@ interface Options {
   linkKey: string | null;
   /** Whether an object, gzipped on disk, has `contentEncoding: gzip`. */
   isGzipEncoded?(name: string): boolean;
+  /** As behind a proxy that unpacks gzip-encoded objects, and packs the others. */
+  recodes?: boolean;
   /** By bucket. One that is not named is public. */
   access: Record<string, Access>;
   /** A number is an HTTP status. */
@@ -85,9 +97,16 @@ export async function startGcs(given: Partial<Options> & Pick<Options, "root">) 
     if (request.fault === "reset") return void incoming.socket.resetAndDestroy();
     if (request.fault === "silence") return;
 
-    const { status = 200, headers, body } = answer(request, options, edgeCache);
+    const right = answer(request, options, edgeCache);
+    const wrong = WRONG_BODIES[request.fault as keyof typeof WRONG_BODIES];
+    const { status = 200, headers, body }: Answer = wrong?.(right) ?? right;
     request.status = status;
     response.writeHead(status, headers);
+    if (request.fault === "drip") {
+      let sent = 0;
+      const timer = setInterval(() => response.write(body.subarray(sent, ++sent)), DRIP_EVERY);
+      return void response.once("close", () => clearInterval(timer));
+    }
     if (request.fault !== "cut" && request.fault !== "stall") return void response.end(body);
     response.write(body.subarray(0, body.length >> 1), () => request.fault === "cut" && response.destroy());
   });
@@ -139,7 +158,7 @@ function checkAccess({ kind, headers, query }: GcsRequest, { token, denies, requ
     throw new Refusal(400, "Bucket is a requester pays bucket but no user project provided.");
 }
 
-function list(folder: string, { bucket, query }: GcsRequest, options: Options) {
+function list(folder: string, { bucket, query, fault, number }: GcsRequest, options: Options) {
   const { prefix = "", delimiter, startOffset = "", endOffset, matchGlob, pageToken, maxResults, fields } = query;
   if (delimiter && delimiter !== "/") throw new Refusal(400, "The stand-in knows only / as a delimiter.");
   const glob = matchGlob === undefined ? /^/ : globToRegExp(matchGlob);
@@ -147,6 +166,10 @@ function list(folder: string, { bucket, query }: GcsRequest, options: Options) {
   const tokenOf = (next: object) => Buffer.from(JSON.stringify(next)).toString("base64url");
   const page: Fields = { kind: "storage#objects" };
 
+  if (fault === "same token" || fault === "endless") {
+    page.nextPageToken = tokenOf({ after: "", number: fault === "endless" && number });
+    return json(selectFields(page, fields));
+  }
   if (options.emptyPages && !mark.hasPaused) {
     page.nextPageToken = tokenOf({ ...mark, hasPaused: true });
     return json(selectFields(page, fields));
@@ -156,12 +179,18 @@ function list(folder: string, { bucket, query }: GcsRequest, options: Options) {
     .filter((name) => byBytes(name, mark.after) > 0 && byBytes(name, startOffset) >= 0)
     .filter((name) => (!endOffset || byBytes(name, endOffset) < 0) && glob.test(name))
     .sort(byBytes);
-  const entries = remaining.slice(0, Math.min(Number(maxResults ?? MAX_PAGE), options.pageSize, MAX_PAGE));
+  const room = Math.min(Number(maxResults ?? MAX_PAGE), options.pageSize, MAX_PAGE);
+  const entries: string[] = [];
+  // A bucket has no folders, so one that holds no file is not listed.
+  while (remaining.length > 0 && entries.length < room) {
+    const name = remaining.shift()!;
+    if (!name.endsWith("/") || holdsFile(path.join(folder, name))) entries.push(name);
+  }
   const prefixes = entries.filter((name) => name.endsWith("/"));
   const items = entries.filter((name) => !name.endsWith("/")).map((name) => describe(folder, bucket, name, options));
   if (items.length > 0) page.items = items;
   if (prefixes.length > 0) page.prefixes = prefixes;
-  if (remaining.length > entries.length) page.nextPageToken = tokenOf({ after: entries.at(-1) });
+  if (remaining.length > 0) page.nextPageToken = tokenOf({ after: entries.at(-1) });
   return json(selectFields(page, fields));
 }
 
@@ -184,7 +213,9 @@ function read(folder: string, { bucket, name, query, headers }: GcsRequest, opti
     "x-goog-stored-content-encoding": item.contentEncoding ?? "identity",
     "x-goog-stored-content-length": stored.length,
   };
-  if (item.contentEncoding && !/\bgzip\b/.test(headers["accept-encoding"] ?? ""))
+  if (options.recodes && !item.contentEncoding)
+    return withLength(item.contentType, gzipSync(stored), { ...facts, "content-encoding": "gzip" });
+  if (item.contentEncoding && (options.recodes || !/\bgzip\b/.test(headers["accept-encoding"] ?? "")))
     return { headers: facts, body: gunzipSync(stored) };
   if (item.contentEncoding) facts["content-encoding"] = "gzip";
   return withLength(item.contentType, stored, facts);
@@ -198,6 +229,7 @@ function describe(folder: string, bucket: string, name: string, { linkKey, isGzi
     bucket,
     contentType: "application/octet-stream",
     size: String(size),
+    md5Hash: hash("md5", readFileSync(path.join(folder, name)), "base64"),
     generation: String(mtimeNs / 1000n),
     metageneration: "1",
     timeCreated: mtime.toISOString(),
@@ -222,7 +254,6 @@ const statOf = (file: string) => {
 const byBytes = (a: string, b: string) =>
   /[^ -~]/.test(a + b) ? Buffer.compare(Buffer.from(a), Buffer.from(b)) : Number(a > b) - Number(a < b);
 
-/** A bucket has no folders, so one that holds no file is not listed. */
 function entriesOf(folder: string, prefix: string, isCut: boolean): string[] {
   const parent = prefix.slice(0, prefix.lastIndexOf("/") + 1);
   if (parent.split("/").includes("..") || /(^|\/)\//.test(parent) || !statOf(path.join(folder, parent))?.isDirectory())
@@ -231,8 +262,7 @@ function entriesOf(folder: string, prefix: string, isCut: boolean): string[] {
     const name = parent + entry.name;
     if (!name.startsWith(prefix)) return [];
     if (!entry.isDirectory()) return [name];
-    if (!isCut) return entriesOf(folder, `${name}/`, false);
-    return holdsFile(path.join(folder, name)) ? [`${name}/`] : [];
+    return isCut ? [`${name}/`] : entriesOf(folder, `${name}/`, false);
   });
 }
 
@@ -273,6 +303,11 @@ function selectFields(value: unknown, fields?: string): unknown {
 }
 
 const json = (value: unknown) => withLength("application/json; charset=UTF-8", Buffer.from(JSON.stringify(value)));
+
+const withBody = (headers: OutgoingHttpHeaders, body: Buffer) => ({
+  headers: { ...headers, "content-length": body.length },
+  body,
+});
 
 const withLength = (type: string, body: Buffer, headers: OutgoingHttpHeaders = {}) => ({
   headers: { "content-type": type, "content-length": body.length, ...headers },

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { expect, test } from "vitest";
 import { parseAddress } from "@/ingest/sources/address";
-import { storageBaseUrl } from "@/ingest/sources/gcs-http";
+import { storageBaseUrl } from "@/ingest/sources/remote/gcs";
 
 const ID = "2061535087366770688";
 const DECK = "https://prow.k8s.io";

@@ -1,18 +1,11 @@
-import { access } from "node:fs/promises";
 import pMap from "p-map";
-import { aliasedMatcher, type Config, type SourceConfig } from "@/lib/config";
+import type { Config, SourceConfig } from "@/lib/config";
 import { compareBuildIds, timeOfBuildId } from "@/lib/domain/run/build-id";
-import { groupBy } from "@/lib/base/collections";
-import { EVERY_JOB } from "@/lib/base/job-pattern";
 import { RULES_VERSION } from "@/lib/domain/run/run-record";
-import { parseAddress } from "../../sources/address";
 import type { FoundRun } from "../../sources/bucket";
-import { DirectoryBucket, findRunsInDirectory } from "../../sources/directory";
-import { findJobs, listRuns } from "../../sources/gcs-finder";
 import { findKnownRuns } from "../../store/known-runs";
-import { findListings } from "../../store/sync-state";
-import { logJob } from "../log-work";
-import { openBucket, openSource, sinceOf } from "../open-source";
+import { openSync } from "../../sync/open-sync";
+import { logJob, logWarning } from "../log-work";
 
 /** Few enough that progress moves, a takeover repeats little, and the job's queue soon has room for a task. */
 const RUNS_IN_A_SHARE = 100;
@@ -32,36 +25,17 @@ export async function divideSource(
   config: Config,
   onJob: (job: string, shares: Share[]) => Promise<void>,
 ): Promise<void> {
+  const opened = openSync(source, config, { onWarning: logWarning });
+  const { memory, options } = opened.sync;
   async function divideJob([job, list]: [string, () => Promise<FoundRun[]>]) {
-    const runs = (await worthSharing(job, await list(), sinceOf(source)))
+    const runs = (await worthSharing(job, await list(), options.since))
       .sort((a, b) => compareBuildIds(b.buildId, a.buildId))
       .map(({ buildId, location, bucket: { url, name } }) => ({ buildId, location, bucket: { url, name } }));
     const shares: Share[] = [];
     while (runs.length > 0) shares.push({ source, job, runs: runs.splice(0, RUNS_IN_A_SHARE) });
     if (shares.length > 0) await onJob(job, shares);
   }
-  await pMap(await findListers(source, config), divideJob, { concurrency: JOBS_AT_ONCE });
-}
-
-/** Each job of the source, and how to list its runs. */
-async function findListers(source: SourceConfig, config: Config): Promise<[string, () => Promise<FoundRun[]>][]> {
-  const address = parseAddress(source.url, config.sources);
-  const patterns = source.jobs ?? [EVERY_JOB];
-  const matches = aliasedMatcher(patterns, config);
-  if (address.kind === "directory") {
-    const byJob = groupBy(await findRunsInDirectory(address.path), ({ job }) => job);
-    return [...byJob].filter(([job]) => matches(job)).map(([job, runs]) => [job, async () => runs]);
-  }
-  const { place } = address;
-  if (place.buildId || place.area === "pull") return [];
-  const bucket = await openBucket(source, address);
-  const listings = await findListings(`${bucket.url}/${place.root}${place.area === "bucket" ? "" : place.area}`);
-  const list = async (job: string, folders: string[]) =>
-    (await Promise.all(folders.map((folder) => listRuns(bucket, folder, listings.get(job)?.cursor ?? undefined))))
-      .flat()
-      .filter(({ location }) => typeof location !== "string" || location.startsWith(place.root));
-  const jobs = await findJobs(bucket, place, patterns, matches);
-  return [...jobs].map(([job, folders]) => [job, () => list(job, folders)]);
+  await pMap(await opened.source.listJobs(opened.selection, memory), divideJob, { concurrency: JOBS_AT_ONCE });
 }
 
 /** The runs that are likely to have files to download. */
@@ -75,13 +49,8 @@ async function worthSharing(job: string, runs: FoundRun[], since: number | undef
   });
 }
 
-export async function readShare({ source, job, runs }: Share, config: Config): Promise<void> {
-  const { address, sync } = openSource(source, config);
-  // A worker that lacks the directory must not conclude that its runs are gone.
-  if (address.kind === "directory") await access(address.path);
-  const remote = address.kind === "gcs" ? await openBucket(source, address) : null;
-  await sync.take(
-    runs.map(({ bucket, ...run }) => ({ ...run, job, bucket: remote ?? new DirectoryBucket(bucket.url, bucket.name) })),
-  );
-  logJob(source.url, job, sync);
+export async function readShare({ source: entry, job, runs }: Share, config: Config): Promise<void> {
+  const { source, sync } = openSync(entry, config, { onWarning: logWarning });
+  await sync.take(await pMap(runs, async (run) => ({ ...run, job, bucket: await source.reopen(run.bucket) })));
+  logJob(entry.url, job, sync);
 }

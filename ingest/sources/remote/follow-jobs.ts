@@ -1,24 +1,13 @@
 import pMap from "p-map";
 import { timeOfBuildId } from "@/lib/domain/run/build-id";
 import { EVERY_JOB, jobMatcher } from "@/lib/base/job-pattern";
-import { isProblem, messageOf } from "@/lib/base/problem";
-import { parseProwPath } from "@/lib/domain/run/prow-path";
+import { isProblem } from "@/lib/base/problem";
+import { parseProwPath, type ProwPath } from "@/lib/domain/run/prow-path";
 import { DAY } from "@/lib/base/time";
-import type { GcsAddress, NamedPull } from "../sources/address";
-import type { FoundRun } from "../sources/bucket";
-import type { GcsBucket } from "../sources/gcs";
-import {
-  findJobs,
-  findNamedPull,
-  findOneRun,
-  listPullFolders,
-  listPullRuns,
-  listRuns,
-  searchPulls,
-} from "../sources/gcs-finder";
-import { findPresubmitsToVisit, findRunPaths, findRunsToVisit } from "../store/known-runs";
-import { findListings, saveListings, type CompleteListing } from "../store/sync-state";
-import type { SourceSync } from "./source-sync";
+import type { FoundRun } from "../bucket";
+import type { CompleteListing, Intake, Selection, SyncMemory } from "../source";
+import { findJobs, findNamedPull, isUnder, listJobRuns, listPullFolders, searchPulls } from "./find-runs";
+import type { RemoteBucket } from "./remote-bucket";
 
 const JOBS_AT_ONCE = 32;
 /** Listing this many known runs again still takes one page, and catches runs that turned up out of order. */
@@ -27,37 +16,26 @@ const OVERLAP_TIME = 2 * DAY;
 /** A bucket with no more repos than this is searched whole for a job that has no aliases. */
 const FEW_REPOS = 25;
 
-export interface Selection {
-  patterns: readonly string[];
-  matches(job: string): boolean;
-  /** The PRs of declared changes, whose every run matters. */
-  pulls: readonly NamedPull[];
-}
+/** Listings are kept for each part of the bucket that was asked for, since one part says nothing of another. */
+export const scopeOf = (bucket: RemoteBucket, { root, area }: ProwPath): string =>
+  `${bucket.url}/${root}${area === "bucket" ? "" : area}`;
 
-/** Finds the runs that an address in a bucket names, and hands them to `sync`. */
-export async function syncGcs(
-  bucket: GcsBucket,
-  { place, onlyPull }: GcsAddress,
+/** Finds the runs of the selected jobs, listing only what earlier syncs have not covered. */
+export async function followJobs(
+  bucket: RemoteBucket,
+  place: ProwPath,
   selection: Selection,
-  sync: SourceSync,
+  intake: Intake,
 ): Promise<void> {
-  const take = (runs: FoundRun[]) => sync.take(runs.filter(({ job }) => selection.matches(job)));
-  if (onlyPull) return take(await findNamedPull(bucket, place.root, onlyPull));
-  if (place.buildId) return take(await findOneRun(bucket, place));
-  if (place.pull !== undefined) return take(await listPullRuns(bucket, `${place.path}/`));
-  if (place.area === "pull") {
-    const folder = `${place.path}/`;
-    const repos = place.segment ? [] : (await listPullFolders(bucket, folder)).repos;
-    const batches = place.segment ? [] : await listPullRuns(bucket, `${folder}batch/`);
-    return take([...batches, ...(await searchPulls(bucket, [folder, ...repos], selection.matches))]);
-  }
-
-  const jobs = await findJobs(bucket, place, selection.patterns, selection.matches);
-  const { full, since } = sync.options;
-  // Listings are kept for each part of the bucket that was asked for, since one part says nothing of another.
-  const scope = `${bucket.url}/${place.root}${place.area === "bucket" ? "" : place.area}`;
-  if (full) await saveListings(scope, [EVERY_JOB, ...jobs.keys()], []);
-  const complete = await findListings(scope);
+  const take = (runs: FoundRun[]) => intake.take(runs.filter(({ job }) => selection.matches(job)));
+  const {
+    memory,
+    options: { full, since },
+  } = intake;
+  const jobs = await findJobs(bucket, place, selection);
+  const scope = scopeOf(bucket, place);
+  if (full) await memory.saveListings(scope, [EVERY_JOB, ...jobs.keys()], []);
+  const complete = await memory.findListings(scope);
   for (const [job, listing] of complete) if ((listing.since?.getTime() ?? 0) > (since ?? 0)) complete.delete(job);
 
   const cursors = new Map<string, string | null>();
@@ -66,14 +44,14 @@ export async function syncGcs(
     async ([job, folders]) => {
       try {
         const cursor = complete.get(job)?.cursor ?? undefined;
-        const runs = (await Promise.all(folders.map((folder) => listRuns(bucket, folder, cursor)))).flat();
+        const runs = await listJobRuns(bucket, place.root, folders, cursor);
         cursors.set(job, nextCursor(runs, cursor));
-        await sync.noteListed(job, bucket.url, cursor);
+        await intake.noteListed(job, bucket.url, cursor);
         // Stored runs go first, since their folders are known and their aliases need not be followed again.
-        return [...(await storedRuns(bucket, job)), ...runs];
+        return [...(await storedRuns(bucket, memory, job)), ...runs];
       } catch (error) {
         if (!isProblem(error, "source-unavailable")) throw error;
-        sync.job(job).error = `Its runs could not be listed. ${messageOf(error)}`;
+        intake.noteUnlisted(job, error);
         return [];
       }
     },
@@ -86,8 +64,8 @@ export async function syncGcs(
     const named = await Promise.all(selection.pulls.map((pull) => findNamedPull(bucket, place.root, pull)));
     await take(named.flat().filter(({ job }) => isWanted(job)));
 
-    const unlisted = (await findPresubmitsToVisit(bucket.url)).filter((job) => !jobs.has(job) && isWanted(job));
-    const waiting = await Promise.all(unlisted.map((job) => storedRuns(bucket, job)));
+    const unlisted = (await memory.findPresubmitsToVisit(bucket.url)).filter((job) => !jobs.has(job) && isWanted(job));
+    const waiting = await Promise.all(unlisted.map((job) => storedRuns(bucket, memory, job)));
     await take(waiting.flat().filter((run) => isUnder(place.root, run)));
 
     const newJobs = [...jobs].filter(
@@ -97,31 +75,32 @@ export async function syncGcs(
       pattern === EVERY_JOB ? !complete.has(EVERY_JOB) : ![...jobs.keys()].some(jobMatcher([pattern])),
     );
     const repos = [
-      ...(await reposOfJobs(newJobs.map(([job]) => job))),
+      ...(await reposOfJobs(
+        memory,
+        newJobs.map(([job]) => job),
+      )),
       ...(await reposOfPatterns(bucket, place.root, unfound)),
     ];
     await take(await searchPulls(bucket, [...new Set(repos)], isWanted));
   }
 
   // Only a job with nothing missing may be listed from a cursor, or be spared the search of its PRs.
-  const finished = [...cursors].filter(([job]) => !sync.job(job).error);
+  const finished = [...cursors].filter(([job]) => !intake.hasFailed(job));
   // In a bucket that keeps no aliases, searching is the only way to find new presubmits.
   const hasAliases = [...jobs.values()].flat().some((folder) => folder.includes("pr-logs/directory/"));
   const isWhole = !place.job && selection.patterns.includes(EVERY_JOB) && finished.length === jobs.size;
-  if (isWhole && hasAliases && sync.counts.failed === 0) finished.push([EVERY_JOB, null]);
+  if (isWhole && hasAliases && !intake.hasFailed()) finished.push([EVERY_JOB, null]);
   const listings: CompleteListing[] = finished.map(([job, cursor]) => ({
     job,
     cursor,
     since: since === undefined ? null : new Date(since),
   }));
-  await saveListings(
+  await memory.saveListings(
     scope,
     listings.map(({ job }) => job),
     listings,
   );
 }
-
-const isUnder = (root: string, { location }: FoundRun) => typeof location !== "string" || location.startsWith(root);
 
 /** Counted-up IDs do not sort by time, so a job that has any is always listed whole. */
 function nextCursor(runs: readonly FoundRun[], cursor: string | undefined): string | null {
@@ -132,8 +111,8 @@ function nextCursor(runs: readonly FoundRun[], cursor: string | undefined): stri
 }
 
 /** The stored runs that may still change. A listing does not show those that are behind its cursor or have no alias. */
-async function storedRuns(bucket: GcsBucket, job: string): Promise<FoundRun[]> {
-  return (await findRunsToVisit(job, bucket.url)).map(({ buildId, path }) => ({
+async function storedRuns(bucket: RemoteBucket, memory: SyncMemory, job: string): Promise<FoundRun[]> {
+  return (await memory.findRunsToVisit(job, bucket.url)).map(({ buildId, path }) => ({
     bucket,
     job,
     buildId,
@@ -142,10 +121,10 @@ async function storedRuns(bucket: GcsBucket, job: string): Promise<FoundRun[]> {
 }
 
 /** A presubmit whose pod never started has no alias, but lies beside those that have. */
-async function reposOfJobs(jobs: readonly string[]): Promise<string[]> {
+async function reposOfJobs(memory: SyncMemory, jobs: readonly string[]): Promise<string[]> {
   const folders = new Set<string>();
   for (const job of jobs) {
-    for (const path of await findRunPaths(job)) {
+    for (const path of await memory.findRunPaths(job)) {
       const { root, area, segment } = parseProwPath(path);
       if (area === "pull") folders.add(`${root}pr-logs/pull/${segment ? `${segment}/` : ""}`);
     }
@@ -154,7 +133,7 @@ async function reposOfJobs(jobs: readonly string[]): Promise<string[]> {
 }
 
 /** Where jobs with no alias at all might be. Jobs are named after their repo. */
-async function reposOfPatterns(bucket: GcsBucket, root: string, patterns: readonly string[]): Promise<string[]> {
+async function reposOfPatterns(bucket: RemoteBucket, root: string, patterns: readonly string[]): Promise<string[]> {
   if (patterns.length === 0) return [];
   const top = `${root}pr-logs/pull/`;
   const { repos, pulls } = await listPullFolders(bucket, top);

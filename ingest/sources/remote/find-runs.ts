@@ -2,9 +2,10 @@ import pMap from "p-map";
 import { isProwBuildId } from "@/lib/domain/run/build-id";
 import { literalPrefix } from "@/lib/base/job-pattern";
 import { parseProwPath, parsePull, pullFolders, type ProwPath } from "@/lib/domain/run/prow-path";
-import type { NamedPull } from "./address";
-import { aliasTarget, RUN_MARKERS, type FoundRun } from "./bucket";
-import type { GcsBucket } from "./gcs";
+import type { NamedPull } from "../address";
+import { aliasTarget, RUN_MARKERS, type FoundRun } from "../bucket";
+import type { Selection } from "../source";
+import type { RemoteBucket } from "./remote-bucket";
 
 const FOLDERS_AT_ONCE = 32;
 
@@ -27,12 +28,7 @@ function indexesOf({ root, area }: ProwPath): string[] {
 }
 
 /** Each matching job, with the folders that list its runs. */
-export async function findJobs(
-  bucket: GcsBucket,
-  place: ProwPath,
-  patterns: readonly string[],
-  matches: (job: string) => boolean,
-) {
+export async function findJobs(bucket: RemoteBucket, place: ProwPath, { patterns, matches }: Selection) {
   const starts = place.job ? [place.job] : [...new Set(patterns.map(literalPrefix))];
   const widest = starts.filter((start) => !starts.some((other) => other !== start && start.startsWith(other)));
   const prefixes = indexesOf(place).flatMap((index) => widest.map((start) => index + start));
@@ -45,8 +41,18 @@ export async function findJobs(
   return jobs;
 }
 
+/** A job's runs below `root`, from the folders that list them. */
+export async function listJobRuns(bucket: RemoteBucket, root: string, folders: readonly string[], cursor?: string) {
+  const runs = await Promise.all(folders.map((folder) => listRuns(bucket, folder, cursor)));
+  return runs.flat().filter((run) => isUnder(root, run));
+}
+
+/** Aliases are shared by every path prefix of a bucket, so they also list other installations' runs. */
+export const isUnder = (root: string, { location }: FoundRun) =>
+  typeof location !== "string" || location.startsWith(root);
+
 /** The runs in one of a job's folders: sub-folders, or alias files. `cursor` skips the IDs that sort before it. */
-export async function listRuns(bucket: GcsBucket, folder: string, cursor?: string): Promise<FoundRun[]> {
+async function listRuns(bucket: RemoteBucket, folder: string, cursor?: string): Promise<FoundRun[]> {
   const job = lastPart(folder);
   const { objects, folders } = await bucket.list({
     prefix: folder,
@@ -66,7 +72,7 @@ export async function listRuns(bucket: GcsBucket, folder: string, cursor?: strin
 }
 
 export async function findOneRun(
-  bucket: GcsBucket,
+  bucket: RemoteBucket,
   { area, path, job = "", buildId = "" }: ProwPath,
 ): Promise<FoundRun[]> {
   if (area === "directory") {
@@ -77,7 +83,7 @@ export async function findOneRun(
 }
 
 /** Every run of one PR, or of one job on it, whether or not it has an alias. */
-export async function listPullRuns(bucket: GcsBucket, folder: string): Promise<FoundRun[]> {
+export async function listPullRuns(bucket: RemoteBucket, folder: string): Promise<FoundRun[]> {
   const { objects } = await bucket.list({ prefix: folder, matchGlob: `**/{${RUN_MARKERS.join(",")}}` });
   const runs = new Map<string, FoundRun>();
   for (const { name } of objects) {
@@ -87,7 +93,11 @@ export async function listPullRuns(bucket: GcsBucket, folder: string): Promise<F
   return [...runs.values()];
 }
 
-export async function findNamedPull(bucket: GcsBucket, root: string, { repo, pull }: NamedPull): Promise<FoundRun[]> {
+export async function findNamedPull(
+  bucket: RemoteBucket,
+  root: string,
+  { repo, pull }: NamedPull,
+): Promise<FoundRun[]> {
   for (const folder of pullFolders(root, repo, pull)) {
     const runs = await listPullRuns(bucket, folder);
     if (runs.length > 0) return runs;
@@ -96,7 +106,7 @@ export async function findNamedPull(bucket: GcsBucket, root: string, { repo, pul
 }
 
 /** The folders of PRs, and of other repos, directly below `pr-logs/pull/` or one of its repos. */
-export async function listPullFolders(bucket: GcsBucket, folder: string) {
+export async function listPullFolders(bucket: RemoteBucket, folder: string) {
   const { folders } = await bucket.list({ prefix: folder, delimiter: "/" });
   const isPull = (name: string) => parsePull(lastPart(name)) !== undefined;
   return {
@@ -107,7 +117,7 @@ export async function listPullFolders(bucket: GcsBucket, folder: string) {
 
 /** Looks into every PR of some repos. One request each, so it is kept for a first sync. */
 export async function searchPulls(
-  bucket: GcsBucket,
+  bucket: RemoteBucket,
   repoFolders: readonly string[],
   matches: (job: string) => boolean,
 ): Promise<FoundRun[]> {

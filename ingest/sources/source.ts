@@ -1,0 +1,56 @@
+import type { NamedPull } from "./address";
+import type { Bucket, FoundRun } from "./bucket";
+
+/** A place that holds Prow's runs. It lists them, and each run that it finds is read through its `bucket`. */
+export interface Source {
+  /** The Deck that its address names, if it was given as a link. */
+  readonly deck?: string;
+  /** Hands every selected run that may be new to `intake`, in as many batches as suits the source. */
+  findRuns(selection: Selection, intake: Intake): Promise<void>;
+  /** How to list each job by itself, so that workers can share the bulk of the runs. It may leave runs out, but never
+   * has one that `findRuns` would not. */
+  listJobs(selection: Selection, memory: SyncMemory): Promise<Map<string, () => Promise<FoundRun[]>>>;
+  /** The bucket of a run that another process found in this source. */
+  reopen(bucket: Pick<Bucket, "url" | "name">): Promise<Bucket>;
+  /** The config of a source that keeps following the jobs shown here, though this one may name a single run or PR. */
+  propose(jobs?: string[]): Promise<{ url: string; deck?: string; jobs?: string[] }>;
+}
+
+export interface Selection {
+  /** Globs that cover every job that `matches`. They let a source narrow its listings. */
+  patterns: readonly string[];
+  matches(job: string): boolean;
+  /** The PRs of declared changes, whose every run matters. */
+  pulls: readonly NamedPull[];
+}
+
+/** The sync, as a source sees it. */
+export interface Intake {
+  readonly options: { full: boolean; since?: number };
+  readonly memory: SyncMemory;
+  /** Reads and stores whichever of the runs are new or may have changed. */
+  take(runs: readonly FoundRun[]): Promise<void>;
+  /** `cursor` is the build ID that the listing started from, if it skipped older runs. */
+  noteListed(job: string, bucket: string, cursor?: string): Promise<void>;
+  noteUnlisted(job: string, error: unknown): void;
+  /** Whether a listing or a run has failed in this sync: of one job, or of any. */
+  hasFailed(job?: string): boolean;
+}
+
+/** A job whose runs since some time are all stored, so that its next listing may start at `cursor`. */
+export interface CompleteListing {
+  job: string;
+  since: Date | null;
+  cursor: string | null;
+}
+
+/** What earlier syncs learnt, which spares a source most of its requests. */
+export interface SyncMemory {
+  findListings(scope: string): Promise<Map<string, CompleteListing>>;
+  /** Replaces the listings of `jobs`. */
+  saveListings(scope: string, jobs: readonly string[], listings: readonly CompleteListing[]): Promise<void>;
+  /** The stored runs that may still change. */
+  findRunsToVisit(job: string, bucket: string): Promise<{ buildId: string; path: string | null }[]>;
+  findPresubmitsToVisit(bucket: string): Promise<string[]>;
+  findRunPaths(job: string): Promise<string[]>;
+}

@@ -1,0 +1,39 @@
+import { aliasedMatcher, type Config, type SourceConfig } from "@/lib/config";
+import { EVERY_JOB, jobMatcher, literalGlob } from "@/lib/base/job-pattern";
+import { parseSince } from "@/lib/base/time";
+import { openSource } from "../sources/open-source";
+import type { HttpOptions } from "../sources/remote/http";
+import type { Selection } from "../sources/source";
+import { SourceSync } from "./source-sync";
+
+interface OpenOptions {
+  full?: boolean;
+  http?: HttpOptions;
+  onWarning(warning: string): void;
+}
+
+/** A configured source, what the config wants from it, and the sync that stores what it finds. Nothing is read yet. */
+export function openSync(entry: SourceConfig, config: Config, { full = false, http, onWarning }: OpenOptions) {
+  const source = openSource(entry, config.sources, http);
+  const sync = new SourceSync(config, {
+    full,
+    since: (entry.since && parseSince(entry.since, Date.now())) || undefined,
+    deck: entry.deck ?? source.deck,
+    synthetic: entry.synthetic,
+    onWarning,
+  });
+  return { source, sync, selection: selectionOf(entry, config) };
+}
+
+function selectionOf({ jobs = [EVERY_JOB] }: SourceConfig, config: Config): Selection {
+  const matches = aliasedMatcher(jobs, config);
+  // A renamed job's other name need not start as its patterns do.
+  const otherNames = Object.entries(config.aliases)
+    .flat()
+    .filter((name) => matches(name) && !jobMatcher(jobs)(name));
+  return {
+    patterns: [...jobs, ...otherNames.map(literalGlob)],
+    matches,
+    pulls: config.changes.flatMap(({ repo, pull }) => (repo && pull ? { repo, pull } : [])),
+  };
+}
