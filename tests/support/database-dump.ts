@@ -29,7 +29,7 @@ export async function storedRuns() {
       }));
     return {
       job: jobs.get(run.jobId).name,
-      ...without(run, "id", "jobId"),
+      ...without(run, "id", "jobId", "storedAt"),
       reports: detail?.reports ?? [],
       warnings: detail?.warnings ?? [],
       tests: inOrder(tests, JSON.stringify),
