@@ -1,24 +1,18 @@
+import { scaleUtc } from "d3-scale";
 import { formatClock, formatDate, formatDay } from "@/lib/base/format";
 import { DAY, HOUR } from "@/lib/base/time";
 
-const STEPS = [
-  HOUR,
-  3 * HOUR,
-  6 * HOUR,
-  12 * HOUR,
-  ...[1, 2, 4, 7, 14, 28, 56, 91, 182, 365, 730].map((days) => days * DAY),
-];
-const TICKS = 10;
+/** d3 takes this as a hint, and gives up to about twice as many. */
+const TICKS = 7;
 
-/** A scale over these times, with a little room at both ends. */
+/** A scale over these times, with a little room at both ends. Ticks fall on whole hours, days, months or years. */
 export function timeScale(times: readonly number[]) {
   const [first, last] = [times.reduce((a, b) => Math.min(a, b)), times.reduce((a, b) => Math.max(a, b))];
   const padding = Math.max((last - first) / 50, HOUR);
   const domain: [number, number] = [first - padding, last + padding];
-  const step = STEPS.find((size) => (domain[1] - domain[0]) / size <= TICKS) ?? last - first;
-  const ticks = [];
-  for (let tick = Math.ceil(domain[0] / step) * step; tick <= domain[1]; tick += step) ticks.push(tick);
+  const ticks = scaleUtc().domain(domain).ticks(TICKS).map(Number);
+  const step = ticks[1]! - ticks[0]!;
   const tickFormatter = (time: number) =>
-    step < DAY ? `${formatDay(time)} ${formatClock(time)} UTC` : step > 28 * DAY ? formatDate(time) : formatDay(time);
+    step < DAY ? `${formatDay(time)} ${formatClock(time)} UTC` : step >= 28 * DAY ? formatDate(time) : formatDay(time);
   return { domain, ticks, tickFormatter };
 }
