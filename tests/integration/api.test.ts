@@ -92,34 +92,35 @@ describe("the contract", () => {
 });
 
 describe("lists", () => {
+  /** The builds of e2e that started from the first hour to the last, in that order. */
+  const builds = (first, last) =>
+    Array.from({ length: Math.abs(last - first) + 1 }, (_, step) =>
+      buildIdAt(at(first + (last < first ? -step : step))),
+    );
+
   test.each([
-    ["/jobs?", 7],
-    ["/jobs/e2e/runs?", 25],
-    ["/jobs/tied/runs?", 5],
-    ["/jobs/e2e/durations?", 25],
-    [`/jobs/e2e/runs?from=${at(3)}&to=${at(6)}&`, 4],
-    [`/compare/runs?${COMPARE}&`, 25],
-    ["/changes/fix/runs?side=before&", 12],
-    ["/errors/ERROR/runs?", 12],
-    ["/tests/TEST/runs?", 12],
-    ["/variants/runs?label=os=linux&", 5],
-  ])("%s gives the same items two at a time", async (address, count) => {
-    const whole = await get(`${address}limit=1000`);
-    const paged = [];
-    for (let cursor = ""; cursor !== null && paged.length <= count;) {
+    // The two jobs that stopped months before the others come last.
+    ["/jobs?", [...ODD_NAMES.toSorted(), "e2e", "tied"]],
+    ["/jobs/e2e/runs?", builds(24, 0)],
+    ["/jobs/tied/runs?", ["12", "11", "10", "9", "8"]],
+    ["/jobs/e2e/durations?", builds(24, 0)],
+    [`/jobs/e2e/runs?from=${at(3)}&to=${at(6)}&`, builds(6, 3)],
+    [`/compare/runs?${COMPARE}&`, builds(24, 0)],
+    ["/changes/fix/runs?side=before&", builds(11, 0)],
+    ["/errors/ERROR/runs?", builds(11, 0)],
+    ["/tests/TEST/runs?", builds(11, 0)],
+    ["/variants/runs?label=os=linux&", ODD_NAMES.toReversed()],
+  ])("%s gives its items in order, whole and two at a time", async (address, expected) => {
+    const keys = ({ items }) => items.map((item) => item.buildId ?? item.run?.buildId ?? item.name);
+    const pages = [];
+    for (let cursor = ""; cursor !== null && pages.length <= expected.length;) {
       const page = await get(`${address}limit=2&cursor=${cursor}`);
-      expect(page.items.length).toBeOneOf([1, 2]);
-      paged.push(...page.items);
+      pages.push(keys(page));
       cursor = page.nextCursor;
     }
-    expect(whole).toEqual({ items: paged, nextCursor: null });
-    expect(paged).toHaveLength(count);
-  });
-
-  test("runs come newest first", async () => {
-    expect((await get("/jobs/e2e/runs")).items.map(({ startedAt }) => startedAt)).toEqual(
-      Array.from({ length: 25 }, (_, index) => at(24 - index)),
-    );
+    expect(pages).toEqual(expected.flatMap((_, index) => (index % 2 ? [] : [expected.slice(index, index + 2)])));
+    const whole = await get(`${address}limit=1000`);
+    expect([keys(whole), whole.nextCursor]).toEqual([expected, null]);
   });
 });
 
