@@ -60,6 +60,7 @@ export function addBackup(program: Command): void {
       const summary = await restoreBackup(PRISMA, source, { force });
       if (json) printJson(summary);
       else print(`Restored ${contentsOf(summary)}, as they were on ${formatTime(summary.createdAt)}.`);
+      if (summary.damagedFile) tell(`The database file was damaged. It is kept as ${summary.damagedFile}.`);
       if (force) tell("Restart any server that uses this database: it remembers some of what was there before.");
     });
 }

@@ -1,26 +1,46 @@
 import type { Readable } from "node:stream";
 import { nameOfDatabase, openConnection, type Connection } from "@/lib/db/connection";
-import { databaseLocation } from "@/lib/db/location";
+import { databaseLocation, type DatabaseLocation } from "@/lib/db/location";
 import { applyMigrations, CREATE_HISTORY, findApplied, readMigrations, type Migration } from "@/lib/db/migrate";
+import { remedyFor } from "@/lib/base/database-fault";
 import { MIB } from "@/lib/base/limits";
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { shorten } from "@/lib/base/text";
 import { toIso } from "@/lib/base/time";
 import { totalOf, type BackupSummary } from "./backup";
+import { isDamaged, replaceDamaged } from "./damaged-file";
 import { quoted, type Dialect, type Table } from "./dialect";
 import { BackupReader, type Heading } from "./format";
 import { dialectOf, findCarriedTables, findOwnTables } from "./tables";
 
 const BATCH = MIB / 4;
 
-/** In one transaction: makes the tables as they were when the backup was written, fills them, and migrates. */
+interface Backup {
+  name: string;
+  input: Readable;
+}
+
+/** `damagedFile` is where a damaged SQLite file that was in the way is kept. */
 export async function restoreBackup(
   prismaFolder: string,
-  { name, input }: { name: string; input: Readable },
+  backup: Backup,
   { force = false } = {},
-): Promise<BackupSummary> {
-  const reader = new BackupReader(name, input);
+): Promise<BackupSummary & { damagedFile?: string }> {
   const location = databaseLocation();
+  const reader = new BackupReader(backup.name, backup.input);
+  try {
+    if (force && location.dialect === "sqlite" && (await isDamaged(location.file)))
+      return await replaceDamaged(location.file, (file) =>
+        restoreInto({ ...location, file }, prismaFolder, reader, force),
+      );
+    return await restoreInto(location, prismaFolder, reader, force);
+  } finally {
+    backup.input.destroy();
+  }
+}
+
+/** In one transaction: makes the tables as they were when the backup was written, fills them, and migrates. */
+async function restoreInto(location: DatabaseLocation, prismaFolder: string, reader: BackupReader, force: boolean) {
   const dialect = dialectOf(location);
   const migrations = readMigrations(prismaFolder, location);
   let db: Connection | undefined;
@@ -49,12 +69,11 @@ export async function restoreBackup(
     const why = messageOf(cause) || systemCodeOf(cause);
     throw new Problem(
       "database",
-      `Could not restore into ${nameOfDatabase(location)}: ${why}. Nothing in it was changed.`,
+      `Could not restore into ${nameOfDatabase(location)}: ${why}. Nothing in it was changed.${remedyFor(cause)}`,
       { cause },
     );
   } finally {
     await db?.close();
-    input.destroy();
   }
 }
 

@@ -5,7 +5,8 @@ export const FAULTS = {
   full: "The database's disk is full. What was stored before is safe. Free some space, then try again.",
   readOnly: "The database is read-only, so nothing can be stored. Make it writable, then try again.",
   disk: "The database's disk refused a read or a write, as a full or failing one does. Check it, then try again.",
-  damaged: 'The database file is damaged. Stop the server, and run "flakeproof restore --force" with a backup.',
+  damaged:
+    'The database file is damaged. Stop the server, and run "flakeproof restore --force BACKUP", or move the file away to start afresh.',
   gone: "The database file was deleted or replaced while in use. Put it back or restore a backup, then restart flakeproof.",
 } as const;
 
@@ -24,6 +25,12 @@ export function faultOf(error: unknown): Fault | undefined {
     (typeof sqliteCode === "number" ? SQLITE[sqliteCode & 0xff] : POSTGRES[String(originalCode ?? code)]) ??
     faultOf(cause ?? (meta as { driverAdapterError?: unknown } | undefined)?.driverAdapterError)
   );
+}
+
+/** To follow a message that gives the driver's own words. */
+export function remedyFor(error: unknown): string {
+  const fault = faultOf(error);
+  return fault ? ` ${FAULTS[fault]}` : "";
 }
 
 export const faultProblem = (fault: Fault, cause?: unknown): Problem =>

@@ -1,6 +1,7 @@
 import { hash, randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
+import { remedyFor } from "@/lib/base/database-fault";
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { nameOfDatabase, openConnection, type Connection } from "./connection";
 import { databaseLocation, type DatabaseLocation } from "./location";
@@ -42,9 +43,13 @@ export async function migrate(prismaFolder: string): Promise<void> {
   } catch (cause) {
     if (isProblem(cause)) throw cause;
     const why = messageOf(cause) || systemCodeOf(cause);
-    throw new Problem("database", `Could not open ${nameOfDatabase(location)}: ${why}. Nothing in it was changed.`, {
-      cause,
-    });
+    throw new Problem(
+      "database",
+      `Could not open ${nameOfDatabase(location)}: ${why}. Nothing in it was changed.${remedyFor(cause)}`,
+      {
+        cause,
+      },
+    );
   } finally {
     await connection?.close();
   }
