@@ -6,6 +6,7 @@ import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { openSource } from "@/ingest/sources/open-source";
 import { examples, jobsOption } from "./options";
 import { print, tell } from "./terminal";
+import { adviceOnUnfollowed } from "./unfollowed";
 
 const CHANGE_EXAMPLE = ` To judge a fix, declare it:
  changes:
@@ -42,5 +43,9 @@ export function addInit(program: Command): void {
       tell(
         `${source.jobs ? "Widen its jobs with a glob if you like" : "Narrow it with a jobs list if that is a lot"}, then run "flakeproof serve".`,
       );
+      const advice = await adviceOnUnfollowed().catch(
+        (error: unknown) => `The database was not checked for jobs of an earlier config. ${messageOf(error)}`,
+      );
+      if (advice) tell(advice);
     });
 }

@@ -8,6 +8,7 @@ import { addBackup } from "./backup";
 import { addComment } from "./comment";
 import { addDemo } from "./demo";
 import { addDigest } from "./digest";
+import { addForget } from "./forget";
 import { addImport } from "./import";
 import { addInit } from "./init";
 import { addServe } from "./serve";
@@ -32,6 +33,7 @@ for (const add of [
   addInit,
   addImport,
   addUpload,
+  addForget,
   addBackup,
   addWorker,
 ])

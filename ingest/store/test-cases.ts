@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Database } from "@/lib/db/client";
+import { findCasesVersion } from "@/lib/db/forget";
 import { packCaseIds } from "@/lib/db/packing";
 import { execute, jsonArrays, jsonList, select } from "@/lib/db/sql";
 import { shortHash } from "@/lib/base/hash";
@@ -13,6 +14,7 @@ const ROWS_AT_ONCE = 2000;
 export class CaseCatalogue {
   private readonly caseIds = new Map<string, number>();
   private readonly listIds = new Map<string, number>();
+  private checked?: { db: Database; version: string | undefined };
 
   /** After a rollback, remembered rows may not exist. */
   forget(): void {
@@ -21,6 +23,7 @@ export class CaseCatalogue {
   }
 
   async idsOf(db: Database, tests: readonly TestResult[], imported: boolean): Promise<number[]> {
+    await this.checkOnce(db);
     const ids: number[] = [];
     for (let start = 0; start < tests.length; start += ROWS_AT_ONCE) {
       if (this.caseIds.size + this.listIds.size > MAX_REMEMBERED) this.forget();
@@ -44,6 +47,14 @@ export class CaseCatalogue {
       this.listIds.set(hash, list.id);
     }
     return this.listIds.get(hash)!;
+  }
+
+  /** `flakeproof forget` may have deleted remembered rows since the last transaction. */
+  private async checkOnce(db: Database): Promise<void> {
+    if (db === this.checked?.db) return;
+    const version = await findCasesVersion(db);
+    if (version !== this.checked?.version) this.forget();
+    this.checked = { db, version };
   }
 
   private async insert(db: Database, cases: { key: string; test: TestResult }[], imported: boolean): Promise<void> {
