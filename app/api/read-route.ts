@@ -47,7 +47,9 @@ export function readRoute<Path extends RoutePath>(
     if (!searchParams.get("limit") && (body as { nextCursor?: string | null }).nextCursor) {
       throw new Problem(
         "bad-input",
-        `The list is over the limit of ${MAX_CSV_ROWS} rows for a CSV file. Narrow it with from and to.`,
+        "from" in contract.query.shape
+          ? `The list is over the limit of ${MAX_CSV_ROWS} rows for a CSV file. Narrow it with from and to.`
+          : "This is too much for one CSV file. Read it as JSON, and follow its nextCursor.",
       );
     }
     const file = pathname.slice("/api/v1/".length).replace(/[^\w.-]+/g, "-");

@@ -80,6 +80,16 @@ function excessOf({ cases, text }: Usage, before: Usage): Problem | null {
   return before.text + text > TEXT_PER_RUN ? over(`${mebibytes(TEXT_PER_RUN)} of test names and failure text`) : null;
 }
 
+/** The limit of a run that these reports break together, if any. */
+export function excessOfReports(reports: readonly Report[]): Problem | null {
+  const used = { cases: 0, text: 0 };
+  for (const report of reports) {
+    used.cases += casesIn(report);
+    report.cases.forEach((testCase, index) => (used.text += textIn(testCase, report.cases[index - 1])));
+  }
+  return excessOf(used, { cases: 0, text: 0 });
+}
+
 /** Reads a file for the first time, which only measures a large one. */
 export type FirstReader = (file: ReadableFile, before: Usage) => Promise<Reading>;
 

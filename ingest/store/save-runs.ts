@@ -110,7 +110,7 @@ function whereLastSeen(row: ReturnType<typeof toRow>, existing: Existing) {
 }
 
 const isSameRun = (existing: Existing, record: RunRecord) =>
-  timeOfBuildId(record.buildId) !== null || existing.at.getTime() === record.at;
+  record.origin !== "upload" && (timeOfBuildId(record.buildId) !== null || existing.at.getTime() === record.at);
 
 /** Whether a second reading of a run should replace the first. */
 function outranks(record: RunRecord, existing: Existing): boolean {

@@ -4,6 +4,7 @@ import { uploadReceiptSchema, type UploadFields, type UploadReceipt } from "@/li
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { webUrl } from "@/lib/base/text";
 import { MINUTE } from "@/lib/base/time";
+import { publicNames } from "./public-names";
 import type { UploadedFile } from "./store-upload";
 
 const RETRY_STATUSES = [408, 429, 502, 503, 504];
@@ -23,7 +24,8 @@ export async function sendUpload(
   const body = new FormData();
   for (const [key, values] of Object.entries(fields))
     for (const value of [values ?? []].flat()) body.append(key, value);
-  for (const { name, content } of files) body.append("file", new Blob([content as Uint8Array<ArrayBuffer>]), name);
+  const names = publicNames(files.map(({ name }) => name));
+  files.forEach(({ content }, at) => body.append("file", new Blob([content as Uint8Array<ArrayBuffer>]), names[at]));
 
   async function post(): Promise<UploadReceipt> {
     const request = {

@@ -4,9 +4,10 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { currentContext } from "@/lib/config/context";
 import { currentName, type Config } from "@/lib/config";
 import type { Upload, UploadReceipt } from "@/lib/contracts/upload";
-import { writeTransaction } from "@/lib/db/client";
+import { writeTransaction, type Database } from "@/lib/db/client";
 import { DROPPED_LIST } from "@/lib/db/dropped-detail";
-import { formatCount } from "@/lib/base/format";
+import { findUploadedBuilds, findUploadParts } from "@/lib/db/uploads";
+import { isFarFuture, toIso } from "@/lib/base/time";
 import { labelsOf } from "@/lib/domain/run/labels";
 import { KIB, LIMITS, mebibytes } from "@/lib/base/limits";
 import { Problem } from "@/lib/base/problem";
@@ -14,11 +15,12 @@ import { LOST_AFTER, type Labels, type Result } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { getRun } from "@/lib/reports/job/runs";
 import { howItFailed } from "../parse/how-it-failed";
-import { casesIn, readReports, type ReadableFile, type Report } from "../parse/junit";
+import { excessOfReports, readReports, type ReadableFile, type Report } from "../parse/junit";
 import { summariseReports } from "../parse/merge-tests";
 import { saveRuns } from "../store/save-runs";
 import { CaseCatalogue } from "../store/test-cases";
 import { tidyDatabase } from "../derive/tidy";
+import { publicNames } from "./public-names";
 
 export interface UploadedFile {
   name: string;
@@ -41,17 +43,15 @@ export async function storeUpload(
   files: readonly UploadedFile[],
   config: Config,
 ): Promise<UploadReceipt> {
-  const reports = await readReports(files.map(asReadable));
+  refuseFutureTimes(upload);
+  const names = publicNames(files.map(({ name }) => name));
+  const reports = await readReports(files.map(({ content }, index) => asReadable(names[index]!, content)));
   const parts = new Map(files.map((file, index) => [partHash(file), reports[index]!]));
   const warnings = summariseReports(reports).warnings;
-  const thisRun = { buildId: upload.build, job: { name: currentName(upload.job, config) } };
 
-  const status = await writeTransaction(async (db) => {
-    const earlier = await db.run.findFirst({
-      where: thisRun,
-      include: { uploads: true, detail: { select: { list: { select: { hash: true } } } } },
-    });
-    if (earlier && earlier.origin !== "upload") {
+  const { status, filedAs } = await writeTransaction(async (db) => {
+    const { earlier, namesakes } = await findBuild(db, upload, config);
+    if (namesakes.some(({ origin }) => origin !== "upload")) {
       throw new Problem(
         "conflict",
         `${upload.job} already has a build ${upload.build} from Prow. Nothing was stored. Use another job name or build ID.`,
@@ -60,7 +60,7 @@ export async function storeUpload(
     const result = WORST_FIRST.find((result) => result === upload.result || result === earlier?.result)!;
     if (earlier?.detail?.list.hash === DROPPED_LIST) {
       const isRepeat = [...parts.keys()].every((key) => earlier.uploads.some((part) => part.hash === key));
-      if (isRepeat && result === earlier.result) return "unchanged";
+      if (isRepeat && result === earlier.result) return { status: "unchanged" as const, filedAs: earlier.job.name };
       // Its earlier shards are gone, so storing this one would wipe out their failures.
       throw new Problem(
         "conflict",
@@ -68,18 +68,21 @@ export async function storeUpload(
       );
     }
     const stored = new Map(
-      earlier?.uploads.map((part) => [part.hash, JSON.parse(inflateRawSync(part.report).toString()) as Report]),
+      (earlier ? await findUploadParts(db, earlier.id) : []).map((part) => [
+        part.hash,
+        JSON.parse(inflateRawSync(part.report).toString()) as Report,
+      ]),
     );
     const fresh = [...parts].filter(([key]) => !stored.has(key));
     const all = [...stored, ...fresh]
       .sort(([a, first], [b, second]) => (first.path + a < second.path + b ? -1 : 1))
       .map(([, report]) => report);
-    if (all.reduce((sum, report) => sum + casesIn(report), 0) > LIMITS.casesPerRun) {
+    const excess = fresh.length > 0 && excessOfReports(all);
+    if (excess)
       throw new Problem(
         "over-limit",
-        `This upload takes the run over the limit of ${formatCount(LIMITS.casesPerRun)} testcases. It was not stored.`,
+        `With the build's earlier files, this upload ${excess.message}. It was not stored.`,
       );
-    }
     const earlierLabels = Object.entries((earlier?.labels ?? {}) as Labels);
     if (earlierLabels.some(([key, value]) => Object.hasOwn(upload.label, key) && upload.label[key] !== value)) {
       warnings.push(
@@ -124,8 +127,10 @@ export async function storeUpload(
       description: null,
       synthetic: false,
     };
-    const results = await saveRuns(db, [record], config, new CaseCatalogue());
-    const { id: runId } = await db.run.findFirstOrThrow({ where: thisRun, select: { id: true } });
+    // A later shard joins its run where that is filed now, whichever aliases this process knows.
+    const aliases = earlier ? { [upload.job]: earlier.job.name } : config.aliases;
+    const results = await saveRuns(db, [record], { ...config, aliases }, new CaseCatalogue());
+    const { id: runId, job } = earlier ?? (await findBuild(db, upload, config)).earlier!;
     await db.uploadPart.createMany({
       data: fresh.map(([key, report]) => ({
         runId,
@@ -133,10 +138,26 @@ export async function storeUpload(
         report: new Uint8Array(deflateRawSync(JSON.stringify(report))),
       })),
     });
-    return results.get(record)!;
+    return { status: results.get(record)!, filedAs: job.name };
   });
   await tidyDatabase(config);
-  return { status, warnings, run: await getRun(currentContext(), thisRun.job.name, upload.build) };
+  return { status, warnings, run: await getRun(currentContext(), filedAs, upload.build) };
+}
+
+/** A renamed job may count its builds from 1 again, so a shard belongs to the run that was uploaded under its name. */
+async function findBuild(db: Database, { job, build }: Upload, config: Config) {
+  const namesakes = await findUploadedBuilds(db, build, job, currentName(job, config));
+  return { namesakes, earlier: namesakes.find((run) => (run.formerJob ?? run.job.name) === job) };
+}
+
+/** Windows end at the newest run, so one run far ahead would hide all the others. */
+function refuseFutureTimes(upload: Upload): void {
+  for (const field of ["startedAt", "finishedAt"] as const) {
+    const time = upload[field];
+    if (time === undefined || !isFarFuture(time, Date.now())) continue;
+    const what = `The run's ${field === "startedAt" ? "start" : "finish"}, ${toIso(time)}, is in the future.`;
+    throw new Problem("bad-input", `${what} Nothing was stored. Check the date, and the uploader's clock.`);
+  }
 }
 
 function pick(choose: (...times: number[]) => number, ...times: (number | undefined)[]): number | null {
@@ -148,7 +169,7 @@ function pick(choose: (...times: number[]) => number, ...times: (number | undefi
 const partHash = ({ name, content }: UploadedFile) =>
   `${hash("sha256", content)} ${hash("sha256", name.split(/[\\/]/).at(-1)!).slice(0, 8)}`;
 
-function asReadable({ name, content }: UploadedFile): ReadableFile {
+function asReadable(name: string, content: Uint8Array): ReadableFile {
   // In pieces, and with a pause between them, so that a server keeps answering while it parses.
   async function* chunks() {
     for (let start = 0; start < content.length; start += CHUNK) {

@@ -18,6 +18,9 @@ export const LIMITS = {
   bufferedUploadBytes: 200 * MIB,
   /** Kettle itself drops larger rows. */
   importRowBytes: 100 * MIB,
+  /** Of one API answer about a run. Its other tests follow under a cursor. */
+  testsPerAnswer: 100_000,
+  textPerAnswer: 16 * MIB,
   /** Kept at each end of a failure's text. */
   failureTextEnd: 16 * KIB,
   testNameLength: 4 * KIB,

@@ -67,6 +67,11 @@ export const runDetailSchema = z
     duration: durationSchema,
     previous: z.string().nullable().meta({ description: "The build before this one." }),
     next: z.string().nullable(),
+    nextCursor: z
+      .string()
+      .nullable()
+      .optional()
+      .meta({ description: "Set where a huge run has more tests than one answer holds." }),
   })
   .meta({ id: "RunDetail" });
 
@@ -77,7 +82,7 @@ export const runsQuery = z.object({
   ...rangeQuery,
   ...pageQuery,
 });
-export const runQuery = z.object({ job: name, buildId: name });
+export const runQuery = z.object({ job: name, buildId: name, cursor: pageQuery.cursor });
 
 export type RunReport = z.infer<typeof runSchema>;
 export type RunTest = z.infer<typeof runTestSchema>;

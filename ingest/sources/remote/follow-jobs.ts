@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { timeOfBuildId } from "@/lib/domain/run/build-id";
-import { EVERY_JOB, jobMatcher } from "@/lib/base/job-pattern";
+import { EVERY_JOB, jobMatcher, literalGlob } from "@/lib/base/job-pattern";
 import { isProblem } from "@/lib/base/problem";
 import { parseProwPath, type ProwPath } from "@/lib/domain/run/prow-path";
 import { DAY } from "@/lib/base/time";
@@ -71,7 +71,7 @@ export async function followJobs(
     const newJobs = [...jobs].filter(
       ([job, folders]) => !complete.has(job) && folders.some((folder) => folder.includes("pr-logs/")),
     );
-    const unfound = (place.job ? [place.job] : selection.patterns).filter((pattern) =>
+    const unfound = (place.job ? [literalGlob(place.job)] : selection.patterns).filter((pattern) =>
       pattern === EVERY_JOB ? !complete.has(EVERY_JOB) : ![...jobs.keys()].some(jobMatcher([pattern])),
     );
     const repos = [

@@ -1,6 +1,6 @@
 import { readRoute } from "@/app/api/read-route";
-import { getRunDetail } from "@/lib/reports/job/run-detail";
+import { getRunAnswer } from "@/lib/reports/job/run-answer";
 
-export const GET = readRoute("/jobs/{job}/runs/{buildId}", getRunDetail, {
+export const GET = readRoute("/jobs/{job}/runs/{buildId}", getRunAnswer, {
   csv: ({ job, buildId, synthetic, tests }) => tests.map((test) => ({ job, buildId, ...test, synthetic })),
 });

@@ -1,0 +1,53 @@
+import { LIMITS } from "@/lib/base/limits";
+import type { Context } from "@/lib/config/context";
+import type { RunDetail, RunTest } from "@/lib/contracts/runs";
+import { findFailures, findMessages } from "@/lib/db/failures";
+import { findCases } from "@/lib/db/test-results";
+import { paged, toCursor } from "../paging";
+import { getRunDetail } from "./run-detail";
+import { requireRun } from "./runs";
+
+const MESSAGES_AT_ONCE = 200;
+
+const keyOf = (id: string, name: string) => `${id} ${name}`;
+
+/** A run for the API, with as many of its tests as one answer may hold. That is all of them, unless the run is huge. */
+export async function getRunAnswer(
+  context: Context,
+  { cursor, ...query }: { job: string; buildId: string; cursor?: string },
+): Promise<RunDetail> {
+  const run = await getRunDetail(context, query, () => false);
+  const { items } = paged(run.tests, { cursor, limit: LIMITS.testsPerAnswer });
+  const tests = await withText(items, (await requireRun(context, query.job, query.buildId)).run.id);
+  const end = tests.length > 0 ? run.tests.indexOf(items[0]!) + tests.length : Infinity;
+  const errorIds = new Set([run.failure, ...tests].map((failure) => failure?.errorId));
+  return {
+    ...run,
+    tests,
+    errors: run.errors.filter(({ id }) => errorIds.has(id)),
+    nextCursor: end < run.tests.length ? toCursor(end) : null,
+  };
+}
+
+/** The first of these tests, with their failure text, up to the limit for an answer. */
+async function withText(tests: readonly RunTest[], runId: number): Promise<RunTest[]> {
+  const failures = (await findFailures({ runIds: [runId] })).filter(({ caseId }) => caseId !== null);
+  const cases = await findCases(failures.map(({ caseId }) => caseId!));
+  const failureIds = new Map(
+    failures.map(({ id, caseId }) => [keyOf(cases.get(caseId!)!.testId, cases.get(caseId!)!.name), id]),
+  );
+  const failureOf = ({ id, name }: RunTest) => failureIds.get(keyOf(id, name));
+  const taken: RunTest[] = [];
+  let size = 0;
+  for (let start = 0; start < tests.length; start += MESSAGES_AT_ONCE) {
+    const some = tests.slice(start, start + MESSAGES_AT_ONCE);
+    const messages = await findMessages(some.flatMap((test) => failureOf(test) ?? []));
+    for (const test of some) {
+      const message = messages.get(failureOf(test)!) ?? null;
+      size += test.name.length + test.classname.length + (message?.length ?? 0);
+      if (size > LIMITS.textPerAnswer) return taken;
+      taken.push({ ...test, message });
+    }
+  }
+  return taken;
+}
