@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { ChangeReport } from "@/lib/contracts/changes";
-import { formatDate, formatPercent, plural } from "@/lib/base/format";
+import { formatPercent, plural } from "@/lib/base/format";
 import { changePath, withQuery } from "@/lib/contracts/links";
 import { getHome } from "@/lib/reports/board/home";
-import { total } from "@/lib/stats/counts";
+import { mergeInWords } from "@/lib/render/words/change-words";
 import { CopyMarkdown } from "./components/copy";
 import { ErrorTable } from "./components/cost-tables";
 import { JobTable } from "./components/job-table";
@@ -76,30 +76,18 @@ function headline({ totals: { jobs, live, belowTarget }, target }: Home): string
   return jobs > live ? `${standing} ${plural(jobs - live, "more has", "more have")} stopped running.` : standing;
 }
 
-function ChangeRow({ id, title, pull, mergedAt, comparisons }: ChangeReport) {
+function ChangeRow(change: ChangeReport) {
+  const { id, title, pull, overall } = change;
   return (
     <div className="change-row">
       <div>
         <Link href={changePath(id)}>{title}</Link>
         <p className="small muted">
           {pull !== null && `#${pull}, `}
-          {mergedAt ? `merged ${formatDate(mergedAt)}` : "not merged"}
+          {mergeInWords(change)}
         </p>
       </div>
-      <div className="stack">
-        {comparisons.length === 0 && <p className="muted">No runs of its jobs are stored yet.</p>}
-        {comparisons.map((comparison) => (
-          <div key={comparison.job}>
-            <VerdictSentence {...comparison} />
-            {total(comparison.before) === 0 && <p>Now: {comparison.now.summary}</p>}
-            <p className="small muted">
-              {comparison.job}
-              {comparison.provisional && ", provisional"}
-              {comparison.relapsed && <strong>, relapsed since</strong>}
-            </p>
-          </div>
-        ))}
-      </div>
+      <VerdictSentence {...overall} />
     </div>
   );
 }

@@ -1,8 +1,9 @@
 import { Option, type Command } from "commander";
 import { currentContext } from "@/lib/config/context";
-import { changeQuery, changeSchema } from "@/lib/contracts/changes";
+import { changeQuery, changeSchema, type ChangeReport } from "@/lib/contracts/changes";
 import { parseInput } from "@/lib/contracts/common";
-import { changeAsMarkdown, changeAsText } from "@/lib/render/markdown/change";
+import { changeAsText } from "@/lib/render/change-text";
+import { changeAsMarkdown } from "@/lib/render/markdown/change";
 import { getChangeReport } from "@/lib/reports/change/changes";
 import { VERDICTS, type Verdict } from "@/lib/stats/thresholds";
 import { examples, flagOf } from "./options";
@@ -13,7 +14,10 @@ interface VerdictFlags {
   json?: boolean;
   markdown?: boolean;
   require?: Verdict;
+  requireOverall?: Verdict;
 }
+
+const GATES = VERDICTS.filter((verdict) => verdict !== "no-data");
 
 export function addVerdict(program: Command): void {
   program
@@ -24,7 +28,12 @@ export function addVerdict(program: Command): void {
     .addOption(new Option("--markdown", "print it for a PR comment").conflicts("json"))
     .addOption(
       new Option("--require <verdict>", "exit 1 unless every job that has data has this verdict, and one has").choices(
-        VERDICTS.filter((verdict) => verdict !== "no-data"),
+        GATES,
+      ),
+    )
+    .addOption(
+      new Option("--require-overall <verdict>", "exit 1 unless the overall verdict is this, and still holds").choices(
+        GATES,
       ),
     )
     .option("--from <time>", "count the runs before from this time")
@@ -33,7 +42,7 @@ export function addVerdict(program: Command): void {
     .addHelpText(
       "after",
       examples(
-        "verdict ha-management-cluster",
+        "verdict ha-management-cluster --require-overall improved",
         "verdict kubernetes-sigs/cluster-api-provider-azure#6329 --require improved",
       ),
     )
@@ -44,12 +53,25 @@ export function addVerdict(program: Command): void {
       if (flags.json) printJson(changeSchema.parse(change));
       else print(flags.markdown ? changeAsMarkdown(currentContext(), change, publicUrl, query) : changeAsText(change));
 
-      const withData = change.comparisons.filter(({ verdict }) => verdict !== "no-data");
-      const others = withData
-        .filter(({ verdict }) => verdict !== flags.require)
-        .map(({ job, verdict }) => `${job} is ${verdict}`);
-      if (!flags.require || (withData.length > 0 && others.length === 0)) return;
-      tell(`Required ${flags.require}, but ${others.join(", and ") || "no job has runs on both sides"}.`);
-      process.exitCode = EXIT.failed;
+      const misses = [missOfJobs(change, flags.require), missOfOverall(change, flags.requireOverall)];
+      for (const miss of misses) if (miss) tell(miss);
+      if (misses.some(Boolean)) process.exitCode = EXIT.failed;
     });
+}
+
+function missOfJobs({ comparisons }: ChangeReport, required: Verdict | undefined): string | null {
+  const withData = comparisons.filter(({ verdict }) => verdict !== "no-data");
+  const others = withData
+    .filter(({ verdict }) => verdict !== required)
+    .map(({ job, verdict }) => `${job} is ${verdict}`);
+  if (!required || (withData.length > 0 && others.length === 0)) return null;
+  return `Required ${required}, but ${others.join(", and ") || "no job has runs on both sides"}.`;
+}
+
+function missOfOverall(
+  { overall: { verdict, returnedAt } }: ChangeReport,
+  required: Verdict | undefined,
+): string | null {
+  if (!required || (verdict === required && returnedAt === null)) return null;
+  return `Required ${required} overall, but it ${verdict === required ? "has relapsed" : `is ${verdict}`}.`;
 }

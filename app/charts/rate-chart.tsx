@@ -32,11 +32,15 @@ const LANE = 17;
 
 /** The before/after chart: every run, the rolling pass rate, each level with its interval, and what happened when. */
 export function RateChart({ timeline }: { timeline: Timeline }) {
-  const { runs, moments } = timeline;
+  const { runs, moments, levels } = timeline;
   const { window, points } = useMemo(() => rollingRate(runs), [runs]);
   if (runs.length === 0) return <p className="muted">No runs to chart.</p>;
 
-  const axis = timeAxis([...runs.map(([at]) => at), ...moments.map(({ at }) => at)]);
+  const axis = timeAxis([
+    ...runs.map(([at]) => at),
+    ...moments.map(({ at }) => at),
+    ...levels.map(({ side }) => Date.parse(side.from!)),
+  ]);
   const labelRows = Math.min(2, moments.length);
   const lanesBelow = runs.some(([, , outcome]) => outcome !== "passed" && outcome !== "failed") ? 2 : 1;
   const [above, below] = [labelRows * LABEL_ROW + LANE + 6, lanesBelow * LANE + 28];
@@ -94,13 +98,28 @@ function Overlay({
 }) {
   const [plot, width = 0, height = 0] = [usePlotArea(), useChartWidth(), useChartHeight()];
   if (!plot) return null;
-  const { job, runs, levels, claims, moments } = timeline;
+  const { job, runs, levels, claims, moments, gap } = timeline;
   const xOf = (at: number) => plot.x + (plot.width * (Math.max(start, Math.min(at, end)) - start)) / (end - start);
   const yOf = (rate: number) => plot.y + plot.height * (1 - rate);
   const laneOf = (outcome: string) =>
     outcome === "passed" ? yOf(1) - LANE * 0.7 : yOf(0) + LANE * (outcome === "failed" ? 0.7 : 1.7);
   return (
     <>
+      {gap && (
+        <g data-gap>
+          <rect
+            x={xOf(gap.from)}
+            width={xOf(gap.to) - xOf(gap.from)}
+            y={yOf(1)}
+            height={plot.height}
+            fill="var(--fg)"
+            opacity={0.05}
+          />
+          <text x={xOf((gap.from + gap.to) / 2)} y={yOf(0.38)} textAnchor="middle">
+            No runs stored
+          </text>
+        </g>
+      )}
       {levels.map(({ name, side: { from, to, rate, interval } }) => {
         const [left, right] = [xOf(Date.parse(from!)) - 4, xOf(Date.parse(to!)) + 4];
         return (
@@ -155,10 +174,11 @@ function Key({ timeline: { runs, levels, claims, synthetic }, window }: { timeli
   const outcomes = distinct(runs.map(([, , outcome]) => outcome));
   return (
     <figcaption className="chart-key">
-      {levels.map(({ name, side }) => (
+      {levels.map(({ name, side, recorded }) => (
         <span key={name}>
           <span className={`swatch band ${TONES[name]}`} />
-          {name} {formatPercent(side.rate!)} ({formatShare(side)})
+          {name} {formatPercent(side.rate!)} ({formatShare(side)}
+          {recorded && ", recorded"})
         </span>
       ))}
       {window && (

@@ -32,7 +32,7 @@ export function ComparisonDetail({ comparison, breakdown, runs, view, api }: Pro
   const { before, after, verdict, branch, pulls, placedBy, placedByTime } = comparison;
   const sides = [
     ["All", undefined],
-    [`Before (${formatCount(total(before))})`, "before"],
+    [`Before (${formatCount(before.recorded ? 0 : total(before))})`, "before"],
     [`After (${formatCount(total(after))})`, "after"],
     ["Not counted", "left-out"],
   ] as const;

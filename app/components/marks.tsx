@@ -46,9 +46,16 @@ export const OutcomeStatus = (run: { outcome: Outcome; failureKind?: FailureKind
   <Status name={run.outcome}>{outcomeInWords(run)}</Status>
 );
 
-/** Where there was nothing to fix, that is neither good nor bad. */
+/** Some headlines say more than their verdict: nothing to fix is neither good nor bad, and a relapse is bad. */
+const MARK_OF_HEADLINE: Record<string, Verdict> = {
+  "Nothing to fix": "no-data",
+  "Not seen": "no-data",
+  "Came back": "regressed",
+  Relapsed: "regressed",
+};
+
 export const VerdictStatus = ({ verdict, headline }: { verdict: Verdict; headline: string }) => (
-  <Status name={headline === "Nothing to fix" || headline === "Not seen" ? "no-data" : verdict}>{headline}</Status>
+  <Status name={MARK_OF_HEADLINE[headline] ?? verdict}>{headline}</Status>
 );
 
 const TREND_MARKS: Record<Trend, Verdict> = {

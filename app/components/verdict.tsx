@@ -75,7 +75,9 @@ export function BeforeAndAfter({
         label="Pass rates before and after"
         head="Runs"
         rows={[
-          { name: "Before", side: before, href: runsOf?.("before") },
+          "recorded" in before && before.recorded
+            ? { name: "Before (recorded)", side: before }
+            : { name: "Before", side: before, href: runsOf?.("before") },
           { name: "After", side: after, href: runsOf?.("after"), tone: "accent" },
         ]}
       />

@@ -18,9 +18,18 @@ changes:
     error: "not ready after 5m0s"
     claims:
       - { job: "pull-*", rate: 0.2, note: "under 20%, says the PR" }
-      - job: "periodic-*"
-        rate: 0.64
-        note: "9 of 14 runs, 15 May to 11 June, per willie-yao/capz-prow-ai-dashboard-qwen"
+    baselines:
+      - job: "periodic-*-apiversion-upgrade-main"
+        passed: 9
+        failed: 5
+        withError: 5
+        from: 2026-05-15
+        to: 2026-06-11
+        source: willie-yao/capz-prow-ai-dashboard-qwen
+notes:
+  - at: 2026-07-29T18:59:17Z
+    text: "#6492 labels ASO's CRDs before provider upgrades"
+    jobs: ["*-apiversion-upgrade", "*-apiversion-upgrade-main"]
 variants:
   - job: 'cluster-api-provider-azure-.*-(?<branch>main|release-\d+-\d+)$'
   - test: 'upgrade from (?:an|the) (?<from>old|latest) version .* scale (?<cluster>AKS)? ?workload clusters'

@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { CHANGE_ORIGINS } from "@/lib/config/schema";
 import { count, name, pageQuery, sideSchema, time } from "./common";
-import { comparisonSchema, jobComparisonSchema, placedRunsFilter, windowQuery } from "./comparison";
+import {
+  beforeSchema,
+  comparisonSchema,
+  frozenQuery,
+  jobComparisonSchema,
+  placedRunsFilter,
+  windowQuery,
+} from "./comparison";
+import { overallSchema } from "./overall";
 
 const claimSchema = z.object({ job: z.string(), rate: z.number(), note: z.string().nullable() });
 
@@ -19,6 +27,7 @@ export const changeComparisonSchema = z
       })
       .meta({ description: "The 30 days up to the job's newest run." }),
     error: comparisonSchema
+      .extend({ before: beforeSchema })
       .nullable()
       .meta({ description: "For the declared error alone: a run with it has failed, any other passed." }),
   })
@@ -34,14 +43,40 @@ export const changeSchema = z
     mergedAt: time.nullable(),
     commit: z.string().nullable(),
     firstRevision: z.string().nullable().meta({ description: "The first head of its PR that held the fix." }),
-    jobs: z.array(z.string()),
+    lookup: z
+      .enum(["unanswered", "not-found"])
+      .nullable()
+      .meta({ description: "Why it is not known whether its PR merged, if GitHub has not said." }),
+    backports: z.array(
+      z.object({
+        branch: z.string(),
+        pull: z.int().nullable(),
+        mergedAt: time.nullable(),
+        commit: z.string().nullable(),
+      }),
+    ),
+    jobs: z.array(z.string()).meta({ description: "Empty if it is judged on its repo's jobs." }),
     error: z.string().nullable(),
     claims: z.array(claimSchema),
+    baselines: z.array(
+      z.object({
+        job: z.string(),
+        passed: count,
+        failed: count,
+        withError: count.nullable(),
+        from: time,
+        to: time,
+        source: z.string(),
+      }),
+    ),
     declared: z.boolean().meta({ description: "False for a PR that nobody declared as a change." }),
     origin: z.enum(CHANGE_ORIGINS).meta({ description: "Who declared it." }),
     synthetic: z.boolean(),
     target: z.number(),
     asOf: time.nullable(),
+    frozen: z.string().meta({ description: "With asOf, the parameter that makes a link keep these figures." }),
+    overall: overallSchema,
+    judgedWith: overallSchema.shape.judgedWith,
     comparisons: z.array(changeComparisonSchema),
     missingHistory: z
       .object({
@@ -96,7 +131,10 @@ export const declarationSchema = z
   .meta({ id: "Declaration", example: { repo: "org/repo", pull: 123, jobs: ["*-e2e"] } });
 
 export const changesQuery = z.object(pageQuery);
-export const changeQuery = z.object({ id: name, ...windowQuery });
+export const changeQuery = z.object({ id: name, ...windowQuery, ...frozenQuery });
+export const changeTextQuery = changeQuery.extend({
+  job: name.optional().meta({ description: "The job whose chart the Markdown shows." }),
+});
 export const changeRunsQuery = z.object({ ...changeQuery.shape, job: name.optional(), ...placedRunsFilter });
 
 export type ChangeComparison = z.infer<typeof changeComparisonSchema>;

@@ -8,7 +8,7 @@ import { runSchema } from "./runs";
 const MAX_RUNS = 1_000_000;
 
 export const verdictSchema = z.enum(VERDICTS);
-const evidenceSchema = z
+export const evidenceSchema = z
   .object({ improved: z.number(), regressed: z.number() })
   .meta({ description: "Bayes factors; 20 decides." });
 
@@ -27,6 +27,27 @@ export const comparisonSchema = z
   })
   .meta({ id: "Comparison" });
 
+export const beforeSchema = z.object({
+  ...sideSchema.shape,
+  recorded: z.boolean().meta({ description: "These are a baseline's counts, and no stored runs." }),
+  source: z.string().nullable().meta({ description: "Where a recorded baseline comes from." }),
+});
+
+const happeningSchema = z.object({
+  id: z.string().nullable().meta({ description: "Null for a note." }),
+  title: z.string(),
+  at: time,
+});
+
+export const gapFields = {
+  gap: z
+    .object({ from: time, to: time })
+    .nullable()
+    .meta({ description: "Over 30 days without stored runs between the change and a side." }),
+  inGap: z.array(happeningSchema).meta({ description: "The changes and notes that fall in the gap." }),
+  judgedWith: z.array(z.string()).meta({ description: "The IDs of changes with under 3 counted runs in between." }),
+};
+
 export const CHECKS = ["ignoring-shifts", "first-attempts", "without-own-pull", "merged-revisions"] as const;
 
 export const jobComparisonSchema = z
@@ -41,6 +62,11 @@ export const jobComparisonSchema = z
       .meta({ description: "The rule that placed runs outside the change's PR." }),
     placedByTime: count.meta({ description: "Runs that are after only by their start, as no ancestry is known." }),
     ...comparisonSchema.shape,
+    before: beforeSchema,
+    ...gapFields,
+    endedBy: happeningSchema
+      .nullable()
+      .meta({ description: "The later change, or the revert, that ends the side after." }),
     waitDays: z.number().nullable().meta({ description: "How long greensNeeded runs take at the job's pace." }),
     closed: z.boolean().meta({ description: "New runs no longer count towards it." }),
     pulls: z
@@ -88,6 +114,16 @@ const share = z
   .meta({ description: "passed/counted", example: "10/50" });
 
 export const windowQuery = { ...rangeQuery, ...asOfQuery };
+export const frozenQuery = {
+  frozen: z
+    .string()
+    .max(6000, "is too long")
+    .regex(/^[0-9a-z]{1,9}-(?:[0-9a-f]{5})*$/, "is not one that a copied link holds: copy the whole link")
+    .optional()
+    .meta({
+      description: "A change's own frozen: it shows only what was stored and declared then. Give asOf with it.",
+    }),
+};
 export const placedRunsFilter = {
   side: z
     .enum(["before", "after", "left-out"])
@@ -102,6 +138,6 @@ export const compareRunsQuery = z.object({ ...compareQuery.shape, ...placedRunsF
 export type Comparison = z.infer<typeof comparisonSchema>;
 export type JobComparison = z.infer<typeof jobComparisonSchema>;
 export type PlacedRunReport = z.infer<typeof placedRunSchema>;
-export type Window = z.output<z.ZodObject<typeof windowQuery>>;
+export type Window = z.output<z.ZodObject<typeof windowQuery & typeof frozenQuery>>;
 export type PlacedRunsFilter = z.output<z.ZodObject<typeof placedRunsFilter>>;
 export type CompareQuery = z.output<typeof compareQuery>;

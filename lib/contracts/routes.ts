@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { breakdownSchema, changeBreakdownQuery } from "./breakdown";
-import { changeQuery, changeRunsQuery, changeSchema, changesQuery } from "./changes";
+import { changeQuery, changeRunsQuery, changeSchema, changesQuery, changeTextQuery } from "./changes";
 import { asOfQuery, name, pageOf, pageQuery } from "./common";
 import {
   compareQuery,
@@ -92,7 +92,7 @@ export const ROUTES = {
   "/changes": { summary: "The declared changes and their verdicts", query: changesQuery, body: pageOf(changeSchema) },
   "/changes/{id}": {
     summary: "One change, by its ID or as org/repo#N",
-    query: changeQuery,
+    query: changeTextQuery,
     body: changeSchema,
     csv,
     markdown,

@@ -14,8 +14,15 @@ export const timelineSchema = z.object({
   job: z.string(),
   synthetic: z.boolean(),
   runs: z.array(runMarkSchema).meta({ description: "Oldest first." }),
-  levels: z.array(z.object({ name: z.enum(["Before", "After", "Now", "Overall"]), side: sideSchema })),
+  levels: z.array(
+    z.object({
+      name: z.enum(["Before", "After", "Now", "Overall"]),
+      side: sideSchema,
+      recorded: z.boolean().optional(),
+    }),
+  ),
   moments: z.array(momentSchema).meta({ description: "The most important first: labels that do not fit are dropped." }),
+  gap: z.object({ from: z.number(), to: z.number() }).nullish().meta({ description: "No run is stored of this time." }),
   claims: z.array(z.object({ rate: z.number(), note: z.string().nullable() })),
 });
 

@@ -32,11 +32,29 @@ describe.skipIf(noData)("on real runs, with no config", () => {
     expect(await haComparison(PERIODIC)).toMatchObject({
       verdict: "no-data",
       greensNeeded: 15,
-      before: { passed: 9, failed: 5 },
+      before: { passed: 9, failed: 5, recorded: false },
       after: { passed: 0, failed: 0, rate: null, interval: null },
       error: { before: { passed: 9, failed: 5 } },
-      claims: [{ rate: 0.64 }],
+      claims: [],
     });
+  });
+
+  test("the HA change says that no run after it is stored, and quotes no pace for a silent job", async () => {
+    expect((await getJson("/changes/ha-management-cluster")).overall).toMatchObject({
+      verdict: "no-data",
+      before: { hits: 5, runs: 14 },
+      // By the reference values, 12 clean runs give 19.99 and 13 give 24.2.
+      runsNeeded: 13,
+      summary:
+        "No data: no run after the change is stored. Before it, the error was in 5 of 14 runs. 13 clean runs would be enough to call it.",
+      nextStep: "Sync or import newer runs: the newest that is stored is from 11 Jun 2026.",
+    });
+  });
+
+  test("a test that is listed only when it fails is counted against the job's runs", async () => {
+    const { tests } = await getJson(`/compare/breakdown?job=${PROMOTE}&at=2020-07-07T02:44:42Z`);
+    expect(tests[0]).toMatchObject({ before: { runs: 88 }, after: { runs: 568 } });
+    expect(["gone", "reduced"]).toContain(tests[0].trend);
   });
 
   test("two greens on the PR, after an invented 10 of 50, leave the presubmit one green short", async () => {
@@ -86,10 +104,15 @@ describe.skipIf(noData)("on real runs, with no config", () => {
       const edges = shifts.map((shift) => counted.findIndex(({ buildId }) => buildId === shift.buildId));
       for (const [index, { at }] of counted.entries()) {
         if (index === 0 || edges.some((edge) => Math.abs(edge - index) <= 10)) continue;
-        const byTheRule = placeRuns(runs, { at }).runs;
+        // An undecided side goes on into the next shift, and is then right to be decided. So this looks just before it.
+        const nextShift = counted[edges.find((edge) => edge > index)]?.at ?? Infinity;
+        const byTheRule = placeRuns(
+          runs.filter((run) => run.at < nextShift),
+          { at },
+        ).runs;
         for (const [verdicts, placed] of [
           [withRule, byTheRule],
-          [without, ignoringShifts(byTheRule)],
+          [without, ignoringShifts(placeRuns(runs, { at }).runs)],
         ]) {
           verdicts.push(decideVerdict(countOutcomes(runsOn("before", placed)), countOutcomes(runsOn("after", placed))));
         }

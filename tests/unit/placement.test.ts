@@ -1,32 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { ignoringShifts, placeRuns, runsOn } from "@/lib/domain/verdict/placement";
+import { day, run, series } from "../support/placed-runs";
 
-const DAY = 86_400_000;
-const day = (count) => Date.UTC(2026, 5, 18) + count * DAY;
 const MERGED = { at: day(0), repo: "acme/widget", pull: 7, branch: "main" };
 const OPEN = { ...MERGED, at: null };
-
-/** A run that starts some days from the merge and takes a tenth of one. */
-const run = (days, fields = {}) => ({
-  id: day(days),
-  buildId: String(day(days)),
-  at: day(days),
-  startedAt: day(days),
-  finishedAt: day(days + 0.1),
-  outcome: "passed",
-  repo: "acme/widget",
-  branch: "main",
-  pull: null,
-  batch: [],
-  commit: null,
-  head: null,
-  ...fields,
-});
-/** One run a day: `P` passed, `F` failed, `A` was aborted. */
-const series = (firstDay, letters, fields) =>
-  [...letters].map((letter, index) =>
-    run(firstDay + index, { outcome: { P: "passed", F: "failed", A: "aborted" }[letter], ...fields }),
-  );
 
 /** Each run's side if it is within its limits, and else the reason why not. */
 const places = (runs, split) =>
@@ -80,37 +57,66 @@ describe("a run's side", () => {
 });
 
 describe("a side's limits", () => {
-  const FAR = [run(-90.01), run(-90), run(90), run(90.01)];
-  const NEAR = [run(-20), run(-5), run(5), run(20)];
-  const others = (fields) => ({ ...MERGED, otherChanges: [-10, 10].map((days) => ({ at: day(days), ...fields })) });
+  const FAR = [run(-90.01), run(-90), run(-0.001), run(0), run(90), run(90.01)];
+  const NEAR = [run(-20), run(-5), ...series(1, "PPP"), run(20)];
+  const others = (fields) => ({
+    ...MERGED,
+    otherChanges: [-10, 10].map((days) => ({ id: `day-${days}`, at: day(days), ...fields })),
+  });
+  const AFTER = ["after", "after", "after"];
 
   test.each([
-    ["are 90 days from the merge", FAR, MERGED, ["too-far", "before", "after", "too-far"]],
     [
-      "are 90 days from an open PR's first run",
-      [run(-91), run(-89), run(0, { pull: 7 }), run(91, { pull: 7 })],
-      OPEN,
-      ["too-far", "before", "after", "too-far"],
-    ],
-    ["stop at another change", NEAR, others({}), ["other-change", "before", "after", "other-change"]],
-    ["pass a change on another branch", NEAR, others({ branch: "release-1" }), ["before", "before", "after", "after"]],
-    [
-      "give way to from, on its side alone",
-      FAR,
-      { ...MERGED, from: day(-100) },
-      ["before", "before", "after", "too-far"],
+      "are 90 days from its own nearest run",
+      [run(-291), run(-290), run(-200)],
+      MERGED,
+      ["too-far", "before", "before"],
     ],
     [
-      "give way to to, on its side alone",
+      "are the same after, with nothing to compare",
+      [run(200), run(290), run(291)],
+      MERGED,
+      ["after", "after", "too-far"],
+    ],
+    ["reach further after, while the verdict is open", FAR, MERGED, ["too-far", "before", "before", ...AFTER]],
+    [
+      "end after 90 days, once it is decided",
+      [...series(-9, "F".repeat(9)), ...series(0, "PPPP", {}, 31)],
+      MERGED,
+      [...Array(9).fill("before"), ...AFTER, "too-far"],
+    ],
+    [
+      "leave out a declared outage",
+      [run(-2), run(-1), run(1)],
+      { ...MERGED, outages: [{ from: day(-1), to: day(0) }] },
+      ["before", "outage", "after"],
+    ],
+    [
+      "stop at a later change, and pass an earlier one",
       NEAR,
-      { ...others({}), to: day(30) },
-      ["other-change", "before", "after", "after"],
+      others({}),
+      ["before", "before", ...AFTER, "other-change"],
     ],
+    [
+      "pass a later change that is judged with this one",
+      NEAR.toSpliced(2, 1),
+      others({}),
+      ["before", "before", ...AFTER],
+    ],
+    [
+      "stop at a revert, however soon",
+      [run(-1), run(1), run(2)],
+      { ...MERGED, revert: { id: "revert", at: day(1.5) } },
+      ["before", "after", "other-change"],
+    ],
+    ["pass a change on another branch", NEAR, others({ branch: "release-1" }), ["before", "before", ...AFTER, "after"]],
+    ["give way to from", FAR, { ...MERGED, from: day(-100) }, ["before", "before", "before", ...AFTER]],
+    ["give way to to", NEAR, { ...others({}), to: day(30) }, ["before", "before", ...AFTER, "after"]],
     [
       "include from and to themselves",
       NEAR,
-      { ...MERGED, from: day(-5), to: day(5) },
-      ["out-of-range", "before", "after", "out-of-range"],
+      { ...MERGED, from: day(-5), to: day(3) },
+      ["out-of-range", "before", ...AFTER, "out-of-range"],
     ],
   ])("%s", (_, runs, split, expected) => expect(places(runs, split)).toEqual(expected));
 });
@@ -158,4 +164,15 @@ test("a job's runs on PRs are never pooled with its runs on the branch", () => {
   const runs = [...series(-5, "PPP", { type: "postsubmit" }), onPull(-2, 8), onPull(-1, 7)];
   expect(places(runs, OPEN)).toEqual(["other-branch", "other-branch", "other-branch", "before", "after"]);
   expect(places(runs, MERGED)).toEqual(["before", "before", "before", "other-branch", "after"]);
+});
+
+test("a Prow periodic is one series, whatever it clones, and another system's schedule is not", () => {
+  const moved = (origin) =>
+    [run(-1), run(1, { branch: "release-1" }), run(2, { repo: "acme/tools", branch: "master" })].map((one) => ({
+      ...one,
+      type: "periodic",
+      origin,
+    }));
+  expect(places(moved("bucket"), MERGED)).toEqual(["before", "after", "after"]);
+  expect(places(moved("upload"), MERGED)).toEqual(["before", "other-branch", "other-branch"]);
 });

@@ -1,24 +1,21 @@
 import { Preformatted, Section } from "@/app/components/section";
 import type { ChangeReport } from "@/lib/contracts/changes";
-import { formatDate, formatPercent } from "@/lib/base/format";
+import { formatDate, formatPercent, formatShare } from "@/lib/base/format";
 
 /** What is known of the change's jobs that have no stored run. */
-export function NoJobs({ change, claims }: { change: ChangeReport; claims: ChangeReport["claims"] }) {
+export function NotStored({ change, claims }: { change: ChangeReport; claims: ChangeReport["claims"] }) {
+  const baselines = change.comparisons.length === 0 ? change.baselines : [];
+  if (claims.length + baselines.length === 0) return null;
   return (
-    <section className="stack ruled prose">
-      {change.comparisons.length === 0 && (
-        <>
-          <p className="answer">
-            <strong>No data</strong>: no stored job matches {change.jobs.join(" or ")} yet.
-          </p>
-          <p>
-            The verdict appears here once a sync has stored their runs. If none is running, start one with{" "}
-            <code>flakeproof sync</code>.
-          </p>
-        </>
-      )}
+    <section className="stack prose muted">
+      {baselines.map(({ job, from, to, source, ...counts }) => (
+        <p key={job}>
+          No run of <code>{job}</code> is stored. As recorded from {source}, {formatShare(counts)} passed from{" "}
+          {formatDate(from)} to {formatDate(to)}.
+        </p>
+      ))}
       {claims.map(({ job, rate, note }, index) => (
-        <p key={index} className="muted">
+        <p key={index}>
           No run of <code>{job}</code> is stored. It was claimed to pass {formatPercent(rate)} of the time
           {note && ` (${note})`}, which is not counted.
         </p>
@@ -49,7 +46,7 @@ export function MissingHistory({ from, to, blocksVerdict, commands }: NonNullabl
     </Section>
   ) : (
     <details>
-      <summary className="small">Add older runs for a longer baseline</summary>
+      <summary className="small">Add the runs that are missing around the change</summary>
       {how}
     </details>
   );

@@ -1,21 +1,25 @@
+import { RateChart } from "@/app/charts/rate-chart";
 import { ComparisonDetail } from "@/app/comparison/comparison-detail";
 import { CopyMarkdown } from "@/app/components/copy";
 import { KeptField, RangeFields, DateField } from "@/app/components/fields";
 import { Link, Outside } from "@/app/components/link";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { QueryForm } from "@/app/components/query-form";
-import { CsvLink, Section, Tabs } from "@/app/components/section";
+import { CsvLink, Section } from "@/app/components/section";
 import { Time } from "@/app/components/time";
 import { pageOf, type PageProps } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
 import { currentContext } from "@/lib/config/context";
 import { changeRunsQuery, type ChangeReport } from "@/lib/contracts/changes";
 import { changePath, pullPath, pullUrl, withQuery } from "@/lib/contracts/links";
-import { toIso } from "@/lib/base/time";
+import { frozenQueryOf } from "@/lib/render/markdown/change";
+import { unmergedInWords } from "@/lib/render/words/change-words";
 import { getChangeView } from "@/lib/reports/change/change-view";
 import { requireChange } from "@/lib/reports/change/find-change";
 import { JobAnswer } from "./job-answer";
-import { MissingHistory, NoJobs } from "./missing-runs";
+import { JobRows } from "./job-rows";
+import { MissingHistory, NotStored } from "./missing-runs";
+import { OverallAnswer } from "./overall-answer";
 
 export async function generateMetadata(props: PageProps) {
   // The page itself says what is wrong with a change that cannot be found.
@@ -23,21 +27,22 @@ export async function generateMetadata(props: PageProps) {
 }
 
 export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, query, view) => {
-  const { change, jobs, detail, sampleUrl } = await getChangeView(context, query);
+  const { change, detail, sampleUrl } = await getChangeView(context, query);
   const { id, title, asOf, missingHistory, comparisons } = change;
-  const window = { from: view.fields.from, to: view.fields.to, asOf: view.fields.asOf };
+  const window = { from: view.fields.from, to: view.fields.to, asOf: view.fields.asOf, frozen: view.fields.frozen };
   const unmatchedClaims = change.claims.filter(
     (claim) => !comparisons.some(({ claims }) => claims.some(({ job }) => job === claim.job)),
   );
-  const lead = comparisons.find(({ verdict }) => verdict !== "no-data") ?? comparisons[0];
   const api = (path: string, more = {}) => withQuery(`/api/v1${path}`, { ...window, ...more });
   return (
     <>
       <PageHead
         title={title}
-        answer={lead ? `${lead.summary} (${lead.job})` : "No data: none of its jobs is stored."}
+        answer={change.overall.summary}
         synthetic={change.synthetic}
-        action={<CopyMarkdown path={changePath(id)} query={window} />}
+        action={
+          <CopyMarkdown path={changePath(id)} query={{ ...window, frozen: change.frozen, job: view.fields.job }} />
+        }
       >
         <ChangeFacts {...change} sampleUrl={sampleUrl} />
         <AsOfNote asOf={asOf} current={changePath(id)} />
@@ -48,33 +53,21 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, que
         )}
       </PageHead>
 
-      {jobs.map((job) => (
-        <JobAnswer
-          key={job.comparison.job}
-          {...job}
-          error={change.error}
-          canFillGap={Boolean(missingHistory?.blocksVerdict)}
-          view={view}
-        />
-      ))}
-      {(jobs.length === 0 || unmatchedClaims.length > 0) && <NoJobs change={change} claims={unmatchedClaims} />}
+      <OverallAnswer {...change} />
+      {detail && (
+        <>
+          <Section id="job" title={detail.comparison.job}>
+            <RateChart timeline={detail.timeline} />
+          </Section>
+          {comparisons.length > 1 && <JobRows change={change} shown={detail.comparison.job} view={view} />}
+        </>
+      )}
+      <NotStored change={change} claims={unmatchedClaims} />
       {missingHistory?.blocksVerdict && <MissingHistory {...missingHistory} />}
 
       {detail && (
         <>
-          {jobs.length > 1 && (
-            <div className="stack ruled" id="detail">
-              <h2>In detail</h2>
-              <Tabs
-                label="Jobs of this change"
-                tabs={comparisons.map(({ job }) => ({
-                  name: job,
-                  href: view.href({ job, side: null }),
-                  current: job === detail.comparison.job,
-                }))}
-              />
-            </div>
-          )}
+          <JobAnswer comparison={detail.comparison} overall={change.overall} view={view} />
           <ComparisonDetail
             {...detail}
             view={view}
@@ -84,9 +77,7 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, que
             title="Choose the dates, or share this verdict"
             aside={
               <>
-                <Link href={view.href({ asOf: window.asOf || toIso(Date.now()) })}>
-                  Link that keeps today&apos;s figures
-                </Link>
+                <Link href={view.href(frozenQueryOf(context, change))}>Link that keeps today&apos;s figures</Link>
                 <a href={api(`${changePath(id)}/chart.svg`, { job: detail.comparison.job })}>Chart as SVG</a>
                 <a href={api(`/badges${changePath(id)}`)}>Badge</a>
                 <a href={api(changePath(id))}>JSON</a>
@@ -112,6 +103,8 @@ function ChangeFacts({
   repo,
   pull,
   mergedAt,
+  lookup,
+  backports,
   synthetic,
   asOf,
   sampleUrl,
@@ -132,9 +125,10 @@ function ChangeFacts({
           merged <Time at={mergedAt} />
         </>
       ) : (
-        "not known to be merged"
+        unmergedInWords({ lookup, synthetic })
       )}
-      . {hasPull && <Link href={pullPath(repo, pull, { asOf })}>The PR&apos;s own runs</Link>}
+      {backports.length > 0 && `, and cherry-picked to ${backports.map(({ branch }) => branch).join(", ")}`}.{" "}
+      {hasPull && <Link href={pullPath(repo, pull, { asOf })}>The PR&apos;s own runs</Link>}
     </p>
   );
 }

@@ -2,7 +2,7 @@ import { rateOf, total } from "@/lib/stats/counts";
 import { findStretches } from "@/lib/stats/shifts";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 import { weighEvidence } from "@/lib/stats/verdict";
-import { SIDE_REACH } from "./placement";
+import { lengthOfJobAfter, reachAfter, SIDE_REACH } from "./side-limits";
 import { bisect } from "../run/presence";
 import { isCounted, type Run } from "../run/run";
 
@@ -17,7 +17,7 @@ export interface Series {
   passes: boolean[];
 }
 
-/** The steady stretch that leads up to a time and the one that follows it, as `placeRuns` gives them. */
+/** The steady stretch that leads up to a time and the one that follows it, each within 90 days of it. */
 export function ratesAround({ at, passes }: Series, time: number) {
   const from = (start: number) => bisect(at.length, (index) => at[index]! >= start);
   return {
@@ -32,13 +32,20 @@ export function measureDrift(histories: readonly (readonly Run[])[], strength: n
   const places = histories.flatMap((history) => {
     const runs = history.filter(isCounted);
     const series = { at: runs.map(({ at }) => at), passes: runs.map(({ outcome }) => outcome === "passed") };
-    return series.at.slice(LEAST_SIDE, Math.max(0, runs.length - LEAST_SIDE + 1)).map((at) => ({ series, at }));
+    const results = runs.map(({ at, outcome }) => ({ at, passed: outcome === "passed" }));
+    return series.at
+      .slice(LEAST_SIDE, Math.max(0, runs.length - LEAST_SIDE + 1))
+      .map((at) => ({ series, results, at }));
   });
   const step = Math.ceil(places.length / SPLITS);
   const strengths = places
     .filter((_, index) => index % step === 0)
-    .flatMap(({ series, at }) => {
-      const { before, after } = ratesAround(series, at);
+    .flatMap(({ series, results, at }) => {
+      const { before } = ratesAround(series, at);
+      const later = results.filter((result) => result.at >= at);
+      const counted = later.slice(0, lengthOfJobAfter(before, later, reachAfter(later, at)));
+      const failed = counted.filter(({ passed }) => !passed).length;
+      const after = { passed: counted.length - failed, failed };
       const { improved, regressed } = weighEvidence(before, after);
       return total(before) > 0 && total(after) > 0 ? Math.max(improved, regressed) : [];
     });

@@ -1,8 +1,16 @@
-import { findStretches } from "@/lib/stats/shifts";
-import { isCounted, isSameRepo, wasKnownBy, type Run } from "../run/run";
 import { DAY } from "@/lib/base/time";
+import { type Counts } from "@/lib/stats/counts";
+import { countOutcomes, isCounted, isSameRepo, wasKnownBy, type Run } from "../run/run";
+import { findNeighbours, startsOfBaseline } from "./neighbours";
+import { chooseSeries } from "./series";
+import { lengthOfJobAfter, reachAfter, reachBefore, stretchBefore, type Result } from "./side-limits";
+import { testsPull, type Baseline, type OtherChange, type Split } from "./split";
 
-export const SIDE_REACH = 90 * DAY;
+export { SIDE_REACH } from "./side-limits";
+export { testsPull, type Split } from "./split";
+
+/** A longer silence between a change and a side makes the comparison one of then and now. */
+const LEAST_GAP = 30 * DAY;
 
 export const COUNTED_REASONS = [
   "own-pull",
@@ -20,29 +28,11 @@ export const LEFT_OUT_REASONS = [
   "other-change",
   "shift",
   "no-result",
+  "outage",
 ] as const;
+
 export type Reason = (typeof COUNTED_REASONS)[number] | (typeof LEFT_OUT_REASONS)[number];
 export type SideName = "before" | "after";
-
-/** What divides a job's runs in two: a declared change, or just a moment. */
-export interface Split {
-  /** When it took effect; `null` for a PR that is not merged. */
-  at: number | null;
-  repo?: string;
-  pull?: number;
-  branch?: string;
-  /** When any job first ran a revision of the PR that held the fix, where earlier ones did not. */
-  fixRanAt?: number;
-  /** The PR was closed without being merged. */
-  abandoned?: boolean;
-  /** Whether a commit of the repo contains the change, where that is known. */
-  ancestry?: ReadonlyMap<string, boolean>;
-  /** When the job's other declared changes took effect, and on which branch. */
-  otherChanges?: { at: number; branch?: string }[];
-  from?: number;
-  to?: number;
-  asOf?: number;
-}
 
 export interface PlacedRun {
   run: Run;
@@ -53,12 +43,20 @@ export interface PlacedRun {
 }
 
 export interface Placement {
+  split: Split;
   /** Oldest first. */
   runs: PlacedRun[];
   /** The merge, or else the PR's first run. */
   anchor: number | null;
+  /** The anchor or, for a PR that has not run, the job's newest run. */
+  centre: number;
   merged: boolean;
   branch: string | null;
+  /** The split's baseline, if it stands in for the before side. */
+  recorded: Baseline | null;
+  judgedWith: OtherChange[];
+  /** The later change, or the revert, from which on no run counts. */
+  endedBy: OtherChange | null;
 }
 
 /** Gives each of a job's runs, oldest first, a side of the split and the reason why it does or doesn't count. */
@@ -69,36 +67,42 @@ export function placeRuns(allRuns: readonly Run[], split: Split): Placement {
   const isOwn = (run: Run) => testsPull(run, split) && holdsFix(run);
   const mergedAt = split.at !== null && (hadHappened(split.at) || split.pull === undefined) ? split.at : null;
   const anchor = mergedAt ?? runs.find(isOwn)?.at ?? null;
-  const branch = chooseBranch(runs, split);
-  const isOfOtherKind = otherKindTester(runs, split, mergedAt === null);
   const centre = anchor ?? runs.at(-1)?.at ?? 0;
-  const others = (split.otherChanges ?? [])
-    .filter((other) => hadHappened(other.at) && (!other.branch || !branch || other.branch === branch))
-    .map((other) => other.at);
-  const previousChange = Math.max(...others.filter((time) => time < centre));
-  const nextChange = Math.min(...others.filter((time) => time > centre));
-
-  function limitPassed(run: Run, side: SideName): Reason | null {
-    if (branch !== null && run.branch !== null && run.branch !== branch) return "other-branch";
-    if (isOfOtherKind(run)) return "other-branch";
-    if (run.at > (split.to ?? Infinity) || (run.at < (split.from ?? 0) && !isOwn(run))) return "out-of-range";
-    if ((side === "before" ? split.from : split.to) !== undefined) return null;
-    if (Math.abs(run.at - centre) > SIDE_REACH) return "too-far";
-    return run.at >= nextChange || (side === "before" && run.at < previousChange) ? "other-change" : null;
-  }
+  const series = chooseSeries(runs, split, mergedAt === null);
 
   const placed = runs.map((run): PlacedRun => {
     const [side, reason] = sideOf(run, isOwn(run), mergedAt, split);
-    const limit = limitPassed(run, side);
+    const limit = series.includes(run) ? limitOf(run, isOwn(run), split) : "other-branch";
     return { run, side, included: limit === null, reason: limit ?? (isCounted(run) ? reason : "no-result") };
   });
-  if (split.from === undefined) stopAtShift(placed, "before", centre);
-  if (split.to === undefined) stopAtShift(placed, "after", centre);
-  return { runs: placed, anchor, merged: mergedAt !== null, branch };
-}
+  const recorded = chooseBaseline(placed, split);
 
-export function testsPull(run: Run, { repo, pull }: Pick<Split, "repo" | "pull">): boolean {
-  return pull !== undefined && (run.pull === pull || run.batch.includes(pull)) && isSameRepo(run.repo, repo);
+  const others = (split.otherChanges ?? []).filter(
+    ({ at, branch }) => anchor !== null && hadHappened(at) && (branch ?? series.branch) === (series.branch ?? branch),
+  );
+  const { judgedWith, next } = findNeighbours(centre, others, [
+    ...(recorded ? startsOfBaseline(recorded) : []),
+    ...placed.flatMap(({ run, reason }) => (isCounted(run) && reason !== "other-branch" ? run.at : [])),
+  ]);
+  const ends = [next, split.revert].flatMap((end) => (end && hadHappened(end.at) && split.to === undefined ? end : []));
+  const endedBy = ends.sort((a, b) => a.at - b.at)[0] ?? null;
+  leaveOut(placed, "other-change", ({ run }) => run.at >= (endedBy?.at ?? Infinity));
+
+  const merged = mergedAt !== null;
+  const placement = {
+    split,
+    runs: placed,
+    anchor,
+    centre,
+    merged,
+    branch: series.branch,
+    recorded,
+    judgedWith,
+    endedBy,
+  };
+  if (split.from === undefined) limitBefore(placement);
+  if (split.to === undefined) limitAfter(placement);
+  return placement;
 }
 
 /** Tells the PR's runs that had the fix from earlier ones. Revisions are in the order in which they first ran. */
@@ -117,52 +121,68 @@ function sideOf(run: Run, isOwn: boolean, mergedAt: number | null, split: Split)
   return run.at >= mergedAt ? ["after", "started-after"] : ["before", "started-before"];
 }
 
-/** The change's branch if it is one of this job's repo; else its PR's; else the branch that the job runs on most. */
-function chooseBranch(runs: readonly Run[], split: Split): string | null {
-  const known = runs.filter((run) => run.branch !== null);
-  if (split.branch && (known.length === 0 || known.some((run) => isSameRepo(run.repo, split.repo))))
-    return split.branch;
-  const own = known.findLast((run) => testsPull(run, split));
-  if (own) return own.branch;
-  const near = known.filter((run) => split.at === null || Math.abs(run.at - split.at) <= SIDE_REACH);
-  const tally = new Map<string | null, number>();
-  for (const { branch } of near.length > 0 ? near : known) tally.set(branch, (tally.get(branch) ?? 0) + 1);
-  return [...tally].sort(([, a], [, b]) => b - a)[0]?.[0] ?? null;
+function limitOf({ at }: Run, isOwn: boolean, { from = 0, to = Infinity, outages = [] }: Split): Reason | null {
+  if (at > to || (at < from && !isOwn)) return "out-of-range";
+  return outages.some((outage) => at >= outage.from && at <= outage.to) ? "outage" : null;
 }
 
-/** Outside Prow, one job may run both on PRs and on its branch, and those rates are never pooled. An open PR is held
- * against other PRs, and anything else against whichever kind has more runs. */
-function otherKindTester(runs: readonly Run[], split: Split, isOpen: boolean): (run: Run) => boolean {
-  const isOnPull = ({ type }: Run) => type === "presubmit";
-  const isOther = (run: Run) => Boolean(run.type) && !testsPull(run, split);
-  const others = runs.filter(isOther);
-  const onPulls = others.filter(isOnPull).length;
-  const keepsPulls = isOpen ? onPulls > 0 : 2 * onPulls > others.length;
-  return (run) => isOther(run) && isOnPull(run) !== keepsPulls;
+function chooseBaseline(placed: readonly PlacedRun[], { baseline, from = 0, asOf = Infinity }: Split): Baseline | null {
+  const hasStored = runsOn("before", placed).some(isCounted);
+  return baseline && !hasStored && baseline.from >= from && baseline.to <= asOf ? baseline : null;
 }
 
-/** Keeps the steady stretch that leads up to the change, or the one that follows it. */
-function stopAtShift(placed: PlacedRun[], side: SideName, centre: number): void {
-  const members = placed.filter((entry) => entry.side === side && entry.included);
-  const counted = members.filter((entry) => isCounted(entry.run));
-  const stretches = findStretches(counted.map((entry) => entry.run.outcome === "passed"));
-  // Other PRs keep running beside an open one, so its baseline is the stretch in which it began, not the last.
-  const kept =
-    side === "after"
-      ? stretches[0]
-      : (stretches.findLast(({ start }) => counted[start]!.run.at < centre) ?? stretches[0]);
-  if (!kept) return;
-  const first = kept.start === 0 ? 0 : members.indexOf(counted[kept.start]!);
-  const end = kept.end === counted.length ? members.length : members.indexOf(counted[kept.end]!);
-  for (const entry of [...members.slice(0, first), ...members.slice(end)]) {
-    entry.included = false;
-    entry.reason = "shift";
-  }
+function leaveOut(entries: readonly PlacedRun[], reason: Reason, isBeyond: (entry: PlacedRun) => boolean = () => true) {
+  for (const entry of entries) if (entry.included && isBeyond(entry)) Object.assign(entry, { included: false, reason });
 }
+
+/** A side's runs so far, and those of them that are counted. */
+function membersOf(side: SideName, { runs }: Placement) {
+  const members = runs.filter((entry) => entry.side === side && entry.included);
+  const counted = members.filter(({ run }) => isCounted(run));
+  const results = counted.map(({ run }): Result => ({ at: run.at, passed: run.outcome === "passed" }));
+  /** The members from a counted run on. */
+  const from = (index: number) => (index < counted.length ? members.slice(members.indexOf(counted[index]!)) : []);
+  return { members, results, from };
+}
+
+function limitBefore(placement: Placement): void {
+  const all = membersOf("before", placement);
+  const reach = reachBefore(all.results, placement.centre);
+  leaveOut(all.members, "too-far", ({ run }) => run.at < reach.from || run.at > reach.to);
+  const { members, results, from } = membersOf("before", placement);
+  const { start, end } = stretchBefore(results, placement.centre);
+  leaveOut([...(start > 0 ? members.slice(0, -from(start).length) : []), ...from(end)], "shift");
+}
+
+function limitAfter(placement: Placement): void {
+  const { results, from } = membersOf("after", placement);
+  const reach = reachAfter(results, placement.centre);
+  const rest = from(lengthOfJobAfter(countsBefore(placement), results, reach));
+  leaveOut(rest, "too-far", ({ run }) => run.at > reach);
+  leaveOut(rest, "shift");
+}
+
+export const countsBefore = ({ recorded, runs }: Pick<Placement, "recorded" | "runs">): Counts =>
+  recorded ?? countOutcomes(runsOn("before", runs));
 
 export const ignoringShifts = (placed: readonly PlacedRun[]): PlacedRun[] =>
   placed.map((entry) => (entry.reason === "shift" ? { ...entry, included: true } : entry));
 
 export function runsOn(side: SideName, placed: readonly PlacedRun[]): Run[] {
   return placed.filter((entry) => entry.side === side && entry.included).map((entry) => entry.run);
+}
+
+/** Left out only because its side had ended by itself, at a shift or at the end of its reach. */
+export const isPastSide = ({ reason }: PlacedRun): boolean => reason === "shift" || reason === "too-far";
+
+export const runsInSeries = ({ runs }: Placement): Run[] =>
+  runs.filter(({ reason }) => reason !== "other-branch").map(({ run }) => run);
+
+/** The time without stored runs that lies between the change and a side, or both sides. */
+export function findGap({ runs, recorded, merged, centre }: Placement): { from: number; to: number } | null {
+  if (!merged) return null;
+  const lastBefore = recorded?.to ?? runsOn("before", runs).at(-1)?.at ?? centre;
+  const firstAfter = runsOn("after", runs).find(({ at }) => at >= centre)?.at ?? centre;
+  const [from, to] = [lastBefore, firstAfter].map((at) => (Math.abs(at - centre) > LEAST_GAP ? at : centre));
+  return from! < to! ? { from: Math.min(from!, centre), to: to! } : null;
 }

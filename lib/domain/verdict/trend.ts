@@ -41,15 +41,11 @@ export function trendOf({ before, after, verdict }: Judged): Trend {
   return verdict === "regressed" ? "increased" : verdict === "not-improved" ? "unchanged" : "unclear";
 }
 
-export function errorInWords(judged: Judged & { greensNeeded: number | null }): { headline: string; summary: string } {
-  const { before, after, greensNeeded } = judged;
-  const trend = trendOf(judged);
-  const headline = total(before) > 0 && before.failed + after.failed === 0 ? "Not seen" : TREND_WORDS[trend];
+export function errorInWords(judged: Judged, isRecorded: boolean): { headline: string; summary: string } {
+  const { before, after } = judged;
+  const headline = total(before) > 0 && before.failed + after.failed === 0 ? "Not seen" : TREND_WORDS[trendOf(judged)];
   const seen = (side: Counts, when: string) =>
     total(side) > 0 ? `in ${formatCount(side.failed)} of ${plural(total(side), "run")} ${when}` : `no runs ${when}`;
-  const isOpen = (trend === "unclear" || trend === "no-data") && greensNeeded;
-  const needed = isOpen
-    ? ` ${plural(greensNeeded, total(after) > 0 ? "more run" : "run")} without it would be enough to call it.`
-    : "";
-  return { headline, summary: `${headline}: ${seen(after, "after")}, ${seen(before, "before")}.${needed}` };
+  const label = isRecorded ? " (recorded)" : "";
+  return { headline, summary: `${headline}: ${seen(after, "after")}, ${seen(before, "before")}${label}.` };
 }

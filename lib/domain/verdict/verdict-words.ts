@@ -1,8 +1,8 @@
+import { formatCount, formatEvidence, formatPercent, formatShare, plural } from "@/lib/base/format";
 import { isReliable, total, wilsonInterval, type Counts } from "@/lib/stats/counts";
-import { MAX_GREENS, PROVISIONAL_BELOW_RUNS, type Verdict } from "@/lib/stats/thresholds";
-import { compareCounts, type Judgement } from "@/lib/stats/verdict";
-import { formatCount, formatEvidence, formatPercent, formatShare, formatSpan, plural } from "@/lib/base/format";
-import { DAY } from "@/lib/base/time";
+import { DECISIVE_EVIDENCE, MAX_GREENS, PROVISIONAL_BELOW_RUNS, type Verdict } from "@/lib/stats/thresholds";
+import { compareCounts, decideVerdict, type Judgement } from "@/lib/stats/verdict";
+import { isTooLong, waitInWords } from "./outlook-words";
 
 export const VERDICT_WORDS: Record<Verdict, string> = {
   "no-data": "No data",
@@ -13,9 +13,8 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
 };
 
 export const CAUSE_CAVEAT = "A rate that moved does not prove what moved it.";
-
 /** A Bayes factor between 1 and this is only a hint. */
-const CLEAR_LEAN = 3;
+export const CLEAR_LEAN = 3;
 /** A wait longer than this, and than the baseline itself, is due to the baseline. */
 const LONG_WAIT_RUNS = 30;
 
@@ -28,10 +27,21 @@ export interface Situation extends Judgement {
   closed?: boolean;
   /** Only reruns on the PR add to the side after. */
   openPull?: boolean;
+  /** The before side is a recorded baseline. */
+  recorded?: boolean;
+  /** A gap lies between the sides. */
+  thenAndNow?: boolean;
+  /** The job is one of a change's, whose overall verdict says what to do. */
+  pooled?: boolean;
 }
 
+export const isUndecided = (verdict: Verdict): boolean => verdict === "inconclusive" || verdict === "no-data";
+
 export const isProvisional = (verdict: Verdict, after: Counts): boolean =>
-  verdict !== "no-data" && verdict !== "inconclusive" && total(after) < PROVISIONAL_BELOW_RUNS;
+  !isUndecided(verdict) && total(after) < PROVISIONAL_BELOW_RUNS;
+
+export const canOneFailureUndo = (before: Counts, after: Counts): boolean =>
+  decideVerdict(before, { passed: after.passed, failed: after.failed + 1 }) !== "improved";
 
 /** The verdict as a maintainer would say it. */
 export function verdictInWords(situation: Situation): { headline: string; summary: string; notes: string[] } {
@@ -40,36 +50,49 @@ export function verdictInWords(situation: Situation): { headline: string; summar
   return { headline, summary, notes: notesOf(situation) };
 }
 
-function headlineOf({ verdict, before, closed }: Situation): string {
-  if (total(before) > 0 && before.failed === 0 && verdict !== "regressed") return "Nothing to fix";
+function headlineOf({ verdict, before, after, closed }: Situation): string {
+  if (total(before) > 0 && before.failed === 0 && verdict !== "regressed")
+    return after.failed > 0 ? "New failures" : "Nothing to fix";
   return verdict === "inconclusive" && closed ? "Undecided" : VERDICT_WORDS[verdict];
 }
 
-function countsOf({ before, after }: Situation): string {
-  if (total(after) > 0) {
-    return `${formatShare(after)} passed after, ${total(before) > 0 ? `${formatShare(before)} before` : "but there are no runs before to compare with"}`;
+function countsOf({ before, after, recorded, thenAndNow }: Situation): string {
+  const label = recorded ? " (recorded)" : "";
+  if (total(before) === 0) {
+    return total(after) > 0
+      ? `${formatShare(after)} passed after, but there are no runs before to compare with`
+      : "no runs before, and none after";
   }
-  return total(before) > 0 ? `no runs after, ${formatShare(before)} passed before` : "no runs before, and none after";
+  if (total(after) === 0) return `no runs after, ${formatShare(before)} passed before${label}`;
+  return thenAndNow
+    ? `comparing then and now, ${formatShare(before)} passed then${label} and ${formatShare(after)} now`
+    : `${formatShare(after)} passed after, ${formatShare(before)} before${label}`;
 }
 
-function whatItWouldTake({ verdict, greensNeeded, before, after, closed, waitDays }: Situation): string | null {
-  if (before.failed === 0 || (verdict !== "inconclusive" && verdict !== "no-data")) return null;
-  if (greensNeeded === null)
-    return `Even ${formatCount(MAX_GREENS)} green runs in a row would not be enough to call it.`;
+function whatItWouldTake(situation: Situation): string | null {
+  const { verdict, greensNeeded, before, after, closed, waitDays = null, pooled } = situation;
+  if (total(before) > 0 && before.failed === 0 && after.failed > 0 && verdict !== "regressed")
+    return "That is too few to call it a regression.";
+  if (before.failed === 0 || !isUndecided(verdict)) return null;
   const more = total(after) > 0 ? "more " : "";
   const greens =
-    greensNeeded === 1 ? `One ${more}green run` : `${formatCount(greensNeeded)} ${more}green runs in a row`;
-  if (closed) return `${greens} would have been enough, but later runs no longer count.`;
-  return `${greens} would be enough to call it${waitDays ? `, about ${formatSpan(waitDays * DAY)} at this job's pace` : ""}.`;
+    greensNeeded === 1 ? `One ${more}green run` : `${formatCount(greensNeeded ?? 0)} ${more}green runs in a row`;
+  if (closed)
+    return `${greensNeeded === null ? "Later" : `${greens} would have been enough, but later`} runs no longer count.`;
+  if (pooled && isTooLong(greensNeeded, waitDays)) return "This job's pass rate alone would take too long to tell.";
+  if (greensNeeded === null && compareCounts(before, after).greensNeeded === null)
+    return `Even ${formatCount(MAX_GREENS)} green runs in a row would not be enough to call it.`;
+  if (isTooLong(greensNeeded, waitDays)) return "Waiting will not settle it.";
+  return `${greens} would be enough to call it${waitInWords(waitDays, "this job's")}.`;
 }
 
 function notesOf(situation: Situation): string[] {
-  const { verdict, evidence, before, after, target, closed, openPull } = situation;
-  const isUndecided = verdict === "inconclusive" || verdict === "no-data";
+  const { verdict, evidence, before, after, target, closed, openPull, pooled, waitDays = null } = situation;
   const notes: string[] = [];
-  if (isProvisional(verdict, after) && (before.failed > 0 || verdict === "regressed")) {
+  if (isProvisional(verdict, after) && (before.failed > 0 || verdict === "regressed") && !closed) {
+    const isFragile = verdict === "improved" && canOneFailureUndo(before, after);
     notes.push(
-      `Provisional: it rests on ${plural(total(after), "run")} after, and one ${verdict === "improved" ? "failure" : "run"} can take it back.`,
+      `Provisional: it rests on ${plural(total(after), "run")} after${isFragile ? ", and one failure can take it back" : ""}.`,
     );
   }
   if (verdict === "improved") {
@@ -80,15 +103,13 @@ function notesOf(situation: Situation): string[] {
   }
   if (verdict !== "regressed" && total(before) > 0 && evidence.regressed > Math.max(1, evidence.improved)) {
     notes.push(
-      `It leans ${evidence.regressed < CLEAR_LEAN ? "slightly " : ""}towards a regression: the evidence for that is ${formatEvidence(evidence.regressed)}, and 20 would decide.`,
+      `It leans ${evidence.regressed < CLEAR_LEAN ? "slightly " : ""}towards a regression: the evidence for that is ${formatEvidence(evidence.regressed)}, and ${DECISIVE_EVIDENCE} would decide.`,
     );
   }
-  if (isUndecided && hasThinBaseline(before)) {
-    notes.push(
-      `With only ${plural(before.failed, "failure")} before, waiting will hardly help. Look at the verdict for the error itself, or add older runs.`,
-    );
-  }
-  if (isUndecided && openPull && !closed && before.failed > 0)
+  // Where the job's pace is known, the summary has said what waiting will do.
+  if (isUndecided(verdict) && hasThinBaseline(before) && waitDays === null && !pooled && !closed)
+    notes.push(`With only ${plural(before.failed, "failure")} before, it takes many runs to tell a fix from luck.`);
+  if (isUndecided(verdict) && openPull && !closed && before.failed > 0)
     notes.push("Until the PR merges, only its own runs count as after.");
   return notes;
 }

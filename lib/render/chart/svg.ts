@@ -98,12 +98,16 @@ export function chartAsSvg(chart: Chart, { theme }: Pick<ChartQuery, "theme">): 
   return tag("svg", root, parts.join("\n"));
 }
 
-function plot({ runs, levels, claims, moments }: Timeline): string[] {
+function plot({ runs, levels, claims, moments, gap }: Timeline): string[] {
   const {
     domain: [start, end],
     ticks,
     tickFormatter,
-  } = timeScale([...runs.map(([at]) => at), ...moments.map(({ at }) => at)]);
+  } = timeScale([
+    ...runs.map(([at]) => at),
+    ...moments.map(({ at }) => at),
+    ...levels.map(({ side }) => Date.parse(side.from!)),
+  ]);
   const xOf = (at: number) =>
     PLOT.left + ((PLOT.right - PLOT.left) * (Math.max(start, Math.min(at, end)) - start)) / (end - start);
   const across = (rate: number) => `M${point(PLOT.left, yOf(rate))}H${PLOT.right}`;
@@ -115,6 +119,20 @@ function plot({ runs, levels, claims, moments }: Timeline): string[] {
       : stroke(`M${Math.round(xOf(at))} ${y - 4}v8`, MARKS[outcome].tone, { opacity });
   });
   return [
+    ...(gap
+      ? [
+          tag("rect", {
+            x: xOf(gap.from),
+            y: PLOT.top,
+            width: xOf(gap.to) - xOf(gap.from),
+            height: PLOT.bottom - PLOT.top,
+            class: "fg",
+            fill: "currentColor",
+            opacity: 0.05,
+          }),
+          text("No runs stored", xOf((gap.from + gap.to) / 2), yOf(0.38), { "text-anchor": "middle" }),
+        ]
+      : []),
     ...[0, 0.25, 0.5, 0.75, 1].flatMap((rate) => [
       stroke(across(rate), "rule"),
       text(formatPercent(rate), PLOT.left - 8, yOf(rate) + 4, { "text-anchor": "end" }),
@@ -151,8 +169,8 @@ function plot({ runs, levels, claims, moments }: Timeline): string[] {
 function key({ runs, levels, claims }: Timeline): string[] {
   const line = (tone: string, more: Attributes) => (x: number, y: number) => stroke(`M${x - 6} ${y}h12`, tone, more);
   const entries = [
-    ...levels.map(({ name, side }) => ({
-      words: `${name} ${formatPercent(side.rate!)} (${formatShare(side)})`,
+    ...levels.map(({ name, side, recorded }) => ({
+      words: `${name} ${formatPercent(side.rate!)} (${formatShare(side)}${recorded ? ", recorded" : ""})`,
       draw: line(LEVEL_TONES[name], { "stroke-width": 3 }),
     })),
     ...claims.map(({ rate }) => ({

@@ -1,63 +1,54 @@
+import { formatCount, formatEvidence, plural } from "@/lib/base/format";
+import { shortHash } from "@/lib/base/hash";
+import { shorten } from "@/lib/base/text";
+import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
-import type { Rate } from "@/lib/contracts/common";
-import { formatDate, formatEvidence, formatInterval, formatPercent, formatShare } from "@/lib/base/format";
-import { shortHash } from "@/lib/base/hash";
 import { changePath, withQuery, type Query } from "@/lib/contracts/links";
-import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText, SYNTHETIC_WARNING } from "./markdown";
-import { nextStepOf } from "@/lib/domain/verdict/next-step";
-import { oneLine, shorten } from "@/lib/base/text";
-import { toIso } from "@/lib/base/time";
 import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
+import { shownJobOf } from "@/lib/reports/change/change-view";
+import { beforeInWords, rateInWords, standingInWords } from "../words/change-words";
+import {
+  linkerFor,
+  markdownCode,
+  markdownDocument,
+  markdownLink,
+  markdownSentence,
+  markdownTable,
+  markdownText,
+  SYNTHETIC_WARNING,
+} from "./markdown";
 
-const rateInWords = (side: Rate) =>
-  side.rate === null || !side.interval
-    ? "no runs"
-    : `${formatShare(side)} (${formatPercent(side.rate)}, likely ${formatInterval(side.interval)})`;
+const MAX_JOBS = 40;
+const NO_CHART =
+  "<sub>There is no chart, since GitHub can fetch one only from a public address. Set publicUrl in the config.</sub>";
 
-const noJobs = ({ jobs }: ChangeReport) =>
-  `No data: no stored job matches ${jobs.join(" or ")}. Run "flakeproof sync" first.`;
-
-export function changeAsText(change: ChangeReport): string {
-  const { title, comparisons, missingHistory: missing } = change;
-  const blocks = comparisons.map(({ job, summary, notes, before, after, evidence, error, now, claims }, index) =>
-    [
-      job,
-      summary,
-      ...[nextStepOf(comparisons[index]!) ?? []].flat(),
-      ...notes,
-      `Before    ${rateInWords(before)}`,
-      `After     ${rateInWords(after)}`,
-      `Evidence  ${formatEvidence(evidence.improved)} for improved, ${formatEvidence(evidence.regressed)} for regressed; 20 decides`,
-      ...(error ? [`Error     "${change.error}". ${error.summary}`] : []),
-      `Now       ${now.summary}`,
-      ...claims.map(({ rate, note }) => `Claimed   ${formatPercent(rate)}${note ? ` (${note})` : ""}, not counted`),
-    ]
-      .map(oneLine)
-      .join("\n  "),
-  );
-  const gap =
-    missing?.blocksVerdict &&
-    missing.commands &&
-    `To add the runs from ${formatDate(missing.from)} to ${formatDate(missing.to)}:\n${missing.commands}`;
-  return [
-    oneLine(title),
-    change.synthetic && SYNTHETIC_WARNING,
-    ...(blocks.length > 0 ? [...blocks, CAUSE_CAVEAT] : [oneLine(noJobs(change))]),
-    gap,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
-}
+/** The query of a link that goes on showing this report, whatever is stored or declared later. */
+export const frozenQueryOf = (context: Context, { asOf, frozen }: ChangeReport): Query => ({
+  asOf: asOf ?? toIso(context.now),
+  frozen,
+});
 
 export function verdictTable(comparisons: readonly ChangeComparison[]): string {
-  const rows = comparisons.map(({ job, headline, relapsed, verdict, reliable, before, after, evidence }) => {
-    const standing = relapsed ? ", relapsed since" : verdict === "improved" && reliable ? ", reliable" : "";
+  const hasError = comparisons.some(({ error }) => error);
+  const hitsOf = ({ failed, passed }: ChangeComparison["after"]) =>
+    failed + passed > 0 ? `${formatCount(failed)} of ${formatCount(failed + passed)}` : "no runs";
+  const rows = comparisons.map((comparison) => {
+    const { job, verdict, after, evidence, error } = comparison;
     const weight =
       verdict === "no-data" ? "none" : formatEvidence(evidence[verdict === "regressed" ? verdict : "improved"]);
-    return [shorten(job, 150), headline + standing, rateInWords(before), rateInWords(after), weight].map(markdownText);
+    const ofError = error ? [`${hitsOf(error.before)}, then ${hitsOf(error.after)}`] : [];
+    return [
+      shorten(job, 150),
+      standingInWords(comparison),
+      beforeInWords(comparison),
+      rateInWords(after),
+      weight,
+      ...ofError,
+    ].map(markdownText);
   });
-  return markdownTable(["Job", "Verdict", "Before:", "After:", "Evidence (20 decides):"], rows);
+  const heads = ["Job", "Pass rate", "Passed before:", "Passed after:", "Evidence (20 decides):"];
+  return markdownTable(hasError ? [...heads, "Runs with the error:"] : heads, rows);
 }
 
 /** GitHub fetches an image through its proxy, so there is none unless the address is the public one. */
@@ -73,22 +64,33 @@ export function chartImage(
   return `!${markdownLink("The runs before and after", withQuery(`${base}/api/v1${changePath(id)}/chart.svg`, { ...query, v }))}`;
 }
 
+/** The overall verdict, what it is about, and what to do. */
+export function overallAsMarkdown({ overall, error }: ChangeReport): string {
+  return markdownDocument(
+    markdownSentence(overall),
+    error !== null && `The error: ${markdownCode(shorten(error, 200))}`,
+    markdownText(overall.notes.join(" ")),
+    overall.nextStep && `**Next:** ${markdownText(overall.nextStep)}`,
+  );
+}
+
 export function changeAsMarkdown(
   context: Context,
   change: ChangeReport,
   base: string | undefined,
-  window: { from?: number; to?: number } = {},
+  view: { from?: number; to?: number; job?: string } = {},
 ): string {
-  const { id, title, comparisons, asOf } = change;
-  const query = { from: toIso(window.from), to: toIso(window.to), asOf: asOf ?? toIso(context.now) };
-  const answers = comparisons.map(
-    ({ job, summary, notes }) => `- **${markdownText(job)}**: ${markdownText([summary, ...notes].join(" "))}`,
-  );
+  const { id, title, comparisons, overall } = change;
+  const query = { from: toIso(view.from), to: toIso(view.to), ...frozenQueryOf(context, change) };
+  const shown = shownJobOf(change, view.job);
   return markdownDocument(
-    `### ${linkerFor(base)(title, changePath(id, query))}`,
+    `### ${linkerFor(base)(title, changePath(id, { ...query, job: view.job }))}`,
     change.synthetic && `**${SYNTHETIC_WARNING}**`,
-    ...(comparisons.length > 0
-      ? [answers.join("\n"), chartImage(context, change, base, query), verdictTable(comparisons), CAUSE_CAVEAT]
-      : [markdownText(noJobs(change))]),
+    overallAsMarkdown(change),
+    shown && (chartImage(context, change, base, { ...query, job: shown.job }) ?? NO_CHART),
+    shown && `${markdownCode(shorten(shown.job, 150))}: ${markdownText(shown.summary)}`,
+    comparisons.length > 0 && verdictTable(comparisons.slice(0, MAX_JOBS)),
+    comparisons.length > MAX_JOBS && `And ${plural(comparisons.length - MAX_JOBS, "more job")}.`,
+    (overall.verdict === "improved" || overall.verdict === "regressed") && CAUSE_CAVEAT,
   );
 }

@@ -28,9 +28,10 @@ export const REASON_WORDS: Record<Reason, string> = {
   "not-merged": "The PR is not merged",
   "other-branch": "On another branch or trigger",
   "out-of-range": "Outside the chosen dates",
-  "too-far": "Over 90 days from the change",
-  "other-change": "Beyond another declared change",
+  "too-far": "Beyond the side's 90 days",
+  "other-change": "After a later change",
   shift: "Beyond a shift in the job's rate",
+  outage: "In a declared outage",
   "no-result": "Neither passed nor failed",
 };
 

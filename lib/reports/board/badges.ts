@@ -3,20 +3,20 @@ import type { Context } from "@/lib/config/context";
 import type { ChangeQuery } from "@/lib/contracts/changes";
 import type { Badge } from "@/lib/contracts/pasting";
 import { formatPercent, formatShare } from "@/lib/base/format";
-import { distinct } from "@/lib/base/collections";
 import type { Verdict } from "@/lib/stats/thresholds";
-import { placeChange, reportChange } from "../change/changes";
+import { reportChange } from "../change/changes";
+import { placeChange } from "../change/place-change";
 import { requireChange } from "../change/find-change";
 import { getJob } from "../job/jobs";
 
 const [GOOD, BAD, WARNING, NEUTRAL] = ["#24785a", "#c62f22", "#8a5a00", "#646b75"];
-/** Worst first, since a badge for several jobs takes the colour of the worst. */
-const COLOURS: [Verdict, string][] = [
-  ["regressed", BAD],
-  ["not-improved", WARNING],
-  ["inconclusive", NEUTRAL],
-  ["improved", GOOD],
-];
+const COLOURS: Record<Verdict, string> = {
+  regressed: BAD,
+  "not-improved": WARNING,
+  inconclusive: NEUTRAL,
+  "no-data": NEUTRAL,
+  improved: GOOD,
+};
 
 const badge = (label: string, synthetic: boolean, message: string, color: string): Badge => ({
   schemaVersion: 1,
@@ -37,19 +37,15 @@ export async function getChangeBadge(
   context: Context,
   { id, job, ...window }: ChangeQuery & { job?: string },
 ): Promise<Badge> {
-  const change = await requireChange(context, id);
-  const { comparisons, synthetic } = await reportChange(
-    context,
-    change,
-    await placeChange(context, change, window, job),
-    window,
-  );
-  const judged = comparisons.filter(({ verdict }) => verdict !== "no-data");
-  const words = distinct(judged.map(({ relapsed, headline }) => (relapsed ? "relapsed" : headline.toLowerCase())));
-  const colour = judged.some(({ relapsed }) => relapsed)
-    ? BAD
-    : COLOURS.find(([verdict]) => judged.some((comparison) => comparison.verdict === verdict))?.[1];
-  return badge("verdict", synthetic, words.join(", ") || "no data", colour ?? NEUTRAL);
+  const placed = await placeChange(context, await requireChange(context, id), window, job);
+  const { overall, comparisons, synthetic } = await reportChange(context, placed);
+  const [own] = job === undefined ? [] : comparisons;
+  const { verdict, headline } = own ?? overall;
+  const isBack = own ? own.relapsed : overall.returnedAt !== null;
+  const words = headline.toLowerCase() + ((own ?? overall).gap ? ", then and now" : "");
+  const isOfError = !own && overall.subject === "error" && verdict !== "no-data" && verdict !== "inconclusive";
+  const message = own?.relapsed ? "relapsed" : isOfError ? `error ${words}` : words;
+  return badge("verdict", synthetic, message, isBack ? BAD : COLOURS[verdict]);
 }
 
 export const badgeAsSvg = ({ label, message, color }: Badge): string => makeBadge({ label, message, color });

@@ -73,6 +73,8 @@ async function countErrorsAndTests(sides: Sides): Promise<{ error?: BreakdownRow
       countCells(cells.subarray(sides.before.length)),
     ];
     if (before.failed + after.failed === 0 && !stopped.has(id)) return [];
+    if (isListedOnlyWhenFailing(cells, runs, table))
+      return rowOf(id, test.name, countOn(sides.before, before.failed), countOn(sides.after, after.failed));
     return rowOf(
       id,
       test.name,
@@ -87,12 +89,23 @@ async function countErrorsAndTests(sides: Sides): Promise<{ error?: BreakdownRow
   const errors = [...byError].map(([id, failures]) => {
     const hits = distinct(failures.map(({ runId }) => runId));
     const hitsBefore = hits.filter((runId) => idsBefore.has(runId)).length;
-    const countOn = (side: readonly Run[], failed: number) => ({ failed, passed: side.length - failed });
     const wentWithItsTests = failures.every(({ caseId }) => stopped.has(table.cases.get(caseId ?? 0)?.testId ?? ""));
     const [before, after] = [countOn(sides.before, hitsBefore), countOn(sides.after, hits.length - hitsBefore)];
     return rowOf(id, "", before, after, wentWithItsTests ? "no-longer-run" : undefined);
   });
   return [...errors.map((error) => ({ error })), ...tests.map((test) => ({ test }))];
+}
+
+const countOn = (side: readonly Run[], failed: number) => ({ failed, passed: side.length - failed });
+
+/** A test that is never seen to pass could have failed in any run, if the job passes without listing it. */
+function isListedOnlyWhenFailing(cells: Uint8Array, runs: readonly Run[], table: TestTable): boolean {
+  if (cells.includes(CELL.passed)) return false;
+  const [first, last] = [cells.findIndex(Boolean), cells.findLastIndex(Boolean)];
+  const passedWithout = runs.some(
+    ({ outcome }, index) => outcome === "passed" && index > first && index < last && !cells[index],
+  );
+  return passedWithout || !listsTests(runs, table);
 }
 
 /** A failed run may have been cut short, and some jobs list their tests only when they fail. So that a test is absent
@@ -113,7 +126,9 @@ function findStoppedTests(table: TestTable, { before, after }: Sides): Set<strin
     ...columns.filter(({ run }) => run.outcome === "passed" && table.listed.has(run.id)).slice(-1),
   ];
   const hasStopped = (cells: Uint8Array) =>
-    cells.subarray(0, before.length).some(Boolean) && witnesses.every(({ column }) => cells[column] === CELL.notRun);
+    cells.subarray(0, before.length).some(Boolean) &&
+    !isListedOnlyWhenFailing(cells, [...before, ...after], table) &&
+    witnesses.every(({ column }) => cells[column] === CELL.notRun);
   return new Set(
     witnesses.length > 0 ? specs.filter(({ cells }) => hasStopped(cells)).map(({ test }) => test.testId) : [],
   );

@@ -6,15 +6,14 @@ import { findSummarisedJobs } from "@/lib/db/jobs";
 import { groupBy } from "@/lib/base/collections";
 import { measureDrift, ratesAround, type Series } from "@/lib/domain/verdict/drift";
 import type { Span } from "@/lib/history/ledger";
-import { runsOn, SIDE_REACH, type SideName } from "@/lib/domain/verdict/placement";
+import { countsBefore, runsOn, SIDE_REACH, type SideName } from "@/lib/domain/verdict/placement";
 import { forEachPresent } from "@/lib/domain/run/presence";
 import { countOutcomes, isCounted, isSameRepo, secondsOf, type Run } from "@/lib/domain/run/run";
 import { median } from "@/lib/stats/durations";
 import { decideVerdict, weighEvidence } from "@/lib/stats/verdict";
 import { compareErrorsAndTests } from "./breakdown-rows";
-import { placeChange } from "./changes";
 import { placeAtTime } from "./job-at-time";
-import type { PlacedJob } from "./comparison";
+import { placeChange, type PlacedJob } from "./place-change";
 import { jobsOfChange, requireChange } from "./find-change";
 import { loadSpans } from "@/lib/history/hits";
 
@@ -33,7 +32,7 @@ export async function breakDown(
   const counted = (side: SideName) => runsOn(side, placed.runs).filter(isCounted);
   const sides = { before: counted("before"), after: counted("after") };
   const { errors, tests } = await compareErrorsAndTests(placed.job, sides, declaredError);
-  const { improved, regressed } = weighEvidence(countOutcomes(sides.before), countOutcomes(sides.after));
+  const { improved, regressed } = weighEvidence(countsBefore(placed), countOutcomes(sides.after));
   const wholeSide = (name: SideName) =>
     placed.runs.filter(({ side, reason }) => side === name && reason !== "other-branch").map(({ run }) => run);
   return {
@@ -95,7 +94,7 @@ export async function getChangeBreakdown(
   { id, job, ...window }: ChangeQuery & { job: string },
 ): Promise<Breakdown> {
   const change = await requireChange(context, id);
-  const [placed] = await placeChange(context, change, window, job);
+  const [placed] = (await placeChange(context, change, window, job)).jobs;
   return breakDown(
     context,
     placed!,

@@ -1,89 +1,94 @@
-import type { Context } from "@/lib/config/context";
-import type { Page, Side } from "@/lib/contracts/common";
-import type { Comparison, JobComparison, PlacedRunReport, PlacedRunsFilter } from "@/lib/contracts/comparison";
-import type { Job } from "@/lib/db/jobs";
 import { formatDate, formatShare } from "@/lib/base/format";
-import {
-  ignoringShifts,
-  placeRuns,
-  runsOn,
-  SIDE_REACH,
-  testsPull,
-  type Placement,
-  type Reason,
-  type Split,
-} from "@/lib/domain/verdict/placement";
-import { countOutcomes, isCounted, oldestFirst, revisionKey, type Run } from "@/lib/domain/run/run";
+import { toIso } from "@/lib/base/time";
+import type { Context } from "@/lib/config/context";
+import type { Side } from "@/lib/contracts/common";
+import type { Comparison, JobComparison } from "@/lib/contracts/comparison";
+import { countOutcomes, isCounted, type Run } from "@/lib/domain/run/run";
 import { steadyStretches } from "@/lib/domain/run/stretches";
-import { DAY, toIso } from "@/lib/base/time";
+import { daysPerRun, hasEnded, shiftWithinAfter, silentSince, withGreens } from "@/lib/domain/verdict/outlook";
+import {
+  endedByInWords,
+  gapInWords,
+  isTooLong,
+  judgedWithInWords,
+  laterShiftInWords,
+} from "@/lib/domain/verdict/outlook-words";
+import { countsBefore, findGap, isPastSide, runsOn, type Placement, type Reason } from "@/lib/domain/verdict/placement";
+import { isDecided, SIDE_REACH } from "@/lib/domain/verdict/side-limits";
 import { isProvisional, verdictInWords, type Situation } from "@/lib/domain/verdict/verdict-words";
-import { isReliable, rateOf, total, type Counts } from "@/lib/stats/counts";
-import type { Verdict } from "@/lib/stats/thresholds";
-import { compareCounts, decideVerdict, weighEvidence } from "@/lib/stats/verdict";
-import { mapPage, paged } from "../paging";
-import { reportRun } from "../job/runs";
-import { sideOfRuns } from "../side";
-
-const PACE_RUNS = 30;
-const TRAIL_POINTS = 100;
-
-/** A job's runs with each given its side of a split. Every report on a comparison starts from one. */
-export interface PlacedJob extends Placement {
-  job: Job;
-  split: Split;
-}
-
-export const placeJob = (job: Job, runs: readonly Run[], split: Split): PlacedJob => ({
-  job,
-  split,
-  ...placeRuns(runs, split),
-});
-
-export const runsOnBranch = ({ runs }: Placement): Run[] =>
-  runs.filter(({ reason }) => reason !== "other-branch").map(({ run }) => run);
+import { isReliable, total, type Counts } from "@/lib/stats/counts";
+import { compareCounts, decideVerdict, type Judgement } from "@/lib/stats/verdict";
+import { sideOfCounts, sideOfRuns } from "../side";
+import { runChecks, traceEvidence } from "./checks";
+import type { PlacedJob } from "./place-change";
+import type { Happening } from "./surroundings";
 
 export function compareSides(
   before: Side,
   after: Side,
-  context: Pick<Situation, "target" | "waitDays" | "closed" | "openPull">,
+  situation: Omit<Situation, "before" | "after" | keyof Judgement>,
+  judgement = compareCounts(before, after),
 ): Comparison {
-  const judgement = compareCounts(before, after);
   return {
     before,
     after,
     ...judgement,
     provisional: isProvisional(judgement.verdict, after),
-    reliable: isReliable(after, context.target),
-    ...verdictInWords({ ...judgement, before, after, ...context }),
+    reliable: isReliable(after, situation.target),
+    ...verdictInWords({ ...judgement, before, after, ...situation }),
   };
 }
 
-/** `wentOnToMerge` tells the runs of revisions that were merged, where that is known. */
+interface Options {
+  /** Tells the runs of revisions that were merged, where that is known. */
+  wentOnToMerge?: (run: Run) => boolean;
+  /** The job is one of a change's. */
+  pooled?: boolean;
+}
+
 export function compareJob(
   context: Context,
   placed: PlacedJob,
-  target: number,
-  wentOnToMerge?: (run: Run) => boolean,
+  { wentOnToMerge, pooled }: Options = {},
 ): JobComparison {
-  const { job, branch, anchor, merged } = placed;
+  const { job, branch, anchor, merged, recorded, split, obstacle, endedBy } = placed;
+  const clock = split.asOf ?? context.now;
   const [beforeRuns, afterRuns] = [runsOn("before", placed.runs), runsOn("after", placed.runs)];
-  const [before, after] = [sideOfRuns(beforeRuns), sideOfRuns(afterRuns)];
-  const closed = Boolean(placed.split.abandoned) || (total(after) > 0 && isClosed(context, placed));
-  const waitDays = merged && !closed ? daysFor(compareCounts(before, after).greensNeeded, runsOnBranch(placed)) : null;
-  const comparison = compareSides(before, after, {
-    target,
-    waitDays,
-    closed,
-    openPull: !merged && !placed.split.abandoned,
-  });
+  const before = recorded ? sideOfCounts(recorded, recorded.from, recorded.to) : sideOfRuns(beforeRuns);
+  const after = sideOfRuns(afterRuns);
+  const byFormula = compareCounts(before, after);
+  const closed = isClosed(placed, byFormula, after, clock);
+  const greensNeeded = obstacle
+    ? null
+    : closed
+      ? byFormula.greensNeeded
+      : keptPromise(placed, byFormula.greensNeeded, clock);
+  const pace = merged && !closed ? daysPerRun(placed) : null;
+  const waitDays = greensNeeded && pace !== null ? Number((greensNeeded * pace).toPrecision(3)) : null;
+  // A job that has fallen silent has no pace, though a wait that its old one makes too long is still too long.
+  const quotesWait = silentSince(job.type, placed, clock) === null || isTooLong(greensNeeded, waitDays);
+  const gap = total(before) > 0 && total(after) > 0 ? findGap(placed) : null;
+  const inGap = happeningsIn(gap, placed);
+  const situation = {
+    ...{ target: context.config.target, closed, pooled, waitDays: quotesWait ? waitDays : null },
+    ...{ openPull: !merged && !split.abandoned, recorded: recorded !== null, thenAndNow: gap !== null },
+  };
+  const comparison = compareSides(before, after, situation, { ...byFormula, greensNeeded });
+
   const later = laterStretches(placed, after);
-  const relapse = comparison.verdict === "improved" ? later.find(({ verdict }) => verdict === "regressed") : undefined;
-  const recovery = comparison.verdict === "improved" ? undefined : later.find(({ verdict }) => verdict === "improved");
-  const sequel = relapse ?? recovery;
-  if (sequel)
-    comparison.notes.unshift(
-      `It ${relapse ? "relapsed" : "got better"} later: ${formatShare(sequel)} passed from ${formatDate(sequel.from!)} to ${formatDate(sequel.to!)}.`,
-    );
+  const isImproved = comparison.verdict === "improved";
+  const sequel = later.find(({ verdict }) => verdict === (isImproved ? "regressed" : "improved"));
+  const shiftedAt = isImproved || comparison.verdict === "regressed" ? shiftWithinAfter(placed) : null;
+  const notes = [
+    sequel &&
+      `It ${isImproved ? "relapsed" : "got better"} later: ${formatShare(sequel)} passed from ${formatDate(sequel.from!)} to ${formatDate(sequel.to!)}.`,
+    shiftedAt !== null && laterShiftInWords(shiftedAt),
+    ...comparison.notes,
+    recorded && `The runs before are not stored. Their counts are recorded from ${recorded.source}.`,
+    gap && gapInWords(gap, inGap),
+    placed.judgedWith.length > 0 && comparison.verdict !== "no-data" && judgedWithInWords(placed.judgedWith),
+    endedBy && endedByInWords(endedBy),
+  ];
   return {
     job: job.name,
     type: job.type,
@@ -92,14 +97,47 @@ export function compareJob(
     at: toIso(anchor),
     ...placingRule(placed),
     ...comparison,
+    before: { ...before, recorded: recorded !== null, source: recorded?.source ?? null },
+    notes: obstacle ? [] : notes.filter((note) => typeof note === "string"),
+    ...(obstacle && { headline: obstacle.headline, summary: `${obstacle.headline}: ${obstacle.reason}.` }),
     waitDays,
     closed,
+    ...reportGap(gap, inGap),
+    judgedWith: placed.judgedWith.map(({ id }) => id),
+    endedBy: endedBy && reportHappening(endedBy),
     pulls: job.type === "presubmit" ? { before: countPulls(beforeRuns), after: countPulls(afterRuns) } : null,
     checks: runChecks(placed, comparison.verdict, wentOnToMerge),
     later,
-    relapsed: relapse !== undefined,
+    relapsed: isImproved && sequel !== undefined,
     trail: traceEvidence(before, afterRuns),
   };
+}
+
+type Gap = { from: number; to: number } | null;
+
+export const happeningsIn = (gap: Gap, { happenings }: PlacedJob): Happening[] =>
+  happenings.filter(({ at }) => gap && at >= gap.from && at <= gap.to);
+
+const reportHappening = ({ id, title, at }: Happening) => ({ id, title, at: toIso(at) });
+
+export const reportGap = (gap: Gap, inGap: readonly Happening[]) => ({
+  gap: gap && { from: toIso(gap.from), to: toIso(gap.to) },
+  inGap: inGap.map(reportHappening),
+});
+
+/** So many greens, if they would really make it improved. A side that is decided may end before they come. */
+function keptPromise(placed: Placement, greens: number | null, clock: number): number | null {
+  if (!greens) return greens;
+  const future = withGreens(placed, greens, clock);
+  const after = countOutcomes(runsOn("after", future.runs));
+  return decideVerdict(countsBefore(future), after) === "improved" ? greens : null;
+}
+
+function isClosed(placed: Placement, { verdict }: Judgement, after: Side, clock: number): boolean {
+  const { runs, split, centre } = placed;
+  if (hasEnded(placed, clock) || runs.some((entry) => entry.side === "after" && isPastSide(entry))) return true;
+  const start = runsOn("after", runs).find((run) => isCounted(run) && run.at >= centre)?.at ?? Infinity;
+  return split.to === undefined && isDecided(verdict, total(after)) && clock > start + SIDE_REACH;
 }
 
 /** A run that started before the merge cannot have tested it, so only later ones are in doubt without ancestry. */
@@ -112,88 +150,13 @@ function placingRule({ runs, merged }: Placement): Pick<JobComparison, "placedBy
 const countPulls = (runs: readonly Run[]) =>
   new Set(runs.filter(isCounted).flatMap(({ pull, batch }) => pull ?? batch)).size;
 
-function isClosed(context: Context, { runs, split, anchor, merged }: PlacedJob): boolean {
-  const end = split.to ?? (merged && anchor !== null ? anchor + SIDE_REACH : Infinity);
-  return (
-    (split.asOf ?? context.now) > end ||
-    runs.some(({ side, reason }) => side === "after" && (reason === "shift" || reason === "other-change"))
-  );
-}
-
-function daysFor(runsNeeded: number | null, runs: readonly Run[]): number | null {
-  const recent = runs.filter(isCounted).slice(-PACE_RUNS);
-  if (!runsNeeded || recent.length < 2) return null;
-  const gap = (recent.at(-1)!.at - recent[0]!.at) / (recent.length - 1);
-  return Number(((runsNeeded * gap) / DAY).toPrecision(3));
-}
-
-/** Whether the verdict depends on a choice that could have been made otherwise. */
-function runChecks(
-  { split, runs }: PlacedJob,
-  verdict: Verdict,
-  wentOnToMerge?: (run: Run) => boolean,
-): JobComparison["checks"] {
-  const seen = new Set<string>();
-  function isFirstAttempt(run: Run) {
-    const key = revisionKey(run);
-    return key === null || seen.size < seen.add(key).size;
-  }
-  const alternatives = [
-    { check: "ignoring-shifts", kept: ignoringShifts(runs) } as const,
-    { check: "first-attempts", kept: runs.filter(({ run }) => isCounted(run) && isFirstAttempt(run)) } as const,
-    ...(split.pull === undefined
-      ? []
-      : [{ check: "without-own-pull", kept: runs.filter(({ run }) => !testsPull(run, split)) } as const]),
-    ...(wentOnToMerge
-      ? [{ check: "merged-revisions", kept: runs.filter(({ run }) => wentOnToMerge(run)) } as const]
-      : []),
-  ];
-  return alternatives.map(({ check, kept }) => {
-    const [before, after] = [
-      rateOf(countOutcomes(runsOn("before", kept))),
-      rateOf(countOutcomes(runsOn("after", kept))),
-    ];
-    const other = decideVerdict(before, after);
-    return { check, before, after, verdict: other, survives: other === verdict };
-  });
-}
-
 function laterStretches({ runs }: Placement, after: Counts): JobComparison["later"] {
   const lastIncluded = runs.findLastIndex(({ side, included }) => side === "after" && included);
-  const rest = runs.slice(lastIncluded + 1).filter(({ side, reason }) => side === "after" && reason !== "other-branch");
+  const rest = runs
+    .slice(lastIncluded + 1)
+    .filter(({ side, reason }) => side === "after" && reason !== "other-branch" && reason !== "outage");
   return steadyStretches(rest.map(({ run }) => run)).map((stretch) => {
     const side = sideOfRuns(stretch);
     return { buildId: stretch[0]!.buildId, ...side, verdict: decideVerdict(after, side) };
   });
-}
-
-function traceEvidence(before: Counts, afterRuns: readonly Run[]): JobComparison["trail"] {
-  const counted = total(before) > 0 ? afterRuns.filter(isCounted) : [];
-  const step = Math.ceil(counted.length / TRAIL_POINTS);
-  const soFar = { passed: 0, failed: 0 };
-  return counted.flatMap(({ buildId, outcome }, index) => {
-    soFar[outcome === "passed" ? "passed" : "failed"]++;
-    const isShown = index < TRAIL_POINTS || index % step === 0 || index === counted.length - 1;
-    return isShown ? { runs: index + 1, buildId, passed: outcome === "passed", ...weighEvidence(before, soFar) } : [];
-  });
-}
-
-/** Newest first. */
-export function listPlacedRuns(
-  context: Context,
-  jobs: readonly PlacedJob[],
-  { side, ...paging }: PlacedRunsFilter,
-): Page<PlacedRunReport> {
-  const entries = jobs
-    .flatMap(({ job, runs }) =>
-      runs.map(({ run, side, included, reason }) => ({ job, run, side, reason, counted: included && isCounted(run) })),
-    )
-    .filter((entry) => !side || side === (entry.counted ? entry.side : "left-out"))
-    .sort((a, b) => oldestFirst(b.run, a.run));
-  return mapPage(paged(entries, paging), ({ job, run, side, counted, reason }) => ({
-    ...reportRun(context, job.name, run),
-    side,
-    counted,
-    reason,
-  }));
 }

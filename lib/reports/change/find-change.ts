@@ -1,9 +1,10 @@
 import type { Context } from "@/lib/config/context";
 import { aliasedMatcher, type Change } from "@/lib/config";
 import { findJobs, type Job } from "@/lib/db/jobs";
-import { findJobsOfPulls, findPullFacts } from "@/lib/db/pulls";
+import { findJobsOfPulls, findPulls } from "@/lib/db/pulls";
+import { literalGlob } from "@/lib/base/job-pattern";
 import { Problem } from "@/lib/base/problem";
-import { nameOfPull, parsePullName, type PullName } from "@/lib/domain/run/pull";
+import { keyOfPull, nameOfPull, parsePullName, type PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { didYouMean } from "@/lib/base/suggest";
 import { changeOfPull, pullOfChange, watchedConfig, withFacts } from "./watched";
@@ -32,7 +33,7 @@ export async function requireChangeOfPull(context: Context, name: PullName): Pro
       "not-found",
       `No run of ${nameOfPull(name)} is stored. Sync its jobs, or declare it as a change.`,
     );
-  return withFacts(changeOfPull(name, jobs, "none"), await findPullFacts(name));
+  return withFacts(changeOfPull(name, jobs, "none"), (await findPulls([name])).get(keyOfPull(name))?.facts);
 }
 
 export async function jobsOfPull(name: PullName): Promise<Job[]> {
@@ -43,11 +44,17 @@ export async function jobsOfPull(name: PullName): Promise<Job[]> {
 /** A change can be judged on any job that ran on its PR, also one that it does not list. */
 export async function withJobOfPull(context: Context, change: Change, job: string | undefined): Promise<Change> {
   const name = pullOfChange(change);
-  if (!name || job === undefined || aliasedMatcher(change.jobs, context.config)(job)) return change;
-  return (await jobsOfPull(name)).some((ran) => ran.name === job) ? { ...change, jobs: [...change.jobs, job] } : change;
+  if (!name || job === undefined || change.jobs.length === 0 || aliasedMatcher(change.jobs, context.config)(job))
+    return change;
+  return (await jobsOfPull(name)).some((ran) => ran.name === job)
+    ? { ...change, jobs: [...change.jobs, literalGlob(job)] }
+    : change;
 }
 
-export async function jobsOfChange(context: Context, { jobs }: Change): Promise<Job[]> {
+/** Those that it names or, if it names none, its repo's. */
+export async function jobsOfChange(context: Context, { jobs, repo }: Change): Promise<Job[]> {
   const matches = aliasedMatcher(jobs, context.config);
-  return (await findJobs()).filter(({ name }) => matches(name));
+  return (await findJobs()).filter((job) =>
+    jobs.length > 0 ? matches(job.name) : job.repo !== null && isSameRepo(job.repo, repo),
+  );
 }

@@ -1,5 +1,4 @@
 import type { Context } from "@/lib/config/context";
-import { changesOfJob, type Change, type Config } from "@/lib/config";
 import type { Page } from "@/lib/contracts/common";
 import type {
   CompareQuery,
@@ -9,41 +8,34 @@ import type {
   PlacedRunsFilter,
 } from "@/lib/contracts/comparison";
 import { findHistory } from "@/lib/db/runs";
-import type { Split } from "@/lib/domain/verdict/placement";
+import { placeRuns } from "@/lib/domain/verdict/placement";
 import type { Counts } from "@/lib/stats/counts";
-import { compareJob, compareSides, listPlacedRuns, placeJob, type PlacedJob } from "./comparison";
 import { requireJob } from "../job/jobs";
 import { sideOfCounts } from "../side";
+import { compareJob, compareSides } from "./comparison";
+import type { PlacedJob } from "./place-change";
+import { listPlacedRuns } from "./placed-runs";
+import { happeningsOf, surroundingsOf } from "./surroundings";
 import { watchedConfig } from "./watched";
 
 export function getEvidence(context: Context, { before, after }: { before: Counts; after: Counts }): Comparison {
-  return compareSides(sideOfCounts(before), sideOfCounts(after), context.config);
+  return compareSides(sideOfCounts(before), sideOfCounts(after), { target: context.config.target });
 }
 
-/** A label is too easily given to cut another change's window. */
-export function otherChangesOf(job: string, config: Config, except?: Change): Split["otherChanges"] {
-  return changesOfJob(job, config).flatMap(({ id, mergedAt, branch, origin }) =>
-    mergedAt === undefined || id === except?.id || origin === "label" ? [] : { at: mergedAt, branch },
-  );
-}
-
-export async function placeAtTime(
-  context: Context,
-  { job: name, at, branch, from, to, asOf }: CompareQuery,
-): Promise<PlacedJob> {
-  const job = await requireJob(context, name);
-  return placeJob(job, await findHistory(context, job), {
-    at,
-    branch,
-    from,
-    to,
-    asOf,
-    otherChanges: otherChangesOf(job.name, await watchedConfig(context)),
-  });
+export async function placeAtTime(context: Context, query: CompareQuery): Promise<PlacedJob> {
+  const { at, branch, from, to, asOf } = query;
+  const job = await requireJob(context, query.job);
+  const config = await watchedConfig(context);
+  const split = { at, branch, onlyBranch: branch !== undefined, from, to, asOf, ...surroundingsOf(job.name, config) };
+  // A change at this very moment is what is being judged, and not another one beside it.
+  split.otherChanges = split.otherChanges?.filter((other) => other.at !== at);
+  const placement = placeRuns(await findHistory(context, job), split);
+  const happenings = happeningsOf(job.name, placement.branch, config).filter((other) => other.at !== at);
+  return { ...placement, job, happenings, obstacle: null };
 }
 
 export async function getComparison(context: Context, query: CompareQuery): Promise<JobComparison> {
-  return compareJob(context, await placeAtTime(context, query), context.config.target);
+  return compareJob(context, await placeAtTime(context, query));
 }
 
 export async function listComparedRuns(

@@ -1,28 +1,28 @@
 import type { Context } from "@/lib/config/context";
-import type { Change, Config } from "@/lib/config";
+import { literalGlob } from "@/lib/base/job-pattern";
 import type { ChangeReport } from "@/lib/contracts/changes";
 import { kettleCommand } from "@/lib/domain/run/kettle-query";
 import { KETTLE_BUCKET } from "@/lib/domain/failure/outside-links";
-import { runsOn, SIDE_REACH, type SideName } from "@/lib/domain/verdict/placement";
+import { runsOn, SIDE_REACH, type Placement, type SideName } from "@/lib/domain/verdict/placement";
 import { isCounted } from "@/lib/domain/run/run";
 import { DAY, toIso } from "@/lib/base/time";
-import type { PlacedJob } from "./comparison";
+import type { PlacedChange } from "./place-change";
 
 export const BUCKET_RETENTION = 90 * DAY;
 /** A job's first stored run comes a little after the day from which it was fetched. */
 const SLACK = 7 * DAY;
 
 /** The dates around a change for which runs are missing, and the commands that fetch them. */
-export function missingHistoryOf(
-  context: Context,
-  change: Change,
-  placed: readonly PlacedJob[],
-  config: Config,
-): ChangeReport["missingHistory"] {
-  const { mergedAt } = change;
-  if (mergedAt === undefined || placed.some(({ job }) => job.synthetic)) return null;
-  const lacks = (side: SideName) =>
-    placed.length === 0 || placed.some(({ runs }) => !runsOn(side, runs).some(isCounted));
+export function missingHistoryOf(context: Context, { change, jobs }: PlacedChange): ChangeReport["missingHistory"] {
+  const { config } = context;
+  const { mergedAt = Infinity } = change;
+  const placed = jobs.filter(({ obstacle }) => !obstacle);
+  // No runs would help a change that is declared wrongly.
+  const isMisdeclared = mergedAt > context.now || (jobs.length > 0 && placed.length === 0);
+  if (isMisdeclared || placed.some(({ job }) => job.synthetic)) return null;
+  const has = (side: SideName, { runs, recorded }: Placement) =>
+    (side === "before" && recorded !== null) || runsOn(side, runs).some(isCounted);
+  const lacks = (side: SideName) => placed.length === 0 || placed.some((job) => !has(side, job));
   const inBucketSince = context.now - BUCKET_RETENTION;
   const from = Math.max(0, mergedAt - SIDE_REACH);
   const latestStart = Math.max(from, ...placed.map(({ runs }) => runs[0]?.run.at ?? context.now));
@@ -37,11 +37,12 @@ export function missingHistoryOf(
   // A change's globs are meant within the configured jobs, and alone could match other projects'.
   const configured =
     sources.length > 0 && sources.every(({ jobs }) => jobs) ? [sources.flatMap(({ jobs }) => jobs!)] : [];
-  const commands = `${kettleCommand([change.jobs, ...configured], from, to)}\nflakeproof import kettle-rows.json`;
+  const own = change.jobs.length > 0 ? change.jobs : placed.map(({ job }) => literalGlob(job.name));
+  const commands = `${kettleCommand([own, ...configured], from, to)}\nflakeproof import kettle-rows.json`;
   return {
     from: toIso(from),
     to: toIso(to),
-    blocksVerdict: lacksAfter || lacks("before"),
-    commands: isCovered ? commands : null,
+    blocksVerdict: !placed.some((job) => has("before", job) && (has("after", job) || !lacksAfter)),
+    commands: isCovered && own.length > 0 ? commands : null,
   };
 }

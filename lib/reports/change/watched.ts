@@ -1,6 +1,7 @@
 import type { Context } from "@/lib/config/context";
 import { type Change, type Config } from "@/lib/config";
-import { idOfPull } from "@/lib/config/schema";
+import { idOfPull, type Landing } from "@/lib/config/change";
+import { literalGlob } from "@/lib/base/job-pattern";
 import { findDeclaredChanges } from "@/lib/db/declared-changes";
 import { findJobs } from "@/lib/db/jobs";
 import { findJobsOfPulls, findMergedFlakeFixes, findPulls } from "@/lib/db/pulls";
@@ -9,14 +10,22 @@ import { keyOfPull, nameOfPull, type PullFacts, type PullName } from "@/lib/doma
 export const pullOfChange = ({ repo, pull }: Pick<Change, "repo" | "pull">): PullName | null =>
   repo && pull ? { repo, pull } : null;
 
+/** Its own PR, and those of its cherry-picks. */
+export const pullsOfChange = (change: Change): PullName[] =>
+  [change, ...(change.backports ?? [])].flatMap(({ pull }) => pullOfChange({ repo: change.repo, pull }) ?? []);
+
 /** The config, with every change that is watched: its own, then those declared through the API or by a label. */
 export async function watchedConfig(context: Context): Promise<Config> {
   const { config } = context;
   const declared = withoutRepeats([...config.changes, ...(await findDeclaredChanges())]);
-  const known = await findPulls(declared.flatMap((change) => pullOfChange(change) ?? []));
+  const known = await findPulls(declared.flatMap(pullsOfChange));
   const completed = declared.map((change) => {
-    const name = pullOfChange(change);
-    return withFacts(change, name && known.get(keyOfPull(name))?.facts);
+    const factsOf = ({ pull }: Landing) => {
+      const name = pullOfChange({ repo: change.repo, pull });
+      return name ? known.get(keyOfPull(name))?.facts : undefined;
+    };
+    const backports = change.backports?.map((backport) => withMerge(backport, factsOf(backport)));
+    return { ...withFacts(change, factsOf(change)), backports };
   });
   const taken = new Set(completed.flatMap((change) => pullOfChange(change) ?? []).map(keyOfPull));
   const labelled = (await labelledChanges(config)).filter((change) => !taken.has(keyOfPull(pullOfChange(change)!)));
@@ -26,24 +35,39 @@ export async function watchedConfig(context: Context): Promise<Config> {
 const withoutRepeats = (changes: readonly Change[]) =>
   changes.filter(({ id }, index) => changes.findIndex((other) => other.id === id) === index);
 
-/** Fills in what was left out of a change. What its author wrote always stands. */
+/** Fills in what was left out of a change. What its author wrote always stands. `facts` are `null` if GitHub knows no such
+ * PR, and `undefined` if it has not answered. */
 export function withFacts(change: Change, facts: PullFacts | null | undefined): Change {
   const name = pullOfChange(change);
-  if (!facts || !name) return change;
+  const title = facts && name && change.title === nameOfPull(name) ? facts.title : change.title;
+  return { ...withMerge(change, facts), title };
+}
+
+function withMerge<Own extends Landing>(landing: Own, facts: PullFacts | null | undefined): Own {
+  if (!facts) {
+    const isUnknown = landing.pull !== undefined && landing.mergedAt === undefined;
+    return isUnknown ? { ...landing, lookup: facts === null ? "not-found" : "unanswered" } : landing;
+  }
   return {
-    ...change,
-    title: change.title === nameOfPull(name) ? facts.title : change.title,
-    branch: change.branch ?? facts.branch ?? undefined,
-    mergedAt: change.mergedAt ?? facts.mergedAt ?? undefined,
-    abandoned: !facts.open && (change.mergedAt ?? facts.mergedAt) === null,
-    commit: change.commit ?? facts.mergeCommit ?? undefined,
+    ...landing,
+    branch: landing.branch ?? facts.branch ?? undefined,
+    mergedAt: landing.mergedAt ?? facts.mergedAt ?? undefined,
+    abandoned: !facts.open && (landing.mergedAt ?? facts.mergedAt) === null,
+    commit: landing.commit ?? facts.mergeCommit ?? undefined,
   };
 }
 
 /** A PR that nobody gave a list of jobs is judged on those that ran on it. */
 export function changeOfPull(name: PullName, jobs: string[], origin: "label" | "none"): Change {
   const title = nameOfPull(name);
-  return { id: origin === "label" ? idOfPull(title) : title, title, ...name, jobs, claims: [], origin };
+  return {
+    id: origin === "label" ? idOfPull(title) : title,
+    title,
+    ...name,
+    jobs: jobs.map(literalGlob),
+    claims: [],
+    origin,
+  };
 }
 
 async function labelledChanges({ comments }: Config): Promise<Change[]> {

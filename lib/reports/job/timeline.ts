@@ -4,19 +4,12 @@ import type { ChangePoint } from "@/lib/contracts/jobs";
 import type { Moment, RunMark, Timeline } from "@/lib/contracts/timeline";
 import type { Job } from "@/lib/db/jobs";
 import { formatPercent } from "@/lib/base/format";
-import type { Placement } from "@/lib/domain/verdict/placement";
 import type { Run } from "@/lib/domain/run/run";
 import { watchedConfig } from "../change/watched";
 
 export const markOf = ({ at, buildId, outcome }: Run, isLeftOut = false): RunMark => [at, buildId, outcome, isLeftOut];
 
-export const marksOfPlacement = ({ runs }: Placement): RunMark[] =>
-  runs.filter(({ reason }) => reason !== "other-branch").map(({ run, included }) => markOf(run, !included));
-
 interface Parts extends Pick<Timeline, "runs" | "levels"> {
-  /** The moment that the chart is about. */
-  focus?: Moment;
-  claims?: Timeline["claims"];
   changePoints: readonly ChangePoint[];
 }
 
@@ -24,13 +17,13 @@ interface Parts extends Pick<Timeline, "runs" | "levels"> {
 export async function timelineOf(
   context: Context,
   { name, synthetic }: Job,
-  { runs, levels, focus, claims = [], changePoints }: Parts,
+  { runs, levels, changePoints }: Parts,
 ): Promise<Timeline> {
   const config = await watchedConfig(context);
   const [first = Infinity, last = 0] = [runs[0]?.[0], runs.at(-1)?.[0]];
   const others: Moment[] = [
     ...changesOfJob(name, config).flatMap(({ mergedAt: at, title }): Moment[] =>
-      at === undefined || at === focus?.at ? [] : [{ at, kind: focus ? "note" : "change", label: title }],
+      at === undefined ? [] : [{ at, kind: "change", label: title }],
     ),
     ...config.notes
       .filter(({ jobs }) => !jobs || aliasedMatcher(jobs, config)(name))
@@ -41,6 +34,6 @@ export async function timelineOf(
       label: `${formatPercent(before.rate!)} → ${formatPercent(after.rate!)}`,
     })),
   ];
-  const moments = [...(focus ? [focus] : []), ...others.filter(({ at }) => at >= first && at <= last)];
-  return { job: name, synthetic, runs, levels: levels.filter(({ side }) => side.rate !== null), moments, claims };
+  const moments = others.filter(({ at }) => at >= first && at <= last);
+  return { job: name, synthetic, runs, levels: levels.filter(({ side }) => side.rate !== null), moments, claims: [] };
 }

@@ -1,0 +1,47 @@
+import type { Counts } from "@/lib/stats/counts";
+import { isSameRepo, type Run } from "../run/run";
+
+/** Another change to the same job. */
+export interface OtherChange {
+  id: string;
+  title: string;
+  at: number;
+}
+
+/** Counts with a source, which stand in for a before side that has no stored run. */
+export interface Baseline extends Counts {
+  withError?: number;
+  from: number;
+  to: number;
+  source: string;
+}
+
+/** What divides a job's runs in two: a declared change, or just a moment. */
+export interface Split {
+  /** When it took effect; `null` for a PR that is not merged. */
+  at: number | null;
+  repo?: string;
+  pull?: number;
+  branch?: string;
+  /** The branch was asked for, so it limits even a periodic. */
+  onlyBranch?: boolean;
+  /** When any job first ran a revision of the PR that held the fix, where earlier ones did not. */
+  fixRanAt?: number;
+  /** The PR was closed without being merged. */
+  abandoned?: boolean;
+  /** Whether a commit of the repo contains the change, where that is known. */
+  ancestry?: ReadonlyMap<string, boolean>;
+  /** The job's other declared changes, each with its branch if it names one. */
+  otherChanges?: readonly (OtherChange & { branch?: string })[];
+  /** The change's revert, which ends the after side however soon it came. */
+  revert?: OtherChange;
+  baseline?: Baseline;
+  outages?: readonly { from: number; to: number }[];
+  from?: number;
+  to?: number;
+  asOf?: number;
+}
+
+export function testsPull(run: Run, { repo, pull }: Pick<Split, "repo" | "pull">): boolean {
+  return pull !== undefined && (run.pull === pull || run.batch.includes(pull)) && isSameRepo(run.repo, repo);
+}

@@ -1,0 +1,34 @@
+import { formatDate } from "@/lib/base/format";
+import { Problem } from "@/lib/base/problem";
+import { parseTime, TIME_HINT } from "@/lib/base/time";
+import type { Context } from "@/lib/config/context";
+import type { PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
+import { findRun } from "@/lib/db/runs";
+import { getJob, requireJob } from "../job/jobs";
+import { breakDown } from "./breakdown";
+import { compareJob } from "./comparison";
+import { chartOfComparison } from "./comparison-chart";
+import { placeAtTime } from "./job-at-time";
+import { listPlacedRuns } from "./placed-runs";
+
+/** A job's page when it is split at a time, or at the start of a run. */
+export async function getJobComparisonView(
+  context: Context,
+  query: { job: string; at: string } & Window & PlacedRunsFilter,
+) {
+  const { id, name } = await requireJob(context, query.job);
+  const at = (await findRun(context, id, query.at.trim()))?.run.at ?? parseTime(query.at);
+  if (at === null)
+    throw new Problem("bad-input", `"${query.at}" is neither one of this job's builds nor a time: ${TIME_HINT}.`);
+  const { from, to, asOf } = query;
+  const placed = await placeAtTime(context, { job: name, at, from, to, asOf });
+  const comparison = compareJob(context, placed);
+  const inRange = { ...placed, runs: placed.runs.filter(({ reason }) => reason !== "out-of-range") };
+  return {
+    job: await getJob(context, { job: name }),
+    comparison,
+    timeline: chartOfComparison(inRange, comparison, formatDate(at)),
+    breakdown: await breakDown(context, placed, [name]),
+    runs: listPlacedRuns(context, [placed], query),
+  };
+}

@@ -1,0 +1,132 @@
+import { Problem } from "@/lib/base/problem";
+import { aliasedMatcher, type Change, type Config } from "@/lib/config";
+import type { Landing } from "@/lib/config/change";
+import type { Context } from "@/lib/config/context";
+import type { Window } from "@/lib/contracts/comparison";
+import { findKnownAncestry } from "@/lib/db/ancestry";
+import type { Job } from "@/lib/db/jobs";
+import { findHistory, findNewestRuns } from "@/lib/db/runs";
+import { isSameRepo, type Run } from "@/lib/domain/run/run";
+import { findObstacle, type Obstacle } from "@/lib/domain/verdict/obstacle";
+import { placeRuns, type Placement } from "@/lib/domain/verdict/placement";
+import { branchesIn } from "@/lib/domain/verdict/series";
+import type { Split } from "@/lib/domain/verdict/split";
+import { jobsOfChange, withJobOfPull } from "./find-change";
+import { Freeze } from "./frozen";
+import { concernsJob, happeningsOf, surroundingsOf, type Happening } from "./surroundings";
+import { watchedConfig } from "./watched";
+
+const MAX_RUNS_OF_PULL = 5000;
+
+/** A job's runs with each given its side of a split. Every report on a comparison starts from one. */
+export interface PlacedJob extends Placement {
+  job: Job;
+  happenings: Happening[];
+  obstacle: Obstacle | null;
+}
+
+export interface PlacedChange {
+  /** As it was known, if the link is frozen. */
+  change: Change;
+  /** Presubmits come first, since they block PRs. */
+  jobs: PlacedJob[];
+  window: Window;
+  /** The parameter that freezes a link to this answer. */
+  frozen: string;
+}
+
+type History = { job: Job; runs: Run[] };
+
+/** Each of the change's jobs, or the one named, with its runs placed. */
+export async function placeChange(
+  context: Context,
+  declared: Change,
+  window: Window,
+  only?: string,
+): Promise<PlacedChange> {
+  const freeze = new Freeze(window.frozen);
+  const change = freeze.change(declared);
+  const histories = await loadHistories(context, await withJobOfPull(context, change, only), freeze);
+  if (only !== undefined && !histories.some(({ job }) => job.name === only))
+    throw new Problem("not-found", `"${only}" is not a stored job of the change ${change.id}.`);
+  const config = freeze.config(await watchedConfig(context), (other) =>
+    histories.some(({ job }) => concernsJob(other, job.name, context.config)),
+  );
+  const landings = [change, ...(change.backports ?? [])];
+  const splits = await Promise.all(landings.map((landing) => splitAt(change, landing, window, freeze)));
+  splits[0]!.fixRanAt = await findFixRanAt(context, change, freeze);
+  const baselines = assignBaselines(change, histories, config);
+
+  const jobs = histories
+    .filter(({ job }) => (only ?? job.name) === job.name)
+    .map(({ job, runs }) => {
+      const index = Math.max(0, landingIndexFor(runs, change));
+      const split = { ...splits[index]!, ...surroundingsOf(job.name, config, change), baseline: baselines.get(job) };
+      const placement = placeRuns(runs, split);
+      const { lookup } = landings[index]!;
+      return {
+        ...placement,
+        job,
+        happenings: happeningsOf(job.name, placement.branch, config, change),
+        obstacle: findObstacle(runs, split, lookup, context.now),
+      };
+    });
+  return { change, jobs, window, frozen: freeze.token };
+}
+
+async function loadHistories(context: Context, change: Change, freeze: Freeze): Promise<History[]> {
+  const jobs = (await jobsOfChange(context, change)).toSorted(
+    (a, b) => Number(b.type === "presubmit") - Number(a.type === "presubmit"),
+  );
+  const histories = await Promise.all(
+    jobs.map(async (job) => ({ job, runs: (await findHistory(context, job)).filter((run) => freeze.keepsRun(run)) })),
+  );
+  return histories.filter(
+    ({ runs }) =>
+      (runs.length > 0 || !freeze.isFrozen) && (change.jobs.length > 0 || landingIndexFor(runs, change) >= 0),
+  );
+}
+
+/** 0 if a job runs on the change's own branch, the place of its backport from 1 on, or -1 if it runs on none of them. */
+function landingIndexFor(runs: readonly Run[], change: Change): number {
+  const branches = branchesIn(runs, change.repo);
+  if (branches.length === 0 || branches.includes(change.branch ?? "")) return 0;
+  const backport = (change.backports ?? []).findIndex(({ branch }) => branches.includes(branch));
+  return backport >= 0 ? backport + 1 : change.branch === undefined ? 0 : -1;
+}
+
+async function splitAt({ repo }: Change, landing: Landing, { from, to, asOf }: Window, freeze: Freeze): Promise<Split> {
+  const { mergedAt = null, pull, branch, commit, abandoned, revert } = landing;
+  const answers = repo && commit ? await findKnownAncestry(repo, commit) : [];
+  const ancestry = new Map(
+    answers.filter(({ storedAt }) => freeze.keepsStored(storedAt)).map((one) => [one.commit, one.contains]),
+  );
+  if (commit) ancestry.set(commit, true);
+  return {
+    ...{ at: mergedAt, repo, pull, branch, ancestry, from, to, asOf },
+    abandoned: abandoned && asOf === undefined,
+    revert: revert && { id: `${repo}#${revert.pull}`, title: `Its revert, #${revert.pull}`, at: revert.mergedAt },
+  };
+}
+
+/** In any job, since one may have skipped that very revision. */
+async function findFixRanAt(context: Context, { repo, pull, firstRevision }: Change, freeze: Freeze) {
+  if (!repo || !pull || !firstRevision) return undefined;
+  const runs = await findNewestRuns(context, { pull }, MAX_RUNS_OF_PULL);
+  const isFix = (run: Run) => isSameRepo(run.repo, repo) && run.head?.startsWith(firstRevision) && freeze.keepsRun(run);
+  return runs.findLast(isFix)?.at ?? Infinity;
+}
+
+/** A baseline counts the runs of one job, so a glob that matches several gives it to just one, of the change's repo. */
+function assignBaselines({ baselines = [], repo }: Change, histories: readonly History[], config: Config) {
+  const byFit = histories.toSorted(
+    (a, b) => Number(isSameRepo(b.job.repo, repo)) - Number(isSameRepo(a.job.repo, repo)) || a.job.id - b.job.id,
+  );
+  return new Map(
+    baselines.flatMap((baseline) => {
+      const matches = aliasedMatcher([baseline.job], config);
+      const history = byFit.find(({ job }) => matches(job.name));
+      return history ? [[history.job, baseline] as const] : [];
+    }),
+  );
+}
