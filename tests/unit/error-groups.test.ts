@@ -2,77 +2,17 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { mergeTests } from "@/ingest/parse/merge-tests";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { sharedTitle } from "@/lib/domain/failure/title/template";
+import { goError } from "../support/failure-texts";
 
 const titleOf = (message) => labelFailure(message, "[It] scales [aks]").title;
-const PLACE = "In [It] at: /go/src/acme/test/e2e/scale.go:88 @ 06/08/26 17:02:26.599";
-const goError = (text, description = "Unexpected error:") =>
-  `[FAILED] ${description}\n    <*errors.withStack | 0xc000d36bb8>: \n    ${text}\n    {\n        stack: [0x1a2b3c],\n    }\noccurred\n${PLACE}`;
-
-test.each([
-  { name: "Gomega's unexpected error", text: goError("quota is used up"), title: "quota is used up" },
-  {
-    name: "a timed-out wait",
-    text: goError("the lease is held", "Timed out after 900.001s.\nExpected success, but got an error:"),
-    title: "the lease is held",
-  },
-  {
-    name: "an older Gomega, which dumps the fields first",
-    text: 'Unexpected error:\n    <*errors.errorString | 0xc0002>: {\n        s: "disk is full",\n    }\n    disk is full\noccurred',
-    title: "disk is full",
-  },
-  {
-    name: "a dump that was cut short",
-    text: 'Unexpected error:\n    <*errors.errorString | 0xc0002>: {\n        s: "disk is full",',
-    title: "disk is full",
-  },
-  {
-    name: "a vague cause, to what was being done",
-    text: goError("context deadline exceeded", "Failed to apply the template\nUnexpected error:"),
-    title: "Failed to apply the template: context deadline exceeded",
-  },
-  {
-    name: "a bare matcher, to its file",
-    text: `[FAILED] Expected\n    <bool>: false\nto be true\n${PLACE}`,
-    title: "Expected false to be true (in scale.go)",
-  },
-  {
-    name: "OpenShift's prefix",
-    text: "fail [github.com/openshift/origin/test/extended/dns.go:112]: Jul  2 10:11:12.345: the resolver gave no answer",
-    title: "the resolver gave no answer",
-  },
-  {
-    name: "go test's own lines",
-    text: "=== RUN   TestSync\n    sync_test.go:41: the cache never synced\n--- FAIL: TestSync (0.52s)",
-    title: "the cache never synced",
-  },
-  {
-    name: "testify's trace",
-    text: "=== RUN   TestA\n    a_test.go:9:\n\tError Trace:\t/src/a_test.go:9\n\tError:\tReceived unexpected error:\n\t\tlease lost\n\tTest:\tTestA",
-    title: "lease lost",
-  },
-  {
-    name: "the log before a panic",
-    text: "=== RUN   TestA\nstarting\npanic: assignment to entry in nil map [recovered]\ngoroutine 7 [running]:",
-    title: "panic: assignment to entry in nil map",
-  },
-  {
-    name: "Ginkgo's report of a panic",
-    text: "[PANICKED] Test Panicked\nIn [It] at: /usr/local/go/src/runtime/panic.go:262 @ 06/08/26 17:02:26.599\n\nruntime error: invalid memory address or nil pointer dereference\n\nFull Stack Trace\n  acme.scale()",
-    title: "runtime error: invalid memory address or nil pointer dereference",
-  },
-  {
-    name: "pytest's listing",
-    text: "def test_port():\n>       connect()\nE       ConnectionRefusedError: no listener\n\ntest_a.py:4: ConnectionRefusedError",
-    title: "ConnectionRefusedError: no listener",
-  },
-  {
-    name: "a Python traceback",
-    text: "Traceback (most recent call last):\n  File \"a.py\", line 3, in <module>\n    load()\nKeyError: 'region'",
-    title: "KeyError: 'region'",
-  },
-  { name: "nothing at all, to the test", text: "", title: "No reason given: [It] scales" },
-  { name: "boilerplate alone, to the test", text: "Failed", title: "No reason given: [It] scales" },
-])("the title looks past $name", ({ text, title }) => expect(titleOf(text)).toBe(title));
+/** The errors of these messages, each by the title that is stored for it. */
+function storedTitles(messages) {
+  const titles = new Map();
+  for (const label of messages.map((message) => labelFailure(message, "a test")))
+    titles.set(label.id, sharedTitle(titles.get(label.id), label));
+  return [...titles.values()];
+}
 
 test.each([
   ["addresses", "dial tcp @: i/o timeout", "10.0.3.4:443", "172.16.200.14:6443"],
@@ -106,6 +46,38 @@ test.each([
   ["temporary folders", "open /tmp/@/kubeconfig: permission denied", "e2e123456", "tmp.Xq3Zr"],
   ["measured times", "gave up after @", "31.204s", "2m3.5s"],
   ["counts", "only @ replicas are ready", "2 of 5", "11 of 12"],
+  ["numbers glued to a word", "dropped internal messages@ times", "119", "7"],
+  ["numbers glued to a unit", "the node has @ of memory left", "32964Ki", "812Ki"],
+  ["numbered machines", "@ did not join", "worker1", "worker12"],
+  ["versions in URLs", "cannot fetch https://dl.example.io/@/kubectl", "v1.33.2", "v1.34.0-rc.1"],
+  ["the orders of a list", "operators @ are not available", "dns, console", "console, dns"],
+  ["the orders of a bracketed list", "missing zones [@]", "east west", "west east"],
+  [
+    "the members of a long list",
+    "operators @ are not available",
+    "dns, console, ingress, storage",
+    "auth, dns, etcd, node, ui",
+  ],
+  [
+    "the orders of joined errors",
+    "cleanup: [@]",
+    "failed to stop a: busy, failed to stop b: gone",
+    "failed to stop b: gone, failed to stop a: busy",
+  ],
+  [
+    "the platform of a run",
+    "the alert fired on p.JobType{@}",
+    'Release:"4.20", Platform:"aws"',
+    'Release:"4.19", Platform:"gcp"',
+  ],
+  ["home folders", "no binary at @/.cache/tests/mirror.gz", "/home/prow", "/tmp/home"],
+  [
+    "the callers of a named cause",
+    '@: secret "pull-token" not found',
+    "failed to sync",
+    "error: could not start the job",
+  ],
+  ["the other fields of a response", 'the gateway said {"id":"@","message":"quota is used up"}', "north", "south"],
   ["line numbers", "assertion at scale.go:@ broke", "88", "131"],
   [
     "nested causes",
@@ -136,6 +108,12 @@ test.each([
   ["the waits that were allowed", "not ready after @", "5m0s", "30s"],
   ["API versions", "no matches for kind Cluster in cluster.x-k8s.io/@", "v1beta1", "v1beta2"],
   ["API versions in names", "the webhook validate-@-cluster is gone", "v1alpha4", "v1beta1"],
+  ["services", 'Get "https://@/a": EOF', "github.com", "quay.io"],
+  ["repositories", "cannot fetch https://github.com/acme/@/releases/v1.2.3", "shop", "ledger"],
+  ["services that are looked up", "lookup @: no such host", "github.com", "proxy.golang.org"],
+  ["the words after lookup", "the lookup @", "failed", "table is full"],
+  ["statuses with their phrase", "the upload gave @ Denied", "403", "401"],
+  ["the members of a short list", "missing zones [@]", "east west", "north west"],
   ["architectures", "no image tools-@", "amd64", "arm64"],
 ])("%s tell errors apart", (_, message, one, other) => {
   expect(titleOf(goError(message.replace("@", one)))).not.toBe(titleOf(goError(message.replace("@", other))));
@@ -163,6 +141,27 @@ test.each([
   },
 ])("boilerplate does not join $name", ({ of }) => expect(titleOf(of("upgrade"))).not.toBe(titleOf(of("scale"))));
 
+test.each([
+  { said: ["only 2 of 5 are ready"], title: "only 2 of 5 are ready" },
+  { said: ["only 2 of 5 are ready", "only 3 of 5 are ready"], title: "only N of 5 are ready" },
+  { said: ["health gave 503, want 200", "health gave 500, want 200"], title: "health gave N, want 200" },
+  { said: ["no answer from 127.0.0.1:5432", "no answer from 127.0.0.1:5432"], title: "no answer from 127.0.0.1:5432" },
+  { said: ["no answer from 10.0.0.1:443", "no answer from 10.0.0.2:443"], title: "no answer from <address>" },
+  { said: ['failed to sync: secret "a" not found'], title: 'failed to sync: secret "a" not found' },
+  { said: ['failed to sync: secret "a" not found', 'secret "a" not found'], title: 'secret "a" not found' },
+  { said: ['pod "coredns-x7k2p" died at 2026-06-08T17:02:26Z'], title: 'pod "coredns-*" died at <time>' },
+])("a title shows what its failures share: $title", ({ said, title }) => expect(storedTitles(said)).toEqual([title]));
+
+test("a long chain keeps what was being done and why it failed", () => {
+  const chain = `creating the bucket: ${"retrying the request to the storage service: ".repeat(4)}connection reset by peer`;
+  expect(titleOf(chain)).toMatch(/^creating the bucket: …: .*connection reset by peer$/);
+});
+
+test("long names of tests that give no reason stay apart", () => {
+  const idOf = (driver) => labelFailure("", `${"volumes ".repeat(20)}${driver}${" should mount".repeat(20)}`).id;
+  expect(idOf("nfs")).not.toBe(idOf("iscsi"));
+});
+
 test("an ID depends on the title alone, and stays the same between releases", () => {
   // printf '"quota is used up"' | sha256sum
   expect(labelFailure(goError("quota is used up"), "a").id).toBe("4e6d83e7d4d5");
@@ -178,45 +177,6 @@ test.each([{ order: [0, 1, 2] }, { order: [1, 0, 2] }, { order: [2, 1, 0] }])(
     expect(tests.map(({ message }) => titleOf(message))).toEqual(["kind could not start"]);
   },
 );
-
-const AFTERMATH = [
-  "make: *** [Makefile:712: test-e2e] Error 1",
-  "+ EXIT_VALUE=2",
-  "Cleaning up after docker in docker.",
-  '{"component":"entrypoint","error":"wrapped process failed: exit status 2","level":"error"}',
-].join("\n");
-
-test.each([
-  {
-    name: "its last error",
-    log: `pulling\nERROR: no quota in eastus\n${AFTERMATH}`,
-    title: "ERROR: no quota in eastus",
-  },
-  {
-    name: "an error before a harmless tally",
-    log: "E0608 17:02:26.599000   12 main.go:4] cannot reach 10.0.0.1:443\n12 passed, 0 failed",
-    title: "cannot reach <address>",
-  },
-  {
-    name: "the make target, if nothing else went wrong",
-    log: `building\n${AFTERMATH}`,
-    title: "make: *** [Makefile:N: test-e2e] Error 1",
-  },
-  {
-    name: "the innermost make target",
-    log: `building\nmake[1]: *** [Makefile:90: generate] Error 2\n${AFTERMATH}`,
-    title: "make[N]: *** [Makefile:N: generate] Error 2",
-  },
-  { name: "its last line, if none reads like an error", log: "one\nout of date: go.sum", title: "out of date: go.sum" },
-  {
-    name: "its ending, whatever the log says",
-    log: "The job timed out\nerror: interrupted",
-    title: "The job timed out",
-  },
-  { name: "the lack of a log", log: "", title: "The job failed with no failed test, and no log says why" },
-])("a run with no failed test is filed under $name", ({ log, title }) => {
-  expect(labelFailure(log, null).title).toBe(title);
-});
 
 describe("for any", () => {
   const drawn = (alphabet, length) =>
@@ -252,15 +212,47 @@ describe("for any", () => {
     );
   });
 
+  test("order of arrival, the titles are the same", () => {
+    const value = fc.constantFrom("1", "22", '"a"', '"a b"', '"c d e"', `"${"long ".repeat(30)}"`);
+    const message = fc.tuple(value, value).map(([got, want]) => `got ${got}, want ${want}`);
+    const orders = fc
+      .array(message, { minLength: 2, maxLength: 4 })
+      .chain((all) => fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })));
+    fc.assert(
+      fc.property(orders, ([one, other]) => {
+        expect(storedTitles(one).sort()).toEqual(storedTitles(other).sort());
+      }),
+      { seed: 7, numRuns: 500 },
+    );
+  });
+
   test("text, the title is one short well-formed line", () => {
-    const pieces = fc.constantFrom("\n", "Expected", "Unexpected error:", "{", "}", "Error Trace:", "Error:", "\ud800");
+    const pieces = fc.constantFrom(
+      "\n",
+      "Expected",
+      "Unexpected error:",
+      "{",
+      "}",
+      "Error Trace:",
+      "Error:",
+      "\ud800",
+      "\ue100",
+      ": ",
+      "E   assert ",
+      "a.py:3: ",
+      " == ",
+      "got 12 ",
+      '"',
+    );
     const text = fc.array(fc.oneof(pieces, fc.string({ unit: "binary", size: "medium" }))).map((all) => all.join(""));
     fc.assert(
       fc.property(text, fc.constantFrom("a test", null), (message, name) => {
-        const { id, title } = labelFailure(message, name);
+        const { id, title, wording = title } = labelFailure(message, name);
         expect(id).toMatch(/^[\w-]{12}$/);
-        expect(title).toMatch(/^[^\n]{1,320}$/);
-        expect(title.isWellFormed()).toBe(true);
+        for (const shown of [title, wording]) {
+          expect(shown).toMatch(/^[^\n\ue000-\uf8ff]{1,120}$/);
+          expect(shown.isWellFormed()).toBe(true);
+        }
       }),
       { seed: 7, numRuns: 500 },
     );

@@ -3,6 +3,8 @@ const PATH = String.raw`(?:[A-Z]:)?[^\s:()]+`;
 const COMPILER_LINES = [
   // Go's compiler and `go vet` give a column, which a test's own log lines never do.
   String.raw`(?:vet: )?${PATH}\.go:${NUMBER}:${NUMBER}: \S`,
+  // gotestsum reports that a package did not build without the compiler's own line.
+  String.raw`Package \S+ does not compile$`,
   // GCC, Clang, javac, Swift, mypy and Pyright.
   String.raw`${PATH}\.(?:[ch](?:c|h|pp|xx)?|mm?|cu|java|swift|scala|pyi?):${NUMBER}(?::${NUMBER})?(?::| -) (?:fatal )?error: `,
   // TypeScript, C# and MSVC.

@@ -1,37 +1,77 @@
 import { shortHash } from "@/lib/base/hash";
 import { shorten } from "@/lib/base/text";
-import { lastErrorLine } from "./log-tail";
-import { maskVarying } from "./mask";
-import { dropNestedCause } from "./nested-cause";
-import { informativeWords } from "./unwrap";
+import { withoutLabels } from "../run/test-identity";
+import type { Cause, FailureText } from "./cause";
+import { isCompilerError } from "./compiler";
+import { bounded, linesOf } from "./lines";
+import { causeOfRun, causeOfTest } from "./readers";
+import { placeInTitle } from "./source-place";
+import { fit, startOf } from "./title/fit";
+import { hideGenerated } from "./title/generated";
+import { maskCompilerLine, maskVarying } from "./title/mask";
+import { dropNestedCause, splitCallers, unpacked } from "./title/nested-cause";
+import { Slots } from "./title/template";
+import { hasNoSubject, onlyCompares, withVaryingLiterals } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
-export const ERROR_RULES_VERSION = 1;
+export const ERROR_RULES_VERSION = 2;
 
-const TITLE_LENGTH = 320;
+const TITLE_LENGTH = 120;
+const WHERE_LENGTH = 80;
 const ECHO = /failed on Ginkgo parallel process #1|Process #1 disappeared before \w+ could report back/;
 
 export interface ErrorLabel {
   id: string;
+  /** The title with every varying value masked, which is the same for all of the error's failures. */
   title: string;
+  /** The title with this failure's own values. The stored title keeps those that all failures share. */
+  wording?: string;
 }
 
-/** The ID depends on the title alone, so links outlive the database. */
+/** The ID depends on the masked title alone, so links outlive the database. */
 export const errorOf = (title: string): ErrorLabel => ({ id: shortHash(title).slice(0, 12), title });
 
 /** What each other Ginkgo process reports when the first one fails. */
 export const isEcho = (text: string): boolean => ECHO.test(text.slice(0, 400));
 
-/** What went wrong according to a failure's text, or `null` if it holds only boilerplate. */
-export function describeError(text: string): ErrorLabel | null {
-  return labelOf(informativeWords(text));
+/** What went wrong according to a test's failure. It is `null` only if there is neither a reason nor a test to name. */
+export function describeError(text: string, testName: string | null = null): ErrorLabel | null {
+  const failure = { lines: linesOf(text), testName };
+  const label = labelOf(causeOfTest(failure), failure);
+  return label ?? (testName === null ? null : errorOf(`No reason given: ${nameInTitle(testName, TITLE_LENGTH - 17)}`));
 }
 
 export function describeLogError(tail: string): ErrorLabel | null {
-  return labelOf(lastErrorLine(tail));
+  const failure = { lines: linesOf(tail), testName: null };
+  return labelOf(causeOfRun(failure), failure);
 }
 
-function labelOf(parts: readonly string[]): ErrorLabel | null {
-  const title = parts.map((part) => maskVarying(dropNestedCause(part))).join(": ");
-  return /\p{L}/u.test(title) ? errorOf(shorten(title, TITLE_LENGTH).toWellFormed()) : null;
+function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
+  const said = unpacked(bounded(cause.words.replace(/\s+/g, " ").trim())).replace(/[ :.,]+$/, "");
+  if (!/\p{L}/u.test(said)) return null;
+  const compares = onlyCompares(said);
+  const place = cause.isBare || compares || hasNoSubject(said) ? (cause.where ?? whereItFailed(failure)) : null;
+  const suffix = place ? ` (${shorten(place, WHERE_LENGTH)})` : "";
+
+  const slots = new Slots();
+  const measure = (part: string) => slots.masked(part).length;
+  const [callers, words] = compares ? ["", withVaryingLiterals(said)] : splitCallers(dropNestedCause(said));
+  const text = isCompilerError(said)
+    ? startOf(maskCompilerLine(said, slots), TITLE_LENGTH, measure)
+    : fit(maskVarying(words, slots), TITLE_LENGTH - suffix.length, measure) + suffix;
+  const withCallers = maskVarying(callers, slots) + text;
+  const wording = slots.filled(measure(withCallers) <= TITLE_LENGTH ? withCallers : text, TITLE_LENGTH);
+  return { ...errorOf(slots.masked(text).toWellFormed()), wording: wording.toWellFormed() };
+}
+
+function whereItFailed({ lines, testName }: FailureText): string | null {
+  return placeInTitle(lines) ?? (testName === null ? null : `in ${nameInTitle(testName, WHERE_LENGTH - 3)}`);
+}
+
+/** Long names often differ only in their middle, so one that is cut ends in a hash that keeps them apart. */
+function nameInTitle(testName: string, length: number): string {
+  const name = hideGenerated(linesOf(withoutLabels(testName)).join(" ")) || "unnamed test";
+  if (name.length <= length) return name.toWellFormed();
+  const words = name.replace(/\[[^[\]]*\] ?/g, "").trim();
+  return `…${words.slice(7 - length).replace(/^\S{0,40} /, "")} #${shortHash(name).slice(0, 4)}`.toWellFormed();
 }

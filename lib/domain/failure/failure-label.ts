@@ -1,6 +1,4 @@
 import { describeError, describeLogError, errorOf, type ErrorLabel } from "./describe-error";
-import { withoutLabels } from "../run/test-identity";
-import { shorten } from "@/lib/base/text";
 
 /** How a run can end with no test to blame. The stored text opens with one of these lines. */
 export const ENDINGS = {
@@ -15,11 +13,7 @@ const UNEXPLAINED = "The job failed with no failed test, and no log says why";
 
 /** The error that a failure belongs to. It depends on stored text alone, so groups can be rebuilt without the bucket. */
 export function labelFailure(message: string, testName: string | null): ErrorLabel {
-  if (testName !== null) {
-    return (
-      describeError(message) ?? errorOf(`No reason given: ${shorten(withoutLabels(testName) || "unnamed test", 180)}`)
-    );
-  }
+  if (testName !== null) return describeError(message, testName)!;
   const ending = Object.values(ENDINGS).find((line) => message.startsWith(line));
   return ending ? errorOf(ending) : (describeLogError(message) ?? errorOf(UNEXPLAINED));
 }

@@ -8,7 +8,7 @@ export interface SourcePlace {
 
 const EXTENSIONS =
   "go|py|java|kts?|scala|groovy|[cm]?[jt]sx?|vue|rs|rb|php|exs?|sh|bats|cs|fs|swift|[ch](?:c|h|pp|xx)?";
-export const SOURCE_FILE = String.raw`(?:[A-Z]:)?[^\s:()[\]"',]+\.(?:${EXTENSIONS})`;
+const SOURCE_FILE = String.raw`(?:[A-Z]:)?[^\s:()[\]"',]+\.(?:${EXTENSIONS})`;
 const PLACE = String.raw`(?:file://)?(${SOURCE_FILE}):(\d{1,7})`;
 
 /** Code that is not the project's own. A failure is placed there only if no other place is printed. */
@@ -37,6 +37,12 @@ const PATTERNS = WAYS.map(([pattern, which]) => ({ pattern: new RegExp(pattern),
 export function placeIn(lines: readonly string[]): SourcePlace | null {
   const candidates = lines.filter((line) => /[:(]\d|line \d/.test(line));
   return search(candidates.filter((line) => !LIBRARY.test(line))) ?? search(candidates);
+}
+
+/** A place as a title gives it. The folder is left out, since it differs between checkouts. */
+export function placeInTitle(lines: readonly string[]): string | null {
+  const place = placeIn(lines);
+  return place && `at ${place.file.split(/[/\\]/).at(-1)}:${place.line}`;
 }
 
 function search(lines: readonly string[]): SourcePlace | null {

@@ -1,0 +1,62 @@
+import { readFileSync } from "node:fs";
+import { Readable } from "node:stream";
+import { parseJUnit } from "@/ingest/parse/junit";
+import { groupBy } from "@/lib/base/collections";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { sharedTitle } from "@/lib/domain/failure/title/template";
+
+/** A real failure, with the issue that it belongs in and the words that a good title holds, if any would name it. */
+export interface LabelledFailure {
+  test: string;
+  message: string;
+  text: string;
+  group: string;
+  keyword: string | null;
+}
+
+export interface FiledFailure extends Pick<LabelledFailure, "group" | "keyword"> {
+  errorId: string;
+  title: string;
+}
+
+export const GROUPING_TARGETS = { precision: 0.95, recall: 0.9, titles: 0.9 };
+
+export const readLabelled = (file: string): LabelledFailure[] =>
+  readFileSync(file, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line) as LabelledFailure);
+
+const escaped = (text: string) => text.replace(/[&<>"\n\t]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+/** Passes each failure through the JUnit parser and the rules, as an upload does. */
+export async function fileFailures(failures: readonly LabelledFailure[]): Promise<FiledFailure[]> {
+  const titles = new Map<string, string>();
+  const filed = [];
+  for (const { test, message, text, group, keyword } of failures) {
+    const xml = `<testsuite><testcase name="${escaped(test)}"><failure message="${escaped(message)}">${escaped(text)}</failure></testcase></testsuite>`;
+    const [stored] = (await parseJUnit("junit.xml", Readable.from([Buffer.from(xml)]))).cases;
+    const label = labelFailure(stored!.message ?? "", stored!.name);
+    titles.set(label.id, sharedTitle(titles.get(label.id), label));
+    filed.push({ group, keyword, errorId: label.id });
+  }
+  return filed.map((failure) => ({ ...failure, title: titles.get(failure.errorId)! }));
+}
+
+/** B-cubed precision and recall (Bagga and Baldwin 1998): for each failure, the share of its error that belongs with it,
+ * and the share of what belongs with it that is in its error. `titles` is the share of failures with a keyword whose
+ * title holds all of it. */
+export function scoreGrouping(filed: readonly FiledFailure[]): typeof GROUPING_TARGETS {
+  const [errors, groups] = [groupBy(filed, ({ errorId }) => errorId), groupBy(filed, ({ group }) => group)];
+  const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
+  const together = ({ errorId, group }: FiledFailure) =>
+    errors.get(errorId)!.filter((other) => other.group === group).length;
+  const named = filed.flatMap(({ keyword, title }) =>
+    keyword ? [Number(keyword.split(" ").every((word) => title.toLowerCase().includes(word)))] : [],
+  );
+  return {
+    precision: mean(filed.map((failure) => together(failure) / errors.get(failure.errorId)!.length)),
+    recall: mean(filed.map((failure) => together(failure) / groups.get(failure.group)!.length)),
+    titles: mean(named),
+  };
+}

@@ -1,0 +1,90 @@
+import { varying, type Cause, type Reader } from "../cause";
+import { hasNoSubject, isStackFrame, opening, withoutPrefixes } from "../wording";
+
+/** Ginkgo's own marker, or the one that OpenShift's test runner puts in its place. */
+const MARKER = /^(?:\{ *(?:failed )?)?(?:\[(?:FAILED|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\]|fail \[[^\]]*\]:)\s*/;
+const END = /^(?:In \[\w+[^\]]*\] at: |There were additional failures|Full Stack Trace|Ginkgo exit error)/;
+const LATER_FAILURE = /and then the following failure was recorded/;
+const WAITED = /(?:^|(?<=: ))(?:Timed out|Failed|Context was cancelled(?: \(.*\))?) after [\d.]+m?s\.\s*/;
+const POLLED =
+  /^(?:The function passed to \w+ (?:failed|never)|At one point, however|Told to stop trying(?: after \S+)?$)/;
+/** Gomega's ways to say that a Go error follows. */
+const ERROR_FOLLOWS =
+  /^(?:Unexpected (?:non-nil\/non-zero .*|error:?)|Expected (?:error:|success, but got an error:?)|The (?:function|matcher) passed to \w+ returned the following error:)$/;
+const TYPE_TAG = /^<[^<>]*>: ?/;
+const REQUEST = /^(?:Get|Post|Put|Patch|Delete) "/;
+
+/** Ginkgo 1 and 2 with Gomega, which the Kubernetes and OpenShift suites also use. */
+export const readGinkgo: Reader = ({ lines }) => {
+  const marked = lines.findIndex((line) => MARKER.test(line));
+  const isGomega = (line: string, index: number) =>
+    TYPE_TAG.test(lines[index + 1] ?? "") && /(?:^|: )Expected$|error:$/.test(line);
+  if (marked < 0 && !lines.some((line, index) => isGomega(line, index) || END.test(line))) return null;
+
+  const later = lines.findIndex((line) => LATER_FAILURE.test(line));
+  const report = lines
+    .slice(later < 0 ? Math.max(marked, 0) : later + 1)
+    .map((line) => withoutPrefixes(line.replace(MARKER, "")).replace(/^\S+\.go:\d+: ?/, ""))
+    .map((line) => line.replace(WAITED, "").trim())
+    .filter((line) => line && !POLLED.test(line) && !isStackFrame(line) && !/^(?:=== [A-Z]|Failed$)/.test(line));
+  // A panic's value comes after its place, where any other message has ended.
+  if (/^Test Panicked/.test(report[0] ?? "")) {
+    const words = opening([
+      report[0]!.replace(/^Test Panicked:? ?/, ""),
+      ...report.slice(1).filter((line) => !END.test(line)),
+    ]);
+    return { words, isBare: words.startsWith("runtime error") };
+  }
+  if (/^(?:A \w+ timeout occurred|Interrupted by)/.test(report[0] ?? "")) {
+    const step = report.map((line) => /^At \[By Step\] (.+) \(Step Runtime/.exec(line)?.[1]).find(Boolean);
+    return step ? { words: `${report[0]}: ${step}` } : { words: report[0]!, isBare: report[0]!.startsWith("A ") };
+  }
+  const end = report.findIndex((line) => END.test(line));
+  return readMessage(withAzureResponse(end < 0 ? report : report.slice(0, end)));
+};
+
+function readMessage(lines: readonly string[]): Cause {
+  const at = lines.findIndex((line) => line === "Expected" || ERROR_FOLLOWS.test(line));
+  const description = opening(at < 0 ? lines : lines.slice(0, at)).replace(/<[\w.*]+(?: \| [^<>]*)?>: /g, "");
+  if (at < 0) return { words: description };
+
+  const verbAt = lines.findIndex((line, index) => index > at && /^(?:not )?to \w|^occurred$/.test(line));
+  const actual = lines.slice(at + 1, verbAt < 0 ? undefined : verbAt);
+  const holdsErrors = /^<[^<>]*err/i.test(actual[0] ?? "") || lines[verbAt] === "to be empty";
+  const error = lines[at] !== "Expected" || holdsErrors ? errorText(actual) : "";
+  // An error that names nothing takes its subject from the description, and any other stands without it.
+  if (error && !hasNoSubject(error) && !REQUEST.test(error)) return { words: error };
+  if (error || description) return { words: [description.replace(/[:.]$/, ""), error].filter(Boolean).join(": ") };
+  if (lines[at] !== "Expected") return { words: "" };
+  const wanted = TYPE_TAG.test(lines[verbAt + 1] ?? "") && verbAt >= 0 ? valueOf(lines.slice(verbAt + 1)) : "";
+  return { words: `Expected ${valueOf(actual)} ${lines[verbAt] ?? ""} ${wanted}`, isBare: true };
+}
+
+const valueOf = ([first = "", second = ""]: readonly string[]) =>
+  varying((first.replace(TYPE_TAG, "") || second).replace(/^[{[]$/, "…"));
+
+/** The text of a Go error that Gomega printed with its type and its fields. Older versions put the fields first. */
+function errorText(lines: readonly string[]): string {
+  const own: string[] = [];
+  let depth = 0;
+  for (const line of lines) {
+    const text = line.replace(TYPE_TAG, "");
+    const isDump = depth > 0 || /^[{[]$|^\{.*\}$/.test(text);
+    if (isDump && own.length > 0) break;
+    if (!isDump && text) own.push(text);
+    if (isDump) depth += Number(/[{[]$/.test(text)) - Number(/^[}\]],?$/.test(text));
+  }
+  // A list of errors is printed only as a dump, and so is an error that was cut short.
+  const quoted = lines.flatMap((line) => /^(?:(?:<[^<>]*>\{)?(?:s|msg|Message): )?"(.+)"\}?,$/.exec(line)?.[1] ?? []);
+  if (lines[0]?.startsWith("<[]")) quoted.sort();
+  const listed = quoted[0]?.replaceAll('\\"', '"').split("\\n") ?? [];
+  return opening(own.length > 0 && !own[0]!.startsWith("[") ? own : listed.length > 0 ? listed : own);
+}
+
+/** Azure's SDK opens with the request, whose path names a test's own resources, and gives the reason lines later. */
+function withAzureResponse(lines: readonly string[]): string[] {
+  return lines.map((line, index) => {
+    const status = /^RESPONSE \d+/.exec(lines[index + 2] ?? "")?.[0];
+    return status ? line.replace(/ https:\/\/\S+$/, () => `: ${status}, ${lines[index + 3] ?? ""}`) : line;
+  });
+}

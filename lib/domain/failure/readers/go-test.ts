@@ -1,0 +1,75 @@
+import type { Reader } from "../cause";
+import { placeIn } from "../source-place";
+import { hasNoSubject, isProgress, onlyCompares, opening, soundsWrong, withoutPrefixes } from "../wording";
+import { lastErrorAt, messageAt, ownLines } from "./log-lines";
+
+const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:FAIL|PASS|SKIP)|FAIL(?:\t|$))/;
+const LOGGED = /^[\w./-]+\.go:\d+:(?: |$)/;
+const TESTIFY_FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
+
+/** A data race, a panic or a timeout of the whole package, which outweighs anything that the test logged. */
+export const readGoCrash: Reader = ({ lines }) => {
+  const race = lines.indexOf("WARNING: DATA RACE");
+  if (race >= 0) {
+    // Either of the two accesses may be the one that is noticed, so the first by name stands for both.
+    const accesses = lines.flatMap((line, index) =>
+      /^(?:Previous )?(?:read|write) at 0x/i.test(line) ? (placeIn(lines.slice(index, index + 9)) ?? []) : [],
+    );
+    const [file] = accesses
+      .slice(0, 2)
+      .map((place) => place.file.split("/").at(-1)!)
+      .sort();
+    return file ? { words: `Data race in ${file}` } : { words: "Data race", isBare: true };
+  }
+  const at = lines.findIndex((line) => /^(?:panic|fatal error): /.test(line));
+  if (at < 0) return null;
+  const words = lines[at]!.replace(/ \[recovered.*\]$/, "");
+  if (!words.startsWith("panic: test timed out")) return { words, isBare: words.includes("runtime error") };
+  const running = lines[at + 1] === "running tests:" ? lines[at + 2]?.split(" ")[0] : undefined;
+  return { words, isBare: true, where: running && `in ${running}` };
+};
+
+/** The first failed assertion of testify. Some converters join its fields into one line. */
+export const readTestify: Reader = ({ lines }) => {
+  const start = lines.findIndex((line) => line.includes("Error Trace:"));
+  if (start < 0) return null;
+  const isJoined = lines[start]!.includes(" Error: ");
+  const block = isJoined ? lines[start]!.split(/ (?=(?:Error|Test|Messages|expected|actual ): )/) : lines.slice(start);
+  const fields = new Map<string, string[]>();
+  let field: string[] = [];
+  for (const [index, line] of block.entries()) {
+    const match = TESTIFY_FIELD.exec(line);
+    const name = match && (match.index === 0 || index === 0) && !fields.has(match[1]!) ? match[1] : undefined;
+    if (index > 0 && (LOGGED.test(line) || FRAMING.test(line))) break;
+    if (name) fields.set(name, (field = []));
+    field.push(name ? line.slice(match!.index + match![0].length) : line);
+  }
+  const [said = "", ...rest] = fields.get("Error") ?? [];
+  const message = fields.get("Messages")?.[0];
+  const error = /^(?:Received unexpected error:|Expected nil, but got: &\S+\{(?:s|msg):")\s*/.exec(said);
+  if (!error) return message ? { words: message } : { words: opening([said, ...rest]), isBare: true };
+  const cause = opening([said.slice(error[0].length).replace(/"[,}].*/, ""), ...rest]);
+  return { words: message && hasNoSubject(cause) ? `${message}: ${cause}` : cause };
+};
+
+export const readGoTest: Reader = ({ lines }) => {
+  const logged = lines.flatMap((line, index) => (LOGGED.test(line) ? [index] : []));
+  if (logged.length === 0 && !lines.some((line) => FRAMING.test(line))) return null;
+  const messages = logged
+    .map((at, index) => {
+      const own = lines.slice(at, logged[index + 1]).filter((line) => !FRAMING.test(line));
+      const words = opening(own.map((line) => withoutPrefixes(line.replace(LOGGED, "").trim())));
+      return { words, where: `at ${lines[at]!.split(":", 2).join(":").split("/").at(-1)}` };
+    })
+    .filter(({ words }) => words);
+  // `t.Log` and `t.Error` print alike, so only a message's words tell which it is.
+  const reports = messages.filter(({ words }) => !isProgress(words));
+  const isFailure = (words: string) =>
+    soundsWrong(words) || /\b(?:want|expected)\b/i.test(words) || onlyCompares(words);
+  const chosen = reports.findLast(({ words }) => isFailure(words)) ?? reports.at(-1);
+  if (chosen) return chosen;
+  const unbuilt = lines.map((line) => /^FAIL\s+(\S+) \[build failed\]/.exec(line)?.[1]).find(Boolean);
+  if (unbuilt) return { words: `Package ${unbuilt} does not compile` };
+  const printed = ownLines(lines.filter((line) => line !== "Failed" && !FRAMING.test(line) && !LOGGED.test(line)));
+  return messages.findLast(({ words }) => isFailure(words)) ?? { words: messageAt(printed, lastErrorAt(printed)) };
+};

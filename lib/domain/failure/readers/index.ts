@@ -1,0 +1,42 @@
+import type { Cause, FailureText, Reader } from "../cause";
+import { readLog } from "./build-log";
+import { readCiOperator } from "./ci-operator";
+import { readGinkgo } from "./ginkgo";
+import { readGoCrash, readGoTest, readTestify } from "./go-test";
+import { readJavaScript } from "./javascript";
+import { readException } from "./jvm";
+import { readCompiler, readGoogleTest, readRust } from "./native";
+import { readAggregate, readMonitor } from "./openshift";
+import { readPlain } from "./plain";
+import { readPytest, readTraceback } from "./python";
+import { readMinitest, readRSpec } from "./ruby";
+
+/** A runner that can quote another's output comes before it. */
+const READERS: Reader[] = [
+  readCiOperator,
+  readAggregate,
+  readGinkgo,
+  readMonitor,
+  readPytest,
+  readGoCrash,
+  readTestify,
+  readCompiler,
+  readGoTest,
+  readRust,
+  readGoogleTest,
+  readMinitest,
+  readRSpec,
+  readTraceback,
+  readJavaScript,
+  readException,
+];
+
+export function causeOfTest(failure: FailureText): Cause {
+  for (const read of READERS) {
+    const cause = read(failure);
+    if (cause) return cause;
+  }
+  return readPlain(failure);
+}
+
+export const causeOfRun = (failure: FailureText): Cause => readCiOperator(failure) ?? readLog(failure.lines);

@@ -1,0 +1,40 @@
+import { varying, type Reader } from "../cause";
+import { isStackFrame, opening } from "../wording";
+
+const FRAME = /^(?:at|❯) .*(?:\.[cm]?[jt]sx?|\.vue|node:[\w/]+):\d+:\d+\)?$/;
+/** Jest and Playwright open with the test's name. */
+const HEADING = /^● |^(?:\[[^\]]*\] › )?\S+:\d+:\d+ |^Test suite failed to run$/;
+const LISTING = /^(?:> )?\d* *\|/;
+const MATCHER = /^(?:Timed out \w+ waiting for )?expect\((?:[^()]|\(\))*\)((?:\.\w+)+)\(/;
+const THROWN = /^(?:\w*(?:Error|Exception))(?: \[\w+\])?: /;
+
+/** Jest, Vitest, Mocha, Playwright and Node's own runner. */
+export const readJavaScript: Reader = ({ lines }) => {
+  if (!lines.some((line) => FRAME.test(line) || /^(?:● |(?:Error: )?expect\(.*\)\.\w)|^\S+ › .* ─/.test(line)))
+    return null;
+  const own = lines.filter((line) => line && !HEADING.test(line) && !LISTING.test(line) && !isStackFrame(line));
+  // Mocha's reporters repeat the message before the error that holds it, and Playwright says first that time ran out.
+  const thrownAt = own.findIndex((line) => THROWN.test(line));
+  const repeats = thrownAt > 0 && (own[thrownAt]!.includes(own[0]!.slice(0, 40)) || /^Test timeout/.test(own[0]!));
+  const [said = "", ...rest] = own.slice(repeats ? thrownAt : 0);
+  const first = said
+    .replace(/^Error: (?:thrown: ")?/, "")
+    .replace(/ \[ERR_ASSERTION\]/, "")
+    .replace(/(?<=exceeded)\. For async tests.*/, "");
+  const labelled = (label: RegExp) =>
+    rest.flatMap((line) =>
+      label.test(line) && line.includes(": ") ? line.slice(line.indexOf(": ") + 2).trim() : [],
+    )[0];
+
+  const rejection = labelled(/^Rejected to value/);
+  if (rejection) return { words: rejection.replace(/^\[(?:Error: )?(.*)\]$/, "$1") };
+  const matcher = MATCHER.exec(first)?.[1];
+  if (matcher) {
+    const actual = labelled(/^Locator:/) ?? varying(labelled(/^Received/) ?? "…");
+    const expected = /\(\)(?: failed)?$/.test(first) ? "" : varying(labelled(/^Expected/) ?? "…");
+    return { words: `expect(${actual})${matcher}(${expected})`, isBare: true };
+  }
+  const awaited = rest.map((line) => /^(?:- )?(waiting for .+)/.exec(line)?.[1]).find(Boolean);
+  if (awaited && /timeout/i.test(first)) return { words: `${first.replace(/\.$/, "")}, ${awaited}` };
+  return { words: opening([first, ...rest]), isBare: /^AssertionError.*: expected .* to /.test(first) };
+};

@@ -1,0 +1,35 @@
+import type { Reader } from "../cause";
+import { hasNoSubject, isStackFrame, onlyCompares, opening } from "../wording";
+
+const FRAME = /^at [\w$./@<>`[\], -]+\(.*\)(?: in .*:line \d+| ~?\[.*\])?$/;
+const CLASS = String.raw`(?:[\w$]+\.)+([A-Z][\w$]*(?:Exception|Error|Failure|Throwable)\w*)`;
+const THROWN = new RegExp(
+  String.raw`^(?:Caused by: |Exception in thread "[^"]*" |-+>? ?)?${CLASS}(?: \(\w+\))?(?: ?: ?|$)`,
+);
+
+/** JUnit, TestNG and the .NET runners, whose exceptions wrap one another. The innermost that says anything is the cause. */
+export const readException: Reader = ({ lines }) => {
+  const starts = lines.flatMap((line, index) => (THROWN.test(line) ? [index] : []));
+  if (starts.length === 0 && !lines.some((line) => FRAME.test(line))) return null;
+  if (starts.length === 0) return { words: opening(lines.filter((line) => !FRAME.test(line))) };
+
+  const chain = starts.filter((at, index) => index === 0 || /^(?:Caused by|-)/.test(lines[at]!));
+  const messages = chain.map((at) => {
+    // A wrapper's message is often the whole of the exception inside it.
+    const links = lines[at]!.split(" ---> ")
+      .at(-1)!
+      .replace(/^Caused by: /, "")
+      .split(": ");
+    const wrappers = links.findIndex((_, index) => !THROWN.test(links[index + 1] ?? ""));
+    const line = links.slice(wrappers).join(": ");
+    const [whole = "", name = ""] = THROWN.exec(line) ?? [];
+    const following = lines.slice(at + 1, at + 12);
+    const end = following.findIndex((next) => isStackFrame(next) || THROWN.test(next));
+    const message = opening([line.slice(whole.length), ...following.slice(0, end < 0 ? undefined : end)]);
+    // JUnit puts the test's own message before the values that it compared.
+    const own = /^(.+?) (?:==> )?expected: ?<.*> but was/.exec(message)?.[1];
+    return [name, own ?? message].filter(Boolean).join(": ");
+  });
+  const words = messages.findLast((message) => !hasNoSubject(message) && !onlyCompares(message)) ?? messages.at(-1)!;
+  return { words, isBare: /^NullReferenceException/.test(words) };
+};

@@ -1,0 +1,51 @@
+import { varying, type Reader } from "../cause";
+import { isCompilerError } from "../compiler";
+import { opening, withComparedValues, withoutPrefixes } from "../wording";
+
+/** A compiler's first error, since the later ones often follow from it. */
+export const readCompiler: Reader = ({ lines }) => {
+  const plain = lines.map(withoutPrefixes);
+  const at = plain.findIndex(isCompilerError);
+  if (at < 0) return null;
+  const rustPlace = /^--> (\S+)$/.exec(plain[at + 1] ?? "")?.[1];
+  return { words: rustPlace ? `${rustPlace}: ${plain[at]}` : plain[at]! };
+};
+
+/** A panic's first line names the thread, which is the test. Before Rust 1.73 it also quoted the message. */
+export const readRust: Reader = ({ lines }) => {
+  const isPanic = (line: string) => /^thread '.*' (?:\(\d+\) )?panicked at /.test(line);
+  const at = lines.findLastIndex(isPanic);
+  if (at < 0) return null;
+  const quoted = /panicked at '(.*?)(?:', \S+:\d+:\d+)?$/.exec(lines[at]!)?.[1];
+  const [first = "", ...rest] = [quoted ?? "", ...lines.slice(at + 1, at + 9)]
+    .filter((line) => line && !/^(?:note: |stack backtrace)/.test(line))
+    .map((line) => line.replace(/', \S+:\d+:\d+$/, ""));
+  const message = /^assertion `.*` failed: (.+)|^called `Result::unwrap\(\)` on an `Err` value: (.+)/.exec(first);
+  if (message) return { words: message[1] ?? message[2]!.replace(/^\w+ \{.*message: "(.*)" \}$/, "$1") };
+  return { words: withComparedValues(first, rest), isBare: /^(?:assertion|called `|explicit panic)/.test(first) };
+};
+
+const GOOGLE_PLACE = /^(?:\S+\.(?:cc?|cpp|cxx|h|hpp|mm)(?::\d+|\(\d+\))|unknown file)(?:: Failure)?$/;
+
+export const readGoogleTest: Reader = ({ lines }) => {
+  const at = lines.findIndex((line) => GOOGLE_PLACE.test(line));
+  if (at < 0) return null;
+  const following = lines.slice(at + 1, at + 12);
+  const end = following.findIndex((line) => GOOGLE_PLACE.test(line) || /^\[ +[A-Z]+ +\]|^Google Test trace/.test(line));
+  const [first = "", ...rest] = following.slice(0, end < 0 ? undefined : end).filter(Boolean);
+  if (first === "Failed") return { words: opening(rest) };
+  if (first.startsWith("Expected equality")) {
+    const [left, right, message] = rest.filter((line) => !line.startsWith("Which is: "));
+    const valueOf = (operand = "") => {
+      const value = /^Which is: (.*)/.exec(rest[rest.indexOf(operand) + 1] ?? "")?.[1];
+      return value ? `${operand} (${varying(value)})` : operand;
+    };
+    if (message && !message.startsWith("With diff")) return { words: message };
+    return { words: `Expected equality of ${valueOf(left)} and ${valueOf(right)}`, isBare: true };
+  }
+  const thrown = /^C\+\+ exception with description "(.*)" thrown/.exec(first)?.[1];
+  if (thrown) return { words: thrown };
+  const message = first.startsWith("Value of") ? rest.find((line) => !/^(?:Actual|Expected):/.test(line)) : undefined;
+  if (message) return { words: message };
+  return { words: first.startsWith("Value of") ? withComparedValues(first, rest) : first, isBare: true };
+};

@@ -1,0 +1,51 @@
+import { varying, type Cause, type Reader } from "../cause";
+import { onlyCompares, opening } from "../wording";
+
+const MARKED = /^E(?:\s+|$)/;
+/** A class may have any name, but a line of source seldom is a bare name that is dotted or has a capital. */
+const EXCEPTION = /^(?:(?:[\w<>]+\.)+\w+|_?[A-Z]\w*)(?:: |:?$)/;
+const OPERATOR = / (==|!=|<=?|>=?|is not|is|not in|in) /;
+
+/** pytest marks the exception with "E". Of a chain of them, the last is the one that failed the test. */
+export const readPytest: Reader = ({ lines }) => {
+  const end = lines.findLastIndex((line) => /^E\s+\S/.test(line));
+  if (end < 0 || !lines.some((line) => /\.py\b|^>|^E {3}/.test(line))) return null;
+  const start = lines.findLastIndex((line, index) => index < end && !MARKED.test(line)) + 1;
+  return causeOf(lines.slice(start, end + 1).map((line) => line.replace(MARKED, "")));
+};
+
+export const readTraceback: Reader = ({ lines }) => {
+  const frame = lines.findLastIndex((line) => /^File ".*", line \d+/.test(line));
+  if (frame < 0) {
+    // pytest's `--tb=no` and some converters keep the message alone.
+    return /^(?:AssertionError: )?assert /.test(lines[0] ?? "") ? causeOf(lines) : null;
+  }
+  const at = lines.findIndex((line, index) => index > frame && EXCEPTION.test(line) && !line.startsWith("self."));
+  return at < 0 ? null : causeOf(lines.slice(at));
+};
+
+function causeOf([first = "", ...rest]: readonly string[]): Cause {
+  const assertion = /^(?:AssertionError: )?assert (.*)/.exec(first)?.[1];
+  if (assertion) {
+    const [left = "", operator = "", ...right] = assertion.split(OPERATOR);
+    const sought = operator.endsWith("in") ? left : varying(left);
+    return { words: `assert ${sought} ${operator} ${varying(right.join(" "))}`, isBare: true };
+  }
+  // unittest puts the test's own message after the values that it compared.
+  const [, compared, message] = /^AssertionError: (.*?) : (.+)/.exec(first) ?? [];
+  if (compared && message) return { words: `AssertionError: ${message}` };
+  const words = opening([first.replace(/^(?:[\w<>]+\.)+(?=[A-Z_]\w*(?::|$))/, ""), ...rest]).replace(
+    /Command '[[(](.*)[\])]'/,
+    (_, list: string) => `Command '${commandName(list)}'`,
+  );
+  const isComparison = /^AssertionError: (?:\S.* (?:!=|not found in) |\w+ differ: )/.test(words);
+  if (!isComparison || onlyCompares(words)) return { words, isBare: words.includes("DID NOT RAISE") };
+  return { words: `AssertionError: ${varying(words.slice(16))}`, isBare: true };
+}
+
+/** The words of a command up to its first option or generated argument. */
+function commandName(list: string): string {
+  const words = list.split(", ").map((word) => word.slice(1, -1));
+  const end = words.findIndex((word, index) => index > 0 && !/^[a-z][a-z-]*$/.test(word));
+  return end < 0 ? words.join(" ") : `${words.slice(0, end).join(" ")} …`;
+}

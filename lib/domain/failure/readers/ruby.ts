@@ -1,0 +1,19 @@
+import type { Reader } from "../cause";
+import { isStackFrame, opening } from "../wording";
+
+/** Minitest names the test between "Failure:" or "Error:" and the message. */
+export const readMinitest: Reader = ({ lines }) => {
+  const at = lines.findIndex(
+    (line, index) => /^(?:Failure|Error):$/.test(line) && /test_.*:$/.test(lines[index + 1] ?? ""),
+  );
+  return at < 0 ? null : { words: opening(lines.slice(at + 2).filter((line) => !isStackFrame(line))) };
+};
+
+/** RSpec quotes the source that failed, and then gives the message. */
+export const readRSpec: Reader = ({ lines }) => {
+  const at = lines.findIndex((line) => line.startsWith("Failure/Error:"));
+  if (at < 0) return null;
+  const sourceEnd = lines[at] === "Failure/Error:" ? Math.max(lines.indexOf("", at), at) : at;
+  const words = opening(lines.slice(sourceEnd + 1).filter((line) => !isStackFrame(line)));
+  return { words, isBare: /^expected\b/.test(words) };
+};

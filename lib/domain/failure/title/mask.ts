@@ -1,0 +1,133 @@
+import { VALUE_END, VALUE_START } from "../cause";
+import { hideGenerated, isRealWord } from "./generated";
+import type { Slots } from "./template";
+
+type Rule = [pattern: RegExp, replace: (slots: Slots, match: string, ...groups: string[]) => string];
+
+const NAME = String.raw`(?:[\w.*-]|<(?:hex|uuid)>)*(?:[\w*]|<(?:hex|uuid)>)`;
+const OWN_KINDS = String.raw`\w{0,20}(?:Cluster|Machine(?:Pool|Deployment|Set)?|ControlPlane)|cluster|object|resource`;
+const NAMED_KINDS = String.raw`${OWN_KINDS}|[Nn]ode|[Nn]amespace|ns|[Ii]nstance|machine|VM`;
+const CLOUD = String.raw`internal|cloudapp\.azure\.com|amazonaws\.com|azmk8s\.io`;
+const ITEM = String.raw`["']?[\w*][\w./*-]*["']?`;
+const STATUS = /^(?:101|20[0-6]|30[1-8]|40\d|41[0-8]|42[2-9]|50[0-4])$/;
+/** A list longer than this seldom has the same members twice. */
+const SHORT_LIST = 3;
+
+const looksGenerated = (name: string) => /\*|<|-[a-z]*\d/.test(name);
+/** A short name without digits, such as github.com, is a service. Any other is one run's machine or cluster. */
+const isService = (host: string) =>
+  /^(?:[a-z-]+\.){1,2}[a-z]+$/.test(host.replace(/k8s|\.cluster\.local$/g, "k")) &&
+  !new RegExp(`(?:${CLOUD})$`).test(host);
+const host = (slots: Slots, name: string) => (isService(name) ? name : slots.hold("<host>", name));
+
+function list(slots: Slots, items: string, separator: string): string {
+  const sorted = items.split(separator).sort();
+  return sorted.length > SHORT_LIST ? slots.hold("…", sorted.join(separator)) : sorted.join(separator);
+}
+
+function url(slots: Slots, _: string, scheme: string, authority: string, path: string): string {
+  const name = authority.replace(/^.*@|:\d+$/g, "");
+  if (!isService(name) && scheme.startsWith("http"))
+    return slots.hold("<url>", `${scheme}://${authority.replace(/^.*@/, "")}${path}`);
+  const [, start = "", rest] = /^((?:\/[^/]*){0,2})(?:\/(.+))?/.exec(path) ?? [];
+  return `${scheme}://${name}${start}${rest ? `/${slots.hold("…", rest)}` : ""}`;
+}
+
+/** The context of a run, in the order in which it is taken out. */
+const RULES: Rule[] = [
+  [new RegExp(`${VALUE_START}([^${VALUE_END}]*)${VALUE_END}?`, "g"), (slots, _, value) => slots.hold("…", value)],
+  [/(?<=\w)\{.{12,}\}|\{".*\}|\bmap\[.*\]|\[\w+=[^\]]*\]/g, (slots, dump) => slots.hold("…", dump)],
+  [
+    /\b([a-z][a-z0-9+]*):\/\/([^\s"'/?]*[^\s"'/?:,.)])((?:\/(?:[^\s"'?]*[^\s"'?:,.)\]])?)?)(?:\?[^\s"']*[^\s"':,.)])?/g,
+    url,
+  ],
+  [
+    /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+|\/\d+)?\b|\[[0-9a-f]*:[0-9a-f:]+\](?::\d+)?|\blocalhost:\d+|\b(?:[0-9a-f]{1,4}:){1,7}(?::[0-9a-f]{1,4}){1,7}\b|\b(?:[0-9a-f]{1,4}:){5,7}[0-9a-f]{1,4}\b/gi,
+    (slots, address) => slots.hold("<address>", address),
+  ],
+  [new RegExp(String.raw`(?<![\w.*-])[\w*-]+(?:\.[\w*-]+)*\.(?:${CLOUD})\b(?!\.\w)`, "g"), host],
+  [
+    /(?<=\blookup )[\w*-]+(?:\.[\w*-]+)+|(?<![\w./*-])[\w*-]+(?:\.[\w*-]+){2,}(?<!\.(?:go|py|[jt]sx?|rb|cc))(?=:\d{2,5}\b)/g,
+    host,
+  ],
+  // Where a file lies depends on the machine, and its own name does not.
+  [
+    /(?<![\w:/.>…-])\/(?:(?:home|tmp|Users|root|workspace)(?:\/[\w.*<>@+-]+)*|[\w.-]+(?:\/[\w.*<>@+-]+){3,})(?=\/[\w.*<])/g,
+    (slots, folder) => slots.hold("<path>", folder),
+  ],
+  // A test's own cluster, node and namespace are named anew in every run.
+  [
+    new RegExp(String.raw`(?<=\b(?:${OWN_KINDS}) "?)${NAME}/${NAME}|\b([a-z][a-z-]*)-(?:\*|\w{6})/\1-${NAME}`, "g"),
+    (slots, name) => slots.hold("<name>", name),
+  ],
+  [
+    new RegExp(String.raw`(?<=\b(?:${NAMED_KINDS})(?:[ /=]|: )["'(]?)${NAME}|(?<=\b[Pp]od "?)${NAME}(?=/)`, "g"),
+    (slots, name) => (looksGenerated(name) ? slots.hold("<name>", name) : name),
+  ],
+  [
+    /(?<![a-z\d.])(?:v\d+\.\d+(?:\.\d+)?|\d+\.\d+\.\d+)(?:-(?:alpha|beta|rc|ec|\d)(?:[\w.*+-]|<\w+>)*[\w*>])?/gi,
+    (slots, version) => slots.hold("<version>", version),
+  ],
+  [
+    new RegExp(String.raw`(?<=\[)${ITEM}(,? )${ITEM}(?:\1${ITEM})*(?=\])`, "g"),
+    (slots, items, separator) => list(slots, items, separator),
+  ],
+  [
+    new RegExp(String.raw`(?<=[s:] )${ITEM}(?:, ${ITEM})+(?= (?:are|were|have|did)\b|\)|$)`, "g"),
+    (slots, items) => list(slots, items, ", "),
+  ],
+];
+
+/** The time that was allowed is round and says which wait it was. A time that was measured is not. */
+const isAllowance = (duration: string, before: string) =>
+  /^(?:\d+h)?(?:\d+m)?0s$|^(?:[1235]|\d*[05])(?:ms|s|m|h)$/.test(duration) &&
+  /(?:(?<!failed )after|within|timeout(?: of)?)[ :=]+$/i.test(before);
+
+/** A code names what happened, where other numbers count or measure. */
+function isCode(number: string, before: string, after: string): boolean {
+  const isStatus =
+    /\b(?:got|want|expected|returned|received|response|responded with|answered)[ :=]+$/i.test(before) ||
+    /^:? \(?(?:OK|[A-Z][a-z]+)\b/.test(after);
+  if (STATUS.test(number) && isStatus && !/^ [a-z]+s\b/.test(after)) return true;
+  return (
+    number.length <= 5 &&
+    /(?:code|status|HTTP\S*|exit(?:ed)?(?: with)?|errno|signal|SQLSTATE|error)[ :=]+$/i.test(before)
+  );
+}
+
+function maskNumbers(text: string, slots: Slots): string {
+  const before = (whole: string, at: number) => whole.slice(Math.max(0, at - 20), at);
+  return text
+    .replace(/(?<![\w.])(?:\d+(?:\.\d+)?(?:h|ms|µs|us|ns|m|s))+\b/g, (duration, at: number, whole: string) =>
+      isAllowance(duration, before(whole, at)) ? duration : slots.hold("<duration>", duration),
+    )
+    .replace(/(?<![a-zA-Z\d.]|HTTP\/)\d+(?:[.,]\d+)*(?![\d]|[a-z]\w{3})/g, (number, at: number, whole: string) =>
+      isCode(number, before(whole, at), whole.slice(at + number.length, at + number.length + 20))
+        ? number
+        : slots.hold("N", number),
+    )
+    .replace(
+      /(?<![A-Za-z\d])([a-z]{2,}|[A-Za-z]*[a-z](?=\d{3}))(\d+)(?![A-Za-z\d])/g,
+      (word, stem: string, number: string) => (isRealWord(word) ? word : stem + slots.hold("N", number)),
+    );
+}
+
+/** Takes out what differs between two failures of one error, and keeps what tells errors apart. */
+export function maskVarying(words: string, slots: Slots): string {
+  const masked = RULES.reduce(
+    (text, [pattern, replace]) =>
+      text.replace(pattern, (match, ...groups: string[]) => replace(slots, match, ...groups)),
+    hideGenerated(words.replaceAll(`${VALUE_END} ${VALUE_START}`, " ")),
+  );
+  return maskNumbers(masked, slots).replaceAll(VALUE_END, "");
+}
+
+/** A compiler's words are the same in every run, but the line moves and the checkout's folder differs. */
+export const maskCompilerLine = (words: string, slots: Slots): string =>
+  words.replace(
+    /^((?:\[ERROR\] |vet: |e: )?)(\S+?)([:(][\d:,[\]() ]*\d)/,
+    (_, lead: string, path: string, place: string) => {
+      const file = /^(?:\/|file:)/.test(path) || path.length > 50 ? path.split("/").slice(-2).join("/") : path;
+      return lead + file.replace(/^\.\//, "") + place.replace(/\d+/g, (number) => slots.hold("N", number));
+    },
+  );
