@@ -2,9 +2,11 @@ import { currentContext } from "@/lib/config/context";
 import { loadConfig, wantsComments } from "@/lib/config";
 import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/comments";
 import { withLease } from "@/lib/db/lease";
+import { findCommentedPulls } from "@/lib/db/pull-runs";
 import { findActivePulls, findPulls } from "@/lib/db/pulls";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";
 import { couldBeOnGitHub, keyOfPull, type PullName } from "@/lib/domain/run/pull";
+import { groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
 import type { GitHub } from "@/lib/github/client";
 import { writeStickyComment, type Written } from "@/lib/github/sticky-comment";
@@ -35,7 +37,8 @@ export function commentOnPull(github: GitHub, name: PullName, { onlyNews = false
   });
 }
 
-/** The PRs, in repos that have opted in, whose comment may be out of date: open ones, and changes still watched. */
+/** The PRs, in repos that have opted in, whose comment may be out of date: open ones, changes still watched, and those
+ * with a comment that GitHub was lately asked about, since they may have been closed or pushed to. */
 export async function pullsToCommentOn(named: readonly PullName[]): Promise<PullName[]> {
   const config = await watchedConfig(currentContext());
   if (config.comments.length === 0) return [];
@@ -46,7 +49,8 @@ export async function pullsToCommentOn(named: readonly PullName[]): Promise<Pull
   );
   const all = [
     ...recent.filter((name) => known.get(keyOfPull(name))?.facts?.open),
+    ...(await findCommentedPulls(Date.now() - RECENT)),
     ...watched.flatMap((change) => pullOfChange(change) ?? []),
   ].filter(({ repo }) => wantsComments(repo, config) && couldBeOnGitHub({ repo }));
-  return [...new Map(all.map(({ repo, pull }) => [keyOfPull({ repo, pull }), { repo, pull }])).values()];
+  return [...groupBy(all, keyOfPull).values()].map(([first]) => ({ repo: first!.repo, pull: first!.pull }));
 }

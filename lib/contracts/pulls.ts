@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CAUSES } from "@/lib/domain/pull/blame";
-import { ADVICE } from "@/lib/domain/pull/blame-words";
+import { ADVICE } from "@/lib/domain/pull/advice";
 import { MAX_INT } from "@/lib/base/limits";
 import { changeSchema } from "./changes";
 import { asOfQuery, count, name, time, wholeNumber } from "./common";
@@ -10,13 +10,15 @@ const adviceSchema = z.enum(ADVICE).meta({ description: "look means at the PR's 
 
 const diagnosisSchema = z
   .object({
-    cause: z.enum(CAUSES),
+    cause: z.enum(CAUSES).meta({ description: "The worst of its errors' causes." }),
     evidence: z.string(),
     errors: z.array(
       z.object({
         id: z.string(),
         title: z.string(),
         issue: z.string().nullable(),
+        cause: z.enum(CAUSES),
+        evidence: z.string(),
         elsewhere: count.meta({ description: "Runs outside this PR that it hit, within 30 days of this one." }),
       }),
     ),
@@ -26,6 +28,15 @@ const diagnosisSchema = z
 
 const attemptSchema = z.object({ ...runSchema.shape, diagnosis: diagnosisSchema.nullable() });
 
+const pullResultSchema = z
+  .object({
+    current: z.boolean().meta({ description: "The run tested the PR's newest revision." }),
+    advice: adviceSchema,
+    adviceText: z.string(),
+    run: attemptSchema,
+  })
+  .meta({ id: "PullResult" });
+
 const pullJobSchema = z.object({
   job: z.string(),
   required: z.boolean().nullable(),
@@ -33,6 +44,10 @@ const pullJobSchema = z.object({
   advice: adviceSchema,
   adviceText: z.string(),
   rerunCommand: z.string().nullable(),
+  results: z.array(pullResultSchema).meta({
+    description:
+      "Where the job stands, or each leg of its matrix. The first is the most pressing, and gives the advice.",
+  }),
   attempts: z.array(attemptSchema).meta({ description: "Every run on every revision, newest first." }),
 });
 
@@ -43,7 +58,10 @@ export const pullSchema = z
     title: z.string().nullable(),
     state: z.enum(["open", "merged", "closed"]).nullable().meta({ description: "Null if GitHub has not said." }),
     url: z.string().nullable(),
-    head: z.string().nullable().meta({ description: "The revision that ran last." }),
+    head: z
+      .string()
+      .nullable()
+      .meta({ description: "Its newest revision: GitHub's head, else the last to have a first run." }),
     synthetic: z.boolean(),
     asOf: time.nullable(),
     headline: z.string(),
@@ -52,7 +70,7 @@ export const pullSchema = z
     jobs: z.array(pullJobSchema).meta({ description: "Those that need something first." }),
     leadsWithVerdict: z
       .boolean()
-      .meta({ description: "It is declared, labelled kind/flake, or has a decided verdict." }),
+      .meta({ description: "It is declared, labelled kind/flake, or has a decided verdict and no failure to see to." }),
     change: changeSchema,
   })
   .meta({ id: "Pull" });
@@ -61,5 +79,6 @@ export const pullQuery = z.object({ org: name, repo: name, number: wholeNumber(1
 
 export type PullReport = z.infer<typeof pullSchema>;
 export type PullJob = z.infer<typeof pullJobSchema>;
+export type PullResult = z.infer<typeof pullResultSchema>;
 export type PullAttempt = z.infer<typeof attemptSchema>;
 export type PullQuery = z.output<typeof pullQuery>;

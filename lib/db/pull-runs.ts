@@ -1,4 +1,6 @@
+import type { PullName } from "@/lib/domain/run/pull";
 import { database } from "./client";
+import { selectArrays } from "./sql";
 
 /** What Prow said of a job's check in its newest runs on a PR. */
 export async function findCheck(runIds: readonly number[]) {
@@ -11,4 +13,14 @@ export async function findCheck(runIds: readonly number[]) {
     // A job's own command can be anything, but Prow always knows this one.
     rerunCommand: runs.find(({ rerunCommand }) => rerunCommand)?.rerunCommand ?? (isProw ? "/retest" : null),
   };
+}
+
+/** The PRs that have a comment of ours and were looked up on GitHub since a time. Their repos are in lower case. */
+export async function findCommentedPulls(since: number): Promise<PullName[]> {
+  const rows = await selectArrays<[string, number]>(
+    ["c.repo, c.pull"],
+    `"Comment" c JOIN "PullRequest" p ON p.repo = c.repo AND p.number = c.pull WHERE p."checkedAt" >= $1`,
+    new Date(since),
+  );
+  return rows.map(([repo, pull]) => ({ repo, pull }));
 }

@@ -17,8 +17,8 @@ const comment = (...args) =>
 
 async function redPull(settings = {}) {
   const fixture = await pullFixture(settings);
-  fixture.github.pulls.set(7, {});
-  fixture.addOthers("ppfppfpp", { ago: 10 });
+  fixture.github.pulls.set(7, { head: sha("head of 7") });
+  fixture.addOthers("ppfrpfrp", { ago: 10 });
   fixture.addRun({ pull: 7, ago: 5, error: "etcd lost its leader" });
   await fixture.sync();
   return fixture;
@@ -48,6 +48,7 @@ test.each([
 
   github.comments.splice(github.comments.indexOf(ours()[0]), 1);
   expect((await comment(`${REPO}#7`)).stdout).toContain("nothing to say");
+  github.pulls.set(7, { head: sha("next") });
   addRun({ pull: 7, ago: 3, head: "next", error: "etcd lost its leader" });
   await sync();
   await comment(`${REPO}#7`);
@@ -92,7 +93,7 @@ test.each([
 test("after a sync, only open PRs of repos that opted in get a comment, and only when there is news", async () => {
   const { github, addRun, configure, sync } = await redPull();
   github.pulls.set(8, { mergedAt: hoursAgo(2) });
-  github.pulls.set(9, {});
+  github.pulls.set(9, { head: sha("head of 9") });
   addRun({ pull: 8, ago: 4, error: "etcd lost its leader" });
   addRun({ pull: 9, ago: 4 });
   await sync();

@@ -10,7 +10,7 @@ import { sha } from "../support/github-stand-in";
 import { junit } from "../support/prow-bucket";
 import { hoursAgo, pullFixture, REPO } from "../support/pull-fixture";
 
-const HEALTHY = "ppppfpppppppppfppppppppppppppp";
+const HEALTHY = "ppppfrppppppppfrpppppppppppppp";
 const FLAKY = "ffffp".repeat(10);
 const pull = async (number, asOf?) =>
   pullSchema.parse(await reportPull(currentContext(), { repo: REPO, pull: number }, asOf));
@@ -24,10 +24,10 @@ test("each job gets its cause, its advice and its command, the most pressing fir
     ],
   });
   for (const job of ["pull-e2e", "pull-lint", "pull-unit"]) addOthers(HEALTHY, { ago: 10, job });
-  addOthers(`${HEALTHY}ffff`, { ago: 10, job: "pull-down", error: "the registry is gone" });
+  addOthers(`${"p".repeat(30)}ffff`, { ago: 10, job: "pull-down", error: "the registry is gone" });
   addRun({ pull: 7, ago: 9, head: "first", job: "pull-old", error: "typo" });
-  addRun({ pull: 7, ago: 8, head: "first", job: "pull-unit", error: "undefined: widget.Spin" });
-  addRun({ pull: 7, ago: 5, job: "pull-unit", error: "undefined: widget.Spin" });
+  addRun({ pull: 7, ago: 8, head: "first", job: "pull-unit", error: "the widget does not spin" });
+  addRun({ pull: 7, ago: 5, job: "pull-unit", error: "the widget does not spin" });
   addRun({ pull: 7, ago: 5, job: "pull-e2e", error: "etcd lost its leader" });
   addRun({ pull: 7, ago: 5, job: "pull-down", error: "the registry is gone" });
   addRun({ pull: 7, ago: 5, job: "pull-lint", error: "a new complaint", optional: true });
@@ -221,7 +221,7 @@ test("with comments on, a merged kind/flake PR is a change, and cuts no other's 
   expect((await comparisonOf("declared")).after).toEqual(after);
 });
 
-test("broken drafts or an outage do not make a PR lead with a regression, but its own bug does", async () => {
+test("a PR that fixes nothing does not lead with the regression that its own failures give", async () => {
   const { addRun, addOthers, sync } = await pullFixture();
   for (const job of ["pull-1", "pull-2", "pull-3"]) addOthers("p".repeat(30), { ago: 10, job });
   for (const ago of [9, 8, 7]) addRun({ pull: 1, ago, job: "pull-1", head: `draft ${ago}`, error: "a typo" });
@@ -236,7 +236,7 @@ test("broken drafts or an outage do not make a PR lead with a regression, but it
   expect(reports.map(({ advice, leadsWithVerdict }) => [advice, leadsWithVerdict])).toEqual([
     ["none", false],
     ["wait", false],
-    ["look", true],
+    ["look", false],
   ]);
 });
 

@@ -33,7 +33,8 @@ export async function pullFixture({ repo = REPO, token = "personal", ...settings
     );
   configure();
 
-  /** A presubmit, or with no `pull` a periodic. `failures` maps the names of failed tests to their text. */
+  /** A presubmit, or with no `pull` a periodic. `failures` maps the names of failed tests to their text, and
+   * `log` is that of a run that failed outside any test. */
   function addRun({
     ago,
     pull,
@@ -46,8 +47,9 @@ export async function pullFixture({ repo = REPO, token = "personal", ...settings
       head = `head of ${pull}`,
       base = "base",
       optional = false,
-      result = failures ? "FAILURE" : "SUCCESS",
+      result = failures || more.log ? "FAILURE" : "SUCCESS",
       id,
+      log,
     } = more;
     const [org, name] = repo.split("/");
     const refs = {
@@ -69,16 +71,22 @@ export async function pullFixture({ repo = REPO, token = "personal", ...settings
           metadata: { labels: { "prow.k8s.io/is-optional": String(optional) } },
           spec: { type: pull ? "presubmit" : "periodic", job, refs, context: job, rerun_command: `/test ${job}` },
         },
-        "artifacts/junit.xml": junit(Object.fromEntries(tests)),
+        ...(log ? { "build-log.txt": log } : { "artifacts/junit.xml": junit(Object.fromEntries(tests)) }),
       },
     });
   }
 
-  /** Runs on other PRs, an hour apart up to `ago`: `p` passes, and `f` fails with `error`. */
+  /** Runs on other PRs, an hour apart up to `ago`: `p` passes, `f` fails with `error`, and `r` is a rerun of the run
+   * before it that passes. */
   const addOthers = (results, { ago, error = "etcd lost its leader", ...more }) =>
     [...results].forEach((result, index) => {
       const hours = ago + results.length - 1 - index;
-      addRun({ ago: hours, pull: 10_000 - hours, error: result === "f" ? error : undefined, ...more });
+      addRun({
+        ago: hours,
+        pull: 10_000 - hours - Number(result === "r"),
+        error: result === "f" ? error : undefined,
+        ...more,
+      });
     });
 
   async function sync() {

@@ -1,161 +1,153 @@
 import { expect, test } from "vitest";
-import { blame } from "@/lib/domain/pull/blame";
 import { errorOf } from "@/lib/domain/failure/describe-error";
-import { ENDINGS, labelFailure } from "@/lib/domain/failure/failure-label";
+import { ENDINGS } from "@/lib/domain/failure/failure-label";
+import { advise } from "@/lib/domain/pull/advice";
+import { blame, NO_TRACE } from "@/lib/domain/pull/blame";
+import { newestRevision } from "@/lib/domain/pull/revisions";
+import { BRANCH, followError, OWN } from "@/lib/domain/pull/trail";
 import { seededRandom } from "../support/random";
 
 const HOUR = 3_600_000;
-const ERRORS = { "?": labelFailure("", null).id, "!": errorOf(ENDINGS.conflict).id };
+const ERRORS = { "?": [NO_TRACE], "!": [errorOf(ENDINGS.conflict).id], "+": ["b", "x"], "&": ["a", "x"], ".": [] };
 
-/** `before` and `after` are other PRs' runs, and `own` this one's between them: a dot passes, a letter is an error. */
-function lastFinding({ before = "", own, after = "", heads = "", bases = "", othersPull, alsoSeen = {} }) {
-  const runs = [...before, ...own, ...after].map((letter, index) => {
-    const place = index - before.length;
-    const isOwn = place >= 0 && place < own.length;
-    return {
-      id: index,
-      at: index * HOUR,
-      outcome: letter === "." ? "passed" : "failed",
-      errors: letter === "." ? [] : letter === "+" ? ["a", "x"] : [ERRORS[letter] ?? letter],
-      pull: isOwn ? 1 : (othersPull ?? 100 + index),
-      commit: bases[place],
-      head: isOwn ? (heads[place] ?? "1") : String(index),
-    };
+/**
+ * A job's history, a word for each PR and an hour for each run. A dot passes, a letter is an error, `c` is a compiler's,
+ * and a slash is a new push. The word in brackets is the PR in question, and `^` in it moves its base.
+ * `periodic` has a run and a commit for each character, and ends `periodicAgo` hours before that PR's first run.
+ */
+function judge({ job, periodic = "", periodicAgo = 0 }) {
+  const attempt = (letter, rest) => ({
+    outcome: letter === "." ? "passed" : "failed",
+    errors: ERRORS[letter] ?? [letter],
+    survived: [],
+    ...rest,
   });
-  const [mine, others] = [runs.filter(({ pull }) => pull === 1), runs.filter(({ pull }) => pull !== 1)];
-  const sightingsOf = (id) => [
-    ...others.filter(({ errors }) => errors.includes(id)).map(({ at, pull }) => ({ at, pull, isCleared: false })),
-    ...(alsoSeen[id] ?? []),
-  ];
+  const home = [];
+  for (const [index, word] of job.split(" ").entries()) {
+    const owner = word.startsWith("[") ? OWN : `#${index}`;
+    let [pushes, base] = [0, 0];
+    for (const letter of word.replace(/[[\]]/g, "")) {
+      if (letter === "/") pushes++;
+      else if (letter === "^") base++;
+      else home.push(attempt(letter, { at: home.length * HOUR, owner, revision: `${pushes}`, commit: `${base}` }));
+    }
+  }
+  const own = home.filter(({ owner }) => owner === OWN);
+  const twin = [...periodic].map((letter, index) => {
+    const at = own[0].at + (index - periodic.length + 0.5 - periodicAgo) * HOUR;
+    return attempt(letter, { at, owner: BRANCH, revision: `${index}`, commit: `${index}` });
+  });
   return blame(
-    mine.findLast(({ outcome }) => outcome === "failed"),
-    { own: mine, others, sightingsOf },
+    own.findLast(({ outcome }) => outcome === "failed"),
+    { home, trailOf: (id) => followError(id, [home, twin]), isCompilers: (id) => id === "c" },
   );
 }
 
-const HEALTHY = "....a.........a.........a.....";
-const FLAKY = "aaa.aaaa.aa.aaaaa.aaaa.aaaaaa.";
+const green = (runs) => Array(runs).fill(".").join(" ");
+const HEALTHY = `${green(5)} a. ${green(9)} a. ${green(9)} a. ${green(5)}`;
+const FLAKY = "aaa. aaaa. aa. aaaaa. aaaa. aaaaaa.";
+const CALM = ".".repeat(20);
+const [MINE, FLAKE, BROKEN, UNSURE] = ["likely-this-pr", "known-flake", "broken-for-everyone", "cant-tell"];
 
 test.each([
-  { name: "an error that others meet is a known flake", before: HEALTHY, own: "a", cause: "known-flake", runs: 3 },
-  { name: "twice is still a known flake", before: HEALTHY, own: "aa", cause: "known-flake" },
-  {
-    name: "a periodic's sighting is enough",
-    before: "......",
-    own: "x",
-    alsoSeen: { x: [{ at: 0, pull: null }] },
-    cause: "known-flake",
-  },
-  {
-    name: "a sighting two months ago is not",
-    before: "......",
-    own: "x",
-    alsoSeen: { x: [{ at: -1500 * HOUR, pull: null }] },
-    why: "unseen",
-  },
-  {
-    name: "one failure with an unseen error can't be told",
-    before: ".".repeat(500),
-    own: "x",
-    cause: "cant-tell",
-    why: "unseen",
-  },
-  {
-    name: "a known error does not excuse an unseen one",
-    before: HEALTHY,
-    own: "+",
-    cause: "cant-tell",
-    why: "partly-seen",
-  },
-  { name: "one other PR may have had the same bug", before: "...xx....", othersPull: 7, own: "x", why: "one-other-pr" },
-  { name: "runs that left no trace share no error", before: "..?...?....?..", own: "?", why: "no-trace" },
-  {
-    name: "the same new error twice is the PR's",
-    before: HEALTHY,
-    own: "xx",
-    cause: "likely-this-pr",
-    why: "same-error",
-    times: 2,
-  },
-  { name: "also across revisions", before: HEALTHY, own: "xx", heads: "12", cause: "likely-this-pr" },
-  { name: "also in a flaky job", before: FLAKY, own: "xx", cause: "likely-this-pr" },
-  { name: "but not with two other runs to go by", before: "..", own: "xx", cause: "cant-tell" },
-  { name: "nor if that revision then passed", before: HEALTHY, own: "xx.", cause: "cant-tell", passedSince: true },
-  {
-    name: "a later revision's pass clears nothing",
-    before: HEALTHY,
-    own: "xx.",
-    heads: "112",
-    cause: "likely-this-pr",
-  },
-  {
-    name: "three different errors in a healthy job are too many",
-    before: HEALTHY,
-    own: "xyz",
-    why: "streak",
-    times: 3,
-  },
-  {
-    name: "a known flake five times in a healthy job is too many",
-    before: HEALTHY,
-    own: "aaaaa",
-    cause: "likely-this-pr",
-  },
-  { name: "five failures are usual in a job that passes 20%", before: FLAKY, own: "aaaaa", cause: "known-flake" },
-  { name: "a conflict is no part of a streak", before: HEALTHY, own: "!x", heads: "12", cause: "cant-tell" },
-  {
-    name: "a pass on an older base clears nothing",
-    before: HEALTHY,
-    own: ".xx",
-    bases: "122",
-    cause: "likely-this-pr",
-  },
-  { name: "one on the same base does", before: HEALTHY, own: ".xx", cause: "cant-tell" },
-  { name: "a merge conflict is always the PR's", before: "!.!.!", own: "!", why: "conflict" },
-  {
-    name: "everyone failing is an outage",
-    before: `${HEALTHY}bbbb`,
-    own: "bbb",
-    cause: "broken-for-everyone",
-    hasEnded: false,
-  },
-  {
-    name: "the first to meet an outage is cleared later",
-    before: HEALTHY,
-    own: "b",
-    after: "bbb..",
-    failures: 3,
-    hasEnded: true,
-  },
-  {
-    name: "a later outage does not clear other errors",
-    before: HEALTHY,
-    own: "xx",
-    after: "bbbb",
-    cause: "likely-this-pr",
-  },
-  { name: "a flaky job's bad day is no outage", before: `${FLAKY}aaaaaa`, own: "a", cause: "known-flake" },
-  {
-    name: "one other PR failing is no outage",
-    before: "..............bbbbb",
-    othersPull: 7,
-    own: "x",
-    cause: "cant-tell",
-  },
-  { name: "a job that never passed is broken", before: "b".repeat(8), own: "b", cause: "broken-for-everyone" },
-  { name: "with no other runs nothing can be said", own: "xxxx", cause: "cant-tell" },
-])("$name", ({ name, before, own, after, heads, bases, othersPull, alsoSeen, ...expected }) => {
-  expect(lastFinding({ before, own, after, heads, bases, othersPull, alsoSeen }), name).toMatchObject(expected);
+  ["an error that reruns have cured is a flake", `${HEALTHY} [a]`, { cause: FLAKE, proofs: 3 }],
+  ["also the second time", `${HEALTHY} [aa]`, { cause: FLAKE }],
+  ["but five times is too many for a rare flake", `${HEALTHY} [aaaaa]`, { cause: MINE, times: 5 }],
+  ["and usual for a common one", `${FLAKY} [aaaaa]`, { cause: FLAKE }],
+  ["a flake that some cure by pushing is still a flake", `a/. a/. ${HEALTHY} [a]`, { cause: FLAKE }],
+  ["others' having an error is no proof", `${HEALTHY} x . x . x . [x]`, { cause: UNSURE, why: "unproven" }],
+  ["a pass after an outage is no proof", `${HEALTHY} b b b b. ${green(5)} [b]`, { cause: UNSURE }],
+  ["a proof two months old has lapsed", `x. ${green(1500)} [x]`, { cause: UNSURE, why: "unseen" }],
+  ["the PR's own pass is proof", `${HEALTHY} [xx.]`, { cause: FLAKE, why: "passed-since" }],
+  ["an error that only pushes cure is the PR's", `${HEALTHY} g/. g/. . g/. [g]`, { cause: MINE, pulls: 3 }],
+  ["also when the last PR has it too", `${HEALTHY} g/. . . g/. . g [g]`, { cause: MINE }],
+  ["one push may have been a rerun", `${HEALTHY} g/. [g]`, { cause: UNSURE }],
+  ["unless a rerun had failed first", `${HEALTHY} gg/. [g]`, { cause: MINE }],
+  ["one stray pass does not make a flake of it", `g. ${"g/. . . ".repeat(8)}[g]`, { cause: UNSURE }],
+  ["one failure with an unseen error can't be told", `${green(500)} [x]`, { cause: UNSURE, why: "unseen" }],
+  ["the same unseen error twice is the PR's", `${HEALTHY} [xx]`, { cause: MINE, why: "repeats", times: 2 }],
+  ["also across revisions", `${HEALTHY} [x/x]`, { cause: MINE }],
+  ["also in a flaky job", `${FLAKY} [xx]`, { cause: MINE }],
+  ["also with a flake in between", `${HEALTHY} [xax]`, { cause: MINE }],
+  ["a later revision's pass clears nothing", `${HEALTHY} [xx/.]`, { cause: MINE }],
+  ["nor does a pass on an older base", `${HEALTHY} [.^xx]`, { cause: MINE }],
+  ["one on the same base does", `${HEALTHY} [.xx]`, { cause: UNSURE, why: "passed-before" }],
+  ["two other runs are too few to compare with", ". . [xx]", { cause: UNSURE, why: "few-runs" }],
+  ["different errors are not repeats", `${HEALTHY} [xyz]`, { cause: UNSURE }],
+  ["a compiler's error is the PR's at once", "[c]", { cause: MINE, why: "compiler" }],
+  ["even if it once passed on another's rerun", `c. ${HEALTHY} [c]`, { cause: MINE }],
+  ["unless everyone has it", `${HEALTHY} c c [c]`, { cause: BROKEN }],
+  ["a merge conflict is always the PR's", "! ! ! ! [!]", { cause: MINE, why: "conflict" }],
+  ["everyone's having one error is an outage", `${HEALTHY} b b [bbb]`, { cause: BROKEN, runs: 2, hasEnded: false }],
+  ["a PR's own bug does not interrupt one", `${HEALTHY} b b y [b]`, { cause: BROKEN }],
+  ["the first to meet it is cleared later", `${HEALTHY} [b] b b b . .`, { cause: BROKEN, runs: 3, hasEnded: true }],
+  ["a flake can become one", `${HEALTHY} a a a a [a]`, { cause: BROKEN }],
+  ["a job that never passed is broken", "b b b b b b b b [b]", { cause: BROKEN }],
+  ["different errors are no outage", `${HEALTHY} x y z w [v]`, { cause: UNSURE, why: "unseen" }],
+  ["an outage does not clear another error", `${HEALTHY} b b b b [xx]`, { cause: MINE }],
+  ["one other PR's failing is no outage", `${HEALTHY} bbbbb [bb]`, { cause: UNSURE, why: "may-be-outage" }],
+  ["nor is a flaky job's bad day", `${FLAKY} a a a a a a [a]`, { cause: FLAKE }],
+  ["runs that left no trace share no error", `${HEALTHY} ?. ? ? ? [?]`, { cause: UNSURE, why: "no-trace" }],
+  ["a flake does not excuse an unseen error", `${HEALTHY} [&]`, { cause: UNSURE }],
+])("%s", (_, job, expected) => {
+  expect(judge({ job }).finding).toMatchObject(expected);
 });
 
-test.each([0.05, 0.3, 0.8])("in a steady job that fails %d of the time, an innocent PR is seldom blamed", (rate) => {
+test.each([
+  ["its streak shows an outage", { periodic: `${CALM}${"b".repeat(12)}`, job: "[b]" }, { cause: BROKEN, runs: 12 }],
+  ["also with no earlier run", { periodic: "b".repeat(12), job: "[bb]" }, { cause: BROKEN }],
+  ["two in a row will do", { periodic: `${CALM}bb`, job: "[b]" }, { cause: BROKEN }],
+  ["one will not", { periodic: `${CALM}b`, job: "[bb]" }, { cause: UNSURE, why: "may-be-outage" }],
+  ["but for a compiler's error", { periodic: `${CALM}c`, job: "[c]" }, { cause: BROKEN }],
+  ["a streak that has ended is none", { periodic: `${CALM}bbbb.`, job: "[b]" }, { cause: UNSURE }],
+  ["nor is a stale one", { periodic: `${CALM}bbbb`, periodicAgo: 240, job: "[b]" }, { cause: UNSURE }],
+  ["nor one that this job passed through", { periodic: "b".repeat(12), job: `${green(9)} [b]` }, { cause: UNSURE }],
+  ["a pass on a later commit proves no flake", { periodic: "..x...x...x..", job: "[x]" }, { cause: UNSURE }],
+  ["an error that it meets is not cured by pushes", { periodic: "..g...", job: "g/. g/. [g]" }, { cause: UNSURE }],
+])("with a periodic, %s", (_, history, expected) => {
+  expect(judge(history).finding).toMatchObject(expected);
+});
+
+test.each([
+  { own: "[+]", causes: [UNSURE, BROKEN] },
+  { own: "[++]", causes: [MINE, BROKEN] },
+])("an outage and another error are both told, the worse first ($own)", ({ own, causes }) => {
+  const found = judge({ job: `${HEALTHY} b b b ${own}` });
+  expect(found.errors.map(({ finding }) => finding.cause)).toEqual(causes);
+  expect(advise("failed", found)).toEqual({ advice: "look", adviceText: expect.stringMatching(/^Look.*Then wait/) });
+});
+
+test("a PR that keeps failing with no trace is not told to rerun for ever", () => {
+  const adviceAfter = (own) => advise("failed", judge({ job: `${HEALTHY} [${own}]` })).advice;
+  expect(["?", "??", "???"].map(adviceAfter)).toEqual(["rerun", "rerun", "look"]);
+});
+
+test.each([
+  { name: "an old revision's rerun does not make it the newest", heads: "aba", newest: "b" },
+  { name: "GitHub's head need not have run", heads: "ab", told: { head: "c", at: 9 }, newest: "c" },
+  { name: "a force push can go back", heads: "ab", told: { head: "a", at: 9 }, newest: "a" },
+  {
+    name: "a revision first run after GitHub was asked is newer",
+    heads: "ab",
+    told: { head: "a", at: 0 },
+    newest: "b",
+  },
+  { name: "a shortened hash is the same revision", heads: "ab", told: { head: "b123", at: 9 }, newest: "b" },
+])("$name", ({ heads, told, newest }) => {
+  const runs = [...heads].map((head, at) => ({ head, at, labels: {} }));
+  expect(newestRevision(runs, told)).toBe(newest);
+});
+
+test.each([0.05, 0.3, 0.8])("in a steady job that flakes %d of the time, a flake is seldom called more", (rate) => {
   const random = seededRandom(7);
-  const draw = () => (random() < rate ? "abc"[Math.floor(random() * 3)] : ".");
-  const causes = Array.from({ length: 500 }, () => {
-    let own = "a";
-    for (let next = draw(); next !== "." && own.length < 6; next = draw()) own += next;
-    return lastFinding({ before: Array.from({ length: 80 }, draw).join(""), own }).cause;
+  const draw = () => (random() < rate ? "ade"[Math.floor(random() * 3)] : ".");
+  function rerunUntilGreen(runs = draw()) {
+    while (!runs.endsWith(".") && runs.length < 6) runs += draw();
+    return runs;
+  }
+  const causes = Array.from({ length: 400 }, () => {
+    const others = Array.from({ length: 60 }, () => rerunUntilGreen()).join(" ");
+    return judge({ job: `${others} [${rerunUntilGreen("a").replace(".", "")}]` }).finding.cause;
   });
-  expect(causes.filter((cause) => cause === "likely-this-pr").length).toBeLessThan(25);
-  expect(causes.filter((cause) => cause === "broken-for-everyone").length).toBeLessThan(25);
+  expect(causes.filter((cause) => cause === MINE || cause === BROKEN).length).toBeLessThanOrEqual(8);
 });

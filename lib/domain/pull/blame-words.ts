@@ -1,6 +1,5 @@
-import type { Cause, Finding } from "./blame";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
-import type { Outcome } from "../run/run";
+import type { Blame, Cause, Finding } from "./blame";
 
 export const CAUSE_WORDS: Record<Cause, string> = {
   "known-flake": "Known flake",
@@ -9,55 +8,58 @@ export const CAUSE_WORDS: Record<Cause, string> = {
   "cant-tell": "Can't tell",
 };
 
-/** The most pressing first. */
-export const ADVICE = ["look", "rerun", "wait", "none"] as const;
-export type Advice = (typeof ADVICE)[number];
-
-export const ADVICE_WORDS: Record<Advice, string> = {
-  look: "Look at your change",
-  rerun: "Rerun",
-  wait: "Wait",
-  none: "All green",
-};
-
-const DOUBTS = {
-  "no-trace": "The run left no failed test and no log that says why.",
-  unseen: "Its error was seen nowhere else lately, but many flakes are new when they strike.",
-  "partly-seen": "Some of its errors are known flakes, and some were seen nowhere else lately.",
-  "one-other-pr": "Its error was seen on just one other PR, which may have had the same mistake.",
-};
-
-/** The evidence for a finding. */
+/** The evidence about one error. */
 export function findingInWords(finding: Finding): string {
   if (finding.cause === "broken-for-everyone") {
-    const ending = finding.hasEnded ? " The job has passed since." : "";
-    return `${plural(finding.failures, "run")} in a row failed without this PR, from ${formatDate(finding.since)}.${ending}`;
+    const runs = finding.runs > 1 ? `${formatCount(finding.runs)} runs in a row` : "the latest run";
+    const ending = finding.hasEnded ? " That has ended." : "";
+    return `The same error failed ${runs} without this PR, from ${formatDate(finding.since)}.${ending}`;
   }
-  if (finding.cause === "likely-this-pr") {
-    if (finding.why === "conflict") return "It has a merge conflict with its base.";
-    const here = finding.why === "streak" ? "failures in a row here" : "failures here have the same error";
-    return `${formatCount(finding.times)} ${here}, while ${formatCount(finding.othersPassed)} of ${plural(finding.othersRuns, "other run")} passed.`;
+  switch (finding.why) {
+    case "conflict":
+      return "It has a merge conflict with its base.";
+    case "compiler":
+      return "The code does not compile.";
+    case "cured-by-pushes":
+      return `${plural(finding.pulls, "other PR")} got past this error with a new push, and none with a rerun.`;
+    case "repeats":
+      return `This error came ${formatCount(finding.times)} times in a row here, and in ${finding.othersHit ? formatCount(finding.othersHit) : "none"} of the job's ${plural(finding.othersRuns, "other run")}.`;
+    case "passed-since":
+      return "The same revision then passed.";
+    case "proven":
+      return `${plural(finding.proofs, "run")} had this error on code that then passed unchanged.`;
+    case "may-be-outage":
+      return `The latest ${finding.runs > 1 ? plural(finding.runs, "run") : "run"} without this PR had this error too. The next ones will show whether it is an outage.`;
+    case "unseen":
+      return "This error was seen nowhere else lately. If it repeats, it is likely this PR's; a pass would show a new flake.";
+    case "unproven":
+      return "Other runs had this error, but that does not make it a flake. A pass on the same revision would.";
+    case "few-runs":
+      return "This error was seen nowhere else, but the job has too few passes without this PR to compare with. A pass on the same revision would show a flake.";
+    case "passed-before":
+      return "The same code passed earlier, so this is a new flake or the start of an outage. A pass would show a flake.";
+    case "no-trace": {
+      const { times, othersFailed, othersRuns } = finding;
+      const here = times > 1 ? ` It failed ${formatCount(times)} times in a row here.` : "";
+      const usual = ` Without this PR, the job failed in ${formatCount(othersFailed)} of ${plural(othersRuns, "run")}.`;
+      return `The run left no failed test and no log that says why.${here}${othersRuns > 0 ? usual : ""}`;
+    }
   }
-  const cleared = finding.passedSince ? " The same revision has also passed." : "";
-  if (finding.cause === "cant-tell") {
-    const { why, othersPassed, othersRuns } = finding;
-    const usual = ` The job failed in ${formatCount(othersRuns - othersPassed)} of ${plural(othersRuns, "other run")}.`;
-    return DOUBTS[why] + (cleared || (othersRuns > 0 ? usual : ""));
-  }
-  const subject =
-    finding.errors === 1 ? "This error hit" : `Each of its ${formatCount(finding.errors)} errors hit at least`;
-  return `${subject} ${plural(finding.runs, "run")} elsewhere lately.${cleared}`;
 }
 
-/** What to do about a job whose newest run on the PR ended so. */
-export function advise(outcome: Outcome, finding: Finding | undefined): { advice: Advice; adviceText: string } {
-  const say = (advice: Advice, adviceText: string) => ({ advice, adviceText });
-  if (outcome === "passed") return say("none", "It passed.");
-  if (outcome === "running") return say("wait", "Wait: it is running.");
-  if (!finding) return say("rerun", "Rerun it: it ended with no result.");
-  if (finding.cause === "likely-this-pr")
-    return say("look", finding.why === "conflict" ? "Rebase your change." : "Look at your change.");
-  if (finding.cause === "broken-for-everyone")
-    return finding.hasEnded ? say("rerun", "Rerun it.") : say("wait", "Wait: a rerun would fail too.");
-  return say("rerun", finding.cause === "known-flake" ? "Rerun it." : "Rerun it: another result will say more.");
+const ALSO: Record<Cause, string> = {
+  "likely-this-pr": "likely this PR's",
+  "cant-tell": "unexplained",
+  "broken-for-everyone": "broken for everyone",
+  "known-flake": "known to be flaky",
+};
+
+/** The evidence about a run's worst error, and what its errors with other causes are. */
+export function blameInWords({ finding, errors }: Blame): string {
+  const rest = errors.map((error) => error.finding.cause).filter((cause) => cause !== finding.cause);
+  const also = [...new Set(rest)].map((cause) => {
+    const count = rest.filter((other) => other === cause).length;
+    return `${count > 1 ? `${formatCount(count)} other errors are` : "Another error is"} ${ALSO[cause]}.`;
+  });
+  return [findingInWords(finding), ...also].join(" ");
 }

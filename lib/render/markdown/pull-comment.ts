@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/config/context";
-import type { PullAttempt, PullJob, PullReport } from "@/lib/contracts/pulls";
+import type { PullAttempt, PullJob, PullReport, PullResult } from "@/lib/contracts/pulls";
 import { CAUSE_WORDS } from "@/lib/domain/pull/blame-words";
 import { formatTime, plural } from "@/lib/base/format";
 import { shortHash } from "@/lib/base/hash";
@@ -19,6 +19,8 @@ import { OUTCOME_WORDS } from "../words/run-words";
 import { shorten } from "@/lib/base/text";
 import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
 import { chartImage, verdictTable } from "./change";
+import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
+import { legInWords } from "@/lib/domain/pull/revisions";
 import { leadingVerdicts } from "@/lib/reports/pull/pull-verdicts";
 
 export const COMMENT_MARKER = "<!-- flakeproof -->";
@@ -32,20 +34,22 @@ const MAX_URL = 500;
 
 const text = (said: string, length = 150) => markdownText(shorten(said, length));
 const linkOut = (said: string, url: string | null) => markdownLink(said, url && url.length <= MAX_URL ? url : null);
-const needsSomething = ({ advice, current, attempts }: PullJob) =>
-  advice !== "none" && current && attempts[0]!.outcome !== "running";
-export const isOver = ({ state }: PullReport) => state === "merged" || state === "closed";
+const openResults = ({ jobs }: PullReport) =>
+  jobs.flatMap((job) => job.results.filter(needsSomething).map((result) => ({ job, result })));
 
 export function hasSomethingToSay(report: PullReport): boolean {
   const hasVerdict = leadingVerdicts(report).some(({ after }) => after.rate !== null);
-  return hasVerdict || (!isOver(report) && report.jobs.some(needsSomething));
+  return hasVerdict || openResults(report).length > 0;
 }
 
 /** Changes when the comment would say something new, and not when only a count in its evidence has grown. */
 export function conclusionsOf(report: PullReport): string {
   return shortHash([
     isOver(report),
-    report.jobs.map(({ job, advice, attempts: [newest] }) => [job, advice, newest!.buildId, newest!.diagnosis?.cause]),
+    report.jobs.map(({ job, results }) => [
+      job,
+      results.map(({ adviceText, run }) => [adviceText, run.buildId, run.diagnosis?.cause]),
+    ]),
     leadingVerdicts(report).map(({ job, verdict, reliable, relapsed, after }) => [
       job,
       verdict,
@@ -66,7 +70,7 @@ function render(context: Context, report: PullReport, base: string | undefined, 
   const { repo, number, asOf, change, synthetic } = report;
   const verdicts = leadingVerdicts(report);
   const [lead] = verdicts;
-  const open = isOver(report) ? [] : report.jobs.filter(needsSomething);
+  const open = openResults(report);
   const failures = report.jobs.flatMap(({ attempts }) => attempts.filter(({ diagnosis }) => diagnosis));
   const link = linkerFor(base);
   const rest = (all: readonly unknown[], noun: string) =>
@@ -106,14 +110,22 @@ function render(context: Context, report: PullReport, base: string | undefined, 
   );
 }
 
-function jobRow({ job, required, advice, adviceText, rerunCommand, attempts: [newest] }: PullJob): string[] {
-  const { diagnosis, outcome, url } = newest!;
+function jobRow({ job: { job, required, rerunCommand }, result }: { job: PullJob; result: PullResult }): string[] {
+  const { advice, adviceText, run } = result;
+  const { diagnosis, outcome, url } = run;
+  const notes = [legInWords(run), required === false && "optional"].filter(Boolean).join(", ");
   return [
-    linkOut(shorten(job, 150), url) + (required === false ? " (optional)" : ""),
-    diagnosis ? `**${CAUSE_WORDS[diagnosis.cause]}.** ${markdownText(diagnosis.evidence)}` : OUTCOME_WORDS[outcome],
+    linkOut(shorten(job, 150), url) + (notes && ` (${text(notes)})`),
+    diagnosis ? causeCell(diagnosis) : OUTCOME_WORDS[outcome],
     markdownText(adviceText) +
       (advice === "rerun" && rerunCommand ? ` ${markdownCode(shorten(rerunCommand, 200))}` : ""),
   ];
+}
+
+/** The error that decided the cause is quoted, so that the author need not unfold anything to act on it. */
+function causeCell({ cause, evidence, errors: [worst] }: NonNullable<PullAttempt["diagnosis"]>): string {
+  const quoted = worst ? ` ${markdownCode(shorten(worst.title, 200))}.` : "";
+  return `**${CAUSE_WORDS[cause]}.**${quoted} ${markdownText(evidence)}`;
 }
 
 function failureItem({ job, at, head, url, diagnosis }: PullAttempt, link: ReturnType<typeof linkerFor>): string {
@@ -122,13 +134,13 @@ function failureItem({ job, at, head, url, diagnosis }: PullAttempt, link: Retur
   const revision = head ? ` on ${markdownCode(head.slice(0, 8))}` : "";
   return [
     `- Job ${text(job)}${revision}, ${linkOut(formatTime(at), url)}: **${CAUSE_WORDS[cause]}**`,
-    ...errors.slice(0, ERRORS_PER_FAILURE).map(({ id, title, elsewhere, issue }) => {
+    ...errors.slice(0, ERRORS_PER_FAILURE).map(({ id, title, elsewhere, issue, ...error }) => {
       const seen = elsewhere > 0 ? `in ${plural(elsewhere, "run")} elsewhere` : "seen nowhere else";
       // By this host, a link leaves no mention on the issue.
       const tracked = issue
         ? `, ${linkOut("its issue", issue.replace("//github.com/", "//redirect.github.com/"))}`
         : "";
-      return `  - Error: ${link(shorten(title, 200), errorPath(id))} (${seen}${tracked})`;
+      return `  - ${error.cause === cause ? "Error" : CAUSE_WORDS[error.cause]}: ${link(shorten(title, 200), errorPath(id))} (${seen}${tracked})`;
     }),
     ...(unlisted > 0 ? [`  - And ${plural(unlisted, "more error")}`] : []),
   ].join("\n");

@@ -1,17 +1,16 @@
-import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
-import type { PullJob, PullReport } from "@/lib/contracts/pulls";
+import type { ChangeComparison } from "@/lib/contracts/changes";
+import type { PullReport } from "@/lib/contracts/pulls";
+import { needsSomething } from "./pull-summary";
 
-/** A PR's broken drafts, or an outage that it met, also give "regressed". That is news only if it holds without them. */
-function isDecided({ job, verdict, checks }: ChangeComparison, jobs: readonly PullJob[]): boolean {
+/** A PR's own failures also give "regressed", and the advice covers those. It is news only if it holds without them. */
+function isDecided({ verdict, checks }: ChangeComparison): boolean {
   if (verdict !== "regressed") return verdict === "improved";
-  const own = jobs.find((ran) => ran.job === job);
-  const isStillItsFault =
-    own?.advice === "look" && own.attempts.filter(({ head }) => head === own.attempts[0]!.head).length > 1;
-  return isStillItsFault || checks.some(({ check, survives }) => check === "without-own-pull" && survives);
+  return checks.some(({ check, survives }) => check === "without-own-pull" && survives);
 }
 
-export const hasDecidedVerdict = ({ comparisons }: ChangeReport, jobs: readonly PullJob[]): boolean =>
-  comparisons.some((comparison) => isDecided(comparison, jobs));
+/** The author of a red PR that claims no fix came to learn whose failure it is, so no verdict goes before that. */
+export const hasDecidedVerdict = ({ change, jobs }: Pick<PullReport, "change" | "jobs">): boolean =>
+  !jobs.some(({ results }) => results.some(needsSomething)) && change.comparisons.some(isDecided);
 
 function rankOf({ verdict, before, relapsed }: ChangeComparison): number {
   const ranks = [
@@ -26,13 +25,13 @@ function rankOf({ verdict, before, relapsed }: ChangeComparison): number {
 
 /** The verdicts that lead the page and the comment, the most telling first. Where nobody named the jobs, those are the
  * decided ones or, failing that, those of the jobs that had something to fix. */
-export function leadingVerdicts({ leadsWithVerdict, change, jobs }: PullReport): ChangeComparison[] {
+export function leadingVerdicts({ leadsWithVerdict, change }: PullReport): ChangeComparison[] {
   if (!leadsWithVerdict) return [];
   const ranked = change.comparisons.toSorted(
     (a, b) => rankOf(a) - rankOf(b) || (a.before.rate ?? 1) - (b.before.rate ?? 1),
   );
   if (change.origin === "config" || change.origin === "api") return ranked;
-  const decided = ranked.filter((comparison) => isDecided(comparison, jobs));
+  const decided = ranked.filter(isDecided);
   const open = ranked.filter(({ verdict, before }) => verdict !== "regressed" && before.failed > 0);
   return [decided, open, ranked.slice(0, 1)].find(({ length }) => length > 0) ?? [];
 }

@@ -1,16 +1,14 @@
 import type { Context } from "@/lib/config/context";
-import type { PullJob, PullQuery, PullReport } from "@/lib/contracts/pulls";
-import { findPullFacts } from "@/lib/db/pulls";
-import type { Cause } from "@/lib/domain/pull/blame";
-import { ADVICE, ADVICE_WORDS, type Advice } from "@/lib/domain/pull/blame-words";
-import { groupBy } from "@/lib/base/collections";
-import { plural } from "@/lib/base/format";
+import type { PullQuery, PullReport } from "@/lib/contracts/pulls";
+import { findPulls, type KnownPull } from "@/lib/db/pulls";
+import { newestRevision } from "@/lib/domain/pull/revisions";
 import { pullUrl } from "@/lib/contracts/links";
-import { nameOfPull, type PullName } from "@/lib/domain/run/pull";
+import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
 import { toIso } from "@/lib/base/time";
 import { judgeChange } from "../change/changes";
 import { jobsOfPull, requireChangeOfPull } from "../change/find-change";
 import { describeJobs, findAttempts } from "./pull-jobs";
+import { mostPressingFirst, sumUp } from "./pull-summary";
 import { hasDecidedVerdict } from "./pull-verdicts";
 
 export function getPull(context: Context, { org, repo, number, asOf }: PullQuery): Promise<PullReport> {
@@ -21,16 +19,19 @@ export function getPull(context: Context, { org, repo, number, asOf }: PullQuery
 export async function reportPull(context: Context, name: PullName, asOf?: number): Promise<PullReport> {
   const watched = await requireChangeOfPull(context, name);
   const change = await judgeChange(context, watched, { asOf });
-  const facts = await findPullFacts(name);
+  const known = (await findPulls([name])).get(keyOfPull(name));
   const subject = { ...name, asOf, mergedAt: watched.mergedAt };
   const ran = await jobsOfPull(name);
   const runs = (await findAttempts(context, subject)).filter(({ jobId }) => ran.some(({ id }) => id === jobId));
-  const head = runs.findLast((run) => run.head)?.head ?? null;
-  const jobs = (await describeJobs(context, subject, ran, runs, head)).sort(mostPressingFirst);
+  const told = toldBy(known, asOf);
+  const head = newestRevision(runs, told?.head ? { head: told.head, at: told.at } : undefined);
   const isMerged = (watched.mergedAt ?? Infinity) <= (asOf ?? context.now);
-  const state = isMerged ? "merged" : !facts ? null : facts.open || asOf !== undefined ? "open" : "closed";
+  const isClosed = told?.open === false && told.mergedAt === null;
+  const state = isMerged ? "merged" : isClosed ? "closed" : known?.facts ? "open" : null;
+  const described = (await describeJobs(context, subject, ran, runs, head)).sort(mostPressingFirst);
+  const { jobs, ...summary } = sumUp(described, state);
   const synthetic = change.synthetic || runs.some((run) => run.synthetic);
-  const isFix = change.declared || Boolean(facts?.fixesFlake);
+  const isFix = change.declared || Boolean(known?.facts?.fixesFlake);
   return {
     repo: name.repo,
     number: name.pull,
@@ -40,57 +41,14 @@ export async function reportPull(context: Context, name: PullName, asOf?: number
     head,
     synthetic,
     asOf: toIso(asOf),
-    ...sumUp(jobs, state),
+    ...summary,
     jobs,
-    leadsWithVerdict: isFix || hasDecidedVerdict(change, jobs),
+    leadsWithVerdict: isFix || hasDecidedVerdict({ change, jobs }),
     change,
   };
 }
 
-const isOptional = ({ required }: PullJob) => required === false;
-
-function mostPressingFirst(a: PullJob, b: PullJob): number {
-  const rank = (job: PullJob) => (job.advice === "none" ? 20 + Number(!job.current) : 10 * Number(isOptional(job)));
-  return rank(a) - rank(b) || ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) || (a.job < b.job ? -1 : 1);
-}
-
-const FAILURE_PHRASES: Record<Cause, string> = {
-  "likely-this-pr": "likely failed because of this PR",
-  "known-flake": "hit a known flake",
-  "broken-for-everyone": "failed while broken for everyone",
-  "cant-tell": "failed, and it is too soon to say whose fault that is",
-};
-
-function phraseOf({ current, attempts: [newest] }: PullJob): string {
-  if (!current) return "yet to run on the newest revision";
-  if (newest!.diagnosis) return FAILURE_PHRASES[newest!.diagnosis.cause];
-  return newest!.outcome === "running" ? "still running" : "ended with no result";
-}
-
-/** An optional job decides the advice only when every required one is content. */
-function sumUp(
-  jobs: readonly PullJob[],
-  state: PullReport["state"],
-): Pick<PullReport, "headline" | "summary" | "advice"> {
-  const say = (headline: string, rest: string, advice: Advice = "none") => ({
-    headline,
-    summary: `${headline}: ${rest}.`,
-    advice,
-  });
-  if (jobs.length === 0) return say("No runs", "none of this PR's is stored");
-  const open = jobs.filter(({ advice }) => advice !== "none");
-  const [first] = open;
-  const passed = jobs.filter(({ current }) => current).length;
-  if (!first)
-    return say(
-      ADVICE_WORDS.none,
-      `${plural(passed, "job")} passed ${jobs[0]!.attempts[0]!.head ? "on the newest revision" : "when last run"}`,
-    );
-
-  const kindOf = (job: PullJob) => (job.required === null ? "job" : job.required ? "required job" : "optional job");
-  const clauses = [...groupBy(open, (job) => `${kindOf(job)} ${phraseOf(job)}`).values()]
-    .map((same) => `${plural(same.length, kindOf(same[0]!))} ${phraseOf(same[0]!)}`)
-    .join("; ");
-  if (state === "merged" || state === "closed") return say("Nothing to do", `it is ${state}, though ${clauses}`);
-  return say(ADVICE_WORDS[first.advice], clauses, first.advice);
+/** What GitHub had said of the PR by `asOf`. Only its latest answer is kept. */
+function toldBy(known: KnownPull | undefined, asOf = Infinity) {
+  return known?.facts && known.checkedAt <= asOf ? { ...known.facts, at: known.checkedAt } : undefined;
 }

@@ -7,11 +7,10 @@ import { NextStep, VerdictNotes, VerdictSentence } from "@/app/components/verdic
 import { pageOf, titled } from "@/app/shell/page-of";
 import type { MarkName } from "@/lib/render/chart/marks";
 import { pullQuery, type PullReport } from "@/lib/contracts/pulls";
-import type { Advice } from "@/lib/domain/pull/blame-words";
+import type { Advice } from "@/lib/domain/pull/advice";
 import { changePath, pullPath } from "@/lib/contracts/links";
 import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
 import { getPull } from "@/lib/reports/pull/pull";
-import { isOver } from "@/lib/render/markdown/pull-comment";
 import { leadingVerdicts } from "@/lib/reports/pull/pull-verdicts";
 import { PullJobPanel } from "./pull-job";
 
@@ -38,7 +37,7 @@ export default pageOf(pullQuery, async (context, query) => {
           {state && `, ${state}`}
           {head && (
             <>
-              , last tested at <code>{head.slice(0, 8)}</code>
+              , newest revision <code>{head.slice(0, 8)}</code>
             </>
           )}
           .
@@ -65,7 +64,7 @@ export default pageOf(pullQuery, async (context, query) => {
       <Section title="Is it this PR?">
         <AdviceSentence {...pull} className={verdicts.length > 0 ? undefined : "answer"} />
         {jobs.map((job) => (
-          <PullJobPanel key={job.job} {...job} verdictPath={verdictPath(job.job)} isOver={isOver(pull)} />
+          <PullJobPanel key={job.job} {...job} verdictPath={verdictPath(job.job)} />
         ))}
       </Section>
     </>
@@ -73,7 +72,7 @@ export default pageOf(pullQuery, async (context, query) => {
 });
 
 function AdviceSentence({ advice, headline, summary, jobs, className }: PullReport & { className?: string }) {
-  const isRed = jobs.some((job) => job.advice !== "none");
+  const isRed = jobs.some(({ results }) => results.some(({ current, run }) => current && run.outcome !== "passed"));
   return (
     <p className={className} data-advice={advice}>
       <strong className="status">

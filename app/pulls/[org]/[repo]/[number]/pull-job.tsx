@@ -5,8 +5,9 @@ import { CommitLink, logsInWords } from "@/app/components/run-table";
 import { Facts } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import { Time } from "@/app/components/time";
-import type { PullAttempt, PullJob } from "@/lib/contracts/pulls";
-import { LATELY } from "@/lib/domain/pull/blame";
+import type { PullAttempt, PullJob, PullResult } from "@/lib/contracts/pulls";
+import { LATELY } from "@/lib/domain/pull/streak";
+import { legInWords } from "@/lib/domain/pull/revisions";
 import { CAUSE_WORDS } from "@/lib/domain/pull/blame-words";
 import { distinct } from "@/lib/base/collections";
 import { plural } from "@/lib/base/format";
@@ -17,18 +18,10 @@ type Diagnosis = NonNullable<PullAttempt["diagnosis"]>;
 
 const STRIP = 20;
 
-/** One job on a PR: what to do about its newest run and why, then every attempt. */
-export function PullJobPanel({
-  job,
-  required,
-  advice,
-  adviceText,
-  rerunCommand,
-  attempts,
-  verdictPath,
-  isOver,
-}: PullJob & { verdictPath: string; isOver: boolean }) {
-  const { diagnosis } = attempts[0]!;
+/** One job on a PR: what to do about each result that stands and why, then every attempt. */
+export function PullJobPanel({ verdictPath, ...pullJob }: PullJob & { verdictPath: string }) {
+  const { job, required, adviceText, rerunCommand, results, attempts } = pullJob;
+  const shown = results.filter(({ advice, current, run }) => advice !== "none" || (current && run.diagnosis));
   const revisions = distinct(attempts.flatMap(({ head }) => head ?? [])).length;
   return (
     <article className="stack ruled" aria-label={job}>
@@ -41,24 +34,12 @@ export function PullJobPanel({
           Before and after this PR
         </Link>
       </div>
-      {advice !== "none" && (
-        <Facts
-          facts={{
-            Cause: diagnosis && <Cause {...diagnosis} />,
-            Error: diagnosis && diagnosis.errors.length > 0 && <Errors {...diagnosis} at={attempts[0]!.at} />,
-            Next: !isOver && (
-              <span className="inline">
-                <strong>{adviceText}</strong>
-                {rerunCommand && advice === "rerun" && <CopyCode text={rerunCommand} />}
-              </span>
-            ),
-            Rerun: !isOver && rerunCommand && diagnosis && advice !== "rerun" && <CopyCode text={rerunCommand} />,
-          }}
-        />
-      )}
+      {shown.map((result) => (
+        <Result key={result.run.buildId} {...result} rerunCommand={rerunCommand} />
+      ))}
       <details>
         <summary className="small">
-          {advice === "none" && `${adviceText} `}
+          {shown.length === 0 && `${adviceText} `}
           {plural(attempts.length, "attempt")}
           {revisions > 0 && ` on ${plural(revisions, "revision")}`}{" "}
           {attempts
@@ -74,6 +55,27 @@ export function PullJobPanel({
   );
 }
 
+function Result({ current, advice, adviceText, run, rerunCommand }: PullResult & Pick<PullJob, "rerunCommand">) {
+  // What failed on an older revision may be mended by now, so it stays among the attempts.
+  const diagnosis = current && run.diagnosis;
+  return (
+    <Facts
+      facts={{
+        Variant: legInWords(run),
+        Cause: diagnosis && <Cause {...diagnosis} />,
+        Error: diagnosis && diagnosis.errors.length > 0 && <Errors {...diagnosis} at={run.at} />,
+        Next: advice !== "none" && (
+          <span className="inline">
+            <strong>{adviceText}</strong>
+            {rerunCommand && advice === "rerun" && <CopyCode text={rerunCommand} />}
+            {run.url && advice === "look" && <Outside href={run.url}>{logsInWords(run)}</Outside>}
+          </span>
+        ),
+      }}
+    />
+  );
+}
+
 const Cause = ({ cause, evidence }: Diagnosis) => (
   <span data-cause={cause}>
     <strong>{CAUSE_WORDS[cause]}.</strong> {evidence}
@@ -82,12 +84,14 @@ const Cause = ({ cause, evidence }: Diagnosis) => (
 
 function Errors({ errors, moreErrors, at }: Diagnosis & { at: string }) {
   const lately = { from: toIso(Math.max(0, Date.parse(at) - LATELY)), to: toIso(Date.parse(at) + LATELY) };
+  const isMixed = errors.some(({ cause }) => cause !== errors[0]!.cause);
   return (
     <>
-      {errors.map(({ id, title, elsewhere, issue }) => (
+      {errors.map(({ id, title, cause, evidence, elsewhere, issue }) => (
         <p key={id}>
           <Link href={errorPath(id, lately)}>{title}</Link>{" "}
           <span className="small muted">
+            {isMixed && <strong title={evidence}>{CAUSE_WORDS[cause]}, </strong>}
             {elsewhere > 0 ? `in ${plural(elsewhere, "run")} elsewhere` : "seen nowhere else"}
             {issue && (
               <>
@@ -109,7 +113,8 @@ function Attempts({ job, attempts }: Pick<PullJob, "job" | "attempts">) {
         <OutcomeStatus {...run} />{" "}
         <Link href={runPath(job, run.buildId)}>
           <Time at={run.at} />
-        </Link>
+        </Link>{" "}
+        <span className="small muted">{legInWords(run)}</span>
       </p>
       {run.diagnosis && (
         <>

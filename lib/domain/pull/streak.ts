@@ -1,0 +1,67 @@
+import { DAY } from "@/lib/base/time";
+import { BRANCH, countIndependent, hasFailed, OWN, type Attempt, type Series, type Trail } from "./trail";
+
+/** How far from a failure, either way, other runs still say something about it. */
+export const LATELY = 30 * DAY;
+/** A job's latest runs are no news if they are further away than this. */
+const STREAK_REACH = 7 * DAY;
+
+/** The runs without this PR that had an error in a row, at the time that it failed the PR. */
+export interface SharedStreak {
+  runs: number;
+  /** The same, counting each PR once. */
+  independent: number;
+  /** How often the error's usual rate gives so many in a row. */
+  chance: number;
+  since: number;
+  /** A periodic or a postsubmit is among them, so no PR's mistake explains it. */
+  isOnBranch: boolean;
+  hasEnded: boolean;
+}
+
+/** The failures on both sides of a moment, up to the nearest pass on each. */
+export function failuresAround(runs: readonly Attempt[], at: number) {
+  const start = runs.findLastIndex((run) => run.at < at && !hasFailed(run)) + 1;
+  const end = runs.findIndex((run) => run.at >= at && !hasFailed(run));
+  return {
+    failures: runs.slice(start, end < 0 ? runs.length : end),
+    lastPassAt: runs[start - 1]?.at ?? -Infinity,
+    nextPassAt: runs[end]?.at ?? Infinity,
+  };
+}
+
+/** `home` is the series of the failure. What other jobs did while that one was passing did not break it. */
+export function findSharedStreak(failure: Attempt, home: Series, trail: Trail): SharedStreak | null {
+  const { lastPassAt, nextPassAt } = failuresAround(home, failure.at);
+  const parts = [...trail.tracks.values()].map((track) => {
+    const others = track.filter(({ owner }) => owner !== OWN);
+    const around = failuresAround(others, failure.at);
+    const inRow = around.failures.filter(({ at }) => at > lastPassAt && at < nextPassAt);
+    const failures = inRow.some(({ at }) => Math.abs(at - failure.at) <= STREAK_REACH) ? inRow : [];
+    const start = Math.min(failures[0]?.at ?? Infinity, failure.at);
+    const earlier = others.filter((run) => run.at < start && run.at >= start - LATELY && !trail.inPastOutage.has(run));
+    const isOver = around.nextPassAt < Infinity;
+    return { failures, isOver, earlierRuns: earlier.length, earlierHits: earlier.filter(hasFailed).length };
+  });
+  const failures = parts.flatMap((part) => part.failures).sort((a, b) => a.at - b.at);
+  if (failures.length === 0) return null;
+
+  // A job with few earlier runs is taken to meet the error about as often as all the jobs together do.
+  const total = (key: "earlierRuns" | "earlierHits") => parts.reduce((sum, part) => sum + part[key], 0);
+  const overall = (total("earlierHits") + 1) / (total("earlierRuns") + 2);
+  const counted = new Set<string>();
+  let chance = 1;
+  for (const part of parts) {
+    const rate = (part.earlierHits + Math.min(1, 4 * overall)) / (part.earlierRuns + 2);
+    chance *= rate ** countIndependent(part.failures.filter(({ owner }) => owner === BRANCH || !counted.has(owner)));
+    for (const { owner } of part.failures) counted.add(owner);
+  }
+  return {
+    runs: failures.length,
+    independent: countIndependent(failures),
+    chance,
+    since: failures[0]!.at,
+    isOnBranch: failures.some(({ owner }) => owner === BRANCH),
+    hasEnded: nextPassAt < Infinity || parts.every((part) => part.failures.length === 0 || part.isOver),
+  };
+}

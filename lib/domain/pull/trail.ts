@@ -1,0 +1,121 @@
+import type { Run } from "../run/run";
+
+/** A passed or failed run. */
+export interface Attempt extends Pick<Run, "at" | "outcome" | "commit"> {
+  /** The errors that failed it. */
+  errors: readonly string[];
+  /** The errors that it met and got past, as when a test passes on a retry. */
+  survived: readonly string[];
+  /** `OWN`, `BRANCH`, or a name that the runs of one other PR share. */
+  owner: string;
+  /** A PR's head or a branch's commit, if it is known. */
+  revision: string | null;
+}
+
+/** The owner of the runs of the PR in question. */
+export const OWN = "own";
+/** The owner of a periodic's or a postsubmit's runs, which test no PR. */
+export const BRANCH = "branch";
+
+/** The runs of one job, on one branch and with the same labels, oldest first. */
+export type Series = readonly Attempt[];
+
+/** What became of one error in the series that it hit. */
+export interface Trail {
+  /** Of each series, the runs that passed or that it failed. One that failed otherwise may not have got that far. */
+  tracks: Map<Series, Attempt[]>;
+  /** Its failures in outages. These end by themselves, so a later pass says nothing about the error. */
+  inOutage: Set<Attempt>;
+  /** The same, in the outages that are over. */
+  inPastOutage: Set<Attempt>;
+  /** The runs that met it on code that then passed. */
+  proofs: Attempt[];
+  /** For each time that another PR passed only after a new push, the failures that led up to it. */
+  cures: Attempt[][];
+}
+
+/** Among all the streaks of a month, only one this unlikely is taken for an outage in hindsight. */
+const OUTAGE_IN_HINDSIGHT = 0.002;
+const LEAST_OUTAGE = 3;
+
+export const hasFailed = ({ outcome }: Attempt): boolean => outcome === "failed";
+export const isSameCode = (a: Attempt, b: Attempt): boolean =>
+  a.revision !== null && a.revision === b.revision && a.owner === b.owner;
+
+/** A PR with a bug fails as often as it is run, so its failures count once. */
+export function countIndependent(failures: readonly Attempt[]): number {
+  return new Set(failures.map((run) => (run.owner === BRANCH ? run : run.owner))).size;
+}
+
+export function followError(errorId: string, all: readonly Series[]): Trail {
+  const tracks = new Map(
+    all.map((series) => [series, series.filter((run) => !hasFailed(run) || run.errors.includes(errorId))]),
+  );
+  const { inOutage, inPastOutage } = findOutages([...tracks.values()]);
+  const proofs = all.flatMap((series) => series.filter(({ survived }) => survived.includes(errorId)));
+  const cures: Attempt[][] = [];
+  for (const track of tracks.values()) {
+    const lastPassOf = new Map(track.filter((run) => !hasFailed(run)).map((run) => [codeOf(run), run.at]));
+    const uncured = new Map<string, Attempt[]>();
+    for (const run of track) {
+      if (inOutage.has(run) || run.revision === null) continue;
+      if (!hasFailed(run)) {
+        if (uncured.has(run.owner)) cures.push(uncured.get(run.owner)!);
+        uncured.delete(run.owner);
+      } else if ((lastPassOf.get(codeOf(run)) ?? -Infinity) > run.at) {
+        proofs.push(run);
+      } else if (run.owner !== OWN && run.owner !== BRANCH && !lastPassOf.has(codeOf(run))) {
+        uncured.set(run.owner, [...(uncured.get(run.owner) ?? []), run]);
+      }
+    }
+  }
+  return { tracks, inOutage, inPastOutage, proofs, cures };
+}
+
+const codeOf = ({ owner, revision }: Attempt) => `${owner} ${revision}`;
+
+/** Failures in a row, with the times of the passes on either side. */
+interface Streak {
+  failures: Attempt[];
+  after: number;
+  before: number;
+}
+
+function streaksOf(track: readonly Attempt[]): Streak[] {
+  const streaks: Streak[] = [{ failures: [], after: -Infinity, before: Infinity }];
+  for (const run of track) {
+    const last = streaks.at(-1)!;
+    if (hasFailed(run)) last.failures.push(run);
+    else if (last.failures.length === 0) last.after = run.at;
+    else {
+      last.before = run.at;
+      streaks.push({ failures: [], after: run.at, before: Infinity });
+    }
+  }
+  return streaks.filter(({ failures }) => failures.length > 0);
+}
+
+function findOutages(tracks: readonly Attempt[][]): Pick<Trail, "inOutage" | "inPastOutage"> {
+  const streaks = tracks.map(streaksOf);
+  const outages = tracks.flatMap((track, index) => {
+    const failed = track.filter(hasFailed).length;
+    const passed = new Set(track.filter((run) => !hasFailed(run) && run.revision !== null).map(codeOf));
+    return streaks[index]!.filter(({ failures }) => {
+      const rate = (failed - failures.length + 1) / (track.length - failures.length + 2);
+      // Code that also passed has no bug, so each of its failures counts.
+      const uncleared = failures.filter((run) => !passed.has(codeOf(run)));
+      const times = failures.length - uncleared.length + countIndependent(uncleared);
+      return times >= LEAST_OUTAGE && rate ** times < OUTAGE_IN_HINDSIGHT;
+    });
+  });
+  // A job that seldom runs may fail just once in an outage that another job shows.
+  const parts = streaks
+    .flat()
+    .filter(({ after, before }) =>
+      outages.some(({ failures }) => after <= failures[0]!.at && before >= failures.at(-1)!.at),
+    );
+  return {
+    inOutage: new Set(parts.flatMap(({ failures }) => failures)),
+    inPastOutage: new Set(parts.flatMap(({ failures, before }) => (before < Infinity ? failures : []))),
+  };
+}

@@ -1,0 +1,102 @@
+import { distinct, groupBy } from "@/lib/base/collections";
+import type { Context } from "@/lib/config/context";
+import type { PullAttempt } from "@/lib/contracts/pulls";
+import { findErrorTitles, findFailures } from "@/lib/db/failures";
+import type { StoredRun } from "@/lib/db/runs";
+import { isCompilerError } from "@/lib/domain/failure/compiler";
+import { issueOf } from "@/lib/domain/failure/named";
+import { blame, type Blame } from "@/lib/domain/pull/blame";
+import { blameInWords, findingInWords } from "@/lib/domain/pull/blame-words";
+import { LATELY } from "@/lib/domain/pull/streak";
+import { followError, hasFailed, OWN, type Trail } from "@/lib/domain/pull/trail";
+import { findErrorRunsOutside, type ErrorRun } from "@/lib/history/error-runs";
+import { jobsOf } from "../job/jobs";
+import { findSeries, type StoredAttempt, type Subject } from "./pull-series";
+
+const MAX_ERRORS = 10;
+/** An error can be in hundreds of jobs. Besides the PR's own, only this many are read. */
+const MAX_OTHER_JOBS = 12;
+
+export interface Judged {
+  blame: Blame;
+  diagnosis: NonNullable<PullAttempt["diagnosis"]>;
+}
+
+/** Whose fault each of a PR's failed runs is, by the run's ID. `runs` are oldest first. */
+export async function judgeFailures(
+  context: Context,
+  subject: Subject,
+  runs: readonly StoredRun[],
+): Promise<Map<number, Judged>> {
+  const failed = runs.filter(({ outcome }) => outcome === "failed");
+  if (failed.length === 0) return new Map();
+  // An outage that began a month ago is held against the month before it.
+  const range = { from: Math.max(0, failed[0]!.at - 2 * LATELY), to: failed.at(-1)!.at + LATELY };
+  const failures = await findFailures({ runIds: failed.map(({ id }) => id) });
+  const errorIds = distinct(failures.map(({ errorId }) => errorId));
+  const titles = await findErrorTitles(errorIds);
+  const jobs = await jobsOf(context, undefined);
+  const { mergedAt = Infinity, ...name } = subject;
+  const beforeMerge = { ...name, from: range.from, to: Math.min(range.to, mergedAt - 1) };
+  const elsewhere = await findErrorRunsOutside(context, jobs, errorIds, beforeMerge);
+
+  const ownJobs = new Set(failed.map(({ jobId }) => jobId));
+  const wanted = new Set([...ownJobs, ...nearestJobs(elsewhere, ownJobs, failed.at(-1)!.at)]);
+  const all: StoredAttempt[][] = [];
+  for (const job of jobs) if (wanted.has(job.id)) all.push(...(await findSeries(context, job, subject, range)));
+  const trailOf = trailFinder(all);
+  const isCompilers = (id: string) => isCompilerError(titles.get(id) ?? "");
+
+  function diagnose(failure: StoredAttempt, found: Blame): Judged["diagnosis"] {
+    const errors = found.errors.map(({ id, finding }) => ({
+      id,
+      title: titles.get(id) ?? id,
+      cause: finding.cause,
+      evidence: findingInWords(finding),
+      elsewhere: (elsewhere.get(id) ?? []).filter(({ at }) => Math.abs(at - failure.at) <= LATELY).length,
+    }));
+    return {
+      cause: found.finding.cause,
+      evidence: blameInWords(found),
+      errors: errors
+        .slice(0, MAX_ERRORS)
+        .map((error) => ({ ...error, issue: issueOf(error.title, context.config.errors) })),
+      moreErrors: Math.max(0, errors.length - MAX_ERRORS),
+    };
+  }
+
+  const judged = new Map<number, Judged>();
+  for (const home of all) {
+    for (const failure of home.filter((run) => run.owner === OWN && hasFailed(run))) {
+      const found = blame(failure, { home, trailOf, isCompilers });
+      judged.set(failure.id, { blame: found, diagnosis: diagnose(failure, found) });
+    }
+  }
+  return judged;
+}
+
+/** The other jobs that met these errors nearest to a time. */
+function nearestJobs(elsewhere: Map<string, ErrorRun[]>, ownJobs: ReadonlySet<number>, time: number): number[] {
+  const distances = new Map<number, number>();
+  for (const runs of elsewhere.values())
+    for (const { jobId, at } of runs)
+      if (!ownJobs.has(jobId)) distances.set(jobId, Math.min(distances.get(jobId) ?? Infinity, Math.abs(at - time)));
+  return [...distances]
+    .sort(([, a], [, b]) => a - b)
+    .slice(0, MAX_OTHER_JOBS)
+    .map(([jobId]) => jobId);
+}
+
+/** Follows each error once, through the series that met it. */
+function trailFinder(all: readonly StoredAttempt[][]): (errorId: string) => Trail {
+  const met = all.flatMap((series) =>
+    distinct(series.flatMap(({ errors, survived }) => [...errors, ...survived])).map((id) => ({ id, series })),
+  );
+  const metBy = groupBy(met, ({ id }) => id);
+  const trails = new Map<string, Trail>();
+  return (id) => {
+    const hit = metBy.get(id)!.map(({ series }) => series);
+    if (!trails.has(id)) trails.set(id, followError(id, hit));
+    return trails.get(id)!;
+  };
+}
