@@ -2,11 +2,14 @@ import { LIMITS } from "@/lib/base/limits";
 import type { TestStatus } from "@/lib/domain/run/run";
 import { clipFailureText, oneLine, plainText, shorten } from "@/lib/base/text";
 import { GinkgoTimeline } from "./ginkgo-timeline";
+import { append, combine, needsOutput, withOutput } from "./junit/failure-text";
 import type { Attributes } from "./xml";
 
 /** One testcase element that ran. */
 export interface JUnitCase {
   suite: string;
+  /** What else sets its suite apart: the host, which for Playwright is the project, and any outer suites. */
+  scope?: string;
   classname: string;
   name: string;
   status: Exclude<TestStatus, "skipped">;
@@ -14,26 +17,14 @@ export interface JUnitCase {
   message: string | null;
 }
 
-/** Room at each end for the colour codes that are stripped later. */
-const RAW_END = 4 * LIMITS.failureTextEnd;
+/** GoogleTest and CTest say in a testcase's `status` or `result`, and nowhere else, that it did not run. */
+const NOT_RUN = /^(?:not_?run|disabled|suppressed|skip(?:ped)?|ignored|pending)$/i;
+
+export const isOutput = (element: string): boolean => element === "system-out" || element === "system-err";
 
 export function cleanName(name = ""): string {
   const clean = oneLine(name.slice(0, 4 * LIMITS.testNameLength)).trim();
   return clean.length > LIMITS.testNameLength ? plainText(shorten(clean, LIMITS.testNameLength)) : clean;
-}
-
-const keepEnds = (text: string, over = 2 * RAW_END) =>
-  text.length > over ? text.slice(0, RAW_END) + text.slice(-RAW_END) : text;
-
-/** Cuts only now and then, so that many small pieces take linear time. */
-const append = (text: string, piece: string) => keepEnds(text + piece, 4 * RAW_END);
-
-/** The body alone if it repeats the message, whose line breaks XML has turned into spaces. */
-function combine(rawMessage: string, rawBody: string): string {
-  const [message, body] = [rawMessage, rawBody].map((text) => text && plainText(keepEnds(text)).trim());
-  if (!message || !body) return message || body!;
-  const flat = (text: string) => text.replace(/[\n\t]/g, " ");
-  return flat(body).includes(flat(message)) ? body : `${message}\n${body}`;
 }
 
 /** Gathers the children of one testcase element. */
@@ -43,12 +34,13 @@ export class CaseReader {
   private wasRetried = false;
   private failureText = "";
   private retryText = "";
+  private output = "";
   private timeline: GinkgoTimeline | null = null;
-  private child: { kind: "failure" | "retry" | "stderr"; message: string; body: string } | null = null;
+  private child: { kind: "failure" | "retry" | "system-out" | "system-err"; message: string; body: string } | null = null;
 
   constructor(
     private readonly suite: string,
-    private readonly attributes: Attributes,
+    readonly attributes: Attributes,
   ) {}
 
   /** Returns whether the child's text is wanted. */
@@ -59,8 +51,11 @@ export class CaseReader {
     } else if (name === "flakyFailure" || name === "flakyError") {
       this.wasRetried = true;
       this.child = { kind: "retry", message: attributes("message") ?? "", body: "" };
-    } else if (name === "system-err" && !this.hasFailed) {
-      this.child = { kind: "stderr", message: "", body: "" };
+    } else if (name === "system-out" || name === "system-err") {
+      if (this.hasFailed ? needsOutput(this.failureText) : !this.isSkipped) {
+        this.child = { kind: name, message: "", body: "" };
+        this.output += this.output && "\n";
+      }
     } else if (name === "skipped") {
       this.isSkipped = true;
     }
@@ -72,8 +67,10 @@ export class CaseReader {
   }
 
   addText(piece: string): void {
-    if (this.child?.kind === "stderr") (this.timeline ??= new GinkgoTimeline()).add(piece);
-    else if (this.child) this.child.body = append(this.child.body, piece);
+    if (!this.child) return;
+    if (this.child.kind === "system-err" && !this.hasFailed) (this.timeline ??= new GinkgoTimeline()).add(piece);
+    if (isOutput(this.child.kind)) this.output = append(this.output, piece);
+    else this.child.body = append(this.child.body, piece);
   }
 
   closeChild(): void {
@@ -87,12 +84,21 @@ export class CaseReader {
 
   /** `null` if it was skipped. A failure outranks a skip. */
   finish(textEnd: number): JUnitCase | null {
-    if (this.isSkipped && !this.hasFailed) return null;
+    const { attributes, hasFailed, failureText } = this;
+    if (!hasFailed && (this.isSkipped || NOT_RUN.test(attributes("status") ?? "") || NOT_RUN.test(attributes("result") ?? "")))
+      return null;
     const ginkgoRetry = this.timeline?.firstFailure() ?? null;
-    const status = this.hasFailed ? "failed" : this.wasRetried || ginkgoRetry !== null ? "flaky" : "passed";
-    const text = this.hasFailed ? this.failureText : this.retryText || (ginkgoRetry ?? "");
+    // Flank marks a test that passed on a retry, and may keep its failed attempts as failures.
+    const isFlaky = attributes("flaky") === "true" || (!hasFailed && (this.wasRetried || ginkgoRetry !== null));
+    const status = isFlaky ? "flaky" : hasFailed ? "failed" : "passed";
+    const text = !hasFailed
+      ? this.retryText || (ginkgoRetry ?? "")
+      : needsOutput(failureText)
+        ? withOutput(failureText, this.output)
+        : failureText;
     return {
       suite: this.suite,
+      scope: "",
       classname: cleanName(this.attributes("classname")),
       name: cleanName(this.attributes("name")),
       status,

@@ -1,37 +1,73 @@
 import { isEcho } from "@/lib/domain/failure/describe-error";
+import type { Result } from "@/lib/domain/run/run";
 import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
-import { isSuiteNode, withoutLabels } from "@/lib/domain/run/test-identity";
+import { isSuiteNode, withoutLabels, withoutRandomIds } from "@/lib/domain/run/test-identity";
 import type { Report } from "./junit";
 import type { JUnitCase } from "./junit-case";
+import { casesOf } from "./junit/run-cases";
+
+const NOT_UTF8 =
+  "is not UTF-8 and declares no other encoding, so some of its letters were lost, and tests whose names now look alike are numbered. Have the test runner write UTF-8.";
 
 /** What a run's record says of its JUnit files. */
-export function summariseReports(reports: readonly Report[]): Pick<RunRecord, "reports" | "tests" | "warnings"> {
+export function summariseReports(
+  reports: readonly Report[],
+  result: Result | null = null,
+): Pick<RunRecord, "reports" | "tests" | "warnings"> {
   return {
-    reports: reports.map(({ cases, ...summary }) => summary),
-    tests: mergeTests(reports.map(({ cases }) => cases)),
-    warnings: reports.flatMap(({ path, problem }) => (problem ? `${path} ${problem}` : [])),
+    reports: reports.map(({ path, passed, failed, skipped, problem }) => ({ path, passed, failed, skipped, problem })),
+    tests: mergeTests(casesOf(reports, result), result),
+    warnings: reports.flatMap(({ path, problem, isNotUtf8 }) =>
+      [problem, isNotUtf8 && NOT_UTF8].flatMap((warning) => (warning ? `${path} ${warning}` : [])),
+    ),
   };
 }
 
-/** One result for each test, from all its appearances in a run's files. */
-export function mergeTests(files: readonly (readonly JUnitCase[])[]): TestResult[] {
-  const tests: TestResult[] = [];
-  const byClassname = new Map<string, Map<string, TestResult>>();
+/** A testcase that repeats another in the same suite and on the same host is a retry, and the two are one result.
+ * Elsewhere it is a result of its own, unless all of them passed. */
+export function mergeTests(files: readonly (readonly JUnitCase[])[], result: Result | null = null): TestResult[] {
+  const tests: { identity: string; cases: JUnitCase[] }[] = [];
+  const byClassname = new Map<string, Map<string, JUnitCase[]>>();
   for (const cases of files) {
     const identities = identitiesOf(cases);
     for (const [index, testCase] of cases.entries()) {
-      const { suite, classname, name, status, seconds, message } = testCase;
       const identity = identities[index]!;
-      const known = within(byClassname, classname);
-      if (known.has(identity)) {
-        absorb(known.get(identity)!, testCase);
-      } else {
-        tests.push({ identity, suite, classname, name, status, seconds, message });
-        known.set(identity, tests.at(-1)!);
-      }
+      const known = within(byClassname, withoutRandomIds(testCase.classname));
+      const key = withoutRandomIds(identity);
+      if (known.get(key)?.push(testCase)) continue;
+      tests.push({ identity, cases: [testCase] });
+      known.set(key, tests.at(-1)!.cases);
     }
   }
-  return tests;
+  return tests.flatMap(({ identity, cases }) =>
+    cases.length === 1 || cases.every(({ status }) => status === "passed")
+      ? resultOf(identity, cases)
+      : resultsOf(identity, cases, result),
+  );
+}
+
+function resultsOf(identity: string, cases: readonly JUnitCase[], result: Result | null): TestResult | TestResult[] {
+  const hasRandomId = [identity, cases[0]!.classname].some((text) => withoutRandomIds(text) !== text);
+  // Two IDs in names are either two inputs or a retry, which makes new objects. If the run passed, it was a retry.
+  const namesDiffer = hasRandomId && result !== "passed";
+  const groups = new Map<string, JUnitCase[]>();
+  for (const testCase of cases) {
+    const { suite, scope = "", classname, name } = testCase;
+    const key = [suite, scope, ...(namesDiffer ? [classname, name] : [])].join("\n");
+    if (!groups.get(key)?.push(testCase)) groups.set(key, [testCase]);
+  }
+  if (groups.size === 1) return resultOf(identity, cases);
+  return [...groups.values()].map((attempts) => {
+    const { suite, scope } = attempts[0]!;
+    return { ...resultOf(identity, attempts), suite: scope ? `${suite} (${scope})`.trim() : suite };
+  });
+}
+
+function resultOf(identity: string, attempts: readonly JUnitCase[]): TestResult {
+  const { suite, classname, name, status, seconds, message } = attempts[0]!;
+  const test = { identity, suite, classname, name, status, seconds, message };
+  for (let index = 1; index < attempts.length; index++) absorb(test, attempts[index]!);
+  return test;
 }
 
 /** Ginkgo lists each spec once, so two in one file that differ only in their brackets are two tests, and keep them. */

@@ -1,7 +1,7 @@
 import type { FailureKind, JobType, Labels, Origin, Result, Revision, TestStatus } from "./run";
 
 /** Raise this when the same files would be read differently. The next sync then reads stored runs again. */
-export const RULES_VERSION = 1;
+export const RULES_VERSION = 2;
 
 /** One JUnit file: the raw counts of its testcase elements, and what was wrong with it. */
 export type ReportSummary = {
@@ -12,10 +12,12 @@ export type ReportSummary = {
   problem: string | null;
 };
 
-/** A test that ran, merged over the run's files. */
+/** A test that ran, merged over its attempts. One that ran in several suites or on several hosts, and did not pass in
+ * all, has a result for each. */
 export interface TestResult {
   /** The name less its labels. With the classname, it identifies the test. */
   identity: string;
+  /** Where a test has several results in a run, this names the host too. */
   suite: string;
   classname: string;
   name: string;

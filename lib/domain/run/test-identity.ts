@@ -26,7 +26,27 @@ export function withoutLabels(name: string): string {
   return bare === "[It]" ? name : bare;
 }
 
+/** Each value that a runner prints into a parameterised test's name, and that is new in every run. */
+const RANDOM_IDS = new RegExp(
+  [
+    String.raw`[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}`,
+    // Java's default toString, as in `CsvParser@1b6d3586`, and its lambdas and mocks.
+    String.raw`@(?<=(?:[A-Z][\w$]{0,80};?|\$\d{1,9}|/(?:0x)?[\da-f]{1,16})@)[\da-f]{4,8}(?![\w-]|\.\w)`,
+    String.raw`(?<=\$\$Lambda)(?:\$\d+)?/(?:0x)?[\da-f]+`,
+    String.raw`(?<=hashCode: )-?\d+`,
+    // Addresses as Python, Ruby, Go and C++ print them. A shorter number is more likely an input.
+    String.raw`0x(?:(?<=(?: at |\w:)0x)[\da-fA-F]{7,16}|c0[\da-f]{8}|1400[\da-f]{7}|(?:7f|5[56])(?!f{10})[\da-f]{10})(?![\da-fA-F])`,
+  ].join("|"),
+  "g",
+);
+/** A quick test that nearly every name fails. */
+const MAY_HAVE_ID = /@|0x|-[\da-fA-F]{12}|\$\$|hashCode/;
+
+/** @example withoutRandomIds("[1] parser=shop.CsvParser@1b6d3586") // "[1] parser=shop.CsvParser<id>" */
+export const withoutRandomIds = (name: string): string =>
+  MAY_HAVE_ID.test(name) ? name.replace(RANDOM_IDS, "<id>") : name;
+
 export const testIdOf = (classname: string, identityName: string): string =>
-  shortHash([classname, identityName]).slice(0, 16);
+  shortHash([withoutRandomIds(classname), withoutRandomIds(identityName)]).slice(0, 16);
 
 export const nameHashOf = (name: string): string => shortHash(withoutLabels(name));
