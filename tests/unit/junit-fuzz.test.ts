@@ -1,32 +1,58 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { parseJUnit } from "@/ingest/parse/junit";
-import { summariseReports } from "@/ingest/parse/merge-tests";
-import { chunksOf, damaged } from "../support/bytes";
+import { damaged } from "../support/bytes";
+import { readJUnit, readRunFiles } from "../support/junit";
 
 const XML = `<?xml version="1.0" encoding="UTF-8"?><!-- note --><testsuites><testsuite name="s">
 <testcase name="[It] a [x]" classname="c" time="1.5"><system-err>Attempt #1 Failed.  Retrying</system-err></testcase>
 <testcase name="b"><failure message="é &amp; &#10;"><![CDATA[\u001b[1m<boom>]]></failure></testcase>
-<testcase name="c"><skipped/></testcase></testsuite></testsuites>`;
-const read = (bytes, size?) => parseJUnit("junit.xml", chunksOf(bytes, size));
+<testcase name="c"><skipped/></testcase><error>no class</error><system-out>log</system-out></testsuite></testsuites>`;
+const PARTS = {
+  passed: '<testcase name="p"/>',
+  failed: '<testcase name="f"><failure/></testcase>',
+  disabled: '<testcase name="d" status="disabled"/>',
+  other: "<system-out><error>quoted</error></system-out>",
+};
 
 it.each([
   ["plain", XML],
   ["gzipped", gzipSync(XML)],
-])("reads or names any damaged %s file", async (_, valid) => {
-  const property = fc.asyncProperty(damaged(valid), async (bytes) => {
-    const report = await read(bytes);
+])("reads or names any damaged %s file, in chunks of any size", async (_, valid) => {
+  const property = fc.asyncProperty(damaged(valid), fc.integer({ min: 1, max: 99 }), async (bytes, size) => {
+    const [report, run] = [await readJUnit(bytes), await readRunFiles({ "junit.xml": bytes })];
     expect(report.cases).toHaveLength(report.passed + report.failed);
-    expect(JSON.stringify(summariseReports([report]))).not.toMatch(/\\u00[01]|\\ud[89a-f]/);
+    expect(run.tests.length + run.warnings.length).toBeGreaterThan(0);
+    expect(JSON.stringify(run)).not.toMatch(/\\u00[01]|\\ud[89a-f]/);
+    if (report.problem === null) expect(await readJUnit(bytes, size)).toEqual(report);
   });
-  await fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 600 });
 });
 
-it("names a problem wherever a file is cut, and invents no pass", async () => {
+it("names a problem wherever a file is cut, keeps each whole case, and invents no pass", async () => {
   for (let length = 0; length < XML.length; length++) {
-    const { problem, cases } = await read(XML.slice(0, length));
-    expect(problem).not.toBeNull();
-    expect(cases.map(({ status }) => status)).toEqual(["flaky", "failed"].slice(0, cases.length));
+    const cut = XML.slice(0, length);
+    const { warnings, tests } = await readRunFiles({ "junit.xml": cut });
+    expect(warnings).toHaveLength(1);
+    const statuses = tests.filter(({ name }) => name !== "s").map(({ status }) => status);
+    expect(statuses).toEqual(["flaky", "failed"].slice(0, cut.split("</testcase>").length - 1));
   }
+});
+
+it("counts every case and every suite's own failure, however the suites nest", async () => {
+  const { suite } = fc.letrec((tie) => ({
+    suite: fc
+      .array(fc.oneof({ maxDepth: 3 }, fc.constantFrom(...Object.values(PARTS)), tie("suite")), { maxLength: 5 })
+      .chain((parts) => fc.constantFrom("", "<error>own</error>").map((own) => `<testsuite>${parts.join("")}${own}</testsuite>`)),
+  }));
+  const property = fc.asyncProperty(suite, async (xml) => {
+    const count = (part) => xml.split(part).length - 1;
+    expect(await readJUnit(xml)).toMatchObject({
+      passed: count(PARTS.passed),
+      failed: count(PARTS.failed) + count("<error>own"),
+      skipped: count(PARTS.disabled),
+      problem: null,
+    });
+  });
+  await fc.assert(property, { seed: 3, numRuns: 200 });
 });

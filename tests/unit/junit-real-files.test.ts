@@ -1,20 +1,19 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import { parseJUnit } from "@/ingest/parse/junit";
-import { mergeTests } from "@/ingest/parse/merge-tests";
-import { chunksOf } from "../support/bytes";
+import { readJUnit, readRunFiles } from "../support/junit";
 import { ARTIFACTS, noData } from "../support/shared-data";
 
 const contentOf = (name) => readFileSync(path.join(ARTIFACTS, name));
-const read = (name, chunkSize?) => parseJUnit(name, chunksOf(contentOf(name), chunkSize));
-const testsIn = async (name) => mergeTests([(await read(`junit/${name}`)).cases]);
+const read = (name, chunkSize?) => readJUnit(contentOf(name), chunkSize);
+const testsIn = async (name) => (await readRunFiles({ [name]: contentOf(`junit/${name}`) })).tests;
 const count = (tests, status) => tests.filter((test) => test.status === status).length;
 const expected = noData ? [] : Object.entries(JSON.parse(contentOf("cases.json").toString()));
 
 describe.skipIf(noData)("real JUnit files", () => {
   it.each(expected.filter(([, counts]) => typeof counts === "object"))("counts %s", async (name, counts) => {
     expect(await read(name)).toMatchObject({ ...(counts as object), problem: null });
+    expect((await readRunFiles({ name: contentOf(name) })).warnings).toEqual([]);
   });
 
   it.each(["kettle-malformed.xml", "pytest-truncated.xml"])("names what is wrong with %s", async (name) => {
@@ -30,6 +29,10 @@ describe.skipIf(noData)("real JUnit files", () => {
     const [flaky, failed] = await testsIn("surefire-flaky-rerun.xml");
     expect(flaky).toMatchObject({ status: "flaky", message: expect.stringMatching(/^flaky failure 1\nflaky stack/) });
     expect(failed).toMatchObject({ status: "failed", message: "failure\nstacktrace" });
+  });
+
+  it("takes the reason for Bazel's exit code from its log", async () => {
+    expect((await testsIn("bazel.xml"))[0].message).toMatch(/^Traceback[^]*named 'non_existent_package'$/);
   });
 
   it("strips Ginkgo's mangled colour codes", async () => {

@@ -1,9 +1,9 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { parseJUnit, readReports } from "@/ingest/parse/junit";
-import { chunksOf, fileOf } from "../support/bytes";
+import { readReports } from "@/ingest/parse/junit";
+import { fileOf } from "../support/bytes";
+import { readJUnit as read } from "../support/junit";
 
-const read = (content, chunkSize?) => parseJUnit("junit.xml", chunksOf(content, chunkSize));
 const suite = (cases) => `<testsuite name="s">${cases}</testsuite>`;
 const withChildren = (children) => suite(`<testcase classname="c" name="t">${children}</testcase>`);
 const caseWith = async (children, chunkSize?) => (await read(withChildren(children), chunkSize)).cases[0];
@@ -153,6 +153,6 @@ describe("a file", () => {
       yield Buffer.from(content).subarray(0, 30);
       throw new Error("connection reset");
     }
-    await expect(parseJUnit("junit.xml", interrupted())).rejects.toThrow("connection reset");
+    await expect(readReports([{ path: "junit.xml", size: 99, read: (consume) => consume(interrupted()) }])).rejects.toThrow("connection reset");
   });
 });
