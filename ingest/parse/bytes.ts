@@ -17,10 +17,10 @@ const SNIFFED_BYTES = KIB;
 export const tooLarge = (limit: number) => new Problem("over-limit", `is over the limit of ${mebibytes(limit)}`);
 
 /** A file's text, whether or not it is gzipped. Throws a Problem, worded to follow the file's name, if the file is at
- * fault; any other error comes from the source. */
-export async function* textOf(source: Bytes, limit: number): AsyncGenerator<string> {
+ * fault; any other error comes from the source. `onLoss` hears of bytes that should have been UTF-8 and are not. */
+export async function* textOf(source: Bytes, limit: number, onLoss?: () => void): AsyncGenerator<string> {
   try {
-    yield* decoded(unpacked(source, limit, MAX_GZIP_LAYERS));
+    yield* decoded(unpacked(source, limit, MAX_GZIP_LAYERS), onLoss);
   } catch (cause) {
     if (!systemCodeOf(cause)?.startsWith("Z_")) throw cause;
     throw new Problem("broken-file", "is a damaged or incomplete gzip file", { cause });
@@ -47,7 +47,7 @@ export async function peek<T>(source: AsyncIterable<T>, isEnough: (head: T[]) =>
 }
 
 /** UTF-8, which nearly every file is, needs neither a stream nor the tables of the other encodings. */
-async function* decoded(source: Bytes): AsyncGenerator<string> {
+async function* decoded(source: Bytes, onLoss?: () => void): AsyncGenerator<string> {
   let size = 0;
   const { head, whole } = await peek(source, (chunks) => (size += chunks.at(-1)!.length) >= SNIFFED_BYTES);
   const encoding = getEncoding(Buffer.concat(head, Math.min(size, SNIFFED_BYTES)), { defaultEncoding: "UTF-8" });
@@ -57,8 +57,15 @@ async function* decoded(source: Bytes): AsyncGenerator<string> {
   }
   const decoder = new StringDecoder();
   let isStart = true;
+  let before = Buffer.alloc(0);
   for await (const chunk of whole) {
     const text = decoder.write(chunk);
+    // The decoder writes U+FFFD for bad bytes, but a file may also hold that character, perhaps across two chunks.
+    if (onLoss && text.includes("\ufffd")) {
+      const written = Buffer.concat([before, chunk]).toString("latin1").split("\xef\xbf\xbd").length;
+      if (text.split("\ufffd").length > written) onLoss();
+    }
+    before = Buffer.concat([before, chunk.subarray(-2)]).subarray(-2);
     if (text) yield isStart ? text.replace(/^\ufeff/, "") : text;
     isStart &&= !text;
   }

@@ -36,7 +36,8 @@ export class CaseReader {
   private retryText = "";
   private output = "";
   private timeline: GinkgoTimeline | null = null;
-  private child: { kind: "failure" | "retry" | "system-out" | "system-err"; message: string; body: string } | null = null;
+  private child: { kind: "failure" | "retry" | "system-out" | "system-err"; message: string; body: string } | null =
+    null;
 
   constructor(
     private readonly suite: string,
@@ -85,7 +86,10 @@ export class CaseReader {
   /** `null` if it was skipped. A failure outranks a skip. */
   finish(textEnd: number): JUnitCase | null {
     const { attributes, hasFailed, failureText } = this;
-    if (!hasFailed && (this.isSkipped || NOT_RUN.test(attributes("status") ?? "") || NOT_RUN.test(attributes("result") ?? "")))
+    if (
+      !hasFailed &&
+      (this.isSkipped || NOT_RUN.test(attributes("status") ?? "") || NOT_RUN.test(attributes("result") ?? ""))
+    )
       return null;
     const ginkgoRetry = this.timeline?.firstFailure() ?? null;
     // Flank marks a test that passed on a retry, and may keep its failed attempts as failures.

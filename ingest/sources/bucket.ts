@@ -37,9 +37,9 @@ export interface FoundRun {
 /** Any one of these makes a folder a run. */
 export const RUN_MARKERS = ["started.json", "finished.json", "prowjob.json"];
 
-/** The union of what Spyglass and TestGrid take for JUnit, by path within the run. */
+/** The union of what Spyglass and TestGrid take for JUnit, and Bazel's failed attempts, by path within the run. */
 export const isJUnitPath = (path: string): boolean =>
-  /\.xml(\.gz)?$/.test(path) && /(^|\/)(junit|monitor[^/]*$|test\.xml(\.gz)?$)/.test(path);
+  /\.xml(\.gz)?$/.test(path) && /(^|\/)(junit|monitor[^/]*$|(test|test_attempts\/attempt_\d+)\.xml(\.gz)?$)/.test(path);
 
 export const isBuildLogPath = (path: string): boolean => /^([^/]+-)?build-log\.txt$/.test(path);
 

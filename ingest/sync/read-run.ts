@@ -114,7 +114,7 @@ export async function readRun(
   if (since !== undefined && at < since) return null;
 
   const junitFiles = files.filter((file) => isJUnitPath(file.path));
-  const junit = summariseReports(await readReports(junitFiles, 0, reader));
+  const junit = summariseReports(await readReports(junitFiles, 0, reader), facts.result);
   let log;
   if (facts.result === "failed") {
     const logFile =

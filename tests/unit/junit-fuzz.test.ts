@@ -43,7 +43,9 @@ it("counts every case and every suite's own failure, however the suites nest", a
   const { suite } = fc.letrec((tie) => ({
     suite: fc
       .array(fc.oneof({ maxDepth: 3 }, fc.constantFrom(...Object.values(PARTS)), tie("suite")), { maxLength: 5 })
-      .chain((parts) => fc.constantFrom("", "<error>own</error>").map((own) => `<testsuite>${parts.join("")}${own}</testsuite>`)),
+      .chain((parts) =>
+        fc.constantFrom("", "<error>own</error>").map((own) => `<testsuite>${parts.join("")}${own}</testsuite>`),
+      ),
   }));
   const property = fc.asyncProperty(suite, async (xml) => {
     const count = (part) => xml.split(part).length - 1;

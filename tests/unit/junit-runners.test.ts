@@ -14,18 +14,37 @@ async function resultsOf(files, result?) {
 }
 const statuses = async (files, result?) =>
   (await resultsOf(files, result)).map(({ name, status }) => `${name} ${status}`);
-const texts = async (files) =>
-  Object.fromEntries((await resultsOf(files)).map(({ name, message }) => [name, message]));
+const texts = async (files) => Object.fromEntries((await resultsOf(files)).map(({ name, message }) => [name, message]));
 
 // The files under fixtures/runners are what each runner wrote for a few invented tests.
 test.each([
   ["ctest", ["ok passed", "saves failed", "slow failed"]],
   ["googletest", ["Grows passed", "Size failed", " failed"]],
   ["playwright", ["pays by card passed", "pays by card failed", "wobbles flaky", "wobbles flaky"]],
-  ["jest", ["renders failed", "renders passed", "soon passed", "twice passed", "twice failed", "c.test.js failed", "c.test.js failed"]],
+  [
+    "jest",
+    [
+      "renders failed",
+      "renders passed",
+      "soon passed",
+      "twice passed",
+      "twice failed",
+      "c.test.js failed",
+      "c.test.js failed",
+    ],
+  ],
   [
     "pytest-rerunfailures",
-    ["test_ok passed", "test_always failed", "test_second flaky", "test_third flaky", "test_teardown failed", "test_both failed", "test_setup failed", "test_skip_later flaky"],
+    [
+      "test_ok passed",
+      "test_always failed",
+      "test_second flaky",
+      "test_third flaky",
+      "test_teardown failed",
+      "test_both failed",
+      "test_setup failed",
+      "test_skip_later flaky",
+    ],
   ],
 ])("reads what %s writes", async (runner, expected) => {
   expect(await statuses(fixture(`runners/${runner}`))).toEqual(expected);
@@ -33,8 +52,13 @@ test.each([
 
 test("gives a Go test that failed only through its subtests their reason", async () => {
   const tests = await resultsOf(fixture("runners/gotestsum"));
-  const saying = (words) => tests.filter(({ message }) => message?.includes(words)).map((test) => `${test.name} ${test.status}`);
-  expect(saying("too late")).toEqual(["TestCheckout/card/expired failed", "TestCheckout/card failed", "TestCheckout failed"]);
+  const saying = (words) =>
+    tests.filter(({ message }) => message?.includes(words)).map((test) => `${test.name} ${test.status}`);
+  expect(saying("too late")).toEqual([
+    "TestCheckout/card/expired failed",
+    "TestCheckout/card failed",
+    "TestCheckout failed",
+  ]);
   expect(saying("first time")).toEqual(["TestWobbles/a/b flaky", "TestWobbles flaky"]);
   expect(saying("child broke")).toEqual(["TestOwn/x failed"]);
   expect(saying("parent broke")).toEqual(["TestOwn failed"]);
@@ -53,7 +77,11 @@ test.each([
   ["CTest's word", suite(fail("t", "Failed", "<system-out>a</system-out><system-err>b</system-err>")), "a\nb"],
   ["output first", suite('<testcase name="t"><system-err>why</system-err><failure/></testcase>'), "why"],
   ["a timeout", suite(fail("t", "Timeout", "<system-out>waiting</system-out>")), "Timeout\nwaiting"],
-  ["a reason of its own", suite(`${fail("t", "boom", "<system-out>a</system-out>")}<system-out>b</system-out>`), "boom"],
+  [
+    "a reason of its own",
+    suite(`${fail("t", "boom", "<system-out>a</system-out>")}<system-out>b</system-out>`),
+    "boom",
+  ],
   ["an exit code and no output", suite(fail("t", "exited with error code 2")), "exited with error code 2"],
   [
     "Bazel's log",
@@ -72,18 +100,42 @@ why]]></system-out>`),
 
 test.each([
   ["two suites", root(suite(fail(), 'name="a"'), suite(pass(), 'name="b"')), ["t failed", "t passed"]],
-  ["two outer suites", root(suite(suite(fail()), 'name="a"'), suite(suite(pass()), 'name="b"')), ["t failed", "t passed"]],
-  ["two hosts' files", { a: suite(fail(), 'hostname="a"'), b: suite(pass(), 'hostname="b"') }, ["t failed", "t passed"]],
+  [
+    "two outer suites",
+    root(suite(suite(fail()), 'name="a"'), suite(suite(pass()), 'name="b"')),
+    ["t failed", "t passed"],
+  ],
+  [
+    "two hosts' files",
+    { a: suite(fail(), 'hostname="a"'), b: suite(pass(), 'hostname="b"') },
+    ["t failed", "t passed"],
+  ],
   ["one host's files", { a: suite(fail(), 'hostname="a"'), b: suite(pass(), 'hostname="a"') }, ["t flaky"]],
   ["two hosts that both passed", root(suite(pass(), 'hostname="a"'), suite(pass(), 'hostname="b"')), ["t passed"]],
-  ["a retry beside another host", root(suite(fail() + pass(), 'hostname="a"'), suite(fail(), 'hostname="b"')), ["t flaky", "t failed"]],
+  [
+    "a retry beside another host",
+    root(suite(fail() + pass(), 'hostname="a"'), suite(fail(), 'hostname="b"')),
+    ["t flaky", "t failed"],
+  ],
   ["two whole pytest runs", root(suite(pass(), 'name="pytest"'), suite(pass(), 'name="pytest"')), ["t passed"]],
   ["a renamed pytest suite", suite('<testcase classname="tests.api" name="test_a"/>'.repeat(2)), ["test_a flaky"]],
   ["go test -count=2", suite(pass("TestA") + pass("TestA")), ["TestA passed"]],
-  ["Flank's mark, with its attempts", suite('<testcase name="t" flaky="true"><failure>boom</failure></testcase>'), ["t flaky"]],
+  [
+    "Flank's mark, with its attempts",
+    suite('<testcase name="t" flaky="true"><failure>boom</failure></testcase>'),
+    ["t flaky"],
+  ],
   ["a suite's failure beside its tests", suite(`${pass()}<failure>boom</failure>`), ["t passed", "s failed"]],
-  ["two inputs that differ in a hash", suite(fail("P@1b6d3586") + pass("P@4554617c")), ["P@1b6d3586 failed", "P@4554617c passed"]],
-  ["a failed set-up in a failed run", suite(fail("initializationError") + pass()), ["initializationError failed", "t passed"]],
+  [
+    "two inputs that differ in a hash",
+    suite(fail("P@1b6d3586") + pass("P@4554617c")),
+    ["P@1b6d3586 failed", "P@4554617c passed"],
+  ],
+  [
+    "a failed set-up in a failed run",
+    suite(fail("initializationError") + pass()),
+    ["initializationError failed", "t passed"],
+  ],
 ])("tells results from retries in %s", async (_, files, expected) => {
   expect(await statuses(files)).toEqual(expected);
 });
@@ -95,10 +147,25 @@ test.each([
   ["passed", "a set-up that nothing follows", suite(fail("initializationError")), ["initializationError failed"]],
   ["passed", "a failure that the job ignores", suite(fail("u") + pass()), ["u failed", "t passed"]],
   ["passed", "a retry with new objects", suite(fail("P@1b6d3586") + pass("P@4554617c")), ["P@1b6d3586 flaky"]],
-  ["failed", "an attempt on another host", { [LAST]: suite(pass(), 'name="s" hostname="a"'), [FIRST]: suite(fail()) }, ["t flaky"]],
-  ["failed", "an attempt that crashed", { [LAST]: suite(pass()), [FIRST]: suite(fail("//x")) }, ["t passed", "//x flaky"]],
+  [
+    "failed",
+    "an attempt on another host",
+    { [LAST]: suite(pass(), 'name="s" hostname="a"'), [FIRST]: suite(fail()) },
+    ["t flaky"],
+  ],
+  [
+    "failed",
+    "an attempt that crashed",
+    { [LAST]: suite(pass()), [FIRST]: suite(fail("//x")) },
+    ["t passed", "//x flaky"],
+  ],
   ["failed", "attempts that all failed", { [LAST]: suite(fail()), [FIRST]: suite(fail()) }, ["t failed"]],
-  ["failed", "attempts with no folder", { "test.xml": suite(pass()), "attempt_1.xml": suite(fail("//x")) }, ["t passed", "//x flaky"]],
+  [
+    "failed",
+    "attempts with no folder",
+    { "test.xml": suite(pass()), "attempt_1.xml": suite(fail("//x")) },
+    ["t passed", "//x flaky"],
+  ],
 ])("reads a %s run with %s", async (result, _, files, expected) => {
   expect(await statuses(files, result)).toEqual(expected);
 });

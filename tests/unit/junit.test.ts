@@ -153,6 +153,8 @@ describe("a file", () => {
       yield Buffer.from(content).subarray(0, 30);
       throw new Error("connection reset");
     }
-    await expect(readReports([{ path: "junit.xml", size: 99, read: (consume) => consume(interrupted()) }])).rejects.toThrow("connection reset");
+    await expect(
+      readReports([{ path: "junit.xml", size: 99, read: (consume) => consume(interrupted()) }]),
+    ).rejects.toThrow("connection reset");
   });
 });

@@ -61,7 +61,11 @@ it.each([
     if (Buffer.from(bytes).toString().includes('"path"')) expect(runs.length + problems.length).toBeGreaterThan(0);
     for (const problem of problems) expect(problem).toMatch(/^\w+ \S/);
     for (const run of runs) {
-      expect(run).toMatchObject({ origin: "import", job: expect.stringMatching(/./), buildId: expect.stringMatching(/^\d+$/) });
+      expect(run).toMatchObject({
+        origin: "import",
+        job: expect.stringMatching(/./),
+        buildId: expect.stringMatching(/^\d+$/),
+      });
       expect(RESULTS).toContain(run.result);
       expect(new Date(run.at).getUTCFullYear()).toBeGreaterThanOrEqual(1970);
       // PostgreSQL stores neither a NUL nor half of a surrogate pair.

@@ -18,7 +18,9 @@ const SHORT_TEXT_END = 256;
 /** Neighbours mostly share their suite and classname, which are then held once. */
 function textIn({ suite, scope = "", classname, name, message }: JUnitCase, previous?: JUnitCase): number {
   const shared =
-    (scope === previous?.scope ? 0 : scope.length) + (suite === previous?.suite ? 0 : suite.length) + (classname === previous?.classname ? 0 : classname.length);
+    (scope === previous?.scope ? 0 : scope.length) +
+    (suite === previous?.suite ? 0 : suite.length) +
+    (classname === previous?.classname ? 0 : classname.length);
   return shared + name.length + (message?.length ?? 0);
 }
 
@@ -109,11 +111,13 @@ export async function readReport(path: string, bytes: Bytes, before: Usage, keep
 
   try {
     const text = textOf(bytes, LIMITS.junitBytes, () => (report.isNotUtf8 = true));
-    await readXml(text, { open, close, text: (piece) => (reader ? reader.addText(piece) : suiteText?.(piece)) }).catch((error: unknown) => {
-      // A file that breaks off still gives the cases of its open suites.
-      if (isProblem(error, "broken-file")) while (suites.length > 0) closeSuite();
-      throw error;
-    });
+    await readXml(text, { open, close, text: (piece) => (reader ? reader.addText(piece) : suiteText?.(piece)) }).catch(
+      (error: unknown) => {
+        // A file that breaks off still gives the cases of its open suites.
+        if (isProblem(error, "broken-file")) while (suites.length > 0) closeSuite();
+        throw error;
+      },
+    );
   } catch (error) {
     if (!isProblem(error, "broken-file", "over-limit")) throw error;
     // How much of a damaged gzip comes out depends on timing, and a run must read the same every time.

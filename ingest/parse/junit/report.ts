@@ -51,4 +51,3 @@ export function excessOf({ cases, text }: Usage, before: Usage): Problem | null 
   if (before.cases + cases > LIMITS.casesPerRun) return over(`${formatCount(LIMITS.casesPerRun)} testcases`);
   return before.text + text > TEXT_PER_RUN ? over(`${mebibytes(TEXT_PER_RUN)} of test names and failure text`) : null;
 }
-

@@ -36,7 +36,8 @@ export class SuiteReader {
       return (piece) => reader.addText(piece);
     }
     // A suite's output can be long, and mostly comes after its cases, which tell whether it is needed.
-    if (!isOutput(name) || !(this.wantsOutput ??= this.cases.length === 0 || this.unexplainedFailure() !== null)) return null;
+    if (!isOutput(name) || !(this.wantsOutput ??= this.cases.length === 0 || this.unexplainedFailure() !== null))
+      return null;
     this.output = append(this.output, "\n");
     return (piece) => (this.output = append(this.output, piece));
   }
