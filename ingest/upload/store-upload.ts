@@ -103,7 +103,7 @@ export async function storeUpload(
       startedAt,
       finishedAt,
       timeoutSeconds: null,
-      ...summariseReports(all),
+      ...summariseReports(all, result),
     };
     const record: RunRecord = {
       job: upload.job,

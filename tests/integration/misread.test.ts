@@ -23,13 +23,7 @@ const hasErrors =
   };
 
 const CASES = [
-  //TITLES { name: "go-first-log-line", check: hasErrors([/refund was booked twice/], [/export bucket denied/]) },
   { name: "go-parent-tests", check: hasErrors([/gateway answered too late/, 3]) },
-  //TITLES { name: "generic-assertion", check: hasErrors([/price\.test\.js/], [/session\.test\.js/], [/test_api\.py/], [/test_import\.py/]) },
-  //TITLES { name: "wrapper-as-title", check: hasErrors([/^dns record never appeared/], [/^disk never attached/]) },
-  //TITLES { name: "test-name-as-title", check: hasErrors([/^[^›]*ERR_CONNECTION_REFUSED/, 3]) },
-  //TITLES { name: "location-as-title", check: hasErrors([/^Expected equality/], [/^certificate has expired/]) },
-  //TITLES { name: "python-wrong-line", check: hasErrors([/^(Exception: )?warehouse is offline/, 2]) },
   {
     name: "reason-in-output",
     check: ({ run }) => {

@@ -4,7 +4,7 @@ import { oneLine } from "@/lib/base/text";
 import { textOf, type Bytes } from "../bytes";
 import { CaseReader, cleanName, isOutput, type JUnitCase } from "../junit-case";
 import { readXml, type Attributes } from "../xml";
-import { casesIn, emptyReport, excessOf, refused, type Reading, type Usage } from "./report";
+import { casesIn, emptyReport, excessOf, refused, textIn, type Reading, type Usage } from "./report";
 import { SuiteReader } from "./suite-reader";
 
 const ROOTS = ["testsuites", "testsuite"];
@@ -14,15 +14,6 @@ const LISTS_TESTS_ONCE = ["jest tests", "vitest tests"];
 /** Once a file has this much, its further failures keep only their very ends, to leave room for the tests. */
 const FULL_TEXT_PER_FILE = 16 * MIB;
 const SHORT_TEXT_END = 256;
-
-/** Neighbours mostly share their suite and classname, which are then held once. */
-function textIn({ suite, scope = "", classname, name, message }: JUnitCase, previous?: JUnitCase): number {
-  const shared =
-    (scope === previous?.scope ? 0 : scope.length) +
-    (suite === previous?.suite ? 0 : suite.length) +
-    (classname === previous?.classname ? 0 : classname.length);
-  return shared + name.length + (message?.length ?? 0);
-}
 
 /** Counts the testcase elements themselves, since the totals in headers are often wrong. */
 export async function readReport(path: string, bytes: Bytes, before: Usage, keep: Usage): Promise<Reading> {

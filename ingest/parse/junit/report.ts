@@ -51,3 +51,22 @@ export function excessOf({ cases, text }: Usage, before: Usage): Problem | null 
   if (before.cases + cases > LIMITS.casesPerRun) return over(`${formatCount(LIMITS.casesPerRun)} testcases`);
   return before.text + text > TEXT_PER_RUN ? over(`${mebibytes(TEXT_PER_RUN)} of test names and failure text`) : null;
 }
+
+/** Neighbours mostly share their suite and classname, which are then held once. */
+export function textIn({ suite, scope = "", classname, name, message }: JUnitCase, previous?: JUnitCase): number {
+  const shared =
+    (scope === previous?.scope ? 0 : scope.length) +
+    (suite === previous?.suite ? 0 : suite.length) +
+    (classname === previous?.classname ? 0 : classname.length);
+  return shared + name.length + (message?.length ?? 0);
+}
+
+/** The limit of a run that these reports break together, if any. */
+export function excessOfReports(reports: readonly Report[]): Problem | null {
+  const used = { cases: 0, text: 0 };
+  for (const report of reports) {
+    used.cases += casesIn(report);
+    report.cases.forEach((testCase, index) => (used.text += textIn(testCase, report.cases[index - 1])));
+  }
+  return excessOf(used, { cases: 0, text: 0 });
+}
