@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import manifest from "../package.json";
 import { pythonVersion } from "./element-tree";
+import { benchErrors } from "./errors";
 import { benchIngest } from "./ingest";
 import { benchMemory } from "./memory";
 import { benchPages } from "./pages";
@@ -17,6 +18,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   memory: benchMemory,
   storage: benchStorage,
   pages: benchPages,
+  errors: benchErrors,
 };
 
 function heading(load: number): string {

@@ -17,7 +17,7 @@ export function errorNamer(named: readonly NamedError[]): (message: string, own:
   // Words pasted from a message match as they are, even where they hold a pattern's special characters.
   return (message, own) =>
     rules.find(({ pattern, expression }) =>
-      [own.title, message].some((text) => text.includes(pattern) || expression.test(text)),
+      [own.title, own.wording ?? own.title, message].some((text) => text.includes(pattern) || expression.test(text)),
     )?.label ?? own;
 }
 
