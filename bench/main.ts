@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import manifest from "../package.json";
+import { benchAdvice } from "./advice";
 import { pythonVersion } from "./element-tree";
 import { benchErrors } from "./errors";
 import { benchIngest } from "./ingest";
@@ -18,6 +19,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   memory: benchMemory,
   storage: benchStorage,
   pages: benchPages,
+  advice: benchAdvice,
   errors: benchErrors,
 };
 

@@ -66,3 +66,8 @@ export async function scoreAdvice(runs: readonly SimulatedRun[], ask: Ask): Prom
   }
   return score;
 }
+
+export function scoreInWords({ failures, right, wrong }: Score): string {
+  const share = (count: number) => `${((100 * count) / failures).toFixed(1)}%`;
+  return `${share(right)} right and ${share(wrong)} wrong, of ${failures} failures`;
+}

@@ -150,3 +150,6 @@ export const WORLDS = {
   "few reruns": { ...TYPICAL, rerun: 0.3 },
   quiet: { ...TYPICAL, pulls: 100, periodicHours: 24 },
 } satisfies Record<string, World>;
+
+/** The first world's seed, and each next world takes the next. The rule's thresholds were chosen on other seeds. */
+export const SEED = 1;
