@@ -14,7 +14,8 @@ export function revisionOf(job: string, place: ProwPath, files: ProwFiles): Revi
     parseRefs(repo, text),
   );
   const declared = prowjob?.spec?.refs ?? prowjob?.spec?.extra_refs?.find((extra) => !extra.auxiliary);
-  const refs = declared ?? mainRefs(listed, job, finished?.metadata?.repo);
+  const certain = declared ?? mainRefs(listed, files);
+  const refs = certain ?? namesakeOf(listed, job);
   const repo = (refs && repoOf(refs)) ?? repoOfSegment(place.segment);
   // The old runner put a whole refs string in `pull`.
   const legacy = started?.pull?.includes(":") ? parseRefs("", started.pull) : undefined;
@@ -49,12 +50,15 @@ export function revisionOf(job: string, place: ProwPath, files: ProwFiles): Revi
   const cloned = files["clone-records.json"]?.find(
     (record) => record.refs && repoOf(record.refs) === repo && repo !== null,
   );
-  const checkedOut = asSha(
-    started?.["repo-commit"] ?? started?.["repo-version"] ?? finished?.metadata?.["repo-commit"],
-  );
-  const commit = base ?? checkedOut ?? asSha(cloned?.final_sha) ?? asSha(finished?.revision);
+  // These fields hold the commit of whichever repo was cloned first, so a guessed repo gets none of them.
+  const isGuess = !certain && repo !== null;
+  const [checkedOut, revision] = isGuess ? [] : [checkedOutBy(files), asSha(finished?.revision)];
+  const commit = base ?? checkedOut ?? asSha(cloned?.final_sha) ?? revision ?? null;
   return { repo, branch, pull: null, batch: [], commit, head: null };
 }
+
+const checkedOutBy = ({ "started.json": started, "finished.json": finished }: ProwFiles) =>
+  asSha(started?.["repo-commit"] ?? started?.["repo-version"] ?? finished?.metadata?.["repo-commit"]);
 
 const repoOf = ({ org, repo }: Refs) => (org && repo ? `${org}/${repo}` : null);
 
@@ -77,13 +81,17 @@ function parseRefs(fullName: string, text = ""): Refs {
   };
 }
 
-/** `repos` does not mark the main one. It is the one with a PR, or else the one that the job is named after. */
-function mainRefs(listed: Refs[], job: string, namedMain: string | undefined): Refs | undefined {
+/** `repos` does not mark the main one. It is the one with a PR, or the one that the old runner names. */
+function mainRefs(listed: Refs[], { "finished.json": finished }: ProwFiles): Refs | undefined {
   if (listed.length <= 1) return listed[0];
-  const namesakes = listed.filter(({ repo }) => repo && job.includes(repo));
+  const named = finished?.metadata?.repo;
   return (
     listed.find(({ pulls }) => pulls?.length) ??
-    listed.find((refs) => namedMain && repoOf(refs) === repoOf(parseRefs(namedMain))) ??
-    namesakes.sort((a, b) => b.repo!.length - a.repo!.length)[0]
+    listed.find((refs) => named && repoOf(refs) === repoOf(parseRefs(named)))
   );
+}
+
+/** A guess: the repo with the longest name that is part of the job's. */
+function namesakeOf(listed: Refs[], job: string): Refs | undefined {
+  return listed.filter(({ repo }) => repo && job.includes(repo)).sort((a, b) => b.repo!.length - a.repo!.length)[0];
 }

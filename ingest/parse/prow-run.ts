@@ -37,9 +37,8 @@ export function describeProwRun(job: string, place: ProwPath, files: ProwFiles) 
 /** The job's own word decides, never its JUnit. A final ProwJob state outranks the pod's result. */
 export function resultOf({ "finished.json": finished, "prowjob.json": prowjob }: ProwFiles): Result | null {
   const state = RESULT_WORDS.get(prowjob?.status?.state?.toLowerCase() ?? "");
-  // A job is marked aborted while its pod is still winding down.
-  const isFinal = state !== "aborted" || prowjob?.status?.completionTime !== undefined || finished !== undefined;
-  if (state && isFinal) return state;
+  // Prow uploads each state once, so `aborted` may never be followed by a completion time or a finished.json.
+  if (state) return state;
   const word = finished?.result?.trim().toLowerCase() ?? "";
   if (RESULT_WORDS.has(word)) return RESULT_WORDS.get(word)!;
   if (!finished || UNFINISHED_WORDS.includes(word)) return null;

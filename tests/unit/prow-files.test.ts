@@ -121,7 +121,7 @@ describe("the result", () => {
     [{ state: "failure" }, "SUCCESS", "failed"],
     [{ state: "pending" }, "SUCCESS", "passed"],
     [{ state: "pending" }, undefined, null],
-    [{ state: "aborted" }, undefined, null],
+    [{ state: "aborted" }, undefined, "aborted"],
     [{ state: "aborted", completionTime: "2026-01-01T00:00:00Z" }, undefined, "aborted"],
   ])("of a job in %j whose pod says %s is %s", async (status, result, expected) => {
     expect((await runOf({ prowjob: { status }, ...(result && { finished: { result } }) })).result).toBe(expected);
@@ -158,7 +158,22 @@ describe("what was tested", () => {
       "a periodic with several repos",
       "logs/ci-widget-e2e/1",
       { started: { repos: { "org/tools": "master", "org/widget": "release-1" }, "repo-commit": OTHER } },
-      { repo: "org/widget", branch: "release-1", commit: OTHER },
+      { repo: "org/widget", branch: "release-1", commit: null },
+    ],
+    [
+      "a periodic with several repos, one of them pinned",
+      "logs/ci-widget-e2e/1",
+      { started: { repos: { "org/tools": "master", "org/widget": `main:${BASE}` }, "repo-commit": OTHER } },
+      { repo: "org/widget", commit: BASE },
+    ],
+    [
+      "a periodic whose first repo is a helper",
+      "logs/ci-repo-e2e/1",
+      {
+        started: { repos: { "org/tools": "master", "org/repo": "main" }, "repo-commit": OTHER },
+        prowjob: { spec: { type: "periodic", extra_refs: [{ org: "org", repo: "tools" }, refs({ base_sha: "" })] } },
+      },
+      { repo: "org/tools", commit: OTHER },
     ],
     [
       "a postsubmit",
