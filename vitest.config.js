@@ -12,6 +12,7 @@ export default defineConfig({
       STORAGE_EMULATOR_HOST: "http://127.0.0.1:1",
       GITHUB_API_URL: "http://127.0.0.1:1",
       METADATA_SERVER_DETECTION: "none",
+      no_proxy: "127.0.0.1,localhost",
     },
   },
 });

@@ -1,6 +1,7 @@
 import pRetry from "p-retry";
 import { problemSchema } from "@/lib/contracts/common";
 import { uploadReceiptSchema, type UploadFields, type UploadReceipt } from "@/lib/contracts/upload";
+import { outboundFetch } from "@/lib/base/outbound";
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { webUrl } from "@/lib/base/text";
 import { MINUTE } from "@/lib/base/time";
@@ -34,7 +35,8 @@ export async function sendUpload(
       headers: { authorization: `Bearer ${token}` },
       signal: AbortSignal.timeout(5 * MINUTE),
     };
-    const response = await fetch(`${base}/api/v1/runs`, request).catch((cause: unknown) => {
+    const response = await outboundFetch(`${base}/api/v1/runs`, request).catch((cause: unknown) => {
+      if (isProblem(cause)) throw cause;
       throw new Problem(
         "source-unavailable",
         `No answer from ${new URL(base!).host} (${systemCodeOf(cause) ?? messageOf(cause)}). Upload it again later.`,

@@ -1,6 +1,7 @@
 import { createAppAuth } from "@octokit/auth-app";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
+import { outboundFetch } from "@/lib/base/outbound";
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { oneLine, shorten } from "@/lib/base/text";
 import { SECOND } from "@/lib/base/time";
@@ -32,7 +33,7 @@ function signInAsApp(options: object) {
 
 /** Octokit takes a body that was cut short for an empty one, and an empty list of comments would mean posting twice. */
 async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT) });
+  const response = await outboundFetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT) });
   await (response.ok ? response.clone().json() : response.clone().text());
   return response;
 }
