@@ -18,9 +18,12 @@ export function addInit(program: Command): void {
   program
     .command("init")
     .description(`write a ${CONFIG_FILE} for another project`)
-    .argument("<url>", "a Prow run, job-history or pr-history link, a gcsweb link, gs://bucket[/path], or a directory")
+    .argument(
+      "<url>",
+      "a Prow run, job-history or pr-history link, a gcsweb link, gs:// or s3://bucket[/path], or a directory",
+    )
     .addOption(jobsOption())
-    .option("--private", "use Google's default credentials")
+    .option("--private", "use Google's or AWS's default credentials")
     .option("--force", "replace the file if there is one")
     .addHelpText(
       "after",

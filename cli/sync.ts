@@ -25,12 +25,15 @@ export function addSync(program: Command): void {
   program
     .command("sync")
     .description("read new runs into the database")
-    .argument("[source...]", "gs://bucket[/path], a Prow or gcsweb link, or a directory; default: the config's sources")
+    .argument(
+      "[source...]",
+      "gs:// or s3://bucket[/path], a Prow or gcsweb link, or a directory; default: the config's sources",
+    )
     .addOption(jobsOption())
     .option("--since <date|age>", "leave out older runs, as in 2026-06-01 or 30d", checkSince)
     .option("--full", "read every run again, and look again for presubmits that have no alias")
     .option("--watch", "keep syncing, every syncMinutes")
-    .option("--private", "use Google's default credentials")
+    .option("--private", "use Google's or AWS's default credentials")
     .option("--json", "print the summary as JSON")
     .addHelpText(
       "after",

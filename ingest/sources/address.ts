@@ -9,7 +9,7 @@ export interface NamedPull {
 }
 
 export interface BucketAddress {
-  kind: "gcs";
+  kind: "gcs" | "s3";
   bucket: string;
   place: ProwPath;
   deck?: string;
@@ -19,10 +19,12 @@ export interface BucketAddress {
 
 export type Address = BucketAddress | { kind: "directory"; path: string };
 
-const FORMS = "Give gs://BUCKET[/PATH], a Prow run, job-history or pr-history link, a gcsweb link, or a directory.";
+const FORMS =
+  "Give gs://BUCKET[/PATH], s3://BUCKET[/PATH], a Prow run, job-history or pr-history link, a gcsweb link, or a directory.";
 const GOOGLE_PAGE =
   /^(?:storage\.(?:googleapis|cloud\.google)\.com|console\.cloud\.google\.com\/storage\/browser(?:\/_details)?)\/([^;]*)/;
-const DECK_PAGE = /^(.*?)\/(?:view|job-history)\/(?:gc?s\/)?(.+)$/;
+const DECK_PAGE = /^(.*?)\/(?:view|job-history)\/(?:(gc?s|s3)\/)?(.+)$/;
+const BUCKET_URL = /^(gs|s3):\/\/(.*)$/s;
 
 /** Understands any address of Prow results that a maintainer has at hand. Nothing is fetched. */
 export function parseAddress(text: string, configured: readonly SourceConfig[] = []): Address {
@@ -30,12 +32,13 @@ export function parseAddress(text: string, configured: readonly SourceConfig[] =
   const refuse = (why: string) => new Problem("bad-input", `${typed} ${why}`);
   if (!typed.includes("://")) return { kind: "directory", path: path.resolve(typed) };
 
-  function inBucket(location: string, deck?: string): BucketAddress {
+  function inBucket(location: string, storage = "gs", deck?: string): BucketAddress {
     const [bucket = "", ...rest] = location.split("/");
     if (!/^\w[\w.-]*$/.test(bucket)) throw refuse(`names no bucket. ${FORMS}`);
-    return { kind: "gcs", bucket, place: parseProwPath(rest.join("/")), deck };
+    return { kind: storage === "s3" ? "s3" : "gcs", bucket, place: parseProwPath(rest.join("/")), deck };
   }
-  if (typed.startsWith("gs://")) return inBucket(typed.slice("gs://".length));
+  const [, scheme, inScheme = ""] = BUCKET_URL.exec(typed) ?? [];
+  if (scheme) return inBucket(inScheme, scheme);
 
   const url = URL.parse(typed);
   if (!url || !/^https?:$/.test(url.protocol)) throw refuse(`is not a source. ${FORMS}`);
@@ -44,11 +47,9 @@ export function parseAddress(text: string, configured: readonly SourceConfig[] =
   const [, objectPath] = GOOGLE_PAGE.exec(url.hostname + pathname) ?? [];
   if (objectPath !== undefined) return inBucket(objectPath);
   if (/\/view\/prowjob\//.test(pathname)) throw refuse("names no bucket. Open it, and give the link that it leads to.");
-  if (/\/(view|job-history)\/s3\//.test(pathname))
-    throw refuse("is in S3. Copy the runs to a directory, and sync that.");
 
-  const [, deckPath, location] = DECK_PAGE.exec(pathname) ?? [];
-  if (location) return inBucket(location, url.origin + deckPath);
+  const [, deckPath, storage, location] = DECK_PAGE.exec(pathname) ?? [];
+  if (location) return inBucket(location, storage, url.origin + deckPath);
   if (!/^\/pr-history\/?$/.test(pathname)) throw refuse(`is not a source. ${FORMS}`);
 
   const [org, repo, pull] = [
@@ -57,20 +58,22 @@ export function parseAddress(text: string, configured: readonly SourceConfig[] =
     parsePull(url.searchParams.get("pr") ?? ""),
   ];
   if (!org || !repo || !pull) throw refuse("needs org, repo and pr in its query.");
-  const home =
-    configured
-      .find((source) => source.deck === url.origin && source.url.startsWith("gs://"))
-      ?.url.slice("gs://".length) ?? [...KNOWN_DECKS].find(([, deck]) => deck === url.origin)?.[0];
+  const known = [...KNOWN_DECKS].map(([bucket, deck]) => ({ url: `gs://${bucket}`, deck }));
+  const served = [...configured, ...known].find((source) => source.deck === url.origin && BUCKET_URL.test(source.url));
+  const [, homeScheme, home] = BUCKET_URL.exec(served?.url ?? "") ?? [];
   if (!home)
     throw refuse(`names no bucket. Give a link to one of its runs, or configure a source with "deck: ${url.origin}".`);
   const { bucket, place } = inBucket(home);
-  return { ...inBucket(`${bucket}/${place.root}pr-logs/pull`, url.origin), onlyPull: { repo: `${org}/${repo}`, pull } };
+  return {
+    ...inBucket(`${bucket}/${place.root}pr-logs/pull`, homeScheme, url.origin),
+    onlyPull: { repo: `${org}/${repo}`, pull },
+  };
 }
 
 /** The bucket or directory that an address lies in, by which two addresses can be told to share their settings. */
 export function homeOf(text: string, configured: readonly SourceConfig[]): string {
   const address = parseAddress(text, configured);
-  return address.kind === "directory" ? address.path : `gs://${address.bucket}`;
+  return address.kind === "directory" ? address.path : `${address.kind === "s3" ? "s3" : "gs"}://${address.bucket}`;
 }
 
 /** The job and PR that a link shows, and a test for the sources that could hold it. `null` for any other link. */

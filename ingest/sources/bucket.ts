@@ -12,12 +12,14 @@ export interface BucketObject {
   isGzipEncoded?: boolean;
 }
 
-/** Where runs are kept: a GCS bucket, or a directory laid out like one. */
+/** Where runs are kept: a GCS or S3 bucket, or a directory laid out like one. */
 export interface Bucket {
-  /** `gs://name`, or the directory's path. */
+  /** `gs://name`, `s3://name`, or the directory's path. */
   readonly url: string;
   /** What Deck calls it, if it is a bucket or a copy of one. */
   readonly name: string | null;
+  /** What Deck calls its service. */
+  readonly storage: "gs" | "s3";
   /** Whether listing a run costs so little that every sync may look for edits, even of settled runs. */
   readonly isCheapToRevisit: boolean;
   /** At least those files below a run's folder that flakeproof reads. */
@@ -33,6 +35,9 @@ export interface FoundRun {
   /** The run's folder, or the alias file that names it. */
   location: string | BucketObject;
 }
+
+/** Whether a bucket's `url` is of a bucket that others can reach too, and not of a local copy. */
+export const isBucketUrl = (url: string | null): boolean => url?.includes("://") ?? false;
 
 /** Any one of these makes a folder a run. */
 export const RUN_MARKERS = ["started.json", "finished.json", "prowjob.json"];

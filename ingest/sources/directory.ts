@@ -44,6 +44,7 @@ export class DirectorySource implements Source {
 }
 
 class DirectoryBucket implements Bucket {
+  readonly storage = "gs";
   readonly isCheapToRevisit = true;
 
   constructor(
@@ -79,7 +80,7 @@ async function findRunsInDirectory(top: string): Promise<FoundRun[]> {
   if (!stats?.isDirectory()) {
     const hint = stats
       ? 'It is a file: for JUnit use "flakeproof upload", and for Kettle rows "flakeproof import".'
-      : "A bucket's address starts with gs://.";
+      : "A bucket's address starts with gs:// or s3://.";
     throw new Problem("source-refused", `There is no directory ${top}. ${hint}`);
   }
   const folders = new Set<string>();

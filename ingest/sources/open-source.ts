@@ -2,10 +2,16 @@ import type { SourceConfig } from "@/lib/config";
 import { parseAddress } from "./address";
 import { DirectorySource } from "./directory";
 import { BucketSource } from "./remote/bucket-source";
+import { awsCredentials, googleCredentials } from "./remote/credentials";
 import { GcsBucket } from "./remote/gcs";
-import { googleCredentials } from "./remote/google-credentials";
 import type { HttpOptions } from "./remote/http";
+import { S3Bucket, s3Region } from "./remote/s3";
 import type { Source } from "./source";
+
+const SERVICES = {
+  gcs: { Bucket: GcsBucket, credentials: googleCredentials },
+  s3: { Bucket: S3Bucket, credentials: () => awsCredentials(s3Region()) },
+};
 
 /** Chooses the kind of source by its address. Nothing is read yet. `configured` helps to place a link to a PR. */
 export function openSource(
@@ -15,6 +21,7 @@ export function openSource(
 ): Source {
   const address = parseAddress(source.url, configured);
   if (address.kind === "directory") return new DirectorySource(address.path);
-  const authorize = source.private ? (http.authorize ?? googleCredentials()) : undefined;
-  return new BucketSource(new GcsBucket(address.bucket, { ...http, authorize }), address);
+  const { Bucket, credentials } = SERVICES[address.kind];
+  const authorize = source.private ? (http.authorize ?? credentials()) : undefined;
+  return new BucketSource(new Bucket(address.bucket, { ...http, authorize }), address);
 }

@@ -9,7 +9,7 @@ export interface Source {
   findRuns(selection: Selection, intake: Intake): Promise<void>;
   /** How to list each job by itself, so that workers can share the bulk of the runs. It may leave runs out, but never
    * has one that `findRuns` would not. */
-  listJobs(selection: Selection, memory: SyncMemory): Promise<Map<string, () => Promise<FoundRun[]>>>;
+  listJobs(selection: Selection, intake: Intake): Promise<Map<string, () => Promise<FoundRun[]>>>;
   /** The bucket of a run that another process found in this source. */
   reopen(bucket: Pick<Bucket, "url" | "name">): Promise<Bucket>;
   /** The config of a source that keeps following the jobs shown here, though this one may name a single run or PR. */
@@ -21,7 +21,10 @@ export interface Selection {
   patterns: readonly string[];
   matches(job: string): boolean;
   /** The PRs of declared changes, whose every run matters. */
-  pulls: readonly NamedPull[];
+  pulls: readonly (NamedPull & {
+    /** It gets no more runs, so one look is enough. */
+    isOver?: boolean;
+  })[];
 }
 
 /** The sync, as a source sees it. */
@@ -33,8 +36,9 @@ export interface Intake {
   /** `cursor` is the build ID that the listing started from, if it skipped older runs. */
   noteListed(job: string, bucket: string, cursor?: string): Promise<void>;
   noteUnlisted(job: string, error: unknown): void;
-  /** Whether a listing or a run has failed in this sync: of one job, or of any. */
-  hasFailed(job?: string): boolean;
+  /** Whether the listing of a job, or any of its runs, has failed in this sync. */
+  hasFailed(job: string): boolean;
+  wasNotStored(run: FoundRun): boolean;
 }
 
 /** A job whose runs since some time are all stored, so that its next listing may start at `cursor`. */

@@ -4,6 +4,7 @@ import { timeOfBuildId } from "@/lib/domain/run/build-id";
 import { shortHash } from "@/lib/base/hash";
 import { RULES_VERSION, type RunRecord } from "@/lib/domain/run/run-record";
 import { moveRun } from "../derive/aliases";
+import { isBucketUrl } from "../sources/bucket";
 import { insertRows } from "./insert-rows";
 import { ensureJob, refreshJob } from "./jobs";
 import { saveDetails, type SavedRun } from "./run-details";
@@ -105,7 +106,7 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
 function whereLastSeen(row: ReturnType<typeof toRow>, existing: Existing) {
   const { bucket, path, url, fingerprint, settled, rulesVersion } = row;
   const state = { settled, rulesVersion, fileCount: Math.max(row.fileCount, existing.fileCount) };
-  const isCopy = bucket !== existing.bucket && existing.bucket?.startsWith("gs://") && !bucket?.startsWith("gs://");
+  const isCopy = bucket !== existing.bucket && isBucketUrl(existing.bucket) && !isBucketUrl(bucket);
   return isCopy ? state : { ...state, bucket, path, fingerprint, url: url ?? undefined };
 }
 

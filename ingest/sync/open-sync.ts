@@ -1,6 +1,7 @@
 import { aliasedMatcher, type Config, type SourceConfig } from "@/lib/config";
 import { EVERY_JOB, jobMatcher, literalGlob } from "@/lib/base/job-pattern";
-import { parseSince } from "@/lib/base/time";
+import { DAY, parseSince } from "@/lib/base/time";
+import { homeOf } from "../sources/address";
 import { openSource } from "../sources/open-source";
 import type { HttpOptions } from "../sources/remote/http";
 import type { Selection } from "../sources/source";
@@ -20,6 +21,7 @@ export function openSync(entry: SourceConfig, config: Config, { full = false, ht
     since: (entry.since && parseSince(entry.since, Date.now())) || undefined,
     deck: entry.deck ?? source.deck,
     synthetic: entry.synthetic,
+    configuredBuckets: config.sources.map(({ url }) => homeOf(url, config.sources)),
     onWarning,
   });
   return { source, sync, selection: selectionOf(entry, config) };
@@ -34,6 +36,8 @@ function selectionOf({ jobs = [EVERY_JOB] }: SourceConfig, config: Config): Sele
   return {
     patterns: [...jobs, ...otherNames.map(literalGlob)],
     matches,
-    pulls: config.changes.flatMap(({ repo, pull }) => (repo && pull ? { repo, pull } : [])),
+    pulls: config.changes.flatMap(({ repo, pull, mergedAt = Infinity }) =>
+      repo && pull ? { repo, pull, isOver: mergedAt + DAY < Date.now() } : [],
+    ),
   };
 }

@@ -3,7 +3,7 @@ import { shortHash } from "@/lib/base/hash";
 import { KIB } from "@/lib/base/limits";
 import { isProblem } from "@/lib/base/problem";
 import { timeOfBuildId } from "@/lib/domain/run/build-id";
-import { deckRunUrl, KNOWN_DECKS, parseProwPath } from "@/lib/domain/run/prow-path";
+import { parseProwPath } from "@/lib/domain/run/prow-path";
 import { LOST_AFTER, orderingTime, type Result } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { oneLine, webUrl } from "@/lib/base/text";
@@ -24,6 +24,7 @@ import {
   type BucketObject,
   type FoundRun,
 } from "../sources/bucket";
+import { linkToRun } from "./run-link";
 
 /** Artifacts, the log and the final prowjob.json can all arrive after finished.json. */
 const LATE_FILES = 2 * HOUR;
@@ -126,7 +127,6 @@ export async function readRun(
     ]);
     facts = describeProwRun(job, place, prow);
   }
-  const linkOn = (base: string | undefined) => (base && bucket.name ? deckRunUrl(base, bucket.name, path) : null);
   return {
     job,
     buildId,
@@ -138,7 +138,7 @@ export async function readRun(
     warnings: [...warnings, ...(log?.warning ? [oneLine(log.warning)] : []), ...junit.warnings],
     labels: {},
     synthetic,
-    url: linkOn(deck) ?? webUrl(prow["prowjob.json"]?.status?.url) ?? linkOn(KNOWN_DECKS.get(bucket.name ?? "")),
+    url: linkToRun(bucket, path, deck, webUrl(prow["prowjob.json"]?.status?.url)),
     stored: {
       bucket: bucket.url,
       path,

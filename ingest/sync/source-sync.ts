@@ -6,7 +6,7 @@ import { messageOf } from "@/lib/base/problem";
 import { RULES_VERSION, type RunRecord } from "@/lib/domain/run/run-record";
 import { HOUR } from "@/lib/base/time";
 import { threadedReader } from "../parse/junit-threads";
-import type { FoundRun } from "../sources/bucket";
+import { isBucketUrl, type FoundRun } from "../sources/bucket";
 import { isSlowFault } from "../sources/remote/http";
 import type { Intake, SyncMemory } from "../sources/source";
 import {
@@ -17,10 +17,12 @@ import {
   findRunsToVisit,
   type KnownRun,
 } from "../store/known-runs";
+import { moveRuns, type Move } from "../store/move-runs";
 import { RunWriter } from "../store/run-writer";
 import type { SaveResult } from "../store/save-runs";
 import { findListings, markExpired, markSettled, saveListings, type Progress } from "../store/sync-state";
 import { isSettled, listRun, readRun, type ReadOptions } from "./read-run";
+import { linkToRun } from "./run-link";
 
 const RUNS_AT_ONCE = 32;
 /** Past so many failures in a row, the job or the whole source is down, and the rest can wait for the next sync. */
@@ -31,6 +33,7 @@ const START_DELAY = 2 * HOUR;
 
 export interface SourceSyncOptions extends ReadOptions {
   full: boolean;
+  configuredBuckets: readonly string[];
   onWarning(warning: string): void;
 }
 
@@ -41,6 +44,7 @@ class JobState {
   /** Its stored runs before this build ID were counted without being listed. */
   cursor = "";
   error: string | null = null;
+  readonly notStored = new Set<string>();
   failuresInARow = 0;
   /** The highest counted-up ID known to be older than `since`. */
   tooOldFrom = "";
@@ -83,25 +87,32 @@ export class SourceSync implements Intake, Progress {
     this.job(job).error ??= `Its runs could not be listed. ${messageOf(error)}`;
   }
 
-  hasFailed(job?: string): boolean {
-    return (job === undefined ? [...this.jobs.values()] : [this.jobs.get(job)]).some((state) => state?.error);
+  hasFailed(job: string): boolean {
+    return Boolean(this.jobs.get(job)?.error);
+  }
+
+  wasNotStored({ job, buildId }: FoundRun): boolean {
+    return this.job(job).notStored.has(buildId);
   }
 
   /** Reads whichever of these runs are new or may have changed: a change's jobs first, newest first. */
   async take(found: readonly FoundRun[]): Promise<void> {
     const due: { run: FoundRun; known?: KnownRun }[] = [];
+    const moves: Move[] = [];
     for (const [job, runs] of groupBy(found, (run) => run.job)) {
       const { seen, cursor } = this.job(job);
       const stored = await findKnownRuns(job, runs);
       for (const run of runs) {
         const known = stored.get(run.buildId);
         const isTooOld = (timeOfBuildId(run.buildId) ?? Infinity) + START_DELAY < (this.sinceFor(known) ?? 0);
+        if (known && !seen.has(keyOf(run))) moves.push(...this.moveOf(run, known));
         if (isTooOld || seen.has(keyOf(run))) continue;
         seen.add(keyOf(run));
         if (this.mayHaveChanged(run, known)) due.push({ run, known });
         else if (run.buildId >= cursor || known?.bucket !== run.bucket.url) this.counts.unchanged++;
       }
     }
+    await moveRuns(moves);
     const watchers = this.config.changes.map(({ jobs }) => aliasedMatcher(jobs, this.config));
     const watched = new Set([...this.jobs.keys()].filter((job) => watchers.some((matches) => matches(job))));
     due.sort(
@@ -132,6 +143,17 @@ export class SourceSync implements Intake, Progress {
   /** A run that was stored while running must get its result, however far `since` has moved on. */
   private sinceFor(known: KnownRun | undefined): number | undefined {
     return known?.needsVisit ? undefined : this.options.since;
+  }
+
+  /** A run that turns up in another bucket has moved there, unless the config still follows its old one too. */
+  private moveOf({ bucket, location }: FoundRun, known: KnownRun): Move[] {
+    const from = known.bucket ?? "";
+    const hasMoved = from !== bucket.url && isBucketUrl(from) && isBucketUrl(bucket.url);
+    const path = typeof location === "string" ? location : known.path;
+    if (!hasMoved || this.options.configuredBuckets.includes(from) || path === null || path !== known.path) return [];
+    return [
+      { id: known.id, bucket: bucket.url, path, relink: (url) => linkToRun(bucket, path, this.options.deck, url) },
+    ];
   }
 
   private mayHaveChanged({ bucket }: FoundRun, known: KnownRun | undefined): boolean {
@@ -190,6 +212,7 @@ export class SourceSync implements Intake, Progress {
   private noteFailed({ job, buildId }: { job: string; buildId: string }, error: unknown): void {
     this.runsDone++;
     this.counts.failed++;
+    this.job(job).notStored.add(buildId);
     this.job(job).error ??= `Build ${buildId} was not stored. ${messageOf(error)} The next sync tries it again.`;
   }
 }

@@ -59,6 +59,18 @@ describe("runs that may still change", () => {
     expect((await storedRuns())[0]).toMatchObject({ tests: { length: 2 }, failures: { length: 1 } });
   });
 
+  test("an aborted presubmit that never gets a completion time is aborted, and is soon left alone", async () => {
+    const { bucket, sync, gcs } = await syncFixture();
+    const files = { "prowjob.json": { status: { state: "aborted", description: "Aborted by trigger plugin." } } };
+    const run = bucket.addRun({ job: "pull-e2e", under: "pr-logs/pull/7", at: march(1), result: null, files });
+    for (const now of [march(1, "12:05"), march(3), march(3, "12:05")]) {
+      setNow(now);
+      await sync();
+      expect(await storedRuns()).toMatchObject([{ result: "aborted" }]);
+    }
+    expect(visitsTo(gcs, run)).toEqual([]);
+  });
+
   test("a run that did not change is left alone once its two hours are over", async () => {
     const { bucket, sync, gcs } = await syncFixture();
     const run = bucket.addRun({ job, at: march(1) });
@@ -149,6 +161,24 @@ describe("a renamed bucket", () => {
     renamed.addRun({ ...presubmit, at: march(2), ...FAILED });
     expect(await sync({ url: renamed.url })).toMatchObject({ complete: true, added: 1, updated: 1, unchanged: 1 });
     expect((await storedRuns()).map(({ result }) => result)).toEqual(["passed", "failed", "passed"]);
+  });
+
+  const DECK = "https://prow.example.test";
+  test.each([
+    ["the source's Deck", { deck: DECK }, "renamed"],
+    ["the Deck in prowjob.json", {}, "renamed"],
+    ["the old bucket while the config still follows that", { config: { sources: [{ url: "gs://ci" }] } }, "ci"],
+  ])("has its settled runs link to %s, with no download", async (_, source, linked) => {
+    const { root, bucket, sync, downloads } = await syncFixture();
+    const files = { "prowjob.json": { status: { url: `${DECK}/view/gs/ci/logs/${job}/1` } } };
+    bucket.addRun({ job, id: "1", at: march(1), files });
+    await sync();
+    cpSync(bucket.folder, prowBucket(root, "renamed").folder, { recursive: true });
+    expect(await sync({ url: "gs://renamed", ...source })).toMatchObject({ complete: true, unchanged: 1 });
+    const expected = [{ bucket: `gs://${linked}`, url: `${DECK}/view/gs/${linked}/logs/${job}/1` }];
+    expect([await storedRuns(), downloads()]).toMatchObject([expected, []]);
+    await sync({ url: bucket.folder });
+    expect(await storedRuns()).toMatchObject(expected);
   });
 
   test("does not download the same runs on every sync", async () => {

@@ -42,6 +42,8 @@ export interface GcsRequest {
   headers: IncomingHttpHeaders;
   fault?: Fault;
   status?: number;
+  /** How many names a listing had to go through. A glob spares the server none of them. */
+  namesWalked?: number;
 }
 
 interface Options {
@@ -158,7 +160,8 @@ function checkAccess({ kind, headers, query }: GcsRequest, { token, denies, requ
     throw new Refusal(400, "Bucket is a requester pays bucket but no user project provided.");
 }
 
-function list(folder: string, { bucket, query, fault, number }: GcsRequest, options: Options) {
+function list(folder: string, request: GcsRequest, options: Options) {
+  const { bucket, query, fault, number } = request;
   const { prefix = "", delimiter, startOffset = "", endOffset, matchGlob, pageToken, maxResults, fields } = query;
   if (delimiter && delimiter !== "/") throw new Refusal(400, "The stand-in knows only / as a delimiter.");
   const glob = matchGlob === undefined ? /^/ : globToRegExp(matchGlob);
@@ -175,7 +178,9 @@ function list(folder: string, { bucket, query, fault, number }: GcsRequest, opti
     return json(selectFields(page, fields));
   }
   // Names are cut at the delimiter first, so the glob sees prefixes and not what is below them.
-  const remaining = entriesOf(folder, prefix, Boolean(delimiter))
+  const walked = entriesOf(folder, prefix, Boolean(delimiter));
+  request.namesWalked = walked.length;
+  const remaining = walked
     .filter((name) => byBytes(name, mark.after) > 0 && byBytes(name, startOffset) >= 0)
     .filter((name) => (!endOffset || byBytes(name, endOffset) < 0) && glob.test(name))
     .sort(byBytes);

@@ -42,16 +42,23 @@ test("a PR's history takes its bucket from a well-known or configured Deck", () 
   });
 });
 
+test.each([`s3://ci/logs/e2e/${ID}`, `${DECK}/view/s3/ci/logs/e2e/${ID}`, `${DECK}/job-history/s3/ci/logs/e2e`])(
+  "%s is in S3",
+  (text) => {
+    expect(parseAddress(text)).toMatchObject({ kind: "s3", bucket: "ci", place: { job: "e2e" } });
+  },
+);
+
 test("text without a scheme is a directory", () => {
   expect(parseAddress("copy/logs")).toEqual({ kind: "directory", path: path.join(process.cwd(), "copy", "logs") });
 });
 
 test.each([
   ["gs://", /names no bucket/],
-  ["s3://ci/logs", /is not a source/],
+  ["s3://", /names no bucket/],
+  ["ftp://ci/logs", /is not a source/],
   [`${DECK}/`, /is not a source/],
   [`${DECK}/view/prowjob/e2e/${ID}`, /names no bucket. Open it/],
-  [`${DECK}/view/s3/ci/logs/e2e/${ID}`, /is in S3/],
   [`${DECK}/pr-history?org=o&repo=r`, /needs org, repo and pr/],
   ["https://prow.example.test/pr-history?org=o&repo=r&pr=7", /deck: https:\/\/prow.example.test/],
 ])("%s is refused with a reason", (text, reason) => {

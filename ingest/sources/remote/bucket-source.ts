@@ -4,18 +4,13 @@ import { Problem } from "@/lib/base/problem";
 import { KNOWN_DECKS } from "@/lib/domain/run/prow-path";
 import type { BucketAddress } from "../address";
 import type { Bucket, FoundRun } from "../bucket";
-import type { Intake, Selection, Source, SyncMemory } from "../source";
-import {
-  findJobs,
-  findNamedPull,
-  findOneRun,
-  listJobRuns,
-  listPullFolders,
-  listPullRuns,
-  searchPulls,
-} from "./find-runs";
-import { followJobs, scopeOf } from "./follow-jobs";
+import type { Intake, Selection, Source } from "../source";
+import { Coverage } from "./coverage";
+import { findJobs, findOneRun, listJobRuns } from "./find-runs";
+import { followJobs } from "./follow-jobs";
+import { findNamedPull, listPullFolders, listPullRuns } from "./pull-runs";
 import type { RemoteBucket } from "./remote-bucket";
+import { searchPulls } from "./search-pulls";
 
 /** A bucket, or the part of one that an address names: a folder, a job, a PR or a run. */
 export class BucketSource implements Source {
@@ -31,27 +26,25 @@ export class BucketSource implements Source {
   async findRuns(selection: Selection, intake: Intake): Promise<void> {
     const { bucket } = this;
     const { place } = this.address;
-    const take = (runs: FoundRun[]) => intake.take(runs.filter(({ job }) => selection.matches(job)));
-    if (place.buildId) return take(await findOneRun(bucket, place));
-    if (this.namesPull) return take(await this.runsOfPull());
+    const { matches } = selection;
+    if (place.buildId) return intake.take((await findOneRun(bucket, place)).filter(({ job }) => matches(job)));
+    if (this.namesPull) return intake.take(await this.runsOfPull(matches));
     if (place.area !== "pull") return followJobs(bucket, place, selection, intake);
     const folder = `${place.path}/`;
     const repos = place.segment ? [] : (await listPullFolders(bucket, folder)).repos;
-    const batches = place.segment ? [] : await listPullRuns(bucket, `${folder}batch/`);
-    return take([...batches, ...(await searchPulls(bucket, [folder, ...repos], selection.matches))]);
+    if (!place.segment) await intake.take((await listPullRuns(bucket, `${folder}batch/`, matches)) ?? []);
+    const { problem } = await searchPulls(bucket, { repos: [folder, ...repos], matches }, intake);
+    if (problem) throw problem;
   }
 
-  async listJobs(selection: Selection, memory: SyncMemory): Promise<Map<string, () => Promise<FoundRun[]>>> {
+  async listJobs(selection: Selection, { memory, options }: Intake): Promise<Map<string, () => Promise<FoundRun[]>>> {
     const { bucket } = this;
     const { place } = this.address;
     if (place.buildId || place.area === "pull") return new Map();
-    const listings = await memory.findListings(scopeOf(bucket, place));
+    const coverage = await Coverage.load(memory, bucket, place, options.since);
     const jobs = [...(await findJobs(bucket, place, selection))];
     return new Map(
-      jobs.map(([job, folders]) => [
-        job,
-        () => listJobRuns(bucket, place.root, folders, listings.get(job)?.cursor ?? undefined),
-      ]),
+      jobs.map(([job, folders]) => [job, () => listJobRuns(bucket, place.root, folders, coverage.cursorOf(job))]),
     );
   }
 
@@ -69,16 +62,17 @@ export class BucketSource implements Source {
     return this.address.onlyPull !== undefined || this.address.place.pull !== undefined;
   }
 
-  private runsOfPull(): Promise<FoundRun[]> {
+  private async runsOfPull(matches: (job: string) => boolean): Promise<FoundRun[]> {
     const { place, onlyPull } = this.address;
-    return onlyPull ? findNamedPull(this.bucket, place.root, onlyPull) : listPullRuns(this.bucket, `${place.path}/`);
+    if (onlyPull) return findNamedPull(this.bucket, place.root, onlyPull, matches);
+    return (await listPullRuns(this.bucket, `${place.path}/`, matches)) ?? [];
   }
 
   /** Only a PR's address needs a request, since it does not name its jobs. */
   private async jobsShown(): Promise<string[] | undefined> {
     if (this.address.place.job) return [this.address.place.job];
     if (!this.namesPull) return undefined;
-    const jobs = distinct((await this.runsOfPull()).map(({ job }) => job)).sort();
+    const jobs = distinct((await this.runsOfPull(() => true)).map(({ job }) => job)).sort();
     if (jobs.length > 0) return jobs;
     const advice = "Give a newer PR, or name the jobs with --jobs.";
     throw new Problem("source-refused", `That PR has no runs in ${this.bucket.url}. ${advice}`);

@@ -1,24 +1,34 @@
 import pMap from "p-map";
-import { timeOfBuildId } from "@/lib/domain/run/build-id";
+import { distinct } from "@/lib/base/collections";
+import { shortHash } from "@/lib/base/hash";
 import { EVERY_JOB, jobMatcher, literalGlob } from "@/lib/base/job-pattern";
 import { isProblem } from "@/lib/base/problem";
-import { parseProwPath, type ProwPath } from "@/lib/domain/run/prow-path";
 import { DAY } from "@/lib/base/time";
+import { timeOfBuildId } from "@/lib/domain/run/build-id";
+import { parseProwPath, type ProwPath } from "@/lib/domain/run/prow-path";
 import type { FoundRun } from "../bucket";
-import type { CompleteListing, Intake, Selection, SyncMemory } from "../source";
-import { findJobs, findNamedPull, isUnder, listJobRuns, listPullFolders, searchPulls } from "./find-runs";
+import type { Intake, Selection } from "../source";
+import { Coverage } from "./coverage";
+import { ALIASES, findJobs, isUnder, listJobRuns } from "./find-runs";
+import { findNamedPull } from "./pull-runs";
 import type { RemoteBucket } from "./remote-bucket";
+import { reposOfJob, reposOfPatterns, searchPulls } from "./search-pulls";
 
 const JOBS_AT_ONCE = 32;
 /** Listing this many known runs again still takes one page, and catches runs that turned up out of order. */
 const OVERLAP_RUNS = 500;
 const OVERLAP_TIME = 2 * DAY;
-/** A bucket with no more repos than this is searched whole for a job that has no aliases. */
-const FEW_REPOS = 25;
 
-/** Listings are kept for each part of the bucket that was asked for, since one part says nothing of another. */
-export const scopeOf = (bucket: RemoteBucket, { root, area }: ProwPath): string =>
-  `${bucket.url}/${root}${area === "bucket" ? "" : area}`;
+interface Round {
+  bucket: RemoteBucket;
+  place: ProwPath;
+  selection: Selection;
+  intake: Intake;
+  coverage: Coverage;
+  /** Each selected job, with the folders that list its runs. */
+  jobs: Map<string, string[]>;
+  isWanted(job: string): boolean;
+}
 
 /** Finds the runs of the selected jobs, listing only what earlier syncs have not covered. */
 export async function followJobs(
@@ -27,119 +37,133 @@ export async function followJobs(
   selection: Selection,
   intake: Intake,
 ): Promise<void> {
-  const take = (runs: FoundRun[]) => intake.take(runs.filter(({ job }) => selection.matches(job)));
-  const {
-    memory,
-    options: { full, since },
-  } = intake;
   const jobs = await findJobs(bucket, place, selection);
-  const scope = scopeOf(bucket, place);
-  if (full) await memory.saveListings(scope, [EVERY_JOB, ...jobs.keys()], []);
-  const complete = await memory.findListings(scope);
-  for (const [job, listing] of complete) if ((listing.since?.getTime() ?? 0) > (since ?? 0)) complete.delete(job);
+  const coverage = await Coverage.load(intake.memory, bucket, place, intake.options.since);
+  if (intake.options.full) await coverage.forget((key) => jobs.has(key) || key === EVERY_JOB || key.includes("/"));
+  const isWanted = (job: string) => selection.matches(job) && (!place.job || job === place.job);
+  const round: Round = { bucket, place, selection, intake, coverage, jobs, isWanted };
 
-  const cursors = new Map<string, string | null>();
-  const listed = await pMap(
-    jobs,
-    async ([job, folders]) => {
-      try {
-        const cursor = complete.get(job)?.cursor ?? undefined;
-        const runs = await listJobRuns(bucket, place.root, folders, cursor);
-        cursors.set(job, nextCursor(runs, cursor));
-        await intake.noteListed(job, bucket.url, cursor);
-        // Stored runs go first, since their folders are known and their aliases need not be followed again.
-        return [...(await storedRuns(bucket, memory, job)), ...runs];
-      } catch (error) {
-        if (!isProblem(error, "source-unavailable")) throw error;
-        intake.noteUnlisted(job, error);
-        return [];
-      }
-    },
-    { concurrency: JOBS_AT_ONCE },
+  const listed = await takeListedRuns(round);
+  const hasPulls = place.area !== "logs" && place.area !== "batch";
+  // A presubmit is covered only once its PRs have been searched for runs without an alias.
+  const isNew = (job: string) =>
+    hasPulls && !coverage.has(job) && jobs.get(job)!.some((folder) => folder.includes("pr-logs/"));
+  const newJobs = [...listed.keys()].filter(isNew).sort();
+  // The next listing must show a run that could not be stored, so that job's cursor stays behind.
+  const whole = [...listed].filter(([job]) => !intake.hasFailed(job) && !isNew(job));
+  await coverage.add(
+    whole.map(([job]) => job),
+    new Map(whole.map(([job, runs]) => [job, nextCursor(runs, coverage.cursorOf(job))])),
   );
-  await take(listed.flat().filter((run) => isUnder(place.root, run)));
+  if (!hasPulls) return;
+  await takeUnlistedStoredRuns(round);
+  await takeNamedPulls(round);
+  await searchForUnaliased(round, newJobs, listed);
+}
 
-  if (place.area !== "logs" && place.area !== "batch") {
-    const isWanted = (job: string) => selection.matches(job) && (!place.job || job === place.job);
-    const named = await Promise.all(selection.pulls.map((pull) => findNamedPull(bucket, place.root, pull)));
-    await take(named.flat().filter(({ job }) => isWanted(job)));
-
-    const unlisted = (await memory.findPresubmitsToVisit(bucket.url)).filter((job) => !jobs.has(job) && isWanted(job));
-    const waiting = await Promise.all(unlisted.map((job) => storedRuns(bucket, memory, job)));
-    await take(waiting.flat().filter((run) => isUnder(place.root, run)));
-
-    const newJobs = [...jobs].filter(
-      ([job, folders]) => !complete.has(job) && folders.some((folder) => folder.includes("pr-logs/")),
-    );
-    const unfound = (place.job ? [literalGlob(place.job)] : selection.patterns).filter((pattern) =>
-      pattern === EVERY_JOB ? !complete.has(EVERY_JOB) : ![...jobs.keys()].some(jobMatcher([pattern])),
-    );
-    const repos = [
-      ...(await reposOfJobs(
-        memory,
-        newJobs.map(([job]) => job),
-      )),
-      ...(await reposOfPatterns(bucket, place.root, unfound)),
-    ];
-    await take(await searchPulls(bucket, [...new Set(repos)], isWanted));
+/** Returns the runs of each job that could be listed. */
+async function takeListedRuns(round: Round): Promise<Map<string, FoundRun[]>> {
+  const { bucket, place, intake, coverage, jobs } = round;
+  const listed = new Map<string, FoundRun[]>();
+  async function list([job, folders]: [string, string[]]) {
+    try {
+      const runs = await listJobRuns(bucket, place.root, folders, coverage.cursorOf(job));
+      listed.set(job, runs);
+      await intake.noteListed(job, bucket.url, coverage.cursorOf(job));
+      // Stored runs go first, since their folders are known and their aliases need not be followed again.
+      return [...(await storedRuns(round, job)), ...runs];
+    } catch (error) {
+      if (!isProblem(error, "source-unavailable")) throw error;
+      intake.noteUnlisted(job, error);
+      return [];
+    }
   }
-
-  // Only a job with nothing missing may be listed from a cursor, or be spared the search of its PRs.
-  const finished = [...cursors].filter(([job]) => !intake.hasFailed(job));
-  // In a bucket that keeps no aliases, searching is the only way to find new presubmits.
-  const hasAliases = [...jobs.values()].flat().some((folder) => folder.includes("pr-logs/directory/"));
-  const isWhole = !place.job && selection.patterns.includes(EVERY_JOB) && finished.length === jobs.size;
-  if (isWhole && hasAliases && !intake.hasFailed()) finished.push([EVERY_JOB, null]);
-  const listings: CompleteListing[] = finished.map(([job, cursor]) => ({
-    job,
-    cursor,
-    since: since === undefined ? null : new Date(since),
-  }));
-  await memory.saveListings(
-    scope,
-    listings.map(({ job }) => job),
-    listings,
-  );
+  await intake.take((await pMap(jobs, list, { concurrency: JOBS_AT_ONCE })).flat());
+  return listed;
 }
 
 /** Counted-up IDs do not sort by time, so a job that has any is always listed whole. */
-function nextCursor(runs: readonly FoundRun[], cursor: string | undefined): string | null {
+function nextCursor(runs: readonly FoundRun[], cursor?: string): string | undefined {
   const ids = runs.map(({ buildId }) => buildId).sort();
-  if (ids.some((id) => timeOfBuildId(id) === null)) return null;
-  const old = ids.slice(0, -OVERLAP_RUNS).findLast((id) => timeOfBuildId(id)! < Date.now() - OVERLAP_TIME);
-  return old ?? cursor ?? null;
+  if (ids.some((id) => timeOfBuildId(id) === null)) return undefined;
+  return ids.slice(0, -OVERLAP_RUNS).findLast((id) => timeOfBuildId(id)! < Date.now() - OVERLAP_TIME) ?? cursor;
 }
 
 /** The stored runs that may still change. A listing does not show those that are behind its cursor or have no alias. */
-async function storedRuns(bucket: RemoteBucket, memory: SyncMemory, job: string): Promise<FoundRun[]> {
-  return (await memory.findRunsToVisit(job, bucket.url)).map(({ buildId, path }) => ({
-    bucket,
-    job,
-    buildId,
-    location: path!,
-  }));
+async function storedRuns({ bucket, place, intake }: Round, job: string): Promise<FoundRun[]> {
+  const stored = await intake.memory.findRunsToVisit(job, bucket.url);
+  return stored
+    .map(({ buildId, path }) => ({ bucket, job, buildId, location: path! }))
+    .filter((run) => isUnder(place.root, run));
 }
 
-/** A presubmit whose pod never started has no alias, but lies beside those that have. */
-async function reposOfJobs(memory: SyncMemory, jobs: readonly string[]): Promise<string[]> {
-  const folders = new Set<string>();
-  for (const job of jobs) {
-    for (const path of await memory.findRunPaths(job)) {
-      const { root, area, segment } = parseProwPath(path);
-      if (area === "pull") folders.add(`${root}pr-logs/pull/${segment ? `${segment}/` : ""}`);
-    }
-  }
-  return [...folders];
-}
-
-/** Where jobs with no alias at all might be. Jobs are named after their repo. */
-async function reposOfPatterns(bucket: RemoteBucket, root: string, patterns: readonly string[]): Promise<string[]> {
-  if (patterns.length === 0) return [];
-  const top = `${root}pr-logs/pull/`;
-  const { repos, pulls } = await listPullFolders(bucket, top);
-  if (patterns.includes(EVERY_JOB) || repos.length + pulls.length <= FEW_REPOS)
-    return pulls.length > 0 ? [top, ...repos] : repos;
-  return repos.filter((folder) =>
-    patterns.some((pattern) => pattern.includes(folder.slice(top.length, -1).replace(/^[^_]*_/, ""))),
+async function takeUnlistedStoredRuns(round: Round): Promise<void> {
+  const { bucket, intake, jobs, isWanted } = round;
+  const unlisted = (await intake.memory.findPresubmitsToVisit(bucket.url)).filter(
+    (job) => !jobs.has(job) && isWanted(job),
   );
+  await intake.take((await Promise.all(unlisted.map((job) => storedRuns(round, job)))).flat());
+}
+
+async function takeNamedPulls({ bucket, place, selection, intake, coverage, isWanted }: Round): Promise<void> {
+  const named = selection.pulls
+    .map((pull) => ({ ...pull, key: `pull/${pull.repo}#${pull.pull}/${shortHash([selection.patterns, place.job])}` }))
+    .filter(({ isOver, key }) => !(isOver && coverage.has(key)));
+  const runs = await Promise.all(named.map((pull) => findNamedPull(bucket, place.root, pull, isWanted)));
+  await intake.take(runs.flat());
+  const done = named.filter(({ isOver }, index) => isOver && !runs[index]!.some((run) => intake.wasNotStored(run)));
+  await coverage.add(done.map(({ key }) => key));
+}
+
+/** Searches PRs once for each new presubmit and each glob that matches nothing, going on from where it was stopped. */
+async function searchForUnaliased(round: Round, newJobs: string[], listed: Map<string, FoundRun[]>): Promise<void> {
+  const { bucket, place, selection, intake, coverage, jobs, isWanted } = round;
+  const keyOf = (glob: string) => (glob === EVERY_JOB ? glob : `glob/${glob}`);
+  const globs = (place.job ? [literalGlob(place.job)] : selection.patterns).filter(
+    (glob) => !coverage.has(keyOf(glob)) && (glob === EVERY_JOB || ![...jobs.keys()].some(jobMatcher([glob]))),
+  );
+  if (newJobs.length + globs.length === 0) return;
+
+  const reposByJob = await pMap(newJobs, (job) => reposOfJob(intake.memory, job), { concurrency: 1 });
+  // In a bucket that keeps no aliases, searching is the only way to find new presubmits, so no search is ever the last.
+  const isOnce = await hasAliases(round);
+  const progress = `search/${shortHash([newJobs, globs])}/`;
+  const isOld = oldPulls([...listed.values()].flat(), intake.options.since);
+  const matchesGlob = jobMatcher(globs);
+  const search = {
+    repos: distinct([...reposByJob.flat(), ...(await reposOfPatterns(bucket, place.root, globs))]),
+    matches: (job: string) => isWanted(job) && (!coverage.has(job) || matchesGlob(job)),
+    skips: (folder: string) => coverage.has(progress + folder) || isOld(folder),
+    onDone: (folders: string[]) => coverage.add(isOnce ? folders.map((folder) => progress + folder) : []),
+  };
+  const found = await searchPulls(bucket, search, intake);
+  if (found.problem) throw found.problem;
+  if (!found.isWhole) return;
+
+  // A job of which no run could be stored has not shown which repo to search.
+  const searched = newJobs.filter((job, index) => reposByJob[index]!.length > 0 || !intake.hasFailed(job));
+  const spent = globs.filter((glob) => isOnce && (glob === EVERY_JOB || !found.jobs.some(jobMatcher([glob]))));
+  const cursors = new Map(
+    searched.map((job) => [job, intake.hasFailed(job) ? undefined : nextCursor(listed.get(job)!)]),
+  );
+  await coverage.add([...searched, ...spent.map(keyOf)], cursors);
+  await coverage.forget((key) => key.startsWith(progress));
+}
+
+async function hasAliases({ bucket, jobs }: Round): Promise<boolean> {
+  if ([...jobs.values()].flat().some((folder) => folder.includes(ALIASES))) return true;
+  for await (const { folders } of bucket.pages({ prefix: ALIASES, delimiter: "/" }))
+    if (folders.length > 0) return true;
+  return false;
+}
+
+/** Tells the folders of PRs whose aliases are all from well before `since`. */
+function oldPulls(runs: readonly FoundRun[], since = 0): (folder: string) => boolean {
+  const newest = new Map<string, number>();
+  for (const { location, buildId } of runs) {
+    if (typeof location !== "string" || parseProwPath(location).pull === undefined) continue;
+    const folder = `${location.split("/").slice(0, -2).join("/")}/`;
+    newest.set(folder, Math.max(newest.get(folder) ?? 0, timeOfBuildId(buildId) ?? Infinity));
+  }
+  return (folder) => (newest.get(folder) ?? Infinity) < since - DAY;
 }

@@ -45,6 +45,8 @@ export function storageBaseUrl(host = process.env.STORAGE_EMULATOR_HOST): string
 
 /** A bucket read through the GCS JSON API. */
 export class GcsBucket extends RemoteBucket {
+  readonly storage = "gs";
+
   constructor(name: string, options: HttpOptions = {}) {
     super(`gs://${name}`, name, `${storageBaseUrl()}/b/${encodeURIComponent(name)}/o`, options);
   }

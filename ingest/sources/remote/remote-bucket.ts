@@ -1,4 +1,5 @@
 import { MIB } from "@/lib/base/limits";
+import { proxyAdvice } from "@/lib/base/outbound";
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { textOf, type Bytes } from "../../parse/bytes";
 import type { Bucket, BucketObject } from "../bucket";
@@ -36,6 +37,7 @@ const MAX_PAGES_WITHOUT_NEWS = 1000;
 
 /** A bucket behind an HTTP API. Each service adds its own requests and refusals. */
 export abstract class RemoteBucket implements Bucket {
+  abstract readonly storage: Bucket["storage"];
   readonly isCheapToRevisit = false;
   protected readonly get: Get;
 
@@ -92,11 +94,13 @@ export abstract class RemoteBucket implements Bucket {
     const refusal = cause instanceof HttpError ? this.refusal(cause, action) : undefined;
     if (refusal) return new Problem("source-refused", refusal, { cause });
     const { host } = new URL(this.endpoint);
+    // undici's own codes say less than its messages, which name a proxy's refusal.
+    const code = systemCodeOf(cause)?.replace(/^UND_ERR.*/, "") || messageOf(cause).slice(0, 80);
     const why =
       cause instanceof HttpError || cause instanceof BadAnswer
-        ? `${host} ${cause instanceof HttpError ? "answered " : ""}${cause.message}`
-        : `no usable answer from ${host} (${systemCodeOf(cause) ?? messageOf(cause).slice(0, 80)})`;
-    return new Problem("source-unavailable", `Could not ${action} ${this.url}/${path}: ${why}.`, { cause });
+        ? `${host} ${cause instanceof HttpError ? "answered " : ""}${cause.message}.`
+        : `no usable answer from ${host} (${code}). ${proxyAdvice(this.endpoint)}`;
+    return new Problem("source-unavailable", `Could not ${action} ${this.url}/${path}: ${why}`, { cause });
   }
 }
 

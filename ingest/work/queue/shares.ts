@@ -26,16 +26,15 @@ export async function divideSource(
   onJob: (job: string, shares: Share[]) => Promise<void>,
 ): Promise<void> {
   const opened = openSync(source, config, { onWarning: logWarning });
-  const { memory, options } = opened.sync;
   async function divideJob([job, list]: [string, () => Promise<FoundRun[]>]) {
-    const runs = (await worthSharing(job, await list(), options.since))
+    const runs = (await worthSharing(job, await list(), opened.sync.options.since))
       .sort((a, b) => compareBuildIds(b.buildId, a.buildId))
       .map(({ buildId, location, bucket: { url, name } }) => ({ buildId, location, bucket: { url, name } }));
     const shares: Share[] = [];
     while (runs.length > 0) shares.push({ source, job, runs: runs.splice(0, RUNS_IN_A_SHARE) });
     if (shares.length > 0) await onJob(job, shares);
   }
-  await pMap(await opened.source.listJobs(opened.selection, memory), divideJob, { concurrency: JOBS_AT_ONCE });
+  await pMap(await opened.source.listJobs(opened.selection, opened.sync), divideJob, { concurrency: JOBS_AT_ONCE });
 }
 
 /** The runs that are likely to have files to download. */

@@ -65,6 +65,6 @@ export function pullFolders(root: string, repo: string, pull: number): string[] 
   return segments.map((segment) => `${root}pr-logs/pull/${segment}${pull}/`);
 }
 
-export function deckRunUrl(deck: string, bucket: string, path: string): string {
-  return `${deck}/view/gs/${[bucket, ...path.split("/")].map(encodeURIComponent).join("/")}`;
+export function deckRunUrl(deck: string, bucket: string, path: string, storage = "gs"): string {
+  return `${deck}/view/${storage}/${[bucket, ...path.split("/")].map(encodeURIComponent).join("/")}`;
 }
