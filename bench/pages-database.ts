@@ -172,6 +172,9 @@ async function analyse(jobs: Project["jobs"]) {
 }
 
 export async function isAnalysed() {
-  const unfinished = await select(await database(), `SELECT id FROM "Job" WHERE analysed <> revision LIMIT 1`);
+  const unfinished = await select(
+    await database(),
+    `SELECT id FROM "Job" j WHERE NOT EXISTS (SELECT 1 FROM "JobLedger" h WHERE h."jobId" = j.id AND h.revision = j.revision) LIMIT 1`,
+  );
   return unfinished.length === 0;
 }

@@ -17,12 +17,14 @@ export function addServe(program: Command): void {
     .action(async ({ sync, ...listen }: Listen & { sync: boolean }) => {
       const config = await setUpService();
       // Loaded here, so that other commands start without them.
-      const [{ serve }, { logTroubles }, { startBackground }] = await Promise.all([
+      const [{ serve }, { logTroubles }, { startBackground }, { keepTidy }] = await Promise.all([
         import("@/server/serve"),
         import("@/lib/base/log"),
         import("@/ingest/work/background"),
+        import("@/ingest/derive/keep-tidy"),
       ]);
-      logTroubles({ warnings: await tidyDatabase(config) });
+      // If the database takes no writes, it is served as it is, and keepTidy says why.
+      logTroubles({ warnings: await tidyDatabase(config).catch(() => []) });
       const location = databaseLocation();
       const sender =
         location.dialect === "postgresql"
@@ -33,7 +35,8 @@ export function addServe(program: Command): void {
         process.on(TASK_EVENT, (task: Task) =>
           (sender ?? (background ??= startBackground({ polls: false }))).add(task),
         );
-        return async () => void (await Promise.all([sender?.stop(), background?.stop()]));
+        const stopTidying = keepTidy();
+        return async () => void (await Promise.all([stopTidying(), sender?.stop(), background?.stop()]));
       });
     });
 }

@@ -2,12 +2,20 @@ import path from "node:path";
 import { loadConfig, type Config } from "@/lib/config";
 import { migrate } from "@/lib/db/migrate";
 import { parseAddress } from "@/ingest/sources/address";
+import { applyRules } from "@/ingest/derive/tidy";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
+import { isProblem } from "@/lib/base/problem";
+import { tellTroubles } from "./terminal";
 
-/** Checks the config first, so that a wrong call leaves no database behind. */
+/** Checks the config first, so that a wrong call leaves no database behind. Then applies it to the stored runs. */
 export async function setUp(): Promise<Config> {
   const config = loadConfig();
   await migrate(path.join(PACKAGE_ROOT, "prisma"));
+  await applyRules(config).catch((error: unknown) => {
+    // A database that takes no writes can still be read.
+    if (!isProblem(error, "database")) throw error;
+    tellTroubles({ warnings: [`Stored runs may not follow the config's aliases and errors. ${error.message}`] });
+  });
   return config;
 }
 

@@ -1,11 +1,12 @@
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { parseInput } from "@/lib/contracts/common";
-import { uploadSchema, type UploadFields } from "@/lib/contracts/upload";
+import { uploadSchema, type Upload, type UploadFields } from "@/lib/contracts/upload";
 import { LIMITS } from "@/lib/base/limits";
+import { tidyDatabase } from "@/ingest/derive/tidy";
 import { fieldsFromEnvironment } from "@/ingest/upload/ci-environment";
 import { sendUpload } from "@/ingest/upload/send-upload";
-import { storeUpload, uploadTooLarge } from "@/ingest/upload/store-upload";
+import { storeUpload, uploadTooLarge, type UploadedFile } from "@/ingest/upload/store-upload";
 import { requireFile } from "./files";
 import { collect, examples, flagOf } from "./options";
 import { setUp } from "./setup";
@@ -56,10 +57,17 @@ export function addUpload(program: Command): void {
 
       const receipt =
         server === undefined
-          ? await storeUpload(upload, files, await setUp())
+          ? await storeHere(upload, files)
           : await sendUpload(server, fields, files);
       tellTroubles(receipt);
       if (json) printJson(receipt);
       else print(`${receipt.run.job} build ${receipt.run.buildId} (${receipt.run.outcome}): ${receipt.status}.`);
     });
+}
+
+async function storeHere(upload: Upload, files: readonly UploadedFile[]) {
+  const config = await setUp();
+  const receipt = await storeUpload(upload, files, config);
+  await tidyDatabase(config);
+  return receipt;
 }

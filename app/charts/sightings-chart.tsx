@@ -1,14 +1,14 @@
 "use client";
 
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
-import type { Sightings } from "@/lib/contracts/sightings";
+import type { Spread } from "@/lib/contracts/spread";
 import { formatDate, formatDay, formatPercent, plural } from "@/lib/base/format";
 import { DAY } from "@/lib/base/time";
 import { AXIS, GRID, Y_AXIS_WIDTH } from "./axes";
 import { ChartTable } from "./chart-table";
 import { Table } from "../components/table";
 
-type Period = Sightings["timeline"][number];
+type Period = Spread["timeline"][number];
 
 const HEIGHT = 180;
 

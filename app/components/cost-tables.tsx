@@ -1,6 +1,6 @@
 import type { MarkName } from "@/lib/render/chart/marks";
 import type { ErrorReport } from "@/lib/contracts/errors";
-import type { Cost } from "@/lib/contracts/sightings";
+import type { Cost } from "@/lib/contracts/spread";
 import type { TestReport } from "@/lib/contracts/tests";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { errorPath, runPath, testPath, type Query } from "@/lib/contracts/links";

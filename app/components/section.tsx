@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { withQuery, type Query } from "@/lib/contracts/links";
+import { INCOMPLETE_WARNING } from "@/lib/render/words/shared-words";
 import type { View } from "../shell/page-of";
 import { Link } from "./link";
 
@@ -78,3 +79,11 @@ export const SyntheticTag = ({ synthetic }: { synthetic: boolean }) =>
 
 /** Text that may scroll, so the keyboard has to be able to reach it. */
 export const Preformatted = ({ children }: { children: string }) => <pre tabIndex={0}>{children}</pre>;
+
+/** For figures across jobs whose answer says that it is not `complete`. */
+export const IncompleteNote = ({ complete }: { complete: boolean }) =>
+  !complete && (
+    <p className="prose flaky small" role="note">
+      {INCOMPLETE_WARNING} Reload in a moment.
+    </p>
+  );

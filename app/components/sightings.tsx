@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Page } from "@/lib/contracts/common";
 import type { RunReport } from "@/lib/contracts/runs";
-import type { Sightings } from "@/lib/contracts/sightings";
+import type { Spread } from "@/lib/contracts/spread";
 import { formatCount, plural } from "@/lib/base/format";
 import { jobPath, pullPath, runPath } from "@/lib/contracts/links";
 import { SightingsChart } from "../charts/sightings-chart";
@@ -31,7 +31,7 @@ export function HitTable({ noun, rows }: { noun: string; rows: { href: string; t
 }
 
 interface Props {
-  sightings: Sightings;
+  sightings: Spread;
   runs: Page<RunReport>;
   /** Of this page, which is also that of its API route. */
   path: string;

@@ -2,14 +2,14 @@ import { errorsQuery } from "@/lib/contracts/errors";
 import { listErrors } from "@/lib/reports/failure/errors";
 import { ErrorTable } from "../components/cost-tables";
 import { ScopeForm, scopeOf } from "../components/scope-form";
-import { CsvLink, Pager } from "../components/section";
+import { CsvLink, Pager, IncompleteNote } from "../components/section";
 import { pageOf } from "../shell/page-of";
 import { shortPage } from "../shell/paging";
 
 export const metadata = { title: "Errors" };
 
 export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, view) => {
-  const { items, nextCursor } = await listErrors(context, query);
+  const { items, nextCursor, complete } = await listErrors(context, query);
   return (
     <section className="stack">
       <div className="section-head">
@@ -18,6 +18,7 @@ export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, 
           <CsvLink path="/errors" query={scopeOf(view)} />
         </span>
       </div>
+<IncompleteNote complete={complete} />
       <p className="prose muted">
         Failures are grouped by what went wrong, across tests and jobs. A run with two errors counts for both.
       </p>

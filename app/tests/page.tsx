@@ -4,14 +4,14 @@ import { listTests } from "@/lib/reports/failure/tests";
 import { KINDS, TestTable } from "../components/cost-tables";
 import { KeptField } from "../components/fields";
 import { ScopeForm, scopeOf } from "../components/scope-form";
-import { CsvLink, Pager, Tabs } from "../components/section";
+import { CsvLink, Pager, Tabs, IncompleteNote } from "../components/section";
 import { pageOf } from "../shell/page-of";
 import { shortPage } from "../shell/paging";
 
 export const metadata = { title: "Tests" };
 
 export default pageOf(testsQuery.extend(shortPage(50)), async (context, query, view) => {
-  const { items, nextCursor } = await listTests(context, query);
+  const { items, nextCursor, complete } = await listTests(context, query);
   return (
     <section className="stack">
       <div className="section-head">
@@ -20,6 +20,7 @@ export default pageOf(testsQuery.extend(shortPage(50)), async (context, query, v
           <CsvLink path="/tests" query={{ ...scopeOf(view), kind: query.kind }} />
         </span>
       </div>
+<IncompleteNote complete={complete} />
       <ScopeForm view={view} unset="Each job's last 30 days">
         <KeptField view={view} name="kind" />
       </ScopeForm>

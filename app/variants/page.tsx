@@ -1,14 +1,14 @@
 import { variantsQuery } from "@/lib/contracts/explore";
 import { getVariants } from "@/lib/reports/job/variants";
 import { ScopeForm, scopeOf } from "../components/scope-form";
-import { SyntheticTag } from "../components/section";
+import { SyntheticTag, IncompleteNote } from "../components/section";
 import { standingApart, VariantTables } from "../components/variant-tables";
 import { pageOf } from "../shell/page-of";
 
 export const metadata = { title: "Variants" };
 
 export default pageOf(variantsQuery, async (context, query, view) => {
-  const { labels, matrix, synthetic } = await getVariants(context, query);
+  const { labels, matrix, synthetic, complete } = await getVariants(context, query);
   const choose = (name: "rows" | "columns") => (
     <label>
       Matrix {name}
@@ -27,6 +27,7 @@ export default pageOf(variantsQuery, async (context, query, view) => {
           Does it fail only on one variant?
           <SyntheticTag synthetic={synthetic} />
         </h1>
+<IncompleteNote complete={complete} />
         {labels.length === 0 ? (
           <p className="prose">
             No run here has a label. Labels come from <code>flakeproof upload --label</code>, and from patterns over job

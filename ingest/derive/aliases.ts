@@ -1,18 +1,15 @@
 import { currentName, type Config } from "@/lib/config";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
-import { ensureJob, refreshJob } from "../store/jobs";
+import { withRulesInForce } from "@/lib/db/derived-state";
+import { ensureJob, moveRun, refreshJob } from "../store/jobs";
 
 /** The runs that their source lists under this name, wherever an alias has filed them. */
 const listedAs = (job: string) => ({ OR: [{ job: { name: job }, formerJob: null }, { formerJob: job }] });
 
-export async function moveRun(db: Database, runId: number, jobId: number, formerJob: string | null): Promise<void> {
-  await db.run.update({ where: { id: runId }, data: { jobId, formerJob }, select: { id: true } });
-  await db.failure.updateMany({ where: { runId }, data: { jobId } });
-}
-
 /** Files stored runs as the config's aliases now say, and returns a warning for any that must stay where they are. */
-export async function applyAliases(config: Config): Promise<string[]> {
+export async function applyAliases(given: Config): Promise<string[]> {
   const db = await database();
+  const config = await withRulesInForce(db, given);
   const filed = await db.run.groupBy({ by: ["formerJob", "jobId"], where: { formerJob: { not: null } } });
   const jobs = await db.job.findMany({ select: { id: true, name: true } });
   const nameOf = new Map(jobs.map(({ id, name }) => [id, name]));
@@ -43,6 +40,8 @@ async function refile(db: Database, job: string, target: string): Promise<number
   const movable = runs.filter(({ buildId }) => !taken.has(buildId));
   for (const run of movable) await moveRun(db, run.id, jobId, job === target ? null : job);
   const former = await db.job.findUnique({ where: { name: job }, select: { id: true } });
+  // Runs that must stay are found again each time, and must not then make their jobs look changed.
+  if (movable.length === 0 && runs.length > 0) return runs.length;
   for (const id of new Set([jobId, former?.id ?? jobId, ...movable.map((run) => run.jobId)])) await refreshJob(db, id);
   return runs.length - movable.length;
 }

@@ -1,4 +1,5 @@
 import { database, inChunks, writeTransaction } from "@/lib/db/client";
+import { newVersion } from "@/lib/db/jobs";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { isGinkgoName, isSuiteNode, nameHashOf, testIdOf, withoutLabels } from "@/lib/domain/run/test-identity";
 
@@ -57,7 +58,7 @@ export async function linkImportedTests(): Promise<void> {
       // A test that joins another takes its ID, which changes the history of the jobs that have imported runs.
       await tx.job.updateMany({
         where: { runs: { some: { origin: "import" } } },
-        data: { revision: { increment: 1 } },
+        data: { revision: newVersion() },
       });
     });
   }

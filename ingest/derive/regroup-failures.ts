@@ -1,69 +1,73 @@
-import type { Config } from "@/lib/config";
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import { groupBy } from "@/lib/base/collections";
 import { database, writeTransaction } from "@/lib/db/client";
+import { GROUPED_BY, type Rules } from "@/lib/db/derived-state";
+import { newVersion } from "@/lib/db/jobs";
 import { readSetting, writeSetting } from "@/lib/db/settings";
-import { distinct, groupBy } from "@/lib/base/collections";
-import { ERROR_RULES_VERSION } from "@/lib/domain/failure/describe-error";
-import { errorNamer } from "@/lib/domain/failure/named";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
-import { shortHash } from "@/lib/base/hash";
-import { saveErrorGroups } from "../store/error-groups";
+import { errorNamer } from "@/lib/domain/failure/named";
+import { saveErrorLinks, saveErrors } from "../store/error-links";
+import { groupingOf } from "./rules";
 
-/** The hash of the names that failures were filed under, and the last failure that was. */
-const GROUPED_UP_TO = "failuresGroupedUpTo";
 const FAILURES_AT_ONCE = 400;
 
-/** Applies the config's error names to new failures, and to all of them when the names or the rules have changed. */
-export async function regroupFailures({ errors }: Config): Promise<void> {
-  const db = await database();
-  const stampOf = (named: typeof errors) => shortHash(named.map(({ name, pattern }) => [name, pattern]));
-  const stamp = stampOf(errors);
-  const [lastStamp = stampOf([]), lastId = 0] = (await readSetting(db, GROUPED_UP_TO))?.split(" ") ?? [];
-  const outdated = await db.errorGroup.findFirst({
-    where: { rulesVersion: { lt: ERROR_RULES_VERSION }, failures: { some: {} } },
-  });
-  const isCurrent = lastStamp === stamp && !outdated;
-  if (isCurrent && errors.length === 0) return;
-
-  const name = errorNamer(errors);
-  const select = { id: true, jobId: true, errorId: true, message: true, case: { select: { name: true } } };
-  let after = isCurrent ? Number(lastId) : 0;
-  // If this is interrupted, neither the old names nor the new ones hold for every failure.
-  if (!isCurrent) await writeTransaction((tx) => writeSetting(tx, GROUPED_UP_TO, "interrupted"));
+/** Groups the failures that `recordRules` marked as due. Its progress is stored, so any process can take it up. */
+export async function regroupFailures(rules: Rules): Promise<void> {
+  const grouping = groupingOf(rules);
+  const name = errorNamer(rules.errors);
+  const moves = new Moves();
   for (;;) {
-    const failures = await db.failure.findMany({
-      where: { id: { gt: after } },
-      orderBy: { id: "asc" },
-      take: FAILURES_AT_ONCE,
-      select,
-    });
-    if (failures.length === 0) break;
-    after = failures.at(-1)!.id;
-    const labelled = failures.map((failure) => {
-      const own = labelFailure(failure.message, failure.case?.name ?? null);
-      return { ...failure, ownId: own.id, label: name(failure.message, own) };
-    });
-    const moves = groupBy(
-      labelled.filter(({ errorId, label }) => errorId !== label.id),
-      ({ label }) => label.id,
-    );
-    await writeTransaction(async (tx) => {
-      await saveErrorGroups(
-        tx,
-        labelled.map(({ label }) => label),
-      );
-      for (const [errorId, moved] of moves) {
-        await tx.failure.updateMany({ where: { id: { in: moved.map(({ id }) => id) } }, data: { errorId } });
-        // A link made before any name was given follows its own failures, wherever the rest of a named group goes.
-        const formerIds = distinct(moved.flatMap((failure) => [failure.errorId, failure.ownId]));
-        await tx.errorGroup.updateMany({
-          where: { id: { in: formerIds.filter((id) => id !== errorId) } },
-          data: { movedTo: errorId },
-        });
-      }
-      const jobIds = distinct([...moves.values()].flat().map(({ jobId }) => jobId));
-      await tx.job.updateMany({ where: { id: { in: jobIds } }, data: { revision: { increment: 1 } } });
+    const progress = await readSetting(await database(), GROUPED_BY);
+    const [wanted, after] = progress?.split(" ") ?? [];
+    if (wanted !== grouping || after === undefined) return;
+    const failures = await labelFailuresAfter(Number(after), name);
+    await writeTransaction(async (db) => {
+      // Another process did these first, or has recorded other rules.
+      if ((await readSetting(db, GROUPED_BY)) !== progress) return;
+      const moved = failures.filter(({ errorId, error }) => errorId !== error.id);
+      await saveErrors(db, failures);
+      await saveErrorLinks(db, moves.add(moved));
+      for (const [errorId, same] of groupBy(moved, ({ error }) => error.id))
+        await db.failure.updateMany({ where: { id: { in: same.map(({ id }) => id) } }, data: { errorId } });
+      const jobs = { id: { in: moved.map(({ jobId }) => jobId) } };
+      await db.job.updateMany({ where: jobs, data: { revision: newVersion() } });
+      // Later failures were stored under these rules.
+      const isDone = failures.length < FAILURES_AT_ONCE;
+      await writeSetting(db, GROUPED_BY, isDone ? grouping : `${grouping} ${failures.at(-1)!.id}`);
     });
   }
-  if (!isCurrent || after !== Number(lastId))
-    await writeTransaction((tx) => writeSetting(tx, GROUPED_UP_TO, `${stamp} ${after}`));
+}
+
+async function labelFailuresAfter(id: number, name: ReturnType<typeof errorNamer>) {
+  const db = await database();
+  const failures = await db.failure.findMany({
+    where: { id: { gt: id } },
+    orderBy: { id: "asc" },
+    take: FAILURES_AT_ONCE,
+    select: { id: true, jobId: true, errorId: true, message: true, case: { select: { name: true } } },
+  });
+  const labelled = [];
+  for (const { message, case: test, ...failure } of failures) {
+    // A server does this between its requests.
+    await letOthersRun();
+    const own = labelFailure(message, test?.name ?? null);
+    labelled.push({ ...failure, own, error: name(message, own) });
+  }
+  return labelled;
+}
+
+/** Where errors' failures have gone. A link to an error that was split leads to the largest part. */
+class Moves {
+  private readonly counts = new Map<string, number>();
+  private readonly leaders = new Map<string, { id: string; count: number }>();
+
+  /** Gives where each of these failures' former errors now leads. */
+  add(failures: readonly { errorId: string; error: { id: string } }[]): Map<string, string> {
+    for (const { errorId, error } of failures) {
+      const count = (this.counts.get(`${errorId} ${error.id}`) ?? 0) + 1;
+      this.counts.set(`${errorId} ${error.id}`, count);
+      if (count >= (this.leaders.get(errorId)?.count ?? 0)) this.leaders.set(errorId, { id: error.id, count });
+    }
+    return new Map(failures.map(({ errorId }) => [errorId, this.leaders.get(errorId)!.id]));
+  }
 }

@@ -1,14 +1,26 @@
 import type { Config } from "@/lib/config";
+import { database } from "@/lib/db/client";
+import { withRulesInForce } from "@/lib/db/derived-state";
 import { applyAliases } from "./aliases";
-import { storeAnalysis } from "./analysis";
+import { storeHistories } from "./histories";
 import { linkImportedTests } from "./link-imports";
 import { regroupFailures } from "./regroup-failures";
+import { recordRules } from "./rules";
 
-/** Brings what is derived from stored runs up to date. It is quick when nothing changed, and safe to interrupt. */
+/** Brings all that is derived from stored runs up to date, and returns warnings. It writes nothing when nothing has
+ * changed, and is safe to interrupt and to run in several processes at once. Never call it in a request. */
 export async function tidyDatabase(config: Config): Promise<string[]> {
+  const warnings = await applyRules(config);
+  await storeHistories(await withRulesInForce(await database(), config));
+  return warnings;
+}
+
+/** The part that answers depend on: where runs are filed and how failures are grouped. Histories only save time. */
+export async function applyRules(given: Config): Promise<string[]> {
+  const config = await withRulesInForce(await database(), given);
   const warnings = await applyAliases(config);
+  await recordRules(config);
   await linkImportedTests();
   await regroupFailures(config);
-  await storeAnalysis(config);
   return warnings;
 }

@@ -1,4 +1,5 @@
 import type { Database } from "@/lib/db/client";
+import { newVersion } from "@/lib/db/jobs";
 import { runOrder } from "@/lib/db/runs";
 import { execute, jsonRows, selectLists, timeCell } from "@/lib/db/sql";
 import { STRIP_RUNS, type JobSummary } from "@/lib/domain/run/job-summary";
@@ -8,8 +9,13 @@ import { DEFAULT_WINDOW } from "@/lib/base/time";
 export async function ensureJob(db: Database, name: string): Promise<number> {
   const job =
     (await db.job.findUnique({ where: { name }, select: { id: true } })) ??
-    (await db.job.create({ data: { name }, select: { id: true } }));
+    (await db.job.create({ data: { name, revision: newVersion() }, select: { id: true } }));
   return job.id;
+}
+
+export async function moveRun(db: Database, runId: number, jobId: number, formerJob: string | null): Promise<void> {
+  await db.run.update({ where: { id: runId }, data: { jobId, formerJob }, select: { id: true } });
+  await db.failure.updateMany({ where: { runId }, data: { jobId } });
 }
 
 type RecentRow = [buildId: string, at: number, Result | null, JobType | null, repo: string | null, synthetic: unknown];
@@ -74,11 +80,12 @@ export async function refreshJob(db: Database, jobId: number): Promise<void> {
   const { type } = recent.findLast(({ result }) => result !== null) ?? newest;
   await execute(
     db,
-    'UPDATE "Job" SET summary = $2, type = $3, repo = $4, synthetic = $5, revision = revision + 1 WHERE id = $1',
+    'UPDATE "Job" SET summary = $2, type = $3, repo = $4, synthetic = $5, revision = $6 WHERE id = $1',
     jobId,
     JSON.stringify(summary),
     type ?? "periodic",
     recent.findLast(({ repo }) => repo)?.repo ?? null,
     recent.some(({ synthetic }) => synthetic),
+    newVersion(),
   );
 }

@@ -1,8 +1,9 @@
 import type { Database } from "@/lib/db/client";
 import { packResults } from "@/lib/db/packing";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { errorNamer, type NamedError } from "@/lib/domain/failure/named";
 import type { RunRecord } from "@/lib/domain/run/run-record";
-import { saveErrorGroups } from "./error-groups";
+import { saveErrors } from "./error-links";
 import { insertRows } from "./insert-rows";
 import type { CaseCatalogue } from "./test-cases";
 
@@ -13,7 +14,12 @@ export interface SavedRun {
 }
 
 /** Stores runs' tests: passes packed into one row for each run, and a row for each failure. */
-export async function saveDetails(db: Database, runs: readonly SavedRun[], catalogue: CaseCatalogue): Promise<void> {
+export async function saveDetails(db: Database, runs: readonly SavedRun[], catalogue: CaseCatalogue, named: readonly NamedError[]): Promise<void> {
+  const name = errorNamer(named);
+  function errorsOf(message: string, testName: string | null) {
+    const own = labelFailure(message, testName);
+    return { own, error: name(message, own) };
+  }
   const details = [];
   const failures = [];
   for (const { runId, jobId, record } of runs) {
@@ -39,7 +45,7 @@ export async function saveDetails(db: Database, runs: readonly SavedRun[], catal
         caseId: caseIds[index]!,
         flaky: test.status === "flaky",
         message,
-        error: labelFailure(message, test.name),
+        ...errorsOf(message, test.name),
       });
     }
     if (failureText !== null) {
@@ -48,18 +54,15 @@ export async function saveDetails(db: Database, runs: readonly SavedRun[], catal
         caseId: null,
         flaky: false,
         message: failureText,
-        error: labelFailure(failureText, null),
+        ...errorsOf(failureText, null),
       });
     }
   }
-  await saveErrorGroups(
-    db,
-    failures.map(({ error }) => error),
-  );
+  await saveErrors(db, failures);
   await insertRows(db, "RunDetail", details);
   await insertRows(
     db,
     "Failure",
-    failures.map(({ error, ...failure }) => ({ ...failure, errorId: error.id })),
+    failures.map(({ own, error, ...failure }) => ({ ...failure, errorId: error.id })),
   );
 }

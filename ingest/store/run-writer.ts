@@ -1,5 +1,6 @@
 import { currentName, type Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
+import { withRulesInForce } from "@/lib/db/derived-state";
 import { isProblem, messageOf, Problem } from "@/lib/base/problem";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { saveRuns, type SaveResult } from "./save-runs";
@@ -45,7 +46,7 @@ export class RunWriter {
   private async write(batch: RunRecord[]): Promise<void> {
     if (batch.length === 0) return;
     try {
-      const results = await writeTransaction((db) => saveRuns(db, batch, this.config, this.catalogue));
+      const results = await writeTransaction(async (db) => saveRuns(db, batch, await withRulesInForce(db, this.config), this.catalogue));
       for (const [record, result] of results) this.onDone(record, result);
     } catch (cause) {
       this.catalogue.forget();

@@ -1,12 +1,13 @@
 import { currentName, type Config } from "@/lib/config";
 import type { Database } from "@/lib/db/client";
+import { findRecordedRules } from "@/lib/db/derived-state";
 import { timeOfBuildId } from "@/lib/domain/run/build-id";
 import { shortHash } from "@/lib/base/hash";
 import { RULES_VERSION, type RunRecord } from "@/lib/domain/run/run-record";
-import { moveRun } from "../derive/aliases";
 import { isBucketUrl } from "../sources/bucket";
+import { findFailuresOfRun, linkRereadErrors, type RunFailures } from "./error-links";
 import { insertRows } from "./insert-rows";
-import { ensureJob, refreshJob } from "./jobs";
+import { ensureJob, moveRun, refreshJob } from "./jobs";
 import { saveDetails, type SavedRun } from "./run-details";
 import type { CaseCatalogue } from "./test-cases";
 
@@ -42,6 +43,7 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
   const saved: SavedRun[] = [];
   const fresh = [];
   const changedJobs = new Set<number>();
+  const formerFailures = new Map<number, RunFailures>();
   const now = new Date();
 
   for (const job of new Set(records.map((record) => record.job))) {
@@ -77,6 +79,7 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
       if (!existing) {
         fresh.push({ row, record });
       } else if (result === "updated") {
+        formerFailures.set(existing.id, await findFailuresOfRun(db, existing.id));
         await db.runDetail.deleteMany({ where: { runId: existing.id } });
         await db.failure.deleteMany({ where: { runId: existing.id } });
         await db.run.update({ where: { id: existing.id }, data: row, select: { id: true } });
@@ -97,7 +100,9 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
   const idOf = new Map(created.map(({ id, jobId, buildId }) => [`${jobId} ${buildId}`, Number(id)]));
   for (const { row, record } of fresh)
     saved.push({ runId: idOf.get(`${row.jobId} ${row.buildId}`)!, jobId: row.jobId, record });
-  await saveDetails(db, saved, catalogue);
+  // By the recorded names, whatever this process's config says, so that only ingest/derive ever changes them.
+  await saveDetails(db, saved, catalogue, ((await findRecordedRules(db)) ?? config).errors);
+  for (const [runId, former] of formerFailures) if (former.length > 0) await linkRereadErrors(db, runId, former);
   for (const jobId of changedJobs) await refreshJob(db, jobId);
   return results;
 }

@@ -92,5 +92,6 @@ function parse(file: string, stamp: string, yaml: string): Loaded {
     if (!source.url.includes("://"))
       source.url = path.resolve(/* turbopackIgnore: true */ path.dirname(file), source.url);
   }
+  if (stamp === NO_FILE) config.isBuiltIn = true;
   return { file, stamp, yaml, config, configError: null };
 }

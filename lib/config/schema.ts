@@ -72,5 +72,9 @@ export const configSchema = z
     }
   });
 
-export type Config = Omit<z.output<typeof configSchema>, "changes"> & { changes: Change[] };
+export type Config = Omit<z.output<typeof configSchema>, "changes"> & {
+  changes: Change[];
+  /** There is no config file. */
+  isBuiltIn?: true;
+};
 export type SourceConfig = Config["sources"][number];

@@ -55,9 +55,15 @@ export interface Page<Item> {
   items: Item[];
   nextCursor: string | null;
 }
+export type CrossJobPage<Item> = Page<Item> & { complete: boolean };
 
 export const pageOf = <Item extends z.ZodType>(item: Item) =>
   z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+
+export const complete = z.boolean().meta({
+  description: "false while runs are still being stored or regrouped, so that the counts may be short. Ask again soon.",
+});
+export const crossJobPageOf = <Item extends z.ZodType>(item: Item) => pageOf(item).extend({ complete });
 
 export const rateSchema = z.object({
   passed: count,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { count, name, pageQuery, rangeQuery, time } from "./common";
-import { costSchema, sightingsSchema } from "./sightings";
+import { costSchema, spreadSchema } from "./spread";
 
 export const errorSchema = z
   .object({
@@ -23,7 +23,7 @@ export const errorSchema = z
 export const errorDetailSchema = z
   .object({
     ...errorSchema.shape,
-    ...sightingsSchema.shape,
+    ...spreadSchema.shape,
     tests: z.array(z.object({ id: z.string(), name: z.string(), hit: count })),
   })
   .meta({ id: "ErrorDetail" });

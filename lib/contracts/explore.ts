@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, name, pageQuery, rangeQuery, rateSchema, time } from "./common";
+import { complete, count, name, pageQuery, rangeQuery, rateSchema, time } from "./common";
 import { runSchema } from "./runs";
 
 export const MAX_PATTERN_RUNS = 50;
@@ -35,6 +35,7 @@ export const variantsSchema = z
       })
       .nullable(),
     synthetic: z.boolean(),
+    complete,
   })
   .meta({ id: "Variants" });
 

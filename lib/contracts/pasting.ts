@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { changeQuery } from "./changes";
-import { count, name, time, timeInput, wholeNumber } from "./common";
+import { complete, count, name, time, timeInput, wholeNumber } from "./common";
 import { verdictSchema } from "./comparison";
 import { errorSchema } from "./errors";
 import { changePointSchema } from "./jobs";
@@ -34,6 +34,7 @@ export const digestSchema = z
         summary: z.string(),
       }),
     ),
+    complete,
   })
   .meta({ id: "Digest" });
 

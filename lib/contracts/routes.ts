@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { breakdownSchema, changeBreakdownQuery } from "./breakdown";
 import { changeQuery, changeRunsQuery, changeSchema, changesQuery, changeTextQuery } from "./changes";
-import { asOfQuery, name, pageOf, pageQuery } from "./common";
+import { asOfQuery, crossJobPageOf, name, pageOf, pageQuery } from "./common";
 import {
   compareQuery,
   compareRunsQuery,
@@ -55,14 +55,14 @@ export function formatQueryOf(contract: Contract) {
 }
 
 const [csv, markdown, svg] = [true, true, true] as const;
-const runs = pageOf(runSchema);
+const runs = crossJobPageOf(runSchema);
 
 /** Every read route under /api/v1. The handlers and the OpenAPI document are both made from this. */
 export const ROUTES = {
   "/health": { summary: "Whether it can serve, and each source's last sync", query: z.object({}), body: healthSchema },
   "/jobs": { summary: "Every job, worst first", query: jobsQuery, body: pageOf(jobSchema) },
   "/jobs/{job}": { summary: "One job", query: jobQuery.extend(asOfQuery), body: jobSchema, markdown },
-  "/jobs/{job}/runs": { summary: "A job's runs, newest first", query: runsQuery, body: runs, csv },
+  "/jobs/{job}/runs": { summary: "A job's runs, newest first", query: runsQuery, body: pageOf(runSchema), csv },
   "/jobs/{job}/runs/{buildId}": { summary: "One run and its tests", query: runQuery, body: runDetailSchema, csv },
   "/jobs/{job}/changepoints": {
     summary: "Where a job's pass rate shifted, oldest first",
@@ -137,7 +137,7 @@ export const ROUTES = {
   "/errors": {
     summary: "Errors in each job's last 30 days, costliest first",
     query: errorsQuery,
-    body: pageOf(errorSchema),
+    body: crossJobPageOf(errorSchema),
     csv,
   },
   "/errors/{id}": {
@@ -150,7 +150,7 @@ export const ROUTES = {
   "/tests": {
     summary: "Tests that failed in each job's last 30 days: broken first, then costliest",
     query: testsQuery,
-    body: pageOf(testSchema),
+    body: crossJobPageOf(testSchema),
     csv,
   },
   "/tests/{id}": { summary: "One test, over all stored runs", query: subjectQuery, body: testDetailSchema },

@@ -3,7 +3,7 @@ import { OUTCOMES } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, TEST_KINDS } from "@/lib/domain/failure/test-history";
 import { count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
 import { scopeQuery } from "./errors";
-import { costSchema, sightingsSchema } from "./sightings";
+import { costSchema, spreadSchema } from "./spread";
 
 export const MAX_GRID_RUNS = 500;
 
@@ -34,7 +34,7 @@ export const testSchema = z
 export const testDetailSchema = z
   .object({
     ...testSchema.shape,
-    ...sightingsSchema.shape,
+    ...spreadSchema.shape,
     otherNames: z.array(z.string()),
     errors: z.array(z.object({ id: z.string(), title: z.string(), hit: count })),
   })

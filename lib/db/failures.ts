@@ -94,18 +94,3 @@ export async function findLastJobHit(subject: { errorId: string } | { caseId: nu
   const db = await database();
   return (await db.failure.findFirst({ where: subject, orderBy: { at: "desc" }, select: { jobId: true } }))?.jobId;
 }
-
-/** When each error was first and last seen in all stored runs, of one job or of any. */
-export async function findErrorSpans(errorIds: readonly string[], jobId?: number) {
-  const db = await database();
-  const rows = await inChunks(errorIds, async (chunk) => {
-    const spans = await db.failure.groupBy({
-      by: ["errorId"],
-      where: { jobId, errorId: { in: chunk } },
-      _min: { at: true },
-      _max: { at: true },
-    });
-    return spans.map(({ errorId, _min, _max }) => [errorId, { firstSeen: _min.at!, lastSeen: _max.at! }] as const);
-  });
-  return new Map(rows);
-}

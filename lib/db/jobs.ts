@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import type { JobSummary } from "@/lib/domain/run/job-summary";
 import type { JobType } from "@/lib/domain/run/run";
 import { database, memoryOf } from "./client";
@@ -9,13 +10,17 @@ export interface Job {
   type: JobType;
   repo: string | null;
   synthetic: boolean;
-  revision: number;
-  /** Revisions can be compared only within one generation. A restore starts another. */
+  /** Replaced by whatever changes its runs, tests or failures. Versions are equal or not, and have no order. */
+  version: number;
+  /** Versions can be compared only within one generation. A restore starts another. */
   generation: string;
 }
 
 /** A job whose every fetch has failed has no summary yet. */
 export type SummarisedJob = Job & { summary: JobSummary | null };
+
+/** Random, since a counter would give out the same numbers again after the database was rolled back, for other runs. */
+export const newVersion = (): number => randomInt(1, 2 ** 30);
 
 /** Migrations are recorded under random IDs, and anew when a backup is restored. */
 const GENERATION = "(SELECT min(id) FROM _prisma_migrations)";
@@ -23,7 +28,7 @@ const GENERATION = "(SELECT min(id) FROM _prisma_migrations)";
 type JobRow = [
   id: number,
   generation: string,
-  revision: number,
+  version: number,
   name: string,
   JobType,
   repo: string | null,
@@ -34,27 +39,31 @@ type JobRow = [
 async function selectJobs(condition: string, value: string): Promise<SummarisedJob[]> {
   const columns = ["id", GENERATION, "revision, name, type, repo, synthetic", jsonCell("summary")];
   const rows = await selectArrays<JobRow>(columns, `"Job" WHERE ${condition}`, value);
-  return rows.map(([id, generation, revision, name, type, repo, synthetic, summary]) => {
-    return { id, name, type, repo, synthetic: Boolean(synthetic), summary, revision, generation };
+  return rows.map(([id, generation, version, name, type, repo, synthetic, summary]) => {
+    return { id, name, type, repo, synthetic: Boolean(synthetic), summary, version, generation };
   });
 }
 
-/** By name. These columns change only with a job's revision, so a process reads again only the jobs that have changed. */
+/** By name. These columns change only with a job's version, so a process reads again only the jobs that have changed. */
 async function findEveryJob(): Promise<readonly SummarisedJob[]> {
-  const memory = await memoryOf("jobs", () => ({ version: "", jobs: [] as SummarisedJob[] }));
-  // Revisions and new IDs only ever rise, so no change leaves all three as they were.
-  const totals = '(SELECT count(*) AS jobs, sum(revision) AS revisions, max(id) AS newest FROM "Job") totals';
-  const version = await selectJson([GENERATION, "jobs, revisions, newest"], totals);
-  if (version === memory.version) return memory.jobs;
+  const memory = await memoryOf("jobs", () => ({ stamp: "", jobs: [] as SummarisedJob[] }));
+  const stamp = await findJobsStamp();
+  if (stamp === memory.stamp) return memory.jobs;
 
-  const [[generation]] = JSON.parse(version) as [[string]];
-  const revisions = new Map(await selectArrays<[number, number]>(["id, revision"], '"Job"'));
-  const same = memory.jobs.filter((job) => job.generation === generation && revisions.get(job.id) === job.revision);
-  for (const { id } of same) revisions.delete(id);
-  const changed = await selectJobs(`id IN ${jsonList("$1", "int")}`, JSON.stringify([...revisions.keys()]));
+  const [[generation]] = JSON.parse(stamp) as [[string]];
+  const versions = new Map(await selectArrays<[number, number]>(["id, revision"], '"Job"'));
+  const same = memory.jobs.filter((job) => job.generation === generation && versions.get(job.id) === job.version);
+  for (const { id } of same) versions.delete(id);
+  const changed = await selectJobs(`id IN ${jsonList("$1", "int")}`, JSON.stringify([...versions.keys()]));
   const jobs = same.concat(changed).sort((a, b) => (a.name < b.name ? -1 : 1));
-  Object.assign(memory, { version, jobs });
+  Object.assign(memory, { stamp, jobs });
   return jobs;
+}
+
+/** A text that changes whenever any job does. Versions are random, so their sum changes with them. */
+export function findJobsStamp(): Promise<string> {
+  const totals = '(SELECT count(*) AS jobs, sum(revision) AS versions, max(id) AS newest FROM "Job") totals';
+  return selectJson([GENERATION, "jobs, versions, newest"], totals);
 }
 
 export interface SyncState {
@@ -82,10 +91,9 @@ export async function findSources() {
   return (await database()).source.findMany({ orderBy: { url: "asc" } });
 }
 
-/** `null` if runs have been stored since they were last worked out. */
-export async function findChangePoints(jobId: number): Promise<unknown> {
-  const job = await (
-    await database()
-  ).job.findUnique({ where: { id: jobId }, select: { revision: true, analysed: true, changePoints: true } });
-  return job && job.revision === job.analysed ? job.changePoints : null;
+/** How many jobs of each source had an error in their last sync. */
+export async function countJobErrors(): Promise<Map<string | null, number>> {
+  const db = await database();
+  const groups = await db.job.groupBy({ by: ["source"], where: { lastError: { not: null } }, _count: true });
+  return new Map(groups.map(({ source, _count }) => [source, _count]));
 }

@@ -13,13 +13,19 @@ export function fromCursor<Position>(cursor: string, schema: z.ZodType<Position>
   }
 }
 
+/** The part of a ranked list that a page holds. */
+export const sliceOf = ({ limit, cursor }: Paging) => ({
+  offset: cursor === undefined ? 0 : fromCursor(cursor, wholeNumber(0, Number.MAX_SAFE_INTEGER)),
+  limit,
+});
+
+export const cursorAfter = (paging: Paging, hasMore: boolean): string | null =>
+  hasMore ? toCursor(sliceOf(paging).offset + paging.limit) : null;
+
 /** One page of a list that is already in memory. */
-export function paged<Item>(items: readonly Item[], { limit, cursor }: Paging): Page<Item> {
-  const start = cursor === undefined ? 0 : fromCursor(cursor, wholeNumber(0, Number.MAX_SAFE_INTEGER));
-  return {
-    items: items.slice(start, start + limit),
-    nextCursor: start + limit < items.length ? toCursor(start + limit) : null,
-  };
+export function paged<Item>(items: readonly Item[], paging: Paging): Page<Item> {
+  const { offset, limit } = sliceOf(paging);
+  return { items: items.slice(offset, offset + limit), nextCursor: cursorAfter(paging, offset + limit < items.length) };
 }
 
 export const mapPage = <From, To>({ items, nextCursor }: Page<From>, convert: (item: From) => To): Page<To> => ({

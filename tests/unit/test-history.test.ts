@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { buildLedgers } from "@/lib/history/build-ledgers";
-import { openLedger, sightingAt } from "@/lib/history/ledger";
+import { condense } from "@/lib/history/condense";
+import { openSeries, failureAt } from "@/lib/history/columns";
 import { Numbering } from "@/lib/base/numbering";
 import { UNKNOWN_REVISION } from "@/lib/domain/run/run";
 import { findOnset, findSharedOnset } from "@/lib/domain/failure/shared-breakage";
@@ -24,22 +24,22 @@ function historyOf({ marks, commits, pulls, heads = pulls, branch = null }) {
   }));
   const where = (wanted, valueOf) =>
     new Map(runs.flatMap(({ id }) => (wanted.includes(marks[id]) ? [[id, valueOf(id)]] : [])));
-  const [stored] = buildLedgers({
+  const [stored] = condense({
     runs,
     casesOfRun: where(".Fk", () => [1]),
     failuresOfRun: where("Fk", (id) => [{ caseId: 1, flaky: marks[id] === "k", errorId: "error" }]),
     cases: new Map([[1, { testId: "test", name: "test" }]]),
     labelsOfTest: () => ({}),
   });
-  const ledger = openLedger(stored, new Numbering());
-  const failures = stored.failures.place.map((_, index) => sightingAt(ledger, index));
-  return { ledger, start: 0, end: runs.length, failures };
+  const series = openSeries(stored, new Numbering());
+  const failures = stored.failures.place.map((_, index) => failureAt(series, index));
+  return { series, start: 0, end: runs.length, failures };
 }
 
 function diagnose(row) {
-  const { ledger, ...history } = historyOf(row);
+  const { series, ...history } = historyOf(row);
   const { presence } = history.failures[0].test;
-  const { kind, evidence, since } = diagnoseResults({ ...history, outcomes: ledger.outcomes, presence });
+  const { kind, evidence, since } = diagnoseResults({ ...history, outcomes: series.outcomes, presence });
   return [kind, evidence ?? since].join(" ").trim();
 }
 
@@ -89,7 +89,10 @@ test.each([
   const onsets = ["main", "old"]
     .map((branch) => historyOf({ branch, marks: branches[branch].replaceAll("E", "F") }))
     .filter(({ failures }) => failures.length > 0)
-    .map((history) => findOnset(history, history.failures));
+    .map(({ series, failures, ...range }) => {
+      const place = findOnset({ ...range, counted: series.counted }, failures);
+      return place === null ? null : { at: place * DAY, branch: series.branch };
+    });
   expect(findSharedOnset(onsets)).toEqual(day && { at: day * DAY, branches: ["main", "old"] });
 });
 

@@ -40,6 +40,7 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, qu
           {name || "(no name)"}
           <SyntheticTag synthetic={test.synthetic} />
         </h1>
+<IncompleteNote complete={test.complete} />
         {(classname || otherNames.length > 0) && (
           <p className="small muted">
             {classname && `Its suite or class is ${classname}. `}

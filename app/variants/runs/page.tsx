@@ -8,11 +8,12 @@ import { listVariantRuns } from "@/lib/reports/job/variants";
 export const metadata = { title: "Runs of a variant" };
 
 export default pageOf(variantRunsQuery, async (context, query, view) => {
-  const { items, nextCursor } = await listVariantRuns(context, query);
+  const { items, nextCursor, complete } = await listVariantRuns(context, query);
   return (
     <section className="stack">
       <div className="section-head">
         <h1>Runs with {query.label.join(" and ")}</h1>
+<IncompleteNote complete={complete} />
         <span className="small">
           <CsvLink path="/variants/runs" query={{ ...scopeOf(view), label: query.label, only: query.only }} />
         </span>

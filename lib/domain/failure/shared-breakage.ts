@@ -1,6 +1,5 @@
 import { distinct } from "@/lib/base/collections";
-import type { Span } from "@/lib/history/ledger";
-import { countBetween } from "../run/presence";
+import { countBetween, type Presence } from "../run/presence";
 import { DAY } from "@/lib/base/time";
 
 /** Periodics may run only every other day. */
@@ -13,16 +12,24 @@ interface Onset {
   branch: string | null;
 }
 
-/** A common flake also has a first sighting on every branch. Breakage follows clean runs, and then persists. */
-export function findOnset({ ledger, start, end }: Span, failures: readonly { place: number }[]): Onset | null {
-  const countedIn = (from: number, to: number) => countBetween(ledger.counted, from, to);
+/** The runs of a job and branch from `start` up to `end`. */
+interface Runs {
+  start: number;
+  end: number;
+  counted: Presence;
+}
+
+/** The place at which an error broke these runs, or `null`. A common flake also has a first failure on every branch,
+ * but a breakage follows clean runs, and then persists. */
+export function findOnset({ counted, start, end }: Runs, failures: readonly { place: number }[]): number | null {
+  const countedIn = (from: number, to: number) => countBetween(counted, from, to);
   const countedAfter = (last: number) =>
     failures.find(({ place }) => place > last && countedIn(place, place + 1) > 0)?.place;
   const first = countedAfter(-1);
   if (first === undefined || countedIn(start, first) < CLEAN_RUNS_BEFORE) return null;
   const second = countedAfter(first);
   const persists = second === undefined ? countedIn(first, end) === 1 : countedIn(first, second) < FIRST_RUNS;
-  return persists ? { at: ledger.at[first]!, branch: ledger.branch } : null;
+  return persists ? first : null;
 }
 
 /** When an error began on several branches at once, which points at something that they share; else `null`.

@@ -1,6 +1,7 @@
 import { median } from "@/lib/stats/durations";
 import type { JobType, Result } from "./run";
-import { DAY } from "@/lib/base/time";
+import type { Range } from "@/lib/contracts/common";
+import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
 
 export const STRIP_RUNS = 30;
 
@@ -16,6 +17,13 @@ export type JobSummary = {
   /** Oldest first. */
   recent: { buildId: string; at: number; result: Result | null }[];
 };
+
+/** The range that was asked for or, with none, the 30 days up to the job's newest run. */
+export function windowOf({ summary }: { summary: JobSummary | null }, { from, to, asOf }: Range): Range {
+  return from === undefined && to === undefined && summary
+    ? { from: Math.max(0, summary.newestAt - DEFAULT_WINDOW), to: summary.newestAt }
+    : { from, to, asOf };
+}
 
 /** Jobs that people trigger fall quiet over holidays without anything being wrong. */
 export const LEAST_SILENCE: Record<JobType, number> = { periodic: 2 * DAY, postsubmit: 14 * DAY, presubmit: 14 * DAY };

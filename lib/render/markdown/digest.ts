@@ -5,6 +5,7 @@ import { changePath, jobPath } from "@/lib/contracts/links";
 import { linkerFor, markdownDocument, markdownLink, markdownText, SYNTHETIC_WARNING } from "./markdown";
 import { toIso } from "@/lib/base/time";
 import { total } from "@/lib/stats/counts";
+import { INCOMPLETE_WARNING } from "../words/shared-words";
 import { errorTable } from "./error";
 
 const MAX_SHIFTS = 20;
@@ -31,6 +32,7 @@ export function digestAsMarkdown(
   return markdownDocument(
     `## CI from ${formatDate(from)} to ${formatDate(to)}`,
     digest.synthetic && `**${SYNTHETIC_WARNING}**`,
+    !digest.complete && `**${INCOMPLETE_WARNING}**`,
     total(digest) > 0 ? `${formatShare(digest)} runs passed, in ${plural(jobs, "job")}.` : "No run passed or failed.",
     section("Errors that cost most", worstErrors.length > 0 && errorTable(worstErrors, base, { from, to })),
     section("New errors", newErrors.length > 0 && errorTable(newErrors, base, { from, to })),

@@ -5,6 +5,7 @@ import { errorSummary } from "../words/cost-words";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { errorPath, jobPath, withQuery, type Query } from "@/lib/contracts/links";
 import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText, SYNTHETIC_WARNING } from "./markdown";
+import { INCOMPLETE_WARNING } from "../words/shared-words";
 import { oneLine, shorten } from "@/lib/base/text";
 import { toIso } from "@/lib/base/time";
 
@@ -42,6 +43,7 @@ export function errorAsMarkdown(
   return markdownDocument(
     `### ${link(error.title, errorPath(error.id, { job: query.job, ...pinned(context, query) }))}`,
     error.synthetic && `**${SYNTHETIC_WARNING}**`,
+    !error.complete && `**${INCOMPLETE_WARNING}**`,
     markdownText(errorSummary(error)) + (error.issue ? ` ${markdownLink("Its issue", error.issue)}.` : ""),
     markdownTable(
       ["Job", "Runs hit:"],

@@ -1,5 +1,5 @@
 import type { ErrorReport } from "@/lib/contracts/errors";
-import type { Cost } from "@/lib/contracts/sightings";
+import type { Cost } from "@/lib/contracts/spread";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 
 export function costInWords({ failedRuns, reruns, hours }: Cost): string {

@@ -34,3 +34,5 @@ export function partingOf(name: string, neighbours: readonly string[]): number {
   const parting = Math.max(0, ...neighbours.map((other) => splitterOf([name, other])(name)[0].length));
   return parting >= LEAST_CROWDING ? parting : 0;
 }
+
+export const INCOMPLETE_WARNING = "These figures may be short: runs are still being stored, or their errors regrouped.";

@@ -1,14 +1,13 @@
 import type { Context } from "@/lib/config/context";
 import type { ChangeComparison } from "@/lib/contracts/changes";
-import type { ChangePoint } from "@/lib/contracts/jobs";
 import type { Digest, DigestQuery } from "@/lib/contracts/pasting";
-import { findErrorSpans } from "@/lib/db/failures";
 import { findSummarisedJobs } from "@/lib/db/jobs";
-import { countResults, findStoredChangePoints } from "@/lib/db/totals";
+import { loadHistory } from "@/lib/history";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";
 import { DAY, toIso } from "@/lib/base/time";
 import { judgeChange } from "../change/changes";
-import { listErrors } from "../failure/errors";
+import { reportErrors } from "../failure/errors";
+import { reportShifts } from "../job/shifts";
 import { watchedConfig } from "../change/watched";
 
 const WORST = 5;
@@ -21,35 +20,29 @@ export async function getDigest(context: Context, { days, to: end }: DigestQuery
   const to =
     end ?? (allJobs.reduce((newest, { summary }) => Math.max(newest, summary?.newestAt ?? 0), 0) || context.now);
   const range = { from: Math.max(0, to - days * DAY), to };
-  const results = await countResults(range);
-  const ran = new Set(results.map(({ jobId }) => jobId));
-  const jobs = allJobs.filter(({ id }) => ran.has(id));
-  const totalOf = (wanted: string) =>
-    results.reduce((sum, { result, runs }) => sum + (result === wanted ? runs : 0), 0);
+  const history = await loadHistory(context, allJobs, range);
+  const results = history.countRuns();
+  const jobs = results.map(({ job }) => job);
 
-  const { items } = await listErrors(context, { ...range, limit: RANKED });
-  const spans = await findErrorSpans(items.map(({ id }) => id));
-  const errors = items.map((error) => ({ ...error, firstSeen: toIso(spans.get(error.id)!.firstSeen) }));
+  const errors = history.rankErrors({ offset: 0, limit: RANKED }).items;
   // In a job that was first seen this week, every error would be new.
   const established = new Set(jobs.filter(({ summary }) => summary!.oldestAt < range.from).map(({ name }) => name));
-  const isWithin = (time: string) => Date.parse(time) >= range.from && Date.parse(time) <= to;
-
-  const shifts = (await findStoredChangePoints()).flatMap(({ job, points }) =>
-    (points as ChangePoint[]).filter(({ at }) => isWithin(at)).map((point) => ({ job, ...point })),
+  const fresh = errors.filter(
+    (error) => error.firstEverAt >= range.from && error.jobs.some((job) => established.has(job)),
   );
+  const shifts = await reportShifts(context, history);
   return {
     from: toIso(range.from),
     to: toIso(to),
     synthetic: jobs.some(({ synthetic }) => synthetic),
     jobs: jobs.length,
-    passed: totalOf("passed"),
-    failed: totalOf("failed"),
-    worstErrors: errors.slice(0, WORST),
-    newErrors: errors
-      .filter((error) => isWithin(error.firstSeen) && error.jobs.some((job) => established.has(job)))
-      .slice(0, NEW),
+    passed: results.reduce((sum, { passed }) => sum + passed, 0),
+    failed: results.reduce((sum, { failed }) => sum + failed, 0),
+    worstErrors: await reportErrors(context, errors.slice(0, WORST), "ever"),
+    newErrors: await reportErrors(context, fresh.slice(0, NEW), "ever"),
     shifts: shifts.sort((a, b) => a.after.rate! - a.before.rate! - (b.after.rate! - b.before.rate!)),
     decided: await findDecided(context, range.from, end),
+    complete: history.complete,
   };
 }
 

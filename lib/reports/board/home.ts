@@ -5,7 +5,7 @@ import { DAY, toIso } from "@/lib/base/time";
 import { listChanges } from "../change/changes";
 import { rankErrorsIn } from "../failure/errors";
 import { getHealth } from "./health";
-import { loadSpans } from "@/lib/history/hits";
+import { loadHistory } from "@/lib/history";
 import { pageOfJobs, rankJobs } from "../job/jobs";
 
 const TOP_ERRORS = 5;
@@ -18,12 +18,11 @@ export async function getHome(context: Context, paging: Paging) {
   // A job that has stopped costs nothing now, unless such jobs are all there is.
   const counted = live.length > 0 ? live : ranked;
   const isCounted = new Set(counted.map(({ job }) => job));
-  const spans = (await loadSpans(context, jobs, {})).map((span) =>
-    isCounted.has(span.job) ? span : { ...span, start: span.end },
-  );
+  const history = (await loadHistory(context, jobs, {})).countingOnly((job) => isCounted.has(job));
   const { target } = context.config;
   return {
     target,
+    complete: history.complete,
     /** Where the digest's week starts. */
     weekFrom: toIso(
       Math.max(0, jobs.reduce((newest, { summary }) => Math.max(newest, summary?.newestAt ?? 0), 0) - 7 * DAY),
@@ -34,7 +33,7 @@ export async function getHome(context: Context, paging: Paging) {
       live: live.length,
       belowTarget: counted.filter(({ rate }) => (rate ?? 1) < target).length,
     },
-    errors: (await rankErrorsIn(context, spans, { limit: TOP_ERRORS })).items,
+    errors: (await rankErrorsIn(context, history, { limit: TOP_ERRORS })).items,
     changes: (await listChanges(context, { limit: MAX_CHANGES })).items,
     jobs: await pageOfJobs(context, ranked, paging),
   };

@@ -4,10 +4,8 @@ import type { ChangeQuery } from "@/lib/contracts/changes";
 import type { CompareQuery } from "@/lib/contracts/comparison";
 import { findSummarisedJobs } from "@/lib/db/jobs";
 import { groupBy } from "@/lib/base/collections";
-import { measureDrift, ratesAround, type Series } from "@/lib/domain/verdict/drift";
-import type { Span } from "@/lib/history/ledger";
+import { measureDrift, ratesAround } from "@/lib/domain/verdict/drift";
 import { countsBefore, runsOn, SIDE_REACH, type SideName } from "@/lib/domain/verdict/placement";
-import { forEachPresent } from "@/lib/domain/run/presence";
 import { countOutcomes, isCounted, isSameRepo, secondsOf, type Run } from "@/lib/domain/run/run";
 import { median } from "@/lib/stats/durations";
 import { decideVerdict, weighEvidence } from "@/lib/stats/verdict";
@@ -15,7 +13,7 @@ import { compareErrorsAndTests } from "./breakdown-rows";
 import { placeAtTime } from "./job-at-time";
 import { placeChange, type PlacedJob } from "./place-change";
 import { jobsOfChange, requireChange } from "./find-change";
-import { loadSpans } from "@/lib/history/hits";
+import { loadHistory } from "@/lib/history";
 
 const MAX_ROWS = 200;
 const MAX_OTHER_JOBS = 60;
@@ -67,26 +65,14 @@ async function compareOtherJobs(
   const others = (await findSummarisedJobs()).filter(
     ({ name, repo }) => repo !== null && isSameRepo(repo, job.repo) && !ownJobs.includes(name),
   );
-  const spans = await loadSpans(context, others.slice(0, MAX_OTHER_JOBS), {
-    from: at - SIDE_REACH,
-    to: at + SIDE_REACH,
-  });
-  return [...groupBy(spans, (span) => span.job.name)].flatMap(([name, branches]) => {
-    const busiest = branches.reduce((a, b) => (b.end - b.start > a.end - a.start ? b : a));
-    const { before, after } = ratesAround(seriesOf(busiest, split.asOf), at);
+  const range = { from: at - SIDE_REACH, to: at + SIDE_REACH, asOf: split.asOf };
+  const history = await loadHistory(context, others.slice(0, MAX_OTHER_JOBS), range);
+  return [...groupBy(history.countedRuns(), (series) => series.job)].flatMap(([name, branches]) => {
+    const busiest = branches.reduce((a, b) => (b.at.length > a.at.length ? b : a));
+    const { before, after } = ratesAround(busiest, at);
     const verdict = decideVerdict(before, after);
     return verdict === "no-data" ? [] : { job: name, before, after, verdict };
   });
-}
-
-function seriesOf({ ledger, start, end }: Span, asOf = Infinity): Series {
-  const series: Series = { at: [], passes: [] };
-  forEachPresent(ledger.counted, start, end, (place) => {
-    if (ledger.at[place]! + ledger.milliseconds[place]! > asOf) return;
-    series.at.push(ledger.at[place]!);
-    series.passes.push(ledger.outcomes[place] === "p");
-  });
-  return series;
 }
 
 export async function getChangeBreakdown(

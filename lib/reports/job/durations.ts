@@ -10,7 +10,8 @@ import { secondsOf, type Run } from "@/lib/domain/run/run";
 import { BASELINE_RUNS, isSlow, judgeDuration } from "@/lib/domain/run/slow-runs";
 import { toIso } from "@/lib/base/time";
 import { median } from "@/lib/stats/durations";
-import { requireJob, windowOf } from "./jobs";
+import { requireJob } from "./jobs";
+import { windowOf } from "@/lib/domain/run/job-summary";
 import { paged } from "../paging";
 
 const SLOW_TESTS = 5;

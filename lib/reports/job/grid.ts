@@ -3,7 +3,8 @@ import type { Grid, GridQuery } from "@/lib/contracts/tests";
 import { findLastRuns } from "@/lib/db/runs";
 import { countCells, encodeCells } from "@/lib/domain/failure/test-history";
 import { toIso } from "@/lib/base/time";
-import { requireJob, windowOf } from "./jobs";
+import { requireJob } from "./jobs";
+import { windowOf } from "@/lib/domain/run/job-summary";
 import { loadTestTable } from "../failure/test-table";
 
 /** Tests by runs, with the rows that failed most first. */

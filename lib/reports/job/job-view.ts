@@ -5,8 +5,9 @@ import { findRuns } from "@/lib/db/runs";
 import { changePointsOfJob } from "./shifts";
 import { timeRuns, withEarlierPasses } from "./durations";
 import { rankErrorsIn } from "../failure/errors";
-import { loadSpans } from "@/lib/history/hits";
-import { getJob, requireJob, windowOf } from "./jobs";
+import { loadHistory } from "@/lib/history";
+import { getJob, requireJob } from "./jobs";
+import { windowOf } from "@/lib/domain/run/job-summary";
 import { listRuns } from "./runs";
 import { rankTestsIn } from "../failure/tests";
 import { markOf, timelineOf } from "./timeline";
@@ -21,7 +22,7 @@ export async function getJobView(context: Context, query: RunsQuery & Range) {
   const job = await getJob(context, { job: stored.name, from, to, asOf });
   const range = windowOf(stored, query);
   const runs = await findRuns(context, stored.id, range);
-  const spans = await loadSpans(context, [stored], query);
+  const history = await loadHistory(context, [stored], query);
   const changePoints = await changePointsOfJob(context, stored.id);
   return {
     job,
@@ -32,8 +33,8 @@ export async function getJobView(context: Context, query: RunsQuery & Range) {
       changePoints,
     }),
     changePoints,
-    errors: await rankErrorsIn(context, spans, { job: stored.name, from, to, ...TOP }),
-    tests: await rankTestsIn(context, spans, TOP),
+    errors: await rankErrorsIn(context, history, { from, to, ...TOP }),
+    tests: await rankTestsIn(context, history, TOP),
     durations: timeRuns(context, await withEarlierPasses(context, runs), range),
     variants: await getVariants(context, { job: stored.name, from, to }),
     runs: await listRuns(context, { ...query, ...range }),

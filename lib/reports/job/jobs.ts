@@ -4,11 +4,11 @@ import type { Page, Paging, Range } from "@/lib/contracts/common";
 import type { JobQuery, JobReport } from "@/lib/contracts/jobs";
 import { findJobs, findSummarisedJobs, findSyncStates, type SummarisedJob } from "@/lib/db/jobs";
 import { countRuns } from "@/lib/db/runs";
-import { isStale, LEAST_SILENCE } from "@/lib/domain/run/job-summary";
+import { isStale, LEAST_SILENCE, windowOf } from "@/lib/domain/run/job-summary";
 import { Problem } from "@/lib/base/problem";
 import { countOutcomes, outcomeOf } from "@/lib/domain/run/run";
 import { didYouMean } from "@/lib/base/suggest";
-import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
+import { toIso } from "@/lib/base/time";
 import { isReliable, passRate } from "@/lib/stats/counts";
 import { mapPage, paged } from "../paging";
 import { sideOfCounts } from "../side";
@@ -23,13 +23,6 @@ export async function requireJob(context: Context, name: string): Promise<Summar
     "not-found",
     `There is no job "${name}".${didYouMean(name, names) || " Check its name, and that a source in the config covers it."}`,
   );
-}
-
-/** The range that was asked for or, with none, the 30 days up to the job's newest run. */
-export function windowOf({ summary }: SummarisedJob, { from, to, asOf }: Range): Range {
-  return from === undefined && to === undefined && summary
-    ? { from: Math.max(0, summary.newestAt - DEFAULT_WINDOW), to: summary.newestAt }
-    : { from, to, asOf };
 }
 
 export const jobsOf = async (context: Context, job: string | undefined): Promise<SummarisedJob[]> =>

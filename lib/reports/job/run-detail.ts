@@ -7,7 +7,7 @@ import { findCases, findPackedTests, findReports } from "@/lib/db/test-results";
 import { distinct } from "@/lib/base/collections";
 import { issueOf } from "@/lib/domain/failure/named";
 import { describeDuration } from "./durations";
-import { countRunsHit, loadSubjectSpans } from "@/lib/history/hits";
+import { loadSubjectHistory } from "../failure/spread";
 import { reportRun, requireRun } from "./runs";
 
 const WORST_FIRST = ["failed", "flaky", "passed"];
@@ -65,8 +65,7 @@ export async function getRunDetail(
 async function describeErrors(context: Context, errorIds: string[], jobId: number): Promise<RunDetail["errors"]> {
   if (errorIds.length === 0) return [];
   const titles = await findErrorTitles(errorIds);
-  const spans = await loadSubjectSpans(context, {}, jobId);
-  const runs = countRunsHit(spans, errorIds);
+  const runs = (await loadSubjectHistory(context, {}, jobId)).countRunsWithErrors(errorIds);
   return errorIds.map((id, index) => ({
     id,
     title: titles.get(id)!,

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import type { Context } from "@/lib/config/context";
-import { name, type Page } from "@/lib/contracts/common";
+import { name, type Page, type Paging } from "@/lib/contracts/common";
 import type { RunReport, RunsQuery } from "@/lib/contracts/runs";
-import { findNewestRuns, findRun } from "@/lib/db/runs";
+import { findNewestRuns, findRun, findRunsById } from "@/lib/db/runs";
+import type { RunOfJob, Sliced } from "@/lib/history";
 import { Problem } from "@/lib/base/problem";
 import { secondsOf, type Run } from "@/lib/domain/run/run";
 import { isStorableTime, toIso } from "@/lib/base/time";
 import { requireJob } from "./jobs";
-import { fromCursor, toCursor } from "../paging";
+import { cursorAfter, fromCursor, toCursor } from "../paging";
 
 const positionSchema = z.object({ at: z.int().refine(isStorableTime), buildId: name });
 
@@ -49,6 +50,19 @@ export async function listRuns(
   return {
     items: runs.slice(0, limit).map((run) => reportRun(context, job.name, run)),
     nextCursor: last ? toCursor({ at: last.at, buildId: last.buildId }) : null,
+  };
+}
+
+/** Reads the runs that a history has picked. One that has been removed since is left out. */
+export async function pageOfRuns(context: Context, { items, hasMore }: Sliced<RunOfJob>, paging: Paging) {
+  const found = await findRunsById(
+    context,
+    items.map(({ runId }) => runId),
+  );
+  const runs = new Map(found.map((run) => [run.id, run]));
+  return {
+    items: items.flatMap(({ job, runId }) => (runs.has(runId) ? reportRun(context, job, runs.get(runId)!) : [])),
+    nextCursor: cursorAfter(paging, hasMore),
   };
 }
 

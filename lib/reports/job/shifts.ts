@@ -1,41 +1,41 @@
+import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
-import { findChangePoints } from "@/lib/db/jobs";
-import { findRuns } from "@/lib/db/runs";
 import { compareUrl } from "@/lib/contracts/links";
-import type { Run } from "@/lib/domain/run/run";
-import { byBranch, steadyStretches } from "@/lib/domain/run/stretches";
-import { toIso } from "@/lib/base/time";
-import { requireJob } from "./jobs";
+import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findRunsById } from "@/lib/db/runs";
+import { loadHistory, type History } from "@/lib/history";
 import { paged } from "../paging";
-import { sideOfRuns } from "../side";
+import { sideOfCounts } from "../side";
+import { requireJob } from "./jobs";
 
-/** Where a job's pass rate shifted on each of its branches, oldest first. */
-export function changePointsOf(runs: readonly Run[]): ChangePoint[] {
-  const points = [...byBranch(runs)].flatMap(([branch, onBranch]) => {
-    const stretches = steadyStretches(onBranch);
-    const starts = stretches.map((stretch, index) => (index === 0 ? 0 : onBranch.indexOf(stretch[0]!)));
-    const sides = starts.map((start, index) => sideOfRuns(onBranch.slice(start, starts[index + 1])));
-    return stretches.slice(1).map((stretch, index) => {
-      const [last, first] = [stretches[index]!.at(-1)!, stretch[0]!];
-      const [from, to] = [last.commit, first.commit];
-      const commits = from && to ? { from, to, url: from === to ? null : compareUrl(first, from, to) } : null;
+/** Where the pass rate shifted on each job and branch of a history, oldest first. */
+export async function reportShifts(context: Context, history: History): Promise<(ChangePoint & { job: string })[]> {
+  const shifts = history.findShifts(context.now);
+  const ids = shifts.flatMap(({ runId, previousRunId }) => [runId, previousRunId]);
+  const runs = new Map((await findRunsById(context, ids)).map((run) => [run.id, run]));
+  return shifts
+    .sort((a, b) => a.after.from - b.after.from)
+    .flatMap(({ job, branch, runId, previousRunId, before, after }) => {
+      const first = runs.get(runId);
+      if (!first) return [];
+      const [from, to] = [runs.get(previousRunId)?.commit, first.commit];
       return {
+        job,
         buildId: first.buildId,
         at: toIso(first.at),
-        before: sides[index]!,
-        after: sides[index + 1]!,
+        before: sideOfCounts(before, before.from, before.to),
+        after: sideOfCounts(after, after.from, after.to),
         branch,
-        commits,
+        commits: from && to ? { from, to, url: from === to ? null : compareUrl(first, from, to) } : null,
       };
     });
-  });
-  return points.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }
 
 export async function changePointsOfJob(context: Context, jobId: number): Promise<ChangePoint[]> {
-  return ((await findChangePoints(jobId)) as ChangePoint[] | null) ?? changePointsOf(await findRuns(context, jobId));
+  const jobs = (await findSummarisedJobs()).filter(({ id }) => id === jobId);
+  return reportShifts(context, await loadHistory(context, jobs, { from: 0 }));
 }
 
 export async function listChangePoints(

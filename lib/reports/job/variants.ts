@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/config/context";
-import type { Page } from "@/lib/contracts/common";
+import type { CrossJobPage, Range } from "@/lib/contracts/common";
 import type { VariantRunsQuery, Variants, VariantsQuery } from "@/lib/contracts/explore";
 import type { RunReport } from "@/lib/contracts/runs";
 import { distinct, groupBy } from "@/lib/base/collections";
@@ -7,11 +7,22 @@ import { labelValue } from "@/lib/domain/run/labels";
 import { Problem } from "@/lib/base/problem";
 import { rateOf, type Counts } from "@/lib/stats/counts";
 import { decideVerdict } from "@/lib/stats/verdict";
-import { pageOfPlaces } from "@/lib/history/places";
-import { countByLabels, loadMatchingSpans, placesWithLabels, type Trial, type Trials } from "@/lib/history/trials";
+import { aliasedMatcher } from "@/lib/config";
+import { findSummarisedJobs } from "@/lib/db/jobs";
+import { loadHistory, type History, type Variant, type VariantCounts } from "@/lib/history";
+import { sliceOf } from "../paging";
+import { pageOfRuns } from "./runs";
+
+/** `job` is a job's name or else a glob. */
+async function loadMatching(context: Context, { job, from, to }: Range & { job?: string }): Promise<History> {
+  const jobs = await findSummarisedJobs();
+  const named = jobs.filter(({ name }) => name === (job ?? name));
+  const matches = aliasedMatcher(job === undefined ? [] : [job], context.config);
+  return loadHistory(context, named.length > 0 ? named : jobs.filter(({ name }) => matches(name)), { from, to });
+}
 
 /** What is counted for these labels: runs, unless one of them belongs to tests. */
-function trialsWith({ ofRuns, ofTests, testLabels }: Trials, ...wanted: string[]) {
+function variantsWith({ ofRuns, ofTests, testLabels }: VariantCounts, ...wanted: string[]) {
   const isOfTests = wanted.some((label) => testLabels.has(label));
   return {
     unit: isOfTests ? ("test results" as const) : ("runs" as const),
@@ -19,34 +30,35 @@ function trialsWith({ ofRuns, ofTests, testLabels }: Trials, ...wanted: string[]
   };
 }
 
-const countTrials = (trials: readonly Trial[]): Counts => ({
-  passed: trials.reduce((sum, { passed }) => sum + passed, 0),
-  failed: trials.reduce((sum, { failed }) => sum + failed, 0),
+const addUp = (counted: readonly Variant[]): Counts => ({
+  passed: counted.reduce((sum, { passed }) => sum + passed, 0),
+  failed: counted.reduce((sum, { failed }) => sum + failed, 0),
 });
 
 export async function getVariants(context: Context, query: VariantsQuery): Promise<Variants> {
-  const spans = await loadMatchingSpans(context, query);
-  const trials = countByLabels(context, spans);
-  const names = distinct([...trials.ofRuns.flatMap(({ labels }) => [...labels.keys()]), ...trials.testLabels]).sort();
+  const history = await loadMatching(context, query);
+  const counted = history.countVariants();
+  const names = distinct([...counted.ofRuns.flatMap(({ labels }) => [...labels.keys()]), ...counted.testLabels]).sort();
   const unknown = [query.rows, query.columns].find((label) => label !== undefined && !names.includes(label));
   if (unknown)
     throw new Problem(
       "bad-input",
       `No run here has the label "${unknown}". ${names.length > 0 ? `There are ${names.join(", ")}.` : "None has any."}`,
     );
-  const labels = names.map((label) => rateByLabel(trials, label));
+  const labels = names.map((label) => rateByLabel(counted, label));
   return {
     labels,
-    matrix: chooseMatrix(trials, labels, query),
-    synthetic: spans.some(({ job }) => job.synthetic),
+    matrix: chooseMatrix(counted, labels, query),
+    synthetic: history.synthetic,
+    complete: history.complete,
   };
 }
 
-function rateByLabel(trials: Trials, label: string): Variants["labels"][number] {
-  const { unit, all } = trialsWith(trials, label);
-  const whole = countTrials(all);
+function rateByLabel(counted: VariantCounts, label: string): Variants["labels"][number] {
+  const { unit, all } = variantsWith(counted, label);
+  const whole = addUp(all);
   const judged = [...groupBy(all, ({ labels }) => labels.get(label)!)].map(([value, same]) => {
-    const own = countTrials(same);
+    const own = addUp(same);
     return {
       value,
       ...rateOf(own),
@@ -64,19 +76,19 @@ function rateByLabel(trials: Trials, label: string): Variants["labels"][number] 
 }
 
 /** The two labels that were asked for, or else the first pair that varies together. */
-function chooseMatrix(trials: Trials, labels: Variants["labels"], query: VariantsQuery): Variants["matrix"] {
+function chooseMatrix(counted: VariantCounts, labels: Variants["labels"], query: VariantsQuery): Variants["matrix"] {
   const varied = labels.filter(({ values }) => values.length > 1).map(({ label }) => label);
   let best: Variants["matrix"] = null;
   for (const rows of query.rows ? [query.rows] : varied) {
     for (const columns of query.columns ? [query.columns] : varied.filter((label) => label !== rows)) {
-      const { unit, all } = trialsWith(trials, rows, columns);
+      const { unit, all } = variantsWith(counted, rows, columns);
       const groups = [
-        ...groupBy(all, (trial) => JSON.stringify([trial.labels.get(rows), trial.labels.get(columns)])).values(),
+        ...groupBy(all, (variant) => JSON.stringify([variant.labels.get(rows), variant.labels.get(columns)])).values(),
       ];
       const cells = groups.map((same) => ({
         row: same[0]!.labels.get(rows)!,
         column: same[0]!.labels.get(columns)!,
-        ...rateOf(countTrials(same)),
+        ...rateOf(addUp(same)),
       }));
       const isFull =
         distinct(cells.map(({ row }) => row)).length > 1 && distinct(cells.map(({ column }) => column)).length > 1;
@@ -87,13 +99,11 @@ function chooseMatrix(trials: Trials, labels: Variants["labels"], query: Variant
   return best;
 }
 
-export async function listVariantRuns(context: Context, query: VariantRunsQuery): Promise<Page<RunReport>> {
+export async function listVariantRuns(context: Context, query: VariantRunsQuery): Promise<CrossJobPage<RunReport>> {
   const wanted = query.label.map(
     (pair) => [pair.slice(0, pair.indexOf("=")), labelValue(pair.slice(pair.indexOf("=") + 1))] as const,
   );
-  return pageOfPlaces(
-    context,
-    placesWithLabels(context, await loadMatchingSpans(context, query), wanted, query.only === "failed"),
-    query,
-  );
+  const history = await loadMatching(context, query);
+  const runs = history.runsWithLabels(wanted, sliceOf(query), query.only);
+  return { ...(await pageOfRuns(context, runs, query)), complete: history.complete };
 }

@@ -9,7 +9,7 @@ import { blame, type Blame } from "@/lib/domain/pull/blame";
 import { blameInWords, findingInWords } from "@/lib/domain/pull/blame-words";
 import { LATELY } from "@/lib/domain/pull/streak";
 import { followError, hasFailed, OWN, type Trail } from "@/lib/domain/pull/trail";
-import { findErrorRunsOutside, type ErrorRun } from "@/lib/history/error-runs";
+import { findErrorRunsOutside, type ErrorRun } from "./error-runs";
 import { jobsOf } from "../job/jobs";
 import { findSeries, type StoredAttempt, type Subject } from "./pull-series";
 

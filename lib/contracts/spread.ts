@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, time } from "./common";
+import { complete, count, time } from "./common";
 
 const share = {
   hit: count.meta({ description: "Runs in which it was seen." }),
@@ -7,7 +7,7 @@ const share = {
 };
 
 /** Where and when an error, or a test's failure, was seen. */
-export const sightingsSchema = z.object({
+export const spreadSchema = z.object({
   timeline: z.array(z.object({ from: time, to: time, ...share })),
   byJob: z.array(z.object({ job: z.string(), ...share, testgrid: z.string().nullable() })),
   pulls: z.array(z.object({ repo: z.string().nullable(), pull: z.int(), url: z.string().nullable(), hit: count })),
@@ -17,6 +17,7 @@ export const sightingsSchema = z.object({
   ),
   triage: z.string().nullable(),
   synthetic: z.boolean(),
+  complete,
 });
 
 export const costSchema = z.object({
@@ -25,5 +26,5 @@ export const costSchema = z.object({
   hours: z.number().meta({ description: "The CI time of the failed runs, where it is known." }),
 });
 
-export type Sightings = z.infer<typeof sightingsSchema>;
+export type Spread = z.infer<typeof spreadSchema>;
 export type Cost = z.infer<typeof costSchema>;

@@ -1,10 +1,11 @@
+import type { SummarisedJob } from "@/lib/db/jobs";
 import type { Numbering } from "@/lib/base/numbering";
 import { bisect, type Presence } from "@/lib/domain/run/presence";
 import type { Labels } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-history";
 
-/** Raise this when the same runs would give a different ledger. Stored ones are then made again. */
-export const LEDGER_VERSION = 3;
+/** Raise this when the same runs would give a different history. Stored ones are then made again. */
+export const HISTORY_VERSION = 4;
 
 /** An index that is absent. */
 export const NONE = -1;
@@ -17,9 +18,11 @@ interface Columns<Numbers> {
   at: number[];
   /** Zero where the finish is unknown. */
   milliseconds: number[];
-  /** `p` passed, `f` failed, `-` not counted. */
+  /** `p` passed, `f` failed, `a` aborted, `e` error, `-` no result: only the clock tells running from lost. */
   outcomes: string;
   counted: Presence;
+  /** The place of the first run after each shift. `null` until it is asked for, since the search is slow. */
+  shifts: number[] | null;
   contextOf: Numbers;
   contexts: { repo: string | null; labels: Labels }[];
   /** The PRs of each batch, by its place. None are listed where they are not known. */
@@ -30,11 +33,16 @@ interface Columns<Numbers> {
   presences: Presence[];
   /** The tests that the config gives labels, counted by their labels and their presence. */
   labelled: { labels: Labels; presence: number; tests: number }[];
-  failures: Record<"place" | "error" | "test" | "evidence" | "pull" | "wasRerun" | "headPassed", Numbers>;
+  /** A failure is under `droppedTest` in place of `test` once retention has dropped its run's passes. It then still
+   * counts for its error, but not for its test's rate. */
+  failures: Record<
+    "place" | "error" | "test" | "droppedTest" | "evidence" | "pull" | "wasRerun" | "headPassed",
+    Numbers
+  >;
 }
 
 /** A failure's error and test are indexes into these lists. */
-export interface StoredLedger extends Columns<number[]> {
+export interface StoredSeries extends Columns<number[]> {
   errorIds: string[];
   failingTests: [testId: string, caseId: number, presence: number, labelled: number][];
 }
@@ -43,26 +51,27 @@ export interface FailingTest {
   id: string;
   caseId: number;
   presence: Presence;
-  labelled: StoredLedger["labelled"][number] | undefined;
+  labelled: StoredSeries["labelled"][number] | undefined;
 }
 
 /** All that the reports on errors, tests and variants need of one job and branch. It is small enough to hold for every
  * job at once, so that a report on any dates reads no runs. */
-export interface Ledger extends Columns<Int32Array> {
-  /** Gives a failure's error and test the same key in every ledger. */
+export interface Series extends Columns<Int32Array> {
+  /** Gives a failure's error and test the same key in every series. */
   keys: Numbering<string>;
   /** By key. */
   tests: Map<number, FailingTest>;
 }
 
-/** A ledger's runs from `start` up to, and not including, `end`. */
+/** A series' runs from `start` up to, and not including, `end`. */
 export interface Span {
-  ledger: Ledger;
+  job: SummarisedJob;
+  series: Series;
   start: number;
   end: number;
 }
 
-export interface Sighting extends TestFailure {
+export interface PlacedFailure extends TestFailure {
   errorId: string;
   /** Absent if the run failed outside any test. */
   test: FailingTest | undefined;
@@ -72,7 +81,7 @@ export interface Sighting extends TestFailure {
   headPassed: boolean;
 }
 
-export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledger {
+export function openSeries(stored: StoredSeries, keys: Numbering<string>): Series {
   const { branch, at, milliseconds, outcomes, counted, contexts, presences, labelled, failures } = stored;
   const keyOf = (id: string) => keys.numberOf(id, () => id);
   const errorKeys = stored.errorIds.map(keyOf);
@@ -82,6 +91,8 @@ export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledge
     tests.set(key, { id: keys.values[key]!, caseId, presence: presences[presence]!, labelled: labelled[group] });
   }
   const testKeys = [...tests.keys()];
+  const toKeys = (indexes: number[]) =>
+    new Int32Array(indexes.map((index) => (index === NONE ? NONE : testKeys[index]!)));
   return {
     branch,
     runIds: new Int32Array(stored.runIds),
@@ -89,6 +100,7 @@ export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledge
     milliseconds,
     outcomes,
     counted,
+    shifts: stored.shifts,
     contextOf: new Int32Array(stored.contextOf),
     contexts,
     batches: stored.batches,
@@ -99,7 +111,8 @@ export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledge
     failures: {
       place: new Int32Array(failures.place),
       error: new Int32Array(failures.error.map((index) => errorKeys[index]!)),
-      test: new Int32Array(failures.test.map((index) => (index === NONE ? NONE : testKeys[index]!))),
+      test: toKeys(failures.test),
+      droppedTest: toKeys(failures.droppedTest),
       evidence: new Int32Array(failures.evidence),
       pull: new Int32Array(failures.pull),
       wasRerun: new Int32Array(failures.wasRerun),
@@ -110,8 +123,12 @@ export function openLedger(stored: StoredLedger, keys: Numbering<string>): Ledge
   };
 }
 
+/** Whether the run at a place passed or failed. */
+export const isCountedAt = ({ outcomes }: Series, place: number): boolean =>
+  outcomes[place] === "p" || outcomes[place] === "f";
+
 /** The places of the runs that started in a range, which includes its ends. */
-export function placesIn({ at }: Ledger, from = 0, to = Infinity): { start: number; end: number } {
+export function placesIn({ at }: Series, from = 0, to = Infinity): { start: number; end: number } {
   return {
     start: bisect(at.length, (place) => at[place]! >= from),
     end: bisect(at.length, (place) => at[place]! > to),
@@ -119,7 +136,7 @@ export function placesIn({ at }: Ledger, from = 0, to = Infinity): { start: numb
 }
 
 /** Divides a range of places around the runs in it that were still going at `asOf`. */
-export function finishedBy({ at, milliseconds }: Ledger, range: Omit<Span, "ledger">, asOf: number | undefined) {
+export function finishedBy({ at, milliseconds }: Series, range: Pick<Span, "start" | "end">, asOf: number | undefined) {
   if (asOf === undefined) return [range];
   const parts = [{ ...range }];
   for (let place = range.start; place < range.end; place++) {
@@ -131,17 +148,17 @@ export function finishedBy({ at, milliseconds }: Ledger, range: Omit<Span, "ledg
 }
 
 /** The index of the first failure at or after a place. */
-export const failureFrom = ({ failures }: Ledger, place: number): number =>
+export const failureFrom = ({ failures }: Series, place: number): number =>
   bisect(failures.place.length, (index) => failures.place[index]! >= place);
 
-export function sightingAt({ failures, keys, tests }: Ledger, index: number): Sighting {
+export function failureAt({ failures, keys, tests }: Series, index: number): PlacedFailure {
   const evidence = failures.evidence[index]!;
   return {
     place: failures.place[index]!,
     pull: failures.pull[index] === NONE ? null : failures.pull[index]!,
     evidence: evidence === NONE ? null : FLAKE_EVIDENCE[evidence]!,
     errorId: keys.values[failures.error[index]!]!,
-    test: tests.get(failures.test[index]!),
+    test: tests.get(Math.max(failures.test[index]!, failures.droppedTest[index]!)),
     wasRerun: failures.wasRerun[index] === 1,
     headPassed: failures.headPassed[index] === 1,
   };

@@ -2,7 +2,7 @@ import type { Context } from "@/lib/config/context";
 import type { SummarisedJob } from "@/lib/db/jobs";
 import type { PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
-import { findHits, loadSpans } from "./hits";
+import { loadHistory } from "@/lib/history";
 
 export interface ErrorRun {
   jobId: number;
@@ -17,17 +17,12 @@ export async function findErrorRunsOutside(
   { repo, pull: own, ...range }: PullName & { from: number; to: number; asOf?: number },
 ): Promise<Map<string, ErrorRun[]>> {
   if (errorIds.length === 0) return new Map();
-  const found = findHits(await loadSpans(context, jobs, range), "error", errorIds).map((hits) =>
-    hits.flatMap(({ span: { job, ledger }, failures }) =>
-      failures.flatMap(({ place, pull }, index) => {
-        const batch = ledger.batches[place];
-        const isOwn =
-          (pull === own || batch?.includes(own)) && isSameRepo(ledger.contexts[ledger.contextOf[place]!]!.repo, repo);
-        // A batch whose PRs are not known may hold this one.
-        if (isOwn || batch?.length === 0 || place === failures[index - 1]?.place) return [];
-        return { jobId: job.id, at: ledger.at[place]! };
-      }),
-    ),
+  const found = (await loadHistory(context, jobs, range)).findRunsWithErrors(errorIds).map((runs) =>
+    runs.filter((run) => {
+      const isOwn = (run.pull === own || run.batch?.includes(own)) && isSameRepo(run.repo, repo);
+      // A batch whose PRs are not known may hold this one.
+      return !isOwn && run.batch?.length !== 0;
+    }),
   );
   return new Map(errorIds.map((id, index) => [id, found[index]!]));
 }

@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/base/collections";
-import { NONE, type StoredLedger } from "./ledger";
+import { NONE, type StoredSeries } from "./columns";
 import { Numbering } from "@/lib/base/numbering";
 import { isPresent, presenceAt } from "@/lib/domain/run/presence";
 import { isCounted, type Labels, type Run } from "@/lib/domain/run/run";
@@ -23,20 +23,21 @@ export interface JobRecords {
   labelsOfTest(name: string): Labels;
 }
 
-/** One ledger for each of the job's branches. */
-export function buildLedgers(records: JobRecords): StoredLedger[] {
+/** One series for each of the job's branches. */
+export function condense(records: JobRecords): StoredSeries[] {
   const attemptOf = ({ pull, head }: Run) => (pull === null || head === null ? null : `${pull} ${head}`);
   const lastAttempts = new Map(records.runs.map((run) => [attemptOf(run), run]));
   const wasRerun = (run: Run) => attemptOf(run) !== null && lastAttempts.get(attemptOf(run)) !== run;
   return [...byBranch(records.runs)].map(([branch, runs]) => {
-    const contexts = new Numbering<StoredLedger["contexts"][number]>();
+    const contexts = new Numbering<StoredSeries["contexts"][number]>();
     const { tests, ...testColumns } = indexTests({ ...records, runs });
     return {
       branch,
       runIds: runs.map(({ id }) => id),
       at: runs.map(({ at }) => at),
       milliseconds: runs.map(({ at, finishedAt }) => Math.max(0, (finishedAt ?? at) - at)),
-      outcomes: runs.map((run) => (isCounted(run) ? run.outcome[0] : "-")).join(""),
+      outcomes: runs.map(({ outcome }) => (outcome === "running" || outcome === "lost" ? "-" : outcome[0])).join(""),
+      shifts: null,
       counted: presenceAt([...runs.keys()].filter((place) => isCounted(runs[place]!))),
       contextOf: runs.map(({ repo, labels }) =>
         contexts.numberOf(`${repo} ${JSON.stringify(labels)}`, () => ({ repo, labels })),
@@ -54,7 +55,7 @@ export function buildLedgers(records: JobRecords): StoredLedger[] {
 }
 
 /** Tests that are in the same lists ran in the same runs, and so share a presence. */
-function indexTests({ runs, casesOfRun, cases, labelsOfTest }: JobRecords) {
+function indexTests({ runs, casesOfRun, failuresOfRun, cases, labelsOfTest }: JobRecords) {
   const lists = [...groupBy(runs.keys(), (place) => casesOfRun.get(runs[place]!.id))];
   lists.sort(([, a], [, b]) => a.at(-1)! - b.at(-1)!);
   const found = new Map<string, { caseId: number; lists: number[] }>();
@@ -71,9 +72,16 @@ function indexTests({ runs, casesOfRun, cases, labelsOfTest }: JobRecords) {
     }
   });
 
-  const presences = new Numbering<StoredLedger["presences"][number]>();
-  const labelled = new Numbering<StoredLedger["labelled"][number]>();
-  const tests = new Map<string, StoredLedger["failingTests"][number]>();
+  const listed = found.size;
+  // A failure outlives its run's list of tests, so its test may be in no list.
+  for (const { caseId } of runs.flatMap(({ id }) => failuresOfRun.get(id) ?? [])) {
+    const testId = cases.get(caseId ?? 0)?.testId;
+    if (caseId !== null && testId && !found.has(testId)) found.set(testId, { caseId, lists: [] });
+  }
+
+  const presences = new Numbering<StoredSeries["presences"][number]>();
+  const labelled = new Numbering<StoredSeries["labelled"][number]>();
+  const tests = new Map<string, StoredSeries["failingTests"][number]>();
   for (const [testId, test] of found) {
     const presence = presences.numberOf(test.lists.join(), () =>
       presenceAt(Int32Array.from(test.lists.flatMap((list) => lists[list]![1])).sort()),
@@ -88,8 +96,8 @@ function indexTests({ runs, casesOfRun, cases, labelsOfTest }: JobRecords) {
   }
   return {
     tests,
-    caseIds: [...tests.values()].map(([, caseId]) => caseId),
-    presenceOf: [...tests.values()].map(([, , presence]) => presence),
+    caseIds: [...tests.values()].slice(0, listed).map(([, caseId]) => caseId),
+    presenceOf: [...tests.values()].slice(0, listed).map(([, , presence]) => presence),
     presences: presences.values,
     labelled: labelled.values,
   };
@@ -99,12 +107,12 @@ function indexFailures(
   { runs, failuresOfRun, cases }: JobRecords,
   { tests, presences }: ReturnType<typeof indexTests>,
   wasRerun: (run: Run) => boolean,
-): Pick<StoredLedger, "errorIds" | "failingTests" | "failures"> {
+): Pick<StoredSeries, "errorIds" | "failingTests" | "failures"> {
   const failures = runs.flatMap((run, place) =>
     (failuresOfRun.get(run.id) ?? []).map(({ caseId, flaky, errorId }) => {
       const test = tests.get(cases.get(caseId ?? 0)?.testId ?? "");
-      // A failure outlives its run's list of tests, and would then count against no passes.
-      return { run, place, flaky, errorId, test: test && isPresent(presences[test[2]]!, place) ? test : undefined };
+      const isListed = test && isPresent(presences[test[2]]!, place);
+      return { run, place, flaky, errorId, test: isListed ? test : undefined, dropped: isListed ? undefined : test };
     }),
   );
   const findEvidence = evidenceFinder(runs);
@@ -116,7 +124,7 @@ function indexFailures(
   );
   const passedHeads = new Set(runs.flatMap(({ outcome, head }) => (outcome === "passed" && head ? head : [])));
   const errorIds = new Numbering<string>();
-  const failingTests = new Numbering<StoredLedger["failingTests"][number]>();
+  const failingTests = new Numbering<StoredSeries["failingTests"][number]>();
   return {
     errorIds: errorIds.values,
     failingTests: failingTests.values,
@@ -124,6 +132,7 @@ function indexFailures(
       place: failures.map(({ place }) => place),
       error: failures.map(({ errorId }) => errorIds.numberOf(errorId, () => errorId)),
       test: failures.map(({ test }) => (test ? failingTests.numberOf(test, () => test) : NONE)),
+      droppedTest: failures.map(({ dropped }) => (dropped ? failingTests.numberOf(dropped, () => dropped) : NONE)),
       evidence: failures.map(({ place, flaky, test }) => {
         const evidence = flaky ? "same-run" : evidenceOfTest.get(test)?.(place);
         return evidence ? FLAKE_EVIDENCE.indexOf(evidence) : NONE;

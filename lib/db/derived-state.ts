@@ -1,0 +1,71 @@
+import type { Config } from "@/lib/config";
+import { configSchema } from "@/lib/config/schema";
+import { database, type Database } from "./client";
+import { readSetting } from "./settings";
+import { jsonRows, selectLists, timeCell } from "./sql";
+
+/** The setting that holds the rules of the last config file that was applied. */
+export const DERIVED_WITH = "derivedWith";
+/** The setting that holds a hash of the rules that group failures and, until all follow them, the last that does. */
+export const GROUPED_BY = "failuresGroupedBy";
+
+/** The part of a config that shapes what is stored. */
+export type Rules = Pick<Config, "aliases" | "errors" | "variants">;
+
+export const rulesAsText = ({ aliases, errors, variants }: Rules): string =>
+  JSON.stringify({
+    aliases,
+    errors,
+    variants: variants.map(({ job, test, otherwise }) => ({ job: job?.source, test: test?.source, otherwise })),
+  });
+
+let lastParsed: { text: string; rules: Rules } | undefined;
+
+function parseRules(text: string): Rules {
+  if (lastParsed?.text !== text) {
+    const { aliases, errors, variants } = configSchema.parse(JSON.parse(text));
+    lastParsed = { text, rules: { aliases, errors, variants } };
+  }
+  return lastParsed.rules;
+}
+
+export async function findRecordedRules(db: Database): Promise<Rules | undefined> {
+  const text = await readSetting(db, DERIVED_WITH);
+  return text === undefined ? undefined : parseRules(text);
+}
+
+/** A config file's own rules. A process without a file takes the database's, so that it undoes nobody's. */
+export async function withRulesInForce(db: Database, config: Config): Promise<Config> {
+  if (!config.isBuiltIn) return config;
+  return { ...config, ...((await findRecordedRules(db)) ?? { aliases: await findAliasesInUse(db) }) };
+}
+
+/** Where no rules are recorded, the runs still show which aliases filed them. */
+async function findAliasesInUse(db: Database): Promise<Rules["aliases"]> {
+  const source = `(SELECT DISTINCT "formerJob", "jobId" FROM "Run" WHERE "formerJob" > '') filed JOIN "Job" ON id = "jobId"`;
+  const [aliases] = await selectLists<[[string, string]]>(db, [jsonRows(['"formerJob", name'], source)]);
+  return Object.fromEntries(aliases);
+}
+
+export interface DerivedState {
+  recorded: Rules | undefined;
+  isRegrouping: boolean;
+  syncs: { syncingUntil: number | null; lastSyncAt: number | null; runsLeft: number }[];
+}
+
+/** What other processes are doing to the stored runs. It is one query, since every answer across jobs asks. */
+export async function findDerivedState(): Promise<DerivedState> {
+  const [settings, sources] = await selectLists<[[string, string], [number | null, number | null, number]]>(
+    await database(),
+    [
+      jsonRows(["key, value"], `"Setting" WHERE key IN ('${DERIVED_WITH}', '${GROUPED_BY}')`),
+      jsonRows([timeCell('"syncingUntil"'), timeCell('"lastSyncAt"'), '"runsFound" - "runsDone"'], '"Source"'),
+    ],
+  );
+  const { [DERIVED_WITH]: rules, [GROUPED_BY]: grouped = "" } = Object.fromEntries(settings);
+  return {
+    recorded: rules === undefined ? undefined : parseRules(rules),
+    isRegrouping: grouped.includes(" "),
+    syncs: sources.map(([syncingUntil, lastSyncAt, runsLeft]) => ({ syncingUntil, lastSyncAt, runsLeft })),
+  };
+}

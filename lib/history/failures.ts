@@ -1,0 +1,156 @@
+import type { Cost } from "@/lib/contracts/spread";
+import { distinct } from "@/lib/base/collections";
+import { Numbering } from "@/lib/base/numbering";
+import { HOUR } from "@/lib/base/time";
+import { failureAt, failureFrom, NONE, SAME_RUN, type PlacedFailure, type Span } from "./columns";
+import type { Slice, Sliced } from "./run-lists";
+
+/** The failures of one error or test in one span, oldest first. There is at least one. */
+export interface SpanFailures {
+  span: Span;
+  failures: PlacedFailure[];
+}
+
+export type Subject = "error" | "test" | "droppedTest";
+
+export const keysOf = (spans: readonly Span[]) => spans[0]?.series.keys ?? new Numbering<string>();
+
+/** For each key, its index among these IDs, or NONE. */
+export function indexOfKeys(spans: readonly Span[], ids: readonly string[]): Int32Array {
+  const keys = keysOf(spans);
+  const indexes = new Int32Array(keys.values.length).fill(NONE);
+  ids.forEach((id, index) => (indexes[keys.find(id) ?? NONE] = index));
+  return indexes;
+}
+
+/** The failures of each of these errors or tests. */
+export function failuresOfEach(spans: readonly Span[], subject: Subject, ids: readonly string[]): SpanFailures[][] {
+  const indexOf = indexOfKeys(spans, ids);
+  const found = ids.map((): SpanFailures[] => []);
+  for (const span of spans) {
+    const { series } = span;
+    const column = series.failures[subject];
+    for (let index = failureFrom(series, span.start), end = failureFrom(series, span.end); index < end; index++) {
+      const key = column[index]!;
+      if (key === NONE || indexOf[key] === NONE) continue;
+      const own = found[indexOf[key]!]!;
+      const last = own.at(-1);
+      if (last?.span === span) last.failures.push(failureAt(series, index));
+      else own.push({ span, failures: [failureAt(series, index)] });
+    }
+  }
+  return found;
+}
+
+/** How many runs met each of these errors. */
+export function countRunsWithErrors(spans: readonly Span[], errorIds: readonly string[]): Int32Array {
+  const indexOf = indexOfKeys(spans, errorIds);
+  const [runs, lastRun] = [new Int32Array(errorIds.length), new Int32Array(errorIds.length)];
+  for (const { series, start, end } of spans) {
+    const { error, place } = series.failures;
+    for (let failure = failureFrom(series, start), stop = failureFrom(series, end); failure < stop; failure++) {
+      const index = indexOf[error[failure]!]!;
+      if (index === NONE || lastRun[index] === series.runIds[place[failure]!]) continue;
+      lastRun[index] = series.runIds[place[failure]!]!;
+      runs[index]!++;
+    }
+  }
+  return runs;
+}
+
+export const failuresOf = (spans: readonly Span[], subject: Subject, id: string): SpanFailures[] =>
+  failuresOfEach(spans, subject, [id])[0]!;
+
+/** The IDs of the errors or tests that failed: by their tier, highest first, and then by what they cost. One whose tier
+ * is NONE is left out. */
+export function rankByCost(
+  spans: readonly Span[],
+  subject: Subject,
+  { offset, limit }: Slice,
+  tierOf: (key: number) => number = () => 0,
+): Sliced<string> {
+  const ids = keysOf(spans).values;
+  const [failures, failedRuns] = [new Int32Array(ids.length), new Int32Array(ids.length)];
+  const [lastFailedRun, time] = [new Int32Array(ids.length), new Float64Array(ids.length)];
+  for (const { series, start, end } of spans) {
+    const { [subject]: column, place: places, evidence } = series.failures;
+    for (let index = failureFrom(series, start), stop = failureFrom(series, end); index < stop; index++) {
+      const key = column[index]!;
+      const place = places[index]!;
+      if (key === NONE) continue;
+      failures[key]!++;
+      const runId = series.runIds[place]!;
+      if (evidence[index] === SAME_RUN || lastFailedRun[key] === runId || series.outcomes[place] !== "f") continue;
+      lastFailedRun[key] = runId;
+      failedRuns[key]!++;
+      time[key]! += series.milliseconds[place]!;
+    }
+  }
+  const seen: number[] = [];
+  failures.forEach((count, key) => count > 0 && tierOf(key) !== NONE && seen.push(key));
+  const scoreOf = (key: number) => tierOf(key) * 2 ** 31 + failedRuns[key]!;
+  // Most of them cannot reach this page, and need no order.
+  const cutOff = new Float64Array(seen.map(scoreOf)).sort().at(-offset - limit - 1) ?? 0;
+  const ranked = seen
+    .filter((key) => scoreOf(key) >= cutOff)
+    .sort(
+      (a, b) =>
+        scoreOf(b) - scoreOf(a) || failures[b]! - failures[a]! || time[b]! - time[a]! || (ids[a]! < ids[b]! ? -1 : 1),
+    );
+  return { items: ranked.slice(offset, offset + limit).map((key) => ids[key]!), hasMore: seen.length > offset + limit };
+}
+
+export interface Tally extends Cost {
+  failures: number;
+  flaky: number;
+  runs: number;
+  firstAt: number;
+  lastAt: number;
+}
+
+/** A flaky result cost no run, since its test passed in the end. */
+export function tally(found: readonly SpanFailures[]): Tally {
+  const sum = { failures: 0, flaky: 0, runs: 0, failedRuns: 0, reruns: 0, hours: 0, firstAt: Infinity, lastAt: 0 };
+  let milliseconds = 0;
+  for (const { span, failures } of found) {
+    const { series } = span;
+    let lastRun = -1;
+    let lastFailedRun = -1;
+    for (const { place, evidence, wasRerun } of failures) {
+      if (place !== lastRun) sum.runs++;
+      lastRun = place;
+      if (evidence === "same-run") sum.flaky++;
+      if (evidence === "same-run" || place === lastFailedRun || series.outcomes[place] !== "f") continue;
+      lastFailedRun = place;
+      sum.failedRuns++;
+      if (wasRerun) sum.reruns++;
+      milliseconds += series.milliseconds[place]!;
+    }
+    sum.failures += failures.length;
+    sum.firstAt = Math.min(sum.firstAt, series.at[failures[0]!.place]!);
+    sum.lastAt = Math.max(sum.lastAt, series.at[lastRun]!);
+  }
+  sum.hours = Math.round(milliseconds / (HOUR / 10)) / 10;
+  return sum;
+}
+
+/** Counts the runs in which each thing was seen. A run's failures must come one after another. */
+export class RunCounter<Key> {
+  private readonly counts = new Map<Key, { key: Key; hit: number; runId: number }>();
+
+  add(key: Key, runId: number): void {
+    const count = this.counts.get(key);
+    if (!count) return void this.counts.set(key, { key, hit: 1, runId });
+    if (count.runId !== runId) count.hit++;
+    count.runId = runId;
+  }
+
+  /** Each with the last run that was added for it. */
+  top(limit = Infinity) {
+    return [...this.counts.values()].sort((a, b) => b.hit - a.hit || (a.key < b.key ? -1 : 1)).slice(0, limit);
+  }
+}
+
+/** In the order of the spans, which is by name. */
+export const jobNamesOf = (found: readonly SpanFailures[]): string[] =>
+  distinct(found.map(({ span }) => span.job.name));

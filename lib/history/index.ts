@@ -1,0 +1,116 @@
+import { MINUTE } from "@/lib/base/time";
+import type { Context } from "@/lib/config/context";
+import type { Range } from "@/lib/contracts/common";
+import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived-state";
+import type { SummarisedJob } from "@/lib/db/jobs";
+import type { TestCase } from "@/lib/db/test-results";
+import type { TestKind } from "@/lib/domain/failure/test-history";
+import { windowOf } from "@/lib/domain/run/job-summary";
+import type { VariantRule } from "@/lib/domain/run/variants";
+import { finishedBy, placesIn, type Span } from "./columns";
+import { describeError, findRunsWithErrors, rankErrors } from "./errors";
+import { countRunsWithErrors, failuresOf } from "./failures";
+import { loadSeries } from "./load";
+import { countedRuns, countRuns, findShifts } from "./outcomes";
+import { onlyCostly, placesOf, sliceOfRuns, type Slice } from "./run-lists";
+import { describeTest, rankTests, testsThatRan } from "./tests";
+import { countByLabels, placesWithLabels } from "./variants";
+
+export type { ErrorSummary, RunWithError } from "./errors";
+export { historyRules, makeHistoryToStore } from "./make";
+export type { Shift } from "./outcomes";
+export type { RunOfJob, Slice, Sliced } from "./run-lists";
+export type { Spread } from "./spread";
+export type { TestSummary } from "./tests";
+export type { Variant, VariantCounts } from "./variants";
+
+/** A sync stores its jobs' histories soon after it has ended. */
+const AFTER_SYNC = MINUTE;
+
+/** Some jobs' runs and failures in a range. Its queries read no runs from the database, and give plain objects. */
+export class History {
+  constructor(
+    private readonly spans: readonly Span[],
+    private readonly variants: readonly VariantRule[],
+    /** `false` if runs are missing from it, or the config's aliases and error names do not yet hold for them all. */
+    readonly complete: boolean,
+  ) {}
+
+  get synthetic(): boolean {
+    return this.spans.some(({ job }) => job.synthetic);
+  }
+
+  /** The other jobs' runs then count only towards when an error first failed. */
+  countingOnly(isCounted: (job: SummarisedJob) => boolean): History {
+    const spans = this.spans.map((span) => (isCounted(span.job) ? span : { ...span, start: span.end }));
+    return new History(spans, this.variants, this.complete);
+  }
+
+  /** The passes and failures of each job that ran. */
+  countRuns = () => countRuns(this.spans);
+
+  /** The start and outcome of each job and branch's passed and failed runs, oldest first. */
+  countedRuns = () => countedRuns(this.spans);
+
+  findShifts = (now: number) => findShifts(this.spans, now);
+
+  /** Costliest first. */
+  rankErrors = (slice: Slice) => rankErrors(this.spans, slice);
+
+  /** `null` if no run here has it. */
+  describeError = (id: string) => describeError(this.variants, this.spans, id);
+
+  /** For each error, in how many runs it is. */
+  countRunsWithErrors = (ids: readonly string[]): number[] => [...countRunsWithErrors(this.spans, ids)];
+
+  /** For each error, its runs: oldest first within each job and branch. */
+  findRunsWithErrors = (ids: readonly string[]) => findRunsWithErrors(this.spans, ids);
+
+  /** The tests that failed, or those of one kind: broken ones first, then the costliest. */
+  rankTests = (slice: Slice, kind?: TestKind) => rankTests(this.spans, slice, kind);
+
+  describeTest = (spellings: readonly TestCase[]) => describeTest(this.variants, this.spans, spellings);
+
+  testsThatRan = (spellings: readonly TestCase[]) => testsThatRan(this.spans, spellings);
+
+  /** The runs in which an error or a test failed, newest first. */
+  runsWith(subject: "error" | "test", id: string, slice: Slice, only?: "failed") {
+    const found = failuresOf(this.spans, subject, id);
+    return sliceOfRuns((only ? found.map(onlyCostly) : found).map(placesOf), slice);
+  }
+
+  countVariants = () => countByLabels(this.variants, this.spans);
+
+  /** Newest first. */
+  runsWithLabels = (labels: readonly (readonly [string, string])[], slice: Slice, only?: "failed") =>
+    sliceOfRuns(placesWithLabels(this.variants, this.spans, labels, only === "failed"), slice);
+}
+
+/** These jobs in the range that was asked for, or else each in its own default window. During a large sync some may lag
+ * behind, but never a job that is asked for alone, nor `exactJobId`. */
+export async function loadHistory(
+  { config, now }: Context,
+  jobs: readonly SummarisedJob[],
+  range: Range,
+  exactJobId?: number,
+): Promise<History> {
+  const state = await findDerivedState();
+  const rules = config.isBuiltIn ? (state.recorded ?? config) : config;
+  const { variants } = rules;
+  const isSyncing = state.syncs.some((sync) => (sync.syncingUntil ?? sync.lastSyncAt ?? 0) > now - AFTER_SYNC);
+  const { series, isCurrent } = await loadSeries(jobs, { variants, isSyncing, exactJobId });
+  const spans: Span[] = [];
+  jobs.forEach((job, index) => {
+    const { from, to } = windowOf(job, range);
+    for (const one of series[index]!)
+      for (const { start, end } of finishedBy(one, placesIn(one, from, to), range.asOf))
+        spans.push({ job, series: one, start, end });
+  });
+  return new History(spans, variants, isCurrent && isSettled(state, rules, now));
+}
+
+function isSettled({ recorded, isRegrouping, syncs }: DerivedState, rules: Rules, now: number): boolean {
+  const filing = ({ aliases = {}, errors = [] }: Partial<Rules>) => JSON.stringify([aliases, errors]);
+  const isStoring = syncs.some(({ syncingUntil, runsLeft }) => runsLeft > 0 && (syncingUntil ?? 0) > now);
+  return !isStoring && !isRegrouping && filing(recorded ?? {}) === filing(rules);
+}

@@ -1,0 +1,97 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import { Numbering } from "@/lib/base/numbering";
+import { inChunks, memoryOf } from "@/lib/db/client";
+import { findHistoryStamps, findStoredHistories, type StoredHistory } from "@/lib/db/histories";
+import type { SummarisedJob } from "@/lib/db/jobs";
+import type { VariantRule } from "@/lib/domain/run/variants";
+import { openSeries, type Series, type StoredSeries } from "./columns";
+import { historyRules, makeHistory } from "./make";
+
+const JOBS_AT_ONCE = 50;
+/** What one request may condense during a sync, in runs. A job's queries cost as much as some runs of their own. */
+const CATCH_UP = { runs: 1500, perJob: 300 };
+/** In runs, failures and tests over all jobs, each of which takes some tens of bytes. */
+const MAX_HELD = 20_000_000;
+/** The keys of errors and tests that no held history has any more are forgotten once there may be this many. */
+const SPARE_KEYS = 200_000;
+
+interface Held {
+  version: number;
+  series: Series[];
+  size: number;
+  heldSince: number;
+}
+
+const newMemory = (stamp: string) => ({
+  stamp,
+  held: new LRUCache<number, Held>({ maxSize: MAX_HELD, sizeCalculation: ({ size }) => size }),
+  keys: new Numbering<string>(),
+  oneAtATime: pLimit(1),
+});
+
+/** This process's histories. It starts afresh for other rules or a restored database. */
+async function memoryFor(stamp: string) {
+  const slot = await memoryOf("histories", () => ({ memory: newMemory(stamp) }));
+  const { held, keys } = slot.memory;
+  if (slot.memory.stamp !== stamp || keys.values.length > 2 * held.calculatedSize + SPARE_KEYS)
+    slot.memory = newMemory(stamp);
+  return slot.memory;
+}
+
+interface Options {
+  variants: readonly VariantRule[];
+  /** A large sync changes jobs faster than a request could follow, so while it lasts they take turns to catch up. */
+  isSyncing: boolean;
+  /** A job that never waits for its turn. */
+  exactJobId?: number;
+}
+
+/** The series of each job: from this process's memory where its version is unchanged, else as stored, else from its
+ * runs. Nothing is written. */
+export async function loadSeries(jobs: readonly SummarisedJob[], { variants, isSyncing, exactJobId }: Options) {
+  if (jobs.length === 0) return { series: [], isCurrent: true };
+  const rules = historyRules(variants);
+  const { held, keys, oneAtATime } = await memoryFor(`${jobs[0]!.generation} ${rules}`);
+  // The answer keeps its own list, since the cache may drop a history to make room for the next.
+  const found = new Map(jobs.map(({ id }) => [id, held.get(id)]));
+  const isBehind = ({ id, version }: SummarisedJob) => found.get(id)?.version !== version;
+
+  function hold({ jobId, version, data }: StoredHistory<StoredSeries[]>) {
+    const size = data.reduce((sum, one) => sum + one.at.length + one.failures.place.length + one.caseIds.length, 1);
+    const entry = { version, size, series: data.map((one) => openSeries(one, keys)), heldSince: performance.now() };
+    held.set(jobId, entry);
+    found.set(jobId, entry);
+  }
+
+  async function catchUp() {
+    for (const { id } of jobs.filter(isBehind)) found.set(id, held.get(id));
+    if (!jobs.some(isBehind)) return;
+    const stamps = await findHistoryStamps(rules);
+    const isStored = ({ id, version }: SummarisedJob) => stamps.get(id)?.version === version;
+    const wanted = jobs
+      .filter(
+        (job) => isBehind(job) && stamps.get(job.id)?.fits && (isStored(job) || (isSyncing && !found.get(job.id))),
+      )
+      .map(({ id }) => id);
+    await inChunks(
+      wanted,
+      async (ids) => (await findStoredHistories<StoredSeries[]>(ids, rules)).map(hold),
+      JOBS_AT_ONCE,
+    );
+
+    const turnOf = ({ id }: SummarisedJob) => (id === exactJobId ? -1 : (found.get(id)?.heldSince ?? 0));
+    let allowance = isSyncing ? CATCH_UP.runs : Infinity;
+    for (const job of jobs.filter(isBehind).sort((a, b) => turnOf(a) - turnOf(b))) {
+      // A job whose runs are unchanged is behind because the config changed, and the sync will not mend that.
+      if (allowance <= 0 && !isStored(job)) continue;
+      hold(await makeHistory(job, variants));
+      allowance -= CATCH_UP.perJob + (job.summary?.runs ?? 0);
+      await letOthersRun();
+    }
+  }
+
+  if (jobs.some(isBehind)) await oneAtATime(catchUp);
+  return { series: jobs.map(({ id }) => found.get(id)?.series ?? []), isCurrent: !jobs.some(isBehind) };
+}

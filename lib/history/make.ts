@@ -1,0 +1,45 @@
+import { distinct, groupBy } from "@/lib/base/collections";
+import { shortHash } from "@/lib/base/hash";
+import { findFailures } from "@/lib/db/failures";
+import type { StoredHistory } from "@/lib/db/histories";
+import type { Job } from "@/lib/db/jobs";
+import { findRuns } from "@/lib/db/runs";
+import { findCases, findCasesOfRuns } from "@/lib/db/test-results";
+import { labelsFromName, type VariantRule } from "@/lib/domain/run/variants";
+import { HISTORY_VERSION, type StoredSeries } from "./columns";
+import { condense } from "./condense";
+import { shiftPlacesOf } from "./outcomes";
+
+/** A history does not tell running from lost, so any time will do. */
+const ANY_TIME = { now: 0 };
+
+/** A hash of all that a history depends on besides its job's runs. */
+export const historyRules = (variants: readonly VariantRule[]): string =>
+  shortHash([HISTORY_VERSION, variants.flatMap(({ test, otherwise }) => (test ? [test.source, otherwise] : []))]);
+
+/** The job's version was read before its runs are, so a history is never older than it claims. */
+export async function makeHistory(
+  { id: jobId, version }: Job,
+  variants: readonly VariantRule[],
+): Promise<StoredHistory<StoredSeries[]>> {
+  const runs = await findRuns(ANY_TIME, jobId);
+  const casesOfRun = await findCasesOfRuns(jobId);
+  const failures = await findFailures({ jobId });
+  const data = condense({
+    runs,
+    casesOfRun,
+    cases: await findCases([
+      ...distinct(casesOfRun.values()).flat(),
+      ...failures.flatMap(({ caseId }) => caseId ?? []),
+    ]),
+    failuresOfRun: groupBy(failures, ({ runId }) => runId),
+    labelsOfTest: (name) => labelsFromName(variants, "test", name),
+  });
+  return { jobId, version, rules: historyRules(variants), data };
+}
+
+/** With its shifts, so that no reader has to search for them. */
+export async function makeHistoryToStore(job: Job, variants: readonly VariantRule[]): Promise<StoredHistory> {
+  const history = await makeHistory(job, variants);
+  return { ...history, data: history.data.map((series) => ({ ...series, shifts: shiftPlacesOf(series) })) };
+}

@@ -1,0 +1,148 @@
+import { groupBy } from "@/lib/base/collections";
+import { findSpellings, type TestCase } from "@/lib/db/test-results";
+import {
+  diagnoseResults,
+  findBreakage,
+  FLAKE_EVIDENCE,
+  TEST_KINDS,
+  type FlakeEvidence,
+  type TestKind,
+  type TestResults,
+} from "@/lib/domain/failure/test-history";
+import { countBetween } from "@/lib/domain/run/presence";
+import type { VariantRule } from "@/lib/domain/run/variants";
+import { failureAt, failureFrom, NONE, type PlacedFailure, type Span } from "./columns";
+import { failuresOf, failuresOfEach, jobNamesOf, keysOf, rankByCost, RunCounter, tally } from "./failures";
+import type { SpanFailures, Tally } from "./failures";
+import type { RunOfJob, Slice, Sliced } from "./run-lists";
+import { spreadOf, type Chances } from "./spread";
+
+const MAX_ERRORS = 100;
+
+export interface TestSummary extends Tally {
+  /** Its newest spelling. */
+  test: TestCase;
+  /** `null` if it never failed. */
+  kind: TestKind | null;
+  evidence: FlakeEvidence | null;
+  brokenSince: RunOfJob | null;
+  passed: number;
+  /** The counted runs of the jobs that have it. */
+  jobRuns: number;
+  /** Those in which it failed. */
+  jobs: string[];
+}
+
+/** Where a test ran, and under which spelling. */
+type Appearance = Chances & { test: TestCase };
+
+function resultsOf({ span: { start, end, series }, failures }: SpanFailures): TestResults {
+  return { start, end, outcomes: series.outcomes, presence: failures[0]!.test!.presence, failures };
+}
+
+/** A test is judged on each job and branch alone, and then stands as badly as on its worst. */
+function diagnoseWorst(found: readonly SpanFailures[]) {
+  let worst;
+  for (const hit of found) {
+    const { kind, evidence, since } = diagnoseResults(resultsOf(hit));
+    const severity =
+      TEST_KINDS.indexOf(kind) + (evidence ? FLAKE_EVIDENCE.indexOf(evidence) / FLAKE_EVIDENCE.length : 0);
+    if (severity < (worst?.severity ?? Infinity)) worst = { span: hit.span, kind, evidence, since, severity };
+  }
+  return worst;
+}
+
+/** By key, the index of each test's worst kind. It is exact only where that is `wanted` or worse. */
+function findKinds(spans: readonly Span[], wanted: TestKind): Int8Array {
+  const kinds = new Int8Array(keysOf(spans).values.length).fill(TEST_KINDS.length);
+  for (const span of spans) {
+    const { series } = span;
+    const own = new Map<number, PlacedFailure[]>();
+    for (let index = failureFrom(series, span.start), end = failureFrom(series, span.end); index < end; index++) {
+      const key = series.failures.test[index]!;
+      // Nothing is worse than broken.
+      if (key === NONE || kinds[key] === 0) continue;
+      const failures = own.get(key);
+      if (failures) failures.push(failureAt(series, index));
+      else own.set(key, [failureAt(series, index)]);
+    }
+    for (const [key, failures] of own) {
+      const results = resultsOf({ span, failures });
+      if (wanted !== "broken") kinds[key] = Math.min(kinds[key]!, TEST_KINDS.indexOf(diagnoseResults(results).kind));
+      else if (findBreakage(results) !== null) kinds[key] = 0;
+    }
+  }
+  return kinds;
+}
+
+/** By test ID. */
+function findAppearances(spans: readonly Span[], spellings: readonly TestCase[]): Map<string, Appearance[]> {
+  // An array, since it is asked about every test of every job.
+  const indexOfCase = new Int32Array((spellings.at(-1)?.id ?? 0) + 1).fill(-1);
+  spellings.forEach(({ id }, index) => (indexOfCase[id] = index));
+  const found: Appearance[] = [];
+  for (const span of spans) {
+    const { caseIds, presences, presenceOf } = span.series;
+    for (let index = 0; index < caseIds.length; index++) {
+      const caseId = caseIds[index]!;
+      if (caseId < indexOfCase.length && indexOfCase[caseId]! >= 0)
+        found.push({ span, presence: presences[presenceOf[index]!]!, test: spellings[indexOfCase[caseId]!]! });
+    }
+  }
+  return groupBy(found, ({ test }) => test.testId);
+}
+
+const newestSpelling = (appearances: readonly Appearance[]) =>
+  appearances.reduce((a, b) => (b.span.series.at.at(-1)! > a.span.series.at.at(-1)! ? b : a)).test;
+
+function summarise(test: TestCase, found: readonly SpanFailures[], appearances: readonly Appearance[]): TestSummary {
+  const [worst, counts] = [diagnoseWorst(found), tally(found)];
+  const ran = appearances.reduce((sum, { span, presence }) => sum + countBetween(presence, span.start, span.end), 0);
+  const runId = worst?.span.series.runIds[worst.since ?? NONE];
+  return {
+    ...counts,
+    test,
+    kind: worst?.kind ?? null,
+    evidence: worst?.evidence ?? null,
+    brokenSince: worst && runId !== undefined ? { job: worst.span.job.name, runId } : null,
+    passed: Math.max(0, ran - counts.failures),
+    jobRuns: appearances.reduce((sum, { span }) => sum + countBetween(span.series.counted, span.start, span.end), 0),
+    jobs: jobNamesOf(found),
+  };
+}
+
+export async function rankTests(spans: readonly Span[], slice: Slice, kind?: TestKind): Promise<Sliced<TestSummary>> {
+  const kinds = findKinds(spans, kind ?? "broken");
+  const tierOf = (key: number) => (TEST_KINDS[kinds[key]!] === (kind ?? "broken") ? 1 : kind ? NONE : 0);
+  const { items: ids, hasMore } = rankByCost(spans, "test", slice, tierOf);
+  const failures = failuresOfEach(spans, "test", ids);
+  const appearancesOf = findAppearances(spans, await findSpellings(ids));
+  const items = failures.flatMap((found, index) => {
+    const appearances = appearancesOf.get(ids[index]!);
+    return appearances ? summarise(newestSpelling(appearances), found, appearances) : [];
+  });
+  return { items, hasMore };
+}
+
+/** The IDs of the tests that ran under any of these spellings, which ascend by ID. The one in most jobs is first. */
+export const testsThatRan = (spans: readonly Span[], spellings: readonly TestCase[]): string[] =>
+  [...findAppearances(spans, spellings)].sort(([, a], [, b]) => b.length - a.length).map(([id]) => id);
+
+/** `spellings` are all those of one test, newest last. */
+export function describeTest(rules: readonly VariantRule[], spans: readonly Span[], spellings: readonly TestCase[]) {
+  const newest = spellings.at(-1)!;
+  const found = failuresOf(spans, "test", newest.testId);
+  const appearances = findAppearances(spans, spellings).get(newest.testId) ?? [];
+  const summary = summarise(appearances.length > 0 ? newestSpelling(appearances) : newest, found, appearances);
+  // A test with no recorded pass may be reported only when it fails, so every run was a chance.
+  const chances =
+    summary.passed > 0 ? appearances : appearances.map(({ span }) => ({ span, presence: span.series.counted }));
+  const errors = new RunCounter<string>();
+  for (const { span, failures } of [...found, ...failuresOf(spans, "droppedTest", newest.testId)])
+    for (const { place, errorId } of failures) errors.add(errorId, span.series.runIds[place]!);
+  return {
+    summary,
+    spread: spreadOf(rules, found, chances),
+    errors: errors.top(MAX_ERRORS).map(({ key: id, hit }) => ({ id, hit })),
+  };
+}
