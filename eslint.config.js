@@ -18,11 +18,14 @@ const LAYERS = [
 ];
 const WRITE_ROUTES = ["runs", "changes", "changes/[id]", "webhook"].map((route) => `app/api/v1/${route}/route.ts`);
 
+/** Data is stored and derived before any report reads it. */
+const BELOW_REPORTS = /^ingest\/(store|derive)\//;
+
 const importsDown = {
   meta: { messages: { upwards: "{{from}} must not import {{to}}: see docs/architecture.md." } },
   create(context) {
     const file = path.relative(import.meta.dirname, context.filename).replaceAll(path.sep, "/");
-    const layerOf = (name) => LAYERS.findIndex((layer) => layer.some((folder) => name.startsWith(`${folder}/`)));
+    const layerOf = (name) => LAYERS.findIndex((layer) => layer.some((folder) => `${name}/`.startsWith(`${folder}/`)));
     function check({ source }) {
       const name = source?.value;
       if (typeof name !== "string" || !/^(\.|@\/)/.test(name)) return;
@@ -30,7 +33,12 @@ const importsDown = {
       const pointsUp = layerOf(target) >= 0 && layerOf(target) < layerOf(file);
       const skipsReports =
         file.startsWith("app/") && /^(ingest|lib\/db)\//.test(target) && !WRITE_ROUTES.includes(file);
-      if (pointsUp || skipsReports)
+      const needsReports = BELOW_REPORTS.test(file) && /^lib\/(reports|render)\//.test(target);
+      const entersHistory = target.startsWith("lib/history/") && !file.startsWith("lib/history/");
+      const derivesInRequest =
+        /^(app|server|ingest\/(upload|store))\//.test(file) && target.startsWith("ingest/derive/");
+      const writesSql = /^(app|server|lib\/(reports|render))\//.test(file) && target === "lib/db/sql";
+      if (pointsUp || skipsReports || needsReports || entersHistory || derivesInRequest || writesSql)
         context.report({ node: source, messageId: "upwards", data: { from: file, to: target } });
     }
     return {
@@ -54,6 +62,23 @@ const config = [
       "flakeproof/imports-down": "error",
       "@typescript-eslint/no-floating-promises": "error",
       "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: ["lib/{reports,render,history,domain,stats}/**/*.ts"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        ...[
+          "ImportSpecifier[imported.name=/^(loadConfig|configInForce|currentContext)$/]",
+          "MemberExpression[object.name='Date'][property.name='now']",
+          "NewExpression[callee.name='Date'][arguments.length=0]",
+        ].map((selector) => ({ selector, message: "Take the config and the time from the caller's Context." })),
+        {
+          selector: "ImportSpecifier[imported.name=/^(database|writeTransaction)$/]",
+          message: "Queries belong in lib/db, and writes in ingest.",
+        },
+      ],
     },
   },
 ];

@@ -8,7 +8,7 @@ import { CopyMarkdown } from "./components/copy";
 import { ErrorTable } from "./components/cost-tables";
 import { JobTable } from "./components/job-table";
 import { Link } from "./components/link";
-import { Pager, Preformatted, Section } from "./components/section";
+import { IncompleteNote, Pager, Preformatted, Section } from "./components/section";
 import { Table } from "./components/table";
 import { VerdictSentence } from "./components/verdict";
 import { pageOf } from "./shell/page-of";
@@ -40,6 +40,7 @@ export default pageOf(z.object(shortPage(40)), async (context, query, view) => {
             </>
           }
         >
+          <IncompleteNote complete={home.complete} />
           <ErrorTable errors={errors} scope={{ recent: totals.live > 0 ? "live" : "all" }} />
         </Section>
       )}

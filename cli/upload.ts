@@ -55,10 +55,7 @@ export function addUpload(program: Command): void {
       const files = [];
       for (const name of names) files.push({ name, content: await readFile(name) });
 
-      const receipt =
-        server === undefined
-          ? await storeHere(upload, files)
-          : await sendUpload(server, fields, files);
+      const receipt = server === undefined ? await storeHere(upload, files) : await sendUpload(server, fields, files);
       tellTroubles(receipt);
       if (json) printJson(receipt);
       else print(`${receipt.run.job} build ${receipt.run.buildId} (${receipt.run.outcome}): ${receipt.status}.`);

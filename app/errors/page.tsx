@@ -18,7 +18,7 @@ export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, 
           <CsvLink path="/errors" query={scopeOf(view)} />
         </span>
       </div>
-<IncompleteNote complete={complete} />
+      <IncompleteNote complete={complete} />
       <p className="prose muted">
         Failures are grouped by what went wrong, across tests and jobs. A run with two errors counts for both.
       </p>

@@ -20,7 +20,7 @@ export default pageOf(testsQuery.extend(shortPage(50)), async (context, query, v
           <CsvLink path="/tests" query={{ ...scopeOf(view), kind: query.kind }} />
         </span>
       </div>
-<IncompleteNote complete={complete} />
+      <IncompleteNote complete={complete} />
       <ScopeForm view={view} unset="Each job's last 30 days">
         <KeptField view={view} name="kind" />
       </ScopeForm>

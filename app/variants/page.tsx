@@ -27,7 +27,7 @@ export default pageOf(variantsQuery, async (context, query, view) => {
           Does it fail only on one variant?
           <SyntheticTag synthetic={synthetic} />
         </h1>
-<IncompleteNote complete={complete} />
+        <IncompleteNote complete={complete} />
         {labels.length === 0 ? (
           <p className="prose">
             No run here has a label. Labels come from <code>flakeproof upload --label</code>, and from patterns over job

@@ -30,7 +30,7 @@ export function keepTidy(): () => void {
   }
 
   async function repeat(): Promise<void> {
-    for (let pause = LEAST_PAUSE; ; ) {
+    for (let pause = LEAST_PAUSE; ;) {
       await sleep(pause, undefined, { signal: stop.signal });
       const start = performance.now();
       try {

@@ -16,7 +16,10 @@ export async function saveErrorLinks(db: Database, links: ReadonlyMap<string, st
 
 /** Stores some failures' errors. Where the config names one, the error of the failure's own text leads to it. */
 export async function saveErrors(db: Database, labels: readonly { own: ErrorLabel; error: ErrorLabel }[]) {
-  await saveErrorGroups(db, labels.flatMap(({ own, error }) => (own.id === error.id ? error : [own, error])));
+  await saveErrorGroups(
+    db,
+    labels.flatMap(({ own, error }) => (own.id === error.id ? error : [own, error])),
+  );
   await saveErrorLinks(db, new Map(labels.map(({ own, error }) => [own.id, error.id])));
 }
 

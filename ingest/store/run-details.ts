@@ -14,7 +14,12 @@ export interface SavedRun {
 }
 
 /** Stores runs' tests: passes packed into one row for each run, and a row for each failure. */
-export async function saveDetails(db: Database, runs: readonly SavedRun[], catalogue: CaseCatalogue, named: readonly NamedError[]): Promise<void> {
+export async function saveDetails(
+  db: Database,
+  runs: readonly SavedRun[],
+  catalogue: CaseCatalogue,
+  named: readonly NamedError[],
+): Promise<void> {
   const name = errorNamer(named);
   function errorsOf(message: string, testName: string | null) {
     const own = labelFailure(message, testName);

@@ -46,7 +46,9 @@ export class RunWriter {
   private async write(batch: RunRecord[]): Promise<void> {
     if (batch.length === 0) return;
     try {
-      const results = await writeTransaction(async (db) => saveRuns(db, batch, await withRulesInForce(db, this.config), this.catalogue));
+      const results = await writeTransaction(async (db) =>
+        saveRuns(db, batch, await withRulesInForce(db, this.config), this.catalogue),
+      );
       for (const [record, result] of results) this.onDone(record, result);
     } catch (cause) {
       this.catalogue.forget();

@@ -6,15 +6,17 @@ import { restoreBackup } from "@/ingest/backup/restore";
 import { dropOldDetail } from "@/ingest/store/retention";
 import { recordEnd, recordProgress } from "@/ingest/store/sync-state";
 import { currentContext } from "@/lib/config/context";
-import { disconnect } from "@/lib/db/client";
+import { database, disconnect, writeTransaction } from "@/lib/db/client";
 import { distinct } from "@/lib/base/collections";
 import { errorOf } from "@/lib/domain/failure/describe-error";
-import { HOUR } from "@/lib/base/time";
+import { HOUR, toIso } from "@/lib/base/time";
 import { listDurations } from "@/lib/reports/job/durations";
 import { getError, listErrorRuns, listErrors } from "@/lib/reports/failure/errors";
 import { listJobs } from "@/lib/reports/job/jobs";
 import { getTest, listTests } from "@/lib/reports/failure/tests";
 import { getVariants, listVariantRuns } from "@/lib/reports/job/variants";
+import { listChangePoints } from "@/lib/reports/job/shifts";
+import { getJson } from "../support/api";
 import { freshDatabase, ROOT, temporaryFolder } from "../support/database";
 import { seededRandom } from "../support/random";
 import { hourly, runAt, setConfig, START, storeRuns } from "../support/stored-runs";
@@ -200,4 +202,57 @@ test("durations are paged past runs that have none, and judged alike on every pa
 test("a glob that would take hours to match is refused", async () => {
   await storeRuns([failing(`ci-${"a".repeat(70)}`, 0)]);
   expect((await getVariants(currentContext(), { job: `${"*a".repeat(25)}b` })).labels).toEqual([]);
+});
+
+test("every answer across jobs says whether it is complete", async () => {
+  const runs = Array.from({ length: 200 }, (_, index) => ({ ...failing(`ci-${index}`, 0), labels: { os: "linux" } }));
+  await storeRuns(runs.slice(0, 1));
+  const [[error], [failed]] = [(await getJson("/errors")).items, (await getJson("/tests")).items];
+  const subjects = [`/errors/${error.id}`, `/tests/${failed.id}`].flatMap((one) => [one, `${one}/runs`]);
+  const paths = ["/errors", "/tests", ...subjects, "/variants", "/variants/runs?label=os=linux", "/digest"];
+  const claims = async () => distinct((await Promise.all(paths.map(getJson))).map(({ complete }) => complete));
+  expect(await claims()).toEqual([true]);
+
+  await recordProgress("gs://ci", new Date(), { runsDone: 1, runsFound: 200 });
+  expect(await claims()).toEqual([false]);
+  await storeRuns(runs, { tidy: false });
+  await recordEnd("gs://ci", null, new Map());
+  expect(await claims()).toEqual([false]);
+  await storeRuns([]);
+  expect([await claims(), await tally()]).toEqual([[true], ["200 no quota"]]);
+  setConfig({ errors: [{ name: "Quota", pattern: "quota" }] });
+  expect(await claims()).toEqual([false]);
+});
+
+test("a shift's sides tell running from lost at the time of asking", async () => {
+  const describe = (hour) => (hour === 39 ? { result: null } : hour >= 20 ? { failureText: "no quota" } : {});
+  await storeRuns(hourly("ci", 40, describe));
+  const afterAt = async (hour) => {
+    const context = { ...currentContext(), now: START + hour * HOUR };
+    return (await listChangePoints(context, { job: "ci", ...PAGE })).items;
+  };
+  expect(await afterAt(40)).toMatchObject([
+    { buildId: "20", after: { failed: 19, excluded: { running: 1, lost: 0 } } },
+  ]);
+  expect(await afterAt(99)).toMatchObject([{ before: { passed: 20 }, after: { excluded: { running: 0, lost: 1 } } }]);
+});
+
+test("a running process follows a database that is rolled back, and then takes another course", async () => {
+  const compare = async () => (await getJson(`/compare?job=ci&at=${toIso(START + HOUR)}`)).after;
+  await storeRuns([runAt("ci", 0)]);
+  const earlier = await (await database()).job.findFirst();
+  async function rollBack() {
+    await writeTransaction(async (db) => {
+      await db.run.deleteMany({ where: { buildId: { not: "0" } } });
+      await db.job.updateMany({ data: { revision: earlier.revision, summary: earlier.summary } });
+    });
+  }
+  const later = [1, 2, 3, 4];
+  await storeRuns(later.map((hour) => failing("ci", hour)));
+  expect([await compare(), await tally()]).toMatchObject([{ passed: 0, failed: 4 }, ["4 no quota"]]);
+  await rollBack();
+  await storeRuns(later.map((hour) => (hour === 1 ? failing("ci", hour, "lease lost") : runAt("ci", hour))));
+  expect([await compare(), await tally()]).toMatchObject([{ passed: 3, failed: 1 }, ["1 lease lost"]]);
+  await rollBack();
+  expect([await compare(), await tally()]).toMatchObject([{ passed: 0, failed: 0 }, []]);
 });

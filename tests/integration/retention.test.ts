@@ -53,12 +53,14 @@ test("an old run loses its passes, keeps its warnings, and says so once", async 
 test("verdicts and errors stay as they were, also when errors are grouped again", async () => {
   const [{ id }] = (await getJson("/errors")).items;
   async function answers() {
-    const { failures, runs, firstSeen, timeline, byJob, samples } = await getJson(`/errors/${id}`);
+    const { failures, runs, firstSeen, timeline, byJob, samples, tests } = await getJson(`/errors/${id}`);
+    const { errors } = await getJson(`/tests/${tests[0].id}`);
     const lists = await Promise.all(["/jobs", "/jobs/e2e/runs", "/changes/fix", "/errors"].map(getJson));
-    return [...lists, { failures, runs, firstSeen, timeline, byJob, samples }];
+    return [...lists, { failures, runs, firstSeen, timeline, byJob, samples, tests, errors }];
   }
   const before = await answers();
   expect(before[2].comparisons[0].error).toMatchObject({ before: { failed: 5, passed: 3 }, after: { failed: 1 } });
+  expect(before[4]).toMatchObject({ tests: [{ name: "scales", hit: 6 }], errors: [{ id, hit: 6 }] });
   await dropOldDetail(KEEP);
   expect(await answers()).toEqual(before);
   setConfig({ ...CONFIG, errors: [{ name: "Another", pattern: "matches nothing" }] });

@@ -4,7 +4,7 @@ import { sharedBreakageInWords } from "@/app/components/cost-tables";
 import { Outside } from "@/app/components/link";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { scopeOf } from "@/app/components/scope-form";
-import { Section } from "@/app/components/section";
+import { IncompleteNote, Section } from "@/app/components/section";
 import { HitTable, SightingsDetail } from "@/app/components/sightings";
 import { originOf } from "@/app/shell/origin";
 import { pageOf } from "@/app/shell/page-of";
@@ -39,6 +39,7 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
         >
           <AsOfNote asOf={query.asOf} current={errorPath(id)} />
         </PageHead>
+        <IncompleteNote complete={error.complete} />
         <p className="answer">{errorSummary(error)}</p>
         {sharedBreakage && (
           <p className="flaky">

@@ -2,7 +2,7 @@ import { EVIDENCE_WORDS, KINDS } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
 import { Mark } from "@/app/components/marks";
 import { scopeOf } from "@/app/components/scope-form";
-import { Section, SyntheticTag } from "@/app/components/section";
+import { IncompleteNote, Section, SyntheticTag } from "@/app/components/section";
 import { HitTable, SightingsDetail } from "@/app/components/sightings";
 import { Time } from "@/app/components/time";
 import { pageOf } from "@/app/shell/page-of";
@@ -40,7 +40,7 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, qu
           {name || "(no name)"}
           <SyntheticTag synthetic={test.synthetic} />
         </h1>
-<IncompleteNote complete={test.complete} />
+        <IncompleteNote complete={test.complete} />
         {(classname || otherNames.length > 0) && (
           <p className="small muted">
             {classname && `Its suite or class is ${classname}. `}

@@ -1,6 +1,6 @@
 import { PickableRuns } from "@/app/components/run-table";
 import { scopeOf } from "@/app/components/scope-form";
-import { CsvLink, OnlyFailedTabs, Pager } from "@/app/components/section";
+import { IncompleteNote, CsvLink, OnlyFailedTabs, Pager } from "@/app/components/section";
 import { pageOf } from "@/app/shell/page-of";
 import { variantRunsQuery } from "@/lib/contracts/explore";
 import { listVariantRuns } from "@/lib/reports/job/variants";
@@ -13,7 +13,7 @@ export default pageOf(variantRunsQuery, async (context, query, view) => {
     <section className="stack">
       <div className="section-head">
         <h1>Runs with {query.label.join(" and ")}</h1>
-<IncompleteNote complete={complete} />
+        <IncompleteNote complete={complete} />
         <span className="small">
           <CsvLink path="/variants/runs" query={{ ...scopeOf(view), label: query.label, only: query.only }} />
         </span>
