@@ -1,6 +1,6 @@
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { currentContext } from "@/lib/config/context";
-import { database } from "@/lib/db/client";
+import { countJobErrors } from "@/lib/db/jobs";
 import { SECOND } from "@/lib/base/time";
 import { getHealth } from "@/lib/reports/board/health";
 
@@ -35,7 +35,7 @@ async function measureSources(): Promise<Registry> {
   const registry = new Registry();
   const gauge = (name: string, help: string, labelNames = ["source"]) =>
     new Gauge({ name: `flakeproof_${name}`, help, labelNames, registers: [registry] });
-  const state = await Promise.all([getHealth(currentContext()), countFailedJobs()]).catch(() => null);
+  const state = await Promise.all([getHealth(currentContext()), countJobErrors()]).catch(() => null);
   gauge("database_up", "1 if the database answered this scrape.", []).set(state ? 1 : 0);
   if (!state) return registry;
 
@@ -55,10 +55,4 @@ async function measureSources(): Promise<Registry> {
     pending.set({ source }, syncing ? runsFound - runsDone : 0);
   }
   return registry;
-}
-
-async function countFailedJobs(): Promise<Map<string | null, number>> {
-  const db = await database();
-  const groups = await db.job.groupBy({ by: ["source"], where: { lastError: { not: null } }, _count: true });
-  return new Map(groups.map(({ source, _count }) => [source, _count]));
 }

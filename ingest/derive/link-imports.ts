@@ -50,7 +50,8 @@ export async function linkImportedTests(): Promise<void> {
         name: current.name,
       };
       const data = match ?? (current.classname ? unlinked : current);
-      return data.testId === current.testId && data.name === current.name ? [] : { where: { id: current.id }, data };
+      if (data.testId === current.testId && data.name === current.name) return [];
+      return { where: { id: current.id }, data: { ...data, formerTestId: current.formerTestId ?? current.testId } };
     });
     if (changes.length === 0) continue;
     await writeTransaction(async (tx) => {

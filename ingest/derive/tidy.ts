@@ -3,6 +3,7 @@ import { database } from "@/lib/db/client";
 import { withRulesInForce } from "@/lib/db/derived-state";
 import { applyAliases } from "./aliases";
 import { storeHistories } from "./histories";
+import { identifyTests } from "./identify-tests";
 import { linkImportedTests } from "./link-imports";
 import { regroupFailures } from "./regroup-failures";
 import { recordRules } from "./rules";
@@ -20,6 +21,7 @@ export async function applyRules(given: Config): Promise<string[]> {
   const config = await withRulesInForce(await database(), given);
   const warnings = await applyAliases(config);
   await recordRules(config);
+  await identifyTests();
   await linkImportedTests();
   await regroupFailures(config);
   return warnings;

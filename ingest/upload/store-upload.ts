@@ -4,7 +4,8 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { currentContext } from "@/lib/config/context";
 import { currentName, type Config } from "@/lib/config";
 import type { Upload, UploadReceipt } from "@/lib/contracts/upload";
-import { writeTransaction, type Database } from "@/lib/db/client";
+import { database, writeTransaction, type Database } from "@/lib/db/client";
+import { withRulesInForce } from "@/lib/db/derived-state";
 import { DROPPED_LIST } from "@/lib/db/dropped-detail";
 import { findUploadedBuilds, findUploadParts } from "@/lib/db/uploads";
 import { isFarFuture, toIso } from "@/lib/base/time";
@@ -19,7 +20,6 @@ import { excessOfReports, readReports, type ReadableFile, type Report } from "..
 import { summariseReports } from "../parse/merge-tests";
 import { saveRuns } from "../store/save-runs";
 import { CaseCatalogue } from "../store/test-cases";
-import { tidyDatabase } from "../derive/tidy";
 import { publicNames } from "./public-names";
 
 export interface UploadedFile {
@@ -41,8 +41,9 @@ export const uploadTooLarge = () =>
 export async function storeUpload(
   upload: Upload,
   files: readonly UploadedFile[],
-  config: Config,
+  given: Config,
 ): Promise<UploadReceipt> {
+  const config = await withRulesInForce(await database(), given);
   refuseFutureTimes(upload);
   const names = publicNames(files.map(({ name }) => name));
   const reports = await readReports(files.map(({ content }, index) => asReadable(names[index]!, content)));
@@ -140,7 +141,6 @@ export async function storeUpload(
     });
     return { status: results.get(record)!, filedAs: job.name };
   });
-  await tidyDatabase(config);
   return { status, warnings, run: await getRun(currentContext(), filedAs, upload.build) };
 }
 

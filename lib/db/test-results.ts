@@ -40,6 +40,14 @@ export async function findSpellings(testIds: string | readonly string[]): Promis
   return (await selectCases(`"testId" IN ${jsonList("$1", "text")}`, [testIds].flat())).sort((a, b) => a.id - b.id);
 }
 
+/** Every spelling of the test that has this ID, or once had it. */
+export async function findSpellingsOfLink(id: string): Promise<TestCase[]> {
+  const spellings = await findSpellings(id);
+  if (spellings.length > 0) return spellings;
+  const [moved] = await selectCases(`"formerTestId" IN ${jsonList("$1", "text")}`, [id]);
+  return moved ? findSpellings(moved.testId) : [];
+}
+
 async function findLists(listIds: Iterable<number>): Promise<Map<number, number[]>> {
   const lists = await selectArrays<[number, string]>(
     ["id", hexCell('"caseIds"')],

@@ -13,7 +13,7 @@ import { countRunsWithErrors, failuresOf } from "./failures";
 import { loadSeries } from "./load";
 import { countedRuns, countRuns, findShifts } from "./outcomes";
 import { onlyCostly, placesOf, sliceOfRuns, type Slice } from "./run-lists";
-import { describeTest, rankTests, testsThatRan } from "./tests";
+import { describeTest, rankTests } from "./tests";
 import { countByLabels, placesWithLabels } from "./variants";
 
 export type { ErrorSummary, RunWithError } from "./errors";
@@ -70,8 +70,6 @@ export class History {
   rankTests = (slice: Slice, kind?: TestKind) => rankTests(this.spans, slice, kind);
 
   describeTest = (spellings: readonly TestCase[]) => describeTest(this.variants, this.spans, spellings);
-
-  testsThatRan = (spellings: readonly TestCase[]) => testsThatRan(this.spans, spellings);
 
   /** The runs in which an error or a test failed, newest first. */
   runsWith(subject: "error" | "test", id: string, slice: Slice, only?: "failed") {

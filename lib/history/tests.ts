@@ -124,10 +124,6 @@ export async function rankTests(spans: readonly Span[], slice: Slice, kind?: Tes
   return { items, hasMore };
 }
 
-/** The IDs of the tests that ran under any of these spellings, which ascend by ID. The one in most jobs is first. */
-export const testsThatRan = (spans: readonly Span[], spellings: readonly TestCase[]): string[] =>
-  [...findAppearances(spans, spellings)].sort(([, a], [, b]) => b.length - a.length).map(([id]) => id);
-
 /** `spellings` are all those of one test, newest last. */
 export function describeTest(rules: readonly VariantRule[], spans: readonly Span[], spellings: readonly TestCase[]) {
   const newest = spellings.at(-1)!;

@@ -100,3 +100,15 @@ test("a link to an error follows a run that is read again with another text", as
   await storeRuns([failing("ci", 0, "no quota")]);
   expect(await getJson(`/errors/${id}`)).toMatchObject({ title: "no quota" });
 });
+
+test("a test that older rules gave another ID joins its newer runs, and its link follows", async () => {
+  await storeRuns([failing("ci", 0)]);
+  await writeTransaction(async (db) => {
+    await db.testCase.updateMany({ data: { testId: "former", hash: "former" } });
+    await db.setting.delete({ where: { key: "testsIdentifiedBy" } });
+  });
+  await storeRuns([failing("ci", 1)]);
+  const { items } = await getJson("/tests");
+  expect(items).toMatchObject([{ name: "boots", failed: 2 }]);
+  expect(await getJson("/tests/former")).toMatchObject({ id: items[0].id, failed: 2 });
+});

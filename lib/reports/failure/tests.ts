@@ -8,7 +8,7 @@ import type { RunReport } from "@/lib/contracts/runs";
 import type { TestDetail, TestReport, TestsQuery } from "@/lib/contracts/tests";
 import { findErrorTitles, findLastJobHit } from "@/lib/db/failures";
 import { findRunsById } from "@/lib/db/runs";
-import { findSpellings } from "@/lib/db/test-results";
+import { findSpellingsOfLink } from "@/lib/db/test-results";
 import { testgridTestUrl, triageTestUrl } from "@/lib/domain/failure/outside-links";
 import { loadHistory, type History, type TestSummary } from "@/lib/history";
 import { jobsOf } from "../job/jobs";
@@ -53,7 +53,7 @@ export async function rankTestsIn(
 }
 
 async function loadTest(context: Context, { id, ...query }: SubjectQuery) {
-  const spellings = await findSpellings(id);
+  const spellings = await findSpellingsOfLink(id);
   const newest = spellings.at(-1);
   if (!newest) throw new Problem("not-found", `No stored run has the test ${id}. Search for its name instead.`);
   const history = await loadSubjectHistory(context, query, await findLastJobHit({ caseId: newest.id }));
