@@ -35,10 +35,7 @@ interface Columns<Numbers> {
   labelled: { labels: Labels; presence: number; tests: number }[];
   /** A failure is under `droppedTest` in place of `test` once retention has dropped its run's passes. It then still
    * counts for its error, but not for its test's rate. */
-  failures: Record<
-    "place" | "error" | "test" | "droppedTest" | "evidence" | "pull" | "wasRerun" | "headPassed",
-    Numbers
-  >;
+  failures: Record<"place" | "error" | "test" | "droppedTest" | "evidence" | "pull" | "wasRerun", Numbers>;
 }
 
 /** A failure's error and test are indexes into these lists. */
@@ -77,8 +74,6 @@ export interface PlacedFailure extends TestFailure {
   test: FailingTest | undefined;
   /** The same job ran again on the same head of the same PR. */
   wasRerun: boolean;
-  /** The same job passed on the same head, at whatever time. */
-  headPassed: boolean;
 }
 
 export function openSeries(stored: StoredSeries, keys: Numbering<string>): Series {
@@ -116,7 +111,6 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>): Serie
       evidence: new Int32Array(failures.evidence),
       pull: new Int32Array(failures.pull),
       wasRerun: new Int32Array(failures.wasRerun),
-      headPassed: new Int32Array(failures.headPassed),
     },
     keys,
     tests,
@@ -160,6 +154,5 @@ export function failureAt({ failures, keys, tests }: Series, index: number): Pla
     errorId: keys.values[failures.error[index]!]!,
     test: tests.get(Math.max(failures.test[index]!, failures.droppedTest[index]!)),
     wasRerun: failures.wasRerun[index] === 1,
-    headPassed: failures.headPassed[index] === 1,
   };
 }

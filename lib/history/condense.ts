@@ -122,7 +122,6 @@ function indexFailures(
       test && findEvidence(presences[test[2]]!, new Set(own.map(({ place }) => place))),
     ]),
   );
-  const passedHeads = new Set(runs.flatMap(({ outcome, head }) => (outcome === "passed" && head ? head : [])));
   const errorIds = new Numbering<string>();
   const failingTests = new Numbering<StoredSeries["failingTests"][number]>();
   return {
@@ -139,7 +138,6 @@ function indexFailures(
       }),
       pull: failures.map(({ run }) => run.pull ?? NONE),
       wasRerun: failures.map(({ run }) => Number(wasRerun(run))),
-      headPassed: failures.map(({ run }) => Number(passedHeads.has(run.head ?? ""))),
     },
   };
 }
