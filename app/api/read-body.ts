@@ -10,6 +10,10 @@ interface Arrival {
 const shared = globalThis as { flakeproofBodies?: { arriving: Set<Arrival>; size: number } };
 const bodies = (shared.flakeproofBodies ??= { arriving: new Set<Arrival>(), size: 0 });
 
+function hungUp(cause: unknown): never {
+  throw new Problem("bad-input", "The body stopped before its end. Send it again.", { cause });
+}
+
 /** A request's body as text. Reading stops as soon as it is known to be over the limit.
  *
  * A webhook's signature can only be checked at its end, so anyone can make the server hold a body. When they hold too
@@ -33,7 +37,7 @@ export async function readBody({ headers, body }: Request, limit: number): Promi
   };
   bodies.arriving.add(arrival);
   try {
-    for (let next; !(next = await reader.read()).done && !refusal;) {
+    for (let next; !(next = await reader.read().catch(hungUp)).done && !refusal;) {
       chunks.push(next.value);
       arrival.size += next.value.length;
       bodies.size += next.value.length;

@@ -1,5 +1,7 @@
 import pLimit from "p-limit";
 import { databaseLocation } from "@/lib/db/location";
+import { SECOND } from "@/lib/base/time";
+import { loadConfig } from "@/lib/config";
 import { startLogging } from "@/lib/base/log";
 import { stopSignal } from "@/lib/base/stop-signal";
 import { syncSources } from "../sync/sync";
@@ -12,6 +14,8 @@ import type { Task } from "./task";
 /** The background process. After any surprise it ends, and is started afresh: all its work is safe to repeat. */
 export async function runBackground({ polls }: { polls: boolean }): Promise<void> {
   startLogging();
+  // Between rounds too, so that the last good config here is the one that the server has.
+  setInterval(loadConfig, SECOND).unref();
   process.on("uncaughtException", crash);
   void stopSignal().then(stopWork);
   process.channel?.ref();

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import picomatch from "picomatch";
 import { RE2JS } from "re2js";
+import { LIMITS } from "./limits";
 import { toRe2 } from "./re2-syntax";
 
 export const EVERY_JOB = "*";
@@ -31,7 +32,7 @@ export const literalPrefix = (pattern: string): string => unescaped(/^(?:[^*?[{(
 /** picomatch reads the syntax and RE2 runs the result. The lookaheads that the translation drops only keep a glob from
  * matching the folders `.` and `..`. A glob that cannot be run matches nothing but its own text. */
 function compile(glob: string): (job: string) => boolean {
-  if (NEEDS_BACKTRACKING.test(glob)) return () => false;
+  if (glob.length > LIMITS.globLength || NEEDS_BACKTRACKING.test(glob)) return () => false;
   try {
     // Without its anchors, the expression runs on RE2's fastest engine.
     const expression = RE2JS.compile(toRe2(picomatch.makeRe(glob, SYNTAX).source.replace(/^\^|\$$/g, "")).source);

@@ -24,6 +24,8 @@ export const LIMITS = {
   /** Kept at each end of a failure's text. */
   failureTextEnd: 16 * KIB,
   testNameLength: 4 * KIB,
+  /** Matching a glob takes linear time, but reading a deeply nested one does not. */
+  globLength: 8 * KIB,
 } as const;
 
 /** The largest value of an integer column. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LIMITS } from "@/lib/base/limits";
 import { webUrl } from "@/lib/base/text";
 import { parseSince, parseTime, TIME_HINT } from "@/lib/base/time";
 
@@ -43,7 +44,10 @@ export const address = read(
   (typed) => webUrl(typed)?.replace(/\/+$/, "") ?? null,
   "is not a web address: start it with https://",
 );
-export const jobPattern = matching(/^[^“”‘’]+$/, 'has curly quotes: type straight ones (")');
+export const jobPattern = matching(/^[^“”‘’]+$/, 'has curly quotes: type straight ones (")').refine(
+  (glob) => glob.length <= LIMITS.globLength,
+  `is over the limit of ${LIMITS.globLength} characters: list several globs instead`,
+);
 export const jobPatterns = z.preprocess(
   (value) => (typeof value === "string" ? [value] : value),
   z.array(jobPattern).min(1, "is empty: name at least one job or glob"),

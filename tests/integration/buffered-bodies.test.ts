@@ -30,7 +30,6 @@ function unfinishedPost(address) {
 }
 
 async function hangUp(posts) {
-  vi.spyOn(console, "error").mockImplementation(() => {});
   await Promise.all(posts.map((post) => (post.hangUp(), post.done)));
 }
 

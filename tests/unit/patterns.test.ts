@@ -3,6 +3,7 @@ import picomatch from "picomatch";
 import { describe, expect, test, vi } from "vitest";
 import { jobMatcher, literalGlob, literalPrefix } from "@/lib/base/job-pattern";
 import { parsePattern, parseStrangersPattern } from "@/lib/base/pattern";
+import { parseConfig } from "@/lib/config/parse";
 import { errorOf } from "@/lib/domain/failure/describe-error";
 import { errorNamer } from "@/lib/domain/failure/named";
 
@@ -84,6 +85,12 @@ describe("a glob", () => {
     const job = "periodic-cluster-api-provider-azure-apiversion-upgrade-main";
     expect(jobMatcher([`${"*?".repeat(12)}!`])(job)).toBe(false);
     expect(jobMatcher(["*?".repeat(12)])(job)).toBe(true);
+  });
+
+  test("that is too long to read quickly is refused in a config, and matches nothing elsewhere", () => {
+    const glob = "{".repeat(30_000) + "}".repeat(30_000);
+    expect(jobMatcher([glob])("e2e")).toBe(false);
+    expect(() => parseConfig(JSON.stringify({ sources: [{ url: "x", jobs: glob }] }), "f")).toThrow("8192 characters");
   });
 
   test("made of a job's name matches that job alone", () => {
