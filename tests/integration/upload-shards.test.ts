@@ -18,25 +18,25 @@ beforeEach(async () => {
 });
 
 test("the run's limit on text holds across shards, and the run is answered in parts", async () => {
-  const text = `Boom\n${`${"x".repeat(99)}\n`.repeat(299)}end`;
-  const shard = (index) =>
-    gzipSync(junit(Object.fromEntries(Array.from({ length: 500 }, (_, test) => [`${index}-${test}`, text]))));
+  const passes = (index) => Array.from({ length: 3750 }, (_, test) => [`${index}-${test}-`.padEnd(4000, "x"), null]);
+  const shard = (index) => gzipSync(junit({ [`fails ${index}`]: "no route", ...Object.fromEntries(passes(index)) }));
   const receipts = [];
   for (let index = 0; index < 5; index++) receipts.push(await upload({}, { "junit.xml.gz": shard(index) }));
   // Four shards of 15 MB fit in 64 MiB, and five do not.
   expect(receipts.map(({ http }) => http)).toEqual([201, 200, 200, 200, 413]);
   expect(receipts[4].detail).toContain("64 MiB of test names and failure text");
 
-  const names = [];
+  const [names, messages] = [[], []];
   for (let cursor = ""; cursor !== null;) {
     const answer = await (await callApi(`/jobs/e2e/runs/5?cursor=${cursor}`)).text();
     expect(answer.length).toBeLessThan(17 * 2 ** 20);
     const { tests, nextCursor } = JSON.parse(answer);
-    expect(tests.every(({ message }) => message.endsWith("end"))).toBe(true);
+    messages.push(...tests.flatMap(({ message }) => message ?? []));
     names.push(...tests.map(({ name }) => name));
     cursor = nextCursor;
   }
-  expect([names.length, new Set(names).size]).toEqual([2000, 2000]);
+  expect([names.length, new Set(names).size]).toEqual([15_004, 15_004]);
+  expect(messages).toEqual(Array(4).fill(expect.stringContaining("no route")));
 }, 120_000);
 
 describe.each([
