@@ -1,3 +1,4 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Database } from "@/lib/db/client";
 import { packResults } from "@/lib/db/packing";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
@@ -6,6 +7,8 @@ import type { RunRecord } from "@/lib/domain/run/run-record";
 import { saveErrors } from "./error-links";
 import { insertRows } from "./insert-rows";
 import type { CaseCatalogue } from "./test-cases";
+
+const FAILURES_AT_ONCE = 20;
 
 export interface SavedRun {
   runId: number;
@@ -44,6 +47,8 @@ export async function saveDetails(
     for (const index of order) {
       const test = tests[index]!;
       if (test.status === "passed") continue;
+      // A server stores uploads between its answers, and finding the errors of thousands of failures takes seconds.
+      if (failures.length % FAILURES_AT_ONCE === FAILURES_AT_ONCE - 1) await letOthersRun();
       const message = test.message ?? "";
       failures.push({
         ...run,

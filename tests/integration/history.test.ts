@@ -199,7 +199,7 @@ test("durations are paged past runs that have none, and judged alike on every pa
   expect(runs.filter(({ outlier }) => outlier)).toMatchObject([{ buildId: "15" }]);
 });
 
-test("a glob that would take hours to match is refused", async () => {
+test("a glob that would take a backtracking engine hours is answered", async () => {
   await storeRuns([failing(`ci-${"a".repeat(70)}`, 0)]);
   expect((await getVariants(currentContext(), { job: `${"*a".repeat(25)}b` })).labels).toEqual([]);
 });
