@@ -106,6 +106,7 @@ test.each([
   ["refused and timed out", "dial tcp 10.0.0.1:443: @", "connect: connection refused", "i/o timeout"],
   ["the causes of a request", 'failed to list pods: Get "https://a/pods": @', "EOF", "connection refused"],
   ["the waits that were allowed", "not ready after @", "5m0s", "30s"],
+  ["waits of one unit", "not ready after @", "5m0s", "10m0s"],
   ["API versions", "no matches for kind Cluster in cluster.x-k8s.io/@", "v1beta1", "v1beta2"],
   ["API versions in names", "the webhook validate-@-cluster is gone", "v1alpha4", "v1beta1"],
   ["services", 'Get "https://@/a": EOF', "github.com", "quay.io"],

@@ -232,6 +232,17 @@ test.each([
       "*** NON-BLOCKING FAILURE: This test failure is not terminal.\nthe route was not admitted",
       "the route was not admitted",
     ],
+    [
+      "Node's own frames, to the test",
+      "Error: Timeout of 2000ms exceeded. For async tests, call done()\n    at listOnTimeout (internal/timers.js:554:17)",
+      "Timeout of 2000ms exceeded (in [It] scales)",
+    ],
+    ["the test's own name", "CartTest::[It] scales [aks]\nthe ledger is locked", "the ledger is locked"],
+    [
+      "an error in go test's clean-up",
+      "a_test.go:9: refund was booked twice\na_test.go:4: failed to clean up the bucket",
+      "refund was booked twice",
+    ],
   ].map(([name, text, title]) => ({ name, text, title })),
 ])("the title looks past $name", ({ text, title }) => expect(titleOf(text)).toBe(title));
 
@@ -356,6 +367,11 @@ test.each([
     name: "pytest's exception",
     log: "==== FAILURES ====\n>   connect()\nE   Offline: no warehouse\n\na.py:3: Offline\n==== 1 failed, 3 passed in 0.2s ====",
     title: "Offline: no warehouse",
+  },
+  {
+    name: "the linker's reason",
+    log: "a.c:(.text+0x5): undefined reference to `total'\ncollect2: error: ld returned 1 exit status",
+    title: "a.c:(.text+<hex>): undefined reference to `total'",
   },
   { name: "the lack of a log", log: "", title: "The job failed with no failed test, and no log says why" },
 ])("a run with no failed test is filed under $name", ({ log, title }) => {

@@ -11,9 +11,9 @@ const EXTENSIONS =
 const SOURCE_FILE = String.raw`(?:[A-Z]:)?[^\s:()[\]"',]+\.(?:${EXTENSIONS})`;
 const PLACE = String.raw`(?:file://)?(${SOURCE_FILE}):(\d{1,7})`;
 
-/** Code that is not the project's own. A failure is placed there only if no other place is printed. */
+/** Code that is not the project's own. Unrelated failures pass through it, so none is placed there. */
 const LIBRARY =
-  /node_modules|node:internal|(?:site|dist)-packages|\/lib\/python\d|\/gems\/|\/rustc\/|\/\.cargo\/|\/src\/(?:runtime|testing|reflect)\/\w+\.go|\/(?:onsi|stretchr)\/|^at (?:[\w.@]+\/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|org\.(?:junit|testng|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|codehaus))\./;
+  /node_modules|node:internal|[( ]internal\/[\w/]+\.js|(?:site|dist)-packages|\/lib\/python\d|\/gems\/|\/rustc\/|\/\.cargo\/|\/src\/(?:runtime|testing|reflect)\/\w+\.go|\/(?:onsi|stretchr)\/|^at (?:[\w.@]+\/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|spock|org\.(?:junit|testng|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|codehaus))\./;
 
 /** The ways in which runners print a place, surest first. Some print the innermost call first, and some last. */
 const WAYS: [pattern: string, which: "first" | "last"][] = [
@@ -35,24 +35,20 @@ const WAYS: [pattern: string, which: "first" | "last"][] = [
 const PATTERNS = WAYS.map(([pattern, which]) => ({ pattern: new RegExp(pattern), which }));
 
 export function placeIn(lines: readonly string[]): SourcePlace | null {
-  const candidates = lines.filter((line) => /[:(]\d|line \d/.test(line));
-  return search(candidates.filter((line) => !LIBRARY.test(line))) ?? search(candidates);
+  const own = lines.filter((line) => /[:(]\d|line \d/.test(line) && !LIBRARY.test(line));
+  for (const { pattern, which } of PATTERNS) {
+    const isPlace = (line: string) => pattern.test(line);
+    const found = which === "first" ? own.find(isPlace) : own.findLast(isPlace);
+    const [, file, line] = (found && pattern.exec(found)) || [];
+    if (file) return { file, line: Number(line) };
+  }
+  return null;
 }
 
 /** A place as a title gives it. The folder is left out, since it differs between checkouts. */
 export function placeInTitle(lines: readonly string[]): string | null {
   const place = placeIn(lines);
   return place && `at ${place.file.split(/[/\\]/).at(-1)}:${place.line}`;
-}
-
-function search(lines: readonly string[]): SourcePlace | null {
-  for (const { pattern, which } of PATTERNS) {
-    const isPlace = (line: string) => pattern.test(line);
-    const found = which === "first" ? lines.find(isPlace) : lines.findLast(isPlace);
-    const [, file, line] = (found && pattern.exec(found)) || [];
-    if (file) return { file, line: Number(line) };
-  }
-  return null;
 }
 
 /** The file and line where a failure happened, or `null` if its text names none.

@@ -12,18 +12,18 @@ export const withoutPrefixes = (line: string): string =>
   PREFIXES.reduce((rest, prefix) => rest.replace(prefix, ""), line);
 
 const WRONG =
-  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|exceeded|timed out|invalid|unexpected|mismatch|out of (?:date|memory)|segmentation fault|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
+  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|invalid|unexpected|mismatch|out of (?:date|memory)|segmentation fault|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
 export const soundsWrong = (line: string): boolean => WRONG.test(line);
 
 const PROGRESS =
-  /^(?:(?:Start|Load|Open|Read|Writ|Initializ|Stopp|Creat|Delet|Clean|Wait|Runn|Us|Sett|Tear|Shutt|Remov|Clos|Connect|Check|Dump|Collect|Destroy|Restor)(?:ing|ed)\b(?!.*: )|clean ?up|tear ?down|done\b|finished|successfully|\[?(?:debug|info|warn)|\w+: Setting )|\b(?:retrying|will retry)\b/i;
+  /^(?:(?:Start|Load|Open|Read|Writ|Initializ|Stopp|Creat|Delet|Clean|Wait|Runn|Us|Sett|Tear|Shutt|Remov|Clos|Connect|Check|Dump|Collect|Destroy|Restor)(?:ing|ed)\b(?!.*: )|clean ?up|tear ?down|done\b|finished|successfully|observed |- |\[?(?:debug|info|warn)|\w+: Setting )|\b(?:retrying|will retry|(?:during|to) (?:clean|tear) ?(?:up|down))\b/i;
 export const isProgress = (line: string): boolean => PROGRESS.test(line);
 
 /** The words that assertion libraries use about any value. */
 const ASSERTION_WORDS = new Set(
-  `a actual an and are as assert assertion be but condition contain contains deep deeply did differ does empty equal
+  `a actual an and are as assert asserting assertion be but condition contain contains deep deeply did differ does empty equal
   equals error evaluated expect expectation expected expecting expression failed failure false falsy get got greater
-  has have instead is it left length less match met mismatch nil no none not null occurred of ok received result right same
+  has have instead is it left length less match matches met mismatch nil no none not null occurred of ok received result right same
   satisfied should size strictly test than that the to true truthy undefined unexpected value values want wanted was
   were with`.split(/\s+/),
 );
@@ -38,7 +38,7 @@ const NO_SUBJECT = new RegExp(
     "client rate limiter Wait returned an error: .*",
     String.raw`(?:exit (?:status|code)|exited with (?:error |exit )?code) \d+`,
     String.raw`(?:test )?timed out(?: after [\w. ]+| in \w+)?|(?:test )?timeout of \w+ exceeded|exceeded timeout of [\w ]+`,
-    String.raw`condition never satisfied|\w+(?:Error|Exception)`,
+    String.raw`condition (?:never|not) satisfied(?: after [\w. ]+)?|(?:: )?timeout - async callback .*|\w+(?:Error|Exception)`,
   ].join("|")})[.:]?$`,
   "i",
 );

@@ -5,7 +5,7 @@ const REACH = 60;
 /** What shells, build tools and Prow's wrapper print about an error that came before, in every failed run alike. */
 const AFTERMATH = new RegExp(
   [
-    String.raw`^\++[ (]|^g?make(?:\[\d+\])?: (?:\*\*\* (?!No rule)|Leaving|Entering|Target)|^ninja: build stopped`,
+    String.raw`^\++[ (]|^g?make(?:\[\d+\])?: (?:\*\*\* (?!No rule)|Leaving|Entering|Target)|^ninja: build stopped|ld returned \d+ exit status|linker command failed`,
     String.raw`^\{"component":"(?:entrypoint|sidecar)"|failed to execute wrapped command|^wrapper\.sh\]`,
     String.raw`^(?:FAIL\b(?!: )|Test Suite Failed|Ginkgo ran|Cleaning up|Done cleaning|Stopping Docker|-+$|!!! |Call stack)`,
     String.raw`^npm (?:ERR!|error) (?:code|errno|path|command|A complete|Exit|Failed at|This is|Lifecycle|\S*$)|ELIFECYCLE`,
@@ -46,4 +46,7 @@ export function lastErrorAt(own: readonly string[]): number {
   return at < 0 && IS_NEGATIVE.test(own.at(-1) ?? "") ? own.length - 1 : at;
 }
 
-export const messageAt = (own: readonly string[], at: number): string => opening(own.slice(at)).replace(SAID_BY, "");
+export const messageAt = (own: readonly string[], at: number): string =>
+  opening(own.slice(at))
+    .replace(SAID_BY, "")
+    .replace(/ -> \[Help \d+\]$/, "");

@@ -10,6 +10,7 @@ const CONDITION = /(clusteroperator\/\S+) condition\/(\w+) (?:reason\/(\S+) )?st
 const NAMESPACE = /\b(?:ns|namespace)\/[\w-]+/;
 /** The platform, and the allowance that was worked out from its history. */
 const RUN_CONTEXT = / on platformidentification\..*|(?<=unreachable during disruption)\b.*|(?<=^resource \S+) -n \S+/;
+const BACKEND = /^backend-disruption-name\/(\S+) (?:\S+\/\S+ )*/;
 /** Which of a namespace's pods, containers or accounts happened to be listed first. */
 const MEMBER = /(?<=\bpod )'[^']*'(?: \(owners: [^)]*\))?|\bpods\/\S+(?: \w+\[\S*\])?|\bsystem:\S+/g;
 
@@ -25,7 +26,9 @@ export const readAggregate: Reader = ({ lines }) =>
 export const readMonitor: Reader = (failure) => {
   const lines = withoutPreamble(failure.lines);
   if (!MONITOR_TEST.test(failure.testName ?? "") && !failure.lines.slice(0, 5).some(isInterval)) return null;
-  const words = headlineOf({ ...failure, lines }).replace(RUN_CONTEXT, "");
+  const words = headlineOf({ ...failure, lines })
+    .replace(RUN_CONTEXT, "")
+    .replace(BACKEND, "$1 ");
   // One rule is checked by a test for each namespace, and each namespace has its own owner.
   const namespace = NAMESPACE.exec(failure.testName ?? "")?.[0];
   return namespace ? { words: words.replace(MEMBER, varying), isBare: true, where: `in ${namespace}` } : { words };

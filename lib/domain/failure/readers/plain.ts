@@ -15,13 +15,14 @@ export const withoutPreamble = (lines: readonly string[]): string[] =>
   lines.map(withoutPrefixes).filter((line) => !PREAMBLE.test(line) && !isStackFrame(line));
 
 /** Text in no known runner's shape: a message, whose first line is the cause, or a program's output. */
-export function readPlain({ lines }: FailureText): Cause {
+export function readPlain({ lines, testName }: FailureText): Cause {
   const own = withoutPreamble(lines);
   if (OUTPUT_FOLLOWS.test(lines[0] ?? "")) {
     const output = own.filter((line) => !OUTPUT_FOLLOWS.test(line));
     return errorInLog(output) ?? { words: lines[0]!, isBare: true };
   }
-  const [first = "", ...rest] = own;
+  const opensWithName = own.length > 1 && Boolean(testName) && [own[0], own[0]!.split("::").at(-1)].includes(testName!);
+  const [first = "", ...rest] = own.slice(Number(opensWithName));
   const isHarmless = !soundsWrong(first) && !first.endsWith(":");
   const isOutput = isHarmless && rest.some((line) => ERROR_LINE.test(line) || (isProgress(first) && soundsWrong(line)));
   if (isOutput || rest.some((line) => line.startsWith('{"component":"entrypoint"'))) return readLog(own);

@@ -99,7 +99,7 @@ function maskNumbers(text: string, slots: Slots): string {
   const before = (whole: string, at: number) => whole.slice(Math.max(0, at - 20), at);
   return text
     .replace(/(?<![\w.])(?:\d+(?:\.\d+)?(?:h|ms|µs|us|ns|m|s))+\b/g, (duration, at: number, whole: string) =>
-      isAllowance(duration, before(whole, at)) ? duration : slots.hold("<duration>", duration),
+      slots.hold(isAllowance(duration, before(whole, at)) ? duration : "<duration>", duration),
     )
     .replace(/(?<![a-zA-Z\d.]|HTTP\/)\d+(?:[.,]\d+)*(?![\d]|[a-z]\w{3})/g, (number, at: number, whole: string) =>
       isCode(number, before(whole, at), whole.slice(at + number.length, at + number.length + 20))
