@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
-import { parseJUnit } from "@/ingest/parse/junit";
+import { readReports } from "@/ingest/parse/junit";
 import { groupBy } from "@/lib/base/collections";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { sharedTitle } from "@/lib/domain/failure/title/template";
@@ -35,7 +35,11 @@ export async function fileFailures(failures: readonly LabelledFailure[]): Promis
   const filed = [];
   for (const { test, message, text, group, keyword } of failures) {
     const xml = `<testsuite><testcase name="${escaped(test)}"><failure message="${escaped(message)}">${escaped(text)}</failure></testcase></testsuite>`;
-    const [stored] = (await parseJUnit("junit.xml", Readable.from([Buffer.from(xml)]))).cases;
+    const bytes = Buffer.from(xml);
+    const [report] = await readReports([
+      { path: "junit.xml", size: bytes.length, read: (consume) => consume(Readable.from([bytes])) },
+    ]);
+    const [stored] = report!.cases;
     const label = labelFailure(stored!.message ?? "", stored!.name);
     titles.set(label.id, sharedTitle(titles.get(label.id), label));
     filed.push({ group, keyword, errorId: label.id });

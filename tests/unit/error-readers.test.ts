@@ -1,7 +1,7 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { parseJUnit } from "@/ingest/parse/junit";
+import { readReports } from "@/ingest/parse/junit";
 import { isCompilerError } from "@/lib/domain/failure/compiler";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
@@ -263,9 +263,10 @@ test.each([
   ["python-wrong-line", ["Exception: warehouse is offline"]],
 ])("the errors of %s.xml are titled by their causes", async (name, titles) => {
   const file = path.join(import.meta.dirname, `../fixtures/misread/${name}.xml`);
-  const labels = (await parseJUnit(file, createReadStream(file))).cases.map((one) =>
-    labelFailure(one.message, one.name),
-  );
+  const [report] = await readReports([
+    { path: file, size: statSync(file).size, read: (consume) => consume(createReadStream(file)) },
+  ]);
+  const labels = report.cases.map((one) => labelFailure(one.message, one.name));
   expect([...new Map(labels.map((label) => [label.id, shown(label)])).values()]).toEqual(titles);
 });
 
