@@ -1,5 +1,4 @@
 import { beforeEach, expect, test } from "vitest";
-import { regroupFailures } from "@/ingest/derive/regroup-failures";
 import { currentContext } from "@/lib/config/context";
 import { listErrors } from "@/lib/reports/failure/errors";
 import { search } from "@/lib/reports/failure/search";
@@ -30,6 +29,6 @@ test("a title keeps a value until a failure differs in it, and the ID never chan
 test("a title that is pasted into the config names its error", async () => {
   await fail(0, "[FAILED] Expected\n    <int>: 3\nto equal\n    <int>: 5\nIn [It] at: /src/scale.go:88");
   setConfig({ errors: [{ name: "Too few nodes", pattern: (await errors())[0].title }] });
-  await regroupFailures(currentContext().config);
+  await storeRuns([]);
   expect(await errors()).toMatchObject([{ title: "Too few nodes" }]);
 });
