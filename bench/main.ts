@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import manifest from "../package.json";
 import { benchAdvice } from "./advice";
+import { benchBacktest } from "./backtest";
 import { pythonVersion } from "./element-tree";
 import { benchErrors } from "./errors";
 import { benchIngest } from "./ingest";
@@ -19,6 +20,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   memory: benchMemory,
   storage: benchStorage,
   pages: benchPages,
+  backtest: benchBacktest,
   advice: benchAdvice,
   errors: benchErrors,
 };

@@ -6,13 +6,12 @@ import { syncSources } from "@/ingest/sync/sync";
 import { currentContext } from "@/lib/config/context";
 import { loadConfig } from "@/lib/config";
 import { database } from "@/lib/db/client";
-import { placeRuns, runsOn } from "@/lib/domain/verdict/placement";
 import { countOutcomes, isCounted, outcomeOf, secondsOf } from "@/lib/domain/run/run";
 import { DAY } from "@/lib/base/time";
+import { getChangeReport } from "@/lib/reports/change/changes";
 import { getVariants } from "@/lib/reports/job/variants";
 import { slowThreshold } from "@/lib/stats/durations";
 import { findStretches } from "@/lib/stats/shifts";
-import { compareCounts } from "@/lib/stats/verdict";
 import { freshDatabase, temporaryFolder } from "../support/database";
 
 const now = Date.now();
@@ -43,17 +42,13 @@ test("the demo syncs cleanly, as synthetic runs that link nowhere", () => {
 });
 
 test.each([
-  ["ha-management-cluster", ["improved", "improved"]],
-  ["longer-timeouts", ["not-improved"]],
-  ["retry-image-pulls", ["inconclusive"]],
-  ["new-cni-version", ["regressed"]],
-])("%s is %j", (id, verdicts) => {
-  const change = config.changes.find((change) => change.id === id);
-  const judged = change.jobs.map((job) => {
-    const placed = placeRuns(runsOf(job), { ...change, at: change.mergedAt ?? null }).runs;
-    return compareCounts(countOutcomes(runsOn("before", placed)), countOutcomes(runsOn("after", placed)));
-  });
-  expect(judged.map(({ verdict }) => verdict)).toEqual(verdicts);
+  ["ha-management-cluster", "Gone", ["improved", "improved"]],
+  ["longer-timeouts", "Still happening", ["not-improved"]],
+  ["retry-image-pulls", "Too early to tell", ["inconclusive"]],
+  ["new-cni-version", "Worse", ["regressed"]],
+])("%s is %s, and its jobs are %j", async (id, headline, verdicts) => {
+  const { overall, comparisons } = await getChangeReport(currentContext(), { id });
+  expect([overall.headline, comparisons.map(({ verdict }) => verdict)]).toEqual([headline, verdicts]);
 });
 
 test("the fixed error is one group, and ends with the change", () => {

@@ -107,7 +107,8 @@ describe("the config in force", () => {
           mergedAt: Date.UTC(2026, 5, 18, 1, 4, 46),
           commit: "08fefff581b9f5324f63c65bfcda32afddff6272",
           error: "not ready after 5m0s",
-          claims: [{ rate: 0.2 }, { rate: 0.64 }],
+          claims: [{ rate: 0.2 }],
+          baselines: [{ passed: 9, failed: 5, withError: 5 }],
         },
       ],
     });

@@ -68,8 +68,12 @@ export function overallInWords(standing: Standing): { headline: string; summary:
 
 const leansWorse = ({ evidence }: Standing) => evidence.regressed >= Math.max(CLEAR_LEAN, evidence.improved);
 
+/** The jobs go on as they were, so a count of the greens that would prove a fix is beside the point. */
+const showsNothing = ({ subject, verdict, evidence }: Standing) =>
+  subject === "jobs" && verdict !== "no-data" && evidence.improved < 1;
+
 function headlineOf(standing: Standing): string {
-  const { subject, verdict, evidence, before, after, jobs, plan, ended } = standing;
+  const { subject, verdict, before, after, jobs, plan, ended } = standing;
   const either = (ofError: string, ofJobs: string) => (subject === "error" ? ofError : ofJobs);
   if (standing.testsStopped) return "No longer tested";
   if (standing.returnedAt !== null) return either("Came back", "Relapsed");
@@ -80,8 +84,7 @@ function headlineOf(standing: Standing): string {
     return after.failed === 0 ? either("Not seen", "Nothing to fix") : either("New since the change", "New failures");
   if (subject === "error" && (verdict === "not-improved" || leansWorse(standing))) return "Still happening";
   if (leansWorse(standing)) return "Perhaps worse";
-  if (subject === "jobs" && (verdict === "not-improved" || evidence.improved < 1))
-    return `No sign of a change${jobs > 1 ? ` across ${plural(jobs, "job")}` : ""}`;
+  if (showsNothing(standing)) return `No sign of a change${jobs > 1 ? ` across ${plural(jobs, "job")}` : ""}`;
   return ended || isTooLong(plan?.each ?? null, plan?.days ?? null) ? "Undecided" : "Too early to tell";
 }
 
@@ -111,7 +114,7 @@ function sequelOf(standing: Standing): string | null {
   if (!isUndecided(verdict) || total(before) === 0) return null;
   if (before.failed === 0) return after.failed > 0 ? "That is too few to blame the change." : null;
   if (ended) return "Later runs no longer count.";
-  if (leansWorse(standing)) return null;
+  if (leansWorse(standing) || showsNothing(standing)) return null;
   if (!plan || isTooLong(plan.each, plan.days)) return "Waiting will not settle it.";
   const runs = plural(plan.each, `${total(after) > 0 ? "more " : ""}${subject === "error" ? "clean" : "green"} run`);
   const where = plan.jobs > 1 ? ` in each of ${plural(plan.jobs, "job")}` : standing.jobs > 1 ? " of one job" : "";
@@ -157,8 +160,9 @@ function stepAfterImproving({ subject, after, open, ended, fragile, otherFailure
     : "Close the issue.";
 }
 
-function stepWhileUndecided({ subject, plan, open, ended, silentSince, editable }: Standing): string | null {
-  if (ended || !plan || isTooLong(plan.each, plan.days))
+function stepWhileUndecided(standing: Standing): string | null {
+  const { subject, plan, open, ended, silentSince, editable } = standing;
+  if (ended || showsNothing(standing) || !plan || isTooLong(plan.each, plan.days))
     return subject === "jobs" && editable
       ? "If it was meant to remove one error, name that as the change's error."
       : null;

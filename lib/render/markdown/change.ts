@@ -25,8 +25,8 @@ const NO_CHART =
 
 /** The query of a link that goes on showing this report, whatever is stored or declared later. */
 export const frozenQueryOf = (context: Context, { asOf, frozen }: ChangeReport): Query => ({
-  asOf: asOf ?? toIso(context.now),
   frozen,
+  asOf: asOf ?? toIso(context.now),
 });
 
 export function verdictTable(comparisons: readonly ChangeComparison[]): string {
@@ -84,7 +84,7 @@ export function changeAsMarkdown(
   const query = { from: toIso(view.from), to: toIso(view.to), ...frozenQueryOf(context, change) };
   const shown = shownJobOf(change, view.job);
   return markdownDocument(
-    `### ${linkerFor(base)(title, changePath(id, { ...query, job: view.job }))}`,
+    `### ${linkerFor(base)(title, changePath(id, { job: view.job, ...query }))}`,
     change.synthetic && `**${SYNTHETIC_WARNING}**`,
     overallAsMarkdown(change),
     shown && (chartImage(context, change, base, { ...query, job: shown.job }) ?? NO_CHART),

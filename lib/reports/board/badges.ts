@@ -42,7 +42,9 @@ export async function getChangeBadge(
   const [own] = job === undefined ? [] : comparisons;
   const { verdict, headline } = own ?? overall;
   const isBack = own ? own.relapsed : overall.returnedAt !== null;
-  const words = headline.toLowerCase() + ((own ?? overall).gap ? ", then and now" : "");
+  // Scripts read a badge's message, so a decided verdict on jobs keeps the words that it was released with.
+  const isPlain = overall.subject === "jobs" && !isBack && (verdict === "improved" || verdict === "regressed");
+  const words = (isPlain ? verdict : headline.toLowerCase()) + ((own ?? overall).gap ? ", then and now" : "");
   const isOfError = !own && overall.subject === "error" && verdict !== "no-data" && verdict !== "inconclusive";
   const message = own?.relapsed ? "relapsed" : isOfError ? `error ${words}` : words;
   return badge("verdict", synthetic, message, isBack ? BAD : COLOURS[verdict]);

@@ -1,0 +1,89 @@
+import { readFileSync } from "node:fs";
+import { UNKNOWN_REVISION, countOutcomes, type Run } from "@/lib/domain/run/run";
+import { placeRuns, runsOn } from "@/lib/domain/verdict/placement";
+import { median } from "@/lib/stats/durations";
+import { decideVerdict } from "@/lib/stats/verdict";
+
+/** The runs on each side of a split that are used to tell whether a call held. */
+const SPAN = 30;
+/** A call did not hold if the next runs failed at least this often, as a share of the rate before. */
+const STILL_FAILING = 0.75;
+
+export interface History {
+  starts: number[];
+  passed: ArrayLike<number | string>;
+}
+
+/** Whether a rule calls the job fixed, given its runs so far and the index of the first one after the change. */
+export type Rule = (runs: readonly Run[], split: number) => boolean;
+
+/** The real placement, on a database that holds so many runs from before the change. */
+export const flakeproofRule =
+  (runsBefore = SPAN): Rule =>
+  (runs, split) => {
+    const placed = placeRuns(runs.slice(Math.max(0, split - runsBefore)), { at: runs[split]!.at }).runs;
+    return (
+      decideVerdict(countOutcomes(runsOn("before", placed)), countOutcomes(runsOn("after", placed))) === "improved"
+    );
+  };
+
+export const greensInARow =
+  (greens: number): Rule =>
+  (runs, split) =>
+    runs.length - split >= greens && runs.slice(-greens).every(({ outcome }) => outcome === "passed");
+
+export const readHistories = (file: string): History[] =>
+  readFileSync(file, "utf8")
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line) as History);
+
+function runsOf({ starts, passed }: History): Run[] {
+  const unknown = {
+    ...UNKNOWN_REVISION,
+    finishedAt: null,
+    storedAt: null,
+    failureKind: null,
+    url: null,
+    timeoutSeconds: null,
+  };
+  return starts.map((start, id) => ({
+    ...unknown,
+    ...{ id, buildId: String(id), at: start * 1000, startedAt: start * 1000, labels: {}, synthetic: false },
+    type: "periodic",
+    origin: "bucket",
+    outcome: Number(passed[id]) ? "passed" : "failed",
+  }));
+}
+
+const failuresIn = (runs: readonly Run[]) => countOutcomes(runs).failed;
+
+/** After how many runs the rule first calls it fixed, when it is asked after each of them. */
+function firstCall(rule: Rule, runs: readonly Run[], split: number): number | null {
+  for (let looks = 1; looks <= SPAN; looks++) if (rule(runs.slice(0, split + looks), split)) return looks;
+  return null;
+}
+
+/** Splits real histories where nothing is known to have been fixed, and counts how often a rule says that it was. */
+export function backtest(histories: readonly History[], rule: Rule, splitEvery = 1) {
+  const tally = { splits: 0, called: 0, didNotHold: 0 };
+  const waits: number[] = [];
+  for (const runs of histories.map(runsOf)) {
+    for (let split = SPAN; split + 2 * SPAN <= runs.length; split += splitEvery) {
+      const failedBefore = failuresIn(runs.slice(split - SPAN, split));
+      // Nobody fixes a job that does not fail.
+      if (failedBefore === 0) continue;
+      tally.splits++;
+      const looks = firstCall(rule, runs, split);
+      if (looks !== null) {
+        tally.called++;
+        if (failuresIn(runs.slice(split + looks, split + looks + SPAN)) >= STILL_FAILING * failedBefore)
+          tally.didNotHold++;
+      }
+      if (failedBefore < SPAN / 2) continue;
+      const fixed = runs.map((run, index): Run => (index < split ? run : { ...run, outcome: "passed" }));
+      waits.push(firstCall(rule, fixed, split) ?? Infinity);
+    }
+  }
+  return { ...tally, plantedFixes: waits.length, medianWait: median(waits) };
+}
