@@ -22,49 +22,59 @@ export const unescaped = (text: string): string => (text.includes("&") ? text.re
 /** The part of a document that is still in memory: the newest chunk, and enough before it to finish a name.
  * Positions count from the document's start, as the tokenizer's do. */
 export class XmlWindow {
-  start = 0;
   /** What was kept back from the last chunk, to be read with the next. */
   heldBack = "";
-  private text = "";
+  private chunk = "";
+  private chunkStart = 0;
+  /** The text just before the chunk. Joining the two would copy every chunk once more. */
+  private tail = "";
   private firstLine = 1;
   private nextStray = -1;
 
+  get start(): number {
+    return this.chunkStart - this.tail.length;
+  }
+
   get end(): number {
-    return this.start + this.text.length;
+    return this.chunkStart + this.chunk.length;
   }
 
   /** Moves on to a chunk, and returns the text to tokenize, in which no reference is cut and each line ends in `\n`. */
-  advance(chunk: string): string {
-    let added = this.heldBack + chunk;
-    this.heldBack = UNFINISHED.exec(added.slice(-LONGEST_REFERENCE))?.[0] ?? "";
-    added = added.slice(0, added.length - this.heldBack.length);
-    if (added.includes("\r")) added = added.replace(/\r\n?/g, "\n");
+  advance(next: string): string {
+    let chunk = this.heldBack + next;
+    this.heldBack = UNFINISHED.exec(chunk.slice(-LONGEST_REFERENCE))?.[0] ?? "";
+    chunk = chunk.slice(0, chunk.length - this.heldBack.length);
+    if (chunk.includes("\r")) chunk = chunk.replace(/\r\n?/g, "\n");
 
-    const start = Math.max(this.start, this.end - MAX_NAME);
-    this.firstLine = this.lineAt(start);
-    this.text = this.slice(start, this.end) + added;
-    this.start = start;
+    this.firstLine = this.lineAt(this.end);
+    this.tail = this.slice(this.end - MAX_NAME, this.end);
+    this.chunkStart = this.end;
+    this.chunk = chunk;
     this.nextStray = -1;
-    return added;
+    return chunk;
   }
 
   slice(from: number, to: number): string {
-    return this.text.slice(Math.max(0, from - this.start), to - this.start);
+    const { chunk, chunkStart } = this;
+    if (from >= chunkStart) return chunk.slice(from - chunkStart, to - chunkStart);
+    const joined = this.tail + chunk.slice(0, Math.max(0, to - chunkStart));
+    return joined.slice(Math.max(0, from - this.start), to - this.start);
   }
 
   /** The position of the first `&` from here on that starts no reference, or `Infinity`. */
   strayAmpersandFrom(from: number): number {
     if (this.nextStray < from) {
-      STRAY_AMPERSAND.lastIndex = Math.max(0, from - this.start);
-      this.nextStray = this.start + (STRAY_AMPERSAND.exec(this.text)?.index ?? Infinity);
+      const first = this.chunk.indexOf("&", from - this.chunkStart);
+      STRAY_AMPERSAND.lastIndex = first;
+      this.nextStray = this.chunkStart + ((first < 0 ? null : STRAY_AMPERSAND.exec(this.chunk))?.index ?? Infinity);
     }
     return this.nextStray;
   }
 
   lineAt(position: number): number {
-    const end = position - this.start;
+    const end = position - this.chunkStart;
     let line = this.firstLine;
-    for (let at = this.text.indexOf("\n"); at >= 0 && at < end; at = this.text.indexOf("\n", at + 1)) line++;
+    for (let at = this.chunk.indexOf("\n"); at >= 0 && at < end; at = this.chunk.indexOf("\n", at + 1)) line++;
     return line;
   }
 }

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { database } from "@/lib/db/client";
+import { database, writeTransaction } from "@/lib/db/client";
 import { POSTGRES_SERVER } from "../support/database";
 import { dumpDatabase, storedRuns } from "../support/database-dump";
 import { addHistory, junit } from "../support/prow-bucket";
@@ -13,6 +13,8 @@ const FAILED_RUN = {
   files: { "artifacts/junit.xml": junit({ boots: null, scales: "no route to host" }), "build-log.txt": "It failed.\n" },
 };
 const READ_WHOLE = [{ result: "failed", warnings: [], reports: [{ passed: 1, failed: 1, problem: null }] }];
+/** A pragma holds for one connection, and writes have their own. */
+const setOnWriter = (pragma) => writeTransaction((db) => db.$queryRawUnsafe(`PRAGMA ${pragma}`));
 const on = (ending, fault) => (request) => (request.name.endsWith(ending) ? fault : undefined);
 const once = (faults) => {
   const seen = new Set();
@@ -123,8 +125,8 @@ describe("the next sync ends as a clean one does, after", () => {
     const db = await database();
     if (!POSTGRES_SERVER) {
       const [{ page_count: pages }] = await db.$queryRawUnsafe("PRAGMA page_count");
-      await db.$queryRawUnsafe(`PRAGMA max_page_count = ${Number(pages) + 8}`);
-      return () => db.$queryRawUnsafe("PRAGMA max_page_count = 1000000");
+      await setOnWriter(`max_page_count = ${Number(pages) + 8}`);
+      return () => setOnWriter("max_page_count = 1000000");
     }
     await db.$executeRawUnsafe(`CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
       IF (SELECT count(*) FROM "RunDetail") > 20 THEN RAISE disk_full USING MESSAGE = 'the disk is full'; END IF;
@@ -162,9 +164,9 @@ test.skipIf(POSTGRES_SERVER)("a database that takes no write at all is explained
   const { bucket, sync } = await syncFixture();
   bucket.addRun(FAILED_RUN);
   await sync();
-  await (await database()).$executeRawUnsafe("PRAGMA query_only = ON");
+  await setOnWriter("query_only = ON");
   const { errors } = await sync({ config: { aliases: { "ci-e2e": "ci-renamed" } } });
-  expect(errors).toEqual([expect.stringMatching(/^The database refused a write \(.*readonly/)]);
+  expect(errors).toEqual([expect.stringMatching(/^The database is read-only/)]);
 });
 
 // A full disk mostly shows at the commit, whose errors reach us from the driver and not from Prisma.
