@@ -7,6 +7,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    // Each test file loads Prisma's query compiler, which is WebAssembly, and ends before optimising it would pay.
+    execArgv: ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"],
     // Nothing listens on port 1, so a test that forgets its stand-in cannot reach a real host.
     env: {
       STORAGE_EMULATOR_HOST: "http://127.0.0.1:1",
