@@ -57,6 +57,8 @@ export async function storeProject({ jobs, cases, runs, failures }: Project): Pr
   const lists = [...new Map(runs.map((run) => [listKey(run), run])).values()];
   const listIds = new Map(lists.map((run, index) => [listKey(run), index + 1]));
   const errors = [...new Map(failures.map(({ error }) => [error.id, error])).values()];
+  // The rules are recorded first, as a command does, or every failure would be grouped again.
+  await tidyDatabase(loadConfig());
   await prepareForBulk(await database());
   await writeTransaction(async (db) => {
     await insert(db, "Job", jobs, ({ id, name }) => ({ id, name }));

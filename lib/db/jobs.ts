@@ -44,6 +44,9 @@ async function selectJobs(condition: string, value: string): Promise<SummarisedJ
   });
 }
 
+export const findSummarisedJobsById = (ids: readonly number[]): Promise<SummarisedJob[]> =>
+  selectJobs(`id IN ${jsonList("$1", "int")}`, JSON.stringify(ids));
+
 /** By name. These columns change only with a job's version, so a process reads again only the jobs that have changed. */
 async function findEveryJob(): Promise<readonly SummarisedJob[]> {
   const memory = await memoryOf("jobs", () => ({ stamp: "", jobs: [] as SummarisedJob[] }));
@@ -54,7 +57,7 @@ async function findEveryJob(): Promise<readonly SummarisedJob[]> {
   const versions = new Map(await selectArrays<[number, number]>(["id, revision"], '"Job"'));
   const same = memory.jobs.filter((job) => job.generation === generation && versions.get(job.id) === job.version);
   for (const { id } of same) versions.delete(id);
-  const changed = await selectJobs(`id IN ${jsonList("$1", "int")}`, JSON.stringify([...versions.keys()]));
+  const changed = await findSummarisedJobsById([...versions.keys()]);
   const jobs = same.concat(changed).sort((a, b) => (a.name < b.name ? -1 : 1));
   Object.assign(memory, { stamp, jobs });
   return jobs;

@@ -5,7 +5,7 @@ import { Outside } from "@/app/components/link";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { scopeOf } from "@/app/components/scope-form";
 import { IncompleteNote, Section } from "@/app/components/section";
-import { HitTable, SightingsDetail } from "@/app/components/sightings";
+import { HitTable, SpreadDetail } from "@/app/components/spread";
 import { originOf } from "@/app/shell/origin";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
@@ -58,14 +58,14 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
           </p>
         )}
       </section>
-      <SightingsDetail sightings={error} runs={runs} path={errorPath(id)} view={view}>
+      <SpreadDetail spread={error} runs={runs} path={errorPath(id)} view={view}>
         <Section title="In which tests">
           <HitTable
             noun="Test"
             rows={tests.map((test) => ({ ...test, title: test.name, href: testPath(test.id, scopeOf(view)) }))}
           />
         </Section>
-      </SightingsDetail>
+      </SpreadDetail>
     </>
   );
 });

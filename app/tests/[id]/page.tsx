@@ -3,7 +3,7 @@ import { Link } from "@/app/components/link";
 import { Mark } from "@/app/components/marks";
 import { scopeOf } from "@/app/components/scope-form";
 import { IncompleteNote, Section, SyntheticTag } from "@/app/components/section";
-import { HitTable, SightingsDetail } from "@/app/components/sightings";
+import { HitTable, SpreadDetail } from "@/app/components/spread";
 import { Time } from "@/app/components/time";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
@@ -81,14 +81,14 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, qu
           <p className="answer">{passed > 0 ? `It never failed in ${plural(passed, "run")}.` : "It did not run."}</p>
         )}
       </section>
-      <SightingsDetail sightings={test} runs={await listTestRuns(context, query)} path={testPath(id)} view={view}>
+      <SpreadDetail spread={test} runs={await listTestRuns(context, query)} path={testPath(id)} view={view}>
         <Section title="With which errors">
           <HitTable
             noun="Error"
             rows={errors.map((error) => ({ ...error, href: errorPath(error.id, scopeOf(view)) }))}
           />
         </Section>
-      </SightingsDetail>
+      </SpreadDetail>
     </>
   );
 });

@@ -3,7 +3,7 @@ import type { Context } from "@/lib/config/context";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { compareUrl } from "@/lib/contracts/links";
-import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findSummarisedJobsById, type SummarisedJob } from "@/lib/db/jobs";
 import { findRunsById } from "@/lib/db/runs";
 import { loadHistory, type History } from "@/lib/history";
 import { paged } from "../paging";
@@ -33,14 +33,16 @@ export async function reportShifts(context: Context, history: History): Promise<
     });
 }
 
+const shiftsOfJobs = async (context: Context, jobs: SummarisedJob[]) =>
+  reportShifts(context, await loadHistory(context, jobs, { from: 0 }));
+
 export async function changePointsOfJob(context: Context, jobId: number): Promise<ChangePoint[]> {
-  const jobs = (await findSummarisedJobs()).filter(({ id }) => id === jobId);
-  return reportShifts(context, await loadHistory(context, jobs, { from: 0 }));
+  return shiftsOfJobs(context, await findSummarisedJobsById([jobId]));
 }
 
 export async function listChangePoints(
   context: Context,
   { job, ...paging }: { job: string } & Paging,
 ): Promise<Page<ChangePoint>> {
-  return paged(await changePointsOfJob(context, (await requireJob(context, job)).id), paging);
+  return paged(await shiftsOfJobs(context, [await requireJob(context, job)]), paging);
 }

@@ -15,10 +15,14 @@ import { pageOfRuns } from "./runs";
 
 /** `job` is a job's name or else a glob. */
 async function loadMatching(context: Context, { job, from, to }: Range & { job?: string }): Promise<History> {
-  const jobs = await findSummarisedJobs();
-  const named = jobs.filter(({ name }) => name === (job ?? name));
-  const matches = aliasedMatcher(job === undefined ? [] : [job], context.config);
-  return loadHistory(context, named.length > 0 ? named : jobs.filter(({ name }) => matches(name)), { from, to });
+  const named = await findSummarisedJobs(job);
+  if (job === undefined || named.length > 0) return loadHistory(context, named, { from, to });
+  const matches = aliasedMatcher([job], context.config);
+  return loadHistory(
+    context,
+    (await findSummarisedJobs()).filter(({ name }) => matches(name)),
+    { from, to },
+  );
 }
 
 /** What is counted for these labels: runs, unless one of them belongs to tests. */

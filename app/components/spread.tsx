@@ -4,7 +4,7 @@ import type { RunReport } from "@/lib/contracts/runs";
 import type { Spread } from "@/lib/contracts/spread";
 import { formatCount, plural } from "@/lib/base/format";
 import { jobPath, pullPath, runPath } from "@/lib/contracts/links";
-import { SightingsChart } from "../charts/sightings-chart";
+import { SpreadChart } from "../charts/spread-chart";
 import type { View } from "../shell/page-of";
 import { Link, Outside } from "./link";
 import { namerOf } from "./long-names";
@@ -31,7 +31,7 @@ export function HitTable({ noun, rows }: { noun: string; rows: { href: string; t
 }
 
 interface Props {
-  sightings: Spread;
+  spread: Spread;
   runs: Page<RunReport>;
   /** Of this page, which is also that of its API route. */
   path: string;
@@ -41,8 +41,8 @@ interface Props {
 }
 
 /** When and where an error or a failing test was seen, with its text and its runs. */
-export function SightingsDetail({
-  sightings: { timeline, byJob, pulls, variants, samples, triage },
+export function SpreadDetail({
+  spread: { timeline, byJob, pulls, variants, samples, triage },
   runs,
   path,
   view,
@@ -51,7 +51,7 @@ export function SightingsDetail({
   return (
     <>
       <section className="stack">
-        <SightingsChart timeline={timeline} />
+        <SpreadChart timeline={timeline} />
         <ScopeForm view={view} unset={view.fields.recent ? "Each job's last 30 days" : "All stored runs"} />
       </section>
       <div className="columns">

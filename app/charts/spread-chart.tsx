@@ -13,7 +13,7 @@ type Period = Spread["timeline"][number];
 const HEIGHT = 180;
 
 /** The share of runs that were hit in each period. A period with runs has a pale bar behind it, so none is not zero. */
-export function SightingsChart({ timeline }: { timeline: Period[] }) {
+export function SpreadChart({ timeline }: { timeline: Period[] }) {
   if (!timeline[0]) return null;
   const days = Math.round((Date.parse(timeline[0].to) - Date.parse(timeline[0].from)) / DAY);
   const data = timeline.map((period) => ({
