@@ -34,7 +34,7 @@ export async function benchBacktest(): Promise<Row[]> {
       ...row("The same, with the job's whole past stored and not 30 runs of it", ({ didNotHold }) =>
         percent(didNotHold),
       ),
-      measured: `${percent(withWholePast.didNotHold)}, of ${percent(withWholePast.called)} called`,
+      measured: `${percent(withWholePast.didNotHold)}, of ${percent(withWholePast.called)} called; a planted fix in ${withWholePast.medianWait} runs`,
     },
     row(`Median runs to call one of ${formatCount(own.plantedFixes)} planted fixes`, ({ medianWait }) =>
       String(medianWait),

@@ -17,6 +17,10 @@ export const changeComparisonSchema = z
   .object({
     ...jobComparisonSchema.shape,
     claims: z.array(claimSchema).meta({ description: "Rates quoted from elsewhere. They are never counted." }),
+    obstacle: z
+      .object({ reason: z.string(), remedy: z.string() })
+      .nullable()
+      .meta({ description: "Why the job cannot be judged as the change is declared. It is then no part of overall." }),
     now: z
       .object({
         ...sideSchema.shape,

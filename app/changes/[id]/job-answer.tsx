@@ -25,6 +25,7 @@ export function JobAnswer({
         In detail: <Link href={jobPath(job)}>{job}</Link>
       </h2>
       <VerdictSentence {...comparison} />
+      {comparison.obstacle && comparison.obstacle.remedy !== overall.nextStep && <p>{comparison.obstacle.remedy}</p>}
       <VerdictNotes notes={notes.filter((note) => !alreadySaid.includes(note))} />
       <div className="columns">
         {hasSides && <BeforeAndAfter comparison={comparison} runsOf={(side) => view.href({ job, side }, "runs")} />}

@@ -3,7 +3,7 @@ import { VerdictStatus } from "@/app/components/marks";
 import { Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import type { View } from "@/app/shell/page-of";
-import { formatCount, formatShare, plural } from "@/lib/base/format";
+import { formatCount, formatShare } from "@/lib/base/format";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import type { Side } from "@/lib/contracts/common";
 import { claimInWords, standingInWords } from "@/lib/render/words/change-words";
@@ -15,9 +15,6 @@ const hitsOf = (side: Side) =>
 
 /** One row for each of the change's jobs, which opens its detail. */
 export function JobRows({ change, shown, view }: { change: ChangeReport; shown: string; view: View }) {
-  const waitOf = ({ job }: ChangeComparison) => change.overall.waitingFor.find((one) => one.job === job)?.runs;
-  const waitsForSome =
-    change.overall.waitingFor.length < change.overall.jobs.length && change.overall.summary.includes("would be enough");
   return (
     <Section id="jobs" title="By job">
       <Table
@@ -35,9 +32,6 @@ export function JobRows({ change, shown, view }: { change: ChangeReport; shown: 
                 >
                   {comparison.job}
                 </Link>
-                {waitsForSome && waitOf(comparison) && (
-                  <p className="small muted">The verdict waits for {plural(waitOf(comparison)!, "run")} of this job.</p>
-                )}
                 <p className="narrow-only">
                   <VerdictStatus verdict={comparison.verdict} headline={standingInWords(comparison)} />
                 </p>
@@ -45,7 +39,7 @@ export function JobRows({ change, shown, view }: { change: ChangeReport; shown: 
             ),
           },
           { head: "Passed before", kind: "number wraps", cell: (comparison) => <Before {...comparison} /> },
-          { head: "Passed after", kind: "number", cell: ({ after }) => passesOf(after) },
+          { head: "Passed after", kind: "number", cell: ({ after, obstacle }) => !obstacle && passesOf(after) },
           {
             head: "Pass rate",
             kind: "wide-only trend",
@@ -54,7 +48,7 @@ export function JobRows({ change, shown, view }: { change: ChangeReport; shown: 
           change.error !== null && {
             head: "Runs with the error",
             kind: "number wide-only",
-            cell: ({ error }) => error && `${hitsOf(error.before)} → ${hitsOf(error.after)}`,
+            cell: ({ error, obstacle }) => !obstacle && error && `${hitsOf(error.before)} → ${hitsOf(error.after)}`,
           },
         ]}
       />
@@ -62,7 +56,8 @@ export function JobRows({ change, shown, view }: { change: ChangeReport; shown: 
   );
 }
 
-function Before({ before, claims: [claim] }: ChangeComparison) {
+function Before({ before, claims: [claim], obstacle }: ChangeComparison) {
+  if (obstacle) return null;
   if (total(before) === 0 && claim) return <span className="muted">{claimInWords(claim)}</span>;
   return (
     <>

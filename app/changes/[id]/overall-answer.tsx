@@ -10,7 +10,7 @@ import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 export function OverallAnswer({ overall, error }: ChangeReport) {
   const { verdict, evidence, nextStep, notes } = overall;
   const [sentence = "", ...rest] = overall.summary.split(/(?<=\.) (?=[\dA-Z“])/);
-  const leaning = evidence.regressed > evidence.improved ? "regressed" : "improved";
+  const leaning = evidence.regressed > Math.max(1, evidence.improved) ? "regressed" : "improved";
   const weight = `The evidence that it got ${leaning === "improved" ? "better" : "worse"} is ${formatEvidence(evidence[leaning])} to 1, and ${DECISIVE_EVIDENCE} decides.`;
   const isDecisive = verdict === "improved" || verdict === "regressed";
   return (

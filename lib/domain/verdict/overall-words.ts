@@ -24,7 +24,7 @@ export interface Standing {
   jobs: number;
   recorded: boolean;
   /** The clean runs that would make it improved, in each of so many jobs. */
-  plan: { each: number; jobs: number; days: number | null } | null;
+  plan: { each: number; jobs: string[]; days: number | null } | null;
   gap: { from: number; to: number } | null;
   inGap: Named[];
   judgedWith: Named[];
@@ -117,8 +117,13 @@ function sequelOf(standing: Standing): string | null {
   if (leansWorse(standing) || showsNothing(standing)) return null;
   if (!plan || isTooLong(plan.each, plan.days)) return "Waiting will not settle it.";
   const runs = plural(plan.each, `${total(after) > 0 ? "more " : ""}${subject === "error" ? "clean" : "green"} run`);
-  const where = plan.jobs > 1 ? ` in each of ${plural(plan.jobs, "job")}` : standing.jobs > 1 ? " of one job" : "";
-  const wait = silentSince === null ? waitInWords(plan.days, plan.jobs > 1 ? "their" : "the job's") : "";
+  const isMany = plan.jobs.length > 1;
+  const where = isMany
+    ? ` in each of ${plural(plan.jobs.length, "job")}`
+    : standing.jobs > 1
+      ? ` of ${plan.jobs[0]}`
+      : "";
+  const wait = silentSince === null ? waitInWords(plan.days, isMany ? "their" : "the job's") : "";
   return `${runs}${where} would be enough to call it${wait}.`;
 }
 

@@ -35,6 +35,7 @@ export function verdictTable(comparisons: readonly ChangeComparison[]): string {
     failed + passed > 0 ? `${formatCount(failed)} of ${formatCount(failed + passed)}` : "no runs";
   const rows = comparisons.map((comparison) => {
     const { job, verdict, after, evidence, error } = comparison;
+    if (comparison.obstacle) return [markdownText(shorten(job, 150)), markdownText(comparison.summary)];
     const weight =
       verdict === "no-data" ? "none" : formatEvidence(evidence[verdict === "regressed" ? verdict : "improved"]);
     const ofError = error ? [`${hitsOf(error.before)}, then ${hitsOf(error.after)}`] : [];

@@ -112,6 +112,7 @@ async function compareForChange(
   return {
     ...comparison,
     claims: claimsOf(change).filter(({ job }) => aliasedMatcher([job], config)(placed.job.name)),
+    obstacle: placed.obstacle && { reason: placed.obstacle.reason, remedy: placed.obstacle.remedy },
     now: describeNow(placed.job.type, runsInSeries(placed), {
       hits: withError,
       target: config.target,

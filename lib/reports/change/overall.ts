@@ -56,7 +56,7 @@ export async function reportOverall(
     ...{ subject, verdict, evidence: pool.evidence, before: pool.before, after: pool.after, gap, inGap },
     ...{ ended, testsStopped, jobs: counted.length },
     recorded: counted.some(({ isRecorded }) => isRecorded),
-    plan: plan && { ...plan, jobs: plan.members.length },
+    plan: plan && { ...plan, jobs: plan.members.map((index) => members[index]!.placement.job.name) },
     judgedWith: distinctBy(placements.flatMap(({ judgedWith }) => judgedWith)),
     endedBy: (ended && placements[0]!.endedBy) || null,
     open: !isOpen ? null : counted.some(({ type }) => type === "presubmit") ? "runs-on-pull" : "no-runs-on-pull",
@@ -78,7 +78,7 @@ export async function reportOverall(
     after: hitsOf(pool.after),
     evidence: pool.evidence,
     runsNeeded: verdict === "improved" ? 0 : plan && plan.each * plan.members.length,
-    waitingFor: plan?.members.map((index) => ({ job: members[index]!.placement.job.name, runs: plan.each })) ?? [],
+    waitingFor: standing.plan?.jobs.map((job) => ({ job, runs: plan!.each })) ?? [],
     waitDays: plan?.days ?? null,
     jobs: counted.map(({ placement, before, after }) => ({
       job: placement.job.name,
