@@ -18,9 +18,13 @@ export const KINDS: Record<TestKind, { word: string; mark: MarkName; meaning: st
   intermittent: {
     word: "Intermittent",
     mark: "error",
-    meaning: "It fails now and then, but was never seen to pass on the code that it failed on.",
+    meaning: "It fails now and then, but nothing proves that it is a flake.",
   },
-  rare: { word: "Rare", mark: "aborted", meaning: "It has failed once or twice, or in under 5% of runs." },
+  rare: {
+    word: "Rare",
+    mark: "aborted",
+    meaning: "Leaving out runs that collapsed, it has failed at most twice, or in under 5% of runs.",
+  },
 };
 
 export const EVIDENCE_WORDS: Record<FlakeEvidence, string> = {

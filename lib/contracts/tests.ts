@@ -21,6 +21,9 @@ export const testSchema = z
     passed: count,
     failed: count,
     flaky: count,
+    collapsed: count.meta({
+      description: "Of the failed, those in runs that collapsed, which are no sign of a flake.",
+    }),
     jobRuns: count.meta({
       description: "Counted runs of the jobs that have it. Some tests are reported only when they fail.",
     }),

@@ -5,7 +5,7 @@ import type { Labels } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-history";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 4;
+export const HISTORY_VERSION = 5;
 
 /** An index that is absent. */
 export const NONE = -1;
@@ -33,9 +33,13 @@ interface Columns<Numbers> {
   presences: Presence[];
   /** The tests that the config gives labels, counted by their labels and their presence. */
   labelled: { labels: Labels; presence: number; tests: number }[];
-  /** A failure is under `droppedTest` in place of `test` once retention has dropped its run's passes. It then still
-   * counts for its error, but not for its test's rate. */
-  failures: Record<"place" | "error" | "test" | "droppedTest" | "evidence" | "pull" | "wasRerun", Numbers>;
+  /** A failure is under `droppedTest` in place of `test` once retention has dropped its run's passes, or if its
+   * test failed in another suite or on another host of that run. It then still counts for its error, but
+   * not for its test's rate. */
+  failures: Record<
+    "place" | "error" | "test" | "droppedTest" | "evidence" | "collapsed" | "pull" | "wasRerun",
+    Numbers
+  >;
 }
 
 /** A failure's error and test are indexes into these lists. */
@@ -69,7 +73,6 @@ export interface Span {
 }
 
 export interface PlacedFailure extends TestFailure {
-  errorId: string;
   /** Absent if the run failed outside any test. */
   test: FailingTest | undefined;
   /** The same job ran again on the same head of the same PR. */
@@ -109,6 +112,7 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>): Serie
       test: toKeys(failures.test),
       droppedTest: toKeys(failures.droppedTest),
       evidence: new Int32Array(failures.evidence),
+      collapsed: new Int32Array(failures.collapsed),
       pull: new Int32Array(failures.pull),
       wasRerun: new Int32Array(failures.wasRerun),
     },
@@ -151,6 +155,7 @@ export function failureAt({ failures, keys, tests }: Series, index: number): Pla
     place: failures.place[index]!,
     pull: failures.pull[index] === NONE ? null : failures.pull[index]!,
     evidence: evidence === NONE ? null : FLAKE_EVIDENCE[evidence]!,
+    collapsed: failures.collapsed[index] === 1,
     errorId: keys.values[failures.error[index]!]!,
     test: tests.get(Math.max(failures.test[index]!, failures.droppedTest[index]!)),
     wasRerun: failures.wasRerun[index] === 1,

@@ -4,7 +4,9 @@ import { Numbering } from "@/lib/base/numbering";
 import { isPresent, presenceAt } from "@/lib/domain/run/presence";
 import { isCounted, type Labels, type Run } from "@/lib/domain/run/run";
 import { byBranch } from "@/lib/domain/run/stretches";
-import { evidenceFinder, FLAKE_EVIDENCE } from "@/lib/domain/failure/test-history";
+import { evidenceFinder, hasCollapsed } from "@/lib/domain/run/flake-evidence";
+import { isSuiteNode } from "@/lib/domain/run/test-identity";
+import { FLAKE_EVIDENCE } from "@/lib/domain/failure/test-history";
 
 interface Failure {
   caseId: number | null;
@@ -104,23 +106,45 @@ function indexTests({ runs, casesOfRun, failuresOfRun, cases, labelsOfTest }: Jo
 }
 
 function indexFailures(
-  { runs, failuresOfRun, cases }: JobRecords,
+  { runs, failuresOfRun, casesOfRun, cases }: JobRecords,
   { tests, presences }: ReturnType<typeof indexTests>,
   wasRerun: (run: Run) => boolean,
 ): Pick<StoredSeries, "errorIds" | "failingTests" | "failures"> {
-  const failures = runs.flatMap((run, place) =>
-    (failuresOfRun.get(run.id) ?? []).map(({ caseId, flaky, errorId }) => {
+  const failures = runs.flatMap((run, place) => {
+    const counted = new Set<unknown>();
+    // A test counts once in a run, by its worst result.
+    const worstFirst = (failuresOfRun.get(run.id) ?? []).toSorted((a, b) => Number(a.flaky) - Number(b.flaky));
+    return worstFirst.map(({ caseId, flaky, errorId }) => {
       const test = tests.get(cases.get(caseId ?? 0)?.testId ?? "");
-      const isListed = test && isPresent(presences[test[2]]!, place);
-      return { run, place, flaky, errorId, test: isListed ? test : undefined, dropped: isListed ? undefined : test };
-    }),
-  );
+      const counts = test && isPresent(presences[test[2]]!, place) && !counted.has(test);
+      counted.add(test);
+      return { run, place, flaky, errorId, test: counts ? test : undefined, dropped: counts ? undefined : test };
+    });
+  });
   const findEvidence = evidenceFinder(runs);
+  const failuresOfTest = groupBy(failures, ({ test }) => test);
   const evidenceOfTest = new Map(
-    [...groupBy(failures, ({ test }) => test)].map(([test, own]) => [
+    [...failuresOfTest].map(([test, own]) => [
       test,
       test && findEvidence(presences[test[2]]!, new Set(own.map(({ place }) => place))),
     ]),
+  );
+  const isSpec = (caseId: number) => !isSuiteNode(cases.get(caseId)!.name);
+  const casualties = failures.flatMap(({ run, place, flaky, test }) =>
+    test && !flaky && isSpec(test[1]) && presences[test[2]]!.totals.at(-1)! > failuresOfTest.get(test)!.length
+      ? { run, passedOnSameCode: Boolean(evidenceOfTest.get(test)!(place)) }
+      : [],
+  );
+  const specsIn = new Map<readonly number[], number>();
+  function specsRun({ id }: Run): number {
+    const list = casesOfRun.get(id)!;
+    if (!specsIn.has(list)) specsIn.set(list, list.filter(isSpec).length);
+    return specsIn.get(list)!;
+  }
+  const collapsed = new Set(
+    [...groupBy(casualties, ({ run }) => run)].flatMap(([run, own]) =>
+      hasCollapsed(own, () => specsRun(run)) ? run : [],
+    ),
   );
   const errorIds = new Numbering<string>();
   const failingTests = new Numbering<StoredSeries["failingTests"][number]>();
@@ -136,6 +160,7 @@ function indexFailures(
         const evidence = flaky ? "same-run" : evidenceOfTest.get(test)?.(place);
         return evidence ? FLAKE_EVIDENCE.indexOf(evidence) : NONE;
       }),
+      collapsed: failures.map(({ run, flaky }) => Number(!flaky && collapsed.has(run))),
       pull: failures.map(({ run }) => run.pull ?? NONE),
       wasRerun: failures.map(({ run }) => Number(wasRerun(run))),
     },

@@ -3,6 +3,8 @@ import { findSpellings, type TestCase } from "@/lib/db/test-results";
 import {
   diagnoseResults,
   findBreakage,
+  findBreakageAcross,
+  isStillFailing,
   FLAKE_EVIDENCE,
   TEST_KINDS,
   type FlakeEvidence,
@@ -27,6 +29,8 @@ export interface TestSummary extends Tally {
   evidence: FlakeEvidence | null;
   brokenSince: RunOfJob | null;
   passed: number;
+  /** Its failures in runs that collapsed. */
+  collapsed: number;
   /** The counted runs of the jobs that have it. */
   jobRuns: number;
   /** Those in which it failed. */
@@ -40,6 +44,14 @@ function resultsOf({ span: { start, end, series }, failures }: SpanFailures): Te
   return { start, end, outcomes: series.outcomes, presence: failures[0]!.test!.presence, failures };
 }
 
+/** Where the test first failed, if only its jobs' latest runs together show that it is broken. */
+function brokenAcross(found: readonly SpanFailures[]) {
+  const starts = findBreakageAcross(found.map((own) => ({ ...resultsOf(own), span: own.span })));
+  return starts
+    .map(({ results: { span }, since }) => ({ span, kind: "broken" as const, evidence: null, since }))
+    .sort((a, b) => a.span.series.at[a.since]! - b.span.series.at[b.since]!)[0];
+}
+
 /** A test is judged on each job and branch alone, and then stands as badly as on its worst. */
 function diagnoseWorst(found: readonly SpanFailures[]) {
   let worst;
@@ -49,12 +61,13 @@ function diagnoseWorst(found: readonly SpanFailures[]) {
       TEST_KINDS.indexOf(kind) + (evidence ? FLAKE_EVIDENCE.indexOf(evidence) / FLAKE_EVIDENCE.length : 0);
     if (severity < (worst?.severity ?? Infinity)) worst = { span: hit.span, kind, evidence, since, severity };
   }
-  return worst;
+  return worst?.kind === "broken" ? worst : (brokenAcross(found) ?? worst);
 }
 
 /** By key, the index of each test's worst kind. It is exact only where that is `wanted` or worse. */
 function findKinds(spans: readonly Span[], wanted: TestKind): Int8Array {
   const kinds = new Int8Array(keysOf(spans).values.length).fill(TEST_KINDS.length);
+  const jobsFailing = new Int32Array(kinds.length);
   for (const span of spans) {
     const { series } = span;
     const own = new Map<number, PlacedFailure[]>();
@@ -68,10 +81,15 @@ function findKinds(spans: readonly Span[], wanted: TestKind): Int8Array {
     }
     for (const [key, failures] of own) {
       const results = resultsOf({ span, failures });
+      if (isStillFailing(results)) jobsFailing[key]!++;
       if (wanted !== "broken") kinds[key] = Math.min(kinds[key]!, TEST_KINDS.indexOf(diagnoseResults(results).kind));
       else if (findBreakage(results) !== null) kinds[key] = 0;
     }
   }
+  const suspects = [...kinds.keys()].filter((key) => kinds[key] !== 0 && jobsFailing[key]! > 1);
+  const ids = suspects.map((key) => keysOf(spans).values[key]!);
+  if (ids.length > 0)
+    failuresOfEach(spans, "test", ids).forEach((found, index) => brokenAcross(found) && (kinds[suspects[index]!] = 0));
   return kinds;
 }
 
@@ -106,6 +124,7 @@ function summarise(test: TestCase, found: readonly SpanFailures[], appearances: 
     evidence: worst?.evidence ?? null,
     brokenSince: worst && runId !== undefined ? { job: worst.span.job.name, runId } : null,
     passed: Math.max(0, ran - counts.failures),
+    collapsed: found.reduce((sum, { failures }) => sum + failures.filter(({ collapsed }) => collapsed).length, 0),
     jobRuns: appearances.reduce((sum, { span }) => sum + countBetween(span.series.counted, span.start, span.end), 0),
     jobs: jobNamesOf(found),
   };

@@ -54,6 +54,7 @@ test.each([
   { name: "a streak that its usual rate explains", marks: "F.FF.F.F.FFF", is: "intermittent" },
   { name: "a streak on one PR", marks: "...FFF", pulls: "123444", heads: "abcdef", is: "intermittent" },
   { name: "a streak, then removed from a job that passes", marks: "...FFF--", is: "intermittent" },
+  { name: "a pass, then only failures on that commit", marks: "...FF", commits: "abccd", is: "rare" },
   { name: "a retry that passed", marks: "..k..", is: "flaky same-run" },
   { name: "both results on one commit", marks: "..F..", commits: "abccd", is: "flaky same-revision" },
   { name: "both on one base and head", marks: ".F.", commits: "aaa", pulls: "122", is: "flaky same-revision" },

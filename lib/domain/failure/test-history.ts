@@ -1,9 +1,8 @@
 import type { Counts } from "@/lib/stats/counts";
 import { groupBy } from "@/lib/base/collections";
 import { countBetween, isPresent, type Presence } from "../run/presence";
-import { revisionKey, type Run } from "../run/run";
 
-/** What became of one test in each of a list of runs. A byte for each, since a grid can hold millions. */
+/** What became of one test in each of a list of runs. Each takes one byte, since a grid can hold millions. */
 export type Cells = Uint8Array;
 export const CELL = { notRun: 0, passed: 1, failed: 2, flaky: 3 } as const;
 
@@ -25,7 +24,7 @@ const LEAST_STREAK = 3;
 const STREAK_CHANCE = 0.05;
 const RARE_RATE = 0.05;
 
-/** A flaky result is a sighting of the failure, so it counts as failed here. */
+/** A flaky result includes a failure, so it counts as failed here. */
 export function countCells(cells: ArrayLike<number>): Counts & { flaky: number } {
   const seen = new Int32Array(4);
   for (let index = 0; index < cells.length; index++) seen[cells[index]!]!++;
@@ -33,50 +32,29 @@ export function countCells(cells: ArrayLike<number>): Counts & { flaky: number }
 }
 
 export interface TestFailure {
-  /** Of its run, in the history of a job and branch. */
+  /** The place of its run in the history of a job and branch. */
   place: number;
   pull: number | null;
-  /** That the test also passed on this code, at whatever time. */
+  errorId: string;
+  /** What shows that the test also passed on this code, at whatever time. */
   evidence: FlakeEvidence | null;
+  /** Its run collapsed, so the failure says little about the test. */
+  collapsed: boolean;
 }
 
 /** One test's results in the runs of a job and branch from `start` up to `end`. */
 export interface TestResults {
   start: number;
   end: number;
-  /** Of every run: `p` if it passed. */
+  /** A letter for every run, which is `p` if it passed. */
   outcomes: string;
   presence: Presence;
   /** Oldest first, flaky results included. */
   failures: readonly TestFailure[];
 }
 
-/** For a test that ran and failed at some places in these runs, finds the evidence for each failure. */
-export function evidenceFinder(runs: readonly Run[]) {
-  const kinds = [["same-revision", revisionKey] as const, ["same-head", ({ head }: Run) => head] as const].map(
-    ([evidence, keyOf]) => {
-      const keys = runs.map(keyOf);
-      const groups = groupBy(keys.keys(), (place) => keys[place]);
-      return { evidence, siblings: keys.map((key) => (key === null ? undefined : groups.get(key))) };
-    },
-  );
-  return (presence: Presence, failed: ReadonlySet<number>) => {
-    const answers = new Map<number[], boolean>();
-    function passedIn(places: number[] | undefined) {
-      if (places && !answers.has(places))
-        answers.set(
-          places,
-          places.some((place) => !failed.has(place) && isPresent(presence, place)),
-        );
-      return places && answers.get(places);
-    }
-    return (place: number) => kinds.find(({ siblings }) => passedIn(siblings[place]))?.evidence ?? null;
-  };
-}
-
-/** The place of the run since which the test has failed every time, if it is broken. */
-export function findBreakage({ start, end, outcomes, presence, failures }: TestResults): number | null {
-  if (failures.length < LEAST_STREAK) return null;
+/** The index of the first failure since which the test has failed every time. */
+function streakStart({ end, outcomes, presence, failures }: TestResults): number {
   let first = failures.length;
   for (let place = end - 1; first > 0; place--) {
     const failure = failures[first - 1]!;
@@ -84,11 +62,35 @@ export function findBreakage({ start, end, outcomes, presence, failures }: TestR
     // A run that passed without the test ends a streak too: the test is not failing the job any more.
     else if (outcomes[place] === "p" || isPresent(presence, place)) break;
   }
+  return first;
+}
+
+export const isStillFailing = (results: TestResults): boolean => streakStart(results) < results.failures.length;
+
+/** The place of the run since which the test has failed every time, if it is broken. */
+export function findBreakage(results: TestResults): number | null {
+  const { start, presence, failures } = results;
+  if (failures.length < LEAST_STREAK) return null;
+  const first = streakStart(results);
   const streak = failures.slice(first);
   if (!isStreak(streak)) return null;
   const failedEarlier = failures.slice(0, first).filter(({ evidence }) => evidence !== "same-run").length;
   const earlierRate = failedEarlier / Math.max(1, countBetween(presence, start, streak[0]!.place));
   return earlierRate ** streak.length < STREAK_CHANCE ? streak[0]!.place : null;
+}
+
+/** Jobs that run every few days take a week to show a streak. A test is also broken if its jobs' latest runs together
+ * make one, with an error that it never had before. Gives, for each job in that streak, the place where it began. */
+export function findBreakageAcross<Results extends TestResults>(jobs: readonly Results[]) {
+  const failures = jobs.flatMap((results) => {
+    const first = streakStart(results);
+    return results.failures.map((failure, index) => ({ ...failure, results, isLatest: index >= first }));
+  });
+  const streak = [...groupBy(failures, ({ errorId }) => errorId).values()].find(
+    (own) => own.every(({ isLatest, collapsed }) => isLatest && !collapsed) && isStreak(own),
+  );
+  const byJob = [...groupBy(streak ?? [], ({ results }) => results)];
+  return byJob.length > 1 ? byJob.map(([results, own]) => ({ results, since: own[0]!.place })) : [];
 }
 
 /** What kind of trouble a test is in. */
@@ -97,7 +99,10 @@ export function diagnoseResults(results: TestResults): Diagnosis {
   const since = findBreakage(results);
   if (since !== null) return { kind: "broken", evidence: null, since };
 
-  const evidence = FLAKE_EVIDENCE.find((kind) => failures.some((failure) => failure.evidence === kind)) ?? null;
+  const own = failures.filter(({ collapsed }) => !collapsed);
+  // A test that has not passed since may have been broken by something outside the code, such as a cloud or a mirror.
+  const outlived = failures.slice(0, streakStart(results)).filter(({ collapsed }) => !collapsed);
+  const evidence = FLAKE_EVIDENCE.find((kind) => outlived.some((failure) => failure.evidence === kind)) ?? null;
   // An outage also gives one revision both results, so it is ruled out first.
   if (evidence !== "same-run" && isStreak(failures)) {
     const [first, next] = [failures[0]!.place, failures.at(-1)!.place + 1];
@@ -105,12 +110,12 @@ export function diagnoseResults(results: TestResults): Diagnosis {
       return { kind: "recovered", evidence: null, since };
   }
   if (evidence) return { kind: "flaky", evidence, since };
-  if (failures.length < LEAST_STREAK) return { kind: "rare", evidence, since };
+  if (own.length < LEAST_STREAK) return { kind: "rare", evidence, since };
 
   // Some tests are reported only when they fail.
   const ran = countBetween(presence, start, end);
   const chances = failures.length < ran ? ran : end - start;
-  return { kind: failures.length < RARE_RATE * chances ? "rare" : "intermittent", evidence, since };
+  return { kind: own.length < RARE_RATE * chances ? "rare" : "intermittent", evidence, since };
 }
 
 /** Failures on a single PR say something about that PR, not about the test. */

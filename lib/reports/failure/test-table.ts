@@ -46,7 +46,11 @@ export async function loadTestTable(
       const entry = entries[index];
       if (!entry) continue;
       entry.row.test = entry.test;
-      entry.row.cells[column] = CELL_OF_CODE[tests.statuses[index]!]!;
+      // A test may have a result on each of several hosts, and the worst stands.
+      const { cells } = entry.row;
+      if (cells[column] === CELL.failed) continue;
+      const cell = CELL_OF_CODE[tests.statuses[index]!]!;
+      if (cell !== CELL.passed || cells[column] === CELL.notRun) cells[column] = cell;
     }
   });
   return { rows, cases, listed: new Set(packed.keys()) };
