@@ -45,5 +45,7 @@ export const pullUrl = (hosted: Hosted, pull: number) =>
   inRepo(hosted, (isGitLab) => `${isGitLab ? "merge_requests" : "pull"}/${pull}`);
 export const newIssueUrl = (hosted: Hosted) => inRepo(hosted, () => "issues/new");
 export const commitUrl = (hosted: Hosted, commit: string) => inRepo(hosted, () => `commit/${part(commit)}`);
+export const sourceUrl = (hosted: Hosted, commit: string, path: string, line: number) =>
+  inRepo(hosted, () => `blob/${part(commit)}/${path.split("/").map(part).join("/")}#L${line}`);
 export const compareUrl = (hosted: Hosted, from: string, to: string) =>
   inRepo(hosted, () => `compare/${part(from)}...${part(to)}`);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_INT } from "@/lib/base/limits";
+import { ROOT_SIGNS } from "@/lib/domain/run/likeliest-root";
 import { FAILURE_KINDS, ORIGINS, OUTCOMES, TEST_STATUSES } from "@/lib/domain/run/run";
 import { count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
 
@@ -33,6 +34,28 @@ export const runTestSchema = z.object({
   seconds: z.number().nullable(),
   errorId: z.string().nullable(),
   message: z.string().nullable(),
+  suite: z
+    .string()
+    .nullable()
+    .meta({ description: "Its suite and host, where the test has several results in the run." }),
+  source: z
+    .string()
+    .nullable()
+    .meta({ description: "The file and line where it failed.", example: "test/e2e/aks.go:175" }),
+  sourceUrl: z.string().nullable().meta({ description: "That line at the tested commit, if it is in the run's repo." }),
+});
+
+const runErrorSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  issue: z.string().nullable(),
+  otherRuns: count,
+  failed: count.meta({ description: "The tests that failed with it in this run." }),
+  flaky: count,
+  rootSign: z
+    .enum(ROOT_SIGNS)
+    .nullable()
+    .meta({ description: "Why the first of several errors may have set off the rest." }),
 });
 
 export const durationSchema = z.object({
@@ -58,7 +81,7 @@ export const runDetailSchema = z
       .object({ errorId: z.string(), message: z.string() })
       .nullable()
       .meta({ description: "Why the run failed, where no test says so." }),
-    errors: z.array(z.object({ id: z.string(), title: z.string(), issue: z.string().nullable(), otherRuns: count })),
+    errors: z.array(runErrorSchema).meta({ description: "Likeliest root first." }),
     reports: z.array(
       z.object({ path: z.string(), passed: count, failed: count, skipped: count, problem: z.string().nullable() }),
     ),

@@ -48,6 +48,12 @@ export async function findSpellingsOfLink(id: string): Promise<TestCase[]> {
   return moved ? findSpellings(moved.testId) : [];
 }
 
+/** The suite of each of these cases, by its ID. */
+export async function findSuites(caseIds: readonly number[]): Promise<Map<number, string>> {
+  const source = `"TestCase" WHERE id IN ${jsonList("$1", "int")}`;
+  return new Map(await selectArrays<[number, string]>(["id, suite"], source, JSON.stringify(caseIds)));
+}
+
 async function findLists(listIds: Iterable<number>): Promise<Map<number, number[]>> {
   const lists = await selectArrays<[number, string]>(
     ["id", hexCell('"caseIds"')],

@@ -25,6 +25,7 @@ export interface RunWithError extends RunOfJob {
   pull: number | null;
   /** The PRs of a batch, which is empty if they are not known. Absent for any other run. */
   batch: readonly number[] | undefined;
+  passed: boolean;
 }
 
 /** When each error first failed before these spans began, or `Infinity`. */
@@ -91,7 +92,7 @@ export function findRunsWithErrors(spans: readonly Span[], ids: readonly string[
   return failuresOfEach(spans, "error", ids).map((found) => {
     const runs: RunWithError[] = [];
     for (const { span, failures } of found) {
-      const { runIds, at, branch, batches, contexts, contextOf } = span.series;
+      const { runIds, at, branch, outcomes, batches, contexts, contextOf } = span.series;
       failures.forEach(({ place, pull }, index) => {
         if (place === failures[index - 1]?.place) return;
         runs.push({
@@ -103,6 +104,7 @@ export function findRunsWithErrors(spans: readonly Span[], ids: readonly string[
           branch,
           pull,
           batch: batches[place],
+          passed: outcomes[place] === "p",
         });
       });
     }

@@ -1,6 +1,8 @@
 import { beforeEach, expect, test } from "vitest";
 import { currentContext } from "@/lib/config/context";
 import { testDetailSchema } from "@/lib/contracts/tests";
+import { database } from "@/lib/db/client";
+import { getRunDetail } from "@/lib/reports/job/run-detail";
 import { getGrid } from "@/lib/reports/job/grid";
 import { getTest, listTestRuns, listTests } from "@/lib/reports/failure/tests";
 import { freshDatabase } from "../support/database";
@@ -60,6 +62,101 @@ test("a test is judged on each job and branch alone, and counted over all that r
     ],
   });
   expect(await tests({ job: "ci-e2e" })).toEqual([]);
+});
+
+const kinds = async (query?) => Object.fromEntries((await tests(query)).map(({ name, kind }) => [name, kind]));
+const oneCommit = () => ({ commit: "a" });
+
+test("the tests of a run that collapsed are not each flaky, but one that also fails alone is", async () => {
+  const marks = {
+    a: ".F..F..F.",
+    b: ".F..F..F.",
+    c: ".F.FF..F.",
+    d: ".........",
+    "[BeforeSuite]": ".........",
+    "[AfterSuite]": ".........",
+    "[ReportAfterSuite]": ".........",
+  };
+  await storeRuns(runsOf("ci-e2e", marks, oneCommit));
+  expect(await kinds()).toEqual({ a: "rare", b: "rare", c: "flaky" });
+  expect(await tests({ kind: "flaky" })).toMatchObject([{ name: "c", failed: 4, collapsed: 3 }]);
+});
+
+test.each([
+  { name: "ten that fail once among fifty are a collapse", others: ".F..", kind: "rare" },
+  { name: "ten that are broken hide no flake", others: "FFFF", kind: "flaky" },
+])("$name", async ({ others, kind }) => {
+  const rest = Array.from({ length: 50 }, (_, index) => [`test ${index}`, index < 10 ? others : "...."]);
+  await storeRuns(runsOf("ci-e2e", { ...Object.fromEntries(rest), one: ".F.." }, oneCommit));
+  expect((await kinds()).one).toBe(kind);
+});
+
+test("runs that keep collapsing still leave their tests broken", async () => {
+  await storeRuns(runsOf("ci-e2e", { a: "..FFF", b: "..FFF", c: "..FFF" }, oneCommit));
+  expect(await kinds()).toEqual({ a: "broken", b: "broken", c: "broken" });
+});
+
+test("a new error in the latest runs of two jobs is a breakage, and an old one is not", async () => {
+  await storeRuns([
+    ...runsOf("ci-main", { fresh: "....FF", old: ".F..FF" }, oneCommit),
+    ...runsOf("ci-release", { fresh: ".....F", old: ".....F" }, oneCommit),
+  ]);
+  expect(await kinds()).toEqual({ fresh: "broken", old: "flaky" });
+  expect(await tests({ kind: "broken" })).toMatchObject([{ brokenSince: { job: "ci-main", buildId: "4" } }]);
+});
+
+test("a test with a result on each of three hosts counts once in its run, by the worst", async () => {
+  const on = (suite, status, message) => ({
+    identity: "pays",
+    classname: "c",
+    name: "pays",
+    seconds: 1,
+    suite,
+    status,
+    message,
+  });
+  const results = [on("a", "flaky", "it wobbled"), on("b", "failed", "it broke"), on("c", "passed", null)];
+  await storeRuns(hourly("ci-e2e", 3).map((run) => ({ ...run, result: "failed", tests: results })));
+  expect(await tests()).toMatchObject([{ kind: "broken", passed: 0, failed: 3, flaky: 0 }]);
+  expect((await getGrid(currentContext(), { job: "ci-e2e", runs: 9, rows: "all" })).tests).toMatchObject([
+    { cells: "f3" },
+  ]);
+});
+
+test("a test that an older version stored under a random name goes on, and its old links lead to it", async () => {
+  const [before, after] = ["[1] parser=shop.CsvParser@1b6d3586", "[1] parser=shop.CsvParser@4554617c"];
+  // The ID is the one that the first release gave this name.
+  const formerId = "c1a41c1acf4b9f75";
+  await storeRuns([runAt("ci-e2e", 0, { tests: { [before]: "it broke" } })]);
+  const db = await database();
+  await db.testCase.updateMany({ data: { testId: formerId } });
+  await db.setting.deleteMany();
+  await storeRuns([runAt("ci-e2e", 1, { tests: { [after]: "it broke" } })]);
+  const [only, ...others] = await tests();
+  expect([only.failed, others]).toEqual([2, []]);
+  expect(await getTest(currentContext(), { id: formerId })).toMatchObject({ id: only.id, failed: 2 });
+});
+
+test("a run leads with its likeliest root, and links the failures that are in its repo", async () => {
+  const at = (file) => `[FAILED] timed out\nIn [It] at: /home/prow/go/${file}:12 @ 03/01/26`;
+  const noise = { "a check": "rate limit exceeded" };
+  const failures = {
+    ...noise,
+    boots: at("src/github.com/acme/shop/e2e/a.go"),
+    drains: at("pkg/mod/x.io/y@v1.0.0/b.go"),
+    scales: "quota exceeded for cores",
+  };
+  await storeRuns([
+    ...hourly("ci-e2e", 2, () => ({ tests: noise, result: "passed" })),
+    runAt("ci-e2e", 2, { tests: failures, repo: "acme/shop", commit: "base", pull: 7, head: "abc", synthetic: false }),
+  ]);
+  const run = await getRunDetail(currentContext(), { job: "ci-e2e", buildId: "2" });
+  expect(run.errors[0]).toMatchObject({ title: "quota exceeded for cores", rootSign: "infrastructure", failed: 1 });
+  expect(run.errors.at(-1)).toMatchObject({ title: "rate limit exceeded", otherRuns: 2 });
+  expect(run.tests.slice(1, 3)).toMatchObject([
+    { source: "e2e/a.go:12", sourceUrl: "https://github.com/acme/shop/blob/abc/e2e/a.go#L12" },
+    { source: "/home/prow/go/pkg/mod/x.io/y@v1.0.0/b.go:12", sourceUrl: null },
+  ]);
 });
 
 test("a changed Ginkgo label keeps a test's history", async () => {

@@ -23,6 +23,15 @@ const hasErrors =
   };
 
 const CASES = [
+  { name: "go-first-log-line", check: hasErrors([/refund was booked twice/], [/export bucket denied/]) },
+  {
+    name: "generic-assertion",
+    check: hasErrors([/price\.test\.js/], [/session\.test\.js/], [/test_api\.py/], [/test_import\.py/]),
+  },
+  { name: "wrapper-as-title", check: hasErrors([/^dns record never appeared/], [/^disk never attached/]) },
+  { name: "test-name-as-title", check: hasErrors([/^[^›]*ERR_CONNECTION_REFUSED/, 3]) },
+  { name: "location-as-title", check: hasErrors([/^Expected equality/], [/^certificate has expired/]) },
+  { name: "python-wrong-line", check: hasErrors([/^(Exception: )?warehouse is offline/, 2]) },
   { name: "go-parent-tests", check: hasErrors([/gateway answered too late/, 3]) },
   {
     name: "reason-in-output",
@@ -35,6 +44,8 @@ const CASES = [
     name: "same-name-other-suite",
     check: ({ run, tests }) => {
       expect(statuses(run)).toEqual(["pays by card failed", "pays by card passed"]);
+      expect(run.tests.map(({ message }) => message)).toEqual(["Error: card form never appeared", null]);
+      expect(run.tests.map(({ suite }) => suite)).toEqual(["pay.spec.js (webkit)", "pay.spec.js (chromium)"]);
       expect(tests).toMatchObject([{ kind: "rare", passed: 0, failed: 1, flaky: 0 }]);
     },
   },

@@ -2,14 +2,16 @@ import { LIMITS } from "@/lib/base/limits";
 import type { Context } from "@/lib/config/context";
 import type { RunDetail, RunTest } from "@/lib/contracts/runs";
 import { findFailures, findMessages } from "@/lib/db/failures";
-import { findCases } from "@/lib/db/test-results";
+import { findCases, findSuites } from "@/lib/db/test-results";
 import { paged, toCursor } from "../paging";
 import { getRunDetail } from "./run-detail";
+import { sourceOf } from "./run-errors";
 import { requireRun } from "./runs";
 
 const MESSAGES_AT_ONCE = 200;
 
-const keyOf = (id: string, name: string) => `${id} ${name}`;
+/** Only its suite tells apart the results of a test that has several in one run. */
+const keyOf = (...parts: [id: string, name: string, classname: string, suite: string | null]) => JSON.stringify(parts);
 
 /** A run for the API, with as many of its tests as one answer may hold. That is all of them, unless the run is huge. */
 export async function getRunAnswer(
@@ -18,7 +20,7 @@ export async function getRunAnswer(
 ): Promise<RunDetail> {
   const run = await getRunDetail(context, query, () => false);
   const { items } = paged(run.tests, { cursor, limit: LIMITS.testsPerAnswer });
-  const tests = await withText(items, (await requireRun(context, query.job, query.buildId)).run.id);
+  const tests = await withText(run, items, (await requireRun(context, query.job, query.buildId)).run.id);
   const end = tests.length > 0 ? run.tests.indexOf(items[0]!) + tests.length : Infinity;
   const errorIds = new Set([run.failure, ...tests].map((failure) => failure?.errorId));
   return {
@@ -30,13 +32,17 @@ export async function getRunAnswer(
 }
 
 /** The first of these tests, with their failure text, up to the limit for an answer. */
-async function withText(tests: readonly RunTest[], runId: number): Promise<RunTest[]> {
+async function withText(run: RunDetail, tests: readonly RunTest[], runId: number): Promise<RunTest[]> {
   const failures = (await findFailures({ runIds: [runId] })).filter(({ caseId }) => caseId !== null);
   const cases = await findCases(failures.map(({ caseId }) => caseId!));
+  const suites = await findSuites([...cases.keys()]);
   const failureIds = new Map(
-    failures.map(({ id, caseId }) => [keyOf(cases.get(caseId!)!.testId, cases.get(caseId!)!.name), id]),
+    failures.flatMap(({ id, caseId }) => {
+      const { testId, name, classname } = cases.get(caseId!)!;
+      return [null, suites.get(caseId!)!].map((suite) => [keyOf(testId, name, classname, suite), id] as const);
+    }),
   );
-  const failureOf = ({ id, name }: RunTest) => failureIds.get(keyOf(id, name));
+  const failureOf = ({ id, name, classname, suite }: RunTest) => failureIds.get(keyOf(id, name, classname, suite));
   const taken: RunTest[] = [];
   let size = 0;
   for (let start = 0; start < tests.length; start += MESSAGES_AT_ONCE) {
@@ -46,7 +52,7 @@ async function withText(tests: readonly RunTest[], runId: number): Promise<RunTe
       const message = messages.get(failureOf(test)!) ?? null;
       size += test.name.length + test.classname.length + (message?.length ?? 0);
       if (size > LIMITS.textPerAnswer) return taken;
-      taken.push({ ...test, message });
+      taken.push({ ...test, message, ...sourceOf(run, test.classname, message) });
     }
   }
   return taken;

@@ -1,22 +1,22 @@
 import type { Context } from "@/lib/config/context";
 import type { RunDetail, RunTest } from "@/lib/contracts/runs";
-import { findErrorTitles, findFailures, findMessages } from "@/lib/db/failures";
+import { findFailures, findMessages } from "@/lib/db/failures";
 import { statusAt } from "@/lib/db/packing";
 import { findNeighbours } from "@/lib/db/runs";
-import { findCases, findPackedTests, findReports } from "@/lib/db/test-results";
-import { distinct } from "@/lib/base/collections";
-import { issueOf } from "@/lib/domain/failure/named";
+import { findCases, findPackedTests, findReports, findSuites } from "@/lib/db/test-results";
+import { groupBy } from "@/lib/base/collections";
 import { describeDuration } from "./durations";
-import { loadSubjectHistory } from "../failure/spread";
+import { reportRunErrors, sourceOf } from "./run-errors";
 import { reportRun, requireRun } from "./runs";
 
 const WORST_FIRST = ["failed", "flaky", "passed"];
 
-/** `withText` picks the tests whose failure text is wanted, by their place in the list. A page cannot show it all. */
+/** `withText` picks the tests whose failure text is wanted, since a page cannot show it all. For each error's first
+ * test it is told the error's place among the run's, and for the others `Infinity`. */
 export async function getRunDetail(
   context: Context,
   query: { job: string; buildId: string },
-  withText: (test: RunTest, place: number) => boolean = () => true,
+  withText: (test: Pick<RunTest, "id">, errorPlace: number) => boolean = () => true,
 ): Promise<RunDetail> {
   const { job, run, extras } = await requireRun(context, query.job, query.buildId);
   const failures = await findFailures({ runIds: [run.id] });
@@ -32,44 +32,44 @@ export async function getRunDetail(
       const result = packed
         ? { status: statusAt(packed.statuses, index), seconds: packed.seconds[index] ?? null }
         : { status: failure?.flaky ? ("flaky" as const) : ("failed" as const), seconds: null };
-      return { failure, test: { id, name, classname, ...result, errorId: failure?.errorId ?? null, message: null } };
+      return { caseId, failure, test: { id, name, classname, ...result, errorId: failure?.errorId ?? null } };
     })
     .sort(
       ({ test: a }, { test: b }) =>
         WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status) || (a.name + a.id < b.name + b.id ? -1 : 1),
     );
   const outside = failureOf.get(null);
-  const wanted = [outside, ...results.filter(({ test }, place) => withText(test, place)).map(({ failure }) => failure)];
-  const messages = await findMessages(wanted.flatMap((failure) => failure?.id ?? []));
-  const tests = results.map(({ test, failure }) => ({
-    ...test,
-    message: (failure && messages.get(failure.id)) ?? null,
-  }));
+  const errors = await reportRunErrors(
+    context,
+    job.id,
+    results.map(({ test }) => test),
+    outside?.errorId,
+  );
+  const unmetErrors = new Map<string | null, number>(errors.map(({ id }, place) => [id, place]));
+  const wanted = results.filter(({ test }) => {
+    const errorPlace = unmetErrors.get(test.errorId) ?? Infinity;
+    unmetErrors.delete(test.errorId);
+    return withText(test, errorPlace);
+  });
+  const messages = await findMessages(
+    [outside, ...wanted.map(({ failure }) => failure)].flatMap((failure) => failure?.id ?? []),
+  );
+  const repeated = [...groupBy(results, ({ test }) => test.id).values()].filter((own) => own.length > 1).flat();
+  const suites = await findSuites(repeated.map(({ caseId }) => caseId));
+  const report = reportRun(context, job.name, run);
+  const tests = results.map(({ caseId, test, failure }) => {
+    const message = (failure && messages.get(failure.id)) ?? null;
+    return { ...test, message, suite: suites.get(caseId) ?? null, ...sourceOf(report, test.classname, message) };
+  });
   return {
-    ...reportRun(context, job.name, run),
+    ...report,
     ...extras,
     timeoutSeconds: run.timeoutSeconds,
     failure: outside ? { errorId: outside.errorId, message: messages.get(outside.id) ?? "" } : null,
-    errors: await describeErrors(
-      context,
-      distinct([outside, ...tests].flatMap((failure) => failure?.errorId ?? [])),
-      job.id,
-    ),
+    errors,
     ...(await findReports(run.id)),
     tests,
     duration: await describeDuration(context, run, tests),
     ...(await findNeighbours(run)),
   };
-}
-
-async function describeErrors(context: Context, errorIds: string[], jobId: number): Promise<RunDetail["errors"]> {
-  if (errorIds.length === 0) return [];
-  const titles = await findErrorTitles(errorIds);
-  const runs = (await loadSubjectHistory(context, {}, jobId)).countRunsWithErrors(errorIds);
-  return errorIds.map((id, index) => ({
-    id,
-    title: titles.get(id)!,
-    issue: issueOf(titles.get(id)!, context.config.errors),
-    otherRuns: Math.max(0, runs[index]! - 1),
-  }));
 }

@@ -11,12 +11,17 @@ import { Time } from "@/app/components/time";
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import { jobPath, runPath, testPath } from "@/lib/contracts/links";
 import { getRunDetail } from "@/lib/reports/job/run-detail";
-import { Failures, FAILURES_WITH_TEXT, PassedTests } from "./run-tests";
+import { PassedTests } from "./passed-tests";
+import { ERRORS_WITH_TEXT, RunErrors } from "./run-errors";
 
 export const generateMetadata = titled(({ job, buildId }) => `${buildId} of ${job}`);
 
 export default pageOf(runQuery.extend({ test: name.optional() }), async (context, { test: chosen, ...query }) => {
-  const run = await getRunDetail(context, query, ({ id }, place) => place < FAILURES_WITH_TEXT || id === chosen);
+  const run = await getRunDetail(
+    context,
+    query,
+    ({ id }, errorPlace) => errorPlace < ERRORS_WITH_TEXT || id === chosen,
+  );
   const { job, buildId, duration, warnings, reports } = run;
   return (
     <>
@@ -79,7 +84,7 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async (context
           />
         </Section>
       )}
-      <Failures run={run} chosen={chosen} />
+      <RunErrors run={run} chosen={chosen} />
       <PassedTests run={run} chosen={chosen} />
       {reports.length > 0 && (
         <details>

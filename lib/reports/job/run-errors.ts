@@ -1,0 +1,66 @@
+import { groupBy } from "@/lib/base/collections";
+import type { Context } from "@/lib/config/context";
+import { sourceUrl } from "@/lib/contracts/links";
+import type { RunDetail, RunReport, RunTest } from "@/lib/contracts/runs";
+import { findErrorTitles } from "@/lib/db/failures";
+import { issueOf } from "@/lib/domain/failure/named";
+import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
+import { rankRunErrors } from "@/lib/domain/run/likeliest-root";
+import { pathInRepo } from "@/lib/domain/run/repo-path";
+import { loadSubjectHistory } from "../failure/spread";
+
+/** One passed run with an error may be chance. */
+const LEAST_TOLERATED = 2;
+/** Looking up an error's runs is slow, and a run with more errors than this has collapsed anyway. */
+const ERRORS_LOOKED_UP = 100;
+
+/** A run's errors, likeliest root first. `outsideId` is the error with which it failed outside any test. */
+export async function reportRunErrors(
+  context: Context,
+  jobId: number,
+  tests: readonly Pick<RunTest, "name" | "status" | "errorId">[],
+  outsideId: string | undefined,
+): Promise<RunDetail["errors"]> {
+  const testsOf = groupBy(tests, ({ errorId }) => errorId);
+  const ids = [...new Set([outsideId, ...testsOf.keys()])].flatMap((id) => id ?? []);
+  if (ids.length === 0) return [];
+  const titles = await findErrorTitles(ids);
+  const history = await loadSubjectHistory(context, {}, jobId);
+  const runCounts = history.countRunsWithErrors(ids);
+  const runsOf = history.findRunsWithErrors(ids.slice(0, ERRORS_LOOKED_UP));
+
+  const errors = ids.map((id, index) => {
+    const inJob = (runsOf[index] ?? []).filter((run) => run.jobId === jobId);
+    const passed = inJob.filter((run) => run.passed).length;
+    return {
+      id,
+      title: titles.get(id)!,
+      failedTests: (testsOf.get(id) ?? []).flatMap(({ name, status }) => (status === "failed" ? name : [])),
+      isOutside: id === outsideId,
+      isTolerated: passed >= LEAST_TOLERATED && 2 * passed > inJob.length,
+      otherRuns: Math.max(0, runCounts[index]! - 1),
+    };
+  });
+  return rankRunErrors(errors).map(({ id, title, otherRuns, failedTests, rootSign }) => ({
+    id,
+    title,
+    issue: issueOf(title, context.config.errors),
+    otherRuns,
+    failed: failedTests.length,
+    flaky: (testsOf.get(id)?.length ?? 0) - failedTests.length,
+    rootSign,
+  }));
+}
+
+/** Where a failure happened and, if that is in the run's repository, a link to it at the tested commit. */
+export function sourceOf(run: RunReport, classname: string, message: string | null) {
+  const place = message ? sourcePlaceOf(message) : null;
+  if (!place) return { source: null, sourceUrl: null };
+  const path = run.repo && pathInRepo(place.file, run.repo, classname);
+  // A PR's run tests a merge that no one can open, and its head is nearest. A batch has no such commit.
+  const commit = run.batch.length > 0 ? null : run.pull === null ? run.commit : run.head;
+  return {
+    source: `${path || place.file}:${place.line}`,
+    sourceUrl: path && commit ? sourceUrl(run, commit, path, place.line) : null,
+  };
+}
