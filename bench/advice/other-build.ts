@@ -29,13 +29,13 @@ execFileSync(process.execPath, [cli, "sync"], { env });
 
 const server = spawn(process.execPath, [cli, "serve", "--port", "0", "--no-sync"], {
   env,
-  stdio: ["ignore", "pipe", "inherit"],
+  stdio: ["ignore", "pipe", "ignore"],
 });
 const exited = once(server, "exit");
 try {
   const origin = await new Promise<string>((resolve, reject) => {
     createInterface(server.stdout).on("line", (line) => /http:[\d/.:]+/.exec(line)?.forEach((found) => resolve(found)));
-    void exited.then(() => reject(new Error("The server did not start.")));
+    void exited.then(() => reject(new Error(`The server did not start. Try: node ${cli} serve`)));
   });
   const score = await scoreAdvice(runs, async (pull, asOf) => {
     const response = await fetch(`${origin}/api/v1/pulls/${REPO}/${pull}?asOf=${new Date(asOf).toISOString()}`);

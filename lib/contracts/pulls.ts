@@ -4,6 +4,7 @@ import { ADVICE } from "@/lib/domain/pull/advice";
 import { MAX_INT } from "@/lib/base/limits";
 import { changeSchema } from "./changes";
 import { asOfQuery, count, name, time, wholeNumber } from "./common";
+import { frozenQuery } from "./comparison";
 import { runSchema } from "./runs";
 
 const adviceSchema = z.enum(ADVICE).meta({ description: "look means at the PR's own change." });
@@ -70,12 +71,20 @@ export const pullSchema = z
     jobs: z.array(pullJobSchema).meta({ description: "Those that need something first." }),
     leadsWithVerdict: z
       .boolean()
-      .meta({ description: "It is declared, labelled kind/flake, or has a decided verdict and no failure to see to." }),
+      .meta({
+        description: "It is declared, labelled kind/flake, or has a decided overall verdict and no failure to see to.",
+      }),
     change: changeSchema,
   })
   .meta({ id: "Pull" });
 
-export const pullQuery = z.object({ org: name, repo: name, number: wholeNumber(1, MAX_INT), ...asOfQuery });
+export const pullQuery = z.object({
+  org: name,
+  repo: name,
+  number: wholeNumber(1, MAX_INT),
+  ...asOfQuery,
+  ...frozenQuery,
+});
 
 export type PullReport = z.infer<typeof pullSchema>;
 export type PullJob = z.infer<typeof pullJobSchema>;

@@ -25,7 +25,7 @@ test("from home to a change, its verdict, its chart and a failed run", async ({ 
 test("on a phone, a link from a PR shows the verdict and the next step without scrolling", async ({ page }) => {
   await page.setViewportSize(PHONE);
   await visit(page, `${DEMO_PULLS}/1421`);
-  await expect(page.locator("[data-verdict]")).toContainText("Too early to tell: 4 of 4 passed after");
+  await expect(page.locator("[data-verdict]")).toContainText(/^Too early to tell: .* 0 of 4 after/);
   await expect(page.locator("[data-next-step]")).toContainText("Rerun the job on the PR./test pull-nimbus-e2e");
   await expect(page.locator("[data-next-step]")).toBeInViewport({ ratio: 1 });
   await visit(page, "/changes/ha-management-cluster");

@@ -133,11 +133,11 @@ test("the HA change's comment says too early after two greens, and improved afte
   await firstLineAfter({ id: "2061535087366770688", at: "2026-06-01T19:47:00Z" });
   expect(await firstLineAfter({ id: "2061568060594065408", at: "2026-06-01T21:58:00Z" })).toEqual([
     expect.stringMatching(
-      /^\*\*Too early to tell\*\*: 2 of 2 passed after, 10 of 50 before\. One more green run would be enough to call it\./,
+      /^\*\*Too early to tell\*\*: 40 of 50 runs failed before and 0 of 2 after\. 1 more green run would be enough to call it/,
     ),
   ]);
   expect(await firstLineAfter({ at: "2026-06-02T09:00:00Z" })).toEqual([
-    expect.stringMatching(/^\*\*Improved\*\*: 3 of 3 passed after, 10 of 50 before\./),
+    expect.stringMatching(/^\*\*Better\*\*: 40 of 50 runs failed before and 0 of 3 after\./),
   ]);
   expect(github.writes()).toEqual(["POST", "PATCH", "PATCH"]);
 });

@@ -185,3 +185,25 @@ test.each([
   await followUp();
   expect(github.writes()).toEqual(["POST", "PATCH"]);
 });
+
+test("a fix leads with its one verdict, its pasted link keeps it, and a failure leaves one piece of advice", async () => {
+  const { addRun, addOthers, sync } = await pullFixture({ changes: [{ repo: REPO, pull: 7, jobs: "pull-e2e" }] });
+  addOthers("ffffp".repeat(10), { ago: 10 });
+  for (const ago of [6, 5]) addRun({ pull: 7, ago });
+  await sync();
+  const copied = await ask(7, Date.now());
+  expect(copied.lead).toMatch(/^\*\*Too early to tell\*\*: 40 of 50 runs failed before and 0 of 2 after/);
+  expect(copied.comment).toContain("**Next:** Rerun");
+  const pasted = pullAsMarkdown(currentContext(), copied, "https://flakeproof.example");
+  const { asOf, frozen } = Object.fromEntries(new URL(/\((https:\S+\/pulls\/[^)]+)\)/.exec(pasted)[1]).searchParams);
+
+  addRun({ pull: 7, ago: 4 });
+  addRun({ pull: 7, ago: 3, job: "pull-build", log: "pkg/scale.go:12:3: undefined: replicas\n" });
+  await sync();
+  const then = await reportPull(currentContext(), { repo: REPO, pull: 7 }, Date.parse(asOf), frozen);
+  expect(then.change.overall.after).toEqual({ hits: 0, runs: 2 });
+  const { lead, comment } = await ask(7);
+  expect(lead).toContain("**Better**");
+  expect(comment).toContain("Look at your change");
+  expect(comment).not.toContain("**Next:**");
+});

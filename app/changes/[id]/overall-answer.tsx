@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { Link } from "@/app/components/link";
 import { VerdictNotes, VerdictSentence } from "@/app/components/verdict";
 import { formatEvidence } from "@/lib/base/format";
@@ -6,8 +7,8 @@ import { withQuery } from "@/lib/contracts/links";
 import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 
-/** The one answer for a change, and the page's only advice. */
-export function OverallAnswer({ overall, error }: ChangeReport) {
+/** The one answer for a change, and the page's only advice. `children` follow the next step. */
+export function OverallAnswer({ overall, error, children }: ChangeReport & { children?: ReactNode }) {
   const { verdict, evidence, nextStep, notes } = overall;
   const [sentence = "", ...rest] = overall.summary.split(/(?<=\.) (?=[\dA-Z“])/);
   const leaning = evidence.regressed > Math.max(1, evidence.improved) ? "regressed" : "improved";
@@ -26,8 +27,11 @@ export function OverallAnswer({ overall, error }: ChangeReport) {
         </p>
       )}
       {nextStep && (
-        <p data-next-step>
-          <strong>Next:</strong> {nextStep}
+        <p className="inline" data-next-step>
+          <span>
+            <strong>Next:</strong> {nextStep}
+          </span>
+          {children}
         </p>
       )}
       <VerdictNotes

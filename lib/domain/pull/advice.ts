@@ -40,6 +40,6 @@ export function advise(outcome: Outcome, blame: Blame | undefined): NextStep {
   if (isDown)
     return nextStep("look", "Look at the error that the outage does not explain. Then wait for the outage to end.");
   if (finding.why !== "may-be-outage" && finding.times >= ENOUGH_RERUNS)
-    return nextStep("look", "Read the log: reruns have not settled it.");
+    return nextStep("look", "Look into the run itself: one more rerun is unlikely to settle it.");
   return nextStep("rerun", "Rerun it: another result will say more.");
 }

@@ -42,7 +42,7 @@ export function findingInWords(finding: Finding): string {
       const { times, othersFailed, othersRuns } = finding;
       const here = times > 1 ? ` It failed ${formatCount(times)} times in a row here.` : "";
       const usual = ` Without this PR, the job failed in ${formatCount(othersFailed)} of ${plural(othersRuns, "run")}.`;
-      return `The run left no failed test and no log that says why.${here}${othersRuns > 0 ? usual : ""}`;
+      return `No failed test, and no log that says why, is stored for the run.${here}${othersRuns > 0 ? usual : ""}`;
     }
   }
 }

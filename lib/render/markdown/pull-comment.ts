@@ -14,14 +14,14 @@ import {
   markdownText,
   SYNTHETIC_WARNING,
 } from "./markdown";
-import { nextStepOf } from "@/lib/domain/verdict/next-step";
 import { OUTCOME_WORDS } from "../words/run-words";
 import { shorten } from "@/lib/base/text";
 import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
-import { chartImage, verdictTable } from "./change";
+import { chartImage, frozenQueryOf, overallAsMarkdown, verdictTable } from "./change";
 import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
 import { legInWords } from "@/lib/domain/pull/revisions";
-import { leadingVerdicts } from "@/lib/reports/pull/pull-verdicts";
+import { shownJobOf } from "@/lib/reports/change/change-view";
+import { leadingChange } from "@/lib/reports/pull/pull-verdicts";
 
 export const COMMENT_MARKER = "<!-- flakeproof -->";
 
@@ -38,25 +38,21 @@ const openResults = ({ jobs }: PullReport) =>
   jobs.flatMap((job) => job.results.filter(needsSomething).map((result) => ({ job, result })));
 
 export function hasSomethingToSay(report: PullReport): boolean {
-  const hasVerdict = leadingVerdicts(report).some(({ after }) => after.rate !== null);
+  const hasVerdict = leadingChange(report)?.comparisons.some(({ after }) => after.rate !== null) ?? false;
   return hasVerdict || openResults(report).length > 0;
 }
 
 /** Changes when the comment would say something new, and not when only a count in its evidence has grown. */
 export function conclusionsOf(report: PullReport): string {
+  const lead = leadingChange(report);
   return shortHash([
     isOver(report),
     report.jobs.map(({ job, results }) => [
       job,
       results.map(({ adviceText, run }) => [adviceText, run.buildId, run.diagnosis?.cause]),
     ]),
-    leadingVerdicts(report).map(({ job, verdict, reliable, relapsed, after }) => [
-      job,
-      verdict,
-      reliable,
-      relapsed,
-      after,
-    ]),
+    lead?.overall.headline,
+    lead?.comparisons.map(({ job, verdict, reliable, relapsed, after }) => [job, verdict, reliable, relapsed, after]),
   ]);
 }
 
@@ -68,22 +64,23 @@ export function pullAsMarkdown(context: Context, report: PullReport, base: strin
 
 function render(context: Context, report: PullReport, base: string | undefined, rows: number): string {
   const { repo, number, asOf, change, synthetic } = report;
-  const verdicts = leadingVerdicts(report);
-  const [lead] = verdicts;
+  const lead = leadingChange(report);
+  // The bot's own comment names no time, or it would differ, and be edited, whenever it was made again.
+  const pasted = asOf === null ? undefined : frozenQueryOf(context, change);
+  const frozen = pasted ?? (lead ? { frozen: change.frozen } : {});
   const open = openResults(report);
   const failures = report.jobs.flatMap(({ attempts }) => attempts.filter(({ diagnosis }) => diagnosis));
   const link = linkerFor(base);
   const rest = (all: readonly unknown[], noun: string) =>
     all.length > rows && `And ${plural(all.length - rows, `more ${noun}`)}.`;
   return markdownDocument(
-    `${COMMENT_MARKER}\n${lead ? `${markdownSentence(lead)} (${markdownCode(shorten(lead.job, 150))})` : markdownSentence(report)}`,
+    `${COMMENT_MARKER}\n${lead ? overallAsMarkdown(lead) : markdownSentence(report)}`,
     synthetic && `**${SYNTHETIC_WARNING}**`,
     ...(lead
       ? [
-          markdownText([nextStepOf(lead) ?? [], ...lead.notes].join(" ")),
-          verdictTable(verdicts.slice(0, rows)),
-          rest(verdicts, "job"),
-          chartImage(context, change, base, { job: lead.job, asOf }),
+          lead.comparisons.length > 0 && verdictTable(lead.comparisons.slice(0, rows)),
+          rest(lead.comparisons, "job"),
+          lead.comparisons.length > 0 && chartImage(context, change, base, { ...frozen, job: shownJobOf(change)?.job }),
           open.length > 0 && markdownSentence(report),
         ]
       : []),
@@ -101,8 +98,8 @@ function render(context: Context, report: PullReport, base: string | undefined, 
         ]
       : []),
     `<sub>${[
-      base ? link("Every run, in flakeproof", pullPath(repo, number, { asOf })) : "From flakeproof",
-      base && link("Before and after, for each job", changePath(change.id, { asOf })),
+      base ? link("Every run, in flakeproof", pullPath(repo, number, pasted)) : "From flakeproof",
+      base && link("Before and after, for each job", changePath(change.id, frozen)),
       lead && CAUSE_CAVEAT,
     ]
       .filter(Boolean)

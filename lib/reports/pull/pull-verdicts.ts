@@ -1,16 +1,19 @@
-import type { ChangeComparison } from "@/lib/contracts/changes";
+import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import type { PullReport } from "@/lib/contracts/pulls";
 import { needsSomething } from "./pull-summary";
 
+const isRed = ({ jobs }: Pick<PullReport, "jobs">) => jobs.some(({ results }) => results.some(needsSomething));
+
 /** A PR's own failures also give "regressed", and the advice covers those. It is news only if it holds without them. */
-function isDecided({ verdict, checks }: ChangeComparison): boolean {
-  if (verdict !== "regressed") return verdict === "improved";
-  return checks.some(({ check, survives }) => check === "without-own-pull" && survives);
-}
+const holdsWithoutOwnRuns = ({ verdict, checks }: ChangeComparison) =>
+  verdict === "regressed" && checks.some(({ check, survives }) => check === "without-own-pull" && survives);
 
 /** The author of a red PR that claims no fix came to learn whose failure it is, so no verdict goes before that. */
-export const hasDecidedVerdict = ({ change, jobs }: Pick<PullReport, "change" | "jobs">): boolean =>
-  !jobs.some(({ results }) => results.some(needsSomething)) && change.comparisons.some(isDecided);
+export function hasDecidedVerdict(report: Pick<PullReport, "change" | "jobs">): boolean {
+  const { overall, comparisons } = report.change;
+  if (isRed(report)) return false;
+  return overall.verdict === "improved" || (overall.verdict === "regressed" && comparisons.some(holdsWithoutOwnRuns));
+}
 
 function rankOf({ verdict, before, relapsed }: ChangeComparison): number {
   const ranks = [
@@ -23,15 +26,15 @@ function rankOf({ verdict, before, relapsed }: ChangeComparison): number {
   return ranks.indexOf(true);
 }
 
-/** The verdicts that lead the page and the comment, the most telling first. Where nobody named the jobs, those are the
- * decided ones or, failing that, those of the jobs that had something to fix. */
-export function leadingVerdicts({ leadsWithVerdict, change }: PullReport): ChangeComparison[] {
-  if (!leadsWithVerdict) return [];
-  const ranked = change.comparisons.toSorted(
-    (a, b) => rankOf(a) - rankOf(b) || (a.before.rate ?? 1) - (b.before.rate ?? 1),
-  );
-  if (change.origin === "config" || change.origin === "api") return ranked;
-  const decided = ranked.filter(isDecided);
-  const open = ranked.filter(({ verdict, before }) => verdict !== "regressed" && before.failed > 0);
-  return [decided, open, ranked.slice(0, 1)].find(({ length }) => length > 0) ?? [];
+/** The change whose verdict leads the page and the comment, with the most telling jobs first, or `null` if none does. */
+export function leadingChange(report: PullReport): ChangeReport | null {
+  if (!report.leadsWithVerdict) return null;
+  const { overall, comparisons } = report.change;
+  // A failure to see to comes first, and "rerun" or "merge" beside it would be a second piece of advice.
+  const nextStep = isRed(report) ? null : overall.nextStep;
+  return {
+    ...report.change,
+    overall: { ...overall, nextStep },
+    comparisons: comparisons.toSorted((a, b) => rankOf(a) - rankOf(b) || (a.before.rate ?? 1) - (b.before.rate ?? 1)),
+  };
 }

@@ -11,14 +11,19 @@ import { describeJobs, findAttempts } from "./pull-jobs";
 import { mostPressingFirst, sumUp } from "./pull-summary";
 import { hasDecidedVerdict } from "./pull-verdicts";
 
-export function getPull(context: Context, { org, repo, number, asOf }: PullQuery): Promise<PullReport> {
-  return reportPull(context, { repo: `${org}/${repo}`, pull: number }, asOf);
+export function getPull(context: Context, { org, repo, number, asOf, frozen }: PullQuery): Promise<PullReport> {
+  return reportPull(context, { repo: `${org}/${repo}`, pull: number }, asOf, frozen);
 }
 
 /** Whose fault each of a PR's failures is, what to do next, and what the PR did to each job. */
-export async function reportPull(context: Context, name: PullName, asOf?: number): Promise<PullReport> {
+export async function reportPull(
+  context: Context,
+  name: PullName,
+  asOf?: number,
+  frozen?: string,
+): Promise<PullReport> {
   const watched = await requireChangeOfPull(context, name);
-  const change = await judgeChange(context, watched, { asOf });
+  const change = await judgeChange(context, watched, { asOf, frozen });
   const known = (await findPulls([name])).get(keyOfPull(name));
   const subject = { ...name, asOf, mergedAt: watched.mergedAt };
   const ran = await jobsOfPull(name);
