@@ -1,8 +1,6 @@
-import type { ReactNode } from "react";
-import type { Comparison, JobComparison } from "@/lib/contracts/comparison";
+import type { Comparison } from "@/lib/contracts/comparison";
 import { formatEvidence } from "@/lib/base/format";
 import { withQuery } from "@/lib/contracts/links";
-import { nextStepOf } from "@/lib/domain/verdict/next-step";
 import { excludedInWords } from "@/lib/render/words/run-words";
 import { total } from "@/lib/stats/counts";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
@@ -23,28 +21,6 @@ export function VerdictSentence({
         <VerdictStatus verdict={verdict} headline={headline} />
       </strong>
       {summary.slice(headline.length)}
-    </p>
-  );
-}
-
-/** `href` leads to the errors, before and after. */
-export function NextStep({
-  comparison,
-  href,
-  children,
-}: {
-  comparison: JobComparison;
-  href: string;
-  children?: ReactNode;
-}) {
-  const step = nextStepOf(comparison);
-  if (!step) return null;
-  return (
-    <p className="inline" data-next-step>
-      <span>
-        <strong>Next:</strong> {step.includes("error") ? <Link href={href}>{step}</Link> : step}
-      </span>
-      {step.startsWith("Rerun") && children}
     </p>
   );
 }

@@ -23,7 +23,7 @@ export function findingInWords(finding: Finding): string {
     case "cured-by-pushes":
       return `${plural(finding.pulls, "other PR")} got past this error with a new push, and none with a rerun.`;
     case "repeats":
-      return `This error came ${formatCount(finding.times)} times in a row here, and in ${finding.othersHit ? formatCount(finding.othersHit) : "none"} of the job's ${plural(finding.othersRuns, "other run")}.`;
+      return `This error came ${formatCount(finding.times)} times in a row here. Without this PR, the job passed ${plural(finding.othersRuns - finding.othersHit, "time")} and ${finding.othersHit ? `had it in ${plural(finding.othersHit, "run")}` : "never had it"}.`;
     case "passed-since":
       return "The same revision then passed.";
     case "proven":
