@@ -73,6 +73,7 @@ export class XmlWindow {
 
   lineAt(position: number): number {
     const end = position - this.chunkStart;
+    if (end < 0) return this.firstLine - (this.tail.slice(end).split("\n").length - 1);
     let line = this.firstLine;
     for (let at = this.chunk.indexOf("\n"); at >= 0 && at < end; at = this.chunk.indexOf("\n", at + 1)) line++;
     return line;
