@@ -4,12 +4,11 @@ import { FAILURE_WORDS, OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import { TREND_WORDS, type Trend } from "@/lib/domain/verdict/trend";
 import type { Verdict } from "@/lib/stats/thresholds";
 
-/** `repeatAt` draws an outcome's mark at each of several places along the x axis, as one path. */
-export function Shape({ name, transform, repeatAt }: { name: MarkName; transform?: string; repeatAt?: number[] }) {
+export function Shape({ name, transform }: { name: MarkName; transform?: string }) {
   const { path, tone, solid } = MARKS[name];
   return (
     <path
-      d={repeatAt?.map((x) => `M${x} 0m${path.slice(1)}`).join("") ?? path}
+      d={path}
       transform={transform}
       className={tone}
       fill={solid ? "currentColor" : "none"}
@@ -25,6 +24,12 @@ export const Mark = ({ name }: { name: MarkName }) => (
   <svg className="mark" viewBox="-5 -5 10 10" aria-hidden>
     <Shape name={name} />
   </svg>
+);
+
+/** A run as a rounded cell. `other` is a run that failed, but not with the error in question. A link can be such a cell
+ * too: `<a className="run" data-run="failed" aria-label="…" />`. */
+export const RunCell = ({ name, title }: { name: Outcome | "flaky" | "other"; title?: string }) => (
+  <span className="run" data-run={name} title={title} aria-hidden />
 );
 
 export const Status = ({ name, children }: { name: MarkName; children: string }) => (

@@ -4,6 +4,7 @@ import { INCOMPLETE_WARNING } from "@/lib/render/words/shared-words";
 import type { View } from "../shell/page-of";
 import { Link } from "./link";
 
+/** A card with a heading. A table directly inside it runs from edge to edge. */
 export function Section({
   id,
   title,
@@ -16,7 +17,7 @@ export function Section({
   children: ReactNode;
 }) {
   return (
-    <section id={id} className="stack">
+    <section id={id} className="card stack">
       <div className="section-head">
         <h2>{title}</h2>
         {aside && <div className="inline small">{aside}</div>}

@@ -1,33 +1,13 @@
 "use client";
 
-import Form from "next/form";
 import { usePathname } from "next/navigation";
-import { useEffect, useRef } from "react";
 import { Link } from "../components/link";
+import { SearchBox } from "./search-box";
 
-const SECTIONS = {
-  "/jobs": "Jobs",
-  "/errors": "Errors",
-  "/tests": "Tests",
-  "/variants": "Variants",
-  "/evidence": "Calculator",
-  "/reference": "API",
-};
+const SECTIONS = { "/": "Board", "/errors": "Errors", "/changes": "Changes", "/jobs": "Jobs", "/tests": "Tests" };
 
 export function Masthead() {
   const pathname = usePathname();
-  const search = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    function focusSearch(event: KeyboardEvent) {
-      const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select");
-      if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-      event.preventDefault();
-      search.current?.focus();
-    }
-    addEventListener("keydown", focusSearch);
-    return () => removeEventListener("keydown", focusSearch);
-  }, []);
-
   return (
     <div className="masthead">
       <div className="page-width">
@@ -41,16 +21,7 @@ export function Masthead() {
             </Link>
           ))}
         </nav>
-        <Form action="/search" prefetch={false} role="search">
-          <input
-            ref={search}
-            type="search"
-            name="q"
-            required
-            aria-label="Search"
-            placeholder="Error, test, job, PR or Prow link"
-          />
-        </Form>
+        <SearchBox />
       </div>
     </div>
   );
