@@ -4,6 +4,7 @@ import { withRulesInForce } from "@/lib/db/derived-state";
 import { applyAliases } from "./aliases";
 import { storeHistories } from "./histories";
 import { identifyTests } from "./identify-tests";
+import { linkErrors } from "./link-errors";
 import { linkImportedTests } from "./link-imports";
 import { regroupFailures } from "./regroup-failures";
 import { recordRules } from "./rules";
@@ -12,7 +13,9 @@ import { recordRules } from "./rules";
  * changed, and is safe to interrupt and to run in several processes at once. Never call it in a request. */
 export async function tidyDatabase(config: Config): Promise<string[]> {
   const warnings = await applyRules(config);
-  await storeHistories(await withRulesInForce(await database(), config));
+  const inForce = await withRulesInForce(await database(), config);
+  await storeHistories(inForce);
+  await linkErrors(inForce);
   return warnings;
 }
 

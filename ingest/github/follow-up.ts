@@ -1,45 +1,44 @@
-import { currentContext } from "@/lib/config/context";
-import { loadConfig, type Change } from "@/lib/config";
+import { loadConfig } from "@/lib/config";
 import { withLease } from "@/lib/db/lease";
 import { isProblem } from "@/lib/base/problem";
-import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
+import { nameOfPull, type PullName } from "@/lib/domain/run/pull";
 import { connectGitHub, githubProblem, isBadSignIn } from "@/lib/github/client";
 import { isSignedIn } from "@/lib/github/credentials";
-import { pullOfChange, watchedConfig } from "@/lib/reports/change/watched";
 import { commentOnPull, pullsToCommentOn } from "./comment";
-import { Refresh } from "./refresh";
+import { commentOnIssue, findIssueNews } from "./issue-comments";
+import { refreshEverything, refreshPull } from "./refresh";
+import { Round } from "./round";
 
 /** Returns warnings, since everything but commenting works without GitHub. */
-async function tryToRefresh(work: (refresh: Refresh) => Promise<void>): Promise<string[]> {
-  const refresh = new Refresh(connectGitHub({ patient: false }));
-  await work(refresh).catch((error: unknown) =>
-    refresh.warnings.push(
-      `${githubProblem(error).message} What it has not told yet is asked again after the next sync.`,
-    ),
+async function tryToRefresh(work: (round: Round) => Promise<void>): Promise<string[]> {
+  const round = new Round(connectGitHub({ patient: false }));
+  await work(round).catch((error: unknown) =>
+    round.warnings.push(`${githubProblem(error).message} What it has not told yet is asked again after the next sync.`),
   );
-  return refresh.warnings;
+  return round.warnings;
 }
 
 /** Looks up one PR now and, if it is a merged change, which commits contain it. */
-export function lookUpChange(name: PullName, { withAncestry = true } = {}): Promise<string[]> {
-  const isIt = (change: Change) => change.pull === name.pull && keyOfPull(pullOfChange(change)!) === keyOfPull(name);
-  return tryToRefresh(async (refresh) => {
-    await refresh.pulls([name]);
-    if (!withAncestry) return;
-    for (const change of (await watchedConfig(currentContext())).changes.filter(isIt)) await refresh.ancestry(change);
-  });
-}
+export const lookUpChange = (name: PullName, { withAncestry = true } = {}): Promise<string[]> =>
+  tryToRefresh((round) => refreshPull(round, name, withAncestry));
 
 /** After a sync: looks up what reports need from GitHub, then brings comments up to date, and returns warnings.
  * `pulls` are looked up however lately they were. */
 export async function followUp({ pulls = [] }: { pulls?: readonly PullName[] } = {}): Promise<string[]> {
-  const warnings = await tryToRefresh((refresh) => withLease("github", () => refresh.everything(pulls)));
+  const warnings = await tryToRefresh((round) => withLease("github", () => refreshEverything(round, pulls)));
   if (loadConfig().comments.length > 0 && !isSignedIn()) return [...warnings, "Comments need GITHUB_TOKEN."];
 
   const github = connectGitHub({ patient: true });
-  for (const name of await pullsToCommentOn(pulls)) {
+  const comments = [
+    ...(await pullsToCommentOn(pulls)).map((name) => ({
+      name,
+      write: () => commentOnPull(github, name, { onlyNews: true }),
+    })),
+    ...(await findIssueNews()).map((news) => ({ name: news.name, write: () => commentOnIssue(github, news) })),
+  ];
+  for (const { name, write } of comments) {
     try {
-      await commentOnPull(github, name, { onlyNews: true });
+      await write();
     } catch (error) {
       // A webhook can name a PR before any of its runs is stored.
       if (isProblem(error, "not-found")) continue;

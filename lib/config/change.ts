@@ -75,7 +75,7 @@ export const changeSchema = changeFields.transform((change, context) => {
 
 export const idOfPull = (pullName: string): string => pullName.replace(/[/#]/g, "-");
 
-export const CHANGE_ORIGINS = ["config", "api", "label", "none"] as const;
+export const CHANGE_ORIGINS = ["config", "api", "label", "github", "none"] as const;
 
 /** Where a change reached one branch: by its own PR, or by a cherry-pick. */
 export type Landing = {

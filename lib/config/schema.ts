@@ -6,6 +6,8 @@ import { address, endTime, flag, jobPatterns, read, repo, since, text, time, rat
 
 export { CHANGE_ORIGINS, changeSchema, idOfPull, type Change } from "./change";
 
+const repos = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(repo));
+
 const sourceSchema = z.strictObject({
   url: text,
   deck: address.optional(),
@@ -49,7 +51,8 @@ export const configSchema = z
     sources: z.array(sourceSchema).default([]),
     aliases: z.record(z.string(), text).default({}),
     changes: z.array(changeSchema).default([]),
-    comments: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(repo)).default([]),
+    comments: repos.default([]),
+    issues: repos.optional(),
     errors: z.array(namedErrorSchema).default([]),
     notes: z.array(z.strictObject({ at: time, text, jobs: jobPatterns.optional() })).default([]),
     outages: z.array(outageSchema).default([]),

@@ -1,12 +1,17 @@
 import { z } from "zod";
-import { count, name, pageQuery, rangeQuery, time } from "./common";
+import { asOfQuery, count, name, pageQuery, rangeQuery, time } from "./common";
+import { lifeFields, storyFields } from "./life";
 import { costSchema, spreadSchema } from "./spread";
 
 export const errorSchema = z
   .object({
     id: z.string(),
     title: z.string(),
-    issue: z.string().nullable(),
+    issue: z
+      .string()
+      .nullable()
+      .meta({ description: "The link of its linked issue: the config's, or else an open one." }),
+    ...lifeFields,
     failures: count,
     runs: count,
     firstSeen: time.meta({ description: "In all stored runs, unless from or to is given." }),
@@ -24,12 +29,13 @@ export const errorDetailSchema = z
   .object({
     ...errorSchema.shape,
     ...spreadSchema.shape,
+    ...storyFields,
     tests: z.array(z.object({ id: z.string(), name: z.string(), hit: count })),
   })
   .meta({ id: "ErrorDetail" });
 
 export const scopeQuery = { job: name.optional(), ...rangeQuery };
-export const errorsQuery = z.object({ ...scopeQuery, ...pageQuery });
+export const errorsQuery = z.object({ ...scopeQuery, ...asOfQuery, ...pageQuery });
 export const subjectQuery = z.object({
   id: name,
   ...scopeQuery,

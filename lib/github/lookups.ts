@@ -18,8 +18,10 @@ const pullSchema = z.object({
 const comparisonSchema = z.object({ status: z.enum(["ahead", "identical", "behind", "diverged"]) });
 
 /** `null` if GitHub has no such thing, or none that this token may see. */
-async function ask<Schema extends z.ZodType>(request: Promise<{ data: unknown }>, schema: Schema) {
-  const answer = await request.catch((error: unknown) => (statusOf(error) === 404 ? null : Promise.reject(error)));
+export async function ask<Schema extends z.ZodType>(request: Promise<{ data: unknown }>, schema: Schema) {
+  const answer = await request.catch((error: unknown) =>
+    [404, 410].includes(statusOf(error) ?? 0) ? null : Promise.reject(error),
+  );
   const parsed = answer && schema.safeParse(answer.data);
   if (parsed?.error) throw new Problem("source-refused", "GitHub's answer makes no sense. Check GITHUB_API_URL.");
   return parsed?.data ?? null;

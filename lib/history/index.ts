@@ -8,6 +8,7 @@ import type { TestKind } from "@/lib/domain/failure/test-history";
 import { windowOf } from "@/lib/domain/run/job-summary";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { finishedBy, placesIn, type Span } from "./columns";
+import { findCourses, newestStart } from "./courses";
 import { describeError, findRunsWithErrors, rankErrors } from "./errors";
 import { countRunsWithErrors, failuresOf } from "./failures";
 import { loadSeries } from "./load";
@@ -16,6 +17,7 @@ import { onlyCostly, placesOf, sliceOfRuns, type Slice } from "./run-lists";
 import { describeTest, rankTests } from "./tests";
 import { countByLabels, placesWithLabels } from "./variants";
 
+export type { JobCourse } from "./courses";
 export type { ErrorSummary, RunWithError } from "./errors";
 export { historyRules, makeHistoryToStore } from "./make";
 export type { Shift } from "./outcomes";
@@ -59,6 +61,11 @@ export class History {
 
   /** `null` if no run here has it. */
   describeError = (id: string) => describeError(this.variants, this.spans, id);
+
+  /** For each error, how it went in each job and branch that had it. */
+  findCourses = (ids: readonly string[]) => findCourses(this.spans, ids);
+
+  newestStart = () => newestStart(this.spans);
 
   /** For each error, in how many runs it is. */
   countRunsWithErrors = (ids: readonly string[]): number[] => [...countRunsWithErrors(this.spans, ids)];

@@ -2,6 +2,7 @@ import { hash, verify } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { githubShapes } from "./github-shapes";
 
 export const sha = (name) => hash("sha1", String(name));
 
@@ -9,23 +10,26 @@ export const sha = (name) => hash("sha1", String(name));
 const LOGINS = { personal: "ci-robot", app: "flakeproof-app[bot]" };
 
 /**
- * GitHub's REST API for one repo, under `/api/v3` as on an Enterprise Server. `pulls` maps a number to its fields,
- * `parents` a commit to its parent. `faults` holds `{ when, status, headers, message, lands, cut }`, each used once.
+ * GitHub's REST API for one repo, under `/api/v3` as on an Enterprise Server. `pulls` and `issues` map a number to
+ * its fields, and `parents` a commit to its parent.
+ * `faults` holds `{ when, status, headers, message, lands, cut }`, each used once.
  */
 export async function startGitHub(repo) {
-  const state = { pulls: new Map(), parents: new Map(), comments: [], requests: [], faults: [], app: {} };
+  const state = {
+    pulls: new Map(),
+    issues: new Map(),
+    parents: new Map(),
+    comments: [],
+    requests: [],
+    faults: [],
+    app: {},
+    anonymous: { used: 0, resetAt: 0 },
+  };
+  const shapes = githubShapes(repo, state);
   const expiryOf = new Map();
   let nextId = 5_000_000_000;
   const addComment = (issue, login, body) => {
-    const id = nextId++;
-    const user = { login, type: login.endsWith("[bot]") ? "Bot" : "User" };
-    const comment = {
-      id,
-      issue,
-      body,
-      user,
-      html_url: `https://github.example/${repo}/pull/${issue}#issuecomment-${id}`,
-    };
+    const comment = shapes.comment(nextId++, issue, login, body);
     state.comments.push(comment);
     return comment;
   };
@@ -60,28 +64,13 @@ export async function startGitHub(repo) {
     const [, pull] = /^\/pulls\/(\d+)$/.exec(rest) ?? [];
     const [, base, head] = /^\/compare\/(\w+)\.\.\.(\w+)$/.exec(rest) ?? [];
     const [, issue] = /^\/issues\/(\d+)\/comments$/.exec(rest) ?? [];
+    const [, thread, part] = /^\/issues\/(\d+)(\/timeline)?$/.exec(rest) ?? [];
     const comment = state.comments.find(({ id }) => rest === `/issues/comments/${id}`);
 
-    if (state.pulls.has(Number(pull))) {
-      const {
-        title = "A change",
-        mergedAt = null,
-        mergeCommit,
-        closed,
-        head = sha("head"),
-        labels = [],
-      } = state.pulls.get(Number(pull));
-      const fields = {
-        title,
-        state: mergedAt || closed ? "closed" : "open",
-        merged: mergedAt !== null,
-        merged_at: mergedAt,
-      };
-      const merge = version === "2022-11-28" && { merge_commit_sha: mergeCommit ?? sha("a test merge") };
-      return [
-        200,
-        { ...fields, ...merge, base: { ref: "main" }, head: { sha: head }, labels: labels.map((name) => ({ name })) },
-      ];
+    if (state.pulls.has(Number(pull))) return [200, shapes.pull(Number(pull), version)];
+    if (rest === "/issues" && method === "GET") return paged(shapes.list(query), rest, query);
+    if (shapes.has(Number(thread))) {
+      return part ? paged(shapes.timeline(Number(thread)), rest, query) : [200, shapes.issue(Number(thread))];
     }
     if (state.parents.has(base) && state.parents.has(head)) {
       const status =
@@ -92,17 +81,39 @@ export async function startGitHub(repo) {
             : lineage(base).includes(head)
               ? "behind"
               : "diverged";
-      return [200, { status }];
+      return [200, shapes.comparison(base, head, status)];
     }
     if (method !== "GET" && !login) return [401, { message: "Requires authentication" }];
     if (body?.body.length > 65_536) return [422, { message: "Body is too long (maximum is 65536 characters)" }];
     if (method === "PATCH" && comment) return [200, Object.assign(comment, { body: body.body })];
-    if (!state.pulls.has(Number(issue))) return notFound;
+    if (!shapes.has(Number(issue))) return notFound;
     if (method === "POST") return [201, addComment(Number(issue), login, body.body)];
+    return paged(
+      state.comments.filter((one) => one.issue === Number(issue)),
+      rest,
+      query,
+    );
+  }
+
+  function paged(all, rest, query) {
     const [size, page] = [Math.min(100, Number(query.get("per_page") ?? 30)), Number(query.get("page") ?? 1)];
-    const all = state.comments.filter((one) => one.issue === Number(issue));
-    const next = `<${url}/repositories/42/issues/${issue}/comments?per_page=${size}&page=${page + 1}>; rel="next"`;
-    return [200, all.slice((page - 1) * size, page * size), page * size < all.length ? { link: next } : {}];
+    const next = new URLSearchParams({ ...Object.fromEntries(query), page: String(page + 1) });
+    const link = `<${url}/repositories/42${rest}?${next}>; rel="next"`;
+    return [200, all.slice((page - 1) * size, page * size), page * size < all.length ? { link } : {}];
+  }
+
+  /** A caller with no token gets 60 answers, in an hour that starts with its first request. */
+  function answerAnonymously(request) {
+    const { anonymous } = state;
+    if (Date.now() >= anonymous.resetAt) Object.assign(anonymous, { used: 0, resetAt: Date.now() + 3_600_000 });
+    const limits = {
+      "x-ratelimit-limit": "60",
+      "x-ratelimit-remaining": String(Math.max(0, 60 - ++anonymous.used)),
+      "x-ratelimit-reset": String(Math.ceil(anonymous.resetAt / 1000)),
+    };
+    const [status, body, headers] =
+      anonymous.used > 60 ? [403, { message: "API rate limit exceeded for 127.0.0.1." }] : answer(request);
+    return [status, body, { ...headers, ...limits }];
   }
 
   const server = createServer(async (incoming, response) => {
@@ -128,7 +139,10 @@ export async function startGitHub(repo) {
       ? [fault.status, { message: fault.message ?? "Server Error" }, fault.headers]
       : token && !request.login && !request.isApp
         ? [401, { message: "Bad credentials" }]
-        : answer(request);
+        : token
+          ? answer(request)
+          : answerAnonymously(request);
+    Object.assign(request, { status, answer: body });
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -29,7 +29,7 @@ export async function pullFixture({ repo = REPO, token = "personal", ...settings
   const configure = (more) =>
     writeFileSync(
       process.env.FLAKEPROOF_CONFIG,
-      JSON.stringify({ sources: [{ url: bucket.folder }], ...settings, ...more }),
+      JSON.stringify({ sources: [{ url: bucket.folder }], issues: [], ...settings, ...more }),
     );
   configure();
 

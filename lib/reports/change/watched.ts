@@ -3,9 +3,11 @@ import { type Change, type Config } from "@/lib/config";
 import { idOfPull, type Landing } from "@/lib/config/change";
 import { literalGlob } from "@/lib/base/job-pattern";
 import { findDeclaredChanges } from "@/lib/db/declared-changes";
+import { findTracker } from "@/lib/db/issues";
 import { findJobs } from "@/lib/db/jobs";
 import { findJobsOfPulls, findMergedFlakeFixes, findPulls } from "@/lib/db/pulls";
 import { keyOfPull, nameOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
+import { findFixChanges, sequelPullsOf, withSequels } from "../life/fix-changes";
 
 export const pullOfChange = ({ repo, pull }: Pick<Change, "repo" | "pull">): PullName | null =>
   repo && pull ? { repo, pull } : null;
@@ -14,20 +16,25 @@ export const pullOfChange = ({ repo, pull }: Pick<Change, "repo" | "pull">): Pul
 export const pullsOfChange = (change: Change): PullName[] =>
   [change, ...(change.backports ?? [])].flatMap(({ pull }) => pullOfChange({ repo: change.repo, pull }) ?? []);
 
-/** The config, with every change that is watched: its own, then those declared through the API or by a label. */
+/** The config, with every change that is watched: its own, those declared through the API, the fixes of errors that
+ * GitHub shows, and PRs with a label. Each has the cherry-picks and reverts that GitHub shows. */
 export async function watchedConfig(context: Context): Promise<Config> {
   const { config } = context;
+  const tracker = await findTracker();
   const declared = withoutRepeats([...config.changes, ...(await findDeclaredChanges())]);
-  const known = await findPulls(declared.flatMap(pullsOfChange));
-  const completed = declared.map((change) => {
+  const named = [...declared, ...findFixChanges(tracker, declared)];
+  const known = await findPulls(
+    named.flatMap((change) => [...pullsOfChange(change), ...sequelPullsOf(change, tracker)]),
+  );
+  const completed = named.map((change) => {
     const factsOf = ({ pull }: Landing) => {
       const name = pullOfChange({ repo: change.repo, pull });
       return name ? known.get(keyOfPull(name))?.facts : undefined;
     };
     const backports = change.backports?.map((backport) => withMerge(backport, factsOf(backport)));
-    return { ...withFacts(change, factsOf(change)), backports };
+    return withSequels({ ...withFacts(change, factsOf(change)), backports }, tracker, known);
   });
-  const taken = new Set(completed.flatMap((change) => pullOfChange(change) ?? []).map(keyOfPull));
+  const taken = new Set(completed.flatMap(pullsOfChange).map(keyOfPull));
   const labelled = (await labelledChanges(config)).filter((change) => !taken.has(keyOfPull(pullOfChange(change)!)));
   return { ...config, changes: withoutRepeats([...completed, ...labelled]) };
 }

@@ -1,22 +1,34 @@
 import { Problem } from "@/lib/base/problem";
-import { toIso } from "@/lib/base/time";
+import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { CrossJobPage, Paging, Range } from "@/lib/contracts/common";
 import type { ErrorDetail, ErrorReport, ScopeQuery, SubjectQuery, SubjectRunsQuery } from "@/lib/contracts/errors";
 import type { RunReport } from "@/lib/contracts/runs";
 import { findError, findErrorTitles, findLastJobHit } from "@/lib/db/failures";
 import { findCases } from "@/lib/db/test-results";
-import { issueOf } from "@/lib/domain/failure/named";
 import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
 import { loadHistory, type ErrorSummary, type History } from "@/lib/history";
+import { rangeAsOf } from "../job/as-of";
 import { jobsOf } from "../job/jobs";
 import { pageOfRuns } from "../job/runs";
+import { findLives, reportLife, type Life } from "../life/lives";
+import { reportStory } from "../life/story";
 import { cursorAfter, sliceOf } from "../paging";
 import { loadSubjectHistory, reportSpread } from "./spread";
 
 /** Costliest first. */
-export async function listErrors(context: Context, query: ScopeQuery & Paging): Promise<CrossJobPage<ErrorReport>> {
-  return rankErrorsIn(context, await loadHistory(context, await jobsOf(context, query.job), query), query);
+export async function listErrors(
+  context: Context,
+  query: ScopeQuery & Range & Paging,
+): Promise<CrossJobPage<ErrorReport>> {
+  const jobs = await jobsOf(context, query.job);
+  const range = rangeAsOf(query);
+  const isDefault = query.asOf !== undefined && query.from === undefined && query.to === undefined;
+  // A default window ends at the newest run that a reader had at the time.
+  const from = isDefault
+    ? Math.max(0, (await loadHistory(context, jobs, range)).newestStart() - DEFAULT_WINDOW)
+    : range.from;
+  return rankErrorsIn(context, await loadHistory(context, jobs, { ...range, from }), query);
 }
 
 export async function rankErrorsIn(
@@ -27,7 +39,7 @@ export async function rankErrorsIn(
   const { items, hasMore } = history.rankErrors(sliceOf(query));
   const hasDates = query.from !== undefined || query.to !== undefined;
   return {
-    items: await reportErrors(context, items, hasDates ? "in range" : "ever"),
+    items: await reportErrors(context, items, hasDates ? "in range" : "ever", query.asOf),
     nextCursor: cursorAfter(query, hasMore),
     complete: history.complete,
   };
@@ -37,12 +49,22 @@ export async function reportErrors(
   context: Context,
   errors: readonly ErrorSummary[],
   firstSeen: "ever" | "in range",
+  asOf?: number,
+): Promise<ErrorReport[]> {
+  const ids = errors.map(({ id }) => id);
+  return reportWithLives(errors, firstSeen, await findLives(context, ids, asOf));
+}
+
+async function reportWithLives(
+  errors: readonly ErrorSummary[],
+  firstSeen: "ever" | "in range",
+  lives: readonly Life[],
 ): Promise<ErrorReport[]> {
   const titles = await findErrorTitles(errors.map(({ id }) => id));
-  return errors.map(({ id, firstAt, firstEverAt, lastAt, flaky, sharedOnset, ...counts }) => ({
+  return errors.map(({ id, firstAt, firstEverAt, lastAt, flaky, sharedOnset, ...counts }, index) => ({
     id,
     title: titles.get(id) ?? "",
-    issue: issueOf(titles.get(id) ?? "", context.config.errors),
+    ...reportLife(lives[index]!),
     firstSeen: toIso(firstSeen === "ever" ? firstEverAt : firstAt),
     lastSeen: toIso(lastAt),
     ...counts,
@@ -57,15 +79,17 @@ async function loadError(context: Context, { id: typed, ...query }: SubjectQuery
 }
 
 /** Over all stored runs, unless a job or a range is given. */
-export async function getError(context: Context, query: SubjectQuery): Promise<ErrorDetail> {
+export async function getError(context: Context, query: SubjectQuery & Range): Promise<ErrorDetail> {
   const { id, title, history } = await loadError(context, query);
   const found = history.describeError(id);
   if (!found)
     throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
-  const [report] = await reportErrors(context, [found.summary], "in range");
+  const lives = await findLives(context, [id], query.asOf);
+  const [report] = await reportWithLives([found.summary], "in range", lives);
   const cases = await findCases(found.tests.map(({ caseId }) => caseId));
   return {
     ...report!,
+    ...(await reportStory(context, lives[0]!, query.asOf)),
     ...(await reportSpread(context, found.spread, (sample) => triageErrorUrl(title, sample))),
     tests: found.tests.map(({ id, caseId, hit }) => ({ id, name: cases.get(caseId)?.name ?? "", hit })),
     complete: history.complete,

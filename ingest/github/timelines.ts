@@ -1,0 +1,101 @@
+import type { Change, Config } from "@/lib/config";
+import { DAY, HOUR } from "@/lib/base/time";
+import { findReadings, saveReading } from "@/lib/db/github-readings";
+import { findTracker, saveIssueEvents } from "@/lib/db/issues";
+import { isLinking, keyOf, type IssueEvent, type Numbered } from "@/lib/domain/issue/issue";
+import { couldBeOnGitHub } from "@/lib/domain/run/pull";
+import { SIDE_REACH } from "@/lib/domain/verdict/placement";
+import { lookUpThread, lookUpTimeline } from "@/lib/github/issues";
+import type { Round, Urgency } from "./round";
+import { namedIssuesOf, storeThreads } from "./store-threads";
+
+/** How long an answer is believed about something that no list of updates covers. */
+const RECHECK_AFTER = 6 * HOUR;
+/** The events of a longer timeline are left to the lists. */
+const MOST_PAGES = 5;
+
+/** Reads single issues and PRs. A timeline shows the PRs that mention one, however long ago, and from whichever repo. */
+export class Timelines {
+  private readonly asked = new Set<string>();
+
+  constructor(
+    private readonly round: Round,
+    private readonly config: Config,
+    /** The repos whose lists of updates are read, and those that real jobs test. */
+    private readonly repos: { read: readonly string[]; tested: readonly string[] },
+  ) {}
+
+  /** The config can name an issue that has no label, or is in any repo. */
+  async namedIssues(): Promise<void> {
+    const [readingOf, { issues }] = [await findReadings(), await findTracker()];
+    for (const name of namedIssuesOf(this.config)) {
+      const isListed = this.repos.read.includes(name.repo);
+      if (isListed ? issues.has(keyOf(name)) : name.host !== "github.com") continue;
+      const subject = `issue ${name.number}`;
+      if (Date.now() - (readingOf(name.repo, subject).readAt ?? 0) < RECHECK_AFTER) continue;
+      const thread = await this.round.ask(name.repo, keyOf(name), (github) => lookUpThread(github, name));
+      if (thread) await storeThreads([thread], this.config);
+      if (thread !== undefined) await saveReading(name.repo, subject, { readAt: Date.now() });
+    }
+  }
+
+  /** Those of the linked issues that are open, or else of the closed ones; the latest first. */
+  async ofLinkedIssues(state: "open" | "closed"): Promise<void> {
+    const [readingOf, { issues, links }] = [await findReadings(), await findTracker()];
+    const linked = new Set(links.filter(({ reason }) => isLinking(reason)).map(keyOf));
+    const wanted = [...issues.values()].filter(
+      (issue) => linked.has(keyOf(issue)) && (issue.closedAt === null) === (state === "open"),
+    );
+    // A mention does not count as an update, so a PR in a repo that is not listed would go unseen.
+    const missesMentions = this.repos.tested.some((repo) => !this.repos.read.includes(repo));
+    for (const issue of wanted.sort((a, b) => b.updatedAt - a.updatedAt)) {
+      const { cursor, readAt } = readingOf(issue.repo, subjectOf(issue));
+      const isOld = state === "open" && Date.now() - (readAt ?? 0) > (missesMentions ? HOUR : DAY);
+      if (cursor === issue.updatedAt && !isOld) continue;
+      const events = await this.read(issue, cursor === issue.updatedAt ? "spare" : "needed", issue.updatedAt);
+      if (events && JSON.stringify(events) !== JSON.stringify(issue.events)) await saveIssueEvents(issue, events);
+    }
+  }
+
+  /** Finds the cherry-picks and reverts of merged changes. Returns whether any timeline was read. */
+  async ofChanges(changes: readonly Change[]): Promise<boolean> {
+    const readingOf = await findReadings();
+    let hasRead = false;
+    for (const change of changes) {
+      const repo = change.repo?.toLowerCase() ?? "";
+      for (const { pull: number, mergedAt } of [change, ...(change.backports ?? [])]) {
+        if (!number || mergedAt === undefined || !couldBeOnGitHub({ repo })) continue;
+        const { readAt } = readingOf(repo, subjectOf({ repo, number }));
+        // Most sequels come soon after the merge, so the gaps between looks grow with its age.
+        const isDue =
+          readAt === null ||
+          (!this.repos.read.includes(repo) &&
+            readAt < mergedAt + SIDE_REACH &&
+            Date.now() - readAt > Math.max(HOUR, (readAt - mergedAt) / 4));
+        if (isDue && (await this.read({ repo, number }, readAt === null ? "needed" : "spare"))) hasRead = true;
+      }
+    }
+    return hasRead;
+  }
+
+  private async read(name: Numbered, urgency: Urgency, cursor?: number): Promise<IssueEvent[] | null | undefined> {
+    if (this.asked.has(keyOf(name))) return undefined;
+    this.asked.add(keyOf(name));
+    const events: IssueEvent[] = [];
+    const followed = [name.repo, ...this.repos.read, ...this.repos.tested];
+    let found: Awaited<ReturnType<typeof lookUpTimeline>> | undefined;
+    for (let page = 1; page <= MOST_PAGES && (page === 1 || found?.hasMore); page++) {
+      const what = `the timeline of ${keyOf(name)}`;
+      found = await this.round.ask(name.repo, what, (github) => lookUpTimeline(github, name, page), urgency);
+      if (found === undefined) return undefined;
+      events.push(...(found?.events ?? []));
+      // Anyone can mention an issue from a repo of their own.
+      const pulls = (found?.mentioning ?? []).filter(({ pull, repo }) => pull && followed.includes(repo));
+      await storeThreads(pulls, this.config);
+    }
+    await saveReading(name.repo, subjectOf(name), { cursor, readAt: Date.now() });
+    return found && events;
+  }
+}
+
+const subjectOf = ({ number }: Numbered) => `timeline ${number}`;

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { ERROR_STATES } from "@/lib/domain/failure/state";
+import { ISSUE_REASONS } from "@/lib/domain/issue/issue";
+import { time } from "./common";
+
+const issueSchema = z
+  .object({
+    url: z.string(),
+    number: z.int().nullable().meta({ description: "Null for a link in the config that is not to GitHub." }),
+    title: z.string().meta({ description: "Empty until GitHub has told it." }),
+    state: z.enum(["open", "closed", "unknown"]),
+    match: z.enum(["linked", "suggested"]),
+    reason: z.enum(ISSUE_REASONS).meta({ description: "The strongest thing that ties it to the error." }),
+  })
+  .meta({ id: "Issue" });
+
+/** What every error gains from GitHub and from its fixes. */
+export const lifeFields = {
+  state: z.enum(ERROR_STATES).meta({ description: "From all stored runs up to asOf, whatever the job and range." }),
+  issues: z.array(issueSchema).meta({ description: "Linked ones first." }),
+  fixes: z.array(z.string()).meta({ description: "The IDs of the changes that say that they fix it." }),
+};
+
+export const STORY_EVENTS = [
+  "first-seen",
+  "spread",
+  "issue-opened",
+  "issue-closed",
+  "issue-reopened",
+  "fix-opened",
+  "fix-merged",
+  "fix-reverted",
+  "gone",
+  "returned",
+] as const;
+
+const eventSchema = z
+  .object({
+    at: time,
+    kind: z.enum(STORY_EVENTS),
+    job: z.string().nullable(),
+    branch: z.string().nullable(),
+    change: z.string().nullable(),
+    number: z.int().nullable().meta({ description: "Of the issue or the PR." }),
+    url: z.string().nullable().meta({ description: "Of the issue or the PR." }),
+    text: z.string(),
+  })
+  .meta({ id: "StoryEvent" });
+
+export const githubKnowledgeSchema = z
+  .object({
+    status: z.enum(["read", "incomplete", "unread", "off"]).meta({
+      description: "Unless it is read, an error may have an issue or a fix that is not listed. off: no repo is read.",
+    }),
+    readAt: time.nullable().meta({ description: "Of the repo that was read longest ago." }),
+    problem: z.string().nullable().meta({ description: "What is missing, and why." }),
+  })
+  .meta({ id: "GitHubKnowledge" });
+
+/** What one error's answer gains besides. */
+export const storyFields = {
+  story: z.array(eventSchema).meta({ description: "Oldest first." }),
+  unfixedBranches: z
+    .array(z.string())
+    .meta({ description: "The branches that had the error, and that none of its merged fixes has reached." }),
+  github: githubKnowledgeSchema,
+};
+
+export type IssueReport = z.infer<typeof issueSchema>;
+export type StoryEvent = z.infer<typeof eventSchema>;
+export type GitHubKnowledge = z.infer<typeof githubKnowledgeSchema>;

@@ -1,0 +1,53 @@
+import type { Config } from "@/lib/config";
+import type { IssueReport } from "@/lib/contracts/life";
+import type { Tracker } from "@/lib/db/issues";
+import { errorOf } from "@/lib/domain/failure/describe-error";
+import { closedAtOf, isLinking, keyOf, parseIssueUrl, wasResolved, type Issue } from "@/lib/domain/issue/issue";
+import { rankOf } from "@/lib/domain/issue/links";
+
+const MOST_SUGGESTIONS = 5;
+
+export interface ErrorIssues {
+  /** Linked ones first, and of those the open ones. */
+  reports: IssueReport[];
+  linked: Issue[];
+  /** When the last linked issue was closed as done; `null` if one is open, or none was. */
+  closedAt: number | null;
+}
+
+/** An error's issues as they stood at a time. */
+export function findIssuesOfError(id: string, tracker: Tracker, { errors }: Config, until: number): ErrorIssues {
+  const named = errors.find(({ name, issue }) => issue && errorOf(name).id === id)?.issue;
+  const name = named ? parseIssueUrl(named) : null;
+  const reasons = new Map((tracker.linksOfError.get(id) ?? []).map((link) => [keyOf(link), link.reason]));
+  // The config holds at once, before its links are stored.
+  if (name) reasons.set(keyOf(name), "config");
+  const found = [...reasons]
+    .flatMap(([key, reason]) => {
+      const issue = tracker.issues.get(key);
+      if (!issue || reason === "fix" || issue.openedAt > until) return [];
+      return { issue, reason, isLinked: isLinking(reason), closedAt: closedAtOf(issue, until) };
+    })
+    .sort(
+      (a, b) =>
+        Number(b.isLinked) - Number(a.isLinked) ||
+        Number(a.closedAt !== null) - Number(b.closedAt !== null) ||
+        rankOf(a.reason) - rankOf(b.reason) ||
+        b.issue.openedAt - a.issue.openedAt,
+    );
+  const linked = found.filter(({ isLinked }) => isLinked);
+  const reports = found
+    .slice(0, linked.length + MOST_SUGGESTIONS)
+    .map(({ issue: { url, number, title }, reason, isLinked, closedAt }): IssueReport => ({
+      ...{ url, number, title, reason },
+      state: closedAt === null ? "open" : "closed",
+      match: isLinked ? "linked" : "suggested",
+    }));
+  if (named && !(name && tracker.issues.has(keyOf(name)))) {
+    const number = name?.number ?? null;
+    reports.unshift({ url: named, number, title: "", state: "unknown", match: "linked", reason: "config" });
+  }
+  const closings = linked.flatMap(({ issue, closedAt }) => (closedAt !== null && wasResolved(issue) ? closedAt : []));
+  const isClosed = closings.length > 0 && linked.every(({ closedAt }) => closedAt !== null);
+  return { reports, linked: linked.map(({ issue }) => issue), closedAt: isClosed ? Math.max(...closings) : null };
+}

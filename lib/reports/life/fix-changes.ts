@@ -1,0 +1,74 @@
+import { groupBy } from "@/lib/base/collections";
+import type { Change } from "@/lib/config";
+import { idOfPull, type Landing } from "@/lib/config/change";
+import type { Tracker } from "@/lib/db/issues";
+import type { KnownPull } from "@/lib/db/pulls";
+import { keyOf } from "@/lib/domain/issue/issue";
+import type { PullName } from "@/lib/domain/run/pull";
+
+/** The changes that GitHub's PRs make without any config: one for each error that a PR says that it fixes. A PR that was
+ * closed without being merged makes none, and a declared change that names the error's ID stands in for it. */
+export function findFixChanges({ links, pulls }: Tracker, declared: readonly Change[]): Change[] {
+  const fixes = groupBy(
+    links.filter(({ reason }) => reason === "fix"),
+    keyOf,
+  );
+  return [...fixes]
+    .flatMap(([key, own]) => {
+      const pull = pulls.get(key);
+      return pull && (pull.mergedAt !== null || pull.closedAt === null) ? { key, pull, own } : [];
+    })
+    .sort((a, b) => b.pull.openedAt - a.pull.openedAt)
+    .flatMap(({ key, pull: { repo, number, title }, own }) => {
+      const twins = declared.filter((change) => change.pull === number && change.repo?.toLowerCase() === repo);
+      return own
+        .filter(({ errorId }) => !twins.some(({ error }) => error === errorId))
+        .map(({ errorId }, index) => ({
+          id: index === 0 && twins.length === 0 ? idOfPull(key) : `${idOfPull(key)}-${errorId}`,
+          ...{ title, repo, pull: number, error: errorId },
+          ...{ jobs: [], claims: [], origin: "github" as const },
+        }));
+    });
+}
+
+function sequelsOfChange({ repo, pull, backports = [] }: Change, { sequelsOf }: Tracker) {
+  const all = [pull, ...backports.map((backport) => backport.pull)].flatMap((number) =>
+    repo && number ? sequelsOf({ repo, number }) : [],
+  );
+  return { picks: all.flatMap(({ picks }) => picks), reverts: all.flatMap(({ reverts }) => reverts) };
+}
+
+/** The cherry-picks and merged reverts of a change, whose branches have to be looked up. */
+export function sequelPullsOf(change: Change, tracker: Tracker): PullName[] {
+  const { picks, reverts } = sequelsOfChange(change, tracker);
+  return [
+    ...picks.filter(({ mergedAt, closedAt }) => mergedAt !== null || closedAt === null),
+    ...reverts.filter(({ mergedAt }) => mergedAt !== null),
+  ].map(({ repo, number }) => ({ repo, pull: number }));
+}
+
+/** Adds the cherry-picks that GitHub knows to those that were declared, and gives each branch its revert. */
+export function withSequels(change: Change, tracker: Tracker, known: ReadonlyMap<string, KnownPull>): Change {
+  const { picks, reverts } = sequelsOfChange(change, tracker);
+  if (picks.length + reverts.length === 0 || change.branch === undefined) return change;
+  const landingsOf = (pulls: typeof picks) =>
+    pulls
+      .flatMap((one) => {
+        const { branch, mergedAt = null, mergeCommit, open } = known.get(keyOf(one))?.facts ?? {};
+        if (!branch || (mergedAt === null && !open)) return [];
+        return { branch, pull: one.number, mergedAt: mergedAt ?? undefined, commit: mergeCommit ?? undefined };
+      })
+      .sort((a, b) => (a.mergedAt ?? Number.MAX_VALUE) - (b.mergedAt ?? Number.MAX_VALUE));
+
+  const backports = [...(change.backports ?? [])];
+  for (const pick of landingsOf(picks))
+    if (![change, ...backports].some(({ branch }) => branch === pick.branch)) backports.push(pick);
+  const undoings = landingsOf(reverts);
+  function withRevert<Own extends Landing>(landing: Own): Own {
+    const { pull, mergedAt } =
+      undoings.find((one) => one.branch === landing.branch && (one.mergedAt ?? 0) > (landing.mergedAt ?? Infinity)) ??
+      {};
+    return pull && mergedAt ? { ...landing, revert: { pull, mergedAt } } : landing;
+  }
+  return { ...withRevert(change), backports: backports.map(withRevert) };
+}

@@ -1,0 +1,145 @@
+import type { Context } from "@/lib/config/context";
+import type { ErrorDetail } from "@/lib/contracts/errors";
+import type { StoryEvent } from "@/lib/contracts/life";
+import { pullUrl } from "@/lib/contracts/links";
+import { distinct } from "@/lib/base/collections";
+import { toIso } from "@/lib/base/time";
+import { findTracker, type Tracker } from "@/lib/db/issues";
+import { findJobs } from "@/lib/db/jobs";
+import { eventsOf, type Issue } from "@/lib/domain/issue/issue";
+import { bisect } from "@/lib/domain/run/presence";
+import { decidePooled, poolJobs } from "@/lib/domain/verdict/pool";
+import { landingsAt, listedPullOf, type Fix } from "./error-fixes";
+import { reportGitHubKnowledge } from "./github-knowledge";
+import type { Life } from "./lives";
+
+type Event = Pick<StoryEvent, "kind" | "text"> & Partial<Omit<StoryEvent, "at">> & { at: number };
+
+/** An error's life as dated events, with the branches that still wait for its fix. */
+export async function reportStory(
+  context: Context,
+  life: Life,
+  asOf?: number,
+): Promise<Pick<ErrorDetail, "story" | "unfixedBranches" | "github">> {
+  const { courses, issues, fixes } = life;
+  const until = asOf ?? context.now;
+  const tracker = await findTracker();
+  const jobIds = new Set(courses.map(({ jobId }) => jobId));
+  const jobs = (await findJobs()).filter(({ id }) => jobIds.has(id));
+  const synthetic = jobs.some((job) => job.synthetic);
+  const events: Event[] = [
+    ...courses.map(({ firstAt: at, job, branch }, index): Event => {
+      const [kind, verb] =
+        index === 0 ? (["first-seen", "First seen in"] as const) : (["spread", "Spread to"] as const);
+      return { at, kind, job, branch, text: `${verb} ${job}${onBranch(branch)}` };
+    }),
+    ...issues.linked.flatMap(issueEvents),
+    ...fixes.flatMap((fix) => [...pullEvents(fix, tracker, synthetic), ...verdictEvents(fix, life)]),
+    ...returnAfterClosing(life),
+  ];
+  const reached = fixes.flatMap(({ change, standing }) => (standing ? landingsAt(change, until) : []));
+  const isUnfixed = (branch: string) => reached.length > 0 && reached.every((one) => (one.branch ?? branch) !== branch);
+  return {
+    story: events
+      .filter(({ at }) => at <= (asOf ?? Infinity))
+      .sort((a, b) => a.at - b.at)
+      .map((event) => ({
+        job: null,
+        branch: null,
+        change: null,
+        number: null,
+        url: null,
+        ...event,
+        at: toIso(event.at),
+      })),
+    unfixedBranches: distinct(courses.flatMap(({ branch }) => branch ?? [])).filter(isUnfixed),
+    github: await reportGitHubKnowledge(
+      context,
+      jobs.some(({ repo }) => repo === null) ? undefined : jobs.map(({ repo }) => repo!),
+    ),
+  };
+}
+
+const onBranch = (branch: string | null | undefined) => (branch ? ` on ${branch}` : "");
+
+function issueEvents(issue: Issue): Event[] {
+  const { number, url, title, openedAt } = issue;
+  return [
+    { at: openedAt, kind: "issue-opened", number, url, text: `Issue #${number} opened: ${title}` },
+    ...eventsOf(issue, Infinity).map(({ at, open }): Event => {
+      const verb = open ? "reopened" : "closed";
+      return { at, kind: `issue-${verb}`, number, url, text: `Issue #${number} ${verb}` };
+    }),
+  ];
+}
+
+function pullEvents({ change }: Fix, tracker: Tracker, synthetic: boolean): Event[] {
+  return [change, ...(change.backports ?? [])].flatMap((landing, index) => {
+    const { branch = null, pull, revert } = landing;
+    const listed = listedPullOf(change, landing, tracker);
+    const name = `${index === 0 ? "Fix" : "Cherry-pick"}${pull ? ` #${pull}` : ""}`;
+    const event = (kind: Event["kind"], at: number | null | undefined, text: string, number = pull): Event[] => {
+      const url = number ? pullUrl({ repo: change.repo ?? null, synthetic }, number) : null;
+      return at == null ? [] : [{ at, kind, text, branch, change: change.id, number: number ?? null, url }];
+    };
+    return [
+      ...event("fix-opened", listed?.openedAt, `${name} opened${index === 0 ? `: ${change.title}` : ` for ${branch}`}`),
+      ...event("fix-merged", landing.mergedAt ?? listed?.mergedAt, `${name} merged${onBranch(branch)}`),
+      ...event(
+        "fix-reverted",
+        revert?.mergedAt,
+        `${name} reverted${onBranch(branch)} by #${revert?.pull}`,
+        revert?.pull,
+      ),
+    ];
+  });
+}
+
+function verdictEvents(fix: Fix, { courses }: Life): Event[] {
+  const { change, relapses, standing } = fix;
+  const name = change.pull ? `#${change.pull}` : `"${change.title}"`;
+  const [relapse] = relapses;
+  // A verdict that the runs alone would give is withheld where the error's tests stopped running.
+  const goneAt = standing && !standing.isImproved && !relapse ? null : findGoneAt(fix, courses);
+  const events: Event[] = [];
+  if (goneAt !== null) events.push({ at: goneAt, kind: "gone", change: change.id, text: `Gone since ${name}` });
+  if (relapse) {
+    const text = `Seen in ${relapse.job}${onBranch(relapse.branch)}, in a run that has ${name}`;
+    events.push({ ...relapse, kind: "returned", change: change.id, text });
+  }
+  return events;
+}
+
+/** The end of the clean run with which the fix's verdict became "improved", if that came before any relapse. */
+function findGoneAt({ placed, relapses, change }: Fix, courses: Life["courses"]): number | null {
+  if (!placed) return null;
+  const withError = new Set(courses.flatMap(({ hitRuns }) => hitRuns.map(({ runId }) => runId)));
+  const members = placed.jobs.filter(({ obstacle }) => !obstacle).map((placement) => ({ placement, withError }));
+  if (members.length === 0) return null;
+  const shares = poolJobs(members).shares.filter(({ counts }) => counts);
+  const runs = shares.flatMap((share) => share.runs.after).filter(({ at }) => at < (relapses[0]?.at ?? Infinity));
+  runs.sort((a, b) => a.at - b.at);
+  const isImprovedBy = (index: number) =>
+    decidePooled(
+      shares.map(({ before, runs: { after } }) => {
+        const own = after.filter(({ at }) => at <= runs[index]!.at);
+        const failed = own.filter(({ id }) => withError.has(id)).length;
+        return { before, after: { passed: own.length - failed, failed } };
+      }),
+    ) === "improved";
+  const run = runs[bisect(runs.length, isImprovedBy)];
+  return run ? Math.max(run.finishedAt ?? run.at, change.mergedAt ?? 0) : null;
+}
+
+function returnAfterClosing({ issues: { closedAt }, fixes, courses }: Life): Event[] {
+  if (closedAt === null || fixes.some(({ standing }) => standing)) return [];
+  const [first] = courses
+    .flatMap(({ job, branch, hitRuns }) =>
+      hitRuns.filter(({ at }) => at > closedAt).map(({ at }) => ({ at, job, branch })),
+    )
+    .sort((a, b) => a.at - b.at);
+  if (!first) return [];
+  return [
+    { ...first, kind: "returned", text: `Seen in ${first.job}${onBranch(first.branch)} after its issue was closed` },
+  ];
+}

@@ -1,0 +1,147 @@
+import { expect, test } from "vitest";
+import { getChangeReport } from "@/lib/reports/change/changes";
+import { getError, listErrors } from "@/lib/reports/failure/errors";
+import { sha } from "../support/github-stand-in";
+import { day, idOf, lifeFixture, REPO, triageLink } from "../support/life-fixture";
+
+const error = "etcd lost its leader during the upgrade";
+const id = idOf(error);
+const release = { branch: "release-1", error };
+
+test("an error goes through every state, with no declared change and no token", async () => {
+  const { github, addRuns, addIssue, askGitHub, context } = await lifeFixture();
+  const states = [];
+  /** Asks GitHub, and checks the state that the error has on this day. */
+  async function expectOn(today, state) {
+    expect((await askGitHub()).warnings).toEqual([]);
+    const report = await getError(context(), { id });
+    expect(report.state, `day ${today}`).toBe(state);
+    states.push([today, state]);
+    return report;
+  }
+  github.addHistory("old", "fix", "fixed", "second fix");
+  github.addHistory("old release", "pick", "fixed release");
+
+  await addRuns("ppppppppffff", { from: 0, error, commit: "old" });
+  await addRuns("pppppppppppp", { from: 0, ...release, commit: "old release" });
+  expect(await expectOn(11.5, "new")).toMatchObject({ issue: null, issues: [], fixes: [], github: { status: "read" } });
+
+  await addRuns("pppppp", { from: 12, commit: "old" });
+  await addRuns("pppppp", { from: 12, ...release, commit: "old release" });
+  await expectOn(17.5, "quiet");
+
+  await addRuns("fff", { from: 18, error, commit: "old" });
+  await addRuns("fff", { from: 18, ...release, commit: "old release" });
+  addIssue(1, triageLink({ text: "lost its leader" }), { openedAt: day(20.2) });
+  expect(await expectOn(20.5, "active")).toMatchObject({
+    issue: `https://github.example/${REPO}/issues/1`,
+    issues: [{ number: 1, state: "open", match: "linked" }],
+  });
+
+  github.pulls.set(2, { title: "Wait for a leader", body: "Fixes #1", openedAt: day(20.6) });
+  expect(await expectOn(20.7, "fixing")).toMatchObject({ fixes: ["acme-widget-2"] });
+
+  Object.assign(github.pulls.get(2), { mergedAt: day(20.8), mergeCommit: sha("fix") });
+  Object.assign(github.issues.get(1), { closedAt: day(20.8) });
+  // The first of these started after the merge, but on a commit from before it.
+  await addRuns("f", { from: 21, error, commit: "old" });
+  await addRuns("p", { from: 22, commit: "fixed" });
+  await addRuns("ff", { from: 21, ...release, commit: "old release" });
+  expect(await expectOn(22.5, "verifying")).toMatchObject({ unfixedBranches: ["release-1"] });
+
+  const pick = { body: "This is an automated cherry-pick of #2", base: "release-1", openedAt: day(22.6) };
+  github.pulls.set(3, pick);
+  await addRuns("f", { from: 23, ...release, commit: "old release" });
+  await expectOn(23.5, "verifying");
+
+  Object.assign(pick, { mergedAt: day(23.6), mergeCommit: sha("pick") });
+  await addRuns("pppppp", { from: 23, commit: "fixed" });
+  await addRuns("pppppp", { from: 24, ...release, commit: "fixed release" });
+  expect(await expectOn(29.5, "gone")).toMatchObject({ unfixedBranches: [], issues: [{ state: "closed" }] });
+
+  await addRuns("f", { from: 30, ...release, commit: "fixed release" });
+  await expectOn(30.5, "returned");
+
+  github.pulls.set(4, {
+    body: `Reverts ${REPO}#2`,
+    openedAt: day(30.6),
+    mergedAt: day(30.7),
+    mergeCommit: sha("undo"),
+  });
+  Object.assign(github.issues.get(1), {
+    closedAt: null,
+    events: [
+      { event: "closed", at: day(20.8) },
+      { event: "reopened", at: day(30.7) },
+    ],
+  });
+  await addRuns("ff", { from: 31, error, commit: "fixed" });
+  const { story } = await expectOn(32.5, "active");
+  expect(story.map(({ kind, branch, number }) => [kind, number, branch].filter(Boolean).join(" "))).toEqual([
+    "first-seen main",
+    "spread release-1",
+    "issue-opened 1",
+    "fix-opened 2 main",
+    "issue-closed 1",
+    "fix-merged 2 main",
+    "fix-opened 3 release-1",
+    "fix-merged 3 release-1",
+    "gone",
+    "returned release-1",
+    "issue-reopened 1",
+    "fix-reverted 4 main",
+  ]);
+  const { overall } = await getChangeReport(context(), { id: "acme-widget-2" });
+  expect(overall.jobs.find(({ job }) => job === "ci-e2e-main").after.hits).toBe(0);
+
+  for (const [today, state] of states) {
+    const asOf = Date.parse(day(today));
+    const { items } = await listErrors(context(), { asOf, limit: 10 });
+    expect(items, `as of day ${today}`).toMatchObject([{ state }]);
+  }
+  expect(github.writes()).toEqual([]);
+});
+
+test.each([
+  { closedAs: "completed", state: "returned" },
+  { closedAs: "not_planned", state: "active" },
+])("an error seen after its issue was closed as $closedAs is $state", async ({ closedAs, state }) => {
+  const { addRuns, addIssue, askGitHub, context } = await lifeFixture();
+  await addRuns("pfpfpppfppppfp", { from: 10, error });
+  addIssue(1, triageLink({ text: "its leader" }), { closedAt: day(21), closedAs });
+  await askGitHub();
+  expect(await getError(context(), { id })).toMatchObject({ state });
+});
+
+test("an error is not new in a job's first run, nor quiet once its test has stopped running", async () => {
+  const { addRuns, context } = await lifeFixture();
+  await addRuns("ffff", { from: 10, error });
+  expect(await getError(context(), { id })).toMatchObject({ state: "active", github: { status: "unread" } });
+  await addRuns("pppppppppppp", { from: 14, test: "another test" });
+  expect(await getError(context(), { id })).toMatchObject({ state: "active" });
+});
+
+test("a change that is declared with some of an error's words is its fix, and the config's issue its issue", async () => {
+  const changes = [{ id: "quorum", mergedAt: day(15.5), jobs: "ci-*", error: "its leader" }];
+  const errors = [{ name: error, pattern: "etcd", issue: "https://tracker.example/CI-1" }];
+  const { addRuns, context } = await lifeFixture({ changes, errors });
+  await addRuns("ffffffpppppp", { from: 10, error });
+  expect(await getError(context(), { id })).toMatchObject({
+    ...{ state: "gone", fixes: ["quorum"], issue: "https://tracker.example/CI-1" },
+    issues: [{ state: "unknown", match: "linked" }],
+  });
+});
+
+test("where comments are on, the issue gets one comment, which says gone and then came back", async () => {
+  const { github, addRuns, addIssue, askGitHub } = await lifeFixture({ token: "personal", comments: [REPO] });
+  await addRuns("ffffffpppppp", { from: 86, error });
+  addIssue(1, triageLink({ text: "its leader" }), { openedAt: day(90), closedAt: day(91.5) });
+  github.pulls.set(2, { body: "Fixes #1", openedAt: day(91), mergedAt: day(91.5), mergeCommit: sha("fix") });
+  const said = () => github.comments.filter(({ issue }) => issue === 1).map(({ body }) => body);
+  await askGitHub();
+  expect(said()).toEqual([expect.stringContaining("**Gone:**")]);
+  expect((await askGitHub()).paths).toEqual(["/issues"]);
+  await addRuns("f", { from: 98, error });
+  await askGitHub();
+  expect(said()).toEqual([expect.stringContaining("**Came back:**")]);
+});
