@@ -8,15 +8,17 @@ const MAX_CELL = 32_000;
 /** What a spreadsheet would run as a formula, or turn into a number or a date: a build ID, a commit like 1234e56, 12-2. */
 const NOT_KEPT_AS_TEXT = /^\s*[=+\-@＝＋－＠]|^[\t\r]|^\s*[\d.,:/-]+(?:e\d+)?\s*$/i;
 
+function textOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map(textOf).join(typeof value[0] === "object" ? "; " : " ");
+  if (typeof value !== "object" || value === null) return String(value);
+  return Object.entries(value)
+    .map((pair) => pair.join("="))
+    .join(" ");
+}
+
 function cellOf(value: unknown): string | number | null {
   if (value === null || value === undefined || typeof value === "number") return value ?? null;
-  const text = Array.isArray(value)
-    ? value.join(" ")
-    : typeof value === "object"
-      ? Object.entries(value)
-          .map((pair) => pair.join("="))
-          .join(" ")
-      : String(value);
+  const text = textOf(value);
   return (NOT_KEPT_AS_TEXT.test(text) ? `'${text}` : text).slice(0, MAX_CELL).replace(/\p{Surrogate}$/u, "");
 }
 

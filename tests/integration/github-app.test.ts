@@ -6,6 +6,7 @@ import { commentOnPull } from "@/ingest/github/comment";
 import { followUp } from "@/ingest/github/follow-up";
 import { connectGitHub } from "@/lib/github/client";
 import { temporaryFolder } from "../support/database";
+import { sha } from "../support/github-stand-in";
 import { pullFixture, REPO } from "../support/pull-fixture";
 import { setNow } from "../support/sync-fixture";
 
@@ -16,7 +17,7 @@ const pemOf = ({ privateKey }) => privateKey.export({ type: "pkcs1", format: "pe
 
 async function installedApp(pem = pemOf(KEYS)) {
   const fixture = await pullFixture({ comments: [REPO] });
-  fixture.github.pulls.set(7, {});
+  fixture.github.pulls.set(7, { head: sha("head of 7") });
   fixture.addOthers("ppfppfpp", { ago: 10 });
   fixture.addRun({ pull: 7, ago: 5, error: "etcd lost its leader" });
   await fixture.sync();

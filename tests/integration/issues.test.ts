@@ -151,8 +151,8 @@ describe("fixes", () => {
       await (await fetch(`${github.url}/repos/${REPO}/${path}`)).text();
     const file = createRequire(import.meta.url).resolve("@octokit/openapi/generated/api.github.com.json");
     const { paths, components } = JSON.parse(readFileSync(file, "utf8"), (_, value) =>
-      // OpenAPI 3.0 allows a nullable without a type, and Ajv does not.
-      value?.nullable === true && !value.type
+      // OpenAPI 3.0 lets any schema be nullable, and Ajv only one with a type and no enum.
+      value?.nullable === true && (!value.type || value.enum)
         ? { anyOf: [{ type: "null" }, { ...value, nullable: undefined }] }
         : value,
     );

@@ -115,7 +115,8 @@ test.each([
   {
     status: 403,
     message: "API rate limit exceeded",
-    headers: { "x-ratelimit-remaining": "0", "x-ratelimit-reset": "9999999999" },
+    // The limit has been reset by the time of the next sync.
+    headers: { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.floor(Date.now() / 1000)) },
     says: "rate limit",
   },
   { cut: true, says: "did not answer" },

@@ -20,6 +20,3 @@ export function errorNamer(named: readonly NamedError[]): (message: string, own:
       [own.title, own.wording ?? own.title, message].some((text) => text.includes(pattern) || expression.test(text)),
     )?.label ?? own;
 }
-
-export const issueOf = (title: string, named: readonly NamedError[]): string | null =>
-  named.find(({ name, issue }) => issue && name === title)?.issue ?? null;

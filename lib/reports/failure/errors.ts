@@ -11,6 +11,7 @@ import { loadHistory, type ErrorSummary, type History } from "@/lib/history";
 import { rangeAsOf } from "../job/as-of";
 import { jobsOf } from "../job/jobs";
 import { pageOfRuns } from "../job/runs";
+import { linkedIssueOf } from "../life/error-issues";
 import { findLives, reportLife, type Life } from "../life/lives";
 import { reportStory } from "../life/story";
 import { cursorAfter, sliceOf } from "../paging";
@@ -64,11 +65,12 @@ async function reportWithLives(
   return errors.map(({ id, firstAt, firstEverAt, lastAt, flaky, sharedOnset, ...counts }, index) => ({
     id,
     title: titles.get(id) ?? "",
-    ...reportLife(lives[index]!),
+    issue: linkedIssueOf(lives[index]!.issues),
     firstSeen: toIso(firstSeen === "ever" ? firstEverAt : firstAt),
     lastSeen: toIso(lastAt),
     ...counts,
     sharedBreakage: sharedOnset && { ...sharedOnset, at: toIso(sharedOnset.at) },
+    ...reportLife(lives[index]!),
   }));
 }
 

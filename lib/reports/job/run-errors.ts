@@ -3,11 +3,11 @@ import type { Context } from "@/lib/config/context";
 import { sourceUrl } from "@/lib/contracts/links";
 import type { RunDetail, RunReport, RunTest } from "@/lib/contracts/runs";
 import { findErrorTitles } from "@/lib/db/failures";
-import { issueOf } from "@/lib/domain/failure/named";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
 import { rankRunErrors } from "@/lib/domain/run/likeliest-root";
 import { pathInRepo } from "@/lib/domain/run/repo-path";
 import { loadSubjectHistory } from "../failure/spread";
+import { issueFinder } from "../life/error-issues";
 
 /** One passed run with an error may be chance. */
 const LEAST_TOLERATED = 2;
@@ -25,6 +25,7 @@ export async function reportRunErrors(
   const ids = [...new Set([outsideId, ...testsOf.keys()])].flatMap((id) => id ?? []);
   if (ids.length === 0) return [];
   const titles = await findErrorTitles(ids);
+  const issueOf = await issueFinder(context);
   const history = await loadSubjectHistory(context, {}, jobId);
   const runCounts = history.countRunsWithErrors(ids);
   const runsOf = history.findRunsWithErrors(ids.slice(0, ERRORS_LOOKED_UP));
@@ -44,7 +45,7 @@ export async function reportRunErrors(
   return rankRunErrors(errors).map(({ id, title, otherRuns, failedTests, rootSign }) => ({
     id,
     title,
-    issue: issueOf(title, context.config.errors),
+    issue: issueOf(id),
     otherRuns,
     failed: failedTests.length,
     flaky: (testsOf.get(id)?.length ?? 0) - failedTests.length,

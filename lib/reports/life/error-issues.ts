@@ -1,6 +1,7 @@
 import type { Config } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { IssueReport } from "@/lib/contracts/life";
-import type { Tracker } from "@/lib/db/issues";
+import { findTracker, type Tracker } from "@/lib/db/issues";
 import { errorOf } from "@/lib/domain/failure/describe-error";
 import { closedAtOf, isLinking, keyOf, parseIssueUrl, wasResolved, type Issue } from "@/lib/domain/issue/issue";
 import { rankOf } from "@/lib/domain/issue/links";
@@ -13,6 +14,18 @@ export interface ErrorIssues {
   linked: Issue[];
   /** When the last linked issue was closed as done; `null` if one is open, or none was. */
   closedAt: number | null;
+}
+
+/** The link of the issue that the config names, or else of the first linked one. */
+export function linkedIssueOf({ reports }: ErrorIssues): string | null {
+  const linked = reports.filter(({ match }) => match === "linked");
+  return (linked.find(({ reason }) => reason === "config") ?? linked[0])?.url ?? null;
+}
+
+/** Gives the link of each error's linked issue. */
+export async function issueFinder({ config }: Context): Promise<(errorId: string) => string | null> {
+  const tracker = await findTracker();
+  return (errorId) => linkedIssueOf(findIssuesOfError(errorId, tracker, config, Infinity));
 }
 
 /** An error's issues as they stood at a time. */

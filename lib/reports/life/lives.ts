@@ -41,8 +41,8 @@ export async function findLives(context: Context, ids: readonly string[], asOf?:
   return lives;
 }
 
-export function reportLife({ state, issues, fixes }: Life): Pick<ErrorReport, "state" | "issue" | "issues" | "fixes"> {
-  const linked = issues.reports.filter(({ match }) => match === "linked");
-  const issue = linked.find(({ reason }) => reason === "config") ?? linked[0];
-  return { state, issue: issue?.url ?? null, issues: issues.reports, fixes: fixes.map(({ change }) => change.id) };
-}
+export const reportLife = ({ state, issues, fixes }: Life): Pick<ErrorReport, "state" | "issues" | "fixes"> => ({
+  state,
+  issues: issues.reports,
+  fixes: fixes.map(({ change }) => change.id),
+});

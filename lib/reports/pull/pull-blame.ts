@@ -4,7 +4,6 @@ import type { PullAttempt } from "@/lib/contracts/pulls";
 import { findErrorTitles, findFailures } from "@/lib/db/failures";
 import type { StoredRun } from "@/lib/db/runs";
 import { isCompilerError } from "@/lib/domain/failure/compiler";
-import { issueOf } from "@/lib/domain/failure/named";
 import { blame, type Blame } from "@/lib/domain/pull/blame";
 import { blameInWords, findingInWords } from "@/lib/domain/pull/blame-words";
 import { LATELY } from "@/lib/domain/pull/streak";
@@ -12,6 +11,7 @@ import { followError, hasFailed, OWN, type Trail } from "@/lib/domain/pull/trail
 import { findErrorRunsOutside, type ErrorRun } from "./error-runs";
 import { jobsOf } from "../job/jobs";
 import { findSeries, type StoredAttempt, type Subject } from "./pull-series";
+import { issueFinder } from "../life/error-issues";
 
 const MAX_ERRORS = 10;
 /** An error can be in hundreds of jobs. Besides the PR's own, only this many are read. */
@@ -35,6 +35,7 @@ export async function judgeFailures(
   const failures = await findFailures({ runIds: failed.map(({ id }) => id) });
   const errorIds = distinct(failures.map(({ errorId }) => errorId));
   const titles = await findErrorTitles(errorIds);
+  const issueOf = await issueFinder(context);
   const jobs = await jobsOf(context, undefined);
   const { mergedAt = Infinity, ...name } = subject;
   const beforeMerge = { ...name, from: range.from, to: Math.min(range.to, mergedAt - 1) };
@@ -58,9 +59,7 @@ export async function judgeFailures(
     return {
       cause: found.finding.cause,
       evidence: blameInWords(found),
-      errors: errors
-        .slice(0, MAX_ERRORS)
-        .map((error) => ({ ...error, issue: issueOf(error.title, context.config.errors) })),
+      errors: errors.slice(0, MAX_ERRORS).map((error) => ({ ...error, issue: issueOf(error.id) })),
       moreErrors: Math.max(0, errors.length - MAX_ERRORS),
     };
   }
