@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { boardQuery, boardSchema, branchQuery, branchSchema } from "./board";
 import { breakdownSchema, changeBreakdownQuery } from "./breakdown";
 import { changeQuery, changeRunsQuery, changeSchema, changesQuery, changeTextQuery } from "./changes";
 import { asOfQuery, crossJobPageOf, name, pageOf, pageQuery } from "./common";
@@ -60,6 +61,13 @@ const runs = crossJobPageOf(runSchema);
 /** Every read route under /api/v1. The handlers and the OpenAPI document are both made from this. */
 export const ROUTES = {
   "/health": { summary: "Whether it can serve, and each source's last sync", query: z.object({}), body: healthSchema },
+  "/board": { summary: "What is failing now, what is new, and what came back", query: boardQuery, body: boardSchema },
+  "/branches/{branch}": {
+    summary: "A branch's latest results and open errors, for a release",
+    query: branchQuery,
+    body: branchSchema,
+    markdown,
+  },
   "/jobs": { summary: "Every job, worst first", query: jobsQuery, body: pageOf(jobSchema) },
   "/jobs/{job}": { summary: "One job", query: jobQuery.extend(asOfQuery), body: jobSchema, markdown },
   "/jobs/{job}/runs": { summary: "A job's runs, newest first", query: runsQuery, body: pageOf(runSchema), csv },

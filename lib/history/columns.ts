@@ -5,7 +5,7 @@ import type { Labels } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-history";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 5;
+export const HISTORY_VERSION = 6;
 
 /** An index that is absent. */
 export const NONE = -1;
@@ -21,6 +21,8 @@ interface Columns<Numbers> {
   /** `p` passed, `f` failed, `a` aborted, `e` error, `-` no result: only the clock tells running from lost. */
   outcomes: string;
   counted: Presence;
+  /** The runs that tested a PR or a batch, and not the branch itself. */
+  ofPulls: Presence;
   /** The place of the first run after each shift. `null` until it is asked for, since the search is slow. */
   shifts: number[] | null;
   contextOf: Numbers;
@@ -98,6 +100,7 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>): Serie
     milliseconds,
     outcomes,
     counted,
+    ofPulls: stored.ofPulls,
     shifts: stored.shifts,
     contextOf: new Int32Array(stored.contextOf),
     contexts,

@@ -41,6 +41,11 @@ export function condense(records: JobRecords): StoredSeries[] {
       outcomes: runs.map(({ outcome }) => (outcome === "running" || outcome === "lost" ? "-" : outcome[0])).join(""),
       shifts: null,
       counted: presenceAt([...runs.keys()].filter((place) => isCounted(runs[place]!))),
+      ofPulls: presenceAt(
+        runs.flatMap(({ type, pull, batch }, place) =>
+          type === "presubmit" || pull !== null || batch.length > 0 ? place : [],
+        ),
+      ),
       contextOf: runs.map(({ repo, labels }) =>
         contexts.numberOf(`${repo} ${JSON.stringify(labels)}`, () => ({ repo, labels })),
       ),

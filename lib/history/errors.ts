@@ -1,7 +1,7 @@
 import { findOnset, findSharedOnset } from "@/lib/domain/failure/shared-breakage";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { failureFrom, NONE, type Span } from "./columns";
-import { failuresOf, failuresOfEach, indexOfKeys, jobNamesOf, rankByCost, RunCounter, tally } from "./failures";
+import { failuresOf, failuresOfEach, indexOfKeys, jobNamesOf, keysOf, rankByCost, RunCounter, tally } from "./failures";
 import type { SpanFailures, Tally } from "./failures";
 import type { RunOfJob, Slice, Sliced } from "./run-lists";
 import { spreadOf } from "./spread";
@@ -53,8 +53,9 @@ function summarise(id: string, found: readonly SpanFailures[], earlierAt: number
   return { ...counts, id, firstEverAt, jobs: jobNamesOf(found), sharedOnset: findSharedOnset(onsets) };
 }
 
-export function rankErrors(spans: readonly Span[], slice: Slice): Sliced<ErrorSummary> {
-  const { items: ids, hasMore } = rankByCost(spans, "error", slice);
+export function rankErrors(spans: readonly Span[], slice: Slice, only?: (id: string) => boolean): Sliced<ErrorSummary> {
+  const { values } = keysOf(spans);
+  const { items: ids, hasMore } = rankByCost(spans, "error", slice, only && ((key) => (only(values[key]!) ? 0 : NONE)));
   const earlier = lookBack(spans, ids);
   const items = failuresOfEach(spans, "error", ids).map((found, index) =>
     summarise(ids[index]!, found, earlier[index]!),

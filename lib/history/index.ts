@@ -15,6 +15,7 @@ import { loadSeries } from "./load";
 import { countedRuns, countRuns, findShifts } from "./outcomes";
 import { onlyCostly, placesOf, sliceOfRuns, type Slice } from "./run-lists";
 import { describeTest, rankTests } from "./tests";
+import { findFirstFailures, findTracks } from "./tracks";
 import { countByLabels, placesWithLabels } from "./variants";
 
 export type { JobCourse } from "./courses";
@@ -48,6 +49,21 @@ export class History {
     return new History(spans, this.variants, this.complete);
   }
 
+  /** Some jobs and branches from a time on. The other runs then count only towards when an error first failed. */
+  narrowedTo(from: number, isCounted: (job: string, branch: string | null) => boolean): History {
+    const spans = this.spans.map(({ job, series, start, end }) => {
+      const first = isCounted(job.name, series.branch) ? Math.max(start, placesIn(series, from).start) : end;
+      return { job, series, start: Math.min(first, end), end };
+    });
+    return new History(spans, this.variants, this.complete);
+  }
+
+  /** Each job and branch that has run, with its runs since `from` at least. */
+  findTracks = (from: number, now: number) => findTracks(this.spans, from, now);
+
+  /** When each error first failed, by its ID. */
+  findFirstFailures = () => findFirstFailures(this.spans);
+
   /** The passes and failures of each job that ran. */
   countRuns = () => countRuns(this.spans);
 
@@ -57,7 +73,7 @@ export class History {
   findShifts = (now: number) => findShifts(this.spans, now);
 
   /** Costliest first. */
-  rankErrors = (slice: Slice) => rankErrors(this.spans, slice);
+  rankErrors = (slice: Slice, only?: (id: string) => boolean) => rankErrors(this.spans, slice, only);
 
   /** `null` if no run here has it. */
   describeError = (id: string) => describeError(this.variants, this.spans, id);

@@ -4,7 +4,7 @@ import { countOutcomes, outcomeOf, type OutcomeCounts, type Result } from "@/lib
 import { findStretches } from "@/lib/stats/shifts";
 import type { Series, Span } from "./columns";
 
-const RESULT_OF: Record<string, Result> = { p: "passed", f: "failed", a: "aborted", e: "error" };
+export const RESULT_OF: Record<string, Result> = { p: "passed", f: "failed", a: "aborted", e: "error" };
 
 /** The runs between two shifts. */
 export interface Stretch extends OutcomeCounts {

@@ -9,11 +9,11 @@ export const ENDINGS = {
   outOfMemory: "The job's pod ran out of memory",
 } as const;
 
-const UNEXPLAINED = "The job failed with no failed test, and no log says why";
+export const UNEXPLAINED_ERROR = errorOf("The job failed with no failed test, and no log says why");
 
 /** The error that a failure belongs to. It depends on stored text alone, so groups can be rebuilt without the bucket. */
 export function labelFailure(message: string, testName: string | null): ErrorLabel {
   if (testName !== null) return describeError(message, testName)!;
   const ending = Object.values(ENDINGS).find((line) => message.startsWith(line));
-  return ending ? errorOf(ending) : (describeLogError(message) ?? errorOf(UNEXPLAINED));
+  return ending ? errorOf(ending) : (describeLogError(message) ?? UNEXPLAINED_ERROR);
 }

@@ -3,7 +3,7 @@ import { DAY } from "@/lib/base/time";
 export const ERROR_STATES = ["new", "active", "fixing", "verifying", "gone", "returned", "quiet"] as const;
 export type ErrorState = (typeof ERROR_STATES)[number];
 
-const NEW_FOR = 7 * DAY;
+export const NEW_FOR = 7 * DAY;
 /** With no hit after a split, the pooled evidence is at least half of one over this chance, so it reaches 20. */
 const QUIET_CHANCE = 1 / 40;
 

@@ -1,0 +1,77 @@
+import { groupBy } from "@/lib/base/collections";
+import type { Track, TrackRun } from "@/lib/domain/board/track";
+import { isPresent } from "@/lib/domain/run/presence";
+import { outcomeOf } from "@/lib/domain/run/run";
+import { failureFrom, NONE, SAME_RUN, type Series, type Span } from "./columns";
+import { keysOf } from "./failures";
+import { RESULT_OF } from "./outcomes";
+
+/** Enough to draw a job and to tell its pace, however seldom it runs. */
+const LEAST_RUNS = 30;
+const NO_ERRORS: readonly string[] = [];
+
+/** Newest first: back to `from`, and then to a pass. */
+function pickPlaces(parts: readonly Span[], from: number, isWanted: (place: number) => boolean): number[] {
+  const places: number[] = [];
+  for (const { series, start, end } of parts.toReversed()) {
+    for (let place = end - 1; place >= start; place--) {
+      if (!isWanted(place)) continue;
+      places.push(place);
+      if (places.length >= LEAST_RUNS && series.at[place]! < from && series.outcomes[place] === "p") return places;
+    }
+  }
+  return places;
+}
+
+function runAt(series: Series, place: number, now: number): TrackRun {
+  const { failures, keys } = series;
+  const [runId, at] = [series.runIds[place]!, series.at[place]!];
+  const outcome = outcomeOf(RESULT_OF[series.outcomes[place]!] ?? null, at, now);
+  if (outcome !== "failed") return { runId, at, outcome, pull: null, errorIds: NO_ERRORS };
+  const first = failureFrom(series, place);
+  const errorIds = new Set<string>();
+  for (let index = first; failures.place[index] === place; index++)
+    if (failures.evidence[index] !== SAME_RUN) errorIds.add(keys.values[failures.error[index]!]!);
+  const pull = failures.place[first] === place ? failures.pull[first]! : NONE;
+  return { runId, at, outcome, pull: pull === NONE ? null : pull, errorIds: [...errorIds] };
+}
+
+/** Each job and branch that has run, with its runs since `from` at least. */
+export function findTracks(spans: readonly Span[], from: number, now: number): Track[] {
+  return [...groupBy(spans, ({ job }) => job)].flatMap(([job, own]) => {
+    const ofBranches = [...groupBy(own, ({ series }) => series)].flatMap(([series, parts]) => {
+      const ofBranch = pickPlaces(parts, from, (place) => !isPresent(series.ofPulls, place));
+      const places = (ofBranch.length > 0 ? ofBranch : pickPlaces(parts, from, () => true)).reverse();
+      return places.length > 0 ? { series, places, isOfPulls: ofBranch.length === 0 } : [];
+    });
+    const lastStart = ofBranches.reduce(
+      (last, { series, isOfPulls }) => (isOfPulls ? last : Math.max(last, series.at[0]!)),
+      0,
+    );
+    return ofBranches.map(({ series, places, isOfPulls }) => ({
+      job: job.name,
+      type: job.type,
+      synthetic: job.synthetic,
+      repo: series.contexts[series.contextOf[places.at(-1)!]!]!.repo ?? job.repo,
+      branch: series.branch,
+      isOfPulls,
+      // A periodic that alternates between two branches has moved from neither.
+      hasMoved: job.type === "periodic" && places.length > 1 && series.at.at(-1)! < lastStart,
+      runs: places.map((place) => runAt(series, place, now)),
+    }));
+  });
+}
+
+/** Each error that failed in these spans, and when it first did. */
+export function findFirstFailures(spans: readonly Span[]): Map<string, number> {
+  const ids = keysOf(spans).values;
+  const times = new Float64Array(ids.length).fill(Infinity);
+  for (const { series, start, end } of spans) {
+    const { error, place } = series.failures;
+    for (let index = failureFrom(series, start), stop = failureFrom(series, end); index < stop; index++)
+      times[error[index]!] = Math.min(times[error[index]!]!, series.at[place[index]!]!);
+  }
+  const found = new Map<string, number>();
+  times.forEach((at, key) => at < Infinity && found.set(ids[key]!, at));
+  return found;
+}

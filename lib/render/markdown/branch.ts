@@ -1,0 +1,89 @@
+import { formatDate, formatShare, formatTime, plural } from "@/lib/base/format";
+import type { Context } from "@/lib/config/context";
+import type { BranchReport } from "@/lib/contracts/board";
+import type { ErrorReport } from "@/lib/contracts/errors";
+import { commitUrl, errorPath, jobPath, testPath } from "@/lib/contracts/links";
+import { githubDoubt, STATE_NAMES } from "../words/board-words";
+import { INCOMPLETE_WARNING } from "../words/shared-words";
+import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText, SYNTHETIC_WARNING } from "./markdown";
+
+/** A GitHub comment holds 65,536 characters. */
+const MOST_JOBS = 60;
+const MOST_ROWS = 20;
+
+/** A section that lists the first of its items, and counts the rest. */
+function section<Item>(title: string, items: readonly Item[], most: number, list: (items: Item[]) => string) {
+  const rest = items.length > most ? `\n\nAnd ${plural(items.length - most, "more", "more")}.` : "";
+  return items.length > 0 && `### ${title}\n\n${list(items.slice(0, most))}${rest}`;
+}
+
+function resultOf({ latest, streak, stale }: BranchReport["jobs"][number]): string {
+  const outcome = markdownLink(latest.outcome, latest.url);
+  const result = streak > 0 ? `**${outcome}**${streak > 1 ? `, ${streak} in a row` : ""}` : outcome;
+  return stale ? `${result}, then stopped running` : result;
+}
+
+function issuesOf({ issues }: ErrorReport, { github }: BranchReport): string {
+  const linked = issues.filter(({ match }) => match === "linked");
+  const links = linked.map(
+    ({ url, number, state }) =>
+      markdownLink(number ? `#${number}` : "issue", url) + (state === "closed" ? " (closed)" : ""),
+  );
+  return links.join(", ") || (github.status === "read" ? "none linked" : "not known");
+}
+
+/** A branch's standing, to paste into a release issue. */
+export function branchAsMarkdown(_context: Context, report: BranchReport, base: string | undefined): string {
+  const { branch, summary, newestAt, jobs, errors, failingPresubmits, stoppedTests } = report;
+  const link = linkerFor(base);
+  const doubt = errors.length > 0 && githubDoubt(report.github);
+  return markdownDocument(
+    `## CI on ${markdownText(branch)}`,
+    report.synthetic && `**${SYNTHETIC_WARNING}**`,
+    !report.complete && `**${INCOMPLETE_WARNING}**`,
+    `${markdownText(summary)} The newest run started on ${formatTime(newestAt!)}.`,
+    section("Jobs", jobs, MOST_JOBS, (rows) =>
+      markdownTable(
+        ["Job", "Latest result", "Started", "Commit", "Passed in 30 days:"],
+        rows.map((row) => [
+          link(row.job, jobPath(row.job)),
+          resultOf(row),
+          formatDate(row.latest.at),
+          row.latest.commit
+            ? markdownLink(row.latest.commit.slice(0, 7), commitUrl(row.latest, row.latest.commit))
+            : "not recorded",
+          row.passed + row.failed > 0 ? formatShare(row) : "no runs",
+        ]),
+      ),
+    ),
+    section("Presubmits that fail across PRs", failingPresubmits, MOST_ROWS, (rows) =>
+      rows
+        .map(
+          ({ job, pulls, since }) =>
+            `- On ${plural(pulls!, "PR")} since ${formatDate(since)}: ${link(job, jobPath(job))}`,
+        )
+        .join("\n"),
+    ),
+    section("Open errors", errors, MOST_ROWS, (rows) =>
+      markdownTable(
+        ["Error", "State", "Runs:", "Last seen", "Issue"],
+        rows.map((error) => [
+          link(error.title, errorPath(error.id)),
+          STATE_NAMES[error.state],
+          String(error.runs),
+          formatDate(error.lastSeen),
+          issuesOf(error, report),
+        ]),
+      ),
+    ),
+    doubt && markdownText(doubt),
+    section("Tests that stopped running", stoppedTests, MOST_ROWS, (rows) =>
+      rows
+        .map(
+          ({ job, id, name, since }) =>
+            `- Since ${formatDate(since)}, in ${markdownText(job)}: ${link(name, testPath(id, { job }))}`,
+        )
+        .join("\n"),
+    ),
+  );
+}

@@ -1,0 +1,85 @@
+import type { Context } from "@/lib/config/context";
+import type { BranchQuery, BranchReport } from "@/lib/contracts/board";
+import { findRunsById } from "@/lib/db/runs";
+import { branchInWords } from "@/lib/domain/board/board-words";
+import { findFailing } from "@/lib/domain/board/standing";
+import type { Track } from "@/lib/domain/board/track";
+import { isCounted } from "@/lib/domain/run/run";
+import { reportErrors } from "../failure/errors";
+import { reportRun } from "../job/runs";
+import { listFailing } from "./board";
+import { countWindow, historyOf, loadScope, reportData, reposOf, type Scope } from "./scope";
+
+/** Besides those that fail a job now, so many of the costliest errors are looked into. */
+const MOST_ERRORS = 100;
+
+/** Whether one can release from a branch. */
+export async function getBranch(context: Context, query: BranchQuery): Promise<BranchReport> {
+  return reportBranch(context, await loadScope(context, query), query.branch);
+}
+
+export async function reportBranch(context: Context, scope: Scope, branch: string): Promise<BranchReport> {
+  const jobs = await reportJobs(context, scope);
+  const running = jobs.filter(({ stale }) => !stale);
+  const history = historyOf(
+    scope,
+    scope.live.filter(({ isOfPulls }) => !isOfPulls),
+  );
+  const failingNow = new Set(running.flatMap(({ errorIds }) => errorIds));
+  const summaries = [true, false].flatMap(
+    (isFailing) =>
+      history.rankErrors({ offset: 0, limit: MOST_ERRORS }, (id) => failingNow.has(id) === isFailing).items,
+  );
+  // An error that is gone from the trunk stays open on a branch that it still fails.
+  const errors = (await reportErrors(context, summaries, "ever", scope.asOf)).filter(
+    ({ id, state }) => failingNow.has(id) || (state !== "gone" && state !== "quiet"),
+  );
+  const failingPresubmits = listFailing(scope.live.filter(({ isOfPulls }) => isOfPulls));
+  const stoppedTests: BranchReport["stoppedTests"] = [];
+  const countOf = (outcome: string) => running.filter(({ latest }) => latest.outcome === outcome).length;
+  const summary = branchInWords({
+    branch,
+    passed: countOf("passed"),
+    failed: countOf("failed"),
+    undecided: running.filter(({ latest }) => !isCounted(latest)).length,
+    stopped: jobs.length - running.length,
+    failingPresubmits: failingPresubmits.length,
+    openErrors: errors.length,
+    stoppedTests: stoppedTests.length,
+  });
+  const repos = reposOf(scope.everyTrack.filter((track) => track.branch === branch));
+  return {
+    branch,
+    summary,
+    jobs,
+    failingPresubmits,
+    errors,
+    stoppedTests,
+    repos,
+    ...(await reportData(context, scope)),
+  };
+}
+
+async function reportJobs(context: Context, scope: Scope): Promise<BranchReport["jobs"]> {
+  const tracks = scope.tracks.filter(({ isOfPulls }) => !isOfPulls);
+  const latestOf = ({ runs }: Track) => (runs.findLast(isCounted) ?? runs.at(-1)!).runId;
+  const runs = new Map((await findRunsById(context, tracks.map(latestOf))).map((run) => [run.id, run]));
+  const live = new Set(scope.live);
+  return tracks
+    .flatMap((track) => {
+      // A run may have been removed since its history was read.
+      const latest = runs.get(latestOf(track));
+      if (!latest) return [];
+      const { runs: streak = 0, errorIds = [] } = findFailing(track) ?? {};
+      const counts = countWindow(context, scope, track);
+      return {
+        job: track.job,
+        latest: reportRun(context, track.job, latest),
+        streak,
+        errorIds,
+        ...counts,
+        stale: !live.has(track),
+      };
+    })
+    .sort((a, b) => Number(a.stale) - Number(b.stale) || b.streak - a.streak);
+}
