@@ -65,6 +65,26 @@ const config = [
     },
   },
   {
+    // Only the shared primitives know the site's base, and what a static site has a file for.
+    files: ["app/**/*.{ts,tsx}"],
+    ignores: ["app/components/{link,query-form}.tsx", "app/shell/{navigation.ts,redirect.ts,sync-status.tsx}"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        ...[
+          "JSXOpeningElement[name.name='a'] > JSXAttribute[name.name='href']:not([value.value=/^#/], [value.expression.quasis.0.value.raw=/^#/])",
+          "JSXOpeningElement[name.name='form']",
+          "ImportDeclaration[source.value=/^next.(link|form)$/]",
+          "ImportSpecifier[imported.name=/^(useRouter|usePathname|redirect)$/]",
+        ].map((selector) => ({
+          selector,
+          message:
+            "Use Link, PlainLink, Outside, QueryForm, useOpen, usePagePath or redirectTo: see docs/static-site.md.",
+        })),
+      ],
+    },
+  },
+  {
     files: ["lib/{reports,render,history,domain,stats}/**/*.ts"],
     rules: {
       "no-restricted-syntax": [

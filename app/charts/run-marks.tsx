@@ -1,4 +1,3 @@
-import { useRouter } from "next/navigation";
 import { useMemo, useState, type MouseEvent } from "react";
 import { MARKS } from "@/lib/render/chart/marks";
 import type { RunMark } from "@/lib/contracts/timeline";
@@ -8,6 +7,8 @@ import { runPath } from "@/lib/contracts/links";
 import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import { Shape } from "../components/marks";
 import { formatLocalTime } from "../components/time";
+import { PlainLink } from "@/app/components/link";
+import { useOpen } from "../shell/navigation";
 
 /** With less room than this for each run, shapes would merge, and thin ticks say more. */
 const PIXELS_FOR_A_SHAPE = 3.5;
@@ -36,7 +37,7 @@ export function RunMarks({
   height: number;
   asTicks?: boolean;
 }) {
-  const router = useRouter();
+  const openPage = useOpen();
   const [near, setNear] = useState<Spot>();
   const marks = useMemo(
     () => (asTicks ? <Ticks spots={spots} /> : <Shapes job={job} spots={spots} />),
@@ -55,7 +56,7 @@ export function RunMarks({
     const spot = nearest(event);
     if (!spot || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    router.push(runPath(job, spot.run[1]));
+    openPage(runPath(job, spot.run[1]));
   }
 
   return (
@@ -92,7 +93,7 @@ function Shapes({ job, spots }: { job: string; spots: Spot[] }) {
   return spots.map(({ run, x, y }) => {
     const [, buildId, outcome, isLeftOut] = run;
     return (
-      <a
+      <PlainLink
         key={buildId}
         href={runPath(job, buildId)}
         tabIndex={-1}
@@ -101,7 +102,7 @@ function Shapes({ job, spots }: { job: string; spots: Spot[] }) {
         className={isLeftOut ? "left-out" : undefined}
       >
         <Shape name={outcome} transform={`translate(${x.toFixed(1)} ${y.toFixed(1)})`} />
-      </a>
+      </PlainLink>
     );
   });
 }

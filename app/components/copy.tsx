@@ -4,6 +4,8 @@ import { useState } from "react";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { messageOf } from "@/lib/base/problem";
 import { SECOND, toIso } from "@/lib/base/time";
+import { addressOf } from "@/lib/contracts/site/target";
+import { fetchFromSite } from "../shell/api-client";
 
 /** A page served over plain HTTP has no clipboard, so then the text is shown, selected. */
 function CopyButton({ label, getText }: { label: string; getText(): Promise<string> }) {
@@ -51,7 +53,7 @@ export const CopyCode = ({ text }: { text: string | null }) =>
     </span>
   );
 
-/** Copies the API route at `path` as Markdown, with links that go on showing the figures of this moment. */
+/** Copies the API route at `path` as Markdown, whose links on a server go on showing the figures of this moment. */
 export function CopyMarkdown({
   path,
   query = {},
@@ -61,11 +63,10 @@ export function CopyMarkdown({
   query?: Query;
   label?: string;
 }) {
-  async function getText() {
-    const asOf = query.asOf || toIso(Date.now());
-    const response = await fetch(withQuery(`/api/v1${path}`, { ...query, asOf, format: "markdown", links: "here" }));
-    if (!response.ok) throw new Error((await response.json()).detail);
-    return response.text();
-  }
+  const addressAsOf = (asOf: Query[string]) =>
+    addressOf(withQuery(`/api/v1${path}`, { ...query, asOf, format: "markdown", links: "here" }));
+  // Asking for the address while rendering is what gets the file published.
+  if (!addressAsOf(null)) return null;
+  const getText = async () => (await fetchFromSite(addressAsOf(query.asOf || toIso(Date.now())))).text();
   return <CopyButton label={label} getText={getText} />;
 }

@@ -1,20 +1,35 @@
 "use client";
 
-import { usePathname, useRouter } from "next/navigation";
 import type { ReactNode, SyntheticEvent } from "react";
 import { withQuery } from "@/lib/contracts/links";
+import { isReadInBrowser } from "@/lib/contracts/site/files";
+import { isStatic } from "@/lib/contracts/site/site";
+import { addressOf } from "@/lib/contracts/site/target";
+import { useOpen, usePagePath } from "../shell/navigation";
 
-/** A form whose fields become the page's query string, less those left empty. It also works without scripts. */
-export function QueryForm({ label, children }: { label: string; children: ReactNode }) {
-  const [router, pathname] = [useRouter(), usePathname()];
+interface Props {
+  label?: string;
+  /** The page that takes the fields, if it is not this one. */
+  action?: string;
+  className?: string;
+  role?: string;
+  children: ReactNode;
+}
+
+/** A form whose fields become a page's query string, less those left empty. It also works without scripts. A static
+ * site leaves it out, unless that page reads its query in the browser. */
+export function QueryForm({ label, action, className = "controls", role, children }: Props) {
+  const [open, here] = [useOpen(), usePagePath()];
+  const path = action ?? here;
+  if (isStatic() && !isReadInBrowser(path)) return null;
   function submit(event: SyntheticEvent<HTMLFormElement>) {
     event.preventDefault();
-    router.push(withQuery(pathname, Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>), {
-      scroll: false,
-    });
+    const fields = new FormData(event.currentTarget);
+    const query = Object.fromEntries([...fields.keys()].map((name) => [name, fields.getAll(name) as string[]]));
+    open(withQuery(path, query), { scroll: path !== here });
   }
   return (
-    <form className="controls" aria-label={label} onSubmit={submit}>
+    <form action={action && addressOf(action)} className={className} role={role} aria-label={label} onSubmit={submit}>
       {children}
     </form>
   );

@@ -1,8 +1,10 @@
 import type { RunReport } from "@/lib/contracts/runs";
 import { formatDuration } from "@/lib/base/format";
 import { commitUrl, pullPath, pullUrl, runPath } from "@/lib/contracts/links";
+import { isStatic } from "@/lib/contracts/site/site";
 import { Link, Outside } from "./link";
 import { Mark, OutcomeStatus, outcomeInWords } from "./marks";
+import { QueryForm } from "./query-form";
 import { Table, type Column } from "./table";
 import { Time } from "./time";
 
@@ -124,14 +126,15 @@ export function RunTable<Run extends RunReport>({
 }
 
 export function PickableRuns<Run extends RunReport>(props: Props<Run>) {
+  if (isStatic()) return <RunTable {...props} />;
   return (
-    <form action="/pattern" className="stack">
+    <QueryForm action="/pattern" className="stack">
       <RunTable {...props} pickable={props.runs.length > 1} />
       {props.runs.length > 1 && (
         <p className="small muted">
           <button>Is it a pattern?</button> Tick two or more runs to see what they share.
         </p>
       )}
-    </form>
+    </QueryForm>
   );
 }

@@ -2,7 +2,10 @@ import type { ReactNode } from "react";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { INCOMPLETE_WARNING } from "@/lib/render/words/shared-words";
 import type { View } from "../shell/page-of";
-import { Link } from "./link";
+import { Link, PlainLink } from "./link";
+import { NextPage, Tabs } from "./view-links";
+
+export { Tabs };
 
 /** A card with a heading. A table directly inside it runs from edge to edge. */
 export function Section({
@@ -29,22 +32,10 @@ export function Section({
 
 /** The same figures from the API route at `path`, as a file for a spreadsheet. */
 export const CsvLink = ({ path, query }: { path: string; query?: Query }) => (
-  <a href={withQuery(`/api/v1${path}`, { ...query, format: "csv" })} download>
+  <PlainLink href={withQuery(`/api/v1${path}`, { ...query, format: "csv" })} download>
     CSV
-  </a>
+  </PlainLink>
 );
-
-export function Tabs({ label, tabs }: { label: string; tabs: { name: string; href: string; current: boolean }[] }) {
-  return (
-    <nav className="tabs" aria-label={label}>
-      {tabs.map(({ name, href, current }) => (
-        <Link key={href} href={href} scroll={false} aria-current={current ? "true" : undefined}>
-          {name}
-        </Link>
-      ))}
-    </nav>
-  );
-}
 
 export function OnlyFailedTabs({ view, name }: { view: View; name: string }) {
   const tabs = [
@@ -59,7 +50,7 @@ export function Pager({ view, nextCursor, section }: { view: View; nextCursor: s
   return (
     <p className="inline small">
       {view.fields.cursor && <Link href={view.href({}, section)}>Back to the first</Link>}
-      {nextCursor && <Link href={view.href({ cursor: nextCursor }, section)}>Next page</Link>}
+      {nextCursor && <NextPage href={view.href({ cursor: nextCursor }, section)} />}
     </p>
   );
 }

@@ -4,6 +4,7 @@ import type { JobReport } from "@/lib/contracts/jobs";
 import { formatTime } from "@/lib/base/format";
 import { runPath } from "@/lib/contracts/links";
 import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
+import { PlainLink } from "./link";
 
 /** A list of jobs holds thousands of these cells, so their runs cross to the browser as one text and not as elements.
  * The job's own page has the same runs for the keyboard. */
@@ -12,7 +13,7 @@ export function Strip({ name, runs, stale }: { name: string; runs: string; stale
   return (
     <span className={stale ? "strip stale" : "strip"} aria-hidden>
       {recent.map(({ buildId, at, outcome }) => (
-        <a
+        <PlainLink
           key={buildId}
           className="run"
           data-run={outcome}

@@ -2,6 +2,7 @@ import { headers } from "next/headers";
 import { loadConfig } from "@/lib/config";
 import { openApiDocument } from "@/lib/contracts/openapi";
 import manifest from "@/package.json";
+import { PlainLink } from "../components/link";
 import { Preformatted, Section } from "../components/section";
 import { Table } from "../components/table";
 import { originOf } from "../shell/origin";
@@ -38,9 +39,9 @@ export default async function Reference() {
           Every route is under <code>/api/v1</code>, and reading needs no token. A list is{" "}
           <code>{"{items, nextCursor}"}</code>; pass <code>nextCursor</code> back as <code>cursor</code> for the next
           page. An error is a <a href="#Problem">Problem</a>. This page is made from the{" "}
-          <a href="/api/v1/openapi.json" download>
+          <PlainLink href="/api/v1/openapi.json" download>
             OpenAPI document
-          </a>
+          </PlainLink>
           .
         </p>
       </section>

@@ -1,13 +1,13 @@
 "use client";
 
-import { usePathname } from "next/navigation";
 import { Link } from "../components/link";
+import { usePagePath } from "./navigation";
 import { SearchBox } from "./search-box";
 
 const SECTIONS = { "/": "Board", "/errors": "Errors", "/changes": "Changes", "/jobs": "Jobs", "/tests": "Tests" };
 
 export function Masthead() {
-  const pathname = usePathname();
+  const pathname = usePagePath();
   return (
     <div className="masthead">
       <div className="page-width">

@@ -6,6 +6,7 @@ import { currentContext, type Context } from "@/lib/config/context";
 import { fieldsOf, parseInput } from "@/lib/contracts/common";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { isProblem } from "@/lib/base/problem";
+import { PlainLink } from "../components/link";
 
 type Fields = Record<string, string | string[] | undefined>;
 
@@ -58,10 +59,10 @@ export function pageOf<Schema extends z.ZodObject>(
 
 function ProblemPanel({ isInLink, message }: { isInLink: boolean; message: string }) {
   return (
-    <section className="stack prose">
+    <section className="stack prose" data-problem>
       <h1>{isInLink ? "This link has a mistake in it" : "This page cannot be shown"}</h1>
       <pre role="alert">{message}</pre>
-      {isInLink && <a href="?">Show the page without these settings</a>}
+      {isInLink && <PlainLink href="?">Show the page without these settings</PlainLink>}
     </section>
   );
 }

@@ -1,7 +1,7 @@
 "use client";
 
-import Form from "next/form";
 import { useEffect, useRef } from "react";
+import { QueryForm } from "../components/query-form";
 
 /** The `/` key focuses it. */
 export function SearchBox() {
@@ -18,7 +18,7 @@ export function SearchBox() {
   }, []);
 
   return (
-    <Form action="/search" prefetch={false} role="search">
+    <QueryForm className="" action="/search" role="search">
       <input
         ref={search}
         type="search"
@@ -27,6 +27,6 @@ export function SearchBox() {
         aria-label="Search"
         placeholder="Paste an error, a PR or a Prow link"
       />
-    </Form>
+    </QueryForm>
   );
 }

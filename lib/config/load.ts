@@ -4,6 +4,7 @@ import { deflateSync, inflateSync } from "node:zlib";
 import { decodeBuffer } from "encoding-sniffer";
 import { KIB } from "@/lib/base/limits";
 import { isProblem, Problem, systemCodeOf } from "@/lib/base/problem";
+import { currentSite } from "@/lib/contracts/site/site";
 import { DEFAULT_CONFIG } from "./default";
 import { parseConfig } from "./parse";
 import type { Config } from "./schema";
@@ -93,5 +94,7 @@ function parse(file: string, stamp: string, yaml: string): Loaded {
       source.url = path.resolve(/* turbopackIgnore: true */ path.dirname(file), source.url);
   }
   if (stamp === NO_FILE) config.isBuiltIn = true;
+  const { publishing } = currentSite();
+  if (publishing) Object.assign(config, { publicUrl: publishing.url, staticSite: true });
   return { file, stamp, yaml, config, configError: null };
 }

@@ -44,6 +44,7 @@ const outageSchema = z
 export const configSchema = z
   .strictObject({
     publicUrl: address.optional(),
+    staticSite: flag.optional(),
     since: since.optional(),
     target: rate.default(DEFAULT_TARGET_RATE),
     syncMinutes: read((typed) => wholeNumber(typed, 10_080), "is not a number of minutes from 1 to 10080").default(10),

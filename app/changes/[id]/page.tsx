@@ -2,7 +2,7 @@ import { RateChart } from "@/app/charts/rate-chart";
 import { ComparisonDetail } from "@/app/comparison/comparison-detail";
 import { CopyMarkdown } from "@/app/components/copy";
 import { KeptField, RangeFields, DateField } from "@/app/components/fields";
-import { Link, Outside } from "@/app/components/link";
+import { Link, Outside, PlainLink } from "@/app/components/link";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { QueryForm } from "@/app/components/query-form";
 import { CsvLink, Section } from "@/app/components/section";
@@ -20,6 +20,7 @@ import { JobAnswer } from "./job-answer";
 import { JobRows } from "./job-rows";
 import { MissingHistory, NotStored } from "./missing-runs";
 import { OverallAnswer } from "./overall-answer";
+import { isStatic } from "@/lib/contracts/site/site";
 
 export async function generateMetadata(props: PageProps) {
   // The page itself says what is wrong with a change that cannot be found.
@@ -74,13 +75,15 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, que
             api={{ path: changePath(id), query: { ...window, job: detail.comparison.job } }}
           />
           <Section
-            title="Choose the dates, or share this verdict"
+            title={isStatic() ? "Share this verdict" : "Choose the dates, or share this verdict"}
             aside={
               <>
                 <Link href={view.href(frozenQueryOf(context, change))}>Link that keeps today&apos;s figures</Link>
-                <a href={api(`${changePath(id)}/chart.svg`, { job: detail.comparison.job })}>Chart as SVG</a>
-                <a href={api(`/badges${changePath(id)}`)}>Badge</a>
-                <a href={api(changePath(id))}>JSON</a>
+                <PlainLink href={api(`${changePath(id)}/chart.svg`, { job: detail.comparison.job })}>
+                  Chart as SVG
+                </PlainLink>
+                <PlainLink href={api(`/badges${changePath(id)}`)}>Badge</PlainLink>
+                <PlainLink href={api(changePath(id))}>JSON</PlainLink>
                 <CsvLink path={changePath(id)} query={window} />
               </>
             }

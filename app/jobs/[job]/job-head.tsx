@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Field, RangeFields } from "@/app/components/fields";
-import { Link, Outside } from "@/app/components/link";
+import { Link, Outside, PlainLink } from "@/app/components/link";
 import { QueryForm } from "@/app/components/query-form";
 import { PageHead } from "@/app/components/page-head";
 import { Time } from "@/app/components/time";
@@ -46,7 +46,7 @@ export function JobHead({
             <Outside href={testgrid}>TestGrid</Outside> ·{" "}
           </>
         )}
-        <a href={`/api/v1/badges${jobPath(name)}`}>Badge</a>
+        <PlainLink href={`/api/v1/badges${jobPath(name)}`}>Badge</PlainLink>
       </p>
       {lastError && <p className="flaky">Its last sync failed, so runs may be missing. {lastError}</p>}
       {changes.slice(0, LISTED_CHANGES).map(({ id, title }) => (

@@ -19,6 +19,7 @@ import { Durations } from "./durations";
 import { JobControls, JobHead } from "./job-head";
 import { Shifts } from "./shifts";
 import { TestGridPanel } from "./test-grid-panel";
+import { isStatic } from "@/lib/contracts/site/site";
 
 type Props = Awaited<ReturnType<typeof getJobView>> & { rows: GridQuery["rows"]; asOf?: number; view: View };
 
@@ -126,12 +127,16 @@ export function JobOverview({
         <PickableRuns
           runs={runs.items}
           empty="No run matches."
-          more={[
-            {
-              head: "Before and after",
-              cell: ({ buildId }) => <Link href={jobPath(job.name, { at: buildId })}>Compare here</Link>,
-            },
-          ]}
+          more={
+            isStatic()
+              ? []
+              : [
+                  {
+                    head: "Before and after",
+                    cell: ({ buildId }) => <Link href={jobPath(job.name, { at: buildId })}>Compare here</Link>,
+                  },
+                ]
+          }
         />
         <Pager view={view} nextCursor={runs.nextCursor} section="runs" />
       </Section>

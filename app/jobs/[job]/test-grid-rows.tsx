@@ -6,6 +6,7 @@ import { formatDay } from "@/lib/base/format";
 import { runPath, testPath } from "@/lib/contracts/links";
 import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import { decodeCells } from "@/lib/domain/failure/test-history";
+import { PlainLink } from "@/app/components/link";
 
 export const [ROW, COLUMN, HEAD] = [36, 16, 44];
 const DATE_EVERY = 5;
@@ -42,9 +43,9 @@ export const HeadRow = memo(function HeadRow({ runs, first, last }: InView) {
         return (
           <div key={index} role="columnheader" aria-colindex={index + 2} className="grid-cell" style={cellBox(index)}>
             {(runs.length - index) % DATE_EVERY === 3 && <span className="grid-day">{formatDay(run.at)}</span>}
-            <a href={run.path} tabIndex={-1} title={label} aria-label={label}>
+            <PlainLink href={run.path} tabIndex={-1} title={label} aria-label={label}>
               <Mark name={run.outcome} />
-            </a>
+            </PlainLink>
           </div>
         );
       })}
@@ -80,7 +81,7 @@ export const TestRow = memo(function TestRow({
   return (
     <div role="row" aria-rowindex={index + 2} style={{ top, height: ROW }}>
       <div role="rowheader" className="grid-name">
-        <a href={testPath(test.id, { job })} tabIndex={-1} title={test.name}>
+        <PlainLink href={testPath(test.id, { job })} tabIndex={-1} title={test.name}>
           {parting > 0 ? (
             <>
               <span>{name.slice(0, parting)}</span>
@@ -89,7 +90,7 @@ export const TestRow = memo(function TestRow({
           ) : (
             name || "(no name)"
           )}
-        </a>
+        </PlainLink>
       </div>
       {runs.slice(first, last + 1).map((run, offset) => {
         const column = first + offset;
@@ -130,9 +131,9 @@ const Cell = memo(function Cell({ run, test, column, cell, isActive }: CellProps
     >
       {status && (
         // Nearly every cell is a pass, and a dot in CSS is far cheaper to draw than an image.
-        <a href={cellPath(run, test)} tabIndex={-1} title={label} data-status={status}>
+        <PlainLink href={cellPath(run, test)} tabIndex={-1} title={label} data-status={status}>
           {status !== "passed" && <Mark name={status} />}
-        </a>
+        </PlainLink>
       )}
     </div>
   );

@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useRouter } from "next/navigation";
 import { useLayoutEffect, useMemo, useRef, useState, type CSSProperties, type KeyboardEvent } from "react";
 import { Mark } from "@/app/components/marks";
+import { useOpen } from "@/app/shell/navigation";
 import type { Grid } from "@/lib/contracts/tests";
 import { formatDay } from "@/lib/base/format";
 import { partingOf, splitterOf } from "@/lib/render/words/shared-words";
@@ -31,7 +31,7 @@ export function TestGrid({ job, grid }: { job: string; grid: Grid }) {
   "use no memo";
   const { tests } = grid;
   const runs = useMemo(() => grid.runs.map((run) => describeRun(job, run)), [job, grid.runs]);
-  const router = useRouter();
+  const open = useOpen();
   const frame = useRef<HTMLDivElement>(null);
   const [[row, column], setActive] = useState([0, Infinity]);
   const active = { row: clamp(row, tests.length), column: clamp(column, runs.length) };
@@ -62,7 +62,7 @@ export function TestGrid({ job, grid }: { job: string; grid: Grid }) {
   }, [runs.length]);
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key === "Enter") return router.push(cellPath(runs[active.column]!, tests[active.row]!));
+    if (event.key === "Enter") return open(cellPath(runs[active.column]!, tests[active.row]!));
     const move = MOVES[event.key];
     if (!move || event.altKey || event.metaKey) return;
     event.preventDefault();

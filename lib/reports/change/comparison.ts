@@ -2,7 +2,7 @@ import { formatDate, formatShare } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Side } from "@/lib/contracts/common";
-import type { Comparison, JobComparison } from "@/lib/contracts/comparison";
+import type { JobComparison } from "@/lib/contracts/comparison";
 import { countOutcomes, isCounted, type Run } from "@/lib/domain/run/run";
 import { steadyStretches } from "@/lib/domain/run/stretches";
 import { daysPerRun, hasEnded, shiftWithinAfter, silentSince, withGreens } from "@/lib/domain/verdict/outlook";
@@ -15,29 +15,13 @@ import {
 } from "@/lib/domain/verdict/outlook-words";
 import { countsBefore, findGap, isPastSide, runsOn, type Placement, type Reason } from "@/lib/domain/verdict/placement";
 import { isDecided, SIDE_REACH } from "@/lib/domain/verdict/side-limits";
-import { isProvisional, verdictInWords, type Situation } from "@/lib/domain/verdict/verdict-words";
-import { isReliable, total, type Counts } from "@/lib/stats/counts";
+import { total, type Counts } from "@/lib/stats/counts";
 import { compareCounts, decideVerdict, type Judgement } from "@/lib/stats/verdict";
 import { sideOfCounts, sideOfRuns } from "../side";
 import { runChecks, traceEvidence } from "./checks";
+import { compareSides } from "./compare-sides";
 import type { PlacedJob } from "./place-change";
 import type { Happening } from "./surroundings";
-
-export function compareSides(
-  before: Side,
-  after: Side,
-  situation: Omit<Situation, "before" | "after" | keyof Judgement>,
-  judgement = compareCounts(before, after),
-): Comparison {
-  return {
-    before,
-    after,
-    ...judgement,
-    provisional: isProvisional(judgement.verdict, after),
-    reliable: isReliable(after, situation.target),
-    ...verdictInWords({ ...judgement, before, after, ...situation }),
-  };
-}
 
 interface Options {
   /** Tells the runs of revisions that were merged, where that is known. */

@@ -11,15 +11,15 @@ import { findHistory } from "@/lib/db/runs";
 import { placeRuns } from "@/lib/domain/verdict/placement";
 import type { Counts } from "@/lib/stats/counts";
 import { requireJob } from "../job/jobs";
-import { sideOfCounts } from "../side";
-import { compareJob, compareSides } from "./comparison";
+import { compareBareCounts } from "./compare-sides";
+import { compareJob } from "./comparison";
 import type { PlacedJob } from "./place-change";
 import { listPlacedRuns } from "./placed-runs";
 import { happeningsOf, surroundingsOf } from "./surroundings";
 import { watchedConfig } from "./watched";
 
 export function getEvidence(context: Context, { before, after }: { before: Counts; after: Counts }): Comparison {
-  return compareSides(sideOfCounts(before), sideOfCounts(after), { target: context.config.target });
+  return compareBareCounts(context.config.target, { before, after });
 }
 
 export async function placeAtTime(context: Context, query: CompareQuery): Promise<PlacedJob> {

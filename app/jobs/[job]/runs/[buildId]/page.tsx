@@ -1,5 +1,6 @@
 import { Link, Outside } from "@/app/components/link";
 import { Mark, outcomeInWords } from "@/app/components/marks";
+import { NeedsServer } from "@/app/components/needs-server";
 import { CommitLink, logsInWords, PullLinks } from "@/app/components/run-table";
 import { Facts, Section, SyntheticTag } from "@/app/components/section";
 import { Table } from "@/app/components/table";
@@ -42,9 +43,11 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async (context
               Next run
             </Link>
           )}
-          <Link className="small" href={jobPath(job, { at: buildId })}>
-            Compare before and after this run
-          </Link>
+          <NeedsServer>
+            <Link className="small" href={jobPath(job, { at: buildId })}>
+              Compare before and after this run
+            </Link>
+          </NeedsServer>
         </p>
       </div>
       <section className="stack">

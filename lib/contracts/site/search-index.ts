@@ -1,0 +1,18 @@
+import type { PullName } from "@/lib/domain/run/pull";
+import type { SoughtChange } from "@/lib/domain/search";
+
+/** `text` is searched and not shown: an error's newest message, or a test's class. */
+interface Entry {
+  id: string;
+  title: string;
+  text: string;
+}
+
+/** What a static site's search page loads. Errors and tests that failed last come first. */
+export interface SearchIndex {
+  changes: SoughtChange[];
+  jobs: string[];
+  pulls: PullName[];
+  errors: Entry[];
+  tests: Entry[];
+}

@@ -1,0 +1,68 @@
+import { likelyMeant } from "@/lib/base/suggest";
+import { oneLine } from "@/lib/base/text";
+import { jobPath, pullPath, runPath } from "@/lib/contracts/links";
+import { parseProwPath, parsePull } from "./run/prow-path";
+import { parsePullName } from "./run/pull";
+import { isSameRepo } from "./run/run";
+
+export const MAX_FOUND = 30;
+const PULL = /^(?:(?:https:\/\/github\.com\/)?([\w.-]+\/[\w.-]+)(?:#|\/pull\/)|[\w.-]*#|PR #?)?(\d+)(?:[/#?].*)?$/i;
+
+/** The page here for a path in Prow's bucket, or for a Deck or gcsweb page that ends in one. */
+export function pageOfProwPath(path: string): string | null {
+  const { job, buildId } = parseProwPath(path);
+  return job && buildId ? runPath(job, buildId) : job ? jobPath(job) : null;
+}
+
+/** The page here for what follows /view/ or /job-history/ in one of Deck's addresses. */
+export function pageOfDeckPath(path: string[]): string {
+  const [kind, job, buildId] = path;
+  return kind === "prowjob" && job && buildId ? runPath(job, buildId) : (pageOfProwPath(path.join("/")) ?? "/jobs");
+}
+
+/** The page here for the query of Deck's /pr-history, which Prow's own comment links to. */
+export function pageOfPullHistory(query: URLSearchParams): string {
+  const name = parsePullName(`${query.get("org")}/${query.get("repo")}#${query.get("pr")}`);
+  return name ? pullPath(name.repo, name.pull) : "/search";
+}
+
+/** What someone typed into the search box, as the server and a static site's browser both read it. */
+export type Sought = ReturnType<typeof readSought>;
+
+export function readSought(typed: string) {
+  const words = oneLine(typed);
+  const url = /^(https?|gs):\/\/\S+$/.test(words) ? URL.parse(words) : null;
+  const [, repo, number] = PULL.exec(words) ?? [];
+  const pieces = words.toLowerCase().split(" ");
+  return {
+    words,
+    /** The one page that a Prow link stands for. */
+    page: url && pageOfProwPath(url.pathname),
+    repo,
+    pull:
+      parsePull(number ?? url?.searchParams.get("pr") ?? undefined) ??
+      (url ? parseProwPath(url.pathname).pull : undefined),
+    isIn: (text: string) => pieces.every((piece) => text.toLowerCase().includes(piece)),
+  };
+}
+
+export interface SoughtChange {
+  id: string;
+  title: string;
+  repo?: string | null;
+  pull?: number | null;
+}
+
+export const matchChanges = ({ pull, repo, isIn }: Sought, changes: readonly SoughtChange[]) =>
+  changes
+    .filter((change) =>
+      pull ? change.pull === pull && isSameRepo(change.repo, repo) : isIn(`${change.id} ${change.title}`),
+    )
+    .slice(0, MAX_FOUND)
+    .map(({ id, title }) => ({ id, title }));
+
+/** A job's name with a slip in it finds the job that was likely meant. */
+export function matchJobs({ words, isIn }: Sought, names: string[]): string[] {
+  const matching = names.filter(isIn).slice(0, MAX_FOUND);
+  return matching.length === 0 && /^\S+-\S+$/.test(words) ? [likelyMeant(words, names) ?? []].flat() : matching;
+}

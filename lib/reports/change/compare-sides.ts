@@ -1,0 +1,27 @@
+import type { Side } from "@/lib/contracts/common";
+import type { Comparison } from "@/lib/contracts/comparison";
+import { isProvisional, verdictInWords, type Situation } from "@/lib/domain/verdict/verdict-words";
+import { isReliable, type Counts } from "@/lib/stats/counts";
+import { compareCounts, type Judgement } from "@/lib/stats/verdict";
+import { sideOfCounts } from "../side";
+
+// The calculator runs this file in the browser, so it imports nothing that reads the database.
+
+export function compareSides(
+  before: Side,
+  after: Side,
+  situation: Omit<Situation, "before" | "after" | keyof Judgement>,
+  judgement = compareCounts(before, after),
+): Comparison {
+  return {
+    before,
+    after,
+    ...judgement,
+    provisional: isProvisional(judgement.verdict, after),
+    reliable: isReliable(after, situation.target),
+    ...verdictInWords({ ...judgement, before, after, ...situation }),
+  };
+}
+
+export const compareBareCounts = (target: number, { before, after }: { before: Counts; after: Counts }): Comparison =>
+  compareSides(sideOfCounts(before), sideOfCounts(after), { target });
