@@ -245,7 +245,7 @@ describe("pasted Markdown", () => {
       outages,
     });
     expect(await seen()).toEqual(first);
-    const releasedLink = page.replace(/&frozen=.*/, "");
+    const releasedLink = page.replace(/frozen=.*?&/, "");
     expect((await getJson(releasedLink)).comparisons).toHaveLength(2);
   });
 

@@ -73,7 +73,7 @@ describe("verdict", () => {
   test("--markdown links to the view as of now, and gives the caveat", async () => {
     const { stdout } = await flakeproof(["verdict", "good", "--markdown"]);
     expect(stdout).toMatch(
-      /https:\/\/flakes.example.org\/changes\/good\?asOf=[^]*\| fixed \| Improved \|[^]*does not prove/,
+      /https:\/\/flakes.example.org\/changes\/good\?frozen=[\w-]+&asOf=[^]*\| fixed \| Improved \|[^]*does not prove/,
     );
   });
 

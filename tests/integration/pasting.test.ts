@@ -102,7 +102,7 @@ test("there is no link without an address, and no image without a public one", a
   expect(await textOf(change, { id: "fix" }, "format=markdown&links=here")).not.toContain("![");
   configure({ publicUrl: "https://flakes.example/" });
   expect(marked.parse(await textOf(change, { id: "fix" }, "format=markdown"))).toContain(
-    '<img src="https://flakes.example/api/v1/changes/fix/chart.svg?asOf=',
+    '<img src="https://flakes.example/api/v1/changes/fix/chart.svg?frozen=',
   );
 });
 

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
 import { currentContext } from "@/lib/config/context";
-import { parseConfig } from "@/lib/config/parse";
+import { loadConfig } from "@/lib/config";
 import { findRuns } from "@/lib/db/runs";
 import { isCounted } from "@/lib/domain/run/run";
 import { HOUR, MINUTE } from "@/lib/base/time";
@@ -34,8 +34,7 @@ const distanceTo = (places, wanted) => Math.min(...places.map((place) => Math.ab
 describe.skipIf(noData)("in real runs", () => {
   beforeAll(async () => {
     await freshDatabase();
-    const config = parseConfig(JSON.stringify({ sources: [{ url: BUCKETS }] }), "test.yaml");
-    await syncSources(config.sources, config);
+    await syncSources([{ url: BUCKETS, private: false, synthetic: false }], loadConfig());
   });
 
   test("the apiversion-upgrade job has three errors, led by the deployment that is not ready", async () => {

@@ -2,7 +2,7 @@ import { shortHash } from "@/lib/base/hash";
 import { distinct } from "@/lib/base/collections";
 import type { Change, Config } from "@/lib/config";
 import type { Landing } from "@/lib/config/change";
-import type { Run } from "@/lib/domain/run/run";
+import { wasKnownBy, type Run } from "@/lib/domain/run/run";
 
 const KEY_LENGTH = 5;
 
@@ -15,7 +15,10 @@ export class Freeze {
   private readonly keysSeen: string[] = [];
 
   /** With no token, everything is kept. */
-  constructor(token: string | undefined) {
+  constructor(
+    token: string | undefined,
+    private readonly asOf: number | undefined,
+  ) {
     const [time, keys = ""] = token?.split("-") ?? [];
     this.storedBy = time === undefined ? Infinity : parseInt(time, 36);
     this.keys = time === undefined ? null : new Set(keys.match(new RegExp(`.{${KEY_LENGTH}}`, "g")));
@@ -37,7 +40,9 @@ export class Freeze {
   }
 
   /** A run with no result is left out of a frozen view, since it would vanish from it on getting one. */
-  keepsRun({ outcome, storedAt }: Run): boolean {
+  keepsRun(run: Run): boolean {
+    const { outcome, storedAt } = run;
+    if (!wasKnownBy(run, this.asOf)) return false;
     return outcome === "running" || outcome === "lost" ? !this.isFrozen : this.keepsStored(storedAt);
   }
 

@@ -44,7 +44,7 @@ export async function placeChange(
   window: Window,
   only?: string,
 ): Promise<PlacedChange> {
-  const freeze = new Freeze(window.frozen);
+  const freeze = new Freeze(window.frozen, window.asOf);
   const change = freeze.change(declared);
   const histories = await loadHistories(context, await withJobOfPull(context, change, only), freeze);
   if (only !== undefined && !histories.some(({ job }) => job.name === only))
