@@ -3,7 +3,7 @@ import { tidyDatabase } from "@/ingest/derive/tidy";
 import { forgetRuns } from "@/ingest/store/forget-runs";
 import { plural } from "@/lib/base/format";
 import { examples } from "./options";
-import { setUp } from "./setup";
+import { openDatabase, setUp } from "./setup";
 import { print, printJson, tell } from "./terminal";
 
 export function addForget(program: Command): void {
@@ -17,7 +17,7 @@ export function addForget(program: Command): void {
     .addHelpText("after", examples("forget e2e 42", "forget '*-cluster-api-provider-azure-*' --dry-run"))
     .action(async (job: string, build: string | undefined, flags: { dryRun?: boolean; json?: boolean }) => {
       const { dryRun = false, json } = flags;
-      const config = await setUp();
+      const config = await (dryRun ? openDatabase() : setUp());
       const jobs = await forgetRuns({ job, build, dryRun }, config);
       if (!dryRun) await tidyDatabase(config);
       const runs = jobs.reduce((sum, { runs }) => sum + runs, 0);

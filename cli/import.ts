@@ -9,7 +9,7 @@ import { getHistoryQuery } from "@/lib/reports/change/history-query";
 import { importRows, type ImportFile } from "@/ingest/import/import-rows";
 import { requireFile } from "./files";
 import { examples, flagOf, jobsOption } from "./options";
-import { setUp } from "./setup";
+import { openDatabase, setUp } from "./setup";
 import { EXIT, print, printJson, tell, tellTroubles } from "./terminal";
 
 interface ImportFlags {
@@ -34,7 +34,7 @@ export function addImport(program: Command): void {
     .action(async (names: string[], flags: ImportFlags) => {
       if (flags.query) {
         const range = parseInput(z.object(rangeQuery), flags, flagOf);
-        await setUp();
+        await openDatabase();
         print(await getHistoryQuery(currentContext(), { ...range, jobs: flags.jobs }));
         return tell("Run that, then: flakeproof import kettle-rows.json");
       }

@@ -7,10 +7,16 @@ import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import { isProblem } from "@/lib/base/problem";
 import { tellTroubles } from "./terminal";
 
-/** Checks the config first, so that a wrong call leaves no database behind. Then applies it to the stored runs. */
-export async function setUp(): Promise<Config> {
+/** Checks the config first, so that a wrong call leaves no database behind. It changes no stored run. */
+export async function openDatabase(): Promise<Config> {
   const config = loadConfig();
   await migrate(path.join(PACKAGE_ROOT, "prisma"));
+  return config;
+}
+
+/** Opens the database, and applies the config's aliases and error names to its runs. */
+export async function setUp(): Promise<Config> {
+  const config = await openDatabase();
   await applyRules(config).catch((error: unknown) => {
     // A database that takes no writes can still be read.
     if (!isProblem(error, "database")) throw error;

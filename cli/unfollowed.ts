@@ -5,13 +5,13 @@ import { plural } from "@/lib/base/format";
 import { jobMatcher, literalGlob } from "@/lib/base/job-pattern";
 import { findStoredJobs } from "@/lib/db/forget";
 import { databaseLocation } from "@/lib/db/location";
-import { setUp } from "./setup";
+import { openDatabase } from "./setup";
 
 /** How to drop the synced jobs that the config no longer follows, or `null` if the database has none. */
 export async function adviceOnUnfollowed(): Promise<string | null> {
   const location = databaseLocation();
   if (location.dialect === "sqlite" && !existsSync(location.file)) return null;
-  const config = await setUp();
+  const config = await openDatabase();
   const jobs = await findStoredJobs();
   const left = jobs.filter((job) => job.source !== null && !isFollowed(job, config)).map(({ name }) => name);
   if (left.length === 0) return null;

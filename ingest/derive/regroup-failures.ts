@@ -48,7 +48,7 @@ async function labelFailuresAfter(id: number, name: ReturnType<typeof errorNamer
   });
   const labelled = [];
   for (const { message, case: test, ...failure } of failures) {
-    // A server does this between its requests.
+    // This also runs in the server's own process, whose requests must not wait for a whole batch.
     await letOthersRun();
     const own = labelFailure(message, test?.name ?? null);
     labelled.push({ ...failure, own, error: name(message, own) });

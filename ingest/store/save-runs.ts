@@ -67,7 +67,8 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
         changedJobs.add(ownId);
       }
       const formerJob = jobId === filedId && job !== filedAs ? job : null;
-      const storedAt = existing?.result === record.result ? existing.storedAt : now;
+      // A run whose result is corrected keeps this time, or it would vanish from the frozen links that count it.
+      const storedAt = existing?.result ? existing.storedAt : now;
       const row = { ...toRow(record), jobId, formerJob, storedAt };
       const result = !existing
         ? "added"

@@ -11,7 +11,7 @@ export interface StoredHistory<Data = unknown> {
   data: Data;
 }
 
-/** Apart from `saveHistories`, so that no transaction is open meanwhile. */
+/** Compressing takes a while, so it is done before `saveHistories` and its transaction begin. */
 export const packHistory = ({ jobId, version, rules, data }: StoredHistory) => ({
   jobId,
   revision: version,

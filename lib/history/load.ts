@@ -10,7 +10,7 @@ import { openSeries, type Series, type StoredSeries } from "./columns";
 import { historyRules, makeHistory } from "./make";
 
 const JOBS_AT_ONCE = 50;
-/** What one request may condense during a sync, in runs. A job's queries cost as much as some runs of their own. */
+/** During a sync, one request condenses at most `runs` runs. Each job also uses up `perJob` of them, for its queries. */
 const CATCH_UP = { runs: 1500, perJob: 300 };
 /** In runs, failures and tests over all jobs, each of which takes some tens of bytes. */
 const MAX_HELD = 20_000_000;

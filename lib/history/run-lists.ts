@@ -49,7 +49,7 @@ export function sliceOfRuns(lists: readonly Places[], { offset, limit }: Slice):
     }
     return new Float64Array(times).sort();
   };
-  // A few runs of each list give a time that the slice cannot go back beyond.
+  // The newest few runs of each list already fill the slice, so no run older than those needs to be sorted.
   const floor = newestTimes(Math.ceil((4 * needed) / lists.length), 0).at(-needed) ?? 0;
   const times = newestTimes(needed, floor);
   const [oldest, newest] = [times.at(-needed) ?? 0, times.at(-offset - 1) ?? -1];

@@ -44,7 +44,8 @@ function resultsOf({ span: { start, end, series }, failures }: SpanFailures): Te
   return { start, end, outcomes: series.outcomes, presence: failures[0]!.test!.presence, failures };
 }
 
-/** Where the test first failed, if only its jobs' latest runs together show that it is broken. */
+/** A test is broken too if it fails with one new error in the latest runs of several jobs, though no job alone has a
+ * long enough streak. This gives the first of those failures. */
 function brokenAcross(found: readonly SpanFailures[]) {
   const starts = findBreakageAcross(found.map((own) => ({ ...resultsOf(own), span: own.span })));
   return starts
@@ -64,7 +65,8 @@ function diagnoseWorst(found: readonly SpanFailures[]) {
   return worst?.kind === "broken" ? worst : (brokenAcross(found) ?? worst);
 }
 
-/** By key, the index of each test's worst kind. It is exact only where that is `wanted` or worse. */
+/** For each test's key, the place in TEST_KINDS of its worst kind in any job. To save time, kinds that are milder than
+ * `wanted` may not be told apart. */
 function findKinds(spans: readonly Span[], wanted: TestKind): Int8Array {
   const kinds = new Int8Array(keysOf(spans).values.length).fill(TEST_KINDS.length);
   const jobsFailing = new Int32Array(kinds.length);

@@ -179,10 +179,12 @@ export const runsInSeries = ({ runs }: Placement): Run[] =>
   runs.filter(({ reason }) => reason !== "other-branch").map(({ run }) => run);
 
 /** The time without stored runs that lies between the change and a side, or both sides. */
-export function findGap({ runs, recorded, merged, centre }: Placement): { from: number; to: number } | null {
+export function findGap(placement: Placement): { from: number; to: number } | null {
+  const { recorded, merged, centre } = placement;
   if (!merged) return null;
-  const lastBefore = recorded?.to ?? runsOn("before", runs).at(-1)?.at ?? centre;
-  const firstAfter = runsOn("after", runs).find(({ at }) => at >= centre)?.at ?? centre;
+  const starts = runsInSeries(placement).map(({ at }) => at);
+  const lastBefore = starts.findLast((at) => at < centre) ?? recorded?.to ?? centre;
+  const firstAfter = starts.find((at) => at >= centre) ?? centre;
   const [from, to] = [lastBefore, firstAfter].map((at) => (Math.abs(at - centre) > LEAST_GAP ? at : centre));
-  return from! < to! ? { from: Math.min(from!, centre), to: to! } : null;
+  return from! < to! ? { from: from!, to: to! } : null;
 }

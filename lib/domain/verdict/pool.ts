@@ -27,7 +27,7 @@ export interface Pool extends JobCounts {
   shares: Share[];
   evidence: { improved: number; regressed: number };
   verdict: Verdict;
-  /** The runs that have the change, and came after the verdict was decided. */
+  /** The runs that have the change, and came after its side had ended. */
   later: Result[];
   /** Where the error's rate last shifted before the change, if it did. */
   shiftedAt: number | null;
@@ -86,7 +86,9 @@ export function poolJobs(members: readonly PoolMember[]): Pool {
   const verdictOn = countsBefore.some(({ failed }) => failed > 0)
     ? (after: readonly Entry[]) => decidePooled(jobsWith(after))
     : null;
-  const { after, later } = isOfError ? afterOfError(members, hasHits, verdictOn) : afterOfJobs(members, verdictOn);
+  const { after, later: past } = isOfError
+    ? afterOfError(members, hasHits, verdictOn)
+    : afterOfJobs(members, verdictOn);
 
   const jobs = jobsWith(after);
   const counts = chooseCounted(jobs, isOfError);
@@ -103,6 +105,10 @@ export function poolJobs(members: readonly PoolMember[]): Pool {
   const sum = (side: SideName) => sumCounts(counted.map((job) => job[side]));
   const telling = after.filter(({ member }) => shares[member]!.counts);
   const laterShiftAt = telling[findStretches(telling.map(({ passed }) => passed))[1]?.start ?? -1]?.at ?? null;
+  const beyond = merge(members, ({ runs }) =>
+    runs.flatMap(({ run, side, reason }) => (side === "after" && reason === "other-change" ? run : [])),
+  );
+  const later = [...past, ...beyond].sort((a, b) => a.at - b.at);
   const verdict = decidePooled(counted, evidence);
   return { shares, before: sum("before"), after: sum("after"), evidence, verdict, later, shiftedAt, laterShiftAt };
 }

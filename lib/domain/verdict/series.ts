@@ -10,7 +10,7 @@ export interface Series {
 }
 
 /** Other CI systems schedule one job on several branches at once, but Prow only ever moves a periodic. */
-const isProwPeriodic = ({ type, origin }: Run) => type === "periodic" && origin !== "upload";
+export const isProwPeriodic = ({ type, origin }: Run): boolean => type === "periodic" && origin !== "upload";
 
 /** The branches of a repo on which a job has run. There are none if the job tests another repo. */
 export function branchesIn(runs: readonly Run[], repo: string | undefined): string[] {

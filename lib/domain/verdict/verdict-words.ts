@@ -83,7 +83,7 @@ function whatItWouldTake(situation: Situation): string | null {
   if (greensNeeded === null && compareCounts(before, after).greensNeeded === null)
     return `Even ${formatCount(MAX_GREENS)} green runs in a row would not be enough to call it.`;
   if (isTooLong(greensNeeded, waitDays)) return "Waiting will not settle it.";
-  return `${greens} would be enough to call it${waitInWords(waitDays, "this job's")}.`;
+  return `${greens} would be enough to call it${pooled ? " on the pass rate alone" : ""}${waitInWords(waitDays, "this job's")}.`;
 }
 
 function notesOf(situation: Situation): string[] {

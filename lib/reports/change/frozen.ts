@@ -56,17 +56,17 @@ export class Freeze {
   /** The change as it was known. GitHub may tell of its merge, or of a cherry-pick, long after the fact. */
   change(change: Change): Change {
     return {
-      ...this.landing(change),
+      ...this.landing(change, "own"),
       backports: change.backports
         ?.filter(({ branch }) => this.keepsDeclared("backport", branch))
-        .map((backport) => this.landing(backport)),
+        .map((backport) => this.landing(backport, backport.branch)),
       baselines: change.baselines?.filter((baseline) => this.keepsDeclared("baseline", baseline.job)),
     };
   }
 
-  private landing<Own extends Landing>(landing: Own): Own {
-    const { pull, mergedAt, revert } = landing;
-    const wasMerged = mergedAt === undefined || this.keepsDeclared("merge", pull);
+  private landing<Own extends Landing>(landing: Own, role: string): Own {
+    const { mergedAt, revert } = landing;
+    const wasMerged = mergedAt === undefined || this.keepsDeclared("merge", role);
     return {
       ...landing,
       ...(!wasMerged && { mergedAt: undefined, commit: undefined }),

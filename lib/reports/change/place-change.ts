@@ -9,7 +9,7 @@ import { findHistory, findNewestRuns } from "@/lib/db/runs";
 import { isSameRepo, type Run } from "@/lib/domain/run/run";
 import { findObstacle, type Obstacle } from "@/lib/domain/verdict/obstacle";
 import { placeRuns, type Placement } from "@/lib/domain/verdict/placement";
-import { branchesIn } from "@/lib/domain/verdict/series";
+import { branchesIn, isProwPeriodic } from "@/lib/domain/verdict/series";
 import type { Split } from "@/lib/domain/verdict/split";
 import { jobsOfChange, withJobOfPull } from "./find-change";
 import { Freeze } from "./frozen";
@@ -59,9 +59,16 @@ export async function placeChange(
 
   const jobs = histories
     .filter(({ job }) => (only ?? job.name) === job.name)
-    .map(({ job, runs }) => {
-      const index = Math.max(0, landingIndexFor(runs, change));
-      const split = { ...splits[index]!, ...surroundingsOf(job.name, config, change), baseline: baselines.get(job) };
+    .flatMap((history) => {
+      const indexes = landingIndexesFor(history.runs, change);
+      return (indexes.length > 0 ? indexes : [0]).map((index, place) => ({ ...history, index, isFirst: place === 0 }));
+    })
+    .map(({ job, runs, index, isFirst }) => {
+      const split = {
+        ...splits[index]!,
+        ...surroundingsOf(job.name, config, change),
+        baseline: isFirst ? baselines.get(job) : undefined,
+      };
       const placement = placeRuns(runs, split);
       const { lookup } = landings[index]!;
       return {
@@ -81,18 +88,23 @@ async function loadHistories(context: Context, change: Change, freeze: Freeze): 
   const histories = await Promise.all(
     jobs.map(async (job) => ({ job, runs: (await findHistory(context, job)).filter((run) => freeze.keepsRun(run)) })),
   );
-  return histories.filter(
-    ({ runs }) =>
-      (runs.length > 0 || !freeze.isFrozen) && (change.jobs.length > 0 || landingIndexFor(runs, change) >= 0),
-  );
+  const known = histories.filter(({ runs }) => runs.length > 0 || !freeze.isFrozen);
+  const onItsBranches = known.filter(({ runs }) => landingIndexesFor(runs, change).length > 0);
+  // If none of the repo's jobs is on its branches, they are kept, so that each can say which branch it is on.
+  return change.jobs.length === 0 && onItsBranches.length > 0 ? onItsBranches : known;
 }
 
-/** 0 if a job runs on the change's own branch, the place of its backport from 1 on, or -1 if it runs on none of them. */
-function landingIndexFor(runs: readonly Run[], change: Change): number {
+/** The landings on whose branches a job runs: 0 is the change's own, and its backports follow. The job is judged once for
+ * each, except that a Prow periodic is one series. */
+function landingIndexesFor(runs: readonly Run[], change: Change): number[] {
   const branches = branchesIn(runs, change.repo);
-  if (branches.length === 0 || branches.includes(change.branch ?? "")) return 0;
-  const backport = (change.backports ?? []).findIndex(({ branch }) => branches.includes(branch));
-  return backport >= 0 ? backport + 1 : change.branch === undefined ? 0 : -1;
+  const { branch: own, backports = [] } = change;
+  const others = branches.filter((branch) => !backports.some((backport) => backport.branch === branch));
+  const indexes = [
+    ...(branches.length === 0 || others.some((branch) => branch === (own ?? branch)) ? [0] : []),
+    ...backports.flatMap(({ branch }, index) => (branches.includes(branch) ? index + 1 : [])),
+  ];
+  return runs.every(isProwPeriodic) ? indexes.slice(0, 1) : indexes;
 }
 
 async function splitAt({ repo }: Change, landing: Landing, { from, to, asOf }: Window, freeze: Freeze): Promise<Split> {
