@@ -53,6 +53,10 @@ export const CopyCode = ({ text }: { text: string | null }) =>
     </span>
   );
 
+export const CopyText = ({ text, label }: { text: string; label: string }) => (
+  <CopyButton label={label} getText={async () => text} />
+);
+
 /** Copies the API route at `path` as Markdown, whose links on a server go on showing the figures of this moment. */
 export function CopyMarkdown({
   path,

@@ -12,7 +12,9 @@ type Source = Health["sources"][number];
 
 const isBusy = ({ syncing, lastAttemptAt }: Source) => syncing || lastAttemptAt === null;
 const progressOf = (health?: Health) =>
-  JSON.stringify(health?.sources.map(({ runsDone, lastSyncAt, lastError }) => [runsDone, lastSyncAt, lastError]));
+  JSON.stringify(
+    health?.sources.map(({ syncing, runsDone, lastSyncAt, lastError }) => [runsDone, lastSyncAt ?? syncing, lastError]),
+  );
 
 function useHealth(initialData?: Health) {
   return useQuery({

@@ -11,6 +11,7 @@ export function withQuery(path: string, query: Query = {}): string {
 }
 
 export const changePath = (id: string, query?: Query): string => withQuery(`/changes/${part(id)}`, query);
+export const branchPath = (branch: string, query?: Query): string => withQuery(`/branches/${part(branch)}`, query);
 export const jobPath = (job: string, query?: Query): string => withQuery(`/jobs/${part(job)}`, query);
 export const runPath = (job: string, buildId: string): string => `${jobPath(job)}/runs/${part(buildId)}`;
 export const errorPath = (id: string, query?: Query): string => withQuery(`/errors/${part(id)}`, query);

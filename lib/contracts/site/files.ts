@@ -8,7 +8,7 @@ const PAGE_RULES: { path: RegExp; needsServer?: true; inBrowser?: true; keeps?: 
   { path: /^\/changes\/[^/]+$/, keeps: /^job=/ },
   { path: /^\/jobs\/[^/]+$/, keeps: /^outcome=failed$/ },
   { path: /^\/branches\/[^/]+$/, keeps: /^repo=/ },
-  { path: /^\/[^/]*$/, keeps: /^(job|kind|state|repo|cursor)=/ },
+  { path: /^\/[^/]*$/, keeps: /^(job|kind|state|repo|branch|show|cursor)=/ },
 ];
 
 /** An answer is a file of its own for each query, less the fields that pin it to a moment or only choose a format. */
