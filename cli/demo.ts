@@ -21,8 +21,9 @@ export function addDemo(program: Command): void {
       const folder = await mkdtemp(path.join(tmpdir(), "flakeproof-demo-"));
       try {
         tell("Writing a synthetic Prow bucket. Every run in it is invented.");
-        const { writeDemo } = await import("@/ingest/demo");
-        const { configPath } = await writeDemo(folder, Date.now());
+        const { storeDemoIssues, writeDemo } = await import("@/ingest/demo");
+        const now = Date.now();
+        const { configPath } = await writeDemo(folder, now);
         Object.assign(process.env, {
           FLAKEPROOF_CONFIG: configPath,
           DATABASE_URL: `file:${path.join(folder, "demo.db")}`,
@@ -30,6 +31,7 @@ export function addDemo(program: Command): void {
           FLAKEPROOF_WEBHOOK_SECRET: "",
         });
         const config = await setUpService();
+        await storeDemoIssues(now);
         const summary = await syncWithBar(config.sources, config);
         tellTroubles(summary);
         tell(summaryInWords(summary));

@@ -1,4 +1,4 @@
-import type { DemoChange } from "./model";
+import type { DemoChange, DemoPull } from "./model";
 
 export const ORG = "example-org";
 export const REPO = "cluster-api-provider-nimbus";
@@ -44,3 +44,46 @@ export const RETRY_PULLS: DemoChange = {
 };
 
 export const CHANGES = [HA_CLUSTER, RETRY_PULLS, NEW_CNI, LONGER_TIMEOUTS];
+
+// The config says nothing of the PRs below. They are found through the issues that they close.
+
+export const SCALE_FROM_ZERO: DemoPull = {
+  title: "Publish the capacity of empty machine pools",
+  pull: 1275,
+  openedDaysAgo: 39,
+  mergedDaysAgo: 38,
+  closes: 1213,
+};
+
+export const RENEW_CERTIFICATE: DemoPull = {
+  title: "Renew the identity webhook's certificate",
+  pull: 1371,
+  openedDaysAgo: 14.9,
+  mergedDaysAgo: 13.8,
+  closes: 1363,
+};
+
+export const RENEW_CERTIFICATE_PICK: DemoPull = {
+  title: `[release-1.9] ${RENEW_CERTIFICATE.title}`,
+  pull: 1377,
+  openedDaysAgo: 13.7,
+  mergedDaysAgo: 10.7,
+  branch: "release-1.9",
+  picks: RENEW_CERTIFICATE.pull,
+};
+
+export const PIN_GPU_DRIVER: DemoPull = {
+  title: "Pin the GPU driver's version",
+  pull: 1415,
+  openedDaysAgo: 4,
+  mergedDaysAgo: 2.8,
+  closes: 1303,
+};
+
+export const PULLS: DemoPull[] = [
+  ...CHANGES,
+  SCALE_FROM_ZERO,
+  RENEW_CERTIFICATE,
+  RENEW_CERTIFICATE_PICK,
+  PIN_GPU_DRIVER,
+];

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { CHANGES, HISTORY_DAYS } from "./changes";
+import { HISTORY_DAYS, PULLS } from "./changes";
 import { seeded } from "./random";
 
 export const MAIN = "main";
@@ -14,13 +14,14 @@ function moments(seed: number, gap: number): number[] {
   return found;
 }
 
-const MERGES = CHANGES.flatMap(({ mergedDaysAgo }) => mergedDaysAgo ?? []);
-export const MAIN_COMMITS = [...moments(101, 0.9), ...MERGES].sort((a, b) => b - a);
+const mergesOn = (branch: string) =>
+  PULLS.flatMap((pull) => ((pull.branch ?? MAIN) === branch ? (pull.mergedDaysAgo ?? []) : []));
+export const MAIN_COMMITS = [...moments(101, 0.9), ...mergesOn(MAIN)].sort((a, b) => b - a);
 const BACKPORTS = moments(102, 6);
 
 /** The tip of a branch at that moment, which every job shares. */
 export function commitAt(branch: string, daysAgo: number): string {
-  const commits = branch === MAIN ? MAIN_COMMITS : BACKPORTS;
+  const commits = branch === MAIN ? MAIN_COMMITS : [...BACKPORTS, ...mergesOn(branch)];
   return shaOf(branch, commits.filter((committed) => committed >= daysAgo).length);
 }
 

@@ -5,9 +5,12 @@ import { CONFIG_FILE } from "@/lib/config";
 import { toIso } from "@/lib/base/time";
 import { CHANGES, ORG, REPO } from "./changes";
 import { commitAt, MAIN } from "./history";
+import { IMAGE_ISSUE, issueUrl } from "./issues";
 import { BUCKET, prowFiles, timeOf } from "./prow-files";
 import { simulate } from "./simulate";
 import { JOBS } from "./story";
+
+export { storeDemoIssues } from "./issues";
 
 /** Writes an invented project's Prow bucket, and a config that reads it. Only the dates depend on `now`. */
 export async function writeDemo(directory: string, now: number): Promise<{ configPath: string }> {
@@ -44,7 +47,7 @@ function demoConfig(now: number) {
       {
         name: "The node image is missing from the gallery",
         pattern: "ImageNotFound",
-        issue: "https://example.org/issues/1402",
+        issue: issueUrl(IMAGE_ISSUE),
       },
     ],
     notes: [{ at: toIso(timeOf(48, now)), text: "Kubernetes 1.36", jobs: ["*-apiversion-upgrade*", "*-e2e-main"] }],

@@ -50,6 +50,13 @@ export const MESSAGES = {
   snapshot: (random) => unexpected(random, 'no matches for kind "VolumeSnapshotClass" in version "v1beta1"'),
   invalidTemplate: (random) => unexpected(random, 'NimbusMachineTemplate is invalid: unknown field "spec.diskSise"'),
   bootstrapCluster: (random) => unexpected(random, "failed to create the bootstrap cluster: kubelet is not healthy"),
+  regionDown: (random) => unexpected(random, "creating resource group: status 503 RegionUnavailable"),
+  nodeJoin: (random) => timedOut(random, 600, "Node could not join the cluster: the bootstrap token was rejected"),
+  certificate: (random) => unexpected(random, "calling the identity webhook: x509: certificate has expired"),
+  scaleFromZero: (random) => timedOut(random, 480, "Machine pool did not scale up from zero replicas"),
+  gpuDriver: (random) => timedOut(random, 720, "GPU driver was not installed on the new node"),
+  chartIndex: (random) => unexpected(random, "fetching the device plugin's chart: index.yaml has no such version"),
+  csiAddon: (random) => unexpected(random, 'installing add-on "disk-csi": CSIDriver is invalid: field is immutable'),
 } satisfies Record<string, Message>;
 
 export const ECHO = "SynchronizedBeforeSuite failed on Ginkgo parallel process #1";

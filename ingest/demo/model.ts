@@ -3,13 +3,21 @@ import type { Random } from "./random";
 
 export type Message = (random: Random) => string;
 
-export interface DemoChange {
-  id: string;
+export interface DemoPull {
   title: string;
   pull: number;
   openedDaysAgo: number;
   /** Left out while the PR is open. */
   mergedDaysAgo?: number;
+  branch?: string;
+  /** The issue that it says it fixes, or the PR that it is a cherry-pick of. */
+  closes?: number;
+  picks?: number;
+}
+
+/** A PR that the config declares. */
+export interface DemoChange extends DemoPull {
+  id: string;
   jobs: string[];
   error?: string;
   claims?: { job: string; rate: number; note: string }[];
@@ -19,8 +27,8 @@ export interface DemoChange {
 export interface When {
   fromDaysAgo?: number;
   untilDaysAgo?: number;
-  before?: DemoChange;
-  after?: DemoChange;
+  before?: DemoPull;
+  after?: DemoPull;
 }
 
 export interface Spec extends When {
@@ -72,6 +80,8 @@ export interface DemoJob {
   specs: Spec[];
   faults: Fault[];
   incidents?: Incident[];
+  /** It runs in the cloud region that has the outage. */
+  needsRegion?: boolean;
 }
 
 export interface TestResult {

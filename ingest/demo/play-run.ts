@@ -1,17 +1,18 @@
 import { ECHO, LOGS, MESSAGES } from "./messages";
-import type { DemoChange, DemoJob, Ending, TestResult, Trigger, When } from "./model";
-import type { Random } from "./random";
+import type { DemoJob, DemoPull, Ending, TestResult, Trigger, When } from "./model";
+import { seeded, type Random } from "./random";
 
 const SET_UP = "[SynchronizedBeforeSuite]";
 const TEAR_DOWN = "[SynchronizedAfterSuite]";
 /** Cloning, building and uploading. */
 const OVERHEAD_SECONDS = 240;
 const SLOW_EXTRA_SECONDS = 55 * 60;
+const OUTAGE: When = { fromDaysAgo: 20.55, untilDaysAgo: 20.1 };
 
 export const timeoutOf = (job: DemoJob): string => `${job.timeoutHours}h0m0s`;
 
 function applies({ fromDaysAgo = Infinity, untilDaysAgo = 0, before, after }: When, { daysAgo, pull }: Trigger) {
-  const contains = (change: DemoChange) => pull === change.pull || daysAgo <= (change.mergedDaysAgo ?? -1);
+  const contains = (change: DemoPull) => pull === change.pull || daysAgo <= (change.mergedDaysAgo ?? -1);
   return (
     daysAgo <= fromDaysAgo && daysAgo > untilDaysAgo && !(before && contains(before)) && (!after || contains(after))
   );
@@ -64,7 +65,11 @@ export function playRun(job: DemoJob, trigger: Trigger, random: Random): Ending 
         if (recovers) spec.seconds += roughly(1);
       }
   }
-  return endingOf([setUp, ...specs, { name: TEAR_DOWN, seconds: roughly(2) }]);
+  const tearDown = { name: TEAR_DOWN, seconds: roughly(2) };
+  // The outage has dice of its own, so that moving it leaves every other run as it was.
+  if (job.needsRegion && applies(OUTAGE, trigger))
+    return endingOf([{ ...setUp, failure: MESSAGES.regionDown(seeded(job.seed)) }, tearDown]);
+  return endingOf([setUp, ...specs, tearDown]);
 }
 
 function endingOf(tests: TestResult[]): Ending {

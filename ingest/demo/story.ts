@@ -1,23 +1,7 @@
 import { HA_CLUSTER, NEW_CNI, RETRY_PULLS } from "./changes";
-import { MESSAGES } from "./messages";
-import type { DemoJob, Fault, Incident, Spec, When } from "./model";
-
-const ANY = /./;
-const specs = (minutes: number, ...names: string[]): Spec[] => names.map((name) => ({ name, minutes }));
-const fault = (
-  chance: number,
-  message: keyof typeof MESSAGES,
-  specs = ANY,
-  more: When & Pick<Fault, "recovers"> = {},
-): Fault => ({ chance, message: MESSAGES[message], specs, ...more });
-const passes = (pull: number, ...days: number[]) => days.map((daysAgo): Incident => ({ daysAgo, kind: "pass", pull }));
-
-const PERIODIC = {
-  type: "periodic",
-  everyHours: 24,
-  timeoutHours: 4,
-  setUp: [{ minutes: 9 }],
-} satisfies Partial<DemoJob>;
+import { JOBS_OF_ISSUES } from "./issue-story";
+import type { DemoJob, Incident } from "./model";
+import { ANY, fault, passes, PERIODIC, specs } from "./parts";
 
 const UPGRADE = {
   suite: "nimbus-upgrade",
@@ -53,6 +37,7 @@ const E2E = {
   ...PERIODIC,
   suite: "nimbus-e2e",
   everyHours: 12,
+  needsRegion: true,
   specs: specs(
     11,
     "Workload cluster creation with three control plane machines",
@@ -63,7 +48,7 @@ const E2E = {
     "Services get a working load balancer",
   ),
 };
-const OUTAGE = fault(1, "imageGone", /three control plane/, { fromDaysAgo: 13, untilDaysAgo: 9.6 });
+const IMAGE_GONE = fault(1, "imageGone", /three control plane/, { fromDaysAgo: 13, untilDaysAgo: 9.6 });
 const FLAKY_TEST = fault(0.22, "loadBalancer", /load balancer/, { recovers: 0.9 });
 const QUOTA = fault(0.02, "quota", /creation/);
 
@@ -85,6 +70,7 @@ export const JOBS: DemoJob[] = [
     name: "pull-nimbus-e2e",
     type: "presubmit",
     seed: 3,
+    needsRegion: false,
     faults: [fault(0.38, "imagePull", /Machine/, { before: RETRY_PULLS }), { ...FLAKY_TEST, recovers: 0.6 }, QUOTA],
     incidents: [
       ...passes(RETRY_PULLS.pull, 1.9, 1.4, 1.1, 0.5),
@@ -98,12 +84,12 @@ export const JOBS: DemoJob[] = [
     ],
   },
 
-  // One outage on three branches. The oldest branch is the least healthy anyway.
+  // One breakage on three branches. The oldest branch is the least healthy anyway.
   {
     ...E2E,
     name: "periodic-nimbus-e2e-main",
     seed: 4,
-    faults: [OUTAGE, FLAKY_TEST, QUOTA],
+    faults: [IMAGE_GONE, FLAKY_TEST, QUOTA],
     incidents: [
       { daysAgo: 0.11, kind: "stuck" },
       { daysAgo: 3.2, kind: "slow" },
@@ -115,7 +101,7 @@ export const JOBS: DemoJob[] = [
     name: "periodic-nimbus-e2e-release-1-9",
     branch: "release-1.9",
     seed: 5,
-    faults: [OUTAGE, FLAKY_TEST, QUOTA],
+    faults: [IMAGE_GONE, FLAKY_TEST, QUOTA],
     incidents: [
       { daysAgo: 5, kind: "no-pod" },
       { daysAgo: 18, kind: "lost" },
@@ -127,7 +113,7 @@ export const JOBS: DemoJob[] = [
     name: "periodic-nimbus-e2e-release-1-8",
     branch: "release-1.8",
     seed: 60,
-    faults: [OUTAGE, FLAKY_TEST, QUOTA, fault(0.22, "machinesNotReady", /three control plane/)],
+    faults: [IMAGE_GONE, FLAKY_TEST, QUOTA, fault(0.22, "machinesNotReady", /three control plane/)],
     incidents: [{ daysAgo: 7, kind: "timeout" }],
   },
 
@@ -157,6 +143,7 @@ export const JOBS: DemoJob[] = [
     name: "periodic-nimbus-storage-main",
     suite: "nimbus-storage",
     seed: 9,
+    needsRegion: true,
     specs: specs(6, "Volumes attach", "Volumes grow while in use", "Volumes follow a pod", "Snapshots restore"),
     faults: [fault(1, "snapshot", /Snapshots/, { fromDaysAgo: 6 }), fault(0.03, "quota")],
   },
@@ -183,4 +170,6 @@ export const JOBS: DemoJob[] = [
     specs: specs(2, "CRDs install", "The controller starts", "Webhooks set defaults", "Templates render"),
     faults: [],
   },
+
+  ...JOBS_OF_ISSUES,
 ];

@@ -1,13 +1,15 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { writeDemo } from "@/ingest/demo";
+import { storeDemoIssues, writeDemo } from "@/ingest/demo";
 import { syncSources } from "@/ingest/sync/sync";
 import { currentContext } from "@/lib/config/context";
 import { loadConfig } from "@/lib/config";
 import { database } from "@/lib/db/client";
 import { countOutcomes, isCounted, outcomeOf, secondsOf } from "@/lib/domain/run/run";
 import { DAY } from "@/lib/base/time";
+import { getBoard } from "@/lib/reports/board/board";
+import { getError, listErrors } from "@/lib/reports/failure/errors";
 import { getChangeReport } from "@/lib/reports/change/changes";
 import { getVariants } from "@/lib/reports/job/variants";
 import { slowThreshold } from "@/lib/stats/durations";
@@ -23,6 +25,7 @@ beforeAll(async () => {
   await freshDatabase();
   process.env.FLAKEPROOF_CONFIG = (await writeDemo(temporaryFolder(), now)).configPath;
   config = loadConfig();
+  await storeDemoIssues(now);
   summary = await syncSources(config.sources, config);
   const include = { job: true, failures: { include: { error: true } } };
   runs = (await (await database()).run.findMany({ include, orderBy: { at: "asc" } })).map((row) => ({
@@ -58,10 +61,50 @@ test("the fixed error is one group, and ends with the change", () => {
   expect(failures.filter(({ at }) => at >= mergedAt)).toEqual([]);
 });
 
-test.each(["main", "release-1-8", "release-1-9"])("the outage is found on %s", (branch) => {
+test.each(["main", "release-1-8", "release-1-9"])("the missing image is a stretch of failures on %s", (branch) => {
   const counted = runsOf(`periodic-nimbus-e2e-${branch}`).filter(isCounted);
   const stretches = findStretches(counted.map(({ outcome }) => outcome === "passed"));
   expect(stretches.map(({ passed }) => passed === 0)).toEqual([false, true, false]);
+});
+
+const errorSaying = async (words) =>
+  (await listErrors(currentContext(), { from: 0, limit: 100 })).items.find(({ title }) => title.includes(words));
+
+test.each([
+  ["could not join", "new", ["1423 linked open"]],
+  ["control plane machines", "active", ["1187 linked open"]],
+  ["load balancer", "active", ["1291 suggested open"]],
+  ["pod sandbox", "active", []],
+  ["ImagePullBackOff", "fixing", ["1393 linked open"]],
+  ["GPU driver", "verifying", ["1303 linked closed"]],
+  ["is not ready after", "gone", ["1201 linked closed"]],
+  ["certificate has expired", "gone", ["1363 linked closed"]],
+  ["from zero", "returned", ["1213 linked closed"]],
+  ["missing from the gallery", "quiet", ["1379 linked closed"]],
+])("the error that says %j is %s, with the issues %j", async (words, state, issues) => {
+  const error = await errorSaying(words);
+  expect([error.state, error.issues.map((one) => `${one.number} ${one.match} ${one.state}`)]).toEqual([state, issues]);
+  expect(error.issues.filter(({ url }) => !new URL(url).host.endsWith(".example"))).toEqual([]);
+});
+
+test("a release branch fails until its cherry-pick, and a fix that held for a time comes undone", async () => {
+  const storyOf = async (words) => (await getError(currentContext(), await errorSaying(words))).story;
+  const picked = await storyOf("certificate has expired");
+  expect(picked.filter(({ kind }) => kind === "fix-merged").map(({ branch }) => branch)).toEqual([
+    "main",
+    "release-1.9",
+  ]);
+  expect(picked.filter(({ kind, url }) => kind.startsWith("fix") && url !== null)).toEqual([]);
+  expect((await storyOf("from zero")).slice(-2).map(({ kind }) => kind)).toEqual(["gone", "returned"]);
+});
+
+test("the board has jobs that are failing, a recovery and an outage", async () => {
+  const { failing, recovered, outages } = await getBoard(currentContext(), {});
+  const names = (rows) => rows.map(({ job }) => job.replace("periodic-nimbus-", ""));
+  expect(names(failing)).toEqual(expect.arrayContaining(["managed-main", "managed-release-1-9", "storage-main"]));
+  expect(names(recovered)).toContain("gpu-main");
+  const { id } = await errorSaying("RegionUnavailable");
+  expect(outages.filter(({ errorIds }) => errorIds.includes(id))).toHaveLength(1);
 });
 
 test("runs end in every way there is", () => {

@@ -3,10 +3,14 @@ import type { GitHubKnowledge } from "@/lib/contracts/life";
 import { distinct } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import { findReadings, UPDATES } from "@/lib/db/github-readings";
-import { findIssueRepos } from "./issue-repos";
+import { findTracker } from "@/lib/db/issues";
+import { findIssueRepos, isAllInvented } from "./issue-repos";
 
 /** How much GitHub has told about these repos, or about all, so that "no issue" is said only where it is known. */
 export async function reportGitHubKnowledge(context: Context, repos?: readonly string[]): Promise<GitHubKnowledge> {
+  // An invented project's issues are invented with it, so none of them can be missing.
+  if (isAllInvented(context) && (await findTracker()).issues.size > 0)
+    return { status: "read", readAt: null, problem: null };
   const { read, tested } = await findIssueRepos(context);
   // A repo that no job tests may hold the issues of any.
   const wanted = read.filter(
