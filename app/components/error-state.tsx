@@ -1,0 +1,75 @@
+import type { ErrorReport } from "@/lib/contracts/errors";
+import type { GitHubKnowledge, IssueReport } from "@/lib/contracts/life";
+import { errorPath } from "@/lib/contracts/links";
+import type { ErrorState } from "@/lib/domain/failure/state";
+import { STATE_NAMES } from "@/lib/render/words/board-words";
+import { Link, Outside } from "./link";
+
+const RING = "M0-3.6a3.6 3.6 0 1 0 0 7.2a3.6 3.6 0 1 0 0-7.2";
+
+/** Each state has a shape of its own, so that it does not rest on colour. */
+const LOOKS: Record<ErrorState, { tone: string; outline: string; fill?: string }> = {
+  new: { tone: "failed", outline: RING, fill: RING },
+  active: { tone: "neutral", outline: RING },
+  fixing: { tone: "accent", outline: RING, fill: "M0-3.6a3.6 3.6 0 0 0 0 7.2z" },
+  verifying: { tone: "accent", outline: RING, fill: "M0-3.6a3.6 3.6 0 1 0 3.6 3.6H0z" },
+  gone: { tone: "passed", outline: "M-3.8 .4l2.6 2.8l5-6.2" },
+  returned: { tone: "flaky", outline: "M-3.4 1.2a3.6 3.6 0 1 0 .6-3.5M-3.4-4.2v2.4h2.4" },
+  quiet: { tone: "neutral", outline: "M-3.6 0h7.2" },
+};
+
+export function StateMark({ state }: { state: ErrorState }) {
+  const { tone, outline, fill } = LOOKS[state];
+  return (
+    <svg className={`mark ${tone}`} viewBox="-5 -5 10 10" aria-hidden>
+      <path
+        d={outline}
+        fill="none"
+        stroke="currentColor"
+        strokeWidth={1.3}
+        strokeLinecap="round"
+        strokeLinejoin="round"
+      />
+      {fill && <path d={fill} fill="currentColor" />}
+    </svg>
+  );
+}
+
+export const ErrorStatus = ({ state }: { state: ErrorState }) => (
+  <span className={`status ${LOOKS[state].tone}`} data-state={state}>
+    <StateMark state={state} />
+    {STATE_NAMES[state]}
+  </span>
+);
+
+export const IssueLink = ({ issue: { url, number, title } }: { issue: IssueReport }) => (
+  <Outside href={url}>
+    <span title={title || undefined}>{number === null ? "Its issue" : `#${number}`}</span>
+  </Outside>
+);
+
+/** An error's issue, in the room of a table's cell. It offers to file one only where GitHub is known to have none. */
+export function ErrorIssue({
+  error,
+  github,
+}: {
+  error: Pick<ErrorReport, "id" | "state" | "issues">;
+  github: GitHubKnowledge;
+}) {
+  const [issue] = error.issues;
+  if (issue)
+    return (
+      <span className="status">
+        {issue.match === "suggested" && <span className="muted">Maybe </span>}
+        <IssueLink issue={issue} />
+        {issue.state === "closed" && <span className="muted"> closed</span>}
+      </span>
+    );
+  if (github.status !== "read") return <span className="status muted">Not known</span>;
+  if (error.state === "gone" || error.state === "quiet") return <span className="status muted">No issue</span>;
+  return (
+    <Link className="status" href={`${errorPath(error.id)}#issue`}>
+      File an issue
+    </Link>
+  );
+}
