@@ -3,6 +3,7 @@ import { asOfQuery, complete, count, name, time } from "./common";
 import { errorSchema } from "./errors";
 import { githubKnowledgeSchema } from "./life";
 import { runSchema } from "./runs";
+import { stoppedTestSchema } from "./tests";
 
 const jobOnBranch = { job: z.string(), repo: z.string().nullable(), branch: z.string().nullable() };
 
@@ -35,7 +36,7 @@ const outageSchema = z
   })
   .meta({ id: "Outage" });
 
-const stoppedTests = z.array(z.object({ job: z.string(), id: z.string(), name: z.string(), since: time }));
+const stoppedTests = z.array(stoppedTestSchema).meta({ description: "Those that were failing first." });
 
 const standing = {
   summary: z.string(),

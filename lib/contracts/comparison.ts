@@ -4,6 +4,7 @@ import { JOB_TYPES } from "@/lib/domain/run/run";
 import { VERDICTS } from "@/lib/stats/thresholds";
 import { asOfQuery, count, name, pageQuery, rangeQuery, rateSchema, sideSchema, time, timeInput } from "./common";
 import { runSchema } from "./runs";
+import { stoppedTestSchema } from "./tests";
 
 const MAX_RUNS = 1_000_000;
 
@@ -86,6 +87,9 @@ export const jobComparisonSchema = z
       .array(z.object({ buildId: z.string(), ...sideSchema.shape, verdict: verdictSchema }))
       .meta({ description: "The steady stretches that came next, each judged against the side after." }),
     relapsed: z.boolean(),
+    stoppedTests: z
+      .array(stoppedTestSchema)
+      .meta({ description: "Tests that failed before and no longer run, if the side after looks better." }),
     trail: z
       .array(z.object({ runs: count, buildId: z.string(), passed: z.boolean(), ...evidenceSchema.shape }))
       .meta({ description: "The evidence after each counted run; thinned beyond the first 100." }),

@@ -12,7 +12,24 @@ export const jobSchema = z
     oldestAt: time.nullable(),
     newestAt: time.nullable(),
     window: sideSchema.meta({ description: "The 30 days up to the job's newest run, unless from or to is given." }),
-    reliable: z.boolean().meta({ description: "Never true of a stale job." }),
+    outages: z
+      .array(z.object({ from: time, to: time, text: z.string(), passed: count, failed: count }))
+      .meta({ description: "The declared outages in the window, and the runs that each takes out of it." }),
+    steady: sideSchema.nullable().meta({
+      description:
+        "The runs since the rate last shifted, where the window meets the target on too few runs to show it.",
+    }),
+    reliable: z.boolean().meta({ description: "By the window or by steady. Never true of a stale job." }),
+    pulls: z
+      .object({
+        count: count.meta({ description: "The PRs that it ran on." }),
+        firstAttempts: z
+          .object({ passed: count, failed: count })
+          .meta({ description: "Its first run on each revision." }),
+        retests: count.meta({ description: "Runs that followed a failure of the same revision." }),
+      })
+      .nullable()
+      .meta({ description: "A presubmit's runs on PRs in the window." }),
     stale: z.boolean().meta({ description: "It has been silent for longer than its own pace explains." }),
     recent: z
       .array(z.object({ buildId: z.string(), at: time, outcome: z.enum(OUTCOMES) }))

@@ -7,6 +7,18 @@ import { costSchema, spreadSchema } from "./spread";
 
 export const MAX_GRID_RUNS = 500;
 
+export const stoppedTestSchema = z
+  .object({
+    job: z.string(),
+    id: z.string(),
+    name: z.string(),
+    since: time.meta({ description: "The start of the first run without it." }),
+    wasFailing: z
+      .boolean()
+      .meta({ description: "It failed the last time that it ran; in a verdict, before the change." }),
+  })
+  .meta({ id: "StoppedTest", description: "A test that a job used to run, and now skips or lacks." });
+
 export const testSchema = z
   .object({
     id: z.string(),
@@ -38,6 +50,7 @@ export const testDetailSchema = z
   .object({
     ...testSchema.shape,
     ...spreadSchema.shape,
+    stopped: z.array(stoppedTestSchema).meta({ description: "One for each job that no longer runs it." }),
     otherNames: z.array(z.string()),
     errors: z.array(z.object({ id: z.string(), title: z.string(), hit: count })),
   })
@@ -77,6 +90,7 @@ export const gridQuery = z.object({
   runs: wholeNumber(1, MAX_GRID_RUNS).default(MAX_GRID_RUNS),
 });
 
+export type StoppedTestReport = z.infer<typeof stoppedTestSchema>;
 export type TestReport = z.infer<typeof testSchema>;
 export type TestDetail = z.infer<typeof testDetailSchema>;
 export type Grid = z.infer<typeof gridSchema>;

@@ -109,7 +109,7 @@ export async function findLastRuns(clock: Clock, jobId: number, { from, to }: Ra
   return { runs, older: Math.max(0, row![0] - runs.length) };
 }
 
-const finishedBy = ({ asOf }: Range) => ({
+export const finishedBy = ({ asOf }: Range) => ({
   'coalesce("finishedAt", at) <= ?': asOf === undefined ? undefined : new Date(asOf),
 });
 

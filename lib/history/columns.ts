@@ -5,7 +5,7 @@ import type { Labels } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-history";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 6;
+export const HISTORY_VERSION = 7;
 
 /** An index that is absent. */
 export const NONE = -1;
@@ -20,6 +20,10 @@ interface Columns<Numbers> {
   milliseconds: number[];
   /** `p` passed, `f` failed, `a` aborted, `e` error, `-` no result: only the clock tells running from lost. */
   outcomes: string;
+  /** A letter of `LISTING` for each run. */
+  listings: string;
+  /** Each run's PR. It is empty if no run has one. */
+  pulls: Numbers;
   counted: Presence;
   /** The runs that tested a PR or a batch, and not the branch itself. */
   ofPulls: Presence;
@@ -99,6 +103,8 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>): Serie
     at,
     milliseconds,
     outcomes,
+    listings: stored.listings,
+    pulls: new Int32Array(stored.pulls),
     counted,
     ofPulls: stored.ofPulls,
     shifts: stored.shifts,

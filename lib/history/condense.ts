@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { NONE, type StoredSeries } from "./columns";
 import { Numbering } from "@/lib/base/numbering";
 import { isPresent, presenceAt } from "@/lib/domain/run/presence";
@@ -6,6 +6,7 @@ import { isCounted, type Labels, type Run } from "@/lib/domain/run/run";
 import { byBranch } from "@/lib/domain/run/stretches";
 import { evidenceFinder, hasCollapsed } from "@/lib/domain/run/flake-evidence";
 import { isSuiteNode } from "@/lib/domain/run/test-identity";
+import { LISTING, listingOf } from "@/lib/domain/failure/stopped-tests";
 import { FLAKE_EVIDENCE } from "@/lib/domain/failure/test-history";
 
 interface Failure {
@@ -39,6 +40,8 @@ export function condense(records: JobRecords): StoredSeries[] {
       at: runs.map(({ at }) => at),
       milliseconds: runs.map(({ at, finishedAt }) => Math.max(0, (finishedAt ?? at) - at)),
       outcomes: runs.map(({ outcome }) => (outcome === "running" || outcome === "lost" ? "-" : outcome[0])).join(""),
+      listings: listingsOf({ ...records, runs }),
+      pulls: runs.some(({ pull }) => pull !== null) ? runs.map(({ pull }) => pull ?? NONE) : [],
       shifts: null,
       counted: presenceAt([...runs.keys()].filter((place) => isCounted(runs[place]!))),
       ofPulls: presenceAt(
@@ -59,6 +62,17 @@ export function condense(records: JobRecords): StoredSeries[] {
       ...indexFailures({ ...records, runs }, { tests, ...testColumns }, wasRerun),
     };
   });
+}
+
+function listingsOf({ runs, casesOfRun, failuresOfRun, cases }: JobRecords): string {
+  const isSpec = (caseId: number | null) => caseId !== null && !isSuiteNode(cases.get(caseId)!.name);
+  const specsIn = new Map(distinct(casesOfRun.values()).map((list) => [list, list.filter(isSpec).length]));
+  const listings = runs.map(({ id }) => {
+    const list = casesOfRun.get(id);
+    const failures = (failuresOfRun.get(id) ?? []).filter(({ caseId }) => isSpec(caseId));
+    return list ? listingOf(specsIn.get(list)!, failures.length) : LISTING.noReport;
+  });
+  return listings.join("");
 }
 
 /** Tests that are in the same lists ran in the same runs, and so share a presence. */

@@ -14,6 +14,7 @@ import { countRunsWithErrors, failuresOf } from "./failures";
 import { loadSeries } from "./load";
 import { countedRuns, countRuns, findShifts } from "./outcomes";
 import { onlyCostly, placesOf, sliceOfRuns, type Slice } from "./run-lists";
+import { findStoppedTests } from "./stopped-tests";
 import { describeTest, rankTests } from "./tests";
 import { findFirstFailures, findTracks } from "./tracks";
 import { countByLabels, placesWithLabels } from "./variants";
@@ -24,6 +25,7 @@ export { historyRules, makeHistoryToStore } from "./make";
 export type { Shift } from "./outcomes";
 export type { RunOfJob, Slice, Sliced } from "./run-lists";
 export type { Spread } from "./spread";
+export type { StoppedTest } from "./stopped-tests";
 export type { TestSummary } from "./tests";
 export type { Variant, VariantCounts } from "./variants";
 
@@ -93,6 +95,9 @@ export class History {
   rankTests = (slice: Slice, kind?: TestKind) => rankTests(this.spans, slice, kind);
 
   describeTest = (spellings: readonly TestCase[]) => describeTest(this.variants, this.spans, spellings);
+
+  /** The tests that stopped running in this range, and have not run again by its end. Failing ones come first. */
+  findStoppedTests = (spellings?: readonly TestCase[]) => findStoppedTests(this.spans, spellings);
 
   /** The runs in which an error or a test failed, newest first. */
   runsWith(subject: "error" | "test", id: string, slice: Slice, only?: "failed") {

@@ -12,6 +12,7 @@ import { costInWords, seenInWords } from "@/lib/render/words/cost-words";
 import { formatCount, plural } from "@/lib/base/format";
 import { errorPath, runPath, testPath } from "@/lib/contracts/links";
 import { getTest, listTestRuns } from "@/lib/reports/failure/tests";
+import { Stopped } from "./stopped";
 
 export const metadata = { title: "Test" };
 
@@ -32,7 +33,8 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, qu
     lastSeen,
     errors,
   } = test;
-  const hasNoPass = passed === 0 && test.jobRuns > failed + flaky;
+  const hasStopped = test.stopped.length > 0;
+  const hasNoPass = !hasStopped && passed === 0 && test.jobRuns > failed + flaky;
   return (
     <>
       <section className="stack">
@@ -47,7 +49,15 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, qu
             {otherNames.length > 0 && `Also named ${otherNames.slice(0, 5).join("; ")}.`}
           </p>
         )}
-        {kind && firstSeen && lastSeen ? (
+        {hasStopped && <Stopped stopped={test.stopped} />}
+        {hasStopped && firstSeen && lastSeen ? (
+          <p className="muted">
+            It failed in {formatCount(failed)} of the {plural(passed + failed + flaky, "run")} that had it
+            {flaky > 0 && ` and was flaky in ${formatCount(flaky)}`}, {seenInWords(firstSeen, lastSeen)}.{" "}
+            {costInWords(test)}
+            {brokenSince && ` It is broken in ${brokenSince.job}.`}
+          </p>
+        ) : kind && firstSeen && lastSeen ? (
           <>
             <p className="answer">
               <strong className="status">
@@ -78,7 +88,9 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, qu
             </p>
           </>
         ) : (
-          <p className="answer">{passed > 0 ? `It never failed in ${plural(passed, "run")}.` : "It did not run."}</p>
+          <p className={hasStopped ? "muted" : "answer"}>
+            {passed > 0 ? `It never failed in ${plural(passed, "run")}.` : "It did not run."}
+          </p>
         )}
       </section>
       <SpreadDetail spread={test} runs={await listTestRuns(context, query)} path={testPath(id)} view={view}>

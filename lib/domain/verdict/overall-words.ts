@@ -1,6 +1,7 @@
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { total, type Counts } from "@/lib/stats/counts";
 import type { Verdict } from "@/lib/stats/thresholds";
+import { flatteryInWords } from "../failure/stopped-tests";
 import {
   endedByInWords,
   gapInWords,
@@ -41,6 +42,8 @@ export interface Standing {
   fragile: boolean;
   /** The error's tests no longer run, so its absence proves nothing. */
   testsStopped: boolean;
+  /** Tests that had hits before and no longer run, though others that had some still do. */
+  flattering: { name: string; since: number }[];
   /** The runs after that failed without the error. */
   otherFailures: number;
   /** Without the PR's own runs, which may be of its drafts, there is no regression. */
@@ -58,6 +61,7 @@ export function overallInWords(standing: Standing): { headline: string; summary:
   const sentences = [
     `${headline}: ${countsOf(standing)}.`,
     sequelOf(standing),
+    !standing.testsStopped && standing.flattering.length > 0 && flatteryInWords(standing.flattering),
     standing.laterShiftAt !== null && laterShiftInWords(standing.laterShiftAt),
     gap && gapInWords(gap, inGap),
     verdict !== "no-data" && alongside.length > 0 && judgedWithInWords(alongside),
@@ -129,7 +133,8 @@ function sequelOf(standing: Standing): string | null {
 
 function nextStepOf(standing: Standing): string | null {
   const { subject, verdict, before, after, open, ended } = standing;
-  if (standing.testsStopped) return "Run those tests again, and keep the issue open until then.";
+  if (standing.testsStopped || (verdict === "improved" && standing.flattering.length > 0))
+    return "Run those tests again, and keep the issue open until then.";
   if (standing.returnedAt !== null) return "Find what changed when it came back.";
   if (verdict === "regressed") {
     if (standing.restsOnOwnPull)

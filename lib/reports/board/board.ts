@@ -4,6 +4,7 @@ import type { Board, BoardQuery, FailingJob } from "@/lib/contracts/board";
 import { boardInWords } from "@/lib/domain/board/board-words";
 import { findFailing, findRecovery } from "@/lib/domain/board/standing";
 import type { Track } from "@/lib/domain/board/track";
+import { listStoppedTests } from "../failure/stopped-tests";
 import { reportBoardErrors } from "./board-errors";
 import { reportOutages } from "./outages";
 import { historyOf, loadScope, reportData, reposOf, type Scope } from "./scope";
@@ -58,7 +59,7 @@ export async function reportBoard(
     ...errors,
     recovered: listRecovered(scope),
     outages: await reportOutages(context, scope),
-    stoppedTests: [],
+    stoppedTests: await listStoppedTests(history),
     repos: reposOf(scope.everyTrack),
     branches: scope.branches,
     summary: boardInWords(failing, new Set(scope.live.map(({ job }) => job)).size, errors),

@@ -6,6 +6,7 @@ import { findFailing } from "@/lib/domain/board/standing";
 import type { Track } from "@/lib/domain/board/track";
 import { isCounted } from "@/lib/domain/run/run";
 import { reportErrors } from "../failure/errors";
+import { listStoppedTests } from "../failure/stopped-tests";
 import { reportRun } from "../job/runs";
 import { listFailing } from "./board";
 import { countWindow, historyOf, loadScope, reportData, reposOf, type Scope } from "./scope";
@@ -35,7 +36,7 @@ export async function reportBranch(context: Context, scope: Scope, branch: strin
     ({ id, state }) => failingNow.has(id) || (state !== "gone" && state !== "quiet"),
   );
   const failingPresubmits = listFailing(scope.live.filter(({ isOfPulls }) => isOfPulls));
-  const stoppedTests: BranchReport["stoppedTests"] = [];
+  const stoppedTests = await listStoppedTests(historyOf(scope, scope.live));
   const countOf = (outcome: string) => running.filter(({ latest }) => latest.outcome === outcome).length;
   const summary = branchInWords({
     branch,
@@ -45,7 +46,7 @@ export async function reportBranch(context: Context, scope: Scope, branch: strin
     stopped: jobs.length - running.length,
     failingPresubmits: failingPresubmits.length,
     openErrors: errors.length,
-    stoppedTests: stoppedTests.length,
+    stoppedTests: new Set(stoppedTests.map(({ id }) => id)).size,
   });
   const repos = reposOf(scope.everyTrack.filter((track) => track.branch === branch));
   return {

@@ -13,7 +13,7 @@ const MAX_CHANGES = 50;
 
 export async function getHome(context: Context, paging: Paging) {
   const jobs = await findSummarisedJobs();
-  const ranked = rankJobs(context, jobs);
+  const ranked = await rankJobs(context, jobs);
   const live = ranked.filter(({ job, stale }) => !stale && job.summary);
   // A job that has stopped costs nothing now, unless such jobs are all there is.
   const counted = live.length > 0 ? live : ranked;

@@ -6,20 +6,11 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import type { Run } from "@/lib/domain/run/run";
 import { CELL, countCells } from "@/lib/domain/failure/test-history";
-import { isSuiteNode } from "@/lib/domain/run/test-identity";
 import { TRENDS, trendOf, type Trend } from "@/lib/domain/verdict/trend";
 import { total, type Counts } from "@/lib/stats/counts";
 import { decideVerdict } from "@/lib/stats/verdict";
 import { loadTestTable, type TestTable } from "../failure/test-table";
-
-/** A test that is in none of the last so many runs that got as far as their tests has stopped running. */
-const LAST_RUNS = 3;
-
-/** The counted runs of each side, oldest first. */
-export interface Sides {
-  before: readonly Run[];
-  after: readonly Run[];
-}
+import { findDroppedTests, type Sides } from "./stopped-tests";
 
 function rowOf(id: string, title: string, before: Counts, after: Counts, trend?: Trend): BreakdownRow {
   const verdict = trend === "no-longer-run" ? "no-data" : decideVerdict(before, after);
@@ -65,7 +56,7 @@ export async function compareErrorsAndTests(job: Job, sides: Sides, declaredErro
 async function countErrorsAndTests(sides: Sides): Promise<{ error?: BreakdownRow; test?: BreakdownRow }[]> {
   const runs = [...sides.before, ...sides.after];
   const table = await loadTestTable(runs);
-  const stopped = findStoppedTests(table, sides);
+  const stopped = new Set(findDroppedTests(table, sides).map(({ id }) => id));
   const wereListed = listsTests(sides.before, table);
   const tests = [...table.rows].flatMap(([id, { test, cells }]) => {
     const [before, after] = [
@@ -114,22 +105,4 @@ function listsTests(side: readonly Run[], { listed }: TestTable): boolean {
   const passes = side.filter(({ outcome }) => outcome === "passed");
   const isListed = ({ id }: Run) => listed.has(id);
   return passes.length > 0 ? passes.filter(isListed).length > passes.length / 2 : side.some(isListed);
-}
-
-function findStoppedTests(table: TestTable, { before, after }: Sides): Set<string> {
-  const hasPassed = after.some(({ outcome }) => outcome === "passed");
-  if (!listsTests(hasPassed ? after : before, table)) return new Set();
-  const specs = [...table.rows.values()].filter(({ test }) => !isSuiteNode(test.name));
-  const columns = after.map((run, index) => ({ run, column: before.length + index }));
-  const witnesses = [
-    ...columns.filter(({ column }) => specs.some(({ cells }) => cells[column] !== CELL.notRun)).slice(-LAST_RUNS),
-    ...columns.filter(({ run }) => run.outcome === "passed" && table.listed.has(run.id)).slice(-1),
-  ];
-  const hasStopped = (cells: Uint8Array) =>
-    cells.subarray(0, before.length).some(Boolean) &&
-    !isListedOnlyWhenFailing(cells, [...before, ...after], table) &&
-    witnesses.every(({ column }) => cells[column] === CELL.notRun);
-  return new Set(
-    witnesses.length > 0 ? specs.filter(({ cells }) => hasStopped(cells)).map(({ test }) => test.testId) : [],
-  );
 }

@@ -19,6 +19,7 @@ import { describeNow } from "./now";
 import { reportOverall, type Member } from "./overall";
 import { placeChange, type PlacedChange, type PlacedJob } from "./place-change";
 import { listPlacedRuns } from "./placed-runs";
+import { findStoppedInJob } from "./stopped-tests";
 import { watchedConfig } from "./watched";
 
 export async function reportChange(context: Context, placed: PlacedChange): Promise<ChangeReport> {
@@ -104,7 +105,11 @@ async function compareForChange(
   share: Share | undefined,
 ): Promise<ChangeComparison> {
   const { config } = context;
-  const comparison = compareJob(context, placed, { wentOnToMerge: await mergedRevisionsOf(placed), pooled: true });
+  const comparison = compareJob(context, placed, {
+    wentOnToMerge: await mergedRevisionsOf(placed),
+    stopped: await findStoppedInJob(placed),
+    pooled: true,
+  });
   if (change.firstRevision && placed.split.fixRanAt === Infinity) {
     comparison.notes.push(
       `No stored run tested ${change.firstRevision.slice(0, 8)}, the first revision with the fix, so the PR's runs all count as before.`,

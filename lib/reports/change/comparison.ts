@@ -3,6 +3,7 @@ import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Side } from "@/lib/contracts/common";
 import type { JobComparison } from "@/lib/contracts/comparison";
+import { flatteryInWords } from "@/lib/domain/failure/stopped-tests";
 import { countOutcomes, isCounted, type Run } from "@/lib/domain/run/run";
 import { steadyStretches } from "@/lib/domain/run/stretches";
 import { daysPerRun, hasEnded, shiftWithinAfter, silentSince, withGreens } from "@/lib/domain/verdict/outlook";
@@ -17,10 +18,12 @@ import { countsBefore, findGap, isPastSide, runsOn, type Placement, type Reason 
 import { isDecided, SIDE_REACH } from "@/lib/domain/verdict/side-limits";
 import { total, type Counts } from "@/lib/stats/counts";
 import { compareCounts, decideVerdict, type Judgement } from "@/lib/stats/verdict";
+import { reportStoppedTest } from "../failure/stopped-tests";
 import { sideOfCounts, sideOfRuns } from "../side";
 import { runChecks, traceEvidence } from "./checks";
 import { compareSides } from "./compare-sides";
 import type { PlacedJob } from "./place-change";
+import type { DroppedTest } from "./stopped-tests";
 import type { Happening } from "./surroundings";
 
 interface Options {
@@ -28,12 +31,14 @@ interface Options {
   wentOnToMerge?: (run: Run) => boolean;
   /** The job is one of a change's. */
   pooled?: boolean;
+  /** Tests that make the side after look better by no longer running. */
+  stopped?: readonly DroppedTest[];
 }
 
 export function compareJob(
   context: Context,
   placed: PlacedJob,
-  { wentOnToMerge, pooled }: Options = {},
+  { wentOnToMerge, pooled, stopped = [] }: Options = {},
 ): JobComparison {
   const { job, branch, anchor, merged, recorded, split, obstacle, endedBy } = placed;
   const clock = split.asOf ?? context.now;
@@ -84,6 +89,8 @@ export function compareJob(
     before: { ...before, recorded: recorded !== null, source: recorded?.source ?? null },
     notes: obstacle ? [] : notes.filter((note) => typeof note === "string"),
     ...(obstacle && { headline: obstacle.headline, summary: `${obstacle.headline}: ${obstacle.reason}.` }),
+    ...(stopped.length > 0 && { summary: `${comparison.summary} ${flatteryInWords(stopped)}` }),
+    stoppedTests: stopped.map((test) => reportStoppedTest({ ...test, job: job.name })),
     waitDays,
     closed,
     ...reportGap(gap, inGap),

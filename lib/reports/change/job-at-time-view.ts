@@ -10,6 +10,7 @@ import { compareJob } from "./comparison";
 import { chartOfComparison } from "./comparison-chart";
 import { placeAtTime } from "./job-at-time";
 import { listPlacedRuns } from "./placed-runs";
+import { findStoppedInJob } from "./stopped-tests";
 
 /** A job's page when it is split at a time, or at the start of a run. */
 export async function getJobComparisonView(
@@ -22,7 +23,7 @@ export async function getJobComparisonView(
     throw new Problem("bad-input", `"${query.at}" is neither one of this job's builds nor a time: ${TIME_HINT}.`);
   const { from, to, asOf } = query;
   const placed = await placeAtTime(context, { job: name, at, from, to, asOf });
-  const comparison = compareJob(context, placed);
+  const comparison = compareJob(context, placed, { stopped: await findStoppedInJob(placed) });
   const inRange = { ...placed, runs: placed.runs.filter(({ reason }) => reason !== "out-of-range") };
   return {
     job: await getJob(context, { job: name }),

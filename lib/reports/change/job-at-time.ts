@@ -15,6 +15,7 @@ import { compareBareCounts } from "./compare-sides";
 import { compareJob } from "./comparison";
 import type { PlacedJob } from "./place-change";
 import { listPlacedRuns } from "./placed-runs";
+import { findStoppedInJob } from "./stopped-tests";
 import { happeningsOf, surroundingsOf } from "./surroundings";
 import { watchedConfig } from "./watched";
 
@@ -35,7 +36,8 @@ export async function placeAtTime(context: Context, query: CompareQuery): Promis
 }
 
 export async function getComparison(context: Context, query: CompareQuery): Promise<JobComparison> {
-  return compareJob(context, await placeAtTime(context, query));
+  const placed = await placeAtTime(context, query);
+  return compareJob(context, placed, { stopped: await findStoppedInJob(placed) });
 }
 
 export async function listComparedRuns(

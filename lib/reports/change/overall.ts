@@ -17,8 +17,8 @@ import { total, type Counts } from "@/lib/stats/counts";
 import { hasBothSides } from "@/lib/stats/pooled";
 import { PROVISIONAL_BELOW_RUNS } from "@/lib/stats/thresholds";
 import { happeningsIn, reportGap } from "./comparison";
+import { findFlattery } from "./flattery";
 import type { PlacedChange, PlacedJob } from "./place-change";
-import { haveTestsStopped } from "./stopped-tests";
 
 export interface Member extends PoolMember {
   placement: PlacedJob;
@@ -44,9 +44,9 @@ export async function reportOverall(
   const counted = parts.filter(({ counts }) => counts);
   const placements = counted.map(({ placement }) => placement);
   const subject = change.error === undefined ? "jobs" : "error";
-  const testsStopped = subject === "error" && pool.verdict === "improved" && (await haveTestsStopped(counted));
+  const { testsStopped, flattering } = await findFlattery(change, pool, counted);
   const verdict = testsStopped ? "inconclusive" : pool.verdict;
-  const plan = isUndecided(pool.verdict) ? planCleanRuns(members, pool, clock) : null;
+  const plan = isUndecided(pool.verdict) && !testsStopped ? planCleanRuns(members, pool, clock) : null;
   const { gap, inGap } = findOverallGap(counted.filter(hasBothSides));
   const silences = counted.map(({ type, placement }) => silentSince(type, placement, clock));
   const ended = placements.length > 0 && placements.every((placement) => hasEnded(placement, clock));
@@ -54,7 +54,7 @@ export async function reportOverall(
 
   const standing: Standing = {
     ...{ subject, verdict, evidence: pool.evidence, before: pool.before, after: pool.after, gap, inGap },
-    ...{ ended, testsStopped, jobs: counted.length },
+    ...{ ended, testsStopped, flattering, jobs: counted.length },
     recorded: counted.some(({ isRecorded }) => isRecorded),
     plan: plan && { ...plan, jobs: plan.members.map((index) => members[index]!.placement.job.name) },
     judgedWith: distinctBy(placements.flatMap(({ judgedWith }) => judgedWith)),

@@ -15,6 +15,7 @@ import { jobsOf } from "../job/jobs";
 import { pageOfRuns } from "../job/runs";
 import { cursorAfter, sliceOf } from "../paging";
 import { loadSubjectHistory, reportSpread } from "./spread";
+import { listStoppedTests } from "./stopped-tests";
 
 async function reportTests(context: Context, tests: readonly TestSummary[]): Promise<TestReport[]> {
   const ids = tests.flatMap(({ brokenSince }) => brokenSince?.runId ?? []);
@@ -72,6 +73,7 @@ export async function getTest(context: Context, query: SubjectQuery): Promise<Te
     ...report!,
     ...spread,
     byJob: spread.byJob.map((row) => ({ ...row, testgrid: row.testgrid && testgridTestUrl(row.testgrid, name) })),
+    stopped: await listStoppedTests(history, spellings),
     otherNames: distinct(spellings.map((spelling) => spelling.name)).filter((other) => other !== name),
     errors: errors.map(({ id, hit }) => ({ id, title: titles.get(id) ?? id, hit })),
     complete: history.complete,

@@ -6,11 +6,15 @@ import { findJobs, findSummarisedJobs, findSyncStates, type SummarisedJob } from
 import { countRuns } from "@/lib/db/runs";
 import { isStale, LEAST_SILENCE, windowOf } from "@/lib/domain/run/job-summary";
 import { Problem } from "@/lib/base/problem";
-import { countOutcomes, outcomeOf } from "@/lib/domain/run/run";
+import { countOutcomes, outcomeOf, type OutcomeCounts } from "@/lib/domain/run/run";
+import { needsMoreRuns } from "@/lib/domain/run/steady";
 import { didYouMean } from "@/lib/base/suggest";
 import { toIso } from "@/lib/base/time";
-import { isReliable, passRate } from "@/lib/stats/counts";
+import { isReliable, passRate, total } from "@/lib/stats/counts";
 import { mapPage, paged } from "../paging";
+import { reportPulls } from "../rates/attempts";
+import { findLeftOut, lessOutages, type LeftOut } from "../rates/outages";
+import { findSteadySide } from "../rates/steady";
 import { sideOfCounts } from "../side";
 import { watchedConfig } from "../change/watched";
 
@@ -43,11 +47,12 @@ export function liveJobs(context: Context, jobs: readonly SummarisedJob[]): Summ
 }
 
 /** Worst first: by the pass rate, with stale jobs after those that still run. */
-export function rankJobs(context: Context, jobs: readonly SummarisedJob[]) {
+export async function rankJobs(context: Context, jobs: readonly SummarisedJob[]) {
   const { now } = context;
+  const leftOut = await findLeftOut(context, jobs);
   return jobs
     .map((job) => {
-      const results = job.summary?.results ?? { passed: 0, failed: 0 };
+      const results = lessOutages(job.summary?.results ?? { passed: 0, failed: 0 }, leftOut.get(job.id));
       return { job, stale: isJobStale(job, now), rate: passRate(results), failed: results.failed };
     })
     .sort(
@@ -64,8 +69,8 @@ export async function pageOfJobs(
   ranked: readonly { job: SummarisedJob }[],
   paging: Paging,
 ): Promise<Page<JobReport>> {
-  const page = mapPage(paged(ranked, paging), ({ job }) => job);
-  return mapPage(page, await jobReporter(context, page.items));
+  const { items, nextCursor } = mapPage(paged(ranked, paging), ({ job }) => job);
+  return { items: await reportJobs(context, items), nextCursor };
 }
 
 export async function listJobs(
@@ -73,38 +78,55 @@ export async function listJobs(
   { q = "", ...paging }: { q?: string } & Paging,
 ): Promise<Page<JobReport>> {
   const jobs = (await findSummarisedJobs()).filter(({ name }) => name.toLowerCase().includes(q.toLowerCase()));
-  return pageOfJobs(context, rankJobs(context, jobs), paging);
+  return pageOfJobs(context, await rankJobs(context, jobs), paging);
 }
 
 export async function getJob(context: Context, { job: name, from, to, asOf }: JobQuery & Range): Promise<JobReport> {
-  const job = await requireJob(context, name);
-  const report = (await jobReporter(context, [job]))(job);
-  if (from === undefined && to === undefined) return report;
-  const window = sideOfCounts(
-    await countRuns(context, job.id, { from, to, asOf }),
-    from ?? job.summary?.oldestAt,
-    to ?? job.summary?.newestAt,
+  const hasDates = from !== undefined || to !== undefined;
+  const [report] = await reportJobs(
+    context,
+    [await requireJob(context, name)],
+    hasDates ? { from, to, asOf } : undefined,
   );
-  return { ...report, window, reliable: !report.stale && isReliable(window, context.config.target) };
+  return report!;
 }
 
-async function jobReporter(
-  context: Context,
-  jobs: readonly SummarisedJob[],
-): Promise<(job: SummarisedJob) => JobReport> {
+/** The job's runs in a range, or else in its default window, for which none need be read. */
+async function countWindow(context: Context, { id, summary }: SummarisedJob, range?: Range): Promise<OutcomeCounts> {
+  if (range) return countRuns(context, id, range);
+  const unfinished = (summary?.unfinishedAt ?? []).map((at) => ({ outcome: outcomeOf(null, at, context.now) }));
+  return { ...countOutcomes(unfinished), ...summary?.results };
+}
+
+async function reportRates(context: Context, job: SummarisedJob, outages: LeftOut, range?: Range) {
+  const { target } = context.config;
+  const dates = windowOf(job, range ?? {});
+  const counts = await countWindow(context, job, range);
+  const { oldestAt, newestAt } = job.summary ?? {};
+  const window = sideOfCounts(
+    { ...counts, ...lessOutages(counts, outages) },
+    dates.from ?? oldestAt,
+    dates.to ?? newestAt,
+  );
+  // Dates that were chosen are judged alone. Those of a pinned link stand for the default window at its time.
+  const mayLookBack = (!range || range.asOf !== undefined) && (oldestAt ?? 0) < (dates.from ?? 0);
+  const longer = mayLookBack && needsMoreRuns(window, target) ? await findSteadySide(context, job, dates) : null;
+  const steady = longer && total(longer) > total(window) ? longer : null;
+  const stale = isJobStale(job, context.now);
+  const reliable = !stale && isReliable(steady ?? window, target);
+  return { window, outages, steady, reliable, stale, pulls: await reportPulls(context, job, dates) };
+}
+
+async function reportJobs(context: Context, jobs: readonly SummarisedJob[], range?: Range): Promise<JobReport[]> {
   const states = await findSyncStates(jobs);
+  const leftOut = await findLeftOut(context, jobs, range);
   const config = await watchedConfig(context);
-  const { now } = context;
   const changes = config.changes.map((change) => ({ change, matches: aliasedMatcher(change.jobs, config) }));
-  return (job) => {
+  const reports: JobReport[] = [];
+  for (const job of jobs) {
     const { name, type, repo, synthetic, summary } = job;
     const { lastSyncAt = null, lastError = null } = states.get(job.id) ?? {};
-    const { recent = [], unfinishedAt = [], results } = summary ?? {};
-    const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, now) })));
-    const { from, to } = windowOf(job, {});
-    const window = sideOfCounts({ ...unfinished, ...results }, from, to);
-    const stale = isJobStale(job, now);
-    return {
+    reports.push({
       name,
       type,
       repo,
@@ -112,13 +134,11 @@ async function jobReporter(
       runs: summary?.runs ?? 0,
       oldestAt: toIso(summary?.oldestAt),
       newestAt: toIso(summary?.newestAt),
-      window,
-      reliable: !stale && isReliable(window, config.target),
-      stale,
-      recent: recent.map(({ buildId, at, result }) => ({
+      ...(await reportRates(context, job, leftOut.get(job.id) ?? [], range)),
+      recent: (summary?.recent ?? []).map(({ buildId, at, result }) => ({
         buildId,
         at: toIso(at),
-        outcome: outcomeOf(result, at, now),
+        outcome: outcomeOf(result, at, context.now),
       })),
       testgrid: testgridOf(name, config),
       lastSyncAt: toIso(lastSyncAt),
@@ -126,6 +146,7 @@ async function jobReporter(
       changes: changes
         .filter(({ matches }) => matches(name))
         .map(({ change: { id, title, mergedAt } }) => ({ id, title, mergedAt: toIso(mergedAt) })),
-    };
-  };
+    });
+  }
+  return reports;
 }
