@@ -58,7 +58,7 @@ function findSuspects(span: Span) {
       ? absence
       : null;
   });
-  const moments = new Set(absences.flatMap((absence) => absence?.since ?? []));
+  const moments = new Set(absences.flatMap((absence) => absence?.renamedAt ?? []));
   if (moments.size === 0) return null;
 
   const failuresOfCase = countFailures(series, end);

@@ -124,10 +124,15 @@ describe.skipIf(noData)("on real runs", () => {
     return (await loadHistory(currentContext(), await findSummarisedJobs(), { from: 0 })).findStoppedTests();
   }
 
-  test.each([
-    ["CAPZ's runs that failed in their set-up stop no test", "kubernetes-ci-logs"],
-    ["nor do OpenShift's jobs, which list only the tests that fail", "origin-ci-test"],
-  ])("%s", { timeout: 180_000 }, async (_, bucket) => expect(await syncAndFind(`${BUCKETS}/${bucket}`)).toEqual([]));
+  test("CAPZ's runs that failed in their set-up stop no test", async () => {
+    expect(await syncAndFind(`${BUCKETS}/kubernetes-ci-logs`)).toEqual([]);
+  }, 60_000);
+
+  test("OpenShift dropped one step, and neither its renamed step nor promote-release's failures are taken for more", async () => {
+    expect(await syncAndFind(`${BUCKETS}/origin-ci-test`)).toMatchObject([
+      { job: expect.stringContaining("azure-serial"), name: expect.stringContaining("Create the release image") },
+    ]);
+  }, 180_000);
 
   test("a release job's specs are found once its reports are edited to skip them", async () => {
     const job = "logs/periodic-cluster-api-provider-azure-capi-e2e-v1beta1-release-1-23";

@@ -1,6 +1,6 @@
-import { groupBy } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { formatDate, plural } from "@/lib/base/format";
-import { bisect, countBetween, type Presence } from "../run/presence";
+import { bisect, countBetween, isPresent, type Presence } from "../run/presence";
 import { isGinkgoName, isSuiteNode } from "../run/test-identity";
 
 /** What a run's JUnit says of its tests, leaving aside the suite's set-up and tear-down. */
@@ -13,6 +13,8 @@ export const listingOf = (tests: number, failures: number) =>
 const LEAST_FAILING_RUNS = 3;
 /** The share of their words that two names have in common, from which they are one test's. */
 const ALIKE = 0.6;
+/** Runs overlap, so a new name may show so many runs before the old one's last. */
+const OVERLAP = 3;
 /** Past this many pairs of names, a whole suite was renamed or replaced, and only the numbers are compared. */
 const MAX_PAIRS = 250_000;
 
@@ -29,6 +31,8 @@ export interface Absence {
   lastRan: number;
   /** The first run that would have had it. */
   since: number;
+  /** The runs in which it may first have appeared under another name. */
+  renamedAt: number[];
   timesRan: number;
   /** If the job has not passed since, its runs may only have been cut short. */
   hasPassedWithout: boolean;
@@ -68,7 +72,16 @@ export function absenceFinder({ outcomes, listings, end }: ListedRuns): (presenc
     if (timesRan === 1 && atFirst) return null;
     const witnessesBefore = (place: number) => listedPasses(next, place) + failedWithTests(next, place);
     const since = next + bisect(end - next, (offset) => witnessesBefore(next + offset + 1) > 0);
+    const renamedAt = [];
+    // Failed runs may not get as far as the new name.
+    for (
+      let place = Math.max(1, next - OVERLAP);
+      place < end && listedPasses(next, Math.max(next, place)) === 0;
+      place++
+    )
+      if (!isPresent(presence, place)) renamedAt.push(place);
     return {
+      renamedAt,
       lastRan: next - 1,
       since,
       timesRan,
@@ -118,8 +131,12 @@ export function keepStopped<Test extends AbsentTest>(absent: readonly Test[], te
       isAmongPasses &&
       !wasAbsent.between &&
       (isGinkgoName(name) || (!wasAbsent.atFirst && (leftWithOthers || (timesRan >= LEAST_FAILING_RUNS && !gaveWay))));
+    const places = distinct(distinct(together.map(({ absence }) => absence.renamedAt)).flat());
     const gone = together.filter((test) => hasPassed(test) || isAlwaysListed(test));
-    return withoutRenamed(gone, arrivals.get(since) ?? []);
+    return withoutRenamed(
+      gone,
+      places.flatMap((place) => arrivals.get(place) ?? []),
+    );
   });
 }
 
