@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { addressOf } from "@/lib/contracts/site/target";
 import { Document } from "./shell/document";
 import { Link } from "./components/link";
 import { Masthead } from "./shell/masthead";
@@ -14,7 +15,10 @@ import "./styles/runs.css";
 import "./styles/charts.css";
 
 export const dynamic = "force-dynamic";
-export const metadata: Metadata = { title: { default: "flakeproof", template: "%s · flakeproof" } };
+export const generateMetadata = (): Metadata => ({
+  title: { default: "flakeproof", template: "%s · flakeproof" },
+  icons: addressOf("/icon.svg"),
+});
 
 export default function Layout({ children }: { children: ReactNode }) {
   return (

@@ -7,6 +7,7 @@ import { digestAsMarkdown } from "@/lib/render/markdown/digest";
 import { examples, flagOf } from "./options";
 import { setUp } from "./setup";
 import { print, printJson } from "./terminal";
+import { withStaticLinks } from "@/lib/render/markdown/static-links";
 
 export function addDigest(program: Command): void {
   program
@@ -21,6 +22,6 @@ export function addDigest(program: Command): void {
       const { publicUrl } = await setUp();
       const digest = await getDigest(currentContext(), query);
       if (flags.json) printJson(digestSchema.parse(digest));
-      else print(digestAsMarkdown(currentContext(), digest, publicUrl, query));
+      else print(withStaticLinks(currentContext(), digestAsMarkdown(currentContext(), digest, publicUrl, query)));
     });
 }

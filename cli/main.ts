@@ -11,6 +11,7 @@ import { addDigest } from "./digest";
 import { addForget } from "./forget";
 import { addImport } from "./import";
 import { addInit } from "./init";
+import { addPublish } from "./publish";
 import { addServe } from "./serve";
 import { addSync } from "./sync";
 import { EXIT, tell } from "./terminal";
@@ -25,6 +26,7 @@ const program = new Command("flakeproof")
   .exitOverride();
 for (const add of [
   addServe,
+  addPublish,
   addDemo,
   addSync,
   addVerdict,

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
+import { parseBase } from "@/server/base-path";
 
 export const flagOf = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
@@ -31,3 +32,12 @@ export const portOption = (): Option =>
     });
 
 export const hostOption = (): Option => new Option("--host <address>", "the address to listen on").default("127.0.0.1");
+
+export const basePathOption = (): Option =>
+  new Option("--base-path <path>", "serve under this path, such as /flakeproof")
+    .env("FLAKEPROOF_BASE_PATH")
+    .argParser((value) => {
+      const base = parseBase(value);
+      if (base === null) throw new InvalidArgumentError("Give a plain path, such as /flakeproof.");
+      return base;
+    });

@@ -3,7 +3,7 @@ import { databaseLocation } from "@/lib/db/location";
 import type { Listen } from "@/server/serve";
 import { tidyDatabase } from "@/ingest/derive/tidy";
 import { TASK_EVENT, type Task } from "@/ingest/work/task";
-import { examples, hostOption, portOption } from "./options";
+import { basePathOption, examples, hostOption, portOption } from "./options";
 import { setUpService } from "./setup";
 
 export function addServe(program: Command): void {
@@ -12,6 +12,7 @@ export function addServe(program: Command): void {
     .description("serve the dashboard and the API, and sync in the background")
     .addOption(portOption())
     .addOption(hostOption())
+    .addOption(basePathOption())
     .option("--no-sync", "do not poll the sources: serve what is stored, and what the webhook announces")
     .addHelpText("after", examples("serve", "serve --host 0.0.0.0 --port 8080 --no-sync"))
     .action(async ({ sync, ...listen }: Listen & { sync: boolean }) => {

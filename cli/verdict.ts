@@ -9,6 +9,7 @@ import { VERDICTS, type Verdict } from "@/lib/stats/thresholds";
 import { examples, flagOf } from "./options";
 import { setUp } from "./setup";
 import { EXIT, print, printJson, tell } from "./terminal";
+import { withStaticLinks } from "@/lib/render/markdown/static-links";
 
 interface VerdictFlags {
   json?: boolean;
@@ -51,7 +52,12 @@ export function addVerdict(program: Command): void {
       const { publicUrl } = await setUp();
       const change = await getChangeReport(currentContext(), query);
       if (flags.json) printJson(changeSchema.parse(change));
-      else print(flags.markdown ? changeAsMarkdown(currentContext(), change, publicUrl, query) : changeAsText(change));
+      else
+        print(
+          flags.markdown
+            ? withStaticLinks(currentContext(), changeAsMarkdown(currentContext(), change, publicUrl, query))
+            : changeAsText(change),
+        );
 
       const misses = [missOfJobs(change, flags.require), missOfOverall(change, flags.requireOverall)];
       for (const miss of misses) if (miss) tell(miss);

@@ -35,7 +35,11 @@ function hashInputs() {
 async function buildCli() {
   fs.rmSync("dist", { recursive: true, force: true });
   await build({
-    entryPoints: { cli: "cli/main.ts", "junit-worker": "ingest/parse/junit-worker.ts" },
+    entryPoints: {
+      cli: "cli/main.ts",
+      "junit-worker": "ingest/parse/junit-worker.ts",
+      renderer: "server/publish/renderer.ts",
+    },
     outdir: "dist",
     bundle: true,
     splitting: true,

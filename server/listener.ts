@@ -3,14 +3,15 @@ import { messageOf } from "@/lib/base/problem";
 import { shorten } from "@/lib/base/text";
 import { SECOND } from "@/lib/base/time";
 import { answerRead } from "@/app/api/answer-read";
+import { currentSite } from "@/lib/contracts/site/site";
+import { withoutBase } from "./base-path";
 import { isReadPreflight, openReadsToOtherOrigins, setSecurityHeaders } from "./headers";
 import { isReadByPerson, log } from "@/lib/base/log";
 import { Metrics } from "./metrics";
+import type { Handler } from "./next";
 import { rateLimiter } from "./rate-limit";
 import { isRoutine, METRICS, methodsOf, routeFinder } from "./routes";
 import { send, sendProblem } from "./send";
-
-export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 /** What nginx logs for a client that left before its answer. */
 const CLIENT_LEFT = 499;
@@ -57,7 +58,8 @@ export function createListener(packageRoot: string, next: Handler): RequestListe
 
   return (request, response) => {
     const startedAt = performance.now();
-    const { method = "", url = "" } = request;
+    request.url = withoutBase(request.url ?? "", currentSite().base);
+    const { method = "", url } = request;
     // The query is never logged, since people paste anything into it.
     const path = URL.parse(url.startsWith("/") ? `http://host${url}` : url)?.pathname ?? "";
     const route = routeOf(path);

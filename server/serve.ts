@@ -1,13 +1,12 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import path from "node:path";
-import { databaseLocation } from "@/lib/db/location";
+import { setSite } from "@/lib/contracts/site/site";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
-import { createListener, type Handler } from "./listener";
+import { createListener } from "./listener";
+import { buildUnder, prepareForNext, startNext } from "./next";
 import { log } from "@/lib/base/log";
 import { stopSignal } from "@/lib/base/stop-signal";
 import { gentleCloser } from "./shutdown";
@@ -18,15 +17,17 @@ const KEEP_ALIVE = 75 * SECOND;
 export interface Listen {
   port: number;
   host: string;
+  basePath?: string;
 }
 
 /** Serves until the process is told to stop. `alongside` starts once the port is ours, and returns how to end it. */
-export async function serve({ port, host }: Listen, alongside?: () => () => Promise<void>): Promise<void> {
-  if (!existsSync(path.join(PACKAGE_ROOT, ".next/BUILD_ID")))
-    throw new Problem("bad-config", `The dashboard is not built. Run "npm run build" in ${PACKAGE_ROOT}.`);
-  const location = databaseLocation();
-  if (location.dialect === "sqlite") process.env.DATABASE_URL = `file:${location.file}`;
-  Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
+export async function serve(
+  { port, host, basePath = "" }: Listen,
+  alongside?: () => () => Promise<void>,
+): Promise<void> {
+  prepareForNext();
+  setSite({ base: basePath });
+  const build = buildUnder(basePath);
 
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE });
   const close = gentleCloser(server);
@@ -39,13 +40,13 @@ export async function serve({ port, host }: Listen, alongside?: () => () => Prom
     throw new Problem("conflict", `Could not listen on port ${port} of ${host}: ${why}.`, { cause });
   });
   const address = server.address() as AddressInfo;
-  const next = startNext(host, address.port);
+  const next = startNext(build, host, address.port);
   const stopped = stopSignal();
   const stop = alongside?.();
   try {
     await next;
     process.stdout.write(
-      `flakeproof is at http://${address.family === "IPv6" ? `[${address.address}]` : address.address}:${address.port}\n`,
+      `flakeproof is at http://${address.family === "IPv6" ? `[${address.address}]` : address.address}:${address.port}${basePath}\n`,
     );
     await stopped;
     log.info("Stopping.");
@@ -53,11 +54,4 @@ export async function serve({ port, host }: Listen, alongside?: () => () => Prom
     await close();
     await stop?.();
   }
-}
-
-async function startNext(hostname: string, port: number): Promise<Handler> {
-  const { default: next } = await import("next");
-  const app = next({ dir: PACKAGE_ROOT, dev: false, hostname, port });
-  await app.prepare();
-  return app.getRequestHandler();
 }

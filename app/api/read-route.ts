@@ -13,6 +13,7 @@ import { toCsv } from "@/lib/render/csv";
 import { originOf } from "../shell/origin";
 import { answerRead } from "./answer-read";
 import { errorResponse } from "./problem";
+import { withStaticLinks } from "@/lib/render/markdown/static-links";
 
 const MAX_CSV_ROWS = 200_000;
 
@@ -71,7 +72,10 @@ export function readRoute<Path extends RoutePath>(
       if (format === "svg") return respond(svg!(body, query), "image/svg+xml; charset=utf-8");
       if (format === "json") return respond(JSON.stringify(contract.body.parse(body)), "application/json");
       const base = context.config.publicUrl ?? (links ? originOf(request.headers) : undefined);
-      return respond(`${await markdown!(context, body, base, query)}\n`, "text/markdown; charset=utf-8");
+      return respond(
+        `${withStaticLinks(context, await markdown!(context, body, base, query))}\n`,
+        "text/markdown; charset=utf-8",
+      );
     } catch (error) {
       return errorResponse(error);
     }

@@ -59,7 +59,7 @@ export function pageOf<Schema extends z.ZodObject>(
 
 function ProblemPanel({ isInLink, message }: { isInLink: boolean; message: string }) {
   return (
-    <section className="stack prose" data-problem>
+    <section className="stack prose" data-problem={isInLink ? "link" : "server"}>
       <h1>{isInLink ? "This link has a mistake in it" : "This page cannot be shown"}</h1>
       <pre role="alert">{message}</pre>
       {isInLink && <PlainLink href="?">Show the page without these settings</PlainLink>}

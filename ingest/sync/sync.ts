@@ -9,6 +9,7 @@ import { databaseProblem } from "../store/run-writer";
 import { recordEnd, recordProgress, type Progress } from "../store/sync-state";
 import { tidyDatabase } from "../derive/tidy";
 import { openSync } from "./open-sync";
+import { rememberPrivateSource } from "@/lib/db/published";
 
 const HEARTBEAT = SECOND;
 const MAX_LISTED_WARNINGS = 200;
@@ -55,6 +56,7 @@ export async function syncSources(
 
   await applyAliases(config).catch(noteRefusedWrite);
   for (const { entry, source, selection, sync } of opened) {
+    if (entry.private) await rememberPrivateSource(entry.url).catch(noteRefusedWrite);
     const refusal = await withHeartbeat(entry.url, sync, options, () => source.findRuns(selection, sync));
     const failedJobs = [...sync.jobs].flatMap(([job, { error }]) => (error ? oneLine(`${job}: ${error}`) : []));
     const nothing = !refusal && sync.jobs.size === 0 ? nothingFound(entry) : null;

@@ -38,8 +38,9 @@ export function splitHref(href: string): { path: string; pairs: string[]; hash: 
   return { path, pairs: query.split("&").filter(Boolean), hash };
 }
 
-/** The file for one of the server's addresses, or null if only a server can answer it. */
-export function staticFileOf(href: string): StaticFile | null {
+/** The file for one of the server's addresses, or null if only a server can answer it. With `hasOneView`, a page keeps
+ * none of its fields. */
+export function staticFileOf(href: string, hasOneView = false): StaticFile | null {
   const { path, pairs, hash } = splitHref(href);
   const names = path.split("/").slice(1).filter(Boolean).map(decodeURIComponent);
   // No address can hold these names, since a browser reads them as folders.
@@ -48,7 +49,7 @@ export function staticFileOf(href: string): StaticFile | null {
 
   const { needsServer, inBrowser, keeps } = ruleFor(path) ?? {};
   if (needsServer) return null;
-  const kept = pairs.filter((pair) => keeps?.test(pair)).sort();
+  const kept = pairs.filter((pair) => !hasOneView && keeps?.test(pair)).sort();
   const folder = ["", ...names.map(fileName), ...(kept.length > 0 ? [variantName(kept)] : []), ""].join("/");
   return {
     file: `${folder}index.html`,

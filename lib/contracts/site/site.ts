@@ -26,7 +26,7 @@ export interface Catalog {
   runs: Record<string, Record<string, [hasPage: 0 | 1, urlTemplate?: number]>>;
   /** The addresses of runs' logs, less the job and the build ID, so that thousands of runs share one. */
   urlTemplates: string[];
-  /** By path: true for a PR or a test that has a page, else its address on another site. */
+  /** By path: true for a watched change, and for a PR or a test that has a page; else its address on another site. */
   pages: Record<string, true | string>;
 }
 

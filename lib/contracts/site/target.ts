@@ -20,7 +20,8 @@ export function targetOf(href: string, here = "/"): Target {
   const { path } = splitHref(whole);
   const place = placeOf(catalog, path);
   if (place !== true) return { href: place };
-  const found = staticFileOf(whole);
+  // Any PR can be opened as a change, but only a watched one is worth a page for each of its jobs.
+  const found = staticFileOf(whole, path.startsWith("/changes/") && !catalog.pages[path]);
   if (!found) return {};
   // Without its fields, a link to another page still shows its subject, but one to this page would do nothing.
   if (path === here && found.dropped.length > 0)

@@ -22,6 +22,7 @@ import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
 import { legInWords } from "@/lib/domain/pull/revisions";
 import { shownJobOf } from "@/lib/reports/change/change-view";
 import { leadingChange } from "@/lib/reports/pull/pull-verdicts";
+import { withStaticLinks } from "./static-links";
 
 export const COMMENT_MARKER = "<!-- flakeproof -->";
 
@@ -58,7 +59,7 @@ export function conclusionsOf(report: PullReport): string {
 
 /** The comment: the answer in a line, a small table, folded details and a link back. */
 export function pullAsMarkdown(context: Context, report: PullReport, base: string | undefined): string {
-  const sizes = ROW_LIMITS.map((rows) => () => render(context, report, base, rows));
+  const sizes = ROW_LIMITS.map((rows) => () => withStaticLinks(context, render(context, report, base, rows)));
   return (sizes.find((make) => Buffer.byteLength(make()) <= MAX_BYTES) ?? sizes.at(-1)!)();
 }
 

@@ -1,0 +1,33 @@
+import type { Config } from "@/lib/config/schema";
+import type { Context } from "@/lib/config/context";
+import { staticFileOf } from "@/lib/contracts/site/files";
+import { currentSite } from "@/lib/contracts/site/site";
+
+const PAGES_HOST = /^https:\/\/[^/]+\.git(hub|lab)\.io(\/|$)/i;
+
+export const linksToStaticSite = ({ publicUrl, staticSite }: Config): boolean =>
+  publicUrl !== undefined && (staticSite ?? PAGES_HOST.test(publicUrl));
+
+/** If `publicUrl` is a static site, points a document's links at its files, and says that they are not frozen. Text from
+ * jobs cannot pass for a link, since its brackets are escaped. It changes nothing when applied a second time. */
+export function withStaticLinks({ config }: Context, markdown: string): string {
+  if (!linksToStaticSite(config) || markdown.endsWith(NOT_FROZEN)) return markdown;
+  const start = `](${config.publicUrl}/`;
+  const [first, ...rest] = markdown.split(start);
+  if (rest.length === 0) return markdown;
+  const linked = rest.map((text) => text.replace(/^[^)]*/, (path) => fileAddress(`/${path}`).slice(1)));
+  return `${[first, ...linked].join(start)}\n\n${NOT_FROZEN}`;
+}
+
+const NOT_FROZEN =
+  "<sub>The figures written here stay as they are. Links to the dashboard, and any chart, are not frozen: they show what was last published.</sub>";
+
+function fileAddress(address: string): string {
+  const found = staticFileOf(address);
+  if (!found) return address;
+  // A page is always reached from another, but a chart may be named only here.
+  if (!found.file.endsWith(".html")) currentSite().onLink?.(found.file, found.address);
+  // GitHub's proxy keeps an image by its address, so the version stays.
+  const version = /[?&](v=\w+)/.exec(address)?.[1];
+  return version ? `${found.href}?${version}` : found.href;
+}
