@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setSite } from "@/lib/contracts/site/site";
+import { LIMITS } from "@/lib/base/limits";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
@@ -29,7 +30,7 @@ export async function serve(
   setSite({ base: basePath });
   const build = buildUnder(basePath);
 
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE, maxHeaderSize: LIMITS.requestHeadBytes });
   const close = gentleCloser(server);
   server.on(
     "request",

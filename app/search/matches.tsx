@@ -1,22 +1,43 @@
+import { formatDate, plural } from "@/lib/base/format";
 import type { Search } from "@/lib/contracts/explore";
-import { changePath, errorPath, jobPath, pullPath, testPath } from "@/lib/contracts/links";
+import { changePath, errorPath, jobPath, pullPath, runPath, testPath } from "@/lib/contracts/links";
+import { isPaste } from "@/lib/domain/failure/matching";
+import { seenInWords } from "@/lib/render/words/cost-words";
 import { Link } from "../components/link";
+import { jobNamerOf } from "../components/long-names";
 import { PickableRuns } from "../components/run-table";
-import { Section } from "../components/section";
+import { Preformatted, Section } from "../components/section";
+
+const JOBS_LISTED = 4;
+
+type SetOptional<Type, Key extends keyof Type> = Omit<Type, Key> & Partial<Type>;
+type Titled = { id: string; title: string };
+/** A static site holds no failure to quote. */
+type FoundError = SetOptional<Search["errors"][number], "match" | "failure">;
+export type Findings = Omit<Search, "errors"> & { errors: FoundError[]; pulls: string[] };
 
 /** A PR is named as org/repo#1. */
 export const pathOfPull = (name: string) =>
   pullPath(name.slice(0, name.lastIndexOf("#")), Number(name.slice(name.lastIndexOf("#") + 1)));
 
-export function Matches({ q, pulls, changes, jobs, errors, tests, runs }: Search & { q: string; pulls: string[] }) {
+function headingOf(q: string, errors: FoundError[], isEmpty: boolean): string {
+  if (!isPaste(q)) return !q ? "Search" : isEmpty ? `Nothing matches “${q}”` : `Matches for “${q}”`;
+  if (isEmpty) return "No stored failure has this error";
+  if (errors[0]?.match === "error") return "This error has been seen before";
+  return errors[0]?.match === "similar"
+    ? "No stored failure has this text, but these errors are like it"
+    : "Matches for your text";
+}
+
+export function Matches({ q, pulls, changes, jobs, errors, tests, runs }: Findings & { q: string }) {
   const isEmpty = [changes, pulls, jobs, errors, tests, runs].every((found) => found.length === 0);
   return (
     <>
-      <h1>{!q ? "Search" : isEmpty ? `Nothing matches “${q}”` : `Matches for “${q}”`}</h1>
+      <h1>{headingOf(q, errors, isEmpty)}</h1>
       {isEmpty && (
-        <p>
-          Try a few words of an error, part of a test&apos;s or a job&apos;s name, a PR number, a build ID or a Prow
-          link.
+        <p className="muted">
+          Try a few words of an error in any order, part of a test&apos;s or a job&apos;s name, a PR number, a build ID
+          or a Prow link.
         </p>
       )}
       <Found title="Watched changes" items={changes} pathOf={changePath} />
@@ -27,25 +48,58 @@ export function Matches({ q, pulls, changes, jobs, errors, tests, runs }: Search
         </Section>
       )}
       <Found title="Jobs" items={jobs.map((id) => ({ id, title: id }))} pathOf={jobPath} />
-      <Found title="Errors" items={errors} pathOf={errorPath} />
+      {errors.length > 0 && (
+        <Section title="Errors">
+          <ul className="rows" aria-label="Errors">
+            {errors.map((error) => (
+              <ErrorRow key={error.id} {...error} />
+            ))}
+          </ul>
+        </Section>
+      )}
       <Found title="Tests" items={tests} pathOf={testPath} />
+      {isPaste(q) && (
+        <details>
+          <summary className="small">The text that was searched for</summary>
+          <Preformatted>{q}</Preformatted>
+        </details>
+      )}
     </>
   );
 }
 
-function Found({
-  title,
-  items,
-  pathOf,
-}: {
-  title: string;
-  items: { id: string; title: string }[];
-  pathOf(id: string): string;
-}) {
+function ErrorRow({ id, title, jobs, runs, firstSeen, lastSeen, failure }: FoundError) {
+  const named = jobNamerOf(jobs);
+  return (
+    <li className="stack tight">
+      <Link href={errorPath(id)}>{title}</Link>
+      {firstSeen && lastSeen && (
+        <p className="small muted">
+          {plural(runs, "run")}, {seenInWords(firstSeen, lastSeen)}, in{" "}
+          {jobs.slice(0, JOBS_LISTED).map((job, index) => (
+            <span key={job}>
+              {index > 0 && ", "}
+              <Link href={jobPath(job)}>{named(job)}</Link>
+            </span>
+          ))}
+          {jobs.length > JOBS_LISTED && ` and ${plural(jobs.length - JOBS_LISTED, "more job")}`}
+        </p>
+      )}
+      {failure?.excerpt && !failure.excerpt.includes(title) && (
+        <p className="small">
+          <Link href={runPath(failure.job, failure.buildId)}>{formatDate(failure.at)}</Link>:{" "}
+          <code>{failure.excerpt}</code>
+        </p>
+      )}
+    </li>
+  );
+}
+
+function Found({ title, items, pathOf }: { title: string; items: Titled[]; pathOf(id: string): string }) {
   return (
     items.length > 0 && (
       <Section title={title}>
-        <ul>
+        <ul className="rows">
           {items.map((item) => (
             <li key={item.id}>
               <Link href={pathOf(item.id)}>{item.title || "(no name)"}</Link>

@@ -1,6 +1,6 @@
 import { currentSite } from "@/lib/contracts/site/site";
 import { addressOf } from "@/lib/contracts/site/target";
-import { pageOfDeckPath, pageOfPullHistory } from "@/lib/domain/search";
+import { pageOfDeckLog, pageOfDeckPath, pageOfPullHistory } from "@/lib/domain/search";
 
 /** Where a static site has what an unknown address means: one of Prow's, one of a server's, or a run with no page. */
 export async function findMeant({ pathname, search, hash }: Location): Promise<string | null> {
@@ -11,7 +11,7 @@ export async function findMeant({ pathname, search, hash }: Location): Promise<s
       ? pageOfDeckPath(rest.map(decodeURIComponent))
       : section === "pr-history"
         ? pageOfPullHistory(new URLSearchParams(search))
-        : path + search;
+        : ((section === "log" ? pageOfDeckLog(new URLSearchParams(search)) : null) ?? path + search);
   const address = addressOf(page + hash);
   if (!address) return null;
   const meant = new URL(address, location.href);

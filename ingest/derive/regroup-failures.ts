@@ -2,6 +2,7 @@ import { setImmediate as letOthersRun } from "node:timers/promises";
 import { groupBy } from "@/lib/base/collections";
 import { database, writeTransaction } from "@/lib/db/client";
 import { GROUPED_BY, type Rules } from "@/lib/db/derived-state";
+import { dropErrorWords } from "@/lib/db/error-words";
 import { newVersion } from "@/lib/db/jobs";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
@@ -29,6 +30,7 @@ export async function regroupFailures(rules: Rules): Promise<void> {
       await saveErrorLinks(db, moves.add(moved));
       for (const [errorId, same] of groupBy(moved, ({ error }) => error.id))
         await db.failure.updateMany({ where: { id: { in: same.map(({ id }) => id) } }, data: { errorId } });
+      if (moved.length > 0) await dropErrorWords(db);
       const jobs = { id: { in: moved.map(({ jobId }) => jobId) } };
       await db.job.updateMany({ where: jobs, data: { revision: newVersion() } });
       // Later failures were stored under these rules.

@@ -2,6 +2,7 @@ import type { Config } from "@/lib/config";
 import { database } from "@/lib/db/client";
 import { withRulesInForce } from "@/lib/db/derived-state";
 import { applyAliases } from "./aliases";
+import { storeErrorWords } from "./error-words";
 import { storeHistories } from "./histories";
 import { identifyTests } from "./identify-tests";
 import { linkErrors } from "./link-errors";
@@ -16,10 +17,11 @@ export async function tidyDatabase(config: Config): Promise<string[]> {
   const inForce = await withRulesInForce(await database(), config);
   await storeHistories(inForce);
   await linkErrors(inForce);
+  await storeErrorWords();
   return warnings;
 }
 
-/** The part that answers depend on: where runs are filed and how failures are grouped. Histories only save time. */
+/** The part that answers depend on: where runs are filed and how failures are grouped. The rest only saves time. */
 export async function applyRules(given: Config): Promise<string[]> {
   const config = await withRulesInForce(await database(), given);
   const warnings = await applyAliases(config);

@@ -23,6 +23,10 @@ export const LIMITS = {
   textPerAnswer: 16 * MIB,
   /** Kept at each end of a failure's text. */
   failureTextEnd: 16 * KIB,
+  /** In characters. A stored failure's text fits twice. */
+  searchLength: 64 * KIB,
+  /** Of a request's address and headers. A search for a whole text puts it there, at three bytes for each of its own. */
+  requestHeadBytes: 256 * KIB,
   testNameLength: 4 * KIB,
   /** Matching a glob takes linear time, but reading a deeply nested one does not. */
   globLength: 8 * KIB,

@@ -14,6 +14,9 @@ export const name = z
   .max(600, "is too long")
   .regex(/^\P{Cc}*$/u, "holds a control character");
 
+/** A page whose query has this field also takes part of a name there: see app/shell/page-of.tsx. */
+export const jobFilter = name.optional().meta({ description: "A name or a glob." });
+
 export function timeInput(edge: "start" | "end") {
   return z
     .string("is missing")

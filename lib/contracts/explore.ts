@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { complete, count, name, pageQuery, rangeQuery, rateSchema, time } from "./common";
+import { LIMITS } from "@/lib/base/limits";
+import { complete, count, jobFilter, name, pageQuery, rangeQuery, rateSchema, time } from "./common";
 import { runSchema } from "./runs";
 
 export const MAX_PATTERN_RUNS = 50;
@@ -39,12 +40,27 @@ export const variantsSchema = z
   })
   .meta({ id: "Variants" });
 
+const foundError = found.extend({
+  match: z.enum(["error", "words", "similar"]).meta({
+    description:
+      "The text would be filed under it; or a failure of it has the words; or the text has its title's words.",
+  }),
+  jobs: z.array(z.string()).meta({ description: "This and the next three cover all of the error's stored runs." }),
+  runs: count,
+  firstSeen: time.nullable(),
+  lastSeen: time.nullable(),
+  failure: z
+    .object({ job: z.string(), buildId: z.string(), at: time, excerpt: z.string().nullable() })
+    .nullable()
+    .meta({ description: "The last one stored that has the words." }),
+});
+
 export const searchSchema = z
   .object({
     page: z.string().nullable().meta({ description: "The one page that a Prow link stands for." }),
     changes: z.array(found),
     jobs: z.array(z.string()),
-    errors: z.array(found),
+    errors: z.array(foundError),
     tests: z.array(found),
     runs: z.array(runSchema).meta({ description: "Of the PR, or with the build ID." }),
   })
@@ -57,6 +73,7 @@ export const runDurationSchema = z.object({
   seconds: count,
   timeoutSeconds: z.number().nullable(),
   outlier: z.boolean(),
+  judged: z.boolean().meta({ description: "false if too few passes came before it to say what is slow." }),
   summary: z.string().nullable(),
 });
 
@@ -68,13 +85,13 @@ export const patternQuery = z.object({
     .meta({ description: "JOB/BUILD_ID, once for each run." }),
 });
 export const variantsQuery = z.object({
-  job: name.optional().meta({ description: "A name or a glob." }),
+  job: jobFilter,
   ...rangeQuery,
   rows: name.optional().meta({ description: "The matrix's first label." }),
   columns: name.optional(),
 });
 export const variantRunsQuery = z.object({
-  job: name.optional(),
+  job: jobFilter,
   ...rangeQuery,
   label: z
     .array(name.regex(/.=./, "must be KEY=VALUE"), "is missing")
@@ -83,7 +100,14 @@ export const variantRunsQuery = z.object({
   only: z.enum(["failed"]).optional().meta({ description: "Only the runs in which this variant failed." }),
   ...pageQuery,
 });
-export const searchQuery = z.object({ q: z.string("is missing").trim().min(1, "is empty").max(2000, "is too long") });
+export const searchQuery = z.object({
+  q: z
+    .string("is missing")
+    .trim()
+    .min(1, "is empty")
+    .max(LIMITS.searchLength, `is over the limit of ${LIMITS.searchLength} characters`)
+    .meta({ description: "A few words in any order, a failure's whole text, a PR, a build ID or a Prow link." }),
+});
 
 export type Pattern = z.infer<typeof patternSchema>;
 export type Variants = z.infer<typeof variantsSchema>;

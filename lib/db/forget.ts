@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { database, inChunks, type Database } from "./client";
+import { dropErrorWords } from "./error-words";
 import { unpackCaseIds } from "./packing";
 import { readSetting, writeSetting } from "./settings";
 import { execute, jsonList, selectArrays } from "./sql";
@@ -60,6 +61,7 @@ export async function deleteUnused(db: Database): Promise<void> {
     JSON.stringify([...listed]),
   );
   await writeSetting(db, CASES_VERSION, randomUUID());
+  await dropErrorWords(db);
   await execute(
     db,
     `WITH RECURSIVE used (id) AS (

@@ -1,12 +1,13 @@
 import { likelyMeant } from "@/lib/base/suggest";
 import { oneLine } from "@/lib/base/text";
 import { jobPath, pullPath, runPath } from "@/lib/contracts/links";
+import { holdsTerms, termsOf } from "./failure/matching";
 import { parseProwPath, parsePull } from "./run/prow-path";
 import { parsePullName } from "./run/pull";
 import { isSameRepo } from "./run/run";
 
 export const MAX_FOUND = 30;
-const PULL = /^(?:(?:https:\/\/github\.com\/)?([\w.-]+\/[\w.-]+)(?:#|\/pull\/)|[\w.-]*#|PR #?)?(\d+)(?:[/#?].*)?$/i;
+const PULL = /^(?:(?:https:\/\/github\.com\/)?([\w.-]+\/[\w.-]+)(?:#|\/pull\/)|[\w.-]*#|PR #?)?(\d+)(?:[/#?]\S*)?$/i;
 
 /** The page here for a path in Prow's bucket, or for a Deck or gcsweb page that ends in one. */
 export function pageOfProwPath(path: string): string | null {
@@ -26,6 +27,12 @@ export function pageOfPullHistory(query: URLSearchParams): string {
   return name ? pullPath(name.repo, name.pull) : "/search";
 }
 
+/** The page here for the query of Deck's /log, which names a job and one of its builds. */
+export function pageOfDeckLog(query: URLSearchParams): string | null {
+  const [job, buildId] = [query.get("job"), query.get("id")];
+  return job && buildId ? runPath(job, buildId) : job ? jobPath(job) : null;
+}
+
 /** What someone typed into the search box, as the server and a static site's browser both read it. */
 export type Sought = ReturnType<typeof readSought>;
 
@@ -33,16 +40,16 @@ export function readSought(typed: string) {
   const words = oneLine(typed);
   const url = /^(https?|gs):\/\/\S+$/.test(words) ? URL.parse(words) : null;
   const [, repo, number] = PULL.exec(words) ?? [];
-  const pieces = words.toLowerCase().split(" ");
+  const terms = termsOf(words);
   return {
     words,
     /** The one page that a Prow link stands for. */
-    page: url && pageOfProwPath(url.pathname),
+    page: url && (url.pathname === "/log" ? pageOfDeckLog(url.searchParams) : pageOfProwPath(url.pathname)),
     repo,
     pull:
       parsePull(number ?? url?.searchParams.get("pr") ?? undefined) ??
       (url ? parseProwPath(url.pathname).pull : undefined),
-    isIn: (text: string) => pieces.every((piece) => text.toLowerCase().includes(piece)),
+    isIn: (text: string) => holdsTerms(text, terms),
   };
 }
 
@@ -64,5 +71,7 @@ export const matchChanges = ({ pull, repo, isIn }: Sought, changes: readonly Sou
 /** A job's name with a slip in it finds the job that was likely meant. */
 export function matchJobs({ words, isIn }: Sought, names: string[]): string[] {
   const matching = names.filter(isIn).slice(0, MAX_FOUND);
-  return matching.length === 0 && /^\S+-\S+$/.test(words) ? [likelyMeant(words, names) ?? []].flat() : matching;
+  return matching.length === 0 && /^(?=.*-)\S{3,600}$/.test(words)
+    ? [likelyMeant(words, names) ?? []].flat()
+    : matching;
 }

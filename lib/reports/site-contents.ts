@@ -7,6 +7,7 @@ import { findJobs } from "@/lib/db/jobs";
 import { findErrorEntries, findPrivateSources, findTestEntries } from "@/lib/db/published";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
 import { watchedConfig } from "./change/watched";
+import { findWhereSeen } from "./failure/search-errors";
 
 /** Every reader loads the catalog. At this many runs it is about 200 kB, compressed. */
 const MAX_LISTED_RUNS = 20_000;
@@ -40,6 +41,10 @@ export async function getSiteContents(context: Context, limits: SiteLimits): Pro
   const runs = await findNewestRuns(context, {}, Math.max(MAX_LISTED_RUNS, limits.runs));
   const { changes } = await watchedConfig(context);
   const errors = await findErrorEntries();
+  const whereSeen = await findWhereSeen(
+    context,
+    errors.map(({ id }) => id),
+  );
   const { tests: allTests, everFailed } = await findTestEntries();
   const tests = allTests.slice(0, Math.max(everFailed, FEW_TESTS));
   const withPage = chooseRuns(runs, limits.runs);
@@ -66,7 +71,7 @@ export async function getSiteContents(context: Context, limits: SiteLimits): Pro
       changes: changes.map(({ id, title, repo, pull }) => ({ id, title, repo, pull })),
       jobs: [...jobNames.values()],
       pulls: pulls.map(({ run }) => ({ repo: run.repo!, pull: run.pull! })),
-      errors,
+      errors: errors.map((error, index) => ({ ...error, ...whereSeen[index]! })),
       tests,
     },
     paths: [

@@ -1,5 +1,5 @@
 /** Fewer passes than this say too little about what is usual. */
-const MIN_BASELINE_RUNS = 8;
+export const MIN_BASELINE_RUNS = 8;
 /** The customary cut-off for a robust z-score; 1.4826 scales the MAD to a normal's standard deviation. */
 const OUTLIER_MADS = 3.5 * 1.4826;
 /** A very regular job has a tiny MAD, and a run a minute over is no news. */

@@ -1,5 +1,6 @@
 import type { PullName } from "@/lib/domain/run/pull";
 import type { SoughtChange } from "@/lib/domain/search";
+import type { Search } from "../explore";
 
 /** `text` is searched and not shown: an error's newest message, or a test's class. */
 interface Entry {
@@ -13,6 +14,6 @@ export interface SearchIndex {
   changes: SoughtChange[];
   jobs: string[];
   pulls: PullName[];
-  errors: Entry[];
+  errors: (Entry & Pick<Search["errors"][number], "jobs" | "runs" | "firstSeen" | "lastSeen">)[];
   tests: Entry[];
 }

@@ -46,6 +46,10 @@ export function describeLogError(tail: string): ErrorLabel | null {
   return labelOf(causeOfRun(failure), failure);
 }
 
+/** The errors that a searched text would be filed under: as a test's failure, and then as the end of a log. */
+export const ownErrorIds = (text: string): string[] =>
+  [describeError(text), text.includes("\n") ? describeLogError(text) : null].flatMap((label) => label?.id ?? []);
+
 function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
   const said = unpacked(bounded(cause.words.replace(/\s+/g, " ").trim())).replace(/[ :.,]+$/, "");
   if (!/\p{L}/u.test(said)) return null;

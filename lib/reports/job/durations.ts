@@ -9,7 +9,7 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import { secondsOf, type Run } from "@/lib/domain/run/run";
 import { BASELINE_RUNS, isSlow, judgeDuration } from "@/lib/domain/run/slow-runs";
 import { toIso } from "@/lib/base/time";
-import { median } from "@/lib/stats/durations";
+import { median, MIN_BASELINE_RUNS } from "@/lib/stats/durations";
 import { requireJob } from "./jobs";
 import { windowOf } from "@/lib/domain/run/job-summary";
 import { paged } from "../paging";
@@ -34,7 +34,8 @@ export function timeRuns(
     if (seconds === null || at < from || at > to) return [];
     const baseline = passes.slice(Math.max(0, earlier - BASELINE_RUNS), earlier).filter((passed) => passed !== null);
     const summary = isSlow(seconds, baseline) ? judgeDuration(seconds, baseline).summary : null;
-    return { buildId, at: toIso(at), outcome, seconds, timeoutSeconds, outlier: summary !== null, summary };
+    const judged = baseline.length >= MIN_BASELINE_RUNS;
+    return { buildId, at: toIso(at), outcome, seconds, timeoutSeconds, outlier: summary !== null, judged, summary };
   });
 }
 

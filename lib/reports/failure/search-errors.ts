@@ -1,0 +1,64 @@
+import { distinct } from "@/lib/base/collections";
+import { oneLine } from "@/lib/base/text";
+import { toIso } from "@/lib/base/time";
+import type { Context } from "@/lib/config/context";
+import type { Search } from "@/lib/contracts/explore";
+import { findError } from "@/lib/db/failures";
+import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findLiveErrors, findMatchedFailures, searchErrors, type Found } from "@/lib/db/search";
+import { ownErrorIds } from "@/lib/domain/failure/describe-error";
+import { errorsQuotedIn, excerptOf, isPaste, termsOf } from "@/lib/domain/failure/matching";
+import { loadHistory } from "@/lib/history";
+
+type Match = Found & { match: Search["errors"][number]["match"]; failureId?: number };
+
+/** The error that this text would be filed under, although its names and times are new. */
+async function findOwnError(text: string): Promise<Found | null> {
+  for (const id of ownErrorIds(text)) {
+    const own = await findError(id);
+    if (own) return own;
+  }
+  return null;
+}
+
+async function matchErrors(text: string, terms: readonly string[], limit: number): Promise<Match[]> {
+  const own = await findOwnError(text);
+  if (own && isPaste(text)) return [{ ...own, match: "error" }];
+  const others = (await searchErrors(terms, limit)).map((found): Match => ({ ...found, match: "words" }));
+  if (own) return [{ ...own, match: "error" }, ...others.filter(({ id }) => id !== own.id)];
+  if (others.length > 0 || !isPaste(text)) return others;
+  const similar = errorsQuotedIn(text, await findLiveErrors());
+  return similar.map((found) => ({ ...found, match: "similar" }));
+}
+
+/** Where and when each of these errors was seen, in all stored runs. */
+export async function findWhereSeen(context: Context, ids: readonly string[]) {
+  const history = await loadHistory(context, await findSummarisedJobs(), { from: 0 });
+  return history.findRunsWithErrors(ids).map(summariseRuns);
+}
+
+function summariseRuns(runs: readonly { job: string; at: number }[]) {
+  const times = new Float64Array(runs.map(({ at }) => at)).sort();
+  const jobs = distinct(runs.map(({ job }) => job));
+  return { jobs, runs: runs.length, firstSeen: toIso(times[0]), lastSeen: toIso(times.at(-1)) };
+}
+
+/** The errors of a pasted text or of a few words. */
+export async function findErrorsFor(context: Context, text: string, limit: number): Promise<Search["errors"]> {
+  const terms = termsOf(oneLine(text));
+  const matches = await matchErrors(text, terms, limit);
+  if (matches.length === 0) return [];
+  const seen = await findWhereSeen(
+    context,
+    matches.map(({ id }) => id),
+  );
+  const failures = await findMatchedFailures(matches.flatMap(({ failureId }) => failureId ?? []));
+  return matches.map(({ id, title, match, failureId = 0 }, index) => {
+    const failure = failures.get(failureId);
+    if (!failure) return { id, title, match, ...seen[index]!, failure: null };
+    const { job, buildId, at, message } = failure;
+    // During a large sync a history may not have the failure yet.
+    const where = seen[index]!.runs > 0 ? seen[index]! : summariseRuns([failure]);
+    return { id, title, match, ...where, failure: { job, buildId, at: toIso(at), excerpt: excerptOf(message, terms) } };
+  });
+}
