@@ -58,7 +58,11 @@ function costColumns<Row extends Cost>(rows: readonly Row[], runsOf: (row: Row) 
 }
 
 const inJobs = (jobs: string[], scope: Query) =>
-  scope.job ? null : jobs.length === 1 ? `In ${jobs[0]}.` : `In ${plural(jobs.length, "job")}.`;
+  jobs.length === 1 && jobs[0] === scope.job
+    ? null
+    : jobs.length === 1
+      ? `In ${jobs[0]}.`
+      : `In ${plural(jobs.length, "job")}.`;
 
 /** `scope` is the job and range that the figures are for, which links keep. */
 export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scope?: Query }) {

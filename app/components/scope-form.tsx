@@ -15,21 +15,17 @@ export const sameRuns = (scope: Query): Query => ({
 });
 
 /** Narrows a page to a job and to dates. `unset` says what it covers otherwise. */
-export function ScopeForm({
-  view,
-  jobLabel = "Job",
-  unset,
-  children,
-}: {
-  view: View;
-  jobLabel?: string;
-  unset: string;
-  children?: ReactNode;
-}) {
+export function ScopeForm({ view, unset, children }: { view: View; unset: string; children?: ReactNode }) {
   const { job, from, to, recent } = view.fields;
   return (
     <QueryForm label="Job and dates">
-      <Field view={view} name="job" label={jobLabel} placeholder="Every job" size={34} />
+      <Field
+        view={{ ...view, fields: { job: view.typedJob ?? job } }}
+        name="job"
+        label="Job"
+        placeholder="Part of a name, or a glob"
+        size={34}
+      />
       <RangeFields view={view} />
       {children}
       <button>Show</button>

@@ -14,18 +14,20 @@ export default pageOf(jobsQuery, async (context, query, view) => {
   return (
     <section className="stack">
       <h1>Jobs, worst first</h1>
-      <p className="muted">
-        Each rate covers the 30 days up to the job&apos;s newest run. Jobs that have stopped running come last.
-      </p>
       <QueryForm label="Filter jobs">
-        <Field view={view} name="q" label="Name contains" />
+        <Field view={view} name="q" label="Job" placeholder="Part of a name, or a glob" size={34} />
         <button>Filter</button>
         {query.q && <Link href="/jobs">Clear</Link>}
       </QueryForm>
       <JobTable
         jobs={items}
-        empty={query.q ? "No job's name contains that." : 'No runs are stored yet. Fetch them with "flakeproof sync".'}
+        empty={query.q ? `No job matches "${query.q}".` : 'No runs are stored yet. Fetch them with "flakeproof sync".'}
       />
+      {items.length > 0 && (
+        <p className="small muted">
+          Each rate covers the 30 days up to the job&apos;s newest run. Jobs that have stopped running come last.
+        </p>
+      )}
       <Pager view={view} nextCursor={nextCursor} />
     </section>
   );

@@ -3,10 +3,12 @@ import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import type { z } from "zod";
 import { currentContext, type Context } from "@/lib/config/context";
-import { fieldsOf, parseInput } from "@/lib/contracts/common";
+import { fieldsOf, jobFilter, parseInput } from "@/lib/contracts/common";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { isProblem } from "@/lib/base/problem";
+import { resolveJobFilter } from "@/lib/reports/job/job-filter";
 import { PlainLink } from "../components/link";
+import { FILTERS, NoMatch } from "./no-match";
 
 type Fields = Record<string, string | string[] | undefined>;
 
@@ -17,8 +19,9 @@ export interface PageProps {
 
 /** The address of the page that is showing, from which its links are made. */
 export interface View {
-  /** The query string's fields, as typed. */
+  /** The query string's fields, as typed, but for part of a job's name, which has become the glob that the API takes. */
   fields: Record<string, string | undefined>;
+  typedJob?: string;
   /** This view with some fields changed. It starts on its list's first page again. */
   href(changes?: Query, section?: string): string;
 }
@@ -42,16 +45,36 @@ export function pageOf<Schema extends z.ZodObject>(
       [values ?? []].flat().map((value) => [key, value] as const),
     );
     const typed = fieldsOf(schema, entries) as Query;
-    const href: View["href"] = (changes, section) =>
-      (withQuery("", { ...typed, cursor: null, ...changes }) || "?") + (section ? `#${section}` : "");
+    const inPath = await pathFields(props);
+    const context = currentContext();
+    const hasJobFilter = schema.shape.job === jobFilter;
+    const view: View = {
+      fields: Object.fromEntries(entries),
+      href: (changes, section) =>
+        (withQuery("", { ...typed, cursor: null, ...changes }) || "?") + (section ? `#${section}` : ""),
+    };
+
+    async function show(fields: Query) {
+      const query = parseInput(schema, { ...fields, ...inPath });
+      if (!hasJobFilter || !fields.job) return await render(context, query, view);
+      const job = await resolveJobFilter(context, String(fields.job));
+      return await render(
+        context,
+        { ...query, job },
+        { ...view, fields: { ...view.fields, job }, typedJob: view.fields.job },
+      );
+    }
+
     try {
-      return await render(currentContext(), parseInput(schema, { ...typed, ...(await pathFields(props)) }), {
-        fields: Object.fromEntries(entries),
-        href,
-      });
+      return await show(typed);
     } catch (error) {
-      if (isProblem(error, "not-found")) notFound();
       if (!isProblem(error)) throw error;
+      const filters = FILTERS.filter((name) => typed[name] && (name !== "job" || hasJobFilter));
+      // The filters are to blame if the page can be shown without them.
+      const unfiltered = Object.fromEntries(Object.entries(typed).filter(([name]) => !filters.includes(name)));
+      if (filters.length > 0 && "from" in schema.shape && (await show(unfiltered).catch(() => null)))
+        return <NoMatch view={view} hasJob={hasJobFilter} message={error.message} />;
+      if (error.code === "not-found") notFound();
       return <ProblemPanel isInLink={error.code === "bad-input"} message={error.message} />;
     }
   };

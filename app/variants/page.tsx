@@ -9,6 +9,7 @@ export const metadata = { title: "Variants" };
 
 export default pageOf(variantsQuery, async (context, query, view) => {
   const { labels, matrix, synthetic, complete } = await getVariants(context, query);
+  const [first, ...others] = standingApart(labels);
   const choose = (name: "rows" | "columns") => (
     <label>
       Matrix {name}
@@ -24,25 +25,25 @@ export default pageOf(variantsQuery, async (context, query, view) => {
     <>
       <section className="stack">
         <h1>
-          Does it fail only on one variant?
+          {labels.length === 0 ? "No run here has a label." : (first ?? "No variant stands apart from the rest.")}
           <SyntheticTag synthetic={synthetic} />
         </h1>
         <IncompleteNote complete={complete} />
+        {others.length > 0 && <p className="prose">{others.join(" ")}</p>}
         {labels.length === 0 ? (
-          <p className="prose">
-            No run here has a label. Labels come from <code>flakeproof upload --label</code>, and from patterns over job
-            and test names under <code>variants</code> in the config.
+          <p className="prose muted">
+            Labels come from <code>flakeproof upload --label</code>, and from patterns over job and test names under{" "}
+            <code>variants</code> in the config.
           </p>
         ) : (
-          <>
-            <p className="answer">{standingApart(labels).join(" ") || "No value stands apart from the rest."}</p>
+          first &&
+          !query.job && (
             <p className="prose muted">
-              A label can span jobs that differ in other ways too, so narrow it to one family of jobs before blaming the
-              variant.
+              Jobs can differ in other ways too, so narrow this to one family of jobs before blaming the variant.
             </p>
-          </>
+          )
         )}
-        <ScopeForm view={view} jobLabel="Job or glob" unset="Each job's last 30 days">
+        <ScopeForm view={view} unset="Each job's last 30 days">
           {labels.length > 1 && (
             <>
               {choose("rows")}

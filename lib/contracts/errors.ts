@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { asOfQuery, count, name, pageQuery, rangeQuery, time } from "./common";
+import { asOfQuery, count, jobFilter, name, pageQuery, rangeQuery, time } from "./common";
 import { lifeFields, storyFields } from "./life";
 import { costSchema, spreadSchema } from "./spread";
 
@@ -34,7 +34,7 @@ export const errorDetailSchema = z
   })
   .meta({ id: "ErrorDetail" });
 
-export const scopeQuery = { job: name.optional(), ...rangeQuery };
+export const scopeQuery = { job: jobFilter, ...rangeQuery };
 export const errorsQuery = z.object({ ...scopeQuery, ...asOfQuery, ...pageQuery });
 export const subjectQuery = z.object({
   id: name,

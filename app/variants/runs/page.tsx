@@ -1,5 +1,6 @@
+import { KeptField } from "@/app/components/fields";
 import { PickableRuns } from "@/app/components/run-table";
-import { scopeOf } from "@/app/components/scope-form";
+import { ScopeForm, scopeOf } from "@/app/components/scope-form";
 import { IncompleteNote, CsvLink, OnlyFailedTabs, Pager } from "@/app/components/section";
 import { pageOf } from "@/app/shell/page-of";
 import { variantRunsQuery } from "@/lib/contracts/explore";
@@ -13,17 +14,23 @@ export default pageOf(variantRunsQuery, async (context, query, view) => {
     <section className="stack">
       <div className="section-head">
         <h1>Runs with {query.label.join(" and ")}</h1>
-        <IncompleteNote complete={complete} />
         <span className="small">
           <CsvLink path="/variants/runs" query={{ ...scopeOf(view), label: query.label, only: query.only }} />
         </span>
       </div>
-      <p className="muted">
+      <IncompleteNote complete={complete} />
+      <ScopeForm view={view} unset="Each job's last 30 days">
+        {query.label.map((label) => (
+          <input key={label} type="hidden" name="label" value={label} />
+        ))}
+        <KeptField view={view} name="only" />
+      </ScopeForm>
+      <OnlyFailedTabs view={view} name="Where this variant failed" />
+      <PickableRuns runs={items} withJob empty="There are none." />
+      <p className="small muted">
         For a label that comes from test names, these are the runs in which such a test ran. The outcome is the whole
         run&apos;s.
       </p>
-      <OnlyFailedTabs view={view} name="Where this variant failed" />
-      <PickableRuns runs={items} withJob empty="There are none." />
       <Pager view={view} nextCursor={nextCursor} />
     </section>
   );

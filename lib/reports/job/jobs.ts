@@ -5,6 +5,7 @@ import type { JobQuery, JobReport } from "@/lib/contracts/jobs";
 import { findJobs, findSummarisedJobs, findSyncStates, type SummarisedJob } from "@/lib/db/jobs";
 import { countRuns } from "@/lib/db/runs";
 import { isStale, LEAST_SILENCE, windowOf } from "@/lib/domain/run/job-summary";
+import { isGlob, nameFilter } from "@/lib/base/name-filter";
 import { Problem } from "@/lib/base/problem";
 import { countOutcomes, outcomeOf, type OutcomeCounts } from "@/lib/domain/run/run";
 import { needsMoreRuns } from "@/lib/domain/run/steady";
@@ -29,8 +30,14 @@ export async function requireJob(context: Context, name: string): Promise<Summar
   );
 }
 
-export const jobsOf = async (context: Context, job: string | undefined): Promise<SummarisedJob[]> =>
-  job === undefined ? findSummarisedJobs() : [await requireJob(context, job)];
+/** Every job, the one of this name, or else those that it matches as a glob. */
+export async function jobsOf(context: Context, job: string | undefined): Promise<SummarisedJob[]> {
+  if (job === undefined) return findSummarisedJobs();
+  const isPattern = isGlob(job) && (await findSummarisedJobs(job)).length === 0;
+  const matches = isPattern && aliasedMatcher([job], context.config);
+  const matching = matches ? (await findSummarisedJobs()).filter(({ name }) => matches(name)) : [];
+  return matching.length > 0 ? matching : [await requireJob(context, job)];
+}
 
 const isJobStale = ({ type, summary }: SummarisedJob, now: number) =>
   summary !== null &&
@@ -77,7 +84,12 @@ export async function listJobs(
   context: Context,
   { q = "", ...paging }: { q?: string } & Paging,
 ): Promise<Page<JobReport>> {
-  const jobs = (await findSummarisedJobs()).filter(({ name }) => name.toLowerCase().includes(q.toLowerCase()));
+  const all = await findSummarisedJobs();
+  const matches = nameFilter(
+    q,
+    all.map(({ name }) => name),
+  );
+  const jobs = all.filter(({ name }) => matches(name));
   return pageOfJobs(context, await rankJobs(context, jobs), paging);
 }
 
