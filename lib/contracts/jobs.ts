@@ -51,11 +51,22 @@ export const changePointSchema = z
     commits: z
       .object({ from: z.string(), to: z.string(), url: z.string().nullable() })
       .nullable()
-      .meta({ description: "What the last run before and the first run after tested." }),
+      .meta({ description: "What the last run before and the first run after tested. For a PR's run, its base." }),
+    pull: z
+      .object({ repo: z.string().nullable(), number: z.int() })
+      .nullable()
+      .meta({ description: "The PR that the first run after tested, if the run before had other code." }),
+    errors: z
+      .array(z.object({ id: z.string(), title: z.string(), runsBefore: count, runsAfter: count }))
+      .optional()
+      .meta({ description: "Those that came or went with it, and the runs that each failed on either side." }),
   })
   .meta({ id: "ChangePoint" });
 
-export const jobsQuery = z.object({ q: name.optional().meta({ description: "Part of the name." }), ...pageQuery });
+export const jobsQuery = z.object({
+  q: name.optional().meta({ description: "Part of the name, or a glob." }),
+  ...pageQuery,
+});
 export const jobQuery = z.object({ job: name, ...rangeQuery });
 export const changePointsQuery = z.object({ job: name, ...pageQuery });
 

@@ -95,7 +95,7 @@ export function rankByCost(
     .filter((key) => scoreOf(key) >= cutOff)
     .sort(
       (a, b) =>
-        scoreOf(b) - scoreOf(a) || failures[b]! - failures[a]! || time[b]! - time[a]! || (ids[a]! < ids[b]! ? -1 : 1),
+        scoreOf(b) - scoreOf(a) || time[b]! - time[a]! || failures[b]! - failures[a]! || (ids[a]! < ids[b]! ? -1 : 1),
     );
   return { items: ranked.slice(offset, offset + limit).map((key) => ids[key]!), hasMore: seen.length > offset + limit };
 }

@@ -41,7 +41,14 @@ export interface TestSummary extends Tally {
 type Appearance = Chances & { test: TestCase };
 
 function resultsOf({ span: { start, end, series }, failures }: SpanFailures): TestResults {
-  return { start, end, outcomes: series.outcomes, presence: failures[0]!.test!.presence, failures };
+  return {
+    start,
+    end,
+    outcomes: series.outcomes,
+    listings: series.listings,
+    presence: failures[0]!.test!.presence,
+    failures,
+  };
 }
 
 /** A test is broken too if it fails with one new error in the latest runs of several jobs, though no job alone has a

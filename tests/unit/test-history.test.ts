@@ -39,7 +39,12 @@ function historyOf({ marks, commits, pulls, heads = pulls, branch = null }) {
 function diagnose(row) {
   const { series, ...history } = historyOf(row);
   const { presence } = history.failures[0].test;
-  const { kind, evidence, since } = diagnoseResults({ ...history, outcomes: series.outcomes, presence });
+  const { kind, evidence, since } = diagnoseResults({
+    ...history,
+    outcomes: series.outcomes,
+    listings: series.listings,
+    presence,
+  });
   return [kind, evidence ?? since].join(" ").trim();
 }
 
@@ -65,6 +70,11 @@ test.each([
   { name: "one outage that PRs retested", marks: ".FFF...", commits: "aaaaaaa", pulls: "1234234", is: "recovered" },
   { name: "an outage and a retry that passed", marks: ".k.FFFF...", is: "flaky same-run" },
   { name: "an outage and a stray failure", marks: ".F.FFFF...", commits: "aaaaaaaaaa", is: "flaky same-revision" },
+  { name: "an outage with passes in it", marks: `...FFFF.FFFF${".".repeat(10)}`, is: "recovered" },
+  { name: "an outage, and a stray failure long after", marks: `..FFFFFFFF${".".repeat(30)}F..`, is: "recovered" },
+  { name: "an outage, and failures soon after", marks: `..FFFFFFFF${".....F".repeat(2)}..`, is: "intermittent" },
+  { name: "an outage in a job with no JUnit for a pass", marks: `---FFFxF-FFF${"-".repeat(10)}`, is: "recovered" },
+  { name: "an outage, and then no more of the test", marks: `...FFFFFF${"-".repeat(10)}`, is: "intermittent" },
   { name: "scattered failures", marks: ".F..F...F.", is: "intermittent" },
   { name: "three failures in a hundred", marks: `F${".".repeat(32)}`.repeat(3), is: "rare" },
   { name: "a rare failure that is reported only then", marks: `F${"-".repeat(32)}`.repeat(3), is: "rare" },

@@ -6,6 +6,7 @@ import { Table } from "@/app/components/table";
 import type { TimedRun } from "@/lib/contracts/explore";
 import { Time } from "@/app/components/time";
 import { runPath } from "@/lib/contracts/links";
+import { noSlowRunInWords } from "@/lib/domain/run/slow-runs";
 
 const SLOW_RUNS = 10;
 
@@ -29,7 +30,7 @@ export function Durations({ job, durations }: { job: string; durations: TimedRun
           .filter(({ outlier }) => outlier)
           .slice(-SLOW_RUNS)
           .reverse()}
-        empty="No run was unusually slow."
+        empty={noSlowRunInWords(durations)}
         columns={[
           {
             head: "Latest slow runs",

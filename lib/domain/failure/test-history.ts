@@ -1,6 +1,7 @@
 import type { Counts } from "@/lib/stats/counts";
 import { groupBy } from "@/lib/base/collections";
 import { countBetween, isPresent, type Presence } from "../run/presence";
+import { LISTING } from "./stopped-tests";
 
 /** What became of one test in each of a list of runs. Each takes one byte, since a grid can hold millions. */
 export type Cells = Uint8Array;
@@ -23,6 +24,8 @@ const LEAST_STREAK = 3;
 /** A streak that the test's earlier failure rate would give more often than this is just more of the same. */
 const STREAK_CHANCE = 0.05;
 const RARE_RATE = 0.05;
+/** An outage among stray failures: it is this long, holds this share of them all, and this many chances followed it. */
+const OUTAGE = { failures: 5, share: 0.8, chancesAfter: 10 };
 
 /** A flaky result includes a failure, so it counts as failed here. */
 export function countCells(cells: ArrayLike<number>): Counts & { flaky: number } {
@@ -48,6 +51,8 @@ export interface TestResults {
   end: number;
   /** A letter for every run, which is `p` if it passed. */
   outcomes: string;
+  /** A letter of `LISTING` for every run. */
+  listings: string;
   presence: Presence;
   /** Oldest first, flaky results included. */
   failures: readonly TestFailure[];
@@ -93,6 +98,37 @@ export function findBreakageAcross<Results extends TestResults>(jobs: readonly R
   return byJob.length > 1 ? byJob.map(([results, own]) => ({ results, since: own[0]!.place })) : [];
 }
 
+/** Whether nearly all of a test's failures lie in one stretch in which it mostly failed, and it has seldom failed since. */
+function isOverOutage(results: TestResults): boolean {
+  const { start, end, outcomes, listings, presence, failures } = results;
+  if (failures.length < OUTAGE.failures || isStillFailing(results)) return false;
+  // Some jobs write JUnit only when a test fails, so that a passed run without any is the only sign of a pass.
+  const hasPassed = countBetween(presence, start, end) > failures.length;
+  function chances(from: number, to: number): number {
+    let count = countBetween(presence, from, to);
+    for (let place = from; !hasPassed && place < to; place++)
+      if (outcomes[place] === "p" && listings[place] === LISTING.noReport) count++;
+    return count;
+  }
+  // Kadane's rule finds the stretch in which failures outnumber passes by the most.
+  let best = { first: 0, last: 0, lead: 0 };
+  for (let last = 0, first = 0, lead = 0; last < failures.length; last++) {
+    if (last > 0) lead -= chances(failures[last - 1]!.place + 1, failures[last]!.place);
+    if (lead <= 0) [first, lead] = [last, 0];
+    if (++lead > best.lead) best = { first, last, lead };
+  }
+  const [earlier, later] = [failures.slice(0, best.first), failures.slice(best.last + 1)];
+  const chancesAfter = chances(failures[best.last]!.place + 1, end);
+  return (
+    best.lead >= OUTAGE.failures &&
+    best.last - best.first + 1 >= OUTAGE.share * failures.length &&
+    isStreak(failures.slice(best.first, best.last + 1)) &&
+    [...earlier, ...later].every(({ evidence }) => evidence === null) &&
+    chancesAfter >= OUTAGE.chancesAfter &&
+    later.length < RARE_RATE * chancesAfter
+  );
+}
+
 /** What kind of trouble a test is in. */
 export function diagnoseResults(results: TestResults): Diagnosis {
   const { start, end, presence, failures } = results;
@@ -106,7 +142,8 @@ export function diagnoseResults(results: TestResults): Diagnosis {
   // An outage also gives one revision both results, so it is ruled out first.
   if (evidence !== "same-run" && isStreak(failures)) {
     const [first, next] = [failures[0]!.place, failures.at(-1)!.place + 1];
-    if (countBetween(presence, first, next) === failures.length && countBetween(presence, next, end) > 0)
+    const isUnbroken = countBetween(presence, first, next) === failures.length;
+    if ((isUnbroken && countBetween(presence, next, end) > 0) || isOverOutage(results))
       return { kind: "recovered", evidence: null, since };
   }
   if (evidence) return { kind: "flaky", evidence, since };

@@ -9,6 +9,7 @@ import { loadHistory, type History } from "@/lib/history";
 import { paged } from "../paging";
 import { sideOfCounts } from "../side";
 import { requireJob } from "./jobs";
+import { withErrorsBehind } from "./shift-errors";
 
 /** Where the pass rate shifted on each job and branch of a history, oldest first. */
 export async function reportShifts(context: Context, history: History): Promise<(ChangePoint & { job: string })[]> {
@@ -20,7 +21,9 @@ export async function reportShifts(context: Context, history: History): Promise<
     .flatMap(({ job, branch, runId, previousRunId, before, after }) => {
       const first = runs.get(runId);
       if (!first) return [];
-      const [from, to] = [runs.get(previousRunId)?.commit, first.commit];
+      const previous = runs.get(previousRunId);
+      const [from, to] = [previous?.commit, first.commit];
+      const isNewHead = first.pull !== previous?.pull || first.head !== previous.head;
       return {
         job,
         buildId: first.buildId,
@@ -29,6 +32,7 @@ export async function reportShifts(context: Context, history: History): Promise<
         after: sideOfCounts(after, after.from, after.to),
         branch,
         commits: from && to ? { from, to, url: from === to ? null : compareUrl(first, from, to) } : null,
+        pull: first.pull !== null && isNewHead ? { repo: first.repo, number: first.pull } : null,
       };
     });
 }
@@ -42,7 +46,9 @@ export async function changePointsOfJob(context: Context, jobId: number): Promis
 
 export async function listChangePoints(
   context: Context,
-  { job, ...paging }: { job: string } & Paging,
+  { job: name, ...paging }: { job: string } & Paging,
 ): Promise<Page<ChangePoint>> {
-  return paged(await shiftsOfJobs(context, [await requireJob(context, job)]), paging);
+  const job = await requireJob(context, name);
+  const page = paged(await shiftsOfJobs(context, [job]), paging);
+  return { ...page, items: await withErrorsBehind(context, job, page.items) };
 }
