@@ -5,7 +5,7 @@ import { distinct } from "@/lib/base/collections";
 import { errorPath, runPath, testPath } from "@/lib/contracts/links";
 import { getPattern } from "@/lib/reports/failure/pattern";
 import { Link } from "../components/link";
-import { Mark } from "../components/marks";
+import { RunCell } from "../components/marks";
 import { RunTable } from "../components/run-table";
 import { Section } from "../components/section";
 import { Table } from "../components/table";
@@ -17,12 +17,8 @@ export default pageOf(z.object({ run: z.array(z.string()).default([]) }), async 
   const pattern = distinct(picked.run).length > 1 ? await getPattern(context, parseInput(patternQuery, picked)) : null;
   return (
     <>
-      <section className="stack">
-        <h1>Is it a pattern?</h1>
-        <p className="answer">
-          {pattern?.summary ?? "Go back and tick two or more runs. Every list of runs has boxes for it."}
-        </p>
-      </section>
+      <h1>{pattern?.summary ?? "Is it a pattern?"}</h1>
+      {!pattern && <p className="muted">Go back and tick two or more runs. Every list of runs has boxes for it.</p>}
       {pattern && (
         <>
           <Shared noun="Error" rows={pattern.errors} runs={pattern.runs} pathOf={errorPath} />
@@ -53,12 +49,12 @@ function Shared({
   pathOf(id: string): string;
 }) {
   type Row = (typeof rows)[number];
+  if (rows.length === 0) return null;
   return (
     <Section title={`${noun}s, the most shared first`}>
       <Table
         label={`${noun}s by run`}
         rows={rows}
-        empty="There are none."
         columns={[
           { head: noun, kind: "wide", cell: ({ id, title }) => <Link href={pathOf(id)}>{title || "(no name)"}</Link> },
           { head: "In", kind: "number", cell: ({ inRuns }) => `${inRuns.filter(Boolean).length} of ${runs.length}` },
@@ -72,7 +68,7 @@ function Shared({
             cell: ({ inRuns }: Row) =>
               inRuns[index] && (
                 <span role="img" aria-label="Yes">
-                  <Mark name="failed" />
+                  <RunCell name="failed" />
                 </span>
               ),
           })),

@@ -1,12 +1,15 @@
 import { headers } from "next/headers";
-import { loadConfig } from "@/lib/config";
+import { currentContext } from "@/lib/config/context";
 import { openApiDocument } from "@/lib/contracts/openapi";
+import { currentSite } from "@/lib/contracts/site/site";
+import { addressOf } from "@/lib/contracts/site/target";
+import { getExampleCalls } from "@/lib/reports/examples";
 import manifest from "@/package.json";
 import { PlainLink } from "../components/link";
 import { Preformatted, Section } from "../components/section";
 import { Table } from "../components/table";
 import { originOf } from "../shell/origin";
-import { Fields, Shape, type Schema } from "./schema";
+import { Fields, Required, Shape, type Schema } from "./schema";
 
 export const metadata = { title: "API" };
 
@@ -26,19 +29,29 @@ export default async function Reference() {
   const operations = Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods as Record<string, Operation>).map(([method, rest]) => ({
       name: `${method.toUpperCase()} ${path}`,
+      method,
+      path,
       ...rest,
     })),
   );
-  const { publicUrl, changes } = loadConfig();
-  const url = `${publicUrl ?? originOf(await headers())}/api/v1/changes/${changes[0]?.id ?? "CHANGE"}`;
+  const sent = JSON.stringify(operations.map(({ requestBody }) => requestBody));
+  const context = currentContext();
+  const origin = context.config.publicUrl ?? originOf(await headers());
+  const calls: Record<string, string> = await getExampleCalls(context);
+  const curl = (path: string) => {
+    const address = calls[path] && addressOf(`/api/v1${calls[path]}`)?.slice(currentSite().base.length);
+    return address && `curl -fsS '${origin}${address.replaceAll("'", "%27")}'`;
+  };
+  const fetchChange = curl("/changes/{id}");
   return (
     <>
-      <section className="stack">
+      <section className="stack tight">
         <h1>API</h1>
-        <p className="prose">
+        <p className="prose muted">
           Every route is under <code>/api/v1</code>, and reading needs no token. A list is{" "}
           <code>{"{items, nextCursor}"}</code>; pass <code>nextCursor</code> back as <code>cursor</code> for the next
-          page. An error is a <a href="#Problem">Problem</a>. This page is made from the{" "}
+          page. An error is a <a href="#Problem">Problem</a>. Encode what goes into a path: the PR{" "}
+          <code>org/repo#12</code> is <code>org%2Frepo%2312</code>. This page is made from the{" "}
           <PlainLink href="/api/v1/openapi.json" download>
             OpenAPI document
           </PlainLink>
@@ -46,23 +59,34 @@ export default async function Reference() {
         </p>
       </section>
       <Section title="Fetch a verdict">
-        <Preformatted>{`curl -fsS ${url} | jq '.comparisons[] | {job, verdict, greensNeeded, summary}'`}</Preformatted>
-      </Section>
-      <Section title="Gate a pipeline on it">
-        <p className="prose">This exits 0 only if every job that has data is improved, and one has.</p>
-        <Preformatted>
-          {`curl -fsS ${url} | jq -en 'input | [.comparisons[].verdict] - ["no-data"] | unique == ["improved"]'`}
-        </Preformatted>
+        {fetchChange ? (
+          <>
+            <Preformatted>{`${fetchChange} | jq '.comparisons[] | {job, verdict, greensNeeded, summary}'`}</Preformatted>
+            <p>To gate a pipeline, this exits 0 only if every job that has data is improved, and one has.</p>
+            <Preformatted>
+              {`${fetchChange} | jq -en 'input | [.comparisons[].verdict] - ["no-data"] | unique == ["improved"]'`}
+            </Preformatted>
+          </>
+        ) : (
+          <>
+            <p>No change is declared and no PR has a stored run, so this judges counts alone.</p>
+            <Preformatted>{`${curl("/evidence")} | jq '{verdict, greensNeeded, summary}'`}</Preformatted>
+          </>
+        )}
       </Section>
       <Section title="Routes">
-        <div>
+        <div className="rows">
           {operations.map((operation) => (
-            <Route key={operation.operationId} {...operation} />
+            <Route
+              key={operation.operationId}
+              {...operation}
+              example={operation.method === "get" ? curl(operation.path) : undefined}
+            />
           ))}
         </div>
       </Section>
       <Section title="Types">
-        <div>
+        <div className="rows">
           {Object.entries((components?.schemas ?? {}) as Record<string, Schema>).map(([name, schema]) => (
             <details key={name} className="route">
               <summary>
@@ -70,7 +94,7 @@ export default async function Reference() {
               </summary>
               {/* A link to something inside opens the fold. */}
               <div id={name}>
-                <Fields label={name} schema={schema} />
+                <Fields label={name} schema={schema} isInput={sent.includes(`"#/components/schemas/${name}"`)} />
               </div>
             </details>
           ))}
@@ -80,7 +104,9 @@ export default async function Reference() {
   );
 }
 
-function Route({ name, summary, security, parameters = [], requestBody, responses }: Operation & { name: string }) {
+type RouteProps = Operation & { name: string; example?: string };
+
+function Route({ name, example, summary, security, parameters = [], requestBody, responses }: RouteProps) {
   const bodies = [
     ["Send", requestBody] as const,
     ...Object.entries(responses).filter(([status]) => status !== "default"),
@@ -91,6 +117,7 @@ function Route({ name, summary, security, parameters = [], requestBody, response
         <code>{name}</code> <span className="muted">{summary}</span>
       </summary>
       <div className="stack">
+        {example && <Preformatted>{example}</Preformatted>}
         {Boolean(security) && (
           <p>
             Send <code>Authorization: Bearer</code> and the server&apos;s <code>FLAKEPROOF_TOKEN</code>.
@@ -109,20 +136,29 @@ function Route({ name, summary, security, parameters = [], requestBody, response
               cell: ({ required, schema, description = schema.description }) => (
                 <>
                   <Shape schema={schema} />
-                  {required && ", required"}
+                  {required && <Required />}
                   {schema.default !== undefined && `, default ${schema.default}`}. {description}
                 </>
               ),
             },
           ]}
         />
-        {bodies.map(([status, body]) => body && <Body key={status} route={name} status={status} {...body} />)}
+        {bodies.map(
+          ([status, body]) =>
+            body && <Body key={status} route={name} status={status} isInput={body === requestBody} {...body} />,
+        )}
       </div>
     </details>
   );
 }
 
-function Body({ route, status, description, content = {} }: Content & { route: string; status: string }) {
+function Body({
+  route,
+  status,
+  isInput,
+  description,
+  content = {},
+}: Content & { route: string; status: string; isInput: boolean }) {
   const schema = Object.values(content).find((type) => type.schema.type !== "string")?.schema;
   return (
     <>
@@ -130,7 +166,7 @@ function Body({ route, status, description, content = {} }: Content & { route: s
         <strong>{status}</strong> {Object.keys(content).join(", ") || description}{" "}
         {schema?.$ref && <Shape schema={schema} />}
       </p>
-      {schema && !schema.$ref && <Fields label={`${route}: ${status}`} schema={schema} />}
+      {schema && !schema.$ref && <Fields label={`${route}: ${status}`} schema={schema} isInput={isInput} />}
     </>
   );
 }

@@ -14,7 +14,14 @@ export interface Schema {
   items?: Schema;
   prefixItems?: Schema[];
   properties?: Record<string, Schema>;
+  required?: string[];
 }
+
+export const Required = () => (
+  <>
+    , <strong>required</strong>
+  </>
+);
 
 const joined = (schemas: Schema[], joint: string) =>
   schemas.flatMap((schema, index) => [index > 0 && joint, <Shape key={index} schema={schema} />]);
@@ -32,21 +39,26 @@ export function Shape({ schema }: { schema: Schema }): ReactNode {
 }
 
 /** An object's fields, with those of any object inside it that has no name of its own. */
-function fieldsOf({ properties = {}, anyOf = [], items }: Schema, path = ""): { path: string; schema: Schema }[] {
+function fieldsOf(
+  { properties = {}, required = [], anyOf = [], items }: Schema,
+  path = "",
+): { path: string; schema: Schema; isRequired: boolean }[] {
   return [
     ...Object.entries(properties).flatMap(([key, schema]) => {
       const own = path ? `${path}.${key}` : key;
-      return [{ path: own, schema }, ...fieldsOf(schema, own)];
+      return [{ path: own, schema, isRequired: required.includes(key) }, ...fieldsOf(schema, own)];
     }),
     ...anyOf.flatMap((option) => fieldsOf(option, path)),
     ...(items ? fieldsOf(items, `${path}[]`) : []),
   ];
 }
 
-export function Fields({ label, schema }: { label: string; schema: Schema }) {
-  const describe = (field: Schema) => (
+/** What must be sent is marked. In an answer nearly every field is there, so those that may not be are marked. */
+export function Fields({ label, schema, isInput }: { label: string; schema: Schema; isInput: boolean }) {
+  const describe = (field: Schema, isRequired: boolean) => (
     <>
       <Shape schema={field} />
+      {isInput ? isRequired && <Required /> : !isRequired && ", optional"}
       {field.description && `. ${field.description}`}
     </>
   );
@@ -57,7 +69,7 @@ export function Fields({ label, schema }: { label: string; schema: Schema }) {
       rows={fieldsOf(schema)}
       columns={[
         { head: "Field", kind: "field", cell: ({ path }) => <code>{path}</code> },
-        { head: "Value", kind: "wide", cell: (field) => <p>{describe(field.schema)}</p> },
+        { head: "Value", kind: "wide", cell: (field) => <p>{describe(field.schema, field.isRequired)}</p> },
       ]}
     />
   );
