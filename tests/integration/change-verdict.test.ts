@@ -213,6 +213,120 @@ describe("the overall verdict", () => {
   });
 });
 
+describe("the overall verdict hides nothing", () => {
+  const ofError = (day, fields = {}) => fix(day, { repo: REPO, error: ERROR, ...fields });
+  const flaky = (day, job = "ci-e2e") => runs(day, "PE".repeat(10), { job });
+  const fixed = () => [...flaky(-32), ...runs(-12, "P".repeat(12))];
+  const backported = (backport) => ofError(-12, { branch: "main", backports: [{ branch: "release-1", ...backport }] });
+  const onRelease = (job) => runs(-31.5, "E".repeat(31), { job, branch: "release-1" });
+  const OPEN = /^Keep the issue open/;
+
+  test.each([
+    [
+      "runs that die before their tests",
+      [ofError(-12)],
+      () => [...flaky(-32), ...runs(-12, "F".repeat(12), { tests: {}, failureText: "no lease" })],
+      /^No longer tested/,
+      /^Run those tests/,
+    ],
+    [
+      "a return after a later change",
+      [ofError(-40), fix(-25, { id: "later" })],
+      () => [...flaky(-60), ...runs(-40, "P".repeat(20) + "E".repeat(20))],
+      /^Came back/,
+      /^Find what changed/,
+    ],
+    [
+      "a return of an error that was only rarer",
+      [ofError(-45)],
+      () => [...runs(-65, "EEPE".repeat(5)), ...runs(-45, "PPPPPPPPEPPPPPPPPPPP" + "E".repeat(25))],
+      /^Came back/,
+      /^Find what changed/,
+    ],
+    [
+      "a recovery that came later",
+      [ofError(-50)],
+      () => [...flaky(-70), ...runs(-50, "EEP".repeat(6) + "P".repeat(32))],
+      /^Not fixed by this change.*only later/,
+      /what else changed/,
+    ],
+    [
+      "a job that has not run since",
+      [ofError(-12)],
+      () => [...fixed(), ...flaky(-32, "ci-b")],
+      /10 of 20 runs before.*But ci-b had the error too/,
+      OPEN,
+    ],
+    [
+      "a new job that has the error",
+      [ofError(-12)],
+      () => [...fixed(), ...runs(-12, "E".repeat(12), { job: "ci-b" })],
+      /^Rarer.*0 of 12 after. But ci-b has the error in 12 of 12/,
+      OPEN,
+    ],
+    [
+      "a job that got worse",
+      [fix(-15)],
+      () => [...runs(-45, "FFP".repeat(10) + "P".repeat(15)), ...runs(-45, "P".repeat(30) + "PFFPFF", { job: "ci-b" })],
+      /But ci-b got worse/,
+      /jobs or backports/,
+    ],
+    [
+      "a backport that could not be looked up",
+      [backported({ pull: 77 })],
+      () => [...fixed(), ...onRelease("ci-b")],
+      /backport to release-1 is not judged.*could not be looked up/,
+      OPEN,
+    ],
+    [
+      "a backport with no job",
+      [backported({ mergedAt: iso(-10) })],
+      fixed,
+      /backport to release-1 is not judged/,
+      OPEN,
+    ],
+    [
+      "a backport that did nothing, in the same job",
+      [backported({ mergedAt: iso(-10) })],
+      () => [...fixed(), ...onRelease("ci-e2e")],
+      /ci-e2e on release-1 has the error in 9 of 9/,
+      OPEN,
+    ],
+    [
+      "runs after that were all aborted",
+      [ofError(-6)],
+      () => [...flaky(-26), ...runs(-6, "PPPPPP", { result: "aborted" })],
+      /no run after the change can be counted/,
+      /^Wait/,
+    ],
+    [
+      "a wrong branch, with no jobs named",
+      [ofError(-12, { branch: "master", jobs: undefined })],
+      fixed,
+      /stored runs are on main/,
+      /^Correct the change's branch/,
+    ],
+    [
+      "a baseline that is silent on the error",
+      [
+        ofError(-12, {
+          baselines: [{ job: "ci-*", passed: 9, failed: 5, from: iso(-40), to: iso(-13), source: "a wiki" }],
+        }),
+      ],
+      () => runs(-12, "PPP"),
+      /^No data/,
+      /withError/,
+    ],
+  ])("such as %s", async (_, changes, stored, summary, nextStep) => {
+    setConfig({ changes });
+    await storeRuns(stored());
+    expect((await change()).overall).toMatchObject({
+      summary: expect.stringMatching(summary),
+      nextStep: expect.stringMatching(nextStep),
+    });
+  });
+});
+
 describe("pasted Markdown", () => {
   const PUBLIC = "https://ci.example.org";
   const declared = fix(-3, { repo: REPO, commit: "abcdef1" });

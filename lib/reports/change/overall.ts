@@ -1,23 +1,24 @@
 import { distinct } from "@/lib/base/collections";
-import { formatDate } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import type { Change } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { ChangeComparison } from "@/lib/contracts/changes";
 import type { Overall } from "@/lib/contracts/overall";
 import type { JobType } from "@/lib/domain/run/run";
+import { findErrorsReturn, findTurn, isFragile } from "@/lib/domain/verdict/aftermath";
 import { planCleanRuns } from "@/lib/domain/verdict/clean-runs";
 import { lookupObstacle, type Obstacle } from "@/lib/domain/verdict/obstacle";
 import { hasEnded, silentSince } from "@/lib/domain/verdict/outlook";
-import { overallInWords, type Standing } from "@/lib/domain/verdict/overall-words";
-import { findGap, testsPull } from "@/lib/domain/verdict/placement";
-import { decidePooled, type Pool, type PoolMember } from "@/lib/domain/verdict/pool";
+import { overallInWords } from "@/lib/domain/verdict/overall-words";
+import type { Standing } from "@/lib/domain/verdict/standing";
+import { findGap, testsPull, type SideName } from "@/lib/domain/verdict/placement";
+import { type Pool, type PoolMember } from "@/lib/domain/verdict/pool";
 import { isUndecided } from "@/lib/domain/verdict/verdict-words";
 import { total, type Counts } from "@/lib/stats/counts";
-import { hasBothSides } from "@/lib/stats/pooled";
-import { PROVISIONAL_BELOW_RUNS } from "@/lib/stats/thresholds";
+import { hasBothSides, sumCounts } from "@/lib/stats/pooled";
 import { happeningsIn, reportGap } from "./comparison";
 import { findFlattery } from "./flattery";
+import { findLooseEnds, notesOf, type Part } from "./overall-notes";
 import type { PlacedChange, PlacedJob } from "./place-change";
 
 export interface Member extends PoolMember {
@@ -30,11 +31,12 @@ const hitsOf = (side: Counts) => ({ hits: side.failed, runs: total(side) });
 /** The one answer for a change. `comparisons` are those of the members, in the same order. */
 export async function reportOverall(
   context: Context,
-  { change, jobs, window }: PlacedChange,
+  placed: PlacedChange,
   members: readonly Member[],
   pool: Pool,
   comparisons: readonly ChangeComparison[],
 ): Promise<Overall> {
+  const { change, jobs, window } = placed;
   const clock = window.asOf ?? context.now;
   const parts = members.map((member, index) => ({
     ...member,
@@ -51,17 +53,28 @@ export async function reportOverall(
   const silences = counted.map(({ type, placement }) => silentSince(type, placement, clock));
   const ended = placements.length > 0 && placements.every((placement) => hasEnded(placement, clock));
   const isOpen = change.pull !== undefined && placements.every(({ merged }) => !merged);
+  // A job with one side adds no evidence, so its counts would only blur a sentence that compares.
+  const compared = counted.some(hasBothSides) ? counted.filter(hasBothSides) : counted;
+  const sumOf = (side: SideName) => sumCounts(compared.map((part) => part[side]));
+  const hasUncounted = (side: SideName) =>
+    placements.some(({ runs }) => runs.some((entry) => entry.side === side && entry.reason !== "other-branch"));
 
   const standing: Standing = {
-    ...{ subject, verdict, evidence: pool.evidence, before: pool.before, after: pool.after, gap, inGap },
-    ...{ ended, testsStopped, flattering, jobs: counted.length },
+    ...{ subject, verdict, evidence: pool.evidence, before: sumOf("before"), after: sumOf("after"), gap, inGap },
+    ...{ ended, testsStopped, flattering, jobs: compared.length, hitsAfter: pool.after.failed },
     recorded: counted.some(({ isRecorded }) => isRecorded),
     plan: plan && { ...plan, jobs: plan.members.map((index) => members[index]!.placement.job.name) },
     judgedWith: distinctBy(placements.flatMap(({ judgedWith }) => judgedWith)),
     endedBy: (ended && placements[0]!.endedBy) || null,
     open: !isOpen ? null : counted.some(({ type }) => type === "presubmit") ? "runs-on-pull" : "no-runs-on-pull",
     silentSince: silences.length > 0 && silences.every((at) => at !== null) ? Math.max(...silences) : null,
-    returnedAt: verdict === "improved" ? findReturn(subject, pool, counted) : null,
+    returnedAt: verdict !== "improved" ? null : subject === "error" ? findErrorsReturn(pool) : findRelapse(counted),
+    recoveredAt: verdict === "not-improved" || verdict === "regressed" ? findTurn(pool, "improved") : null,
+    looseEnds: findLooseEnds(placed, pool, counted),
+    hasUncounted: { before: hasUncounted("before"), after: hasUncounted("after") },
+    isOfSomeJobs: counted.length < jobs.length,
+    errorIsKnown: members.some(({ withError }) => withError?.size),
+    baselineLacksError: counted.some(({ placement, isRecorded }) => placement.recorded && !isRecorded),
     fragile: verdict === "improved" && isFragile(pool),
     otherFailures: counted.flatMap(({ runs }) => runs.after).filter(({ outcome }) => outcome === "failed").length,
     restsOnOwnPull:
@@ -92,7 +105,7 @@ export async function reportOverall(
     ...(obstacle
       ? { headline: obstacle.headline, summary: `${obstacle.headline}: ${obstacle.reason}.`, nextStep: obstacle.remedy }
       : overallInWords(standing)),
-    notes: obstacle ? [] : notesOf(pool, placements, change),
+    notes: obstacle ? [] : notesOf(placed, pool, counted),
   };
 }
 
@@ -104,11 +117,8 @@ const distinctBy = <Item extends { title: string }>(items: readonly Item[]) => [
 function findChangeObstacle(change: Change, jobs: readonly PlacedJob[]): Obstacle | null {
   if (jobs.length > 0) return jobs.every(({ obstacle }) => obstacle) ? jobs[0]!.obstacle : null;
   if (change.lookup) return lookupObstacle(change.lookup, change);
-  const wanted =
-    change.jobs.length > 0
-      ? `matches ${change.jobs.join(" or ")}`
-      : `runs on ${change.repo}${change.branch ? `'s branch ${change.branch}` : ""}`;
-  const remedy = `Run "flakeproof sync", and check the change's ${change.jobs.length > 0 ? "jobs" : "repo and branch"}.`;
+  const wanted = change.jobs.length > 0 ? `matches ${change.jobs.join(" or ")}` : `runs on ${change.repo}`;
+  const remedy = `Run "flakeproof sync", and check the change's ${change.jobs.length > 0 ? "jobs" : "repo"}.`;
   return { headline: "No data", reason: `no stored job ${wanted}`, remedy };
 }
 
@@ -123,42 +133,11 @@ function findOverallGap(compared: readonly { placement: PlacedJob; before: Count
   return { gap, inGap: distinctBy(apart.flatMap(({ placement }) => happeningsIn(gap, placement))) };
 }
 
-/** An error that was gone is back with its first hit. Failures that were only rarer must have shifted back up. */
-function findReturn(
-  subject: Overall["subject"],
-  { after, later }: Pool,
-  counted: readonly { comparison: ChangeComparison }[],
-): number | null {
-  if (subject === "error") return after.failed === 0 ? (later.find(({ passed }) => !passed)?.at ?? null) : null;
+/** A change to jobs has relapsed when every job that it improved has. */
+function findRelapse(counted: readonly Part[]): number | null {
   const improved = counted.map(({ comparison }) => comparison).filter(({ verdict }) => verdict === "improved");
   if (improved.length === 0 || !improved.every(({ relapsed }) => relapsed)) return null;
   return Math.min(
     ...improved.map((one) => Date.parse(one.later.find(({ verdict }) => verdict === "regressed")!.from!)),
   );
-}
-
-function isFragile({ shares, after, later }: Pool): boolean {
-  if (total(after) + later.length >= PROVISIONAL_BELOW_RUNS) return false;
-  return shares.some(
-    (hit) =>
-      hit.before.failed > 0 &&
-      decidePooled(
-        shares.map((share) =>
-          share === hit ? { ...share, after: { ...share.after, failed: share.after.failed + 1 } } : share,
-        ),
-      ) !== "improved",
-  );
-}
-
-function notesOf({ shiftedAt, shares }: Pool, placements: readonly PlacedJob[], change: Change): string[] {
-  const sources = distinct(placements.flatMap(({ recorded }) => recorded?.source ?? []));
-  return [
-    shiftedAt !== null &&
-      `The error's rate last shifted on ${formatDate(shiftedAt)}, so the runs before are counted from then.`,
-    shares.some(({ counts, isRecorded }) => counts && isRecorded) &&
-      `The runs before are not stored. Their counts are recorded from ${sources.join(" and ")}.`,
-    change.lookup &&
-      !placements.some(({ job }) => job.synthetic) &&
-      `${lookupObstacle(change.lookup, change).reason}. Only its own runs count as after.`,
-  ].filter((note) => typeof note === "string");
 }
