@@ -12,8 +12,8 @@ const NEGLIGIBLE = 40;
 /** The peak and the ends only place the integral's nodes, so they need not be exact. */
 const SEARCH_STEPS = 24;
 /** Tanh-sinh quadrature: the places, from 0 to 1, and their weights. */
-const NODES = Array.from({ length: 49 }, (_, index) => {
-  const [step, t] = [1 / 8, (index - 24) / 8];
+const NODES = Array.from({ length: 73 }, (_, index) => {
+  const [step, t] = [1 / 12, (index - 36) / 12];
   const inner = (Math.PI / 2) * Math.sinh(t);
   return { place: (1 + Math.tanh(inner)) / 2, weight: (step * Math.PI * Math.cosh(t)) / (4 * Math.cosh(inner) ** 2) };
 });

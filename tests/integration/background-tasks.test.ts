@@ -45,7 +45,7 @@ test.each([
 ])("a task syncs its one job from %s, looks up its PR, and says nothing of the source", async (_, urlOf) => {
   const { bucket } = await syncFixture();
   const asked = await askedPulls();
-  const { server, announce, finished } = await startHooked({ sources: [{ url: urlOf(bucket) }] });
+  const { server, announce, finished } = await startHooked({ sources: [{ url: urlOf(bucket) }], issues: [] });
   const sources = async () => (await server.ask("/api/v1/health")).json().sources;
   const before = await sources();
   const run = bucket.addRun({ job: "pull-e2e", at: march(1), under: underPull(7), alias: false });
