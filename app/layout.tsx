@@ -13,6 +13,7 @@ import "./styles/tables.css";
 import "./styles/cards.css";
 import "./styles/runs.css";
 import "./styles/charts.css";
+import "./styles/verdict.css";
 
 export const dynamic = "force-dynamic";
 export const generateMetadata = (): Metadata => ({

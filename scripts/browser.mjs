@@ -16,11 +16,14 @@ export const launchOptions = () => ({
   args: ["--disable-quic", "--disable-background-networking"],
 });
 
-/** Opens a page, and waits until its script has taken over and drawn every chart. */
+/** Opens a page, and waits until its script has taken over every chart that shows. */
 export async function visit(page, address) {
   await page.goto(address);
   await page.locator("next-route-announcer").waitFor({ state: "attached" });
   await page.waitForFunction(
-    () => !document.querySelector(".chart:not(:has(.recharts-surface text)), .grid-placeholder"),
+    () =>
+      ![...document.querySelectorAll(".chart:not(:has(.recharts-surface)), .grid-placeholder")].some((one) =>
+        one.checkVisibility(),
+      ),
   );
 }

@@ -5,11 +5,10 @@ import { formatCount, plural } from "@/lib/base/format";
 import type { Query } from "@/lib/contracts/links";
 import { REASON_WORDS } from "@/lib/render/words/run-words";
 import { total } from "@/lib/stats/counts";
+import { Fold } from "../components/fold";
 import { PickableRuns } from "../components/run-table";
-import { CsvLink, Pager, Section, Tabs } from "../components/section";
+import { CsvLink, Pager, Tabs } from "../components/section";
 import type { View } from "../shell/page-of";
-import { Doubts } from "./doubts";
-import { EvidenceTrail } from "./evidence-trail";
 import { Explanation } from "./explanation";
 
 const PLACING_WORDS: Record<JobComparison["placedBy"], string> = {
@@ -19,6 +18,7 @@ const PLACING_WORDS: Record<JobComparison["placedBy"], string> = {
 };
 
 interface Props {
+  title?: string;
   comparison: JobComparison;
   breakdown: Breakdown;
   runs: Page<PlacedRunReport>;
@@ -27,9 +27,16 @@ interface Props {
   api: { path: string; query: Query };
 }
 
-/** Everything behind one job's verdict, down to its runs. */
-export function ComparisonDetail({ comparison, breakdown, runs, view, api }: Props) {
-  const { before, after, verdict, branch, pulls, placedBy, placedByTime } = comparison;
+/** One job's errors and runs on both sides. */
+export function ComparisonDetail({
+  comparison,
+  breakdown,
+  runs,
+  view,
+  api,
+  title = "Errors, before and after",
+}: Props) {
+  const { before, after, branch, pulls, placedBy, placedByTime } = comparison;
   const sides = [
     ["All", undefined],
     [`Before (${formatCount(before.recorded ? 0 : total(before))})`, "before"],
@@ -38,17 +45,15 @@ export function ComparisonDetail({ comparison, breakdown, runs, view, api }: Pro
   ] as const;
   return (
     <>
-      <Explanation breakdown={breakdown} download={<CsvLink path={`${api.path}/breakdown`} query={api.query} />} />
-      {verdict !== "no-data" && (
-        <div className="columns">
-          <EvidenceTrail {...comparison} />
-          <Doubts comparison={comparison} breakdown={breakdown} />
-        </div>
-      )}
-      <Section
+      <Explanation
+        title={title}
+        breakdown={breakdown}
+        download={<CsvLink path={`${api.path}/breakdown`} query={api.query} />}
+      />
+      <Fold
         id="runs"
         title="Every run, and why it counts or not"
-        aside={<CsvLink path={`${api.path}/runs`} query={{ ...api.query, side: view.fields.side }} />}
+        isAskedFor={Boolean(view.fields.side || view.fields.cursor)}
       >
         <p className="prose muted">
           {PLACING_WORDS[placedBy]}
@@ -79,7 +84,10 @@ export function ComparisonDetail({ comparison, breakdown, runs, view, api }: Pro
           ]}
         />
         <Pager view={view} nextCursor={runs.nextCursor} section="runs" />
-      </Section>
+        <p className="small">
+          <CsvLink path={`${api.path}/runs`} query={{ ...api.query, side: view.fields.side }} />
+        </p>
+      </Fold>
     </>
   );
 }

@@ -2,7 +2,7 @@ import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { CHECKS, JobComparison } from "@/lib/contracts/comparison";
 import { formatDate, formatDuration, formatShare, plural } from "@/lib/base/format";
 import { jobPath } from "@/lib/contracts/links";
-import { CAUSE_CAVEAT, VERDICT_WORDS } from "@/lib/domain/verdict/verdict-words";
+import { VERDICT_WORDS } from "@/lib/domain/verdict/verdict-words";
 import { total } from "@/lib/stats/counts";
 import { Link } from "../components/link";
 import { Facts, Section } from "../components/section";
@@ -21,8 +21,7 @@ export function Doubts({ comparison, breakdown }: { comparison: JobComparison; b
   const { job, at, later, checks } = comparison;
   const moved = breakdown.otherJobs.filter(({ verdict }) => verdict === "improved" || verdict === "regressed");
   return (
-    <Section title="How far to trust it">
-      <p className="muted">{CAUSE_CAVEAT}</p>
+    <Section title="What else could explain it">
       <Facts
         facts={{
           "Other counts": (

@@ -10,7 +10,7 @@ import { Table } from "../components/table";
 export function EvidenceTrail({ job, trail, verdict }: JobComparison) {
   return (
     <Section title="How the evidence grew">
-      <EvidenceChart trail={trail} direction={verdict === "regressed" ? "regressed" : "improved"} />
+      <EvidenceChart job={job} trail={trail} direction={verdict === "regressed" ? "regressed" : "improved"} />
       <details>
         <summary className="small">As a table</summary>
         <Table

@@ -8,21 +8,33 @@ import { Section } from "../components/section";
 import { Table } from "../components/table";
 import type { ReactNode } from "react";
 
-const OPEN_ROWS = 8;
+const OPEN_ROWS = 5;
 
 /** What became of each error and each failing test. */
-export function Explanation({ breakdown, download }: { breakdown: Breakdown; download: ReactNode }) {
+export function Explanation({
+  title,
+  breakdown,
+  download,
+}: {
+  title: string;
+  breakdown: Breakdown;
+  download: ReactNode;
+}) {
   const { job, errors, tests, moreErrors, moreTests } = breakdown;
   if (errors.length + tests.length === 0) return null;
   return (
-    <Section id="errors" title="Errors and tests, before and after" aside={download}>
-      <p className="prose muted">
-        Each row counts the runs that it hit, and is judged like the job.{" "}
-        {errors[0]?.declared ? "Apart from the declared error, these" : "These"} are many comparisons, so some will look
-        strong by chance: read them as leads.
-      </p>
+    <Section id="errors" title={title} aside={download}>
       <Rows noun="Error" rows={errors} more={moreErrors} pathOf={(id) => errorPath(id, { job })} />
-      {tests.length > 0 && <Rows noun="Test" rows={tests} more={moreTests} pathOf={(id) => testPath(id, { job })} />}
+      {tests.length > 0 && (
+        <details>
+          <summary className="small">{plural(tests.length + moreTests, "failing test")}</summary>
+          <Rows noun="Test" rows={tests} more={moreTests} pathOf={(id) => testPath(id, { job })} />
+        </details>
+      )}
+      <p className="small muted">
+        Each row counts the runs that it hit. Among so many, some look strong by chance, so read them as leads
+        {errors[0]?.declared && ", apart from the change's own error"}.
+      </p>
     </Section>
   );
 }

@@ -59,8 +59,10 @@ const MARK_OF_HEADLINE: Record<string, Verdict> = {
   Relapsed: "regressed",
 };
 
+export const markOfVerdict = (verdict: Verdict, headline: string): MarkName => MARK_OF_HEADLINE[headline] ?? verdict;
+
 export const VerdictStatus = ({ verdict, headline }: { verdict: Verdict; headline: string }) => (
-  <Status name={MARK_OF_HEADLINE[headline] ?? verdict}>{headline}</Status>
+  <Status name={markOfVerdict(verdict, headline)}>{headline}</Status>
 );
 
 const TREND_MARKS: Record<Trend, Verdict> = {

@@ -9,14 +9,16 @@ interface Props {
   /** The page's answer, for the preview that a chat or an issue shows of a link to it. */
   answer: string;
   synthetic: boolean;
+  /** The answer follows in large type, so the title steps back. */
+  isQuiet?: boolean;
   action?: ReactNode;
   children?: ReactNode;
 }
 
-export function PageHead({ title, answer, synthetic, action, children }: Props) {
+export function PageHead({ title, answer, synthetic, isQuiet, action, children }: Props) {
   const description = synthetic ? `${SYNTHETIC_WARNING} ${answer}` : answer;
   return (
-    <div className="page-head">
+    <div className={isQuiet ? "page-head quiet" : "page-head"}>
       <meta property="og:site_name" content="flakeproof" />
       <meta property="og:title" content={title} />
       <meta property="og:description" content={description} />

@@ -23,6 +23,11 @@ export const timelineSchema = z.object({
   ),
   moments: z.array(momentSchema).meta({ description: "The most important first: labels that do not fit are dropped." }),
   gap: z.object({ from: z.number(), to: z.number() }).nullish().meta({ description: "No run is stored of this time." }),
+  outages: z.array(z.object({ from: z.number(), to: z.number(), label: z.string() })).optional(),
+  withError: z
+    .array(z.string())
+    .optional()
+    .meta({ description: "The builds that had the change's error, if it names one." }),
   claims: z.array(z.object({ rate: z.number(), note: z.string().nullable() })),
 });
 

@@ -49,9 +49,9 @@ test("the chart is well-formed SVG with no script or link, in either theme or bo
     "no-cache",
   ]);
   const svg = await response.text();
-  expect(tagsOf(svg)).toEqual(["path", "rect", "style", "svg", "text", "title"]);
+  expect(tagsOf(svg)).toEqual(["g", "path", "rect", "style", "svg", "text", "title"]);
   expect(svg).toContain("Improved: 19 of 20 passed after, 4 of 20 before.");
-  expect(svg.match(/class="failed"/g)).toHaveLength(17 + 1);
+  expect(svg.match(/data-run="failed"/g)).toHaveLength(17 + 1);
   expect(svg).toContain("prefers-color-scheme:dark");
   expect(await textOf(chart, { id: "fix" }, "theme=dark")).not.toContain("prefers-color-scheme");
   expect((await get(chart, { id: "fix" }, "job=other")).status).toBe(404);

@@ -1,7 +1,9 @@
+import { JobEvidence } from "@/app/comparison/how-sure";
 import { Link } from "@/app/components/link";
 import { Facts } from "@/app/components/section";
 import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
 import type { View } from "@/app/shell/page-of";
+import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import { jobPath, runPath } from "@/lib/contracts/links";
 import { total } from "@/lib/stats/counts";
@@ -9,10 +11,12 @@ import { total } from "@/lib/stats/counts";
 /** One job's own verdict, and how it is doing now. It repeats nothing that the overall verdict has said. */
 export function JobAnswer({
   comparison,
+  breakdown,
   overall,
   view,
 }: {
   comparison: ChangeComparison;
+  breakdown: Breakdown;
   overall: ChangeReport["overall"];
   view: View;
 }) {
@@ -21,9 +25,7 @@ export function JobAnswer({
   const alreadySaid = [overall.summary, ...overall.notes].join(" ");
   return (
     <section id="detail" className="stack ruled" aria-label={job}>
-      <h2>
-        In detail: <Link href={jobPath(job)}>{job}</Link>
-      </h2>
+      <h2>The pass rate of {job}</h2>
       <VerdictSentence {...comparison} />
       {comparison.obstacle && comparison.obstacle.remedy !== overall.nextStep && <p>{comparison.obstacle.remedy}</p>}
       <VerdictNotes notes={notes.filter((note) => !alreadySaid.includes(note))} />
@@ -45,6 +47,7 @@ export function JobAnswer({
           }}
         />
       </div>
+      <JobEvidence comparison={comparison} breakdown={breakdown} />
     </section>
   );
 }

@@ -1,8 +1,8 @@
 import { Link } from "@/app/components/link";
+import { jobNamerOf } from "@/app/components/long-names";
 import { VerdictStatus } from "@/app/components/marks";
 import { Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
-import type { View } from "@/app/shell/page-of";
 import { formatCount, formatShare } from "@/lib/base/format";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import type { Side } from "@/lib/contracts/common";
@@ -13,8 +13,21 @@ const passesOf = (side: Side) => (total(side) > 0 ? formatShare(side) : "no runs
 const hitsOf = (side: Side) =>
   total(side) > 0 ? `${formatCount(side.failed)} of ${formatCount(total(side))}` : "no runs";
 
-/** One row for each of the change's jobs, which opens its detail. */
-export function JobRows({ change, shown, view }: { change: ChangeReport; shown: string; view: View }) {
+/** The row of a lone job that is judged on its failures would only repeat the overall answer. */
+export const addsToAnswer = ({ comparisons, error }: ChangeReport): boolean =>
+  comparisons.length > 1 || comparisons.some(({ claims }) => error !== null || claims.length > 0);
+
+interface Props {
+  change: ChangeReport;
+  /** The job whose chart is showing. */
+  shown?: string;
+  hrefOf(job: string): string;
+}
+
+/** One row for each of the change's jobs, which opens its chart. */
+export function JobRows({ change, shown, hrefOf }: Props) {
+  const named = jobNamerOf(change.comparisons.map(({ job }) => job));
+  const standing = (one: ChangeComparison) => <VerdictStatus verdict={one.verdict} headline={standingInWords(one)} />;
   return (
     <Section id="jobs" title="By job">
       <Table
@@ -26,25 +39,17 @@ export function JobRows({ change, shown, view }: { change: ChangeReport; shown: 
             kind: "wide",
             cell: (comparison) => (
               <>
-                <Link
-                  href={view.href({ job: comparison.job, side: null }, "job")}
-                  aria-current={comparison.job === shown || undefined}
-                >
-                  {comparison.job}
+                <Link href={hrefOf(comparison.job)} aria-current={comparison.job === shown || undefined}>
+                  {named(comparison.job)}
                 </Link>
-                <p className="narrow-only">
-                  <VerdictStatus verdict={comparison.verdict} headline={standingInWords(comparison)} />
-                </p>
+                <p className="narrow-only muted">{standing(comparison)}</p>
               </>
             ),
           },
+          { head: "Pass rate", kind: "wide-only", cell: (comparison) => <Dumbbell {...comparison} /> },
           { head: "Passed before", kind: "number wraps", cell: (comparison) => <Before {...comparison} /> },
-          { head: "Passed after", kind: "number", cell: ({ after, obstacle }) => !obstacle && passesOf(after) },
-          {
-            head: "Pass rate",
-            kind: "wide-only trend",
-            cell: (comparison) => <VerdictStatus verdict={comparison.verdict} headline={standingInWords(comparison)} />,
-          },
+          { head: "After", kind: "number", cell: ({ after, obstacle }) => !obstacle && passesOf(after) },
+          { head: "Verdict on the pass rate", kind: "wide-only trend", cell: standing },
           change.error !== null && {
             head: "Runs with the error",
             kind: "number wide-only",
@@ -61,8 +66,33 @@ function Before({ before, claims: [claim], obstacle }: ChangeComparison) {
   if (total(before) === 0 && claim) return <span className="muted">{claimInWords(claim)}</span>;
   return (
     <>
+      {before.recorded && <span className="muted">(recorded) </span>}
       {passesOf(before)}
-      {before.recorded && <span className="muted"> (recorded)</span>}
     </>
+  );
+}
+
+/** A claim stands in for a missing side, with a broken line. */
+function Dumbbell({ before, after, claims: [claim], obstacle }: ChangeComparison) {
+  if (obstacle) return null;
+  const [from, to] = [before.rate ?? claim?.rate ?? null, after.rate].map(
+    (rate) => rate !== null && `${(100 * rate).toFixed(1)}%`,
+  );
+  return (
+    <svg className="dumbbell" strokeWidth={2} aria-hidden>
+      <line x2="100%" y1={6} y2={6} stroke="var(--rule)" />
+      {from && to && (
+        <line
+          x1={from}
+          x2={to}
+          y1={6}
+          y2={6}
+          stroke="var(--accent)"
+          strokeDasharray={before.rate === null ? "3 3" : undefined}
+        />
+      )}
+      {from && <circle cx={from} cy={6} r={4} fill="var(--bg)" stroke="var(--fg-muted)" strokeWidth={1.5} />}
+      {to && <circle cx={to} cy={6} r={4.5} fill="var(--accent)" />}
+    </svg>
   );
 }

@@ -1,3 +1,4 @@
+import { Fold } from "@/app/components/fold";
 import { Preformatted, Section } from "@/app/components/section";
 import type { ChangeReport } from "@/lib/contracts/changes";
 import { formatDate, formatPercent, formatShare } from "@/lib/base/format";
@@ -7,7 +8,7 @@ export function NotStored({ change, claims }: { change: ChangeReport; claims: Ch
   const baselines = change.comparisons.length === 0 ? change.baselines : [];
   if (claims.length + baselines.length === 0) return null;
   return (
-    <section className="stack prose muted">
+    <section className="card stack muted">
       {baselines.map(({ job, from, to, source, ...counts }) => (
         <p key={job}>
           No run of <code>{job}</code> is stored. As recorded from {source}, {formatShare(counts)} passed from{" "}
@@ -45,9 +46,6 @@ export function MissingHistory({ from, to, blocksVerdict, commands }: NonNullabl
       {how}
     </Section>
   ) : (
-    <details>
-      <summary className="small">Add the runs that are missing around the change</summary>
-      {how}
-    </details>
+    <Fold title="Add the runs that are missing around the change">{how}</Fold>
   );
 }

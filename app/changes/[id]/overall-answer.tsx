@@ -1,42 +1,119 @@
 import type { ReactNode } from "react";
+import { RateChart } from "@/app/charts/rate-chart";
+import { HowSure } from "@/app/comparison/how-sure";
 import { Link } from "@/app/components/link";
-import { VerdictNotes, VerdictSentence } from "@/app/components/verdict";
-import { formatEvidence } from "@/lib/base/format";
+import { jobNamerOf } from "@/app/components/long-names";
+import { Mark, markOfVerdict } from "@/app/components/marks";
+import { formatCount, formatEvidence, plural } from "@/lib/base/format";
 import type { ChangeReport } from "@/lib/contracts/changes";
-import { withQuery } from "@/lib/contracts/links";
-import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
+import { jobPath, withQuery } from "@/lib/contracts/links";
+import type { Overall } from "@/lib/contracts/overall";
+import type { Timeline } from "@/lib/contracts/timeline";
+import { MARKS } from "@/lib/render/chart/marks";
+import { answerOf } from "@/lib/render/words/answer-words";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 
-/** The one answer for a change, and the page's only advice. `children` follow the next step. */
-export function OverallAnswer({ overall, error, children }: ChangeReport & { children?: ReactNode }) {
-  const { verdict, evidence, nextStep, notes } = overall;
-  const [sentence = "", ...rest] = overall.summary.split(/(?<=\.) (?=[\dA-Z“])/);
-  const leaning = evidence.regressed > Math.max(1, evidence.improved) ? "regressed" : "improved";
-  const weight = `The evidence that it got ${leaning === "improved" ? "better" : "worse"} is ${formatEvidence(evidence[leaning])} to 1, and ${DECISIVE_EVIDENCE} decides.`;
-  const isDecisive = verdict === "improved" || verdict === "regressed";
+interface Props {
+  change: ChangeReport;
+  timeline?: Timeline;
+  /** It follows the next step. */
+  action?: ReactNode;
+  /** More for those who ask how sure it is. */
+  evidence?: ReactNode;
+}
+
+/** The one answer for a change, with the page's only advice, its counts and its picture. */
+export function OverallAnswer({ change, timeline, action, evidence }: Props) {
+  const { overall, comparisons } = change;
+  const { headline, sequel, caveats, hasCounts } = answerOf(change);
+  const mark = markOfVerdict(overall.verdict, overall.headline);
+  const named = jobNamerOf(comparisons.map(({ job }) => job));
+  const remarks = [caveats, ...(hasCounts ? [] : overall.notes)].join(" ").trim();
   return (
     <section className="stack" aria-label="The overall verdict">
-      <VerdictSentence {...overall} summary={sentence} className="answer" />
-      {rest.length > 0 && <p className="prose">{rest.join(" ")}</p>}
-      {error !== null && (
-        <p>
-          The error:{" "}
-          <Link href={withQuery("/search", { q: error })}>
-            <code>{error}</code>
-          </Link>
+      <div className="stack tight">
+        <p className="lead" data-verdict={overall.verdict}>
+          <strong className={MARKS[mark].tone}>
+            <Mark name={mark} />
+            {headline}
+          </strong>
+          {sequel}
         </p>
+        {!hasCounts && (remarks || change.error !== null) && (
+          <p className="prose muted">
+            {remarks}{" "}
+            {change.error !== null && (
+              <>
+                The error to look for is <ErrorLink error={change.error} />.
+              </>
+            )}
+          </p>
+        )}
+        {overall.nextStep && (
+          <p className="inline" data-next-step>
+            <span>
+              <strong>Next:</strong> {overall.nextStep}
+            </span>
+            {action}
+          </p>
+        )}
+      </div>
+      {(hasCounts || timeline) && (
+        <div id="job" className="card stack">
+          {hasCounts && (
+            <div className="tally">
+              <Tally {...overall} error={change.error} />
+              {remarks && <p className="muted">{remarks}</p>}
+            </div>
+          )}
+          {timeline && (
+            <div>
+              <h2 className="small">
+                <Link href={jobPath(timeline.job)}>{named(timeline.job)}</Link>
+                {comparisons.length > 1 && (
+                  <span className="muted plain">, one of {plural(comparisons.length, "job")}</span>
+                )}
+              </h2>
+              <RateChart timeline={timeline} />
+            </div>
+          )}
+          <HowSure>
+            {hasCounts && <p className="prose">{[weightInWords(overall), ...overall.notes].join(" ")}</p>}
+            {evidence}
+          </HowSure>
+        </div>
       )}
-      {nextStep && (
-        <p className="inline" data-next-step>
-          <span>
-            <strong>Next:</strong> {nextStep}
-          </span>
-          {children}
-        </p>
-      )}
-      <VerdictNotes
-        notes={[...notes, ...(verdict === "no-data" ? [] : [weight]), ...(isDecisive ? [CAUSE_CAVEAT] : [])]}
-      />
     </section>
   );
+}
+
+const ErrorLink = ({ error }: { error: string }) => <Link href={withQuery("/search", { q: error })}>“{error}”</Link>;
+
+function Tally({ error, before, after, jobs, recorded, gap }: Overall & { error: string | null }) {
+  const share = ({ hits, runs }: Overall["before"]) => `${formatCount(hits)} of ${formatCount(runs)}`;
+  return (
+    <div data-tally>
+      <p className="small muted">
+        {error === null ? (
+          "Failed runs"
+        ) : (
+          <>
+            Runs with <ErrorLink error={error} />
+          </>
+        )}
+        {jobs.length > 1 && ` in ${plural(jobs.length, "job")}`}, {gap ? "then and now" : "before and after"}
+      </p>
+      <p className="figures">
+        {share(before)}
+        {recorded && <span className="small muted"> (recorded)</span>} <span className="muted plain">→</span>{" "}
+        {share(after)}
+      </p>
+    </div>
+  );
+}
+
+function weightInWords({ evidence }: Overall): string {
+  const [way, odds] =
+    evidence.regressed > Math.max(1, evidence.improved) ? ["worse", evidence.regressed] : ["better", evidence.improved];
+  return `The evidence that it got ${way} is ${formatEvidence(odds)} to 1, and ${DECISIVE_EVIDENCE} decides.`;
 }

@@ -1,26 +1,27 @@
-import { RateChart } from "@/app/charts/rate-chart";
 import { ComparisonDetail } from "@/app/comparison/comparison-detail";
 import { CopyMarkdown } from "@/app/components/copy";
 import { KeptField, RangeFields, DateField } from "@/app/components/fields";
+import { Fold } from "@/app/components/fold";
 import { Link, Outside, PlainLink } from "@/app/components/link";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { QueryForm } from "@/app/components/query-form";
-import { CsvLink, Section } from "@/app/components/section";
+import { CsvLink } from "@/app/components/section";
 import { Time } from "@/app/components/time";
 import { pageOf, type PageProps } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
 import { currentContext } from "@/lib/config/context";
 import { changeRunsQuery, type ChangeReport } from "@/lib/contracts/changes";
 import { changePath, pullPath, pullUrl, withQuery } from "@/lib/contracts/links";
+import { isStatic } from "@/lib/contracts/site/site";
 import { frozenQueryOf } from "@/lib/render/markdown/change";
 import { unmergedInWords } from "@/lib/render/words/change-words";
+import { jobShortenerOf } from "@/lib/render/words/job-names";
 import { getChangeView } from "@/lib/reports/change/change-view";
 import { requireChange } from "@/lib/reports/change/find-change";
 import { JobAnswer } from "./job-answer";
-import { JobRows } from "./job-rows";
+import { addsToAnswer, JobRows } from "./job-rows";
 import { MissingHistory, NotStored } from "./missing-runs";
 import { OverallAnswer } from "./overall-answer";
-import { isStatic } from "@/lib/contracts/site/site";
 
 export async function generateMetadata(props: PageProps) {
   // The page itself says what is wrong with a change that cannot be found.
@@ -41,6 +42,7 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, que
         title={title}
         answer={change.overall.summary}
         synthetic={change.synthetic}
+        isQuiet
         action={
           <CopyMarkdown path={changePath(id)} query={{ ...window, frozen: change.frozen, job: view.fields.job }} />
         }
@@ -54,50 +56,51 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, que
         )}
       </PageHead>
 
-      <OverallAnswer {...change} />
-      {detail && (
-        <>
-          <Section id="job" title={detail.comparison.job}>
-            <RateChart timeline={detail.timeline} />
-          </Section>
-          {comparisons.length > 1 && <JobRows change={change} shown={detail.comparison.job} view={view} />}
-        </>
+      <OverallAnswer
+        change={change}
+        timeline={detail?.timeline}
+        evidence={detail && <JobAnswer {...detail} overall={change.overall} view={view} />}
+      />
+      {addsToAnswer(change) && (
+        <JobRows
+          change={change}
+          shown={detail?.comparison.job}
+          hrefOf={(job) => view.href({ job, side: null }, "job")}
+        />
       )}
       <NotStored change={change} claims={unmatchedClaims} />
       {missingHistory?.blocksVerdict && <MissingHistory {...missingHistory} />}
 
       {detail && (
         <>
-          <JobAnswer comparison={detail.comparison} overall={change.overall} view={view} />
           <ComparisonDetail
             {...detail}
+            title={`Errors in ${jobShortenerOf(comparisons.map(({ job }) => job))(detail.comparison.job)}`}
             view={view}
             api={{ path: changePath(id), query: { ...window, job: detail.comparison.job } }}
           />
-          <Section
-            title={isStatic() ? "Share this verdict" : "Choose the dates, or share this verdict"}
-            aside={
-              <>
-                <Link href={view.href(frozenQueryOf(context, change))}>Link that keeps today&apos;s figures</Link>
-                <PlainLink href={api(`${changePath(id)}/chart.svg`, { job: detail.comparison.job })}>
-                  Chart as SVG
-                </PlainLink>
-                <PlainLink href={api(`/badges${changePath(id)}`)}>Badge</PlainLink>
-                <PlainLink href={api(changePath(id))}>JSON</PlainLink>
-                <CsvLink path={changePath(id)} query={window} />
-              </>
-            }
-          >
-            <QueryForm label="Dates to compare">
-              <RangeFields view={view} />
-              <DateField view={view} name="asOf" label="As of" />
-              <KeptField view={view} name="job" />
-              <button>Compare</button>
-            </QueryForm>
-          </Section>
+          {!isStatic() && (
+            <Fold title="Choose the dates" isAskedFor={Boolean(window.from || window.to)}>
+              <QueryForm label="Dates to compare">
+                <RangeFields view={view} />
+                <DateField view={view} name="asOf" label="As of" />
+                <KeptField view={view} name="job" />
+                <button>Compare</button>
+              </QueryForm>
+            </Fold>
+          )}
         </>
       )}
       {missingHistory && !missingHistory.blocksVerdict && <MissingHistory {...missingHistory} />}
+      {detail && (
+        <p className="inline small">
+          <Link href={view.href(frozenQueryOf(context, change))}>Link that keeps today&apos;s figures</Link>
+          <PlainLink href={api(`${changePath(id)}/chart.svg`, { job: detail.comparison.job })}>Chart as SVG</PlainLink>
+          <PlainLink href={api(`/badges${changePath(id)}`)}>Badge</PlainLink>
+          <PlainLink href={api(changePath(id))}>JSON</PlainLink>
+          <CsvLink path={changePath(id)} query={window} />
+        </p>
+      )}
     </>
   );
 });
@@ -118,7 +121,7 @@ function ChangeFacts({
       {hasPull && (
         <>
           <Outside href={pullUrl({ repo, synthetic, url: sampleUrl }, pull)}>
-            {repo}#{pull}
+            <span className="wide-only">{repo}</span>#{pull}
           </Outside>
           ,{" "}
         </>

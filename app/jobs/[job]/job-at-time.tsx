@@ -1,5 +1,6 @@
 import { RateChart } from "@/app/charts/rate-chart";
 import { ComparisonDetail } from "@/app/comparison/comparison-detail";
+import { HowSure, JobEvidence } from "@/app/comparison/how-sure";
 import { CsvLink } from "@/app/components/section";
 import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
 import type { View } from "@/app/shell/page-of";
@@ -24,7 +25,7 @@ export function JobAtTime({
       <JobHead job={job} answer={comparison.summary}>
         <AsOfNote asOf={asOf ? parseTime(asOf, "end") : null} current={view.href({ asOf: null })} />
       </JobHead>
-      <section className="stack">
+      <section className="card stack">
         <div className="section-head">
           <h2>
             Before and after <Time at={comparison.at!} />
@@ -47,6 +48,9 @@ export function JobAtTime({
             <JobControls job={job} view={view} />
           </div>
         </div>
+        <HowSure>
+          <JobEvidence comparison={comparison} breakdown={breakdown} />
+        </HowSure>
       </section>
       <ComparisonDetail comparison={comparison} breakdown={breakdown} runs={runs} view={view} api={api} />
     </>

@@ -1,29 +1,34 @@
-import type { Moment } from "@/lib/contracts/timeline";
-import { shorten } from "@/lib/base/text";
+import type { Label } from "./scene";
 
 export const LABEL_ROW = 15;
 /** A generous guess, since text cannot be measured before it is drawn. */
-export const LETTER_WIDTH = 7.4;
+const LETTER_WIDTH = 6.7;
+const MARGIN = 8;
 
-/** Puts each moment's label in the lowest row where it overlaps none. One that fits in no row gets no `row`. */
-export function placeLabels(moments: readonly Moment[], xOf: (at: number) => number, width: number, rows: number) {
-  const taken: { row: number; left: number; right: number }[] = [];
-  return moments.map((moment) => {
-    const x = xOf(moment.at);
-    const text = shorten(moment.label, Math.min(52, Math.floor(width / 2 / LETTER_WIDTH)));
-    const size = text.length * LETTER_WIDTH;
-    const left = Math.max(0, Math.min(x - size / 2, width - size));
-    const isFree = (row: number) =>
-      taken.every((other) => other.row !== row || other.right + 6 < left || other.left - 6 > left + size);
-    const row = Array.from({ length: rows }, (_, candidate) => candidate).find(isFree);
-    if (row !== undefined) taken.push({ row, left, right: left + size });
-    // At an edge the text is anchored there, so that a wrong guess cannot push it out.
-    const [anchor, textX] =
-      left === 0
-        ? (["start", 0] as const)
-        : left === width - size
-          ? (["end", width] as const)
-          : (["middle", x] as const);
-    return { ...moment, x, text, row, anchor, textX };
-  });
+export const widthOf = (text: string): number => text.length * LETTER_WIDTH;
+export const lettersIn = (width: number): number => Math.floor(width / LETTER_WIDTH);
+
+const leftOf = ({ text, x, anchor = "start" }: Label) => x - widthOf(text) * { start: 0, middle: 0.5, end: 1 }[anchor];
+
+/** At an edge the text is anchored there, so that a wrong guess of its width cannot push it out. */
+function keptInside(label: Label, width: number): Label {
+  if (leftOf(label) < 0) return { ...label, x: 0, anchor: "start" };
+  return leftOf(label) + widthOf(label.text) > width ? { ...label, x: width, anchor: "end" } : label;
+}
+
+const overlap = (a: Label, b: Label) =>
+  Math.abs(a.y - b.y) < LABEL_ROW - 1 &&
+  leftOf(a) < leftOf(b) + widthOf(b.text) + MARGIN &&
+  leftOf(b) < leftOf(a) + widthOf(a.text) + MARGIN;
+
+/** Of each list of choices, takes the first that overlaps no label taken so far. A list with none is left out. */
+export function placeLabels(wanted: readonly Label[][], width: number): Label[] {
+  const placed: Label[] = [];
+  for (const choices of wanted) {
+    const free = choices
+      .map((choice) => keptInside(choice, width))
+      .find((choice) => widthOf(choice.text) <= width && !placed.some((other) => overlap(choice, other)));
+    if (free) placed.push(free);
+  }
+  return placed;
 }

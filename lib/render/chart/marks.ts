@@ -1,5 +1,8 @@
+import { distinct } from "@/lib/base/collections";
 import type { Outcome } from "@/lib/domain/run/run";
 import type { Verdict } from "@/lib/stats/thresholds";
+import type { Colour } from "./palette";
+import { stroke, type Figure } from "./scene";
 
 export type MarkName = Outcome | Verdict | "flaky";
 
@@ -15,11 +18,17 @@ export const MARKS: Record<MarkName, { path: string; tone: string; solid?: true 
   error: { path: "M0-3.4l3.7 6.6h-7.4z", tone: "flaky" },
   running: { path: circle(3.3), tone: "accent" },
   lost: { path: "M-3-3h6v6h-6z", tone: "neutral" },
-  improved: { path: "M0-3.4l3.7 6.6h-7.4z", tone: "passed", solid: true },
+  improved: { path: "M-3.8 0.3l2.6 2.7l5-6", tone: "passed" },
   regressed: { path: "M0 3.4l3.7-6.6h-7.4z", tone: "failed", solid: true },
   "not-improved": { path: "M-3.6-1.8h7.2m0 3.6h-7.2", tone: "flaky" },
   inconclusive: { path: `${circle(3.8)}M0-1.8v2h1.6`, tone: "neutral" },
   "no-data": { path: `${circle(3.8)}M-2.6 2.6l5.2-5.2`, tone: "neutral" },
 };
 
-export const LEVEL_TONES = { Before: "neutral", After: "accent", Now: "accent", Overall: "neutral" };
+/** An outcome's mark at each of these points, as one path. A pass is a dot, which stays round in a stretched chart. */
+export function drawMarks(outcome: Outcome, points: readonly { x: number; y: number }[]): Figure {
+  const { path, tone } = MARKS[outcome];
+  const [shape, strokeWidth] = outcome === "passed" ? ["h0", 5] : [`m${path.slice(1)}`, 1.6];
+  const d = distinct(points.map(({ x, y }) => `M${Math.round(x)} ${Math.round(y)}${shape}`)).join("");
+  return stroke(d, tone === "accent" ? tone : (`status-${tone}` as Colour), { strokeWidth, strokeLinecap: "round" });
+}

@@ -4,6 +4,7 @@ import type { ChangeComparison, ChangeQuery, ChangeReport } from "@/lib/contract
 import type { PlacedRunsFilter } from "@/lib/contracts/comparison";
 import type { Chart, ChartQuery } from "@/lib/contracts/pasting";
 import type { Timeline } from "@/lib/contracts/timeline";
+import { findFailuresSaying } from "@/lib/db/failures";
 import { total } from "@/lib/stats/counts";
 import { breakDown } from "./breakdown";
 import { reportChange } from "./changes";
@@ -33,7 +34,7 @@ export async function getChangeView(context: Context, query: ChangeQuery & Place
   const detail = job &&
     comparison && {
       comparison,
-      timeline: chart(job, comparison),
+      timeline: await chart(job, comparison, change.error),
       breakdown: await breakDown(context, job, names, declared.error),
       runs: listPlacedRuns(context, [job], query),
     };
@@ -46,14 +47,21 @@ export async function getChangeChart(context: Context, { id, job, ...window }: C
   const comparison = shownJobOf(change);
   if (!comparison)
     throw new Problem("not-found", `No run of the jobs of ${id} is stored, so there is nothing to chart.`);
-  return { summary: comparison.summary, ...chart(placed.jobs[change.comparisons.indexOf(comparison)]!, comparison) };
+  const shown = placed.jobs[change.comparisons.indexOf(comparison)]!;
+  return { summary: comparison.summary, ...(await chart(shown, comparison, change.error)) };
 }
 
-function chart(placed: PlacedJob, comparison: ChangeComparison): Timeline {
+async function buildsWithError({ job, runs }: PlacedJob, error: string): Promise<string[]> {
+  const hit = new Set((await findFailuresSaying(job, error)).map(({ runId }) => runId));
+  return runs.flatMap(({ run }) => (hit.has(run.id) ? run.buildId : []));
+}
+
+async function chart(placed: PlacedJob, comparison: ChangeComparison, error: string | null): Promise<Timeline> {
   const { before, after, now, claims } = comparison;
   const { pull } = placed.split;
   const label = pull === undefined ? "The change" : `#${pull} ${placed.merged ? "merged" : "first ran"}`;
   const timeline = chartOfComparison(placed, comparison, label);
   if (now.rate !== null && now.from! > (after.to ?? before.to ?? "")) timeline.levels.push({ name: "Now", side: now });
+  if (error !== null) timeline.withError = await buildsWithError(placed, error);
   return { ...timeline, claims: claims.map(({ rate, note }) => ({ rate, note })) };
 }

@@ -6,7 +6,7 @@ import { countOutcomes, type Run } from "@/lib/domain/run/run";
 import { steadyStretches } from "@/lib/domain/run/stretches";
 import { findGap, runsInSeries } from "@/lib/domain/verdict/placement";
 import { passRate, total } from "@/lib/stats/counts";
-import { markOf } from "../job/timeline";
+import { markOf, outagesAmong } from "../job/timeline";
 import type { PlacedJob } from "./place-change";
 
 /** The levels on either side of the change already show a shift that is this near to it. */
@@ -41,6 +41,7 @@ export function chartOfComparison(placed: PlacedJob, { before, after }: JobCompa
       ...(anchor === null ? [] : [{ at: anchor, kind: "change", label } as const]),
       ...others.filter(({ at }) => at >= Math.min(...ends) && at <= Math.max(...ends)),
     ],
+    outages: outagesAmong(runs, placed.split.outages),
     claims: [],
     gap: findGap(placed),
   };

@@ -5,9 +5,19 @@ import type { Moment, RunMark, Timeline } from "@/lib/contracts/timeline";
 import type { Job } from "@/lib/db/jobs";
 import { formatPercent } from "@/lib/base/format";
 import type { Run } from "@/lib/domain/run/run";
+import type { Split } from "@/lib/domain/verdict/split";
+import { surroundingsOf } from "../change/surroundings";
 import { watchedConfig } from "../change/watched";
 
 export const markOf = ({ at, buildId, outcome }: Run, isLeftOut = false): RunMark => [at, buildId, outcome, isLeftOut];
+
+/** Those of the declared outages that overlap the runs. */
+export function outagesAmong(runs: readonly RunMark[], outages: Split["outages"] = []): Timeline["outages"] {
+  const [first = Infinity, last = 0] = [runs[0]?.[0], runs.at(-1)?.[0]];
+  return outages
+    .filter(({ from, to }) => to >= first && from <= last)
+    .map(({ from, to }) => ({ from, to, label: "Outage" }));
+}
 
 interface Parts extends Pick<Timeline, "runs" | "levels"> {
   changePoints: readonly ChangePoint[];
@@ -35,5 +45,7 @@ export async function timelineOf(
     })),
   ];
   const moments = others.filter(({ at }) => at >= first && at <= last);
-  return { job: name, synthetic, runs, levels: levels.filter(({ side }) => side.rate !== null), moments, claims: [] };
+  const outages = outagesAmong(runs, surroundingsOf(name, config).outages);
+  const measured = levels.filter(({ side }) => side.rate !== null);
+  return { job: name, synthetic, runs, levels: measured, moments, outages, claims: [] };
 }

@@ -1,6 +1,7 @@
+import type { ReactNode } from "react";
 import { CopyCode } from "@/app/components/copy";
-import { Link, Outside } from "@/app/components/link";
-import { Mark, OutcomeStatus } from "@/app/components/marks";
+import { Link, Outside, PlainLink } from "@/app/components/link";
+import { OutcomeStatus } from "@/app/components/marks";
 import { CommitLink, logsInWords } from "@/app/components/run-table";
 import { Facts } from "@/app/components/section";
 import { Table } from "@/app/components/table";
@@ -10,8 +11,9 @@ import { LATELY } from "@/lib/domain/pull/streak";
 import { legInWords } from "@/lib/domain/pull/revisions";
 import { CAUSE_WORDS } from "@/lib/domain/pull/blame-words";
 import { distinct } from "@/lib/base/collections";
-import { plural } from "@/lib/base/format";
+import { formatTime, plural } from "@/lib/base/format";
 import { errorPath, jobPath, runPath } from "@/lib/contracts/links";
+import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import { toIso } from "@/lib/base/time";
 
 type Diagnosis = NonNullable<PullAttempt["diagnosis"]>;
@@ -19,38 +21,49 @@ type Diagnosis = NonNullable<PullAttempt["diagnosis"]>;
 const STRIP = 20;
 
 /** One job on a PR: what to do about each result that stands and why, then every attempt. */
-export function PullJobPanel({ verdictPath, ...pullJob }: PullJob & { verdictPath: string }) {
+export function PullJobPanel({ name, verdictPath, ...pullJob }: PullJob & { name: ReactNode; verdictPath: string }) {
   const { job, required, adviceText, rerunCommand, results, attempts } = pullJob;
   const shown = results.filter(({ advice, current, run }) => advice !== "none" || (current && run.diagnosis));
   const revisions = distinct(attempts.flatMap(({ head }) => head ?? [])).length;
   return (
-    <article className="stack ruled" aria-label={job}>
-      <div className="section-head">
+    <article className="pull-job" aria-label={job}>
+      <div className="stack tight">
         <h3>
-          <Link href={jobPath(job)}>{job}</Link>{" "}
+          <Link href={jobPath(job)}>{name}</Link>{" "}
           {required !== null && <span className="small muted plain">{required ? "required" : "optional"}</span>}
         </h3>
-        <Link className="small" href={verdictPath}>
-          Before and after this PR
-        </Link>
-      </div>
-      {shown.map((result) => (
-        <Result key={result.run.buildId} {...result} rerunCommand={rerunCommand} />
-      ))}
-      <details>
-        <summary className="small">
-          {shown.length === 0 && `${adviceText} `}
-          {plural(attempts.length, "attempt")}
-          {revisions > 0 && ` on ${plural(revisions, "revision")}`}{" "}
+        <span className="strip" aria-hidden>
           {attempts
             .slice(0, STRIP)
             .reverse()
-            .map(({ buildId, outcome }) => (
-              <Mark key={buildId} name={outcome} />
+            .map(({ buildId, outcome, at }) => (
+              <PlainLink
+                key={buildId}
+                className="run"
+                data-run={outcome}
+                href={runPath(job, buildId)}
+                tabIndex={-1}
+                title={`${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`}
+              />
             ))}
-        </summary>
-        <Attempts job={job} attempts={attempts} />
-      </details>
+        </span>
+      </div>
+      <div className="stack tight">
+        {shown.map((result) => (
+          <Result key={result.run.buildId} {...result} rerunCommand={rerunCommand} />
+        ))}
+        <details>
+          <summary className="small">
+            {shown.length === 0 && `${adviceText} `}
+            {plural(attempts.length, "attempt")}
+            {revisions > 0 && ` on ${plural(revisions, "revision")}`}
+          </summary>
+          <Attempts job={job} attempts={attempts} />
+          <Link className="small" href={verdictPath}>
+            Before and after this PR
+          </Link>
+        </details>
+      </div>
     </article>
   );
 }

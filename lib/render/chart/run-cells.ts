@@ -1,0 +1,105 @@
+import { groupBy } from "@/lib/base/collections";
+import type { Outcome } from "@/lib/domain/run/run";
+import { paint, type Colour } from "./palette";
+import { box, round, stroke, type Figure, type Span } from "./scene";
+
+/** `other` failed without the error in question, and `flaky` had that error and passed all the same. */
+export type CellKind = Outcome | "other" | "flaky";
+
+export interface Cell {
+  x: number;
+  kind: CellKind;
+  isLeftOut: boolean;
+}
+
+export const CELL_HEIGHT = 18;
+/** From one cell to the next, the roomiest first. */
+const PITCHES = [12, 10, 8, 6, 5, 4, 3];
+/** A cell may stand this far from its true time. */
+const MOST_SHIFT = 26;
+const COLUMN = 4;
+const FADED = 0.4;
+
+const LOOKS: Record<CellKind, { colour: Colour; isHollow?: true; sign?: string }> = {
+  passed: { colour: "run-passed" },
+  failed: { colour: "status-failed", sign: "m-2-2l4 4m0-4l-4 4" },
+  other: { colour: "status-failed", isHollow: true },
+  flaky: { colour: "status-flaky", sign: "m0-2l2 2l-2 2l-2-2z" },
+  error: { colour: "status-flaky", sign: "m0-2l2 4h-4z" },
+  aborted: { colour: "edge", sign: "m-2 0h4" },
+  lost: { colour: "edge", sign: "m-1-1h2v2h-2z" },
+  running: { colour: "accent", isHollow: true, sign: "m0-1v2" },
+};
+
+/** Moves sorted places as little as possible, by least squares, so that they lie `pitch` apart and within the bounds.
+ * Neighbours that would overlap are pooled into a block, which is centred on their mean.
+ * @example spreadOut([50, 50], 10, [0, 100]) // [45, 55] */
+export function spreadOut(places: readonly number[], pitch: number, [left, right]: Span): number[] {
+  const blocks: { start: number; size: number }[] = [];
+  for (const place of places) {
+    let block = { start: place, size: 1 };
+    for (let last = blocks.at(-1); last && last.start + last.size * pitch > block.start; last = blocks.at(-1)) {
+      const size = blocks.pop()!.size + block.size;
+      block = { start: (last.start * last.size + (block.start - last.size * pitch) * block.size) / size, size };
+    }
+    blocks.push(block);
+  }
+  return blocks
+    .flatMap(({ start, size }) => Array.from({ length: size }, (_, index) => start + index * pitch))
+    .map((x, index) =>
+      Math.min(Math.max(x, left + (index + 0.5) * pitch), right - (places.length - index - 0.5) * pitch),
+    );
+}
+
+export function drawCell({ x, kind, isLeftOut }: Cell, top: number, width: number): Figure[] {
+  const { colour, isHollow, sign } = LOOKS[kind];
+  const more = { rx: Math.min(3, round(width / 3)), opacity: isLeftOut ? FADED : undefined, "data-run": kind };
+  const edge = width < 5 ? 0.8 : 1.4;
+  const cell = isHollow
+    ? box(x - (width - edge) / 2, top + edge / 2, width - edge, CELL_HEIGHT - edge, "bg", {
+        ...more,
+        stroke: paint(colour),
+        strokeWidth: edge,
+      })
+    : box(x - width / 2, top, width, CELL_HEIGHT, colour, more);
+  if (!sign || width < 6) return [cell];
+  const centre = `M${round(x)} ${top + CELL_HEIGHT / 2}`;
+  return [cell, stroke(centre + sign, isHollow ? colour : "bg", { strokeWidth: 1.3, strokeLinecap: "round" })];
+}
+
+/** Too many runs for a cell each share columns, which are divided by outcome with the failures at the foot. */
+function drawColumns(cells: readonly Cell[], top: number): Figure[] {
+  const order = Object.keys(LOOKS) as CellKind[];
+  const pieces = [...groupBy(cells, ({ x }) => Math.floor(x / COLUMN))].flatMap(([column, within]) => {
+    const opacity = within.every(({ isLeftOut }) => isLeftOut) ? FADED : 1;
+    // The square root keeps one failure among many passes in sight.
+    const weights = order.map((kind) => Math.sqrt(within.filter((cell) => cell.kind === kind).length));
+    const unit = CELL_HEIGHT / weights.reduce((sum, weight) => sum + weight);
+    let y = top;
+    return order.flatMap((kind, index) => {
+      const height = weights[index]! * unit;
+      y += height;
+      const d = `M${(column + 0.5) * COLUMN} ${round(y)}v${round(-height)}`;
+      return height > 0 ? [{ kind, opacity: kind === "other" ? opacity / 2 : opacity, d }] : [];
+    });
+  });
+  return [...groupBy(pieces, ({ kind, opacity }) => `${kind} ${opacity}`).values()].map((same) =>
+    stroke(same.map(({ d }) => d).join(""), LOOKS[same[0]!.kind].colour, {
+      strokeWidth: COLUMN - 1,
+      opacity: same[0]!.opacity,
+    }),
+  );
+}
+
+/** Draws sorted cells within the bounds, as wide as they can be. `cellWidth` is null where they had to share columns. */
+export function drawCells(cells: readonly Cell[], bounds: Span, top: number) {
+  const wanted = cells.map(({ x }) => x);
+  for (const pitch of PITCHES.filter((size) => size * cells.length <= bounds[1] - bounds[0])) {
+    const places = spreadOut(wanted, pitch, bounds);
+    if (places.some((x, index) => Math.abs(x - wanted[index]!) > MOST_SHIFT)) continue;
+    const cellWidth = pitch - (pitch > 8 ? 2 : pitch > 4 ? 1 : 0.6);
+    const figures = cells.flatMap((cell, index) => drawCell({ ...cell, x: places[index]! }, top, cellWidth));
+    return { figures, places, cellWidth };
+  }
+  return { figures: drawColumns(cells, top), places: wanted, cellWidth: null };
+}

@@ -1,0 +1,37 @@
+import { formatPercent } from "@/lib/base/format";
+import type { ChangeReport } from "@/lib/contracts/changes";
+
+/** A headline about an error, as it reads where no counts follow to say what it is about. */
+const OF_THE_ERROR: Record<string, string> = {
+  Gone: "The error is gone",
+  Rarer: "The error is rarer",
+  "Came back": "The error came back",
+  "More frequent": "The error is more frequent",
+  "Still happening": "The error is still happening",
+  "Not seen": "The error is not seen, before or after",
+  "New since the change": "The error is new since the change",
+};
+
+export const sentencesOf = (summary: string): string[] => summary.split(/(?<=\.) (?=[\dA-Z“])/);
+
+/** Pass rates are quoted only for one job whose verdict stands, since rates summed over jobs can mislead. */
+function passRatesInWords({ overall, comparisons }: Pick<ChangeReport, "overall" | "comparisons">): string {
+  const compared = comparisons.filter(({ before, after }) => before.rate !== null && after.rate !== null);
+  const isDecided = overall.verdict === "improved" || overall.verdict === "regressed";
+  if (!isDecided || overall.returnedAt !== null || compared.length !== 1) return "";
+  const { before, after, gap } = compared[0]!;
+  const [earlier, later] = gap ? ["then", "now"] : ["before", "after"];
+  return ` The job passed ${formatPercent(before.rate!)} ${earlier}, and ${formatPercent(after.rate!)} ${later}.`;
+}
+
+/** Divides a change's verdict for a page that shows its counts as figures: `headline` and `sequel` make the answer, and
+ * `caveats` is the rest of the summary. Where there is nothing to compare, the answer says why and `hasCounts` is false. */
+export function answerOf(change: Pick<ChangeReport, "overall" | "comparisons">) {
+  const { subject, verdict, headline, summary, before, after } = change.overall;
+  const [first = "", ...rest] = sentencesOf(summary);
+  const caveats = rest.join(" ");
+  if (verdict === "no-data" || before.runs === 0 || after.runs === 0)
+    return { headline, sequel: first.slice(headline.length), caveats, hasCounts: false };
+  const whole = (subject === "error" && OF_THE_ERROR[headline]) || headline;
+  return { headline: `${whole}.`, sequel: passRatesInWords(change), caveats, hasCounts: true };
+}
