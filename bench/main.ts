@@ -9,6 +9,7 @@ import { benchErrors } from "./errors";
 import { benchIngest } from "./ingest";
 import { benchMemory } from "./memory";
 import { benchPages } from "./pages";
+import { benchPublish } from "./publish";
 import type { Row } from "./row";
 import { benchStorage } from "./storage";
 import { benchSync } from "./sync";
@@ -20,6 +21,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   memory: benchMemory,
   storage: benchStorage,
   pages: benchPages,
+  publish: benchPublish,
   backtest: benchBacktest,
   advice: benchAdvice,
   errors: benchErrors,

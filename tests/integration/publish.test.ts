@@ -1,0 +1,79 @@
+import { existsSync, readdirSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { flakeproof } from "../support/cli";
+import { newDatabaseUrl, temporaryFolder } from "../support/database";
+import { contentsOf, writeFiles } from "../support/folders";
+import { junit, prowBucket } from "../support/prow-bucket";
+
+const URL = "https://example.org/some/repo";
+
+async function project(config = {}) {
+  const cwd = temporaryFolder();
+  const options = { cwd, env: { DATABASE_URL: await newDatabaseUrl() } };
+  writeFiles(cwd, { "flakeproof.yaml": JSON.stringify(config), "junit.xml": junit({ boots: "the disk is full" }) });
+  const run = (...args) => flakeproof(args, options);
+  return {
+    cwd,
+    run,
+    site: path.join(cwd, "site"),
+    publish: (...flags) => run("publish", "site", "--url", URL, ...flags),
+  };
+}
+
+test("odd names stay inside the folder and apart, and a failed run leaves that site whole", async () => {
+  const { cwd, run, site, publish } = await project();
+  const jobs = {
+    "../../up": "~2e.~2f..~2fup",
+    "a/b c": "a~2fb~20c",
+    "a~2fb~20c": "a~7e2fb~7e20c",
+    "index.html": "index~2ehtml",
+  };
+  for (const job of Object.keys(jobs))
+    expect(await run("upload", "junit.xml", "--job", job, "--build", "1", "--result", "failed")).toMatchObject({ status: 0 });
+  writeFiles(site, { CNAME: "example.org" });
+  const around = readdirSync(cwd);
+
+  const { status, stderr } = await publish();
+  expect({ status, stderr }).toEqual({ status: 0, stderr: expect.not.stringContaining("Warning") });
+  const files = contentsOf(site);
+  for (const [job, name] of Object.entries(jobs)) {
+    expect(files[`jobs/${name}/index.html`]).toContain(`href="/some/repo/jobs/${name}/runs/1/"`);
+    expect(JSON.parse(files[`api/v1/jobs/${name}.json`]).name).toBe(job);
+  }
+  expect(files.CNAME).toBe("example.org");
+  expect(readdirSync(cwd)).toEqual(around);
+
+  const megabytes = Object.values(files).reduce((sum, { length }) => sum + length, 0) / 1e6;
+  const failed = await publish("--max-mb", String(Math.floor(megabytes)));
+  expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining("To narrow it") });
+  expect(contentsOf(site)).toEqual(files);
+});
+
+test("a source that the config calls private is published only if asked", async () => {
+  const { site, publish } = await project({ sources: [{ url: "gs://inner", private: true }] });
+  expect(await publish()).toMatchObject({ status: 2, stderr: expect.stringMatching(/gs:..inner.*--include-private/) });
+  expect(existsSync(site)).toBe(false);
+  expect(await publish("--include-private")).toMatchObject({ status: 0 });
+  expect(contentsOf(site)["index.html"]).toContain("No runs are stored.");
+});
+
+test("a source that only the command line called private is refused too", async () => {
+  const { cwd, run, publish } = await project();
+  const bucket = prowBucket(cwd, "inner");
+  bucket.addRun({ job: "e2e", at: "2026-03-01T00:00:00Z" });
+  expect(await run("sync", bucket.folder, "--private")).toMatchObject({ status: 0 });
+  expect(await publish()).toMatchObject({ status: 2, stderr: expect.stringContaining("inner is private") });
+});
+
+test.each([[[]], [["--url", "example.org/repo"]], [["--url", "https://example.org/a?b"]]])(
+  "the address %j is refused before anything is written",
+  async (flags) => {
+    const { run, site } = await project();
+    expect(await run("publish", "site", ...flags)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("--url https"),
+    });
+    expect(existsSync(site)).toBe(false);
+  },
+);
