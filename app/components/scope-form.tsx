@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Query } from "@/lib/contracts/links";
+import { isStatic } from "@/lib/contracts/site/site";
 import type { View } from "../shell/page-of";
 import { Field, RangeFields } from "./fields";
 import { Link } from "./link";
@@ -17,6 +18,14 @@ export const sameRuns = (scope: Query): Query => ({
 /** Narrows a page to a job and to dates. `unset` says what it covers otherwise. */
 export function ScopeForm({ view, unset, children }: { view: View; unset: string; children?: ReactNode }) {
   const { job, from, to, recent } = view.fields;
+  // A static site has no form, but must still say what the page covers.
+  if (isStatic())
+    return (
+      <p className="inline small muted">
+        {job ? `Only ${job}. ${unset}.` : `${unset}.`}
+        {job && <Link href={view.href({ job: null })}>Show every job</Link>}
+      </p>
+    );
   return (
     <QueryForm label="Job and dates">
       <Field

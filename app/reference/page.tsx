@@ -1,7 +1,7 @@
 import { headers } from "next/headers";
 import { currentContext } from "@/lib/config/context";
 import { openApiDocument } from "@/lib/contracts/openapi";
-import { currentSite } from "@/lib/contracts/site/site";
+import { currentSite, isStatic } from "@/lib/contracts/site/site";
 import { addressOf } from "@/lib/contracts/site/target";
 import { getExampleCalls } from "@/lib/reports/examples";
 import manifest from "@/package.json";
@@ -47,6 +47,13 @@ export default async function Reference() {
     <>
       <section className="stack tight">
         <h1>API</h1>
+        {isStatic() && (
+          <p className="prose">
+            <strong>This site is a set of files, so it takes no parameters and no writes.</strong> Add{" "}
+            <code>.json</code>, <code>.csv</code> or, for a badge, <code>.svg</code> to a route for its default answer,
+            with every item of a list. The rest of this page describes a server.
+          </p>
+        )}
         <p className="prose muted">
           Every route is under <code>/api/v1</code>, and reading needs no token. A list is{" "}
           <code>{"{items, nextCursor}"}</code>; pass <code>nextCursor</code> back as <code>cursor</code> for the next

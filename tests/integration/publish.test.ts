@@ -30,7 +30,9 @@ test("odd names stay inside the folder and apart, and a failed run leaves that s
     "index.html": "index~2ehtml",
   };
   for (const job of Object.keys(jobs))
-    expect(await run("upload", "junit.xml", "--job", job, "--build", "1", "--result", "failed")).toMatchObject({ status: 0 });
+    expect(await run("upload", "junit.xml", "--job", job, "--build", "1", "--result", "failed")).toMatchObject({
+      status: 0,
+    });
   writeFiles(site, { CNAME: "example.org" });
   const around = readdirSync(cwd);
 
