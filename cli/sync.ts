@@ -2,10 +2,10 @@ import { SingleBar } from "cli-progress";
 import { InvalidArgumentError, type Command } from "commander";
 import { CONFIG_FILE, loadConfig, type Config, type SourceConfig } from "@/lib/config";
 import { isProblem, messageOf, Problem } from "@/lib/base/problem";
-import { parseSince } from "@/lib/base/time";
+import { DAY, HOUR, MINUTE, parseSince, SECOND } from "@/lib/base/time";
 import { stopSignal } from "@/lib/base/stop-signal";
 import { homeOf } from "@/ingest/sources/address";
-import { syncSources, type SyncSummary } from "@/ingest/sync/sync";
+import { syncSources, type SyncOptions, type SyncSummary } from "@/ingest/sync/sync";
 import { stopWork } from "@/ingest/work/after-sync";
 import { configuredSources, repeatRounds, runRound, summaryInWords } from "@/ingest/work/rounds";
 import { examples, jobsOption } from "./options";
@@ -16,6 +16,7 @@ interface SyncFlags {
   jobs?: string[];
   since?: string;
   full?: boolean;
+  timeLimit?: number;
   watch?: boolean;
   private?: boolean;
   json?: boolean;
@@ -32,6 +33,7 @@ export function addSync(program: Command): void {
     .addOption(jobsOption())
     .option("--since <date|age>", "leave out older runs, as in 2026-06-01 or 30d", checkSince)
     .option("--full", "read every run again, and look again for presubmits that have no alias")
+    .option("--time-limit <time>", "stop reading after this long, as in 15m; the next sync goes on", parseTimeLimit)
     .option("--watch", "keep syncing, every syncMinutes")
     .option("--private", "use Google's or AWS's default credentials")
     .option("--json", "print the summary as JSON")
@@ -58,6 +60,16 @@ function checkSince(value: string): string {
   return value;
 }
 
+const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR };
+
+function parseTimeLimit(value: string): number {
+  const [, amount, unit = ""] = /^(\d*\.?\d+) ?([smh])$/.exec(value.trim()) ?? [];
+  const time = Number(amount) * (UNITS[unit] ?? 0);
+  if (!(time > 0 && time <= DAY))
+    throw new InvalidArgumentError("Write a time of up to a day, such as 90s, 15m or 2h.");
+  return time;
+}
+
 /** A named source is taken whole, but is reached and linked as the config says for the same place. */
 function chooseSources(named: readonly string[], flags: SyncFlags, config: Config): SourceConfig[] {
   const placeOf = (url: string) => homeOf(url, config.sources);
@@ -81,14 +93,18 @@ function chooseSources(named: readonly string[], flags: SyncFlags, config: Confi
 }
 
 async function syncOnce(named: readonly string[], flags: SyncFlags): Promise<SyncSummary> {
-  const summary = await runRound((config) => syncWithBar(chooseSources(named, flags, config), config, flags.full));
+  const summary = await runRound((config) => syncWithBar(chooseSources(named, flags, config), config, flags));
   tellTroubles(summary);
   if (flags.json) printJson(summary, flags.watch ? 0 : 2);
   else print(summaryInWords(summary));
   return summary;
 }
 
-export function syncWithBar(sources: readonly SourceConfig[], config: Config, full?: boolean): Promise<SyncSummary> {
+export function syncWithBar(
+  sources: readonly SourceConfig[],
+  config: Config,
+  { full, timeLimit }: SyncOptions = {},
+): Promise<SyncSummary> {
   // It draws nothing unless standard error is a terminal.
   const bar = new SingleBar({
     format: "Syncing [{bar}] {value}/{total} runs",
@@ -99,6 +115,7 @@ export function syncWithBar(sources: readonly SourceConfig[], config: Config, fu
   bar.start(0, 0);
   return syncSources(sources, config, {
     full,
+    timeLimit,
     onProgress(_, { runsDone, runsFound }) {
       bar.setTotal(runsFound);
       bar.update(runsDone);

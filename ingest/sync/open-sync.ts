@@ -6,6 +6,7 @@ import { openSource } from "../sources/open-source";
 import type { HttpOptions } from "../sources/remote/http";
 import type { Selection } from "../sources/source";
 import { SourceSync } from "./source-sync";
+import { TimeLimit } from "./time-limit";
 
 interface OpenOptions {
   full?: boolean;
@@ -15,16 +16,18 @@ interface OpenOptions {
 
 /** A configured source, what the config wants from it, and the sync that stores what it finds. Nothing is read yet. */
 export function openSync(entry: SourceConfig, config: Config, { full = false, http, onWarning }: OpenOptions) {
-  const source = openSource(entry, config.sources, http);
+  const limit = new TimeLimit(entry.url);
+  const source = openSource(entry, config.sources, { ...http, signal: limit.signal });
   const sync = new SourceSync(config, {
     full,
     since: (entry.since && parseSince(entry.since, Date.now())) || undefined,
     deck: entry.deck ?? source.deck,
     synthetic: entry.synthetic,
     configuredBuckets: config.sources.map(({ url }) => homeOf(url, config.sources)),
+    signal: limit.signal,
     onWarning,
   });
-  return { source, sync, selection: selectionOf(entry, config) };
+  return { source, sync, limit, selection: selectionOf(entry, config) };
 }
 
 function selectionOf({ jobs = [EVERY_JOB] }: SourceConfig, config: Config): Selection {

@@ -34,6 +34,8 @@ const START_DELAY = 2 * HOUR;
 export interface SourceSyncOptions extends ReadOptions {
   full: boolean;
   configuredBuckets: readonly string[];
+  /** Once it is aborted, `take` stores what it has read and throws, so nothing is recorded as covered. */
+  signal: AbortSignal;
   onWarning(warning: string): void;
 }
 
@@ -84,6 +86,7 @@ export class SourceSync implements Intake, Progress {
   }
 
   noteUnlisted(job: string, error: unknown): void {
+    if (this.options.signal.aborted) return;
     this.job(job).error ??= `Its runs could not be listed. ${messageOf(error)}`;
   }
 
@@ -97,6 +100,8 @@ export class SourceSync implements Intake, Progress {
 
   /** Reads whichever of these runs are new or may have changed: a change's jobs first, newest first. */
   async take(found: readonly FoundRun[]): Promise<void> {
+    const { signal } = this.options;
+    signal.throwIfAborted();
     const due: { run: FoundRun; known?: KnownRun }[] = [];
     const moves: Move[] = [];
     for (const [job, runs] of groupBy(found, (run) => run.job)) {
@@ -134,10 +139,12 @@ export class SourceSync implements Intake, Progress {
     const slow = failures.filter(({ error }) => isSlowFault(error));
     if (failures.length < GIVE_UP_ON_JOB)
       failures = [...slow, ...(await visitAll(failures.filter((failure) => !slow.includes(failure))))];
-    for (const { run, error } of failures) this.noteFailed(run, error);
+    const wasStopped = signal.aborted && failures.length > 0;
+    if (!wasStopped) for (const { run, error } of failures) this.noteFailed(run, error);
     await this.writer.flush();
     await markSettled(this.settled.splice(0));
     await markExpired(this.expired.splice(0));
+    if (wasStopped) throw signal.reason;
   }
 
   /** A run that was stored while running must get its result, however far `since` has moved on. */
@@ -162,6 +169,7 @@ export class SourceSync implements Intake, Progress {
   }
 
   private async visit(found: FoundRun, known: KnownRun | undefined): Promise<void> {
+    this.options.signal.throwIfAborted();
     const job = this.job(found.job);
     if (job.failuresInARow >= GIVE_UP_ON_JOB || this.failuresInARow >= GIVE_UP_ON_SOURCE) {
       throw new Error(`It was not tried, after too many failures in a row. The last: ${messageOf(this.lastFailure)}`);

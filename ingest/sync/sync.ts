@@ -17,6 +17,8 @@ const MAX_LISTED_WARNINGS = 200;
 export interface SyncOptions {
   /** Reads every run again, and looks again for presubmits that have no alias. */
   full?: boolean;
+  /** In milliseconds. Each source gets an equal share of what is left, so one that hangs starves no other. */
+  timeLimit?: number;
   http?: HttpOptions;
   onProgress?(source: string, progress: Progress): void;
 }
@@ -55,9 +57,12 @@ export async function syncSources(
   const opened = sources.map((entry) => ({ entry, ...openSync(entry, config, { ...options, onWarning }) }));
 
   await applyAliases(config).catch(noteRefusedWrite);
-  for (const { entry, source, selection, sync } of opened) {
+  const deadline = Date.now() + (options.timeLimit ?? Infinity);
+  for (const [index, { entry, source, selection, sync, limit }] of opened.entries()) {
     if (entry.private) await rememberPrivateSource(entry.url).catch(noteRefusedWrite);
-    const refusal = await withHeartbeat(entry.url, sync, options, () => source.findRuns(selection, sync));
+    const share = (deadline - Date.now()) / (opened.length - index);
+    const findRuns = () => limit.run(share, () => source.findRuns(selection, sync));
+    const refusal = await withHeartbeat(entry.url, sync, options, findRuns);
     const failedJobs = [...sync.jobs].flatMap(([job, { error }]) => (error ? oneLine(`${job}: ${error}`) : []));
     const nothing = !refusal && sync.jobs.size === 0 ? nothingFound(entry) : null;
     const error =

@@ -16,6 +16,8 @@ export interface HttpOptions {
   /** How long a request may take to end, or to bring its next `LEAST_PROGRESS` bytes. */
   idleTimeout?: number;
   firstRetryDelay?: number;
+  /** Ends the requests under way, and refuses later ones. */
+  signal?: AbortSignal;
 }
 
 /** An answer's body is as the server sent it, still gzipped if it came so. */
@@ -74,14 +76,17 @@ async function startOf(body: Bytes): Promise<string> {
 
 /** GET requests with a bound on how many run at once, time-outs, and retries that back off with jitter. */
 export function createHttp(options: HttpOptions): Get {
-  const { authorize, concurrency = 64, idleTimeout = 30 * SECOND, firstRetryDelay = 150 } = options;
+  const { authorize, concurrency = 64, idleTimeout = 30 * SECOND, firstRetryDelay = 150, signal } = options;
   const limit = pLimit(concurrency);
   let stalls = 0;
 
   const attempt: Get = async (url, headers, read) => {
     if (stalls >= MAX_STALLS) throw new TooSlow("has let too many requests time out, and was not asked again");
     const [dispatcher, credentials = []] = await Promise.all([outboundDispatcher(), authorize?.(url)]);
+    signal?.throwIfAborted();
     const controller = new AbortController();
+    const stop = () => controller.abort(signal?.reason);
+    signal?.addEventListener("abort", stop);
     const giveUp = () => {
       stalls++;
       controller.abort(new TooSlow(`sent less than ${LEAST_PROGRESS / KIB} KiB in ${idleTimeout / SECOND} s`));
@@ -120,6 +125,7 @@ export function createHttp(options: HttpOptions): Get {
       }
     } finally {
       clearTimeout(timer);
+      signal?.removeEventListener("abort", stop);
     }
   };
 
@@ -129,10 +135,11 @@ export function createHttp(options: HttpOptions): Get {
       minTimeout: firstRetryDelay,
       maxTimeout: MAX_RETRY_DELAY,
       randomize: true,
+      signal,
       async shouldRetry({ error, retriesConsumed }) {
         if (!isTransient(error, retriesConsumed)) return false;
         const asked = error instanceof HttpError ? Number(error.header("retry-after")) * SECOND : 0;
-        if (asked > 0) await sleep(Math.min(asked, MAX_RETRY_DELAY));
+        if (asked > 0) await sleep(Math.min(asked, MAX_RETRY_DELAY), undefined, { signal });
         return true;
       },
     });
