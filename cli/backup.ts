@@ -16,9 +16,9 @@ interface BackupFlags {
   json?: boolean;
 }
 
-const PRISMA = path.join(PACKAGE_ROOT, "prisma");
+export const PRISMA = path.join(PACKAGE_ROOT, "prisma");
 
-const contentsOf = ({ rows }: BackupSummary) =>
+export const contentsOf = ({ rows }: BackupSummary) =>
   `${plural(rows.Run ?? 0, "run")} of ${plural(rows.Job ?? 0, "job")} (${plural(totalOf(rows), "row")})`;
 
 /** Neither command reads the config, so a mistake in it cannot stand between anyone and their data. */

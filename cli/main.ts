@@ -13,6 +13,7 @@ import { addImport } from "./import";
 import { addInit } from "./init";
 import { addPublish } from "./publish";
 import { addServe } from "./serve";
+import { addState } from "./state";
 import { addSync } from "./sync";
 import { EXIT, tell } from "./terminal";
 import { addUpload } from "./upload";
@@ -37,6 +38,7 @@ for (const add of [
   addUpload,
   addForget,
   addBackup,
+  addState,
   addWorker,
 ])
   add(program);
