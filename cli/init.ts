@@ -1,12 +1,38 @@
-import { writeFile } from "node:fs/promises";
-import type { Command } from "commander";
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { InvalidArgumentError, Option, type Command } from "commander";
 import { Document } from "yaml";
-import { CONFIG_FILE } from "@/lib/config";
-import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
+import { CONFIG_FILE, loadConfig } from "@/lib/config";
+import { plural } from "@/lib/base/format";
+import { messageOf, Problem } from "@/lib/base/problem";
+import { webUrl } from "@/lib/base/text";
 import { openSource } from "@/ingest/sources/open-source";
+import { findDashboardJobs, parseTestGridLink } from "@/ingest/sources/testgrid";
 import { examples, jobsOption } from "./options";
-import { print, tell } from "./terminal";
+import { PACKAGE_FILE } from "./pages/own-package";
+import { planPages } from "./pages/plan";
+import { EXIT, print, tell, tellTroubles } from "./terminal";
 import { adviceOnUnfollowed } from "./unfollowed";
+
+interface InitFlags {
+  jobs?: string[];
+  private?: boolean;
+  force?: boolean;
+  pages?: boolean;
+  install?: string;
+  url?: string;
+}
+
+interface Proposal {
+  sources: { url: string; deck?: string; jobs?: string[] }[];
+  testgrid?: Record<string, string>;
+  /** What it follows, in words. */
+  follows: string;
+  advice: string;
+  warnings: string[];
+  errors: string[];
+}
 
 const CHANGE_EXAMPLE = ` To judge a fix, declare it:
  changes:
@@ -17,38 +43,122 @@ const CHANGE_EXAMPLE = ` To judge a fix, declare it:
 export function addInit(program: Command): void {
   program
     .command("init")
-    .description(`write a ${CONFIG_FILE} for another project`)
+    .description(`write a ${CONFIG_FILE} for your project, and with --pages a workflow that publishes its dashboard`)
     .argument(
-      "<url>",
-      "a Prow run, job-history or pr-history link, a gcsweb link, gs:// or s3://bucket[/path], or a directory",
+      "[link]",
+      "a TestGrid dashboard or tab, a Prow run, job-history or pr-history link, a gcsweb link, " +
+        "gs:// or s3://bucket[/path], or a directory; leave it out with --pages to keep the config that you have",
     )
     .addOption(jobsOption())
     .option("--private", "use Google's or AWS's default credentials")
-    .option("--force", "replace the file if there is one")
+    .option("--pages", "also write a GitHub Actions workflow that keeps the dashboard on GitHub Pages")
+    .addOption(
+      new Option(
+        "--install <package>",
+        `what the workflow gives to npm install; default: a copy of this flakeproof, written to ${PACKAGE_FILE}`,
+      ).implies({ pages: true }),
+    )
+    .addOption(
+      new Option("--url <url>", "the address of the Pages site; default: that of git's origin")
+        .argParser(checkUrl)
+        .implies({ pages: true }),
+    )
+    .option("--force", "replace the files if they exist")
     .addHelpText(
       "after",
-      examples("init https://prow.k8s.io/job-history/gs/kubernetes-ci-logs/logs/periodic-cluster-api-e2e-main"),
+      examples(
+        "init https://testgrid.k8s.io/sig-cluster-lifecycle-cluster-api-provider-azure --pages",
+        "init https://prow.k8s.io/job-history/gs/kubernetes-ci-logs/logs/periodic-cluster-api-e2e-main",
+      ),
     )
-    .action(async (url: string, flags: { jobs?: string[]; private?: boolean; force?: boolean }) => {
-      const file = process.env.FLAKEPROOF_CONFIG || CONFIG_FILE;
-      const proposed = await openSource({ url, private: flags.private }).propose(flags.jobs);
-      const source = { ...proposed, private: flags.private };
-      const document = new Document({ sources: [source] });
-      document.comment = CHANGE_EXAMPLE;
-      await writeFile(file, document.toString({ lineWidth: 0 }), { flag: flags.force ? "w" : "wx" }).catch(
-        (cause: unknown) => {
-          if (systemCodeOf(cause) === "EEXIST")
-            throw new Problem("bad-input", `${file} already exists, and was left as it is. Add --force to replace it.`);
-          throw new Problem("conflict", `Could not write ${file}: ${messageOf(cause)}.`, { cause });
-        },
-      );
-      print(`Wrote ${file}, which follows ${source.jobs?.join(", ") ?? "every job"} in ${source.url}.`);
-      tell(
-        `${source.jobs ? "Widen its jobs with a glob if you like" : "Narrow it with a jobs list if that is a lot"}, then run "flakeproof serve".`,
-      );
-      const advice = await adviceOnUnfollowed().catch(
-        (error: unknown) => `The database was not checked for jobs of an earlier config. ${messageOf(error)}`,
-      );
-      if (advice) tell(advice);
-    });
+    .action(init);
+}
+
+function checkUrl(value: string): string {
+  const url = webUrl(value);
+  if (!url) throw new InvalidArgumentError("Start it with https://.");
+  return url.replace(/\/+$/, "");
+}
+
+async function init(link: string | undefined, flags: InitFlags): Promise<void> {
+  const file = process.env.FLAKEPROOF_CONFIG || CONFIG_FILE;
+  if (!link && !(flags.pages && existsSync(file)))
+    throw new Problem("bad-input", "Give a link to the project's TestGrid dashboard, or to one of its Prow jobs.");
+  if (!link && (flags.jobs || flags.private))
+    throw new Problem(
+      "bad-input",
+      `--jobs and --private need a link. To change the config that you have, edit ${file}.`,
+    );
+  if (!link) loadConfig();
+  const pages = flags.pages ? planPages(file, flags) : undefined;
+  const taken = [...(link ? [file] : []), ...(pages?.files.keys() ?? [])].find((name) => existsSync(name));
+  if (taken && !flags.force) {
+    const keep = pages && taken === file ? ", or leave out the link to keep it" : "";
+    throw new Problem("bad-input", `${taken} already exists, and was left as it is. Add --force to replace it${keep}.`);
+  }
+
+  // All that can fail is done before the first file is written.
+  const proposal = link ? await propose(link, flags) : undefined;
+  const others = await Promise.all(
+    [...(pages?.files ?? [])].map(async ([name, make]) => ({ name, data: await make() })),
+  );
+  if (proposal) {
+    const sources = proposal.sources.map((source) => ({ ...source, private: flags.private }));
+    const document = new Document({ ...pages?.settings, sources, testgrid: proposal.testgrid });
+    document.comment = CHANGE_EXAMPLE;
+    await write(file, document.toString({ lineWidth: 0 }));
+    print(`Wrote ${file}, which follows ${proposal.follows}.`);
+  }
+  for (const { name, data } of others) {
+    await write(name, data);
+    print(`Wrote ${name}${typeof data === "string" ? "" : ", a copy of this flakeproof for the workflow to install"}.`);
+  }
+  if (proposal) {
+    tellTroubles(proposal);
+    tell(`${proposal.advice}${pages ? "" : ', then run "flakeproof serve"'}.`);
+    if (proposal.errors.length > 0) process.exitCode = EXIT.failed;
+  }
+  if (pages) return print(`\n${pages.stepsLeft(loadConfig())}`);
+  const advice = await adviceOnUnfollowed().catch(
+    (error: unknown) => `The database was not checked for jobs of an earlier config. ${messageOf(error)}`,
+  );
+  if (advice) tell(advice);
+}
+
+async function propose(link: string, flags: InitFlags): Promise<Proposal> {
+  const dashboard = parseTestGridLink(link);
+  if (!dashboard) {
+    const source = await openSource({ url: link, private: flags.private }).propose(flags.jobs);
+    return {
+      sources: [source],
+      follows: `${source.jobs?.join(", ") ?? "every job"} in ${source.url}`,
+      advice: source.jobs ? "Widen its jobs with a glob if you like" : "Narrow it with a jobs list if that is a lot",
+      warnings: [],
+      errors: [],
+    };
+  }
+  const { sources, testgrid, skipped, unread } = await findDashboardJobs(dashboard, flags.jobs);
+  const advice =
+    unread.length > 0
+      ? "Run this again with --force to try those tabs again"
+      : dashboard.tab
+        ? "That is one tab: for the whole dashboard, leave off the # and what follows it"
+        : "Later tabs are not picked up: a glob in its jobs takes in new ones";
+  return {
+    sources,
+    testgrid,
+    follows: `${plural(Object.keys(testgrid).length, "job")} of ${dashboard.dashboard} in ${sources.map(({ url }) => url).join(" and ")}`,
+    advice,
+    warnings: skipped,
+    errors: unread,
+  };
+}
+
+async function write(file: string, data: string | Buffer): Promise<void> {
+  try {
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeFile(file, data);
+  } catch (cause) {
+    throw new Problem("conflict", `Could not write ${file}: ${messageOf(cause)}.`, { cause });
+  }
 }

@@ -1,0 +1,42 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import { PACKAGE_ROOT } from "@/lib/base/package-root";
+import { messageOf, Problem } from "@/lib/base/problem";
+import manifest from "@/package.json";
+
+export const PACKAGE_FILE = ".github/flakeproof.tgz";
+
+const OTHER_WAY = "Or give --install with a package for the workflow to install.";
+
+/** The running flakeproof as an npm tarball. It works however flakeproof was installed, and needs no build to install. */
+export async function packOwnPackage(): Promise<Buffer> {
+  if (!existsSync(path.join(PACKAGE_ROOT, ".next/BUILD_ID")))
+    throw new Problem(
+      "conflict",
+      `The pages in ${PACKAGE_ROOT} are not built. Run "npm run build" there. ${OTHER_WAY}`,
+    );
+  const folder = await mkdtemp(path.join(tmpdir(), "flakeproof-pack-"));
+  try {
+    // Older versions of npm run `prepare` even with --ignore-scripts, so they are given a copy that has no scripts.
+    const { scripts, devDependencies, ...rest } = manifest;
+    await writeFile(path.join(folder, "package.json"), JSON.stringify(rest, null, 2));
+    const tops = manifest.files.flatMap((entry) => (entry.startsWith("!") ? [] : entry.split("/")[0]!));
+    const filter = (source: string) => !/^\.next[\\/](cache|dev)$/.test(path.relative(PACKAGE_ROOT, source));
+    for (const top of new Set([...tops, "LICENSE"]))
+      await cp(path.join(PACKAGE_ROOT, top), path.join(folder, top), { recursive: true, filter });
+    await promisify(execFile)("npm", ["pack", "--silent", "--offline"], {
+      cwd: folder,
+      shell: process.platform === "win32",
+    });
+    return await readFile(path.join(folder, `${manifest.name}-${manifest.version}.tgz`));
+  } catch (cause) {
+    const why = messageOf(cause).trim().split("\n")[0];
+    throw new Problem("conflict", `Could not pack flakeproof (${why}). Check that npm works. ${OTHER_WAY}`, { cause });
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
