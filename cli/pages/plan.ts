@@ -1,6 +1,7 @@
 import path from "node:path";
 import { Problem } from "@/lib/base/problem";
 import type { Config } from "@/lib/config";
+import { linksToStaticSite } from "@/lib/render/markdown/static-links";
 import { PACKAGE_FILE, packOwnPackage } from "./own-package";
 import { findRepository, pagesUrlOf } from "./repository";
 import { SCHEDULE_MINUTES, WORKFLOW_FILE, workflowText } from "./workflow";
@@ -20,7 +21,7 @@ export function planPages(configFile: string, flags: { install?: string; url?: s
   files.set(here(WORKFLOW_FILE), () => workflowText({ config, install: flags.install ?? `./${PACKAGE_FILE}` }));
   if (!flags.install) files.set(here(PACKAGE_FILE), packOwnPackage);
 
-  function stepsLeft(written: Pick<Config, "sources" | "publicUrl" | "staticSite">): string {
+  function stepsLeft(written: Config): string {
     const at = (page: string) => (name ? `: https://github.com/${name}/${page}` : ".");
     const folder = written.sources.find(({ url }) => !url.includes("://"));
     const steps = [
@@ -30,7 +31,9 @@ export function planPages(configFile: string, flags: { install?: string; url?: s
           "shows those runs to everyone who can see the site.",
       !written.publicUrl &&
         `Add "publicUrl: ${publicUrl ?? "https://ORG.github.io/REPO"}" to ${configFile}, for the links in comments.`,
-      !written.staticSite && `Add "staticSite: true" to ${configFile}, so that comments link only to published pages.`,
+      written.staticSite === undefined &&
+        !linksToStaticSite(written) &&
+        `Add "staticSite: true" to ${configFile}, so that comments link only to published pages.`,
       `Under Settings > Pages, set Source to "GitHub Actions". This replaces any site that the repository has${at("settings/pages")}`,
       `Commit ${new Intl.ListFormat("en-GB").format([configFile, ...files.keys()])}, and push to the default branch${name ? "" : " on GitHub"}.`,
       `Under Actions > flakeproof, choose "Run workflow"${at(`actions/workflows/${path.basename(WORKFLOW_FILE)}`)}`,
@@ -45,5 +48,5 @@ export function planPages(configFile: string, flags: { install?: string; url?: s
     ].join("\n");
   }
 
-  return { settings: { publicUrl, staticSite: true, syncMinutes: SCHEDULE_MINUTES }, files, stepsLeft };
+  return { settings: { publicUrl, staticSite: true }, files, stepsLeft };
 }
