@@ -2,6 +2,7 @@ import { LIMITS } from "@/lib/base/limits";
 import { isProblem } from "@/lib/base/problem";
 import { plainText } from "@/lib/base/text";
 import { textOf, tooLarge } from "./bytes";
+import { earlyErrorIn, withEarlyError, type EarlyError } from "./early-error";
 import type { ReadableFile } from "./junit";
 
 export interface BuildLog {
@@ -12,19 +13,27 @@ export interface BuildLog {
 
 const TIMEOUT_NOTICE = /Process did not finish before \S{1,20} timeout/;
 
-/** Reads a log through, keeping only its end: a range request cannot reach the end of a gzipped object. */
+/** Reads a log through, keeping its end and any compiler's error above that. A range request cannot reach the end of a gzipped object. */
 export async function readBuildLog(file: ReadableFile): Promise<BuildLog> {
   try {
     if (file.size > LIMITS.buildLogBytes) throw tooLarge(LIMITS.buildLogBytes);
     return await file.read(async (bytes) => {
       let [tail, timedOut, isCut] = ["", false, false];
+      let early: EarlyError | undefined;
       for await (const chunk of textOf(bytes, LIMITS.buildLogBytes)) {
         const text = tail + chunk;
         timedOut ||= TIMEOUT_NOTICE.test(text);
-        isCut ||= text.length > LIMITS.failureTextEnd;
+        if (text.length > LIMITS.failureTextEnd) {
+          // Each line is searched once, when its start leaves the tail.
+          const end = text.indexOf("\n", text.length - LIMITS.failureTextEnd) + 1 || text.length;
+          const start = isCut ? text.indexOf("\n") + 1 || end : 0;
+          early ??= earlyErrorIn(text.slice(start, end - 1), text.slice(end));
+          isCut = true;
+        }
         tail = text.slice(-LIMITS.failureTextEnd);
       }
-      return { tail: plainText(isCut ? tail.slice(tail.indexOf("\n") + 1) : tail).trim(), timedOut };
+      const kept = plainText(isCut ? tail.slice(tail.indexOf("\n") + 1) : tail).trim();
+      return { tail: withEarlyError(kept, early), timedOut };
     });
   } catch (error) {
     if (!isProblem(error, "broken-file", "over-limit")) throw error;

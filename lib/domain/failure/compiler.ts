@@ -1,8 +1,9 @@
 const NUMBER = String.raw`(?:\d+|N)`;
 const PATH = String.raw`(?:[A-Z]:)?[^\s:()]+`;
 const COMPILER_LINES = [
-  // Go's compiler and `go vet` give a column, which a test's own log lines never do.
-  String.raw`(?:vet: )?${PATH}\.go:${NUMBER}:${NUMBER}: \S`,
+  // Go's compiler and `go vet` give a column, which a test's own log lines never do. A module that could not
+  // be fetched is reported at its import in the same form.
+  String.raw`(?:vet: )?${PATH}\.go:${NUMBER}:${NUMBER}: (?!\S+@\S+: |.*(?:reading|Get|read|fetch:) "?https?://)\S`,
   // gotestsum reports that a package did not build without the compiler's own line.
   String.raw`Package \S+ does not compile$`,
   // GCC, Clang, javac, Swift, mypy and Pyright.

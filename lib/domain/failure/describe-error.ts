@@ -11,7 +11,7 @@ import { hideGenerated } from "./title/generated";
 import { maskCompilerLine, maskVarying } from "./title/mask";
 import { dropNestedCause, splitCallers, unpacked } from "./title/nested-cause";
 import { Slots } from "./title/template";
-import { hasNoSubject, onlyCompares, withVaryingLiterals } from "./wording";
+import { hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
 export const ERROR_RULES_VERSION = 2;
@@ -54,7 +54,8 @@ function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
   const said = unpacked(bounded(cause.words.replace(/\s+/g, " ").trim())).replace(/[ :.,]+$/, "");
   if (!/\p{L}/u.test(said)) return null;
   const compares = onlyCompares(said);
-  const place = cause.isBare || compares || hasNoSubject(said) ? (cause.where ?? whereItFailed(failure)) : null;
+  const needsPlace = cause.isBare || compares || hasNoSubject(said) || isStockPhrase(said);
+  const place = needsPlace ? (cause.where ?? whereItFailed(failure)) : null;
   const suffix = place ? ` (${shorten(place, WHERE_LENGTH)})` : "";
 
   const slots = new Slots();

@@ -28,6 +28,8 @@ const WAYS: [pattern: string, which: "first" | "last"][] = [
   [String.raw`^(${SOURCE_FILE}):(\d{1,7}):\d+:? `, "first"],
   [String.raw`^${PLACE} \+0x`, "first"],
   [String.raw`^(\S+\.go):(\d{1,7}):(?: |$)`, "last"],
+  // Ginkgo 1 opens with where the test is declared, and ends with where it failed.
+  [String.raw`^(\S+\.go):(\d{1,7})$`, "last"],
   [String.raw`^(?:# )?${PLACE}`, "first"],
   [String.raw`^(${SOURCE_FILE})\((\d{1,7})[,)]`, "first"],
   [String.raw`(?:^--> |\[)${PLACE}(?::\d+)?(?:\]|$)`, "first"],

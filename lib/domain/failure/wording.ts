@@ -12,7 +12,7 @@ export const withoutPrefixes = (line: string): string =>
   PREFIXES.reduce((rest, prefix) => rest.replace(prefix, ""), line);
 
 const WRONG =
-  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|invalid|unexpected|mismatch|out of (?:date|memory)|segmentation fault|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
+  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|(?:i\/o|handshake) timeout|connection reset|bad gateway|service unavailable|gateway time-?out|too many requests|invalid|unexpected|mismatch|out of (?:date|memory)|segmentation fault|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
 export const soundsWrong = (line: string): boolean => WRONG.test(line);
 
 const PROGRESS =
@@ -23,7 +23,7 @@ export const isProgress = (line: string): boolean => PROGRESS.test(line);
 const ASSERTION_WORDS = new Set(
   `a actual an and are as assert asserting assertion be but condition contain contains deep deeply did differ does empty equal
   equals error evaluated expect expectation expected expecting expression failed failure false falsy get got greater
-  has have instead is it left length less match matches met mismatch nil no none not null occurred of ok received result right same
+  has have instead is it item left length less match matches met mismatch nil no none not null occurred of ok received result right s same
   satisfied should size strictly test than that the to true truthy undefined unexpected value values want wanted was
   were with`.split(/\s+/),
 );
@@ -35,8 +35,9 @@ const QUOTED_MESSAGE = /^(?:\w*(?:error|failed):? )?["'`[{<](?:[^"'`\]}>]* ){2}[
 const NO_SUBJECT = new RegExp(
   `^(?:\\w*(?:Error|Exception): )?(?:${[
     "context (?:deadline exceeded|canceled)|timed out waiting for the condition|(?:unexpected )?EOF",
+    "(?:see )?details in (?:the )?[a-z ]*logs?",
     "client rate limiter Wait returned an error: .*",
-    String.raw`(?:exit (?:status|code)|exited with (?:error |exit )?code) \d+`,
+    String.raw`(?:exit (?:status|code)|(?:exited|command terminated) with (?:error |exit )?code) \d+`,
     String.raw`(?:test )?timed out(?: after [\w. ]+| in \w+)?|(?:test )?timeout of \w+ exceeded|exceeded timeout of [\w ]+`,
     String.raw`condition (?:never|not) satisfied(?: after [\w. ]+)?|(?:: )?timeout - async callback .*|\w+(?:Error|Exception)`,
   ].join("|")})[.:]?$`,
@@ -44,6 +45,17 @@ const NO_SUBJECT = new RegExp(
 );
 
 export const hasNoSubject = (words: string): boolean => NO_SUBJECT.test(words);
+
+/** What a language or a test library says of any mistake of one kind, wherever it is made. */
+const STOCK_PHRASE = new RegExp(
+  [
+    String.raw`'NoneType'|\bindex out of range|\bout of bounds for length|(?:division|divide|/) by zero|\bNo value present`,
+    String.raw`Cannot (?:read|set|destructure) propert.* (?:undefined|null)|\b(?:undefined|null) is not |for nil\b`,
+    String.raw`^Failed: Timeout \(?>|\bwas not fulfilled within|^Expected \w+ to be in "\w+"$`,
+  ].join("|"),
+);
+
+export const isStockPhrase = (words: string): boolean => STOCK_PHRASE.test(words);
 
 /** Whether the words only compare values, as "expected: <3> but was: <4>" does. */
 export function onlyCompares(words: string): boolean {

@@ -2,7 +2,7 @@ import type { Cause, Reader } from "../cause";
 import { placeInTitle } from "../source-place";
 import { withoutPrefixes } from "../wording";
 import { readGinkgo } from "./ginkgo";
-import { readGoCrash, readGoTest, readTestify } from "./go-test";
+import { readGoCrash, readGoDownload, readGoTest, readTestify } from "./go-test";
 import { readJavaScript } from "./javascript";
 import { readException } from "./jvm";
 import { lastErrorAt, messageAt, ownLines } from "./log-lines";
@@ -83,6 +83,8 @@ export function errorInLog(log: readonly string[]): Cause | null {
 
   const own = ownLines(lines);
   const at = lastErrorAt(own);
+  const download = at < 0 ? null : readGoDownload({ lines: own.slice(at), testName: null });
+  if (download) return download;
   const frame = own.findLastIndex((line) => line.startsWith('File "'));
   const raised = frame >= 0 && at <= frame + 3 ? readTraceback({ lines: own, testName: null }) : null;
   return raised ?? (at < 0 ? null : { words: messageAt(own, at) });

@@ -5,6 +5,9 @@ import { lastErrorAt, messageAt, ownLines } from "./log-lines";
 
 const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:FAIL|PASS|SKIP)|FAIL(?:\t|$))/;
 const LOGGED = /^[\w./-]+\.go:\d+:(?: |$)/;
+const DOWNLOAD =
+  /^(?:go: |\S+\.go:\d+:\d+: |verifying |(?=[\w./-]+@v))(?:module )?([^\s@:]+).*?\b(?:reading|read|Get) "?https?:\/\/([^\s/"]+)\S*: (.+)/;
+const LEVEL = /^(?:\[(?:debu|info|warn|erro)\w*\]|(?:DEBUG|INFO|WARN|ERROR)\t|(?:time|level)=|\{"(?:level|time|ts)")/;
 const TESTIFY_FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
 
 /** A data race, a panic or a timeout of the whole package, which outweighs anything that the test logged. */
@@ -27,6 +30,21 @@ export const readGoCrash: Reader = ({ lines }) => {
   if (!words.startsWith("panic: test timed out")) return { words, isBare: words.includes("runtime error") };
   const running = lines[at + 1] === "running tests:" ? lines[at + 2]?.split(" ")[0] : undefined;
   return { words, isBare: true, where: running && `in ${running}` };
+};
+
+/** goleak lists the goroutines in any order, each in whatever state it was caught. */
+export const readGoLeak: Reader = ({ lines }) => {
+  if (!lines.some((line) => line.includes("found unexpected goroutines"))) return null;
+  const [top] = lines.flatMap((line) => /, with (\S+) on top of the stack/.exec(line)?.[1] ?? []).sort();
+  return top ? { words: `found unexpected goroutines: leaked in ${top.split("/").at(-1)}` } : null;
+};
+
+/** When a module proxy fails, it does not matter which module was being fetched, unless that module is missing. */
+export const readGoDownload: Reader = ({ lines }) => {
+  const [, module, host, reason] = lines.map((line) => DOWNLOAD.exec(withoutPrefixes(line))).findLast(Boolean) ?? [];
+  if (!reason) return null;
+  const subject = /^(?:404|410)\b/.test(reason) ? `Go module ${module}` : "Go modules";
+  return { words: `Downloading ${subject} from ${host}: ${reason}` };
 };
 
 /** The first failed assertion of testify. Some converters join its fields into one line. */
@@ -52,21 +70,31 @@ export const readTestify: Reader = ({ lines }) => {
   return { words: message && hasNoSubject(cause) ? `${message}: ${cause}` : cause };
 };
 
-export const readGoTest: Reader = ({ lines }) => {
+export const readGoTest: Reader = (failure) => {
+  // Some converters join a test's messages into one line.
+  const lines = failure.lines.flatMap((line) =>
+    LOGGED.test(line) ? line.split(/(?<!:) (?=\w+_test\.go:\d+: )/) : line,
+  );
   const logged = lines.flatMap((line, index) => (LOGGED.test(line) ? [index] : []));
   if (logged.length === 0 && !lines.some((line) => FRAMING.test(line))) return null;
   const messages = logged
     .map((at, index) => {
       const own = lines.slice(at, logged[index + 1]).filter((line) => !FRAMING.test(line));
       const words = opening(own.map((line) => withoutPrefixes(line.replace(LOGGED, "").trim())));
-      return { words, where: `at ${lines[at]!.split(":", 2).join(":").split("/").at(-1)}` };
+      const said = lines[at]!.replace(LOGGED, "").trim();
+      const isLoggers = withoutPrefixes(said) !== said || LEVEL.test(said);
+      return { words, isLoggers, where: `at ${lines[at]!.split(":", 2).join(":").split("/").at(-1)}` };
     })
-    .filter(({ words }) => words);
+    .filter(({ words }) => /[\p{L}\d]/u.test(words));
   // `t.Log` and `t.Error` print alike, so only a message's words tell which it is.
-  const reports = messages.filter(({ words }) => !isProgress(words));
+  const news = messages.filter(({ words }) => !isProgress(words));
+  // A logger, known by its time or level, fails no test, and goes on writing during the teardown.
+  const reports = news.every(({ isLoggers }) => isLoggers) ? news : news.filter(({ isLoggers }) => !isLoggers);
   const isFailure = (words: string) =>
     soundsWrong(words) || /\b(?:want|expected)\b/i.test(words) || onlyCompares(words);
-  const chosen = reports.findLast(({ words }) => isFailure(words)) ?? reports.at(-1);
+  // go-junit-report says this of a test that never ended, whose last message is no verdict.
+  const unfinished = lines[0] === "No test result found" ? { words: lines[0], isBare: true } : undefined;
+  const chosen = reports.findLast(({ words }) => isFailure(words)) ?? unfinished ?? reports.at(-1);
   if (chosen) return chosen;
   const unbuilt = lines.map((line) => /^FAIL\s+(\S+) \[build failed\]/.exec(line)?.[1]).find(Boolean);
   if (unbuilt) return { words: `Package ${unbuilt} does not compile` };

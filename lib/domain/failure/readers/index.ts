@@ -1,12 +1,13 @@
 import type { Cause, FailureText, Reader } from "../cause";
 import { readLog } from "./build-log";
 import { readCiOperator } from "./ci-operator";
+import { withCommandOutput } from "./command";
 import { readGinkgo } from "./ginkgo";
-import { readGoCrash, readGoTest, readTestify } from "./go-test";
+import { readGoCrash, readGoLeak, readGoTest, readTestify } from "./go-test";
 import { readJavaScript } from "./javascript";
 import { readException } from "./jvm";
 import { readCompiler, readGoogleTest, readRust } from "./native";
-import { readAggregate, readMonitor } from "./openshift";
+import { readAggregate, readAlerts, readMonitor } from "./openshift";
 import { readPlain } from "./plain";
 import { readPytest, readTraceback } from "./python";
 import { readMinitest, readRSpec } from "./ruby";
@@ -15,6 +16,8 @@ import { readMinitest, readRSpec } from "./ruby";
 const READERS: Reader[] = [
   readCiOperator,
   readAggregate,
+  readAlerts,
+  readGoLeak,
   readGinkgo,
   readMonitor,
   readPytest,
@@ -34,9 +37,10 @@ const READERS: Reader[] = [
 export function causeOfTest(failure: FailureText): Cause {
   for (const read of READERS) {
     const cause = read(failure);
-    if (cause) return cause;
+    if (cause) return withCommandOutput(cause, failure.lines);
   }
-  return readPlain(failure);
+  return withCommandOutput(readPlain(failure), failure.lines);
 }
 
-export const causeOfRun = (failure: FailureText): Cause => readCiOperator(failure) ?? readLog(failure.lines);
+export const causeOfRun = (failure: FailureText): Cause =>
+  withCommandOutput(readCiOperator(failure) ?? readLog(failure.lines), failure.lines);

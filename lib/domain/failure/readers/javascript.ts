@@ -1,5 +1,5 @@
 import { varying, type Reader } from "../cause";
-import { isStackFrame, opening } from "../wording";
+import { isStackFrame, opening, soundsWrong } from "../wording";
 
 const FRAME = /^(?:at|❯) .*(?:\.[cm]?[jt]sx?|\.vue|node:[\w/]+):\d+:\d+\)?$/;
 /** Jest and Playwright open with the test's name. */
@@ -26,6 +26,10 @@ export const readJavaScript: Reader = ({ lines }) => {
       label.test(line) && line.includes(": ") ? line.slice(line.indexOf(": ") + 2).trim() : [],
     )[0];
 
+  // Node reports a child process by its command line, and then gives what it printed.
+  const printed =
+    first.startsWith("Command failed: ") && rest.find((line) => soundsWrong(line) && !line.includes(first));
+  if (printed) return { words: printed.replace(/^(?:\W*error: )+/i, "") };
   const rejection = labelled(/^Rejected to value/);
   if (rejection) return { words: rejection.replace(/^\[(?:Error: )?(.*)\]$/, "$1") };
   const matcher = MATCHER.exec(first)?.[1];

@@ -28,7 +28,10 @@ export const readException: Reader = ({ lines }) => {
     const message = opening([line.slice(whole.length), ...following.slice(0, end < 0 ? undefined : end)]);
     // JUnit puts the test's own message before the values that it compared.
     const own = /^(.+?) (?:==> )?expected: ?<.*> but was/.exec(message)?.[1];
-    return [name, own ?? message].filter(Boolean).join(": ");
+    // Awaitility names the class or lambda that holds a condition, which the place does better.
+    return [name, own ?? message.replace(/^Condition with .* (?=was not fulfilled)/, "Condition ")]
+      .filter(Boolean)
+      .join(": ");
   });
   const words = messages.findLast((message) => !hasNoSubject(message) && !onlyCompares(message)) ?? messages.at(-1)!;
   return { words, isBare: /^NullReferenceException/.test(words) };

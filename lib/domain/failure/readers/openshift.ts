@@ -8,6 +8,8 @@ const WHEN = /^[A-Z][a-z]{2} \d\d [\d:.]+ (?:- \S+ +)?([IWE]) /;
 const LOCATOR = /^(?:[a-z][\w-]*\/\S+ +(?:- )?)+/;
 const CONDITION = /(clusteroperator\/\S+) condition\/(\w+) (?:reason\/(\S+) )?status\/(\w+)/;
 const NAMESPACE = /\b(?:ns|namespace)\/[\w-]+/;
+/** Rules with a test for each namespace, all of which fail together when a node or the API server restarts. */
+const CLUSTER_WIDE = /should not fail to start|must gracefully release/;
 /** The platform, and the allowance that was worked out from its history. */
 const RUN_CONTEXT = / on platformidentification\..*|(?<=unreachable during disruption)\b.*|(?<=^resource \S+) -n \S+/;
 const BACKEND = /^backend-disruption-name\/(\S+) (?:\S+\/\S+ )*/;
@@ -22,6 +24,12 @@ export const readAggregate: Reader = ({ lines }) =>
     ? { words: "Failed in aggregated runs", isBare: true }
     : null;
 
+/** Monitors and Ginkgo tests list the alerts that they did not expect in the same way, and in any order. */
+export const readAlerts: Reader = ({ lines }) => {
+  const [alert] = lines.flatMap((line) => /^(?:V2 )?alert (\w+) (?:fired|pending) for /.exec(line)?.[1] ?? []).sort();
+  return alert ? { words: `Unexpected alert ${alert}` } : null;
+};
+
 /** OpenShift's monitor tests give a headline, and then whatever broke their rule, in any order. */
 export const readMonitor: Reader = (failure) => {
   const lines = withoutPreamble(failure.lines);
@@ -29,9 +37,11 @@ export const readMonitor: Reader = (failure) => {
   const words = headlineOf({ ...failure, lines })
     .replace(RUN_CONTEXT, "")
     .replace(BACKEND, "$1 ");
-  // One rule is checked by a test for each namespace, and each namespace has its own owner.
   const namespace = NAMESPACE.exec(failure.testName ?? "")?.[0];
-  return namespace ? { words: words.replace(MEMBER, varying), isBare: true, where: `in ${namespace}` } : { words };
+  if (!namespace) return { words };
+  if (CLUSTER_WIDE.test(failure.testName!)) return { words: `${words} (in ${namespace.replace(/[^/]+$/, varying)})` };
+  // Any other rule is broken by the namespace's own workloads, which have their own owner.
+  return { words: words.replace(MEMBER, varying), isBare: true, where: `in ${namespace}` };
 };
 
 function headlineOf(failure: FailureText): string {
@@ -42,8 +52,6 @@ function headlineOf(failure: FailureText): string {
   if (first.includes("clusteroperator state transitions")) return operatorTrouble(intervals) ?? first;
   if (/^\d+ events (?:happened too frequently|with known BZs)/.test(first))
     return `${first}: ${commonest(found(/ reason\/(\w+)/))}`;
-  const alerts = found(/^(?:V2 )?alert (\w+) (?:fired|pending) for /);
-  if (alerts.length > 0) return `Unexpected alert ${alerts.sort()[0]}`;
 
   const leadsIn = first.endsWith(":") && !first.includes(": ");
   if (intervals.length === 0) return readPlain(failure).words;

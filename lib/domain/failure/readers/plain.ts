@@ -10,6 +10,7 @@ const OUTPUT_FOLLOWS =
   /^(?:exited with (?:error code|code|signal) \w+|Build error|Timeout|SEGFAULT|(?:Subprocess|Child) \w+)$/;
 const ERROR_LINE =
   /^(?:\S+ )?\W{0,2}(?:error|fatal|FAIL(?:ED)?)[:\]]|^what\(\):|Assertion .* failed|^Segmentation fault/i;
+const LEVELLED = /^(?:level=\w+|DEBUG|INFO|WARNING|ERROR|FATAL) /;
 
 export const withoutPreamble = (lines: readonly string[]): string[] =>
   lines.map(withoutPrefixes).filter((line) => !PREAMBLE.test(line) && !isStackFrame(line));
@@ -25,7 +26,8 @@ export function readPlain({ lines, testName }: FailureText): Cause {
   const [first = "", ...rest] = own.slice(Number(opensWithName));
   const isHarmless = !soundsWrong(first) && !first.endsWith(":");
   const isOutput = isHarmless && rest.some((line) => ERROR_LINE.test(line) || (isProgress(first) && soundsWrong(line)));
-  if (isOutput || rest.some((line) => line.startsWith('{"component":"entrypoint"'))) return readLog(own);
+  const isLog = [first, rest[0] ?? ""].every((line) => LEVELLED.test(line)) && errorInLog(own) !== null;
+  if (isOutput || isLog || rest.some((line) => line.startsWith('{"component":"entrypoint"'))) return readLog(own);
   return { words: opening([withVaryingSubject(first, rest), ...rest]).replace(/^\S+\.\w{1,4}:\d+: /, "") };
 }
 

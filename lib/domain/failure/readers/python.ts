@@ -4,6 +4,7 @@ import { onlyCompares, opening } from "../wording";
 const MARKED = /^E(?:\s+|$)/;
 /** A class may have any name, but a line of source seldom is a bare name that is dotted or has a capital. */
 const EXCEPTION = /^(?:(?:[\w<>]+\.)+\w+|_?[A-Z]\w*)(?:: |:?$)/;
+const RETRIES = /^(.*?)HTTPS?ConnectionPool\(host='([^']*)', port=(\d+)\): Max retries .*?\(Caused by (.*)\)$/;
 const OPERATOR = / (==|!=|<=?|>=?|is not|is|not in|in) /;
 
 /** pytest marks the exception with "E". Of a chain of them, the last is the one that failed the test. */
@@ -34,13 +35,21 @@ function causeOf([first = "", ...rest]: readonly string[]): Cause {
   // unittest puts the test's own message after the values that it compared.
   const [, compared, message] = /^AssertionError: (.*?) : (.+)/.exec(first) ?? [];
   if (compared && message) return { words: `AssertionError: ${message}` };
-  const words = opening([first.replace(/^(?:[\w<>]+\.)+(?=[A-Z_]\w*(?::|$))/, ""), ...rest]).replace(
+  const words = opening([withoutRetries(first).replace(/^(?:[\w<>]+\.)+(?=[A-Z_]\w*(?::|$))/, ""), ...rest]).replace(
     /Command '[[(](.*)[\])]'/,
     (_, list: string) => `Command '${commandName(list)}'`,
   );
   const isComparison = /^AssertionError: (?:\S.* (?:!=|not found in) |\w+ differ: )/.test(words);
   if (!isComparison || onlyCompares(words)) return { words, isBare: words.includes("DID NOT RAISE") };
   return { words: `AssertionError: ${varying(words.slice(16))}`, isBare: true };
+}
+
+/** urllib3 gives the request first, and why it failed last, inside the text of other exceptions. */
+function withoutRetries(line: string): string {
+  const [, lead, host, port, inner] = RETRIES.exec(line) ?? [];
+  if (!inner) return line;
+  const reason = /\[(?:Errno|WinError) -?\d+\][^'")]*/.exec(inner)?.[0] ?? inner.replace(/<[^<>]*>[:,] /g, "");
+  return `${lead}${host}:${port}: ${reason}`;
 }
 
 /** The words of a command up to its first option or generated argument. */

@@ -3,6 +3,7 @@ import { shorten } from "@/lib/base/text";
 type Measure = (text: string) => number;
 
 const EMPTY_LINK = /^(?:(?:rpc |internal |fatal )?error(?: occurred)?|failed)$/i;
+const STOCK_LEAD = /(?<=: )timed out waiting for the condition[,:] /;
 
 /** The start of a text, cut between words where that loses little. */
 export function startOf(text: string, length: number, measure: Measure): string {
@@ -23,7 +24,7 @@ function linksOf(text: string): string[] {
 export function fit(text: string, length: number, measure: Measure): string {
   if (measure(text) <= length) return text;
   const sentence = /^.{40,}?[a-z"')](?=\. +[A-Z])/.exec(text)?.[0] ?? text;
-  const links = linksOf(sentence.replace(/\bhttps?:\/\/([\w.-]+)\/[^\s"']*[^\s"':]/g, "$1/…"));
+  const links = linksOf(sentence.replace(STOCK_LEAD, "").replace(/\bhttps?:\/\/([\w.-]+)\/[^\s"']*[^\s"':]/g, "$1/…"));
   const listAt = links.findIndex((link, index) => index > 0 && link.length > 80 && link.split(", ").length > 3);
   const [first = "", ...rest] = listAt < 0 ? links : [...links.slice(0, listAt), "…"];
   const joined = (kept: string[]) => [first, ...(kept.length < rest.length ? ["…"] : []), ...kept].join(": ");

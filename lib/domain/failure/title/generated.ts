@@ -1,5 +1,10 @@
 /** Kubernetes leaves vowels and look-alike digits out of generated names. */
-const KUBERNETES = /^(?:[bcdfghjklmnpqrstvwxz2456789]{5,6}|[bcdfghjklmnpqrstvwxz2456789]{8,10})$/;
+const DRAWN = "[bcdfghjklmnpqrstvwxz2456789]";
+const KUBERNETES = new RegExp(`^(?:${DRAWN}{5,6}|${DRAWN}{8,10})$`);
+/** Its storage tests and Google's instance groups draw only four. */
+const SHORT_DRAW = /^(?!\d+$)[^aeiouy]{4}$/;
+const ABBREVIATION =
+  /^(?:http|grpc|html|smtp|sctp|dhcp|snmp|vmss|mgmt|ctrl|mtls|ntfs|nfs\d|jdbc|sshd|kcp\d|pkgs|msgs)$/;
 /** Words that look generated or numbered, but that people wrote. */
 const REAL_WORDS =
   /^(?:https|s390x|md5(?:sum)?|ppc64le|x509|ec2|oauth2|route53|log4j|v\d+(?:(?:alpha|beta)\d*)?|(?:sha|ipv|amd|arm|aarch|u?int|float|win|rhel|utf|http|tls|base|python|sqlite|urllib)\d+[a-z]{0,2})$/;
@@ -17,6 +22,12 @@ const RULES: [RegExp, string][] = [
   [/\b0x[0-9a-f]+\b|(?<=\w@)[0-9a-f]{6,8}\b|(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}(?![a-z\d])/gi, "<hex>"],
   [/\b(cap[a-z]+-e2e-)[a-z0-9]{6}\b/g, "$1*"],
   [/\bci-op-[a-z0-9]{8}(?:-[0-9a-f]{5})?\b/g, "ci-op-*"],
+  // A `generateName` with no dash at its end has the draw glued on.
+  [
+    new RegExp(String.raw`\b(?=[a-z]{0,3}[aeiou])([a-z]{6,})${DRAWN}{5}(?<!ctl|ths|sql|https?|grpc|\d{5})\b`, "g"),
+    "$1*",
+  ],
+  [/(?<=\b(?:ID|[Ii]d)[:= ]{1,2}["']?)(?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]{20,}/g, "*"],
   // A token in mixed case with digits throughout is a key or a request's ID.
   [/\b(?=(?:[A-Za-z]+\d+){3})[A-Za-z\d]{12,}\b/g, "*"],
 ];
@@ -24,13 +35,24 @@ const RULES: [RegExp, string][] = [
 export const isRealWord = (word: string): boolean => REAL_WORDS.test(word);
 
 function isGenerated(part: string): boolean {
-  if (isRealWord(part)) return false;
+  if (isRealWord(part) || ABBREVIATION.test(part)) return false;
+  if (SHORT_DRAW.test(part)) return true;
   const isMixed = /\d/.test(part) && /[a-z]/.test(part) && !/^[a-z]{4,}\d$|^\d+[a-z]{1,2}$/.test(part);
   return UNPRONOUNCEABLE.test(part) || (part.length >= 5 && isMixed) || KUBERNETES.test(part) || /^\d{5,}$/.test(part);
+}
+
+/** A name in camel case is mostly syllables. A drawn ID changes case too often to have many. */
+function isDrawnId(token: string): boolean {
+  const changes = token.match(/[a-z](?=[A-Z])|[A-Z](?=[a-z])/g)?.length ?? 0;
+  const syllables = (token.match(/[A-Z]?[a-z]{2,}/g) ?? []).filter((run) => /[aeiouy]/i.test(run));
+  return changes >= 5 && syllables.join("").length < 0.4 * token.length;
 }
 
 /** Replaces what is drawn anew in every run, and so would tell a reader nothing even if only one failure had it. */
 export const hideGenerated = (text: string): string =>
   RULES.reduce((rest, [pattern, mask]) => rest.replace(pattern, mask), text)
+    .replace(/(?<![\w-])((?:[a-z]{3,}[_-])*)([\w-]{16,})/g, (whole, prefix: string, token: string) =>
+      isDrawnId(token) ? `${prefix}*` : whole,
+    )
     .replace(/(?<=[a-z0-9>*]--?)[a-z0-9]+\b/g, (part) => (isGenerated(part) ? "*" : part))
     .replace(/-(?:\*|<hex>)(?:-(?:\*|<hex>|\d+\b))*/g, "-*");

@@ -5,10 +5,21 @@ import type { Slots } from "./template";
 type Rule = [pattern: RegExp, replace: (slots: Slots, match: string, ...groups: string[]) => string];
 
 const NAME = String.raw`(?:[\w.*-]|<(?:hex|uuid)>)*(?:[\w*]|<(?:hex|uuid)>)`;
-const OWN_KINDS = String.raw`\w{0,20}(?:Cluster|Machine(?:Pool|Deployment|Set)?|ControlPlane)|cluster|object|resource`;
-const NAMED_KINDS = String.raw`${OWN_KINDS}|[Nn]ode|[Nn]amespace|ns|[Ii]nstance|machine|VM`;
+const CLUSTER_KINDS = String.raw`\w{0,20}(?:Cluster|Machine(?:Pool|Deployment|Set)?|ControlPlane)|cluster`;
+const OWN_KINDS = `${CLUSTER_KINDS}|object|resource`;
+const NAMED_KINDS = String.raw`${OWN_KINDS}|[Nn]odes?|[Nn]amespaces?|ns|[Pp]roject|[Ii]nstance|machine|VM`;
 const CLOUD = String.raw`internal|cloudapp\.azure\.com|amazonaws\.com|azmk8s\.io`;
-const ITEM = String.raw`["']?[\w*][\w./*-]*["']?`;
+const COMPASS = "(?:north|south|east|west|central){1,2}";
+/** The regions and zones of AWS, Google Cloud and Azure. */
+const REGIONS = [
+  String.raw`(?:us|eu|ap|sa|ca|me|af|il|cn)(?:-gov)?-${COMPASS}-\d[a-f]?`,
+  String.raw`(?:us|europe|asia|australia|(?:north|south)america|me|africa)-${COMPASS}\d\d?(?:-[a-f])?`,
+  String.raw`${COMPASS}(?:us|europe|asia|india)\d?`,
+  `(?:uk|uae|canada|brazil|australia|japan|korea|france|germany|switzerland|norway|sweden|poland|italy|spain|southafrica)${COMPASS}`,
+];
+/** Words in brackets that are a phrase, as in "[Errno 98]", and no list. */
+const PHRASE = /^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|failed)(?: |$)/;
+const ITEM = String.raw`["']?[\w*][\w./*<>-]*["']?`;
 const STATUS = /^(?:101|20[0-6]|30[1-8]|40\d|41[0-8]|42[2-9]|50[0-4])$/;
 /** A list longer than this seldom has the same members twice. */
 const SHORT_LIST = 3;
@@ -21,6 +32,7 @@ const isService = (host: string) =>
 const host = (slots: Slots, name: string) => (isService(name) ? name : slots.hold("<host>", name));
 
 function list(slots: Slots, items: string, separator: string): string {
+  if (separator === " " && PHRASE.test(items)) return items;
   const sorted = items.split(separator).sort();
   return sorted.length > SHORT_LIST ? slots.hold("…", sorted.join(separator)) : sorted.join(separator);
 }
@@ -36,13 +48,20 @@ function url(slots: Slots, _: string, scheme: string, authority: string, path: s
 /** The context of a run, in the order in which it is taken out. */
 const RULES: Rule[] = [
   [new RegExp(`${VALUE_START}([^${VALUE_END}]*)${VALUE_END}?`, "g"), (slots, _, value) => slots.hold("…", value)],
+  // A deadline may pass before a request, during it, or while the client waits its turn.
+  [
+    /client rate limiter Wait returned an error: (?:rate: Wait\(n=\d+\) would exceed context deadline|context deadline exceeded)|(?<=^|: )context deadline exceeded$/g,
+    (slots, ending) => slots.hold("context deadline exceeded", ending),
+  ],
+  // A server that cannot be reached fails every method alike.
+  [/\b(?:Get|Post|Put|Patch|Delete|Head)(?= "?https?:\S+ dial tcp)/g, (slots, method) => slots.hold("Request", method)],
   [/(?<=\w)\{.{12,}\}|\{".*\}|\bmap\[.*\]|\[\w+=[^\]]*\]/g, (slots, dump) => slots.hold("…", dump)],
   [
     /\b([a-z][a-z0-9+]*):\/\/([^\s"'/?]*[^\s"'/?:,.)])((?:\/(?:[^\s"'?]*[^\s"'?:,.)\]])?)?)(?:\?[^\s"']*[^\s"':,.)])?/g,
     url,
   ],
   [
-    /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+|\/\d+)?\b|\[[0-9a-f]*:[0-9a-f:]+\](?::\d+)?|\blocalhost:\d+|\b(?:[0-9a-f]{1,4}:){1,7}(?::[0-9a-f]{1,4}){1,7}\b|\b(?:[0-9a-f]{1,4}:){5,7}[0-9a-f]{1,4}\b/gi,
+    /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+|\/\d+)?\b|\[[0-9a-f]*:[0-9a-f:]+\](?::\d+)?|\blocalhost:\d+|(?<![\w:])::1(?::\d+)?\b|(?<=\bendpoint )[a-z][\w*-]*:\d+|\b(?:[0-9a-f]{1,4}:){1,7}(?::[0-9a-f]{1,4}){1,7}\b|\b(?:[0-9a-f]{1,4}:){5,7}[0-9a-f]{1,4}\b/gi,
     (slots, address) => slots.hold("<address>", address),
   ],
   [new RegExp(String.raw`(?<![\w.*-])[\w*-]+(?:\.[\w*-]+)*\.(?:${CLOUD})\b(?!\.\w)`, "g"), host],
@@ -64,6 +83,17 @@ const RULES: Rule[] = [
     new RegExp(String.raw`(?<=\b(?:${NAMED_KINDS})(?:[ /=]|: )["'(]?)${NAME}|(?<=\b[Pp]od "?)${NAME}(?=/)`, "g"),
     (slots, name) => (looksGenerated(name) ? slots.hold("<name>", name) : name),
   ],
+  // Six drawn letters can look like a word, so a cluster's name is known by its place in the sentence.
+  [
+    new RegExp(
+      String.raw`(?<=\b(?:${CLUSTER_KINDS}) (?:with (?:the )?name |named )?["']?)[a-z][\w-]*-(?:\*|[a-z]{6}\b)[\w*-]*|\be2e-test-[\w-]+\*`,
+      "g",
+    ),
+    (slots, name) => slots.hold("<name>", name),
+  ],
+  // kind numbers its nodes from the second on.
+  [/(?<=[\w*]-)(worker|control-plane)\d*\b/g, (slots, node, role) => slots.hold(role, node)],
+  [new RegExp(String.raw`\b(?:${REGIONS.join("|")})\b`, "gi"), (slots, region) => slots.hold("<region>", region)],
   [
     /(?<![a-z\d.])(?:v\d+\.\d+(?:\.\d+)?|\d+\.\d+\.\d+)(?:-(?:alpha|beta|rc|ec|\d)(?:[\w.*+-]|<\w+>)*[\w*>])?/gi,
     (slots, version) => slots.hold("<version>", version),

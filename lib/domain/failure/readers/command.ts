@@ -1,0 +1,36 @@
+import type { Cause } from "../cause";
+import { hasNoSubject } from "../wording";
+import { lastErrorAt, messageAt, ownLines } from "./log-lines";
+
+const RAN = /\b[Ee]rror running (?:&\{)?(?:\S*\/)?([\w.-]+) (.*)/;
+const HIDES_OUTPUT = /\b[Ee]rror running |(?:Command stdout:?|StdOut>|[Ss]tderr:)$|^exit status \d+$/;
+const STDERR = /^(?:stderr:|StdErr>)$/i;
+const STDERR_FIELD = /^Std[Ee]rr: "(.+)",$/;
+const END = /^(?:error:|exit status \d+|\{|occurred|In \[\w+\] at: .*)$/;
+
+/** Test frameworks report a failed kubectl or oc by its command line, and give its own words lines later. */
+export function withCommandOutput(cause: Cause, lines: readonly string[]): Cause {
+  if (!HIDES_OUTPUT.test(cause.words)) return cause;
+  const stderr = stderrIn(lines);
+  if (!stderr) return cause;
+  const own = ownLines(stderr).filter((line) => !hasNoSubject(line));
+  const said = own.length > 0 ? messageAt(own, Math.max(lastErrorAt(own), 0)) : "";
+  if (said) return { words: said.replace(/^error: /i, ""), where: cause.where };
+
+  const [, program, rest = ""] = lines.map((line) => RAN.exec(line)).find(Boolean) ?? [];
+  if (!program) return cause;
+  const verb = rest.split(" ").find((word) => /^[a-z][a-z-]*:?$/.test(word)) ?? "";
+  const ending =
+    stderr.findLast(hasNoSubject) ?? lines.find((line) => line.startsWith("exit status ")) ?? "no error printed";
+  return { words: `${program} ${verb.replace(":", "")} failed: ${ending}`, isBare: true, where: cause.where };
+}
+
+function stderrIn(lines: readonly string[]): string[] | undefined {
+  const at = lines.findIndex((line) => STDERR.test(line));
+  if (at < 0) {
+    const quoted = lines.map((line) => STDERR_FIELD.exec(line)?.[1]).find(Boolean);
+    return quoted?.replaceAll('\\"', '"').split("\\n");
+  }
+  const end = lines.findIndex((line, index) => index > at && END.test(line));
+  return lines.slice(at + 1, end < 0 ? undefined : end);
+}
