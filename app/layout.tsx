@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { FEED_PATH } from "@/lib/contracts/links";
 import { addressOf } from "@/lib/contracts/site/target";
 import { Document } from "./shell/document";
 import { Link } from "./components/link";
@@ -19,6 +20,7 @@ export const dynamic = "force-dynamic";
 export const generateMetadata = (): Metadata => ({
   title: { default: "flakeproof", template: "%s · flakeproof" },
   icons: addressOf("/icon.svg"),
+  alternates: { types: { "application/atom+xml": addressOf(FEED_PATH) ?? null } },
 });
 
 export default function Layout({ children }: { children: ReactNode }) {
@@ -39,6 +41,7 @@ export default function Layout({ children }: { children: ReactNode }) {
           <Link href="/variants">Variants</Link>
           <Link href="/evidence">Calculator</Link>
           <Link href="/reference">API</Link>
+          <a href={addressOf(FEED_PATH)}>Feed</a>
         </nav>
         <p>Times are in your zone, with UTC on hover. Dates without a time, and those on charts, are in UTC.</p>
       </footer>

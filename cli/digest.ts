@@ -12,7 +12,9 @@ import { withStaticLinks } from "@/lib/render/markdown/static-links";
 export function addDigest(program: Command): void {
   program
     .command("digest")
-    .description("print the week in Markdown: worst errors, new ones, jobs that shifted, changes that were decided")
+    .description(
+      "print the week in Markdown: what is failing, new, gone or back, shifts, and changes that were decided",
+    )
     .option("--days <number>", "how many days it covers, up to 31 (default: 7)")
     .option("--to <time>", "when it ends (default: with the newest stored run)")
     .option("--json", "print it as the API gives it")

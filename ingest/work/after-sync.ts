@@ -9,18 +9,24 @@ import { tidyDatabase } from "../derive/tidy";
 const GRACE = 5 * SECOND;
 const underWay = new Set<Promise<unknown>>();
 
+const asWarning = (error: unknown) => [
+  `What follows a sync was not finished: ${messageOf(error).trim().split("\n").at(-1)}`,
+];
+
 /** All that follows a round, or a task and its PR. Returns warnings. */
 async function followSync(pulls?: NamedPull[]): Promise<string[]> {
   const config = loadConfig();
   if ((await dropOldDetail(config)) > 0) await tidyDatabase(config);
   const { followUp } = await import("../github/follow-up");
-  return followUp({ pulls });
+  const { tellPeople } = await import("../notify/tell-people");
+  // GitHub comes first, since what it tells can make an error gone or back.
+  return [...(await followUp({ pulls }).catch(asWarning)), ...(await tellPeople())];
 }
 
 /** What was synced is stored by now, so a failure here is one more warning. */
 export function afterSync(pull?: NamedPull): Promise<string[]> {
   const work = followSync(pull && [pull])
-    .catch((error: unknown) => [`What follows a sync was not finished: ${messageOf(error).trim().split("\n").at(-1)}`])
+    .catch(asWarning)
     .finally(() => underWay.delete(work));
   underWay.add(work);
   return work;

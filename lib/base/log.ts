@@ -5,7 +5,13 @@ import { Problem } from "./problem";
 import { plainText } from "./text";
 
 const LEVELS = ["debug", "info", "warn", "error", "silent"];
-const SECRET_VARIABLES = ["FLAKEPROOF_TOKEN", "FLAKEPROOF_WEBHOOK_SECRET", "GITHUB_TOKEN", "PGPASSWORD"];
+const SECRET_VARIABLES = [
+  "FLAKEPROOF_TOKEN",
+  "FLAKEPROOF_WEBHOOK_SECRET",
+  "FLAKEPROOF_SLACK_WEBHOOK",
+  "GITHUB_TOKEN",
+  "PGPASSWORD",
+];
 /** We write these ourselves, and a short secret must not spoil them. */
 const OWN_FIELDS = ["level", "time"];
 const LABELS: Record<string, string> = { warn: "Warning: ", error: "Error: " };

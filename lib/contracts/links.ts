@@ -10,6 +10,8 @@ export function withQuery(path: string, query: Query = {}): string {
   return pairs.length > 0 ? `${path}?${pairs.join("&").replaceAll("%3A", ":").replaceAll("%2F", "/")}` : path;
 }
 
+export const FEED_PATH = "/feed.xml";
+
 export const changePath = (id: string, query?: Query): string => withQuery(`/changes/${part(id)}`, query);
 export const branchPath = (branch: string, query?: Query): string => withQuery(`/branches/${part(branch)}`, query);
 export const jobPath = (job: string, query?: Query): string => withQuery(`/jobs/${part(job)}`, query);

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { NEWS_KINDS } from "@/lib/domain/news/news";
 import { changeQuery } from "./changes";
 import { complete, count, name, time, timeInput, wholeNumber } from "./common";
 import { verdictSchema } from "./comparison";
 import { errorSchema } from "./errors";
 import { changePointSchema } from "./jobs";
+import { stoppedTestSchema } from "./tests";
 import { timelineSchema } from "./timeline";
 
 export const chartSchema = z.object({ summary: z.string(), ...timelineSchema.shape }).meta({ id: "Chart" });
@@ -22,6 +24,18 @@ export const digestSchema = z
     failed: count,
     worstErrors: z.array(errorSchema).meta({ description: "firstSeen is in all stored runs." }),
     newErrors: z.array(errorSchema),
+    news: z
+      .array(
+        z.object({
+          kind: z.enum(NEWS_KINDS),
+          title: z.string(),
+          detail: z.string(),
+          path: z.string().meta({ description: "Of the page that tells more." }),
+          synthetic: z.boolean(),
+        }),
+      )
+      .meta({ description: "Outages, the jobs failing at its end, recoveries, and errors that are gone or back." }),
+    stoppedTests: z.array(stoppedTestSchema),
     shifts: z.array(z.object({ job: z.string(), ...changePointSchema.shape })),
     decided: z.array(
       z.object({

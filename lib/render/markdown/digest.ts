@@ -1,7 +1,8 @@
 import type { Context } from "@/lib/config/context";
 import type { Digest } from "@/lib/contracts/pasting";
-import { formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
-import { changePath, jobPath } from "@/lib/contracts/links";
+import { formatCount, formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
+import { changePath, jobPath, testPath } from "@/lib/contracts/links";
+import type { NewsKind } from "@/lib/domain/news/news";
 import { linkerFor, markdownDocument, markdownLink, markdownText, SYNTHETIC_WARNING } from "./markdown";
 import { toIso } from "@/lib/base/time";
 import { total } from "@/lib/stats/counts";
@@ -9,6 +10,24 @@ import { INCOMPLETE_WARNING } from "../words/shared-words";
 import { errorTable } from "./error";
 
 const MAX_SHIFTS = 20;
+const MAX_LINES = 20;
+
+const NEWS_SECTIONS: [title: string, kind: NewsKind][] = [
+  ["Outages", "outage"],
+  ["Failing", "failing"],
+  ["Errors that came back", "returned"],
+  ["Errors that are gone", "gone"],
+  ["Recovered", "recovered"],
+];
+
+/** A section that is left out when it has nothing to list. */
+function listSection(title: string, lines: readonly string[]): string | false {
+  const shown =
+    lines.length > MAX_LINES
+      ? [...lines.slice(0, MAX_LINES), `And ${formatCount(lines.length - MAX_LINES)} more.`]
+      : lines;
+  return lines.length > 0 && `### ${title}\n\n${shown.map((line) => `- ${line}`).join("\n")}`;
+}
 
 export function digestAsMarkdown(
   context: Context,
@@ -29,11 +48,24 @@ export function digestAsMarkdown(
     const standing = relapsed ? " It has relapsed since." : verdict === "improved" && reliable ? " Reliable too." : "";
     return `- For ${markdownText(job)}, ${link(title, changePath(id, { asOf }))}. ${markdownText(summary)}${standing}`;
   });
+  const newsSections = NEWS_SECTIONS.map(([heading, kind]) => {
+    const news = digest.news.filter((one) => one.kind === kind);
+    return listSection(
+      heading,
+      news.map(({ title, path, detail }) => `${link(title, path)}. ${markdownText(detail)}`),
+    );
+  });
+  const stoppedLines = digest.stoppedTests.map(
+    ({ id, name, job, since, wasFailing }) =>
+      `${link(name, testPath(id))}, in ${markdownText(job)} since ${formatDate(since)}.${wasFailing ? " It was failing." : ""}`,
+  );
   return markdownDocument(
     `## CI from ${formatDate(from)} to ${formatDate(to)}`,
     digest.synthetic && `**${SYNTHETIC_WARNING}**`,
     !digest.complete && `**${INCOMPLETE_WARNING}**`,
     total(digest) > 0 ? `${formatShare(digest)} runs passed, in ${plural(jobs, "job")}.` : "No run passed or failed.",
+    ...newsSections,
+    listSection("Tests that stopped running", stoppedLines),
     section("Errors that cost most", worstErrors.length > 0 && errorTable(worstErrors, base, { from, to })),
     section("New errors", newErrors.length > 0 && errorTable(newErrors, base, { from, to })),
     section("Jobs that shifted", shiftLines.join("\n")),

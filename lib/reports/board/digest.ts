@@ -5,9 +5,12 @@ import { findSummarisedJobs } from "@/lib/db/jobs";
 import { loadHistory } from "@/lib/history";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";
 import { DAY, toIso } from "@/lib/base/time";
+import type { Counts } from "@/lib/stats/counts";
 import { judgeChange } from "../change/changes";
 import { reportErrors } from "../failure/errors";
 import { reportShifts } from "../job/shifts";
+import { reportPeriod } from "../news/period";
+import { findLeftOut, lessOutages } from "../rates/outages";
 import { watchedConfig } from "../change/watched";
 
 const WORST = 5;
@@ -30,16 +33,18 @@ export async function getDigest(context: Context, { days, to: end }: DigestQuery
   const fresh = errors.filter(
     (error) => error.firstEverAt >= range.from && error.jobs.some((job) => established.has(job)),
   );
+  const sumOf = (outcome: keyof Counts) => results.reduce((sum, result) => sum + result[outcome], 0);
+  const counts = { passed: sumOf("passed"), failed: sumOf("failed") };
   const shifts = await reportShifts(context, history);
   return {
     from: toIso(range.from),
     to: toIso(to),
     synthetic: jobs.some(({ synthetic }) => synthetic),
     jobs: jobs.length,
-    passed: results.reduce((sum, { passed }) => sum + passed, 0),
-    failed: results.reduce((sum, { failed }) => sum + failed, 0),
-    worstErrors: await reportErrors(context, errors.slice(0, WORST), "ever"),
-    newErrors: await reportErrors(context, fresh.slice(0, NEW), "ever"),
+    ...lessOutages(counts, [...(await findLeftOut(context, jobs, range)).values()].flat()),
+    ...(await reportPeriod(context, range.from, end)),
+    worstErrors: await reportErrors(context, errors.slice(0, WORST), "ever", end),
+    newErrors: await reportErrors(context, fresh.slice(0, NEW), "ever", end),
     shifts: shifts.sort((a, b) => a.after.rate! - a.before.rate! - (b.after.rate! - b.before.rate!)),
     decided: await findDecided(context, range.from, end),
     complete: history.complete,

@@ -1,0 +1,39 @@
+import { Link } from "@/app/components/link";
+import { Status } from "@/app/components/marks";
+import { Section } from "@/app/components/section";
+import { Table } from "@/app/components/table";
+import { formatDate, plural } from "@/lib/base/format";
+import { testPath } from "@/lib/contracts/links";
+import type { StoppedTestReport } from "@/lib/contracts/tests";
+
+const MOST_ROWS = 20;
+
+export function StoppedTests({ tests }: { tests: StoppedTestReport[] }) {
+  if (tests.length === 0) return null;
+  const failing = tests.filter(({ wasFailing }) => wasFailing).length;
+  return (
+    <Section id="stopped" title="Tests that stopped running">
+      <p>
+        The job now passes without {plural(tests.length, "test")} that it used to run.{" "}
+        {failing > 0
+          ? `${tests.length === 1 ? "It was" : plural(failing, "of them was", "of them were")} failing, so its passes since do not show a fix.`
+          : "Check that this was meant."}
+      </p>
+      <Table
+        label="Tests that stopped running"
+        rows={tests.slice(0, MOST_ROWS)}
+        columns={[
+          { head: "Test", kind: "wide", cell: ({ id, name }) => <Link href={testPath(id)}>{name}</Link> },
+          {
+            head: "Last result",
+            cell: ({ wasFailing }) => (
+              <Status name={wasFailing ? "failed" : "passed"}>{wasFailing ? "Failed" : "Passed"}</Status>
+            ),
+          },
+          { head: "Missing since", kind: "number", cell: ({ since }) => formatDate(since) },
+        ]}
+      />
+      {tests.length > MOST_ROWS && <p className="small muted">And {plural(tests.length - MOST_ROWS, "more test")}.</p>}
+    </Section>
+  );
+}

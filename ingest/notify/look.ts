@@ -1,0 +1,73 @@
+import { groupBy } from "@/lib/base/collections";
+import { shortHash } from "@/lib/base/hash";
+import type { Context } from "@/lib/config/context";
+import { findSummarisedJobs, findSyncStates } from "@/lib/db/jobs";
+import { findDataStamp, findErrorsStoredSince, findLastLook, findLatestFinish, saveLook } from "@/lib/db/notices";
+import type { Look } from "@/lib/db/notices";
+import { detectNews, type Freshness, type Standing } from "@/lib/domain/news/detect";
+import { watchedConfig } from "@/lib/reports/change/watched";
+import { findLives } from "@/lib/reports/life/lives";
+import { loadStanding } from "@/lib/reports/news/standing";
+
+const NEVER_LOOKED = {
+  at: 0,
+  seenUntil: 0,
+  stamp: "",
+  jobs: [],
+  halfRead: [],
+  streaks: {},
+  states: {},
+  outages: [],
+  hasSlack: false,
+};
+
+/** Compares how things stand with the last look, and stores what is news. The first look only takes stock. */
+export async function lookForNews(context: Context, hasWebhook: boolean): Promise<void> {
+  const { now } = context;
+  const last: Look = (await findLastLook()) ?? { ...NEVER_LOOKED, firstAt: now };
+  const hasSlack = hasWebhook || last.hasSlack;
+  const { jobs, halfRead } = await findFollowedJobs(last);
+  const { changes, outages } = await watchedConfig(context);
+  const stamp = shortHash([await findDataStamp(), jobs, changes, outages, hasSlack]);
+  if (stamp === last.stamp) return;
+
+  const seenUntil = await findLatestFinish();
+  const { board, standing } = await loadStanding(context);
+  // Half-stored runs would make false news. The process that stores them looks when it has done.
+  if (!board.complete) return;
+  const { events, memory } = detectNews(standing, last, await judgeFreshness(context, standing, last, jobs));
+  await saveLook(
+    { ...memory, firstAt: last.firstAt, at: now, seenUntil, stamp, jobs, halfRead, hasSlack },
+    events.map(({ key, news }) => ({ id: shortHash(key), toldAt: now, news })),
+  );
+}
+
+/** A job whose first sync failed gets one more to bring its backlog. No longer, since one bad run can fail them all. */
+async function findFollowedJobs(last: Look): Promise<Pick<Look, "jobs" | "halfRead">> {
+  const stored = (await findSummarisedJobs()).filter(({ summary }) => summary);
+  const [states, seen] = [await findSyncStates(stored), new Set([...last.jobs, ...last.halfRead])];
+  const groups = groupBy(stored, ({ id, name }) => seen.has(name) || !states.get(id)?.lastError);
+  const namesOf = (isWhole: boolean) => (groups.get(isWhole) ?? []).map(({ name }) => name);
+  return { jobs: namesOf(true), halfRead: namesOf(false) };
+}
+
+async function judgeFreshness(context: Context, standing: Standing, last: Look, jobs: string[]): Promise<Freshness> {
+  const known = new Set(last.jobs);
+  const isKnown = (job: string) => known.has(job);
+  const newIds = standing.newErrors.flatMap(({ id, jobs }) => (jobs.some(isKnown) ? id : []));
+
+  // The last look's own word on an error is trusted, unless a backlog of runs has come in since.
+  const hasBacklog = !jobs.every(isKnown);
+  const doubtful = standing.followed.filter(
+    ({ id, state }) => (state === "gone" || state === "returned") && (hasBacklog || !(id in last.states)),
+  );
+  const ofKnownJobs = doubtful.filter((error) => error.jobs.some(isKnown));
+  const ids = ofKnownJobs.map(({ id }) => id);
+  const stateThen = new Map((await findLives(context, ids, last.seenUntil)).map(({ id, state }) => [id, state]));
+  return {
+    isKnown,
+    seenUntil: last.seenUntil,
+    freshErrors: await findErrorsStoredSince(newIds, last.at),
+    settledErrors: new Set(doubtful.flatMap(({ id, state }) => ((stateThen.get(id) ?? state) === state ? id : []))),
+  };
+}

@@ -1,0 +1,119 @@
+import { DAY } from "@/lib/base/time";
+import type { ErrorState } from "../failure/state";
+import { newsOfError, newsOfFailing, newsOfOutage, newsOfRecovery } from "./news";
+import type { ErrorFacts, Failing, JobFacts, News, OutageFacts } from "./news";
+
+/** A job that goes on failing for this long after an outage has a trouble of its own. */
+const AFTERMATH = DAY;
+
+export interface JobStanding extends JobFacts {
+  /** Names the job and its branch. */
+  key: string;
+  failing: Failing | null;
+  /** It fails and passes by turns so often that one failure is no news. */
+  isFlapping: boolean;
+  /** The starts of its latest passes, oldest first. */
+  passes: number[];
+  /** The tests that were failing, and that it now passes without. */
+  stoppedTests: number;
+}
+
+/** How things stand at one look. */
+export interface Standing {
+  jobs: JobStanding[];
+  newErrors: ErrorFacts[];
+  /** The errors that have a fix or a closed issue, and so can be gone or back. */
+  followed: (ErrorFacts & { state: ErrorState })[];
+  outages: OutageFacts[];
+}
+
+/** What one look leaves for the next. */
+export interface Memory {
+  /** The streaks that were going, by key. One that was held back has not been told. */
+  streaks: Record<string, { since: number; isHeld: boolean }>;
+  states: Record<string, ErrorState>;
+  outages: { from: number; to: number }[];
+}
+
+/** What tells an event from a backlog, such as a first sync, an import, or an error under a new ID. */
+export interface Freshness {
+  /** Whether the last look had the job's runs. */
+  isKnown(job: string): boolean;
+  /** The errors that no run had at the last look. */
+  freshErrors: ReadonlySet<string>;
+  /** The errors whose state the runs of the last look already gave. */
+  settledErrors: ReadonlySet<string>;
+  /** The time up to which the last look had runs. */
+  seenUntil: number;
+}
+
+/** Equal keys mean the same event. */
+export interface Event {
+  key: unknown[];
+  news: News;
+}
+
+const overlaps = (a: Memory["outages"][number], b: Memory["outages"][number]) => a.from <= b.to && b.from <= a.to;
+
+/** What has happened since the last look. An outage stands for the failures and new errors within it. */
+export function detectNews(
+  standing: Standing,
+  last: Memory,
+  freshness: Freshness,
+): { events: Event[]; memory: Memory } {
+  const { isKnown, freshErrors, settledErrors, seenUntil } = freshness;
+  const { outages, followed } = standing;
+  const { events, streaks } = detectStreaks(standing, last, freshness);
+
+  for (const outage of outages) {
+    const isNews = outage.jobs.some(isKnown) && outage.to > seenUntil - AFTERMATH;
+    if (isNews && !last.outages.some((told) => overlaps(told, outage)))
+      events.push({ key: ["outage", outage.from], news: newsOfOutage(outage) });
+  }
+  for (const error of standing.newErrors) {
+    const { id, firstAt } = error;
+    const isInOutage = outages.some(
+      ({ from, to, errorIds }) => firstAt >= from && firstAt <= to && errorIds.includes(id),
+    );
+    if (freshErrors.has(id) && !isInOutage) events.push({ key: ["new", id], news: newsOfError("new", error) });
+  }
+  for (const error of followed) {
+    const { id, state, lastAt } = error;
+    if ((state === "gone" || state === "returned") && state !== last.states[id] && !settledErrors.has(id))
+      events.push({ key: [state, id, lastAt], news: newsOfError(state, error) });
+  }
+
+  // An outage's ends move as its runs arrive, and it may drop out of sight for a look.
+  const earlier = last.outages.filter(
+    (told) => told.to > seenUntil - 31 * DAY && !outages.some((one) => overlaps(told, one)),
+  );
+  const states = Object.fromEntries(followed.map(({ id, state }) => [id, state]));
+  return {
+    events,
+    memory: { streaks, states, outages: [...earlier, ...outages.map(({ from, to }) => ({ from, to }))] },
+  };
+}
+
+function detectStreaks({ jobs, outages }: Standing, last: Memory, { isKnown }: Freshness) {
+  const events: Event[] = [];
+  const streaks: Memory["streaks"] = {};
+  for (const job of jobs) {
+    const { key, failing } = job;
+    const before = isKnown(job.job) ? last.streaks[key] : { since: Infinity, isHeld: false };
+    const wasTold = before !== undefined && !before.isHeld;
+    if (failing) {
+      const isInOutage = outages.some(
+        ({ from, to, jobs: hit }) =>
+          failing.since >= from && failing.since <= to && failing.lastAt <= to + AFTERMATH && hit.includes(job.job),
+      );
+      const isHeld = !wasTold && (isInOutage || (job.isFlapping && failing.runs === 1));
+      streaks[key] = { since: failing.since, isHeld };
+      if (!wasTold && !isHeld) events.push({ key: ["failing", key, failing.since], news: newsOfFailing(job, failing) });
+    } else if (wasTold) {
+      const at = job.passes.find((pass) => pass > before.since);
+      if (at !== undefined)
+        events.push({ key: ["recovered", key, at], news: newsOfRecovery(job, at, job.stoppedTests) });
+    }
+  }
+  return { events, streaks };
+}

@@ -1,0 +1,132 @@
+import { formatDate, formatTime, plural } from "@/lib/base/format";
+import { shorten } from "@/lib/base/text";
+import { errorPath, jobPath } from "@/lib/contracts/links";
+
+/** Most pressing first. */
+export const NEWS_KINDS = ["outage", "returned", "new", "failing", "gone", "recovered"] as const;
+export type NewsKind = (typeof NEWS_KINDS)[number];
+
+const NAMED_JOBS = 3;
+const LONGEST_NAME = 200;
+
+/** One thing that happened, in the words that the feed, Slack and the digest share. */
+export interface News {
+  kind: NewsKind;
+  title: string;
+  detail: string;
+  /** The page that tells more. */
+  path: string;
+  synthetic: boolean;
+}
+
+export interface JobFacts {
+  job: string;
+  /** Given only if the job runs on several. */
+  branch: string | null;
+  synthetic: boolean;
+}
+
+export interface Failing {
+  runs: number;
+  since: number;
+  lastAt: number;
+  /** For a presubmit, how many PRs had its error. */
+  pulls: number | null;
+  errorTitle: string | null;
+}
+
+export interface ErrorFacts {
+  id: string;
+  title: string;
+  jobs: string[];
+  firstAt: number;
+  lastAt: number;
+  /** The titles of its merged fixes. */
+  fixes: string[];
+  issue: string | null;
+  synthetic: boolean;
+}
+
+export interface OutageFacts {
+  from: number;
+  to: number;
+  jobs: string[];
+  errorIds: string[];
+  failedRuns: number;
+  text: string;
+  declared: boolean;
+  synthetic: boolean;
+}
+
+const short = (name: string) => shorten(name, LONGEST_NAME);
+const nameOf = ({ job, branch }: JobFacts) => short(branch ? `${job} on ${branch}` : job);
+const sentences = (...parts: (string | false | null)[]) => parts.filter(Boolean).join(" ");
+
+function jobsInWords(jobs: readonly string[]): string {
+  const others = jobs.length - NAMED_JOBS;
+  const named = jobs.slice(0, NAMED_JOBS).map(short);
+  return new Intl.ListFormat("en-GB").format(others > 0 ? [...named, plural(others, "more job")] : named);
+}
+
+export function newsOfFailing(job: JobFacts, { runs, since, pulls, errorTitle }: Failing): News {
+  const streak =
+    runs === 1
+      ? `Its run of ${formatTime(since)} failed.`
+      : `${plural(runs, "run")} in a row failed${pulls ? `, on ${plural(pulls, "PR")} with one error` : ""}, since ${formatTime(since)}.`;
+  const detail = sentences(streak, errorTitle && `Error: ${short(errorTitle)}`);
+  return {
+    kind: "failing",
+    title: `${nameOf(job)} is failing`,
+    detail,
+    path: jobPath(job.job),
+    synthetic: job.synthetic,
+  };
+}
+
+/** `stoppedTests` counts the tests that were failing, and that the job now passes without. */
+export function newsOfRecovery(job: JobFacts, at: number, stoppedTests: number): News {
+  const detail = sentences(
+    `It passed on ${formatTime(at)}.`,
+    stoppedTests > 0 && `But ${plural(stoppedTests, "failing test has", "failing tests have")} stopped running.`,
+  );
+  return {
+    kind: "recovered",
+    title: `${nameOf(job)} recovered`,
+    detail,
+    path: jobPath(job.job),
+    synthetic: job.synthetic,
+  };
+}
+
+export function newsOfError(kind: "new" | "gone" | "returned", error: ErrorFacts): News {
+  const { id, jobs, firstAt, lastAt, issue, synthetic } = error;
+  const fix = error.fixes.length > 0 ? `the fix "${short(error.fixes.at(-1)!)}"` : null;
+  const [lead, detail] = {
+    new: ["New error", `First seen on ${formatTime(firstAt)}. It is in ${jobsInWords(jobs)}.`],
+    gone: ["Error gone", `Last seen on ${formatDate(lastAt)}. The runs with ${fix ?? "its fix"} show that it worked.`],
+    returned: [
+      "Error came back",
+      `It was seen ${fix ? `in a run that has ${fix}` : "after its issue was closed"}, and last on ${formatTime(lastAt)}.`,
+    ],
+  }[kind];
+  const title = `${lead}: ${short(error.title)}`;
+  return { kind, title, detail: sentences(detail!, issue && `Issue: ${short(issue)}`), path: errorPath(id), synthetic };
+}
+
+export function newsOfOutage({ from, to, jobs, failedRuns, text, declared, synthetic }: OutageFacts): News {
+  const detail = sentences(
+    `${plural(failedRuns, "run")} failed from ${formatTime(from)} to ${formatTime(to)}, in ${jobsInWords(jobs)}.`,
+    declared ? "They are left out of rates." : "They count in rates until the outage is declared.",
+  );
+  return {
+    kind: "outage",
+    title: `Outage in ${plural(jobs.length, "job")}: ${short(text)}`,
+    detail,
+    path: "/",
+    synthetic,
+  };
+}
+
+export const mostPressingFirst = (a: News, b: News): number => NEWS_KINDS.indexOf(a.kind) - NEWS_KINDS.indexOf(b.kind);
+
+export const titleOf = ({ title, synthetic }: News): string => (synthetic ? `[Synthetic] ${title}` : title);

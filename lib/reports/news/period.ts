@@ -1,0 +1,33 @@
+import type { Context } from "@/lib/config/context";
+import type { Digest } from "@/lib/contracts/pasting";
+import { mostPressingFirst, newsOfError, newsOfFailing, newsOfOutage, newsOfRecovery } from "@/lib/domain/news/news";
+import { findLives } from "../life/lives";
+import { keyOfJob, loadStanding } from "./standing";
+
+/** What is failing at `asOf`, and what has recovered, gone or come back since `from`. New errors are left to the caller. */
+export async function reportPeriod(
+  context: Context,
+  from: number,
+  asOf?: number,
+): Promise<Pick<Digest, "news" | "stoppedTests">> {
+  const { board, standing } = await loadStanding(context, asOf);
+  const decided = standing.followed.flatMap(({ state, ...error }) =>
+    state === "gone" || state === "returned" ? { ...error, state } : [],
+  );
+  const ids = decided.map(({ id }) => id);
+  const earlier = await findLives(context, ids, from);
+  const jobs = new Map(standing.jobs.map((job) => [job.key, job]));
+  const isInPeriod = ({ since }: { since: string }) => Date.parse(since) >= from;
+  const news = [
+    ...standing.outages.filter(({ to }) => to >= from).map(newsOfOutage),
+    ...decided.flatMap((error, index) =>
+      error.state === earlier[index]!.state ? [] : newsOfError(error.state, error),
+    ),
+    ...board.failing.map((failing) => jobs.get(keyOfJob(failing))!).map((job) => newsOfFailing(job, job.failing!)),
+    ...board.recovered.filter(isInPeriod).map((recovery) => {
+      const job = jobs.get(keyOfJob(recovery))!;
+      return newsOfRecovery(job, Date.parse(recovery.since), job.stoppedTests);
+    }),
+  ];
+  return { news: news.sort(mostPressingFirst), stoppedTests: board.stoppedTests.filter(isInPeriod) };
+}
