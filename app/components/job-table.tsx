@@ -1,6 +1,7 @@
 import type { JobReport } from "@/lib/contracts/jobs";
 import { formatDate, formatInterval, formatShare } from "@/lib/base/format";
 import { jobPath } from "@/lib/contracts/links";
+import { outageRunsInWords } from "@/lib/render/words/job-words";
 import { excludedInWords } from "@/lib/render/words/run-words";
 import { Link } from "./link";
 import { IntervalBar, percentOf } from "./rates";
@@ -22,7 +23,7 @@ function JobName({ name, repo }: JobReport) {
 
 function JobCell({ job, tagSynthetic }: { job: JobReport; tagSynthetic: boolean }) {
   const { stale, newestAt, lastError, window, synthetic } = job;
-  const excluded = excludedInWords(window.excluded);
+  const excluded = [excludedInWords(window.excluded), outageRunsInWords(job.outages)].filter(Boolean).join(", ");
   return (
     <>
       <JobName {...job} />
