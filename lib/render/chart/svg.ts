@@ -1,5 +1,6 @@
-import { oneLine, shorten } from "@/lib/base/text";
+import { shorten } from "@/lib/base/text";
 import type { Chart, ChartQuery } from "@/lib/contracts/pasting";
+import { xmlText } from "../xml";
 import { widthOf } from "./labels";
 import { paint, paletteAsCss } from "./palette";
 import { keyOf, layOutRates } from "./rate-layout";
@@ -9,15 +10,10 @@ import { box, FONT_SIZE, GUTTER, round, type Figure, type Label } from "./scene"
 const [WIDTH, MARGIN, HEAD_HEIGHT, KEY_ROW] = [800, 16, 60, 24];
 const PLOT_WIDTH = WIDTH - 2 * MARGIN - GUTTER;
 
-const escape = (text: string) =>
-  oneLine(text)
-    .replace(/[\ufffe\uffff]/g, "")
-    .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
-
 function tag(name: string, attributes: Figure["attributes"], inner = ""): string {
   const pairs = Object.entries(attributes).map(([key, value]) => {
     const spelt = key === "viewBox" ? key : key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-    return value === undefined ? "" : ` ${spelt}="${escape(String(value))}"`;
+    return value === undefined ? "" : ` ${spelt}="${xmlText(String(value))}"`;
   });
   return `<${name}${pairs.join("")}>${inner}</${name}>`;
 }
@@ -26,7 +22,7 @@ const draw = (figure: Figure) => tag(figure.tag, figure.attributes);
 
 function write({ text, x, y, dx, anchor, colour = "fg-muted", isBold }: Label, fontSize?: number): string {
   const style = { textAnchor: anchor, fill: paint(colour), fontWeight: isBold ? 600 : undefined, fontSize };
-  return tag("text", { x: round(x), y: round(y), dx, ...style }, escape(text));
+  return tag("text", { x: round(x), y: round(y), dx, ...style }, xmlText(text));
 }
 
 /** The plot with its key under it. */
@@ -61,7 +57,7 @@ export function chartAsSvg(chart: Chart, { theme }: Pick<ChartQuery, "theme">): 
     fontSize: FONT_SIZE,
   };
   const parts = [
-    tag("title", {}, escape(`${title}. ${chart.summary}`)),
+    tag("title", {}, xmlText(`${title}. ${chart.summary}`)),
     tag("style", {}, `${paletteAsCss(theme)}text{paint-order:stroke;stroke:var(--bg);stroke-width:2px}`),
     draw(box(0, 0, WIDTH, height, "bg", { rx: 8 })),
     write({ text: headline, x: MARGIN, y: 28, colour: "fg", isBold: true }, 15),
