@@ -1,11 +1,14 @@
 import type { MarkName } from "@/lib/render/chart/marks";
 import type { ErrorReport } from "@/lib/contracts/errors";
+import type { GitHubKnowledge } from "@/lib/contracts/life";
 import type { Cost } from "@/lib/contracts/spread";
 import type { TestReport } from "@/lib/contracts/tests";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { errorPath, runPath, testPath, type Query } from "@/lib/contracts/links";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/failure/test-history";
-import { Link, Outside } from "./link";
+import { ErrorIssue, ErrorStatus } from "./error-state";
+import { Trend } from "./error-trend";
+import { Link } from "./link";
 import { namerOf } from "./long-names";
 import { Status } from "./marks";
 import { sameRuns } from "./scope-form";
@@ -64,34 +67,42 @@ const inJobs = (jobs: string[], scope: Query) =>
       ? `In ${jobs[0]}.`
       : `In ${plural(jobs.length, "job")}.`;
 
-/** `scope` is the job and range that the figures are for, which links keep. */
-export function ErrorTable({ errors, scope = {} }: { errors: ErrorReport[]; scope?: Query }) {
-  const describe = ({ id, title, jobs, issue, sharedBreakage, runs, failedRuns, firstSeen }: ErrorReport) => (
-    <>
-      <Link href={errorPath(id, { ...scope, recent: null })}>{title}</Link>
-      <p className="small muted">
-        {inJobs(jobs, scope)} <span className="narrow-only">Since {formatDate(firstSeen)}.</span>{" "}
-        {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
-        {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}{" "}
-        <span className="narrow-only">{issue ? <Outside href={issue}>Its issue</Outside> : "No issue."}</span>
-      </p>
-    </>
-  );
+interface ErrorTableProps {
+  errors: ErrorReport[];
+  /** The job and range that the figures are for, which links keep. */
+  scope?: Query;
+  github?: GitHubKnowledge;
+}
+
+export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
+  function describe(error: ErrorReport) {
+    const { id, title, state, jobs, sharedBreakage, runs, failedRuns, firstSeenEver, lastSeen } = error;
+    return (
+      <>
+        <Link href={errorPath(id, { ...scope, recent: null })}>{title}</Link>
+        <p className="small muted">
+          {inJobs(jobs, scope)} First seen {formatDate(firstSeenEver)}
+          {formatDate(lastSeen) !== formatDate(firstSeenEver) && `, last ${formatDate(lastSeen)}`}.{" "}
+          {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
+          {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}
+        </p>
+        <p className="narrow-only">
+          <ErrorStatus state={state} /> · <ErrorIssue error={error} github={github} />
+        </p>
+      </>
+    );
+  }
   return (
     <Table
       label="Errors"
       rows={errors}
       empty="No failures in these runs."
       columns={[
+        { head: "State", kind: "wide-only", cell: ({ state }) => <ErrorStatus state={state} /> },
         { head: "Error", kind: "wide", cell: describe },
+        { head: "Last 30 days", kind: "wide-only", cell: ({ trend }) => <Trend {...trend} /> },
         ...costColumns(errors, ({ id }) => errorPath(id, sameRuns(scope))),
-        { head: "First seen", kind: "number wide-only muted", cell: ({ firstSeen }) => formatDate(firstSeen) },
-        { head: "Last seen", kind: "number wide-only muted", cell: ({ lastSeen }) => formatDate(lastSeen) },
-        {
-          head: "Issue",
-          kind: "number wide-only muted",
-          cell: ({ issue }) => (issue ? <Outside href={issue}>Linked</Outside> : "None"),
-        },
+        { head: "Issue", kind: "number wide-only", cell: (error) => <ErrorIssue error={error} github={github} /> },
       ]}
     />
   );

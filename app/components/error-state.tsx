@@ -54,7 +54,8 @@ export function ErrorIssue({
   github,
 }: {
   error: Pick<ErrorReport, "id" | "state" | "issues">;
-  github: GitHubKnowledge;
+  /** Without it, the cell only leads to the error's page, which knows. */
+  github?: GitHubKnowledge;
 }) {
   const [issue] = error.issues;
   if (issue)
@@ -65,11 +66,18 @@ export function ErrorIssue({
         {issue.state === "closed" && <span className="muted"> closed</span>}
       </span>
     );
-  if (github.status !== "read") return <span className="status muted">Not known</span>;
-  if (error.state === "gone" || error.state === "quiet") return <span className="status muted">No issue</span>;
+  const href = `${errorPath(error.id)}#issue`;
+  if (github && github.status !== "read")
+    return (
+      <Link className="status muted" href={href}>
+        Issue not known
+      </Link>
+    );
+  if (error.state === "gone" || error.state === "quiet")
+    return github && <span className="status muted">No issue</span>;
   return (
-    <Link className="status" href={`${errorPath(error.id)}#issue`}>
-      File an issue
+    <Link className="status" href={href}>
+      {github ? "File an issue" : "Find or file"}
     </Link>
   );
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Page } from "@/lib/contracts/common";
 import type { RunReport } from "@/lib/contracts/runs";
 import type { Spread } from "@/lib/contracts/spread";
+import type { Moment } from "@/lib/contracts/timeline";
 import { formatCount, plural } from "@/lib/base/format";
 import { jobPath, pullPath, runPath } from "@/lib/contracts/links";
 import { SpreadChart } from "../charts/spread-chart";
@@ -36,6 +37,9 @@ interface Props {
   /** Of this page, which is also that of its API route. */
   path: string;
   view: View;
+  /** What the chart marks, such as a fix's merge. */
+  moments?: Moment[];
+  belowChart?: ReactNode;
   /** The error's tests, or the test's errors. */
   children: ReactNode;
 }
@@ -46,14 +50,17 @@ export function SpreadDetail({
   runs,
   path,
   view,
+  moments,
+  belowChart,
   children,
 }: Props) {
   return (
     <>
-      <section className="stack">
-        <SpreadChart timeline={timeline} />
+      <section className="card stack">
+        <SpreadChart timeline={timeline} moments={moments} />
         <ScopeForm view={view} unset={view.fields.recent ? "Each job's last 30 days" : "All stored runs"} />
       </section>
+      {belowChart}
       <div className="columns">
         <Section title="Where" aside={triage && <Outside href={triage}>In Triage</Outside>}>
           <Table

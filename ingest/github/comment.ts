@@ -13,6 +13,7 @@ import { writeStickyComment, type Written } from "@/lib/github/sticky-comment";
 import { reportPull } from "@/lib/reports/pull/pull";
 import { COMMENT_MARKER, conclusionsOf, hasSomethingToSay, pullAsMarkdown } from "@/lib/render/markdown/pull-comment";
 import { pullOfChange, watchedConfig } from "@/lib/reports/change/watched";
+import { findRelapsesOfPull, hasNews, isNews, type ThreadNews } from "./error-news";
 
 /** A PR that has been quiet for longer gets no first comment, so switching comments on wakes no old threads. */
 const RECENT = 3 * DAY;
@@ -22,12 +23,14 @@ export function commentOnPull(github: GitHub, name: PullName, { onlyNews = false
   // The report is made under the lease, so that a slower writer cannot put an older one back.
   return withLease(`comment ${keyOfPull(name)}`, async () => {
     const report = await reportPull(currentContext(), name);
-    const digest = conclusionsOf(report);
+    // A few failures leave a verdict at "Rarer", but whoever wrote the fix wants to know of the first.
+    const relapses = report.change.overall.returnedAt === null ? await findRelapsesOfPull(currentContext(), name) : [];
+    const digest = [conclusionsOf(report), ...relapses.map(({ id }) => id)].join(" ");
     const last = await findCommentDigest(name);
     const mayPost = hasSomethingToSay(report);
     if (onlyNews && (report.synthetic || digest === last || (!mayPost && !last))) return { action: "skipped" };
     const written = await writeStickyComment(github, name, {
-      body: pullAsMarkdown(currentContext(), report, loadConfig().publicUrl),
+      body: pullAsMarkdown(currentContext(), report, loadConfig().publicUrl, relapses),
       marker: COMMENT_MARKER,
       mayPost,
       lastAuthor: await findCommentAuthor(),
@@ -38,19 +41,26 @@ export function commentOnPull(github: GitHub, name: PullName, { onlyNews = false
 }
 
 /** The PRs, in repos that have opted in, whose comment may be out of date: open ones, changes still watched, and those
- * with a comment that GitHub was lately asked about, since they may have been closed or pushed to. */
-export async function pullsToCommentOn(named: readonly PullName[]): Promise<PullName[]> {
+ * with a comment that GitHub was lately asked about, since they may have been closed or pushed to. A fix whose error has
+ * lately gone or come back is among them, however long ago it merged. */
+export async function pullsToCommentOn(named: readonly PullName[], fixes: readonly ThreadNews[]): Promise<PullName[]> {
   const config = await watchedConfig(currentContext());
   if (config.comments.length === 0) return [];
   const recent = [...named, ...(await findActivePulls(Date.now() - RECENT))];
   const known = await findPulls(recent);
-  const watched = config.changes.filter(
-    ({ mergedAt = Infinity, abandoned }) => !abandoned && mergedAt > Date.now() - SIDE_REACH,
-  );
+  const watched = [];
+  for (const change of config.changes) {
+    const { mergedAt = Infinity, abandoned, origin } = change;
+    const name = pullOfChange(change);
+    if (!name || abandoned || mergedAt <= Date.now() - SIDE_REACH) continue;
+    // Nobody asked for a verdict on a fix that was only found, so an old one gets no first comment without news.
+    if (origin !== "github" || isNews(mergedAt) || (await findCommentDigest(name))) watched.push(name);
+  }
   const all = [
     ...recent.filter((name) => known.get(keyOfPull(name))?.facts?.open),
     ...(await findCommentedPulls(Date.now() - RECENT)),
-    ...watched.flatMap((change) => pullOfChange(change) ?? []),
+    ...watched,
+    ...fixes.flatMap(({ name, errors }) => (hasNews(errors) ? name : [])),
   ].filter(({ repo }) => wantsComments(repo, config) && couldBeOnGitHub({ repo }));
   return [...groupBy(all, keyOfPull).values()].map(([first]) => ({ repo: first!.repo, pull: first!.pull }));
 }

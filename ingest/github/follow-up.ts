@@ -1,11 +1,13 @@
 import { loadConfig } from "@/lib/config";
+import { currentContext } from "@/lib/config/context";
 import { withLease } from "@/lib/db/lease";
 import { isProblem } from "@/lib/base/problem";
 import { nameOfPull, type PullName } from "@/lib/domain/run/pull";
 import { connectGitHub, githubProblem, isBadSignIn } from "@/lib/github/client";
 import { isSignedIn } from "@/lib/github/credentials";
 import { commentOnPull, pullsToCommentOn } from "./comment";
-import { commentOnIssue, findIssueNews } from "./issue-comments";
+import { findErrorNews } from "./error-news";
+import { commentOnIssue } from "./issue-comments";
 import { refreshEverything, refreshPull } from "./refresh";
 import { Round } from "./round";
 
@@ -29,12 +31,13 @@ export async function followUp({ pulls = [] }: { pulls?: readonly PullName[] } =
   if (loadConfig().comments.length > 0 && !isSignedIn()) return [...warnings, "Comments need GITHUB_TOKEN."];
 
   const github = connectGitHub({ patient: true });
+  const { issues, fixes } = await findErrorNews(currentContext());
   const comments = [
-    ...(await pullsToCommentOn(pulls)).map((name) => ({
+    ...(await pullsToCommentOn(pulls, fixes)).map((name) => ({
       name,
       write: () => commentOnPull(github, name, { onlyNews: true }),
     })),
-    ...(await findIssueNews()).map((news) => ({ name: news.name, write: () => commentOnIssue(github, news) })),
+    ...issues.map((news) => ({ name: news.name, write: () => commentOnIssue(github, news) })),
   ];
   for (const { name, write } of comments) {
     try {

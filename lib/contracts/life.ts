@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ERROR_STATES } from "@/lib/domain/failure/state";
 import { ISSUE_REASONS } from "@/lib/domain/issue/issue";
-import { time } from "./common";
+import { count, time } from "./common";
 
 const issueSchema = z
   .object({
@@ -17,8 +17,15 @@ const issueSchema = z
 /** What every error gains from GitHub and from its fixes. */
 export const lifeFields = {
   state: z.enum(ERROR_STATES).meta({ description: "From all stored runs up to asOf, whatever the job and range." }),
+  firstSeenEver: time.meta({ description: "In all stored runs, whatever the job and range." }),
   issues: z.array(issueSchema).meta({ description: "Linked ones first." }),
   fixes: z.array(z.string()).meta({ description: "The IDs of the changes that say that they fix it." }),
+  trend: z
+    .object({
+      days: z.array(count).meta({ description: "The runs that had it on each day, oldest first." }),
+      fixDays: z.array(count).meta({ description: "The places among those days at which a fix merged." }),
+    })
+    .meta({ description: "In its listed jobs, over the 30 days up to the newest run of any job." }),
 };
 
 export const STORY_EVENTS = [
@@ -57,9 +64,22 @@ export const githubKnowledgeSchema = z
   })
   .meta({ id: "GitHubKnowledge" });
 
+const sideSchema = z.object({ hits: count, runs: count }).nullable().meta({ description: "Null until it has merged." });
+
+const leadingFixSchema = z.object({
+  change: z.string(),
+  title: z.string(),
+  pull: z.int().nullable(),
+  before: sideSchema,
+  after: sideSchema,
+});
+
 /** What one error's answer gains besides. */
 export const storyFields = {
   story: z.array(eventSchema).meta({ description: "Oldest first." }),
+  lastSeenEver: time.meta({ description: "In all stored runs up to asOf, whatever the job and range." }),
+  failingIn: z.array(z.string()).meta({ description: "The jobs in which it is no flake: it now fails every run." }),
+  fix: leadingFixSchema.nullable().meta({ description: "The one of its fixes that gives it its state." }),
   unfixedBranches: z
     .array(z.string())
     .meta({ description: "The branches that had the error, and that none of its merged fixes has reached." }),
@@ -69,3 +89,5 @@ export const storyFields = {
 export type IssueReport = z.infer<typeof issueSchema>;
 export type StoryEvent = z.infer<typeof eventSchema>;
 export type GitHubKnowledge = z.infer<typeof githubKnowledgeSchema>;
+export type LeadingFix = z.infer<typeof leadingFixSchema>;
+export type Story = z.infer<z.ZodObject<typeof storyFields>>;

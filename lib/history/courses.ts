@@ -1,11 +1,11 @@
 import { groupBy } from "@/lib/base/collections";
-import type { Course } from "@/lib/domain/failure/state";
+import type { Course, Streak } from "@/lib/domain/failure/state";
 import { countBetween, type Presence } from "@/lib/domain/run/presence";
-import { placesIn, type Span } from "./columns";
+import { placesIn, type PlacedFailure, type Series, type Span } from "./columns";
 import { failuresOfEach, type SpanFailures } from "./failures";
 
 /** An error's course in one job and branch. */
-export interface JobCourse extends Course {
+export interface JobCourse extends Course, Streak {
   jobId: number;
   job: string;
   branch: string | null;
@@ -42,7 +42,9 @@ export function findCourses(spans: readonly Span[], ids: readonly string[]): Job
         const tested = failures.at(-1)!.test?.presence ?? series.counted;
         const chances = 2 * count(tested, 0, end) >= count(series.counted, 0, end) ? tested : series.counted;
         const hitRuns = places.map((place) => ({ runId: series.runIds[place]!, at: series.at[place]! }));
+        const streak = findStreak(series, failures, (least, most) => count(chances, least, most));
         return {
+          ...streak,
           ...{ jobId: own[0]!.span.job.id, job: own[0]!.span.job.name, branch: series.branch },
           ...{ firstAt: hitRuns[0]!.at, lastAt: hitRuns.at(-1)!.at, hitRuns, hits: places.length },
           hasEarlierRuns: count(series.counted, 0, places[0]!) > 0,
@@ -52,4 +54,22 @@ export function findCourses(spans: readonly Span[], ids: readonly string[]): Job
       })
       .sort((a, b) => a.firstAt - b.firstAt);
   });
+}
+
+/** The runs at the end of a series that all failed with an error. One PR's runs count once, since the fault may be its
+ * own. `countChances` counts the runs between two places that could have had the error. */
+function findStreak(
+  { outcomes }: Series,
+  failures: readonly PlacedFailure[],
+  countChances: (least: number, most: number) => number,
+): Omit<Streak, "hits"> {
+  const owners = new Set<string>();
+  let start = Infinity;
+  for (let index = failures.length - 1; index >= 0; index--) {
+    const { place, pull, evidence } = failures[index]!;
+    if (outcomes[place] !== "f" || evidence === "same-run" || countChances(place + 1, start) > 0) break;
+    owners.add(pull === null ? `run ${place}` : `pull ${pull}`);
+    start = place;
+  }
+  return { streak: owners.size, earlierRuns: countChances(0, start) };
 }

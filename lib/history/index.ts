@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/base/collections";
 import { MINUTE } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
@@ -56,6 +57,19 @@ export class History {
     const spans = this.spans.map(({ job, series, start, end }) => {
       const first = isCounted(job.name, series.branch) ? Math.max(start, placesIn(series, from).start) : end;
       return { job, series, start: Math.min(first, end), end };
+    });
+    return new History(spans, this.variants, this.complete);
+  }
+
+  /** Each job's last `length` of time, up to its own newest run here. */
+  lastOfEachJob(length: number): History {
+    const byJob = groupBy(this.spans, ({ job }) => job);
+    const spans = [...byJob.values()].flatMap((own) => {
+      const from = Math.max(0, newestStart(own) - length);
+      return own.map((span) => ({
+        ...span,
+        start: Math.min(span.end, Math.max(span.start, placesIn(span.series, from).start)),
+      }));
     });
     return new History(spans, this.variants, this.complete);
   }

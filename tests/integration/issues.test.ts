@@ -8,7 +8,7 @@ import { errorOf } from "@/lib/domain/failure/describe-error";
 import { watchedConfig } from "@/lib/reports/change/watched";
 import { reportGitHubKnowledge } from "@/lib/reports/life/github-knowledge";
 import { sha } from "../support/github-stand-in";
-import { day, idOf, lifeFixture, REPO, triageLink } from "../support/life-fixture";
+import { day, idOf, lifeFixture, REPO, shortenTimeouts, triageLink } from "../support/life-fixture";
 import { setConfig } from "../support/stored-runs";
 import { setNow } from "../support/sync-fixture";
 
@@ -185,12 +185,15 @@ describe("without a token", () => {
   test.each([
     { name: "is down", fault: { status: 502 }, says: "did not answer" },
     { name: "cuts its answer short", fault: { cut: true }, says: "did not answer" },
+    { name: "never answers", fault: { hangs: true }, says: "did not answer" },
     { name: "hides the repo", fault: { status: 404 }, says: "needs GITHUB_TOKEN" },
   ])("reports know that GitHub $name, until it answers", async ({ fault, says }) => {
     const { github, addRuns, askGitHub, context } = await lifeFixture();
     await addRuns("pf", { from: 10, error: LEADER });
     github.faults.push(fault);
+    const hurry = fault.hangs && shortenTimeouts();
     expect((await askGitHub()).warnings).toEqual([expect.stringContaining(says)]);
+    hurry?.mockRestore();
     expect(await reportGitHubKnowledge(context())).toEqual({
       status: "unread",
       readAt: null,

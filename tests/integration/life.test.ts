@@ -1,24 +1,42 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { getChangeReport } from "@/lib/reports/change/changes";
+import { placeChange } from "@/lib/reports/change/place-change";
 import { getError, listErrors } from "@/lib/reports/failure/errors";
 import { sha } from "../support/github-stand-in";
-import { day, idOf, lifeFixture, REPO, triageLink } from "../support/life-fixture";
+import { day, idOf, lifeFixture, REPO, shortenTimeouts, triageLink } from "../support/life-fixture";
+import { setConfig } from "../support/stored-runs";
+
+vi.mock("@/lib/reports/change/place-change", { spy: true });
 
 const error = "etcd lost its leader during the upgrade";
 const id = idOf(error);
 const release = { branch: "release-1", error };
 
-test("an error goes through every state, with no declared change and no token", async () => {
-  const { github, addRuns, addIssue, askGitHub, context } = await lifeFixture();
+// The case that sets the clock back comes first, since Octokit's throttle would wait for the time of its last request.
+test.each([
+  { name: "comments on", settings: { token: "personal", comments: [REPO] } },
+  { name: "no token", settings: {} },
+])("an error goes through every state, with no declared change and $name", async ({ settings }) => {
+  const { github, addRuns, addIssue, askGitHub, context } = await lifeFixture(settings);
   const states = [];
+  /** The headlines of our comments on the issue and on the fix, whose PR has no stored run. */
+  const expectComments = (...headlines) =>
+    expect(
+      [1, 2].map((number) =>
+        github.comments.filter(({ issue }) => issue === number).map(({ body }) => /\*\*([^*:]+)/.exec(body)[1]),
+      ),
+    ).toEqual(settings.comments ? headlines : [[], []]);
   /** Asks GitHub, and checks the state that the error has on this day. */
   async function expectOn(today, state) {
+    if (settings.comments) vi.setSystemTime(day(today));
     expect((await askGitHub()).warnings).toEqual([]);
     const report = await getError(context(), { id });
     expect(report.state, `day ${today}`).toBe(state);
     states.push([today, state]);
     return report;
   }
+  if (settings.comments) vi.useFakeTimers({ toFake: ["Date"], shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
   github.addHistory("old", "fix", "fixed", "second fix");
   github.addHistory("old release", "pick", "fixed release");
 
@@ -58,9 +76,11 @@ test("an error goes through every state, with no declared change and no token", 
   await addRuns("pppppp", { from: 23, commit: "fixed" });
   await addRuns("pppppp", { from: 24, ...release, commit: "fixed release" });
   expect(await expectOn(29.5, "gone")).toMatchObject({ unfixedBranches: [], issues: [{ state: "closed" }] });
+  expectComments(["Gone"], ["Gone"]);
 
   await addRuns("f", { from: 30, ...release, commit: "fixed release" });
   await expectOn(30.5, "returned");
+  expectComments(["Came back"], ["Came back"]);
 
   github.pulls.set(4, {
     body: `Reverts ${REPO}#2`,
@@ -99,7 +119,11 @@ test("an error goes through every state, with no declared change and no token", 
     const { items } = await listErrors(context(), { asOf, limit: 10 });
     expect(items, `as of day ${today}`).toMatchObject([{ state }]);
   }
-  expect(github.writes()).toEqual([]);
+  expect(
+    github.requests.filter(
+      ({ method, path }) => method !== "GET" && !(settings.comments && path.includes("/comments")),
+    ),
+  ).toEqual([]);
 });
 
 test.each([
@@ -132,16 +156,59 @@ test("a change that is declared with some of an error's words is its fix, and th
   });
 });
 
-test("where comments are on, the issue gets one comment, which says gone and then came back", async () => {
-  const { github, addRuns, addIssue, askGitHub } = await lifeFixture({ token: "personal", comments: [REPO] });
-  await addRuns("ffffffpppppp", { from: 86, error });
-  addIssue(1, triageLink({ text: "its leader" }), { openedAt: day(90), closedAt: day(91.5) });
-  github.pulls.set(2, { body: "Fixes #1", openedAt: day(91), mergedAt: day(91.5), mergeCommit: sha("fix") });
-  const said = () => github.comments.filter(({ issue }) => issue === 1).map(({ body }) => body);
-  await askGitHub();
-  expect(said()).toEqual([expect.stringContaining("**Gone:**")]);
+/** An error in six runs from a day, and the PR that ended it. */
+async function fixedOn(from, settings) {
+  const fixture = await lifeFixture(settings);
+  await fixture.addRuns("ffffffpppppp", { from, error });
+  fixture.addIssue(1, triageLink({ text: "its leader" }), { openedAt: day(from + 4), closedAt: day(from + 5.5) });
+  const merge = { mergedAt: day(from + 5.5), mergeCommit: sha("fix") };
+  fixture.github.pulls.set(2, { body: "Fixes #1", openedAt: day(from + 5), ...merge });
+  const said = () => fixture.github.comments.map(({ issue, body }) => [issue, /\*\*([^*:]+)/.exec(body)[1]]).sort();
+  return { ...fixture, said };
+}
+const COMMENTS_ON = { token: "personal", comments: [REPO] };
+const onBoth = (headline) => [1, 2].map((number) => [number, headline]);
+
+test("a comment is written though GitHub hangs once, and is then left alone while nothing changes", async () => {
+  const { github, askGitHub, said } = await fixedOn(86, COMMENTS_ON);
+  github.faults.push({ when: ({ method }) => method === "POST", hangs: true, lands: true });
+  shortenTimeouts();
+  expect((await askGitHub()).warnings).toEqual([]);
+  expect(github.faults).toEqual([]);
+  expect(said()).toEqual(onBoth("Gone"));
   expect((await askGitHub()).paths).toEqual(["/issues"]);
-  await addRuns("f", { from: 98, error });
+});
+
+test.each([1, 50])("a fix from day %i wakes no thread until its error comes back", async (from) => {
+  const { addRuns, askGitHub, said } = await fixedOn(from, COMMENTS_ON);
   await askGitHub();
-  expect(said()).toEqual([expect.stringContaining("**Came back:**")]);
+  expect(said()).toEqual([]);
+  await addRuns("f", { from: 99, error });
+  await askGitHub();
+  expect(said()).toEqual(onBoth("Came back"));
+});
+
+test("a fix is judged again only when one of its jobs has changed", async () => {
+  const { addRuns, askGitHub, context } = await fixedOn(86);
+  await askGitHub();
+  async function expectJudged(times, state) {
+    vi.mocked(placeChange).mockClear();
+    expect((await listErrors(context(), { limit: 10 })).items).toMatchObject([{ state }]);
+    expect(placeChange).toHaveBeenCalledTimes(times);
+  }
+  await expectJudged(1, "gone");
+  await expectJudged(0, "gone");
+  await addRuns("pp", { from: 96, job: "ci-another" });
+  await expectJudged(0, "gone");
+  await addRuns("f", { from: 98, error });
+  await expectJudged(1, "returned");
+  setConfig({ outages: [{ from: day(97.9), to: day(98.5), text: "No quota" }] });
+  await expectJudged(1, "gone");
+});
+
+test("a PR that is declared and also closes the issue is one fix", async () => {
+  const changes = [{ id: "quorum", repo: REPO, pull: 2, jobs: "ci-*", error: "its leader" }];
+  const { askGitHub, context } = await fixedOn(86, { changes });
+  await askGitHub();
+  expect(await getError(context(), { id })).toMatchObject({ state: "gone", fixes: ["quorum"] });
 });

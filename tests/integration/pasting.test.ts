@@ -9,7 +9,7 @@ import { GET as digest } from "@/app/api/v1/digest/route";
 import { GET as error } from "@/app/api/v1/errors/[id]/route";
 import { GET as job } from "@/app/api/v1/jobs/[job]/route";
 import { currentContext } from "@/lib/config/context";
-import { flakeIssueUrl } from "@/lib/render/markdown/error";
+import { newIssueLink } from "@/lib/render/markdown/issue-draft";
 import { getError, listErrors } from "@/lib/reports/failure/errors";
 import { hoursAgo, pullFixture } from "../support/pull-fixture";
 
@@ -88,7 +88,7 @@ test("copied Markdown links to a view that later runs do not change", async () =
   for (const text of copied)
     expect(text).toMatch(new RegExp(`^### \\[.*\\]\\(http://dash.example:8080/.*asOf=${asOf}\\)`));
   expect(copied[1]).toContain("23 of 40 runs");
-  expect(copied[2]).toContain("16 failures in 16 runs of 1 job");
+  expect(copied[2]).toContain("It cost 16 failed runs");
 
   // The first was still running at that time.
   for (const ago of [5.1, 2]) addRun({ job: JOB, ago, error: "/lgtm the old flake @team" });
@@ -134,7 +134,13 @@ test.each(["short", "長".repeat(5000), "\n/close\n@team".repeat(500)])(
     const found = await getError(currentContext(), {
       id: (await listErrors(currentContext(), { limit: 1 })).items[0].id,
     });
-    const url = flakeIssueUrl("https://github.com/acme/widget/issues/new", found, [], "https://flakes.example");
+    const url = newIssueLink("https://github.com/acme/widget/issues/new", {
+      error: found,
+      kind: "flaking",
+      repo: "acme/widget",
+      logs: [],
+      base: "https://flakes.example",
+    });
     expect(url.length).toBeLessThanOrEqual(6000);
     const query = new URL(url).searchParams;
     expect([...query.keys()]).toEqual(["title", "body"]);

@@ -12,7 +12,7 @@ const LOGINS = { personal: "ci-robot", app: "flakeproof-app[bot]" };
 /**
  * GitHub's REST API for one repo, under `/api/v3` as on an Enterprise Server. `pulls` and `issues` map a number to
  * its fields, and `parents` a commit to its parent.
- * `faults` holds `{ when, status, headers, message, lands, cut }`, each used once.
+ * `faults` holds `{ when, status, headers, message, lands, cut, hangs }`, each used once.
  */
 export async function startGitHub(repo) {
   const state = {
@@ -133,6 +133,7 @@ export async function startGitHub(repo) {
     const place = state.faults.findIndex(({ when = () => true }) => when(request));
     const [fault] = place < 0 ? [] : state.faults.splice(place, 1);
     if (fault?.lands) answer(request);
+    if (fault?.hangs) return;
     if (fault?.cut)
       return response.writeHead(200, { "content-type": "application/json" }).write("[", () => response.destroy());
     const [status, body, headers] = fault

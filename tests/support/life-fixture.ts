@@ -17,6 +17,14 @@ export const idOf = (message) => describeError(message).id;
 export const triageLink = (patterns) =>
   `https://storage.googleapis.com/k8s-triage/index.html?${new URLSearchParams({ pr: "1", ...patterns })}`;
 
+/** Makes a request that gets no answer give up soon, as it would after its whole wait. */
+export function shortenTimeouts() {
+  const timeout = AbortSignal.timeout.bind(AbortSignal);
+  const spy = vi.spyOn(AbortSignal, "timeout").mockImplementation(() => timeout(2000));
+  onTestFinished(() => spy.mockRestore());
+  return spy;
+}
+
 /** For one test: an empty database, and a stand-in for GitHub that is asked with no token unless one is given. */
 export async function lifeFixture({ token = "", ...config } = {}) {
   await freshDatabase();

@@ -1,7 +1,7 @@
 import { headers } from "next/headers";
 import { CopyMarkdown } from "@/app/components/copy";
 import { sharedBreakageInWords } from "@/app/components/cost-tables";
-import { Outside } from "@/app/components/link";
+import { ErrorStatus } from "@/app/components/error-state";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { scopeOf } from "@/app/components/scope-form";
 import { IncompleteNote, Section } from "@/app/components/section";
@@ -9,56 +9,76 @@ import { HitTable, SpreadDetail } from "@/app/components/spread";
 import { originOf } from "@/app/shell/origin";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
+import { formatDate } from "@/lib/base/format";
 import { asOfQuery } from "@/lib/contracts/common";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
+import { errorPath, testPath } from "@/lib/contracts/links";
 import { errorSummary } from "@/lib/render/words/cost-words";
-import { errorPath, newIssueUrl, testPath } from "@/lib/contracts/links";
-import { rangeAsOf } from "@/lib/reports/job/as-of";
-import { flakeIssueUrl } from "@/lib/render/markdown/error";
+import { lifeInWords, unfixedInWords } from "@/lib/render/words/life-words";
 import { getError, listErrorRuns } from "@/lib/reports/failure/errors";
+import { rangeAsOf } from "@/lib/reports/job/as-of";
+import { issueFormFor } from "@/lib/reports/life/issue-repos";
+import { Issues } from "./issues";
+import { momentsOf, Story } from "./story";
+import "./error.css";
 
 export const metadata = { title: "Error" };
 
 export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }), async (context, typed, view) => {
   const query = rangeAsOf(typed);
   const [error, runs] = [await getError(context, query), await listErrorRuns(context, query)];
-  const { id, title, issue, sharedBreakage, tests } = error;
-  const form = runs.items[0] && newIssueUrl(runs.items[0]);
-  const logs = runs.items.slice(0, 3).flatMap(({ url }) => url ?? []);
-  const base = context.config.publicUrl ?? originOf(await headers());
+  // The list may be on a later page, or narrowed to no run at all.
+  const latest = (await listErrorRuns(context, { ...query, only: undefined, cursor: undefined, limit: 3 })).items;
+  const { id, title, state, story, sharedBreakage, tests, firstSeen, firstSeenEver } = error;
+  const { headline, summary } = lifeInWords(error);
+  const asOf = view.fields.asOf;
+  const notes = [
+    unfixedInWords(error),
+    sharedBreakage && `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
+  ].filter(Boolean);
   return (
     <>
       <section className="stack">
         <PageHead
           title={title}
-          answer={errorSummary(error)}
+          answer={summary}
           synthetic={error.synthetic}
-          action={
-            <CopyMarkdown path={errorPath(id)} query={{ ...scopeOf(view), recent: null, asOf: view.fields.asOf }} />
-          }
+          action={<CopyMarkdown path={errorPath(id)} query={{ ...scopeOf(view), asOf }} />}
         >
           <AsOfNote asOf={query.asOf} current={errorPath(id)} />
         </PageHead>
         <IncompleteNote complete={error.complete} />
-        <p className="answer">{errorSummary(error)}</p>
-        {sharedBreakage && (
-          <p className="flaky">
-            {sharedBreakageInWords(sharedBreakage)} Look for something that they share, outside the repo.
-          </p>
-        )}
-        {issue ? (
+        <div className="answer stack tight">
           <p>
-            Its issue: <Outside href={issue}>{issue}</Outside>
+            <strong>
+              <ErrorStatus state={state} />
+            </strong>
+            {summary.slice(headline.length)}
           </p>
-        ) : (
-          <p className="muted">
-            No issue is linked.{" "}
-            {form && <Outside href={flakeIssueUrl(form, error, logs, base)}>Open one, filled in</Outside>}
-            {form ? ", or link" : "Link"} one under <code>errors</code> in the config.
+          <p className="small muted">
+            {errorSummary(error)} {firstSeen !== firstSeenEver && `It was first seen on ${formatDate(firstSeenEver)}.`}
           </p>
-        )}
+          {notes.length > 0 && <p className="small flaky">{notes.join(" ")}</p>}
+        </div>
       </section>
-      <SpreadDetail spread={error} runs={runs} path={errorPath(id)} view={view}>
+      <SpreadDetail
+        spread={error}
+        moments={momentsOf(story)}
+        runs={runs}
+        path={errorPath(id)}
+        view={view}
+        belowChart={
+          <div className="columns life">
+            <Story story={story} query={{ asOf }} />
+            <Issues
+              error={error}
+              {...issueFormFor(context, latest[0])}
+              logs={latest.flatMap(({ url }) => url ?? [])}
+              base={context.config.publicUrl ?? originOf(await headers())}
+            />
+          </div>
+        }
+      >
         <Section title="In which tests">
           <HitTable
             noun="Test"

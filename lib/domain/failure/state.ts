@@ -61,3 +61,21 @@ export function chanceOfSilence(courses: readonly Course[]): number {
       chance *= (runs - hit) / (runs + cleanRuns - hit);
   return chance;
 }
+
+/** A streak that a flake would give by chance less often than this is taken for a breakage. */
+const FLAKE_CHANCE = 1 / 100;
+
+/** How a job's latest runs have gone: the last `streak` all failed with an error, after `earlierRuns` others. */
+export interface Streak {
+  hits: number;
+  streak: number;
+  earlierRuns: number;
+}
+
+/** Whether an error fails a job every time, rather than now and then: no run has passed since it first came, or its
+ * streak is too long for its earlier rate.
+ * @example isFailing({ hits: 13, streak: 3, earlierRuns: 20 }) // false: it had failed half the runs before */
+export function isFailing({ hits, streak, earlierRuns }: Streak): boolean {
+  if (streak === hits) return streak >= 2;
+  return streak >= 3 && ((hits - streak + 0.5) / (earlierRuns + 1)) ** streak < FLAKE_CHANCE;
+}

@@ -22,6 +22,7 @@ import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
 import { legInWords } from "@/lib/domain/pull/revisions";
 import { shownJobOf } from "@/lib/reports/change/change-view";
 import { leadingChange } from "@/lib/reports/pull/pull-verdicts";
+import { newsAsMarkdown, type ErrorNews } from "./error-news";
 import { withStaticLinks } from "./static-links";
 
 export const COMMENT_MARKER = "<!-- flakeproof -->";
@@ -57,13 +58,24 @@ export function conclusionsOf(report: PullReport): string {
   ]);
 }
 
-/** The comment: the answer in a line, a small table, folded details and a link back. */
-export function pullAsMarkdown(context: Context, report: PullReport, base: string | undefined): string {
-  const sizes = ROW_LIMITS.map((rows) => () => withStaticLinks(context, render(context, report, base, rows)));
+/** The comment: the answer in a line, a small table, folded details and a link back. `relapses` go before all else. */
+export function pullAsMarkdown(
+  context: Context,
+  report: PullReport,
+  base: string | undefined,
+  relapses: readonly ErrorNews[] = [],
+): string {
+  const sizes = ROW_LIMITS.map((rows) => () => withStaticLinks(context, render(context, report, base, rows, relapses)));
   return (sizes.find((make) => Buffer.byteLength(make()) <= MAX_BYTES) ?? sizes.at(-1)!)();
 }
 
-function render(context: Context, report: PullReport, base: string | undefined, rows: number): string {
+function render(
+  context: Context,
+  report: PullReport,
+  base: string | undefined,
+  rows: number,
+  relapses: readonly ErrorNews[],
+): string {
   const { repo, number, asOf, change, synthetic } = report;
   const lead = leadingChange(report);
   // The bot's own comment names no time, or it would differ, and be edited, whenever it was made again.
@@ -74,8 +86,12 @@ function render(context: Context, report: PullReport, base: string | undefined, 
   const link = linkerFor(base);
   const rest = (all: readonly unknown[], noun: string) =>
     all.length > rows && `And ${plural(all.length - rows, `more ${noun}`)}.`;
+  const answer = markdownDocument(
+    ...relapses.slice(0, rows).map((relapse) => newsAsMarkdown(relapse, base)),
+    lead ? overallAsMarkdown(lead) : markdownSentence(report),
+  );
   return markdownDocument(
-    `${COMMENT_MARKER}\n${lead ? overallAsMarkdown(lead) : markdownSentence(report)}`,
+    `${COMMENT_MARKER}\n${answer}`,
     synthetic && `**${SYNTHETIC_WARNING}**`,
     ...(lead
       ? [

@@ -70,7 +70,7 @@ async function reportWithLives(
     lastSeen: toIso(lastAt),
     ...counts,
     sharedBreakage: sharedOnset && { ...sharedOnset, at: toIso(sharedOnset.at) },
-    ...reportLife(lives[index]!),
+    ...reportLife(lives[index]!, { jobs: counts.jobs, firstEverAt }),
   }));
 }
 

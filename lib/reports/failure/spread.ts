@@ -1,4 +1,4 @@
-import { toIso } from "@/lib/base/time";
+import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import { testgridOf } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
@@ -21,7 +21,10 @@ export async function loadSubjectHistory(
 ): Promise<History> {
   const { job, recent, from = recent ? undefined : 0, to, asOf } = query;
   const jobs = await jobsOf(context, job);
-  return loadHistory(context, recent === "live" ? liveJobs(context, jobs) : jobs, { from, to, asOf }, exactJobId);
+  const shown = recent === "live" ? liveJobs(context, jobs) : jobs;
+  const history = await loadHistory(context, shown, { from, to, asOf }, exactJobId);
+  // A default window ends at the newest run that a reader had at the time.
+  return from === undefined && asOf !== undefined && to === asOf ? history.lastOfEachJob(DEFAULT_WINDOW) : history;
 }
 
 /** Where and when an error, or a test, failed. */

@@ -1,4 +1,6 @@
 import type { Context } from "@/lib/config/context";
+import { newIssueUrl } from "@/lib/contracts/links";
+import type { RunReport } from "@/lib/contracts/runs";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { hasRunsOnGitHub } from "@/lib/db/github-readings";
 import { findJobs } from "@/lib/db/jobs";
@@ -21,4 +23,11 @@ export async function findIssueRepos(context: Context): Promise<{ tested: string
   const named = context.config.issues?.map((repo) => repo.toLowerCase());
   const read = distinct(named ?? tested).filter((repo) => couldBeOnGitHub({ repo }) && !isInvented(repo));
   return { tested, read };
+}
+
+/** Where to file an issue about a run, so that it is read: in the run's repo, unless the config names only others. */
+export function issueFormFor({ config: { issues = [] } }: Context, run: RunReport | undefined) {
+  const isRead = issues.length === 0 || issues.some((repo) => repo.toLowerCase() === run?.repo?.toLowerCase());
+  const hosted = run && (isRead ? run : { repo: issues[0]!, synthetic: run.synthetic });
+  return { repo: hosted?.repo ?? null, form: hosted ? newIssueUrl(hosted) : null };
 }

@@ -1,14 +1,12 @@
 import type { Context } from "@/lib/config/context";
-import type { ErrorDetail } from "@/lib/contracts/errors";
-import type { StoryEvent } from "@/lib/contracts/life";
+import type { LeadingFix, Story, StoryEvent } from "@/lib/contracts/life";
 import { pullUrl } from "@/lib/contracts/links";
 import { distinct } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import { findTracker, type Tracker } from "@/lib/db/issues";
 import { findJobs } from "@/lib/db/jobs";
+import { isFailing } from "@/lib/domain/failure/state";
 import { eventsOf, type Issue } from "@/lib/domain/issue/issue";
-import { bisect } from "@/lib/domain/run/presence";
-import { decidePooled, poolJobs } from "@/lib/domain/verdict/pool";
 import { landingsAt, listedPullOf, type Fix } from "./error-fixes";
 import { reportGitHubKnowledge } from "./github-knowledge";
 import type { Life } from "./lives";
@@ -16,11 +14,7 @@ import type { Life } from "./lives";
 type Event = Pick<StoryEvent, "kind" | "text"> & Partial<Omit<StoryEvent, "at">> & { at: number };
 
 /** An error's life as dated events, with the branches that still wait for its fix. */
-export async function reportStory(
-  context: Context,
-  life: Life,
-  asOf?: number,
-): Promise<Pick<ErrorDetail, "story" | "unfixedBranches" | "github">> {
+export async function reportStory(context: Context, life: Life, asOf?: number): Promise<Story> {
   const { courses, issues, fixes } = life;
   const until = asOf ?? context.now;
   const tracker = await findTracker();
@@ -34,7 +28,7 @@ export async function reportStory(
       return { at, kind, job, branch, text: `${verb} ${job}${onBranch(branch)}` };
     }),
     ...issues.linked.flatMap(issueEvents),
-    ...fixes.flatMap((fix) => [...pullEvents(fix, tracker, synthetic), ...verdictEvents(fix, life)]),
+    ...fixes.flatMap((fix) => [...pullEvents(fix, tracker, synthetic), ...verdictEvents(fix)]),
     ...returnAfterClosing(life),
   ];
   const reached = fixes.flatMap(({ change, standing }) => (standing ? landingsAt(change, until) : []));
@@ -43,21 +37,32 @@ export async function reportStory(
     story: events
       .filter(({ at }) => at <= (asOf ?? Infinity))
       .sort((a, b) => a.at - b.at)
-      .map((event) => ({
-        job: null,
-        branch: null,
-        change: null,
-        number: null,
-        url: null,
-        ...event,
-        at: toIso(event.at),
-      })),
+      .map(reportEvent),
+    lastSeenEver: toIso(courses.reduce((last, { lastAt }) => Math.max(last, lastAt), 0)),
+    failingIn: distinct(courses.filter(isFailing).map(({ job }) => job)),
+    fix: reportLeadingFix(life),
     unfixedBranches: distinct(courses.flatMap(({ branch }) => branch ?? [])).filter(isUnfixed),
     github: await reportGitHubKnowledge(
       context,
       jobs.some(({ repo }) => repo === null) ? undefined : jobs.map(({ repo }) => repo!),
     ),
   };
+}
+
+export const reportEvent = ({ at, ...event }: Event): StoryEvent => ({
+  ...{ at: toIso(at), job: null, branch: null, change: null, number: null, url: null },
+  ...event,
+});
+
+/** The fix that gives the error its state: an open one, one that worked, or else the last to merge. */
+function reportLeadingFix({ state, fixes }: Life): LeadingFix | null {
+  const fix = fixes
+    .filter(({ standing }) => standing && (standing.mergedAt === null) === (state === "fixing"))
+    .sort((a, b) => (a.standing!.mergedAt ?? 0) - (b.standing!.mergedAt ?? 0))
+    .findLast(({ standing }) => state !== "gone" || standing!.isImproved);
+  if (!fix) return null;
+  const { id, title, pull = null } = fix.change;
+  return { change: id, title, pull, before: fix.runs?.overall.before ?? null, after: fix.runs?.overall.after ?? null };
 }
 
 const onBranch = (branch: string | null | undefined) => (branch ? ` on ${branch}` : "");
@@ -95,40 +100,21 @@ function pullEvents({ change }: Fix, tracker: Tracker, synthetic: boolean): Even
   });
 }
 
-function verdictEvents(fix: Fix, { courses }: Life): Event[] {
-  const { change, relapses, standing } = fix;
+/** When a fix was shown to work, and when its error was first seen in spite of it. */
+export function verdictEvents({ change, runs, standing }: Fix): Event[] {
+  if (!runs) return [];
   const name = change.pull ? `#${change.pull}` : `"${change.title}"`;
-  const [relapse] = relapses;
+  const { relapse } = runs;
   // A verdict that the runs alone would give is withheld where the error's tests stopped running.
-  const goneAt = standing && !standing.isImproved && !relapse ? null : findGoneAt(fix, courses);
+  const goneAt = standing && !standing.isImproved && !relapse ? null : runs.goneAt;
   const events: Event[] = [];
-  if (goneAt !== null) events.push({ at: goneAt, kind: "gone", change: change.id, text: `Gone since ${name}` });
+  if (goneAt !== null)
+    events.push({ at: goneAt, kind: "gone", change: change.id, text: `The runs show that ${name} worked` });
   if (relapse) {
     const text = `Seen in ${relapse.job}${onBranch(relapse.branch)}, in a run that has ${name}`;
     events.push({ ...relapse, kind: "returned", change: change.id, text });
   }
   return events;
-}
-
-/** The end of the clean run with which the fix's verdict became "improved", if that came before any relapse. */
-function findGoneAt({ placed, relapses, change }: Fix, courses: Life["courses"]): number | null {
-  if (!placed) return null;
-  const withError = new Set(courses.flatMap(({ hitRuns }) => hitRuns.map(({ runId }) => runId)));
-  const members = placed.jobs.filter(({ obstacle }) => !obstacle).map((placement) => ({ placement, withError }));
-  if (members.length === 0) return null;
-  const shares = poolJobs(members).shares.filter(({ counts }) => counts);
-  const runs = shares.flatMap((share) => share.runs.after).filter(({ at }) => at < (relapses[0]?.at ?? Infinity));
-  runs.sort((a, b) => a.at - b.at);
-  const isImprovedBy = (index: number) =>
-    decidePooled(
-      shares.map(({ before, runs: { after } }) => {
-        const own = after.filter(({ at }) => at <= runs[index]!.at);
-        const failed = own.filter(({ id }) => withError.has(id)).length;
-        return { before, after: { passed: own.length - failed, failed } };
-      }),
-    ) === "improved";
-  const run = runs[bisect(runs.length, isImprovedBy)];
-  return run ? Math.max(run.finishedAt ?? run.at, change.mergedAt ?? 0) : null;
 }
 
 function returnAfterClosing({ issues: { closedAt }, fixes, courses }: Life): Event[] {

@@ -1,0 +1,100 @@
+import { StateMark } from "@/app/components/error-state";
+import { Link, Outside } from "@/app/components/link";
+import { Section } from "@/app/components/section";
+import { formatDate, formatTime, plural } from "@/lib/base/format";
+import type { StoryEvent } from "@/lib/contracts/life";
+import { changePath, jobPath, type Query } from "@/lib/contracts/links";
+import type { Moment } from "@/lib/contracts/timeline";
+import type { ErrorState } from "@/lib/domain/failure/state";
+
+/** An event has the mark of the state that it leads to. */
+const MARKS: Record<StoryEvent["kind"], ErrorState> = {
+  "first-seen": "new",
+  spread: "new",
+  "issue-opened": "active",
+  "issue-closed": "active",
+  "issue-reopened": "active",
+  "fix-opened": "fixing",
+  "fix-merged": "verifying",
+  "fix-reverted": "returned",
+  gone: "gone",
+  returned: "returned",
+};
+/** From this many in a row, the jobs that it spread to are folded into one line. */
+const FOLDED_SPREAD = 3;
+
+/** The events that the chart draws, the most important first. */
+export function momentsOf(story: readonly StoryEvent[]): Moment[] {
+  const drawn = (kinds: StoryEvent["kind"][], kind: Moment["kind"]) =>
+    story
+      .filter((event) => kinds.includes(event.kind))
+      .map(({ at, text }): Moment => ({ at: Date.parse(at), kind, label: text.split(":")[0]! }));
+  return [...drawn(["fix-merged", "fix-reverted"], "change"), ...drawn(["issue-opened"], "note")];
+}
+
+function inRows(story: readonly StoryEvent[]): StoryEvent[][] {
+  const rows: StoryEvent[][] = [];
+  for (const event of story) {
+    if (event.kind === "spread" && rows.at(-1)?.[0]!.kind === "spread") rows.at(-1)!.push(event);
+    else rows.push([event]);
+  }
+  return rows.flatMap((row) => (row.length >= FOLDED_SPREAD ? [row] : row.map((event) => [event])));
+}
+
+/** An event's words, in which its job, or else its issue or PR, is a link. */
+function Words({ event: { kind, text, job, number, url, change }, query }: { event: StoryEvent; query: Query }) {
+  const name = job ?? (number === null ? "" : `#${number}`);
+  const start = name ? text.indexOf(name) : 0;
+  const hasVerdict = change !== null && (kind === "gone" || kind === "returned" || kind === "fix-merged");
+  return (
+    <>
+      {text.slice(0, start)}
+      {job ? <Link href={jobPath(job, query)}>{job}</Link> : <Outside href={url}>{name}</Outside>}
+      {text.slice(start + name.length)}
+      {hasVerdict && (
+        <span className="small">
+          {" · "}
+          <Link href={changePath(change, query)}>Verdict</Link>
+        </span>
+      )}
+    </>
+  );
+}
+
+/** An error's life on one timeline, oldest first. `query` keeps the links at the moment that the page shows. */
+export function Story({ story, query }: { story: StoryEvent[]; query: Query }) {
+  return (
+    <Section title="Its story">
+      <ol className="story" aria-label="Its story">
+        {inRows(story).map((row, index) => {
+          const { at, kind } = row[0]!;
+          return (
+            <li key={index} data-kind={kind}>
+              <time className="muted" dateTime={at} title={formatTime(at)}>
+                {formatDate(at)}
+              </time>
+              <StateMark state={MARKS[kind]} />
+              {row.length === 1 ? (
+                <p>
+                  <Words event={row[0]!} query={query} />
+                </p>
+              ) : (
+                <details>
+                  <summary>
+                    Spread to {plural(new Set(row.map(({ job }) => job)).size, "job")}, up to{" "}
+                    {formatDate(row.at(-1)!.at)}
+                  </summary>
+                  {row.map((event, place) => (
+                    <p key={place} className="small">
+                      <span className="muted">{formatDate(event.at)}:</span> <Words event={event} query={query} />
+                    </p>
+                  ))}
+                </details>
+              )}
+            </li>
+          );
+        })}
+      </ol>
+    </Section>
+  );
+}
