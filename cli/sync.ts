@@ -116,6 +116,7 @@ export function syncWithBar(
   return syncSources(sources, config, {
     full,
     timeLimit,
+    onSlow: (notice) => tell(process.stderr.isTTY ? `\n${notice}` : notice),
     onProgress(_, { runsDone, runsFound }) {
       bar.setTotal(runsFound);
       bar.update(runsDone);

@@ -32,7 +32,14 @@ export function HealthNotices({ health }: { health?: Health }) {
   );
 }
 
-function SourceNotice({ url, configured, syncing, runsDone, runsFound, lastSyncAt, lastError }: Source) {
+function SourceNotice({ url, configured, syncing, silentSince, runsDone, runsFound, lastSyncAt, lastError }: Source) {
+  if (silentSince)
+    return (
+      <Notice>
+        <strong>{url} is slow.</strong> No request has been answered since <Time at={silentSince} />. The sync is still
+        trying.
+      </Notice>
+    );
   if (syncing && (runsFound > runsDone || !(lastSyncAt || lastError))) {
     // A routine sync is over too soon to be worth moving the page for.
     if (lastSyncAt && runsFound < 200) return null;

@@ -13,6 +13,8 @@ const write = (work: (db: Database) => Promise<unknown>) =>
 export interface Progress {
   runsDone: number;
   runsFound: number;
+  /** Since when the source has left its requests unanswered, if it has. */
+  silentSince?: Date | null;
 }
 
 export const markSettled = (runIds: readonly number[]): Promise<void> => updateRuns(runIds, { settled: true });
@@ -46,9 +48,15 @@ export async function saveListings(
 export async function recordProgress(
   url: string,
   lastAttemptAt: Date,
-  { runsDone, runsFound }: Progress,
+  { runsDone, runsFound, silentSince = null }: Progress,
 ): Promise<void> {
-  const state = { runsDone, runsFound, lastAttemptAt, syncingUntil: new Date(Date.now() + HEARTBEAT_LIFE) };
+  const state = {
+    runsDone,
+    runsFound,
+    silentSince,
+    lastAttemptAt,
+    syncingUntil: new Date(Date.now() + HEARTBEAT_LIFE),
+  };
   await write((db) => db.source.upsert({ where: { url }, create: { url, ...state }, update: state }));
 }
 

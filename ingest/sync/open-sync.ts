@@ -1,6 +1,8 @@
 import { aliasedMatcher, type Config, type SourceConfig } from "@/lib/config";
 import { EVERY_JOB, jobMatcher, literalGlob } from "@/lib/base/job-pattern";
-import { DAY, parseSince } from "@/lib/base/time";
+import { formatDuration } from "@/lib/base/format";
+import { log } from "@/lib/base/log";
+import { DAY, parseSince, SECOND } from "@/lib/base/time";
 import { homeOf } from "../sources/address";
 import { openSource } from "../sources/open-source";
 import type { HttpOptions } from "../sources/remote/http";
@@ -12,12 +14,24 @@ interface OpenOptions {
   full?: boolean;
   http?: HttpOptions;
   onWarning(warning: string): void;
+  /** Called at once, unlike a warning, which waits for the summary. */
+  onSlow?(notice: string): void;
 }
 
 /** A configured source, what the config wants from it, and the sync that stores what it finds. Nothing is read yet. */
-export function openSync(entry: SourceConfig, config: Config, { full = false, http, onWarning }: OpenOptions) {
+export function openSync(entry: SourceConfig, config: Config, options: OpenOptions) {
+  const { full = false, http, onWarning, onSlow = (notice) => log.warn(notice) } = options;
   const limit = new TimeLimit(entry.url);
-  const source = openSource(entry, config.sources, { ...http, signal: limit.signal });
+  const source = openSource(entry, config.sources, {
+    ...http,
+    signal: limit.signal,
+    onSilence(since) {
+      sync.silentSince = since;
+      if (!since) return;
+      const waited = formatDuration((Date.now() - since.getTime()) / SECOND);
+      onSlow(`${entry.url} is slow: no request has been answered for ${waited}. Still trying.`);
+    },
+  });
   const sync = new SourceSync(config, {
     full,
     since: (entry.since && parseSince(entry.since, Date.now())) || undefined,

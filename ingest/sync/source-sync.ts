@@ -57,6 +57,7 @@ export class SourceSync implements Intake, Progress {
   readonly memory: SyncMemory = { findListings, saveListings, findRunsToVisit, findPresubmitsToVisit, findRunPaths };
   runsDone = 0;
   runsFound = 0;
+  silentSince: Date | null = null;
   readonly counts: Record<SaveResult | "failed", number> = { added: 0, updated: 0, unchanged: 0, failed: 0 };
   readonly jobs = new Map<string, JobState>();
   private failuresInARow = 0;

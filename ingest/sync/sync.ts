@@ -21,6 +21,8 @@ export interface SyncOptions {
   timeLimit?: number;
   http?: HttpOptions;
   onProgress?(source: string, progress: Progress): void;
+  /** Says that a source has stopped answering. By default that goes to the log. */
+  onSlow?(notice: string): void;
 }
 
 export interface SyncSummary {

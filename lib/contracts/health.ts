@@ -17,6 +17,7 @@ export const healthSchema = z
         url: z.string(),
         configured: z.boolean().meta({ description: "False for one that was only named on the command line." }),
         syncing: z.boolean(),
+        silentSince: time.nullable().meta({ description: "Set while a sync's requests go unanswered." }),
         runsDone: count,
         runsFound: count,
         lastAttemptAt: time.nullable(),

@@ -1,5 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { syncSources } from "@/ingest/sync/sync";
+import { parseConfig } from "@/lib/config/parse";
+import { getHealth } from "@/lib/reports/board/health";
 import { database, writeTransaction } from "@/lib/db/client";
 import { POSTGRES_SERVER } from "../support/database";
 import { dumpDatabase, storedRuns } from "../support/database-dump";
@@ -49,6 +52,23 @@ describe("a request that fails", () => {
     expect(await sync({ http: { idleTimeout: 400 } })).toMatchObject({ errors: [], added: 1 });
     expect(await storedRuns()).toMatchObject(READ_WHOLE);
     expect(gcs.requests.filter((request) => request.fault)).toHaveLength(1);
+  });
+
+  test("by hanging is called slow long before it is given up on", async () => {
+    const { bucket, gcs } = await syncFixture({ faults: once(() => "silence") });
+    bucket.addRun(FAILED_RUN);
+    const config = parseConfig(JSON.stringify({ sources: [{ url: `${bucket.url}/logs` }] }), "test.yaml");
+    const notices = [];
+    const onSlow = (notice) => notices.push([notice, gcs.requests.length]);
+    const syncing = syncSources(config.sources, config, { onSlow, http: { idleTimeout: 3000, firstRetryDelay: 1 } });
+    const source = async () => (await getHealth({ config, now: Date.now() })).sources[0];
+    await expect.poll(async () => (await source()).silentSince, { timeout: 10_000 }).not.toBeNull();
+    expect(await syncing).toMatchObject({ errors: [], added: 1 });
+    expect(notices[0]).toEqual([
+      expect.stringMatching(/^gs:\/\/ci\/logs is slow: no request has been answered for/),
+      1,
+    ]);
+    expect((await source()).silentSince).toBeNull();
   });
 
   test("because nothing is listening is explained", async () => {

@@ -6,6 +6,7 @@ import { outboundDispatcher } from "@/lib/base/outbound";
 import { isProblem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
 import type { Bytes } from "../../parse/bytes";
+import { watchSilence } from "./silence";
 
 /** Gives the headers that sign a request in. */
 export type Authorize = (url: string) => Promise<Headers>;
@@ -18,6 +19,8 @@ export interface HttpOptions {
   firstRetryDelay?: number;
   /** Ends the requests under way, and refuses later ones. */
   signal?: AbortSignal;
+  /** Called once requests have gone unanswered for a third of `idleTimeout`, and with `null` when answers resume. */
+  onSilence?(since: Date | null): void;
 }
 
 /** An answer's body is as the server sent it, still gzipped if it came so. */
@@ -78,6 +81,7 @@ async function startOf(body: Bytes): Promise<string> {
 export function createHttp(options: HttpOptions): Get {
   const { authorize, concurrency = 64, idleTimeout = 30 * SECOND, firstRetryDelay = 150, signal } = options;
   const limit = pLimit(concurrency);
+  const silence = watchSilence(idleTimeout / 3, (since) => options.onSilence?.(since));
   let stalls = 0;
 
   const attempt: Get = async (url, headers, read) => {
@@ -98,10 +102,12 @@ export function createHttp(options: HttpOptions): Get {
         if ((progress += chunk.length) >= LEAST_PROGRESS) {
           progress = 0;
           timer.refresh();
+          silence.heard();
         }
         yield chunk;
       }
       clearTimeout(timer);
+      silence.heard();
     }
     try {
       const { origin, pathname, search } = new URL(url);
@@ -130,7 +136,7 @@ export function createHttp(options: HttpOptions): Get {
   };
 
   return (url, headers, read) =>
-    pRetry(() => limit(() => attempt(url, headers, read)), {
+    pRetry(() => limit(() => silence.during(() => attempt(url, headers, read))), {
       retries: RETRIES,
       minTimeout: firstRetryDelay,
       maxTimeout: MAX_RETRY_DELAY,

@@ -12,10 +12,12 @@ export async function getHealth({ config, configError = null, now }: Context): P
   const configured = config.sources;
   const sources = distinct([...configured.map(({ url }) => url), ...stored.keys()]).map((url) => {
     const source = stored.get(url);
+    const syncing = (source?.syncingUntil?.getTime() ?? 0) > now;
     return {
       url,
       configured: configured.some((entry) => entry.url === url),
-      syncing: (source?.syncingUntil?.getTime() ?? 0) > now,
+      syncing,
+      silentSince: syncing ? toIso(source?.silentSince) : null,
       runsDone: source?.runsDone ?? 0,
       runsFound: source?.runsFound ?? 0,
       lastAttemptAt: toIso(source?.lastAttemptAt),
