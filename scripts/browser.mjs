@@ -21,9 +21,6 @@ export async function visit(page, address) {
   await page.goto(address);
   await page.locator("next-route-announcer").waitFor({ state: "attached" });
   await page.waitForFunction(
-    () =>
-      ![...document.querySelectorAll(".chart:not(:has(.recharts-surface)), .grid-placeholder")].some((one) =>
-        one.checkVisibility(),
-      ),
+    () => ![...document.querySelectorAll(".chart:not(:has(.recharts-surface))")].some((one) => one.checkVisibility()),
   );
 }

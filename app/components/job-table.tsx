@@ -1,16 +1,20 @@
+import type { ReactNode } from "react";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { formatDate, formatInterval, formatShare } from "@/lib/base/format";
 import { jobPath } from "@/lib/contracts/links";
+import { jobShortenerOf } from "@/lib/render/words/job-names";
 import { outageRunsInWords } from "@/lib/render/words/job-words";
 import { excludedInWords } from "@/lib/render/words/run-words";
 import { Link } from "./link";
+import { jobNamerOf } from "./long-names";
 import { IntervalBar, percentOf } from "./rates";
 import { SyntheticTag } from "./section";
 import { Strip } from "./strip";
 import { Table } from "./table";
 
-/** Plays down the part that a repo's jobs all start with. */
-function JobName({ name, repo }: JobReport) {
+/** `short` is the name without what the whole list shares. Failing that, it plays down the part that a repo's jobs all start with. */
+function JobName({ name, repo, short }: JobReport & { short: ReactNode }) {
+  if (short) return <Link href={jobPath(name)}>{short}</Link>;
   const shared = `${repo?.split("/").at(-1)}-`;
   const cut = name.includes(shared) ? name.indexOf(shared) + shared.length : 0;
   return (
@@ -21,12 +25,12 @@ function JobName({ name, repo }: JobReport) {
   );
 }
 
-function JobCell({ job, tagSynthetic }: { job: JobReport; tagSynthetic: boolean }) {
+function JobCell({ job, short, tagSynthetic }: { job: JobReport; short: ReactNode; tagSynthetic: boolean }) {
   const { stale, newestAt, lastError, window, synthetic } = job;
   const excluded = [excludedInWords(window.excluded), outageRunsInWords(job.outages)].filter(Boolean).join(", ");
   return (
     <>
-      <JobName {...job} />
+      <JobName {...job} short={short} />
       <SyntheticTag synthetic={synthetic && tagSynthetic} />
       {(stale || excluded) && (
         <p className="small muted">
@@ -41,6 +45,8 @@ function JobCell({ job, tagSynthetic }: { job: JobReport; tagSynthetic: boolean 
 }
 
 export function JobTable({ jobs, empty }: { jobs: JobReport[]; empty: string }) {
+  const names = jobs.map(({ name }) => name);
+  const [shorten, named] = [jobShortenerOf(names), jobNamerOf(names)];
   const isMixed = jobs.some(({ synthetic }) => !synthetic);
   return (
     <Table
@@ -48,7 +54,13 @@ export function JobTable({ jobs, empty }: { jobs: JobReport[]; empty: string }) 
       rows={jobs}
       empty={empty}
       columns={[
-        { head: "Job", kind: "wide", cell: (job) => <JobCell job={job} tagSynthetic={isMixed} /> },
+        {
+          head: "Job",
+          kind: "wide",
+          cell: (job) => (
+            <JobCell job={job} short={shorten(job.name) !== job.name && named(job.name)} tagSynthetic={isMixed} />
+          ),
+        },
         { head: "Rate", kind: "number", cell: ({ window }) => percentOf(window) },
         {
           head: "Passed",

@@ -25,31 +25,39 @@ export function Calculator({ target, fields }: { target: number; fields: View["f
   const result = calculate(target, typed);
   return (
     <>
-      <section className="stack">
+      <div className="page-head quiet">
         <h1>What would these runs prove?</h1>
-        <QueryForm label="Counts to compare">
-          <Field view={view} name="before" label="Before: passed/runs" size={14} required />
-          <Field view={view} name="after" label="After: passed/runs" size={14} required />
-          <button>Calculate</button>
-        </QueryForm>
-      </section>
-      {typeof result === "string" ? (
-        <p role="alert" className="failed">
-          {result}
-        </p>
-      ) : (
-        <Result target={target} comparison={result} view={view} />
-      )}
-      <Section title="How to read it">
-        <p className="prose">
-          The evidence says how much better a real fix explains the runs than luck does. At 20 to 1 the job is called
-          improved; at 1 to 5, not improved. Unlike a p-value, it may be checked after every run.
-        </p>
-        <p className="prose">
-          It assumes that the job&apos;s rate was steady on each side. Real rates drift, so a change&apos;s own page
-          also checks the job&apos;s history.
-        </p>
-      </Section>
+      </div>
+      {typeof result !== "string" && <VerdictSentence {...result} className="lead" />}
+      <div className="columns">
+        <section className="card stack">
+          <QueryForm label="Counts to compare">
+            <Field view={view} name="before" label="Before: passed/runs" size={12} required />
+            <Field view={view} name="after" label="After: passed/runs" size={12} required />
+            <button>Calculate</button>
+          </QueryForm>
+          {typeof result === "string" ? (
+            <p role="alert" className="failed">
+              {result}
+            </p>
+          ) : (
+            <>
+              <BeforeAndAfter comparison={result} />
+              <VerdictNotes notes={result.notes} />
+            </>
+          )}
+          <details>
+            <summary>How sure is this?</summary>
+            <p>
+              The evidence says how much better a real fix explains the runs than luck does. At 20 to 1 the job is
+              called improved; at 1 to 5, not improved. Unlike a p-value, it may be checked after every run. It assumes
+              a steady rate on each side. Real rates drift, so a change&apos;s own page also checks the job&apos;s
+              history.
+            </p>
+          </details>
+        </section>
+        {typeof result !== "string" && <NextRuns target={target} comparison={result} view={view} />}
+      </div>
     </>
   );
 }
@@ -67,7 +75,7 @@ function calculate(target: number, typed: object): Comparison | string {
   }
 }
 
-function Result({ target, comparison, view }: { target: number; comparison: Comparison; view: View }) {
+function NextRuns({ target, comparison, view }: { target: number; comparison: Comparison; view: View }) {
   const { before, after, evidence } = comparison;
   const leaning = evidence.regressed > evidence.improved ? "regressed" : "improved";
   const next = (name: string, passed: number, failed: number) => ({
@@ -83,36 +91,23 @@ function Result({ target, comparison, view }: { target: number; comparison: Comp
     next("Two failures", 0, 2),
   ];
   return (
-    <>
-      <section className="stack">
-        <VerdictSentence {...comparison} className="answer" />
-        <VerdictNotes notes={comparison.notes} />
-        <div className="prose">
-          <BeforeAndAfter comparison={comparison} />
-        </div>
-      </section>
-      <Section title="And after the next runs?">
-        <div className="prose">
-          <Table
-            label="The verdict after further runs"
-            rows={futures}
-            columns={[
-              {
-                head: "Next",
-                kind: "wraps",
-                cell: (future) => (
-                  <Link href={view.href({ after: `${future.after.passed}/${total(future.after)}` })}>
-                    {future.name}
-                  </Link>
-                ),
-              },
-              { head: "After", kind: "number", cell: (future) => formatShare(future.after) },
-              { head: `For ${leaning}`, kind: "number", cell: ({ evidence }) => formatEvidence(evidence[leaning]) },
-              { head: "Verdict", kind: "trend wraps", cell: (future) => <VerdictStatus {...future} /> },
-            ]}
-          />
-        </div>
-      </Section>
-    </>
+    <Section title="And after the next runs?">
+      <Table
+        label="The verdict after further runs"
+        rows={futures}
+        columns={[
+          {
+            head: "Next",
+            kind: "wraps",
+            cell: (future) => (
+              <Link href={view.href({ after: `${future.after.passed}/${total(future.after)}` })}>{future.name}</Link>
+            ),
+          },
+          { head: "After", kind: "number", cell: (future) => formatShare(future.after) },
+          { head: `For ${leaning}`, kind: "number", cell: ({ evidence }) => formatEvidence(evidence[leaning]) },
+          { head: "Verdict", kind: "trend wraps", cell: (future) => <VerdictStatus {...future} /> },
+        ]}
+      />
+    </Section>
   );
 }

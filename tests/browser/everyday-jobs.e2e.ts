@@ -18,7 +18,7 @@ test("from home to a change, its verdict, its chart and a failed run", async ({ 
   await expect(job.locator("a[data-outcome=failed]")).toHaveCount(2 + 40);
   await expect(job.locator("[data-level]")).toHaveCount(2);
   await job.locator("a[data-outcome=failed]").first().click({ force: true });
-  await expect(page.locator(".answer").first()).toContainText(/^Failed: \d of \d tests failed/);
+  await expect(page.locator(".lead")).toContainText(/^Failed: \d of \d tests failed/);
   await expect(page.locator("pre").first()).toContainText("Unexpected error");
 });
 

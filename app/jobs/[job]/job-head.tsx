@@ -23,39 +23,49 @@ export function JobHead({
   action?: ReactNode;
   children?: ReactNode;
 }) {
-  const { name, type, repo, synthetic, runs, newestAt, lastSyncAt, lastError, testgrid, changes } = job;
+  const { name, type, repo, synthetic, runs, lastSyncAt, testgrid } = job;
   return (
-    <PageHead title={name} answer={answer} synthetic={synthetic} action={action}>
+    <PageHead title={name} answer={answer} synthetic={synthetic} action={action} isQuiet>
       <p className="muted">
         A {type}
-        {repo && ` of ${repo}`}, with {plural(runs, "stored run")}.
-        {newestAt && (
-          <>
-            {" "}
-            The newest started on <Time at={newestAt} />.
-          </>
-        )}
-        {lastSyncAt && (
-          <>
-            {" "}
-            Last synced on <Time at={lastSyncAt} />.
-          </>
-        )}{" "}
+        {repo && ` of ${repo}`}, with {plural(runs, "stored run")}
         {testgrid && (
           <>
-            <Outside href={testgrid}>TestGrid</Outside> ·{" "}
+            {" · "}
+            <Outside href={testgrid}>TestGrid</Outside>
           </>
         )}
+        {" · "}
         <PlainLink href={`/api/v1/badges${jobPath(name)}`}>Badge</PlainLink>
       </p>
-      {lastError && <p className="flaky">Its last sync failed, so runs may be missing. {lastError}</p>}
-      {changes.slice(0, LISTED_CHANGES).map(({ id, title }) => (
-        <p key={id} className="muted">
-          Watched change: <Link href={changePath(id)}>{title}</Link>
+      {job.lastError && (
+        <p className="flaky">
+          Its last sync failed, so runs may be missing. {job.lastError}{" "}
+          {lastSyncAt && (
+            <>
+              The last complete one was on <Time at={lastSyncAt} />.
+            </>
+          )}
         </p>
-      ))}
+      )}
       {children}
     </PageHead>
+  );
+}
+
+export function WatchedChanges({ job: { changes } }: { job: JobReport }) {
+  return (
+    changes.length > 0 && (
+      <p className="muted">
+        Watched {changes.length > 1 ? "changes" : "change"}:{" "}
+        {changes.slice(0, LISTED_CHANGES).map(({ id, title }, index) => (
+          <span key={id}>
+            {index > 0 && " · "}
+            <Link href={changePath(id)}>{title}</Link>
+          </span>
+        ))}
+      </p>
+    )
   );
 }
 

@@ -1,27 +1,27 @@
 import { RateChart } from "@/app/charts/rate-chart";
 import { CopyMarkdown } from "@/app/components/copy";
 import { AsOfNote } from "@/app/components/page-head";
-import { ErrorTable, TestTable } from "@/app/components/cost-tables";
+import { ErrorTable } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
 import { PickableRuns } from "@/app/components/run-table";
-import { CsvLink, Pager, Section, Tabs } from "@/app/components/section";
+import { CsvLink, IncompleteNote, Pager, Section, Tabs } from "@/app/components/section";
 import { standingApart, VariantTables } from "@/app/components/variant-tables";
 import type { View } from "@/app/shell/page-of";
 import type { JobReport } from "@/lib/contracts/jobs";
-import type { GridQuery } from "@/lib/contracts/tests";
 import { formatCount, formatInterval } from "@/lib/base/format";
-import { jobInWords } from "@/lib/render/words/job-words";
+import { jobAnswer } from "@/lib/render/words/job-answer";
+import { jobInWords, outageRunsInWords } from "@/lib/render/words/job-words";
 import { jobPath, withQuery } from "@/lib/contracts/links";
-import { OUTCOMES } from "@/lib/domain/run/run";
+import { OUTCOMES, type Outcome } from "@/lib/domain/run/run";
 import { excludedInWords, OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import type { getJobView } from "@/lib/reports/job/job-view";
 import { Durations } from "./durations";
-import { JobControls, JobHead } from "./job-head";
+import { JobControls, JobHead, WatchedChanges } from "./job-head";
 import { Shifts } from "./shifts";
-import { TestGridPanel } from "./test-grid-panel";
+import { GridSection } from "./grid/grid-section";
 import { isStatic } from "@/lib/contracts/site/site";
 
-type Props = Awaited<ReturnType<typeof getJobView>> & { rows: GridQuery["rows"]; asOf?: number; view: View };
+type Props = Awaited<ReturnType<typeof getJobView>> & { asOf?: number; view: View };
 
 export function JobOverview({
   job,
@@ -29,11 +29,10 @@ export function JobOverview({
   timeline,
   changePoints,
   errors,
-  tests,
+  grid,
   durations,
   variants,
   runs,
-  rows,
   asOf,
   view,
 }: Props) {
@@ -56,46 +55,30 @@ export function JobOverview({
       >
         <AsOfNote asOf={asOf} current={jobPath(job.name)} />
       </JobHead>
-      <section className="stack">
-        <Standing job={job} target={target} />
-        <RateChart timeline={timeline} />
-        <JobControls job={job} view={view} />
+      <section className="stack tight">
+        <Standing job={job} outcomes={grid.runs.map(([, , outcome]) => outcome)} target={target} />
+        <WatchedChanges job={job} />
+        <IncompleteNote complete={errors.complete} />
       </section>
-      {changePoints.length > 0 && <Shifts job={job.name} changePoints={changePoints} />}
-      <Section
-        title="Errors behind it"
-        aside={
-          <>
-            {errors.nextCursor && <Link href={withQuery("/errors", scope)}>All errors</Link>}
-            <CsvLink path="/errors" query={scope} />
-          </>
-        }
-      >
-        <ErrorTable errors={errors.items} scope={scope} />
-      </Section>
-      {tests.items.length > 0 && (
+      <GridSection job={job.name} grid={grid} scope={scope} view={view} />
+      {errors.items.length > 0 && (
         <Section
-          title="Tests behind it"
+          title="Errors in these runs"
           aside={
             <>
-              {tests.nextCursor && <Link href={withQuery("/tests", scope)}>All failing tests</Link>}
-              <CsvLink path="/tests" query={scope} />
+              {errors.nextCursor && <Link href={withQuery("/errors", scope)}>All errors</Link>}
+              <CsvLink path="/errors" query={scope} />
             </>
           }
         >
-          <TestTable tests={tests.items} scope={scope} />
+          <ErrorTable errors={errors.items} scope={scope} />
         </Section>
       )}
-      <Section id="grid" title="Tests by run">
-        <Tabs
-          label="Tests to show"
-          tabs={[
-            { name: "Failing", href: view.href({ rows: null }), current: rows === "failing" },
-            { name: "All", href: view.href({ rows: "all" }), current: rows === "all" },
-          ]}
-        />
-        <TestGridPanel job={job.name} query={{ from, to, rows }} />
+      <Section title="Pass rate">
+        <RateChart timeline={timeline} />
+        <JobControls job={job} view={view} />
       </Section>
+      {changePoints.length > 0 && <Shifts job={job.name} changePoints={changePoints} />}
       {labels.length > 0 && (
         <Section title="Variants" aside={<Link href={withQuery("/variants", scope)}>Choose the matrix</Link>}>
           <p>{standingApart(labels).join(" ") || "No value stands apart from the rest."}</p>
@@ -144,18 +127,19 @@ export function JobOverview({
   );
 }
 
-function Standing({ job, target }: { job: JobReport; target: number }) {
-  const { headline, summary } = jobInWords(job, target);
+function Standing({ job, outcomes, target }: { job: JobReport; outcomes: Outcome[]; target: number }) {
+  const { tone, headline, rest, dates } = jobAnswer(job, outcomes, target);
   const { interval, excluded } = job.window;
+  const uncounted = [excludedInWords(excluded), outageRunsInWords(job.outages)].filter(Boolean).join(", ");
   return (
     <>
-      <p className="answer">
-        <strong>{headline}</strong>
-        {summary.slice(headline.length)}
+      <p className="lead">
+        <strong className={tone}>{headline}</strong>
+        {rest}
       </p>
       <p className="muted">
-        {interval && `The true rate is likely ${formatInterval(interval)}.`}
-        {excludedInWords(excluded) && ` Not counted: ${excludedInWords(excluded)}.`}
+        {dates} {interval && `The true rate is likely ${formatInterval(interval)}.`}
+        {uncounted && ` Not counted: ${uncounted}.`}
       </p>
     </>
   );

@@ -22,11 +22,10 @@ const schema = z.object({
 
 export const generateMetadata = titled(({ job }) => job!);
 
-export default pageOf(schema, async (context, { at, asOf, side, rows, ...query }, view) =>
+export default pageOf(schema, async (context, { at, asOf, side, ...query }, view) =>
   at === undefined ? (
     <JobOverview
       {...await getJobView(context, await jobRangeAsOf(context, { ...query, asOf }))}
-      rows={rows}
       asOf={asOf}
       view={view}
     />

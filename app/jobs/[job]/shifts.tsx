@@ -1,64 +1,95 @@
 import { Link, Outside } from "@/app/components/link";
 import { percentOf } from "@/app/components/rates";
 import { Section } from "@/app/components/section";
-import { Table } from "@/app/components/table";
+import { Time } from "@/app/components/time";
+import { formatCount, formatShare, plural } from "@/lib/base/format";
 import type { Side } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
-import { Time } from "@/app/components/time";
-import { formatShare } from "@/lib/base/format";
-import { jobPath, runPath } from "@/lib/contracts/links";
+import { errorPath, jobPath, pullPath, runPath } from "@/lib/contracts/links";
+import { total } from "@/lib/stats/counts";
+import "./job.css";
 
 export function Shifts({ job, changePoints }: { job: string; changePoints: ChangePoint[] }) {
-  const level = (side: Side) => (
+  const hasBranches = changePoints.some(({ branch }) => branch !== changePoints[0]!.branch);
+  return (
+    <Section
+      title="Where the rate shifted"
+      aside={<span className="muted">In all stored runs. Leads, not verdicts.</span>}
+    >
+      <ul className="rows" aria-label="Shifts in the pass rate">
+        {changePoints.toReversed().map((shift) => (
+          <li key={shift.buildId} className="shift">
+            <div>
+              <p>
+                <strong className={isDrop(shift) ? "failed" : "passed"}>
+                  {isDrop(shift) ? "Fell" : "Rose"} from {percentOf(shift.before)} to {percentOf(shift.after)}
+                </strong>{" "}
+                {hasBranches && `on ${shift.branch} `}
+                <span className="small muted">
+                  <Counts job={job} side={shift.before} /> → <Counts job={job} side={shift.after} />
+                </span>
+              </p>
+              <p className="small muted">
+                <Link href={runPath(job, shift.buildId)}>
+                  <Time at={shift.at} />
+                </Link>
+                <WhatChanged {...shift} />
+              </p>
+            </div>
+            <Errors job={job} shift={shift} />
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+const isDrop = ({ before, after }: ChangePoint) => after.rate! < before.rate!;
+
+const Counts = ({ job, side }: { job: string; side: Side }) => (
+  <Link href={jobPath(job, { from: side.from, to: side.to })}>{formatShare(side)}</Link>
+);
+
+function WhatChanged({ commits, pull }: ChangePoint) {
+  return (
     <>
-      {percentOf(side)} <br className="narrow-only" />
-      <Link className="small" href={`${jobPath(job, { from: side.from, to: side.to })}#runs`}>
-        {formatShare(side)}
-      </Link>
+      {pull && (
+        <>
+          , on a run of{" "}
+          {pull.repo ? <Link href={pullPath(pull.repo, pull.number)}>#{pull.number}</Link> : `#${pull.number}`}
+        </>
+      )}
+      {commits && commits.from !== commits.to ? (
+        <>
+          , after{" "}
+          <Outside href={commits.url}>
+            <code>
+              {commits.from.slice(0, 8)}…{commits.to.slice(0, 8)}
+            </code>
+          </Outside>
+        </>
+      ) : (
+        commits && !pull && ", on the same commit"
+      )}
     </>
   );
-  const between = ({ commits }: Pick<ChangePoint, "commits">) =>
-    !commits ? (
-      <span className="muted">not known</span>
-    ) : commits.from === commits.to ? (
-      "none: the same commit"
-    ) : (
-      <Outside href={commits.url}>
-        <code>
-          {commits.from.slice(0, 8)}…{commits.to.slice(0, 8)}
-        </code>
-      </Outside>
-    );
+}
+
+function Errors({ job, shift }: { job: string; shift: ChangePoint }) {
+  const { errors = [], before, after } = shift;
+  const { from, to } = isDrop(shift) ? after : before;
+  if (errors.length === 0) return <p className="muted">No recorded error explains it.</p>;
   return (
-    <Section title="Where the rate shifted">
-      <p className="muted">
-        Found in all the stored runs, with nothing declared. Each is a lead, not a verdict on a change.
-      </p>
-      <Table<ChangePoint>
-        label="Shifts in the pass rate"
-        rows={changePoints.toReversed()}
-        columns={[
-          {
-            head: "First run after",
-            kind: "wide",
-            cell: ({ at, buildId, ...point }) => (
-              <>
-                <Link href={runPath(job, buildId)}>
-                  <Time at={at} />
-                </Link>
-                {point.commits && <p className="narrow-only">{between(point)}</p>}
-              </>
-            ),
-          },
-          changePoints.some(({ branch }) => branch !== changePoints[0]!.branch) && {
-            head: "Branch",
-            cell: ({ branch }) => branch,
-          },
-          { head: "Before", kind: "number count", cell: ({ before }) => level(before) },
-          { head: "After", kind: "number count", cell: ({ after }) => level(after) },
-          { head: "Commits between", kind: "number count wide-only", cell: between },
-        ]}
-      />
-    </Section>
+    <div className="stack tight">
+      {errors.map(({ id, title, runsBefore, runsAfter }) => (
+        <div key={id}>
+          <Link href={errorPath(id, { job, from, to })}>{title}</Link>
+          <p className="small muted">
+            In {formatCount(runsBefore)} of {plural(total(before), "run")} before, and {formatCount(runsAfter)} of{" "}
+            {formatCount(total(after))} after
+          </p>
+        </div>
+      ))}
+    </div>
   );
 }

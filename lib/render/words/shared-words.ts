@@ -26,13 +26,4 @@ export function splitterOf(names: readonly string[]): (name: string) => [start: 
   return (name) => [name.slice(0, start), name.slice(start, name.length - end), name.slice(name.length - end)];
 }
 
-/** A shared start this long can fill a label, so that neighbours read the same. */
-const LEAST_CROWDING = 32;
-
-/** The place in `name` where it parts from the neighbour most like it, or 0 if no neighbour shares much of its start. */
-export function partingOf(name: string, neighbours: readonly string[]): number {
-  const parting = Math.max(0, ...neighbours.map((other) => splitterOf([name, other])(name)[0].length));
-  return parting >= LEAST_CROWDING ? parting : 0;
-}
-
 export const INCOMPLETE_WARNING = "These figures may be short: runs are still being stored, or their errors regrouped.";

@@ -1,7 +1,10 @@
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import type { RunsQuery } from "@/lib/contracts/runs";
+import type { GridQuery } from "@/lib/contracts/tests";
 import { findRuns } from "@/lib/db/runs";
+import { foldedGridOf } from "./grid";
+import { withErrorsBehind } from "./shift-errors";
 import { changePointsOfJob } from "./shifts";
 import { timeRuns, withEarlierPasses } from "./durations";
 import { rankErrorsIn } from "../failure/errors";
@@ -13,10 +16,12 @@ import { rankTestsIn } from "../failure/tests";
 import { markOf, timelineOf } from "./timeline";
 import { getVariants } from "./variants";
 
-const TOP = { limit: 8 };
+const TOP = { limit: 5 };
+/** The grid says what kind of trouble the worst tests are in. */
+const DIAGNOSED = { limit: 50 };
 
 /** A job's page: its rate in a range, and what lies behind it. */
-export async function getJobView(context: Context, query: RunsQuery & Range) {
+export async function getJobView(context: Context, { rows, ...query }: RunsQuery & Range & Pick<GridQuery, "rows">) {
   const stored = await requireJob(context, query.job);
   const { from, to, asOf } = query;
   const job = await getJob(context, { job: stored.name, from, to, asOf });
@@ -32,9 +37,9 @@ export async function getJobView(context: Context, query: RunsQuery & Range) {
       levels: [{ name: "Overall", side: job.window }],
       changePoints,
     }),
-    changePoints,
+    changePoints: await withErrorsBehind(context, stored, changePoints),
     errors: await rankErrorsIn(context, history, { from, to, ...TOP }),
-    tests: await rankTestsIn(context, history, TOP),
+    grid: await foldedGridOf(runs, rows, (await rankTestsIn(context, history, DIAGNOSED)).items),
     durations: timeRuns(context, await withEarlierPasses(context, runs), range),
     variants: await getVariants(context, { job: stored.name, from, to }),
     runs: await listRuns(context, { ...query, ...range }),

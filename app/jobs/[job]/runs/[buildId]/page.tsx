@@ -11,6 +11,7 @@ import { CopyCode } from "@/app/components/copy";
 import { Time } from "@/app/components/time";
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import { jobPath, runPath, testPath } from "@/lib/contracts/links";
+import { MARKS } from "@/lib/render/chart/marks";
 import { getRunDetail } from "@/lib/reports/job/run-detail";
 import { PassedTests } from "./passed-tests";
 import { ERRORS_WITH_TEXT, RunErrors } from "./run-errors";
@@ -26,50 +27,44 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async (context
   const { job, buildId, duration, warnings, reports } = run;
   return (
     <>
-      <div className="stack tight">
-        <h1>
-          Build {buildId}
-          <SyntheticTag synthetic={run.synthetic} />
-        </h1>
-        <p className="inline">
+      <div className="page-head quiet">
+        <div className="stack tight">
+          <h1>
+            Build {buildId}
+            <SyntheticTag synthetic={run.synthetic} />
+          </h1>
           <Link href={jobPath(job)}>{job}</Link>
-          {run.previous && (
-            <Link className="small" href={runPath(job, run.previous)}>
-              Previous run
-            </Link>
-          )}
-          {run.next && (
-            <Link className="small" href={runPath(job, run.next)}>
-              Next run
-            </Link>
-          )}
-          <NeedsServer>
-            <Link className="small" href={jobPath(job, { at: buildId })}>
-              Compare before and after this run
-            </Link>
-          </NeedsServer>
-        </p>
+        </div>
       </div>
-      <section className="stack">
-        <p className="answer">
-          <strong className="status">
+      <section className="stack tight">
+        <p className="lead">
+          <strong className={MARKS[run.outcome].tone}>
             <Mark name={run.outcome} />
             {run.failureKind === "outside" && reports.length === 0
               ? "Failed with no test results"
               : outcomeInWords(run)}
           </strong>
-          {outcomeDetail(run)} {duration.outlier && `Unusually slow${run.outcome === "running" ? " so far" : ""}. `}
+          {outcomeDetail(run)} {duration.outlier && `Unusually slow${run.outcome === "running" ? " so far" : ""}.`}
+        </p>
+        <nav className="inline" aria-label="Around this run">
           {run.url && (
             <Outside href={run.url}>{logsInWords(run) === "Prow" ? "Open it in Prow" : "Open its logs"}</Outside>
           )}
-        </p>
+          {run.previous && <Link href={runPath(job, run.previous)}>Previous run</Link>}
+          {run.next && <Link href={runPath(job, run.next)}>Next run</Link>}
+          <NeedsServer>
+            <Link href={jobPath(job, { at: buildId })}>Compare before and after this run</Link>
+          </NeedsServer>
+        </nav>
         {warnings.slice(0, 20).map((warning) => (
           <p key={warning} className="flaky prose">
             {warning}
           </p>
         ))}
-        <RunFacts {...run} />
       </section>
+      <div className="card">
+        <RunFacts {...run} />
+      </div>
       {duration.slowTests.length > 0 && (
         <Section title="Where the extra time went">
           <Table
@@ -90,8 +85,8 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async (context
       <RunErrors run={run} chosen={chosen} />
       <PassedTests run={run} chosen={chosen} />
       {reports.length > 0 && (
-        <details>
-          <summary className="small">{plural(reports.length, "JUnit file")}, with raw counts</summary>
+        <details className="card">
+          <summary>{plural(reports.length, "JUnit file")}, with raw counts</summary>
           <Table
             label="JUnit files"
             compact

@@ -20,8 +20,8 @@ export function PassedTests({ run: { job, buildId, tests }, chosen }: Props) {
   const passed = tests.filter(({ status }) => status === "passed").sort((a, b) => (b.seconds ?? 0) - (a.seconds ?? 0));
   if (passed.length === 0) return null;
   return (
-    <details open={passed.some(({ id }) => id === chosen)}>
-      <summary className="small">{plural(passed.length, "passed test")}, slowest first</summary>
+    <details className="card" open={passed.some(({ id }) => id === chosen)}>
+      <summary>{plural(passed.length, "passed test")}, slowest first</summary>
       <Table
         label="Passed tests"
         compact

@@ -35,9 +35,11 @@ export function RunErrors({ run, chosen }: Props) {
   if (shown.length === 0) return null;
   return (
     <Section title="What went wrong" aside={failures.length > 0 && <CsvLink path={runPath(run.job, run.buildId)} />}>
-      {shown.map((error) => (
-        <RunError key={error.id} run={run} chosen={chosen} error={error} tests={testsOf.get(error.id) ?? []} />
-      ))}
+      <div className="rows">
+        {shown.map((error) => (
+          <RunError key={error.id} run={run} chosen={chosen} error={error} tests={testsOf.get(error.id) ?? []} />
+        ))}
+      </div>
       {run.errors.length > shown.length && (
         <p className="muted">The CSV file has the tests of {plural(run.errors.length - shown.length, "more error")}.</p>
       )}
@@ -60,7 +62,7 @@ function RunError({ run, chosen, error, tests }: Props & { error: RunDetail["err
     flaky > 0 && `${plural(flaky, "test was", "tests were")} flaky`,
   ];
   return (
-    <article className="stack tight ruled">
+    <article className="stack tight">
       <h3>
         <Mark name={outside || failed > 0 ? "failed" : "flaky"} /> <Link href={errorPath(id)}>{title}</Link>
       </h3>

@@ -1,0 +1,41 @@
+import { KINDS } from "@/app/components/cost-tables";
+import { Link } from "@/app/components/link";
+import { CsvLink, Section } from "@/app/components/section";
+import type { View } from "@/app/shell/page-of";
+import { formatCount, plural } from "@/lib/base/format";
+import { withQuery, type Query } from "@/lib/contracts/links";
+import { isStatic } from "@/lib/contracts/site/site";
+import type { FoldedGrid } from "@/lib/reports/job/grid";
+import { TestGrid } from "./test-grid";
+
+export function GridSection({ job, grid, scope, view }: { job: string; grid: FoldedGrid; scope: Query; view: View }) {
+  const { runs, tests, passingTests, moreTests, olderRuns } = grid;
+  if (runs.length === 0) return null;
+  const isAll = view.fields.rows === "all";
+  const hasFailing = isAll ? tests.length > passingTests : tests.length > 0;
+  const notes = [
+    !hasFailing && (passingTests > 0 ? "No test failed in these runs." : "These runs have no JUnit results."),
+    moreTests > 0 && `${plural(moreTests, "more test")} failed less often.`,
+    olderRuns > 0 && `Choose earlier dates for the ${formatCount(olderRuns)} runs before these.`,
+  ].filter(Boolean);
+  return (
+    <Section
+      id="grid"
+      title={isAll ? "Runs and tests" : "Runs and failing tests"}
+      aside={
+        <>
+          {passingTests > 0 && !isStatic() && (
+            <Link href={view.href({ rows: isAll ? null : "all" })} scroll={false}>
+              {isAll ? "Hide" : "Add"} {plural(passingTests, "passing test")}
+            </Link>
+          )}
+          {hasFailing && <Link href={withQuery("/tests", scope)}>By cost</Link>}
+          {hasFailing && <CsvLink path="/tests" query={scope} />}
+        </>
+      }
+    >
+      <TestGrid key={`${runs[0]![1]} ${isAll}`} job={job} grid={grid} scope={scope} kinds={KINDS} isOpen={isAll} />
+      {notes.length > 0 && <p className="small muted">{notes.join(" ")}</p>}
+    </Section>
+  );
+}
