@@ -67,7 +67,10 @@ const config = [
   {
     // Only the shared primitives know the site's base, and what a static site has a file for.
     files: ["app/**/*.{ts,tsx}"],
-    ignores: ["app/components/{link,query-form}.tsx", "app/shell/{navigation.ts,redirect.ts,sync-status.tsx}"],
+    ignores: [
+      "app/components/{link,query-form}.tsx",
+      "app/shell/{navigation.ts,redirect.ts,search-box.tsx,sync-status.tsx}",
+    ],
     rules: {
       "no-restricted-syntax": [
         "error",

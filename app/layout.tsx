@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { FEED_PATH } from "@/lib/contracts/links";
 import { addressOf } from "@/lib/contracts/site/target";
 import { Document } from "./shell/document";
-import { Link } from "./components/link";
+import { Link, PlainLink } from "./components/link";
 import { Masthead } from "./shell/masthead";
 import { SiteStatus } from "./shell/site-status";
 import "@fontsource-variable/inter/wght.css";
@@ -41,7 +41,7 @@ export default function Layout({ children }: { children: ReactNode }) {
           <Link href="/variants">Variants</Link>
           <Link href="/evidence">Calculator</Link>
           <Link href="/reference">API</Link>
-          <a href={addressOf(FEED_PATH)}>Feed</a>
+          <PlainLink href={FEED_PATH}>Feed</PlainLink>
         </nav>
         <p>Times are in your zone, with UTC on hover. Dates without a time, and those on charts, are in UTC.</p>
       </footer>

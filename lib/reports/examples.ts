@@ -42,17 +42,19 @@ export async function getExampleCalls(context: Context): Promise<Partial<Record<
   };
   const calls = (Object.keys(ROUTES) as RoutePath[]).map((path) => [
     path,
-    fillIn(path, { ...common, id: idFor(path) }),
+    fillIn(path, { ...common, id: idFor(path), ...(path.startsWith("/changes") && { job: change?.job ?? job?.name }) }),
   ]);
   return Object.fromEntries(calls.filter(([, call]) => call));
 }
 
-/** The first watched change that has runs, or else the first. */
+/** The first watched change that has runs, with one of its jobs, or else the first. */
 async function chooseChange(context: Context) {
   const { changes } = await watchedConfig(context);
-  for (const change of changes)
-    if ((await jobsOfChange(context, change)).length > 0) return { id: change.id, hasRuns: true };
-  return changes[0] && { id: changes[0].id, hasRuns: false };
+  for (const change of changes) {
+    const [job] = await jobsOfChange(context, change);
+    if (job) return { id: change.id, hasRuns: true, job: job.name };
+  }
+  return changes[0] && { id: changes[0].id, hasRuns: false, job: undefined };
 }
 
 /** The route's address with each required parameter, or `null` if there is no value for one. */

@@ -84,7 +84,7 @@ for (const [name, write] of Object.entries(PROJECTS)) {
         expect(dead).toEqual([]);
         expect([...forms].sort()).toEqual([`${BASE}/evidence/`, `${BASE}/search/`]);
         const sections = new Set(pages.map((address) => address.slice(url.length).split("/")[1]));
-        expect([...sections]).toEqual(expect.arrayContaining(["", "changes", "jobs", "errors", "tests", "reference"]));
+        expect([...sections]).toEqual(expect.arrayContaining(["", "branches", "changes", "jobs", "errors", "tests"]));
       });
 
       await test.step("each kind of page loads, and the links that its scripts add are alive", async () => {
@@ -113,6 +113,7 @@ for (const [name, write] of Object.entries(PROJECTS)) {
           await (await fetch(`${server}/api/v1/errors?format=csv`)).text(),
         );
         expect(await (await fetch(`${url}/api/v1/badges/jobs/${job}.svg`)).text()).toContain("<svg");
+        expect(await (await fetch(`${url}/feed.xml`)).text()).toContain(url);
         await open(page, `${url}/changes/${change.id}`);
         await expect(page.locator("main")).toContainText(change.overall.headline);
       });

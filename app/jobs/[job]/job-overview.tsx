@@ -80,7 +80,10 @@ export function JobOverview({
       </Section>
       {changePoints.length > 0 && <Shifts job={job.name} changePoints={changePoints} />}
       {labels.length > 0 && (
-        <Section title="Variants" aside={<Link href={withQuery("/variants", scope)}>Choose the matrix</Link>}>
+        <Section
+          title="Variants"
+          aside={!isStatic() && <Link href={withQuery("/variants", scope)}>Choose the matrix</Link>}
+        >
           <p>{standingApart(labels).join(" ") || "No value stands apart from the rest."}</p>
           <VariantTables labels={labels} matrix={variants.matrix} scope={scope} />
         </Section>
