@@ -18,6 +18,7 @@ import type { getJobView } from "@/lib/reports/job/job-view";
 import { Durations } from "./durations";
 import { JobControls, JobHead, WatchedChanges } from "./job-head";
 import { Shifts } from "./shifts";
+import { Signals } from "./signals/signals";
 import { GridSection } from "./grid/grid-section";
 import { isStatic } from "@/lib/contracts/site/site";
 
@@ -32,6 +33,7 @@ export function JobOverview({
   grid,
   durations,
   variants,
+  signals,
   runs,
   asOf,
   view,
@@ -60,6 +62,7 @@ export function JobOverview({
         <WatchedChanges job={job} />
         <IncompleteNote complete={errors.complete} />
       </section>
+      <Signals job={job} signals={signals} />
       <GridSection job={job.name} grid={grid} scope={scope} view={view} />
       {errors.items.length > 0 && (
         <Section

@@ -116,7 +116,7 @@ export function newsOfError(kind: "new" | "gone" | "returned", error: ErrorFacts
 export function newsOfOutage({ from, to, jobs, failedRuns, text, declared, synthetic }: OutageFacts): News {
   const detail = sentences(
     `${plural(failedRuns, "run")} failed from ${formatTime(from)} to ${formatTime(to)}, in ${jobsInWords(jobs)}.`,
-    declared ? "They are left out of rates." : "They count in rates until the outage is declared.",
+    declared ? "It is declared, and left out of rates." : "It counts in rates until it is declared.",
   );
   return {
     kind: "outage",

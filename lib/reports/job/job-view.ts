@@ -13,6 +13,7 @@ import { getJob, requireJob } from "./jobs";
 import { windowOf } from "@/lib/domain/run/job-summary";
 import { listRuns } from "./runs";
 import { rankTestsIn } from "../failure/tests";
+import { getJobSignals } from "../rates/signals";
 import { markOf, timelineOf } from "./timeline";
 import { getVariants } from "./variants";
 
@@ -42,6 +43,7 @@ export async function getJobView(context: Context, { rows, ...query }: RunsQuery
     grid: await foldedGridOf(runs, rows, (await rankTestsIn(context, history, DIAGNOSED)).items),
     durations: timeRuns(context, await withEarlierPasses(context, runs), range),
     variants: await getVariants(context, { job: stored.name, from, to }),
+    signals: await getJobSignals(context, stored, job, { from, to, asOf }),
     runs: await listRuns(context, { ...query, ...range }),
   };
 }
