@@ -55,7 +55,8 @@ describe("a request that fails", () => {
   });
 
   test("by hanging is called slow long before it is given up on", async () => {
-    const { bucket, gcs } = await syncFixture({ faults: once(() => "silence") });
+    const faults = ["silence"];
+    const { bucket, gcs } = await syncFixture({ faults: () => faults.pop() });
     bucket.addRun(FAILED_RUN);
     const config = parseConfig(JSON.stringify({ sources: [{ url: `${bucket.url}/logs` }] }), "test.yaml");
     const notices = [];

@@ -14,7 +14,7 @@ export function judgeDuration(seconds: number | null, baseline: readonly number[
   if (seconds === null || medianSeconds === null) return { seconds, medianSeconds, outlier, summary: null };
   const shorter = baseline.filter((passed) => passed < seconds).length;
   const passes = plural(baseline.length, "recent pass", "recent passes");
-  const doubt = baseline.length < MIN_BASELINE_RUNS ? ", which are too few to judge by" : "";
+  const doubt = baseline.length < MIN_BASELINE_RUNS ? "; too few passes to judge" : "";
   const summary = outlier
     ? `${formatDuration(seconds)}: longer than ${shorter === baseline.length ? "all" : `${shorter} of`} ${passes} (median ${formatDuration(medianSeconds)})`
     : `${formatDuration(seconds)} (the median of ${passes} is ${formatDuration(medianSeconds)}${doubt})`;
