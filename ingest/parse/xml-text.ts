@@ -4,7 +4,7 @@ export const MAX_NAME = KIB;
 
 const REFERENCE = String.raw`(lt|gt|amp|quot|apos|#\d{1,14}|#x[\da-fA-F]{1,14});`;
 const REFERENCES = new RegExp(`&${REFERENCE}`, "g");
-const STRAY_AMPERSAND = new RegExp(`&(?!${REFERENCE})`, "g");
+const REFERENCE_HERE = new RegExp(`&${REFERENCE}`, "y");
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 /** The end of a chunk that may be the first part of a reference, or of a Windows line end. */
 const UNFINISHED = /(?:&#?\w*|\r)$/;
@@ -18,6 +18,15 @@ function characterOf(_: string, reference: string): string {
 }
 
 export const unescaped = (text: string): string => (text.includes("&") ? text.replace(REFERENCES, characterOf) : text);
+
+/** `indexOf` crosses the text between references far faster than one pattern for the whole search would. */
+function findStrayAmpersand(text: string, from: number): number {
+  for (let at = text.indexOf("&", from); at >= 0; at = text.indexOf("&", at + 1)) {
+    REFERENCE_HERE.lastIndex = at;
+    if (!REFERENCE_HERE.test(text)) return at;
+  }
+  return Infinity;
+}
 
 /** The part of a document that is still in memory: the newest chunk, and enough before it to finish a name.
  * Positions count from the document's start, as the tokenizer's do. */
@@ -63,11 +72,8 @@ export class XmlWindow {
 
   /** The position of the first `&` from here on that starts no reference, or `Infinity`. */
   strayAmpersandFrom(from: number): number {
-    if (this.nextStray < from) {
-      const first = this.chunk.indexOf("&", from - this.chunkStart);
-      STRAY_AMPERSAND.lastIndex = first;
-      this.nextStray = this.chunkStart + ((first < 0 ? null : STRAY_AMPERSAND.exec(this.chunk))?.index ?? Infinity);
-    }
+    if (this.nextStray < from)
+      this.nextStray = this.chunkStart + findStrayAmpersand(this.chunk, from - this.chunkStart);
     return this.nextStray;
   }
 
