@@ -13,6 +13,7 @@ export function currentName(job: string, { aliases }: Pick<Config, "aliases">): 
 /** Matches a job by its current name or any former one. */
 export function aliasedMatcher(patterns: readonly string[], config: Pick<Config, "aliases">): (job: string) => boolean {
   const matches = jobMatcher(patterns);
+  if (Object.keys(config.aliases).length === 0) return matches;
   const renamed = new Set(
     Object.keys(config.aliases)
       .filter(matches)

@@ -29,31 +29,49 @@ export function findCourses(spans: readonly Span[], ids: readonly string[]): Job
     const from = found.reduce((first, one) => Math.min(first, timeOf(one, 0)), Infinity);
     const to = found.reduce((last, one) => Math.max(last, timeOf(one, -1)), 0);
     return [...groupBy(found, ({ span }) => span.series)]
-      .map(([series, own]): JobCourse => {
-        const failures = own.flatMap((one) => one.failures);
-        const places = [...new Set(failures.map(({ place }) => place))];
-        const count = (presence: Presence, least: number, most: number) =>
-          spansOf
-            .get(series)!
-            .map(({ start, end }) => [Math.max(start, least), Math.min(end, most)] as const)
-            .reduce((sum, [start, end]) => sum + (end > start ? countBetween(presence, start, end) : 0), 0);
-        const { start, end } = placesIn(series, from, to);
-        // A run without the error's test is not a clean run, unless that test is mostly listed only when it fails.
-        const tested = failures.at(-1)!.test?.presence ?? series.counted;
-        const chances = 2 * count(tested, 0, end) >= count(series.counted, 0, end) ? tested : series.counted;
-        const hitRuns = places.map((place) => ({ runId: series.runIds[place]!, at: series.at[place]! }));
-        const streak = findStreak(series, failures, (least, most) => count(chances, least, most));
-        return {
-          ...streak,
-          ...{ jobId: own[0]!.span.job.id, job: own[0]!.span.job.name, branch: series.branch },
-          ...{ firstAt: hitRuns[0]!.at, lastAt: hitRuns.at(-1)!.at, hitRuns, hits: places.length },
-          hasEarlierRuns: count(series.counted, 0, places[0]!) > 0,
-          runs: count(series.counted, start, end),
-          cleanRuns: count(chances, end, Infinity),
-        };
-      })
+      .map(([series, own]) => courseOf(own, spansOf.get(series)!, placesIn(series, from, to)))
       .sort((a, b) => a.firstAt - b.firstAt);
   });
+}
+
+/** `own` are the error's failures in the `spans` of one series. From `start` to `end`, it was failing somewhere. */
+function courseOf(own: SpanFailures[], spans: readonly Span[], { start, end }: Pick<Span, "start" | "end">): JobCourse {
+  const { job, series } = own[0]!.span;
+  const failures = own.length === 1 ? own[0]!.failures : own.flatMap((one) => one.failures);
+  const hitRuns = failures
+    .filter(({ place }, index) => index === 0 || place !== failures[index - 1]!.place)
+    .map(({ place }) => ({ runId: series.runIds[place]!, at: series.at[place]! }));
+  const count = (presence: Presence, least: number, most: number) => countIn(spans, presence, least, most);
+  // A run without the error's test is not a clean run, unless that test is mostly listed only when it fails.
+  const tested = failures.at(-1)!.test?.presence ?? series.counted;
+  const chances = 2 * count(tested, 0, end) >= count(series.counted, 0, end) ? tested : series.counted;
+  const { streak, earlierRuns } = findStreak(series, failures, (least, most) => count(chances, least, most));
+  // A page of errors has tens of thousands of courses, and spreading objects into each would be most of their cost.
+  return {
+    streak,
+    earlierRuns,
+    jobId: job.id,
+    job: job.name,
+    branch: series.branch,
+    firstAt: hitRuns[0]!.at,
+    lastAt: hitRuns.at(-1)!.at,
+    hitRuns,
+    hits: hitRuns.length,
+    hasEarlierRuns: count(series.counted, 0, failures[0]!.place) > 0,
+    runs: count(series.counted, start, end),
+    cleanRuns: count(chances, end, Infinity),
+  };
+}
+
+/** How many places of these spans are present, from `least` up to, and not including, `most`. */
+function countIn(spans: readonly Span[], presence: Presence, least: number, most: number): number {
+  let count = 0;
+  for (const span of spans) {
+    const start = Math.max(span.start, least);
+    const end = Math.min(span.end, most);
+    if (end > start) count += countBetween(presence, start, end);
+  }
+  return count;
 }
 
 /** The runs at the end of a series that all failed with an error. One PR's runs count once, since the fault may be its

@@ -8,6 +8,7 @@ for (let n = 1, factorial = 1; n < SERIES_FROM; n++) SMALL.push(Math.log((factor
  * @example logFactorial(10) // 15.104, which is ln(3,628,800) */
 export function logFactorial(n: number): number {
   if (n < SERIES_FROM) return SMALL[n]!;
-  const correction = 1 / (12 * n) - 1 / (360 * n ** 3) + 1 / (1260 * n ** 5) - 1 / (1680 * n ** 7);
+  const square = n * n;
+  const correction = (1 / 12 - (1 / 360 - (1 / 1260 - 1 / (1680 * square)) / square) / square) / n;
   return n * Math.log(n) - n + Math.log(2 * Math.PI * n) / 2 + correction;
 }

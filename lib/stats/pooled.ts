@@ -9,6 +9,7 @@ export interface JobCounts {
 
 /** The integrand is followed until it has fallen to e^-40 of its peak, which is below a double's precision. */
 const NEGLIGIBLE = 40;
+const NEGLIGIBLE_SHARE = Math.exp(-NEGLIGIBLE);
 /** The peak and the ends only place the integral's nodes, so they need not be exact. */
 const SEARCH_STEPS = 24;
 /** Tanh-sinh quadrature: the places, from 0 to 1, and their weights. */
@@ -19,31 +20,35 @@ const NODES = Array.from({ length: 73 }, (_, index) => {
 });
 
 /** A job's hits could have been divided between its sides in several ways. `logWays` holds the logarithm of each
- * division's weight, from the fewest hits after to the most, and `seen` is the index of the one that happened. */
+ * division's weight, from the fewest hits after to the most, and `ratios` each next weight over this one.
+ * `seen` is the index of the division that happened. */
 interface Divisions {
   logWays: number[];
+  ratios: number[];
   seen: number;
 }
 
 function divisionsOf({ before, after }: JobCounts): Divisions {
   const [n0, n1, hits] = [total(before), total(after), before.failed + after.failed];
   const fewest = Math.max(0, hits - n0);
-  const logWays = [0];
+  const ratios: number[] = [];
   for (let k = fewest; k < Math.min(hits, n1); k++)
-    logWays.push(logWays.at(-1)! + Math.log(((n1 - k) * (hits - k)) / ((k + 1) * (n0 - hits + k + 1))));
-  return { logWays, seen: after.failed - fewest };
+    ratios.push(((n1 - k) * (hits - k)) / ((k + 1) * (n0 - hits + k + 1)));
+  const logWays = [0];
+  for (const ratio of ratios) logWays.push(logWays.at(-1)! + Math.log(ratio));
+  return { logWays, ratios, seen: after.failed - fewest };
 }
 
-/** ln P(θ), the chance of the division that happened if the change multiplied the odds of a hit by θ. */
-function logChance({ logWays, seen }: Divisions, logTheta: number): number {
-  let largest = -Infinity;
-  for (let k = 0; k < logWays.length; k++) largest = Math.max(largest, logWays[k]! + k * logTheta);
-  let sum = 0;
-  for (let k = 0; k < logWays.length; k++) {
-    const term = logWays[k]! + k * logTheta - largest;
-    if (term > -NEGLIGIBLE) sum += Math.exp(term);
-  }
-  return logWays[seen]! + seen * logTheta - largest - Math.log(sum);
+/** ln P(θ), the chance of the division that happened if the change multiplied the odds of a hit by θ. The ratios only
+ * fall, so the terms have one peak. They are summed outwards from it, each following from the last by one ratio. */
+function logChance({ logWays, ratios, seen }: Divisions, logTheta: number): number {
+  const theta = Math.exp(logTheta);
+  let peak = 0;
+  while (peak < ratios.length && ratios[peak]! * theta > 1) peak++;
+  let sum = 1;
+  for (let k = peak, term = 1; k < ratios.length && term > NEGLIGIBLE_SHARE; k++) sum += term *= ratios[k]! * theta;
+  for (let k = peak - 1, term = 1; k >= 0 && term > NEGLIGIBLE_SHARE; k--) sum += term /= ratios[k]! * theta;
+  return logWays[seen]! - logWays[peak]! + (seen - peak) * logTheta - Math.log(sum);
 }
 
 /** ln of the integral of e^f over all u up to 0, for a concave f that falls without end as u does. */

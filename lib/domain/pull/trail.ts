@@ -55,7 +55,7 @@ export function followError(errorId: string, all: readonly Series[]): Trail {
   const proofs = all.flatMap((series) => series.filter(({ survived }) => survived.includes(errorId)));
   const cures: Attempt[][] = [];
   for (const track of tracks.values()) {
-    const lastPassOf = new Map(track.filter((run) => !hasFailed(run)).map((run) => [codeOf(run), run.at]));
+    const lastPassOf = lastPassesOfFailedCode(track);
     const uncured = new Map<string, Attempt[]>();
     for (const run of track) {
       if (inOutage.has(run) || run.revision === null) continue;
@@ -73,6 +73,13 @@ export function followError(errorId: string, all: readonly Series[]): Trail {
 }
 
 const codeOf = ({ owner, revision }: Attempt) => `${owner} ${revision}`;
+
+/** When each known revision that failed here last passed, by `codeOf`. */
+function lastPassesOfFailedCode(track: readonly Attempt[]): Map<string, number> {
+  const failed = new Set(track.filter(hasFailed).map(({ revision }) => revision));
+  const passes = track.filter((run) => !hasFailed(run) && run.revision !== null && failed.has(run.revision));
+  return new Map(passes.map((run) => [codeOf(run), run.at]));
+}
 
 /** Failures in a row, with the times of the passes on either side. */
 interface Streak {
@@ -99,7 +106,7 @@ function findOutages(tracks: readonly Attempt[][]): Pick<Trail, "inOutage" | "in
   const streaks = tracks.map(streaksOf);
   const outages = tracks.flatMap((track, index) => {
     const failed = track.filter(hasFailed).length;
-    const passed = new Set(track.filter((run) => !hasFailed(run) && run.revision !== null).map(codeOf));
+    const passed = lastPassesOfFailedCode(track);
     return streaks[index]!.filter(({ failures }) => {
       const rate = (failed - failures.length + 1) / (track.length - failures.length + 2);
       // Code that also passed has no bug, so each of its failures counts.

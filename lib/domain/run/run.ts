@@ -88,7 +88,7 @@ export function secondsOf(
 }
 
 export const isSameRepo = (a: string | null | undefined, b: string | null | undefined): boolean =>
-  a == null || b == null || a.toLowerCase() === b.toLowerCase();
+  a === b || a == null || b == null || a.toLowerCase() === b.toLowerCase();
 
 /** Runs that share this tested the same code: a base, with the PR's head or the batch's PRs. `null` if unknown. */
 export function revisionKey({ commit, head, pull, batch }: Revision): string | null {

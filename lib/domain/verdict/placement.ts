@@ -82,7 +82,7 @@ export function placeRuns(allRuns: readonly Run[], split: Split): Placement {
   );
   const { judgedWith, next } = findNeighbours(centre, others, [
     ...(recorded ? startsOfBaseline(recorded) : []),
-    ...placed.flatMap(({ run, reason }) => (isCounted(run) && reason !== "other-branch" ? run.at : [])),
+    ...placed.filter(({ run, reason }) => isCounted(run) && reason !== "other-branch").map(({ run }) => run.at),
   ]);
   const ends = [next, split.revert].flatMap((end) => (end && hadHappened(end.at) && split.to === undefined ? end : []));
   const endedBy = ends.sort((a, b) => a.at - b.at)[0] ?? null;
@@ -108,8 +108,10 @@ export function placeRuns(allRuns: readonly Run[], split: Split): Placement {
 /** Tells the PR's runs that had the fix from earlier ones. Revisions are in the order in which they first ran. */
 function fixTester(runs: readonly Run[], split: Split): (run: Run) => boolean {
   const { fixRanAt = 0 } = split;
-  const earlierHeads = new Set(runs.flatMap((run) => (run.at < fixRanAt && testsPull(run, split) && run.head) || []));
-  return ({ at, head }) => at >= fixRanAt && !earlierHeads.has(head ?? "");
+  const earlierHeads = new Set(
+    runs.filter((run) => run.at < fixRanAt && run.head && testsPull(run, split)).map(({ head }) => head),
+  );
+  return ({ at, head }) => at >= fixRanAt && !earlierHeads.has(head);
 }
 
 function sideOf(run: Run, isOwn: boolean, mergedAt: number | null, split: Split): [SideName, Reason] {

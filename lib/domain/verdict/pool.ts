@@ -93,7 +93,7 @@ export function poolJobs(members: readonly PoolMember[]): Pool {
   const jobs = jobsWith(after);
   const counts = chooseCounted(jobs, isOfError);
   const runsOf = (entries: readonly Entry[], index: number) =>
-    entries.flatMap(({ member, run }) => (member === index ? run : []));
+    entries.filter(({ member }) => member === index).map(({ run }) => run);
   const shares = jobs.map((job, index) => ({
     ...job,
     runs: { before: runsOf(before, index), after: runsOf(after, index) },
@@ -106,7 +106,7 @@ export function poolJobs(members: readonly PoolMember[]): Pool {
   const telling = after.filter(({ member }) => shares[member]!.counts);
   const laterShiftAt = telling[findStretches(telling.map(({ passed }) => passed))[1]?.start ?? -1]?.at ?? null;
   const beyond = merge(members, ({ runs }) =>
-    runs.flatMap(({ run, side, reason }) => (side === "after" && reason === "other-change" ? run : [])),
+    runs.filter(({ side, reason }) => side === "after" && reason === "other-change").map(({ run }) => run),
   );
   const later = [...past, ...beyond].sort((a, b) => a.at - b.at);
   const verdict = decidePooled(counted, evidence);
@@ -122,9 +122,11 @@ function chooseCounted(jobs: readonly JobCounts[], isOfError: boolean): (job: Jo
 
 /** An error has shifts of its own, so those in a job's pass rate limit nothing. */
 const runsBefore = ({ runs }: Placement) =>
-  runs.flatMap(({ run, side, included, reason }) => (side === "before" && (included || reason === "shift") ? run : []));
+  runs
+    .filter(({ side, included, reason }) => side === "before" && (included || reason === "shift"))
+    .map(({ run }) => run);
 const runsAfter = ({ runs }: Placement) =>
-  runs.flatMap((entry) => (entry.side === "after" && (entry.included || isPastSide(entry)) ? entry.run : []));
+  runs.filter((entry) => entry.side === "after" && (entry.included || isPastSide(entry))).map(({ run }) => run);
 
 function findMembersWithHits(members: readonly PoolMember[]): (entry: Entry) => boolean {
   const hit = members.map(
@@ -163,7 +165,7 @@ function afterOfError(members: readonly PoolMember[], hasHits: (entry: Entry) =>
 function afterOfJobs(members: readonly PoolMember[], verdictOn: VerdictOn) {
   const own = merge(members, ({ runs }) => runsOn("after", runs));
   const past = merge(members, ({ runs }) =>
-    runs.flatMap((entry) => (entry.side === "after" && isPastSide(entry) ? entry.run : [])),
+    runs.filter((entry) => entry.side === "after" && isPastSide(entry)).map(({ run }) => run),
   );
   const all = [...own, ...past];
   const end = verdictOn ? firstDecided(own.length, all.length, (runs) => verdictOn(all.slice(0, runs))) : own.length;

@@ -1,4 +1,3 @@
-import { distinct } from "@/lib/base/collections";
 import { isSameRepo, type Run } from "../run/run";
 import { SIDE_REACH } from "./side-limits";
 import { testsPull, type Split } from "./split";
@@ -14,7 +13,10 @@ export const isProwPeriodic = ({ type, origin }: Run): boolean => type === "peri
 
 /** The branches of a repo on which a job has run. There are none if the job tests another repo. */
 export function branchesIn(runs: readonly Run[], repo: string | undefined): string[] {
-  return distinct(runs.flatMap((run) => (run.branch !== null && isSameRepo(run.repo, repo) ? run.branch : [])));
+  const branches = new Set<string>();
+  for (const run of runs)
+    if (run.branch !== null && !branches.has(run.branch) && isSameRepo(run.repo, repo)) branches.add(run.branch);
+  return [...branches];
 }
 
 export function chooseSeries(runs: readonly Run[], split: Split, isOpen: boolean): Series {

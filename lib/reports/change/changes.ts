@@ -5,12 +5,13 @@ import type { ChangeComparison, ChangeQuery, ChangeReport } from "@/lib/contract
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { Comparison, PlacedRunReport, PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
 import { findFailuresSaying } from "@/lib/db/failures";
+import type { KnownPull } from "@/lib/db/pulls";
 import { runsInSeries, type SideName } from "@/lib/domain/verdict/placement";
 import { poolJobs, type Share } from "@/lib/domain/verdict/pool";
 import { errorInWords } from "@/lib/domain/verdict/trend";
 import { paged } from "../paging";
 import { sideOfCounts } from "../side";
-import { mergedRevisionsOf } from "./checks";
+import { findOtherPulls, mergedRevisionsOf } from "./checks";
 import { compareSides } from "./compare-sides";
 import { compareJob } from "./comparison";
 import { requireChange } from "./find-change";
@@ -27,8 +28,9 @@ export async function reportChange(context: Context, placed: PlacedChange): Prom
   const all = await Promise.all(jobs.map((job) => memberOf(change, job)));
   const members = all.filter(({ placement }) => !placement.obstacle);
   const pool = poolJobs(members);
+  const pulls = await findOtherPulls(jobs);
   const comparisons = await Promise.all(
-    all.map((member) => compareForChange(context, change, member, pool.shares[members.indexOf(member)])),
+    all.map((member) => compareForChange(context, change, member, pool.shares[members.indexOf(member)], pulls)),
   );
   const judged = comparisons.filter((_, index) => !jobs[index]!.obstacle);
   const overall = await reportOverall(context, placed, members, pool, judged);
@@ -103,10 +105,11 @@ async function compareForChange(
   change: Change,
   { placement: placed, withError }: Member,
   share: Share | undefined,
+  pulls: ReadonlyMap<string, KnownPull>,
 ): Promise<ChangeComparison> {
   const { config } = context;
   const comparison = compareJob(context, placed, {
-    wentOnToMerge: await mergedRevisionsOf(placed),
+    wentOnToMerge: mergedRevisionsOf(placed, pulls),
     stopped: await findStoppedInJob(placed),
     pooled: true,
   });

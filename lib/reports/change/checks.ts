@@ -1,6 +1,6 @@
 import type { JobComparison } from "@/lib/contracts/comparison";
-import { findPulls } from "@/lib/db/pulls";
-import { keyOfPull } from "@/lib/domain/run/pull";
+import { findPulls, type KnownPull } from "@/lib/db/pulls";
+import { keyOfPull, type PullName } from "@/lib/domain/run/pull";
 import { countOutcomes, isCounted, revisionKey, type Run } from "@/lib/domain/run/run";
 import { countsBefore, ignoringShifts, runsOn, testsPull, type Placement } from "@/lib/domain/verdict/placement";
 import { rateOf, total, type Counts } from "@/lib/stats/counts";
@@ -40,12 +40,25 @@ export function runChecks(
   });
 }
 
+const nameOf = ({ repo, pull }: Run) => (repo && pull ? { repo, pull } : null);
+
+const otherPullsOf = ({ runs, split }: Placement): PullName[] =>
+  runs
+    .filter(({ run, included }) => included && !testsPull(run, split))
+    .map(({ run }) => nameOf(run))
+    .filter((name) => name !== null);
+
+/** What GitHub has said of the other PRs on which these jobs ran. The jobs of a repo mostly share them. */
+export const findOtherPulls = (placements: readonly Placement[]): Promise<Map<string, KnownPull>> =>
+  findPulls(placements.flatMap(otherPullsOf));
+
 /** Tells the runs whose revision went on to merge, if GitHub has said what became of any of the job's PRs. */
-export async function mergedRevisionsOf({ runs, split }: Placement): Promise<((run: Run) => boolean) | undefined> {
-  const nameOf = ({ repo, pull }: Run) => (repo && pull ? { repo, pull } : null);
-  const others = runs.filter(({ run, included }) => included && !testsPull(run, split));
-  const known = await findPulls(others.flatMap(({ run }) => nameOf(run) ?? []));
-  if (![...known.values()].some(({ facts }) => facts)) return undefined;
+export function mergedRevisionsOf(
+  placement: Placement,
+  known: ReadonlyMap<string, KnownPull>,
+): ((run: Run) => boolean) | undefined {
+  const { split } = placement;
+  if (known.size === 0 || !otherPullsOf(placement).some((name) => known.get(keyOfPull(name))?.facts)) return undefined;
   return (run) => {
     const name = nameOf(run);
     if (!name || testsPull(run, split)) return true;

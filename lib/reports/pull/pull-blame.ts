@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { PullAttempt } from "@/lib/contracts/pulls";
 import { findErrorTitles, findFailures } from "@/lib/db/failures";
@@ -88,14 +88,17 @@ function nearestJobs(elsewhere: Map<string, ErrorRun[]>, ownJobs: ReadonlySet<nu
 
 /** Follows each error once, through the series that met it. */
 function trailFinder(all: readonly StoredAttempt[][]): (errorId: string) => Trail {
-  const met = all.flatMap((series) =>
-    distinct(series.flatMap(({ errors, survived }) => [...errors, ...survived])).map((id) => ({ id, series })),
-  );
-  const metBy = groupBy(met, ({ id }) => id);
   const trails = new Map<string, Trail>();
   return (id) => {
-    const hit = metBy.get(id)!.map(({ series }) => series);
-    if (!trails.has(id)) trails.set(id, followError(id, hit));
+    const metIt = ({ errors, survived }: StoredAttempt) => errors.includes(id) || survived.includes(id);
+    if (!trails.has(id))
+      trails.set(
+        id,
+        followError(
+          id,
+          all.filter((series) => series.some(metIt)),
+        ),
+      );
     return trails.get(id)!;
   };
 }

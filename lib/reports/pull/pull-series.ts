@@ -35,11 +35,13 @@ export async function findSeries(
   return [...byBranch(runs).values()]
     .flatMap((onBranch) => [...groupBy(onBranch, legOf).values()])
     .map((series) =>
-      series.flatMap((run) => {
-        const owner = ownerOf(run, subject);
-        const isEvidence = owner === OWN || (owner !== null && run.at <= range.to);
-        return isEvidence ? toAttempt(run, owner!, failuresOf.get(run.id) ?? []) : [];
-      }),
+      series
+        .map((run) => {
+          const owner = ownerOf(run, subject);
+          const isEvidence = owner === OWN || (owner !== null && run.at <= range.to);
+          return isEvidence ? toAttempt(run, owner!, failuresOf.get(run.id)) : null;
+        })
+        .filter((attempt) => attempt !== null),
     );
 }
 
@@ -52,13 +54,20 @@ function ownerOf(run: StoredRun, subject: Subject): string | null {
   return run.type === "presubmit" ? null : BRANCH;
 }
 
-function toAttempt(run: StoredRun, owner: string, failures: readonly Failure[]): StoredAttempt {
-  const { id, at, outcome, commit } = run;
+const NO_ERRORS = { errors: [], survived: [] };
+
+function errorsOf({ outcome }: StoredRun, failures: readonly Failure[]): Pick<Attempt, "errors" | "survived"> {
   const failedIt = ({ flaky }: Failure) => outcome === "failed" && !flaky;
-  const errorsOf = (some: Failure[]) => distinct(some.map(({ errorId }) => errorId));
-  const errors = errorsOf(failures.filter(failedIt));
+  const idsOf = (some: Failure[]) => distinct(some.map(({ errorId }) => errorId));
+  const errors = idsOf(failures.filter(failedIt));
   // A run that the error also failed has not got past it.
-  const survived = errorsOf(failures.filter((failure) => !failedIt(failure))).filter((id) => !errors.includes(id));
+  const survived = idsOf(failures.filter((failure) => !failedIt(failure) && !errors.includes(failure.errorId)));
+  return { errors, survived };
+}
+
+function toAttempt(run: StoredRun, owner: string, failures?: readonly Failure[]): StoredAttempt {
+  const { id, at, outcome, commit } = run;
+  const { errors, survived } = failures ? errorsOf(run, failures) : NO_ERRORS;
   const revision = run.pull === null ? revisionKey(run) : run.head;
   // Batches share an owner, so with a revision one batch's pass would look like the cure of another.
   return { id, at, outcome, commit, owner, errors, survived, revision: owner === BATCHES ? null : revision };
