@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/base/collections";
 import type { Range } from "@/lib/contracts/common";
 import { database, inChunks } from "./client";
 import { rememberOfJob } from "./job-memory";
@@ -46,6 +47,12 @@ export async function findFailures({ jobId, errorIds, caseIds, runIds, ...range 
       errorId,
     }))
     .sort((a, b) => a.at - b.at || a.id - b.id);
+}
+
+/** All of a job's failures, by run ID. A run's failures are remembered as one row, since together they are as small. */
+export async function findFailuresByRun(job: Job): Promise<Map<number, readonly Failure[]>> {
+  const read = async () => [...groupBy(await findFailures({ jobId: job.id }), ({ runId }) => runId)];
+  return new Map(await rememberOfJob(job, "failures", read));
 }
 
 export async function findMessages(failureIds: readonly number[]): Promise<Map<number, string>> {

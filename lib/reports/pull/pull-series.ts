@@ -1,6 +1,6 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
-import { findFailures, type Failure } from "@/lib/db/failures";
+import { findFailuresByRun, type Failure } from "@/lib/db/failures";
 import type { Job } from "@/lib/db/jobs";
 import { findHistory, type StoredRun } from "@/lib/db/runs";
 import { legOf } from "@/lib/domain/pull/revisions";
@@ -28,7 +28,7 @@ export async function findSeries(
   subject: Subject,
   range: { from: number; to: number },
 ): Promise<StoredAttempt[][]> {
-  const failuresOf = groupBy(await findFailures({ jobId: job.id, ...range }), ({ runId }) => runId);
+  const failuresOf = await findFailuresByRun(job);
   const runs = (await findHistory(context, job)).filter(
     (run) => run.at >= range.from && isCounted(run) && wasKnownBy(run, subject.asOf),
   );
@@ -38,8 +38,8 @@ export async function findSeries(
       series
         .map((run) => {
           const owner = ownerOf(run, subject);
-          const isEvidence = owner === OWN || (owner !== null && run.at <= range.to);
-          return isEvidence ? toAttempt(run, owner!, failuresOf.get(run.id)) : null;
+          if (run.at > range.to) return owner === OWN ? toAttempt(run, owner) : null;
+          return owner === null ? null : toAttempt(run, owner, failuresOf.get(run.id));
         })
         .filter((attempt) => attempt !== null),
     );
