@@ -1,119 +1,109 @@
 import { z } from "zod";
-import type { ChangeReport } from "@/lib/contracts/changes";
-import { formatPercent, plural } from "@/lib/base/format";
-import { changePath, withQuery } from "@/lib/contracts/links";
+import { formatDate, plural } from "@/lib/base/format";
+import { toIso } from "@/lib/base/time";
+import { boardQuery } from "@/lib/contracts/board";
+import { name } from "@/lib/contracts/common";
+import { branchPath, jobPath, withQuery } from "@/lib/contracts/links";
 import { getHome } from "@/lib/reports/board/home";
-import { mergeInWords } from "@/lib/render/words/change-words";
+import { ChangeRows } from "./board/change-rows";
+import { Choices } from "./board/choices";
+import { CostlyErrors } from "./board/costly-errors";
+import { DataAge } from "./board/data-age";
+import { DataNotes } from "./board/data-notes";
+import { EveryJob } from "./board/every-job";
+import { FailingNow } from "./board/failing-now";
+import { namerOf } from "./board/job-names";
+import { News } from "./board/news";
+import { NothingStored } from "./board/nothing-stored";
 import { CopyMarkdown } from "./components/copy";
-import { ErrorTable } from "./components/cost-tables";
-import { JobTable } from "./components/job-table";
 import { Link } from "./components/link";
-import { IncompleteNote, Pager, Preformatted, Section } from "./components/section";
-import { Table } from "./components/table";
-import { VerdictSentence } from "./components/verdict";
+import { AsOfNote, PageHead } from "./components/page-head";
+import { Section } from "./components/section";
 import { pageOf } from "./shell/page-of";
 import { shortPage } from "./shell/paging";
+import { redirectTo } from "./shell/redirect";
+import "./styles/board.css";
+import "./styles/lanes.css";
 
-type Home = Awaited<ReturnType<typeof getHome>>;
+const homeQuery = boardQuery.extend({ job: name.optional(), show: z.enum(["failing"]).optional(), ...shortPage(40) });
 
-export default pageOf(z.object(shortPage(40)), async (context, query, view) => {
+export default pageOf(homeQuery, async (context, { job, ...query }, view) => {
+  // Prow's own home page takes a job's name, or a pattern with stars.
+  if (job) redirectTo(job.includes("*") ? withQuery("/jobs", { q: longestPart(job) }) : jobPath(job));
   const home = await getHome(context, query);
-  const { totals, errors, changes, jobs } = home;
+  const { repo, branch, asOf } = query;
+  const { newestAt, changes, moreChanges } = home;
+  const watched = (
+    <Section
+      title="Watched changes"
+      aside={moreChanges > 0 && <Link href="/changes">{plural(moreChanges, "more change")}</Link>}
+    >
+      <ChangeRows changes={changes} asOf={asOf} />
+    </Section>
+  );
+  const asOfNote = <AsOfNote asOf={asOf} current={view.href({ asOf: null })} />;
+  if (!newestAt)
+    return (
+      <>
+        {asOf === undefined ? <NothingStored {...home} /> : <h1>No stored run had finished by then.</h1>}
+        {asOfNote}
+        {changes.length > 0 && watched}
+      </>
+    );
+
+  const parts = { home, view, asOf, namer: namerOf(home.jobs, asOf) };
+  const syncedAt = home.sources.flatMap(({ configured, lastSyncAt }) => (configured && lastSyncAt) || []).sort()[0];
+  const action = branch ? (
+    <Link href={branchPath(branch, { repo, asOf: toIso(asOf) })}>Can I release from {branch}?</Link>
+  ) : (
+    !repo && (
+      <span className="wide-only">
+        <CopyMarkdown path="/digest" query={{ to: toIso(asOf) }} label="Copy the week as Markdown" />
+      </span>
+    )
+  );
   return (
     <>
-      {totals.jobs === 0 ? (
-        <NothingStored sources={home.sources} />
-      ) : (
-        <div className="page-head">
-          <h1>{headline(home)}</h1>
-          <CopyMarkdown path="/digest" label="Copy the week as Markdown" />
-        </div>
-      )}
-      {errors.length > 0 && (
-        <Section
-          title={`What costs most, in ${totals.live > 0 ? "the" : "each job's"} last 30 days`}
-          aside={
-            <>
-              <Link href={withQuery("/errors", { from: home.weekFrom })}>This week</Link>
-              <Link href="/errors">All errors</Link>
-              <Link href="/tests">Flaky tests</Link>
-            </>
-          }
-        >
-          <IncompleteNote complete={home.complete} />
-          <ErrorTable errors={errors} scope={{ recent: totals.live > 0 ? "live" : "all" }} />
-        </Section>
-      )}
-      <Section title="Watched changes">
-        <Table
-          label="Watched changes"
-          rows={changes}
-          empty={
-            <>
-              None yet. Declare one under <code>changes</code> in flakeproof.yaml, or open a job and compare it at any
-              date.
-            </>
-          }
-          columns={[{ head: "Did it fix the job?", kind: "wide", cell: (change) => <ChangeRow {...change} /> }]}
+      <div className="stack tight board-head">
+        <PageHead
+          title={home.summary}
+          answer="What is red now, what is new, and what came back."
+          synthetic={home.synthetic}
+          action={action}
         />
-      </Section>
-      {totals.jobs > 0 && (
-        <Section
-          id="jobs"
-          title="Jobs, worst first"
-          aside={<span className="muted">The 30 days up to each job&apos;s newest run</span>}
-        >
-          <JobTable jobs={jobs.items} empty="There are no more." />
-          <Pager view={view} nextCursor={jobs.nextCursor} section="jobs" />
-        </Section>
-      )}
+        {asOfNote}
+        <div className="board-scope">
+          <Choices
+            label="Repos"
+            all="All repos"
+            names={home.repos}
+            chosen={repo}
+            hrefOf={(one) => view.href({ repo: one, branch: null })}
+          />
+          <Choices
+            label="Branches"
+            all="All branches"
+            names={home.branches}
+            chosen={branch}
+            hrefOf={(one) => view.href({ branch: one })}
+          />
+          <p className="age muted">
+            {asOf === undefined ? (
+              <DataAge newestAt={newestAt} syncedAt={syncedAt} madeAt={context.now} />
+            ) : (
+              `Newest run on ${formatDate(newestAt)}`
+            )}
+          </p>
+        </div>
+        <DataNotes {...home} />
+      </div>
+      <FailingNow {...parts} />
+      <News {...parts} />
+      <CostlyErrors {...parts} />
+      <EveryJob {...parts} />
+      {(changes.length > 0 || !(repo || branch)) && watched}
     </>
   );
 });
 
-function headline({ totals: { jobs, live, belowTarget }, target }: Home): string {
-  const standing = `${belowTarget || "None"} of ${plural(live || jobs, "job")} passed less than ${formatPercent(target)} of the time.`;
-  if (live === 0) return `${standing} None has run lately, so all are stale.`;
-  return jobs > live ? `${standing} ${plural(jobs - live, "more has", "more have")} stopped running.` : standing;
-}
-
-function ChangeRow(change: ChangeReport) {
-  const { id, title, pull, overall } = change;
-  return (
-    <div className="change-row">
-      <div>
-        <Link href={changePath(id)}>{title}</Link>
-        <p className="small muted">
-          {pull !== null && `#${pull}, `}
-          {mergeInWords(change)}
-        </p>
-      </div>
-      <VerdictSentence {...overall} />
-    </div>
-  );
-}
-
-function NothingStored({ sources }: Pick<Home, "sources">) {
-  if (sources.some(({ syncing, lastError }) => syncing && !lastError)) return <h1>The first runs are on their way.</h1>;
-  const failed = sources.find(({ lastError }) => lastError);
-  return (
-    <section className="stack prose">
-      <h1>{failed ? `No runs yet: ${failed.url} could not be synced.` : "No runs are stored yet."}</h1>
-      <p>
-        {failed ? (
-          "The sync tries again by itself. Meanwhile, the"
-        ) : (
-          <>
-            Fetch them with <code>flakeproof sync</code>. The
-          </>
-        )}{" "}
-        demo needs no network, and shows every page on an invented project:
-      </p>
-      <Preformatted>npm run demo -- --port 3001</Preformatted>
-      <p>
-        To follow your own project, give <code>flakeproof init</code> a link to one of its Prow runs. The{" "}
-        <Link href="/evidence">calculator</Link> needs no data at all.
-      </p>
-    </section>
-  );
-}
+const longestPart = (pattern: string) => pattern.split("*").sort((a, b) => b.length - a.length)[0];

@@ -23,9 +23,12 @@ export function routesOf({ now, runs, runsOfJob, failures, config }: Project, se
   const sometimes = (query: Query) => (random.chance(0.5) ? query : {});
   const range = (from = moment()) => sometimes({ from: toIso(from), to: toIso(from + random.whole(1, 14) * DAY) });
   const ofRun = ({ job, buildId }: Project["runs"][number], between = "/") => `${job.name}${between}${buildId}`;
+  const scope = () => ({ ...sometimes({ repo: run().job.repo }), ...sometimes({ asOf: toIso((now + moment()) / 2) }) });
   const words = (text: string) => text.split(" ").slice(1, 4).join(" ");
   return {
-    "home (HTML)": { "/": () => withQuery("/", sometimes({ limit: random.whole(20, 40) })) },
+    "home (HTML)": { "/": () => withQuery("/", scope()) },
+    board: { "/board": () => api("/board", scope()) },
+    branch: { "/branches/{branch}": ({ job } = run()) => api(`/branches/${job.branch}`, { repo: job.repo }) },
     jobs: { "/jobs": () => api("/jobs", sometimes({ q: `synthetic-${random.whole(0, 9)}` })) },
     job: {
       "/jobs/{job}": () => api(`/jobs/${job()}`, range()),

@@ -25,8 +25,6 @@ interface Columns<Numbers> {
   /** Each run's PR. It is empty if no run has one. */
   pulls: Numbers;
   counted: Presence;
-  /** The runs that tested a PR or a batch, and not the branch itself. */
-  ofPulls: Presence;
   /** The place of the first run after each shift. `null` until it is asked for, since the search is slow. */
   shifts: number[] | null;
   contextOf: Numbers;
@@ -106,7 +104,6 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>): Serie
     listings: stored.listings,
     pulls: new Int32Array(stored.pulls),
     counted,
-    ofPulls: stored.ofPulls,
     shifts: stored.shifts,
     contextOf: new Int32Array(stored.contextOf),
     contexts,

@@ -44,11 +44,6 @@ export function condense(records: JobRecords): StoredSeries[] {
       pulls: runs.some(({ pull }) => pull !== null) ? runs.map(({ pull }) => pull ?? NONE) : [],
       shifts: null,
       counted: presenceAt([...runs.keys()].filter((place) => isCounted(runs[place]!))),
-      ofPulls: presenceAt(
-        runs.flatMap(({ type, pull, batch }, place) =>
-          type === "presubmit" || pull !== null || batch.length > 0 ? place : [],
-        ),
-      ),
       contextOf: runs.map(({ repo, labels }) =>
         contexts.numberOf(`${repo} ${JSON.stringify(labels)}`, () => ({ repo, labels })),
       ),

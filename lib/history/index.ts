@@ -46,12 +46,6 @@ export class History {
     return this.spans.some(({ job }) => job.synthetic);
   }
 
-  /** The other jobs' runs then count only towards when an error first failed. */
-  countingOnly(isCounted: (job: SummarisedJob) => boolean): History {
-    const spans = this.spans.map((span) => (isCounted(span.job) ? span : { ...span, start: span.end }));
-    return new History(spans, this.variants, this.complete);
-  }
-
   /** Some jobs and branches from a time on. The other runs then count only towards when an error first failed. */
   narrowedTo(from: number, isCounted: (job: string, branch: string | null) => boolean): History {
     const spans = this.spans.map(({ job, series, start, end }) => {

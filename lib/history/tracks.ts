@@ -1,6 +1,5 @@
 import { groupBy } from "@/lib/base/collections";
 import type { Track, TrackRun } from "@/lib/domain/board/track";
-import { isPresent } from "@/lib/domain/run/presence";
 import { outcomeOf } from "@/lib/domain/run/run";
 import { failureFrom, NONE, SAME_RUN, type Series, type Span } from "./columns";
 import { keysOf } from "./failures";
@@ -9,6 +8,8 @@ import { RESULT_OF } from "./outcomes";
 /** Enough to draw a job and to tell its pace, however seldom it runs. */
 const LEAST_RUNS = 30;
 const NO_ERRORS: readonly string[] = [];
+
+const pullAt = ({ pulls }: Series, place: number) => ((pulls[place] ?? NONE) === NONE ? null : pulls[place]!);
 
 /** Newest first: back to `from`, and then to a pass. */
 function pickPlaces(parts: readonly Span[], from: number, isWanted: (place: number) => boolean): number[] {
@@ -27,20 +28,19 @@ function runAt(series: Series, place: number, now: number): TrackRun {
   const { failures, keys } = series;
   const [runId, at] = [series.runIds[place]!, series.at[place]!];
   const outcome = outcomeOf(RESULT_OF[series.outcomes[place]!] ?? null, at, now);
-  if (outcome !== "failed") return { runId, at, outcome, pull: null, errorIds: NO_ERRORS };
-  const first = failureFrom(series, place);
+  const pull = pullAt(series, place);
+  if (outcome !== "failed") return { runId, at, outcome, pull, errorIds: NO_ERRORS };
   const errorIds = new Set<string>();
-  for (let index = first; failures.place[index] === place; index++)
+  for (let index = failureFrom(series, place); failures.place[index] === place; index++)
     if (failures.evidence[index] !== SAME_RUN) errorIds.add(keys.values[failures.error[index]!]!);
-  const pull = failures.place[first] === place ? failures.pull[first]! : NONE;
-  return { runId, at, outcome, pull: pull === NONE ? null : pull, errorIds: [...errorIds] };
+  return { runId, at, outcome, pull, errorIds: [...errorIds] };
 }
 
 /** Each job and branch that has run, with its runs since `from` at least. */
 export function findTracks(spans: readonly Span[], from: number, now: number): Track[] {
   return [...groupBy(spans, ({ job }) => job)].flatMap(([job, own]) => {
     const ofBranches = [...groupBy(own, ({ series }) => series)].flatMap(([series, parts]) => {
-      const ofBranch = pickPlaces(parts, from, (place) => !isPresent(series.ofPulls, place));
+      const ofBranch = pickPlaces(parts, from, (place) => pullAt(series, place) === null && !series.batches[place]);
       const places = (ofBranch.length > 0 ? ofBranch : pickPlaces(parts, from, () => true)).reverse();
       return places.length > 0 ? { series, places, isOfPulls: ofBranch.length === 0 } : [];
     });

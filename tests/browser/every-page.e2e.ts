@@ -9,6 +9,8 @@ const first = async (request, list) => (await (await request.get(`/api/v1${list}
 
 const PAGES = {
   home: "/",
+  branch: "/branches/main",
+  changes: "/changes",
   jobs: "/jobs",
   job: JOB,
   change: "/changes/ha-management-cluster",

@@ -34,11 +34,10 @@ test("on a phone, a link from a PR shows the verdict and the next step without s
 
 test("the week's costliest errors are on the home page, and paste into notes", async ({ page, baseURL }) => {
   await visit(page, "/");
-  const rows = page.getByRole("table", { name: "Errors" }).locator("tbody tr");
-  await expect(
-    rows.filter({ hasText: "The node image is missing" }).getByRole("link", { name: "Linked" }),
-  ).toBeVisible();
-  await expect(rows.filter({ hasText: "ImagePullBackOff" })).toContainText(/\d{4}None$/);
+  const rows = page.getByRole("list", { name: "Errors" }).getByRole("listitem");
+  await expect(rows.filter({ hasText: "is not ready after 5m0s" })).toContainText(
+    /^Gone.* before #1329, and 0 of \d+ since/,
+  );
   await page.getByRole("button", { name: "Copy the week as Markdown" }).click();
   await expect(page.getByText("Copied")).toBeVisible();
   const notes = await clipboardOf(page);
@@ -68,10 +67,7 @@ test("another project gets from nothing to a first verdict", async ({ page, proj
   test.skip(noData, "The real runs are absent.");
   await project.run("init", path.join(BUCKETS, "test-platform-results"));
   await visit(page, await project.serve());
-  const row = page
-    .getByRole("row")
-    .filter({ hasText: "4.14-stable" })
-    .filter({ has: page.locator(".strip") });
+  const row = page.locator("#jobs li").filter({ hasText: "4.14-stable" });
   // The page fills in by itself as the first sync goes on.
   await row.getByRole("link").first().click({ timeout: 120_000 });
   await expect(page.getByText("with 203 stored runs")).toBeVisible({ timeout: 120_000 });
@@ -103,10 +99,10 @@ test("a number leads to exactly the runs that make it", async ({ page }) => {
 
   await visit(page, "/");
   const failedRuns = page
-    .getByRole("row")
+    .getByRole("listitem")
     .filter({ hasText: "is not ready after 5m0s" })
-    .getByRole("link", { name: /^\d+$/ });
-  const count = Number(await failedRuns.textContent());
+    .getByRole("link", { name: /^\d+ failed runs$/ });
+  const count = parseInt(await failedRuns.textContent());
   await failedRuns.click();
   await expect(page.locator(".answer")).toContainText(`It cost ${count} failed runs`);
   await expect(runs).toHaveCount(count);

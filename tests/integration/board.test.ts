@@ -180,6 +180,18 @@ describe("what counts as failing", () => {
     );
   });
 
+  test("an outage shows as soon as its runs are stored, and on each branch that it struck", async () => {
+    const jobs = { first: "main", second: "main", third: "release/1.0", fourth: "main" };
+    await freshDatabase();
+    const store = (marks, end) =>
+      storeRuns(Object.entries(jobs).flatMap(([job, branch]) => runsOf(job, marks, { end, branch })));
+    await store(".".repeat(30), END);
+    expect((await getJson("/board")).outages).toEqual([]);
+    await store("yy", END + 12);
+    const { outages } = await getJson("/board?branch=release/1.0");
+    expect(outages).toMatchObject([{ from: timeOf(END + 6), to: timeOf(END + 12), failedRuns: 8, text: ERRORS.y }]);
+  });
+
   test("an empty database gives an empty board", async () => {
     await freshDatabase();
     expect(await getJson("/board")).toMatchObject({ failing: [], errors: [], newestAt: null });

@@ -100,6 +100,16 @@ describe("a burst", () => {
     expect([new Set(hit).size, others.length]).toEqual([8, 0]);
   });
 
+  test("of one error in three jobs is found while the others pass, once it is over", () => {
+    const gallery = (job, at) => (job < 3 && at > 15 * DAY && at < 18 * DAY ? "image missing" : null);
+    const tracks = project(2, { jobs: 12, every: 12 * HOUR, planted: gallery });
+    const daysOf = (some) => findOutages(some, 0).map(({ from, to }) => [Math.floor(from / DAY), Math.floor(to / DAY)]);
+    expect(daysOf(tracks)).toEqual([[15, 17]]);
+    expect(daysOf(tracks.map((track) => ({ ...track, runs: track.runs.filter(({ at }) => at < 17 * DAY) })))).toEqual(
+      [],
+    );
+  });
+
   test.each([
     {
       name: "one PR fails every job",

@@ -5,7 +5,6 @@ export interface TrackRun {
   runId: number;
   at: number;
   outcome: Outcome;
-  /** Known only for a failed run of one PR. */
   pull: number | null;
   /** What failed it, without the errors of tests that passed in the end. */
   errorIds: readonly string[];
@@ -43,3 +42,6 @@ const rankOf = (branch: string | null) => (branch === null ? 2 : TRUNKS.includes
 /** The trunk, then the newest release first, then the runs that name no branch. */
 export const branchOrder = (a: string | null, b: string | null): number =>
   rankOf(a) - rankOf(b) || byNumbers(b ?? "", a ?? "");
+
+/** A branch's name holds no space. */
+export const keyOfTrack = ({ job, branch }: Pick<Track, "job" | "branch">): string => `${branch ?? ""} ${job}`;

@@ -8,7 +8,7 @@ import { changeFinder } from "../life/error-fixes";
 import { findIssuesOfError } from "../life/error-issues";
 import type { Scope } from "./scope";
 
-const COSTLIEST = 8;
+const COSTLIEST = 5;
 /** Of the errors that may be new, and of those that may have come back, so many of the costliest are looked into. */
 const CANDIDATES = 100;
 

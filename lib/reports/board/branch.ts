@@ -9,17 +9,19 @@ import { reportErrors } from "../failure/errors";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { reportRun } from "../job/runs";
 import { listFailing } from "./board";
+import { findStrips } from "./job-rows";
 import { countWindow, historyOf, loadScope, reportData, reposOf, type Scope } from "./scope";
 
 /** Besides those that fail a job now, so many of the costliest errors are looked into. */
 const MOST_ERRORS = 100;
+const MOST_STRIPS = 100;
 
 /** Whether one can release from a branch. */
 export async function getBranch(context: Context, query: BranchQuery): Promise<BranchReport> {
   return reportBranch(context, await loadScope(context, query), query.branch);
 }
 
-export async function reportBranch(context: Context, scope: Scope, branch: string): Promise<BranchReport> {
+async function reportBranch(context: Context, scope: Scope, branch: string): Promise<BranchReport> {
   const jobs = await reportJobs(context, scope);
   const running = jobs.filter(({ stale }) => !stale);
   const history = historyOf(
@@ -83,4 +85,18 @@ async function reportJobs(context: Context, scope: Scope): Promise<BranchReport[
       };
     })
     .sort((a, b) => Number(a.stale) - Number(b.stale) || b.streak - a.streak);
+}
+
+/** A branch, with all that its page draws. */
+export async function getBranchView(context: Context, query: BranchQuery) {
+  const scope = await loadScope(context, query);
+  const report = await reportBranch(context, scope, query.branch);
+  const { branch } = query;
+  const drawn = report.jobs.slice(0, MOST_STRIPS).map(({ job }) => ({ job, branch }));
+  return {
+    ...report,
+    branches: scope.branches,
+    strips: await findStrips(context, scope, drawn),
+    names: scope.everyTrack.map(({ job, repo }) => ({ job, repo })),
+  };
 }

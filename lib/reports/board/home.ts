@@ -1,40 +1,83 @@
+import { distinct } from "@/lib/base/collections";
+import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
+import type { Change } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
+import type { BoardQuery } from "@/lib/contracts/board";
 import type { Paging } from "@/lib/contracts/common";
-import { findSummarisedJobs } from "@/lib/db/jobs";
-import { DAY, toIso } from "@/lib/base/time";
-import { listChanges } from "../change/changes";
-import { rankErrorsIn } from "../failure/errors";
+import type { ErrorReport } from "@/lib/contracts/errors";
+import { isSameRepo } from "@/lib/domain/run/run";
+import type { History } from "@/lib/history";
+import { judgeChange } from "../change/changes";
+import { jobsOfChange } from "../change/find-change";
+import { watchedConfig } from "../change/watched";
+import { listFailing, reportBoard } from "./board";
 import { getHealth } from "./health";
-import { loadHistory } from "@/lib/history";
-import { pageOfJobs, rankJobs } from "../job/jobs";
+import { findStrips, getJobRows } from "./job-rows";
+import { loadScope, type Scope } from "./scope";
 
-const TOP_ERRORS = 5;
-const MAX_CHANGES = 50;
+const FAILING_ROWS = { first: 8, all: 500 };
+const MOST_CHANGES = 50;
+const DAYS = DEFAULT_WINDOW / DAY;
 
-export async function getHome(context: Context, paging: Paging) {
-  const jobs = await findSummarisedJobs();
-  const ranked = await rankJobs(context, jobs);
-  const live = ranked.filter(({ job, stale }) => !stale && job.summary);
-  // A job that has stopped costs nothing now, unless such jobs are all there is.
-  const counted = live.length > 0 ? live : ranked;
-  const isCounted = new Set(counted.map(({ job }) => job));
-  const history = (await loadHistory(context, jobs, {})).countingOnly((job) => isCounted.has(job));
-  const { target } = context.config;
+export type Home = Awaited<ReturnType<typeof getHome>>;
+export type ErrorTrend = ReturnType<typeof findTrends>[number];
+
+/** The board, with all that its page draws. */
+export async function getHome(context: Context, query: BoardQuery & Paging & { show?: "failing" }) {
+  const scope = await loadScope(context, query);
+  const failing = listFailing(scope.live);
+  const shown = failing.slice(0, query.show ? FAILING_ROWS.all : FAILING_ROWS.first);
+  const namedIds = shown.flatMap(({ errorIds }) => errorIds.slice(0, 1));
+  const { board, errorsById, history } = await reportBoard(context, scope, failing, namedIds);
+  const { changes } = await watchedConfig(context);
+  const watched = await changesInScope(context, scope, changes);
   return {
-    target,
-    complete: history.complete,
-    /** Where the digest's week starts. */
-    weekFrom: toIso(
-      Math.max(0, jobs.reduce((newest, { summary }) => Math.max(newest, summary?.newestAt ?? 0), 0) - 7 * DAY),
+    ...board,
+    shownFailing: shown.map((row) => ({ ...row, error: errorsById.get(row.errorIds[0] ?? "") })),
+    strips: await findStrips(context, scope, shown),
+    trends: findTrends(scope, history, board.errors, changes),
+    jobRows: await getJobRows(context, scope, failing, query),
+    /** Every stored job, from which each gets its short name. */
+    jobs: scope.everyTrack.map(({ job, repo }) => ({ job, repo })),
+    changes: await Promise.all(
+      watched.slice(0, MOST_CHANGES).map((change) => judgeChange(context, change, { asOf: query.asOf })),
     ),
-    sources: (await getHealth(context)).sources.filter(({ configured }) => configured),
-    totals: {
-      jobs: jobs.length,
-      live: live.length,
-      belowTarget: counted.filter(({ rate }) => (rate ?? 1) < target).length,
-    },
-    errors: (await rankErrorsIn(context, history, { limit: TOP_ERRORS })).items,
-    changes: (await listChanges(context, { limit: MAX_CHANGES })).items,
-    jobs: await pageOfJobs(context, ranked, paging),
+    moreChanges: Math.max(0, watched.length - MOST_CHANGES),
+    sources: (await getHealth(context)).sources,
   };
+}
+
+async function changesInScope(context: Context, { repo, branch, tracks }: Scope, changes: readonly Change[]) {
+  if (repo === undefined && branch === undefined) return changes;
+  const names = new Set(tracks.map(({ job }) => job));
+  const found: Change[] = [];
+  for (const change of changes) {
+    const landings = [change, ...(change.backports ?? [])];
+    const isOnBranch = branch === undefined || landings.some((landing) => (landing.branch ?? branch) === branch);
+    if (!isOnBranch || !isSameRepo(change.repo, repo)) continue;
+    if ((await jobsOfChange(context, change)).some(({ name }) => names.has(name))) found.push(change);
+  }
+  return found;
+}
+
+/** For each error, its runs on each day of the window, and the days on which its fixes merged. */
+function findTrends(scope: Scope, history: History, errors: readonly ErrorReport[], changes: readonly Change[]) {
+  const { from, asOf = Infinity } = scope;
+  const ids = errors.map(({ id }) => id);
+  const dayOf = (at: number) => Math.min(DAYS - 1, Math.floor((at - from) / DAY));
+  const everywhere = scope.history.narrowedTo(from, () => true).countRunsWithErrors(ids);
+  return history.findRunsWithErrors(ids).map((runs, index) => {
+    const days = Array<number>(DAYS).fill(0);
+    for (const { at } of runs) days[dayOf(at)]!++;
+    const fixes = changes.filter(({ id }) => errors[index]!.fixes.includes(id));
+    return {
+      days,
+      fixDays: fixes.flatMap(({ mergedAt }) =>
+        mergedAt !== undefined && mergedAt >= from && mergedAt <= asOf ? dayOf(mergedAt) : [],
+      ),
+      branches: distinct(runs.flatMap(({ branch }) => branch ?? [])),
+      /** No run outside the scope has it, so its page gives the same counts for these dates. */
+      isWhole: runs.length === everywhere[index],
+    };
+  });
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { stringify } from "yaml";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { literalGlob } from "@/lib/base/job-pattern";
@@ -5,8 +6,10 @@ import { MINUTE, toIso } from "@/lib/base/time";
 import { aliasedMatcher } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { OutageReport } from "@/lib/contracts/board";
+import { memoryOf } from "@/lib/db/client";
 import { findErrorTitles } from "@/lib/db/failures";
 import { findOutages, type Outage } from "@/lib/domain/board/outages";
+import { keyOfTrack } from "@/lib/domain/board/track";
 import { UNEXPLAINED_ERROR } from "@/lib/domain/failure/failure-label";
 import type { Scope } from "./scope";
 
@@ -28,15 +31,16 @@ export async function reportOutages({ config }: Context, scope: Scope): Promise<
       );
       return { ...outage, failures: failures.sort((a, b) => a.run.at - b.run.at) };
     });
-  const explained = new Set(declared.flatMap(({ failures }) => failures.map(({ run }) => run)));
+  const explained = new Set(declared.flatMap(({ failures }) => failures.map(({ run }) => run.runId)));
   // A found outage is the declared one if that covers most of its failures.
-  const found = findOutages(everyTrack, from).filter(
-    ({ failures }) => 2 * failures.filter(({ run }) => explained.has(run)).length <= failures.length,
+  const found = (await findEveryOutage(scope)).filter(
+    ({ to, failures }) =>
+      to >= from && 2 * failures.filter(({ run }) => explained.has(run.runId)).length <= failures.length,
   );
 
-  const inScope = new Set(scope.tracks.map(({ job, branch }) => `${branch} ${job}`));
+  const inScope = new Set(scope.tracks.map(keyOfTrack));
   const outages = [...declared, ...found]
-    .filter(({ failures }) => failures.some(({ track }) => inScope.has(`${track.branch} ${track.job}`)))
+    .filter(({ failures }) => failures.some(({ track }) => inScope.has(keyOfTrack(track))))
     .sort((a, b) => a.from - b.from)
     .map((outage: Outage & { text?: string }) => ({ ...outage, ...causesOf(outage) }));
   const titles = await findErrorTitles(outages.flatMap(({ sharedErrorId }) => sharedErrorId ?? []));
@@ -54,6 +58,16 @@ export async function reportOutages({ config }: Context, scope: Scope): Promise<
       entry,
     };
   });
+}
+
+/** The search is half of a large board's work, and every repo and branch shares its result. */
+async function findEveryOutage({ everyTrack, everyFrom, version, asOf, history }: Scope): Promise<Outage[]> {
+  const memory = await memoryOf("outages", () => new LRUCache<string, Outage[]>({ max: 4 }));
+  // During a sync a history may lag behind its job's version, which the number of runs then shows.
+  const runs = everyTrack.reduce((sum, track) => sum + track.runs.length, 0);
+  const key = [version, runs, history.complete, everyFrom, asOf].join();
+  if (!memory.has(key)) memory.set(key, findOutages(everyTrack, everyFrom));
+  return memory.get(key)!;
 }
 
 function causesOf({ failures }: Outage) {

@@ -1,15 +1,16 @@
 import { distinct } from "@/lib/base/collections";
+import { shortHash } from "@/lib/base/hash";
 import { Problem } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
 import { DAY, DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { BoardQuery } from "@/lib/contracts/board";
 import { findSummarisedJobs } from "@/lib/db/jobs";
-import { branchOrder, hasStopped, newestOf, type Track } from "@/lib/domain/board/track";
+import { branchOrder, hasStopped, keyOfTrack, newestOf, type Track } from "@/lib/domain/board/track";
 import { countOutcomes } from "@/lib/domain/run/run";
 import { loadHistory } from "@/lib/history";
-import { concernsJob } from "../change/surroundings";
 import { reportGitHubKnowledge } from "../life/github-knowledge";
+import { isInOutage, outagesOf } from "../rates/outages";
 
 const USUAL_LAG = 3 * DAY;
 
@@ -42,7 +43,8 @@ function refuseUnknown(tracks: readonly Track[], { repo, branch, asOf }: BoardQu
 /** The jobs of a repo and a branch, or all, in the 30 days up to their newest run. */
 export async function loadScope(context: Context, query: BoardQuery) {
   const { repo, branch, asOf } = query;
-  const history = await loadHistory(context, await findSummarisedJobs(), { from: 0, to: asOf, asOf });
+  const jobs = await findSummarisedJobs();
+  const history = await loadHistory(context, jobs, { from: 0, to: asOf, asOf });
   const select = (tracks: readonly Track[]) => onBranch(inRepo(tracks, repo), branch);
   const startOf = (newestAt: number) => Math.max(0, newestAt - DEFAULT_WINDOW);
 
@@ -59,13 +61,20 @@ export async function loadScope(context: Context, query: BoardQuery) {
   const ofRepo = inRepo(everyTrack, repo);
   const newestOfRepo = newestOf(ofRepo);
   const running = ofRepo.filter((track) => track.branch === branch || !hasStopped(track, newestOfRepo));
-  return { ...query, history, everyTrack, tracks, live, from, newestAt, branches: branchesOf(running) };
+  return {
+    ...{ ...query, history, tracks, live, from, newestAt, branches: branchesOf(running) },
+    /** Those of every repo and branch, with their runs since `everyFrom`. */
+    everyTrack,
+    everyFrom: Math.min(from, readFrom),
+    /** It changes whenever any job's runs or failures do. */
+    version: shortHash([jobs[0]?.generation, jobs.map(({ version }) => version)]),
+  };
 }
 
 /** The history of some of a scope's jobs in its window. */
 export function historyOf({ history, from }: Scope, tracks: readonly Track[]) {
-  const keys = new Set(tracks.map(({ job, branch }) => `${branch} ${job}`));
-  return history.narrowedTo(from, (job, branch) => keys.has(`${branch} ${job}`));
+  const keys = new Set(tracks.map(keyOfTrack));
+  return history.narrowedTo(from, (job, branch) => keys.has(keyOfTrack({ job, branch })));
 }
 
 /** What a reader must know of the data, to trust what is said about a scope. */
@@ -81,9 +90,7 @@ export async function reportData(context: Context, { history, tracks, from, newe
 
 /** A job's passes and failures in a scope's window, without those of declared outages. */
 export function countWindow({ config }: Context, { from }: Scope, { job, runs }: Track) {
-  const outages = config.outages.filter((outage) => outage.to >= from && concernsJob(outage, job, config));
-  const { passed, failed } = countOutcomes(
-    runs.filter(({ at }) => at >= from && !outages.some((outage) => at >= outage.from && at <= outage.to)),
-  );
+  const outages = outagesOf(job, config);
+  const { passed, failed } = countOutcomes(runs.filter((run) => run.at >= from && !isInOutage(run, outages)));
   return { passed, failed };
 }

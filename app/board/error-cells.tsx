@@ -1,0 +1,32 @@
+import { toIso } from "@/lib/base/time";
+import type { ErrorReport } from "@/lib/contracts/errors";
+import type { GitHubKnowledge } from "@/lib/contracts/life";
+import { errorPath } from "@/lib/contracts/links";
+import { ErrorIssue, ErrorStatus } from "../components/error-state";
+import { Link } from "../components/link";
+import { Status } from "../components/marks";
+
+/** What a row of news is about, where that is not an error's state. */
+export const Sign = ({ isGood, children }: { isGood?: boolean; children: string }) => (
+  <span className={isGood ? "sign passed" : "sign flaky"}>
+    <Status name={isGood ? "passed" : "error"}>{children}</Status>
+  </span>
+);
+
+export const StateSign = ({ state }: Pick<ErrorReport, "state">) => (
+  <span className="sign">
+    <ErrorStatus state={state} />
+  </span>
+);
+
+export const ErrorLink = ({ error, asOf }: { error: ErrorReport; asOf: number | undefined }) => (
+  <Link className="error-title" href={errorPath(error.id, { asOf: toIso(asOf) })} title={error.title}>
+    {error.title}
+  </Link>
+);
+
+export const IssueCell = (props: { error: ErrorReport; github: GitHubKnowledge }) => (
+  <span className="issue">
+    <ErrorIssue {...props} />
+  </span>
+);

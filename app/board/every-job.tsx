@@ -1,0 +1,141 @@
+import { scaleUtc } from "d3-scale";
+import type { CSSProperties } from "react";
+import { groupBy } from "@/lib/base/collections";
+import { formatClock, formatCount, formatDay, formatShare, plural } from "@/lib/base/format";
+import { DAY, toIso } from "@/lib/base/time";
+import type { OutageReport } from "@/lib/contracts/board";
+import { branchPath } from "@/lib/contracts/links";
+import { slotAt, SLOTS, type Axis } from "@/lib/domain/board/slots";
+import { CopyText } from "../components/copy";
+import { Link } from "../components/link";
+import { Pager, Preformatted, Section } from "../components/section";
+import { Sign } from "./error-cells";
+import type { PartProps } from "./failing-now";
+import { RunLane } from "./run-lane";
+
+/** The slots that an outage's label takes on a phone. */
+const LABEL_SLOTS = 18;
+const MOST_OUTAGES = 10;
+
+function Ticks({ from, to }: Axis) {
+  const ticks = scaleUtc().domain([from, to]).ticks(4).map(Number);
+  const isDaily = ticks[1]! - ticks[0]! >= DAY;
+  return (
+    <div className="ticks small muted" aria-hidden>
+      {ticks.map((at) => (
+        <span key={at} style={{ left: `${(100 * (at - from)) / (to - from)}%` }}>
+          {isDaily || at % DAY === 0 ? formatDay(at) : formatClock(at)}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+function Bands({ axis, outages }: { axis: Axis; outages: readonly OutageReport[] }) {
+  const bands = outages.map(({ from, to, jobs }) => ({
+    first: slotAt(axis, Date.parse(from)),
+    last: slotAt(axis, Date.parse(to)),
+    jobs,
+  }));
+  return (
+    <div className="bands" aria-hidden>
+      {bands.map(({ first, last, jobs }, index) => (
+        <span key={index} style={{ "--slot": first, "--slots": last + 1 - first } as CSSProperties}>
+          {first + LABEL_SLOTS <= (bands[index + 1]?.first ?? Infinity) && (
+            <span className="small flaky" data-end={last > SLOTS - LABEL_SLOTS / 2 || undefined}>
+              Outage, {plural(jobs.length, "job")}
+            </span>
+          )}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+function Outage({ from, to, text, jobs, failedRuns, entry }: OutageReport) {
+  const end = formatDay(to) === formatDay(from) ? formatClock(to) : `${formatDay(to)}, ${formatClock(to)}`;
+  return (
+    <li className="stack tight">
+      <p>
+        <Sign>Outage</Sign> on {formatDay(from)}, {formatClock(from)} to {end} UTC: {text}.{" "}
+        <span className="muted">
+          {plural(failedRuns, "failed run")} in {plural(jobs.length, "job")},{" "}
+          {entry ? "still counted in" : "left out of"} rates and verdicts.
+        </span>
+      </p>
+      {entry && (
+        <details>
+          <summary className="small">Leave it out</summary>
+          <div className="stack">
+            <p className="small muted">
+              Add this to flakeproof.yaml, under <code>outages</code> if that is there already, and put the cause in{" "}
+              <code>text</code>.
+            </p>
+            <Preformatted>{entry}</Preformatted>
+            <p>
+              <CopyText text={entry} label="Copy the entry" />
+            </p>
+          </div>
+        </details>
+      )}
+    </li>
+  );
+}
+
+export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf }: PartProps) {
+  const { axis, rows, nextCursor, total, longStopped } = jobRows;
+  const groups = [...groupBy(rows, ({ repo, branch }) => `${repo} ${branch}`)];
+  const aside = (
+    <>
+      {rows.length < total && (
+        <span className="muted">
+          {formatCount(rows.length)} of {formatCount(total)}
+        </span>
+      )}
+      {longStopped > 0 && <Link href="/jobs">{formatCount(longStopped)} more stopped running</Link>}
+    </>
+  );
+  return (
+    <Section id="jobs" title="Every job" aside={aside}>
+      <div className="lanes">
+        <Bands axis={axis} outages={outages} />
+        {groups.map(([key, own]) => {
+          const { repo, branch } = own[0]!;
+          const place = namer.placeOf({ repo, branch }) || "No branch recorded";
+          const query = { repo: repos.length > 1 ? repo : null, asOf: toIso(asOf) };
+          return (
+            <div key={key}>
+              <h3 className="small muted">{branch ? <Link href={branchPath(branch, query)}>{place}</Link> : place}</h3>
+              <ul aria-label={`Jobs: ${place}`}>
+                {own.map((row) => (
+                  <li key={row.job}>
+                    <span className="who">
+                      {namer.link(row)}
+                      {row.hasStopped && <span className="small muted">stopped</span>}
+                    </span>
+                    <RunLane job={row.job} cells={JSON.stringify(row.cells)} />
+                    <span className="rate small muted" title="Runs that passed">
+                      {row.passed + row.failed > 0 ? formatShare(row) : "no result"}
+                    </span>
+                  </li>
+                ))}
+              </ul>
+            </div>
+          );
+        })}
+        <Ticks {...axis} />
+      </div>
+      <Pager view={view} nextCursor={nextCursor} section="jobs" />
+      {outages.length > 0 && (
+        <ul id="outages" className="rows outages" aria-label="Outages">
+          {outages
+            .slice(-MOST_OUTAGES)
+            .reverse()
+            .map((outage, index) => (
+              <Outage key={index} {...outage} />
+            ))}
+        </ul>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,62 @@
+import { formatCount, formatDay, plural } from "@/lib/base/format";
+import { keyOfTrack } from "@/lib/domain/board/track";
+import type { Home } from "@/lib/reports/board/home";
+import { Link } from "../components/link";
+import { Section } from "../components/section";
+import { Strip } from "../components/strip";
+import type { View } from "../shell/page-of";
+import { ErrorLink, IssueCell, StateSign } from "./error-cells";
+import type { Namer } from "./job-names";
+
+export interface PartProps {
+  home: Home;
+  namer: Namer;
+  view: View;
+  asOf: number | undefined;
+}
+
+export function FailingNow({ home: { failing, shownFailing, strips, github }, namer, view, asOf }: PartProps) {
+  if (failing.length === 0) return null;
+  const hidden = failing.length - shownFailing.length;
+  const aside = view.fields.show ? (
+    <Link href={view.href({ show: null })}>Show fewer</Link>
+  ) : (
+    hidden > 0 && <Link href={view.href({ show: "failing" })}>Show all {formatCount(failing.length)}</Link>
+  );
+  return (
+    <Section title="Failing now" aside={aside}>
+      <ul className="rows board-rows failing-rows" aria-label="Failing now">
+        {shownFailing.map(({ error, ...row }) => (
+          <li key={keyOfTrack(row)}>
+            <div className="who">
+              {namer.link(row)}
+              <p className="small muted">{namer.placeOf(row)}</p>
+            </div>
+            <Strip name={row.job} runs={JSON.stringify(strips.get(keyOfTrack(row)) ?? [])} stale={false} />
+            <div className="when">
+              {row.pulls
+                ? `On ${plural(row.pulls, "PR")}`
+                : row.streak > 1
+                  ? `${formatCount(row.streak)} in a row`
+                  : "Latest run"}{" "}
+              <p className="small muted">
+                {row.streak > 1 ? "since" : "on"} {formatDay(row.since)}
+              </p>
+            </div>
+            <div className="what">
+              {error ? <ErrorLink error={error} asOf={asOf} /> : <span className="muted">No error was recorded</span>}
+              {row.errorIds.length > 1 && (
+                <p className="small muted">and {plural(row.errorIds.length - 1, "other error")}</p>
+              )}
+            </div>
+            {error && <StateSign state={error.state} />}
+            {error && <IssueCell error={error} github={github} />}
+          </li>
+        ))}
+        {view.fields.show && hidden > 0 && (
+          <li className="more">And {formatCount(hidden)} more. Choose a repo or a branch to see them.</li>
+        )}
+      </ul>
+    </Section>
+  );
+}

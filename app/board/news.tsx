@@ -1,0 +1,105 @@
+import type { ReactNode } from "react";
+import { groupBy } from "@/lib/base/collections";
+import { formatCount, formatDay, plural } from "@/lib/base/format";
+import { DAY } from "@/lib/base/time";
+import type { ErrorReport } from "@/lib/contracts/errors";
+import { testPath } from "@/lib/contracts/links";
+import { keyOfTrack } from "@/lib/domain/board/track";
+import { Link } from "../components/link";
+import { Section } from "../components/section";
+import { ErrorLink, IssueCell, Sign, StateSign } from "./error-cells";
+import type { PartProps } from "./failing-now";
+
+const OUTAGE_IS_NEWS = 7 * DAY;
+/** Of each kind of news, so many show at first, and so many at most. */
+const [FIRST, MOST] = [3, 25];
+
+function Row({ sign, note, last, children }: { sign: ReactNode; note: string; last?: ReactNode; children: ReactNode }) {
+  return (
+    <li>
+      {sign}
+      <div className="what">{children}</div>
+      <p className="when small muted">{note}</p>
+      {last}
+    </li>
+  );
+}
+
+export function News({ home, namer, asOf }: PartProps) {
+  const { github, newestAt } = home;
+  const errorRow = (error: ErrorReport) => (
+    <Row
+      key={error.id}
+      sign={<StateSign state={error.state} />}
+      note={`${plural(error.runs, "run")} in ${plural(error.jobs.length, "job")}, ${
+        error.state === "new" ? `first on ${formatDay(error.firstSeen)}` : `last on ${formatDay(error.lastSeen)}`
+      }`}
+      last={<IssueCell error={error} github={github} />}
+    >
+      <ErrorLink error={error} asOf={asOf} />
+    </Row>
+  );
+  const outages = home.outages
+    .filter(({ to }) => Date.parse(to) > Date.parse(newestAt!) - OUTAGE_IS_NEWS)
+    .reverse()
+    .map(({ from, text, jobs }) => (
+      <Row
+        key={`${from} ${text}`}
+        sign={<Sign>Outage</Sign>}
+        note={`${plural(jobs.length, "job")}, on ${formatDay(from)}`}
+      >
+        <a className="error-title" href="#outages">
+          {text}
+        </a>
+      </Row>
+    ));
+  const stopped = [...groupBy(home.stoppedTests, ({ job, since }) => `${since} ${job}`)].map(([key, tests]) => {
+    const { job, id, name, since } = tests[0]!;
+    const others = tests.length > 1 ? `With ${plural(tests.length - 1, "other test")}, since` : "Since";
+    return (
+      <Row key={key} sign={<Sign>Not running</Sign>} note={`${others} ${formatDay(since)}`}>
+        <Link className="error-title" href={testPath(id, { job })} title={name}>
+          {name}
+        </Link>
+        <p className="small muted">
+          no longer runs in {namer.link(home.jobs.find((one) => one.job === job) ?? { job, repo: null })}
+        </p>
+      </Row>
+    );
+  });
+  const recovered = home.recovered.map((row) => (
+    <Row
+      key={keyOfTrack(row)}
+      sign={<Sign isGood>Recovered</Sign>}
+      note={`On ${formatDay(row.since)}, after ${plural(row.streak, "failure")}`}
+    >
+      {namer.link(row)} <span className="small muted">{namer.placeOf(row)}</span>
+    </Row>
+  ));
+
+  const kinds = [outages, home.newErrors.map(errorRow), home.returned.map(errorRow), stopped, recovered];
+  const [first, rest] = [
+    kinds.flatMap((rows) => rows.slice(0, FIRST)),
+    kinds.flatMap((rows) => rows.slice(FIRST, MOST)),
+  ];
+  const leftOut = kinds.flat().length - first.length - rest.length;
+  if (first.length === 0) return null;
+  return (
+    <Section title="What changed">
+      <div className="rows news">
+        <ul className="rows board-rows news-rows" aria-label="What changed">
+          {first}
+        </ul>
+        {rest.length > 0 && (
+          <details>
+            <summary className="small">{formatCount(rest.length)} more</summary>
+            <ul className="rows board-rows news-rows">
+              {rest}
+              {leftOut > 0 && <li className="more">There are more still. Choose a repo or a branch to see them.</li>}
+            </ul>
+          </details>
+        )}
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,77 @@
+import { formatCount, formatDay, formatShare, plural } from "@/lib/base/format";
+import { commitUrl, runPath } from "@/lib/contracts/links";
+import { keyOfTrack } from "@/lib/domain/board/track";
+import type { getBranchView } from "@/lib/reports/board/branch";
+import { ErrorLink } from "../../board/error-cells";
+import type { Namer } from "../../board/job-names";
+import { Link, Outside } from "../../components/link";
+import { OutcomeStatus } from "../../components/marks";
+import { Section } from "../../components/section";
+import { Strip } from "../../components/strip";
+
+interface Props {
+  report: Awaited<ReturnType<typeof getBranchView>>;
+  namer: Namer;
+  asOf: number | undefined;
+}
+
+export function BranchJobs({ report: { branch, jobs, errors, strips, failingPresubmits }, namer, asOf }: Props) {
+  const errorsById = new Map(errors.map((error) => [error.id, error]));
+  return (
+    <>
+      {jobs.length > 0 && (
+        <Section title="Each job's latest result">
+          <ul className="rows board-rows branch-rows" aria-label="Jobs">
+            {jobs.map(({ job, latest, streak, errorIds, stale, ...counts }) => {
+              const [error, strip] = [errorsById.get(errorIds[0] ?? ""), strips.get(keyOfTrack({ job, branch }))];
+              return (
+                <li key={job}>
+                  <div className="who">
+                    {namer.link({ job, repo: latest.repo, branch })}{" "}
+                    <span className="small muted">{namer.placeOf({ repo: latest.repo })}</span>
+                    <p className="small muted">
+                      {stale ? "It has stopped running" : error && <ErrorLink error={error} asOf={asOf} />}
+                    </p>
+                  </div>
+                  {strip && <Strip name={job} runs={JSON.stringify(strip)} stale={stale} />}
+                  <div className="when">
+                    <Link href={runPath(job, latest.buildId)}>
+                      <OutcomeStatus outcome={latest.outcome} />
+                    </Link>{" "}
+                    <p className="small muted">
+                      {formatDay(latest.at)}
+                      {streak > 1 && `, ${formatCount(streak)} in a row`}
+                    </p>
+                  </div>
+                  <p className="commit small">
+                    {latest.commit ? (
+                      <Outside href={commitUrl(latest, latest.commit)}>
+                        <code title={`It tested the commit ${latest.commit}`}>{latest.commit.slice(0, 7)}</code>
+                      </Outside>
+                    ) : (
+                      <span className="muted">No commit recorded</span>
+                    )}
+                  </p>
+                  <p className="issue small muted">
+                    {counts.passed + counts.failed > 0 ? `${formatShare(counts)} passed` : "No result in 30 days"}
+                  </p>
+                </li>
+              );
+            })}
+          </ul>
+        </Section>
+      )}
+      {failingPresubmits.length > 0 && (
+        <Section title="Presubmits that fail across PRs">
+          <ul className="rows board-rows">
+            {failingPresubmits.map((row) => (
+              <li key={row.job} className="more">
+                {namer.link(row)} has failed {plural(row.pulls!, "PR")} with one error since {formatDay(row.since)}.
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </>
+  );
+}

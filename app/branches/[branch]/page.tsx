@@ -1,0 +1,103 @@
+import { formatCount, formatDate, formatDay, plural } from "@/lib/base/format";
+import { toIso } from "@/lib/base/time";
+import { branchQuery } from "@/lib/contracts/board";
+import { branchPath, testPath } from "@/lib/contracts/links";
+import { getBranchView } from "@/lib/reports/board/branch";
+import { Choices } from "../../board/choices";
+import { DataAge } from "../../board/data-age";
+import { DataNotes } from "../../board/data-notes";
+import { ErrorLink, IssueCell, StateSign } from "../../board/error-cells";
+import { namerOf } from "../../board/job-names";
+import { CopyMarkdown } from "../../components/copy";
+import { Link } from "../../components/link";
+import { AsOfNote, PageHead } from "../../components/page-head";
+import { Section } from "../../components/section";
+import { pageOf, titled } from "../../shell/page-of";
+import "../../styles/board.css";
+import { BranchJobs } from "./branch-jobs";
+
+const MOST_ROWS = 50;
+
+export const generateMetadata = titled(({ branch }) => branch!);
+
+export default pageOf(branchQuery, async (context, query, view) => {
+  const report = await getBranchView(context, query);
+  const { branch, summary, errors, stoppedTests, github } = report;
+  const { repo, asOf } = query;
+  const scope = { repo, asOf: toIso(asOf) };
+  const namer = namerOf(report.names, asOf);
+  // A branch's name holds no space, so the first sentence ends at the first full stop before one.
+  const [headline, ...rest] = summary.split(/(?<=\.) (?=\d)/);
+  return (
+    <>
+      <div className="stack tight board-head">
+        <PageHead
+          title={headline!}
+          answer={summary}
+          synthetic={report.synthetic}
+          action={<CopyMarkdown path={branchPath(branch)} query={scope} label="Copy for a release issue" />}
+        >
+          {rest.length > 0 && <p>{rest.join(" ")}</p>}
+        </PageHead>
+        <AsOfNote asOf={asOf} current={view.href({ asOf: null })} />
+        <div className="board-scope">
+          <Choices
+            label="Repos"
+            all="All repos"
+            names={report.repos}
+            chosen={repo}
+            hrefOf={(one) => view.href({ repo: one })}
+          />
+          <Choices label="Branches" names={report.branches} chosen={branch} hrefOf={(one) => branchPath(one!, scope)} />
+          <p className="age muted">
+            {asOf === undefined ? (
+              <DataAge newestAt={report.newestAt!} madeAt={context.now} />
+            ) : (
+              `Newest run on ${formatDate(report.newestAt!)}`
+            )}
+          </p>
+        </div>
+        <DataNotes {...report} />
+      </div>
+      <BranchJobs report={report} namer={namer} asOf={asOf} />
+      <Section title="Open errors" aside={errors.length > MOST_ROWS && `The first ${MOST_ROWS}`}>
+        {errors.length === 0 ? (
+          <p className="muted">None in the 30 days up to this branch&apos;s newest run.</p>
+        ) : (
+          <ul className="rows board-rows news-rows" aria-label="Open errors">
+            {errors.slice(0, MOST_ROWS).map((error) => (
+              <li key={error.id}>
+                <StateSign state={error.state} />
+                <div className="what">
+                  <ErrorLink error={error} asOf={asOf} />
+                </div>
+                <p className="when small muted">
+                  {plural(error.runs, "run")} here, last on {formatDay(error.lastSeen)}
+                </p>
+                <IssueCell error={error} github={github} />
+              </li>
+            ))}
+          </ul>
+        )}
+      </Section>
+      {stoppedTests.length > 0 && (
+        <Section
+          title="Tests that stopped running"
+          aside={stoppedTests.length > MOST_ROWS && `${MOST_ROWS} of ${formatCount(stoppedTests.length)}`}
+        >
+          <ul className="rows board-rows" aria-label="Tests that stopped running">
+            {stoppedTests.slice(0, MOST_ROWS).map(({ job, id, name, since }) => (
+              <li key={`${id} ${job}`} className="more">
+                <Link href={testPath(id, { job })}>{name}</Link>
+                <p className="small muted">
+                  Not run since {formatDay(since)} in{" "}
+                  {namer.link(report.names.find((one) => one.job === job) ?? { job, repo: null })}
+                </p>
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </>
+  );
+});
