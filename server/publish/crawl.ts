@@ -1,5 +1,7 @@
 import { Problem } from "@/lib/base/problem";
 import { staticFileOf } from "@/lib/contracts/site/files";
+import type { Catalog } from "@/lib/contracts/site/site";
+import { isUnwatchedChange } from "@/lib/contracts/site/target";
 import { answersOf } from "./answers";
 import type { Renderer, Wanted } from "./renderers";
 
@@ -13,6 +15,7 @@ const wantedAt = (addresses: readonly string[]): Wanted[] =>
  * `onWritten` may throw to end it. */
 export async function crawl(
   renderers: Renderer[],
+  catalog: Catalog,
   roots: string[],
   onWritten: (file: string, bytes: number) => void,
 ): Promise<string[]> {
@@ -33,7 +36,8 @@ export async function crawl(
     if (fault) throw new Problem("conflict", `${address} could not be published. ${fault}`);
     if (bytes !== undefined) onWritten(file, bytes);
     if (status !== 200) refused.push({ ...wanted, status });
-    else if (file.endsWith(".html") && !address.includes("?")) wantedAt(answersOf(address)).forEach(add);
+    else if (file.endsWith(".html") && !address.includes("?") && !isUnwatchedChange(catalog, address))
+      wantedAt(answersOf(address)).forEach(add);
     links.forEach(follow);
   }
 

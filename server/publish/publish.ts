@@ -84,7 +84,7 @@ async function writeDraft(context: Context, folder: SiteFolder, options: Publish
     startRenderer({ site, build, folder: folder.draft }),
   );
   try {
-    const warnings = await Promise.race([crawl(renderers, [...ROOTS, ...paths], onWritten), stopped]);
+    const warnings = await Promise.race([crawl(renderers, catalog, [...ROOTS, ...paths], onWritten), stopped]);
     return { files, bytes: size.bytes, warnings };
   } finally {
     await Promise.all(renderers.map((renderer) => renderer.stop()));

@@ -20,8 +20,7 @@ export function targetOf(href: string, here = "/"): Target {
   const { path } = splitHref(whole);
   const place = placeOf(catalog, path);
   if (place !== true) return { href: place };
-  // Any PR can be opened as a change, but only a watched one is worth a page for each of its jobs.
-  const found = staticFileOf(whole, path.startsWith("/changes/") && !catalog.pages[path]);
+  const found = staticFileOf(whole, isUnwatchedChange(catalog, path));
   if (!found) return {};
   // Without its fields, a link to another page still shows its subject, but one to this page would do nothing.
   if (path === here && found.dropped.length > 0)
@@ -32,6 +31,10 @@ export function targetOf(href: string, here = "/"): Target {
 
 /** The address of a file or an API route, for a request or for markup that is not a link. */
 export const addressOf = (href: string): string | undefined => targetOf(href).href;
+
+/** Any PR can be opened as a change. Only a watched one is worth a page for each job, and every answer of the API. */
+export const isUnwatchedChange = (catalog: Catalog, path: string): boolean =>
+  path.startsWith("/changes/") && !catalog.pages[path];
 
 /** True if the site has this page, else the address of the same thing elsewhere, if there is one. */
 function placeOf(catalog: Catalog, path: string): true | string | undefined {
