@@ -6,7 +6,8 @@ export default defineConfig({
     include: ["tests/**/*.test.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // Many tests wait on a stand-in or another process, so one more worker than cores keeps both busy.
+    maxWorkers: 3,
     // Each test file loads Prisma's query compiler, which is WebAssembly, and ends before optimising it would pay.
     execArgv: ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"],
     // Nothing listens on port 1, so a test that forgets its stand-in cannot reach a real host.
