@@ -21,6 +21,7 @@ export async function visit(page, address) {
   await page.goto(address);
   await page.locator("next-route-announcer").waitFor({ state: "attached" });
   await page.waitForFunction(
-    () => ![...document.querySelectorAll(".chart:not(:has(.recharts-surface))")].some((one) => one.checkVisibility()),
+    () =>
+      ![...document.querySelectorAll(".explorable:not(:has(.recharts-surface))")].some((one) => one.checkVisibility()),
   );
 }

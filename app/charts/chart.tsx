@@ -1,18 +1,11 @@
 import dynamic from "next/dynamic";
 import { useMemo, type ReactNode } from "react";
-import { GUTTER, type Scene, type Span } from "@/lib/render/chart/scene";
-import { Drawing } from "./drawing";
+import type { Scene, Span } from "@/lib/render/chart/scene";
+import { ChartFrame, SIZES } from "./drawing";
 import { useZoom, zoomTo } from "./use-zoom";
 
 // The picture is whole without Recharts, so the page does not wait for it.
 const Explorer = dynamic(() => import("./explorer").then((module) => module.Explorer), { ssr: false });
-
-/** The server cannot know the reader's width, so it draws all three, and charts.css shows one from its `least` on. */
-const SIZES = [
-  { name: "narrow", least: 0, width: 300 },
-  { name: "medium", least: 480, width: 580 },
-  { name: "wide", least: 900, width: 1080 },
-];
 
 interface Props<Data> {
   label: string;
@@ -31,23 +24,15 @@ export function Chart<Data>({ label, data, layOut, times, children }: Props<Data
     [data, layOut, zoom],
   );
   return (
-    <figure aria-label={label} style={{ paddingLeft: GUTTER }}>
-      <div className="chart">
-        {sizes.map(({ name, scene }) => (
-          <Drawing key={name} size={name} scene={scene} />
-        ))}
-        <Explorer label={label} sizes={sizes} onZoom={times && zoomTo} />
-      </div>
-      <figcaption className="chart-key">
-        {children}
-        {zoom ? (
-          <button type="button" onClick={() => zoomTo(null)}>
-            Zoom out
-          </button>
-        ) : (
-          times && <span className="chart-hint">Drag to zoom</span>
-        )}
-      </figcaption>
-    </figure>
+    <ChartFrame label={label} sizes={sizes} overlay={<Explorer label={label} sizes={sizes} onZoom={times && zoomTo} />}>
+      {children}
+      {zoom ? (
+        <button type="button" onClick={() => zoomTo(null)}>
+          Zoom out
+        </button>
+      ) : (
+        times && <span className="chart-hint">Drag to zoom</span>
+      )}
+    </ChartFrame>
   );
 }

@@ -1,9 +1,5 @@
 import type { ReactNode } from "react";
-import type { Breakdown } from "@/lib/contracts/breakdown";
-import type { JobComparison } from "@/lib/contracts/comparison";
 import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
-import { Doubts } from "./doubts";
-import { EvidenceTrail } from "./evidence-trail";
 
 /** The foot of a verdict's card, which holds the statistics behind it. */
 export const HowSure = ({ children }: { children: ReactNode }) => (
@@ -15,11 +11,3 @@ export const HowSure = ({ children }: { children: ReactNode }) => (
     </div>
   </details>
 );
-
-export const JobEvidence = ({ comparison, breakdown }: { comparison: JobComparison; breakdown: Breakdown }) =>
-  comparison.verdict !== "no-data" && (
-    <div className="columns">
-      <EvidenceTrail {...comparison} />
-      <Doubts comparison={comparison} breakdown={breakdown} />
-    </div>
-  );

@@ -28,6 +28,10 @@ export const timelineSchema = z.object({
     .array(z.string())
     .optional()
     .meta({ description: "The builds that had the change's error, if it names one." }),
+  withChange: z
+    .array(z.string())
+    .optional()
+    .meta({ description: "The builds of the side after, if the sides overlap in time." }),
   claims: z.array(z.object({ rate: z.number(), note: z.string().nullable() })),
 });
 

@@ -13,7 +13,9 @@ const configure = (project, config) =>
 
 test("the verdict is in the first response, and in its link preview", async ({ request }) => {
   const [head, body] = (await (await request.get(CHANGE)).text()).split("</head>");
-  expect(head).toMatch(/<meta property="og:description" content="Synthetic data[^"]*Improved: 28 of 31 passed after/);
+  expect(head).toMatch(
+    /<meta property="og:description" content="Synthetic data[^"]*Gone: the error was in \d+ of \d+ runs before/,
+  );
   expect(body).toContain('data-verdict="improved"');
 });
 

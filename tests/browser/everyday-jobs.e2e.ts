@@ -8,16 +8,28 @@ import { clipboardOf, DEMO_PULLS, PHONE, test } from "./support";
 
 const HA = "Make the apiversion-upgrade management cluster HA";
 
-test("from home to a change, its verdict, its chart and a failed run", async ({ page }) => {
+test("from home to a change, its verdict, its chart and a failed run", async ({ page, request }) => {
+  const { overall, comparisons } = await (await request.get("/api/v1/changes/ha-management-cluster")).json();
+  const { job, before, after, error } = comparisons.find(({ type }) => type === "periodic");
   await visit(page, "/");
   await expect(page.getByText("Synthetic data.")).toBeVisible();
+  await page.getByRole("navigation", { name: "Sections" }).getByRole("link", { name: "Changes" }).click();
   await page.getByRole("link", { name: HA }).click();
-  const job = page.getByRole("region", { name: "periodic-nimbus-apiversion-upgrade-main" });
-  await expect(job.locator("[data-verdict]").first()).toHaveText("Improved: 22 of 24 passed after, 11 of 51 before.");
-  await expect(job.locator("a[data-outcome=passed]")).toHaveCount(22 + 11);
-  await expect(job.locator("a[data-outcome=failed]")).toHaveCount(2 + 40);
-  await expect(job.locator("[data-level]")).toHaveCount(2);
-  await job.locator("a[data-outcome=failed]").first().click({ force: true });
+  await expect(page.locator(".lead")).toHaveText("The error is gone.");
+  await expect(page.locator("[data-tally]")).toContainText(
+    `${overall.before.hits} of ${overall.before.runs} → 0 of ${overall.after.runs}`,
+  );
+
+  await page.locator("#jobs").getByTitle(job).click();
+  const chart = page.getByRole("figure", { name: `Pass rate of ${job}` });
+  const cells = (kind) => chart.locator(`.drawing:visible [data-run=${kind}]:not([opacity])`);
+  await expect(cells("passed")).toHaveCount(before.passed + after.passed);
+  await expect(cells("failed")).toHaveCount(error.before.failed);
+  await expect(cells("other")).toHaveCount(before.failed + after.failed - error.before.failed);
+  await expect(chart.getByRole("application")).toBeVisible();
+  await cells("failed").first().hover({ force: true });
+  await expect(page.locator(".chart-tip")).toContainText("This error");
+  await page.locator(".chart-link").click();
   await expect(page.locator(".lead")).toContainText(/^Failed: \d of \d tests failed/);
   await expect(page.locator("pre").first()).toContainText("Unexpected error");
 });
@@ -25,7 +37,8 @@ test("from home to a change, its verdict, its chart and a failed run", async ({ 
 test("on a phone, a link from a PR shows the verdict and the next step without scrolling", async ({ page }) => {
   await page.setViewportSize(PHONE);
   await visit(page, `${DEMO_PULLS}/1421`);
-  await expect(page.locator("[data-verdict]")).toContainText(/^Too early to tell: .* 0 of 4 after/);
+  await expect(page.locator("[data-verdict]")).toHaveText(/^Too early to tell\. \d+ more clean runs would be enough/);
+  await expect(page.locator("[data-tally]")).toContainText("→ 0 of 4");
   await expect(page.locator("[data-next-step]")).toContainText("Rerun the job on the PR./test pull-nimbus-e2e");
   await expect(page.locator("[data-next-step]")).toBeInViewport({ ratio: 1 });
   await visit(page, "/changes/ha-management-cluster");
@@ -55,7 +68,7 @@ test("a red PR is found by its number, and says whether to rerun or debug", asyn
   await search("1432");
   await expect(page.locator("[data-advice]")).toContainText("Look at your change");
   await expect(page.locator("[data-cause]").first()).toContainText(
-    "Likely this PR. 3 failures here have the same error",
+    "Likely this PR. This error came 3 times in a row here",
   );
   await search("#1434");
   await expect(page.locator("[data-advice]")).toHaveText("Rerun: 1 required job hit a known flake.");
@@ -91,8 +104,8 @@ test("the API page's commands fetch a verdict and gate on it", async ({ page }) 
 
 test("a number leads to exactly the runs that make it", async ({ page }) => {
   const runs = page.getByRole("table", { name: "Runs", exact: true }).locator("tbody tr");
-  await visit(page, "/");
-  await page.getByRole("link", { name: HA }).click();
+  await visit(page, "/changes/ha-management-cluster?job=periodic-nimbus-apiversion-upgrade-main");
+  await page.getByText("How sure is this?").click();
   await page.getByRole("link", { name: "22 of 24", exact: true }).click();
   await expect(runs).toHaveCount(24);
   await expect(runs.filter({ hasText: "Failed" })).toHaveCount(2);

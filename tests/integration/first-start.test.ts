@@ -54,12 +54,7 @@ test("the first start answers with then and now, on the recorded baseline", asyn
     { job: PERIODIC, before: { passed: 9, failed: 5, recorded: true }, after: { passed: 40, failed: 4 } },
   ]);
   const chart = await (await callApi(`${HA}/chart.svg`)).text();
-  for (const words of [
-    "64% passed before (9 of 14, recorded)",
-    "91% passed after (40 of 44)",
-    "#6492",
-    "No runs stored",
-  ])
+  for (const words of ["64% (recorded)", "91% passed after (40 of 44)", "#6492", "No runs stored"])
     expect(chart).toContain(words);
 });
 

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DAY, HOUR } from "@/lib/base/time";
-import { keyOf, layOutRates } from "@/lib/render/chart/rate-layout";
+import { layOutRates } from "@/lib/render/chart/rate-layout";
+import { keyOf } from "@/lib/render/chart/run-lanes";
 import { spreadOut } from "@/lib/render/chart/run-cells";
 import { jobShortenerOf } from "@/lib/render/words/job-names";
 
@@ -47,6 +48,13 @@ test("the change's error is told from other failures", () => {
   const cells = layOutRates(timeline, 600).figures.flatMap(({ attributes }) => attributes["data-run"] ?? []);
   expect(cells).toEqual(["other", "failed", "other"]);
   expect(keyOf(timeline).map(({ words }) => words)).toEqual(["This error", "Another failure"]);
+});
+
+test("sides that overlap in time get a lane each", () => {
+  const scene = layOutRates(timelineOf({ runs: runsAt(days(0, 3)), withChange: ["1"] }), 600);
+  const [first, own, last] = scene.spots.map(({ y }) => y);
+  expect([last === first, own > first]).toEqual([true, true]);
+  expect(textsOf(scene)).toEqual(expect.arrayContaining(["Before", "After"]));
 });
 
 test("a long silence and an outage are drawn and named, and a zoom leaves out what lies beyond it", () => {

@@ -1,4 +1,4 @@
-import { JobEvidence } from "@/app/comparison/how-sure";
+import { JobEvidence } from "@/app/comparison/job-evidence";
 import { Link } from "@/app/components/link";
 import { Facts } from "@/app/components/section";
 import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/verdict";

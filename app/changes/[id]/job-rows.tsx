@@ -13,9 +13,9 @@ const passesOf = (side: Side) => (total(side) > 0 ? formatShare(side) : "no runs
 const hitsOf = (side: Side) =>
   total(side) > 0 ? `${formatCount(side.failed)} of ${formatCount(total(side))}` : "no runs";
 
-/** The row of a lone job that is judged on its failures would only repeat the overall answer. */
-export const addsToAnswer = ({ comparisons, error }: ChangeReport): boolean =>
-  comparisons.length > 1 || comparisons.some(({ claims }) => error !== null || claims.length > 0);
+/** The row of a lone job would only repeat the overall answer, unless it has a claim to set beside its rate. */
+export const addsToAnswer = ({ comparisons }: ChangeReport): boolean =>
+  comparisons.length > 1 || comparisons.some(({ claims }) => claims.length > 0);
 
 interface Props {
   change: ChangeReport;
@@ -32,7 +32,7 @@ export function JobRows({ change, shown, hrefOf }: Props) {
     <Section id="jobs" title="By job">
       <Table
         label="The change's jobs"
-        rows={change.comparisons}
+        rows={change.comparisons.toSorted((a, b) => Number(a.obstacle !== null) - Number(b.obstacle !== null))}
         columns={[
           {
             head: "Job",
@@ -63,11 +63,11 @@ export function JobRows({ change, shown, hrefOf }: Props) {
 
 function Before({ before, claims: [claim], obstacle }: ChangeComparison) {
   if (obstacle) return null;
-  if (total(before) === 0 && claim) return <span className="muted">{claimInWords(claim)}</span>;
+  if (total(before) === 0 && claim) return <span className="claim muted">{claimInWords(claim)}</span>;
   return (
     <>
       {before.recorded && <span className="muted">(recorded) </span>}
-      {passesOf(before)}
+      <span className="unbroken">{passesOf(before)}</span>
     </>
   );
 }

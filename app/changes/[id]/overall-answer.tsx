@@ -1,5 +1,4 @@
-import type { ReactNode } from "react";
-import { RateChart } from "@/app/charts/rate-chart";
+import type { ComponentType, ReactNode } from "react";
 import { HowSure } from "@/app/comparison/how-sure";
 import { Link } from "@/app/components/link";
 import { jobNamerOf } from "@/app/components/long-names";
@@ -16,6 +15,8 @@ import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 interface Props {
   change: ChangeReport;
   timeline?: Timeline;
+  /** The page names it, so that it loads the scripts of that chart alone. */
+  Chart: ComponentType<{ timeline: Timeline }>;
   /** It follows the next step. */
   action?: ReactNode;
   /** More for those who ask how sure it is. */
@@ -23,7 +24,7 @@ interface Props {
 }
 
 /** The one answer for a change, with the page's only advice, its counts and its picture. */
-export function OverallAnswer({ change, timeline, action, evidence }: Props) {
+export function OverallAnswer({ change, timeline, Chart, action, evidence }: Props) {
   const { overall, comparisons } = change;
   const { headline, sequel, caveats, hasCounts } = answerOf(change);
   const mark = markOfVerdict(overall.verdict, overall.headline);
@@ -74,7 +75,7 @@ export function OverallAnswer({ change, timeline, action, evidence }: Props) {
                   <span className="muted plain">, one of {plural(comparisons.length, "job")}</span>
                 )}
               </h2>
-              <RateChart timeline={timeline} />
+              <Chart timeline={timeline} />
             </div>
           )}
           <HowSure>

@@ -1,3 +1,4 @@
+import { RateChart } from "@/app/charts/rate-chart";
 import { ComparisonDetail } from "@/app/comparison/comparison-detail";
 import { CopyMarkdown } from "@/app/components/copy";
 import { KeptField, RangeFields, DateField } from "@/app/components/fields";
@@ -59,6 +60,7 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, que
       <OverallAnswer
         change={change}
         timeline={detail?.timeline}
+        Chart={RateChart}
         evidence={detail && <JobAnswer {...detail} overall={change.overall} view={view} />}
       />
       {addsToAnswer(change) && (

@@ -1,6 +1,7 @@
 import { RateChart } from "@/app/charts/rate-chart";
 import { ComparisonDetail } from "@/app/comparison/comparison-detail";
-import { HowSure, JobEvidence } from "@/app/comparison/how-sure";
+import { HowSure } from "@/app/comparison/how-sure";
+import { JobEvidence } from "@/app/comparison/job-evidence";
 import { CsvLink } from "@/app/components/section";
 import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
 import type { View } from "@/app/shell/page-of";

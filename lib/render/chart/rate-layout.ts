@@ -1,42 +1,17 @@
-import { distinct, groupBy } from "@/lib/base/collections";
 import { formatPercent, formatShare, plural } from "@/lib/base/format";
 import { DAY } from "@/lib/base/time";
-import { runPath } from "@/lib/contracts/links";
-import type { RunMark, Timeline } from "@/lib/contracts/timeline";
+import type { Timeline } from "@/lib/contracts/timeline";
 import { median } from "@/lib/stats/durations";
-import { OUTCOME_WORDS } from "../words/run-words";
 import { placeLabels, widthOf } from "./labels";
 import { choicesAbove, drawMoments, headroomFor } from "./moments";
-import { CELL_HEIGHT, drawCells, type CellKind } from "./run-cells";
+import { drawLanes } from "./run-lanes";
 import { across, AXIS_HEIGHT, box, gridOf, isNarrow, stroke } from "./scene";
-import type { Label, Scale, Scene, Span, Spot } from "./scene";
+import type { Label, Scale, Scene, Span } from "./scene";
 import { spanOf, timeScale } from "./time-scale";
 
 /** A silence is drawn as a gap if it is longer than all of these: a week, so many usual ones, and a share of the chart. */
 const GAP = { least: 7 * DAY, timesUsual: 8, share: 0.08 };
 const LEAST_BAND = 14;
-
-function kindReaderOf({ withError }: Timeline): (run: RunMark) => CellKind {
-  const hit = withError && new Set(withError);
-  return ([, buildId, outcome]) => {
-    if (hit && outcome === "failed") return hit.has(buildId) ? "failed" : "other";
-    return outcome === "passed" && hit?.has(buildId) ? "flaky" : outcome;
-  };
-}
-
-function wordsOf(kind: CellKind, { withError }: Timeline): string {
-  if (kind === "other") return "Another failure";
-  if (kind === "flaky") return "Passed, with this error";
-  return kind === "failed" && withError ? "This error" : OUTCOME_WORDS[kind];
-}
-
-/** The kinds of cell that a chart has, with their names. */
-export function keyOf(timeline: Timeline): { kind: CellKind; words: string }[] {
-  const first = ["passed", "other", "failed"];
-  return distinct(timeline.runs.map(kindReaderOf(timeline)))
-    .sort((a, b) => first.indexOf(b) - first.indexOf(a))
-    .map((kind) => ({ kind, words: wordsOf(kind, timeline) }));
-}
 
 function gapsOf({ runs, gap }: Timeline, [start, end]: Span) {
   const silences = runs.slice(1).map(([to], index) => ({ from: runs[index]![0], to }));
@@ -44,27 +19,6 @@ function gapsOf({ runs, gap }: Timeline, [start, end]: Span) {
   const least = Math.max(GAP.least, GAP.timesUsual * usual, GAP.share * (end - start));
   const others = silences.filter(({ from, to }) => to - from > least && !(gap && from < gap.to && to > gap.from));
   return gap ? [gap, ...others] : others;
-}
-
-/** The lane of runs. It is cut at each change, so that making room never moves a run to the wrong side of one. */
-function drawLane(timeline: Timeline, runs: RunMark[], xOf: Scale, top: number, width: number) {
-  const kindOf = kindReaderOf(timeline);
-  const cuts = timeline.moments.flatMap(({ kind, at }) => (kind === "change" ? at : [])).sort((a, b) => a - b);
-  const edges = [0, ...cuts.map(xOf), width];
-  const parts = [...groupBy(runs, ([at]) => cuts.filter((cut) => cut <= at).length)].map(([part, within]) => {
-    const cells = within.map((run) => ({ x: xOf(run[0]), kind: kindOf(run), isLeftOut: run[3] }));
-    const { figures, places, cellWidth } = drawCells(cells, [edges[part]! + 1, edges[part + 1]! - 1], top);
-    const spots = within.map(([at, buildId, , isLeftOut], index): Spot => ({
-      x: places[index]!,
-      y: top + CELL_HEIGHT / 2,
-      at,
-      words: wordsOf(cells[index]!.kind, timeline) + (isLeftOut ? ", not counted" : ""),
-      href: runPath(timeline.job, buildId),
-      size: cellWidth === null ? undefined : [cellWidth, CELL_HEIGHT],
-    }));
-    return { figures, spots };
-  });
-  return { figures: parts.flatMap(({ figures }) => figures), spots: parts.flatMap(({ spots }) => spots) };
 }
 
 function drawLevel({ name, side, recorded }: Timeline["levels"][number], xOf: Scale, yOf: Scale, width: number) {
@@ -76,16 +30,20 @@ function drawLevel({ name, side, recorded }: Timeline["levels"][number], xOf: Sc
   const rate = `${formatPercent(side.rate!)} passed`;
   const when = name === "Overall" ? "" : ` ${name.toLowerCase()}`;
   const whole = `${rate}${when} (${formatShare(side)}${recorded ? ", recorded" : ""})`;
-  const short = recorded ? `${rate} (recorded)` : rate;
-  const heights = [line - 7, low + 14, line + 16, high - 5, low + 29].filter((y) => y > yOf(1) + 10 && y < yOf(0));
+  const short = recorded ? `${formatPercent(side.rate!)} (recorded)` : rate;
+  const heights = [line - 7, low - line < 30 ? low + 14 : line + 16, high - 5, low + 14, low + 29].filter(
+    (y) => y > yOf(1) + 10 && y < yOf(0),
+  );
+  const texts = widthOf(whole) < right - left ? [whole, short] : [short];
+  // With no room to its right, a label stands to the left of its band.
+  const placeOf = (text: string) =>
+    left + widthOf(text) < width ? { x: left + 5 } : { x: left - 5, anchor: "end" as const };
   return {
     figures: [
       box(left, high, right - left, low - high, colour, { opacity: colour === "fg" ? 0.08 : 0.14, "data-level": name }),
       stroke(across(left, right, line), colour === "fg" ? "fg-muted" : colour, { strokeWidth: 2.5 }),
     ],
-    choices: (isNarrow(width) ? [short] : [whole, short]).flatMap((text) =>
-      heights.map((y): Label => ({ text, x: left + 5, y, colour, isBold: true })),
-    ),
+    choices: texts.flatMap((text) => heights.map((y): Label => ({ text, ...placeOf(text), y, colour, isBold: true }))),
   };
 }
 
@@ -103,8 +61,8 @@ export function layOutRates(timeline: Timeline, width: number, zoom?: Span): Sce
   const top = headroomFor(timeline.moments.length + (timeline.outages?.length ?? 0));
   const bottom = top + (isNarrow(width) ? 120 : 170);
   const yOf = (rate: number) => bottom - (bottom - top) * rate;
-  const laneTop = bottom + 10;
-  const laneBottom = laneTop + CELL_HEIGHT + 2;
+  const runs = timeline.runs.filter(([at]) => shows(at));
+  const lanes = drawLanes(timeline, runs, xOf, bottom + 10, width);
 
   const grid = gridOf([0, 0.5, 1], yOf, formatPercent, width);
   const gaps = gapsOf(timeline, span).filter(({ from, to }) => shows(from, to) && xOf(to) - xOf(from) > LEAST_BAND);
@@ -113,9 +71,7 @@ export function layOutRates(timeline: Timeline, width: number, zoom?: Span): Sce
     .filter(({ side }) => shows(Date.parse(side.from!), Date.parse(side.to!)))
     .map((level) => drawLevel(level, xOf, yOf, width));
   const inView = timeline.moments.filter(({ at }) => shows(at));
-  const moments = drawMoments(inView, xOf, top, laneBottom, width);
-  const runs = timeline.runs.filter(([at]) => shows(at));
-  const lane = drawLane(timeline, runs, xOf, laneTop, width);
+  const moments = drawMoments(inView, xOf, top, lanes.bottom, width);
 
   const figures = [
     grid.figure,
@@ -123,14 +79,14 @@ export function layOutRates(timeline: Timeline, width: number, zoom?: Span): Sce
       box(xOf(from) + 6, top, xOf(to) - xOf(from) - 12, bottom - top, "bg-inset", { "data-gap": "" }),
     ),
     ...outages.map(({ from, to }) =>
-      box(xOf(from) - 2, top, xOf(to) - xOf(from) + 4, laneBottom - top, "bg-notice", { "data-outage": "" }),
+      box(xOf(from) - 2, top, xOf(to) - xOf(from) + 4, lanes.bottom - top, "bg-notice", { "data-outage": "" }),
     ),
     ...levels.flatMap(({ figures }) => figures),
     ...timeline.claims.map(({ rate }) =>
       stroke(across(0, width, yOf(rate)), "status-flaky", { strokeDasharray: "6 5" }),
     ),
     ...moments.figures,
-    ...lane.figures,
+    ...lanes.figures,
   ];
   const wanted: Label[][] = [
     ...levels.map(({ choices }) => choices),
@@ -150,8 +106,8 @@ export function layOutRates(timeline: Timeline, width: number, zoom?: Span): Sce
           [0.47, 0.2].map((rate): Label => ({ text, x: (xOf(from) + xOf(to)) / 2, y: yOf(rate), anchor: "middle" })),
         ),
     ),
-    ...ticksAt(laneBottom + 15),
+    ...ticksAt(lanes.bottom + 15),
   ];
-  const labels = [...grid.labels, ...placeLabels(wanted, width)];
-  return { width, height: laneBottom + AXIS_HEIGHT, figures, labels, spots: lane.spots };
+  const labels = [...grid.labels, ...lanes.labels, ...placeLabels(wanted, width)];
+  return { width, height: lanes.bottom + AXIS_HEIGHT, figures, labels, spots: lanes.spots };
 }

@@ -18,6 +18,7 @@ const PITCHES = [12, 10, 8, 6, 5, 4, 3];
 /** A cell may stand this far from its true time. */
 const MOST_SHIFT = 26;
 const COLUMN = 4;
+const EDGE = 1.4;
 const FADED = 0.4;
 
 const LOOKS: Record<CellKind, { colour: Colour; isHollow?: true; sign?: string }> = {
@@ -54,12 +55,13 @@ export function spreadOut(places: readonly number[], pitch: number, [left, right
 export function drawCell({ x, kind, isLeftOut }: Cell, top: number, width: number): Figure[] {
   const { colour, isHollow, sign } = LOOKS[kind];
   const more = { rx: Math.min(3, round(width / 3)), opacity: isLeftOut ? FADED : undefined, "data-run": kind };
-  const edge = width < 5 ? 0.8 : 1.4;
+  // An outline this narrow could not be seen, so a short cell stands in for it.
+  if (isHollow && width < 4.5) return [box(x - width / 2, top + CELL_HEIGHT / 2, width, CELL_HEIGHT / 2, colour, more)];
   const cell = isHollow
-    ? box(x - (width - edge) / 2, top + edge / 2, width - edge, CELL_HEIGHT - edge, "bg", {
+    ? box(x - (width - EDGE) / 2, top + EDGE / 2, width - EDGE, CELL_HEIGHT - EDGE, "bg", {
         ...more,
         stroke: paint(colour),
-        strokeWidth: edge,
+        strokeWidth: EDGE,
       })
     : box(x - width / 2, top, width, CELL_HEIGHT, colour, more);
   if (!sign || width < 6) return [cell];

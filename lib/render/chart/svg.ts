@@ -3,8 +3,9 @@ import type { Chart, ChartQuery } from "@/lib/contracts/pasting";
 import { xmlText } from "../xml";
 import { widthOf } from "./labels";
 import { paint, paletteAsCss } from "./palette";
-import { keyOf, layOutRates } from "./rate-layout";
+import { layOutRates } from "./rate-layout";
 import { drawCell } from "./run-cells";
+import { keyOf } from "./run-lanes";
 import { box, FONT_SIZE, GUTTER, round, type Figure, type Label } from "./scene";
 
 const [WIDTH, MARGIN, HEAD_HEIGHT, KEY_ROW] = [800, 16, 60, 24];

@@ -33,5 +33,9 @@ export function answerOf(change: Pick<ChangeReport, "overall" | "comparisons">) 
   if (verdict === "no-data" || before.runs === 0 || after.runs === 0)
     return { headline, sequel: first.slice(headline.length), caveats, hasCounts: false };
   const whole = (subject === "error" && OF_THE_ERROR[headline]) || headline;
+  // While it is too early to tell, what it would take is the answer.
+  const [outlook, ...others] = rest;
+  if (headline === "Too early to tell" && outlook?.includes("would be enough"))
+    return { headline: `${whole}.`, sequel: ` ${outlook}`, caveats: others.join(" "), hasCounts: true };
   return { headline: `${whole}.`, sequel: passRatesInWords(change), caveats, hasCounts: true };
 }

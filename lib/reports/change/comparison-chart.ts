@@ -17,9 +17,9 @@ export function chartOfComparison(placed: PlacedJob, { before, after }: JobCompa
   const { job, anchor, happenings } = placed;
   // With nothing counted, fading every run would set none apart.
   const hasSides = total(before) + total(after) > 0;
-  const runs = placed.runs
-    .filter(({ reason }) => reason !== "other-branch")
-    .map(({ run, included }) => markOf(run, hasSides && !included));
+  const onBranch = placed.runs.filter(({ reason }) => reason !== "other-branch");
+  const sidesOverlap = onBranch.some(({ side }, index) => side === "before" && onBranch[index - 1]?.side === "after");
+  const runs = onBranch.map(({ run, included }) => markOf(run, hasSides && !included));
   const ends = [runs[0]?.[0], runs.at(-1)?.[0], anchor, placed.recorded?.from].flatMap((at) => at ?? []);
   const isAtChange = ({ at }: Moment) => total(after) > 0 && Math.abs(at - (anchor ?? 0)) < AT_CHANGE;
   const others = [
@@ -42,6 +42,7 @@ export function chartOfComparison(placed: PlacedJob, { before, after }: JobCompa
       ...others.filter(({ at }) => at >= Math.min(...ends) && at <= Math.max(...ends)),
     ],
     outages: outagesAmong(runs, placed.split.outages),
+    withChange: sidesOverlap ? onBranch.flatMap(({ run, side }) => (side === "after" ? run.buildId : [])) : undefined,
     claims: [],
     gap: findGap(placed),
   };

@@ -1,5 +1,6 @@
 import { addsToAnswer, JobRows } from "@/app/changes/[id]/job-rows";
 import { OverallAnswer } from "@/app/changes/[id]/overall-answer";
+import { StillRateChart } from "@/app/charts/still-rate-chart";
 import { CopyCode } from "@/app/components/copy";
 import { Link } from "@/app/components/link";
 import { distinct } from "@/lib/base/collections";
@@ -25,6 +26,7 @@ export function PullVerdict({ change, timeline, jobs, verdictPath }: Props) {
       <OverallAnswer
         change={change}
         timeline={timeline}
+        Chart={StillRateChart}
         action={distinct(awaited.map(({ rerunCommand }) => rerunCommand)).map((command) => (
           <CopyCode key={command} text={command} />
         ))}
