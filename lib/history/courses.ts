@@ -45,7 +45,12 @@ function courseOf(own: SpanFailures[], spans: readonly Span[], { start, end }: P
   // A run without the error's test is not a clean run, unless that test is mostly listed only when it fails.
   const tested = failures.at(-1)!.test?.presence ?? series.counted;
   const chances = 2 * count(tested, 0, end) >= count(series.counted, 0, end) ? tested : series.counted;
-  const { streak, earlierRuns } = findStreak(series, failures, (least, most) => count(chances, least, most));
+  // A job that passes without the error's test is not failing either.
+  const nextPass = series.outcomes.indexOf("p", failures.at(-1)!.place);
+  const hasPassedSince = spans.some((span) => nextPass >= span.start && nextPass < span.end);
+  const { streak, earlierRuns } = findStreak(series, hasPassedSince ? [] : failures, (least, most) =>
+    count(chances, least, most),
+  );
   // A page of errors has tens of thousands of courses, and spreading objects into each would be most of their cost.
   return {
     streak,

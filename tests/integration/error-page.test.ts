@@ -71,6 +71,13 @@ test.each([
   expect((await getError(context(), { id })).failingIn).toEqual(isFailing ? ["ci-e2e-main"] : []);
 });
 
+test("an error is not failing a job that now passes without its test", async () => {
+  const { addRuns, context } = await lifeFixture();
+  await addRuns("ppfff", { from: 80, error });
+  await addRuns("p", { from: 85, test: "another test" });
+  expect(await getError(context(), { id })).toMatchObject({ state: "new", failingIn: [] });
+});
+
 test("a draft fits its repo's template", async () => {
   const { addRuns, context } = await lifeFixture();
   await addRuns("pfpf", { from: 80, error });
@@ -121,12 +128,14 @@ test("one sentence says where an error stands", async () => {
   const { github, addRuns, addIssue, askGitHub, context } = await lifeFixture();
   const sentence = async () => (await askGitHub(), lifeInWords(await getError(context(), { id })).summary);
   await addRuns("pfffff", { from: 80, error });
-  expect(await sentence()).toBe(`New: it began on ${dateOf(81)}, and now fails every run of ci-e2e-main.`);
+  expect(await sentence()).toBe(
+    `New: it began on ${dateOf(81)}, and has failed each of the latest runs of ci-e2e-main.`,
+  );
   addIssue(1, triageLink({ text: "its leader" }), { openedAt: day(84), closedAt: day(85.5) });
   github.pulls.set(2, { body: "Fixes #1", openedAt: day(85), mergedAt: day(85.5), mergeCommit: sha("fix") });
   expect(await sentence()).toMatch(/^Fix merged: #2 is not yet shown to work\b.* nothing has run since\.$/);
   await addRuns("pppppp", { from: 86 });
-  expect(await sentence()).toBe("Gone: #2 worked. It was in 5 of 6 runs before, and in 0 of 6 since.");
+  expect(await sentence()).toBe("Gone: it was in 5 of 6 runs before #2, and in 0 of 6 since.");
   await addRuns("f", { from: 92, error });
   expect(await sentence()).toBe(`Came back: #2 held until it was seen again on ${dateOf(92)}.`);
 });

@@ -16,19 +16,19 @@ export const REASON_WORDS: Record<IssueReport["reason"], string> = {
 
 const nameOf = ({ pull, title }: LeadingFix) => (pull ? `#${pull}` : `"${title}"`);
 
-function countsOf({ before, after }: LeadingFix): string | null {
+/** `when` names the fix. */
+function countsOf({ before, after }: LeadingFix, when: string): string | null {
   if (!before || !after || before.runs === 0) return null;
   const since = after.runs === 0 ? "nothing has run" : `in ${formatCount(after.hits)} of ${formatCount(after.runs)}`;
-  return `in ${formatCount(before.hits)} of ${plural(before.runs, "run")} before, and ${since} since`;
+  return `it was in ${formatCount(before.hits)} of ${plural(before.runs, "run")} before ${when}, and ${since} since`;
 }
 
 function restOf({ state, fix, failingIn, story, firstSeenEver, lastSeenEver }: ErrorDetail): string {
   const failing =
     failingIn.length > 0 &&
-    `now fails every run of ${failingIn.length > 1 ? plural(failingIn.length, "job") : failingIn[0]}`;
+    `has failed each of the latest runs of ${failingIn.length > 1 ? plural(failingIn.length, "job") : failingIn[0]}`;
   const last = formatDate(lastSeenEver);
   const lately = failing || `was last seen on ${last}`;
-  const counts = fix && countsOf(fix);
   if (state === "new") {
     const first = formatDate(firstSeenEver);
     return `it began on ${first}, and ${failing || (first === last ? "has not been seen since that day" : lately)}`;
@@ -39,8 +39,9 @@ function restOf({ state, fix, failingIn, story, firstSeenEver, lastSeenEver }: E
   const again = returnedAt ? ` on ${formatDate(returnedAt)}` : "";
   if (!fix) return `it was seen again${again}, after its issue was closed${failing ? `, and ${failing}` : ""}`;
   if (state === "fixing") return `it ${lately}, and ${nameOf(fix)} says that it fixes it`;
-  if (state === "gone") return `${nameOf(fix)} worked${counts ? `. It was ${counts}` : ""}`;
-  if (state === "verifying") return `${nameOf(fix)} is not yet shown to work${counts ? `. It was ${counts}` : ""}`;
+  if (state === "gone") return countsOf(fix, nameOf(fix)) ?? `${nameOf(fix)} worked`;
+  if (state === "verifying")
+    return [`${nameOf(fix)} is not yet shown to work`, countsOf(fix, "the fix")].filter(Boolean).join("; ");
   const hasHeld = story.some(({ kind, change }) => kind === "gone" && change === fix.change);
   return hasHeld
     ? `${nameOf(fix)} held until it was seen again${again}${failing ? `, and it ${failing}` : ""}`
