@@ -98,8 +98,8 @@ export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
       rows={errors}
       empty="No failures in these runs."
       columns={[
-        { head: "State", kind: "wide-only", cell: ({ state }) => <ErrorStatus state={state} /> },
         { head: "Error", kind: "wide", cell: describe },
+        { head: "State", kind: "wide-only", cell: ({ state }) => <ErrorStatus state={state} /> },
         { head: "Last 30 days", kind: "wide-only", cell: ({ trend }) => <Trend {...trend} /> },
         ...costColumns(errors, ({ id }) => errorPath(id, sameRuns(scope))),
         { head: "Issue", kind: "number wide-only", cell: (error) => <ErrorIssue error={error} github={github} /> },

@@ -15,6 +15,7 @@ export function Trend({ days, fixDays }: ErrorReport["trend"]) {
   return (
     <svg
       className="daily"
+      style={{ verticalAlign: "middle" }}
       width={days.length * PITCH}
       viewBox={`0 0 ${days.length * PITCH} ${HEIGHT + 1}`}
       role="img"

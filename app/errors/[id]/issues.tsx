@@ -75,13 +75,12 @@ function FileAnIssue({ form, ...draft }: Filing & { error: ErrorDetail }) {
           <Outside href={newIssueLink(form, { ...draft, kind })}>File an issue for a {kind} test</Outside>
         </strong>
         <span className="small">
-          <Outside href={newIssueLink(form, { ...draft, kind: other })}>
-            It is {other}, not {kind}
-          </Outside>
+          <Outside href={newIssueLink(form, { ...draft, kind: other })}>or for a {other} one</Outside>
         </span>
       </p>
       <p className="small muted">
-        This opens a filled-in form in {draft.repo}.
+        {draft.error.github.status !== "read" && "Search for a duplicate first. "}This opens a filled-in form in{" "}
+        {draft.repo}.
         {draft.error.github.status !== "off" && (
           <>
             {" "}

@@ -34,7 +34,10 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
   const asOf = view.fields.asOf;
   const notes = [
     unfixedInWords(error),
-    sharedBreakage && `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
+    sharedBreakage &&
+      state !== "gone" &&
+      state !== "quiet" &&
+      `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
   ].filter(Boolean);
   return (
     <>
