@@ -5,6 +5,7 @@ import { didYouMean } from "@/lib/base/suggest";
 import { aliasedMatcher, type Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
 import { deleteEmptySources, deleteRuns, deleteUnused, findStoredBuilds, findStoredJobs } from "@/lib/db/forget";
+import { deleteForgottenNews } from "@/lib/db/notices";
 import { refreshJob } from "./jobs";
 
 /** Few enough that other writers wait only briefly. */
@@ -43,6 +44,10 @@ export async function forgetRuns(
     const sources = distinct(chosen.flatMap(({ job }) => job.source ?? []));
     await writeTransaction(async (db) => {
       await deleteUnused(db);
+      await deleteForgottenNews(
+        db,
+        chosen.flatMap(({ job, isWhole }) => (isWhole ? [job.name, ...job.formerNames] : [])),
+      );
       await deleteEmptySources(
         db,
         sources.filter((url) => !config.sources.some((source) => source.url === url)),

@@ -3,13 +3,14 @@ import { plural } from "@/lib/base/format";
 import { isProblem } from "@/lib/base/problem";
 import { oneLine } from "@/lib/base/text";
 import { SECOND } from "@/lib/base/time";
+import { rememberPrivateSource } from "@/lib/db/published";
+import { homeOf } from "../sources/address";
 import type { HttpOptions } from "../sources/remote/http";
 import { applyAliases } from "../derive/aliases";
 import { databaseProblem } from "../store/run-writer";
 import { recordEnd, recordProgress, type Progress } from "../store/sync-state";
 import { tidyDatabase } from "../derive/tidy";
 import { openSync } from "./open-sync";
-import { rememberPrivateSource } from "@/lib/db/published";
 
 const HEARTBEAT = SECOND;
 const MAX_LISTED_WARNINGS = 200;
@@ -61,7 +62,8 @@ export async function syncSources(
   await applyAliases(config).catch(noteRefusedWrite);
   const deadline = Date.now() + (options.timeLimit ?? Infinity);
   for (const [index, { entry, source, selection, sync, limit }] of opened.entries()) {
-    if (entry.private) await rememberPrivateSource(entry.url).catch(noteRefusedWrite);
+    if (entry.private)
+      await rememberPrivateSource(entry.url, homeOf(entry.url, config.sources)).catch(noteRefusedWrite);
     const share = (deadline - Date.now()) / (opened.length - index);
     const findRuns = () => limit.run(share, () => source.findRuns(selection, sync));
     const refusal = await withHeartbeat(entry.url, sync, options, findRuns);

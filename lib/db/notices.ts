@@ -1,6 +1,7 @@
+import { errorPath } from "@/lib/contracts/links";
 import type { Memory } from "@/lib/domain/news/detect";
-import type { News } from "@/lib/domain/news/news";
-import { database, inChunks, writeTransaction } from "./client";
+import { namesJob, type News } from "@/lib/domain/news/news";
+import { database, inChunks, writeTransaction, type Database } from "./client";
 import { findJobsStamp } from "./jobs";
 import { readSetting, writeSetting } from "./settings";
 import { jsonList, selectArrays, selectJson, timeCell } from "./sql";
@@ -100,4 +101,13 @@ export async function setSlackDue(notices: readonly Notice[], dueAt: number | nu
     notices.map(({ id }) => id),
     async (ids) => [await writeTransaction((db) => db.notice.updateMany({ where: { id: { in: ids } }, data }))],
   );
+}
+
+/** Deletes the news of these jobs, and of errors that are no longer stored, since the feed would go on quoting both. */
+export async function deleteForgottenNews(db: Database, jobs: readonly string[]): Promise<void> {
+  const errorPages = new Set((await db.errorGroup.findMany({ select: { id: true } })).map(({ id }) => errorPath(id)));
+  const isForgotten = (news: News) =>
+    (news.path.startsWith(errorPath("")) && !errorPages.has(news.path)) || jobs.some((job) => namesJob(news, job));
+  const ids = (await db.notice.findMany()).map(toNotice).flatMap(({ id, news }) => (isForgotten(news) ? id : []));
+  await inChunks(ids, async (chunk) => [await db.notice.deleteMany({ where: { id: { in: chunk } } })]);
 }

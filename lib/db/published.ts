@@ -5,16 +5,27 @@ import { selectArrays } from "./sql";
 const PRIVATE_SOURCE = "private-source ";
 const TEXT_LENGTH = 500;
 
-/** It is remembered, since a source may be named only on the command line, or later leave the config. */
-export const rememberPrivateSource = (url: string): Promise<void> =>
-  writeTransaction((db) => writeSetting(db, PRIVATE_SOURCE + url, "true"));
+/** It is remembered, since a source may be named only on the command line, or later leave the config. `home` is the
+ * bucket or directory that it lies in. */
+export const rememberPrivateSource = (url: string, home: string): Promise<void> =>
+  writeTransaction((db) => writeSetting(db, PRIVATE_SOURCE + url, home));
 
-/** The stored sources that were ever synced as private. */
+const isWithin = (inner: string, outer: string) => `${inner}/`.startsWith(`${outer}/`);
+
+/** The sources that were ever synced as private, and of which a job or a run is stored. A job names only the source
+ * that synced it last, so each run's own bucket counts too. */
 export async function findPrivateSources(): Promise<string[]> {
   const db = await database();
   const settings = await db.setting.findMany({ where: { key: { startsWith: PRIVATE_SOURCE } } });
-  const urls = settings.map(({ key }) => key.slice(PRIVATE_SOURCE.length));
-  return (await db.source.findMany({ where: { url: { in: urls } } })).map(({ url }) => url);
+  if (settings.length === 0) return [];
+  const ofJobs = (await db.job.groupBy({ by: ["source"] })).map(({ source }) => source);
+  const buckets = (await db.run.groupBy({ by: ["bucket"] })).flatMap(({ bucket }) => bucket ?? []);
+  return settings.flatMap(({ key, value: home }) => {
+    const url = key.slice(PRIVATE_SOURCE.length);
+    // A directory may hold several copied buckets, or be a part of one.
+    const hasRuns = buckets.some((bucket) => isWithin(bucket, home) || isWithin(home, bucket));
+    return hasRuns || ofJobs.includes(url) ? url : [];
+  });
 }
 
 /** Every error that has a failure, with the start of its newest message. The last seen is first. */

@@ -68,6 +68,10 @@ function jobsInWords(jobs: readonly string[]): string {
   return new Intl.ListFormat("en-GB").format(others > 0 ? [...named, plural(others, "more job")] : named);
 }
 
+/** Whether it is that job's own news, or names it among others. */
+export const namesJob = ({ path, detail }: News, job: string): boolean =>
+  path === jobPath(job) || [" ", ",", ". "].some((end) => `${detail} `.includes(` ${short(job)}${end}`));
+
 export function newsOfFailing(job: JobFacts, { runs, since, pulls, errorTitle }: Failing): News {
   const streak =
     runs === 1
