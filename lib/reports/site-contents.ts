@@ -38,6 +38,7 @@ export async function listPrivateSources({ config }: Context): Promise<string[]>
 /** Chooses what a static site holds, before any page is written, so that every link knows whether it has a page. */
 export async function getSiteContents(context: Context, limits: SiteLimits): Promise<SiteContents> {
   const jobNames = new Map((await findJobs()).map(({ id, name }) => [id, name]));
+  const stored = new Set(jobNames.values());
   const runs = await findNewestRuns(context, {}, Math.max(MAX_LISTED_RUNS, limits.runs));
   const { changes } = await watchedConfig(context);
   const errors = await findErrorEntries();
@@ -66,6 +67,7 @@ export async function getSiteContents(context: Context, limits: SiteLimits): Pro
     catalog: {
       ...listRuns(runs, withPage, jobNames),
       pages: Object.fromEntries([...elsewhere, ...listed.map((path) => [path, true] as const)]),
+      aliases: Object.fromEntries(Object.entries(context.config.aliases).filter(([, job]) => stored.has(job))),
     },
     searchIndex: {
       changes: changes.map(({ id, title, repo, pull }) => ({ id, title, repo, pull })),

@@ -77,7 +77,7 @@ test.each([
 ])("on a static site, a link to %s", (_, href, target) => {
   const urlTemplates = [urlTemplateOf("https://prow.example.org/view/gs/b1/logs/e2e/1", "e2e", "1")];
   const pages = { "/pulls/a/b/7": "https://github.com/a/b/pull/7" };
-  setSite({ base: "/r", catalog: { runs: { e2e: { 1: [0, 0], 2: [1] } }, urlTemplates, pages } });
+  setSite({ base: "/r", catalog: { runs: { e2e: { 1: [0, 0], 2: [1] } }, urlTemplates, pages, aliases: {} } });
   expect(targetOf(href, "/jobs/e2e")).toEqual(target);
 });
 

@@ -86,3 +86,7 @@ export function fileName(name: string): string {
   const escaped = name.replace(UNSAFE, escape);
   return escaped.length <= MAX_NAME ? escaped : `${escaped.slice(0, MAX_NAME - 26)}~~${shortHash(name)}`;
 }
+
+/** The server's path for a link to a page's folder, less the view that the link chose. A name that was cut stays so. */
+export const pathOfFolder = (href: string): string =>
+  href.replace(/\/@[^/]*$/, "").replace(/(?<!~)~(?=[0-9a-f]{2})/g, "%");

@@ -28,6 +28,8 @@ export interface Catalog {
   urlTemplates: string[];
   /** By path: true for a watched change, and for a PR or a test that has a page; else its address on another site. */
   pages: Record<string, true | string>;
+  /** The current name of each job that was renamed, by its former one. */
+  aliases: Record<string, string>;
 }
 
 export const CATALOG_FILE = "/catalog.js";

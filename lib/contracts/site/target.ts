@@ -1,3 +1,4 @@
+import { jobPath } from "../links";
 import { splitHref, staticFileOf } from "./files";
 import { currentSite, placeOfRun, type Catalog } from "./site";
 
@@ -16,7 +17,7 @@ export function targetOf(href: string, here = "/"): Target {
   if (!/^(\/(?!\/)|\?)/.test(href)) return { href };
   if (!catalog) return { href: href.startsWith("/") ? base + href : href };
 
-  const whole = href.startsWith("?") ? here + href : href;
+  const whole = href.startsWith("?") ? here + href : underCurrentName(catalog, href);
   const { path } = splitHref(whole);
   const place = placeOf(catalog, path);
   if (place !== true) return { href: place };
@@ -35,6 +36,13 @@ export const addressOf = (href: string): string | undefined => targetOf(href).hr
 /** Any PR can be opened as a change. Only a watched one is worth a page for each job, and every answer of the API. */
 export const isUnwatchedChange = (catalog: Catalog, path: string): boolean =>
   path.startsWith("/changes/") && !catalog.pages[path];
+
+/** Prow's links to a renamed job's older runs still hold its former name. */
+const underCurrentName = ({ aliases }: Catalog, href: string): string =>
+  href.replace(/^\/jobs\/([^/?#]+)/, (path, name: string) => {
+    const job = decodeURIComponent(name);
+    return Object.hasOwn(aliases, job) ? jobPath(aliases[job]!) : path;
+  });
 
 /** True if the site has this page, else the address of the same thing elsewhere, if there is one. */
 function placeOf(catalog: Catalog, path: string): true | string | undefined {
