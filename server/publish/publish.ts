@@ -85,6 +85,8 @@ async function writeDraft(context: Context, folder: SiteFolder, options: Publish
   );
   try {
     const warnings = await Promise.race([crawl(renderers, catalog, [...ROOTS, ...paths], onWritten), stopped]);
+    if (newestRunAt === null)
+      warnings.push("No runs are stored, so the site is empty. Sync first, or check DATABASE_URL and the directory.");
     return { files, bytes: size.bytes, warnings };
   } finally {
     await Promise.all(renderers.map((renderer) => renderer.stop()));

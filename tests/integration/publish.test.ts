@@ -56,7 +56,10 @@ test("a source that the config calls private is published only if asked", async 
   const { site, publish } = await project({ sources: [{ url: "gs://inner", private: true }] });
   expect(await publish()).toMatchObject({ status: 2, stderr: expect.stringMatching(/gs:..inner.*--include-private/) });
   expect(existsSync(site)).toBe(false);
-  expect(await publish("--include-private")).toMatchObject({ status: 0 });
+  expect(await publish("--include-private")).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("the site is empty"),
+  });
   expect(contentsOf(site)["index.html"]).toContain("No runs are stored.");
 });
 
