@@ -23,7 +23,7 @@ beforeEach(async () => {
 });
 
 /** `extra` gives the tests that a run has beside the steady ones, and `rest` anything else about it. */
-const store = (extra, rest = (_hour) => ({})) =>
+const store = (extra, rest = () => ({})) =>
   storeRuns(hourly("ci-e2e", 20, (hour) => ({ branch: "main", tests: { ...STEADY, ...extra(hour) }, ...rest(hour) })));
 
 test.each([

@@ -119,7 +119,11 @@ describe("a build log", () => {
   const NOISE = "removing a container that the job had started\n".repeat(2000);
   async function titleOfLog(log, chunkSize = 65_536) {
     const chunks = log.match(new RegExp(`[^]{1,${chunkSize}}`, "g")).map((chunk) => Buffer.from(chunk));
-    const { tail } = await readBuildLog({ path: "log", size: log.length, read: (use) => use(Readable.from(chunks)) });
+    const { tail } = await readBuildLog({
+      path: "log",
+      size: log.length,
+      read: (consume) => consume(Readable.from(chunks)),
+    });
     return titleOf(tail, null);
   }
 

@@ -21,7 +21,7 @@ function trackOf(job, starts, errorAt, { repo = "org/a", pullAt = undefined } = 
 }
 
 /** A month of jobs that each fail at a rate of their own, up to 30%, with one of 8 errors. */
-function project(seed, { jobs, every, planted = (_job, _at) => null, optionsOf = (_job) => ({}) }) {
+function project(seed, { jobs, every, planted = () => null, optionsOf = () => ({}) }) {
   const random = seededRandom(seed);
   return Array.from({ length: jobs }, (_, job) => {
     const [rate, offset] = [0.3 * random(), every * random()];

@@ -20,13 +20,16 @@ export const addsToAnswer = ({ comparisons }: ChangeReport): boolean =>
 interface Props {
   change: ChangeReport;
   /** The job whose chart is showing. */
-  shown?: string;
-  hrefOf(job: string): string;
+  shown?: ChangeComparison;
+  /** `branch` is given only for a job that is judged on several. */
+  hrefOf(row: { job: string; branch: string | null }): string;
 }
 
 /** One row for each of the change's jobs, which opens its chart. */
 export function JobRows({ change, shown, hrefOf }: Props) {
   const named = jobNamerOf(change.comparisons.map(({ job }) => job));
+  const branchOf = ({ job, branch }: ChangeComparison) =>
+    change.comparisons.filter((other) => other.job === job).length > 1 ? branch : null;
   const standing = (one: ChangeComparison) => <VerdictStatus verdict={one.verdict} headline={standingInWords(one)} />;
   return (
     <Section id="jobs" title="By job">
@@ -39,9 +42,13 @@ export function JobRows({ change, shown, hrefOf }: Props) {
             kind: "wide",
             cell: (comparison) => (
               <>
-                <Link href={hrefOf(comparison.job)} aria-current={comparison.job === shown || undefined}>
+                <Link
+                  href={hrefOf({ job: comparison.job, branch: branchOf(comparison) })}
+                  aria-current={comparison === shown || undefined}
+                >
                   {named(comparison.job)}
                 </Link>
+                {branchOf(comparison) && <span className="muted"> on {comparison.branch}</span>}
                 <p className="narrow-only muted">{standing(comparison)}</p>
               </>
             ),

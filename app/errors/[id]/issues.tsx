@@ -48,7 +48,7 @@ export function Issues({ error, ...filing }: Filing & { error: ErrorDetail }) {
           <h3>{needsIssue ? "Likely duplicates" : "Perhaps related"}</h3>
           <IssueList label="Suggested issues" issues={suggested} />
           {needsIssue && (
-            <p className="small muted">If one of them is this error, paste this page's link into its body.</p>
+            <p className="small muted">If one of them is this error, paste this page&apos;s link into its body.</p>
           )}
         </>
       )}

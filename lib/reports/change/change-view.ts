@@ -14,22 +14,34 @@ import { placeChange, type PlacedJob } from "./place-change";
 import { listPlacedRuns } from "./placed-runs";
 
 /** The job whose chart is shown: the one that was asked for, or else the one with the most to tell. */
-export function shownJobOf({ comparisons, overall }: ChangeReport, wanted?: string): ChangeComparison | undefined {
+export function shownJobOf(
+  { comparisons, overall }: ChangeReport,
+  wanted?: string,
+  onBranch?: string,
+): ChangeComparison | undefined {
   const weightOf = ({ job, before, after }: ChangeComparison) => {
     const share = overall.jobs.find((counted) => counted.job === job);
     const sides = Number(total(before) > 0) + Number(total(after) > 0);
     return sides + (share ? 1 - 1 / (2 + share.before.hits + share.after.hits) : 0);
   };
-  return comparisons.find(({ job }) => job === wanted) ?? comparisons.toSorted((a, b) => weightOf(b) - weightOf(a))[0];
+  const named = comparisons.filter(({ job }) => job === wanted);
+  return (
+    named.find(({ branch }) => branch === onBranch) ??
+    named[0] ??
+    comparisons.toSorted((a, b) => weightOf(b) - weightOf(a))[0]
+  );
 }
 
 /** All that the change page shows: the verdicts, and the chart and the detail of one job. */
-export async function getChangeView(context: Context, query: ChangeQuery & PlacedRunsFilter & { job?: string }) {
+export async function getChangeView(
+  context: Context,
+  query: ChangeQuery & PlacedRunsFilter & { job?: string; branch?: string },
+) {
   const declared = await withJobOfPull(context, await requireChange(context, query.id), query.job);
   const placed = await placeChange(context, declared, query);
   const change = await reportChange(context, placed);
-  const comparison = shownJobOf(change, query.job);
-  const job = placed.jobs.find((one) => one.job.name === comparison?.job);
+  const comparison = shownJobOf(change, query.job, query.branch);
+  const job = comparison && placed.jobs[change.comparisons.indexOf(comparison)];
   const names = change.comparisons.map((one) => one.job);
   const detail = job &&
     comparison && {

@@ -56,6 +56,9 @@ export function findDroppedTests(table: TestTable, { before, after }: Sides): Dr
     ...{ id, name: test.name, cells },
     first: cells.findIndex(Boolean),
   }));
+  // Where the runs after list only other tests, the whole suite was renamed or replaced, and no one test was dropped.
+  const listedAfter = tests.filter(({ cells }) => cells.findLastIndex(Boolean) >= before.length);
+  if (listedAfter.length > 0 && listedAfter.every(({ first }) => first >= before.length)) return [];
   const absent = tests.flatMap((test) => {
     const absence = test.first < before.length && !test.cells.at(-1) && findAbsence(presenceOf(test.cells));
     if (!absence || after.length === 0) return [];

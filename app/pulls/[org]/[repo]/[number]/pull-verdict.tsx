@@ -32,7 +32,7 @@ export function PullVerdict({ change, timeline, jobs, verdictPath }: Props) {
         ))}
         evidence={timeline && <Link href={verdictPath(timeline.job)}>The evidence, the checks and every run</Link>}
       />
-      {addsToAnswer(change) && <JobRows change={change} hrefOf={verdictPath} />}
+      {addsToAnswer(change) && <JobRows change={change} hrefOf={({ job }) => verdictPath(job)} />}
     </>
   );
 }
