@@ -54,7 +54,7 @@ test("the week's costliest errors are on the home page, and paste into notes", a
   await page.getByRole("button", { name: "Copy the week as Markdown" }).click();
   await expect(page.getByText("Copied")).toBeVisible();
   const notes = await clipboardOf(page);
-  expect(notes).toContain("| Error | Failed runs | CI hours | Since | Issue |");
+  expect(notes).toContain("| Error | Failed runs | CI hours | First seen | State |");
   expect(notes).toContain(`[no matches for kind "VolumeSnapshotClass" in version "v1beta1"](${baseURL}/errors/`);
   expect(notes).toContain("Synthetic data");
 });
