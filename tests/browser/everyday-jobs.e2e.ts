@@ -102,13 +102,15 @@ test("the API page's commands fetch a verdict and gate on it", async ({ page }) 
   expect(await codeFor("mistyped")).not.toBe(0);
 });
 
-test("a number leads to exactly the runs that make it", async ({ page }) => {
+test("a number leads to exactly the runs that make it", async ({ page, request }) => {
+  const { comparisons } = await (await request.get("/api/v1/changes/ha-management-cluster")).json();
+  const { passed, failed } = comparisons.find(({ type }) => type === "periodic").after;
   const runs = page.getByRole("table", { name: "Runs", exact: true }).locator("tbody tr");
   await visit(page, "/changes/ha-management-cluster?job=periodic-nimbus-apiversion-upgrade-main");
   await page.getByText("How sure is this?").click();
-  await page.getByRole("link", { name: "22 of 24", exact: true }).click();
-  await expect(runs).toHaveCount(24);
-  await expect(runs.filter({ hasText: "Failed" })).toHaveCount(2);
+  await page.getByRole("link", { name: `${passed} of ${passed + failed}`, exact: true }).click();
+  await expect(runs).toHaveCount(passed + failed);
+  await expect(runs.filter({ hasText: "Failed" })).toHaveCount(failed);
 
   await visit(page, "/");
   const failedRuns = page
