@@ -93,6 +93,15 @@ test("Markdown links to a static site's files and says that they are not frozen,
   expect(rewritten({ publicUrl: "https://example.org" })).toBe(markdownFor("https://example.org"));
 });
 
+test.each(["/other-repo/report.html", "/reports/7/log.txt?raw=1", "/jobs/100%/log"])(
+  "Markdown keeps a link to a run's logs at %s on the site's own host",
+  (path) => {
+    const publicUrl = "https://o.github.io";
+    const link = `[logs](${publicUrl}${path})`;
+    expect(withStaticLinks({ config: { publicUrl } }, link).split("\n")[0]).toBe(link);
+  },
+);
+
 test("a base is a plain path, and is taken off only where it is whole", () => {
   expect(["/", "a/b/", '/a"b', "/a/../b"].map(parseBase)).toEqual(["", "/a/b", null, null]);
   const urls = ["/ci", "/ci?q=/ci", "/ci/jobs/", "/cinema", "/jobs"];
