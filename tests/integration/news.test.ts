@@ -94,6 +94,21 @@ test("an error that is grouped again, or an old fix that is declared late, is no
   }
 });
 
+test("an error in older runs that arrive late is no news", async () => {
+  await sync(runs("ci-a", 100, "PP"));
+  expect(await sync(runs("ci-a", 0, "PPPEPP"))).toEqual([]);
+  expect((await getJson("/board")).newErrors).toHaveLength(1);
+});
+
+test("a new error is no news until it is seen beyond one PR", async () => {
+  const onPull = (pull, hour, letters) =>
+    runs("pull-a", hour, letters).map((run) => ({ ...run, pull, type: "presubmit" }));
+  await sync(onPull(1, 0, "PPP"));
+  expect(await sync(onPull(2, 3, "E"))).toEqual([]);
+  expect(await sync(onPull(2, 4, "E"))).toEqual([]);
+  expect(await sync(onPull(3, 5, "E"))).toEqual(["New error: the lease was lost"]);
+});
+
 test("one failure of a job that flaps is no news, but two are", async () => {
   await sync(runs("ci-a", 0, "PEPPEPPEPP"));
   expect(await sync(runs("ci-a", 10, "E"))).toEqual([]);

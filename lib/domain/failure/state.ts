@@ -18,8 +18,10 @@ export interface FixStanding {
   /** `null` while its PR is open. */
   mergedAt: number | null;
   isImproved: boolean;
-  /** The start of the latest run that has both the fix and the error. */
-  lastRelapseAt: number | null;
+  /** The branches that hold it, its own first. `null` is a branch that is not known. */
+  branches: readonly (string | null)[];
+  /** The branches of the runs that have both the fix and the error. */
+  relapsedOn: readonly (string | null)[];
 }
 
 export interface ErrorFacts {
@@ -39,18 +41,27 @@ export interface ErrorFacts {
 export function stateOfError({ fixes, firstAt, lastAt, ...facts }: ErrorFacts): ErrorState {
   const merged = fixes.filter(({ mergedAt }) => mergedAt !== null);
   const isOpen = merged.length < fixes.length;
+  if (merged.some((fix) => isStillRelapsed(fix, merged))) return isOpen ? "fixing" : "returned";
   if (merged.length > 0) {
-    // A fix that did not hold is superseded by the next, and says nothing against it.
-    const latest = merged.reduce((a, b) => (b.mergedAt! > a.mergedAt! ? b : a));
-    if (latest.lastRelapseAt !== null) return isOpen ? "fixing" : "returned";
-    return merged.some(({ isImproved, lastRelapseAt }) => isImproved && lastRelapseAt === null) ? "gone" : "verifying";
+    // Where a fix did not hold, it is the one that supersedes it that must be shown to work.
+    const proven = merged.filter(({ isImproved }) => isImproved);
+    return proven.length > 0 && !merged.some((fix) => isStillRelapsed(fix, proven)) ? "gone" : "verifying";
   }
   if (isOpen) return "fixing";
-  const isQuiet = chanceOfSilence(facts.courses) <= QUIET_CHANCE;
+  const isQuiet = hasGoneQuiet(facts.courses);
   if (lastAt > (facts.issueClosedAt ?? Infinity) && !isQuiet) return "returned";
   if (facts.hasEarlierRuns && firstAt > facts.newestAt - NEW_FOR) return "new";
   return isQuiet ? "quiet" : "active";
 }
+
+/** A fix that did not hold is superseded by a later one for its own branch, or for the branch where it failed. */
+export function isStillRelapsed({ mergedAt, branches, relapsedOn }: FixStanding, all: readonly FixStanding[]): boolean {
+  const mended = all.flatMap((other) => ((other.mergedAt ?? 0) > (mergedAt ?? Infinity) ? other.branches : []));
+  if (mended.includes(null) || mended.includes(branches[0] ?? null)) return false;
+  return relapsedOn.some((branch) => (branch === null ? mended.length === 0 : !mended.includes(branch)));
+}
+
+export const hasGoneQuiet = (courses: readonly Course[]): boolean => chanceOfSilence(courses) <= QUIET_CHANCE;
 
 /** The chance that none of an error's hits fell on the clean runs, had nothing changed. Each job is taken by itself.
  * @example chanceOfSilence([{ hits: 3, runs: 3, cleanRuns: 3 }]) // 0.05, or 1 in C(6, 3) */

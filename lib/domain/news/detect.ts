@@ -21,7 +21,8 @@ export interface JobStanding extends JobFacts {
 /** How things stand at one look. */
 export interface Standing {
   jobs: JobStanding[];
-  newErrors: ErrorFacts[];
+  /** An error that only one PR has had is most likely that PR's own. */
+  newErrors: (ErrorFacts & { isOfOnePull: boolean })[];
   /** The errors that have a fix or a closed issue, and so can be gone or back. */
   followed: (ErrorFacts & { state: ErrorState })[];
   outages: OutageFacts[];
@@ -32,6 +33,8 @@ export interface Memory {
   /** The streaks that were going, by key. One that was held back has not been told. */
   streaks: Record<string, { since: number; isHeld: boolean }>;
   states: Record<string, ErrorState>;
+  /** The new errors that are told once a second PR, or a branch, has them. */
+  heldErrors?: string[];
   outages: { from: number; to: number }[];
 }
 
@@ -70,12 +73,17 @@ export function detectNews(
     if (isNews && !last.outages.some((told) => overlaps(told, outage)))
       events.push({ key: ["outage", outage.from], news: newsOfOutage(outage) });
   }
+  const heldErrors: string[] = [];
   for (const error of standing.newErrors) {
-    const { id, firstAt } = error;
+    const { id, firstAt, lastAt } = error;
     const isInOutage = outages.some(
       ({ from, to, errorIds }) => firstAt >= from && firstAt <= to && errorIds.includes(id),
     );
-    if (freshErrors.has(id) && !isInOutage) events.push({ key: ["new", id], news: newsOfError("new", error) });
+    // A job that is followed already can still get older runs, from an import or a sync that was cut short.
+    const isFresh = freshErrors.has(id) && lastAt > seenUntil - AFTERMATH;
+    if (isInOutage || !(isFresh || last.heldErrors?.includes(id))) continue;
+    if (error.isOfOnePull) heldErrors.push(id);
+    else events.push({ key: ["new", id], news: newsOfError("new", error) });
   }
   for (const error of followed) {
     const { id, state, lastAt } = error;
@@ -87,10 +95,13 @@ export function detectNews(
   const earlier = last.outages.filter(
     (told) => told.to > seenUntil - 31 * DAY && !outages.some((one) => overlaps(told, one)),
   );
-  const states = Object.fromEntries(followed.map(({ id, state }) => [id, state]));
+  // An error that came back does not come back again when a PR for it is opened and then closed.
+  const states = Object.fromEntries(
+    followed.map(({ id, state }) => [id, state === "fixing" && last.states[id] === "returned" ? "returned" : state]),
+  );
   return {
     events,
-    memory: { streaks, states, outages: [...earlier, ...outages.map(({ from, to }) => ({ from, to }))] },
+    memory: { streaks, states, heldErrors, outages: [...earlier, ...outages.map(({ from, to }) => ({ from, to }))] },
   };
 }
 

@@ -41,8 +41,8 @@ export interface ErrorFacts {
   jobs: string[];
   firstAt: number;
   lastAt: number;
-  /** The titles of its merged fixes. */
-  fixes: string[];
+  /** The title of the fix that gives it its state. */
+  fix: string | null;
   issue: string | null;
   synthetic: boolean;
 }
@@ -104,7 +104,7 @@ export function newsOfRecovery(job: JobFacts, at: number, stoppedTests: number):
 
 export function newsOfError(kind: "new" | "gone" | "returned", error: ErrorFacts): News {
   const { id, jobs, firstAt, lastAt, issue, synthetic } = error;
-  const fix = error.fixes.length > 0 ? `the fix "${short(error.fixes.at(-1)!)}"` : null;
+  const fix = error.fix === null ? null : `the fix "${short(error.fix)}"`;
   const [lead, detail] = {
     new: ["New error", `First seen on ${formatTime(firstAt)}. It is in ${jobsInWords(jobs)}.`],
     gone: ["Error gone", `Last seen on ${formatDate(lastAt)}. The runs with ${fix ?? "its fix"} show that it worked.`],

@@ -4,10 +4,13 @@ import { findRunsById } from "@/lib/db/runs";
 import { branchInWords } from "@/lib/domain/board/board-words";
 import { findFailing } from "@/lib/domain/board/standing";
 import type { Track } from "@/lib/domain/board/track";
+import { hasGoneQuiet } from "@/lib/domain/failure/state";
 import { isCounted } from "@/lib/domain/run/run";
 import { reportErrors } from "../failure/errors";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { reportRun } from "../job/runs";
+import { lacksFix } from "../life/error-fixes";
+import { findLives } from "../life/lives";
 import { listFailing } from "./board";
 import { findStrips } from "./job-rows";
 import { countWindow, historyOf, loadScope, reportData, reposOf, type Scope } from "./scope";
@@ -33,9 +36,12 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
     (isFailing) =>
       history.rankErrors({ offset: 0, limit: MOST_ERRORS }, (id) => failingNow.has(id) === isFailing).items,
   );
-  // An error that is gone from the trunk stays open on a branch that it still fails.
-  const errors = (await reportErrors(context, summaries, "ever", scope.asOf)).filter(
-    ({ id, state }) => failingNow.has(id) || (state !== "gone" && state !== "quiet"),
+  const reports = await reportErrors(context, summaries, "ever", scope.asOf);
+  const goneIds = reports.flatMap(({ id, state }) => (state === "gone" ? id : []));
+  const unfixed = await findUnfixed(context, goneIds, branch, scope.asOf);
+  // An error that is gone from the trunk stays open on a branch that it still fails, or that its fix has not reached.
+  const errors = reports.filter(
+    ({ id, state }) => failingNow.has(id) || unfixed.has(id) || (state !== "gone" && state !== "quiet"),
   );
   const failingPresubmits = listFailing(scope.live.filter(({ isOfPulls }) => isOfPulls));
   const stoppedTests = await listStoppedTests(historyOf(scope, scope.live));
@@ -61,6 +67,14 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
     repos,
     ...(await reportData(context, scope)),
   };
+}
+
+/** Of these errors, those that a branch has no fix for, and that have not gone quiet there either. */
+async function findUnfixed(context: Context, ids: readonly string[], branch: string, asOf: number | undefined) {
+  const unfixed = (await findLives(context, ids, asOf)).filter(
+    ({ fixes, courses }) => lacksFix(branch, fixes) && !hasGoneQuiet(courses.filter((one) => one.branch === branch)),
+  );
+  return new Set(unfixed.map(({ id }) => id));
 }
 
 async function reportJobs(context: Context, scope: Scope): Promise<BranchReport["jobs"]> {

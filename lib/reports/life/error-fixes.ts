@@ -7,7 +7,7 @@ import { memoryOf } from "@/lib/db/client";
 import { findFailuresSaying } from "@/lib/db/failures";
 import type { Tracker } from "@/lib/db/issues";
 import { findJobsStamp } from "@/lib/db/jobs";
-import type { FixStanding } from "@/lib/domain/failure/state";
+import { isStillRelapsed, type ErrorState, type FixStanding } from "@/lib/domain/failure/state";
 import { keyOf } from "@/lib/domain/issue/issue";
 import { isSameRepo } from "@/lib/domain/run/run";
 import type { JobCourse } from "@/lib/history";
@@ -64,10 +64,27 @@ export const listedPullOf = ({ repo }: Change, { pull }: Pick<Landing, "pull">, 
   repo && pull ? pulls.get(keyOf({ repo, number: pull })) : undefined;
 
 /** The branches that hold a change at a time. */
-export const landingsAt = (change: Change, until: number): Landing[] =>
+const landingsAt = (change: Change, until: number): Landing[] =>
   [change, ...(change.backports ?? [])].filter(
     ({ mergedAt = Infinity, revert }) => mergedAt <= until && (revert?.mergedAt ?? Infinity) > until,
   );
+
+/** Whether an error has a merged fix, and none that has reached this branch. */
+export function lacksFix(branch: string, fixes: readonly Fix[]): boolean {
+  const reached = fixes.flatMap(({ standing }) => standing?.branches ?? []);
+  return reached.length > 0 && reached.every((one) => one !== null && one !== branch);
+}
+
+/** The fix that gives an error its state: an open one, one that worked or did not hold, or else the last to merge. */
+export function leadingFixOf({ state, fixes }: { state: ErrorState; fixes: readonly Fix[] }): Fix | undefined {
+  const standings = fixes.flatMap(({ standing }) => standing ?? []);
+  return fixes
+    .filter(({ standing }) => standing && (standing.mergedAt === null) === (state === "fixing"))
+    .sort((a, b) => (a.standing!.mergedAt ?? 0) - (b.standing!.mergedAt ?? 0))
+    .findLast(({ standing }) =>
+      state === "returned" ? isStillRelapsed(standing!, standings) : state !== "gone" || standing!.isImproved,
+    );
+}
 
 /** Gives the fixes of each error, as they stood at a time. */
 export async function fixFinder(context: Context, tracker: Tracker, asOf: number | undefined) {
@@ -79,7 +96,8 @@ export async function fixFinder(context: Context, tracker: Tracker, asOf: number
   /** `null` if the change did not exist yet. */
   async function judge(change: Change, courses: readonly JobCourse[]): Promise<Fix | null> {
     const listed = listedPullOf(change, change, tracker);
-    const unjudged = { isImproved: false, lastRelapseAt: null };
+    const branches = landingsAt(change, until).map(({ branch }) => branch ?? null);
+    const unjudged = { isImproved: false, branches, relapsedOn: [] };
     // A list of updates tells of a merge before the PR's own lookup gives its branch.
     const mergedAt = change.mergedAt ?? listed?.mergedAt ?? Infinity;
     if (mergedAt > until) {
@@ -87,15 +105,15 @@ export async function fixFinder(context: Context, tracker: Tracker, asOf: number
       const isOpen = !change.abandoned && (listed !== undefined || !change.lookup);
       return { change, standing: isOpen ? { mergedAt: null, ...unjudged } : null };
     }
-    if (change.mergedAt === undefined) return { change, standing: { mergedAt, ...unjudged } };
+    if (change.mergedAt === undefined) return { change, standing: { mergedAt, ...unjudged, branches: [null] } };
 
     readRuns ??= await fixRunsReader(context, changes, asOf);
     const runs = await readRuns(change, courses);
     // A revert on the change's own branch withdraws it, whatever its cherry-picks do.
     if ((change.revert?.mergedAt ?? Infinity) <= until) return { change, standing: null, runs };
-    const { lastRelapseAt, overall } = runs;
-    const isImproved = lastRelapseAt === null && overall.verdict === "improved";
-    return { change, standing: { mergedAt, isImproved, lastRelapseAt }, runs };
+    const { relapsedOn, overall } = runs;
+    const isImproved = relapsedOn.length === 0 && overall.verdict === "improved";
+    return { change, standing: { mergedAt, isImproved, branches, relapsedOn }, runs };
   }
 
   return async (errorId: string, courses: readonly JobCourse[]): Promise<Fix[]> => {

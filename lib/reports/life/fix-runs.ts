@@ -24,7 +24,7 @@ export interface FixRuns {
   overall: Pick<Overall, "verdict" | "before" | "after">;
   /** The first run that has both the fix and the error. */
   relapse: { at: number; job: string; branch: string | null } | null;
-  lastRelapseAt: number | null;
+  relapsedOn: (string | null)[];
   /** When the verdict became "improved", if that came before any relapse. */
   goneAt: number | null;
 }
@@ -70,7 +70,7 @@ async function readFixRuns(
   return {
     overall: { verdict, before, after },
     relapse,
-    lastRelapseAt: relapses.at(-1)?.at ?? null,
+    relapsedOn: distinct(relapses.map(({ branch }) => branch)),
     goneAt: findGoneAt(placed, withError, relapse?.at ?? Infinity),
   };
 }

@@ -7,7 +7,7 @@ import { findTracker, type Tracker } from "@/lib/db/issues";
 import { findJobs } from "@/lib/db/jobs";
 import { isFailing } from "@/lib/domain/failure/state";
 import { eventsOf, type Issue } from "@/lib/domain/issue/issue";
-import { landingsAt, listedPullOf, type Fix } from "./error-fixes";
+import { lacksFix, leadingFixOf, listedPullOf, type Fix } from "./error-fixes";
 import { reportGitHubKnowledge } from "./github-knowledge";
 import type { Life } from "./lives";
 
@@ -16,7 +16,6 @@ type Event = Pick<StoryEvent, "kind" | "text"> & Partial<Omit<StoryEvent, "at">>
 /** An error's life as dated events, with the branches that still wait for its fix. */
 export async function reportStory(context: Context, life: Life, asOf?: number): Promise<Story> {
   const { courses, issues, fixes } = life;
-  const until = asOf ?? context.now;
   const tracker = await findTracker();
   const jobIds = new Set(courses.map(({ jobId }) => jobId));
   const jobs = (await findJobs()).filter(({ id }) => jobIds.has(id));
@@ -31,8 +30,6 @@ export async function reportStory(context: Context, life: Life, asOf?: number): 
     ...fixes.flatMap((fix) => [...pullEvents(fix, tracker, synthetic), ...verdictEvents(fix)]),
     ...returnAfterClosing(life),
   ];
-  const reached = fixes.flatMap(({ change, standing }) => (standing ? landingsAt(change, until) : []));
-  const isUnfixed = (branch: string) => reached.length > 0 && reached.every((one) => (one.branch ?? branch) !== branch);
   return {
     story: events
       .filter(({ at }) => at <= (asOf ?? Infinity))
@@ -41,7 +38,9 @@ export async function reportStory(context: Context, life: Life, asOf?: number): 
     lastSeenEver: toIso(courses.reduce((last, { lastAt }) => Math.max(last, lastAt), 0)),
     failingIn: distinct(courses.filter(isFailing).map(({ job }) => job)),
     fix: reportLeadingFix(life),
-    unfixedBranches: distinct(courses.flatMap(({ branch }) => branch ?? [])).filter(isUnfixed),
+    unfixedBranches: distinct(courses.flatMap(({ branch }) => branch ?? [])).filter((branch) =>
+      lacksFix(branch, fixes),
+    ),
     github: await reportGitHubKnowledge(
       context,
       jobs.some(({ repo }) => repo === null) ? undefined : jobs.map(({ repo }) => repo!),
@@ -54,12 +53,8 @@ export const reportEvent = ({ at, ...event }: Event): StoryEvent => ({
   ...event,
 });
 
-/** The fix that gives the error its state: an open one, one that worked, or else the last to merge. */
-function reportLeadingFix({ state, fixes }: Life): LeadingFix | null {
-  const fix = fixes
-    .filter(({ standing }) => standing && (standing.mergedAt === null) === (state === "fixing"))
-    .sort((a, b) => (a.standing!.mergedAt ?? 0) - (b.standing!.mergedAt ?? 0))
-    .findLast(({ standing }) => state !== "gone" || standing!.isImproved);
+function reportLeadingFix(life: Life): LeadingFix | null {
+  const fix = leadingFixOf(life);
   if (!fix) return null;
   const { id, title, pull = null } = fix.change;
   return { change: id, title, pull, before: fix.runs?.overall.before ?? null, after: fix.runs?.overall.after ?? null };

@@ -11,7 +11,7 @@ import type { ErrorFacts } from "@/lib/domain/news/news";
 import { isCounted } from "@/lib/domain/run/run";
 import { listFailing, reportBoard } from "../board/board";
 import { loadScope, type Scope } from "../board/scope";
-import { changeFinder } from "../life/error-fixes";
+import { changeFinder, leadingFixOf } from "../life/error-fixes";
 import { linkedIssueOf } from "../life/error-issues";
 import { findLives, type Life } from "../life/lives";
 
@@ -34,7 +34,8 @@ export async function loadStanding(context: Context, asOf?: number) {
   const standing: Standing = {
     jobs: await standingOfJobs(scope, board),
     newErrors: board.newErrors.map(({ id, title, jobs, firstSeen, lastSeen, issue }) => ({
-      ...{ id, title, jobs, issue, fixes: [], synthetic: isSynthetic(jobs) },
+      ...{ id, title, jobs, issue, fix: null, synthetic: isSynthetic(jobs) },
+      isOfOnePull: isOfOnePull(id, scope.live),
       firstAt: Date.parse(firstSeen),
       lastAt: Date.parse(lastSeen),
     })),
@@ -52,16 +53,22 @@ export async function loadStanding(context: Context, asOf?: number) {
   return { board, standing };
 }
 
-function factsOf({ id, courses, issues, fixes }: Life): Omit<ErrorFacts, "title" | "synthetic"> {
+function isOfOnePull(errorId: string, tracks: readonly Track[]): boolean {
+  const owners = new Set<string | null>();
+  for (const { repo, runs } of tracks)
+    for (const { pull, errorIds } of runs)
+      if (errorIds.includes(errorId)) owners.add(pull === null ? null : `${repo}#${pull}`);
+  return owners.size === 1 && !owners.has(null);
+}
+
+function factsOf(life: Life): Omit<ErrorFacts, "title" | "synthetic"> {
+  const { id, courses, issues } = life;
   return {
     id,
     jobs: distinct(courses.map(({ job }) => job)),
     firstAt: courses[0]?.firstAt ?? 0,
     lastAt: courses.reduce((last, { lastAt }) => Math.max(last, lastAt), 0),
-    fixes: fixes
-      .filter(({ standing }) => standing?.mergedAt)
-      .sort((a, b) => a.standing!.mergedAt! - b.standing!.mergedAt!)
-      .map(({ change }) => change.title),
+    fix: leadingFixOf(life)?.change.title ?? null,
     issue: linkedIssueOf(issues),
   };
 }
