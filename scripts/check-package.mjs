@@ -93,6 +93,18 @@ function checkRealRuns() {
   console.log(`It syncs, backs up and restores ${REAL_RUNS} real runs.`);
 }
 
+function checkPublishing() {
+  fs.writeFileSync(path.join(home, "junit.xml"), '<testsuite><testcase name="boots"/></testsuite>');
+  const options = { env: { ...env, DATABASE_URL: "file:small.db" } };
+  flakeproof(["upload", "--job", "e2e", "--build", "1", "--result", "passed", "junit.xml"], options);
+  run(bin, ["publish", "site", "--url", "https://example.org/some/repo/"], options);
+  const page = fs.readFileSync(path.join(home, "site/jobs/e2e/index.html"), "utf8");
+  const assets = new Set(page.match(/(?<=\/some\/repo\/)_next\/static\/[^"\\]+\.(js|css)/g));
+  assert(assets.size > 0, "The published page names no script or style under its path.");
+  for (const asset of assets) assert(fs.existsSync(path.join(home, "site", asset)), `${asset} was not published.`);
+  console.log("It publishes a site under a path.");
+}
+
 try {
   const given = process.argv[2];
   const spec = given && fs.existsSync(given) ? path.resolve(given) : (given ?? pack());
@@ -101,6 +113,7 @@ try {
   fs.writeFileSync(path.join(home, "package.json"), "{}\n");
   run("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline", "--loglevel=error", spec]);
   await checkDemo();
+  checkPublishing();
   if (fs.existsSync(BUCKETS)) checkRealRuns();
   else console.log(`Skipping the sync of real runs: ${BUCKETS} is absent. FLAKEPROOF_TEST_DATA names another folder.`);
 } finally {

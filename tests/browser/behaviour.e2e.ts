@@ -65,7 +65,7 @@ test("a stranger's names and text stay text, and their links work", async ({ pag
   configure(project, {});
   await project.run("upload", "--job", job, "--build", "run 1/2", "--result", "failed", report);
   await visit(page, await project.serve(["--no-sync"]));
-  await page.getByRole("link", { name: job, exact: true }).click();
+  await page.getByRole("link", { name: job, exact: true }).first().click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(job);
   await page.locator("a[data-status=failed]").click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Build run 1/2");
