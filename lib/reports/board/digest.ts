@@ -1,11 +1,12 @@
 import type { Context } from "@/lib/config/context";
-import type { ChangeComparison } from "@/lib/contracts/changes";
+import type { ChangeReport } from "@/lib/contracts/changes";
 import type { Digest, DigestQuery } from "@/lib/contracts/pasting";
 import { findSummarisedJobs } from "@/lib/db/jobs";
 import { loadHistory } from "@/lib/history";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";
 import { DAY, toIso } from "@/lib/base/time";
 import type { Counts } from "@/lib/stats/counts";
+import { shownJobOf } from "../change/change-view";
 import { judgeChange } from "../change/changes";
 import { reportErrors } from "../failure/errors";
 import { reportShifts } from "../job/shifts";
@@ -51,10 +52,28 @@ export async function getDigest(context: Context, { days, to: end }: DigestQuery
   };
 }
 
-const standingOf = ({ verdict, reliable, relapsed }: ChangeComparison) =>
+const standingOf = ({ verdict, reliable, relapsed }: Digest["decided"][number]) =>
   verdict === "no-data" || verdict === "inconclusive"
     ? null
     : `${verdict} ${verdict === "improved" && reliable} ${relapsed}`;
+
+/** A change that names no jobs is about its error alone, so the pass rates of its repo's jobs are not credited to it. */
+function verdictsOf(change: ChangeReport): Digest["decided"] {
+  const { id, title, jobs, overall, comparisons } = change;
+  if (jobs.length > 0)
+    return comparisons.map(({ job, verdict, reliable, relapsed, summary }) => ({
+      id,
+      title,
+      job,
+      verdict,
+      reliable,
+      relapsed,
+      summary,
+    }));
+  const { verdict, summary, returnedAt } = overall;
+  const shown = shownJobOf(change);
+  return shown ? [{ id, title, job: shown.job, verdict, reliable: false, relapsed: returnedAt !== null, summary }] : [];
+}
 
 /** The verdicts that stand otherwise at the end than they did at the start. */
 async function findDecided(context: Context, from: number, to: number | undefined): Promise<Digest["decided"]> {
@@ -65,10 +84,10 @@ async function findDecided(context: Context, from: number, to: number | undefine
       await judgeChange(context, change, { asOf: from }),
       await judgeChange(context, change, { asOf: to }),
     ];
-    later.comparisons.forEach((comparison, index) => {
-      const { job, verdict, reliable, relapsed, summary } = comparison;
-      if (standingOf(comparison) === null || standingOf(comparison) === standingOf(earlier.comparisons[index]!)) return;
-      decided.push({ id: change.id, title: change.title, job, verdict, reliable, relapsed, summary });
+    const before = verdictsOf(earlier);
+    verdictsOf(later).forEach((verdict, index) => {
+      const was = before[index] ? standingOf(before[index]) : null;
+      if (standingOf(verdict) !== null && standingOf(verdict) !== was) decided.push(verdict);
     });
   }
   return decided;
