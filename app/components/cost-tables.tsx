@@ -87,7 +87,9 @@ export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
           {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}
         </p>
         <p className="narrow-only">
-          <ErrorStatus state={state} /> · <ErrorIssue error={error} github={github} />
+          <span className="inline">
+            <ErrorStatus state={state} /> <ErrorIssue error={error} github={github} />
+          </span>
         </p>
       </>
     );
@@ -100,7 +102,11 @@ export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
       columns={[
         { head: "Error", kind: "wide", cell: describe },
         { head: "State", kind: "wide-only", cell: ({ state }) => <ErrorStatus state={state} /> },
-        { head: "Last 30 days", kind: "wide-only", cell: ({ trend }) => <Trend {...trend} /> },
+        errors.some(({ trend }) => trend.days.some((runs) => runs > 0)) && {
+          head: "Last 30 days",
+          kind: "wide-only",
+          cell: ({ trend }) => <Trend {...trend} />,
+        },
         ...costColumns(errors, ({ id }) => errorPath(id, sameRuns(scope))),
         { head: "Issue", kind: "number wide-only", cell: (error) => <ErrorIssue error={error} github={github} /> },
       ]}
@@ -128,7 +134,8 @@ export function TestTable({
         {inJobs(jobs, scope)} {evidence && `${EVIDENCE_WORDS[evidence]}.`}
         {since && (
           <>
-            Failing every time since <Link href={runPath(since.job, since.buildId)}>{formatDate(since.at)}</Link>.
+            {jobs.length > 1 ? "In at least one, failing" : "Failing"} every time since{" "}
+            <Link href={runPath(since.job, since.buildId)}>{formatDate(since.at)}</Link>.
           </>
         )}
       </p>

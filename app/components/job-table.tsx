@@ -70,7 +70,7 @@ export function JobTable({ jobs, empty }: { jobs: JobReport[]; empty: string }) 
         },
         {
           head: "Likely",
-          kind: "number muted",
+          kind: "number muted wide-only",
           cell: ({ window }) => window.interval && formatInterval(window.interval),
         },
         {

@@ -4,7 +4,6 @@ import { changePath, errorPath, jobPath, pullPath, runPath, testPath } from "@/l
 import { isPaste } from "@/lib/domain/failure/matching";
 import { seenInWords } from "@/lib/render/words/cost-words";
 import { Link } from "../components/link";
-import { jobNamerOf } from "../components/long-names";
 import { PickableRuns } from "../components/run-table";
 import { Preformatted, Section } from "../components/section";
 
@@ -69,7 +68,6 @@ export function Matches({ q, pulls, changes, jobs, errors, tests, runs }: Findin
 }
 
 function ErrorRow({ id, title, jobs, runs, firstSeen, lastSeen, failure }: FoundError) {
-  const named = jobNamerOf(jobs);
   return (
     <li className="stack tight">
       <Link href={errorPath(id)}>{title}</Link>
@@ -79,7 +77,7 @@ function ErrorRow({ id, title, jobs, runs, firstSeen, lastSeen, failure }: Found
           {jobs.slice(0, JOBS_LISTED).map((job, index) => (
             <span key={job}>
               {index > 0 && ", "}
-              <Link href={jobPath(job)}>{named(job)}</Link>
+              <Link href={jobPath(job)}>{job}</Link>
             </span>
           ))}
           {jobs.length > JOBS_LISTED && ` and ${plural(jobs.length - JOBS_LISTED, "more job")}`}

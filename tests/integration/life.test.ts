@@ -145,6 +145,15 @@ test("an error is not new in a job's first run, nor quiet once its test has stop
   expect(await getError(context(), { id })).toMatchObject({ state: "active" });
 });
 
+test("an error is not quiet while it is in the newest run of the job that had it last", async () => {
+  const { addRuns, context } = await lifeFixture();
+  await addRuns("ffffpppppppppppp", { from: 10, error });
+  await addRuns("fffff", { from: 10, ...release });
+  expect(await getError(context(), { id })).toMatchObject({ state: "active" });
+  await addRuns("p", { from: 15, ...release });
+  expect(await getError(context(), { id })).toMatchObject({ state: "quiet" });
+});
+
 test("a change that is declared with some of an error's words is its fix, and the config's issue its issue", async () => {
   const changes = [{ id: "quorum", mergedAt: day(15.5), jobs: "ci-*", error: "its leader" }];
   const errors = [{ name: error, pattern: "etcd", issue: "https://tracker.example/CI-1" }];

@@ -17,6 +17,7 @@ interface Props {
 
 export function BranchJobs({ report: { branch, jobs, errors, strips, failingPresubmits }, namer, asOf }: Props) {
   const errorsById = new Map(errors.map((error) => [error.id, error]));
+  const hasSeveralRepos = new Set(jobs.map(({ latest }) => latest.repo)).size > 1;
   return (
     <>
       {jobs.length > 0 && (
@@ -28,7 +29,7 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
                 <li key={job}>
                   <div className="who">
                     {namer.link({ job, repo: latest.repo, branch })}{" "}
-                    <span className="small muted">{namer.placeOf({ repo: latest.repo })}</span>
+                    {hasSeveralRepos && <span className="small muted">{namer.placeOf({ repo: latest.repo })}</span>}
                     <p className="small muted">
                       {stale ? "It has stopped running" : error && <ErrorLink error={error} asOf={asOf} />}
                     </p>

@@ -18,6 +18,7 @@ import type { getJobView } from "@/lib/reports/job/job-view";
 import { Durations } from "./durations";
 import { JobControls, JobHead, WatchedChanges } from "./job-head";
 import { Shifts } from "./shifts";
+import { Readiness } from "./signals/readiness";
 import { Signals } from "./signals/signals";
 import { GridSection } from "./grid/grid-section";
 import { isStatic } from "@/lib/contracts/site/site";
@@ -64,6 +65,7 @@ export function JobOverview({
       </section>
       <Signals job={job} signals={signals} />
       <GridSection job={job.name} grid={grid} scope={scope} view={view} />
+      <Readiness job={job.name} readiness={signals.readiness} />
       {errors.items.length > 0 && (
         <Section
           title="Errors in these runs"

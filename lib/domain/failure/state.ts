@@ -31,7 +31,7 @@ export interface ErrorFacts {
   newestAt: number;
   /** Whether the job in which it was first seen had run before. */
   hasEarlierRuns: boolean;
-  courses: readonly Course[];
+  courses: readonly (Course & { lastAt: number })[];
   /** Those that are open or merged, and not reverted. */
   fixes: readonly FixStanding[];
   /** When the last of its linked issues was closed as done; `null` if one is open, or none was. */
@@ -48,7 +48,9 @@ export function stateOfError({ fixes, firstAt, lastAt, ...facts }: ErrorFacts): 
     return proven.length > 0 && !merged.some((fix) => isStillRelapsed(fix, proven)) ? "gone" : "verifying";
   }
   if (isOpen) return "fixing";
-  const isQuiet = hasGoneQuiet(facts.courses);
+  // Clean runs of other jobs do not speak for the job that had it last.
+  const hasRunSince = facts.courses.some((course) => course.lastAt === lastAt && course.cleanRuns > 0);
+  const isQuiet = hasRunSince && hasGoneQuiet(facts.courses);
   if (lastAt > (facts.issueClosedAt ?? Infinity) && !isQuiet) return "returned";
   if (facts.hasEarlierRuns && firstAt > facts.newestAt - NEW_FOR) return "new";
   return isQuiet ? "quiet" : "active";

@@ -15,7 +15,7 @@ export function judgeReadiness(all: Counts, lately: Counts, target: number, isSt
   const goal = `the target of ${formatPercent(target)}`;
   const notYet = (reason: string): Answer => ({ answer: "not-yet", headline: "Not yet", reason });
   if (wilsonInterval(all)![1] < target)
-    return { answer: "no", headline: "No", reason: `That is clearly below ${goal}.` };
+    return { answer: "no", headline: "No", reason: `Even at its likely best, that is below ${goal}.` };
   if (isStale) return notYet("The job has stopped running, so that says little about it today.");
   if (isReliable(all, target)) {
     return total(lately) > 0 && passRate(lately)! < target

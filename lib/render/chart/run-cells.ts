@@ -55,8 +55,11 @@ export function spreadOut(places: readonly number[], pitch: number, [left, right
 export function drawCell({ x, kind, isLeftOut }: Cell, top: number, width: number): Figure[] {
   const { colour, isHollow, sign } = LOOKS[kind];
   const more = { rx: Math.min(3, round(width / 3)), opacity: isLeftOut ? FADED : undefined, "data-run": kind };
-  // An outline this narrow could not be seen, so a short cell stands in for it.
-  if (isHollow && width < 4.5) return [box(x - width / 2, top + CELL_HEIGHT / 2, width, CELL_HEIGHT / 2, colour, more)];
+  // An outline this narrow could not be seen, so a short, pale cell stands in for it.
+  if (isHollow && width < 4.5) {
+    const pale = { ...more, fillOpacity: 0.5 };
+    return [box(x - width / 2, top + CELL_HEIGHT / 2, width, CELL_HEIGHT / 2, colour, pale)];
+  }
   const cell = isHollow
     ? box(x - (width - EDGE) / 2, top + EDGE / 2, width - EDGE, CELL_HEIGHT - EDGE, "bg", {
         ...more,

@@ -14,6 +14,8 @@ export interface Periods {
 
 const PLOT_HEIGHT = 130;
 const LEAST_BAR = 2;
+/** Any more room between two bars would read as a time when nothing ran. */
+const MOST_SPACE = 2;
 
 /** The share of runs that were hit in each period. A period with runs has a pale bar behind it, so none is not zero. */
 export function layOutSpread({ timeline, moments = [] }: Periods, width: number): Scene {
@@ -28,7 +30,7 @@ export function layOutSpread({ timeline, moments = [] }: Periods, width: number)
     .filter(({ runs }) => runs > 0)
     .map(({ from, to, hit, runs }) => {
       const [left, right] = [xOf(Date.parse(from)), xOf(Date.parse(to))];
-      const [x, size] = [(left + right) / 2, Math.max(1, (right - left) * 0.9)];
+      const [x, size] = [(left + right) / 2, Math.max(1, (right - left) * 0.9, right - left - MOST_SPACE)];
       const height = Math.max(hit > 0 ? LEAST_BAR : 0, (PLOT_HEIGHT * hit) / runs);
       return {
         behind: box(x - size / 2, top, size, PLOT_HEIGHT, "bg-inset", { rx: 2 }),

@@ -1,3 +1,4 @@
+import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import type { RunsQuery } from "@/lib/contracts/runs";
@@ -35,7 +36,7 @@ export async function getJobView(context: Context, { rows, ...query }: RunsQuery
     target: context.config.target,
     timeline: await timelineOf(context, stored, {
       runs: runs.map((run) => markOf(run)),
-      levels: [{ name: "Overall", side: job.window }],
+      levels: [{ name: "Overall", side: { ...job.window, from: toIso(runs[0]?.at) ?? job.window.from } }],
       changePoints,
     }),
     changePoints: await withErrorsBehind(context, stored, changePoints),

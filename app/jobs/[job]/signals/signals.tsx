@@ -1,7 +1,6 @@
 import type { JobSignals } from "@/lib/reports/rates/signals";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { Outages } from "./outages";
-import { Readiness } from "./readiness";
 import { StoppedTests } from "./stopped-tests";
 
 /** What qualifies a job's rate. Each part shows only where it has something to say. */
@@ -10,7 +9,6 @@ export function Signals({ job, signals }: { job: JobReport; signals: JobSignals 
     <>
       <StoppedTests tests={signals.stoppedTests} />
       <Outages outages={job.outages} />
-      <Readiness job={job.name} readiness={signals.readiness} />
     </>
   );
 }
