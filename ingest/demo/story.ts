@@ -27,7 +27,7 @@ const UPGRADE = {
   faults: [
     fault(0.62, "operatorNotReady", /old release/, { before: HA_CLUSTER }),
     fault(0.2, "operatorNotReady", /latest release/, { before: HA_CLUSTER }),
-    fault(0.25, "operatorNotReady", /single-node/, { before: HA_CLUSTER }),
+    fault(0.25, "conversionWebhook", /single-node/, { before: HA_CLUSTER }),
     fault(0.06, "conversionWebhook", /a managed cluster/),
     fault(0.05, "etcdLeader", ANY, { after: HA_CLUSTER }),
   ],

@@ -227,7 +227,7 @@ describe("the overall verdict hides nothing", () => {
       [ofError(-12)],
       () => [...flaky(-32), ...runs(-12, "F".repeat(12), { tests: {}, failureText: "no lease" })],
       /^No longer tested/,
-      /^Run those tests/,
+      /^Run the tests that stopped/,
     ],
     [
       "a return after a later change",

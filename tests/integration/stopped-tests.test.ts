@@ -107,7 +107,7 @@ describe("a job that goes green by skipping its failing test", () => {
     expect(comparison.summary).toContain(warning);
     const { overall } = await getJson("/changes/fix");
     expect(overall.summary).toContain(warning);
-    expect(overall.nextStep).toMatch(/^Run those tests again/);
+    expect(overall.nextStep).toMatch(/^Run the tests that stopped again/);
   });
 
   test.each([11, 30])("promises no end of its error, as of hour %i", async (hour) => {

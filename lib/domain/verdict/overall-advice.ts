@@ -7,7 +7,7 @@ import { leansWorse, showsNothing, type Standing } from "./standing";
 export function nextStepOf(standing: Standing): string | null {
   const { subject, verdict, before, after, open, ended } = standing;
   if (standing.testsStopped || (verdict === "improved" && standing.flattering.length > 0))
-    return "Run those tests again, and keep the issue open until then.";
+    return "Run the tests that stopped again, and keep the issue open until then.";
   if (standing.returnedAt !== null) return "Find what changed when it came back.";
   if (standing.recoveredAt !== null) return "Look at what else changed when it got better.";
   if (standing.looseEnds.length > 0 && verdict !== "regressed" && verdict !== "no-data")
