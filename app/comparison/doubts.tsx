@@ -2,7 +2,7 @@ import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { CHECKS, JobComparison } from "@/lib/contracts/comparison";
 import { formatDate, formatDuration, formatShare, plural } from "@/lib/base/format";
 import { jobPath } from "@/lib/contracts/links";
-import { VERDICT_WORDS } from "@/lib/domain/verdict/verdict-words";
+import { VERDICT_WORDS } from "@/lib/domain/verdict/words/verdict-words";
 import { total } from "@/lib/stats/counts";
 import { Link } from "../components/link";
 import { Facts, Section } from "../components/section";

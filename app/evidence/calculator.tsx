@@ -5,7 +5,7 @@ import { evidenceQuery, type Comparison } from "@/lib/contracts/comparison";
 import { formatEvidence, formatShare } from "@/lib/base/format";
 import { isProblem } from "@/lib/base/problem";
 import { withQuery } from "@/lib/contracts/links";
-import { compareBareCounts } from "@/lib/reports/change/compare-sides";
+import { compareBareCounts } from "@/lib/reports/comparison/compare-sides";
 import { total } from "@/lib/stats/counts";
 import { Field } from "../components/fields";
 import { Link } from "../components/link";

@@ -1,6 +1,6 @@
 import { withQuery } from "@/lib/contracts/links";
-import { saveIssueFacts } from "@/lib/db/issues";
-import { savePull } from "@/lib/db/pulls";
+import { saveIssueFacts } from "@/lib/db/github/issues";
+import { savePull } from "@/lib/db/github/pulls";
 import { keyOf } from "@/lib/domain/issue/issue";
 import { HA_CLUSTER, ORG, PIN_GPU_DRIVER, PULLS, RENEW_CERTIFICATE, REPO, SCALE_FROM_ZERO } from "./changes";
 import { commitAt, MAIN, shaOf } from "./history";

@@ -1,6 +1,6 @@
 import { currentName, type Config } from "@/lib/config";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
-import { withRulesInForce } from "@/lib/db/derived-state";
+import { withRulesInForce } from "@/lib/db/derived/state";
 import { ensureJob, moveRun, refreshJob } from "../store/jobs";
 
 /** The runs that their source lists under this name, wherever an alias has filed them. */

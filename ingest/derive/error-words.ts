@@ -1,6 +1,6 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { database, writeTransaction } from "@/lib/db/client";
-import { addErrorWords, findFailureTexts, findWordsCovered } from "@/lib/db/error-words";
+import { addErrorWords, findFailureTexts, findWordsCovered } from "@/lib/db/derived/error-words";
 import { wordsOf } from "@/lib/domain/failure/matching";
 
 const FAILURES_AT_ONCE = 1000;

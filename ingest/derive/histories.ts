@@ -1,7 +1,7 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { writeTransaction } from "@/lib/db/client";
-import type { Rules } from "@/lib/db/derived-state";
-import { findHistoryStamps, packHistory, saveHistories } from "@/lib/db/histories";
+import type { Rules } from "@/lib/db/derived/state";
+import { findHistoryStamps, packHistory, saveHistories } from "@/lib/db/derived/histories";
 import { findJobs } from "@/lib/db/jobs";
 import { historyRules, makeHistoryToStore } from "@/lib/history";
 

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { currentName, type Config } from "@/lib/config";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { findErrorTitles, findFailures, findMessages, type Failure } from "@/lib/db/failures";
-import { findErrorsOfRuns, findErrorsSince } from "@/lib/db/issues";
+import { findErrorsOfRuns, findErrorsSince } from "@/lib/db/github/issues";
 import { findJobs, type Job } from "@/lib/db/jobs";
 import { findCases } from "@/lib/db/test-results";
 import type { Clues } from "@/lib/domain/issue/clues";

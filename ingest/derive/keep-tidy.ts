@@ -3,7 +3,7 @@ import { log, logTroubles } from "@/lib/base/log";
 import { messageOf } from "@/lib/base/problem";
 import { MINUTE, SECOND } from "@/lib/base/time";
 import { loadConfig } from "@/lib/config";
-import { findDerivedState, rulesAsText } from "@/lib/db/derived-state";
+import { findDerivedState, rulesAsText } from "@/lib/db/derived/state";
 import { findJobsStamp } from "@/lib/db/jobs";
 import { tidyDatabase } from "./tidy";
 

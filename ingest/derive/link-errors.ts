@@ -11,7 +11,7 @@ import {
   replaceErrorLinks,
   saveIssueSigns,
   type Tracker,
-} from "@/lib/db/issues";
+} from "@/lib/db/github/issues";
 import { findJobs } from "@/lib/db/jobs";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { ERROR_RULES_VERSION, errorOf } from "@/lib/domain/failure/describe-error";

@@ -1,8 +1,8 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { groupBy } from "@/lib/base/collections";
 import { database, writeTransaction } from "@/lib/db/client";
-import { GROUPED_BY, type Rules } from "@/lib/db/derived-state";
-import { dropErrorWords } from "@/lib/db/error-words";
+import { GROUPED_BY, type Rules } from "@/lib/db/derived/state";
+import { dropErrorWords } from "@/lib/db/derived/error-words";
 import { newVersion } from "@/lib/db/jobs";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { labelFailure } from "@/lib/domain/failure/failure-label";

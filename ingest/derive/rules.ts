@@ -1,7 +1,7 @@
 import { shortHash } from "@/lib/base/hash";
 import type { Config } from "@/lib/config";
 import { database, writeTransaction } from "@/lib/db/client";
-import { DERIVED_WITH, findRecordedRules, GROUPED_BY, rulesAsText, type Rules } from "@/lib/db/derived-state";
+import { DERIVED_WITH, findRecordedRules, GROUPED_BY, rulesAsText, type Rules } from "@/lib/db/derived/state";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { ERROR_RULES_VERSION } from "@/lib/domain/failure/describe-error";
 

@@ -1,6 +1,6 @@
 import type { Config } from "@/lib/config";
 import { database } from "@/lib/db/client";
-import { withRulesInForce } from "@/lib/db/derived-state";
+import { withRulesInForce } from "@/lib/db/derived/state";
 import { applyAliases } from "./aliases";
 import { storeErrorWords } from "./error-words";
 import { storeHistories } from "./histories";

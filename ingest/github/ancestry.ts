@@ -3,7 +3,7 @@ import type { Landing } from "@/lib/config/change";
 import type { Context } from "@/lib/config/context";
 import { distinct } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
-import { findAncestry, saveAncestry } from "@/lib/db/ancestry";
+import { findAncestry, saveAncestry } from "@/lib/db/github/ancestry";
 import { findFailuresSaying } from "@/lib/db/failures";
 import { findRuns } from "@/lib/db/runs";
 import { couldBeOnGitHub } from "@/lib/domain/run/pull";

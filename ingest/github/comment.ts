@@ -1,9 +1,9 @@
 import { currentContext } from "@/lib/config/context";
 import { loadConfig, wantsComments } from "@/lib/config";
-import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/comments";
+import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/github/comments";
 import { withLease } from "@/lib/db/lease";
 import { findCommentedPulls } from "@/lib/db/pull-runs";
-import { findActivePulls, findPulls } from "@/lib/db/pulls";
+import { findActivePulls, findPulls } from "@/lib/db/github/pulls";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";
 import { couldBeOnGitHub, keyOfPull, type PullName } from "@/lib/domain/run/pull";
 import { groupBy } from "@/lib/base/collections";

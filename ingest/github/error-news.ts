@@ -4,7 +4,7 @@ import type { StoryEvent } from "@/lib/contracts/life";
 import { distinct } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
 import { findErrorTitles } from "@/lib/db/failures";
-import { findTracker } from "@/lib/db/issues";
+import { findTracker } from "@/lib/db/github/issues";
 import { isLinking, keyOf, type ErrorLink } from "@/lib/domain/issue/issue";
 import type { PullName } from "@/lib/domain/run/pull";
 import type { ErrorNews } from "@/lib/render/markdown/error-news";

@@ -1,6 +1,6 @@
 import { currentContext } from "@/lib/config/context";
 import { shortHash } from "@/lib/base/hash";
-import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/comments";
+import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/github/comments";
 import { withLease } from "@/lib/db/lease";
 import { keyOfPull } from "@/lib/domain/run/pull";
 import type { GitHub } from "@/lib/github/client";

@@ -1,6 +1,6 @@
 import type { Config } from "@/lib/config";
 import { MINUTE } from "@/lib/base/time";
-import { findReadings, saveReading, UPDATES, type Reading } from "@/lib/db/github-readings";
+import { findReadings, saveReading, UPDATES, type Reading } from "@/lib/db/github/readings";
 import { ISSUE_LABELS } from "@/lib/domain/issue/issue";
 import { listThreads, type ThreadQuery } from "@/lib/github/issues";
 import type { Round, Urgency } from "./round";

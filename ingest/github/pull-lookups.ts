@@ -1,7 +1,7 @@
 import { wantsComments, type Change, type Config } from "@/lib/config";
 import { DAY, HOUR } from "@/lib/base/time";
-import { findTracker } from "@/lib/db/issues";
-import { findPulls, savePull, type ActivePull, type KnownPull } from "@/lib/db/pulls";
+import { findTracker } from "@/lib/db/github/issues";
+import { findPulls, savePull, type ActivePull, type KnownPull } from "@/lib/db/github/pulls";
 import { couldBeOnGitHub, keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
 import { lookUpPull } from "@/lib/github/lookups";
 import { pullOfChange } from "@/lib/reports/change/watched";

@@ -1,10 +1,10 @@
 import { currentContext } from "@/lib/config/context";
 import { loadConfig, wantsComments, type Change } from "@/lib/config";
 import { DAY } from "@/lib/base/time";
-import { findReadings, saveReading, UPDATES } from "@/lib/db/github-readings";
-import { findTracker } from "@/lib/db/issues";
+import { findReadings, saveReading, UPDATES } from "@/lib/db/github/readings";
+import { findTracker } from "@/lib/db/github/issues";
 import { findSummarisedJobs } from "@/lib/db/jobs";
-import { findActivePulls, type ActivePull } from "@/lib/db/pulls";
+import { findActivePulls, type ActivePull } from "@/lib/db/github/pulls";
 import { keyOfPull, type PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";

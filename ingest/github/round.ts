@@ -1,5 +1,5 @@
 import { HOUR, SECOND } from "@/lib/base/time";
-import { changeRequestLog } from "@/lib/db/github-readings";
+import { changeRequestLog } from "@/lib/db/github/readings";
 import { githubProblem, isBadSignIn, isRateLimit, wasUnanswered, type GitHub } from "@/lib/github/client";
 import { isSignedIn } from "@/lib/github/credentials";
 

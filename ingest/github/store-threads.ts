@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Config } from "@/lib/config";
-import { findTracker, saveIssueFacts } from "@/lib/db/issues";
+import { findTracker, saveIssueFacts } from "@/lib/db/github/issues";
 import { keyOf, parseIssueUrl } from "@/lib/domain/issue/issue";
 import { readMentions } from "@/lib/domain/issue/mentions";
 import type { Thread } from "@/lib/github/issues";

@@ -1,7 +1,7 @@
 import type { Change, Config } from "@/lib/config";
 import { DAY, HOUR } from "@/lib/base/time";
-import { findReadings, saveReading } from "@/lib/db/github-readings";
-import { findTracker, saveIssueEvents } from "@/lib/db/issues";
+import { findReadings, saveReading } from "@/lib/db/github/readings";
+import { findTracker, saveIssueEvents } from "@/lib/db/github/issues";
 import { isLinking, keyOf, type IssueEvent, type Numbered } from "@/lib/domain/issue/issue";
 import { couldBeOnGitHub } from "@/lib/domain/run/pull";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";

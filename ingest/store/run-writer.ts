@@ -1,6 +1,6 @@
 import { currentName, type Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
-import { withRulesInForce } from "@/lib/db/derived-state";
+import { withRulesInForce } from "@/lib/db/derived/state";
 import { isProblem, messageOf, Problem } from "@/lib/base/problem";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { saveRuns, type SaveResult } from "./save-runs";

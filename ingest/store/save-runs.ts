@@ -1,6 +1,6 @@
 import { currentName, type Config } from "@/lib/config";
 import type { Database } from "@/lib/db/client";
-import { findRecordedRules } from "@/lib/db/derived-state";
+import { findRecordedRules } from "@/lib/db/derived/state";
 import { timeOfBuildId } from "@/lib/domain/run/build-id";
 import { shortHash } from "@/lib/base/hash";
 import { RULES_VERSION, type RunRecord } from "@/lib/domain/run/run-record";

@@ -5,7 +5,7 @@ import { currentContext } from "@/lib/config/context";
 import { currentName, type Config } from "@/lib/config";
 import type { Upload, UploadReceipt } from "@/lib/contracts/upload";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
-import { withRulesInForce } from "@/lib/db/derived-state";
+import { withRulesInForce } from "@/lib/db/derived/state";
 import { DROPPED_LIST } from "@/lib/db/dropped-detail";
 import { findUploadedBuilds, findUploadParts } from "@/lib/db/uploads";
 import { isFarFuture, toIso } from "@/lib/base/time";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { database, inChunks, type Database } from "./client";
-import { dropErrorWords } from "./error-words";
+import { dropErrorWords } from "./derived/error-words";
 import { unpackCaseIds } from "./packing";
 import { readSetting, writeSetting } from "./settings";
 import { execute, jsonList, selectArrays } from "./sql";

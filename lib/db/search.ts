@@ -2,7 +2,7 @@ import { setImmediate as letOthersRun } from "node:timers/promises";
 import { distinct } from "@/lib/base/collections";
 import { wordsOf } from "@/lib/domain/failure/matching";
 import { database } from "./client";
-import { findWordsCovered } from "./error-words";
+import { findWordsCovered } from "./derived/error-words";
 import { isLike, jsonList, likePattern, select, selectArrays, timeCell } from "./sql";
 
 export interface Found {

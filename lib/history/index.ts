@@ -2,7 +2,7 @@ import { groupBy } from "@/lib/base/collections";
 import { MINUTE } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
-import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived-state";
+import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived/state";
 import type { SummarisedJob } from "@/lib/db/jobs";
 import type { TestCase } from "@/lib/db/test-results";
 import type { TestKind } from "@/lib/domain/failure/test-history";

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { Numbering } from "@/lib/base/numbering";
 import { inChunks, memoryOf } from "@/lib/db/client";
-import { findHistoryStamps, findStoredHistories, type StoredHistory } from "@/lib/db/histories";
+import { findHistoryStamps, findStoredHistories, type StoredHistory } from "@/lib/db/derived/histories";
 import type { SummarisedJob } from "@/lib/db/jobs";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { openSeries, type Series, type StoredSeries } from "./columns";

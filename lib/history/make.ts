@@ -1,7 +1,7 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import { findFailures } from "@/lib/db/failures";
-import type { StoredHistory } from "@/lib/db/histories";
+import type { StoredHistory } from "@/lib/db/derived/histories";
 import type { Job } from "@/lib/db/jobs";
 import { findRuns } from "@/lib/db/runs";
 import { findCases, findCasesOfRuns } from "@/lib/db/test-results";

@@ -1,7 +1,7 @@
 import { formatDate, formatEvidence } from "@/lib/base/format";
 import { oneLine } from "@/lib/base/text";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
-import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
+import { CAUSE_CAVEAT } from "@/lib/domain/verdict/words/verdict-words";
 import { SYNTHETIC_WARNING } from "./markdown/markdown";
 import { beforeInWords, claimInWords, rateInWords } from "./words/change-words";
 

@@ -2,7 +2,7 @@ import { beforeEach, expect, test } from "vitest";
 import { currentContext } from "@/lib/config/context";
 import { breakdownSchema } from "@/lib/contracts/breakdown";
 import { HOUR, toIso } from "@/lib/base/time";
-import { getChangeBreakdown } from "@/lib/reports/change/breakdown";
+import { getChangeBreakdown } from "@/lib/reports/comparison/breakdown";
 import { listChangePoints } from "@/lib/reports/job/shifts";
 import { freshDatabase } from "../support/database";
 import { hourly, START, storeRuns, setConfig } from "../support/stored-runs";

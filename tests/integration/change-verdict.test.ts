@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { saveAncestry } from "@/lib/db/ancestry";
-import { savePull } from "@/lib/db/pulls";
+import { saveAncestry } from "@/lib/db/github/ancestry";
+import { savePull } from "@/lib/db/github/pulls";
 import { callApi, getJson } from "../support/api";
 import { freshDatabase } from "../support/database";
 import { runAt, setConfig, storeRuns } from "../support/stored-runs";

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import Ajv from "ajv";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { HOUR } from "@/lib/base/time";
-import { findTracker } from "@/lib/db/issues";
+import { findTracker } from "@/lib/db/github/issues";
 import { errorOf } from "@/lib/domain/failure/describe-error";
 import { watchedConfig } from "@/lib/reports/change/watched";
 import { reportGitHubKnowledge } from "@/lib/reports/life/github-knowledge";

@@ -5,7 +5,7 @@ import { loadConfig } from "@/lib/config";
 import { findRuns } from "@/lib/db/runs";
 import { isCounted } from "@/lib/domain/run/run";
 import { HOUR, MINUTE } from "@/lib/base/time";
-import { getComparisonBreakdown } from "@/lib/reports/change/breakdown";
+import { getComparisonBreakdown } from "@/lib/reports/comparison/breakdown";
 import { listChangePoints } from "@/lib/reports/job/shifts";
 import { listErrors } from "@/lib/reports/failure/errors";
 import { requireJob } from "@/lib/reports/job/jobs";

@@ -2,7 +2,7 @@ import { onTestFinished, vi } from "vitest";
 import { followUp } from "@/ingest/github/follow-up";
 import { DAY } from "@/lib/base/time";
 import { currentContext } from "@/lib/config/context";
-import { findTracker } from "@/lib/db/issues";
+import { findTracker } from "@/lib/db/github/issues";
 import { describeError } from "@/lib/domain/failure/describe-error";
 import { freshDatabase } from "./database";
 import { sha, startGitHub } from "./github-stand-in";

@@ -8,7 +8,7 @@ import type { View } from "@/app/shell/page-of";
 import { AsOfNote } from "@/app/components/page-head";
 import { Time } from "@/app/components/time";
 import { parseTime } from "@/lib/base/time";
-import type { getJobComparisonView } from "@/lib/reports/change/job-at-time-view";
+import type { getJobComparisonView } from "@/lib/reports/comparison/job-at-time-view";
 import { JobControls, JobHead } from "./job-head";
 
 export function JobAtTime({

@@ -6,7 +6,7 @@ import { placedRunsFilter, windowQuery } from "@/lib/contracts/comparison";
 import { runsQuery } from "@/lib/contracts/runs";
 import { gridQuery } from "@/lib/contracts/tests";
 import { jobRangeAsOf } from "@/lib/reports/job/as-of";
-import { getJobComparisonView } from "@/lib/reports/change/job-at-time-view";
+import { getJobComparisonView } from "@/lib/reports/comparison/job-at-time-view";
 import { getJobView } from "@/lib/reports/job/job-view";
 import { JobAtTime } from "./job-at-time";
 import { JobOverview } from "./job-overview";

@@ -5,7 +5,7 @@ import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import { changePath, withQuery, type Query } from "@/lib/contracts/links";
-import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
+import { CAUSE_CAVEAT } from "@/lib/domain/verdict/words/verdict-words";
 import { shownJobOf } from "@/lib/reports/change/change-view";
 import { beforeInWords, rateInWords, standingInWords } from "../words/change-words";
 import {

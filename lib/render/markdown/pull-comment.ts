@@ -16,7 +16,7 @@ import {
 } from "./markdown";
 import { OUTCOME_WORDS } from "../words/run-words";
 import { shorten } from "@/lib/base/text";
-import { CAUSE_CAVEAT } from "@/lib/domain/verdict/verdict-words";
+import { CAUSE_CAVEAT } from "@/lib/domain/verdict/words/verdict-words";
 import { chartImage, frozenQueryOf, overallAsMarkdown, verdictTable } from "./change";
 import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
 import { legInWords } from "@/lib/domain/pull/revisions";

@@ -1,6 +1,6 @@
 import type { Context } from "@/lib/config/context";
 import type { ErrorReport } from "@/lib/contracts/errors";
-import { findTracker } from "@/lib/db/issues";
+import { findTracker } from "@/lib/db/github/issues";
 import { NEW_FOR } from "@/lib/domain/failure/state";
 import type { History } from "@/lib/history";
 import { reportErrors } from "../failure/errors";

@@ -6,12 +6,12 @@ import type { Chart, ChartQuery } from "@/lib/contracts/pasting";
 import type { Timeline } from "@/lib/contracts/timeline";
 import { findFailuresSaying } from "@/lib/db/failures";
 import { total } from "@/lib/stats/counts";
-import { breakDown } from "./breakdown";
+import { breakDown } from "../comparison/breakdown";
 import { reportChange } from "./changes";
-import { chartOfComparison } from "./comparison-chart";
+import { chartOfComparison } from "../comparison/comparison-chart";
 import { requireChange, withJobOfPull } from "./find-change";
 import { placeChange, type PlacedJob } from "./place-change";
-import { listPlacedRuns } from "./placed-runs";
+import { listPlacedRuns } from "../comparison/placed-runs";
 
 /** The job whose chart is shown: the one that was asked for, or else the one with the most to tell. */
 export function shownJobOf(

@@ -5,22 +5,22 @@ import type { ChangeComparison, ChangeQuery, ChangeReport } from "@/lib/contract
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { Comparison, PlacedRunReport, PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
 import { findFailuresSaying } from "@/lib/db/failures";
-import type { KnownPull } from "@/lib/db/pulls";
+import type { KnownPull } from "@/lib/db/github/pulls";
 import { runsInSeries, type SideName } from "@/lib/domain/verdict/placement";
 import { poolJobs, type Share } from "@/lib/domain/verdict/pool";
 import { errorInWords } from "@/lib/domain/verdict/trend";
 import { paged } from "../paging";
 import { sideOfCounts } from "../side";
-import { findOtherPulls, mergedRevisionsOf } from "./checks";
-import { compareSides } from "./compare-sides";
-import { compareJob } from "./comparison";
+import { findOtherPulls, mergedRevisionsOf } from "../comparison/checks";
+import { compareSides } from "../comparison/compare-sides";
+import { compareJob } from "../comparison/comparison";
 import { requireChange } from "./find-change";
 import { missingHistoryOf } from "./missing-history";
 import { describeNow } from "./now";
 import { reportOverall, type Member } from "./overall";
 import { placeChange, type PlacedChange, type PlacedJob } from "./place-change";
-import { listPlacedRuns } from "./placed-runs";
-import { findStoppedInJob } from "./stopped-tests";
+import { listPlacedRuns } from "../comparison/placed-runs";
+import { findStoppedInJob } from "../comparison/stopped-tests";
 import { watchedConfig } from "./watched";
 
 export async function reportChange(context: Context, placed: PlacedChange): Promise<ChangeReport> {

@@ -1,7 +1,7 @@
 import type { Context } from "@/lib/config/context";
 import { aliasedMatcher, type Change } from "@/lib/config";
 import { findJobs, type Job } from "@/lib/db/jobs";
-import { findJobsOfPulls, findPulls } from "@/lib/db/pulls";
+import { findJobsOfPulls, findPulls } from "@/lib/db/github/pulls";
 import { literalGlob } from "@/lib/base/job-pattern";
 import { Problem } from "@/lib/base/problem";
 import { keyOfPull, nameOfPull, parsePullName, type PullName } from "@/lib/domain/run/pull";

@@ -2,11 +2,11 @@ import type { Change } from "@/lib/config";
 import { findFailures, findFailuresSaying } from "@/lib/db/failures";
 import type { Job } from "@/lib/db/jobs";
 import { findCases } from "@/lib/db/test-results";
-import type { Standing } from "@/lib/domain/verdict/standing";
+import type { Standing } from "@/lib/domain/verdict/words/standing";
 import type { Pool } from "@/lib/domain/verdict/pool";
 import { loadTestTable } from "../failure/test-table";
 import type { Part } from "./overall-notes";
-import { findFlatteringTests, type Sides } from "./stopped-tests";
+import { findFlatteringTests, type Sides } from "../comparison/stopped-tests";
 
 /** How far a change's overall verdict rests on tests that stopped running. `parts` are those of the jobs that count. */
 export async function findFlattery(

@@ -9,14 +9,14 @@ import { findErrorsReturn, findTurn, isFragile } from "@/lib/domain/verdict/afte
 import { planCleanRuns } from "@/lib/domain/verdict/clean-runs";
 import { lookupObstacle, type Obstacle } from "@/lib/domain/verdict/obstacle";
 import { hasEnded, silentSince } from "@/lib/domain/verdict/outlook";
-import { overallInWords } from "@/lib/domain/verdict/overall-words";
-import type { Standing } from "@/lib/domain/verdict/standing";
+import { overallInWords } from "@/lib/domain/verdict/words/overall-words";
+import type { Standing } from "@/lib/domain/verdict/words/standing";
 import { findGap, testsPull, type SideName } from "@/lib/domain/verdict/placement";
 import { type Pool, type PoolMember } from "@/lib/domain/verdict/pool";
-import { isUndecided } from "@/lib/domain/verdict/verdict-words";
+import { isUndecided } from "@/lib/domain/verdict/words/verdict-words";
 import { total, type Counts } from "@/lib/stats/counts";
 import { hasBothSides, sumCounts } from "@/lib/stats/pooled";
-import { happeningsIn, reportGap } from "./comparison";
+import { happeningsIn, reportGap } from "../comparison/comparison";
 import { findFlattery } from "./flattery";
 import { findLooseEnds, notesOf, type Part } from "./overall-notes";
 import type { PlacedChange, PlacedJob } from "./place-change";

@@ -3,7 +3,7 @@ import { aliasedMatcher, type Change, type Config } from "@/lib/config";
 import type { Landing } from "@/lib/config/change";
 import type { Context } from "@/lib/config/context";
 import type { Window } from "@/lib/contracts/comparison";
-import { findKnownAncestry } from "@/lib/db/ancestry";
+import { findKnownAncestry } from "@/lib/db/github/ancestry";
 import type { Job } from "@/lib/db/jobs";
 import { findHistory, findNewestRuns } from "@/lib/db/runs";
 import { isSameRepo, type Run } from "@/lib/domain/run/run";
@@ -13,7 +13,7 @@ import { branchesIn, isProwPeriodic } from "@/lib/domain/verdict/series";
 import type { Split } from "@/lib/domain/verdict/split";
 import { jobsOfChange, withJobOfPull } from "./find-change";
 import { Freeze } from "./frozen";
-import { concernsJob, happeningsOf, surroundingsOf, type Happening } from "./surroundings";
+import { concernsJob, happeningsOf, surroundingsOf, type Happening } from "../comparison/surroundings";
 import { watchedConfig } from "./watched";
 
 const MAX_RUNS_OF_PULL = 5000;

@@ -3,9 +3,9 @@ import { type Change, type Config } from "@/lib/config";
 import { idOfPull, type Landing } from "@/lib/config/change";
 import { literalGlob } from "@/lib/base/job-pattern";
 import { findDeclaredChanges } from "@/lib/db/declared-changes";
-import { findTracker } from "@/lib/db/issues";
+import { findTracker } from "@/lib/db/github/issues";
 import { findJobs } from "@/lib/db/jobs";
-import { findJobsOfPulls, findMergedFlakeFixes, findPulls } from "@/lib/db/pulls";
+import { findJobsOfPulls, findMergedFlakeFixes, findPulls } from "@/lib/db/github/pulls";
 import { keyOfPull, nameOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
 import { findFixChanges, sequelPullsOf, withSequels } from "../life/fix-changes";
 

@@ -6,7 +6,7 @@ import type { Job } from "@/lib/db/jobs";
 import { formatPercent } from "@/lib/base/format";
 import type { Run } from "@/lib/domain/run/run";
 import type { Split } from "@/lib/domain/verdict/split";
-import { surroundingsOf } from "../change/surroundings";
+import { surroundingsOf } from "../comparison/surroundings";
 import { watchedConfig } from "../change/watched";
 
 export const markOf = ({ at, buildId, outcome }: Run, isLeftOut = false): RunMark => [at, buildId, outcome, isLeftOut];

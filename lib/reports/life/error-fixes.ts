@@ -5,7 +5,7 @@ import { groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import { memoryOf } from "@/lib/db/client";
 import { findFailuresSaying } from "@/lib/db/failures";
-import type { Tracker } from "@/lib/db/issues";
+import type { Tracker } from "@/lib/db/github/issues";
 import { findJobsStamp } from "@/lib/db/jobs";
 import { isStillRelapsed, type ErrorState, type FixStanding } from "@/lib/domain/failure/state";
 import { keyOf } from "@/lib/domain/issue/issue";

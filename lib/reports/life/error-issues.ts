@@ -1,7 +1,7 @@
 import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { IssueReport } from "@/lib/contracts/life";
-import { findTracker, type Tracker } from "@/lib/db/issues";
+import { findTracker, type Tracker } from "@/lib/db/github/issues";
 import { errorOf } from "@/lib/domain/failure/describe-error";
 import { closedAtOf, isLinking, keyOf, parseIssueUrl, wasResolved, type Issue } from "@/lib/domain/issue/issue";
 import { rankOf } from "@/lib/domain/issue/links";

@@ -1,8 +1,8 @@
 import { groupBy } from "@/lib/base/collections";
 import type { Change } from "@/lib/config";
 import { idOfPull, type Landing } from "@/lib/config/change";
-import type { Tracker } from "@/lib/db/issues";
-import type { KnownPull } from "@/lib/db/pulls";
+import type { Tracker } from "@/lib/db/github/issues";
+import type { KnownPull } from "@/lib/db/github/pulls";
 import { keyOf } from "@/lib/domain/issue/issue";
 import type { PullName } from "@/lib/domain/run/pull";
 

@@ -6,7 +6,7 @@ import { distinct } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import { literalGlob } from "@/lib/base/job-pattern";
 import { DAY } from "@/lib/base/time";
-import { findAncestryStamp } from "@/lib/db/ancestry";
+import { findAncestryStamp } from "@/lib/db/github/ancestry";
 import { memoryOf } from "@/lib/db/client";
 import { findJobs, findJobsStamp } from "@/lib/db/jobs";
 import { bisect } from "@/lib/domain/run/presence";

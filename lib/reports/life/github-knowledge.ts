@@ -2,8 +2,8 @@ import type { Context } from "@/lib/config/context";
 import type { GitHubKnowledge } from "@/lib/contracts/life";
 import { distinct } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
-import { findReadings, UPDATES } from "@/lib/db/github-readings";
-import { findTracker } from "@/lib/db/issues";
+import { findReadings, UPDATES } from "@/lib/db/github/readings";
+import { findTracker } from "@/lib/db/github/issues";
 import { findIssueRepos, isAllInvented } from "./issue-repos";
 
 /** How much GitHub has told about these repos, or about all, so that "no issue" is said only where it is known. */

@@ -2,7 +2,7 @@ import type { Context } from "@/lib/config/context";
 import { newIssueUrl } from "@/lib/contracts/links";
 import type { RunReport } from "@/lib/contracts/runs";
 import { distinct, groupBy } from "@/lib/base/collections";
-import { hasRunsOnGitHub } from "@/lib/db/github-readings";
+import { hasRunsOnGitHub } from "@/lib/db/github/readings";
 import { findJobs } from "@/lib/db/jobs";
 import { couldBeOnGitHub } from "@/lib/domain/run/pull";
 

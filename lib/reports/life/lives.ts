@@ -1,7 +1,7 @@
 import type { Context } from "@/lib/config/context";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { DAY, toIso } from "@/lib/base/time";
-import { findTracker } from "@/lib/db/issues";
+import { findTracker } from "@/lib/db/github/issues";
 import { findSummarisedJobs } from "@/lib/db/jobs";
 import { stateOfError, type ErrorState } from "@/lib/domain/failure/state";
 import { loadHistory, type ErrorSummary, type JobCourse } from "@/lib/history";

@@ -3,7 +3,7 @@ import type { LeadingFix, Story, StoryEvent } from "@/lib/contracts/life";
 import { pullUrl } from "@/lib/contracts/links";
 import { distinct } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
-import { findTracker, type Tracker } from "@/lib/db/issues";
+import { findTracker, type Tracker } from "@/lib/db/github/issues";
 import { findJobs } from "@/lib/db/jobs";
 import { isFailing } from "@/lib/domain/failure/state";
 import { eventsOf, type Issue } from "@/lib/domain/issue/issue";

@@ -2,7 +2,7 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { Board } from "@/lib/contracts/board";
 import { findErrorTitles } from "@/lib/db/failures";
-import { findTracker } from "@/lib/db/issues";
+import { findTracker } from "@/lib/db/github/issues";
 import { findFailing } from "@/lib/domain/board/standing";
 import type { Track } from "@/lib/domain/board/track";
 import { UNEXPLAINED_ERROR } from "@/lib/domain/failure/failure-label";

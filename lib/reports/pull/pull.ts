@@ -1,6 +1,6 @@
 import type { Context } from "@/lib/config/context";
 import type { PullQuery, PullReport } from "@/lib/contracts/pulls";
-import { findPulls, type KnownPull } from "@/lib/db/pulls";
+import { findPulls, type KnownPull } from "@/lib/db/github/pulls";
 import { newestRevision } from "@/lib/domain/pull/revisions";
 import { pullUrl } from "@/lib/contracts/links";
 import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";

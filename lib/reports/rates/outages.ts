@@ -9,7 +9,7 @@ import { findCountedRuns } from "@/lib/db/outage-runs";
 import { windowOf } from "@/lib/domain/run/job-summary";
 import { countOutcomes, type Run } from "@/lib/domain/run/run";
 import type { Counts } from "@/lib/stats/counts";
-import { concernsJob } from "../change/surroundings";
+import { concernsJob } from "../comparison/surroundings";
 
 export type LeftOut = JobReport["outages"];
 

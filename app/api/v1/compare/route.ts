@@ -1,5 +1,5 @@
 import { readRoute } from "@/app/api/read-route";
-import { getComparison } from "@/lib/reports/change/job-at-time";
+import { getComparison } from "@/lib/reports/comparison/job-at-time";
 import { comparisonRow } from "@/lib/render/csv";
 
 export const GET = readRoute("/compare", getComparison, { csv: (comparison) => [comparisonRow(comparison)] });

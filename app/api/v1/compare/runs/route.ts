@@ -1,4 +1,4 @@
 import { readRoute } from "@/app/api/read-route";
-import { listComparedRuns } from "@/lib/reports/change/job-at-time";
+import { listComparedRuns } from "@/lib/reports/comparison/job-at-time";
 
 export const GET = readRoute("/compare/runs", listComparedRuns);

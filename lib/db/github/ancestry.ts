@@ -1,4 +1,4 @@
-import { database, writeTransaction } from "./client";
+import { database, writeTransaction } from "../client";
 
 /** For each commit that GitHub was asked about, whether it contains `ancestor`; `null` if GitHub could not say. */
 export async function findAncestry(repo: string, ancestor: string): Promise<Map<string, boolean | null>> {

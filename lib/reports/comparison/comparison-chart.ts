@@ -7,7 +7,7 @@ import { steadyStretches } from "@/lib/domain/run/stretches";
 import { findGap, runsInSeries } from "@/lib/domain/verdict/placement";
 import { passRate, total } from "@/lib/stats/counts";
 import { markOf, outagesAmong } from "../job/timeline";
-import type { PlacedJob } from "./place-change";
+import type { PlacedJob } from "../change/place-change";
 
 /** The levels on either side of the change already show a shift that is this near to it. */
 const AT_CHANGE = 3 * DAY;

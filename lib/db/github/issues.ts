@@ -10,8 +10,8 @@ import {
   type Numbered,
 } from "@/lib/domain/issue/issue";
 import { sequelFinder } from "@/lib/domain/issue/sequels";
-import { database, memoryOf, writeTransaction, type Database } from "./client";
-import { writeSetting } from "./settings";
+import { database, memoryOf, writeTransaction, type Database } from "../client";
+import { writeSetting } from "../settings";
 
 /** These settings take a new value whenever GitHub's facts, or the links made from them, change. */
 const FACTS_VERSION = "issuesVersion";

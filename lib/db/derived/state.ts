@@ -1,8 +1,8 @@
 import type { Config } from "@/lib/config";
 import { configSchema } from "@/lib/config/schema";
-import { database, type Database } from "./client";
-import { readSetting } from "./settings";
-import { jsonRows, selectLists, timeCell } from "./sql";
+import { database, type Database } from "../client";
+import { readSetting } from "../settings";
+import { jsonRows, selectLists, timeCell } from "../sql";
 
 /** The setting that holds the rules of the last config file that was applied. */
 export const DERIVED_WITH = "derivedWith";

@@ -1,6 +1,6 @@
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { total, type Counts } from "@/lib/stats/counts";
-import { flatteryInWords } from "../failure/stopped-tests";
+import { flatteryInWords } from "../../failure/stopped-tests";
 import {
   endedByInWords,
   gapInWords,

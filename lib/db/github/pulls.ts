@@ -1,7 +1,7 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import { keyOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
-import { database, inChunks, writeTransaction } from "./client";
+import { database, inChunks, writeTransaction } from "../client";
 
 export interface KnownPull extends PullName {
   /** `null` if GitHub does not know the PR. */

@@ -1,5 +1,5 @@
 import type { JobComparison } from "@/lib/contracts/comparison";
-import { findPulls, type KnownPull } from "@/lib/db/pulls";
+import { findPulls, type KnownPull } from "@/lib/db/github/pulls";
 import { keyOfPull, type PullName } from "@/lib/domain/run/pull";
 import { countOutcomes, isCounted, revisionKey, type Run } from "@/lib/domain/run/run";
 import { countsBefore, ignoringShifts, runsOn, testsPull, type Placement } from "@/lib/domain/verdict/placement";

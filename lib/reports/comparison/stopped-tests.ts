@@ -9,7 +9,7 @@ import { isSuiteNode } from "@/lib/domain/run/test-identity";
 import { runsOn } from "@/lib/domain/verdict/placement";
 import { passRate } from "@/lib/stats/counts";
 import { loadTestTable, type TestTable } from "../failure/test-table";
-import type { PlacedJob } from "./place-change";
+import type { PlacedJob } from "../change/place-change";
 
 /** So many of the last failed runs before a change show whether a whole table of tests is worth reading. */
 const PROBED_RUNS = 30;

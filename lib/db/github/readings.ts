@@ -1,5 +1,5 @@
-import { database, writeTransaction } from "./client";
-import { readSetting, writeSetting } from "./settings";
+import { database, writeTransaction } from "../client";
+import { readSetting, writeSetting } from "../settings";
 
 /** The list of all that changes in a repo. Its reading also holds why the repo's last round fell short. */
 export const UPDATES = "updates";

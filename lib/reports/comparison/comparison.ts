@@ -13,7 +13,7 @@ import {
   isTooLong,
   judgedWithInWords,
   laterShiftInWords,
-} from "@/lib/domain/verdict/outlook-words";
+} from "@/lib/domain/verdict/words/outlook-words";
 import { countsBefore, findGap, isPastSide, runsOn, type Placement, type Reason } from "@/lib/domain/verdict/placement";
 import { isDecided, SIDE_REACH } from "@/lib/domain/verdict/side-limits";
 import { total, type Counts } from "@/lib/stats/counts";
@@ -22,7 +22,7 @@ import { reportStoppedTest } from "../failure/stopped-tests";
 import { sideOfCounts, sideOfRuns } from "../side";
 import { runChecks, traceEvidence } from "./checks";
 import { compareSides } from "./compare-sides";
-import type { PlacedJob } from "./place-change";
+import type { PlacedJob } from "../change/place-change";
 import type { DroppedTest } from "./stopped-tests";
 import type { Happening } from "./surroundings";
 

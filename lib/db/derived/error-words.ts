@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { database, type Database } from "./client";
-import { readSetting, writeSetting } from "./settings";
-import { execute, jsonArrays, jsonList, select } from "./sql";
+import { database, type Database } from "../client";
+import { readSetting, writeSetting } from "../settings";
+import { execute, jsonArrays, jsonList, select } from "../sql";
 
 const WORDS_VERSION = "error words version";
 

@@ -11,8 +11,8 @@ import { median } from "@/lib/stats/durations";
 import { decideVerdict, weighEvidence } from "@/lib/stats/verdict";
 import { compareErrorsAndTests } from "./breakdown-rows";
 import { placeAtTime } from "./job-at-time";
-import { placeChange, type PlacedJob } from "./place-change";
-import { jobsOfChange, requireChange } from "./find-change";
+import { placeChange, type PlacedJob } from "../change/place-change";
+import { jobsOfChange, requireChange } from "../change/find-change";
 import { loadHistory } from "@/lib/history";
 
 const MAX_ROWS = 200;

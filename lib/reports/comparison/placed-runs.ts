@@ -4,7 +4,7 @@ import type { PlacedRunReport, PlacedRunsFilter } from "@/lib/contracts/comparis
 import { isCounted, oldestFirst } from "@/lib/domain/run/run";
 import { reportRun } from "../job/runs";
 import { mapPage, paged } from "../paging";
-import type { PlacedJob } from "./place-change";
+import type { PlacedJob } from "../change/place-change";
 
 /** Newest first. */
 export function listPlacedRuns(

@@ -13,11 +13,11 @@ import type { Counts } from "@/lib/stats/counts";
 import { requireJob } from "../job/jobs";
 import { compareBareCounts } from "./compare-sides";
 import { compareJob } from "./comparison";
-import type { PlacedJob } from "./place-change";
+import type { PlacedJob } from "../change/place-change";
 import { listPlacedRuns } from "./placed-runs";
 import { findStoppedInJob } from "./stopped-tests";
 import { happeningsOf, surroundingsOf } from "./surroundings";
-import { watchedConfig } from "./watched";
+import { watchedConfig } from "../change/watched";
 
 export function getEvidence(context: Context, { before, after }: { before: Counts; after: Counts }): Comparison {
   return compareBareCounts(context.config.target, { before, after });

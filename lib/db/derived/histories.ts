@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { database, type Database } from "./client";
-import { jsonList, select, selectArrays } from "./sql";
+import { database, type Database } from "../client";
+import { jsonList, select, selectArrays } from "../sql";
 
 /** A job's history at one of its versions. Only lib/history knows what the data holds. */
 export interface StoredHistory<Data = unknown> {

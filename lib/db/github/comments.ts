@@ -1,6 +1,6 @@
 import type { PullName } from "@/lib/domain/run/pull";
-import { database, writeTransaction } from "./client";
-import { readSetting, writeSetting } from "./settings";
+import { database, writeTransaction } from "../client";
+import { readSetting, writeSetting } from "../settings";
 
 const AUTHOR = "commentAuthor";
 
