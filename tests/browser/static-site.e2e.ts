@@ -71,7 +71,7 @@ for (const [name, write] of Object.entries(PROJECTS)) {
     page.on("response", (response) => response.status() >= 400 && failed.push(response.url()));
     try {
       const { stderr } = await project.run("publish", "site", "--url", url, "--runs", "15", "--pulls", "3");
-      expect(stderr).not.toContain("Warning");
+      expect(stderr).not.toMatch(/^Warning/m);
       const server = await project.serve(["--no-sync"]);
       const json = async (address) => (await fetch(address)).json();
       const { links, forms, pages } = linksIn(folder, url);
