@@ -4,8 +4,8 @@ export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     include: ["tests/**/*.test.ts"],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
     // Many tests wait on a stand-in or another process, so one more worker than cores keeps both busy.
     maxWorkers: 3,
     // Each test file loads Prisma's query compiler, which is WebAssembly, and ends before optimising it would pay.

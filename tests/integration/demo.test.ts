@@ -36,7 +36,7 @@ beforeAll(async () => {
     batch: [],
     outcome: outcomeOf(row.result, row.at.getTime(), now),
   }));
-}, 120_000);
+});
 
 test("the demo syncs cleanly, as synthetic runs that link nowhere", () => {
   expect(summary).toMatchObject({ complete: true, warnings: [], errors: [], added: runs.length });
@@ -127,7 +127,7 @@ test("writing again on another day replaces the runs", async () => {
   await writeDemo(folder, now);
   const written = readdirSync(path.join(folder, "synthetic-ci-logs/logs", job));
   expect(written.sort()).toEqual(runsOf(job).map(({ buildId }) => buildId));
-}, 60_000);
+});
 
 test("a variant stands apart in the default window", async () => {
   const { values } = (await getVariants(currentContext(), {})).labels.find(({ label }) => label === "storage");

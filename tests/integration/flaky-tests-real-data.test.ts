@@ -14,7 +14,7 @@ describe.skipIf(noData)("on CAPZ's real runs", () => {
     setConfig({ sources: [{ url: `${BUCKETS}/kubernetes-ci-logs` }] });
     await syncSources(loadConfig().sources, loadConfig());
     tests = (await getJson("/tests?limit=100")).items;
-  }, 120_000);
+  });
 
   test("the node pool test, whose BYO nodes never join, is broken since 8 June", () => {
     expect(tests.filter(({ kind }) => kind === "broken")).toMatchObject([

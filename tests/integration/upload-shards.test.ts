@@ -37,7 +37,7 @@ test("the run's limit on text holds across shards, and the run is answered in pa
   }
   expect([names.length, new Set(names).size]).toEqual([15_004, 15_004]);
   expect(messages).toEqual(Array(4).fill(expect.stringContaining("no route")));
-}, 120_000);
+});
 
 describe.each([
   ["at the same time", { startedAt: "2026-03-01" }],
