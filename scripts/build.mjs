@@ -2,7 +2,11 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
+import { filesIn, readJson } from "./files.mjs";
 import { generateClients } from "./generate.mjs";
+import { writeLicences } from "./licences.mjs";
+import { copyNextRuntime } from "./next-runtime.mjs";
+import { importedPackages } from "./packages.mjs";
 import { ROOT, runTool } from "./tools.mjs";
 
 const INPUTS = [
@@ -18,12 +22,6 @@ const INPUTS = [
 ];
 const STAMP = "dist/inputs.sha256";
 
-function filesIn(location) {
-  if (!fs.existsSync(location)) return [];
-  if (!fs.statSync(location).isDirectory()) return [location];
-  return fs.readdirSync(location).flatMap((name) => filesIn(path.join(location, name)));
-}
-
 function hashInputs() {
   const hash = createHash("sha256");
   for (const file of INPUTS.flatMap(filesIn).sort()) {
@@ -34,7 +32,7 @@ function hashInputs() {
 
 async function buildCli() {
   fs.rmSync("dist", { recursive: true, force: true });
-  await build({
+  const { metafile } = await build({
     entryPoints: {
       cli: "cli/main.ts",
       "junit-worker": "ingest/parse/junit-worker.ts",
@@ -46,25 +44,13 @@ async function buildCli() {
     format: "esm",
     platform: "node",
     packages: "external",
+    metafile: true,
   });
+  const { dependencies } = readJson("package.json");
+  const missing = importedPackages(metafile).filter((name) => !Object.hasOwn(dependencies, name));
+  if (missing.length > 0)
+    throw new Error(`The command line imports ${missing.join(", ")}, which package.json must list in "dependencies".`);
   fs.chmodSync("dist/cli.js", 0o755);
-}
-
-/** Turbopack reaches external packages through hashed symlinks, which npm does not pack. */
-function restorePackageNames() {
-  const links = ".next/node_modules";
-  if (!fs.existsSync(links)) return;
-  const hashedNames = fs
-    .readdirSync(links)
-    .flatMap((name) =>
-      name.startsWith("@") ? fs.readdirSync(`${links}/${name}`).map((inner) => `${name}/${inner}`) : name,
-    );
-  for (const file of filesIn(".next/server").filter((name) => name.endsWith(".js"))) {
-    const code = fs.readFileSync(file, "utf8");
-    const fixed = hashedNames.reduce((text, name) => text.replaceAll(name, name.replace(/-[0-9a-f]{16}$/, "")), code);
-    if (fixed !== code) fs.writeFileSync(file, fixed);
-  }
-  fs.rmSync(links, { recursive: true });
 }
 
 process.chdir(ROOT);
@@ -76,6 +62,7 @@ if (process.argv.includes("--cli")) {
   generateClients();
   await buildCli();
   runTool("next/dist/bin/next", ["build"], { NEXT_TELEMETRY_DISABLED: "1" });
-  restorePackageNames();
+  copyNextRuntime();
+  await writeLicences(".next/THIRD-PARTY-LICENSES.txt");
   fs.writeFileSync(STAMP, inputs);
 }

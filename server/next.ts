@@ -1,20 +1,24 @@
 import fs from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
+import type createNext from "next";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import { Problem } from "@/lib/base/problem";
 import { databaseLocation } from "@/lib/db/location";
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
+const BUILD_ID = path.join(PACKAGE_ROOT, ".next/BUILD_ID");
+
 /** The files of a build that hold the address of its scripts and styles. */
 const NAMES_ASSETS = /client-reference-manifest\.js$|^turbopack-.*\.js$|^required-server-files\.js(on)?$/;
 
 /** Refuses a package that is not built, and sets the environment that Next and the pages read. */
 export function prepareForNext(): void {
-  if (!fs.existsSync(path.join(PACKAGE_ROOT, ".next/BUILD_ID")))
+  if (!fs.existsSync(BUILD_ID))
     throw new Problem("bad-config", `The dashboard is not built. Run "npm run build" in ${PACKAGE_ROOT}.`);
   const location = databaseLocation();
   if (location.dialect === "sqlite") process.env.DATABASE_URL = `file:${location.file}`;
@@ -33,7 +37,7 @@ export function buildUnder(base: string): string {
   for (const entry of fs.readdirSync(build, { recursive: true, withFileTypes: true })) {
     const from = path.join(entry.parentPath, entry.name);
     const name = path.relative(build, from);
-    if (!entry.isFile() || name.startsWith(`cache${path.sep}`)) continue;
+    if (!entry.isFile() || /^(cache|node_modules)[\\/]/.test(name)) continue;
     const to = path.join(folder, ".next", name);
     fs.mkdirSync(path.dirname(to), { recursive: true });
     if (NAMES_ASSETS.test(entry.name)) fs.writeFileSync(to, withAssetsUnder(base, fs.readFileSync(from, "utf8")));
@@ -42,7 +46,7 @@ export function buildUnder(base: string): string {
   const config = JSON.stringify(pathToFileURL(path.join(PACKAGE_ROOT, "next.config.js")));
   fs.writeFileSync(
     path.join(folder, "next.config.mjs"),
-    `import config from ${config};\nexport default { ...config, assetPrefix: "${base}" };\n`,
+    `import config from ${config};\nexport default (phase) => ({ ...config(phase), assetPrefix: "${base}" });\n`,
   );
   return folder;
 }
@@ -51,7 +55,8 @@ const withAssetsUnder = (base: string, code: string) =>
   code.replaceAll('"/_next/', `"${base}/_next/`).replace(/"assetPrefix": ?""/, `"assetPrefix": "${base}"`);
 
 export async function startNext(dir: string, hostname: string, port: number): Promise<Handler> {
-  const { default: next } = await import("next");
+  // The build carries its own Next.js, and its pages load that same copy.
+  const next = createRequire(BUILD_ID)("next") as typeof createNext;
   const app = next({ dir, dev: false, hostname, port });
   await app.prepare();
   return app.getRequestHandler();

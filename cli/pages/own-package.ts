@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
@@ -11,6 +11,15 @@ import manifest from "@/package.json";
 export const PACKAGE_FILE = ".github/flakeproof.tgz";
 
 const OTHER_WAY = "Or give --install with a package for the workflow to install.";
+
+/** Permissions are not copied, since a copy of a read-only install could not be removed. */
+async function copy(name: string, folder: string): Promise<void> {
+  if (/^\.next[\\/](cache|dev)$/.test(name)) return;
+  const [from, to] = [path.join(PACKAGE_ROOT, name), path.join(folder, name)];
+  if (!(await stat(from)).isDirectory()) return writeFile(to, await readFile(from));
+  await mkdir(to);
+  for (const inner of await readdir(from)) await copy(path.join(name, inner), folder);
+}
 
 /** The running flakeproof as an npm tarball. It works however flakeproof was installed, and needs no build to install. */
 export async function packOwnPackage(): Promise<Buffer> {
@@ -25,9 +34,7 @@ export async function packOwnPackage(): Promise<Buffer> {
     const { scripts, devDependencies, ...rest } = manifest;
     await writeFile(path.join(folder, "package.json"), JSON.stringify(rest, null, 2));
     const tops = manifest.files.flatMap((entry) => (entry.startsWith("!") ? [] : entry.split("/")[0]!));
-    const filter = (source: string) => !/^\.next[\\/](cache|dev)$/.test(path.relative(PACKAGE_ROOT, source));
-    for (const top of new Set([...tops, "LICENSE"]))
-      await cp(path.join(PACKAGE_ROOT, top), path.join(folder, top), { recursive: true, filter });
+    for (const top of new Set([...tops, "LICENSE"])) await copy(top, folder);
     await promisify(execFile)("npm", ["pack", "--silent", "--offline"], {
       cwd: folder,
       shell: process.platform === "win32",
