@@ -49,8 +49,8 @@ function write(name, content) {
   fs.writeFileSync(path.join(home, name), content);
 }
 
-/** Runs a command that stays, for as long as `use` takes. It must log nothing but routine, and end cleanly. */
-async function whileRunning(args, variables, use) {
+/** Runs a command that stays, for as long as `work` takes. It must log nothing but routine, and end cleanly. */
+async function whileRunning(args, variables, work) {
   const child = spawn(bin, args, { ...optionsWith(variables), stdio: ["ignore", "pipe", "pipe"] });
   const closed = once(child, "close");
   const complaints = [];
@@ -58,7 +58,7 @@ async function whileRunning(args, variables, use) {
     if (/"level":"(error|fatal)"|Error|⨯|⚠/.test(line)) complaints.push(line);
   });
   try {
-    await use(child);
+    await work(child);
   } finally {
     child.kill();
     await closed;
@@ -67,7 +67,7 @@ async function whileRunning(args, variables, use) {
   assert.deepEqual({ exitCode: child.exitCode, complaints }, { exitCode: 0, complaints: [] });
 }
 
-const whileServing = (args, variables, use) =>
+const whileServing = (args, variables, work) =>
   whileRunning([...args, "--port", "0"], variables, async ({ stdout }) => {
     let origin;
     for await (const line of createInterface(stdout)) if ((origin = /http:\/\/[\d.:]+/.exec(line)?.[0])) break;
@@ -78,7 +78,7 @@ const whileServing = (args, variables, use) =>
       assert.equal(response.status, status, `${location} answered ${response.status}.`);
       return response.text();
     }
-    await use(get, origin);
+    await work(get, origin);
   });
 
 function assetsOf(page, base = "") {
