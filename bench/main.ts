@@ -6,6 +6,7 @@ import { benchAdvice } from "./advice";
 import { benchBacktest } from "./backtest";
 import { pythonVersion } from "./element-tree";
 import { benchErrors } from "./errors";
+import { benchImport } from "./import";
 import { benchIngest } from "./ingest";
 import { benchMemory } from "./memory";
 import { benchPages } from "./pages";
@@ -17,6 +18,7 @@ import { benchSync } from "./sync";
 /** Each group is given an empty folder, which is removed afterwards. */
 const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   ingest: benchIngest,
+  import: benchImport,
   sync: benchSync,
   memory: benchMemory,
   storage: benchStorage,

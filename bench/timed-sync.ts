@@ -27,33 +27,37 @@ export interface TimedSync {
   peakMib: number;
 }
 
-interface Call {
-  source: string;
-  /** A SQLite file, which is made if it is not there. */
+interface Setting {
+  /** A SQLite file, which is made if it is not there, or a PostgreSQL URL. */
   database: string;
-  /** How many runs the sync must add for its figures to count. */
-  adds: number;
+  /** By default one with no sources, beside the SQLite file. */
+  config?: string;
   gcsUrl?: string;
 }
 
-/** Runs `flakeproof sync` from the build, as a user does. */
-export async function timedSync({ source, database, adds, gcsUrl = NOWHERE }: Call): Promise<TimedSync> {
-  const config = path.join(path.dirname(database), "flakeproof.yaml");
-  writeFileSync(config, "sources: []\n");
+/** Runs a command that stores runs from the build, as a user does. */
+export async function timedCommand(words: string[], { database, config, gcsUrl = NOWHERE }: Setting) {
+  if (!config) writeFileSync((config = path.join(path.dirname(database), "flakeproof.yaml")), "sources: []\n");
   const env = {
     ...process.env,
-    DATABASE_URL: `file:${database}`,
+    DATABASE_URL: database.includes("://") ? database : `file:${database}`,
     FLAKEPROOF_CONFIG: config,
     STORAGE_EMULATOR_HOST: gcsUrl,
     GITHUB_API_URL: NOWHERE,
   };
-  const command = ["--import", `data:text/javascript,${encodeURIComponent(PROBE)}`, CLI, "sync", source, "--json"];
+  const command = ["--import", `data:text/javascript,${encodeURIComponent(PROBE)}`, CLI, ...words, "--json"];
   const start = performance.now();
   const { stdout, stderr } = await promisify(execFile)(process.execPath, command, { env });
   const seconds = (performance.now() - start) / 1000;
-  const { added, warnings } = JSON.parse(stdout) as SyncSummary;
-  assert.deepEqual({ added, warnings }, { added: adds, warnings: [] });
-  return { seconds, ...JSON.parse(stderr.trim().split("\n").at(-1)!) };
+  const used: TimedSync = { seconds, ...JSON.parse(stderr.trim().split("\n").at(-1)!) };
+  return { ...used, printed: JSON.parse(stdout) as Pick<SyncSummary, "added" | "unchanged" | "warnings"> };
+}
+
+/** `adds` is how many runs the sync must add for its figures to count. */
+export async function timedSync({ source, adds, ...setting }: Setting & { source: string; adds: number }) {
+  const { printed, ...used } = await timedCommand(["sync", source], setting);
+  assert.deepEqual({ added: printed.added, warnings: printed.warnings }, { added: adds, warnings: [] });
+  return used;
 }
 
 /** The testcase elements that a database has counted, and its size with every table and index. */
