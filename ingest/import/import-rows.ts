@@ -9,7 +9,7 @@ import { asAsterJob, parseAsterRun, runsOfAsterJob, type AsterJob } from "./aste
 import { jsonRows } from "./json-rows";
 import { parseKettleRow } from "./kettle-row";
 import { applyAliases } from "../derive/aliases";
-import { RunWriter } from "../store/run-writer";
+import { IMPORT_BATCH, RunWriter } from "../store/run-writer";
 import { tidyDatabase } from "../derive/tidy";
 
 const MAX_LISTED_ERRORS = 20;
@@ -37,10 +37,14 @@ export async function importRows(files: readonly ImportFile[], config: Config, j
   const matches = aliasedMatcher(jobs, config);
   const deckOf = (bucket: string) =>
     config.sources.find(({ url, deck }) => deck && url.split("/")[2] === bucket)?.deck ?? KNOWN_DECKS.get(bucket);
-  const writer = new RunWriter(config, ({ job, buildId }, result) => {
-    if (result instanceof Error) fail(`${job} build ${buildId} was not stored. ${result.message}`);
-    else summary[result]++;
-  });
+  const writer = new RunWriter(
+    config,
+    ({ job, buildId }, result) => {
+      if (result instanceof Error) fail(`${job} build ${buildId} was not stored. ${result.message}`);
+      else summary[result]++;
+    },
+    IMPORT_BATCH,
+  );
 
   /** Returns whether the run had finished. */
   async function store(where: string, parse: () => RunRecord | null): Promise<boolean> {

@@ -20,8 +20,7 @@ export function describeProwRun(job: string, place: ProwPath, files: ProwFiles) 
   const revision = revisionOf(job, place, files);
   const result = resultOf(files);
   const isOptional = metadata?.labels?.["prow.k8s.io/is-optional"];
-  return {
-    ...revision,
+  return Object.assign(revision, {
     type: typeOf(job, place, files, revision.pull !== null),
     result,
     startedAt: started?.timestamp ?? status?.pendingTime ?? status?.startTime ?? null,
@@ -31,7 +30,7 @@ export function describeProwRun(job: string, place: ProwPath, files: ProwFiles) 
     rerunCommand: spec?.rerun_command ?? null,
     timeoutSeconds: parseGoDuration(spec?.decoration_config?.timeout),
     description: status?.description ?? null,
-  };
+  });
 }
 
 /** The job's own word decides, never its JUnit. A final ProwJob state outranks the pod's result. */

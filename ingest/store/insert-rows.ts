@@ -1,40 +1,53 @@
+import { MIB } from "@/lib/base/limits";
 import type { Database } from "@/lib/db/client";
-import { select } from "@/lib/db/sql";
+import { databaseLocation } from "@/lib/db/location";
+import { execute, timeInJson } from "@/lib/db/sql";
 import type { Prisma } from "@/lib/generated/sqlite/client";
 
 interface Tables {
+  Job: Prisma.JobCreateManyInput;
   Run: Prisma.RunCreateManyInput;
   RunDetail: Prisma.RunDetailCreateManyInput;
   Failure: Prisma.FailureCreateManyInput;
 }
 
-const VALUES_AT_ONCE = 1000;
+const TEXT_AT_ONCE = MIB / 4;
 
-const isJson = (value: unknown) =>
-  typeof value === "object" && value !== null && !(value instanceof Date || value instanceof Uint8Array);
+function cellOf(value: unknown, hexPrefix: string): unknown {
+  if (typeof value === "string") return value.toWellFormed();
+  if (value instanceof Date) return timeInJson(value);
+  if (value instanceof Uint8Array)
+    return hexPrefix + Buffer.from(value.buffer, value.byteOffset, value.length).toString("hex");
+  return value ?? null;
+}
 
-/** As `createMany`, which compiles and keeps a plan for each number of rows, at a far greater cost in time and memory
- * than the insert itself. The rows must all have the same keys. Gives back the `returning` columns, in no order. */
-export async function insertRows<Table extends keyof Tables, Returned extends keyof Tables[Table] & string = never>(
+/** As `createMany`, but the rows are bound as one JSON text, since Prisma spends far longer on each value than the
+ * database does. The rows must all have the same keys, and a column of bytes may hold no null. */
+export async function insertRows<Table extends keyof Tables>(
   db: Database,
   table: Table,
   rows: readonly Tables[Table][],
-  returning: Returned[] = [],
-): Promise<Record<Returned, unknown>[]> {
-  if (rows.length === 0) return [];
+): Promise<void> {
+  if (rows.length === 0) return;
+  const isPostgres = databaseLocation().dialect === "postgresql";
   const columns = Object.keys(rows[0]!) as (keyof Tables[Table] & string)[];
-  const quoted = (names: string[]) => names.map((name) => `"${name}"`).join();
-  const ending = returning.length > 0 ? `RETURNING ${quoted(returning)}` : "";
-  const rowsAtOnce = Math.floor(VALUES_AT_ONCE / columns.length);
-  const returned: Record<Returned, unknown>[] = [];
-  for (let start = 0; start < rows.length; start += rowsAtOnce) {
-    const values: unknown[] = [];
-    const bind = (value: unknown) => `$${values.push(isJson(value) ? JSON.stringify(value) : (value ?? null))}`;
-    const tuples = rows
-      .slice(start, start + rowsAtOnce)
-      .map((row) => `(${columns.map((column) => bind(row[column]))})`);
-    const sql = `INSERT INTO "${table}" (${quoted(columns)}) VALUES ${tuples} ${ending}`;
-    returned.push(...(await select<Record<Returned, unknown>>(db, sql, ...values)));
+  const names = columns.map((name) => `"${name}"`);
+  const cells = columns.map((column, index) =>
+    rows[0]![column] instanceof Uint8Array ? `unhex(value->>${index})` : `value->>${index}`,
+  );
+  const source = isPostgres
+    ? `${names} FROM jsonb_populate_recordset(NULL::"${table}", $1::jsonb)`
+    : `${cells} FROM json_each($1)`;
+  const sql = `INSERT INTO "${table}" (${names}) SELECT ${source}`;
+  const shapeOf = (row: Tables[Table]) =>
+    isPostgres
+      ? Object.fromEntries(columns.map((column) => [column, cellOf(row[column], "\\x")]))
+      : columns.map((column) => cellOf(row[column], ""));
+
+  for (let next = 0; next < rows.length;) {
+    const texts: string[] = [];
+    for (let size = 0; next < rows.length && size < TEXT_AT_ONCE; size += texts.at(-1)!.length)
+      texts.push(JSON.stringify(shapeOf(rows[next++]!)));
+    await execute(db, sql, `[${texts}]`);
   }
-  return returned;
 }

@@ -1,4 +1,5 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
+import { groupBy } from "@/lib/base/collections";
 import type { Database } from "@/lib/db/client";
 import { packResults } from "@/lib/db/packing";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
@@ -16,6 +17,22 @@ export interface SavedRun {
   record: RunRecord;
 }
 
+/** An import's tests have to be joined to JUnit's by name, unless it kept their classnames. */
+const needsJoining = ({ record: { origin, tests } }: SavedRun) =>
+  origin === "import" && tests.every(({ classname }) => classname === "");
+
+/** By run ID. The new tests of many runs share their queries. */
+async function findCaseIds(db: Database, runs: readonly SavedRun[], catalogue: CaseCatalogue) {
+  const found = new Map<number, number[]>();
+  for (const [imported, alike] of groupBy(runs, needsJoining)) {
+    const tests = alike.flatMap(({ record }) => record.tests);
+    const ids = await catalogue.idsOf(db, tests, imported);
+    let end = 0;
+    for (const { runId, record } of alike) found.set(runId, ids.slice(end, (end += record.tests.length)));
+  }
+  return found;
+}
+
 /** Stores runs' tests: passes packed into one row for each run, and a row for each failure. */
 export async function saveDetails(
   db: Database,
@@ -30,11 +47,10 @@ export async function saveDetails(
   }
   const details = [];
   const failures = [];
+  const caseIdsOf = await findCaseIds(db, runs, catalogue);
   for (const { runId, jobId, record } of runs) {
     const { tests, reports, warnings, failureText } = record;
-    // An import's tests have to be joined to JUnit's by name, unless it kept their classnames.
-    const needsJoining = record.origin === "import" && tests.every(({ classname }) => classname === "");
-    const caseIds = await catalogue.idsOf(db, tests, needsJoining);
+    const caseIds = caseIdsOf.get(runId)!;
     const order = tests.map((_, index) => index).sort((a, b) => caseIds[a]! - caseIds[b]!);
     if (tests.length + reports.length + warnings.length > 0) {
       const listId = await catalogue.listIdOf(
@@ -43,7 +59,7 @@ export async function saveDetails(
       );
       details.push({ runId, listId, reports, warnings, ...packResults(order.map((index) => tests[index]!)) });
     }
-    const run = { runId, jobId, at: new Date(record.at) };
+    const at = new Date(record.at);
     for (const index of order) {
       const test = tests[index]!;
       if (test.status === "passed") continue;
@@ -51,7 +67,9 @@ export async function saveDetails(
       if (failures.length % FAILURES_AT_ONCE === FAILURES_AT_ONCE - 1) await letOthersRun();
       const message = test.message ?? "";
       failures.push({
-        ...run,
+        runId,
+        jobId,
+        at,
         caseId: caseIds[index]!,
         flaky: test.status === "flaky",
         message,
@@ -60,7 +78,9 @@ export async function saveDetails(
     }
     if (failureText !== null) {
       failures.push({
-        ...run,
+        runId,
+        jobId,
+        at,
         caseId: null,
         flaky: false,
         message: failureText,
@@ -73,6 +93,6 @@ export async function saveDetails(
   await insertRows(
     db,
     "Failure",
-    failures.map(({ own, error, ...failure }) => ({ ...failure, errorId: error.id })),
+    failures.map(({ own, error, ...failure }) => ({ errorId: error.id, ...failure })),
   );
 }

@@ -7,10 +7,12 @@ import { saveRuns, type SaveResult } from "./save-runs";
 import { CaseCatalogue } from "./test-cases";
 
 /** A batch is small enough that other writers wait only briefly, and pages fill in as a sync goes. */
-const MAX_RUNS = 200;
+const SYNC_BATCH = { runs: 200, wait: 500 };
+/** Each batch sums up all its jobs again, and an export may go through thousands of jobs by turns. */
+export const IMPORT_BATCH = { runs: 5000, wait: 10_000 };
 const MAX_TESTS = 50_000;
 const MAX_TEXT = 8_000_000;
-const MAX_WAIT = 500;
+const PARTS_OF_REFUSED = 200;
 
 /** Gathers runs into short transactions. Each run is stored whole or not at all. */
 export class RunWriter {
@@ -23,6 +25,7 @@ export class RunWriter {
   constructor(
     private readonly config: Config,
     private readonly onDone: (record: RunRecord, result: SaveResult | Problem) => void,
+    private readonly batch = SYNC_BATCH,
   ) {}
 
   /** Resolves at once while there is room, and otherwise when the batch is written. */
@@ -32,8 +35,9 @@ export class RunWriter {
     this.queue.set(key, record);
     this.size.tests += record.tests.length;
     this.size.text += record.tests.reduce((sum, { message }) => sum + (message?.length ?? 0), 0);
-    this.timer ??= setTimeout(() => void this.flush(), MAX_WAIT);
-    if (this.queue.size >= MAX_RUNS || this.size.tests >= MAX_TESTS || this.size.text >= MAX_TEXT) await this.flush();
+    this.timer ??= setTimeout(() => void this.flush(), this.batch.wait);
+    if (this.queue.size >= this.batch.runs || this.size.tests >= MAX_TESTS || this.size.text >= MAX_TEXT)
+      await this.flush();
   }
 
   flush(): Promise<void> {
@@ -53,8 +57,9 @@ export class RunWriter {
     } catch (cause) {
       this.catalogue.forget();
       // One run that the database refuses must not cost the others.
-      if (batch.length > 1) for (const record of batch) await this.write([record]);
-      else this.onDone(batch[0]!, databaseProblem(cause));
+      if (batch.length === 1) return this.onDone(batch[0]!, databaseProblem(cause));
+      const size = Math.ceil(batch.length / PARTS_OF_REFUSED);
+      for (let start = 0; start < batch.length; start += size) await this.write(batch.slice(start, start + size));
     }
   }
 }

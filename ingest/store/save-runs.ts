@@ -6,8 +6,10 @@ import { shortHash } from "@/lib/base/hash";
 import { RULES_VERSION, type RunRecord } from "@/lib/domain/run/run-record";
 import { isBucketUrl } from "../sources/bucket";
 import { findFailuresOfRun, linkRereadErrors, type RunFailures } from "./error-links";
+import { findExistingRuns, findRunIds, type ExistingRun } from "./existing-runs";
 import { insertRows } from "./insert-rows";
-import { ensureJob, moveRun, refreshJob } from "./jobs";
+import { refreshJobs } from "./job-summaries";
+import { ensureJob, ensureJobs, moveRun } from "./jobs";
 import { saveDetails, type SavedRun } from "./run-details";
 import type { CaseCatalogue } from "./test-cases";
 
@@ -15,27 +17,7 @@ export type SaveResult = "added" | "updated" | "unchanged";
 
 const TESTS_HASHED_AT_ONCE = 5000;
 
-const EXISTING = {
-  id: true,
-  jobId: true,
-  buildId: true,
-  formerJob: true,
-  at: true,
-  origin: true,
-  result: true,
-  finishedAt: true,
-  storedAt: true,
-  bucket: true,
-  url: true,
-  fileCount: true,
-  digest: true,
-  detail: { select: { runId: true } },
-} as const;
-
-const findExisting = (db: Database, jobId: number, buildIds: string[]) =>
-  db.run.findMany({ where: { jobId, buildId: { in: buildIds } }, select: EXISTING });
-
-type Existing = Awaited<ReturnType<typeof findExisting>>[number];
+const dateOf = (time: number | null) => (time === null ? null : new Date(time));
 
 /** Stores whole runs inside the caller's transaction. No two of `records` may share a build ID and a job. */
 export async function saveRuns(db: Database, records: readonly RunRecord[], config: Config, catalogue: CaseCatalogue) {
@@ -46,100 +28,95 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
   const formerFailures = new Map<number, RunFailures>();
   const now = new Date();
 
-  for (const job of new Set(records.map((record) => record.job))) {
-    const ofJob = records.filter((record) => record.job === job);
-    const filedAs = currentName(job, config);
-    const filedId = await ensureJob(db, filedAs);
-    const stored = await findExisting(
-      db,
-      filedId,
-      ofJob.map(({ buildId }) => buildId),
-    );
-    for (const record of ofJob) {
-      let jobId = filedId;
-      let existing = stored.find(({ buildId }) => buildId === record.buildId);
-      // A renamed job may count its builds from 1 again. The run under the former name then keeps that name.
-      if (existing && (existing.formerJob ?? filedAs) !== job && !isSameRun(existing, record)) {
-        const ownId = await ensureJob(db, job === filedAs ? existing.formerJob! : job);
-        if (job === filedAs) await moveRun(db, existing.id, ownId, null);
-        else jobId = ownId;
-        existing = (await findExisting(db, jobId, [record.buildId]))[0];
-        changedJobs.add(ownId);
-      }
-      const formerJob = jobId === filedId && job !== filedAs ? job : null;
-      // A run whose result is corrected keeps this time, or it would vanish from the frozen links that count it.
-      const storedAt = existing?.result ? existing.storedAt : now;
-      const row = { ...toRow(record), jobId, formerJob, storedAt };
-      const result = !existing
-        ? "added"
-        : existing.digest !== row.digest && outranks(record, existing)
-          ? "updated"
-          : "unchanged";
-      results.set(record, result);
-      if (result !== "unchanged") changedJobs.add(jobId);
-      if (!existing) {
-        fresh.push({ row, record });
-      } else if (result === "updated") {
-        formerFailures.set(existing.id, await findFailuresOfRun(db, existing.id));
-        await db.runDetail.deleteMany({ where: { runId: existing.id } });
-        await db.failure.deleteMany({ where: { runId: existing.id } });
-        await db.run.update({ where: { id: existing.id }, data: row, select: { id: true } });
-        saved.push({ runId: existing.id, jobId, record });
-      } else if (record.stored && (record.stored.bucket === existing.bucket || existing.digest === row.digest)) {
-        const data = whereLastSeen(row, existing);
-        const { url } = await db.run.update({ where: { id: existing.id }, data, select: { url: true } });
-        if (url !== existing.url) changedJobs.add(jobId);
-      }
+  const jobIds = await ensureJobs(
+    db,
+    records.map(({ job }) => currentName(job, config)),
+  );
+  const places = records.map(({ job, buildId }) => ({ jobId: jobIds.get(currentName(job, config))!, buildId }));
+  const stored = await findExistingRuns(db, places);
+  for (const [index, record] of records.entries()) {
+    const { job, buildId } = record;
+    const [filedAs, filedId] = [currentName(job, config), places[index]!.jobId];
+    let jobId = filedId;
+    let existing = stored[index];
+    // A renamed job may count its builds from 1 again. The run under the former name then keeps that name.
+    if (existing && (existing.formerJob ?? filedAs) !== job && !isSameRun(existing, record)) {
+      const ownId = await ensureJob(db, job === filedAs ? existing.formerJob! : job);
+      if (job === filedAs) await moveRun(db, existing.id, ownId, null);
+      else jobId = ownId;
+      [existing] = await findExistingRuns(db, [{ jobId, buildId }]);
+      changedJobs.add(ownId);
+    }
+    const formerJob = jobId === filedId && job !== filedAs ? job : null;
+    // A run whose result is corrected keeps this time, or it would vanish from the frozen links that count it.
+    const storedAt = existing?.result ? dateOf(existing.storedAt) : now;
+    const row = toRow(record, jobId, formerJob, storedAt);
+    const result = !existing
+      ? "added"
+      : existing.digest !== row.digest && outranks(record, existing)
+        ? "updated"
+        : "unchanged";
+    results.set(record, result);
+    if (result !== "unchanged") changedJobs.add(jobId);
+    if (!existing) {
+      fresh.push({ row, record });
+    } else if (result === "updated") {
+      formerFailures.set(existing.id, await findFailuresOfRun(db, existing.id));
+      await db.runDetail.deleteMany({ where: { runId: existing.id } });
+      await db.failure.deleteMany({ where: { runId: existing.id } });
+      await db.run.update({ where: { id: existing.id }, data: row, select: { id: true } });
+      saved.push({ runId: existing.id, jobId, record });
+    } else if (record.stored && (record.stored.bucket === existing.bucket || existing.digest === row.digest)) {
+      const data = whereLastSeen(row, existing);
+      const { url } = await db.run.update({ where: { id: existing.id }, data, select: { url: true } });
+      if (url !== existing.url) changedJobs.add(jobId);
     }
   }
-  const created = await insertRows(
-    db,
-    "Run",
-    fresh.map(({ row }) => row),
-    ["id", "jobId", "buildId"],
-  );
-  const idOf = new Map(created.map(({ id, jobId, buildId }) => [`${jobId} ${buildId}`, Number(id)]));
-  for (const { row, record } of fresh)
-    saved.push({ runId: idOf.get(`${row.jobId} ${row.buildId}`)!, jobId: row.jobId, record });
+  const rows = fresh.map(({ row }) => row);
+  await insertRows(db, "Run", rows);
+  for (const [index, runId] of (await findRunIds(db, rows)).entries())
+    saved.push({ runId, jobId: rows[index]!.jobId, record: fresh[index]!.record });
   // By the recorded names, whatever this process's config says, so that only ingest/derive ever changes them.
   await saveDetails(db, saved, catalogue, ((await findRecordedRules(db)) ?? config).errors);
   for (const [runId, former] of formerFailures) if (former.length > 0) await linkRereadErrors(db, runId, former);
-  for (const jobId of changedJobs) await refreshJob(db, jobId);
+  await refreshJobs(db, changedJobs);
   return results;
 }
 
 /** An unchanged run follows a renamed bucket, but not a local copy, which would cost it its link. */
-function whereLastSeen(row: ReturnType<typeof toRow>, existing: Existing) {
+function whereLastSeen(row: ReturnType<typeof toRow>, existing: ExistingRun) {
   const { bucket, path, url, fingerprint, settled, rulesVersion } = row;
   const state = { settled, rulesVersion, fileCount: Math.max(row.fileCount, existing.fileCount) };
   const isCopy = bucket !== existing.bucket && isBucketUrl(existing.bucket) && !isBucketUrl(bucket);
   return isCopy ? state : { ...state, bucket, path, fingerprint, url: url ?? undefined };
 }
 
-const isSameRun = (existing: Existing, record: RunRecord) =>
-  record.origin !== "upload" && (timeOfBuildId(record.buildId) !== null || existing.at.getTime() === record.at);
+const isSameRun = (existing: ExistingRun, record: RunRecord) =>
+  record.origin !== "upload" && (timeOfBuildId(record.buildId) !== null || existing.at === record.at);
 
 /** Whether a second reading of a run should replace the first. */
-function outranks(record: RunRecord, existing: Existing): boolean {
+function outranks(record: RunRecord, existing: ExistingRun): boolean {
   if ((record.result === null) !== (existing.result === null)) return record.result !== null;
   if (record.origin !== existing.origin) return record.origin === "bucket";
   if (record.origin === "import") {
     // Aster drops the cases of its older runs, and Kettle writes a run again when its files change.
     const hasTests = record.tests.length > 0;
-    if (hasTests !== (existing.detail !== null)) return hasTests;
-    return (record.finishedAt ?? 0) >= (existing.finishedAt?.getTime() ?? 0);
+    if (hasTests !== existing.hasDetail) return hasTests;
+    return (record.finishedAt ?? 0) >= (existing.finishedAt ?? 0);
   }
   // Files leave a bucket one by one as they expire, and the database may be the only whole copy.
   return (record.stored?.fileCount ?? 0) >= existing.fileCount;
 }
 
-function toRow(record: RunRecord) {
+function toRow(record: RunRecord, jobId: number, formerJob: string | null, storedAt: Date | null) {
   const { job, tests, reports, warnings, failureText, stored, batch, at, startedAt, finishedAt, ...columns } = record;
   return {
-    ...columns,
+    jobId,
+    formerJob,
+    storedAt,
     at: new Date(at),
-    startedAt: startedAt === null ? null : new Date(startedAt),
-    finishedAt: finishedAt === null ? null : new Date(finishedAt),
+    startedAt: dateOf(startedAt),
+    finishedAt: dateOf(finishedAt),
     batch: batch.join(",") || null,
     bucket: stored?.bucket ?? null,
     path: stored?.path ?? null,
@@ -148,6 +125,8 @@ function toRow(record: RunRecord) {
     settled: stored?.settled ?? true,
     rulesVersion: RULES_VERSION,
     digest: digestOf(record),
+    // V8 is many times slower over an object that starts with a spread and then grows.
+    ...columns,
   };
 }
 
@@ -156,5 +135,7 @@ function digestOf(record: RunRecord): string {
   const tests: string[] = [];
   for (let start = 0; start < record.tests.length; start += TESTS_HASHED_AT_ONCE)
     tests.push(shortHash(record.tests.slice(start, start + TESTS_HASHED_AT_ONCE)));
-  return shortHash({ ...record, tests, job: null, stored: null, url: record.stored ? null : record.url });
+  return shortHash(
+    Object.assign({}, record, { tests, job: null, stored: null, url: record.stored ? null : record.url }),
+  );
 }

@@ -4,6 +4,7 @@ import type { TestResult } from "@/lib/domain/run/run-record";
 /** A status is stored as its place in this list, so only ever append to it. */
 const STATUS_CODES = ["passed", "failed", "flaky"] as const;
 const UNKNOWN_DURATION = 0xffff_ffff;
+const WORTH_DEFLATING = 32;
 
 export type PackedResult = Pick<TestResult, "status" | "seconds">;
 
@@ -31,8 +32,15 @@ export function packResults(results: readonly PackedResult[]) {
     seconds === null ? UNKNOWN_DURATION : Math.min(Math.round(seconds * 1000), UNKNOWN_DURATION);
   return {
     statuses: new Uint8Array(results.length).map((_, index) => STATUS_CODES.indexOf(results[index]!.status)),
-    milliseconds: new Uint8Array(deflateRawSync(transpose(packNumbers(results, toMilliseconds), 4), { level: 1 })),
+    milliseconds: deflateQuickly(transpose(packNumbers(results, toMilliseconds), 4)),
   };
+}
+
+/** Starting zlib costs more than all else about a small run, and saves a few bytes of it at most. So a small one is
+ * written as a single stored block (RFC 1951, 3.2.4), which inflates like any other. */
+function deflateQuickly(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
+  if (bytes.length > WORTH_DEFLATING) return new Uint8Array(deflateRawSync(bytes, { level: 1 }));
+  return Uint8Array.of(1, bytes.length, 0, ~bytes.length, ~0, ...bytes);
 }
 
 /** Reads bytes down the columns of rows of `width`. The high bytes of durations are mostly zero, and so come together. */

@@ -71,6 +71,13 @@ export const execute = (db: Database, sql: string, ...values: unknown[]): Promis
 export const jsonArrays = (parameter: string): string =>
   isPostgres() ? `jsonb_array_elements(${parameter}::jsonb)` : `json_each(${parameter})`;
 
+/** A time for a JSON parameter, written as Prisma stores it in SQLite, where times compare as text. */
+export const timeInJson = (time: Date): string => time.toISOString().replace("Z", "+00:00");
+
+/** A cell of `jsonArrays` as a column's type. SQLite keeps both of these as text. */
+export const castCell = (cell: string, type: "timestamp" | "jsonb" | '"JobType"'): string =>
+  isPostgres() ? `(${cell})::${type}` : cell;
+
 /** A list for `IN`, from a JSON array of any length. */
 export const jsonList = (parameter: string, type: "text" | "int"): string =>
   isPostgres()
