@@ -1,7 +1,8 @@
 import { currentName, type Config } from "@/lib/config";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
-import { withRulesInForce } from "@/lib/db/derived/state";
-import { ensureJob, moveRun, refreshJob } from "../store/jobs";
+import { findFilings, withRulesInForce } from "@/lib/db/derived/state";
+import { refreshJobs } from "../store/job-summaries";
+import { ensureJob, moveRun } from "../store/jobs";
 
 /** The runs that their source lists under this name, wherever an alias has filed them. */
 const listedAs = (job: string) => ({ OR: [{ job: { name: job }, formerJob: null }, { formerJob: job }] });
@@ -10,14 +11,10 @@ const listedAs = (job: string) => ({ OR: [{ job: { name: job }, formerJob: null 
 export async function applyAliases(given: Config): Promise<string[]> {
   const db = await database();
   const config = await withRulesInForce(db, given);
-  const filed = await db.run.groupBy({ by: ["formerJob", "jobId"], where: { formerJob: { not: null } } });
-  const jobs = await db.job.findMany({ select: { id: true, name: true } });
-  const nameOf = new Map(jobs.map(({ id, name }) => [id, name]));
+  const jobs = await db.job.findMany({ select: { name: true } });
   const misfiled = new Set([
     ...jobs.map(({ name }) => name).filter((name) => currentName(name, config) !== name),
-    ...filed
-      .filter(({ formerJob, jobId }) => currentName(formerJob!, config) !== nameOf.get(jobId))
-      .map(({ formerJob }) => formerJob!),
+    ...(await findFilings(db)).flatMap(([formerJob, job]) => (currentName(formerJob, config) === job ? [] : formerJob)),
   ]);
   const warnings: string[] = [];
   for (const job of misfiled) {
@@ -42,6 +39,6 @@ async function refile(db: Database, job: string, target: string): Promise<number
   const former = await db.job.findUnique({ where: { name: job }, select: { id: true } });
   // Runs that must stay are found again each time, and must not then make their jobs look changed.
   if (movable.length === 0 && runs.length > 0) return runs.length;
-  for (const id of new Set([jobId, former?.id ?? jobId, ...movable.map((run) => run.jobId)])) await refreshJob(db, id);
+  await refreshJobs(db, [jobId, former?.id ?? jobId, ...movable.map((run) => run.jobId)]);
   return runs.length - movable.length;
 }

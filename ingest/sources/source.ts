@@ -1,3 +1,4 @@
+import type { JobType } from "@/lib/domain/run/run";
 import type { NamedPull } from "./address";
 import type { Bucket, FoundRun } from "./bucket";
 
@@ -33,8 +34,8 @@ export interface Intake {
   readonly memory: SyncMemory;
   /** Reads and stores whichever of the runs are new or may have changed. */
   take(runs: readonly FoundRun[]): Promise<void>;
-  /** `cursor` is the build ID that the listing started from, if it skipped older runs. */
-  noteListed(job: string, bucket: string, cursor?: string): Promise<void>;
+  /** `passedOver` is for a listing that skipped older runs: where it started, and how many are stored and settled. */
+  noteListed(job: string, passedOver?: { cursor: string; runs: number }): void;
   noteUnlisted(job: string, error: unknown): void;
   /** Whether the listing of a job, or any of its runs, has failed in this sync. */
   hasFailed(job: string): boolean;
@@ -48,13 +49,31 @@ export interface CompleteListing {
   cursor: string | null;
 }
 
+/** A listing of one job's runs in a bucket that starts at `cursor`. */
+export interface PartialListing {
+  scope: string;
+  bucket: string;
+  job: string;
+  cursor: string;
+  since?: number;
+}
+
+export interface RunToVisit {
+  /** As its bucket names it. */
+  job: string;
+  buildId: string;
+  path: string;
+  at: number;
+  type: JobType | null;
+}
+
 /** What earlier syncs learnt, which spares a source most of its requests. */
 export interface SyncMemory {
   findListings(scope: string): Promise<Map<string, CompleteListing>>;
   /** Replaces the listings of `jobs`. */
   saveListings(scope: string, jobs: readonly string[], listings: readonly CompleteListing[]): Promise<void>;
   /** The stored runs that may still change. */
-  findRunsToVisit(job: string, bucket: string): Promise<{ buildId: string; path: string | null }[]>;
-  findPresubmitsToVisit(bucket: string): Promise<string[]>;
+  findRunsToVisit(bucket: string): Promise<RunToVisit[]>;
+  countRunsBehind(listing: PartialListing): Promise<number>;
   findRunPaths(job: string): Promise<string[]>;
 }

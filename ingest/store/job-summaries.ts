@@ -94,5 +94,3 @@ async function refreshSome(db: Database, jobIds: readonly number[]): Promise<voi
 export async function refreshJobs(db: Database, jobIds: Iterable<number>): Promise<void> {
   await inChunks([...new Set(jobIds)], (chunk) => refreshSome(db, chunk).then(() => []), JOBS_AT_ONCE);
 }
-
-export const refreshJob = (db: Database, jobId: number): Promise<void> => refreshJobs(db, [jobId]);

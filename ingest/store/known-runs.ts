@@ -1,6 +1,9 @@
-import { jsonList, selectArrays, timeCell } from "@/lib/db/sql";
-import type { Origin, Result } from "@/lib/domain/run/run";
+import { shortHash } from "@/lib/base/hash";
+import { database, writeTransaction } from "@/lib/db/client";
+import { jsonList, jsonRows, selectArrays, selectLists, timeCell } from "@/lib/db/sql";
+import type { JobType, Origin, Result } from "@/lib/domain/run/run";
 import { RULES_VERSION } from "@/lib/domain/run/run-record";
+import type { PartialListing, RunToVisit } from "../sources/source";
 
 /** What a sync needs of a stored run to tell whether to read it again. */
 export interface KnownRun {
@@ -26,53 +29,92 @@ type Row = [
   needsVisit: boolean | number,
 ];
 
-const NEEDS_VISIT = `(origin = 'bucket' AND (NOT settled OR ("rulesVersion" < ${RULES_VERSION} AND fingerprint IS NOT NULL)))`;
+const OLDER_RULES = Array.from({ length: RULES_VERSION }, (_, version) => version);
+/** Each is one stretch of an index, or a few, so that the settled past is never walked. */
+const REASONS_TO_VISIT = [
+  "settled = false",
+  `settled = true AND "rulesVersion" IN (${OLDER_RULES}) AND fingerprint > ''`,
+];
+const NEEDS_VISIT = `(origin = 'bucket' AND (${REASONS_TO_VISIT.join(" OR ")}))`;
 
-/** The runs that meet a condition and that their source lists under the name `$1`, wherever an alias has filed them.
- * In two parts, since each can use an index. */
-const listedRuns = (condition: string) =>
-  `(SELECT * FROM "Run" WHERE "jobId" = (SELECT id FROM "Job" WHERE name = $1) AND coalesce("formerJob", '') = '' AND ${condition}
-    UNION ALL SELECT * FROM "Run" WHERE "formerJob" = $1 AND ${condition}) listed`;
+/** The jobs that hold runs which their source lists under the name `$1`. It steps through an index from job to job. */
+const HOLDERS = `(WITH RECURSIVE filed(id) AS (
+    SELECT min("jobId") FROM "Run" WHERE "formerJob" = $1
+    UNION ALL SELECT (SELECT min("jobId") FROM "Run" WHERE "formerJob" = $1 AND "jobId" > filed.id) FROM filed WHERE id IS NOT NULL)
+  SELECT id, name, revision FROM "Job" WHERE id IN (SELECT id FROM filed UNION SELECT id FROM "Job" WHERE name = $1)) holder`;
 
-async function selectKnown(condition: string, job: string, value: string): Promise<KnownRun[]> {
+/** Those runs, wherever an alias has filed them. CROSS JOIN has SQLite start from the jobs. */
+const LISTED_RUNS = `${HOLDERS} CROSS JOIN "Run" WHERE "jobId" = holder.id AND coalesce("formerJob", holder.name) = $1`;
+
+/** By build ID. The database outlives the bucket, so only the runs that were just listed are read. */
+export async function findKnownRuns(job: string, listed: readonly { buildId: string }[]) {
   const columns = [
-    'id, "buildId"',
+    '"Run".id, "buildId"',
     ...["at", '"finishedAt"'].map(timeCell),
     'result, origin, bucket, path, fingerprint, "rulesVersion", settled',
     NEEDS_VISIT,
   ];
-  return (await selectArrays<Row>(columns, listedRuns(condition), job, value)).map(
-    ([id, buildId, at, finishedAt, result, origin, bucket, path, fingerprint, rulesVersion, settled, needsVisit]) => {
+  const source = `${LISTED_RUNS} AND "buildId" IN ${jsonList("$2", "text")}`;
+  const rows = await selectArrays<Row>(columns, source, job, JSON.stringify(listed.map(({ buildId }) => buildId)));
+  const runs = rows.map(
+    ([
+      id,
+      buildId,
+      at,
+      finishedAt,
+      result,
+      origin,
+      bucket,
+      path,
+      fingerprint,
+      rulesVersion,
+      settled,
+      needsVisit,
+    ]): KnownRun => {
       const state = { fingerprint, rulesVersion, settled: Boolean(settled), needsVisit: Boolean(needsVisit) };
       return { id, buildId, at, finishedAt, result, origin, bucket, path, ...state };
     },
   );
-}
-
-/** By build ID. The database outlives the bucket, so only the runs that were just listed are read. */
-export async function findKnownRuns(job: string, listed: readonly { buildId: string }[]) {
-  const buildIds = JSON.stringify(listed.map(({ buildId }) => buildId));
-  const runs = await selectKnown(`"buildId" IN ${jsonList("$2", "text")}`, job, buildIds);
   return new Map(runs.map((run) => [run.buildId, run]));
 }
 
-export const findRunsToVisit = (job: string, bucket: string): Promise<KnownRun[]> =>
-  selectKnown(`bucket = $2 AND ${NEEDS_VISIT}`, job, bucket);
+export async function findRunsToVisit(bucket: string): Promise<RunToVisit[]> {
+  const parts = REASONS_TO_VISIT.map(
+    (reason) => `SELECT coalesce("formerJob", name) AS listed, "buildId", path, at, "Run".type
+      FROM "Run" CROSS JOIN "Job" WHERE "Job".id = "jobId" AND ${reason} AND origin = 'bucket' AND bucket = $1`,
+  );
+  const rows = await selectArrays<[string, string, string, number, JobType | null]>(
+    ['listed, "buildId", path', timeCell("at"), "type"],
+    `(${parts.join(" UNION ALL ")}) waiting`,
+    bucket,
+  );
+  return rows.map(([job, buildId, path, at, type]) => ({ job, buildId, path, at, type }));
+}
 
-/** The runs that need no visit, and that a listing from `cursor` does not show. */
-export async function countRunsBehind(job: string, bucket: string, cursor: string, since = 0): Promise<number> {
-  const behind = listedRuns(`bucket = $2 AND "buildId" < $3 AND at >= $4 AND NOT ${NEEDS_VISIT}`);
-  const source = `(SELECT count(*) AS runs FROM ${behind}) counted`;
-  return (await selectArrays<[number]>(["runs"], source, job, bucket, cursor, new Date(since)))[0]![0];
+/** The stored runs that a listing from `cursor` does not show. Counting them takes as long as the job's past is, so
+ * the count is kept with the listing until the job or the cursor changes. */
+export async function countRunsBehind({ scope, bucket, job, cursor, since = 0 }: PartialListing): Promise<number> {
+  const [versions, [kept]] = await selectLists<[[number, number], [string | null, number]]>(
+    await database(),
+    [
+      jsonRows(["id, revision"], HOLDERS),
+      jsonRows(['"countedFor", "runsBehind"'], '"Listing" WHERE job = $1 AND bucket = $2'),
+    ],
+    job,
+    scope,
+  );
+  const countedFor = shortHash([versions.sort(), cursor, since]);
+  if (kept?.[0] === countedFor) return kept[1];
+
+  const source = `(SELECT count(*) AS runs FROM ${LISTED_RUNS} AND bucket = $2 AND "buildId" < $3 AND at >= $4) counted`;
+  const runsBehind = (await selectArrays<[number]>(["runs"], source, job, bucket, cursor, new Date(since)))[0]![0];
+  // A count that could not be kept is made again, and a database that takes no writes shows in the sync itself.
+  await writeTransaction((db) =>
+    db.listing.updateMany({ where: { bucket: scope, job }, data: { countedFor, runsBehind } }),
+  ).catch(() => {});
+  return runsBehind;
 }
 
 export async function findRunPaths(job: string): Promise<string[]> {
-  return (await selectArrays<[string]>(["path"], listedRuns("path IS NOT NULL"), job)).flat();
-}
-
-/** The presubmit jobs, as their bucket names them, that have a run which needs a visit. */
-export async function findPresubmitsToVisit(bucket: string): Promise<string[]> {
-  const source = `(SELECT DISTINCT coalesce("formerJob", name) AS listed FROM "Run" JOIN "Job" ON "Job".id = "jobId"
-    WHERE bucket = $1 AND "Run".type = 'presubmit' AND ${NEEDS_VISIT}) waiting`;
-  return (await selectArrays<[string]>(["listed"], source, bucket)).flat();
+  return (await selectArrays<[string]>(["path"], `${LISTED_RUNS} AND path IS NOT NULL`, job)).flat();
 }

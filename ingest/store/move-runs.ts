@@ -1,5 +1,5 @@
 import { inChunks, writeTransaction } from "@/lib/db/client";
-import { refreshJob } from "./jobs";
+import { refreshJobs } from "./job-summaries";
 import { databaseProblem } from "./run-writer";
 
 export interface Move {
@@ -23,7 +23,10 @@ export async function moveRuns(moves: readonly Move[]): Promise<void> {
         const { bucket, path, relink } = byId.get(id)!;
         await db.run.updateMany({ where: { id }, data: { bucket, path, url: relink(url) } });
       }
-      for (const jobId of new Set(runs.map((run) => run.jobId))) await refreshJob(db, jobId);
+      await refreshJobs(
+        db,
+        runs.map((run) => run.jobId),
+      );
     }).catch((cause: unknown) => Promise.reject(databaseProblem(cause)));
   }
 }

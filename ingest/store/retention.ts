@@ -2,10 +2,11 @@ import type { Config } from "@/lib/config";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
 import { DROPPED_LIST } from "@/lib/db/dropped-detail";
 import { packCaseIds, packResults } from "@/lib/db/packing";
+import { selectArrays } from "@/lib/db/sql";
 import { groupBy } from "@/lib/base/collections";
 import { plural } from "@/lib/base/format";
 import { DAY } from "@/lib/base/time";
-import { refreshJob } from "./jobs";
+import { refreshJobs } from "./job-summaries";
 
 /** Few enough that other writers wait only briefly. */
 const RUNS_AT_ONCE = 500;
@@ -24,7 +25,9 @@ export async function dropOldDetail({ retentionDays }: Pick<Config, "retentionDa
 
   let dropped = 0;
   // Looked for outside the transaction, so that the usual case takes no lock.
-  for (let last = 0; ;) {
+  const first = await findFirstDue(cutOff);
+  if (first === null) return 0;
+  for (let last = first - 1; ;) {
     const found = await (
       await database()
     ).runDetail.findMany({
@@ -50,10 +53,25 @@ export async function dropOldDetail({ retentionDays }: Pick<Config, "retentionDa
         // Their hashes stay, so that a repeated upload is still known for one.
         await db.uploadPart.updateMany({ where, data: { report: new Uint8Array() } });
       }
-      for (const jobId of new Set(details.map(({ run }) => run.jobId))) await refreshJob(db, jobId);
+      await refreshJobs(
+        db,
+        details.map(({ run }) => run.jobId),
+      );
       return details.length;
     });
   }
+}
+
+/** Goes by the index of lists, on either side of the dropped one, so the runs that are done already cost nothing. */
+async function findFirstDue(cutOff: Date): Promise<number | null> {
+  const dropped = 'coalesce((SELECT id FROM "CaseList" WHERE hash = $1), 0)';
+  const sides = ["<", ">"].map(
+    (side) => `SELECT "runId" FROM "RunDetail" WHERE "listId" ${side} ${dropped}
+      AND (SELECT at FROM "Run" WHERE id = "runId") < $2`,
+  );
+  // The sum keeps the databases from walking every run in the order of their IDs.
+  const source = `(SELECT min("runId" + 0) AS run FROM (${sides.join(" UNION ALL ")}) due) earliest`;
+  return (await selectArrays<[number | null]>(["run"], source, DROPPED_LIST, cutOff))[0]![0];
 }
 
 async function droppedListId(db: Database): Promise<number> {

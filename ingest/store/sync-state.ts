@@ -1,4 +1,5 @@
 import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
+import { castCell, execute, jsonArrays, timeInJson } from "@/lib/db/sql";
 import { SECOND } from "@/lib/base/time";
 import type { CompleteListing } from "../sources/source";
 import { ensureJob } from "./jobs";
@@ -40,8 +41,18 @@ export async function saveListings(
   listings: readonly CompleteListing[],
 ): Promise<void> {
   await write(async (db) => {
-    await inChunks(jobs, async (chunk) => [await db.listing.deleteMany({ where: { bucket, job: { in: chunk } } })]);
-    await db.listing.createMany({ data: listings.map(({ job, since, cursor }) => ({ bucket, job, since, cursor })) });
+    const stillListed = new Set(listings.map(({ job }) => job));
+    const dropped = jobs.filter((job) => !stillListed.has(job));
+    await inChunks(dropped, async (chunk) => [await db.listing.deleteMany({ where: { bucket, job: { in: chunk } } })]);
+    await execute(
+      db,
+      // SQLite needs the WHERE to tell ON CONFLICT from a join.
+      `INSERT INTO "Listing" (bucket, job, since, cursor)
+       SELECT $1, value->>0, ${castCell("value->>1", "timestamp")}, value->>2 FROM ${jsonArrays("$2")} WHERE true
+       ON CONFLICT (bucket, job) DO UPDATE SET since = excluded.since, cursor = excluded.cursor`,
+      bucket,
+      JSON.stringify(listings.map(({ job, since, cursor }) => [job, since && timeInJson(since), cursor])),
+    );
   });
 }
 

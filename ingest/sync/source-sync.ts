@@ -9,14 +9,7 @@ import { threadedReader } from "../parse/junit-threads";
 import { isBucketUrl, type FoundRun } from "../sources/bucket";
 import { isSlowFault } from "../sources/remote/http";
 import type { Intake, SyncMemory } from "../sources/source";
-import {
-  countRunsBehind,
-  findKnownRuns,
-  findPresubmitsToVisit,
-  findRunPaths,
-  findRunsToVisit,
-  type KnownRun,
-} from "../store/known-runs";
+import { countRunsBehind, findKnownRuns, findRunPaths, findRunsToVisit, type KnownRun } from "../store/known-runs";
 import { moveRuns, type Move } from "../store/move-runs";
 import { RunWriter } from "../store/run-writer";
 import type { SaveResult } from "../store/save-runs";
@@ -54,7 +47,7 @@ class JobState {
 
 /** Takes the runs found in one source into the database, and keeps the score. */
 export class SourceSync implements Intake, Progress {
-  readonly memory: SyncMemory = { findListings, saveListings, findRunsToVisit, findPresubmitsToVisit, findRunPaths };
+  readonly memory: SyncMemory = { findListings, saveListings, findRunsToVisit, countRunsBehind, findRunPaths };
   runsDone = 0;
   runsFound = 0;
   silentSince: Date | null = null;
@@ -79,11 +72,9 @@ export class SourceSync implements Intake, Progress {
     return this.jobs.get(name)!;
   }
 
-  /** Notes that a job was listed from a cursor, if any, and counts the stored runs that this passed over. */
-  async noteListed(job: string, bucket: string, cursor = ""): Promise<void> {
+  noteListed(job: string, { cursor, runs } = { cursor: "", runs: 0 }): void {
     this.job(job).cursor = cursor;
-    const behind = cursor ? await countRunsBehind(job, bucket, cursor, this.options.since) : 0;
-    this.counts.unchanged += behind;
+    this.counts.unchanged += runs;
   }
 
   noteUnlisted(job: string, error: unknown): void {

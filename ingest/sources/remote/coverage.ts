@@ -7,6 +7,7 @@ import type { RemoteBucket } from "./remote-bucket";
 export class Coverage {
   private constructor(
     private readonly memory: SyncMemory,
+    private readonly bucket: string,
     private readonly scope: string,
     private readonly listings: Map<string, CompleteListing>,
     private readonly since?: number,
@@ -15,7 +16,7 @@ export class Coverage {
   /** Each part of a bucket has its own, since one part says nothing of another. */
   static async load(memory: SyncMemory, bucket: RemoteBucket, { root, area }: ProwPath, since?: number) {
     const scope = `${bucket.url}/${root}${area === "bucket" ? "" : area}`;
-    return new Coverage(memory, scope, await memory.findListings(scope), since);
+    return new Coverage(memory, bucket.url, scope, await memory.findListings(scope), since);
   }
 
   /** What was read with a later `since` than today's does not count. */
@@ -26,6 +27,13 @@ export class Coverage {
 
   cursorOf(job: string): string | undefined {
     return (this.has(job) && this.listings.get(job)?.cursor) || undefined;
+  }
+
+  /** The job's stored runs that lie before its cursor. */
+  async countRunsBehind(job: string): Promise<number> {
+    const { scope, bucket, since } = this;
+    const cursor = this.cursorOf(job);
+    return cursor ? this.memory.countRunsBehind({ scope, bucket, job, cursor, since }) : 0;
   }
 
   async add(keys: readonly string[], cursors?: ReadonlyMap<string, string | undefined>): Promise<void> {

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { distinct } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import { EVERY_JOB, jobMatcher, literalGlob } from "@/lib/base/job-pattern";
 import { isProblem } from "@/lib/base/problem";
@@ -7,7 +7,7 @@ import { DAY } from "@/lib/base/time";
 import { timeOfBuildId } from "@/lib/domain/run/build-id";
 import { parseProwPath, type ProwPath } from "@/lib/domain/run/prow-path";
 import type { FoundRun } from "../bucket";
-import type { Intake, Selection } from "../source";
+import type { Intake, RunToVisit, Selection } from "../source";
 import { Coverage } from "./coverage";
 import { ALIASES, findJobs, isUnder, listJobRuns } from "./find-runs";
 import { findNamedPull } from "./pull-runs";
@@ -27,6 +27,8 @@ interface Round {
   coverage: Coverage;
   /** Each selected job, with the folders that list its runs. */
   jobs: Map<string, string[]>;
+  /** By job, the stored runs that may still change. */
+  toVisit: Map<string, RunToVisit[]>;
   isWanted(job: string): boolean;
 }
 
@@ -41,7 +43,8 @@ export async function followJobs(
   const coverage = await Coverage.load(intake.memory, bucket, place, intake.options.since);
   if (intake.options.full) await coverage.forget((key) => jobs.has(key) || key === EVERY_JOB || key.includes("/"));
   const isWanted = (job: string) => selection.matches(job) && (!place.job || job === place.job);
-  const round: Round = { bucket, place, selection, intake, coverage, jobs, isWanted };
+  const toVisit = groupBy(await intake.memory.findRunsToVisit(bucket.url), ({ job }) => job);
+  const round: Round = { bucket, place, selection, intake, coverage, jobs, toVisit, isWanted };
 
   const listed = await takeListedRuns(round);
   const hasPulls = place.area !== "logs" && place.area !== "batch";
@@ -55,10 +58,13 @@ export async function followJobs(
     whole.map(([job]) => job),
     new Map(whole.map(([job, runs]) => [job, nextCursor(runs, coverage.cursorOf(job))])),
   );
-  if (!hasPulls) return;
-  await takeUnlistedStoredRuns(round);
-  await takeNamedPulls(round);
-  await searchForUnaliased(round, newJobs, listed);
+  if (hasPulls) {
+    await takeUnlistedStoredRuns(round);
+    await takeNamedPulls(round);
+    await searchForUnaliased(round, newJobs, listed);
+  }
+  // The counts are kept, so the sync that changed a job makes its count, and an idle one makes none.
+  for (const job of listed.keys()) await coverage.countRunsBehind(job);
 }
 
 /** Returns the runs of each job that could be listed. */
@@ -69,9 +75,9 @@ async function takeListedRuns(round: Round): Promise<Map<string, FoundRun[]>> {
     try {
       const runs = await listJobRuns(bucket, place.root, folders, coverage.cursorOf(job));
       listed.set(job, runs);
-      await intake.noteListed(job, bucket.url, coverage.cursorOf(job));
+      intake.noteListed(job, await passedOver(round, job));
       // Stored runs go first, since their folders are known and their aliases need not be followed again.
-      return [...(await storedRuns(round, job)), ...runs];
+      return [...storedRuns(round, job), ...runs];
     } catch (error) {
       if (!isProblem(error, "source-unavailable")) throw error;
       intake.noteUnlisted(job, error);
@@ -89,20 +95,26 @@ function nextCursor(runs: readonly FoundRun[], cursor?: string): string | undefi
   return ids.slice(0, -OVERLAP_RUNS).findLast((id) => timeOfBuildId(id)! < Date.now() - OVERLAP_TIME) ?? cursor;
 }
 
+async function passedOver({ coverage, toVisit, intake }: Round, job: string) {
+  const cursor = coverage.cursorOf(job);
+  if (!cursor) return undefined;
+  const visited = toVisit.get(job)?.filter(({ buildId, at }) => buildId < cursor && at >= (intake.options.since ?? 0));
+  return { cursor, runs: (await coverage.countRunsBehind(job)) - (visited?.length ?? 0) };
+}
+
 /** The stored runs that may still change. A listing does not show those that are behind its cursor or have no alias. */
-async function storedRuns({ bucket, place, intake }: Round, job: string): Promise<FoundRun[]> {
-  const stored = await intake.memory.findRunsToVisit(job, bucket.url);
-  return stored
-    .map(({ buildId, path }) => ({ bucket, job, buildId, location: path! }))
+function storedRuns({ bucket, place, toVisit }: Round, job: string): FoundRun[] {
+  return (toVisit.get(job) ?? [])
+    .map(({ buildId, path }) => ({ bucket, job, buildId, location: path }))
     .filter((run) => isUnder(place.root, run));
 }
 
 async function takeUnlistedStoredRuns(round: Round): Promise<void> {
-  const { bucket, intake, jobs, isWanted } = round;
-  const unlisted = (await intake.memory.findPresubmitsToVisit(bucket.url)).filter(
-    (job) => !jobs.has(job) && isWanted(job),
+  const { intake, jobs, toVisit, isWanted } = round;
+  const unlisted = [...toVisit].filter(
+    ([job, runs]) => !jobs.has(job) && isWanted(job) && runs.some(({ type }) => type === "presubmit"),
   );
-  await intake.take((await Promise.all(unlisted.map((job) => storedRuns(round, job)))).flat());
+  await intake.take(unlisted.flatMap(([job]) => storedRuns(round, job)));
 }
 
 async function takeNamedPulls({ bucket, place, selection, intake, coverage, isWanted }: Round): Promise<void> {

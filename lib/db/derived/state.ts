@@ -41,10 +41,17 @@ export async function withRulesInForce(db: Database, config: Config): Promise<Co
 }
 
 /** Where no rules are recorded, the runs still show which aliases filed them. */
-async function findAliasesInUse(db: Database): Promise<Rules["aliases"]> {
-  const source = `(SELECT DISTINCT "formerJob", "jobId" FROM "Run" WHERE "formerJob" > '') filed JOIN "Job" ON id = "jobId"`;
-  const [aliases] = await selectLists<[[string, string]]>(db, [jsonRows(['"formerJob", name'], source)]);
-  return Object.fromEntries(aliases);
+const findAliasesInUse = async (db: Database): Promise<Rules["aliases"]> => Object.fromEntries(await findFilings(db));
+
+/** Each former name that runs have, with the first and the last job that holds some. It steps through an index from
+ * name to name, and so reads no run. */
+export async function findFilings(db: Database): Promise<[formerJob: string, job: string][]> {
+  const after = (name: string) => `(SELECT min("formerJob") FROM "Run" WHERE "formerJob" > ${name})`;
+  const holders = ["min", "max"].map((end) => `(SELECT ${end}("jobId") FROM "Run" WHERE "formerJob" = former)`);
+  const source = `(WITH RECURSIVE names(former) AS (
+      SELECT ${after("''")} UNION ALL SELECT ${after("former")} FROM names WHERE former IS NOT NULL)
+    SELECT former, name FROM names CROSS JOIN "Job" WHERE id IN (${holders})) filed`;
+  return (await selectLists<[[string, string]]>(db, [jsonRows(["former, name"], source)]))[0];
 }
 
 export interface DerivedState {
