@@ -1,4 +1,5 @@
-import { LIMITS } from "@/lib/base/limits";
+import { isUtf8 } from "node:buffer";
+import { KIB, LIMITS } from "@/lib/base/limits";
 import { isProblem } from "@/lib/base/problem";
 import { plainText } from "@/lib/base/text";
 import { textOf, tooLarge } from "./bytes";
@@ -13,7 +14,20 @@ export interface BuildLog {
 
 const TIMEOUT_NOTICE = /Process did not finish before \S{1,20} timeout/;
 
-/** Reads a log through, keeping its end and any compiler's error above that. A range request cannot reach the end of a gzipped object. */
+const END_BYTES = 64 * KIB;
+
+/** For a run whose tests give its errors, and whose times tell whether Prow stopped it. Its log can add only that a
+ * step's own limit ended it, so a long one is searched at its end alone. */
+export async function skimBuildLog(file: ReadableFile): Promise<BuildLog> {
+  const isLong = file.size > 2 * END_BYTES && file.size <= LIMITS.buildLogBytes;
+  const end = isLong ? await file.readEnd?.(END_BYTES) : null;
+  const lines = end?.subarray(end.indexOf(0x0a) + 1, end.lastIndexOf(0x0a));
+  // A file can be gzipped, or in UTF-16, with nothing in its listing to say so.
+  if (!end || !lines?.length || !isUtf8(lines) || lines.includes(0)) return readBuildLog(file);
+  return { tail: "", timedOut: TIMEOUT_NOTICE.test(Buffer.from(end).toString()) };
+}
+
+/** Reads a log through, keeping its end and any compiler's error above that. */
 export async function readBuildLog(file: ReadableFile): Promise<BuildLog> {
   try {
     if (file.size > LIMITS.buildLogBytes) throw tooLarge(LIMITS.buildLogBytes);

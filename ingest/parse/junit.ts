@@ -12,6 +12,8 @@ export interface ReadableFile {
   path: string;
   size: number;
   read<T>(consume: (bytes: Bytes) => Promise<T>): Promise<T>;
+  /** Its last stored bytes, where they can be had alone. */
+  readEnd?(length: number): Promise<Uint8Array | null> | undefined;
 }
 
 const FILES_AT_ONCE = 8;

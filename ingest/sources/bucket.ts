@@ -26,6 +26,8 @@ export interface Bucket {
   listRunFiles(path: string): Promise<BucketObject[]>;
   /** `consume` starts afresh if a transfer has to be repeated. */
   read<T>(object: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T>;
+  /** An object's last `length` bytes as they are stored, or `null` if the service gives only the whole. */
+  readEnd?(object: BucketObject, length: number): Promise<Uint8Array | null>;
 }
 
 export interface FoundRun {

@@ -8,7 +8,7 @@ import { LOST_AFTER, orderingTime, type Result } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { oneLine, webUrl } from "@/lib/base/text";
 import { HOUR, isFarFuture } from "@/lib/base/time";
-import { readBuildLog } from "../parse/build-log";
+import { readBuildLog, skimBuildLog } from "../parse/build-log";
 import { textOf } from "../parse/bytes";
 import { dropFutureTimes } from "../parse/future-times";
 import { howItFailed } from "../parse/how-it-failed";
@@ -71,6 +71,7 @@ export async function listRun(found: FoundRun): Promise<ListedRun> {
       size: object.size,
       updatedAt: object.updatedAt,
       read: (consume) => bucket.read(object, consume),
+      readEnd: (length) => bucket.readEnd?.(object, length),
     })),
   };
 }
@@ -121,8 +122,9 @@ export async function readRun(
     const logFile =
       files.find((file) => file.path === "build-log.txt") ?? files.find((file) => isBuildLogPath(file.path));
     const isExplained = junit.tests.some(({ status }) => status === "failed");
+    const isTimed = facts.timeoutSeconds !== null && facts.startedAt !== null && facts.finishedAt !== null;
     [log] = await Promise.all([
-      logFile && readBuildLog(logFile),
+      logFile && (isExplained && isTimed ? skimBuildLog : readBuildLog)(logFile),
       isExplained || load("clone-records.json", "podinfo.json"),
     ]);
     facts = describeProwRun(job, place, prow);

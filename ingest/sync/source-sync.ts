@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { aliasedMatcher, type Config } from "@/lib/config";
+import type { Config } from "@/lib/config";
 import { compareBuildIds, timeOfBuildId } from "@/lib/domain/run/build-id";
 import { groupBy } from "@/lib/base/collections";
 import { messageOf } from "@/lib/base/problem";
@@ -15,6 +15,7 @@ import { RunWriter } from "../store/run-writer";
 import type { SaveResult } from "../store/save-runs";
 import { findListings, markExpired, markSettled, saveListings, type Progress } from "../store/sync-state";
 import { isSettled, listRun, readRun, type ReadOptions } from "./read-run";
+import { inReadingOrder } from "./reading-order";
 import { linkToRun } from "./run-link";
 
 const RUNS_AT_ONCE = 32;
@@ -41,6 +42,7 @@ class JobState {
   error: string | null = null;
   readonly notStored = new Set<string>();
   failuresInARow = 0;
+  hasPassed = false;
   /** The highest counted-up ID known to be older than `since`. */
   tooOldFrom = "";
 }
@@ -90,7 +92,7 @@ export class SourceSync implements Intake, Progress {
     return this.job(job).notStored.has(buildId);
   }
 
-  /** Reads whichever of these runs are new or may have changed: a change's jobs first, newest first. */
+  /** Reads whichever of these runs are new or may have changed, starting with those that pages need first. */
   async take(found: readonly FoundRun[]): Promise<void> {
     const { signal } = this.options;
     signal.throwIfAborted();
@@ -110,12 +112,6 @@ export class SourceSync implements Intake, Progress {
       }
     }
     await moveRuns(moves);
-    const watchers = this.config.changes.map(({ jobs }) => aliasedMatcher(jobs, this.config));
-    const watched = new Set([...this.jobs.keys()].filter((job) => watchers.some((matches) => matches(job))));
-    due.sort(
-      ({ run: a }, { run: b }) =>
-        Number(watched.has(b.job)) - Number(watched.has(a.job)) || compareBuildIds(b.buildId, a.buildId),
-    );
     this.runsFound += due.length;
 
     const visitAll = async (runs: typeof due) => {
@@ -125,7 +121,11 @@ export class SourceSync implements Intake, Progress {
       await pMap(runs, visit, { concurrency: RUNS_AT_ONCE });
       return failures;
     };
-    let failures = await visitAll(due);
+    const { pressing, older } = inReadingOrder(due, this.config);
+    let failures = await visitAll(pressing);
+    // The board says since when a job has been failing, so a job that has shown no pass yet is read further first.
+    older.sort((a, b) => Number(this.job(a.run.job).hasPassed) - Number(this.job(b.run.job).hasPassed));
+    failures = failures.concat(await visitAll(older));
     // A few failures are bad luck, or files replaced between the listing and the download. A time-out is not worth
     // waiting for again.
     const slow = failures.filter(({ error }) => isSlowFault(error));
@@ -175,6 +175,7 @@ export class SourceSync implements Intake, Progress {
       const isSame =
         known?.fingerprint === run.fingerprint && known.rulesVersion >= RULES_VERSION && !this.options.full;
       const record = isGone || isSame ? null : await readRun(run, { ...this.options, since }, this.reader);
+      job.hasPassed ||= record?.result === "passed";
       if (record) return await this.writer.add(record);
       if (isGone && known?.path !== run.path) {
         // A broken alias must not hide the run from a search of its PR.

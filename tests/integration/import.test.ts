@@ -5,9 +5,9 @@ import { beforeEach, describe, expect, it } from "vitest";
 import { importRows } from "@/ingest/import/import-rows";
 import { syncSources } from "@/ingest/sync/sync";
 import { parseConfig } from "@/lib/config/parse";
-import { database } from "@/lib/db/client";
+import { database, writeTransaction } from "@/lib/db/client";
 import { chunksOf, writeFiles } from "../support/bytes";
-import { freshDatabase, temporaryFolder } from "../support/database";
+import { freshDatabase, POSTGRES_SERVER, temporaryFolder } from "../support/database";
 import { BUCKETS, DATA, noData } from "../support/shared-data";
 
 const config = parseConfig("{}", "test.yaml");
@@ -34,6 +34,53 @@ function syncRun(buildId, junit) {
 }
 
 beforeEach(async () => void (await freshDatabase()));
+
+it("sums up each job by itself when one batch holds many", async () => {
+  const DAY = 86_400;
+  // A job's runs are two days apart, and its newest fails.
+  const jobs = Array.from({ length: 130 }, (_, index) => ({ name: `job-${index}`, runs: 1 + (index % 40) }));
+  const rows = jobs.flatMap(({ name, runs }, index) =>
+    Array.from({ length: runs }, (_, age) => {
+      const started = 1773843080 - (index + 2 * age) * DAY;
+      const more = { path: null, job: name, number: runs - age, started, finished: started + 60 };
+      return row(0, { ...more, result: age === 0 ? "FAILURE" : "SUCCESS" });
+    }),
+  );
+  rows.sort((a, b) => a.started - b.started);
+  expect(await importText(lines(rows))).toMatchObject({ added: rows.length, failed: 0 });
+
+  const stored = new Map((await (await database()).job.findMany()).map(({ name, summary }) => [name, summary]));
+  for (const [index, { name, runs }] of jobs.entries()) {
+    const newestAt = (1773843080 - index * DAY) * 1000;
+    expect(stored.get(name)).toMatchObject({
+      runs,
+      newestAt,
+      oldestAt: newestAt - (runs - 1) * 2 * DAY * 1000,
+      results: { failed: 1, passed: Math.min(runs - 1, 15) },
+      recent: Array.from({ length: runs }, (_, number) => ({ buildId: String(number + 1) })).slice(-30),
+    });
+  }
+  expect(await importText(lines(rows))).toMatchObject({ added: 0, updated: 0, unchanged: rows.length });
+});
+
+it("loses only the run that the database refuses, and stores no part of it", async () => {
+  await writeTransaction((db) =>
+    db.$executeRawUnsafe(
+      POSTGRES_SERVER
+        ? `ALTER TABLE "Failure" ADD CHECK (message <> 'refused')`
+        : `CREATE TRIGGER refuse BEFORE INSERT ON "Failure" WHEN new.message = 'refused' BEGIN SELECT raise(ABORT, 'no'); END`,
+    ),
+  );
+  const rows = Array.from({ length: 450 }, (_, index) =>
+    row(index + 1, { test: [{ name: "t", failed: true, failure_text: index === 300 ? "refused" : "boom" }] }),
+  );
+  expect(await importText(lines(rows))).toMatchObject({
+    added: 449,
+    errors: [expect.stringContaining("build 301 was not stored")],
+  });
+  const runs = await storedRuns();
+  expect(runs.map(({ failures }) => failures.length)).toEqual(Array(449).fill(1));
+});
 
 it("stores the same run from every form of export", async () => {
   const test = (failed, time) => `"test":[{"name":"t","time":${time},"failed":${failed},"failure_text":"boom"}]`;

@@ -63,6 +63,15 @@ describe.skipIf(noMinio)("against MinIO", () => {
     expect((await list("many/2002x")).map(({ name }) => name)).toEqual(["many/2003", "many/2004"]);
   });
 
+  test("a file's end can be read alone", async () => {
+    const { bucket } = await syncFixture();
+    bucket.write("build-log.txt", "the start, and the end");
+    await minio.upload("ends", bucket.folder);
+    const remote = new S3Bucket("ends");
+    const [log] = (await remote.list({ prefix: "" })).objects;
+    expect(String(await remote.readEnd(log, 7))).toBe("the end");
+  });
+
   test("a Deck link is followed, and its runs link back to /view/s3/", async () => {
     const { root, sync } = await syncFixture();
     const bucket = prowBucket(root, "linked");

@@ -1,6 +1,6 @@
 import { cpSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { database } from "@/lib/db/client";
+import { database, writeTransaction } from "@/lib/db/client";
 import { RULES_VERSION } from "@/lib/domain/run/run-record";
 import { dumpDatabase, storedRuns } from "../support/database-dump";
 import { junit, prowBucket } from "../support/prow-bucket";
@@ -96,6 +96,26 @@ describe("runs that may still change", () => {
       /^logs\/ci-e2e\/\d{19}$/,
     );
   });
+
+  test.each([{}, { "ci-e2e": "ci-renamed" }])(
+    "the runs before where a listing starts are counted again only once their job has changed, with aliases %j",
+    async (aliases) => {
+      const { bucket, sync } = await syncFixture();
+      const addRun = (hour) =>
+        bucket.addRun({ job, at: Date.parse(march(1)) + hour * 3_600_000, files: { "started.json": null } });
+      for (let hour = 0; hour < 520; hour++) addRun(hour);
+      const config = { aliases };
+      await sync({ config });
+      expect(await sync({ config })).toMatchObject({ added: 0, unchanged: 520 });
+
+      // A wrong count that comes back shows that nothing was counted.
+      await writeTransaction((db) => db.listing.updateMany({ data: { runsBehind: { increment: 1000 } } }));
+      expect(await sync({ config })).toMatchObject({ unchanged: 1520 });
+      await sync({ config, url: `${bucket.url}/${addRun(-1).path}` });
+      expect(await sync({ config })).toMatchObject({ added: 0, unchanged: 521 });
+      expect(await sync({ config, since: march(2) })).toMatchObject({ added: 0, unchanged: 498 });
+    },
+  );
 
   test("a declared PR's runs are counted once, though they lie before where the listing starts", async () => {
     const { bucket, sync } = await syncFixture();

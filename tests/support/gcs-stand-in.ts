@@ -6,6 +6,7 @@ import path from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 
 const MAX_PAGE = 1000;
+const LARGE_FILE = 100_000;
 const DRIP_EVERY = 50;
 const MAX_GLOB_BYTES = 1024;
 const ROUTE = /^(?:\/download)?\/storage\/v1\/b\/([^/]+)\/o(?:\/([^/]+))?$/;
@@ -42,6 +43,8 @@ export interface GcsRequest {
   headers: IncomingHttpHeaders;
   fault?: Fault;
   status?: number;
+  /** Of the answer's body. */
+  bytes?: number;
   /** How many names a listing had to go through. A glob spares the server none of them. */
   namesWalked?: number;
 }
@@ -58,6 +61,8 @@ interface Options {
   isGzipEncoded?(name: string): boolean;
   /** As behind a proxy that unpacks gzip-encoded objects, and packs the others. */
   recodes?: boolean;
+  /** As behind a proxy that drops the header. */
+  ignoresRange?: boolean;
   /** By bucket. One that is not named is public. */
   access: Record<string, Access>;
   /** A number is an HTTP status. */
@@ -103,6 +108,7 @@ export async function startGcs(given: Partial<Options> & Pick<Options, "root">) 
     const wrong = WRONG_BODIES[request.fault as keyof typeof WRONG_BODIES];
     const { status = 200, headers, body }: Answer = wrong?.(right) ?? right;
     request.status = status;
+    request.bytes = body.length;
     response.writeHead(status, headers);
     if (request.fault === "drip") {
       let sent = 0;
@@ -214,7 +220,7 @@ function read(folder: string, { bucket, name, query, headers }: GcsRequest, opti
   }
   const facts: OutgoingHttpHeaders = {
     "x-goog-generation": item.generation,
-    "x-goog-hash": `md5=${hash("md5", stored, "base64")}`,
+    "x-goog-hash": `md5=${query.generation ? item.md5Hash : hash("md5", stored, "base64")}`,
     "x-goog-stored-content-encoding": item.contentEncoding ?? "identity",
     "x-goog-stored-content-length": stored.length,
   };
@@ -223,18 +229,22 @@ function read(folder: string, { bucket, name, query, headers }: GcsRequest, opti
   if (item.contentEncoding && (options.recodes || !/\bgzip\b/.test(headers["accept-encoding"] ?? "")))
     return { headers: facts, body: gunzipSync(stored) };
   if (item.contentEncoding) facts["content-encoding"] = "gzip";
-  return withLength(item.contentType, stored, facts);
+  const start = Number(/^bytes=(\d+)-$/.exec(headers.range ?? "")?.[1] ?? NaN);
+  if (Number.isNaN(start) || options.ignoresRange) return withLength(item.contentType, stored, facts);
+  if (start >= stored.length) throw new Refusal(416, "The requested range cannot be satisfied.");
+  facts["content-range"] = `bytes ${start}-${stored.length - 1}/${stored.length}`;
+  return { status: 206, ...withLength(item.contentType, stored.subarray(start), facts) };
 }
 
 function describe(folder: string, bucket: string, name: string, { linkKey, isGzipEncoded }: Options) {
-  const { size, mtime, mtimeNs } = statSync(path.join(folder, name), { bigint: true });
+  const { size, mtime, mtimeNs, ino, ctimeNs } = statSync(path.join(folder, name), { bigint: true });
   const item: Fields & { generation: string; contentType: string; contentEncoding?: string } = {
     kind: "storage#object",
     name,
     bucket,
     contentType: "application/octet-stream",
     size: String(size),
-    md5Hash: hash("md5", readFileSync(path.join(folder, name)), "base64"),
+    md5Hash: md5Of(path.join(folder, name), size, `${ino} ${ctimeNs}`),
     generation: String(mtimeNs / 1000n),
     metageneration: "1",
     timeCreated: mtime.toISOString(),
@@ -246,6 +256,15 @@ function describe(folder: string, bucket: string, name: string, { linkKey, isGzi
     item.metadata = { [linkKey]: linkKey === "link" ? ` ${link}` : link };
   }
   return item;
+}
+
+const hashesOfLargeFiles = new Map<string, string>();
+
+/** A benchmark's bucket holds a few large files, each linked thousands of times. */
+function md5Of(file: string, size: bigint, identity: string): string {
+  const md5 = hashesOfLargeFiles.get(`${identity} ${size}`) ?? hash("md5", readFileSync(file), "base64");
+  if (size > LARGE_FILE) hashesOfLargeFiles.set(`${identity} ${size}`, md5);
+  return md5;
 }
 
 const statOf = (file: string) => {

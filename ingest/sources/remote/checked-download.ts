@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
+import { buffer as readAll } from "node:stream/consumers";
 import { formatCount } from "@/lib/base/format";
 import type { BucketObject } from "../bucket";
 import type { Bytes } from "../../parse/bytes";
-import { BadAnswer } from "./http";
+import { BadAnswer, type Answer } from "./http";
 
 /** Gives `consume` a download, and returns its result only if the bytes were those that the listing describes.
  * A reader stops at the first fault and blames the file, so the rest is read here to tell whether the file is to blame. */
@@ -28,7 +29,18 @@ export async function readChecked<T>(
   return outcome.value;
 }
 
-async function* checked({ size, md5 }: BucketObject, body: Bytes): Bytes {
+/** The headers that ask for an object's last bytes. */
+export const askForEnd = ({ size }: BucketObject, length: number) => ({ range: `bytes=${size - length}-` });
+
+/** The answer to those, or `null` if it is not that part of the stored bytes: a server or a proxy may ignore a range. */
+export async function readCheckedEnd(listed: BucketObject, length: number, { header, body }: Answer) {
+  const { size } = listed;
+  if (header("content-range") !== `bytes ${size - length}-${size - 1}/${size}` || header("content-encoding"))
+    return null;
+  return readAll(checked({ size: length }, body));
+}
+
+async function* checked({ size, md5 }: Pick<BucketObject, "size" | "md5">, body: Bytes): Bytes {
   const hash = md5 ? createHash("md5") : null;
   let received = 0;
   for await (const chunk of body) {

@@ -6,7 +6,7 @@ import { Problem } from "@/lib/base/problem";
 import { parseTime } from "@/lib/base/time";
 import type { Bytes } from "../../parse/bytes";
 import type { BucketObject } from "../bucket";
-import { readChecked } from "./checked-download";
+import { askForEnd, readChecked, readCheckedEnd } from "./checked-download";
 import { BadAnswer, type HttpError, type HttpOptions } from "./http";
 import { readPage, RemoteBucket, type Action, type ListQuery, type Page } from "./remote-bucket";
 
@@ -59,10 +59,17 @@ export class GcsBucket extends RemoteBucket {
   }
 
   /** Asks for the listed generation, since a public object may otherwise come from an hour-old cache. */
-  protected download<T>(object: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T> {
+  private urlOf(object: BucketObject): string {
     const generation = object.version && `&generation=${encodeURIComponent(object.version)}`;
-    const url = `${this.endpoint}/${encodeURIComponent(object.name)}?alt=media${generation}`;
-    return this.get(url, ACCEPT_GZIP, async ({ header, body }) => {
+    return `${this.endpoint}/${encodeURIComponent(object.name)}?alt=media${generation}`;
+  }
+
+  protected downloadEnd(object: BucketObject, length: number): Promise<Uint8Array | null> {
+    return this.get(this.urlOf(object), askForEnd(object, length), (answer) => readCheckedEnd(object, length, answer));
+  }
+
+  protected download<T>(object: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T> {
+    return this.get(this.urlOf(object), ACCEPT_GZIP, async ({ header, body }) => {
       const cameGzipped = header("content-encoding") === "gzip";
       if (cameGzipped === Boolean(object.isGzipEncoded)) return readChecked(object, body, consume);
       // A proxy has packed or unpacked it on the way. Of unpacked bytes, only GCS's header can say whose they are.

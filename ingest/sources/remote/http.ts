@@ -121,7 +121,9 @@ export function createHttp(options: HttpOptions): Get {
       const header = (name: string) => response.headers[name]?.toString();
       try {
         const body = watched(response.body);
-        if (response.statusCode !== 200) throw new HttpError(response.statusCode, header, await startOf(body));
+        const isPart = response.statusCode === 206 && "range" in headers;
+        if (response.statusCode !== 200 && !isPart)
+          throw new HttpError(response.statusCode, header, await startOf(body));
         // The body is read inside the attempt, because a connection that is cut half-way only shows there.
         const result = await read({ header, body });
         stalls = Math.max(0, stalls - 1 / SUCCESSES_FOR_A_STALL);

@@ -52,6 +52,7 @@ export abstract class RemoteBucket implements Bucket {
 
   protected abstract fetchPage(query: ListQuery, token?: string): Promise<Page>;
   protected abstract download<T>(object: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T>;
+  protected abstract downloadEnd(object: BucketObject, length: number): Promise<Uint8Array | null>;
   /** What to tell the user, if the answer means that trying again will not help. */
   protected abstract refusal(error: HttpError, action: Action): string | undefined;
 
@@ -87,6 +88,14 @@ export abstract class RemoteBucket implements Bucket {
 
   read<T>(object: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T> {
     return this.download(object, consume).catch((error) => Promise.reject(this.explained(error, object.name, "read")));
+  }
+
+  /** A part of a gzip-encoded object cannot be unpacked, and GCS answers a request for one with the whole. */
+  async readEnd(object: BucketObject, length: number): Promise<Uint8Array | null> {
+    if (object.isGzipEncoded) return null;
+    return this.downloadEnd(object, length).catch((error) =>
+      Promise.reject(this.explained(error, object.name, "read")),
+    );
   }
 
   private explained(cause: unknown, path: string, action: Action): Problem {

@@ -3,8 +3,8 @@ import { parseTime } from "@/lib/base/time";
 import type { Bytes } from "../../parse/bytes";
 import { readXml } from "../../parse/xml";
 import type { BucketObject } from "../bucket";
-import { readChecked } from "./checked-download";
-import { BadAnswer, type HttpError, type HttpOptions } from "./http";
+import { askForEnd, readChecked, readCheckedEnd } from "./checked-download";
+import { BadAnswer, type Answer, type HttpError, type HttpOptions } from "./http";
 import { readPage, RemoteBucket, type Action, type ListQuery, type Page } from "./remote-bucket";
 
 export const s3Region = (): string => process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || "us-east-1";
@@ -40,13 +40,21 @@ export class S3Bucket extends RemoteBucket {
   }
 
   /** An ETag is not always an MD5, so it is compared with the listing's and not with the bytes. */
-  protected download<T>(object: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T> {
+  private getObject<T>(object: BucketObject, headers: Record<string, string>, read: (answer: Answer) => Promise<T>) {
     const url = `${this.endpoint}/${object.name.split("/").map(encode).join("/")}`;
-    return this.get(url, {}, async ({ header, body }) => {
-      if (object.version && unquoted(header("etag")) !== object.version)
+    return this.get(url, headers, async (answer) => {
+      if (object.version && unquoted(answer.header("etag")) !== object.version)
         throw new BadAnswer("sent something other than the version that it lists");
-      return readChecked(object, body, consume);
+      return read(answer);
     });
+  }
+
+  protected download<T>(object: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T> {
+    return this.getObject(object, {}, ({ body }) => readChecked(object, body, consume));
+  }
+
+  protected downloadEnd(object: BucketObject, length: number): Promise<Uint8Array | null> {
+    return this.getObject(object, askForEnd(object, length), (answer) => readCheckedEnd(object, length, answer));
   }
 
   protected refusal({ status, header, body }: HttpError, action: Action): string | undefined {
