@@ -4,7 +4,7 @@ import { seeded, type Random } from "@/ingest/demo/random";
 import { HOUR } from "@/lib/base/time";
 import { ARTIFACTS } from "../tests/support/shared-data";
 
-const CONFORMANCE = path.join(ARTIFACTS, "junit/ginkgo-v2-k8s-conformance.xml");
+export const CONFORMANCE = path.join(ARTIFACTS, "junit/ginkgo-v2-k8s-conformance.xml");
 const FIRST_START = Date.UTC(2024, 0, 1);
 const SNOWFLAKE_EPOCH = 1288834974657;
 const JUNIT = "artifacts/junit_01.xml";

@@ -6,6 +6,8 @@ import { benchAdvice } from "./advice";
 import { benchBacktest } from "./backtest";
 import { pythonVersion } from "./element-tree";
 import { benchErrors } from "./errors";
+import { benchFirstSync } from "./first-sync";
+import { benchIdleSync } from "./idle-sync";
 import { benchImport } from "./import";
 import { benchIngest } from "./ingest";
 import { benchMemory } from "./memory";
@@ -20,6 +22,8 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   ingest: benchIngest,
   import: benchImport,
   sync: benchSync,
+  "first-sync": benchFirstSync,
+  "idle-sync": benchIdleSync,
   memory: benchMemory,
   storage: benchStorage,
   pages: benchPages,

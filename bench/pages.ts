@@ -46,7 +46,7 @@ export async function benchPages(parent = tmpdir()): Promise<Row[]> {
   }
 }
 
-async function inNewDatabase<T>(server: string, work: (url: string) => Promise<T>): Promise<T> {
+export async function inNewDatabase<T>(server: string, work: (url: string) => Promise<T>): Promise<T> {
   const name = `bench_${randomUUID().replaceAll("-", "")}`;
   const client = new pg.Client(server);
   await client.connect();

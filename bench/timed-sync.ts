@@ -50,7 +50,7 @@ export async function timedCommand(words: string[], { database, config, gcsUrl =
   const { stdout, stderr } = await promisify(execFile)(process.execPath, command, { env });
   const seconds = (performance.now() - start) / 1000;
   const used: TimedSync = { seconds, ...JSON.parse(stderr.trim().split("\n").at(-1)!) };
-  return { ...used, printed: JSON.parse(stdout) as Pick<SyncSummary, "added" | "unchanged" | "warnings"> };
+  return { ...used, printed: JSON.parse(stdout) as Pick<SyncSummary, "added" | "unchanged" | "warnings" | "seconds"> };
 }
 
 /** `adds` is how many runs the sync must add for its figures to count. */
