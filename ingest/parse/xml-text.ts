@@ -63,6 +63,12 @@ export class XmlWindow {
     return chunk;
   }
 
+  /** The tokenizer will not be shown the next `length` characters, so those after them move up. */
+  leaveOut(length: number): void {
+    this.chunkStart -= length;
+    this.nextStray -= length;
+  }
+
   slice(from: number, to: number): string {
     const { chunk, chunkStart } = this;
     if (from >= chunkStart) return chunk.slice(from - chunkStart, to - chunkStart);

@@ -14,6 +14,17 @@ export interface XmlHandler {
   close(name: string): boolean;
   /** May be called many times for one element. */
   text(piece: string): void;
+  shortcut?: Shortcut;
+}
+
+/** For elements so many and so alike that a pattern finds them several times faster than the tokenizer does. */
+export interface Shortcut {
+  /** Every match holds this text, so a chunk without it is not searched. */
+  mark: string;
+  /** Global. A match is one well-formed element, of two levels at most, and the white space after it. */
+  pattern: RegExp;
+  /** Is offered each match that is an element. One that it does not take is read like any other. */
+  take(): boolean;
 }
 
 /** A longer attribute keeps only its two ends. */
@@ -28,10 +39,21 @@ export async function readXml(text: AsyncIterable<string>, handler: XmlHandler):
   const window = new XmlWindow();
   const reader = new XmlReader(window, handler);
   const tokenizer = new Tokenizer({ xmlMode: true, decodeEntities: false }, reader);
+  const { shortcut } = handler;
   for await (const chunk of text) {
     const added = window.advance(chunk);
     reader.finishEndTag();
-    tokenizer.write(added);
+    let read = 0;
+    if (shortcut && added.includes(shortcut.mark)) {
+      for (const { 0: match, index } of added.matchAll(shortcut.pattern)) {
+        if (index > read) tokenizer.write(added.slice(read, index));
+        const start = window.end - added.length + index;
+        const isTaken = reader.isElementAt(start, start + match.length) && shortcut.take();
+        if (isTaken) window.leaveOut(match.length);
+        read = isTaken ? index + match.length : index;
+      }
+    }
+    tokenizer.write(added.slice(read));
     reader.passOnOpenCdata();
   }
   reader.onend();
@@ -56,6 +78,13 @@ class XmlReader implements TokenizerCallbacks {
     private readonly window: XmlWindow,
     private readonly handler: XmlHandler,
   ) {}
+
+  /** Whether a shortcut's match is what it seems: inside the root, but in no tag, comment, CDATA section or wanted text. */
+  isElementAt(start: number, end: number): boolean {
+    const depth = this.elements.length;
+    const isBetweenTags = this.place === "text" && this.done === start && !this.wantsText;
+    return isBetweenTags && depth > 0 && depth + 2 <= LIMITS.junitDepth && this.window.strayAmpersandFrom(start) >= end;
+  }
 
   onopentagname(start: number, end: number): void {
     this.tagName = this.nameAt(start, end);

@@ -58,3 +58,41 @@ it("counts every case and every suite's own failure, however the suites nest", a
   });
   await fc.assert(property, { seed: 3, numRuns: 200 });
 });
+
+it("reads a plain skipped case the same in one piece as a letter at a time, wherever it stands", async () => {
+  const SKIP = '<testcase name="test_a" classname="tests.a">\n<skipped message="a &amp; b"></skipped></testcase>\n';
+  const { content } = fc.letrec((tie) => ({
+    content: fc
+      .array(
+        fc.oneof(
+          { maxDepth: 3 },
+          fc.constantFrom(
+            ...[SKIP, SKIP, SKIP, SKIP.replace("&amp;", "&"), SKIP.replace("></skipped>", "/>"), "<", "</x>"],
+            ...[SKIP.replace(/<skipped.*skipped>/, ""), ...Object.values(PARTS)],
+          ),
+          fc
+            .tuple(
+              fc.constantFrom(
+                "<!--…-->",
+                "<![CDATA[…]]>",
+                "<x y='…'/>",
+                "<x>…</x >",
+                "<testsuite>…</testsuite>",
+                "<system-out>…</system-out>",
+                '<testcase name="outer">…<failure>…</failure></testcase>',
+              ),
+              tie("content"),
+            )
+            .map(([outer, inner]) => outer.replaceAll("…", String(inner))),
+        ),
+        { maxLength: 5 },
+      )
+      .map((parts) => parts.join("")),
+  }));
+  const property = fc.asyncProperty(content, fc.constantFrom("", SKIP), async (inner, after) => {
+    const xml = `<testsuite>${inner}</testsuite>${after}`;
+    expect(await readJUnit(xml)).toEqual(await readJUnit(xml, 1));
+  });
+  await fc.assert(property, { seed: 4, numRuns: 300 });
+  expect(await readJUnit(`<testsuite>${SKIP}<!--${SKIP}-->${SKIP}</testsuite>`)).toMatchObject({ skipped: 2 });
+});

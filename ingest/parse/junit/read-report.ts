@@ -15,6 +15,13 @@ const LISTS_TESTS_ONCE = ["jest tests", "vitest tests"];
 const FULL_TEXT_PER_FILE = 16 * MIB;
 const SHORT_TEXT_END = 256;
 
+const ATTRIBUTES = String.raw`(?: [\w-]{1,40}="[^"<]*"){0,16} ?`;
+/** Nine in ten of a conformance run's cases are like this. */
+const PLAIN_SKIP = new RegExp(
+  `<testcase${ATTRIBUTES}>[ \\t\\n]*<skipped${ATTRIBUTES}(?:/>|>[^<]*</skipped>)[ \\t\\n]*</testcase>[ \\t\\n]*`,
+  "g",
+);
+
 /** Counts the testcase elements themselves, since the totals in headers are often wrong. */
 export async function readReport(path: string, bytes: Bytes, before: Usage, keep: Usage): Promise<Reading> {
   const report = emptyReport(path);
@@ -91,6 +98,14 @@ export async function readReport(path: string, bytes: Bytes, before: Usage, keep
     checkUsage();
   }
 
+  function takeSkip(): boolean {
+    if (reader || suites.at(-1)!.suite.mindsSkip) return false;
+    report.skipped++;
+    used.cases++;
+    checkUsage();
+    return true;
+  }
+
   function checkUsage(): void {
     if (isWhole && (kept > keep.cases || used.text > keep.text)) {
       isWhole = false;
@@ -102,7 +117,9 @@ export async function readReport(path: string, bytes: Bytes, before: Usage, keep
 
   try {
     const text = textOf(bytes, LIMITS.junitBytes, () => (report.isNotUtf8 = true));
-    await readXml(text, { open, close, text: (piece) => (reader ? reader.addText(piece) : suiteText?.(piece)) }).catch(
+    const addText = (piece: string) => (reader ? reader.addText(piece) : suiteText?.(piece));
+    const shortcut = { mark: "<skipped", pattern: PLAIN_SKIP, take: takeSkip };
+    await readXml(text, { open, close, text: addText, shortcut }).catch(
       (error: unknown) => {
         // A file that breaks off still gives the cases of its open suites.
         if (isProblem(error, "broken-file")) while (suites.length > 0) closeSuite();

@@ -42,10 +42,16 @@ export class SuiteReader {
     return (piece) => (this.output = append(this.output, piece));
   }
 
+  /** Whether `noteSkip` has any use for the next skipped test. */
+  get mindsSkip(): boolean {
+    const last = this.cases.at(-1);
+    return last?.status === "passed" && isFromPytest(last);
+  }
+
   /** A pytest test that was skipped on its rerun had failed first, so its empty testcase is no clean pass. */
   noteSkip(attributes: Attributes): void {
-    const last = this.cases.at(-1);
-    if (last?.status !== "passed" || !isFromPytest(last)) return;
+    if (!this.mindsSkip) return;
+    const last = this.cases.at(-1)!;
     if (last.name === attributes("name") && last.classname === attributes("classname"))
       Object.assign(last, { status: "flaky", message: "" });
   }
