@@ -62,13 +62,14 @@ export async function benchFirstSync(folder: string): Promise<Row[]> {
   const looks: { requests: number; pages: Awaited<ReturnType<typeof readPages>> }[] = [];
   async function look(requests: number) {
     const countRuns = async () => (await database()).run.count();
-    for (let stored = -1; stored !== (stored = await countRuns()); ) await sleep(SETTLE);
+    for (let stored = -1; stored !== (stored = await countRuns());) await sleep(SETTLE);
     looks.push({ requests, pages: await readPages() });
   }
   let held = Promise.resolve();
   const gcs = await startGcs({
     root: folder,
-    faults: ({ number }) => (number > 1 && number % LOOK_EVERY === 1 ? (held = held.then(() => look(number - 1))) : held),
+    faults: ({ number }) =>
+      number > 1 && number % LOOK_EVERY === 1 ? (held = held.then(() => look(number - 1))) : held,
   });
   try {
     const { printed } = await timedCommand(["sync"], { database: file, config, gcsUrl: gcs.url });

@@ -48,7 +48,15 @@ export function prowBucket(root: string, name: string) {
    * `under` is the folder above the job's: `logs`, `pr-logs/pull/org_repo/12` or `pr-logs/pull/batch`.
    * A `result` of `null` leaves the run unfinished, and a file given as `null` is left out.
    */
-  function addRun({ job, at, id = buildIdAt(at), under = "logs", result = "SUCCESS", alias = true, files = {} }: NewRun) {
+  function addRun({
+    job,
+    at,
+    id = buildIdAt(at),
+    under = "logs",
+    result = "SUCCESS",
+    alias = true,
+    files = {},
+  }: NewRun) {
     const location = `${under}/${job}/${id}`;
     const timestamp = Math.floor(new Date(at).getTime() / 1000);
     const contents = {

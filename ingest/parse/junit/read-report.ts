@@ -119,13 +119,11 @@ export async function readReport(path: string, bytes: Bytes, before: Usage, keep
     const text = textOf(bytes, LIMITS.junitBytes, () => (report.isNotUtf8 = true));
     const addText = (piece: string) => (reader ? reader.addText(piece) : suiteText?.(piece));
     const shortcut = { mark: "<skipped", pattern: PLAIN_SKIP, take: takeSkip };
-    await readXml(text, { open, close, text: addText, shortcut }).catch(
-      (error: unknown) => {
-        // A file that breaks off still gives the cases of its open suites.
-        if (isProblem(error, "broken-file")) while (suites.length > 0) closeSuite();
-        throw error;
-      },
-    );
+    await readXml(text, { open, close, text: addText, shortcut }).catch((error: unknown) => {
+      // A file that breaks off still gives the cases of its open suites.
+      if (isProblem(error, "broken-file")) while (suites.length > 0) closeSuite();
+      throw error;
+    });
   } catch (error) {
     if (!isProblem(error, "broken-file", "over-limit")) throw error;
     // How much of a damaged gzip comes out depends on timing, and a run must read the same every time.
