@@ -24,8 +24,8 @@ const SETTLE = 700;
  * can move, and presubmits whose pod never started, which count in no rate and are found last. */
 async function readPages() {
   const context = currentContext();
-  const home = await getHome(context, { offset: 0, limit: 100 });
-  const { change } = await getChangeView(context, { id: "ha-management-cluster", offset: 0, limit: 100 });
+  const home = await getHome(context, { limit: 100 });
+  const { change } = await getChangeView(context, { id: "ha-management-cluster", limit: 100 });
   const counts = ({ passed, failed }: { passed: number; failed: number }) => [passed, failed];
   return {
     board: {

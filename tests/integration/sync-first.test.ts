@@ -10,10 +10,10 @@ import { march, syncFixture } from "../support/sync-fixture";
 test("every job's newest runs are read first, then a change's jobs, the board's window, and a red job's past", async () => {
   const { bucket, sync, gcs } = await syncFixture();
   /** Newest first. */
-  const addRuns = (job, count, daysAgo, every, more = (_) => ({})) =>
+  const addRuns = (job, count, daysAgo, every, more?) =>
     Array.from({ length: count }, (_, index) => {
       const at = Date.parse(march(31)) - daysAgo * DAY - index * every;
-      return bucket.addRun({ job, at, ...more(index) }).path;
+      return bucket.addRun({ job, at, ...more?.(index) }).path;
     });
   const busy = addRuns("ci-busy", 20, 0, HOUR);
   const busyLongAgo = addRuns("ci-busy", 2, 40, HOUR);
