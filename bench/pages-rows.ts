@@ -2,54 +2,76 @@ import { formatCount } from "@/lib/base/format";
 import type { readAtOnce, Timings } from "./pages-timing";
 import type { Row } from "./row";
 
-export const READERS = { count: 50, seconds: 60 };
-/** Memory counts as flat if the last third of the minute holds no more than this over the middle third. */
-const FLAT = 1.1;
+export const READERS = { count: 50, seconds: 45 };
+const MOST_MEBIBYTES = { idle: 450, tenfold: 700 };
 
-export interface Measurements {
-  idle: Timings;
-  syncing: Timings;
-  tenfold: Timings;
+/** With no sync going on. */
+export interface Idle {
+  timings: Timings;
   readers: Awaited<ReturnType<typeof readAtOnce>>;
   /** The first report across jobs after a start, and the slowest of the largest requests, in milliseconds. */
-  extremes: Record<"idle" | "tenfold", { first: number; greediest: number }>;
+  first: number;
+  greediest: number;
 }
 
-const inMs = (time: number) => `${formatCount(Math.round(time))} ms`;
-
-function pagesRow(work: string, { pages, rounds }: Timings, limitOf: (page: string) => number) {
-  const misses = Object.keys(pages).filter((page) => pages[page]! > limitOf(page));
-  const figures = Object.entries(pages).map(([page, time]) => `${page} ${Math.round(time)}`);
-  const missed = misses.length > 0 ? ` Over the target: ${misses.join(", ")}.` : "";
-  return { work, measured: `p95 of ${rounds} calls, in ms: ${figures.join(", ")}.${missed}`, met: misses.length === 0 };
+export interface Measurements {
+  idle: Idle;
+  syncing: Timings;
+  tenfold: Idle;
 }
 
-export function rowsOf(database: string, { idle, syncing, tenfold, readers, extremes }: Measurements): Row[] {
-  const health = (timings: Timings) => `/api/v1/health ${timings.health.toFixed(1)} ms`;
-  const beside = (size: "idle" | "tenfold", timings: Timings) =>
-    `${health(timings)}; the first report after a start ${inMs(extremes[size].first)}; the largest request ${inMs(extremes[size].greediest)}`;
+const whole = (number: number) => formatCount(Math.round(number));
+
+function pagesRow(heading: string, timings: Timings | Idle, limitOf: (page: string) => number) {
+  const { pages, health } = "timings" in timings ? timings.timings : timings;
+  const within = Object.keys(pages).filter((page) => pages[page]! <= limitOf(page));
+  const cells = {
+    ...Object.fromEntries(
+      Object.entries(pages).map(([page, time]) => [page, within.includes(page) ? whole(time) : `**${whole(time)}**`]),
+    ),
+    health: whole(health),
+    ...("timings" in timings && {
+      "first after a start": whole(timings.first),
+      "largest request": whole(timings.greediest),
+    }),
+  };
+  const all = Object.keys(pages).length;
+  return { measured: `${within.length} of ${all} within it`, met: within.length === all, column: { heading, cells } };
+}
+
+function readersRow(work: string, { readers: { answers, errors, atRest, peak } }: Idle, most: number): Row {
+  return {
+    work: `Peak memory under ${READERS.count} readers, ${work}`,
+    measured: `${whole(peak)} MiB; ${errors} errors in ${formatCount(answers)}`,
+    baseline: `${whole(atRest)} MiB under one`,
+    target: `under ${most} MiB`,
+    met: errors === 0 && peak < most,
+  };
+}
+
+export function rowsOf(database: string, { idle, syncing, tenfold }: Measurements): Row[] {
+  const { pages, health } = idle.timings;
+  const baseline = "each at 150,000 runs";
   return [
     {
-      ...pagesRow(`Pages at 150,000 runs, 1,500 jobs and 90,000 failures, ${database}`, idle, () => 20 * idle.health),
-      baseline: beside("idle", idle),
-      target: `within 20 times health (${inMs(20 * idle.health)})`,
+      work: `Pages at 150,000 runs, ${database}`,
+      ...pagesRow(database, idle, () => 20 * health),
+      baseline: `${health.toFixed(1)} ms for health`,
+      target: "20 times that",
     },
     {
-      ...pagesRow(`Pages with ten times the history, ${database}`, tenfold, (page) => 2 * idle.pages[page]!),
-      baseline: beside("tenfold", tenfold),
-      target: "each within twice its own figure",
+      work: `Pages at 1.5 million runs, ${database}`,
+      ...pagesRow("× 10", tenfold, (page) => 2 * pages[page]!),
+      baseline,
+      target: "twice that",
     },
     {
-      ...pagesRow(`Pages while the server syncs, ${database}`, syncing, (page) => Math.max(150, 3 * idle.pages[page]!)),
-      baseline: health(syncing),
-      target: "each within three times its own figure, or 150 ms",
+      work: `Pages during a sync, ${database}`,
+      ...pagesRow("in a sync", syncing, (page) => Math.max(150, 3 * pages[page]!)),
+      baseline,
+      target: "3 times that, or 150 ms",
     },
-    {
-      work: `${READERS.count} readers at once for ${READERS.seconds} s, ${database}`,
-      measured: `${formatCount(readers.answers)} answers, ${readers.errors} errors; ${Math.round(readers.last)} MiB in the last third`,
-      baseline: `${Math.round(readers.middle)} MiB in the middle third`,
-      target: `no errors, and memory within ${Math.round((FLAT - 1) * 100)}%`,
-      met: readers.errors === 0 && readers.last <= FLAT * readers.middle,
-    },
+    readersRow(`150,000 runs, ${database}`, idle, MOST_MEBIBYTES.idle),
+    readersRow(`1.5 million runs, ${database}`, tenfold, MOST_MEBIBYTES.tenfold),
   ];
 }

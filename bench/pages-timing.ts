@@ -33,7 +33,7 @@ export async function timePages(
   };
 }
 
-/** Readers who each call one route after another without a pause. Memory is the median of a third of the time. */
+/** Readers who each call one route after another without a pause. Memory is looked at every second. */
 export async function readAtOnce(server: Server, routes: Routes, readers: number, seconds: number) {
   const calls = Object.values(routes).flatMap((page) => Object.values(page));
   const end = performance.now() + seconds * 1000;
@@ -51,6 +51,5 @@ export async function readAtOnce(server: Server, routes: Routes, readers: number
     for (; performance.now() < end; await sleep(1000)) memory.push(server.mebibytes());
   }
   await Promise.all([watch(), ...Array.from({ length: readers }, read)]);
-  const third = Math.floor(memory.length / 3);
-  return { ...result, middle: median(memory.slice(third, -third))!, last: median(memory.slice(-third))! };
+  return { ...result, atRest: memory[0]!, peak: Math.max(...memory) };
 }

@@ -12,7 +12,7 @@ import { writeNewRuns } from "./pages-bucket";
 import { isAnalysed, repeatHistory, storeProject } from "./pages-database";
 import { inventProject, type Project } from "./pages-project";
 import { greediestCalls, routesOf } from "./pages-routes";
-import { READERS, rowsOf, type Measurements } from "./pages-rows";
+import { READERS, rowsOf, type Idle, type Measurements } from "./pages-rows";
 import { ROOT, startServer, type Server } from "./pages-server";
 import { readAtOnce, timePages } from "./pages-timing";
 import type { Row } from "./row";
@@ -63,26 +63,11 @@ async function measure(project: Project, url: string): Promise<Measurements> {
   try {
     await migrate(path.join(ROOT, "prisma"));
     await step("storing the project", () => storeProject(project));
-    const {
-      timings: idle,
-      extremes,
-      readers,
-    } = await serving(["--no-sync"], async (server) => ({
-      ...(await step("timing pages", () => timeIdle(server, project))),
-      readers: await step("reading at once", () =>
-        readAtOnce(server, routesOf(project, 3), READERS.count, READERS.seconds),
-      ),
-    }));
+    const idle = await serving(["--no-sync"], (server) => step("timing pages", () => timeIdle(server, project)));
     const syncing = await serving([], (server) => step("timing pages in a sync", () => timeSyncing(server, project)));
     await step("storing ten times the history", () => repeatHistory(project, 10));
     const tenfold = await serving(["--no-sync"], (server) => step("timing pages", () => timeIdle(server, project)));
-    return {
-      idle,
-      readers,
-      syncing,
-      tenfold: tenfold.timings,
-      extremes: { idle: extremes, tenfold: tenfold.extremes },
-    };
+    return { idle, syncing, tenfold };
   } finally {
     await disconnect();
   }
@@ -103,13 +88,14 @@ async function serving<T>(flags: string[], work: (server: Server) => Promise<T>)
 const warmUp = (server: Server, project: Project) =>
   timePages(server, routesOf(project, 2), (round) => round < WARM_UP_ROUNDS);
 
-async function timeIdle(server: Server, project: Project) {
+async function timeIdle(server: Server, project: Project): Promise<Idle> {
   const first = await server.time("/api/v1/errors");
   await warmUp(server, project);
   const timings = await timePages(server, routesOf(project, 1), (round) => round < ROUNDS);
   let greediest = 0;
   for (const address of greediestCalls(project)) greediest = Math.max(greediest, await server.time(address));
-  return { timings, extremes: { first, greediest } };
+  const readers = await readAtOnce(server, routesOf(project, 3), READERS.count, READERS.seconds);
+  return { timings, first, greediest, readers };
 }
 
 /** From the first stored run until the last job has been analysed. */

@@ -6,4 +6,6 @@ export interface Row {
   baseline: string;
   target: string;
   met: boolean;
+  /** The figures that it sums up, as a column of a second table. */
+  column?: { heading: string; cells: Record<string, string> };
 }
