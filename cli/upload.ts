@@ -65,6 +65,6 @@ export function addUpload(program: Command): void {
 async function storeHere(upload: Upload, files: readonly UploadedFile[]) {
   const config = await setUp();
   const receipt = await storeUpload(upload, files, config);
-  await tidyDatabase(config);
+  await tidyDatabase(config, { leavesHistories: true });
   return receipt;
 }

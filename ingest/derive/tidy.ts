@@ -11,11 +11,14 @@ import { regroupFailures } from "./regroup-failures";
 import { recordRules } from "./rules";
 
 /** Brings all that is derived from stored runs up to date, and returns warnings. It writes nothing when nothing has
- * changed, and is safe to interrupt and to run in several processes at once. Never call it in a request. */
-export async function tidyDatabase(config: Config): Promise<string[]> {
+ * changed, and is safe to interrupt and to run in several processes at once. Never call it in a request.
+ *
+ * Making a job's history takes all of its runs and tests, so a command that adds one run may leave that to the next
+ * reader, server or sync. */
+export async function tidyDatabase(config: Config, { leavesHistories = false } = {}): Promise<string[]> {
   const warnings = await applyRules(config);
   const inForce = await withRulesInForce(await database(), config);
-  await storeHistories(inForce);
+  if (!leavesHistories) await storeHistories(inForce);
   await linkErrors(inForce);
   await storeErrorWords();
   return warnings;

@@ -23,8 +23,9 @@ export function packCaseIds(ascending: readonly number[]): Uint8Array<ArrayBuffe
 
 export function unpackCaseIds(packed: Uint8Array): number[] {
   const view = viewOf(inflateRawSync(packed));
-  let id = 0;
-  return Array.from({ length: view.byteLength / 4 }, (_, index) => (id += view.getUint32(index * 4, true)));
+  const ids: number[] = [];
+  for (let at = 0, id = 0; at < view.byteLength; at += 4) ids.push((id += view.getUint32(at, true)));
+  return ids;
 }
 
 export function packResults(results: readonly PackedResult[]) {

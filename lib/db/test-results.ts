@@ -1,8 +1,11 @@
+import { distinct } from "@/lib/base/collections";
 import type { ReportSummary } from "@/lib/domain/run/run-record";
 import { database, inChunks } from "./client";
 import { DROPPED_LIST } from "./dropped-detail";
 import { unpackCaseIds, unpackSeconds } from "./packing";
 import { hexCell, jsonList, selectArrays } from "./sql";
+
+const CASES_AT_ONCE = 20_000;
 
 /** One spelling of a test. */
 export interface TestCase {
@@ -22,8 +25,15 @@ export interface PackedTests {
 }
 
 export async function findCases(ids: Iterable<number>): Promise<Map<number, TestCase>> {
-  const cases = await selectCases(`id IN ${jsonList("$1", "int")}`, ids);
+  const condition = `id IN ${jsonList("$1", "int")}`;
+  const cases = await inChunks(distinct(ids), (chunk) => selectCases(condition, chunk), CASES_AT_ONCE);
   return new Map(cases.map((testCase) => [testCase.id, testCase]));
+}
+
+/** How many tests these cases are spellings of. */
+export async function countTests(caseIds: readonly number[]): Promise<number> {
+  const source = `(SELECT count(DISTINCT "testId") AS tests FROM "TestCase" WHERE id IN ${jsonList("$1", "int")}) t`;
+  return (await selectArrays<[number]>(["tests"], source, JSON.stringify(caseIds)))[0]![0];
 }
 
 async function selectCases(condition: string, list: Iterable<unknown>): Promise<TestCase[]> {

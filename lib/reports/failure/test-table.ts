@@ -1,5 +1,5 @@
 import { statusAt } from "@/lib/db/packing";
-import { findCases, findPackedTests, type TestCase } from "@/lib/db/test-results";
+import { findCases, findPackedTests, findSpellings, type PackedTests, type TestCase } from "@/lib/db/test-results";
 import { distinct } from "@/lib/base/collections";
 import type { Run } from "@/lib/domain/run/run";
 import { CELL, type Cells } from "@/lib/domain/failure/test-history";
@@ -27,17 +27,39 @@ export async function loadTestTable(
   wanted: (test: TestCase) => boolean = () => true,
 ): Promise<TestTable> {
   const packed = await findPackedTests(runs.map(({ id }) => id));
-  const lists = distinct([...packed.values()].map(({ caseIds }) => caseIds));
-  const cases = await findCases(lists.flat());
+  return tableOf(runs, packed, await findCases(listsIn(packed).flat()), wanted);
+}
+
+/** The same for only the tests that failed, whose names are all that it reads. `lists` hold the cases of all. */
+export async function loadFailingTable(runs: readonly Pick<Run, "id">[]) {
+  const packed = await findPackedTests(runs.map(({ id }) => id));
+  const failed = new Set<number>();
+  for (const { caseIds, statuses } of packed.values())
+    for (let index = 0; index < statuses.length; index++)
+      if (CELL_OF_CODE[statuses[index]!] !== CELL.passed) failed.add(caseIds[index]!);
+  const spellings = await findSpellings([...(await findCases(failed)).values()].map(({ testId }) => testId));
+  const { rows } = tableOf(runs, packed, new Map(spellings.map((test) => [test.id, test])), () => true);
+  return { rows, lists: listsIn(packed) };
+}
+
+const listsIn = (packed: ReadonlyMap<number, PackedTests>) =>
+  distinct([...packed.values()].map(({ caseIds }) => caseIds));
+
+function tableOf(
+  runs: readonly Pick<Run, "id">[],
+  packed: ReadonlyMap<number, PackedTests>,
+  cases: Map<number, TestCase>,
+  wanted: (test: TestCase) => boolean,
+): TestTable {
   const rows = new Map<string, TestRow>();
   function rowOf(caseId: number) {
-    const test = cases.get(caseId)!;
-    if (!wanted(test)) return undefined;
+    const test = cases.get(caseId);
+    if (!test || !wanted(test)) return undefined;
     const row = rows.get(test.testId) ?? { test, cells: new Uint8Array(runs.length) };
     rows.set(test.testId, row);
     return { row, test };
   }
-  const rowsOfList = new Map(lists.map((caseIds) => [caseIds, caseIds.map(rowOf)]));
+  const rowsOfList = new Map(listsIn(packed).map((caseIds) => [caseIds, caseIds.map(rowOf)]));
   runs.forEach(({ id }, column) => {
     const tests = packed.get(id);
     if (!tests) return;
