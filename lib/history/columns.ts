@@ -1,5 +1,6 @@
 import type { SummarisedJob } from "@/lib/db/jobs";
 import type { Numbering } from "@/lib/base/numbering";
+import type { TrackRun } from "@/lib/domain/board/track";
 import { bisect, type Presence } from "@/lib/domain/run/presence";
 import type { Labels } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-history";
@@ -66,6 +67,8 @@ export interface Series extends Columns<Int32Array> {
   keys: Numbering<string>;
   /** By key. */
   tests: Map<number, FailingTest>;
+  /** Its latest runs as the board takes them, newest first, kept as they are asked for. */
+  trackRuns: (TrackRun | undefined)[] | undefined;
 }
 
 /** A series' runs from `start` up to, and not including, `end`. */
@@ -124,6 +127,7 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>): Serie
     },
     keys,
     tests,
+    trackRuns: undefined,
   };
 }
 

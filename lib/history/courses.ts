@@ -1,8 +1,8 @@
 import { groupBy } from "@/lib/base/collections";
 import type { Course, Streak } from "@/lib/domain/failure/state";
-import { countBetween, type Presence } from "@/lib/domain/run/presence";
-import { placesIn, type PlacedFailure, type Series, type Span } from "./columns";
-import { failuresOfEach, type SpanFailures } from "./failures";
+import { bisect, countBetween, type Presence } from "@/lib/domain/run/presence";
+import { failureAt, NONE, placesIn, SAME_RUN, type Series, type Span } from "./columns";
+import { indexesOfEach, type SpanIndexes } from "./failures";
 
 /** An error's course in one job and branch. */
 export interface JobCourse extends Course, Streak {
@@ -12,8 +12,8 @@ export interface JobCourse extends Course, Streak {
   firstAt: number;
   lastAt: number;
   hasEarlierRuns: boolean;
-  /** The runs that had it, oldest first. */
-  hitRuns: { runId: number; at: number }[];
+  /** The runs that had it from a time on, oldest first. */
+  hitsSince(from: number): { runId: number; at: number }[];
 }
 
 /** The start of the newest run, or 0. */
@@ -24,8 +24,9 @@ export const newestStart = (spans: readonly Span[]): number =>
 export function findCourses(spans: readonly Span[], ids: readonly string[]): JobCourse[][] {
   // A series is in several spans where a run in it had not finished.
   const spansOf = groupBy(spans, ({ series }) => series);
-  return failuresOfEach(spans, "error", ids).map((found) => {
-    const timeOf = ({ span, failures }: SpanFailures, index: number) => span.series.at[failures.at(index)!.place]!;
+  return indexesOfEach(spans, "error", ids).map((found) => {
+    const timeOf = ({ span: { series }, indexes }: SpanIndexes, index: number) =>
+      series.at[series.failures.place[indexes.at(index)!]!]!;
     const from = found.reduce((first, one) => Math.min(first, timeOf(one, 0)), Infinity);
     const to = found.reduce((last, one) => Math.max(last, timeOf(one, -1)), 0);
     return [...groupBy(found, ({ span }) => span.series)]
@@ -35,18 +36,18 @@ export function findCourses(spans: readonly Span[], ids: readonly string[]): Job
 }
 
 /** `own` are the error's failures in the `spans` of one series. From `start` to `end`, it was failing somewhere. */
-function courseOf(own: SpanFailures[], spans: readonly Span[], { start, end }: Pick<Span, "start" | "end">): JobCourse {
+function courseOf(own: SpanIndexes[], spans: readonly Span[], { start, end }: Pick<Span, "start" | "end">): JobCourse {
   const { job, series } = own[0]!.span;
-  const failures = own.length === 1 ? own[0]!.failures : own.flatMap((one) => one.failures);
-  const hitRuns = failures
-    .filter(({ place }, index) => index === 0 || place !== failures[index - 1]!.place)
-    .map(({ place }) => ({ runId: series.runIds[place]!, at: series.at[place]! }));
+  const failures = own.length === 1 ? own[0]!.indexes : own.flatMap((one) => one.indexes);
+  const places: number[] = [];
+  for (const index of failures)
+    if (series.failures.place[index] !== places.at(-1)) places.push(series.failures.place[index]!);
   const count = (presence: Presence, least: number, most: number) => countIn(spans, presence, least, most);
   // A run without the error's test is not a clean run, unless that test is mostly listed only when it fails.
-  const tested = failures.at(-1)!.test?.presence ?? series.counted;
+  const tested = failureAt(series, failures.at(-1)!).test?.presence ?? series.counted;
   const chances = 2 * count(tested, 0, end) >= count(series.counted, 0, end) ? tested : series.counted;
   // A job that passes without the error's test is not failing either.
-  const nextPass = series.outcomes.indexOf("p", failures.at(-1)!.place);
+  const nextPass = series.outcomes.indexOf("p", places.at(-1));
   const hasPassedSince = spans.some((span) => nextPass >= span.start && nextPass < span.end);
   const { streak, earlierRuns } = findStreak(series, hasPassedSince ? [] : failures, (least, most) =>
     count(chances, least, most),
@@ -58,11 +59,14 @@ function courseOf(own: SpanFailures[], spans: readonly Span[], { start, end }: P
     jobId: job.id,
     job: job.name,
     branch: series.branch,
-    firstAt: hitRuns[0]!.at,
-    lastAt: hitRuns.at(-1)!.at,
-    hitRuns,
-    hits: hitRuns.length,
-    hasEarlierRuns: count(series.counted, 0, failures[0]!.place) > 0,
+    firstAt: series.at[places[0]!]!,
+    lastAt: series.at[places.at(-1)!]!,
+    hitsSince: (from) =>
+      places
+        .slice(bisect(places.length, (index) => series.at[places[index]!]! >= from))
+        .map((place) => ({ runId: series.runIds[place]!, at: series.at[place]! })),
+    hits: places.length,
+    hasEarlierRuns: count(series.counted, 0, places[0]!) > 0,
     runs: count(series.counted, start, end),
     cleanRuns: count(chances, end, Infinity),
   };
@@ -82,16 +86,16 @@ function countIn(spans: readonly Span[], presence: Presence, least: number, most
 /** The runs at the end of a series that all failed with an error. One PR's runs count once, since the fault may be its
  * own. `countChances` counts the runs between two places that could have had the error. */
 function findStreak(
-  { outcomes }: Series,
-  failures: readonly PlacedFailure[],
+  { outcomes, failures }: Series,
+  indexes: readonly number[],
   countChances: (least: number, most: number) => number,
 ): Omit<Streak, "hits"> {
   const owners = new Set<string>();
   let start = Infinity;
-  for (let index = failures.length - 1; index >= 0; index--) {
-    const { place, pull, evidence } = failures[index]!;
-    if (outcomes[place] !== "f" || evidence === "same-run" || countChances(place + 1, start) > 0) break;
-    owners.add(pull === null ? `run ${place}` : `pull ${pull}`);
+  for (const index of indexes.toReversed()) {
+    const [place, pull] = [failures.place[index]!, failures.pull[index]!];
+    if (outcomes[place] !== "f" || failures.evidence[index] === SAME_RUN || countChances(place + 1, start) > 0) break;
+    owners.add(pull === NONE ? `run ${place}` : `pull ${pull}`);
     start = place;
   }
   return { streak: owners.size, earlierRuns: countChances(0, start) };

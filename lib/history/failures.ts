@@ -23,10 +23,16 @@ export function indexOfKeys(spans: readonly Span[], ids: readonly string[]): Int
   return indexes;
 }
 
-/** The failures of each of these errors or tests. */
-export function failuresOfEach(spans: readonly Span[], subject: Subject, ids: readonly string[]): SpanFailures[][] {
+/** The failures of one error or test in one span, as indexes into its columns, which take far less to make. */
+export interface SpanIndexes {
+  span: Span;
+  indexes: number[];
+}
+
+/** Where the failures of each of these errors or tests are. */
+export function indexesOfEach(spans: readonly Span[], subject: Subject, ids: readonly string[]): SpanIndexes[][] {
   const indexOf = indexOfKeys(spans, ids);
-  const found = ids.map((): SpanFailures[] => []);
+  const found = ids.map((): SpanIndexes[] => []);
   for (const span of spans) {
     const { series } = span;
     const column = series.failures[subject];
@@ -35,12 +41,18 @@ export function failuresOfEach(spans: readonly Span[], subject: Subject, ids: re
       if (key === NONE || indexOf[key] === NONE) continue;
       const own = found[indexOf[key]!]!;
       const last = own.at(-1);
-      if (last?.span === span) last.failures.push(failureAt(series, index));
-      else own.push({ span, failures: [failureAt(series, index)] });
+      if (last?.span === span) last.indexes.push(index);
+      else own.push({ span, indexes: [index] });
     }
   }
   return found;
 }
+
+/** The failures of each of these errors or tests. */
+export const failuresOfEach = (spans: readonly Span[], subject: Subject, ids: readonly string[]): SpanFailures[][] =>
+  indexesOfEach(spans, subject, ids).map((found) =>
+    found.map(({ span, indexes }) => ({ span, failures: indexes.map((index) => failureAt(span.series, index)) })),
+  );
 
 /** How many runs met each of these errors. */
 export function countRunsWithErrors(spans: readonly Span[], errorIds: readonly string[]): Int32Array {

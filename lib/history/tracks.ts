@@ -1,12 +1,15 @@
 import { groupBy } from "@/lib/base/collections";
+import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Track, TrackRun } from "@/lib/domain/board/track";
 import { outcomeOf } from "@/lib/domain/run/run";
-import { failureFrom, NONE, SAME_RUN, type Series, type Span } from "./columns";
+import { failureFrom, NONE, placesIn, SAME_RUN, type Series, type Span } from "./columns";
 import { keysOf } from "./failures";
 import { RESULT_OF } from "./outcomes";
 
 /** Enough to draw a job and to tell its pace, however seldom it runs. */
 const LEAST_RUNS = 30;
+/** The runs of today's board, and of those of the last days, are made only once. */
+const KEPT = DEFAULT_WINDOW + 7 * DAY;
 const NO_ERRORS: readonly string[] = [];
 
 const pullAt = ({ pulls }: Series, place: number) => ((pulls[place] ?? NONE) === NONE ? null : pulls[place]!);
@@ -22,6 +25,17 @@ function pickPlaces(parts: readonly Span[], from: number, isWanted: (place: numb
     }
   }
   return places;
+}
+
+function runsAt(series: Series, places: readonly number[], now: number): TrackRun[] {
+  const { at, outcomes } = series;
+  const kept = (series.trackRuns ??= new Array<undefined>(at.length - placesIn(series, at.at(-1)! - KEPT).start));
+  return places.map((place) => {
+    const age = at.length - 1 - place;
+    // A run with no result becomes lost as time passes.
+    if (age >= kept.length || outcomes[place] === "-") return runAt(series, place, now);
+    return (kept[age] ??= runAt(series, place, now));
+  });
 }
 
 function runAt(series: Series, place: number, now: number): TrackRun {
@@ -57,7 +71,7 @@ export function findTracks(spans: readonly Span[], from: number, now: number): T
       isOfPulls,
       // A periodic that alternates between two branches has moved from neither.
       hasMoved: job.type === "periodic" && places.length > 1 && series.at.at(-1)! < lastStart,
-      runs: places.map((place) => runAt(series, place, now)),
+      runs: runsAt(series, places, now),
     }));
   });
 }

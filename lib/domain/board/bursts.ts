@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct } from "@/lib/base/collections";
 import { HOUR } from "@/lib/base/time";
 import { logFactorial } from "@/lib/stats/log-factorial";
 import { UNEXPLAINED_ERROR } from "../failure/failure-label";
@@ -64,28 +64,33 @@ export const findFailureBursts = (scope: readonly Event[], total: number): Event
 const chanceOfBunch = (n: number, k: number, share: number) =>
   Math.exp(logFactorial(n) - logFactorial(k) - logFactorial(n - k) + (k - 1) * Math.log(share)) * k;
 
-/** Each error of a streak, with the streak from the run in which it arrived. */
-function arrivalsIn(event: Event): { id: string; event: Event }[] {
-  if (event.kind === PASSED) return [];
-  const arrivals = new Map<string, Event>();
-  event.streak.forEach(({ at, errorIds }, index) => {
-    const fresh = errorIds.filter((id) => !arrivals.has(id));
-    const rest = fresh.length > 0 && { ...event, at, kind: UNFAMILIAR, streak: event.streak.slice(index) };
-    if (rest) for (const id of fresh) arrivals.set(id, rest);
-  });
-  return Array.from(arrivals, ([id, rest]) => ({ id, event: rest }));
+/** For each error, the streaks that had it, each from the run in which it arrived. */
+function findArrivals(events: readonly Event[]): Map<string, Event[]> {
+  const arrivals = new Map<string, { own: Event[]; lastIn?: Event }>();
+  for (const event of events) {
+    const { track, streak, usual } = event;
+    streak.forEach(({ at, errorIds }, index) => {
+      for (const id of errorIds) {
+        const error = arrivals.get(id) ?? { own: [] };
+        if (error.lastIn === event) continue;
+        error.own.push({ track, at, kind: UNFAMILIAR, streak: index === 0 ? streak : streak.slice(index), usual });
+        error.lastIn = event;
+        arrivals.set(id, error);
+      }
+    });
+  }
+  return new Map(Array.from(arrivals, ([id, { own }]) => [id, own.sort((a, b) => a.at - b.at)]));
 }
 
 /** The times at which one error struck several jobs, which it otherwise seldom does. Other jobs may pass meanwhile. */
 export function findErrorBursts(events: readonly Event[]): Event[][] {
   const span = (events.at(-1)?.at ?? 0) - (events[0]?.at ?? 0);
-  const sightings = events.flatMap(arrivalsIn).sort((a, b) => a.event.at - b.event.at);
-  const errors = [...groupBy(sightings, ({ id }) => id)].filter(
+  const errors = [...findArrivals(events)].filter(
     ([id, own]) => own.length >= LEAST_BUNCH && id !== UNEXPLAINED_ERROR.id,
   );
   return errors.flatMap(([, own]) => {
     const bunches: Event[][] = [];
-    for (const { event } of own) {
+    for (const event of own) {
       if (event.at - (bunches.at(-1)?.at(-1)!.at ?? -Infinity) > LONGEST_LULL) bunches.push([]);
       bunches.at(-1)!.push(event);
     }

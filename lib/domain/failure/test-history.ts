@@ -87,13 +87,19 @@ export function findBreakage(results: TestResults): number | null {
 /** Jobs that run every few days take a week to show a streak. A test is also broken if its jobs' latest runs together
  * make one, with an error that it never had before. Gives, for each job in that streak, the place where it began. */
 export function findBreakageAcross<Results extends TestResults>(jobs: readonly Results[]) {
-  const failures = jobs.flatMap((results) => {
-    const first = streakStart(results);
-    return results.failures.map((failure, index) => ({ ...failure, results, isLatest: index >= first }));
-  });
-  const streak = [...groupBy(failures, ({ errorId }) => errorId).values()].find(
-    (own) => own.every(({ isLatest, collapsed }) => isLatest && !collapsed) && isStreak(own),
+  const streakStarts = jobs.map(streakStart);
+  const ruledOut = new Set<string>();
+  jobs.forEach(({ failures }, job) =>
+    failures.forEach(
+      ({ errorId, collapsed }, index) => (collapsed || index < streakStarts[job]!) && ruledOut.add(errorId),
+    ),
   );
+  const latest = jobs.flatMap((results, job) =>
+    results.failures
+      .slice(streakStarts[job])
+      .flatMap((failure) => (ruledOut.has(failure.errorId) ? [] : { ...failure, results })),
+  );
+  const streak = [...groupBy(latest, ({ errorId }) => errorId).values()].find(isStreak);
   const byJob = [...groupBy(streak ?? [], ({ results }) => results)];
   return byJob.length > 1 ? byJob.map(([results, own]) => ({ results, since: own[0]!.place })) : [];
 }

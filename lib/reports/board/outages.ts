@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { stringify } from "yaml";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { literalGlob } from "@/lib/base/job-pattern";
-import { MINUTE, toIso } from "@/lib/base/time";
+import { DAY, MINUTE, toIso } from "@/lib/base/time";
 import { aliasedMatcher } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { OutageReport } from "@/lib/contracts/board";
@@ -13,11 +13,12 @@ import { keyOfTrack } from "@/lib/domain/board/track";
 import { UNEXPLAINED_ERROR } from "@/lib/domain/failure/failure-label";
 import type { Scope } from "./scope";
 
+const WHILE_SYNCING = MINUTE;
 const NO_SHARED_ERROR = "Several jobs failed at once";
 
 /** The outages in a scope's window, found or declared, that failed any of its jobs. They are searched for in all jobs,
  * so that narrowing the board changes none. */
-export async function reportOutages({ config }: Context, scope: Scope): Promise<OutageReport[]> {
+export async function reportOutages({ config, now }: Context, scope: Scope): Promise<OutageReport[]> {
   const { everyTrack, from, newestAt } = scope;
   const declared = config.outages
     .filter((outage) => outage.to >= from && outage.from <= newestAt)
@@ -33,7 +34,7 @@ export async function reportOutages({ config }: Context, scope: Scope): Promise<
     });
   const explained = new Set(declared.flatMap(({ failures }) => failures.map(({ run }) => run.runId)));
   // A found outage is the declared one if that covers most of its failures.
-  const found = (await findEveryOutage(scope)).filter(
+  const found = (await findEveryOutage(scope, now)).filter(
     ({ to, failures }) =>
       to >= from && 2 * failures.filter(({ run }) => explained.has(run.runId)).length <= failures.length,
   );
@@ -61,11 +62,14 @@ export async function reportOutages({ config }: Context, scope: Scope): Promise<
 }
 
 /** The search is half of a large board's work, and every repo and branch shares its result. */
-async function findEveryOutage({ everyTrack, everyFrom, version, asOf, history }: Scope): Promise<Outage[]> {
+async function findEveryOutage(
+  { everyTrack, everyFrom, version, asOf, history }: Scope,
+  now: number,
+): Promise<Outage[]> {
   const memory = await memoryOf("outages", () => new LRUCache<string, Outage[]>({ max: 4 }));
-  // During a sync a history may lag behind its job's version, which the number of runs then shows.
-  const runs = everyTrack.reduce((sum, track) => sum + track.runs.length, 0);
-  const key = [version, runs, history.complete, everyFrom, asOf].join();
+  // During a large sync the runs differ for every request, and the answer says that it is not complete.
+  const runs = history.complete ? [version, everyFrom] : [Math.floor(now / WHILE_SYNCING), Math.floor(everyFrom / DAY)];
+  const key = [...runs, asOf].join();
   if (!memory.has(key)) memory.set(key, findOutages(everyTrack, everyFrom));
   return memory.get(key)!;
 }

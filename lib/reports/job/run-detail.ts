@@ -41,7 +41,7 @@ export async function getRunDetail(
   const outside = failureOf.get(null);
   const errors = await reportRunErrors(
     context,
-    job.id,
+    job,
     results.map(({ test }) => test),
     outside?.errorId,
   );

@@ -3,6 +3,7 @@ import type { Context } from "@/lib/config/context";
 import { sourceUrl } from "@/lib/contracts/links";
 import type { RunDetail, RunReport, RunTest } from "@/lib/contracts/runs";
 import { findErrorTitles } from "@/lib/db/failures";
+import type { Job } from "@/lib/db/jobs";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
 import { rankRunErrors } from "@/lib/domain/run/likeliest-root";
 import { pathInRepo } from "@/lib/domain/run/repo-path";
@@ -17,7 +18,7 @@ const ERRORS_LOOKED_UP = 100;
 /** A run's errors, likeliest root first. `outsideId` is the error with which it failed outside any test. */
 export async function reportRunErrors(
   context: Context,
-  jobId: number,
+  job: Job,
   tests: readonly Pick<RunTest, "name" | "status" | "errorId">[],
   outsideId: string | undefined,
 ): Promise<RunDetail["errors"]> {
@@ -26,12 +27,12 @@ export async function reportRunErrors(
   if (ids.length === 0) return [];
   const titles = await findErrorTitles(ids);
   const issueOf = await issueFinder(context);
-  const history = await loadSubjectHistory(context, {}, jobId);
+  const history = await loadSubjectHistory(context, {}, job.id);
   const runCounts = history.countRunsWithErrors(ids);
-  const runsOf = history.findRunsWithErrors(ids.slice(0, ERRORS_LOOKED_UP));
+  const runsOf = history.narrowedTo(0, (name) => name === job.name).findRunsWithErrors(ids.slice(0, ERRORS_LOOKED_UP));
 
   const errors = ids.map((id, index) => {
-    const inJob = (runsOf[index] ?? []).filter((run) => run.jobId === jobId);
+    const inJob = runsOf[index] ?? [];
     const passed = inJob.filter((run) => run.passed).length;
     return {
       id,

@@ -42,7 +42,7 @@ export async function fixRunsReader(context: Context, watched: readonly Change[]
   return async (change: Change, courses: readonly JobCourse[]): Promise<FixRuns> => {
     const runs = [
       change.origin !== "github" && jobsStamp,
-      courses.map(({ jobId, hitRuns }) => [versionOf.get(jobId), hitRuns.length, hitRuns[0]?.runId]),
+      courses.map(({ jobId, hits, firstAt, lastAt }) => [versionOf.get(jobId), hits, firstAt, lastAt]),
     ];
     // The stamps were read first, so what is remembered is never older than its key claims.
     const key = shortHash([change, runs, surroundings, asOf ?? Math.floor(context.now / DAY)]);
@@ -63,7 +63,7 @@ async function readFixRuns(
   const jobs = distinct(courses.flatMap(({ job }) => (own.has(job) ? literalGlob(job) : [])));
   const isNarrowed = change.origin === "github" && jobs.length > 0;
   const placed = await placeChange(context, isNarrowed ? { ...change, jobs } : change, { asOf });
-  const withError = new Set(courses.flatMap(({ hitRuns }) => hitRuns.map(({ runId }) => runId)));
+  const withError = new Set(courses.flatMap(({ hitsSince }) => hitsSince(0).map(({ runId }) => runId)));
   const relapses = findRelapses(placed, withError);
   const { verdict, before, after } = (await reportChange(context, placed)).overall;
   const [relapse = null] = relapses;

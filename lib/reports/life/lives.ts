@@ -53,8 +53,8 @@ export function reportLife(
   const dayOf = (at: number) => TREND_DAYS - 1 - Math.floor(Math.max(0, newestAt - at) / DAY);
   const days = new Array<number>(TREND_DAYS).fill(0);
   const shown = new Set(jobs);
-  for (const { job, hitRuns } of courses)
-    for (const { at } of shown.has(job) ? hitRuns : []) if (dayOf(at) >= 0) days[dayOf(at)]!++;
+  for (const { hitsSince } of courses.filter(({ job }) => shown.has(job)))
+    for (const { at } of hitsSince(newestAt - TREND_DAYS * DAY + 1)) days[dayOf(at)]!++;
   const fixDays = fixes.flatMap(({ standing }) => standing?.mergedAt ?? []).map(dayOf);
   return {
     state,

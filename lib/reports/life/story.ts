@@ -115,9 +115,7 @@ export function verdictEvents({ change, runs, standing }: Fix): Event[] {
 function returnAfterClosing({ issues: { closedAt }, fixes, courses }: Life): Event[] {
   if (closedAt === null || fixes.some(({ standing }) => standing)) return [];
   const [first] = courses
-    .flatMap(({ job, branch, hitRuns }) =>
-      hitRuns.filter(({ at }) => at > closedAt).map(({ at }) => ({ at, job, branch })),
-    )
+    .flatMap(({ job, branch, hitsSince }) => hitsSince(closedAt + 1).map(({ at }) => ({ at, job, branch })))
     .sort((a, b) => a.at - b.at);
   if (!first) return [];
   return [
