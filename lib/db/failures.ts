@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import type { Range } from "@/lib/contracts/common";
 import { database, inChunks } from "./client";
-import { rememberOfJob } from "./job-memory";
+import { rememberOfJob, rememberOfJobSince } from "./job-memory";
 import type { Job } from "./jobs";
 import { contains, jsonList, selectArrays, startedIn, timeCell, where } from "./sql";
 
@@ -49,10 +49,10 @@ export async function findFailures({ jobId, errorIds, caseIds, runIds, ...range 
     .sort((a, b) => a.at - b.at || a.id - b.id);
 }
 
-/** All of a job's failures, by run ID. A run's failures are remembered as one row, since together they are as small. */
-export async function findFailuresByRun(job: Job): Promise<Map<number, readonly Failure[]>> {
-  const read = async () => [...groupBy(await findFailures({ jobId: job.id }), ({ runId }) => runId)];
-  return new Map(await rememberOfJob(job, "failures", read));
+/** A job's failures from a time on, by run ID. */
+export async function findFailuresByRun(job: Job, since: number): Promise<Map<number, Failure[]>> {
+  const failures = await rememberOfJobSince(job, "failures", since, (from) => findFailures({ jobId: job.id, from }));
+  return groupBy(failures, ({ runId }) => runId);
 }
 
 export async function findMessages(failureIds: readonly number[]): Promise<Map<number, string>> {

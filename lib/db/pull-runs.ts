@@ -1,6 +1,6 @@
 import type { PullName } from "@/lib/domain/run/pull";
 import { database } from "./client";
-import { selectArrays } from "./sql";
+import { selectArrays, timeCell } from "./sql";
 
 /** What Prow said of a job's check in its newest runs on a PR. */
 export async function findCheck(runIds: readonly number[]) {
@@ -23,4 +23,16 @@ export async function findCommentedPulls(since: number): Promise<PullName[]> {
     new Date(since),
   );
   return rows.map(([repo, pull]) => ({ repo, pull }));
+}
+
+/** When any of these jobs first ran on a PR with one of these numbers. */
+export async function findFirstStartOnPulls(jobIds: readonly number[], pulls: readonly number[]) {
+  if (pulls.length === 0) return undefined;
+  const rows = await selectArrays<[number, number]>(
+    ['"jobId"', timeCell("at")],
+    `(SELECT "jobId", min(at) AS at FROM "Run" WHERE pull IN (${pulls.map((_, index) => `$${index + 1}`)}) GROUP BY "jobId") firsts`,
+    ...pulls,
+  );
+  const starts = rows.flatMap(([jobId, at]) => (jobIds.includes(jobId) ? at : []));
+  return starts.length > 0 ? Math.min(...starts) : undefined;
 }

@@ -1,3 +1,4 @@
+import { Numbering } from "@/lib/base/numbering";
 import type { Range } from "@/lib/contracts/common";
 import {
   countOutcomes,
@@ -5,15 +6,16 @@ import {
   oldestFirst,
   outcomeOf,
   wasKnownBy,
+  type Labels,
   type Outcome,
   type OutcomeCounts,
   type Result,
   type Run,
 } from "@/lib/domain/run/run";
 import { database, inChunks } from "./client";
-import { rememberOfJob } from "./job-memory";
+import { rememberOfJobSince } from "./job-memory";
 import type { Job } from "./jobs";
-import { bytewise, jsonCell, jsonList, selectArrays, startedIn, timeCell, where } from "./sql";
+import { bytewise, jsonList, selectArrays, startedIn, textCell, timeCell, where } from "./sql";
 
 export type StoredRun = Run & { jobId: number };
 /** A place in a job's history. */
@@ -41,7 +43,8 @@ const beyond = (direction: "<" | ">", position?: RunPosition) => ({
 type Cells<Keys extends (keyof StoredRun)[]> = { [Index in keyof Keys]: StoredRun[Keys[Index]] };
 type RunRow = [
   ...Cells<["id", "jobId", "buildId", "failureKind", "repo", "branch", "pull", "commit", "head", "url"]>,
-  ...Cells<["timeoutSeconds", "at", "startedAt", "finishedAt", "storedAt", "labels"]>,
+  ...Cells<["timeoutSeconds", "at", "startedAt", "finishedAt", "storedAt"]>,
+  labels: string,
   result: Result | null,
   batch: string | null,
   synthetic: boolean | number,
@@ -49,40 +52,48 @@ type RunRow = [
   origin: Run["origin"],
 ];
 
-const toRun = (row: RunRow, now: number): StoredRun => ({
-  id: row[0],
-  jobId: row[1],
-  buildId: row[2],
-  failureKind: row[3],
-  repo: row[4],
-  branch: row[5],
-  pull: row[6],
-  commit: row[7],
-  head: row[8],
-  url: row[9],
-  timeoutSeconds: row[10],
-  at: row[11],
-  startedAt: row[12],
-  finishedAt: row[13],
-  storedAt: row[14],
-  labels: row[15],
-  outcome: outcomeOf(row[16], row[11], now),
-  batch: row[17]?.split(",").map(Number) ?? [],
-  synthetic: Boolean(row[18]),
-  type: row[19],
-  origin: row[20],
-});
+const NO_BATCH: number[] = [];
+
+/** Many runs are held at once, and most of them repeat a few names, commits and labels, which they therefore share. */
+function runMaker(now: number): (row: RunRow) => StoredRun {
+  const [texts, labels] = [new Numbering<string | null>(), new Numbering<Labels>()];
+  const shared = (text: string | null) => texts.values[texts.numberOf(text, () => text)] ?? null;
+  return (row) => ({
+    id: row[0],
+    jobId: row[1],
+    buildId: row[2],
+    failureKind: row[3],
+    repo: shared(row[4]),
+    branch: shared(row[5]),
+    pull: row[6],
+    commit: shared(row[7]),
+    head: row[8],
+    url: row[9],
+    timeoutSeconds: row[10],
+    at: row[11],
+    startedAt: row[12],
+    finishedAt: row[13],
+    storedAt: row[14],
+    labels: labels.values[labels.numberOf(row[15], () => JSON.parse(row[15]) as Labels)]!,
+    outcome: outcomeOf(row[16], row[11], now),
+    batch: row[17]?.split(",").map(Number) ?? NO_BATCH,
+    synthetic: Boolean(row[18]),
+    type: row[19],
+    origin: row[20],
+  });
+}
 
 /** Every run is read through this, oldest first. A history can be long, so it goes around Prisma's mapping of rows. */
 async function selectRuns({ now }: Clock, source: string, ...values: unknown[]): Promise<StoredRun[]> {
   const columns = [
     'id, "jobId", "buildId", "failureKind", repo, branch, pull, "commit", head, url, "timeoutSeconds"',
     ...["at", '"startedAt"', '"finishedAt"', '"storedAt"'].map(timeCell),
-    jsonCell("labels"),
+    textCell("labels"),
     "result, batch, synthetic, type, origin",
   ];
+  const toRun = runMaker(now);
   return (await selectArrays<RunRow>(columns, source, ...values))
-    .map((row) => toRun(row, now))
+    .map(toRun)
     .sort((a, b) => oldestFirst(a, b) || a.id - b.id);
 }
 
@@ -92,12 +103,19 @@ export async function findRuns(clock: Clock, jobId: number, range: Range = {}): 
   return (await selectRuns(clock, `"Run" ${clause}`, ...values)).filter((run) => wasKnownBy(run, range.asOf));
 }
 
-/** All of a job's runs, oldest first. */
-export async function findHistory(clock: Clock, job: Job): Promise<StoredRun[]> {
+/** A job's runs from a time on, oldest first. */
+export async function findHistory(clock: Clock, job: Job, since = 0): Promise<StoredRun[]> {
+  const runs = await rememberOfJobSince(job, "runs", since, (from) => findRuns(clock, job.id, { from }));
   // The runs may have been remembered at another time.
-  return (await rememberOfJob(job, "runs", () => findRuns(clock, job.id))).map((run) =>
+  return runs.map((run) =>
     run.outcome === "running" || run.outcome === "lost" ? { ...run, outcome: outcomeOf(null, run.at, clock.now) } : run,
   );
+}
+
+/** When the run started that is so many back from a time, if the job has that many. */
+export async function findStartOfEarlierRun(jobId: number, before: number, count: number): Promise<number | undefined> {
+  const source = `(SELECT at FROM "Run" WHERE "jobId" = $1 AND at < $2 ORDER BY at DESC LIMIT 1 OFFSET $3) earlier`;
+  return (await selectArrays<[number]>([timeCell("at")], source, jobId, new Date(before), count - 1))[0]?.[0];
 }
 
 /** The newest `count` runs in a range, oldest first, and how many older ones it holds. */

@@ -32,4 +32,5 @@ export const placedJob = (runs, split = {}) => ({
   job: { name: "ci-e2e", type: "periodic", synthetic: true },
   happenings: [],
   obstacle: null,
+  since: 0,
 });

@@ -3,10 +3,10 @@ import { type Counts } from "@/lib/stats/counts";
 import { countOutcomes, isCounted, isSameRepo, wasKnownBy, type Run } from "../run/run";
 import { findNeighbours, startsOfBaseline } from "./neighbours";
 import { chooseSeries } from "./series";
-import { lengthOfJobAfter, reachAfter, reachBefore, stretchBefore, type Result } from "./side-limits";
+import { lengthOfJobAfter, reachAfter, reachBefore, SIDE_REACH, stretchBefore, type Result } from "./side-limits";
 import { testsPull, type Baseline, type OtherChange, type Split } from "./split";
 
-export { SIDE_REACH } from "./side-limits";
+export { SIDE_REACH };
 export { testsPull, type Split } from "./split";
 
 /** A longer silence between a change and a side makes the comparison one of then and now. */
@@ -189,4 +189,14 @@ export function findGap(placement: Placement): { from: number; to: number } | nu
   const firstAfter = starts.find((at) => at >= centre) ?? centre;
   const [from, to] = [lastBefore, firstAfter].map((at) => (Math.abs(at - centre) > LEAST_GAP ? at : centre));
   return from! < to! ? { from: from!, to: to! } : null;
+}
+
+/** Whether a run that started before `since` could count, had it been among those that were placed. */
+export function needsRunsBefore(since: number, { split, runs, centre }: Placement): boolean {
+  if (split.from !== undefined) return since > split.from;
+  const nearest = runs.findLast(
+    ({ run, side, included, reason }) =>
+      run.at < centre && side === "before" && isCounted(run) && (included || reason === "shift"),
+  );
+  return nearest === undefined || since > nearest.run.at - SIDE_REACH;
 }

@@ -127,6 +127,7 @@ async function compareForChange(
       target: config.target,
       clock: placed.split.asOf ?? context.now,
       mergedAt: placed.merged ? placed.anchor : null,
+      isWhole: placed.since === 0,
     }),
     error: withError && compareError(placed, share, config.target),
   };

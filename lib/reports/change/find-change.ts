@@ -1,6 +1,6 @@
 import type { Context } from "@/lib/config/context";
 import { aliasedMatcher, type Change } from "@/lib/config";
-import { findJobs, type Job } from "@/lib/db/jobs";
+import { findJobs, findSummarisedJobs, type Job, type SummarisedJob } from "@/lib/db/jobs";
 import { findJobsOfPulls, findPulls } from "@/lib/db/github/pulls";
 import { literalGlob } from "@/lib/base/job-pattern";
 import { Problem } from "@/lib/base/problem";
@@ -52,9 +52,9 @@ export async function withJobOfPull(context: Context, change: Change, job: strin
 }
 
 /** Those that it names or, if it names none, its repo's. */
-export async function jobsOfChange(context: Context, { jobs, repo }: Change): Promise<Job[]> {
+export async function jobsOfChange(context: Context, { jobs, repo }: Change): Promise<SummarisedJob[]> {
   const matches = aliasedMatcher(jobs, context.config);
-  return (await findJobs()).filter((job) =>
+  return (await findSummarisedJobs()).filter((job) =>
     jobs.length > 0 ? matches(job.name) : job.repo !== null && isSameRepo(job.repo, repo),
   );
 }

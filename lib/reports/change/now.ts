@@ -14,10 +14,16 @@ interface Context {
   target: number;
   clock: number;
   mergedAt: number | null;
+  /** The job has no stored runs before these. */
+  isWhole: boolean;
 }
 
 /** How a job is doing in the 30 days up to its newest run. Unlike a verdict, this never ends. */
-export function describeNow(type: JobType, runs: readonly Run[], { hits, target, clock, mergedAt }: Context): Now {
+export function describeNow(
+  type: JobType,
+  runs: readonly Run[],
+  { hits, target, clock, mergedAt, isWhole }: Context,
+): Now {
   const newestAt = runs.at(-1)?.at ?? 0;
   const recent = runs.filter(({ at }) => at >= newestAt - DEFAULT_WINDOW);
   const side = sideOfRuns(recent);
@@ -34,7 +40,7 @@ export function describeNow(type: JobType, runs: readonly Run[], { hits, target,
     ? { buildId: hit.buildId, at: toIso(hit.at), runsSince: runs.slice(lastHit + 1).filter(isCounted).length }
     : null;
   const now = { ...side, reliable: !stale && isReliable(side, target), stale, errorLastSeen };
-  const error = hits && runs.length > 0 ? ` ${lastSeenInWords(errorLastSeen, runs.length)}` : "";
+  const error = hits && runs.length > 0 ? ` ${lastSeenInWords(errorLastSeen, runs.length, isWhole)}` : "";
   return { ...now, summary: rateInWords(now, target, older) + error };
 }
 
@@ -53,7 +59,7 @@ function rateInWords(now: Omit<Now, "summary">, target: number, beforeMerge: num
   return `${figures} ${standing} the target of ${formatPercent(target)}.`;
 }
 
-function lastSeenInWords(seen: Now["errorLastSeen"], storedRuns: number): string {
-  if (!seen) return `The error is in none of the ${plural(storedRuns, "stored run")}.`;
+function lastSeenInWords(seen: Now["errorLastSeen"], runs: number, isWhole: boolean): string {
+  if (!seen) return `The error is in none of the ${plural(runs, isWhole ? "stored run" : "latest run")}.`;
   return `The error was last seen on ${formatDate(seen.at)}, ${seen.runsSince === 0 ? "in the newest run" : `${plural(seen.runsSince, "run")} ago`}.`;
 }

@@ -5,7 +5,8 @@ import type { Context } from "@/lib/config/context";
 import type { Window } from "@/lib/contracts/comparison";
 import { findKnownAncestry } from "@/lib/db/github/ancestry";
 import type { Job } from "@/lib/db/jobs";
-import { findHistory, findNewestRuns } from "@/lib/db/runs";
+import { findFirstStartOnPulls } from "@/lib/db/pull-runs";
+import { findNewestRuns } from "@/lib/db/runs";
 import { isSameRepo, type Run } from "@/lib/domain/run/run";
 import { findObstacle, type Obstacle } from "@/lib/domain/verdict/obstacle";
 import { placeRuns, type Placement } from "@/lib/domain/verdict/placement";
@@ -13,6 +14,7 @@ import { branchesIn, isProwPeriodic } from "@/lib/domain/verdict/series";
 import type { Split } from "@/lib/domain/verdict/split";
 import { jobsOfChange, withJobOfPull } from "./find-change";
 import { Freeze } from "./frozen";
+import { Past, type RunsOfJob } from "../comparison/past";
 import { concernsJob, happeningsOf, surroundingsOf, type Happening } from "../comparison/surroundings";
 import { watchedConfig } from "./watched";
 
@@ -21,6 +23,8 @@ const MAX_RUNS_OF_PULL = 5000;
 /** A job's runs with each given its side of a split. Every report on a comparison starts from one. */
 export interface PlacedJob extends Placement {
   job: Job;
+  /** Older runs cannot count, and were not read. It is 0 if none is left out. */
+  since: number;
   happenings: Happening[];
   obstacle: Obstacle | null;
 }
@@ -35,8 +39,6 @@ export interface PlacedChange {
   frozen: string;
 }
 
-type History = { job: Job; runs: Run[] };
-
 /** Each of the change's jobs, or the one named, with its runs placed. */
 export async function placeChange(
   context: Context,
@@ -44,9 +46,16 @@ export async function placeChange(
   window: Window,
   only?: string,
 ): Promise<PlacedChange> {
+  for (const past = new Past(); ;) {
+    const placed = await placeWithin(past, context, declared, window, only);
+    if (!past.widenFor(placed.jobs)) return placed;
+  }
+}
+
+async function placeWithin(past: Past, context: Context, declared: Change, window: Window, only: string | undefined) {
   const freeze = new Freeze(window.frozen, window.asOf);
   const change = freeze.change(declared);
-  const histories = await loadHistories(context, await withJobOfPull(context, change, only), freeze);
+  const histories = await loadHistories(past, context, await withJobOfPull(context, change, only), window, freeze);
   if (only !== undefined && !histories.some(({ job }) => job.name === only))
     throw new Problem("not-found", `"${only}" is not a stored job of the change ${change.id}.`);
   const config = freeze.config(await watchedConfig(context), (other) =>
@@ -63,7 +72,7 @@ export async function placeChange(
       const indexes = landingIndexesFor(history.runs, change);
       return (indexes.length > 0 ? indexes : [0]).map((index, place) => ({ ...history, index, isFirst: place === 0 }));
     })
-    .map(({ job, runs, index, isFirst }) => {
+    .map(({ job, runs, since, index, isFirst }): PlacedJob => {
       const split = {
         ...splits[index]!,
         ...surroundingsOf(job.name, config, change),
@@ -74,6 +83,7 @@ export async function placeChange(
       return {
         ...placement,
         job,
+        since,
         happenings: happeningsOf(job.name, placement.branch, config, change),
         obstacle: findObstacle(runs, split, lookup, context.now),
       };
@@ -81,14 +91,22 @@ export async function placeChange(
   return { change, jobs, window, frozen: freeze.token };
 }
 
-async function loadHistories(context: Context, change: Change, freeze: Freeze): Promise<History[]> {
+async function loadHistories(past: Past, context: Context, change: Change, window: Window, freeze: Freeze) {
   const jobs = (await jobsOfChange(context, change)).toSorted(
     (a, b) => Number(b.type === "presubmit") - Number(a.type === "presubmit"),
   );
-  const histories = await Promise.all(
-    jobs.map(async (job) => ({ job, runs: (await findHistory(context, job)).filter((run) => freeze.keepsRun(run)) })),
+  const landings = [change, ...(change.backports ?? [])];
+  const firstRanAt = await findFirstStartOnPulls(
+    jobs.map(({ id }) => id),
+    landings.flatMap(({ pull }) => pull ?? []),
   );
-  const known = histories.filter(({ runs }) => runs.length > 0 || !freeze.isFrozen);
+  const moments = [firstRanAt, window.from, window.to, window.asOf, ...landings.map(({ mergedAt }) => mergedAt)];
+  const histories: RunsOfJob[] = [];
+  for (const job of jobs) {
+    const history = await past.read(context, job, moments);
+    histories.push({ ...history, runs: history.runs.filter((run) => freeze.keepsRun(run)) });
+  }
+  const known = histories.filter(({ runs, since }) => runs.length > 0 || since > 0 || !freeze.isFrozen);
   const onItsBranches = known.filter(({ runs }) => landingIndexesFor(runs, change).length > 0);
   // If none of the repo's jobs is on its branches, they are kept, so that each can say which branch it is on.
   return change.jobs.length === 0 && onItsBranches.length > 0 ? onItsBranches : known;
@@ -130,7 +148,7 @@ async function findFixRanAt(context: Context, { repo, pull, firstRevision }: Cha
 }
 
 /** A baseline counts the runs of one job, so a glob that matches several gives it to just one, of the change's repo. */
-function assignBaselines({ baselines = [], repo }: Change, histories: readonly History[], config: Config) {
+function assignBaselines({ baselines = [], repo }: Change, histories: readonly RunsOfJob[], config: Config) {
   const byFit = histories.toSorted(
     (a, b) => Number(isSameRepo(b.job.repo, repo)) - Number(isSameRepo(a.job.repo, repo)) || a.job.id - b.job.id,
   );

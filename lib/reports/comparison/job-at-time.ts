@@ -7,13 +7,13 @@ import type {
   PlacedRunReport,
   PlacedRunsFilter,
 } from "@/lib/contracts/comparison";
-import { findHistory } from "@/lib/db/runs";
 import { placeRuns } from "@/lib/domain/verdict/placement";
 import type { Counts } from "@/lib/stats/counts";
 import { requireJob } from "../job/jobs";
 import { compareBareCounts } from "./compare-sides";
 import { compareJob } from "./comparison";
 import type { PlacedJob } from "../change/place-change";
+import { Past } from "./past";
 import { listPlacedRuns } from "./placed-runs";
 import { findStoppedInJob } from "./stopped-tests";
 import { happeningsOf, surroundingsOf } from "./surroundings";
@@ -30,9 +30,13 @@ export async function placeAtTime(context: Context, query: CompareQuery): Promis
   const split = { at, branch, onlyBranch: branch !== undefined, from, to, asOf, ...surroundingsOf(job.name, config) };
   // A change at this very moment is what is being judged, and not another one beside it.
   split.otherChanges = split.otherChanges?.filter((other) => other.at !== at);
-  const placement = placeRuns(await findHistory(context, job), split);
-  const happenings = happeningsOf(job.name, placement.branch, config).filter((other) => other.at !== at);
-  return { ...placement, job, happenings, obstacle: null };
+  for (const past = new Past(); ;) {
+    const { runs, since } = await past.read(context, job, [at, from, to, asOf]);
+    const placement = placeRuns(runs, split);
+    const happenings = happeningsOf(job.name, placement.branch, config).filter((other) => other.at !== at);
+    const placed = { ...placement, job, since, happenings, obstacle: null };
+    if (!past.widenFor([placed])) return placed;
+  }
 }
 
 export async function getComparison(context: Context, query: CompareQuery): Promise<JobComparison> {

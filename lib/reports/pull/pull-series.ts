@@ -28,9 +28,9 @@ export async function findSeries(
   subject: Subject,
   range: { from: number; to: number },
 ): Promise<StoredAttempt[][]> {
-  const failuresOf = await findFailuresByRun(job);
-  const runs = (await findHistory(context, job)).filter(
-    (run) => run.at >= range.from && isCounted(run) && wasKnownBy(run, subject.asOf),
+  const failuresOf = await findFailuresByRun(job, range.from);
+  const runs = (await findHistory(context, job, range.from)).filter(
+    (run) => isCounted(run) && wasKnownBy(run, subject.asOf),
   );
   return [...byBranch(runs).values()]
     .flatMap((onBranch) => [...groupBy(onBranch, legOf).values()])

@@ -1,0 +1,82 @@
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { DAY, HOUR, toIso } from "@/lib/base/time";
+import { findJobs } from "@/lib/db/jobs";
+import { findRuns } from "@/lib/db/runs";
+import { countOutcomes } from "@/lib/domain/run/run";
+import { placeRuns, runsOn } from "@/lib/domain/verdict/placement";
+import { getJson } from "../support/api";
+import { freshDatabase } from "../support/database";
+import { runAt, setConfig, START, storeRuns } from "../support/stored-runs";
+
+const RUNS = 3200;
+const PER_DAY = 8;
+const timeOf = (run) => START - 400 * DAY + (run * DAY) / PER_DAY;
+const MERGED = 3100;
+const repo = "acme/widgets";
+
+/** Every fourth run of main fails until the merge, at first with an error of its own. */
+const onMain = Array.from({ length: RUNS }, (_, run) =>
+  runAt("busy", run, {
+    ...{ at: timeOf(run), repo, branch: "main", type: "postsubmit" },
+    failureText: run % 4 === 0 && run < MERGED ? (run < 40 ? "the disk is full" : "no quota") : null,
+  }),
+);
+/** The release branch failed six times long ago, and has passed twice since the merge. */
+const onRelease = [10, 20, 30, 40, 50, 60, MERGED + 1, MERGED + 2].map((run) =>
+  runAt("busy", run, {
+    ...{ buildId: `r${run}`, at: timeOf(run) + HOUR, repo, branch: "release", type: "postsubmit" },
+    failureText: run < MERGED ? "no quota" : null,
+  }),
+);
+const change = (id, more) => ({ id, repo, branch: "main", jobs: ["busy"], mergedAt: toIso(timeOf(MERGED)), ...more });
+
+beforeAll(async () => {
+  await freshDatabase();
+  setConfig({
+    changes: [change("fix"), change("pick", { branch: "release" }), change("old", { error: "the disk is full" })],
+  });
+  await storeRuns([...onMain, ...onRelease]);
+});
+
+test("a busy job's side before holds its 90 days, and the years before them are not read", async () => {
+  const [{ before, after }] = (await getJson("/changes/fix")).comparisons;
+  expect(before).toMatchObject({ passed: 541, failed: 180 });
+  expect(after).toMatchObject({ passed: RUNS - MERGED, failed: 0 });
+  const leftOut = (await getJson("/changes/fix/runs?side=left-out&limit=1000")).items;
+  expect(leftOut.length).toBeGreaterThan(1000 - 721);
+  expect(leftOut.length).toBeLessThan(1000 - 721 + 2 * PER_DAY);
+});
+
+test("a branch that last ran long ago still has its side before", async () => {
+  const [{ before, after, gap }] = (await getJson("/changes/pick")).comparisons;
+  expect(before).toMatchObject({ passed: 0, failed: 6 });
+  expect(after).toMatchObject({ passed: 2, failed: 0 });
+  expect(gap.from).toBe(toIso(timeOf(60) + HOUR));
+});
+
+test("an error that is only in runs that were not read is not said to be in no stored run", async () => {
+  const [{ now }] = (await getJson("/changes/old")).comparisons;
+  expect(now.summary).toMatch(/The error is in none of the 1,1\d\d latest runs\.$/);
+});
+
+test("any split gives the sides that the job's whole past gives", async () => {
+  setConfig({});
+  const all = await findRuns({ now: START }, (await findJobs())[0].id);
+  const moment = fc.integer({ min: -100, max: RUNS + 1000 }).map(timeOf);
+  const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+  const splits = fc.record({ at: moment, back: optional(fc.integer({ min: 1, max: 400 })), asOf: optional(moment) });
+  await fc.assert(
+    fc.asyncProperty(splits, fc.constantFrom("main", "release"), async ({ at, back, asOf }, branch) => {
+      const from = back && at - back * DAY;
+      const times = Object.entries({ at, from, asOf }).flatMap(([key, time]) => (time ? `${key}=${toIso(time)}` : []));
+      const answer = await getJson(`/compare?job=busy&branch=${branch}&${times.join("&")}`);
+      const { runs } = placeRuns(all, { at, from, asOf, branch, onlyBranch: true });
+      for (const side of ["before", "after"]) {
+        const { passed, failed } = countOutcomes(runsOn(side, runs));
+        expect(answer[side]).toMatchObject({ passed, failed });
+      }
+    }),
+    { seed: 18, numRuns: 40 },
+  );
+});
