@@ -63,6 +63,10 @@ export interface FailingTest {
 /** All that the reports on errors, tests and variants need of one job and branch. It is small enough to hold for every
  * job at once, so that a report on any dates reads no runs. */
 export interface Series extends Columns<Int32Array> {
+  /** No other series that shares its keys has this number. */
+  serial: number;
+  /** The index of each error's first failure, ascending. */
+  firstFailures: Int32Array;
   /** Gives a failure's error and test the same key in every series. */
   keys: Numbering<string>;
   /** By key. */
@@ -86,7 +90,7 @@ export interface PlacedFailure extends TestFailure {
   wasRerun: boolean;
 }
 
-export function openSeries(stored: StoredSeries, keys: Numbering<string>): Series {
+export function openSeries(stored: StoredSeries, keys: Numbering<string>, serial: number): Series {
   const { branch, at, milliseconds, outcomes, counted, contexts, presences, labelled, failures } = stored;
   const keyOf = (id: string) => keys.numberOf(id, () => id);
   const errorKeys = stored.errorIds.map(keyOf);
@@ -98,7 +102,12 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>): Serie
   const testKeys = [...tests.keys()];
   const toKeys = (indexes: number[]) =>
     new Int32Array(indexes.map((index) => (index === NONE ? NONE : testKeys[index]!)));
+  // Errors are numbered in their order of arrival.
+  const firstFailures: number[] = [];
+  failures.error.forEach((error, index) => error === firstFailures.length && firstFailures.push(index));
   return {
+    serial,
+    firstFailures: new Int32Array(firstFailures),
     branch,
     runIds: new Int32Array(stored.runIds),
     at,

@@ -1,9 +1,9 @@
 import { findOnset, findSharedOnset } from "@/lib/domain/failure/shared-breakage";
 import type { VariantRule } from "@/lib/domain/run/variants";
-import { failureFrom, NONE, type Span } from "./columns";
-import { failuresOf, failuresOfEach, indexOfKeys, jobNamesOf, keysOf, rankByCost, RunCounter, tally } from "./failures";
+import { NONE, type Span } from "./columns";
+import { failuresOf, failuresOfEach, indexOfKeys, jobNamesOf, RunCounter, tally } from "./failures";
 import type { SpanFailures, Tally } from "./failures";
-import type { RunOfJob, Slice, Sliced } from "./run-lists";
+import type { RunOfJob } from "./run-lists";
 import { spreadOf } from "./spread";
 
 const MAX_TESTS = 100;
@@ -35,7 +35,8 @@ function lookBack(spans: readonly Span[], ids: readonly string[]): number[] {
   spans.forEach(({ series, start }, position) => {
     if (series === spans[position - 1]?.series) return;
     const { error, place } = series.failures;
-    for (let failure = failureFrom(series, start) - 1; failure >= 0; failure--) {
+    for (const failure of series.firstFailures) {
+      if (place[failure]! >= start) break;
       const index = indexOf[error[failure]!]!;
       if (index !== NONE) times[index] = Math.min(times[index]!, series.at[place[failure]!]!);
     }
@@ -53,14 +54,10 @@ function summarise(id: string, found: readonly SpanFailures[], earlierAt: number
   return { ...counts, id, firstEverAt, jobs: jobNamesOf(found), sharedOnset: findSharedOnset(onsets) };
 }
 
-export function rankErrors(spans: readonly Span[], slice: Slice, only?: (id: string) => boolean): Sliced<ErrorSummary> {
-  const { values } = keysOf(spans);
-  const { items: ids, hasMore } = rankByCost(spans, "error", slice, only && ((key) => (only(values[key]!) ? 0 : NONE)));
+/** Each of these errors must have failed in these spans. */
+export function summariseErrors(spans: readonly Span[], ids: readonly string[]): ErrorSummary[] {
   const earlier = lookBack(spans, ids);
-  const items = failuresOfEach(spans, "error", ids).map((found, index) =>
-    summarise(ids[index]!, found, earlier[index]!),
-  );
-  return { items, hasMore };
+  return failuresOfEach(spans, "error", ids).map((found, index) => summarise(ids[index]!, found, earlier[index]!));
 }
 
 export function describeError(rules: readonly VariantRule[], spans: readonly Span[], id: string) {

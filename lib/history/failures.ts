@@ -73,14 +73,8 @@ export function countRunsWithErrors(spans: readonly Span[], errorIds: readonly s
 export const failuresOf = (spans: readonly Span[], subject: Subject, id: string): SpanFailures[] =>
   failuresOfEach(spans, subject, [id])[0]!;
 
-/** The IDs of the errors or tests that failed: by their tier, highest first, and then by what they cost. One whose tier
- * is NONE is left out. */
-export function rankByCost(
-  spans: readonly Span[],
-  subject: Subject,
-  { offset, limit }: Slice,
-  tierOf: (key: number) => number = () => 0,
-): Sliced<string> {
+/** By key: how often each error or test failed, how many runs that failed, and how long those took. */
+export function findCosts(spans: readonly Span[], subject: Subject) {
   const ids = keysOf(spans).values;
   const [failures, failedRuns] = [new Int32Array(ids.length), new Int32Array(ids.length)];
   const [lastFailedRun, time] = [new Int32Array(ids.length), new Float64Array(ids.length)];
@@ -98,6 +92,16 @@ export function rankByCost(
       time[key]! += series.milliseconds[place]!;
     }
   }
+  return { ids, failures, failedRuns, time };
+}
+
+/** The IDs of the errors or tests that failed: by their tier, highest first, and then by what they cost. One whose tier
+ * is NONE is left out. */
+export function rankByCost(
+  { ids, failures, failedRuns, time }: ReturnType<typeof findCosts>,
+  { offset, limit }: Slice,
+  tierOf: (key: number) => number,
+): Sliced<string> {
   const seen: number[] = [];
   failures.forEach((count, key) => count > 0 && tierOf(key) !== NONE && seen.push(key));
   const scoreOf = (key: number) => tierOf(key) * 2 ** 31 + failedRuns[key]!;

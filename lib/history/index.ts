@@ -5,13 +5,15 @@ import type { Range } from "@/lib/contracts/common";
 import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived/state";
 import type { SummarisedJob } from "@/lib/db/jobs";
 import type { TestCase } from "@/lib/db/test-results";
+import type { Track } from "@/lib/domain/board/track";
 import type { TestKind } from "@/lib/domain/failure/test-history";
 import { windowOf } from "@/lib/domain/run/job-summary";
 import type { VariantRule } from "@/lib/domain/run/variants";
-import { finishedBy, placesIn, type Span } from "./columns";
+import { Answers, type AnswerMemory } from "./answers";
+import { finishedBy, NONE, placesIn, type Span } from "./columns";
 import { findCourses, newestStart } from "./courses";
-import { describeError, findRunsWithErrors, rankErrors } from "./errors";
-import { countRunsWithErrors, failuresOf } from "./failures";
+import { describeError, findRunsWithErrors, summariseErrors } from "./errors";
+import { countRunsWithErrors, failuresOf, findCosts, rankByCost } from "./failures";
 import { loadSeries } from "./load";
 import { countedRuns, countRuns, findShifts } from "./outcomes";
 import { onlyCostly, placesOf, sliceOfRuns, type Slice } from "./run-lists";
@@ -32,15 +34,22 @@ export type { Variant, VariantCounts } from "./variants";
 
 /** A sync stores its jobs' histories soon after it has ended. */
 const AFTER_SYNC = MINUTE;
+/** What a course takes besides its hits, counted in hits. */
+const COURSE_SIZE = 20;
 
 /** Some jobs' runs and failures in a range. Its queries read no runs from the database, and give plain objects. */
 export class History {
+  private readonly answers: Answers;
+
   constructor(
     private readonly spans: readonly Span[],
     private readonly variants: readonly VariantRule[],
     /** `false` if runs are missing from it, or the config's aliases and error names do not yet hold for them all. */
     readonly complete: boolean,
-  ) {}
+    memory: AnswerMemory | undefined,
+  ) {
+    this.answers = new Answers(memory, spans);
+  }
 
   get synthetic(): boolean {
     return this.spans.some(({ job }) => job.synthetic);
@@ -52,7 +61,7 @@ export class History {
       const first = isCounted(job.name, series.branch) ? Math.max(start, placesIn(series, from).start) : end;
       return { job, series, start: Math.min(first, end), end };
     });
-    return new History(spans, this.variants, this.complete);
+    return new History(spans, this.variants, this.complete, this.answers.memory);
   }
 
   /** Each job's last `length` of time, up to its own newest run here. */
@@ -65,14 +74,24 @@ export class History {
         start: Math.min(span.end, Math.max(span.start, placesIn(span.series, from).start)),
       }));
     });
-    return new History(spans, this.variants, this.complete);
+    return new History(spans, this.variants, this.complete, this.answers.memory);
   }
 
   /** Each job and branch that has run, with its runs since `from` at least. */
-  findTracks = (from: number, now: number) => findTracks(this.spans, from, now);
+  findTracks = (from: number, now: number): readonly Track[] =>
+    this.answers.to(
+      `tracks ${from} ${Math.floor(now / MINUTE)}`,
+      () => findTracks(this.spans, from, now),
+      (tracks) => tracks.reduce((sum, { runs }) => sum + runs.length, 0),
+    );
 
   /** When each error first failed, by its ID. */
-  findFirstFailures = () => findFirstFailures(this.spans);
+  findFirstFailures = (): ReadonlyMap<string, number> =>
+    this.answers.to(
+      "first failures",
+      () => findFirstFailures(this.spans),
+      ({ size }) => size,
+    );
 
   /** The passes and failures of each job that ran. */
   countRuns = () => countRuns(this.spans);
@@ -83,13 +102,28 @@ export class History {
   findShifts = (now: number) => findShifts(this.spans, now);
 
   /** Costliest first. */
-  rankErrors = (slice: Slice, only?: (id: string) => boolean) => rankErrors(this.spans, slice, only);
+  rankErrors(slice: Slice, isWanted: (id: string) => boolean = () => true) {
+    const costs = this.answers.to(
+      "costs",
+      () => findCosts(this.spans, "error"),
+      ({ failures }) => failures.length,
+    );
+    const { items: ids, hasMore } = rankByCost(costs, slice, (key) => (isWanted(costs.ids[key]!) ? 0 : NONE));
+    const summarise = (some: readonly string[]) => summariseErrors(this.spans, some);
+    return { items: this.answers.ofEach("summary", ids, summarise, ({ jobs }) => jobs.length), hasMore };
+  }
 
   /** `null` if no run here has it. */
   describeError = (id: string) => describeError(this.variants, this.spans, id);
 
   /** For each error, how it went in each job and branch that had it. */
-  findCourses = (ids: readonly string[]) => findCourses(this.spans, ids);
+  findCourses = (ids: readonly string[]) =>
+    this.answers.ofEach(
+      "courses",
+      ids,
+      (some) => findCourses(this.spans, some),
+      (courses) => courses.reduce((sum, { hits }) => sum + COURSE_SIZE + hits, 0),
+    );
 
   newestStart = () => newestStart(this.spans);
 
@@ -132,7 +166,7 @@ export async function loadHistory(
   const rules = config.isBuiltIn ? (state.recorded ?? config) : config;
   const { variants } = rules;
   const isSyncing = state.syncs.some((sync) => (sync.syncingUntil ?? sync.lastSyncAt ?? 0) > now - AFTER_SYNC);
-  const { series, isCurrent } = await loadSeries(jobs, { variants, isSyncing, exactJobId });
+  const { series, isCurrent, answers } = await loadSeries(jobs, { variants, isSyncing, exactJobId });
   const spans: Span[] = [];
   jobs.forEach((job, index) => {
     const { from, to } = windowOf(job, range);
@@ -140,7 +174,9 @@ export async function loadHistory(
       for (const { start, end } of finishedBy(one, placesIn(one, from, to), range.asOf))
         spans.push({ job, series: one, start, end });
   });
-  return new History(spans, variants, isCurrent && isSettled(state, rules, now));
+  // Two readers seldom ask about the same moment of the past.
+  const memory = range.asOf === undefined ? answers : undefined;
+  return new History(spans, variants, isCurrent && isSettled(state, rules, now), memory);
 }
 
 function isSettled({ recorded, isRegrouping, syncs }: DerivedState, rules: Rules, now: number): boolean {

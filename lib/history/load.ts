@@ -6,6 +6,7 @@ import { inChunks, memoryOf } from "@/lib/db/client";
 import { findHistoryStamps, findStoredHistories, type StoredHistory } from "@/lib/db/derived/histories";
 import type { SummarisedJob } from "@/lib/db/jobs";
 import type { VariantRule } from "@/lib/domain/run/variants";
+import { newAnswerMemory } from "./answers";
 import { openSeries, type Series, type StoredSeries } from "./columns";
 import { historyRules, makeHistory } from "./make";
 
@@ -28,6 +29,8 @@ const newMemory = (stamp: string) => ({
   stamp,
   held: new LRUCache<number, Held>({ maxSize: MAX_HELD, sizeCalculation: ({ size }) => size }),
   keys: new Numbering<string>(),
+  opened: { count: 0 },
+  answers: newAnswerMemory(),
   oneAtATime: pLimit(1),
 });
 
@@ -53,14 +56,15 @@ interface Options {
 export async function loadSeries(jobs: readonly SummarisedJob[], { variants, isSyncing, exactJobId }: Options) {
   if (jobs.length === 0) return { series: [], isCurrent: true };
   const rules = historyRules(variants);
-  const { held, keys, oneAtATime } = await memoryFor(`${jobs[0]!.generation} ${rules}`);
+  const { held, keys, opened, answers, oneAtATime } = await memoryFor(`${jobs[0]!.generation} ${rules}`);
   // The answer keeps its own list, since the cache may drop a history to make room for the next.
   const found = new Map(jobs.map(({ id }) => [id, held.get(id)]));
   const isBehind = ({ id, version }: SummarisedJob) => found.get(id)?.version !== version;
 
   function hold({ jobId, version, data }: StoredHistory<StoredSeries[]>) {
     const size = data.reduce((sum, one) => sum + one.at.length + one.failures.place.length + one.caseIds.length, 1);
-    const entry = { version, size, series: data.map((one) => openSeries(one, keys)), heldSince: performance.now() };
+    const series = data.map((one) => openSeries(one, keys, opened.count++));
+    const entry = { version, size, series, heldSince: performance.now() };
     held.set(jobId, entry);
     found.set(jobId, entry);
   }
@@ -93,5 +97,5 @@ export async function loadSeries(jobs: readonly SummarisedJob[], { variants, isS
   }
 
   if (jobs.some(isBehind)) await oneAtATime(catchUp);
-  return { series: jobs.map(({ id }) => found.get(id)?.series ?? []), isCurrent: !jobs.some(isBehind) };
+  return { series: jobs.map(({ id }) => found.get(id)?.series ?? []), isCurrent: !jobs.some(isBehind), answers };
 }

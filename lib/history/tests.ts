@@ -14,7 +14,7 @@ import {
 import { countBetween } from "@/lib/domain/run/presence";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { failureAt, failureFrom, NONE, type PlacedFailure, type Span } from "./columns";
-import { failuresOf, failuresOfEach, jobNamesOf, keysOf, rankByCost, RunCounter, tally } from "./failures";
+import { failuresOf, failuresOfEach, findCosts, jobNamesOf, keysOf, rankByCost, RunCounter, tally } from "./failures";
 import type { SpanFailures, Tally } from "./failures";
 import type { RunOfJob, Slice, Sliced } from "./run-lists";
 import { spreadOf, type Chances } from "./spread";
@@ -142,7 +142,7 @@ function summarise(test: TestCase, found: readonly SpanFailures[], appearances: 
 export async function rankTests(spans: readonly Span[], slice: Slice, kind?: TestKind): Promise<Sliced<TestSummary>> {
   const kinds = findKinds(spans, kind ?? "broken");
   const tierOf = (key: number) => (TEST_KINDS[kinds[key]!] === (kind ?? "broken") ? 1 : kind ? NONE : 0);
-  const { items: ids, hasMore } = rankByCost(spans, "test", slice, tierOf);
+  const { items: ids, hasMore } = rankByCost(findCosts(spans, "test"), slice, tierOf);
   const failures = failuresOfEach(spans, "test", ids);
   const appearancesOf = findAppearances(spans, await findSpellings(ids));
   const items = failures.flatMap((found, index) => {

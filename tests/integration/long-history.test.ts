@@ -1,10 +1,12 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { DAY, HOUR, toIso } from "@/lib/base/time";
+import { currentContext } from "@/lib/config/context";
 import { findJobs } from "@/lib/db/jobs";
 import { findRuns } from "@/lib/db/runs";
 import { countOutcomes } from "@/lib/domain/run/run";
 import { placeRuns, runsOn } from "@/lib/domain/verdict/placement";
+import { getHome } from "@/lib/reports/board/home";
 import { getJson } from "../support/api";
 import { freshDatabase } from "../support/database";
 import { runAt, setConfig, START, storeRuns } from "../support/stored-runs";
@@ -79,4 +81,17 @@ test("any split gives the sides that the job's whole past gives", async () => {
     }),
     { seed: 18, numRuns: 40 },
   );
+});
+
+test("the board's remembered errors and verdicts follow a new run", async () => {
+  setConfig({ changes: [change("fix")] });
+  const look = async () => {
+    const { failing, errors, changes } = await getHome(currentContext(), { limit: 10 });
+    return { failing: failing.length, runs: errors[0].runs, after: changes[0].overall.after };
+  };
+  const before = await look();
+  expect(before).toMatchObject({ failing: 0, after: { hits: 0, runs: RUNS - MERGED } });
+  expect(await look()).toEqual(before);
+  await storeRuns([{ ...onMain[MERGED - 4], buildId: "new", at: timeOf(RUNS - 1) + 1 }]);
+  expect(await look()).toEqual({ failing: 1, runs: before.runs + 1, after: { hits: 1, runs: RUNS - MERGED + 1 } });
 });

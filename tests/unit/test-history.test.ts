@@ -31,7 +31,7 @@ function historyOf({ marks, commits, pulls, heads = pulls, branch = null }) {
     cases: new Map([[1, { testId: "test", name: "test" }]]),
     labelsOfTest: () => ({}),
   });
-  const series = openSeries(stored, new Numbering());
+  const series = openSeries(stored, new Numbering(), 0);
   const failures = stored.failures.place.map((_, index) => failureAt(series, index));
   return { series, start: 0, end: runs.length, failures };
 }

@@ -7,13 +7,13 @@ import type { Paging } from "@/lib/contracts/common";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { isSameRepo } from "@/lib/domain/run/run";
 import type { History } from "@/lib/history";
-import { judgeChange } from "../change/changes";
 import { jobsOfChange } from "../change/find-change";
 import { watchedConfig } from "../change/watched";
 import { listFailing, reportBoard } from "./board";
 import { getHealth } from "./health";
 import { findStrips, getJobRows } from "./job-rows";
 import { loadScope, type Scope } from "./scope";
+import { judgeForBoard } from "./standing-changes";
 
 const FAILING_ROWS = { first: 8, all: 500 };
 const MOST_CHANGES = 50;
@@ -39,9 +39,7 @@ export async function getHome(context: Context, query: BoardQuery & Paging & { s
     jobRows: await getJobRows(context, scope, failing, query),
     /** Every stored job, from which each gets its short name. */
     jobs: scope.everyTrack.map(({ job, repo }) => ({ job, repo })),
-    changes: await Promise.all(
-      watched.slice(0, MOST_CHANGES).map((change) => judgeChange(context, change, { asOf: query.asOf })),
-    ),
+    changes: await judgeForBoard(context, watched.slice(0, MOST_CHANGES), query.asOf),
     moreChanges: Math.max(0, watched.length - MOST_CHANGES),
     sources: (await getHealth(context)).sources,
   };
