@@ -16,6 +16,8 @@ import { benchPublish } from "./publish";
 import type { Row } from "./row";
 import { benchStorage } from "./storage";
 import { benchSync } from "./sync";
+import { tablesOf } from "./tables";
+import { benchTestNames } from "./test-names";
 
 /** Each group is given an empty folder, which is removed afterwards. */
 const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
@@ -27,6 +29,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   memory: benchMemory,
   storage: benchStorage,
   pages: benchPages,
+  "test-names": benchTestNames,
   publish: benchPublish,
   backtest: benchBacktest,
   advice: benchAdvice,
@@ -37,23 +40,7 @@ function heading(load: number): string {
   const cores = `${os.availableParallelism()} cores of ${os.cpus()[0]?.model.trim() ?? "an unknown processor"}`;
   const machine = `${cores}, ${Math.round(os.totalmem() / 2 ** 30)} GiB, ${os.type()} ${os.arch()}`;
   const versions = [`flakeproof ${manifest.version}`, `Node ${process.versions.node}`, pythonVersion() ?? "no Python"];
-  return `${machine}. ${versions.join(", ")}. Load average at the start: ${load.toFixed(1)}. All runs are synthetic.`;
-}
-
-function table(rows: readonly Row[]): string {
-  return [
-    ["Work", "Measured", "Baseline", "Target", "Result"],
-    Array<string>(5).fill("---"),
-    ...rows.map(({ work, measured, baseline, target, met }) => [
-      work,
-      measured,
-      baseline,
-      target,
-      met ? "met" : "**missed**",
-    ]),
-  ]
-    .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
-    .join("\n");
+  return `${machine}. ${versions.join(", ")}. Load average at the start: ${load.toFixed(1)}.`;
 }
 
 const named = process.argv.slice(2);
@@ -82,4 +69,4 @@ for (const [name, measure] of Object.entries(GROUPS)) {
     cleanUp();
   }
 }
-console.log(`${heading(loadAtStart)}\n\n${table(rows)}`);
+console.log(`${heading(loadAtStart)}\n\n${tablesOf(rows)}`);

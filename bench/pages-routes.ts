@@ -23,11 +23,12 @@ export function routesOf({ now, runs, runsOfJob, failures, config }: Project, se
   const sometimes = (query: Query) => (random.chance(0.5) ? query : {});
   const range = (from = moment()) => sometimes({ from: toIso(from), to: toIso(from + random.whole(1, 14) * DAY) });
   const ofRun = ({ job, buildId }: Project["runs"][number], between = "/") => `${job.name}${between}${buildId}`;
-  const scope = () => ({ ...sometimes({ repo: run().job.repo }), ...sometimes({ asOf: toIso((now + moment()) / 2) }) });
+  const scope = () => sometimes({ repo: run().job.repo });
   const words = (text: string) => text.split(" ").slice(1, 4).join(" ");
   return {
     "home (HTML)": { "/": () => withQuery("/", scope()) },
     board: { "/board": () => api("/board", scope()) },
+    "board of a past day": { "/board?asOf": () => api("/board", { ...scope(), asOf: toIso((now + moment()) / 2) }) },
     branch: { "/branches/{branch}": ({ job } = run()) => api(`/branches/${job.branch}`, { repo: job.repo }) },
     jobs: { "/jobs": () => api("/jobs", sometimes({ q: `synthetic-${random.whole(0, 9)}` })) },
     job: {

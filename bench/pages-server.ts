@@ -8,10 +8,10 @@ export const ROOT = path.resolve(import.meta.dirname, "..");
 
 export type Server = Awaited<ReturnType<typeof startServer>>;
 
-/** The built server, on loopback, with this process's database and config. */
-export async function startServer(...flags: string[]) {
+/** The built server, on loopback, with this process's database and config unless `environment` names others. */
+export async function startServer(flags: string[], environment: Record<string, string> = {}) {
   const server = spawn(process.execPath, [path.join(ROOT, "dist/cli.js"), "serve", "--port", "0", ...flags], {
-    env: { ...process.env, FLAKEPROOF_RATE_LIMIT: "0", GITHUB_API_URL: "http://127.0.0.1:1" },
+    env: { ...process.env, ...environment, FLAKEPROOF_RATE_LIMIT: "0", GITHUB_API_URL: "http://127.0.0.1:1" },
     stdio: ["ignore", "pipe", "pipe"],
   });
   let lastWords = "";

@@ -81,7 +81,7 @@ async function step<T>(name: string, work: () => Promise<T>): Promise<T> {
 }
 
 async function serving<T>(flags: string[], work: (server: Server) => Promise<T>): Promise<T> {
-  const server = await startServer(...flags);
+  const server = await startServer(flags);
   return work(server).finally(server.stop);
 }
 

@@ -37,11 +37,18 @@ export async function benchPublish(folder: string): Promise<Row[]> {
     const pages = names.filter((name) => name.endsWith(".html")).length;
     return [
       {
-        work: `Publish ${formatCount(SIZE.runs)} runs of ${SIZE.jobs} jobs: ${formatCount(pages)} pages, ${formatCount(files.length)} files`,
-        measured: `${seconds.toFixed(0)} s, ${megabytes.toFixed(0)} MB`,
-        baseline: "",
-        target: `under ${MAX_SECONDS} s and ${MAX_MEGABYTES} MB`,
-        met: seconds < MAX_SECONDS && megabytes < MAX_MEGABYTES,
+        work: `Publish ${formatCount(SIZE.runs)} runs of ${SIZE.jobs} jobs`,
+        measured: `${seconds.toFixed(0)} s`,
+        baseline: `${formatCount(pages)} pages`,
+        target: `under ${MAX_SECONDS} s`,
+        met: seconds < MAX_SECONDS,
+      },
+      {
+        work: "That site's size",
+        measured: `${megabytes.toFixed(0)} MB`,
+        baseline: `${formatCount(files.length)} files`,
+        target: `under ${MAX_MEGABYTES} MB`,
+        met: megabytes < MAX_MEGABYTES,
       },
     ];
   } finally {

@@ -10,8 +10,8 @@ const LIMIT_BYTES = 8;
 /** Skipped cases are only counted, and are 94% of the conformance file. The second line shows what passes cost. */
 export async function benchStorage(folder: string): Promise<Row[]> {
   return [
-    await measure(path.join(folder, "skips"), "conformance runs", true),
-    await measure(path.join(folder, "no-skips"), "such runs with no spec skipped", false),
+    await measure(path.join(folder, "skips"), "94% skipped", true),
+    await measure(path.join(folder, "no-skips"), "none skipped", false),
   ];
 }
 
@@ -22,8 +22,8 @@ async function measure(source: string, what: string, skips: boolean): Promise<Ro
   const { passed, skipped, bytes } = contentsOf(database);
   const each = (total: number) => total / (passed + skipped);
   return {
-    work: `Storage for each passed or skipped case: the whole SQLite file after ${RUNS} ${what}`,
-    measured: `${each(bytes).toFixed(2)} bytes (${(bytes / 1e6).toFixed(2)} MB in all)`,
+    work: `Storage for each case, ${what}`,
+    measured: `${each(bytes).toFixed(2)} bytes`,
     baseline: `${each(files.reduce((sum, file) => sum + statSync(file).size, 0)).toFixed(0)} bytes as JUnit`,
     target: `under ${LIMIT_BYTES} bytes`,
     met: each(bytes) < LIMIT_BYTES,
