@@ -3,8 +3,10 @@ import { setImmediate as letOthersRun } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import pLimit, { type LimitFunction } from "p-limit";
 import { explainFault, faultOf, faultProblem, type Fault } from "@/lib/base/database-fault";
+import { isProblem, Problem } from "@/lib/base/problem";
 import type { Prisma, PrismaClient } from "@/lib/generated/sqlite/client";
 import { databaseLocation, type DatabaseLocation } from "./location";
+import { postgresOptions } from "./postgres-options";
 
 /** The connection, or a transaction on it. Both databases are used through the SQLite client's types. */
 export type Database = Prisma.TransactionClient;
@@ -41,8 +43,13 @@ async function connect(location: DatabaseLocation): Promise<PrismaClient> {
       import("@/lib/generated/postgresql/client"),
       import("@prisma/adapter-pg"),
     ]);
+    const options = await postgresOptions(location.url).catch((cause: unknown) => {
+      // The next caller tries again.
+      sessions.delete(JSON.stringify(location));
+      throw isProblem(cause) ? cause : new Problem("database", "The database cannot be reached.", { cause });
+    });
     return new PrismaClient({
-      adapter: new PrismaPg({ connectionString: location.url, connectionTimeoutMillis: CONNECT_TIMEOUT }),
+      adapter: new PrismaPg({ ...options, connectionTimeoutMillis: CONNECT_TIMEOUT }),
     }) as never;
   }
   const [{ PrismaClient }, { SqliteAdapter }] = await Promise.all([
@@ -84,7 +91,7 @@ export async function memoryOf<T>(name: string, create: () => T): Promise<T> {
 export async function disconnect(): Promise<void> {
   const open = [...sessions.values()].flatMap(({ reader, writer }) => [writer, reader]);
   sessions.clear();
-  for (const client of open) await (await client)?.$disconnect();
+  for (const client of open) await (await client?.catch(() => undefined))?.$disconnect();
 }
 
 /** One writer at a time on either database, so that work may read, decide and write without a race. Readers never

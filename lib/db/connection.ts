@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import path from "node:path";
 import pRetry from "p-retry";
 import type { DatabaseLocation } from "./location";
+import { postgresOptions } from "./postgres-options";
 
 const SCHEMA_LOCK = 460_137_000;
 const ROWS_AT_ONCE = 100;
@@ -31,9 +32,9 @@ export const openConnection = (location: DatabaseLocation): Promise<Connection> 
 export const nameOfDatabase = (location: DatabaseLocation): string =>
   `the database ${location.dialect === "sqlite" ? location.file : "in DATABASE_URL"}`;
 
-async function openPostgres(connectionString: string): Promise<Connection> {
+async function openPostgres(url: string): Promise<Connection> {
   const { default: pg } = await import("pg");
-  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 15_000 });
+  const client = new pg.Client(await postgresOptions(url));
   // A connection that is lost between queries fails the next one, and need not end the process.
   client.on("error", () => {});
   await client.connect();

@@ -5,6 +5,7 @@ import { remedyFor } from "@/lib/base/database-fault";
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { nameOfDatabase, openConnection, type Connection } from "./connection";
 import { databaseLocation, type DatabaseLocation } from "./location";
+import { tlsAdvice } from "./postgres-options";
 
 /** Prisma's own bookkeeping table, so that its tools can read the history. */
 export const CREATE_HISTORY = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
@@ -45,7 +46,7 @@ export async function migrate(prismaFolder: string): Promise<void> {
     const why = messageOf(cause) || systemCodeOf(cause);
     throw new Problem(
       "database",
-      `Could not open ${nameOfDatabase(location)}: ${why}. Nothing in it was changed.${remedyFor(cause)}`,
+      `Could not open ${nameOfDatabase(location)}: ${why}. Nothing in it was changed.${remedyFor(cause)}${tlsAdvice(cause)}`,
       {
         cause,
       },

@@ -10,7 +10,7 @@ import { disconnect } from "@/lib/db/client";
 import { migrate } from "@/lib/db/migrate";
 import { POSTGRES_SERVER, ROOT } from "./database";
 
-const BINARIES =
+export const BINARIES =
   process.env.FLAKEPROOF_TEST_POSTGRES_BIN || spawnSync("pg_config", ["--bindir"]).stdout?.toString().trim();
 
 export const WHY_NO_POSTGRES = !POSTGRES_SERVER
@@ -19,8 +19,8 @@ export const WHY_NO_POSTGRES = !POSTGRES_SERVER
     ? "PostgreSQL's initdb was not found: set FLAKEPROOF_TEST_POSTGRES_BIN to its folder"
     : null;
 
-/** A PostgreSQL server that a test may stop and start. It takes any password. */
-export async function startPostgres() {
+/** A PostgreSQL server that a test may stop and start. It takes any password. `files` go into its data folder. */
+export async function startPostgres({ settings: more = [], files = {} } = {}) {
   const folder = mkdtempSync(path.join(tmpdir(), "flakeproof-postgres-"));
   // PostgreSQL refuses to run as root.
   const asUser = process.getuid() === 0 ? ["runuser", "-u", "postgres", "--"] : [];
@@ -32,11 +32,14 @@ export async function startPostgres() {
   const port = await freePort();
   await run("initdb", "-U", "postgres", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C");
   const settings = [`port = ${port}`, "listen_addresses = '127.0.0.1'", "unix_socket_directories = ''", "fsync = off"];
-  writeFileSync(path.join(folder, "postgresql.conf"), settings.join("\n"));
+  writeFileSync(path.join(folder, "postgresql.conf"), [...settings, ...more].join("\n"));
+  for (const [name, content] of Object.entries(files)) writeFileSync(path.join(folder, name), content, { mode: 0o600 });
+  if (asUser.length > 0) spawnSync("chown", ["-R", "postgres", folder]);
 
   let databases = 0;
   const urlOf = (name) => `postgres://postgres:open%20sesame@127.0.0.1:${port}/${name}`;
   const server = {
+    port,
     start: () => run("pg_ctl", "start", "-l", path.join(folder, "log")),
     stop: (mode = "fast") => run("pg_ctl", "stop", "-m", mode),
     async query(sql, url = process.env.DATABASE_URL) {

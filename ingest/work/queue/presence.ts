@@ -4,7 +4,7 @@ import pg from "pg";
 import { messageOf, Problem } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
 import { log } from "@/lib/base/log";
-import { CONNECT_TIMEOUT, SCHEMA } from "./queue";
+import { SCHEMA } from "./queue";
 
 /** After so long without a word, the database takes a worker for dead, and the worker the database. */
 const SILENCE = 40 * SECOND;
@@ -19,10 +19,10 @@ export class Presence {
   readonly lost: Promise<never>;
 
   constructor(
-    connectionString: string,
+    options: pg.ClientConfig,
     private readonly workerId: string,
   ) {
-    this.client = new pg.Client({ connectionString, connectionTimeoutMillis: CONNECT_TIMEOUT, query_timeout: SILENCE });
+    this.client = new pg.Client({ ...options, query_timeout: SILENCE });
     this.lost = once(this.client, "error").then(([cause]) => {
       throw new Problem("database", `The worker lost the database: ${messageOf(cause)}.`, { cause });
     });

@@ -1,4 +1,5 @@
 import type { WorkerUtils } from "graphile-worker";
+import type { Pool } from "pg";
 import { loadConfig } from "@/lib/config";
 import { messageOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
@@ -11,15 +12,13 @@ const RETRY_DELAY = 5 * SECOND;
 
 /** Puts a server's tasks on the queue, and holds them while the database is down. */
 export class TaskSender {
-  private readonly pool;
+  private pool: Pool | undefined;
   private readonly unsent = new Map<string, Task>();
   private queue: WorkerUtils | undefined;
   private sending = Promise.resolve();
   private retry: NodeJS.Timeout | undefined;
 
-  constructor(url: string) {
-    this.pool = openPool(url);
-  }
+  constructor(private readonly url: string) {}
 
   add(task: Task): void {
     this.unsent.set(keyOfTask(task), task);
@@ -29,7 +28,7 @@ export class TaskSender {
   async stop(): Promise<void> {
     await this.sending;
     clearTimeout(this.retry);
-    await this.pool.end();
+    await this.pool?.end();
   }
 
   private flush(): void {
@@ -39,6 +38,7 @@ export class TaskSender {
 
   private async send(): Promise<void> {
     try {
+      this.pool ??= await openPool(this.url);
       this.queue ??= await openQueue(this.pool);
       for (const [key, task] of this.unsent) {
         // The key merges it with a repeat that waits, but not with one that has started and may have looked too soon.

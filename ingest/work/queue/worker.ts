@@ -4,6 +4,7 @@ import { loadConfig } from "@/lib/config";
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
 import { log } from "@/lib/base/log";
+import { postgresOptions } from "@/lib/db/postgres-options";
 import { logFailure, logRound } from "../log-work";
 import { runRound } from "../rounds";
 import { runTask } from "../run-task";
@@ -21,10 +22,12 @@ const UPKEEP_INTERVAL = 3 * SECOND;
 
 /** Works until the database is lost, and then rejects. */
 export async function workFromQueue(url: string): Promise<never> {
-  const pool = openPool(url);
-  const queue = await openQueue(pool).catch((cause: unknown) => {
+  const giveUp = (cause: unknown) => {
     throw new Problem("database", `Could not open the queue: ${messageOf(cause) || systemCodeOf(cause)}.`, { cause });
-  });
+  };
+  const pool = await openPool(url).catch(giveUp);
+  const queue = await openQueue(pool).catch(giveUp);
+  const connection = await postgresOptions(url);
   const options = {
     logger,
     schema: SCHEMA,
@@ -36,7 +39,7 @@ export async function workFromQueue(url: string): Promise<never> {
   };
   const worker = runTaskList(options, tasksOf(queue, url), pool);
   process.env.PGAPPNAME = applicationName(worker.id);
-  const presence = new Presence(url, worker.id);
+  const presence = new Presence(connection, worker.id);
   const announced: Promise<void> = presence.announce();
 
   async function keepUp(): Promise<never> {

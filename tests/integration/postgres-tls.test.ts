@@ -1,0 +1,171 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { Presence } from "@/ingest/work/queue/presence";
+import { openPool, openQueue } from "@/ingest/work/queue/queue";
+import { withSyncLock } from "@/ingest/work/queue/sync-lock";
+import { database, disconnect } from "@/lib/db/client";
+import { openConnection } from "@/lib/db/connection";
+import { postgresOptions } from "@/lib/db/postgres-options";
+import { flakeproof } from "../support/cli";
+import { temporaryFolder } from "../support/database";
+import { BINARIES, startPostgres, WHY_NO_POSTGRES } from "../support/own-postgres";
+
+const IS_ENCRYPTED = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
+const HBA = `hostssl all postgres 127.0.0.1/32 trust
+host all either 127.0.0.1/32 trust
+hostnossl all clear 127.0.0.1/32 trust
+hostssl all holder 127.0.0.1/32 cert
+`;
+
+if (WHY_NO_POSTGRES) console.warn(`The tests of TLS are skipped: ${WHY_NO_POSTGRES}.`);
+
+describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
+  const folder = temporaryFolder();
+  const file = (name) => path.join(folder, name);
+  let secure, plain;
+  let cases = 0;
+  // The choice of `prefer` lasts for a URL, so each case has its own.
+  const urlOf = (query, { user = "postgres", host = "127.0.0.1", server = secure } = {}) =>
+    `postgres://${user}@${host}:${server.port}/postgres?application_name=case${++cases}${query && "&"}${query.replaceAll("@", `${folder}/`)}`;
+
+  function certify(name, subject, ...more) {
+    const key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-keyout", `${name}.key`];
+    const args = ["req", "-x509", ...key, "-out", `${name}.crt`, "-subj", `/CN=${subject}`, ...more];
+    execFileSync("openssl", args, { cwd: folder, stdio: "ignore" });
+    chmodSync(file(`${name}.key`), 0o600);
+  }
+
+  beforeAll(async () => {
+    const byCa = ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"];
+    certify("ca", "Private CA");
+    certify("other", "Another CA");
+    certify("server", "localhost", ...byCa, "-addext", "subjectAltName=DNS:localhost");
+    certify("client", "holder", ...byCa);
+    const lock = ["pkey", "-in", "client.key", "-aes256", "-passout", "pass:sesame"];
+    writeFileSync(file("locked.key"), execFileSync("openssl", lock, { cwd: folder }), { mode: 0o600 });
+    const copies = ["ca.crt", "server.crt", "server.key"].map((name) => [name, readFileSync(file(name))]);
+    [secure, plain] = await Promise.all([
+      startPostgres({
+        settings: ["ssl = on", "ssl_ca_file = 'ca.crt'"],
+        files: { ...Object.fromEntries(copies), "pg_hba.conf": HBA },
+      }),
+      startPostgres(),
+    ]);
+    const connection = await openConnection({ dialect: "postgresql", url: urlOf("sslmode=no-verify") });
+    await connection.run("CREATE USER either; CREATE USER clear; CREATE USER holder");
+    await connection.run("CREATE DATABASE copy");
+    await connection.close();
+  });
+  afterAll(() => Promise.all([secure?.remove(), plain?.remove()]));
+
+  async function ours(url) {
+    const connection = await openConnection({ dialect: "postgresql", url }).catch(() => null);
+    if (!connection) return "refused";
+    const [{ ssl }] = await connection.rows(IS_ENCRYPTED).finally(() => connection.close());
+    return ssl ? "encrypted" : "clear";
+  }
+
+  function psqls(url) {
+    const { stdout } = spawnSync(path.join(BINARIES, "psql"), ["-XAtwc", IS_ENCRYPTED, url], { encoding: "utf8" });
+    return { t: "encrypted", f: "clear" }[stdout.trim()] ?? "refused";
+  }
+
+  test.each([
+    ["", {}, "encrypted"],
+    ["sslmode=disable", {}, "refused"],
+    ["sslmode=disable", { user: "either" }, "clear"],
+    ["sslmode=allow", {}, "encrypted"],
+    ["sslmode=allow", { user: "either" }, "clear"],
+    ["sslmode=prefer", { user: "either" }, "encrypted"],
+    ["sslmode=prefer", { user: "clear" }, "clear"],
+    ["sslmode=require", {}, "encrypted"],
+    ["sslmode=require", { user: "clear" }, "refused"],
+    ["sslmode=require&sslrootcert=@ca.crt", {}, "encrypted"],
+    ["sslmode=require&sslrootcert=@other.crt", {}, "refused"],
+    ["sslmode=verify-ca", {}, "refused"],
+    ["sslmode=verify-ca&sslrootcert=@ca.crt", {}, "encrypted"],
+    ["sslmode=verify-ca&sslrootcert=@other.crt", {}, "refused"],
+    ["sslmode=verify-full", { host: "localhost" }, "refused"],
+    ["sslmode=verify-full&sslrootcert=@ca.crt", {}, "refused"],
+    ["sslmode=verify-full&sslrootcert=@ca.crt", { host: "localhost" }, "encrypted"],
+    ["sslmode=require", { user: "holder" }, "refused"],
+    ["sslmode=require&sslcert=@client.crt&sslkey=@client.key", { user: "holder" }, "encrypted"],
+    ["sslmode=require&sslcert=@client.crt&sslkey=@locked.key&sslpassword=sesame", { user: "holder" }, "encrypted"],
+    ["sslmode=requir", { user: "either" }, "refused"],
+  ])("%s for %j is %s, as with psql", async (query, where, outcome) => {
+    vi.stubEnv("HOME", folder);
+    const url = urlOf(query, where);
+    expect([await ours(url), psqls(url)]).toEqual([outcome, outcome]);
+  });
+
+  test.each([
+    ["", "clear"],
+    ["sslmode=prefer", "clear"],
+    ["sslmode=require", "refused"],
+    ["ssl=true", "refused"],
+  ])("%s on a server without TLS is %s, as with psql", async (query, outcome) => {
+    const url = urlOf(query, { server: plain });
+    expect([await ours(url), psqls(url)]).toEqual([outcome, outcome]);
+  });
+
+  test("the variables and ~/.postgresql count, and the URL goes before both", async () => {
+    const home = temporaryFolder();
+    mkdirSync(path.join(home, ".postgresql"));
+    copyFileSync(file("other.crt"), path.join(home, ".postgresql/root.crt"));
+    vi.stubEnv("HOME", home);
+    vi.stubEnv("PGSSLMODE", "require");
+    const both = async (query) => [
+      await ours(urlOf(query, { user: "either" })),
+      psqls(urlOf(query, { user: "either" })),
+    ];
+    expect(await both("")).toEqual(["refused", "refused"]);
+    expect(await both("sslmode=disable")).toEqual(["clear", "clear"]);
+    vi.stubEnv("PGSSLROOTCERT", file("ca.crt"));
+    expect(await both("")).toEqual(["encrypted", "encrypted"]);
+    vi.unstubAllEnvs();
+  });
+
+  test("every kind of connection gets in with sslmode=require, where the server takes only TLS", async () => {
+    const url = urlOf("sslmode=require");
+    const env = { DATABASE_URL: url };
+    const backup = file("backup.gz");
+    const upload = ["upload", "--job", "e2e", "--build", "1", "--result", "passed"];
+    expect(await flakeproof(upload, { env })).toMatchObject({ status: 0, stderr: "" });
+    expect(await flakeproof(["backup", backup], { env })).toMatchObject({ status: 0 });
+    const copy = url.replace("/postgres?", "/copy?");
+    expect(await flakeproof(["restore", backup], { env: { DATABASE_URL: copy } })).toMatchObject({ status: 0 });
+
+    vi.stubEnv("DATABASE_URL", copy);
+    expect(await (await database()).run.count()).toBe(1);
+    await disconnect();
+    expect(await withSyncLock(url, "all jobs", async () => "held")).toBe("held");
+    const pool = await openPool(url);
+    const queue = await openQueue(pool);
+    const presence = new Presence(await postgresOptions(url), "worker");
+    presence.lost.catch(() => {});
+    await presence.announce();
+    await presence.freeAbandonedWork(queue);
+    await queue.release();
+    await pool.end();
+  });
+
+  test("a process that met a stopped server connects once it is back", async () => {
+    vi.stubEnv("DATABASE_URL", urlOf(""));
+    await secure.stop();
+    await expect(database()).rejects.toMatchObject({ code: "database" });
+    await secure.start();
+    expect(await (await database()).$queryRawUnsafe(IS_ENCRYPTED)).toEqual([{ ssl: true }]);
+  });
+
+  test.each([
+    ["sslmode=verify-full", 1, /certificate.*sslrootcert=FILE/],
+    ["sslmode=verify-full&sslrootcert=@ca.crt", 1, /host name that the server's certificate has/],
+    ["sslmode=verify-ca&sslrootcert=@missing.crt", 2, /sslrootcert must be the path of a file.*ENOENT/],
+    ["sslmode=disable", 1, /set sslmode=require/],
+  ])("a refusal of %s says what to do", async (query, status, advice) => {
+    const result = await flakeproof(["digest"], { env: { DATABASE_URL: urlOf(query) } });
+    expect(result).toMatchObject({ status, stderr: expect.stringMatching(advice) });
+  });
+});
