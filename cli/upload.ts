@@ -19,7 +19,7 @@ export function addUpload(program: Command): void {
     .argument("[file...]", "JUnit files, gzipped or not")
     .option("--job <name>", "the job")
     .option("--build <id>", "the build; shards that share one add up")
-    .option("--result <result>", "passed, failed, aborted or error")
+    .option("--result <result>", "passed, failed, timedout, aborted or error")
     .option("--label <key=value>", "the variant, such as infra=capo or options=ha,misc; repeat it", collect)
     .option("--type <type>", "periodic, postsubmit or presubmit")
     .option("--repo <org/repo>", "the repository")
@@ -48,6 +48,8 @@ export function addUpload(program: Command): void {
       const fields = {
         ...fieldsFromEnvironment(process.env, label),
         ...(given.pull && { type: "presubmit" }),
+        // A name that was chosen is meant as it stands.
+        ...(given.job && { workflow: undefined }),
         ...given,
       };
       const upload = parseInput(uploadSchema, fields, flagOf);

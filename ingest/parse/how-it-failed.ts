@@ -4,7 +4,10 @@ import { clipFailureText, plainText } from "@/lib/base/text";
 import type { BuildLog } from "./build-log";
 import type { ProwFiles } from "./prow-json";
 
-type RunSoFar = Pick<RunRecord, "result" | "tests" | "reports" | "startedAt" | "finishedAt" | "timeoutSeconds">;
+type RunSoFar = Pick<RunRecord, "result" | "tests" | "reports" | "startedAt" | "finishedAt" | "timeoutSeconds"> & {
+  /** Its CI system says so. */
+  timedOut?: boolean;
+};
 
 /** How a failed run failed and, unless a test says why, the text that does. */
 export function howItFailed(
@@ -27,7 +30,7 @@ export function howItFailed(
     };
   }
   const seconds = run.startedAt !== null && run.finishedAt !== null ? (run.finishedAt - run.startedAt) / 1000 : 0;
-  if (log?.timedOut || seconds >= (run.timeoutSeconds ?? Infinity)) {
+  if (run.timedOut || log?.timedOut || seconds >= (run.timeoutSeconds ?? Infinity)) {
     return { failureKind: "timeout", failureText: explain(ENDINGS.timeout, log?.tail) };
   }
   if (hasFailedTest) return { failureKind: "tests", failureText: null };

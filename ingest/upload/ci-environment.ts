@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { UploadFields } from "@/lib/contracts/upload";
 import { shortHash } from "@/lib/base/hash";
+import { oneLine } from "@/lib/base/text";
 import type { Labels } from "@/lib/domain/run/run";
 
 type Environment = Record<string, string | undefined>;
@@ -43,6 +44,7 @@ function fromGitHub(env: Environment, labels: Labels): UploadFields {
   const runUrl = `${env.GITHUB_SERVER_URL || "https://github.com"}/${env.GITHUB_REPOSITORY}/actions/runs/${env.GITHUB_RUN_ID}`;
   return {
     job: env.GITHUB_JOB,
+    workflow: workflowOf(env),
     build: env.GITHUB_RUN_ID && [env.GITHUB_RUN_ID, attempt, variant].filter(Boolean).join("-"),
     type: pull ? "presubmit" : env.GITHUB_EVENT_NAME === "push" ? "postsubmit" : "periodic",
     repo: env.GITHUB_REPOSITORY,
@@ -52,6 +54,16 @@ function fromGitHub(env: Environment, labels: Labels): UploadFields {
     head,
     url: env.GITHUB_REPOSITORY && env.GITHUB_RUN_ID && (attempt ? `${runUrl}/attempts/${attempt}` : runUrl),
   };
+}
+
+/** By its file, since a workflow's title is neither unique nor lasting. */
+function workflowOf(env: Environment): string {
+  const file = /\.github\/workflows\/([^/]+?)\.ya?ml(@|$)/.exec(
+    env.GITHUB_WORKFLOW_REF || env.GITHUB_WORKFLOW || "",
+  )?.[1];
+  return oneLine(file ?? env.GITHUB_WORKFLOW ?? "")
+    .trim()
+    .slice(0, 100);
 }
 
 function revisionOnGitHub(env: Environment): UploadFields {

@@ -21,6 +21,7 @@ import { summariseReports } from "../parse/merge-tests";
 import { saveRuns } from "../store/save-runs";
 import { CaseCatalogue } from "../store/test-cases";
 import { publicNames } from "./public-names";
+import { jobInWorkflow } from "./workflow-job";
 
 export interface UploadedFile {
   name: string;
@@ -38,19 +39,20 @@ export const uploadTooLarge = () =>
   );
 
 /** Stores a run from any CI system. Files already uploaded to the build are kept, and the same file counts once. */
-export async function storeUpload(
-  upload: Upload,
-  files: readonly UploadedFile[],
-  given: Config,
-): Promise<UploadReceipt> {
+export async function storeUpload(sent: Upload, files: readonly UploadedFile[], given: Config): Promise<UploadReceipt> {
   const config = await withRulesInForce(await database(), given);
-  refuseFutureTimes(upload);
+  refuseFutureTimes(sent);
   const names = publicNames(files.map(({ name }) => name));
   const reports = await readReports(files.map(({ content }, index) => asReadable(names[index]!, content)));
   const parts = new Map(files.map((file, index) => [partHash(file), reports[index]!]));
   const warnings = summariseReports(reports).warnings;
 
   const { status, filedAs } = await writeTransaction(async (db) => {
+    const job = await jobInWorkflow(db, sent);
+    // A build that was begun under the bare name, as by an older client, stays whole. Workflows may count
+    // their builds alike, so only its link shows that it is the same.
+    const isBegun = job !== sent.job && sent.url && (await findBuild(db, sent, config)).earlier?.url === sent.url;
+    const upload = { ...sent, job: isBegun ? sent.job : job };
     const { earlier, namesakes } = await findBuild(db, upload, config);
     if (namesakes.some(({ origin }) => origin !== "upload")) {
       throw new Problem(
@@ -58,7 +60,10 @@ export async function storeUpload(
         `${upload.job} already has a build ${upload.build} from Prow. Nothing was stored. Use another job name or build ID.`,
       );
     }
-    const result = WORST_FIRST.find((result) => result === upload.result || result === earlier?.result)!;
+    const timedOut = upload.result === "timedout" || earlier?.failureKind === "timeout";
+    const result = timedOut
+      ? "failed"
+      : WORST_FIRST.find((result) => result === upload.result || result === earlier?.result)!;
     if (earlier?.detail?.list.hash === DROPPED_LIST) {
       const isRepeat = [...parts.keys()].every((key) => earlier.uploads.some((part) => part.hash === key));
       if (isRepeat && result === earlier.result) return { status: "unchanged" as const, filedAs: earlier.job.name };
@@ -113,7 +118,7 @@ export async function storeUpload(
       type: upload.type ?? (pull === null ? (earlier?.type ?? "periodic") : "presubmit"),
       at: startedAt ?? earlier?.at.getTime() ?? finishedAt ?? now,
       ...run,
-      ...howItFailed(run),
+      ...howItFailed({ ...run, timedOut }),
       repo: known("repo"),
       branch: known("branch"),
       commit: known("commit"),
@@ -131,7 +136,7 @@ export async function storeUpload(
     // A later shard joins its run where that is filed now, whichever aliases this process knows.
     const aliases = earlier ? { [upload.job]: earlier.job.name } : config.aliases;
     const results = await saveRuns(db, [record], { ...config, aliases }, new CaseCatalogue());
-    const { id: runId, job } = earlier ?? (await findBuild(db, upload, config)).earlier!;
+    const { id: runId, job: filed } = earlier ?? (await findBuild(db, upload, config)).earlier!;
     await db.uploadPart.createMany({
       data: fresh.map(([key, report]) => ({
         runId,
@@ -139,9 +144,9 @@ export async function storeUpload(
         report: new Uint8Array(deflateRawSync(JSON.stringify(report))),
       })),
     });
-    return { status: results.get(record)!, filedAs: job.name };
+    return { status: results.get(record)!, filedAs: filed.name };
   });
-  return { status, warnings, run: await getRun(currentContext(), filedAs, upload.build) };
+  return { status, warnings, run: await getRun(currentContext(), filedAs, sent.build) };
 }
 
 /** A renamed job may count its builds from 1 again, so a shard belongs to the run that was uploaded under its name. */

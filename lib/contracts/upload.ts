@@ -7,11 +7,12 @@ import { timeInput } from "./common";
 import { runSchema } from "./runs";
 
 /** Our own words, and those of Prow, GitLab CI and GitHub Actions. */
-const RESULT_WORDS: Record<string, Result> = {
+const RESULT_WORDS: Record<string, Result | "timedout"> = {
   passed: "passed",
   success: "passed",
   failed: "failed",
   failure: "failed",
+  timedout: "timedout",
   aborted: "aborted",
   canceled: "aborted",
   cancelled: "aborted",
@@ -35,12 +36,19 @@ const label = line(300).regex(
 export const uploadSchema = z
   .object({
     job: pathPart(250),
+    workflow: line(100).optional().meta({
+      description:
+        "Tells namesakes apart. The first workflow to use a job's name keeps it; another's job is JOB (WORKFLOW).",
+    }),
     build: pathPart(100),
     result: line(20)
       .toLowerCase()
       .refine((word) => Object.hasOwn(RESULT_WORDS, word), "must be passed, failed, aborted or error")
       .transform((word) => RESULT_WORDS[word]!)
-      .meta({ description: "passed, failed, aborted or error; success, failure and cancelled are understood too." }),
+      .meta({
+        description:
+          "passed, failed, aborted or error; success, failure and cancelled are understood too. timedout is failed, by timeout.",
+      }),
     label: z
       .array(label)
       .max(50)

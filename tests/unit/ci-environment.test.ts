@@ -88,6 +88,16 @@ test.each([
     },
   ],
   ["a GitHub rerun", { ...GITHUB, GITHUB_RUN_ATTEMPT: "2" }, { build: "1658821493-2", url: `${RUN_URL}/attempts/2` }],
+  [
+    "a workflow, by its file",
+    {
+      ...GITHUB,
+      GITHUB_WORKFLOW: "CI",
+      GITHUB_WORKFLOW_REF: "acme/widget/.github/workflows/ci.yml@refs/heads/a/b.yml",
+    },
+    { job: "e2e", workflow: "ci" },
+  ],
+  ["a workflow of which only the title is known", { ...GITHUB, GITHUB_WORKFLOW: "Nightly" }, { workflow: "Nightly" }],
   ["a pull request", PULL, ON_PULL],
   ["a pull request whose event is gone", { ...PULL, GITHUB_EVENT_PATH: `${EVENT}.gone` }, { pull: "7", commit: SHA }],
   [

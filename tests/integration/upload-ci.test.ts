@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { callApi, getJson, setConfig, uploadForm } from "../support/api";
+import { flakeproof } from "../support/cli";
+import { freshDatabase } from "../support/database";
+import { junit } from "../support/prow-bucket";
+
+const onGitLab = { GITLAB_CI: "true", CI_JOB_NAME: "hangs", CI_JOB_ID: "901", CI_JOB_STATUS: "timedout" };
+const onGitHub = (file, id) => ({
+  GITHUB_ACTIONS: "true",
+  GITHUB_JOB: "test",
+  GITHUB_RUN_ID: id,
+  GITHUB_WORKFLOW_REF: `acme/widget/.github/workflows/${file}@refs/heads/main`,
+});
+
+async function post(fields, files = {}) {
+  const body = uploadForm({ build: "1", result: "passed", ...fields }, files);
+  const response = await callApi("/runs", { method: "POST", headers: { authorization: "Bearer sesame" }, body });
+  return (await response.json()).run;
+}
+
+beforeAll(async () => void (await freshDatabase()));
+beforeEach(() => {
+  setConfig({});
+  vi.stubEnv("FLAKEPROOF_TOKEN", "sesame");
+});
+
+test("a job that GitLab timed out has failed, by timeout, and counts in the rate", async () => {
+  expect(await flakeproof(["upload"], { env: onGitLab })).toMatchObject({ status: 0 });
+  expect(await getJson("/jobs/hangs/runs/901")).toMatchObject({ outcome: "failed", failureKind: "timeout" });
+  expect((await getJson("/jobs/hangs")).window).toMatchObject({ passed: 0, failed: 1 });
+});
+
+test.each([
+  ["first", ["timedout", "success"]],
+  ["last", ["success", "timedout"]],
+])("a build has timed out if its %s shard did", async (job, results) => {
+  for (const result of results) await post({ job, result }, { "junit.xml": junit({ [result]: null }) });
+  expect(await getJson(`/jobs/${job}/runs/1`)).toMatchObject({ outcome: "failed", failureKind: "timeout" });
+});
+
+test("a stored history goes on, and the same name in another workflow is another job", async () => {
+  await post({ job: "test", build: "1" });
+  const upload = async (env, ...more) => (await flakeproof(["upload", "--result", "success", ...more], { env })).stdout;
+  expect(await upload(onGitHub("ci.yml", "2"))).toMatch(/^test build 2/);
+  expect(await upload(onGitHub("nightly.yml", "3"))).toMatch(/^test \(nightly\) build 3/);
+  expect(await upload(onGitHub("ci.yaml", "4"))).toMatch(/^test build 4/);
+  expect(await upload(onGitHub("weekly.yml", "5"), "--job", "test")).toMatch(/^test build 5/);
+  const buildsOf = async (job) => (await getJson(`/jobs/${job}/runs`)).items.map(({ buildId }) => buildId).sort();
+  expect([await buildsOf("test"), await buildsOf("test%20(nightly)")]).toEqual([["1", "2", "4", "5"], ["3"]]);
+});
+
+test("a build that an older client began is not split by a newer one", async () => {
+  await post({ job: "lint", build: "1", workflow: "ci" });
+  const begun = { job: "lint", build: "2", url: "https://github.example/runs/2" };
+  await post(begun);
+  expect(await post({ ...begun, workflow: "nightly" })).toMatchObject({ job: "lint" });
+  expect(await post({ job: "lint", build: "1", workflow: "nightly" })).toMatchObject({ job: "lint (nightly)" });
+});
+
+test("an alias joins a renamed workflow to its history", async () => {
+  await post({ job: "unit", build: "1", workflow: "ci" });
+  setConfig({ aliases: { "unit (checks)": "unit" } });
+  await flakeproof(["digest"]);
+  expect(await post({ job: "unit", build: "2", workflow: "checks" })).toMatchObject({ job: "unit" });
+});
+
+test("a server that takes only the first release's fields and results still gets the run", async () => {
+  const known = "job build result label type repo branch commit head pull url startedAt finishedAt file".split(" ");
+  const server = createServer(async (request, response) => {
+    const form = await new Response(await buffer(request), { headers: request.headers }).formData();
+    if ([...form.keys()].some((key) => !known.includes(key)) || form.get("result") === "timedout")
+      return void response.writeHead(400).end("{}");
+    const answer = await callApi("/runs", { method: "POST", headers: { authorization: "Bearer sesame" }, body: form });
+    response.writeHead(answer.status).end(await answer.text());
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const args = ["upload", "--server", `http://127.0.0.1:${server.address().port}`, "--result", "timedout"];
+  expect(await flakeproof(args, { env: { ...onGitHub("nightly.yml", "9"), GITHUB_JOB: "old" } })).toEqual({
+    status: 0,
+    stdout: "old build 9 (failed): added.\n",
+    stderr: expect.stringMatching(/too old to tell one workflow's jobs from another's, or a timeout/),
+  });
+});
