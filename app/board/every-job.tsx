@@ -112,6 +112,7 @@ export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf 
                     <span className="who">
                       {namer.link(row)}
                       {row.hasStopped && <span className="small muted">stopped</span>}
+                      {row.movedTo && <span className="small muted">now on {row.movedTo}</span>}
                     </span>
                     <RunLane job={row.job} cells={JSON.stringify(row.cells)} />
                     <span className="rate small muted" title="Runs that passed">

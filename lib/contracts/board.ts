@@ -75,6 +75,7 @@ export const branchSchema = z
           passed: count,
           failed: count,
           stale: z.boolean().meta({ description: "It has stopped running." }),
+          movedTo: z.string().nullable().meta({ description: "The branch that a periodic has left this one for." }),
         }),
       )
       .meta({ description: "Failing ones first. Presubmits are left out, since they test PRs." }),

@@ -62,6 +62,11 @@ export function findTracks(spans: readonly Span[], from: number, now: number): T
       (last, { series, isOfPulls }) => (isOfPulls ? last : Math.max(last, series.at[0]!)),
       0,
     );
+    const startsBefore = (first: number) =>
+      ofBranches
+        .filter(({ series, isOfPulls }) => job.type === "periodic" && !isOfPulls && series.at.at(-1)! < first)
+        .flatMap(({ series, places }) => places.slice(-LEAST_RUNS).map((place) => series.at[place]!))
+        .sort((a, b) => a - b);
     return ofBranches.map(({ series, places, isOfPulls }) => ({
       job: job.name,
       type: job.type,
@@ -72,6 +77,7 @@ export function findTracks(spans: readonly Span[], from: number, now: number): T
       // A periodic that alternates between two branches has moved from neither.
       hasMoved: job.type === "periodic" && places.length > 1 && series.at.at(-1)! < lastStart,
       runs: runsAt(series, places, now),
+      earlierStarts: isOfPulls ? [] : startsBefore(series.at[0]!),
     }));
   });
 }

@@ -23,7 +23,7 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
       {jobs.length > 0 && (
         <Section title="Each job's latest result">
           <ul className="rows board-rows branch-rows" aria-label="Jobs">
-            {jobs.map(({ job, latest, streak, errorIds, stale, ...counts }) => {
+            {jobs.map(({ job, latest, streak, errorIds, stale, movedTo, ...counts }) => {
               const [error, strip] = [errorsById.get(errorIds[0] ?? ""), strips.get(keyOfTrack({ job, branch }))];
               return (
                 <li key={job}>
@@ -31,10 +31,14 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
                     {namer.link({ job, repo: latest.repo, branch })}{" "}
                     {hasSeveralRepos && <span className="small muted">{namer.placeOf({ repo: latest.repo })}</span>}
                     <p className="small muted">
-                      {stale ? "It has stopped running" : error && <ErrorLink error={error} asOf={asOf} />}
+                      {stale
+                        ? "It has stopped running"
+                        : movedTo
+                          ? `It now runs on ${movedTo}`
+                          : error && <ErrorLink error={error} asOf={asOf} />}
                     </p>
                   </div>
-                  {strip && <Strip name={job} runs={JSON.stringify(strip)} stale={stale} />}
+                  {strip && <Strip name={job} runs={JSON.stringify(strip)} stale={stale || movedTo !== null} />}
                   <div className="when">
                     <Link href={runPath(job, latest.buildId)}>
                       <OutcomeStatus outcome={latest.outcome} />

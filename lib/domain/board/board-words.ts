@@ -35,6 +35,7 @@ interface BranchFacts {
   /** The jobs that still run, but of which no run has passed or failed. */
   undecided: number;
   stopped: number;
+  moved: number;
   failingPresubmits: number;
   openErrors: number;
   stoppedTests: number;
@@ -53,6 +54,7 @@ export function branchInWords({ branch, passed, failed, ...facts }: BranchFacts)
     [facts.failingPresubmits, "presubmit is", "presubmits are", "failing across PRs"],
     [facts.undecided, "job has", "jobs have", "no result"],
     [facts.stopped, "job has", "jobs have", "stopped running"],
+    [facts.moved, "job has", "jobs have", "moved to another branch"],
     [facts.stoppedTests, "test has", "tests have", "stopped running"],
     [facts.openErrors, "error is", "errors are", "open"],
   ];

@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/base/collections";
 import { isStale } from "../run/job-summary";
 import type { JobType, Outcome } from "../run/run";
 
@@ -20,6 +21,8 @@ export interface Track {
   isOfPulls: boolean;
   /** A periodic that has since moved to another branch. */
   hasMoved: boolean;
+  /** The starts of a periodic's runs on the branches that it has left for this one, oldest first. */
+  earlierStarts: number[];
   /** Oldest first. There is at least one, and a streak of failures is never cut short. */
   runs: TrackRun[];
 }
@@ -30,9 +33,23 @@ export const newestOf = (tracks: readonly Track[]): number =>
   tracks.reduce((newest, { runs }) => Math.max(newest, runs.at(-1)!.at), 0);
 
 /** Measured against the newest run of any job, and not the clock, so that old data still makes a board. */
-export function hasStopped({ type, isOfPulls, hasMoved, runs }: Track, newestAt: number): boolean {
-  const starts = runs.slice(-PACE_RUNS).map(({ at }) => at);
+export function hasStopped({ type, isOfPulls, hasMoved, earlierStarts, runs }: Track, newestAt: number): boolean {
+  const starts = [...earlierStarts, ...runs.slice(-PACE_RUNS).map(({ at }) => at)].slice(-PACE_RUNS);
   return hasMoved || isStale(isOfPulls ? "presubmit" : type, starts, newestAt);
+}
+
+/** Finds the branch on which a periodic runs now, for a track of it that has stopped. `null` if the job has stopped too. */
+export function moveFinder(tracks: readonly Track[]): (stopped: Track) => string | null {
+  const newestAt = newestOf(tracks);
+  const periodics = groupBy(
+    tracks.filter(({ type, isOfPulls }) => type === "periodic" && !isOfPulls),
+    ({ job }) => job,
+  );
+  return (stopped) => {
+    const own = periodics.get(stopped.job) ?? [];
+    const latest = own.find((track) => newestOf([track]) === newestOf(own));
+    return latest && latest !== stopped && !stopped.isOfPulls && !hasStopped(latest, newestAt) ? latest.branch : null;
+  };
 }
 
 const TRUNKS = ["main", "master"];

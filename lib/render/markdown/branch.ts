@@ -17,9 +17,10 @@ function section<Item>(title: string, items: readonly Item[], most: number, list
   return items.length > 0 && `### ${title}\n\n${list(items.slice(0, most))}${rest}`;
 }
 
-function resultOf({ latest, streak, stale }: BranchReport["jobs"][number]): string {
+function resultOf({ latest, streak, stale, movedTo }: BranchReport["jobs"][number]): string {
   const outcome = markdownLink(latest.outcome, latest.url);
   const result = streak > 0 ? `**${outcome}**${streak > 1 ? `, ${streak} in a row` : ""}` : outcome;
+  if (movedTo) return `${result}, then moved to another branch`;
   return stale ? `${result}, then stopped running` : result;
 }
 

@@ -26,7 +26,7 @@ export async function getBranch(context: Context, query: BranchQuery): Promise<B
 
 async function reportBranch(context: Context, scope: Scope, branch: string): Promise<BranchReport> {
   const jobs = await reportJobs(context, scope);
-  const running = jobs.filter(({ stale }) => !stale);
+  const running = jobs.filter(({ stale, movedTo }) => !stale && !movedTo);
   const history = historyOf(
     scope,
     scope.live.filter(({ isOfPulls }) => !isOfPulls),
@@ -51,7 +51,8 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
     passed: countOf("passed"),
     failed: countOf("failed"),
     undecided: running.filter(({ latest }) => !isCounted(latest)).length,
-    stopped: jobs.length - running.length,
+    stopped: jobs.filter(({ stale }) => stale).length,
+    moved: jobs.filter(({ movedTo }) => movedTo).length,
     failingPresubmits: failingPresubmits.length,
     openErrors: errors.length,
     stoppedTests: new Set(stoppedTests.map(({ id }) => id)).size,
@@ -89,16 +90,18 @@ async function reportJobs(context: Context, scope: Scope): Promise<BranchReport[
       if (!latest) return [];
       const { runs: streak = 0, errorIds = [] } = findFailing(track) ?? {};
       const counts = countWindow(context, scope, track);
+      const movedTo = live.has(track) ? null : scope.findMove(track);
       return {
         job: track.job,
         latest: reportRun(context, track.job, latest),
         streak,
         errorIds,
         ...counts,
-        stale: !live.has(track),
+        stale: !live.has(track) && movedTo === null,
+        movedTo,
       };
     })
-    .sort((a, b) => Number(a.stale) - Number(b.stale) || b.streak - a.streak);
+    .sort((a, b) => Number(a.stale || !!a.movedTo) - Number(b.stale || !!b.movedTo) || b.streak - a.streak);
 }
 
 /** A branch, with all that its page draws. */

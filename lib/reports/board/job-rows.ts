@@ -58,13 +58,15 @@ export async function getJobRows(
       const { job, repo, branch, runs } = track;
       const counts = countWindow(context, scope, track);
       const rank = !live.has(track) ? 3 : red.has(keyOfTrack(track)) ? -1 : (passRate(counts) ?? 2);
+      const movedTo = live.has(track) ? null : scope.findMove(track);
       return {
         job,
         repo,
         branch,
         runs,
         ...counts,
-        hasStopped: !live.has(track),
+        hasStopped: !live.has(track) && movedTo === null,
+        movedTo,
         rank,
         redInRepo: redOfRepo.get(repo)?.length ?? 0,
       };
@@ -82,8 +84,8 @@ export async function getJobRows(
     context,
     slots.flat().flatMap(({ failed, shown }) => (failed > 0 ? shown : [])),
   );
-  const rows = items.map(({ job, repo, branch, passed, failed, hasStopped }, index) => ({
-    ...{ job, repo, branch, passed, failed, hasStopped },
+  const rows = items.map(({ job, repo, branch, passed, failed, hasStopped, movedTo }, index) => ({
+    ...{ job, repo, branch, passed, failed, hasStopped, movedTo },
     cells: slots[index]!.map(({ shown: { runId, at, outcome }, ...counts }) => ({
       ...counts,
       at,
@@ -91,5 +93,8 @@ export async function getJobRows(
       buildId: buildIds.get(runId),
     })),
   }));
-  return { axis, rows, nextCursor, total: ranked.length, longStopped: scope.tracks.length - drawn.length };
+  const longStopped = scope.tracks.filter(
+    (track) => track.runs.at(-1)!.at < scope.from && scope.findMove(track) === null,
+  ).length;
+  return { axis, rows, nextCursor, total: ranked.length, longStopped };
 }

@@ -6,7 +6,7 @@ import { DAY, DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { BoardQuery } from "@/lib/contracts/board";
 import { findSummarisedJobs } from "@/lib/db/jobs";
-import { branchOrder, hasStopped, keyOfTrack, newestOf, type Track } from "@/lib/domain/board/track";
+import { branchOrder, hasStopped, keyOfTrack, moveFinder, newestOf, type Track } from "@/lib/domain/board/track";
 import { countOutcomes } from "@/lib/domain/run/run";
 import { loadHistory } from "@/lib/history";
 import { reportGitHubKnowledge } from "../life/github-knowledge";
@@ -63,6 +63,7 @@ export async function loadScope(context: Context, query: BoardQuery) {
   const running = ofRepo.filter((track) => track.branch === branch || !hasStopped(track, newestOfRepo));
   return {
     ...{ ...query, history, tracks, live, from, newestAt, branches: branchesOf(running) },
+    findMove: moveFinder(everyTrack),
     /** Those of every repo and branch, with their runs since `everyFrom`. */
     everyTrack,
     everyFrom: Math.min(from, readFrom),
