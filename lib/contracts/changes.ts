@@ -87,7 +87,10 @@ export const changeSchema = z
         from: time,
         to: time,
         blocksVerdict: z.boolean(),
-        commands: z.string().nullable().meta({ description: "Null if Kettle does not cover these jobs." }),
+        commands: z.string().nullable().meta({
+          description:
+            "A dry run and, after an empty line, the export, which BigQuery bills. Null if Kettle does not cover these jobs.",
+        }),
       })
       .nullable(),
   })

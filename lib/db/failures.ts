@@ -83,6 +83,13 @@ async function selectFailuresSaying(jobId: number, words: string): Promise<{ run
   return rows.map(([runId, errorId]) => ({ runId, errorId }));
 }
 
+/** The IDs of a job's imported runs that have no list of tests. */
+export const findImportsWithoutTests = (job: Job) =>
+  rememberOfJob(job, "imports without tests", async () => {
+    const where = { jobId: job.id, origin: "import", detail: null } as const;
+    return (await (await database()).run.findMany({ where, select: { id: true } })).map(({ id }) => id);
+  });
+
 /** The error that now holds the failures of this one, which is usually itself. */
 export async function findError(id: string): Promise<{ id: string; title: string } | null> {
   const db = await database();

@@ -1,6 +1,7 @@
 import { formatDate, formatEvidence } from "@/lib/base/format";
 import { oneLine } from "@/lib/base/text";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
+import { KETTLE_COST } from "@/lib/domain/run/kettle-query";
 import { CAUSE_CAVEAT } from "@/lib/domain/verdict/words/verdict-words";
 import { SYNTHETIC_WARNING } from "./markdown/markdown";
 import { beforeInWords, claimInWords, rateInWords } from "./words/change-words";
@@ -28,7 +29,7 @@ export function changeAsText(change: ChangeReport): string {
     (overall.verdict === "improved" || overall.verdict === "regressed") && CAUSE_CAVEAT,
     missing?.blocksVerdict &&
       missing.commands &&
-      `To add the runs from ${formatDate(missing.from)} to ${formatDate(missing.to)}:\n${missing.commands}`,
+      `To add the runs from ${formatDate(missing.from)} to ${formatDate(missing.to)}, run the free dry run first, and read what it would bill.\n${KETTLE_COST}\n\n${missing.commands}`,
   ]
     .filter(Boolean)
     .join("\n\n");

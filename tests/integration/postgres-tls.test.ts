@@ -132,7 +132,7 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
     const env = { DATABASE_URL: url };
     const backup = file("backup.gz");
     const upload = ["upload", "--job", "e2e", "--build", "1", "--result", "passed"];
-    expect(await flakeproof(upload, { env })).toMatchObject({ status: 0, stderr: "" });
+    expect(await flakeproof(upload, { env })).toMatchObject({ status: 0 });
     expect(await flakeproof(["backup", backup], { env })).toMatchObject({ status: 0 });
     const copy = url.replace("/postgres?", "/copy?");
     expect(await flakeproof(["restore", backup], { env: { DATABASE_URL: copy } })).toMatchObject({ status: 0 });

@@ -3,9 +3,10 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { kettleCommand } from "@/lib/domain/run/kettle-query";
+import { kettleCommands, stepsOf } from "@/lib/domain/run/kettle-query";
 
-const commandFor = (...globLists) => kettleCommand(globLists, Date.UTC(2026, 2, 1, 12), Date.UTC(2026, 5, 18));
+const commandFor = (jobs, more = {}) =>
+  kettleCommands({ jobs, from: Date.UTC(2026, 2, 1, 12), to: Date.UTC(2026, 5, 18), ...more });
 
 /** RE2 spells a code point \x{…}, and JavaScript \u{…}. */
 const patternsIn = (sql) =>
@@ -14,7 +15,18 @@ const patternsIn = (sql) =>
   );
 
 it("asks for whole days, and for more than bq's 100 rows", () => {
-  expect(commandFor(["a"])).toMatch(/--max_rows=\d{6,}.*"2026-03-01".*"2026-06-18 23:59:59"/s);
+  expect(commandFor(["a"])).toMatch(/"2026-03-01".*"2026-06-18 23:59:59".*--max_rows=\d{6,}/s);
+});
+
+it("starts with a step that bills nothing, and limits the one that does", () => {
+  const { estimate, exporting } = stepsOf(commandFor(["a"]));
+  expect(estimate.match(/^bq .*/gm)).toEqual([expect.stringContaining("--dry_run")]);
+  expect(exporting).toContain("--maximum_bytes_billed=1099511627776 ");
+  expect(commandFor(["a"], { maxTib: 0.5 })).toContain("--maximum_bytes_billed=549755813888 ");
+});
+
+it("names the column of tests only if they are wanted", () => {
+  expect([{}, { withoutTests: true }].map((more) => /\btest\b/.test(commandFor(["a"], more)))).toEqual([true, false]);
 });
 
 it.each([
@@ -35,10 +47,11 @@ it
   (name) => {
     const cwd = mkdtempSync(path.join(tmpdir(), "flakeproof-test-"));
     onTestFinished(() => rmSync(cwd, { recursive: true }));
-    execFileSync("sh", ["-c", `bq() { printf '%s\\0' "$@"; }\n${commandFor([name])}`], { cwd });
+    const dryRun = execFileSync("sh", ["-c", `bq() { printf '%s\\0' "$@"; }\n${commandFor([name])}`], { cwd });
     expect(readdirSync(cwd)).toEqual(["kettle-rows.json"]);
     const words = readFileSync(path.join(cwd, "kettle-rows.json"), "utf8").split("\0").slice(0, -1);
-    expect(words).toHaveLength(7);
-    expect(words[6]).toMatch(/AND REGEXP_CONTAINS\(job, r"[^"'\n]*\$"\)$/);
+    expect(words).toHaveLength(8);
+    expect(String(dryRun).split("\0")).toEqual(["query", "--use_legacy_sql=false", "--dry_run", words[7], ""]);
+    expect(words[7]).toMatch(/AND REGEXP_CONTAINS\(job, r"[^"'\n]*\$"\)$/);
   },
 );

@@ -1,21 +1,46 @@
 import { toIso } from "@/lib/base/time";
 
 const TABLE = "kubernetes-public.k8s_infra_kettle.all";
-const COLUMNS = "path, job, number, started, finished, result, passed, repo_commit, repos, metadata, test";
+const COLUMNS = "path, job, number, started, finished, result, passed, repo_commit, repos, metadata, tests_run";
+const TIB = 2 ** 40;
+const BETWEEN_STEPS = "\n\n";
 
-/** A `bq` command that exports the runs between two days, inclusive, of the jobs that match one glob of every list. */
-export function kettleCommand(globLists: readonly (readonly string[])[], from: number, to: number): string {
+/** What BigQuery gives free each month. */
+export const DEFAULT_MAX_TIB = 1;
+export const KETTLE_FILE = "kettle-rows.json";
+export const KETTLE_COST =
+  "BigQuery bills for whole columns, whatever the jobs and dates, and the tests may be terabytes.";
+
+export interface KettleExport {
+  jobs: readonly string[];
+  /** Days, both inclusive. */
+  from: number;
+  to: number;
+  withoutTests?: boolean;
+  /** BigQuery refuses the query, at no charge, if it would bill more. */
+  maxTib?: number;
+}
+
+/** Shell commands in two steps: a dry run, which is free and prints the bytes to be billed, and then the export. */
+export function kettleCommands({ jobs, from, to, withoutTests, maxTib = DEFAULT_MAX_TIB }: KettleExport): string {
   const day = (time: number) => toIso(time).slice(0, 10);
-  const conditions = [
-    `started >= TIMESTAMP("${day(from)}") AND started <= TIMESTAMP("${day(to)} 23:59:59")`,
-    ...globLists.map((globs) => `REGEXP_CONTAINS(job, r"^(pr:)?(${globs.map(globToRe2).join("|")})$")`),
-  ];
-  return [
-    "bq --quiet --headless --format=json query --use_legacy_sql=false --max_rows=1000000 '",
-    `  SELECT ${COLUMNS}`,
+  const estimate = [
+    `KETTLE_QUERY='SELECT ${COLUMNS}${withoutTests ? "" : ", test"}`,
     `  FROM \`${TABLE}\``,
-    `  WHERE ${conditions.join("\n    AND ")}' > kettle-rows.json`,
-  ].join("\n");
+    `  WHERE started >= TIMESTAMP("${day(from)}") AND started <= TIMESTAMP("${day(to)} 23:59:59")`,
+    `    AND REGEXP_CONTAINS(job, r"^(pr:)?(${jobs.map(globToRe2).join("|")})$")'`,
+    'bq query --use_legacy_sql=false --dry_run "$KETTLE_QUERY"',
+  ];
+  const exporting = [
+    "bq --quiet --headless --format=json query --use_legacy_sql=false --max_rows=1000000 \\",
+    `  --maximum_bytes_billed=${Math.ceil(maxTib * TIB)} "$KETTLE_QUERY" > ${KETTLE_FILE}`,
+  ];
+  return estimate.join("\n") + BETWEEN_STEPS + exporting.join("\n");
+}
+
+export function stepsOf(commands: string): { estimate: string; exporting: string } {
+  const [estimate = "", exporting = ""] = commands.split(BETWEEN_STEPS);
+  return { estimate, exporting };
 }
 
 /** Any other character becomes a hex escape, so that no name can close the SQL's quotes or the shell's. */

@@ -11,6 +11,8 @@ import { firstDecided, lengthOfAfter, reachAfter, stretchBefore, type Result } f
 export interface PoolMember {
   placement: Placement;
   withError: ReadonlySet<number> | null;
+  /** The runs of which that is not known. They do not count. */
+  withoutTests?: ReadonlySet<number>;
 }
 
 /** A member's part in the overall verdict. A run has failed here if it is a hit. */
@@ -47,7 +49,7 @@ function merge(members: readonly PoolMember[], runsOf: (placement: Placement) =>
   return members
     .flatMap((one, member) =>
       runsOf(one.placement)
-        .filter(isCounted)
+        .filter((run) => isCounted(run) && !one.withoutTests?.has(run.id))
         .map((run) => ({ member, run, at: run.at, passed: !isHit(one, run) })),
     )
     .sort((a, b) => a.at - b.at);

@@ -16,6 +16,7 @@ import { compareSides } from "../comparison/compare-sides";
 import { compareJob } from "../comparison/comparison";
 import { requireChange } from "./find-change";
 import { missingHistoryOf } from "./missing-history";
+import { findRunsWithoutTests } from "./without-tests";
 import { describeNow } from "./now";
 import { reportOverall, type Member } from "./overall";
 import { placeChange, type PlacedChange, type PlacedJob } from "./place-change";
@@ -62,7 +63,7 @@ export async function reportChange(context: Context, placed: PlacedChange): Prom
     overall,
     judgedWith: overall.judgedWith,
     comparisons,
-    missingHistory: missingHistoryOf(context, placed),
+    missingHistory: await missingHistoryOf(context, placed),
   };
 }
 
@@ -97,13 +98,18 @@ export async function listChangeRuns(
 
 async function memberOf({ error }: Change, placement: PlacedJob): Promise<Member> {
   const failures = error === undefined ? null : await findFailuresSaying(placement.job, error);
-  return { placement, type: placement.job.type, withError: failures && new Set(failures.map(({ runId }) => runId)) };
+  return {
+    placement,
+    type: placement.job.type,
+    withError: failures && new Set(failures.map(({ runId }) => runId)),
+    withoutTests: failures ? await findRunsWithoutTests(placement) : undefined,
+  };
 }
 
 async function compareForChange(
   context: Context,
   change: Change,
-  { placement: placed, withError }: Member,
+  { placement: placed, withError, withoutTests }: Member,
   share: Share | undefined,
   pulls: ReadonlyMap<string, KnownPull>,
 ): Promise<ChangeComparison> {
@@ -124,6 +130,7 @@ async function compareForChange(
     obstacle: placed.obstacle && { reason: placed.obstacle.reason, remedy: placed.obstacle.remedy },
     now: describeNow(placed.job.type, runsInSeries(placed), {
       hits: withError,
+      withoutTests,
       target: config.target,
       clock: placed.split.asOf ?? context.now,
       mergedAt: placed.merged ? placed.anchor : null,

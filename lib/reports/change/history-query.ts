@@ -1,39 +1,46 @@
 import type { Context } from "@/lib/config/context";
-import type { Range } from "@/lib/contracts/common";
 import { findSummarisedJobs } from "@/lib/db/jobs";
+import { distinct } from "@/lib/base/collections";
 import { EVERY_JOB, jobMatcher } from "@/lib/base/job-pattern";
-import { kettleCommand } from "@/lib/domain/run/kettle-query";
+import { kettleCommands, type KettleExport } from "@/lib/domain/run/kettle-query";
 import { KETTLE_BUCKET } from "@/lib/domain/failure/outside-links";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";
 import { Problem } from "@/lib/base/problem";
-import { BUCKET_RETENTION } from "./missing-history";
+import { DAY } from "@/lib/base/time";
+import { watchedConfig } from "./watched";
 
-/** The `bq` command for the configured jobs, from 90 days before the oldest change up to where stored runs begin. */
-export async function getHistoryQuery(
+export const BUCKET_RETENTION = 90 * DAY;
+
+/** The configured jobs, from 90 days before the oldest change up to where stored runs begin. A narrower query costs
+ * the same, so every page and command gives this one, and nobody pays twice. `own` is a change that it must cover. */
+export async function planExport(
   context: Context,
-  { jobs, ...range }: Range & { jobs?: readonly string[] },
-): Promise<string> {
-  const { config } = context;
-  const inKettle = config.sources.filter(({ url }) => KETTLE_BUCKET.test(url));
-  const named = (inKettle.length > 0 ? inKettle : config.sources).flatMap((source) => source.jobs ?? []);
-  const patterns = jobs ?? (named.length > 0 ? named : config.changes.flatMap((change) => change.jobs));
-  if (patterns.length === 0 || patterns.includes(EVERY_JOB))
-    throw new Problem("bad-input", "Name the jobs to export, with --jobs or in the config.");
+  given: Partial<KettleExport>,
+  own?: { jobs: readonly string[]; mergedAt?: number },
+): Promise<KettleExport | null> {
+  const { sources, changes } = await watchedConfig(context);
+  const inKettle = sources.filter(({ url }) => KETTLE_BUCKET.test(url));
+  const followed = (inKettle.length > 0 ? inKettle : sources).map(({ jobs = [EVERY_JOB] }) => jobs);
+  const named = followed.filter((globs) => !globs.includes(EVERY_JOB));
+  // A change's globs are meant within the configured jobs, and alone could match other projects'.
+  const isBounded = named.length > 0 && named.length === followed.length;
+  const ofChanges = isBounded ? [] : [...context.config.changes, ...(own ? [own] : [])].flatMap(({ jobs }) => jobs);
+  const jobs = given.jobs ?? distinct([...named.flat(), ...ofChanges]).filter((glob) => glob !== EVERY_JOB);
+  if (jobs.length === 0 || jobs.includes(EVERY_JOB)) return null;
 
-  const matches = jobMatcher(patterns);
+  const matches = jobMatcher(jobs);
+  const edge = context.now - BUCKET_RETENTION;
   const starts = (await findSummarisedJobs()).flatMap(({ name, summary }) =>
-    summary && matches(name) ? summary.oldestAt : [],
+    summary && summary.oldestAt > edge && matches(name) ? summary.oldestAt : [],
   );
-  const merges = config.changes.flatMap(({ mergedAt }) => mergedAt ?? []);
+  const merges = [...changes, own].flatMap((change) => change?.mergedAt ?? []);
   // What has left the bucket since the last sync is missing too, so the range always reaches the bucket's edge.
-  const to =
-    range.to ??
-    Math.max(
-      context.now - BUCKET_RETENTION,
-      ...starts
-        .filter((start) => start > context.now - BUCKET_RETENTION)
-        .sort((a, b) => a - b)
-        .slice(0, 1),
-    );
-  return kettleCommand([patterns], range.from ?? Math.max(0, Math.min(to, ...merges) - SIDE_REACH), to);
+  const to = given.to ?? (starts.length > 0 ? Math.min(...starts) : edge);
+  return { ...given, jobs, to, from: given.from ?? Math.max(0, Math.min(to, ...merges) - SIDE_REACH) };
+}
+
+export async function getHistoryQuery(context: Context, given: Partial<KettleExport>): Promise<string> {
+  const plan = await planExport(context, given);
+  if (!plan) throw new Problem("bad-input", "Name the jobs to export, with --jobs or in the config.");
+  return kettleCommands(plan);
 }

@@ -1,19 +1,22 @@
 import type { Context } from "@/lib/config/context";
 import { literalGlob } from "@/lib/base/job-pattern";
 import type { ChangeReport } from "@/lib/contracts/changes";
-import { kettleCommand } from "@/lib/domain/run/kettle-query";
+import { KETTLE_FILE, kettleCommands } from "@/lib/domain/run/kettle-query";
 import { KETTLE_BUCKET } from "@/lib/domain/failure/outside-links";
 import { runsOn, SIDE_REACH, type Placement, type SideName } from "@/lib/domain/verdict/placement";
 import { isCounted } from "@/lib/domain/run/run";
 import { DAY, toIso } from "@/lib/base/time";
+import { BUCKET_RETENTION, planExport } from "./history-query";
 import type { PlacedChange } from "./place-change";
 
-export const BUCKET_RETENTION = 90 * DAY;
 /** A job's first stored run comes a little after the day from which it was fetched. */
 const SLACK = 7 * DAY;
 
 /** The dates around a change for which runs are missing, and the commands that fetch them. */
-export function missingHistoryOf(context: Context, { change, jobs }: PlacedChange): ChangeReport["missingHistory"] {
+export async function missingHistoryOf(
+  context: Context,
+  { change, jobs }: PlacedChange,
+): Promise<ChangeReport["missingHistory"]> {
   const { config } = context;
   const { mergedAt = Infinity } = change;
   const placed = jobs.filter(({ obstacle }) => !obstacle);
@@ -34,15 +37,12 @@ export function missingHistoryOf(context: Context, { change, jobs }: PlacedChang
   const sources = config.sources.filter(({ url }) => KETTLE_BUCKET.test(url));
   const links = placed.flatMap(({ runs }) => runs.at(-1)?.run.url ?? []);
   const isCovered = links.length > 0 ? links.some((url) => KETTLE_BUCKET.test(url)) : sources.length > 0;
-  // A change's globs are meant within the configured jobs, and alone could match other projects'.
-  const configured =
-    sources.length > 0 && sources.every(({ jobs }) => jobs) ? [sources.flatMap(({ jobs }) => jobs!)] : [];
   const own = change.jobs.length > 0 ? change.jobs : placed.map(({ job }) => literalGlob(job.name));
-  const commands = `${kettleCommand([own, ...configured], from, to)}\nflakeproof import kettle-rows.json`;
+  const plan = isCovered && own.length > 0 && (await planExport(context, {}, { jobs: own, mergedAt }));
   return {
     from: toIso(from),
     to: toIso(to),
     blocksVerdict: !placed.some((job) => has("before", job) && (has("after", job) || !lacksAfter)),
-    commands: isCovered && own.length > 0 ? commands : null,
+    commands: plan ? `${kettleCommands(plan)}\nflakeproof import ${KETTLE_FILE}` : null,
   };
 }

@@ -11,6 +11,8 @@ type Now = ChangeComparison["now"];
 interface Context {
   /** The runs that met the change's error, if it names one. */
   hits: ReadonlySet<number> | null;
+  /** The runs that cannot show that error. */
+  withoutTests?: ReadonlySet<number>;
   target: number;
   clock: number;
   mergedAt: number | null;
@@ -22,7 +24,7 @@ interface Context {
 export function describeNow(
   type: JobType,
   runs: readonly Run[],
-  { hits, target, clock, mergedAt, isWhole }: Context,
+  { hits, withoutTests, target, clock, mergedAt, isWhole }: Context,
 ): Now {
   const newestAt = runs.at(-1)?.at ?? 0;
   const recent = runs.filter(({ at }) => at >= newestAt - DEFAULT_WINDOW);
@@ -34,13 +36,16 @@ export function describeNow(
     runs.slice(-STRIP_RUNS).map(({ at }) => at),
     clock,
   );
-  const lastHit = runs.findLastIndex(({ id }) => hits?.has(id));
-  const hit = runs[lastHit];
+  const telling = runs.filter(({ id }) => !withoutTests?.has(id));
+  const lastHit = telling.findLastIndex(({ id }) => hits?.has(id));
+  const hit = telling[lastHit];
   const errorLastSeen = hit
-    ? { buildId: hit.buildId, at: toIso(hit.at), runsSince: runs.slice(lastHit + 1).filter(isCounted).length }
+    ? { buildId: hit.buildId, at: toIso(hit.at), runsSince: telling.slice(lastHit + 1).filter(isCounted).length }
     : null;
   const now = { ...side, reliable: !stale && isReliable(side, target), stale, errorLastSeen };
-  const error = hits && runs.length > 0 ? ` ${lastSeenInWords(errorLastSeen, runs.length, isWhole)}` : "";
+  const caveat = telling.length < runs.length ? " That leaves out the runs that were imported without tests." : "";
+  const error =
+    hits && telling.length > 0 ? ` ${lastSeenInWords(errorLastSeen, telling.length, isWhole)}${caveat}` : "";
   return { ...now, summary: rateInWords(now, target, older) + error };
 }
 

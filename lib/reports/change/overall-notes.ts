@@ -38,7 +38,12 @@ export function findLooseEnds({ change, jobs }: PlacedChange, { verdict }: Pool,
 }
 
 /** How the runs were chosen, where a reader would not expect it. */
-export function notesOf({ change }: PlacedChange, { shiftedAt }: Pool, counted: readonly Part[]): string[] {
+export function notesOf(
+  { change }: PlacedChange,
+  { shiftedAt }: Pool,
+  counted: readonly Part[],
+  withoutTests: number,
+): string[] {
   const placements = counted.map(({ placement }) => placement);
   const sources = distinct(
     counted.flatMap(({ placement, isRecorded }) => (isRecorded ? placement.recorded!.source : [])),
@@ -56,6 +61,8 @@ export function notesOf({ change }: PlacedChange, { shiftedAt }: Pool, counted: 
     sources.length > 0 && `The runs before are not stored. Their counts are recorded from ${sources.join(" and ")}.`,
     displaced &&
       `The recorded baseline of ${plural(total(displaced.placement.split.baseline!), "run")} is not used, since some runs from before are stored. Import the rest.`,
+    withoutTests > 0 &&
+      `The error's counts leave out ${plural(withoutTests, "run")} imported without tests, which cannot show it.`,
     inOutages.length > 0 && `A declared outage leaves out ${plural(inOutages.length, "run")}.`,
     change.lookup &&
       !placements.some(({ job }) => job.synthetic) &&

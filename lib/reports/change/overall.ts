@@ -4,7 +4,7 @@ import type { Change } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { ChangeComparison } from "@/lib/contracts/changes";
 import type { Overall } from "@/lib/contracts/overall";
-import type { JobType } from "@/lib/domain/run/run";
+import { isCounted, type JobType } from "@/lib/domain/run/run";
 import { findErrorsReturn, findTurn, isFragile } from "@/lib/domain/verdict/aftermath";
 import { planCleanRuns } from "@/lib/domain/verdict/clean-runs";
 import { lookupObstacle, type Obstacle } from "@/lib/domain/verdict/obstacle";
@@ -84,6 +84,9 @@ export async function reportOverall(
     editable: change.origin === undefined || change.origin === "api",
   };
   const obstacle = findChangeObstacle(change, jobs);
+  const untold = countWithoutTests(members);
+  const words = overallInWords(standing);
+  if (untold > 0 && isUndecided(verdict)) words.nextStep = "Import the runs again, with their tests.";
   return {
     subject,
     verdict,
@@ -104,10 +107,15 @@ export async function reportOverall(
     returnedAt: toIso(standing.returnedAt),
     ...(obstacle
       ? { headline: obstacle.headline, summary: `${obstacle.headline}: ${obstacle.reason}.`, nextStep: obstacle.remedy }
-      : overallInWords(standing)),
-    notes: obstacle ? [] : notesOf(placed, pool, counted),
+      : words),
+    notes: obstacle ? [] : notesOf(placed, pool, counted, untold),
   };
 }
+
+const countWithoutTests = (members: readonly Member[]) =>
+  members.flatMap(({ placement, withoutTests }) =>
+    placement.runs.filter(({ run, included }) => included && isCounted(run) && withoutTests?.has(run.id)),
+  ).length;
 
 const distinctBy = <Item extends { title: string }>(items: readonly Item[]) => [
   ...new Map(items.map((item) => [item.title, item])).values(),

@@ -16,6 +16,7 @@ import type { JobCourse } from "@/lib/history";
 import { reportChange } from "../change/changes";
 import { jobsOfChange } from "../change/find-change";
 import { placeChange, type PlacedChange } from "../change/place-change";
+import { findRunsWithoutTests } from "../change/without-tests";
 
 const MOST_REMEMBERED = 5000;
 
@@ -71,7 +72,7 @@ async function readFixRuns(
     overall: { verdict, before, after },
     relapse,
     relapsedOn: distinct(relapses.map(({ branch }) => branch)),
-    goneAt: findGoneAt(placed, withError, relapse?.at ?? Infinity),
+    goneAt: await findGoneAt(placed, withError, relapse?.at ?? Infinity),
   };
 }
 
@@ -90,8 +91,12 @@ function findRelapses({ jobs }: PlacedChange, withError: ReadonlySet<number>) {
 }
 
 /** The end of the clean run with which the fix's verdict became "improved", if that run started before `until`. */
-function findGoneAt({ jobs, change }: PlacedChange, withError: Set<number>, until: number): number | null {
-  const members = jobs.filter(({ obstacle }) => !obstacle).map((placement) => ({ placement, withError }));
+async function findGoneAt({ jobs, change }: PlacedChange, withError: Set<number>, until: number) {
+  const members = await Promise.all(
+    jobs
+      .filter(({ obstacle }) => !obstacle)
+      .map(async (placement) => ({ placement, withError, withoutTests: await findRunsWithoutTests(placement) })),
+  );
   if (members.length === 0) return null;
   const shares = poolJobs(members).shares.filter(({ counts }) => counts);
   const runs = shares.flatMap((share) => share.runs.after).filter(({ at }) => at < until);
