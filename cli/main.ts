@@ -2,12 +2,13 @@
 import { Command, CommanderError } from "commander";
 import { disconnect } from "@/lib/db/client";
 import { explainFault } from "@/lib/base/database-fault";
-import { isProblem, systemCodeOf } from "@/lib/base/problem";
+import { ASK_DOCTOR, isProblem, systemCodeOf } from "@/lib/base/problem";
 import manifest from "@/package.json";
 import { addBackup } from "./backup";
 import { addComment } from "./comment";
 import { addDemo } from "./demo";
 import { addDigest } from "./digest";
+import { addDoctor } from "./doctor";
 import { addForget } from "./forget";
 import { addImport } from "./import";
 import { addInit } from "./init";
@@ -34,6 +35,7 @@ for (const add of [
   addComment,
   addDigest,
   addInit,
+  addDoctor,
   addImport,
   addUpload,
   addForget,
@@ -56,6 +58,13 @@ try {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.wrongCall;
   } else if (isProblem(error)) {
     tell(error.message);
+    // Other commands also call services that doctor does not try.
+    const isOfConfigured = ["sync", "comment"].includes(program.args[0] ?? "");
+    if (
+      error.code === "database" ||
+      (isOfConfigured && isProblem(error, "source-refused", "source-unavailable", "unauthorized"))
+    )
+      tell(ASK_DOCTOR);
     process.exitCode = isProblem(error, "bad-input", "bad-config", "not-found") ? EXIT.wrongCall : EXIT.failed;
   } else {
     throw error;

@@ -1,7 +1,7 @@
 import { SingleBar } from "cli-progress";
 import { InvalidArgumentError, type Command } from "commander";
 import { CONFIG_FILE, loadConfig, type Config, type SourceConfig } from "@/lib/config";
-import { isProblem, messageOf, Problem } from "@/lib/base/problem";
+import { ASK_DOCTOR, isProblem, messageOf, Problem } from "@/lib/base/problem";
 import { DAY, HOUR, MINUTE, parseSince, SECOND } from "@/lib/base/time";
 import { stopSignal } from "@/lib/base/stop-signal";
 import { homeOf } from "@/ingest/sources/address";
@@ -71,7 +71,7 @@ function parseTimeLimit(value: string): number {
 }
 
 /** A named source is taken whole, but is reached and linked as the config says for the same place. */
-function chooseSources(named: readonly string[], flags: SyncFlags, config: Config): SourceConfig[] {
+export function chooseSources(named: readonly string[], flags: SyncFlags, config: Config): SourceConfig[] {
   const placeOf = (url: string) => homeOf(url, config.sources);
   const configured = configuredSources(config).map((source) => ({ ...source, place: placeOf(source.url) }));
   const chosen = named.map((typed): SourceConfig => {
@@ -95,6 +95,7 @@ function chooseSources(named: readonly string[], flags: SyncFlags, config: Confi
 async function syncOnce(named: readonly string[], flags: SyncFlags): Promise<SyncSummary> {
   const summary = await runRound((config) => syncWithBar(chooseSources(named, flags, config), config, flags));
   tellTroubles(summary);
+  if (summary.errors.length > 0 || summary.warnings.some((warning) => warning.includes("GitHub"))) tell(ASK_DOCTOR);
   if (flags.json) printJson(summary, flags.watch ? 0 : 2);
   else print(summaryInWords(summary));
   return summary;

@@ -55,7 +55,7 @@ function SourceNotice({ url, configured, syncing, silentSince, runsDone, runsFou
   if (!configured || !lastError) return null;
   return (
     <Notice>
-      <strong>The last sync failed.</strong> {lastError}{" "}
+      <strong>The last sync failed.</strong> {lastError} <code>flakeproof doctor</code> says what to mend.{" "}
       {lastSyncAt ? (
         <>
           The last complete one was on <Time at={lastSyncAt} />.

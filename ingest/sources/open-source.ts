@@ -8,7 +8,7 @@ import type { HttpOptions } from "./remote/http";
 import { S3Bucket, s3Region } from "./remote/s3";
 import type { Source } from "./source";
 
-const SERVICES = {
+export const SERVICES = {
   gcs: { Bucket: GcsBucket, credentials: googleCredentials },
   s3: { Bucket: S3Bucket, credentials: () => awsCredentials(s3Region()) },
 };

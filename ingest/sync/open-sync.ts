@@ -44,7 +44,7 @@ export function openSync(entry: SourceConfig, config: Config, options: OpenOptio
   return { source, sync, limit, selection: selectionOf(entry, config) };
 }
 
-function selectionOf({ jobs = [EVERY_JOB] }: SourceConfig, config: Config): Selection {
+export function selectionOf({ jobs = [EVERY_JOB] }: SourceConfig, config: Config): Selection {
   const matches = aliasedMatcher(jobs, config);
   // A renamed job's other name need not start as its patterns do.
   const otherNames = Object.entries(config.aliases)

@@ -1,17 +1,10 @@
-import { unescape } from "node:querystring";
 import { format } from "node:util";
 import { pino } from "pino";
-import { Problem } from "./problem";
+import { ASK_DOCTOR, Problem } from "./problem";
+import { hideSecrets } from "./secrets";
 import { plainText } from "./text";
 
 const LEVELS = ["debug", "info", "warn", "error", "silent"];
-const SECRET_VARIABLES = [
-  "FLAKEPROOF_TOKEN",
-  "FLAKEPROOF_WEBHOOK_SECRET",
-  "FLAKEPROOF_SLACK_WEBHOOK",
-  "GITHUB_TOKEN",
-  "PGPASSWORD",
-];
 /** We write these ourselves, and a short secret must not spoil them. */
 const OWN_FIELDS = ["level", "time"];
 const LABELS: Record<string, string> = { warn: "Warning: ", error: "Error: " };
@@ -45,24 +38,13 @@ export function startLogging(): void {
 export function logTroubles({ warnings, errors = [] }: { warnings: readonly string[]; errors?: readonly string[] }) {
   for (const warning of warnings) log.warn(warning);
   for (const error of errors) log.error(error);
+  if (errors.length > 0) log.info(ASK_DOCTOR);
 }
 
-/** Secrets are found by their values, since any library's error may quote one. */
 function render(line: string): string {
-  const secrets = findSecrets();
   const entry = JSON.parse(line, (key, value: unknown) =>
-    typeof value === "string" && !OWN_FIELDS.includes(key)
-      ? secrets.reduce((text, secret) => text.replaceAll(secret, "[hidden]"), value)
-      : value,
+    typeof value === "string" && !OWN_FIELDS.includes(key) ? hideSecrets(value) : value,
   ) as { level: string; time: string; msg: string };
   if (!isReadByPerson) return JSON.stringify(entry);
   return plainText(`${new Date(entry.time).toTimeString().slice(0, 8)} ${LABELS[entry.level] ?? ""}${entry.msg}`);
-}
-
-function findSecrets(): string[] {
-  const url = process.env.DATABASE_URL ?? "";
-  const passwords = [/^postgres(?:ql)?:\/\/[^:/]*:(.*)@/.exec(url)?.[1], /[?&]password=([^&]*)/.exec(url)?.[1]];
-  return [...SECRET_VARIABLES.map((name) => process.env[name]?.trim()), ...passwords]
-    .flatMap((secret) => (secret ? [secret, unescape(secret), encodeURIComponent(secret)] : []))
-    .sort((a, b) => b.length - a.length);
 }

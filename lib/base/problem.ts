@@ -38,3 +38,6 @@ export function systemCodeOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   return systemCodeOf(error.cause) ?? ("code" in error && typeof error.code === "string" ? error.code : undefined);
 }
+
+/** To follow an error about a source, GitHub or the database. */
+export const ASK_DOCTOR = '"flakeproof doctor" tries each service, and says what to mend.';

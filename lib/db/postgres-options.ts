@@ -104,7 +104,7 @@ function readTls(url: string) {
     ...(ca && mode !== "verify-full" && { checkServerIdentity: () => undefined }),
   };
   const ways = mode === "prefer" ? [tls, false] : mode === "allow" ? [false, tls] : [tls];
-  return { connectionString, ways, sslnegotiation: setting("sslnegotiation") };
+  return { connectionString, ways, sslnegotiation: setting("sslnegotiation") as ClientConfig["sslnegotiation"] };
 }
 
 function readSetFile(name: keyof typeof FILES, named: string | undefined): string | undefined {

@@ -18,12 +18,16 @@ export async function findWriteFault(now: number): Promise<Fault | null> {
     const [row] = await db.$queryRaw<{ setting: string }[]>`SELECT current_setting('transaction_read_only') AS setting`;
     return row?.setting === "on" ? "readOnly" : null;
   }
+  return findFileFault(location.file);
+}
+
+export function findFileFault(file: string): Fault | null {
   try {
-    accessSync(/* turbopackIgnore: true */ location.file, constants.W_OK);
+    accessSync(/* turbopackIgnore: true */ file, constants.W_OK);
   } catch {
     return "readOnly";
   }
-  const { blocks, bavail, bsize } = statfsSync(/* turbopackIgnore: true */ location.file);
+  const { blocks, bavail, bsize } = statfsSync(/* turbopackIgnore: true */ file);
   // Some network file systems report no size at all.
   return blocks > 0 && bavail * bsize < MIB ? "full" : null;
 }

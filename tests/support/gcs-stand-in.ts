@@ -63,6 +63,8 @@ interface Options {
   recodes?: boolean;
   /** As behind a proxy that drops the header. */
   ignoresRange?: boolean;
+  /** Changes a request's parameters before it is answered, as an emulator that misreads or ignores one does. */
+  misreads?(query: Record<string, string>): void;
   /** By bucket. One that is not named is public. */
   access: Record<string, Access>;
   /** A number is an HTTP status. */
@@ -91,6 +93,7 @@ export async function startGcs(given: Partial<Options> & Pick<Options, "root">) 
     const url = new URL(incoming.url!, "http://127.0.0.1");
     const [, bucket = "", object] = (ROUTE.exec(url.pathname) ?? []).map((part) => part && decodeURIComponent(part));
     const query = Object.fromEntries(url.searchParams);
+    options.misreads?.(query);
     const request: GcsRequest = {
       number: requests.length + 1,
       kind: object ? "read" : "list",

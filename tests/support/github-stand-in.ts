@@ -23,6 +23,8 @@ export async function startGitHub(repo) {
     requests: [],
     faults: [],
     app: {},
+    /** What `/rate_limit` tells a token. Only a classic token has `scopes`. */
+    quota: { remaining: 4990, scopes: undefined },
     anonymous: { used: 0, resetAt: 0 },
   };
   const shapes = githubShapes(repo, state);
@@ -58,6 +60,16 @@ export async function startGitHub(repo) {
       return [201, { token, expires_at: new Date(expiryOf.get(token)).toISOString() }];
     }
     if (isApp) return notFound;
+    if (path === "/rate_limit") {
+      const { quota, anonymous } = state;
+      const [limit, remaining] = login ? [5000, quota.remaining] : [60, Math.max(0, 60 - anonymous.used)];
+      const core = { limit, remaining, used: limit - remaining, reset: Math.ceil(Date.now() / 1000) + 3600 };
+      return [
+        200,
+        { resources: { core }, rate: core },
+        quota.scopes === undefined ? {} : { "x-oauth-scopes": quota.scopes },
+      ];
+    }
     if (path === "/user")
       return login?.endsWith("[bot]") ? [403, { message: "Resource not accessible by integration" }] : [200, { login }];
     const [, rest] = new RegExp(`^/(?:repos/${repo}|repositories/42)(/.*)$`, "i").exec(path) ?? [];
@@ -140,7 +152,7 @@ export async function startGitHub(repo) {
       ? [fault.status, { message: fault.message ?? "Server Error" }, fault.headers]
       : token && !request.login && !request.isApp
         ? [401, { message: "Bad credentials" }]
-        : token
+        : token || request.path === "/rate_limit"
           ? answer(request)
           : answerAnonymously(request);
     Object.assign(request, { status, answer: body });
