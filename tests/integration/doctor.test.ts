@@ -58,12 +58,7 @@ beforeEach(async () => {
   gcs = await startGcs({ root, isGzipEncoded: (name) => name.includes("encoded") });
   github = await startGitHub("acme/widget");
   github.addHistory("fix");
-  github.pulls.set(7, {
-    state: "closed",
-    merged: true,
-    merged_at: "2026-03-01T00:00:00Z",
-    merge_commit_sha: sha("fix"),
-  });
+  github.pulls.set(7, { mergedAt: "2026-03-01T00:00:00Z", mergeCommit: sha("fix") });
   vi.stubEnv("STORAGE_EMULATOR_HOST", gcs.url);
   vi.stubEnv("GITHUB_API_URL", github.url);
   vi.stubEnv("GITHUB_TOKEN", "personal");

@@ -147,6 +147,7 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
     presence.lost.catch(() => {});
     await presence.announce();
     await presence.freeAbandonedWork(queue);
+    await presence["client"].end();
     await queue.release();
     await pool.end();
   });
