@@ -4,6 +4,7 @@ import path from "node:path";
 import manifest from "../package.json";
 import { benchAdvice } from "./advice";
 import { benchBacktest } from "./backtest";
+import { benchDoctor } from "./doctor";
 import { pythonVersion } from "./element-tree";
 import { benchErrors } from "./errors";
 import { benchFirstSync } from "./first-sync";
@@ -34,6 +35,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   backtest: benchBacktest,
   advice: benchAdvice,
   errors: benchErrors,
+  doctor: benchDoctor,
 };
 
 function heading(load: number): string {

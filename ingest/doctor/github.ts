@@ -41,7 +41,7 @@ export async function examineGitHub(
   );
   const found = config?.issues ? [] : (await tested).flatMap((repo) => (repo ? repo.toLowerCase() : []));
   const repos = [...new Set([...named, ...found])].filter((repo) => couldBeOnGitHub({ repo }));
-  if (!signIn) exam.skip(["permissions"], "It needs an answer from GitHub.");
+  if (!signIn) exam.skip(["permissions"], "It needs the check above to pass.");
   else if (repos.length === 0) exam.skip(["permissions"], "No repo is named by the config, or by a run that was read.");
   else {
     const { github } = signIn;

@@ -48,12 +48,13 @@ export async function examineSource(exam: Examination, source: SourceConfig, con
     const who = source.private ? "with your credentials" : "without credentials";
     return { ...ok(`${host} lists the bucket ${who}.`), value: { jobs, remote: { address, bucket } } };
   });
-  if (!listed) return exam.skip(["jobs", ...later], "It needs the listing.");
+  if (!listed) return exam.skip(["jobs", "runs", ...later], "It needs the listing.");
   const { jobs, remote } = listed;
-  if (!jobs) return exam.skip(["jobs", ...later], "That would search every PR. Give doctor a link to one of its runs.");
+  if (!jobs)
+    return exam.skip(["jobs", "runs", ...later], "That would search every PR. Give doctor a link to one of its runs.");
 
   exam.note("jobs", judgeJobs([...jobs.keys()], source));
-  if (jobs.size === 0) return exam.skip(later, "It needs a job.");
+  if (jobs.size === 0) return exam.skip(["runs", ...later], "It needs a job.");
   const run = await exam.check("runs", () => chooseRun(jobs));
   if (!run) return exam.skip(later, "It needs a run.");
   const [, , , repo] = await Promise.all([
@@ -90,6 +91,6 @@ function judgeJobs(jobs: readonly string[], { jobs: globs }: SourceConfig): Outc
   const idle = globs?.filter((glob) => !jobs.some(jobMatcher([glob]))) ?? [];
   const found = `Found ${plural(jobs.length, "job")}`;
   return idle.length > 0
-    ? warning(`${found}, but none matches ${idle.join(" or ")}. Correct or remove that in the source's jobs.`)
+    ? warning(`${found}, but none matches ${idle.join(" or ")}. Check that in the source's jobs. ${aliasless}`)
     : ok(`${found}.`);
 }
