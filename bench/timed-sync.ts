@@ -28,7 +28,7 @@ export interface TimedSync {
 }
 
 interface Setting {
-  /** A SQLite file, which is made if it is not there, or a PostgreSQL URL. */
+  /** A SQLite file, which is made if it is not there, or a database URL. */
   database: string;
   /** By default one with no sources, beside the SQLite file. */
   config?: string;
@@ -40,7 +40,7 @@ export async function timedCommand(words: string[], { database, config, gcsUrl =
   if (!config) writeFileSync((config = path.join(path.dirname(database), "flakeproof.yaml")), "sources: []\n");
   const env = {
     ...process.env,
-    DATABASE_URL: database.includes("://") ? database : `file:${database}`,
+    DATABASE_URL: path.isAbsolute(database) ? `file:${database}` : database,
     FLAKEPROOF_CONFIG: config,
     STORAGE_EMULATOR_HOST: gcsUrl,
     GITHUB_API_URL: NOWHERE,

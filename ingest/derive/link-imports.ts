@@ -1,6 +1,8 @@
-import { database, inChunks, writeTransaction } from "@/lib/db/client";
+import { groupBy } from "@/lib/base/collections";
+import { database, writeTransaction } from "@/lib/db/client";
 import { newVersion } from "@/lib/db/jobs";
 import { readSetting, writeSetting } from "@/lib/db/settings";
+import { jsonList, selectArrays } from "@/lib/db/sql";
 import { isGinkgoName, isSuiteNode, nameHashOf, testIdOf, withoutLabels } from "@/lib/domain/run/test-identity";
 
 const LINKED_UP_TO = "importsLinkedUpTo";
@@ -31,14 +33,7 @@ export async function linkImportedTests(): Promise<void> {
     after = imported.at(-1)!.id;
     const readings = imported.map(readingsOf);
     const hashes = new Set(readings.flat().map(({ nameHash }) => nameHash));
-    const known = new Map<string, Spelling[]>();
-    for (const spelling of await inChunks([...hashes], (chunk) =>
-      db.testCase.findMany({ where: { nameHash: { in: chunk } } }),
-    )) {
-      if (spelling.imported) continue;
-      if (!known.has(spelling.nameHash)) known.set(spelling.nameHash, []);
-      known.get(spelling.nameHash)!.push(spelling);
-    }
+    const known = await findJUnitSpellings([...hashes]);
     const changes = imported.flatMap((current, index) => {
       const match = readings[index]!.map((reading) => matchOf(reading, known.get(reading.nameHash) ?? [])).find(
         Boolean,
@@ -64,6 +59,19 @@ export async function linkImportedTests(): Promise<void> {
     });
   }
   await writeTransaction((tx) => writeSetting(tx, LINKED_UP_TO, newest));
+}
+
+/** By the hash of their names. */
+async function findJUnitSpellings(nameHashes: string[]) {
+  const rows = await selectArrays<[string, string, string, string, string, imported: unknown]>(
+    ['"nameHash", "testId", suite, classname, name, imported'],
+    `"TestCase" WHERE "nameHash" IN ${jsonList("$1", "text")}`,
+    JSON.stringify(nameHashes),
+  );
+  const spellings = rows.flatMap(([nameHash, testId, suite, classname, name, imported]) =>
+    imported ? [] : { nameHash, testId, suite, classname, name },
+  );
+  return groupBy(spellings, ({ nameHash }) => nameHash);
 }
 
 /** Each way to divide Kettle's name into a suite and a test. */

@@ -1,3 +1,4 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import { MIB } from "@/lib/base/limits";
 import type { Database } from "@/lib/db/client";
 import { databaseLocation } from "@/lib/db/location";
@@ -49,5 +50,7 @@ export async function insertRows<Table extends keyof Tables>(
     for (let size = 0; next < rows.length && size < TEXT_AT_ONCE; size += texts.at(-1)!.length)
       texts.push(JSON.stringify(shapeOf(rows[next++]!)));
     await execute(db, sql, `[${texts}]`);
+    // The SQLite driver never waits, and frees a statement with its values only when the event loop turns.
+    if (next < rows.length) await letOthersRun();
   }
 }

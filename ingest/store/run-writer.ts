@@ -12,7 +12,7 @@ const SYNC_BATCH = { runs: 200, wait: 500 };
 export const IMPORT_BATCH = { runs: 5000, wait: 10_000 };
 const MAX_TESTS = 50_000;
 const MAX_TEXT = 8_000_000;
-const PARTS_OF_REFUSED = 200;
+const PARTS_OF_REFUSED = 16;
 
 /** Gathers runs into short transactions. Each run is stored whole or not at all. */
 export class RunWriter {

@@ -1,3 +1,4 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import { currentName, type Config } from "@/lib/config";
 import type { Database } from "@/lib/db/client";
 import { findRecordedRules } from "@/lib/db/derived/state";
@@ -16,17 +17,36 @@ import type { CaseCatalogue } from "./test-cases";
 export type SaveResult = "added" | "updated" | "unchanged";
 
 const TESTS_HASHED_AT_ONCE = 5000;
+/** The rows of more would live long enough to wait for a full collection, and the heap would swell. */
+const RUNS_AT_ONCE = 250;
+
+interface Batch {
+  config: Config;
+  catalogue: CaseCatalogue;
+  results: Map<RunRecord, SaveResult>;
+  changedJobs: Set<number>;
+  now: Date;
+}
 
 const dateOf = (time: number | null) => (time === null ? null : new Date(time));
 
 /** Stores whole runs inside the caller's transaction. No two of `records` may share a build ID and a job. */
 export async function saveRuns(db: Database, records: readonly RunRecord[], config: Config, catalogue: CaseCatalogue) {
-  const results = new Map<RunRecord, SaveResult>();
+  const batch: Batch = { config, catalogue, results: new Map(), changedJobs: new Set(), now: new Date() };
+  for (let start = 0; start < records.length; start += RUNS_AT_ONCE) {
+    // The SQLite driver frees its statements only when the event loop turns.
+    if (start > 0) await letOthersRun();
+    await saveSome(db, records.slice(start, start + RUNS_AT_ONCE), batch);
+  }
+  await refreshJobs(db, batch.changedJobs);
+  return batch.results;
+}
+
+async function saveSome(db: Database, records: readonly RunRecord[], batch: Batch): Promise<void> {
+  const { config, catalogue, results, changedJobs, now } = batch;
   const saved: SavedRun[] = [];
   const fresh = [];
-  const changedJobs = new Set<number>();
   const formerFailures = new Map<number, RunFailures>();
-  const now = new Date();
 
   const jobIds = await ensureJobs(
     db,
@@ -79,8 +99,6 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
   // By the recorded names, whatever this process's config says, so that only ingest/derive ever changes them.
   await saveDetails(db, saved, catalogue, ((await findRecordedRules(db)) ?? config).errors);
   for (const [runId, former] of formerFailures) if (former.length > 0) await linkRereadErrors(db, runId, former);
-  await refreshJobs(db, changedJobs);
-  return results;
 }
 
 /** An unchanged run follows a renamed bucket, but not a local copy, which would cost it its link. */

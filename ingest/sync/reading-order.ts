@@ -9,8 +9,8 @@ const NEWEST_OF_A_JOB = 14;
 /** The board looks a little past its window, for an outage that began before it. */
 const BOARD_REACH = DEFAULT_WINDOW + 3 * DAY;
 
-/** Divides runs by how soon pages need them, each part newest first. `pressing` starts with every job's newest runs,
- * goes on with the rest of the changes' jobs, and ends with the board's window. */
+/** Divides runs by how soon pages need them, each part newest first. `pressing` starts with the changes' jobs, goes
+ * on with every other job's newest runs, and ends with the board's window. */
 export function inReadingOrder<Entry extends { run: FoundRun }>(entries: readonly Entry[], config: Config) {
   const timeOf = ({ run }: Entry) => timeOfBuildId(run.buildId) ?? 0;
   const sorted = entries.toSorted((a, b) => compareBuildIds(b.run.buildId, a.run.buildId));
@@ -21,10 +21,10 @@ export function inReadingOrder<Entry extends { run: FoundRun }>(entries: readonl
   const watched = new Set(byJob.flatMap(([job]) => (changesOfJob(job, config).length > 0 ? job : [])));
 
   const parts = groupBy(sorted, (entry) => {
-    if (watched.has(entry.run.job)) return newest.has(entry) ? "newest of changes" : "changes";
+    if (watched.has(entry.run.job)) return "changes";
     if (newest.has(entry)) return "newest";
     return timeOf(entry) >= newestAt - BOARD_REACH ? "window" : "older";
   });
-  const order = ["newest of changes", "newest", "changes", "window"] as const;
+  const order = ["changes", "newest", "window"] as const;
   return { pressing: order.flatMap((part) => parts.get(part) ?? []), older: parts.get("older") ?? [] };
 }

@@ -7,7 +7,7 @@ import { storedRuns } from "../support/database-dump";
 import { junit } from "../support/prow-bucket";
 import { march, syncFixture } from "../support/sync-fixture";
 
-test("every job's newest runs are read first, then a change's jobs, the board's window, and a red job's past", async () => {
+test("a change's jobs are read first, then every job's newest runs, the board's window, and a red job's past", async () => {
   const { bucket, sync, gcs } = await syncFixture();
   /** Newest first. */
   const addRuns = (job, count, daysAgo, every, more?) =>
@@ -25,8 +25,9 @@ test("every job's newest runs are read first, then a change's jobs, the board's 
 
   const visited = gcs.requests.filter(({ name }) => /\/\d+\/$/.test(name)).map(({ name }) => name.slice(0, -1));
   expect(visited).toEqual([
-    ...[watched, busy, red, counted].flatMap((runs) => runs.slice(0, 14)),
-    ...[watched, busy, red].flatMap((runs) => runs.slice(14)),
+    ...watched,
+    ...[busy, red, counted].flatMap((runs) => runs.slice(0, 14)),
+    ...[busy, red].flatMap((runs) => runs.slice(14)),
     ...busyLongAgo,
   ]);
 });

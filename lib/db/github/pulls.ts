@@ -2,6 +2,8 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import { keyOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { database, inChunks, writeTransaction } from "../client";
+import { findJobs } from "../jobs";
+import { contains, jsonList, selectArrays, timeCell } from "../sql";
 
 export interface KnownPull extends PullName {
   /** `null` if GitHub does not know the PR. */
@@ -74,26 +76,19 @@ export interface ActivePull extends PullName {
 
 /** The PRs on GitHub that have a real run since a time, the latest first. */
 export async function findActivePulls(since: number, jobIds?: readonly number[]): Promise<ActivePull[]> {
-  const groups = await (
-    await database()
-  ).run.groupBy({
-    by: ["repo", "pull"],
-    where: {
-      ...(jobIds && { jobId: { in: [...jobIds] } }),
-      at: { gte: new Date(Math.max(0, since)) },
-      pull: { not: null },
-      repo: { not: null },
-      synthetic: false,
-      // An upload may come from GitLab, whose numbers mean nothing on GitHub.
-      OR: [{ origin: { not: "upload" } }, { url: { contains: "/actions/runs/" } }],
-    },
-    _max: { at: true, finishedAt: true },
-  });
-  return groups
-    .map(({ repo, pull, _max }) => ({
-      repo: repo!,
-      pull: pull!,
-      activeAt: Math.max(_max.at!.getTime(), _max.finishedAt?.getTime() ?? 0),
-    }))
+  // Naming the jobs, even all of them, lets the index of each one's runs by time pass over the older ones.
+  const jobs = jobIds ?? (await findJobs()).map(({ id }) => id);
+  // An upload may come from GitLab, whose numbers mean nothing on GitHub.
+  const isOnGitHub = `NOT synthetic AND (origin <> 'upload' OR ${contains("url", "'/actions/runs/'")})`;
+  const rows = await selectArrays<[string, number, number, number | null]>(
+    ["repo, pull", timeCell("started"), timeCell("finished")],
+    `(SELECT repo, pull, max(at) AS started, max("finishedAt") AS finished FROM "Run"
+      WHERE "jobId" IN ${jsonList("$1", "int")} AND at >= $2 AND pull IS NOT NULL AND repo IS NOT NULL AND ${isOnGitHub}
+      GROUP BY repo, pull) active`,
+    JSON.stringify(jobs),
+    new Date(Math.max(0, since)),
+  );
+  return rows
+    .map(([repo, pull, started, finished]) => ({ repo, pull, activeAt: Math.max(started, finished ?? 0) }))
     .sort((a, b) => b.activeAt - a.activeAt);
 }
