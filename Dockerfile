@@ -8,7 +8,8 @@ COPY . .
 # Packing builds, and picks the same files that an npm user gets.
 RUN npm pack && tar -xzf flakeproof-*.tgz && cp package-lock.json package/
 WORKDIR /src/package
-RUN npm ci --omit=dev --ignore-scripts
+# Prisma's command line and TypeScript are also optional peers, which --omit=dev alone would keep.
+RUN npm pkg delete devDependencies && npm ci --omit=dev --ignore-scripts --legacy-peer-deps
 
 FROM ${NODE_IMAGE}
 COPY --from=build /src/package /opt/flakeproof
