@@ -1,21 +1,29 @@
 "use client";
 
-import { useCallback, useEffect, useMemo, useRef, useState, type CSSProperties, type KeyboardEvent } from "react";
-import type { KINDS } from "@/app/components/cost-tables";
-import { PlainLink } from "@/app/components/link";
+import {
+  useCallback,
+  useDeferredValue,
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+  type CSSProperties,
+  type KeyboardEvent,
+} from "react";
 import { RunCell } from "@/app/components/marks";
-import { formatCount, formatDay, plural } from "@/lib/base/format";
-import { testPath, type Query } from "@/lib/contracts/links";
-import { CELL, countCells, decodeCells } from "@/lib/domain/failure/test-history";
+import { formatCount, plural } from "@/lib/base/format";
 import { unfold } from "@/lib/domain/run/fold-runs";
 import { splitterOf } from "@/lib/render/words/shared-words";
-import type { FoldedGrid } from "@/lib/reports/job/grid";
-import { describeColumn, RunsRow, TestRow, type Column } from "./rows";
+import { describeColumn, RunsRow, type Column } from "./cells";
+import { ColumnsInView } from "./in-view";
+import { TestRows, type Table } from "./test-rows";
 import "./grid.css";
 
-/** What the HTML holds, and what each press of a button adds. */
-const ROWS = { first: 8, more: 50 };
+/** What the HTML holds. */
+const ROWS = { closed: 8, open: 50 };
 const COLUMNS = 120;
+/** Up to this many cells are all drawn, whether they show or not. */
+const MAX_CELLS = ROWS.closed * COLUMNS;
 const MOVES: Record<string, [rows: number, columns: number]> = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -29,24 +37,21 @@ const MOVES: Record<string, [rows: number, columns: number]> = {
 
 const clamp = (value: number, length: number) => Math.max(0, Math.min(value, length - 1));
 
-interface Props {
+interface Props extends Pick<Table, "grid" | "scope" | "kinds"> {
   job: string;
-  grid: FoldedGrid;
-  /** The job and dates, which links to a test keep. */
-  scope: Query;
-  kinds: typeof KINDS;
-  /** The reader asked for more tests, so it starts with more rows. */
+  /** The reader asked for more tests, so it starts with every row. */
   isOpen: boolean;
 }
 
 /** Tests by runs, oldest run on the left. It is one tab stop, with arrows inside. */
 export function TestGrid({ job, grid, scope, kinds, isOpen }: Props) {
   const [unfolded, setUnfolded] = useState<number[]>([]);
-  const [rowCount, setRowCount] = useState(isOpen ? ROWS.more : ROWS.first);
+  const [wantedRows, setWantedRows] = useState(isOpen ? Infinity : ROWS.closed);
+  // Thousands of names are added in the background, so the page stays usable.
+  const rowCount = Math.min(grid.tests.length, useDeferredValue(wantedRows, isOpen ? ROWS.open : ROWS.closed));
   const [columnCount, setColumnCount] = useState(COLUMNS);
   const [cursor, setCursor] = useState<[row: number, column: number] | null>(null);
   const frame = useRef<HTMLDivElement>(null);
-  const tests = grid.tests.slice(0, rowCount);
   const columns = useMemo(
     () =>
       grid.columns
@@ -56,7 +61,12 @@ export function TestGrid({ job, grid, scope, kinds, isOpen }: Props) {
     [job, grid, unfolded, columnCount],
   );
   const onUnfold = useCallback(({ start }: Column) => setUnfolded((before) => [...before, start]), []);
-  const [row, column] = [clamp(cursor?.[0] ?? 1, tests.length + 1), clamp(cursor?.[1] ?? Infinity, columns.length)];
+  const table = useMemo((): Table => {
+    const names = grid.tests.slice(0, rowCount).map(({ name }) => name);
+    const [sharedStart] = splitterOf(names)(names[0] ?? "");
+    return { grid, scope, kinds, sharedStart, frame, onUnfold };
+  }, [grid, scope, kinds, rowCount, onUnfold]);
+  const [row, column] = [clamp(cursor?.[0] ?? 1, rowCount + 1), clamp(cursor?.[1] ?? Infinity, columns.length)];
   const activeCell = () => frame.current?.querySelector("#active-cell");
   useEffect(() => {
     if (cursor) activeCell()?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -71,9 +81,7 @@ export function TestGrid({ job, grid, scope, kinds, isOpen }: Props) {
     setCursor([row + move[0], column + move[1]]);
   }
 
-  const split = splitterOf(tests.map(({ name }) => name));
-  const [sharedStart] = split(tests[0]?.name ?? "");
-  const [hiddenRows, hiddenRuns] = [grid.tests.length - tests.length, columns[0]!.start];
+  const [isLarge, hiddenRuns] = [rowCount * columns.length > MAX_CELLS, columns[0]!.start];
   return (
     <>
       <div
@@ -82,64 +90,42 @@ export function TestGrid({ job, grid, scope, kinds, isOpen }: Props) {
         role="grid"
         aria-label="Tests by run"
         aria-activedescendant="active-cell"
+        aria-rowcount={rowCount + 1}
+        aria-colcount={columns.length + 1}
+        data-tall={rowCount > ROWS.closed ? "" : undefined}
         tabIndex={0}
         onKeyDown={onKeyDown}
         style={{ "--columns": columns.length } as CSSProperties}
       >
-        <RunsRow columns={columns} activeColumn={row === 0 ? column : -1} onUnfold={onUnfold} />
-        {tests.map(({ id, name, kind, cells }, index) => (
-          <TestRow key={id} {...{ id, cells, columns, onUnfold }} activeColumn={row === index + 1 ? column : -1}>
-            <PlainLink href={testPath(id, scope)} tabIndex={-1} title={name}>
-              {sharedStart && "… "}
-              {name.slice(sharedStart.length) || "(no name)"}
-            </PlainLink>{" "}
-            <Standing kind={kind && kind !== "rare" ? kinds[kind] : null} cells={cells} runs={grid.runs} />
-          </TestRow>
-        ))}
+        <div>
+          <ColumnsInView frame={frame} isLarge={isLarge}>
+            <RunsRow columns={columns} activeColumn={row === 0 ? column : -1} onUnfold={onUnfold} />
+            {rowCount > 0 && (
+              <TestRows
+                {...{ table, columns, isLarge }}
+                start={0}
+                end={rowCount}
+                active={row > 0 ? [row - 1, column] : null}
+              />
+            )}
+          </ColumnsInView>
+        </div>
       </div>
       <div className="grid-key small muted">
-        {hiddenRows > 0 && (
-          <button onClick={() => setRowCount(rowCount + ROWS.more)}>
-            Show more of {plural(grid.tests.length, "test")}
-          </button>
+        {rowCount < grid.tests.length && (
+          <button onClick={() => setWantedRows(Infinity)}>Show all {plural(grid.tests.length, "test")}</button>
         )}
         {hiddenRuns > 0 && (
-          <button onClick={() => setColumnCount(columnCount + COLUMNS)}>
-            Show older runs ({formatCount(hiddenRuns)})
-          </button>
+          <button onClick={() => setColumnCount(Infinity)}>Show older runs ({formatCount(hiddenRuns)})</button>
         )}
         {(["passed", "failed", "flaky"] as const).map((name) => (
           <span key={name}>
             <RunCell name={name} /> {name}
           </span>
         ))}
-        {tests.length > 0 && <span>Blank: no result</span>}
+        {rowCount > 0 && <span>Blank: no result</span>}
         {columns.some(({ path }) => !path) && <span>A number counts a folded stretch. Click it to unfold.</span>}
       </div>
     </>
-  );
-}
-
-type StandingProps = { kind: Props["kinds"]["broken"] | null; cells: string; runs: FoldedGrid["runs"] };
-
-/** The last failure's date tells where to look for it, since a phone shows only the newest runs. */
-function Standing({ kind, cells: encoded, runs }: StandingProps) {
-  const cells = decodeCells(encoded);
-  const last = runs[cells.findLastIndex((cell) => cell === CELL.failed || cell === CELL.flaky)];
-  const { failed, flaky } = countCells(cells);
-  const counts = [
-    failed > flaky && `failed ${formatCount(failed - flaky)}×`,
-    flaky > 0 && `flaky ${formatCount(flaky)}×`,
-  ];
-  return (
-    <span className="grid-standing muted">
-      {kind && (
-        <span className={kind.mark === "failed" ? "failed" : undefined} title={kind.meaning}>
-          {kind.word},{" "}
-        </span>
-      )}
-      {counts.filter(Boolean).join(", ")}
-      {last && `, last on ${formatDay(last[0])}`}
-    </span>
   );
 }
