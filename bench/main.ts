@@ -8,10 +8,12 @@ import { benchDoctor } from "./doctor";
 import { pythonVersion } from "./element-tree";
 import { benchErrors } from "./errors";
 import { benchFirstSync } from "./first-sync";
+import { benchGrid } from "./grid";
 import { benchIdleSync } from "./idle-sync";
 import { benchImport } from "./import";
 import { benchIngest } from "./ingest";
 import { benchMemory } from "./memory";
+import { benchPackage } from "./package";
 import { benchPages } from "./pages";
 import { benchPublish } from "./publish";
 import type { Row } from "./row";
@@ -36,6 +38,8 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   advice: benchAdvice,
   errors: benchErrors,
   doctor: benchDoctor,
+  grid: benchGrid,
+  package: benchPackage,
 };
 
 function heading(load: number): string {

@@ -29,6 +29,7 @@ export async function startServer(flags: string[], environment: Record<string, s
   const agent = new Agent({ keepAlive: true });
 
   return {
+    origin,
     /** The milliseconds until the last byte. Any answer but 200 is an error. */
     async time(address: string) {
       const start = performance.now();
