@@ -83,12 +83,12 @@ export function asAsterJob(value: unknown): AsterJob | null {
 /** Aster keeps the cases of its newest runs only, and lists older ones apart. */
 export const runsOfAsterJob = ({ runs, retained_runs: retained }: AsterJob) =>
   Object.entries({ runs, retained_runs: retained }).flatMap(([list, values]) =>
-    (values ?? []).map((value, index) => ({ where: `${list}[${index}]`, value })),
+    (values ?? []).map((value, index) => ({ where: `${list}[${index}]`, value, isRetained: list !== "runs" })),
   );
 
 /** One of Aster's runs, or `null` if Aster had not seen it finish.
  * Throws a Problem, worded to follow the run's place, if it is not one. */
-export function parseAsterRun(of: AsterJob, value: unknown, deckOf: DeckOf): RunRecord | null {
+export function parseAsterRun(of: AsterJob, value: unknown, deckOf: DeckOf, isRetained = false): RunRecord | null {
   const run = parseImported(runSchema, value, "bad-input");
   const job = shorten(oneLine(of.name), 500);
   const buildId = run.build_id ?? "";
@@ -119,7 +119,7 @@ export function parseAsterRun(of: AsterJob, value: unknown, deckOf: DeckOf): Run
     tests,
     reports: [],
     warnings: run.junit_truncated && tests.length > 0 ? ["Aster did not read all of this run's JUnit files."] : [],
-    ...importedFailure(facts.result, tests),
+    ...importedFailure(facts.result, isRetained && tests.length === 0 ? null : tests),
     labels: {},
     synthetic: false,
     url: deck ? deckRunUrl(deck, bucket, place.path) : (link?.[0] ?? null),

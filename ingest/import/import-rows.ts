@@ -64,8 +64,8 @@ export async function importRows(files: readonly ImportFile[], config: Config, j
   async function storeAsterJob(name: string, job: AsterJob): Promise<void> {
     const runs = runsOfAsterJob(job);
     let unfinished = 0;
-    for (const { where, value } of runs)
-      if (!(await store(`${name}, ${where}`, () => parseAsterRun(job, value, deckOf)))) unfinished++;
+    for (const { where, value, isRetained } of runs)
+      if (!(await store(`${name}, ${where}`, () => parseAsterRun(job, value, deckOf, isRetained)))) unfinished++;
     if (runs.length === 0) summary.warnings.push(`${name} has no runs.`);
     if (unfinished > 0)
       summary.warnings.push(`${name}: left out ${plural(unfinished, "run")} that Aster had not seen finish.`);

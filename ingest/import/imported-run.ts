@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Problem } from "@/lib/base/problem";
+import { ENDINGS } from "@/lib/domain/failure/failure-label";
 import type { Result } from "@/lib/domain/run/run";
 import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
 
@@ -18,12 +19,14 @@ export function parseImported<Schema extends z.ZodType>(
   throw new Problem(code, path.length > 0 ? `has a bad ${z.core.toDotPath(path)}: ${message}` : "is not an object");
 }
 
-/** Kettle and Aster both lose `<error>` results, so a run with no failed test here may still have had one. */
+/** Kettle and Aster both lose `<error>` results, so a run with no failed test here may still have had one.
+ * `tests` is `null` if the export left them out. */
 export function importedFailure(
   result: Result,
-  tests: readonly TestResult[],
+  tests: readonly TestResult[] | null,
 ): Pick<RunRecord, "failureKind" | "failureText"> {
   if (result !== "failed") return { failureKind: null, failureText: null };
+  if (!tests) return { failureKind: null, failureText: ENDINGS.testsUnknown };
   return tests.some(({ status }) => status === "failed")
     ? { failureKind: "tests", failureText: null }
     : { failureKind: null, failureText: "" };

@@ -45,6 +45,7 @@ const rowSchema = z.object({
   repo_commit: text,
   repos: column(z.unknown()),
   metadata: column(z.array(z.object({ key: text, value: column(z.unknown()) })).catch([])),
+  tests_run: column(z.coerce.number().optional().catch(undefined)),
   test: column(
     z.array(
       z.object({
@@ -86,7 +87,7 @@ export function parseKettleRow(value: unknown, deckOf: DeckOf): RunRecord {
     tests,
     reports: [],
     warnings: [],
-    ...importedFailure(facts.result, tests),
+    ...importedFailure(facts.result, row.test || row.tests_run === 0 ? tests : null),
     labels: {},
     synthetic: false,
     url: deck ? deckRunUrl(deck, bucket, place.path) : null,

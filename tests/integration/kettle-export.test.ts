@@ -72,7 +72,11 @@ test("runs without tests count in the pass rate, and show neither that an error 
     notes: [expect.stringContaining("leave out 20 runs imported without tests")],
     nextStep: "Import the runs again, with their tests.",
   });
-  expect(await getJson("/jobs/ci-widget-e2e/runs/100")).toMatchObject({ outcome: "failed", failureKind: null });
+  expect(await getJson("/jobs/ci-widget-e2e/runs/100")).toMatchObject({
+    outcome: "failed",
+    failureKind: null,
+    errors: [{ title: "The job failed, and was imported without its tests" }],
+  });
 });
 
 test("the full rows complete those without tests, and are not undone by them", async () => {

@@ -1,7 +1,7 @@
 import { distinct } from "@/lib/base/collections";
 import { HOUR } from "@/lib/base/time";
 import { logFactorial } from "@/lib/stats/log-factorial";
-import { UNEXPLAINED_ERROR } from "../failure/failure-label";
+import { isUnexplained } from "../failure/failure-label";
 import { ownerOf, PASSED, UNFAMILIAR, type Event } from "./events";
 
 /** Failures further apart than this are separate events. */
@@ -85,9 +85,7 @@ function findArrivals(events: readonly Event[]): Map<string, Event[]> {
 /** The times at which one error struck several jobs, which it otherwise seldom does. Other jobs may pass meanwhile. */
 export function findErrorBursts(events: readonly Event[]): Event[][] {
   const span = (events.at(-1)?.at ?? 0) - (events[0]?.at ?? 0);
-  const errors = [...findArrivals(events)].filter(
-    ([id, own]) => own.length >= LEAST_BUNCH && id !== UNEXPLAINED_ERROR.id,
-  );
+  const errors = [...findArrivals(events)].filter(([id, own]) => own.length >= LEAST_BUNCH && !isUnexplained(id));
   return errors.flatMap(([, own]) => {
     const bunches: Event[][] = [];
     for (const event of own) {

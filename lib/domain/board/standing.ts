@@ -1,6 +1,6 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
-import { UNEXPLAINED_ERROR } from "../failure/failure-label";
+import { isUnexplained } from "../failure/failure-label";
 import { isCounted } from "../run/run";
 import type { Track, TrackRun } from "./track";
 
@@ -39,7 +39,7 @@ function endingStreak(counted: readonly TrackRun[], isOfPulls: boolean): Streak 
   }
   // Failures that nothing explains are filed together, but are not known to share a cause.
   const shared = errors
-    .filter(({ id, pulls }) => pulls >= SEVERAL_PULLS && id !== UNEXPLAINED_ERROR.id)
+    .filter(({ id, pulls }) => pulls >= SEVERAL_PULLS && !isUnexplained(id))
     .sort((a, b) => b.pulls - a.pulls);
   if (shared.length === 0) return null;
   const since = Math.min(...shared.map(({ firstAt }) => firstAt));

@@ -7,9 +7,15 @@ export const ENDINGS = {
   clone: "Cloning the repository failed",
   evicted: "The job's pod was evicted",
   outOfMemory: "The job's pod ran out of memory",
+  testsUnknown: "The job failed, and was imported without its tests",
 } as const;
 
 export const UNEXPLAINED_ERROR = errorOf("The job failed with no failed test, and no log says why");
+export const TESTS_UNKNOWN_ERROR = errorOf(ENDINGS.testsUnknown);
+
+/** Runs that have such an error need have no cause in common. */
+export const isUnexplained = (errorId: string): boolean =>
+  errorId === UNEXPLAINED_ERROR.id || errorId === TESTS_UNKNOWN_ERROR.id;
 
 /** The error that a failure belongs to. It depends on stored text alone, so groups can be rebuilt without the bucket. */
 export function labelFailure(message: string, testName: string | null): ErrorLabel {

@@ -10,7 +10,7 @@ import { memoryOf } from "@/lib/db/client";
 import { findErrorTitles } from "@/lib/db/failures";
 import { findOutages, type Outage } from "@/lib/domain/board/outages";
 import { keyOfTrack } from "@/lib/domain/board/track";
-import { UNEXPLAINED_ERROR } from "@/lib/domain/failure/failure-label";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { Scope } from "./scope";
 
 const WHILE_SYNCING = MINUTE;
@@ -80,7 +80,7 @@ function causesOf({ failures }: Outage) {
   const errors = [...groupBy(sightings, ({ id }) => id)]
     .map(([id, own]) => ({ id, jobs: distinct(own.map(({ job }) => job)).length }))
     .sort((a, b) => b.jobs - a.jobs);
-  const shared = errors.find((error) => 2 * error.jobs >= jobs.length && error.id !== UNEXPLAINED_ERROR.id);
+  const shared = errors.find((error) => 2 * error.jobs >= jobs.length && !isUnexplained(error.id));
   return { jobs, errorIds: errors.map(({ id }) => id), sharedErrorId: shared?.id };
 }
 

@@ -5,7 +5,7 @@ import { findErrorTitles } from "@/lib/db/failures";
 import { findTracker } from "@/lib/db/github/issues";
 import { findFailing } from "@/lib/domain/board/standing";
 import type { Track } from "@/lib/domain/board/track";
-import { UNEXPLAINED_ERROR } from "@/lib/domain/failure/failure-label";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { JobStanding, Standing } from "@/lib/domain/news/detect";
 import type { ErrorFacts } from "@/lib/domain/news/news";
 import { isCounted } from "@/lib/domain/run/run";
@@ -83,7 +83,7 @@ function isFlapping({ runs }: Track): boolean {
 
 async function standingOfJobs({ live }: Scope, { stoppedTests }: Board): Promise<JobStanding[]> {
   const streaks = live.map(findFailing);
-  const errorIds = streaks.map((streak) => streak?.errorIds.find((id) => id !== UNEXPLAINED_ERROR.id));
+  const errorIds = streaks.map((streak) => streak?.errorIds.find((id) => !isUnexplained(id)));
   const titles = await findErrorTitles(errorIds.flatMap((id) => id ?? []));
   const tracksOf = groupBy(live, ({ job }) => job);
   const skippedBy = groupBy(stoppedTests, ({ job, wasFailing }) => wasFailing && job);
