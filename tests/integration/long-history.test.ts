@@ -31,14 +31,20 @@ const onRelease = [10, 20, 30, 40, 50, 60, MERGED + 1, MERGED + 2].map((run) =>
     failureText: run < MERGED ? "no quota" : null,
   }),
 );
+const onQuiet = { ...onRelease[0], buildId: "q", branch: "quiet" };
 const change = (id, more) => ({ id, repo, branch: "main", jobs: ["busy"], mergedAt: toIso(timeOf(MERGED)), ...more });
 
 beforeAll(async () => {
   await freshDatabase();
   setConfig({
-    changes: [change("fix"), change("pick", { branch: "release" }), change("old", { error: "the disk is full" })],
+    changes: [
+      change("fix"),
+      change("pick", { branch: "release" }),
+      change("old", { error: "the disk is full" }),
+      change("quiet", { branch: "quiet" }),
+    ],
   });
-  await storeRuns([...onMain, ...onRelease]);
+  await storeRuns([...onMain, ...onRelease, onQuiet]);
 });
 
 test("a busy job's side before holds its 90 days, and the years before them are not read", async () => {
@@ -55,6 +61,11 @@ test("a branch that last ran long ago still has its side before", async () => {
   expect(before).toMatchObject({ passed: 0, failed: 6 });
   expect(after).toMatchObject({ passed: 2, failed: 0 });
   expect(gap.from).toBe(toIso(timeOf(60) + HOUR));
+});
+
+test("a branch that has not run since long before its change is not taken for another branch", async () => {
+  const [quiet] = (await getJson("/changes/quiet")).comparisons;
+  expect(quiet).toMatchObject({ obstacle: null, verdict: "no-data", before: { passed: 0, failed: 1 } });
 });
 
 test("an error that is only in runs that were not read is not said to be in no stored run", async () => {
@@ -94,4 +105,13 @@ test("the board's remembered errors and verdicts follow a new run", async () => 
   expect(await look()).toEqual(before);
   await storeRuns([{ ...onMain[MERGED - 4], buildId: "new", at: timeOf(RUNS - 1) + 1 }]);
   expect(await look()).toEqual({ failing: 1, runs: before.runs + 1, after: { hits: 1, runs: RUNS - MERGED + 1 } });
+});
+
+test("a job that runs on both PRs and its branch is judged on the kind of which its whole past has more", async () => {
+  const runs = Array.from({ length: RUNS }, (_, run) =>
+    runAt("mixed", run, { at: timeOf(run), ...(run >= 2000 && run % 4 > 0 && { pull: run, failureText: "no quota" }) }),
+  );
+  await storeRuns(runs, { tidy: false });
+  const { before } = await getJson(`/compare?job=mixed&at=${toIso(timeOf(MERGED))}`);
+  expect(before).toMatchObject({ passed: 181, failed: 0 });
 });

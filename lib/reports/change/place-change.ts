@@ -101,9 +101,14 @@ async function loadHistories(past: Past, context: Context, change: Change, windo
     landings.flatMap(({ pull }) => pull ?? []),
   );
   const moments = [firstRanAt, window.from, window.to, window.asOf, ...landings.map(({ mergedAt }) => mergedAt)];
+  // Whether a job is on a branch at all can take its whole past to tell.
+  function showEveryBranch(runs: readonly Run[]) {
+    const branches = branchesIn(runs, change.repo);
+    return branches.length === 0 || landings.every(({ branch }) => branch === undefined || branches.includes(branch));
+  }
   const histories: RunsOfJob[] = [];
   for (const job of jobs) {
-    const history = await past.read(context, job, moments);
+    const history = await past.read(context, job, moments, showEveryBranch);
     histories.push({ ...history, runs: history.runs.filter((run) => freeze.keepsRun(run)) });
   }
   const known = histories.filter(({ runs, since }) => runs.length > 0 || since > 0 || !freeze.isFrozen);

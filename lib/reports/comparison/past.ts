@@ -18,19 +18,33 @@ export interface RunsOfJob {
   since: number;
 }
 
+/** Such a job is judged on the kind of which it has more runs, in all its past. */
+const mixesKinds = (runs: readonly Run[]) =>
+  runs.some(({ type }) => type === "presubmit") && runs.some(({ type }) => type !== null && type !== "presubmit");
+
 /** How far back a comparison reads each job: as far as its side before can reach, and not the job's whole past. */
 export class Past {
   private readonly lengths = new Map<number, number>();
 
-  /** `moments` are the times that the comparison is about. */
-  async read(clock: Clock, job: SummarisedJob, moments: readonly (number | undefined)[]): Promise<RunsOfJob> {
+  /** `moments` are the times that the comparison is about. `suffice` tells whether the latest runs hold all else that
+   * it must know of the job; if not, every run is read. */
+  async read(
+    clock: Clock,
+    job: SummarisedJob,
+    moments: readonly (number | undefined)[],
+    suffice: (runs: readonly Run[]) => boolean = () => true,
+  ): Promise<RunsOfJob> {
     const since = await this.startOf(job, moments);
-    return { job, since, runs: await findHistory(clock, job, since) };
+    const runs = await findHistory(clock, job, since);
+    if (since === 0 || (!mixesKinds(runs) && suffice(runs))) return { job, since, runs };
+    return { job, since: 0, runs: await findHistory(clock, job) };
   }
 
   /** Whether any of these lacked runs that could count. The next reading of such a job goes further back. */
   widenFor(placements: readonly (Placement & Omit<RunsOfJob, "runs"> & { obstacle: unknown })[]): boolean {
-    const short = placements.filter((one) => one.since > 0 && !one.obstacle && needsRunsBefore(one.since, one));
+    const short = placements.filter(
+      (one) => one.since > 0 && (one.runs.length === 0 || (!one.obstacle && needsRunsBefore(one.since, one))),
+    );
     for (const { job } of short) this.lengths.set(job.id, WIDENING * this.lengthOf(job));
     return short.length > 0;
   }
