@@ -31,8 +31,9 @@ export class CaseCatalogue {
         test,
         key: [imported, test.suite, test.classname, test.name, test.identity === test.name].join("\n"),
       }));
-      const unknown = keyed.filter(({ key }) => !this.caseIds.has(key));
-      if (unknown.length > 0) await this.insert(db, unknown, imported);
+      // The tests of several runs come together, and repeat each other.
+      const unknown = new Map(keyed.flatMap(({ key, test }) => (this.caseIds.has(key) ? [] : [[key, test] as const])));
+      if (unknown.size > 0) await this.insert(db, unknown, imported);
       for (const { key } of keyed) ids.push(this.caseIds.get(key)!);
     }
     return ids;
@@ -57,9 +58,9 @@ export class CaseCatalogue {
     this.checked = { db, version };
   }
 
-  private async insert(db: Database, cases: { key: string; test: TestResult }[], imported: boolean): Promise<void> {
+  private async insert(db: Database, cases: ReadonlyMap<string, TestResult>, imported: boolean): Promise<void> {
     const keyByHash = new Map<string, string>();
-    const rows = cases.map(({ key, test: { suite, classname, name, identity } }) => {
+    const rows = Array.from(cases, ([key, { suite, classname, name, identity }]) => {
       const hash = shortHash(key);
       keyByHash.set(hash, key);
       return [hash, testIdOf(classname, identity), nameHashOf(name), suite, classname, name];

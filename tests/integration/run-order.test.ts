@@ -1,5 +1,9 @@
 import { beforeEach, expect, test } from "vitest";
+import { saveRuns } from "@/ingest/store/save-runs";
+import { CaseCatalogue } from "@/ingest/store/test-cases";
 import { DAY, HOUR } from "@/lib/base/time";
+import { loadConfig } from "@/lib/config";
+import { writeTransaction } from "@/lib/db/client";
 import { findJobs } from "@/lib/db/jobs";
 import { countRuns, findHistory, findNewestRuns, findRuns } from "@/lib/db/runs";
 import { getJson } from "../support/api";
@@ -58,4 +62,11 @@ test("a run is stamped when it gets its result, and keeps the stamp when it is r
   expect(stamp).toBeLessThanOrEqual(Date.now());
   await storeRuns([runAt("ci", 0, { tests: { boots: null } })]);
   expect(await storedAt()).toBe(stamp);
+});
+
+test("runs that share a new test are stored in one transaction", async () => {
+  const records = [0, 1].map((hour) => runAt("ci", hour, { tests: { boots: null } }));
+  const results = await writeTransaction((db) => saveRuns(db, records, loadConfig(), new CaseCatalogue()));
+  expect([...results.values()]).toEqual(["added", "added"]);
+  expect((await getJson("/jobs/ci/grid?rows=all")).tests).toMatchObject([{ name: "boots", cells: "p2" }]);
 });
