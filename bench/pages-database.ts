@@ -1,4 +1,4 @@
-import { refreshJob } from "@/ingest/store/jobs";
+import { refreshJobs } from "@/ingest/store/job-summaries";
 import { tidyDatabase } from "@/ingest/derive/tidy";
 import { loadConfig } from "@/lib/config";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
@@ -167,9 +167,12 @@ async function copyRows(db: Database, table: string, where: string, changed: Rec
 /** What a sync does after storing runs, and what PostgreSQL would soon do by itself. */
 async function analyse(jobs: Project["jobs"]) {
   if (isPostgres()) await execute(await database(), "VACUUM ANALYZE");
-  await writeTransaction(async (db) => {
-    for (const { id } of jobs) await refreshJob(db, id);
-  });
+  await writeTransaction((db) =>
+    refreshJobs(
+      db,
+      jobs.map(({ id }) => id),
+    ),
+  );
   await tidyDatabase(loadConfig());
 }
 

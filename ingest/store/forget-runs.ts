@@ -6,7 +6,7 @@ import { aliasedMatcher, type Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
 import { deleteEmptySources, deleteRuns, deleteUnused, findStoredBuilds, findStoredJobs } from "@/lib/db/forget";
 import { deleteForgottenNews } from "@/lib/db/notices";
-import { refreshJob } from "./jobs";
+import { refreshJobs } from "./job-summaries";
 
 /** Few enough that other writers wait only briefly. */
 const RUNS_AT_ONCE = 2000;
@@ -37,7 +37,7 @@ export async function forgetRuns(
       do {
         await writeTransaction(async (db) => {
           await deleteRuns(db, ids.splice(0, RUNS_AT_ONCE), listedAs);
-          await refreshJob(db, job.id);
+          await refreshJobs(db, [job.id]);
         });
       } while (ids.length > 0);
     }

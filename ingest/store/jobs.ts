@@ -2,7 +2,6 @@ import type { Database } from "@/lib/db/client";
 import { newVersion } from "@/lib/db/jobs";
 import { jsonList, jsonRows, selectLists } from "@/lib/db/sql";
 import { insertRows } from "./insert-rows";
-import { refreshJobs } from "./job-summaries";
 
 async function findJobIds(db: Database, names: readonly string[]): Promise<Map<string, number>> {
   const named = jsonRows(["name, id"], `"Job" WHERE name IN ${jsonList("$1", "text")}`);
@@ -30,5 +29,3 @@ export async function moveRun(db: Database, runId: number, jobId: number, former
   await db.run.update({ where: { id: runId }, data: { jobId, formerJob }, select: { id: true } });
   await db.failure.updateMany({ where: { runId }, data: { jobId } });
 }
-
-export const refreshJob = (db: Database, jobId: number): Promise<void> => refreshJobs(db, [jobId]);

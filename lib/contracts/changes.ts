@@ -13,7 +13,7 @@ import { overallSchema } from "./overall";
 
 const claimSchema = z.object({ job: z.string(), rate: z.number(), note: z.string().nullable() });
 
-export const changeComparisonSchema = z
+const changeComparisonSchema = z
   .object({
     ...jobComparisonSchema.shape,
     claims: z.array(claimSchema).meta({ description: "Rates quoted from elsewhere. They are never counted." }),

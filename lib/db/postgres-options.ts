@@ -54,8 +54,12 @@ async function firstThatConnects(choices: readonly ClientConfig[]): Promise<Clie
 const isCertificateFault = (error: unknown) =>
   /CERT|CRL|UNABLE_TO_|^ERR_(SSL|TLS|OSSL)/.test(systemCodeOf(error) ?? "");
 
+/** A refused login counts too, since a server's rules may take a user only with TLS, or only without. */
 const mayBeOfTls = (error: unknown) =>
-  NO_TLS.test(messageOf(error)) || systemCodeOf(error)?.startsWith("28") || isCertificateFault(error);
+  NO_TLS.test(messageOf(error)) ||
+  /establishing an SSL connection|before secure TLS connection/.test(messageOf(error)) ||
+  /^(28|EPROTO$)/.test(systemCodeOf(error) ?? "") ||
+  isCertificateFault(error);
 
 /** To follow the driver's own words, if they are about TLS. */
 export function tlsAdvice(error: unknown): string {

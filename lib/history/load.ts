@@ -65,6 +65,8 @@ export async function loadSeries(jobs: readonly SummarisedJob[], { variants, isS
     const size = data.reduce((sum, one) => sum + one.at.length + one.failures.place.length + one.caseIds.length, 1);
     const series = data.map((one) => openSeries(one, keys, opened.count++));
     const entry = { version, size, series, heldSince: performance.now() };
+    // An answer may hold on to the series that it is about.
+    if (held.has(jobId)) answers.clear();
     held.set(jobId, entry);
     found.set(jobId, entry);
   }

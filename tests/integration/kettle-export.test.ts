@@ -70,7 +70,7 @@ test("runs without tests count in the pass rate, and show neither that an error 
     before: { hits: 10, runs: 20 },
     after: { hits: 0, runs: 0 },
     notes: [expect.stringContaining("leave out 20 runs imported without tests")],
-    nextStep: "Import the runs again, with their tests.",
+    nextStep: "If the imported runs' tests can still be had, import them too.",
   });
   expect(await getJson("/jobs/ci-widget-e2e/runs/100")).toMatchObject({
     outcome: "failed",

@@ -83,7 +83,7 @@ describe("a long log", () => {
       kind: "timeout",
       reads: [PART, WHOLE],
     },
-    ...[{ ignoresRange: true }, { recodes: true }].map((options) => ({
+    ...[{ ignoresRange: true }, { refusesRange: true }, { recodes: true }].map((options) => ({
       name: `a proxy that ${Object.keys(options)}`,
       log: FILLER + NOTICE,
       files: TIMED,

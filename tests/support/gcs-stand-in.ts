@@ -63,6 +63,8 @@ interface Options {
   recodes?: boolean;
   /** As behind a proxy that drops the header. */
   ignoresRange?: boolean;
+  /** As some proxies do. */
+  refusesRange?: boolean;
   /** Changes a request's parameters before it is answered, as an emulator that misreads or ignores one does. */
   misreads?(query: Record<string, string>): void;
   /** By bucket. One that is not named is public. */
@@ -234,6 +236,7 @@ function read(folder: string, { bucket, name, query, headers }: GcsRequest, opti
   if (item.contentEncoding) facts["content-encoding"] = "gzip";
   const start = Number(/^bytes=(\d+)-$/.exec(headers.range ?? "")?.[1] ?? NaN);
   if (Number.isNaN(start) || options.ignoresRange) return withLength(item.contentType, stored, facts);
+  if (options.refusesRange) throw new Refusal(400, "Ranges are not allowed.");
   if (start >= stored.length) throw new Refusal(416, "The requested range cannot be satisfied.");
   facts["content-range"] = `bytes ${start}-${stored.length - 1}/${stored.length}`;
   return { status: 206, ...withLength(item.contentType, stored.subarray(start), facts) };

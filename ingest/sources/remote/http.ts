@@ -59,7 +59,7 @@ export class HttpError extends Error {
 /** An answer that came, but cannot be used. Its message follows the server's name, as in "host sent nothing". */
 export class BadAnswer extends Error {}
 
-export class TooSlow extends BadAnswer {
+class TooSlow extends BadAnswer {
   readonly code = "ETIMEDOUT";
 }
 

@@ -93,9 +93,11 @@ export abstract class RemoteBucket implements Bucket {
   /** A part of a gzip-encoded object cannot be unpacked, and GCS answers a request for one with the whole. */
   async readEnd(object: BucketObject, length: number): Promise<Uint8Array | null> {
     if (object.isGzipEncoded) return null;
-    return this.downloadEnd(object, length).catch((error) =>
-      Promise.reject(this.explained(error, object.name, "read")),
-    );
+    return this.downloadEnd(object, length).catch((error: unknown) => {
+      // A proxy may refuse ranges. If it is the object that is refused, reading it whole says so.
+      if (error instanceof HttpError) return null;
+      throw this.explained(error, object.name, "read");
+    });
   }
 
   private explained(cause: unknown, path: string, action: Action): Problem {

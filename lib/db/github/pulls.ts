@@ -28,10 +28,6 @@ export async function findPulls(names: readonly PullName[]): Promise<Map<string,
   return new Map(rows.map(toPull).map((known) => [keyOfPull(known), known]));
 }
 
-export async function findPullFacts(name: PullName): Promise<PullFacts | null> {
-  return (await findPulls([name])).get(keyOfPull(name))?.facts ?? null;
-}
-
 /** Newest first. */
 export async function findMergedFlakeFixes(repos: readonly string[]): Promise<KnownPull[]> {
   if (repos.length === 0) return [];

@@ -86,7 +86,10 @@ export async function reportOverall(
   const obstacle = findChangeObstacle(change, jobs);
   const untold = countWithoutTests(members);
   const words = overallInWords(standing);
-  if (untold > 0 && isUndecided(verdict)) words.nextStep = "Import the runs again, with their tests.";
+  if (untold > 0 && isUndecided(verdict)) {
+    const remedy = "If the imported runs' tests can still be had, import them too.";
+    words.nextStep = verdict === "no-data" || !words.nextStep ? remedy : `${words.nextStep} ${remedy}`;
+  }
   return {
     subject,
     verdict,
