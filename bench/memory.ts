@@ -32,9 +32,9 @@ export async function benchMemory(folder: string): Promise<Row[]> {
     const [few, many] = [await peakAt(1), await peakAt(10)];
     return {
       work: `Peak memory, ingesting ${formatCount(10 * runs)} ${what}`,
-      measured: `${many.toFixed(0)} MiB, ${(many / few).toFixed(2)} times the baseline`,
+      measured: `${many.toFixed(0)} MiB`,
       baseline: `${few.toFixed(0)} MiB for ${formatCount(runs)} runs`,
-      target: `under ${LIMIT_MIB} MiB, and flat (within ${FLAT} times)`,
+      target: `under ${LIMIT_MIB} MiB, and ${FLAT} times that`,
       met: Math.max(few, many) < LIMIT_MIB && many <= FLAT * few,
     };
   }

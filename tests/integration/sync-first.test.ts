@@ -83,7 +83,15 @@ describe("a long log", () => {
       kind: "timeout",
       reads: [PART, WHOLE],
     },
-    ...[{ ignoresRange: true }, { refusesRange: true }, { recodes: true }].map((options) => ({
+    {
+      name: "a proxy that refuses ranges",
+      log: FILLER + NOTICE,
+      files: TIMED,
+      options: { refusesRange: true },
+      kind: "timeout",
+      reads: [400, WHOLE],
+    },
+    ...[{ ignoresRange: true }, { recodes: true }].map((options) => ({
       name: `a proxy that ${Object.keys(options)}`,
       log: FILLER + NOTICE,
       files: TIMED,

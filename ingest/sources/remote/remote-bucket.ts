@@ -5,6 +5,9 @@ import { textOf, type Bytes } from "../../parse/bytes";
 import type { Bucket, BucketObject } from "../bucket";
 import { BadAnswer, createHttp, HttpError, type Answer, type Get, type HttpOptions } from "./http";
 
+/** What a proxy that takes no ranges may answer. */
+const RANGE_REFUSED = [400, 403, 416, 501];
+
 export interface ListQuery {
   prefix: string;
   delimiter?: "/";
@@ -94,8 +97,7 @@ export abstract class RemoteBucket implements Bucket {
   async readEnd(object: BucketObject, length: number): Promise<Uint8Array | null> {
     if (object.isGzipEncoded) return null;
     return this.downloadEnd(object, length).catch((error: unknown) => {
-      // A proxy may refuse ranges. If it is the object that is refused, reading it whole says so.
-      if (error instanceof HttpError) return null;
+      if (error instanceof HttpError && RANGE_REFUSED.includes(error.status)) return null;
       throw this.explained(error, object.name, "read");
     });
   }
