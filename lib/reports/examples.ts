@@ -42,7 +42,7 @@ export async function getExampleCalls(context: Context): Promise<Partial<Record<
   };
   const calls = (Object.keys(ROUTES) as RoutePath[]).map((path) => [
     path,
-    fillIn(path, { ...common, id: idFor(path), ...(path.startsWith("/changes") && { job: change?.job ?? job?.name }) }),
+    fillIn(path, { ...common, id: idFor(path), ...(path.startsWith("/changes") && { job: change?.job }) }),
   ]);
   return Object.fromEntries(calls.filter(([, call]) => call));
 }
