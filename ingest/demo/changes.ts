@@ -15,7 +15,7 @@ export const HA_CLUSTER: DemoChange = {
   claims: [{ job: "pull-*", rate: 0.2, note: "about 20%, says the PR" }],
 };
 
-export const LONGER_TIMEOUTS: DemoChange = {
+const LONGER_TIMEOUTS: DemoChange = {
   id: "longer-timeouts",
   title: "Wait longer for nodes to drain in the conformance job",
   pull: 1241,

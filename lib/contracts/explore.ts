@@ -3,7 +3,7 @@ import { LIMITS } from "@/lib/base/limits";
 import { complete, count, jobFilter, name, pageQuery, rangeQuery, rateSchema, time } from "./common";
 import { runSchema } from "./runs";
 
-export const MAX_PATTERN_RUNS = 50;
+const MAX_PATTERN_RUNS = 50;
 
 const found = z.object({ id: z.string(), title: z.string() });
 const shared = z.object({

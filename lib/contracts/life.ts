@@ -28,7 +28,7 @@ export const lifeFields = {
     .meta({ description: "In its listed jobs, over the 30 days up to the newest run of any job." }),
 };
 
-export const STORY_EVENTS = [
+const STORY_EVENTS = [
   "first-seen",
   "spread",
   "issue-opened",

@@ -26,7 +26,7 @@ export const runSchema = z
   })
   .meta({ id: "Run" });
 
-export const runTestSchema = z.object({
+const runTestSchema = z.object({
   id: z.string(),
   name: z.string(),
   classname: z.string(),
@@ -58,7 +58,7 @@ const runErrorSchema = z.object({
     .meta({ description: "Why the first of several errors may have set off the rest." }),
 });
 
-export const durationSchema = z.object({
+const durationSchema = z.object({
   seconds: z.number().nullable().meta({ description: "So far, if it is still running." }),
   medianSeconds: z.number().nullable().meta({ description: "Of the job's recent passed runs." }),
   outlier: z.boolean(),

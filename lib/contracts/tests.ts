@@ -5,7 +5,7 @@ import { count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common"
 import { scopeQuery } from "./errors";
 import { costSchema, spreadSchema } from "./spread";
 
-export const MAX_GRID_RUNS = 500;
+const MAX_GRID_RUNS = 500;
 
 export const stoppedTestSchema = z
   .object({

@@ -10,7 +10,7 @@ export const MAX_FOUND = 30;
 const PULL = /^(?:(?:https:\/\/github\.com\/)?([\w.-]+\/[\w.-]+)(?:#|\/pull\/)|[\w.-]*#|PR #?)?(\d+)(?:[/#?]\S*)?$/i;
 
 /** The page here for a path in Prow's bucket, or for a Deck or gcsweb page that ends in one. */
-export function pageOfProwPath(path: string): string | null {
+function pageOfProwPath(path: string): string | null {
   const { job, buildId } = parseProwPath(path);
   return job && buildId ? runPath(job, buildId) : job ? jobPath(job) : null;
 }

@@ -5,7 +5,7 @@ import { isCounted } from "../run/run";
 import type { Track, TrackRun } from "./track";
 
 /** One or two PRs can break a job by themselves. */
-export const SEVERAL_PULLS = 3;
+const SEVERAL_PULLS = 3;
 /** A pass after a single failure is an ordinary flake, and no news. */
 const LEAST_TO_RECOVER = 2;
 const RECOVERY_IS_NEWS = 7 * DAY;

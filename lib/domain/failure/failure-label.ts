@@ -10,8 +10,8 @@ export const ENDINGS = {
   testsUnknown: "The job failed, and was imported without its tests",
 } as const;
 
-export const UNEXPLAINED_ERROR = errorOf("The job failed with no failed test, and no log says why");
-export const TESTS_UNKNOWN_ERROR = errorOf(ENDINGS.testsUnknown);
+const UNEXPLAINED_ERROR = errorOf("The job failed with no failed test, and no log says why");
+const TESTS_UNKNOWN_ERROR = errorOf(ENDINGS.testsUnknown);
 
 /** Runs that have such an error need have no cause in common. */
 export const isUnexplained = (errorId: string): boolean =>

@@ -36,8 +36,8 @@ export interface LinkedPull extends Numbered {
 }
 
 /** Why an issue belongs to an error, the strongest reason first. */
-export const LINKING_REASONS = ["config", "page", "triage"] as const;
-export const SUGGESTING_REASONS = ["similar-triage", "run", "text", "test"] as const;
+const LINKING_REASONS = ["config", "page", "triage"] as const;
+const SUGGESTING_REASONS = ["similar-triage", "run", "text", "test"] as const;
 export const ISSUE_REASONS = [...LINKING_REASONS, ...SUGGESTING_REASONS] as const;
 export type IssueReason = (typeof ISSUE_REASONS)[number];
 

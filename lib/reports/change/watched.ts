@@ -13,7 +13,7 @@ export const pullOfChange = ({ repo, pull }: Pick<Change, "repo" | "pull">): Pul
   repo && pull ? { repo, pull } : null;
 
 /** Its own PR, and those of its cherry-picks. */
-export const pullsOfChange = (change: Change): PullName[] =>
+const pullsOfChange = (change: Change): PullName[] =>
   [change, ...(change.backports ?? [])].flatMap(({ pull }) => pullOfChange({ repo: change.repo, pull }) ?? []);
 
 /** The config, with every change that is watched: its own, those declared through the API, the fixes of errors that

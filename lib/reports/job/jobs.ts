@@ -54,7 +54,7 @@ export function liveJobs(context: Context, jobs: readonly SummarisedJob[]): Summ
 }
 
 /** Worst first: by the pass rate, with stale jobs after those that still run. */
-export async function rankJobs(context: Context, jobs: readonly SummarisedJob[]) {
+async function rankJobs(context: Context, jobs: readonly SummarisedJob[]) {
   const { now } = context;
   const leftOut = await findLeftOut(context, jobs);
   return jobs
@@ -71,7 +71,7 @@ export async function rankJobs(context: Context, jobs: readonly SummarisedJob[])
     );
 }
 
-export async function pageOfJobs(
+async function pageOfJobs(
   context: Context,
   ranked: readonly { job: SummarisedJob }[],
   paging: Paging,

@@ -12,7 +12,7 @@ export const isTooLong = (runsNeeded: number | null, waitDays: number | null): b
 export const waitInWords = (days: number | null, whose: string): string =>
   days ? `, about ${formatSpan(days * DAY)} at ${whose} pace` : "";
 
-export function titlesInWords(named: readonly { title: string }[]): string {
+function titlesInWords(named: readonly { title: string }[]): string {
   const titles = named.slice(0, MOST_NAMED).map(({ title }) => `“${shorten(title, 100)}”`);
   const rest = named.length - titles.length;
   return new Intl.ListFormat("en-GB").format(rest > 0 ? [...titles, `${rest} more`] : titles);

@@ -40,7 +40,7 @@ export const isUndecided = (verdict: Verdict): boolean => verdict === "inconclus
 export const isProvisional = (verdict: Verdict, after: Counts): boolean =>
   !isUndecided(verdict) && total(after) < PROVISIONAL_BELOW_RUNS;
 
-export const canOneFailureUndo = (before: Counts, after: Counts): boolean =>
+const canOneFailureUndo = (before: Counts, after: Counts): boolean =>
   decideVerdict(before, { passed: after.passed, failed: after.failed + 1 }) !== "improved";
 
 /** The verdict as a maintainer would say it. */
