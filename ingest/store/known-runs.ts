@@ -1,4 +1,5 @@
 import { shortHash } from "@/lib/base/hash";
+import { DAY } from "@/lib/base/time";
 import { database, writeTransaction } from "@/lib/db/client";
 import { jsonList, jsonRows, selectArrays, selectLists, timeCell } from "@/lib/db/sql";
 import type { JobType, Origin, Result } from "@/lib/domain/run/run";
@@ -91,9 +92,25 @@ export async function findRunsToVisit(bucket: string): Promise<RunToVisit[]> {
   return rows.map(([job, buildId, path, at, type]) => ({ job, buildId, path, at, type }));
 }
 
-/** The stored runs that a listing from `cursor` does not show. Counting them takes as long as the job's past is, so
- * the count is kept with the listing until the job or the cursor changes. */
-export async function countRunsBehind({ scope, bucket, job, cursor, since = 0 }: PartialListing): Promise<number> {
+/** The stored runs that a listing from `cursor` does not show. A `since` such as 90d moves with every round, so its own
+ * day is counted apart. */
+export async function countRunsBehind({ since = 0, ...listing }: PartialListing): Promise<number> {
+  const nextDay = Math.ceil(since / DAY) * DAY;
+  const onFirstDay = since < nextDay ? await countBehind(listing, { from: since, to: nextDay - 1 }) : 0;
+  return onFirstDay + (await countBehindSince(listing, nextDay));
+}
+
+async function countBehind({ bucket, job, cursor }: PartialListing, { from, to }: { from: number; to?: number }) {
+  const times = [from, ...(to === undefined ? [] : [to])].map((time) => new Date(time));
+  const condition = `bucket = $2 AND "buildId" < $3 AND at >= $4 ${to === undefined ? "" : "AND at <= $5"}`;
+  const source = `(SELECT count(*) AS runs FROM ${LISTED_RUNS} AND ${condition}) counted`;
+  return (await selectArrays<[number]>(["runs"], source, job, bucket, cursor, ...times))[0]![0];
+}
+
+/** Counting takes as long as the job's past is, so the count is kept with the listing until the job or the cursor
+ * changes. */
+async function countBehindSince(listing: PartialListing, since: number): Promise<number> {
+  const { scope, job, cursor } = listing;
   const [versions, [kept]] = await selectLists<[[number, number], [string | null, number]]>(
     await database(),
     [
@@ -106,8 +123,7 @@ export async function countRunsBehind({ scope, bucket, job, cursor, since = 0 }:
   const countedFor = shortHash([versions.sort(), cursor, since]);
   if (kept?.[0] === countedFor) return kept[1];
 
-  const source = `(SELECT count(*) AS runs FROM ${LISTED_RUNS} AND bucket = $2 AND "buildId" < $3 AND at >= $4) counted`;
-  const runsBehind = (await selectArrays<[number]>(["runs"], source, job, bucket, cursor, new Date(since)))[0]![0];
+  const runsBehind = await countBehind(listing, { from: since });
   // A count that could not be kept is made again, and a database that takes no writes shows in the sync itself.
   await writeTransaction((db) =>
     db.listing.updateMany({ where: { bucket: scope, job }, data: { countedFor, runsBehind } }),

@@ -114,6 +114,9 @@ describe("runs that may still change", () => {
       await sync({ config, url: `${bucket.url}/${addRun(-1).path}` });
       expect(await sync({ config })).toMatchObject({ added: 0, unchanged: 521 });
       expect(await sync({ config, since: march(2) })).toMatchObject({ added: 0, unchanged: 498 });
+      await writeTransaction((db) => db.listing.updateMany({ data: { runsBehind: { increment: 1000 } } }));
+      const anHourLater = new Date(Date.parse(march(2)) + 3_600_000).toISOString();
+      expect(await sync({ config, since: anHourLater })).toMatchObject({ unchanged: 1497 });
     },
   );
 

@@ -1,4 +1,3 @@
-import { DAY } from "@/lib/base/time";
 import type { ProwPath } from "@/lib/domain/run/prow-path";
 import type { CompleteListing, SyncMemory } from "../source";
 import type { RemoteBucket } from "./remote-bucket";
@@ -30,15 +29,9 @@ export class Coverage {
     return (this.has(job) && this.listings.get(job)?.cursor) || undefined;
   }
 
-  /** Runs are counted from the start of a day, or a `since` such as 90d would have each round count them again. */
-  get countsFrom(): number {
-    const { since = 0 } = this;
-    return since - (since % DAY);
-  }
-
   /** The job's stored runs that lie before its cursor. */
   async countRunsBehind(job: string): Promise<number> {
-    const { scope, bucket, countsFrom: since } = this;
+    const { scope, bucket, since } = this;
     const cursor = this.cursorOf(job);
     return cursor ? this.memory.countRunsBehind({ scope, bucket, job, cursor, since }) : 0;
   }

@@ -95,10 +95,10 @@ function nextCursor(runs: readonly FoundRun[], cursor?: string): string | undefi
   return ids.slice(0, -OVERLAP_RUNS).findLast((id) => timeOfBuildId(id)! < Date.now() - OVERLAP_TIME) ?? cursor;
 }
 
-async function passedOver({ coverage, toVisit }: Round, job: string) {
+async function passedOver({ coverage, toVisit, intake }: Round, job: string) {
   const cursor = coverage.cursorOf(job);
   if (!cursor) return undefined;
-  const visited = toVisit.get(job)?.filter(({ buildId, at }) => buildId < cursor && at >= coverage.countsFrom);
+  const visited = toVisit.get(job)?.filter(({ buildId, at }) => buildId < cursor && at >= (intake.options.since ?? 0));
   return { cursor, runs: (await coverage.countRunsBehind(job)) - (visited?.length ?? 0) };
 }
 
