@@ -69,11 +69,9 @@ export const pullSchema = z
     summary: z.string().meta({ description: "Whose fault the failures are and what to do. It opens with headline." }),
     advice: adviceSchema,
     jobs: z.array(pullJobSchema).meta({ description: "Those that need something first." }),
-    leadsWithVerdict: z
-      .boolean()
-      .meta({
-        description: "It is declared, labelled kind/flake, or has a decided overall verdict and no failure to see to.",
-      }),
+    leadsWithVerdict: z.boolean().meta({
+      description: "It is declared, labelled kind/flake, or has a decided overall verdict and no failure to see to.",
+    }),
     change: changeSchema,
   })
   .meta({ id: "Pull" });

@@ -45,7 +45,7 @@ test("the feed stops quoting a job that was forgotten, and its errors", async ()
   const errors = (await getJson("/errors")).items;
   const news = [
     ...["secret", "secret-not"].map((job) => newsOfRecovery({ job }, 0, 0)),
-    ...errors.map(({ id, title }) => newsOfError("gone", { id, title, jobs: [], firstAt: 0, lastAt: 0, fixes: [] })),
+    ...errors.map(({ id, title }) => newsOfError("gone", { id, title, jobs: [], firstAt: 0, lastAt: 0, fix: null })),
     ...["secret", "secret-not"].map((job) =>
       newsOfOutage({ from: 0, to: 1, jobs: ["a", job], failedRuns: 2, text: job }),
     ),
