@@ -50,7 +50,7 @@ export async function linkImportedTests(): Promise<void> {
     });
     if (changes.length === 0) continue;
     await writeTransaction(async (tx) => {
-      await Promise.all(changes.map((change) => tx.testCase.update(change)));
+      for (const change of changes) await tx.testCase.update(change);
       // A test that joins another takes its ID, which changes the history of the jobs that have imported runs.
       await tx.job.updateMany({
         where: { runs: { some: { origin: "import" } } },
