@@ -37,7 +37,8 @@ interface Setting {
 
 /** Runs a command that stores runs from the build, as a user does. */
 export async function timedCommand(words: string[], { database, config, gcsUrl = NOWHERE }: Setting) {
-  if (!config) writeFileSync((config = path.join(path.dirname(database), "flakeproof.yaml")), "sources: []\n");
+  if (!config)
+    writeFileSync((config = path.join(path.dirname(database), "flakeproof.yaml")), "sources: []\nissues: []\n");
   const env = {
     ...process.env,
     DATABASE_URL: path.isAbsolute(database) ? `file:${database}` : database,
