@@ -13,7 +13,7 @@ type SetOptional<Type, Key extends keyof Type> = Omit<Type, Key> & Partial<Type>
 type Titled = { id: string; title: string };
 /** A static site holds no failure to quote. */
 type FoundError = SetOptional<Search["errors"][number], "match" | "failure">;
-export type Findings = Omit<Search, "errors"> & { errors: FoundError[]; pulls: string[] };
+export type Findings = SetOptional<Omit<Search, "errors">, "searchedSince"> & { errors: FoundError[]; pulls: string[] };
 
 /** A PR is named as org/repo#1. */
 export const pathOfPull = (name: string) =>
@@ -28,11 +28,16 @@ function headingOf(q: string, errors: FoundError[], isEmpty: boolean): string {
     : "Matches for your text";
 }
 
-export function Matches({ q, pulls, changes, jobs, errors, tests, runs }: Findings & { q: string }) {
+export function Matches({ q, pulls, changes, jobs, errors, tests, runs, searchedSince }: Findings & { q: string }) {
   const isEmpty = [changes, pulls, jobs, errors, tests, runs].every((found) => found.length === 0);
   return (
     <>
       <h1>{headingOf(q, errors, isEmpty)}</h1>
+      {searchedSince && (
+        <p>
+          Only the failures since {formatDate(searchedSince)} were read. Add a word from the error to search them all.
+        </p>
+      )}
       {isEmpty && (
         <p className="muted">
           Try a few words of an error in any order, part of a test&apos;s or a job&apos;s name, a PR number, a build ID

@@ -61,6 +61,9 @@ export const searchSchema = z
     changes: z.array(found),
     jobs: z.array(z.string()),
     errors: z.array(foundError),
+    searchedSince: time
+      .nullable()
+      .meta({ description: "Set if q has no word, so older failures' texts were not read." }),
     tests: z.array(found),
     runs: z.array(runSchema).meta({ description: "Of the PR, or with the build ID." }),
   })

@@ -20,6 +20,8 @@ const TEXTS_AT_ONCE = 500;
 const MAX_ERRORS_AT_ONCE = 1000;
 const MAX_WORDS = 24;
 const RECENT_FAILURES = 2000;
+/** With no word to look up, every text would have to be read, so only this many of the latest are. */
+const MAX_WORDLESS_FAILURES = 5000;
 
 /** That each of the first `count` parameters is in one of the columns. */
 const holdsAll = (columns: readonly string[], count: number): string =>
@@ -53,6 +55,8 @@ async function findCandidates(terms: readonly string[]): Promise<Candidate[]> {
 }
 
 type FailureOfError = [id: number, errorId: string];
+
+const lastStoredFirst = (a: FailureOfError, b: FailureOfError) => b[0] - a[0];
 
 /** Reads these failures in turn, but not those of an error that is already in `found`. */
 async function addMatches(found: Map<string, FoundError>, failures: FailureOfError[], terms: readonly string[]) {
@@ -90,13 +94,31 @@ export async function searchErrors(terms: readonly string[], limit: number): Pro
     if (open.length === 0) continue;
     const source = `"Failure" WHERE "errorId" IN ${jsonList("$1", "text")}`;
     const others = await selectArrays<FailureOfError>(['id, "errorId"'], source, JSON.stringify(open));
-    await addMatches(
-      found,
-      others.sort((a, b) => b[0] - a[0]),
-      terms,
-    );
+    await addMatches(found, others.sort(lastStoredFirst), terms);
   }
   return candidates.flatMap(([errorId]) => found.get(errorId) ?? []).slice(0, limit);
+}
+
+/** When the oldest failure that a search for these terms reads began, or `null` if it covers them all. */
+export async function findSearchStart(terms: readonly string[]): Promise<number | null> {
+  if (terms.some((term) => wordsOf(term).length > 0)) return null;
+  const source = `(SELECT at FROM "Failure" ORDER BY at DESC LIMIT 2 OFFSET ${MAX_WORDLESS_FAILURES - 1}) f`;
+  const times = (await selectArrays<[number]>([timeCell("at")], source)).flat();
+  return times.length < 2 ? null : Math.max(...times);
+}
+
+/** The errors that have every term in their title or in one of the latest failures, the last stored first. */
+export async function searchLatestErrors(terms: readonly string[], limit: number): Promise<FoundError[]> {
+  const titled = await selectArrays<FailureOfError>(
+    ['w."lastFailureId", e.id'],
+    `"ErrorGroup" e JOIN "ErrorWords" w ON w."errorId" = e.id WHERE ${holdsAll(["e.title"], terms.length)}`,
+    ...terms.map(likePattern),
+  );
+  const source = `(SELECT id, "errorId" FROM "Failure" ORDER BY at DESC LIMIT ${MAX_WORDLESS_FAILURES}) f`;
+  const latest = await selectArrays<FailureOfError>(['id, "errorId"'], source);
+  const found = new Map<string, FoundError>();
+  await addMatches(found, [...titled.sort(lastStoredFirst).slice(0, limit), ...latest.sort(lastStoredFirst)], terms);
+  return [...found.values()].sort((a, b) => b.failureId - a.failureId).slice(0, limit);
 }
 
 /** The errors that have failures. */

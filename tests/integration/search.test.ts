@@ -87,6 +87,29 @@ describe("a few words", () => {
   });
 });
 
+describe("a search with no word in it", () => {
+  const many = (count) =>
+    Object.fromEntries(Array.from({ length: count }, (_, index) => [`test ${index}`, "lease lost"]));
+  const runs = [
+    runAt("ci", 0, { tests: { boots: "no quota\nthe zone answered 507", scales: "the pool is at 100% => full" } }),
+    runAt("ci", 24, { tests: { ...many(4997), drains: "no route\nthe gateway answered 507" } }),
+  ];
+  const answerTo = async (q) => {
+    const { errors, searchedSince } = await getJson(withQuery("/search", { q }));
+    return [errors.map(({ title }) => title).sort(), searchedSince];
+  };
+
+  test("reads every title and the latest 5,000 failures, and says when there are more", async () => {
+    await given(runs);
+    expect(await answerTo("507")).toEqual([["no quota", "no route"], null]);
+
+    await storeRuns([runAt("ci", 48, { tests: many(2) })]);
+    expect(await answerTo("507")).toEqual([["no route"], "2026-03-02T00:00:00.000Z"]);
+    expect((await answerTo("=>"))[0]).toEqual([expect.stringContaining("=> full")]);
+    expect(await answerTo("answered 507")).toEqual([["no quota", "no route"], null]);
+  });
+});
+
 describe.skipIf(noData)("a real failure's whole text", () => {
   let stored;
   beforeAll(async () => {

@@ -5,7 +5,14 @@ import type { Context } from "@/lib/config/context";
 import type { Search } from "@/lib/contracts/explore";
 import { findError } from "@/lib/db/failures";
 import { findSummarisedJobs } from "@/lib/db/jobs";
-import { findLiveErrors, findMatchedFailures, searchErrors, type Found } from "@/lib/db/search";
+import {
+  findLiveErrors,
+  findMatchedFailures,
+  findSearchStart,
+  searchErrors,
+  searchLatestErrors,
+  type Found,
+} from "@/lib/db/search";
 import { ownErrorIds } from "@/lib/domain/failure/describe-error";
 import { errorsQuotedIn, excerptOf, isPaste, termsOf } from "@/lib/domain/failure/matching";
 import { loadHistory } from "@/lib/history";
@@ -21,10 +28,11 @@ async function findOwnError(text: string): Promise<Found | null> {
   return null;
 }
 
-async function matchErrors(text: string, terms: readonly string[], limit: number): Promise<Match[]> {
+async function matchErrors(text: string, terms: readonly string[], limit: number, isWhole: boolean): Promise<Match[]> {
   const own = await findOwnError(text);
   if (own && isPaste(text)) return [{ ...own, match: "error" }];
-  const others = (await searchErrors(terms, limit)).map((found): Match => ({ ...found, match: "words" }));
+  const worded = await (isWhole ? searchErrors : searchLatestErrors)(terms, limit);
+  const others = worded.map((found): Match => ({ ...found, match: "words" }));
   if (own) return [{ ...own, match: "error" }, ...others.filter(({ id }) => id !== own.id)];
   if (others.length > 0 || !isPaste(text)) return others;
   const similar = errorsQuotedIn(text, await findLiveErrors());
@@ -44,9 +52,22 @@ function summariseRuns(runs: readonly { job: string; at: number }[]) {
 }
 
 /** The errors of a pasted text or of a few words. */
-export async function findErrorsFor(context: Context, text: string, limit: number): Promise<Search["errors"]> {
+export async function findErrorsFor(
+  context: Context,
+  text: string,
+  limit: number,
+): Promise<Pick<Search, "errors" | "searchedSince">> {
   const terms = termsOf(oneLine(text));
-  const matches = await matchErrors(text, terms, limit);
+  const since = await findSearchStart(terms);
+  const matches = await matchErrors(text, terms, limit, since === null);
+  return { errors: await describeMatches(context, matches, terms), searchedSince: toIso(since) };
+}
+
+async function describeMatches(
+  context: Context,
+  matches: Match[],
+  terms: readonly string[],
+): Promise<Search["errors"]> {
   if (matches.length === 0) return [];
   const seen = await findWhereSeen(
     context,

@@ -11,12 +11,13 @@ import { watchedConfig } from "../change/watched";
 import { findErrorsFor } from "./search-errors";
 
 const MAX_RUNS = 200;
+const NO_ERRORS = { errors: [], searchedSince: null };
 
 /** Nothing is fetched: a link is only read. */
 export async function search(context: Context, { q }: { q: string }): Promise<Search> {
   const sought = readSought(q);
   const { words, page, repo, pull } = sought;
-  if (page || !words.trim()) return { page, changes: [], jobs: [], errors: [], tests: [], runs: [] };
+  if (page || !words.trim()) return { page, changes: [], jobs: [], ...NO_ERRORS, tests: [], runs: [] };
 
   const jobs = await findJobs();
   const nameOf = new Map(jobs.map(({ id, name }) => [id, name]));
@@ -29,7 +30,7 @@ export async function search(context: Context, { q }: { q: string }): Promise<Se
     page: null,
     changes: matchChanges(sought, (await watchedConfig(context)).changes),
     jobs: matchJobs(sought, [...nameOf.values()]),
-    errors: runs.length > 0 ? [] : await findErrorsFor(context, q, MAX_FOUND),
+    ...(runs.length > 0 ? NO_ERRORS : await findErrorsFor(context, q, MAX_FOUND)),
     tests: runs.length > 0 ? [] : await searchTests(termsOf(words), MAX_FOUND),
     runs: runs.map((run) => reportRun(context, nameOf.get(run.jobId)!, run)),
   };
