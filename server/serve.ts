@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { setFlagsFromString } from "node:v8";
 import { setSite } from "@/lib/contracts/site/site";
 import { LIMITS } from "@/lib/base/limits";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
@@ -16,9 +15,6 @@ import { gentleCloser } from "./shutdown";
 /** Longer than load balancers keep an idle connection, so that they never reuse one that we are closing. */
 const KEEP_ALIVE = 75 * SECOND;
 
-/** On a machine with memory to spare, V8 lets the heap grow to four times what is in use before it collects. */
-const HEAP_GROWTH = "--heap-growing-percent=30";
-
 export interface Listen {
   port: number;
   host: string;
@@ -30,7 +26,6 @@ export async function serve(
   { port, host, basePath = "" }: Listen,
   alongside?: () => () => Promise<void>,
 ): Promise<void> {
-  setFlagsFromString(HEAP_GROWTH);
   prepareForNext();
   setSite({ base: basePath });
   const build = buildUnder(basePath);
