@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setSite } from "@/lib/contracts/site/site";
+import { limitHeapGrowth } from "@/lib/base/heap";
 import { LIMITS } from "@/lib/base/limits";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
@@ -26,6 +27,7 @@ export async function serve(
   { port, host, basePath = "" }: Listen,
   alongside?: () => () => Promise<void>,
 ): Promise<void> {
+  limitHeapGrowth("server");
   prepareForNext();
   setSite({ base: basePath });
   const build = buildUnder(basePath);
