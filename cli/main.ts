@@ -1,8 +1,8 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { disconnect } from "@/lib/db/client";
 import { explainFault } from "@/lib/base/database-fault";
-import { limitHeapGrowth } from "@/lib/base/heap";
 import { ASK_DOCTOR, isProblem, systemCodeOf } from "@/lib/base/problem";
 import manifest from "@/package.json";
 import { addBackup } from "./backup";
@@ -22,7 +22,8 @@ import { addUpload } from "./upload";
 import { addVerdict } from "./verdict";
 import { addWorker } from "./worker";
 
-limitHeapGrowth("command");
+// On a machine with memory to spare, V8 lets the heap grow to four times what is in use before it collects.
+setFlagsFromString("--heap-growing-percent=30");
 
 const program = new Command("flakeproof")
   .description(manifest.description)

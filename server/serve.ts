@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setSite } from "@/lib/contracts/site/site";
-import { limitHeapGrowth } from "@/lib/base/heap";
 import { LIMITS } from "@/lib/base/limits";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
@@ -27,7 +26,6 @@ export async function serve(
   { port, host, basePath = "" }: Listen,
   alongside?: () => () => Promise<void>,
 ): Promise<void> {
-  limitHeapGrowth("server");
   prepareForNext();
   setSite({ base: basePath });
   const build = buildUnder(basePath);
