@@ -11,6 +11,7 @@ const repos = z.preprocess((value) => (typeof value === "string" ? [value] : val
 const sourceSchema = z.strictObject({
   url: text,
   deck: address.optional(),
+  repo: repo.optional(),
   jobs: jobPatterns.optional(),
   since: since.optional(),
   private: flag.default(false),
