@@ -14,7 +14,7 @@ x-flakeproof: &flakeproof
     - source: flakeproof
       target: /etc/flakeproof/flakeproof.yaml
   environment:
-    DATABASE_URL: postgres://flakeproof@postgres/flakeproof
+    DATABASE_URL: postgres://flakeproof@postgres/flakeproof?sslmode=disable # The network is Compose's own.
     # Apart from the URL, where some characters would need escaping.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD, for example in .env}
     FLAKEPROOF_CONFIG: /etc/flakeproof/flakeproof.yaml

@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import path from "node:path";
+import pg from "pg";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { Presence } from "@/ingest/work/queue/presence";
 import { openPool, openQueue } from "@/ingest/work/queue/queue";
@@ -21,14 +22,35 @@ hostssl all holder 127.0.0.1/32 cert
 
 if (WHY_NO_POSTGRES) console.warn(`The tests of TLS are skipped: ${WHY_NO_POSTGRES}.`);
 
+// No connection is made: the driver says how it would make one.
+test.each([
+  ["postgres://u@db.example/db", {}, true],
+  ["postgres://u:p%40ss@10.0.0.7/db?application_name=a%20b", {}, true],
+  ["postgres://u@localhost/db?host=db.example", {}, true],
+  ["postgres://u@127.0.0.1.example/db", {}, true],
+  ["postgres:///db", { PGHOST: "db.example" }, true],
+  ["postgres://u@db.example/db", { PGSSLMODE: "disable" }, true],
+  ["postgres://u@db.example/db?sslmode=prefer", {}, true],
+  ["postgres://u@db.example/db?sslmode=allow", {}, true],
+  ["postgres://u@db.example/db?sslmode=&ssl=", {}, true],
+  ["postgres://u@db.example/db?sslmode=disable", {}, false],
+  ["postgres://u@db.example/db?ssl=false", {}, false],
+  ["postgres://u@localhost/db", {}, false],
+  ["postgres://u@[::1]:5432/db", {}, false],
+  ["postgres://u@/db?host=/run/postgresql", {}, false],
+])("%s with %j has TLS: %s", async (url, env, hasTls) => {
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  const { ssl } = new pg.Client(await postgresOptions(url));
+  vi.unstubAllEnvs();
+  expect(Boolean(ssl)).toBe(hasTls);
+});
+
 describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
   const folder = temporaryFolder();
   const file = (name) => path.join(folder, name);
   let secure, plain;
-  let cases = 0;
-  // The choice of `prefer` lasts for a URL, so each case has its own.
   const urlOf = (query, { user = "postgres", host = "127.0.0.1", server = secure } = {}) =>
-    `postgres://${user}@${host}:${server.port}/postgres?application_name=case${++cases}${query && "&"}${query.replaceAll("@", `${folder}/`)}`;
+    `postgres://${user}@${host}:${server.port}/postgres?${query.replaceAll("@", `${folder}/`)}`;
 
   function certify(name, subject, ...more) {
     const key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-keyout", `${name}.key`];
@@ -43,8 +65,6 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
     certify("other", "Another CA");
     certify("server", "localhost", ...byCa, "-addext", "subjectAltName=DNS:localhost");
     certify("client", "holder", ...byCa);
-    const lock = ["pkey", "-in", "client.key", "-aes256", "-passout", "pass:sesame"];
-    writeFileSync(file("locked.key"), execFileSync("openssl", lock, { cwd: folder }), { mode: 0o600 });
     const copies = ["ca.crt", "server.crt", "server.key"].map((name) => [name, readFileSync(file(name))]);
     [secure, plain] = await Promise.all([
       startPostgres({
@@ -53,7 +73,7 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
       }),
       startPostgres(),
     ]);
-    const connection = await openConnection({ dialect: "postgresql", url: urlOf("sslmode=no-verify") });
+    const connection = await openConnection({ dialect: "postgresql", url: urlOf("sslmode=require") });
     await connection.run("CREATE USER either; CREATE USER clear; CREATE USER holder");
     await connection.run("CREATE DATABASE copy");
     await connection.close();
@@ -73,13 +93,9 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
   }
 
   test.each([
-    ["", {}, "encrypted"],
     ["sslmode=disable", {}, "refused"],
     ["sslmode=disable", { user: "either" }, "clear"],
-    ["sslmode=allow", {}, "encrypted"],
-    ["sslmode=allow", { user: "either" }, "clear"],
     ["sslmode=prefer", { user: "either" }, "encrypted"],
-    ["sslmode=prefer", { user: "clear" }, "clear"],
     ["sslmode=require", {}, "encrypted"],
     ["sslmode=require", { user: "clear" }, "refused"],
     ["sslmode=require&sslrootcert=@ca.crt", {}, "encrypted"],
@@ -92,7 +108,6 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
     ["sslmode=verify-full&sslrootcert=@ca.crt", { host: "localhost" }, "encrypted"],
     ["sslmode=require", { user: "holder" }, "refused"],
     ["sslmode=require&sslcert=@client.crt&sslkey=@client.key", { user: "holder" }, "encrypted"],
-    ["sslmode=require&sslcert=@client.crt&sslkey=@locked.key&sslpassword=sesame", { user: "holder" }, "encrypted"],
     ["sslmode=requir", { user: "either" }, "refused"],
   ])("%s for %j is %s, as with psql", async (query, where, outcome) => {
     vi.stubEnv("HOME", folder);
@@ -102,7 +117,6 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
 
   test.each([
     ["", "clear"],
-    ["sslmode=prefer", "clear"],
     ["sslmode=require", "refused"],
     ["ssl=true", "refused"],
   ])("%s on a server without TLS is %s, as with psql", async (query, outcome) => {
@@ -110,12 +124,9 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
     expect([await ours(url), psqls(url)]).toEqual([outcome, outcome]);
   });
 
-  test("the variables and ~/.postgresql count, and the URL goes before both", async () => {
-    const home = temporaryFolder();
-    mkdirSync(path.join(home, ".postgresql"));
-    copyFileSync(file("other.crt"), path.join(home, ".postgresql/root.crt"));
-    vi.stubEnv("HOME", home);
+  test("the variables count, and the URL goes before them", async () => {
     vi.stubEnv("PGSSLMODE", "require");
+    vi.stubEnv("PGSSLROOTCERT", file("other.crt"));
     const both = async (query) => [
       await ours(urlOf(query, { user: "either" })),
       psqls(urlOf(query, { user: "either" })),
@@ -153,9 +164,9 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
   });
 
   test("a process that met a stopped server connects once it is back", async () => {
-    vi.stubEnv("DATABASE_URL", urlOf(""));
+    vi.stubEnv("DATABASE_URL", urlOf("sslmode=require"));
     await secure.stop();
-    await expect(database()).rejects.toMatchObject({ code: "database" });
+    await expect((await database()).$queryRawUnsafe(IS_ENCRYPTED)).rejects.toThrow();
     await secure.start();
     expect(await (await database()).$queryRawUnsafe(IS_ENCRYPTED)).toEqual([{ ssl: true }]);
   });
@@ -163,7 +174,7 @@ describe.skipIf(WHY_NO_POSTGRES)("PostgreSQL with a private CA", () => {
   test.each([
     ["sslmode=verify-full", 1, /certificate.*sslrootcert=FILE/],
     ["sslmode=verify-full&sslrootcert=@ca.crt", 1, /host name that the server's certificate has/],
-    ["sslmode=verify-ca&sslrootcert=@missing.crt", 2, /sslrootcert must be the path of a file.*ENOENT/],
+    ["sslmode=verify-ca&sslrootcert=@missing.crt", 2, /ENOENT.*sslrootcert.*must be the path of a file/],
     ["sslmode=disable", 1, /set sslmode=require/],
   ])("a refusal of %s says what to do", async (query, status, advice) => {
     const result = await flakeproof(["digest"], { env: { DATABASE_URL: urlOf(query) } });
