@@ -4,8 +4,11 @@ import { z } from "zod";
 import { currentContext } from "@/lib/config/context";
 import { parseInput, rangeQuery } from "@/lib/contracts/common";
 import { formatCount, plural } from "@/lib/base/format";
+import { distinct } from "@/lib/base/collections";
+import { jobMatcher } from "@/lib/base/job-pattern";
+import { findStoredJobs } from "@/lib/db/forget";
 import { Problem } from "@/lib/base/problem";
-import { DEFAULT_MAX_TIB, KETTLE_COST, KETTLE_FILE } from "@/lib/domain/run/kettle-query";
+import { DEFAULT_MAX_TIB, KETTLE_COST, KETTLE_FILE, kettleWarning } from "@/lib/domain/run/kettle-query";
 import { getHistoryQuery } from "@/lib/reports/change/history-query";
 import { importRows, type ImportFile } from "@/ingest/import/import-rows";
 import { requireFile } from "./files";
@@ -47,9 +50,14 @@ export function addImport(program: Command): void {
     .action(async (names: string[], flags: ImportFlags) => {
       if (flags.query) {
         const range = parseInput(z.object(rangeQuery), flags, flagOf);
-        await openDatabase();
+        const config = await openDatabase();
         const { jobs, withoutTests, maxTib } = flags;
         print(await getHistoryQuery(currentContext(), { ...range, jobs, withoutTests, maxTib }));
+        // The commands warn of what their globs spell out. Only the stored names show what else a glob covers.
+        const globs = jobs ?? config.sources.flatMap((source) => source.jobs ?? []);
+        const covered = (await findStoredJobs()).map(({ name }) => name).filter(jobMatcher(globs));
+        const warning = kettleWarning(distinct([...globs, ...covered]));
+        if (warning) tellTroubles({ warnings: [warning] });
         return tell(adviceOnQuery(flags));
       }
       if (flags.from || flags.to)

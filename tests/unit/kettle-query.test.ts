@@ -55,3 +55,9 @@ it
     expect(words[7]).toMatch(/AND REGEXP_CONTAINS\(job, r"[^"'\n]*\$"\)$/);
   },
 );
+
+it("says first which of the jobs Kettle skips, in words that no shell runs", () => {
+  const [first] = commandFor(["ci-e2e", "ci-e2e-flaky", "pull-flaky", "ci-flake\n$(x)*"]).split("\n");
+  expect(first).toMatch(/^# Kettle skips .* no run of ci-e2e-flaky, ci-flake\?\?\?x\?\*\.$/);
+  expect(commandFor(["ci-e2e"])).toMatch(/^KETTLE_QUERY=/);
+});

@@ -24,7 +24,9 @@ export interface KettleExport {
 /** Shell commands in two steps: a dry run, which is free and prints the bytes to be billed, and then the export. */
 export function kettleCommands({ jobs, from, to, withoutTests, maxTib = DEFAULT_MAX_TIB }: KettleExport): string {
   const day = (time: number) => toIso(time).slice(0, 10);
+  const warning = kettleWarning(jobs);
   const estimate = [
+    ...(warning ? [`# ${warning}`] : []),
     `KETTLE_QUERY='SELECT ${COLUMNS}${withoutTests ? "" : ", test"}`,
     `  FROM \`${TABLE}\``,
     `  WHERE started >= TIMESTAMP("${day(from)}") AND started <= TIMESTAMP("${day(to)} 23:59:59")`,
@@ -36,6 +38,14 @@ export function kettleCommands({ jobs, from, to, withoutTests, maxTib = DEFAULT_
     `  --maximum_bytes_billed=${Math.ceil(maxTib * TIB)} "$KETTLE_QUERY" > ${KETTLE_FILE}`,
   ];
   return estimate.join("\n") + BETWEEN_STEPS + exporting.join("\n");
+}
+
+/** Says which of these names or globs the export would be billed for in vain, if any. It is safe in a shell. */
+export function kettleWarning(jobs: readonly string[]): string | null {
+  const skipped = jobs.filter((job) => /flak[ye]/.test(job) && !job.startsWith("pull-"));
+  if (skipped.length === 0) return null;
+  const names = skipped.map((job) => job.replace(/[^\w.*-]/g, "?")).join(", ");
+  return `Kettle skips periodics and postsubmits with flaky or flake in their names, so this costs the same but finds no run of ${names}.`;
 }
 
 export function stepsOf(commands: string): { estimate: string; exporting: string } {
