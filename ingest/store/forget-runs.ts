@@ -24,13 +24,16 @@ export interface ForgottenJob {
 const matcherOf = (typed: string, names: readonly string[]) =>
   names.includes(typed) ? (name: string) => name === typed : jobMatcher([typed]);
 
-/** Deletes the runs that match, and whatever only they used. A job's former name matches the runs that had that name. */
+/** Deletes the runs that match, and whatever only they used. A job's former name matches the runs that had that name.
+ * `backUp` comes first, unless just one run goes and its job stays. */
 export async function forgetRuns(
   { job: jobGlob, build: buildGlob, dryRun }: { job: string; build?: string; dryRun?: boolean },
   config: Config,
+  backUp?: () => Promise<void>,
 ): Promise<ForgottenJob[]> {
   const chosen = await chooseRuns(jobGlob, buildGlob);
   if (!dryRun) {
+    if (chosen.length > 1 || chosen.some(({ runs, isWhole }) => isWhole || runs.length > 1)) await backUp?.();
     for (const { job, runs } of chosen) {
       const listedAs = distinct([job.name, ...runs.flatMap(({ formerJob }) => formerJob ?? [])]);
       const ids = runs.map(({ id }) => id);

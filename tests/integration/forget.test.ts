@@ -92,3 +92,19 @@ test("a followed job is said to come back, and does; init says how to drop one t
   expect(await flakeproof(["forget", "ci-capz-*"])).toMatchObject({ status: 0, stderr: "" });
   expect((await getJson("/health")).sources.map(({ url }) => url)).toEqual([second.folder]);
 });
+
+test("forgetting whole jobs first writes a backup, which brings everything back", async () => {
+  const before = await dumpDatabase();
+  const { backup } = JSON.parse((await flakeproof(["forget", "*", "--json"])).stdout);
+  expect(await jobs()).toEqual([]);
+  expect(await flakeproof(["restore", backup, "--force"])).toMatchObject({ status: 0 });
+  expect(await dumpDatabase()).toEqual(before);
+});
+
+test("nothing is forgotten if the backup cannot be written, unless none is wanted", async () => {
+  const refused = await flakeproof(["forget", "kept", "--backup", temporaryFolder()]);
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining("Nothing was forgotten") });
+  expect(await jobs()).toContain("kept");
+  const { stdout } = await flakeproof(["forget", "kept", "--no-backup", "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({ runs: 1, backup: null });
+});
