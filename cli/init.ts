@@ -7,7 +7,7 @@ import { CONFIG_FILE, loadConfig } from "@/lib/config";
 import { plural } from "@/lib/base/format";
 import { messageOf, Problem } from "@/lib/base/problem";
 import { webUrl } from "@/lib/base/text";
-import { openSource } from "@/ingest/sources/open-source";
+import { proposeSource } from "@/ingest/sources/open-source";
 import { findDashboardJobs, parseTestGridLink } from "@/ingest/sources/testgrid";
 import { examples, jobsOption } from "./options";
 import { PACKAGE_FILE } from "./pages/own-package";
@@ -55,7 +55,7 @@ export function addInit(program: Command): void {
     .addOption(
       new Option(
         "--install <package>",
-        `what the workflow gives to npm install; default: a copy of this flakeproof, written to ${PACKAGE_FILE}`,
+        `what the workflow installs, such as a tarball's address or git+URL#COMMIT; default: a copy of this flakeproof, written to ${PACKAGE_FILE}`,
       ).implies({ pages: true }),
     )
     .addOption(
@@ -74,7 +74,7 @@ export function addInit(program: Command): void {
     .action(init);
 }
 
-function checkUrl(value: string): string {
+export function checkUrl(value: string): string {
   const url = webUrl(value);
   if (!url) throw new InvalidArgumentError("Start it with https://.");
   return url.replace(/\/+$/, "");
@@ -89,7 +89,12 @@ async function init(link: string | undefined, flags: InitFlags): Promise<void> {
       "bad-input",
       `--jobs and --private need a link. To change the config that you have, edit ${file}.`,
     );
-  if (!link) loadConfig();
+  const keptUrl = link ? undefined : loadConfig().publicUrl?.replace(/\/+$/, "");
+  if (keptUrl && flags.url && keptUrl !== flags.url)
+    throw new Problem(
+      "bad-input",
+      `${file} has "publicUrl: ${keptUrl}", and --url says ${flags.url}. Nothing was written. Change publicUrl there, or leave out --url.`,
+    );
   const pages = flags.pages ? planPages(file, flags) : undefined;
   const taken = [...(link ? [file] : []), ...(pages?.files.keys() ?? [])].find((name) => existsSync(name));
   if (taken && !flags.force) {
@@ -128,7 +133,7 @@ async function init(link: string | undefined, flags: InitFlags): Promise<void> {
 async function propose(link: string, flags: InitFlags): Promise<Proposal> {
   const dashboard = parseTestGridLink(link);
   if (!dashboard) {
-    const source = await openSource({ url: link, private: flags.private }).propose(flags.jobs);
+    const source = await proposeSource(link, flags);
     return {
       sources: [source],
       follows: `${source.jobs?.join(", ") ?? "every job"} in ${source.url}`,

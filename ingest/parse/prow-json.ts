@@ -38,6 +38,13 @@ const refsSchema = z.object({
   pulls: maybe(z.array(z.object({ number: text, sha: text }))),
 });
 
+const labelsSchema = z.object({
+  "prow.k8s.io/is-optional": text,
+  "prow.k8s.io/refs.org": text,
+  "prow.k8s.io/refs.repo": text,
+  "prow.k8s.io/refs.base_ref": text,
+});
+
 const containerStatus = z.object({ state: maybe(z.object({ terminated: maybe(z.object({ reason: text })) })) });
 
 export const PROW_FILES = {
@@ -47,10 +54,11 @@ export const PROW_FILES = {
     passed: flag,
     result: text,
     revision: text,
-    metadata: maybe(z.object({ repo: text, repos, "repo-commit": text })),
+    "job-version": text,
+    metadata: maybe(z.object({ repo: text, repos, "repo-commit": text, "job-version": text })),
   }),
   "prowjob.json": z.object({
-    metadata: maybe(z.object({ labels: maybe(z.object({ "prow.k8s.io/is-optional": text })) })),
+    metadata: maybe(z.object({ labels: maybe(labelsSchema) })),
     spec: maybe(
       z.object({
         type: text,

@@ -14,10 +14,10 @@ const UNFINISHED_WORDS = ["scheduling", "triggered", "pending", "running"];
 const UNIT_SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1 };
 
 /** What Prow's own files say of a run. */
-export function describeProwRun(job: string, place: ProwPath, files: ProwFiles) {
+export function describeProwRun(job: string, place: ProwPath, files: ProwFiles, sourceRepo?: string) {
   const { "started.json": started, "finished.json": finished, "prowjob.json": prowjob } = files;
   const { spec, status, metadata } = prowjob ?? {};
-  const revision = revisionOf(job, place, files);
+  const revision = revisionOf(job, place, files, sourceRepo);
   const result = resultOf(files);
   const isOptional = metadata?.labels?.["prow.k8s.io/is-optional"];
   return Object.assign(revision, {

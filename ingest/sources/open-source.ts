@@ -1,5 +1,6 @@
 import type { SourceConfig } from "@/lib/config";
-import { parseAddress } from "./address";
+import { MOVED_BUCKETS } from "@/lib/domain/run/prow-path";
+import { parseAddress, type Address } from "./address";
 import { DirectorySource } from "./directory";
 import { BucketSource } from "./remote/bucket-source";
 import { awsCredentials, googleCredentials } from "./remote/credentials";
@@ -19,7 +20,17 @@ export function openSource(
   configured: readonly SourceConfig[] = [],
   http: HttpOptions = {},
 ): Source {
-  const address = parseAddress(source.url, configured);
+  return openAddress(parseAddress(source.url, configured), source, http);
+}
+
+/** The source to write in a config for a link. A link to a closed bucket leads to the public one. */
+export function proposeSource(link: string, options: { private?: boolean; jobs?: string[] }) {
+  const address = parseAddress(link);
+  if (address.kind === "gcs" && !options.private) address.bucket = MOVED_BUCKETS.get(address.bucket) ?? address.bucket;
+  return openAddress(address, options).propose(options.jobs);
+}
+
+function openAddress(address: Address, source: { private?: boolean }, http: HttpOptions = {}): Source {
   if (address.kind === "directory") return new DirectorySource(address.path);
   const { Bucket, credentials } = SERVICES[address.kind];
   const authorize = source.private ? (http.authorize ?? credentials()) : undefined;

@@ -9,7 +9,7 @@ import { proxyAdvice } from "@/lib/base/outbound";
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
 import { oneLine, shorten, webUrl } from "@/lib/base/text";
-import { KNOWN_DECKS, parseProwPath } from "@/lib/domain/run/prow-path";
+import { KNOWN_DECKS, MOVED_BUCKETS, parseProwPath } from "@/lib/domain/run/prow-path";
 import { textOf } from "../parse/bytes";
 import { BadAnswer, createHttp, HttpError, type HttpOptions } from "./remote/http";
 
@@ -116,7 +116,8 @@ export async function findDashboardJobs(
 /** A tab's query is the folder of its job, as `BUCKET/logs/JOB`, or several with commas between them. */
 function jobsIn(query: string) {
   return query.split(",").flatMap((folder) => {
-    const [, bucket, rest = ""] = /^(?:gs:\/\/)?(\w[\w.-]*)\/(.+)$/.exec(folder.trim()) ?? [];
+    const [, named = "", rest = ""] = /^(?:gs:\/\/)?(\w[\w.-]*)\/(.+)$/.exec(folder.trim()) ?? [];
+    const bucket = MOVED_BUCKETS.get(named) ?? named;
     const { root, job } = parseProwPath(rest);
     return bucket && job
       ? { job, url: `gs://${bucket}/${root}`.replace(/\/$/, ""), deck: KNOWN_DECKS.get(bucket) }

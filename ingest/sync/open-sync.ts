@@ -36,6 +36,7 @@ export function openSync(entry: SourceConfig, config: Config, options: OpenOptio
     full,
     since: (entry.since && parseSince(entry.since, Date.now())) || undefined,
     deck: entry.deck ?? source.deck,
+    repo: entry.repo,
     synthetic: entry.synthetic,
     configuredBuckets: config.sources.map(({ url }) => homeOf(url, config.sources)),
     signal: limit.signal,

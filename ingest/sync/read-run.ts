@@ -39,6 +39,8 @@ export interface ListedRun extends FoundRun {
 
 export interface ReadOptions {
   deck?: string;
+  /** The repo under test, as the source names it. */
+  repo?: string;
   since?: number;
   synthetic?: boolean;
 }
@@ -88,14 +90,16 @@ async function followAlias(bucket: Bucket, alias: BucketObject): Promise<string>
 /** Reads a run whole, or gives `null` if it is older than `since`. A failed fetch throws, so nothing partial is kept. */
 export async function readRun(
   run: ListedRun,
-  { deck, since, synthetic = false }: ReadOptions,
+  { deck, repo, since, synthetic = false }: ReadOptions,
   reader?: FirstReader,
 ): Promise<RunRecord | null> {
   const { bucket, buildId, path, files } = run;
   const prow: ProwFiles = {};
   const warnings: string[] = [];
   async function load(...names: ProwFileName[]) {
-    const present = names.flatMap((name) => files.filter((file) => file.path === name).map((file) => ({ name, file })));
+    const present = names
+      .filter((name) => !Object.hasOwn(prow, name))
+      .flatMap((name) => files.filter((file) => file.path === name).map((file) => ({ name, file })));
     const loaded = await Promise.all(present.map(({ name, file }) => readProwJson(name, file)));
     loaded.forEach(({ content, warning }, index) => {
       Object.assign(prow, { [present[index]!.name]: content });
@@ -107,13 +111,19 @@ export async function readRun(
   const place = parseProwPath(path);
   await load("started.json", "finished.json", "prowjob.json");
   warnings.push(...dropFutureTimes(prow, run.listedAt));
-  let facts = describeProwRun(job, place, prow);
+  let facts = describeProwRun(job, place, prow, repo);
   // An ID of another kind can have 19 digits too, and then seems to hold a time.
   const datedId = isFarFuture(timeOfBuildId(buildId) ?? 0, run.listedAt) ? "" : buildId;
   const at =
     orderingTime({ buildId: datedId, ...facts }) ??
     files.reduce((first, file) => Math.min(first, file.updatedAt ?? first), run.listedAt);
   if (since !== undefined && at < since) return null;
+
+  // Only the clone records have the commit of a repo that was not cloned first.
+  if (facts.type === "periodic" && facts.repo && !facts.commit) {
+    await load("clone-records.json");
+    facts = describeProwRun(job, place, prow, repo);
+  }
 
   const junitFiles = files.filter((file) => isJUnitPath(file.path));
   const junit = summariseReports(await readReports(junitFiles, 0, reader), facts.result);
@@ -127,7 +137,7 @@ export async function readRun(
       logFile && (isExplained && isTimed ? skimBuildLog : readBuildLog)(logFile),
       isExplained || load("clone-records.json", "podinfo.json"),
     ]);
-    facts = describeProwRun(job, place, prow);
+    facts = describeProwRun(job, place, prow, repo);
   }
   return {
     job,

@@ -4,6 +4,7 @@ import { createGunzip } from "node:zlib";
 import { z } from "zod";
 import { Problem } from "@/lib/base/problem";
 import { parseTime } from "@/lib/base/time";
+import { MOVED_BUCKETS } from "@/lib/domain/run/prow-path";
 import type { Bytes } from "../../parse/bytes";
 import type { BucketObject } from "../bucket";
 import { askForEnd, readChecked, readCheckedEnd } from "./checked-download";
@@ -85,6 +86,9 @@ export class GcsBucket extends RemoteBucket {
   }
 
   protected refusal({ status, body }: HttpError, action: Action): string | undefined {
+    const movedTo = MOVED_BUCKETS.get(this.name);
+    if (movedTo && !this.options.authorize && (status === 401 || status === 403))
+      return `${this.url} is closed (HTTP ${status}), and its runs are now in gs://${movedTo}. Name that bucket instead: the jobs keep their history.`;
     if (status === 401 || status === 403) {
       const advice = this.options.authorize
         ? `Give your Google credentials the storage.objects.${action === "list" ? "list" : "get"} permission on it.`

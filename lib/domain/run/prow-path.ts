@@ -15,11 +15,19 @@ export interface ProwPath {
   path: string;
 }
 
+/** A Deck's current bucket comes before its former ones. */
 export const KNOWN_DECKS = new Map([
   ["kubernetes-ci-logs", "https://prow.k8s.io"],
   ["kubernetes-jenkins", "https://prow.k8s.io"],
+  ["test-platform-results-public", "https://prow.ci.openshift.org"],
   ["test-platform-results", "https://prow.ci.openshift.org"],
   ["origin-ci-test", "https://prow.ci.openshift.org"],
+]);
+
+/** Buckets that are closed to the public, though old links and dashboards still name them, and where their runs are. */
+export const MOVED_BUCKETS = new Map([
+  ["test-platform-results", "test-platform-results-public"],
+  ["origin-ci-test", "test-platform-results-public"],
 ]);
 
 export function parsePull(text: string | undefined): number | undefined {
