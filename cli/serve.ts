@@ -1,10 +1,14 @@
 import type { Command } from "commander";
+import { SECOND } from "@/lib/base/time";
 import { databaseLocation } from "@/lib/db/location";
 import type { Listen } from "@/server/serve";
 import { tidyDatabase } from "@/ingest/derive/tidy";
+import { configForDatabase } from "@/ingest/sync/built-in";
 import { TASK_EVENT, type Task } from "@/ingest/work/task";
 import { basePathOption, examples, hostOption, portOption } from "./options";
 import { setUpService } from "./setup";
+
+const RECHECK_BUILT_IN = 3 * SECOND;
 
 export function addServe(program: Command): void {
   program
@@ -37,7 +41,12 @@ export function addServe(program: Command): void {
           (sender ?? (background ??= startBackground({ polls: false }))).add(task),
         );
         const stopTidying = keepTidy();
-        return async () => void (await Promise.all([stopTidying(), sender?.stop(), background?.stop()]));
+        // Uploads can make an empty database another project's while it is being served.
+        const recheck = setInterval(() => configForDatabase().catch(() => {}), RECHECK_BUILT_IN);
+        return async () => {
+          clearInterval(recheck);
+          await Promise.all([stopTidying(), sender?.stop(), background?.stop()]);
+        };
       });
     });
 }

@@ -9,7 +9,7 @@ import { syncSources, type SyncOptions, type SyncSummary } from "@/ingest/sync/s
 import { stopWork } from "@/ingest/work/after-sync";
 import { configuredSources, repeatRounds, runRound, summaryInWords } from "@/ingest/work/rounds";
 import { examples, jobsOption } from "./options";
-import { setUp } from "./setup";
+import { NOT_BUILT_INS, setUp } from "./setup";
 import { EXIT, print, printJson, tell, tellTroubles } from "./terminal";
 
 interface SyncFlags {
@@ -17,6 +17,7 @@ interface SyncFlags {
   since?: string;
   full?: boolean;
   timeLimit?: number;
+  allowPause?: boolean;
   watch?: boolean;
   private?: boolean;
   json?: boolean;
@@ -34,6 +35,7 @@ export function addSync(program: Command): void {
     .option("--since <date|age>", "leave out older runs, as in 2026-06-01 or 30d", checkSince)
     .option("--full", "read every run again, and look again for presubmits that have no alias")
     .option("--time-limit <time>", "stop reading after this long, as in 15m; the next sync goes on", parseTimeLimit)
+    .option("--allow-pause", "exit 0 if only the time limit left the sync incomplete")
     .option("--watch", "keep syncing, every syncMinutes")
     .option("--private", "use Google's or AWS's default credentials")
     .option("--json", "print the summary as JSON")
@@ -48,9 +50,10 @@ export function addSync(program: Command): void {
     .action(async (named: string[], flags: SyncFlags) => {
       if (chooseSources(named, flags, loadConfig()).length === 0)
         throw new Problem("bad-input", `There is nothing to sync. Name a source, or add one to ${CONFIG_FILE}.`);
-      await setUp();
+      if (chooseSources(named, flags, await setUp()).length === 0) throw new Problem("bad-config", NOT_BUILT_INS);
       if (flags.watch) await watch(named, flags);
-      process.exitCode = (await syncOnce(named, flags)).complete ? EXIT.done : EXIT.failed;
+      const { complete, paused } = await syncOnce(named, flags);
+      process.exitCode = complete || (paused && flags.allowPause) ? EXIT.done : EXIT.failed;
     });
 }
 
@@ -80,6 +83,7 @@ export function chooseSources(named: readonly string[], flags: SyncFlags, config
     return {
       url: typed.includes("://") ? typed : place,
       deck: twin?.deck,
+      repo: twin?.repo,
       private: twin?.private ?? false,
       synthetic: twin?.synthetic ?? false,
     };
@@ -95,7 +99,8 @@ export function chooseSources(named: readonly string[], flags: SyncFlags, config
 async function syncOnce(named: readonly string[], flags: SyncFlags): Promise<SyncSummary> {
   const summary = await runRound((config) => syncWithBar(chooseSources(named, flags, config), config, flags));
   tellTroubles(summary);
-  if (summary.errors.length > 0 || summary.warnings.some((warning) => warning.includes("GitHub"))) tell(ASK_DOCTOR);
+  const hasFailed = !summary.complete && !summary.paused;
+  if (hasFailed || summary.warnings.some((warning) => warning.includes("GitHub"))) tell(ASK_DOCTOR);
   if (flags.json) printJson(summary, flags.watch ? 0 : 2);
   else print(summaryInWords(summary));
   return summary;

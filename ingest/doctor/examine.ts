@@ -32,7 +32,9 @@ export async function examine({ timeLimit, prismaFolder, sourcesOf }: Options): 
   const loaded = await ofConfig.check("file", async () => {
     const config = loadConfig();
     const counts = `${plural(config.sources.length, "source")} and ${plural(config.changes.length, "change")}`;
-    const which = config.isBuiltIn ? "There is none, so the built-in config applies" : "It is valid";
+    const which = config.isBuiltIn
+      ? "There is none, so the built-in config applies to a database that is empty or its own"
+      : "It is valid";
     return { ...ok(`${which}, with ${counts}.`), value: { config, sources: sourcesOf(config) } };
   });
   const { config, sources = [] } = loaded ?? {};

@@ -29,6 +29,8 @@ export interface SyncOptions {
 export interface SyncSummary {
   /** Whether the database now holds all that the sources had. */
   complete: boolean;
+  /** It is there if only the time limit left the sync incomplete, with every source still answering. */
+  paused?: true;
   jobs: number;
   added: number;
   updated: number;
@@ -51,6 +53,7 @@ export async function syncSources(
   const errorOfUrl = new Map<string, string | null>();
   const patternsTried = new Set<string>();
   const emptySources: string[] = [];
+  const pauses = new Set<string | null>();
   let unlistedWarnings = 0;
   const onWarning = (warning: string) =>
     summary.warnings.length < MAX_LISTED_WARNINGS ? summary.warnings.push(warning) : unlistedWarnings++;
@@ -67,6 +70,9 @@ export async function syncSources(
     const share = (deadline - Date.now()) / (opened.length - index);
     const findRuns = () => limit.run(share, () => source.findRuns(selection, sync));
     const refusal = await withHeartbeat(entry.url, sync, options, findRuns);
+    // A source that hangs reaches every time limit, and would never be seen to fail.
+    const isAnswering = sync.counts.added + sync.counts.updated > 0 || (sync.jobs.size > 0 && !sync.silentSince);
+    if (limit.signal.aborted && isAnswering) pauses.add(refusal);
     const failedJobs = [...sync.jobs].flatMap(([job, { error }]) => (error ? oneLine(`${job}: ${error}`) : []));
     const nothing = !refusal && sync.jobs.size === 0 ? nothingFound(entry) : null;
     const error =
@@ -99,6 +105,7 @@ export async function syncSources(
     summary.warnings.push(`${plural(unlistedWarnings, "more warning")} can be read on the runs' pages.`);
   return {
     complete: summary.errors.length === 0,
+    ...(summary.errors.length > 0 && summary.errors.every((error) => pauses.has(error)) && { paused: true }),
     jobs: new Set([...jobs].map((job) => currentName(job, config))).size,
     ...summary,
     errors: [...new Set(summary.errors)],

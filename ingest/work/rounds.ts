@@ -4,6 +4,7 @@ import { loadConfig, type Config, type SourceConfig } from "@/lib/config";
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import { MINUTE } from "@/lib/base/time";
 import { watchedConfig } from "@/lib/reports/change/watched";
+import { configForDatabase, recordSyncingConfig } from "../sync/built-in";
 import type { SyncSummary } from "../sync/sync";
 import { afterSync } from "./after-sync";
 
@@ -12,7 +13,10 @@ export const configuredSources = ({ sources, since }: Config): SourceConfig[] =>
 
 /** One sync, by the config as it now stands, and all that follows it. */
 export async function runRound(sync: (config: Config) => Promise<SyncSummary>): Promise<SyncSummary> {
+  // A database that takes no writes is reported by the sync itself.
+  await recordSyncingConfig(await configForDatabase()).catch(() => {});
   const summary = await sync(await watchedConfig(currentContext()));
+  await configForDatabase();
   return { ...summary, warnings: [...summary.warnings, ...(await afterSync())] };
 }
 

@@ -4,6 +4,7 @@ import { EVERY_JOB, literalGlob } from "@/lib/base/job-pattern";
 import { watchedConfig } from "@/lib/reports/change/watched";
 import { log, logTroubles } from "@/lib/base/log";
 import { tidyDatabase } from "../derive/tidy";
+import { configForDatabase } from "../sync/built-in";
 import { openSync } from "../sync/open-sync";
 import { afterSync } from "./after-sync";
 import { logFailure, logJob, logWarning } from "./log-work";
@@ -18,6 +19,7 @@ export async function runTask(task: Task, guard = (sync: () => Promise<void>) =>
 }
 
 async function syncJob({ sync: wanted, pull }: Task): Promise<void> {
+  await configForDatabase();
   if (!wanted) return;
   const config = await watchedConfig(currentContext());
   const entry = configuredSources(config).find(

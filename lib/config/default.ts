@@ -1,11 +1,13 @@
 const TESTGRID = "https://testgrid.k8s.io/sig-cluster-lifecycle-cluster-api-provider-azure";
 
-/** Used when there is no config file. */
+export const BUILT_IN_JOBS = ["pull-cluster-api-provider-azure-*", "periodic-cluster-api-provider-azure-*"];
+
+/** Used when there is no config file, unless the database is another project's. */
 export const DEFAULT_CONFIG = String.raw`
 sources:
   - url: gs://kubernetes-ci-logs
     deck: https://prow.k8s.io
-    jobs: ["pull-cluster-api-provider-azure-*", "periodic-cluster-api-provider-azure-*"]
+    jobs: ${JSON.stringify(BUILT_IN_JOBS)}
 changes:
   - id: ha-management-cluster
     title: Make the apiversion-upgrade management cluster HA

@@ -15,6 +15,9 @@ const INHERITED = "FLAKEPROOF_LAST_GOOD_CONFIG";
 /** Linux refuses to start a process with a variable of over 128 KiB. */
 const MAX_INHERITED = 120 * KIB;
 const NO_FILE = "none";
+/** It is a variable so that child processes, such as those that render a site, follow their parent. */
+const NO_BUILT_IN = "FLAKEPROOF_NO_BUILT_IN";
+const BLANK_CONFIG = "{} # There is no file, and the built-in config does not apply.";
 
 interface Loaded {
   file: string;
@@ -44,16 +47,22 @@ export function configForChild(): Record<string, string> {
   return packed.length <= MAX_INHERITED ? { [INHERITED]: packed } : {};
 }
 
+/** Chooses what stands in for a missing file: the built-in config, or one with no source and no change. */
+export function allowBuiltIn(isAllowed: boolean): void {
+  process.env[NO_BUILT_IN] = isAllowed ? "" : "true";
+}
+
 function refresh(): Loaded {
   const named = process.env.FLAKEPROOF_CONFIG;
   const file = path.resolve(/* turbopackIgnore: true */ named || CONFIG_FILE);
   const stamp = stampOf(file);
   const last = shared.flakeproofConfig?.file === file ? shared.flakeproofConfig : inherited(file);
-  if (last?.stamp === stamp) return last;
+  // A file that goes missing must not turn a project's dashboard into the built-in one.
+  const isBuiltIn = stamp === NO_FILE && !named && (!last || [DEFAULT_CONFIG, BLANK_CONFIG].includes(last.yaml));
+  const builtIn = process.env[NO_BUILT_IN] ? BLANK_CONFIG : DEFAULT_CONFIG;
+  if (last?.stamp === stamp && (!isBuiltIn || last.yaml === builtIn)) return last;
   try {
-    // A file that goes missing must not turn a project's dashboard into the built-in one.
-    const isBuiltIn = stamp === NO_FILE && !named && (!last || last.yaml === DEFAULT_CONFIG);
-    return (shared.flakeproofConfig = parse(file, stamp, isBuiltIn ? DEFAULT_CONFIG : read(file)));
+    return (shared.flakeproofConfig = parse(file, stamp, isBuiltIn ? builtIn : read(file)));
   } catch (error) {
     if (!last || !isProblem(error)) throw error;
     console.warn(`${error.message}\nThe last good config stays in force.`);

@@ -40,3 +40,15 @@ test.each(["15", "0m", "2d"])("--time-limit %s is refused", async (limit) => {
   const result = await flakeproof(["sync", "--time-limit", limit]);
   expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining("such as 90s, 15m or 2h") });
 });
+
+test("--allow-pause passes a sync that only ran out of time, but not a source that hangs or refuses", async () => {
+  const { gcs } = await historyFixture();
+  const sync = (...more) => flakeproof(["sync", "gs://ci", "--time-limit", "3s", ...more]);
+  gcs.options.faults = () => "silence";
+  expect(await sync("--allow-pause")).toMatchObject({ status: 1 });
+  gcs.options.faults = () => 403;
+  expect(await sync("--allow-pause")).toMatchObject({ status: 1 });
+  gcs.options.faults = ({ name }) => (name === "logs/ci-e2e/" ? "silence" : undefined);
+  expect(await sync("--allow-pause")).toMatchObject({ status: 0, stderr: expect.stringContaining(stopped("gs://ci")) });
+  expect(await sync()).toMatchObject({ status: 1 });
+});
