@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { disconnect } from "@/lib/db/client";
 import { explainFault } from "@/lib/base/database-fault";
@@ -8,6 +7,7 @@ import manifest from "@/package.json";
 import { addBackup } from "./backup";
 import { addComment } from "./comment";
 import { addDemo } from "./demo";
+import { addDeploy } from "./deploy";
 import { addDigest } from "./digest";
 import { addDoctor } from "./doctor";
 import { addForget } from "./forget";
@@ -21,9 +21,6 @@ import { EXIT, tell } from "./terminal";
 import { addUpload } from "./upload";
 import { addVerdict } from "./verdict";
 import { addWorker } from "./worker";
-
-// On a machine with memory to spare, V8 lets the heap grow to four times what is in use before it collects.
-setFlagsFromString("--heap-growing-percent=30");
 
 const program = new Command("flakeproof")
   .description(manifest.description)
@@ -45,6 +42,7 @@ for (const add of [
   addForget,
   addBackup,
   addState,
+  addDeploy,
   addWorker,
 ])
   add(program);

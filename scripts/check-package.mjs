@@ -144,7 +144,7 @@ function checkOwnPackage() {
   fs.rmSync(path.join(home, "flakeproof.yaml"));
   const packed = run("tar", ["-tzf", ".github/flakeproof.tgz"]).trim().split("\n");
   const expected = ownFiles().flatMap((name) => (name === "README.md" ? [] : `package/${name}`));
-  assert.deepEqual(packed.sort(), expected.sort());
+  assert.deepEqual(packed.sort(), [...expected, "package/dist/lock.json"].sort());
   console.log(`"init --pages" packs the same ${packed.length} files again.`);
 }
 

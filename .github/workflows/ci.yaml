@@ -12,13 +12,16 @@ jobs:
   check:
     runs-on: ubuntu-latest
     timeout-minutes: 45
+    strategy:
+      matrix:
+        node: [20, 24] # The oldest that works, and the one that the image and the Pages workflow use.
     env:
       FLAKEPROOF_TEST_DATA: ${{ github.workspace }}/../test-data
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: ${{ matrix.node }}
           cache: npm
       - name: Fetch the real runs, which are not part of this repository
         env:

@@ -35,6 +35,9 @@ export async function packOwnPackage(): Promise<Buffer> {
     await writeFile(path.join(folder, "package.json"), JSON.stringify(rest, null, 2));
     const tops = manifest.files.flatMap((entry) => (entry.startsWith("!") ? [] : entry.split("/")[0]!));
     for (const top of new Set([...tops, "LICENSE"])) await copy(top, folder);
+    // npm packs no file named package-lock.json. The lock is part of the build, so an installed flakeproof has it too.
+    const { default: lock } = await import("@/package-lock.json");
+    await writeFile(path.join(folder, "dist/lock.json"), JSON.stringify(lock));
     await promisify(execFile)("npm", ["pack", "--silent", "--offline"], {
       cwd: folder,
       shell: process.platform === "win32",

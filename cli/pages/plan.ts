@@ -2,6 +2,7 @@ import path from "node:path";
 import { Problem } from "@/lib/base/problem";
 import type { Config } from "@/lib/config";
 import { linksToStaticSite } from "@/lib/render/markdown/static-links";
+import { planInstall } from "./install";
 import { PACKAGE_FILE, packOwnPackage } from "./own-package";
 import { findRepository, pagesUrlOf } from "./repository";
 import { SCHEDULE_MINUTES, WORKFLOW_FILE, workflowText } from "./workflow";
@@ -18,7 +19,9 @@ export function planPages(configFile: string, flags: { install?: string; url?: s
   const publicUrl = flags.url ?? (name && pagesUrlOf(name));
   const here = (file: string) => path.relative(".", path.join(root, file));
   const files = new Map<string, () => string | Promise<Buffer>>();
-  files.set(here(WORKFLOW_FILE), () => workflowText({ config, install: flags.install ?? `./${PACKAGE_FILE}` }));
+  files.set(here(WORKFLOW_FILE), () =>
+    workflowText({ config, install: planInstall(flags.install || undefined, Date.now()) }),
+  );
   if (!flags.install) files.set(here(PACKAGE_FILE), packOwnPackage);
 
   function stepsLeft(written: Config): string {

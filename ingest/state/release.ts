@@ -2,21 +2,18 @@ import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, openAsBlob } from "node:fs";
 import { stat } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import pRetry from "p-retry";
 import { KIB } from "@/lib/base/limits";
 import { outboundFetch } from "@/lib/base/outbound";
-import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
-import { oneLine, shorten } from "@/lib/base/text";
+import { Problem } from "@/lib/base/problem";
 import { MINUTE, SECOND } from "@/lib/base/time";
-import { connectGitHub, githubProblem, repoParts, statusOf } from "@/lib/github/client";
-import { nameOfCredentials } from "@/lib/github/credentials";
+import { connectGitHub, repoParts, statusOf } from "@/lib/github/client";
+import { retrying, type Patience } from "./requests";
 
 export const RELEASE_NAME = "flakeproof-database";
 
 const DESCRIPTION =
   "flakeproof keeps its database here, and it may be the only copy of old runs. Do not delete this release. " +
   "Leave it a draft: once it is published, everyone who can see the repository can download the database.";
-const RETRIES = 2;
 const LEAST_BYTES_A_SECOND = 256 * KIB;
 
 export interface Asset {
@@ -27,24 +24,20 @@ export interface Asset {
   digest?: string | null;
 }
 
-export interface Patience {
-  /** How long a transfer may take, besides the time for its size. */
-  transferTimeout?: number;
-  firstRetryDelay?: number;
-}
-
 /** The release that holds a repo's database. It is a draft, because a draft makes no tag, is shown only to those who
  * can push, and still takes assets where published releases are immutable. */
 export class DatabaseRelease {
   private readonly github = connectGitHub({ patient: true });
   private uploadUrl?: string;
+  /** Someone has published it, as of the last listing. Its copies still count, but new ones go to a new draft. */
+  isPublished = false;
 
   constructor(
     readonly repo: string,
-    private readonly patience: Patience = {},
+    readonly patience: Patience = {},
   ) {}
 
-  /** Makes the release if there is none. A token that cannot push sees no drafts, and is refused at that point, so it
+  /** Makes the draft if there is none. A token that cannot push sees no drafts, and is refused at that point, so it
    * never takes a hidden release for a missing one. */
   listAssets(): Promise<Asset[]> {
     const { repos } = this.github.rest;
@@ -54,12 +47,13 @@ export class DatabaseRelease {
       const releases = (await this.github.paginate(repos.listReleases, { ...where, per_page: 100 }))
         .filter(({ tag_name, name }) => tag_name === RELEASE_NAME || name === RELEASE_NAME)
         .sort((a, b) => a.id - b.id);
-      if (releases.length === 0) {
+      this.isPublished = releases.some(({ draft }) => !draft);
+      if (!releases.some(({ draft }) => draft)) {
         // Tools that draft release notes take over the newest draft, unless it is a prerelease.
         const draft = { tag_name: RELEASE_NAME, name: RELEASE_NAME, body: DESCRIPTION, draft: true, prerelease: true };
         releases.push((await repos.createRelease({ ...where, ...draft })).data);
       }
-      this.uploadUrl = releases[0]!.upload_url;
+      this.uploadUrl = releases.find(({ draft }) => draft)!.upload_url;
       const assets = releases.map(({ id }) =>
         this.github.paginate(repos.listReleaseAssets, { ...where, release_id: id, per_page: 100 }),
       );
@@ -115,11 +109,7 @@ export class DatabaseRelease {
   }
 
   private retrying<T>(work: () => Promise<T>): Promise<T> {
-    return pRetry(() => work().catch((cause: unknown) => Promise.reject(explained(cause))), {
-      retries: RETRIES,
-      minTimeout: this.patience.firstRetryDelay ?? SECOND,
-      shouldRetry: ({ error }) => isProblem(error, "source-unavailable"),
-    });
+    return retrying(work, this.patience);
   }
 }
 
@@ -129,18 +119,4 @@ async function isSame(asset: Asset | undefined, file: string): Promise<boolean> 
   const hash = createHash("sha256");
   for await (const chunk of createReadStream(file)) hash.update(chunk);
   return asset.digest === `sha256:${hash.digest("hex")}`;
-}
-
-function explained(cause: unknown): Problem {
-  if (isProblem(cause)) return cause;
-  const status = statusOf(cause);
-  if (status === undefined)
-    return new Problem("source-unavailable", `The transfer broke off (${systemCodeOf(cause) ?? messageOf(cause)}).`, {
-      cause,
-    });
-  const problem = githubProblem(cause);
-  if (problem.code !== "source-refused" || status === 401) return problem;
-  const said = shorten(oneLine(messageOf(cause)).replace(/ - https?:\S+$/, ""), 200);
-  const advice = `Check the repo's name, and that ${nameOfCredentials()} has the permission "contents: write" there.`;
-  return new Problem("source-refused", `GitHub answered ${status} (${said}). ${advice}`, { cause });
 }

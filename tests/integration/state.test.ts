@@ -6,11 +6,14 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { copiesAmong, spareCopies } from "@/ingest/state/copies";
 import { DatabaseRelease } from "@/ingest/state/release";
 import { restoreState, saveState } from "@/ingest/state/state";
+import { forgetRuns } from "@/ingest/store/forget-runs";
+import { loadConfig } from "@/lib/config";
 import { database, disconnect, writeTransaction } from "@/lib/db/client";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { flakeproof } from "../support/cli";
 import { newDatabaseUrl, ROOT } from "../support/database";
 import { startReleases } from "../support/releases-stand-in";
+import { runAt, storeRuns } from "../support/stored-runs";
 
 const REPO = "acme/dashboard";
 const PRISMA = path.join(ROOT, "prisma");
@@ -36,6 +39,8 @@ async function fixture() {
       url,
       restore: on((options) => restoreState(PRISMA, release(), options)),
       save: on((options) => saveState(PRISMA, release(), options)),
+      store: on(storeRuns),
+      forget: on((job, build?) => forgetRuns({ job, build }, loadConfig())),
       write: on((note) => writeTransaction((db) => writeSetting(db, "note", note))),
       read: on(async () => readSetting(await database(), "note")),
     };
@@ -229,4 +234,38 @@ describe("two runs cannot overwrite each other", () => {
     await expect(run.save()).rejects.toThrow("not restored from the newest copy");
     expect(await savedNote()).toBe("old");
   });
+});
+
+test("a save that loses most runs is refused unless it is forced, however many newer ones it has", async () => {
+  const { github, machine } = await fixture();
+  const days = (job, ...numbers) => numbers.map((number) => runAt(job, number));
+  const first = await machine();
+  await first.restore();
+  await first.store([...days("small", 1), ...days("large", 2, 3, 4)]);
+  await first.save();
+
+  const run = await machine();
+  await run.restore();
+  await run.forget("small");
+  await run.save();
+  await run.forget("*");
+  await expect(run.save()).rejects.toThrow(/lost 3 of the 3 runs.*earlier copies are untouched/);
+  await run.store(days("large", 5, 6, 7, 8));
+  await expect(run.save()).rejects.toThrow("lost 3 of the 3 runs");
+  expect(github.assets).toHaveLength(2);
+  await run.store(days("large", 2, 3));
+  await run.save();
+  await run.forget("*");
+  expect((await run.save({ force: true })).rows.Run).toBe(0);
+});
+
+test("a release that someone published is read, but is given no new copy", async () => {
+  const { github, runAndWrite, savedNote } = await savedFixture();
+  const [published] = github.releases;
+  published.draft = false;
+  expect(await savedNote()).toBe("old");
+  const { warnings } = await (await runAndWrite("new")).save();
+  expect(warnings).toEqual([expect.stringContaining("Delete the published release")]);
+  expect(github.assets.filter(({ release }) => release === published.id)).toHaveLength(1);
+  expect(await savedNote()).toBe("new");
 });

@@ -3,12 +3,14 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { planInstall } from "@/cli/pages/install";
+import { workflowText } from "@/cli/pages/workflow";
 import { flakeproof } from "../support/cli";
 import { ROOT, temporaryFolder } from "../support/database";
 import { writeFiles } from "../support/folders";
 import { startGcs } from "../support/gcs-stand-in";
 import { junit, prowBucket } from "../support/prow-bucket";
-import { startReleases } from "../support/releases-stand-in";
+import { startRepository } from "../support/repository-stand-in";
 import { march } from "../support/sync-fixture";
 import { startTestGrid } from "../support/testgrid-stand-in";
 import { runWorkflow } from "../support/workflow-runner";
@@ -38,7 +40,7 @@ test("the workflow's own steps keep a dashboard's history from run to run", { ti
     bucket.addRun({ job: "ci-e2e", at: march(day), files: { "artifacts/junit.xml": junit({ boots: null }) } });
   const [gcs, github, testgrid] = await Promise.all([
     startGcs({ root: buckets }),
-    startReleases(REPO),
+    startRepository(REPO),
     startTestGrid({ widget: { e2e: "ci/logs/ci-e2e" } }),
   ]);
   onTestFinished(() => Promise.all([gcs, github, testgrid].map((server) => server.close())));
@@ -46,37 +48,37 @@ test("the workflow's own steps keep a dashboard's history from run to run", { ti
   const { root, init } = repository();
   // This package stands for flakeproof, whose own dependencies would need a registry.
   writeFiles(root, {
-    "tool/package.json": JSON.stringify({ name: "flakeproof", version: "0.0.0", bin: "run.sh" }),
+    "tool/package.json": JSON.stringify({
+      name: "flakeproof",
+      version: "0.0.0",
+      bin: "run.sh",
+      scripts: { install: "exit 1" },
+    }),
     "tool/run.sh": `#!/bin/sh\nexec "${process.execPath}" "${ROOT}/dist/cli.js" "$@"\n`,
   });
   const args = ["https://testgrid.example/widget", "--pages", "--install", "./tool"];
   expect(await init(args, { env: { FLAKEPROOF_TESTGRID_URL: testgrid.url } })).toMatchObject({ status: 0 });
-  const run = () =>
-    runWorkflow(root, {
-      repo: REPO,
-      token: "write",
-      pagesUrl: "https://acme.github.io/dashboard",
-      env: { STORAGE_EMULATOR_HOST: gcs.url, GITHUB_API_URL: github.url, npm_config_offline: "true" },
-    });
+  const run = (inputs?) =>
+    runWorkflow(root, { github, inputs, env: { STORAGE_EMULATOR_HOST: gcs.url, npm_config_offline: "true" } });
+  const published = (file) => fetch(`${github.siteUrl}/${file}`).then((response) => response.text());
   const failedSteps = ({ steps }) => Object.keys(steps).filter((name) => steps[name].outcome === "failure");
-  const published = ({ deployed }, file) => readFileSync(path.join(deployed, file), "utf8");
-  const publishedRuns = (result) =>
-    [...new Set(published(result, "api/v1/jobs/ci-e2e/runs.csv").match(/\d{19}/g))].sort();
+  const publishedRuns = async () =>
+    [...new Set((await published("api/v1/jobs/ci-e2e/runs.csv")).match(/\d{19}/g))].sort();
   const idsOf = (runs) => runs.map(({ id }) => id);
 
   const runs = [1, 2, 3].map(addRun);
   const first = await run();
   expect(failedSteps(first), JSON.stringify(first.steps)).toEqual([]);
   expect(first.steps["Restore the database"].output).toContain("first run");
-  expect(publishedRuns(first)).toEqual(idsOf(runs));
-  expect(published(first, "index.html")).toContain('href="/dashboard/jobs/ci-e2e/"');
+  expect(await publishedRuns()).toEqual(idsOf(runs));
+  expect(await published("index.html")).toContain('href="/dashboard/jobs/ci-e2e/"');
 
   for (const dropped of runs.slice(0, 2)) bucket.remove(dropped.path);
   runs.push(addRun(4));
   const second = await run();
   expect(failedSteps(second), JSON.stringify(second.steps)).toEqual([]);
   expect(second.steps["Sync, notify and comment"].output).toContain("1 run added");
-  expect(publishedRuns(second)).toEqual(idsOf(runs));
+  expect(await publishedRuns()).toEqual(idsOf(runs));
 
   const saved = github.names();
   expect(saved).toHaveLength(2);
@@ -84,16 +86,26 @@ test("the workflow's own steps keep a dashboard's history from run to run", { ti
   gcs.requests.length = 0;
   const third = await run();
   expect(failedSteps(third)).toEqual(["Restore the database"]);
-  expect(third).toMatchObject({ hasFailed: true, deployed: undefined });
+  expect([third.hasFailed, github.artifacts.length]).toEqual([true, 2]);
   expect([github.names(), gcs.requests]).toEqual([saved, []]);
 
   github.faults = undefined;
   gcs.options.faults = () => 403;
   const withSourceDown = await run();
-  expect(failedSteps(withSourceDown)).toEqual(["Sync, notify and comment"]);
-  expect(publishedRuns(withSourceDown)).toEqual(idsOf(runs));
-  expect(published(withSourceDown, "index.html")).toContain("gs://ci");
+  expect(failedSteps(withSourceDown)).toEqual(["Sync, notify and comment", "Fail if the sync did"]);
+  expect(withSourceDown.hasFailed).toBe(true);
+  expect(await publishedRuns()).toEqual(idsOf(runs));
+  expect(await published("index.html")).toContain("gs://ci");
   expect(withSourceDown.steps["Save the database"].output).toContain("Saved 4 runs");
+
+  gcs.options.faults = undefined;
+  github.releases.length = 0;
+  const withoutRelease = await run();
+  expect(failedSteps(withoutRelease)).toEqual(["Restore the database"]);
+  expect(withoutRelease.steps["Restore the database"].output).toContain('"afresh" ticked');
+  expect(await publishedRuns()).toEqual(idsOf(runs));
+  expect(failedSteps(await run({ afresh: true }))).toEqual([]);
+  expect(await publishedRuns()).toEqual(idsOf(runs.slice(2)));
 });
 
 describe("init --pages", () => {
@@ -118,9 +130,32 @@ describe("init --pages", () => {
     const packed = execFileSync("tar", ["-tzf", ".github/flakeproof.tgz"], { cwd: root, encoding: "utf8" });
     expect(packed.split("\n")).toEqual(
       expect.arrayContaining(
-        ["dist/cli.js", ".next/BUILD_ID", "prisma/schema.prisma"].map((file) => `package/${file}`),
+        ["dist/cli.js", ".next/BUILD_ID", "dist/lock.json", "prisma/schema.prisma"].map((file) => `package/${file}`),
       ),
     );
+  });
+
+  test("refuses a --url that is not the config's publicUrl, and writes nothing", async () => {
+    const { root, init } = repository();
+    writeFiles(root, { "flakeproof.yaml": "publicUrl: https://old.example/ci/\n" });
+    const refused = await init(["--install", "a", "--url", "https://new.example/ci"]);
+    expect(refused).toMatchObject({ status: 2, stderr: expect.stringMatching(/old\.example.*new\.example/) });
+    expect(readdirSync(root).sort()).toEqual([".git", "flakeproof.yaml"]);
+    expect(await init(["--install", "a", "--url", "https://old.example/ci"])).toMatchObject({ status: 0 });
+  });
+
+  test.each([
+    { spec: undefined, pin: /cp dist\/lock.json package-lock.json\nnpm ci / },
+    { spec: "https://files.example/flakeproof.tgz", pin: /--before 2026-03-01T12:00:00/ },
+    { spec: "vendor/flakeproof.tgz", pin: /--before 2026-03-01T12:00:00/ },
+    { spec: "github:acme/flakeproof#abc1234", pin: /git checkout .*\nnpm ci / },
+  ])("installs $spec pinned, on a supported Node, with no install scripts", ({ spec, pin }) => {
+    const text = workflowText({ config: "a.yaml", install: planInstall(spec, Date.parse(march(1))) });
+    const { steps } = parse(text).jobs.dashboard;
+    const { run } = steps.find(({ name }) => name === "Install flakeproof");
+    expect(run).toMatch(pin);
+    expect(run.match(/^npm (ci|install) .*/gm)).toEqual([expect.stringContaining("--ignore-scripts")]);
+    expect(steps.find(({ uses }) => uses?.includes("setup-node")).with["node-version"]).toBe(24);
   });
 
   test("keeps a config in a subfolder when given no link, and replaces nothing unless forced", async () => {
@@ -133,7 +168,7 @@ describe("init --pages", () => {
 
     const { stdout } = await init(["--install", "a"], inside);
     expect(stdout).toMatch(/--include-private[^]*Add "publicUrl: /);
-    expect(parse(read(WORKFLOW)).jobs.dashboard.env).toEqual({ FLAKEPROOF_CONFIG: "ci: health/flakeproof.yaml" });
+    expect(parse(read(WORKFLOW)).jobs.dashboard.env.FLAKEPROOF_CONFIG).toBe("ci: health/flakeproof.yaml");
     expect([(await init(["--install", "b"], inside)).status, read(WORKFLOW)]).toEqual([
       2,
       expect.stringContaining('"a"'),

@@ -16,9 +16,13 @@ const TYPES = {
 
 const isFile = (file) => statSync(file, { throwIfNoEntry: false })?.isFile();
 
-/** Serves a folder under `base` as GitHub Pages does: by extension, whatever the query, and with its 404.html. */
-export async function servePages(folder, base) {
+/** Serves a folder under `base` as GitHub Pages does: by extension, whatever the query, and with its 404.html.
+ * `site` is the folder, or a function that gives the live one, nothing, an HTTP status or `silence`. */
+export async function servePages(site, base) {
   const server = createServer((request, response) => {
+    const folder = typeof site === "function" ? (site() ?? 404) : site;
+    if (folder === "silence") return;
+    if (typeof folder === "number") return response.writeHead(folder).end("There is no site here.");
     const { pathname, search } = new URL(request.url, "http://host");
     const send = (status, file) =>
       response

@@ -32,8 +32,9 @@ async function listen(handler) {
  * GitHub's releases for one public repo, on three hosts: the API, uploads, and the storage that downloads lead to.
  * The token `write` can push, and `read` cannot. `faults(request)` may give an HTTP status, `silence`, or
  * for an upload `starter`, `lost answer` or `garbled`, or for a download `cut`, `stall` or `garbled`.
+ * `more` adds routes to the API: `{ "GET path": [kind, (request) => [status, body]] }`.
  */
-export async function startReleases(repo) {
+export async function startReleases(repo, more = {}) {
   const state = { releases: [], assets: [], requests: [], faults: undefined };
   let nextId = 1000;
 
@@ -86,10 +87,13 @@ export async function startReleases(repo) {
     return [200, all.slice((page - 1) * size, page * size), link];
   }
 
-  function answer({ kind, id, url, headers, body, fault }) {
+  function answer(request) {
+    const { kind, id, url, headers, body, fault } = request;
     const token = headers.authorization?.split(" ")[1];
     if (token && !["write", "read"].includes(token)) return [401, { message: "Bad credentials" }];
     const canPush = token === "write";
+    const [, added] = Object.values(more).find(([name]) => name === kind) ?? [];
+    if (added) return canPush ? added(request) : FORBIDDEN;
     const visible = state.releases.filter(({ draft }) => canPush || !draft);
     const isVisible = (release) => visible.some((one) => one.id === release);
     const asset = state.assets.find((one) => one.id === id && isVisible(one.release));
@@ -117,9 +121,9 @@ export async function startReleases(repo) {
 
   const serve = (routes) => async (incoming, response) => {
     const url = new URL(incoming.url, "http://127.0.0.1");
-    const path = url.pathname.replace(`/repos/${repo}/releases`, "releases");
+    const path = decodeURIComponent(url.pathname).replace(`/repos/${repo}/`, "");
     const request = {
-      kind: routes[`${incoming.method} ${path.replace(/\d+/, "N")}`],
+      kind: routes[`${incoming.method} ${path.replace(/\b(\d+|[0-9a-f]{40})\b/, "N")}`],
       id: Number(/\d+/.exec(path)),
       url,
       headers: incoming.headers,
@@ -151,6 +155,7 @@ export async function startReleases(repo) {
         "GET releases/N/assets": "assets",
         "GET releases/assets/N": "asset",
         "DELETE releases/assets/N": "delete",
+        ...Object.fromEntries(Object.entries(more).map(([route, [kind]]) => [route, kind])),
       },
       { "POST releases/N/assets": "upload" },
       { "GET /signed/N": "download" },
