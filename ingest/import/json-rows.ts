@@ -1,4 +1,4 @@
-import { JSONParser } from "@streamparser/json";
+import { Tokenizer, TokenParser } from "@streamparser/json";
 import { KIB, LIMITS, mebibytes } from "@/lib/base/limits";
 import { messageOf, Problem } from "@/lib/base/problem";
 import { oneLine } from "@/lib/base/text";
@@ -76,12 +76,20 @@ async function* lineRows(text: AsyncIterable<string> | string[]): AsyncGenerator
 const parseKeepingBuildNumber = (line: string): unknown =>
   JSON.parse(line.replace(/("number"\s*:\s*)(\d+)(?=\s*[,}])/g, '$1"$2"'));
 
+/** A 19-digit build ID does not fit in a number. */
+class BuildIdTokenizer extends Tokenizer {
+  protected override parseNumber(digits: string): number {
+    // The library documents strings as a result, although its type allows only numbers.
+    return (/^\d{16,}$/.test(digits) ? digits : Number(digits)) as number;
+  }
+}
+
 async function* documentRows(text: AsyncIterable<string>, path: string): AsyncGenerator<JsonRow> {
-  const parser = new JSONParser({ paths: [path], keepStack: false, separator: "", stringBufferSize: 64 * KIB });
-  // The tokenizer offers this hook, and a 19-digit build ID does not fit in a number.
-  Object.assign((parser as unknown as { tokenizer: object }).tokenizer, {
-    parseNumber: (digits: string) => (/^\d{16,}$/.test(digits) ? digits : Number(digits)),
-  });
+  const tokenizer = new BuildIdTokenizer({ separator: "", stringBufferSize: 64 * KIB });
+  const parser = new TokenParser({ paths: [path], keepStack: false, separator: "" });
+  tokenizer.onToken = (token) => parser.write(token);
+  tokenizer.onEnd = () => parser.end();
+  parser.onError = (error) => tokenizer.error(error);
   const rows: JsonRow[] = [];
   let [count, pending] = [0, 0];
   parser.onValue = ({ value }) => {
@@ -91,17 +99,17 @@ async function* documentRows(text: AsyncIterable<string>, path: string): AsyncGe
   const giveUp = (why: string) =>
     rows.push({ where: `row ${count + 1}`, problem: `${why}. Nothing after it could be read` });
   let isBroken = false;
-  parser.onError = (error) => {
+  tokenizer.onError = (error) => {
     if (!isBroken) giveUp(`is not valid JSON, or is cut short (${oneLine(messageOf(error).slice(0, 80))})`);
     isBroken = true;
   };
   for await (const chunk of text) {
     pending += chunk.length;
     if (pending > LIMITS.importRowBytes) giveUp(ROW_TOO_LARGE);
-    else parser.write(chunk);
+    else tokenizer.write(chunk);
     yield* rows.splice(0);
     if (isBroken || pending > LIMITS.importRowBytes) return;
   }
-  if (!parser.isEnded) parser.end();
+  tokenizer.end();
   yield* rows;
 }

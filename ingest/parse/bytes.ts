@@ -1,5 +1,5 @@
+import { isUtf8 } from "node:buffer";
 import { pipeline, type Duplex } from "node:stream";
-import { StringDecoder } from "node:string_decoder";
 import { createGunzip } from "node:zlib";
 import { getEncoding } from "encoding-sniffer/sniffer";
 import { KIB, mebibytes } from "@/lib/base/limits";
@@ -55,22 +55,28 @@ async function* decoded(source: Bytes, onLoss?: () => void): AsyncGenerator<stri
     const { DecodeStream } = await import("encoding-sniffer");
     return yield* through<string>(whole, new DecodeStream({ defaultEncoding: encoding }));
   }
-  const decoder = new StringDecoder();
   let isStart = true;
-  let before = Buffer.alloc(0);
-  for await (const chunk of whole) {
-    const text = decoder.write(chunk);
-    // The decoder writes U+FFFD for bad bytes, but a file may also hold that character, perhaps across two chunks.
-    if (onLoss && text.includes("\ufffd")) {
-      const written = Buffer.concat([before, chunk]).toString("latin1").split("\xef\xbf\xbd").length;
-      if (text.split("\ufffd").length > written) onLoss();
-    }
-    before = Buffer.concat([before, chunk.subarray(-2)]).subarray(-2);
-    if (text) yield isStart ? text.replace(/^\ufeff/, "") : text;
-    isStart &&= !text;
+  for await (const piece of inWholeCharacters(whole)) {
+    if (!isUtf8(piece)) onLoss?.();
+    yield isStart ? piece.toString().replace(/^\ufeff/, "") : piece.toString();
+    isStart = false;
   }
-  const rest = decoder.end();
-  if (rest) yield rest;
+}
+
+/** Cuts UTF-8 between characters, so that each piece can be checked alone. A streaming `TextDecoder` would check it
+ * too, but takes five times as long. */
+async function* inWholeCharacters(source: Bytes): AsyncGenerator<Buffer> {
+  let rest = Buffer.alloc(0);
+  for await (const chunk of source) {
+    const bytes =
+      rest.length > 0 ? Buffer.concat([rest, chunk]) : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+    const end = bytes.subarray(-3);
+    const lead = end.findLastIndex((byte) => byte >= 0xc0);
+    const cut = lead < 0 ? bytes.length : bytes.length - end.length + lead;
+    rest = Buffer.from(bytes.subarray(cut));
+    if (cut > 0) yield bytes.subarray(0, cut);
+  }
+  if (rest.length > 0) yield rest;
 }
 
 /** Names and headers do not say whether an object is gzipped; only its first two bytes do. Each layer has the limit,

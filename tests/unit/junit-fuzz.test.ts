@@ -59,6 +59,35 @@ it("counts every case and every suite's own failure, however the suites nest", a
   await fc.assert(property, { seed: 3, numRuns: 200 });
 });
 
+it("counts skipped cases by its shortcut as the tokenizer does, whatever their attributes, text and damage", async () => {
+  const joined = (part, maxLength) => fc.array(part, { maxLength }).map((parts) => parts.join(""));
+  const text = joined(fc.constantFrom(..."a é>'/=\n\t", "\r\n", "&amp;", "&#10;", "&", "]]>", "-->"), 3);
+  const name = fc.constantFrom("name", "classname", "status", "flaky", "a-b", "1");
+  const attributes = joined(
+    fc.tuple(name, text).map(([key, value]) => ` ${key}="${value}"`),
+    3,
+  );
+  const gap = fc.constantFrom("", " ", "\n\t", "\r\n");
+  const skip = fc.tuple(attributes, gap, attributes, fc.option(text), gap).map(([own, before, inner, why, after]) => {
+    const skipped = why === null ? `<skipped${inner}/>` : `<skipped${inner}>${why}</skipped>`;
+    return `<testcase${own}>${before}${skipped}${after}</testcase>${after}`;
+  });
+  const file = joined(fc.oneof({ weight: 4, arbitrary: skip }, fc.constantFrom(...Object.values(PARTS))), 6).map(
+    (cases) => `<testsuite>\n${cases}</testsuite>`,
+  );
+  let skipped = 0;
+  const size = fc.constantFrom(150, 65_536);
+  const property = fc.asyncProperty(fc.oneof(file, file.chain(damaged)), size, async (xml, chunkSize) => {
+    // No chunk of one byte holds a whole case, so the tokenizer reads them all.
+    const expected = await readJUnit(xml, 1);
+    // A larger chunk may hold bad bytes that lie past a fault, which the decoder then sees.
+    expect({ ...(await readJUnit(xml, chunkSize)), isNotUtf8: null }).toEqual({ ...expected, isNotUtf8: null });
+    skipped += expected.skipped;
+  });
+  await fc.assert(property, { seed: 5, numRuns: 400 });
+  expect(skipped).toBeGreaterThan(200);
+});
+
 it("reads a plain skipped case the same in one piece as a letter at a time, wherever it stands", async () => {
   const SKIP = '<testcase name="test_a" classname="tests.a">\n<skipped message="a &amp; b"></skipped></testcase>\n';
   const { content } = fc.letrec((tie) => ({
