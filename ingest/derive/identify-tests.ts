@@ -3,7 +3,7 @@ import { newVersion } from "@/lib/db/jobs";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { execute, jsonArrays } from "@/lib/db/sql";
 import { RULES_VERSION } from "@/lib/domain/run/run-record";
-import { testIdOf, withoutLabels } from "@/lib/domain/run/test-identity";
+import { testIdOf, withoutHook, withoutLabels } from "@/lib/domain/run/test-identity";
 
 const IDENTIFIED_BY = "testsIdentifiedBy";
 const CASES_AT_ONCE = 2000;
@@ -22,9 +22,11 @@ export async function identifyTests(): Promise<void> {
     if (cases.length === 0) break;
     after = cases.at(-1)!.id;
     const moves = cases.flatMap(({ testId, classname, name }) => {
-      const id = testIdOf(classname, withoutLabels(name));
+      const id = testIdOf(withoutHook(classname), withoutLabels(withoutHook(name)));
       // Two tests that differ only in their labels keep them in their IDs.
-      return testId === id || testId === testIdOf(classname, name) ? [] : [[testId, id] as const];
+      return testId === id || (withoutHook(name) === name && testId === testIdOf(classname, name))
+        ? []
+        : [[testId, id] as const];
     });
     if (moves.length > 0) await writeTransaction((tx) => moveTests(tx, new Map(moves)));
   }

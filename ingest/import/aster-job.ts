@@ -9,7 +9,7 @@ import { deckRunUrl, parseProwPath, parsePull } from "@/lib/domain/run/prow-path
 import { orderingTime } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { CaseReader, cleanName, type JUnitCase } from "../parse/junit-case";
-import { mergeTests } from "../parse/merge-tests";
+import { readTests } from "../parse/merge-tests";
 import { PROW_FILES } from "../parse/prow-json";
 import { describeProwRun } from "../parse/prow-run";
 import { importedFailure, parseImported, type DeckOf } from "./imported-run";
@@ -108,7 +108,7 @@ export function parseAsterRun(of: AsterJob, value: unknown, deckOf: DeckOf, isRe
   if (facts.result === null) return null;
   const at = orderingTime({ buildId, ...facts });
   if (at === null) throw new Problem("bad-input", "has neither a started nor a finished time");
-  const tests = mergeTests(casesByFile(run.test_cases ?? []));
+  const { tests, failureText } = readTests(casesByFile(run.test_cases ?? []));
   const deck = deckOf(bucket);
   return {
     job,
@@ -119,7 +119,7 @@ export function parseAsterRun(of: AsterJob, value: unknown, deckOf: DeckOf, isRe
     tests,
     reports: [],
     warnings: run.junit_truncated && tests.length > 0 ? ["Aster did not read all of this run's JUnit files."] : [],
-    ...importedFailure(facts.result, isRetained && tests.length === 0 ? null : tests),
+    ...importedFailure(facts.result, isRetained && tests.length === 0 ? null : tests, failureText),
     labels: {},
     synthetic: false,
     url: deck ? deckRunUrl(deck, bucket, place.path) : (link?.[0] ?? null),

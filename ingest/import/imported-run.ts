@@ -24,10 +24,11 @@ export function parseImported<Schema extends z.ZodType>(
 export function importedFailure(
   result: Result,
   tests: readonly TestResult[] | null,
+  whyStopped: string | null,
 ): Pick<RunRecord, "failureKind" | "failureText"> {
   if (result !== "failed") return { failureKind: null, failureText: null };
   if (!tests) return { failureKind: null, failureText: ENDINGS.testsUnknown };
   return tests.some(({ status }) => status === "failed")
     ? { failureKind: "tests", failureText: null }
-    : { failureKind: null, failureText: "" };
+    : { failureKind: null, failureText: whyStopped ?? "" };
 }

@@ -10,7 +10,7 @@ import { isGinkgoName } from "@/lib/domain/run/test-identity";
 import { clipFailureText, oneLine, plainText, shorten } from "@/lib/base/text";
 import { isStorableTime, parseTime } from "@/lib/base/time";
 import { cleanName, type JUnitCase } from "../parse/junit-case";
-import { mergeTests } from "../parse/merge-tests";
+import { readTests } from "../parse/merge-tests";
 import { PROW_FILES, type ProwFiles } from "../parse/prow-json";
 import { describeProwRun } from "../parse/prow-run";
 import { importedFailure, parseImported, type DeckOf } from "./imported-run";
@@ -75,7 +75,8 @@ export function parseKettleRow(value: unknown, deckOf: DeckOf): RunRecord {
   if (facts.result === null)
     throw refuse(row.result?.trim() ? "is a run that has not finished" : "has neither a result nor a passed column");
   if (at === null) throw refuse("has neither a started nor a finished column");
-  const tests = mergeTests([(row.test ?? []).map(asCase)]).map((test) => Object.assign(test, { classname: "" }));
+  const { tests, failureText } = readTests([(row.test ?? []).map(asCase)]);
+  for (const test of tests) test.classname = "";
   const deck = bucket && deckOf(bucket);
   return {
     job,
@@ -87,7 +88,7 @@ export function parseKettleRow(value: unknown, deckOf: DeckOf): RunRecord {
     tests,
     reports: [],
     warnings: [],
-    ...importedFailure(facts.result, row.test || row.tests_run === 0 ? tests : null),
+    ...importedFailure(facts.result, row.test || row.tests_run === 0 ? tests : null, failureText),
     labels: {},
     synthetic: false,
     url: deck ? deckRunUrl(deck, bucket, place.path) : null,

@@ -5,6 +5,8 @@ import type { BuildLog } from "./build-log";
 import type { ProwFiles } from "./prow-json";
 
 type RunSoFar = Pick<RunRecord, "result" | "tests" | "reports" | "startedAt" | "finishedAt" | "timeoutSeconds"> & {
+  /** Why its test runner stopped early. */
+  failureText?: string | null;
   /** Its CI system says so. */
   timedOut?: boolean;
 };
@@ -17,7 +19,7 @@ export function howItFailed(
 ): Pick<RunRecord, "failureKind" | "failureText"> {
   if (run.result !== "failed") return { failureKind: null, failureText: null };
   const hasFailedTest = run.tests.some(({ status }) => status === "failed");
-  const explain = (...lines: (string | undefined)[]) =>
+  const explain = (...lines: (string | null | undefined)[]) =>
     hasFailedTest ? null : clipFailureText(plainText(lines.filter(Boolean).join("\n")));
 
   const failedClone = files["clone-records.json"]?.find(({ failed }) => failed);
@@ -36,7 +38,10 @@ export function howItFailed(
   if (hasFailedTest) return { failureKind: "tests", failureText: null };
   // The failed test may be in the part of a file that could not be read.
   const isCertain = run.reports.every(({ problem }) => problem === null);
-  return { failureKind: isCertain ? "outside" : null, failureText: explain(podEnding(files), log?.tail) };
+  return {
+    failureKind: isCertain ? "outside" : null,
+    failureText: explain(podEnding(files), run.failureText, log?.tail),
+  };
 }
 
 function podEnding(files: ProwFiles): string | undefined {

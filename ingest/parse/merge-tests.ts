@@ -1,10 +1,11 @@
-import { isEcho } from "@/lib/domain/failure/describe-error";
+import { SUITE_STOPPED } from "@/lib/domain/failure/endings";
 import type { Result } from "@/lib/domain/run/run";
 import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
 import { isSuiteNode, withoutLabels, withoutRandomIds } from "@/lib/domain/run/test-identity";
 import type { Report } from "./junit";
 import type { JUnitCase } from "./junit-case";
 import { casesOf } from "./junit/run-cases";
+import { withoutVictims } from "./junit/victims";
 
 const NOT_UTF8 =
   "is not UTF-8 and declares no other encoding, so some of its letters were lost, and tests whose names now look alike are numbered. Have the test runner write UTF-8.";
@@ -13,14 +14,25 @@ const NOT_UTF8 =
 export function summariseReports(
   reports: readonly Report[],
   result: Result | null = null,
-): Pick<RunRecord, "reports" | "tests" | "warnings"> {
+): Pick<RunRecord, "reports" | "tests" | "warnings" | "failureText"> {
+  const suitesReason = reports.find(({ stopReason }) => stopReason)?.stopReason;
   return {
     reports: reports.map(({ path, passed, failed, skipped, problem }) => ({ path, passed, failed, skipped, problem })),
-    tests: mergeTests(casesOf(reports, result), result),
+    ...readTests(casesOf(reports, result), result, suitesReason),
     warnings: reports.flatMap(({ path, problem, isNotUtf8 }) =>
       [problem, isNotUtf8 && NOT_UTF8].flatMap((warning) => (warning ? `${path} ${warning}` : [])),
     ),
   };
+}
+
+/** The tests that ran, and as `failureText` why their runner stopped early, if it says so. */
+export function readTests(
+  cases: readonly (readonly JUnitCase[])[],
+  result: Result | null = null,
+  suitesReason?: string,
+): Pick<RunRecord, "tests" | "failureText"> {
+  const { files, stopReason } = withoutVictims(cases, suitesReason);
+  return { tests: mergeTests(files, result), failureText: stopReason && SUITE_STOPPED + stopReason };
 }
 
 /** A testcase that repeats another in the same suite and on the same host is a retry, and the two are one result.
@@ -102,7 +114,5 @@ function absorb(test: TestResult, again: JUnitCase): void {
   if (again.seconds !== null) {
     test.seconds = isRetry ? (test.seconds ?? 0) + again.seconds : Math.max(test.seconds ?? 0, again.seconds);
   }
-  if (again.message !== null && (!test.message || (again.message !== "" && isEcho(test.message)))) {
-    test.message = again.message;
-  }
+  test.message ||= again.message ?? test.message;
 }

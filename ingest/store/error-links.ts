@@ -24,19 +24,21 @@ export async function saveErrors(db: Database, labels: readonly { own: ErrorLabe
 }
 
 export function findFailuresOfRun(db: Database, runId: number) {
-  const select = { errorId: true, message: true, case: { select: { name: true } } };
+  const select = { errorId: true, flaky: true, message: true, case: { select: { name: true } } };
   return db.failure.findMany({ where: { runId }, select });
 }
 
 export type RunFailures = Awaited<ReturnType<typeof findFailuresOfRun>>;
 
-/** Newer rules may read another text from the same files. Each former error then leads to its test's new one. */
+/** Newer rules may read another text from the same files. Each former error then leads to its test's new one,
+ * and a victim's to what the run now fails with. */
 export async function linkRereadErrors(db: Database, runId: number, former: RunFailures): Promise<void> {
   const present = await findFailuresOfRun(db, runId);
   const byTest = new Map(present.map((failure) => [failure.case?.name, failure.errorId]));
   const byText = new Map(present.map(({ message, errorId }) => [message, errorId]));
+  const cause = present.find(({ flaky }) => !flaky)?.errorId;
   const links = former.map(({ errorId, message, case: test }) => {
-    return [errorId, byText.get(message) ?? byTest.get(test?.name) ?? errorId] as const;
+    return [errorId, byText.get(message) ?? byTest.get(test?.name) ?? cause ?? errorId] as const;
   });
   await saveErrorLinks(db, new Map(links));
 }

@@ -127,6 +127,19 @@ export async function findLiveErrors(): Promise<Found[]> {
   return (await selectArrays<[string, string]>(["id, title"], source)).map(([id, title]) => ({ id, title }));
 }
 
+/** The errors that Ginkgo's set-up has failed with, the latest first. */
+export async function findSetUpErrors(limit: number): Promise<FoundError[]> {
+  const rows = await select<FoundError>(
+    await database(),
+    `SELECT e.id, e.title, max(f.id) AS "failureId"
+     FROM "TestCase" c JOIN "Failure" f ON f."caseId" = c.id JOIN "ErrorGroup" e ON e.id = f."errorId"
+     WHERE c.name LIKE '[SynchronizedBeforeSuite]%' OR c.name = 'BeforeSuite'
+     GROUP BY e.id, e.title ORDER BY max(f.at) DESC, e.id LIMIT $1`,
+    limit,
+  );
+  return rows.map(({ id, title, failureId }) => ({ id, title, failureId: Number(failureId) }));
+}
+
 /** By the failure's ID. */
 export async function findMatchedFailures(ids: readonly number[]) {
   const rows = await selectArrays<[number, string, string, number, string]>(

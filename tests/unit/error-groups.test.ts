@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { mergeTests } from "@/ingest/parse/merge-tests";
+import { readTests } from "@/ingest/parse/merge-tests";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { sharedTitle } from "@/lib/domain/failure/title/template";
 import { goError } from "../support/failure-texts";
@@ -154,7 +154,7 @@ test.each([
 ])("a title shows what its failures share: $title", ({ said, title }) => expect(storedTitles(said)).toEqual([title]));
 
 test("a long chain keeps what was being done and why it failed", () => {
-  const chain = `creating the bucket: ${"retrying the request to the storage service: ".repeat(4)}connection reset by peer`;
+  const chain = `creating the bucket: ${["signing", "routing", "queueing", "sending"].map((step) => `${step} the request to the storage service: `).join("")}connection reset by peer`;
   expect(titleOf(chain)).toMatch(/^creating the bucket: …: .*connection reset by peer$/);
 });
 
@@ -174,7 +174,7 @@ test.each([{ order: [0, 1, 2] }, { order: [1, 0, 2] }, { order: [2, 1, 0] }])(
     const echo = "[FAILED] SynchronizedBeforeSuite failed on Ginkgo parallel process #1\nThe first function failed.";
     const messages = [goError("kind could not start"), echo, echo];
     const node = { suite: "e2e", classname: "e2e", name: "[SynchronizedBeforeSuite]", status: "failed", seconds: 1 };
-    const tests = mergeTests([order.map((index) => ({ ...node, message: messages[index] }))]);
+    const { tests } = readTests([order.map((index) => ({ ...node, message: messages[index] }))]);
     expect(tests.map(({ message }) => titleOf(message))).toEqual(["kind could not start"]);
   },
 );

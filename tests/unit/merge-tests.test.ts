@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { mergeTests } from "@/ingest/parse/merge-tests";
+import { mergeTests, readTests } from "@/ingest/parse/merge-tests";
 
 const passed = (name, more = {}) => ({
   suite: "s",
@@ -51,7 +51,7 @@ describe("merging a run's cases", () => {
       ["no quota", echo],
     ]) {
       const cases = messages.map((message) => failed("[SynchronizedBeforeSuite]", message));
-      expect(mergeTests([cases])).toMatchObject([{ status: "failed", message: "no quota" }]);
+      expect(readTests([cases]).tests).toMatchObject([{ status: "failed", message: "no quota" }]);
     }
   });
 

@@ -26,7 +26,7 @@ const BARE_ENDING =
   /^(?:(?:test )?(?:failed|failure|error)|(?:(?:process |test )?(?:exited|failed) with (?:error |exit )?|exit )(?:code|status):? -?\d+)?\.?$/i;
 /** These endings are causes, to which the program's output adds detail. */
 const TELLING_ENDING =
-  /^(?:timeout|timed out|segfault|exception|illegal|(?:subprocess|child) \w+|exited (?:with|due to) signal.{0,40}|(?:required|error) regular expression .{0,200})$/is;
+  /^(?:timeout|timed out|segfault|exception|illegal|(?:subprocess|child) \w+|exited (?:with|due to) signal.{0,40}|(?:required|error) regular expression .{0,200}|[^\n]{1,400} exit (?:status|code) \d+\.?|failed in step \S+)$/is;
 const BAZEL_PREAMBLE =
   /^(?:Generated test\.(?:log|err)\b.*|exec \$\{PAGER.*|Executing tests from .*(?:\n-{20,})?)$\n?/gm;
 

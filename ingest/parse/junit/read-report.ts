@@ -1,6 +1,7 @@
 import { LIMITS, MIB } from "@/lib/base/limits";
 import { isProblem, Problem } from "@/lib/base/problem";
 import { oneLine } from "@/lib/base/text";
+import { asStopReason } from "@/lib/domain/failure/victims";
 import { textOf, type Bytes } from "../bytes";
 import { CaseReader, cleanName, isOutput, type JUnitCase } from "../junit-case";
 import { readXml, type Attributes } from "../xml";
@@ -49,8 +50,14 @@ export async function readReport(path: string, bytes: Bytes, before: Usage, keep
     const outer = suites.at(-1);
     if (ROOTS.includes(name)) suites.push({ suite: new SuiteReader(name, attributes, outer?.suite), depth });
     else if (name === "testcase") [reader, caseDepth] = [new CaseReader(outer!.suite.name, attributes), depth];
+    else if (name === "property") noteProperty(attributes);
     else if (depth === outer!.depth + 1) suiteText = outer!.suite.openChild(name, attributes);
     return suiteText !== null;
+  }
+
+  function noteProperty(attributes: Attributes): void {
+    const reason = attributes("name") === "SpecialSuiteFailureReason" && cleanName(attributes("value"));
+    if (reason) report.stopReason ??= asStopReason(reason);
   }
 
   function close(): boolean {

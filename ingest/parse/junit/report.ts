@@ -14,6 +14,8 @@ export interface Report extends ReportSummary {
   /** Its runner leaves out failed attempts, so a repeated name is never a retry. */
   listsTestsOnce?: boolean;
   isNotUtf8?: boolean;
+  /** Why a suite failed, where that is no test's doing. */
+  stopReason?: string;
 }
 
 /** What a file takes of its run's limits. */

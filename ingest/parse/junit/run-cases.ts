@@ -1,5 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
 import type { Result } from "@/lib/domain/run/run";
+import { withoutHook } from "@/lib/domain/run/test-identity";
 import type { JUnitCase } from "../junit-case";
 import type { Report } from "./report";
 
@@ -22,7 +23,7 @@ export function casesOf(reports: readonly Report[], result: Result | null): Case
 
   const files = reports.map((report): Cases => {
     const finalPath = finalPathOf(report);
-    let { cases } = report;
+    let cases = withHooksAsTests(report.cases);
     // Bazel may run each attempt on another host.
     if (finalPath || retriedPaths.has(report.path)) cases = cases.map((testCase) => ({ ...testCase, scope: "" }));
     if (finalPath) {
@@ -34,6 +35,17 @@ export function casesOf(reports: readonly Report[], result: Result | null): Case
     return report.isNotUtf8 ? cases.map((testCase) => numberIfGarbled(testCase, garbled)) : cases;
   });
   return result === "passed" ? withRetriedClasses(files) : files;
+}
+
+/** A hook's failure is its test's. A hook that runs afterwards fails a test that has been listed as passed. */
+function withHooksAsTests(cases: JUnitCase[]): JUnitCase[] {
+  const isHook = ({ status, name }: JUnitCase) => status === "failed" && withoutHook(name) !== name;
+  if (!cases.some(isHook)) return cases;
+  const keyOf = ({ suite, classname, name }: JUnitCase) => [suite, classname, name].map(withoutHook).join("\n");
+  const hooked = new Set(cases.filter(isHook).map(keyOf));
+  return cases
+    .filter((testCase) => testCase.status !== "passed" || !hooked.has(keyOf(testCase)))
+    .map((testCase) => ({ ...testCase, classname: withoutHook(testCase.classname), name: withoutHook(testCase.name) }));
 }
 
 function countUp(counts: Map<string, number>, ...key: string[]): number {

@@ -1,16 +1,37 @@
+import { messageInDump, replaceDumps } from "./dumps";
+
 /** No pattern sees more than this at once, so the time to read a text grows only with its number of lines. */
 const MAX_LINE = 600;
 const LINES_AT_EACH_END = 300;
 /** These characters stand for values while a title is made. */
 const PRIVATE_USE = /[\ue000-\uf8ff]/g;
 
-/** Go puts the cause of an error at the end, so a long line loses its middle. */
-export const bounded = (line: string): string =>
-  line.length <= MAX_LINE ? line : `${line.slice(0, 400)} … ${line.slice(403 - MAX_LINE)}`;
+const LONG_DUMP = 100;
+
+/** A long line loses its dumps first, and then its middle, since Go puts the cause of an error at the end. */
+export function bounded(line: string): string {
+  if (line.length <= MAX_LINE) return line;
+  const short = replaceDumps(line, (dump) => {
+    const message = dump.length > LONG_DUMP && messageInDump(dump.slice(0, 4 * MAX_LINE));
+    return message === false
+      ? dump
+      : `{${dump[1] === '"' ? '"message"' : "message"}: ${JSON.stringify(message ?? "…")}}`;
+  });
+  return short.length <= MAX_LINE ? short : `${short.slice(0, 350)} … ${short.slice(353 - MAX_LINE)}`;
+}
+
+/** Prow's page shows a failure as `{message type text}`, which is how people then paste it. */
+const fromProwPage = (text: string) =>
+  /^\{(?!\s*["}\n])[^]*\}$/.test(text)
+    ? text
+        .slice(1, -1)
+        .replace(/^[^]*? (?:failed|panicked|timedout|interrupted|aborted) (?=\[[A-Z]+\] )/, "")
+        .trim()
+    : text;
 
 /** A text's first and last lines, trimmed and bounded. Blank ones are kept, since they end paragraphs. */
 export function linesOf(text: string): string[] {
-  const lines = text.trim().split(/\r\n?|\n/);
+  const lines = fromProwPage(text.trim()).split(/\r\n?|\n/);
   if (lines.length > 2 * LINES_AT_EACH_END) lines.splice(LINES_AT_EACH_END, lines.length - 2 * LINES_AT_EACH_END);
   return lines.map((line) => bounded(line.trim()).replace(PRIVATE_USE, "").trim());
 }

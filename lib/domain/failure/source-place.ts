@@ -21,6 +21,7 @@ const WAYS: [pattern: string, which: "first" | "last"][] = [
   [String.raw`^(?:In \[[^\]]*\] at: |fail \[)${PLACE}`, "first"],
   [String.raw`\bError Trace:\s+${PLACE}`, "first"],
   [String.raw`^thread .* panicked at (?:.*', )?${PLACE}`, "first"],
+  [String.raw`\bin test file (\S+), line (\d{1,7})`, "first"],
   [String.raw`^(\S+\.py):(\d{1,7}):(?: in \S+| \w+)?$`, "last"],
   [String.raw`^File "([^"]+)", line (\d{1,7})`, "last"],
   [String.raw`^(?:at|❯) (?:[^(]*[( ])?${PLACE}`, "first"],

@@ -26,6 +26,12 @@ export function withoutLabels(name: string): string {
   return bare === "[It]" ? name : bare;
 }
 
+const HOOK = /"(?:before|after) (?:each|all)" hook(?:: .{0,200}?)? for "(.*)"$/;
+
+/** Mocha reports a hook that failed in place of the test that it ran for, under a name that holds the test's.
+ * @example withoutHook('Basket "before each" hook for "adds an item"') // "Basket adds an item" */
+export const withoutHook = (name: string): string => (name.includes('" hook') ? name.replace(HOOK, "$1") : name);
+
 /** Each value that a runner prints into a parameterised test's name, and that is new in every run. */
 const RANDOM_IDS = new RegExp(
   [

@@ -9,12 +9,15 @@ import {
   findLiveErrors,
   findMatchedFailures,
   findSearchStart,
+  findSetUpErrors,
   searchErrors,
   searchLatestErrors,
   type Found,
+  type FoundError,
 } from "@/lib/db/search";
 import { ownErrorIds } from "@/lib/domain/failure/describe-error";
 import { errorsQuotedIn, excerptOf, isPaste, termsOf } from "@/lib/domain/failure/matching";
+import { isEcho } from "@/lib/domain/failure/victims";
 import { loadHistory } from "@/lib/history";
 
 type Match = Found & { match: Search["errors"][number]["match"]; failureId?: number };
@@ -28,13 +31,27 @@ async function findOwnError(text: string): Promise<Found | null> {
   return null;
 }
 
+/** Those whose failure reads as this text does. Their tests' names may have filed them under other errors. */
+async function readingAlike(text: string, found: readonly FoundError[]): Promise<FoundError[]> {
+  const failures = await findMatchedFailures(found.map(({ failureId }) => failureId));
+  const reading = ownErrorIds(text).join();
+  return found.filter(({ failureId }) => ownErrorIds(failures.get(failureId)?.message ?? "").join() === reading);
+}
+
 async function matchErrors(text: string, terms: readonly string[], limit: number, isWhole: boolean): Promise<Match[]> {
   const own = await findOwnError(text);
-  if (own && isPaste(text)) return [{ ...own, match: "error" }];
+  // An echo says only that the set-up failed in another process.
+  const setUps = isEcho(text) ? (await findSetUpErrors(limit)).filter(({ id }) => id !== own?.id) : [];
+  if (setUps.length > 0) {
+    const similar = setUps.map((found): Match => ({ ...found, match: "similar" }));
+    return own ? [{ ...own, match: "error" }, ...similar] : similar;
+  }
   const worded = await (isWhole ? searchErrors : searchLatestErrors)(terms, limit);
-  const others = worded.map((found): Match => ({ ...found, match: "words" }));
-  if (own) return [{ ...own, match: "error" }, ...others.filter(({ id }) => id !== own.id)];
-  if (others.length > 0 || !isPaste(text)) return others;
+  const others = worded.filter(({ id }) => id !== own?.id);
+  const kept = own && isPaste(text) ? await readingAlike(text, others) : others;
+  const matches = kept.map((found): Match => ({ ...found, match: "words" }));
+  if (own) return [{ ...own, match: "error" }, ...matches];
+  if (matches.length > 0 || !(isPaste(text) || text.includes("\n"))) return matches;
   const similar = errorsQuotedIn(text, await findLiveErrors());
   return similar.map((found) => ({ ...found, match: "similar" }));
 }

@@ -1,16 +1,20 @@
 import type { Cause, Reader } from "../cause";
 import { placeInTitle } from "../source-place";
+import { asStopReason } from "../victims";
 import { withoutPrefixes } from "../wording";
 import { readGinkgo } from "./ginkgo";
-import { readGoCrash, readGoDownload, readGoTest, readTestify } from "./go-test";
+import { readGoCrash, readGoDownload, readGoTest } from "./go-test";
 import { readJavaScript } from "./javascript";
 import { readException } from "./jvm";
 import { lastErrorAt, messageAt, ownLines } from "./log-lines";
 import { readCompiler, readGoogleTest, readRust } from "./native";
 import { readPytest, readTraceback } from "./python";
+import { readTestify } from "./testify";
 
 const MAKE_FAILED = /^g?make(?:\[\d+\])?: \*\*\* \[(?:\S+:\d+: )?([^\]]+)\] (?!.*ignored)/;
 const EXITED = /^\++(?:\(.*\):)? (?:exit |EXIT_VALUE=)[1-9]/;
+/** Ginkgo gives a reason here only if it is none of its specs'. */
+const SUITE_FAILED = /^FAIL! - (.+?) -- \d+ Passed \| (?:0 Failed|(?<=Elapsed.*))/;
 const FAILED_TESTS = /^(?:Failing tests|Blocking test failures|Failing invariants):$/;
 
 /** The line with which a test runner starts its report of a failure in a log. */
@@ -30,6 +34,8 @@ function failedTestIn(lines: readonly string[]): Cause | null {
   const aggregated = lines.findIndex((line) => line.startsWith("Test Failed! "));
   const message = aggregated < 0 ? undefined : /^Message: (.+)/.exec(lines[aggregated + 1] ?? "")?.[1];
   if (message && !/Passed \d+ times|^\*\*\*/.test(message)) return { words: message };
+  const reason = lines.map((line) => SUITE_FAILED.exec(line)?.[1]).find(Boolean);
+  if (reason && !reason.startsWith("Interrupted by Other")) return { words: asStopReason(reason) };
   const listAt = lines.findLastIndex((line) => FAILED_TESTS.test(line));
   const list =
     listAt < 0

@@ -1,16 +1,18 @@
 import type { Cause } from "../cause";
-import { hasNoSubject } from "../wording";
+import { endsInExit, hasNoSubject } from "../wording";
 import { lastErrorAt, messageAt, ownLines } from "./log-lines";
 
 const RAN = /\b[Ee]rror running (?:&\{)?(?:\S*\/)?([\w.-]+) (.*)/;
-const HIDES_OUTPUT = /\b[Ee]rror running |(?:Command stdout:?|StdOut>|[Ss]tderr:)$|^exit status \d+$/;
-const STDERR = /^(?:stderr:|StdErr>)$/i;
+const HIDES_OUTPUT =
+  /\b[Ee]rror running |^Expected command: |(?:Command stdout:?|StdOut>|[Ss]tderr:)$|^exit status \d+$/;
+const STDERR = /^(?:stderr:|StdErr>|\*\* stderr \*\*|Command Output:|-+ Captured stderr \w+ -+)(?: |$)/i;
 const STDERR_FIELD = /^Std[Ee]rr: "(.+)",$/;
-const END = /^(?:error:|exit status \d+|\{|occurred|In \[\w+\] at: .*)$/;
+const END =
+  /^(?:error:|exit status \d+|\{|occurred|Stack Trace:|\*\* \/stderr \*\*|\S+\.go:\d+|-+ Captured .*|In \[\w+\] at: .*)$/;
 
 /** Test frameworks report a failed kubectl or oc by its command line, and give its own words lines later. */
 export function withCommandOutput(cause: Cause, lines: readonly string[]): Cause {
-  if (!HIDES_OUTPUT.test(cause.words)) return cause;
+  if (!HIDES_OUTPUT.test(cause.words) && !endsInExit(cause.words)) return cause;
   const stderr = stderrIn(lines);
   if (!stderr) return cause;
   const own = ownLines(stderr).filter((line) => !hasNoSubject(line));
@@ -32,5 +34,5 @@ function stderrIn(lines: readonly string[]): string[] | undefined {
     return quoted?.replaceAll('\\"', '"').split("\\n");
   }
   const end = lines.findIndex((line, index) => index > at && END.test(line));
-  return lines.slice(at + 1, end < 0 ? undefined : end);
+  return [lines[at]!.replace(STDERR, ""), ...lines.slice(at + 1, end < 0 ? undefined : end)];
 }

@@ -1,29 +1,39 @@
 import { varying, type Cause, type Reader } from "../cause";
-import { hasNoSubject, isStackFrame, opening, withoutPrefixes } from "../wording";
+import { errorInValue, opening } from "../opening";
+import { stopReasonIn } from "../victims";
+import { gaveUp, hasNoSubject, isStackFrame, saysLittle, withoutPrefixes } from "../wording";
 
 /** Ginkgo's own marker, or the one that OpenShift's test runner puts in its place. */
 const MARKER = /^(?:\{ *(?:failed )?)?(?:\[(?:FAILED|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\]|fail \[[^\]]*\]:)\s*/;
 const END = /^(?:In \[\w+[^\]]*\] at: |There were additional failures|Full Stack Trace|Ginkgo exit error)/;
 const LATER_FAILURE = /and then the following failure was recorded/;
-const WAITED = /(?:^|(?<=: ))(?:Timed out|Failed|Context was cancelled(?: \(.*\))?) after [\d.]+m?s\.\s*/;
+const WAITED = /(?:^|(?<=: ))(?:Timed out|Failed|Context was cancelled(?: \(.*\))?) after [\d.]+m?s(?:\.\s*|$)/;
 const POLLED =
   /^(?:The function passed to \w+ (?:failed|never)|At one point, however|Told to stop trying(?: after \S+)?$)/;
 /** Gomega's ways to say that a Go error follows. */
 const ERROR_FOLLOWS =
-  /^(?:Unexpected (?:non-nil\/non-zero .*|error:?)|Expected (?:error:|success, but got an error:?)|The (?:function|matcher) passed to \w+ returned the following error:)$/;
+  /^(?:(?:Error: )?Unexpected (?:non-nil\/non-zero .*|error:?)|Expected (?:error:|success, but got an error:?)|The (?:function|matcher) passed to \w+ returned the following error:)$/;
 const TYPE_TAG = /^<[^<>]*>: ?/;
 const REQUEST = /^(?:Get|Post|Put|Patch|Delete) "/;
 
 /** Ginkgo 1 and 2 with Gomega, which the Kubernetes and OpenShift suites also use. */
-export const readGinkgo: Reader = ({ lines }) => {
+export const readGinkgo: Reader = (failure) => {
+  const lines = failure.lines.map(withoutPrefixes);
   const marked = lines.findIndex((line) => MARKER.test(line));
-  const isGomega = (line: string, index: number) =>
-    TYPE_TAG.test(lines[index + 1] ?? "") && /(?:^|: )Expected$|error:$/.test(line);
-  if (marked < 0 && !lines.some((line, index) => isGomega(line, index) || END.test(line))) return null;
+  const gomegaAt = lines.findIndex(
+    (line, index) =>
+      TYPE_TAG.test(lines[index + 1] ?? "") && /(?:^|: )Expected$|error:$|argument at index \d+:$/.test(line),
+  );
+  if (marked < 0 && gomegaAt < 0 && !lines.some((line) => END.test(line))) return null;
+  const stopReason = stopReasonIn(lines[Math.max(marked, 0)]!);
+  if (stopReason) return { words: stopReason };
 
   const later = lines.findIndex((line) => LATER_FAILURE.test(line));
+  // In a plain Go test, what was logged earlier is no part of the assertion.
+  const start =
+    marked >= 0 ? marked : lines.findLastIndex((line, index) => index <= gomegaAt && /^\S+\.go:\d+:/.test(line));
   const report = lines
-    .slice(later < 0 ? Math.max(marked, 0) : later + 1)
+    .slice(later < 0 ? Math.max(start, 0) : later + 1)
     .map((line) => withoutPrefixes(line.replace(MARKER, "")).replace(/^\S+\.go:\d+: ?/, ""))
     .map((line) => line.replace(WAITED, "").trim())
     .filter((line) => line && !POLLED.test(line) && !isStackFrame(line) && !/^(?:=== [A-Z]|Failed$)/.test(line));
@@ -35,9 +45,9 @@ export const readGinkgo: Reader = ({ lines }) => {
     ]);
     return { words, isBare: words.startsWith("runtime error") };
   }
-  if (/^(?:A \w+ timeout occurred|Interrupted by)/.test(report[0] ?? "")) {
+  if (/^A \w+ timeout occurred/.test(report[0] ?? "")) {
     const step = report.map((line) => /^At \[By Step\] (.+) \(Step Runtime/.exec(line)?.[1]).find(Boolean);
-    return step ? { words: `${report[0]}: ${step}` } : { words: report[0]!, isBare: report[0]!.startsWith("A ") };
+    return step ? { words: `${report[0]}: ${step}` } : { words: report[0]!, isBare: true };
   }
   const end = report.findIndex((line) => END.test(line));
   return readMessage(withAzureResponse(end < 0 ? report : report.slice(0, end)));
@@ -54,10 +64,21 @@ function readMessage(lines: readonly string[]): Cause {
   const error = lines[at] !== "Expected" || holdsErrors ? errorText(actual) : "";
   // An error that names nothing takes its subject from the description, and any other stands without it.
   if (error && !hasNoSubject(error) && !REQUEST.test(error)) return { words: error };
-  if (error || description) return { words: [description.replace(/[:.]$/, ""), error].filter(Boolean).join(": ") };
-  if (lines[at] !== "Expected") return { words: "" };
+  const got = error || (/^<(?:string|\[\]u?int8|\*?http\.Response)\b/.test(actual[0] ?? "") && errorInValue(actual));
+  const isTold = /\p{L}/u.test(description) && (error || !saysLittle(description) || gaveUp(description));
+  if (got || isTold) return { words: [isTold && description.replace(/[:.]$/, ""), got].filter(Boolean).join(": ") };
+  if (lines[at] !== "Expected") return { words: typeAndCode(actual), isBare: true };
   const wanted = TYPE_TAG.test(lines[verbAt + 1] ?? "") && verbAt >= 0 ? valueOf(lines.slice(verbAt + 1)) : "";
   return { words: `Expected ${valueOf(actual)} ${lines[verbAt] ?? ""} ${wanted}`, isBare: true };
+}
+
+/** All that an error with no text tells. */
+function typeAndCode(lines: readonly string[]): string {
+  const type = /^<\*?([^\s<>]+)/.exec(lines[0] ?? "")?.[1];
+  const code = lines
+    .map((line) => /^(?:<[^<>]*>: ?)?\{?(?:\w+: )?(0x[\da-f]{1,4}|\d{1,5})\}?,?$/.exec(line)?.[1])
+    .find(Boolean);
+  return type ? `Unexpected ${type}${code ? ` with code ${Number(code)}` : ""}` : "";
 }
 
 const valueOf = ([first = "", second = ""]: readonly string[]) =>
@@ -78,7 +99,8 @@ function errorText(lines: readonly string[]): string {
   const quoted = lines.flatMap((line) => /^(?:(?:<[^<>]*>\{)?(?:s|msg|Message): )?"(.+)"\}?,$/.exec(line)?.[1] ?? []);
   if (lines[0]?.startsWith("<[]")) quoted.sort();
   const listed = quoted[0]?.replaceAll('\\"', '"').split("\\n") ?? [];
-  return opening(own.length > 0 && !own[0]!.startsWith("[") ? own : listed.length > 0 ? listed : own);
+  const text = opening(own.length > 0 && !own[0]!.startsWith("[") ? own : listed.length > 0 ? listed : own);
+  return /^(?:0x[\da-f]+|\P{L}*)$/u.test(text) ? "" : text;
 }
 
 /** Azure's SDK opens with the request, whose path names a test's own resources, and gives the reason lines later. */

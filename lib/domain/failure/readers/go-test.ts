@@ -1,14 +1,14 @@
 import type { Reader } from "../cause";
 import { placeIn } from "../source-place";
-import { hasNoSubject, isProgress, onlyCompares, opening, soundsWrong, withoutPrefixes } from "../wording";
+import { opening } from "../opening";
+import { gaveUp, isProgress, onlyCompares, saysLittle, soundsWrong, withoutPrefixes } from "../wording";
 import { lastErrorAt, messageAt, ownLines } from "./log-lines";
 
-const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:FAIL|PASS|SKIP)|FAIL(?:\t|$))/;
-const LOGGED = /^[\w./-]+\.go:\d+:(?: |$)/;
+export const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:FAIL|PASS|SKIP)|FAIL(?:\t|$))/;
+export const LOGGED = /^[\w./-]+\.go:\d+:(?: |$)/;
 const DOWNLOAD =
   /^(?:go: |\S+\.go:\d+:\d+: |verifying |(?=[\w./-]+@v))(?:module )?([^\s@:]+).*?\b(?:reading|read|Get) "?https?:\/\/([^\s/"]+)\S*: (.+)/;
 const LEVEL = /^(?:\[(?:debu|info|warn|erro)\w*\]|(?:DEBUG|INFO|WARN|ERROR)\t|(?:time|level)=|\{"(?:level|time|ts)")/;
-const TESTIFY_FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
 
 /** A data race, a panic or a timeout of the whole package, which outweighs anything that the test logged. */
 export const readGoCrash: Reader = ({ lines }) => {
@@ -47,29 +47,6 @@ export const readGoDownload: Reader = ({ lines }) => {
   return { words: `Downloading ${subject} from ${host}: ${reason}` };
 };
 
-/** The first failed assertion of testify. Some converters join its fields into one line. */
-export const readTestify: Reader = ({ lines }) => {
-  const start = lines.findIndex((line) => line.includes("Error Trace:"));
-  if (start < 0) return null;
-  const isJoined = lines[start]!.includes(" Error: ");
-  const block = isJoined ? lines[start]!.split(/ (?=(?:Error|Test|Messages|expected|actual ): )/) : lines.slice(start);
-  const fields = new Map<string, string[]>();
-  let field: string[] = [];
-  for (const [index, line] of block.entries()) {
-    const match = TESTIFY_FIELD.exec(line);
-    const name = match && (match.index === 0 || index === 0) && !fields.has(match[1]!) ? match[1] : undefined;
-    if (index > 0 && (LOGGED.test(line) || FRAMING.test(line))) break;
-    if (name) fields.set(name, (field = []));
-    field.push(name ? line.slice(match!.index + match![0].length) : line);
-  }
-  const [said = "", ...rest] = fields.get("Error") ?? [];
-  const message = fields.get("Messages")?.[0];
-  const error = /^(?:Received unexpected error:|Expected nil, but got: &\S+\{(?:s|msg):")\s*/.exec(said);
-  if (!error) return message ? { words: message } : { words: opening([said, ...rest]), isBare: true };
-  const cause = opening([said.slice(error[0].length).replace(/"[,}].*/, ""), ...rest]);
-  return { words: message && hasNoSubject(cause) ? `${message}: ${cause}` : cause };
-};
-
 export const readGoTest: Reader = (failure) => {
   // Some converters join a test's messages into one line.
   const lines = failure.lines.flatMap((line) =>
@@ -91,11 +68,14 @@ export const readGoTest: Reader = (failure) => {
   // A logger, known by its time or level, fails no test, and goes on writing during the teardown.
   const reports = news.every(({ isLoggers }) => isLoggers) ? news : news.filter(({ isLoggers }) => !isLoggers);
   const isFailure = (words: string) =>
-    soundsWrong(words) || /\b(?:want|expected)\b/i.test(words) || onlyCompares(words);
+    soundsWrong(words) || gaveUp(words) || /\b(?:want|expected)\b/i.test(words) || onlyCompares(words);
   // go-junit-report says this of a test that never ended, whose last message is no verdict.
   const unfinished = lines[0] === "No test result found" ? { words: lines[0], isBare: true } : undefined;
   const chosen = reports.findLast(({ words }) => isFailure(words)) ?? unfinished ?? reports.at(-1);
-  if (chosen) return chosen;
+  // A helper that tries again logs each failure, and then fails the test with a count of them.
+  const lastTry =
+    chosen && gaveUp(chosen.words) && messages.findLast(({ words }) => isFailure(words) && !saysLittle(words));
+  if (chosen) return lastTry || chosen;
   const unbuilt = lines.map((line) => /^FAIL\s+(\S+) \[build failed\]/.exec(line)?.[1]).find(Boolean);
   if (unbuilt) return { words: `Package ${unbuilt} does not compile` };
   const printed = ownLines(lines.filter((line) => line !== "Failed" && !FRAMING.test(line) && !LOGGED.test(line)));

@@ -1,9 +1,10 @@
 import type { Cause, FailureText, Reader } from "../cause";
+import { readBats } from "./bats";
 import { readLog } from "./build-log";
 import { readCiOperator } from "./ci-operator";
 import { withCommandOutput } from "./command";
 import { readGinkgo } from "./ginkgo";
-import { readGoCrash, readGoLeak, readGoTest, readTestify } from "./go-test";
+import { readGoCrash, readGoLeak, readGoTest } from "./go-test";
 import { readJavaScript } from "./javascript";
 import { readException } from "./jvm";
 import { readCompiler, readGoogleTest, readRust } from "./native";
@@ -11,10 +12,14 @@ import { readAggregate, readAlerts, readMonitor } from "./openshift";
 import { readPlain } from "./plain";
 import { readPytest, readTraceback } from "./python";
 import { readMinitest, readRSpec } from "./ruby";
+import { readStepLog } from "./step-log";
+import { readTestify } from "./testify";
 
 /** A runner that can quote another's output comes before it. */
 const READERS: Reader[] = [
+  readStepLog,
   readCiOperator,
+  readBats,
   readAggregate,
   readAlerts,
   readGoLeak,

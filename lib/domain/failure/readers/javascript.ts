@@ -1,5 +1,6 @@
 import { varying, type Reader } from "../cause";
-import { isStackFrame, opening, soundsWrong } from "../wording";
+import { opening } from "../opening";
+import { isStackFrame, soundsWrong } from "../wording";
 
 const FRAME = /^(?:at|❯) .*(?:\.[cm]?[jt]sx?|\.vue|node:[\w/]+):\d+:\d+\)?$/;
 /** Jest and Playwright open with the test's name. */

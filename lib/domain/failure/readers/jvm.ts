@@ -1,11 +1,14 @@
 import type { Reader } from "../cause";
-import { hasNoSubject, isStackFrame, onlyCompares, opening } from "../wording";
+import { opening } from "../opening";
+import { hasNoSubject, isStackFrame, onlyCompares } from "../wording";
 
 const FRAME = /^at [\w$./@<>`[\], -]+\(.*\)(?: in .*:line \d+| ~?\[.*\])?$/;
-const CLASS = String.raw`(?:[\w$]+\.)+([A-Z][\w$]*(?:Exception|Error|Failure|Throwable)\w*)`;
+const CLASS = String.raw`(?:[\w$]+\.)+([A-Z][\w$]*(?:Exception|Error|Failure|Throwable|Fault)\w*)`;
 const THROWN = new RegExp(
   String.raw`^(?:Caused by: |Exception in thread "[^"]*" |-+>? ?)?${CLASS}(?: \(\w+\))?(?: ?: ?|$)`,
 );
+/** Awaitility puts these words around an assertion's own. */
+const AWAITED = /^Assertion condition defined as a (?:[Ll]ambda expression in )?\S+(?: that uses [^:]*:| null)?/;
 
 /** JUnit, TestNG and the .NET runners, whose exceptions wrap one another. The innermost that says anything is the cause. */
 export const readException: Reader = ({ lines }) => {
@@ -25,7 +28,8 @@ export const readException: Reader = ({ lines }) => {
     const [whole = "", name = ""] = THROWN.exec(line) ?? [];
     const following = lines.slice(at + 1, at + 12);
     const end = following.findIndex((next) => isStackFrame(next) || THROWN.test(next));
-    const message = opening([line.slice(whole.length), ...following.slice(0, end < 0 ? undefined : end)]);
+    const said = [line.slice(whole.length), ...following.slice(0, end < 0 ? undefined : end)];
+    const message = opening(said.map((text) => text.replace(AWAITED, "").trim()));
     // JUnit puts the test's own message before the values that it compared.
     const own = /^(.+?) (?:==> )?expected: ?<.*> but was/.exec(message)?.[1];
     // Awaitility names the class or lambda that holds a condition, which the place does better.

@@ -1,4 +1,5 @@
-import { hasNoSubject, onlyCompares, opening, soundsWrong, withoutPrefixes } from "../wording";
+import { opening } from "../opening";
+import { hasNoSubject, onlyCompares, soundsWrong, withoutPrefixes } from "../wording";
 
 /** An error further than this from where the job stopped is one that the job got past. */
 const REACH = 60;
@@ -23,7 +24,7 @@ const SAID_BY = /^(?:\S+: line \d+|\S+\.go:\d+|\S*sh(?:: \d+)?): /;
 /** The message and error of a structured log line, or nothing if its level is below an error's. */
 function unstructured(line: string): string {
   const level = /(?:^| )level=(\w+) |^\{.*"(?:level|severity)":"(\w+)"/.exec(line);
-  if (!level || line.startsWith('{"component":')) return line;
+  if (!level || /^\{"component":"(?:entrypoint|sidecar)"/.test(line)) return line;
   if (!/^(?:error|fatal|panic)$/i.test(level[1] ?? level[2]!)) return "";
   const field = (name: string) =>
     new RegExp(String.raw`\b(?:${name})(?:=|":)"((?:[^"\\]|\\.)*)`).exec(line)?.[1]?.replaceAll('\\"', '"');

@@ -1,6 +1,7 @@
 import { varying, type Reader } from "../cause";
 import { isCompilerError } from "../compiler";
-import { opening, withComparedValues, withoutPrefixes } from "../wording";
+import { opening, withComparedValues } from "../opening";
+import { withoutPrefixes } from "../wording";
 
 /** A compiler's first error, since the later ones often follow from it. */
 export const readCompiler: Reader = ({ lines }) => {
@@ -21,7 +22,9 @@ export const readRust: Reader = ({ lines }) => {
     .filter((line) => line && !/^(?:note: |stack backtrace)/.test(line))
     .map((line) => line.replace(/', \S+:\d+:\d+$/, ""));
   const message = /^assertion `.*` failed: (.+)|^called `Result::unwrap\(\)` on an `Err` value: (.+)/.exec(first);
-  if (message) return { words: message[1] ?? message[2]!.replace(/^\w+ \{.*message: "(.*)" \}$/, "$1") };
+  const words = message?.[1] ?? message?.[2]?.replace(/^\w+ \{.*message: "(.*)" \}$/, "$1");
+  // An error's bare name, such as `Elapsed(())`, is the same wherever it is unwrapped.
+  if (words && /\p{L}/u.test(words)) return { words, isBare: !words.includes(" ") };
   return { words: withComparedValues(first, rest), isBare: /^(?:assertion|called `|explicit panic)/.test(first) };
 };
 

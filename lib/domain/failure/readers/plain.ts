@@ -1,10 +1,16 @@
 import { varying, type Cause, type FailureText } from "../cause";
-import { isProgress, isStackFrame, opening, soundsWrong, withoutPrefixes } from "../wording";
+import { detailIn, opening } from "../opening";
+import { isProgress, isStackFrame, soundsWrong, withoutPrefixes } from "../wording";
 import { errorInLog, readLog } from "./build-log";
 
 /** A line that says only that something failed, or how the failure is counted. */
 const PREAMBLE =
-  /^(?:(?:Test )?(?:Failed|Failure|Error|FAIL)[:.]?$|Build error$|Runtime error$|\*\*\* NON-BLOCKING|Marked as (?:a )?flake|[^\p{L}\d]*$)/iu;
+  /^(?:(?:Test )?(?:Failed|Failure|Error|FAIL)[:.]?$|Build error$|Runtime error$|\*\*\* NON-BLOCKING|Marked as (?:a )?flake|[^\p{L}]*$)/iu;
+/** A line that says where a test failed, and leaves why to the next: its step, its set-up, or its method and data set. */
+const WHERE =
+  /^(?:(?:test )?failed (?:in|at|on|during) (?:step|phase|stage) [^\s:]+:?|step \S+ failed:?|(?:(?:Parent |Also )?(?:suite |parent suite )?(?:set-?up|tear-?down) failed|Several failures occurred):|[\w\\]+::\w+(?:(?: with data set |[#@]).*)?)$/i;
+/** A line that names an object, above what is wrong with it. */
+const HEADING = /^[\w.-]+(?:[/:][\w.-]+){2,}$/;
 /** After these comes a program's whole output, in which the cause is near the end. */
 const OUTPUT_FOLLOWS =
   /^(?:exited with (?:error code|code|signal) \w+|Build error|Timeout|SEGFAULT|(?:Subprocess|Child) \w+)$/;
@@ -22,8 +28,14 @@ export function readPlain({ lines, testName }: FailureText): Cause {
     const output = own.filter((line) => !OUTPUT_FOLLOWS.test(line));
     return errorInLog(output) ?? { words: lines[0]!, isBare: true };
   }
-  const opensWithName = own.length > 1 && Boolean(testName) && [own[0], own[0]!.split("::").at(-1)].includes(testName!);
-  const [first = "", ...rest] = own.slice(Number(opensWithName));
+  const isFraming = (line: string) => WHERE.test(line) || [line, line.split("::").at(-1)].includes(testName ?? "");
+  const start = own.findIndex((line) => !isFraming(line));
+  const [first = "", ...rest] = own.slice(Math.max(start, 0));
+  if (start < 0)
+    return { words: first || (lines.find((line) => /^\P{L}*[1-9]\P{L}*$/u.test(line)) ?? ""), isBare: true };
+  if (HEADING.test(first) && rest[0]) return { words: opening([`${first}:`, ...rest]) };
+  // A diff of the whole object may come before the sentence on the field that differs.
+  if (first.startsWith("--- ")) return { words: detailIn(rest.toReversed()) ?? first };
   const isHarmless = !soundsWrong(first) && !first.endsWith(":");
   const isOutput = isHarmless && rest.some((line) => ERROR_LINE.test(line) || (isProgress(first) && soundsWrong(line)));
   const isLog = [first, rest[0] ?? ""].every((line) => LEVELLED.test(line)) && errorInLog(own) !== null;

@@ -1,5 +1,6 @@
 import { varying, type Cause, type Reader } from "../cause";
-import { onlyCompares, opening } from "../wording";
+import { opening } from "../opening";
+import { onlyCompares } from "../wording";
 
 const MARKED = /^E(?:\s+|$)/;
 /** A class may have any name, but a line of source seldom is a bare name that is dotted or has a capital. */

@@ -1,5 +1,6 @@
 import type { Reader } from "../cause";
-import { isStackFrame, opening } from "../wording";
+import { opening } from "../opening";
+import { isStackFrame } from "../wording";
 
 /** Minitest names the test between "Failure:" or "Error:" and the message. */
 export const readMinitest: Reader = ({ lines }) => {

@@ -18,7 +18,14 @@ const RULES: [RegExp, string][] = [
     "<time>",
   ],
   [/(?<![\w:])(?:\d\d\/\d\d\/\d\d |(?:[A-Z][a-z]{2},? +){1,2}\d+ )?\d\d:\d\d:\d\d(?:\.\d+)?\b(?!:\w)/g, "<time>"],
-  [/(?:\/private)?\/var\/folders\/\S+?\/T\/[\w.-]+|\/tmp\/(?:pytest-of-\w+\/[\w-]+\/)?[\w.-]+/g, "/tmp/<name>"],
+  // Of a path through a temporary folder, only a file's own name is the same in the next run.
+  [
+    /(?<![\w.:/\\-])(?:[A-Z]:)?(?:[/\\]+[\w.~-]+){0,8}?[/\\]+(?:_?te?mp|Temp|T)(?:[/\\]+[\w.~+<>-]+)+?(?=[/\\]+[A-Za-z._-]+(?![\w/\\.<-])|(?![\w/\\.~+<>-]))/g,
+    "/tmp/<name>",
+  ],
+  [/(?<![a-zA-Z])\.?te?mp[._-]?(?=[a-z_]*[A-Z\d])\w{6,10}\b/g, "tmp*"],
+  // These runners give each test a namespace of two drawn words.
+  [/\b((?:kuttl|kudo)-test|chainsaw)-[a-z]+-[a-z]+\b/g, "$1-*"],
   [/\b0x[0-9a-f]+\b|(?<=\w@)[0-9a-f]{6,8}\b|(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}(?![a-z\d])/gi, "<hex>"],
   [/\b(cap[a-z]+-e2e-)[a-z0-9]{6}\b/g, "$1*"],
   [/\bci-op-[a-z0-9]{8}(?:-[0-9a-f]{5})?\b/g, "ci-op-*"],
@@ -28,6 +35,7 @@ const RULES: [RegExp, string][] = [
     "$1*",
   ],
   [/(?<=\b(?:ID|[Ii]d)[:= ]{1,2}["']?)(?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]{20,}/g, "*"],
+  [/(?<![A-Za-z\d-])(?=(?:[a-z]*\d+[a-z]+){2})[a-z\d]{6,}(?<![\d.](?:ms|s|m|h))(?![A-Za-z\d])/g, "*"],
   // A token in mixed case with digits throughout is a key or a request's ID.
   [/\b(?=(?:[A-Za-z]+\d+){3})[A-Za-z\d]{12,}\b/g, "*"],
 ];
@@ -55,4 +63,7 @@ export const hideGenerated = (text: string): string =>
       isDrawnId(token) ? `${prefix}*` : whole,
     )
     .replace(/(?<=[a-z0-9>*]--?)[a-z0-9]+\b/g, (part) => (isGenerated(part) ? "*" : part))
+    .replace(/(?<=[a-z]_)[a-z\d]{5,}(?![A-Za-z\d])/g, (part) =>
+      /\d[a-z]/.test(part) && isGenerated(part) ? "*" : part,
+    )
     .replace(/-(?:\*|<hex>)(?:-(?:\*|<hex>|\d+\b))*/g, "-*");

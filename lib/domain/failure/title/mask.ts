@@ -1,9 +1,13 @@
+import { distinct } from "@/lib/base/collections";
 import { VALUE_END, VALUE_START } from "../cause";
+import { replaceDumps } from "../dumps";
+import { soundsWrong } from "../wording";
 import { hideGenerated, isRealWord } from "./generated";
 import type { Slots } from "./template";
 
 type Rule = [pattern: RegExp, replace: (slots: Slots, match: string, ...groups: string[]) => string];
 
+const MARKED = new RegExp(`${VALUE_START}([^${VALUE_END}]*)${VALUE_END}?`, "g");
 const NAME = String.raw`(?:[\w.*-]|<(?:hex|uuid)>)*(?:[\w*]|<(?:hex|uuid)>)`;
 const CLUSTER_KINDS = String.raw`\w{0,20}(?:Cluster|Machine(?:Pool|Deployment|Set)?|ControlPlane)|cluster`;
 const OWN_KINDS = `${CLUSTER_KINDS}|object|resource`;
@@ -19,7 +23,7 @@ const REGIONS = [
 ];
 /** Words in brackets that are a phrase, as in "[Errno 98]", and no list. */
 const PHRASE = /^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|failed)(?: |$)/;
-const ITEM = String.raw`["']?[\w*][\w./*<>-]*["']?`;
+const ITEM = String.raw`["']?[\w*<\ue100-\uf8ff][\w./*<>\ue100-\uf8ff-]*["']?`;
 const STATUS = /^(?:101|20[0-6]|30[1-8]|40\d|41[0-8]|42[2-9]|50[0-4])$/;
 /** A list longer than this seldom has the same members twice. */
 const SHORT_LIST = 3;
@@ -33,7 +37,9 @@ const host = (slots: Slots, name: string) => (isService(name) ? name : slots.hol
 
 function list(slots: Slots, items: string, separator: string): string {
   if (separator === " " && PHRASE.test(items)) return items;
-  const sorted = items.split(separator).sort();
+  const sorted = distinct(items.split(separator)).sort();
+  // Each run has its own members, and its own number of them.
+  if (sorted.every((item) => /[*\d<\ue100-\uf8ff]/.test(item))) return slots.hold("…", sorted.join(separator));
   return sorted.length > SHORT_LIST ? slots.hold("…", sorted.join(separator)) : sorted.join(separator);
 }
 
@@ -45,9 +51,18 @@ function url(slots: Slots, _: string, scheme: string, authority: string, path: s
   return `${scheme}://${name}${start}${rest ? `/${slots.hold("…", rest)}` : ""}`;
 }
 
+/** From a command's first option to the end of its line, which is a quote, a colon or what is said of the command. */
+const ARGUMENTS = /(?<=[\w>] )--?[a-zA-Z].*?(?=["'`\]]+(?:[ :,]|$)(?!-)|: | (?:failed|exited|returned|timed out)\b|$)/g;
+
+/** One option may be part of a sentence. With more it is a command line, of which only the verb tells anything. */
+function commandArguments(slots: Slots, line: string): string {
+  if (!/ --?[a-zA-Z]/.test(line)) return line;
+  const [, verb = "", rest = line] = /^(?:--\S+=\S+ )+([a-z]+ )(.*)/.exec(line) ?? [];
+  return verb + slots.hold("…", rest);
+}
+
 /** The context of a run, in the order in which it is taken out. */
 const RULES: Rule[] = [
-  [new RegExp(`${VALUE_START}([^${VALUE_END}]*)${VALUE_END}?`, "g"), (slots, _, value) => slots.hold("…", value)],
   // A deadline may pass before a request, during it, or while the client waits its turn.
   [
     /client rate limiter Wait returned an error: (?:rate: Wait\(n=\d+\) would exceed context deadline|context deadline exceeded)|(?<=^|: )context deadline exceeded$/g,
@@ -55,7 +70,13 @@ const RULES: Rule[] = [
   ],
   // A server that cannot be reached fails every method alike.
   [/\b(?:Get|Post|Put|Patch|Delete|Head)(?= "?https?:\S+ dial tcp)/g, (slots, method) => slots.hold("Request", method)],
-  [/(?<=\w)\{.{12,}\}|\{".*\}|\bmap\[.*\]|\[\w+=[^\]]*\]/g, (slots, dump) => slots.hold("…", dump)],
+  [/\bmap\[.*\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)/g, (slots, dump) => slots.hold("…", dump)],
+  [ARGUMENTS, commandArguments],
+  // What was got in place of the right value is new each time, unless it is an error.
+  [
+    /(?<=\b(?:[Gg]ot|[Aa]ctual(?:ly)?|but was|but found|[Rr]eceived)[:=]? ?)(?:"[^"]*"|'[^']*'|<(?!\w+>)[^<>]*>|\[[^[\]]*\])/g,
+    (slots, value) => (soundsWrong(value) ? value : slots.hold("…", value)),
+  ],
   [
     /\b([a-z][a-z0-9+]*):\/\/([^\s"'/?]*[^\s"'/?:,.)])((?:\/(?:[^\s"'?]*[^\s"'?:,.)\]])?)?)(?:\?[^\s"']*[^\s"':,.)])?/g,
     url,
@@ -99,8 +120,8 @@ const RULES: Rule[] = [
     (slots, version) => slots.hold("<version>", version),
   ],
   [
-    new RegExp(String.raw`(?<=\[)${ITEM}(,? )${ITEM}(?:\1${ITEM})*(?=\])`, "g"),
-    (slots, items, separator) => list(slots, items, separator),
+    new RegExp(String.raw`(?<=\[)${ITEM}(?:,? ${ITEM})*(?=\])`, "g"),
+    (slots, items) => (/^\d+$/.test(items) ? items : list(slots, items, items.includes(", ") ? ", " : " ")),
   ],
   [
     new RegExp(String.raw`(?<=[s:] )${ITEM}(?:, ${ITEM})+(?= (?:are|were|have|did)\b|\)|$)`, "g"),
@@ -131,10 +152,12 @@ function maskNumbers(text: string, slots: Slots): string {
     .replace(/(?<![\w.])(?:\d+(?:\.\d+)?(?:h|ms|µs|us|ns|m|s))+\b/g, (duration, at: number, whole: string) =>
       slots.hold(isAllowance(duration, before(whole, at)) ? duration : "<duration>", duration),
     )
-    .replace(/(?<![a-zA-Z\d.]|HTTP\/)\d+(?:[.,]\d+)*(?![\d]|[a-z]\w{3})/g, (number, at: number, whole: string) =>
-      isCode(number, before(whole, at), whole.slice(at + number.length, at + number.length + 20))
-        ? number
-        : slots.hold("N", number),
+    .replace(
+      /(?:(?<=[ (=:])-)?(?<![a-zA-Z\d.]|HTTP\/)\d+(?:[.,]\d+)*(?![\d]|[a-z]\w{3})/g,
+      (number, at: number, whole: string) =>
+        isCode(number, before(whole, at), whole.slice(at + number.length, at + number.length + 20))
+          ? number
+          : slots.hold("N", number),
     )
     .replace(
       /(?<![A-Za-z\d])([a-z]{2,}|[A-Za-z]*[a-z](?=\d{3}))(\d+)(?![A-Za-z\d])/g,
@@ -144,10 +167,14 @@ function maskNumbers(text: string, slots: Slots): string {
 
 /** Takes out what differs between two failures of one error, and keeps what tells errors apart. */
 export function maskVarying(words: string, slots: Slots): string {
+  const plain = hideGenerated(words.replaceAll(`${VALUE_END} ${VALUE_START}`, " "));
   const masked = RULES.reduce(
     (text, [pattern, replace]) =>
       text.replace(pattern, (match, ...groups: string[]) => replace(slots, match, ...groups)),
-    hideGenerated(words.replaceAll(`${VALUE_END} ${VALUE_START}`, " ")),
+    replaceDumps(
+      plain.replace(MARKED, (_, value: string) => slots.hold("…", value)),
+      (dump) => slots.hold("…", dump),
+    ),
   );
   return maskNumbers(masked, slots).replaceAll(VALUE_END, "");
 }

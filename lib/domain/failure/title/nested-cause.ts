@@ -1,4 +1,5 @@
-import { hasNoSubject } from "../wording";
+import { messageInDump, replaceDumps } from "../dumps";
+import { hasNoSubject, saysLittle, soundsWrong, statesFault } from "../wording";
 
 const REQUEST = /: (?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\/\/|client rate limiter Wait|rpc error: )/;
 /** Words that describe a state. "Failed to X" only announces a cause, so the cause belongs to it. */
@@ -7,6 +8,13 @@ const API_REFUSED = /(?<=: )[A-Z][a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp
 /** An error printed a second time, with `%#v`. */
 const GO_DUMP = / \(&\w+\.\w+\{.*\}\)$/;
 const ANNOUNCES = /^(?:failed|unable|could ?n[o']t|cannot|(?:encountered |unexpected )?errors?)\b/i;
+/** A retry helper's summary, up to the failure that it last met. */
+const LAST_FAILURE =
+  /^.*\b(?:attempt|retr|tries|time[sd ]|timeout|gave up).*?\blast (?:\w+ )?(?:error|err|failure|exception)(?: message| was)?[:=] /i;
+const SHORT_CAUSE = 80;
+const DIFF = /(?<=\bdiff|\(-\w+,? \+\w+\)): .*/i;
+/** These name the component at fault, whoever called it. */
+const COMPONENT = /^failed calling (?:admission )?webhook "/;
 
 /** Once a message has said what failed, the request that happened to be under way is a variation, not a new error.
  * @example dropNestedCause('deployment "a" is not ready: Get "https://b": EOF') // 'deployment "a" is not ready' */
@@ -18,26 +26,57 @@ export function dropNestedCause(message: string): string {
   return cut ? message.slice(0, said.index + cut.index) : message;
 }
 
-/** The message inside a JSON response, and one error of a list that Go has joined in whatever order they came. */
-export function unpacked(message: string): string {
-  const plain = message
-    .replace(GO_DUMP, "")
-    .replace(/\{(?=").*?"(?:\w*[mM]essage|error|detail)": ?"([^"]+)".*\}/, "$1");
-  const [, head = "", list] = /^(.*?: )??\[([a-zA-Z]+ .*: .*)\]$/.exec(plain) ?? [];
-  const errors = list?.split(new RegExp(`, (?=(?:${list.split(" ")[0]}|failed|unable|error) )`)).sort();
-  return errors ? head + (errors.find((error) => !hasNoSubject(error)) ?? errors[0]!) : plain;
+/** A chain less the links that repeat an earlier one, as when a caller prints an error both in its words and after them. */
+const withoutRepeats = (chain: string): string =>
+  chain
+    .split(": ")
+    .filter((link, index, links) => link.length < 20 || !links.slice(0, index).some((other) => other.endsWith(link)))
+    .join(": ");
+
+/** A dump gives way to its message, if that is an error or the dump is a response. */
+function messageOf(dump: string): string {
+  const message = messageInDump(dump);
+  return message && (dump.startsWith('{"') || soundsWrong(message) || statesFault(message)) ? message : dump;
 }
+
+/** The message inside a dump, and one error of a list that Go has joined in whatever order they came. */
+export function unpacked(message: string): string {
+  const plain = replaceDumps(message.replace(GO_DUMP, "").replace(DIFF, "").replaceAll('\\"', '"'), messageOf);
+  const [, head = "", list] = /^(.*?: )??\[([a-zA-Z]+ .*[: ].* .*)\]$/.exec(plain) ?? [];
+  if (!list || !(list.includes(": ") || statesFault(list))) return withoutRepeats(plain);
+  const errors = list
+    .split(
+      new RegExp(
+        `,? (?<!: )(?=${list.split(" ", 3).slice(0, -1).join(" ").replace(/\W/g, ".")} )|, (?=(?:${list.split(" ")[0]}|failed|unable|error) )`,
+      ),
+    )
+    .sort();
+  return withoutRepeats(head + (errors.find((error) => !hasNoSubject(error)) ?? errors[0]!));
+}
+
+const standsAlone = (link: string) =>
+  /"\S+"/.test(link) && link.split(" ").length >= 4 && !/^["']/.test(link) && !ANNOUNCES.test(link);
 
 /** Parts the callers that only pass an error on from an error that names its own subject, and so stands without them.
  * @example splitCallers('failed to sync: secret "a" not found') // ["failed to sync: ", 'secret "a" not found'] */
 export function splitCallers(message: string): [callers: string, cause: string] {
+  const at = (index: number): [string, string] => [message.slice(0, index), message.slice(index)];
+  const summary = LAST_FAILURE.exec(message)?.[0] ?? "";
+  const last = summary.includes("(") ? message.slice(summary.length).replace(/\)$/, "") : message.slice(summary.length);
+  if (summary && !saysLittle(last)) return ["", splitCallers(last)[1]];
+
+  const links = message.split(": ");
+  const startOf = (link: number) => at(links.slice(0, link).reduce((sum, { length }) => sum + length + 2, 0));
+  const component = links.findIndex((link) => COMPONENT.test(link));
+  if (component >= 0) return startOf(component);
   // An API server that is down fails whatever any test was doing.
   const refusedAt = message.search(API_REFUSED);
-  if (refusedAt >= 0) return [message.slice(0, refusedAt), message.slice(refusedAt)];
-  const links = message.split(": ");
-  const cause = links.pop()!;
-  const standsAlone = /"\S+"/.test(cause) && cause.split(" ").length >= 4 && !/^["']/.test(cause);
-  return standsAlone && links.every((link) => ANNOUNCES.test(link))
-    ? [message.slice(0, -cause.length), cause]
-    : ["", message];
+  if (refusedAt >= 0) return at(refusedAt);
+  const cause = links.findIndex(
+    (link, index) => standsAlone(link) && (statesFault(link) || index === links.length - 1),
+  );
+  // A long cause leaves the title no room for callers that say something.
+  const isShort = links.slice(cause).join(": ").length <= SHORT_CAUSE;
+  const areCallers = links.slice(0, cause).every((link) => ANNOUNCES.test(link) || (isShort && !statesFault(link)));
+  return cause > 0 && areCallers ? startOf(cause) : at(0);
 }

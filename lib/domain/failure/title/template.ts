@@ -42,8 +42,17 @@ export class Slots {
 export function sharedTitle(soFar: string | undefined, label: { title: string; wording?: string }): string {
   const { title, wording = title } = label;
   if (soFar === undefined || soFar === wording) return wording;
-  const [masks, old, own] = [title.split(" "), soFar.split(" "), wording.split(" ")];
-  // A value of several words cannot be lined up with its mask.
-  if (old.length !== masks.length || own.length !== masks.length) return title;
-  return masks.map((mask, index) => (old[index] === own[index] ? own[index] : mask)).join(" ");
+  const masks = title.split(" ");
+  const [old, own] = [soFar, wording].map((text) => linedUp(text, masks));
+  if (!old || !own) return title;
+  const words = masks.map((mask, index) => (old.words[index] === own.words[index] ? own.words[index] : mask));
+  return [...(old.callers && old.callers === own.callers ? [own.callers] : []), ...words].join(" ");
+}
+
+/** A wording's word for each of a title's, and the callers before them. A value of several words cannot be lined up. */
+function linedUp(wording: string, masks: readonly string[]) {
+  const all = wording.split(" ");
+  const [callers, words] = [all.slice(0, -masks.length).join(" "), all.slice(-masks.length)];
+  const isLinedUp = all.length === masks.length || (callers.endsWith(":") && words[0] === masks[0]);
+  return isLinedUp ? { callers, words } : null;
 }

@@ -1,0 +1,55 @@
+import type { Cause, Reader } from "../cause";
+import { detailIn, errorInValue, opening } from "../opening";
+import { hasNoSubject, saysLittle, withVaryingLiterals } from "../wording";
+import { FRAMING, LOGGED } from "./go-test";
+
+const FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
+const ERROR = /^(?:Received unexpected error:|Expected nil, but got: &\S+\{(?:s|msg):")\s*/;
+const NO_VALUES = /^(?:Should be (?:true|false)|Condition never satisfied)$/;
+const MOST_ASSERTIONS = 5;
+
+/** testify's first failed assertion. If that is a stock phrase, the next message or a later assertion may say why. */
+export const readTestify: Reader = ({ lines }) => {
+  const starts = lines.flatMap((line, index) => (line.includes("Error Trace:") ? [index] : []));
+  const causes = starts.slice(0, MOST_ASSERTIONS).map((start) => causeOf(fieldsOf(lines.slice(start))));
+  const [first] = causes;
+  if (!first?.isBare || !NO_VALUES.test(first.words)) return first ?? null;
+  const next = lines.find((line, index) => index > starts[0]! && LOGGED.test(line))?.replace(LOGGED, "") ?? "";
+  const detail = detailIn([next]) ?? causes.find(({ words, isBare }) => !isBare && !saysLittle(words))?.words;
+  return detail ? { words: detail } : first;
+};
+
+/** Some converters join the fields into one line. */
+function fieldsOf(lines: readonly string[]): Map<string, string[]> {
+  const block = lines[0]!.includes(" Error: ")
+    ? lines[0]!.split(/ (?=(?:Error|Test|Messages|expected|actual ): )/)
+    : lines;
+  const fields = new Map<string, string[]>();
+  let field: string[] = [];
+  for (const [index, line] of block.entries()) {
+    const match = FIELD.exec(line);
+    const name = match && (match.index === 0 || index === 0) && !fields.has(match[1]!) ? match[1] : undefined;
+    if (index > 0 && (LOGGED.test(line) || FRAMING.test(line) || line.startsWith("Error Trace:"))) break;
+    if (name) fields.set(name, (field = []));
+    field.push(name ? line.slice(match!.index + match![0].length) : line);
+  }
+  return fields;
+}
+
+function causeOf(fields: ReadonlyMap<string, string[]>): Cause {
+  const [said = "", ...rest] = fields.get("Error") ?? [];
+  const message = opening(fields.get("Messages") ?? []);
+  const error = ERROR.exec(said);
+  if (error) {
+    const cause = opening([said.slice(error[0].length).replace(/"[,}].*/, ""), ...rest]);
+    return { words: message && hasNoSubject(cause) ? `${message}: ${cause}` : cause };
+  }
+  const searched = /^"(.*)" does not contain /.exec(said)?.[1];
+  const got = searched && errorInValue([searched]);
+  if (got) return { words: got };
+  if (message) return { words: message, isBare: saysLittle(message) || !/\p{L} \p{L}/u.test(message) };
+  const detail = detailIn(fields.get("Test")?.slice(1) ?? []);
+  if (detail) return { words: detail };
+  const words = opening([said, ...rest]);
+  return rest.includes(words) ? { words } : { words: withVaryingLiterals(words), isBare: true };
+}

@@ -1,0 +1,111 @@
+import { expect, test } from "vitest";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { sharedTitle } from "@/lib/domain/failure/title/template";
+import { goError, PLACE } from "../support/failure-texts";
+
+const labelOf = (text, name = "a test") => labelFailure(text, name);
+const titleOf = (text) => labelOf(text).wording ?? labelOf(text).title;
+const testify = (error, rest = "") => `Error Trace: /a/cart_test.go:9\nError: ${error}\nTest: TestCart\n${rest}`;
+const WEBHOOK =
+  'Internal error occurred: failed calling webhook "cart.shop.example": failed to call webhook: Post "https://shop-webhook.shop-system.svc:443/validate-cart?timeout=10s": dial tcp 10.0.0.1:443: connect: connection refused';
+const FILLER = "the workload cluster with a highly available control plane and two pools of spot machines";
+
+test.each([
+  {
+    kept: "a chain's middle",
+    text: `setting up the shop: applying the manifests of the shop: creating the first cart: ${WEBHOOK}`,
+    words: ["failed calling webhook", "cart.shop.example", "connection refused"],
+  },
+  {
+    kept: "a fault before a stock ending",
+    text: `upgrading ${FILLER}: draining the old pool: the budget of shop is exhausted: waiting for the drain to finish: context canceled`,
+    words: ["upgrading", "budget of shop is exhausted"],
+  },
+  {
+    kept: "a sentence's end",
+    text: `After the upgrade of ${FILLER} its resource group was not deleted`,
+    words: ["After the upgrade", "was not deleted"],
+  },
+  {
+    kept: "the sentence around a dump",
+    text: `pod &Pod{Spec:Spec{${"Volume{Name:a,},".repeat(60)}},} was never scheduled`,
+    words: ["pod", "was never scheduled"],
+  },
+  {
+    kept: "the sentence after a command line",
+    text: `running "helm upgrade --install ${"--set shop.replicas=3 ".repeat(9)}shop": another operation is in progress`,
+    words: ["helm upgrade", "another operation is in progress"],
+  },
+])("a shortened title keeps $kept", ({ text, words }) => {
+  for (const word of words) expect(titleOf(goError(text))).toContain(word);
+});
+
+test.each([
+  [
+    `[FAILED] Unexpected error:\n<syscall.Errno>: 0x6f\noccurred\n${PLACE}`,
+    "Unexpected syscall.Errno with code 111 (at scale.go:88)",
+  ],
+  [
+    `[FAILED] Expected success, but got an error:\n<*shop.apiError | 0xc01>: {\nCode: 503,\n}\n${PLACE}`,
+    "Unexpected shop.apiError with code 503 (at scale.go:88)",
+  ],
+  ["a_test.go:3: 503", "Failed with 503 (at a_test.go:3)"],
+  ["143 != 0", "Failed with 143 != 0 (in a test)"],
+  [":0\nthe probe lost its target\n:0", "the probe lost its target"],
+  [testify("Should be true", "Messages:\nthe cart never filled"), "the cart never filled"],
+  [testify("Should be true", "cart_test.go:10: the cart never filled"), "the cart never filled"],
+  [testify("Should be true", "log.go:1: 10:00:00 the cache is not warm"), "Should be true (at cart_test.go:9)"],
+  [testify('"the shop said: your quota is exhausted" does not contain "ok"'), "the shop said: your quota is exhausted"],
+  ["Should be true\nthe ledger is out by two cents", "Should be true: the ledger is out by two cents"],
+  [
+    `[FAILED] Expected\n<string>: > GET / HTTP/1.1\n< HTTP/1.1 503 Service Unavailable\nto contain substring\n<string>: 200\n${PLACE}`,
+    "HTTP/1.1 503 Service Unavailable",
+  ],
+  [
+    "a_test.go:3: the shop refused the order, retrying\na_test.go:9: gave up after 30 attempts",
+    "the shop refused the order, retrying",
+  ],
+  ["timeout after 12 attempts (last error: the shop is closed)", "the shop is closed"],
+  ['Timed out after 900s\ndeployments.apps "x" not found', 'deployments.apps "x" not found'],
+  ['a_test.go:4: Timed out after 900s\ndeployments.apps "x" not found', 'deployments.apps "x" not found'],
+  [
+    'command "docker exec a" failed: exit status 1\nCommand Output: container a is not running',
+    "container a is not running",
+  ],
+  ["Parent suite setup failed:\nthe database did not start", "the database did not start"],
+  ["(in test file a.bats, line 7)\n`[ -f cart ]' failed", "`[ -f cart ]' failed (at a.bats:7)"],
+  [
+    "I0601 22:44:22.407311 1 gate.go:3] gates: on\na_test.go:12:\nExpected\n<int>: 1\nto equal\n<int>: 2",
+    "Expected 1 to equal 2 (at a_test.go:12)",
+  ],
+])("%j has the title %j", (text, title) => expect(titleOf(text)).toBe(title));
+
+test.each([
+  ["pods [@] are not ready", "web-x7k2p", "web-bcdf4 web-zqwrt"],
+  ["the cart @ is empty", "&Cart{Owner:ann, Items:[]Item{{a}}}", "&Cart{Owner:bob, Items:nil}"],
+  ["cannot open @/cart.db", "/tmp/pytest-of-ann/pytest-3/test_a0", "/var/tmp/build/tmpk2j4h1xq"],
+  [String.raw`cannot lock C:\Users\a\AppData\Local\Temp\@\cart.db`, "xkafjaab.mqp", "pqowieur.aaa"],
+  ["database shop_@ is locked", "x8f3k2", "9qz1ab"],
+  ["no service in @", "kuttl-test-calm-otter", "kuttl-test-bold-heron"],
+  ["the total is wrong: got @", '"abc"', '"a b"'],
+  ["the clock is off by @", "-250", "31"],
+  ['running "kind create --name @ --wait 1m": no nodes', "otter", "heron"],
+  [`@: ${WEBHOOK}`, "creating the cart", "updating the stock of the shop"],
+  ['@: secret "token" not found', "waiting for the shop", "reading the config"],
+])("%j is one error with %j and %j", (text, one, other) => {
+  expect(labelOf(goError(text.replace("@", one))).id).toBe(labelOf(goError(text.replace("@", other))).id);
+});
+
+test.each(['{"metadata": {}}', '{\n"metadata": {},\n"status": {\n"ready": false\n}\n}', "{}"])(
+  "a bare assertion after the dump %j is filed by its place",
+  (dump) => {
+    const text = `[FAILED] Timed out after 600.000s.\n${dump}\n\nExpected\n    <bool>: false\nto be true\n${PLACE}`;
+    for (const name of ["scales", "boots", null])
+      expect(labelFailure(text, name).title).toBe("Expected false to be true (at scale.go:88)");
+  },
+);
+
+test("a title keeps the callers that its failures share, although their values differ", () => {
+  const [one, other] = [2, 3].map((count) => labelOf(`restocking: queue "a" is missing ${count} items`));
+  expect(sharedTitle(sharedTitle(undefined, one), other)).toBe('restocking: queue "a" is missing N items');
+});
