@@ -7,8 +7,8 @@ import { SECOND } from "@/lib/base/time";
 import { loadConfig } from "@/lib/config";
 import { currentContext } from "@/lib/config/context";
 import { linksToStaticSite } from "@/lib/render/markdown/static-links";
-import { listPrivateSources } from "@/lib/reports/site-contents";
 import { parseBase } from "@/server/base-path";
+import { refusePrivate } from "@/server/publish/private";
 import type { PublishOptions } from "@/server/publish/publish";
 import { MEGABYTE, PAGES_LIMIT_MB } from "@/server/publish/site-size";
 import { examples } from "./options";
@@ -30,7 +30,7 @@ export function addPublish(program: Command): void {
     .description("write the dashboard as files for a static host, such as GitHub Pages")
     .argument("<dir>", "the folder to write to; files that an earlier publish did not write are left alone")
     .option("--url <url>", "the address at which the folder will be served (default: the config's publicUrl)")
-    .option("--include-private", "publish although a source is private")
+    .option("--include-private", "publish also what is not known to be public")
     .addOption(countOption("--runs <count>", "how many runs get a page; the others link to Prow", 500))
     .addOption(countOption("--pulls <count>", "how many of the latest PRs get a page", 50))
     .addOption(countOption("--max-mb <megabytes>", "refuse a larger site", PAGES_LIMIT_MB, 1))
@@ -41,7 +41,11 @@ export function addPublish(program: Command): void {
       if (!dir.trim()) throw new Problem("bad-input", "Name the folder to write to.");
       const { url, base } = readUrl(typedUrl ?? loadConfig().publicUrl);
       const config = await setUp();
-      if (!includePrivate) refusePrivate(await listPrivateSources(currentContext()));
+      if (!includePrivate) {
+        const { lookUpVisibility } = await import("@/ingest/github/follow-up");
+        tellTroubles({ warnings: await lookUpVisibility() });
+        await refusePrivate(currentContext());
+      }
       // Without the histories, figures across jobs would be published as incomplete.
       tellTroubles({ warnings: await tidyDatabase(config) });
       const { publish } = await import("@/server/publish/publish");
@@ -68,13 +72,4 @@ function readUrl(typed: string | undefined): { url: string; base: string } {
   if (!url || base === null)
     throw new Problem("bad-input", `The site's address must be a host and a plain path, ${example}.`);
   return { url: url.origin + base, base };
-}
-
-function refusePrivate(sources: string[]): void {
-  if (sources.length === 0) return;
-  throw new Problem(
-    "bad-input",
-    `Nothing was published, because ${sources.join(" and ")} ${sources.length === 1 ? "is" : "are"} private, and ` +
-      "anyone who can open the site could read the job names and failure text. To publish anyway, add --include-private.",
-  );
 }

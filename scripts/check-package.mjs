@@ -127,7 +127,7 @@ async function checkUnderPath() {
   const variables = { DATABASE_URL: "file:small.db" };
   write("junit.xml", JUNIT);
   flakeproof(["upload", "--job", "e2e", "--build", "1", "--result", "passed", "junit.xml"], variables);
-  run(bin, ["publish", "site/some/repo", "--url", "https://example.org/some/repo/"], variables);
+  run(bin, ["publish", "site/some/repo", "--url", "https://example.org/some/repo/", "--include-private"], variables);
   const page = fs.readFileSync(path.join(home, "site/some/repo/jobs/e2e/index.html"), "utf8");
   for (const asset of assetsOf(page, "/some/repo"))
     assert(fs.existsSync(path.join(home, "site", asset)), `${asset} was not published.`);

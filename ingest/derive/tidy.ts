@@ -1,12 +1,14 @@
 import type { Config } from "@/lib/config";
 import { database } from "@/lib/db/client";
 import { withRulesInForce } from "@/lib/db/derived/state";
+import { withMovedIssues } from "@/lib/db/github/moved-issues";
 import { applyAliases } from "./aliases";
 import { storeErrorWords } from "./error-words";
 import { storeHistories } from "./histories";
 import { identifyTests } from "./identify-tests";
 import { linkErrors } from "./link-errors";
 import { linkImportedTests } from "./link-imports";
+import { maskStored } from "./mask-stored";
 import { regroupFailures } from "./regroup-failures";
 import { recordRules } from "./rules";
 
@@ -19,17 +21,18 @@ export async function tidyDatabase(config: Config, { leavesHistories = false } =
   const warnings = await applyRules(config);
   const inForce = await withRulesInForce(await database(), config);
   if (!leavesHistories) await storeHistories(inForce);
-  await linkErrors(inForce);
+  await linkErrors(await withMovedIssues(inForce));
   await storeErrorWords();
   return warnings;
 }
 
-/** The part that answers depend on: where runs are filed and how failures are grouped. The rest only saves time. */
+/** The part that answers depend on: where runs are filed, what is masked and how failures are grouped. The rest only saves time. */
 export async function applyRules(given: Config): Promise<string[]> {
   const config = await withRulesInForce(await database(), given);
   const warnings = await applyAliases(config);
-  await recordRules(config);
   await identifyTests();
+  await maskStored();
+  await recordRules(config);
   await linkImportedTests();
   await regroupFailures(config);
   return warnings;

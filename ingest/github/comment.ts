@@ -1,6 +1,6 @@
 import { currentContext } from "@/lib/config/context";
-import { loadConfig, wantsComments } from "@/lib/config";
-import { findCommentAuthor, findCommentDigest, recordComment } from "@/lib/db/github/comments";
+import { wantsComments } from "@/lib/config";
+import { findCommentDigest } from "@/lib/db/github/comments";
 import { withLease } from "@/lib/db/lease";
 import { findCommentedPulls } from "@/lib/db/pull-runs";
 import { findActivePulls, findPulls } from "@/lib/db/github/pulls";
@@ -8,35 +8,46 @@ import { SIDE_REACH } from "@/lib/domain/verdict/placement";
 import { couldBeOnGitHub, keyOfPull, type PullName } from "@/lib/domain/run/pull";
 import { groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
-import type { GitHub } from "@/lib/github/client";
-import { writeStickyComment, type Written } from "@/lib/github/sticky-comment";
+import type { Written } from "@/lib/github/sticky-comment";
 import { reportPull } from "@/lib/reports/pull/pull";
-import { COMMENT_MARKER, conclusionsOf, hasSomethingToSay, pullAsMarkdown } from "@/lib/render/markdown/pull-comment";
+import { conclusionsOf, hasSomethingToSay, pullAsMarkdown } from "@/lib/render/markdown/pull-comment";
+import { withWithheldNote } from "@/lib/render/markdown/withheld";
 import { pullOfChange, watchedConfig } from "@/lib/reports/change/watched";
+import { isWorthWriting, type Commenter, type Draft } from "./commenter";
 import { findRelapsesOfPull, hasNews, isNews, type ThreadNews } from "./error-news";
 
 /** A PR that has been quiet for longer gets no first comment, so switching comments on wakes no old threads. */
 const RECENT = 3 * DAY;
 
+export async function draftPullComment(commenter: Commenter, name: PullName): Promise<Draft & { synthetic: boolean }> {
+  const context = currentContext();
+  const report = await reportPull(context, name);
+  // A few failures leave a verdict at "Rarer", but whoever wrote the fix wants to know of the first.
+  const relapses = report.change.overall.returnedAt === null ? await findRelapsesOfPull(context, name) : [];
+  const filter = await commenter.filterFor(name.repo);
+  const [shown, shownRelapses] = [filter.ofPull(report), await filter.ofNews(relapses)];
+  const withheld = [...filter.withheld].sort();
+  const { publicUrl } = context.config;
+  const isAnyShown = shown.jobs.length > 0 || shown.leadsWithVerdict;
+  return {
+    digest: [conclusionsOf(report), ...relapses.map(({ id }) => id), ...withheld].join(" "),
+    whole: { body: () => pullAsMarkdown(context, report, publicUrl, relapses), mayPost: hasSomethingToSay(report) },
+    forPublic: {
+      body: () => withWithheldNote(isAnyShown ? pullAsMarkdown(context, shown, publicUrl, shownRelapses) : undefined),
+      mayPost: hasSomethingToSay(shown),
+    },
+    withheld,
+    synthetic: report.synthetic,
+  };
+}
+
 /** With `onlyNews`, GitHub is left alone unless a conclusion has changed since the last time. */
-export function commentOnPull(github: GitHub, name: PullName, { onlyNews = false } = {}): Promise<Written> {
+export function commentOnPull(commenter: Commenter, name: PullName, { onlyNews = false } = {}): Promise<Written> {
   // The report is made under the lease, so that a slower writer cannot put an older one back.
   return withLease(`comment ${keyOfPull(name)}`, async () => {
-    const report = await reportPull(currentContext(), name);
-    // A few failures leave a verdict at "Rarer", but whoever wrote the fix wants to know of the first.
-    const relapses = report.change.overall.returnedAt === null ? await findRelapsesOfPull(currentContext(), name) : [];
-    const digest = [conclusionsOf(report), ...relapses.map(({ id }) => id)].join(" ");
-    const last = await findCommentDigest(name);
-    const mayPost = hasSomethingToSay(report);
-    if (onlyNews && (report.synthetic || digest === last || (!mayPost && !last))) return { action: "skipped" };
-    const written = await writeStickyComment(github, name, {
-      body: pullAsMarkdown(currentContext(), report, loadConfig().publicUrl, relapses),
-      marker: COMMENT_MARKER,
-      mayPost,
-      lastAuthor: await findCommentAuthor(),
-    });
-    await recordComment(name, digest, written.author);
-    return written;
+    const draft = await draftPullComment(commenter, name);
+    if (onlyNews && (draft.synthetic || !(await isWorthWriting(name, draft)))) return { action: "skipped" };
+    return commenter.write(name, draft);
   });
 }
 

@@ -3,6 +3,7 @@ import { loadConfig, type Change } from "@/lib/config";
 import { changeSchema } from "@/lib/config/schema";
 import { declarationSchema } from "@/lib/contracts/changes";
 import { deleteDeclaredChange, findDeclaredChanges, saveDeclaredChange } from "@/lib/db/declared-changes";
+import { maskSecrets } from "@/lib/base/mask";
 import { Problem } from "@/lib/base/problem";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { pullOfChange } from "@/lib/reports/change/watched";
@@ -11,7 +12,7 @@ import { lookUpChange } from "./follow-up";
 
 /** Stores a change, or replaces the one with its ID, and looks its PR up. Returns its ID, and whether it is new. */
 export async function declareChange(json: string): Promise<{ id: string; isNew: boolean }> {
-  const change = readDeclaration(json);
+  const change = maskSecrets(readDeclaration(json));
   const isSamePull = (other: Change) =>
     change.pull && other.pull === change.pull && isSameRepo(other.repo, change.repo);
   const clash =

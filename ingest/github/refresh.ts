@@ -1,10 +1,13 @@
 import { currentContext } from "@/lib/config/context";
-import { loadConfig, wantsComments, type Change } from "@/lib/config";
+import { loadConfig, wantsComments, type Change, type Config } from "@/lib/config";
 import { DAY } from "@/lib/base/time";
 import { findReadings, saveReading, UPDATES } from "@/lib/db/github/readings";
+import { findMovedIssues } from "@/lib/db/github/moved-issues";
+import { findDeclaredChanges } from "@/lib/db/declared-changes";
 import { findTracker } from "@/lib/db/github/issues";
 import { findSummarisedJobs } from "@/lib/db/jobs";
 import { findActivePulls, type ActivePull } from "@/lib/db/github/pulls";
+import { keyOf } from "@/lib/domain/issue/issue";
 import { keyOfPull, type PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";
@@ -18,7 +21,9 @@ import { Ancestry } from "./ancestry";
 import { IssueLists } from "./issue-lists";
 import { PullLookups } from "./pull-lookups";
 import type { Round } from "./round";
+import { namedIssuesOf } from "./store-threads";
 import { Timelines } from "./timelines";
+import { dropUnfollowedRepos, refreshVisibility } from "./visibility";
 
 const ACTIVE = 14 * DAY;
 /** An issue that was closed this long before the oldest stored run may still be the one that came back. */
@@ -85,8 +90,9 @@ async function askInOrder(
   await pulls.ofDeclared(await realChanges());
   for (const list of lists) await list.updates();
   for (const list of lists) await list.openIssues();
-  if (!isAllInvented(currentContext())) await timelines.namedIssues();
+  if (!isAllInvented(currentContext())) await timelines.singleIssues();
   await followFixes("open");
+  await refreshVisibility(round);
   const active = await findActivePulls(Date.now() - ACTIVE);
   await pulls.ofActive(active.filter(wantsComment), config);
   for (const list of lists) await list.closedIssues();
@@ -107,6 +113,18 @@ async function askInOrder(
     await pulls.ofActive(quiet.filter(wantsComment), config, "spare");
   }
   for (const list of lists) await list.earlierPulls();
+  await refreshVisibility(round);
+  // A process with no config file does not know what the others follow.
+  if (!config.isBuiltIn) await dropUnfollowedRepos([...repos.read, ...(await namedRepos(config, repos.read, jobs))]);
+}
+
+/** In lower case: the repos that a job, a change or an error names, and those that followed issues were moved to. */
+async function namedRepos(config: Config, read: readonly string[], jobs: readonly { repo: string | null }[]) {
+  const issues = namedIssuesOf(config);
+  const isFollowed = (key: string) => read.includes(key.split("#")[0]!) || issues.some((name) => keyOf(name) === key);
+  const moved = [...(await findMovedIssues())].flatMap(([from, to]) => (isFollowed(from) ? to : []));
+  const naming = [...jobs, ...config.changes, ...(await findDeclaredChanges()), ...issues, ...moved];
+  return naming.flatMap(({ repo }) => repo?.toLowerCase() ?? []);
 }
 
 /** Gives a function that links issues and fixes to errors anew, if GitHub has told something since its last call. */

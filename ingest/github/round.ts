@@ -1,28 +1,49 @@
 import { HOUR, SECOND } from "@/lib/base/time";
 import { changeRequestLog } from "@/lib/db/github/readings";
-import { githubProblem, isBadSignIn, isRateLimit, wasUnanswered, type GitHub } from "@/lib/github/client";
+import {
+  connectGitHub,
+  githubProblem,
+  isAddressRefused,
+  isBadSignIn,
+  repoParts,
+  isRateLimit,
+  wasUnanswered,
+  type GitHub,
+} from "@/lib/github/client";
 import { isSignedIn } from "@/lib/github/credentials";
+import type { Quota } from "@/lib/github/quota";
 
 /** A `poll` asks what is new, and `spare` work only refines what is known. */
 export type Urgency = "poll" | "needed" | "spare";
 
-/** GitHub allows 5,000 requests an hour with a token. */
+/** So that a round ends soon, and comments get their turn. A token's hour is budgeted by its `Quota`. */
 const PER_ROUND = { anonymous: 40, withToken: 400 };
-/** It allows 60 without one. Spare work leaves some of them for later rounds, and polls take at most half. */
+/** GitHub allows 60 with no token. Spare work leaves some of them for later rounds, and polls take at most half. */
 const PER_HOUR = { all: 60, beforeSpareStops: 45, polls: 30 };
 /** In a row, for one repo. The rest of its lookups then wait for the next round. */
 const MOST_FAILURES = 3;
+
+const ALLOW_LIST =
+  "The organisation's IP allow list refuses tokens from this address, which leaves its public repos and 60 requests an hour.";
 
 /** The requests to GitHub that follow one sync. */
 export class Round {
   readonly warnings: string[] = [];
   /** By repo in lower case: why something that reports need was not learnt. */
   readonly shortfalls = new Map<string, string>();
-  private left = isSignedIn() ? PER_ROUND.withToken : PER_ROUND.anonymous;
+  /** The repos, in lower case, of which something was read with no token. That shows them to be public. */
+  readonly shownOpenly = new Set<string>();
+  private readonly left = { ...PER_ROUND };
   private readonly failuresIn = new Map<string, number>();
   private readonly usedUp = new Set<Urgency>();
+  /** The owners whose IP allow list has refused the token. */
+  private readonly refusingToken = new Set<string>();
+  private readonly anonymous = connectGitHub({ patient: false, anonymous: true });
+  private readonly withToken: GitHub;
 
-  constructor(private readonly github: GitHub) {}
+  constructor(private readonly quota: Quota) {
+    this.withToken = connectGitHub({ patient: false, quota });
+  }
 
   /** Makes one request, or gives `undefined` if it failed or has to wait. It throws once going on is futile. */
   async ask<T>(
@@ -34,20 +55,35 @@ export class Round {
     const key = repo.toLowerCase();
     const failures = this.failuresIn.get(key) ?? 0;
     if (failures >= MOST_FAILURES) return undefined;
-    if (!(await this.take(urgency))) {
-      const advice = isSignedIn() ? "" : " GITHUB_TOKEN raises it.";
+    const isRefused = this.refusingToken.has(repoParts(key).owner);
+    const hasToken = isSignedIn() && !isRefused;
+    if (!(hasToken ? this.takeWithToken(urgency) : await this.takeWithout(urgency))) {
+      const advice = isRefused ? ` ${ALLOW_LIST}` : hasToken ? "" : " GITHUB_TOKEN raises it.";
       if (urgency !== "spare") this.shortfalls.set(key, `The rest has to wait for GitHub's rate limit.${advice}`);
       return undefined;
     }
     try {
-      const answer = await lookUp(this.github);
+      const answer = await lookUp(hasToken ? this.withToken : this.anonymous);
       this.failuresIn.delete(key);
+      if (!hasToken && answer !== null) this.shownOpenly.add(key);
+      if (isRefused && answer === null && !this.shownOpenly.has(key)) {
+        // A private repo's 404 says nothing about what was asked for.
+        this.failuresIn.set(key, failures + 1);
+        this.warn(key, `Could not look up ${what}. ${ALLOW_LIST}`);
+        return undefined;
+      }
       return answer;
     } catch (error) {
-      if (isRateLimit(error) && !isSignedIn()) await changeRequestLog((log) => (log.blockedUntil = resetOf(error)));
-      if (isRateLimit(error) || isBadSignIn(error) || wasUnanswered(error)) throw error;
+      if (hasToken && isAddressRefused(error)) {
+        this.refusingToken.add(repoParts(key).owner);
+        return this.ask(repo, what, lookUp, urgency);
+      }
+      if (isRateLimit(error) && !hasToken) await changeRequestLog((log) => (log.blockedUntil = resetOf(error)));
+      // The token still serves for other owners.
+      const endsAll = !isRefused && (isRateLimit(error) || isBadSignIn(error));
+      if (endsAll || wasUnanswered(error)) throw error;
       this.failuresIn.set(key, failures + 1);
-      this.warn(key, `Could not look up ${what}. ${githubProblem(error).message}`);
+      this.warn(key, `Could not look up ${what}. ${isRefused ? ALLOW_LIST : githubProblem(error).message}`);
       return undefined;
     }
   }
@@ -57,10 +93,14 @@ export class Round {
     this.shortfalls.set(repo, warning);
   }
 
-  private async take(urgency: Urgency): Promise<boolean> {
-    if (this.left <= 0 || this.usedUp.has(urgency)) return false;
-    const isAllowed = isSignedIn() || (await takeAnonymously(urgency));
-    if (isAllowed) this.left--;
+  private takeWithToken(urgency: Urgency): boolean {
+    return this.quota.allows(urgency === "spare" ? "spare" : "needed") && this.left.withToken-- > 0;
+  }
+
+  private async takeWithout(urgency: Urgency): Promise<boolean> {
+    if (this.left.anonymous <= 0 || this.usedUp.has(urgency)) return false;
+    const isAllowed = await takeAnonymously(urgency);
+    if (isAllowed) this.left.anonymous--;
     else this.usedUp.add(urgency);
     return isAllowed;
   }

@@ -1,7 +1,8 @@
 import type { Change, Config } from "@/lib/config";
 import { DAY, HOUR } from "@/lib/base/time";
 import { findReadings, saveReading } from "@/lib/db/github/readings";
-import { findTracker, saveIssueEvents } from "@/lib/db/github/issues";
+import { findMovedIssues, saveIssueMove } from "@/lib/db/github/moved-issues";
+import { findTracker, saveIssueEvents, saveIssueFacts } from "@/lib/db/github/issues";
 import { isLinking, keyOf, type IssueEvent, type Numbered } from "@/lib/domain/issue/issue";
 import { couldBeOnGitHub } from "@/lib/domain/run/pull";
 import { SIDE_REACH } from "@/lib/domain/verdict/placement";
@@ -25,18 +26,35 @@ export class Timelines {
     private readonly repos: { read: readonly string[]; tested: readonly string[] },
   ) {}
 
-  /** The config can name an issue that has no label, or is in any repo. */
-  async namedIssues(): Promise<void> {
-    const [readingOf, { issues }] = [await findReadings(), await findTracker()];
-    for (const name of namedIssuesOf(this.config)) {
-      const isListed = this.repos.read.includes(name.repo);
-      if (isListed ? issues.has(keyOf(name)) : name.host !== "github.com") continue;
-      const subject = `issue ${name.number}`;
-      if (Date.now() - (readingOf(name.repo, subject).readAt ?? 0) < RECHECK_AFTER) continue;
-      const thread = await this.round.ask(name.repo, keyOf(name), (github) => lookUpThread(github, name));
-      if (thread) await storeThreads([thread], this.config);
-      if (thread !== undefined) await saveReading(name.repo, subject, { readAt: Date.now() });
+  /** The issues that no list covers. The config can name one that has no label or is in any repo, and one can be
+   * transferred to any repo. */
+  async singleIssues(): Promise<void> {
+    const [readingOf, { issues }, moves] = [await findReadings(), await findTracker(), await findMovedIssues()];
+    const isListed = ({ repo }: Numbered) => this.repos.read.includes(repo);
+    const named = namedIssuesOf(this.config)
+      .filter((name) => isListed(name) || name.host === "github.com")
+      .map((name) => moves.get(keyOf(name)) ?? name);
+    for (const name of [...named, ...[...moves.values()].filter((to) => issues.has(keyOf(to)))]) {
+      if (isListed(name) && issues.has(keyOf(name))) continue;
+      if (Date.now() - (readingOf(name.repo, `issue ${name.number}`).readAt ?? 0) >= RECHECK_AFTER)
+        await this.readIssue(name);
     }
+  }
+
+  private async readIssue(name: Numbered): Promise<void> {
+    if (this.asked.has(`issue ${keyOf(name)}`)) return;
+    this.asked.add(`issue ${keyOf(name)}`);
+    const thread = await this.round.ask(name.repo, keyOf(name), (github) => lookUpThread(github, name));
+    if (thread === undefined) return;
+    if (thread && keyOf(thread) !== keyOf(name)) {
+      await saveIssueMove(name, thread);
+      // Earlier releases filed it under its old repo and its new number.
+      const copies = [...(await findTracker()).issues.values()].filter(({ url }) => url === thread.url);
+      await saveIssueFacts({ dropped: [name, ...copies] });
+    }
+    if (thread) await storeThreads([thread], this.config);
+    const { repo, number } = thread ?? name;
+    await saveReading(repo, `issue ${number}`, { readAt: Date.now() });
   }
 
   /** Those of the linked issues that are open, or else of the closed ones; the latest first. */
@@ -88,6 +106,7 @@ export class Timelines {
       const what = `the timeline of ${keyOf(name)}`;
       found = await this.round.ask(name.repo, what, (github) => lookUpTimeline(github, name, page), urgency);
       if (found === undefined) return undefined;
+      if (found?.hasMoved) await this.readIssue(name);
       events.push(...(found?.events ?? []));
       // Anyone can mention an issue from a repo of their own.
       const pulls = (found?.mentioning ?? []).filter(({ pull, repo }) => pull && followed.includes(repo));

@@ -3,6 +3,7 @@ import { writeTransaction } from "@/lib/db/client";
 import { withRulesInForce } from "@/lib/db/derived/state";
 import { isProblem, messageOf, Problem } from "@/lib/base/problem";
 import type { RunRecord } from "@/lib/domain/run/run-record";
+import { RunMask } from "./mask-runs";
 import { saveRuns, type SaveResult } from "./save-runs";
 import { CaseCatalogue } from "./test-cases";
 
@@ -17,6 +18,7 @@ const PARTS_OF_REFUSED = 16;
 /** Gathers runs into short transactions. Each run is stored whole or not at all. */
 export class RunWriter {
   private readonly catalogue = new CaseCatalogue();
+  private readonly mask = new RunMask();
   private queue = new Map<string, RunRecord>();
   private size = { tests: 0, text: 0 };
   private timer: NodeJS.Timeout | undefined;
@@ -51,7 +53,7 @@ export class RunWriter {
     if (batch.length === 0) return;
     try {
       const results = await writeTransaction(async (db) =>
-        saveRuns(db, batch, await withRulesInForce(db, this.config), this.catalogue),
+        saveRuns(db, batch, await withRulesInForce(db, this.config), this.catalogue, this.mask),
       );
       for (const [record, result] of results) this.onDone(record, result);
     } catch (cause) {

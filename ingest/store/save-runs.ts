@@ -11,6 +11,7 @@ import { findExistingRuns, findRunIds, type ExistingRun } from "./existing-runs"
 import { insertRows } from "./insert-rows";
 import { refreshJobs } from "./job-summaries";
 import { ensureJob, ensureJobs, moveRun } from "./jobs";
+import { RunMask } from "./mask-runs";
 import { saveDetails, type SavedRun } from "./run-details";
 import type { CaseCatalogue } from "./test-cases";
 
@@ -23,6 +24,7 @@ const RUNS_AT_ONCE = 250;
 interface Batch {
   config: Config;
   catalogue: CaseCatalogue;
+  mask: RunMask;
   results: Map<RunRecord, SaveResult>;
   changedJobs: Set<number>;
   now: Date;
@@ -30,9 +32,16 @@ interface Batch {
 
 const dateOf = (time: number | null) => (time === null ? null : new Date(time));
 
-/** Stores whole runs inside the caller's transaction. No two of `records` may share a build ID and a job. */
-export async function saveRuns(db: Database, records: readonly RunRecord[], config: Config, catalogue: CaseCatalogue) {
-  const batch: Batch = { config, catalogue, results: new Map(), changedJobs: new Set(), now: new Date() };
+/** Stores whole runs, less their secrets, inside the caller's transaction. No two of `records` may share a build ID and
+ * a job. */
+export async function saveRuns(
+  db: Database,
+  records: readonly RunRecord[],
+  config: Config,
+  catalogue: CaseCatalogue,
+  mask = new RunMask(),
+) {
+  const batch: Batch = { config, catalogue, mask, results: new Map(), changedJobs: new Set(), now: new Date() };
   for (let start = 0; start < records.length; start += RUNS_AT_ONCE) {
     // The SQLite driver frees its statements only when the event loop turns.
     if (start > 0) await letOthersRun();
@@ -43,7 +52,7 @@ export async function saveRuns(db: Database, records: readonly RunRecord[], conf
 }
 
 async function saveSome(db: Database, records: readonly RunRecord[], batch: Batch): Promise<void> {
-  const { config, catalogue, results, changedJobs, now } = batch;
+  const { config, catalogue, mask, results, changedJobs, now } = batch;
   const saved: SavedRun[] = [];
   const fresh = [];
   const formerFailures = new Map<number, RunFailures>();
@@ -54,7 +63,8 @@ async function saveSome(db: Database, records: readonly RunRecord[], batch: Batc
   );
   const places = records.map(({ job, buildId }) => ({ jobId: jobIds.get(currentName(job, config))!, buildId }));
   const stored = await findExistingRuns(db, places);
-  for (const [index, record] of records.entries()) {
+  for (const [index, given] of records.entries()) {
+    const record = await mask.ofRun(given);
     const { job, buildId } = record;
     const [filedAs, filedId] = [currentName(job, config), places[index]!.jobId];
     let jobId = filedId;
@@ -76,7 +86,7 @@ async function saveSome(db: Database, records: readonly RunRecord[], batch: Batc
       : existing.digest !== row.digest && outranks(record, existing)
         ? "updated"
         : "unchanged";
-    results.set(record, result);
+    results.set(given, result);
     if (result !== "unchanged") changedJobs.add(jobId);
     if (!existing) {
       fresh.push({ row, record });

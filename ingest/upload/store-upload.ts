@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
-import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { currentContext } from "@/lib/config/context";
 import { currentName, type Config } from "@/lib/config";
 import type { Upload, UploadReceipt } from "@/lib/contracts/upload";
@@ -11,6 +10,7 @@ import { findUploadedBuilds, findUploadParts } from "@/lib/db/uploads";
 import { isFarFuture, toIso } from "@/lib/base/time";
 import { labelsOf } from "@/lib/domain/run/labels";
 import { KIB, LIMITS, mebibytes } from "@/lib/base/limits";
+import { maskSecrets } from "@/lib/base/mask";
 import { Problem } from "@/lib/base/problem";
 import { LOST_AFTER, type Labels, type Result } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
@@ -18,9 +18,11 @@ import { getRun } from "@/lib/reports/job/runs";
 import { howItFailed } from "../parse/how-it-failed";
 import { excessOfReports, readReports, type ReadableFile, type Report } from "../parse/junit";
 import { summariseReports } from "../parse/merge-tests";
+import { RunMask } from "../store/mask-runs";
 import { saveRuns } from "../store/save-runs";
 import { CaseCatalogue } from "../store/test-cases";
 import { publicNames } from "./public-names";
+import { maskReport, packReport, unpackReport } from "./stored-report";
 import { jobInWorkflow } from "./workflow-job";
 
 export interface UploadedFile {
@@ -39,11 +41,18 @@ export const uploadTooLarge = () =>
   );
 
 /** Stores a run from any CI system. Files already uploaded to the build are kept, and the same file counts once. */
-export async function storeUpload(sent: Upload, files: readonly UploadedFile[], given: Config): Promise<UploadReceipt> {
+export async function storeUpload(
+  fields: Upload,
+  files: readonly UploadedFile[],
+  given: Config,
+): Promise<UploadReceipt> {
   const config = await withRulesInForce(await database(), given);
+  const [sent, mask] = [maskSecrets(fields), new RunMask()];
   refuseFutureTimes(sent);
   const names = publicNames(files.map(({ name }) => name));
-  const reports = await readReports(files.map(({ content }, index) => asReadable(names[index]!, content)));
+  const reports: Report[] = [];
+  for (const report of await readReports(files.map(({ content }, index) => asReadable(names[index]!, content))))
+    reports.push(await maskReport(report, mask));
   const parts = new Map(files.map((file, index) => [partHash(file), reports[index]!]));
   const warnings = summariseReports(reports).warnings;
 
@@ -74,10 +83,7 @@ export async function storeUpload(sent: Upload, files: readonly UploadedFile[], 
       );
     }
     const stored = new Map(
-      (earlier ? await findUploadParts(db, earlier.id) : []).map((part) => [
-        part.hash,
-        JSON.parse(inflateRawSync(part.report).toString()) as Report,
-      ]),
+      (earlier ? await findUploadParts(db, earlier.id) : []).map((part) => [part.hash, unpackReport(part.report)]),
     );
     const fresh = [...parts].filter(([key]) => !stored.has(key));
     const all = [...stored, ...fresh]
@@ -135,13 +141,13 @@ export async function storeUpload(sent: Upload, files: readonly UploadedFile[], 
     };
     // A later shard joins its run where that is filed now, whichever aliases this process knows.
     const aliases = earlier ? { [upload.job]: earlier.job.name } : config.aliases;
-    const results = await saveRuns(db, [record], { ...config, aliases }, new CaseCatalogue());
+    const results = await saveRuns(db, [record], { ...config, aliases }, new CaseCatalogue(), mask);
     const { id: runId, job: filed } = earlier ?? (await findBuild(db, upload, config)).earlier!;
     await db.uploadPart.createMany({
       data: fresh.map(([key, report]) => ({
         runId,
         hash: key,
-        report: new Uint8Array(deflateRawSync(JSON.stringify(report))),
+        report: packReport(report),
       })),
     });
     return { status: results.get(record)!, filedAs: filed.name };

@@ -1,12 +1,32 @@
 import { z } from "zod";
+import { EVERY_JOB } from "@/lib/base/job-pattern";
 import { parsePattern } from "@/lib/base/pattern";
 import { DEFAULT_TARGET_RATE } from "@/lib/stats/thresholds";
 import { changeSchema, type Change } from "./change";
-import { address, endTime, flag, jobPatterns, read, repo, since, text, time, rate, wholeNumber } from "./values";
+import {
+  address,
+  endTime,
+  flag,
+  jobPattern,
+  jobPatterns,
+  read,
+  repo,
+  since,
+  text,
+  time,
+  rate,
+  wholeNumber,
+} from "./values";
 
 export { CHANGE_ORIGINS, changeSchema, idOfPull, type Change } from "./change";
 
 const repos = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(repo));
+
+/** Jobs, or a yes or a no for all of them. */
+const jobsOrAll = z.preprocess((value) => {
+  const all = flag.safeParse(value).data;
+  return all === undefined ? (typeof value === "string" ? [value] : value) : all ? [EVERY_JOB] : [];
+}, z.array(jobPattern));
 
 const sourceSchema = z.strictObject({
   url: text,
@@ -51,6 +71,7 @@ export const configSchema = z
     syncMinutes: read((typed) => wholeNumber(typed, 10_080), "is not a number of minutes from 1 to 10080").default(10),
     retentionDays: read((typed) => wholeNumber(typed, 36_500), "is not a number of days from 1 to 36500").optional(),
     sources: z.array(sourceSchema).default([]),
+    publicUploads: jobsOrAll.default([]),
     aliases: z.record(z.string(), text).default({}),
     changes: z.array(changeSchema).default([]),
     comments: repos.default([]),

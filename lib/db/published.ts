@@ -1,4 +1,7 @@
-import { database, writeTransaction } from "./client";
+import { groupBy } from "@/lib/base/collections";
+import { aliasedMatcher, type Config } from "@/lib/config";
+import { database, inChunks, writeTransaction } from "./client";
+import { findJobs } from "./jobs";
 import { writeSetting } from "./settings";
 import { selectArrays } from "./sql";
 
@@ -11,6 +14,8 @@ export const rememberPrivateSource = (url: string, home: string): Promise<void> 
   writeTransaction((db) => writeSetting(db, PRIVATE_SOURCE + url, home));
 
 const isWithin = (inner: string, outer: string) => `${inner}/`.startsWith(`${outer}/`);
+/** A directory may hold several copied buckets, or be a part of one. */
+const overlap = (bucket: string, home: string) => isWithin(bucket, home) || isWithin(home, bucket);
 
 /** The sources that were ever synced as private, and of which a job or a run is stored. A job names only the source
  * that synced it last, so each run's own bucket counts too. */
@@ -22,10 +27,46 @@ export async function findPrivateSources(): Promise<string[]> {
   const buckets = (await db.run.groupBy({ by: ["bucket"] })).flatMap(({ bucket }) => bucket ?? []);
   return settings.flatMap(({ key, value: home }) => {
     const url = key.slice(PRIVATE_SOURCE.length);
-    // A directory may hold several copied buckets, or be a part of one.
-    const hasRuns = buckets.some((bucket) => isWithin(bucket, home) || isWithin(home, bucket));
+    const hasRuns = buckets.some((bucket) => overlap(bucket, home));
     return hasRuns || ofJobs.includes(url) ? url : [];
   });
+}
+
+/** The jobs with a run that is not known to be public: one from a private source, or an upload that the config does
+ * not call public. `isUploaded` tells the second kind. */
+export async function findPrivateJobs(config: Config): Promise<{ name: string; isUploaded: boolean }[]> {
+  const db = await database();
+  const settings = await db.setting.findMany({ where: { key: { startsWith: PRIVATE_SOURCE } } });
+  const urls = [
+    ...settings.map(({ key }) => key.slice(PRIVATE_SOURCE.length)),
+    ...config.sources.flatMap((source) => (source.private ? source.url : [])),
+  ];
+  const homes = [...settings.map(({ value }) => value), ...urls];
+  const isPublicUpload = aliasedMatcher(config.publicUploads, config);
+  const kinds = await db.run.groupBy({ by: ["jobId", "origin", "bucket", "synthetic"] });
+  const kindsOf = groupBy(kinds, ({ jobId }) => jobId);
+  return (await db.job.findMany({ select: { id: true, name: true, source: true }, orderBy: { name: "asc" } })).flatMap(
+    ({ id, name, source }) => {
+      const own = kindsOf.get(id) ?? [];
+      const isUploaded =
+        own.some(({ origin, synthetic }) => origin === "upload" && !synthetic) && !isPublicUpload(name);
+      const isClosed =
+        urls.some((url) => url === source) ||
+        own.some(({ bucket }) => bucket !== null && homes.some((home) => overlap(bucket, home)));
+      return isUploaded || isClosed ? { name, isUploaded } : [];
+    },
+  );
+}
+
+/** Gives the names of the jobs that have had one of these errors. */
+export async function findJobsOfErrors(errorIds: readonly string[]): Promise<(errorId: string) => string[]> {
+  const db = await database();
+  const pairs = await inChunks(errorIds, async (ids) => {
+    const found = await db.failure.groupBy({ by: ["errorId", "jobId"], where: { errorId: { in: ids } } });
+    return found;
+  });
+  const nameOf = new Map((await findJobs()).map(({ id, name }) => [id, name]));
+  return (id) => pairs.flatMap(({ errorId, jobId }) => (errorId === id ? (nameOf.get(jobId) ?? []) : []));
 }
 
 /** Every error that has a failure, with the start of its newest message. The last seen is first. */

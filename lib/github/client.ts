@@ -6,6 +6,7 @@ import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem"
 import { oneLine, shorten } from "@/lib/base/text";
 import { SECOND } from "@/lib/base/time";
 import { githubToken, hasAppKey, isSignedIn, nameOfCredentials, readAppCredentials } from "./credentials";
+import type { Quota, Spending } from "./quota";
 
 /** The next version drops a PR's merge commit. GitHub supports this one until March 2028. */
 const API_VERSION = "2022-11-28";
@@ -38,13 +39,23 @@ async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
   return response;
 }
 
-/** A `patient` client waits out a short rate limit. Any other gives up, and its work waits for the next sync. */
-export function connectGitHub({ patient }: { patient: boolean }): GitHub {
+interface Connection {
+  /** It waits out a short rate limit. Any other gives up, and its work waits for the next sync. */
+  patient: boolean;
+  /** It sends no token. */
+  anonymous?: boolean;
+  /** It is told what each answer says of the rate limit. */
+  quota?: Quota;
+  /** It refuses a request that the quota does not allow for such work. */
+  spending?: Spending;
+}
+
+export function connectGitHub({ patient, anonymous, quota, spending }: Connection): GitHub {
   const shouldWait = (seconds: number, _request: unknown, _client: unknown, waits: number) =>
     patient && waits < MOST_WAITS && seconds <= LONGEST_WAIT_SECONDS;
   const ignore = () => {};
   const github = new (Octokit.plugin(throttling))({
-    ...(hasAppKey() ? { authStrategy: signInAsApp } : { auth: githubToken() }),
+    ...(anonymous ? {} : hasAppKey() ? { authStrategy: signInAsApp } : { auth: githubToken() }),
     baseUrl: process.env.GITHUB_API_URL?.trim().replace(/\/+$/, "") || undefined,
     userAgent: "flakeproof",
     log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
@@ -52,6 +63,20 @@ export function connectGitHub({ patient }: { patient: boolean }): GitHub {
     throttle: { onRateLimit: shouldWait, onSecondaryRateLimit: shouldWait },
   });
   github.hook.before("request", ({ headers }) => void (headers["x-github-api-version"] = API_VERSION));
+  if (quota && isSignedIn())
+    github.hook.wrap("request", async (request, options) => {
+      if (spending) quota.require(spending);
+      // An App's requests about itself count against another limit.
+      const note = (headers = {}) => options.url.startsWith("/app") || quota.note(headers);
+      try {
+        const response = await request(options);
+        note(response.headers);
+        return response;
+      } catch (error) {
+        note((error as Refusal).response?.headers);
+        throw error;
+      }
+    });
   return github;
 }
 
@@ -80,15 +105,27 @@ export const isBadSignIn = (error: unknown): boolean => statusOf(error) === 401 
 export const isRateLimit = (error: unknown): boolean =>
   statusOf(error) === 429 || (statusOf(error) === 403 && /rate limit/i.test(messageOf(error)));
 
+/** The organisation takes tokens only from certain addresses, although anyone may read its public repos without one. */
+export const isAddressRefused = (error: unknown): boolean =>
+  statusOf(error) === 403 && /IP allow list/i.test(messageOf(error));
+
+/** The token may not comment in this repo, as against on this one thread. */
+export const isRefusedInRepo = (error: unknown): boolean =>
+  statusOf(error) === 403 && !isRateLimit(error) && !/\blocked\b/i.test(messageOf(error));
+
 /** Says why a request failed and what to do about it. Any other error is passed on. */
 export function githubProblem(cause: unknown): Problem {
-  if (isProblem(cause, "source-refused", "unauthorized")) return cause;
+  if (isProblem(cause, "source-refused", "source-unavailable", "unauthorized")) return cause;
   const status = statusOf(cause);
   if (status === undefined) throw cause;
   const said = shorten(oneLine(messageOf(cause)).replace(/ - https?:\S+$/, ""), 200);
   if (isRateLimit(cause)) {
     const advice = isSignedIn() ? "Try again later." : "Set GITHUB_TOKEN for a higher one.";
     return new Problem("source-unavailable", `GitHub's rate limit is used up. ${advice}`, { cause });
+  }
+  if (isAddressRefused(cause)) {
+    const message = "The organisation's IP allow list refuses tokens from this address. Have the address added to it.";
+    return new Problem("source-refused", message, { cause });
   }
   if (status >= 500)
     return new Problem("source-unavailable", `GitHub did not answer (${systemCodeOf(cause) ?? said}).`, { cause });

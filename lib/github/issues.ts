@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_INT } from "@/lib/base/limits";
+import { maskSecrets } from "@/lib/base/mask";
 import { oneLine, plainText, shorten, webUrl } from "@/lib/base/text";
 import { ISSUE_LABELS, type Issue, type IssueEvent, type Numbered } from "@/lib/domain/issue/issue";
 import { repoParts, type GitHub } from "./client";
@@ -38,14 +39,17 @@ const eventSchema = z
 /** An issue or a PR, which GitHub lists together. */
 export type Thread = Omit<Issue, "events"> & { body: string; pull: { mergedAt: number | null } | null };
 
+const repoOf = (found: z.output<typeof threadSchema>) =>
+  /\/repos\/([^/]+\/[^/]+)$/.exec(found.repository_url ?? "")?.[1]?.toLowerCase();
+
 function toThread(found: z.output<typeof threadSchema>, repo: string): Thread {
   const labels = found.labels.map((label) => (typeof label === "string" ? label : label.name));
   const isOpen = found.state === "open";
   return {
     repo,
     number: found.number,
-    title: shorten(oneLine(found.title), 1000),
-    body: plainText((found.body ?? "").slice(0, LONGEST_BODY)),
+    title: shorten(maskSecrets(oneLine(found.title)), 1000),
+    body: maskSecrets(plainText((found.body ?? "").slice(0, LONGEST_BODY))),
     url: webUrl(found.html_url) ?? `https://github.com/${repo}/issues/${found.number}`,
     labelled: ISSUE_LABELS.some((label) => labels.includes(label)),
     openedAt: found.created_at,
@@ -85,23 +89,34 @@ export async function listThreads(github: GitHub, repo: string, { since, ...quer
   return page && { threads: page.items.map((found) => toThread(found, repo)), hasMore: page.hasMore };
 }
 
+/** A transferred issue comes under its new repo and number. */
 export async function lookUpThread(github: GitHub, { repo, number }: Numbered): Promise<Thread | null> {
   const found = await ask(github.rest.issues.get({ ...repoParts(repo), issue_number: number }), threadSchema);
-  return found && toThread(found, repo);
+  return found && toThread(found, repoOf(found) ?? repo);
 }
 
 /** One page of what happened to an issue or a PR: its closings and reopenings, and the threads that mention it. */
 export async function lookUpTimeline(github: GitHub, { repo, number }: Numbered, page: number) {
-  const request = { ...repoParts(repo), issue_number: number, per_page: PER_PAGE, page };
-  const found = await askForPage(github.rest.issues.listEventsForTimeline(request), eventSchema);
+  const request = github.rest.issues.listEventsForTimeline({
+    ...repoParts(repo),
+    issue_number: number,
+    per_page: PER_PAGE,
+    page,
+  });
+  const found = await askForPage(request, eventSchema);
   if (!found) return null;
+  // A renamed repo redirects too, but its issues keep their numbers.
+  const [, isRedirected, answered] = /(\/repositories\/\d+)?\/issues\/(\d+)\/timeline/.exec((await request).url) ?? [];
+  const hasMoved =
+    Number(answered ?? number) !== number ||
+    (isRedirected !== undefined && found.items.some(({ event }) => event === "transferred"));
   const events = found.items.flatMap(({ event, created_at: at }): IssueEvent[] =>
     at !== undefined && (event === "closed" || event === "reopened") ? [{ at, open: event === "reopened" }] : [],
   );
   const mentioning = found.items.flatMap(({ event, source }) => {
     const issue = event === "cross-referenced" ? source?.issue : undefined;
-    const own = /\/repos\/([^/]+\/[^/]+)$/.exec(issue?.repository_url ?? "")?.[1];
-    return issue && own ? toThread(issue, own.toLowerCase()) : [];
+    const own = issue && repoOf(issue);
+    return own ? toThread(issue, own) : [];
   });
-  return { events, mentioning, hasMore: found.hasMore };
+  return { events, mentioning, hasMoved, hasMore: found.hasMore };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { maskSecrets } from "@/lib/base/mask";
 import { Problem } from "@/lib/base/problem";
 import type { PullFacts, PullName } from "@/lib/domain/run/pull";
 import { oneLine } from "@/lib/base/text";
@@ -15,6 +16,7 @@ const pullSchema = z.object({
   merge_commit_sha: z.string().nullish(),
   labels: z.array(z.object({ name: z.string() })).default([]),
 });
+const repoSchema = z.object({ private: z.boolean() });
 const comparisonSchema = z.object({ status: z.enum(["ahead", "identical", "behind", "diverged"]) });
 
 /** `null` if GitHub has no such thing, or none that this token may see. */
@@ -31,7 +33,7 @@ export async function lookUpPull(github: GitHub, { repo, pull }: PullName): Prom
   const found = await ask(github.rest.pulls.get({ ...repoParts(repo), pull_number: pull }), pullSchema);
   if (!found) return null;
   return {
-    title: oneLine(found.title),
+    title: maskSecrets(oneLine(found.title)),
     open: found.state === "open",
     branch: found.base?.ref ?? null,
     head: found.head?.sha ?? null,
@@ -40,6 +42,12 @@ export async function lookUpPull(github: GitHub, { repo, pull }: PullName): Prom
     mergeCommit: (found.merged_at && found.merge_commit_sha) || null,
     fixesFlake: found.labels.some(({ name }) => name === FLAKE_LABEL),
   };
+}
+
+/** Whether anyone may see a repo, or `null` if GitHub shows none to this caller. An internal one counts as private. */
+export async function lookUpIsPublic(github: GitHub, repo: string): Promise<boolean | null> {
+  const found = await ask(github.rest.repos.get(repoParts(repo)), repoSchema);
+  return found && !found.private;
 }
 
 /** Whether `commit` contains `ancestor`, or `null` if GitHub knows no relation between them. */

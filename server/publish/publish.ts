@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { availableParallelism } from "node:os";
 import path from "node:path";
 import { shortHash } from "@/lib/base/hash";
-import { isProblem, Problem } from "@/lib/base/problem";
+import { isProblem, messageOf, Problem } from "@/lib/base/problem";
 import { stopSignal } from "@/lib/base/stop-signal";
 import type { Context } from "@/lib/config/context";
 import { CATALOG_FILE, catalogScript, SEARCH_INDEX_FILE, type Site } from "@/lib/contracts/site/site";
@@ -43,11 +43,19 @@ export async function publish(context: Context, destination: string, options: Pu
     folder.replaceWith(files);
     return { pages: files.filter((file) => file.endsWith(".html")).length, files: files.length, bytes, warnings };
   } catch (cause) {
-    if (!isProblem(cause)) throw cause;
-    throw new Problem(cause.code, `${cause.message}\nNothing was published, and the folder is as it was.`, { cause });
+    const { code, message } = asProblem(cause);
+    throw new Problem(code, `${message}\nNothing was published, and the folder is as it was.`, { cause });
   } finally {
     folder.close();
   }
+}
+
+/** A refusal of the file system, such as a full disk, is the user's to mend. Any other error is passed on. */
+function asProblem(cause: unknown): Problem {
+  if (isProblem(cause)) return cause;
+  if (!(cause instanceof Error && "syscall" in cause)) throw cause;
+  const advice = "Check that the disk has room for the new site beside the last one, and can be written.";
+  return new Problem("conflict", `The site could not be written (${messageOf(cause)}). ${advice}`);
 }
 
 async function writeDraft(context: Context, folder: SiteFolder, options: PublishOptions, stopped: Promise<never>) {

@@ -4,6 +4,8 @@ import { marked } from "marked";
 import { expect, test, vi } from "vitest";
 import { GET } from "@/app/api/v1/pulls/[org]/[repo]/[number]/route";
 import { followUp } from "@/ingest/github/follow-up";
+import { writeTransaction } from "@/lib/db/client";
+import { writeSetting } from "@/lib/db/settings";
 import { ROOT } from "../support/database";
 import { sha } from "../support/github-stand-in";
 import { hoursAgo, pullFixture, REPO } from "../support/pull-fixture";
@@ -201,6 +203,29 @@ test.each([
   github.faults.push(fault);
   expect((await comment(`${REPO}#7`)).code).toBe(0);
   expect([github.faults, github.writes()]).toEqual([[], ["PATCH"]]);
+});
+
+test.each([
+  { name: "at once", faults: [] },
+  {
+    name: "by a post that lands but fails",
+    faults: [{ when: ({ method }) => method === "POST", status: 502, lands: true }],
+  },
+])("an App's bare token leaves another bot's comment alone, and learns its own name $name", async ({ faults }) => {
+  const { github, addRun, sync } = await redPull({ token: "app" });
+  // An earlier release took this bot's comment for its own, and noted its author.
+  await writeTransaction((db) => writeSetting(db, "commentAuthor", "other-app[bot]"));
+  github.addComment(7, "other-app[bot]", "<!-- flakeproof -->\nTheirs");
+  github.faults.push(...faults);
+  await comment(`${REPO}#7`);
+  addRun({ pull: 7, ago: 4 });
+  await sync();
+  await comment(`${REPO}#7`);
+  expect(github.writes()).toEqual(["POST", "PATCH"]);
+  expect(github.comments.map(({ body }) => body.split("\n")[1])).toEqual([
+    "Theirs",
+    expect.stringContaining("All green"),
+  ]);
 });
 
 test("an App that is told its slug leaves another bot's comment alone from the start", async () => {

@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { commentOnPull } from "@/ingest/github/comment";
+import { Commenter } from "@/ingest/github/commenter";
 import { followUp } from "@/ingest/github/follow-up";
 import { connectGitHub } from "@/lib/github/client";
 import { temporaryFolder } from "../support/database";
@@ -56,13 +57,13 @@ test.each([
 // Last, since Octokit's throttle is shared and would wait for the clock to come back.
 test("its token is renewed once the hour is up", async () => {
   const github = await installedApp();
-  const client = connectGitHub({ patient: false });
+  const client = new Commenter(connectGitHub({ patient: false }));
   const tokensIssued = () => github.requests.filter(({ path }) => path.endsWith("/access_tokens")).length;
   await commentOnPull(client, { repo: REPO, pull: 7 });
   expect(tokensIssued()).toBe(1);
 
   onTestFinished(() => vi.useRealTimers());
   setNow(Date.now() + 61 * 60_000);
-  expect(await commentOnPull(client, { repo: REPO, pull: 7 })).toMatchObject({ author: "flakeproof-app[bot]" });
+  expect(await commentOnPull(client, { repo: REPO, pull: 7 })).toMatchObject({ action: "unchanged" });
   expect(tokensIssued()).toBe(2);
 });

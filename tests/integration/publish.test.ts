@@ -15,6 +15,7 @@ async function project(config = {}) {
   const run = (...args) => flakeproof(args, options);
   return {
     cwd,
+    options,
     run,
     site: path.join(cwd, "site"),
     publish: (...flags) => run("publish", "site", "--url", URL, ...flags),
@@ -22,7 +23,7 @@ async function project(config = {}) {
 }
 
 test("odd names stay inside the folder and apart, and a failed run leaves that site whole", async () => {
-  const { cwd, run, site, publish } = await project();
+  const { cwd, run, site, publish } = await project({ publicUploads: true });
   const jobs = {
     "../../up": "~2e.~2f..~2fup",
     "a/b c": "a~2fb~20c",
@@ -69,6 +70,35 @@ test("a source that only the command line called private is refused too", async 
   bucket.addRun({ job: "e2e", at: "2026-03-01T00:00:00Z" });
   expect(await run("sync", bucket.folder, "--private")).toMatchObject({ status: 0 });
   expect(await publish()).toMatchObject({ status: 2, stderr: expect.stringContaining("inner is private") });
+});
+
+test("uploads that the config does not call public are named, and nothing is written", async () => {
+  const { run, site, publish } = await project({ publicUploads: ["open-*"] });
+  for (const job of ["open-e2e", "inner-e2e"])
+    await run("upload", "junit.xml", "--job", job, "--build", "1", "--result", "failed");
+  const { status, stderr } = await publish();
+  expect({ status, stderr }).toEqual({
+    status: 2,
+    stderr: expect.stringMatching(/Runs of inner-e2e were.*publicUploads/),
+  });
+  expect(existsSync(site)).toBe(false);
+});
+
+test.runIf(existsSync("/dev/full"))("a full disk is a message, and leaves the folder as it was", async () => {
+  const { cwd, site, options } = await project();
+  writeFiles(site, { CNAME: "example.org" });
+  writeFiles(cwd, {
+    "full-disk.cjs": `const fs = require("node:fs"), write = fs.writeFileSync;
+      fs.writeFileSync = (file, ...rest) => write(String(file).includes(".flakeproof-work") ? "/dev/full" : file, ...rest);`,
+  });
+  const env = { ...options.env, NODE_OPTIONS: "--require ./full-disk.cjs" };
+  const { status, stderr } = await flakeproof(["publish", "site", "--url", URL], { cwd, env });
+  expect({ status, stderr }).toEqual({
+    status: 1,
+    stderr: expect.stringMatching(/no space left.*\nNothing was published/),
+  });
+  expect(stderr).not.toMatch(/^\s+at /m);
+  expect(contentsOf(site)).toEqual({ CNAME: "example.org" });
 });
 
 test.each([[[]], [["--url", "example.org/repo"]], [["--url", "https://example.org/a?b"]]])(

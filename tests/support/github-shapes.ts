@@ -18,7 +18,7 @@ const userOf = (login) => ({
   ),
 });
 
-const repoOf = (name) => ({
+export const repoOf = (name) => ({
   ...{ id: 42, node_id: "R_42", name: name.split("/")[1], full_name: name, owner: userOf(name.split("/")[0]) },
   ...{ url: `${API}/repos/${name}`, default_branch: "main", created_at: LONG_AGO, updated_at: LONG_AGO },
   ...urls(API, "archive assignees blobs branches clone collaborators comments commits compare contents contributors"),

@@ -2,16 +2,22 @@ import { hash, verify } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { githubShapes } from "./github-shapes";
+import { githubShapes, repoOf } from "./github-shapes";
 
 export const sha = (name) => hash("sha1", String(name));
 
-/** Who each token is. An App's is told nothing by `/user`. */
-const LOGINS = { personal: "ci-robot", app: "flakeproof-app[bot]" };
+const ALLOW_LIST =
+  "Although you appear to have the correct authorization credentials, the `acme` organization has an IP allow list " +
+  "enabled, and your IP address is not permitted to access this resource.";
+
+/** Who each token is. An App's and a workflow's are told nothing by `/user`. */
+const LOGINS = { personal: "ci-robot", app: "flakeproof-app[bot]", workflow: "github-actions[bot]" };
 
 /**
  * GitHub's REST API for one repo, under `/api/v3` as on an Enterprise Server. `pulls` and `issues` map a number to
  * its fields, and `parents` a commit to its parent.
+ * An issue with `repo` is another repo's, and `transfers` maps the number that it had here to the one that it has there.
+ * The token `workflow` is that of a workflow in another repo.
  * `faults` holds `{ when, status, headers, message, lands, cut, hangs }`, each used once.
  */
 export async function startGitHub(repo) {
@@ -23,8 +29,11 @@ export async function startGitHub(repo) {
     requests: [],
     faults: [],
     app: {},
-    /** What `/rate_limit` tells a token. Only a classic token has `scopes`. */
-    quota: { remaining: 4990, scopes: undefined },
+    transfers: new Map(),
+    /** The names of the private repos, and whether the owner's IP allow list refuses the caller's address. */
+    access: { private: [], refusesAddress: false },
+    /** A token's hour. Only a classic token has `scopes`. */
+    quota: { limit: 5000, remaining: 4990, scopes: undefined },
     anonymous: { used: 0, resetAt: 0 },
   };
   const shapes = githubShapes(repo, state);
@@ -62,7 +71,7 @@ export async function startGitHub(repo) {
     if (isApp) return notFound;
     if (path === "/rate_limit") {
       const { quota, anonymous } = state;
-      const [limit, remaining] = login ? [5000, quota.remaining] : [60, Math.max(0, 60 - anonymous.used)];
+      const [limit, remaining] = login ? [quota.limit, quota.remaining] : [60, Math.max(0, 60 - anonymous.used)];
       const core = { limit, remaining, used: limit - remaining, reset: Math.ceil(Date.now() / 1000) + 3600 };
       return [
         200,
@@ -72,6 +81,16 @@ export async function startGitHub(repo) {
     }
     if (path === "/user")
       return login?.endsWith("[bot]") ? [403, { message: "Resource not accessible by integration" }] : [200, { login }];
+    const [, name = repo, below] = /^\/repos\/([^/]+\/[^/]+)(\/.*)?$/.exec(path) ?? [];
+    const isPrivate = state.access.private.includes(name);
+    if (login && state.access.refusesAddress) return [403, { message: ALLOW_LIST }];
+    if (isPrivate && !login) return notFound;
+    const isElsewhere = [...state.issues.values()].some((issue) => issue.repo === name);
+    if (path.startsWith("/repos/") && !below && (isElsewhere || name.toLowerCase() === repo.toLowerCase()))
+      return [200, { ...repoOf(name), private: isPrivate, network_count: 0, subscribers_count: 0 }];
+    const [, moved, ofMoved] =
+      /^\/issues\/(\d+)(\/timeline)?$/.exec(isElsewhere ? below : path.replace("/repositories/43", "")) ?? [];
+    if (state.issues.get(Number(moved))?.repo) return [200, shapes[ofMoved ? "timeline" : "issue"](Number(moved))];
     const [, rest] = new RegExp(`^/(?:repos/${repo}|repositories/42)(/.*)$`, "i").exec(path) ?? [];
     const [, pull] = /^\/pulls\/(\d+)$/.exec(rest) ?? [];
     const [, base, head] = /^\/compare\/(\w+)\.\.\.(\w+)$/.exec(rest) ?? [];
@@ -79,6 +98,10 @@ export async function startGitHub(repo) {
     const [, thread, part] = /^\/issues\/(\d+)(\/timeline)?$/.exec(rest) ?? [];
     const comment = state.comments.find(({ id }) => rest === `/issues/comments/${id}`);
 
+    if (state.transfers.has(Number(thread))) {
+      const location = `${url}/repositories/43/issues/${state.transfers.get(Number(thread))}${part ?? ""}`;
+      return [301, { message: "Moved Permanently" }, { location }];
+    }
     if (state.pulls.has(Number(pull))) return [200, shapes.pull(Number(pull), version)];
     if (rest === "/issues" && method === "GET") return paged(shapes.list(query), rest, query);
     if (shapes.has(Number(thread))) {
@@ -96,6 +119,8 @@ export async function startGitHub(repo) {
       return [200, shapes.comparison(base, head, status)];
     }
     if (method !== "GET" && !login) return [401, { message: "Requires authentication" }];
+    if (method !== "GET" && login === LOGINS.workflow)
+      return [403, { message: "Resource not accessible by integration" }];
     if (body?.body.length > 65_536) return [422, { message: "Body is too long (maximum is 65536 characters)" }];
     if (method === "PATCH" && comment) return [200, Object.assign(comment, { body: body.body })];
     if (!shapes.has(Number(issue))) return notFound;
@@ -112,6 +137,17 @@ export async function startGitHub(repo) {
     const next = new URLSearchParams({ ...Object.fromEntries(query), page: String(page + 1) });
     const link = `<${url}/repositories/42${rest}?${next}>; rel="next"`;
     return [200, all.slice((page - 1) * size, page * size), page * size < all.length ? { link } : {}];
+  }
+
+  function answerToken(request) {
+    const { quota } = state;
+    if (request.isApp || request.path === "/rate_limit") return answer(request);
+    const [status, body, headers] =
+      quota.remaining > 0 ? answer(request) : [403, { message: "API rate limit exceeded." }];
+    quota.remaining = Math.max(0, quota.remaining - 1);
+    const limits = { limit: quota.limit, remaining: quota.remaining, reset: Math.ceil(Date.now() / 1000) + 3600 };
+    const named = Object.entries(limits).map(([name, value]) => [`x-ratelimit-${name}`, String(value)]);
+    return [status, body, { ...headers, ...Object.fromEntries(named) }];
   }
 
   /** A caller with no token gets 60 answers, in an hour that starts with its first request. */
@@ -153,7 +189,7 @@ export async function startGitHub(repo) {
       : token && !request.login && !request.isApp
         ? [401, { message: "Bad credentials" }]
         : token || request.path === "/rate_limit"
-          ? answer(request)
+          ? answerToken(request)
           : answerAnonymously(request);
     Object.assign(request, { status, answer: body });
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));

@@ -2,7 +2,8 @@ import type { PullName } from "@/lib/domain/run/pull";
 import { database, writeTransaction } from "../client";
 import { readSetting, writeSetting } from "../settings";
 
-const AUTHOR = "commentAuthor";
+/** Not "commentAuthor", where earlier releases also put the author of a comment that they had only taken for theirs. */
+const AUTHOR = "commentsPostedAs";
 
 const keyOf = ({ repo, pull }: PullName) => ({ repo: repo.toLowerCase(), pull });
 
@@ -10,7 +11,7 @@ export async function findCommentDigest(name: PullName): Promise<string | undefi
   return (await (await database()).comment.findUnique({ where: { repo_pull: keyOf(name) } }))?.digest;
 }
 
-/** The login under which GitHub last filed a comment of ours. */
+/** The login under which GitHub filed the last comment that we posted. */
 export const findCommentAuthor = async (): Promise<string | undefined> => readSetting(await database(), AUTHOR);
 
 export async function recordComment(name: PullName, digest: string, author: string | undefined): Promise<void> {

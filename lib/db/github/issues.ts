@@ -17,6 +17,8 @@ import { writeSetting } from "../settings";
 const FACTS_VERSION = "issuesVersion";
 const LINKS_VERSION = "errorLinksVersion";
 
+export const noteIssuesChanged = (db: Database): Promise<void> => writeSetting(db, FACTS_VERSION, randomUUID());
+
 const toTime = (date: Date | null) => date && date.getTime();
 const toDate = (time: number | null) => (time === null ? null : new Date(time));
 
@@ -95,14 +97,14 @@ export async function saveIssueFacts({ issues = [], pulls = [], dropped = [] }: 
       await db.issue.deleteMany({ where: { repo, number } });
       await db.linkedPull.deleteMany({ where: { repo, number } });
     }
-    await writeSetting(db, FACTS_VERSION, randomUUID());
+    await noteIssuesChanged(db);
   });
 }
 
 export function saveIssueEvents({ repo, number }: Numbered, events: IssueEvent[]): Promise<void> {
   return writeTransaction(async (db) => {
     await db.issue.updateMany({ where: { repo, number }, data: { events } });
-    await writeSetting(db, FACTS_VERSION, randomUUID());
+    await noteIssuesChanged(db);
   });
 }
 

@@ -1,3 +1,4 @@
+import { maskSecrets } from "@/lib/base/mask";
 import { database, writeTransaction } from "../client";
 import { readSetting, writeSetting } from "../settings";
 
@@ -33,7 +34,7 @@ export async function findReadings(subject?: string): Promise<(repo: string, sub
 export async function saveReading(repo: string, subject: string, reading: Partial<Reading>): Promise<void> {
   const dateOf = (time: number | null | undefined) => (typeof time === "number" ? new Date(time) : time);
   const { since, cursor, readAt, problem } = reading;
-  const row = { since: dateOf(since), cursor: dateOf(cursor), readAt: dateOf(readAt), problem };
+  const row = { since: dateOf(since), cursor: dateOf(cursor), readAt: dateOf(readAt), problem: maskSecrets(problem) };
   await writeTransaction((db) =>
     db.gitHubReading.upsert({
       where: { repo_subject: { repo, subject } },

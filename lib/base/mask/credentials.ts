@@ -1,0 +1,48 @@
+import { isPlaceholder, looksRandom, spansOf, type Span } from "./span";
+
+/** Up to the last @ before the path. A password may hold a slash, but a port is followed by one. */
+const USER_IN_URL =
+  /:\/\/(?<user>[^\s/:@?#"'<>[\]]{0,256})(?::(?!\d{1,5}[/?#])(?<password>[^\s/"<>]{1,512}|[^\s@"<>]{1,128}))?@(?!sha\d{3}:)/dg;
+/** As Go's MySQL driver and curl take a password. */
+const OTHER_PASSWORDS =
+  /(?<=\w:)[^\s:"']{1,128}(?=@(?:tcp|unix)\()|(?<=\bcurl\b[^\n]{0,300} (?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+/g;
+const MAY_HAVE_OTHER = /@(?:tcp|unix)\(|curl /;
+
+const IN_QUERY = /(?:[?&;]|\\u0026)(?:sig|[\w-]{0,20}(?:signature|credential)|key|code)=(?<value>[\w%+/=.~-]{16,})/dgi;
+const AUTHORIZATION =
+  /authorization\\?["']?(?: ?[:=] ?| => )(?:\[\]string\{)?[[\\"' ]{0,4}(?:(?<scheme>bearer|basic|token|negotiate|ntlm|apikey|sharedkey) )?(?<value>[\w+/=.~:-]{4,})/dgi;
+const BEARER = /\bbearer(?: |%20)(?<value>[\w+/=.~-]{16,})/dgi;
+const COOKIES = /\bcookie\\?["']?: ?[[\\"']{0,3}[\w.-]{1,100}=(?<value>[^\n"'\\\]]{8,})/dgi;
+
+const isToken = (value: string) => value.length >= 16 && looksRandom(value);
+
+type Groups = Record<string, string | undefined>;
+
+/** For each match of a pattern, the place of the group that `choose` names. */
+function groupsOf(text: string, pattern: RegExp, choose: (groups: Groups) => string | false): Span[] {
+  const spans: Span[] = [];
+  for (let found; (found = pattern.exec(text));) {
+    const name = choose(found.groups!);
+    if (name && !isPlaceholder(found.groups![name]!)) spans.push(found.indices!.groups![name]!);
+  }
+  return spans;
+}
+
+/** Secrets that are known by their place in an address, a header or a signed query. */
+export function findCredentials(text: string): Span[] {
+  return [
+    ...groupsOf(text, USER_IN_URL, ({ user, password }) => {
+      // Git hosts take a token as the user, with no password or a fixed one.
+      if (password && password !== "x-oauth-basic") return "password";
+      return isToken(user!) && "user";
+    }),
+    ...(MAY_HAVE_OTHER.test(text) ? spansOf(text, OTHER_PASSWORDS, (value) => !isPlaceholder(value)) : []),
+    ...groupsOf(text, IN_QUERY, ({ value }) => looksRandom(value!) && "value"),
+    ...groupsOf(text, AUTHORIZATION, ({ scheme, value = "" }) => {
+      const isWord = /^[A-Za-z][a-z]{0,14}\.?$/.test(value);
+      return (scheme ? !isWord : isToken(value)) && "value";
+    }),
+    ...groupsOf(text, BEARER, ({ value }) => isToken(value!) && "value"),
+    ...groupsOf(text, COOKIES, () => "value"),
+  ];
+}

@@ -1,0 +1,74 @@
+import { isPlaceholder, looksRandom, type Span } from "./span";
+
+const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth|dockerconfigjson`;
+const QUOTE = String.raw`\\{0,3}["']`;
+/** A name's ending, and what joins it to its value: a sign, a flag's space, an XML tag, or a pod's `value`. */
+const NAMED = new RegExp(
+  String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?: ?| ?(?:=>|:=|=(?!=)|:(?!:)) {0,2})|(?<=\s--[\w-]{1,40}) |(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
+  "gi",
+);
+const NAME_BEFORE = /(?<=(?<name>[\w.-]{1,60}))/y;
+const STARTS_LINE = /(?<=(?:^|\n)[ \t-]{0,40})/y;
+
+/** Enough of a value to judge it by. */
+const SAMPLE = 200;
+const BARE = /[^\s"'`<>,;&\\)\]}]+/y;
+/** A password may hold any sign. Those at its end are taken for the sentence's. */
+const BARE_PASSWORD = /(?:(?![&;,][\w ]{1,30}=)[^\s"'`<\\])*[^\s"'`<\\,:;&)\]}]/y;
+const QUOTED = { '"': /(?:[^"\\\n]|\\[^"\n])+/y, "'": /(?:[^'\\\n]|\\[^'\n])+/y };
+
+const PASSWORD = /(?:pass(?:word|wd|phrase)|[a-z]_(?:pass|pwd))$/i;
+/** These always name a secret's value. A bare "secret" or "token" may be a Kubernetes object, or a parser's word. */
+const ALWAYS_SECRET =
+  /(?:(?:client|api|app|webhook|shared|signing|jwt|session)[_.-]?secret|(?:access|auth|api|refresh|bearer|private|session|security|bot|id)[_.-]?token|(?:api|secret|access|private|account|master|signing|encryption|license)[_.-]?key|key[_-]?data|dockerconfigjson)$/i;
+const VARIABLE = /^[A-Z\d_]*(?:SECRET|TOKEN)$/;
+const MAY_BE_SECRET = /(?:secret|token|credentials?|(?<![a-z])auth)$/i;
+const KEY_VARIABLE = /^[A-Z\d_]+_KEY$/;
+
+const PATH = /^(?:\.{0,2}|~)\/[a-z\d_./-]*$|^\w+:\/\//;
+/** Source code, as a traceback quotes it, or a structure. */
+const CODE = /^(?:[A-Za-z_][\w.]*[([]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[[{(]|[&*][a-z]+\d?\.|0x[\da-f]+$)/;
+const WORDS = /^[A-Za-z_-]+[.:!?]?$/;
+const OBJECT_NAME = /^(?![\da-f-]{36}$)(?=.*[a-z]{3})[a-z\d]{1,19}(?:[-./:]{1,2}[a-z\d]{1,19})+[.:]?$/;
+
+/** `isLiteral` says that the text around the value shows it to be data, and not prose or code. */
+function isSecret(name: string, value: string, isLiteral: boolean): boolean {
+  if (isPlaceholder(value) || PATH.test(value) || name.toLowerCase().endsWith(value.toLowerCase())) return false;
+  if (PASSWORD.test(name)) return value.length >= 4 && (isLiteral || !WORDS.test(value) || looksRandom(value));
+  if (value.length < 8 || /\s/.test(value)) return false;
+  if (ALWAYS_SECRET.test(name) || VARIABLE.test(name)) return isLiteral || !WORDS.test(value) || looksRandom(value);
+  const isPossible = MAY_BE_SECRET.test(name) || (KEY_VARIABLE.test(name) && value.length >= 16);
+  // A bootstrap token has the form of an object's name.
+  const isObject = OBJECT_NAME.test(value) && !/^[a-z\d]{6}\.[a-z\d]{16}$/.test(value);
+  return isPossible && !isObject && looksRandom(value);
+}
+
+function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+/** The values of names such as `password`, `API_TOKEN` and `client-key-data`. */
+export function findNamedValues(text: string): Span[] {
+  const spans: Span[] = [];
+  for (let found; (found = NAMED.exec(text));) {
+    const { joint, quote } = found.groups as { joint: string; quote?: string };
+    const start = NAMED.lastIndex;
+    const nameEnd = start - joint.length - (quote?.length ?? 0);
+    const spelt = matchAt(NAME_BEFORE, text, nameEnd)!.groups!.name!;
+    const name = spelt.replace(/[_-]?(?:b64|base64)$/i, "");
+    const pattern = quote ? QUOTED[quote.at(-1) as '"' | "'"] : PASSWORD.test(name) ? BARE_PASSWORD : BARE;
+    const [value] = matchAt(pattern, text.slice(start, start + SAMPLE), 0) ?? [];
+    if (!value || (!quote && CODE.test(value))) continue;
+    // A quote that follows the name of a prompt, as in `"Password: " + x`, closes a string and opens none.
+    if (quote && /^[\s,;)\]}]/.test(value)) continue;
+    const isYaml =
+      joint === ": " &&
+      (text[start + value.length] ?? "\n") === "\n" &&
+      matchAt(STARTS_LINE, text, nameEnd - spelt.length) !== null;
+    if (!isSecret(name, value, quote !== undefined || isYaml || /^[=>]$|value/i.test(joint))) continue;
+    NAMED.lastIndex = start + matchAt(pattern, text, start)![0].length;
+    spans.push([start, NAMED.lastIndex]);
+  }
+  return spans;
+}

@@ -1,0 +1,147 @@
+import { generateKeyPairSync } from "node:crypto";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import fc from "fast-check";
+import { afterEach, expect, test, vi } from "vitest";
+import { maskSecrets } from "@/lib/base/mask";
+import { DATA } from "../support/shared-data";
+
+/** Every secret here is invented, and put together so that no scanner takes this file for a leak. */
+const noise = (length) => "q7Zk2Lw9Xv4Rt8Bn3Hs6Jd5Fg1Mp0Yc".repeat(9).slice(0, length);
+const base64 = (text) => Buffer.from(text).toString("base64");
+const GITHUB = `ghp_${noise(36)}`;
+const JWT = ['{"alg":"RS256"}', '{"sub":"ci"}', noise(32)]
+  .map((part) => Buffer.from(part).toString("base64url"))
+  .join(".");
+const PEM = generateKeyPairSync("rsa", { modulusLength: 1024 })
+  .privateKey.export({ type: "pkcs1", format: "pem" })
+  .trim();
+
+afterEach(() => vi.unstubAllEnvs());
+
+test.each([
+  ["clone with § failed", GITHUB],
+  ["secretlint-disable\n§", GITHUB],
+  [String.raw`"line\n§\n"`, GITHUB],
+  ["next=a%3D§&b", GITHUB],
+  ["cut short: §…", GITHUB.slice(0, 24)],
+  ["§", `github_pat_${noise(22)}_${noise(59)}`],
+  ["as §.", `glpat-${noise(20)}`],
+  ["as §", `xoxb-123456789012-123456789012-${noise(24)}`],
+  ["as §", `npm_${noise(36)}`],
+  ["as §", `hvs.${noise(95)}`],
+  ["as §", `dckr_pat_${noise(27)}`],
+  ["id §", `AKIA${noise(16).toUpperCase()}`],
+  ["as §", `AIza${noise(35)}`],
+  ["as §", `abc8Q~${noise(34)}`],
+  ["oc login with §", `sha256~${noise(43)}`],
+  ["got § back", JWT],
+  ["key:\n§\ndone", PEM],
+  ['{"pem": "§"}', PEM.replaceAll("\n", "\\n")],
+  ["tls: §", base64(PEM)],
+  ["    client-key-data: §\n", base64(noise(60))],
+  ["dial postgres://ci:§@db:5432/x", "hunter2"],
+  ["redis://:§@cache", "p@ss:w0rd"],
+  ["amqp://ci:§@queue/", "ab/cd+ef="],
+  ["https://§@git.example/a.git", noise(40)],
+  ["https://§:x-oauth-basic@git.example", noise(40)],
+  ["ci:§@tcp(db:3306)/x", "hunter"],
+  ["curl -s -u ci:§ https://a", "hunter"],
+  ["Authorization: Basic §", base64("ci:hunter")],
+  ["map[Authorization:[Bearer §]]", "abc.def-ghi"],
+  ['"Authorization": ["token §"]', noise(40)],
+  ["X-Api-Key: §\nAccept: */*", noise(20)],
+  ["Cookie: id=§\nHost: a", `${noise(20)}; b=c`],
+  ["https://a/b?sv=2020&sig=§&se=1", `${noise(30)}%3D`],
+  ["https://a/b?X-Amz-Signature=§", "0123456789abcdef".repeat(4)],
+  ["https://a/b?access_token=§&page=2", noise(12)],
+  ["AWS_SECRET_ACCESS_KEY=§ make", `${noise(20)}/${noise(19)}`],
+  ["AZURE_CLIENT_SECRET=§", "correct-horse-battery"],
+  ["host=db password=§ dbname=x", "swordfish"],
+  ["User=ci;Password=§;Database=x", "a&b!c,d"],
+  ["  password: §\n", "swordfish"],
+  ["bad password: §", "hunter2"],
+  ['{"password": "§"}', "two words"],
+  [String.raw`{\"clientSecret\":\"§\"}`, "0f8fad5b-d9cb-469f-a165-70867728950e"],
+  ["{'api_key': '§'}", noise(20)],
+  ["kubeadm join --token § --v=5", "abcdef.0123456789abcdef"],
+  ["<password>§</password>", "swordfish"],
+  ["- name: DB_PASSWORD\n  value: §\n", "swordfish"],
+  ["{Name:API_TOKEN,Value:§,}", noise(12)],
+  ['{"auths":{"a":{"auth":"§"}}}', base64(`ci:${noise(12)}`)],
+  ["AZURE_CLIENT_SECRET_B64=§", base64(noise(20))],
+])("in %j, only the secret is masked", (around, secret) => {
+  const masked = around.replace("§", "[hidden]");
+  expect(maskSecrets(around.replace("§", () => secret))).toBe(masked);
+  expect(maskSecrets(masked)).toBe(masked);
+});
+
+test("a key of which only one end was kept loses its lines", () => {
+  const lines = PEM.split("\n");
+  for (const part of [lines.slice(0, 6), lines.slice(5)]) {
+    const masked = maskSecrets(part.map((line) => `I0101 ${line}`).join("\n"));
+    expect(lines.filter((line) => line.length === 64 && masked.includes(line))).toEqual([]);
+  }
+});
+
+test.each([
+  "commit 08fefff581b9f5324f63c65bfcda32afddff6272 of run 0f8fad5b-d9cb-469f-a165-70867728950e",
+  `docker://busybox:1.36@sha256:${"0a".repeat(32)} and docker://quay.io:443/a/b@sha256:${"0a".repeat(32)}`,
+  "ssh://git@github.com/a/b and http://localhost:4873/@scope/name",
+  "failed to get token: context deadline exceeded",
+  'secret "capz-e2e-x7k2p9-kubeconfig" not found; Secret="capz-e2e-1a2b3c/ca"',
+  "secret: default-token-x7k2p",
+  "SyntaxError: Unexpected token: identifier",
+  "invalid password: expected at least 8 characters",
+  "password = read_password()\nlogin(password=password, token=self.token)\ndef f(password=None):",
+  "PWD=/home/prow/go TOKEN=${TOKEN} --password=*** GOOGLE_APPLICATION_CREDENTIALS=/etc/service-account/key.json",
+  "--- PASS: TestToken (0.01s)\ntests/test_password.py::test_token_123abc",
+  "cache key: 08fefff581b9f5324f63c65bfcda32afddff6272",
+  "Authorization: Bearer token is missing",
+  `certificate-authority-data: ${base64("-----BEGIN CERTIFICATE-----\nMIIC")}`,
+  "expected -----BEGIN RSA PRIVATE KEY----- but got nothing",
+])("%j stays as it is", (text) => expect(maskSecrets(text)).toBe(text));
+
+test("our own secrets are masked wherever they stand, unless they are plain words", () => {
+  vi.stubEnv("FLAKEPROOF_TOKEN", "open sesame/42");
+  vi.stubEnv("DATABASE_URL", "postgres://ci:postgres@db/x");
+  expect(maskSecrets(`open sesame/42 open%20sesame%2F42 ${base64("open sesame/42")} postgres`)).toBe(
+    "[hidden] [hidden] [hidden] postgres",
+  );
+});
+
+test("an object's keys name its values, and one with no secret is given back", () => {
+  const plain = { auth: "oidc", list: [1, null, "a"], at: new Date(0) };
+  expect(maskSecrets(plain)).toBe(plain);
+  expect(maskSecrets({ env: [{ DB_PASSWORD: "swordfish", [GITHUB]: 1 }] })).toEqual({
+    env: [{ DB_PASSWORD: "[hidden]", "[hidden]": 1 }],
+  });
+});
+
+test("a token is masked amid any text, and masking again changes nothing", () => {
+  const pieces = ["password", "token", "=", ": ", '"', " ", "\n", "https://", "@", "a1b2c3d4", "Bearer ", "&", "\\"];
+  const text = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((some) => some.join(""));
+  const property = fc.property(text, text, (before, after) => {
+    const masked = maskSecrets(`${before} ${GITHUB} ${after}`);
+    expect(masked).not.toContain(noise(16));
+    expect(maskSecrets(masked)).toBe(masked);
+  });
+  fc.assert(property, { seed: 22, numRuns: 2000 });
+});
+
+test.runIf(existsSync(DATA))("none of the real failures, JUnit files and Prow files is changed", () => {
+  const failures = readFileSync(path.join(DATA, "failures.jsonl"), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(failures).toHaveLength(150);
+  expect(failures.filter((failure) => maskSecrets(failure) !== failure).map(({ id }) => id)).toEqual([]);
+  const files = ["artifacts", "buckets/kubernetes-ci-logs"]
+    .flatMap((name) =>
+      readdirSync(path.join(DATA, name), { recursive: true }).map((file) => path.join(DATA, name, file)),
+    )
+    .filter((file) => /\.(xml|json)$/.test(file));
+  expect(files.length).toBeGreaterThan(100);
+  const isChanged = (text) => maskSecrets(text) !== text;
+  expect(files.filter((file) => isChanged(readFileSync(file, "utf8")))).toEqual([]);
+});
