@@ -72,6 +72,12 @@ test.each([
     'command "docker exec a" failed: exit status 1\nCommand Output: container a is not running',
     "container a is not running",
   ],
+  ["node:assert:1\nthrow err;\n^\n\nError: the cart is gone\nat a (/a/cart.js:3:1)", "the cart is gone"],
+  [testify("Received unexpected error:\nthe cart is gone").replace(/^(?=.)/gm, "10:00:00 "), "the cart is gone"],
+  [
+    `[FAILED] for carts\nExpected\n<int>: 1\nto equal\n<int>: 2\n${PLACE}`,
+    "for carts: Expected 1 to equal 2 (at scale.go:88)",
+  ],
   ["Parent suite setup failed:\nthe database did not start", "the database did not start"],
   ["(in test file a.bats, line 7)\n`[ -f cart ]' failed", "`[ -f cart ]' failed (at a.bats:7)"],
   [
@@ -88,6 +94,9 @@ test.each([
   ["database shop_@ is locked", "x8f3k2", "9qz1ab"],
   ["no service in @", "kuttl-test-calm-otter", "kuttl-test-bold-heron"],
   ["the total is wrong: got @", '"abc"', '"a b"'],
+  ["@: listen tcp :80: bind: address already in use", "starting the shop", "failed to serve"],
+  ['saving failed owner=@ cart=2 error="the database is closed"', "otter", "heron"],
+  ["waiting: [@]", "gave up waiting for a-x7k2p", "gave up waiting for a-bcdf4 gave up waiting for a-zqwrt"],
   ["the clock is off by @", "-250", "31"],
   ['running "kind create --name @ --wait 1m": no nodes', "otter", "heron"],
   [`@: ${WEBHOOK}`, "creating the cart", "updating the stock of the shop"],

@@ -6,6 +6,7 @@ const LINES_AT_EACH_END = 300;
 /** These characters stand for values while a title is made. */
 const PRIVATE_USE = /[\ue000-\uf8ff]/g;
 
+const STAMP = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.]+Z?\]?(?:\s+|$)/;
 const LONG_DUMP = 100;
 
 /** A long line loses its dumps first, and then its middle, since Go puts the cause of an error at the end. */
@@ -33,5 +34,11 @@ const fromProwPage = (text: string) =>
 export function linesOf(text: string): string[] {
   const lines = fromProwPage(text.trim()).split(/\r\n?|\n/);
   if (lines.length > 2 * LINES_AT_EACH_END) lines.splice(LINES_AT_EACH_END, lines.length - 2 * LINES_AT_EACH_END);
-  return lines.map((line) => bounded(line.trim()).replace(PRIVATE_USE, "").trim());
+  return withoutStamps(lines.map((line) => bounded(line.trim()).replace(PRIVATE_USE, "").trim()));
+}
+
+/** A CI system's console puts the time before every line, where a runner or a logger puts it before only some. */
+function withoutStamps(lines: string[]): string[] {
+  const isStamped = lines.length > 2 && lines.every((line) => !line || STAMP.test(line));
+  return isStamped ? lines.map((line) => line.replace(STAMP, "")) : lines;
 }

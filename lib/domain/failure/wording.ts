@@ -27,7 +27,7 @@ export const isProgress = (line: string): boolean => PROGRESS.test(line);
 
 /** The words that assertion libraries use about any value. */
 const ASSERTION_WORDS = new Set(
-  `a containing list seconds within actual all an and any are comparable diff element elements object substring as assert asserting assertion be but condition contain contains deep deeply did differ does empty equal
+  `a strict strictequal containing list seconds within actual all an and any are comparable diff element elements object substring as assert asserting assertion be but condition contain contains deep deeply did differ does empty equal
   equals error evaluated expect expectation expected expecting expression failed failure false falsy get got greater
   has have instead is it item left length less match matches met mismatch nil no none not null occurred of ok received result right s same
   satisfied should size strictly test than that the to true truthy undefined unexpected value values want wanted was
@@ -82,6 +82,7 @@ export function onlyCompares(words: string): boolean {
   const own = words
     .replace(MARKED, " ")
     .replace(ASSERTION_NAME, " ")
+    .replace(/(?<=Expecting )[A-Z]\w+(?=:)/, "")
     .replace(LITERAL, " ")
     .toLowerCase()
     .replace("but found", "");

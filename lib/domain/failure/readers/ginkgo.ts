@@ -1,7 +1,7 @@
 import { varying, type Cause, type Reader } from "../cause";
 import { errorInValue, opening } from "../opening";
 import { stopReasonIn } from "../victims";
-import { gaveUp, hasNoSubject, isStackFrame, saysLittle, withoutPrefixes } from "../wording";
+import { gaveUp, hasNoSubject, isStackFrame, saysLittle, soundsWrong, withoutPrefixes } from "../wording";
 
 /** Ginkgo's own marker, or the one that OpenShift's test runner puts in its place. */
 const MARKER = /^(?:\{ *(?:failed )?)?(?:\[(?:FAILED|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\]|fail \[[^\]]*\]:)\s*/;
@@ -66,10 +66,17 @@ function readMessage(lines: readonly string[]): Cause {
   if (error && !hasNoSubject(error) && !REQUEST.test(error)) return { words: error };
   const got = error || (/^<(?:string|\[\]u?int8|\*?http\.Response)\b/.test(actual[0] ?? "") && errorInValue(actual));
   const isTold = /\p{L}/u.test(description) && (error || !saysLittle(description) || gaveUp(description));
+  // A word or two only label the value that was checked.
+  if (!got && isTold && lines[at] === "Expected" && description.split(" ").length < 3 && !soundsWrong(description))
+    return { words: `${description}: ${assertionIn(lines, actual, verbAt)}`, isBare: true };
   if (got || isTold) return { words: [isTold && description.replace(/[:.]$/, ""), got].filter(Boolean).join(": ") };
   if (lines[at] !== "Expected") return { words: typeAndCode(actual), isBare: true };
+  return { words: assertionIn(lines, actual, verbAt), isBare: true };
+}
+
+function assertionIn(lines: readonly string[], actual: readonly string[], verbAt: number): string {
   const wanted = TYPE_TAG.test(lines[verbAt + 1] ?? "") && verbAt >= 0 ? valueOf(lines.slice(verbAt + 1)) : "";
-  return { words: `Expected ${valueOf(actual)} ${lines[verbAt] ?? ""} ${wanted}`, isBare: true };
+  return `Expected ${valueOf(actual)} ${lines[verbAt] ?? ""} ${wanted}`;
 }
 
 /** All that an error with no text tells. */

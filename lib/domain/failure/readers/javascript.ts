@@ -3,8 +3,8 @@ import { opening } from "../opening";
 import { isStackFrame, soundsWrong } from "../wording";
 
 const FRAME = /^(?:at|❯) .*(?:\.[cm]?[jt]sx?|\.vue|node:[\w/]+):\d+:\d+\)?$/;
-/** Jest and Playwright open with the test's name. */
-const HEADING = /^● |^(?:\[[^\]]*\] › )?\S+:\d+:\d+ |^Test suite failed to run$/;
+/** Jest and Playwright open with the test's name, and Node's diffs with their legend. */
+const HEADING = /^● |^(?:\[[^\]]*\] › )?\S+:\d+:\d+ |^Test suite failed to run$|^\+ actual - expected/;
 const LISTING = /^(?:> )?\d* *\|/;
 const MATCHER = /^(?:Timed out \w+ waiting for )?expect\((?:[^()]|\(\))*\)((?:\.\w+)+)\(/;
 const THROWN = /^(?:\w*(?:Error|Exception))(?: \[\w+\])?: /;
@@ -13,7 +13,11 @@ const THROWN = /^(?:\w*(?:Error|Exception))(?: \[\w+\])?: /;
 export const readJavaScript: Reader = ({ lines }) => {
   if (!lines.some((line) => FRAME.test(line) || /^(?:● |(?:Error: )?expect\(.*\)\.\w)|^\S+ › .* ─/.test(line)))
     return null;
-  const own = lines.filter((line) => line && !HEADING.test(line) && !LISTING.test(line) && !isStackFrame(line));
+  // Node shows an uncaught error below the line that threw it, which it marks with a caret.
+  const caretAt = lines.findIndex((line, index) => /^\^+$/.test(line) && THROWN.test(lines[index + 2] ?? ""));
+  const own = lines
+    .slice(caretAt + 1)
+    .filter((line) => line && !HEADING.test(line) && !LISTING.test(line) && !isStackFrame(line));
   // Mocha's reporters repeat the message before the error that holds it, and Playwright says first that time ran out.
   const thrownAt = own.findIndex((line) => THROWN.test(line));
   const repeats = thrownAt > 0 && (own[thrownAt]!.includes(own[0]!.slice(0, 40)) || /^Test timeout/.test(own[0]!));

@@ -63,7 +63,7 @@ export const hideGenerated = (text: string): string =>
       isDrawnId(token) ? `${prefix}*` : whole,
     )
     .replace(/(?<=[a-z0-9>*]--?)[a-z0-9]+\b/g, (part) => (isGenerated(part) ? "*" : part))
-    .replace(/(?<=[a-z]_)[a-z\d]{5,}(?![A-Za-z\d])/g, (part) =>
+    .replace(/(?<=[a-z\d]_)[a-z\d]{5,}(?![A-Za-z\d])/g, (part) =>
       /\d[a-z]/.test(part) && isGenerated(part) ? "*" : part,
     )
     .replace(/-(?:\*|<hex>)(?:-(?:\*|<hex>|\d+\b))*/g, "-*");

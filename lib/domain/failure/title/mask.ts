@@ -70,7 +70,7 @@ const RULES: Rule[] = [
   ],
   // A server that cannot be reached fails every method alike.
   [/\b(?:Get|Post|Put|Patch|Delete|Head)(?= "?https?:\S+ dial tcp)/g, (slots, method) => slots.hold("Request", method)],
-  [/\bmap\[.*\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)/g, (slots, dump) => slots.hold("…", dump)],
+  [/\bmap\[.*\]|\[\[.*\]\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)/g, (slots, dump) => slots.hold("…", dump)],
   [ARGUMENTS, commandArguments],
   // What was got in place of the right value is new each time, unless it is an error.
   [

@@ -11,6 +11,10 @@ const ANNOUNCES = /^(?:failed|unable|could ?n[o']t|cannot|(?:encountered |unexpe
 /** A retry helper's summary, up to the failure that it last met. */
 const LAST_FAILURE =
   /^.*\b(?:attempt|retr|tries|time[sd ]|timeout|gave up).*?\blast (?:\w+ )?(?:error|err|failure|exception)(?: message| was)?[:=] /i;
+/** The machine has run out of something, which fails whatever asks for it next. */
+const RAN_OUT =
+  /(?<=: )(?:bind: address already in use|no space left on device|too many open files|cannot allocate memory)$/;
+const FIELDS = /(?: [\w.]+=(?:"[^"]*"|[^\s",;)\]]*)){2,}$| err(?:or)?="[^"]*"$/;
 const SHORT_CAUSE = 80;
 const DIFF = /(?<=\bdiff|\(-\w+,? \+\w+\)): .*/i;
 /** These name the component at fault, whoever called it. */
@@ -39,17 +43,25 @@ function messageOf(dump: string): string {
   return message && (dump.startsWith('{"') || soundsWrong(message) || statesFault(message)) ? message : dump;
 }
 
+/** Of a structured log line's fields only the error bears on the cause. The others name the run's own objects. */
+const withoutFields = (line: string): string =>
+  line.replace(FIELDS, (fields) => {
+    const error = / err(?:or)?="([^"]+)"/.exec(fields)?.[1];
+    return error ? `: ${error}` : fields;
+  });
+
 /** The message inside a dump, and one error of a list that Go has joined in whatever order they came. */
 export function unpacked(message: string): string {
-  const plain = replaceDumps(message.replace(GO_DUMP, "").replace(DIFF, "").replaceAll('\\"', '"'), messageOf);
-  const [, head = "", list] = /^(.*?: )??\[([a-zA-Z]+ .*[: ].* .*)\]$/.exec(plain) ?? [];
-  if (!list || !(list.includes(": ") || statesFault(list))) return withoutRepeats(plain);
+  const plain = replaceDumps(
+    withoutFields(message).replace(GO_DUMP, "").replace(DIFF, "").replaceAll('\\"', '"'),
+    messageOf,
+  );
+  const [, head = "", list = ""] = /^(.*?: )??\[([a-zA-Z]+ .*)\]$/.exec(plain) ?? [];
+  if (!list.includes(": ") && !statesFault(list) && !/ (?:for|to) /.test(list)) return withoutRepeats(plain);
+  // The errors of one list mostly open alike, and only a comma or a space parts them.
+  const [first, second] = list.split(" ").map((word) => word.replace(/\W/g, "."));
   const errors = list
-    .split(
-      new RegExp(
-        `,? (?<!: )(?=${list.split(" ", 3).slice(0, -1).join(" ").replace(/\W/g, ".")} )|, (?=(?:${list.split(" ")[0]}|failed|unable|error) )`,
-      ),
-    )
+    .split(new RegExp(`, (?=(?:${first}|failed|unable|error) )|(?<![:,]) (?=${first} ${second} )`))
     .sort();
   return withoutRepeats(head + (errors.find((error) => !hasNoSubject(error)) ?? errors[0]!));
 }
@@ -72,6 +84,7 @@ export function splitCallers(message: string): [callers: string, cause: string] 
   // An API server that is down fails whatever any test was doing.
   const refusedAt = message.search(API_REFUSED);
   if (refusedAt >= 0) return at(refusedAt);
+  if (RAN_OUT.test(message)) return at(message.search(RAN_OUT));
   const cause = links.findIndex(
     (link, index) => standsAlone(link) && (statesFault(link) || index === links.length - 1),
   );
