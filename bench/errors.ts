@@ -20,6 +20,11 @@ const HOSTILE = [
   "E  a\n",
   "a.go:1: a\n",
   " ",
+  "Expected <a>: a ",
+  "a -a ",
+  "/tmp/a",
+  " a=a",
+  "last attempt ",
 ];
 const MOST_MS = 100;
 

@@ -78,6 +78,17 @@ test.each([
     `[FAILED] for carts\nExpected\n<int>: 1\nto equal\n<int>: 2\n${PLACE}`,
     "for carts: Expected 1 to equal 2 (at scale.go:88)",
   ],
+  [goError("the cart is gone").replaceAll("\n", " "), "the cart is gone"],
+  ["a.go:1 Expected <bool>: false to be true a.go:7", "Expected false to be true (at a.go:7)"],
+  ['shop.Fault{StatusCode:400, Message:"the request failed"}', "shop.Fault: the request failed (status 400)"],
+  [
+    "log.go:9: a.go:3 dialing failed\na_test.go:4: leaked a timer\na_test.go:5: ======== FAIL ========",
+    "leaked a timer",
+  ],
+  [
+    "page.click: Timeout 5000ms exceeded.\nCall log:\n- waiting for getByText('Pay')",
+    "page.click: Timeout 5000ms exceeded, waiting for getByText('Pay')",
+  ],
   ["Parent suite setup failed:\nthe database did not start", "the database did not start"],
   ["(in test file a.bats, line 7)\n`[ -f cart ]' failed", "`[ -f cart ]' failed (at a.bats:7)"],
   [

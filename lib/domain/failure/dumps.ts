@@ -4,12 +4,12 @@ const MESSAGE_FIELD =
   /(?<!\w)\\?["']?(?:\w*[mM]essage|msg|error|detail|s)\\?["']? ?[:=] ?(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|([A-Za-z][^,{}"]+))/;
 
 /** Replaces each outermost pair of braces, and what it holds. A dump that was cut short runs to the end of the text. */
-export function replaceDumps(text: string, replace: (dump: string) => string): string {
+export function replaceDumps(text: string, replace: (dump: string, at: number) => string): string {
   if (!text.includes("{")) return text;
   let [result, done, start, depth] = ["", 0, 0, 0];
   const close = (end: number) => {
     if (end - start < SHORTEST_DUMP) return;
-    result += text.slice(done, start) + replace(text.slice(start, end));
+    result += text.slice(done, start) + replace(text.slice(start, end), start);
     done = end;
   };
   for (const { 0: brace, index } of text.matchAll(/[{}]/g)) {

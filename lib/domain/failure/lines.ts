@@ -30,9 +30,20 @@ const fromProwPage = (text: string) =>
         .trim()
     : text;
 
+const GOMEGA = /(?:error:|Expected) +<[^<>]{1,200}>: /;
+const GOMEGA_BREAK =
+  /(?<=\.go:\d{1,7}) | (?=<[^<>]{1,200}>: |(?:Une|E)xpected |(?:not )?to \w+ (?:<|occurred|true|false)|(?<!have )occurred(?!:)|In \[|\S{1,300}\.go:\d+$)/g;
+
+/** An XML attribute, or a table in an issue, turns Gomega's report into one line. */
+function withLineBreaks(text: string): string {
+  if (text.includes("\n") || !GOMEGA.test(text)) return text;
+  const apart = replaceDumps(text, (dump) => `\n{\ns: ${JSON.stringify(messageInDump(dump) ?? "")},\n}\n`);
+  return apart.replace(/ +/g, " ").replace(GOMEGA_BREAK, "\n");
+}
+
 /** A text's first and last lines, trimmed and bounded. Blank ones are kept, since they end paragraphs. */
 export function linesOf(text: string): string[] {
-  const lines = fromProwPage(text.trim()).split(/\r\n?|\n/);
+  const lines = withLineBreaks(fromProwPage(text.trim())).split(/\r\n?|\n/);
   if (lines.length > 2 * LINES_AT_EACH_END) lines.splice(LINES_AT_EACH_END, lines.length - 2 * LINES_AT_EACH_END);
   return withoutStamps(lines.map((line) => bounded(line.trim()).replace(PRIVATE_USE, "").trim()));
 }

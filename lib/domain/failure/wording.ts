@@ -12,7 +12,7 @@ export const withoutPrefixes = (line: string): string =>
   PREFIXES.reduce((rest, prefix) => rest.replace(prefix, ""), line);
 
 const WRONG =
-  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|(?:i\/o|handshake) timeout|connection reset|bad gateway|service unavailable|gateway time-?out|too many requests|invalid|unexpected|mismatch|out of (?:date|memory)|segmentation fault|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
+  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|(?:i\/o|handshake) timeout|connection reset|bad gateway|service unavailable|gateway time-?out|too many requests|invalid|unexpected|mismatch|out of (?:date|memory)|segmentation fault|leak(?:s|ed)|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
 export const soundsWrong = (line: string): boolean => WRONG.test(line);
 
 /** Words that say what is wrong, where "failed" or "error" say only that something is. */
@@ -40,7 +40,7 @@ const QUOTED_MESSAGE = /^(?:\w*(?:error|failed):? )?["'`[{<](?:[^"'`\]}>]* ){2}[
 /** Whole messages that say how a test stopped, but not what it was doing. */
 const NO_SUBJECT = new RegExp(
   `^(?:\\w*(?:Error|Exception): )?(?:${[
-    "context (?:deadline exceeded|canceled)|timed out waiting for the condition|(?:unexpected )?EOF",
+    "context (?:deadline exceeded|canceled)|timed out waiting for the condition|the operation (?:has )?timed out|(?:unexpected )?EOF",
     "(?:see )?details in (?:the )?[a-z ]*logs?",
     "client rate limiter Wait returned an error: .*",
     String.raw`(?:rpc error: )?code = \w+ desc = (?:context \w+(?: exceeded)?|(?:unexpected )?EOF)|condition not \w+ (?:within|after) [\w. ]+`,

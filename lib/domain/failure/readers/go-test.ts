@@ -8,6 +8,8 @@ export const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:FAIL|PASS|SKIP)|F
 export const LOGGED = /^[\w./-]+\.go:\d+:(?: |$)/;
 const DOWNLOAD =
   /^(?:go: |\S+\.go:\d+:\d+: |verifying |(?=[\w./-]+@v))(?:module )?([^\s@:]+).*?\b(?:reading|read|Get) "?https?:\/\/([^\s/"]+)\S*: (.+)/;
+const BANNER = /([=*#-])\1{7}/;
+const RELAYED = /^\S+\.go:\d+ /;
 const LEVEL = /^(?:\[(?:debu|info|warn|erro)\w*\]|(?:DEBUG|INFO|WARN|ERROR)\t|(?:time|level)=|\{"(?:level|time|ts)")/;
 
 /** A data race, a panic or a timeout of the whole package, which outweighs anything that the test logged. */
@@ -59,13 +61,13 @@ export const readGoTest: Reader = (failure) => {
       const own = lines.slice(at, logged[index + 1]).filter((line) => !FRAMING.test(line));
       const words = opening(own.map((line) => withoutPrefixes(line.replace(LOGGED, "").trim())));
       const said = lines[at]!.replace(LOGGED, "").trim();
-      const isLoggers = withoutPrefixes(said) !== said || LEVEL.test(said);
+      const isLoggers = withoutPrefixes(said) !== said || LEVEL.test(said) || RELAYED.test(said);
       return { words, isLoggers, where: `at ${lines[at]!.split(":", 2).join(":").split("/").at(-1)}` };
     })
-    .filter(({ words }) => /[\p{L}\d]/u.test(words));
+    .filter(({ words }) => /[\p{L}\d]/u.test(words) && !BANNER.test(words));
   // `t.Log` and `t.Error` print alike, so only a message's words tell which it is.
   const news = messages.filter(({ words }) => !isProgress(words));
-  // A logger, known by its time or level, fails no test, and goes on writing during the teardown.
+  // A logger, known by its time, its level or its own caller, fails no test, and goes on writing during the teardown.
   const reports = news.every(({ isLoggers }) => isLoggers) ? news : news.filter(({ isLoggers }) => !isLoggers);
   const isFailure = (words: string) =>
     soundsWrong(words) || gaveUp(words) || /\b(?:want|expected)\b/i.test(words) || onlyCompares(words);

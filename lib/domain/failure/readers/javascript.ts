@@ -11,7 +11,12 @@ const THROWN = /^(?:\w*(?:Error|Exception))(?: \[\w+\])?: /;
 
 /** Jest, Vitest, Mocha, Playwright and Node's own runner. */
 export const readJavaScript: Reader = ({ lines }) => {
-  if (!lines.some((line) => FRAME.test(line) || /^(?:● |(?:Error: )?expect\(.*\)\.\w)|^\S+ › .* ─/.test(line)))
+  if (
+    !lines.some(
+      (line) =>
+        FRAME.test(line) || /^(?:● |(?:Error: )?expect\(.*\)\.\w)|^\S+ › .* ─|^(?:Call log:|=+ logs =+)$/.test(line),
+    )
+  )
     return null;
   // Node shows an uncaught error below the line that threw it, which it marks with a caret.
   const caretAt = lines.findIndex((line, index) => /^\^+$/.test(line) && THROWN.test(lines[index + 2] ?? ""));

@@ -5,7 +5,7 @@ import { hasNoSubject, isStackFrame, onlyCompares } from "../wording";
 const FRAME = /^at [\w$./@<>`[\], -]+\(.*\)(?: in .*:line \d+| ~?\[.*\])?$/;
 const CLASS = String.raw`(?:[\w$]+\.)+([A-Z][\w$]*(?:Exception|Error|Failure|Throwable|Fault)\w*)`;
 const THROWN = new RegExp(
-  String.raw`^(?:Caused by: |Exception in thread "[^"]*" |-+>? ?)?${CLASS}(?: \(\w+\))?(?: ?: ?|$)`,
+  String.raw`^(?:\d> |\[\w+\] +)?(?:Caused by: |Exception in thread "[^"]*" |-+>? ?)?${CLASS}(?: \(\w+\))?(?: ?: ?|$)`,
 );
 /** Awaitility puts these words around an assertion's own. */
 const AWAITED = /^Assertion condition defined as a (?:[Ll]ambda expression in )?\S+(?: that uses [^:]*:| null)?/;

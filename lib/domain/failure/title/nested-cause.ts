@@ -38,9 +38,14 @@ const withoutRepeats = (chain: string): string =>
     .join(": ");
 
 /** A dump gives way to its message, if that is an error or the dump is a response. */
-function messageOf(dump: string): string {
-  const message = messageInDump(dump);
-  return message && (dump.startsWith('{"') || soundsWrong(message) || statesFault(message)) ? message : dump;
+function withDumpsMessages(text: string): string {
+  return replaceDumps(text, (dump, at) => {
+    const message = messageInDump(dump);
+    if (!message || !(dump.startsWith('{"') || soundsWrong(message) || statesFault(message))) return dump;
+    const status = /status_?code"?[:=] ?([45]\d\d)\b/i.exec(dump)?.[1];
+    const followsType = /\w/.test(text[at - 1] ?? "");
+    return `${followsType ? ": " : ""}${message}${status && !message.includes(status) ? ` (status ${status})` : ""}`;
+  });
 }
 
 /** Of a structured log line's fields only the error bears on the cause. The others name the run's own objects. */
@@ -52,10 +57,7 @@ const withoutFields = (line: string): string =>
 
 /** The message inside a dump, and one error of a list that Go has joined in whatever order they came. */
 export function unpacked(message: string): string {
-  const plain = replaceDumps(
-    withoutFields(message).replace(GO_DUMP, "").replace(DIFF, "").replaceAll('\\"', '"'),
-    messageOf,
-  );
+  const plain = withDumpsMessages(withoutFields(message).replace(GO_DUMP, "").replace(DIFF, "").replaceAll('\\"', '"'));
   const [, head = "", list = ""] = /^(.*?: )??\[([a-zA-Z]+ .*)\]$/.exec(plain) ?? [];
   if (!list.includes(": ") && !statesFault(list) && !/ (?:for|to) /.test(list)) return withoutRepeats(plain);
   // The errors of one list mostly open alike, and only a comma or a space parts them.
