@@ -129,3 +129,24 @@ test("a title keeps the callers that its failures share, although their values d
   const [one, other] = [2, 3].map((count) => labelOf(`restocking: queue "a" is missing ${count} items`));
   expect(sharedTitle(sharedTitle(undefined, one), other)).toBe('restocking: queue "a" is missing N items');
 });
+
+test.each([
+  [
+    "cart_test.cc:9: Failure\nValue of: cart.wait()\nActual: false (The till never opened)\nExpected: true",
+    "The till never opened",
+  ],
+  ["cart_test.cc:9: Failure\nValue of: cart.paid()\nActual: false\nExpected: true\nStack trace:\n0x1: Run()", "paid()"],
+  ["[ RUN      ] Cart.Pays/0\nthe till is closed", "the till is closed"],
+  [
+    "a.LaunchException: The shop did not start\nCaused by: a.RetryException: Retry limit reached",
+    "The shop did not start",
+  ],
+  ["exited with code 1\nerror: the till is closed\n[ERROR] `pay --all` exited with status 1.", "the till is closed"],
+])("a runner's own remarks in %j give way to the cause", (text, cause) => {
+  expect(titleOf(text)).toContain(cause);
+});
+
+test("an error is the same whether or not a test announces it as unexpected", () => {
+  const ids = ["Unexpected error: ", "unexpected error: ", ""].map((lead) => labelOf(`${lead}the till is closed`).id);
+  expect(new Set(ids).size).toBe(1);
+});

@@ -5,7 +5,7 @@ import { isProgress, isStackFrame, onlyCompares, saysLittle, soundsWrong, states
 const COMPARED = /^(expected|actual|received|got|want|but was|but|left|right) *: +(?!.* but was)(\S.*)/i;
 /** A line of a diff, a dump's field, or advice on what to try. */
 const NO_DETAIL =
-  /^(?:[-+?@>|{}[\]"'<]|[\w"]+: .*[,{[]$|(?:If|To|Try|See|Use|Add|Note|Hint|Please|Ensure|Make sure|For more|Learn more)\b)/;
+  /^(?:[-+?@>|{}[\]"'<]|[\w"]+: .*[,{[]$|(?:If|To|Try|See|Use|Add|Note|Hint|Please|Ensure|Make sure|For more|Learn more|Expected command)\b)/;
 /** A logger writes on whether or not a test fails, and is known by its time or level. */
 const LOGGERS = /^(?!Date:).{0,50}(?<![\d:])\d\d:\d\d:\d\d|^\W?(?:level=|DEBUG|INFO|WARN)/;
 const HTTP_ERROR =

@@ -66,7 +66,7 @@ export const isStockPhrase = (words: string): boolean => STOCK_PHRASE.test(words
 
 /** What a helper that tries again says when it gives up. */
 const GAVE_UP =
-  /^(?!.*: )(?:.*\b(?:after|in) \d+ (?:\w+ )?(?:attempts?|retries|tries)\b|.*\b(?:max(?:imum)?|all) (?:number of |\d+ )?(?:retries|attempts)\b|.*\b(?:retries|attempts) (?:exhausted|exceeded)|.*\b(?:failed|tried|retrying) \d+ times)/i;
+  /^(?!.*: )(?:.*\b(?:after|in) \d+ (?:\w+ )?(?:attempts?|retries|tries)\b|.*\b(?:max(?:imum)?|all) (?:number of |\d+ )?(?:retries|attempts)\b|.*\b(?:retries|attempts|retry (?:limit|count)) (?:exhausted|exceeded|hit|reached)|.*\b(?:failed|tried|retrying) \d+ times)/i;
 export const gaveUp = (words: string): boolean => GAVE_UP.test(words);
 
 const ENDS_IN_EXIT = /\bexit(?:ed with)? (?:status|code):? \d+(?: \([\d.]+m?s\)|\))?\.?$/;

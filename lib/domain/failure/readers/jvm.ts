@@ -1,6 +1,6 @@
 import type { Reader } from "../cause";
 import { opening } from "../opening";
-import { hasNoSubject, isStackFrame, onlyCompares } from "../wording";
+import { gaveUp, hasNoSubject, isStackFrame, onlyCompares } from "../wording";
 
 const FRAME = /^at [\w$./@<>`[\], -]+\(.*\)(?: in .*:line \d+| ~?\[.*\])?$/;
 const CLASS = String.raw`(?:[\w$]+\.)+([A-Z][\w$]*(?:Exception|Error|Failure|Throwable|Fault)\w*)`;
@@ -37,6 +37,8 @@ export const readException: Reader = ({ lines }) => {
       .filter(Boolean)
       .join(": ");
   });
-  const words = messages.findLast((message) => !hasNoSubject(message) && !onlyCompares(message)) ?? messages.at(-1)!;
+  const saysWhy = (message: string) =>
+    !hasNoSubject(message) && !onlyCompares(message) && !gaveUp(message.replace(/^\w+: /, ""));
+  const words = messages.findLast(saysWhy) ?? messages.at(-1)!;
   return { words, isBare: /^NullReferenceException/.test(words) };
 };

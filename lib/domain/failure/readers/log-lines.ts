@@ -1,8 +1,9 @@
 import { opening } from "../opening";
-import { hasNoSubject, onlyCompares, soundsWrong, withoutPrefixes } from "../wording";
+import { endsInExit, hasNoSubject, onlyCompares, soundsWrong, withoutPrefixes } from "../wording";
 
 /** An error further than this from where the job stopped is one that the job got past. */
 const REACH = 60;
+const JUST_ABOVE = 3;
 /** What shells, build tools and Prow's wrapper print about an error that came before, in every failed run alike. */
 const AFTERMATH = new RegExp(
   [
@@ -42,9 +43,13 @@ export const ownLines = (log: readonly string[]): string[] =>
 
 /** The last line that reads like an error, among a log's own lines. */
 export function lastErrorAt(own: readonly string[]): number {
-  const saysWhy = (line: string) => line.endsWith(":") || !(hasNoSubject(line) || onlyCompares(line));
-  const at = own.findLastIndex((line) => soundsWrong(line) && saysWhy(line));
-  return at < 0 && IS_NEGATIVE.test(own.at(-1) ?? "") ? own.length - 1 : at;
+  const isError = (line: string) =>
+    soundsWrong(line) && (line.endsWith(":") || !(hasNoSubject(line) || onlyCompares(line)));
+  const at = own.findLastIndex(isError);
+  if (at < 0) return IS_NEGATIVE.test(own.at(-1) ?? "") ? own.length - 1 : at;
+  // A script that reports a command's exit status does so just below that command's own words.
+  const above = own.slice(0, at).findLastIndex(isError);
+  return endsInExit(own[at]!) && above >= 0 && at - above <= JUST_ABOVE ? above : at;
 }
 
 export const messageAt = (own: readonly string[], at: number): string =>

@@ -29,12 +29,13 @@ export const readRust: Reader = ({ lines }) => {
 };
 
 const GOOGLE_PLACE = /^(?:\S+\.(?:cc?|cpp|cxx|h|hpp|mm)(?::\d+|\(\d+\))|unknown file)(?:: Failure)?$/;
+const AFTER_FAILURE = /^\[ +[A-Z]+ +\]|^Google Test trace|^Stack trace:/;
 
 export const readGoogleTest: Reader = ({ lines }) => {
   const at = lines.findIndex((line) => GOOGLE_PLACE.test(line));
   if (at < 0) return null;
   const following = lines.slice(at + 1, at + 12);
-  const end = following.findIndex((line) => GOOGLE_PLACE.test(line) || /^\[ +[A-Z]+ +\]|^Google Test trace/.test(line));
+  const end = following.findIndex((line) => GOOGLE_PLACE.test(line) || AFTER_FAILURE.test(line));
   const [first = "", ...rest] = following.slice(0, end < 0 ? undefined : end).filter(Boolean);
   if (first === "Failed") return { words: opening(rest) };
   if (first.startsWith("Expected equality")) {
@@ -49,6 +50,8 @@ export const readGoogleTest: Reader = ({ lines }) => {
   const thrown = /^C\+\+ exception with description "(.*)" thrown/.exec(first)?.[1];
   if (thrown) return { words: thrown };
   const message = first.startsWith("Value of") ? rest.find((line) => !/^(?:Actual|Expected):/.test(line)) : undefined;
-  if (message) return { words: message };
+  // A predicate's own reason follows its value, in brackets.
+  const reason = message ?? /^Actual: (?:true|false) \((.+)\)$/.exec(rest[0] ?? "")?.[1];
+  if (reason) return { words: reason };
   return { words: first.startsWith("Value of") ? withComparedValues(first, rest) : first, isBare: true };
 };

@@ -93,5 +93,7 @@ export function splitCallers(message: string): [callers: string, cause: string] 
   // A long cause leaves the title no room for callers that say something.
   const isShort = links.slice(cause).join(": ").length <= SHORT_CAUSE;
   const areCallers = links.slice(0, cause).every((link) => ANNOUNCES.test(link) || (isShort && !statesFault(link)));
-  return cause > 0 && areCallers ? startOf(cause) : at(0);
+  if (cause > 0 && areCallers) return startOf(cause);
+  const onlyAnnounces = /^unexpected error$/i.test(links[0]!) && !saysLittle(links.slice(1).join(": "));
+  return onlyAnnounces ? startOf(1) : at(0);
 }
