@@ -1,7 +1,11 @@
 import { ENDINGS } from "@/lib/domain/failure/failure-label";
-import type { RunRecord } from "@/lib/domain/run/run-record";
+import { linesOf } from "@/lib/domain/failure/lines";
+import { errorInLog } from "@/lib/domain/failure/readers/build-log";
+import { LOG_FOLLOWS } from "@/lib/domain/failure/readers/step-log";
+import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
 import { clipFailureText, plainText } from "@/lib/base/text";
 import type { BuildLog } from "./build-log";
+import { onlyExited } from "./junit/steps";
 import type { ProwFiles } from "./prow-json";
 
 type RunSoFar = Pick<RunRecord, "result" | "tests" | "reports" | "startedAt" | "finishedAt" | "timeoutSeconds"> & {
@@ -11,6 +15,25 @@ type RunSoFar = Pick<RunRecord, "result" | "tests" | "reports" | "startedAt" | "
   timedOut?: boolean;
 };
 
+const isFailed = ({ status }: TestResult) => status === "failed";
+
+/** The failure that hides why a run failed: one that tells only how a command ended, where no test tells more. */
+function wrapperIn(tests: readonly TestResult[]): TestResult | undefined {
+  const [only, ...others] = tests.filter(isFailed);
+  return only && others.length === 0 && onlyExited(only) ? only : undefined;
+}
+
+/** Whether a failed run's tests say why it failed, so that its log need not. */
+export const testsSayWhy = (tests: readonly TestResult[]): boolean => tests.some(isFailed) && !wrapperIn(tests);
+
+/** A run's tests, with the end of its log behind the failure that hides the cause. */
+export function withLogBehindWrapper(tests: TestResult[], log?: BuildLog): TestResult[] {
+  const wrapper = wrapperIn(tests);
+  if (!wrapper || !log || !errorInLog(linesOf(log.tail))) return tests;
+  const message = clipFailureText([wrapper.message, LOG_FOLLOWS, log.tail].join("\n"));
+  return tests.map((test) => (test === wrapper ? { ...test, message } : test));
+}
+
 /** How a failed run failed and, unless a test says why, the text that does. */
 export function howItFailed(
   run: RunSoFar,
@@ -18,7 +41,7 @@ export function howItFailed(
   log?: BuildLog,
 ): Pick<RunRecord, "failureKind" | "failureText"> {
   if (run.result !== "failed") return { failureKind: null, failureText: null };
-  const hasFailedTest = run.tests.some(({ status }) => status === "failed");
+  const hasFailedTest = run.tests.some(isFailed);
   const explain = (...lines: (string | null | undefined)[]) =>
     hasFailedTest ? null : clipFailureText(plainText(lines.filter(Boolean).join("\n")));
 
@@ -38,15 +61,26 @@ export function howItFailed(
   if (hasFailedTest) return { failureKind: "tests", failureText: null };
   // The failed test may be in the part of a file that could not be read.
   const isCertain = run.reports.every(({ problem }) => problem === null);
-  return {
-    failureKind: isCertain ? "outside" : null,
-    failureText: explain(podEnding(files), run.failureText, log?.tail),
-  };
+  const failureText = explain(podEnding(files), run.failureText, log?.tail || failedInitContainer(files));
+  return { failureKind: isCertain ? "outside" : null, failureText };
 }
 
 function podEnding(files: ProwFiles): string | undefined {
-  const status = files["podinfo.json"]?.pod?.status;
-  if (status?.reason === "Evicted") return ENDINGS.evicted;
-  const wasKilled = status?.containerStatuses?.some(({ state }) => state?.terminated?.reason === "OOMKilled");
+  const { reason, initContainerStatuses = [], containerStatuses = [] } = files["podinfo.json"]?.pod?.status ?? {};
+  if (reason === "Evicted") return ENDINGS.evicted;
+  const wasKilled = [...initContainerStatuses, ...containerStatuses].some(
+    ({ state }) => state?.terminated?.reason === "OOMKilled",
+  );
   return wasKilled ? ENDINGS.outOfMemory : undefined;
+}
+
+/** A pod that never reached its test container uploads no log, but Kubernetes keeps the end of the init container's. */
+function failedInitContainer(files: ProwFiles): string | undefined {
+  for (const { name = "", state } of files["podinfo.json"]?.pod?.status?.initContainerStatuses ?? []) {
+    const { terminated, waiting } = state ?? {};
+    const failed = `The init container ${name} failed`;
+    if (terminated?.exitCode) return `${failed} with exit code ${terminated.exitCode}:\n${terminated.message ?? ""}`;
+    if (waiting?.message) return `${failed} to start: ${waiting.message}`;
+  }
+  return undefined;
 }

@@ -45,7 +45,11 @@ const labelsSchema = z.object({
   "prow.k8s.io/refs.base_ref": text,
 });
 
-const containerStatus = z.object({ state: maybe(z.object({ terminated: maybe(z.object({ reason: text })) })) });
+const containerState = z.object({
+  terminated: maybe(z.object({ reason: text, exitCode: maybe(z.int()), message: maybe(z.string()) })),
+  waiting: maybe(z.object({ message: text })),
+});
+const containerStatuses = maybe(z.array(z.object({ name: text, state: maybe(containerState) })));
 
 export const PROW_FILES = {
   "started.json": z.object({ timestamp: unixTime, pull: text, repos, "repo-commit": text, "repo-version": text }),
@@ -92,7 +96,9 @@ export const PROW_FILES = {
   ),
   "podinfo.json": z.object({
     pod: maybe(
-      z.object({ status: maybe(z.object({ reason: text, containerStatuses: maybe(z.array(containerStatus)) })) }),
+      z.object({
+        status: maybe(z.object({ reason: text, containerStatuses, initContainerStatuses: containerStatuses })),
+      }),
     ),
   }),
 };

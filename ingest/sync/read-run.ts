@@ -11,7 +11,7 @@ import { HOUR, isFarFuture } from "@/lib/base/time";
 import { readBuildLog, skimBuildLog } from "../parse/build-log";
 import { textOf } from "../parse/bytes";
 import { dropFutureTimes } from "../parse/future-times";
-import { howItFailed } from "../parse/how-it-failed";
+import { howItFailed, testsSayWhy, withLogBehindWrapper } from "../parse/how-it-failed";
 import { readReports, type FirstReader, type ReadableFile } from "../parse/junit";
 import { summariseReports } from "../parse/merge-tests";
 import { PROW_FILES, readProwJson, type ProwFileName, type ProwFiles } from "../parse/prow-json";
@@ -131,12 +131,13 @@ export async function readRun(
   if (facts.result === "failed") {
     const logFile =
       files.find((file) => file.path === "build-log.txt") ?? files.find((file) => isBuildLogPath(file.path));
-    const isExplained = junit.tests.some(({ status }) => status === "failed");
+    const isExplained = testsSayWhy(junit.tests);
     const isTimed = facts.timeoutSeconds !== null && facts.startedAt !== null && facts.finishedAt !== null;
     [log] = await Promise.all([
       logFile && (isExplained && isTimed ? skimBuildLog : readBuildLog)(logFile),
       isExplained || load("clone-records.json", "podinfo.json"),
     ]);
+    junit.tests = withLogBehindWrapper(junit.tests, log);
     facts = describeProwRun(job, place, prow, repo);
   }
   return {

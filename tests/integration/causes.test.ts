@@ -108,9 +108,39 @@ describe.each([
   });
 });
 
+test("a step that tells only its exit status is filed by the build log", async () => {
+  const runs = runsOf("step-hides-log");
+  runs[0].files["build-log.txt"] = "creating a disk\n".repeat(20_000) + runs[0].files["build-log.txt"];
+  await sync(runs);
+  await expectErrors(["Quota 'CPUS' exceeded", "manifest unknown"]);
+});
+
 test("a suite's reason is read from the log of a run that has no JUnit", async () => {
   await sync([...runsOf("suite-reason"), { files: { "build-log.txt": read("suite-reason.log") } }]);
   await expectErrors(["no specs ran"]);
+});
+
+test.each([
+  [
+    {
+      terminated: {
+        exitCode: 1,
+        message: '{"component":"initupload","error":"the bucket is read-only","level":"fatal"}',
+      },
+    },
+    "the bucket is read-only",
+  ],
+  [{ terminated: { exitCode: 1, message: "fetching\nfatal: could not read Username" } }, "could not read Username"],
+  [{ terminated: { exitCode: 2 } }, "init container prepare failed with exit code 2"],
+  [{ terminated: { exitCode: 137, reason: "OOMKilled" } }, "out of memory"],
+  [{ waiting: { message: 'Back-off pulling image "tools"' } }, "Back-off pulling image"],
+])("a run with no log is filed by its init container's state %j", async (state, phrase) => {
+  const initContainerStatuses = [
+    { name: "clonerefs", state: { terminated: { exitCode: 0, reason: "Completed" } } },
+    { name: "prepare", state },
+  ];
+  await sync([{ files: { "podinfo.json": { pod: { status: { initContainerStatuses } } } } }]);
+  await expectErrors([phrase]);
 });
 
 test("an issue that quotes Prow's page is taken to quote the error", async () => {
