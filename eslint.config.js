@@ -10,9 +10,11 @@ const LAYERS = [
   ["ingest"],
   ["lib/render"],
   ["lib/reports", "lib/github"],
+  ["lib/render/words"],
+  ["lib/answers"],
   ["lib/history"],
   ["lib/db", "lib/generated"],
-  ["lib/contracts", "lib/config", "lib/domain"],
+  ["lib/contracts", "lib/config", "lib/domain", "lib/judge"],
   ["lib/stats"],
   ["lib/base"],
 ];
@@ -21,12 +23,17 @@ const WRITE_ROUTES = ["runs", "changes", "changes/[id]", "webhook"].map((route) 
 /** Data is stored and derived before any report reads it. */
 const BELOW_REPORTS = /^ingest\/(store|derive)\//;
 
+/** Each question has one function, and everything else takes its answer from lib/answers. */
+const JUDGES = /^lib\/judge\/\w+\/judge-/;
+const MAY_JUDGE = /^lib\/(judge|answers)\//;
+
 const importsDown = {
   meta: { messages: { upwards: "{{from}} must not import {{to}}: see docs/architecture.md." } },
   create(context) {
     const file = path.relative(import.meta.dirname, context.filename).replaceAll(path.sep, "/");
-    const layerOf = (name) => LAYERS.findIndex((layer) => layer.some((folder) => `${name}/`.startsWith(`${folder}/`)));
-    function check({ source }) {
+    const layerOf = (name) =>
+      LAYERS.findLastIndex((layer) => layer.some((folder) => `${name}/`.startsWith(`${folder}/`)));
+    function check({ source, importKind }) {
       const name = source?.value;
       if (typeof name !== "string" || !/^(\.|@\/)/.test(name)) return;
       const target = name.startsWith("@/") ? name.slice(2) : path.posix.join(path.posix.dirname(file), name);
@@ -37,8 +44,17 @@ const importsDown = {
       const entersHistory = target.startsWith("lib/history/") && !file.startsWith("lib/history/");
       const derivesInRequest =
         /^(app|server|ingest\/(upload|store))\//.test(file) && target.startsWith("ingest/derive/");
-      const writesSql = /^(app|server|lib\/(reports|render))\//.test(file) && target === "lib/db/sql";
-      if (pointsUp || skipsReports || needsReports || entersHistory || derivesInRequest || writesSql)
+      const writesSql = /^(app|server|lib\/(reports|render|answers))\//.test(file) && target === "lib/db/sql";
+      const passesOverAnswers = JUDGES.test(target) && !MAY_JUDGE.test(file) && importKind !== "type";
+      if (
+        pointsUp ||
+        skipsReports ||
+        needsReports ||
+        entersHistory ||
+        derivesInRequest ||
+        writesSql ||
+        passesOverAnswers
+      )
         context.report({ node: source, messageId: "upwards", data: { from: file, to: target } });
     }
     return {
@@ -88,7 +104,7 @@ const config = [
     },
   },
   {
-    files: ["lib/{reports,render,history,domain,stats}/**/*.ts"],
+    files: ["lib/{reports,render,answers,history,judge,domain,stats}/**/*.ts"],
     rules: {
       "no-restricted-syntax": [
         "error",

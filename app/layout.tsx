@@ -4,6 +4,7 @@ import { FEED_PATH } from "@/lib/contracts/links";
 import { addressOf } from "@/lib/contracts/site/target";
 import { Document } from "./shell/document";
 import { Link, PlainLink } from "./components/link";
+import { KeptSections } from "./shell/kept-sections";
 import { Masthead } from "./shell/masthead";
 import { SiteStatus } from "./shell/site-status";
 import "@fontsource-variable/inter/wght.css";
@@ -36,6 +37,7 @@ export default function Layout({ children }: { children: ReactNode }) {
       <main id="main" className="page-width">
         {children}
       </main>
+      <KeptSections />
       <footer className="page-width small muted">
         <nav className="inline" aria-label="Tools">
           <Link href="/variants">Variants</Link>

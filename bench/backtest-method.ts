@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
-import { UNKNOWN_REVISION, countOutcomes, type Run } from "@/lib/domain/run/run";
-import { placeRuns, runsOn } from "@/lib/domain/verdict/placement";
+import type { HistoryRun } from "@/lib/domain/run/history";
+import { findLimits, within } from "@/lib/judge/verdict/limits";
+import { UNKNOWN_REVISION, countOutcomes } from "@/lib/domain/run/run";
+import { placeRuns, runsOn } from "@/lib/judge/verdict/placement";
 import { median } from "@/lib/stats/durations";
 import { decideVerdict } from "@/lib/stats/verdict";
 
@@ -15,13 +17,14 @@ export interface History {
 }
 
 /** Whether a rule calls the job fixed, given its runs so far and the index of the first one after the change. */
-export type Rule = (runs: readonly Run[], split: number) => boolean;
+export type Rule = (runs: readonly HistoryRun[], split: number) => boolean;
 
 /** The real placement, on a database that holds so many runs from before the change. */
 export const flakeproofRule =
   (runsBefore = SPAN): Rule =>
   (runs, split) => {
-    const placed = placeRuns(runs.slice(Math.max(0, split - runsBefore)), { at: runs[split]!.at }).runs;
+    const placement = placeRuns(runs.slice(Math.max(0, split - runsBefore)), { at: runs[split]!.at });
+    const placed = within(placement, findLimits([{ placement, landing: 0 }], false)[0]!).runs;
     return (
       decideVerdict(countOutcomes(runsOn("before", placed)), countOutcomes(runsOn("after", placed))) === "improved"
     );
@@ -38,28 +41,26 @@ export const readHistories = (file: string): History[] =>
     .filter(Boolean)
     .map((line) => JSON.parse(line) as History);
 
-function runsOf({ starts, passed }: History): Run[] {
+function runsOf({ starts, passed }: History): HistoryRun[] {
   const unknown = {
     ...UNKNOWN_REVISION,
     finishedAt: null,
     storedAt: null,
-    failureKind: null,
-    url: null,
-    timeoutSeconds: null,
+    ...{ failures: [], errorIds: [], listing: "-", isUntold: false, hasReached: () => false },
   };
   return starts.map((start, id) => ({
     ...unknown,
-    ...{ id, buildId: String(id), at: start * 1000, startedAt: start * 1000, labels: {}, synthetic: false },
+    ...{ id, buildId: String(id), at: start * 1000, labels: {} },
     type: "periodic",
     origin: "bucket",
     outcome: Number(passed[id]) ? "passed" : "failed",
   }));
 }
 
-const failuresIn = (runs: readonly Run[]) => countOutcomes(runs).failed;
+const failuresIn = (runs: readonly HistoryRun[]) => countOutcomes(runs).failed;
 
 /** After how many runs the rule first calls it fixed, when it is asked after each of them. */
-function firstCall(rule: Rule, runs: readonly Run[], split: number): number | null {
+function firstCall(rule: Rule, runs: readonly HistoryRun[], split: number): number | null {
   for (let looks = 1; looks <= SPAN; looks++) if (rule(runs.slice(0, split + looks), split)) return looks;
   return null;
 }
@@ -81,7 +82,7 @@ export function backtest(histories: readonly History[], rule: Rule, splitEvery =
           tally.didNotHold++;
       }
       if (failedBefore < SPAN / 2) continue;
-      const fixed = runs.map((run, index): Run => (index < split ? run : { ...run, outcome: "passed" }));
+      const fixed = runs.map((run, index): HistoryRun => (index < split ? run : { ...run, outcome: "passed" }));
       waits.push(firstCall(rule, fixed, split) ?? Infinity);
     }
   }

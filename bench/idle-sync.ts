@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { Prisma } from "@/lib/generated/sqlite/client";
-import { refreshJobs } from "@/ingest/store/job-summaries";
+import { refreshJobs } from "@/ingest/store/refresh-jobs";
 import { formatCount } from "@/lib/base/format";
 import { HOUR } from "@/lib/base/time";
 import { database, disconnect, writeTransaction } from "@/lib/db/client";

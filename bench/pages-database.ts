@@ -1,4 +1,4 @@
-import { refreshJobs } from "@/ingest/store/job-summaries";
+import { refreshJobs } from "@/ingest/store/refresh-jobs";
 import { tidyDatabase } from "@/ingest/derive/tidy";
 import { loadConfig } from "@/lib/config";
 import { database, writeTransaction, type Database } from "@/lib/db/client";

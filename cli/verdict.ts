@@ -1,10 +1,11 @@
 import { Option, type Command } from "commander";
 import { currentContext } from "@/lib/config/context";
-import { changeQuery, changeSchema, type ChangeReport } from "@/lib/contracts/changes";
+import { changeQuery, changeSchema } from "@/lib/contracts/changes";
 import { parseInput } from "@/lib/contracts/common";
 import { changeAsText } from "@/lib/render/change-text";
 import { changeAsMarkdown } from "@/lib/render/markdown/change";
 import { getChangeReport } from "@/lib/reports/change/changes";
+import { ANSWERS, type Answer } from "@/lib/judge/verdict/answer";
 import { VERDICTS, type Verdict } from "@/lib/stats/thresholds";
 import { examples, flagOf } from "./options";
 import { setUp } from "./setup";
@@ -14,11 +15,10 @@ import { withStaticLinks } from "@/lib/render/markdown/static-links";
 interface VerdictFlags {
   json?: boolean;
   markdown?: boolean;
-  require?: Verdict;
-  requireOverall?: Verdict;
+  requireOverall?: Verdict | Answer;
 }
 
-const GATES = VERDICTS.filter((verdict) => verdict !== "no-data");
+const GATES = [...VERDICTS, ...ANSWERS].filter((gate) => gate !== "no-data");
 
 export function addVerdict(program: Command): void {
   program
@@ -28,12 +28,7 @@ export function addVerdict(program: Command): void {
     .option("--json", "print it as the API gives it")
     .addOption(new Option("--markdown", "print it for a PR comment").conflicts("json"))
     .addOption(
-      new Option("--require <verdict>", "exit 1 unless every job that has data has this verdict, and one has").choices(
-        GATES,
-      ),
-    )
-    .addOption(
-      new Option("--require-overall <verdict>", "exit 1 unless the overall verdict is this, and still holds").choices(
+      new Option("--require-overall <verdict>", "exit 1 unless the change has this verdict, or this answer").choices(
         GATES,
       ),
     )
@@ -44,7 +39,7 @@ export function addVerdict(program: Command): void {
       "after",
       examples(
         "verdict ha-management-cluster --require-overall improved",
-        "verdict kubernetes-sigs/cluster-api-provider-azure#6329 --require improved",
+        "verdict kubernetes-sigs/cluster-api-provider-azure#6329 --require-overall gone",
       ),
     )
     .action(async (id: string, flags: VerdictFlags) => {
@@ -56,28 +51,12 @@ export function addVerdict(program: Command): void {
         print(
           flags.markdown
             ? withStaticLinks(currentContext(), changeAsMarkdown(currentContext(), change, publicUrl, query))
-            : changeAsText(change),
+            : changeAsText(change, publicUrl),
         );
 
-      const misses = [missOfJobs(change, flags.require), missOfOverall(change, flags.requireOverall)];
-      for (const miss of misses) if (miss) tell(miss);
-      if (misses.some(Boolean)) process.exitCode = EXIT.failed;
+      const [required, { verdict, answer }] = [flags.requireOverall, change.overall];
+      if (required === undefined || required === verdict || required === answer) return;
+      tell(`Required ${required} overall, but it is ${verdict}${answer === verdict ? "" : `: ${answer}`}.`);
+      process.exitCode = EXIT.failed;
     });
-}
-
-function missOfJobs({ comparisons }: ChangeReport, required: Verdict | undefined): string | null {
-  const withData = comparisons.filter(({ verdict }) => verdict !== "no-data");
-  const others = withData
-    .filter(({ verdict }) => verdict !== required)
-    .map(({ job, verdict }) => `${job} is ${verdict}`);
-  if (!required || (withData.length > 0 && others.length === 0)) return null;
-  return `Required ${required}, but ${others.join(", and ") || "no job has runs on both sides"}.`;
-}
-
-function missOfOverall(
-  { overall: { verdict, returnedAt } }: ChangeReport,
-  required: Verdict | undefined,
-): string | null {
-  if (!required || (verdict === required && returnedAt === null)) return null;
-  return `Required ${required} overall, but it ${verdict === required ? "has relapsed" : `is ${verdict}`}.`;
 }

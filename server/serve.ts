@@ -6,6 +6,7 @@ import { LIMITS } from "@/lib/base/limits";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
+import { startJudgingThread } from "./judging-thread";
 import { createListener } from "./listener";
 import { buildUnder, prepareForNext, startNext } from "./next";
 import { log } from "@/lib/base/log";
@@ -43,6 +44,7 @@ export async function serve(
   const address = server.address() as AddressInfo;
   const next = startNext(build, host, address.port);
   const stopped = stopSignal();
+  const stopJudging = startJudgingThread();
   const stop = alongside?.();
   try {
     await next;
@@ -53,6 +55,7 @@ export async function serve(
     log.info("Stopping.");
   } finally {
     await close();
+    await stopJudging();
     await stop?.();
   }
 }

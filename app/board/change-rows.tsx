@@ -1,13 +1,13 @@
 import { toIso } from "@/lib/base/time";
-import type { ChangeReport } from "@/lib/contracts/changes";
 import { changePath } from "@/lib/contracts/links";
 import { mergeInWords } from "@/lib/render/words/change-words";
+import type { ChangeRow } from "@/lib/reports/change/changes";
 import { Link } from "../components/link";
 import { SyntheticTag } from "../components/section";
 import { VerdictSentence } from "../components/verdict";
 
 /** Each change with its one verdict. */
-export function ChangeRows({ changes, asOf }: { changes: readonly ChangeReport[]; asOf?: number }) {
+export function ChangeRows({ changes, asOf }: { changes: readonly ChangeRow[]; asOf?: number }) {
   if (changes.length === 0)
     return (
       <p className="muted prose">

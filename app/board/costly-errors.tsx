@@ -1,7 +1,7 @@
-import { formatCount, formatDay, plural } from "@/lib/base/format";
-import type { ChangeReport } from "@/lib/contracts/changes";
+import { formatDay, plural } from "@/lib/base/format";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { errorPath } from "@/lib/contracts/links";
+import { fixCountsInWords } from "@/lib/render/words/life-words";
 import type { ErrorTrend } from "@/lib/reports/board/home";
 import { Trend } from "../components/error-trend";
 import { Link } from "../components/link";
@@ -10,14 +10,9 @@ import { ErrorLink, IssueCell, StateSign } from "./error-cells";
 import type { PartProps } from "./failing-now";
 
 /** How its fix has done, or else how far it reaches. */
-function describe(error: ErrorReport, { branches }: ErrorTrend, changes: readonly ChangeReport[]): string {
-  const fix = changes.findLast(({ id, mergedAt }) => mergedAt && error.fixes.includes(id));
-  if (fix && (error.state === "gone" || error.state === "verifying") && fix.overall.before.runs > 0) {
-    const { before, after } = fix.overall;
-    const since =
-      after.runs > 0 ? `${formatCount(after.hits)} of ${formatCount(after.runs)} since` : "nothing has run since";
-    return `In ${formatCount(before.hits)} of ${plural(before.runs, "run")} before ${fix.pull ? `#${fix.pull}` : "its fix"}, and ${since}`;
-  }
+function describe(error: ErrorReport, { branches }: ErrorTrend): string {
+  const counts = error.fix && (error.state === "gone" || error.state === "verifying") && fixCountsInWords(error.fix);
+  if (counts) return `It was ${counts}`;
   const where =
     branches.length > 1
       ? `, ${plural(branches.length, "branch", "branches")}`
@@ -27,7 +22,7 @@ function describe(error: ErrorReport, { branches }: ErrorTrend, changes: readonl
   return `${plural(error.jobs.length, "job")}${where} · last seen ${formatDay(error.lastSeen)}`;
 }
 
-export function CostlyErrors({ home: { errors, trends, changes, github, from, newestAt }, asOf }: PartProps) {
+export function CostlyErrors({ home: { errors, trends, github, from, newestAt }, asOf }: PartProps) {
   if (errors.length === 0) return null;
   return (
     <Section title="Errors, by what they cost in 30 days" aside={<Link href="/errors">All errors</Link>}>
@@ -38,10 +33,10 @@ export function CostlyErrors({ home: { errors, trends, changes, github, from, ne
           const hasList = trend.isWhole && error.failedRuns > 0 && asOf === undefined;
           return (
             <li key={error.id}>
-              <StateSign state={error.state} />
+              <StateSign {...error} />
               <div className="what">
                 <ErrorLink error={error} asOf={asOf} />
-                <p className="small muted">{describe(error, trend, changes)}</p>
+                <p className="small muted">{describe(error, trend)}</p>
               </div>
               <Trend {...trend} />
               <div className="when">

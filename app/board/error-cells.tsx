@@ -13,9 +13,9 @@ export const Sign = ({ isGood, children }: { isGood?: boolean; children: string 
   </span>
 );
 
-export const StateSign = ({ state }: Pick<ErrorReport, "state">) => (
+export const StateSign = ({ state, fix }: Pick<ErrorReport, "state" | "fix">) => (
   <span className="sign">
-    <ErrorStatus state={state} />
+    <ErrorStatus state={state} fix={fix} />
   </span>
 );
 

@@ -6,6 +6,7 @@ import { DAY, toIso } from "@/lib/base/time";
 import type { OutageReport } from "@/lib/contracts/board";
 import { branchPath } from "@/lib/contracts/links";
 import { slotAt, SLOTS, type Axis } from "@/lib/domain/board/slots";
+import { keyOfSeries } from "@/lib/judge/standing/series";
 import { CopyText } from "../components/copy";
 import { Link } from "../components/link";
 import { Pager, Preformatted, Section } from "../components/section";
@@ -108,10 +109,11 @@ export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf 
               <h3 className="small muted">{branch ? <Link href={branchPath(branch, query)}>{place}</Link> : place}</h3>
               <ul aria-label={`Jobs: ${place}`}>
                 {own.map((row) => (
-                  <li key={row.job}>
+                  <li key={keyOfSeries(row)}>
                     <span className="who">
                       {namer.link(row)}
-                      {row.hasStopped && <span className="small muted">stopped</span>}
+                      {row.kind === "stopped" && <span className="small muted">stopped</span>}
+                      {row.kind === "no-result" && <span className="small flaky">no result</span>}
                       {row.movedTo && <span className="small muted">now on {row.movedTo}</span>}
                     </span>
                     <RunLane job={row.job} cells={JSON.stringify(row.cells)} />

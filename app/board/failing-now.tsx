@@ -1,11 +1,11 @@
 import { formatCount, formatDay, plural } from "@/lib/base/format";
-import { keyOfTrack } from "@/lib/domain/board/track";
+import { keyOfSeries } from "@/lib/judge/standing/series";
 import type { Home } from "@/lib/reports/board/home";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
 import { Strip } from "../components/strip";
 import type { View } from "../shell/page-of";
-import { ErrorLink, IssueCell, StateSign } from "./error-cells";
+import { ErrorLink, IssueCell, Sign, StateSign } from "./error-cells";
 import type { Namer } from "./job-names";
 
 export interface PartProps {
@@ -27,12 +27,12 @@ export function FailingNow({ home: { failing, shownFailing, strips, github }, na
     <Section title="Failing now" aside={aside}>
       <ul className="rows board-rows failing-rows" aria-label="Failing now">
         {shownFailing.map(({ error, ...row }) => (
-          <li key={keyOfTrack(row)}>
+          <li key={keyOfSeries(row)}>
             <div className="who">
               {namer.link(row)}
               <p className="small muted">{namer.placeOf(row)}</p>
             </div>
-            <Strip name={row.job} runs={JSON.stringify(strips.get(keyOfTrack(row)) ?? [])} stale={false} />
+            <Strip name={row.job} runs={JSON.stringify(strips.get(keyOfSeries(row)) ?? [])} stale={false} />
             <div className="when">
               {row.pulls
                 ? `On ${plural(row.pulls, "PR")}`
@@ -44,12 +44,19 @@ export function FailingNow({ home: { failing, shownFailing, strips, github }, na
               </p>
             </div>
             <div className="what">
-              {error ? <ErrorLink error={error} asOf={asOf} /> : <span className="muted">No error was recorded</span>}
+              {error ? (
+                <ErrorLink error={error} asOf={asOf} />
+              ) : (
+                <span className="muted">
+                  {row.kind === "no-result" ? "Its runs neither pass nor fail" : "No error was recorded"}
+                </span>
+              )}
               {row.errorIds.length > 1 && (
                 <p className="small muted">and {plural(row.errorIds.length - 1, "other error")}</p>
               )}
             </div>
-            {error && <StateSign state={error.state} />}
+            {error && <StateSign state={row.state ?? error.state} fix={error.fix} />}
+            {row.kind === "no-result" && <Sign>No result</Sign>}
             {error && <IssueCell error={error} github={github} />}
           </li>
         ))}

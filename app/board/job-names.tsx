@@ -1,4 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
+import { legInWords } from "@/lib/domain/pull/revisions";
+import type { Labels } from "@/lib/domain/run/run";
 import { jobPath } from "@/lib/contracts/links";
 import { toIso } from "@/lib/base/time";
 import { jobSplitterOf } from "@/lib/render/words/job-names";
@@ -8,6 +10,7 @@ interface Job {
   job: string;
   repo: string | null;
   branch?: string | null;
+  labels?: Labels;
 }
 
 export type Namer = ReturnType<typeof namerOf>;
@@ -19,7 +22,7 @@ export function namerOf(jobs: readonly Job[], asOf: number | undefined) {
   const ofRepo = groupBy(jobs, ({ repo }) => repo);
   const splitters = new Map([...ofRepo].map(([repo, own]) => [repo, jobSplitterOf(own.map(({ job }) => job))]));
   return {
-    link({ job, repo, branch }: Job) {
+    link({ job, repo, branch, labels = {} }: Job) {
       const { kind, shared, own } = (splitters.get(repo) ?? jobSplitterOf([]))(job);
       const ends = branch ? [`-${branch}`, `-${branch.replace(/\W/g, "-")}`] : [];
       const end = ends.find((one) => own.endsWith(one) && own !== one && !names.has(job.slice(0, -one.length))) ?? "";
@@ -29,6 +32,7 @@ export function namerOf(jobs: readonly Job[], asOf: number | undefined) {
           {shared && <span className="elided">{shared}</span>}
           {own.slice(0, own.length - end.length)}
           {end && <span className="elided">{end}</span>}
+          {legInWords({ labels }) && <span className="muted plain"> {legInWords({ labels })}</span>}
         </Link>
       );
     },

@@ -4,7 +4,7 @@ import { formatCount, formatDay, plural } from "@/lib/base/format";
 import { DAY } from "@/lib/base/time";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { testPath } from "@/lib/contracts/links";
-import { keyOfTrack } from "@/lib/domain/board/track";
+import { keyOfSeries } from "@/lib/judge/standing/series";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
 import { ErrorLink, IssueCell, Sign, StateSign } from "./error-cells";
@@ -30,7 +30,7 @@ export function News({ home, namer, asOf }: PartProps) {
   const errorRow = (error: ErrorReport) => (
     <Row
       key={error.id}
-      sign={<StateSign state={error.state} />}
+      sign={<StateSign {...error} />}
       note={`${plural(error.runs, "run")} in ${plural(error.jobs.length, "job")}, ${
         error.state === "new" ? `first on ${formatDay(error.firstSeen)}` : `last on ${formatDay(error.lastSeen)}`
       }`}
@@ -69,7 +69,7 @@ export function News({ home, namer, asOf }: PartProps) {
   });
   const recovered = home.recovered.map((row) => (
     <Row
-      key={keyOfTrack(row)}
+      key={keyOfSeries(row)}
       sign={<Sign isGood>Recovered</Sign>}
       note={`On ${formatDay(row.since)}, after ${plural(row.streak, "failure")}`}
     >
@@ -77,7 +77,17 @@ export function News({ home, namer, asOf }: PartProps) {
     </Row>
   ));
 
-  const kinds = [outages, home.newErrors.map(errorRow), home.returned.map(errorRow), stopped, recovered];
+  const silent = home.stopped.map((row) => (
+    <Row
+      key={keyOfSeries(row)}
+      sign={<Sign>Stopped</Sign>}
+      note={`On ${formatDay(row.since)}, after ${plural(row.streak, "failure")}`}
+    >
+      {namer.link(row)} <span className="small muted">{namer.placeOf(row)}</span>
+    </Row>
+  ));
+
+  const kinds = [outages, home.newErrors.map(errorRow), home.returned.map(errorRow), silent, stopped, recovered];
   const [first, rest] = [
     kinds.flatMap((rows) => rows.slice(0, FIRST)),
     kinds.flatMap((rows) => rows.slice(FIRST, MOST)),

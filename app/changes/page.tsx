@@ -1,5 +1,5 @@
 import { changesQuery } from "@/lib/contracts/changes";
-import { listChanges } from "@/lib/reports/change/changes";
+import { listWatchedChanges } from "@/lib/reports/change/changes";
 import { ChangeRows } from "../board/change-rows";
 import { Pager, Section } from "../components/section";
 import { pageOf } from "../shell/page-of";
@@ -9,7 +9,7 @@ import "../styles/board.css";
 export const metadata = { title: "Changes" };
 
 export default pageOf(changesQuery.extend(shortPage(50)), async (context, query, view) => {
-  const { items, nextCursor } = await listChanges(context, query);
+  const { items, nextCursor } = await listWatchedChanges(context, query);
   return (
     <>
       <h1>Did each change work?</h1>

@@ -3,7 +3,7 @@ import type { Page } from "@/lib/contracts/common";
 import type { JobComparison, PlacedRunReport } from "@/lib/contracts/comparison";
 import { formatCount, plural } from "@/lib/base/format";
 import type { Query } from "@/lib/contracts/links";
-import { REASON_WORDS } from "@/lib/render/words/run-words";
+import { COUNTS_AS_WORDS, REASON_WORDS } from "@/lib/render/words/run-words";
 import { total } from "@/lib/stats/counts";
 import { Fold } from "../components/fold";
 import { PickableRuns } from "../components/run-table";
@@ -37,6 +37,7 @@ export function ComparisonDetail({
   title = "Errors, before and after",
 }: Props) {
   const { before, after, branch, pulls, placedBy, placedByTime } = comparison;
+  const isOfError = "error" in comparison && comparison.error !== null;
   const sides = [
     ["All", undefined],
     [`Before (${formatCount(before.recorded ? 0 : total(before))})`, "before"],
@@ -78,7 +79,12 @@ export function ComparisonDetail({
           more={[
             {
               head: "Counts as",
-              cell: ({ counted, side }) => (counted ? side : <span className="muted">nothing</span>),
+              cell: ({ counted, side, countsAs }) =>
+                counted ? (
+                  `${side}${isOfError && countsAs ? `, ${COUNTS_AS_WORDS[countsAs]}` : ""}`
+                ) : (
+                  <span className="muted">nothing</span>
+                ),
             },
             { head: "Why", kind: "wide", cell: ({ reason }) => REASON_WORDS[reason] },
           ]}

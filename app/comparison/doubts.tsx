@@ -2,7 +2,7 @@ import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { CHECKS, JobComparison } from "@/lib/contracts/comparison";
 import { formatDate, formatDuration, formatShare, plural } from "@/lib/base/format";
 import { jobPath } from "@/lib/contracts/links";
-import { VERDICT_WORDS } from "@/lib/domain/verdict/words/verdict-words";
+import { VERDICT_WORDS } from "@/lib/render/words/verdict-words";
 import { total } from "@/lib/stats/counts";
 import { Link } from "../components/link";
 import { Facts, Section } from "../components/section";
@@ -16,15 +16,22 @@ const CHECK_WORDS: Record<(typeof CHECKS)[number], string> = {
 
 const lower = (verdict: JobComparison["verdict"]) => VERDICT_WORDS[verdict].toLowerCase();
 
+interface Props {
+  comparison: JobComparison;
+  breakdown: Breakdown;
+  /** The verdict on an error has no use for the checks of the one on a pass rate. */
+  isOfPassRate?: boolean;
+}
+
 /** The reasons not to believe a verdict, each with its answer. */
-export function Doubts({ comparison, breakdown }: { comparison: JobComparison; breakdown: Breakdown }) {
+export function Doubts({ comparison, breakdown, isOfPassRate = true }: Props) {
   const { job, at, later, checks } = comparison;
   const moved = breakdown.otherJobs.filter(({ verdict }) => verdict === "improved" || verdict === "regressed");
   return (
     <Section title="What else could explain it">
       <Facts
         facts={{
-          "Other counts": (
+          "Other counts": isOfPassRate && (
             <ul>
               {checks.map(({ check, survives, verdict, before, after }) => (
                 <li key={check}>
@@ -36,7 +43,7 @@ export function Doubts({ comparison, breakdown }: { comparison: JobComparison; b
               ))}
             </ul>
           ),
-          Drift: driftInWords(breakdown.drift),
+          Drift: isOfPassRate && driftInWords(breakdown.drift),
           "Other jobs":
             breakdown.otherJobs.length === 0 ? (
               "No other job of this repo has runs on both sides."

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { CAUSE_CAVEAT } from "@/lib/domain/verdict/words/verdict-words";
+import { CAUSE_CAVEAT } from "@/lib/render/words/verdict-words";
 
 /** The foot of a verdict's card, which holds the statistics behind it. */
 export const HowSure = ({ children }: { children: ReactNode }) => (

@@ -88,7 +88,7 @@ export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
         </p>
         <p className="narrow-only">
           <span className="inline">
-            <ErrorStatus state={state} /> <ErrorIssue error={error} github={github} />
+            <ErrorStatus state={state} fix={error.fix} /> <ErrorIssue error={error} github={github} />
           </span>
         </p>
       </>
@@ -101,7 +101,7 @@ export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
       empty="No failures in these runs."
       columns={[
         { head: "Error", kind: "wide", cell: describe },
-        { head: "State", kind: "wide-only", cell: ({ state }) => <ErrorStatus state={state} /> },
+        { head: "State", kind: "wide-only", cell: ({ state, fix }) => <ErrorStatus state={state} fix={fix} /> },
         errors.some(({ trend }) => trend.days.some((runs) => runs > 0)) && {
           head: "Last 30 days",
           kind: "wide-only",

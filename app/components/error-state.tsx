@@ -1,8 +1,8 @@
 import type { ErrorReport } from "@/lib/contracts/errors";
 import type { GitHubKnowledge, IssueReport } from "@/lib/contracts/life";
 import { errorPath } from "@/lib/contracts/links";
-import type { ErrorState } from "@/lib/domain/failure/state";
-import { STATE_NAMES } from "@/lib/render/words/board-words";
+import type { ErrorState } from "@/lib/judge/life/state";
+import { stateInWords } from "@/lib/render/words/life-words";
 import { Link, Outside } from "./link";
 
 const RING = "M0-3.6a3.6 3.6 0 1 0 0 7.2a3.6 3.6 0 1 0 0-7.2";
@@ -12,6 +12,8 @@ const LOOKS: Record<ErrorState, { tone: string; outline: string; fill?: string }
   new: { tone: "failed", outline: RING, fill: RING },
   active: { tone: "neutral", outline: RING },
   fixing: { tone: "accent", outline: RING, fill: "M0-3.6a3.6 3.6 0 0 0 0 7.2z" },
+  persists: { tone: "flaky", outline: "M-3.6-1.8h7.2m0 3.6h-7.2" },
+  "needs-backport": { tone: "flaky", outline: "M-3-3.8v7.6M-3 1.6c0-3 6-1 6-5" },
   verifying: { tone: "accent", outline: RING, fill: "M0-3.6a3.6 3.6 0 1 0 3.6 3.6H0z" },
   gone: { tone: "passed", outline: "M-3.8 .4l2.6 2.8l5-6.2" },
   returned: { tone: "flaky", outline: "M-3.4 1.2a3.6 3.6 0 1 0 .6-3.5M-3.4-4.2v2.4h2.4" },
@@ -35,10 +37,10 @@ export function StateMark({ state }: { state: ErrorState }) {
   );
 }
 
-export const ErrorStatus = ({ state }: { state: ErrorState }) => (
+export const ErrorStatus = ({ state, fix = null }: { state: ErrorState; fix?: ErrorReport["fix"] }) => (
   <span className={`status ${LOOKS[state].tone}`} data-state={state}>
     <StateMark state={state} />
-    {STATE_NAMES[state]}
+    {stateInWords({ state, fix })}
   </span>
 );
 

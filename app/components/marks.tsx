@@ -1,7 +1,8 @@
 import { MARKS, type MarkName } from "@/lib/render/chart/marks";
 import type { FailureKind, Outcome } from "@/lib/domain/run/run";
 import { FAILURE_WORDS, OUTCOME_WORDS } from "@/lib/render/words/run-words";
-import { TREND_WORDS, type Trend } from "@/lib/domain/verdict/trend";
+import type { Trend } from "@/lib/judge/verdict/trend";
+import { TREND_WORDS } from "@/lib/render/words/trend-words";
 import type { Verdict } from "@/lib/stats/thresholds";
 
 export function Shape({ name, transform }: { name: MarkName; transform?: string }) {
@@ -56,7 +57,6 @@ const MARK_OF_HEADLINE: Record<string, Verdict> = {
   "Nothing to fix": "no-data",
   "Not seen": "no-data",
   "Came back": "regressed",
-  Relapsed: "regressed",
 };
 
 export const markOfVerdict = (verdict: Verdict, headline: string): MarkName => MARK_OF_HEADLINE[headline] ?? verdict;
@@ -67,6 +67,8 @@ export const VerdictStatus = ({ verdict, headline }: { verdict: Verdict; headlin
 
 const TREND_MARKS: Record<Trend, Verdict> = {
   new: "regressed",
+  "came-back": "regressed",
+  replaced: "not-improved",
   increased: "regressed",
   gone: "improved",
   reduced: "improved",

@@ -32,8 +32,11 @@ export const VerdictNotes = ({ notes }: { notes: string[] }) =>
 export function BeforeAndAfter({
   comparison,
   runsOf,
+  isWeighed = true,
 }: {
   comparison: Comparison;
+  /** The verdict that is shown rests on these very counts. */
+  isWeighed?: boolean;
   runsOf?: (side: "before" | "after") => string;
 }) {
   const { before, after, evidence, verdict } = comparison;
@@ -59,7 +62,8 @@ export function BeforeAndAfter({
       />
       <p className="small muted">
         {excluded.length > 0 && `Not counted: ${excluded.join("; ")}. `}
-        {verdict !== "no-data" &&
+        {isWeighed &&
+          verdict !== "no-data" &&
           `Evidence that it ${leading}: ${formatEvidence(evidence[leading])} to 1. It takes ${DECISIVE_EVIDENCE} to decide. `}
         {runsOf && <Link href={tryOthers}>Try other counts</Link>}
       </p>

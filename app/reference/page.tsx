@@ -68,11 +68,9 @@ export default async function Reference() {
       <Section title="Fetch a verdict">
         {fetchChange ? (
           <>
-            <Preformatted>{`${fetchChange} | jq '.comparisons[] | {job, verdict, greensNeeded, summary}'`}</Preformatted>
-            <p>To gate a pipeline, this exits 0 only if every job that has data is improved, and one has.</p>
-            <Preformatted>
-              {`${fetchChange} | jq -en 'input | [.comparisons[].verdict] - ["no-data"] | unique == ["improved"]'`}
-            </Preformatted>
+            <Preformatted>{`${fetchChange} | jq '.overall | {answer, verdict, runsNeeded, summary, nextStep}'`}</Preformatted>
+            <p>To gate a pipeline, this exits 0 only if the change worked, and still does.</p>
+            <Preformatted>{`${fetchChange} | jq -en 'input | .overall.verdict == "improved"'`}</Preformatted>
           </>
         ) : (
           <>

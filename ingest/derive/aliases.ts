@@ -1,7 +1,7 @@
 import { currentName, type Config } from "@/lib/config";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
 import { findFilings, withRulesInForce } from "@/lib/db/derived/state";
-import { refreshJobs } from "../store/job-summaries";
+import { refreshJobs } from "@/ingest/store/refresh-jobs";
 import { ensureJob, moveRun } from "../store/jobs";
 
 /** The runs that their source lists under this name, wherever an alias has filed them. */

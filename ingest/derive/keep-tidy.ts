@@ -4,12 +4,15 @@ import { messageOf } from "@/lib/base/problem";
 import { MINUTE, SECOND } from "@/lib/base/time";
 import { loadConfig } from "@/lib/config";
 import { findDerivedState, rulesAsText } from "@/lib/db/derived/state";
-import { findJobsStamp } from "@/lib/db/jobs";
+import { shortHash } from "@/lib/base/hash";
+import { findDeclaredChanges } from "@/lib/db/declared-changes";
+import { findGitHubStamp } from "@/lib/db/derived/judgements";
+import { findDataStamp } from "@/lib/db/notices";
 import { tidyDatabase } from "./tidy";
 
 const LEAST_PAUSE = SECOND / 2;
 
-/** Tidies the database whenever the config is edited or a job changes, outside any request. Returns how to stop. */
+/** Tidies the database whenever the config, a job or what GitHub has told changes, outside any request. Returns how to stop. */
 export function keepTidy(): () => void {
   const stop = new AbortController();
   const told = new Set<string>();
@@ -21,7 +24,9 @@ export function keepTidy(): () => void {
     const isApplied = config.isBuiltIn || (recorded && rulesAsText(recorded) === rulesAsText(config));
     // A sync tidies up after itself, and would undo this work with each run that it stores.
     const isSyncing = syncs.some(({ syncingUntil }) => (syncingUntil ?? 0) > Date.now());
-    const jobs = isSyncing ? lastJobs : await findJobsStamp();
+    const jobs = isSyncing
+      ? lastJobs
+      : [await findDataStamp(), await findGitHubStamp(), shortHash([config, await findDeclaredChanges()])].join();
     if (isApplied && !isRegrouping && jobs === lastJobs) return;
     const warnings = (await tidyDatabase(config)).filter((warning) => !told.has(warning));
     for (const warning of warnings) told.add(warning);

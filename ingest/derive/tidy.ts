@@ -4,7 +4,9 @@ import { withRulesInForce } from "@/lib/db/derived/state";
 import { withMovedIssues } from "@/lib/db/github/moved-issues";
 import { applyAliases } from "./aliases";
 import { storeErrorWords } from "./error-words";
+import { followEdits } from "./follow-edits";
 import { storeHistories } from "./histories";
+import { storeJudgements } from "./judgements";
 import { identifyTests } from "./identify-tests";
 import { linkErrors } from "./link-errors";
 import { linkImportedTests } from "./link-imports";
@@ -21,8 +23,10 @@ export async function tidyDatabase(config: Config, { leavesHistories = false } =
   const warnings = await applyRules(config);
   const inForce = await withRulesInForce(await database(), config);
   if (!leavesHistories) await storeHistories(inForce);
+  if ((await followEdits(inForce)) && !leavesHistories) await storeHistories(inForce);
   await linkErrors(await withMovedIssues(inForce));
   await storeErrorWords();
+  if (!leavesHistories) await storeJudgements(config);
   return warnings;
 }
 

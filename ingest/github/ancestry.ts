@@ -8,7 +8,7 @@ import { findFailuresSaying } from "@/lib/db/failures";
 import { findRuns } from "@/lib/db/runs";
 import { couldBeOnGitHub } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
-import { SIDE_REACH, testsPull } from "@/lib/domain/verdict/placement";
+import { SIDE_REACH, testsPull } from "@/lib/judge/verdict/split";
 import { lookUpAncestry } from "@/lib/github/lookups";
 import { jobsOfChange } from "@/lib/reports/change/find-change";
 import type { Round, Urgency } from "./round";

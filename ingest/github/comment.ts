@@ -4,7 +4,7 @@ import { findCommentDigest } from "@/lib/db/github/comments";
 import { withLease } from "@/lib/db/lease";
 import { findCommentedPulls } from "@/lib/db/pull-runs";
 import { findActivePulls, findPulls } from "@/lib/db/github/pulls";
-import { SIDE_REACH } from "@/lib/domain/verdict/placement";
+import { SIDE_REACH } from "@/lib/judge/verdict/split";
 import { couldBeOnGitHub, keyOfPull, type PullName } from "@/lib/domain/run/pull";
 import { groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
@@ -12,7 +12,7 @@ import type { Written } from "@/lib/github/sticky-comment";
 import { reportPull } from "@/lib/reports/pull/pull";
 import { conclusionsOf, hasSomethingToSay, pullAsMarkdown } from "@/lib/render/markdown/pull-comment";
 import { withWithheldNote } from "@/lib/render/markdown/withheld";
-import { pullOfChange, watchedConfig } from "@/lib/reports/change/watched";
+import { pullOfChange, watchedConfig } from "@/lib/answers/watched";
 import { isWorthWriting, type Commenter, type Draft } from "./commenter";
 import { findRelapsesOfPull, hasNews, isNews, type ThreadNews } from "./error-news";
 

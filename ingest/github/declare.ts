@@ -6,7 +6,7 @@ import { deleteDeclaredChange, findDeclaredChanges, saveDeclaredChange } from "@
 import { maskSecrets } from "@/lib/base/mask";
 import { Problem } from "@/lib/base/problem";
 import { isSameRepo } from "@/lib/domain/run/run";
-import { pullOfChange } from "@/lib/reports/change/watched";
+import { pullOfChange } from "@/lib/answers/watched";
 import { requestWork } from "../work/task";
 import { lookUpChange } from "./follow-up";
 

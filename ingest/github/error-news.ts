@@ -9,7 +9,7 @@ import { isLinking, keyOf, type ErrorLink } from "@/lib/domain/issue/issue";
 import type { PullName } from "@/lib/domain/run/pull";
 import type { ErrorNews } from "@/lib/render/markdown/error-news";
 import { findIssueRepos } from "@/lib/reports/life/issue-repos";
-import { findLives } from "@/lib/reports/life/lives";
+import { findLives, loadFacts } from "@/lib/answers/lives";
 import { reportEvent, reportStory, verdictEvents } from "@/lib/reports/life/story";
 
 /** Older news gets no first comment, so switching comments on wakes no old threads. */
@@ -56,11 +56,15 @@ async function newsOf(context: Context, all: readonly ErrorLink[]): Promise<News
     let event: StoryEvent | undefined;
     if (reason === "fix") {
       const fix = life.fixes.find(({ change }) => change.pull === number && change.repo?.toLowerCase() === repo);
-      const events = fix ? verdictEvents(fix) : [];
-      // Only an error that had gone can come back.
-      event = events[0]?.kind === "gone" ? reportEvent(events.at(-1)!) : undefined;
+      const { answer } = fix?.verdict ?? {};
+      const last = fix && (answer === "gone" || answer === "came-back") && verdictEvents(fix).at(-1);
+      event = last ? reportEvent(last) : undefined;
     } else if (life.state === "gone" || life.state === "returned") {
-      event = (await reportStory(context, life)).story.findLast(({ kind }) => kind === life.state);
+      const [courses] = (await loadFacts(context)).history.findCourses([id]);
+      const { story } = await reportStory(context, life, courses!);
+      event =
+        story.findLast(({ kind, change }) => kind === life.state && change === life.fix) ??
+        story.findLast(({ kind }) => kind === life.state);
     }
     const [threads, key] = [reason === "fix" ? fixes : issues, keyOf({ repo, number })];
     if (!threads.has(key)) threads.set(key, { name: { repo, pull: number }, errors: [] });

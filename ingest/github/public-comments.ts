@@ -6,7 +6,7 @@ import { findJobsOfErrors, findPrivateJobs } from "@/lib/db/published";
 import { parseIssueUrl } from "@/lib/domain/issue/issue";
 import type { ErrorNews } from "@/lib/render/markdown/error-news";
 import { WITHHELD_EVENT } from "@/lib/render/markdown/withheld";
-import { watchedConfig } from "@/lib/reports/change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 
 /** Takes out of a comment's content the jobs, issues and PRs that are not known to be public. A count stays, so that the
  * comment gives the same advice as the page. */

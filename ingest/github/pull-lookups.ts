@@ -4,8 +4,8 @@ import { findTracker } from "@/lib/db/github/issues";
 import { findPulls, savePull, type ActivePull, type KnownPull } from "@/lib/db/github/pulls";
 import { couldBeOnGitHub, keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
 import { lookUpPull } from "@/lib/github/lookups";
-import { pullOfChange } from "@/lib/reports/change/watched";
-import { sequelPullsOf } from "@/lib/reports/life/fix-changes";
+import { pullOfChange } from "@/lib/answers/watched";
+import { sequelPullsOf } from "@/lib/answers/fix-changes";
 import type { Round, Urgency } from "./round";
 
 /** How long an answer about a PR that may still change is believed, where no new run suggests otherwise. */

@@ -5,7 +5,7 @@ import { findMovedIssues, saveIssueMove } from "@/lib/db/github/moved-issues";
 import { findTracker, saveIssueEvents, saveIssueFacts } from "@/lib/db/github/issues";
 import { isLinking, keyOf, type IssueEvent, type Numbered } from "@/lib/domain/issue/issue";
 import { couldBeOnGitHub } from "@/lib/domain/run/pull";
-import { SIDE_REACH } from "@/lib/domain/verdict/placement";
+import { SIDE_REACH } from "@/lib/judge/verdict/split";
 import { lookUpThread, lookUpTimeline } from "@/lib/github/issues";
 import type { Round, Urgency } from "./round";
 import { namedIssuesOf, storeThreads } from "./store-threads";

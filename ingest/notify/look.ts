@@ -1,12 +1,13 @@
 import { groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import type { Context } from "@/lib/config/context";
-import { findSummarisedJobs, findSyncStates } from "@/lib/db/jobs";
+import { findJobs, findSyncStates } from "@/lib/db/jobs";
 import { findDataStamp, findErrorsStoredSince, findLastLook, findLatestFinish, saveLook } from "@/lib/db/notices";
 import type { Look } from "@/lib/db/notices";
 import { detectNews, type Freshness, type Standing } from "@/lib/domain/news/detect";
-import { watchedConfig } from "@/lib/reports/change/watched";
-import { findLives } from "@/lib/reports/life/lives";
+import { watchedConfig } from "@/lib/answers/watched";
+import { findLives } from "@/lib/answers/lives";
+import { JUDGE_VERSION } from "@/lib/judge/rules";
 import { loadStanding } from "@/lib/reports/news/standing";
 
 const NEVER_LOOKED = {
@@ -19,16 +20,17 @@ const NEVER_LOOKED = {
   states: {},
   outages: [],
   hasSlack: false,
+  rules: JUDGE_VERSION,
 };
 
 /** Compares how things stand with the last look, and stores what is news. The first look only takes stock. */
 export async function lookForNews(context: Context, hasWebhook: boolean): Promise<void> {
   const { now } = context;
-  const last: Look = (await findLastLook()) ?? { ...NEVER_LOOKED, firstAt: now };
+  const last = await byTodaysRules(context, (await findLastLook()) ?? { ...NEVER_LOOKED, firstAt: now });
   const hasSlack = hasWebhook || last.hasSlack;
   const { jobs, halfRead } = await findFollowedJobs(last);
   const { changes, outages } = await watchedConfig(context);
-  const stamp = shortHash([await findDataStamp(), jobs, changes, outages, hasSlack]);
+  const stamp = shortHash([await findDataStamp(), jobs, changes, outages, hasSlack, JUDGE_VERSION]);
   if (stamp === last.stamp) return;
 
   const seenUntil = await findLatestFinish();
@@ -37,14 +39,27 @@ export async function lookForNews(context: Context, hasWebhook: boolean): Promis
   if (!board.complete) return;
   const { events, memory } = detectNews(standing, last, await judgeFreshness(context, standing, last, jobs));
   await saveLook(
-    { ...memory, firstAt: last.firstAt, at: now, seenUntil, stamp, jobs, halfRead, hasSlack },
+    { ...memory, firstAt: last.firstAt, at: now, seenUntil, stamp, jobs, halfRead, hasSlack, rules: JUDGE_VERSION },
     events.map(({ key, news }) => ({ id: shortHash(key), toldAt: now, news })),
   );
 }
 
+/** Other rules may judge the same runs differently, and that is no news. So the last look is taken again, at the runs that
+ * it had. */
+async function byTodaysRules(context: Context, last: Look): Promise<Look> {
+  if (last.rules === JUDGE_VERSION) return last;
+  // With no run since, all that differs now is taken for the rules' doing, even what GitHub told after the last run.
+  const hasNewRuns = (await findLatestFinish()) > last.seenUntil;
+  const { standing } = await loadStanding(context, hasNewRuns ? last.seenUntil : undefined);
+  const nothing = new Set<string>();
+  const asBacklog = { isKnown: () => false, seenUntil: last.seenUntil, freshErrors: nothing, settledErrors: nothing };
+  const { memory } = detectNews(standing, last, asBacklog);
+  return { ...last, ...memory };
+}
+
 /** A job whose first sync failed gets one more to bring its backlog. No longer, since one bad run can fail them all. */
 async function findFollowedJobs(last: Look): Promise<Pick<Look, "jobs" | "halfRead">> {
-  const stored = (await findSummarisedJobs()).filter(({ summary }) => summary);
+  const stored = (await findJobs()).filter(({ runCount }) => runCount > 0);
   const [states, seen] = [await findSyncStates(stored), new Set([...last.jobs, ...last.halfRead])];
   const groups = groupBy(stored, ({ id, name }) => seen.has(name) || !states.get(id)?.lastError);
   const namesOf = (isWhole: boolean) => (groups.get(isWhole) ?? []).map(({ name }) => name);

@@ -6,7 +6,7 @@ import { aliasedMatcher, type Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
 import { deleteEmptySources, deleteRuns, deleteUnused, findStoredBuilds, findStoredJobs } from "@/lib/db/forget";
 import { deleteForgottenNews } from "@/lib/db/notices";
-import { refreshJobs } from "./job-summaries";
+import { refreshJobs } from "@/ingest/store/refresh-jobs";
 
 /** Few enough that other writers wait only briefly. */
 const RUNS_AT_ONCE = 2000;

@@ -1,5 +1,5 @@
 import { inChunks, writeTransaction } from "@/lib/db/client";
-import { refreshJobs } from "./job-summaries";
+import { refreshJobs } from "@/ingest/store/refresh-jobs";
 import { databaseProblem } from "./run-writer";
 
 export interface Move {

@@ -9,7 +9,7 @@ import { isBucketUrl } from "../sources/bucket";
 import { findFailuresOfRun, linkRereadErrors, type RunFailures } from "./error-links";
 import { findExistingRuns, findRunIds, type ExistingRun } from "./existing-runs";
 import { insertRows } from "./insert-rows";
-import { refreshJobs } from "./job-summaries";
+import { refreshJobs } from "@/ingest/store/refresh-jobs";
 import { ensureJob, ensureJobs, moveRun } from "./jobs";
 import { RunMask } from "./mask-runs";
 import { saveDetails, type SavedRun } from "./run-details";

@@ -5,7 +5,6 @@ import { currentName, type Config } from "@/lib/config";
 import type { Upload, UploadReceipt } from "@/lib/contracts/upload";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
 import { withRulesInForce } from "@/lib/db/derived/state";
-import { DROPPED_LIST } from "@/lib/db/dropped-detail";
 import { findUploadedBuilds, findUploadParts } from "@/lib/db/uploads";
 import { isFarFuture, toIso } from "@/lib/base/time";
 import { labelsOf } from "@/lib/domain/run/labels";
@@ -73,7 +72,7 @@ export async function storeUpload(
     const result = timedOut
       ? "failed"
       : WORST_FIRST.find((result) => result === upload.result || result === earlier?.result)!;
-    if (earlier?.detail?.list.hash === DROPPED_LIST) {
+    if (earlier?.detail?.isDropped) {
       const isRepeat = [...parts.keys()].every((key) => earlier.uploads.some((part) => part.hash === key));
       if (isRepeat && result === earlier.result) return { status: "unchanged" as const, filedAs: earlier.job.name };
       // Its earlier shards are gone, so storing this one would wipe out their failures.

@@ -4,7 +4,7 @@ import { messageOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
 import type { NamedPull } from "../sources/address";
 import { dropOldDetail } from "../store/retention";
-import { tidyDatabase } from "../derive/tidy";
+import { storeJudgements } from "../derive/judgements";
 
 const GRACE = 5 * SECOND;
 const underWay = new Set<Promise<unknown>>();
@@ -16,11 +16,13 @@ const asWarning = (error: unknown) => [
 /** All that follows a round, or a task and its PR. Returns warnings. */
 async function followSync(pulls?: NamedPull[]): Promise<string[]> {
   const config = loadConfig();
-  if ((await dropOldDetail(config)) > 0) await tidyDatabase(config);
+  await dropOldDetail(config);
   const { followUp } = await import("../github/follow-up");
   const { tellPeople } = await import("../notify/tell-people");
   // GitHub comes first, since what it tells can make an error gone or back.
-  return [...(await followUp({ pulls }).catch(asWarning)), ...(await tellPeople())];
+  const warnings = await followUp({ pulls }).catch(asWarning);
+  await storeJudgements(config);
+  return [...warnings, ...(await tellPeople())];
 }
 
 /** What was synced is stored by now, so a failure here is one more warning. */

@@ -3,7 +3,7 @@ import { currentContext } from "@/lib/config/context";
 import { loadConfig, type Config, type SourceConfig } from "@/lib/config";
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import { MINUTE } from "@/lib/base/time";
-import { watchedConfig } from "@/lib/reports/change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 import { configForDatabase, recordSyncingConfig } from "../sync/built-in";
 import type { SyncSummary } from "../sync/sync";
 import { afterSync } from "./after-sync";

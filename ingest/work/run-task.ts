@@ -1,7 +1,7 @@
 import { currentContext } from "@/lib/config/context";
 import { aliasedMatcher } from "@/lib/config";
 import { EVERY_JOB, literalGlob } from "@/lib/base/job-pattern";
-import { watchedConfig } from "@/lib/reports/change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 import { log, logTroubles } from "@/lib/base/log";
 import { tidyDatabase } from "../derive/tidy";
 import { configForDatabase } from "../sync/built-in";

@@ -1,19 +1,26 @@
 import { z } from "zod";
+import { ERROR_STATES } from "@/lib/judge/life/state";
+import { STANDINGS } from "@/lib/judge/standing/standing";
 import { asOfQuery, complete, count, name, time } from "./common";
 import { errorSchema } from "./errors";
 import { githubKnowledgeSchema } from "./life";
 import { runSchema } from "./runs";
 import { stoppedTestSchema } from "./tests";
 
-const jobOnBranch = { job: z.string(), repo: z.string().nullable(), branch: z.string().nullable() };
+const labels = z.record(z.string(), z.string()).meta({ description: "Those that tell a matrix's legs apart." });
+const jobOnBranch = { job: z.string(), repo: z.string().nullable(), branch: z.string().nullable(), labels };
 
 const failingSchema = z
   .object({
     ...jobOnBranch,
-    streak: count.meta({ description: "The failed runs since its last pass." }),
+    kind: z
+      .enum(["failing", "no-result"])
+      .meta({ description: "no-result: its last two runs or more neither passed nor failed." }),
+    streak: count.meta({ description: "The failed runs since its last pass, or else those without a result." }),
     since: time.meta({ description: "The start of the first of them." }),
     errorIds: z.array(z.string()).meta({ description: "The latest run's first." }),
     pulls: count.nullable().meta({ description: "For a presubmit, how many PRs had the first of those errors." }),
+    state: z.enum(ERROR_STATES).nullable().meta({ description: "Of the first of those errors, on this branch." }),
   })
   .meta({ id: "FailingJob" });
 
@@ -53,6 +60,11 @@ export const boardSchema = z
     newErrors: z.array(errorSchema),
     returned: z.array(errorSchema),
     recovered: z.array(recoveredSchema).meta({ description: "In the last 7 days, from two failures or more." }),
+    stopped: z
+      .array(
+        z.object({ ...jobOnBranch, since: time.meta({ description: "The start of its last run." }), streak: count }),
+      )
+      .meta({ description: "Those that stopped running while they were failing." }),
     outages: z.array(outageSchema).meta({ description: "Oldest first." }),
     stoppedTests,
     errors: z.array(errorSchema).meta({ description: "The costliest." }),
@@ -65,10 +77,19 @@ export const boardSchema = z
 export const branchSchema = z
   .object({
     branch: z.string(),
+    ready: z
+      .boolean()
+      .meta({ description: "A job passed, and none is failing, without results, or lately stopped while failing." }),
     jobs: z
       .array(
         z.object({
           job: z.string(),
+          labels,
+          kind: z.enum(STANDINGS).meta({ description: "unknown: no run of it has passed or failed yet." }),
+          withoutResult: z
+            .object({ runs: count, since: time })
+            .nullable()
+            .meta({ description: "Its last runs, if its kind is no-result." }),
           latest: runSchema.meta({ description: "The last run that passed or failed, if any has." }),
           streak: count.meta({ description: "The failed runs since its last pass." }),
           errorIds: z.array(z.string()),
@@ -80,7 +101,9 @@ export const branchSchema = z
       )
       .meta({ description: "Failing ones first. Presubmits are left out, since they test PRs." }),
     failingPresubmits: z.array(failingSchema),
-    errors: z.array(errorSchema).meta({ description: "The open ones, with those that fail a job now first." }),
+    errors: z.array(errorSchema).meta({
+      description: "The open ones, each with its state on this branch. Those that fail a job now come first.",
+    }),
     stoppedTests,
     repos: z.array(z.string()).meta({ description: "Those that have this branch." }),
     ...standing,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TRENDS } from "@/lib/domain/verdict/trend";
+import { TRENDS } from "@/lib/judge/verdict/trend";
 import { changeQuery } from "./changes";
 import { count, name, rateSchema } from "./common";
 import { verdictSchema } from "./comparison";
@@ -36,7 +36,7 @@ export const breakdownSchema = z
   })
   .meta({ id: "Breakdown" });
 
-export const changeBreakdownQuery = z.object({ ...changeQuery.shape, job: name });
+export const changeBreakdownQuery = z.object({ ...changeQuery.shape, job: name, branch: name.optional() });
 
 export type Breakdown = z.infer<typeof breakdownSchema>;
 export type BreakdownRow = z.infer<typeof rowSchema>;

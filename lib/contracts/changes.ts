@@ -16,6 +16,9 @@ const claimSchema = z.object({ job: z.string(), rate: z.number(), note: z.string
 const changeComparisonSchema = z
   .object({
     ...jobComparisonSchema.shape,
+    counts: z
+      .boolean()
+      .meta({ description: "It adds to the overall verdict, which a job that never had the error does not." }),
     claims: z.array(claimSchema).meta({ description: "Rates quoted from elsewhere. They are never counted." }),
     obstacle: z
       .object({ reason: z.string(), remedy: z.string() })
@@ -33,7 +36,7 @@ const changeComparisonSchema = z
     error: comparisonSchema
       .extend({ before: beforeSchema })
       .nullable()
-      .meta({ description: "For the declared error alone: a run with it has failed, any other passed." }),
+      .meta({ description: "For the declared error alone: a hit has failed, and a clean run passed." }),
   })
   .meta({ id: "ChangeComparison" });
 
@@ -60,7 +63,12 @@ export const changeSchema = z
       }),
     ),
     jobs: z.array(z.string()).meta({ description: "Empty if it is judged on its repo's jobs." }),
-    error: z.string().nullable(),
+    error: z.string().nullable().meta({ description: "As it was declared: an error's ID, or some of its words." }),
+    errorId: z.string().nullable().meta({ description: "The error that it stands for, if that is just one." }),
+    errorTitle: z
+      .string()
+      .nullable()
+      .meta({ description: "The title of the error with that ID, or else those words." }),
     claims: z.array(claimSchema),
     baselines: z.array(
       z.object({
@@ -141,8 +149,14 @@ export const changesQuery = z.object(pageQuery);
 export const changeQuery = z.object({ id: name, ...windowQuery, ...frozenQuery });
 export const changeTextQuery = changeQuery.extend({
   job: name.optional().meta({ description: "The job whose chart the Markdown shows." }),
+  branch: name.optional().meta({ description: "Its branch, if it is judged on several." }),
 });
-export const changeRunsQuery = z.object({ ...changeQuery.shape, job: name.optional(), ...placedRunsFilter });
+export const changeRunsQuery = z.object({
+  ...changeQuery.shape,
+  job: name.optional(),
+  branch: name.optional(),
+  ...placedRunsFilter,
+});
 
 export type ChangeComparison = z.infer<typeof changeComparisonSchema>;
 export type ChangeReport = z.infer<typeof changeSchema>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { COUNTED_REASONS, LEFT_OUT_REASONS } from "@/lib/domain/verdict/placement";
+import { COUNTED_REASONS, LEFT_OUT_REASONS } from "@/lib/judge/verdict/placement";
+import { COUNTS_AS } from "@/lib/judge/verdict/counts-as";
 import { JOB_TYPES } from "@/lib/domain/run/run";
 import { VERDICTS } from "@/lib/stats/thresholds";
 import { asOfQuery, count, name, pageQuery, rangeQuery, rateSchema, sideSchema, time, timeInput } from "./common";
@@ -101,6 +102,10 @@ export const placedRunSchema = z
     ...runSchema.shape,
     side: z.enum(["before", "after"]),
     counted: z.boolean(),
+    countsAs: z
+      .enum(COUNTS_AS)
+      .nullable()
+      .meta({ description: "In a change's overall verdict. Null if the run has no part in that." }),
     reason: z.enum([...COUNTED_REASONS, ...LEFT_OUT_REASONS]),
   })
   .meta({ id: "PlacedRun" });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { JOB_TYPES, OUTCOMES } from "@/lib/domain/run/run";
+import { STANDINGS } from "@/lib/judge/standing/standing";
 import { count, name, pageQuery, rangeQuery, sideSchema, time } from "./common";
 
 export const jobSchema = z
@@ -19,7 +20,22 @@ export const jobSchema = z
       description:
         "The runs since the rate last shifted, where the window meets the target on too few runs to show it.",
     }),
-    reliable: z.boolean().meta({ description: "By the window or by steady. Never true of a stale job." }),
+    standing: z
+      .object({
+        kind: z.enum(STANDINGS),
+        branch: z.string().nullable().meta({ description: "Given only if the job runs on several." }),
+        labels: z.record(z.string(), z.string()),
+        runs: count.meta({ description: "Its failures in a row, or its runs without a result." }),
+        since: time
+          .nullable()
+          .meta({ description: "The start of the first of those, or of a stopped job's last run." }),
+        pulls: count.nullable(),
+      })
+      .nullable()
+      .meta({ description: "That of its worst series, as the board has it, at the end of the window." }),
+    reliable: z
+      .boolean()
+      .meta({ description: "By the window or by steady. Never true of a job that is stale or without results." }),
     pulls: z
       .object({
         count: count.meta({ description: "The PRs that it ran on." }),

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { ERROR_STATES } from "@/lib/domain/failure/state";
+import { ERROR_STATES } from "@/lib/judge/life/state";
+import { ANSWERS } from "@/lib/judge/verdict/answer";
 import { ISSUE_REASONS } from "@/lib/domain/issue/issue";
 import { count, time } from "./common";
 
@@ -14,9 +15,37 @@ const issueSchema = z
   })
   .meta({ id: "Issue" });
 
+const sideSchema = z
+  .object({ hits: count, runs: count, unreached: count })
+  .nullable()
+  .meta({ description: "Null until it has merged." });
+
+const leadingFixSchema = z
+  .object({
+    change: z.string(),
+    title: z.string(),
+    pull: z.int().nullable(),
+    answer: z.enum(ANSWERS).nullable(),
+    replacedBy: z.string().nullable(),
+    before: sideSchema,
+    after: sideSchema,
+  })
+  .meta({ id: "LeadingFix", description: "As in the change's overall verdict." });
+
 /** What every error gains from GitHub and from its fixes. */
 export const lifeFields = {
   state: z.enum(ERROR_STATES).meta({ description: "From all stored runs up to asOf, whatever the job and range." }),
+  branches: z
+    .array(
+      z.object({
+        repo: z.string().nullable(),
+        branch: z.string().nullable(),
+        state: z.enum(ERROR_STATES),
+        fix: z.string().nullable(),
+      }),
+    )
+    .meta({ description: "Its state on each branch that has had it, and the change that gives it that." }),
+  fix: leadingFixSchema.nullable().meta({ description: "The one of its fixes that gives it its state." }),
   firstSeenEver: time.meta({ description: "In all stored runs, whatever the job and range." }),
   issues: z.array(issueSchema).meta({ description: "Linked ones first." }),
   fixes: z.array(z.string()).meta({ description: "The IDs of the changes that say that they fix it." }),
@@ -39,6 +68,7 @@ const STORY_EVENTS = [
   "fix-reverted",
   "gone",
   "returned",
+  "persists",
 ] as const;
 
 const eventSchema = z
@@ -64,22 +94,11 @@ export const githubKnowledgeSchema = z
   })
   .meta({ id: "GitHubKnowledge" });
 
-const sideSchema = z.object({ hits: count, runs: count }).nullable().meta({ description: "Null until it has merged." });
-
-const leadingFixSchema = z.object({
-  change: z.string(),
-  title: z.string(),
-  pull: z.int().nullable(),
-  before: sideSchema,
-  after: sideSchema,
-});
-
 /** What one error's answer gains besides. */
 export const storyFields = {
   story: z.array(eventSchema).meta({ description: "Oldest first." }),
   lastSeenEver: time.meta({ description: "In all stored runs up to asOf, whatever the job and range." }),
   failingIn: z.array(z.string()).meta({ description: "The jobs in which it is no flake: it now fails every run." }),
-  fix: leadingFixSchema.nullable().meta({ description: "The one of its fixes that gives it its state." }),
   unfixedBranches: z
     .array(z.string())
     .meta({ description: "The branches that had the error, and that none of its merged fixes has reached." }),

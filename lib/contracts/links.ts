@@ -13,6 +13,7 @@ export function withQuery(path: string, query: Query = {}): string {
 export const FEED_PATH = "/feed.xml";
 
 export const changePath = (id: string, query?: Query): string => withQuery(`/changes/${part(id)}`, query);
+export const olderRunsPath = (id: string): string => `${changePath(id)}/older-runs`;
 export const branchPath = (branch: string, query?: Query): string => withQuery(`/branches/${part(branch)}`, query);
 export const jobPath = (job: string, query?: Query): string => withQuery(`/jobs/${part(job)}`, query);
 export const runPath = (job: string, buildId: string): string => `${jobPath(job)}/runs/${part(buildId)}`;

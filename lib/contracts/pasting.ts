@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { NEWS_KINDS } from "@/lib/domain/news/news";
+import { ANSWERS } from "@/lib/judge/verdict/answer";
 import { changeQuery } from "./changes";
 import { complete, count, name, time, timeInput, wholeNumber } from "./common";
 import { verdictSchema } from "./comparison";
@@ -8,7 +9,13 @@ import { changePointSchema } from "./jobs";
 import { stoppedTestSchema } from "./tests";
 import { timelineSchema } from "./timeline";
 
-export const chartSchema = z.object({ summary: z.string(), ...timelineSchema.shape }).meta({ id: "Chart" });
+export const chartSchema = z
+  .object({
+    summary: z.string().meta({ description: "The change's overall verdict." }),
+    branch: z.string().nullable().meta({ description: "The job's, if the change has reached several." }),
+    ...timelineSchema.shape,
+  })
+  .meta({ id: "Chart" });
 
 export const badgeSchema = z
   .object({ schemaVersion: z.literal(1), label: z.string(), message: z.string(), color: z.string() })
@@ -41,7 +48,8 @@ export const digestSchema = z
       z.object({
         id: z.string(),
         title: z.string(),
-        job: z.string(),
+        job: z.string().meta({ description: "Of the jobs that count, the one with the most hits." }),
+        answer: z.enum(ANSWERS),
         verdict: verdictSchema,
         reliable: z.boolean(),
         relapsed: z.boolean(),
@@ -53,7 +61,8 @@ export const digestSchema = z
   .meta({ id: "Digest" });
 
 export const chartQuery = changeQuery.extend({
-  job: name.optional().meta({ description: "Default: the first that has runs on both sides." }),
+  job: name.optional().meta({ description: "Default: the one with the most to tell." }),
+  branch: name.optional(),
   theme: z.enum(["light", "dark"]).optional().meta({ description: "Default: the reader's." }),
 });
 export const digestQuery = z.object({

@@ -1,8 +1,5 @@
-import { groupBy } from "@/lib/base/collections";
 import type { Range } from "@/lib/contracts/common";
 import { database, inChunks } from "./client";
-import { rememberOfJob, rememberOfJobSince } from "./job-memory";
-import type { Job } from "./jobs";
 import { contains, jsonList, selectArrays, startedIn, timeCell, where } from "./sql";
 
 /** A failure without its text, which can be large. */
@@ -49,12 +46,6 @@ export async function findFailures({ jobId, errorIds, caseIds, runIds, ...range 
     .sort((a, b) => a.at - b.at || a.id - b.id);
 }
 
-/** A job's failures from a time on, by run ID. */
-export async function findFailuresByRun(job: Job, since: number): Promise<Map<number, Failure[]>> {
-  const failures = await rememberOfJobSince(job, "failures", since, (from) => findFailures({ jobId: job.id, from }));
-  return groupBy(failures, ({ runId }) => runId);
-}
-
 export async function findMessages(failureIds: readonly number[]): Promise<Map<number, string>> {
   const db = await database();
   const rows = await inChunks(failureIds, (chunk) =>
@@ -69,10 +60,10 @@ export async function findErrorTitles(ids?: Iterable<string>): Promise<Map<strin
 }
 
 /** A job's failures whose text or whose error's title holds these words, or whose error has this ID. */
-export const findFailuresSaying = (job: Job, words: string) =>
-  rememberOfJob(job, `saying ${words}`, () => selectFailuresSaying(job.id, words));
-
-async function selectFailuresSaying(jobId: number, words: string): Promise<{ runId: number; errorId: string }[]> {
+export async function findFailuresSaying(
+  { id: jobId }: { id: number },
+  words: string,
+): Promise<{ runId: number; errorId: string }[]> {
   const rows = await selectArrays<[number, string]>(
     ['"runId", "errorId"'],
     `(SELECT DISTINCT f."runId", f."errorId" FROM "Failure" f JOIN "ErrorGroup" e ON e.id = f."errorId"
@@ -82,13 +73,6 @@ async function selectFailuresSaying(jobId: number, words: string): Promise<{ run
   );
   return rows.map(([runId, errorId]) => ({ runId, errorId }));
 }
-
-/** The IDs of a job's imported runs that have no list of tests. */
-export const findImportsWithoutTests = (job: Job) =>
-  rememberOfJob(job, "imports without tests", async () => {
-    const where = { jobId: job.id, origin: "import", detail: null } as const;
-    return (await (await database()).run.findMany({ where, select: { id: true } })).map(({ id }) => id);
-  });
 
 /** The error that now holds the failures of this one, which is usually itself. */
 export async function findError(id: string): Promise<{ id: string; title: string } | null> {

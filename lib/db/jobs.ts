@@ -1,8 +1,7 @@
 import { randomInt } from "node:crypto";
-import type { JobSummary } from "@/lib/domain/run/job-summary";
 import type { JobType } from "@/lib/domain/run/run";
-import { database, memoryOf } from "./client";
-import { jsonCell, jsonList, selectArrays, selectJson, timeCell } from "./sql";
+import { database, memoryOf, type Database } from "./client";
+import { jsonList, jsonRows, selectArrays, selectLists, timeCell } from "./sql";
 
 export interface Job {
   id: number;
@@ -10,14 +9,15 @@ export interface Job {
   type: JobType;
   repo: string | null;
   synthetic: boolean;
+  runCount: number;
+  /** The starts of its oldest and newest runs. A job whose every fetch has failed has none yet. */
+  oldestAt: number | null;
+  newestAt: number | null;
   /** Replaced by whatever changes its runs, tests or failures. Versions are equal or not, and have no order. */
   version: number;
   /** Versions can be compared only within one generation. A restore starts another. */
   generation: string;
 }
-
-/** A job whose every fetch has failed has no summary yet. */
-export type SummarisedJob = Job & { summary: JobSummary | null };
 
 /** Random, since a counter would give out the same numbers again after the database was rolled back, for other runs. */
 export const newVersion = (): number => randomInt(1, 2 ** 30);
@@ -33,23 +33,32 @@ type JobRow = [
   JobType,
   repo: string | null,
   unknown,
-  JobSummary | null,
+  runCount: number,
+  oldestAt: number | null,
+  newestAt: number | null,
 ];
 
-async function selectJobs(condition: string, value: string): Promise<SummarisedJob[]> {
-  const columns = ["id", GENERATION, "revision, name, type, repo, synthetic", jsonCell("summary")];
+async function selectJobs(condition: string, value: string): Promise<Job[]> {
+  const columns = [
+    "id",
+    GENERATION,
+    "revision, name, type, repo, synthetic",
+    '"runCount"',
+    timeCell('"oldestAt"'),
+    timeCell('"newestAt"'),
+  ];
   const rows = await selectArrays<JobRow>(columns, `"Job" WHERE ${condition}`, value);
-  return rows.map(([id, generation, version, name, type, repo, synthetic, summary]) => {
-    return { id, name, type, repo, synthetic: Boolean(synthetic), summary, version, generation };
+  return rows.map(([id, generation, version, name, type, repo, synthetic, runCount, oldestAt, newestAt]) => {
+    return { id, name, type, repo, synthetic: Boolean(synthetic), runCount, oldestAt, newestAt, version, generation };
   });
 }
 
-export const findSummarisedJobsById = (ids: readonly number[]): Promise<SummarisedJob[]> =>
+export const findJobsById = (ids: readonly number[]): Promise<Job[]> =>
   selectJobs(`id IN ${jsonList("$1", "int")}`, JSON.stringify(ids));
 
 /** By name. These columns change only with a job's version, so a process reads again only the jobs that have changed. */
-async function findEveryJob(): Promise<readonly SummarisedJob[]> {
-  const memory = await memoryOf("jobs", () => ({ stamp: "", jobs: [] as SummarisedJob[] }));
+async function findEveryJob(): Promise<readonly Job[]> {
+  const memory = await memoryOf("jobs", () => ({ stamp: "", jobs: [] as Job[] }));
   const stamp = await findJobsStamp();
   if (stamp === memory.stamp) return memory.jobs;
 
@@ -57,16 +66,18 @@ async function findEveryJob(): Promise<readonly SummarisedJob[]> {
   const versions = new Map(await selectArrays<[number, number]>(["id, revision"], '"Job"'));
   const same = memory.jobs.filter((job) => job.generation === generation && versions.get(job.id) === job.version);
   for (const { id } of same) versions.delete(id);
-  const changed = await findSummarisedJobsById([...versions.keys()]);
+  const changed = await findJobsById([...versions.keys()]);
   const jobs = same.concat(changed).sort((a, b) => (a.name < b.name ? -1 : 1));
   Object.assign(memory, { stamp, jobs });
   return jobs;
 }
 
 /** A text that changes whenever any job does. Versions are random, so their sum changes with them. */
-export function findJobsStamp(): Promise<string> {
+export async function findJobsStamp(db?: Database): Promise<string> {
   const totals = '(SELECT count(*) AS jobs, sum(revision) AS versions, max(id) AS newest FROM "Job") totals';
-  return selectJson([GENERATION, "jobs, versions, newest"], totals);
+  return JSON.stringify(
+    (await selectLists(db ?? (await database()), [jsonRows([GENERATION, "jobs, versions, newest"], totals)]))[0],
+  );
 }
 
 export interface SyncState {
@@ -84,9 +95,7 @@ export async function findSyncStates(jobs: readonly Job[]): Promise<Map<number, 
   return new Map(rows.map(([id, lastSyncAt, lastError]) => [id, { lastSyncAt, lastError }]));
 }
 
-export const findJobs = (): Promise<Job[]> => findSummarisedJobs();
-
-export async function findSummarisedJobs(name?: string): Promise<SummarisedJob[]> {
+export async function findJobs(name?: string): Promise<Job[]> {
   return name === undefined ? [...(await findEveryJob())] : selectJobs("name = $1", name);
 }
 

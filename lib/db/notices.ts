@@ -21,6 +21,8 @@ export interface Look extends Memory {
   at: number;
   /** The latest finish of a stored run. */
   seenUntil: number;
+  /** The version of the judge's rules. */
+  rules?: number;
   /** Changes with anything that news depends on. */
   stamp: string;
   jobs: string[];

@@ -1,20 +1,16 @@
 import { Numbering } from "@/lib/base/numbering";
 import type { Range } from "@/lib/contracts/common";
 import {
-  countOutcomes,
   LOST_AFTER,
   oldestFirst,
   outcomeOf,
   wasKnownBy,
   type Labels,
   type Outcome,
-  type OutcomeCounts,
   type Result,
   type Run,
 } from "@/lib/domain/run/run";
 import { database, inChunks } from "./client";
-import { rememberOfJobSince } from "./job-memory";
-import type { Job } from "./jobs";
 import { bytewise, jsonList, selectArrays, startedIn, textCell, timeCell, where } from "./sql";
 
 export type StoredRun = Run & { jobId: number };
@@ -103,21 +99,6 @@ export async function findRuns(clock: Clock, jobId: number, range: Range = {}): 
   return (await selectRuns(clock, `"Run" ${clause}`, ...values)).filter((run) => wasKnownBy(run, range.asOf));
 }
 
-/** A job's runs from a time on, oldest first. */
-export async function findHistory(clock: Clock, job: Job, since = 0): Promise<StoredRun[]> {
-  const runs = await rememberOfJobSince(job, "runs", since, (from) => findRuns(clock, job.id, { from }));
-  // The runs may have been remembered at another time.
-  return runs.map((run) =>
-    run.outcome === "running" || run.outcome === "lost" ? { ...run, outcome: outcomeOf(null, run.at, clock.now) } : run,
-  );
-}
-
-/** When the run started that is so many back from a time, if the job has that many. */
-export async function findStartOfEarlierRun(jobId: number, before: number, count: number): Promise<number | undefined> {
-  const source = `(SELECT at FROM "Run" WHERE "jobId" = $1 AND at < $2 ORDER BY at DESC LIMIT 1 OFFSET $3) earlier`;
-  return (await selectArrays<[number]>([timeCell("at")], source, jobId, new Date(before), count - 1))[0]?.[0];
-}
-
 /** The newest `count` runs in a range, oldest first, and how many older ones it holds. */
 export async function findLastRuns(clock: Clock, jobId: number, { from, to }: Range, count: number) {
   const runs = (await findNewestRuns(clock, { jobId, from, to }, count)).reverse();
@@ -130,12 +111,6 @@ export async function findLastRuns(clock: Clock, jobId: number, { from, to }: Ra
 export const finishedBy = ({ asOf }: Range) => ({
   'coalesce("finishedAt", at) <= ?': asOf === undefined ? undefined : new Date(asOf),
 });
-
-export async function countRuns({ now }: Clock, jobId: number, range: Range): Promise<OutcomeCounts> {
-  const [clause, ...values] = where({ '"jobId" = ?': jobId, ...startedIn(range), ...finishedBy(range) });
-  const rows = await selectArrays<[Result | null, number]>(["result", timeCell("at")], `"Run" ${clause}`, ...values);
-  return countOutcomes(rows.map(([result, at]) => ({ outcome: outcomeOf(result, at, now) })));
-}
 
 /** Oldest first. */
 export async function findRunsById(clock: Clock, ids: readonly number[]): Promise<StoredRun[]> {

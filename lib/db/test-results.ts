@@ -1,11 +1,12 @@
 import { distinct } from "@/lib/base/collections";
 import type { ReportSummary } from "@/lib/domain/run/run-record";
 import { database, inChunks } from "./client";
-import { DROPPED_LIST } from "./dropped-detail";
 import { unpackCaseIds, unpackSeconds } from "./packing";
 import { hexCell, jsonList, selectArrays } from "./sql";
 
 const CASES_AT_ONCE = 20_000;
+/** The hash of the empty list with which retention once replaced a run's own. */
+const LOST_LIST = "dropped";
 
 /** One spelling of a test. */
 export interface TestCase {
@@ -69,20 +70,23 @@ async function findLists(listIds: Iterable<number>): Promise<Map<number, number[
     ["id", hexCell('"caseIds"')],
     `"CaseList" WHERE id IN ${jsonList("$1", "int")} AND hash <> $2`,
     JSON.stringify([...new Set(listIds)]),
-    DROPPED_LIST,
+    LOST_LIST,
   );
   return new Map(lists.map(([id, caseIds]) => [id, unpackCaseIds(Buffer.from(caseIds, "hex"))]));
 }
 
-/** The cases that each of a job's runs ran, by run ID. */
-export async function findCasesOfRuns(jobId: number): Promise<Map<number, number[]>> {
+/** The cases that each of a job's runs ran, by run ID, and the IDs of the runs whose list is lost. */
+export async function findCasesOfRuns(jobId: number) {
   const details = await selectArrays<[number, number]>(
     ['d."runId", d."listId"'],
     '"Run" r JOIN "RunDetail" d ON d."runId" = r.id WHERE r."jobId" = $1',
     jobId,
   );
   const lists = await findLists(details.map(([, listId]) => listId));
-  return new Map(details.map(([runId, listId]) => [runId, lists.get(listId) ?? []]));
+  return {
+    casesOfRun: new Map(details.flatMap(([runId, listId]) => (lists.has(listId) ? [[runId, lists.get(listId)!]] : []))),
+    lostLists: new Set(details.flatMap(([runId, listId]) => (lists.has(listId) ? [] : runId))),
+  };
 }
 
 /** By run ID. Runs with no JUnit, or whose tests were dropped, are absent.
@@ -92,8 +96,7 @@ export async function findPackedTests(
   withDurations = false,
 ): Promise<Map<number, PackedTests>> {
   const columns = ['"runId", "listId"', hexCell("statuses"), withDurations ? hexCell("milliseconds") : "''"];
-  const source = `"RunDetail" WHERE "runId" IN ${jsonList("$1", "int")}
-    AND "listId" NOT IN (SELECT id FROM "CaseList" WHERE hash = '${DROPPED_LIST}')`;
+  const source = `"RunDetail" WHERE "runId" IN ${jsonList("$1", "int")} AND NOT "isDropped"`;
   const details = await inChunks(runIds, (chunk) =>
     selectArrays<[number, number, string, string]>(columns, source, JSON.stringify(chunk)),
   );

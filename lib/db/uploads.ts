@@ -11,7 +11,7 @@ export async function findUploadedBuilds(db: Database, buildId: string, listedAs
   for (const run of runs) {
     const where = { runId: run.id };
     const uploads = await db.uploadPart.findMany({ where, select: { hash: true } });
-    const detail = await db.runDetail.findUnique({ where, select: { list: { select: { hash: true } } } });
+    const detail = await db.runDetail.findUnique({ where, select: { isDropped: true } });
     builds.push({ ...run, uploads, detail });
   }
   return builds;

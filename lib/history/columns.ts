@@ -1,21 +1,31 @@
-import type { SummarisedJob } from "@/lib/db/jobs";
+import type { Job } from "@/lib/db/jobs";
 import type { Numbering } from "@/lib/base/numbering";
-import type { TrackRun } from "@/lib/domain/board/track";
+import type { JobHistory } from "@/lib/domain/run/history";
 import { bisect, type Presence } from "@/lib/domain/run/presence";
-import type { Labels } from "@/lib/domain/run/run";
+import type { Labels, Result, Run } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-history";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 7;
+export const HISTORY_VERSION = 8;
 
 /** An index that is absent. */
 export const NONE = -1;
 export const SAME_RUN = FLAKE_EVIDENCE.indexOf("same-run");
+export const RESULT_OF: Record<string, Result> = { p: "passed", f: "failed", a: "aborted", e: "error" };
 
 /** One job and branch, in columns, oldest first. A run's index is its place. */
 interface Columns<Numbers> {
   branch: string | null;
+  renaming: JobHistory["renaming"];
   runIds: Numbers;
+  /** Each run's build ID, and then each commit once, end to end. As a list of strings they would take twice the memory. */
+  texts: string;
+  textEnds: Numbers;
+  /** The index among the texts of each run's commit, and of its PR's head. A list is empty if no run has one. */
+  commits: Numbers;
+  heads: Numbers;
+  /** Zero where it was not recorded. */
+  storedAt: number[];
   at: number[];
   /** Zero where the finish is unknown. */
   milliseconds: number[];
@@ -29,7 +39,7 @@ interface Columns<Numbers> {
   /** The place of the first run after each shift. `null` until it is asked for, since the search is slow. */
   shifts: number[] | null;
   contextOf: Numbers;
-  contexts: { repo: string | null; labels: Labels }[];
+  contexts: (Pick<Run, "repo" | "labels" | "type" | "origin"> & { isUntold: boolean })[];
   /** The PRs of each batch, by its place. None are listed where they are not known. */
   batches: Record<number, number[]>;
   /** The newest spelling of each test that ran, and the index of its presence. */
@@ -38,7 +48,7 @@ interface Columns<Numbers> {
   presences: Presence[];
   /** The tests that the config gives labels, counted by their labels and their presence. */
   labelled: { labels: Labels; presence: number; tests: number }[];
-  /** A failure is under `droppedTest` in place of `test` once retention has dropped its run's passes, or if its
+  /** A failure is under `droppedTest` in place of `test` if its run's list of tests is lost, or if its
    * test failed in another suite or on another host of that run. It then still counts for its error, but
    * not for its test's rate. */
   failures: Record<
@@ -50,13 +60,27 @@ interface Columns<Numbers> {
 /** A failure's error and test are indexes into these lists. */
 export interface StoredSeries extends Columns<number[]> {
   errorIds: string[];
-  failingTests: [testId: string, caseId: number, presence: number, labelled: number][];
+  failingTests: [
+    testId: string,
+    caseId: number,
+    presence: number,
+    labelled: number,
+    reach: number,
+    newestId?: string,
+  ][];
+  /** The presences that are some test's reach and no test's own. Their indexes follow on from those of `presences`. */
+  reaches: Presence[];
 }
 
 export interface FailingTest {
   id: string;
   caseId: number;
+  /** The runs that list it. */
   presence: Presence;
+  /** The runs that ran it, under any of its names, whether or not they list it. */
+  reached: Presence;
+  /** The ID of its newest name. */
+  newestId: string;
   labelled: StoredSeries["labelled"][number] | undefined;
 }
 
@@ -71,13 +95,15 @@ export interface Series extends Columns<Int32Array> {
   keys: Numbering<string>;
   /** By key. */
   tests: Map<number, FailingTest>;
-  /** Its latest runs as the board takes them, newest first, kept as they are asked for. */
-  trackRuns: (TrackRun | undefined)[] | undefined;
+  /** By the ID of a failing test's newest name. */
+  reachOf: Map<string, Presence>;
+  /** When the last of its runs that have a result was stored. */
+  lastStoredAt: number;
 }
 
 /** A series' runs from `start` up to, and not including, `end`. */
 export interface Span {
-  job: SummarisedJob;
+  job: Job;
   series: Series;
   start: number;
   end: number;
@@ -95,9 +121,11 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>, serial
   const keyOf = (id: string) => keys.numberOf(id, () => id);
   const errorKeys = stored.errorIds.map(keyOf);
   const tests = new Map<number, FailingTest>();
-  for (const [id, caseId, presence, group] of stored.failingTests) {
-    const key = keyOf(id);
-    tests.set(key, { id: keys.values[key]!, caseId, presence: presences[presence]!, labelled: labelled[group] });
+  for (const [text, caseId, own, group, reach, renamed] of stored.failingTests) {
+    const key = keyOf(text);
+    const [id, presence] = [keys.values[key]!, presences[own]!];
+    const reached = presences[reach] ?? stored.reaches[reach - presences.length]!;
+    tests.set(key, { id, caseId, presence, reached, newestId: renamed ?? id, labelled: labelled[group] });
   }
   const testKeys = [...tests.keys()];
   const toKeys = (indexes: number[]) =>
@@ -109,7 +137,14 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>, serial
     serial,
     firstFailures: new Int32Array(firstFailures),
     branch,
+    renaming: stored.renaming,
     runIds: new Int32Array(stored.runIds),
+    texts: stored.texts,
+    textEnds: new Int32Array(stored.textEnds),
+    commits: new Int32Array(stored.commits),
+    heads: new Int32Array(stored.heads),
+    storedAt: stored.storedAt,
+    lastStoredAt: stored.storedAt.reduce((last, at, place) => (outcomes[place] === "-" ? last : Math.max(last, at)), 0),
     at,
     milliseconds,
     outcomes,
@@ -136,7 +171,7 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>, serial
     },
     keys,
     tests,
-    trackRuns: undefined,
+    reachOf: new Map([...tests.values()].map(({ newestId, reached }) => [newestId, reached])),
   };
 }
 

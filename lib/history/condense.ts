@@ -1,13 +1,14 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import { NONE, type StoredSeries } from "./columns";
 import { Numbering } from "@/lib/base/numbering";
-import { isPresent, presenceAt } from "@/lib/domain/run/presence";
+import { isPresent, presenceAt, type Presence } from "@/lib/domain/run/presence";
 import { isCounted, type Labels, type Run } from "@/lib/domain/run/run";
-import { byBranch } from "@/lib/domain/run/stretches";
+import { byBranch, findRenaming } from "@/lib/domain/run/stretches";
 import { evidenceFinder, hasCollapsed } from "@/lib/domain/run/flake-evidence";
 import { isSuiteNode } from "@/lib/domain/run/test-identity";
 import { LISTING, listingOf } from "@/lib/domain/failure/stopped-tests";
 import { FLAKE_EVIDENCE } from "@/lib/domain/failure/test-history";
+import { findReach } from "./reach";
 
 interface Failure {
   caseId: number | null;
@@ -22,6 +23,8 @@ export interface JobRecords {
   failuresOfRun: ReadonlyMap<number, readonly Failure[]>;
   /** Runs that ran the same tests share one list. */
   casesOfRun: ReadonlyMap<number, readonly number[]>;
+  /** The runs whose list of tests an earlier release's retention dropped. */
+  lostLists: ReadonlySet<number>;
   cases: ReadonlyMap<number, { testId: string; name: string }>;
   labelsOfTest(name: string): Labels;
 }
@@ -31,22 +34,33 @@ export function condense(records: JobRecords): StoredSeries[] {
   const attemptOf = ({ pull, head }: Run) => (pull === null || head === null ? null : `${pull} ${head}`);
   const lastAttempts = new Map(records.runs.map((run) => [attemptOf(run), run]));
   const wasRerun = (run: Run) => attemptOf(run) !== null && lastAttempts.get(attemptOf(run)) !== run;
+  const [untold, renaming] = [findUntold(records), findRenaming(records.runs)];
   return [...byBranch(records.runs)].map(([branch, runs]) => {
     const contexts = new Numbering<StoredSeries["contexts"][number]>();
     const { tests, ...testColumns } = indexTests({ ...records, runs });
+    const outcomes = runs
+      .map(({ outcome }) => (outcome === "running" || outcome === "lost" ? "-" : outcome[0]))
+      .join("");
+    const listings = listingsOf({ ...records, runs });
+    const reaches = addReach({ ...records, runs }, { outcomes, listings }, tests, testColumns.presences);
     return {
       branch,
+      renaming: renaming?.to === branch ? renaming : null,
       runIds: runs.map(({ id }) => id),
+      ...packTexts(runs),
+      storedAt: runs.map(({ storedAt }) => storedAt ?? 0),
       at: runs.map(({ at }) => at),
       milliseconds: runs.map(({ at, finishedAt }) => Math.max(0, (finishedAt ?? at) - at)),
-      outcomes: runs.map(({ outcome }) => (outcome === "running" || outcome === "lost" ? "-" : outcome[0])).join(""),
-      listings: listingsOf({ ...records, runs }),
+      outcomes,
+      listings,
+      reaches,
       pulls: runs.some(({ pull }) => pull !== null) ? runs.map(({ pull }) => pull ?? NONE) : [],
       shifts: null,
       counted: presenceAt([...runs.keys()].filter((place) => isCounted(runs[place]!))),
-      contextOf: runs.map(({ repo, labels }) =>
-        contexts.numberOf(`${repo} ${JSON.stringify(labels)}`, () => ({ repo, labels })),
-      ),
+      contextOf: runs.map(({ id, repo, labels, type, origin }) => {
+        const context = { repo, labels, type, origin, isUntold: untold.has(id) };
+        return contexts.numberOf(JSON.stringify(context), () => context);
+      }),
       contexts: contexts.values,
       batches: Object.fromEntries(
         runs.flatMap(({ batch, type, pull }, place) =>
@@ -59,13 +73,66 @@ export function condense(records: JobRecords): StoredSeries[] {
   });
 }
 
-function listingsOf({ runs, casesOfRun, failuresOfRun, cases }: JobRecords): string {
+/** The IDs of the runs that were imported without tests, and so cannot show whether they had an error. Their passes are
+ * among them, since counting only those would make any error look gone. */
+function findUntold({ runs, casesOfRun, lostLists }: JobRecords): Set<number> {
+  const imported = runs.filter(({ origin }) => origin === "import");
+  const bare = imported.filter(({ id }) => !casesOfRun.has(id) && !lostLists.has(id));
+  const has = (outcome: string) => bare.some((run) => run.outcome === outcome);
+  // In a full export, only the runs that failed before their first test have none.
+  const wereLeftOut = has("passed") || bare.length === imported.length;
+  return new Set(wereLeftOut && has("failed") ? bare.map(({ id }) => id) : []);
+}
+
+function packTexts(runs: readonly Run[]): Pick<StoredSeries, "texts" | "textEnds" | "commits" | "heads"> {
+  const revisions = new Numbering<string>();
+  const indexesOf = (texts: (string | null)[]) =>
+    texts.every((text) => text === null)
+      ? []
+      : texts.map((text) => (text === null ? NONE : runs.length + revisions.numberOf(text, () => text)));
+  const [commits, heads] = [indexesOf(runs.map(({ commit }) => commit)), indexesOf(runs.map(({ head }) => head))];
+  const texts = [...runs.map(({ buildId }) => buildId), ...revisions.values];
+  let end = 0;
+  return { commits, heads, texts: texts.join(""), textEnds: texts.map(({ length }) => (end += length)) };
+}
+
+/** Gives each failing test its reach and its newest name, and returns the presences that this takes besides. */
+function addReach(
+  { runs, failuresOfRun, cases }: JobRecords,
+  letters: Pick<StoredSeries, "outcomes" | "listings">,
+  tests: ReturnType<typeof indexTests>["tests"],
+  presences: readonly Presence[],
+): Presence[] {
+  const failures = runs.flatMap(({ id }, place) =>
+    distinct((failuresOfRun.get(id) ?? []).map(({ caseId }) => cases.get(caseId ?? 0)?.testId)).map((testId) => ({
+      testId,
+      place,
+    })),
+  );
+  const failuresOf = groupBy(failures, ({ testId }) => testId);
+  const listed = [...tests.values()].map(([id, caseId, presence]) => ({
+    id,
+    name: cases.get(caseId)!.name,
+    presence: presences[presence]!,
+    failedAt: failuresOf.get(id)?.map(({ place }) => place) ?? [],
+  }));
+  const reaches = new Numbering<Presence>();
+  for (const [id, { reached, newestId }] of findReach(letters, listed)) {
+    const test = tests.get(id)!;
+    if (reached !== presences[test[2]])
+      test[4] = presences.length + reaches.numberOf(JSON.stringify(reached), () => reached);
+    if (newestId !== id) test[5] = newestId;
+  }
+  return reaches.values;
+}
+
+function listingsOf({ runs, casesOfRun, lostLists, failuresOfRun, cases }: JobRecords): string {
   const isSpec = (caseId: number | null) => caseId !== null && !isSuiteNode(cases.get(caseId)!.name);
   const specsIn = new Map(distinct(casesOfRun.values()).map((list) => [list, list.filter(isSpec).length]));
   const listings = runs.map(({ id }) => {
     const list = casesOfRun.get(id);
     const failures = (failuresOfRun.get(id) ?? []).filter(({ caseId }) => isSpec(caseId));
-    return list ? listingOf(specsIn.get(list)!, failures.length) : LISTING.noReport;
+    return list ? listingOf(specsIn.get(list)!, failures.length) : lostLists.has(id) ? LISTING.lost : LISTING.noReport;
   });
   return listings.join("");
 }
@@ -108,7 +175,7 @@ function indexTests({ runs, casesOfRun, failuresOfRun, cases, labelsOfTest }: Jo
         ? NONE
         : labelled.numberOf(`${presence} ${JSON.stringify(labels)}`, () => ({ labels, presence, tests: 0 }));
     if (group !== NONE) labelled.values[group]!.tests++;
-    tests.set(testId, [testId, test.caseId, presence, group]);
+    tests.set(testId, [testId, test.caseId, presence, group, presence]);
   }
   return {
     tests,

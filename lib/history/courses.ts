@@ -1,51 +1,59 @@
 import { groupBy } from "@/lib/base/collections";
-import type { Course, Streak } from "@/lib/domain/failure/state";
 import { bisect, countBetween, type Presence } from "@/lib/domain/run/presence";
+import type { Course, Streak } from "@/lib/judge/life/course";
 import { failureAt, NONE, placesIn, SAME_RUN, type Series, type Span } from "./columns";
 import { indexesOfEach, type SpanIndexes } from "./failures";
 
-/** An error's course in one job and branch. */
-export interface JobCourse extends Course, Streak {
-  jobId: number;
-  job: string;
-  branch: string | null;
-  firstAt: number;
-  lastAt: number;
-  hasEarlierRuns: boolean;
-  /** The runs that had it from a time on, oldest first. */
-  hitsSince(from: number): { runId: number; at: number }[];
-}
+type Places = Pick<Span, "start" | "end">;
 
 /** The start of the newest run, or 0. */
 export const newestStart = (spans: readonly Span[]): number =>
   spans.reduce((newest, { series, start, end }) => (end > start ? Math.max(newest, series.at[end - 1]!) : newest), 0);
 
 /** For each error, its courses, in the order in which it reached them. */
-export function findCourses(spans: readonly Span[], ids: readonly string[]): JobCourse[][] {
+export function findCourses(spans: readonly Span[], ids: readonly string[]): Course[][] {
   // A series is in several spans where a run in it had not finished.
   const spansOf = groupBy(spans, ({ series }) => series);
   return indexesOfEach(spans, "error", ids).map((found) => {
-    const timeOf = ({ span: { series }, indexes }: SpanIndexes, index: number) =>
-      series.at[series.failures.place[indexes.at(index)!]!]!;
-    const from = found.reduce((first, one) => Math.min(first, timeOf(one, 0)), Infinity);
-    const to = found.reduce((last, one) => Math.max(last, timeOf(one, -1)), 0);
-    return [...groupBy(found, ({ span }) => span.series)]
-      .map(([series, own]) => courseOf(own, spansOf.get(series)!, placesIn(series, from, to)))
+    const anywhere = extentOf(found);
+    const ofBranches = groupBy(found, ({ span }) => `${span.job.repo} ${span.series.branch}`);
+    return [...ofBranches.values()]
+      .flatMap((onBranch) => {
+        const here = ofBranches.size > 1 ? extentOf(onBranch) : anywhere;
+        return [...groupBy(onBranch, ({ span }) => span.series)].map(([series, own]) =>
+          courseOf(own, spansOf.get(series)!, placesIn(series, ...anywhere), placesIn(series, ...here)),
+        );
+      })
       .sort((a, b) => a.firstAt - b.firstAt);
   });
 }
 
-/** `own` are the error's failures in the `spans` of one series. From `start` to `end`, it was failing somewhere. */
-function courseOf(own: SpanIndexes[], spans: readonly Span[], { start, end }: Pick<Span, "start" | "end">): JobCourse {
+/** The starts of the first and the last of the runs that had these failures. */
+function extentOf(found: readonly SpanIndexes[]): [from: number, to: number] {
+  const timeOf = ({ span: { series }, indexes }: SpanIndexes, index: number) =>
+    series.at[series.failures.place[indexes.at(index)!]!]!;
+  return [
+    found.reduce((first, one) => Math.min(first, timeOf(one, 0)), Infinity),
+    found.reduce((last, one) => Math.max(last, timeOf(one, -1)), 0),
+  ];
+}
+
+/** `own` are the error's failures in the `spans` of one series. The places are those between its first failure and its
+ * last: in any job, and in those of this branch. */
+function courseOf(own: SpanIndexes[], spans: readonly Span[], anywhere: Places, onBranch: Places): Course {
   const { job, series } = own[0]!.span;
   const failures = own.length === 1 ? own[0]!.indexes : own.flatMap((one) => one.indexes);
   const places: number[] = [];
   for (const index of failures)
     if (series.failures.place[index] !== places.at(-1)) places.push(series.failures.place[index]!);
   const count = (presence: Presence, least: number, most: number) => countIn(spans, presence, least, most);
-  // A run without the error's test is not a clean run, unless that test is mostly listed only when it fails.
-  const tested = failureAt(series, failures.at(-1)!).test?.presence ?? series.counted;
-  const chances = 2 * count(tested, 0, end) >= count(series.counted, 0, end) ? tested : series.counted;
+  // A run that did not reach the error's test is not a clean run.
+  const chances = failureAt(series, failures.at(-1)!).test?.reached ?? series.counted;
+  const silenceAfter = ({ start, end }: Places) => ({
+    hits: places.length,
+    runs: count(chances, start, end),
+    cleanRuns: count(chances, end, Infinity),
+  });
   // A job that passes without the error's test is not failing either.
   const nextPass = series.outcomes.indexOf("p", places.at(-1));
   const hasPassedSince = spans.some((span) => nextPass >= span.start && nextPass < span.end);
@@ -56,19 +64,19 @@ function courseOf(own: SpanIndexes[], spans: readonly Span[], { start, end }: Pi
   return {
     streak,
     earlierRuns,
-    jobId: job.id,
     job: job.name,
+    repo: job.repo,
     branch: series.branch,
     firstAt: series.at[places[0]!]!,
     lastAt: series.at[places.at(-1)!]!,
     hitsSince: (from) =>
       places
         .slice(bisect(places.length, (index) => series.at[places[index]!]! >= from))
-        .map((place) => ({ runId: series.runIds[place]!, at: series.at[place]! })),
+        .map((place) => series.at[place]!),
     hits: places.length,
     hasEarlierRuns: count(series.counted, 0, places[0]!) > 0,
-    runs: count(series.counted, start, end),
-    cleanRuns: count(chances, end, Infinity),
+    anywhere: silenceAfter(anywhere),
+    onBranch: silenceAfter(onBranch),
   };
 }
 

@@ -70,6 +70,14 @@ export function countRunsWithErrors(spans: readonly Span[], errorIds: readonly s
   return runs;
 }
 
+/** The jobs of these spans that have ever had one of these errors. */
+export function findJobsWithErrors(spans: readonly Span[], errorIds: readonly string[]): Span["job"][] {
+  const keys = new Set(errorIds.map((id) => keysOf(spans).find(id)));
+  const hasOne = ({ series: { firstFailures, failures } }: Span) =>
+    firstFailures.some((index) => keys.has(failures.error[index]));
+  return distinct(spans.filter(hasOne).map(({ job }) => job));
+}
+
 export const failuresOf = (spans: readonly Span[], subject: Subject, id: string): SpanFailures[] =>
   failuresOfEach(spans, subject, [id])[0]!;
 

@@ -3,26 +3,26 @@ import { MINUTE } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived/state";
-import type { SummarisedJob } from "@/lib/db/jobs";
+import type { Job } from "@/lib/db/jobs";
 import type { TestCase } from "@/lib/db/test-results";
-import type { Track } from "@/lib/domain/board/track";
 import type { TestKind } from "@/lib/domain/failure/test-history";
-import { windowOf } from "@/lib/domain/run/job-summary";
+import type { JobHistory } from "@/lib/domain/run/history";
+import { windowOf } from "@/lib/domain/run/window";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { Answers, type AnswerMemory } from "./answers";
-import { finishedBy, NONE, placesIn, type Span } from "./columns";
+import { finishedBy, NONE, placesIn, type Series, type Span } from "./columns";
 import { findCourses, newestStart } from "./courses";
 import { describeError, findRunsWithErrors, summariseErrors } from "./errors";
-import { countRunsWithErrors, failuresOf, findCosts, rankByCost } from "./failures";
+import { countRunsWithErrors, failuresOf, findCosts, findJobsWithErrors, rankByCost } from "./failures";
 import { loadSeries } from "./load";
-import { countedRuns, countRuns, findShifts } from "./outcomes";
+import { historyRules } from "./make";
+import { countedRuns, findShifts } from "./outcomes";
 import { onlyCostly, placesOf, sliceOfRuns, type Slice } from "./run-lists";
+import { historyOfJob } from "./runs";
 import { findStoppedTests } from "./stopped-tests";
 import { describeTest, rankTests } from "./tests";
-import { findFirstFailures, findTracks } from "./tracks";
 import { countByLabels, placesWithLabels } from "./variants";
 
-export type { JobCourse } from "./courses";
 export type { ErrorSummary, RunWithError } from "./errors";
 export { historyRules, makeHistoryToStore } from "./make";
 export type { Shift } from "./outcomes";
@@ -34,21 +34,74 @@ export type { Variant, VariantCounts } from "./variants";
 
 /** A sync stores its jobs' histories soon after it has ended. */
 const AFTER_SYNC = MINUTE;
-/** What a course takes besides its hits, counted in hits. */
-const COURSE_SIZE = 20;
+
+/** How much of a job's past is wanted: on each branch, the runs that led up to a moment. */
+export interface Past {
+  moment: number;
+  /** At least this much time before the last counted run up to that moment, and at least this many runs. */
+  length: number;
+  runs: number;
+}
+
+/** What holds for a history whatever its range. */
+interface Basis {
+  variants: readonly VariantRule[];
+  /** By job ID, the version that its history shows. During a large sync that may lag behind the job's own. */
+  versions: ReadonlyMap<number, number | undefined>;
+  rules: string;
+  /** Only the clock tells a run that is running from one that is lost. */
+  now: number;
+  complete: boolean;
+}
 
 /** Some jobs' runs and failures in a range. Its queries read no runs from the database, and give plain objects. */
 export class History {
   private readonly answers: Answers;
+  private byJob: Map<number, Span[]> | undefined;
 
   constructor(
     private readonly spans: readonly Span[],
-    private readonly variants: readonly VariantRule[],
-    /** `false` if runs are missing from it, or the config's aliases and error names do not yet hold for them all. */
-    readonly complete: boolean,
+    private readonly basis: Basis,
     memory: AnswerMemory | undefined,
   ) {
     this.answers = new Answers(memory, spans);
+  }
+
+  /** `false` if runs are missing from it, or the config's aliases and error names do not yet hold for them all. */
+  get complete(): boolean {
+    return this.basis.complete;
+  }
+
+  private get variants() {
+    return this.basis.variants;
+  }
+
+  private spansOf({ id }: Job): Span[] {
+    return (this.byJob ??= groupBy(this.spans, ({ job }) => job.id)).get(id) ?? [];
+  }
+
+  /** A text that changes whenever the histories of these jobs do. */
+  stampOf(jobs: readonly Job[]): string {
+    return `${this.basis.rules} ${jobs.map(({ id }) => `${id}:${this.basis.versions.get(id)}`).join()}`;
+  }
+
+  /** One job as the judge takes it. */
+  ofJob(job: Job, past?: Past): JobHistory {
+    return historyOfJob(job, this.spansOf(job), this.basis.now, (series) => (past ? firstPlaceOf(series, past) : 0));
+  }
+
+  branchesOf = (job: Job): (string | null)[] => this.spansOf(job).map(({ series }) => series.branch);
+
+  /** When the last of these jobs' runs that have a result was stored, or 0. */
+  lastStoredAt(jobs: readonly Job[]): number {
+    const spans = jobs.flatMap((job) => this.spansOf(job));
+    return spans.reduce((last, { series }) => Math.max(last, series.lastStoredAt), 0);
+  }
+
+  /** By its ID, the ID of the newest name of each failing test that was renamed. */
+  findRenamedTests(): Map<string, string> {
+    const tests = this.spans.flatMap(({ series }) => [...series.tests.values()]);
+    return new Map(tests.flatMap(({ id, newestId }) => (id === newestId ? [] : [[id, newestId]])));
   }
 
   get synthetic(): boolean {
@@ -61,7 +114,7 @@ export class History {
       const first = isCounted(job.name, series.branch) ? Math.max(start, placesIn(series, from).start) : end;
       return { job, series, start: Math.min(first, end), end };
     });
-    return new History(spans, this.variants, this.complete, this.answers.memory);
+    return new History(spans, this.basis, this.answers.memory);
   }
 
   /** Each job's last `length` of time, up to its own newest run here. */
@@ -74,27 +127,29 @@ export class History {
         start: Math.min(span.end, Math.max(span.start, placesIn(span.series, from).start)),
       }));
     });
-    return new History(spans, this.variants, this.complete, this.answers.memory);
+    return new History(spans, this.basis, this.answers.memory);
   }
 
-  /** Each job and branch that has run, with its runs since `from` at least. */
-  findTracks = (from: number, now: number): readonly Track[] =>
-    this.answers.to(
-      `tracks ${from} ${Math.floor(now / MINUTE)}`,
-      () => findTracks(this.spans, from, now),
-      (tracks) => tracks.reduce((sum, { runs }) => sum + runs.length, 0),
+  /** The IDs of the errors that failed any run here. */
+  findErrorIds(): string[] {
+    const { ids, failures } = this.findErrorCosts();
+    return ids.filter((_, key) => failures[key]);
+  }
+
+  /** Of these jobs, those that have ever had one of these errors. */
+  findJobsWithErrors = (jobs: readonly Job[], ids: readonly string[]): Job[] =>
+    findJobsWithErrors(
+      jobs.flatMap((job) => this.spansOf(job)),
+      ids,
     );
 
-  /** When each error first failed, by its ID. */
-  findFirstFailures = (): ReadonlyMap<string, number> =>
-    this.answers.to(
-      "first failures",
-      () => findFirstFailures(this.spans),
-      ({ size }) => size,
+  private findErrorCosts() {
+    return this.answers.to(
+      "costs",
+      () => findCosts(this.spans, "error"),
+      ({ failures }) => failures.length,
     );
-
-  /** The passes and failures of each job that ran. */
-  countRuns = () => countRuns(this.spans);
+  }
 
   /** The start and outcome of each job and branch's passed and failed runs, oldest first. */
   countedRuns = () => countedRuns(this.spans);
@@ -103,11 +158,7 @@ export class History {
 
   /** Costliest first. */
   rankErrors(slice: Slice, isWanted: (id: string) => boolean = () => true) {
-    const costs = this.answers.to(
-      "costs",
-      () => findCosts(this.spans, "error"),
-      ({ failures }) => failures.length,
-    );
+    const costs = this.findErrorCosts();
     const { items: ids, hasMore } = rankByCost(costs, slice, (key) => (isWanted(costs.ids[key]!) ? 0 : NONE));
     const summarise = (some: readonly string[]) => summariseErrors(this.spans, some);
     return { items: this.answers.ofEach("summary", ids, summarise, ({ jobs }) => jobs.length), hasMore };
@@ -117,13 +168,7 @@ export class History {
   describeError = (id: string) => describeError(this.variants, this.spans, id);
 
   /** For each error, how it went in each job and branch that had it. */
-  findCourses = (ids: readonly string[]) =>
-    this.answers.ofEach(
-      "courses",
-      ids,
-      (some) => findCourses(this.spans, some),
-      (courses) => courses.reduce((sum, { hits }) => sum + COURSE_SIZE + hits, 0),
-    );
+  findCourses = (ids: readonly string[]) => findCourses(this.spans, ids);
 
   newestStart = () => newestStart(this.spans);
 
@@ -155,28 +200,41 @@ export class History {
 }
 
 /** These jobs in the range that was asked for, or else each in its own default window. During a large sync some may lag
- * behind, but never a job that is asked for alone, nor `exactJobId`. */
+ * behind, but never a job that is asked for alone, nor one of `exactJobIds`. */
 export async function loadHistory(
   { config, now }: Context,
-  jobs: readonly SummarisedJob[],
+  jobs: readonly Job[],
   range: Range,
-  exactJobId?: number,
+  exactJobIds: readonly number[] = [],
 ): Promise<History> {
   const state = await findDerivedState();
   const rules = config.isBuiltIn ? (state.recorded ?? config) : config;
   const { variants } = rules;
   const isSyncing = state.syncs.some((sync) => (sync.syncingUntil ?? sync.lastSyncAt ?? 0) > now - AFTER_SYNC);
-  const { series, isCurrent, answers } = await loadSeries(jobs, { variants, isSyncing, exactJobId });
+  const { held, isCurrent, answers } = await loadSeries(jobs, { variants, isSyncing, exactJobIds });
   const spans: Span[] = [];
   jobs.forEach((job, index) => {
     const { from, to } = windowOf(job, range);
-    for (const one of series[index]!)
+    for (const one of held[index]?.series ?? [])
       for (const { start, end } of finishedBy(one, placesIn(one, from, to), range.asOf))
         spans.push({ job, series: one, start, end });
   });
   // Two readers seldom ask about the same moment of the past.
   const memory = range.asOf === undefined ? answers : undefined;
-  return new History(spans, variants, isCurrent && isSettled(state, rules, now), memory);
+  const basis: Basis = {
+    variants,
+    versions: new Map(jobs.map(({ id }, index) => [id, held[index]?.version])),
+    rules: historyRules(variants),
+    now: Math.min(now, range.asOf ?? now),
+    complete: isCurrent && isSettled(state, rules, now),
+  };
+  return new History(spans, basis, memory);
+}
+
+function firstPlaceOf(series: Series, { moment, length, runs }: Past): number {
+  const end = placesIn(series, moment).start;
+  const nearest = Math.max(series.outcomes.lastIndexOf("p", end - 1), series.outcomes.lastIndexOf("f", end - 1));
+  return Math.min(end - runs, placesIn(series, Math.min(moment, series.at[nearest] ?? moment) - length).start);
 }
 
 function isSettled({ recorded, isRegrouping, syncs }: DerivedState, rules: Rules, now: number): boolean {

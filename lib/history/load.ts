@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import { Numbering } from "@/lib/base/numbering";
 import { inChunks, memoryOf } from "@/lib/db/client";
 import { findHistoryStamps, findStoredHistories, type StoredHistory } from "@/lib/db/derived/histories";
-import type { SummarisedJob } from "@/lib/db/jobs";
+import type { Job } from "@/lib/db/jobs";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { newAnswerMemory } from "./answers";
 import { openSeries, type Series, type StoredSeries } from "./columns";
@@ -47,19 +47,19 @@ interface Options {
   variants: readonly VariantRule[];
   /** A large sync changes jobs faster than a request could follow, so while it lasts they take turns to catch up. */
   isSyncing: boolean;
-  /** A job that never waits for its turn. */
-  exactJobId?: number;
+  /** The jobs that never wait for their turn. */
+  exactJobIds: readonly number[];
 }
 
 /** The series of each job: from this process's memory where its version is unchanged, else as stored, else from its
  * runs. Nothing is written. */
-export async function loadSeries(jobs: readonly SummarisedJob[], { variants, isSyncing, exactJobId }: Options) {
-  if (jobs.length === 0) return { series: [], isCurrent: true };
+export async function loadSeries(jobs: readonly Job[], { variants, isSyncing, exactJobIds }: Options) {
+  if (jobs.length === 0) return { held: [], isCurrent: true };
   const rules = historyRules(variants);
   const { held, keys, opened, answers, oneAtATime } = await memoryFor(`${jobs[0]!.generation} ${rules}`);
   // The answer keeps its own list, since the cache may drop a history to make room for the next.
   const found = new Map(jobs.map(({ id }) => [id, held.get(id)]));
-  const isBehind = ({ id, version }: SummarisedJob) => found.get(id)?.version !== version;
+  const isBehind = ({ id, version }: Job) => found.get(id)?.version !== version;
 
   function hold({ jobId, version, data }: StoredHistory<StoredSeries[]>) {
     const size = data.reduce((sum, one) => sum + one.at.length + one.failures.place.length + one.caseIds.length, 1);
@@ -75,7 +75,7 @@ export async function loadSeries(jobs: readonly SummarisedJob[], { variants, isS
     for (const { id } of jobs.filter(isBehind)) found.set(id, held.get(id));
     if (!jobs.some(isBehind)) return;
     const stamps = await findHistoryStamps(rules);
-    const isStored = ({ id, version }: SummarisedJob) => stamps.get(id)?.version === version;
+    const isStored = ({ id, version }: Job) => stamps.get(id)?.version === version;
     const wanted = jobs
       .filter(
         (job) => isBehind(job) && stamps.get(job.id)?.fits && (isStored(job) || (isSyncing && !found.get(job.id))),
@@ -87,17 +87,17 @@ export async function loadSeries(jobs: readonly SummarisedJob[], { variants, isS
       JOBS_AT_ONCE,
     );
 
-    const turnOf = ({ id }: SummarisedJob) => (id === exactJobId ? -1 : (found.get(id)?.heldSince ?? 0));
+    const turnOf = ({ id }: Job) => (exactJobIds.includes(id) ? -1 : (found.get(id)?.heldSince ?? 0));
     let allowance = isSyncing ? CATCH_UP.runs : Infinity;
     for (const job of jobs.filter(isBehind).sort((a, b) => turnOf(a) - turnOf(b))) {
       // A job whose runs are unchanged is behind because the config changed, and the sync will not mend that.
-      if (allowance <= 0 && !isStored(job)) continue;
+      if (allowance <= 0 && !isStored(job) && turnOf(job) >= 0) continue;
       hold(await makeHistory(job, variants));
-      allowance -= CATCH_UP.perJob + (job.summary?.runs ?? 0);
+      allowance -= CATCH_UP.perJob + job.runCount;
       await letOthersRun();
     }
   }
 
   if (jobs.some(isBehind)) await oneAtATime(catchUp);
-  return { series: jobs.map(({ id }) => found.get(id)?.series ?? []), isCurrent: !jobs.some(isBehind), answers };
+  return { held: jobs.map(({ id }) => found.get(id)), isCurrent: !jobs.some(isBehind), answers };
 }

@@ -23,11 +23,12 @@ export async function makeHistory(
   variants: readonly VariantRule[],
 ): Promise<StoredHistory<StoredSeries[]>> {
   const runs = await findRuns(ANY_TIME, jobId);
-  const casesOfRun = await findCasesOfRuns(jobId);
+  const { casesOfRun, lostLists } = await findCasesOfRuns(jobId);
   const failures = await findFailures({ jobId });
   const data = condense({
     runs,
     casesOfRun,
+    lostLists,
     cases: await findCases([
       ...distinct(casesOfRun.values()).flat(),
       ...failures.flatMap(({ caseId }) => caseId ?? []),

@@ -1,10 +1,8 @@
 import { groupBy } from "@/lib/base/collections";
-import { countBetween, forEachPresent } from "@/lib/domain/run/presence";
-import { countOutcomes, outcomeOf, type OutcomeCounts, type Result } from "@/lib/domain/run/run";
+import { forEachPresent } from "@/lib/domain/run/presence";
+import { countOutcomes, outcomeOf, type OutcomeCounts } from "@/lib/domain/run/run";
 import { findStretches } from "@/lib/stats/shifts";
-import type { Series, Span } from "./columns";
-
-export const RESULT_OF: Record<string, Result> = { p: "passed", f: "failed", a: "aborted", e: "error" };
+import { RESULT_OF, type Series, type Span } from "./columns";
 
 /** The runs between two shifts. */
 export interface Stretch extends OutcomeCounts {
@@ -56,18 +54,6 @@ export function findShifts(spans: readonly Span[], now: number): Shift[] {
         after: stretchOf(series, place, places[index + 1] ?? series.at.length, now),
       };
     });
-  });
-}
-
-export function countRuns(spans: readonly Span[]) {
-  const ran = spans.filter(({ start, end }) => start < end);
-  return [...groupBy(ran, ({ job }) => job)].map(([job, own]) => {
-    let [counted, passed] = [0, 0];
-    for (const { series, start, end } of own) {
-      counted += countBetween(series.counted, start, end);
-      for (let place = start; place < end; place++) if (series.outcomes[place] === "p") passed++;
-    }
-    return { job, passed, failed: counted - passed };
   });
 }
 

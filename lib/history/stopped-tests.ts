@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { findCases, type TestCase } from "@/lib/db/test-results";
-import { absenceFinder, keepStopped, type Absence } from "@/lib/domain/failure/stopped-tests";
-import { forEachPresent, type Presence } from "@/lib/domain/run/presence";
+import { absenceFinder, sortAbsent, type Absence } from "@/lib/domain/failure/stopped-tests";
+import { countBetween, forEachPresent, type Presence } from "@/lib/domain/run/presence";
 import { failureFrom, NONE, SAME_RUN, type Series, type Span } from "./columns";
 
 /** A test that a job used to run, and now passes without. */
@@ -14,6 +14,8 @@ export interface StoppedTest {
   since: number;
   /** It failed the last time that it ran. */
   wasFailing: boolean;
+  /** How often it ran in the range. */
+  runs: number;
 }
 
 /** The tests that stopped running within these spans and have not run again by their ends. Those that were failing
@@ -35,13 +37,14 @@ export async function findStoppedTests(
     tests.flatMap((test) => (cases.has(test.caseId) ? { ...test, ...cases.get(test.caseId)! } : []));
   return suspects
     .flatMap(({ span: { job, series }, absent, newcomers }) =>
-      keepStopped(named(absent), named(newcomers)).map(({ testId, name, absence, lastFailed }) => ({
+      sortAbsent(named(absent), named(newcomers)).stopped.map(({ testId, name, absence, lastFailed, runs }) => ({
         job: job.name,
         branch: series.branch,
         id: testId,
         name,
         since: series.at[absence.since]!,
         wasFailing: lastFailed === absence.lastRan,
+        runs,
       })),
     )
     .filter(({ id }) => !spellings || id === spellings[0]?.testId)
@@ -66,8 +69,12 @@ function findSuspects(span: Span) {
   const newcomers = [];
   for (const [index, caseId] of series.caseIds.entries()) {
     const absence = absences[series.presenceOf[index]!];
-    const first = series.presences[series.presenceOf[index]!]!.starts[0]!;
-    if (absence) absent.push({ caseId, absence, failures: 0, lastFailed: NONE, ...failuresOfCase.get(caseId) });
+    const presence = series.presences[series.presenceOf[index]!]!;
+    const first = presence.starts[0]!;
+    if (absence) {
+      const runs = countBetween(presence, start, end);
+      absent.push({ caseId, absence, runs, failures: 0, lastFailed: NONE, ...failuresOfCase.get(caseId) });
+    }
     if (moments.has(first)) newcomers.push({ caseId, first });
   }
   return { span, absent, newcomers };

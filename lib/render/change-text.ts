@@ -1,10 +1,18 @@
-import { formatDate, formatEvidence } from "@/lib/base/format";
+import { formatDate, formatEvidence, plural } from "@/lib/base/format";
 import { oneLine } from "@/lib/base/text";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
-import { KETTLE_COST } from "@/lib/domain/run/kettle-query";
-import { CAUSE_CAVEAT } from "@/lib/domain/verdict/words/verdict-words";
+import { olderRunsPath } from "@/lib/contracts/links";
+import { CAUSE_CAVEAT } from "./words/verdict-words";
 import { SYNTHETIC_WARNING } from "./markdown/markdown";
-import { beforeInWords, claimInWords, rateInWords } from "./words/change-words";
+import { STATE_NAMES } from "./words/board-words";
+import {
+  beforeInWords,
+  branchCountsInWords,
+  claimInWords,
+  hitsOfJob,
+  jobsByBranch,
+  rateInWords,
+} from "./words/change-words";
 
 const evidenceInWords = ({ improved, regressed }: ChangeComparison["evidence"]) =>
   `Evidence  ${formatEvidence(improved)} for improved, ${formatEvidence(regressed)} for regressed; 20 decides`;
@@ -12,39 +20,52 @@ const evidenceInWords = ({ improved, regressed }: ChangeComparison["evidence"]) 
 const block = (...lines: (string | false | null)[]) =>
   lines.flatMap((line) => (line ? oneLine(line) : [])).join("\n  ");
 
-/** A change for a terminal: the overall verdict, and then each job. */
-export function changeAsText(change: ChangeReport): string {
-  const { title, overall, comparisons, missingHistory: missing } = change;
+/** A change for a terminal: its one verdict, and then the jobs that it rests on. `base` is where its pages are. */
+export function changeAsText(change: ChangeReport, base: string | undefined): string {
+  const { id, title, overall, missingHistory: missing } = change;
+  const { branches, others } = jobsByBranch(change);
+  const counted = branches.flatMap(({ jobs }) => jobs);
+  const states = branches.flatMap((own) =>
+    branches.length > 1 && own.state
+      ? `Branch    ${own.branch ?? "not recorded"}: ${STATE_NAMES[own.state]}. ${branchCountsInWords(own, true)}`
+      : [],
+  );
+  const howToAdd = base
+    ? base + olderRunsPath(id)
+    : missing?.commands
+      ? '"flakeproof import --query"'
+      : '"flakeproof sync --full"';
   return [
     oneLine(title),
     change.synthetic && SYNTHETIC_WARNING,
     block(
       overall.summary,
-      change.error !== null && `Error     "${change.error}"`,
+      change.error !== null && `Error     "${change.errorTitle}"`,
+      ...states,
       overall.verdict !== "no-data" && evidenceInWords(overall.evidence),
       ...overall.notes,
       overall.nextStep && `Next      ${overall.nextStep}`,
     ),
-    ...comparisons.map((comparison) => jobAsText(comparison, [overall.summary, ...overall.notes].join(" "))),
+    ...(counted.length > 0 ? counted : others).map((comparison) => jobAsText(change, comparison, branches.length > 1)),
+    counted.length > 0 &&
+      others.length > 0 &&
+      `${plural(others.length, "other job adds", "other jobs add")} nothing to the verdict.`,
     (overall.verdict === "improved" || overall.verdict === "regressed") && CAUSE_CAVEAT,
     missing?.blocksVerdict &&
-      missing.commands &&
-      `To add the runs from ${formatDate(missing.from)} to ${formatDate(missing.to)}, run the free dry run first, and read what it would bill.\n${KETTLE_COST}\n\n${missing.commands}`,
+      `Runs are missing from ${formatDate(missing.from)} to ${formatDate(missing.to)}. To add them, see ${howToAdd}`,
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-function jobAsText(comparison: ChangeComparison, alreadySaid: string): string {
-  const { job, summary, notes, verdict, before, after, evidence, error, now, claims } = comparison;
+function jobAsText(change: ChangeReport, comparison: ChangeComparison, isOnSeveral: boolean): string {
+  const { job, branch, summary, obstacle, counts, before, after, now, claims } = comparison;
   return block(
-    job,
-    summary,
-    ...notes.filter((note) => !alreadySaid.includes(note)),
+    isOnSeveral && branch ? `${job} on ${branch}` : job,
+    obstacle && summary,
+    counts && change.error !== null && `Error     ${hitsOfJob(change, comparison)}`,
     `Before    ${beforeInWords(comparison)}`,
     `After     ${rateInWords(after)}`,
-    verdict !== "no-data" && evidenceInWords(evidence),
-    error && `Error     ${error.summary}`,
     `Now       ${now.summary}`,
     ...claims.slice(before.rate === null ? 1 : 0).map((claim) => `Not counted, but ${claimInWords(claim)}`),
   );

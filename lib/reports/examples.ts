@@ -2,20 +2,20 @@ import type { Context } from "@/lib/config/context";
 import { withQuery } from "@/lib/contracts/links";
 import { ROUTES, type RoutePath } from "@/lib/contracts/routes";
 import { findNewestFailedTest, findNewestPull } from "@/lib/db/examples";
-import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findJobs } from "@/lib/db/jobs";
 import { findNewestRuns } from "@/lib/db/runs";
 import { toIso } from "@/lib/base/time";
 import { nameOfPull } from "@/lib/domain/run/pull";
 import { jobsOfChange } from "./change/find-change";
-import { watchedConfig } from "./change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 
 type Values = Record<string, string | number | string[] | null | undefined>;
 
 /** For each read route, an address under /api/v1 that answers on this database. A route is left out if nothing that it
  * needs is stored. */
 export async function getExampleCalls(context: Context): Promise<Partial<Record<RoutePath, string>>> {
-  const jobs = await findSummarisedJobs();
-  const job = jobs.find(({ summary }) => (summary?.runs ?? 0) > 1) ?? jobs.find(({ summary }) => summary);
+  const jobs = await findJobs();
+  const job = jobs.find(({ runCount }) => runCount > 1) ?? jobs.find(({ runCount }) => runCount > 0);
   const runs = job ? await findNewestRuns(context, { jobId: job.id }, 2) : [];
   const [failure, onPull] = [await findNewestFailedTest(), await findNewestPull()];
   const pullName = onPull && nameOfPull(onPull);

@@ -6,7 +6,7 @@ import { urlTemplateOf, type Catalog } from "@/lib/contracts/site/site";
 import { findJobs } from "@/lib/db/jobs";
 import { findErrorEntries, findPrivateSources, findTestEntries } from "@/lib/db/published";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
-import { watchedConfig } from "./change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 import { findWhereSeen } from "./failure/search-errors";
 
 /** Every reader loads the catalog. At this many runs it is about 200 kB, compressed. */

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { HOUR } from "@/lib/base/time";
 import { findTracker } from "@/lib/db/github/issues";
 import { errorOf } from "@/lib/domain/failure/describe-error";
-import { watchedConfig } from "@/lib/reports/change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 import { reportGitHubKnowledge } from "@/lib/reports/life/github-knowledge";
 import { sha } from "../support/github-stand-in";
 import { day, idOf, lifeFixture, REPO, shortenTimeouts, triageLink } from "../support/life-fixture";

@@ -5,7 +5,7 @@ import { currentContext } from "@/lib/config/context";
 import { findJobs } from "@/lib/db/jobs";
 import { findRuns } from "@/lib/db/runs";
 import { countOutcomes } from "@/lib/domain/run/run";
-import { placeRuns, runsOn } from "@/lib/domain/verdict/placement";
+import { placeRuns, runsOn } from "@/lib/judge/verdict/placement";
 import { getHome } from "@/lib/reports/board/home";
 import { getJson } from "../support/api";
 import { freshDatabase } from "../support/database";

@@ -6,7 +6,7 @@ import { syncSources } from "@/ingest/sync/sync";
 import { HOUR, toIso } from "@/lib/base/time";
 import { loadConfig } from "@/lib/config";
 import { currentContext } from "@/lib/config/context";
-import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findJobs } from "@/lib/db/jobs";
 import { loadHistory } from "@/lib/history";
 import { getJson, setConfig } from "../support/api";
 import { freshDatabase } from "../support/database";
@@ -121,7 +121,7 @@ describe.skipIf(noData)("on real runs", () => {
   async function syncAndFind(url) {
     setConfig({ sources: [{ url }] });
     await syncSources(loadConfig().sources, loadConfig());
-    return (await loadHistory(currentContext(), await findSummarisedJobs(), { from: 0 })).findStoppedTests();
+    return (await loadHistory(currentContext(), await findJobs(), { from: 0 })).findStoppedTests();
   }
 
   test("CAPZ's runs that failed in their set-up stop no test", async () => {

@@ -3,7 +3,7 @@ import { syncSources } from "@/ingest/sync/sync";
 import { currentContext } from "@/lib/config/context";
 import { loadConfig } from "@/lib/config";
 import { findRuns } from "@/lib/db/runs";
-import { ignoringShifts, placeRuns, runsOn } from "@/lib/domain/verdict/placement";
+import { ignoringShifts, placeRuns, runsOn } from "@/lib/judge/verdict/placement";
 import { countOutcomes, isCounted } from "@/lib/domain/run/run";
 import { requireJob } from "@/lib/reports/job/jobs";
 import { decideVerdict } from "@/lib/stats/verdict";

@@ -1,4 +1,4 @@
-import { placeRuns } from "@/lib/domain/verdict/placement";
+import { placeRuns } from "@/lib/judge/verdict/placement";
 
 export const DAY = 86_400_000;
 export const day = (count) => Date.UTC(2026, 5, 18) + count * DAY;

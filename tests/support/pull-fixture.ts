@@ -3,7 +3,7 @@ import path from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
 import { currentContext } from "@/lib/config/context";
-import { watchedConfig } from "@/lib/reports/change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 import { freshDatabase, temporaryFolder } from "./database";
 import { sha, startGitHub } from "./github-stand-in";
 import { junit, prowBucket } from "./prow-bucket";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR } from "@/lib/base/time";
-import { findOutages } from "@/lib/domain/board/outages";
+import { findOutages } from "@/lib/judge/outage/judge-outages";
 import { seededRandom } from "../support/random";
 import { DATA, noData } from "../support/shared-data";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ignoringShifts, placeRuns, runsOn } from "@/lib/domain/verdict/placement";
+import { ignoringShifts, placeRuns, runsOn } from "@/lib/judge/verdict/placement";
 import { day, run, series } from "../support/placed-runs";
 
 const MERGED = { at: day(0), repo: "acme/widget", pull: 7, branch: "main" };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { planCleanRuns } from "@/lib/domain/verdict/clean-runs";
-import { poolJobs } from "@/lib/domain/verdict/pool";
+import { planCleanRuns } from "@/lib/judge/verdict/clean-runs";
+import { poolJobs } from "@/lib/judge/verdict/pool";
 import { compareJob } from "@/lib/reports/comparison/comparison";
 import { compareCounts } from "@/lib/stats/verdict";
 import { day, placedJob, series } from "../support/placed-runs";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { verdictInWords } from "@/lib/domain/verdict/words/verdict-words";
+import { verdictInWords } from "@/lib/render/words/verdict-words";
 import { compareCounts } from "@/lib/stats/verdict";
 
 function wordsFor(beforeShare, afterShare, context = {}) {

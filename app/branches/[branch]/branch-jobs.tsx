@@ -1,8 +1,8 @@
 import { formatCount, formatDay, formatShare, plural } from "@/lib/base/format";
 import { commitUrl, runPath } from "@/lib/contracts/links";
-import { keyOfTrack } from "@/lib/domain/board/track";
+import { keyOfSeries } from "@/lib/judge/standing/series";
 import type { getBranchView } from "@/lib/reports/board/branch";
-import { ErrorLink } from "../../board/error-cells";
+import { ErrorLink, Sign } from "../../board/error-cells";
 import type { Namer } from "../../board/job-names";
 import { Link, Outside } from "../../components/link";
 import { OutcomeStatus } from "../../components/marks";
@@ -23,12 +23,15 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
       {jobs.length > 0 && (
         <Section title="Each job's latest result">
           <ul className="rows board-rows branch-rows" aria-label="Jobs">
-            {jobs.map(({ job, latest, streak, errorIds, stale, movedTo, ...counts }) => {
-              const [error, strip] = [errorsById.get(errorIds[0] ?? ""), strips.get(keyOfTrack({ job, branch }))];
+            {jobs.map(({ job, labels, latest, streak, errorIds, withoutResult, stale, movedTo, ...counts }) => {
+              const [error, strip] = [
+                errorsById.get(errorIds[0] ?? ""),
+                strips.get(keyOfSeries({ job, branch, labels })),
+              ];
               return (
-                <li key={job}>
+                <li key={keyOfSeries({ job, branch, labels })}>
                   <div className="who">
-                    {namer.link({ job, repo: latest.repo, branch })}{" "}
+                    {namer.link({ job, repo: latest.repo, branch, labels })}{" "}
                     {hasSeveralRepos && <span className="small muted">{namer.placeOf({ repo: latest.repo })}</span>}
                     <p className="small muted">
                       {stale
@@ -40,12 +43,16 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
                   </div>
                   {strip && <Strip name={job} runs={JSON.stringify(strip)} stale={stale || movedTo !== null} />}
                   <div className="when">
-                    <Link href={runPath(job, latest.buildId)}>
-                      <OutcomeStatus outcome={latest.outcome} />
-                    </Link>{" "}
+                    {withoutResult ? (
+                      <Sign>No result</Sign>
+                    ) : (
+                      <Link href={runPath(job, latest.buildId)}>
+                        <OutcomeStatus outcome={latest.outcome} />
+                      </Link>
+                    )}{" "}
                     <p className="small muted">
-                      {formatDay(latest.at)}
-                      {streak > 1 && `, ${formatCount(streak)} in a row`}
+                      {withoutResult ? `since ${formatDay(withoutResult.since)}` : formatDay(latest.at)}
+                      {streak > 1 && !withoutResult && `, ${formatCount(streak)} in a row`}
                     </p>
                   </div>
                   <p className="commit small">
@@ -70,8 +77,10 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
         <Section title="Presubmits that fail across PRs">
           <ul className="rows board-rows">
             {failingPresubmits.map((row) => (
-              <li key={row.job} className="more">
-                {namer.link(row)} has failed {plural(row.pulls!, "PR")} with one error since {formatDay(row.since)}.
+              <li key={keyOfSeries(row)} className="more">
+                {namer.link(row)} has{" "}
+                {row.pulls === null ? "had no result" : `failed ${plural(row.pulls, "PR")} with one error`} since{" "}
+                {formatDay(row.since)}.
               </li>
             ))}
           </ul>

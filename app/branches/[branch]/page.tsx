@@ -67,7 +67,7 @@ export default pageOf(branchQuery, async (context, query, view) => {
           <ul className="rows board-rows news-rows" aria-label="Open errors">
             {errors.slice(0, MOST_ROWS).map((error) => (
               <li key={error.id}>
-                <StateSign state={error.state} />
+                <StateSign {...error} />
                 <div className="what">
                   <ErrorLink error={error} asOf={asOf} />
                 </div>

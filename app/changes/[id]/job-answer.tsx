@@ -1,14 +1,15 @@
+import { Doubts } from "@/app/comparison/doubts";
 import { JobEvidence } from "@/app/comparison/job-evidence";
 import { Link } from "@/app/components/link";
 import { Facts } from "@/app/components/section";
-import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
+import { BeforeAndAfter, VerdictNotes } from "@/app/components/verdict";
 import type { View } from "@/app/shell/page-of";
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import { jobPath, runPath } from "@/lib/contracts/links";
 import { total } from "@/lib/stats/counts";
 
-/** One job's own verdict, and how it is doing now. It repeats nothing that the overall verdict has said. */
+/** One job's pass rates, and how it is doing now. It has no verdict of its own here, since the change has one. */
 export function JobAnswer({
   comparison,
   breakdown,
@@ -20,17 +21,22 @@ export function JobAnswer({
   overall: ChangeReport["overall"];
   view: View;
 }) {
-  const { job, before, after, now, notes, error } = comparison;
+  const { job, before, after, now, obstacle } = comparison;
   const hasSides = total(before) + total(after) > 0;
-  const alreadySaid = [overall.summary, ...overall.notes].join(" ");
   return (
     <section id="detail" className="stack ruled" aria-label={job}>
       <h2>The pass rate of {job}</h2>
-      <VerdictSentence {...comparison} />
-      {comparison.obstacle && comparison.obstacle.remedy !== overall.nextStep && <p>{comparison.obstacle.remedy}</p>}
-      <VerdictNotes notes={notes.filter((note) => !alreadySaid.includes(note))} />
+      {obstacle && obstacle.remedy !== overall.nextStep && (
+        <VerdictNotes notes={[comparison.summary, obstacle.remedy]} />
+      )}
       <div className="columns">
-        {hasSides && <BeforeAndAfter comparison={comparison} runsOf={(side) => view.href({ job, side }, "runs")} />}
+        {hasSides && (
+          <BeforeAndAfter
+            comparison={comparison}
+            isWeighed={false}
+            runsOf={(side) => view.href({ job, side }, "runs")}
+          />
+        )}
         <Facts
           facts={{
             Now: total(now) > 0 && (
@@ -43,11 +49,16 @@ export function JobAnswer({
                 )}
               </>
             ),
-            Error: hasSides && error && overall.jobs.length > 1 && <VerdictSentence {...error} />,
           }}
         />
       </div>
-      <JobEvidence comparison={comparison} breakdown={breakdown} />
+      {overall.subject === "jobs" ? (
+        <JobEvidence comparison={comparison} breakdown={breakdown} />
+      ) : (
+        comparison.verdict !== "no-data" && (
+          <Doubts comparison={comparison} breakdown={breakdown} isOfPassRate={false} />
+        )
+      )}
     </section>
   );
 }

@@ -1,21 +1,19 @@
+import { ErrorStatus } from "@/app/components/error-state";
 import { Link } from "@/app/components/link";
 import { jobNamerOf } from "@/app/components/long-names";
-import { VerdictStatus } from "@/app/components/marks";
 import { Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
-import { formatCount, formatShare } from "@/lib/base/format";
+import { formatShare, plural } from "@/lib/base/format";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import type { Side } from "@/lib/contracts/common";
-import { claimInWords, standingInWords } from "@/lib/render/words/change-words";
+import { branchCountsInWords, claimInWords, hitsOfJob, jobsByBranch } from "@/lib/render/words/change-words";
 import { total } from "@/lib/stats/counts";
 
 const passesOf = (side: Side) => (total(side) > 0 ? formatShare(side) : "no runs");
-const hitsOf = (side: Side) =>
-  total(side) > 0 ? `${formatCount(side.failed)} of ${formatCount(total(side))}` : "no runs";
 
 /** The row of a lone job would only repeat the overall answer, unless it has a claim to set beside its rate. */
-export const addsToAnswer = ({ comparisons }: ChangeReport): boolean =>
-  comparisons.length > 1 || comparisons.some(({ claims }) => claims.length > 0);
+export const addsToAnswer = ({ comparisons, overall }: ChangeReport): boolean =>
+  comparisons.length > 1 || overall.branches.length > 1 || comparisons.some(({ claims }) => claims.length > 0);
 
 interface Props {
   change: ChangeReport;
@@ -25,46 +23,84 @@ interface Props {
   hrefOf(row: { job: string; branch: string | null }): string;
 }
 
-/** One row for each of the change's jobs, which opens its chart. */
-export function JobRows({ change, shown, hrefOf }: Props) {
+/** The jobs that the verdict rests on, by branch, each of which opens its chart. A row gives figures and no verdict of its
+ * own, since a change has one. */
+export function JobRows(props: Props) {
+  const { change, shown } = props;
+  const { branches, others } = jobsByBranch(change);
+  const hasError = change.error !== null;
+  return (
+    <Section id="jobs" title={hasError ? "Where the error was" : "By job"}>
+      {branches.map((own) => (
+        <div key={`${own.repo} ${own.branch}`} className="stack tight" data-branch={own.branch ?? ""}>
+          {(branches.length > 1 || own.jobs.length === 0) && (
+            <h3 className="inline small">
+              {own.branch ?? "No branch recorded"}
+              {own.state && <ErrorStatus state={own.state} />}
+              <span className="muted plain">{branchCountsInWords(own, hasError)}</span>
+            </h3>
+          )}
+          {own.jobs.length > 0 && (
+            <Rows
+              {...props}
+              rows={own.jobs}
+              label={`The change's jobs${branches.length > 1 ? ` on ${own.branch}` : ""}`}
+            />
+          )}
+        </div>
+      ))}
+      {others.length > 0 && (
+        <details open={(shown && others.includes(shown)) || branches.length === 0 || undefined}>
+          <summary className="small">
+            {plural(others.length, branches.length > 0 ? "other job" : "job")}, which{" "}
+            {others.length === 1 ? "adds" : "add"} nothing to the verdict
+          </summary>
+          <Rows {...props} rows={others} label="The change's other jobs" />
+        </details>
+      )}
+    </Section>
+  );
+}
+
+function Rows({ change, shown, hrefOf, rows, label }: Props & { rows: readonly ChangeComparison[]; label: string }) {
   const named = jobNamerOf(change.comparisons.map(({ job }) => job));
   const branchOf = ({ job, branch }: ChangeComparison) =>
     change.comparisons.filter((other) => other.job === job).length > 1 ? branch : null;
-  const standing = (one: ChangeComparison) => <VerdictStatus verdict={one.verdict} headline={standingInWords(one)} />;
   return (
-    <Section id="jobs" title="By job">
-      <Table
-        label="The change's jobs"
-        rows={change.comparisons.toSorted((a, b) => Number(a.obstacle !== null) - Number(b.obstacle !== null))}
-        columns={[
-          {
-            head: "Job",
-            kind: "wide",
-            cell: (comparison) => (
-              <>
-                <Link
-                  href={hrefOf({ job: comparison.job, branch: branchOf(comparison) })}
-                  aria-current={comparison === shown || undefined}
-                >
-                  {named(comparison.job)}
-                </Link>
-                {branchOf(comparison) && <span className="muted"> on {comparison.branch}</span>}
-                <p className="narrow-only muted">{standing(comparison)}</p>
-              </>
-            ),
-          },
-          { head: "Pass rate", kind: "wide-only", cell: (comparison) => <Dumbbell {...comparison} /> },
-          { head: "Passed before", kind: "number wraps", cell: (comparison) => <Before {...comparison} /> },
-          { head: "After", kind: "number", cell: ({ after, obstacle }) => !obstacle && passesOf(after) },
-          { head: "Verdict on the pass rate", kind: "wide-only trend", cell: standing },
-          change.error !== null && {
+    <Table
+      label={label}
+      rows={rows}
+      columns={[
+        {
+          head: "Job",
+          kind: "wide",
+          cell: (comparison) => (
+            <>
+              <Link
+                href={hrefOf({ job: comparison.job, branch: branchOf(comparison) })}
+                aria-current={comparison === shown || undefined}
+              >
+                {named(comparison.job)}
+              </Link>
+              {!comparison.counts && branchOf(comparison) && <span className="muted"> on {comparison.branch}</span>}
+              {comparison.obstacle && <p className="small muted">Not judged: {comparison.obstacle.reason}.</p>}
+              {comparison.counts && change.error !== null && (
+                <p className="narrow-only small muted">With the error: {hitsOfJob(change, comparison)}</p>
+              )}
+            </>
+          ),
+        },
+        change.error !== null &&
+          rows.some(({ counts }) => counts) && {
             head: "Runs with the error",
             kind: "number wide-only",
-            cell: ({ error, obstacle }) => !obstacle && error && `${hitsOf(error.before)} → ${hitsOf(error.after)}`,
+            cell: (comparison) => hitsOfJob(change, comparison),
           },
-        ]}
-      />
-    </Section>
+        { head: "Pass rate", kind: "wide-only", cell: (comparison) => <Dumbbell {...comparison} /> },
+        { head: "Passed before", kind: "number wraps", cell: (comparison) => <Before {...comparison} /> },
+        { head: "After", kind: "number", cell: ({ after, obstacle }) => !obstacle && passesOf(after) },
+      ]}
+    />
   );
 }
 

@@ -1,8 +1,7 @@
-import { Fold } from "@/app/components/fold";
-import { Preformatted, Section } from "@/app/components/section";
+import { Link } from "@/app/components/link";
 import type { ChangeReport } from "@/lib/contracts/changes";
 import { formatDate, formatPercent, formatShare } from "@/lib/base/format";
-import { DEFAULT_MAX_TIB, KETTLE_COST, stepsOf } from "@/lib/domain/run/kettle-query";
+import { olderRunsPath } from "@/lib/contracts/links";
 
 /** What is known of the change's jobs that have no stored run. */
 export function NotStored({ change, claims }: { change: ChangeReport; claims: ChangeReport["claims"] }) {
@@ -26,45 +25,12 @@ export function NotStored({ change, claims }: { change: ChangeReport; claims: Ch
   );
 }
 
-export function MissingHistory({ from, to, blocksVerdict, commands }: NonNullable<ChangeReport["missingHistory"]>) {
-  const dates = `${formatDate(from)} to ${formatDate(to)}`;
-  const how = commands ? (
-    <FromKettle dates={dates} {...stepsOf(commands)} />
-  ) : (
-    <p className="prose">
-      Runs are missing from {dates}. If their bucket still has them, run <code>flakeproof sync --full</code> with no{" "}
-      <code>since</code>; if you have a copy, <code>flakeproof sync DIRECTORY</code>.
-    </p>
-  );
-  return blocksVerdict ? (
-    <Section id="gap" title="Fill the gap to get a verdict">
-      {how}
-    </Section>
-  ) : (
-    <Fold title="Add the runs that are missing around the change">{how}</Fold>
-  );
-}
-
-function FromKettle({ dates, estimate, exporting }: { dates: string; estimate: string; exporting: string }) {
+export function MissingHistory({ id, missingHistory: missing }: ChangeReport) {
+  if (!missing) return null;
   return (
-    <div className="stack">
-      <p className="prose">
-        Runs are missing from {dates}. Buckets keep about 90 days, but Kubernetes keeps older runs in BigQuery. Reading
-        them takes a Google Cloud project, and <strong>can cost money</strong>: {KETTLE_COST} So this one query covers
-        your other changes too.
-      </p>
-      <p className="prose">
-        First, a free dry run shows whether you may read the table, and how many bytes it would bill:
-      </p>
-      <Preformatted>{estimate}</Preformatted>
-      <p className="prose">
-        Then, in the same shell, export and import. Above {DEFAULT_MAX_TIB} TiB, BigQuery refuses at no charge:
-      </p>
-      <Preformatted>{exporting}</Preformatted>
-      <p className="prose muted">
-        If that is too much, <code>flakeproof import --query --without-tests</code> prints a far cheaper query. Its runs
-        count in pass rates, but cannot show whether they had an error.
-      </p>
-    </div>
+    <p id="gap" className={missing.blocksVerdict ? "prose" : "small muted"}>
+      Runs are missing from {formatDate(missing.from)} to {formatDate(missing.to)}.{" "}
+      <Link href={olderRunsPath(id)}>{missing.blocksVerdict ? "Add them to get a verdict" : "How to add them"}</Link>
+    </p>
   );
 }

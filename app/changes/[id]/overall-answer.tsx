@@ -5,11 +5,12 @@ import { jobNamerOf } from "@/app/components/long-names";
 import { Mark, markOfVerdict } from "@/app/components/marks";
 import { formatCount, formatEvidence, plural } from "@/lib/base/format";
 import type { ChangeReport } from "@/lib/contracts/changes";
-import { jobPath, withQuery } from "@/lib/contracts/links";
+import { errorPath, jobPath, withQuery } from "@/lib/contracts/links";
 import type { Overall } from "@/lib/contracts/overall";
 import type { Timeline } from "@/lib/contracts/timeline";
 import { MARKS } from "@/lib/render/chart/marks";
 import { answerOf } from "@/lib/render/words/answer-words";
+import { EARLIER_RULES } from "@/lib/render/words/overall-words";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 
 interface Props {
@@ -29,7 +30,9 @@ export function OverallAnswer({ change, timeline, Chart, action, evidence }: Pro
   const { headline, sequel, caveats, hasCounts } = answerOf(change);
   const mark = markOfVerdict(overall.verdict, overall.headline);
   const named = jobNamerOf(comparisons.map(({ job }) => job));
-  const remarks = [caveats, ...(hasCounts ? [] : overall.notes)].join(" ").trim();
+  const rulesNote = overall.notes.find((note) => note.startsWith(EARLIER_RULES));
+  const notes = overall.notes.filter((note) => note !== rulesNote);
+  const remarks = [caveats, ...(hasCounts ? [] : notes)].join(" ").trim();
   return (
     <section className="stack" aria-label="The overall verdict">
       <div className="stack tight">
@@ -45,16 +48,20 @@ export function OverallAnswer({ change, timeline, Chart, action, evidence }: Pro
             {remarks}{" "}
             {change.error !== null && (
               <>
-                The error to look for is <ErrorLink error={change.error} />.
+                The error to look for is <ErrorLink {...change} />.
               </>
             )}
           </p>
         )}
+        {rulesNote && <p className="prose flaky">{rulesNote}</p>}
         {overall.nextStep && (
           <p className="inline" data-next-step>
             <span>
               <strong>Next:</strong> {overall.nextStep}
             </span>
+            {overall.replacedBy && (
+              <Link href={errorPath(overall.replacedBy, { asOf: change.asOf })}>The new error</Link>
+            )}
             {action}
           </p>
         )}
@@ -63,7 +70,7 @@ export function OverallAnswer({ change, timeline, Chart, action, evidence }: Pro
         <div id="job" className="card stack">
           {hasCounts && (
             <div className="tally">
-              <Tally {...overall} error={change.error} />
+              <Tally {...change} />
               {remarks && <p className="muted">{remarks}</p>}
             </div>
           )}
@@ -79,7 +86,7 @@ export function OverallAnswer({ change, timeline, Chart, action, evidence }: Pro
             </div>
           )}
           <HowSure>
-            {hasCounts && <p className="prose">{[weightInWords(overall), ...overall.notes].join(" ")}</p>}
+            {hasCounts && <p className="prose">{[weightInWords(overall), ...notes].join(" ")}</p>}
             {evidence}
           </HowSure>
         </div>
@@ -88,9 +95,13 @@ export function OverallAnswer({ change, timeline, Chart, action, evidence }: Pro
   );
 }
 
-const ErrorLink = ({ error }: { error: string }) => <Link href={withQuery("/search", { q: error })}>“{error}”</Link>;
+const ErrorLink = ({ error, errorId, errorTitle, asOf }: ChangeReport) => (
+  <Link href={errorId ? errorPath(errorId, { asOf }) : withQuery("/search", { q: error })}>“{errorTitle}”</Link>
+);
 
-function Tally({ error, before, after, jobs, recorded, gap }: Overall & { error: string | null }) {
+function Tally(change: ChangeReport) {
+  const { error } = change;
+  const { before, after, jobs, recorded, gap } = change.overall;
   const share = ({ hits, runs }: Overall["before"]) => `${formatCount(hits)} of ${formatCount(runs)}`;
   return (
     <div data-tally>
@@ -99,7 +110,7 @@ function Tally({ error, before, after, jobs, recorded, gap }: Overall & { error:
           "Failed runs"
         ) : (
           <>
-            Runs with <ErrorLink error={error} />
+            Runs with <ErrorLink {...change} />
           </>
         )}
         {jobs.length > 1 && ` in ${plural(jobs.length, "job")}`}, {gap ? "then and now" : "before and after"}

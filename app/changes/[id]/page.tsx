@@ -12,7 +12,6 @@ import { pageOf, type PageProps } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
 import { currentContext } from "@/lib/config/context";
 import { changeRunsQuery, type ChangeReport } from "@/lib/contracts/changes";
-import { name } from "@/lib/contracts/common";
 import { changePath, pullPath, pullUrl, withQuery } from "@/lib/contracts/links";
 import { isStatic } from "@/lib/contracts/site/site";
 import { frozenQueryOf } from "@/lib/render/markdown/change";
@@ -30,88 +29,90 @@ export async function generateMetadata(props: PageProps) {
   return { title: (await requireChange(currentContext(), (await props.params).id!).catch(() => null))?.title };
 }
 
-export default pageOf(
-  changeRunsQuery.extend({ ...shortPage(25), branch: name.optional() }),
-  async (context, query, view) => {
-    const { change, detail, sampleUrl } = await getChangeView(context, query);
-    const { id, title, asOf, missingHistory, comparisons } = change;
-    const window = { from: view.fields.from, to: view.fields.to, asOf: view.fields.asOf, frozen: view.fields.frozen };
-    const unmatchedClaims = change.claims.filter(
-      (claim) => !comparisons.some(({ claims }) => claims.some(({ job }) => job === claim.job)),
-    );
-    const api = (path: string, more = {}) => withQuery(`/api/v1${path}`, { ...window, ...more });
-    return (
-      <>
-        <PageHead
-          title={title}
-          answer={change.overall.summary}
-          synthetic={change.synthetic}
-          isQuiet
-          action={
-            <CopyMarkdown path={changePath(id)} query={{ ...window, frozen: change.frozen, job: view.fields.job }} />
-          }
-        >
-          <ChangeFacts {...change} sampleUrl={sampleUrl} />
-          <AsOfNote asOf={asOf} current={changePath(id)} />
-          {!asOf && (window.from || window.to) && (
-            <p>
-              <strong>Within chosen dates.</strong> <Link href={changePath(id)}>Show the usual verdict</Link>
-            </p>
-          )}
-        </PageHead>
-
-        <OverallAnswer
-          change={change}
-          timeline={detail?.timeline}
-          Chart={RateChart}
-          evidence={detail && <JobAnswer {...detail} overall={change.overall} view={view} />}
-        />
-        {addsToAnswer(change) && (
-          <JobRows
-            change={change}
-            shown={detail?.comparison}
-            hrefOf={(row) => view.href({ ...row, side: null }, "job")}
+export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, query, view) => {
+  const { change, detail, sampleUrl } = await getChangeView(context, query);
+  const { id, title, asOf, missingHistory, comparisons } = change;
+  const window = { from: view.fields.from, to: view.fields.to, asOf: view.fields.asOf, frozen: view.fields.frozen };
+  const unmatchedClaims = change.claims.filter(
+    (claim) => !comparisons.some(({ claims }) => claims.some(({ job }) => job === claim.job)),
+  );
+  const { job, branch } = detail?.comparison ?? {};
+  const shown = { job, branch: comparisons.filter((one) => one.job === job).length > 1 ? branch : undefined };
+  const api = (path: string, more = {}) => withQuery(`/api/v1${path}`, { ...window, ...more });
+  return (
+    <>
+      <PageHead
+        title={title}
+        answer={change.overall.summary}
+        synthetic={change.synthetic}
+        isQuiet
+        action={
+          <CopyMarkdown
+            path={changePath(id)}
+            query={{ ...window, frozen: change.frozen, job: view.fields.job, branch: view.fields.branch }}
           />
-        )}
-        <NotStored change={change} claims={unmatchedClaims} />
-        {missingHistory?.blocksVerdict && <MissingHistory {...missingHistory} />}
-
-        {detail && (
-          <>
-            <ComparisonDetail
-              {...detail}
-              title={`Errors in ${jobShortenerOf(comparisons.map(({ job }) => job))(detail.comparison.job)}`}
-              view={view}
-              api={{ path: changePath(id), query: { ...window, job: detail.comparison.job } }}
-            />
-            {!isStatic() && (
-              <Fold title="Choose the dates" isAskedFor={Boolean(window.from || window.to)}>
-                <QueryForm label="Dates to compare">
-                  <RangeFields view={view} />
-                  <DateField view={view} name="asOf" label="As of" />
-                  <KeptField view={view} name="job" />
-                  <button>Compare</button>
-                </QueryForm>
-              </Fold>
-            )}
-          </>
-        )}
-        {missingHistory && !missingHistory.blocksVerdict && <MissingHistory {...missingHistory} />}
-        {detail && (
-          <p className="inline small">
-            <Link href={view.href(frozenQueryOf(context, change))}>Link that keeps today&apos;s figures</Link>
-            <PlainLink href={api(`${changePath(id)}/chart.svg`, { job: detail.comparison.job })}>
-              Chart as SVG
-            </PlainLink>
-            <PlainLink href={api(`/badges${changePath(id)}`)}>Badge</PlainLink>
-            <PlainLink href={api(changePath(id))}>JSON</PlainLink>
-            <CsvLink path={changePath(id)} query={window} />
+        }
+      >
+        <ChangeFacts {...change} sampleUrl={sampleUrl} frozen={window.frozen} />
+        <AsOfNote asOf={asOf} current={changePath(id)} />
+        {!asOf && (window.from || window.to) && (
+          <p>
+            <strong>Within chosen dates.</strong> <Link href={changePath(id)}>Show the usual verdict</Link>
           </p>
         )}
-      </>
-    );
-  },
-);
+      </PageHead>
+
+      <OverallAnswer
+        change={change}
+        timeline={detail?.timeline}
+        Chart={RateChart}
+        evidence={detail && <JobAnswer {...detail} overall={change.overall} view={view} />}
+      />
+      {addsToAnswer(change) && (
+        <JobRows
+          change={change}
+          shown={detail?.comparison}
+          hrefOf={(row) => view.href({ ...row, side: null }, "job")}
+        />
+      )}
+      <NotStored change={change} claims={unmatchedClaims} />
+      {missingHistory?.blocksVerdict && <MissingHistory {...change} />}
+
+      {detail && (
+        <>
+          <ComparisonDetail
+            {...detail}
+            title={`Errors in ${jobShortenerOf(comparisons.map(({ job }) => job))(detail.comparison.job)}`}
+            view={view}
+            api={{ path: changePath(id), query: { ...window, ...shown } }}
+          />
+          {!isStatic() && (
+            <Fold title="Choose the dates" isAskedFor={Boolean(window.from || window.to)}>
+              <QueryForm label="Dates to compare">
+                <RangeFields view={view} />
+                <DateField view={view} name="asOf" label="As of" />
+                <KeptField view={view} name="job" />
+                <KeptField view={view} name="branch" />
+                <KeptField view={view} name="frozen" />
+                <button>Compare</button>
+              </QueryForm>
+            </Fold>
+          )}
+        </>
+      )}
+      {missingHistory && !missingHistory.blocksVerdict && <MissingHistory {...change} />}
+      {detail && (
+        <p className="inline small">
+          <Link href={view.href(frozenQueryOf(context, change))}>Link that keeps today&apos;s figures</Link>
+          <PlainLink href={api(`${changePath(id)}/chart.svg`, shown)}>Chart as SVG</PlainLink>
+          <PlainLink href={api(`/badges${changePath(id)}`)}>Badge</PlainLink>
+          <PlainLink href={api(changePath(id))}>JSON</PlainLink>
+          <CsvLink path={changePath(id)} query={window} />
+        </p>
+      )}
+    </>
+  );
+});
 
 function ChangeFacts({
   repo,
@@ -121,8 +122,9 @@ function ChangeFacts({
   backports,
   synthetic,
   asOf,
+  frozen,
   sampleUrl,
-}: ChangeReport & { sampleUrl?: string | null }) {
+}: Omit<ChangeReport, "frozen"> & { frozen?: string; sampleUrl?: string | null }) {
   const hasPull = repo !== null && pull !== null;
   return (
     <p className="muted">
@@ -142,7 +144,7 @@ function ChangeFacts({
         unmergedInWords({ lookup, synthetic })
       )}
       {backports.length > 0 && `, and cherry-picked to ${backports.map(({ branch }) => branch).join(", ")}`}.{" "}
-      {hasPull && <Link href={pullPath(repo, pull, { asOf })}>The PR&apos;s own runs</Link>}
+      {hasPull && <Link href={pullPath(repo, pull, { asOf, frozen })}>The PR&apos;s own runs</Link>}
     </p>
   );
 }

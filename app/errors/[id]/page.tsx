@@ -2,6 +2,7 @@ import { headers } from "next/headers";
 import { CopyMarkdown } from "@/app/components/copy";
 import { sharedBreakageInWords } from "@/app/components/cost-tables";
 import { ErrorStatus } from "@/app/components/error-state";
+import { Link } from "@/app/components/link";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { scopeOf } from "@/app/components/scope-form";
 import { IncompleteNote, Section } from "@/app/components/section";
@@ -29,7 +30,7 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
   const [error, runs] = [await getError(context, query), await listErrorRuns(context, query)];
   // The list may be on a later page, or narrowed to no run at all.
   const latest = (await listErrorRuns(context, { ...query, only: undefined, cursor: undefined, limit: 3 })).items;
-  const { id, title, state, story, sharedBreakage, tests, firstSeen, firstSeenEver } = error;
+  const { id, title, state, fix, branches, story, sharedBreakage, tests, firstSeen, firstSeenEver } = error;
   const { headline, summary } = lifeInWords(error);
   const asOf = view.fields.asOf;
   const notes = [
@@ -54,10 +55,29 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
         <div className="answer stack tight">
           <p>
             <strong>
-              <ErrorStatus state={state} />
+              <ErrorStatus state={state} fix={fix} />
             </strong>
             {summary.slice(headline.length)}
+            {fix?.replacedBy && (
+              <>
+                {" "}
+                <Link href={errorPath(fix.replacedBy, { asOf })}>The new error</Link>
+              </>
+            )}
           </p>
+          {branches.some((one) => one.state !== state) && (
+            <ul className="inline small branch-states" aria-label="Its state on each branch">
+              {branches.map((one) => (
+                <li key={`${one.repo} ${one.branch}`} data-branch={one.branch ?? ""}>
+                  <span className="muted">
+                    {branches.some(({ repo }) => repo !== one.repo) && `${one.repo} `}
+                    {one.branch ?? "No branch"}
+                  </span>{" "}
+                  <ErrorStatus state={one.state} fix={one.fix === fix?.change ? fix : null} />
+                </li>
+              ))}
+            </ul>
+          )}
           <p className="small muted">
             {errorSummary(error)} {firstSeen !== firstSeenEver && `It was first seen on ${formatDate(firstSeenEver)}.`}
           </p>

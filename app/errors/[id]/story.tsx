@@ -5,7 +5,7 @@ import { formatDate, formatTime, plural } from "@/lib/base/format";
 import type { StoryEvent } from "@/lib/contracts/life";
 import { changePath, jobPath, type Query } from "@/lib/contracts/links";
 import type { Moment } from "@/lib/contracts/timeline";
-import type { ErrorState } from "@/lib/domain/failure/state";
+import type { ErrorState } from "@/lib/judge/life/state";
 
 /** An event has the mark of the state that it leads to. */
 const MARKS: Record<StoryEvent["kind"], ErrorState> = {
@@ -19,6 +19,7 @@ const MARKS: Record<StoryEvent["kind"], ErrorState> = {
   "fix-reverted": "returned",
   gone: "gone",
   returned: "returned",
+  persists: "persists",
 };
 /** From this many in a row, the jobs that it spread to are folded into one line. */
 const FOLDED_SPREAD = 3;
@@ -45,7 +46,8 @@ function inRows(story: readonly StoryEvent[]): StoryEvent[][] {
 function Words({ event: { kind, text, job, number, url, change }, query }: { event: StoryEvent; query: Query }) {
   const name = job ?? (number === null ? "" : `#${number}`);
   const start = name ? text.indexOf(name) : 0;
-  const hasVerdict = change !== null && (kind === "gone" || kind === "returned" || kind === "fix-merged");
+  const hasVerdict =
+    change !== null && (kind === "gone" || kind === "returned" || kind === "persists" || kind === "fix-merged");
   return (
     <>
       {text.slice(0, start)}

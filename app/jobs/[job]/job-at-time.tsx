@@ -13,6 +13,7 @@ import { JobControls, JobHead } from "./job-head";
 
 export function JobAtTime({
   job,
+  branch,
   comparison,
   timeline,
   breakdown,
@@ -20,7 +21,7 @@ export function JobAtTime({
   view,
 }: Awaited<ReturnType<typeof getJobComparisonView>> & { view: View }) {
   const { from, to, asOf } = view.fields;
-  const api = { path: "/compare", query: { job: job.name, at: comparison.at, from, to, asOf } };
+  const api = { path: "/compare", query: { job: job.name, at: comparison.at, branch, from, to, asOf } };
   return (
     <>
       <JobHead job={job} answer={comparison.summary}>
@@ -30,6 +31,7 @@ export function JobAtTime({
         <div className="section-head">
           <h2>
             Before and after <Time at={comparison.at!} />
+            {branch && `, on ${branch}`}
           </h2>
           <span className="small">
             <CsvLink {...api} />

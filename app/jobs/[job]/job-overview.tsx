@@ -12,7 +12,7 @@ import { formatCount, formatInterval } from "@/lib/base/format";
 import { jobAnswer } from "@/lib/render/words/job-answer";
 import { jobInWords, outageRunsInWords } from "@/lib/render/words/job-words";
 import { jobPath, withQuery } from "@/lib/contracts/links";
-import { OUTCOMES, type Outcome } from "@/lib/domain/run/run";
+import { OUTCOMES } from "@/lib/domain/run/run";
 import { excludedInWords, OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import type { getJobView } from "@/lib/reports/job/job-view";
 import { Durations } from "./durations";
@@ -59,7 +59,7 @@ export function JobOverview({
         <AsOfNote asOf={asOf} current={jobPath(job.name)} />
       </JobHead>
       <section className="stack tight">
-        <Standing job={job} outcomes={grid.runs.map(([, , outcome]) => outcome)} target={target} />
+        <Standing job={job} target={target} />
         <WatchedChanges job={job} />
         <IncompleteNote complete={errors.complete} />
       </section>
@@ -135,8 +135,8 @@ export function JobOverview({
   );
 }
 
-function Standing({ job, outcomes, target }: { job: JobReport; outcomes: Outcome[]; target: number }) {
-  const { tone, headline, rest, dates } = jobAnswer(job, outcomes, target);
+function Standing({ job, target }: { job: JobReport; target: number }) {
+  const { tone, headline, rest, dates } = jobAnswer(job, target);
   const { interval, excluded } = job.window;
   const uncounted = [excludedInWords(excluded), outageRunsInWords(job.outages)].filter(Boolean).join(", ");
   return (

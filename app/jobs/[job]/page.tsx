@@ -17,6 +17,7 @@ const schema = z.object({
   ...placedRunsFilter,
   ...shortPage(25),
   at: name.optional(),
+  branch: name.optional(),
   rows: gridQuery.shape.rows,
 });
 

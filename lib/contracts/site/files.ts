@@ -5,7 +5,7 @@ import { shortHash } from "@/lib/base/hash";
 const PAGE_RULES: { path: RegExp; needsServer?: true; inBrowser?: true; keeps?: RegExp }[] = [
   { path: /^\/(pattern|variants\/runs|metrics)$/, needsServer: true },
   { path: /^\/(search|evidence)$/, inBrowser: true },
-  { path: /^\/changes\/[^/]+$/, keeps: /^job=/ },
+  { path: /^\/changes\/[^/]+$/, keeps: /^(job|branch)=/ },
   { path: /^\/jobs\/[^/]+$/, keeps: /^outcome=failed$/ },
   { path: /^\/branches\/[^/]+$/, keeps: /^repo=/ },
   { path: /^\/[^/]*$/, keeps: /^(job|kind|state|repo|branch|show|cursor)=/ },

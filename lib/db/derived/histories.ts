@@ -24,8 +24,8 @@ export async function saveHistories(db: Database, rows: ReturnType<typeof packHi
   const where = { id: { in: rows.map(({ jobId }) => jobId) } };
   const jobs = await db.job.findMany({ where, select: { id: true, revision: true } });
   const data = rows.filter((row) => jobs.some(({ id, revision }) => id === row.jobId && revision === row.revision));
-  await db.jobLedger.deleteMany({ where: { jobId: { in: data.map(({ jobId }) => jobId) } } });
-  await db.jobLedger.createMany({ data });
+  await db.jobHistory.deleteMany({ where: { jobId: { in: data.map(({ jobId }) => jobId) } } });
+  await db.jobHistory.createMany({ data });
 }
 
 /** By job ID, the version that its stored history shows, and whether these rules made it. */

@@ -1,10 +1,13 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import { formatDate, plural } from "@/lib/base/format";
 import { bisect, countBetween, isPresent, type Presence } from "../run/presence";
 import { isGinkgoName, isSuiteNode } from "../run/test-identity";
 
-/** What a run's JUnit says of its tests, leaving aside the suite's set-up and tear-down. */
-export const LISTING = { noReport: "-", noTests: "e", onlyFailures: "f", passes: "p" } as const;
+/** What a run's JUnit says of its tests, leaving aside the suite's set-up and tear-down. A list is lost if an earlier
+ * release's retention dropped it. */
+export const LISTING = { noReport: "-", lost: "?", noTests: "e", onlyFailures: "f", passes: "p" } as const;
+
+export const isListed = (listing: string): boolean => listing !== LISTING.noReport && listing !== LISTING.lost;
+export const listsTests = (listing: string): boolean => listing === LISTING.passes || listing === LISTING.onlyFailures;
 
 export const listingOf = (tests: number, failures: number) =>
   tests === 0 ? LISTING.noTests : tests > failures ? LISTING.passes : LISTING.onlyFailures;
@@ -43,9 +46,8 @@ export interface Absence {
 
 /** Finds whether a test is missing from the latest runs for longer than its own comings and goings explain. */
 export function absenceFinder({ outcomes, listings, end }: ListedRuns): (presence: Presence) => Absence | null {
-  const isListedPass = (place: number) => outcomes[place] === "p" && listings[place] !== LISTING.noReport;
-  const ranTests = (place: number) =>
-    outcomes[place] === "f" && (listings[place] === LISTING.passes || listings[place] === LISTING.onlyFailures);
+  const isListedPass = (place: number) => outcomes[place] === "p" && isListed(listings[place]!);
+  const ranTests = (place: number) => outcomes[place] === "f" && listsTests(listings[place]!);
   const passes = counterOf(end, (place) => outcomes[place] === "p");
   const listedPasses = counterOf(end, isListedPass);
   const failedWithTests = counterOf(end, ranTests);
@@ -117,12 +119,15 @@ export interface Newcomer {
   first: number;
 }
 
-/** Of one job's absent tests, those that stopped running: not those that were renamed, nor those that a runner lists
- * only when they fail, such as a package that did not build. */
-export function keepStopped<Test extends AbsentTest>(absent: readonly Test[], tests: readonly Newcomer[]): Test[] {
+/** Of one job's absent tests, those that stopped running, and those that were renamed, each with its new name. The rest
+ * are listed only when they fail, such as a package that did not build. */
+export function sortAbsent<Test extends AbsentTest, New extends Newcomer>(
+  absent: readonly Test[],
+  tests: readonly New[],
+) {
   const specs = absent.filter(({ name }) => !isSuiteNode(name));
   const arrivals = groupBy(tests, ({ first }) => first);
-  return [...groupBy(specs, ({ absence }) => absence.since)].flatMap(([since, together]) => {
+  const moments = [...groupBy(specs, ({ absence }) => absence.since)].map(([since, together]) => {
     const hasPassed = ({ absence, failures }: Test) => failures < absence.timesRan;
     const leftWithOthers = together.some(hasPassed);
     // A package that builds again gives way to its own tests.
@@ -133,39 +138,40 @@ export function keepStopped<Test extends AbsentTest>(absent: readonly Test[], te
       (isGinkgoName(name) || (!wasAbsent.atFirst && (leftWithOthers || (timesRan >= LEAST_FAILING_RUNS && !gaveWay))));
     const places = distinct(distinct(together.map(({ absence }) => absence.renamedAt)).flat());
     const gone = together.filter((test) => hasPassed(test) || isAlwaysListed(test));
-    return withoutRenamed(
-      gone,
-      places.flatMap((place) => arrivals.get(place) ?? []),
-    );
+    const newcomers = places.flatMap((place) => arrivals.get(place) ?? []);
+    if (together.length * newcomers.length > MAX_PAIRS)
+      return { stopped: newcomers.length >= ALIKE * gone.length ? [] : gone, renamed: [] };
+    // A test that never passed is matched last, since it may only have given way to its own subtests.
+    const renamed = matchNames(gone, newcomers);
+    const taken = new Set<unknown>([...gone, ...renamed.values()]);
+    const unclaimed = newcomers.filter((test) => !taken.has(test));
+    const others = together.filter((test) => !taken.has(test) && test.absence.isAmongPasses);
+    return {
+      stopped: gone.filter((test) => !renamed.has(test)),
+      renamed: [...renamed, ...matchNames(others, unclaimed)],
+    };
   });
+  return { stopped: moments.flatMap(({ stopped }) => stopped), renamed: moments.flatMap(({ renamed }) => renamed) };
 }
 
 const wordsOf = (name: string) =>
   new Set(name.match(/\p{Lu}?\p{Ll}+|\p{L}+|\d+/gu)?.map((word) => (/\d/.test(word) ? "0" : word.toLowerCase())));
 
 /** Each newcomer can be the new name of one test, and the closest pairs are matched first. */
-function withoutRenamed<Test extends AbsentTest>(gone: Test[], newcomers: readonly Newcomer[]): Test[] {
-  if (gone.length * newcomers.length > MAX_PAIRS) return newcomers.length >= ALIKE * gone.length ? [] : gone;
+function matchNames<Test extends AbsentTest, New extends Newcomer>(gone: readonly Test[], newcomers: readonly New[]) {
   const newNames = newcomers.map(({ name }) => wordsOf(name));
   const pairs = gone.flatMap((test) => {
     const words = [...wordsOf(test.name)];
-    return newNames.flatMap((newName) => {
+    return newNames.flatMap((newName, index) => {
       const likeness = (2 * words.filter((word) => newName.has(word)).length) / (words.length + newName.size);
-      return likeness >= ALIKE ? { test, newName, likeness } : [];
+      return likeness >= ALIKE ? { test, newcomer: newcomers[index]!, likeness } : [];
     });
   });
-  const matched = new Set<unknown>();
-  for (const { test, newName } of pairs.sort((a, b) => b.likeness - a.likeness))
-    if (!matched.has(test) && !matched.has(newName)) matched.add(test).add(newName);
-  return gone.filter((test) => !matched.has(test));
-}
-
-/** What a verdict must add when tests that failed before its change have stopped running. */
-export function flatteryInWords(tests: readonly { name: string; since: number }[]): string {
-  const since = formatDate(tests.reduce((first, test) => Math.min(first, test.since), Infinity));
-  const which =
-    tests.length === 1
-      ? `"${tests[0]!.name}", which failed before,`
-      : `${plural(tests.length, "test")} that failed before`;
-  return `But ${which} stopped running from ${since}, so the runs after look better without showing a fix.`;
+  const [matches, taken] = [new Map<Test, New>(), new Set<New>()];
+  for (const { test, newcomer } of pairs.sort((a, b) => b.likeness - a.likeness)) {
+    if (matches.has(test) || taken.has(newcomer)) continue;
+    matches.set(test, newcomer);
+    taken.add(newcomer);
+  }
+  return matches;
 }

@@ -1,7 +1,7 @@
 import type { Counts } from "@/lib/stats/counts";
 import { groupBy } from "@/lib/base/collections";
 import { countBetween, isPresent, type Presence } from "../run/presence";
-import { LISTING } from "./stopped-tests";
+import { isListed } from "./stopped-tests";
 
 /** What became of one test in each of a list of runs. Each takes one byte, since a grid can hold millions. */
 export type Cells = Uint8Array;
@@ -113,7 +113,7 @@ function isOverOutage(results: TestResults): boolean {
   function chances(from: number, to: number): number {
     let count = countBetween(presence, from, to);
     for (let place = from; !hasPassed && place < to; place++)
-      if (outcomes[place] === "p" && listings[place] === LISTING.noReport) count++;
+      if (outcomes[place] === "p" && !isListed(listings[place]!)) count++;
     return count;
   }
   // Kadane's rule finds the stretch in which failures outnumber passes by the most.

@@ -1,5 +1,5 @@
 import { DAY } from "@/lib/base/time";
-import type { ErrorState } from "../failure/state";
+import type { ErrorState } from "@/lib/judge/life/state";
 import { newsOfError, newsOfFailing, newsOfOutage, newsOfRecovery } from "./news";
 import type { ErrorFacts, Failing, JobFacts, News, OutageFacts } from "./news";
 
@@ -12,7 +12,7 @@ export interface JobStanding extends JobFacts {
   failing: Failing | null;
   /** It fails and passes by turns so often that one failure is no news. */
   isFlapping: boolean;
-  /** The starts of its latest passes, oldest first. */
+  /** The starts of the pass that ended its last streak, and of its last pass. */
   passes: number[];
   /** The tests that were failing, and that it now passes without. */
   stoppedTests: number;
@@ -31,7 +31,7 @@ export interface Standing {
 /** What one look leaves for the next. */
 export interface Memory {
   /** The streaks that were going, by key. One that was held back has not been told. */
-  streaks: Record<string, { since: number; isHeld: boolean }>;
+  streaks: Record<string, { since: number; isHeld: boolean; kind?: Failing["kind"] }>;
   states: Record<string, ErrorState>;
   /** The new errors that are told once a second PR, or a branch, has them. */
   heldErrors?: string[];
@@ -110,16 +110,19 @@ function detectStreaks({ jobs, outages }: Standing, last: Memory, { isKnown }: F
   const streaks: Memory["streaks"] = {};
   for (const job of jobs) {
     const { key, failing } = job;
-    const before = isKnown(job.job) ? last.streaks[key] : { since: Infinity, isHeld: false };
-    const wasTold = before !== undefined && !before.isHeld;
+    const before = isKnown(job.job) ? last.streaks[key] : { since: Infinity, isHeld: false, kind: undefined };
+    // A job that had no results and now fails has something new to tell, and so has the reverse.
+    const isOtherKind = failing !== null && before?.kind !== undefined && before.kind !== failing.kind;
+    const wasTold = before !== undefined && !before.isHeld && !isOtherKind;
     if (failing) {
       const isInOutage = outages.some(
         ({ from, to, jobs: hit }) =>
           failing.since >= from && failing.since <= to && failing.lastAt <= to + AFTERMATH && hit.includes(job.job),
       );
       const isHeld = !wasTold && (isInOutage || (job.isFlapping && failing.runs === 1));
-      streaks[key] = { since: failing.since, isHeld };
-      if (!wasTold && !isHeld) events.push({ key: ["failing", key, failing.since], news: newsOfFailing(job, failing) });
+      streaks[key] = { since: failing.since, isHeld, kind: failing.kind };
+      if (!wasTold && !isHeld)
+        events.push({ key: [failing.kind, key, failing.since], news: newsOfFailing(job, failing) });
     } else if (wasTold) {
       const at = job.passes.find((pass) => pass > before.since);
       if (at !== undefined)

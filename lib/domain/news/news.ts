@@ -3,7 +3,7 @@ import { shorten } from "@/lib/base/text";
 import { errorPath, jobPath } from "@/lib/contracts/links";
 
 /** Most pressing first. */
-export const NEWS_KINDS = ["outage", "returned", "new", "failing", "gone", "recovered"] as const;
+export const NEWS_KINDS = ["outage", "returned", "new", "failing", "no-result", "gone", "recovered"] as const;
 export type NewsKind = (typeof NEWS_KINDS)[number];
 
 const NAMED_JOBS = 3;
@@ -23,10 +23,13 @@ export interface JobFacts {
   job: string;
   /** Given only if the job runs on several. */
   branch: string | null;
+  /** Empty for a job with no matrix. */
+  leg: string;
   synthetic: boolean;
 }
 
 export interface Failing {
+  kind: "failing" | "no-result";
   runs: number;
   since: number;
   lastAt: number;
@@ -59,7 +62,7 @@ export interface OutageFacts {
 }
 
 const short = (name: string) => shorten(name, LONGEST_NAME);
-const nameOf = ({ job, branch }: JobFacts) => short(branch ? `${job} on ${branch}` : job);
+const nameOf = ({ job, branch, leg }: JobFacts) => short(`${job}${leg && ` (${leg})`}${branch ? ` on ${branch}` : ""}`);
 const sentences = (...parts: (string | false | null)[]) => parts.filter(Boolean).join(" ");
 
 function jobsInWords(jobs: readonly string[]): string {
@@ -72,19 +75,18 @@ function jobsInWords(jobs: readonly string[]): string {
 export const namesJob = ({ path, detail }: News, job: string): boolean =>
   path === jobPath(job) || [" ", ",", ". "].some((end) => `${detail} `.includes(` ${short(job)}${end}`));
 
-export function newsOfFailing(job: JobFacts, { runs, since, pulls, errorTitle }: Failing): News {
+export function newsOfFailing(job: JobFacts, { kind, runs, since, pulls, errorTitle }: Failing): News {
+  const about = { kind, path: jobPath(job.job), synthetic: job.synthetic };
+  if (kind === "no-result") {
+    const detail = `${plural(runs, "run")} in a row neither passed nor failed, since ${formatTime(since)}.`;
+    return { ...about, title: `${nameOf(job)} has no result`, detail };
+  }
   const streak =
     runs === 1
       ? `Its run of ${formatTime(since)} failed.`
       : `${plural(runs, "run")} in a row failed${pulls ? `, on ${plural(pulls, "PR")} with one error` : ""}, since ${formatTime(since)}.`;
   const detail = sentences(streak, errorTitle && `Error: ${short(errorTitle)}`);
-  return {
-    kind: "failing",
-    title: `${nameOf(job)} is failing`,
-    detail,
-    path: jobPath(job.job),
-    synthetic: job.synthetic,
-  };
+  return { ...about, title: `${nameOf(job)} is failing`, detail };
 }
 
 /** `stoppedTests` counts the tests that were failing, and that the job now passes without. */

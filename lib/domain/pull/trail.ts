@@ -10,6 +10,8 @@ export interface Attempt extends Pick<Run, "at" | "outcome" | "commit"> {
   owner: string;
   /** A PR's head or a branch's commit, if it is known. */
   revision: string | null;
+  /** It failed in an outage that the board shows. */
+  isInOutage?: boolean;
 }
 
 /** The owner of the runs of the PR in question. */
@@ -51,7 +53,7 @@ export function followError(errorId: string, all: readonly Series[]): Trail {
   const tracks = new Map(
     all.map((series) => [series, series.filter((run) => !hasFailed(run) || run.errors.includes(errorId))]),
   );
-  const { inOutage, inPastOutage } = findOutages([...tracks.values()]);
+  const { inOutage, inPastOutage } = findBrokenSpells([...tracks.values()]);
   const proofs = all.flatMap((series) => series.filter(({ survived }) => survived.includes(errorId)));
   const cures: Attempt[][] = [];
   for (const track of tracks.values()) {
@@ -102,7 +104,9 @@ function streaksOf(track: readonly Attempt[]): Streak[] {
   return streaks.filter(({ failures }) => failures.length > 0);
 }
 
-function findOutages(tracks: readonly Attempt[][]): Pick<Trail, "inOutage" | "inPastOutage"> {
+/** The streaks in which an error failed everyone: those of an outage, and those too long for its usual rate, as when one
+ * job is broken for a day. */
+function findBrokenSpells(tracks: readonly Attempt[][]): Pick<Trail, "inOutage" | "inPastOutage"> {
   const streaks = tracks.map(streaksOf);
   const outages = tracks.flatMap((track, index) => {
     const failed = track.filter(hasFailed).length;
@@ -118,8 +122,10 @@ function findOutages(tracks: readonly Attempt[][]): Pick<Trail, "inOutage" | "in
   // A job that seldom runs may fail just once in an outage that another job shows.
   const parts = streaks
     .flat()
-    .filter(({ after, before }) =>
-      outages.some(({ failures }) => after <= failures[0]!.at && before >= failures.at(-1)!.at),
+    .filter(
+      ({ after, before, failures: own }) =>
+        own.some(({ isInOutage }) => isInOutage) ||
+        outages.some(({ failures }) => after <= failures[0]!.at && before >= failures.at(-1)!.at),
     );
   return {
     inOutage: new Set(parts.flatMap(({ failures }) => failures)),

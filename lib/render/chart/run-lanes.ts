@@ -59,7 +59,7 @@ export function drawLanes(timeline: Timeline, runs: RunMark[], xOf: Scale, top: 
   const lanes = sides.map((within, row) => drawLane(timeline, within, xOf, top + row * LANE, width));
   return {
     figures: lanes.flatMap(({ figures }) => figures),
-    spots: lanes.flatMap(({ spots }) => spots).sort((a, b) => a.x - b.x),
+    spots: lanes.flatMap(({ spots }, lane) => spots.map((spot) => ({ ...spot, lane }))).sort((a, b) => a.x - b.x),
     labels: names.map((text, row): Label => ({ text, x: 0, dx: -3, y: top + row * LANE + 13, anchor: "end" })),
     bottom: top + lanes.length * LANE - 2,
   };

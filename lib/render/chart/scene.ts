@@ -25,6 +25,8 @@ export interface Spot {
   /** A run's start. Spots that have one can be zoomed in on. */
   at?: number;
   href?: string;
+  /** Its row, in a chart whose runs lie in several. */
+  lane?: number;
   /** The mark's size, if it is large enough to be a link by itself. */
   size?: [width: number, height: number];
 }

@@ -44,10 +44,10 @@ function plotOf(chart: Chart): { parts: string[]; height: number } {
 /** The before/after chart with no script, font or link, which is all that GitHub's image proxy lets through. It has a
  * background of its own, since GitHub's theme may not be the reader's. */
 export function chartAsSvg(chart: Chart, { theme }: Pick<ChartQuery, "theme">): string {
-  const title = chart.synthetic ? `Synthetic data: ${chart.job}` : chart.job;
+  const title = `${chart.synthetic ? "Synthetic data: " : ""}${chart.job}${chart.branch ? ` on ${chart.branch}` : ""}`;
   const plot = chart.runs.length > 0 ? plotOf(chart) : { parts: [], height: 0 };
   const height = HEAD_HEIGHT + plot.height + 8;
-  const headline = shorten(chart.summary.replace(/\. .*/, "."), 88);
+  const headline = shorten(chart.summary.replace(/\. .*/, "."), 98);
   const root = {
     xmlns: "http://www.w3.org/2000/svg",
     viewBox: `0 0 ${WIDTH} ${height}`,

@@ -3,7 +3,9 @@ import type { Context } from "@/lib/config/context";
 import type { BranchReport } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { commitUrl, errorPath, jobPath, testPath } from "@/lib/contracts/links";
-import { githubDoubt, STATE_NAMES } from "../words/board-words";
+import { legInWords } from "@/lib/domain/pull/revisions";
+import { githubDoubt } from "../words/board-words";
+import { stateInWords } from "../words/life-words";
 import { INCOMPLETE_WARNING } from "../words/shared-words";
 import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText, SYNTHETIC_WARNING } from "./markdown";
 
@@ -17,7 +19,9 @@ function section<Item>(title: string, items: readonly Item[], most: number, list
   return items.length > 0 && `### ${title}\n\n${list(items.slice(0, most))}${rest}`;
 }
 
-function resultOf({ latest, streak, stale, movedTo }: BranchReport["jobs"][number]): string {
+function resultOf({ latest, streak, withoutResult, stale, movedTo }: BranchReport["jobs"][number]): string {
+  if (withoutResult)
+    return `**no result since ${formatDate(withoutResult.since)}**, ${plural(withoutResult.runs, "run")}`;
   const outcome = markdownLink(latest.outcome, latest.url);
   const result = streak > 0 ? `**${outcome}**${streak > 1 ? `, ${streak} in a row` : ""}` : outcome;
   if (movedTo) return `${result}, then moved to another branch`;
@@ -47,7 +51,7 @@ export function branchAsMarkdown(_context: Context, report: BranchReport, base: 
       markdownTable(
         ["Job", "Latest result", "Started", "Commit", "Passed in 30 days:"],
         rows.map((row) => [
-          link(row.job, jobPath(row.job)),
+          link(row.job, jobPath(row.job)) + (legInWords(row) && ` (${markdownText(legInWords(row))})`),
           resultOf(row),
           formatDate(row.latest.at),
           row.latest.commit
@@ -61,7 +65,7 @@ export function branchAsMarkdown(_context: Context, report: BranchReport, base: 
       rows
         .map(
           ({ job, pulls, since }) =>
-            `- On ${plural(pulls!, "PR")} since ${formatDate(since)}: ${link(job, jobPath(job))}`,
+            `- ${pulls === null ? "No result" : `On ${plural(pulls, "PR")}`} since ${formatDate(since)}: ${link(job, jobPath(job))}`,
         )
         .join("\n"),
     ),
@@ -70,7 +74,7 @@ export function branchAsMarkdown(_context: Context, report: BranchReport, base: 
         ["Error", "State", "Runs:", "Last seen", "Issue"],
         rows.map((error) => [
           link(error.title, errorPath(error.id)),
-          STATE_NAMES[error.state],
+          stateInWords(error),
           String(error.runs),
           formatDate(error.lastSeen),
           issuesOf(error, report),

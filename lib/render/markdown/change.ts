@@ -1,13 +1,14 @@
-import { formatCount, formatEvidence, plural } from "@/lib/base/format";
+import { plural } from "@/lib/base/format";
 import { shortHash } from "@/lib/base/hash";
 import { shorten } from "@/lib/base/text";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
-import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
+import type { ChangeReport } from "@/lib/contracts/changes";
 import { changePath, withQuery, type Query } from "@/lib/contracts/links";
-import { CAUSE_CAVEAT } from "@/lib/domain/verdict/words/verdict-words";
+import { CAUSE_CAVEAT } from "../words/verdict-words";
 import { shownJobOf } from "@/lib/reports/change/change-view";
-import { beforeInWords, rateInWords, standingInWords } from "../words/change-words";
+import { STATE_NAMES } from "../words/board-words";
+import { beforeInWords, branchCountsInWords, hitsOfJob, jobsByBranch, rateInWords } from "../words/change-words";
 import {
   linkerFor,
   markdownCode,
@@ -29,44 +30,55 @@ export const frozenQueryOf = (context: Context, { asOf, frozen }: ChangeReport):
   asOf: asOf ?? toIso(context.now),
 });
 
-export function verdictTable(comparisons: readonly ChangeComparison[]): string {
-  const hasError = comparisons.some(({ error }) => error);
-  const hitsOf = ({ failed, passed }: ChangeComparison["after"]) =>
-    failed + passed > 0 ? `${formatCount(failed)} of ${formatCount(failed + passed)}` : "no runs";
-  const rows = comparisons.map((comparison) => {
-    const { job, verdict, after, evidence, error } = comparison;
-    if (comparison.obstacle) return [markdownText(shorten(job, 150)), markdownText(comparison.summary)];
-    const weight =
-      verdict === "no-data" ? "none" : formatEvidence(evidence[verdict === "regressed" ? verdict : "improved"]);
-    const ofError = error ? [`${hitsOf(error.before)}, then ${hitsOf(error.after)}`] : [];
-    return [
-      shorten(job, 150),
-      standingInWords(comparison),
+/** The jobs that the verdict rests on, with their figures, and each branch where there are several. */
+export function verdictTable(change: ChangeReport, most: number): string {
+  const { branches, others } = jobsByBranch(change);
+  const hasError = change.error !== null;
+  const counted = branches.flatMap(({ jobs }) => jobs);
+  const listed = counted.length > 0 ? counted : others;
+  const isOnSeveral = branches.length > 1;
+  const rows = listed.slice(0, most).map((comparison) => {
+    const { job, branch, after, obstacle, summary } = comparison;
+    const name = shorten(job, 150) + (isOnSeveral && branch ? ` on ${shorten(branch, 50)}` : "");
+    const figures = [
+      ...(hasError ? [hitsOfJob(change, comparison)] : []),
       beforeInWords(comparison),
       rateInWords(after),
-      weight,
-      ...ofError,
-    ].map(markdownText);
+    ];
+    return [name, ...(obstacle ? [summary] : figures)].map(markdownText);
   });
-  const heads = ["Job", "Pass rate", "Passed before:", "Passed after:", "Evidence (20 decides):"];
-  return markdownTable(hasError ? [...heads, "Runs with the error:"] : heads, rows);
+  const states = branches
+    .slice(0, most)
+    .flatMap((own) =>
+      isOnSeveral && own.state
+        ? `- ${markdownText(`On ${shorten(own.branch ?? "no branch", 50)}:`)} **${STATE_NAMES[own.state]}.** ${markdownText(branchCountsInWords(own, hasError))}`
+        : [],
+    );
+  const rest = change.comparisons.length - rows.length;
+  return markdownDocument(
+    states.join("\n"),
+    rows.length > 0 &&
+      markdownTable(["Job", ...(hasError ? ["Runs with the error:"] : []), "Passed before:", "Passed after:"], rows),
+    rest > 0 &&
+      `And ${plural(rest, "more job")}${listed.length > most ? "" : `, which ${rest === 1 ? "adds" : "add"} nothing to the verdict`}.`,
+  );
 }
 
 /** GitHub fetches an image through its proxy, so there is none unless the address is the public one. */
 export function chartImage(
   context: Context,
-  { id, comparisons }: ChangeReport,
+  { id, overall, comparisons }: ChangeReport,
   base: string | undefined,
   query: Query,
 ): string | null {
   if (!base || base !== context.config.publicUrl) return null;
   // The proxy may keep an image for long, so its address changes with the figures.
-  const v = shortHash(comparisons.map(({ after, relapsed }) => [after, relapsed])).slice(0, 8);
+  const v = shortHash([overall.headline, overall.after, comparisons.map(({ after }) => after)]).slice(0, 8);
   return `!${markdownLink("The runs before and after", withQuery(`${base}/api/v1${changePath(id)}/chart.svg`, { ...query, v }))}`;
 }
 
 /** The overall verdict, what it is about, and what to do. */
-export function overallAsMarkdown({ overall, error }: ChangeReport): string {
+export function overallAsMarkdown({ overall, errorTitle: error }: ChangeReport): string {
   return markdownDocument(
     markdownSentence(overall),
     error !== null && `The error: ${markdownCode(shorten(error, 200))}`,
@@ -79,19 +91,18 @@ export function changeAsMarkdown(
   context: Context,
   change: ChangeReport,
   base: string | undefined,
-  view: { from?: number; to?: number; job?: string } = {},
+  view: { from?: number; to?: number; job?: string; branch?: string } = {},
 ): string {
   const { id, title, comparisons, overall } = change;
   const query = { from: toIso(view.from), to: toIso(view.to), ...frozenQueryOf(context, change) };
-  const shown = shownJobOf(change, view.job);
+  const shown = shownJobOf(change, view.job, view.branch);
+  const branch = comparisons.filter(({ job }) => job === shown?.job).length > 1 ? shown?.branch : undefined;
   return markdownDocument(
-    `### ${linkerFor(base)(title, changePath(id, { job: view.job, ...query }))}`,
+    `### ${linkerFor(base)(title, changePath(id, { job: view.job, branch: view.branch, ...query }))}`,
     change.synthetic && `**${SYNTHETIC_WARNING}**`,
     overallAsMarkdown(change),
-    shown && (chartImage(context, change, base, { ...query, job: shown.job }) ?? NO_CHART),
-    shown && `${markdownCode(shorten(shown.job, 150))}: ${markdownText(shown.summary)}`,
-    comparisons.length > 0 && verdictTable(comparisons.slice(0, MAX_JOBS)),
-    comparisons.length > MAX_JOBS && `And ${plural(comparisons.length - MAX_JOBS, "more job")}.`,
+    shown && (chartImage(context, change, base, { ...query, job: shown.job, branch }) ?? NO_CHART),
+    verdictTable(change, MAX_JOBS),
     (overall.verdict === "improved" || overall.verdict === "regressed") && CAUSE_CAVEAT,
   );
 }

@@ -15,6 +15,7 @@ const MAX_LINES = 20;
 const NEWS_SECTIONS: [title: string, kind: NewsKind][] = [
   ["Outages", "outage"],
   ["Failing", "failing"],
+  ["Without results", "no-result"],
   ["Errors that came back", "returned"],
   ["Errors that are gone", "gone"],
   ["Recovered", "recovered"],
@@ -44,10 +45,10 @@ export function digestAsMarkdown(
     const range = commits?.url ? `, after ${markdownLink("these commits", commits.url)}` : "";
     return `- On ${formatDate(at)}, ${link(job, jobPath(job, { at, asOf }))} went from ${rates}${range}.`;
   });
-  const verdictLines = decided.map(({ id, title, job, verdict, reliable, relapsed, summary }) => {
-    const standing = relapsed ? " It has relapsed since." : verdict === "improved" && reliable ? " Reliable too." : "";
-    return `- For ${markdownText(job)}, ${link(title, changePath(id, { asOf }))}. ${markdownText(summary)}${standing}`;
-  });
+  const verdictLines = decided.map(
+    ({ id, title, reliable, summary }) =>
+      `- ${link(title, changePath(id, { asOf }))}. ${markdownText(summary)}${reliable ? " Reliable too." : ""}`,
+  );
   const newsSections = NEWS_SECTIONS.map(([heading, kind]) => {
     const news = digest.news.filter((one) => one.kind === kind);
     return listSection(

@@ -13,8 +13,8 @@ import {
   markdownText,
   SYNTHETIC_WARNING,
 } from "./markdown";
-import { lifeInWords, unfixedInWords } from "../words/life-words";
-import { githubDoubt, STATE_NAMES } from "../words/board-words";
+import { lifeInWords, stateInWords, unfixedInWords } from "../words/life-words";
+import { githubDoubt } from "../words/board-words";
 import { INCOMPLETE_WARNING } from "../words/shared-words";
 import { shorten } from "@/lib/base/text";
 import { toIso } from "@/lib/base/time";
@@ -31,12 +31,12 @@ export const pinned = (context: Context, { from, to, asOf = context.now }: Range
 export function errorTable(errors: readonly ErrorReport[], base: string | undefined, scope: Query): string {
   return markdownTable(
     ["Error", "Failed runs:", "CI hours:", "First seen", "State"],
-    errors.map(({ id, title, failedRuns, hours, firstSeenEver, state, issue }) => [
+    errors.map(({ id, title, failedRuns, hours, firstSeenEver, state, fix, issue }) => [
       linkerFor(base)(shorten(title, 160), errorPath(id, scope)),
       formatCount(failedRuns),
       hours === 0 && failedRuns > 0 ? "unknown" : hours.toFixed(1),
       formatDate(firstSeenEver),
-      STATE_NAMES[state] + (issue ? ` (${markdownLink("issue", issue)})` : ""),
+      stateInWords({ state, fix }) + (issue ? ` (${markdownLink("issue", issue)})` : ""),
     ]),
   );
 }

@@ -16,7 +16,7 @@ import {
 } from "./markdown";
 import { OUTCOME_WORDS } from "../words/run-words";
 import { shorten } from "@/lib/base/text";
-import { CAUSE_CAVEAT } from "@/lib/domain/verdict/words/verdict-words";
+import { CAUSE_CAVEAT } from "../words/verdict-words";
 import { chartImage, frozenQueryOf, overallAsMarkdown, verdictTable } from "./change";
 import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
 import { legInWords } from "@/lib/domain/pull/revisions";
@@ -53,8 +53,11 @@ export function conclusionsOf(report: PullReport): string {
       job,
       results.map(({ adviceText, run }) => [adviceText, run.buildId, run.diagnosis?.cause]),
     ]),
-    lead?.overall.headline,
-    lead?.comparisons.map(({ job, verdict, reliable, relapsed, after }) => [job, verdict, reliable, relapsed, after]),
+    lead && [
+      lead.overall.headline,
+      lead.overall.after,
+      lead.overall.branches.map(({ branch, state }) => [branch, state]),
+    ],
   ]);
 }
 
@@ -95,8 +98,7 @@ function render(
     synthetic && `**${SYNTHETIC_WARNING}**`,
     ...(lead
       ? [
-          lead.comparisons.length > 0 && verdictTable(lead.comparisons.slice(0, rows)),
-          rest(lead.comparisons, "job"),
+          verdictTable(lead, rows),
           lead.comparisons.length > 0 && chartImage(context, change, base, { ...frozen, job: shownJobOf(change)?.job }),
           open.length > 0 && markdownSentence(report),
         ]

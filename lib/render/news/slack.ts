@@ -9,6 +9,7 @@ const SIGNS: Record<NewsKind, string> = {
   returned: ":red_circle:",
   new: ":red_circle:",
   failing: ":red_circle:",
+  "no-result": ":warning:",
   gone: ":white_check_mark:",
   recovered: ":white_check_mark:",
 };

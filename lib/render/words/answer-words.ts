@@ -2,23 +2,26 @@ import { formatPercent } from "@/lib/base/format";
 import type { ChangeReport } from "@/lib/contracts/changes";
 
 /** A headline about an error, as it reads where no counts follow to say what it is about. */
-const OF_THE_ERROR: Record<string, string> = {
-  Gone: "The error is gone",
-  Rarer: "The error is rarer",
-  "Came back": "The error came back",
-  "More frequent": "The error is more frequent",
-  "Still happening": "The error is still happening",
-  "Not seen": "The error is not seen, before or after",
-  "New since the change": "The error is new since the change",
-};
+function ofTheError(headline: string): string {
+  const verbs: [RegExp, string][] = [
+    [/^(Gone|Rarer|(Perhaps m|M)ore frequent|Still happening|New since|No longer tested)/, "is "],
+    [/^Replaced/, "was "],
+    [/^Came back/, ""],
+  ];
+  if (headline === "Not seen") return "The error is not seen, before or after";
+  const verb = verbs.find(([start]) => start.test(headline))?.[1];
+  return verb === undefined ? headline : `The error ${verb}${headline[0]!.toLowerCase()}${headline.slice(1)}`;
+}
 
 export const sentencesOf = (summary: string): string[] => summary.split(/(?<=\.) (?=[\dA-Z“])/);
 
 /** Pass rates are quoted only for one job whose verdict stands, since rates summed over jobs can mislead. */
 function passRatesInWords({ overall, comparisons }: Pick<ChangeReport, "overall" | "comparisons">): string {
-  const compared = comparisons.filter(({ before, after }) => before.rate !== null && after.rate !== null);
+  const compared = comparisons.filter(
+    ({ counts, before, after }) => counts && before.rate !== null && after.rate !== null,
+  );
   const isDecided = overall.verdict === "improved" || overall.verdict === "regressed";
-  if (!isDecided || overall.returnedAt !== null || compared.length !== 1) return "";
+  if (!isDecided || compared.length !== 1) return "";
   const { before, after, gap } = compared[0]!;
   const [earlier, later] = gap ? ["then", "now"] : ["before", "after"];
   return ` The job passed ${formatPercent(before.rate!)} ${earlier}, and ${formatPercent(after.rate!)} ${later}.`;
@@ -32,7 +35,7 @@ export function answerOf(change: Pick<ChangeReport, "overall" | "comparisons">) 
   const caveats = rest.join(" ");
   if (verdict === "no-data" || before.runs === 0 || after.runs === 0)
     return { headline, sequel: first.slice(headline.length), caveats, hasCounts: false };
-  const whole = (subject === "error" && OF_THE_ERROR[headline]) || headline;
+  const whole = subject === "error" ? ofTheError(headline) : headline;
   // While it is too early to tell, what it would take is the answer.
   const [outlook, ...others] = rest;
   if (headline === "Too early to tell" && outlook?.includes("would be enough"))

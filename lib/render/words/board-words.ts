@@ -1,10 +1,12 @@
 import type { GitHubKnowledge } from "@/lib/contracts/life";
-import type { ErrorState } from "@/lib/domain/failure/state";
+import type { ErrorState } from "@/lib/judge/life/state";
 
 export const STATE_NAMES: Record<ErrorState, string> = {
   new: "New",
   active: "Active",
   fixing: "Fix open",
+  persists: "Still seen",
+  "needs-backport": "Needs a backport",
   verifying: "Fix merged",
   gone: "Gone",
   returned: "Came back",

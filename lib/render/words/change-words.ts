@@ -1,6 +1,8 @@
 import { formatDate, formatInterval, formatPercent, formatShare } from "@/lib/base/format";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import type { Rate } from "@/lib/contracts/common";
+import type { Overall } from "@/lib/contracts/overall";
+import { hitRunsInWords, hitsInWords } from "./overall-words";
 
 export const rateInWords = (side: Rate): string =>
   side.rate === null || !side.interval
@@ -16,8 +18,38 @@ export function beforeInWords({ before, claims: [claim] }: ChangeComparison): st
   return rateInWords(before) + (before.recorded ? ", recorded" : "");
 }
 
-export const standingInWords = ({ headline, relapsed, verdict, reliable }: ChangeComparison): string =>
-  headline + (relapsed ? ", relapsed since" : verdict === "improved" && reliable ? ", reliable" : "");
+/** A change's jobs under the branches of its verdict, and the others, which add nothing to it. */
+export function jobsByBranch({ overall, comparisons }: Pick<ChangeReport, "overall" | "comparisons">) {
+  const counted = comparisons.filter(({ counts }) => counts);
+  // A periodic that has moved is judged on one branch, and has had its runs on another.
+  const homeOf = ({ branch }: ChangeComparison) =>
+    overall.branches.find((one) => one.branch === branch) ??
+    overall.branches.find(({ hasFix }) => hasFix) ??
+    overall.branches[0];
+  return {
+    branches: overall.branches.map((own) => ({ ...own, jobs: counted.filter((job) => homeOf(job) === own) })),
+    others: comparisons
+      .filter(({ counts }) => !counts)
+      .sort((a, b) => Number(a.obstacle !== null) - Number(b.obstacle !== null)),
+  };
+}
+
+export function branchCountsInWords(
+  { hasFix, before, after }: Overall["branches"][number],
+  isOfError: boolean,
+): string {
+  if (before.runs + after.runs === 0) return "";
+  const lead = isOfError ? `In ${hitRunsInWords(before)}` : `${hitRunsInWords(before)} failed`;
+  return `${lead} without the change${hasFix || after.runs > 0 ? `, and ${hitsInWords(after)} with it` : ", which has not reached it"}`;
+}
+
+/** A job's part in the overall counts. */
+export function hitsOfJob({ overall }: Pick<ChangeReport, "overall">, { job, branch }: ChangeComparison): string {
+  const share = overall.jobs.find((one) => one.job === job && one.branch === branch);
+  return share
+    ? [share.before, share.after].map((side) => (side.runs > 0 ? hitsInWords(side) : "no runs")).join(" → ")
+    : "";
+}
 
 /** What is known of a change's merge, where there is no time to give. */
 export function unmergedInWords({ lookup, synthetic }: Pick<ChangeReport, "lookup" | "synthetic">): string {
@@ -25,5 +57,5 @@ export function unmergedInWords({ lookup, synthetic }: Pick<ChangeReport, "looku
   return lookup === "not-found" ? "not found on GitHub" : "could not be looked up on GitHub";
 }
 
-export const mergeInWords = (change: ChangeReport): string =>
+export const mergeInWords = (change: Pick<ChangeReport, "mergedAt" | "lookup" | "synthetic">): string =>
   change.mergedAt ? `merged ${formatDate(change.mergedAt)}` : unmergedInWords(change);

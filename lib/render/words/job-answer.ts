@@ -1,42 +1,63 @@
 import { formatCount, formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
 import type { JobReport } from "@/lib/contracts/jobs";
-import type { Outcome } from "@/lib/domain/run/run";
+import { legInWords } from "@/lib/domain/pull/revisions";
 
-/** One failure at the end is no more telling than any other. */
-const LEAST_STREAK = 2;
+/** What leads a job's page and summary where it is failing, without results or stopped. `null` otherwise. */
+export function troubleInWords({ standing, window, newestAt }: JobReport): { tone: string; headline: string } | null {
+  if (!standing || standing.since === null) return null;
+  const { kind, runs, since, pulls, branch } = standing;
+  const where = [branch && `on ${branch}`, legInWords(standing) && `with ${legInWords(standing)}`]
+    .filter(Boolean)
+    .map((part) => ` ${part}`)
+    .join("");
+  if (kind === "no-result") return { tone: "flaky", headline: `No result${where} since ${formatDate(since)}` };
+  if (kind === "stopped") {
+    const last = runs > 0 ? `, after ${plural(runs, "failure")} in a row` : "";
+    return { tone: runs > 0 ? "flaky" : "neutral", headline: `Stopped running on ${formatDate(since)}${last}` };
+  }
+  if (kind !== "failing") return null;
+  if (pulls) return { tone: "failed", headline: `Failing on ${plural(pulls, "PR")} with one error${where}` };
+  const which = Date.parse(window.to!) >= Date.parse(newestAt!) ? "its last" : "these dates' last";
+  return { tone: "failed", headline: `Failed ${which} ${runs > 1 ? plural(runs, "run") : "run"}${where}` };
+}
 
-/** How a job stands, in one sentence that opens with `headline`. `outcomes` are those of its window, oldest first. */
-export function jobAnswer(
-  { window, steady, reliable, stale, oldestAt, newestAt }: JobReport,
-  outcomes: readonly Outcome[],
-  target: number,
-) {
+/** Where a job has not been shown to have stopped, its silence may be the sync's. */
+export function silenceInWords({ stale, standing, newestAt }: JobReport): string {
+  return stale && standing?.kind !== "stopped" ? ` Stale: no run is stored after ${formatDate(newestAt!)}.` : "";
+}
+
+/** How a job stands, in one sentence that opens with `headline`. */
+export function jobAnswer(job: JobReport, target: number) {
+  const { window, steady, reliable, oldestAt, standing } = job;
   const { rate, interval, to, passed, failed } = window;
+  const trouble = troubleInWords(job);
   if (rate === null || !interval)
-    return { tone: "neutral", headline: "No run counts in these dates", rest: ".", dates: "" };
+    return {
+      tone: "neutral",
+      headline: "No run counts in these dates",
+      ...(standing?.kind === "no-result" && trouble),
+      rest: ".",
+      dates: "",
+    };
   const from = Math.max(Date.parse(window.from!), Date.parse(oldestAt!));
   const days =
     formatDate(from) === formatDate(to!) ? `On ${formatDate(to!)}` : `From ${formatDate(from)} to ${formatDate(to!)}`;
-  const silence = formatDate(to!) === formatDate(newestAt!) ? "then" : formatDate(newestAt!);
-  const dates = `${days}.${stale ? ` Stale: it has not run since ${silence}.` : ""}`;
-  const streak = outcomes.slice(outcomes.lastIndexOf("passed") + 1).filter((outcome) => outcome === "failed").length;
+  const dates = `${days}.${silenceInWords(job)}`;
   const share = `${formatShare(window)} ${passed + failed === 1 ? "run" : "runs"} (${formatPercent(rate)})`;
-  if (passed === 0)
+  if (passed === 0 && standing?.kind === "failing")
     return {
       tone: "failed",
       headline: `Failed ${failed > 1 ? `all ${formatCount(failed)} runs` : "its only run"}`,
       rest: ".",
       dates,
     };
-  if (streak >= LEAST_STREAK) {
-    const which = Date.parse(to!) >= Date.parse(newestAt!) ? "its last" : "these dates' last";
+  if (trouble && standing?.kind === "no-result")
     return {
-      tone: "failed",
-      headline: `Failed ${which} ${plural(streak, "run")}`,
-      rest: `, and passed ${share} in all.`,
+      ...trouble,
+      rest: `: its last ${plural(standing.runs, "run")} neither passed nor failed. It passed ${share} that did.`,
       dates,
     };
-  }
+  if (trouble) return { ...trouble, rest: `, and passed ${share} in all.`, dates };
   if (reliable) {
     const grounds = steady
       ? ` It is reliable by ${formatShare(steady)} steady runs since ${formatDate(steady.from!)}.`

@@ -1,5 +1,6 @@
 import type { JobReport } from "@/lib/contracts/jobs";
 import { formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
+import { silenceInWords, troubleInWords } from "./job-answer";
 
 /** "3 runs in a declared outage", or nothing. */
 export function outageRunsInWords(outages: JobReport["outages"]): string {
@@ -8,7 +9,14 @@ export function outageRunsInWords(outages: JobReport["outages"]): string {
 }
 
 /** How a job stands. The summary opens with the headline. */
-export function jobInWords({ window, steady, outages, stale, reliable, newestAt }: JobReport, target: number) {
+export function jobInWords(job: JobReport, target: number) {
+  const rates = rateInWords(job, target);
+  const trouble = troubleInWords(job);
+  return trouble ? { headline: trouble.headline, summary: `${trouble.headline}. ${rates.summary}` } : rates;
+}
+
+function rateInWords(job: JobReport, target: number) {
+  const { window, steady, outages, stale, reliable } = job;
   const { rate, interval, from, to } = window;
   const leftOut = outages.length > 0 ? ` Left out: ${outageRunsInWords(outages)}.` : "";
   if (rate === null || !interval)
@@ -17,7 +25,7 @@ export function jobInWords({ window, steady, outages, stale, reliable, newestAt 
       summary: `No rate: no run ${leftOut ? "counts" : "passed or failed"} in these dates.${leftOut}`,
     };
   const standing = stale
-    ? ` Stale: it has not run since ${formatDate(newestAt!)}.`
+    ? silenceInWords(job)
     : reliable
       ? steady
         ? ` Reliable, by ${formatShare(steady)} steady runs since ${formatDate(steady.from!)}.`

@@ -1,7 +1,11 @@
 import type { ErrorDetail } from "@/lib/contracts/errors";
 import type { IssueReport, LeadingFix } from "@/lib/contracts/life";
-import { formatCount, formatDate, plural } from "@/lib/base/format";
+import { formatDate, plural } from "@/lib/base/format";
+import type { Answer } from "@/lib/judge/verdict/answer";
 import { STATE_NAMES } from "./board-words";
+import { listInWords } from "./outlook-words";
+import { ANSWER_WORDS, hitRunsInWords, hitsInWords } from "./overall-words";
+import { branchesThatAre } from "./told-verdict";
 
 /** Why an issue belongs, or may belong, to an error. */
 export const REASON_WORDS: Record<IssueReport["reason"], string> = {
@@ -16,14 +20,21 @@ export const REASON_WORDS: Record<IssueReport["reason"], string> = {
 
 const nameOf = ({ pull, title }: LeadingFix) => (pull ? `#${pull}` : `"${title}"`);
 
-/** `when` names the fix. */
-function countsOf({ before, after }: LeadingFix, when: string): string | null {
+/** A fix's counts, which are those of its verdict. Runs without it may come after its merge, on a branch that got it late. */
+export function fixCountsInWords(fix: LeadingFix): string | null {
+  const { before, after } = fix;
   if (!before || !after || before.runs === 0) return null;
-  const since = after.runs === 0 ? "nothing has run" : `in ${formatCount(after.hits)} of ${formatCount(after.runs)}`;
-  return `it was in ${formatCount(before.hits)} of ${plural(before.runs, "run")} before ${when}, and ${since} since`;
+  const withIt =
+    after.runs > 0
+      ? `${hitsInWords(after)} with it`
+      : after.unreached > 0
+        ? "no run with it got that far"
+        : "nothing has run with it";
+  return `in ${hitRunsInWords(before)} without ${nameOf(fix)}, and ${withIt}`;
 }
 
-function restOf({ state, fix, failingIn, story, firstSeenEver, lastSeenEver }: ErrorDetail): string {
+function restOf(error: ErrorDetail): string {
+  const { state, fix, failingIn, story, firstSeenEver, lastSeenEver } = error;
   const failing =
     failingIn.length > 0 &&
     `has failed each of the latest runs of ${failingIn.length > 1 ? plural(failingIn.length, "job") : failingIn[0]}`;
@@ -33,28 +44,54 @@ function restOf({ state, fix, failingIn, story, firstSeenEver, lastSeenEver }: E
     const first = formatDate(firstSeenEver);
     return `it began on ${first}, and ${failing || (first === last ? "has not been seen since that day" : lately)}`;
   }
-  if (state === "quiet") return `it has not been seen since ${last}, though no fix is known`;
-  if (state === "active") return `it ${lately}, and no fix is known`;
+  if (state === "quiet")
+    return `it has not been seen since ${last}, though no fix ${fix ? "has reached it there" : "is known"}`;
+  if (state === "active") return `it ${lately}, and no fix ${fix ? "has reached it there" : "is known"}`;
   const returnedAt = story.findLast(({ kind }) => kind === "returned")?.at;
   const again = returnedAt ? ` on ${formatDate(returnedAt)}` : "";
   if (!fix) return `it was seen again${again}, after its issue was closed${failing ? `, and ${failing}` : ""}`;
   if (state === "fixing") return `it ${lately}, and ${nameOf(fix)} says that it fixes it`;
-  if (state === "gone") return countsOf(fix, nameOf(fix)) ?? `${nameOf(fix)} worked`;
-  if (state === "verifying")
-    return [`${nameOf(fix)} is not yet shown to work`, countsOf(fix, "the fix")].filter(Boolean).join("; ");
-  const hasHeld = story.some(({ kind, change }) => kind === "gone" && change === fix.change);
-  return hasHeld
-    ? `${nameOf(fix)} held until it was seen again${again}${failing ? `, and it ${failing}` : ""}`
-    : `${nameOf(fix)} did not end it, and it ${lately}`;
+  const counts = fixCountsInWords(fix);
+  const withCounts = (said: string) => (counts ? `${said}; it was ${counts}` : said);
+  if (state === "gone") return counts ? `it was ${counts}` : `${nameOf(fix)} worked`;
+  if (state === "needs-backport") {
+    const gone = branchesThatAre(error, "gone");
+    const lacking = `${nameOf(fix)} has not reached ${listInWords(branchesThatAre(error, "needs-backport"))}`;
+    return gone.length > 0 ? `it is gone on ${listInWords(gone)}, but ${lacking}` : lacking;
+  }
+  if (state === "verifying") {
+    const where =
+      fix.answer === "gone" ? ` on ${listInWords(branchesThatAre(error, "verifying")) || "every branch"}` : "";
+    return withCounts(
+      fix.answer === "untested"
+        ? `its tests no longer run, so ${nameOf(fix)} is not shown to work`
+        : `${nameOf(fix)} is not yet shown to work${where}`,
+    );
+  }
+  if (state === "returned")
+    return `${nameOf(fix)} held until it was seen again${again}${failing ? `, and it ${failing}` : ""}`;
+  if (fix.answer === "replaced") return withCounts(`another error has taken its place since ${nameOf(fix)}`);
+  if (fix.answer === "gone") return `${nameOf(fix)} ended it in the jobs that it is judged on, but it ${lately}`;
+  return withCounts(
+    `${nameOf(fix)} ${fix.answer === "rarer" ? "made it rarer, but" : "did not end it, and"} it ${lately}`,
+  );
 }
+
+const HOW_IT_PERSISTS: Answer[] = ["replaced", "rarer", "still-happening", "more-frequent"];
+
+/** An error that persists has its fix's own word for how, so that its page and the change's say the same. */
+export const stateInWords = ({ state, fix }: Pick<ErrorDetail, "state" | "fix">): string =>
+  state === "persists" && fix?.answer && HOW_IT_PERSISTS.includes(fix.answer)
+    ? ANSWER_WORDS[fix.answer]
+    : STATE_NAMES[state];
 
 /** Where an error stands, whichever job or dates are shown. `summary` opens with `headline`. */
 export function lifeInWords(error: ErrorDetail): { headline: string; summary: string } {
-  const headline = STATE_NAMES[error.state];
+  const headline = stateInWords(error);
   return { headline, summary: `${headline}: ${restOf(error)}.` };
 }
 
-export const unfixedInWords = ({ unfixedBranches: branches }: ErrorDetail): string | null =>
-  branches.length > 0
+export const unfixedInWords = ({ state, unfixedBranches: branches }: ErrorDetail): string | null =>
+  branches.length > 0 && state !== "needs-backport"
     ? `No fix is known to have reached ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(branches)}, which had it too.`
     : null;

@@ -1,5 +1,6 @@
 import { plural } from "@/lib/base/format";
-import type { Reason } from "@/lib/domain/verdict/placement";
+import type { CountsAs } from "@/lib/judge/verdict/counts-as";
+import type { Reason } from "@/lib/judge/verdict/placement";
 import type { FailureKind, Outcome } from "@/lib/domain/run/run";
 
 export const OUTCOME_WORDS: Record<Outcome, string> = {
@@ -18,6 +19,12 @@ export const FAILURE_WORDS: Record<FailureKind, string> = {
   outside: "Failed, by no test",
 };
 
+export const COUNTS_AS_WORDS: Record<CountsAs, string> = {
+  hit: "had the error",
+  clean: "clean",
+  unreached: "never got there",
+};
+
 export const REASON_WORDS: Record<Reason, string> = {
   "own-pull": "On the change's own PR",
   "before-fix": "On the change's PR, before it held the fix",
@@ -30,7 +37,9 @@ export const REASON_WORDS: Record<Reason, string> = {
   "out-of-range": "Outside the chosen dates",
   "too-far": "Beyond the side's 90 days",
   "other-change": "After a later change",
-  shift: "Beyond a shift in the job's rate",
+  shift: "Beyond a shift in the rate",
+  baseline: "The recorded baseline stands in for it",
+  "earlier-revision": "On a revision that was pushed over",
   outage: "In a declared outage",
   "no-result": "Neither passed nor failed",
 };

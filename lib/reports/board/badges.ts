@@ -2,11 +2,13 @@ import { makeBadge } from "badge-maker";
 import type { Context } from "@/lib/config/context";
 import type { ChangeQuery } from "@/lib/contracts/changes";
 import type { Badge } from "@/lib/contracts/pasting";
-import { formatPercent, formatShare } from "@/lib/base/format";
+import { formatDate, formatPercent, formatShare } from "@/lib/base/format";
 import type { Verdict } from "@/lib/stats/thresholds";
 import { reportChange } from "../change/changes";
-import { placeChange } from "../change/place-change";
-import { requireChange } from "../change/find-change";
+import { reportOverall } from "../change/overall";
+import { placeJobOfChange } from "../change/place-change";
+import { findVerdicts } from "@/lib/answers/verdicts";
+import { jobsOfChange, requireChange, withJobOfPull } from "../change/find-change";
 import { getJob } from "../job/jobs";
 
 const [GOOD, BAD, WARNING, NEUTRAL] = ["#24785a", "#c62f22", "#8a5a00", "#646b75"];
@@ -26,28 +28,49 @@ const badge = (label: string, synthetic: boolean, message: string, color: string
 });
 
 export async function getJobBadge(context: Context, { job }: { job: string }): Promise<Badge> {
-  const { window, stale, reliable, synthetic } = await getJob(context, { job });
-  if (window.rate === null) return badge("pass rate", synthetic, "no runs", NEUTRAL);
-  const isBelow = window.interval![1] < context.config.target;
-  const message = `${formatPercent(window.rate)} (${formatShare(window)})${stale ? ", stale" : ""}`;
-  return badge("pass rate", synthetic, message, reliable ? GOOD : isBelow && !stale ? BAD : NEUTRAL);
+  const { window, standing, stale, reliable, synthetic } = await getJob(context, { job });
+  const say = (message: string, color: string) => badge("pass rate", synthetic, message, color);
+  if (standing?.kind === "no-result") return say(`no result since ${formatDate(standing.since!)}`, WARNING);
+  if (window.rate === null) return say("no runs", NEUTRAL);
+  const rate = `${formatPercent(window.rate)} (${formatShare(window)})`;
+  if (stale) return say(`${rate}, stale`, NEUTRAL);
+  if (standing?.kind === "failing") return say(`${rate}, failing`, BAD);
+  return say(rate, reliable ? GOOD : window.interval![1] < context.config.target ? BAD : NEUTRAL);
 }
 
 export async function getChangeBadge(
   context: Context,
   { id, job, ...window }: ChangeQuery & { job?: string },
 ): Promise<Badge> {
-  const placed = await placeChange(context, await requireChange(context, id), window, job);
-  const { overall, comparisons, synthetic } = await reportChange(context, placed);
-  const [own] = job === undefined ? [] : comparisons;
-  const { verdict, headline } = own ?? overall;
-  const isBack = own ? own.relapsed : overall.returnedAt !== null;
-  // Scripts read a badge's message, so a decided verdict on jobs keeps the words that it was released with.
-  const isPlain = overall.subject === "jobs" && !isBack && (verdict === "improved" || verdict === "regressed");
-  const words = (isPlain ? verdict : headline.toLowerCase()) + ((own ?? overall).gap ? ", then and now" : "");
-  const isOfError = !own && overall.subject === "error" && verdict !== "no-data" && verdict !== "inconclusive";
-  const message = own?.relapsed ? "relapsed" : isOfError ? `error ${words}` : words;
-  return badge("verdict", synthetic, message, isBack ? BAD : COLOURS[verdict]);
+  const change = await withJobOfPull(context, await requireChange(context, id), job);
+  const inWords = ({ headline, gap }: { headline: string; gap: unknown }) =>
+    headline[0]!.toLowerCase() + headline.slice(1) + (gap ? ", then and now" : "");
+  if (job !== undefined) {
+    const [own] = (await reportChange(context, await placeJobOfChange(context, change, window, job))).comparisons;
+    return badge(
+      "pass rate",
+      own!.synthetic,
+      own!.relapsed ? "relapsed" : inWords(own!),
+      own!.relapsed ? BAD : COLOURS[own!.verdict],
+    );
+  }
+  const synthetic = (await jobsOfChange(context, change)).some((one) => one.synthetic);
+  const overall = await reportOverall(
+    context,
+    change,
+    (await findVerdicts(context, [change], window))[0]!,
+    window,
+    synthetic,
+  );
+  const { subject, answer, verdict, branches } = overall;
+  const isOfError = subject === "error" && verdict !== "no-data" && verdict !== "inconclusive";
+  const color =
+    answer === "came-back"
+      ? BAD
+      : verdict === "improved" && branches.some(({ state }) => state === "needs-backport")
+        ? WARNING
+        : COLOURS[verdict];
+  return badge("verdict", synthetic, (isOfError ? "error " : "") + inWords(overall), color);
 }
 
 export const badgeAsSvg = ({ label, message, color }: Badge): string => makeBadge({ label, message, color });

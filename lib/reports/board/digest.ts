@@ -1,18 +1,22 @@
 import type { Context } from "@/lib/config/context";
-import type { ChangeReport } from "@/lib/contracts/changes";
 import type { Digest, DigestQuery } from "@/lib/contracts/pasting";
-import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findJobs } from "@/lib/db/jobs";
 import { loadHistory } from "@/lib/history";
-import { SIDE_REACH } from "@/lib/domain/verdict/placement";
+import { SIDE_REACH } from "@/lib/judge/verdict/split";
 import { DAY, toIso } from "@/lib/base/time";
-import type { Counts } from "@/lib/stats/counts";
-import { shownJobOf } from "../change/change-view";
-import { judgeChange } from "../change/changes";
+import { isReliable } from "@/lib/stats/counts";
+import { outagesOf } from "@/lib/answers/surroundings";
+import { findVerdicts } from "@/lib/answers/verdicts";
+import type { Overall } from "@/lib/contracts/overall";
+import { countOutcomes } from "@/lib/domain/run/run";
+import { isInOutage } from "@/lib/judge/standing/rate";
+import { VERDICT_OF } from "@/lib/judge/verdict/answer";
+import { countsOf } from "@/lib/judge/verdict/pool";
+import { listChangeRows } from "../change/changes";
 import { reportErrors } from "../failure/errors";
 import { reportShifts } from "../job/shifts";
 import { reportPeriod } from "../news/period";
-import { findLeftOut, lessOutages } from "../rates/outages";
-import { watchedConfig } from "../change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 
 const WORST = 5;
 const NEW = 10;
@@ -20,29 +24,33 @@ const RANKED = 1000;
 
 /** What a team should hear about a week. By default it ends with the newest run, like every window. */
 export async function getDigest(context: Context, { days, to: end }: DigestQuery): Promise<Digest> {
-  const allJobs = await findSummarisedJobs();
-  const to =
-    end ?? (allJobs.reduce((newest, { summary }) => Math.max(newest, summary?.newestAt ?? 0), 0) || context.now);
+  const allJobs = await findJobs();
+  const to = end ?? (allJobs.reduce((newest, { newestAt }) => Math.max(newest, newestAt ?? 0), 0) || context.now);
   const range = { from: Math.max(0, to - days * DAY), to };
   const history = await loadHistory(context, allJobs, range);
-  const results = history.countRuns();
-  const jobs = results.map(({ job }) => job);
+  const ran = allJobs.map((job) => ({ job, runs: history.ofJob(job).runs })).filter(({ runs }) => runs.length > 0);
+  const jobs = ran.map(({ job }) => job);
 
   const errors = history.rankErrors({ offset: 0, limit: RANKED }).items;
   // In a job that was first seen this week, every error would be new.
-  const established = new Set(jobs.filter(({ summary }) => summary!.oldestAt < range.from).map(({ name }) => name));
+  const established = new Set(jobs.filter(({ oldestAt }) => oldestAt! < range.from).map(({ name }) => name));
   const fresh = errors.filter(
     (error) => error.firstEverAt >= range.from && error.jobs.some((job) => established.has(job)),
   );
-  const sumOf = (outcome: keyof Counts) => results.reduce((sum, result) => sum + result[outcome], 0);
-  const counts = { passed: sumOf("passed"), failed: sumOf("failed") };
+  const { passed, failed } = countOutcomes(
+    ran.flatMap(({ job, runs }) => {
+      const outages = outagesOf(job.name, context.config);
+      return runs.filter((run) => !isInOutage(run, outages));
+    }),
+  );
   const shifts = await reportShifts(context, history);
   return {
     from: toIso(range.from),
     to: toIso(to),
     synthetic: jobs.some(({ synthetic }) => synthetic),
     jobs: jobs.length,
-    ...lessOutages(counts, [...(await findLeftOut(context, jobs, range)).values()].flat()),
+    passed,
+    failed,
     ...(await reportPeriod(context, range.from, end)),
     worstErrors: await reportErrors(context, errors.slice(0, WORST), "ever", end),
     newErrors: await reportErrors(context, fresh.slice(0, NEW), "ever", end),
@@ -52,43 +60,21 @@ export async function getDigest(context: Context, { days, to: end }: DigestQuery
   };
 }
 
-const standingOf = ({ verdict, reliable, relapsed }: Digest["decided"][number]) =>
-  verdict === "no-data" || verdict === "inconclusive"
-    ? null
-    : `${verdict} ${verdict === "improved" && reliable} ${relapsed}`;
-
-/** A change that names no jobs is about its error alone, so the pass rates of its repo's jobs are not credited to it. */
-function verdictsOf(change: ChangeReport): Digest["decided"] {
-  const { id, title, jobs, overall, comparisons } = change;
-  if (jobs.length > 0)
-    return comparisons.map(({ job, verdict, reliable, relapsed, summary }) => ({
-      id,
-      title,
-      job,
-      verdict,
-      reliable,
-      relapsed,
-      summary,
-    }));
-  const { verdict, summary, returnedAt } = overall;
-  const shown = shownJobOf(change);
-  return shown ? [{ id, title, job: shown.job, verdict, reliable: false, relapsed: returnedAt !== null, summary }] : [];
-}
-
-/** The verdicts that stand otherwise at the end than they did at the start. */
+/** The changes whose answer is decided at the end, and was another at the start. */
 async function findDecided(context: Context, from: number, to: number | undefined): Promise<Digest["decided"]> {
-  const decided: Digest["decided"] = [];
-  for (const change of (await watchedConfig(context)).changes) {
-    if ((change.mergedAt ?? from) < from - 2 * SIDE_REACH) continue;
-    const [earlier, later] = [
-      await judgeChange(context, change, { asOf: from }),
-      await judgeChange(context, change, { asOf: to }),
-    ];
-    const before = verdictsOf(earlier);
-    verdictsOf(later).forEach((verdict, index) => {
-      const was = before[index] ? standingOf(before[index]) : null;
-      if (standingOf(verdict) !== null && standingOf(verdict) !== was) decided.push(verdict);
-    });
-  }
-  return decided;
+  const changes = (await watchedConfig(context)).changes.filter(
+    ({ mergedAt = from }) => mergedAt >= from - 2 * SIDE_REACH,
+  );
+  const earlier = await findVerdicts(context, changes, { asOf: from });
+  // A rate that is summed over jobs, or that of one error, says nothing of whether a job is reliable.
+  const isReliableBy = ({ answer, after }: Pick<Overall, "answer" | "after">, jobs: number) =>
+    answer === "better" && jobs === 1 && isReliable(countsOf(after), context.config.target);
+  return (await listChangeRows(context, changes, to)).flatMap(({ id, title, overall }, index) => {
+    const { answer, verdict, summary, jobs } = overall;
+    const [was, reliable] = [earlier[index]!, isReliableBy(overall, jobs.length)];
+    const isSame = was.answer === answer && isReliableBy(was, was.shares.length) === reliable;
+    if (isSame || VERDICT_OF[answer] === "inconclusive" || answer === "no-data") return [];
+    const { job } = jobs.toSorted((a, b) => b.before.hits + b.after.hits - a.before.hits - a.after.hits)[0]!;
+    return { id, title, job, answer, verdict, reliable, summary, relapsed: answer === "came-back" };
+  });
 }

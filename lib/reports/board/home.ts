@@ -8,12 +8,12 @@ import type { ErrorReport } from "@/lib/contracts/errors";
 import { isSameRepo } from "@/lib/domain/run/run";
 import type { History } from "@/lib/history";
 import { jobsOfChange } from "../change/find-change";
-import { watchedConfig } from "../change/watched";
-import { listFailing, reportBoard } from "./board";
+import { watchedConfig } from "@/lib/answers/watched";
+import { listChangeRows } from "../change/changes";
+import { reportBoard } from "./board";
 import { getHealth } from "./health";
 import { findStrips, getJobRows } from "./job-rows";
 import { loadScope, type Scope } from "./scope";
-import { judgeForBoard } from "./standing-changes";
 
 const FAILING_ROWS = { first: 8, all: 500 };
 const MOST_CHANGES = 50;
@@ -25,29 +25,28 @@ export type ErrorTrend = ReturnType<typeof findTrends>[number];
 /** The board, with all that its page draws. */
 export async function getHome(context: Context, query: BoardQuery & Paging & { show?: "failing" }) {
   const scope = await loadScope(context, query);
-  const failing = listFailing(scope.live);
-  const shown = failing.slice(0, query.show ? FAILING_ROWS.all : FAILING_ROWS.first);
-  const namedIds = shown.flatMap(({ errorIds }) => errorIds.slice(0, 1));
-  const { board, errorsById, history } = await reportBoard(context, scope, failing, namedIds);
+  const rows = query.show ? FAILING_ROWS.all : FAILING_ROWS.first;
+  const { board, errorsById, history } = await reportBoard(context, scope, rows);
+  const shown = board.failing.slice(0, rows);
   const { changes } = await watchedConfig(context);
   const watched = await changesInScope(context, scope, changes);
   return {
     ...board,
     shownFailing: shown.map((row) => ({ ...row, error: errorsById.get(row.errorIds[0] ?? "") })),
-    strips: await findStrips(context, scope, shown),
+    strips: findStrips(scope, shown),
     trends: findTrends(scope, history, board.errors, changes),
-    jobRows: await getJobRows(context, scope, failing, query),
+    jobRows: getJobRows(scope, query),
     /** Every stored job, from which each gets its short name. */
-    jobs: scope.everyTrack.map(({ job, repo }) => ({ job, repo })),
-    changes: await judgeForBoard(context, watched.slice(0, MOST_CHANGES), query.asOf),
+    jobs: scope.everySeries.map(({ job, repo }) => ({ job, repo })),
+    changes: await listChangeRows(context, watched.slice(0, MOST_CHANGES), query.asOf),
     moreChanges: Math.max(0, watched.length - MOST_CHANGES),
     sources: (await getHealth(context)).sources,
   };
 }
 
-async function changesInScope(context: Context, { repo, branch, tracks }: Scope, changes: readonly Change[]) {
+async function changesInScope(context: Context, { repo, branch, series }: Scope, changes: readonly Change[]) {
   if (repo === undefined && branch === undefined) return changes;
-  const names = new Set(tracks.map(({ job }) => job));
+  const names = new Set(series.map(({ job }) => job));
   const found: Change[] = [];
   for (const change of changes) {
     const landings = [change, ...(change.backports ?? [])];

@@ -1,49 +1,47 @@
-import { LRUCache } from "lru-cache";
 import { stringify } from "yaml";
+import { findOutages } from "@/lib/answers/outages";
+import { concernsJob } from "@/lib/answers/surroundings";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { literalGlob } from "@/lib/base/job-pattern";
-import { DAY, MINUTE, toIso } from "@/lib/base/time";
-import { aliasedMatcher } from "@/lib/config";
+import { MINUTE, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { OutageReport } from "@/lib/contracts/board";
-import { memoryOf } from "@/lib/db/client";
 import { findErrorTitles } from "@/lib/db/failures";
-import { findOutages, type Outage } from "@/lib/domain/board/outages";
-import { keyOfTrack } from "@/lib/domain/board/track";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
-import type { Scope } from "./scope";
+import { outageFailureOf, type OutageJudgement } from "@/lib/judge/outage/outage";
+import { keyOfBranch } from "@/lib/judge/standing/series";
+import { runsOf, type Scope } from "./scope";
 
-const WHILE_SYNCING = MINUTE;
 const NO_SHARED_ERROR = "Several jobs failed at once";
 
-/** The outages in a scope's window, found or declared, that failed any of its jobs. They are searched for in all jobs,
- * so that narrowing the board changes none. */
-export async function reportOutages({ config, now }: Context, scope: Scope): Promise<OutageReport[]> {
-  const { everyTrack, from, newestAt } = scope;
+/** The outages in a scope's window, found or declared, that failed any of its jobs. */
+export async function reportOutages(context: Context, scope: Scope): Promise<OutageReport[]> {
+  const { config } = context;
+  const { everySeries, from, newestAt } = scope;
+  if (scope.series.length === 0) return [];
   const declared = config.outages
     .filter((outage) => outage.to >= from && outage.from <= newestAt)
     .map((outage) => {
-      const matches = aliasedMatcher(outage.jobs ?? ["*"], config);
-      const tracks = everyTrack.filter(({ job }) => matches(job));
-      const failures = tracks.flatMap((track) =>
-        track.runs
-          .filter(({ at, outcome }) => outcome === "failed" && at >= outage.from && at <= outage.to)
-          .map((run) => ({ track, run })),
-      );
-      return { ...outage, failures: failures.sort((a, b) => a.run.at - b.run.at) };
+      const failures = everySeries
+        .filter(({ job, lastAt }) => lastAt >= outage.from && concernsJob(outage, job, config))
+        .flatMap((row) =>
+          runsOf(scope, row, outage.from).flatMap((run) =>
+            run.outcome === "failed" && run.at <= outage.to ? outageFailureOf(row, run) : [],
+          ),
+        );
+      return { ...outage, failures: failures.sort((a, b) => a.at - b.at) };
     });
-  const explained = new Set(declared.flatMap(({ failures }) => failures.map(({ run }) => run.runId)));
+  const explained = new Set(declared.flatMap(({ failures }) => failures.map(({ runId }) => runId)));
   // A found outage is the declared one if that covers most of its failures.
-  const found = (await findEveryOutage(scope, now)).filter(
-    ({ to, failures }) =>
-      to >= from && 2 * failures.filter(({ run }) => explained.has(run.runId)).length <= failures.length,
+  const found = (await findOutages(context, from, scope.asOf)).filter(
+    ({ failures }) => 2 * failures.filter(({ runId }) => explained.has(runId)).length <= failures.length,
   );
 
-  const inScope = new Set(scope.tracks.map(keyOfTrack));
+  const inScope = new Set(scope.series.map(keyOfBranch));
   const outages = [...declared, ...found]
-    .filter(({ failures }) => failures.some(({ track }) => inScope.has(keyOfTrack(track))))
+    .filter(({ failures }) => failures.some((failure) => inScope.has(keyOfBranch(failure))))
     .sort((a, b) => a.from - b.from)
-    .map((outage: Outage & { text?: string }) => ({ ...outage, ...causesOf(outage) }));
+    .map((outage: OutageJudgement & { text?: string }) => ({ ...outage, ...causesOf(outage) }));
   const titles = await findErrorTitles(outages.flatMap(({ sharedErrorId }) => sharedErrorId ?? []));
   return outages.map(({ from, to, failures, text: given, jobs, errorIds, sharedErrorId = "" }) => {
     const text = given ?? titles.get(sharedErrorId) ?? NO_SHARED_ERROR;
@@ -61,22 +59,9 @@ export async function reportOutages({ config, now }: Context, scope: Scope): Pro
   });
 }
 
-/** The search is half of a large board's work, and every repo and branch shares its result. */
-async function findEveryOutage(
-  { everyTrack, everyFrom, version, asOf, history }: Scope,
-  now: number,
-): Promise<Outage[]> {
-  const memory = await memoryOf("outages", () => new LRUCache<string, Outage[]>({ max: 4 }));
-  // During a large sync the runs differ for every request, and the answer says that it is not complete.
-  const runs = history.complete ? [version, everyFrom] : [Math.floor(now / WHILE_SYNCING), Math.floor(everyFrom / DAY)];
-  const key = [...runs, asOf].join();
-  if (!memory.has(key)) memory.set(key, findOutages(everyTrack, everyFrom));
-  return memory.get(key)!;
-}
-
-function causesOf({ failures }: Outage) {
-  const jobs = distinct(failures.map(({ track }) => track.job));
-  const sightings = failures.flatMap(({ track, run }) => run.errorIds.map((id) => ({ id, job: track.job })));
+function causesOf({ failures }: OutageJudgement) {
+  const jobs = distinct(failures.map(({ job }) => job));
+  const sightings = failures.flatMap(({ job, errorIds }) => errorIds.map((id) => ({ id, job })));
   const errors = [...groupBy(sightings, ({ id }) => id)]
     .map(([id, own]) => ({ id, jobs: distinct(own.map(({ job }) => job)).length }))
     .sort((a, b) => b.jobs - a.jobs);

@@ -1,36 +1,37 @@
+import { findStandings } from "@/lib/answers/standings";
 import { distinct } from "@/lib/base/collections";
-import { shortHash } from "@/lib/base/hash";
 import { Problem } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
-import { DAY, DEFAULT_WINDOW, toIso } from "@/lib/base/time";
+import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { BoardQuery } from "@/lib/contracts/board";
-import { findSummarisedJobs } from "@/lib/db/jobs";
-import { branchOrder, hasStopped, keyOfTrack, moveFinder, newestOf, type Track } from "@/lib/domain/board/track";
-import { countOutcomes } from "@/lib/domain/run/run";
+import { findJobs, type Job } from "@/lib/db/jobs";
+import type { HistoryRun } from "@/lib/domain/run/history";
 import { loadHistory } from "@/lib/history";
+import { branchOrder, isInSeries, keyOfBranch } from "@/lib/judge/standing/series";
+import { isRunning, type Standing } from "@/lib/judge/standing/standing";
 import { reportGitHubKnowledge } from "../life/github-knowledge";
-import { isInOutage, outagesOf } from "../rates/outages";
-
-const USUAL_LAG = 3 * DAY;
 
 export type Scope = Awaited<ReturnType<typeof loadScope>>;
 
-export const reposOf = (tracks: readonly Track[]): string[] =>
-  distinct(tracks.flatMap(({ repo }) => repo ?? [])).sort();
-const branchesOf = (tracks: readonly Track[]) =>
-  distinct(tracks.flatMap(({ branch }) => branch ?? [])).sort(branchOrder);
+/** A series as it stands, with its stored job. */
+export type SeriesRow = Standing & { stored: Job };
 
-const inRepo = (tracks: readonly Track[], repo: string | undefined) =>
-  tracks.filter((track) => repo === undefined || track.repo?.toLowerCase() === repo.toLowerCase());
-const onBranch = (tracks: readonly Track[], branch: string | undefined) =>
-  tracks.filter((track) => branch === undefined || track.branch === branch);
+export const reposOf = (rows: readonly SeriesRow[]): string[] =>
+  distinct(rows.flatMap(({ repo }) => repo ?? [])).sort();
+const branchesOf = (rows: readonly SeriesRow[]) =>
+  distinct(rows.flatMap(({ branch }) => branch ?? [])).sort(branchOrder);
 
-function refuseUnknown(tracks: readonly Track[], { repo, branch, asOf }: BoardQuery): void {
+const inRepo = (rows: readonly SeriesRow[], repo: string | undefined) =>
+  rows.filter((row) => repo === undefined || row.repo?.toLowerCase() === repo.toLowerCase());
+const onBranch = (rows: readonly SeriesRow[], branch: string | undefined) =>
+  rows.filter((row) => branch === undefined || row.branch === branch);
+
+function refuseUnknown(rows: readonly SeriesRow[], { repo, branch, asOf }: BoardQuery): void {
   const by = asOf === undefined ? "" : ` that had finished by ${toIso(asOf)}`;
-  const ofRepo = inRepo(tracks, repo);
+  const ofRepo = inRepo(rows, repo);
   if (repo !== undefined && ofRepo.length === 0)
-    throw new Problem("not-found", `No stored run${by} is of the repo "${repo}".${didYouMean(repo, reposOf(tracks))}`);
+    throw new Problem("not-found", `No stored run${by} is of the repo "${repo}".${didYouMean(repo, reposOf(rows))}`);
   if (branch !== undefined && onBranch(ofRepo, branch).length === 0) {
     const hint = didYouMean(branch, branchesOf(ofRepo));
     throw new Problem(
@@ -40,58 +41,48 @@ function refuseUnknown(tracks: readonly Track[], { repo, branch, asOf }: BoardQu
   }
 }
 
-/** The jobs of a repo and a branch, or all, in the 30 days up to their newest run. */
+/** The series of a repo and a branch, or all, in the 30 days up to their newest run. */
 export async function loadScope(context: Context, query: BoardQuery) {
   const { repo, branch, asOf } = query;
-  const jobs = await findSummarisedJobs();
+  const jobs = await findJobs();
   const history = await loadHistory(context, jobs, { from: 0, to: asOf, asOf });
-  const select = (tracks: readonly Track[]) => onBranch(inRepo(tracks, repo), branch);
-  const startOf = (newestAt: number) => Math.max(0, newestAt - DEFAULT_WINDOW);
-
-  // A narrower scope's window ends a little earlier as a rule, and its runs need not be read twice for that.
-  const readFrom = startOf(history.newestStart()) - USUAL_LAG;
-  const latest = history.findTracks(readFrom, context.now);
-  refuseUnknown(latest, query);
-  const newestAt = newestOf(select(latest));
-  const from = startOf(newestAt);
-  const everyTrack = from < readFrom ? history.findTracks(from, context.now) : latest;
-
-  const tracks = select(everyTrack);
-  const live = tracks.filter((track) => !hasStopped(track, newestAt));
-  const ofRepo = inRepo(everyTrack, repo);
-  const newestOfRepo = newestOf(ofRepo);
-  const running = ofRepo.filter((track) => track.branch === branch || !hasStopped(track, newestOfRepo));
+  const everySeries = (await findStandings(context, jobs, asOf)).flatMap(({ series }, index) =>
+    series.map((standing): SeriesRow => Object.assign(standing, { stored: jobs[index]! })),
+  );
+  refuseUnknown(everySeries, query);
+  const ofRepo = inRepo(everySeries, repo);
+  const series = onBranch(ofRepo, branch);
+  const newestAt = series.reduce((newest, { lastAt }) => Math.max(newest, lastAt), 0);
   return {
-    ...{ ...query, history, tracks, live, from, newestAt, branches: branchesOf(running) },
-    findMove: moveFinder(everyTrack),
-    /** Those of every repo and branch, with their runs since `everyFrom`. */
-    everyTrack,
-    everyFrom: Math.min(from, readFrom),
-    /** It changes whenever any job's runs or failures do. */
-    version: shortHash([jobs[0]?.generation, jobs.map(({ version }) => version)]),
+    ...{ ...query, history, series, newestAt, everySeries },
+    live: series.filter(isRunning),
+    from: Math.max(0, newestAt - DEFAULT_WINDOW),
+    branches: branchesOf(ofRepo.filter((row) => row.branch === branch || isRunning(row))),
   };
 }
 
-/** The history of some of a scope's jobs in its window. */
-export function historyOf({ history, from }: Scope, tracks: readonly Track[]) {
-  const keys = new Set(tracks.map(keyOfTrack));
-  return history.narrowedTo(from, (job, branch) => keys.has(keyOfTrack({ job, branch })));
+/** The history of some of a scope's series in its window. */
+export function historyOf({ history, from }: Scope, rows: readonly SeriesRow[]) {
+  const keys = new Set(rows.map(keyOfBranch));
+  return history.narrowedTo(from, (job, branch) => keys.has(keyOfBranch({ job, branch })));
+}
+
+/** A series' runs from a time on, and at least so many where it has them. Oldest first. */
+export function runsOf({ history }: Scope, row: SeriesRow, from: number, least = 0): HistoryRun[] {
+  // Other legs and PRs share the branch's history.
+  const runs = history
+    .ofJob(row.stored, { moment: Math.min(from, row.lastAt), length: 0, runs: 20 * least })
+    .runs.filter(isInSeries(row));
+  return runs.filter(({ at }, index) => at >= from || index >= runs.length - least);
 }
 
 /** What a reader must know of the data, to trust what is said about a scope. */
-export async function reportData(context: Context, { history, tracks, from, newestAt }: Scope) {
+export async function reportData(context: Context, { history, series, from, newestAt }: Scope) {
   return {
-    from: tracks.length > 0 ? toIso(from) : null,
-    newestAt: tracks.length > 0 ? toIso(newestAt) : null,
-    synthetic: tracks.some(({ synthetic }) => synthetic),
-    github: await reportGitHubKnowledge(context, reposOf(tracks)),
+    from: series.length > 0 ? toIso(from) : null,
+    newestAt: series.length > 0 ? toIso(newestAt) : null,
+    synthetic: series.some(({ stored }) => stored.synthetic),
+    github: await reportGitHubKnowledge(context, reposOf(series)),
     complete: history.complete,
   };
-}
-
-/** A job's passes and failures in a scope's window, without those of declared outages. */
-export function countWindow({ config }: Context, { from }: Scope, { job, runs }: Track) {
-  const outages = outagesOf(job, config);
-  const { passed, failed } = countOutcomes(runs.filter((run) => run.at >= from && !isInOutage(run, outages)));
-  return { passed, failed };
 }

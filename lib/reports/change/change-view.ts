@@ -1,17 +1,19 @@
+import { ownJobsOf } from "@/lib/answers/change-case";
 import { Problem } from "@/lib/base/problem";
 import type { Context } from "@/lib/config/context";
 import type { ChangeComparison, ChangeQuery, ChangeReport } from "@/lib/contracts/changes";
 import type { PlacedRunsFilter } from "@/lib/contracts/comparison";
 import type { Chart, ChartQuery } from "@/lib/contracts/pasting";
 import type { Timeline } from "@/lib/contracts/timeline";
-import { findFailuresSaying } from "@/lib/db/failures";
+import { findJobs } from "@/lib/db/jobs";
+import { findRunsById } from "@/lib/db/runs";
 import { total } from "@/lib/stats/counts";
 import { breakDown } from "../comparison/breakdown";
-import { reportChange } from "./changes";
 import { chartOfComparison } from "../comparison/comparison-chart";
-import { requireChange, withJobOfPull } from "./find-change";
-import { placeChange, type PlacedJob } from "./place-change";
 import { listPlacedRuns } from "../comparison/placed-runs";
+import { reportChange } from "./changes";
+import { requireChange, withJobOfPull } from "./find-change";
+import { placeChange, placeJobOfChange, type PlacedJob } from "./place-change";
 
 /** The job whose chart is shown: the one that was asked for, or else the one with the most to tell. */
 export function shownJobOf(
@@ -19,20 +21,21 @@ export function shownJobOf(
   wanted?: string,
   onBranch?: string,
 ): ChangeComparison | undefined {
-  const weightOf = ({ job, before, after }: ChangeComparison) => {
-    const share = overall.jobs.find((counted) => counted.job === job);
+  const weightOf = ({ job, branch, before, after }: ChangeComparison) => {
+    const share = overall.jobs.find((counted) => counted.job === job && counted.branch === branch);
     const sides = Number(total(before) > 0) + Number(total(after) > 0);
-    return sides + (share ? 1 - 1 / (2 + share.before.hits + share.after.hits) : 0);
+    return sides + (share ? 3 - 1 / (2 + share.before.hits + share.after.hits) : 0);
   };
-  const named = comparisons.filter(({ job }) => job === wanted);
-  return (
-    named.find(({ branch }) => branch === onBranch) ??
-    named[0] ??
-    comparisons.toSorted((a, b) => weightOf(b) - weightOf(a))[0]
+  const preferring = (all: ChangeComparison[], fits: (one: ChangeComparison) => boolean) =>
+    all.some(fits) ? all.filter(fits) : all;
+  const named = preferring(
+    preferring(comparisons, ({ job }) => job === wanted),
+    ({ branch }) => branch === onBranch,
   );
+  return named.toSorted((a, b) => weightOf(b) - weightOf(a))[0];
 }
 
-/** All that the change page shows: the verdicts, and the chart and the detail of one job. */
+/** All that the change page shows: the verdict, and the chart and the detail of one job. */
 export async function getChangeView(
   context: Context,
   query: ChangeQuery & PlacedRunsFilter & { job?: string; branch?: string },
@@ -42,38 +45,44 @@ export async function getChangeView(
   const change = await reportChange(context, placed);
   const comparison = shownJobOf(change, query.job, query.branch);
   const job = comparison && placed.jobs[change.comparisons.indexOf(comparison)];
-  const names = change.comparisons.map((one) => one.job);
+  const names = ownJobsOf(declared, await findJobs(), context.config).map(({ name }) => name);
   const detail = job &&
     comparison && {
       comparison,
-      timeline: await chart(job, comparison, change.error),
-      breakdown: await breakDown(context, job, names, declared.error),
-      runs: listPlacedRuns(context, [job], query),
+      timeline: chart(job, comparison),
+      breakdown: await breakDown(context, job, names, placed.judgement),
+      runs: await listPlacedRuns(context, [job], query),
     };
-  return { change, detail, sampleUrl: job?.runs.at(-1)?.run.url };
+  const [newest] = await findRunsById(context, job?.runs.slice(-1).map(({ run }) => run.id) ?? []);
+  return { change, detail, sampleUrl: newest?.url };
 }
 
-export async function getChangeChart(context: Context, { id, job, ...window }: ChartQuery): Promise<Chart> {
-  const placed = await placeChange(context, await requireChange(context, id), window, job);
+/** One job's chart, under the change's own verdict. */
+export async function getChangeChart(context: Context, { id, job, branch, ...window }: ChartQuery): Promise<Chart> {
+  const declared = await withJobOfPull(context, await requireChange(context, id), job);
+  const placed = await (job === undefined
+    ? placeChange(context, declared, window)
+    : placeJobOfChange(context, declared, window, job, branch));
   const change = await reportChange(context, placed);
-  const comparison = shownJobOf(change);
+  const comparison = shownJobOf(change, job, branch);
   if (!comparison)
     throw new Problem("not-found", `No run of the jobs of ${id} is stored, so there is nothing to chart.`);
   const shown = placed.jobs[change.comparisons.indexOf(comparison)]!;
-  return { summary: comparison.summary, ...(await chart(shown, comparison, change.error)) };
+  const isOnSeveral = change.backports.length > 0;
+  return {
+    summary: change.overall.summary,
+    branch: isOnSeveral ? comparison.branch : null,
+    ...chart(shown, comparison),
+  };
 }
 
-async function buildsWithError({ job, runs }: PlacedJob, error: string): Promise<string[]> {
-  const hit = new Set((await findFailuresSaying(job, error)).map(({ runId }) => runId));
-  return runs.flatMap(({ run }) => (hit.has(run.id) ? run.buildId : []));
-}
-
-async function chart(placed: PlacedJob, comparison: ChangeComparison, error: string | null): Promise<Timeline> {
+function chart(placed: PlacedJob, comparison: ChangeComparison): Timeline {
   const { before, after, now, claims } = comparison;
   const { pull } = placed.split;
   const label = pull === undefined ? "The change" : `#${pull} ${placed.merged ? "merged" : "first ran"}`;
   const timeline = chartOfComparison(placed, comparison, label);
   if (now.rate !== null && now.from! > (after.to ?? before.to ?? "")) timeline.levels.push({ name: "Now", side: now });
-  if (error !== null) timeline.withError = await buildsWithError(placed, error);
+  if (placed.subject)
+    timeline.withError = placed.runs.flatMap(({ run, countsAs }) => (countsAs === "hit" ? run.buildId : []));
   return { ...timeline, claims: claims.map(({ rate, note }) => ({ rate, note })) };
 }

@@ -1,43 +1,63 @@
+import { findVerdicts } from "@/lib/answers/verdicts";
+import { watchedConfig } from "@/lib/answers/watched";
+import { ownJobsOf } from "@/lib/answers/change-case";
 import { toIso } from "@/lib/base/time";
 import { aliasedMatcher, type Change } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { ChangeComparison, ChangeQuery, ChangeReport } from "@/lib/contracts/changes";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { Comparison, PlacedRunReport, PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
-import { findFailuresSaying } from "@/lib/db/failures";
+import { findError } from "@/lib/db/failures";
 import type { KnownPull } from "@/lib/db/github/pulls";
-import { runsInSeries, type SideName } from "@/lib/domain/verdict/placement";
-import { poolJobs, type Share } from "@/lib/domain/verdict/pool";
-import { errorInWords } from "@/lib/domain/verdict/trend";
-import { paged } from "../paging";
-import { sideOfCounts } from "../side";
+import { findJobs } from "@/lib/db/jobs";
+import { entriesOn, type SideName } from "@/lib/judge/verdict/placement";
+import { countsOf, recordedTally, sidesOf } from "@/lib/judge/verdict/pool";
+import { obstacleInWords } from "@/lib/render/words/obstacle-words";
+import { errorInWords } from "@/lib/render/words/trend-words";
 import { findOtherPulls, mergedRevisionsOf } from "../comparison/checks";
 import { compareSides } from "../comparison/compare-sides";
-import { compareJob } from "../comparison/comparison";
-import { requireChange } from "./find-change";
-import { missingHistoryOf } from "./missing-history";
-import { findRunsWithoutTests } from "./without-tests";
-import { describeNow } from "./now";
-import { reportOverall, type Member } from "./overall";
-import { placeChange, type PlacedChange, type PlacedJob } from "./place-change";
+import { compareJob, findStoppedInJob } from "../comparison/comparison";
 import { listPlacedRuns } from "../comparison/placed-runs";
-import { findStoppedInJob } from "../comparison/stopped-tests";
-import { watchedConfig } from "./watched";
+import { paged } from "../paging";
+import { sideOfCounts } from "../side";
+import { requireChange, withJobOfPull } from "./find-change";
+import { missingHistoryOf } from "./missing-history";
+import { describeNow } from "./now";
+import { reportOverall } from "./overall";
+import { placeChange, placeJobOfChange, type PlacedChange, type PlacedJob } from "./place-change";
+
+/** What a list shows of a change. */
+export type ChangeRow = Pick<ChangeReport, "id" | "title" | "pull" | "mergedAt" | "lookup" | "synthetic" | "overall">;
+
+/** These changes with their one verdict each, for which no run is looked at. */
+export async function listChangeRows(
+  context: Context,
+  changes: readonly Change[],
+  asOf?: number,
+): Promise<ChangeRow[]> {
+  const [judgements, jobs] = [await findVerdicts(context, changes, { asOf }), await findJobs()];
+  const rows: ChangeRow[] = [];
+  for (const [index, change] of changes.entries()) {
+    const { id, title, pull = null, mergedAt, lookup = null } = change;
+    const synthetic = ownJobsOf(change, jobs, context.config).some((job) => job.synthetic);
+    const overall = await reportOverall(context, change, judgements[index]!, { asOf }, synthetic);
+    rows.push({ id, title, pull, lookup, synthetic, overall, mergedAt: toIso(mergedAt) });
+  }
+  return rows;
+}
 
 export async function reportChange(context: Context, placed: PlacedChange): Promise<ChangeReport> {
-  const { change, jobs, window, frozen } = placed;
-  const all = await Promise.all(jobs.map((job) => memberOf(change, job)));
-  const members = all.filter(({ placement }) => !placement.obstacle);
-  const pool = poolJobs(members);
+  const { change, judgement, jobs, window, frozen } = placed;
   const pulls = await findOtherPulls(jobs);
-  const comparisons = await Promise.all(
-    all.map((member) => compareForChange(context, change, member, pool.shares[members.indexOf(member)], pulls)),
-  );
-  const judged = comparisons.filter((_, index) => !jobs[index]!.obstacle);
-  const overall = await reportOverall(context, placed, members, pool, judged);
+  const comparisons = await Promise.all(jobs.map((job) => compareForChange(context, change, job, pulls)));
+  const synthetic = comparisons.some((one) => one.synthetic);
+  const overall = await reportOverall(context, change, judgement, window, synthetic);
   const { id, title, repo = null, pull = null, error = null } = change;
+  const named = error === null ? null : await findError(error);
   return {
-    ...{ id, title, repo, pull, error },
+    ...{ id, title, repo, pull, error, synthetic, frozen, overall, comparisons },
+    errorId: named?.id ?? (judgement.errorIds.length === 1 ? judgement.errorIds[0]! : null),
+    errorTitle: named?.title ?? error,
     ...landingOf(change),
     firstRevision: change.firstRevision ?? null,
     lookup: change.lookup ?? null,
@@ -56,13 +76,9 @@ export async function reportChange(context: Context, placed: PlacedChange): Prom
     })),
     declared: change.origin !== "none",
     origin: change.origin ?? "config",
-    synthetic: comparisons.some(({ synthetic }) => synthetic),
     target: context.config.target,
     asOf: toIso(window.asOf),
-    frozen,
-    overall,
     judgedWith: overall.judgedWith,
-    comparisons,
     missingHistory: await missingHistoryOf(context, placed),
   };
 }
@@ -76,41 +92,43 @@ const landingOf = ({ branch, mergedAt, commit }: Pick<Change, "branch" | "merged
 const claimsOf = ({ claims }: Change) => claims.map(({ job, rate, note = null }) => ({ job, rate, note }));
 
 export async function getChangeReport(context: Context, { id, ...window }: ChangeQuery): Promise<ChangeReport> {
-  return judgeChange(context, await requireChange(context, id), window);
+  return reportOfChange(context, await requireChange(context, id), window);
 }
 
-export async function judgeChange(context: Context, change: Change, window: Window = {}): Promise<ChangeReport> {
+export async function reportOfChange(context: Context, change: Change, window: Window = {}): Promise<ChangeReport> {
   return reportChange(context, await placeChange(context, change, window));
 }
 
 export async function listChanges(context: Context, paging: Paging): Promise<Page<ChangeReport>> {
   const { items, nextCursor } = paged((await watchedConfig(context)).changes, paging);
-  return { items: await Promise.all(items.map((change) => judgeChange(context, change))), nextCursor };
+  return { items: await Promise.all(items.map((change) => reportOfChange(context, change))), nextCursor };
+}
+
+export async function listWatchedChanges(context: Context, paging: Paging): Promise<Page<ChangeRow>> {
+  const { items, nextCursor } = paged((await watchedConfig(context)).changes, paging);
+  return { items: await listChangeRows(context, items), nextCursor };
 }
 
 export async function listChangeRuns(
   context: Context,
-  query: ChangeQuery & PlacedRunsFilter & { job?: string },
+  query: ChangeQuery & PlacedRunsFilter & { job?: string; branch?: string },
 ): Promise<Page<PlacedRunReport>> {
-  const { jobs } = await placeChange(context, await requireChange(context, query.id), query, query.job);
-  return listPlacedRuns(context, jobs, query);
-}
-
-async function memberOf({ error }: Change, placement: PlacedJob): Promise<Member> {
-  const failures = error === undefined ? null : await findFailuresSaying(placement.job, error);
-  return {
-    placement,
-    type: placement.job.type,
-    withError: failures && new Set(failures.map(({ runId }) => runId)),
-    withoutTests: failures ? await findRunsWithoutTests(placement) : undefined,
-  };
+  const { job, branch } = query;
+  const change = await withJobOfPull(context, await requireChange(context, query.id), job);
+  const { jobs } = await (job === undefined
+    ? placeChange(context, change, query)
+    : placeJobOfChange(context, change, query, job, branch));
+  return listPlacedRuns(
+    context,
+    jobs.filter((one) => (branch ?? one.branch) === one.branch),
+    query,
+  );
 }
 
 async function compareForChange(
   context: Context,
   change: Change,
-  { placement: placed, withError, withoutTests }: Member,
-  share: Share | undefined,
+  placed: PlacedJob,
   pulls: ReadonlyMap<string, KnownPull>,
 ): Promise<ChangeComparison> {
   const { config } = context;
@@ -124,28 +142,28 @@ async function compareForChange(
       `No stored run tested ${change.firstRevision.slice(0, 8)}, the first revision with the fix, so the PR's runs all count as before.`,
     );
   }
+  const { reason, remedy } = placed.obstacle ? obstacleInWords(placed.obstacle) : {};
   return {
     ...comparison,
+    counts: placed.share !== undefined,
     claims: claimsOf(change).filter(({ job }) => aliasedMatcher([job], config)(placed.job.name)),
-    obstacle: placed.obstacle && { reason: placed.obstacle.reason, remedy: placed.obstacle.remedy },
-    now: describeNow(placed.job.type, runsInSeries(placed), {
-      hits: withError,
-      withoutTests,
-      target: config.target,
-      clock: placed.split.asOf ?? context.now,
-      mergedAt: placed.merged ? placed.anchor : null,
-      isWhole: placed.since === 0,
-    }),
-    error: withError && compareError(placed, share, config.target),
+    obstacle: reason && remedy ? { reason, remedy } : null,
+    now: describeNow(placed, config.target, placed.split.asOf ?? context.now),
+    error: placed.subject && compareError(placed, config.target),
   };
 }
 
-/** The job's share of the overall verdict on the error, judged by itself. */
-function compareError({ recorded }: PlacedJob, share: Share | undefined, target: number): ChangeComparison["error"] {
-  const sideOf = (side: SideName) =>
-    sideOfCounts(share?.[side] ?? {}, share?.runs[side][0]?.at, share?.runs[side].at(-1)?.at);
-  const baseline = share?.isRecorded ? recorded : null;
-  const before = baseline ? sideOfCounts(share!.before, baseline.from, baseline.to) : sideOf("before");
+/** The job's hits and clean runs on the change's sides, judged by themselves. */
+function compareError(placed: PlacedJob, target: number): ChangeComparison["error"] {
+  const sides = sidesOf(placed, true);
+  function sideOf(side: SideName) {
+    const runs = entriesOn(side, placed.runs).filter(({ countsAs }) => countsAs === "hit" || countsAs === "clean");
+    return placed.obstacle
+      ? sideOfCounts({})
+      : sideOfCounts(countsOf(sides[side]), runs[0]?.run.at, runs.at(-1)?.run.at);
+  }
+  const baseline = !placed.obstacle && recordedTally(placed, true) ? placed.recorded : null;
+  const before = baseline ? sideOfCounts(countsOf(sides.before), baseline.from, baseline.to) : sideOf("before");
   const comparison: Comparison = compareSides(before, sideOf("after"), { target });
   return {
     ...comparison,

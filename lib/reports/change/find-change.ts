@@ -1,13 +1,14 @@
+import { ownJobsOf } from "@/lib/answers/change-case";
 import type { Context } from "@/lib/config/context";
 import { aliasedMatcher, type Change } from "@/lib/config";
-import { findJobs, findSummarisedJobs, type Job, type SummarisedJob } from "@/lib/db/jobs";
+import { findJobs, type Job } from "@/lib/db/jobs";
 import { findJobsOfPulls, findPulls } from "@/lib/db/github/pulls";
 import { literalGlob } from "@/lib/base/job-pattern";
 import { Problem } from "@/lib/base/problem";
 import { keyOfPull, nameOfPull, parsePullName, type PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { didYouMean } from "@/lib/base/suggest";
-import { changeOfPull, pullOfChange, watchedConfig, withFacts } from "./watched";
+import { changeOfPull, pullOfChange, watchedConfig, withFacts } from "@/lib/answers/watched";
 
 /** Finds a change by its ID, or by its PR as `org/repo#N`. */
 export async function requireChange(context: Context, id: string): Promise<Change> {
@@ -52,9 +53,5 @@ export async function withJobOfPull(context: Context, change: Change, job: strin
 }
 
 /** Those that it names or, if it names none, its repo's. */
-export async function jobsOfChange(context: Context, { jobs, repo }: Change): Promise<SummarisedJob[]> {
-  const matches = aliasedMatcher(jobs, context.config);
-  return (await findSummarisedJobs()).filter((job) =>
-    jobs.length > 0 ? matches(job.name) : job.repo !== null && isSameRepo(job.repo, repo),
-  );
-}
+export const jobsOfChange = async ({ config }: Context, change: Change): Promise<Job[]> =>
+  ownJobsOf(change, await findJobs(), config);

@@ -1,13 +1,13 @@
 import type { Context } from "@/lib/config/context";
-import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findJobs } from "@/lib/db/jobs";
 import { distinct } from "@/lib/base/collections";
 import { EVERY_JOB, jobMatcher } from "@/lib/base/job-pattern";
 import { kettleCommands, type KettleExport } from "@/lib/domain/run/kettle-query";
 import { KETTLE_BUCKET } from "@/lib/domain/failure/outside-links";
-import { SIDE_REACH } from "@/lib/domain/verdict/placement";
+import { SIDE_REACH } from "@/lib/judge/verdict/split";
 import { Problem } from "@/lib/base/problem";
 import { DAY } from "@/lib/base/time";
-import { watchedConfig } from "./watched";
+import { watchedConfig } from "@/lib/answers/watched";
 
 export const BUCKET_RETENTION = 90 * DAY;
 
@@ -30,8 +30,8 @@ export async function planExport(
 
   const matches = jobMatcher(jobs);
   const edge = context.now - BUCKET_RETENTION;
-  const starts = (await findSummarisedJobs()).flatMap(({ name, summary }) =>
-    summary && summary.oldestAt > edge && matches(name) ? summary.oldestAt : [],
+  const starts = (await findJobs()).flatMap(({ name, oldestAt }) =>
+    oldestAt !== null && oldestAt > edge && matches(name) ? oldestAt : [],
   );
   const merges = [...changes, own].flatMap((change) => change?.mergedAt ?? []);
   // What has left the bucket since the last sync is missing too, so the range always reaches the bucket's edge.

@@ -1,9 +1,11 @@
 import type { Context } from "@/lib/config/context";
 import { literalGlob } from "@/lib/base/job-pattern";
 import type { ChangeReport } from "@/lib/contracts/changes";
+import { findRunsById } from "@/lib/db/runs";
 import { KETTLE_FILE, kettleCommands } from "@/lib/domain/run/kettle-query";
 import { KETTLE_BUCKET } from "@/lib/domain/failure/outside-links";
-import { runsOn, SIDE_REACH, type Placement, type SideName } from "@/lib/domain/verdict/placement";
+import { runsOn, type Placement, type SideName } from "@/lib/judge/verdict/placement";
+import { SIDE_REACH } from "@/lib/judge/verdict/split";
 import { isCounted } from "@/lib/domain/run/run";
 import { DAY, toIso } from "@/lib/base/time";
 import { BUCKET_RETENTION, planExport } from "./history-query";
@@ -35,7 +37,11 @@ export async function missingHistoryOf(
 
   const to = Math.min(lacksAfter || placed.length === 0 ? context.now : latestStart, mergedAt + SIDE_REACH);
   const sources = config.sources.filter(({ url }) => KETTLE_BUCKET.test(url));
-  const links = placed.flatMap(({ runs }) => runs.at(-1)?.run.url ?? []);
+  const newest = await findRunsById(
+    context,
+    placed.flatMap(({ runs }) => runs.at(-1)?.run.id ?? []),
+  );
+  const links = newest.flatMap(({ url }) => url ?? []);
   const isCovered = links.length > 0 ? links.some((url) => KETTLE_BUCKET.test(url)) : sources.length > 0;
   const own = change.jobs.length > 0 ? change.jobs : placed.map(({ job }) => literalGlob(job.name));
   const plan = isCovered && own.length > 0 && (await planExport(context, {}, { jobs: own, mergedAt }));

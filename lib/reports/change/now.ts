@@ -1,51 +1,40 @@
 import type { ChangeComparison } from "@/lib/contracts/changes";
 import { formatCount, formatDate, formatInterval, formatPercent, formatShare, plural } from "@/lib/base/format";
-import { isStale, STRIP_RUNS } from "@/lib/domain/run/job-summary";
-import { isCounted, type JobType, type Run } from "@/lib/domain/run/run";
+import { isCounted } from "@/lib/domain/run/run";
+import { silentAfter } from "@/lib/judge/silence";
+import { runsInSeries } from "@/lib/judge/verdict/placement";
 import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import { isReliable, total } from "@/lib/stats/counts";
 import { sideOfRuns } from "../side";
+import type { PlacedJob } from "./place-change";
 
 type Now = ChangeComparison["now"];
 
-interface Context {
-  /** The runs that met the change's error, if it names one. */
-  hits: ReadonlySet<number> | null;
-  /** The runs that cannot show that error. */
-  withoutTests?: ReadonlySet<number>;
-  target: number;
-  clock: number;
-  mergedAt: number | null;
-  /** The job has no stored runs before these. */
-  isWhole: boolean;
-}
-
 /** How a job is doing in the 30 days up to its newest run. Unlike a verdict, this never ends. */
-export function describeNow(
-  type: JobType,
-  runs: readonly Run[],
-  { hits, withoutTests, target, clock, mergedAt, isWhole }: Context,
-): Now {
+export function describeNow(placed: PlacedJob, target: number, clock: number): Now {
+  const runs = runsInSeries(placed);
+  const mergedAt = placed.merged ? placed.anchor : null;
   const newestAt = runs.at(-1)?.at ?? 0;
   const recent = runs.filter(({ at }) => at >= newestAt - DEFAULT_WINDOW);
   const side = sideOfRuns(recent);
   const older = recent.filter((run) => isCounted(run) && run.at < (mergedAt ?? 0)).length;
 
-  const stale = isStale(
-    type,
-    runs.slice(-STRIP_RUNS).map(({ at }) => at),
-    clock,
+  const stale = runs.length > 0 && clock > silentAfter(placed.job.type, runs);
+  const telling = placed.runs.filter(
+    ({ reason, countsAs }) =>
+      placed.subject && reason !== "other-branch" && (countsAs === "hit" || countsAs === "clean"),
   );
-  const telling = runs.filter(({ id }) => !withoutTests?.has(id));
-  const lastHit = telling.findLastIndex(({ id }) => hits?.has(id));
-  const hit = telling[lastHit];
+  const lastHit = telling.findLastIndex(({ countsAs }) => countsAs === "hit");
+  const hit = telling[lastHit]?.run;
   const errorLastSeen = hit
-    ? { buildId: hit.buildId, at: toIso(hit.at), runsSince: telling.slice(lastHit + 1).filter(isCounted).length }
+    ? { buildId: hit.buildId, at: toIso(hit.at), runsSince: telling.length - lastHit - 1 }
     : null;
   const now = { ...side, reliable: !stale && isReliable(side, target), stale, errorLastSeen };
-  const caveat = telling.length < runs.length ? " That leaves out the runs that were imported without tests." : "";
-  const error =
-    hits && telling.length > 0 ? ` ${lastSeenInWords(errorLastSeen, telling.length, isWhole)}${caveat}` : "";
+  const isWhole = placed.runs.length === placed.job.runCount;
+  const caveat = runs.some(({ isUntold }) => isUntold)
+    ? " That leaves out the runs that were imported without tests."
+    : "";
+  const error = telling.length > 0 ? ` ${lastSeenInWords(errorLastSeen, telling.length, isWhole)}${caveat}` : "";
   return { ...now, summary: rateInWords(now, target, older) + error };
 }
 
@@ -65,6 +54,7 @@ function rateInWords(now: Omit<Now, "summary">, target: number, beforeMerge: num
 }
 
 function lastSeenInWords(seen: Now["errorLastSeen"], runs: number, isWhole: boolean): string {
-  if (!seen) return `The error is in none of the ${plural(runs, isWhole ? "stored run" : "latest run")}.`;
-  return `The error was last seen on ${formatDate(seen.at)}, ${seen.runsSince === 0 ? "in the newest run" : `${plural(seen.runsSince, "run")} ago`}.`;
+  if (!seen)
+    return `The error is in none of the ${plural(runs, isWhole ? "stored run" : "latest run")} that could have had it.`;
+  return `The error was last seen on ${formatDate(seen.at)}, ${seen.runsSince === 0 ? "and no run has been clean since" : `${plural(seen.runsSince, "clean run")} ago`}.`;
 }

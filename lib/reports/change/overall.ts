@@ -1,154 +1,102 @@
-import { distinct } from "@/lib/base/collections";
+import { findLives } from "@/lib/answers/lives";
+import { isFromEarlierRules } from "@/lib/answers/frozen";
 import { toIso } from "@/lib/base/time";
 import type { Change } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
-import type { ChangeComparison } from "@/lib/contracts/changes";
+import type { Window } from "@/lib/contracts/comparison";
 import type { Overall } from "@/lib/contracts/overall";
-import { isCounted, type JobType } from "@/lib/domain/run/run";
-import { findErrorsReturn, findTurn, isFragile } from "@/lib/domain/verdict/aftermath";
-import { planCleanRuns } from "@/lib/domain/verdict/clean-runs";
-import { lookupObstacle, type Obstacle } from "@/lib/domain/verdict/obstacle";
-import { hasEnded, silentSince } from "@/lib/domain/verdict/outlook";
-import { overallInWords } from "@/lib/domain/verdict/words/overall-words";
-import type { Standing } from "@/lib/domain/verdict/words/standing";
-import { findGap, testsPull, type SideName } from "@/lib/domain/verdict/placement";
-import { type Pool, type PoolMember } from "@/lib/domain/verdict/pool";
-import { isUndecided } from "@/lib/domain/verdict/words/verdict-words";
-import { total, type Counts } from "@/lib/stats/counts";
-import { hasBothSides, sumCounts } from "@/lib/stats/pooled";
-import { happeningsIn, reportGap } from "../comparison/comparison";
-import { findFlattery } from "./flattery";
-import { findLooseEnds, notesOf, type Part } from "./overall-notes";
-import type { PlacedChange, PlacedJob } from "./place-change";
+import { findErrorTitles } from "@/lib/db/failures";
+import { stateOn, firstState } from "@/lib/judge/life/state";
+import { branchOrder } from "@/lib/judge/standing/series";
+import { VERDICT_OF } from "@/lib/judge/verdict/answer";
+import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
+import { noJobsInWords, obstacleInWords } from "@/lib/render/words/obstacle-words";
+import { newRulesInWords, overallInWords, overallNotes } from "@/lib/render/words/overall-words";
+import type { ToldVerdict } from "@/lib/render/words/told-verdict";
+import { reportGap } from "../comparison/comparison";
+import { nameTests } from "../failure/stopped-tests";
 
-export interface Member extends PoolMember {
-  placement: PlacedJob;
-  type: JobType;
-}
-
-const hitsOf = (side: Counts) => ({ hits: side.failed, runs: total(side) });
-
-/** The one answer for a change. `comparisons` are those of the members, in the same order. */
+/** A change's one answer, from its judgement. */
 export async function reportOverall(
   context: Context,
-  placed: PlacedChange,
-  members: readonly Member[],
-  pool: Pool,
-  comparisons: readonly ChangeComparison[],
+  change: Change,
+  judgement: ChangeJudgement,
+  window: Window,
+  synthetic: boolean,
 ): Promise<Overall> {
-  const { change, jobs, window } = placed;
-  const clock = window.asOf ?? context.now;
-  const parts = members.map((member, index) => ({
-    ...member,
-    ...pool.shares[index]!,
-    comparison: comparisons[index]!,
-  }));
-  const counted = parts.filter(({ counts }) => counts);
-  const placements = counted.map(({ placement }) => placement);
-  const subject = change.error === undefined ? "jobs" : "error";
-  const { testsStopped, flattering } = await findFlattery(change, pool, counted);
-  const verdict = testsStopped ? "inconclusive" : pool.verdict;
-  const plan = isUndecided(pool.verdict) && !testsStopped ? planCleanRuns(members, pool, clock) : null;
-  const { gap, inGap } = findOverallGap(counted.filter(hasBothSides));
-  const silences = counted.map(({ type, placement }) => silentSince(type, placement, clock));
-  const ended = placements.length > 0 && placements.every((placement) => hasEnded(placement, clock));
-  const isOpen = change.pull !== undefined && placements.every(({ merged }) => !merged);
-  // A job with one side adds no evidence, so its counts would only blur a sentence that compares.
-  const compared = counted.some(hasBothSides) ? counted.filter(hasBothSides) : counted;
-  const sumOf = (side: SideName) => sumCounts(compared.map((part) => part[side]));
-  const hasUncounted = (side: SideName) =>
-    placements.some(({ runs }) => runs.some((entry) => entry.side === side && entry.reason !== "other-branch"));
-
-  const standing: Standing = {
-    ...{ subject, verdict, evidence: pool.evidence, before: sumOf("before"), after: sumOf("after"), gap, inGap },
-    ...{ ended, testsStopped, flattering, jobs: compared.length, hitsAfter: pool.after.failed },
-    recorded: counted.some(({ isRecorded }) => isRecorded),
-    plan: plan && { ...plan, jobs: plan.members.map((index) => members[index]!.placement.job.name) },
-    judgedWith: distinctBy(placements.flatMap(({ judgedWith }) => judgedWith)),
-    endedBy: (ended && placements[0]!.endedBy) || null,
-    open: !isOpen ? null : counted.some(({ type }) => type === "presubmit") ? "runs-on-pull" : "no-runs-on-pull",
-    silentSince: silences.length > 0 && silences.every((at) => at !== null) ? Math.max(...silences) : null,
-    returnedAt: verdict !== "improved" ? null : subject === "error" ? findErrorsReturn(pool) : findRelapse(counted),
-    recoveredAt: verdict === "not-improved" || verdict === "regressed" ? findTurn(pool, "improved") : null,
-    looseEnds: findLooseEnds(placed, pool, counted),
-    hasUncounted: { before: hasUncounted("before"), after: hasUncounted("after") },
-    isOfSomeJobs: counted.length < jobs.length,
-    errorIsKnown: members.some(({ withError }) => withError?.size),
-    baselineLacksError: counted.some(({ placement, isRecorded }) => placement.recorded && !isRecorded),
-    fragile: verdict === "improved" && isFragile(pool),
-    otherFailures: counted.flatMap(({ runs }) => runs.after).filter(({ outcome }) => outcome === "failed").length,
-    restsOnOwnPull:
-      verdict === "regressed" &&
-      counted.every(({ runs, placement }) => runs.after.every((run) => testsPull(run, placement.split))),
-    laterShiftAt: verdict === "improved" || verdict === "regressed" ? pool.laterShiftAt : null,
-    editable: change.origin === undefined || change.origin === "api",
-  };
-  const obstacle = findChangeObstacle(change, jobs);
-  const untold = countWithoutTests(members);
-  const words = overallInWords(standing);
-  if (untold > 0 && isUndecided(verdict)) {
-    const remedy = "If the imported runs' tests can still be had, import them too.";
-    words.nextStep = verdict === "no-data" || !words.nextStep ? remedy : `${words.nextStep} ${remedy}`;
-  }
+  const told = await tell(context, change, judgement, window);
+  const { answer, subject, before, after, evidence, plan, shares, branches } = told;
+  const { lookup, repo, pull } = change;
+  const unknownMerge = lookup && obstacleInWords({ kind: lookup, repo, pull });
+  const obstacle = told.obstacle
+    ? obstacleInWords(told.obstacle)
+    : shares.length === 0
+      ? (unknownMerge ?? noJobsInWords(change))
+      : null;
+  const notes = [
+    isFromEarlierRules(window.frozen) && newRulesInWords(told),
+    ...overallNotes(told),
+    unknownMerge && !synthetic && `${unknownMerge.reason}. Only its own runs count as after.`,
+  ];
   return {
-    subject,
-    verdict,
-    before: hitsOf(pool.before),
-    after: hitsOf(pool.after),
-    evidence: pool.evidence,
-    runsNeeded: verdict === "improved" ? 0 : plan && plan.each * plan.members.length,
-    waitingFor: standing.plan?.jobs.map((job) => ({ job, runs: plan!.each })) ?? [],
+    ...{ answer, before, after, evidence },
+    subject: subject ? "error" : "jobs",
+    verdict: VERDICT_OF[answer],
+    replacedBy: told.replacement?.errorId ?? null,
+    runsNeeded: VERDICT_OF[answer] === "improved" ? 0 : plan && plan.each * plan.jobs.length,
+    waitingFor: plan?.jobs.map((job) => ({ job, runs: plan.each })) ?? [],
     waitDays: plan?.days ?? null,
-    jobs: counted.map(({ placement, before, after }) => ({
-      job: placement.job.name,
-      before: hitsOf(before),
-      after: hitsOf(after),
-    })),
-    recorded: standing.recorded,
-    ...reportGap(gap, inGap),
-    judgedWith: distinct(placements.flatMap((one) => one.judgedWith.map(({ id }) => id))),
-    returnedAt: toIso(standing.returnedAt),
+    jobs: shares.map(({ job, branch, before, after }) => ({ job, branch, before, after })),
+    branches: branches.toSorted((a, b) => branchOrder(a.branch, b.branch)),
+    recorded: shares.some(({ isRecorded }) => isRecorded),
+    ...reportGap(told.gap, told.inGap),
+    judgedWith: [...new Set(told.judgedWith.map(({ id }) => id))],
+    returnedAt: toIso(told.comeback?.at),
     ...(obstacle
       ? { headline: obstacle.headline, summary: `${obstacle.headline}: ${obstacle.reason}.`, nextStep: obstacle.remedy }
-      : words),
-    notes: obstacle ? [] : notesOf(placed, pool, counted, untold),
+      : overallInWords(told)),
+    notes: obstacle ? [] : notes.filter((note) => typeof note === "string"),
   };
 }
 
-const countWithoutTests = (members: readonly Member[]) =>
-  members.flatMap(({ placement, withoutTests }) =>
-    placement.runs.filter(({ run, included }) => included && isCounted(run) && withoutTests?.has(run.id)),
-  ).length;
-
-const distinctBy = <Item extends { title: string }>(items: readonly Item[]) => [
-  ...new Map(items.map((item) => [item.title, item])).values(),
-];
-
-/** What stands in the way of every job. */
-function findChangeObstacle(change: Change, jobs: readonly PlacedJob[]): Obstacle | null {
-  if (jobs.length > 0) return jobs.every(({ obstacle }) => obstacle) ? jobs[0]!.obstacle : null;
-  if (change.lookup) return lookupObstacle(change.lookup, change);
-  const wanted = change.jobs.length > 0 ? `matches ${change.jobs.join(" or ")}` : `runs on ${change.repo}`;
-  const remedy = `Run "flakeproof sync", and check the change's ${change.jobs.length > 0 ? "jobs" : "repo"}.`;
-  return { headline: "No data", reason: `no stored job ${wanted}`, remedy };
+async function tell(
+  context: Context,
+  change: Change,
+  judgement: ChangeJudgement,
+  window: Window,
+): Promise<ToldVerdict> {
+  const { replacement, silence } = judgement;
+  return {
+    ...judgement,
+    ...(await withOtherFixes(context, judgement, window)),
+    stoppedTests: await nameTests(judgement.stoppedTests),
+    replacementTitle: replacement && ((await findErrorTitles([replacement.errorId])).get(replacement.errorId) ?? null),
+    silentSince: silence && (window.asOf ?? context.now) > silence.after ? silence.since : null,
+    editable: change.origin === undefined || change.origin === "api",
+  };
 }
 
-/** One slow job among many makes no gap: the jobs that have one must hold at least half of the hits. */
-function findOverallGap(compared: readonly { placement: PlacedJob; before: Counts; after: Counts }[]) {
-  const weightOf = (parts: typeof compared) =>
-    parts.reduce((sum, { before, after }) => sum + before.failed + after.failed, 0);
-  const apart = compared.filter(({ placement }) => findGap(placement));
-  if (apart.length === 0 || 2 * weightOf(apart) < weightOf(compared)) return { gap: null, inGap: [] };
-  const gaps = apart.map(({ placement }) => findGap(placement)!);
-  const gap = gaps.reduce((a, b) => (b.to - b.from < a.to - a.from ? b : a));
-  return { gap, inGap: distinctBy(apart.flatMap(({ placement }) => happeningsIn(gap, placement))) };
-}
-
-/** A change to jobs has relapsed when every job that it improved has. */
-function findRelapse(counted: readonly Part[]): number | null {
-  const improved = counted.map(({ comparison }) => comparison).filter(({ verdict }) => verdict === "improved");
-  if (improved.length === 0 || !improved.every(({ relapsed }) => relapsed)) return null;
-  return Math.min(
-    ...improved.map((one) => Date.parse(one.later.find(({ verdict }) => verdict === "regressed")!.from!)),
-  );
+/** Another fix may have reached a branch that this one has not, or be open. The error's state says so, and it is asked
+ * unless the link is frozen or has dates, which the state knows nothing of. */
+async function withOtherFixes(
+  context: Context,
+  { branches, errorIds, hasOtherFixes }: ChangeJudgement,
+  { from, to, frozen, asOf }: Window,
+) {
+  const isPlain = from === undefined && to === undefined && frozen === undefined;
+  const lives = hasOtherFixes && isPlain ? await findLives(context, errorIds, asOf) : [];
+  const stateByLives = (place: (typeof branches)[number]) =>
+    firstState(
+      lives
+        .filter((life) => life.branches.some(({ branch }) => branch === place.branch))
+        .map((life) => stateOn(life, place)),
+    );
+  const states = [
+    ...branches.flatMap((one) => stateByLives(one) ?? one.state ?? []),
+    ...lives.map(({ state }) => state),
+  ];
+  return {
+    branches: branches.map((one) => (one.hasFix ? one : { ...one, state: stateByLives(one) ?? one.state })),
+    state: firstState(states) ?? null,
+  };
 }

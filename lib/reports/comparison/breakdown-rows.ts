@@ -1,20 +1,31 @@
-import type { BreakdownRow } from "@/lib/contracts/breakdown";
-import { findErrorTitles, findFailures, findFailuresSaying } from "@/lib/db/failures";
-import { rememberOfJob } from "@/lib/db/job-memory";
-import type { Job } from "@/lib/db/jobs";
 import { distinct, groupBy } from "@/lib/base/collections";
-import { shortHash } from "@/lib/base/hash";
-import type { Run } from "@/lib/domain/run/run";
-import { CELL, countCells } from "@/lib/domain/failure/test-history";
-import { TRENDS, trendOf, type Trend } from "@/lib/domain/verdict/trend";
-import { total, type Counts } from "@/lib/stats/counts";
+import type { Context } from "@/lib/config/context";
+import type { BreakdownRow } from "@/lib/contracts/breakdown";
+import { findErrorTitles } from "@/lib/db/failures";
+import { listsTests } from "@/lib/domain/failure/stopped-tests";
+import type { HistoryRun } from "@/lib/domain/run/history";
+import { loadHistory } from "@/lib/history";
+import { VERDICT_OF } from "@/lib/judge/verdict/answer";
+import { counterOf, withTests } from "@/lib/judge/verdict/counts-as";
+import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
+import { entriesOn, type SideName } from "@/lib/judge/verdict/placement";
+import { countsOf, sidesOf, tallyOf, type Tally } from "@/lib/judge/verdict/pool";
+import { findStoppedTests } from "@/lib/judge/verdict/stopped-tests";
+import { TREND_OF, TRENDS, trendOf, type Trend } from "@/lib/judge/verdict/trend";
 import { decideVerdict } from "@/lib/stats/verdict";
-import { loadTestTable, type TestTable } from "../failure/test-table";
-import { findDroppedTests, type Sides } from "./stopped-tests";
+import { nameTests } from "../failure/stopped-tests";
+import type { PlacedJob } from "../change/place-change";
 
-function rowOf(id: string, title: string, before: Counts, after: Counts, trend?: Trend): BreakdownRow {
-  const verdict = trend === "no-longer-run" ? "no-data" : decideVerdict(before, after);
-  const shareOf = (side: Counts) => ({ hit: side.failed, runs: total(side) });
+/** Each row takes a pass over the runs, so only the commonest are counted. */
+const MAX_ROWS = 200;
+
+type Hits = Pick<Tally, "hits" | "runs">;
+type Sides = Record<SideName, readonly HistoryRun[]>;
+
+function rowOf(id: string, title: string, before: Hits, after: Hits, trend?: Trend): BreakdownRow {
+  const counts = { before: countsOf(before), after: countsOf(after) };
+  const verdict = trend === "no-longer-run" ? "no-data" : decideVerdict(counts.before, counts.after);
+  const shareOf = ({ hits, runs }: Hits) => ({ hit: hits, runs });
   return {
     id,
     title,
@@ -22,7 +33,7 @@ function rowOf(id: string, title: string, before: Counts, after: Counts, trend?:
     before: shareOf(before),
     after: shareOf(after),
     verdict,
-    trend: trend ?? trendOf({ before, after, verdict }),
+    trend: trend ?? trendOf({ ...counts, verdict }),
   };
 }
 
@@ -35,74 +46,104 @@ const mostTellingFirst = (rows: BreakdownRow[]) =>
       (a.title < b.title ? -1 : 1),
   );
 
-/** What became of each error and each failing test, from one side to the other. */
-export async function compareErrorsAndTests(job: Job, sides: Sides, declaredError: string | undefined) {
-  const runIds = [sides.before, sides.after].map((side) => side.map(({ id }) => id));
-  const rows = await rememberOfJob(job, `breakdown ${shortHash(runIds)}`, () => countErrorsAndTests(sides));
-  const errors = rows.flatMap(({ error }) => error ?? []);
-  const titles = await findErrorTitles(errors.map(({ id }) => id));
-  const declared = new Set(
-    declaredError === undefined ? [] : (await findFailuresSaying(job, declaredError)).map(({ errorId }) => errorId),
+/** The errors or tests that these runs had, with the runs that had each: the first so many, and how many more there are. */
+function commonest(runs: readonly HistoryRun[], key: "errorId" | "testId", first: readonly string[] = []) {
+  const sightings = runs.flatMap((run) =>
+    distinct(run.failures.flatMap((failure) => failure[key] ?? [])).map((id) => ({ id, run })),
   );
+  const ranked = [...groupBy(sightings, ({ id }) => id)]
+    .map(([id, own]) => ({ id, runs: own.map(({ run }) => run) }))
+    .sort((a, b) => Number(first.includes(b.id)) - Number(first.includes(a.id)) || b.runs.length - a.runs.length);
+  return { top: ranked.slice(0, MAX_ROWS), more: Math.max(0, ranked.length - MAX_ROWS) };
+}
+
+/** What became of each error and each failing test, on the sides that the job was given. */
+export async function compareErrorsAndTests(context: Context, placed: PlacedJob, judgement?: ChangeJudgement) {
+  const runsOn = (side: SideName) => entriesOn(side, placed.runs).flatMap(({ run, countsAs }) => (countsAs ? run : []));
+  const sides = { before: runsOn("before"), after: runsOn("after") };
+  const stopped = new Set(findStoppedTests(placed, null).map(({ id }) => id));
+  const [errors, tests] = [
+    await compareErrors(placed, sides, stopped, judgement),
+    await compareTests(context, placed, sides, stopped),
+  ];
   return {
-    errors: mostTellingFirst(
-      errors.map((row) => ({ ...row, title: titles.get(row.id)!, declared: declared.has(row.id) })),
-    ),
-    tests: mostTellingFirst(rows.flatMap(({ test }) => test ?? [])),
+    errors: mostTellingFirst(errors.rows),
+    moreErrors: errors.more,
+    tests: mostTellingFirst(tests.rows).slice(0, MAX_ROWS),
+    moreTests: tests.more,
   };
 }
 
-/** Errors are left untitled, since other jobs share their titles. */
-async function countErrorsAndTests(sides: Sides): Promise<{ error?: BreakdownRow; test?: BreakdownRow }[]> {
+async function compareErrors(
+  placed: PlacedJob,
+  sides: Sides,
+  stopped: ReadonlySet<string>,
+  judgement?: ChangeJudgement,
+) {
+  const declared = judgement?.errorIds ?? [];
+  const { top, more } = commonest([...sides.before, ...sides.after], "errorId", declared);
+  const titles = await findErrorTitles(top.map(({ id }) => id));
+  const isSole = top.filter(({ id }) => declared.includes(id)).length === 1;
+  const rows = top.map(({ id, runs }): BreakdownRow => {
+    const subject = withTests({ errorIds: [id], failures: [] }, runs);
+    const counter = counterOf(subject, runs);
+    const tally = (side: SideName) => tallyOf(sides[side].map((run) => ({ countsAs: counter(run) })));
+    const wentWithItsTests = subject.testIds.length > 0 && subject.testIds.every((testId) => stopped.has(testId));
+    const title = titles.get(id) ?? "";
+    if (!judgement || !declared.includes(id))
+      return rowOf(id, title, tally("before"), tally("after"), wentWithItsTests ? "no-longer-run" : undefined);
+    const { before, after } = isSole ? sidesOf(placed, true) : { before: tally("before"), after: tally("after") };
+    return {
+      ...rowOf(id, title, before, after, TREND_OF[judgement.answer]),
+      verdict: VERDICT_OF[judgement.answer],
+      declared: true,
+    };
+  });
+  return { rows, more };
+}
+
+async function compareTests(
+  context: Context,
+  { job, branch, split }: PlacedJob,
+  sides: Sides,
+  stopped: ReadonlySet<string>,
+) {
   const runs = [...sides.before, ...sides.after];
-  const table = await loadTestTable(runs);
-  const stopped = new Set(findDroppedTests(table, sides).map(({ id }) => id));
-  const wereListed = listsTests(sides.before, table);
-  const tests = [...table.rows].flatMap(([id, { test, cells }]) => {
-    const [before, after] = [
-      countCells(cells.subarray(0, sides.before.length)),
-      countCells(cells.subarray(sides.before.length)),
-    ];
-    if (before.failed + after.failed === 0 && !stopped.has(id)) return [];
-    if (isListedOnlyWhenFailing(cells, runs, table))
-      return rowOf(id, test.name, countOn(sides.before, before.failed), countOn(sides.after, after.failed));
+  const { top, more } = commonest(runs, "testId");
+  const wereListed = sides.before.some(({ listing }) => listsTests(listing));
+  const rows = (await nameTests(top)).map(({ id, name, runs: failedIn }) => {
+    const hits = new Set(failedIn);
+    const tally = (side: readonly HistoryRun[]) => ({
+      hits: side.filter((run) => hits.has(run)).length,
+      runs: side.filter((run) => hits.has(run) || run.hasReached(id)).length,
+    });
+    const [before, after] = [tally(sides.before), tally(sides.after)];
     return rowOf(
       id,
-      test.name,
+      name,
       before,
       after,
-      stopped.has(id) ? "no-longer-run" : total(before) === 0 && wereListed ? "newly-run" : undefined,
+      stopped.has(id) ? "no-longer-run" : before.runs === 0 && wereListed ? "newly-run" : undefined,
     );
   });
+  if (sides.before.length === 0 || sides.after.length === 0) return { rows, more };
 
-  const byError = groupBy(await findFailures({ runIds: runs.map(({ id }) => id) }), ({ errorId }) => errorId);
-  const idsBefore = new Set(sides.before.map(({ id }) => id));
-  const errors = [...byError].map(([id, failures]) => {
-    const hits = distinct(failures.map(({ runId }) => runId));
-    const hitsBefore = hits.filter((runId) => idsBefore.has(runId)).length;
-    const wentWithItsTests = failures.every(({ caseId }) => stopped.has(table.cases.get(caseId ?? 0)?.testId ?? ""));
-    const [before, after] = [countOn(sides.before, hitsBefore), countOn(sides.after, hits.length - hitsBefore)];
-    return rowOf(id, "", before, after, wentWithItsTests ? "no-longer-run" : undefined);
+  // A test that never failed has a row too, if it has stopped running.
+  const history = await loadHistory(context, [job], {
+    from: runs[0]!.at,
+    to: sides.after.at(-1)!.at,
+    asOf: split.asOf,
   });
-  return [...errors.map((error) => ({ error })), ...tests.map((test) => ({ test }))];
-}
-
-const countOn = (side: readonly Run[], failed: number) => ({ failed, passed: side.length - failed });
-
-/** A test that is never seen to pass could have failed in any run, if the job passes without listing it. */
-function isListedOnlyWhenFailing(cells: Uint8Array, runs: readonly Run[], table: TestTable): boolean {
-  if (cells.includes(CELL.passed)) return false;
-  const [first, last] = [cells.findIndex(Boolean), cells.findLastIndex(Boolean)];
-  const passedWithout = runs.some(
-    ({ outcome }, index) => outcome === "passed" && index > first && index < last && !cells[index],
-  );
-  return passedWithout || !listsTests(runs, table);
-}
-
-/** A failed run may have been cut short, and some jobs list their tests only when they fail. So that a test is absent
- * from a side means something only if most of the side's passes, where it has any, list tests. */
-function listsTests(side: readonly Run[], { listed }: TestTable): boolean {
-  const passes = side.filter(({ outcome }) => outcome === "passed");
-  const isListed = ({ id }: Run) => listed.has(id);
-  return passes.length > 0 ? passes.filter(isListed).length > passes.length / 2 : side.some(isListed);
+  const others = (await history.findStoppedTests())
+    .filter(
+      (test) =>
+        test.branch === (branch ?? test.branch) &&
+        test.since >= sides.after[0]!.at &&
+        !top.some(({ id }) => id === test.id),
+    )
+    .map(({ id, name, since, runs: ran }) => {
+      const ranAfter = Math.min(ran, sides.after.filter(({ at }) => at < since).length);
+      return rowOf(id, name, { hits: 0, runs: ran - ranAfter }, { hits: 0, runs: ranAfter }, "no-longer-run");
+    });
+  return { rows: [...rows, ...others], more: more + Math.max(0, rows.length + others.length - MAX_ROWS) };
 }

@@ -2,20 +2,23 @@ import type { Context } from "@/lib/config/context";
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { ChangeQuery } from "@/lib/contracts/changes";
 import type { CompareQuery } from "@/lib/contracts/comparison";
-import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findJobs } from "@/lib/db/jobs";
 import { groupBy } from "@/lib/base/collections";
-import { measureDrift, ratesAround } from "@/lib/domain/verdict/drift";
-import { countsBefore, runsOn, SIDE_REACH, type SideName } from "@/lib/domain/verdict/placement";
-import { countOutcomes, isCounted, isSameRepo, secondsOf, type Run } from "@/lib/domain/run/run";
+import { measureDrift, ratesAround } from "@/lib/judge/verdict/drift";
+import { countsBefore, runsOn, type SideName } from "@/lib/judge/verdict/placement";
+import { SIDE_REACH } from "@/lib/judge/verdict/split";
+import { countOutcomes, isCounted, isSameRepo } from "@/lib/domain/run/run";
+import type { HistoryRun } from "@/lib/domain/run/history";
+import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
+import { SECOND } from "@/lib/base/time";
 import { median } from "@/lib/stats/durations";
 import { decideVerdict, weighEvidence } from "@/lib/stats/verdict";
 import { compareErrorsAndTests } from "./breakdown-rows";
 import { placeAtTime } from "./job-at-time";
-import { placeChange, type PlacedJob } from "../change/place-change";
-import { jobsOfChange, requireChange } from "../change/find-change";
+import { placeJobOfChange, type PlacedJob } from "../change/place-change";
+import { jobsOfChange, requireChange, withJobOfPull } from "../change/find-change";
 import { loadHistory } from "@/lib/history";
 
-const MAX_ROWS = 200;
 const MAX_OTHER_JOBS = 60;
 /** On each side. Every arbitrary split takes a pass over them all. */
 const DRIFT_RUNS = 1000;
@@ -25,33 +28,29 @@ export async function breakDown(
   context: Context,
   placed: PlacedJob,
   ownJobs: readonly string[],
-  declaredError?: string,
+  judgement?: ChangeJudgement,
 ): Promise<Breakdown> {
   const counted = (side: SideName) => runsOn(side, placed.runs).filter(isCounted);
   const sides = { before: counted("before"), after: counted("after") };
-  const { errors, tests } = await compareErrorsAndTests(placed.job, sides, declaredError);
   const { improved, regressed } = weighEvidence(countsBefore(placed), countOutcomes(sides.after));
   const wholeSide = (name: SideName) =>
     placed.runs.filter(({ side, reason }) => side === name && reason !== "other-branch").map(({ run }) => run);
   return {
     job: placed.job.name,
-    errors: errors.slice(0, MAX_ROWS),
-    tests: tests.slice(0, MAX_ROWS),
-    moreErrors: Math.max(0, errors.length - MAX_ROWS),
-    moreTests: Math.max(0, tests.length - MAX_ROWS),
+    ...(await compareErrorsAndTests(context, placed, judgement)),
     drift: measureDrift(
       [wholeSide("before").slice(-DRIFT_RUNS), wholeSide("after").slice(0, DRIFT_RUNS)],
       Math.max(improved, regressed),
     ),
     otherJobs: await compareOtherJobs(context, placed, ownJobs),
-    durations: { before: durationsOf(context, sides.before), after: durationsOf(context, sides.after) },
+    durations: { before: durationsOf(sides.before), after: durationsOf(sides.after) },
   };
 }
 
-function durationsOf(context: Context, runs: readonly Run[]) {
-  const seconds = runs
-    .filter(({ outcome }) => outcome === "passed")
-    .flatMap((run) => secondsOf(run, context.now) ?? []);
+function durationsOf(runs: readonly HistoryRun[]) {
+  const seconds = runs.flatMap(({ outcome, at, finishedAt }) =>
+    outcome === "passed" && finishedAt ? Math.round((finishedAt - at) / SECOND) : [],
+  );
   return { runs: seconds.length, medianSeconds: median(seconds) };
 }
 
@@ -62,7 +61,7 @@ async function compareOtherJobs(
   ownJobs: readonly string[],
 ): Promise<Breakdown["otherJobs"]> {
   if (at === null || job.repo === null) return [];
-  const others = (await findSummarisedJobs()).filter(
+  const others = (await findJobs()).filter(
     ({ name, repo }) => repo !== null && isSameRepo(repo, job.repo) && !ownJobs.includes(name),
   );
   const range = { from: at - SIDE_REACH, to: at + SIDE_REACH, asOf: split.asOf };
@@ -77,16 +76,12 @@ async function compareOtherJobs(
 
 export async function getChangeBreakdown(
   context: Context,
-  { id, job, ...window }: ChangeQuery & { job: string },
+  { id, job, branch, ...window }: ChangeQuery & { job: string; branch?: string },
 ): Promise<Breakdown> {
-  const change = await requireChange(context, id);
-  const [placed] = (await placeChange(context, change, window, job)).jobs;
-  return breakDown(
-    context,
-    placed!,
-    (await jobsOfChange(context, change)).map(({ name }) => name),
-    change.error,
-  );
+  const change = await withJobOfPull(context, await requireChange(context, id), job);
+  const { jobs, judgement } = await placeJobOfChange(context, change, window, job, branch);
+  const names = (await jobsOfChange(context, change)).map(({ name }) => name);
+  return breakDown(context, jobs[0]!, names, judgement);
 }
 
 export async function getComparisonBreakdown(context: Context, query: CompareQuery): Promise<Breakdown> {

@@ -1,8 +1,10 @@
 import type { JobComparison } from "@/lib/contracts/comparison";
 import { findPulls, type KnownPull } from "@/lib/db/github/pulls";
 import { keyOfPull, type PullName } from "@/lib/domain/run/pull";
-import { countOutcomes, isCounted, revisionKey, type Run } from "@/lib/domain/run/run";
-import { countsBefore, ignoringShifts, runsOn, testsPull, type Placement } from "@/lib/domain/verdict/placement";
+import { countOutcomes, isCounted, revisionKey } from "@/lib/domain/run/run";
+import type { HistoryRun } from "@/lib/domain/run/history";
+import { countsBefore, ignoringShifts, runsOn, type Placement } from "@/lib/judge/verdict/placement";
+import { testsPull } from "@/lib/judge/verdict/split";
 import { rateOf, total, type Counts } from "@/lib/stats/counts";
 import type { Verdict } from "@/lib/stats/thresholds";
 import { decideVerdict, weighEvidence } from "@/lib/stats/verdict";
@@ -13,10 +15,10 @@ const TRAIL_POINTS = 100;
 export function runChecks(
   { split, runs, recorded }: Placement,
   verdict: Verdict,
-  wentOnToMerge?: (run: Run) => boolean,
+  wentOnToMerge?: (run: HistoryRun) => boolean,
 ): JobComparison["checks"] {
   const seen = new Set<string>();
-  function isFirstAttempt(run: Run) {
+  function isFirstAttempt(run: HistoryRun) {
     const key = revisionKey(run);
     return key === null || seen.size < seen.add(key).size;
   }
@@ -40,7 +42,7 @@ export function runChecks(
   });
 }
 
-const nameOf = ({ repo, pull }: Run) => (repo && pull ? { repo, pull } : null);
+const nameOf = ({ repo, pull }: HistoryRun) => (repo && pull ? { repo, pull } : null);
 
 const otherPullsOf = ({ runs, split }: Placement): PullName[] =>
   runs
@@ -56,7 +58,7 @@ export const findOtherPulls = (placements: readonly Placement[]): Promise<Map<st
 export function mergedRevisionsOf(
   placement: Placement,
   known: ReadonlyMap<string, KnownPull>,
-): ((run: Run) => boolean) | undefined {
+): ((run: HistoryRun) => boolean) | undefined {
   const { split } = placement;
   if (known.size === 0 || !otherPullsOf(placement).some((name) => known.get(keyOfPull(name))?.facts)) return undefined;
   return (run) => {
@@ -68,7 +70,7 @@ export function mergedRevisionsOf(
 }
 
 /** The evidence after each counted run. */
-export function traceEvidence(before: Counts, afterRuns: readonly Run[]): JobComparison["trail"] {
+export function traceEvidence(before: Counts, afterRuns: readonly HistoryRun[]): JobComparison["trail"] {
   const counted = total(before) > 0 ? afterRuns.filter(isCounted) : [];
   const step = Math.ceil(counted.length / TRAIL_POINTS);
   const soFar = { passed: 0, failed: 0 };

@@ -1,6 +1,6 @@
 import type { Side } from "@/lib/contracts/common";
 import type { Comparison } from "@/lib/contracts/comparison";
-import { isProvisional, verdictInWords, type Situation } from "@/lib/domain/verdict/words/verdict-words";
+import { isProvisional, verdictInWords, type Situation } from "@/lib/render/words/verdict-words";
 import { isReliable, type Counts } from "@/lib/stats/counts";
 import { compareCounts, type Judgement } from "@/lib/stats/verdict";
 import { sideOfCounts } from "../side";

@@ -2,9 +2,10 @@ import { formatPercent } from "@/lib/base/format";
 import { DAY } from "@/lib/base/time";
 import type { JobComparison } from "@/lib/contracts/comparison";
 import type { Moment, Timeline } from "@/lib/contracts/timeline";
-import { countOutcomes, type Run } from "@/lib/domain/run/run";
+import { countOutcomes } from "@/lib/domain/run/run";
+import type { HistoryRun } from "@/lib/domain/run/history";
 import { steadyStretches } from "@/lib/domain/run/stretches";
-import { findGap, runsInSeries } from "@/lib/domain/verdict/placement";
+import { findGap, runsInSeries } from "@/lib/judge/verdict/placement";
 import { passRate, total } from "@/lib/stats/counts";
 import { markOf, outagesAmong } from "../job/timeline";
 import type { PlacedJob } from "../change/place-change";
@@ -48,7 +49,7 @@ export function chartOfComparison(placed: PlacedJob, { before, after }: JobCompa
   };
 }
 
-function shiftsIn(runs: readonly Run[]): Moment[] {
+function shiftsIn(runs: readonly HistoryRun[]): Moment[] {
   const stretches = steadyStretches(runs);
   const rates = stretches.map((stretch) => formatPercent(passRate(countOutcomes(stretch))!));
   return stretches

@@ -3,36 +3,53 @@ import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Side } from "@/lib/contracts/common";
 import type { JobComparison } from "@/lib/contracts/comparison";
-import { flatteryInWords } from "@/lib/domain/failure/stopped-tests";
-import { countOutcomes, isCounted, type Run } from "@/lib/domain/run/run";
+import type { HistoryRun } from "@/lib/domain/run/history";
+import { countOutcomes, isCounted } from "@/lib/domain/run/run";
 import { steadyStretches } from "@/lib/domain/run/stretches";
-import { daysPerRun, hasEnded, shiftWithinAfter, silentSince, withGreens } from "@/lib/domain/verdict/outlook";
+import { silentAfter } from "@/lib/judge/silence";
+import { findLimits, isDecided, within } from "@/lib/judge/verdict/limits";
+import { daysPerRun, hasEnded, isTooLong, withCleanRuns } from "@/lib/judge/verdict/outlook";
+import {
+  countsBefore,
+  findGap,
+  runsInSeries,
+  runsOn,
+  type Placement,
+  type Reason,
+} from "@/lib/judge/verdict/placement";
+import { SIDE_REACH, type Happening } from "@/lib/judge/verdict/split";
+import { findStoppedTests } from "@/lib/judge/verdict/stopped-tests";
+import { obstacleInWords } from "@/lib/render/words/obstacle-words";
 import {
   endedByInWords,
+  flatteryInWords,
   gapInWords,
-  isTooLong,
   judgedWithInWords,
   laterShiftInWords,
-} from "@/lib/domain/verdict/words/outlook-words";
-import { countsBefore, findGap, isPastSide, runsOn, type Placement, type Reason } from "@/lib/domain/verdict/placement";
-import { isDecided, SIDE_REACH } from "@/lib/domain/verdict/side-limits";
-import { total, type Counts } from "@/lib/stats/counts";
+} from "@/lib/render/words/outlook-words";
+import { passRate, total, type Counts } from "@/lib/stats/counts";
 import { compareCounts, decideVerdict, type Judgement } from "@/lib/stats/verdict";
-import { reportStoppedTest } from "../failure/stopped-tests";
+import type { PlacedJob } from "../change/place-change";
+import { nameTests, reportStoppedTest } from "../failure/stopped-tests";
 import { sideOfCounts, sideOfRuns } from "../side";
 import { runChecks, traceEvidence } from "./checks";
 import { compareSides } from "./compare-sides";
-import type { PlacedJob } from "../change/place-change";
-import type { DroppedTest } from "./stopped-tests";
-import type { Happening } from "./surroundings";
 
 interface Options {
   /** Tells the runs of revisions that were merged, where that is known. */
-  wentOnToMerge?: (run: Run) => boolean;
+  wentOnToMerge?: (run: HistoryRun) => boolean;
   /** The job is one of a change's. */
   pooled?: boolean;
   /** Tests that make the side after look better by no longer running. */
-  stopped?: readonly DroppedTest[];
+  stopped?: readonly { id: string; name: string; since: number }[];
+}
+
+/** The tests that failed before and no longer run, if the job passes more often after than before. */
+export async function findStoppedInJob(placed: PlacedJob) {
+  const [before, after] = [countOutcomes(runsOn("before", placed.runs)), countOutcomes(runsOn("after", placed.runs))];
+  return placed.obstacle || (passRate(after) ?? 0) <= (passRate(before) ?? 1)
+    ? []
+    : nameTests(findStoppedTests(placed, null));
 }
 
 export function compareJob(
@@ -40,7 +57,8 @@ export function compareJob(
   placed: PlacedJob,
   { wentOnToMerge, pooled, stopped = [] }: Options = {},
 ): JobComparison {
-  const { job, branch, anchor, merged, recorded, split, obstacle, endedBy } = placed;
+  const { job, branch, anchor, merged, recorded, split, endedBy } = placed;
+  const obstacle = placed.obstacle && obstacleInWords(placed.obstacle);
   const clock = split.asOf ?? context.now;
   const [beforeRuns, afterRuns] = [runsOn("before", placed.runs), runsOn("after", placed.runs)];
   const before = recorded ? sideOfCounts(recorded, recorded.from, recorded.to) : sideOfRuns(beforeRuns);
@@ -55,7 +73,7 @@ export function compareJob(
   const pace = merged && !closed ? daysPerRun(placed) : null;
   const waitDays = greensNeeded && pace !== null ? Number((greensNeeded * pace).toPrecision(3)) : null;
   // A job that has fallen silent has no pace, though a wait that its old one makes too long is still too long.
-  const quotesWait = silentSince(job.type, placed, clock) === null || isTooLong(greensNeeded, waitDays);
+  const quotesWait = clock <= silentAfter(job.type, runsInSeries(placed)) || isTooLong(greensNeeded, waitDays);
   const gap = total(before) > 0 && total(after) > 0 ? findGap(placed) : null;
   const inGap = happeningsIn(gap, placed);
   const situation = {
@@ -67,7 +85,8 @@ export function compareJob(
   const later = laterStretches(placed, after);
   const isImproved = comparison.verdict === "improved";
   const sequel = later.find(({ verdict }) => verdict === (isImproved ? "regressed" : "improved"));
-  const shiftedAt = isImproved || comparison.verdict === "regressed" ? shiftWithinAfter(placed) : null;
+  const shiftedAt =
+    isImproved || comparison.verdict === "regressed" ? (steadyStretches(afterRuns)[1]?.[0]?.at ?? null) : null;
   const notes = [
     sequel &&
       `It ${isImproved ? "relapsed" : "got better"} later: ${formatShare(sequel)} passed from ${formatDate(sequel.from!)} to ${formatDate(sequel.to!)}.`,
@@ -90,7 +109,7 @@ export function compareJob(
     notes: obstacle ? [] : notes.filter((note) => typeof note === "string"),
     ...(obstacle && { headline: obstacle.headline, summary: `${obstacle.headline}: ${obstacle.reason}.` }),
     ...(stopped.length > 0 && { summary: `${comparison.summary} ${flatteryInWords(stopped)}` }),
-    stoppedTests: stopped.map((test) => reportStoppedTest({ ...test, job: job.name })),
+    stoppedTests: stopped.map((test) => reportStoppedTest({ ...test, job: job.name, wasFailing: true })),
     waitDays,
     closed,
     ...reportGap(gap, inGap),
@@ -106,7 +125,7 @@ export function compareJob(
 
 type Gap = { from: number; to: number } | null;
 
-export const happeningsIn = (gap: Gap, { happenings }: PlacedJob): Happening[] =>
+const happeningsIn = (gap: Gap, { happenings }: PlacedJob): Happening[] =>
   happenings.filter(({ at }) => gap && at >= gap.from && at <= gap.to);
 
 const reportHappening = ({ id, title, at }: Happening) => ({ id, title, at: toIso(at) });
@@ -116,17 +135,18 @@ export const reportGap = (gap: Gap, inGap: readonly Happening[]) => ({
   inGap: inGap.map(reportHappening),
 });
 
-/** So many greens, if they would really make it improved. A side that is decided may end before they come. */
-function keptPromise(placed: Placement, greens: number | null, clock: number): number | null {
+/** So many greens, if they would really make it improved. They may also show a shift, which ends the side. */
+function keptPromise({ unlimited, subject }: PlacedJob, greens: number | null, clock: number): number | null {
   if (!greens) return greens;
-  const future = withGreens(placed, greens, clock);
+  const placement = withCleanRuns(unlimited, greens, clock);
+  const future = within(placement, findLimits([{ placement, landing: 0 }], subject !== null)[0]!);
   const after = countOutcomes(runsOn("after", future.runs));
   return decideVerdict(countsBefore(future), after) === "improved" ? greens : null;
 }
 
 function isClosed(placed: Placement, { verdict }: Judgement, after: Side, clock: number): boolean {
   const { runs, split, centre } = placed;
-  if (hasEnded(placed, clock) || runs.some((entry) => entry.side === "after" && isPastSide(entry))) return true;
+  if (hasEnded(placed, clock)) return true;
   const start = runsOn("after", runs).find((run) => isCounted(run) && run.at >= centre)?.at ?? Infinity;
   return split.to === undefined && isDecided(verdict, total(after)) && clock > start + SIDE_REACH;
 }
@@ -138,7 +158,7 @@ function placingRule({ runs, merged }: Placement): Pick<JobComparison, "placedBy
   return { placedBy, placedByTime: count("started-after") };
 }
 
-const countPulls = (runs: readonly Run[]) =>
+const countPulls = (runs: readonly HistoryRun[]) =>
   new Set(runs.filter(isCounted).flatMap(({ pull, batch }) => pull ?? batch)).size;
 
 function laterStretches({ runs }: Placement, after: Counts): JobComparison["later"] {

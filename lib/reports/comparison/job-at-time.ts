@@ -7,17 +7,19 @@ import type {
   PlacedRunReport,
   PlacedRunsFilter,
 } from "@/lib/contracts/comparison";
-import { placeRuns } from "@/lib/domain/verdict/placement";
+import { pastOf } from "@/lib/answers/change-case";
+import { loadHistory } from "@/lib/history";
+import { findLimits, within } from "@/lib/judge/verdict/limits";
+import { seatJob } from "@/lib/judge/verdict/seats";
+import { sidesOf } from "@/lib/judge/verdict/pool";
 import type { Counts } from "@/lib/stats/counts";
 import { requireJob } from "../job/jobs";
 import { compareBareCounts } from "./compare-sides";
-import { compareJob } from "./comparison";
+import { compareJob, findStoppedInJob } from "./comparison";
 import type { PlacedJob } from "../change/place-change";
-import { Past } from "./past";
 import { listPlacedRuns } from "./placed-runs";
-import { findStoppedInJob } from "./stopped-tests";
-import { happeningsOf, surroundingsOf } from "./surroundings";
-import { watchedConfig } from "../change/watched";
+import { surroundingsOf } from "@/lib/answers/surroundings";
+import { watchedConfig } from "@/lib/answers/watched";
 
 export function getEvidence(context: Context, { before, after }: { before: Counts; after: Counts }): Comparison {
   return compareBareCounts(context.config.target, { before, after });
@@ -26,17 +28,37 @@ export function getEvidence(context: Context, { before, after }: { before: Count
 export async function placeAtTime(context: Context, query: CompareQuery): Promise<PlacedJob> {
   const { at, branch, from, to, asOf } = query;
   const job = await requireJob(context, query.job);
-  const config = await watchedConfig(context);
-  const split = { at, branch, onlyBranch: branch !== undefined, from, to, asOf, ...surroundingsOf(job.name, config) };
+  const { otherChanges, happenings, outages } = surroundingsOf(job.name, await watchedConfig(context));
+  const history = (await loadHistory(context, [job], { from: 0 })).ofJob(
+    job,
+    pastOf([at, from, to, asOf, job.newestAt]),
+  );
   // A change at this very moment is what is being judged, and not another one beside it.
-  split.otherChanges = split.otherChanges?.filter((other) => other.at !== at);
-  for (const past = new Past(); ;) {
-    const { runs, since } = await past.read(context, job, [at, from, to, asOf]);
-    const placement = placeRuns(runs, split);
-    const happenings = happeningsOf(job.name, placement.branch, config).filter((other) => other.at !== at);
-    const placed = { ...placement, job, since, happenings, obstacle: null };
-    if (!past.widenFor([placed])) return placed;
-  }
+  const isOther = (other: { at: number }) => other.at !== at;
+  const jobCase = {
+    history,
+    outages,
+    otherChanges: otherChanges?.filter(isOther),
+    happenings: happenings.filter(isOther),
+  };
+  const seat = seatJob(jobCase, [{ at, branch, onlyBranch: branch !== undefined, from, to, asOf }], null)[0]!;
+  const placement = within(seat.placement, findLimits([seat], false)[0]!);
+  const share = {
+    job: job.name,
+    landing: 0,
+    branch: placement.branch,
+    isRecorded: false,
+    ...sidesOf(placement, false),
+  };
+  return {
+    ...placement,
+    job,
+    share,
+    unlimited: seat.placement,
+    subject: null,
+    happenings: seat.happenings,
+    obstacle: null,
+  };
 }
 
 export async function getComparison(context: Context, query: CompareQuery): Promise<JobComparison> {

@@ -1,27 +1,46 @@
 import type { Context } from "@/lib/config/context";
 import type { Page } from "@/lib/contracts/common";
 import type { PlacedRunReport, PlacedRunsFilter } from "@/lib/contracts/comparison";
-import { isCounted, oldestFirst } from "@/lib/domain/run/run";
-import { reportRun } from "../job/runs";
-import { mapPage, paged } from "../paging";
+import { findRunsById } from "@/lib/db/runs";
+import { oldestFirst } from "@/lib/domain/run/run";
 import type { PlacedJob } from "../change/place-change";
+import { reportRun } from "../job/runs";
+import { paged } from "../paging";
 
-/** Newest first. */
-export function listPlacedRuns(
+/** Newest first. The hits and clean runs among them are the overall verdict's counts. */
+export async function listPlacedRuns(
   context: Context,
   jobs: readonly PlacedJob[],
   { side, ...paging }: PlacedRunsFilter,
-): Page<PlacedRunReport> {
+): Promise<Page<PlacedRunReport>> {
   const entries = jobs
-    .flatMap(({ job, runs }) =>
-      runs.map(({ run, side, included, reason }) => ({ job, run, side, reason, counted: included && isCounted(run) })),
+    .flatMap((placed) =>
+      placed.runs.map((entry) => ({ placed, entry, counted: entry.included && entry.countsAs !== null })),
     )
-    .filter((entry) => !side || side === (entry.counted ? entry.side : "left-out"))
-    .sort((a, b) => oldestFirst(b.run, a.run));
-  return mapPage(paged(entries, paging), ({ job, run, side, counted, reason }) => ({
-    ...reportRun(context, job.name, run),
-    side,
-    counted,
-    reason,
-  }));
+    .filter(({ entry, counted }) => !side || side === (counted ? entry.side : "left-out"))
+    .sort(({ entry: a }, { entry: b }) => b.run.at - a.run.at || oldestFirst(b.run, a.run));
+  const { items, nextCursor } = paged(entries, paging);
+  const stored = new Map(
+    (
+      await findRunsById(
+        context,
+        items.map(({ entry }) => entry.run.id),
+      )
+    ).map((run) => [run.id, run]),
+  );
+  return {
+    nextCursor,
+    items: items.flatMap(({ placed: { job, share }, entry: { run, side, reason, countsAs }, counted }) =>
+      // A run may have been removed since its history was read.
+      stored.has(run.id)
+        ? {
+            ...reportRun(context, job.name, stored.get(run.id)!),
+            side,
+            counted,
+            reason,
+            countsAs: counted && share ? countsAs : null,
+          }
+        : [],
+    ),
+  };
 }

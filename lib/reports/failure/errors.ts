@@ -1,5 +1,5 @@
 import { Problem } from "@/lib/base/problem";
-import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
+import { DAY, DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { CrossJobPage, Paging, Range } from "@/lib/contracts/common";
 import type { ErrorDetail, ErrorReport, ScopeQuery, SubjectQuery, SubjectRunsQuery } from "@/lib/contracts/errors";
@@ -11,8 +11,10 @@ import { loadHistory, type ErrorSummary, type History } from "@/lib/history";
 import { rangeAsOf } from "../job/as-of";
 import { jobsOf } from "../job/jobs";
 import { pageOfRuns } from "../job/runs";
-import { linkedIssueOf } from "../life/error-issues";
-import { findLives, reportLife, type Life } from "../life/lives";
+import { linkedIssueOf } from "@/lib/answers/error-issues";
+import { findLives, type Life } from "@/lib/answers/lives";
+import { findJobs } from "@/lib/db/jobs";
+import { reportLife, TREND_DAYS } from "../life/lives";
 import { reportStory } from "../life/story";
 import { cursorAfter, sliceOf } from "../paging";
 import { loadSubjectHistory, reportSpread } from "./spread";
@@ -53,15 +55,23 @@ export async function reportErrors(
   asOf?: number,
 ): Promise<ErrorReport[]> {
   const ids = errors.map(({ id }) => id);
-  return reportWithLives(errors, firstSeen, await findLives(context, ids, asOf));
+  return ids.length === 0
+    ? []
+    : reportWithLives(errors, firstSeen, await findLives(context, ids, asOf), await loadWholeHistory(context, asOf));
 }
+
+const loadWholeHistory = async (context: Context, asOf: number | undefined) =>
+  loadHistory(context, await findJobs(), { from: 0, to: asOf, asOf });
 
 async function reportWithLives(
   errors: readonly ErrorSummary[],
   firstSeen: "ever" | "in range",
   lives: readonly Life[],
+  whole: History,
 ): Promise<ErrorReport[]> {
-  const titles = await findErrorTitles(errors.map(({ id }) => id));
+  const ids = errors.map(({ id }) => id);
+  const [titles, newestAt] = [await findErrorTitles(ids), whole.newestStart()];
+  const lately = whole.narrowedTo(newestAt - TREND_DAYS * DAY + 1, () => true).findRunsWithErrors(ids);
   return errors.map(({ id, firstAt, firstEverAt, lastAt, flaky, sharedOnset, ...counts }, index) => ({
     id,
     title: titles.get(id) ?? "",
@@ -70,7 +80,7 @@ async function reportWithLives(
     lastSeen: toIso(lastAt),
     ...counts,
     sharedBreakage: sharedOnset && { ...sharedOnset, at: toIso(sharedOnset.at) },
-    ...reportLife(lives[index]!, { jobs: counts.jobs, firstEverAt }),
+    ...reportLife(lives[index]!, { jobs: counts.jobs, firstEverAt }, { runs: lately[index]!, newestAt }),
   }));
 }
 
@@ -87,11 +97,12 @@ export async function getError(context: Context, query: SubjectQuery & Range): P
   if (!found)
     throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
   const lives = await findLives(context, [id], query.asOf);
-  const [report] = await reportWithLives([found.summary], "in range", lives);
+  const whole = await loadWholeHistory(context, query.asOf);
+  const [report] = await reportWithLives([found.summary], "in range", lives, whole);
   const cases = await findCases(found.tests.map(({ caseId }) => caseId));
   return {
     ...report!,
-    ...(await reportStory(context, lives[0]!, query.asOf)),
+    ...(await reportStory(context, lives[0]!, whole.findCourses([id])[0]!, query.asOf)),
     ...(await reportSpread(context, found.spread, (sample) => triageErrorUrl(title, sample))),
     tests: found.tests.map(({ id, caseId, hit }) => ({ id, name: cases.get(caseId)?.name ?? "", hit })),
     complete: history.complete,

@@ -4,7 +4,7 @@ import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Search } from "@/lib/contracts/explore";
 import { findError } from "@/lib/db/failures";
-import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findJobs } from "@/lib/db/jobs";
 import {
   findLiveErrors,
   findMatchedFailures,
@@ -58,7 +58,7 @@ async function matchErrors(text: string, terms: readonly string[], limit: number
 
 /** Where and when each of these errors was seen, in all stored runs. */
 export async function findWhereSeen(context: Context, ids: readonly string[]) {
-  const history = await loadHistory(context, await findSummarisedJobs(), { from: 0 });
+  const history = await loadHistory(context, await findJobs(), { from: 0 });
   return history.findRunsWithErrors(ids).map(summariseRuns);
 }
 

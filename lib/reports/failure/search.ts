@@ -7,7 +7,7 @@ import { termsOf } from "@/lib/domain/failure/matching";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { matchChanges, matchJobs, MAX_FOUND, readSought } from "@/lib/domain/search";
 import { reportRun } from "../job/runs";
-import { watchedConfig } from "../change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 import { findErrorsFor } from "./search-errors";
 
 const MAX_RUNS = 200;

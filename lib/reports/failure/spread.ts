@@ -21,8 +21,8 @@ export async function loadSubjectHistory(
 ): Promise<History> {
   const { job, recent, from = recent ? undefined : 0, to, asOf } = query;
   const jobs = await jobsOf(context, job);
-  const shown = recent === "live" ? liveJobs(context, jobs) : jobs;
-  const history = await loadHistory(context, shown, { from, to, asOf }, exactJobId);
+  const shown = recent === "live" ? await liveJobs(context, jobs) : jobs;
+  const history = await loadHistory(context, shown, { from, to, asOf }, exactJobId ? [exactJobId] : []);
   // A default window ends at the newest run that a reader had at the time.
   return from === undefined && asOf !== undefined && to === asOf ? history.lastOfEachJob(DEFAULT_WINDOW) : history;
 }

@@ -11,7 +11,7 @@ import { BASELINE_RUNS, isSlow, judgeDuration } from "@/lib/domain/run/slow-runs
 import { toIso } from "@/lib/base/time";
 import { median, MIN_BASELINE_RUNS } from "@/lib/stats/durations";
 import { requireJob } from "./jobs";
-import { windowOf } from "@/lib/domain/run/job-summary";
+import { windowOf } from "@/lib/domain/run/window";
 import { paged } from "../paging";
 
 const SLOW_TESTS = 5;

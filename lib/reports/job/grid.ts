@@ -1,16 +1,13 @@
 import type { Context } from "@/lib/config/context";
 import type { RunMark } from "@/lib/contracts/timeline";
 import type { Grid, GridQuery, TestReport } from "@/lib/contracts/tests";
-import { rememberOfJob } from "@/lib/db/job-memory";
-import type { Job } from "@/lib/db/jobs";
 import { findLastRuns } from "@/lib/db/runs";
 import { countTests } from "@/lib/db/test-results";
 import { CELL, countCells, encodeCells } from "@/lib/domain/failure/test-history";
 import { distinct, groupBy } from "@/lib/base/collections";
-import { shortHash } from "@/lib/base/hash";
 import { toIso } from "@/lib/base/time";
 import { foldRuns } from "@/lib/domain/run/fold-runs";
-import { windowOf } from "@/lib/domain/run/job-summary";
+import { windowOf } from "@/lib/domain/run/window";
 import type { Run } from "@/lib/domain/run/run";
 import { withoutLabels } from "@/lib/domain/run/test-identity";
 import { loadFailingTable, loadTestTable } from "../failure/test-table";
@@ -22,20 +19,18 @@ const MAX_PAGE_RUNS = 2000;
 const MAX_FAILING_ROWS = 200;
 
 /** A job whose tests' names are made up anew in each run has far too many to read them all. */
-async function loadTests(job: Job, runs: readonly Run[], wanted: GridQuery["rows"]) {
+async function loadTests(runs: readonly Run[], wanted: GridQuery["rows"]) {
   if (wanted === "all") {
     const { rows } = await loadTestTable(runs);
     return { rows, tests: rows.size };
   }
   const { rows, lists } = await loadFailingTable(runs);
-  const key = `tests in ${shortHash(runs.map(({ id }) => id))}`;
-  const [tests] = await rememberOfJob(job, key, async () => [await countTests(distinct(lists.flat()))]);
-  return { rows, tests: tests! };
+  return { rows, tests: await countTests(distinct(lists.flat())) };
 }
 
 /** Those that failed most come first. */
-async function loadRows(job: Job, runs: readonly Run[], wanted: GridQuery["rows"]) {
-  const table = await loadTests(job, runs, wanted);
+async function loadRows(runs: readonly Run[], wanted: GridQuery["rows"]) {
+  const table = await loadTests(runs, wanted);
   const rows = [...table.rows.values()]
     .map((row) => ({ ...row, ...countCells(row.cells) }))
     .sort(
@@ -47,7 +42,7 @@ async function loadRows(job: Job, runs: readonly Run[], wanted: GridQuery["rows"
 export async function getGrid(context: Context, query: GridQuery): Promise<Grid> {
   const job = await requireJob(context, query.job);
   const { runs, older } = await findLastRuns(context, job.id, windowOf(job, query), query.runs);
-  const { rows, passingTests } = await loadRows(job, runs, query.rows);
+  const { rows, passingTests } = await loadRows(runs, query.rows);
   return {
     runs: runs.map(({ buildId, at, outcome, commit, pull }) => ({ buildId, at: toIso(at), outcome, commit, pull })),
     olderRuns: older,
@@ -59,14 +54,9 @@ export async function getGrid(context: Context, query: GridQuery): Promise<Grid>
 export type FoldedGrid = Awaited<ReturnType<typeof foldedGridOf>>;
 
 /** The grid of a job's page, for its runs oldest first. Tests that are broken now come before all others. */
-export async function foldedGridOf(
-  job: Job,
-  inRange: readonly Run[],
-  wanted: GridQuery["rows"],
-  failing: readonly TestReport[],
-) {
+export async function foldedGridOf(inRange: readonly Run[], wanted: GridQuery["rows"], failing: readonly TestReport[]) {
   const runs = inRange.slice(-MAX_PAGE_RUNS);
-  const { rows, passingTests } = await loadRows(job, runs, wanted);
+  const { rows, passingTests } = await loadRows(runs, wanted);
   const kinds = new Map(failing.map(({ id, kind }) => [id, kind]));
   const isBroken = ({ test }: (typeof rows)[number]) => Number(kinds.get(test.testId) === "broken");
   const shown = rows

@@ -11,7 +11,7 @@ import { timeRuns, withEarlierPasses } from "./durations";
 import { rankErrorsIn } from "../failure/errors";
 import { loadHistory } from "@/lib/history";
 import { getJob, requireJob } from "./jobs";
-import { windowOf } from "@/lib/domain/run/job-summary";
+import { windowOf } from "@/lib/domain/run/window";
 import { listRuns } from "./runs";
 import { rankTestsIn } from "../failure/tests";
 import { getJobSignals } from "../rates/signals";
@@ -41,7 +41,7 @@ export async function getJobView(context: Context, { rows, ...query }: RunsQuery
     }),
     changePoints: await withErrorsBehind(context, stored, changePoints),
     errors: await rankErrorsIn(context, history, { from, to, ...TOP }),
-    grid: await foldedGridOf(stored, runs, rows, (await rankTestsIn(context, history, DIAGNOSED)).items),
+    grid: await foldedGridOf(runs, rows, (await rankTestsIn(context, history, DIAGNOSED)).items),
     durations: timeRuns(context, await withEarlierPasses(context, runs), range),
     variants: await getVariants(context, { job: stored.name, from, to }),
     signals: await getJobSignals(context, stored, job, { from, to, asOf }),

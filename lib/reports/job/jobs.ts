@@ -2,26 +2,27 @@ import type { Context } from "@/lib/config/context";
 import { aliasedMatcher, currentName, testgridOf } from "@/lib/config";
 import type { Page, Paging, Range } from "@/lib/contracts/common";
 import type { JobQuery, JobReport } from "@/lib/contracts/jobs";
-import { findJobs, findSummarisedJobs, findSyncStates, type SummarisedJob } from "@/lib/db/jobs";
-import { countRuns } from "@/lib/db/runs";
-import { isStale, LEAST_SILENCE, windowOf } from "@/lib/domain/run/job-summary";
+import { findJobs, findSyncStates, type Job } from "@/lib/db/jobs";
+import { findStandings, type JobStanding } from "@/lib/answers/standings";
+import { outagesOf } from "@/lib/answers/surroundings";
+import { STRIP_RUNS, windowOf } from "@/lib/domain/run/window";
+import { loadHistory, type History } from "@/lib/history";
+import { judgeRate } from "@/lib/judge/standing/rate";
+import { isRunning, worstStanding } from "@/lib/judge/standing/standing";
 import { isGlob, nameFilter } from "@/lib/base/name-filter";
 import { Problem } from "@/lib/base/problem";
-import { countOutcomes, outcomeOf, type OutcomeCounts } from "@/lib/domain/run/run";
-import { needsMoreRuns } from "@/lib/domain/run/steady";
+import { countOutcomes, outcomeOf } from "@/lib/domain/run/run";
 import { didYouMean } from "@/lib/base/suggest";
 import { toIso } from "@/lib/base/time";
-import { isReliable, passRate, total } from "@/lib/stats/counts";
+import { passRate } from "@/lib/stats/counts";
 import { mapPage, paged } from "../paging";
-import { reportPulls } from "../rates/attempts";
-import { findLeftOut, lessOutages, type LeftOut } from "../rates/outages";
-import { findSteadySide } from "../rates/steady";
+import { countAttempts, findAttemptsIn } from "../rates/attempts";
 import { sideOfCounts } from "../side";
-import { watchedConfig } from "../change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 
 /** Finds a job by its current name or a former one. */
-export async function requireJob(context: Context, name: string): Promise<SummarisedJob> {
-  const job = (await findSummarisedJobs(name))[0] ?? (await findSummarisedJobs(currentName(name, context.config)))[0];
+export async function requireJob(context: Context, name: string): Promise<Job> {
+  const job = (await findJobs(name))[0] ?? (await findJobs(currentName(name, context.config)))[0];
   if (job) return job;
   const names = (await findJobs()).map((known) => known.name);
   throw new Problem(
@@ -31,37 +32,28 @@ export async function requireJob(context: Context, name: string): Promise<Summar
 }
 
 /** Every job, the one of this name, or else those that it matches as a glob. */
-export async function jobsOf(context: Context, job: string | undefined): Promise<SummarisedJob[]> {
-  if (job === undefined) return findSummarisedJobs();
-  const isPattern = isGlob(job) && (await findSummarisedJobs(job)).length === 0;
+export async function jobsOf(context: Context, job: string | undefined): Promise<Job[]> {
+  if (job === undefined) return findJobs();
+  const isPattern = isGlob(job) && (await findJobs(job)).length === 0;
   const matches = isPattern && aliasedMatcher([job], context.config);
-  const matching = matches ? (await findSummarisedJobs()).filter(({ name }) => matches(name)) : [];
+  const matching = matches ? (await findJobs()).filter(({ name }) => matches(name)) : [];
   return matching.length > 0 ? matching : [await requireJob(context, job)];
 }
 
-const isJobStale = ({ type, summary }: SummarisedJob, now: number) =>
-  summary !== null &&
-  now - summary.newestAt > LEAST_SILENCE[type] &&
-  isStale(
-    type,
-    summary.recent.map(({ at }) => at),
-    now,
-  );
-
-export function liveJobs(context: Context, jobs: readonly SummarisedJob[]): SummarisedJob[] {
-  const { now } = context;
-  return jobs.filter((job) => !isJobStale(job, now));
+export async function liveJobs(context: Context, jobs: readonly Job[]): Promise<Job[]> {
+  const standings = await findStandings(context, jobs);
+  return jobs.filter((_, index) => !standings[index]!.isStale);
 }
 
 /** Worst first: by the pass rate, with stale jobs after those that still run. */
-async function rankJobs(context: Context, jobs: readonly SummarisedJob[]) {
-  const { now } = context;
-  const leftOut = await findLeftOut(context, jobs);
-  return jobs
-    .map((job) => {
-      const results = lessOutages(job.summary?.results ?? { passed: 0, failed: 0 }, leftOut.get(job.id));
-      return { job, stale: isJobStale(job, now), rate: passRate(results), failed: results.failed };
-    })
+async function rankJobs(context: Context, jobs: readonly Job[]) {
+  return (await findStandings(context, jobs))
+    .map(({ isStale, rate: { results } }, index) => ({
+      job: jobs[index]!,
+      stale: isStale,
+      rate: passRate(results),
+      failed: results.failed,
+    }))
     .sort(
       (a, b) =>
         Number(a.stale) - Number(b.stale) ||
@@ -71,11 +63,7 @@ async function rankJobs(context: Context, jobs: readonly SummarisedJob[]) {
     );
 }
 
-async function pageOfJobs(
-  context: Context,
-  ranked: readonly { job: SummarisedJob }[],
-  paging: Paging,
-): Promise<Page<JobReport>> {
+async function pageOfJobs(context: Context, ranked: readonly { job: Job }[], paging: Paging): Promise<Page<JobReport>> {
   const { items, nextCursor } = mapPage(paged(ranked, paging), ({ job }) => job);
   return { items: await reportJobs(context, items), nextCursor };
 }
@@ -84,7 +72,7 @@ export async function listJobs(
   context: Context,
   { q = "", ...paging }: { q?: string } & Paging,
 ): Promise<Page<JobReport>> {
-  const all = await findSummarisedJobs();
+  const all = await findJobs();
   const matches = nameFilter(
     q,
     all.map(({ name }) => name),
@@ -103,55 +91,71 @@ export async function getJob(context: Context, { job: name, from, to, asOf }: Jo
   return report!;
 }
 
-/** The job's runs in a range, or else in its default window, for which none need be read. */
-async function countWindow(context: Context, { id, summary }: SummarisedJob, range?: Range): Promise<OutcomeCounts> {
-  if (range) return countRuns(context, id, range);
-  const unfinished = (summary?.unfinishedAt ?? []).map((at) => ({ outcome: outcomeOf(null, at, context.now) }));
-  return { ...countOutcomes(unfinished), ...summary?.results };
+function reportStanding({ series }: JobStanding): JobReport["standing"] {
+  const worst = worstStanding(series);
+  if (!worst) return null;
+  const { kind, branch, labels, lastAt, withoutResult } = worst;
+  const failing = withoutResult ? null : worst.failing;
+  const isOnSeveral = series.some((other) => isRunning(other) && other.branch !== branch);
+  const since = kind === "stopped" ? lastAt : (withoutResult ?? failing)?.since;
+  return {
+    kind,
+    labels,
+    branch: isOnSeveral ? branch : null,
+    runs: (withoutResult ?? failing)?.runs ?? 0,
+    since: toIso(since),
+    pulls: failing?.pulls ?? null,
+  };
 }
 
-async function reportRates(context: Context, job: SummarisedJob, outages: LeftOut, range?: Range) {
-  const { target } = context.config;
+/** In a range, or else in the default window, for which the judgement is stored. */
+async function reportRates(context: Context, job: Job, now: JobStanding, history: History, range?: Range) {
+  const { config } = context;
   const dates = windowOf(job, range ?? {});
-  const counts = await countWindow(context, job, range);
-  const { oldestAt, newestAt } = job.summary ?? {};
-  const window = sideOfCounts(
-    { ...counts, ...lessOutages(counts, outages) },
-    dates.from ?? oldestAt,
-    dates.to ?? newestAt,
-  );
   // Dates that were chosen are judged alone. Those of a pinned link stand for the default window at its time.
-  const mayLookBack = (!range || range.asOf !== undefined) && (oldestAt ?? 0) < (dates.from ?? 0);
-  const longer = mayLookBack && needsMoreRuns(window, target) ? await findSteadySide(context, job, dates) : null;
-  const steady = longer && total(longer) > total(window) ? longer : null;
-  const stale = isJobStale(job, context.now);
-  const reliable = !stale && isReliable(steady ?? window, target);
-  return { window, outages, steady, reliable, stale, pulls: await reportPulls(context, job, dates) };
+  const rules = { target: config.target, outages: outagesOf(job.name, config), mayLookBack: range?.asOf !== undefined };
+  const { results, unfinishedAt, outages, steady, isReliable } = range
+    ? judgeRate(history.ofJob(job).runs, range, rules)
+    : now.rate;
+  const end = range?.asOf ?? ((range?.to ?? Infinity) < (job.newestAt ?? 0) ? range?.to : undefined);
+  const standing = reportStanding(end === undefined ? now : (await findStandings(context, [job], end))[0]!);
+  const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, context.now) })));
+  return {
+    window: sideOfCounts(
+      { ...unfinished, ...results },
+      dates.from ?? job.oldestAt ?? undefined,
+      dates.to ?? job.newestAt ?? undefined,
+    ),
+    outages: outages.map((outage) => ({ ...outage, from: toIso(outage.from), to: toIso(outage.to) })),
+    steady: steady && sideOfCounts(steady, steady.from, steady.to),
+    standing,
+    reliable: isReliable && !now.isStale && standing?.kind !== "no-result",
+    stale: now.isStale,
+    pulls: job.type === "presubmit" ? countAttempts(findAttemptsIn(context, history, job, dates)) : null,
+  };
 }
 
-async function reportJobs(context: Context, jobs: readonly SummarisedJob[], range?: Range): Promise<JobReport[]> {
+async function reportJobs(context: Context, jobs: readonly Job[], range?: Range): Promise<JobReport[]> {
   const states = await findSyncStates(jobs);
-  const leftOut = await findLeftOut(context, jobs, range);
+  const standings = await findStandings(context, jobs);
+  const history = await loadHistory(context, jobs, { from: 0, asOf: range?.asOf });
   const config = await watchedConfig(context);
   const changes = config.changes.map((change) => ({ change, matches: aliasedMatcher(change.jobs, config) }));
   const reports: JobReport[] = [];
-  for (const job of jobs) {
-    const { name, type, repo, synthetic, summary } = job;
+  for (const [index, job] of jobs.entries()) {
+    const { name, type, repo, synthetic } = job;
+    const latest = history.ofJob(job, { moment: Infinity, length: 0, runs: STRIP_RUNS }).runs.slice(-STRIP_RUNS);
     const { lastSyncAt = null, lastError = null } = states.get(job.id) ?? {};
     reports.push({
       name,
       type,
       repo,
       synthetic,
-      runs: summary?.runs ?? 0,
-      oldestAt: toIso(summary?.oldestAt),
-      newestAt: toIso(summary?.newestAt),
-      ...(await reportRates(context, job, leftOut.get(job.id) ?? [], range)),
-      recent: (summary?.recent ?? []).map(({ buildId, at, result }) => ({
-        buildId,
-        at: toIso(at),
-        outcome: outcomeOf(result, at, context.now),
-      })),
+      runs: job.runCount,
+      oldestAt: toIso(job.oldestAt),
+      newestAt: toIso(job.newestAt),
+      ...(await reportRates(context, job, standings[index]!, history, range)),
+      recent: latest.map(({ buildId, at, outcome }) => ({ buildId, at: toIso(at), outcome })),
       testgrid: testgridOf(name, config),
       lastSyncAt: toIso(lastSyncAt),
       lastError,

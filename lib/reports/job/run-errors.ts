@@ -8,7 +8,7 @@ import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
 import { rankRunErrors } from "@/lib/domain/run/likeliest-root";
 import { pathInRepo } from "@/lib/domain/run/repo-path";
 import { loadSubjectHistory } from "../failure/spread";
-import { issueFinder } from "../life/error-issues";
+import { issueFinder } from "@/lib/answers/error-issues";
 
 /** One passed run with an error may be chance. */
 const LEAST_TOLERATED = 2;

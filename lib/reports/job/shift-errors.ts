@@ -2,7 +2,7 @@ import type { Context } from "@/lib/config/context";
 import type { Side } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { findErrorTitles } from "@/lib/db/failures";
-import type { SummarisedJob } from "@/lib/db/jobs";
+import type { Job } from "@/lib/db/jobs";
 import { NO_TRACE } from "@/lib/domain/pull/blame";
 import { loadHistory, type History } from "@/lib/history";
 import { total } from "@/lib/stats/counts";
@@ -15,7 +15,7 @@ const LEAST_SHARE = 0.25;
 const rangeOf = ({ from, to }: Side) => ({ from: Date.parse(from!), to: Date.parse(to!) });
 
 /** Adds to each shift the errors that came or went with it, by the two stretches that meet there. */
-export async function withErrorsBehind(context: Context, job: SummarisedJob, shifts: readonly ChangePoint[]) {
+export async function withErrorsBehind(context: Context, job: Job, shifts: readonly ChangePoint[]) {
   const explained: ChangePoint[] = [];
   for (const shift of shifts) {
     const load = (side: Side) => loadHistory(context, [job], rangeOf(side));

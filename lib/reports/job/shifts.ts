@@ -3,7 +3,7 @@ import type { Context } from "@/lib/config/context";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { compareUrl } from "@/lib/contracts/links";
-import { findSummarisedJobsById, type SummarisedJob } from "@/lib/db/jobs";
+import { findJobsById, type Job } from "@/lib/db/jobs";
 import { findRunsById } from "@/lib/db/runs";
 import { loadHistory, type History } from "@/lib/history";
 import { paged } from "../paging";
@@ -37,11 +37,11 @@ export async function reportShifts(context: Context, history: History): Promise<
     });
 }
 
-const shiftsOfJobs = async (context: Context, jobs: SummarisedJob[]) =>
+const shiftsOfJobs = async (context: Context, jobs: Job[]) =>
   reportShifts(context, await loadHistory(context, jobs, { from: 0 }));
 
 export async function changePointsOfJob(context: Context, jobId: number): Promise<ChangePoint[]> {
-  return shiftsOfJobs(context, await findSummarisedJobsById([jobId]));
+  return shiftsOfJobs(context, await findJobsById([jobId]));
 }
 
 export async function listChangePoints(

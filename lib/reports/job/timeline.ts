@@ -5,11 +5,14 @@ import type { Moment, RunMark, Timeline } from "@/lib/contracts/timeline";
 import type { Job } from "@/lib/db/jobs";
 import { formatPercent } from "@/lib/base/format";
 import type { Run } from "@/lib/domain/run/run";
-import type { Split } from "@/lib/domain/verdict/split";
-import { surroundingsOf } from "../comparison/surroundings";
-import { watchedConfig } from "../change/watched";
+import type { Split } from "@/lib/judge/verdict/split";
+import { outagesOf } from "@/lib/answers/surroundings";
+import { watchedConfig } from "@/lib/answers/watched";
 
-export const markOf = ({ at, buildId, outcome }: Run, isLeftOut = false): RunMark => [at, buildId, outcome, isLeftOut];
+export const markOf = (
+  { at, buildId, outcome }: Pick<Run, "at" | "buildId" | "outcome">,
+  isLeftOut = false,
+): RunMark => [at, buildId, outcome, isLeftOut];
 
 /** Those of the declared outages that overlap the runs. */
 export function outagesAmong(runs: readonly RunMark[], outages: Split["outages"] = []): Timeline["outages"] {
@@ -45,7 +48,7 @@ export async function timelineOf(
     })),
   ];
   const moments = others.filter(({ at }) => at >= first && at <= last);
-  const outages = outagesAmong(runs, surroundingsOf(name, config).outages);
+  const outages = outagesAmong(runs, outagesOf(name, config));
   const measured = levels.filter(({ side }) => side.rate !== null);
   return { job: name, synthetic, runs, levels: measured, moments, outages, claims: [] };
 }

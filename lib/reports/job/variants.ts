@@ -8,19 +8,19 @@ import { Problem } from "@/lib/base/problem";
 import { rateOf, type Counts } from "@/lib/stats/counts";
 import { decideVerdict } from "@/lib/stats/verdict";
 import { aliasedMatcher } from "@/lib/config";
-import { findSummarisedJobs } from "@/lib/db/jobs";
+import { findJobs } from "@/lib/db/jobs";
 import { loadHistory, type History, type Variant, type VariantCounts } from "@/lib/history";
 import { sliceOf } from "../paging";
 import { pageOfRuns } from "./runs";
 
 /** `job` is a job's name or else a glob. */
 async function loadMatching(context: Context, { job, from, to }: Range & { job?: string }): Promise<History> {
-  const named = await findSummarisedJobs(job);
+  const named = await findJobs(job);
   if (job === undefined || named.length > 0) return loadHistory(context, named, { from, to });
   const matches = aliasedMatcher([job], context.config);
   return loadHistory(
     context,
-    (await findSummarisedJobs()).filter(({ name }) => matches(name)),
+    (await findJobs()).filter(({ name }) => matches(name)),
     { from, to },
   );
 }

@@ -1,24 +1,30 @@
 import type { Context } from "@/lib/config/context";
-import type { LeadingFix, Story, StoryEvent } from "@/lib/contracts/life";
+import type { Story, StoryEvent } from "@/lib/contracts/life";
 import { pullUrl } from "@/lib/contracts/links";
 import { distinct } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import { findTracker, type Tracker } from "@/lib/db/github/issues";
 import { findJobs } from "@/lib/db/jobs";
-import { isFailing } from "@/lib/domain/failure/state";
+import { isBreakage, type Course } from "@/lib/judge/life/course";
+import { listedPullOf, type JudgedFix } from "@/lib/answers/fixes";
+import type { Life } from "@/lib/answers/lives";
+import type { Sighting } from "@/lib/judge/verdict/judgement";
 import { eventsOf, type Issue } from "@/lib/domain/issue/issue";
-import { lacksFix, leadingFixOf, listedPullOf, type Fix } from "./error-fixes";
 import { reportGitHubKnowledge } from "./github-knowledge";
-import type { Life } from "./lives";
 
 type Event = Pick<StoryEvent, "kind" | "text"> & Partial<Omit<StoryEvent, "at">> & { at: number };
 
 /** An error's life as dated events, with the branches that still wait for its fix. */
-export async function reportStory(context: Context, life: Life, asOf?: number): Promise<Story> {
-  const { courses, issues, fixes } = life;
+export async function reportStory(
+  context: Context,
+  life: Life,
+  courses: readonly Course[],
+  asOf?: number,
+): Promise<Story> {
+  const { issues, fixes } = life;
   const tracker = await findTracker();
-  const jobIds = new Set(courses.map(({ jobId }) => jobId));
-  const jobs = (await findJobs()).filter(({ id }) => jobIds.has(id));
+  const names = new Set(courses.map(({ job }) => job));
+  const jobs = (await findJobs()).filter(({ name }) => names.has(name));
   const synthetic = jobs.some((job) => job.synthetic);
   const events: Event[] = [
     ...courses.map(({ firstAt: at, job, branch }, index): Event => {
@@ -28,19 +34,16 @@ export async function reportStory(context: Context, life: Life, asOf?: number): 
     }),
     ...issues.linked.flatMap(issueEvents),
     ...fixes.flatMap((fix) => [...pullEvents(fix, tracker, synthetic), ...verdictEvents(fix)]),
-    ...returnAfterClosing(life),
+    ...returnAfterClosing(life, courses),
   ];
   return {
     story: events
       .filter(({ at }) => at <= (asOf ?? Infinity))
       .sort((a, b) => a.at - b.at)
       .map(reportEvent),
-    lastSeenEver: toIso(courses.reduce((last, { lastAt }) => Math.max(last, lastAt), 0)),
-    failingIn: distinct(courses.filter(isFailing).map(({ job }) => job)),
-    fix: reportLeadingFix(life),
-    unfixedBranches: distinct(courses.flatMap(({ branch }) => branch ?? [])).filter((branch) =>
-      lacksFix(branch, fixes),
-    ),
+    lastSeenEver: toIso(life.lastAt),
+    failingIn: distinct(courses.filter(isBreakage).map(({ job }) => job)),
+    unfixedBranches: findUnfixed(life),
     github: await reportGitHubKnowledge(
       context,
       jobs.some(({ repo }) => repo === null) ? undefined : jobs.map(({ repo }) => repo!),
@@ -53,11 +56,12 @@ export const reportEvent = ({ at, ...event }: Event): StoryEvent => ({
   ...event,
 });
 
-function reportLeadingFix(life: Life): LeadingFix | null {
-  const fix = leadingFixOf(life);
-  if (!fix) return null;
-  const { id, title, pull = null } = fix.change;
-  return { change: id, title, pull, before: fix.runs?.overall.before ?? null, after: fix.runs?.overall.after ?? null };
+function findUnfixed({ branches, fixes }: Life): string[] {
+  const landings = fixes.flatMap(({ fix }) => fix?.branches ?? []);
+  const hasFix = (branch: string) => landings.some((one) => one.branch === branch && one.hasFix);
+  return distinct(branches.flatMap(({ branch }) => branch ?? [])).filter(
+    (branch) => landings.some((one) => one.branch === branch) && !hasFix(branch),
+  );
 }
 
 const onBranch = (branch: string | null | undefined) => (branch ? ` on ${branch}` : "");
@@ -73,7 +77,7 @@ function issueEvents(issue: Issue): Event[] {
   ];
 }
 
-function pullEvents({ change }: Fix, tracker: Tracker, synthetic: boolean): Event[] {
+function pullEvents({ change }: JudgedFix, tracker: Tracker, synthetic: boolean): Event[] {
   return [change, ...(change.backports ?? [])].flatMap((landing, index) => {
     const { branch = null, pull, revert } = landing;
     const listed = listedPullOf(change, landing, tracker);
@@ -95,27 +99,30 @@ function pullEvents({ change }: Fix, tracker: Tracker, synthetic: boolean): Even
   });
 }
 
-/** When a fix was shown to work, and when its error was first seen in spite of it. */
-export function verdictEvents({ change, runs, standing }: Fix): Event[] {
-  if (!runs) return [];
+/** When a fix was shown to work, and when its error was seen in spite of it. */
+export function verdictEvents({ change, verdict }: JudgedFix): Event[] {
+  if (!verdict) return [];
   const name = change.pull ? `#${change.pull}` : `"${change.title}"`;
-  const { relapse } = runs;
-  // A verdict that the runs alone would give is withheld where the error's tests stopped running.
-  const goneAt = standing && !standing.isImproved && !relapse ? null : runs.goneAt;
-  const events: Event[] = [];
-  if (goneAt !== null)
-    events.push({ at: goneAt, kind: "gone", change: change.id, text: `The runs show that ${name} worked` });
-  if (relapse) {
-    const text = `Seen in ${relapse.job}${onBranch(relapse.branch)}, in a run that has ${name}`;
-    events.push({ ...relapse, kind: "returned", change: change.id, text });
-  }
-  return events;
+  const { goneAt, firstHit, comeback } = verdict;
+  const seen = (kind: Event["kind"], { at, job, branch }: Sighting): Event => ({
+    ...{ at, job, branch, kind, change: change.id },
+    text: `Seen in ${job}${onBranch(branch)}, in a run that has ${name}`,
+  });
+  return [
+    ...(goneAt === null
+      ? []
+      : [{ at: goneAt, kind: "gone", change: change.id, text: `The runs show that ${name} worked` } as const]),
+    ...(firstHit && firstHit.at !== comeback?.at
+      ? [seen(firstHit.at > (goneAt ?? Infinity) ? "returned" : "persists", firstHit)]
+      : []),
+    ...(comeback ? [seen("returned", comeback)] : []),
+  ];
 }
 
-function returnAfterClosing({ issues: { closedAt }, fixes, courses }: Life): Event[] {
-  if (closedAt === null || fixes.some(({ standing }) => standing)) return [];
+function returnAfterClosing({ issues: { closedAt }, fixes }: Life, courses: readonly Course[]): Event[] {
+  if (closedAt === null || fixes.some(({ fix }) => fix)) return [];
   const [first] = courses
-    .flatMap(({ job, branch, hitsSince }) => hitsSince(closedAt + 1).map(({ at }) => ({ at, job, branch })))
+    .flatMap(({ job, branch, hitsSince }) => hitsSince(closedAt + 1).map((at) => ({ at, job, branch })))
     .sort((a, b) => a.at - b.at);
   if (!first) return [];
   return [

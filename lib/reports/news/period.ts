@@ -1,7 +1,7 @@
 import type { Context } from "@/lib/config/context";
 import type { Digest } from "@/lib/contracts/pasting";
 import { mostPressingFirst, newsOfError, newsOfFailing, newsOfOutage, newsOfRecovery } from "@/lib/domain/news/news";
-import { findLives } from "../life/lives";
+import { findLives } from "@/lib/answers/lives";
 import { keyOfJob, loadStanding } from "./standing";
 
 /** What is failing at `asOf`, and what has recovered, gone or come back since `from`. New errors are left to the caller. */

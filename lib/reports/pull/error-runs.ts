@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/config/context";
-import type { SummarisedJob } from "@/lib/db/jobs";
+import type { Job } from "@/lib/db/jobs";
 import type { PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { loadHistory } from "@/lib/history";
@@ -12,7 +12,7 @@ export interface ErrorRun {
 /** For each of these errors, the runs outside a PR that met it. A common error is in thousands. */
 export async function findErrorRunsOutside(
   context: Context,
-  jobs: readonly SummarisedJob[],
+  jobs: readonly Job[],
   errorIds: readonly string[],
   { repo, pull: own, ...range }: PullName & { from: number; to: number; asOf?: number },
 ): Promise<Map<string, ErrorRun[]>> {

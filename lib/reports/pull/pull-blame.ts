@@ -1,3 +1,5 @@
+import { findOutages } from "@/lib/answers/outages";
+import { loadHistory } from "@/lib/history";
 import { distinct } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { PullAttempt } from "@/lib/contracts/pulls";
@@ -11,7 +13,7 @@ import { followError, hasFailed, OWN, type Trail } from "@/lib/domain/pull/trail
 import { findErrorRunsOutside, type ErrorRun } from "./error-runs";
 import { jobsOf } from "../job/jobs";
 import { findSeries, type StoredAttempt, type Subject } from "./pull-series";
-import { issueFinder } from "../life/error-issues";
+import { issueFinder } from "@/lib/answers/error-issues";
 
 const MAX_ERRORS = 10;
 /** An error can be in hundreds of jobs. Besides the PR's own, only this many are read. */
@@ -43,8 +45,11 @@ export async function judgeFailures(
 
   const ownJobs = new Set(failed.map(({ jobId }) => jobId));
   const wanted = new Set([...ownJobs, ...nearestJobs(elsewhere, ownJobs, failed.at(-1)!.at)]);
-  const all: StoredAttempt[][] = [];
-  for (const job of jobs) if (wanted.has(job.id)) all.push(...(await findSeries(context, job, subject, range)));
+  const read = jobs.filter(({ id }) => wanted.has(id));
+  const history = await loadHistory(context, read, { from: range.from }, [...ownJobs]);
+  const outages = await findOutages(context, Infinity, subject.asOf);
+  const inOutages = new Set(outages.flatMap((outage) => outage.failures.map(({ runId }) => runId)));
+  const all = read.flatMap((job) => findSeries(history.ofJob(job), subject, range, inOutages));
   const trailOf = trailFinder(all);
   const isCompilers = (id: string) => isCompilerError(titles.get(id) ?? "");
 

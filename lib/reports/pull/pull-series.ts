@@ -1,14 +1,10 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import type { Context } from "@/lib/config/context";
-import { findFailuresByRun, type Failure } from "@/lib/db/failures";
-import type { Job } from "@/lib/db/jobs";
-import { findHistory, type StoredRun } from "@/lib/db/runs";
+import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
 import { legOf } from "@/lib/domain/pull/revisions";
 import { BRANCH, OWN, type Attempt } from "@/lib/domain/pull/trail";
 import type { PullName } from "@/lib/domain/run/pull";
 import { isCounted, isSameRepo, revisionKey, wasKnownBy } from "@/lib/domain/run/run";
-import { byBranch } from "@/lib/domain/run/stretches";
-import { testsPull } from "@/lib/domain/verdict/placement";
+import { testsPull } from "@/lib/judge/verdict/split";
 
 export interface Subject extends PullName {
   asOf?: number;
@@ -22,31 +18,24 @@ export type StoredAttempt = Attempt & { id: number };
 const BATCHES = "batches";
 
 /** A job's passed and failed runs in a range, as evidence about one PR: a series for each branch and leg. */
-export async function findSeries(
-  context: Context,
-  job: Job,
+export function findSeries(
+  { runs: all }: JobHistory,
   subject: Subject,
   range: { from: number; to: number },
-): Promise<StoredAttempt[][]> {
-  const failuresOf = await findFailuresByRun(job, range.from);
-  const runs = (await findHistory(context, job, range.from)).filter(
-    (run) => isCounted(run) && wasKnownBy(run, subject.asOf),
+  inOutages: ReadonlySet<number>,
+): StoredAttempt[][] {
+  const runs = all.filter((run) => run.at >= range.from && isCounted(run) && wasKnownBy(run, subject.asOf));
+  const legs = new Map(distinct(runs.map(({ labels }) => labels)).map((labels) => [labels, legOf({ labels })]));
+  return [...groupBy(runs, ({ branch, labels }) => `${branch} ${legs.get(labels)}`).values()].map((series) =>
+    series.flatMap((run) => {
+      const owner = ownerOf(run, subject);
+      return owner === null || (run.at > range.to && owner !== OWN) ? [] : toAttempt(run, owner, inOutages.has(run.id));
+    }),
   );
-  return [...byBranch(runs).values()]
-    .flatMap((onBranch) => [...groupBy(onBranch, legOf).values()])
-    .map((series) =>
-      series
-        .map((run) => {
-          const owner = ownerOf(run, subject);
-          if (run.at > range.to) return owner === OWN ? toAttempt(run, owner) : null;
-          return owner === null ? null : toAttempt(run, owner, failuresOf.get(run.id));
-        })
-        .filter((attempt) => attempt !== null),
-    );
 }
 
 /** `null` if the run may hold the PR's code beside other code, and so tells nothing about either. */
-function ownerOf(run: StoredRun, subject: Subject): string | null {
+function ownerOf(run: HistoryRun, subject: Subject): string | null {
   if (run.pull === subject.pull && isSameRepo(run.repo, subject.repo)) return OWN;
   if (testsPull(run, subject) || run.at >= (subject.mergedAt ?? Infinity)) return null;
   if (run.pull !== null) return `${run.repo?.toLowerCase()}#${run.pull}`;
@@ -54,21 +43,24 @@ function ownerOf(run: StoredRun, subject: Subject): string | null {
   return run.type === "presubmit" ? null : BRANCH;
 }
 
-const NO_ERRORS = { errors: [], survived: [] };
-
-function errorsOf({ outcome }: StoredRun, failures: readonly Failure[]): Pick<Attempt, "errors" | "survived"> {
-  const failedIt = ({ flaky }: Failure) => outcome === "failed" && !flaky;
-  const idsOf = (some: Failure[]) => distinct(some.map(({ errorId }) => errorId));
-  const errors = idsOf(failures.filter(failedIt));
+function toAttempt(run: HistoryRun, owner: string, isInOutage: boolean): StoredAttempt {
+  const { id, at, outcome, commit, failures, errorIds: errors } = run;
   // A run that the error also failed has not got past it.
-  const survived = idsOf(failures.filter((failure) => !failedIt(failure) && !errors.includes(failure.errorId)));
-  return { errors, survived };
-}
-
-function toAttempt(run: StoredRun, owner: string, failures?: readonly Failure[]): StoredAttempt {
-  const { id, at, outcome, commit } = run;
-  const { errors, survived } = failures ? errorsOf(run, failures) : NO_ERRORS;
+  const survived =
+    failures.length > errors.length
+      ? distinct(failures.map(({ errorId }) => errorId)).filter((one) => !errors.includes(one))
+      : [];
   const revision = run.pull === null ? revisionKey(run) : run.head;
   // Batches share an owner, so with a revision one batch's pass would look like the cure of another.
-  return { id, at, outcome, commit, owner, errors, survived, revision: owner === BATCHES ? null : revision };
+  return {
+    id,
+    at,
+    outcome,
+    commit,
+    owner,
+    errors,
+    survived,
+    isInOutage,
+    revision: owner === BATCHES ? null : revision,
+  };
 }

@@ -5,7 +5,7 @@ import { newestRevision } from "@/lib/domain/pull/revisions";
 import { pullUrl } from "@/lib/contracts/links";
 import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
 import { toIso } from "@/lib/base/time";
-import { judgeChange } from "../change/changes";
+import { reportOfChange } from "../change/changes";
 import { jobsOfPull, requireChangeOfPull } from "../change/find-change";
 import { describeJobs, findAttempts } from "./pull-jobs";
 import { mostPressingFirst, sumUp } from "./pull-summary";
@@ -23,7 +23,7 @@ export async function reportPull(
   frozen?: string,
 ): Promise<PullReport> {
   const watched = await requireChangeOfPull(context, name);
-  const change = await judgeChange(context, watched, { asOf, frozen });
+  const change = await reportOfChange(context, watched, { asOf, frozen });
   const known = (await findPulls([name])).get(keyOfPull(name));
   const subject = { ...name, asOf, mergedAt: watched.mergedAt };
   const ran = await jobsOfPull(name);

@@ -1,17 +1,18 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { groupBy } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
-import { findErrorTitles, findFailures } from "@/lib/db/failures";
-import type { SummarisedJob } from "@/lib/db/jobs";
+import { findErrorTitles } from "@/lib/db/failures";
+import type { Job } from "@/lib/db/jobs";
 import { findRun } from "@/lib/db/runs";
 import type { Attempt } from "@/lib/domain/pull/attempts";
 import { judgeReadiness } from "@/lib/domain/pull/readiness";
-import { windowOf } from "@/lib/domain/run/job-summary";
+import { windowOf } from "@/lib/domain/run/window";
 import { countOutcomes } from "@/lib/domain/run/run";
-import { STEADY_REACH, steadyRuns } from "@/lib/domain/run/steady";
+import { loadHistory } from "@/lib/history";
+import { STEADY_REACH, steadyRuns } from "@/lib/judge/standing/rate";
 import { rateOf } from "@/lib/stats/counts";
-import { countAttempts, loadAttempts } from "./attempts";
+import { countAttempts, findAttemptsIn } from "./attempts";
 
 const TOP_ERRORS = 5;
 
@@ -21,15 +22,12 @@ const wasCured = ({ retests }: Attempt) => retests.some(({ outcome }) => outcome
 
 /** Whether a presubmit passes PRs at their first attempt often enough to be required. It is judged on the dates that
  * were asked for, or else on its steady history if that is longer than the default window. */
-export async function getReadiness(context: Context, job: SummarisedJob, range: Range, isStale: boolean) {
-  if (job.type !== "presubmit" || !job.summary) return null;
-  const { from = 0, to = job.summary.newestAt, asOf } = windowOf(job, range);
+export async function getReadiness(context: Context, job: Job, range: Range, isStale: boolean) {
+  if (job.type !== "presubmit" || job.newestAt === null) return null;
+  const { from = 0, to = job.newestAt, asOf } = windowOf(job, range);
   const isAsked = range.from !== undefined && range.asOf === undefined;
-  const all = await loadAttempts(context, job, {
-    from: isAsked ? from : Math.max(0, to - STEADY_REACH.span),
-    to,
-    asOf,
-  });
+  const history = await loadHistory(context, [job], { from: 0, asOf });
+  const all = findAttemptsIn(context, history, job, { from: isAsked ? from : Math.max(0, to - STEADY_REACH.span), to });
   const steadyFrom = steadyRuns(all.map(({ first }) => first))[0]?.at ?? from;
   const attempts = all.filter(({ first }) => first.at >= Math.min(from, steadyFrom));
   if (attempts.length === 0) return null;
@@ -55,11 +53,10 @@ export async function getReadiness(context: Context, job: SummarisedJob, range: 
 
 /** What failed the first attempts, commonest first. */
 async function rankErrors(failed: readonly Attempt[]) {
-  const attemptOf = new Map(failed.map((attempt) => [attempt.first.id, attempt]));
-  const failures = (await findFailures({ runIds: [...attemptOf.keys()] })).filter(({ flaky }) => !flaky);
-  const errors = [...groupBy(failures, ({ errorId }) => errorId)]
+  const sightings = failed.flatMap((attempt) => attempt.first.errorIds.map((id) => ({ id, attempt })));
+  const errors = [...groupBy(sightings, ({ id }) => id)]
     .map(([id, own]) => {
-      const attempts = distinct(own.map(({ runId }) => attemptOf.get(runId)!));
+      const attempts = own.map(({ attempt }) => attempt);
       return {
         id,
         failed: attempts.length,

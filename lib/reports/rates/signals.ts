@@ -1,7 +1,7 @@
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import type { JobReport } from "@/lib/contracts/jobs";
-import type { SummarisedJob } from "@/lib/db/jobs";
+import type { Job } from "@/lib/db/jobs";
 import { loadHistory } from "@/lib/history";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { getReadiness } from "./readiness";
@@ -9,7 +9,7 @@ import { getReadiness } from "./readiness";
 export type JobSignals = Awaited<ReturnType<typeof getJobSignals>>;
 
 /** What a job's page says beside its rate. */
-export async function getJobSignals(context: Context, stored: SummarisedJob, { stale }: JobReport, range: Range) {
+export async function getJobSignals(context: Context, stored: Job, { stale }: JobReport, range: Range) {
   return {
     stoppedTests: await listStoppedTests(await loadHistory(context, [stored], range)),
     readiness: await getReadiness(context, stored, range, stale),

@@ -4,7 +4,7 @@ import { readDelivery, taskOfEvent, webhookSecret } from "@/ingest/github/webhoo
 import { requestWork } from "@/ingest/work/task";
 import { currentContext } from "@/lib/config/context";
 import { LIMITS } from "@/lib/base/limits";
-import { watchedConfig } from "@/lib/reports/change/watched";
+import { watchedConfig } from "@/lib/answers/watched";
 
 export async function POST(request: Request): Promise<Response> {
   try {

@@ -12,7 +12,7 @@ interface Props {
   change: ChangeReport;
   timeline?: Timeline;
   jobs: PullJob[];
-  verdictPath(job: string): string;
+  verdictPath(job: string, branch?: string | null): string;
 }
 
 /** What a fix did: one verdict with its chart, then a row for each job. */
@@ -32,7 +32,7 @@ export function PullVerdict({ change, timeline, jobs, verdictPath }: Props) {
         ))}
         evidence={timeline && <Link href={verdictPath(timeline.job)}>The evidence, the checks and every run</Link>}
       />
-      {addsToAnswer(change) && <JobRows change={change} hrefOf={({ job }) => verdictPath(job)} />}
+      {addsToAnswer(change) && <JobRows change={change} hrefOf={({ job, branch }) => verdictPath(job, branch)} />}
     </>
   );
 }

@@ -1,0 +1,119 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import { distinct } from "@/lib/base/collections";
+import { shortHash } from "@/lib/base/hash";
+import { DEFAULT_WINDOW } from "@/lib/base/time";
+import type { Config } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
+import { findTracker, type Tracker } from "@/lib/db/github/issues";
+import { findJobs, type Job } from "@/lib/db/jobs";
+import { loadHistory, type History } from "@/lib/history";
+import { judgeLife } from "@/lib/judge/life/judge-life";
+import type { LifeJudgement } from "@/lib/judge/life/state";
+import { findIssuesOfError, type ErrorIssues } from "./error-issues";
+import { fixFinder, type JudgedFix } from "./fixes";
+import { offThread } from "./off-thread";
+import { findJudgement, orLately, type Asked } from "./stored";
+import { stampOfSurroundings } from "./verdicts";
+import { watchedConfig } from "./watched";
+
+const ERRORS_AT_ONCE = 500;
+
+/** All that is known of an error at a time, in all stored runs. */
+export interface Life extends LifeJudgement {
+  id: string;
+  issues: ErrorIssues;
+  fixes: JudgedFix[];
+}
+
+interface Facts {
+  context: Context;
+  config: Config;
+  tracker: Tracker;
+  jobs: Job[];
+  history: History;
+  asOf: number | undefined;
+}
+
+export async function loadFacts(context: Context, asOf?: number): Promise<Facts> {
+  const jobs = await findJobs();
+  const history = await loadHistory(context, jobs, { from: 0, to: asOf, asOf });
+  return { context, jobs, history, asOf, config: await watchedConfig(context), tracker: await findTracker() };
+}
+
+async function judgeLives(
+  { context, config, tracker, history, asOf }: Facts,
+  ids: readonly string[],
+): Promise<LifeJudgement[]> {
+  if (ids.length === 0) return [];
+  const fixesOf = await fixFinder(context, config.changes, tracker, ids, asOf);
+  const newestAt = history.newestStart();
+  const lives: LifeJudgement[] = [];
+  for (let start = 0; start < ids.length; start += ERRORS_AT_ONCE) {
+    if (start > 0) await letOthersRun();
+    history.findCourses(ids.slice(start, start + ERRORS_AT_ONCE)).forEach((courses, index) => {
+      const id = ids[start + index]!;
+      const { closedAt } = findIssuesOfError(id, tracker, config, asOf ?? Infinity);
+      lives.push(
+        judgeLife({ courses, newestAt, issueClosedAt: closedAt, fixes: fixesOf(id).flatMap(({ fix }) => fix ?? []) }),
+      );
+    });
+  }
+  return lives;
+}
+
+/** The errors that anything may be said of today: those of the latest window, and those that have an issue or a fix. */
+async function judgeCurrent(facts: Facts): Promise<Record<string, LifeJudgement>> {
+  const { context, config, tracker, history, asOf } = facts;
+  const fixesOf = await fixFinder(context, config.changes, tracker, [], asOf);
+  const recent = history.narrowedTo(history.newestStart() - DEFAULT_WINDOW, () => true).findErrorIds();
+  const followed = history.findErrorIds().filter((id) => tracker.linksOfError.has(id) || fixesOf(id).length > 0);
+  const ids = distinct([...recent, ...followed]);
+  return Object.fromEntries((await judgeLives(facts, ids)).map((life, index) => [ids[index]!, life]));
+}
+
+export async function askLives(facts: Facts): Promise<Asked<Record<string, LifeJudgement>>> {
+  const { context, config, tracker, jobs, history } = facts;
+  const surroundings = await stampOfSurroundings(facts);
+  return {
+    subject: "current",
+    inputs: orLately(history, context.now, () =>
+      shortHash([history.stampOf(jobs), surroundings, config.errors, tracker.factsVersion, tracker.links]),
+    ),
+    judge: () => judgeCurrent(facts),
+  };
+}
+
+const judgeLivesAt = offThread("lives", async (context, ids: readonly string[], asOf: number) =>
+  judgeLives(await loadFacts(context, asOf), ids),
+);
+const judgeCurrentAt = offThread("current lives", async (context, asOf: number) =>
+  judgeCurrent(await loadFacts(context, asOf)),
+);
+
+/** By ID, the state of each error of the latest window, and of each that has an issue or a fix. */
+export async function findCurrentLives(
+  context: Context,
+  asOf?: number,
+): Promise<Readonly<Record<string, LifeJudgement>>> {
+  return asOf === undefined
+    ? findJudgement("life", await askLives(await loadFacts(context)))
+    : judgeCurrentAt(context, asOf);
+}
+
+/** One for each ID. */
+export async function findLives(context: Context, ids: readonly string[], asOf?: number): Promise<Life[]> {
+  if (ids.length === 0) return [];
+  const facts = await loadFacts(context);
+  const { config, tracker, history } = facts;
+  const current = asOf === undefined && history.complete ? await findJudgement("life", await askLives(facts)) : {};
+  const others = ids.filter((id) => !Object.hasOwn(current, id));
+  const judged = asOf === undefined ? await judgeLives(facts, others) : await judgeLivesAt(context, others, asOf);
+  const byId = new Map(others.map((id, index) => [id, judged[index]!]));
+  const fixesOf = await fixFinder(context, config.changes, tracker, ids, asOf);
+  return ids.map((id) => ({
+    ...(byId.get(id) ?? current[id]!),
+    id,
+    issues: findIssuesOfError(id, tracker, config, asOf ?? Infinity),
+    fixes: fixesOf(id),
+  }));
+}

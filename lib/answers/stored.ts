@@ -1,0 +1,66 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { MIB } from "@/lib/base/limits";
+import { MINUTE } from "@/lib/base/time";
+import { memoryOf } from "@/lib/db/client";
+import { findStoredJudgements } from "@/lib/db/derived/judgements";
+import type { History } from "@/lib/history";
+import { JUDGE_VERSION } from "@/lib/judge/rules";
+
+/** In characters of JSON. */
+const MAX_HELD = 24 * MIB;
+
+export type Question = "standing" | "verdict" | "life" | "outage";
+
+/** One thing that the judge is asked. Its answer holds for as long as `inputs` is the same. */
+export interface Asked<Answer> {
+  subject: string;
+  inputs: string;
+  judge(): Answer | Promise<Answer>;
+}
+
+export const inputsOf = ({ inputs }: Asked<unknown>): string => `${JUDGE_VERSION} ${inputs}`;
+
+/** During a large sync the runs differ for every request, and the answer says that it is not complete. A judgement on all
+ * jobs at once may then be a minute old. */
+export const orLately = (history: History, now: number, inputs: () => string): string =>
+  history.complete ? inputs() : `minute ${Math.floor(now / MINUTE)}`;
+
+interface Held {
+  inputs: string;
+  answer: Promise<unknown>;
+}
+
+const findMemory = () => memoryOf("judgements", () => new LRUCache<string, Held>({ maxSize: MAX_HELD }));
+
+/** The answers as ingest/derive stored them. One whose inputs have changed since is judged here, by the same function, so
+ * that a new run shows at once and everywhere. They are shared between requests, so must not be changed. */
+export async function findJudgements<Answer>(question: Question, asked: readonly Asked<Answer>[]): Promise<Answer[]> {
+  const memory = await findMemory();
+  const keyOf = ({ subject }: Asked<Answer>) => `${question} ${subject}`;
+  const heldFor = (one: Asked<Answer>) => [memory.get(keyOf(one))].find((held) => held?.inputs === inputsOf(one));
+  const missing = asked.filter((one) => !heldFor(one)).map((one) => ({ subject: one.subject, inputs: inputsOf(one) }));
+  const stored = missing.length > 0 ? await findStoredJudgements(question, missing) : new Map<string, string>();
+
+  function hold(one: Asked<Answer>): Held {
+    const held: Held = { inputs: inputsOf(one), answer: read() };
+    async function read() {
+      // A fresh answer goes through JSON too, so that it cannot differ from a stored one.
+      const text = stored.get(one.subject) ?? JSON.stringify(await letOthersRun().then(() => one.judge()));
+      queueMicrotask(
+        () => memory.peek(keyOf(one)) === held && memory.set(keyOf(one), { ...held }, { size: text.length }),
+      );
+      return JSON.parse(text) as unknown;
+    }
+    memory.set(keyOf(one), held, { size: 1 });
+    held.answer.catch(() => memory.delete(keyOf(one)));
+    return held;
+  }
+
+  const answers: Answer[] = [];
+  for (const one of asked) answers.push((await (heldFor(one) ?? hold(one)).answer) as Answer);
+  return answers;
+}
+
+export const findJudgement = async <Answer>(question: Question, asked: Asked<Answer>): Promise<Answer> =>
+  (await findJudgements(question, [asked]))[0]!;

@@ -1,0 +1,87 @@
+import { distinct, groupBy } from "@/lib/base/collections";
+import { DAY } from "@/lib/base/time";
+import { isCounted } from "@/lib/domain/run/run";
+import { findErrorBursts, findFailureBursts } from "./bursts";
+import { ownerOf, UNFAMILIAR, weighEvents, type Event } from "./events";
+import { outageFailureOf, type OutageJudgement } from "./outage";
+import type { HistoryRun } from "@/lib/domain/run/history";
+import type { Series } from "../standing/series";
+
+/** An outage takes this many jobs with an unfamiliar error, or the larger number with any. */
+const LEAST_JOBS = { unfamiliar: 3, any: 5 };
+/** What most of its jobs go on failing with for longer than this is a breakage, which someone has to fix. */
+const LONGEST = { ongoing: 3 * DAY, over: 7 * DAY };
+
+/** Enough to tell which errors a job is used to, however seldom it runs. */
+const LEAST_RUNS = 30;
+
+interface Outage {
+  from: number;
+  to: number;
+  /** Oldest first. */
+  failures: { series: Series; run: HistoryRun }[];
+}
+
+const countWitnesses = (events: readonly Event[]) =>
+  Math.min(distinct(events.map(({ series }) => series.job)).length, distinct(events.map(ownerOf)).length);
+
+const isOver = (burst: readonly Event[]) =>
+  2 * burst.filter(({ series, streak }) => series.runs.findLast(isCounted) !== streak.at(-1)).length >= burst.length;
+
+/** An outage lasts until half of its jobs have stopped failing. */
+function outageOf(burst: readonly Event[], events: readonly Event[]): Outage | null {
+  const unfamiliar = burst.filter(({ kind }) => kind === UNFAMILIAR);
+  if (countWitnesses(unfamiliar) < LEAST_JOBS.unfamiliar && countWitnesses(burst) < LEAST_JOBS.any) return null;
+  const ends = burst.map(({ streak }) => streak.at(-1)!.at).sort((a, b) => a - b);
+  const [from, to] = [burst[0]!.at, Math.max(burst.at(-1)!.at, ends[(ends.length - 1) >> 1]!)];
+  if (to - from > (isOver(burst) ? LONGEST.over : LONGEST.ongoing)) return null;
+  // A job that was failing already belongs to the outage if it then met one of the outage's own errors.
+  const errorIds = new Set(unfamiliar.flatMap(({ streak }) => streak[0]!.errorIds));
+  const isHit = (run: HistoryRun) => run.at >= from && run.errorIds.some((id) => errorIds.has(id));
+  const earlier = events.filter(({ at, streak }) => at < from && streak.some(isHit));
+  const failures = [...earlier, ...burst].flatMap(({ series, streak }) =>
+    streak.flatMap((run) => (run.at >= from && run.at <= to ? { series, run } : [])),
+  );
+  return { from, to, failures: failures.sort((a, b) => a.run.at - b.run.at) };
+}
+
+function mergeOverlapping(outages: Outage[]): Outage[] {
+  const merged: Outage[] = [];
+  for (const outage of outages.sort((a, b) => a.from - b.from)) {
+    const last = merged.at(-1);
+    if (!last || outage.from > last.to) merged.push(outage);
+    else {
+      const byRun = new Map([...last.failures, ...outage.failures].map((failure) => [failure.run, failure]));
+      last.failures = [...byRun.values()].sort((a, b) => a.run.at - b.run.at);
+      last.to = Math.max(last.to, outage.to);
+    }
+  }
+  return merged;
+}
+
+/** A series' runs since `from`, with the streak of failures that it was in then. */
+function lately(series: Series, from: number): Series {
+  const { runs } = series;
+  const start = runs.findLastIndex(
+    ({ at, outcome }, index) => index <= runs.length - LEAST_RUNS && at < from && outcome === "passed",
+  );
+  return { ...series, runs: runs.slice(Math.max(0, start)) };
+}
+
+/** Was that an outage? This gives the times since `from` at which more jobs began to fail together than their usual rates
+ * explain, oldest first. Each repo is also searched by itself, since the passes of the others would hide its outage. */
+export function judgeOutages(all: readonly Series[], from: number): OutageJudgement[] {
+  const events = weighEvents(
+    all.map((series) => lately(series, from)),
+    from,
+  );
+  const ofRepos = [...groupBy(events, ({ series }) => series.repo).values()];
+  const scopes = ofRepos.length > 1 ? [events, ...ofRepos] : ofRepos;
+  return mergeOverlapping([
+    ...scopes.flatMap((scope) =>
+      findFailureBursts(scope, events.length).flatMap((burst) => outageOf(burst, scope) ?? []),
+    ),
+    // Until it is over, one error in a few jobs is simply a new error.
+    ...findErrorBursts(events).flatMap((burst) => (isOver(burst) && outageOf(burst, [])) || []),
+  ]).map((outage) => ({ ...outage, failures: outage.failures.map(({ series, run }) => outageFailureOf(series, run)) }));
+}

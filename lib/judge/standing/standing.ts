@@ -1,0 +1,72 @@
+import { DAY } from "@/lib/base/time";
+import { outcomeOf } from "@/lib/domain/run/run";
+import type { JobJudgement, SeriesJudgement } from "./judge-job";
+
+/** Worst first. A job stands as the first of these that any of its series does. */
+export const STANDINGS = ["failing", "no-result", "passing", "unknown", "stopped", "moved"] as const;
+export type StandingKind = (typeof STANDINGS)[number];
+
+/** One run may be aborted or lost without anything being wrong. */
+const LEAST_WITHOUT_RESULT = 2;
+/** A pass after a single failure is an ordinary flake, and no news. */
+const LEAST_TO_RECOVER = 2;
+const RECOVERY_IS_NEWS = 7 * DAY;
+
+export interface Clocks {
+  /** It tells a run that is lost from one that is running. */
+  now: number;
+  /** The start of the newest run of any job. Only that shows that time went on without a series, and not without a sync. */
+  newestAt: number;
+}
+
+export interface Standing extends SeriesJudgement {
+  kind: StandingKind;
+  /** The runs at its end that have no result, if that is how it stands. */
+  withoutResult: { runs: number; since: number; lastRunId: number } | null;
+  /** The recovery, if it is recent and from a streak worth telling. */
+  recovered: SeriesJudgement["recovery"];
+}
+
+export const isRunning = ({ kind }: Pick<Standing, "kind">): boolean => kind !== "stopped" && kind !== "moved";
+
+/** How each of a job's series stands at a time. */
+export function standingsAt({ series }: Pick<JobJudgement, "series">, { now, newestAt }: Clocks): Standing[] {
+  const isSilent = (one: SeriesJudgement) => one.hasMoved || newestAt > one.silentAfter;
+  return series.map((one) => {
+    const { tail, isOfPulls, failing, recovery, movedTo } = one;
+    // A new push aborts a PR's run.
+    const ended = tail.filter(
+      ({ at, result }) => outcomeOf(result, at, now) !== "running" && !(isOfPulls && result === "aborted"),
+    );
+    const hasCounted = !tail.some(({ id }) => id === one.latestRunId);
+    const goesOn = movedTo !== null && series.some((other) => other.branch === movedTo && !isSilent(other));
+    const ifRunning =
+      ended.length >= LEAST_WITHOUT_RESULT ? "no-result" : failing ? "failing" : hasCounted ? "passing" : "unknown";
+    const kind = !isSilent(one) ? ifRunning : goesOn || one.isFormerName ? "moved" : "stopped";
+    const isNews =
+      kind === "passing" &&
+      recovery &&
+      recovery.after.runs >= LEAST_TO_RECOVER &&
+      recovery.since > newestAt - RECOVERY_IS_NEWS;
+    return {
+      ...one,
+      kind,
+      movedTo: kind === "moved" ? movedTo : null,
+      withoutResult:
+        kind === "no-result" ? { runs: ended.length, since: ended[0]!.at, lastRunId: ended.at(-1)!.id } : null,
+      recovered: isNews ? recovery : null,
+    };
+  });
+}
+
+/** The series that gives a job its standing. */
+export function worstStanding(standings: readonly Standing[]): Standing | undefined {
+  const rankOf = ({ kind }: Standing) => STANDINGS.indexOf(kind);
+  return standings.toSorted(
+    (a, b) => rankOf(a) - rankOf(b) || (b.failing?.runs ?? 0) - (a.failing?.runs ?? 0) || b.lastAt - a.lastAt,
+  )[0];
+}
+
+/** Whether no run of a job is stored for longer than its pace explains, because it or the syncing has stopped. */
+export const isStale = ({ series }: Pick<JobJudgement, "series">, now: number): boolean =>
+  series.length > 0 && series.every((one) => one.hasMoved || now > one.silentAfter);

@@ -1,0 +1,74 @@
+import { distinct, groupBy } from "@/lib/base/collections";
+import { listsTests } from "@/lib/domain/failure/stopped-tests";
+import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
+import { isCounted } from "@/lib/domain/run/run";
+
+/** A run that had the error, that could have had it, or that could not. */
+export const COUNTS_AS = ["hit", "clean", "unreached"] as const;
+export type CountsAs = (typeof COUNTS_AS)[number];
+
+/** `null` for a run that has no result. */
+export type Counter = (run: HistoryRun) => CountsAs | null;
+
+/** The failures that a change is meant to remove. */
+export interface Subject {
+  /** Every failure of these errors is one. */
+  errorIds: string[];
+  /** So is each of these, by `keyOfFailure`, where only some of an error's failures have the change's words. */
+  failures: string[];
+  /** The tests that have had one. */
+  testIds: string[];
+}
+
+export const keyOfFailure = (runId: number, errorId: string): string => `${runId} ${errorId}`;
+
+/** Gives those of a run's failures that are the subject's. */
+export function hitFinder({ errorIds, failures }: Omit<Subject, "testIds">): (run: HistoryRun) => RunFailure[] {
+  const [whole, some] = [new Set(errorIds), new Set(failures)];
+  return (run) =>
+    run.failures.filter(
+      ({ errorId }) => whole.has(errorId) || (some.size > 0 && some.has(keyOfFailure(run.id, errorId))),
+    );
+}
+
+/** The errors that some words stand for. `saying` are the failures that have them. An error that always had them until
+ * the change is still the same error if its text then loses them. */
+export function findErrorsSaying(runs: readonly HistoryRun[], saying: ReadonlySet<string>, changedAt: number) {
+  const sightings = runs.flatMap(({ id, at, failures }) =>
+    failures.map(({ errorId }) => ({ errorId, at, key: keyOfFailure(id, errorId) })),
+  );
+  const found: Omit<Subject, "testIds"> = { errorIds: [], failures: [] };
+  for (const [errorId, own] of groupBy(sightings, (one) => one.errorId)) {
+    const earlier = own.filter(({ at }) => at < changedAt);
+    if ((earlier.length > 0 ? earlier : own).every(({ key }) => saying.has(key))) found.errorIds.push(errorId);
+    else for (const { key } of own) if (saying.has(key)) found.failures.push(key);
+  }
+  return found;
+}
+
+export function withTests(subject: Omit<Subject, "testIds">, runs: readonly HistoryRun[]): Subject {
+  return { ...subject, testIds: distinct(runs.flatMap(hitFinder(subject)).flatMap(({ testId }) => testId ?? [])) };
+}
+
+/** Where a change names no error, a hit is a failed run. */
+export const byOutcome: Counter = ({ outcome }) =>
+  outcome === "passed" ? "clean" : outcome === "failed" ? "hit" : null;
+
+/** Says of each of one job's runs whether it could have had the error. A recorded baseline does not say which tests its
+ * runs reached, so against one only a pass is clean. */
+export function counterOf(subject: Subject, runs: readonly HistoryRun[], isRecorded = false): Counter {
+  const hitsIn = hitFinder(subject);
+  const withHits = runs.filter((run) => hitsIn(run).length > 0);
+  const isInTests = !isRecorded && withHits.some((run) => hitsIn(run).some(({ testId }) => testId !== null));
+  const stopsEarly = !isRecorded && withHits.length > 0 && !withHits.some(({ listing }) => listsTests(listing));
+  const tests = new Set(subject.testIds);
+
+  function isClean(run: HistoryRun): boolean {
+    if (run.isUntold) return false;
+    if (!isInTests) return run.outcome === "passed" || (stopsEarly && listsTests(run.listing));
+    const hasFailedOne = run.failures.some(({ testId, isFlaky }) => !isFlaky && testId !== null && tests.has(testId));
+    return !hasFailedOne && subject.testIds.some((testId) => run.hasReached(testId));
+  }
+  // A run that was aborted after it had the error has still had it.
+  return (run) => (hitsIn(run).length > 0 ? "hit" : !isCounted(run) ? null : isClean(run) ? "clean" : "unreached");
+}

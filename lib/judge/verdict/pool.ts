@@ -1,0 +1,100 @@
+import { total, type Counts } from "@/lib/stats/counts";
+import { hasBothSides, sumCounts, weighPooledEvidence, type JobCounts } from "@/lib/stats/pooled";
+import type { Verdict } from "@/lib/stats/thresholds";
+import { decideVerdict } from "@/lib/stats/verdict";
+import { entriesOn, type PlacedRun, type Placement, type SideName } from "./placement";
+
+/** Of the `runs` that could have had the error, `hits` did. */
+export interface Tally {
+  hits: number;
+  runs: number;
+  unreached: number;
+}
+
+export type Sides = Record<SideName, Tally>;
+
+/** A hit or a clean run of one of several jobs. It has passed if it was clean. */
+export interface Result {
+  job: number;
+  at: number;
+  passed: boolean;
+  entry: PlacedRun;
+}
+
+export function tallyOf(entries: readonly Pick<PlacedRun, "countsAs">[]): Tally {
+  const count = (kind: PlacedRun["countsAs"]) => entries.filter(({ countsAs }) => countsAs === kind).length;
+  return { hits: count("hit"), runs: count("hit") + count("clean"), unreached: count("unreached") };
+}
+
+export const sumTallies = (tallies: readonly Tally[]): Tally =>
+  tallies.reduce(
+    (a, b) => ({ hits: a.hits + b.hits, runs: a.runs + b.runs, unreached: a.unreached + b.unreached }),
+    tallyOf([]),
+  );
+
+export const sumSides = (all: readonly Sides[]): Sides => ({
+  before: sumTallies(all.map(({ before }) => before)),
+  after: sumTallies(all.map(({ after }) => after)),
+});
+
+export const countsOf = ({ hits, runs }: Pick<Tally, "hits" | "runs">): Counts => ({
+  passed: runs - hits,
+  failed: hits,
+});
+
+/** What a job's recorded baseline counts as. `null` if it has none, or one that is silent on the change's error. */
+export function recordedTally({ recorded }: Placement, isOfError: boolean): Tally | null {
+  const hits = isOfError ? recorded?.withError : recorded?.failed;
+  if (!recorded || hits === undefined) return null;
+  const unreached = Math.max(0, recorded.failed - hits);
+  return { hits, runs: total(recorded) - unreached, unreached };
+}
+
+export const sidesOf = (placement: Placement, isOfError: boolean): Sides => ({
+  before: recordedTally(placement, isOfError) ?? tallyOf(entriesOn("before", placement.runs)),
+  after: tallyOf(entriesOn("after", placement.runs)),
+});
+
+/** The hits and clean runs of several jobs, in the order of time. A result's job is an index into `lists`. */
+export function resultsOf(lists: readonly (readonly PlacedRun[])[]): Result[] {
+  const results: Result[] = [];
+  lists.forEach((entries, job) => {
+    for (const entry of entries)
+      if (entry.countsAs === "hit" || entry.countsAs === "clean")
+        results.push({ job, at: entry.run.at, passed: entry.countsAs === "clean", entry });
+  });
+  return results.sort((a, b) => a.at - b.at);
+}
+
+export function countResults(results: readonly Pick<Result, "passed">[]): Counts {
+  const passed = results.filter((result) => result.passed).length;
+  return { passed, failed: results.length - passed };
+}
+
+/** Sets some results against each job's own counts before. */
+export function against(before: readonly Counts[], after: readonly Result[]): JobCounts[] {
+  const jobs = before.map((counts) => ({ before: counts, after: { passed: 0, failed: 0 } }));
+  for (const { job, passed } of after) jobs[job]!.after[passed ? "passed" : "failed"]++;
+  return jobs;
+}
+
+export const jobCountsOf = ({ before, after }: Sides): JobCounts => ({
+  before: countsOf(before),
+  after: countsOf(after),
+});
+
+/** Compares each job with itself, and pools the evidence. */
+export function decidePooled(jobs: readonly JobCounts[], evidence = weighPooledEvidence(jobs)): Verdict {
+  const compared = jobs.filter(hasBothSides);
+  const sum = (side: SideName) => sumCounts(compared.map((job) => job[side]));
+  return decideVerdict(sum("before"), sum("after"), evidence);
+}
+
+/** Which jobs add to the totals. For an error it is every job that has it on either side: choosing them by their hits
+ * before would flatter any change. */
+export function chooseCounted(jobs: readonly Sides[], isOfError: boolean): boolean[] {
+  const haveHits = jobs.map(({ before, after }) => before.hits + after.hits > 0);
+  if (isOfError && haveHits.includes(true)) return haveHits;
+  const haveBoth = jobs.map(({ before, after }) => before.runs > 0 && after.runs > 0);
+  return haveBoth.includes(true) ? haveBoth : jobs.map(() => true);
+}

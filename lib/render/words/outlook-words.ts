@@ -1,0 +1,43 @@
+import { formatDate, formatSpan, plural } from "@/lib/base/format";
+import { shorten } from "@/lib/base/text";
+import { DAY } from "@/lib/base/time";
+
+const MOST_NAMED = 3;
+
+/** The first few, and how many more there are. */
+export function listInWords(names: readonly string[]): string {
+  const rest = names.length - MOST_NAMED;
+  return new Intl.ListFormat("en-GB").format(rest > 0 ? [...names.slice(0, MOST_NAMED), `${rest} more`] : names);
+}
+
+export const waitInWords = (days: number | null, whose: string): string =>
+  days ? `, about ${formatSpan(days * DAY)} at ${whose} pace` : "";
+
+const titlesInWords = (named: readonly { title: string }[]) =>
+  listInWords(named.map(({ title }) => `“${shorten(title, 100)}”`));
+
+/** What a verdict must add when tests that failed before its change have stopped running. */
+export function flatteryInWords(tests: readonly { name: string; since: number }[]): string {
+  const since = formatDate(tests.reduce((first, test) => Math.min(first, test.since), Infinity));
+  const which =
+    tests.length === 1
+      ? `"${tests[0]!.name}", which failed before,`
+      : `${plural(tests.length, "test")} that failed before`;
+  return `But ${which} stopped running from ${since}, so the runs after look better without showing a fix.`;
+}
+
+export function gapInWords({ from, to }: { from: number; to: number }, inGap: readonly { title: string }[]): string {
+  const silence = `No run is stored from ${formatDate(from)} to ${formatDate(to)}`;
+  return inGap.length > 0
+    ? `${silence}. ${titlesInWords(inGap)} came in that time, and could be the cause too.`
+    : `${silence}, so anything in that time could be the cause.`;
+}
+
+export const judgedWithInWords = (others: readonly { title: string }[]): string =>
+  `It is judged together with ${titlesInWords(others)}: too few runs lie between them to tell their effects apart.`;
+
+export const laterShiftInWords = (at: number): string =>
+  `The rate shifted on ${formatDate(at)}, some runs after the change, so something later may be the cause.`;
+
+export const endedByInWords = (end: { title: string; at: number }): string =>
+  `Runs count only up to ${titlesInWords([end])} on ${formatDate(end.at)}.`;

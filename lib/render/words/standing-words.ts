@@ -1,0 +1,86 @@
+import { formatCount, formatDate, plural } from "@/lib/base/format";
+import type { StandingKind } from "@/lib/judge/standing/standing";
+
+const countJobs = (some: readonly Failing[]) => new Set(some.map(({ job }) => job)).size;
+
+interface Failing {
+  kind: "failing" | "no-result";
+  job: string;
+  errorIds: readonly string[];
+}
+
+/** The board in a sentence. It names the new or returned error that fails the most jobs, if any does. */
+export function boardInWords(
+  rows: readonly Failing[],
+  jobs: { running: number; stored: number },
+  news: { newErrors: readonly { id: string }[]; returned: readonly { id: string }[] },
+): string {
+  if (jobs.stored === 0) return "No runs are stored.";
+  if (jobs.running === 0)
+    return jobs.stored === 1
+      ? "The one job no longer runs here."
+      : `None of ${plural(jobs.stored, "job")} still runs here.`;
+  const failing = rows.filter(({ kind }) => kind === "failing");
+  const [red, silent] = [countJobs(failing), countJobs(rows.filter(({ kind }) => kind === "no-result"))];
+  if (red === 0 && silent > 0) return `${plural(silent, "job has", "jobs have")} no result.`;
+  if (red === 0)
+    return jobs.running === 1 ? "The one job is not failing." : `None of ${plural(jobs.running, "job")} is failing.`;
+  const end = silent > 0 ? `, and ${plural(silent, "has", "have")} no result.` : ".";
+  const [worst] = [
+    ...news.newErrors.map(({ id }) => ({ id, kind: "new error" })),
+    ...news.returned.map(({ id }) => ({ id, kind: "error that came back" })),
+  ]
+    .map(({ id, kind }) => ({ kind, jobs: countJobs(failing.filter(({ errorIds }) => errorIds.includes(id))) }))
+    .sort((a, b) => b.jobs - a.jobs);
+  const lead = `${plural(red, "job is", "jobs are")} failing`;
+  if (!worst?.jobs) return lead + end;
+  const cause = worst.jobs > 1 ? `one ${worst.kind}` : `${worst.kind === "new error" ? "a" : "an"} ${worst.kind}`;
+  const share = worst.jobs < red ? `${formatCount(worst.jobs)} of them ` : (["", "both "][red - 1] ?? "all ");
+  return `${lead}, ${share}from ${cause}${end}`;
+}
+
+interface BranchFacts {
+  branch: string;
+  /** How many of its own jobs stand in each way. */
+  counts: Record<StandingKind, number>;
+  /** When the first of those without results had its last. */
+  withoutResultSince: number;
+  /** Of those that have stopped lately, how many were failing. */
+  stoppedFailing: number;
+  failingPresubmits: number;
+  presubmitsWithoutResult: number;
+  openErrors: number;
+  stoppedTests: number;
+}
+
+/** Whether a branch is green, and what should temper that. */
+export function branchInWords({ branch, counts, ...facts }: BranchFacts): string {
+  const { failing, passing, "no-result": silent } = counts;
+  const jobs = failing + passing + silent;
+  const share = (count: number) => `${formatCount(count)} of ${plural(jobs, "job")} on ${branch}`;
+  const since = silent > 0 ? `no result since ${formatDate(facts.withoutResultSince)}` : "";
+  const others = counts.stopped > 0 ? ` that still ${jobs === 1 ? "runs" : "run"}` : "";
+  const headline =
+    jobs === 0
+      ? `No job has a ${counts.stopped + counts.moved > 0 ? "current " : ""}result for ${branch} itself.`
+      : failing > 0
+        ? `${share(failing)} ${failing === 1 ? "is" : "are"} failing.`
+        : silent > 0
+          ? `${share(silent)} ${silent === 1 ? "has" : "have"} had ${since}.`
+          : `${jobs === 1 ? "The one job" : `All ${plural(jobs, "job")}`}${facts.stoppedFailing > 0 ? others : ""} on ${branch} passed ${jobs === 1 ? "its" : "their"} latest run.`;
+  const doubts: [number, string, string, string][] = [
+    [failing > 0 ? silent : 0, "job has", "jobs have", `had ${since}`],
+    [facts.failingPresubmits, "presubmit is", "presubmits are", "failing across PRs"],
+    [facts.presubmitsWithoutResult, "presubmit has", "presubmits have", "no result"],
+    [counts.unknown, "job has", "jobs have", "no result yet"],
+    [facts.stoppedFailing, "job has", "jobs have", "stopped running while failing"],
+    [counts.stopped - facts.stoppedFailing, "job has", "jobs have", "stopped running"],
+    [counts.moved, "job has", "jobs have", "moved to another branch"],
+    [facts.stoppedTests, "test has", "tests have", "stopped running"],
+    [facts.openErrors, "error is", "errors are", "open"],
+  ];
+  const sentences = doubts
+    .filter(([count]) => count > 0)
+    .map(([count, one, many, rest]) => `${plural(count, one, many)} ${rest}.`);
+  return [headline, ...sentences].join(" ");
+}
