@@ -63,6 +63,7 @@ async function rewrite<Row>(
       for (const [row, was] of changed) await save(tx, row, was);
       await tx.job.updateMany({ data: { revision: newVersion() } });
       await dropErrorWords(tx);
+      await tx.judgement.deleteMany();
       await writeSetting(tx, HAS_TRACES, "true");
     });
   }

@@ -8,6 +8,7 @@ import { couldBeOnGitHub, nameOfPull, type PullName } from "@/lib/domain/run/pul
 import {
   connectGitHub,
   githubProblem,
+  isAddressRefused,
   isRateLimit,
   repoParts,
   statusOf,
@@ -100,7 +101,7 @@ const mustRead = (permission: string) =>
 
 /** GitHub's refusal, with the permission that is missing. */
 const refusal = (what: string, permission: string) => (error: unknown) =>
-  statusOf(error) === 403 && !isRateLimit(error)
+  statusOf(error) === 403 && !isRateLimit(error) && !isAddressRefused(error)
     ? failed(`GitHub refuses ${what} (${messageOf(error).replace(/ - https?:\S+$/, "")}). ${mustRead(permission)}`)
     : failed(`Could not read ${what}. ${githubProblem(error).message}`);
 

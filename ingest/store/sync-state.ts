@@ -1,3 +1,4 @@
+import { maskSecrets } from "@/lib/base/mask";
 import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
 import { castCell, execute, jsonArrays, timeInJson } from "@/lib/db/sql";
 import { SECOND } from "@/lib/base/time";
@@ -74,10 +75,10 @@ export async function recordProgress(
 /** `jobs` maps each job that was reached to what went wrong with it, if anything did. */
 export async function recordEnd(
   url: string,
-  error: string | null,
+  fault: string | null,
   jobs: ReadonlyMap<string, string | null>,
 ): Promise<void> {
-  const now = new Date();
+  const [now, error] = [new Date(), maskSecrets(fault)];
   await write(async (db) => {
     await db.source.updateMany({
       where: { url },
@@ -91,7 +92,8 @@ export async function recordEnd(
         data: { source: url, lastSyncAt: now, lastError: null },
       }),
     ]);
-    for (const [job, lastError] of jobs) {
+    for (const [job, said] of jobs) {
+      const lastError = maskSecrets(said);
       if (lastError) await db.job.update({ where: { id: await ensureJob(db, job) }, data: { source: url, lastError } });
     }
   });
