@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { findLimits, within } from "@/lib/judge/verdict/limits";
-import { UNKNOWN_REVISION, countOutcomes } from "@/lib/domain/run/run";
-import { placeRuns, runsOn } from "@/lib/judge/verdict/placement";
+import { countOutcomes } from "@/lib/domain/run/run";
+import { VERDICT_OF } from "@/lib/judge/verdict/answer";
 import { median } from "@/lib/stats/durations";
-import { decideVerdict } from "@/lib/stats/verdict";
+import { findStretches } from "@/lib/stats/shifts";
+import { inventRun, judgeRuns } from "./invented-runs";
 
 /** The runs on each side of a split that are used to tell whether a call held. */
 const SPAN = 30;
@@ -19,16 +19,13 @@ export interface History {
 /** Whether a rule calls the job fixed, given its runs so far and the index of the first one after the change. */
 export type Rule = (runs: readonly HistoryRun[], split: number) => boolean;
 
-/** The real placement, on a database that holds so many runs from before the change. */
+const verdictOn = (runs: readonly HistoryRun[], at: number) => VERDICT_OF[judgeRuns([runs], { at }, undefined, true).answer];
+
+/** The real judge, on a database that holds so many runs from before the change. */
 export const flakeproofRule =
   (runsBefore = SPAN): Rule =>
-  (runs, split) => {
-    const placement = placeRuns(runs.slice(Math.max(0, split - runsBefore)), { at: runs[split]!.at });
-    const placed = within(placement, findLimits([{ placement, landing: 0 }], false)[0]!).runs;
-    return (
-      decideVerdict(countOutcomes(runsOn("before", placed)), countOutcomes(runsOn("after", placed))) === "improved"
-    );
-  };
+  (runs, split) =>
+    verdictOn(runs.slice(Math.max(0, split - runsBefore)), runs[split]!.at) === "improved";
 
 export const greensInARow =
   (greens: number): Rule =>
@@ -41,20 +38,18 @@ export const readHistories = (file: string): History[] =>
     .filter(Boolean)
     .map((line) => JSON.parse(line) as History);
 
-function runsOf({ starts, passed }: History): HistoryRun[] {
-  const unknown = {
-    ...UNKNOWN_REVISION,
-    finishedAt: null,
-    storedAt: null,
-    ...{ failures: [], errorIds: [], listing: "-", isUntold: false, hasReached: () => false },
-  };
-  return starts.map((start, id) => ({
-    ...unknown,
-    ...{ id, buildId: String(id), at: start * 1000, labels: {} },
-    type: "periodic",
-    origin: "bucket",
-    outcome: Number(passed[id]) ? "passed" : "failed",
-  }));
+const runsOf = ({ starts, passed }: History): HistoryRun[] =>
+  starts.map((start, id) => inventRun(start * 1000, { id, outcome: Number(passed[id]) ? "passed" : "failed" }));
+
+/** Splits whole histories at every run that is more than 10 from a shift, and counts the changes that get credit or blame. */
+export function withHindsight(histories: readonly History[], splitEvery = 1) {
+  const verdicts = histories.map(runsOf).flatMap((runs) => {
+    const shifts = findStretches(runs.map(({ outcome }) => outcome === "passed")).map(({ start }) => start);
+    return runs
+      .filter((_, split) => split % splitEvery === 0 && shifts.every((start) => Math.abs(start - split) > 10))
+      .map(({ at }) => verdictOn(runs, at));
+  });
+  return { splits: verdicts.length, called: verdicts.filter((one) => one === "improved" || one === "regressed").length };
 }
 
 const failuresIn = (runs: readonly HistoryRun[]) => countOutcomes(runs).failed;

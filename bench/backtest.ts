@@ -1,7 +1,7 @@
 import path from "node:path";
 import { formatCount } from "@/lib/base/format";
 import { DATA } from "../tests/support/shared-data";
-import { backtest, flakeproofRule, greensInARow, readHistories } from "./backtest-method";
+import { backtest, flakeproofRule, greensInARow, readHistories, withHindsight } from "./backtest-method";
 import type { Row } from "./row";
 
 const MOST_THAT_DID_NOT_HOLD = 0.02;
@@ -11,6 +11,7 @@ export async function benchBacktest(): Promise<Row[]> {
   const histories = readHistories(process.env.FLAKEPROOF_HISTORIES ?? path.join(DATA, "histories.jsonl"));
   const own = backtest(histories, flakeproofRule());
   const withWholePast = backtest(histories, flakeproofRule(Infinity));
+  const hindsight = withHindsight(histories);
   const others = [2, 20].map((greens) => ({ greens, ...backtest(histories, greensInARow(greens)) }));
   const row = (work: string, figureOf: (result: typeof own) => string) => ({
     work,
@@ -35,6 +36,13 @@ export async function benchBacktest(): Promise<Row[]> {
         percent(didNotHold),
       ),
       measured: `${percent(withWholePast.didNotHold)}, of ${percent(withWholePast.called)} called; a planted fix in ${withWholePast.medianWait} runs`,
+    },
+    {
+      work: `Improved or regressed with hindsight, of ${formatCount(hindsight.splits)} splits over 10 runs from any shift`,
+      measured: `${((100 * hindsight.called) / hindsight.splits).toFixed(1)}%`,
+      baseline: "none",
+      target: "under 3%",
+      met: hindsight.called < 0.03 * hindsight.splits,
     },
     row(`Median runs to call one of ${formatCount(own.plantedFixes)} planted fixes`, ({ medianWait }) =>
       String(medianWait),

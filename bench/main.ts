@@ -8,6 +8,7 @@ import { benchDoctor } from "./doctor";
 import { pythonVersion } from "./element-tree";
 import { benchErrors } from "./errors";
 import { benchFirstSync } from "./first-sync";
+import { benchFixes } from "./fixes";
 import { benchGrid } from "./grid";
 import { benchIdleSync } from "./idle-sync";
 import { benchImport } from "./import";
@@ -35,6 +36,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   "test-names": benchTestNames,
   publish: benchPublish,
   backtest: benchBacktest,
+  fixes: benchFixes,
   advice: benchAdvice,
   errors: benchErrors,
   doctor: benchDoctor,

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { inventRun, withTest } from "@/bench/invented-runs";
 import { DAY, HOUR } from "@/lib/base/time";
-import { findOutages } from "@/lib/judge/outage/judge-outages";
+import { judgeOutages } from "@/lib/judge/outage/judge-outages";
 import { seededRandom } from "../support/random";
 import { DATA, noData } from "../support/shared-data";
 
@@ -11,13 +12,12 @@ const OUTAGE = { from: 15 * DAY, to: 15 * DAY + 6 * HOUR };
 const isInOutage = (at) => at >= OUTAGE.from && at <= OUTAGE.to;
 
 /** `errorAt` gives the error of the run that starts at a time, or nothing for a pass. */
-function trackOf(job, starts, errorAt, { repo = "org/a", pullAt = undefined } = {}) {
+function seriesOf(job, starts, errorAt, { repo = "org/a", pullAt = undefined } = {}) {
   const runs = starts.map((at, runId) => {
     const error = errorAt(at, runId);
-    const outcome = error ? "failed" : "passed";
-    return { runId, at, outcome, pull: pullAt?.(at) ?? null, errorIds: error ? [error] : [] };
+    return inventRun(at, { id: runId, pull: pullAt?.(at) ?? null, ...withTest(error || null) });
   });
-  return { job, repo, branch: "main", isOfPulls: Boolean(pullAt), runs };
+  return { job, repo, branch: "main", labels: {}, isOfPulls: Boolean(pullAt), runs };
 }
 
 /** A month of jobs that each fail at a rate of their own, up to 30%, with one of 8 errors. */
@@ -27,7 +27,7 @@ function project(seed, { jobs, every, planted = () => null, optionsOf = () => ({
     const [rate, offset] = [0.3 * random(), every * random()];
     const starts = Array.from({ length: Math.floor(MONTH / every) }, (_, run) => offset + run * every);
     const ordinary = () => random() < rate && `flake ${Math.floor(8 * random())}`;
-    return trackOf(`job-${job}`, starts, (at) => planted(job, at) ?? ordinary(), optionsOf(job));
+    return seriesOf(`job-${job}`, starts, (at) => planted(job, at) ?? ordinary(), optionsOf(job));
   });
 }
 
@@ -40,7 +40,7 @@ describe("coincidences", () => {
     { jobs: 40, every: DAY, months: 100 },
     { jobs: 30, every: 3 * HOUR, months: 40 },
   ])("among $jobs independent jobs, at most one month in ten has a false outage", ({ months, ...shape }) => {
-    expect(shareOf(months, (seed) => findOutages(project(seed, shape), 0).length > 0)).toBeLessThanOrEqual(0.1);
+    expect(shareOf(months, (seed) => judgeOutages(project(seed, shape), 0).length > 0)).toBeLessThanOrEqual(0.1);
   });
 
   test.skipIf(noData)("nor do real jobs, once each is moved in time so that they share nothing", () => {
@@ -50,20 +50,20 @@ describe("coincidences", () => {
       .map((line) => JSON.parse(line));
     const hasOutage = (seed) => {
       const random = seededRandom(seed);
-      const tracks = histories.map(({ job, starts, passed }) => {
+      const all = histories.map(({ job, starts, passed }) => {
         const shift = random() * MONTH;
         const runs = starts
           .map((start, index) => ({ at: (start - starts[0]) * 1000, hasFailed: Number(passed[index]) === 0 }))
           .filter(({ at }) => at < MONTH)
           .map((run) => ({ ...run, at: (run.at + shift) % MONTH }))
           .sort((a, b) => a.at - b.at);
-        return trackOf(
+        return seriesOf(
           job,
           runs.map(({ at }) => at),
           (_, index) => runs[index].hasFailed && "failed",
         );
       });
-      return findOutages(tracks, 0).length > 0;
+      return judgeOutages(all, 0).length > 0;
     };
     expect(shareOf(30, hasOutage)).toBeLessThanOrEqual(0.1);
   });
@@ -75,7 +75,7 @@ describe("a burst", () => {
 
   test("that fails every job for six hours is one outage, to within two runs", () => {
     const isFound = (seed) => {
-      const found = findOutages(project(seed, { ...hourly, planted: quota }), 0).filter(
+      const found = judgeOutages(project(seed, { ...hourly, planted: quota }), 0).filter(
         ({ from, to }) => from < OUTAGE.to && to > OUTAGE.from,
       );
       return (
@@ -89,23 +89,23 @@ describe("a burst", () => {
 
   test("in one repo is found among the passes of nine others", () => {
     const planted = (job, at) => (job < 8 ? quota(job, at) : null);
-    const tracks = project(1, {
+    const all = project(1, {
       jobs: 80,
       every: 4 * HOUR,
       planted,
       optionsOf: (job) => ({ repo: `org/${job >> 3}` }),
     });
-    const [outage, ...others] = findOutages(tracks, 0);
-    const hit = outage.failures.filter(({ run }) => run.errorIds[0] === "quota").map(({ track }) => track.job);
+    const [outage, ...others] = judgeOutages(all, 0);
+    const hit = outage.failures.filter(({ errorIds }) => errorIds[0] === "quota").map(({ job }) => job);
     expect([new Set(hit).size, others.length]).toEqual([8, 0]);
   });
 
   test("of one error in three jobs is found while the others pass, once it is over", () => {
     const gallery = (job, at) => (job < 3 && at > 15 * DAY && at < 18 * DAY ? "image missing" : null);
-    const tracks = project(2, { jobs: 12, every: 12 * HOUR, planted: gallery });
-    const daysOf = (some) => findOutages(some, 0).map(({ from, to }) => [Math.floor(from / DAY), Math.floor(to / DAY)]);
-    expect(daysOf(tracks)).toEqual([[15, 17]]);
-    expect(daysOf(tracks.map((track) => ({ ...track, runs: track.runs.filter(({ at }) => at < 17 * DAY) })))).toEqual(
+    const all = project(2, { jobs: 12, every: 12 * HOUR, planted: gallery });
+    const daysOf = (some) => judgeOutages(some, 0).map(({ from, to }) => [Math.floor(from / DAY), Math.floor(to / DAY)]);
+    expect(daysOf(all)).toEqual([[15, 17]]);
+    expect(daysOf(all.map((series) => ({ ...series, runs: series.runs.filter(({ at }) => at < 17 * DAY) })))).toEqual(
       [],
     );
   });
@@ -119,6 +119,6 @@ describe("a burst", () => {
     { name: "only two jobs fail", planted: (job, at) => (job < 2 ? quota(job, at) : false) },
     { name: "the jobs stay broken", planted: (_job, at) => (at > OUTAGE.from ? "does not compile" : null) },
   ])("is no outage if $name", ({ planted, optionsOf }) => {
-    expect(findOutages(project(1, { ...hourly, planted, optionsOf }), 0).map(({ from }) => from / DAY)).toEqual([]);
+    expect(judgeOutages(project(1, { ...hourly, planted, optionsOf }), 0).map(({ from }) => from / DAY)).toEqual([]);
   });
 });

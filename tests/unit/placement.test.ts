@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { ignoringShifts, placeRuns, runsOn } from "@/lib/judge/verdict/placement";
-import { day, run, series } from "../support/placed-runs";
+import { ignoringShifts, runsOn } from "@/lib/judge/verdict/placement";
+import { day, placeWithin, run, series } from "../support/placed-runs";
 
 const MERGED = { at: day(0), repo: "acme/widget", pull: 7, branch: "main" };
 const OPEN = { ...MERGED, at: null };
 
 /** Each run's side if it is within its limits, and else the reason why not. */
 const places = (runs, split) =>
-  placeRuns(runs, split).runs.map(({ side, included, reason }) => (included ? side : reason));
+  placeWithin(runs, split).runs.map(({ side, included, reason }) => (included ? side : reason));
 const tally = (runs, split) =>
   places(runs, split).reduce((sums, key) => ({ ...sums, [key]: (sums[key] ?? 0) + 1 }), {});
 
@@ -50,7 +50,7 @@ describe("a run's side", () => {
 
   test("comes with its reason", () => {
     const runs = [run(-3), run(-2, { pull: 7 }), run(1), run(2, { outcome: "aborted" })];
-    const reasons = (split) => placeRuns(runs, split).runs.map(({ reason }) => reason);
+    const reasons = (split) => placeWithin(runs, split).runs.map(({ reason }) => reason);
     expect(reasons(MERGED)).toEqual(["started-before", "own-pull", "started-after", "no-result"]);
     expect(reasons(OPEN)).toEqual(["not-merged", "own-pull", "not-merged", "no-result"]);
   });
@@ -142,7 +142,7 @@ describe("a shift", () => {
   ])("%s", (_, runs, split, expected) => expect(tally(runs, split)).toEqual(expected));
 
   test("can be ignored", () => {
-    const placed = ignoringShifts(placeRuns(OUTAGE_THEN_CALM, MERGED).runs);
+    const placed = ignoringShifts(placeWithin(OUTAGE_THEN_CALM, MERGED).runs);
     expect([runsOn("before", placed).length, runsOn("after", placed).length]).toEqual([40, 10]);
   });
 });
@@ -150,7 +150,7 @@ describe("a shift", () => {
 describe("asOf", () => {
   test("keeps runs that had finished, or started if no finish is known", () => {
     const runs = [run(0.8), run(0.94), run(0.95, { finishedAt: null }), run(2)];
-    expect(placeRuns(runs, { ...MERGED, asOf: day(1) }).runs.map(({ run }) => run)).toEqual([runs[0], runs[2]]);
+    expect(placeWithin(runs, { ...MERGED, asOf: day(1) }).runs.map(({ run }) => run)).toEqual([runs[0], runs[2]]);
   });
 
   test("shows what was seen then, although the PR has merged since", () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { planCleanRuns } from "@/lib/judge/verdict/clean-runs";
-import { poolJobs } from "@/lib/judge/verdict/pool";
+import { judgeRuns } from "@/bench/invented-runs";
+import { VERDICT_OF } from "@/lib/judge/verdict/answer";
 import { compareJob } from "@/lib/reports/comparison/comparison";
 import { compareCounts } from "@/lib/stats/verdict";
 import { day, placedJob, series } from "../support/placed-runs";
@@ -56,25 +56,21 @@ test("whenever a job is promised N greens, N greens give improved", () => {
 });
 
 test.each(["jobs", "error"])("whenever a change to its %s is promised clean runs, they give improved", (subject) => {
-  const membersOf = (jobs, greensOf) =>
-    jobs.map((job, index) => {
-      const runs = runsOf(job, greensOf(index));
-      const failed = runs.filter(({ outcome }) => outcome === "failed").map(({ id }) => id);
-      return { placement: placedJob(runs), type: "periodic", withError: subject === "error" ? new Set(failed) : null };
-    });
+  const judge = (jobs, greensOf) =>
+    judgeRuns(
+      jobs.map((job, index) => runsOf(job, greensOf(`job-${index}`))),
+      { at: day(0) },
+      subject === "error" ? "error" : undefined,
+    );
   let promised = 0;
   fc.assert(
     fc.property(fc.array(history, { minLength: 1, maxLength: 3 }), fc.constantFrom(0.2, 3, 12), (any, every) => {
       const longest = Math.max(...any.map(({ after }) => after.length));
       const jobs = any.map((job) => ({ ...job, every, gap: longest * every - job.after.length * every }));
-      const members = membersOf(jobs, () => 0);
-      const pool = poolJobs(members);
-      const plan = ["inconclusive", "no-data"].includes(pool.verdict) && planCleanRuns(members, pool, clockOf(jobs[0]));
+      const { plan } = judge(jobs, () => 0);
       if (!plan) return;
       promised++;
-      expect(poolJobs(membersOf(jobs, (index) => (plan.members.includes(index) ? plan.each : 0))).verdict).toBe(
-        "improved",
-      );
+      expect(VERDICT_OF[judge(jobs, (name) => (plan.jobs.includes(name) ? plan.each : 0)).answer]).toBe("improved");
     }),
     { seed: 1, numRuns: 200 },
   );
@@ -94,12 +90,13 @@ test.each([1, 3, 10, 30])("an unchanged error in %i jobs is called improved unde
       return series(-runsASide + 0.9 - index / 100, hits.map((hit) => (hit ? "F" : "P")).join(""));
     });
     const verdictAfter = (runs) =>
-      poolJobs(
-        jobs.map((all) => ({
-          placement: placedJob(all.slice(0, runsASide + runs)),
-          withError: new Set(all.filter(({ outcome }) => outcome === "failed").map(({ id }) => id)),
-        })),
-      ).verdict;
+      VERDICT_OF[
+        judgeRuns(
+          jobs.map((all) => all.slice(0, runsASide + runs)),
+          { at: day(0) },
+          "error",
+        ).answer
+      ];
     if (looks.some((runs) => verdictAfter(runs) === "improved")) called++;
   }
   expect(called / trials).toBeLessThan(0.05);

@@ -1,0 +1,206 @@
+import { describe, expect, test } from "vitest";
+import { tidyDatabase } from "@/ingest/derive/tidy";
+import { loadConfig } from "@/lib/config";
+import { callApi, getJson } from "../support/api";
+import { lifeFixture, triageLink } from "../support/life-fixture";
+import { setConfig, storeRuns } from "../support/stored-runs";
+import { ERROR, idOf, iso, REPO, REWORDED, runs } from "../support/stories";
+
+const HALF = "EP".repeat(15);
+const FIX = "acme-widget-2";
+const RELEASE = { job: "ci-e2e-release", branch: "release-1" };
+const textOf = async (address) => (await callApi(address)).text();
+
+/** Stores the runs, with an issue for the error and a PR that closed it on day `mergedOn`. */
+async function story(mergedOn, stored, { words = "operator is not ready", pulls = {} } = {}) {
+  const { github, addIssue, askGitHub } = await lifeFixture({ token: "personal" });
+  await storeRuns(stored);
+  addIssue(1, triageLink({ text: words }), { openedAt: iso(mergedOn - 3), closedAt: iso(mergedOn) });
+  const merged = (day) => ({ body: "Fixes #1", openedAt: iso(day - 1), mergedAt: iso(day) });
+  github.pulls.set(2, { title: "Wait for the operator", ...merged(mergedOn) });
+  for (const [number, { day, ...pull }] of Object.entries(pulls))
+    github.pulls.set(Number(number), { title: "Wait longer", ...merged(day), ...pull });
+  expect((await askGitHub()).warnings).toEqual([]);
+  const [{ overall, errorId, comparisons }, board] = [await getJson(`/changes/${FIX}`), await getJson("/board")];
+  return { overall, comparisons, board, error: await getJson(`/errors/${errorId ?? idOf(ERROR)}`) };
+}
+
+describe("an error in half of 30 runs, whose fix merges", () => {
+  test("is gone after 10 clean runs", async () => {
+    const { overall, error } = await story(-10.5, runs(-40, HALF + "P".repeat(10)));
+    expect(overall).toMatchObject({ answer: "gone", verdict: "improved", before: { hits: 15, runs: 30 } });
+    expect([overall.after, error.state]).toEqual([{ hits: 0, runs: 10, unreached: 0 }, "gone"]);
+  });
+
+  describe("and an edit", () => {
+    const atLine = (line) => `[FAILED] Expected\n    <bool>: false\nto be true\nIn [It] at: /src/e2e/upgrade.go:${line} @ 06/08/26`;
+    const edited = [...runs(-60, HALF, { error: atLine(40) }), ...runs(-30, HALF, { error: atLine(47) })];
+    const options = { words: "to be true" };
+
+    test("is the same error a few lines further down", async () => {
+      expect(idOf(atLine(40))).not.toBe(idOf(atLine(47)));
+      const { overall, error } = await story(-30.5, edited, options);
+      expect(overall).toMatchObject({ answer: "still-happening", after: { hits: 15, runs: 30 } });
+      expect(error).toMatchObject({ id: idOf(atLine(40)), state: "persists" });
+      expect((await getJson("/errors")).items).toHaveLength(1);
+    });
+
+    test("is two errors again once the old line is seen beside the new", async () => {
+      await story(-30.5, edited, options);
+      await storeRuns(runs(-0.5, "E", { error: atLine(40) }));
+      const { items } = await getJson("/errors?from=" + iso(-70));
+      expect(items.map(({ id }) => id).sort()).toEqual([idOf(atLine(40)), idOf(atLine(47))].sort());
+    });
+
+    test("follows a renamed test", async () => {
+      const named = (name, day) =>
+        runs(day, HALF).map((run) => ({
+          ...run,
+          tests: run.tests.map((one) => (one.name === "upgrades" ? { ...one, name, identity: name } : one)),
+        }));
+      const stored = [...named("upgrades the old cluster quickly", -60), ...named("upgrades the old cluster safely", -30)];
+      expect((await story(-30.5, stored)).overall).toMatchObject({ answer: "still-happening", after: { hits: 15 } });
+    });
+  });
+
+  test("is replaced if the test fails as often in other words", async () => {
+    const { overall, error } = await story(-20.5, runs(-50, HALF + "RP".repeat(10)));
+    expect(overall).toMatchObject({ answer: "replaced", verdict: "not-improved", replacedBy: idOf(REWORDED) });
+    expect([overall.summary, error.state]).toEqual([expect.stringContaining(REWORDED), "persists"]);
+  });
+
+  test("is not shown to be gone by runs that die in set-up", async () => {
+    const { overall, error } = await story(-10.5, runs(-40, HALF + "SSSSPSSSSS"));
+    expect(overall).toMatchObject({ answer: "too-early", after: { hits: 0, runs: 1, unreached: 9 } });
+    expect([overall.summary, error.state]).toEqual([expect.stringMatching(/0 of 1 .*9 .*never got there/), "verifying"]);
+  });
+
+  test("is untested if its test is skipped", async () => {
+    const { overall, error } = await story(-10.5, runs(-40, HALF + "K".repeat(10)));
+    expect([overall.answer, overall.verdict, error.state]).toEqual(["untested", "inconclusive", "verifying"]);
+  });
+
+  test("needs a backport where a release branch goes on failing", async () => {
+    const stored = [...runs(-40, HALF + "P".repeat(10)), ...runs(-40, HALF + "E".repeat(10), RELEASE)];
+    const { overall, error, board } = await story(-10.5, stored);
+    expect(overall).toMatchObject({ answer: "gone", headline: "Gone on main" });
+    expect(Object.fromEntries(overall.branches.map(({ branch, hasFix, state }) => [branch, [hasFix, state]]))).toEqual({
+      main: [true, "gone"],
+      "release-1": [false, "needs-backport"],
+    });
+    expect(overall.nextStep).not.toMatch(/close the issue/i);
+    expect(error.state).toBe("needs-backport");
+    expect(board.failing).toMatchObject([{ job: RELEASE.job, state: "needs-backport" }]);
+    expect(await getJson("/branches/release-1")).toMatchObject({ ready: false, errors: [{ state: "needs-backport" }] });
+    expect(await textOf("/branches/release-1?format=markdown")).not.toMatch(/Gone/);
+  });
+
+  test("has come back with a hit after 14 clean runs", async () => {
+    const { overall, error, board } = await story(-15.5, runs(-45, HALF + "P".repeat(14) + "E"));
+    expect([overall.answer, overall.verdict, error.state]).toEqual(["came-back", "not-improved", "returned"]);
+    expect(board.returned.map(({ id }) => id)).toEqual([idOf(ERROR)]);
+    expect((await getJson(`/badges/changes/${FIX}`)).message).toMatch(/came back/i);
+  });
+
+  test("is gone by a second fix, which the first gets no credit for", async () => {
+    const stored = runs(-65, HALF + "EP".repeat(10) + "P".repeat(15));
+    const { overall, error } = await story(-35.5, stored, { pulls: { 3: { day: -15.5 } } });
+    expect(overall).toMatchObject({ answer: "still-happening", after: { hits: 10, runs: 20 } });
+    expect(error).toMatchObject({ state: "gone", fix: { id: "acme-widget-3" } });
+    expect((await getJson("/changes/acme-widget-3")).overall).toMatchObject({ answer: "gone", after: { runs: 15 } });
+  });
+
+  test("has one set of figures though another failure shifts the pass rate near the merge", async () => {
+    const before = "EPPP".repeat(10) + "EOOO".repeat(4);
+    const { overall, comparisons } = await story(-25.5, runs(-81, before + "P".repeat(25)));
+    expect(overall).toMatchObject({ answer: "gone", before: { hits: 14, runs: 56 } });
+    expect(comparisons).toMatchObject([{ before: { passed: 30, failed: 26 }, after: { passed: 25 } }]);
+    const { items } = await getJson(`/changes/${FIX}/runs?job=ci-e2e&limit=200`);
+    expect(items.filter(({ side, included }) => side === "before" && included)).toHaveLength(56);
+  });
+});
+
+describe("a declared change", () => {
+  const declare = async (change, stored) => {
+    await lifeFixture({ changes: [{ id: "fix", jobs: ["ci-*"], ...change }] });
+    await storeRuns(stored);
+    return (await getJson("/changes/fix")).overall;
+  };
+
+  test("stays gone when a backport a month later is declared", async () => {
+    const main = runs(-123, "EEEEP".repeat(8) + "P".repeat(83));
+    const release = runs(-92, "PPPPPPPPPE".repeat(4) + "P".repeat(12), RELEASE);
+    const backports = [{ branch: "release-1", mergedAt: iso(-52.5) }];
+    const overall = await declare({ mergedAt: iso(-83.5), branch: "main", error: ERROR, backports }, [...main, ...release]);
+    expect(overall.answer).toBe("gone");
+    expect(overall.branches[0]).toMatchObject({ before: { hits: 32, runs: 40 }, after: { hits: 0, runs: 83 } });
+  });
+
+  test("gets no credit for what mends a job 25 runs later", async () => {
+    const overall = await declare({ mergedAt: iso(-55.5) }, runs(-85, "E".repeat(55) + "P".repeat(30)));
+    expect(overall).toMatchObject({ answer: "unchanged", after: { hits: 25, runs: 25 } });
+    expect(overall.summary).toMatch(/better only later/);
+  });
+
+  test("keeps its recorded baseline beside an imported run with no tests", async () => {
+    const baseline = { passed: 10, failed: 40, withError: 40, from: iso(-60), to: iso(-11), source: "the old dashboard" };
+    const overall = await declare({ mergedAt: iso(-10.5), jobs: ["ci-e2e"], error: ERROR, baseline: { "ci-e2e": baseline } }, [
+      ...runs(-20, "P", { origin: "import", result: "failed", tests: {} }),
+      ...runs(-10, "P".repeat(10)),
+    ]);
+    expect(overall).toMatchObject({ answer: "gone", recorded: true, before: { hits: 40, runs: 50 } });
+  });
+
+  test("is judged again when the config changes, before and after its answer is stored", async () => {
+    expect((await declare({ mergedAt: iso(-10.5), error: ERROR }, runs(-40, HALF + "P".repeat(10)))).answer).toBe("gone");
+    setConfig({ changes: [{ id: "fix", jobs: ["ci-*"], mergedAt: iso(-30.5), error: ERROR }] });
+    const { overall } = await getJson("/changes/fix");
+    expect(overall.answer).not.toBe("gone");
+    await tidyDatabase(loadConfig());
+    expect((await getJson("/changes/fix")).overall).toEqual(overall);
+  });
+});
+
+describe("a job's standing", () => {
+  async function standingOf(stored) {
+    await lifeFixture();
+    await storeRuns(stored);
+    return { board: await getJson("/board"), branch: await getJson("/branches/main") };
+  }
+
+  test("is no result, and not green, after runs that ended in error or were aborted or lost", async () => {
+    const ends = { a: runs(-9, "X".repeat(8)), b: runs(-9, "A".repeat(8)), c: runs(-9, "P".repeat(8), { result: null, tests: {} }) };
+    const { board, branch } = await standingOf([
+      ...Object.entries(ends).flatMap(([job, end]) => [...runs(-19, "P".repeat(10)), ...end].map((run) => ({ ...run, job }))),
+      ...runs(-19, "P".repeat(18), { job: "d" }),
+    ]);
+    expect(board.failing.map(({ job, kind, streak, since }) => [job, kind, streak, since]).sort()).toEqual(
+      ["a", "b", "c"].map((job) => [job, "no-result", 8, iso(-9)]),
+    );
+    expect([branch.ready, branch.summary]).toEqual([false, expect.not.stringMatching(/All 4 jobs passed/)]);
+    expect((await getJson("/jobs/a")).standing).toMatchObject({ kind: "no-result", since: iso(-9) });
+  });
+
+  test("is stopped everywhere once a red job no longer runs", async () => {
+    const { board, branch } = await standingOf([...runs(-25, "PPPPEEEE"), ...runs(-25, "P".repeat(25), { job: "other" })]);
+    expect([board.failing, board.stopped]).toMatchObject([[], [{ job: "ci-e2e", streak: 4 }]]);
+    expect(branch.jobs.find(({ job }) => job === "ci-e2e").kind).toBe("stopped");
+    expect((await getJson("/jobs/ci-e2e")).standing.kind).toBe("stopped");
+    expect(branch.summary).not.toMatch(/No open errors/);
+  });
+
+  test("is not failing on master once the job has moved to main", async () => {
+    const postsubmit = { type: "postsubmit" };
+    const { board } = await standingOf([
+      ...runs(-12, "PPPPEEE", { ...postsubmit, branch: "master" }),
+      ...runs(-5, "PPPPP", postsubmit),
+    ]);
+    expect([board.failing, board.branches]).toEqual([[], ["main"]]);
+  });
+
+  test("is still failing when four PRs have one error, one passes, and two more have it", async () => {
+    const onPulls = runs(-4, "PPPPPPEEEEPEE", { every: 0.25 }).map((run, pull) => ({ ...run, type: "presubmit", pull: pull + 1 }));
+    const { board } = await standingOf(onPulls);
+    expect([board.failing, board.recovered]).toMatchObject([[{ job: "ci-e2e", kind: "failing", repo: REPO }], []]);
+  });
+});
