@@ -19,7 +19,8 @@ export interface History {
 /** Whether a rule calls the job fixed, given its runs so far and the index of the first one after the change. */
 export type Rule = (runs: readonly HistoryRun[], split: number) => boolean;
 
-const verdictOn = (runs: readonly HistoryRun[], at: number) => VERDICT_OF[judgeRuns([runs], { at }, undefined, true).answer];
+const verdictOn = (runs: readonly HistoryRun[], at: number) =>
+  VERDICT_OF[judgeRuns([runs], { at }, undefined, true).answer];
 
 /** The real judge, on a database that holds so many runs from before the change. */
 export const flakeproofRule =
@@ -49,7 +50,10 @@ export function withHindsight(histories: readonly History[], splitEvery = 1) {
       .filter((_, split) => split % splitEvery === 0 && shifts.every((start) => Math.abs(start - split) > 10))
       .map(({ at }) => verdictOn(runs, at));
   });
-  return { splits: verdicts.length, called: verdicts.filter((one) => one === "improved" || one === "regressed").length };
+  return {
+    splits: verdicts.length,
+    called: verdicts.filter((one) => one === "improved" || one === "regressed").length,
+  };
 }
 
 const failuresIn = (runs: readonly HistoryRun[]) => countOutcomes(runs).failed;

@@ -56,7 +56,13 @@ export function withSequels(change: Change, tracker: Tracker, known: ReadonlyMap
       .flatMap((one) => {
         const { branch, mergedAt = null, mergeCommit, open } = known.get(keyOf(one))?.facts ?? {};
         if (!branch || (mergedAt === null && !open)) return [];
-        return { branch, pull: one.number, mergedAt: mergedAt ?? undefined, commit: mergeCommit ?? undefined };
+        return {
+          branch,
+          pull: one.number,
+          openedAt: one.openedAt,
+          mergedAt: mergedAt ?? undefined,
+          commit: mergeCommit ?? undefined,
+        };
       })
       .sort((a, b) => (a.mergedAt ?? Number.MAX_VALUE) - (b.mergedAt ?? Number.MAX_VALUE));
 

@@ -66,7 +66,9 @@ export class Freeze {
     return {
       ...this.landing(change, "own"),
       backports: change.backports
-        ?.filter(({ branch }) => this.keepsDeclared("backport", branch))
+        ?.filter(
+          ({ branch, openedAt = 0 }) => openedAt <= (this.asOf ?? Infinity) && this.keepsDeclared("backport", branch),
+        )
         .map((backport) => this.landing(backport, backport.branch)),
       baselines: change.baselines?.filter((baseline) => this.keepsDeclared("baseline", baseline.job)),
     };

@@ -82,6 +82,8 @@ export type Landing = {
   branch?: string;
   pull?: number;
   mergedAt?: number;
+  /** For a cherry-pick that GitHub told of, which a view of an earlier time leaves out. */
+  openedAt?: number;
   commit?: string;
   /** GitHub says that its PR was closed without being merged. */
   abandoned?: boolean;

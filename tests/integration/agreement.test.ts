@@ -51,9 +51,22 @@ function worldOf(noun, seed) {
   const backports = hasRelease && hasBackport ? [{ branch: "release-1", mergedAt: iso(MERGE + 2) }] : [];
   return {
     ...{ id: noun, pull: seed + 1, errorId: idOf(error), jobs },
-    change: { id: noun, title: `Keep the ${noun}`, repo: REPO, pull: seed + 1, branch: "main", mergedAt: iso(MERGE), jobs, error, backports },
+    change: {
+      id: noun,
+      title: `Keep the ${noun}`,
+      repo: REPO,
+      pull: seed + 1,
+      branch: "main",
+      mergedAt: iso(MERGE),
+      jobs,
+      error,
+      backports,
+    },
     outages: hasOutage ? [{ text: "No quota", from: iso(MERGE + 1), to: iso(MERGE + 1.6), jobs }] : [],
-    runs: [...seriesOf(jobs[0], "main", 0), ...(hasRelease ? seriesOf(jobs[1], "release-1", hasBackport ? 8 : Infinity) : [])],
+    runs: [
+      ...seriesOf(jobs[0], "main", 0),
+      ...(hasRelease ? seriesOf(jobs[1], "release-1", hasBackport ? 8 : Infinity) : []),
+    ],
   };
 }
 
@@ -89,14 +102,18 @@ test.each(worlds)("every report gives $id one answer and one set of counts", asy
 
   const listed = { before: { hit: 0, clean: 0, unreached: 0 }, after: { hit: 0, clean: 0, unreached: 0 } };
   for (const { job } of overall.jobs)
-    for (const { side, included, countsAs } of (await getJson(`/changes/${id}/runs?job=${job}&limit=200`)).items)
-      if (included && countsAs) listed[side][countsAs]++;
+    for (const { side, countsAs } of (await getJson(`/changes/${id}/runs?job=${job}&limit=200`)).items)
+      if (countsAs) listed[side][countsAs]++;
   for (const [side, { hit, clean, unreached }] of Object.entries(listed))
     expect(overall[side]).toEqual({ hits: hit, runs: hit + clean, unreached });
 
   const [sentence] = overall.summary.split(". ");
-  expect((await getJson(`/badges/changes/${id}`)).message).toMatch(words);
-  for (const address of [`/changes/${id}/chart.svg`, `/changes/${id}?format=markdown`, `/pulls/${REPO}/${pull}?format=markdown`])
+  expect((await getJson(`/badges/changes/${id}?format=json`)).message).toMatch(words);
+  for (const address of [
+    `/changes/${id}/chart.svg`,
+    `/changes/${id}?format=markdown`,
+    `/pulls/${REPO}/${pull}?format=markdown`,
+  ])
     expect(plain(await textOf(address)), address).toContain(sentence);
 
   const error = await getJson(`/errors/${errorId}`);
@@ -134,9 +151,10 @@ test("the page, the command line and the gate give those too", async () => {
     const [page, pastPage, command] = await Promise.all([
       fetch(`${server}/changes/${id}`).then((response) => response.text()),
       fetch(`${server}/changes/${id}?asOf=${iso(1)}`).then((response) => response.text()),
-      flakeproof(["verdict", id, "--no-sync", "--require-overall", "improved"]),
+      flakeproof(["verdict", id, "--require-overall", "improved"]),
     ]);
-    for (const said of [plain(page), plain(pastPage), command.stdout.replace(/\s+/g, " ")]) expect(said).toContain(sentence);
+    for (const said of [plain(page), plain(pastPage), command.stdout.replace(/\s+/g, " ")])
+      expect(said).toContain(sentence);
     expect(command.status).toBe(overall.verdict === "improved" ? 0 : 1);
   }
 });

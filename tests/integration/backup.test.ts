@@ -19,9 +19,9 @@ import { dumpDatabase } from "../support/database-dump";
 import { addHistory, junit, prowBucket } from "../support/prow-bucket";
 
 const PRISMA = path.join(ROOT, "prisma");
-const MODELS = [...readFileSync(path.join(PRISMA, "schema.prisma"), "utf8").matchAll(/^model (\w+)/gm)].map(
-  ([, name]) => name,
-);
+const SCHEMA = readFileSync(path.join(PRISMA, "schema.prisma"), "utf8");
+const MODELS = [...SCHEMA.matchAll(/^model (\w+)/gm)].map(([, name]) => name);
+const tableOf = (model) => new RegExp(`^model ${model} {[^}]*@@map\\("(\\w+)"`, "m").exec(SCHEMA)?.[1] ?? model;
 const CARRIED = MODELS.filter((name) => name !== "Lease").sort();
 const DIALECTS = POSTGRES_SERVER ? ["SQLite", "PostgreSQL"] : ["SQLite"];
 const PAIRS = DIALECTS.flatMap((from) => DIALECTS.map((to) => [from, to]));
@@ -131,7 +131,7 @@ describe.each(PAIRS)("from %s into %s", (from, to) => {
 
     await pointAtEmpty(to);
     const summary = await restore(backup);
-    expect(Object.keys(summary.rows).sort()).toEqual(CARRIED);
+    expect(Object.keys(summary.rows).sort()).toEqual(CARRIED.map(tableOf).sort());
     expect(await allRows()).toEqual(rows);
     expect(await apiAnswers()).toEqual(answers);
 

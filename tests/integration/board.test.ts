@@ -151,7 +151,9 @@ describe("what counts as failing", () => {
 
   test.each([
     { query: "branch=release/1.0", failing: { "on-release": 1 } },
-    { query: "repo=ORG/old", failing: { "retired-repo": 1 } },
+    // A job that has stopped has done so on every view.
+    { query: "repo=ORG/old", failing: {} },
+    { query: `repo=ORG/old&asOf=${timeOf(101)}`, failing: { "retired-repo": 1 } },
     { query: `asOf=${timeOf(100.25)}&repo=org/old`, failing: {} },
     { query: `asOf=${timeOf(101)}&repo=org/a`, failing: { retired: 3 } },
   ])("narrowed by $query, it ends at the newest run there", async ({ query, failing }) => {

@@ -71,7 +71,7 @@ test.each([
       tests: hour % 25 === 0 ? { other: "no quota" } : {},
       result: hour === 75 ? "failed" : "passed",
     }),
-    error: "gone",
+    error: "unclear",
     test: "no-data",
   },
   {
@@ -93,9 +93,9 @@ test.each([
     test: "no-longer-run",
   },
   {
-    name: "a test that passed for a while and was then dropped is no longer run",
+    name: "a test that passed for a while and was then dropped is no longer run, though its error had gone by then",
     after: (hour) => ({ tests: hour < 90 ? { other: null, renews: null } : { other: null } }),
-    error: "no-longer-run",
+    error: "gone",
     test: "no-longer-run",
   },
 ])("$name", async ({ after, error, test }) => {

@@ -13,11 +13,11 @@ const iso = (days) => new Date(TODAY + days * DAY).toISOString();
 const ERROR = "the operator is not ready";
 const TESTS = { P: null, F: "the disk is full", E: ERROR };
 
-/** A run every so many days: `P` passed, `E` has the error, and `F` has another. */
+/** A run every so many days: `P` passed, `E` has the error, `F` has another, and `O` fails another test. */
 const runs = (firstDay, letters, { job = "ci-e2e", every = 1, ...fields } = {}) =>
   [...letters].map((letter, index) => {
     const at = Math.round(TODAY + (firstDay + index * every) * DAY);
-    const tests = { boots: null, upgrades: TESTS[letter] };
+    const tests = { boots: letter === "O" ? TESTS.F : null, upgrades: TESTS[letter] ?? null };
     return runAt(job, at, { at, minutes: 1, tests, repo: REPO, branch: "main", synthetic: false, ...fields });
   });
 const fix = (day, fields = {}) => ({ id: "fix", mergedAt: iso(day), jobs: ["ci-*"], ...fields });
@@ -136,10 +136,17 @@ describe("the overall verdict", () => {
     ],
     [
       "gone beside other errors",
-      "PF".repeat(10),
+      "PO".repeat(10),
       "improved",
-      /^Gone/,
+      /^Gone.*0 of 20 after/,
       "Close its issue. 10 runs since failed with other errors.",
+    ],
+    [
+      "too early while a new error in its test may be its new form",
+      "PPPPFPPP",
+      "inconclusive",
+      /^Too early.*1 of 8 runs, and may have taken its place: “the disk is full”/,
+      "Keep the issue open, and look at the new error in its tests.",
     ],
     ["rarer", "PPPPPPPPPEPPPPPPPPPP", "improved", /^Rarer/, "Keep the fix, and look at the failures that remain."],
     [
@@ -152,7 +159,7 @@ describe("the overall verdict", () => {
     [
       "back",
       "P".repeat(14) + "E".repeat(7),
-      "improved",
+      "not-improved",
       /^Came back.*seen again from/,
       "Find what changed when it came back.",
     ],
@@ -247,21 +254,21 @@ describe("the overall verdict hides nothing", () => {
       "a recovery that came later",
       [ofError(-50)],
       () => [...flaky(-70), ...runs(-50, "EEP".repeat(6) + "P".repeat(32))],
-      /^Not fixed by this change.*only later/,
+      /^Still happening.*only later/,
       /what else changed/,
     ],
     [
       "a job that has not run since",
       [ofError(-12)],
       () => [...fixed(), ...flaky(-32, "ci-b")],
-      /10 of 20 runs before.*But ci-b had the error too/,
+      /20 of 40 runs before.*But ci-b had the error too/,
       OPEN,
     ],
     [
       "a new job that has the error",
       [ofError(-12)],
       () => [...fixed(), ...runs(-12, "E".repeat(12), { job: "ci-b" })],
-      /^Rarer.*0 of 12 after. But ci-b has the error in 12 of 12/,
+      /^Rarer.*12 of 24 after.* But ci-b has the error in 12 of 12/,
       OPEN,
     ],
     [

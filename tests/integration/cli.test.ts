@@ -73,19 +73,20 @@ describe("verdict", () => {
   test("--markdown links to the view as of now, and gives the caveat", async () => {
     const { stdout } = await flakeproof(["verdict", "good", "--markdown"]);
     expect(stdout).toMatch(
-      /https:\/\/flakes.example.org\/changes\/good\?frozen=[\w-]+&asOf=[^]*\| fixed \| Improved \|[^]*does not prove/,
+      /https:\/\/flakes.example.org\/changes\/good\?frozen=[\w-]+&asOf=[^]*\*\*Better\*\*[^]*\| fixed \|[^]*does not prove/,
     );
   });
 
   test.each([
-    ["passes over a job with no data", "good", 0, /^$/],
-    ["needs every other job", "mixed", 1, /flaky is inconclusive/],
-    ["needs one job with data", "empty", 1, /no job has runs on both sides/],
-    ["does not take a typo for a verdict", "god", 2, /Did you mean "good"/],
-  ])("--require improved %s", async (_, id, status, reason) => {
-    expect(await flakeproof(["verdict", id, "--require", "improved"])).toEqual({
+    ["passes over a job with no data", "good", "improved", 0, /^$/],
+    ["takes an answer too", "good", "better", 0, /^$/],
+    ["fails on another answer", "good", "gone", 1, /better/],
+    ["needs one job with data", "empty", "improved", 1, /no-data/],
+    ["does not take a typo for a verdict", "god", "improved", 2, /Did you mean "good"/],
+  ])("--require-overall %s", async (_, id, wanted, status, reason) => {
+    expect(await flakeproof(["verdict", id, "--require-overall", wanted])).toEqual({
       status,
-      stdout: expect.stringMatching(status === 2 ? /^$/ : /passed (after|before)/),
+      stdout: expect.stringMatching(status === 2 ? /^$/ : /Before +\d+ of \d+/),
       stderr: expect.stringMatching(reason),
     });
   });

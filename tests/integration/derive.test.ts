@@ -33,7 +33,7 @@ beforeEach(async () => {
 test("an upload from a folder with no config files its run by the recorded rules, and undoes none", async () => {
   setConfig(RULES);
   await storeRuns([failing("old", 0)]);
-  const rulesOfHistories = async () => (await database()).jobLedger.findMany({ select: { rules: true } });
+  const rulesOfHistories = async () => (await database()).jobHistory.findMany({ select: { rules: true } });
   const before = await rulesOfHistories();
   const file = path.join(temporaryFolder(), "junit.xml");
   writeFileSync(file, '<testsuite><testcase name="boots"><failure>out of quota</failure></testcase></testsuite>');

@@ -133,9 +133,9 @@ test("one sentence says where an error stands", async () => {
   );
   addIssue(1, triageLink({ text: "its leader" }), { openedAt: day(84), closedAt: day(85.5) });
   github.pulls.set(2, { body: "Fixes #1", openedAt: day(85), mergedAt: day(85.5), mergeCommit: sha("fix") });
-  expect(await sentence()).toMatch(/^Fix merged: #2 is not yet shown to work\b.* nothing has run since\.$/);
+  expect(await sentence()).toMatch(/^Fix merged: #2 is not yet shown to work\b.* nothing has run with it\.$/);
   await addRuns("pppppp", { from: 86 });
-  expect(await sentence()).toBe("Gone: it was in 5 of 6 runs before #2, and in 0 of 6 since.");
+  expect(await sentence()).toBe("Gone: it was in 5 of 6 runs without #2, and 0 of 6 with it.");
   await addRuns("f", { from: 92, error });
   expect(await sentence()).toBe(`Came back: #2 held until it was seen again on ${dateOf(92)}.`);
 });

@@ -14,6 +14,19 @@ const CAPZ = "cluster-api-provider-azure";
 const REPO = `kubernetes-sigs/${CAPZ}`;
 const PERIODIC = `periodic-${CAPZ}-apiversion-upgrade-main`;
 const HA = "/changes/ha-management-cluster";
+const TESTS = ["an old", "the latest"].flatMap((version) =>
+  ["", "AKS "].map(
+    (kind) =>
+      `[It] Running the Cluster API E2E tests API Version Upgrade upgrade from ${version} version of v1beta1 to current, and scale ${kind}workload clusters created in the old version Should create a management cluster and then upgrade all the providers`,
+  ),
+);
+/** As the real jobs write it, so that its tests are the same ones. */
+const reportOf = (names, failure = null) => ({
+  "artifacts/junit.xml": junit(Object.fromEntries(names.map((name) => [name, failure]))).replaceAll(
+    '"e2e"',
+    '"capz-e2e"',
+  ),
+});
 const DAY = 86_400_000;
 
 afterEach(() => vi.unstubAllEnvs());
@@ -28,7 +41,7 @@ async function firstStart() {
     const failure = index % 11 === 5 ? "the rate limiter's deadline passed" : null;
     const run = {
       result: failure ? "FAILURE" : "SUCCESS",
-      files: { "artifacts/junit.xml": junit({ upgrades: failure }) },
+      files: reportOf(TESTS, failure),
     };
     bucket.addRun({ ...run, at, job: PERIODIC });
     const under = `pr-logs/pull/kubernetes-sigs_${CAPZ}/${7000 + index}`;
@@ -44,8 +57,7 @@ test("the first start answers with then and now, on the recorded baseline", asyn
     subject: "error",
     verdict: "improved",
     before: { hits: 5, runs: 14 },
-    after: { hits: 0, runs: 44 },
-    evidence: { improved: expect.closeTo(1214.26, 2) },
+    after: { hits: 0, runs: 40, unreached: 4 },
     gap: { from: "2026-06-18T01:04:46.000Z", to: "2026-09-28T00:00:00.000Z" },
     summary: expect.stringMatching(/^Gone: comparing then and now.*5 of 14 runs then \(recorded\).*#6492/),
   });
@@ -71,7 +83,7 @@ describe.skipIf(noData)("with real runs", () => {
       verdict: "improved",
       recorded: false,
       before: { hits: 5, runs: 14 },
-      after: { runs: 44 },
+      after: { runs: 40, unreached: 4 },
     });
     expect(comparisons[1].before).toMatchObject({ passed: 9, failed: 5, recorded: false });
   });
@@ -96,12 +108,13 @@ describe.skipIf(noData)("with real runs", () => {
     expect(first.comparisons.find(({ job }) => job === jobs[1])).toMatchObject({
       at: "2026-06-16T12:27:24.000Z",
       branch: "release-1.24",
-      before: { passed: 10, failed: 2 },
+      before: { passed: 0, failed: 1 },
     });
 
     const invented = prowBucket(temporaryFolder(), "invented");
+    const files = reportOf((await getJson(`/errors/${first.errorId}`)).tests.map(({ name }) => name));
     const overallAfterRunsOn = async (...days) => {
-      for (const day of days) for (const job of jobs) invented.addRun({ job, at: Date.UTC(2026, 5, day) });
+      for (const day of days) for (const job of jobs) invented.addRun({ job, files, at: Date.UTC(2026, 5, day) });
       await sync(invented.folder);
       return (await getJson("/changes/byo")).overall;
     };
@@ -114,4 +127,17 @@ describe.skipIf(noData)("with real runs", () => {
       evidence: { improved: expect.closeTo(23.4692, 3) },
     });
   });
+});
+
+test.skipIf(noData)("the BYO fix, declared on main alone, is of a breakage that two branches had", async () => {
+  await freshDatabase();
+  const change = { id: "byo", repo: REPO, pull: 6359, branch: "main", mergedAt: "2026-06-16T01:43:20Z" };
+  setConfig({ changes: [{ ...change, error: "aks_byo_node.go" }] });
+  await syncSources(
+    [{ url: path.join(BUCKETS, "kubernetes-ci-logs"), private: false, synthetic: false }],
+    loadConfig(),
+  );
+  const { summary } = (await getJson("/changes/byo")).overall;
+  expect(summary).toMatch(/a breakage that began on 8 Jun 2026, and was seen on main and release-1\.24/);
+  expect(summary).not.toMatch(/will not settle/);
 });

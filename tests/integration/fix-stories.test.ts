@@ -13,7 +13,7 @@ const textOf = async (address) => (await callApi(address)).text();
 
 /** Stores the runs, with an issue for the error and a PR that closed it on day `mergedOn`. */
 async function story(mergedOn, stored, { words = "operator is not ready", pulls = {} } = {}) {
-  const { github, addIssue, askGitHub } = await lifeFixture({ token: "personal" });
+  const { github, addIssue, askGitHub } = await lifeFixture({ token: "personal", issues: [REPO] });
   await storeRuns(stored);
   addIssue(1, triageLink({ text: words }), { openedAt: iso(mergedOn - 3), closedAt: iso(mergedOn) });
   const merged = (day) => ({ body: "Fixes #1", openedAt: iso(day - 1), mergedAt: iso(day) });
@@ -33,9 +33,10 @@ describe("an error in half of 30 runs, whose fix merges", () => {
   });
 
   describe("and an edit", () => {
-    const atLine = (line) => `[FAILED] Expected\n    <bool>: false\nto be true\nIn [It] at: /src/e2e/upgrade.go:${line} @ 06/08/26`;
+    const atLine = (line) =>
+      `[FAILED] Expected\n    <bool>: false\nto be true\nIn [It] at: /src/e2e/upgrade.go:${line} @ 06/08/26`;
     const edited = [...runs(-60, HALF, { error: atLine(40) }), ...runs(-30, HALF, { error: atLine(47) })];
-    const options = { words: "to be true" };
+    const options = { words: "e2e/upgrade.go" };
 
     test("is the same error a few lines further down", async () => {
       expect(idOf(atLine(40))).not.toBe(idOf(atLine(47)));
@@ -58,7 +59,10 @@ describe("an error in half of 30 runs, whose fix merges", () => {
           ...run,
           tests: run.tests.map((one) => (one.name === "upgrades" ? { ...one, name, identity: name } : one)),
         }));
-      const stored = [...named("upgrades the old cluster quickly", -60), ...named("upgrades the old cluster safely", -30)];
+      const stored = [
+        ...named("upgrades the old cluster quickly", -60),
+        ...named("upgrades the old cluster safely", -30),
+      ];
       expect((await story(-30.5, stored)).overall).toMatchObject({ answer: "still-happening", after: { hits: 15 } });
     });
   });
@@ -72,7 +76,10 @@ describe("an error in half of 30 runs, whose fix merges", () => {
   test("is not shown to be gone by runs that die in set-up", async () => {
     const { overall, error } = await story(-10.5, runs(-40, HALF + "SSSSPSSSSS"));
     expect(overall).toMatchObject({ answer: "too-early", after: { hits: 0, runs: 1, unreached: 9 } });
-    expect([overall.summary, error.state]).toEqual([expect.stringMatching(/0 of 1 .*9 .*never got there/), "verifying"]);
+    expect([overall.summary, error.state]).toEqual([
+      expect.stringMatching(/0 of 1 .*9 .*never got there/),
+      "verifying",
+    ]);
   });
 
   test("is untested if its test is skipped", async () => {
@@ -99,14 +106,14 @@ describe("an error in half of 30 runs, whose fix merges", () => {
     const { overall, error, board } = await story(-15.5, runs(-45, HALF + "P".repeat(14) + "E"));
     expect([overall.answer, overall.verdict, error.state]).toEqual(["came-back", "not-improved", "returned"]);
     expect(board.returned.map(({ id }) => id)).toEqual([idOf(ERROR)]);
-    expect((await getJson(`/badges/changes/${FIX}`)).message).toMatch(/came back/i);
+    expect((await getJson(`/badges/changes/${FIX}?format=json`)).message).toMatch(/came back/i);
   });
 
   test("is gone by a second fix, which the first gets no credit for", async () => {
     const stored = runs(-65, HALF + "EP".repeat(10) + "P".repeat(15));
     const { overall, error } = await story(-35.5, stored, { pulls: { 3: { day: -15.5 } } });
     expect(overall).toMatchObject({ answer: "still-happening", after: { hits: 10, runs: 20 } });
-    expect(error).toMatchObject({ state: "gone", fix: { id: "acme-widget-3" } });
+    expect(error).toMatchObject({ state: "gone", fix: { change: "acme-widget-3" } });
     expect((await getJson("/changes/acme-widget-3")).overall).toMatchObject({ answer: "gone", after: { runs: 15 } });
   });
 
@@ -116,7 +123,7 @@ describe("an error in half of 30 runs, whose fix merges", () => {
     expect(overall).toMatchObject({ answer: "gone", before: { hits: 14, runs: 56 } });
     expect(comparisons).toMatchObject([{ before: { passed: 30, failed: 26 }, after: { passed: 25 } }]);
     const { items } = await getJson(`/changes/${FIX}/runs?job=ci-e2e&limit=200`);
-    expect(items.filter(({ side, included }) => side === "before" && included)).toHaveLength(56);
+    expect(items.filter(({ side, counted }) => side === "before" && counted)).toHaveLength(56);
   });
 });
 
@@ -131,7 +138,10 @@ describe("a declared change", () => {
     const main = runs(-123, "EEEEP".repeat(8) + "P".repeat(83));
     const release = runs(-92, "PPPPPPPPPE".repeat(4) + "P".repeat(12), RELEASE);
     const backports = [{ branch: "release-1", mergedAt: iso(-52.5) }];
-    const overall = await declare({ mergedAt: iso(-83.5), branch: "main", error: ERROR, backports }, [...main, ...release]);
+    const overall = await declare({ mergedAt: iso(-83.5), branch: "main", error: ERROR, backports }, [
+      ...main,
+      ...release,
+    ]);
     expect(overall.answer).toBe("gone");
     expect(overall.branches[0]).toMatchObject({ before: { hits: 32, runs: 40 }, after: { hits: 0, runs: 83 } });
   });
@@ -143,16 +153,25 @@ describe("a declared change", () => {
   });
 
   test("keeps its recorded baseline beside an imported run with no tests", async () => {
-    const baseline = { passed: 10, failed: 40, withError: 40, from: iso(-60), to: iso(-11), source: "the old dashboard" };
-    const overall = await declare({ mergedAt: iso(-10.5), jobs: ["ci-e2e"], error: ERROR, baseline: { "ci-e2e": baseline } }, [
-      ...runs(-20, "P", { origin: "import", result: "failed", tests: {} }),
-      ...runs(-10, "P".repeat(10)),
-    ]);
+    const baseline = {
+      passed: 10,
+      failed: 40,
+      withError: 40,
+      from: iso(-60),
+      to: iso(-11),
+      source: "the old dashboard",
+    };
+    const overall = await declare(
+      { mergedAt: iso(-10.5), jobs: ["ci-e2e"], error: ERROR, baselines: [{ job: "ci-e2e", ...baseline }] },
+      [...runs(-20, "P", { origin: "import", result: "failed", tests: {} }), ...runs(-10, "P".repeat(10))],
+    );
     expect(overall).toMatchObject({ answer: "gone", recorded: true, before: { hits: 40, runs: 50 } });
   });
 
   test("is judged again when the config changes, before and after its answer is stored", async () => {
-    expect((await declare({ mergedAt: iso(-10.5), error: ERROR }, runs(-40, HALF + "P".repeat(10)))).answer).toBe("gone");
+    expect((await declare({ mergedAt: iso(-10.5), error: ERROR }, runs(-40, HALF + "P".repeat(10)))).answer).toBe(
+      "gone",
+    );
     setConfig({ changes: [{ id: "fix", jobs: ["ci-*"], mergedAt: iso(-30.5), error: ERROR }] });
     const { overall } = await getJson("/changes/fix");
     expect(overall.answer).not.toBe("gone");
@@ -169,9 +188,15 @@ describe("a job's standing", () => {
   }
 
   test("is no result, and not green, after runs that ended in error or were aborted or lost", async () => {
-    const ends = { a: runs(-9, "X".repeat(8)), b: runs(-9, "A".repeat(8)), c: runs(-9, "P".repeat(8), { result: null, tests: {} }) };
+    const ends = {
+      a: runs(-9, "X".repeat(8)),
+      b: runs(-9, "A".repeat(8)),
+      c: runs(-9, "P".repeat(8), { result: null, tests: {} }),
+    };
     const { board, branch } = await standingOf([
-      ...Object.entries(ends).flatMap(([job, end]) => [...runs(-19, "P".repeat(10)), ...end].map((run) => ({ ...run, job }))),
+      ...Object.entries(ends).flatMap(([job, end]) =>
+        [...runs(-19, "P".repeat(10)), ...end].map((run) => ({ ...run, job })),
+      ),
       ...runs(-19, "P".repeat(18), { job: "d" }),
     ]);
     expect(board.failing.map(({ job, kind, streak, since }) => [job, kind, streak, since]).sort()).toEqual(
@@ -182,7 +207,10 @@ describe("a job's standing", () => {
   });
 
   test("is stopped everywhere once a red job no longer runs", async () => {
-    const { board, branch } = await standingOf([...runs(-25, "PPPPEEEE"), ...runs(-25, "P".repeat(25), { job: "other" })]);
+    const { board, branch } = await standingOf([
+      ...runs(-25, "PPPPEEEE"),
+      ...runs(-25, "P".repeat(25), { job: "other" }),
+    ]);
     expect([board.failing, board.stopped]).toMatchObject([[], [{ job: "ci-e2e", streak: 4 }]]);
     expect(branch.jobs.find(({ job }) => job === "ci-e2e").kind).toBe("stopped");
     expect((await getJson("/jobs/ci-e2e")).standing.kind).toBe("stopped");
@@ -199,7 +227,11 @@ describe("a job's standing", () => {
   });
 
   test("is still failing when four PRs have one error, one passes, and two more have it", async () => {
-    const onPulls = runs(-4, "PPPPPPEEEEPEE", { every: 0.25 }).map((run, pull) => ({ ...run, type: "presubmit", pull: pull + 1 }));
+    const onPulls = runs(-4, "PPPPPPEEEEPEE", { every: 0.25 }).map((run, pull) => ({
+      ...run,
+      type: "presubmit",
+      pull: pull + 1,
+    }));
     const { board } = await standingOf(onPulls);
     expect([board.failing, board.recovered]).toMatchObject([[{ job: "ci-e2e", kind: "failing", repo: REPO }], []]);
   });

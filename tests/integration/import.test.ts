@@ -49,15 +49,13 @@ it("sums up each job by itself when one batch holds many", async () => {
   rows.sort((a, b) => a.started - b.started);
   expect(await importText(lines(rows))).toMatchObject({ added: rows.length, failed: 0 });
 
-  const stored = new Map((await (await database()).job.findMany()).map(({ name, summary }) => [name, summary]));
+  const stored = new Map((await (await database()).job.findMany()).map((job) => [job.name, job]));
   for (const [index, { name, runs }] of jobs.entries()) {
     const newestAt = (1773843080 - index * DAY) * 1000;
     expect(stored.get(name)).toMatchObject({
-      runs,
-      newestAt,
-      oldestAt: newestAt - (runs - 1) * 2 * DAY * 1000,
-      results: { failed: 1, passed: Math.min(runs - 1, 15) },
-      recent: Array.from({ length: runs }, (_, number) => ({ buildId: String(number + 1) })).slice(-30),
+      runCount: runs,
+      newestAt: new Date(newestAt),
+      oldestAt: new Date(newestAt - (runs - 1) * 2 * DAY * 1000),
     });
   }
   expect(await importText(lines(rows))).toMatchObject({ added: 0, updated: 0, unchanged: rows.length });

@@ -48,17 +48,13 @@ describe.skipIf(noData)("in OpenShift's real runs", () => {
 
 test.each([
   ["......FF", "Failed its last 2 runs, and passed 6 of 8 runs (75%) in all."],
-  [".......F", "Passed 7 of 8 runs (88%)."],
+  [".......F", "Failed its last run, and passed 7 of 8 runs (88%) in all."],
+  ["......F.", "Passed 7 of 8 runs (88%)."],
   ["FFF", "Failed all 3 runs."],
   ["F.F.F.F.", "Below the 90% target: it passed 4 of 8 runs (50%)."],
 ])("a job that went %s: %s", async (marks, sentence) => {
   await given(hourly("ci", marks.length, (hour) => ({ tests: { boots: marks[hour] === "F" ? "no quota" : null } })));
-  const { job, grid } = await viewOf("ci");
-  const { headline, rest } = jobAnswer(
-    job,
-    grid.runs.map(([, , outcome]) => outcome),
-    0.9,
-  );
+  const { headline, rest } = jobAnswer((await viewOf("ci")).job, 0.9);
   expect(headline + rest).toBe(sentence);
 });
 

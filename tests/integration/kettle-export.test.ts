@@ -81,7 +81,7 @@ test("runs without tests count in the pass rate, and show neither that an error 
 
 test("the full rows complete those without tests, and are not undone by them", async () => {
   await take([...rowsFrom(-20, { withTests: false }), ...rowsFrom(0, { withTests: true })]);
-  expect((await getJson("/changes/of-error")).overall.before).toEqual({ hits: 0, runs: 0 });
+  expect((await getJson("/changes/of-error")).overall.before).toEqual({ hits: 0, runs: 0, unreached: 20 });
   expect(await take(rowsFrom(-20, { withTests: true }))).toMatchObject({ updated: 20 });
   expect(await take(rowsFrom(-20, { withTests: false }))).toMatchObject({ unchanged: 20 });
   expect((await getJson("/changes/of-error")).overall).toMatchObject({ before: { hits: 10, runs: 20 }, notes: [] });

@@ -25,7 +25,7 @@ test("an error that is gone from main is open on a branch that lacks the fix, th
   await fixedOnMain();
   expect((await getJson("/branches/main")).errors).toEqual([]);
   expect(await getJson("/branches/release-1")).toMatchObject({
-    errors: [{ id, state: "gone" }],
+    errors: [{ id, state: "needs-backport" }],
     summary: "The one job on release-1 passed its latest run. 1 error is open.",
   });
 });

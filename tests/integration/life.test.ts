@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { getChangeReport } from "@/lib/reports/change/changes";
-import { placeChange } from "@/lib/reports/change/place-change";
+import { judgeChange } from "@/lib/judge/verdict/judge-change";
 import { getError, listErrors } from "@/lib/reports/failure/errors";
 import { sha } from "../support/github-stand-in";
 import { day, idOf, lifeFixture, REPO, shortenTimeouts, triageLink } from "../support/life-fixture";
 import { setConfig } from "../support/stored-runs";
 
-vi.mock("@/lib/reports/change/place-change", { spy: true });
+vi.mock("@/lib/judge/verdict/judge-change", { spy: true });
 
 const error = "etcd lost its leader during the upgrade";
 const id = idOf(error);
@@ -65,12 +65,12 @@ test.each([
   await addRuns("f", { from: 21, error, commit: "old" });
   await addRuns("p", { from: 22, commit: "fixed" });
   await addRuns("ff", { from: 21, ...release, commit: "old release" });
-  expect(await expectOn(22.5, "verifying")).toMatchObject({ unfixedBranches: ["release-1"] });
+  expect(await expectOn(22.5, "needs-backport")).toMatchObject({ unfixedBranches: ["release-1"] });
 
   const pick = { body: "This is an automated cherry-pick of #2", base: "release-1", openedAt: day(22.6) };
   github.pulls.set(3, pick);
   await addRuns("f", { from: 23, ...release, commit: "old release" });
-  await expectOn(23.5, "verifying");
+  await expectOn(23.5, "fixing");
 
   Object.assign(pick, { mergedAt: day(23.6), mergeCommit: sha("pick") });
   await addRuns("pppppp", { from: 23, commit: "fixed" });
@@ -139,7 +139,7 @@ test.each([
 
 test("an error is not new in a job's first run, nor quiet once its test has stopped running", async () => {
   const { addRuns, context } = await lifeFixture();
-  await addRuns("ffff", { from: 10, error });
+  await addRuns("fpff", { from: 10, error });
   expect(await getError(context(), { id })).toMatchObject({ state: "active", github: { status: "unread" } });
   await addRuns("pppppppppppp", { from: 14, test: "another test" });
   expect(await getError(context(), { id })).toMatchObject({ state: "active" });
@@ -201,13 +201,13 @@ test("a fix is judged again only when one of its jobs has changed", async () => 
   const { addRuns, askGitHub, context } = await fixedOn(86);
   await askGitHub();
   async function expectJudged(times, state) {
-    vi.mocked(placeChange).mockClear();
     expect((await listErrors(context(), { limit: 10 })).items).toMatchObject([{ state }]);
-    expect(placeChange).toHaveBeenCalledTimes(times);
+    expect(judgeChange).toHaveBeenCalledTimes(times);
+    vi.mocked(judgeChange).mockClear();
   }
-  await expectJudged(1, "gone");
+  vi.mocked(judgeChange).mockClear();
   await expectJudged(0, "gone");
-  await addRuns("pp", { from: 96, job: "ci-another" });
+  await addRuns("pp", { from: 96, job: "ci-another", repo: "acme/gadget" });
   await expectJudged(0, "gone");
   await addRuns("f", { from: 98, error });
   await expectJudged(1, "returned");

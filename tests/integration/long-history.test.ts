@@ -1,14 +1,16 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
+import { inventRun } from "@/bench/invented-runs";
 import { DAY, HOUR, toIso } from "@/lib/base/time";
 import { currentContext } from "@/lib/config/context";
 import { findJobs } from "@/lib/db/jobs";
 import { findRuns } from "@/lib/db/runs";
 import { countOutcomes } from "@/lib/domain/run/run";
-import { placeRuns, runsOn } from "@/lib/judge/verdict/placement";
+import { runsOn } from "@/lib/judge/verdict/placement";
 import { getHome } from "@/lib/reports/board/home";
 import { getJson } from "../support/api";
 import { freshDatabase } from "../support/database";
+import { placeWithin } from "../support/placed-runs";
 import { runAt, setConfig, START, storeRuns } from "../support/stored-runs";
 
 const RUNS = 3200;
@@ -70,12 +72,12 @@ test("a branch that has not run since long before its change is not taken for an
 
 test("an error that is only in runs that were not read is not said to be in no stored run", async () => {
   const [{ now }] = (await getJson("/changes/old")).comparisons;
-  expect(now.summary).toMatch(/The error is in none of the 1,1\d\d latest runs\.$/);
+  expect(now.summary).toMatch(/The error is in none of the \d+ latest runs that could have had it\.$/);
 });
 
 test("any split gives the sides that the job's whole past gives", async () => {
   setConfig({});
-  const all = await findRuns({ now: START }, (await findJobs())[0].id);
+  const all = (await findRuns({ now: START }, (await findJobs())[0].id)).map((run) => inventRun(run.at, run));
   const moment = fc.integer({ min: -100, max: RUNS + 1000 }).map(timeOf);
   const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
   const splits = fc.record({ at: moment, back: optional(fc.integer({ min: 1, max: 400 })), asOf: optional(moment) });
@@ -84,7 +86,7 @@ test("any split gives the sides that the job's whole past gives", async () => {
       const from = back && at - back * DAY;
       const times = Object.entries({ at, from, asOf }).flatMap(([key, time]) => (time ? `${key}=${toIso(time)}` : []));
       const answer = await getJson(`/compare?job=busy&branch=${branch}&${times.join("&")}`);
-      const { runs } = placeRuns(all, { at, from, asOf, branch, onlyBranch: true });
+      const { runs } = placeWithin(all, { at, from, asOf, branch, onlyBranch: true });
       for (const side of ["before", "after"]) {
         const { passed, failed } = countOutcomes(runsOn(side, runs));
         expect(answer[side]).toMatchObject({ passed, failed });
@@ -104,14 +106,18 @@ test("the board's remembered errors and verdicts follow a new run", async () => 
   expect(before).toMatchObject({ failing: 0, after: { hits: 0, runs: RUNS - MERGED } });
   expect(await look()).toEqual(before);
   await storeRuns([{ ...onMain[MERGED - 4], buildId: "new", at: timeOf(RUNS - 1) + 1 }]);
-  expect(await look()).toEqual({ failing: 1, runs: before.runs + 1, after: { hits: 1, runs: RUNS - MERGED + 1 } });
+  expect(await look()).toEqual({
+    failing: 1,
+    runs: before.runs + 1,
+    after: { hits: 1, runs: RUNS - MERGED + 1, unreached: 0 },
+  });
 });
 
-test("a job that runs on both PRs and its branch is judged on the kind of which its whole past has more", async () => {
+test("a job that runs on both PRs and its branch is judged on the kind that has more runs near the change", async () => {
   const runs = Array.from({ length: RUNS }, (_, run) =>
     runAt("mixed", run, { at: timeOf(run), ...(run >= 2000 && run % 4 > 0 && { pull: run, failureText: "no quota" }) }),
   );
   await storeRuns(runs, { tidy: false });
   const { before } = await getJson(`/compare?job=mixed&at=${toIso(timeOf(MERGED))}`);
-  expect(before).toMatchObject({ passed: 181, failed: 0 });
+  expect(before).toMatchObject({ passed: 0, failed: 541 });
 });

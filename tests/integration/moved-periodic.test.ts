@@ -59,11 +59,8 @@ test("its later runs count in a verdict, which is not stale", async () => {
 
 test("the board says where it runs now, and that only the retired job has stopped", async () => {
   const context = currentContext();
-  const { rows } = await getJobRows(context, await loadScope(context, {}), [], { limit: 50 });
-  const notes = rows.map(({ job, branch, hasStopped, movedTo }) => [
-    `${job} ${branch}`,
-    hasStopped ? "stopped" : movedTo,
-  ]);
+  const { rows } = getJobRows(await loadScope(context, {}), { limit: 50 });
+  const notes = rows.map(({ job, branch, kind, movedTo }) => [`${job} ${branch}`, kind === "stopped" ? kind : movedTo]);
   expect(Object.fromEntries(notes)).toEqual({
     "daily main": "release-1.2",
     "daily release-1.2": null,

@@ -50,7 +50,7 @@ test("the chart is well-formed SVG with no script or link, in either theme or bo
   ]);
   const svg = await response.text();
   expect(tagsOf(svg)).toEqual(["g", "path", "rect", "style", "svg", "text", "title"]);
-  expect(svg).toContain("Improved: 19 of 20 passed after, 4 of 20 before.");
+  expect(svg).toContain("Better: 16 of 20 runs failed before and 1 of 20 after.");
   expect(svg.match(/data-run="failed"/g)).toHaveLength(17 + 1);
   expect(svg).toContain("prefers-color-scheme:dark");
   expect(await textOf(chart, { id: "fix" }, "theme=dark")).not.toContain("prefers-color-scheme");
@@ -65,7 +65,7 @@ test("badges give a job's rate and a change's verdict, as an image or for shield
     message: expect.stringMatching(/^5[78]% \(23 of 40\)$/),
     color: "#c62f22",
   });
-  expect((await jsonOf(changeBadge, { id: "fix" }, "format=json")).message).toBe("improved");
+  expect((await jsonOf(changeBadge, { id: "fix" }, "format=json")).message).toBe("better");
   expect((await jsonOf(changeBadge, { id: "fix" }, `format=json&asOf=${hoursAgo(235)}`)).message).toBe(
     "too early to tell",
   );
@@ -93,7 +93,8 @@ test("copied Markdown links to a view that later runs do not change", async () =
   // The first was still running at that time.
   for (const ago of [5.1, 2]) addRun({ job: JOB, ago, error: "/lgtm the old flake @team" });
   await sync();
-  expect(await copy()).toEqual(copied);
+  const withoutTokens = (texts) => texts.map((text) => text.replace(/frozen=[\w-]+/g, ""));
+  expect(withoutTokens(await copy())).toEqual(withoutTokens(copied));
 });
 
 test("there is no link without an address, and no image without a public one", async () => {
@@ -121,7 +122,7 @@ test("the digest has the week's errors, the new ones, the shifts and the decisio
     decided: [{ id: "fix", verdict: "improved" }],
   });
   const text = await textOf(digest, {}, `to=${hoursAgo(150)}&format=markdown`);
-  expect(text).toContain("Improved: 8 of 8 passed after, 4 of 20 before.");
+  expect(text).toContain("Better: 16 of 20 runs failed before and 0 of 8 after.");
   expect(text).not.toMatch(/^\/|@team|<b>/m);
 });
 

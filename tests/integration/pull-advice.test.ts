@@ -201,7 +201,7 @@ test("a fix leads with its one verdict, its pasted link keeps it, and a failure 
   addRun({ pull: 7, ago: 3, job: "pull-build", log: "pkg/scale.go:12:3: undefined: replicas\n" });
   await sync();
   const then = await reportPull(currentContext(), { repo: REPO, pull: 7 }, Date.parse(asOf), frozen);
-  expect(then.change.overall.after).toEqual({ hits: 0, runs: 2 });
+  expect(then.change.overall.after).toEqual({ hits: 0, runs: 2, unreached: 0 });
   const { lead, comment } = await ask(7);
   expect(lead).toContain("**Better**");
   expect(comment).toContain("Look at your change");

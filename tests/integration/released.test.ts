@@ -74,11 +74,13 @@ describe.each(releases)("what %s released", (release) => {
     }
   });
 
-  test("every command keeps its flags", async () => {
+  test("every command keeps its flags, but for those whose going the changelog names", async () => {
+    const changelog = readFileSync(path.join(ROOT, "CHANGELOG.md"), "utf8");
     for (const [command, flags] of Object.entries(offered.flags)) {
       const { stdout } = await flakeproof([command, "--help"]);
       const listed = [...stdout.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map(([, flag]) => flag);
-      expect(listed, command).toEqual(expect.arrayContaining(flags));
+      const kept = flags.filter((flag) => !changelog.includes(`\`${command} ${flag}\` is removed`));
+      expect(listed, command).toEqual(expect.arrayContaining(kept));
     }
   });
 

@@ -68,20 +68,23 @@ test("verdicts and errors stay as they were, also when errors are grouped again"
   expect(await answers()).toEqual(before);
 });
 
-test("a dropped result counts neither as a pass nor against the test", async () => {
+test("a test's counts stay as they were, and so does a verdict for which its passes decide what was clean", async () => {
+  const files = { "artifacts/junit.xml": junit({ boots: "no route", scales: null }) };
+  fixture.bucket.addRun({ job: "e2e", at: march(8, "18:00"), result: "FAILURE", files });
+  await fixture.sync();
+  const answers = () => Promise.all(["/tests", "/changes/fix", "/changes/fix/breakdown?job=e2e"].map(getJson));
+  const before = await answers();
+  expect(before[1].overall.before).toEqual({ hits: 5, runs: 9, unreached: 0 });
   await dropOldDetail(KEEP);
-  expect((await getJson("/tests")).items).toMatchObject([{ name: "scales", passed: 3, failed: 1 }]);
-  expect((await getJson("/jobs/e2e/grid?rows=all")).tests.map(({ cells }) => cells)).toEqual(["n10p1f1p2", "n10p4"]);
-  expect((await getJson("/changes/fix/breakdown?job=e2e")).tests).toMatchObject([
-    { before: { hit: 0, runs: 0 }, after: { hit: 1, runs: 4 }, verdict: "no-data", trend: "no-data" },
-  ]);
+  await tidyDatabase(loadConfig());
+  expect(await answers()).toEqual(before);
 });
 
 test("links to an error and a test that only dropped runs had still lead somewhere", async () => {
   const [{ id, errorId }] = (await runOn(1)).tests;
   await dropOldDetail({ retentionDays: 1 });
   expect(await getJson(`/errors/${errorId}`)).toMatchObject({ runs: 6, byJob: [{ hit: 6, runs: 14 }] });
-  expect(await getJson(`/tests/${id}`)).toMatchObject({ name: "scales", passed: 0, failed: 0, timeline: [] });
+  expect(await getJson(`/tests/${id}`)).toMatchObject({ name: "scales", passed: 8, failed: 6 });
 });
 
 test("no sync brings it back", async () => {

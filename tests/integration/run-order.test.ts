@@ -5,7 +5,7 @@ import { DAY, HOUR } from "@/lib/base/time";
 import { loadConfig } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
 import { findJobs } from "@/lib/db/jobs";
-import { countRuns, findHistory, findNewestRuns, findRuns } from "@/lib/db/runs";
+import { findNewestRuns, findRuns } from "@/lib/db/runs";
 import { getJson } from "../support/api";
 import { freshDatabase } from "../support/database";
 import { runAt, setConfig, START, storeRuns } from "../support/stored-runs";
@@ -46,9 +46,8 @@ test("the caller's time alone decides whether a run is running or lost", async (
     [DAY, "lost"],
   ]) {
     const clock = { now: START + age };
-    expect(await findHistory(clock, job)).toMatchObject([{ outcome }]);
+    expect(await findRuns(clock, job.id)).toMatchObject([{ outcome }]);
     expect(await findNewestRuns(clock, { outcome }, 5)).toMatchObject([{ outcome }]);
-    expect(await countRuns(clock, job.id, {})).toMatchObject({ [outcome]: 1 });
   }
 });
 

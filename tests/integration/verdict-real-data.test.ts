@@ -1,12 +1,12 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { withHindsight } from "@/bench/backtest-method";
 import { syncSources } from "@/ingest/sync/sync";
 import { currentContext } from "@/lib/config/context";
 import { loadConfig } from "@/lib/config";
 import { findRuns } from "@/lib/db/runs";
-import { ignoringShifts, placeRuns, runsOn } from "@/lib/judge/verdict/placement";
-import { countOutcomes, isCounted } from "@/lib/domain/run/run";
+import { isCounted } from "@/lib/domain/run/run";
 import { requireJob } from "@/lib/reports/job/jobs";
-import { decideVerdict } from "@/lib/stats/verdict";
+
 import { getJson } from "../support/api";
 import { freshDatabase, temporaryFolder } from "../support/database";
 import { prowBucket } from "../support/prow-bucket";
@@ -51,9 +51,10 @@ describe.skipIf(noData)("on real runs, with no config", () => {
     });
   });
 
-  test("a test that is listed only when it fails is counted against the job's runs", async () => {
+  test("a test that is listed only when it fails is counted against the job's passes", async () => {
+    // Of 88 runs before and 568 after, 6 and 1 failed without it.
     const { tests } = await getJson(`/compare/breakdown?job=${PROMOTE}&at=2020-07-07T02:44:42Z`);
-    expect(tests[0]).toMatchObject({ before: { runs: 88 }, after: { runs: 568 } });
+    expect(tests[0]).toMatchObject({ before: { runs: 82 }, after: { runs: 567 } });
     expect(["gone", "reduced"]).toContain(tests[0].trend);
   });
 
@@ -95,33 +96,17 @@ describe.skipIf(noData)("on real runs, with no config", () => {
     expect((await getJson(`/jobs/${PROMOTE}/changepoints`)).items.map(({ buildId }) => buildId)).toEqual(OUTAGE_EDGES);
   });
 
-  test("under 5% of splits far from a shift are decided, and most would be without the rule on shifts", async () => {
-    const [withRule, without] = [[], []];
+  test("under 3% of splits far from a shift get a verdict with hindsight", async () => {
+    const histories = [];
     for (const job of [PROMOTE, SERIAL]) {
-      const runs = await findRuns(currentContext(), (await requireJob(currentContext(), job)).id);
-      const counted = runs.filter(isCounted);
-      const shifts = (await getJson(`/jobs/${job}/changepoints`)).items;
-      const edges = shifts.map((shift) => counted.findIndex(({ buildId }) => buildId === shift.buildId));
-      for (const [index, { at }] of counted.entries()) {
-        if (index === 0 || edges.some((edge) => Math.abs(edge - index) <= 10)) continue;
-        // An undecided side goes on into the next shift, and is then right to be decided. So this looks just before it.
-        const nextShift = counted[edges.find((edge) => edge > index)]?.at ?? Infinity;
-        const byTheRule = placeRuns(
-          runs.filter((run) => run.at < nextShift),
-          { at },
-        ).runs;
-        for (const [verdicts, placed] of [
-          [withRule, byTheRule],
-          [without, ignoringShifts(placeRuns(runs, { at }).runs)],
-        ]) {
-          verdicts.push(decideVerdict(countOutcomes(runsOn("before", placed)), countOutcomes(runsOn("after", placed))));
-        }
-      }
+      const runs = (await findRuns(currentContext(), (await requireJob(currentContext(), job)).id)).filter(isCounted);
+      histories.push({
+        starts: runs.map(({ at }) => at / 1000),
+        passed: runs.map(({ outcome }) => outcome === "passed"),
+      });
     }
-    const decided = (verdicts) =>
-      verdicts.filter((verdict) => ["improved", "regressed"].includes(verdict)).length / verdicts.length;
-    expect(withRule.length).toBeGreaterThan(1200);
-    expect(decided(withRule)).toBeLessThan(0.05);
-    expect(decided(without)).toBeGreaterThan(0.5);
+    const { splits, called } = withHindsight(histories, 3);
+    expect(splits).toBeGreaterThan(400);
+    expect(called / splits).toBeLessThan(0.03);
   });
 });

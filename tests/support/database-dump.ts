@@ -43,7 +43,17 @@ export async function storedRuns() {
 export async function dumpDatabase() {
   const db = await database();
   const jobs = await db.job.findMany({
-    select: { name: true, type: true, repo: true, synthetic: true, summary: true, source: true, lastError: true },
+    select: {
+      name: true,
+      type: true,
+      repo: true,
+      synthetic: true,
+      runCount: true,
+      oldestAt: true,
+      newestAt: true,
+      source: true,
+      lastError: true,
+    },
   });
   return {
     jobs: inOrder(jobs, ({ name }) => name),

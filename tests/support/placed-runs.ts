@@ -7,7 +7,13 @@ export const day = (count) => Date.UTC(2026, 5, 18) + count * DAY;
 
 /** A run that starts some days from the merge and takes a tenth of one. */
 export const run = (days, fields = {}) =>
-  inventRun(day(days), { finishedAt: day(days + 0.1), origin: "upload", repo: "acme/widget", branch: "main", ...fields });
+  inventRun(day(days), {
+    finishedAt: day(days + 0.1),
+    origin: "upload",
+    repo: "acme/widget",
+    branch: "main",
+    ...fields,
+  });
 
 const FATES = { P: withTest(null), F: withTest("error"), A: { outcome: "aborted" } };
 

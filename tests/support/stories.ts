@@ -16,15 +16,19 @@ const fatesOf = (error, reworded) => ({
   E: { tests: { boots: null, upgrades: error } },
   R: { tests: { boots: null, upgrades: reworded } },
   O: { tests: { boots: "the disk is full", upgrades: null } },
-  S: { failureText: "no cluster could be leased", failureKind: "setup" },
-  K: { tests: { boots: null, upgrades: { status: "skipped" } } },
+  S: { failureText: "no cluster could be leased", failureKind: "outside" },
+  K: { tests: { boots: null } },
   A: { result: "aborted" },
   X: { result: "error" },
 });
 
 /** A run every so many days. `P` passed; `E` has the error, and `R` another in the same test; `O` failed another test;
  * `S` died in set-up; `K` skipped the error's test; `A` was aborted, and `X` ended in error. */
-export const runs = (firstDay, letters, { job = "ci-e2e", every = 1, error = ERROR, reworded = REWORDED, ...fields } = {}) =>
+export const runs = (
+  firstDay,
+  letters,
+  { job = "ci-e2e", every = 1, error = ERROR, reworded = REWORDED, ...fields } = {},
+) =>
   [...letters].map((letter, index) => {
     const at = Date.parse(iso(firstDay + index * every));
     const fate = fatesOf(error, reworded)[letter];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { chanceOfSilence } from "@/lib/judge/life/state";
+import { chanceOfSilence } from "@/lib/judge/life/course";
 import { readClues } from "@/lib/domain/issue/clues";
 import { readMentions } from "@/lib/domain/issue/mentions";
 import { seededRandom } from "../support/random";

@@ -103,7 +103,8 @@ describe("a burst", () => {
   test("of one error in three jobs is found while the others pass, once it is over", () => {
     const gallery = (job, at) => (job < 3 && at > 15 * DAY && at < 18 * DAY ? "image missing" : null);
     const all = project(2, { jobs: 12, every: 12 * HOUR, planted: gallery });
-    const daysOf = (some) => judgeOutages(some, 0).map(({ from, to }) => [Math.floor(from / DAY), Math.floor(to / DAY)]);
+    const daysOf = (some) =>
+      judgeOutages(some, 0).map(({ from, to }) => [Math.floor(from / DAY), Math.floor(to / DAY)]);
     expect(daysOf(all)).toEqual([[15, 17]]);
     expect(daysOf(all.map((series) => ({ ...series, runs: series.runs.filter(({ at }) => at < 17 * DAY) })))).toEqual(
       [],

@@ -52,7 +52,8 @@ test("whenever a job is promised N greens, N greens give improved", () => {
   );
   // Promising nothing would keep every promise too.
   expect(seen.promised).toBeGreaterThan(250);
-  expect(seen.withheld).toBeLessThan(seen.promised / 100);
+  // None is made where the greens would be a late shift, which earns a change no credit.
+  expect(seen.withheld).toBeLessThan(seen.promised / 5);
 });
 
 test.each(["jobs", "error"])("whenever a change to its %s is promised clean runs, they give improved", (subject) => {

@@ -15,6 +15,8 @@ function historyOf({ marks, commits, pulls, heads = pulls, branch = null }) {
   const runs = [...marks].map((mark, index) => ({
     ...UNKNOWN_REVISION,
     id: index,
+    buildId: String(index),
+    labels: {},
     at: index * DAY,
     branch,
     outcome: "Fx".includes(mark) ? "failed" : "passed",
@@ -28,6 +30,7 @@ function historyOf({ marks, commits, pulls, heads = pulls, branch = null }) {
     runs,
     casesOfRun: where(".Fk", () => [1]),
     failuresOfRun: where("Fk", (id) => [{ caseId: 1, flaky: marks[id] === "k", errorId: "error" }]),
+    lostLists: new Set(),
     cases: new Map([[1, { testId: "test", name: "test" }]]),
     labelsOfTest: () => ({}),
   });

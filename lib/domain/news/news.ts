@@ -62,7 +62,8 @@ export interface OutageFacts {
 }
 
 const short = (name: string) => shorten(name, LONGEST_NAME);
-const nameOf = ({ job, branch, leg }: JobFacts) => short(`${job}${leg && ` (${leg})`}${branch ? ` on ${branch}` : ""}`);
+const nameOf = ({ job, branch, leg }: JobFacts) =>
+  short(`${job}${leg ? ` (${leg})` : ""}${branch ? ` on ${branch}` : ""}`);
 const sentences = (...parts: (string | false | null)[]) => parts.filter(Boolean).join(" ");
 
 function jobsInWords(jobs: readonly string[]): string {

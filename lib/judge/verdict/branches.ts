@@ -33,6 +33,8 @@ interface Part extends Sides {
 export interface Outcome {
   answer: Answer;
   isOfError: boolean;
+  /** A new error may have replaced it. */
+  isInDoubt: boolean;
   /** The change on its own branch. */
   own: Split;
   returnedAt: number | null;
@@ -94,12 +96,12 @@ export function judgeBranches(
   });
 }
 
-function stateWithFix(parts: readonly Part[], landing: Split, { answer, returnedAt }: Outcome): ErrorState {
+function stateWithFix(parts: readonly Part[], landing: Split, { answer, returnedAt, isInDoubt }: Outcome): ErrorState {
   const since = parts.flatMap(({ runs }) => runs.filter((entry) => hasChange(entry, landing)));
   const hits = since.filter(isHit);
   if (answer === "came-back" && hits.some(({ run }) => run.at >= returnedAt!)) return "returned";
   if (hits.length > 0 || answer === "replaced") return "persists";
-  if (answer === "untested" || !since.some(({ countsAs }) => countsAs === "clean")) return "verifying";
+  if (answer === "untested" || isInDoubt || !since.some(({ countsAs }) => countsAs === "clean")) return "verifying";
   return answer === "gone" || decidePooled(parts.map(jobCountsOf)) === "improved" ? "gone" : "verifying";
 }
 

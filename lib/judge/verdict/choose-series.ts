@@ -30,24 +30,30 @@ export function chooseSeries(runs: readonly HistoryRun[], split: Split, isOpen: 
   return { branch, includes: (run) => isOnBranch(run) && isOfKind(run) };
 }
 
+/** The runs within reach of the split or, if there are none, all. */
+function nearest(runs: readonly HistoryRun[], split: Split): readonly HistoryRun[] {
+  const near = runs.filter((run) => split.at === null || Math.abs(run.at - split.at) <= SIDE_REACH);
+  return near.length > 0 ? near : runs;
+}
+
 /** The change's branch if it is one of this job's repo; else its PR's; else the branch that the job runs on most. */
 function chooseBranch(runs: readonly HistoryRun[], split: Split): string | null {
   const known = runs.filter((run) => run.branch !== null);
   if (split.branch && (known.length === 0 || branchesIn(known, split.repo).length > 0)) return split.branch;
   const own = known.findLast((run) => testsPull(run, split));
   if (own) return own.branch;
-  const near = known.filter((run) => split.at === null || Math.abs(run.at - split.at) <= SIDE_REACH);
+
   const tally = new Map<string | null, number>();
-  for (const { branch } of near.length > 0 ? near : known) tally.set(branch, (tally.get(branch) ?? 0) + 1);
+  for (const { branch } of nearest(known, split)) tally.set(branch, (tally.get(branch) ?? 0) + 1);
   return [...tally].sort(([, a], [, b]) => b - a)[0]?.[0] ?? null;
 }
 
 /** Outside Prow, one job may run both on PRs and on its branch, and those rates are never pooled. An open PR is held
- * against other PRs, and anything else against whichever kind has more runs. */
+ * against other PRs, and anything else against whichever kind has more runs near it. */
 function kindTester(runs: readonly HistoryRun[], split: Split, isOpen: boolean): (run: HistoryRun) => boolean {
   const isOnPull = ({ type }: HistoryRun) => type === "presubmit";
   const isOther = (run: HistoryRun) => Boolean(run.type) && !testsPull(run, split);
-  const others = runs.filter(isOther);
+  const others = nearest(runs.filter(isOther), split);
   const onPulls = others.filter(isOnPull).length;
   const keepsPulls = isOpen ? onPulls > 0 : 2 * onPulls > others.length;
   return (run) => !isOther(run) || isOnPull(run) === keepsPulls;

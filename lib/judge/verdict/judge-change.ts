@@ -31,7 +31,7 @@ import {
   sumSides,
 } from "./pool";
 import type { Result, Sides } from "./pool";
-import { findReplacement } from "./replacement";
+import { findDoubt, findReplacement } from "./replacement";
 import { seatJob, type JobCase, type Seat } from "./seats";
 import type { Split } from "./split";
 import { findStoppedTests, isUntested } from "./stopped-tests";
@@ -91,18 +91,21 @@ export function judgeChange({
       subject,
       sumSides(hadError),
     );
+  const doubt = subject && !replacement && !comeback && verdict === "improved" ? findDoubt(counted, subject) : null;
   const ended = counted.length > 0 && (isOver || counted.every(({ placement }) => hasEnded(placement, clock)));
   const plans = ended || (verdict !== "inconclusive" && verdict !== "no-data") ? [] : planCleanRuns(parts, clock);
-  const isKept = ({ each, members: chosen }: CleanRuns) =>
-    weighing(
-      members.map((seat, index) =>
-        chosen.includes(index) ? { ...seat, placement: withCleanRuns(seat.placement, each, clock) } : seat,
-      ),
-    ).verdict === "improved";
+  function isKept({ each, members: chosen }: CleanRuns): boolean {
+    const future = members.map((seat, index) =>
+      chosen.includes(index) ? { ...seat, placement: withCleanRuns(seat.placement, each, clock) } : seat,
+    );
+    const then = followReturns(weighing(future), future, isOfError);
+    return then.verdict === "improved" && !then.comeback && !(subject && findDoubt(then.counted, subject));
+  }
   const plan = plans.find(isKept);
 
   const answer = chooseAnswer({
     ...{ isOfError, verdict, sides, isReplaced: replacement !== null, hasComeBack: comeback !== undefined },
+    isInDoubt: doubt !== null,
     isUntested: subject !== null && isUntested(stopping, subject),
     hasHits: aftermath.results.some(({ passed }) => !passed),
     hasTried: counted.some(({ before, placement }) => before.runs > 0 && placement.runs.some(isTried)),
@@ -123,9 +126,9 @@ export function judgeChange({
   const beforeFrom = limits[0]?.beforeFrom ?? null;
   const shares = counted.map(shareOf);
   const goneWith =
-    answer === "gone" ? findProof(aftermath.before, aftermath.results) : answer === "replaced" ? undefined : proof;
+    answer === "gone" ? findProof(aftermath.before, aftermath.results) : replacement || doubt ? undefined : proof;
   return {
-    ...{ answer, subject, evidence, shares, ended, replacement, hasOtherFixes, ...sides },
+    ...{ answer, subject, evidence, shares, ended, replacement, doubt, hasOtherFixes, ...sides },
     ...findCircumstances(
       counted.map((part, index) => ({ ...part, share: shares[index]! })),
       { answer, isOfError, ended, beforeFrom, landings, seats, witnesses },
@@ -139,6 +142,7 @@ export function judgeChange({
     branches: judgeBranches(parts, witnesses, {
       answer,
       isOfError,
+      isInDoubt: doubt !== null,
       own: landings[0]!,
       returnedAt: comeback?.at ?? null,
       beforeFrom,
@@ -246,6 +250,7 @@ interface Findings {
   verdict: Verdict;
   sides: Sides;
   isReplaced: boolean;
+  isInDoubt: boolean;
   hasComeBack: boolean;
   isUntested: boolean;
   /** Some run that has the change is a hit, within the side after or past it. */
@@ -263,6 +268,7 @@ function chooseAnswer({ isOfError, verdict, sides: { before, after }, ...found }
   if (found.hasComeBack) return "came-back";
   if (verdict === "regressed") return either("more-frequent", "worse");
   if (verdict !== "not-improved" && found.isUntested) return "untested";
+  if (found.isInDoubt) return found.isClosed ? "undecided" : "too-early";
   if (verdict === "improved") return either(found.hasHits ? "rarer" : "gone", "better");
   if (verdict === "no-data" && !found.hasTried) return "no-data";
   const isNoRarer = before.hits > 0 && after.hits * before.runs >= before.hits * after.runs;

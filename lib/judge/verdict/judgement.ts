@@ -71,6 +71,8 @@ export interface ChangeJudgement extends Sides, Circumstances {
   /** What stands in the way of every job. */
   obstacle: Obstacle | null;
   replacement: Replacement | null;
+  /** A new error in the same tests, which may yet turn out to have replaced it, and so holds back "improved". */
+  doubt: Replacement | null;
   /** When the runs first showed that the error was gone. */
   goneAt: number | null;
   /** The first run that has both the change and a hit, not counting the change's own PR. */

@@ -119,7 +119,9 @@ function limitAfter(
     : own.length;
   const kept = new Set(longest.slice(0, length));
   for (const { group, results } of sides) {
-    const end = results.find((result) => !kept.has(result))?.at ?? null;
+    // A side ends at a time, so it keeps every run that started together with its last.
+    const last = results.findLast((result) => kept.has(result))?.at ?? -Infinity;
+    const end = results.find(({ at }) => at > last)?.at ?? null;
     for (const index of group) ends[index] = end;
   }
   return ends;

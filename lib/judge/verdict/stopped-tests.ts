@@ -1,5 +1,5 @@
 import { distinct } from "@/lib/base/collections";
-import { absenceFinder } from "@/lib/domain/failure/stopped-tests";
+import { LISTING, absenceFinder } from "@/lib/domain/failure/stopped-tests";
 import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
 import { presenceAt } from "@/lib/domain/run/presence";
 import { isCounted } from "@/lib/domain/run/run";
@@ -36,6 +36,9 @@ export function findStoppedTests({ runs: placed }: Placement, subject: Subject |
   });
 }
 
+/** A pass with no report, or one that lists only failures, does not show that a test was left out. */
+const saysWhatRan = ({ listing }: HistoryRun) => listing === LISTING.passes || listing === LISTING.noTests;
+
 interface Part extends Sides {
   placement: Placement;
   stopped: readonly StoppedTest[];
@@ -47,7 +50,7 @@ export function isUntested(parts: readonly Part[], subject: Subject): boolean {
   if (compared.length === 0 || subject.testIds.length === 0) return false;
   const after = compared
     .flatMap(({ placement }) => runsOn("after", placement.runs))
-    .filter((run) => isCounted(run) && !run.isUntold);
+    .filter((run) => isCounted(run) && !run.isUntold && (run.outcome === "failed" || saysWhatRan(run)));
   const ranNone =
     compared.every((part) => part.after.runs === 0) &&
     !after.some((run) => subject.testIds.some((id) => run.hasReached(id)));

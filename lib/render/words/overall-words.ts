@@ -104,6 +104,8 @@ function outcomeOf(told: ToldVerdict): string | null {
   if (answer === "untested") return "The tests that had it no longer run, so it is not shown to be fixed.";
   if (replacement)
     return `Another error has taken its place in ${hitRunsInWords(replacement)}, so the fix is not proven: “${shorten(told.replacementTitle ?? replacement.errorId, 200)}”.`;
+  if (told.doubt)
+    return `A new error was in the same tests in ${hitRunsInWords(told.doubt)}, and may have taken its place: “${shorten(told.replacementTitle ?? told.doubt.errorId, 200)}”.`;
   if (comeback) {
     const again = subject
       ? `It was ${told.goneAt === null ? "rarer" : "gone"}, and was seen again`
@@ -128,8 +130,9 @@ function outcomeOf(told: ToldVerdict): string | null {
   return `${runs}${where} would be enough to call it${wait}.`;
 }
 
-function unreachedOf({ answer, before, after, untoldRuns }: ToldVerdict): string | null {
+function unreachedOf({ answer, doubt, before, after, untoldRuns }: ToldVerdict): string | null {
   if (
+    doubt ||
     after.unreached === 0 ||
     answer === "replaced" ||
     answer === "no-data" ||

@@ -65,12 +65,13 @@ async function tell(
   judgement: ChangeJudgement,
   window: Window,
 ): Promise<ToldVerdict> {
-  const { replacement, silence } = judgement;
+  const { silence } = judgement;
+  const rival = judgement.replacement ?? judgement.doubt;
   return {
     ...judgement,
     ...(await withOtherFixes(context, judgement, window)),
     stoppedTests: await nameTests(judgement.stoppedTests),
-    replacementTitle: replacement && ((await findErrorTitles([replacement.errorId])).get(replacement.errorId) ?? null),
+    replacementTitle: rival && ((await findErrorTitles([rival.errorId])).get(rival.errorId) ?? null),
     silentSince: silence && (window.asOf ?? context.now) > silence.after ? silence.since : null,
     editable: change.origin === undefined || change.origin === "api",
   };

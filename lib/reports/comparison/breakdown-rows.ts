@@ -2,7 +2,7 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { BreakdownRow } from "@/lib/contracts/breakdown";
 import { findErrorTitles } from "@/lib/db/failures";
-import { listsTests } from "@/lib/domain/failure/stopped-tests";
+import { isListed, listsTests } from "@/lib/domain/failure/stopped-tests";
 import type { HistoryRun } from "@/lib/domain/run/history";
 import { loadHistory } from "@/lib/history";
 import { VERDICT_OF } from "@/lib/judge/verdict/answer";
@@ -90,8 +90,10 @@ async function compareErrors(
     const tally = (side: SideName) => tallyOf(sides[side].map((run) => ({ countsAs: counter(run) })));
     const wentWithItsTests = subject.testIds.length > 0 && subject.testIds.every((testId) => stopped.has(testId));
     const title = titles.get(id) ?? "";
-    if (!judgement || !declared.includes(id))
-      return rowOf(id, title, tally("before"), tally("after"), wentWithItsTests ? "no-longer-run" : undefined);
+    // An error in a test that is itself new has no run before that could have had it.
+    const isInNewTests = sides.before.length > 0 && tally("before").runs === 0;
+    const trend = wentWithItsTests ? "no-longer-run" : isInNewTests ? "new" : undefined;
+    if (!judgement || !declared.includes(id)) return rowOf(id, title, tally("before"), tally("after"), trend);
     const { before, after } = isSole ? sidesOf(placed, true) : { before: tally("before"), after: tally("after") };
     return {
       ...rowOf(id, title, before, after, TREND_OF[judgement.answer]),
@@ -111,6 +113,7 @@ async function compareTests(
   const runs = [...sides.before, ...sides.after];
   const { top, more } = commonest(runs, "testId");
   const wereListed = sides.before.some(({ listing }) => listsTests(listing));
+  const areListed = sides.after.length > 0 && sides.after.every(({ listing }) => isListed(listing));
   const rows = (await nameTests(top)).map(({ id, name, runs: failedIn }) => {
     const hits = new Set(failedIn);
     const tally = (side: readonly HistoryRun[]) => ({
@@ -123,7 +126,11 @@ async function compareTests(
       name,
       before,
       after,
-      stopped.has(id) ? "no-longer-run" : before.runs === 0 && wereListed ? "newly-run" : undefined,
+      stopped.has(id) || (after.runs === 0 && areListed)
+        ? "no-longer-run"
+        : before.runs === 0 && wereListed
+          ? "newly-run"
+          : undefined,
     );
   });
   if (sides.before.length === 0 || sides.after.length === 0) return { rows, more };

@@ -4,7 +4,7 @@ import { beforeEach, expect, test } from "vitest";
 import { backUpToFile } from "@/ingest/backup/backup-file";
 import { restoreBackup } from "@/ingest/backup/restore";
 import { importRows } from "@/ingest/import/import-rows";
-import { dropOldDetail } from "@/ingest/store/retention";
+
 import { loadConfig } from "@/lib/config";
 import { HOUR, toIso } from "@/lib/base/time";
 import { getJson } from "../support/api";
@@ -39,15 +39,13 @@ test("a verdict that was just given follows a new run, and a run that was read a
   ]);
 });
 
-test("a breakdown follows its dates, the config's error names and retention", async () => {
+test("a breakdown follows its dates and the config's error names", async () => {
   await storeRuns(hourly("ci", 4, (hour) => boots(hour < 2 ? "lease lost" : null)));
   expect((await breakdown()).tests).toMatchObject([{ before: { hit: 2 } }]);
   expect((await breakdown(`&from=${toIso(START + HOUR)}`)).tests).toMatchObject([{ before: { hit: 1 } }]);
   setConfig({ changes: [change], errors: [{ name: "Leases", pattern: "lease" }] });
   await storeRuns([]);
   expect((await breakdown()).errors).toMatchObject([{ title: "Leases" }]);
-  await dropOldDetail({ retentionDays: 1 });
-  expect((await breakdown()).tests).toEqual([]);
 });
 
 test.each(["e2e", ""])(
