@@ -9,7 +9,7 @@ export async function benchFixes(): Promise<Row[]> {
   const { failed, proven, medianWait } = simulateFixes(TRIALS);
   return [
     ...failed.map(({ way, calledGone }) => ({
-      work: `"Gone" at any look, of ${formatCount(TRIALS)} synthetic fixes that ${way}`,
+      work: `"Gone" at any look, of ${formatCount(TRIALS)} synthetic fixes, each of which ${way}`,
       measured: percent(calledGone),
       baseline: "none",
       target: "under 3%",

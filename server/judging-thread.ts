@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Piscina } from "piscina";
-import { useJudgingThread, type Call } from "@/lib/answers/off-thread";
+import { setJudgingThread, type Call } from "@/lib/answers/off-thread";
 import { MINUTE } from "@/lib/base/time";
 
 /** The build puts it beside the command line. */
@@ -21,6 +21,6 @@ export function startJudgingThread(): () => Promise<void> {
     recordTiming: false,
     atomics: "disabled",
   });
-  useJudgingThread((call) => pool.run(call));
+  setJudgingThread((call) => pool.run(call));
   return () => pool.destroy();
 }

@@ -1,7 +1,8 @@
 "use client";
 
-import { usePathname, useSearchParams } from "next/navigation";
+import { useSearchParams } from "next/navigation";
 import { useEffect } from "react";
+import { usePagePath } from "./navigation";
 
 const SHOWN = "flakeproof:shown";
 
@@ -11,7 +12,7 @@ const keyOfPage = () => `flakeproof:open:${location.pathname}${location.search}`
 
 /** Going back renders a page afresh, which would shut the sections that its reader had opened. This opens them again. */
 export function KeptSections() {
-  const page = `${usePathname()}?${useSearchParams()}`;
+  const page = `${usePagePath()}?${useSearchParams()}`;
 
   useEffect(() => {
     const remember = () =>

@@ -14,7 +14,7 @@ const works = new Map<string, Work>();
 const shared = globalThis as { flakeproofJudgingThread?: (call: Call) => Promise<unknown> };
 
 /** From now on, what `offThread` has wrapped is done by this. */
-export function useJudgingThread(run: (call: Call) => Promise<unknown>): void {
+export function setJudgingThread(run: (call: Call) => Promise<unknown>): void {
   shared.flakeproofJudgingThread = run;
 }
 

@@ -54,6 +54,7 @@ test("with no bucket in reach, the dashboard starts, says why and offers the dem
   await expect(page.locator("pre")).toContainText("npm run demo");
   await page.getByRole("link", { name: /management cluster HA/ }).click();
   await expect(page.getByText(/claimed to pass 20%/)).toBeVisible();
+  await page.locator('a[href$="/older-runs"]').first().click();
   await expect(page.locator("pre")).toContainText(["--dry_run", "flakeproof import"]);
 });
 

@@ -18,12 +18,17 @@ test.describe("with scripts off", () => {
     const drawing = rateChart(page).locator(".drawing:visible");
     await expect(drawing.locator("[data-level]")).toHaveCount(2);
     await expect(drawing).toContainText(/\d+% passed before \(\d+ of \d+/);
+    await drawing.locator("a").last().click();
+    await expect(page).toHaveURL(/\/runs\/\d+$/);
+  });
+
+  test("a comparison's evidence is drawn", async ({ page, request }) => {
+    const { mergedAt } = await (await request.get(`/api/v1${CHANGE}`)).json();
+    await page.goto(`/jobs/pull-nimbus-apiversion-upgrade?at=${mergedAt}`);
     await page.getByText("How sure is this?").click();
     await expect(page.getByRole("figure", { name: /^The evidence/ }).locator(".drawing:visible")).toContainText(
       "improved",
     );
-    await drawing.locator("a").last().click();
-    await expect(page).toHaveURL(/\/runs\/\d+$/);
   });
 
   test("a job's and an error's charts are drawn", async ({ page, request }) => {
@@ -89,3 +94,47 @@ for (const viewport of [
     }
   });
 }
+
+test("Back from a run restores the open sections, the zoom and a frozen link", async ({ page, request }) => {
+  const { frozen } = await (await request.get(`/api/v1${CHANGE}`)).json();
+  await visit(page, `${CHANGE}?frozen=${frozen}`);
+  const section = page.locator("details", { hasText: "How sure is this?" }).first();
+  await page.getByText("How sure is this?").click();
+  const chart = rateChart(page).first();
+  await chart.scrollIntoViewIfNeeded();
+  await page.mouse.move(...(await centreOf(cellsOf(chart).nth(20))));
+  await expect(page.locator(".chart-tip")).toBeVisible();
+  await page.mouse.down();
+  await page.mouse.move(...(await centreOf(cellsOf(chart).nth(50))), { steps: 5 });
+  await page.mouse.up();
+  await expect(page).toHaveURL(/zoom=/);
+  const [address, cells] = [page.url(), await cellsOf(chart).count()];
+  expect(address).toContain(`frozen=${frozen}`);
+
+  await page.mouse.move(...(await centreOf(cellsOf(chart).nth(3))), { steps: 2 });
+  await page.mouse.click(...(await centreOf(cellsOf(chart).nth(3))));
+  await expect(page).toHaveURL(/\/runs\/\d+/);
+  await page.goBack();
+  await expect(page).toHaveURL(address);
+  await expect(section).toHaveAttribute("open");
+  await expect(cellsOf(chart)).toHaveCount(cells);
+});
+
+test("where two rows overlap in time, a cell opens the run that it shows", async ({ page }) => {
+  await visit(page, CHANGE);
+  const links = rateChart(page).locator(".drawing:visible a:has([data-run])");
+  const boxes = await links.evaluateAll((all) =>
+    all.map((link) => ({
+      href: link.getAttribute("href"),
+      ...link.querySelector("[data-run]").getBoundingClientRect().toJSON(),
+    })),
+  );
+  const lowest = Math.max(...boxes.map(({ y }) => y));
+  const [first] = boxes.filter(({ y }) => y === lowest).sort((a, b) => a.x - b.x);
+  expect(boxes.some(({ x, y }) => y < lowest && x > first.x)).toBe(true);
+  const centre = [first.x + first.width / 2, first.y + first.height / 2];
+  await page.mouse.move(...centre, { steps: 2 });
+  await expect(page.locator(".chart-tip")).toBeVisible();
+  await page.mouse.click(...centre);
+  await expect(page).toHaveURL(first.href);
+});

@@ -9,7 +9,7 @@ test("an error's page opens on where it stands, and tells how it got there", asy
   const row = rowOf(page, "certificate has expired");
   await expect(row.getByRole("cell", { name: "Gone", exact: true })).toBeVisible();
   await row.getByRole("link", { name: /certificate has expired/ }).click();
-  await expect(page.locator(".answer")).toContainText(/^Gone: it was in .* before #1371/);
+  await expect(page.locator(".answer")).toContainText(/^Gone: it was in .* without #1371/);
   await expect(page.getByRole("list", { name: "Its story" }).getByRole("listitem")).toContainText([
     "First seen in",
     "Issue #1363 opened",

@@ -49,7 +49,7 @@ test("the week's costliest errors are on the home page, and paste into notes", a
   await visit(page, "/");
   const rows = page.getByRole("list", { name: "Errors" }).getByRole("listitem");
   await expect(rows.filter({ hasText: "is not ready after 5m0s" })).toContainText(
-    /^Gone.* before #1329, and 0 of \d+ since/,
+    /^Gone.* without #1329, and 0 of \d+ with it/,
   );
   await page.getByRole("button", { name: "Copy the week as Markdown" }).click();
   await expect(page.getByText("Copied")).toBeVisible();

@@ -1,9 +1,11 @@
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
+import { pooledEvidenceOfImprovement } from "@/lib/stats/pooled";
+import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 import { findSharedShifts } from "@/lib/stats/shared-shifts";
 import { hitFinder, type Subject } from "./counts-as";
 import { OWN_RUNS } from "./limits";
 import { entriesOn, hasChange, type PlacedRun, type Placement } from "./placement";
-import { against, countResults, countsOf, decidePooled, resultsOf, sumSides, type Sides } from "./pool";
+import { against, countResults, countsOf, resultsOf, sumSides, type Result, type Sides } from "./pool";
 
 /** One failure in another way is an ordinary flake. */
 const LEAST_HITS = 2;
@@ -11,7 +13,9 @@ const LEAST_HITS = 2;
 const SHARE = 1 / 2;
 
 /** Runs in which the old error would have come this often are enough to show that a new one is rarer. */
-const TELLING_HITS = 10;
+const TELLING_HITS = 15;
+/** "Gone" claims more than "rarer", so it takes this many times the evidence where a new error's runs stand as hits. */
+const DESPITE_RIVAL = 3;
 
 export interface Replacement {
   errorId: string;
@@ -54,7 +58,10 @@ export function findDoubt(parts: readonly (Sides & { placement: Placement })[], 
   if (expected >= TELLING_HITS && countResults(results).failed < SHARE * expected) return null;
   // The evidence peaks just before a hit, or at the end.
   const peaks = [...results.keys()].filter((place) => results[place]!.passed && !results[place + 1]?.passed);
-  if (peaks.some((place) => decidePooled(against(before, results.slice(0, place + 1))) === "improved")) return null;
+  const isProven = (since: readonly Result[]) =>
+    pooledEvidenceOfImprovement(against(before, since)) >=
+    DECISIVE_EVIDENCE * (since.some(({ entry }) => rivalsIn(entry).length > 0) ? DESPITE_RIVAL : 1);
+  if (peaks.some((place) => isProven(results.slice(0, place + 1)))) return null;
   return {
     errorId,
     hits: results.filter(({ entry }) => rivalsIn(entry).includes(errorId)).length,

@@ -40,7 +40,7 @@ export function branchCountsInWords(
 ): string {
   if (before.runs + after.runs === 0) return "";
   const lead = isOfError ? `In ${hitRunsInWords(before)}` : `${hitRunsInWords(before)} failed`;
-  return `${lead} without the change${hasFix || after.runs > 0 ? `, and ${hitsInWords(after)} with it` : ", which has not reached it"}`;
+  return `${lead} without the change${hasFix || after.runs > 0 ? `, and ${after.runs > 0 ? hitsInWords(after) : "no run counts"} with it` : ", which has not reached it"}`;
 }
 
 /** A job's part in the overall counts. */
