@@ -44,6 +44,8 @@ export interface RunRecord extends Revision {
   timeoutSeconds: number | null;
   description: string | null;
   labels: Labels;
+  /** What the run was set up with, such as its image and arguments, by name. */
+  settings?: Record<string, string>;
   url: string | null;
   synthetic: boolean;
   reports: ReportSummary[];
