@@ -11,7 +11,7 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   workers: 2,
   fullyParallel: true,
-  reporter: "list",
+  reporter: "dot",
   use: {
     baseURL: process.env.FLAKEPROOF_DEMO_URL,
     launchOptions: launchOptions(),
@@ -19,6 +19,7 @@ export default defineConfig({
   },
   webServer: {
     command: "node dist/cli.js demo --port 0",
+    env: { FLAKEPROOF_LOG_LEVEL: "warn" },
     // Playwright puts the group into the environment, where the workers read it.
     wait: { stdout: /flakeproof is at (?<FLAKEPROOF_DEMO_URL>\S+)/ },
     timeout: 240_000,

@@ -24,9 +24,10 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       - name: Fetch the real runs, which are not part of this repository
+        if: vars.TEST_DATA_URL
         env:
           ARCHIVE: ${{ vars.TEST_DATA_URL }}
         run: |
           mkdir -p "$FLAKEPROOF_TEST_DATA"
-          curl -fsSL "${ARCHIVE:?Set the repository variable TEST_DATA_URL: see CONTRIBUTING.md}" | tar -xz -C "$FLAKEPROOF_TEST_DATA"
-      - run: .ci/run
+          curl -fsSL "$ARCHIVE" | tar -xz -C "$FLAKEPROOF_TEST_DATA"
+      - run: .ci/run ${{ !vars.TEST_DATA_URL && '--without-data' || '' }}

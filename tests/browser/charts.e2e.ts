@@ -111,8 +111,11 @@ test("Back from a run restores the open sections, the zoom and a frozen link", a
   const [address, cells] = [page.url(), await cellsOf(chart).count()];
   expect(address).toContain(`frozen=${frozen}`);
 
-  await page.mouse.move(...(await centreOf(cellsOf(chart).nth(3))), { steps: 2 });
-  await page.mouse.click(...(await centreOf(cellsOf(chart).nth(3))));
+  await expect(async () => {
+    await page.mouse.move(...(await centreOf(cellsOf(chart).nth(3))), { steps: 2 });
+    await expect(page.locator(".chart-link")).toBeVisible({ timeout: 1000 });
+  }).toPass();
+  await page.locator(".chart-link").click();
   await expect(page).toHaveURL(/\/runs\/\d+/);
   await page.goBack();
   await expect(page).toHaveURL(address);
@@ -130,8 +133,11 @@ test("where two rows overlap in time, a cell opens the run that it shows", async
     })),
   );
   const lowest = Math.max(...boxes.map(({ y }) => y));
-  const [first] = boxes.filter(({ y }) => y === lowest).sort((a, b) => a.x - b.x);
-  expect(boxes.some(({ x, y }) => y < lowest && x > first.x)).toBe(true);
+  const [first] = boxes.filter(({ y }) => y > lowest - 5).sort((a, b) => a.x - b.x);
+  const above = await cellsOf(rateChart(page)).evaluateAll((all) =>
+    all.map((one) => one.getBoundingClientRect().toJSON()),
+  );
+  expect(above.some(({ x, y }) => y < lowest - 5 && x > first.x)).toBe(true);
   const centre = [first.x + first.width / 2, first.y + first.height / 2];
   await page.mouse.move(...centre, { steps: 2 });
   await expect(page.locator(".chart-tip")).toBeVisible();

@@ -8,7 +8,7 @@ import { clipboardOf, DEMO_PULLS, PHONE, test } from "./support";
 
 const HA = "Make the apiversion-upgrade management cluster HA";
 
-test("from home to a change, its verdict, its chart and a failed run", async ({ page, request }) => {
+test("from home to a change, its verdict, its chart and a failed run", { tag: "@quick" }, async ({ page, request }) => {
   const { overall, comparisons } = await (await request.get("/api/v1/changes/ha-management-cluster")).json();
   const { job, before, after, error } = comparisons.find(({ type }) => type === "periodic");
   await visit(page, "/");
