@@ -123,24 +123,18 @@ test("Back from a run restores the open sections, the zoom and a frozen link", a
   await expect(cellsOf(chart)).toHaveCount(cells);
 });
 
-test("where two rows overlap in time, a cell opens the run that it shows", async ({ page }) => {
+test("where two rows overlap in time, a cell opens the run that it shows", async ({ page, request }) => {
   await visit(page, CHANGE);
-  const links = rateChart(page).locator(".drawing:visible a:has([data-run])");
-  const boxes = await links.evaluateAll((all) =>
-    all.map((link) => ({
-      href: link.getAttribute("href"),
-      ...link.querySelector("[data-run]").getBoundingClientRect().toJSON(),
-    })),
-  );
-  const lowest = Math.max(...boxes.map(({ y }) => y));
-  const [first] = boxes.filter(({ y }) => y > lowest - 5).sort((a, b) => a.x - b.x);
-  const above = await cellsOf(rateChart(page)).evaluateAll((all) =>
+  const cells = await cellsOf(rateChart(page)).evaluateAll((all) =>
     all.map((one) => one.getBoundingClientRect().toJSON()),
   );
-  expect(above.some(({ x, y }) => y < lowest - 5 && x > first.x)).toBe(true);
+  const lowest = Math.max(...cells.map(({ y }) => y));
+  const [first] = cells.filter(({ y }) => y > lowest - 5).sort((a, b) => a.x - b.x);
+  expect(cells.some(({ x, y }) => y < lowest - 5 && x > first.x)).toBe(true);
   const centre = [first.x + first.width / 2, first.y + first.height / 2];
   await page.mouse.move(...centre, { steps: 2 });
   await expect(page.locator(".chart-tip")).toBeVisible();
   await page.mouse.click(...centre);
-  await expect(page).toHaveURL(first.href);
+  const { items } = await (await request.get(`/api/v1${CHANGE}/runs?side=after`)).json();
+  await expect(page).toHaveURL(new RegExp(`/runs/${items.findLast(({ reason }) => reason === "own-pull").buildId}$`));
 });
