@@ -36,6 +36,9 @@ export interface DashboardJobs {
   unread: string[];
 }
 
+/** A dashboard was read, and has none of the jobs that are wanted. */
+export class NoJobMatches extends Problem {}
+
 function baseUrl(): string | undefined {
   const typed = process.env.FLAKEPROOF_TESTGRID_URL?.trim();
   if (typed && !webUrl(typed))
@@ -100,7 +103,7 @@ export async function findDashboardJobs(
   if (chosen.length === 0) {
     if (unread[0]) throw new Problem("source-unavailable", `No job was found on ${dashboard}. ${unread[0]}`);
     const what = shown.length > 0 ? `matches ${wanted.map((glob) => `"${glob}"`).join(" or ")}` : "is in a Prow bucket";
-    throw new Problem("not-found", `No job on ${onlyTab ? `the tab "${onlyTab}"` : dashboard} ${what}.`);
+    throw new NoJobMatches("not-found", `No job on ${onlyTab ? `the tab "${onlyTab}"` : dashboard} ${what}.`);
   }
 
   const testgrid = new Map<string, string>();

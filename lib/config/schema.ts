@@ -62,6 +62,13 @@ const outageSchema = z
   .strictObject({ from: time, to: endTime, text, jobs: jobPatterns.optional() })
   .refine(({ from, to }) => from <= to, { path: ["to"], error: "is before from: swap them" });
 
+const groupSchema = z.strictObject({ name: text, jobs: jobPatterns, blocking: flag.default(false) });
+
+const ownerPattern = read(parsePattern, NOT_A_PATTERN).refine(
+  ({ source }) => source.includes("(?<owner>"),
+  "names no owner: write (?<owner>…) around that part of a test's name",
+);
+
 export const configSchema = z
   .strictObject({
     publicUrl: address.optional(),
@@ -73,6 +80,8 @@ export const configSchema = z
     sources: z.array(sourceSchema).default([]),
     publicUploads: jobsOrAll.default([]),
     aliases: z.record(z.string(), text).default({}),
+    groups: z.array(groupSchema).default([]),
+    owners: ownerPattern.optional(),
     changes: z.array(changeSchema).default([]),
     comments: repos.default([]),
     issues: repos.optional(),
@@ -82,7 +91,12 @@ export const configSchema = z
     variants: z.array(variantSchema).default([]),
     testgrid: z.record(z.string(), address).default({}),
   })
-  .superRefine(({ changes, aliases }, context) => {
+  .superRefine(({ changes, aliases, groups }, context) => {
+    groups.forEach(({ name }, index) => {
+      if (groups.findIndex((other) => other.name === name) === index) return;
+      const message = `"${name}" is used twice: rename one`;
+      context.addIssue({ code: "custom", path: ["groups", index, "name"], message });
+    });
     changes.forEach(({ id }, index) => {
       if (changes.findIndex((other) => other.id === id) === index) return;
       context.addIssue({
