@@ -1,4 +1,5 @@
 import "@/lib/answers/lives";
+import "@/lib/answers/onsets";
 import "@/lib/answers/outages";
 import "@/lib/answers/standings";
 import "@/lib/answers/verdicts";

@@ -1,5 +1,6 @@
 import { loadEvidence } from "@/lib/answers/change-case";
 import { askLives, loadFacts } from "@/lib/answers/lives";
+import { askOnsets } from "@/lib/answers/onsets";
 import { askOutages } from "@/lib/answers/outages";
 import { askStandings } from "@/lib/answers/standings";
 import { findJudgements, inputsOf, type Asked, type Question } from "@/lib/answers/stored";
@@ -21,6 +22,7 @@ export async function storeJudgements(config: Config): Promise<void> {
   if (!history.complete) return;
   await store("life", jobs.length > 0 ? [await askLives(facts)] : []);
   await store("outage", jobs.length > 0 ? [askOutages(context, history, jobs)] : []);
+  await store("onset", jobs.length > 0 ? await askOnsets(context) : []);
 }
 
 /** No transaction is held while they are judged. An answer that is out of date by then is simply not used. */

@@ -6,6 +6,7 @@ import { MASK_VERSION, maskSecrets, secretMask, type Mask } from "@/lib/base/mas
 import { secretVariables } from "@/lib/base/secrets";
 import { database, writeTransaction, type Database } from "@/lib/db/client";
 import { dropErrorWords } from "@/lib/db/derived/error-words";
+import { noteCommitsChanged } from "@/lib/db/github/commits";
 import { noteIssuesChanged } from "@/lib/db/github/issues";
 import { newVersion } from "@/lib/db/jobs";
 import { databaseLocation } from "@/lib/db/location";
@@ -31,7 +32,7 @@ export async function maskStored(): Promise<void> {
   if (Number(version) >= MASK_VERSION && variables.length === known.length) return;
   const mask = secretMask();
   // Failures go first, since their errors' titles may quote their tests' names.
-  for (const step of [maskFailures, maskTests, maskRuns, maskUploads, maskThreads, maskRest]) await step(db, mask);
+  for (const step of [maskFailures, maskTests, maskRuns, maskSettings, maskUploads, maskThreads, maskCommits, maskRest]) await step(db, mask);
   if (await readSetting(db, HAS_TRACES)) await wipeFreePages(db);
   await writeTransaction(async (tx) => {
     await tx.setting.deleteMany({ where: { key: HAS_TRACES } });
@@ -147,6 +148,30 @@ async function maskRuns(db: Database, mask: Mask): Promise<void> {
     (last) => db.runDetail.findMany({ ...byRun(last), select: { runId: true, reports: true, warnings: true } }),
     (row) => maskSecrets(row, mask),
     (tx, { runId, ...data }) => tx.runDetail.updateMany({ where: { runId }, data }),
+  );
+}
+
+async function maskSettings(db: Database, mask: Mask): Promise<void> {
+  await rewrite<{ runId: number }>(
+    (last) => db.runSettings.findMany({ ...byRun(last), select: { runId: true, versions: true } }),
+    (row) => maskSecrets(row, mask),
+    (tx, { runId, ...data }) => tx.runSettings.updateMany({ where: { runId }, data }),
+  );
+  await rewrite(
+    whole(() => db.settingList.findMany()),
+    (row) => maskSecrets(row, mask),
+    (tx, { settings }, { hash }) => tx.settingList.updateMany({ where: { hash }, data: { settings: settings as object } }),
+  );
+}
+
+function maskCommits(db: Database, mask: Mask): Promise<void> {
+  return rewrite(
+    whole(() => db.branchCommit.findMany({ select: { repo: true, sha: true, title: true, files: true } })),
+    (row) => maskSecrets(row, mask),
+    async (tx, { title, files }, { repo, sha }) => {
+      await tx.branchCommit.updateMany({ where: { repo, sha }, data: { title, files } });
+      await noteCommitsChanged(tx);
+    },
   );
 }
 

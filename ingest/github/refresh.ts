@@ -18,6 +18,7 @@ import { pullOfChange, watchedConfig } from "@/lib/answers/watched";
 import { findIssueRepos, isAllInvented } from "@/lib/reports/life/issue-repos";
 import { tidyDatabase } from "../derive/tidy";
 import { Ancestry } from "./ancestry";
+import { readCommits } from "./commits";
 import { IssueLists } from "./issue-lists";
 import { PullLookups } from "./pull-lookups";
 import type { Round } from "./round";
@@ -104,6 +105,7 @@ async function askInOrder(
   }
   const changes = await realChanges();
   for (const change of changes) await ancestry.askFirst(change);
+  await readCommits(round, currentContext(), repos.tested);
   await ancestry.askTheRest();
 
   if (isSignedIn()) {

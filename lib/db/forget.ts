@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { database, inChunks, type Database } from "./client";
 import { dropErrorWords } from "./derived/error-words";
+import { deleteUnusedCommits } from "./github/commits";
 import { unpackCaseIds } from "./packing";
 import { readSetting, writeSetting } from "./settings";
 import { execute, jsonList, selectArrays } from "./sql";
@@ -44,9 +45,11 @@ export async function deleteRuns(db: Database, runIds: readonly number[], listed
 /** Changes whenever tests are deleted, so that a writer that remembers their IDs can tell. */
 export const findCasesVersion = (db: Database): Promise<string | undefined> => readSetting(db, CASES_VERSION);
 
-/** Deletes the lists, tests and errors that no run has. An error that was merged into one that stays, stays too. */
+/** Deletes the lists, commits, tests and errors that no run has. An error that was merged into one that stays, stays too. */
 export async function deleteUnused(db: Database): Promise<void> {
   await db.caseList.deleteMany({ where: { details: { none: {} } } });
+  await db.settingList.deleteMany({ where: { runs: { none: {} } } });
+  await deleteUnusedCommits(db);
   const listed = new Set<number>();
   const listIds = (await db.caseList.findMany({ select: { id: true } })).map(({ id }) => id);
   await inChunks(listIds, async (ids) => {

@@ -2,6 +2,7 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import { database, writeTransaction } from "../client";
 import { findJobs } from "../jobs";
 import { writeSetting } from "../settings";
+import { noteCommitsChanged } from "./commits";
 import { noteIssuesChanged } from "./issues";
 
 const VISIBILITY = "repo-visibility ";
@@ -19,12 +20,13 @@ export interface ReadRepo {
 export const saveVisibility = (repo: string, isPublic: boolean): Promise<void> =>
   writeTransaction((db) => writeSetting(db, VISIBILITY + repo, JSON.stringify({ isPublic, checkedAt: Date.now() })));
 
-/** The repos of which an issue's or a PR's title is stored. An invented project's were not read from GitHub. */
+/** The repos of which an issue's, a PR's or a commit's title is stored. An invented project's were not read from GitHub. */
 export async function findReadRepos(): Promise<ReadRepo[]> {
   const db = await database();
   const rows = [
     ...(await db.issue.groupBy({ by: ["repo"] })),
     ...(await db.linkedPull.groupBy({ by: ["repo"] })),
+    ...(await db.branchCommit.groupBy({ by: ["repo"] })),
     ...(await db.pullRequest.groupBy({ by: ["repo"], where: { title: { not: null } } })),
   ];
   const jobsOf = groupBy(await findJobs(), ({ repo }) => repo?.toLowerCase());
@@ -36,7 +38,7 @@ export async function findReadRepos(): Promise<ReadRepo[]> {
     .map((repo) => ({ repo, checkedAt: 0, ...(JSON.parse(answers.get(repo) ?? "{}") as object) }));
 }
 
-/** Deletes a repo's issues and PRs, and the record of having read them, so that they can be read again. The news that
+/** Deletes a repo's issues, PRs and commits, and the record of having read them, so that they can be read again. The news that
  * quotes them goes too. */
 export function dropRepo(repo: string): Promise<void> {
   return writeTransaction(async (db) => {
@@ -52,7 +54,9 @@ export function dropRepo(repo: string): Promise<void> {
     await db.issue.deleteMany({ where });
     await db.linkedPull.deleteMany({ where });
     await db.pullRequest.deleteMany({ where });
+    await db.branchCommit.deleteMany({ where });
     await db.gitHubReading.deleteMany({ where });
+    await noteCommitsChanged(db);
     await noteIssuesChanged(db);
   });
 }
