@@ -32,7 +32,8 @@ export async function maskStored(): Promise<void> {
   if (Number(version) >= MASK_VERSION && variables.length === known.length) return;
   const mask = secretMask();
   // Failures go first, since their errors' titles may quote their tests' names.
-  for (const step of [maskFailures, maskTests, maskRuns, maskSettings, maskUploads, maskThreads, maskCommits, maskRest]) await step(db, mask);
+  for (const step of [maskFailures, maskTests, maskRuns, maskSettings, maskUploads, maskThreads, maskCommits, maskRest])
+    await step(db, mask);
   if (await readSetting(db, HAS_TRACES)) await wipeFreePages(db);
   await writeTransaction(async (tx) => {
     await tx.setting.deleteMany({ where: { key: HAS_TRACES } });
@@ -160,7 +161,8 @@ async function maskSettings(db: Database, mask: Mask): Promise<void> {
   await rewrite(
     whole(() => db.settingList.findMany()),
     (row) => maskSecrets(row, mask),
-    (tx, { settings }, { hash }) => tx.settingList.updateMany({ where: { hash }, data: { settings: settings as object } }),
+    (tx, { settings }, { hash }) =>
+      tx.settingList.updateMany({ where: { hash }, data: { settings: settings as object } }),
   );
 }
 

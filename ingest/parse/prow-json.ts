@@ -51,6 +51,31 @@ const containerState = z.object({
 });
 const containerStatuses = maybe(z.array(z.object({ name: text, state: maybe(containerState) })));
 
+/** A setting is kept whole here, since its secrets must be masked before it is shortened. */
+const setting = maybe(z.union([z.string(), z.number()]).transform(String));
+const settings = maybe(z.record(z.string(), setting));
+const containerSchema = z.object({
+  name: text,
+  image: setting,
+  command: maybe(z.array(setting)),
+  args: maybe(z.array(setting)),
+  env: maybe(z.array(z.object({ name: text, value: setting }))),
+  resources: maybe(z.object({ limits: settings, requests: settings })),
+});
+
+/** The keys of finished.json's `metadata` that name a version under test. */
+export const VERSION_KEYS = [
+  "job-version",
+  "kubetest-version",
+  "deployer-version",
+  "node_os_image",
+  "master_os_image",
+] as const;
+const versions = Object.fromEntries(VERSION_KEYS.map((key) => [key, text])) as Record<
+  (typeof VERSION_KEYS)[number],
+  typeof text
+>;
+
 export const PROW_FILES = {
   "started.json": z.object({ timestamp: unixTime, pull: text, repos, "repo-commit": text, "repo-version": text }),
   "finished.json": z.object({
@@ -59,7 +84,7 @@ export const PROW_FILES = {
     result: text,
     revision: text,
     "job-version": text,
-    metadata: maybe(z.object({ repo: text, repos, "repo-commit": text, "job-version": text })),
+    metadata: maybe(z.object({ repo: text, repos, "repo-commit": text, ...versions })),
   }),
   "prowjob.json": z.object({
     metadata: maybe(z.object({ labels: maybe(labelsSchema) })),
@@ -69,6 +94,8 @@ export const PROW_FILES = {
         job: text,
         context: text,
         rerun_command: text,
+        cluster: text,
+        pod_spec: maybe(z.object({ containers: maybe(z.array(containerSchema)) })),
         refs: maybe(refsSchema),
         extra_refs: maybe(z.array(refsSchema)),
         decoration_config: maybe(z.object({ timeout: maybe(z.union([z.string(), z.number()])) })),

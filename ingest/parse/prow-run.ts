@@ -3,6 +3,7 @@ import type { ProwPath } from "@/lib/domain/run/prow-path";
 import type { JobType, Result } from "@/lib/domain/run/run";
 import type { ProwFiles } from "./prow-json";
 import { asSha, revisionOf } from "./prow-revision";
+import { settingsOf } from "./prow-settings";
 
 const RESULT_WORDS = new Map<string, Result>([
   ["success", "passed"],
@@ -30,6 +31,7 @@ export function describeProwRun(job: string, place: ProwPath, files: ProwFiles, 
     rerunCommand: spec?.rerun_command ?? null,
     timeoutSeconds: parseGoDuration(spec?.decoration_config?.timeout),
     description: status?.description ?? null,
+    settings: settingsOf(files, revision.repo),
   });
 }
 

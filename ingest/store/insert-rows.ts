@@ -9,6 +9,7 @@ interface Tables {
   Job: Prisma.JobCreateManyInput;
   Run: Prisma.RunCreateManyInput;
   RunDetail: Prisma.RunDetailCreateManyInput;
+  RunSettings: Prisma.RunSettingsCreateManyInput;
   Failure: Prisma.FailureCreateManyInput;
 }
 

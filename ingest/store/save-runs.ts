@@ -13,6 +13,7 @@ import { refreshJobs } from "@/ingest/store/refresh-jobs";
 import { ensureJob, ensureJobs, moveRun } from "./jobs";
 import { RunMask } from "./mask-runs";
 import { saveDetails, type SavedRun } from "./run-details";
+import { saveSettings } from "./run-settings";
 import type { CaseCatalogue } from "./test-cases";
 
 export type SaveResult = "added" | "updated" | "unchanged";
@@ -93,6 +94,7 @@ async function saveSome(db: Database, records: readonly RunRecord[], batch: Batc
     } else if (result === "updated") {
       formerFailures.set(existing.id, await findFailuresOfRun(db, existing.id));
       await db.runDetail.deleteMany({ where: { runId: existing.id } });
+      await db.runSettings.deleteMany({ where: { runId: existing.id } });
       await db.failure.deleteMany({ where: { runId: existing.id } });
       await db.run.update({ where: { id: existing.id }, data: row, select: { id: true } });
       saved.push({ runId: existing.id, jobId, record });
@@ -108,6 +110,7 @@ async function saveSome(db: Database, records: readonly RunRecord[], batch: Batc
     saved.push({ runId, jobId: rows[index]!.jobId, record: fresh[index]!.record });
   // By the recorded names, whatever this process's config says, so that only ingest/derive ever changes them.
   await saveDetails(db, saved, catalogue, ((await findRecordedRules(db)) ?? config).errors);
+  await saveSettings(db, saved);
   for (const [runId, former] of formerFailures) if (former.length > 0) await linkRereadErrors(db, runId, former);
 }
 
@@ -125,7 +128,7 @@ const isSameRun = (existing: ExistingRun, record: RunRecord) =>
 /** Whether a second reading of a run should replace the first. */
 function outranks(record: RunRecord, existing: ExistingRun): boolean {
   if ((record.result === null) !== (existing.result === null)) return record.result !== null;
-  if (record.origin !== existing.origin) return record.origin === "bucket";
+  if (record.origin !== existing.origin) return record.stored !== undefined;
   if (record.origin === "import") {
     // Aster drops the cases of its older runs, and Kettle writes a run again when its files change.
     const hasTests = record.tests.length > 0;
@@ -137,7 +140,8 @@ function outranks(record: RunRecord, existing: ExistingRun): boolean {
 }
 
 function toRow(record: RunRecord, jobId: number, formerJob: string | null, storedAt: Date | null) {
-  const { job, tests, reports, warnings, failureText, stored, batch, at, startedAt, finishedAt, ...columns } = record;
+  const { job, tests, reports, warnings, failureText, settings, stored, ...facts } = record;
+  const { batch, at, startedAt, finishedAt, ...columns } = facts;
   return {
     jobId,
     formerJob,

@@ -51,14 +51,22 @@ export function findIssuesOfError(id: string, tracker: Tracker, { errors }: Conf
   const linked = found.filter(({ isLinked }) => isLinked);
   const reports = found
     .slice(0, linked.length + MOST_SUGGESTIONS)
-    .map(({ issue: { url, number, title }, reason, isLinked, closedAt }): IssueReport => ({
-      ...{ url, number, title, reason },
+    .map(({ issue: { url, number, title, assignees = [] }, reason, isLinked, closedAt }): IssueReport => ({
+      ...{ url, number, title, assignees, reason },
       state: closedAt === null ? "open" : "closed",
       match: isLinked ? "linked" : "suggested",
     }));
   if (named && !(name && tracker.issues.has(keyOf(name)))) {
     const number = name?.number ?? null;
-    reports.unshift({ url: named, number, title: "", state: "unknown", match: "linked", reason: "config" });
+    reports.unshift({
+      url: named,
+      number,
+      title: "",
+      assignees: [],
+      state: "unknown",
+      match: "linked",
+      reason: "config",
+    });
   }
   const closings = linked.flatMap(({ issue, closedAt }) => (closedAt !== null && wasResolved(issue) ? closedAt : []));
   const isClosed = closings.length > 0 && linked.every(({ closedAt }) => closedAt !== null);

@@ -68,7 +68,9 @@ async function findFollowed(context: Context, { history }: Facts): Promise<Life[
     const [id, hits] = [ids[index]!, courses.reduce((sum, course) => sum + course.hits, 0)];
     const { state } = lives[id]!;
     const isWorthIt = hits > 1 && (state === "returned" || courses.some(({ hasEarlierRuns }) => hasEarlierRuns));
-    return isWorthIt ? { id, hits, rank: state === "new" || state === "returned" ? 0 : isOpenState(state) ? 1 : 2 } : [];
+    return isWorthIt
+      ? { id, hits, rank: state === "new" || state === "returned" ? 0 : isOpenState(state) ? 1 : 2 }
+      : [];
   });
   ranked.sort((a, b) => a.rank - b.rank || b.hits - a.hits || a.id.localeCompare(b.id));
   return findLives(

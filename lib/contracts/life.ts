@@ -9,6 +9,7 @@ const issueSchema = z
     url: z.string(),
     number: z.int().nullable().meta({ description: "Null for a link in the config that is not to GitHub." }),
     title: z.string().meta({ description: "Empty until GitHub has told it." }),
+    assignees: z.array(z.string()).meta({ description: "Their logins on GitHub." }),
     state: z.enum(["open", "closed", "unknown"]),
     match: z.enum(["linked", "suggested"]),
     reason: z.enum(ISSUE_REASONS).meta({ description: "The strongest thing that ties it to the error." }),

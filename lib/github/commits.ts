@@ -31,7 +31,7 @@ export async function lookUpLine(github: GitHub, repo: string, sha: string): Pro
   // The page also holds the commits that each merge brought in.
   const unseen = new Map(page.map((one) => [one.sha, one]));
   const line: Commit[] = [];
-  for (let one = page.find((listed) => listed.sha.startsWith(sha.toLowerCase())); one; ) {
+  for (let one = page.find((listed) => listed.sha.startsWith(sha.toLowerCase())); one;) {
     const [parent = null, head = null] = one.parents.map((named) => named.sha);
     const said = readCommitMessage(one.commit.message);
     const at = Date.parse(one.commit.committer.date);

@@ -21,6 +21,7 @@ const threadSchema = z.object({
   state: z.string(),
   state_reason: z.string().nullish(),
   labels: z.array(z.union([z.string(), z.object({ name: z.string().optional() })])).default([]),
+  assignees: z.array(z.object({ login: z.string() })).nullish(),
   created_at: time,
   updated_at: time,
   closed_at: time.nullish(),
@@ -56,6 +57,7 @@ function toThread(found: z.output<typeof threadSchema>, repo: string): Thread {
     closedAt: isOpen ? null : (found.closed_at ?? found.updated_at),
     closedAs: isOpen ? null : (found.state_reason ?? null),
     updatedAt: found.updated_at,
+    assignees: found.assignees?.map(({ login }) => oneLine(login)) ?? [],
     pull: found.pull_request ? { mergedAt: found.pull_request.merged_at ?? null } : null,
   };
 }

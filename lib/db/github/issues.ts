@@ -31,6 +31,7 @@ async function readTracker(db: Database, factsVersion: string) {
     openedAt: row.openedAt.getTime(),
     closedAt: toTime(row.closedAt),
     updatedAt: row.updatedAt.getTime(),
+    assignees: row.assignees?.split(" ").filter(Boolean),
     events: row.events as IssueEvent[],
   }));
   const pulls = (await db.linkedPull.findMany()).map((row): LinkedPull => ({
@@ -86,7 +87,7 @@ export async function saveIssueFacts({ issues = [], pulls = [], dropped = [] }: 
   });
   await writeTransaction(async (db) => {
     for (const issue of issues) {
-      const row = { ...issue, ...datesOf(issue) };
+      const row = { ...issue, ...datesOf(issue), assignees: issue.assignees?.join(" ") };
       await db.issue.upsert({ ...rowOf(issue), create: { ...row, events: issue.events ?? [] }, update: row });
     }
     for (const pull of pulls) {

@@ -74,8 +74,8 @@ export interface ActivePull extends PullName {
 export async function findActivePulls(since: number, jobIds?: readonly number[]): Promise<ActivePull[]> {
   // Naming the jobs, even all of them, lets the index of each one's runs by time pass over the older ones.
   const jobs = jobIds ?? (await findJobs()).map(({ id }) => id);
-  // An upload may come from GitLab, whose numbers mean nothing on GitHub.
-  const isOnGitHub = `NOT synthetic AND (origin <> 'upload' OR ${contains("url", "'/actions/runs/'")})`;
+  // An uploaded or pulled run may come from GitLab, whose numbers mean nothing on GitHub.
+  const isOnGitHub = `NOT synthetic AND (origin IN ('bucket', 'import') OR ${contains("url", "'/actions/runs/'")})`;
   const rows = await selectArrays<[string, number, number, number | null]>(
     ["repo, pull", timeCell("started"), timeCell("finished")],
     `(SELECT repo, pull, max(at) AS started, max("finishedAt") AS finished FROM "Run"

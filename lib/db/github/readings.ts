@@ -59,10 +59,10 @@ export function changeRequestLog<T>(change: (log: RequestLog) => T): Promise<T> 
   });
 }
 
-/** Whether the repo of these jobs may be on GitHub. An upload may come from GitLab. */
+/** Whether the repo of these jobs may be on GitHub. An uploaded or pulled run may come from GitLab. */
 export async function hasRunsOnGitHub(jobIds: readonly number[]): Promise<boolean> {
   const db = await database();
-  const OR = [{ origin: { not: "upload" as const } }, { url: { contains: "/actions/runs/" } }];
+  const OR = [{ origin: { in: ["bucket" as const, "import" as const] } }, { url: { contains: "/actions/runs/" } }];
   return (
     (await db.run.findFirst({ where: { jobId: { in: jobIds.slice(0, 500) }, OR }, select: { id: true } })) !== null
   );

@@ -19,6 +19,8 @@ export interface Issue extends Numbered {
   closedAt: number | null;
   closedAs: string | null;
   updatedAt: number;
+  /** Their logins. */
+  assignees?: string[];
   /** Each closing and reopening, oldest first, as far as its timeline has been read. */
   events: IssueEvent[];
 }

@@ -87,7 +87,7 @@ export class CommitGraph {
     for (const tip of tips) {
       const line = new Set<Commit>();
       let outcome = true;
-      for (let sha: string | null = tip; sha !== null; ) {
+      for (let sha: string | null = tip; sha !== null;) {
         const commit = this.find(sha);
         if (!commit) missing.add(sha);
         if (!commit || isWhole.has(commit) || line.has(commit)) {

@@ -6,7 +6,7 @@ export const OUTCOMES = [...RESULTS, "running", "lost"] as const;
 export const FAILURE_KINDS = ["tests", "timeout", "clone", "outside"] as const;
 export const JOB_TYPES = ["periodic", "postsubmit", "presubmit"] as const;
 export const TEST_STATUSES = ["passed", "failed", "flaky", "skipped"] as const;
-export const ORIGINS = ["bucket", "import", "upload"] as const;
+export const ORIGINS = ["bucket", "import", "upload", "api"] as const;
 
 export type Result = (typeof RESULTS)[number];
 export type Outcome = (typeof OUTCOMES)[number];

@@ -15,7 +15,7 @@ function numberCommits(commits: readonly Commit[]): Map<string, Descent> {
   const sizes = new Map(commits.map(({ sha }) => [sha, 1]));
   const children = groupBy(commits, ({ parent }) => (parent !== null && sizes.has(parent) ? parent : null));
   const order: Commit[] = [];
-  for (const stack = [...(children.get(null) ?? [])]; stack.length > 0; ) {
+  for (const stack = [...(children.get(null) ?? [])]; stack.length > 0;) {
     order.push(stack.pop()!);
     stack.push(...(children.get(order.at(-1)!.sha) ?? []));
   }

@@ -54,7 +54,8 @@ export function judgeOnset(onsetCase: OnsetCase): OnsetJudgement | null {
   const isPlaced = new Set([...whole.values()].flatMap((exposure) => exposure.trials));
   const placed = lasting.filter((trial) => isPlaced.has(trial));
   const isKnown = [facts.firstHit, facts.lastClean].every((one) => placed.some(({ run }) => run.id === one?.runId));
-  const obstacle = obstacleOf(stretch) ?? (isKnown && !obstacleOf({ ...stretch, trials: placed }) ? null : "no-commits");
+  const obstacle =
+    obstacleOf(stretch) ?? (isKnown && !obstacleOf({ ...stretch, trials: placed }) ? null : "no-commits");
   if (obstacle) {
     const nothing = { chances: null, suspects: [], suspectCount: 0 };
     return { ...facts, ...nothing, kind: "unknown", obstacle, lanes: findLanes(trials, whole, []) };
@@ -89,7 +90,8 @@ export function judgeOnset(onsetCase: OnsetCase): OnsetJudgement | null {
 
   let weighed = weigh(placed);
   // The runs since the error ended do tell of its cause, if a suspect's revert is what ended it.
-  if (weighed.suspects.some(({ revert }) => revert?.confirms)) weighed = weigh(trials.filter((one) => isPlaced.has(one)));
+  if (weighed.suspects.some(({ revert }) => revert?.confirms))
+    weighed = weigh(trials.filter((one) => isPlaced.has(one)));
   const lanes = findLanes(trials, whole, weighed.suspects);
   return { ...facts, ...weighed, obstacle: weighed.kind === "unknown" ? "too-many" : null, lanes };
 }

@@ -50,7 +50,9 @@ export function findStretch(errorId: string, jobs: readonly JobHistory[], return
       return runs.flatMap((run): Trial[] => {
         const counted = countsAs(run);
         if (counted !== "hit" && counted !== "clean") return [];
-        return [{ run, job: name, repo: (run.repo ?? repo)?.toLowerCase() ?? null, at: run.at, isHit: counted === "hit" }];
+        return [
+          { run, job: name, repo: (run.repo ?? repo)?.toLowerCase() ?? null, at: run.at, isHit: counted === "hit" },
+        ];
       });
     })
     .sort((a, b) => a.at - b.at || oldestFirst(a.run, b.run));

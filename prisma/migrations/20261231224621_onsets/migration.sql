@@ -1,3 +1,6 @@
+-- AlterTable
+ALTER TABLE "Issue" ADD COLUMN "assignees" TEXT;
+
 -- CreateTable
 CREATE TABLE "RunSettings" (
     "runId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,

@@ -1,3 +1,9 @@
+-- AlterEnum
+ALTER TYPE "Origin" ADD VALUE 'api';
+
+-- AlterTable
+ALTER TABLE "Issue" ADD COLUMN     "assignees" TEXT;
+
 -- CreateTable
 CREATE TABLE "RunSettings" (
     "runId" INTEGER NOT NULL,
