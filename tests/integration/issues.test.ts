@@ -129,7 +129,7 @@ describe("fixes", () => {
 
   test("a fix is one change, with its chained cherry-picks and their revert, and an idle sync asks once", async () => {
     const { askGitHub, context } = await fixedError();
-    expect((await askGitHub()).paths).toHaveLength(10);
+    expect((await askGitHub()).paths).toHaveLength(11);
     expect((await watchedConfig(context())).changes).toMatchObject([
       { id: "acme-widget-2", origin: "github", error: idOf(LEADER), jobs: [], branch: "main", backports },
     ]);
@@ -170,7 +170,7 @@ describe("fixes", () => {
       expect(validate(Array.isArray(answer) ? [{ event: 1 }] : {}), route).toBe(false);
       checked.add(route);
     }
-    expect(checked.size).toBe(6);
+    expect(checked.size).toBe(7);
   });
 });
 

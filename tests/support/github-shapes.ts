@@ -35,7 +35,7 @@ export const repoOf = (name) => ({
  * `openedAt`, `closedAt`, `closedAs`, `updatedAt`, and earlier `events` such as `{ event: "closed", at }`. A PR also has
  * `base`, `head`, `mergedAt`, `mergeCommit` and `closed`; with `repo` it is another repo's, and shows only in timelines.
  */
-export function githubShapes(repo, { issues, pulls, comments }) {
+export function githubShapes(repo, { issues, pulls, comments, parents, commits }) {
   const fieldsOf = (number) => issues.get(number) ?? pulls.get(number);
   const has = (number) => fieldsOf(number) !== undefined && !fieldsOf(number).repo;
 
@@ -55,6 +55,7 @@ export function githubShapes(repo, { issues, pulls, comments }) {
         locked: false,
       },
       ...{ user: userOf("author"), author_association: "NONE", assignee: null, milestone: null, comments: 0 },
+      assignees: (fields.assignees ?? []).map(userOf),
       ...{ created_at: wholeSeconds(openedAt), closed_at: closedAt, url: API, comments_url: API },
       updated_at: times.filter(Boolean).map(wholeSeconds).sort().at(-1),
       html_url: `${WEB}/${fields.repo ?? repo}/${pulls.has(number) ? "pull" : "issues"}/${number}`,
@@ -89,7 +90,12 @@ export function githubShapes(repo, { issues, pulls, comments }) {
     const side = (ref, commit) => ({ label: ref, ref, sha: commit, repo: repoOf(repo), user: userOf("author") });
     return {
       ...common(number),
-      ...{ base: side(base, sha("base")), head: side("topic", head), merged: mergedAt !== null, merged_at: mergedAt },
+      ...{
+        base: side(base, sha("base")),
+        head: side(pulls.get(number).headBranch ?? "topic", head),
+        merged: mergedAt !== null,
+        merged_at: mergedAt,
+      },
       ...(version === "2022-11-28" && { merge_commit_sha: mergeCommit }),
       ...urls(API, "commits diff issue patch review_comment review_comments statuses"),
       ...each("additions changed_files commits deletions review_comments", 1),
@@ -135,25 +141,23 @@ export function githubShapes(repo, { issues, pulls, comments }) {
     ].sort((a, b) => a.created_at.localeCompare(b.created_at));
   }
 
+  function commit(name) {
+    const { message = "A change", at = LONG_AGO, merges } = commits.get(name) ?? {};
+    const person = { name: "Author", email: "author@github.example", date: wholeSeconds(at) };
+    return {
+      ...{ sha: name, node_id: "C", url: API, ...urls(API, "html comments"), author: null, committer: null },
+      commit: { url: API, author: person, committer: person, message, comment_count: 0, tree: { sha: name, url: API } },
+      parents: [parents.get(name), merges].filter(Boolean).map((parent) => ({ sha: parent, url: API })),
+    };
+  }
+
+  const file = (filename) => ({
+    ...{ sha: sha(filename), filename, status: "modified", ...urls(API, "blob raw contents") },
+    ...each("additions deletions changes", 1),
+  });
+
   function comparison(base, head, status) {
-    const commit = {
-      url: API,
-      author: null,
-      committer: null,
-      message: "",
-      comment_count: 0,
-      tree: { sha: base, url: API },
-    };
-    const ofBase = {
-      sha: base,
-      node_id: "C",
-      url: API,
-      ...urls(API, "html comments"),
-      commit,
-      author: null,
-      committer: null,
-      parents: [],
-    };
+    const ofBase = commit(base);
     return {
       ...{ status, url: `${API}/compare/${base}...${head}`, ...urls(WEB, "html permalink diff patch") },
       ...{
@@ -171,5 +175,5 @@ export function githubShapes(repo, { issues, pulls, comments }) {
     html_url: `${WEB}/${repo}/pull/${number}#issuecomment-${id}`,
   });
 
-  return { has, issue, pull, list, timeline, comparison, comment };
+  return { has, issue, pull, list, timeline, comparison, commit, file, comment };
 }

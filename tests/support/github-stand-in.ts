@@ -15,7 +15,8 @@ const LOGINS = { personal: "ci-robot", app: "flakeproof-app[bot]", workflow: "gi
 
 /**
  * GitHub's REST API for one repo, under `/api/v3` as on an Enterprise Server. `pulls` and `issues` map a number to
- * its fields, and `parents` a commit to its parent.
+ * its fields, and `parents` a commit to its first parent. `commits` may add its `message`, `at`, `files`, `pull`, and the
+ * commit that it `merges`.
  * An issue with `repo` is another repo's, and `transfers` maps the number that it had here to the one that it has there.
  * The token `workflow` is that of a workflow in another repo.
  * `faults` holds `{ when, status, headers, message, lands, cut, hangs }`, each used once.
@@ -25,6 +26,7 @@ export async function startGitHub(repo) {
     pulls: new Map(),
     issues: new Map(),
     parents: new Map(),
+    commits: new Map(),
     comments: [],
     requests: [],
     faults: [],
@@ -45,6 +47,30 @@ export async function startGitHub(repo) {
     return comment;
   };
   const lineage = (commit) => (state.parents.has(commit) ? [commit, ...lineage(state.parents.get(commit))] : []);
+
+  const commitNamed = (name) =>
+    [...state.parents.keys()].find((commit) => name?.length >= 7 && commit.startsWith(name));
+
+  /** A commit and all that it holds, merged commits too, newest first. */
+  function reachableFrom(tip) {
+    const found = new Set([tip]);
+    for (const commit of found)
+      for (const parent of [state.parents.get(commit), state.commits.get(commit)?.merges])
+        if (parent) found.add(parent);
+    const timeOf = (commit) => state.commits.get(commit)?.at ?? 0;
+    return [tip, ...[...found].slice(1).sort((a, b) => timeOf(b) - timeOf(a))];
+  }
+
+  function answerAboutCommits(rest, query) {
+    const [, name = query.get("sha"), part] = /^\/commits(?:\/(\w+)(\/pulls)?)?$/.exec(rest);
+    const commit = commitNamed(name);
+    if (rest === "/commits")
+      return commit ? paged(reachableFrom(commit).map(shapes.commit), rest, query) : [404, { message: "Not Found" }];
+    if (!commit) return [422, { message: `No commit found for SHA: ${name}` }];
+    const { pull, files = [] } = state.commits.get(commit) ?? {};
+    if (part) return [200, state.pulls.has(pull) ? [shapes.pull(pull, "2022-11-28")] : []];
+    return [200, { ...shapes.commit(commit), files: files.map(shapes.file) }];
+  }
 
   /** Whether a JWT is the App's, whose `{ id, installation, publicKey }` a test has put in `app`. */
   function isSignedByApp(token = "") {
@@ -103,6 +129,7 @@ export async function startGitHub(repo) {
       return [301, { message: "Moved Permanently" }, { location }];
     }
     if (state.pulls.has(Number(pull))) return [200, shapes.pull(Number(pull), version)];
+    if (/^\/commits(\/\w+(\/pulls)?)?$/.test(rest)) return answerAboutCommits(rest, query);
     if (rest === "/issues" && method === "GET") return paged(shapes.list(query), rest, query);
     if (shapes.has(Number(thread))) {
       return part ? paged(shapes.timeline(Number(thread)), rest, query) : [200, shapes.issue(Number(thread))];
@@ -203,6 +230,7 @@ export async function startGitHub(repo) {
     /** Commits on one branch, oldest first, named as for `sha`. */
     addHistory: (...names) =>
       names.forEach((name, index) => state.parents.set(sha(name), index > 0 ? sha(names[index - 1]) : null)),
+    addCommit: (commit, parent, fields) => (state.parents.set(commit, parent), state.commits.set(commit, fields)),
     writes: () =>
       state.requests
         .filter(({ method, path }) => method !== "GET" && !path.startsWith("/app/"))
