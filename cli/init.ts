@@ -4,11 +4,10 @@ import path from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { Document } from "yaml";
 import { CONFIG_FILE, loadConfig } from "@/lib/config";
-import { plural } from "@/lib/base/format";
 import { messageOf, Problem } from "@/lib/base/problem";
 import { webUrl } from "@/lib/base/text";
-import { proposeSource } from "@/ingest/sources/open-source";
-import { findDashboardJobs, parseTestGridLink } from "@/ingest/sources/testgrid";
+import { sourceAt } from "@/ingest/sources/address";
+import { proposeDashboards } from "./init-testgrid";
 import { examples, jobsOption } from "./options";
 import { PACKAGE_FILE } from "./pages/own-package";
 import { planPages } from "./pages/plan";
@@ -26,6 +25,7 @@ interface InitFlags {
 
 interface Proposal {
   sources: { url: string; deck?: string; jobs?: string[] }[];
+  groups?: { name: string; jobs: string[]; blocking?: true }[];
   testgrid?: Record<string, string>;
   /** What it follows, in words. */
   follows: string;
@@ -45,8 +45,8 @@ export function addInit(program: Command): void {
     .command("init")
     .description(`write a ${CONFIG_FILE} for your project, and with --pages a workflow that publishes its dashboard`)
     .argument(
-      "[link]",
-      "a TestGrid dashboard or tab, a Prow run, job-history or pr-history link, a gcsweb link, " +
+      "[links...]",
+      "a GitHub repo, a GitLab project, one or more TestGrid dashboards or tabs, a Prow run, job-history or pr-history link, a gcsweb link, " +
         "gs:// or s3://bucket[/path], or a directory; leave it out with --pages to keep the config that you have",
     )
     .addOption(jobsOption())
@@ -67,6 +67,7 @@ export function addInit(program: Command): void {
     .addHelpText(
       "after",
       examples(
+        "init https://github.com/org/repo",
         "init https://testgrid.k8s.io/sig-cluster-lifecycle-cluster-api-provider-azure --pages",
         "init https://prow.k8s.io/job-history/gs/kubernetes-ci-logs/logs/periodic-cluster-api-e2e-main",
       ),
@@ -80,10 +81,14 @@ export function checkUrl(value: string): string {
   return url.replace(/\/+$/, "");
 }
 
-async function init(link: string | undefined, flags: InitFlags): Promise<void> {
+async function init(links: string[], flags: InitFlags): Promise<void> {
+  const [link] = links;
   const file = process.env.FLAKEPROOF_CONFIG || CONFIG_FILE;
   if (!link && !(flags.pages && existsSync(file)))
-    throw new Problem("bad-input", "Give a link to the project's TestGrid dashboard, or to one of its Prow jobs.");
+    throw new Problem(
+      "bad-input",
+      "Give a link to the project's TestGrid dashboard, to one of its Prow jobs, or to it on GitHub or GitLab.",
+    );
   if (!link && (flags.jobs || flags.private))
     throw new Problem(
       "bad-input",
@@ -103,13 +108,18 @@ async function init(link: string | undefined, flags: InitFlags): Promise<void> {
   }
 
   // All that can fail is done before the first file is written.
-  const proposal = link ? await propose(link, flags) : undefined;
+  const proposal = link ? await propose(links, flags) : undefined;
   const others = await Promise.all(
     [...(pages?.files ?? [])].map(async ([name, make]) => ({ name, data: await make() })),
   );
   if (proposal) {
     const sources = proposal.sources.map((source) => ({ ...source, private: flags.private }));
-    const document = new Document({ ...pages?.settings, sources, testgrid: proposal.testgrid });
+    const document = new Document({
+      ...pages?.settings,
+      sources,
+      groups: proposal.groups,
+      testgrid: proposal.testgrid,
+    });
     document.comment = CHANGE_EXAMPLE;
     await write(file, document.toString({ lineWidth: 0 }));
     print(`Wrote ${file}, which follows ${proposal.follows}.`);
@@ -130,32 +140,16 @@ async function init(link: string | undefined, flags: InitFlags): Promise<void> {
   if (advice) tell(advice);
 }
 
-async function propose(link: string, flags: InitFlags): Promise<Proposal> {
-  const dashboard = parseTestGridLink(link);
-  if (!dashboard) {
-    const source = await proposeSource(link, flags);
-    return {
-      sources: [source],
-      follows: `${source.jobs?.join(", ") ?? "every job"} in ${source.url}`,
-      advice: source.jobs ? "Widen its jobs with a glob if you like" : "Narrow it with a jobs list if that is a lot",
-      warnings: [],
-      errors: [],
-    };
-  }
-  const { sources, testgrid, skipped, unread } = await findDashboardJobs(dashboard, flags.jobs);
-  const advice =
-    unread.length > 0
-      ? "Run this again with --force to try those tabs again"
-      : dashboard.tab
-        ? "That is one tab: for the whole dashboard, leave off the # and what follows it"
-        : "Later tabs are not picked up: a glob in its jobs takes in new ones";
+async function propose(links: string[], flags: InitFlags): Promise<Proposal> {
+  const dashboards = await proposeDashboards(links, flags.jobs);
+  if (dashboards) return dashboards;
+  const { warnings = [], ...source } = await sourceAt(links[0]!).propose(flags);
   return {
-    sources,
-    testgrid,
-    follows: `${plural(Object.keys(testgrid).length, "job")} of ${dashboard.dashboard} in ${sources.map(({ url }) => url).join(" and ")}`,
-    advice,
-    warnings: skipped,
-    errors: unread,
+    sources: [source],
+    follows: `${source.jobs?.join(", ") ?? "every job"} in ${source.url}`,
+    advice: source.jobs ? "Widen its jobs with a glob if you like" : "Narrow it with a jobs list if that is a lot",
+    warnings,
+    errors: [],
   };
 }
 

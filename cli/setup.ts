@@ -1,7 +1,7 @@
 import path from "node:path";
 import { CONFIG_FILE, loadConfig, type Config } from "@/lib/config";
 import { migrate } from "@/lib/db/migrate";
-import { parseAddress } from "@/ingest/sources/address";
+import { sourceAt } from "@/ingest/sources/address";
 import { applyRules } from "@/ingest/derive/tidy";
 import { configForDatabase } from "@/ingest/sync/built-in";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
@@ -35,7 +35,7 @@ export async function setUpService(): Promise<Config> {
   const { log, startLogging } = await import("@/lib/base/log");
   startLogging();
   const { sources } = loadConfig();
-  for (const { url } of sources) parseAddress(url, sources);
+  for (const { url } of sources) sourceAt(url, sources);
   const config = await setUp();
   if (config.isBuiltIn && config.sources.length === 0) log.info(NOT_BUILT_INS);
   return config;

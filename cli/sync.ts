@@ -4,7 +4,7 @@ import { CONFIG_FILE, loadConfig, type Config, type SourceConfig } from "@/lib/c
 import { ASK_DOCTOR, isProblem, messageOf, Problem } from "@/lib/base/problem";
 import { DAY, HOUR, MINUTE, parseSince, SECOND } from "@/lib/base/time";
 import { stopSignal } from "@/lib/base/stop-signal";
-import { homeOf } from "@/ingest/sources/address";
+import { sourceAt } from "@/ingest/sources/address";
 import { syncSources, type SyncOptions, type SyncSummary } from "@/ingest/sync/sync";
 import { stopWork } from "@/ingest/work/after-sync";
 import { configuredSources, repeatRounds, runRound, summaryInWords } from "@/ingest/work/rounds";
@@ -29,13 +29,13 @@ export function addSync(program: Command): void {
     .description("read new runs into the database")
     .argument(
       "[source...]",
-      "gs:// or s3://bucket[/path], a Prow or gcsweb link, or a directory; default: the config's sources",
+      "gs:// or s3://bucket[/path], a Prow or gcsweb link, a GitHub repo, a GitLab project, or a directory; default: the config's sources",
     )
     .addOption(jobsOption())
     .option("--since <date|age>", "leave out older runs, as in 2026-06-01 or 30d", checkSince)
     .option("--full", "read every run again, and look again for presubmits that have no alias")
     .option("--time-limit <time>", "stop reading after this long, as in 15m; the next sync goes on", parseTimeLimit)
-    .option("--allow-pause", "exit 0 if only the time limit left the sync incomplete")
+    .option("--allow-pause", "exit 0 if only the time limit or a rate limit left the sync incomplete")
     .option("--watch", "keep syncing, every syncMinutes")
     .option("--private", "use Google's or AWS's default credentials")
     .option("--json", "print the summary as JSON")
@@ -75,7 +75,7 @@ function parseTimeLimit(value: string): number {
 
 /** A named source is taken whole, but is reached and linked as the config says for the same place. */
 export function chooseSources(named: readonly string[], flags: SyncFlags, config: Config): SourceConfig[] {
-  const placeOf = (url: string) => homeOf(url, config.sources);
+  const placeOf = (url: string) => sourceAt(url, config.sources).home;
   const configured = configuredSources(config).map((source) => ({ ...source, place: placeOf(source.url) }));
   const chosen = named.map((typed): SourceConfig => {
     const place = placeOf(typed);

@@ -1,12 +1,14 @@
 import { plural } from "@/lib/base/format";
+import { messageOf } from "@/lib/base/problem";
 import { hideSecrets } from "@/lib/base/secrets";
 import { oneLine } from "@/lib/base/text";
 import { loadConfig, type Config, type SourceConfig } from "@/lib/config";
+import { sourceAt } from "../sources/address";
+import { selectionOf } from "../sync/open-sync";
 import { examineDatabase } from "./database";
-import { Examination, ok, type Finding } from "./examination";
+import { Examination, failed, ok, type Finding } from "./examination";
 import { examineGitHub } from "./github";
 import { examinePublicUrl } from "./public-url";
-import { examineSource } from "./source";
 
 export interface Section {
   subject: string;
@@ -56,4 +58,12 @@ export async function examine({ timeLimit, prismaFolder, sourcesOf }: Options): 
     subject: clean(subject),
     findings: findings.map((finding) => ({ ...finding, detail: clean(finding.detail) })),
   }));
+}
+
+async function examineSource(exam: Examination, entry: SourceConfig, config: Config): Promise<string | void> {
+  try {
+    return await sourceAt(entry.url, config.sources).examine(exam, entry, selectionOf(entry, config));
+  } catch (error) {
+    exam.note("listing", failed(messageOf(error)));
+  }
 }

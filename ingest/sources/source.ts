@@ -1,20 +1,45 @@
-import type { JobType } from "@/lib/domain/run/run";
+import type { Config, SourceConfig } from "@/lib/config";
+import type { RunRecord } from "@/lib/domain/run/run-record";
+import type { Examination } from "../doctor/examination";
+import type { SaveResult } from "../store/save-runs";
 import type { NamedPull } from "./address";
-import type { Bucket, FoundRun } from "./bucket";
+import type { HttpOptions } from "./remote/http";
 
-/** A place that holds Prow's runs. It lists them, and each run that it finds is read through its `bucket`. */
+/** A CI system. It gives `null` for a link that is not one of its own, and fetches nothing. */
+export type SourceKind = (link: string, configured: readonly SourceConfig[]) => Source | null;
+
+/** A place that holds runs. It lists what is new, and reads each run into a `RunRecord`. */
 export interface Source {
-  /** The Deck that its address names, if it was given as a link. */
-  readonly deck?: string;
-  /** Hands every selected run that may be new to `intake`, in as many batches as suits the source. */
-  findRuns(selection: Selection, intake: Intake): Promise<void>;
-  /** How to list each job by itself, so that workers can share the bulk of the runs. It may leave runs out, but never
-   * has one that `findRuns` would not. */
-  listJobs(selection: Selection, intake: Intake): Promise<Map<string, () => Promise<FoundRun[]>>>;
-  /** The bucket of a run that another process found in this source. */
-  reopen(bucket: Pick<Bucket, "url" | "name">): Promise<Bucket>;
+  /** The bucket, directory or project that it lies in, by which two addresses can be told to share their settings. */
+  readonly home: string;
+  /** What to say if a sync finds no job at all. */
+  readonly ifEmpty: string;
+  /** Prepares one sync. Nothing is read yet. */
+  open(entry: SourceConfig, intake: Intake, http: HttpOptions): SourceReader;
   /** The config of a source that keeps following the jobs shown here, though this one may name a single run or PR. */
-  propose(jobs?: string[]): Promise<{ url: string; deck?: string; jobs?: string[] }>;
+  propose(wanted: { jobs?: string[]; private?: boolean }): Promise<ProposedSource>;
+  /** Tries it as a sync would, and stores nothing. Gives the repo on GitHub that it tests, if it finds one. */
+  examine(exam: Examination, entry: SourceConfig, selection: Selection): Promise<string | void>;
+}
+
+export interface ProposedSource {
+  url: string;
+  deck?: string;
+  jobs?: string[];
+  /** What its user should know before the first sync. */
+  warnings?: string[];
+}
+
+export interface SourceReader {
+  /** Stores every selected run that is new or has changed. */
+  readRuns(selection: Selection): Promise<void>;
+  /** Only a source that gains by several workers has this. */
+  readonly sharing?: {
+    /** Gives each job's unread runs, newest first, as JSON. It may leave runs out, but never has one that `readRuns`
+     * would not. */
+    divide(selection: Selection, onJob: (job: string, runs: unknown[]) => Promise<void>): Promise<void>;
+    read(job: string, runs: unknown[]): Promise<void>;
+  };
 }
 
 export interface Selection {
@@ -28,52 +53,35 @@ export interface Selection {
   })[];
 }
 
+export interface JobScore {
+  error: string | null;
+  /** The build IDs of the runs that failed to be read or written in this sync. */
+  readonly notStored: Set<string>;
+}
+
 /** The sync, as a source sees it. */
 export interface Intake {
-  readonly options: { full: boolean; since?: number };
-  readonly memory: SyncMemory;
-  /** Reads and stores whichever of the runs are new or may have changed. */
-  take(runs: readonly FoundRun[]): Promise<void>;
-  /** `passedOver` is for a listing that skipped older runs: where it started, and how many are stored and settled. */
-  noteListed(job: string, passedOver?: { cursor: string; runs: number }): void;
-  noteUnlisted(job: string, error: unknown): void;
-  /** Whether the listing of a job, or any of its runs, has failed in this sync. */
-  hasFailed(job: string): boolean;
-  wasNotStored(run: FoundRun): boolean;
-}
-
-/** A job whose runs since some time are all stored, so that its next listing may start at `cursor`. */
-export interface CompleteListing {
-  job: string;
-  since: Date | null;
-  cursor: string | null;
-}
-
-/** A listing of one job's runs in a bucket that starts at `cursor`. */
-export interface PartialListing {
-  scope: string;
-  bucket: string;
-  job: string;
-  cursor: string;
-  since?: number;
-}
-
-export interface RunToVisit {
-  /** As its bucket names it. */
-  job: string;
-  buildId: string;
-  path: string;
-  at: number;
-  type: JobType | null;
-}
-
-/** What earlier syncs learnt, which spares a source most of its requests. */
-export interface SyncMemory {
-  findListings(scope: string): Promise<Map<string, CompleteListing>>;
-  /** Replaces the listings of `jobs`. */
-  saveListings(scope: string, jobs: readonly string[], listings: readonly CompleteListing[]): Promise<void>;
-  /** The stored runs that may still change. */
-  findRunsToVisit(bucket: string): Promise<RunToVisit[]>;
-  countRunsBehind(listing: PartialListing): Promise<number>;
-  findRunPaths(job: string): Promise<string[]>;
+  readonly config: Config;
+  readonly options: {
+    full: boolean;
+    since?: number;
+    /** Once it is aborted, a source stores what it has read and throws, so nothing more is recorded as covered. */
+    signal: AbortSignal;
+    onWarning(warning: string): void;
+  };
+  readonly counts: Record<SaveResult | "failed", number>;
+  readonly jobs: ReadonlyMap<string, JobScore>;
+  runsDone: number;
+  runsFound: number;
+  /** The source sets this if it stopped only because it may make no more requests for now. */
+  isPaused: boolean;
+  /** Asking for a job also counts it as found. */
+  job(name: string): JobScore;
+  store(record: RunRecord): Promise<void>;
+  /** Resolves once all that `store` was given is written, or has been noted as failed. */
+  flush(): Promise<void>;
+  onWritten?: (record: RunRecord, result: SaveResult | Error) => void;
+  noteFailed(run: { job: string; buildId: string }, error: unknown): void;
+  /** Call it before storing anything that the public cannot read at its source. */
+  notePrivate(): Promise<void>;
 }

@@ -4,7 +4,7 @@ import { database, writeTransaction } from "@/lib/db/client";
 import { jsonList, jsonRows, selectArrays, selectLists, timeCell } from "@/lib/db/sql";
 import type { JobType, Origin, Result } from "@/lib/domain/run/run";
 import { RULES_VERSION } from "@/lib/domain/run/run-record";
-import type { PartialListing, RunToVisit } from "../sources/source";
+import type { PartialListing, RunToVisit } from "../sources/prow/lister";
 
 /** What a sync needs of a stored run to tell whether to read it again. */
 export interface KnownRun {

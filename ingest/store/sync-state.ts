@@ -2,7 +2,7 @@ import { maskSecrets } from "@/lib/base/mask";
 import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
 import { castCell, execute, jsonArrays, timeInJson } from "@/lib/db/sql";
 import { SECOND } from "@/lib/base/time";
-import type { CompleteListing } from "../sources/source";
+import type { CompleteListing } from "../sources/prow/lister";
 import { ensureJob } from "./jobs";
 import { databaseProblem } from "./run-writer";
 

@@ -3,8 +3,8 @@ import { EVERY_JOB, jobMatcher, literalGlob } from "@/lib/base/job-pattern";
 import { formatDuration } from "@/lib/base/format";
 import { log } from "@/lib/base/log";
 import { DAY, parseSince, SECOND } from "@/lib/base/time";
-import { homeOf } from "../sources/address";
-import { openSource } from "../sources/open-source";
+import { rememberPrivateSource } from "@/lib/db/published";
+import { sourceAt } from "../sources/address";
 import type { HttpOptions } from "../sources/remote/http";
 import type { Selection } from "../sources/source";
 import { SourceSync } from "./source-sync";
@@ -22,7 +22,12 @@ interface OpenOptions {
 export function openSync(entry: SourceConfig, config: Config, options: OpenOptions) {
   const { full = false, http, onWarning, onSlow = (notice) => log.warn(notice) } = options;
   const limit = new TimeLimit(entry.url);
-  const source = openSource(entry, config.sources, {
+  const source = sourceAt(entry.url, config.sources);
+  const since = (entry.since && parseSince(entry.since, Date.now())) || undefined;
+  const sync = new SourceSync(config, { full, since, signal: limit.signal, onWarning }, () =>
+    rememberPrivateSource(entry.url, source.home),
+  );
+  const reader = source.open(entry, sync, {
     ...http,
     signal: limit.signal,
     onSilence(since) {
@@ -32,17 +37,7 @@ export function openSync(entry: SourceConfig, config: Config, options: OpenOptio
       onSlow(`${entry.url} is slow: no request has been answered for ${waited}. Still trying.`);
     },
   });
-  const sync = new SourceSync(config, {
-    full,
-    since: (entry.since && parseSince(entry.since, Date.now())) || undefined,
-    deck: entry.deck ?? source.deck,
-    repo: entry.repo,
-    synthetic: entry.synthetic,
-    configuredBuckets: config.sources.map(({ url }) => homeOf(url, config.sources)),
-    signal: limit.signal,
-    onWarning,
-  });
-  return { source, sync, limit, selection: selectionOf(entry, config) };
+  return { source, reader, sync, limit, selection: selectionOf(entry, config) };
 }
 
 export function selectionOf({ jobs = [EVERY_JOB] }: SourceConfig, config: Config): Selection {

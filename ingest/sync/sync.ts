@@ -3,8 +3,6 @@ import { plural } from "@/lib/base/format";
 import { isProblem } from "@/lib/base/problem";
 import { oneLine } from "@/lib/base/text";
 import { SECOND } from "@/lib/base/time";
-import { rememberPrivateSource } from "@/lib/db/published";
-import { homeOf } from "../sources/address";
 import type { HttpOptions } from "../sources/remote/http";
 import { applyAliases } from "../derive/aliases";
 import { databaseProblem } from "../store/run-writer";
@@ -29,7 +27,7 @@ export interface SyncOptions {
 export interface SyncSummary {
   /** Whether the database now holds all that the sources had. */
   complete: boolean;
-  /** It is there if only the time limit left the sync incomplete, with every source still answering. */
+  /** It is there if only the time limit or a rate limit left the sync incomplete, with every source still answering. */
   paused?: true;
   jobs: number;
   added: number;
@@ -64,17 +62,16 @@ export async function syncSources(
 
   await applyAliases(config).catch(noteRefusedWrite);
   const deadline = Date.now() + (options.timeLimit ?? Infinity);
-  for (const [index, { entry, source, selection, sync, limit }] of opened.entries()) {
-    if (entry.private)
-      await rememberPrivateSource(entry.url, homeOf(entry.url, config.sources)).catch(noteRefusedWrite);
+  for (const [index, { entry, source, reader, selection, sync, limit }] of opened.entries()) {
+    if (entry.private) await sync.notePrivate().catch(noteRefusedWrite);
     const share = (deadline - Date.now()) / (opened.length - index);
-    const findRuns = () => limit.run(share, () => source.findRuns(selection, sync));
+    const findRuns = () => limit.run(share, () => reader.readRuns(selection));
     const refusal = await withHeartbeat(entry.url, sync, options, findRuns);
     // A source that hangs reaches every time limit, and would never be seen to fail.
     const isAnswering = sync.counts.added + sync.counts.updated > 0 || (sync.jobs.size > 0 && !sync.silentSince);
-    if (limit.signal.aborted && isAnswering) pauses.add(refusal);
+    if (sync.isPaused || (limit.signal.aborted && isAnswering)) pauses.add(refusal);
     const failedJobs = [...sync.jobs].flatMap(([job, { error }]) => (error ? oneLine(`${job}: ${error}`) : []));
-    const nothing = !refusal && sync.jobs.size === 0 ? nothingFound(entry) : null;
+    const nothing = !refusal && sync.jobs.size === 0 ? (noneMatches(entry) ?? source.ifEmpty) : null;
     const error =
       refusal ??
       nothing ??
@@ -113,11 +110,9 @@ export async function syncSources(
   };
 }
 
-function nothingFound({ url, jobs }: SourceConfig): string {
-  if (jobs)
-    return `No job matches ${jobs.map((pattern) => `"${pattern}"`).join(" or ")} in ${url}. Check the names; a glob needs quotes in a shell.`;
-  return `No Prow job or run was found in ${url}. Runs are in folders such as logs/JOB/BUILD_ID, and buckets delete old ones.`;
-}
+const noneMatches = ({ url, jobs }: SourceConfig): string | undefined =>
+  jobs &&
+  `No job matches ${jobs.map((pattern) => `"${pattern}"`).join(" or ")} in ${url}. Check the names; a glob needs quotes in a shell.`;
 
 /** Shows the work's progress to pages and the terminal, and returns why it stopped early, if it did. */
 async function withHeartbeat(

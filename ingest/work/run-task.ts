@@ -27,9 +27,9 @@ async function syncJob({ sync: wanted, pull }: Task): Promise<void> {
   );
   if (!entry) return log.warn(`The config does not follow ${wanted.job} in ${wanted.source}, so it was not synced.`);
 
-  const { source, sync } = openSync(entry, config, { onWarning: logWarning });
+  const { reader, sync } = openSync(entry, config, { onWarning: logWarning });
   const matches = (job: string) => job === wanted.job;
-  await source.findRuns({ patterns: [literalGlob(wanted.job)], matches, pulls: pull ? [pull] : [] }, sync);
+  await reader.readRuns({ patterns: [literalGlob(wanted.job)], matches, pulls: pull ? [pull] : [] });
   logJob(entry.url, wanted.job, sync);
   logTroubles({ warnings: await tidyDatabase(config) });
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { parseAddress } from "@/ingest/sources/address";
+import { parseAddress } from "@/ingest/sources/prow/address";
 import { database } from "@/lib/db/client";
 import { flakeproof } from "../support/cli";
 import { temporaryFolder } from "../support/database";

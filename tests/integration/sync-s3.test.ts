@@ -2,7 +2,7 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { S3Bucket, s3BucketUrl } from "@/ingest/sources/remote/s3";
+import { S3Bucket, s3BucketUrl } from "@/ingest/sources/prow/remote/s3";
 import { freshDatabase } from "../support/database";
 import { storedRuns } from "../support/database-dump";
 import { MINIO_KEYS, noMinio, startMinio } from "../support/minio";

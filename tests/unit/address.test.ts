@@ -1,7 +1,8 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { parseAddress } from "@/ingest/sources/address";
-import { storageBaseUrl } from "@/ingest/sources/remote/gcs";
+import { sourceAt } from "@/ingest/sources/address";
+import { parseAddress } from "@/ingest/sources/prow/address";
+import { storageBaseUrl } from "@/ingest/sources/prow/remote/gcs";
 
 const ID = "2061535087366770688";
 const DECK = "https://prow.k8s.io";
@@ -62,7 +63,7 @@ test.each([
   [`${DECK}/pr-history?org=o&repo=r`, /needs org, repo and pr/],
   ["https://prow.example.test/pr-history?org=o&repo=r&pr=7", /deck: https:\/\/prow.example.test/],
 ])("%s is refused with a reason", (text, reason) => {
-  expect(() => parseAddress(text)).toThrow(reason);
+  expect(() => sourceAt(text)).toThrow(reason);
 });
 
 test.each([

@@ -5,7 +5,7 @@ import { KIB } from "@/lib/base/limits";
 import { outboundDispatcher } from "@/lib/base/outbound";
 import { isProblem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
-import type { Bytes } from "../../parse/bytes";
+import type { Bytes } from "../parse/bytes";
 import { watchSilence } from "./silence";
 
 /** Gives the headers that sign a request in. */

@@ -1,20 +1,19 @@
 import { plural } from "@/lib/base/format";
 import { jobMatcher } from "@/lib/base/job-pattern";
 import { proxyAdvice } from "@/lib/base/outbound";
-import type { Config, SourceConfig } from "@/lib/config";
+import type { SourceConfig } from "@/lib/config";
 import { groupBy } from "@/lib/base/collections";
-import { parseAddress, type BucketAddress } from "../sources/address";
-import type { FoundRun } from "../sources/bucket";
-import { DirectorySource } from "../sources/directory";
-import { findJobs, findOneRun, listJobRuns } from "../sources/remote/find-runs";
-import { storageBaseUrl } from "../sources/remote/gcs";
-import { findNamedPull, listPullFolders, listPullRuns } from "../sources/remote/pull-runs";
-import type { RemoteBucket } from "../sources/remote/remote-bucket";
-import { s3BucketUrl } from "../sources/remote/s3";
-import type { Selection } from "../sources/source";
-import { selectionOf } from "../sync/open-sync";
+import type { Address, BucketAddress } from "../address";
+import type { FoundRun } from "../../bucket";
+import { DirectorySource } from "../directory";
+import { findJobs, findOneRun, listJobRuns } from "../remote/find-runs";
+import { storageBaseUrl } from "../remote/gcs";
+import { findNamedPull, listPullFolders, listPullRuns } from "../remote/pull-runs";
+import type { RemoteBucket } from "../remote/remote-bucket";
+import { s3BucketUrl } from "../remote/s3";
+import type { Selection } from "../../source";
 import { checkGlobs, checkGzip, checkPaging } from "./bucket-rules";
-import { failed, ok, warning, type Examination, type Outcome } from "./examination";
+import { failed, ok, warning, type Examination, type Outcome } from "@/ingest/doctor/examination";
 import { checkRun, chooseRun } from "./one-run";
 import { openBucket } from "./open-bucket";
 
@@ -30,12 +29,14 @@ const OF_A_RUN = {
 };
 
 /** Lists a source as a sync would, and tries the rest on one of its runs. Gives the repo that this run tested. */
-export async function examineSource(exam: Examination, source: SourceConfig, config: Config): Promise<string | void> {
-  const selection = selectionOf(source, config);
-  let later = OF_A_RUN.directory;
+export async function examineAddress(
+  address: Address,
+  exam: Examination,
+  source: SourceConfig,
+  selection: Selection,
+): Promise<string | void> {
+  const later = OF_A_RUN[address.kind];
   const listed = await exam.check<Listed>("listing", async () => {
-    const address = parseAddress(source.url, config.sources);
-    later = OF_A_RUN[address.kind];
     if (address.kind === "directory") {
       const jobs = await new DirectorySource(address.path).listJobs(selection);
       return { ...ok("The directory can be read."), value: { jobs, remote: null } };

@@ -1,10 +1,10 @@
 import { plural } from "@/lib/base/format";
 import { MIB } from "@/lib/base/limits";
 import { isProblem } from "@/lib/base/problem";
-import { peek, textOf } from "../parse/bytes";
-import { isBuildLogPath, isJUnitPath, RUN_MARKERS, type BucketObject } from "../sources/bucket";
-import type { Listing, ListQuery, RemoteBucket } from "../sources/remote/remote-bucket";
-import { failed, notTried, ok, warning, type Outcome } from "./examination";
+import { peek, textOf } from "@/ingest/parse/bytes";
+import { isBuildLogPath, isJUnitPath, RUN_MARKERS, type BucketObject } from "../../bucket";
+import type { Listing, ListQuery, RemoteBucket } from "../remote/remote-bucket";
+import { failed, notTried, ok, warning, type Outcome } from "@/ingest/doctor/examination";
 
 const PAGES = 3;
 const MOST_SNIFFED = 4;

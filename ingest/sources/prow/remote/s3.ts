@@ -1,10 +1,10 @@
 import { Problem } from "@/lib/base/problem";
 import { parseTime } from "@/lib/base/time";
-import type { Bytes } from "../../parse/bytes";
-import { readXml } from "../../parse/xml";
-import type { BucketObject } from "../bucket";
+import type { Bytes } from "@/ingest/parse/bytes";
+import { readXml } from "@/ingest/parse/xml";
+import type { BucketObject } from "../../bucket";
 import { askForEnd, readChecked, readCheckedEnd } from "./checked-download";
-import { BadAnswer, type Answer, type HttpError, type HttpOptions } from "./http";
+import { BadAnswer, type Answer, type HttpError, type HttpOptions } from "../../remote/http";
 import { readPage, RemoteBucket, type Action, type ListQuery, type Page } from "./remote-bucket";
 
 export const s3Region = (): string => process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || "us-east-1";

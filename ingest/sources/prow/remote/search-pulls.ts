@@ -3,7 +3,7 @@ import { formatCount } from "@/lib/base/format";
 import { EVERY_JOB } from "@/lib/base/job-pattern";
 import { isProblem, Problem } from "@/lib/base/problem";
 import { parseProwPath } from "@/lib/domain/run/prow-path";
-import type { Intake, SyncMemory } from "../source";
+import type { BucketIntake, SyncMemory } from "../lister";
 import { lastPart } from "./find-runs";
 import { listPullFolders, listPullRuns } from "./pull-runs";
 import type { RemoteBucket } from "./remote-bucket";
@@ -24,7 +24,11 @@ export interface Search {
 
 /** Looks into every PR of some repos, at a request for each PR and each matching job on it. A folder that fails costs
  * no other: the `problem` says so afterwards. */
-export async function searchPulls(bucket: RemoteBucket, { repos, matches, skips, onDone }: Search, intake: Intake) {
+export async function searchPulls(
+  bucket: RemoteBucket,
+  { repos, matches, skips, onDone }: Search,
+  intake: BucketIntake,
+) {
   const failures: Problem[] = [];
   const noteFailure = (error: unknown) => {
     if (!isProblem(error, "source-unavailable", "source-refused")) throw error;

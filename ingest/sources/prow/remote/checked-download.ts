@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { buffer as readAll } from "node:stream/consumers";
 import { formatCount } from "@/lib/base/format";
-import type { BucketObject } from "../bucket";
-import type { Bytes } from "../../parse/bytes";
-import { BadAnswer, type Answer } from "./http";
+import type { BucketObject } from "../../bucket";
+import type { Bytes } from "@/ingest/parse/bytes";
+import { BadAnswer, type Answer } from "../../remote/http";
 
 /** Gives `consume` a download, and returns its result only if the bytes were those that the listing describes.
  * A reader stops at the first fault and blames the file, so the rest is read here to tell whether the file is to blame. */

@@ -1,10 +1,10 @@
 import type { SourceConfig } from "@/lib/config";
-import type { BucketAddress } from "../sources/address";
-import { SERVICES } from "../sources/open-source";
-import { GcsBucket } from "../sources/remote/gcs";
-import { createHttp, type Get } from "../sources/remote/http";
-import type { RemoteBucket } from "../sources/remote/remote-bucket";
-import { S3Bucket } from "../sources/remote/s3";
+import type { BucketAddress } from "../address";
+import { SERVICES } from "../open-buckets";
+import { GcsBucket } from "../remote/gcs";
+import { createHttp, type Get } from "../../remote/http";
+import type { RemoteBucket } from "../remote/remote-bucket";
+import { S3Bucket } from "../remote/s3";
 
 /** So that a service that keeps failing is reported in its own words, and not as silent. */
 const FIRST_RETRY_DELAY = 10;

@@ -1,6 +1,6 @@
 import { parseProwPath, parsePull, pullFolders } from "@/lib/domain/run/prow-path";
-import type { NamedPull } from "../address";
-import type { FoundRun } from "../bucket";
+import type { NamedPull } from "../../address";
+import type { FoundRun } from "../../bucket";
 import { lastPart, listJobRuns } from "./find-runs";
 import type { RemoteBucket } from "./remote-bucket";
 

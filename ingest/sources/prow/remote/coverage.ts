@@ -1,5 +1,5 @@
 import type { ProwPath } from "@/lib/domain/run/prow-path";
-import type { CompleteListing, SyncMemory } from "../source";
+import type { CompleteListing, SyncMemory } from "../lister";
 import type { RemoteBucket } from "./remote-bucket";
 
 /** What earlier syncs have read in full, so that this one need not. A key is a job's name, or names a finished search

@@ -1,5 +1,5 @@
 import { deckRunUrl, KNOWN_DECKS } from "@/lib/domain/run/prow-path";
-import { isBucketUrl, type Bucket } from "../sources/bucket";
+import { isBucketUrl, type Bucket } from "../bucket";
 
 const DECK_OF_LINK = /^(.*?)\/view\/(?:gc?s|s3)\//;
 

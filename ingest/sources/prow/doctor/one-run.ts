@@ -1,9 +1,9 @@
 import { formatDate, plural } from "@/lib/base/format";
 import { MIB } from "@/lib/base/limits";
 import { compareBuildIds } from "@/lib/domain/run/build-id";
-import { isJUnitPath, type FoundRun } from "../sources/bucket";
-import { listRun, readRun, type ListedRun } from "../sync/read-run";
-import { failed, ok, warning, type Outcome } from "./examination";
+import { isJUnitPath, type FoundRun } from "../../bucket";
+import { listRun, readRun, type ListedRun } from "../read-run";
+import { failed, ok, warning, type Outcome } from "@/ingest/doctor/examination";
 
 const MOST_JOBS = 3;
 const MOST_RUNS = 4;

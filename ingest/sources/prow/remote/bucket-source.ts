@@ -3,8 +3,9 @@ import { literalGlob } from "@/lib/base/job-pattern";
 import { Problem } from "@/lib/base/problem";
 import { KNOWN_DECKS } from "@/lib/domain/run/prow-path";
 import type { BucketAddress } from "../address";
-import type { Bucket, FoundRun } from "../bucket";
-import type { Intake, Selection, Source } from "../source";
+import type { Bucket, FoundRun } from "../../bucket";
+import type { Selection } from "../../source";
+import type { BucketIntake, Lister } from "../lister";
 import { Coverage } from "./coverage";
 import { findJobs, findOneRun, listJobRuns } from "./find-runs";
 import { followJobs } from "./follow-jobs";
@@ -13,7 +14,7 @@ import type { RemoteBucket } from "./remote-bucket";
 import { searchPulls } from "./search-pulls";
 
 /** A bucket, or the part of one that an address names: a folder, a job, a PR or a run. */
-export class BucketSource implements Source {
+export class BucketSource implements Lister {
   readonly deck?: string;
 
   constructor(
@@ -23,7 +24,7 @@ export class BucketSource implements Source {
     this.deck = address.deck;
   }
 
-  async findRuns(selection: Selection, intake: Intake): Promise<void> {
+  async findRuns(selection: Selection, intake: BucketIntake): Promise<void> {
     const { bucket } = this;
     const { place } = this.address;
     const { matches } = selection;
@@ -37,7 +38,10 @@ export class BucketSource implements Source {
     if (problem) throw problem;
   }
 
-  async listJobs(selection: Selection, { memory, options }: Intake): Promise<Map<string, () => Promise<FoundRun[]>>> {
+  async listJobs(
+    selection: Selection,
+    { memory, options }: BucketIntake,
+  ): Promise<Map<string, () => Promise<FoundRun[]>>> {
     const { bucket } = this;
     const { place } = this.address;
     if (place.buildId || place.area === "pull") return new Map();

@@ -7,10 +7,11 @@ import { groupBy } from "@/lib/base/collections";
 import { KIB } from "@/lib/base/limits";
 import { messageOf, Problem } from "@/lib/base/problem";
 import { parseProwPath } from "@/lib/domain/run/prow-path";
-import type { Bytes } from "../parse/bytes";
-import { readProwJson } from "../parse/prow-json";
-import { aliasTarget, RUN_MARKERS, type Bucket, type BucketObject, type FoundRun } from "./bucket";
-import type { Intake, Selection, Source } from "./source";
+import type { Bytes } from "../../parse/bytes";
+import { readProwJson } from "../../parse/prow-json";
+import { aliasTarget, RUN_MARKERS, type Bucket, type BucketObject, type FoundRun } from "../bucket";
+import type { Selection } from "../source";
+import type { BucketIntake, Lister } from "./lister";
 
 /** Well below the usual limit of 1,024 open files. */
 const openFiles = pLimit(64);
@@ -19,10 +20,10 @@ const WANTED = /\.(json|xml|xml\.gz)$|build-log\.txt$/;
 const SKIPPED_FOLDERS = /^(\..*|node_modules|__MACOSX)$/;
 
 /** A run, a job, a bucket or a folder of buckets, on this machine. */
-export class DirectorySource implements Source {
+export class DirectorySource implements Lister {
   constructor(private readonly top: string) {}
 
-  async findRuns({ matches }: Selection, intake: Intake): Promise<void> {
+  async findRuns({ matches }: Selection, intake: BucketIntake): Promise<void> {
     await intake.take((await findRunsInDirectory(this.top)).filter(({ job }) => matches(job)));
   }
 

@@ -2,7 +2,7 @@ import { groupBy } from "@/lib/base/collections";
 import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
 import { changesOfJob, type Config } from "@/lib/config";
 import { compareBuildIds, timeOfBuildId } from "@/lib/domain/run/build-id";
-import type { FoundRun } from "../sources/bucket";
+import type { FoundRun } from "../bucket";
 
 /** As many as the board draws beside a failing job. */
 const NEWEST_OF_A_JOB = 14;

@@ -5,10 +5,10 @@ import { z } from "zod";
 import { Problem } from "@/lib/base/problem";
 import { parseTime } from "@/lib/base/time";
 import { MOVED_BUCKETS } from "@/lib/domain/run/prow-path";
-import type { Bytes } from "../../parse/bytes";
-import type { BucketObject } from "../bucket";
+import type { Bytes } from "@/ingest/parse/bytes";
+import type { BucketObject } from "../../bucket";
 import { askForEnd, readChecked, readCheckedEnd } from "./checked-download";
-import { BadAnswer, type HttpError, type HttpOptions } from "./http";
+import { BadAnswer, type HttpError, type HttpOptions } from "../../remote/http";
 import { readPage, RemoteBucket, type Action, type ListQuery, type Page } from "./remote-bucket";
 
 const FIELDS = "kind,items(name,size,generation,updated,md5Hash,contentEncoding,metadata),prefixes,nextPageToken";

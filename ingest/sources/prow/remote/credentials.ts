@@ -2,7 +2,7 @@ import type { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { AwsV4Signer } from "aws4fetch";
 import type { GoogleAuth } from "google-auth-library";
 import { messageOf, Problem } from "@/lib/base/problem";
-import type { Authorize } from "./http";
+import type { Authorize } from "../../remote/http";
 
 const READ_ONLY = "https://www.googleapis.com/auth/devstorage.read_only";
 

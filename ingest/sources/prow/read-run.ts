@@ -8,22 +8,15 @@ import { LOST_AFTER, orderingTime, type Result } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { oneLine, webUrl } from "@/lib/base/text";
 import { HOUR, isFarFuture } from "@/lib/base/time";
-import { readBuildLog, skimBuildLog } from "../parse/build-log";
-import { textOf } from "../parse/bytes";
-import { dropFutureTimes } from "../parse/future-times";
-import { howItFailed, testsSayWhy, withLogBehindWrapper } from "../parse/how-it-failed";
-import { readReports, type FirstReader, type ReadableFile } from "../parse/junit";
-import { summariseReports } from "../parse/merge-tests";
-import { PROW_FILES, readProwJson, type ProwFileName, type ProwFiles } from "../parse/prow-json";
-import { describeProwRun } from "../parse/prow-run";
-import {
-  aliasTarget,
-  isBuildLogPath,
-  isJUnitPath,
-  type Bucket,
-  type BucketObject,
-  type FoundRun,
-} from "../sources/bucket";
+import { readBuildLog, skimBuildLog } from "../../parse/build-log";
+import { textOf } from "../../parse/bytes";
+import { dropFutureTimes } from "../../parse/future-times";
+import { howItFailed, testsSayWhy, withLogBehindWrapper } from "../../parse/how-it-failed";
+import { readReports, type FirstReader, type ReadableFile } from "../../parse/junit";
+import { summariseReports } from "../../parse/merge-tests";
+import { PROW_FILES, readProwJson, type ProwFileName, type ProwFiles } from "../../parse/prow-json";
+import { describeProwRun } from "../../parse/prow-run";
+import { aliasTarget, isBuildLogPath, isJUnitPath, type Bucket, type BucketObject, type FoundRun } from "../bucket";
 import { linkToRun } from "./run-link";
 
 /** Artifacts, the log and the final prowjob.json can all arrive after finished.json. */

@@ -1,9 +1,9 @@
 import { MIB } from "@/lib/base/limits";
 import { proxyAdvice } from "@/lib/base/outbound";
 import { isProblem, messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
-import { textOf, type Bytes } from "../../parse/bytes";
-import type { Bucket, BucketObject } from "../bucket";
-import { BadAnswer, createHttp, HttpError, type Answer, type Get, type HttpOptions } from "./http";
+import { textOf, type Bytes } from "@/ingest/parse/bytes";
+import type { Bucket, BucketObject } from "../../bucket";
+import { BadAnswer, createHttp, HttpError, type Answer, type Get, type HttpOptions } from "../../remote/http";
 
 /** What a proxy that takes no ranges may answer. */
 const RANGE_REFUSED = [400, 403, 416, 501];

@@ -1,8 +1,9 @@
 import { isProwBuildId } from "@/lib/domain/run/build-id";
 import { literalPrefix } from "@/lib/base/job-pattern";
 import { parseProwPath, type ProwPath } from "@/lib/domain/run/prow-path";
-import { aliasTarget, type FoundRun } from "../bucket";
-import type { Selection } from "../source";
+import { aliasTarget, type FoundRun } from "../../bucket";
+import type { Selection } from "../../source";
+
 import type { RemoteBucket } from "./remote-bucket";
 
 export const ALIASES = "pr-logs/directory/";

@@ -6,8 +6,9 @@ import { isProblem } from "@/lib/base/problem";
 import { DAY } from "@/lib/base/time";
 import { timeOfBuildId } from "@/lib/domain/run/build-id";
 import { parseProwPath, type ProwPath } from "@/lib/domain/run/prow-path";
-import type { FoundRun } from "../bucket";
-import type { Intake, RunToVisit, Selection } from "../source";
+import type { FoundRun } from "../../bucket";
+import type { Selection } from "../../source";
+import type { BucketIntake, RunToVisit } from "../lister";
 import { Coverage } from "./coverage";
 import { ALIASES, findJobs, isUnder, listJobRuns } from "./find-runs";
 import { findNamedPull } from "./pull-runs";
@@ -23,7 +24,7 @@ interface Round {
   bucket: RemoteBucket;
   place: ProwPath;
   selection: Selection;
-  intake: Intake;
+  intake: BucketIntake;
   coverage: Coverage;
   /** Each selected job, with the folders that list its runs. */
   jobs: Map<string, string[]>;
@@ -37,7 +38,7 @@ export async function followJobs(
   bucket: RemoteBucket,
   place: ProwPath,
   selection: Selection,
-  intake: Intake,
+  intake: BucketIntake,
 ): Promise<void> {
   const jobs = await findJobs(bucket, place, selection);
   const coverage = await Coverage.load(intake.memory, bucket, place, intake.options.since);
