@@ -1,6 +1,7 @@
 import { currentContext } from "@/lib/config/context";
 import { wantsComments } from "@/lib/config";
 import { findCommentDigest } from "@/lib/db/github/comments";
+import { findPullsWithComment } from "@/lib/db/github/commented-pulls";
 import { withLease } from "@/lib/db/lease";
 import { findCommentedPulls } from "@/lib/db/pull-runs";
 import { findActivePulls, findPulls } from "@/lib/db/github/pulls";
@@ -10,7 +11,7 @@ import { groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
 import type { Written } from "@/lib/github/sticky-comment";
 import { reportPull } from "@/lib/reports/pull/pull";
-import { conclusionsOf, hasSomethingToSay, pullAsMarkdown } from "@/lib/render/markdown/pull-comment";
+import { conclusionsOf, hasSomethingToSay, pullAsMarkdown, waitsForOthers } from "@/lib/render/markdown/pull-comment";
 import { withWithheldNote } from "@/lib/render/markdown/withheld";
 import { pullOfChange, watchedConfig } from "@/lib/answers/watched";
 import { isWorthWriting, type Commenter, type Draft } from "./commenter";
@@ -18,6 +19,8 @@ import { findRelapsesOfPull, hasNews, isNews, type ThreadNews } from "./error-ne
 
 /** A PR that has been quiet for longer gets no first comment, so switching comments on wakes no old threads. */
 const RECENT = 3 * DAY;
+/** The digest of a comment that says to wait starts so. Its PR stays quiet for as long as its author does wait. */
+const WAITING = "waiting ";
 
 export async function draftPullComment(commenter: Commenter, name: PullName): Promise<Draft & { synthetic: boolean }> {
   const context = currentContext();
@@ -30,7 +33,9 @@ export async function draftPullComment(commenter: Commenter, name: PullName): Pr
   const { publicUrl } = context.config;
   const isAnyShown = shown.jobs.length > 0 || shown.leadsWithVerdict;
   return {
-    digest: [conclusionsOf(report), ...relapses.map(({ id }) => id), ...withheld].join(" "),
+    digest:
+      (waitsForOthers(report) ? WAITING : "") +
+      [conclusionsOf(report), ...relapses.map(({ id }) => id), ...withheld].join(" "),
     whole: { body: () => pullAsMarkdown(context, report, publicUrl, relapses), mayPost: hasSomethingToSay(report) },
     forPublic: {
       body: () => withWithheldNote(isAnyShown ? pullAsMarkdown(context, shown, publicUrl, shownRelapses) : undefined),
@@ -57,7 +62,7 @@ export function commentOnPull(commenter: Commenter, name: PullName, { onlyNews =
 export async function pullsToCommentOn(named: readonly PullName[], fixes: readonly ThreadNews[]): Promise<PullName[]> {
   const config = await watchedConfig(currentContext());
   if (config.comments.length === 0) return [];
-  const recent = [...named, ...(await findActivePulls(Date.now() - RECENT))];
+  const recent = [...named, ...(await findActivePulls(Date.now() - RECENT)), ...(await findPullsWithComment(WAITING))];
   const known = await findPulls(recent);
   const watched = [];
   for (const change of config.changes) {

@@ -34,20 +34,16 @@ const pullResultSchema = z
     current: z.boolean().meta({ description: "The run tested the PR's newest revision." }),
     advice: adviceSchema,
     adviceText: z.string(),
-    run: attemptSchema,
+    run: attemptSchema.meta({ description: "The newest run, or the failure before a rerun that had no result." }),
   })
   .meta({ id: "PullResult" });
 
 const pullJobSchema = z.object({
   job: z.string(),
   required: z.boolean().nullable(),
-  current: z.boolean().meta({ description: "It has run on the PR's newest revision." }),
-  advice: adviceSchema,
-  adviceText: z.string(),
   rerunCommand: z.string().nullable(),
   results: z.array(pullResultSchema).meta({
-    description:
-      "Where the job stands, or each leg of its matrix. The first is the most pressing, and gives the advice.",
+    description: "Where the job stands, or each leg of its matrix, the most pressing first.",
   }),
   attempts: z.array(attemptSchema).meta({ description: "Every run on every revision, newest first." }),
 });

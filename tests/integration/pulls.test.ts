@@ -36,7 +36,12 @@ test("each job gets its cause, its advice and its command, the most pressing fir
 
   const report = await pull(7);
   expect(
-    report.jobs.map(({ job, required, advice, attempts }) => [job, required, advice, attempts[0].diagnosis?.cause]),
+    report.jobs.map(({ job, required, results, attempts }) => [
+      job,
+      required,
+      results[0].advice,
+      attempts[0].diagnosis?.cause,
+    ]),
   ).toEqual([
     ["pull-unit", true, "look", "likely-this-pr"],
     ["pull-e2e", true, "rerun", "known-flake"],
@@ -271,6 +276,16 @@ test("a job that skipped the fix's revision counts from the next, and any job of
 });
 
 test("a PR in a GitLab subgroup has a verdict, and is not looked up on GitHub", () => {
+  for (const rest of [
+    "/files",
+    "/files#diff-0a1bR7",
+    "/commits/0a1b",
+    "/checks?check_run_id=9",
+    "#issuecomment-3",
+    "/",
+  ])
+    expect(parsePullName(`https://github.com/acme/widget/pull/5${rest}`)).toEqual({ repo: "acme/widget", pull: 5 });
+  expect(parsePullName("https://github.com/acme/widget/pull/5x")).toBeNull();
   expect(parsePullName("group/sub/project#5")).toEqual({ repo: "group/sub/project", pull: 5 });
   expect(couldBeOnGitHub({ repo: "group/sub/project" })).toBe(false);
   expect(parsePullName("https://github.com/acme/pull/pull/5")).toEqual({ repo: "acme/pull", pull: 5 });

@@ -13,6 +13,7 @@ import { DATA } from "../support/shared-data";
 
 const PRISMA = path.join(ROOT, "prisma");
 const RELEASED = path.join(DATA, "released");
+const changelog = readFileSync(path.join(ROOT, "CHANGELOG.md"), "utf8").replace(/\s+/g, " ");
 const releases = existsSync(RELEASED) ? readdirSync(RELEASED) : [];
 if (releases.length === 0) test.skip(`what was released still works: ${RELEASED} is absent`, () => {});
 
@@ -75,7 +76,6 @@ describe.each(releases)("what %s released", (release) => {
   });
 
   test("every command keeps its flags, but for those whose going the changelog names", async () => {
-    const changelog = readFileSync(path.join(ROOT, "CHANGELOG.md"), "utf8");
     for (const [command, flags] of Object.entries(offered.flags)) {
       const { stdout } = await flakeproof([command, "--help"]);
       const listed = [...stdout.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map(([, flag]) => flag);
@@ -84,10 +84,14 @@ describe.each(releases)("what %s released", (release) => {
     }
   });
 
-  test("the API offers all that it did", async () => {
+  test("the API offers all that it did, but for the fields whose going the changelog names", async () => {
     const released = JSON.parse(readFileSync(fileOf("openapi.json"), "utf8"));
     const today = await getJson("/openapi.json");
-    expect(findBreaks(released, today)).toEqual([]);
+    // A field is named with what holds it, such as `jobs[].advice`, so that no namesake goes with it.
+    const removed = [...changelog.matchAll(/`([^`\s]+\.\w+)` is removed/g)].map(([, field]) => field);
+    const isNamed = (said) =>
+      removed.some((field) => said.replace(/ is (gone|now optional)$/, "").endsWith(`.${field}`));
+    expect(findBreaks(released, today).filter((said) => !isNamed(said))).toEqual([]);
 
     delete today.paths[Object.keys(today.paths)[0]];
     delete today.components.schemas.Error.properties.firstSeen;

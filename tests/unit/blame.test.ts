@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { errorOf } from "@/lib/domain/failure/describe-error";
 import { ENDINGS } from "@/lib/domain/failure/failure-label";
-import { advise } from "@/lib/domain/pull/advice";
+import { ADVICE_OF, advise } from "@/lib/domain/pull/advice";
 import { blame, NO_TRACE } from "@/lib/domain/pull/blame";
 import { newestRevision } from "@/lib/domain/pull/revisions";
-import { BRANCH, followError, OWN } from "@/lib/domain/pull/trail";
+import { BRANCH, followError, OWN } from "@/lib/domain/pull/error-history";
 import { seededRandom } from "../support/random";
 
 const HOUR = 3_600_000;
@@ -19,6 +19,7 @@ function judge({ job, periodic = "", periodicAgo = 0 }) {
   const attempt = (letter, rest) => ({
     outcome: letter === "." ? "passed" : "failed",
     errors: ERRORS[letter] ?? [letter],
+    failures: [],
     survived: [],
     ...rest,
   });
@@ -39,7 +40,12 @@ function judge({ job, periodic = "", periodicAgo = 0 }) {
   });
   return blame(
     own.findLast(({ outcome }) => outcome === "failed"),
-    { home, trailOf: (id) => followError(id, [home, twin]), isCompilers: (id) => id === "c" },
+    {
+      home,
+      historyOf: (id) => followError(id, [home, twin]),
+      isCompilers: (id) => id === "c",
+      isConflict: () => false,
+    },
   );
 }
 
@@ -114,11 +120,11 @@ test.each([
 ])("an outage and another error are both told, the worse first ($own)", ({ own, causes }) => {
   const found = judge({ job: `${HEALTHY} b b b ${own}` });
   expect(found.errors.map(({ finding }) => finding.cause)).toEqual(causes);
-  expect(advise("failed", found)).toEqual({ advice: "look", adviceText: expect.stringMatching(/^Look.*Then wait/) });
+  expect(advise("failed", found)).toMatch(/^look.*then-wait$/);
 });
 
 test("a PR that keeps failing with no trace is not told to rerun for ever", () => {
-  const adviceAfter = (own) => advise("failed", judge({ job: `${HEALTHY} [${own}]` })).advice;
+  const adviceAfter = (own) => ADVICE_OF[advise("failed", judge({ job: `${HEALTHY} [${own}]` }))];
   expect(["?", "??", "???"].map(adviceAfter)).toEqual(["rerun", "rerun", "look"]);
 });
 

@@ -5,41 +5,40 @@ import type { Blame, Finding } from "./blame";
 export const ADVICE = ["look", "rerun", "wait", "none"] as const;
 export type Advice = (typeof ADVICE)[number];
 
-export const ADVICE_WORDS: Record<Advice, string> = {
-  look: "Look at your change",
-  rerun: "Rerun",
-  wait: "Wait",
-  none: "All green",
-};
+/** What an author can be told to do about one result, and the kind of advice that each is. */
+export const ADVICE_OF = {
+  rebase: "look",
+  "look-at-change": "look",
+  "look-at-change-then-wait": "look",
+  "look-at-error-then-wait": "look",
+  "look-into-run": "look",
+  rerun: "rerun",
+  "rerun-to-learn": "rerun",
+  "rerun-for-result": "rerun",
+  "wait-for-outage": "wait",
+  "wait-for-run": "wait",
+  "wait-for-revision": "wait",
+  "may-not-run": "none",
+  passed: "none",
+  "not-open": "none",
+} as const satisfies Record<string, Advice>;
+export type Step = keyof typeof ADVICE_OF;
 
 /** After this many unexplained failures in a row, one more rerun will teach nothing. */
 const ENOUGH_RERUNS = 3;
 
-export interface NextStep {
-  advice: Advice;
-  adviceText: string;
-}
-
-export const nextStep = (advice: Advice, adviceText: string): NextStep => ({ advice, adviceText });
-
 const isOngoingOutage = (finding: Finding) => finding.cause === "broken-for-everyone" && !finding.hasEnded;
 
-/** What to do about a run that ended so, if it is the newest on the PR. */
-export function advise(outcome: Outcome, blame: Blame | undefined): NextStep {
-  if (outcome === "passed") return nextStep("none", "It passed.");
-  if (outcome === "running") return nextStep("wait", "Wait: it is running.");
-  if (!blame) return nextStep("rerun", "Rerun it: it ended with no result.");
+/** What to do about a run that ended so, if it stands for its job on the PR's newest revision. */
+export function advise(outcome: Outcome, blame: Blame | undefined): Step {
+  if (outcome === "passed") return "passed";
+  if (outcome === "running") return "wait-for-run";
+  if (!blame) return "rerun-for-result";
   const { finding, errors } = blame;
   const isDown = errors.some((error) => isOngoingOutage(error.finding));
-  if (finding.cause === "likely-this-pr") {
-    if (finding.why === "conflict") return nextStep("look", "Rebase your change.");
-    return nextStep("look", `Look at your change.${isDown ? " Then wait for the outage to end." : ""}`);
-  }
-  if (finding.cause !== "cant-tell")
-    return isDown ? nextStep("wait", "Wait: a rerun would fail too.") : nextStep("rerun", "Rerun it.");
-  if (isDown)
-    return nextStep("look", "Look at the error that the outage does not explain. Then wait for the outage to end.");
-  if (finding.why !== "may-be-outage" && finding.times >= ENOUGH_RERUNS)
-    return nextStep("look", "Look into the run itself: one more rerun is unlikely to settle it.");
-  return nextStep("rerun", "Rerun it: another result will say more.");
+  if (finding.cause === "likely-this-pr")
+    return finding.why === "conflict" ? "rebase" : isDown ? "look-at-change-then-wait" : "look-at-change";
+  if (finding.cause !== "cant-tell") return isDown ? "wait-for-outage" : "rerun";
+  if (isDown) return "look-at-error-then-wait";
+  return finding.why !== "may-be-outage" && finding.times >= ENOUGH_RERUNS ? "look-into-run" : "rerun-to-learn";
 }

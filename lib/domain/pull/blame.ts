@@ -1,7 +1,8 @@
 import { errorOf } from "../failure/describe-error";
 import { ENDINGS, labelFailure } from "../failure/failure-label";
+import { findOtherTests, type OtherTests } from "./other-tests";
 import { failuresAround, findSharedStreak, LATELY, type SharedStreak } from "./streak";
-import { BRANCH, hasFailed, isSameCode, OWN, type Attempt, type Series, type Trail } from "./trail";
+import { BRANCH, hasFailed, isSameCode, OWN, type CountedRun, type Series, type ErrorHistory } from "./error-history";
 
 export const CAUSES = ["known-flake", "broken-for-everyone", "likely-this-pr", "cant-tell"] as const;
 export type Cause = (typeof CAUSES)[number];
@@ -27,15 +28,19 @@ export const NO_TRACE = labelFailure("", null).id;
 export interface Surroundings {
   /** The series that holds the failure. */
   home: Series;
-  /** Each trail covers `home`. */
-  trailOf(errorId: string): Trail;
+  /** Each history covers `home`. */
+  historyOf(errorId: string): ErrorHistory;
   isCompilers(errorId: string): boolean;
+  /** The run's text for this error shows that it ended on a merge conflict. */
+  isConflict(errorId: string): boolean;
 }
 
 export type Finding =
   | { cause: "likely-this-pr"; why: "conflict" | "compiler" }
   | { cause: "likely-this-pr"; why: "cured-by-pushes"; pulls: number }
   | { cause: "likely-this-pr"; why: "repeats"; times: number; othersHit: number; othersRuns: number }
+  | ({ cause: "likely-this-pr"; why: "other-tests" } & OtherTests)
+  | ({ cause: "cant-tell"; why: "other-tests" } & OtherTests)
   | ({ cause: "broken-for-everyone" } & SharedStreak)
   | { cause: "known-flake"; why: "passed-since" }
   | { cause: "known-flake"; why: "proven"; proofs: number }
@@ -51,23 +56,27 @@ export interface Blame {
 }
 
 /** Whose fault one of a PR's failed runs is, judged by each of its errors. */
-export function blame(failure: Attempt, surroundings: Surroundings): Blame {
+export function blame(failure: CountedRun, surroundings: Surroundings): Blame {
   const errors = failure.errors
-    .filter((id) => id !== NO_TRACE)
+    .filter((id) => id !== NO_TRACE || surroundings.isConflict(id))
     .map((id) => ({ id, finding: blameError(failure, id, surroundings) }))
     .sort((a, b) => WORST_FIRST.indexOf(a.finding.cause) - WORST_FIRST.indexOf(b.finding.cause));
   return { finding: errors[0]?.finding ?? blameWithoutError(failure, surroundings.home), errors };
 }
 
-function blameError(failure: Attempt, id: string, { home, trailOf, isCompilers }: Surroundings): Finding {
+function blameError(failure: CountedRun, id: string, surroundings: Surroundings): Finding {
+  const { home, historyOf, isCompilers, isConflict } = surroundings;
   if (id === CONFLICT) return { cause: "likely-this-pr", why: "conflict" };
-  const trail = trailOf(id);
-  const record = recordOf(failure, trail);
-  const streak = findSharedStreak(failure, home, trail);
+  const history = historyOf(id);
+  const record = recordOf(failure, history);
+  const streak = findSharedStreak(failure, home, history);
+  // A job may merge something else too. If the branch's own runs conflict, no rebase will help.
+  if (isConflict(id) && !record.isOnBranch && !streak?.isOnBranch) return { cause: "likely-this-pr", why: "conflict" };
   const isCompiler = isCompilers(id);
   const isFlake = !isCompiler && record.proofs > 0 && record.curedPulls <= CURES_PER_PROOF * record.proofs;
-  const track = trail.tracks.get(home)!;
-  const times = failuresAround(track.filter(isOwn), failure.at).failures.length;
+  const runs = history.reached.get(home)!;
+  const inRow = failuresAround(runs.filter(isOwn), failure.at).failures;
+  const times = inRow.length;
   // One push may have been a rerun by another name, so it takes two, or a failure that repeated there or here.
   const isCuredByPushes =
     record.proofs === 0 && !record.isOnBranch && record.curedPulls > 0 && record.curedFailures + times > 2;
@@ -82,16 +91,21 @@ function blameError(failure: Attempt, id: string, { home, trailOf, isCompilers }
   if (streak && (!(isFlake || isCuredByPushes) || (streak.independent > 1 && streak.chance < DOUBTFUL)))
     return { cause: "cant-tell", why: "may-be-outage", runs: streak.runs };
 
-  const flake = isFlake && ({ cause: "known-flake", why: "proven", proofs: record.proofs } as const);
+  const otherTests = isFlake && findOtherTests(id, failure, inRow, record.proven);
+  const flake = isFlake && !otherTests && ({ cause: "known-flake", why: "proven", proofs: record.proofs } as const);
   // On another base, an earlier pass clears nothing: the PR and its base may have come to clash since.
   if (home.some((run) => !hasFailed(run) && isSameCode(run, failure) && run.commit === failure.commit))
     return flake || { cause: "cant-tell", why: "passed-before", times };
   if (isCompiler) return { cause: "likely-this-pr", why: "compiler" };
   if (isCuredByPushes) return { cause: "likely-this-pr", why: "cured-by-pushes", pulls: record.curedPulls };
 
-  const others = track.filter((run) => !isOwn(run) && isNear(run, failure));
+  const others = runs.filter((run) => !isOwn(run) && isNear(run, failure));
   const othersHit = others.filter(hasFailed).length;
   const canCompare = others.length - othersHit >= LEAST_PASSES;
+  if (otherTests) {
+    const isSure = canCompare && !streak && otherTests.times >= (otherTests.isWider ? 2 : 3);
+    return { cause: isSure ? "likely-this-pr" : "cant-tell", why: "other-tests", ...otherTests };
+  }
   // The first failure is why we are looking, so only the repeats are evidence.
   const chance = ((othersHit + 1) / (others.length + 2)) ** (times - 1);
   const isTooOften = record.isSeen || isFlake ? times > 2 && chance < VERY_UNLIKELY : times > 1;
@@ -100,7 +114,7 @@ function blameError(failure: Attempt, id: string, { home, trailOf, isCompilers }
   return flake || { cause: "cant-tell", why: record.isSeen ? "unproven" : canCompare ? "unseen" : "few-runs", times };
 }
 
-function blameWithoutError(failure: Attempt, home: Series): Finding {
+function blameWithoutError(failure: CountedRun, home: Series): Finding {
   if (hasPassedSince(failure, home)) return { cause: "known-flake", why: "passed-since" };
   const others = home.filter((run) => !isOwn(run) && isNear(run, failure));
   const own = home.filter((run) => isOwn(run) && !run.errors.includes(CONFLICT));
@@ -114,21 +128,23 @@ function blameWithoutError(failure: Attempt, home: Series): Finding {
 }
 
 /** What an error did around the time of a failure. */
-function recordOf(failure: Attempt, { tracks, inOutage, proofs, cures }: Trail) {
-  const elsewhere = [...tracks.values()].flatMap((track) =>
-    track.filter((run) => hasFailed(run) && !isOwn(run) && isNear(run, failure)),
+function recordOf(failure: CountedRun, { reached, inOutage, proofs, cures }: ErrorHistory) {
+  const elsewhere = [...reached.values()].flatMap((runs) =>
+    runs.filter((run) => hasFailed(run) && !isOwn(run) && isNear(run, failure)),
   );
   const cured = cures.filter((failures) => isNear(failures.at(-1)!, failure)).flat();
+  const proven = proofs.filter((run) => run !== failure && isNear(run, failure));
   return {
     isSeen: elsewhere.length > 0,
     isOnBranch: elsewhere.some((run) => run.owner === BRANCH && !inOutage.has(run)),
-    proofs: proofs.filter((run) => run !== failure && isNear(run, failure)).length,
+    proven,
+    proofs: proven.length,
     curedPulls: new Set(cured.map(({ owner }) => owner)).size,
     curedFailures: cured.length,
   };
 }
 
-const isOwn = ({ owner }: Attempt) => owner === OWN;
-const isNear = (run: Attempt, failure: Attempt) => Math.abs(run.at - failure.at) <= LATELY;
-const hasPassedSince = (failure: Attempt, home: Series) =>
+const isOwn = ({ owner }: CountedRun) => owner === OWN;
+const isNear = (run: CountedRun, failure: CountedRun) => Math.abs(run.at - failure.at) <= LATELY;
+const hasPassedSince = (failure: CountedRun, home: Series) =>
   home.some((run) => !hasFailed(run) && run.at > failure.at && isSameCode(run, failure));

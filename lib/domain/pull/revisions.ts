@@ -1,5 +1,5 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import type { Run } from "../run/run";
+import { isCounted, type Run } from "../run/run";
 
 type PullRun = Pick<Run, "at" | "head" | "labels">;
 
@@ -25,12 +25,19 @@ export const legInWords = ({ labels }: Pick<Run, "labels">): string =>
     .join(", ");
 
 /** The run that stands for each leg of a job, and whether it tested `head`. `runs` are the job's, oldest first. */
-export function standingRuns<Own extends PullRun>(runs: readonly Own[], head: string | null) {
+export function standingRuns<Own extends PullRun & Pick<Run, "outcome">>(runs: readonly Own[], head: string | null) {
   const isCurrent = (run: Own) => head === null || run.head === null || run.head === head;
   // A leg that ran on neither this revision nor the one before has left the matrix.
   const previous = newestRevision(runs.filter((run) => !isCurrent(run)));
   return [...groupBy(runs, legOf).values()].flatMap((leg) => {
     const run = leg.findLast(isCurrent) ?? leg.findLast((older) => older.head === previous);
-    return run ? { run, current: isCurrent(run) } : [];
+    return run ? { run: failureBehind(run, leg) ?? run, current: isCurrent(run) } : [];
   });
+}
+
+/** A rerun that ended with no result says nothing new, so the failure of the same revision before it still stands. */
+function failureBehind<Own extends PullRun & Pick<Run, "outcome">>(rerun: Own, leg: readonly Own[]): Own | undefined {
+  if (rerun.outcome === "running" || rerun.head === null) return undefined;
+  const counted = leg.findLast((run) => run.head === rerun.head && isCounted(run));
+  return counted?.outcome === "failed" ? counted : undefined;
 }

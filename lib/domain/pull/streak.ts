@@ -1,5 +1,13 @@
 import { DAY } from "@/lib/base/time";
-import { BRANCH, countIndependent, hasFailed, OWN, type Attempt, type Series, type Trail } from "./trail";
+import {
+  BRANCH,
+  countIndependent,
+  hasFailed,
+  OWN,
+  type CountedRun,
+  type Series,
+  type ErrorHistory,
+} from "./error-history";
 
 /** How far from a failure, either way, other runs still say something about it. */
 export const LATELY = 30 * DAY;
@@ -20,7 +28,7 @@ export interface SharedStreak {
 }
 
 /** The failures on both sides of a moment, up to the nearest pass on each. */
-export function failuresAround(runs: readonly Attempt[], at: number) {
+export function failuresAround(runs: readonly CountedRun[], at: number) {
   const start = runs.findLastIndex((run) => run.at < at && !hasFailed(run)) + 1;
   const end = runs.findIndex((run) => run.at >= at && !hasFailed(run));
   return {
@@ -31,17 +39,18 @@ export function failuresAround(runs: readonly Attempt[], at: number) {
 }
 
 /** `home` is the series of the failure. What other jobs did while that one was passing did not break it. */
-export function findSharedStreak(failure: Attempt, home: Series, trail: Trail): SharedStreak | null {
+export function findSharedStreak(failure: CountedRun, home: Series, history: ErrorHistory): SharedStreak | null {
   const { lastPassAt, nextPassAt } = failuresAround(home, failure.at);
-  const parts = [...trail.tracks.values()].map((track) => {
-    const others = track.filter(({ owner }) => owner !== OWN);
+  const parts = [...history.reached.values()].map((runs) => {
+    const others = runs.filter(({ owner }) => owner !== OWN);
     const around = failuresAround(others, failure.at);
     const inRow = around.failures.filter(({ at }) => at > lastPassAt && at < nextPassAt);
     const failures = inRow.some(({ at }) => Math.abs(at - failure.at) <= STREAK_REACH) ? inRow : [];
     const start = Math.min(failures[0]?.at ?? Infinity, failure.at);
-    const earlier = others.filter((run) => run.at < start && run.at >= start - LATELY && !trail.inPastOutage.has(run));
-    const isOver = around.nextPassAt < Infinity;
-    return { failures, isOver, earlierRuns: earlier.length, earlierHits: earlier.filter(hasFailed).length };
+    const earlier = others.filter(
+      (run) => run.at < start && run.at >= start - LATELY && !history.inPastOutage.has(run),
+    );
+    return { runs, failures, earlierRuns: earlier.length, earlierHits: earlier.filter(hasFailed).length };
   });
   const failures = parts.flatMap((part) => part.failures).sort((a, b) => a.at - b.at);
   if (failures.length === 0) return null;
@@ -62,6 +71,29 @@ export function findSharedStreak(failure: Attempt, home: Series, trail: Trail): 
     chance,
     since: failures[0]!.at,
     isOnBranch: failures.some(({ owner }) => owner === BRANCH),
-    hasEnded: nextPassAt < Infinity || parts.every((part) => part.failures.length === 0 || part.isOver),
+    hasEnded: hasEnded(failure, home, history, parts),
   };
+}
+
+/** Authors who were told to wait do not rerun, so a presubmit may never show the end by itself. It has ended once the
+ * PR's own series has recovered, or every other that had it, or any of them with no hit anywhere since. */
+function hasEnded(
+  failure: CountedRun,
+  home: Series,
+  { errorId, reached }: ErrorHistory,
+  parts: readonly { runs: Series; failures: Series }[],
+): boolean {
+  const isRecovery = (run: CountedRun) => !hasFailed(run) && !run.stillFailing?.includes(errorId);
+  if (home.some((run) => run.at >= failure.at && isRecovery(run))) return true;
+  const recoveries = parts.flatMap(({ runs, failures }) =>
+    failures.length > 0 ? (runs.find((run) => run.at > failures.at(-1)!.at && isRecovery(run))?.at ?? Infinity) : [],
+  );
+  if (recoveries.every((at) => at < Infinity)) return true;
+  const hits = [reached.get(home)!.filter(hasFailed), ...parts.map(({ failures }) => failures)];
+  const lastHitAt = Math.max(...hits.map((runs) => runs.at(-1)?.at ?? -Infinity));
+  // A series that was passing already while others still failed says nothing about them.
+  return parts.some(({ runs, failures }) => {
+    const next = failures.length > 0 ? runs[runs.findLastIndex(hasFailed) + 1] : undefined;
+    return next !== undefined && next.at > lastHitAt && runs.some((run) => run.at >= next.at && isRecovery(run));
+  });
 }

@@ -17,12 +17,13 @@ export interface PullFacts {
   fixesFlake: boolean;
 }
 
-const PULL_NAME = /^(?:https:\/\/github\.com\/)?(\w[\w.-]*(?:\/(?!\.\.?[#/])[\w.-]+)+?)(?:#|\/pull\/)(\d+)\/?$/;
+const PULL_NAME =
+  /^(?:https:\/\/github\.com\/)?(\w[\w.-]*(?:\/(?!\.\.?[#/])[\w.-]+)+?)(?:#(\d+)\/?|\/pull\/(\d+)(?:\/(?:files|changes|commits|checks)\b[^\s?#]*|\/)?(?:[?#]\S*)?)$/;
 
-/** Reads `org/repo#N`, or a PR's link. */
+/** Reads `org/repo#N`, or a link to a PR or to one of its tabs. */
 export function parsePullName(text: string): PullName | null {
-  const [, repo, number] = PULL_NAME.exec(text.trim()) ?? [];
-  const pull = parsePull(number);
+  const [, repo, named, linked] = PULL_NAME.exec(text.trim()) ?? [];
+  const pull = parsePull(named ?? linked);
   return repo && pull ? { repo, pull } : null;
 }
 

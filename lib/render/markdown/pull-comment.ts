@@ -1,6 +1,6 @@
 import type { Context } from "@/lib/config/context";
 import type { PullAttempt, PullJob, PullReport, PullResult } from "@/lib/contracts/pulls";
-import { CAUSE_WORDS } from "@/lib/domain/pull/blame-words";
+import { CAUSE_WORDS } from "../words/blame-words";
 import { formatTime, plural } from "@/lib/base/format";
 import { shortHash } from "@/lib/base/hash";
 import { changePath, errorPath, pullPath } from "@/lib/contracts/links";
@@ -21,7 +21,7 @@ import { chartImage, frozenQueryOf, overallAsMarkdown, verdictTable } from "./ch
 import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
 import { legInWords } from "@/lib/domain/pull/revisions";
 import { shownJobOf } from "@/lib/reports/change/change-view";
-import { leadingChange } from "@/lib/reports/pull/pull-verdicts";
+import { leadingChange, rerunCommandsFor } from "@/lib/reports/pull/pull-verdicts";
 import { newsAsMarkdown, type ErrorNews } from "./error-news";
 import { withStaticLinks } from "./static-links";
 
@@ -35,6 +35,7 @@ const ERRORS_PER_FAILURE = 3;
 const MAX_URL = 500;
 
 const text = (said: string, length = 150) => markdownText(shorten(said, length));
+const command = (typed: string) => markdownCode(shorten(typed, 200));
 const linkOut = (said: string, url: string | null) => markdownLink(said, url && url.length <= MAX_URL ? url : null);
 const openResults = ({ jobs }: PullReport) =>
   jobs.flatMap((job) => job.results.filter(needsSomething).map((result) => ({ job, result })));
@@ -43,6 +44,13 @@ export function hasSomethingToSay(report: PullReport): boolean {
   const hasVerdict = leadingChange(report)?.comparisons.some(({ after }) => after.rate !== null) ?? false;
   return hasVerdict || openResults(report).length > 0;
 }
+
+/** The comment says to wait for what is broken for everyone, so it is outdated when that ends. */
+export const waitsForOthers = (report: PullReport): boolean =>
+  openResults(report).some(
+    ({ result }) =>
+      result.advice !== "rerun" && result.run.diagnosis?.errors.some(({ cause }) => cause === "broken-for-everyone"),
+  );
 
 /** Changes when the comment would say something new, and not when only a count in its evidence has grown. */
 export function conclusionsOf(report: PullReport): string {
@@ -56,6 +64,7 @@ export function conclusionsOf(report: PullReport): string {
     lead && [
       lead.overall.headline,
       lead.overall.after,
+      rerunCommandsFor(lead, report.jobs),
       lead.overall.branches.map(({ branch, state }) => [branch, state]),
     ],
   ]);
@@ -91,7 +100,9 @@ function render(
     all.length > rows && `And ${plural(all.length - rows, `more ${noun}`)}.`;
   const answer = markdownDocument(
     ...relapses.slice(0, rows).map((relapse) => newsAsMarkdown(relapse, base)),
-    lead ? overallAsMarkdown(lead) : markdownSentence(report),
+    lead
+      ? [overallAsMarkdown(lead), ...rerunCommandsFor(lead, report.jobs).slice(0, rows).map(command)].join(" ")
+      : markdownSentence(report),
   );
   return markdownDocument(
     `${COMMENT_MARKER}\n${answer}`,
@@ -133,8 +144,7 @@ function jobRow({ job: { job, required, rerunCommand }, result }: { job: PullJob
   return [
     linkOut(shorten(job, 150), url) + (notes && ` (${text(notes)})`),
     diagnosis ? causeCell(diagnosis) : OUTCOME_WORDS[outcome],
-    markdownText(adviceText) +
-      (advice === "rerun" && rerunCommand ? ` ${markdownCode(shorten(rerunCommand, 200))}` : ""),
+    markdownText(adviceText) + (advice === "rerun" && rerunCommand ? ` ${command(rerunCommand)}` : ""),
   ];
 }
 

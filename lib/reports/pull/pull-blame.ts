@@ -1,18 +1,20 @@
 import { findOutages } from "@/lib/answers/outages";
+import { findStandings } from "@/lib/answers/standings";
 import { loadHistory } from "@/lib/history";
-import { distinct } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { PullAttempt } from "@/lib/contracts/pulls";
-import { findErrorTitles, findFailures } from "@/lib/db/failures";
+import { findErrorTitles, findFailures, findMessages, type Failure } from "@/lib/db/failures";
+import { endsOnConflict } from "@/lib/domain/pull/conflict";
 import type { StoredRun } from "@/lib/db/runs";
 import { isCompilerError } from "@/lib/domain/failure/compiler";
 import { blame, type Blame } from "@/lib/domain/pull/blame";
-import { blameInWords, findingInWords } from "@/lib/domain/pull/blame-words";
+import { blameInWords, findingInWords } from "@/lib/render/words/blame-words";
 import { LATELY } from "@/lib/domain/pull/streak";
-import { followError, hasFailed, OWN, type Trail } from "@/lib/domain/pull/trail";
+import { followError, hasFailed, OWN, type ErrorHistory } from "@/lib/domain/pull/error-history";
 import { findErrorRunsOutside, type ErrorRun } from "./error-runs";
 import { jobsOf } from "../job/jobs";
-import { findSeries, type StoredAttempt, type Subject } from "./pull-series";
+import { findSeries, type StoredCountedRun, type Subject } from "./pull-series";
 import { issueFinder } from "@/lib/answers/error-issues";
 
 const MAX_ERRORS = 10;
@@ -49,11 +51,15 @@ export async function judgeFailures(
   const history = await loadHistory(context, read, { from: range.from }, [...ownJobs]);
   const outages = await findOutages(context, Infinity, subject.asOf);
   const inOutages = new Set(outages.flatMap((outage) => outage.failures.map(({ runId }) => runId)));
-  const all = read.flatMap((job) => findSeries(history.ofJob(job), subject, range, inOutages));
-  const trailOf = trailFinder(all);
+  const standings = await findStandings(context, read, subject.asOf);
+  const all = read.flatMap((job, index) =>
+    findSeries(history.ofJob(job), subject, range, inOutages, standings[index]!.series),
+  );
+  const conflicts = await findConflicts(failures);
+  const historyOf = errorFollower(all);
   const isCompilers = (id: string) => isCompilerError(titles.get(id) ?? "");
 
-  function diagnose(failure: StoredAttempt, found: Blame): Judged["diagnosis"] {
+  function diagnose(failure: StoredCountedRun, found: Blame): Judged["diagnosis"] {
     const errors = found.errors.map(({ id, finding }) => ({
       id,
       title: titles.get(id) ?? id,
@@ -72,11 +78,20 @@ export async function judgeFailures(
   const judged = new Map<number, Judged>();
   for (const home of all) {
     for (const failure of home.filter((run) => run.owner === OWN && hasFailed(run))) {
-      const found = blame(failure, { home, trailOf, isCompilers });
+      const isConflict = (id: string) => conflicts.get(failure.id) === id;
+      const found = blame(failure, { home, historyOf, isCompilers, isConflict });
       judged.set(failure.id, { blame: found, diagnosis: diagnose(failure, found) });
     }
   }
   return judged;
+}
+
+/** By its run's ID, each error whose text shows a merge conflict. A run that ends on one has no other failure. */
+async function findConflicts(failures: readonly Failure[]): Promise<Map<number, string>> {
+  const alone = [...groupBy(failures, ({ runId }) => runId).values()].flatMap((own) => (own.length === 1 ? own : []));
+  const texts = await findMessages(alone.map(({ id }) => id));
+  const conflicts = alone.filter(({ id, caseId }) => endsOnConflict(texts.get(id) ?? "", caseId !== null));
+  return new Map(conflicts.map(({ runId, errorId }) => [runId, errorId]));
 }
 
 /** The other jobs that met these errors nearest to a time. */
@@ -92,18 +107,18 @@ function nearestJobs(elsewhere: Map<string, ErrorRun[]>, ownJobs: ReadonlySet<nu
 }
 
 /** Follows each error once, through the series that met it. */
-function trailFinder(all: readonly StoredAttempt[][]): (errorId: string) => Trail {
-  const trails = new Map<string, Trail>();
+function errorFollower(all: readonly StoredCountedRun[][]): (errorId: string) => ErrorHistory {
+  const followed = new Map<string, ErrorHistory>();
   return (id) => {
-    const metIt = ({ errors, survived }: StoredAttempt) => errors.includes(id) || survived.includes(id);
-    if (!trails.has(id))
-      trails.set(
+    const metIt = ({ errors, survived }: StoredCountedRun) => errors.includes(id) || survived.includes(id);
+    if (!followed.has(id))
+      followed.set(
         id,
         followError(
           id,
           all.filter((series) => series.some(metIt)),
         ),
       );
-    return trails.get(id)!;
+    return followed.get(id)!;
   };
 }

@@ -4,9 +4,10 @@ import type { PullJob, PullResult } from "@/lib/contracts/pulls";
 import type { Job } from "@/lib/db/jobs";
 import { findCheck } from "@/lib/db/pull-runs";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
-import { ADVICE, advise, nextStep } from "@/lib/domain/pull/advice";
+import { ADVICE, advise } from "@/lib/domain/pull/advice";
 import { standingRuns } from "@/lib/domain/pull/revisions";
 import { isSameRepo, wasKnownBy } from "@/lib/domain/run/run";
+import { stepInWords } from "@/lib/render/words/pull-words";
 import { reportRun } from "../job/runs";
 import { judgeFailures } from "./pull-blame";
 import type { Subject } from "./pull-series";
@@ -40,15 +41,12 @@ export async function describeJobs(
       .map(({ run, current }): PullResult => {
         // Some jobs run only when certain files change, so one that passed and is not required may never run again.
         const isAwaited = !hasHeadRun || (check.required ?? run.outcome !== "passed");
-        const step = current
-          ? advise(run.outcome, judged.get(run.id)?.blame)
-          : nextStep(isAwaited ? "wait" : "none", "It has not run on the newest revision.");
-        return { current, ...step, run: describeRun(run) };
+        const ifOlder = isAwaited ? "wait-for-revision" : "may-not-run";
+        const step = current ? advise(run.outcome, judged.get(run.id)?.blame) : ifOlder;
+        return { current, ...stepInWords(step), run: describeRun(run) };
       })
       .sort((a, b) => ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) || Number(b.current) - Number(a.current));
-    const { current, advice, adviceText } = results[0]!;
-    const newestFirst = attempts.toReversed().map(describeRun);
-    return { job: job.name, ...check, current, advice, adviceText, results, attempts: newestFirst };
+    return { job: job.name, ...check, results, attempts: attempts.toReversed().map(describeRun) };
   }
 
   const byJob = groupBy(runs, ({ jobId }) => jobId);

@@ -1,9 +1,11 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
 import { legOf } from "@/lib/domain/pull/revisions";
-import { BRANCH, OWN, type Attempt } from "@/lib/domain/pull/trail";
+import { BRANCH, OWN, type CountedRun } from "@/lib/domain/pull/error-history";
 import type { PullName } from "@/lib/domain/run/pull";
 import { isCounted, isSameRepo, revisionKey, wasKnownBy } from "@/lib/domain/run/run";
+import { isInSeries } from "@/lib/judge/standing/series";
+import type { Standing } from "@/lib/judge/standing/standing";
 import { testsPull } from "@/lib/judge/verdict/split";
 
 export interface Subject extends PullName {
@@ -12,7 +14,7 @@ export interface Subject extends PullName {
   mergedAt?: number;
 }
 
-export type StoredAttempt = Attempt & { id: number };
+export type StoredCountedRun = CountedRun & { id: number };
 
 /** Batches overlap, so one PR's bug can fail many. They share an owner, and so count once. */
 const BATCHES = "batches";
@@ -23,13 +25,20 @@ export function findSeries(
   subject: Subject,
   range: { from: number; to: number },
   inOutages: ReadonlySet<number>,
-): StoredAttempt[][] {
+  standings: readonly Standing[],
+): StoredCountedRun[][] {
   const runs = all.filter((run) => run.at >= range.from && isCounted(run) && wasKnownBy(run, subject.asOf));
+  const failing = standings.filter((standing) => standing.failing);
+  const stillFailing = (run: HistoryRun) =>
+    failing.find((standing) => run.at >= standing.failing!.since && isInSeries(standing)(run))?.failing!.errorIds;
   const legs = new Map(distinct(runs.map(({ labels }) => labels)).map((labels) => [labels, legOf({ labels })]));
   return [...groupBy(runs, ({ branch, labels }) => `${branch} ${legs.get(labels)}`).values()].map((series) =>
     series.flatMap((run) => {
       const owner = ownerOf(run, subject);
-      return owner === null || (run.at > range.to && owner !== OWN) ? [] : toAttempt(run, owner, inOutages.has(run.id));
+      if (owner === null || (run.at > range.to && owner !== OWN)) return [];
+      const counted = toCountedRun(run, owner, inOutages.has(run.id));
+      if (run.outcome === "passed") counted.stillFailing = stillFailing(run);
+      return counted;
     }),
   );
 }
@@ -43,7 +52,7 @@ function ownerOf(run: HistoryRun, subject: Subject): string | null {
   return run.type === "presubmit" ? null : BRANCH;
 }
 
-function toAttempt(run: HistoryRun, owner: string, isInOutage: boolean): StoredAttempt {
+function toCountedRun(run: HistoryRun, owner: string, isInOutage: boolean): StoredCountedRun {
   const { id, at, outcome, commit, failures, errorIds: errors } = run;
   // A run that the error also failed has not got past it.
   const survived =
@@ -59,6 +68,7 @@ function toAttempt(run: HistoryRun, owner: string, isInOutage: boolean): StoredA
     commit,
     owner,
     errors,
+    failures,
     survived,
     isInOutage,
     revision: owner === BATCHES ? null : revision,

@@ -1,3 +1,4 @@
+import { distinct } from "@/lib/base/collections";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import type { PullReport } from "@/lib/contracts/pulls";
 import { needsSomething } from "./pull-summary";
@@ -13,6 +14,17 @@ export function hasDecidedVerdict(report: Pick<PullReport, "change" | "jobs">): 
   const { overall, comparisons } = report.change;
   if (isRed(report)) return false;
   return overall.verdict === "improved" || (overall.verdict === "regressed" && comparisons.some(holdsWithoutOwnRuns));
+}
+
+/** If a verdict's next step is to rerun, the commands that start the jobs that it waits for. */
+export function rerunCommandsFor({ overall, comparisons }: ChangeReport, jobs: PullReport["jobs"]): string[] {
+  if (!overall.nextStep?.startsWith("Rerun")) return [];
+  const awaited = overall.waitingFor.length > 0 ? overall.waitingFor : comparisons;
+  const named = jobs.filter(({ job }) => awaited.some((one) => one.job === job));
+  // Prow's /retest starts only the jobs that failed, and these have passed.
+  return distinct(
+    named.flatMap(({ job, rerunCommand }) => (rerunCommand === "/retest" ? `/test ${job}` : (rerunCommand ?? []))),
+  );
 }
 
 function rankOf({ verdict, before, relapsed }: ChangeComparison): number {

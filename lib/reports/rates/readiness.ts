@@ -11,6 +11,7 @@ import { windowOf } from "@/lib/domain/run/window";
 import { countOutcomes } from "@/lib/domain/run/run";
 import { loadHistory } from "@/lib/history";
 import { STEADY_REACH, steadyRuns } from "@/lib/judge/standing/rate";
+import { readinessInWords } from "@/lib/render/words/readiness-words";
 import { rateOf } from "@/lib/stats/counts";
 import { countAttempts, findAttemptsIn } from "./attempts";
 
@@ -36,9 +37,10 @@ export async function getReadiness(context: Context, job: Job, range: Range, isS
   const failed = attempts.filter(({ first }) => first.outcome === "failed");
   const lately = countOutcomes(attempts.flatMap(({ first }) => (first.at >= from ? first : [])));
   const newest = await findRun(context, job.id, attempts.at(-1)!.first.buildId);
+  const { target } = context.config;
   return {
     ...counts,
-    ...judgeReadiness(counts.firstAttempts, lately, context.config.target, isStale),
+    ...readinessInWords(judgeReadiness(counts.firstAttempts, lately, target, isStale), target),
     firstAttempts: rateOf(counts.firstAttempts),
     from: toIso(attempts[0]!.first.at),
     to: toIso(attempts.at(-1)!.first.at),

@@ -9,7 +9,7 @@ import { Time } from "@/app/components/time";
 import type { PullAttempt, PullJob, PullResult } from "@/lib/contracts/pulls";
 import { LATELY } from "@/lib/domain/pull/streak";
 import { legInWords } from "@/lib/domain/pull/revisions";
-import { CAUSE_WORDS } from "@/lib/domain/pull/blame-words";
+import { CAUSE_WORDS } from "@/lib/render/words/blame-words";
 import { distinct } from "@/lib/base/collections";
 import { formatTime, plural } from "@/lib/base/format";
 import { errorPath, jobPath, runPath } from "@/lib/contracts/links";
@@ -22,7 +22,7 @@ const STRIP = 20;
 
 /** One job on a PR: what to do about each result that stands and why, then every attempt. */
 export function PullJobPanel({ name, verdictPath, ...pullJob }: PullJob & { name: ReactNode; verdictPath: string }) {
-  const { job, required, adviceText, rerunCommand, results, attempts } = pullJob;
+  const { job, required, rerunCommand, results, attempts } = pullJob;
   const shown = results.filter(({ advice, current, run }) => advice !== "none" || (current && run.diagnosis));
   const revisions = distinct(attempts.flatMap(({ head }) => head ?? [])).length;
   return (
@@ -54,7 +54,7 @@ export function PullJobPanel({ name, verdictPath, ...pullJob }: PullJob & { name
         ))}
         <details>
           <summary className="small">
-            {shown.length === 0 && `${adviceText} `}
+            {shown.length === 0 && `${results[0]!.adviceText} `}
             {plural(attempts.length, "attempt")}
             {revisions > 0 && ` on ${plural(revisions, "revision")}`}
           </summary>

@@ -1,5 +1,5 @@
 import { formatCount, formatDate, plural } from "@/lib/base/format";
-import type { Blame, Cause, Finding } from "./blame";
+import type { Blame, Cause, Finding } from "@/lib/domain/pull/blame";
 
 export const CAUSE_WORDS: Record<Cause, string> = {
   "known-flake": "Known flake",
@@ -24,6 +24,12 @@ export function findingInWords(finding: Finding): string {
       return `${plural(finding.pulls, "other PR")} got past this error with a new push, and none with a rerun.`;
     case "repeats":
       return `This error came ${formatCount(finding.times)} times in a row here. Without this PR, the job passed ${plural(finding.othersRuns - finding.othersHit, "time")} and ${finding.othersHit ? `had it in ${plural(finding.othersHit, "run")}` : "never had it"}.`;
+    case "other-tests": {
+      const inRow = finding.times > 1 ? `, ${formatCount(finding.times)} times in a row` : "";
+      return finding.isWider
+        ? `This error is a flake elsewhere, but in far fewer tests at once. Here it failed ${plural(finding.tests, "test")}${inRow}.`
+        : `This error is a flake elsewhere, but here it failed a test that it has not flaked in${inRow}.`;
+    }
     case "passed-since":
       return "The same revision then passed.";
     case "proven":

@@ -1,0 +1,135 @@
+import { describe, expect, test } from "vitest";
+import { followUp } from "@/ingest/github/follow-up";
+import { currentContext } from "@/lib/config/context";
+import { database } from "@/lib/db/client";
+import { pullAsMarkdown } from "@/lib/render/markdown/pull-comment";
+import { reportPull } from "@/lib/reports/pull/pull";
+import { sha } from "../support/github-stand-in";
+import { hoursAgo, pullFixture, REPO } from "../support/pull-fixture";
+
+const GREEN = "p".repeat(12);
+
+/** The first job's leading result on PR 7. */
+async function ask(ago?) {
+  const report = await reportPull(currentContext(), { repo: REPO, pull: 7 }, ago && Date.parse(hoursAgo(ago)));
+  const { advice, adviceText, run } = report.jobs[0].results[0];
+  return {
+    advice,
+    adviceText,
+    cause: run.diagnosis?.cause,
+    comment: pullAsMarkdown(currentContext(), report, undefined),
+  };
+}
+
+describe("an outage that hit a periodic and several PRs", () => {
+  const error = "the registry is gone";
+
+  /** It lasts until 10 hours before `ago`. */
+  async function outage(ago = 0) {
+    const fixture = await pullFixture({ comments: [REPO] });
+    fixture.github.pulls.set(7, { head: sha("head of 7") });
+    fixture.addOthers(GREEN, { ago: ago + 30 });
+    for (let hours = 26; hours >= 10; hours--)
+      fixture.addRun({ ago: ago + hours, error: hours < 15 ? error : undefined });
+    for (const pull of [5, 6, 7, 8]) fixture.addRun({ pull, ago: ago + 18.5 - pull, error });
+    return fixture;
+  }
+
+  test.each([0, 100])("ends with the periodic's passes, and the comment is edited (%d hours on)", async (ago) => {
+    const { github, addRun, sync } = await outage(ago);
+    await sync();
+    await followUp({ pulls: [{ repo: REPO, pull: 7 }] });
+    expect(github.comments[0].body).toContain("a rerun would fail too");
+    await (await database()).pullRequest.updateMany({ data: { checkedAt: new Date(hoursAgo(ago)) } });
+    for (const hours of [9, 8, 7, 6]) addRun({ ago: hours });
+    await sync();
+    await followUp();
+    expect(await ask()).toMatchObject({ advice: "rerun", cause: "broken-for-everyone" });
+    expect(github.comments[0].body).toMatch(/That has ended.*Rerun it.*\/test pull-e2e/);
+  });
+
+  test("goes on if PRs still have it while the periodic passes", async () => {
+    const { addRun, sync } = await outage();
+    for (const ago of [9, 8, 7, 6]) addRun({ ago });
+    addRun({ pull: 9, ago: 7.5, error });
+    await sync();
+    expect((await ask()).advice).toBe("wait");
+  });
+
+  test("is not ended by the pass of one PR, which may hold the fix, but by those of two", async () => {
+    const { addRun, sync } = await outage();
+    addRun({ pull: 20, ago: 9 });
+    addRun({ pull: 21, ago: 7 });
+    await sync();
+    expect([(await ask(8)).advice, (await ask()).advice]).toEqual(["wait", "rerun"]);
+  });
+});
+
+test.each(["ABORTED", "error"])(
+  "a rerun that ends as %s leaves the failure of its revision standing",
+  async (result) => {
+    const { addRun, sync } = await pullFixture();
+    addRun({ pull: 7, ago: 9, log: "pkg/scale.go:12:3: undefined: replicas\n" });
+    for (const ago of [8, 7]) addRun({ pull: 7, ago, result });
+    addRun({ pull: 7, ago: 4, result, head: "mended" });
+    await sync();
+    expect(await ask(5)).toMatchObject({ advice: "look", cause: "likely-this-pr" });
+    expect(await ask()).toMatchObject({ adviceText: "Rerun it: it ended with no result.", cause: undefined });
+  },
+);
+
+test.each([
+  { name: "all 4 tests, 3 times", runs: ["abcd", "abcd", "abcd"], cause: "likely-this-pr" },
+  { name: "all 4 tests, once", runs: ["abcd"], cause: "cant-tell" },
+  { name: "another test, 3 times", runs: ["b", "b", "b"], cause: "likely-this-pr" },
+  { name: "its test and another, twice", runs: ["ab", "ab"], cause: "cant-tell" },
+  { name: "another test each time", runs: ["b", "c"], cause: "known-flake" },
+  { name: "its own test, 3 times", runs: ["a", "a", "a"], cause: "known-flake" },
+])("the words of one test's flake in $name: $cause", async ({ runs, cause }) => {
+  const { addRun, addOthers, sync } = await pullFixture();
+  const error = "etcd lost its leader";
+  addOthers("frpfrpfrpfrp", { ago: 20, error });
+  const failuresOf = (tests) => Object.fromEntries([...tests].map((one) => [one === "a" ? "scales" : one, error]));
+  runs.forEach((tests, index) => addRun({ pull: 7, ago: 9 - index, failures: failuresOf(tests) }));
+  await sync();
+  expect((await ask()).cause).toBe(cause);
+});
+
+describe("a merge conflict that only the log shows", () => {
+  const CONFLICT = "Auto-merging go.mod\nCONFLICT (content): Merge conflict in go.mod\n";
+  const MERGE = `${CONFLICT}Automatic merge failed; fix conflicts and then commit the result.\n`;
+
+  test.each([
+    { name: "a merge", log: MERGE },
+    { name: "Prow's clone", log: `$ git merge --no-ff 0a1b\n${MERGE}# Error: exit status 1\n# Total runtime: 9s\n` },
+    { name: "a make target", log: `${MERGE}make: *** [Makefile:4: merge] Error 1\n` },
+    { name: "a rebase", log: `${CONFLICT}error: could not apply 0a1b2c3... Scale up\nhint: Resolve all conflicts\n` },
+    { name: "a deleted file", log: "CONFLICT (modify/delete): a.go deleted in HEAD and modified in 0a1b2c3.\n" },
+  ])("asks for a rebase: $name", async ({ log }) => {
+    const { addRun, sync } = await pullFixture();
+    for (const pull of [4, 5, 6, 7]) addRun({ pull, ago: 10 - pull, log });
+    await sync();
+    expect(await ask()).toMatchObject({ adviceText: "Rebase your change.", cause: "likely-this-pr" });
+  });
+
+  test.each([
+    { name: "the run got past it", runs: [{ pull: 7, log: `${MERGE}Taking ours.\nError: the registry is gone\n` }] },
+    { name: "a test quotes it", runs: [{ pull: 7, error: MERGE }] },
+    { name: "the branch has it too", runs: [{ log: MERGE }, { log: MERGE }, { pull: 7, log: MERGE }] },
+  ])("asks for none if $name", async ({ runs }) => {
+    const { addRun, sync } = await pullFixture();
+    runs.forEach((run, index) => addRun({ ago: 9 - index, ...run }));
+    await sync();
+    expect((await ask()).cause).not.toBe("likely-this-pr");
+  });
+});
+
+test("a kind/flake PR that needs more runs gets the command for them", async () => {
+  const { github, addRun, addOthers, sync } = await pullFixture({ comments: [REPO] });
+  github.pulls.set(7, { head: sha("head of 7"), labels: ["kind/flake"] });
+  addOthers("ffp".repeat(8), { ago: 10 });
+  addRun({ pull: 7, ago: 5 });
+  await sync();
+  await followUp();
+  expect(github.comments[0].body).toContain("Rerun the job on the PR. `/test pull-e2e`");
+});
