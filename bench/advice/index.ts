@@ -20,11 +20,11 @@ export async function benchAdvice(folder: string): Promise<Row[]> {
     console.error(`  ${name}: ${scoreInWords(score)}`);
     const flakes = runs.filter(({ pull, truth }) => pull && truth === "known-flake").length;
     rows.push({
-      work: `"Is it this PR?" just after each failure, in a simulated repository: ${name}`,
+      work: `"Is it this PR?" after each failure, in a simulated repository: ${name}`,
       measured: scoreInWords(score),
-      baseline: `always "flake": ${scoreInWords({ ...score, right: flakes, wrong: score.failures - flakes })}`,
+      baseline: `always "flake": ${scoreInWords({ ...score, right: flakes, wrong: score.answers - flakes })}`,
       target: `${LEAST_RIGHT * 100}% right, at most ${MOST_WRONG * 100}% wrong`,
-      met: score.right >= LEAST_RIGHT * score.failures && score.wrong <= MOST_WRONG * score.failures,
+      met: score.right >= LEAST_RIGHT * score.answers && score.wrong <= MOST_WRONG * score.answers,
     });
   }
   return rows;

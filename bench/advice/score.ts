@@ -12,7 +12,7 @@ export const REPO = "example-org/simulated";
 export type Ask = (pull: number, asOf: number) => Promise<PullReport>;
 
 export interface Score {
-  failures: number;
+  answers: number;
   right: number;
   wrong: number;
 }
@@ -22,13 +22,16 @@ const buildIdOf = (index: number) => String(index + 1);
 /** Writes the runs as Prow lays out a bucket. */
 export function writeBucket(folder: string, runs: readonly SimulatedRun[]): void {
   const [org, repo] = REPO.split("/");
-  runs.forEach(({ job, at, finishedAt, pull, head, base, failures, log, truth }, index) => {
+  runs.forEach(({ job, at, finishedAt, pull, head, base, failures, log, truth, isAborted }, index) => {
     const pulls = pull ? [{ number: pull, sha: hash("sha1", head!) }] : [];
     const refs = { org, repo, base_ref: "main", base_sha: hash("sha1", base), pulls };
-    const cases = failures.map((text) => `<testcase name="${text}"><failure>${text}</failure></testcase>`);
+    const cases = failures.map(({ test, text }) => `<testcase name="${test}"><failure>${text}</failure></testcase>`);
     const files = {
       "started.json": JSON.stringify({ timestamp: at / 1000 }),
-      "finished.json": JSON.stringify({ timestamp: finishedAt / 1000, result: truth ? "FAILURE" : "SUCCESS" }),
+      "finished.json": JSON.stringify({
+        timestamp: finishedAt / 1000,
+        result: isAborted ? "ABORTED" : truth ? "FAILURE" : "SUCCESS",
+      }),
       "prowjob.json": JSON.stringify({ spec: { type: pull ? "presubmit" : "periodic", job, refs } }),
       ...(log && { "build-log.txt": `${log}\nmake: *** [Makefile:12: build] Error 1\n` }),
       ...(cases.length > 0 && { "artifacts/junit.xml": `<testsuite name="suite">${cases.join("")}</testsuite>` }),
@@ -54,20 +57,24 @@ export async function syncAndAsk(folder: string): Promise<Ask> {
   return (pull, asOf) => reportPull({ config, now: Date.now() }, { repo: REPO, pull }, asOf);
 }
 
-/** Asks about each of the PRs' failures a second after it ended. What is neither right nor wrong is "can't tell". */
+/** Asks a second after each of the PRs' failures and aborted reruns, and again where an author still waits for an outage
+ * that is over. What is neither right nor wrong is "can't tell". */
 export async function scoreAdvice(runs: readonly SimulatedRun[], ask: Ask): Promise<Score> {
-  const score = { failures: 0, right: 0, wrong: 0 };
-  for (const [index, { job, pull, finishedAt, truth }] of runs.entries()) {
+  const score = { answers: 0, right: 0, wrong: 0 };
+  for (const { job, pull, finishedAt, truth, stillWaitingAt } of runs) {
     if (!pull || !truth) continue;
-    const { attempts } = (await ask(pull, finishedAt + 1000)).jobs.find((ran) => ran.job === job)!;
-    const { cause } = attempts.find(({ buildId }) => buildId === buildIdOf(index))!.diagnosis!;
-    score.failures++;
-    if (cause !== "cant-tell") score[cause === truth ? "right" : "wrong"]++;
+    for (const asOf of [finishedAt + 1000, stillWaitingAt ?? []].flat()) {
+      const { advice, run } = (await ask(pull, asOf)).jobs.find((ran) => ran.job === job)!.results[0]!;
+      const cause = run.diagnosis?.cause;
+      score.answers++;
+      if (asOf === stillWaitingAt && advice === "wait") score.wrong++;
+      else if (cause !== "cant-tell") score[cause === truth ? "right" : "wrong"]++;
+    }
   }
   return score;
 }
 
-export function scoreInWords({ failures, right, wrong }: Score): string {
-  const share = (count: number) => `${((100 * count) / failures).toFixed(1)}%`;
-  return `${share(right)} right and ${share(wrong)} wrong, of ${failures} failures`;
+export function scoreInWords({ answers, right, wrong }: Score): string {
+  const share = (count: number) => `${((100 * count) / answers).toFixed(1)}%`;
+  return `${share(right)} right and ${share(wrong)} wrong, of ${answers} answers`;
 }

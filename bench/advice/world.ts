@@ -19,6 +19,12 @@ export interface World {
   stale: number;
   /** That an author answers a failure with a rerun and not a push, knowing nothing of its cause. */
   rerun: number;
+  /** That a bug fails every test with the words of a flake, and that a PR conflicts, which only the log shows. */
+  mimic: number;
+  conflict: number;
+  /** That a rerun is aborted, and that an author who meets an outage runs nothing until well after its end. */
+  abort: number;
+  wait: number;
 }
 
 export interface SimulatedRun {
@@ -28,10 +34,13 @@ export interface SimulatedRun {
   pull?: number;
   head?: string;
   base: string;
-  /** The text of each failed test. */
-  failures: string[];
-  /** Set if the run did not compile, and so ran no test. */
+  failures: { test: string; text: string }[];
+  /** Set if the run did not merge or compile, and so ran no test. */
   log?: string;
+  /** A rerun that was aborted, with the truth of the failure before it. */
+  isAborted?: boolean;
+  /** Its author still waits at this time, although its outage is over and the periodic has run several times. */
+  stillWaitingAt?: number;
   /** Why it really failed. With several causes, the author's own comes first, and then an outage. */
   truth?: Exclude<Cause, "cant-tell">;
 }
@@ -45,7 +54,11 @@ const MENDS = 0.7;
 const REVIEWED = 0.3;
 
 type Job = (typeof JOBS)[number];
-type Fault = { job: Job; text: string; isCompileError?: boolean };
+type Fault = { job: Job; text: string; isInLog?: boolean; tests?: string[] };
+
+const CONFLICT = "CONFLICT (content): Merge conflict in go.mod\nAutomatic merge failed; fix conflicts and then commit.";
+const OTHER_TESTS = ["starts", "stops", "scales"];
+const PERIODICS_WAITED = 4;
 
 const NOUNS = "gear lid valve spring lever belt wheel pump hinge dial crank piston rotor shaft clamp hose".split(" ");
 const STATES = "stuck loose missing bent cold empty late twisted worn blocked stale locked split slow".split(" ");
@@ -81,8 +94,10 @@ export function simulate(world: World, seed: number): SimulatedRun[] {
     const down = outages.filter(({ from, to }) => job === "e2e" && at >= from && at < to);
     const flaked = flakes[job].filter(({ rate }) => random.chance(rate)).map(({ text }) => text);
     if (job === "e2e" && random.chance(world.oneOffFlake)) flaked.push(invent());
-    const log = own.find(({ isCompileError }) => isCompileError)?.text;
-    const failures = log ? [] : [...own, ...down].map(({ text }) => text).concat(flaked);
+    const log = own.find(({ isInLog }) => isInLog)?.text;
+    const causes: Omit<Fault, "job">[] = [...own, ...down, ...flaked.map((text) => ({ text }))];
+    const failed = new Map(causes.flatMap(({ text, tests = [text] }) => tests.map((test) => [test, text] as const)));
+    const failures = log ? [] : [...failed].map(([test, text]) => ({ test, text }));
     const truth = own[0] ? "likely-this-pr" : down[0] ? "broken-for-everyone" : flaked[0] ? "known-flake" : undefined;
     runs.push({
       job: `synthetic-${change ? "pull" : "periodic"}-${job}`,
@@ -102,13 +117,25 @@ export function simulate(world: World, seed: number): SimulatedRun[] {
     const faults: Fault[] = random.chance(world.stale)
       ? [{ job: "verify", text: "generated files are out of date" }]
       : [];
+    if (random.chance(world.conflict)) return JOBS.map((job) => ({ job, text: CONFLICT, isInLog: true }));
     if (!random.chance(world.bug)) return faults;
+    if (random.chance(world.mimic)) {
+      const { text } = random.pick(flakes.e2e);
+      return [...faults, { job: "e2e", text, tests: [text, ...OTHER_TESTS] }];
+    }
     const isCompileError = random.chance(world.compileError);
     const name = invent().replace(/ (\w)/g, (_, letter: string) => letter.toUpperCase());
     const text = isCompileError
       ? `pkg/${random.pick(NOUNS)}.go:${random.whole(9, 400)}:2: undefined: ${name}`
       : invent();
-    return [...faults, { job: random.pick(["unit", "e2e"] as const), text, isCompileError }];
+    return [...faults, { job: random.pick(["unit", "e2e"] as const), text, isInLog: isCompileError }];
+  }
+
+  /** When an author who waits for this outage comes back, unless another has begun by then. */
+  function endOfWait({ at }: SimulatedRun): number | undefined {
+    const over = Math.max(...outages.flatMap(({ from, to }) => (at >= from && at < to ? to : [])));
+    const back = over + PERIODICS_WAITED * world.periodicHours * HOUR;
+    return back < end && !outages.some(({ from, to }) => from < back && to > over) ? back : undefined;
   }
 
   for (let at = START; at < end; at += world.periodicHours * HOUR) run("e2e", at);
@@ -117,11 +144,19 @@ export function simulate(world: World, seed: number): SimulatedRun[] {
     let change = { pull, head: `${pull} first`, faults: drawFaults() };
     let due: readonly Job[] = JOBS;
     for (let round = 0; round < MOST_ROUNDS && at < end; round++) {
-      const red = due.filter((job) => run(job, at, change).truth);
+      const failed = due.map((job) => ({ job, ran: run(job, at, change) })).filter(({ ran }) => ran.truth);
+      const red = failed.map(({ job }) => job);
+      const down = failed.find(({ ran }) => ran.truth === "broken-for-everyone")?.ran;
+      if (down && random.chance(world.wait)) at = (down.stillWaitingAt = endOfWait(down)) ?? at;
       if (red.length === 0 && !random.chance(REVIEWED)) break;
       const isRerun = red.length > 0 && random.chance(world.rerun);
       if (!isRerun)
         change = { pull, head: `${pull} ${round}`, faults: change.faults.filter(() => !random.chance(MENDS)) };
+      if (isRerun && random.chance(world.abort)) {
+        at = Math.round((at + HOUR) / 1000) * 1000;
+        const aborted = { at, finishedAt: at + MINUTE, isAborted: true, failures: [], log: undefined };
+        runs.push(...failed.map(({ ran }) => ({ ...ran, ...aborted, stillWaitingAt: undefined })));
+      }
       due = isRerun ? red : JOBS;
       at += random.between(1, isRerun ? 4 : 16) * HOUR;
     }
@@ -140,6 +175,10 @@ const TYPICAL: World = {
   compileError: 0.25,
   stale: 0.12,
   rerun: 0.7,
+  mimic: 0.1,
+  conflict: 0.02,
+  abort: 0.1,
+  wait: 0.5,
 };
 
 export const WORLDS = {

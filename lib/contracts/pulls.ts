@@ -34,6 +34,7 @@ const pullResultSchema = z
     current: z.boolean().meta({ description: "The run tested the PR's newest revision." }),
     advice: adviceSchema,
     adviceText: z.string(),
+    rerunCommand: z.string().nullable().meta({ description: "Each leg of a matrix may have its own." }),
     run: attemptSchema.meta({ description: "The newest run, or the failure before a rerun that had no result." }),
   })
   .meta({ id: "PullResult" });

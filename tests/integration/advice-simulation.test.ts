@@ -8,9 +8,9 @@ test("in a simulated repository, the advice just after a failure is mostly right
   const runs = simulate({ ...WORLDS.typical, days: 16, pulls: 80, outages: 1 }, 11);
   const bucket = temporaryFolder();
   writeBucket(bucket, runs);
-  const { failures, right, wrong } = await scoreAdvice(runs, await syncAndAsk(bucket));
-  expect(failures).toBeGreaterThan(100);
-  expect(wrong / failures).toBeLessThanOrEqual(0.02);
+  const { answers, right, wrong } = await scoreAdvice(runs, await syncAndAsk(bucket));
+  expect(answers).toBeGreaterThan(100);
+  expect(wrong / answers).toBeLessThanOrEqual(0.02);
   // Each flake starts unproven, which weighs more in 16 days than in the benchmark's 60.
-  expect(right / failures).toBeGreaterThan(0.7);
+  expect(right / answers).toBeGreaterThan(0.7);
 });

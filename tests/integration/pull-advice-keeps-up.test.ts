@@ -131,5 +131,5 @@ test("a kind/flake PR that needs more runs gets the command for them", async () 
   addRun({ pull: 7, ago: 5 });
   await sync();
   await followUp();
-  expect(github.comments[0].body).toContain("Rerun the job on the PR. `/test pull-e2e`");
+  expect(github.comments[0].body).toContain("Rerun the job on the PR. <code>/test pull-e2e</code>");
 });

@@ -193,7 +193,7 @@ test("a fix leads with its one verdict, its pasted link keeps it, and a failure 
   await sync();
   const copied = await ask(7, Date.now());
   expect(copied.lead).toMatch(/^\*\*Too early to tell\*\*: 40 of 50 runs failed before and 0 of 2 after/);
-  expect(copied.comment).toContain("**Next:** Rerun the job on the PR. `/test pull-e2e`");
+  expect(copied.comment).toContain("**Next:** Rerun the job on the PR. <code>/test pull-e2e</code>");
   const pasted = pullAsMarkdown(currentContext(), copied, "https://flakeproof.example");
   const { asOf, frozen } = Object.fromEntries(new URL(/\((https:\S+\/pulls\/[^)]+)\)/.exec(pasted)[1]).searchParams);
 

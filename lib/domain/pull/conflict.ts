@@ -7,6 +7,8 @@ import { LOG_FOLLOWS } from "../failure/readers/step-log";
 const GIT_CONFLICT = /\bCONFLICT \([\w/ -]+\): |\bAutomatic merge failed; fix conflicts/;
 /** How git, or the script that called it, then gives up. */
 const GIVING_UP = /conflict|merg|rebas|clon|could not apply|\bexit|\bError \d+$/i;
+/** Git's hints, and the notes that Prow adds to the log of a clone. */
+const ASIDE = /^(?:hint:|#) /;
 
 /** Whether a failure's stored text shows that its run ended on a merge conflict. A test's own text may quote one, so of
  * a test only the log behind it is read. */
@@ -17,6 +19,11 @@ export function endsOnConflict(text: string, isOfTest: boolean): boolean {
   const last = lines.findLastIndex((line) => GIT_CONFLICT.test(line));
   if (last < 0) return false;
   // A script may get past a conflict, and fail later for another reason.
-  const later = describeLogError(lines.slice(last + 1).join("\n"));
+  const later = describeLogError(
+    lines
+      .slice(last + 1)
+      .filter((line) => !ASIDE.test(line))
+      .join("\n"),
+  );
   return !later || GIVING_UP.test(later.wording ?? later.title);
 }

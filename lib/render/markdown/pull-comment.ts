@@ -137,8 +137,8 @@ function render(
   );
 }
 
-function jobRow({ job: { job, required, rerunCommand }, result }: { job: PullJob; result: PullResult }): string[] {
-  const { advice, adviceText, run } = result;
+function jobRow({ job: { job, required }, result }: { job: PullJob; result: PullResult }): string[] {
+  const { advice, adviceText, rerunCommand, run } = result;
   const { diagnosis, outcome, url } = run;
   const notes = [legInWords(run), required === false && "optional"].filter(Boolean).join(", ");
   return [

@@ -5,7 +5,7 @@ import type { Job } from "@/lib/db/jobs";
 import { findCheck } from "@/lib/db/pull-runs";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
 import { ADVICE, advise } from "@/lib/domain/pull/advice";
-import { standingRuns } from "@/lib/domain/pull/revisions";
+import { legOf, standingRuns } from "@/lib/domain/pull/revisions";
 import { isSameRepo, wasKnownBy } from "@/lib/domain/run/run";
 import { stepInWords } from "@/lib/render/words/pull-words";
 import { reportRun } from "../job/runs";
@@ -37,15 +37,18 @@ export async function describeJobs(
       ...reportRun(context, job.name, run),
       diagnosis: judged.get(run.id)?.diagnosis ?? null,
     });
-    const results = standingRuns(attempts, head)
-      .map(({ run, current }): PullResult => {
-        // Some jobs run only when certain files change, so one that passed and is not required may never run again.
-        const isAwaited = !hasHeadRun || (check.required ?? run.outcome !== "passed");
-        const ifOlder = isAwaited ? "wait-for-revision" : "may-not-run";
-        const step = current ? advise(run.outcome, judged.get(run.id)?.blame) : ifOlder;
-        return { current, ...stepInWords(step), run: describeRun(run) };
-      })
-      .sort((a, b) => ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) || Number(b.current) - Number(a.current));
+    async function describeResult({ run, current }: { run: StoredRun; current: boolean }): Promise<PullResult> {
+      // Some jobs run only when certain files change, so one that passed and is not required may never run again.
+      const isAwaited = !hasHeadRun || (check.required ?? run.outcome !== "passed");
+      const ifOlder = isAwaited ? "wait-for-revision" : "may-not-run";
+      const step = current ? advise(run.outcome, judged.get(run.id)?.blame) : ifOlder;
+      const ofLeg = attempts.filter((other) => legOf(other) === legOf(run));
+      const { rerunCommand } = ofLeg.length < attempts.length ? await findCheck(ofLeg.map(({ id }) => id)) : check;
+      return { current, ...stepInWords(step), rerunCommand, run: describeRun(run) };
+    }
+    const results = (await Promise.all(standingRuns(attempts, head).map(describeResult))).sort(
+      (a, b) => ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) || Number(b.current) - Number(a.current),
+    );
     return { job: job.name, ...check, results, attempts: attempts.toReversed().map(describeRun) };
   }
 

@@ -22,7 +22,7 @@ const STRIP = 20;
 
 /** One job on a PR: what to do about each result that stands and why, then every attempt. */
 export function PullJobPanel({ name, verdictPath, ...pullJob }: PullJob & { name: ReactNode; verdictPath: string }) {
-  const { job, required, rerunCommand, results, attempts } = pullJob;
+  const { job, required, results, attempts } = pullJob;
   const shown = results.filter(({ advice, current, run }) => advice !== "none" || (current && run.diagnosis));
   const revisions = distinct(attempts.flatMap(({ head }) => head ?? [])).length;
   return (
@@ -50,7 +50,7 @@ export function PullJobPanel({ name, verdictPath, ...pullJob }: PullJob & { name
       </div>
       <div className="stack tight">
         {shown.map((result) => (
-          <Result key={result.run.buildId} {...result} rerunCommand={rerunCommand} />
+          <Result key={result.run.buildId} {...result} />
         ))}
         <details>
           <summary className="small">
@@ -68,7 +68,7 @@ export function PullJobPanel({ name, verdictPath, ...pullJob }: PullJob & { name
   );
 }
 
-function Result({ current, advice, adviceText, run, rerunCommand }: PullResult & Pick<PullJob, "rerunCommand">) {
+function Result({ current, advice, adviceText, run, rerunCommand }: PullResult) {
   // What failed on an older revision may be mended by now, so it stays among the attempts.
   const diagnosis = current && run.diagnosis;
   return (
