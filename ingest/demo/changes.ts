@@ -80,10 +80,30 @@ export const PIN_GPU_DRIVER: DemoPull = {
   closes: 1303,
 };
 
+// Nothing says that the next two broke a job. The runs show it.
+
+export const NEW_SNAPSHOTTER: DemoPull = {
+  title: "Update the snapshot controller",
+  pull: 1399,
+  openedDaysAgo: 7,
+  mergedDaysAgo: 6,
+};
+
+export const NEW_SNAPSHOTTER_PICK: DemoPull = {
+  title: `[release-1.9] ${NEW_SNAPSHOTTER.title}`,
+  pull: 1407,
+  openedDaysAgo: 5.8,
+  mergedDaysAgo: 3,
+  branch: "release-1.9",
+  picks: NEW_SNAPSHOTTER.pull,
+};
+
 export const PULLS: DemoPull[] = [
   ...CHANGES,
   SCALE_FROM_ZERO,
   RENEW_CERTIFICATE,
   RENEW_CERTIFICATE_PICK,
   PIN_GPU_DRIVER,
+  NEW_SNAPSHOTTER,
+  NEW_SNAPSHOTTER_PICK,
 ];

@@ -19,10 +19,13 @@ const mergesOn = (branch: string) =>
 export const MAIN_COMMITS = [...moments(101, 0.9), ...mergesOn(MAIN)].sort((a, b) => b - a);
 const BACKPORTS = moments(102, 6);
 
+/** When each of a branch's commits merged, oldest first. */
+export const commitsOn = (branch: string): number[] =>
+  branch === MAIN ? MAIN_COMMITS : [...BACKPORTS, ...mergesOn(branch)].sort((a, b) => b - a);
+
 /** The tip of a branch at that moment, which every job shares. */
 export function commitAt(branch: string, daysAgo: number): string {
-  const commits = branch === MAIN ? MAIN_COMMITS : [...BACKPORTS, ...mergesOn(branch)];
-  return shaOf(branch, commits.filter((committed) => committed >= daysAgo).length);
+  return shaOf(branch, commitsOn(branch).filter((committed) => committed >= daysAgo).length);
 }
 
 /** PRs that have nothing to do with the story. Their numbers are even, and those of the changes odd. */

@@ -8,6 +8,7 @@ const CLOUD = { ...PERIODIC, needsRegion: true };
 const managed = (fix: DemoPull) => ({
   ...CLOUD,
   suite: "nimbus-managed",
+  upgradedDaysAgo: 2.6,
   specs: specs(14, "Managed clusters start", "Managed clusters accept a node of our own", "Pods get an identity"),
   faults: [
     fault(1, "certificate", /identity/, { fromDaysAgo: 17, before: fix }),

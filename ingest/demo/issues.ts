@@ -3,6 +3,7 @@ import { saveIssueFacts } from "@/lib/db/github/issues";
 import { savePull } from "@/lib/db/github/pulls";
 import { keyOf } from "@/lib/domain/issue/issue";
 import { HA_CLUSTER, ORG, PIN_GPU_DRIVER, PULLS, RENEW_CERTIFICATE, REPO, SCALE_FROM_ZERO } from "./changes";
+import { storeDemoCommits } from "./commits";
 import { commitAt, MAIN, shaOf } from "./history";
 import { timeOf } from "./prow-files";
 
@@ -58,6 +59,11 @@ export async function storeDemoIssues(now: number): Promise<void> {
       return { repo, number: pull, title, ...dates, mergedAt: dates.closedAt, mentions };
     }),
   });
+  await storeDemoCommits(
+    repo,
+    now,
+    ISSUES.map(({ number }) => number),
+  );
   for (const { pull, title, branch = MAIN, mergedDaysAgo } of PULLS) {
     const merge =
       mergedDaysAgo === undefined

@@ -80,6 +80,8 @@ export interface DemoJob {
   specs: Spec[];
   faults: Fault[];
   incidents?: Incident[];
+  /** When it moved to the next patch release of Kubernetes. */
+  upgradedDaysAgo?: number;
   /** It runs in the cloud region that has the outage. */
   needsRegion?: boolean;
 }

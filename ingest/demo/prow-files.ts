@@ -74,10 +74,11 @@ export function prowFiles(run: DemoRun, serial: number, now: number): Map<string
 }
 
 function prowJob(
-  { job, pull, outcome, isRetest = false }: DemoRun,
+  { job, pull, outcome, daysAgo, isRetest = false }: DemoRun,
   refs: object,
   { buildId, startedAt, finishedAt }: { buildId: string; startedAt: number; finishedAt?: number },
 ) {
+  const version = daysAgo <= (job.upgradedDaysAgo ?? -1) ? "v1.36.2" : "v1.36.1";
   const presubmitLabels = { "prow.k8s.io/is-optional": "false", "prow.k8s.io/retest": String(isRetest) };
   return {
     kind: "ProwJob",
@@ -88,6 +89,9 @@ function prowJob(
       job: job.name,
       ...(job.type === "periodic" ? { extra_refs: [refs] } : { refs }),
       ...(pull ? { report: true, context: job.name, rerun_command: `/test ${job.name}` } : {}),
+      pod_spec: {
+        containers: [{ image: "images.example/nimbus/e2e:v7", env: [{ name: "KUBERNETES_VERSION", value: version }] }],
+      },
       decoration_config: { timeout: timeoutOf(job), grace_period: "15m0s" },
     },
     status: {

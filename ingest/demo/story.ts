@@ -1,6 +1,6 @@
-import { HA_CLUSTER, NEW_CNI, RETRY_PULLS } from "./changes";
+import { HA_CLUSTER, NEW_CNI, NEW_SNAPSHOTTER, NEW_SNAPSHOTTER_PICK, RETRY_PULLS } from "./changes";
 import { JOBS_OF_ISSUES } from "./issue-story";
-import type { DemoJob, Incident } from "./model";
+import type { DemoJob, DemoPull, Incident } from "./model";
 import { ANY, fault, passes, PERIODIC, specs } from "./parts";
 
 const UPGRADE = {
@@ -51,6 +51,14 @@ const E2E = {
 const IMAGE_GONE = fault(1, "imageGone", /three control plane/, { fromDaysAgo: 13, untilDaysAgo: 9.6 });
 const FLAKY_TEST = fault(0.22, "loadBalancer", /load balancer/, { recovers: 0.9 });
 const QUOTA = fault(0.02, "quota", /creation/);
+
+const storage = (breaking: DemoPull) => ({
+  ...PERIODIC,
+  suite: "nimbus-storage",
+  needsRegion: true,
+  specs: specs(6, "Volumes attach", "Volumes grow while in use", "Volumes follow a pod", "Snapshots restore"),
+  faults: [fault(1, "snapshot", /Snapshots/, { after: breaking }), fault(0.03, "quota")],
+});
 
 /** The seeds are chosen so that the runs tell the story: after editing a job, check its verdict and shifts again. */
 export const JOBS: DemoJob[] = [
@@ -137,16 +145,9 @@ export const JOBS: DemoJob[] = [
     faults: [fault(0.06, "dns", /DNS/), fault(0.6, "podSandbox", /Pods/, { after: NEW_CNI })],
   },
 
-  // A test that is broken, not flaky.
-  {
-    ...PERIODIC,
-    name: "periodic-nimbus-storage-main",
-    suite: "nimbus-storage",
-    seed: 9,
-    needsRegion: true,
-    specs: specs(6, "Volumes attach", "Volumes grow while in use", "Volumes follow a pod", "Snapshots restore"),
-    faults: [fault(1, "snapshot", /Snapshots/, { fromDaysAgo: 6 }), fault(0.03, "quota")],
-  },
+  // A test that is broken, not flaky, by a PR that was then cherry-picked.
+  { ...storage(NEW_SNAPSHOTTER), name: "periodic-nimbus-storage-main", seed: 9 },
+  { ...storage(NEW_SNAPSHOTTER_PICK), name: "periodic-nimbus-storage-release-1-9", branch: "release-1.9", seed: 17 },
 
   // A job that was retired.
   {

@@ -3,6 +3,7 @@ import { ERROR_STATES } from "@/lib/judge/life/state";
 import { ANSWERS } from "@/lib/judge/verdict/answer";
 import { ISSUE_REASONS } from "@/lib/domain/issue/issue";
 import { count, time } from "./common";
+import { onsetSchema } from "./onset";
 
 const issueSchema = z
   .object({
@@ -59,6 +60,8 @@ export const lifeFields = {
 };
 
 const STORY_EVENTS = [
+  "cause-merged",
+  "cause-reverted",
   "first-seen",
   "spread",
   "issue-opened",
@@ -97,6 +100,9 @@ export const githubKnowledgeSchema = z
 
 /** What one error's answer gains besides. */
 export const storyFields = {
+  onset: onsetSchema
+    .nullable()
+    .meta({ description: "What started it, or brought it back. Null if no log says why it failed." }),
   story: z.array(eventSchema).meta({ description: "Oldest first." }),
   lastSeenEver: time.meta({ description: "In all stored runs up to asOf, whatever the job and range." }),
   failingIn: z.array(z.string()).meta({ description: "The jobs in which it is no flake: it now fails every run." }),

@@ -31,7 +31,7 @@ export async function findStoredBuilds(jobId: number): Promise<StoredBuild[]> {
     id,
     buildId,
     formerJob,
-    isFromBucket: origin === "bucket",
+    isFromBucket: origin === "bucket" || origin === "api",
   }));
 }
 

@@ -98,6 +98,16 @@ test("a release branch fails until its cherry-pick, and a fix that held for a ti
   expect((await storyOf("from zero")).slice(-2).map(({ kind }) => kind)).toEqual(["gone", "returned"]);
 });
 
+test("a PR broke a job, another brought in a flake, and a third error came from outside", async () => {
+  const onsetOf = async (words) => (await getError(currentContext(), await errorSaying(words))).onset;
+  expect(await onsetOf("VolumeSnapshotClass")).toMatchObject({ kind: "pull", suspects: [{ pull: 1399, url: null }] });
+  expect((await onsetOf("pod sandbox")).suspects.slice(0, 3).map(({ pull }) => pull)).toContain(1365);
+  expect(await onsetOf("could not join")).toMatchObject({
+    kind: "outside",
+    changed: [{ name: "env KUBERNETES_VERSION", before: "v1.36.1", after: "v1.36.2" }],
+  });
+});
+
 test("the board has jobs that are failing, a recovery and an outage", async () => {
   const { failing, recovered, outages } = await getBoard(currentContext(), {});
   const names = (rows) => rows.map(({ job }) => job.replace("periodic-nimbus-", ""));

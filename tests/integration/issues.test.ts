@@ -1,12 +1,10 @@
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import Ajv from "ajv";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { HOUR } from "@/lib/base/time";
 import { findTracker } from "@/lib/db/github/issues";
 import { errorOf } from "@/lib/domain/failure/describe-error";
 import { watchedConfig } from "@/lib/answers/watched";
 import { reportGitHubKnowledge } from "@/lib/reports/life/github-knowledge";
+import { checkAnswers } from "../support/github-description";
 import { sha } from "../support/github-stand-in";
 import { day, idOf, lifeFixture, REPO, shortenTimeouts, triageLink } from "../support/life-fixture";
 import { setConfig } from "../support/stored-runs";
@@ -149,28 +147,7 @@ describe("fixes", () => {
     await askGitHub();
     for (const path of ["issues/1", "issues/1/comments"])
       await (await fetch(`${github.url}/repos/${REPO}/${path}`)).text();
-    const file = createRequire(import.meta.url).resolve("@octokit/openapi/generated/api.github.com.json");
-    const { paths, components } = JSON.parse(readFileSync(file, "utf8"), (_, value) =>
-      // OpenAPI 3.0 lets any schema be nullable, and Ajv only one with a type and no enum.
-      value?.nullable === true && (!value.type || value.enum)
-        ? { anyOf: [{ type: "null" }, { ...value, nullable: undefined }] }
-        : value,
-    );
-    const ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false, inlineRefs: false });
-    ajv.addSchema({ paths, components }, "github");
-    const checked = new Set();
-    for (const { path, answer } of github.requests) {
-      const route = path
-        .replace(REPO, "{owner}/{repo}")
-        .replace(/(issue|pull)s\/\d+/, "$1s/{$1_number}")
-        .replace(/compare\/.*/, "compare/{basehead}");
-      const pointer = encodeURIComponent(route.replaceAll("/", "~1"));
-      const validate = ajv.getSchema(`github#/paths/${pointer}/get/responses/200/content/application~1json/schema`);
-      expect(validate(answer) || validate.errors.slice(-3), route).toBe(true);
-      expect(validate(Array.isArray(answer) ? [{ event: 1 }] : {}), route).toBe(false);
-      checked.add(route);
-    }
-    expect(checked.size).toBe(7);
+    expect(checkAnswers(github.requests, REPO).size).toBe(7);
   });
 });
 

@@ -20,6 +20,7 @@ import { getError, listErrorRuns } from "@/lib/reports/failure/errors";
 import { rangeAsOf } from "@/lib/reports/job/as-of";
 import { issueFormFor } from "@/lib/reports/life/issue-repos";
 import { Issues } from "./issues";
+import { Onset } from "./onset";
 import { momentsOf, Story } from "./story";
 import "./error.css";
 
@@ -36,6 +37,7 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
   const notes = [
     unfixedInWords(error),
     sharedBreakage &&
+      (error.onset?.kind ?? "unknown") === "unknown" &&
       state !== "gone" &&
       state !== "quiet" &&
       `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
@@ -84,6 +86,7 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
           {notes.length > 0 && <p className="small flaky">{notes.join(" ")}</p>}
         </div>
       </section>
+      {error.onset && <Onset onset={error.onset} />}
       <SpreadDetail
         spread={error}
         moments={momentsOf(story)}

@@ -9,6 +9,8 @@ import type { ErrorState } from "@/lib/judge/life/state";
 
 /** An event has the mark of the state that it leads to. */
 const MARKS: Record<StoryEvent["kind"], ErrorState> = {
+  "cause-merged": "new",
+  "cause-reverted": "verifying",
   "first-seen": "new",
   spread: "new",
   "issue-opened": "active",

@@ -14,6 +14,8 @@ const CLEARED_UP_TO = 0.05;
 const MOST_SUSPECTS = 10;
 /** The suspects are the fewest changes that hold this much of the changes' share. */
 const SUSPECTS_HOLD = 0.95;
+/** Where the suspects are too many, only one with this chance is listed. */
+const NAMED_AMONG_MANY = 0.02;
 /** A setting's changes are counted over so many runs, in so many of the error's jobs. */
 const APPROACH = { runs: 10, series: 20 };
 
@@ -84,7 +86,11 @@ export function judgeOnset(onsetCase: OnsetCase): OnsetJudgement | null {
     while (suspectCount < ranked.length && held < SUSPECTS_HOLD * chances.pulls) held += ranked[suspectCount++]!.chance;
     const kind = kindOf(chances, ranked[0]?.chance ?? 0, suspectCount);
     const listed = chances.pulls <= CLEARED_UP_TO ? 0 : kind === "pull" ? 1 : Math.min(suspectCount, MOST_SUSPECTS);
-    const suspects = ranked.slice(0, listed).map((one) => describeSuspect(one, tally(counted), failingFile));
+    const isWorthNaming = ({ chance }: Weighed) => kind !== "unknown" || chance >= NAMED_AMONG_MANY;
+    const suspects = ranked
+      .slice(0, listed)
+      .filter(isWorthNaming)
+      .map((one) => describeSuspect(one, tally(counted), failingFile));
     return { kind, chances, suspects, suspectCount };
   }
 

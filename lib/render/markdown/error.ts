@@ -55,6 +55,7 @@ export function errorAsMarkdown(
     markdownSentence(lifeInWords(error)) + (error.issue ? ` ${markdownLink("Its issue", error.issue)}.` : ""),
     markdownText([unfixedInWords(error), githubDoubt(error.github)].filter(Boolean).join(" ")),
     `First seen on ${formatDate(error.firstSeenEver)}. ${markdownText(errorSummary(error))}`,
+    error.onset?.lastClean && markdownSentence(error.onset),
     markdownTable(
       ["Job", "Runs hit:"],
       error.byJob

@@ -76,10 +76,12 @@ function plainBody({ jobs, tests, since, testgrid, reason, additional }: Answers
 }
 
 function answersOf({ error, logs, base }: Draft, items: number, characters: number): Answers {
-  const { id, byJob, tests, samples, triage, firstSeenEver, synthetic } = error;
+  const { id, byJob, tests, samples, triage, firstSeenEver, synthetic, onset } = error;
   const list = (lines: string[]) => lines.map((line) => `- ${line}`).join("\n");
   const short = (text: string) => markdownText(shorten(text, characters));
   const hit = byJob.filter((job) => job.hit > 0).slice(0, items);
+  // As plain text, a suspect's number leaves no backlink on its PR.
+  const started = (items > 2 ? onset?.lastClean && onset.summary : onset?.kind !== "unknown" && onset?.headline) || "";
   const links = [
     base && markdownLink("This error in flakeproof", base + errorPath(id)),
     triage && (!base || items > 2) && markdownLink("In Triage", triage),
@@ -88,7 +90,8 @@ function answersOf({ error, logs, base }: Draft, items: number, characters: numb
   return {
     jobs: list(hit.map(({ job, hit, runs }) => `${short(job)}: ${hit} of ${plural(runs, "run")}`)),
     tests: list(tests.slice(0, items).map(({ name }) => short(name))) || "None: it fails outside any test.",
-    since: `First seen on ${formatDate(firstSeenEver)}. ${markdownText(errorSummary(error))}`,
+    since:
+      `First seen on ${formatDate(firstSeenEver)}. ${markdownText(errorSummary(error))} ${markdownText(started)}`.trim(),
     testgrid: list(hit.flatMap(({ job, testgrid }) => (testgrid ? markdownLink(shorten(job, 80), testgrid) : []))),
     // Indented, the text is code and no line starts with a slash. It must not open a comment or a fence either, which
     // would hide the link that follows it.

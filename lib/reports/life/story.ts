@@ -9,8 +9,11 @@ import { isBreakage, type Course } from "@/lib/judge/life/course";
 import { listedPullOf, type JudgedFix } from "@/lib/answers/fixes";
 import type { Life } from "@/lib/answers/lives";
 import type { Sighting } from "@/lib/judge/verdict/judgement";
+import type { Merge, OnsetJudgement } from "@/lib/judge/onset/onset";
+import { suspectMergedInWords, suspectRevertedInWords } from "@/lib/render/words/onset-words";
 import { eventsOf, type Issue } from "@/lib/domain/issue/issue";
 import { reportGitHubKnowledge } from "./github-knowledge";
+import { findOnset, mergeUrl, reportOnset } from "./onset";
 
 type Event = Pick<StoryEvent, "kind" | "text"> & Partial<Omit<StoryEvent, "at">> & { at: number };
 
@@ -26,7 +29,9 @@ export async function reportStory(
   const names = new Set(courses.map(({ job }) => job));
   const jobs = (await findJobs()).filter(({ name }) => names.has(name));
   const synthetic = jobs.some((job) => job.synthetic);
+  const onset = await findOnset(context, life.id, asOf);
   const events: Event[] = [
+    ...causeEvents(onset, synthetic),
     ...courses.map(({ firstAt: at, job, branch }, index): Event => {
       const [kind, verb] =
         index === 0 ? (["first-seen", "First seen in"] as const) : (["spread", "Spread to"] as const);
@@ -37,6 +42,7 @@ export async function reportStory(
     ...returnAfterClosing(life, courses),
   ];
   return {
+    onset: onset && (await reportOnset(context, onset)),
     story: events
       .filter(({ at }) => at <= (asOf ?? Infinity))
       .sort((a, b) => a.at - b.at)
@@ -65,6 +71,27 @@ function findUnfixed({ branches, fixes }: Life): string[] {
 }
 
 const onBranch = (branch: string | null | undefined) => (branch ? ` on ${branch}` : "");
+
+/** The story names a cause only where one change is likely to be it. */
+function causeEvents(onset: OnsetJudgement | null, synthetic: boolean): Event[] {
+  if (onset?.kind !== "pull") return [];
+  const suspect = onset.suspects[0]!;
+  const { repo, revert } = suspect;
+  const event = (kind: Event["kind"], merge: Merge, text: string): Event => ({
+    ...{
+      kind,
+      text,
+      at: merge.at,
+      branch: merge.branch,
+      number: merge.pull,
+      url: mergeUrl({ repo, synthetic }, merge),
+    },
+  });
+  return [
+    event("cause-merged", suspect, suspectMergedInWords(suspect, onset.isReturn)),
+    ...(revert ? [event("cause-reverted", revert, suspectRevertedInWords(suspect, revert))] : []),
+  ];
+}
 
 function issueEvents(issue: Issue): Event[] {
   const { number, url, title, openedAt } = issue;
