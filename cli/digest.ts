@@ -17,6 +17,7 @@ export function addDigest(program: Command): void {
     )
     .option("--days <number>", "how many days it covers, up to 31 (default: 7)")
     .option("--to <time>", "when it ends (default: with the newest stored run)")
+    .option("--group <name>", "only the jobs of one of the config's groups")
     .option("--json", "print it as the API gives it")
     .addHelpText("after", examples("digest", "digest --days 14 --to 2026-06-11"))
     .action(async (flags: { json?: boolean }) => {

@@ -15,6 +15,7 @@ import { addImport } from "./import";
 import { addInit } from "./init";
 import { addPublish } from "./publish";
 import { addServe } from "./serve";
+import { addShow } from "./show";
 import { addState } from "./state";
 import { addSync } from "./sync";
 import { EXIT, tell } from "./terminal";
@@ -32,6 +33,7 @@ for (const add of [
   addPublish,
   addDemo,
   addSync,
+  addShow,
   addVerdict,
   addComment,
   addDigest,

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { setPolling } from "@/lib/base/polling";
 import { SECOND } from "@/lib/base/time";
 import { databaseLocation } from "@/lib/db/location";
 import type { Listen } from "@/server/serve";
@@ -35,6 +36,7 @@ export function addServe(program: Command): void {
         location.dialect === "postgresql"
           ? new (await import("@/ingest/work/queue/task-sender")).TaskSender(location.url)
           : null;
+      setPolling(sync);
       await serve(listen, () => {
         let background = sync ? startBackground({ polls: true }) : undefined;
         process.on(TASK_EVENT, (task: Task) =>

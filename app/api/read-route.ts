@@ -1,5 +1,5 @@
 import { currentContext, type Context } from "@/lib/config/context";
-import { fieldsOf, parseInput } from "@/lib/contracts/common";
+import { fieldsOf, parseInput, refuseStrayFields } from "@/lib/contracts/common";
 import {
   formatQueryOf,
   ROUTES,
@@ -10,6 +10,7 @@ import {
 } from "@/lib/contracts/routes";
 import { Problem } from "@/lib/base/problem";
 import { toCsv } from "@/lib/render/csv";
+import { dataAsMarkdown } from "@/lib/render/markdown/data";
 import { originOf } from "../shell/origin";
 import { answerRead } from "./answer-read";
 import { errorResponse } from "./problem";
@@ -41,6 +42,9 @@ export function readRoute<Path extends RoutePath>(
 ) {
   const contract: Contract = ROUTES[path];
   const formatQuery = formatQueryOf(contract);
+  const inQuery = Object.entries({ ...contract.query.shape, ...formatQuery.shape });
+  const taken = Object.fromEntries(inQuery.filter(([key]) => !path.includes(`{${key}}`)));
+  markdown ??= (_context, body) => dataAsMarkdown(contract.summary, contract.body.parse(body) as object);
 
   async function download(context: Context, query: QueryOf<Path>, request: Request): Promise<Response> {
     const { searchParams, pathname } = new URL(request.url);
@@ -62,6 +66,7 @@ export function readRoute<Path extends RoutePath>(
   return async (request: Request, { params }: RouteParams): Promise<Response> => {
     try {
       const url = new URL(request.url);
+      refuseStrayFields(url.searchParams, taken);
       const fields = { ...fieldsOf(contract.query, url.searchParams), ...(await params) };
       const query = parseInput(contract.query, fields) as QueryOf<Path>;
       const { format, links } = parseInput(formatQuery, fieldsOf(formatQuery, url.searchParams));

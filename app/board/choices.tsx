@@ -9,12 +9,14 @@ interface Props {
   all?: string;
   names: readonly string[];
   chosen: string | undefined;
+  /** With fewer names than this there is nothing to choose. */
+  least?: number;
   hrefOf(name: string | null): string;
 }
 
 /** A few choices as tabs, and the rest in a menu of links, which needs no server. */
-export function Choices({ label, all, names, chosen, hrefOf }: Props) {
-  if (names.length < 2 && !(all && chosen)) return null;
+export function Choices({ label, all, names, chosen, least = 2, hrefOf }: Props) {
+  if (names.length < least && !(all && chosen)) return null;
   const isChosen = (name: string) => name.toLowerCase() === chosen?.toLowerCase();
   const isLong = names.length > MOST_TABS || names.join("").length > 70;
   const first = names.filter((name, index) => !isLong || isChosen(name) || (index < 3 && !name.includes("/")));

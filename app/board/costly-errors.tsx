@@ -1,12 +1,14 @@
 import { formatDay, plural } from "@/lib/base/format";
 import type { ErrorReport } from "@/lib/contracts/errors";
-import { errorPath } from "@/lib/contracts/links";
+import { errorPath, withQuery } from "@/lib/contracts/links";
+import { unexplainedInWords } from "@/lib/render/words/board-words";
+import { rowsByIssue } from "@/lib/render/words/issue-rows";
 import { fixCountsInWords } from "@/lib/render/words/life-words";
 import type { ErrorTrend } from "@/lib/reports/board/home";
 import { Trend } from "../components/error-trend";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
-import { ErrorLink, IssueCell, StateSign } from "./error-cells";
+import { ErrorLink, IssueCell, SameIssue, StateSign } from "./error-cells";
 import type { PartProps } from "./failing-now";
 
 /** How its fix has done, or else how far it reaches. */
@@ -22,13 +24,16 @@ function describe(error: ErrorReport, { branches }: ErrorTrend): string {
   return `${plural(error.jobs.length, "job")}${where} · last seen ${formatDay(error.lastSeen)}`;
 }
 
-export function CostlyErrors({ home: { errors, trends, github, from, newestAt }, asOf }: PartProps) {
-  if (errors.length === 0) return null;
+export function CostlyErrors({ home: { errors, trends, from, newestAt, unexplainedRuns }, view, asOf }: PartProps) {
+  if (errors.length === 0 && unexplainedRuns === 0) return null;
   return (
-    <Section title="Errors, by what they cost in 30 days" aside={<Link href="/errors">All errors</Link>}>
+    <Section
+      title="Errors, by what they cost in 30 days"
+      aside={<Link href={withQuery("/errors", { group: view.fields.group })}>All errors</Link>}
+    >
       <ul className="rows board-rows cost-rows" aria-label="Errors">
-        {errors.map((error, index) => {
-          const trend = trends[index]!;
+        {rowsByIssue(errors).map((error) => {
+          const trend = trends[errors.findIndex(({ id }) => id === error.id)]!;
           const runs = plural(error.failedRuns, "failed run");
           const hasList = trend.isWhole && error.failedRuns > 0 && asOf === undefined;
           return (
@@ -37,6 +42,7 @@ export function CostlyErrors({ home: { errors, trends, github, from, newestAt },
               <div className="what">
                 <ErrorLink error={error} asOf={asOf} />
                 <p className="small muted">{describe(error, trend)}</p>
+                <SameIssue {...error} asOf={asOf} />
               </div>
               <Trend {...trend} />
               <div className="when">
@@ -47,10 +53,11 @@ export function CostlyErrors({ home: { errors, trends, github, from, newestAt },
                 )}{" "}
                 {error.hours >= 1 && <p className="small muted">{plural(Math.round(error.hours), "CI hour")}</p>}
               </div>
-              <IssueCell error={error} github={github} />
+              <IssueCell error={error} />
             </li>
           );
         })}
+        {unexplainedRuns > 0 && <li className="more small muted">{unexplainedInWords(unexplainedRuns)}</li>}
       </ul>
     </Section>
   );

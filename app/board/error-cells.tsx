@@ -1,6 +1,6 @@
+import { plural } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import type { ErrorReport } from "@/lib/contracts/errors";
-import type { GitHubKnowledge } from "@/lib/contracts/life";
 import { errorPath } from "@/lib/contracts/links";
 import { ErrorIssue, ErrorStatus } from "../components/error-state";
 import { Link } from "../components/link";
@@ -25,7 +25,15 @@ export const ErrorLink = ({ error, asOf }: { error: ErrorReport; asOf: number | 
   </Link>
 );
 
-export const IssueCell = (props: { error: ErrorReport; github: GitHubKnowledge }) => (
+/** The other errors of a row's issue. */
+export const SameIssue = ({ sameIssue, asOf }: { sameIssue: readonly ErrorReport[]; asOf?: number }) =>
+  sameIssue.map(({ id, title, runs }) => (
+    <p key={id} className="small muted">
+      Same issue: <Link href={errorPath(id, { asOf: toIso(asOf) })}>{title}</Link>, in {plural(runs, "run")}
+    </p>
+  ));
+
+export const IssueCell = (props: { error: ErrorReport }) => (
   <span className="issue">
     <ErrorIssue {...props} />
   </span>

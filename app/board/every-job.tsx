@@ -4,7 +4,7 @@ import { groupBy } from "@/lib/base/collections";
 import { formatClock, formatCount, formatDay, formatShare, plural } from "@/lib/base/format";
 import { DAY, toIso } from "@/lib/base/time";
 import type { OutageReport } from "@/lib/contracts/board";
-import { branchPath } from "@/lib/contracts/links";
+import { branchPath, withQuery } from "@/lib/contracts/links";
 import { slotAt, SLOTS, type Axis } from "@/lib/domain/board/slots";
 import { keyOfSeries } from "@/lib/judge/standing/series";
 import { CopyText } from "../components/copy";
@@ -12,6 +12,7 @@ import { Link } from "../components/link";
 import { Pager, Preformatted, Section } from "../components/section";
 import { Sign } from "./error-cells";
 import type { PartProps } from "./failing-now";
+import { BlockingTag } from "./group-choices";
 import { RunLane } from "./run-lane";
 
 /** The slots that an outage's label takes on a phone. */
@@ -93,7 +94,11 @@ export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf 
           {formatCount(rows.length)} of {formatCount(total)}
         </span>
       )}
-      {longStopped > 0 && <Link href="/jobs">{formatCount(longStopped)} more stopped running</Link>}
+      {longStopped > 0 && (
+        <Link href={withQuery("/jobs", { group: view.fields.group })}>
+          {formatCount(longStopped)} more stopped running
+        </Link>
+      )}
     </>
   );
   return (
@@ -103,7 +108,7 @@ export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf 
         {groups.map(([key, own]) => {
           const { repo, branch } = own[0]!;
           const place = namer.placeOf({ repo, branch }) || "No branch recorded";
-          const query = { repo: repos.length > 1 ? repo : null, asOf: toIso(asOf) };
+          const query = { repo: repos.length > 1 ? repo : null, group: view.fields.group, asOf: toIso(asOf) };
           return (
             <div key={key}>
               <h3 className="small muted">{branch ? <Link href={branchPath(branch, query)}>{place}</Link> : place}</h3>
@@ -112,6 +117,7 @@ export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf 
                   <li key={keyOfSeries(row)}>
                     <span className="who">
                       {namer.link(row)}
+                      <BlockingTag {...row} />
                       {row.kind === "stopped" && <span className="small muted">stopped</span>}
                       {row.kind === "no-result" && <span className="small flaky">no result</span>}
                       {row.movedTo && <span className="small muted">now on {row.movedTo}</span>}

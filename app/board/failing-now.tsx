@@ -1,11 +1,14 @@
 import { formatCount, formatDay, plural } from "@/lib/base/format";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { keyOfSeries } from "@/lib/judge/standing/series";
+import { longRedInWords, NO_LOG_SAYS_WHY } from "@/lib/render/words/board-words";
 import type { Home } from "@/lib/reports/board/home";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
 import { Strip } from "../components/strip";
 import type { View } from "../shell/page-of";
 import { ErrorLink, IssueCell, Sign, StateSign } from "./error-cells";
+import { BlockingTag } from "./group-choices";
 import type { Namer } from "./job-names";
 
 export interface PartProps {
@@ -15,9 +18,10 @@ export interface PartProps {
   asOf: number | undefined;
 }
 
-export function FailingNow({ home: { failing, shownFailing, strips, github }, namer, view, asOf }: PartProps) {
+export function FailingNow({ home: { failing, shownFailing, strips }, namer, view, asOf }: PartProps) {
   if (failing.length === 0) return null;
   const hidden = failing.length - shownFailing.length;
+  const longRed = view.fields.show ? [] : failing.filter((row) => row.longRed && !row.blocking);
   const aside = view.fields.show ? (
     <Link href={view.href({ show: null })}>Show fewer</Link>
   ) : (
@@ -30,7 +34,9 @@ export function FailingNow({ home: { failing, shownFailing, strips, github }, na
           <li key={keyOfSeries(row)}>
             <div className="who">
               {namer.link(row)}
-              <p className="small muted">{namer.placeOf(row)}</p>
+              <p className="small muted">
+                <BlockingTag {...row} /> {namer.placeOf(row)} {row.longRed && "Long red"}
+              </p>
             </div>
             <Strip name={row.job} runs={JSON.stringify(strips.get(keyOfSeries(row)) ?? [])} stale={false} />
             <div className="when">
@@ -48,18 +54,26 @@ export function FailingNow({ home: { failing, shownFailing, strips, github }, na
                 <ErrorLink error={error} asOf={asOf} />
               ) : (
                 <span className="muted">
-                  {row.kind === "no-result" ? "Its runs neither pass nor fail" : "No error was recorded"}
+                  {row.kind === "no-result"
+                    ? "Its runs neither pass nor fail"
+                    : row.errorIds.some(isUnexplained)
+                      ? NO_LOG_SAYS_WHY
+                      : "No error was recorded"}
                 </span>
-              )}
-              {row.errorIds.length > 1 && (
-                <p className="small muted">and {plural(row.errorIds.length - 1, "other error")}</p>
               )}
             </div>
             {error && <StateSign state={row.state ?? error.state} fix={error.fix} />}
             {row.kind === "no-result" && <Sign>No result</Sign>}
-            {error && <IssueCell error={error} github={github} />}
+            {error && <IssueCell error={error} />}
           </li>
         ))}
+        {!view.fields.show && hidden > 0 && (
+          <li className="more small muted">
+            {hidden > longRed.length &&
+              `${plural(hidden - longRed.length, "more job is", "more jobs are")} newly red. `}
+            {longRed.length > 0 && longRedInWords(longRed.length)}
+          </li>
+        )}
         {view.fields.show && hidden > 0 && (
           <li className="more">And {formatCount(hidden)} more. Choose a repo or a branch to see them.</li>
         )}

@@ -5,9 +5,10 @@ import { DAY } from "@/lib/base/time";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { testPath } from "@/lib/contracts/links";
 import { keyOfSeries } from "@/lib/judge/standing/series";
+import { rowsByIssue } from "@/lib/render/words/issue-rows";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
-import { ErrorLink, IssueCell, Sign, StateSign } from "./error-cells";
+import { ErrorLink, IssueCell, SameIssue, Sign, StateSign } from "./error-cells";
 import type { PartProps } from "./failing-now";
 
 const OUTAGE_IS_NEWS = 7 * DAY;
@@ -26,17 +27,18 @@ function Row({ sign, note, last, children }: { sign: ReactNode; note: string; la
 }
 
 export function News({ home, namer, asOf }: PartProps) {
-  const { github, newestAt } = home;
-  const errorRow = (error: ErrorReport) => (
+  const { newestAt } = home;
+  const errorRow = (error: ErrorReport & { sameIssue: ErrorReport[] }) => (
     <Row
       key={error.id}
       sign={<StateSign {...error} />}
       note={`${plural(error.runs, "run")} in ${plural(error.jobs.length, "job")}, ${
         error.state === "new" ? `first on ${formatDay(error.firstSeen)}` : `last on ${formatDay(error.lastSeen)}`
       }`}
-      last={<IssueCell error={error} github={github} />}
+      last={<IssueCell error={error} />}
     >
       <ErrorLink error={error} asOf={asOf} />
+      <SameIssue {...error} asOf={asOf} />
     </Row>
   );
   const outages = home.outages
@@ -61,9 +63,7 @@ export function News({ home, namer, asOf }: PartProps) {
         <Link className="error-title" href={testPath(id, { job })} title={name}>
           {name}
         </Link>
-        <p className="small muted">
-          no longer runs in {namer.link(home.jobs.find((one) => one.job === job) ?? { job, repo: null })}
-        </p>
+        <p className="small muted">no longer runs in {namer.linkByName(job)}</p>
       </Row>
     );
   });
@@ -87,7 +87,14 @@ export function News({ home, namer, asOf }: PartProps) {
     </Row>
   ));
 
-  const kinds = [outages, home.newErrors.map(errorRow), home.returned.map(errorRow), silent, stopped, recovered];
+  const kinds = [
+    outages,
+    rowsByIssue(home.newErrors).map(errorRow),
+    rowsByIssue(home.returned).map(errorRow),
+    silent,
+    stopped,
+    recovered,
+  ];
   const [first, rest] = [
     kinds.flatMap((rows) => rows.slice(0, FIRST)),
     kinds.flatMap((rows) => rows.slice(FIRST, MOST)),

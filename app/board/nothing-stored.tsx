@@ -1,3 +1,4 @@
+import { isPolling } from "@/lib/base/polling";
 import type { Health } from "@/lib/contracts/health";
 import { Link } from "../components/link";
 import { Preformatted } from "../components/section";
@@ -6,6 +7,7 @@ export function NothingStored({ sources, complete }: Pick<Health, "sources"> & {
   // A sync that only tries a failed source again is no reason for hope until it has found runs.
   const isArriving =
     !complete ||
+    (sources.some(({ configured, lastAttemptAt }) => configured && !lastAttemptAt) && isPolling()) ||
     sources.some(({ syncing, lastError, runsFound, runsDone }) => syncing && (!lastError || runsFound > runsDone));
   if (isArriving) return <h1>The first runs are on their way.</h1>;
   const failed = sources.find(({ configured, lastError }) => configured && lastError);
@@ -24,8 +26,8 @@ export function NothingStored({ sources, complete }: Pick<Health, "sources"> & {
       </p>
       <Preformatted>npm run demo -- --port 3001</Preformatted>
       <p>
-        To follow your own project, give <code>flakeproof init</code> a link to one of its Prow runs. The{" "}
-        <Link href="/evidence">calculator</Link> needs no data at all.
+        To follow your own project, give <code>flakeproof init</code> a link to its GitHub repo, its GitLab project or
+        one of its Prow runs. The <Link href="/evidence">calculator</Link> needs no data at all.
       </p>
     </section>
   );

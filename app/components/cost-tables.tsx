@@ -1,11 +1,12 @@
+import { SameIssue } from "@/app/board/error-cells";
 import type { MarkName } from "@/lib/render/chart/marks";
 import type { ErrorReport } from "@/lib/contracts/errors";
-import type { GitHubKnowledge } from "@/lib/contracts/life";
 import type { Cost } from "@/lib/contracts/spread";
 import type { TestReport } from "@/lib/contracts/tests";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { errorPath, runPath, testPath, type Query } from "@/lib/contracts/links";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/failure/test-history";
+import { rowsByIssue } from "@/lib/render/words/issue-rows";
 import { ErrorIssue, ErrorStatus } from "./error-state";
 import { Trend } from "./error-trend";
 import { Link } from "./link";
@@ -16,6 +17,11 @@ import { Table, type Column } from "./table";
 
 export const KINDS: Record<TestKind, { word: string; mark: MarkName; meaning: string }> = {
   broken: { word: "Broken", mark: "failed", meaning: "It has failed every time since a run." },
+  "broken-in-job": {
+    word: "Broken in some jobs",
+    mark: "failed",
+    meaning: "It fails every time in some job, and not in half or more of those that run it.",
+  },
   flaky: { word: "Flaky", mark: "flaky", meaning: "It has both failed and passed on the same code." },
   recovered: { word: "Recovered", mark: "passed", meaning: "It failed for a stretch, and passes again." },
   intermittent: {
@@ -71,11 +77,11 @@ interface ErrorTableProps {
   errors: ErrorReport[];
   /** The job and range that the figures are for, which links keep. */
   scope?: Query;
-  github?: GitHubKnowledge;
+  empty?: string;
 }
 
-export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
-  function describe(error: ErrorReport) {
+export function ErrorTable({ errors, scope = {}, empty = "No failures in these runs." }: ErrorTableProps) {
+  function describe(error: ErrorReport & { sameIssue: ErrorReport[] }) {
     const { id, title, state, jobs, sharedBreakage, runs, failedRuns, firstSeenEver, lastSeen } = error;
     return (
       <>
@@ -86,9 +92,10 @@ export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
           {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
           {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}
         </p>
+        <SameIssue {...error} />
         <p className="narrow-only">
           <span className="inline">
-            <ErrorStatus state={state} fix={error.fix} /> <ErrorIssue error={error} github={github} />
+            <ErrorStatus state={state} fix={error.fix} /> <ErrorIssue error={error} />
           </span>
         </p>
       </>
@@ -97,8 +104,8 @@ export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
   return (
     <Table
       label="Errors"
-      rows={errors}
-      empty="No failures in these runs."
+      rows={rowsByIssue(errors)}
+      empty={empty}
       columns={[
         { head: "Error", kind: "wide", cell: describe },
         { head: "State", kind: "wide-only", cell: ({ state, fix }) => <ErrorStatus state={state} fix={fix} /> },
@@ -108,13 +115,22 @@ export function ErrorTable({ errors, scope = {}, github }: ErrorTableProps) {
           cell: ({ trend }) => <Trend {...trend} />,
         },
         ...costColumns(errors, ({ id }) => errorPath(id, sameRuns(scope))),
-        { head: "Issue", kind: "number wide-only", cell: (error) => <ErrorIssue error={error} github={github} /> },
+        errors.some(({ issues }) => issues.length > 0) && {
+          head: "Issue",
+          kind: "number wide-only",
+          cell: (error) => <ErrorIssue error={error} />,
+        },
       ]}
     />
   );
 }
 
-const statusOf = (kind: TestKind | null) => kind && <Status name={KINDS[kind].mark}>{KINDS[kind].word}</Status>;
+const statusOf = (kind: TestKind | null, jobs: readonly string[]) =>
+  kind && (
+    <Status name={KINDS[kind].mark}>
+      {kind === "broken-in-job" && jobs.length === 1 ? "Broken in that job" : KINDS[kind].word}
+    </Status>
+  );
 
 export function TestTable({
   tests,
@@ -130,7 +146,7 @@ export function TestTable({
     <>
       <Link href={testPath(id, scope)}>{named(name)}</Link>
       <p className="small muted">
-        <span className="narrow-only">{statusOf(kind)}. </span>
+        <span className="narrow-only">{statusOf(kind, jobs)}. </span>
         {inJobs(jobs, scope)} {evidence && `${EVIDENCE_WORDS[evidence]}.`}
         {since && (
           <>
@@ -148,7 +164,7 @@ export function TestTable({
       empty={empty}
       columns={[
         { head: "Test", kind: "wide", cell: describe },
-        { head: "Kind", kind: "wide-only", cell: ({ kind }) => statusOf(kind) },
+        { head: "Kind", kind: "wide-only", cell: ({ kind, jobs }) => statusOf(kind, jobs) },
         ...costColumns(tests, ({ id }) => testPath(id, sameRuns(scope))),
         {
           head: "Failed or flaky",

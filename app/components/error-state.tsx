@@ -1,9 +1,8 @@
 import type { ErrorReport } from "@/lib/contracts/errors";
-import type { GitHubKnowledge, IssueReport } from "@/lib/contracts/life";
-import { errorPath } from "@/lib/contracts/links";
+import type { IssueReport } from "@/lib/contracts/life";
 import type { ErrorState } from "@/lib/judge/life/state";
 import { stateInWords } from "@/lib/render/words/life-words";
-import { Link, Outside } from "./link";
+import { Outside } from "./link";
 
 const RING = "M0-3.6a3.6 3.6 0 1 0 0 7.2a3.6 3.6 0 1 0 0-7.2";
 
@@ -50,36 +49,27 @@ export const IssueLink = ({ issue: { url, number, title } }: { issue: IssueRepor
   </Outside>
 );
 
-/** An error's issue, in the room of a table's cell. It offers to file one only where GitHub is known to have none. */
+/** An error's issue, in the room of a table's cell, or nothing. The error's own page offers to file one. */
 export function ErrorIssue({
-  error,
-  github,
+  error: {
+    issues: [issue],
+  },
 }: {
-  error: Pick<ErrorReport, "id" | "state" | "issues">;
-  /** Without it, the cell only leads to the error's page, which knows. */
-  github?: GitHubKnowledge;
+  error: Pick<ErrorReport, "issues">;
 }) {
-  const [issue] = error.issues;
-  if (issue)
-    return (
-      <span className="status">
-        {issue.match === "suggested" && <span className="muted">Maybe </span>}
-        <IssueLink issue={issue} />
-        {issue.state === "closed" && <span className="muted"> closed</span>}
-      </span>
-    );
-  const href = `${errorPath(error.id)}#issue`;
-  if (github && github.status !== "read")
-    return (
-      <Link className="status muted" href={href}>
-        Issue not known
-      </Link>
-    );
-  if (error.state === "gone" || error.state === "quiet")
-    return github && <span className="status muted">No issue</span>;
+  if (!issue) return null;
   return (
-    <Link className="status" href={href}>
-      {github ? "File an issue" : "Find or file"}
-    </Link>
+    <span className="status">
+      {issue.match === "suggested" && <span className="muted">Maybe </span>}
+      <IssueLink issue={issue} />
+      {issue.state === "closed" && <span className="muted"> closed</span>}
+      {issue.state === "open" && issue.assignees.length > 0 && (
+        <span className="muted assignee" title={`Assigned to ${issue.assignees.join(", ")}`}>
+          {" "}
+          {issue.assignees[0]}
+          {issue.assignees.length > 1 && ` +${issue.assignees.length - 1}`}
+        </span>
+      )}
+    </span>
   );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { jobSplitterOf } from "@/lib/render/words/job-names";
+import { jobSplitterOf, type NamePart } from "@/lib/render/words/job-names";
 import { splitterOf } from "@/lib/render/words/shared-words";
 
 /** Shows each of a list's names whole, but plays down the words that they all share. */
@@ -17,16 +17,26 @@ export function namerOf(names: readonly string[]): (name: string) => ReactNode {
   };
 }
 
-/** Shows a job's name without the part that all of `names` share. The whole name is its title, and is what gets copied. */
+const PART_CLASSES = { kind: "muted plain", shared: "elided" };
+
+export const NameParts = ({ parts }: { parts: readonly NamePart[] }) =>
+  parts.map(({ text, role }, index) =>
+    role === "own" ? (
+      text
+    ) : (
+      <span key={index} className={PART_CLASSES[role]}>
+        {text}
+      </span>
+    ),
+  );
+
+/** Shows a job's name without what it shares with the rest of `names`. The whole name is its title, and gets copied. */
 export function jobNamerOf(names: readonly string[]): (name: string) => ReactNode {
   const split = jobSplitterOf(names);
   return function JobName(name) {
-    const { kind, shared, own } = split(name);
     return (
       <span title={name}>
-        {kind && <span className="muted plain">{kind}</span>}
-        {shared && <span className="elided">{shared}</span>}
-        {own}
+        <NameParts parts={split(name)} />
       </span>
     );
   };

@@ -2,11 +2,17 @@ import type { ReactNode } from "react";
 import type { Query } from "@/lib/contracts/links";
 import { isStatic } from "@/lib/contracts/site/site";
 import type { View } from "../shell/page-of";
-import { Field, RangeFields } from "./fields";
+import { Field, KeptField, RangeFields } from "./fields";
 import { Link } from "./link";
 import { QueryForm } from "./query-form";
 
-export const scopeOf = ({ fields: { job, from, to, recent } }: View): Query => ({ job, from, to, recent });
+export const scopeOf = ({ fields: { job, group, from, to, recent } }: View): Query => ({
+  job,
+  group,
+  from,
+  to,
+  recent,
+});
 
 /** Leads from a list's count of failed runs to just those, on a page that would otherwise cover all stored runs. */
 export const sameRuns = (scope: Query): Query => ({
@@ -17,7 +23,7 @@ export const sameRuns = (scope: Query): Query => ({
 
 /** Narrows a page to a job and to dates. `unset` says what it covers otherwise. */
 export function ScopeForm({ view, unset, children }: { view: View; unset: string; children?: ReactNode }) {
-  const { job, from, to, recent } = view.fields;
+  const { job, group, from, to, recent } = view.fields;
   // A static site has no form, but must still say what the page covers.
   if (isStatic())
     return (
@@ -36,11 +42,13 @@ export function ScopeForm({ view, unset, children }: { view: View; unset: string
         size={34}
       />
       <RangeFields view={view} />
+      <KeptField view={view} name="group" />
       {children}
       <button>Show</button>
-      {(job || from || to || recent) && (
-        <Link href={view.href({ job: null, from: null, to: null, recent: null })}>Clear</Link>
+      {(job || group || from || to || recent || view.fields.q) && (
+        <Link href={view.href({ job: null, group: null, q: null, from: null, to: null, recent: null })}>Clear</Link>
       )}
+      {group && <span className="small muted">Only {group}.</span>}
       {!from && !to && <span className="small muted">{unset}</span>}
     </QueryForm>
   );

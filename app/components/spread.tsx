@@ -110,7 +110,11 @@ export function SpreadDetail({
                   {pulls.length > LISTED_PULLS && ", and more"}
                 </>
               ),
-              Variants: variants.map(({ label, value, hit }) => `${label}=${value} (${plural(hit, "run")})`).join(", "),
+              Variants: variants
+                .map(
+                  ({ label, value, hit, runs }) => `${label}=${value} (${formatCount(hit)} of ${plural(runs, "run")})`,
+                )
+                .join(", "),
             }}
           />
         </Section>

@@ -2,6 +2,7 @@ import type { Variants } from "@/lib/contracts/explore";
 import { distinct } from "@/lib/base/collections";
 import { formatInterval, formatShare } from "@/lib/base/format";
 import { withQuery, type Query } from "@/lib/contracts/links";
+import { total } from "@/lib/stats/counts";
 import { Link } from "./link";
 import { percentOf, RateTable } from "./rates";
 import { Table } from "./table";
@@ -15,7 +16,7 @@ export const standingApart = (labels: readonly Label[]): string[] =>
   labels.flatMap(({ label, unit, values }) =>
     values.flatMap((value) =>
       value.standsApart
-        ? `${label}=${value.value} does ${value.standsApart} than the rest: ${formatShare(value)} ${unit} passed.`
+        ? `${label}=${value.value} does ${value.standsApart} than the rest: ${formatShare(value.compared.own)} ${unit} passed${total(value.compared.own) < total(value) ? " while both ran" : ""}.`
         : [],
     ),
   );

@@ -1,17 +1,22 @@
+import { GroupChoices } from "@/app/board/group-choices";
+import { Field, KeptField } from "@/app/components/fields";
 import { errorsQuery } from "@/lib/contracts/errors";
+import { ERROR_STATES, type ErrorState } from "@/lib/judge/life/state";
 import { listErrors } from "@/lib/reports/failure/errors";
 import { reportGitHubKnowledge } from "@/lib/reports/life/github-knowledge";
-import { githubDoubt } from "@/lib/render/words/board-words";
+import { githubDoubt, STATE_NAMES, unexplainedInWords } from "@/lib/render/words/board-words";
 import { ErrorTable } from "../components/cost-tables";
 import { ScopeForm, scopeOf } from "../components/scope-form";
-import { CsvLink, Pager, IncompleteNote } from "../components/section";
+import { CsvLink, Pager, IncompleteNote, Tabs } from "../components/section";
 import { pageOf } from "../shell/page-of";
 import { shortPage } from "../shell/paging";
 
 export const metadata = { title: "Errors" };
 
+const TABS: ErrorState[] = ["new", "active", "returned", "gone"];
+
 export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, view) => {
-  const { items, nextCursor, complete } = await listErrors(context, query);
+  const { items, nextCursor, complete, unexplainedRuns } = await listErrors(context, query);
   const github = await reportGitHubKnowledge(context);
   const doubt =
     github.status === "off" ? "No repo's issues are read, so only those in the config show." : githubDoubt(github);
@@ -20,7 +25,10 @@ export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, 
       <div className="section-head">
         <h1>Errors, costliest first</h1>
         <span className="small">
-          <CsvLink path="/errors" query={scopeOf(view)} />
+          <CsvLink
+            path="/errors"
+            query={{ ...scopeOf(view), state: query.state, q: query.q, asOf: view.fields.asOf }}
+          />
         </span>
       </div>
       <IncompleteNote complete={complete} />
@@ -32,8 +40,27 @@ export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, 
           {doubt}
         </p>
       )}
-      <ScopeForm view={view} unset="Each job's last 30 days" />
-      <ErrorTable errors={items} scope={scopeOf(view)} github={github} />
+      <GroupChoices config={context.config} view={view} />
+      <ScopeForm view={view} unset="Each job's last 30 days">
+        <Field view={view} name="q" label="Error" placeholder="Words of its title" />
+        <KeptField view={view} name="state" />
+      </ScopeForm>
+      <Tabs
+        label="States"
+        tabs={[undefined, ...ERROR_STATES]
+          .filter((state) => !state || state === query.state || TABS.includes(state))
+          .map((state) => ({
+            name: state ? STATE_NAMES[state] : "All",
+            href: view.href({ state }),
+            current: state === query.state,
+          }))}
+      />
+      <ErrorTable
+        errors={items}
+        scope={scopeOf(view)}
+        empty={query.state || query.q ? "No error matches." : undefined}
+      />
+      {unexplainedRuns > 0 && <p className="small muted">{unexplainedInWords(unexplainedRuns)}</p>}
       <Pager view={view} nextCursor={nextCursor} />
     </section>
   );

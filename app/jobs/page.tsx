@@ -1,6 +1,7 @@
+import { GroupChoices } from "@/app/board/group-choices";
 import { jobsQuery } from "@/lib/contracts/jobs";
 import { listJobs } from "@/lib/reports/job/jobs";
-import { Field } from "../components/fields";
+import { Field, KeptField } from "../components/fields";
 import { JobTable } from "../components/job-table";
 import { Link } from "../components/link";
 import { QueryForm } from "../components/query-form";
@@ -14,14 +15,22 @@ export default pageOf(jobsQuery, async (context, query, view) => {
   return (
     <section className="stack">
       <h1>Jobs, worst first</h1>
+      <GroupChoices config={context.config} view={view} />
       <QueryForm label="Filter jobs">
+        <KeptField view={view} name="group" />
         <Field view={view} name="q" label="Job" placeholder="Part of a name, or a glob" size={34} />
         <button>Filter</button>
-        {query.q && <Link href="/jobs">Clear</Link>}
+        {query.q && <Link href={view.href({ q: null })}>Clear</Link>}
       </QueryForm>
       <JobTable
         jobs={items}
-        empty={query.q ? `No job matches "${query.q}".` : 'No runs are stored yet. Fetch them with "flakeproof sync".'}
+        empty={
+          query.q
+            ? `No job matches "${query.q}".`
+            : query.group
+              ? "No stored job is in this group."
+              : 'No runs are stored yet. Fetch them with "flakeproof sync".'
+        }
       />
       {items.length > 0 && (
         <p className="small muted">

@@ -2,8 +2,9 @@ import type { Metadata } from "next";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import type { z } from "zod";
+import { shorten } from "@/lib/base/text";
 import { currentContext, type Context } from "@/lib/config/context";
-import { fieldsOf, jobFilter, parseInput } from "@/lib/contracts/common";
+import { fieldsOf, findUnknownFields, jobFilter, parseInput } from "@/lib/contracts/common";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { isProblem } from "@/lib/base/problem";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";
@@ -49,7 +50,7 @@ export function pageOf<Schema extends z.ZodObject>(
     const context = currentContext();
     const hasJobFilter = schema.shape.job === jobFilter;
     const view: View = {
-      fields: Object.fromEntries(entries),
+      fields: Object.fromEntries(entries.filter(([key]) => Object.hasOwn(schema.shape, key))),
       href: (changes, section) =>
         (withQuery("", { ...typed, cursor: null, ...changes }) || "?") + (section ? `#${section}` : ""),
     };
@@ -66,7 +67,18 @@ export function pageOf<Schema extends z.ZodObject>(
     }
 
     try {
-      return await show(typed);
+      // A link from long ago still opens its page.
+      const unknown = findUnknownFields(entries, schema.shape).map((key) => `"${shorten(key, 40)}"`);
+      const page = await show(typed);
+      if (unknown.length === 0) return page;
+      return (
+        <>
+          <p className="prose small flaky" role="note">
+            This page cannot be narrowed by {unknown.slice(0, 5).join(" or ")}, so that part of the link is left out.
+          </p>
+          {page}
+        </>
+      );
     } catch (error) {
       if (!isProblem(error)) throw error;
       const filters = FILTERS.filter((name) => typed[name] && (name !== "job" || hasJobFilter));

@@ -1,29 +1,43 @@
+import { GroupChoices } from "@/app/board/group-choices";
+import { Link } from "@/app/components/link";
 import { testsQuery } from "@/lib/contracts/tests";
 import { TEST_KINDS } from "@/lib/domain/failure/test-history";
 import { listTests } from "@/lib/reports/failure/tests";
 import { KINDS, TestTable } from "../components/cost-tables";
-import { KeptField } from "../components/fields";
+import { Field, KeptField } from "../components/fields";
 import { ScopeForm, scopeOf } from "../components/scope-form";
 import { CsvLink, Pager, Tabs, IncompleteNote } from "../components/section";
 import { pageOf } from "../shell/page-of";
 import { shortPage } from "../shell/paging";
+import { Owners } from "./owners";
 
 export const metadata = { title: "Tests" };
 
 export default pageOf(testsQuery.extend(shortPage(50)), async (context, query, view) => {
-  const { items, nextCursor, complete } = await listTests(context, query);
+  const { items, nextCursor, complete, owners } = await listTests(context, query);
   return (
     <section className="stack">
       <div className="section-head">
         <h1>Failing tests: broken ones first, then by the runs that they cost</h1>
         <span className="small">
-          <CsvLink path="/tests" query={{ ...scopeOf(view), kind: query.kind }} />
+          <CsvLink path="/tests" query={{ ...scopeOf(view), kind: query.kind, q: query.q, owner: query.owner }} />
         </span>
       </div>
       <IncompleteNote complete={complete} />
+      <GroupChoices config={context.config} view={view} />
       <ScopeForm view={view} unset="Each job's last 30 days">
+        <Field view={view} name="q" label="Test" placeholder="Words of its name" />
+        <KeptField view={view} name="owner" />
         <KeptField view={view} name="kind" />
       </ScopeForm>
+      {query.owner ? (
+        <p>
+          Only the tests of <strong>{query.owner}</strong>.{" "}
+          <Link href={view.href({ owner: null })}>Show every owner</Link>
+        </p>
+      ) : (
+        <Owners owners={owners} view={view} />
+      )}
       <Tabs
         label="Kinds"
         tabs={[undefined, ...TEST_KINDS].map((kind) => ({
@@ -33,7 +47,11 @@ export default pageOf(testsQuery.extend(shortPage(50)), async (context, query, v
         }))}
       />
       {query.kind && <p className="muted">{KINDS[query.kind].meaning}</p>}
-      <TestTable tests={items} scope={scopeOf(view)} empty={query.kind && "No test is of this kind."} />
+      <TestTable
+        tests={items}
+        scope={scopeOf(view)}
+        empty={query.q || query.owner ? "No failing test matches." : query.kind && "No test is of this kind."}
+      />
       <Pager view={view} nextCursor={nextCursor} />
     </section>
   );

@@ -1,24 +1,33 @@
 import { z } from "zod";
 import { ERROR_STATES } from "@/lib/judge/life/state";
 import { STANDINGS } from "@/lib/judge/standing/standing";
-import { asOfQuery, complete, count, name, time } from "./common";
-import { errorSchema } from "./errors";
+import { asOfQuery, complete, count, groupQuery, jobFilter, name, time } from "./common";
+import { errorSchema, unexplainedRuns } from "./errors";
 import { githubKnowledgeSchema } from "./life";
+import { regressionSchema } from "./regressions";
 import { runSchema } from "./runs";
 import { stoppedTestSchema } from "./tests";
 
 const labels = z.record(z.string(), z.string()).meta({ description: "Those that tell a matrix's legs apart." });
 const jobOnBranch = { job: z.string(), repo: z.string().nullable(), branch: z.string().nullable(), labels };
 
+const weight = {
+  blocking: z.boolean().meta({ description: "It is in a blocking group, or it is a required presubmit." }),
+  longRed: z.boolean().meta({ description: "It has gone 10 runs and 7 days without a pass." }),
+};
+
 const failingSchema = z
   .object({
     ...jobOnBranch,
+    ...weight,
     kind: z
       .enum(["failing", "no-result"])
       .meta({ description: "no-result: its last two runs or more neither passed nor failed." }),
     streak: count.meta({ description: "The failed runs since its last pass, or else those without a result." }),
     since: time.meta({ description: "The start of the first of them." }),
-    errorIds: z.array(z.string()).meta({ description: "The latest run's first." }),
+    errorIds: z
+      .array(z.string())
+      .meta({ description: "Those that explain the streak best first. The board lists 10." }),
     pulls: count.nullable().meta({ description: "For a presubmit, how many PRs had the first of those errors." }),
     state: z.enum(ERROR_STATES).nullable().meta({ description: "Of the first of those errors, on this branch." }),
   })
@@ -35,7 +44,7 @@ const outageSchema = z
     from: time,
     to: time,
     jobs: z.array(z.string()).meta({ description: "Those that failed in it, in the order in which they did." }),
-    errorIds: z.array(z.string()).meta({ description: "Those in the most jobs first." }),
+    errorIds: z.array(z.string()).meta({ description: "The 10 that were in the most jobs." }),
     failedRuns: count,
     text: z.string().meta({ description: "As declared, or else what its failures have in common." }),
     declared: z.boolean().meta({ description: "Only an outage in the config is left out of rates and verdicts." }),
@@ -56,7 +65,9 @@ const standing = {
 
 export const boardSchema = z
   .object({
-    failing: z.array(failingSchema).meta({ description: "Longest streak first. No job that has stopped running." }),
+    failing: z
+      .array(failingSchema)
+      .meta({ description: "Blocking, then newly red, then long red. No job that has stopped running." }),
     newErrors: z.array(errorSchema),
     returned: z.array(errorSchema),
     recovered: z.array(recoveredSchema).meta({ description: "In the last 7 days, from two failures or more." }),
@@ -67,7 +78,13 @@ export const boardSchema = z
       .meta({ description: "Those that stopped running while they were failing." }),
     outages: z.array(outageSchema).meta({ description: "Oldest first." }),
     stoppedTests,
+    regressions: z.array(regressionSchema),
+    totals: z
+      .object({ newErrors: count, returned: count, stoppedTests: count, regressions: count })
+      .meta({ description: "How many there are of each. At most 20 are listed." }),
     errors: z.array(errorSchema).meta({ description: "The costliest." }),
+    unexplainedRuns,
+    groups: z.array(z.object({ name: z.string(), blocking: z.boolean() })),
     repos: z.array(z.string()),
     branches: z.array(z.string()).meta({ description: "Those on which a job still runs." }),
     ...standing,
@@ -85,6 +102,7 @@ export const branchSchema = z
         z.object({
           job: z.string(),
           labels,
+          ...weight,
           kind: z.enum(STANDINGS).meta({ description: "unknown: no run of it has passed or failed yet." }),
           withoutResult: z
             .object({ runs: count, since: time })
@@ -99,7 +117,9 @@ export const branchSchema = z
           movedTo: z.string().nullable().meta({ description: "The branch that a periodic has left this one for." }),
         }),
       )
-      .meta({ description: "Failing ones first. Presubmits are left out, since they test PRs." }),
+      .meta({
+        description: "Blocking ones first, and then failing ones. Presubmits are left out, since they test PRs.",
+      }),
     failingPresubmits: z.array(failingSchema),
     errors: z.array(errorSchema).meta({
       description: "The open ones, each with its state on this branch. Those that fail a job now come first.",
@@ -111,8 +131,8 @@ export const branchSchema = z
   .meta({ id: "Branch" });
 
 const repo = name.optional().meta({ description: "As org/repo." });
-export const boardQuery = z.object({ repo, branch: name.optional(), ...asOfQuery });
-export const branchQuery = z.object({ branch: name, repo, ...asOfQuery });
+export const boardQuery = z.object({ repo, branch: name.optional(), ...groupQuery, job: jobFilter, ...asOfQuery });
+export const branchQuery = z.object({ branch: name, repo, ...groupQuery, ...asOfQuery });
 
 export type Board = z.infer<typeof boardSchema>;
 export type BoardQuery = z.output<typeof boardQuery>;

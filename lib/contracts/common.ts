@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { groupBy } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { Problem } from "@/lib/base/problem";
+import { didYouMean } from "@/lib/base/suggest";
 import { shorten } from "@/lib/base/text";
 import { parseTime, TIME_HINT } from "@/lib/base/time";
 
@@ -16,6 +17,8 @@ export const name = z
 
 /** A page whose query has this field also takes part of a name there: see app/shell/page-of.tsx. */
 export const jobFilter = name.optional().meta({ description: "A name or a glob." });
+
+export const groupQuery = { group: name.optional().meta({ description: "One of the config's groups of jobs." }) };
 
 export function timeInput(edge: "start" | "end") {
   return z
@@ -112,17 +115,38 @@ export function parseInput<Schema extends z.ZodType>(
 const complaintOf = (issue: z.core.$ZodIssue) =>
   issue.code === "invalid_value" ? `must be one of ${issue.values.join(", ")}` : issue.message;
 
+const isList = (field: z.core.$ZodType): boolean =>
+  field instanceof z.ZodPipe
+    ? isList(field.in)
+    : field instanceof z.ZodDefault || field instanceof z.ZodOptional
+      ? isList(field.unwrap())
+      : field instanceof z.ZodArray;
+
+/** These filter nothing: the version in an image's address, and what other sites add to a link. */
+const NO_FILTER = /^(v|_|_rsc|utm_\w+|fbclid|gclid)$/;
+
+/** The names in a query string that a route or a page would ignore. */
+export const findUnknownFields = (entries: Iterable<readonly [string, string]>, shape: z.ZodRawShape): string[] =>
+  distinct([...entries].map(([key]) => key)).filter((key) => !Object.hasOwn(shape, key) && !NO_FILTER.test(key));
+
+/** An answer that ignored a filter would pass for the filtered one. */
+export function refuseStrayFields(query: URLSearchParams, shape: z.ZodRawShape): void {
+  const [unknown] = findUnknownFields(query, shape);
+  if (unknown !== undefined) {
+    const names = Object.keys(shape);
+    const problem = `"${shorten(unknown, 40)}" is not a parameter here.${didYouMean(unknown, names)}`;
+    throw new Problem("bad-input", `${problem} It takes ${names.join(", ")}.`);
+  }
+  for (const [key, field] of Object.entries(shape))
+    if (!isList(field) && distinct(query.getAll(key)).length > 1)
+      throw new Problem("bad-input", `${key} is given several times, and takes one value.`);
+}
+
 /** A form's or a query string's fields as a schema wants them: a list where it takes one, else the last value. */
 export function fieldsOf(
   { shape }: z.ZodObject,
   entries: Iterable<readonly [string, unknown]>,
 ): Record<string, unknown> {
-  const isList = (field: z.core.$ZodType): boolean =>
-    field instanceof z.ZodPipe
-      ? isList(field.in)
-      : field instanceof z.ZodDefault
-        ? isList(field.unwrap())
-        : field instanceof z.ZodArray;
   const known = [...groupBy(entries, ([key]) => key)].filter(([key]) => Object.hasOwn(shape, key));
   return Object.fromEntries(
     known.map(([key, pairs]) => [key, isList(shape[key]) ? pairs.map(([, value]) => value) : pairs.at(-1)![1]]),

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { asOfQuery, count, jobFilter, name, pageQuery, rangeQuery, time } from "./common";
+import { ERROR_STATES } from "@/lib/judge/life/state";
+import { asOfQuery, count, crossJobPageOf, groupQuery, jobFilter, name, pageQuery, rangeQuery, time } from "./common";
 import { lifeFields, storyFields } from "./life";
 import { costSchema, spreadSchema } from "./spread";
 
@@ -34,8 +35,20 @@ export const errorDetailSchema = z
   })
   .meta({ id: "ErrorDetail" });
 
-export const scopeQuery = { job: jobFilter, ...rangeQuery };
-export const errorsQuery = z.object({ ...scopeQuery, ...asOfQuery, ...pageQuery });
+export const unexplainedRuns = count.meta({
+  description: "The runs that failed with no test or log that says why. They have no error in common.",
+});
+
+export const errorsSchema = crossJobPageOf(errorSchema).extend({ unexplainedRuns });
+
+export const scopeQuery = { job: jobFilter, ...groupQuery, ...rangeQuery };
+export const errorsQuery = z.object({
+  ...scopeQuery,
+  state: z.enum(ERROR_STATES).optional(),
+  q: name.optional().meta({ description: "Words of the title, in any order." }),
+  ...asOfQuery,
+  ...pageQuery,
+});
 export const subjectQuery = z.object({
   id: name,
   ...scopeQuery,
@@ -51,6 +64,8 @@ export const subjectRunsQuery = z.object({
 });
 
 export type ErrorReport = z.infer<typeof errorSchema>;
+export type Errors = z.infer<typeof errorsSchema>;
+export type ErrorsQuery = z.output<typeof errorsQuery>;
 export type ErrorDetail = z.infer<typeof errorDetailSchema>;
 export type ScopeQuery = z.output<z.ZodObject<typeof scopeQuery>>;
 export type SubjectRunsQuery = z.output<typeof subjectRunsQuery>;

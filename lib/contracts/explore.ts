@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "@/lib/base/limits";
-import { complete, count, jobFilter, name, pageQuery, rangeQuery, rateSchema, time } from "./common";
+import { complete, count, name, pageQuery, rateSchema, time } from "./common";
+import { scopeQuery } from "./errors";
 import { runSchema } from "./runs";
 
 const MAX_PATTERN_RUNS = 50;
@@ -23,7 +24,20 @@ export const variantsSchema = z
         label: z.string(),
         unit,
         values: z.array(
-          z.object({ value: z.string(), ...rateSchema.shape, standsApart: z.enum(["worse", "better"]).nullable() }),
+          z.object({
+            value: z.string(),
+            ...rateSchema.shape,
+            standsApart: z.enum(["worse", "better"]).nullable(),
+            compared: z
+              .object({
+                own: z.object({ passed: count, failed: count }),
+                others: z.object({ passed: count, failed: count }),
+              })
+              .meta({
+                description:
+                  "What standsApart rests on: the days from when both it and another value ran, until either stopped.",
+              }),
+          }),
         ),
       }),
     ),
@@ -41,9 +55,9 @@ export const variantsSchema = z
   .meta({ id: "Variants" });
 
 const foundError = found.extend({
-  match: z.enum(["error", "words", "similar"]).meta({
+  match: z.enum(["error", "words", "similar", "suspect"]).meta({
     description:
-      "The text would be filed under it; or a failure of it has the words; or the text has its title's words.",
+      "The text would be filed under it; or a failure of it has the words; or the text has its title's words; or the PR or commit is suspected of starting it.",
   }),
   jobs: z.array(z.string()).meta({ description: "This and the next three cover all of the error's stored runs." }),
   runs: count,
@@ -88,14 +102,12 @@ export const patternQuery = z.object({
     .meta({ description: "JOB/BUILD_ID, once for each run." }),
 });
 export const variantsQuery = z.object({
-  job: jobFilter,
-  ...rangeQuery,
+  ...scopeQuery,
   rows: name.optional().meta({ description: "The matrix's first label." }),
   columns: name.optional(),
 });
 export const variantRunsQuery = z.object({
-  job: jobFilter,
-  ...rangeQuery,
+  ...scopeQuery,
   label: z
     .array(name.regex(/.=./, "must be KEY=VALUE"), "is missing")
     .max(10)

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { JOB_TYPES, OUTCOMES } from "@/lib/domain/run/run";
 import { STANDINGS } from "@/lib/judge/standing/standing";
-import { count, name, pageQuery, rangeQuery, sideSchema, time } from "./common";
+import { count, groupQuery, name, pageQuery, rangeQuery, sideSchema, time } from "./common";
 
 export const jobSchema = z
   .object({
@@ -64,6 +64,7 @@ export const changePointSchema = z
     before: sideSchema,
     after: sideSchema,
     branch: z.string().nullable(),
+    labels: z.record(z.string(), z.string()).meta({ description: "Those of its leg, if the job is a matrix." }),
     commits: z
       .object({ from: z.string(), to: z.string(), url: z.string().nullable() })
       .nullable()
@@ -81,6 +82,7 @@ export const changePointSchema = z
 
 export const jobsQuery = z.object({
   q: name.optional().meta({ description: "Part of the name, or a glob." }),
+  ...groupQuery,
   ...pageQuery,
 });
 export const jobQuery = z.object({ job: name, ...rangeQuery });

@@ -15,10 +15,10 @@ const json = (description: string, schema: z.ZodType) => ({ description, content
 const security = [{ token: [] }];
 
 function readOperation(path: string, contract: Contract): ZodOpenApiOperationObject {
-  const { summary, query, body, markdown } = contract;
+  const { summary, query, body, svg } = contract;
   const formats = formatsOf(contract);
   const { format, links } = formatQueryOf(contract).shape;
-  const fields = Object.entries({ ...query.shape, ...(formats.length > 1 && { format }), ...(markdown && { links }) });
+  const fields = Object.entries({ ...query.shape, format, ...(!svg && { links }) });
   const where = (inPath: boolean) =>
     z.object(Object.fromEntries(fields.filter(([field]) => path.includes(`{${field}}`) === inPath)));
   const content = formats.map((one) => [MEDIA_TYPES[one], { schema: one === "json" ? body : z.string() }]);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { NEWS_KINDS } from "@/lib/domain/news/news";
 import { ANSWERS } from "@/lib/judge/verdict/answer";
 import { changeQuery } from "./changes";
-import { complete, count, name, time, timeInput, wholeNumber } from "./common";
+import { complete, count, groupQuery, name, time, timeInput, wholeNumber } from "./common";
 import { verdictSchema } from "./comparison";
 import { errorSchema } from "./errors";
 import { changePointSchema } from "./jobs";
@@ -41,7 +41,10 @@ export const digestSchema = z
           synthetic: z.boolean(),
         }),
       )
-      .meta({ description: "Outages, the jobs failing at its end, recoveries, and errors that are gone or back." }),
+      .meta({
+        description:
+          "Outages, the jobs failing at its end, tests that got worse, recoveries, and errors that are gone or back.",
+      }),
     stoppedTests: z.array(stoppedTestSchema),
     shifts: z.array(z.object({ job: z.string(), ...changePointSchema.shape })),
     decided: z.array(
@@ -68,6 +71,8 @@ export const chartQuery = changeQuery.extend({
 export const digestQuery = z.object({
   days: wholeNumber(1, 31).default(7),
   to: timeInput("end").optional().meta({ description: "Default: the start of the newest stored run." }),
+  ...groupQuery,
+  asOf: timeInput("end").optional().meta({ description: "Where that default is sought from." }),
 });
 
 export type Chart = z.infer<typeof chartSchema>;

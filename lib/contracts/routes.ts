@@ -11,7 +11,7 @@ import {
   jobComparisonSchema,
   placedRunSchema,
 } from "./comparison";
-import { errorDetailSchema, errorSchema, errorsQuery, subjectQuery, subjectRunsQuery } from "./errors";
+import { errorDetailSchema, errorsQuery, errorsSchema, subjectQuery, subjectRunsQuery } from "./errors";
 import {
   patternQuery,
   patternSchema,
@@ -26,8 +26,9 @@ import { healthSchema } from "./health";
 import { changePointSchema, changePointsQuery, jobQuery, jobSchema, jobsQuery } from "./jobs";
 import { badgeSchema, chartQuery, chartSchema, digestQuery, digestSchema } from "./pasting";
 import { pullQuery, pullSchema } from "./pulls";
+import { regressionsSchema } from "./regressions";
 import { runDetailSchema, runQuery, runSchema, runsQuery } from "./runs";
-import { gridQuery, gridSchema, testDetailSchema, testSchema, testsQuery } from "./tests";
+import { gridQuery, gridSchema, testDetailSchema, testsQuery, testsSchema } from "./tests";
 
 export interface Contract<Query extends z.ZodObject = z.ZodObject, Body extends z.ZodType = z.ZodType> {
   summary: string;
@@ -36,14 +37,14 @@ export interface Contract<Query extends z.ZodObject = z.ZodObject, Body extends 
   body: Body;
   /** It takes `format=csv`. */
   csv?: true;
-  /** It takes `format=markdown`. */
-  markdown?: true;
   /** It is an image, unless `format=json` is given. */
   svg?: true;
 }
 
-export function formatsOf({ csv, markdown, svg }: Contract) {
-  return (["svg", "json", "csv", "markdown"] as const).filter((format) => ({ svg, json: true, csv, markdown })[format]);
+export function formatsOf({ csv, svg }: Contract) {
+  return (["svg", "json", "csv", "markdown"] as const).filter(
+    (format) => ({ svg, json: true, csv, markdown: !svg })[format],
+  );
 }
 
 export function formatQueryOf(contract: Contract) {
@@ -55,21 +56,26 @@ export function formatQueryOf(contract: Contract) {
   });
 }
 
-const [csv, markdown, svg] = [true, true, true] as const;
+const [csv, svg] = [true, true] as const;
+const at = { at: name.meta({ description: "One of the job's build IDs, or a time in ISO 8601." }) };
 const runs = crossJobPageOf(runSchema);
 
 /** Every read route under /api/v1. The handlers and the OpenAPI document are both made from this. */
 export const ROUTES = {
   "/health": { summary: "Whether it can serve, and each source's last sync", query: z.object({}), body: healthSchema },
   "/board": { summary: "What is failing now, what is new, and what came back", query: boardQuery, body: boardSchema },
+  "/regressions": {
+    summary: "The tests that got worse in the last 7 days",
+    query: boardQuery,
+    body: regressionsSchema,
+  },
   "/branches/{branch}": {
     summary: "A branch's latest results and open errors, for a release",
     query: branchQuery,
     body: branchSchema,
-    markdown,
   },
   "/jobs": { summary: "Every job, worst first", query: jobsQuery, body: pageOf(jobSchema) },
-  "/jobs/{job}": { summary: "One job", query: jobQuery.extend(asOfQuery), body: jobSchema, markdown },
+  "/jobs/{job}": { summary: "One job", query: jobQuery.extend(asOfQuery), body: jobSchema },
   "/jobs/{job}/runs": { summary: "A job's runs, newest first", query: runsQuery, body: pageOf(runSchema), csv },
   "/jobs/{job}/runs/{buildId}": { summary: "One run and its tests", query: runQuery, body: runDetailSchema, csv },
   "/jobs/{job}/changepoints": {
@@ -84,16 +90,21 @@ export const ROUTES = {
   },
   "/jobs/{job}/grid": { summary: "Tests by runs, failing rows first", query: gridQuery, body: gridSchema },
   "/evidence": { summary: "The verdict on counts alone", query: evidenceQuery, body: comparisonSchema, csv },
-  "/compare": { summary: "A job before and after a time", query: compareQuery, body: jobComparisonSchema, csv },
+  "/compare": {
+    summary: "A job before and after a time",
+    query: compareQuery.extend(at),
+    body: jobComparisonSchema,
+    csv,
+  },
   "/compare/runs": {
     summary: "Each run's side of that time, and why",
-    query: compareRunsQuery,
+    query: compareRunsQuery.extend(at),
     body: pageOf(placedRunSchema),
     csv,
   },
   "/compare/breakdown": {
     summary: "Errors, tests and durations before and after that time",
-    query: compareQuery,
+    query: compareQuery.extend(at),
     body: breakdownSchema,
     csv,
   },
@@ -103,7 +114,6 @@ export const ROUTES = {
     query: changeTextQuery,
     body: changeSchema,
     csv,
-    markdown,
   },
   "/changes/{id}/chart.svg": {
     summary: "The before/after chart of one of a change's jobs, as an image that needs nothing else",
@@ -127,9 +137,8 @@ export const ROUTES = {
     summary: "Whose fault a PR's failures are, and its verdict. As Markdown, the comment's text",
     query: pullQuery,
     body: pullSchema,
-    markdown,
   },
-  "/digest": { summary: "A week, for a team meeting", query: digestQuery, body: digestSchema, markdown },
+  "/digest": { summary: "A week, for a team meeting", query: digestQuery, body: digestSchema },
   "/badges/jobs/{job}": {
     summary: "A badge of a job's pass rate",
     query: z.object({ job: name }),
@@ -145,20 +154,19 @@ export const ROUTES = {
   "/errors": {
     summary: "Errors in each job's last 30 days, costliest first",
     query: errorsQuery,
-    body: crossJobPageOf(errorSchema),
+    body: errorsSchema,
     csv,
   },
   "/errors/{id}": {
     summary: "One error, over all stored runs",
     query: subjectQuery.extend(asOfQuery),
     body: errorDetailSchema,
-    markdown,
   },
   "/errors/{id}/runs": { summary: "The runs with an error, newest first", query: subjectRunsQuery, body: runs, csv },
   "/tests": {
     summary: "Tests that failed in each job's last 30 days: broken first, then costliest",
     query: testsQuery,
-    body: crossJobPageOf(testSchema),
+    body: testsSchema,
     csv,
   },
   "/tests/{id}": { summary: "One test, over all stored runs", query: subjectQuery, body: testDetailSchema },

@@ -11,7 +11,7 @@ export const spreadSchema = z.object({
   timeline: z.array(z.object({ from: time, to: time, ...share })),
   byJob: z.array(z.object({ job: z.string(), ...share, testgrid: z.string().nullable() })),
   pulls: z.array(z.object({ repo: z.string().nullable(), pull: z.int(), url: z.string().nullable(), hit: count })),
-  variants: z.array(z.object({ label: z.string(), value: z.string(), hit: count })),
+  variants: z.array(z.object({ label: z.string(), value: z.string(), ...share })),
   samples: z.array(
     z.object({ job: z.string(), buildId: z.string(), test: z.string().nullable(), message: z.string() }),
   ),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { OUTCOMES } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, TEST_KINDS } from "@/lib/domain/failure/test-history";
-import { count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
+import { count, crossJobPageOf, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
 import { scopeQuery } from "./errors";
 import { costSchema, spreadSchema } from "./spread";
 
@@ -24,7 +24,10 @@ export const testSchema = z
     id: z.string(),
     name: z.string(),
     classname: z.string(),
-    kind: z.enum(TEST_KINDS).nullable().meta({ description: "Null if it never failed." }),
+    owner: z.string().nullable(),
+    kind: z.enum(TEST_KINDS).nullable().meta({
+      description: "Null if it never failed. broken-in-job: broken, but in no more than half of the jobs that run it.",
+    }),
     evidence: z
       .enum(FLAKE_EVIDENCE)
       .nullable()
@@ -46,6 +49,12 @@ export const testSchema = z
   })
   .meta({ id: "Test" });
 
+export const testsSchema = crossJobPageOf(testSchema).extend({
+  owners: z
+    .array(z.object({ owner: z.string(), tests: count, failures: count, failedRuns: count }))
+    .meta({ description: "The sums of the failing tests that job, group, q and the dates leave. Costliest first." }),
+});
+
 export const testDetailSchema = z
   .object({
     ...testSchema.shape,
@@ -65,8 +74,10 @@ export const gridSchema = z
         outcome: z.enum(OUTCOMES),
         commit: z.string().nullable(),
         pull: z.int().nullable(),
+        labels: z.record(z.string(), z.string()),
       }),
     ),
+    legs: z.array(z.string()).meta({ description: "Those of a matrix, each as its labels: bootstrap=kubeadm." }),
     olderRuns: count.meta({ description: "Runs in the range that did not fit." }),
     passingTests: count.meta({ description: "Tests that never failed. They are listed only with rows=all." }),
     tests: z.array(
@@ -82,16 +93,24 @@ export const gridSchema = z
   })
   .meta({ id: "Grid" });
 
-export const testsQuery = z.object({ ...scopeQuery, kind: z.enum(TEST_KINDS).optional(), ...pageQuery });
+export const testsQuery = z.object({
+  ...scopeQuery,
+  kind: z.enum(TEST_KINDS).optional(),
+  q: name.optional().meta({ description: "Words of the name, in any order." }),
+  owner: name.optional().meta({ description: "Such as sig-network." }),
+  ...pageQuery,
+});
 export const gridQuery = z.object({
   job: name,
   ...rangeQuery,
+  leg: name.optional().meta({ description: "One leg of a matrix, as legs names it." }),
   rows: z.enum(["failing", "all"]).default("failing"),
   runs: wholeNumber(1, MAX_GRID_RUNS).default(MAX_GRID_RUNS),
 });
 
 export type StoppedTestReport = z.infer<typeof stoppedTestSchema>;
 export type TestReport = z.infer<typeof testSchema>;
+export type Tests = z.infer<typeof testsSchema>;
 export type TestDetail = z.infer<typeof testDetailSchema>;
 export type Grid = z.infer<typeof gridSchema>;
 export type TestsQuery = z.output<typeof testsQuery>;

@@ -6,7 +6,7 @@ import type { Labels, Result, Run } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-history";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 8;
+export const HISTORY_VERSION = 9;
 
 /** An index that is absent. */
 export const NONE = -1;
@@ -36,7 +36,7 @@ interface Columns<Numbers> {
   /** Each run's PR. It is empty if no run has one. */
   pulls: Numbers;
   counted: Presence;
-  /** The place of the first run after each shift. `null` until it is asked for, since the search is slow. */
+  /** The place of the first run after each shift of any leg. `null` until it is asked for, since the search is slow. */
   shifts: number[] | null;
   contextOf: Numbers;
   contexts: (Pick<Run, "repo" | "labels" | "type" | "origin"> & { isUntold: boolean })[];

@@ -66,9 +66,16 @@ export function describeError(rules: readonly VariantRule[], spans: readonly Spa
   const key = found[0]!.span.series.keys.find(id)!;
   const jobs = new Set(spans.filter(({ series }) => series.failures.error.includes(key)).map(({ job }) => job));
   const chances = spans.filter(({ job }) => jobs.has(job)).map((span) => ({ span, presence: span.series.counted }));
+  /** Another job could have had it if it runs one of its tests, or if it is in none. */
+  function everyChance() {
+    const caseIds = new Set(found.flatMap(({ failures }) => failures.flatMap(({ test }) => test?.caseId ?? [])));
+    const couldHave = ({ job, series }: Span) =>
+      jobs.has(job) || caseIds.size === 0 || series.caseIds.some((caseId) => caseIds.has(caseId));
+    return spans.filter(couldHave).map((span) => ({ span, presence: span.series.counted }));
+  }
   return {
     summary: summarise(id, found, lookBack(spans, [id])[0]!),
-    spread: spreadOf(rules, found, chances),
+    spread: spreadOf(rules, found, chances, everyChance),
     tests: countTests(found),
   };
 }

@@ -1,5 +1,5 @@
 import type { Cost } from "@/lib/contracts/spread";
-import { distinct } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { Numbering } from "@/lib/base/numbering";
 import { HOUR } from "@/lib/base/time";
 import { failureAt, failureFrom, NONE, SAME_RUN, type PlacedFailure, type Span } from "./columns";
@@ -86,6 +86,7 @@ export function findCosts(spans: readonly Span[], subject: Subject) {
   const ids = keysOf(spans).values;
   const [failures, failedRuns] = [new Int32Array(ids.length), new Int32Array(ids.length)];
   const [lastFailedRun, time] = [new Int32Array(ids.length), new Float64Array(ids.length)];
+  const passedWith = new Set<number>();
   for (const { series, start, end } of spans) {
     const { [subject]: column, place: places, evidence } = series.failures;
     for (let index = failureFrom(series, start), stop = failureFrom(series, end); index < stop; index++) {
@@ -94,12 +95,20 @@ export function findCosts(spans: readonly Span[], subject: Subject) {
       if (key === NONE) continue;
       failures[key]!++;
       const runId = series.runIds[place]!;
+      if (evidence[index] !== SAME_RUN && series.outcomes[place] === "p") passedWith.add(key);
       if (evidence[index] === SAME_RUN || lastFailedRun[key] === runId || series.outcomes[place] !== "f") continue;
       lastFailedRun[key] = runId;
       failedRuns[key]!++;
       time[key]! += series.milliseconds[place]!;
     }
   }
+  // These few may cost less than it seems.
+  const keys = [...passedWith].filter((key) => failedRuns[key]! > 0);
+  const doubtful = keys.map((key) => ids[key]!);
+  (keys.length > 0 ? failuresOfEach(spans, subject, doubtful) : []).forEach((found, index) => {
+    const cost = tally(found);
+    [failedRuns[keys[index]!], time[keys[index]!]] = [cost.failedRuns, cost.hours * HOUR];
+  });
   return { ids, failures, failedRuns, time };
 }
 
@@ -132,27 +141,47 @@ export interface Tally extends Cost {
   lastAt: number;
 }
 
-/** A flaky result cost no run, since its test passed in the end. */
+/** For each span, one failure from each run that an error or a test cost. A flaky result cost none, since its test passed
+ * in the end. Nor did what a job usually passes with. A job that never passes is taken to be like the others. */
+export function onlyCostly(found: readonly SpanFailures[]): SpanFailures[] {
+  const sides = found.map(({ span, failures }) => {
+    const runsThat = (outcome: string) =>
+      failures
+        .filter(({ place, evidence }) => evidence !== "same-run" && span.series.outcomes[place] === outcome)
+        .filter(({ place }, index, all) => place !== all[index - 1]?.place);
+    return { span, passed: runsThat("p").length, failures: runsThat("f") };
+  });
+  const usuallyPass = (some: typeof sides) =>
+    some.reduce((lead, { passed, failures }) => lead + passed - failures.length, 0) > 0;
+  const isUsual = usuallyPass(sides);
+  const ofJob = groupBy(sides, ({ span }) => span.job);
+  const neverPasses = ({ series, start, end }: Span) => !series.outcomes.slice(start, end).includes("p");
+  return sides.map(({ span, passed, failures }) => {
+    const isHarmless = usuallyPass(ofJob.get(span.job)!) || (isUsual && (passed > 0 || neverPasses(span)));
+    return { span, failures: isHarmless ? [] : failures };
+  });
+}
+
 export function tally(found: readonly SpanFailures[]): Tally {
   const sum = { failures: 0, flaky: 0, runs: 0, failedRuns: 0, reruns: 0, hours: 0, firstAt: Infinity, lastAt: 0 };
-  let milliseconds = 0;
   for (const { span, failures } of found) {
-    const { series } = span;
     let lastRun = -1;
-    let lastFailedRun = -1;
-    for (const { place, evidence, wasRerun } of failures) {
+    for (const { place, evidence } of failures) {
       if (place !== lastRun) sum.runs++;
       lastRun = place;
       if (evidence === "same-run") sum.flaky++;
-      if (evidence === "same-run" || place === lastFailedRun || series.outcomes[place] !== "f") continue;
-      lastFailedRun = place;
-      sum.failedRuns++;
-      if (wasRerun) sum.reruns++;
-      milliseconds += series.milliseconds[place]!;
     }
     sum.failures += failures.length;
-    sum.firstAt = Math.min(sum.firstAt, series.at[failures[0]!.place]!);
-    sum.lastAt = Math.max(sum.lastAt, series.at[lastRun]!);
+    sum.firstAt = Math.min(sum.firstAt, span.series.at[failures[0]!.place]!);
+    sum.lastAt = Math.max(sum.lastAt, span.series.at[lastRun]!);
+  }
+  let milliseconds = 0;
+  for (const { span, failures } of onlyCostly(found)) {
+    for (const { place, wasRerun } of failures) {
+      sum.failedRuns++;
+      if (wasRerun) sum.reruns++;
+      milliseconds += span.series.milliseconds[place]!;
+    }
   }
   sum.hours = Math.round(milliseconds / (HOUR / 10)) / 10;
   return sum;

@@ -5,6 +5,7 @@ import type { Range } from "@/lib/contracts/common";
 import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived/state";
 import type { Job } from "@/lib/db/jobs";
 import type { TestCase } from "@/lib/db/test-results";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { TestKind } from "@/lib/domain/failure/test-history";
 import type { JobHistory } from "@/lib/domain/run/history";
 import { windowOf } from "@/lib/domain/run/window";
@@ -22,6 +23,7 @@ import { historyOfJob } from "./runs";
 import { findStoppedTests } from "./stopped-tests";
 import { describeTest, rankTests } from "./tests";
 import { countByLabels, placesWithLabels } from "./variants";
+import { withoutGaps, type Gap } from "./without-outages";
 
 export type { ErrorSummary, RunWithError } from "./errors";
 export { historyRules, makeHistoryToStore } from "./make";
@@ -117,6 +119,12 @@ export class History {
     return new History(spans, this.basis, this.answers.memory);
   }
 
+  /** Without the runs that each job had at some times. */
+  without(gapsOf: (job: string) => readonly Gap[]): History {
+    const spans = this.spans.map((span) => ({ ...span, series: withoutGaps(span.series, gapsOf(span.job.name)) }));
+    return new History(spans, this.basis, this.answers.memory);
+  }
+
   /** Each job's last `length` of time, up to its own newest run here. */
   lastOfEachJob(length: number): History {
     const byJob = groupBy(this.spans, ({ job }) => job);
@@ -156,10 +164,18 @@ export class History {
 
   findShifts = (now: number) => findShifts(this.spans, now);
 
-  /** Costliest first. */
+  /** The failed runs that no test or log explains. */
+  countUnexplainedRuns(): number {
+    const { ids, failedRuns } = this.findErrorCosts();
+    return failedRuns.reduce((sum, runs, key) => (isUnexplained(ids[key]!) ? sum + runs : sum), 0);
+  }
+
+  /** Costliest first. Failures that nothing explains are no error. */
   rankErrors(slice: Slice, isWanted: (id: string) => boolean = () => true) {
     const costs = this.findErrorCosts();
-    const { items: ids, hasMore } = rankByCost(costs, slice, (key) => (isWanted(costs.ids[key]!) ? 0 : NONE));
+    const { items: ids, hasMore } = rankByCost(costs, slice, (key) =>
+      !isUnexplained(costs.ids[key]!) && isWanted(costs.ids[key]!) ? 0 : NONE,
+    );
     const summarise = (some: readonly string[]) => summariseErrors(this.spans, some);
     return { items: this.answers.ofEach("summary", ids, summarise, ({ jobs }) => jobs.length), hasMore };
   }
@@ -179,7 +195,14 @@ export class History {
   findRunsWithErrors = (ids: readonly string[]) => findRunsWithErrors(this.spans, ids);
 
   /** The tests that failed, or those of one kind: broken ones first, then the costliest. */
-  rankTests = (slice: Slice, kind?: TestKind) => rankTests(this.spans, slice, kind);
+  rankTests = (slice: Slice, kind?: TestKind, isWanted?: (id: string) => boolean) =>
+    rankTests(this.spans, slice, kind, isWanted);
+
+  /** By ID, a spelling of each test that has ever failed in these jobs, or of those of them that are named. */
+  findFailingTests = (ids?: readonly string[]) => findFailingTests(this.spans, ids);
+
+  /** For each list of tests, how many of them failed, how often, and how many runs that cost. */
+  sumTests = (lists: readonly (readonly string[])[]) => sumTests(this.spans, lists);
 
   describeTest = (spellings: readonly TestCase[]) => describeTest(this.variants, this.spans, spellings);
 
@@ -189,7 +212,7 @@ export class History {
   /** The runs in which an error or a test failed, newest first. */
   runsWith(subject: "error" | "test", id: string, slice: Slice, only?: "failed") {
     const found = failuresOf(this.spans, subject, id);
-    return sliceOfRuns((only ? found.map(onlyCostly) : found).map(placesOf), slice);
+    return sliceOfRuns((only ? onlyCostly(found) : found).map(placesOf), slice);
   }
 
   countVariants = () => countByLabels(this.variants, this.spans);

@@ -1,6 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
+import { splitLegs } from "@/lib/domain/run/legs";
 import { forEachPresent } from "@/lib/domain/run/presence";
-import { countOutcomes, outcomeOf, type OutcomeCounts } from "@/lib/domain/run/run";
+import { countOutcomes, outcomeOf, type OutcomeCounts, type Labels } from "@/lib/domain/run/run";
 import { findStretches } from "@/lib/stats/shifts";
 import { RESULT_OF, type Series, type Span } from "./columns";
 
@@ -13,6 +14,8 @@ export interface Stretch extends OutcomeCounts {
 export interface Shift {
   job: string;
   branch: string | null;
+  /** Those of its leg. */
+  labels: Labels;
   /** The first counted run after it, and the last before. */
   runId: number;
   previousRunId: number;
@@ -20,39 +23,50 @@ export interface Shift {
   after: Stretch;
 }
 
-export function shiftPlacesOf({ counted, outcomes }: Pick<Series, "counted" | "outcomes">): number[] {
-  const places: number[] = [];
-  forEachPresent(counted, 0, outcomes.length, (place) => places.push(place));
-  return findStretches(places.map((place) => outcomes[place] === "p"))
-    .slice(1)
-    .map(({ start }) => places[start]!);
+type Legged = Pick<Series, "outcomes" | "contexts"> & { contextOf: ArrayLike<number> };
+
+/** The places of each leg's runs. */
+const placesOfLegs = ({ contexts, contextOf }: Legged) =>
+  splitLegs(Array.from(contextOf, (context, place) => ({ place, labels: contexts[context]!.labels }))).map(
+    ({ labels, runs }) => ({ labels, places: runs.map(({ place }) => place) }),
+  );
+
+const countedAmong = ({ outcomes }: Legged, places: readonly number[]) =>
+  places.filter((place) => outcomes[place] === "p" || outcomes[place] === "f");
+
+export function shiftPlacesOf(series: Legged): number[] {
+  return placesOfLegs(series).flatMap(({ places }) => {
+    const counted = countedAmong(series, places);
+    return findStretches(counted.map((place) => series.outcomes[place] === "p"))
+      .slice(1)
+      .map(({ start }) => counted[start]!);
+  });
 }
 
-function stretchOf({ at, outcomes }: Series, start: number, end: number, now: number): Stretch {
-  const runs = at
-    .slice(start, end)
-    .map((time, index) => ({ outcome: outcomeOf(RESULT_OF[outcomes[start + index]!] ?? null, time, now) }));
-  return { ...countOutcomes(runs), from: at[start]!, to: at[end - 1]! };
+function stretchOf({ at, outcomes }: Series, places: readonly number[], now: number): Stretch {
+  const runs = places.map((place) => ({ outcome: outcomeOf(RESULT_OF[outcomes[place]!] ?? null, at[place]!, now) }));
+  return { ...countOutcomes(runs), from: at[places[0]!]!, to: at[places.at(-1)!]! };
 }
 
 /** The shifts that fall in these spans. Their stretches reach as far as they go. */
 export function findShifts(spans: readonly Span[], now: number): Shift[] {
   return spans.flatMap(({ job, series, start, end }) => {
-    const places = (series.shifts ??= shiftPlacesOf(series));
-    return places.flatMap((place, index) => {
-      if (place < start || place >= end) return [];
-      const previous = Math.max(
-        series.outcomes.lastIndexOf("p", place - 1),
-        series.outcomes.lastIndexOf("f", place - 1),
-      );
-      return {
-        job: job.name,
-        branch: series.branch,
-        runId: series.runIds[place]!,
-        previousRunId: series.runIds[previous]!,
-        before: stretchOf(series, places[index - 1] ?? 0, place, now),
-        after: stretchOf(series, place, places[index + 1] ?? series.at.length, now),
-      };
+    const shifts = (series.shifts ??= shiftPlacesOf(series));
+    const isInSpan = (place: number) => place >= start && place < end;
+    if (!shifts.some(isInSpan)) return [];
+    return placesOfLegs(series).flatMap(({ labels, places }) => {
+      const cuts = shifts.map((place) => places.indexOf(place)).filter((cut) => cut >= 0);
+      return cuts.flatMap((cut, index) => {
+        if (!isInSpan(places[cut]!)) return [];
+        const before = places.slice(cuts[index - 1] ?? 0, cut);
+        return {
+          ...{ job: job.name, branch: series.branch, labels },
+          runId: series.runIds[places[cut]!]!,
+          previousRunId: series.runIds[countedAmong(series, before).at(-1)!]!,
+          before: stretchOf(series, before, now),
+          after: stretchOf(series, places.slice(cut, cuts[index + 1]), now),
+        };
+      });
     });
   });
 }

@@ -30,12 +30,6 @@ export function placesOf({ span, failures }: SpanFailures): Places {
   return { span, places };
 }
 
-/** Without the flaky results, and the runs that did not fail. */
-export const onlyCostly = ({ span, failures }: SpanFailures): SpanFailures => ({
-  span,
-  failures: failures.filter(({ place, evidence }) => evidence !== "same-run" && span.series.outcomes[place] === "f"),
-});
-
 /** Newest first. Only the runs around the slice are put in order. */
 export function sliceOfRuns(lists: readonly Places[], { offset, limit }: Slice): Sliced<RunOfJob> {
   const needed = offset + limit + 1;

@@ -2,7 +2,7 @@ import { DAY } from "@/lib/base/time";
 import { countBetween, forEachPresent, isPresent, type Presence } from "@/lib/domain/run/presence";
 import type { Labels } from "@/lib/domain/run/run";
 import { labelsFromName, type VariantRule } from "@/lib/domain/run/variants";
-import { isCountedAt, type Span } from "./columns";
+import { isCountedAt, NONE, type Span } from "./columns";
 import { RunCounter, type SpanFailures } from "./failures";
 import { placesOf, type Places, type RunOfJob } from "./run-lists";
 
@@ -29,7 +29,8 @@ export interface Spread {
   byJob: (Share & { job: string })[];
   /** Each with its newest run that had the failure. */
   pulls: { pull: number; hit: number; runId: number }[];
-  variants: { label: string; value: string; hit: number }[];
+  /** Every value of the labels that its runs had, whether or not it was hit. */
+  variants: (Share & { label: string; value: string })[];
   /** One failure from each of the newest runs. */
   samples: (RunOfJob & { errorId: string; testId: string | undefined })[];
   /** The newest runs of a few of the jobs, failed or not. */
@@ -43,6 +44,8 @@ export function spreadOf(
   rules: readonly VariantRule[],
   found: readonly SpanFailures[],
   chances: readonly Chances[],
+  /** The chances of other jobs too, which may be another variant of these. */
+  everyChance = () => chances,
 ): Spread {
   const failedIn = found.map(placesOf);
   const presenceOf = new Map(chances.map(({ span, presence }) => [span, presence]));
@@ -57,7 +60,7 @@ export function spreadOf(
     timeline: runs > 0 ? shareByTime(failedIn, chances, alsoRan, runs) : [],
     byJob,
     pulls: countPulls(found),
-    variants: countVariants(rules, found),
+    variants: shareByVariant(rules, found, everyChance),
     samples: findSamples(found),
     recentRunIds: chances.slice(0, SAMPLES).map(({ span }) => span.series.runIds.at(-1)!),
     synthetic: chances.some(({ span }) => span.job.synthetic),
@@ -121,7 +124,42 @@ function countPulls(found: readonly SpanFailures[]): Spread["pulls"] {
   return top.map(({ key: pull, ...count }) => ({ pull, ...count }));
 }
 
-function countVariants(rules: readonly VariantRule[], found: readonly SpanFailures[]): Spread["variants"] {
+function shareByVariant(
+  rules: readonly VariantRule[],
+  found: readonly SpanFailures[],
+  findChances: () => readonly Chances[],
+): Spread["variants"] {
+  const hits = countVariants(rules, found);
+  if (hits.length === 0) return [];
+  const labels = new Set(hits.map(({ label }) => label));
+  const rows = new Map(hits.map((row) => [JSON.stringify([row.label, row.value]), { ...row, runs: 0 }]));
+  for (const { span, presence } of findChances()) {
+    const { contexts, contextOf, labelled, presences } = span.series;
+    const ofJob = labelsFromName(rules, "job", span.job.name);
+    const placesOfPair = new Map<string, Set<number>>();
+    for (const group of [{ labels: {}, presence: NONE }, ...labelled]) {
+      const lists = contexts.map((context) =>
+        Object.entries<string>({ ...ofJob, ...group.labels, ...context.labels }).flatMap(([label, value]) => {
+          if (!labels.has(label)) return [];
+          const key = JSON.stringify([label, value]);
+          if (!rows.has(key)) rows.set(key, { label, value, hit: 0, runs: 0 });
+          if (!placesOfPair.has(key)) placesOfPair.set(key, new Set());
+          return [placesOfPair.get(key)!];
+        }),
+      );
+      forEachPresent(presences[group.presence] ?? presence, span.start, span.end, (place) => {
+        for (const places of lists[contextOf[place]!]!) places.add(place);
+      });
+    }
+    for (const [key, { size }] of placesOfPair) rows.get(key)!.runs += size;
+  }
+  return [...rows.values()]
+    .map((row) => ({ ...row, runs: Math.max(row.runs, row.hit) }))
+    .filter(({ runs }) => runs > 0)
+    .sort((a, b) => a.label.localeCompare(b.label));
+}
+
+function countVariants(rules: readonly VariantRule[], found: readonly SpanFailures[]) {
   const counter = new RunCounter<string>();
   for (const { span, failures } of found) {
     const { contexts, contextOf, runIds } = span.series;
@@ -138,13 +176,10 @@ function countVariants(rules: readonly VariantRule[], found: readonly SpanFailur
       for (const pair of pairs) counter.add(pair, runIds[place]!);
     }
   }
-  return counter
-    .top()
-    .map(({ key, hit }) => {
-      const [label, value] = JSON.parse(key) as [string, string];
-      return { label, value, hit };
-    })
-    .sort((a, b) => a.label.localeCompare(b.label));
+  return counter.top().map(({ key, hit }) => {
+    const [label, value] = JSON.parse(key) as [string, string];
+    return { label, value, hit };
+  });
 }
 
 function findSamples(found: readonly SpanFailures[]) {

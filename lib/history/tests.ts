@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/base/collections";
-import { findSpellings, type TestCase } from "@/lib/db/test-results";
+import { findCases, findSpellings, type TestCase } from "@/lib/db/test-results";
 import {
   diagnoseResults,
   findBreakage,
@@ -14,7 +14,17 @@ import {
 import { countBetween } from "@/lib/domain/run/presence";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { failureAt, failureFrom, NONE, type PlacedFailure, type Span } from "./columns";
-import { failuresOf, failuresOfEach, findCosts, jobNamesOf, keysOf, rankByCost, RunCounter, tally } from "./failures";
+import {
+  failuresOf,
+  failuresOfEach,
+  findCosts,
+  jobNamesOf,
+  keysOf,
+  onlyCostly,
+  rankByCost,
+  RunCounter,
+  tally,
+} from "./failures";
 import type { SpanFailures, Tally } from "./failures";
 import type { RunOfJob, Slice, Sliced } from "./run-lists";
 import { spreadOf, type Chances } from "./spread";
@@ -122,6 +132,15 @@ function findAppearances(spans: readonly Span[], spellings: readonly TestCase[])
 const newestSpelling = (appearances: readonly Appearance[]) =>
   appearances.reduce((a, b) => (b.span.series.at.at(-1)! > a.span.series.at.at(-1)! ? b : a)).test;
 
+/** Whether a test that is broken somewhere is not failing in half or more of the jobs that run it. */
+function isLocal(found: readonly SpanFailures[], appearances: readonly Appearance[]): boolean {
+  const failing = new Set(found.flatMap((own) => (isStillFailing(resultsOf(own)) ? own.span.job : [])));
+  const running = new Set(
+    appearances.flatMap(({ span, presence }) => (countBetween(presence, span.start, span.end) > 0 ? span.job : [])),
+  );
+  return 2 * failing.size <= running.size;
+}
+
 function summarise(test: TestCase, found: readonly SpanFailures[], appearances: readonly Appearance[]): TestSummary {
   const [worst, counts] = [diagnoseWorst(found), tally(found)];
   const ran = appearances.reduce((sum, { span, presence }) => sum + countBetween(presence, span.start, span.end), 0);
@@ -129,7 +148,7 @@ function summarise(test: TestCase, found: readonly SpanFailures[], appearances: 
   return {
     ...counts,
     test,
-    kind: worst?.kind ?? null,
+    kind: worst?.kind === "broken" && isLocal(found, appearances) ? "broken-in-job" : (worst?.kind ?? null),
     evidence: worst?.evidence ?? null,
     brokenSince: worst && runId !== undefined ? { job: worst.span.job.name, runId } : null,
     passed: Math.max(0, ran - counts.failures),
@@ -139,9 +158,50 @@ function summarise(test: TestCase, found: readonly SpanFailures[], appearances: 
   };
 }
 
-export async function rankTests(spans: readonly Span[], slice: Slice, kind?: TestKind): Promise<Sliced<TestSummary>> {
+export async function findFailingTests(
+  spans: readonly Span[],
+  ids?: readonly string[],
+): Promise<Map<string, TestCase>> {
+  const wanted = ids && new Set(ids);
+  const caseIds = new Map<string, number>();
+  for (const { series } of spans)
+    for (const { id, caseId } of series.tests.values()) if (wanted?.has(id) ?? true) caseIds.set(id, caseId);
+  const cases = await findCases(caseIds.values());
+  return new Map([...caseIds].flatMap(([id, caseId]) => (cases.has(caseId) ? [[id, cases.get(caseId)!]] : [])));
+}
+
+export function sumTests(spans: readonly Span[], lists: readonly (readonly string[])[]) {
+  const found = failuresOfEach(spans, "test", lists.flat());
+  return lists.map(({ length }) => {
+    const tests = found.splice(0, length).filter((own) => own.length > 0);
+    const runIds = tests
+      .flatMap(onlyCostly)
+      .flatMap(({ span, failures }) => failures.map(({ place }) => span.series.runIds[place]!));
+    const failures = tests.flat().reduce((sum, own) => sum + own.failures.length, 0);
+    return { tests: tests.length, failures, failedRuns: new Set(runIds).size };
+  });
+}
+
+/** Marks, among `kinds`, the broken tests that are so only in some jobs. */
+async function markLocal(spans: readonly Span[], kinds: Int8Array): Promise<void> {
+  const keys = [...kinds.keys()].filter((key) => TEST_KINDS[kinds[key]!] === "broken");
+  const ids = keys.map((key) => keysOf(spans).values[key]!);
+  const appearancesOf = findAppearances(spans, await findSpellings(ids));
+  failuresOfEach(spans, "test", ids).forEach((found, index) => {
+    if (isLocal(found, appearancesOf.get(ids[index]!) ?? [])) kinds[keys[index]!] = TEST_KINDS.indexOf("broken-in-job");
+  });
+}
+
+export async function rankTests(
+  spans: readonly Span[],
+  slice: Slice,
+  kind?: TestKind,
+  isWanted: (id: string) => boolean = () => true,
+): Promise<Sliced<TestSummary>> {
   const kinds = findKinds(spans, kind ?? "broken");
-  const tierOf = (key: number) => (TEST_KINDS[kinds[key]!] === (kind ?? "broken") ? 1 : kind ? NONE : 0);
+  await markLocal(spans, kinds);
+  const tierOf = (key: number) =>
+    !isWanted(keysOf(spans).values[key]!) ? NONE : TEST_KINDS[kinds[key]!] === (kind ?? "broken") ? 1 : kind ? NONE : 0;
   const { items: ids, hasMore } = rankByCost(findCosts(spans, "test"), slice, tierOf);
   const failures = failuresOfEach(spans, "test", ids);
   const appearancesOf = findAppearances(spans, await findSpellings(ids));

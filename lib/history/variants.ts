@@ -1,14 +1,18 @@
 import { distinct } from "@/lib/base/collections";
+import { DAY } from "@/lib/base/time";
 import { forEachPresent } from "@/lib/domain/run/presence";
 import type { Labels } from "@/lib/domain/run/run";
 import { labelsFromName, type VariantRule } from "@/lib/domain/run/variants";
-import { total, type Counts } from "@/lib/stats/counts";
+import type { Counts } from "@/lib/stats/counts";
+import { sumCounts } from "@/lib/stats/pooled";
 import { failureFrom, isCountedAt, SAME_RUN, type Span } from "./columns";
 import type { Places } from "./run-lists";
 
 /** The counted runs that have the same labels, or labelled tests' results in them. A result has its run's labels too. */
 export interface Variant extends Counts {
   labels: Map<string, string>;
+  /** Its counts on each day on which it ran, by the day's number. */
+  days: Map<number, Counts>;
 }
 
 export interface VariantCounts {
@@ -23,51 +27,61 @@ function runLabelsOf({ job, series }: Span, rules: readonly VariantRule[]): Labe
   return series.contexts.map(({ labels }) => ({ ...ofJob, ...labels }));
 }
 
-function addCounts(variants: Map<string, Variant>, labels: Labels, { passed, failed }: Counts): void {
-  if (total({ passed, failed }) === 0) return;
+/** The counts of the variant with these labels, on the day of a time. */
+function counterOf(variants: Map<string, Variant>, labels: Labels): (at: number) => Counts {
   const key = JSON.stringify(labels);
-  const variant = variants.get(key) ?? { labels: new Map(Object.entries(labels)), passed: 0, failed: 0 };
+  const variant = variants.get(key) ?? {
+    labels: new Map(Object.entries(labels)),
+    passed: 0,
+    failed: 0,
+    days: new Map(),
+  };
   variants.set(key, variant);
-  variant.passed += passed;
-  variant.failed += failed;
+  return (at) => {
+    const day = Math.floor(at / DAY);
+    if (!variant.days.has(day)) variant.days.set(day, { passed: 0, failed: 0 });
+    return variant.days.get(day)!;
+  };
 }
+
+const summed = (variants: Map<string, Variant>) =>
+  [...variants.values()].flatMap((one) => (one.days.size > 0 ? { ...one, ...sumCounts([...one.days.values()]) } : []));
 
 export function countByLabels(rules: readonly VariantRule[], spans: readonly Span[]): VariantCounts {
   const [ofRuns, ofTests] = [new Map<string, Variant>(), new Map<string, Variant>()];
   const testLabels = new Set<string>();
   for (const span of spans) {
-    const { contextOf, outcomes, counted, labelled, presences, tests, failures } = span.series;
+    const { at, contextOf, outcomes, counted, labelled, presences, tests, failures } = span.series;
     const runLabels = runLabelsOf(span, rules);
-    const noCounts = () => runLabels.map(() => ({ passed: 0, failed: 0 }));
-    const runCounts = noCounts();
+    const runCounters = runLabels.map((labels) => counterOf(ofRuns, labels));
     forEachPresent(counted, span.start, span.end, (place) => {
-      if (outcomes[place] === "p") runCounts[contextOf[place]!]!.passed++;
-      else runCounts[contextOf[place]!]!.failed++;
+      runCounters[contextOf[place]!]!(at[place]!)[outcomes[place] === "p" ? "passed" : "failed"]++;
     });
-    runCounts.forEach((counts, context) => addCounts(ofRuns, runLabels[context]!, counts));
     if (labelled.length === 0) continue;
 
     // Every result is first taken for a pass, and the few that were not are then moved over.
-    const countsOf = new Map(labelled.map((group) => [group, noCounts()]));
-    for (const [group, counts] of countsOf) {
+    const countersOf = new Map(
+      labelled.map((group) => [group, runLabels.map((labels) => counterOf(ofTests, { ...labels, ...group.labels }))]),
+    );
+    for (const [group, counters] of countersOf) {
+      let hasRun = false;
       forEachPresent(presences[group.presence]!, span.start, span.end, (place) => {
-        if (isCountedAt(span.series, place)) counts[contextOf[place]!]!.passed += group.tests;
+        if (!isCountedAt(span.series, place)) return;
+        counters[contextOf[place]!]!(at[place]!).passed += group.tests;
+        hasRun = true;
       });
+      if (hasRun) for (const label of Object.keys(group.labels)) testLabels.add(label);
     }
     for (let index = failureFrom(span.series, span.start); failures.place[index]! < span.end; index++) {
       const place = failures.place[index]!;
       const group = tests.get(failures.test[index]!)?.labelled;
       if (!group || failures.evidence[index] === SAME_RUN || !isCountedAt(span.series, place)) continue;
-      const counts = countsOf.get(group)![contextOf[place]!]!;
+      const counts = countersOf.get(group)![contextOf[place]!]!(at[place]!);
       counts.passed--;
       counts.failed++;
     }
-    for (const [{ labels }, counts] of countsOf) {
-      counts.forEach((some, context) => addCounts(ofTests, { ...runLabels[context], ...labels }, some));
-      if (counts.some(total)) for (const label of Object.keys(labels)) testLabels.add(label);
-    }
   }
-  return { ofRuns: [...ofRuns.values()], ofTests: [...ofTests.values()], testLabels };
+  return { ofRuns: summed(ofRuns), ofTests: summed(ofTests), testLabels };
 }
 
 /** The counted runs that have all these labels, themselves or with one of their tests. */

@@ -1,12 +1,15 @@
+import { GroupChoices } from "@/app/board/group-choices";
 import { formatCount, formatDate, formatDay, plural } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import { branchQuery } from "@/lib/contracts/board";
 import { branchPath, testPath } from "@/lib/contracts/links";
+import { splitSummary } from "@/lib/render/words/board-words";
+import { rowsByIssue } from "@/lib/render/words/issue-rows";
 import { getBranchView } from "@/lib/reports/board/branch";
 import { Choices } from "../../board/choices";
 import { DataAge } from "../../board/data-age";
 import { DataNotes } from "../../board/data-notes";
-import { ErrorLink, IssueCell, StateSign } from "../../board/error-cells";
+import { ErrorLink, IssueCell, SameIssue, StateSign } from "../../board/error-cells";
 import { namerOf } from "../../board/job-names";
 import { CopyMarkdown } from "../../components/copy";
 import { Link } from "../../components/link";
@@ -22,25 +25,25 @@ export const generateMetadata = titled(({ branch }) => branch!);
 
 export default pageOf(branchQuery, async (context, query, view) => {
   const report = await getBranchView(context, query);
-  const { branch, summary, errors, stoppedTests, github } = report;
-  const { repo, asOf } = query;
-  const scope = { repo, asOf: toIso(asOf) };
+  const { branch, summary, errors, stoppedTests } = report;
+  const { repo, group, asOf } = query;
+  const scope = { repo, group, asOf: toIso(asOf) };
   const namer = namerOf(report.names, asOf);
-  // A branch's name holds no space, so the first sentence ends at the first full stop before one.
-  const [headline, ...rest] = summary.split(/(?<=\.) (?=\d)/);
+  const [headline, rest] = splitSummary(summary);
   return (
     <>
       <div className="stack tight board-head">
         <PageHead
-          title={headline!}
+          title={headline}
           answer={summary}
           synthetic={report.synthetic}
           action={<CopyMarkdown path={branchPath(branch)} query={scope} label="Copy for a release issue" />}
         >
-          {rest.length > 0 && <p>{rest.join(" ")}</p>}
+          {rest && <p>{rest}</p>}
         </PageHead>
         <AsOfNote asOf={asOf} current={view.href({ asOf: null })} />
         <div className="board-scope">
+          <GroupChoices config={context.config} view={view} />
           <Choices
             label="Repos"
             all="All repos"
@@ -50,10 +53,10 @@ export default pageOf(branchQuery, async (context, query, view) => {
           />
           <Choices label="Branches" names={report.branches} chosen={branch} hrefOf={(one) => branchPath(one!, scope)} />
           <p className="age muted">
-            {asOf === undefined ? (
-              <DataAge newestAt={report.newestAt!} madeAt={context.now} />
+            {!report.newestAt ? null : asOf === undefined ? (
+              <DataAge newestAt={report.newestAt} madeAt={context.now} />
             ) : (
-              `Newest run on ${formatDate(report.newestAt!)}`
+              `Newest run on ${formatDate(report.newestAt)}`
             )}
           </p>
         </div>
@@ -65,16 +68,17 @@ export default pageOf(branchQuery, async (context, query, view) => {
           <p className="muted">None in the 30 days up to this branch&apos;s newest run.</p>
         ) : (
           <ul className="rows board-rows news-rows" aria-label="Open errors">
-            {errors.slice(0, MOST_ROWS).map((error) => (
+            {rowsByIssue(errors.slice(0, MOST_ROWS)).map((error) => (
               <li key={error.id}>
                 <StateSign {...error} />
                 <div className="what">
                   <ErrorLink error={error} asOf={asOf} />
+                  <SameIssue {...error} asOf={asOf} />
                 </div>
                 <p className="when small muted">
                   {plural(error.runs, "run")} here, last on {formatDay(error.lastSeen)}
                 </p>
-                <IssueCell error={error} github={github} />
+                <IssueCell error={error} />
               </li>
             ))}
           </ul>
@@ -90,8 +94,7 @@ export default pageOf(branchQuery, async (context, query, view) => {
               <li key={`${id} ${job}`} className="more">
                 <Link href={testPath(id, { job })}>{name}</Link>
                 <p className="small muted">
-                  Not run since {formatDay(since)} in{" "}
-                  {namer.link(report.names.find((one) => one.job === job) ?? { job, repo: null })}
+                  Not run since {formatDay(since)} in {namer.linkByName(job)}
                 </p>
               </li>
             ))}

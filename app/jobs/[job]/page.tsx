@@ -19,6 +19,7 @@ const schema = z.object({
   at: name.optional(),
   branch: name.optional(),
   rows: gridQuery.shape.rows,
+  leg: gridQuery.shape.leg,
 });
 
 export const generateMetadata = titled(({ job }) => job!);

@@ -6,6 +6,7 @@ import { formatCount, formatShare, plural } from "@/lib/base/format";
 import type { Side } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { errorPath, jobPath, pullPath, runPath } from "@/lib/contracts/links";
+import { legInWords } from "@/lib/domain/pull/revisions";
 import { total } from "@/lib/stats/counts";
 import "./job.css";
 
@@ -25,6 +26,7 @@ export function Shifts({ job, changePoints }: { job: string; changePoints: Chang
                   {isDrop(shift) ? "Fell" : "Rose"} from {percentOf(shift.before)} to {percentOf(shift.after)}
                 </strong>{" "}
                 {hasBranches && `on ${shift.branch} `}
+                {legInWords(shift) && `with ${legInWords(shift)} `}
                 <span className="small muted">
                   <Counts job={job} side={shift.before} /> → <Counts job={job} side={shift.after} />
                 </span>

@@ -1,13 +1,10 @@
+import { CI_OPERATOR_STEP, STEP_RUNNER, TEST_STEP } from "@/lib/domain/run/steps";
 import type { JUnitCase } from "../junit-case";
 
 type Failure = Pick<JUnitCase, "suite" | "classname" | "name" | "message">;
 
-/** Runners that report each step of a job, such as bringing a cluster up, as a test. */
-const RUNNER = /^(?:kubetest2?|e2e\.go|e2e\.py)\b/;
 const STEP =
   /^(?:kubetest2?[. ])?(?:Build|Stage|Extract|(?:Is)?Up|(?:Deferred )?(?:Tear)?Down(?: Previous)?|DumpClusterLogs.*)$/;
-const TEST_STEP = /^(?:kubetest2?[. ])?(?:Overall|(?:(?:Node|Run|Skew|Upgrade|Kubemark|e2e)[ _-]?)?Tests?)$/i;
-const CI_OPERATOR_STEP = /^(?:step graph[. ]|operator[. ])?Run (?:multi-stage test|template) /;
 /** One line that tells only that a command failed. */
 const EXIT = /^(?:error during .*|.*\bexit(?:ed with)? (?:error |exit )?(?:status|code):? -?\d+\)?\.?)$/i;
 /** The summary with which a test runner ends, as a step's log or Go's test around a Ginkgo suite quotes it. */
@@ -18,7 +15,7 @@ export const onlyExited = ({ message }: Failure): boolean =>
   message !== null && message.length < 2000 && EXIT.test(message);
 
 export const isStep = ({ suite, classname, name }: Failure): boolean =>
-  RUNNER.test(classname || suite) || STEP.test(name) || TEST_STEP.test(name) || CI_OPERATOR_STEP.test(name);
+  STEP_RUNNER.test(classname || suite) || STEP.test(name) || TEST_STEP.test(name) || CI_OPERATOR_STEP.test(name);
 
 /** Whether a failure says no more than that the tests which it ran failed. */
 export function onlyRanTests(failure: Failure): boolean {

@@ -6,9 +6,9 @@ const PAGE_RULES: { path: RegExp; needsServer?: true; inBrowser?: true; keeps?: 
   { path: /^\/(pattern|variants\/runs|metrics)$/, needsServer: true },
   { path: /^\/(search|evidence)$/, inBrowser: true },
   { path: /^\/changes\/[^/]+$/, keeps: /^(job|branch)=/ },
-  { path: /^\/jobs\/[^/]+$/, keeps: /^outcome=failed$/ },
-  { path: /^\/branches\/[^/]+$/, keeps: /^repo=/ },
-  { path: /^\/[^/]*$/, keeps: /^(job|kind|state|repo|branch|show|cursor)=/ },
+  { path: /^\/jobs\/[^/]+$/, keeps: /^(outcome=failed$|leg=)/ },
+  { path: /^\/branches\/[^/]+$/, keeps: /^(repo|group)=/ },
+  { path: /^\/[^/]*$/, keeps: /^(job|group|owner|kind|state|repo|branch|show|cursor)=/ },
 ];
 
 /** An answer is a file of its own for each query, less the fields that pin it to a moment or only choose a format. */

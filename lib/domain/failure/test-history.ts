@@ -8,7 +8,7 @@ export type Cells = Uint8Array;
 export const CELL = { notRun: 0, passed: 1, failed: 2, flaky: 3 } as const;
 
 /** Worst first. */
-export const TEST_KINDS = ["broken", "flaky", "recovered", "intermittent", "rare"] as const;
+export const TEST_KINDS = ["broken", "broken-in-job", "flaky", "recovered", "intermittent", "rare"] as const;
 export const FLAKE_EVIDENCE = ["same-run", "same-revision", "same-head"] as const;
 export type TestKind = (typeof TEST_KINDS)[number];
 export type FlakeEvidence = (typeof FLAKE_EVIDENCE)[number];

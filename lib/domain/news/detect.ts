@@ -1,10 +1,20 @@
 import { DAY } from "@/lib/base/time";
 import type { ErrorState } from "@/lib/judge/life/state";
-import { newsOfError, newsOfFailing, newsOfOutage, newsOfRecovery } from "./news";
+import {
+  newsOfError,
+  newsOfFailing,
+  newsOfOutage,
+  newsOfRecovery,
+  newsOfRegression,
+  type RegressionFacts,
+} from "./news";
 import type { ErrorFacts, Failing, JobFacts, News, OutageFacts } from "./news";
 
 /** A job that goes on failing for this long after an outage has a trouble of its own. */
 const AFTERMATH = DAY;
+
+/** A test near the bar comes and goes, and is told again only after this long. */
+const REGRESSION_IS_KNOWN = 14 * DAY;
 
 export interface JobStanding extends JobFacts {
   /** Names the job and its branch. */
@@ -26,6 +36,7 @@ export interface Standing {
   /** The errors that have a fix or a closed issue, and so can be gone or back. */
   followed: (ErrorFacts & { state: ErrorState })[];
   outages: OutageFacts[];
+  regressions: RegressionFacts[];
 }
 
 /** What one look leaves for the next. */
@@ -35,6 +46,8 @@ export interface Memory {
   states: Record<string, ErrorState>;
   /** The new errors that are told once a second PR, or a branch, has them. */
   heldErrors?: string[];
+  /** When each test was last among those that got worse. */
+  worseTests?: Record<string, number>;
   outages: { from: number; to: number }[];
 }
 
@@ -91,6 +104,16 @@ export function detectNews(
       events.push({ key: [state, id, lastAt], news: newsOfError(state, error) });
   }
 
+  const worseTests = Object.fromEntries(
+    Object.entries(last.worseTests ?? {}).filter(([, at]) => at > seenUntil - REGRESSION_IS_KNOWN),
+  );
+  for (const regression of standing.regressions) {
+    const { tests, jobs } = regression;
+    if (last.worseTests && jobs.every(isKnown) && !tests.some(({ id }) => id in last.worseTests!))
+      events.push({ key: ["regression", tests[0]!.id, seenUntil], news: newsOfRegression(regression) });
+    for (const { id } of tests) worseTests[id] = seenUntil;
+  }
+
   // An outage's ends move as its runs arrive, and it may drop out of sight for a look.
   const earlier = last.outages.filter(
     (told) => told.to > seenUntil - 31 * DAY && !outages.some((one) => overlaps(told, one)),
@@ -101,7 +124,13 @@ export function detectNews(
   );
   return {
     events,
-    memory: { streaks, states, heldErrors, outages: [...earlier, ...outages.map(({ from, to }) => ({ from, to }))] },
+    memory: {
+      streaks,
+      states,
+      heldErrors,
+      worseTests,
+      outages: [...earlier, ...outages.map(({ from, to }) => ({ from, to }))],
+    },
   };
 }
 

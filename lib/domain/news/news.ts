@@ -1,9 +1,18 @@
 import { formatDate, formatTime, plural } from "@/lib/base/format";
 import { shorten } from "@/lib/base/text";
-import { errorPath, jobPath } from "@/lib/contracts/links";
+import { errorPath, jobPath, testPath } from "@/lib/contracts/links";
 
 /** Most pressing first. */
-export const NEWS_KINDS = ["outage", "returned", "new", "failing", "no-result", "gone", "recovered"] as const;
+export const NEWS_KINDS = [
+  "outage",
+  "returned",
+  "new",
+  "failing",
+  "no-result",
+  "regression",
+  "gone",
+  "recovered",
+] as const;
 export type NewsKind = (typeof NEWS_KINDS)[number];
 
 const NAMED_JOBS = 3;
@@ -16,6 +25,8 @@ export interface News {
   detail: string;
   /** The page that tells more. */
   path: string;
+  /** Those that it is about. News that a release stored without them names its jobs only in its words. */
+  jobs?: string[];
   synthetic: boolean;
 }
 
@@ -73,11 +84,13 @@ function jobsInWords(jobs: readonly string[]): string {
 }
 
 /** Whether it is that job's own news, or names it among others. */
-export const namesJob = ({ path, detail }: News, job: string): boolean =>
-  path === jobPath(job) || [" ", ",", ". "].some((end) => `${detail} `.includes(` ${short(job)}${end}`));
+export const namesJob = ({ path, detail, jobs }: News, job: string): boolean =>
+  jobs?.includes(job) ||
+  path === jobPath(job) ||
+  [" ", ",", ". "].some((end) => `${detail} `.includes(` ${short(job)}${end}`));
 
 export function newsOfFailing(job: JobFacts, { kind, runs, since, pulls, errorTitle }: Failing): News {
-  const about = { kind, path: jobPath(job.job), synthetic: job.synthetic };
+  const about = { kind, path: jobPath(job.job), jobs: [job.job], synthetic: job.synthetic };
   if (kind === "no-result") {
     const detail = `${plural(runs, "run")} in a row neither passed nor failed, since ${formatTime(since)}.`;
     return { ...about, title: `${nameOf(job)} has no result`, detail };
@@ -101,6 +114,7 @@ export function newsOfRecovery(job: JobFacts, at: number, stoppedTests: number):
     title: `${nameOf(job)} recovered`,
     detail,
     path: jobPath(job.job),
+    jobs: [job.job],
     synthetic: job.synthetic,
   };
 }
@@ -117,7 +131,28 @@ export function newsOfError(kind: "new" | "gone" | "returned", error: ErrorFacts
     ],
   }[kind];
   const title = `${lead}: ${short(error.title)}`;
-  return { kind, title, detail: sentences(detail!, issue && `Issue: ${short(issue)}`), path: errorPath(id), synthetic };
+  return {
+    kind,
+    title,
+    detail: sentences(detail!, issue && `Issue: ${short(issue)}`),
+    path: errorPath(id),
+    jobs,
+    synthetic,
+  };
+}
+
+export interface RegressionFacts {
+  tests: { id: string; name: string }[];
+  jobs: string[];
+  /** Its rates, in words. */
+  rise: string;
+  synthetic: boolean;
+}
+
+export function newsOfRegression({ tests, jobs, rise, synthetic }: RegressionFacts): News {
+  const title = `Test got worse: ${short(tests[0]!.name)}`;
+  const detail = `${rise} It is in ${jobsInWords(jobs)}.`;
+  return { kind: "regression", title, detail, path: testPath(tests[0]!.id), jobs, synthetic };
 }
 
 export function newsOfOutage({ from, to, jobs, failedRuns, text, declared, synthetic }: OutageFacts): News {
@@ -130,6 +165,7 @@ export function newsOfOutage({ from, to, jobs, failedRuns, text, declared, synth
     title: `Outage in ${plural(jobs.length, "job")}: ${short(text)}`,
     detail,
     path: "/",
+    jobs,
     synthetic,
   };
 }

@@ -44,7 +44,8 @@ function eventsOf(series: Series, from: number): Event[] {
       spans.get(id)!.first >= event.at - NEARBY && spans.get(id)!.last <= event.streak.at(-1)!.at + NEARBY;
     if (event.streak[0]?.errorIds.some(isOnlyHere)) event.kind = UNFAMILIAR;
   }
-  return events.filter(({ at }) => at >= from);
+  // A streak that the data begins with may have begun at any time before.
+  return events.filter(({ at, kind }, index) => at >= from && (index > 0 || kind === PASSED));
 }
 
 function countKinds(events: readonly Event[]): number[] {

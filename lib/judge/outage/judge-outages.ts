@@ -5,7 +5,7 @@ import { findErrorBursts, findFailureBursts } from "./bursts";
 import { ownerOf, UNFAMILIAR, weighEvents, type Event } from "./events";
 import { outageFailureOf, type OutageJudgement } from "./outage";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import type { Series } from "../standing/series";
+import { keyOfBranch, type Series } from "../standing/series";
 
 /** An outage takes this many jobs with an unfamiliar error, or the larger number with any. */
 const LEAST_JOBS = { unfamiliar: 3, any: 5 };
@@ -14,6 +14,11 @@ const LONGEST = { ongoing: 3 * DAY, over: 7 * DAY };
 
 /** Enough to tell which errors a job is used to, however seldom it runs. */
 const LEAST_RUNS = 30;
+
+/** Its jobs must fail a share of their runs inside it that is this much larger than outside. */
+const LEAST_RISE = 0.2;
+/** An error that is this many times commoner inside an outage tells something about it. */
+const UNUSUAL = 3;
 
 interface Outage {
   from: number;
@@ -59,6 +64,29 @@ function mergeOverlapping(outages: Outage[]): Outage[] {
   return merged;
 }
 
+/** The judgement on a candidate, or `null` if its jobs fail nearly as often at other times. */
+function confirm({ from, to, failures }: Outage, all: readonly Series[]): OutageJudgement | null {
+  const jobs = new Set(failures.map(({ series }) => keyOfBranch(series)));
+  const runs = all.flatMap((series) => (jobs.has(keyOfBranch(series)) ? series.runs.filter(isCounted) : []));
+  const sides = groupBy(runs, ({ at }) => at >= from && at <= to);
+  const [inside, outside] = [sides.get(true) ?? [], sides.get(false) ?? []];
+  const shareOf = (some: readonly HistoryRun[], isHit: (run: HistoryRun) => boolean) =>
+    some.filter(isHit).length / Math.max(1, some.length);
+  const hasFailed = ({ outcome }: HistoryRun) => outcome === "failed";
+  if (shareOf(inside, hasFailed) - shareOf(outside, hasFailed) < LEAST_RISE) return null;
+
+  const sightingsIn = (some: readonly HistoryRun[]) =>
+    groupBy(
+      some.flatMap((run) => distinct(run.failures.map(({ errorId }) => errorId))),
+      (id) => id,
+    );
+  const usual = sightingsIn(outside);
+  const unusualErrorIds = [...sightingsIn(inside)].flatMap(([id, { length }]) =>
+    length > 1 && length * outside.length >= UNUSUAL * (usual.get(id)?.length ?? 0) * inside.length ? id : [],
+  );
+  return { from, to, unusualErrorIds, failures: failures.map(({ series, run }) => outageFailureOf(series, run)) };
+}
+
 /** A series' runs since `from`, with the streak of failures that it was in then. */
 function lately(series: Series, from: number): Series {
   const { runs } = series;
@@ -71,10 +99,8 @@ function lately(series: Series, from: number): Series {
 /** Was that an outage? This gives the times since `from` at which more jobs began to fail together than their usual rates
  * explain, oldest first. Each repo is also searched by itself, since the passes of the others would hide its outage. */
 export function judgeOutages(all: readonly Series[], from: number): OutageJudgement[] {
-  const events = weighEvents(
-    all.map((series) => lately(series, from)),
-    from,
-  );
+  const recent = all.map((series) => lately(series, from));
+  const events = weighEvents(recent, from);
   const ofRepos = [...groupBy(events, ({ series }) => series.repo).values()];
   const scopes = ofRepos.length > 1 ? [events, ...ofRepos] : ofRepos;
   return mergeOverlapping([
@@ -83,5 +109,5 @@ export function judgeOutages(all: readonly Series[], from: number): OutageJudgem
     ),
     // Until it is over, one error in a few jobs is simply a new error.
     ...findErrorBursts(events).flatMap((burst) => (isOver(burst) && outageOf(burst, [])) || []),
-  ]).map((outage) => ({ ...outage, failures: outage.failures.map(({ series, run }) => outageFailureOf(series, run)) }));
+  ]).flatMap((outage) => confirm(outage, recent) ?? []);
 }

@@ -13,6 +13,8 @@ export interface OutageJudgement {
   to: number;
   /** Oldest first. */
   failures: OutageFailure[];
+  /** The errors that its jobs had far more often inside it than outside. */
+  unusualErrorIds?: string[];
 }
 
 export const outageFailureOf = (

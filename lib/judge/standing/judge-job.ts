@@ -1,3 +1,4 @@
+import { distinct } from "@/lib/base/collections";
 import { DEFAULT_WINDOW } from "@/lib/base/time";
 import type { JobHistory } from "@/lib/domain/run/history";
 import { countOutcomes, isCounted, type Result } from "@/lib/domain/run/run";
@@ -5,7 +6,7 @@ import type { Counts } from "@/lib/stats/counts";
 import { silentAfter } from "../silence";
 import { isInOutage, judgeRate, type DeclaredOutage, type RateJudgement } from "./rate";
 import { seriesOf, type Series } from "./series";
-import { findBranchStreaks, findPullStreaks, type MergeTester, type Streaks } from "./streaks";
+import { findBranchStreaks, findPullStreaks, SEVERAL_PULLS, type MergeTester, type Streaks } from "./streaks";
 
 /** A job flaps if so many streaks of failures ended within so many of its latest runs. */
 const FLAPPING = { streaks: 3, runs: 20 };
@@ -29,6 +30,8 @@ export interface SeriesJudgement extends Omit<Series, "runs">, Streaks, Counts {
   tail: { id: number; at: number; result: Result | null }[];
   /** It fails and passes by turns so often that one failure is no news. */
   isFlapping: boolean;
+  /** Several PRs have failed since its last pass, whether or not they share an error. */
+  isInDoubt: boolean;
 }
 
 export interface JobJudgement {
@@ -63,6 +66,7 @@ export function judgeJob({ job, target, outages, hasMerged }: JobCase): JobJudge
         )
       : [];
     const { passed, failed } = countOutcomes(counted.filter((run) => run.at >= from && !isInOutage(run, outages)));
+    const sincePass = counted.slice(counted.findLastIndex(({ outcome }) => outcome === "passed") + 1);
     const latest = counted.slice(-FLAPPING.runs);
     const ends = latest.filter(({ outcome }, index) => outcome === "passed" && latest[index - 1]?.outcome === "failed");
     return {
@@ -82,6 +86,7 @@ export function judgeJob({ job, target, outages, hasMerged }: JobCase): JobJudge
         at,
         result: outcome === "running" || outcome === "lost" ? null : outcome,
       })),
+      isInDoubt: distinct(sincePass.flatMap(({ pull }) => pull ?? [])).length >= SEVERAL_PULLS,
       isFlapping: ends.length >= FLAPPING.streaks,
     };
   }

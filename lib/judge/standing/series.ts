@@ -1,5 +1,6 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { groupBy } from "@/lib/base/collections";
 import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
+import { splitLegs } from "@/lib/domain/run/legs";
 import type { Labels } from "@/lib/domain/run/run";
 import { TRUNKS } from "@/lib/domain/run/stretches";
 
@@ -21,31 +22,16 @@ export interface Series extends SeriesName {
 
 const isOnPull = ({ pull, batch, type }: HistoryRun) => pull !== null || batch.length > 0 || type === "presubmit";
 
-/** A label makes legs if one of its values comes back after another. One that never repeats, or that only moves on, such
- * as a version under test, does not. */
-function findLegKeys(runs: readonly HistoryRun[]): string[] {
-  const keys = distinct(distinct(runs.map(({ labels }) => labels)).flatMap(Object.keys));
-  return keys.sort().filter((key) => {
-    const values = runs.map(({ labels }) => labels[key]).filter((value) => value !== undefined);
-    const turns = values.filter((value, index) => value !== values[index - 1]);
-    return distinct(turns).length < turns.length;
-  });
-}
-
 export function seriesOf({ name: job, repo, runs: all }: JobHistory): Series[] {
   return [...groupBy(all, ({ branch }) => branch)].flatMap(([branch, onBranch]) => {
     const own = onBranch.filter((run) => !isOnPull(run));
     const runs = own.length > 0 ? own : onBranch;
-    const keys = findLegKeys(runs);
-    const legOf = ({ labels }: HistoryRun) =>
-      keys.flatMap((key) => (Object.hasOwn(labels, key) ? [[key, labels[key]!] as const] : []));
-    const legs = keys.length > 0 ? [...groupBy(runs, (run) => JSON.stringify(legOf(run))).values()] : [runs];
-    return legs.map((leg) => {
+    return splitLegs(runs).map(({ labels, runs: leg }) => {
       const newest = leg.at(-1)!;
       return {
         job,
         branch,
-        labels: Object.fromEntries(legOf(newest)),
+        labels,
         repo: newest.repo ?? repo,
         isOfPulls: own.length === 0,
         runs: leg,

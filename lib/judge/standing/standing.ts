@@ -12,6 +12,9 @@ const LEAST_WITHOUT_RESULT = 2;
 const LEAST_TO_RECOVER = 2;
 const RECOVERY_IS_NEWS = 7 * DAY;
 
+/** A series is long red once it has gone without a pass for both of these. */
+const LONG_RED = { runs: 10, span: 7 * DAY };
+
 export interface Clocks {
   /** It tells a run that is lost from one that is running. */
   now: number;
@@ -21,6 +24,7 @@ export interface Clocks {
 
 export interface Standing extends SeriesJudgement {
   kind: StandingKind;
+  isLongRed: boolean;
   /** The runs at its end that have no result, if that is how it stands. */
   withoutResult: { runs: number; since: number; lastRunId: number } | null;
   /** The recovery, if it is recent and from a streak worth telling. */
@@ -41,7 +45,13 @@ export function standingsAt({ series }: Pick<JobJudgement, "series">, { now, new
     const hasCounted = !tail.some(({ id }) => id === one.latestRunId);
     const goesOn = movedTo !== null && series.some((other) => other.branch === movedTo && !isSilent(other));
     const ifRunning =
-      ended.length >= LEAST_WITHOUT_RESULT ? "no-result" : failing ? "failing" : hasCounted ? "passing" : "unknown";
+      ended.length >= LEAST_WITHOUT_RESULT
+        ? "no-result"
+        : failing
+          ? "failing"
+          : hasCounted && !one.isInDoubt
+            ? "passing"
+            : "unknown";
     const kind = !isSilent(one) ? ifRunning : goesOn || one.isFormerName ? "moved" : "stopped";
     const isNews =
       kind === "passing" &&
@@ -51,6 +61,10 @@ export function standingsAt({ series }: Pick<JobJudgement, "series">, { now, new
     return {
       ...one,
       kind,
+      isLongRed:
+        (kind === "failing" || kind === "no-result") &&
+        (failing?.runs ?? 0) + ended.length >= LONG_RED.runs &&
+        (one.lastPassAt ?? one.firstAt) <= newestAt - LONG_RED.span,
       movedTo: kind === "moved" ? movedTo : null,
       withoutResult:
         kind === "no-result" ? { runs: ended.length, since: ended[0]!.at, lastRunId: ended.at(-1)!.id } : null,

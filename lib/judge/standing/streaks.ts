@@ -3,9 +3,14 @@ import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { HistoryRun } from "@/lib/domain/run/history";
 
 /** One or two PRs can break a job by themselves. */
-const SEVERAL_PULLS = 3;
+export const SEVERAL_PULLS = 3;
 /** One PR can pass by chance, or by holding a fix that has not merged. */
 const PULLS_TO_RECOVER = 2;
+
+/** Each failure of a streak says this much as the next of why the job is red now. */
+const FADING = 0.8;
+/** So many of a series' latest passes show which errors it passes with. */
+const PASSES_SEEN = 20;
 
 export interface Streak {
   runs: number;
@@ -13,7 +18,7 @@ export interface Streak {
   lastAt: number;
   /** For a job that tests PRs, how many of them had its first error. */
   pulls: number | null;
-  /** The latest run's come first, and of those the commonest. */
+  /** Those that explain it best come first. */
   errorIds: string[];
 }
 
@@ -32,25 +37,37 @@ function errorsOf(failures: readonly HistoryRun[]) {
   const sightings = failures.flatMap((run) => run.errorIds.map((id) => ({ id, run })));
   return [...groupBy(sightings, ({ id }) => id)].map(([id, own]) => ({
     id,
-    runs: own.length,
     firstAt: own[0]!.run.at,
-    lastAt: own.at(-1)!.run.at,
     pulls: distinct(own.flatMap(({ run }) => run.pull ?? [])).length,
   }));
 }
 
-function streakOf(failures: readonly HistoryRun[]): Streak | null {
+/** An error explains a streak by being in its runs, above all the latest, and not in the passes before it. */
+function rankErrors(failures: readonly HistoryRun[], passes: readonly HistoryRun[]): string[] {
+  const weights = new Map<string, number>();
+  failures.toReversed().forEach(({ errorIds }, age) => {
+    for (const id of errorIds) weights.set(id, (weights.get(id) ?? 0) + FADING ** age);
+  });
+  const passedWith = groupBy(
+    passes.flatMap((run) => distinct(run.failures.flatMap(({ errorId, isFlaky }) => (isFlaky ? [] : errorId)))),
+    (id) => id,
+  );
+  const scoreOf = (id: string) =>
+    weights.get(id)! * (1 - (passedWith.get(id)?.length ?? 0) / Math.max(1, passes.length)) ** 2;
+  return [...weights.keys()].sort((a, b) => scoreOf(b) - scoreOf(a));
+}
+
+function streakOf(failures: readonly HistoryRun[], passes: readonly HistoryRun[]): Streak | null {
   if (failures.length === 0) return null;
-  const errorIds = errorsOf(failures)
-    .sort((a, b) => b.lastAt - a.lastAt || b.runs - a.runs)
-    .map(({ id }) => id);
+  const errorIds = rankErrors(failures, passes);
   return { runs: failures.length, since: failures[0]!.at, lastAt: failures.at(-1)!.at, pulls: null, errorIds };
 }
 
 /** `counted` are a branch's own passed and failed runs, oldest first. */
 export function findBranchStreaks(counted: readonly HistoryRun[]): Streaks {
   const end = counted.findLastIndex((run) => !hasPassed(run)) + 1;
-  const streak = streakOf(counted.slice(counted.findLastIndex((run, index) => index < end && hasPassed(run)) + 1, end));
+  const start = counted.findLastIndex((run, index) => index < end && hasPassed(run)) + 1;
+  const streak = streakOf(counted.slice(start, end), counted.slice(0, start).filter(hasPassed).slice(-PASSES_SEEN));
   if (end === counted.length) return { failing: streak, recovery: null };
   return { failing: null, recovery: streak && { since: counted[end]!.at, after: streak } };
 }
@@ -75,17 +92,23 @@ export function findPullStreaks(counted: readonly HistoryRun[], hasMerged: Merge
   let pullsOfError = new Map<string, Set<number>>();
   const isShared = (id: string) => (pullsOfError.get(id)?.size ?? 0) >= SEVERAL_PULLS && !isUnexplained(id);
   let isFailing = false;
+  let testsHit = new Set<string>();
   for (const run of counted) {
     if (!hasPassed(run)) {
       failures.push(run);
       for (const id of run.errorIds)
         if (run.pull !== null) pullsOfError.set(id, (pullsOfError.get(id) ?? new Set()).add(run.pull));
-      if (run.errorIds.some(isShared)) [isFailing, passes] = [true, []];
+      if (run.errorIds.some(isShared)) {
+        [isFailing, passes] = [true, []];
+        testsHit = new Set(run.failures.flatMap(({ errorId, testId }) => (isShared(errorId) && testId) || []));
+      }
       // A recovery is news only until the next failure.
       recovery = null;
       continue;
     }
     if (isFailing) {
+      // A pass that skipped the error's tests says nothing of it.
+      if (testsHit.size > 0 && ![...testsHit].some((id) => run.hasReached(id))) continue;
       passes.push(run);
       const pulls = distinct(passes.flatMap(({ id, pull, batch }) => pull ?? (batch.length > 0 ? batch : -id)));
       if (pulls.length < PULLS_TO_RECOVER && !hasMerged(run)) continue;

@@ -46,12 +46,14 @@ export function branchAsMarkdown(_context: Context, report: BranchReport, base: 
     `## CI on ${markdownText(branch)}`,
     report.synthetic && `**${SYNTHETIC_WARNING}**`,
     !report.complete && `**${INCOMPLETE_WARNING}**`,
-    `${markdownText(summary)} The newest run started on ${formatTime(newestAt!)}.`,
+    markdownText(summary) + (newestAt ? ` The newest run started on ${formatTime(newestAt)}.` : ""),
     section("Jobs", jobs, MOST_JOBS, (rows) =>
       markdownTable(
         ["Job", "Latest result", "Started", "Commit", "Passed in 30 days:"],
         rows.map((row) => [
-          link(row.job, jobPath(row.job)) + (legInWords(row) && ` (${markdownText(legInWords(row))})`),
+          link(row.job, jobPath(row.job)) +
+            (legInWords(row) && ` (${markdownText(legInWords(row))})`) +
+            (row.blocking ? ", **blocking**" : ""),
           resultOf(row),
           formatDate(row.latest.at),
           row.latest.commit

@@ -3,6 +3,7 @@ import type { Digest } from "@/lib/contracts/pasting";
 import { formatCount, formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
 import { changePath, jobPath, testPath } from "@/lib/contracts/links";
 import type { NewsKind } from "@/lib/domain/news/news";
+import { withLeg } from "@/lib/domain/run/legs";
 import { linkerFor, markdownDocument, markdownLink, markdownText, SYNTHETIC_WARNING } from "./markdown";
 import { toIso } from "@/lib/base/time";
 import { total } from "@/lib/stats/counts";
@@ -16,6 +17,7 @@ const NEWS_SECTIONS: [title: string, kind: NewsKind][] = [
   ["Outages", "outage"],
   ["Failing", "failing"],
   ["Without results", "no-result"],
+  ["Tests that got worse", "regression"],
   ["Errors that came back", "returned"],
   ["Errors that are gone", "gone"],
   ["Recovered", "recovered"],
@@ -30,20 +32,26 @@ function listSection(title: string, lines: readonly string[]): string | false {
   return lines.length > 0 && `### ${title}\n\n${shown.map((line) => `- ${line}`).join("\n")}`;
 }
 
+/** An issue's address ends the news of an error. As plain text it would be broken, so that it links nothing. */
+function withIssueLink(detail: string): string {
+  const [, words, url] = /^(.*) Issue: (https?:\/\/[^\s…]+)$/s.exec(detail) ?? [];
+  return url ? `${markdownText(words!)} ${markdownLink("Its issue", url)}.` : markdownText(detail);
+}
+
 export function digestAsMarkdown(
   context: Context,
   digest: Digest,
   base: string | undefined,
-  query: { to?: number },
+  query: { to?: number; group?: string },
 ): string {
   const { from, to, jobs, worstErrors, newErrors, shifts, decided } = digest;
   const link = linkerFor(base);
   const asOf = toIso(query.to ?? context.now);
   const section = (title: string, body: string | false) => `### ${title}\n\n${body || "None."}`;
-  const shiftLines = shifts.slice(0, MAX_SHIFTS).map(({ job, at, before, after, commits }) => {
+  const shiftLines = shifts.slice(0, MAX_SHIFTS).map(({ job, labels, at, before, after, commits }) => {
     const rates = `${formatPercent(before.rate!)} (${formatShare(before)}) to ${formatPercent(after.rate!)} (${formatShare(after)})`;
     const range = commits?.url ? `, after ${markdownLink("these commits", commits.url)}` : "";
-    return `- On ${formatDate(at)}, ${link(job, jobPath(job, { at, asOf }))} went from ${rates}${range}.`;
+    return `- On ${formatDate(at)}, ${link(withLeg(job, labels), jobPath(job, { at, asOf }))} went from ${rates}${range}.`;
   });
   const verdictLines = decided.map(
     ({ id, title, reliable, summary }) =>
@@ -53,7 +61,7 @@ export function digestAsMarkdown(
     const news = digest.news.filter((one) => one.kind === kind);
     return listSection(
       heading,
-      news.map(({ title, path, detail }) => `${link(title, path)}. ${markdownText(detail)}`),
+      news.map(({ title, path, detail }) => `${link(title, path)}. ${withIssueLink(detail)}`),
     );
   });
   const stoppedLines = digest.stoppedTests.map(
@@ -61,14 +69,17 @@ export function digestAsMarkdown(
       `${link(name, testPath(id))}, in ${markdownText(job)} since ${formatDate(since)}.${wasFailing ? " It was failing." : ""}`,
   );
   return markdownDocument(
-    `## CI from ${formatDate(from)} to ${formatDate(to)}`,
+    `## CI${query.group ? ` of ${markdownText(query.group)}` : ""} from ${formatDate(from)} to ${formatDate(to)}`,
     digest.synthetic && `**${SYNTHETIC_WARNING}**`,
     !digest.complete && `**${INCOMPLETE_WARNING}**`,
     total(digest) > 0 ? `${formatShare(digest)} runs passed, in ${plural(jobs, "job")}.` : "No run passed or failed.",
     ...newsSections,
     listSection("Tests that stopped running", stoppedLines),
-    section("Errors that cost most", worstErrors.length > 0 && errorTable(worstErrors, base, { from, to })),
-    section("New errors", newErrors.length > 0 && errorTable(newErrors, base, { from, to })),
+    section(
+      "Errors that cost most",
+      worstErrors.length > 0 && errorTable(worstErrors, base, { from, to, group: query.group }),
+    ),
+    section("New errors", newErrors.length > 0 && errorTable(newErrors, base, { from, to, group: query.group })),
     section("Jobs that shifted", shiftLines.join("\n")),
     shifts.length > MAX_SHIFTS && `And ${plural(shifts.length - MAX_SHIFTS, "more shift")}.`,
     section("Changes that were decided", verdictLines.join("\n")),

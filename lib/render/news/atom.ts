@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { toIso } from "@/lib/base/time";
-import { FEED_PATH } from "@/lib/contracts/links";
+import { FEED_PATH, withQuery } from "@/lib/contracts/links";
 import { titleOf } from "@/lib/domain/news/news";
 import type { Feed } from "@/lib/reports/news/feed";
 import { xmlText } from "../xml";
@@ -12,7 +12,7 @@ function urnOf(...names: unknown[]): string {
 }
 
 /** The feed as RFC 4287 has it. Without `base`, its links are relative to the feed's own address. */
-export function feedAsAtom({ startedAt, notices }: Feed, base = "."): string {
+export function feedAsAtom({ startedAt, notices, group }: Feed, base = "."): string {
   const link = (rel: string, path: string) => `<link rel="${rel}" href="${xmlText(base + path)}"/>`;
   const entries = notices.flatMap(({ id, toldAt, news }) => [
     "<entry>",
@@ -27,13 +27,13 @@ export function feedAsAtom({ startedAt, notices }: Feed, base = "."): string {
   return [
     '<?xml version="1.0" encoding="utf-8"?>',
     '<feed xmlns="http://www.w3.org/2005/Atom">',
-    `<id>${urnOf("feed", startedAt)}</id>`,
-    "<title>flakeproof</title>",
-    "<subtitle>Jobs that start failing or recover, outages, and errors that are new, gone or back</subtitle>",
+    `<id>${urnOf("feed", startedAt, ...(group ? [group] : []))}</id>`,
+    `<title>flakeproof${group ? `: ${xmlText(group)}` : ""}</title>`,
+    "<subtitle>Jobs that start failing or recover, outages, tests that get worse, and errors that are new, gone or back</subtitle>",
     `<updated>${toIso(notices[0]?.toldAt ?? startedAt)}</updated>`,
     "<author><name>flakeproof</name></author>",
-    link("self", FEED_PATH),
-    link("alternate", "/"),
+    link("self", withQuery(FEED_PATH, { group })),
+    link("alternate", withQuery("/", { group })),
     ...entries,
     "</feed>\n",
   ].join("\n");

@@ -10,6 +10,7 @@ const SIGNS: Record<NewsKind, string> = {
   new: ":red_circle:",
   failing: ":red_circle:",
   "no-result": ":warning:",
+  regression: ":warning:",
   gone: ":white_check_mark:",
   recovered: ":white_check_mark:",
 };

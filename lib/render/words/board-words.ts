@@ -1,5 +1,8 @@
+import { distinct } from "@/lib/base/collections";
+import { plural } from "@/lib/base/format";
 import type { GitHubKnowledge } from "@/lib/contracts/life";
 import type { ErrorState } from "@/lib/judge/life/state";
+import { jobShortenerOf } from "./job-names";
 
 export const STATE_NAMES: Record<ErrorState, string> = {
   new: "New",
@@ -12,6 +15,38 @@ export const STATE_NAMES: Record<ErrorState, string> = {
   returned: "Came back",
   quiet: "Quiet",
 };
+
+export const NO_LOG_SAYS_WHY = "No test failed, and no log says why";
+
+export const longRedInWords = (jobs: number): string =>
+  `${plural(jobs, "job is", "jobs are")} long red, with no pass in 10 runs and 7 days.`;
+
+export const unexplainedInWords = (runs: number): string =>
+  `${plural(runs, "run")} also failed with no test or log that says why.`;
+
+/** A summary's first sentence, and the rest. No name in it holds a full stop before a space. */
+export function splitSummary(summary: string): [headline: string, rest: string] {
+  const [headline = "", ...rest] = summary.split(/(?<=\.) /);
+  return [headline, rest.join(" ")];
+}
+
+/** The title of an outage that nobody has declared: its unusual error, or else what its jobs' names have in common.
+ * `errors` are those in the most jobs first. */
+export function outageInWords(
+  jobs: readonly string[],
+  errors: readonly { title: string; jobs: number }[],
+  everyJob: readonly string[],
+): string {
+  const error = errors.find(({ title }) => !title.startsWith("No reason given")) ?? errors[0];
+  if (error) return 2 * error.jobs >= jobs.length ? error.title : `In ${error.jobs} of its jobs: ${error.title}`;
+  const having = (word: string, names: readonly string[]) => names.filter((name) => name.split("-").includes(word));
+  const word = distinct(jobs.flatMap((job) => job.split("-"))).find(
+    (one) => having(one, jobs).length >= 0.8 * jobs.length && 2 * having(one, everyJob).length <= everyJob.length,
+  );
+  if (word) return `Jobs with "${word}" in their names failed, with no error in common`;
+  const [first, second] = jobs.map(jobShortenerOf(everyJob));
+  return `${first}, ${second} and ${plural(jobs.length - 2, "more job")} failed, with no error in common`;
+}
 
 /** Why issues and fixes may be missing, or `null` if GitHub has told all or is not asked. */
 export function githubDoubt({ status, problem }: GitHubKnowledge): string | null {

@@ -1,19 +1,48 @@
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import type { StandingKind } from "@/lib/judge/standing/standing";
 
-const countJobs = (some: readonly Failing[]) => new Set(some.map(({ job }) => job)).size;
+const countJobs = (some: readonly { job: string }[]) => new Set(some.map(({ job }) => job)).size;
 
 interface Failing {
   kind: "failing" | "no-result";
   job: string;
   errorIds: readonly string[];
+  blocking: boolean;
 }
 
-/** The board in a sentence. It names the new or returned error that fails the most jobs, if any does. */
+/** What blocks, in a sentence. `rows` hold at least the red ones among its `jobs`. */
+function blockingInWords(rows: readonly { kind: StandingKind; job: string }[], jobs: number, where = ""): string {
+  const count = (kind: StandingKind) => countJobs(rows.filter((row) => row.kind === kind));
+  const [red, silent] = [count("failing"), count("no-result")];
+  const all = plural(jobs, "blocking job") + where;
+  const share = (some: number) => (jobs === 1 ? `The one blocking job${where}` : `${formatCount(some)} of ${all}`);
+  const end = silent > 0 ? `, and ${plural(silent, "has", "have")} no result.` : ".";
+  if (red > 0) return `${share(red)} ${red === 1 ? "is" : "are"} failing${end}`;
+  if (silent > 0) return `${share(silent)} ${silent === 1 ? "has" : "have"} no result.`;
+  return jobs === 1 ? `${share(1)} is not failing.` : `None of ${all} is failing.`;
+}
+
+/** The board in a sentence or two. It leads with what blocks, if anything is known to. */
 export function boardInWords(
+  rows: readonly Failing[],
+  jobs: { running: number; stored: number; blocking: number },
+  news: Parameters<typeof failingInWords>[2],
+): string {
+  if (jobs.blocking === 0) return failingInWords(rows, jobs, news);
+  const lead = blockingInWords(
+    rows.filter(({ blocking }) => blocking),
+    jobs.blocking,
+  );
+  const others = rows.filter(({ blocking }) => !blocking);
+  return others.length > 0 ? `${lead} ${failingInWords(others, jobs, news, "other job")}` : lead;
+}
+
+/** It names the new or returned error that fails the most jobs, if any does. */
+function failingInWords(
   rows: readonly Failing[],
   jobs: { running: number; stored: number },
   news: { newErrors: readonly { id: string }[]; returned: readonly { id: string }[] },
+  noun = "job",
 ): string {
   if (jobs.stored === 0) return "No runs are stored.";
   if (jobs.running === 0)
@@ -22,7 +51,7 @@ export function boardInWords(
       : `None of ${plural(jobs.stored, "job")} still runs here.`;
   const failing = rows.filter(({ kind }) => kind === "failing");
   const [red, silent] = [countJobs(failing), countJobs(rows.filter(({ kind }) => kind === "no-result"))];
-  if (red === 0 && silent > 0) return `${plural(silent, "job has", "jobs have")} no result.`;
+  if (red === 0 && silent > 0) return `${plural(silent, `${noun} has`, `${noun}s have`)} no result.`;
   if (red === 0)
     return jobs.running === 1 ? "The one job is not failing." : `None of ${plural(jobs.running, "job")} is failing.`;
   const end = silent > 0 ? `, and ${plural(silent, "has", "have")} no result.` : ".";
@@ -32,7 +61,7 @@ export function boardInWords(
   ]
     .map(({ id, kind }) => ({ kind, jobs: countJobs(failing.filter(({ errorIds }) => errorIds.includes(id))) }))
     .sort((a, b) => b.jobs - a.jobs);
-  const lead = `${plural(red, "job is", "jobs are")} failing`;
+  const lead = `${plural(red, `${noun} is`, `${noun}s are`)} failing`;
   if (!worst?.jobs) return lead + end;
   const cause = worst.jobs > 1 ? `one ${worst.kind}` : `${worst.kind === "new error" ? "a" : "an"} ${worst.kind}`;
   const share = worst.jobs < red ? `${formatCount(worst.jobs)} of them ` : (["", "both "][red - 1] ?? "all ");
@@ -43,6 +72,8 @@ interface BranchFacts {
   branch: string;
   /** How many of its own jobs stand in each way. */
   counts: Record<StandingKind, number>;
+  /** Those of them that block, and still run. */
+  blocking: readonly { kind: StandingKind; job: string }[];
   /** When the first of those without results had its last. */
   withoutResultSince: number;
   /** Of those that have stopped lately, how many were failing. */
@@ -82,5 +113,8 @@ export function branchInWords({ branch, counts, ...facts }: BranchFacts): string
   const sentences = doubts
     .filter(([count]) => count > 0)
     .map(([count, one, many, rest]) => `${plural(count, one, many)} ${rest}.`);
-  return [headline, ...sentences].join(" ");
+  const blocking = countJobs(facts.blocking);
+  const lead =
+    blocking > 0 && facts.blocking.length < jobs && blockingInWords(facts.blocking, blocking, ` on ${branch}`);
+  return [lead, headline, ...sentences].filter(Boolean).join(" ");
 }

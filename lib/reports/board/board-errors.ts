@@ -1,9 +1,13 @@
 import type { Context } from "@/lib/config/context";
+import type { FailingJob } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
+import { findErrorTitles } from "@/lib/db/failures";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { History } from "@/lib/history";
 import { stateOn, type LifeJudgement } from "@/lib/judge/life/state";
 import type { ErrorState } from "@/lib/judge/life/state";
 import { reportErrors } from "../failure/errors";
+import { withoutOutages } from "../failure/figures";
 import type { Lives } from "./board";
 import type { Scope } from "./scope";
 
@@ -17,6 +21,10 @@ type Stated = Pick<LifeJudgement, "state"> & Pick<ErrorReport, "branches">;
 export const stateIn = (scope: Pick<Scope, "repo" | "branch">, life: Stated): ErrorState =>
   scope.branch === undefined ? life.state : stateOn(life, scope);
 
+/** By ID, the title of the error that explains each row. */
+export const titlesOfRows = (rows: readonly FailingJob[]): Promise<Map<string, string>> =>
+  findErrorTitles(rows.flatMap(({ errorIds }) => errorIds.slice(0, 1)).filter((id) => !isUnexplained(id)));
+
 /** The errors of a history that the board tells of. `byId` also has those of `namedIds`, whatever their cost. */
 export async function reportBoardErrors(
   context: Context,
@@ -27,16 +35,19 @@ export async function reportBoardErrors(
 ) {
   const isIn = (state: ErrorState) => (id: string) => Object.hasOwn(lives, id) && stateIn(scope, lives[id]!) === state;
   const named = new Set(namedIds);
-  const rank = (limit: number, only?: (id: string) => boolean) => history.rankErrors({ offset: 0, limit }, only).items;
-  const lists = [
-    rank(COSTLIEST),
-    rank(MOST_NEWS, isIn("new")),
-    rank(MOST_NEWS, isIn("returned")),
-    rank(named.size, (id) => named.has(id)),
-  ];
-  const summaries = new Map(lists.flat().map((summary) => [summary.id, summary]));
+  const counted = withoutOutages(context, history);
+  const rank = (limit: number, only?: (id: string) => boolean) => counted.rankErrors({ offset: 0, limit }, only).items;
+  const lists = [rank(COSTLIEST), rank(MOST_NEWS, isIn("new")), rank(MOST_NEWS, isIn("returned"))];
+  // A job is red during a declared outage too.
+  const ofRows = history.rankErrors({ offset: 0, limit: named.size }, (id) => named.has(id)).items;
+  const summaries = new Map([...ofRows, ...lists.flat()].map((summary) => [summary.id, summary]));
   const reports = await reportErrors(context, [...summaries.values()], "ever", scope.asOf);
   const byId = new Map(reports.map((report) => [report.id, { ...report, state: stateIn(scope, report) }]));
   const [errors, newErrors, returned] = lists.map((list): ErrorReport[] => list.map(({ id }) => byId.get(id)!));
-  return { errors: errors!, newErrors: newErrors!, returned: returned!, byId };
+  const ids = counted.findErrorIds().filter((id) => !isUnexplained(id));
+  return {
+    ...{ errors: errors!, newErrors: newErrors!, returned: returned!, byId },
+    unexplainedRuns: counted.countUnexplainedRuns(),
+    counts: { newErrors: ids.filter(isIn("new")).length, returned: ids.filter(isIn("returned")).length },
+  };
 }

@@ -2,31 +2,53 @@ import { findCurrentLives } from "@/lib/answers/lives";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Board, BoardQuery, FailingJob } from "@/lib/contracts/board";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { stateOn, type LifeJudgement } from "@/lib/judge/life/state";
 import { boardInWords } from "@/lib/render/words/standing-words";
+import { withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { reportBoardErrors } from "./board-errors";
 import { reportOutages } from "./outages";
+import { reportRegressions } from "./regressions";
 import { historyOf, loadScope, reportData, reposOf, type Scope, type SeriesRow } from "./scope";
+
+/** The API's board is polled, so its long lists are cut. Each has a route of its own. */
+const [MOST_LISTED, MOST_ERROR_IDS] = [20, 10];
 
 export type Lives = Readonly<Record<string, LifeJudgement>>;
 
 /** What is red now, what is new, and what came back. */
 export async function getBoard(context: Context, query: BoardQuery = {}): Promise<Board> {
-  return (await reportBoard(context, await loadScope(context, query))).board;
+  const { board } = await reportBoard(context, await loadScope(context, query));
+  const fewErrors = <Row extends { errorIds: string[] }>(row: Row) => ({
+    ...row,
+    errorIds: row.errorIds.slice(0, MOST_ERROR_IDS),
+  });
+  const { failing, outages, newErrors, returned, stoppedTests, regressions } = board;
+  return {
+    ...board,
+    failing: failing.map(fewErrors),
+    outages: outages.map(fewErrors),
+    newErrors: newErrors.slice(0, MOST_LISTED),
+    returned: returned.slice(0, MOST_LISTED),
+    stoppedTests: stoppedTests.slice(0, MOST_LISTED),
+    regressions: regressions.slice(0, MOST_LISTED),
+  };
 }
 
 const nameOf = ({ job, repo, branch, labels }: SeriesRow) => ({ job, repo, branch, labels });
 
-/** Those that fail and then those without results: the longest streak first, and then the latest to begin. */
+/** Those that block come first, and the long red last. Among equals: those that fail before those without results, the
+ * longest streak, and then the latest to begin. */
 export function listFailing(rows: readonly SeriesRow[], lives: Lives): FailingJob[] {
   return rows
     .flatMap((row): FailingJob | [] => {
       const { kind, failing, withoutResult } = row;
+      const about = { ...nameOf(row), blocking: row.isBlocking, longRed: row.isLongRed };
       if (withoutResult) {
         const { runs: streak, since } = withoutResult;
         return {
-          ...nameOf(row),
+          ...about,
           kind: "no-result",
           streak,
           since: toIso(since),
@@ -37,9 +59,9 @@ export function listFailing(rows: readonly SeriesRow[], lives: Lives): FailingJo
       }
       if (kind !== "failing" || !failing) return [];
       const { runs: streak, since, errorIds, pulls } = failing;
-      const life = lives[errorIds[0] ?? ""];
+      const life = isUnexplained(errorIds[0] ?? "") ? undefined : lives[errorIds[0] ?? ""];
       return {
-        ...nameOf(row),
+        ...about,
         kind,
         streak,
         since: toIso(since),
@@ -50,6 +72,8 @@ export function listFailing(rows: readonly SeriesRow[], lives: Lives): FailingJo
     })
     .sort(
       (a, b) =>
+        Number(b.blocking) - Number(a.blocking) ||
+        Number(a.longRed) - Number(b.longRed) ||
         Number(a.kind !== "failing") - Number(b.kind !== "failing") ||
         b.streak - a.streak ||
         Date.parse(b.since) - Date.parse(a.since),
@@ -75,25 +99,35 @@ function listStopped({ series, from }: Scope): Board["stopped"] {
     .sort((a, b) => Date.parse(b.since) - Date.parse(a.since));
 }
 
-/** `errorsById` holds the board's errors, and the first of each of the first `namedRows` failing jobs. */
+/** `errorsById` holds the board's errors, and the first of each of the first `namedRows` failing jobs. No list is cut. */
 export async function reportBoard(context: Context, scope: Scope, namedRows = 0) {
   const history = historyOf(scope, scope.live);
   const lives = await findCurrentLives(context, scope.asOf);
   const failing = listFailing(scope.live, lives);
   const namedIds = failing.slice(0, namedRows).flatMap(({ errorIds }) => errorIds.slice(0, 1));
-  const { byId: errorsById, ...errors } = await reportBoardErrors(context, scope, history, lives, namedIds);
+  const { byId: errorsById, counts, ...errors } = await reportBoardErrors(context, scope, history, lives, namedIds);
   const countJobs = (rows: readonly SeriesRow[]) => new Set(rows.map(({ job }) => job)).size;
+  const stoppedTests = await listStoppedTests(history);
+  const regressions = await reportRegressions(context, scope);
+  const jobs = {
+    running: countJobs(scope.live),
+    stored: countJobs(scope.series),
+    blocking: countJobs(scope.live.filter(({ isBlocking }) => isBlocking)),
+  };
   const board: Board = {
     failing,
     ...errors,
     recovered: listRecovered(scope),
     stopped: listStopped(scope),
     outages: await reportOutages(context, scope),
-    stoppedTests: await listStoppedTests(history),
+    stoppedTests,
+    regressions,
+    totals: { ...counts, stoppedTests: stoppedTests.length, regressions: regressions.length },
+    groups: context.config.groups.map(({ name, blocking }) => ({ name, blocking })),
     repos: reposOf(scope.everySeries),
     branches: scope.branches,
-    summary: boardInWords(failing, { running: countJobs(scope.live), stored: countJobs(scope.series) }, errors),
+    summary: boardInWords(failing, jobs, errors),
     ...(await reportData(context, scope)),
   };
-  return { board, errorsById, history, lives };
+  return { board, errorsById, history: withoutOutages(context, history), lives };
 }

@@ -4,15 +4,16 @@ import type { Context } from "@/lib/config/context";
 import type { BranchQuery, BranchReport } from "@/lib/contracts/board";
 import { findRunsById } from "@/lib/db/runs";
 import { isOpenState } from "@/lib/judge/life/state";
-import { STANDINGS, type StandingKind } from "@/lib/judge/standing/standing";
+import { isRunning, STANDINGS, type StandingKind } from "@/lib/judge/standing/standing";
 import { branchInWords } from "@/lib/render/words/standing-words";
 import { reportErrors } from "../failure/errors";
+import { withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { reportRun } from "../job/runs";
 import { listFailing } from "./board";
 import { stateIn } from "./board-errors";
 import { findStrips } from "./job-rows";
-import { historyOf, loadScope, reportData, reposOf, type Scope } from "./scope";
+import { historyOf, loadScope, namesOf, reportData, reposOf, type Scope } from "./scope";
 
 /** Besides those that fail a job now, so many of the costliest open errors are listed. */
 const MOST_ERRORS = 100;
@@ -33,9 +34,11 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
   );
   const failingNow = new Set(own.flatMap(({ kind, failing }) => (kind === "failing" ? failing!.errorIds : [])));
   const mayBeOpen = (id: string) => !Object.hasOwn(lives, id) || isOpenState(stateIn(scope, lives[id]!));
-  const summaries = [(id: string) => failingNow.has(id), (id: string) => !failingNow.has(id) && mayBeOpen(id)].flatMap(
-    (isWanted) => history.rankErrors({ offset: 0, limit: MOST_ERRORS }, isWanted).items,
-  );
+  const first = { offset: 0, limit: MOST_ERRORS };
+  const summaries = [
+    ...history.rankErrors(first, (id) => failingNow.has(id)).items,
+    ...withoutOutages(context, history).rankErrors(first, (id) => !failingNow.has(id) && mayBeOpen(id)).items,
+  ];
   const errors = (await reportErrors(context, summaries, "ever", scope.asOf))
     .map((error) => ({ ...error, state: stateIn(scope, error) }))
     .filter(({ id, state }) => failingNow.has(id) || isOpenState(state));
@@ -52,6 +55,7 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
   const stoppedFailing = rowsThatAre("stopped").filter(({ failing, lastAt }) => failing && lastAt >= scope.from).length;
   const summary = branchInWords({
     ...{ branch, counts, stoppedFailing, openErrors: errors.length },
+    blocking: own.filter((row) => row.isBlocking && isRunning(row)),
     withoutResultSince: Math.min(...own.flatMap(({ withoutResult }) => withoutResult?.since ?? [])),
     failingPresubmits: failingPresubmits.filter(({ kind }) => kind === "failing").length,
     presubmitsWithoutResult: failingPresubmits.filter(({ kind }) => kind === "no-result").length,
@@ -76,12 +80,12 @@ async function reportJobs(context: Context, rows: Scope["series"]): Promise<Bran
     ).map((run) => [run.id, run]),
   );
   return rows
-    .flatMap(({ job, labels, kind, failing, withoutResult, latestRunId, passed, failed, movedTo }) => {
+    .flatMap(({ job, labels, kind, failing, withoutResult, latestRunId, passed, failed, movedTo, ...row }) => {
       // A run may have been removed since its history was read.
       const latest = runs.get(latestRunId);
       if (!latest) return [];
       return {
-        ...{ job, labels, kind, passed, failed, movedTo },
+        ...{ job, labels, kind, passed, failed, movedTo, blocking: row.isBlocking, longRed: row.isLongRed },
         latest: reportRun(context, job, latest),
         streak: failing?.runs ?? 0,
         errorIds: failing?.errorIds ?? [],
@@ -89,7 +93,13 @@ async function reportJobs(context: Context, rows: Scope["series"]): Promise<Bran
         stale: kind === "stopped",
       };
     })
-    .sort((a, b) => STANDINGS.indexOf(a.kind) - STANDINGS.indexOf(b.kind) || b.streak - a.streak);
+    .sort(
+      (a, b) =>
+        Number(b.blocking) - Number(a.blocking) ||
+        STANDINGS.indexOf(a.kind) - STANDINGS.indexOf(b.kind) ||
+        Number(a.longRed) - Number(b.longRed) ||
+        b.streak - a.streak,
+    );
 }
 
 /** A branch, with all that its page draws. */
@@ -101,6 +111,6 @@ export async function getBranchView(context: Context, query: BranchQuery) {
     ...report,
     branches: scope.branches,
     strips: findStrips(scope, drawn),
-    names: scope.everySeries.map(({ job, repo }) => ({ job, repo })),
+    names: namesOf(scope),
   };
 }

@@ -1,6 +1,6 @@
 import type { Context } from "@/lib/config/context";
+import { groupMatcher } from "@/lib/config/groups";
 import type { Digest, DigestQuery } from "@/lib/contracts/pasting";
-import { findJobs } from "@/lib/db/jobs";
 import { loadHistory } from "@/lib/history";
 import { SIDE_REACH } from "@/lib/judge/verdict/split";
 import { DAY, toIso } from "@/lib/base/time";
@@ -14,6 +14,7 @@ import { VERDICT_OF } from "@/lib/judge/verdict/answer";
 import { countsOf } from "@/lib/judge/verdict/pool";
 import { listChangeRows } from "../change/changes";
 import { reportErrors } from "../failure/errors";
+import { jobsInScope, withoutOutages } from "../failure/figures";
 import { reportShifts } from "../job/shifts";
 import { reportPeriod } from "../news/period";
 import { watchedConfig } from "@/lib/answers/watched";
@@ -23,15 +24,18 @@ const NEW = 10;
 const RANKED = 1000;
 
 /** What a team should hear about a week. By default it ends with the newest run, like every window. */
-export async function getDigest(context: Context, { days, to: end }: DigestQuery): Promise<Digest> {
-  const allJobs = await findJobs();
-  const to = end ?? (allJobs.reduce((newest, { newestAt }) => Math.max(newest, newestAt ?? 0), 0) || context.now);
+export async function getDigest(context: Context, { days, group, ...query }: DigestQuery): Promise<Digest> {
+  const allJobs = await jobsInScope(context, { group });
+  const end = query.to ?? query.asOf;
+  const to =
+    query.to ??
+    ((await loadHistory(context, allJobs, { from: 0, to: query.asOf })).newestStart() || (end ?? context.now));
   const range = { from: Math.max(0, to - days * DAY), to };
   const history = await loadHistory(context, allJobs, range);
   const ran = allJobs.map((job) => ({ job, runs: history.ofJob(job).runs })).filter(({ runs }) => runs.length > 0);
   const jobs = ran.map(({ job }) => job);
 
-  const errors = history.rankErrors({ offset: 0, limit: RANKED }).items;
+  const errors = withoutOutages(context, history).rankErrors({ offset: 0, limit: RANKED }).items;
   // In a job that was first seen this week, every error would be new.
   const established = new Set(jobs.filter(({ oldestAt }) => oldestAt! < range.from).map(({ name }) => name));
   const fresh = errors.filter(
@@ -51,17 +55,22 @@ export async function getDigest(context: Context, { days, to: end }: DigestQuery
     jobs: jobs.length,
     passed,
     failed,
-    ...(await reportPeriod(context, range.from, end)),
+    ...(await reportPeriod(context, range.from, end, group)),
     worstErrors: await reportErrors(context, errors.slice(0, WORST), "ever", end),
     newErrors: await reportErrors(context, fresh.slice(0, NEW), "ever", end),
     shifts: shifts.sort((a, b) => a.after.rate! - a.before.rate! - (b.after.rate! - b.before.rate!)),
-    decided: await findDecided(context, range.from, end),
+    decided: await findDecided(context, range.from, end, groupMatcher(group, context.config)),
     complete: history.complete,
   };
 }
 
 /** The changes whose answer is decided at the end, and was another at the start. */
-async function findDecided(context: Context, from: number, to: number | undefined): Promise<Digest["decided"]> {
+async function findDecided(
+  context: Context,
+  from: number,
+  to: number | undefined,
+  isWanted: (job: string) => boolean,
+): Promise<Digest["decided"]> {
   const changes = (await watchedConfig(context)).changes.filter(
     ({ mergedAt = from }) => mergedAt >= from - 2 * SIDE_REACH,
   );
@@ -74,6 +83,7 @@ async function findDecided(context: Context, from: number, to: number | undefine
     const [was, reliable] = [earlier[index]!, isReliableBy(overall, jobs.length)];
     const isSame = was.answer === answer && isReliableBy(was, was.shares.length) === reliable;
     if (isSame || VERDICT_OF[answer] === "inconclusive" || answer === "no-data") return [];
+    if (!jobs.some(({ job }) => isWanted(job))) return [];
     const { job } = jobs.toSorted((a, b) => b.before.hits + b.after.hits - a.before.hits - a.after.hits)[0]!;
     return { id, title, job, answer, verdict, reliable, summary, relapsed: answer === "came-back" };
   });

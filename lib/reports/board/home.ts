@@ -10,10 +10,11 @@ import type { History } from "@/lib/history";
 import { jobsOfChange } from "../change/find-change";
 import { watchedConfig } from "@/lib/answers/watched";
 import { listChangeRows } from "../change/changes";
+import { withoutOutages } from "../failure/figures";
 import { reportBoard } from "./board";
 import { getHealth } from "./health";
 import { findStrips, getJobRows } from "./job-rows";
-import { loadScope, type Scope } from "./scope";
+import { loadScope, namesOf, type Scope } from "./scope";
 
 const FAILING_ROWS = { first: 8, all: 500 };
 const MOST_CHANGES = 50;
@@ -25,27 +26,28 @@ export type ErrorTrend = ReturnType<typeof findTrends>[number];
 /** The board, with all that its page draws. */
 export async function getHome(context: Context, query: BoardQuery & Paging & { show?: "failing" }) {
   const scope = await loadScope(context, query);
-  const rows = query.show ? FAILING_ROWS.all : FAILING_ROWS.first;
-  const { board, errorsById, history } = await reportBoard(context, scope, rows);
-  const shown = board.failing.slice(0, rows);
+  const { board, errorsById, history } = await reportBoard(context, scope, FAILING_ROWS.all);
+  // What blocks is never hidden, and what has long been red is until it is asked for.
+  const shown = board.failing
+    .slice(0, FAILING_ROWS.all)
+    .filter(({ blocking, longRed }, index) => query.show || blocking || (!longRed && index < FAILING_ROWS.first));
   const { changes } = await watchedConfig(context);
   const watched = await changesInScope(context, scope, changes);
   return {
     ...board,
     shownFailing: shown.map((row) => ({ ...row, error: errorsById.get(row.errorIds[0] ?? "") })),
     strips: findStrips(scope, shown),
-    trends: findTrends(scope, history, board.errors, changes),
+    trends: findTrends(context, scope, history, board.errors, changes),
     jobRows: getJobRows(scope, query),
-    /** Every stored job, from which each gets its short name. */
-    jobs: scope.everySeries.map(({ job, repo }) => ({ job, repo })),
+    jobs: namesOf(scope),
     changes: await listChangeRows(context, watched.slice(0, MOST_CHANGES), query.asOf),
     moreChanges: Math.max(0, watched.length - MOST_CHANGES),
     sources: (await getHealth(context)).sources,
   };
 }
 
-async function changesInScope(context: Context, { repo, branch, series }: Scope, changes: readonly Change[]) {
-  if (repo === undefined && branch === undefined) return changes;
+async function changesInScope(context: Context, { repo, branch, group, series }: Scope, changes: readonly Change[]) {
+  if ((repo ?? branch ?? group) === undefined) return changes;
   const names = new Set(series.map(({ job }) => job));
   const found: Change[] = [];
   for (const change of changes) {
@@ -58,11 +60,19 @@ async function changesInScope(context: Context, { repo, branch, series }: Scope,
 }
 
 /** For each error, its runs on each day of the window, and the days on which its fixes merged. */
-function findTrends(scope: Scope, history: History, errors: readonly ErrorReport[], changes: readonly Change[]) {
+function findTrends(
+  context: Context,
+  scope: Scope,
+  history: History,
+  errors: readonly ErrorReport[],
+  changes: readonly Change[],
+) {
   const { from, asOf = Infinity } = scope;
   const ids = errors.map(({ id }) => id);
   const dayOf = (at: number) => Math.min(DAYS - 1, Math.floor((at - from) / DAY));
-  const everywhere = scope.history.narrowedTo(from, () => true).countRunsWithErrors(ids);
+  const everywhere = withoutOutages(context, scope.history)
+    .narrowedTo(from, () => true)
+    .countRunsWithErrors(ids);
   return history.findRunsWithErrors(ids).map((runs, index) => {
     const days = Array<number>(DAYS).fill(0);
     for (const { at } of runs) days[dayOf(at)]!++;

@@ -27,7 +27,7 @@ const isRed = ({ kind }: SeriesRow) => kind === "failing" || kind === "no-result
 const rankOf = (row: SeriesRow) => (!isRunning(row) ? 3 : isRed(row) ? -1 : (passRate(row) ?? 2));
 
 /** One page of a scope's series on one time axis, by repo and branch. The repo with the most failing jobs comes first,
- * and on each branch the failing jobs, and then the worst. */
+ * and on each branch those that block, the failing, the worst, and last the long red. */
 export function getJobRows(scope: Scope, paging: Paging) {
   const drawn = scope.series.filter(({ lastAt, isFormerName }) => lastAt >= scope.from && !isFormerName);
   const oldest = drawn.reduce((first, { firstAt }) => Math.min(first, firstAt), scope.newestAt);
@@ -39,6 +39,8 @@ export function getJobRows(scope: Scope, paging: Paging) {
       redIn(b.repo) - redIn(a.repo) ||
       (a.repo === b.repo ? 0 : (a.repo ?? "~") < (b.repo ?? "~") ? -1 : 1) ||
       branchOrder(a.branch, b.branch) ||
+      Number(b.isBlocking) - Number(a.isBlocking) ||
+      Number(a.isLongRed) - Number(b.isLongRed) ||
       rankOf(a) - rankOf(b),
   );
   const { items, nextCursor } = paged(ranked, paging);
@@ -50,7 +52,7 @@ export function getJobRows(scope: Scope, paging: Paging) {
         buildId: counts.failed > 0 ? buildId : undefined,
       }),
     );
-    return { job, repo, branch, labels, passed, failed, kind, movedTo, cells };
+    return { job, repo, branch, labels, passed, failed, kind, movedTo, cells, blocking: row.isBlocking };
   });
   const longStopped = scope.series.filter(({ lastAt, kind }) => lastAt < scope.from && kind !== "moved").length;
   return { axis, rows, nextCursor, total: ranked.length, longStopped };

@@ -10,9 +10,11 @@ import { findErrorTitles } from "@/lib/db/failures";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { outageFailureOf, type OutageJudgement } from "@/lib/judge/outage/outage";
 import { keyOfBranch } from "@/lib/judge/standing/series";
+import { outageInWords } from "@/lib/render/words/board-words";
 import { runsOf, type Scope } from "./scope";
 
-const NO_SHARED_ERROR = "Several jobs failed at once";
+/** An error is an outage's title if so many of its jobs had it. */
+const LEAST_SHARE = 1 / 3;
 
 /** The outages in a scope's window, found or declared, that failed any of its jobs. */
 export async function reportOutages(context: Context, scope: Scope): Promise<OutageReport[]> {
@@ -42,9 +44,11 @@ export async function reportOutages(context: Context, scope: Scope): Promise<Out
     .filter(({ failures }) => failures.some((failure) => inScope.has(keyOfBranch(failure))))
     .sort((a, b) => a.from - b.from)
     .map((outage: OutageJudgement & { text?: string }) => ({ ...outage, ...causesOf(outage) }));
-  const titles = await findErrorTitles(outages.flatMap(({ sharedErrorId }) => sharedErrorId ?? []));
-  return outages.map(({ from, to, failures, text: given, jobs, errorIds, sharedErrorId = "" }) => {
-    const text = given ?? titles.get(sharedErrorId) ?? NO_SHARED_ERROR;
+  const titles = await findErrorTitles(outages.flatMap(({ shared }) => shared.map(({ id }) => id)));
+  const everyJob = distinct(everySeries.map(({ job }) => job));
+  return outages.map(({ from, to, failures, text: given, jobs, errorIds, shared }) => {
+    const errors = shared.flatMap(({ id, jobs }) => (titles.has(id) ? { title: titles.get(id)!, jobs } : []));
+    const text = given ?? outageInWords(jobs, errors, everyJob);
     const entry = given === undefined ? entryOf(from, to, text, jobs) : null;
     return {
       from: toIso(from),
@@ -59,14 +63,18 @@ export async function reportOutages(context: Context, scope: Scope): Promise<Out
   });
 }
 
-function causesOf({ failures }: OutageJudgement) {
+function causesOf({ failures, unusualErrorIds }: OutageJudgement) {
   const jobs = distinct(failures.map(({ job }) => job));
   const sightings = failures.flatMap(({ job, errorIds }) => errorIds.map((id) => ({ id, job })));
   const errors = [...groupBy(sightings, ({ id }) => id)]
     .map(([id, own]) => ({ id, jobs: distinct(own.map(({ job }) => job)).length }))
     .sort((a, b) => b.jobs - a.jobs);
-  const shared = errors.find((error) => 2 * error.jobs >= jobs.length && !isUnexplained(error.id));
-  return { jobs, errorIds: errors.map(({ id }) => id), sharedErrorId: shared?.id };
+  const unusual = new Set(unusualErrorIds);
+  const shared = errors.filter(
+    (error) =>
+      unusual.has(error.id) && error.jobs >= Math.max(2, LEAST_SHARE * jobs.length) && !isUnexplained(error.id),
+  );
+  return { jobs, errorIds: errors.map(({ id }) => id), shared: shared.slice(0, 10) };
 }
 
 /** It names only the jobs that failed, so that the others keep their passes. */

@@ -4,18 +4,21 @@ import { Problem } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
 import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
+import { blockingMatcher } from "@/lib/config/groups";
 import type { BoardQuery } from "@/lib/contracts/board";
 import { findJobs, type Job } from "@/lib/db/jobs";
+import { findRequiredRuns } from "@/lib/db/required-runs";
 import type { HistoryRun } from "@/lib/domain/run/history";
 import { loadHistory } from "@/lib/history";
 import { branchOrder, isInSeries, keyOfBranch } from "@/lib/judge/standing/series";
 import { isRunning, type Standing } from "@/lib/judge/standing/standing";
+import { jobsInScope } from "../failure/figures";
 import { reportGitHubKnowledge } from "../life/github-knowledge";
 
 export type Scope = Awaited<ReturnType<typeof loadScope>>;
 
 /** A series as it stands, with its stored job. */
-export type SeriesRow = Standing & { stored: Job };
+export type SeriesRow = Standing & { stored: Job; isBlocking: boolean };
 
 export const reposOf = (rows: readonly SeriesRow[]): string[] =>
   distinct(rows.flatMap(({ repo }) => repo ?? [])).sort();
@@ -41,16 +44,32 @@ function refuseUnknown(rows: readonly SeriesRow[], { repo, branch, asOf }: Board
   }
 }
 
-/** The series of a repo and a branch, or all, in the 30 days up to their newest run. */
+/** A job blocks if a blocking group has it, or if it is a presubmit whose latest run was required. */
+async function findEverySeries(context: Context, jobs: readonly Job[], asOf: number | undefined) {
+  const standings = await findStandings(context, jobs, asOf);
+  const required = await findRequiredRuns(
+    standings.flatMap(({ series }) => series.flatMap(({ isOfPulls, latestRunId }) => (isOfPulls ? latestRunId : []))),
+  );
+  const blocks = blockingMatcher(context.config);
+  return standings.flatMap(({ series }, index) =>
+    series.map((one): SeriesRow =>
+      Object.assign(one, { stored: jobs[index]!, isBlocking: blocks(one.job) || required.has(one.latestRunId) }),
+    ),
+  );
+}
+
+/** Every stored job, from which each gets its short name. */
+export const namesOf = ({ everySeries }: Scope) => everySeries.map(({ job, repo }) => ({ job, repo }));
+
+/** The series that a query leaves, or all, in the 30 days up to their newest run. */
 export async function loadScope(context: Context, query: BoardQuery) {
   const { repo, branch, asOf } = query;
   const jobs = await findJobs();
   const history = await loadHistory(context, jobs, { from: 0, to: asOf, asOf });
-  const everySeries = (await findStandings(context, jobs, asOf)).flatMap(({ series }, index) =>
-    series.map((standing): SeriesRow => Object.assign(standing, { stored: jobs[index]! })),
-  );
+  const everySeries = await findEverySeries(context, jobs, asOf);
   refuseUnknown(everySeries, query);
-  const ofRepo = inRepo(everySeries, repo);
+  const chosen = new Set((await jobsInScope(context, query)).map(({ name }) => name));
+  const ofRepo = inRepo(everySeries, repo).filter(({ job }) => chosen.has(job));
   const series = onBranch(ofRepo, branch);
   const newestAt = series.reduce((newest, { lastAt }) => Math.max(newest, lastAt), 0);
   return {

@@ -2,44 +2,59 @@ import { Problem } from "@/lib/base/problem";
 import { DAY, DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { CrossJobPage, Paging, Range } from "@/lib/contracts/common";
-import type { ErrorDetail, ErrorReport, ScopeQuery, SubjectQuery, SubjectRunsQuery } from "@/lib/contracts/errors";
+import type {
+  ErrorDetail,
+  ErrorReport,
+  SubjectQuery,
+  SubjectRunsQuery,
+  ErrorsQuery,
+  Errors,
+} from "@/lib/contracts/errors";
 import type { RunReport } from "@/lib/contracts/runs";
 import { findError, findErrorTitles, findLastJobHit } from "@/lib/db/failures";
 import { findCases } from "@/lib/db/test-results";
+import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
 import { loadHistory, type ErrorSummary, type History } from "@/lib/history";
 import { rangeAsOf } from "../job/as-of";
-import { jobsOf } from "../job/jobs";
 import { pageOfRuns } from "../job/runs";
 import { linkedIssueOf } from "@/lib/answers/error-issues";
-import { findLives, type Life } from "@/lib/answers/lives";
+import { findCurrentLives, findLives, type Life } from "@/lib/answers/lives";
 import { findJobs } from "@/lib/db/jobs";
 import { reportLife, TREND_DAYS } from "../life/lives";
 import { reportStory } from "../life/story";
 import { cursorAfter, sliceOf } from "../paging";
+import { jobsInScope, withoutOutages } from "./figures";
 import { loadSubjectHistory, reportSpread } from "./spread";
 
 /** Costliest first. */
-export async function listErrors(
-  context: Context,
-  query: ScopeQuery & Range & Paging,
-): Promise<CrossJobPage<ErrorReport>> {
-  const jobs = await jobsOf(context, query.job);
+export async function listErrors(context: Context, query: ErrorsQuery): Promise<Errors> {
+  const jobs = await jobsInScope(context, query);
   const range = rangeAsOf(query);
   const isDefault = query.asOf !== undefined && query.from === undefined && query.to === undefined;
   // A default window ends at the newest run that a reader had at the time.
   const from = isDefault
     ? Math.max(0, (await loadHistory(context, jobs, range)).newestStart() - DEFAULT_WINDOW)
     : range.from;
-  return rankErrorsIn(context, await loadHistory(context, jobs, { ...range, from }), query);
+  const history = withoutOutages(context, await loadHistory(context, jobs, { ...range, from }));
+  const { state, q, asOf } = query;
+  const lives = state && (await findCurrentLives(context, asOf));
+  const [titles, terms] = [q ? await findErrorTitles(history.findErrorIds()) : undefined, termsOf(q ?? "")];
+  const isWanted = (id: string) =>
+    (!lives || lives[id]?.state === state) && (!titles || holdsTerms(titles.get(id) ?? "", terms));
+  return {
+    ...(await rankErrorsIn(context, history, query, isWanted)),
+    unexplainedRuns: history.countUnexplainedRuns(),
+  };
 }
 
 export async function rankErrorsIn(
   context: Context,
   history: History,
   query: Range & Paging,
+  isWanted?: (id: string) => boolean,
 ): Promise<CrossJobPage<ErrorReport>> {
-  const { items, hasMore } = history.rankErrors(sliceOf(query));
+  const { items, hasMore } = history.rankErrors(sliceOf(query), isWanted);
   const hasDates = query.from !== undefined || query.to !== undefined;
   return {
     items: await reportErrors(context, items, hasDates ? "in range" : "ever", query.asOf),
@@ -87,7 +102,10 @@ async function reportWithLives(
 async function loadError(context: Context, { id: typed, ...query }: SubjectQuery) {
   const error = await findError(typed);
   if (!error) throw new Problem("not-found", `No stored run has the error ${typed}. Search for its text instead.`);
-  return { ...error, history: await loadSubjectHistory(context, query, await findLastJobHit({ errorId: error.id })) };
+  const whole = await loadSubjectHistory(context, query, await findLastJobHit({ errorId: error.id }));
+  const counted = withoutOutages(context, whole);
+  // An outage's own error has no other runs to show.
+  return { ...error, history: counted === whole || counted.countRunsWithErrors([error.id])[0] ? counted : whole };
 }
 
 /** Over all stored runs, unless a job or a range is given. */

@@ -11,7 +11,8 @@ import { findCases } from "@/lib/db/test-results";
 import { KETTLE_BUCKET } from "@/lib/domain/failure/outside-links";
 import type { Run } from "@/lib/domain/run/run";
 import { loadHistory, type History, type Spread } from "@/lib/history";
-import { jobsOf, liveJobs } from "../job/jobs";
+import { liveJobs } from "../job/jobs";
+import { jobsInScope } from "./figures";
 
 /** The page of an error or a test covers all stored runs, unless a job or a range is given. */
 export async function loadSubjectHistory(
@@ -19,8 +20,8 @@ export async function loadSubjectHistory(
   query: Omit<SubjectQuery, "id"> & Range,
   exactJobId?: number,
 ): Promise<History> {
-  const { job, recent, from = recent ? undefined : 0, to, asOf } = query;
-  const jobs = await jobsOf(context, job);
+  const { recent, from = recent ? undefined : 0, to, asOf } = query;
+  const jobs = await jobsInScope(context, query);
   const shown = recent === "live" ? await liveJobs(context, jobs) : jobs;
   const history = await loadHistory(context, shown, { from, to, asOf }, exactJobId ? [exactJobId] : []);
   // A default window ends at the newest run that a reader had at the time.

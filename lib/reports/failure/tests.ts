@@ -1,19 +1,22 @@
-import { distinct } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { Problem } from "@/lib/base/problem";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
+import { ownerOfTest } from "@/lib/config/groups";
 import type { CrossJobPage } from "@/lib/contracts/common";
 import type { SubjectQuery, SubjectRunsQuery } from "@/lib/contracts/errors";
 import type { RunReport } from "@/lib/contracts/runs";
-import type { TestDetail, TestReport, TestsQuery } from "@/lib/contracts/tests";
+import type { TestDetail, TestReport, TestsQuery, Tests } from "@/lib/contracts/tests";
 import { findErrorTitles, findLastJobHit } from "@/lib/db/failures";
 import { findRunsById } from "@/lib/db/runs";
 import { findSpellingsOfLink } from "@/lib/db/test-results";
+import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { testgridTestUrl, triageTestUrl } from "@/lib/domain/failure/outside-links";
+import { isWrapper } from "@/lib/domain/run/steps";
 import { loadHistory, type History, type TestSummary } from "@/lib/history";
-import { jobsOf } from "../job/jobs";
 import { pageOfRuns } from "../job/runs";
 import { cursorAfter, sliceOf } from "../paging";
+import { jobsInScope, withoutOutages } from "./figures";
 import { loadSubjectHistory, reportSpread } from "./spread";
 import { listStoppedTests } from "./stopped-tests";
 
@@ -26,6 +29,7 @@ async function reportTests(context: Context, tests: readonly TestSummary[]): Pro
       id: test.testId,
       name: test.name,
       classname: test.classname,
+      owner: ownerOfTest(test.name, context.config),
       ...summary,
       brokenSince: since ? { job: brokenSince.job, buildId: since.buildId, at: toIso(since.at) } : null,
       failed: failures - summary.flaky,
@@ -35,17 +39,35 @@ async function reportTests(context: Context, tests: readonly TestSummary[]): Pro
   });
 }
 
-/** The tests that failed: broken ones first, then by the runs that they cost. */
-export async function listTests(context: Context, query: TestsQuery): Promise<CrossJobPage<TestReport>> {
-  return rankTestsIn(context, await loadHistory(context, await jobsOf(context, query.job), query), query);
+/** The tests that failed: broken ones first, then by the runs that they cost. A wrapper is found only by its name. */
+export async function listTests(context: Context, query: TestsQuery): Promise<Tests> {
+  const history = withoutOutages(context, await loadHistory(context, await jobsInScope(context, query), query));
+  const terms = termsOf(query.q ?? "");
+  const named = [...(await history.findFailingTests())].filter(([, test]) =>
+    query.q ? holdsTerms(test.name, terms) : !isWrapper(test),
+  );
+  const byOwner = [...groupBy(named, ([, { name }]) => ownerOfTest(name, context.config))].map(([owner, tests]) => ({
+    owner,
+    ids: tests.map(([id]) => id),
+  }));
+  const typed = query.owner?.replace(/^\[(.*)\]$/, "$1").toLowerCase();
+  const wanted = new Set(byOwner.flatMap(({ owner, ids }) => (!typed || owner?.toLowerCase() === typed ? ids : [])));
+  const owned = byOwner.filter(({ owner }) => owner !== null);
+  const owners = history
+    .sumTests(owned.map(({ ids }) => ids))
+    .map((sums, index) => ({ owner: owned[index]!.owner!, ...sums }))
+    .filter(({ tests }) => tests > 0)
+    .sort((a, b) => b.failedRuns - a.failedRuns || b.failures - a.failures);
+  return { ...(await rankTestsIn(context, history, query, (id) => wanted.has(id))), owners };
 }
 
 export async function rankTestsIn(
   context: Context,
   history: History,
   query: Pick<TestsQuery, "kind" | "limit" | "cursor">,
+  isWanted?: (id: string) => boolean,
 ): Promise<CrossJobPage<TestReport>> {
-  const { items, hasMore } = await history.rankTests(sliceOf(query), query.kind);
+  const { items, hasMore } = await history.rankTests(sliceOf(query), query.kind, isWanted);
   return {
     items: await reportTests(context, items),
     nextCursor: cursorAfter(query, hasMore),
@@ -58,7 +80,7 @@ async function loadTest(context: Context, { id, ...query }: SubjectQuery) {
   const newest = spellings.at(-1);
   if (!newest) throw new Problem("not-found", `No stored run has the test ${id}. Search for its name instead.`);
   const history = await loadSubjectHistory(context, query, await findLastJobHit({ caseId: newest.id }));
-  return { id: newest.testId, spellings, history };
+  return { id: newest.testId, spellings, history: withoutOutages(context, history) };
 }
 
 /** Over all stored runs, unless a job or a range is given. */

@@ -1,12 +1,16 @@
+import { Problem } from "@/lib/base/problem";
+import { didYouMean } from "@/lib/base/suggest";
 import type { Context } from "@/lib/config/context";
 import type { RunMark } from "@/lib/contracts/timeline";
 import type { Grid, GridQuery, TestReport } from "@/lib/contracts/tests";
-import { findLastRuns } from "@/lib/db/runs";
+import { findLastRuns, findRuns } from "@/lib/db/runs";
 import { countTests } from "@/lib/db/test-results";
 import { CELL, countCells, encodeCells } from "@/lib/domain/failure/test-history";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
+import { legInWords } from "@/lib/domain/pull/revisions";
 import { foldRuns } from "@/lib/domain/run/fold-runs";
+import { splitLegs } from "@/lib/domain/run/legs";
 import { windowOf } from "@/lib/domain/run/window";
 import type { Run } from "@/lib/domain/run/run";
 import { withoutLabels } from "@/lib/domain/run/test-identity";
@@ -39,13 +43,39 @@ async function loadRows(runs: readonly Run[], wanted: GridQuery["rows"]) {
   return { rows, passingTests: table.tests - rows.filter(({ failed }) => failed > 0).length };
 }
 
+/** The names of a matrix's legs, and the runs of the one that is asked for, or else all. */
+function chooseLeg(all: readonly Run[], leg: string | undefined) {
+  const byName = groupBy(
+    [...groupBy(all, ({ branch }) => branch).values()].flatMap((own) => splitLegs(own)),
+    legInWords,
+  );
+  const legs = [...byName.keys()].filter(Boolean).sort();
+  if (leg === undefined) return { legs, chosen: all };
+  if (!legs.includes(leg)) throw new Problem("not-found", `These runs have no leg "${leg}".${didYouMean(leg, legs)}`);
+  const own = new Set(byName.get(leg)!.flatMap(({ runs }) => runs));
+  return { legs, chosen: all.filter((run) => own.has(run)) };
+}
+
 export async function getGrid(context: Context, query: GridQuery): Promise<Grid> {
   const job = await requireJob(context, query.job);
-  const { runs, older } = await findLastRuns(context, job.id, windowOf(job, query), query.runs);
+  const range = windowOf(job, query);
+  const last = query.leg
+    ? { runs: await findRuns(context, job.id, range), older: 0 }
+    : await findLastRuns(context, job.id, range, query.runs);
+  const { legs, chosen } = chooseLeg(last.runs, query.leg);
+  const runs = chosen.slice(-query.runs);
   const { rows, passingTests } = await loadRows(runs, query.rows);
   return {
-    runs: runs.map(({ buildId, at, outcome, commit, pull }) => ({ buildId, at: toIso(at), outcome, commit, pull })),
-    olderRuns: older,
+    runs: runs.map(({ buildId, at, outcome, commit, pull, labels }) => ({
+      buildId,
+      at: toIso(at),
+      outcome,
+      commit,
+      pull,
+      labels,
+    })),
+    legs,
+    olderRuns: last.older + chosen.length - runs.length,
     passingTests,
     tests: rows.map(({ test, cells }) => ({ id: test.testId, name: test.name, cells: encodeCells(cells) })),
   };
@@ -54,7 +84,12 @@ export async function getGrid(context: Context, query: GridQuery): Promise<Grid>
 export type FoldedGrid = Awaited<ReturnType<typeof foldedGridOf>>;
 
 /** The grid of a job's page, for its runs oldest first. Tests that are broken now come before all others. */
-export async function foldedGridOf(inRange: readonly Run[], wanted: GridQuery["rows"], failing: readonly TestReport[]) {
+export async function foldedGridOf(
+  all: readonly Run[],
+  { rows: wanted, leg }: Pick<GridQuery, "rows" | "leg">,
+  failing: readonly TestReport[],
+) {
+  const { legs, chosen: inRange } = chooseLeg(all, leg);
   const runs = inRange.slice(-MAX_PAGE_RUNS);
   const { rows, passingTests } = await loadRows(runs, wanted);
   const kinds = new Map(failing.map(({ id, kind }) => [id, kind]));
@@ -74,6 +109,7 @@ export async function foldedGridOf(inRange: readonly Run[], wanted: GridQuery["r
         isFlaky: withFlakes.some(({ cells }) => cells[place] === CELL.flaky),
       })),
     ),
+    legs,
     olderRuns: inRange.length - runs.length,
     passingTests,
     moreTests: rows.length - shown.length,

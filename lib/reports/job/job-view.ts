@@ -1,9 +1,11 @@
+import { outagesOf } from "@/lib/answers/surroundings";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import type { RunsQuery } from "@/lib/contracts/runs";
 import type { GridQuery } from "@/lib/contracts/tests";
 import { findRuns } from "@/lib/db/runs";
+import { withoutOutages } from "../failure/figures";
 import { foldedGridOf } from "./grid";
 import { withErrorsBehind } from "./shift-errors";
 import { changePointsOfJob } from "./shifts";
@@ -15,7 +17,7 @@ import { windowOf } from "@/lib/domain/run/window";
 import { listRuns } from "./runs";
 import { rankTestsIn } from "../failure/tests";
 import { getJobSignals } from "../rates/signals";
-import { markOf, timelineOf } from "./timeline";
+import { markOf, stretchesOf, timelineOf } from "./timeline";
 import { getVariants } from "./variants";
 
 const TOP = { limit: 5 };
@@ -23,25 +25,30 @@ const TOP = { limit: 5 };
 const DIAGNOSED = { limit: 50 };
 
 /** A job's page: its rate in a range, and what lies behind it. */
-export async function getJobView(context: Context, { rows, ...query }: RunsQuery & Range & Pick<GridQuery, "rows">) {
+export async function getJobView(
+  context: Context,
+  { rows, leg, ...query }: RunsQuery & Range & Pick<GridQuery, "rows" | "leg">,
+) {
   const stored = await requireJob(context, query.job);
   const { from, to, asOf } = query;
   const job = await getJob(context, { job: stored.name, from, to, asOf });
   const range = windowOf(stored, query);
   const runs = await findRuns(context, stored.id, range);
-  const history = await loadHistory(context, [stored], query);
+  const history = withoutOutages(context, await loadHistory(context, [stored], query));
   const changePoints = await changePointsOfJob(context, stored.id);
   return {
     job,
     target: context.config.target,
     timeline: await timelineOf(context, stored, {
       runs: runs.map((run) => markOf(run)),
-      levels: [{ name: "Overall", side: { ...job.window, from: toIso(runs[0]?.at) ?? job.window.from } }],
+      levels: stretchesOf(runs, changePoints, outagesOf(stored.name, context.config)) ?? [
+        { name: "Overall", side: { ...job.window, from: toIso(runs[0]?.at) ?? job.window.from } },
+      ],
       changePoints,
     }),
     changePoints: await withErrorsBehind(context, stored, changePoints),
     errors: await rankErrorsIn(context, history, { from, to, ...TOP }),
-    grid: await foldedGridOf(runs, rows, (await rankTestsIn(context, history, DIAGNOSED)).items),
+    grid: await foldedGridOf(runs, { rows, leg }, (await rankTestsIn(context, history, DIAGNOSED)).items),
     durations: timeRuns(context, await withEarlierPasses(context, runs), range),
     variants: await getVariants(context, { job: stored.name, from, to }),
     signals: await getJobSignals(context, stored, job, { from, to, asOf }),

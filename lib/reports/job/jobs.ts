@@ -1,5 +1,6 @@
 import type { Context } from "@/lib/config/context";
 import { aliasedMatcher, currentName, testgridOf } from "@/lib/config";
+import { groupMatcher } from "@/lib/config/groups";
 import type { Page, Paging, Range } from "@/lib/contracts/common";
 import type { JobQuery, JobReport } from "@/lib/contracts/jobs";
 import { findJobs, findSyncStates, type Job } from "@/lib/db/jobs";
@@ -70,14 +71,15 @@ async function pageOfJobs(context: Context, ranked: readonly { job: Job }[], pag
 
 export async function listJobs(
   context: Context,
-  { q = "", ...paging }: { q?: string } & Paging,
+  { q = "", group, ...paging }: { q?: string; group?: string } & Paging,
 ): Promise<Page<JobReport>> {
   const all = await findJobs();
   const matches = nameFilter(
     q,
     all.map(({ name }) => name),
   );
-  const jobs = all.filter(({ name }) => matches(name));
+  const isInGroup = groupMatcher(group, context.config);
+  const jobs = all.filter(({ name }) => matches(name) && isInGroup(name));
   return pageOfJobs(context, await rankJobs(context, jobs), paging);
 }
 

@@ -18,7 +18,7 @@ export async function reportShifts(context: Context, history: History): Promise<
   const runs = new Map((await findRunsById(context, ids)).map((run) => [run.id, run]));
   return shifts
     .sort((a, b) => a.after.from - b.after.from)
-    .flatMap(({ job, branch, runId, previousRunId, before, after }) => {
+    .flatMap(({ job, branch, labels, runId, previousRunId, before, after }) => {
       const first = runs.get(runId);
       if (!first) return [];
       const previous = runs.get(previousRunId);
@@ -31,6 +31,7 @@ export async function reportShifts(context: Context, history: History): Promise<
         before: sideOfCounts(before, before.from, before.to),
         after: sideOfCounts(after, after.from, after.to),
         branch,
+        labels,
         commits: from && to ? { from, to, url: from === to ? null : compareUrl(first, from, to) } : null,
         pull: first.pull !== null && isNewHead ? { repo: first.repo, number: first.pull } : null,
       };

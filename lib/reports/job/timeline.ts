@@ -1,13 +1,17 @@
+import { groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import { aliasedMatcher, changesOfJob } from "@/lib/config";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import type { Moment, RunMark, Timeline } from "@/lib/contracts/timeline";
 import type { Job } from "@/lib/db/jobs";
 import { formatPercent } from "@/lib/base/format";
-import type { Run } from "@/lib/domain/run/run";
+import { legInWords } from "@/lib/domain/pull/revisions";
+import { countOutcomes, isCounted, type Run } from "@/lib/domain/run/run";
+import { isInOutage, type DeclaredOutage } from "@/lib/judge/standing/rate";
 import type { Split } from "@/lib/judge/verdict/split";
 import { outagesOf } from "@/lib/answers/surroundings";
 import { watchedConfig } from "@/lib/answers/watched";
+import { sideOfCounts } from "../side";
 
 export const markOf = (
   { at, buildId, outcome }: Pick<Run, "at" | "buildId" | "outcome">,
@@ -20,6 +24,22 @@ export function outagesAmong(runs: readonly RunMark[], outages: Split["outages"]
   return outages
     .filter(({ from, to }) => to >= first && from <= last)
     .map(({ from, to }) => ({ from, to, label: "Outage" }));
+}
+
+/** A level for the runs between each two shifts, or `null` if no shift is among them. */
+export function stretchesOf(
+  runs: readonly Run[],
+  shifts: readonly ChangePoint[],
+  outages: readonly DeclaredOutage[],
+): Timeline["levels"] | null {
+  const times = shifts.map(({ at }) => Date.parse(at));
+  const counted = runs.filter((run) => isCounted(run) && !isInOutage(run, outages));
+  const stretches = [...groupBy(counted, ({ at }) => times.findLastIndex((time) => time <= at)).values()];
+  if (stretches.length < 2) return null;
+  return stretches.map((own) => ({
+    name: "Overall",
+    side: sideOfCounts(countOutcomes(own), own[0]!.at, own.at(-1)!.at),
+  }));
 }
 
 interface Parts extends Pick<Timeline, "runs" | "levels"> {
@@ -41,10 +61,10 @@ export async function timelineOf(
     ...config.notes
       .filter(({ jobs }) => !jobs || aliasedMatcher(jobs, config)(name))
       .map(({ at, text }): Moment => ({ at, kind: "note", label: text })),
-    ...changePoints.map(({ at, before, after }): Moment => ({
+    ...changePoints.map(({ at, before, after, labels }): Moment => ({
       at: Date.parse(at),
       kind: "shift",
-      label: `${formatPercent(before.rate!)} → ${formatPercent(after.rate!)}`,
+      label: `${legInWords({ labels })} ${formatPercent(before.rate!)} → ${formatPercent(after.rate!)}`.trim(),
     })),
   ];
   const moments = others.filter(({ at }) => at >= first && at <= last);

@@ -1,28 +1,31 @@
+import { EVERY_JOB } from "@/lib/base/job-pattern";
 import type { Context } from "@/lib/config/context";
-import type { CrossJobPage, Range } from "@/lib/contracts/common";
+import { groupMatcher } from "@/lib/config/groups";
+import type { CrossJobPage } from "@/lib/contracts/common";
+import type { ScopeQuery } from "@/lib/contracts/errors";
 import type { VariantRunsQuery, Variants, VariantsQuery } from "@/lib/contracts/explore";
 import type { RunReport } from "@/lib/contracts/runs";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { labelValue } from "@/lib/domain/run/labels";
 import { Problem } from "@/lib/base/problem";
-import { rateOf, type Counts } from "@/lib/stats/counts";
+import { rateOf } from "@/lib/stats/counts";
+import { sumCounts } from "@/lib/stats/pooled";
 import { decideVerdict } from "@/lib/stats/verdict";
 import { aliasedMatcher } from "@/lib/config";
 import { findJobs } from "@/lib/db/jobs";
 import { loadHistory, type History, type Variant, type VariantCounts } from "@/lib/history";
+import { withoutOutages } from "../failure/figures";
 import { sliceOf } from "../paging";
 import { pageOfRuns } from "./runs";
 
 /** `job` is a job's name or else a glob. */
-async function loadMatching(context: Context, { job, from, to }: Range & { job?: string }): Promise<History> {
+async function loadMatching(context: Context, { job, group, from, to }: ScopeQuery): Promise<History> {
   const named = await findJobs(job);
-  if (job === undefined || named.length > 0) return loadHistory(context, named, { from, to });
-  const matches = aliasedMatcher([job], context.config);
-  return loadHistory(
-    context,
-    (await findJobs()).filter(({ name }) => matches(name)),
-    { from, to },
-  );
+  const matches = aliasedMatcher([job ?? EVERY_JOB], context.config);
+  const isInGroup = groupMatcher(group, context.config);
+  const jobs = named.length > 0 ? named : (await findJobs()).filter(({ name }) => matches(name));
+  const inGroup = jobs.filter(({ name }) => isInGroup(name));
+  return withoutOutages(context, await loadHistory(context, inGroup, { from, to }));
 }
 
 /** What is counted for these labels: runs, unless one of them belongs to tests. */
@@ -34,10 +37,17 @@ function variantsWith({ ofRuns, ofTests, testLabels }: VariantCounts, ...wanted:
   };
 }
 
-const addUp = (counted: readonly Variant[]): Counts => ({
-  passed: counted.reduce((sum, { passed }) => sum + passed, 0),
-  failed: counted.reduce((sum, { failed }) => sum + failed, 0),
-});
+/** The counts of two sides from the day on which both had begun to run until either stopped. At other times all jobs may
+ * have fared differently. */
+function whileBothRan(own: readonly Variant[], others: readonly Variant[]) {
+  const sides = [own, others].map((side) => side.flatMap(({ days }) => [...days]));
+  const first = Math.max(...sides.map((days) => days.reduce((least, [day]) => Math.min(least, day), Infinity)));
+  const last = Math.min(...sides.map((days) => days.reduce((most, [day]) => Math.max(most, day), 0)));
+  const [ofOwn, ofOthers] = sides.map((days) =>
+    sumCounts(days.flatMap(([day, counts]) => (day >= first && day <= last ? counts : []))),
+  );
+  return { own: ofOwn!, others: ofOthers! };
+}
 
 export async function getVariants(context: Context, query: VariantsQuery): Promise<Variants> {
   const history = await loadMatching(context, query);
@@ -60,14 +70,10 @@ export async function getVariants(context: Context, query: VariantsQuery): Promi
 
 function rateByLabel(counted: VariantCounts, label: string): Variants["labels"][number] {
   const { unit, all } = variantsWith(counted, label);
-  const whole = addUp(all);
   const judged = [...groupBy(all, ({ labels }) => labels.get(label)!)].map(([value, same]) => {
-    const own = addUp(same);
-    return {
-      value,
-      ...rateOf(own),
-      verdict: decideVerdict({ passed: whole.passed - own.passed, failed: whole.failed - own.failed }, own),
-    };
+    const others = all.filter(({ labels }) => labels.get(label) !== value);
+    const compared = whileBothRan(same, others);
+    return { value, ...rateOf(sumCounts(same)), compared, verdict: decideVerdict(compared.others, compared.own) };
   });
   // One bad value makes every other look good beside the rest, which is not news.
   const hasWorse = judged.some(({ verdict }) => verdict === "regressed");
@@ -92,7 +98,7 @@ function chooseMatrix(counted: VariantCounts, labels: Variants["labels"], query:
       const cells = groups.map((same) => ({
         row: same[0]!.labels.get(rows)!,
         column: same[0]!.labels.get(columns)!,
-        ...rateOf(addUp(same)),
+        ...rateOf(sumCounts(same)),
       }));
       const isFull =
         distinct(cells.map(({ row }) => row)).length > 1 && distinct(cells.map(({ column }) => column)).length > 1;

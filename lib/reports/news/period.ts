@@ -1,6 +1,14 @@
 import type { Context } from "@/lib/config/context";
+import { groupMatcher } from "@/lib/config/groups";
 import type { Digest } from "@/lib/contracts/pasting";
-import { mostPressingFirst, newsOfError, newsOfFailing, newsOfOutage, newsOfRecovery } from "@/lib/domain/news/news";
+import {
+  mostPressingFirst,
+  newsOfError,
+  newsOfFailing,
+  newsOfOutage,
+  newsOfRecovery,
+  newsOfRegression,
+} from "@/lib/domain/news/news";
 import { findLives } from "@/lib/answers/lives";
 import { keyOfJob, loadStanding } from "./standing";
 
@@ -9,10 +17,12 @@ export async function reportPeriod(
   context: Context,
   from: number,
   asOf?: number,
+  group?: string,
 ): Promise<Pick<Digest, "news" | "stoppedTests">> {
-  const { board, standing } = await loadStanding(context, asOf);
+  const { board, standing } = await loadStanding(context, asOf, group);
+  const isInGroup = groupMatcher(group, context.config);
   const decided = standing.followed.flatMap(({ state, ...error }) =>
-    state === "gone" || state === "returned" ? { ...error, state } : [],
+    (state === "gone" || state === "returned") && (!group || error.jobs.some(isInGroup)) ? { ...error, state } : [],
   );
   const ids = decided.map(({ id }) => id);
   const earlier = await findLives(context, ids, from);
@@ -24,6 +34,7 @@ export async function reportPeriod(
       error.state === earlier[index]!.state ? [] : newsOfError(error.state, error),
     ),
     ...board.failing.map((failing) => jobs.get(keyOfJob(failing))!).map((job) => newsOfFailing(job, job.failing!)),
+    ...standing.regressions.map(newsOfRegression),
     ...board.recovered.filter(isInPeriod).map((recovery) => {
       const job = jobs.get(keyOfJob(recovery))!;
       return newsOfRecovery(job, Date.parse(recovery.since), job.stoppedTests);

@@ -10,12 +10,13 @@ import type { JobStanding, Standing } from "@/lib/domain/news/detect";
 import type { RunWithError } from "@/lib/history";
 import type { SeriesName } from "@/lib/judge/standing/series";
 import { legInWords } from "@/lib/domain/pull/revisions";
+import { companyInWords, riseInWords } from "@/lib/render/words/regression-words";
 import { reportBoard } from "../board/board";
 import { loadScope, type Scope } from "../board/scope";
 
 /** The board, and what news is made of. */
-export async function loadStanding(context: Context, asOf?: number) {
-  const scope = await loadScope(context, { asOf });
+export async function loadStanding(context: Context, asOf?: number, group?: string) {
+  const scope = await loadScope(context, { asOf, group });
   const { board, history, lives: current } = await reportBoard(context, scope);
   const synthetic = new Set(scope.series.flatMap(({ stored }) => (stored.synthetic ? stored.name : [])));
   const isSynthetic = (jobs: readonly string[]) => jobs.some((job) => synthetic.has(job));
@@ -50,6 +51,10 @@ export async function loadStanding(context: Context, asOf?: number) {
         synthetic: isSynthetic(jobs),
       };
     }),
+    regressions: board.regressions.map((item) => ({
+      ...{ tests: item.tests, jobs: item.jobs, synthetic: isSynthetic(item.jobs) },
+      rise: `${riseInWords(item)} ${companyInWords(item)}`.trim(),
+    })),
     outages: board.outages.map((outage) => ({
       ...outage,
       from: Date.parse(outage.from),

@@ -1,3 +1,4 @@
+import { Choices } from "@/app/board/choices";
 import { KINDS } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
 import { CsvLink, Section } from "@/app/components/section";
@@ -34,7 +35,21 @@ export function GridSection({ job, grid, scope, view }: { job: string; grid: Fol
         </>
       }
     >
-      <TestGrid key={`${runs[0]![1]} ${isAll}`} job={job} grid={grid} scope={scope} kinds={KINDS} isOpen={isAll} />
+      <Choices
+        label="Legs"
+        all="All legs"
+        names={grid.legs}
+        chosen={view.fields.leg}
+        hrefOf={(leg) => view.href({ leg })}
+      />
+      <TestGrid
+        key={`${runs[0]![1]} ${isAll} ${view.fields.leg}`}
+        job={job}
+        grid={grid}
+        scope={scope}
+        kinds={KINDS}
+        isOpen={isAll}
+      />
       {notes.length > 0 && <p className="small muted">{notes.join(" ")}</p>}
     </Section>
   );

@@ -163,9 +163,9 @@ function RunFacts(run: RunDetail) {
         Labels: Object.entries(labels)
           .map((pair) => pair.join("="))
           .join(" "),
-        "Prow says": run.outcome !== "passed" && run.outcome !== "failed" && run.description,
+        "Its CI says": run.outcome !== "passed" && run.outcome !== "failed" && run.description,
         Source:
-          run.origin !== "bucket" &&
+          (run.origin === "import" || run.origin === "upload") &&
           (run.origin === "import" ? "Imported from Kettle or Aster, which lose logs and <error> results" : "Uploaded"),
       }}
     />

@@ -1,0 +1,88 @@
+import { formatCount, plural } from "@/lib/base/format";
+import type { Context } from "@/lib/config/context";
+import type { Errors, ErrorsQuery } from "@/lib/contracts/errors";
+import { changePath, errorPath, jobPath, runPath, testPath } from "@/lib/contracts/links";
+import type { TestReport, Tests, TestDetail } from "@/lib/contracts/tests";
+import { unexplainedInWords } from "../words/board-words";
+import { costInWords } from "../words/cost-words";
+import { markdownList, warningsOf } from "./board";
+import { moreInWords } from "./data";
+import { errorTable } from "./error";
+import { linkerFor, markdownDocument, markdownTable, markdownText } from "./markdown";
+
+type Base = string | undefined;
+
+export function errorsAsMarkdown(_context: Context, list: Errors, base: Base, { job, group }: ErrorsQuery): string {
+  const { items, nextCursor, unexplainedRuns } = list;
+  return markdownDocument(
+    "## Errors, costliest first",
+    warningsOf(list),
+    items.length > 0 ? errorTable(items, base, { job, group }) : "None.",
+    unexplainedRuns > 0 && unexplainedInWords(unexplainedRuns),
+    nextCursor && moreInWords(nextCursor),
+  );
+}
+
+const failuresOf = ({ passed, failed, flaky, jobRuns }: TestReport) =>
+  `${formatCount(failed + flaky)} of ${formatCount(passed > 0 ? passed + failed + flaky : Math.max(jobRuns, failed + flaky))}`;
+
+export function testsAsMarkdown(_context: Context, list: Tests, base: Base): string {
+  const rows = list.items.map((test) => [
+    linkerFor(base)(test.name, testPath(test.id)),
+    test.kind ?? "",
+    failuresOf(test),
+    formatCount(test.failedRuns),
+  ]);
+  return markdownDocument(
+    "## Failing tests",
+    warningsOf(list),
+    rows.length > 0 ? markdownTable(["Test", "Kind", "Failed or flaky:", "Failed runs:"], rows) : "None.",
+    list.nextCursor && moreInWords(list.nextCursor),
+  );
+}
+
+export function testAsMarkdown(_context: Context, test: TestDetail, base: Base): string {
+  const link = linkerFor(base);
+  const jobs = test.byJob.filter(({ hit }) => hit > 0);
+  return markdownDocument(
+    `## ${link(test.name, testPath(test.id))}`,
+    warningsOf(test),
+    test.kind
+      ? `It is ${test.kind}: ${failuresOf(test)} results failed or were flaky. ${costInWords(test)}`
+      : "It never failed.",
+    markdownList(
+      "Jobs",
+      jobs.map(({ job, hit, runs }) => `${link(job, jobPath(job))}: ${hit} of ${plural(runs, "run")}`),
+      10,
+    ),
+    markdownList(
+      "Errors",
+      test.errors.map(({ id, title, hit }) => `${link(title, errorPath(id))}: ${plural(hit, "run")}`),
+      5,
+    ),
+  );
+}
+
+export function searchAsMarkdown(_context: Context, found: Search, base: Base): string {
+  const link = linkerFor(base);
+  // With no link, it takes the ID to ask for one of them.
+  const named = (items: readonly { id: string; title: string }[], pathOf: (id: string) => string) =>
+    items.map(({ id, title }) => `${link(title, pathOf(id))} (${markdownText(pathOf(id))})`);
+  const runs = found.runs.map(
+    ({ job, buildId, outcome }) => `${link(`${job} ${buildId}`, runPath(job, buildId))}: ${outcome}`,
+  );
+  return (
+    markdownDocument(
+      found.page && `That is ${link(found.page, found.page)}.`,
+      markdownList("Changes", named(found.changes, changePath), 10),
+      markdownList(
+        "Jobs",
+        found.jobs.map((job) => link(job, jobPath(job))),
+        10,
+      ),
+      markdownList("Errors", named(found.errors, errorPath), 10),
+      markdownList("Tests", named(found.tests, testPath), 10),
+      markdownList("Runs", runs, 10),
+    ) || "Nothing matches."
+  );
+}
