@@ -1,9 +1,11 @@
 import { Choices } from "@/app/board/choices";
 import { GroupChoices } from "@/app/board/group-choices";
+import { namerOf } from "@/app/board/job-names";
 import { RegressionRows } from "@/app/board/regression-rows";
 import { CopyMarkdown } from "@/app/components/copy";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { IncompleteNote, Section } from "@/app/components/section";
+import { pageOf } from "@/app/shell/page-of";
 import { formatDate } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import { boardQuery } from "@/lib/contracts/board";

@@ -2,6 +2,7 @@ import { loadEvidence } from "@/lib/answers/change-case";
 import { askLives, loadFacts } from "@/lib/answers/lives";
 import { askOnsets } from "@/lib/answers/onsets";
 import { askOutages } from "@/lib/answers/outages";
+import { askRegressions } from "@/lib/answers/regressions";
 import { askStandings } from "@/lib/answers/standings";
 import { findJudgements, inputsOf, type Asked, type Question } from "@/lib/answers/stored";
 import { askVerdicts } from "@/lib/answers/verdicts";
@@ -22,6 +23,7 @@ export async function storeJudgements(config: Config): Promise<void> {
   if (!history.complete) return;
   await store("life", jobs.length > 0 ? [await askLives(facts)] : []);
   await store("outage", jobs.length > 0 ? [askOutages(context, history, jobs)] : []);
+  await store("regression", jobs.length > 0 ? [askRegressions(context, history, jobs)] : []);
   await store("onset", jobs.length > 0 ? await askOnsets(context) : []);
 }
 

@@ -10,7 +10,7 @@ import { JUDGE_VERSION } from "@/lib/judge/rules";
 /** In characters of JSON. */
 const MAX_HELD = 24 * MIB;
 
-export type Question = "standing" | "verdict" | "life" | "outage" | "onset";
+export type Question = "standing" | "verdict" | "life" | "outage" | "onset" | "regression";
 
 /** One thing that the judge is asked. Its answer holds for as long as `inputs` is the same. */
 export interface Asked<Answer> {

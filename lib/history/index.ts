@@ -14,14 +14,14 @@ import { Answers, type AnswerMemory } from "./answers";
 import { finishedBy, NONE, placesIn, type Series, type Span } from "./columns";
 import { findCourses, newestStart } from "./courses";
 import { describeError, findRunsWithErrors, summariseErrors } from "./errors";
-import { countRunsWithErrors, failuresOf, findCosts, findJobsWithErrors, rankByCost } from "./failures";
+import { countRunsWithErrors, failuresOf, findCosts, findJobsWithErrors, onlyCostly, rankByCost } from "./failures";
 import { loadSeries } from "./load";
 import { historyRules } from "./make";
 import { countedRuns, findShifts } from "./outcomes";
-import { onlyCostly, placesOf, sliceOfRuns, type Slice } from "./run-lists";
+import { placesOf, sliceOfRuns, type Slice } from "./run-lists";
 import { historyOfJob } from "./runs";
 import { findStoppedTests } from "./stopped-tests";
-import { describeTest, rankTests } from "./tests";
+import { describeTest, findFailingTests, sumTests, rankTests } from "./tests";
 import { countByLabels, placesWithLabels } from "./variants";
 import { withoutGaps, type Gap } from "./without-outages";
 

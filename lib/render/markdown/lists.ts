@@ -1,6 +1,7 @@
 import { formatCount, plural } from "@/lib/base/format";
 import type { Context } from "@/lib/config/context";
 import type { Errors, ErrorsQuery } from "@/lib/contracts/errors";
+import type { Search } from "@/lib/contracts/explore";
 import { changePath, errorPath, jobPath, runPath, testPath } from "@/lib/contracts/links";
 import type { TestReport, Tests, TestDetail } from "@/lib/contracts/tests";
 import { unexplainedInWords } from "../words/board-words";
