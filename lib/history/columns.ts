@@ -97,6 +97,8 @@ export interface Series extends Columns<Int32Array> {
   tests: Map<number, FailingTest>;
   /** By the ID of a failing test's newest name. */
   reachOf: Map<string, Presence>;
+  /** The same for the runs that list it. One that has failed under a former name has its whole reach. */
+  listedOf: Map<string, Presence>;
   /** When the last of its runs that have a result was stored. */
   lastStoredAt: number;
 }
@@ -133,7 +135,14 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>, serial
   // Errors are numbered in their order of arrival.
   const firstFailures: number[] = [];
   failures.error.forEach((error, index) => error === firstFailures.length && firstFailures.push(index));
+  const renamed = new Set([...tests.values()].flatMap(({ id, newestId }) => (id === newestId ? [] : newestId)));
   return {
+    listedOf: new Map(
+      [...tests.values()].map(({ newestId, presence, reached }) => [
+        newestId,
+        renamed.has(newestId) ? reached : presence,
+      ]),
+    ),
     serial,
     firstFailures: new Int32Array(firstFailures),
     branch,

@@ -21,7 +21,7 @@ import { countedRuns, findShifts } from "./outcomes";
 import { placesOf, sliceOfRuns, type Slice } from "./run-lists";
 import { historyOfJob } from "./runs";
 import { findStoppedTests } from "./stopped-tests";
-import { describeTest, findFailingTests, sumTests, rankTests } from "./tests";
+import { describeTest, findFailingTests, rankTests, sumTests } from "./tests";
 import { countByLabels, placesWithLabels } from "./variants";
 import { withoutGaps, type Gap } from "./without-outages";
 

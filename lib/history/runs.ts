@@ -96,6 +96,11 @@ class RunAt implements HistoryRun {
     return [...new Set(this.failures.flatMap(({ errorId, isFlaky }) => (isFlaky ? NOTHING : errorId)))];
   }
 
+  hasListed(testId: string): boolean {
+    const listed = this.series.listedOf.get(testId);
+    return listed !== undefined && isPresent(listed, this.place);
+  }
+
   hasReached(testId: string): boolean {
     const reached = this.series.reachOf.get(testId);
     return reached !== undefined && isPresent(reached, this.place);

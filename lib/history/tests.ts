@@ -200,9 +200,14 @@ export async function rankTests(
 ): Promise<Sliced<TestSummary>> {
   const kinds = findKinds(spans, kind ?? "broken");
   await markLocal(spans, kinds);
-  const tierOf = (key: number) =>
-    !isWanted(keysOf(spans).values[key]!) ? NONE : TEST_KINDS[kinds[key]!] === (kind ?? "broken") ? 1 : kind ? NONE : 0;
-  const { items: ids, hasMore } = rankByCost(findCosts(spans, "test"), slice, tierOf);
+  const costs = findCosts(spans, "test");
+  function tierOf(key: number): number {
+    if (!isWanted(costs.ids[key]!)) return NONE;
+    if (kind) return TEST_KINDS[kinds[key]!] === kind ? 0 : NONE;
+    // A broken test that its jobs pass with is not urgent.
+    return Number(TEST_KINDS[kinds[key]!] === "broken" && costs.failedRuns[key]! > 0);
+  }
+  const { items: ids, hasMore } = rankByCost(costs, slice, tierOf);
   const failures = failuresOfEach(spans, "test", ids);
   const appearancesOf = findAppearances(spans, await findSpellings(ids));
   const items = failures.flatMap((found, index) => {

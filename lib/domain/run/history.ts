@@ -22,6 +22,8 @@ export interface HistoryRun extends Readonly<Facts & Revision> {
   readonly isUntold: boolean;
   /** Whether it ran a test that has failed in this job and branch. */
   hasReached(testId: string): boolean;
+  /** The same, where its own report must say so. */
+  hasListed(testId: string): boolean;
 }
 
 export interface JobHistory {

@@ -1,5 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
+import { LISTING } from "@/lib/domain/failure/stopped-tests";
 import type { HistoryRun } from "@/lib/domain/run/history";
 import { isCounted } from "@/lib/domain/run/run";
 import { total, type Counts } from "@/lib/stats/counts";
@@ -45,6 +46,8 @@ function countTests(all: readonly Series[], end: number) {
   const tests = new Map<string, { sides: JobCounts[]; hits: Hit[] }>();
   for (const series of all) {
     const runs = countedOnce(series).filter(({ at }) => at > split - REGRESSION_SIDES.before && at <= end);
+    // Where reports list passes, a test that one leaves out may not have run, or not have existed yet.
+    const listsPasses = runs.some(({ listing }) => listing === LISTING.passes);
     const failures = runs.flatMap((run) =>
       run.failures.flatMap(({ testId, errorId, isFlaky }) =>
         testId === null || isFlaky ? [] : { testId, errorId, run, job: series.job },
@@ -56,7 +59,7 @@ function countTests(all: readonly Series[], end: number) {
       for (const run of runs) {
         const side = run.at > split ? sides.after : sides.before;
         if (failedIn.has(run)) side.failed++;
-        else if (run.hasReached(testId)) side.passed++;
+        else if (listsPasses ? run.hasListed(testId) : run.hasReached(testId)) side.passed++;
       }
       if (!hasBothSides(sides)) continue;
       const test = tests.get(testId) ?? { sides: [], hits: [] };
