@@ -8,7 +8,8 @@ import type { Split } from "@/lib/judge/verdict/split";
 export const inventRun = (at: number, fields: Partial<HistoryRun> = {}): HistoryRun => ({
   ...UNKNOWN_REVISION,
   ...{ id: at, buildId: String(at), at, finishedAt: null, storedAt: null, labels: {} },
-  ...{ failures: [], errorIds: [], listing: LISTING.noReport, isUntold: false, hasReached: () => false },
+  ...{ failures: [], errorIds: [], listing: LISTING.noReport, isUntold: false },
+  ...{ hasReached: () => false, hasListed: () => false },
   type: "periodic",
   origin: "bucket",
   outcome: "passed",
@@ -22,6 +23,7 @@ export const withTest = (errorId: string | null): Partial<HistoryRun> => ({
   errorIds: errorId ? [errorId] : [],
   listing: LISTING.passes,
   hasReached: () => true,
+  hasListed: () => true,
 });
 
 export const inventJob = (name: string, runs: readonly HistoryRun[]): JobHistory => ({

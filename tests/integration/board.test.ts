@@ -168,9 +168,9 @@ describe("what counts as failing", () => {
   test("a branch lists stopped jobs last, and presubmits only when they fail across PRs", async () => {
     const { jobs, failingPresubmits, summary } = await getJson("/branches/main?repo=org/a");
     expect(jobs.map(({ job }) => job)).toEqual([
-      "long-broken",
       "aborted-between",
       "pr-passes",
+      "long-broken",
       "flaked-once",
       "pr-fails",
       "recovered",

@@ -77,7 +77,10 @@ test("an error's page says where and when it was seen", async () => {
       { job: "pull-e2e", hit: 1, runs: 1 },
     ],
     pulls: [{ repo: "acme/widget", pull: 7, hit: 1 }],
-    variants: [{ label: "os", value: "linux", hit: 2 }],
+    variants: [
+      { label: "os", value: "linux", hit: 2 },
+      { label: "os", value: "windows", hit: 0, runs: 4 },
+    ],
     tests: [
       { name: "boots", hit: 2 },
       { name: "scales", hit: 1 },

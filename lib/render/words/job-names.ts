@@ -30,7 +30,7 @@ function dropPrefix(names: NamePart[][]): void {
   }
 }
 
-/** Where names are still too long, those that begin alike are a family, and drop the other words that they all have. */
+/** Where names are still too long, those that begin alike are a family, and drop the words that they all go on or end with. */
 function dropFamilyWords(names: NamePart[][], depth = 1): void {
   for (const family of groupBy(names, (words) => textOf(shownOf(words).slice(0, depth))).values()) {
     const rests = family.map((words) => shownOf(words).slice(depth));
@@ -38,10 +38,9 @@ function dropFamilyWords(names: NamePart[][], depth = 1): void {
     // Further in, a few jobs share words that a reader needs, such as a platform's name.
     const least = depth === 1 ? LEAST_FAMILY - 1 : Math.max(LEAST_FAMILY, names.length / 3);
     if (family.length < least || !isLong || depth > 2) continue;
-    for (const word of distinct(rests[0]!.map(({ text }) => bare(text)))) {
-      const found = rests.map((rest) => shownOf(rest).find(({ text }) => bare(text) === word));
-      if (found.includes(undefined) || rests.some((rest) => shownOf(rest).length < 2)) continue;
-      for (const part of found) part!.role = "shared";
+    for (const end of [0, -1]) {
+      const isShared = (rest: NamePart[]) => rest.length > 1 && rest.at(end)!.text === rests[0]!.at(end)!.text;
+      while (rests.every(isShared)) for (const rest of rests) rest.splice(end, 1)[0]!.role = "shared";
     }
     dropFamilyWords(family, depth + 1);
   }
