@@ -10,6 +10,8 @@ import { offThread } from "./off-thread";
 import { findJudgement, orLately, type Asked } from "./stored";
 import { outagesOf } from "./surroundings";
 
+export { REGRESSION_SIDES };
+
 /** A series, by its job and its branch. */
 type Place = Omit<SeriesName, "labels">;
 

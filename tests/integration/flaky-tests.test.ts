@@ -51,7 +51,7 @@ test("a test is judged on each job and branch alone, and counted over all that r
     ...runsOf("ci-e2e", { boots: "....." }, () => ({ commit: "a" })),
     ...runsOf("ci-unit", { parses: "..." }),
   ]);
-  const expected = { kind: "broken", brokenSince: { buildId: "3" }, passed: 12, failed: 4, jobs: ["pull-e2e"] };
+  const expected = { kind: "broken-in-job", brokenSince: { buildId: "3" }, passed: 12, failed: 4, jobs: ["pull-e2e"] };
   const [listed] = await tests();
   expect(listed).toMatchObject(expected);
   expect(await getTest(currentContext(), { id: listed.id })).toMatchObject({

@@ -33,7 +33,7 @@ describe("a release", () => {
       ...job("info-dns", (run) => ({
         tests: { [DNS]: dns(run), "serves pages": dns(run), boots: run === 41 ? "a stray timeout" : null },
       })),
-      ...job("info-mute", (run) => (run === 41 ? { result: "failed", failureKind: "outside" } : {})),
+      ...job("info-mute", (run) => (run === 41 ? { result: "failed", failureKind: "outside", failureText: "" } : {})),
     ];
     await storeRuns(runs.filter(({ at }) => at < START + 400 * HOUR));
     await lookForNews(currentContext(), false);

@@ -1,11 +1,10 @@
 import { toIso } from "@/lib/base/time";
-import { findRegressions } from "@/lib/answers/regressions";
+import { findRegressions, REGRESSION_SIDES } from "@/lib/answers/regressions";
 import type { Context } from "@/lib/config/context";
 import { ownerOfTest } from "@/lib/config/groups";
 import type { BoardQuery } from "@/lib/contracts/board";
 import type { Regression } from "@/lib/contracts/regressions";
 import { findErrorTitles } from "@/lib/db/failures";
-import { REGRESSION_SIDES } from "@/lib/judge/regression/judge-regressions";
 import { regressionsInWords } from "@/lib/render/words/regression-words";
 import { total, type Counts } from "@/lib/stats/counts";
 import { loadScope, namesOf, reportData, type Scope } from "./scope";
