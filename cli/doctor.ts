@@ -19,7 +19,7 @@ interface DoctorFlags {
 const LONGEST_TIMEOUT = 600;
 /** Those that change how a service is reached. Only their names are shown. */
 const VARIABLES =
-  /^(FLAKEPROOF_.*|DATABASE_URL|PGSSL.*|GITHUB_(TOKEN|API_URL)|STORAGE_EMULATOR_HOST|GOOGLE_.*|AWS_.*|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
+  /^(FLAKEPROOF_.*|DATABASE_URL|PGSSL.*|GITHUB_(TOKEN|API_URL)|GITLAB_(TOKEN|HOST)|STORAGE_EMULATOR_HOST|GOOGLE_.*|AWS_.*|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 
 export function addDoctor(program: Command): void {
   program

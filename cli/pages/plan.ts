@@ -1,4 +1,5 @@
 import path from "node:path";
+import { gitlab } from "@/ingest/sources/gitlab";
 import { Problem } from "@/lib/base/problem";
 import type { Config } from "@/lib/config";
 import { linksToStaticSite } from "@/lib/render/markdown/static-links";
@@ -32,6 +33,8 @@ export function planPages(configFile: string, flags: { install?: string; url?: s
       written.sources.some((source) => source.private) &&
         "Give the workflow's sync the private bucket's credentials. Its publish needs --include-private, which " +
           "shows those runs to everyone who can see the site.",
+      written.sources.some(({ url }) => gitlab(url, [])) &&
+        "Add the repository secret GITLAB_TOKEN, for logs. For a GitLab of your own, add the variable GITLAB_HOST too.",
       !written.publicUrl &&
         `Add "publicUrl: ${publicUrl ?? "https://ORG.github.io/REPO"}" to ${configFile}, for the links in comments.`,
       written.staticSite === undefined &&

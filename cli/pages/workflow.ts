@@ -36,6 +36,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 120
     permissions:
+      actions: read # These four let a sync read this repository's own runs, and its issues and PRs.
+      checks: read
+      issues: read
+      pull-requests: read
       contents: write # The database is kept in a draft release, and each deployment needs a commit.
       pages: write
       id-token: write # Pages asks the deployment to prove where it comes from.
@@ -75,6 +79,8 @@ ${install.lines.map((line) => `          ${line}`).join("\n")}
         timeout-minutes: 30
         env:
           GITHUB_TOKEN: \${{ secrets.FLAKEPROOF_GITHUB_TOKEN || github.token }}
+          GITLAB_TOKEN: \${{ secrets.GITLAB_TOKEN }}
+          GITLAB_HOST: \${{ vars.GITLAB_HOST }}
           FLAKEPROOF_SLACK_WEBHOOK: \${{ secrets.FLAKEPROOF_SLACK_WEBHOOK }}
         run: flakeproof sync --time-limit 15m --allow-pause
       - name: Write the site

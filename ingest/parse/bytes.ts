@@ -88,7 +88,7 @@ async function* unpacked(source: Bytes, limit: number, layers: number): Bytes {
   yield* unpacked(through(whole, createGunzip({ chunkSize: MAX_CHUNK })), limit, layers - 1);
 }
 
-async function* capped(source: Bytes, limit: number): Bytes {
+export async function* capped(source: Bytes, limit: number): Bytes {
   let size = 0;
   for await (const chunk of source) {
     size += chunk.length;

@@ -1,5 +1,7 @@
 import { Problem } from "@/lib/base/problem";
 import type { SourceConfig } from "@/lib/config";
+import { actions } from "./actions";
+import { gitlab } from "./gitlab";
 import { prow } from "./prow";
 import type { Source, SourceKind } from "./source";
 
@@ -11,7 +13,7 @@ export interface NamedPull {
 }
 
 /** The first that knows a link has it. */
-const KINDS: SourceKind[] = [prow];
+const KINDS: SourceKind[] = [actions, gitlab, prow];
 
 const FORMS =
   "Give a GitHub repo, a GitLab project, gs://BUCKET[/PATH], s3://BUCKET[/PATH], a Prow run, job-history or pr-history " +

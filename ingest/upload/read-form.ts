@@ -13,6 +13,8 @@ const MAX_BODY = LIMITS.uploadBytes + MIB;
 /** A client that has stopped sending must not keep its room from the others. */
 const SILENCE = 30 * SECOND;
 const LONGEST_WAIT = MINUTE;
+/** Each with an example. */
+const FILE_FIELDS: Record<string, string> = { file: "junit.xml", log: "build.log" };
 
 // On the global object, because the server's bundles each hold their own copy of this module.
 const room = ((globalThis as { flakeproofUploads?: { taken: number } }).flakeproofUploads ??= { taken: 0 });
@@ -68,24 +70,29 @@ async function readFormData({ headers, body }: Request): Promise<FormData> {
 async function readForm(request: Request): Promise<UploadForm> {
   const form = await readFormData(request);
   const entries = [...form];
-  if (entries.some(([key, value]) => key === "file" && typeof value === "string")) {
+  const [asText] = entries.find(([key, value]) => Object.hasOwn(FILE_FIELDS, key) && typeof value === "string") ?? [];
+  if (asText) {
     throw new Problem(
       "bad-input",
-      "file was sent as text, so nothing was stored. With curl, write -F file=@junit.xml.",
+      `${asText} was sent as text, so nothing was stored. With curl, write -F ${asText}=@${FILE_FIELDS[asText]}.`,
     );
   }
-  const known = [...Object.keys(uploadSchema.shape), "file"];
+  const known = [...Object.keys(uploadSchema.shape), ...Object.keys(FILE_FIELDS)];
   const [unknown] = entries.find(([key, value]) => typeof value === "string" && !known.includes(key)) ?? [];
   if (unknown !== undefined) {
     const hint = didYouMean(unknown, known) || ` The fields are ${known.join(", ")}.`;
     throw new Problem("bad-input", `"${shorten(unknown, 40)}" is not a field, so nothing was stored.${hint}`);
   }
-  const attached = entries.flatMap(([, value]) => (typeof value === "string" ? [] : value));
-  if (attached.reduce((sum, file) => sum + file.size, 0) > LIMITS.uploadBytes) throw uploadTooLarge();
+  const attached = entries.flatMap(([key, file]) => (typeof file === "string" ? [] : { file, isLog: key === "log" }));
+  if (attached.reduce((sum, { file }) => sum + file.size, 0) > LIMITS.uploadBytes) throw uploadTooLarge();
   return {
     upload: parseInput(uploadSchema, fieldsOf(uploadSchema, entries)),
     files: await Promise.all(
-      attached.map(async (file) => ({ name: file.name, content: new Uint8Array(await file.arrayBuffer()) })),
+      attached.map(async ({ file, isLog }) => ({
+        name: file.name,
+        isLog,
+        content: new Uint8Array(await file.arrayBuffer()),
+      })),
     ),
   };
 }

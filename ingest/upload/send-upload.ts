@@ -23,10 +23,10 @@ export async function sendUpload(
   // fetch would refuse it too, but with the token in its message.
   if (/[^ -~]/.test(token)) throw new Problem("bad-config", "FLAKEPROOF_TOKEN must be one line of plain ASCII.");
 
-  async function post(sent: UploadFields): Promise<UploadReceipt> {
+  async function post(): Promise<UploadReceipt> {
     const request = {
       method: "POST",
-      body: formOf(sent, files),
+      body: formOf(fields, files),
       headers: { authorization: `Bearer ${token}` },
       signal: AbortSignal.timeout(5 * MINUTE),
     };
@@ -41,18 +41,13 @@ export async function sendUpload(
     const answer: unknown = await response.json().catch(() => null);
     const receipt = uploadReceiptSchema.safeParse(answer).data;
     if (response.ok && receipt) return receipt;
-    const older = response.status === 400 && forOlderServer(sent);
-    if (older) {
-      const taken = await post(older.fields);
-      return { ...taken, warnings: [...taken.warnings, older.warning] };
-    }
     const why = problemSchema.safeParse(answer).data?.detail ?? "Check that --server is a flakeproof server.";
     throw new Problem(
       RETRY_STATUSES.includes(response.status) ? "source-unavailable" : "source-refused",
       `The server answered HTTP ${response.status}. ${why}`,
     );
   }
-  return pRetry(() => post(fields), {
+  return pRetry(post, {
     retries: 3,
     minTimeout: 300,
     randomize: true,
@@ -64,20 +59,9 @@ function formOf(fields: UploadFields, files: readonly UploadedFile[]): FormData 
   const form = new FormData();
   for (const [key, values] of Object.entries(fields))
     for (const value of [values ?? []].flat()) form.append(key, value);
-  const names = publicNames(files.map(({ name }) => name));
-  files.forEach(({ content }, at) => form.append("file", new Blob([content as Uint8Array<ArrayBuffer>]), names[at]));
-  return form;
-}
-
-/** The first release refuses a field or a result that it does not know. `null` if the upload has neither. */
-function forOlderServer({ workflow, ...fields }: UploadFields) {
-  const timedOut = fields.result?.trim().toLowerCase() === "timedout";
-  const lost = [workflow && "one workflow's jobs from another's", timedOut && "a timeout from other failures"].filter(
-    Boolean,
+  const names = publicNames(files.flatMap(({ name, isLog }) => (isLog ? [] : name)));
+  files.forEach(({ content, isLog }, at) =>
+    form.append(isLog ? "log" : "file", new Blob([content as Uint8Array<ArrayBuffer>]), isLog ? "log" : names[at]),
   );
-  if (lost.length === 0) return null;
-  return {
-    fields: timedOut ? { ...fields, result: "failed" } : fields,
-    warning: `The run is stored, but the server is too old to tell ${lost.join(", or ")}. Upgrade it.`,
-  };
+  return form;
 }

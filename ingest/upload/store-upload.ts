@@ -14,19 +14,24 @@ import { Problem } from "@/lib/base/problem";
 import { LOST_AFTER, type Labels, type Result } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { getRun } from "@/lib/reports/job/runs";
-import { howItFailed } from "../parse/how-it-failed";
+import { readBuildLog } from "../parse/build-log";
+import { howItFailed, withLogBehindWrapper } from "../parse/how-it-failed";
 import { excessOfReports, readReports, type ReadableFile, type Report } from "../parse/junit";
+import { emptyReport } from "../parse/junit/report";
 import { summariseReports } from "../parse/merge-tests";
+import { jobInWorkflow } from "../store/job-names";
 import { RunMask } from "../store/mask-runs";
 import { saveRuns } from "../store/save-runs";
 import { CaseCatalogue } from "../store/test-cases";
+import { joinPulledRun } from "./join-pulled";
 import { publicNames } from "./public-names";
-import { maskReport, packReport, unpackReport } from "./stored-report";
-import { jobInWorkflow } from "./workflow-job";
+import { maskReport, packReport, sortParts, unpackReport } from "./stored-report";
 
 export interface UploadedFile {
   name: string;
   content: Uint8Array;
+  /** It is the job's log, and no JUnit file. */
+  isLog?: boolean;
 }
 
 /** A build passed only if all its shards did. */
@@ -42,30 +47,35 @@ export const uploadTooLarge = () =>
 /** Stores a run from any CI system. Files already uploaded to the build are kept, and the same file counts once. */
 export async function storeUpload(
   fields: Upload,
-  files: readonly UploadedFile[],
+  attached: readonly UploadedFile[],
   given: Config,
 ): Promise<UploadReceipt> {
   const config = await withRulesInForce(await database(), given);
   const [sent, mask] = [maskSecrets(fields), new RunMask()];
   refuseFutureTimes(sent);
+  const files = attached.filter(({ isLog }) => !isLog);
   const names = publicNames(files.map(({ name }) => name));
   const reports: Report[] = [];
   for (const report of await readReports(files.map(({ content }, index) => asReadable(names[index]!, content))))
     reports.push(await maskReport(report, mask));
   const parts = new Map(files.map((file, index) => [partHash(file), reports[index]!]));
   const warnings = summariseReports(reports).warnings;
+  // The log of a shard that passed must not explain another's failure.
+  for (const file of attached.filter(({ isLog }) => isLog && ["failed", "timedout"].includes(sent.result))) {
+    const { tail, warning } = await readBuildLog(asReadable("The log", file.content));
+    if (warning) warnings.push(warning);
+    parts.set(partHash(file), await maskReport({ ...emptyReport("log"), log: tail }, mask));
+  }
 
-  const { status, filedAs } = await writeTransaction(async (db) => {
-    const job = await jobInWorkflow(db, sent);
-    // A build that was begun under the bare name, as by an older client, stays whole. Workflows may count
-    // their builds alike, so only its link shows that it is the same.
-    const isBegun = job !== sent.job && sent.url && (await findBuild(db, sent, config)).earlier?.url === sent.url;
-    const upload = { ...sent, job: isBegun ? sent.job : job };
+  const { status, filedAs, buildId } = await writeTransaction(async (db) => {
+    const pulled = await joinPulledRun(db, sent, parts, config, mask);
+    if (pulled) return pulled;
+    const upload = { ...sent, job: await jobInWorkflow(db, sent) };
     const { earlier, namesakes } = await findBuild(db, upload, config);
     if (namesakes.some(({ origin }) => origin !== "upload")) {
       throw new Problem(
         "conflict",
-        `${upload.job} already has a build ${upload.build} from Prow. Nothing was stored. Use another job name or build ID.`,
+        `${upload.job} already has a build ${upload.build} from a source. Nothing was stored. Use another job name or build ID.`,
       );
     }
     const timedOut = upload.result === "timedout" || earlier?.failureKind === "timeout";
@@ -74,7 +84,8 @@ export async function storeUpload(
       : WORST_FIRST.find((result) => result === upload.result || result === earlier?.result)!;
     if (earlier?.detail?.isDropped) {
       const isRepeat = [...parts.keys()].every((key) => earlier.uploads.some((part) => part.hash === key));
-      if (isRepeat && result === earlier.result) return { status: "unchanged" as const, filedAs: earlier.job.name };
+      if (isRepeat && result === earlier.result)
+        return { status: "unchanged" as const, filedAs: earlier.job.name, buildId: sent.build };
       // Its earlier shards are gone, so storing this one would wipe out their failures.
       throw new Problem(
         "conflict",
@@ -85,9 +96,7 @@ export async function storeUpload(
       (earlier ? await findUploadParts(db, earlier.id) : []).map((part) => [part.hash, unpackReport(part.report)]),
     );
     const fresh = [...parts].filter(([key]) => !stored.has(key));
-    const all = [...stored, ...fresh]
-      .sort(([a, first], [b, second]) => (first.path + a < second.path + b ? -1 : 1))
-      .map(([, report]) => report);
+    const { reports: all, log: logEnd } = sortParts(new Map([...stored, ...fresh]));
     const excess = fresh.length > 0 && excessOfReports(all);
     if (excess)
       throw new Problem(
@@ -116,6 +125,8 @@ export async function storeUpload(
       timeoutSeconds: null,
       ...summariseReports(all, result),
     };
+    const log = { tail: logEnd ?? "", timedOut: false };
+    if (result === "failed") run.tests = withLogBehindWrapper(run.tests, log);
     const record: RunRecord = {
       job: upload.job,
       buildId: upload.build,
@@ -123,7 +134,7 @@ export async function storeUpload(
       type: upload.type ?? (pull === null ? (earlier?.type ?? "periodic") : "presubmit"),
       at: startedAt ?? earlier?.at.getTime() ?? finishedAt ?? now,
       ...run,
-      ...howItFailed({ ...run, timedOut }),
+      ...howItFailed({ ...run, timedOut }, {}, log),
       repo: known("repo"),
       branch: known("branch"),
       commit: known("commit"),
@@ -149,9 +160,9 @@ export async function storeUpload(
         report: packReport(report),
       })),
     });
-    return { status: results.get(record)!, filedAs: filed.name };
+    return { status: results.get(record)!, filedAs: filed.name, buildId: sent.build };
   });
-  return { status, warnings, run: await getRun(currentContext(), filedAs, sent.build) };
+  return { status, warnings, run: await getRun(currentContext(), filedAs, buildId) };
 }
 
 /** A renamed job may count its builds from 1 again, so a shard belongs to the run that was uploaded under its name. */

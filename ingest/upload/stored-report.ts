@@ -11,3 +11,10 @@ export const unpackReport = (packed: Uint8Array) => JSON.parse(inflateRawSync(pa
 export async function maskReport({ cases, ...rest }: Report, mask: RunMask): Promise<Report> {
   return { ...maskSecrets(rest), cases: await mask.ofTests(cases) };
 }
+
+/** A build's parts by their hashes, as its JUnit files and its logs, in an order that is not that of their arrival. */
+export function sortParts(parts: ReadonlyMap<string, Report>): { reports: Report[]; log?: string } {
+  const all = [...parts].sort(([a, first], [b, second]) => (first.path + a < second.path + b ? -1 : 1));
+  const reports = all.map(([, report]) => report);
+  return { reports: reports.filter(({ log }) => log === undefined), log: reports.find(({ log }) => log)?.log };
+}

@@ -8,6 +8,11 @@ export const LIMITS = {
   casesPerRun: 1_000_000,
   prowJsonBytes: 8 * MIB,
   buildLogBytes: 256 * MIB,
+  /** Of an artifact on GitHub, and of the XML in it. */
+  artifactBytes: 256 * MIB,
+  artifactFiles: 100_000,
+  /** Of one answer from GitHub's or GitLab's API, such as a test report. */
+  apiAnswerBytes: 64 * MIB,
   uploadBytes: 64 * MIB,
   declarationBytes: 64 * KIB,
   /** GitHub sends nothing larger. */

@@ -44,12 +44,16 @@ export async function findPrivateJobs(config: Config): Promise<{ name: string; i
   const homes = [...settings.map(({ value }) => value), ...urls];
   const isPublicUpload = aliasedMatcher(config.publicUploads, config);
   const kinds = await db.run.groupBy({ by: ["jobId", "origin", "bucket", "synthetic"] });
+  // A pulled run may hold files that its job uploaded.
+  const joined = await db.run.groupBy({ by: ["jobId"], where: { origin: "api", uploads: { some: {} } } });
   const kindsOf = groupBy(kinds, ({ jobId }) => jobId);
   return (await db.job.findMany({ select: { id: true, name: true, source: true }, orderBy: { name: "asc" } })).flatMap(
     ({ id, name, source }) => {
       const own = kindsOf.get(id) ?? [];
       const isUploaded =
-        own.some(({ origin, synthetic }) => origin === "upload" && !synthetic) && !isPublicUpload(name);
+        (own.some(({ origin, synthetic }) => origin === "upload" && !synthetic) ||
+          joined.some(({ jobId }) => jobId === id)) &&
+        !isPublicUpload(name);
       const isClosed =
         urls.some((url) => url === source) ||
         own.some(({ bucket }) => bucket !== null && homes.some((home) => overlap(bucket, home)));

@@ -1,7 +1,4 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { buffer } from "node:stream/consumers";
-import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { callApi, getJson, setConfig, uploadForm } from "../support/api";
 import { flakeproof } from "../support/cli";
 import { freshDatabase } from "../support/database";
@@ -52,36 +49,9 @@ test("a stored history goes on, and the same name in another workflow is another
   expect([await buildsOf("test"), await buildsOf("test%20(nightly)")]).toEqual([["1", "2", "4", "5"], ["3"]]);
 });
 
-test("a build that an older client began is not split by a newer one", async () => {
-  await post({ job: "lint", build: "1", workflow: "ci" });
-  const begun = { job: "lint", build: "2", url: "https://github.example/runs/2" };
-  await post(begun);
-  expect(await post({ ...begun, workflow: "nightly" })).toMatchObject({ job: "lint" });
-  expect(await post({ job: "lint", build: "1", workflow: "nightly" })).toMatchObject({ job: "lint (nightly)" });
-});
-
 test("an alias joins a renamed workflow to its history", async () => {
   await post({ job: "unit", build: "1", workflow: "ci" });
   setConfig({ aliases: { "unit (checks)": "unit" } });
   await flakeproof(["digest"]);
   expect(await post({ job: "unit", build: "2", workflow: "checks" })).toMatchObject({ job: "unit" });
-});
-
-test("a server that takes only the first release's fields and results still gets the run", async () => {
-  const known = "job build result label type repo branch commit head pull url startedAt finishedAt file".split(" ");
-  const server = createServer(async (request, response) => {
-    const form = await new Response(await buffer(request), { headers: request.headers }).formData();
-    if ([...form.keys()].some((key) => !known.includes(key)) || form.get("result") === "timedout")
-      return void response.writeHead(400).end("{}");
-    const answer = await callApi("/runs", { method: "POST", headers: { authorization: "Bearer sesame" }, body: form });
-    response.writeHead(answer.status).end(await answer.text());
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  const args = ["upload", "--server", `http://127.0.0.1:${server.address().port}`, "--result", "timedout"];
-  expect(await flakeproof(args, { env: { ...onGitHub("nightly.yml", "9"), GITHUB_JOB: "old" } })).toEqual({
-    status: 0,
-    stdout: "old build 9 (failed): added.\n",
-    stderr: expect.stringMatching(/too old to tell one workflow's jobs from another's, or a timeout/),
-  });
 });

@@ -35,6 +35,7 @@ export async function runWorkflow(repository, { github, secrets = {}, inputs = {
   function valueOf(name) {
     if (name.startsWith("secrets.")) return secrets[name.slice("secrets.".length)] ?? "";
     if (name.startsWith("inputs.")) return inputs[name.slice("inputs.".length)] ?? "";
+    if (name.startsWith("vars.")) return "";
     if (name in known) return known[name];
     throw new Error(`The runner does not know ${name}.`);
   }

@@ -16,6 +16,8 @@ export interface Report extends ReportSummary {
   isNotUtf8?: boolean;
   /** Why a suite failed, where that is no test's doing. */
   stopReason?: string;
+  /** The end of a log, in an upload's part that is no JUnit file. */
+  log?: string;
 }
 
 /** What a file takes of its run's limits. */

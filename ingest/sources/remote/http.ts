@@ -5,7 +5,7 @@ import { KIB } from "@/lib/base/limits";
 import { outboundDispatcher } from "@/lib/base/outbound";
 import { isProblem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
-import type { Bytes } from "../parse/bytes";
+import type { Bytes } from "../../parse/bytes";
 import { watchSilence } from "./silence";
 
 /** Gives the headers that sign a request in. */
@@ -19,6 +19,10 @@ export interface HttpOptions {
   firstRetryDelay?: number;
   /** Ends the requests under way, and refuses later ones. */
   signal?: AbortSignal;
+  /** If this is false, a redirect is an `HttpError`. */
+  followsRedirects?: boolean;
+  /** Sees every answer before its body. A Problem that it throws ends the request. */
+  onAnswer?(status: number, header: Answer["header"]): void;
   /** Called once requests have gone unanswered for a third of `idleTimeout`, and with `null` when answers resume. */
   onSilence?(since: Date | null): void;
 }
@@ -117,9 +121,11 @@ export function createHttp(options: HttpOptions): Get {
         method: "GET",
         headers: { "user-agent": "flakeproof", ...headers, ...Object.fromEntries(credentials) },
         signal: controller.signal,
+        ...(options.followsRedirects === false && { maxRedirections: 0 }),
       });
       const header = (name: string) => response.headers[name]?.toString();
       try {
+        options.onAnswer?.(response.statusCode, header);
         const body = watched(response.body);
         const isPart = response.statusCode === 206 && "range" in headers;
         if (response.statusCode !== 200 && !isPart)

@@ -17,6 +17,9 @@ export type Origin = (typeof ORIGINS)[number];
 export type Labels = Record<string, string>;
 export type OutcomeCounts = Record<Outcome, number>;
 
+/** An import is of Prow's runs too. */
+export const isFromProw = (origin: Origin): boolean => origin === "bucket" || origin === "import";
+
 export const LOST_AFTER = DAY;
 
 /** What a run tested, and how it was asked for. */

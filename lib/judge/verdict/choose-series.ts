@@ -1,5 +1,5 @@
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { isSameRepo } from "@/lib/domain/run/run";
+import { isFromProw, isSameRepo } from "@/lib/domain/run/run";
 import { SIDE_REACH, testsPull, type Split } from "./split";
 
 /** The runs of a job that may be compared with each other. */
@@ -10,7 +10,7 @@ export interface ChosenSeries {
 
 /** Other CI systems schedule one job on several branches at once, but Prow only ever moves a periodic. */
 export const isProwPeriodic = ({ type, origin }: Pick<HistoryRun, "type" | "origin">): boolean =>
-  type === "periodic" && origin !== "upload";
+  type === "periodic" && isFromProw(origin);
 
 /** The branches of a repo on which a job has run. There are none if the job tests another repo. */
 export function branchesIn(runs: readonly HistoryRun[], repo: string | undefined): string[] {
