@@ -6,7 +6,7 @@ import { MAX_INT } from "@/lib/base/limits";
 import { Problem } from "@/lib/base/problem";
 import { parsePullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
-import { parseJobLink } from "../sources/address";
+import { parseJobLink } from "../sources/prow/address";
 import type { Task } from "../work/task";
 
 const eventSchema = z.object({

@@ -5,8 +5,6 @@ import { gitlab } from "./gitlab";
 import { prow } from "./prow";
 import type { Source, SourceKind } from "./source";
 
-export { parseJobLink } from "./prow/address";
-
 export interface NamedPull {
   repo: string;
   pull: number;
