@@ -20,6 +20,7 @@ export function startJudgingThread(): () => Promise<void> {
     idleTimeout: IDLE_TIME,
     recordTiming: false,
     atomics: "disabled",
+    resourceLimits: { maxOldGenerationSizeMb: 1536, maxYoungGenerationSizeMb: 16 },
   });
   setJudgingThread((call) => pool.run(call));
   return () => pool.destroy();

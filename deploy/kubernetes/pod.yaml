@@ -27,7 +27,7 @@ spec:
             - secretRef: { name: flakeproof }
           resources:
             requests: { cpu: 250m, memory: 512Mi }
-            limits: { memory: 1Gi }
+            limits: { memory: 1536Mi }
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

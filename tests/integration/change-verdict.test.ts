@@ -145,8 +145,8 @@ describe("the overall verdict", () => {
       "too early while a new error in its test may be its new form",
       "PPPPFPPP",
       "inconclusive",
-      /^Too early.*1 of 8 runs, and may have taken its place: “the disk is full”/,
-      "Keep the issue open, and look at the new error in its tests.",
+      /^Too early.*1 of 8 runs after, and may have taken its place: “the disk is full”/,
+      "Keep the issue open, and look at that other error.",
     ],
     ["rarer", "PPPPPPPPPEPPPPPPPPPP", "improved", /^Rarer/, "Keep the fix, and look at the failures that remain."],
     [

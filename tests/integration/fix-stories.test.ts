@@ -73,6 +73,59 @@ describe("an error in half of 30 runs, whose fix merges", () => {
     expect([overall.summary, error.state]).toEqual([expect.stringContaining(REWORDED), "persists"]);
   });
 
+  test("is replaced by words that were seen once before", async () => {
+    const { overall } = await story(-20.5, runs(-51, "R" + HALF + "RP".repeat(10)));
+    expect(overall).toMatchObject({ answer: "replaced", replacedBy: idOf(REWORDED) });
+  });
+
+  test("is replaced if it is in one job, however many clean runs another has", async () => {
+    const busy = runs(-50, HALF.repeat(4) + "P".repeat(80), { job: "ci-busy", every: 0.25 });
+    const { overall } = await story(-20.1, [...busy, ...runs(-50, HALF + "RP".repeat(10))]);
+    expect([overall.answer, overall.summary]).toEqual(["replaced", expect.stringContaining("10 of 20 runs of ci-e2e")]);
+  });
+
+  test("is not shown to be gone by the legs of a matrix that never had it", async () => {
+    const leg = (os, day, letters) => runs(day, letters, { labels: { os } });
+    const { overall } = await story(-20.4, [...leg("windows", -50, HALF), ...leg("linux", -49.9, "P".repeat(50))]);
+    expect(overall).toMatchObject({ answer: "untested", before: { hits: 15, runs: 30 }, after: { runs: 0 } });
+  });
+
+  test("is not shown to be gone while as many imported runs fail with no tests", async () => {
+    const untold = runs(-19.5, "P".repeat(10), {
+      every: 2,
+      origin: "import",
+      failureText: "The job failed, and was imported without its tests",
+      tests: {},
+    });
+    const { overall } = await story(-20.5, [...runs(-50, HALF), ...runs(-20, "P".repeat(10), { every: 2 }), ...untold]);
+    expect(overall.verdict).toBe("inconclusive");
+  });
+
+  test("is not gone by a job's runs on PRs while its runs on the branch have it", async () => {
+    const onPulls = runs(-40, HALF.repeat(2) + "P".repeat(20), { every: 0.5, type: "presubmit" });
+    const { overall, error } = await story(-10.2, [
+      ...onPulls.map((run, index) => ({ ...run, pull: 100 + index })),
+      ...runs(-39.9, HALF + "E".repeat(10), { type: "postsubmit" }),
+    ]);
+    expect([overall.verdict === "improved", error.state]).toEqual([false, "persists"]);
+  });
+
+  test("is not gone while a job that had it has not got there since", async () => {
+    const other = runs(-40, "E".repeat(30) + "S".repeat(10), { job: "ci-other" });
+    expect((await story(-10.5, [...runs(-40, HALF + "P".repeat(10)), ...other])).error.state).toBe("verifying");
+  });
+
+  test("has come back if it is seen after the fix is reverted", async () => {
+    const pulls = { 3: { day: -10.5, body: `Reverts ${REPO}#2` } };
+    const { overall, error } = await story(-20.5, runs(-50, HALF + "P".repeat(10) + "EP".repeat(5)), { pulls });
+    expect([overall.answer, overall.branches[0].state, error.state]).toEqual(["came-back", "returned", "returned"]);
+  });
+
+  test("is quiet if it stopped before the fix", async () => {
+    const { overall, error } = await story(-10.5, runs(-46, "E".repeat(30) + "P".repeat(16)));
+    expect([overall.verdict, error.state]).toEqual(["inconclusive", "quiet"]);
+  });
+
   test("is not shown to be gone by runs that die in set-up", async () => {
     const { overall, error } = await story(-10.5, runs(-40, HALF + "SSSSPSSSSS"));
     expect(overall).toMatchObject({ answer: "too-early", after: { hits: 0, runs: 1, unreached: 9 } });
@@ -144,6 +197,35 @@ describe("a declared change", () => {
     ]);
     expect(overall.answer).toBe("gone");
     expect(overall.branches[0]).toMatchObject({ before: { hits: 32, runs: 40 }, after: { hits: 0, runs: 83 } });
+  });
+
+  test.each([
+    ["never worked", "PE".repeat(5), "persists"],
+    ["has had one clean run", "P", "verifying"],
+  ])("whose backport %s is not taken to have worked there", async (_, after, state) => {
+    const backports = [{ branch: "release-1", mergedAt: iso(-10.5) }];
+    const overall = await declare({ mergedAt: iso(-30.5), branch: "main", error: ERROR, backports }, [
+      ...runs(-60, HALF + "P".repeat(30)),
+      ...runs(-40, HALF + after, RELEASE),
+    ]);
+    expect(overall.branches.map((branch) => branch.state)).toEqual(["gone", state]);
+  });
+
+  test("is not proven against a recorded baseline while another error fails as often", async () => {
+    const baseline = {
+      job: "ci-e2e",
+      passed: 25,
+      failed: 25,
+      withError: 25,
+      from: iso(-70),
+      to: iso(-21),
+      source: "a wiki",
+    };
+    const overall = await declare(
+      { mergedAt: iso(-20.5), error: ERROR, baselines: [baseline] },
+      runs(-20, "RP".repeat(10)),
+    );
+    expect([overall.verdict, overall.summary]).toEqual(["inconclusive", expect.stringContaining(REWORDED)]);
   });
 
   test("gets no credit for what mends a job 25 runs later", async () => {

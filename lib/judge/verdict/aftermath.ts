@@ -5,12 +5,15 @@ import { PROVISIONAL_BELOW_RUNS, type Verdict } from "@/lib/stats/thresholds";
 import { decideVerdict } from "@/lib/stats/verdict";
 import { against, countResults, decidePooled, jobCountsOf, sumSides, type Result, type Sides } from "./pool";
 
+/** The other branches' runs prove a fix on one that had the error only once that has so many clean runs of its own. */
+export const LEAST_CLEAN_RUNS = 3;
+
 /** Every hit and clean run that has the change, in and past the side after. */
 export interface Aftermath {
   before: readonly Counts[];
   results: readonly Result[];
-  /** Each holds the jobs that share their sides, and when the change reached them. */
-  groups: readonly { jobs: readonly number[]; landedAt: number }[];
+  /** Each holds the jobs that share their sides. */
+  groups: readonly { jobs: readonly number[] }[];
 }
 
 /** What came after a later declared change is to that one's credit. */
@@ -36,7 +39,9 @@ export function findFirstReturn({ before, results, groups }: Aftermath): { proof
       before,
       results.filter((one) => one.at < hit.at && jobs.has(one.job) && isOwn(one)),
     );
-    if (proof && (group.landedAt <= proof.at || clean.length === 1 || group === groups[0])) return { proof, hit };
+    const own = results.filter((one) => one.at < hit.at && group.jobs.includes(one.job));
+    const hadIt = group.jobs.some((job) => before[job]!.failed > 0);
+    if (proof && (clean.length === 1 || own.length >= (hadIt ? LEAST_CLEAN_RUNS : 0))) return { proof, hit };
     clean = clean.filter((one) => one !== group);
   }
   return null;

@@ -3,9 +3,11 @@ import { DEFAULT_WINDOW } from "@/lib/base/time";
 import type { JobHistory } from "@/lib/domain/run/history";
 import { isQuiet, type Silence } from "../life/course";
 import type { ErrorState } from "../life/state";
+import { LEAST_CLEAN_RUNS } from "./aftermath";
 import type { Answer } from "./answer";
 import { hadHappened, hasChange, isPastSide, mergeOf, type PlacedRun } from "./placement";
 import { decidePooled, jobCountsOf, sumSides, tallyOf, type Sides, type Tally } from "./pool";
+import type { Replacement } from "./replacement";
 import type { Seat } from "./seats";
 import { SIDE_REACH, type Split } from "./split";
 import type { Witness } from "./witnesses";
@@ -35,6 +37,7 @@ export interface Outcome {
   isOfError: boolean;
   /** A new error may have replaced it. */
   isInDoubt: boolean;
+  replacedOnlyIn: Replacement["only"];
   /** The change on its own branch. */
   own: Split;
   returnedAt: number | null;
@@ -96,18 +99,36 @@ export function judgeBranches(
   });
 }
 
-function stateWithFix(parts: readonly Part[], landing: Split, { answer, returnedAt, isInDoubt }: Outcome): ErrorState {
-  const since = parts.flatMap(({ runs }) => runs.filter((entry) => hasChange(entry, landing)));
-  const hits = since.filter(isHit);
+/** A job that no longer runs is waiting for nothing. */
+const stillRuns = ({ runs }: Part, clock: number) => (runs.at(-1)?.run.at ?? 0) >= clock - DEFAULT_WINDOW;
+
+function stateWithFix(parts: readonly Part[], landing: Split, outcome: Outcome): ErrorState {
+  const { answer, returnedAt, isInDoubt, replacedOnlyIn: only, clock } = outcome;
+  const sinceIn = ({ runs }: Part) => runs.filter((entry) => hasChange(entry, landing));
+  const hits = parts.flatMap(sinceIn).filter(isHit);
   if (answer === "came-back" && hits.some(({ run }) => run.at >= returnedAt!)) return "returned";
-  if (hits.length > 0 || answer === "replaced") return "persists";
-  if (answer === "untested" || isInDoubt || !since.some(({ countsAs }) => countsAs === "clean")) return "verifying";
-  return answer === "gone" || decidePooled(parts.map(jobCountsOf)) === "improved" ? "gone" : "verifying";
+  const isReplaced = parts.some(
+    ({ job, branch }) => !only || (only.job === job.name && (only.branch ?? branch) === branch),
+  );
+  if (hits.length > 0 || (answer === "replaced" && isReplaced)) return "persists";
+
+  const clean = tallyOf(parts.flatMap(sinceIn)).runs;
+  const isAwaited = (part: Part) => part.before.hits > 0 && tallyOf(sinceIn(part)).runs === 0 && stillRuns(part, clock);
+  if (answer === "untested" || isInDoubt || clean === 0 || parts.some(isAwaited)) return "verifying";
+  const isShown = clean >= LEAST_CLEAN_RUNS || parts.every(({ before }) => before.hits === 0);
+  if ((answer === "gone" && isShown) || decidePooled(parts.map(jobCountsOf)) === "improved") return "gone";
+  // No run can give this fix the credit, but the error has stopped.
+  return answer === "undecided" && hasGoneQuiet(parts) ? "quiet" : "verifying";
 }
 
 function stateWithoutFix(parts: readonly Part[], { own, clock }: Outcome): ErrorState {
   const { landing } = parts[0]!;
   if (landing && mergeOf(landing) === null && !landing.abandoned && !landing.lookup) return "fixing";
+  if (hasGoneQuiet(parts)) return "quiet";
+  return isIn(own) && parts.some((part) => stillRuns(part, clock)) ? "needs-backport" : "active";
+}
+
+function hasGoneQuiet(parts: readonly Part[]): boolean {
   const hits = parts.flatMap(({ runs }) => runs.filter(isHit).map(({ run }) => run.at)).sort((a, b) => a - b);
   const [first = 0, last = 0] = [hits[0], hits.at(-1)];
   const silences = parts.map(({ runs }): Silence & { hadLast: boolean } => ({
@@ -116,8 +137,5 @@ function stateWithoutFix(parts: readonly Part[], { own, clock }: Outcome): Error
     cleanRuns: tallyOf(runs.filter(({ run }) => run.at > last)).runs,
     hadLast: runs.some((entry) => isHit(entry) && entry.run.at === last),
   }));
-  if (isQuiet(silences)) return "quiet";
-  // A branch whose jobs no longer run is waiting for nothing.
-  const stillRuns = parts.some(({ runs }) => (runs.at(-1)?.run.at ?? 0) >= clock - DEFAULT_WINDOW);
-  return isIn(own) && stillRuns ? "needs-backport" : "active";
+  return isQuiet(silences);
 }

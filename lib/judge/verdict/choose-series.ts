@@ -2,6 +2,8 @@ import type { HistoryRun } from "@/lib/domain/run/history";
 import { isFromProw, isSameRepo } from "@/lib/domain/run/run";
 import { SIDE_REACH, testsPull, type Split } from "./split";
 
+type Test = (run: HistoryRun) => boolean;
+
 /** The runs of a job that may be compared with each other. */
 export interface ChosenSeries {
   branch: string | null;
@@ -20,13 +22,13 @@ export function branchesIn(runs: readonly HistoryRun[], repo: string | undefined
   return [...branches];
 }
 
-export function chooseSeries(runs: readonly HistoryRun[], split: Split, isOpen: boolean): ChosenSeries {
+export function chooseSeries(runs: readonly HistoryRun[], split: Split, isOpen: boolean, isHit: Test): ChosenSeries {
   const branch = chooseBranch(runs, split);
   const branches = branchesIn(runs, split.repo);
   const followsMoves = !split.onlyBranch && (branches.length === 0 || branches.includes(split.branch ?? branches[0]!));
   const isOnBranch = (run: HistoryRun) =>
     branch === null || run.branch === null || run.branch === branch || (followsMoves && isProwPeriodic(run));
-  const isOfKind = kindTester(runs, split, isOpen);
+  const isOfKind = kindTester(runs, split, isOpen, (run) => isOnBranch(run) && isHit(run));
   return { branch, includes: (run) => isOnBranch(run) && isOfKind(run) };
 }
 
@@ -49,12 +51,13 @@ function chooseBranch(runs: readonly HistoryRun[], split: Split): string | null 
 }
 
 /** Outside Prow, one job may run both on PRs and on its branch, and those rates are never pooled. An open PR is held
- * against other PRs, and anything else against whichever kind has more runs near it. */
-function kindTester(runs: readonly HistoryRun[], split: Split, isOpen: boolean): (run: HistoryRun) => boolean {
+ * against other PRs, and anything else against whichever kind has more runs near it. But PRs do not speak for a branch that has had the error since. */
+function kindTester(runs: readonly HistoryRun[], split: Split, isOpen: boolean, isHit: Test): Test {
   const isOnPull = ({ type }: HistoryRun) => type === "presubmit";
   const isOther = (run: HistoryRun) => Boolean(run.type) && !testsPull(run, split);
   const others = nearest(runs.filter(isOther), split);
   const onPulls = others.filter(isOnPull).length;
-  const keepsPulls = isOpen ? onPulls > 0 : 2 * onPulls > others.length;
+  const isSeenOnBranch = others.some((run) => !isOnPull(run) && run.at >= (split.at ?? Infinity) && isHit(run));
+  const keepsPulls = isOpen ? onPulls > 0 : 2 * onPulls > others.length && !isSeenOnBranch;
   return (run) => !isOther(run) || isOnPull(run) === keepsPulls;
 }

@@ -2,6 +2,7 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import { listsTests } from "@/lib/domain/failure/stopped-tests";
 import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
 import { isCounted } from "@/lib/domain/run/run";
+import { splitLegs } from "@/lib/domain/run/legs";
 
 /** A run that had the error, that could have had it, or that could not. */
 export const COUNTS_AS = ["hit", "clean", "unreached"] as const;
@@ -63,8 +64,11 @@ export function counterOf(subject: Subject, runs: readonly HistoryRun[], isRecor
   const stopsEarly = !isRecorded && withHits.length > 0 && !withHits.some(({ listing }) => listsTests(listing));
   const tests = new Set(subject.testIds);
 
+  // A matrix's leg that never had the error says as little of it as such a job does.
+  const legs = withHits.length > 0 ? splitLegs(runs) : [];
+  const inOtherLegs = new Set(legs.flatMap((leg) => (leg.runs.some((run) => hitsIn(run).length > 0) ? [] : leg.runs)));
   function isClean(run: HistoryRun): boolean {
-    if (run.isUntold) return false;
+    if (run.isUntold || inOtherLegs.has(run)) return false;
     if (!isInTests) return run.outcome === "passed" || (stopsEarly && listsTests(run.listing));
     const hasFailedOne = run.failures.some(({ testId, isFlaky }) => !isFlaky && testId !== null && tests.has(testId));
     return !hasFailedOne && subject.testIds.some((testId) => run.hasReached(testId));

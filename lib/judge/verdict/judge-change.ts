@@ -77,20 +77,13 @@ export function judgeChange({
       ),
     );
 
-  const { limits, parts, counted, sides, evidence, verdict, aftermath, proof, comeback } = followReturns(
-    weighing(members),
-    members,
-    isOfError,
-  );
+  const followed = followReturns(weighing(members), members, isOfError);
+  const { limits, parts, counted, sides, evidence, verdict, aftermath, proof } = followed;
+  const reverted = isOfError && verdict === "improved" && !followed.comeback ? findRunsSinceRevert(members) : [];
+  const comeback = followed.comeback ?? reverted.find(({ passed }) => !passed);
   const hadError = counted.filter(({ before }) => before.hits > 0);
   const stopping = counted.map((part) => ({ ...part, stopped: findStoppedTests(part.placement, subject) }));
-  const replacement =
-    subject &&
-    findReplacement(
-      hadError.map(({ placement }) => placement),
-      subject,
-      sumSides(hadError),
-    );
+  const replacement = subject && findReplacement(hadError, subject);
   const doubt = subject && !replacement && !comeback && verdict === "improved" ? findDoubt(counted, subject) : null;
   const ended = counted.length > 0 && (isOver || counted.every(({ placement }) => hasEnded(placement, clock)));
   const plans = ended || (verdict !== "inconclusive" && verdict !== "no-data") ? [] : planCleanRuns(parts, clock);
@@ -122,7 +115,7 @@ export function judgeChange({
     branch: run.branch,
   });
   const firstHit = aftermath.results.find(({ passed, entry }) => !passed && entry.reason !== "own-pull");
-  const since = aftermath.results.filter(({ at }) => comeback && at >= comeback.at);
+  const since = (reverted.length > 0 ? reverted : aftermath.results).filter(({ at }) => comeback && at >= comeback.at);
   const beforeFrom = limits[0]?.beforeFrom ?? null;
   const shares = counted.map(shareOf);
   const goneWith =
@@ -143,6 +136,7 @@ export function judgeChange({
       answer,
       isOfError,
       isInDoubt: doubt !== null,
+      replacedOnlyIn: replacement?.only,
       own: landings[0]!,
       returnedAt: comeback?.at ?? null,
       beforeFrom,
@@ -171,6 +165,16 @@ export function judgeChange({
     fragile: VERDICT_OF[answer] === "improved" && isFragile(counted, aftermath),
   };
 }
+
+/** The hits and clean runs since the change was reverted on its own branch. */
+const findRunsSinceRevert = (members: readonly Seat[]) =>
+  resultsOf(
+    members.map(({ landing, placement: { runs, split } }) =>
+      runs.filter(
+        ({ run, reason }) => landing === 0 && reason === "other-change" && run.at >= (split.revert?.at ?? Infinity),
+      ),
+    ),
+  );
 
 /** A run after that passed or failed, and that could have shown the error had it got that far. */
 const isTried = ({ side, included, countsAs, run }: PlacedRun) =>
@@ -217,9 +221,7 @@ function aftermathOf({ parts }: Weighed, members: readonly Seat[], isOfError: bo
         (isOfError ? telling[index] : counts) ? runs.filter((entry) => hasChange(entry, split)) : [],
       ),
     ),
-    groups: groupMembers(members, isOfError)
-      .map((jobs) => ({ jobs, landedAt: members[jobs[0]!]!.placement.centre }))
-      .sort((a, b) => a.landedAt - b.landedAt),
+    groups: groupMembers(members, isOfError).map((jobs) => ({ jobs })),
   };
 }
 

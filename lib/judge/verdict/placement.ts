@@ -76,9 +76,9 @@ export function placeRuns(allRuns: readonly HistoryRun[], split: Split, subject:
   const mergedAt = mergeOf(split);
   const anchor = mergedAt ?? runs.find(isOwn)?.at ?? null;
   const centre = anchor ?? runs.at(-1)?.at ?? 0;
-  const series = chooseSeries(runs, split, mergedAt === null);
-
   const countsAs = subject ? counterOf(subject, runs) : byOutcome;
+  const series = chooseSeries(runs, split, mergedAt === null, (run) => subject !== null && countsAs(run) === "hit");
+
   const placed = runs.map((run) => placeRun(run, isOwn(run), split, countsAs, series.includes(run)));
   const recorded = chooseBaseline(placed, split, subject !== null);
   if (recorded) {

@@ -1,17 +1,19 @@
+import { distinct, groupBy } from "@/lib/base/collections";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { pooledEvidenceOfImprovement } from "@/lib/stats/pooled";
-import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 import { findSharedShifts } from "@/lib/stats/shared-shifts";
+import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 import { hitFinder, type Subject } from "./counts-as";
 import { OWN_RUNS } from "./limits";
-import { entriesOn, hasChange, type PlacedRun, type Placement } from "./placement";
-import { against, countResults, countsOf, resultsOf, sumSides, type Result, type Sides } from "./pool";
+import { entriesOn, findGap, hasChange, type PlacedRun, type Placement } from "./placement";
+import { against, countResults, countsOf, decidePooled, resultsOf, sumSides, type Result, type Sides } from "./pool";
 
-/** One failure in another way is an ordinary flake. */
-const LEAST_HITS = 2;
+/** One failure in another way is an ordinary flake. One job among several has more chances of two. */
+const LEAST_HITS = { inAll: 2, inOneJob: 3 };
 /** The new error must come at this share of the old one's rate, and the old one at less. */
 const SHARE = 1 / 2;
-
+/** An error that came before at under this share of the old one's rate may be its new form as much as a new one may. */
+const RARE = 1 / 4;
 /** Runs in which the old error would have come this often are enough to show that a new one is rarer. */
 const TELLING_HITS = 15;
 /** "Gone" claims more than "rarer", so it takes this many times the evidence where a new error's runs stand as hits. */
@@ -22,81 +24,148 @@ export interface Replacement {
   /** Since the change, in the jobs that had the old error. */
   hits: number;
   runs: number;
+  /** The one job, if it holds only there. */
+  only?: { job: string; branch: string | null };
 }
 
-/** Gives a run's errors that these jobs never had before the change, and that are where the subject was: in its tests
- * or, for one outside any test, outside them. */
-function rivalFinder(placements: readonly Placement[], subject: Subject): (entry: PlacedRun) => string[] {
-  const [hitsIn, tests] = [hitFinder(subject), new Set(subject.testIds)];
-  const earlier = placements.flatMap(({ runs }) =>
-    runs.filter(({ side, reason }) => side === "before" && reason !== "other-branch"),
-  );
-  const known = new Set(earlier.flatMap(({ run }) => run.failures.map(({ errorId }) => errorId)));
-  const isInPlace = (testId: string | null) => (testId === null ? tests.size === 0 : tests.has(testId));
-  return ({ run }) =>
-    run.failures.flatMap((one) =>
-      isInPlace(one.testId) && !known.has(one.errorId) && !isUnexplained(one.errorId) && !hitsIn(run).includes(one)
-        ? one.errorId
-        : [],
+type Part = Sides & { placement: Placement; job: { name: string } };
+
+/** The other errors that some jobs have where the subject was: in its tests or, for one outside any test, outside them. */
+class Rivals {
+  private readonly hitsIn;
+  private readonly tests;
+  private readonly earlier: Map<string, PlacedRun[]>;
+  private readonly grown = new Map<string, boolean>();
+  readonly oldRate: number;
+
+  constructor(
+    private readonly parts: readonly Part[],
+    subject: Subject,
+  ) {
+    this.hitsIn = hitFinder(subject);
+    this.tests = new Set(subject.testIds);
+    const { before } = sumSides(parts);
+    this.oldRate = before.hits / before.runs;
+    const sightings = parts
+      .flatMap(({ placement }) => placement.runs)
+      .filter(({ side, reason }) => side === "before" && reason !== "other-branch")
+      .flatMap((entry) => distinct(entry.run.failures.map(({ errorId }) => errorId)).map((id) => ({ id, entry })));
+    this.earlier = new Map(
+      [...groupBy(sightings, ({ id }) => id)].map(([id, own]) => [id, own.map(({ entry }) => entry)]),
     );
+  }
+
+  /** A run that was imported without its tests may have failed anywhere. */
+  in({ run }: PlacedRun): string[] {
+    if (run.isUntold) return [...run.errorIds];
+    const isInPlace = (testId: string | null) => (testId === null ? this.tests.size === 0 : this.tests.has(testId));
+    return run.failures.flatMap((one) =>
+      isInPlace(one.testId) && !isUnexplained(one.errorId) && !this.hitsIn(run).includes(one) ? one.errorId : [],
+    );
+  }
+
+  isNew = (errorId: string): boolean => !this.earlier.has(errorId);
+
+  wasRare(errorId: string): boolean {
+    const { runs, unreached } = sumSides(this.parts).before;
+    const hits = this.earlier.get(errorId)?.filter(({ included }) => included).length ?? 0;
+    return hits < RARE * this.oldRate * (runs + unreached);
+  }
+
+  hasGrown(errorId: string): boolean {
+    const countsIn = (entries: readonly PlacedRun[]) => {
+      const counted = entries.filter(({ countsAs }) => countsAs);
+      return countsOf({
+        hits: counted.filter((entry) => this.in(entry).includes(errorId)).length,
+        runs: counted.length,
+      });
+    };
+    const sidesOf = ({ placement: { runs } }: Part) => ({
+      before: countsIn(entriesOn("before", runs)),
+      after: countsIn(entriesOn("after", runs)),
+    });
+    if (!this.grown.has(errorId)) this.grown.set(errorId, decidePooled(this.parts.map(sidesOf)) === "regressed");
+    return this.grown.get(errorId)!;
+  }
 }
 
-/** A new error that is too rare so far to have replaced the subject, but without which nothing is proven: had it been
- * the subject, the jobs would at no time have been improved. */
-export function findDoubt(parts: readonly (Sides & { placement: Placement })[], subject: Subject): Replacement | null {
-  const rivalsIn = rivalFinder(
-    parts.map(({ placement }) => placement),
-    subject,
-  );
-  const recount = (entry: PlacedRun): PlacedRun => (rivalsIn(entry).length > 0 ? { ...entry, countsAs: "hit" } : entry);
+/** An error that has not been shown to have replaced the subject, but without which nothing is proven: had it been the
+ * subject, the jobs would at no time have been improved. */
+export function findDoubt(parts: readonly Part[], subject: Subject): Replacement | null {
+  const rivals = new Rivals(parts, subject);
+  const suspectsIn = (entry: PlacedRun) => rivals.in(entry).filter((id) => rivals.wasRare(id) || rivals.hasGrown(id));
+  const recount = (entry: PlacedRun): PlacedRun =>
+    entry.countsAs && suspectsIn(entry).length > 0 ? { ...entry, countsAs: "hit" } : entry;
   const results = resultsOf(parts.map(({ placement }) => entriesOn("after", placement.runs).map(recount)));
-  const [errorId] = results.flatMap(({ entry }) => rivalsIn(entry));
-  if (errorId === undefined) return null;
-  const before = parts.map((part) => countsOf(part.before));
-  const old = sumSides(parts).before;
-  const expected = (results.length * old.hits) / old.runs;
+  const [errorId] = results.flatMap(({ entry }) => suspectsIn(entry));
+  if (errorId === undefined) return findDoubtOnBaseline(parts, rivals.oldRate);
+  const expected = results.length * rivals.oldRate;
   if (expected >= TELLING_HITS && countResults(results).failed < SHARE * expected) return null;
-  // The evidence peaks just before a hit, or at the end.
-  const peaks = [...results.keys()].filter((place) => results[place]!.passed && !results[place + 1]?.passed);
+
+  const before = parts.map((part) => countsOf(part.before));
   const isProven = (since: readonly Result[]) =>
     pooledEvidenceOfImprovement(against(before, since)) >=
-    DECISIVE_EVIDENCE * (since.some(({ entry }) => rivalsIn(entry).length > 0) ? DESPITE_RIVAL : 1);
+    DECISIVE_EVIDENCE * (since.some(({ entry }) => suspectsIn(entry).length > 0) ? DESPITE_RIVAL : 1);
+  // The evidence peaks just before a hit, or at the end.
+  const peaks = [...results.keys()].filter((place) => results[place]!.passed && !results[place + 1]?.passed);
   if (peaks.some((place) => isProven(results.slice(0, place + 1)))) return null;
-  return {
-    errorId,
-    hits: results.filter(({ entry }) => rivalsIn(entry).includes(errorId)).length,
-    runs: results.length,
-  };
+  const hits = results.filter(({ entry }) => suspectsIn(entry).includes(errorId)).length;
+  return { errorId, hits, runs: results.length };
 }
 
-/** The error that has taken the subject's place in these jobs, whose totals are `before` and `after`. */
-export function findReplacement(
-  placements: readonly Placement[],
-  subject: Subject,
-  { before, after }: Sides,
-): Replacement | null {
-  const leastRate = (SHARE * before.hits) / before.runs;
-  if (before.hits === 0 || (after.hits > 0 && after.hits >= leastRate * (after.runs + after.unreached))) return null;
-  const rivalsIn = rivalFinder(placements, subject);
-  const later = placements.map(({ runs, split }) => runs.filter((entry) => entry.countsAs && hasChange(entry, split)));
-  const arrivals = new Set(later.flatMap((runs) => runs.slice(0, OWN_RUNS).flatMap(rivalsIn)));
-
-  const found = [...arrivals].map((errorId) => {
-    const recount = (entry: PlacedRun): PlacedRun => ({
-      ...entry,
-      countsAs: rivalsIn(entry).includes(errorId) ? "hit" : entry.countsAs === "unreached" ? null : "clean",
-    });
-    const results = resultsOf(later.map((runs) => runs.map(recount)));
-    // It has replaced the old error even if something else ended it later.
-    const side = results.slice(
-      0,
-      findSharedShifts(results).find((start) => start >= OWN_RUNS),
-    );
-    return { errorId, hits: side.filter(({ passed }) => !passed).length, runs: side.length };
-  });
-  return (
-    found
-      .filter(({ hits, runs }) => hits >= LEAST_HITS && hits >= leastRate * runs)
-      .sort((a, b) => b.hits - a.hits)[0] ?? null
+/** A recorded baseline does not say in which tests its error was. So any one error that came with the change, and comes
+ * as often as a replacement would, may be in them. */
+function findDoubtOnBaseline(parts: readonly Part[], oldRate: number): Replacement | null {
+  const after = parts.flatMap(({ placement }) =>
+    placement.recorded && !findGap(placement) ? entriesOn("after", placement.runs).filter((one) => one.countsAs) : [],
   );
+  const sightings = after.flatMap(({ run, countsAs }) =>
+    countsAs === "unreached" ? distinct(run.failures.flatMap(({ errorId, testId }) => (testId ? errorId : []))) : [],
+  );
+  const found = [...groupBy(sightings, (id) => id)].map(([errorId, own]) => ({
+    errorId,
+    hits: own.length,
+    runs: after.length,
+  }));
+  const { runs, unreached } = sumSides(parts).before;
+  return commonest(found, LEAST_HITS.inAll, SHARE * oldRate + unreached / (runs + unreached));
+}
+
+const commonest = (found: readonly Replacement[], leastHits: number, leastRate: number): Replacement | null =>
+  found.filter(({ hits, runs }) => hits >= leastHits && hits >= leastRate * runs).sort((a, b) => b.hits - a.hits)[0] ??
+  null;
+
+/** The error that has taken the subject's place in the jobs that had it, or else in one of them. */
+export function findReplacement(parts: readonly Part[], subject: Subject): Replacement | null {
+  const inOneJob = (part: Part) => {
+    const found = findReplacementIn([part], subject, LEAST_HITS.inOneJob);
+    return found ? { ...found, only: { job: part.job.name, branch: part.placement.branch } } : [];
+  };
+  return (
+    findReplacementIn(parts, subject, LEAST_HITS.inAll) ?? ((parts.length > 1 && parts.flatMap(inOneJob)[0]) || null)
+  );
+}
+
+function findReplacementIn(parts: readonly Part[], subject: Subject, leastHits: number): Replacement | null {
+  const [rivals, { before, after }] = [new Rivals(parts, subject), sumSides(parts)];
+  const leastRate = SHARE * rivals.oldRate;
+  if (before.hits === 0 || (after.hits > 0 && after.hits >= leastRate * (after.runs + after.unreached))) return null;
+  const later = parts.map(({ placement: { runs, split } }) =>
+    runs.filter((entry) => entry.countsAs && !entry.run.isUntold && hasChange(entry, split)),
+  );
+  const arrivals = distinct(later.flatMap((runs) => runs.slice(0, OWN_RUNS).flatMap((entry) => rivals.in(entry))));
+  const found = arrivals
+    .filter((errorId) => rivals.isNew(errorId) || rivals.hasGrown(errorId))
+    .map((errorId) => {
+      const recount = (entry: PlacedRun): PlacedRun => ({
+        ...entry,
+        countsAs: rivals.in(entry).includes(errorId) ? "hit" : entry.countsAs === "unreached" ? null : "clean",
+      });
+      const results = resultsOf(later.map((runs) => runs.map(recount)));
+      // It has replaced the old error even if something else ended it later.
+      const end = findSharedShifts(results).find((start) => start >= OWN_RUNS);
+      const side = results.slice(0, end);
+      return { errorId, hits: countResults(side).failed, runs: side.length };
+    });
+  return commonest(found, leastHits, leastRate);
 }

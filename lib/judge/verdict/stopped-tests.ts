@@ -53,7 +53,7 @@ export function isUntested(parts: readonly Part[], subject: Subject): boolean {
     .filter((run) => isCounted(run) && !run.isUntold && (run.outcome === "failed" || saysWhatRan(run)));
   const ranNone =
     compared.every((part) => part.after.runs === 0) &&
-    !after.some((run) => subject.testIds.some((id) => run.hasReached(id)));
+    !after.some(({ failures }) => testsOf(failures).some((id) => subject.testIds.includes(id)));
   if (ranNone) return after.length >= LEAST_CUT_SHORT || after.some(({ outcome }) => outcome === "passed");
   if (!compared.some(({ stopped }) => stopped.length > 0)) return false;
 

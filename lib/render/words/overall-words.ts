@@ -103,9 +103,9 @@ function outcomeOf(told: ToldVerdict): string | null {
   const { subject, answer, before, after, plan, ended, comeback, replacement, silentSince } = told;
   if (answer === "untested") return "The tests that had it no longer run, so it is not shown to be fixed.";
   if (replacement)
-    return `Another error has taken its place in ${hitRunsInWords(replacement)}, so the fix is not proven: “${shorten(told.replacementTitle ?? replacement.errorId, 200)}”.`;
+    return `Another error has taken its place in ${hitRunsInWords(replacement)}${replacement.only ? ` of ${replacement.only.job}` : ""}, so the fix is not proven: “${shorten(told.replacementTitle ?? replacement.errorId, 200)}”.`;
   if (told.doubt)
-    return `A new error was in the same tests in ${hitRunsInWords(told.doubt)}, and may have taken its place: “${shorten(told.replacementTitle ?? told.doubt.errorId, 200)}”.`;
+    return `Another error was in ${hitRunsInWords(told.doubt)} after, and may have taken its place: “${shorten(told.replacementTitle ?? told.doubt.errorId, 200)}”.`;
   if (comeback) {
     const again = subject
       ? `It was ${told.goneAt === null ? "rarer" : "gone"}, and was seen again`

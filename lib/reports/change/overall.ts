@@ -77,7 +77,7 @@ async function tell(
   };
 }
 
-/** Another fix may have reached a branch that this one has not, or be open. The error's state says so, and it is asked
+/** On a branch that this fix has not reached or has left, another fix or a closed issue may bear on the error. The error's state says so, and it is asked
  * unless the link is frozen or has dates, which the state knows nothing of. */
 async function withOtherFixes(
   context: Context,
@@ -85,7 +85,10 @@ async function withOtherFixes(
   { from, to, frozen, asOf }: Window,
 ) {
   const isPlain = from === undefined && to === undefined && frozen === undefined;
-  const lives = hasOtherFixes && isPlain ? await findLives(context, errorIds, asOf) : [];
+  const lives =
+    isPlain && (hasOtherFixes || branches.some(({ hasFix }) => !hasFix))
+      ? await findLives(context, errorIds, asOf)
+      : [];
   const stateByLives = (place: (typeof branches)[number]) =>
     firstState(
       lives

@@ -86,7 +86,7 @@ async function compareErrors(
   const isSole = top.filter(({ id }) => declared.includes(id)).length === 1;
   const rows = top.map(({ id, runs }): BreakdownRow => {
     const subject = withTests({ errorIds: [id], failures: [] }, runs);
-    const counter = counterOf(subject, runs);
+    const counter = counterOf(subject, [...sides.before, ...sides.after]);
     const tally = (side: SideName) => tallyOf(sides[side].map((run) => ({ countsAs: counter(run) })));
     const wentWithItsTests = subject.testIds.length > 0 && subject.testIds.every((testId) => stopped.has(testId));
     const title = titles.get(id) ?? "";
