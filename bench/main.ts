@@ -14,6 +14,7 @@ import { benchIdleSync } from "./idle-sync";
 import { benchImport } from "./import";
 import { benchIngest } from "./ingest";
 import { benchMemory } from "./memory";
+import { benchOnsets } from "./onsets";
 import { benchPackage } from "./package";
 import { benchPages } from "./pages";
 import { benchPublish } from "./publish";
@@ -37,6 +38,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   publish: benchPublish,
   backtest: benchBacktest,
   fixes: benchFixes,
+  onsets: benchOnsets,
   advice: benchAdvice,
   errors: benchErrors,
   doctor: benchDoctor,
