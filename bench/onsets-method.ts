@@ -28,7 +28,7 @@ const [HIT, CLEAN] = [ERROR, null].map((error) => inventRun(0, { repo: REPO, ...
   HistoryRun,
 ];
 
-const shaOf = (number: number) => number.toString(16).padStart(40, "0");
+const shaOf = (number: number) => number.toString(16).padStart(7, "0").padEnd(40, "0");
 const headOf = (pull: number) => shaOf(1e6 + pull);
 
 /** A repo's two branches. Each commit is read from a message as GitHub would have written it. */

@@ -109,6 +109,15 @@ describe("a PR that broke a job", () => {
     expect(story.map(({ kind }) => kind)).toContain("cause-reverted");
   });
 
+  test("is not named while one of its branches is still to be read", async () => {
+    const { askGitHub, github } = await brokenByAPull();
+    github.faults.push({ status: 500, when: ({ query }) => query.get("sha") === sha("d") });
+    await askGitHub();
+    expect((await errorNow()).onset.kind).toBe("unknown");
+    await askGitHub();
+    expect((await errorNow()).onset.kind).toBe("pull");
+  });
+
   test("has its commits count as its repo's titles, and they are forgotten with the last job", async () => {
     const { askGitHub } = await brokenByAPull();
     await askGitHub();
@@ -122,6 +131,7 @@ test.each([
   { way: "merge", commits: [[94.9, "c", merged(7)]], pull: 7 },
   { way: "squash", commits: [[94.9, "c", { message: "Change 7 (#7)\n\n* one\n* two" }]], pull: 7 },
   { way: "rebase", commits: ["b", "c"].map((name) => [94.9, name, { message: `Part ${name}`, pull: 7 }]), pull: 7 },
+  { way: "push of an old commit", commits: [[94.9, "c", { message: "Old work", at: Date.parse(day(3)) }]], pull: null },
   { way: "direct push", commits: [[94.9, "c", { message: "Hot fix" }]], pull: null },
 ])("a $way is one suspect, from answers that fit GitHub's description", async ({ way, commits, pull }) => {
   const { branch, ran, askGitHub, github } = await project();

@@ -14,8 +14,10 @@ import { formatDate } from "@/lib/base/format";
 import { asOfQuery } from "@/lib/contracts/common";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
 import { errorPath, testPath } from "@/lib/contracts/links";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { errorSummary } from "@/lib/render/words/cost-words";
 import { lifeInWords, unfixedInWords } from "@/lib/render/words/life-words";
+import { UNEXPLAINED_NOTE } from "@/lib/render/words/onset-words";
 import { getError, listErrorRuns } from "@/lib/reports/failure/errors";
 import { rangeAsOf } from "@/lib/reports/job/as-of";
 import { issueFormFor } from "@/lib/reports/life/issue-repos";
@@ -32,16 +34,21 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
   // The list may be on a later page, or narrowed to no run at all.
   const latest = (await listErrorRuns(context, { ...query, only: undefined, cursor: undefined, limit: 3 })).items;
   const { id, title, state, fix, branches, story, sharedBreakage, tests, firstSeen, firstSeenEver } = error;
-  const { headline, summary } = lifeInWords(error);
+  const hasCause = !isUnexplained(id);
+  const { headline, summary } = hasCause ? lifeInWords(error) : { headline: "", summary: UNEXPLAINED_NOTE };
   const asOf = view.fields.asOf;
-  const notes = [
-    unfixedInWords(error),
-    sharedBreakage &&
-      (error.onset?.kind ?? "unknown") === "unknown" &&
-      state !== "gone" &&
-      state !== "quiet" &&
-      `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
-  ].filter(Boolean);
+  const notes = (
+    hasCause
+      ? [
+          unfixedInWords(error),
+          sharedBreakage &&
+            (error.onset?.kind ?? "unknown") === "unknown" &&
+            state !== "gone" &&
+            state !== "quiet" &&
+            `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
+        ]
+      : []
+  ).filter(Boolean);
   return (
     <>
       <section className="stack">
@@ -56,9 +63,11 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
         <IncompleteNote complete={error.complete} />
         <div className="answer stack tight">
           <p>
-            <strong>
-              <ErrorStatus state={state} fix={fix} />
-            </strong>
+            {hasCause && (
+              <strong>
+                <ErrorStatus state={state} fix={fix} />
+              </strong>
+            )}
             {summary.slice(headline.length)}
             {fix?.replacedBy && (
               <>
@@ -67,7 +76,7 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
               </>
             )}
           </p>
-          {branches.some((one) => one.state !== state) && (
+          {hasCause && branches.some((one) => one.state !== state) && (
             <ul className="inline small branch-states" aria-label="Its state on each branch">
               {branches.map((one) => (
                 <li key={`${one.repo} ${one.branch}`} data-branch={one.branch ?? ""}>
@@ -94,15 +103,17 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
         path={errorPath(id)}
         view={view}
         belowChart={
-          <div className="columns life">
-            <Story story={story} query={{ asOf }} />
-            <Issues
-              error={error}
-              {...issueFormFor(context, latest[0])}
-              logs={latest.flatMap(({ url }) => url ?? [])}
-              base={context.config.publicUrl ?? originOf(await headers())}
-            />
-          </div>
+          hasCause && (
+            <div className="columns life">
+              <Story story={story} query={{ asOf }} />
+              <Issues
+                error={error}
+                {...issueFormFor(context, latest[0])}
+                logs={latest.flatMap(({ url }) => url ?? [])}
+                base={context.config.publicUrl ?? originOf(await headers())}
+              />
+            </div>
+          )
         }
       >
         <Section title="In which tests">

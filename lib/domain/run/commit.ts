@@ -1,4 +1,4 @@
-import { distinct } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { parsePull } from "./prow-path";
 
 /** Names a change by its PR's number, or by its commit. */
@@ -24,6 +24,8 @@ export interface Commit {
   /** `null` until they are read. */
   files: string[] | null;
 }
+
+const SHORTEST_SHA = 7;
 
 export const isSha = (text: string | null): text is string => /^[0-9a-f]{7,64}$/i.test(text ?? "");
 
@@ -66,38 +68,34 @@ export function readCommitMessage(message: string): Pick<Commit, "title" | "pull
 /** A repo's stored commits, each of which leads to its first parent. */
 export class CommitGraph {
   private readonly bySha: Map<string, Commit>;
+  private readonly byStart: Map<string, Commit[]>;
 
   constructor(commits: readonly Commit[]) {
     this.bySha = new Map(commits.map((commit) => [commit.sha, commit]));
+    this.byStart = groupBy(commits, ({ sha }) => sha.slice(0, SHORTEST_SHA));
   }
 
   /** A run may give only the start of its commit's name. */
   find(sha: string): Commit | undefined {
     const name = sha.toLowerCase();
-    if (name.length >= 40) return this.bySha.get(name);
-    for (const [whole, commit] of this.bySha) if (whole.startsWith(name)) return commit;
-    return undefined;
+    return (
+      this.bySha.get(name) ?? this.byStart.get(name.slice(0, SHORTEST_SHA))?.find((one) => one.sha.startsWith(name))
+    );
   }
 
-  /** The lines that lead to these commits, back to the last commit before a time. `missing` are the commits at which one
-   * breaks off before that, and such a line is left out. Parents come before their children. */
+  /** The stored lines that lead to these commits, with parents before their children. One that breaks off after `from` is
+   * left out, and `missing` are the commits at which those break off. */
   linesTo(tips: Iterable<string>, from: number): { commits: Commit[]; missing: string[] } {
     const isWhole = new Map<Commit, boolean>();
     const missing = new Set<string>();
     for (const tip of tips) {
       const line = new Set<Commit>();
-      let outcome = true;
-      for (let sha: string | null = tip; sha !== null;) {
-        const commit = this.find(sha);
-        if (!commit) missing.add(sha);
-        if (!commit || isWhole.has(commit) || line.has(commit)) {
-          outcome = commit !== undefined && isWhole.get(commit) === true;
-          break;
-        }
-        line.add(commit);
-        sha = commit.at < from ? null : commit.parent;
-      }
-      for (const commit of [...line].reverse()) isWhole.set(commit, outcome);
+      let [commit, oldest]: (Commit | undefined)[] = [this.find(tip)];
+      for (; commit && !isWhole.has(commit) && !line.has(commit); commit = this.bySha.get(commit.parent ?? ""))
+        line.add((oldest = commit));
+      const outcome = commit ? isWhole.get(commit) === true : !!oldest && (oldest.parent === null || oldest.at < from);
+      if (!commit && !outcome) missing.add(oldest?.parent ?? tip);
+      for (const one of [...line].reverse()) isWhole.set(one, outcome);
     }
     return { commits: [...isWhole].flatMap(([commit, whole]) => (whole ? commit : [])), missing: [...missing] };
   }

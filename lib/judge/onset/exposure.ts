@@ -24,6 +24,26 @@ function numberCommits(commits: readonly Commit[]): Map<string, Descent> {
   return new Map(order.map(({ sha }, start) => [sha, { start, end: start + sizes.get(sha)! }]));
 }
 
+/** The commits that landed since a time, and the older ones that runs tested. A commit may be pushed long after it was
+ * made, and is then dated by the last run that lacked it. */
+function findLanded(graph: CommitGraph, trials: readonly Trial[], from: number): Commit[] {
+  const named = trials.filter(({ run }) => isSha(run.commit));
+  const tips = new Set(named.map(({ run }) => run.commit!));
+  const lackedAt = new Map<Commit, number>();
+  for (const own of byBranch(named))
+    own.slice(1).forEach(({ run: { commit } }, index) => {
+      const { at, run } = own[index]!;
+      if (commit !== run.commit) for (const one of graph.between(run.commit!, commit!) ?? []) lackedAt.set(one, at);
+    });
+  const tested = new Set([...tips].map((sha) => graph.find(sha)));
+  const recent = new Set<string | null>();
+  return graph.linesTo(tips, from).commits.flatMap((commit) => {
+    const at = commit.at < from ? (lackedAt.get(commit) ?? commit.at) : commit.at;
+    if (at >= from || recent.has(commit.parent)) recent.add(commit.sha);
+    return recent.has(commit.sha) || tested.has(commit) ? [at === commit.at ? commit : { ...commit, at }] : [];
+  });
+}
+
 /** A run that names no commit is taken to have tested its branch as it was when the run started. */
 function placeTrials(graph: CommitGraph, trials: readonly Trial[], isKnown: (commit: Commit) => boolean) {
   const commitOf = new Map<Trial, Commit>();
@@ -64,7 +84,7 @@ export class Exposure {
   }
 
   static of(graph: CommitGraph, trials: readonly Trial[], from: number): Exposure {
-    const { commits } = graph.linesTo(new Set(trials.map(({ run }) => run.commit).filter(isSha)), from);
+    const commits = findLanded(graph, trials, from);
     const descents = numberCommits(commits);
     const commitOf = placeTrials(graph, trials, ({ sha }) => descents.has(sha));
     const placed = trials.filter((trial) => commitOf.has(trial));

@@ -6,7 +6,7 @@ import { Exposure } from "./exposure";
 import { findLanes } from "./lanes";
 import type { OnsetJudgement, OnsetKind, OnsetObstacle, OnsetRun } from "./onset";
 import { describeSuspect, touchedFile, type Weighed } from "./suspects";
-import { bySeries, findStretch, tally, whileItLasted, type Stretch, type Trial } from "./trials";
+import { byBranch, bySeries, findStretch, tally, whileItLasted, type Stretch, type Trial } from "./trials";
 import { weighCauses } from "./weigh";
 
 const NAMED_FROM = 0.9;
@@ -55,7 +55,11 @@ export function judgeOnset(onsetCase: OnsetCase): OnsetJudgement | null {
 
   const isPlaced = new Set([...whole.values()].flatMap((exposure) => exposure.trials));
   const placed = lasting.filter((trial) => isPlaced.has(trial));
-  const isKnown = [facts.firstHit, facts.lastClean].every((one) => placed.some(({ run }) => run.id === one?.runId));
+  // A branch whose commits are still to be read may be the one that clears a suspect.
+  const firstHits = byBranch(lasting).flatMap((own) => own.find(({ isHit }) => isHit) ?? []);
+  const isKnown =
+    firstHits.every((hit) => isPlaced.has(hit) || hit.repo === null || hit.run.commit === null) &&
+    [facts.firstHit, facts.lastClean].every((one) => placed.some(({ run }) => run.id === one?.runId));
   const obstacle =
     obstacleOf(stretch) ?? (isKnown && !obstacleOf({ ...stretch, trials: placed }) ? null : "no-commits");
   if (obstacle) {
