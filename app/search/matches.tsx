@@ -72,10 +72,11 @@ export function Matches({ q, pulls, changes, jobs, errors, tests, runs, searched
   );
 }
 
-function ErrorRow({ id, title, jobs, runs, firstSeen, lastSeen, failure }: FoundError) {
+function ErrorRow({ id, title, jobs, runs, firstSeen, lastSeen, failure, match }: FoundError) {
   return (
     <li className="stack tight">
       <Link href={errorPath(id)}>{title}</Link>
+      {match === "suspect" && <p className="small">This change is a suspect in what started it.</p>}
       {firstSeen && lastSeen && (
         <p className="small muted">
           {plural(runs, "run")}, {seenInWords(firstSeen, lastSeen)}, in{" "}

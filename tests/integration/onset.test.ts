@@ -87,6 +87,11 @@ describe("a PR that broke a job", () => {
     expect(draft).toContain("Likely started by #\u200b7");
     expect(draft).not.toContain("someone");
 
+    const found = async (q) => (await getJson(`/search?q=${encodeURIComponent(q)}`)).errors.map(({ match }) => match);
+    for (const q of ["#7", `${REPO}#8`, sha("c").slice(0, 8), `https://github.com/${REPO}/commit/${sha("d")}`])
+      expect(await found(q), q).toEqual(["suspect"]);
+    for (const q of ["#6", "other/repo#7", sha("b")]) expect(await found(q), q).not.toContain("suspect");
+
     const [note] = await findOnsetNotes(context(), [idOf(ERROR)]);
     expect([notYouInWords(note, 9), notYouInWords(note, 7)]).toEqual([
       "It was likely broken on main by #7, not by you.",

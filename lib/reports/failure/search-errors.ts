@@ -3,7 +3,7 @@ import { oneLine } from "@/lib/base/text";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Search } from "@/lib/contracts/explore";
-import { findError } from "@/lib/db/failures";
+import { findError, findErrorTitles } from "@/lib/db/failures";
 import { findJobs } from "@/lib/db/jobs";
 import {
   findLiveErrors,
@@ -19,6 +19,7 @@ import { ownErrorIds } from "@/lib/domain/failure/describe-error";
 import { errorsQuotedIn, excerptOf, isPaste, termsOf } from "@/lib/domain/failure/matching";
 import { isEcho } from "@/lib/domain/failure/victims";
 import { loadHistory } from "@/lib/history";
+import { findSuspectedErrors } from "../life/onset";
 
 type Match = Found & { match: Search["errors"][number]["match"]; failureId?: number };
 
@@ -78,6 +79,14 @@ export async function findErrorsFor(
   const since = await findSearchStart(terms);
   const matches = await matchErrors(text, terms, limit, since === null);
   return { errors: await describeMatches(context, matches, terms), searchedSince: toIso(since) };
+}
+
+/** The errors that a PR or a commit is suspected of starting. */
+export async function findErrorsOfSuspect(context: Context, sought: Parameters<typeof findSuspectedErrors>[1]) {
+  const ids = await findSuspectedErrors(context, sought);
+  const titles = await findErrorTitles(ids);
+  const matches = ids.map((id): Match => ({ id, title: titles.get(id) ?? "", match: "suspect" }));
+  return describeMatches(context, matches, []);
 }
 
 async function describeMatches(

@@ -8,7 +8,7 @@ import { isSameRepo } from "@/lib/domain/run/run";
 import { matchChanges, matchJobs, MAX_FOUND, readSought } from "@/lib/domain/search";
 import { reportRun } from "../job/runs";
 import { watchedConfig } from "@/lib/answers/watched";
-import { findErrorsFor } from "./search-errors";
+import { findErrorsFor, findErrorsOfSuspect } from "./search-errors";
 
 const MAX_RUNS = 200;
 const NO_ERRORS = { errors: [], searchedSince: null };
@@ -26,11 +26,16 @@ export async function search(context: Context, { q }: { q: string }): Promise<Se
     : [];
   const ofBuild = /^[\w.-]+$/.test(words) ? await findNewestRuns(context, { buildId: words }, MAX_FOUND) : [];
   const runs = [...ofBuild, ...ofPull];
+  const commit = /(?:^|\/commits?\/)([0-9a-f]{7,64})$/.exec(words.toLowerCase())?.[1];
+  const suspected = await findErrorsOfSuspect(context, { repo, pull, commit });
+  const worded = runs.length > 0 ? NO_ERRORS : await findErrorsFor(context, q, MAX_FOUND);
+  const others = worded.errors.filter(({ id }) => !suspected.some((error) => error.id === id));
   return {
     page: null,
     changes: matchChanges(sought, (await watchedConfig(context)).changes),
     jobs: matchJobs(sought, [...nameOf.values()]),
-    ...(runs.length > 0 ? NO_ERRORS : await findErrorsFor(context, q, MAX_FOUND)),
+    errors: [...suspected, ...others].slice(0, MAX_FOUND),
+    searchedSince: worded.searchedSince,
     tests: runs.length > 0 ? [] : await searchTests(termsOf(words), MAX_FOUND),
     runs: runs.map((run) => reportRun(context, nameOf.get(run.jobId)!, run)),
   };
