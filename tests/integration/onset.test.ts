@@ -222,6 +222,16 @@ test("an error that came back is weighed from its return", async () => {
   expect(onset.suspects).toMatchObject([{ pull: 7 }]);
 });
 
+test("a matrix's other legs do not count as clean runs, nor as the last pass", async () => {
+  const { branch, ran, askGitHub, context } = await project();
+  branch("main", [...EARLIER, [94.9, "c", merged(7)]]);
+  await ran(89.99, `${CLEAN}pppp`, { labels: { os: "linux" } });
+  await ran(90, `${CLEAN}ffff`, { labels: { os: "windows" } });
+  await askGitHub();
+  expect((await errorNow()).onset.summary).toContain("4 of 4 runs with that change, and 0 of 20 runs without");
+  expect((await reportLastPass(context(), "ci-main", "95.5")).run.buildId).toBe("94.75");
+});
+
 test("one PR's retests blame nothing else", async () => {
   const { branch, ran, askGitHub } = await project();
   branch("main", EARLIER);

@@ -142,7 +142,7 @@ function readRuns(trials: readonly Trial[], isReturn: boolean) {
   const [first, earlier] = [trials[place]!, trials.slice(0, place)];
   const isOnBranch = ({ repo, run }: Trial) => repo === first.repo && run.branch === first.run.branch;
   const lastClean =
-    earlier.findLast((trial) => trial.job === first.job && isOnBranch(trial)) ??
+    earlier.findLast((trial) => trial.leg === first.leg && isOnBranch(trial)) ??
     earlier.findLast(isOnBranch) ??
     earlier.at(-1);
   const approaches = bySeries(trials)

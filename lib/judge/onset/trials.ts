@@ -1,6 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
 import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
+import { splitLegs } from "@/lib/domain/run/legs";
 import { oldestFirst } from "@/lib/domain/run/run";
 import { isQuiet } from "../life/course";
 import { counterOf, withTests } from "../verdict/counts-as";
@@ -13,6 +14,8 @@ export const ONSET_REACH = 30 * DAY;
 export interface Trial {
   run: HistoryRun;
   job: string;
+  /** Names its job and, in a matrix, its leg. */
+  leg: string;
   /** In lower case. */
   repo: string | null;
   at: number;
@@ -35,7 +38,7 @@ export const byBranch = (trials: readonly Trial[]) => [
   ...groupBy(trials, ({ repo, run }) => `${repo} ${run.branch}`).values(),
 ];
 export const bySeries = (trials: readonly Trial[]) => [
-  ...groupBy(trials, ({ job, run }) => `${job} ${run.branch}`).values(),
+  ...groupBy(trials, ({ leg, run }) => `${leg} ${run.branch}`).values(),
 ];
 
 /** The runs that bear on how an error began, or on how it came back at `returnedAt`. `null` if none had it. */
@@ -45,13 +48,22 @@ export function findStretch(errorId: string, jobs: readonly JobHistory[], return
     jobs.flatMap(({ runs }) => runs),
   );
   const all = jobs
-    .flatMap(({ name, repo, runs }) => {
+    .flatMap((job) => splitLegs(job.runs).map(({ labels, runs }) => ({ ...job, runs, labels })))
+    .flatMap(({ name, repo, runs, labels }) => {
+      const leg = `${name} ${JSON.stringify(labels)}`;
       const countsAs = counterOf(subject, runs);
       return runs.flatMap((run): Trial[] => {
         const counted = countsAs(run);
         if (counted !== "hit" && counted !== "clean") return [];
         return [
-          { run, job: name, repo: (run.repo ?? repo)?.toLowerCase() ?? null, at: run.at, isHit: counted === "hit" },
+          {
+            run,
+            job: name,
+            leg,
+            repo: (run.repo ?? repo)?.toLowerCase() ?? null,
+            at: run.at,
+            isHit: counted === "hit",
+          },
         ];
       });
     })
@@ -64,8 +76,8 @@ export function findStretch(errorId: string, jobs: readonly JobHistory[], return
   const { at } = hits.find(({ run }) => run.pull === null || run.pull !== hits[0]!.run.pull) ?? hits[0]!;
   const from = Math.max(at - ONSET_REACH, later?.[0]?.at ?? 0);
   const within = trials.filter((trial) => trial.at >= from && trial.at <= at + ONSET_REACH);
-  const jobsHit = new Set(within.flatMap(({ job, isHit }) => (isHit ? job : [])));
-  return { from, trials: within.filter(({ job }) => jobsHit.has(job)), isReturn: later !== null };
+  const legsHit = new Set(within.flatMap(({ leg, isHit }) => (isHit ? leg : [])));
+  return { from, trials: within.filter(({ leg }) => legsHit.has(leg)), isReturn: later !== null };
 }
 
 /** The runs since the error left the branch to which it came back, less those of branches that it never left. `null` if it
@@ -86,12 +98,12 @@ function afterAbsence(all: readonly Trial[], returnedAt: number): Trial[] | null
 export function isSilence(during: readonly Trial[], after: readonly Trial[]): boolean {
   const [first, last] = [during.find(({ isHit }) => isHit), during.findLast(({ isHit }) => isHit)];
   if (!first || !last || after.some(({ isHit }) => isHit)) return false;
-  const later = groupBy(after, ({ job }) => job);
+  const later = groupBy(after, ({ leg }) => leg);
   const between = during.filter(({ at }) => at >= first.at && at <= last.at);
   return isQuiet(
-    [...groupBy(between, ({ job }) => job)].map(([job, own]) => ({
-      ...{ hits: tally(own).hits, runs: own.length, cleanRuns: later.get(job)?.length ?? 0 },
-      hadLast: job === last.job,
+    [...groupBy(between, ({ leg }) => leg)].map(([leg, own]) => ({
+      ...{ hits: tally(own).hits, runs: own.length, cleanRuns: later.get(leg)?.length ?? 0 },
+      hadLast: leg === last.leg,
     })),
   );
 }

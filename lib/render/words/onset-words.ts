@@ -90,7 +90,7 @@ function evidenceOf(onset: OnsetJudgement): string[] {
         course,
         sameCommit,
         firstHit.repo && firstHit.commit
-          ? "The commits around it have not been read from GitHub, so no PR is named or cleared."
+          ? "The commits around it are not stored, so no PR is named or cleared. They are read only from GitHub."
           : "Its runs do not say which commit they tested, so no PR is named or cleared.",
       ];
   }

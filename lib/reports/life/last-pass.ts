@@ -6,13 +6,14 @@ import type { LastPass } from "@/lib/contracts/onset";
 import { findCommits } from "@/lib/db/github/commits";
 import { findRunSettings } from "@/lib/db/run-settings";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
+import { splitLegs } from "@/lib/domain/run/legs";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { findSettingChanges } from "@/lib/domain/run/settings";
 import { lastPassInWords } from "@/lib/render/words/onset-words";
 import { reportRun, requireRun } from "../job/runs";
 import { mergeUrl } from "./onset";
 
-/** So many passes are searched for those of the run's own leg. */
+/** So many runs, and so many passes before them, are searched for those of the run's own leg. */
 const SEARCHED = 100;
 /** So many of those show which settings change on most runs. */
 const COMPARED = 10;
@@ -24,12 +25,17 @@ export async function reportLastPass(context: Context, jobName: string, buildId:
   const isOfBranch = ({ pull, batch, branch, repo }: StoredRun) =>
     pull === null && batch.length === 0 && branch === run.branch && isSameRepo(repo, run.repo);
   if (!isOfBranch(run)) return null;
-  const filter = { jobId: job.id, branch: run.branch ?? undefined, outcome: "passed", olderThan: run } as const;
-  const passes = (await findNewestRuns(context, filter, SEARCHED)).filter(isOfBranch);
-  const likeness = ({ labels }: StoredRun) =>
-    Object.keys(labels).filter((key) => labels[key] === run.labels[key]).length;
-  const most = Math.max(...passes.map(likeness));
-  const own = passes.filter((one) => likeness(one) === most).slice(0, COMPARED);
+  const filter = { jobId: job.id, branch: run.branch ?? undefined, olderThan: run };
+  const latest = await findNewestRuns(context, filter, SEARCHED);
+  const olderThan = latest.at(-1) ?? run;
+  const earlier = await findNewestRuns(context, { ...filter, olderThan, outcome: "passed" }, SEARCHED);
+  const leg = splitLegs([run, ...latest, ...earlier].filter(isOfBranch).reverse()).find(({ runs }) =>
+    runs.includes(run),
+  );
+  const own = (leg?.runs ?? [])
+    .filter((one) => one !== run && one.outcome === "passed")
+    .reverse()
+    .slice(0, COMPARED);
   const [pass] = own;
   if (!pass) return null;
 
