@@ -32,7 +32,13 @@ export function addPublish(program: Command): void {
     .option("--url <url>", "the address at which the folder will be served (default: the config's publicUrl)")
     .option("--include-private", "publish also what is not known to be public")
     .addOption(countOption("--runs <count>", "how many runs get a page; the others link to Prow", 500))
-    .addOption(countOption("--pulls <count>", "how many of the latest PRs get a page", 50))
+    .addOption(
+      countOption(
+        "--pulls <count>",
+        "how many of the latest PRs get a page, besides those watched or commented on",
+        50,
+      ),
+    )
     .addOption(countOption("--max-mb <megabytes>", "refuse a larger site", PAGES_LIMIT_MB, 1))
     .addOption(countOption("--stale-hours <hours>", "pages warn when they are older than this", 12, 1))
     .addHelpText("after", examples("publish site --url https://example.github.io/ci-health"))

@@ -10,6 +10,7 @@ import { Preformatted, Section } from "../components/section";
 import { Table } from "../components/table";
 import { originOf } from "../shell/origin";
 import { Fields, Required, Shape, type Schema } from "./schema";
+import { writeCalls } from "./write-calls";
 
 export const metadata = { title: "API" };
 
@@ -42,6 +43,7 @@ export default async function Reference() {
     const address = calls[path] && addressOf(`/api/v1${calls[path]}`)?.slice(currentSite().base.length);
     return address && `curl -fsS '${origin}${address.replaceAll("'", "%27")}'`;
   };
+  const writes = isStatic() ? {} : writeCalls(`${origin.replaceAll("'", "%27")}/api/v1`);
   const fetchChange = curl("/changes/{id}");
   return (
     <>
@@ -85,7 +87,7 @@ export default async function Reference() {
             <Route
               key={operation.operationId}
               {...operation}
-              example={operation.method === "get" ? curl(operation.path) : undefined}
+              example={operation.method === "get" ? curl(operation.path) : writes[operation.operationId]}
             />
           ))}
         </div>

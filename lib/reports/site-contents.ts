@@ -3,6 +3,8 @@ import type { Context } from "@/lib/config/context";
 import { changePath, errorPath, jobPath, pullPath, pullUrl, runPath, testPath } from "@/lib/contracts/links";
 import type { SearchIndex } from "@/lib/contracts/site/search-index";
 import { urlTemplateOf, type Catalog } from "@/lib/contracts/site/site";
+import { findPullsWithComment } from "@/lib/db/github/commented-pulls";
+import { keyOfPull } from "@/lib/domain/run/pull";
 import { findJobs } from "@/lib/db/jobs";
 import { findErrorEntries, findPrivateSources, findTestEntries } from "@/lib/db/published";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
@@ -51,9 +53,13 @@ export async function getSiteContents(context: Context, limits: SiteLimits): Pro
   const withPage = chooseRuns(runs, limits.runs);
 
   const watchedPulls = new Set(changes.flatMap(({ repo, pull }) => (repo && pull ? pullPath(repo, pull) : [])));
+  // A comment links to its PR's page, and that page brings the comment's chart with it.
+  const commented = new Set((await findPullsWithComment()).map(keyOfPull));
+  const isLinked = (path: string, { repo, pull }: StoredRun) =>
+    watchedPulls.has(path) || commented.has(keyOfPull({ repo: repo!, pull: pull! }));
   const pulls = [...groupBy(runs, ({ repo, pull }) => repo && pull && pullPath(repo, pull))]
     .flatMap(([path, [run]]) => (path ? { path, run: run! } : []))
-    .map(({ path, run }, place) => ({ path, run, hasPage: place < limits.pulls || watchedPulls.has(path) }));
+    .map(({ path, run }, place) => ({ path, run, hasPage: place < limits.pulls || isLinked(path, run!) }));
   const listed = [
     ...changes.map(({ id }) => changePath(id)),
     ...tests.map(({ id }) => testPath(id)),

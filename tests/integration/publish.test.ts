@@ -1,10 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { followUp } from "@/ingest/github/follow-up";
 import { flakeproof } from "../support/cli";
 import { newDatabaseUrl, temporaryFolder } from "../support/database";
 import { contentsOf, writeFiles } from "../support/folders";
+import { sha } from "../support/github-stand-in";
 import { junit, prowBucket } from "../support/prow-bucket";
+import { pullFixture, REPO } from "../support/pull-fixture";
 
 const URL = "https://example.org/some/repo";
 
@@ -112,3 +115,19 @@ test.each([[[]], [["--url", "example.org/repo"]], [["--url", "https://example.or
     expect(existsSync(site)).toBe(false);
   },
 );
+
+test("a comment's links and chart are published, although its PR is beyond --pulls", async () => {
+  const { github, addRun, addOthers, sync } = await pullFixture({ comments: [REPO], publicUrl: URL, staticSite: true });
+  github.pulls.set(7, { head: sha("head of 7"), labels: ["kind/flake"] });
+  addOthers("ffpffp", { ago: 10 });
+  addRun({ pull: 7, ago: 5 });
+  addRun({ pull: 8, ago: 4 });
+  await sync();
+  await followUp();
+  const site = path.join(temporaryFolder(), "site");
+  expect(await flakeproof(["publish", site, "--pulls", "1", "--runs", "1"])).toMatchObject({ status: 0 });
+  const linked = [...github.comments[0].body.matchAll(/\(https:\/\/example\.org\/some\/repo([^)?#]+)/g)];
+  const files = linked.map(([, link]) => link.replace(/\/$/, "/index.html"));
+  expect(files).toEqual(expect.arrayContaining([expect.stringMatching(/\.svg$/), `/pulls/${REPO}/7/index.html`]));
+  expect(files.filter((file) => !existsSync(site + file))).toEqual([]);
+});

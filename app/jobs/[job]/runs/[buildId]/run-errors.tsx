@@ -6,7 +6,9 @@ import { groupBy } from "@/lib/base/collections";
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import { errorPath, runPath, testPath } from "@/lib/contracts/links";
 import type { RunDetail, RunTest } from "@/lib/contracts/runs";
+import { isStatic } from "@/lib/contracts/site/site";
 import type { RootSign } from "@/lib/domain/run/likeliest-root";
+import { PublishedText } from "./published-text";
 
 /** Each text can be 32 KiB, so only the first errors show one, and the rest are a click away. */
 export const ERRORS_WITH_TEXT = 4;
@@ -110,7 +112,7 @@ function FailedTest({ run, test, children }: { run: RunDetail; test: RunTest; ch
             </>
           )}
           {passedIn.length > 0 && `, and passed in ${passedIn.slice(0, TESTS_UNFOLDED).join(", ")}`}.{" "}
-          {message === null && (
+          {message === null && !isStatic() && (
             <Link href={`?test=${id}`} scroll={false}>
               Show its text
             </Link>
@@ -118,6 +120,9 @@ function FailedTest({ run, test, children }: { run: RunDetail; test: RunTest; ch
         </span>
       </p>
       {message && <Preformatted>{message}</Preformatted>}
+      {message === null && isStatic() && (
+        <PublishedText runPath={runPath(run.job, run.buildId)} id={id} suite={suite} />
+      )}
     </div>
   );
 }
