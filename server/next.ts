@@ -6,6 +6,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import type createNext from "next";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
+import { currentResponse } from "@/lib/base/page-status";
 import { Problem } from "@/lib/base/problem";
 import { databaseLocation } from "@/lib/db/location";
 
@@ -59,5 +60,6 @@ export async function startNext(dir: string, hostname: string, port: number): Pr
   const next = createRequire(BUILD_ID)("next") as typeof createNext;
   const app = next({ dir, dev: false, hostname, port });
   await app.prepare();
-  return app.getRequestHandler();
+  const handle = app.getRequestHandler();
+  return (request, response) => currentResponse.run(response, handle, request, response);
 }
