@@ -5,6 +5,7 @@ import { MAX_INT } from "@/lib/base/limits";
 import { changeSchema } from "./changes";
 import { asOfQuery, count, name, time, wholeNumber } from "./common";
 import { frozenQuery } from "./comparison";
+import { onsetNoteSchema } from "./onset";
 import { runSchema } from "./runs";
 
 const adviceSchema = z.enum(ADVICE).meta({ description: "look means at the PR's own change." });
@@ -20,6 +21,7 @@ const diagnosisSchema = z
         issue: z.string().nullable(),
         cause: z.enum(CAUSES),
         evidence: z.string(),
+        onset: onsetNoteSchema.nullable().meta({ description: "What started it, if that clears this PR." }),
         elsewhere: count.meta({ description: "Runs outside this PR that it hit, within 30 days of this one." }),
       }),
     ),

@@ -59,7 +59,12 @@ export function conclusionsOf(report: PullReport): string {
     isOver(report),
     report.jobs.map(({ job, results }) => [
       job,
-      results.map(({ adviceText, run }) => [adviceText, run.buildId, run.diagnosis?.cause]),
+      results.map(({ adviceText, run }) => [
+        adviceText,
+        run.buildId,
+        run.diagnosis?.cause,
+        run.diagnosis?.errors[0]?.onset?.pull,
+      ]),
     ]),
     lead && [
       lead.overall.headline,

@@ -60,12 +60,12 @@ const ALSO: Record<Cause, string> = {
   "known-flake": "known to be flaky",
 };
 
-/** The evidence about a run's worst error, and what its errors with other causes are. */
-export function blameInWords({ finding, errors }: Blame): string {
+/** The evidence about a run's worst error, who is behind it if not this PR, and what its errors with other causes are. */
+export function blameInWords({ finding, errors }: Blame, notYou: string | null): string {
   const rest = errors.map((error) => error.finding.cause).filter((cause) => cause !== finding.cause);
   const also = [...new Set(rest)].map((cause) => {
     const count = rest.filter((other) => other === cause).length;
     return `${count > 1 ? `${formatCount(count)} other errors are` : "Another error is"} ${ALSO[cause]}.`;
   });
-  return [findingInWords(finding), ...also].join(" ");
+  return [findingInWords(finding), notYou ?? [], also].flat().join(" ");
 }

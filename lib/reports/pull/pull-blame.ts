@@ -12,6 +12,8 @@ import { blame, type Blame } from "@/lib/domain/pull/blame";
 import { blameInWords, findingInWords } from "@/lib/render/words/blame-words";
 import { LATELY } from "@/lib/domain/pull/streak";
 import { followError, hasFailed, OWN, type ErrorHistory } from "@/lib/domain/pull/error-history";
+import { notYouInWords } from "@/lib/render/words/onset-words";
+import { findClearingOnsets, isOthers } from "./clearing-onsets";
 import { findErrorRunsOutside, type ErrorRun } from "./error-runs";
 import { jobsOf } from "../job/jobs";
 import { findSeries, type StoredCountedRun, type Subject } from "./pull-series";
@@ -59,31 +61,41 @@ export async function judgeFailures(
   const historyOf = errorFollower(all);
   const isCompilers = (id: string) => isCompilerError(titles.get(id) ?? "");
 
+  const blamed = all.flatMap((home) =>
+    home
+      .filter((run) => run.owner === OWN && hasFailed(run))
+      .map((failure) => {
+        const isConflict = (id: string) => conflicts.get(failure.id) === id;
+        return { failure, found: blame(failure, { home, historyOf, isCompilers, isConflict }) };
+      }),
+  );
+  const shown = blamed.flatMap(({ found }) => found.errors.slice(0, MAX_ERRORS));
+  const onsets = await findClearingOnsets(context, subject, shown);
+
   function diagnose(failure: StoredCountedRun, found: Blame): Judged["diagnosis"] {
-    const errors = found.errors.map(({ id, finding }) => ({
-      id,
-      title: titles.get(id) ?? id,
-      cause: finding.cause,
-      evidence: findingInWords(finding),
-      elsewhere: (elsewhere.get(id) ?? []).filter(({ at }) => Math.abs(at - failure.at) <= LATELY).length,
-    }));
+    const errors = found.errors.slice(0, MAX_ERRORS).map(({ id, finding }) => {
+      const onset = (isOthers(finding) && onsets.get(id)) || null;
+      return {
+        id,
+        title: titles.get(id) ?? id,
+        cause: finding.cause,
+        evidence: [findingInWords(finding), notYouInWords(onset, subject.pull) ?? []].flat().join(" "),
+        onset,
+        elsewhere: (elsewhere.get(id) ?? []).filter(({ at }) => Math.abs(at - failure.at) <= LATELY).length,
+        issue: issueOf(id),
+      };
+    });
     return {
       cause: found.finding.cause,
-      evidence: blameInWords(found),
-      errors: errors.slice(0, MAX_ERRORS).map((error) => ({ ...error, issue: issueOf(error.id) })),
-      moreErrors: Math.max(0, errors.length - MAX_ERRORS),
+      evidence: blameInWords(found, notYouInWords(errors[0]?.onset ?? null, subject.pull)),
+      errors,
+      moreErrors: found.errors.length - errors.length,
     };
   }
 
-  const judged = new Map<number, Judged>();
-  for (const home of all) {
-    for (const failure of home.filter((run) => run.owner === OWN && hasFailed(run))) {
-      const isConflict = (id: string) => conflicts.get(failure.id) === id;
-      const found = blame(failure, { home, historyOf, isCompilers, isConflict });
-      judged.set(failure.id, { blame: found, diagnosis: diagnose(failure, found) });
-    }
-  }
-  return judged;
+  return new Map(
+    blamed.map(({ failure, found }) => [failure.id, { blame: found, diagnosis: diagnose(failure, found) }]),
+  );
 }
 
 /** By its run's ID, each error whose text shows a merge conflict. A run that ends on one has no other failure. */
