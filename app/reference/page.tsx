@@ -43,7 +43,7 @@ export default async function Reference() {
     const address = calls[path] && addressOf(`/api/v1${calls[path]}`)?.slice(currentSite().base.length);
     return address && `curl -fsS '${origin}${address.replaceAll("'", "%27")}'`;
   };
-  const writes = isStatic() ? {} : writeCalls(`${origin.replaceAll("'", "%27")}/api/v1`);
+  const writes = isStatic() || !origin ? {} : writeCalls(`${origin.replaceAll("'", "%27")}/api/v1`);
   const fetchChange = curl("/changes/{id}");
   return (
     <>
