@@ -5,6 +5,7 @@ import { ADVICE_OF, advise } from "@/lib/domain/pull/advice";
 import { blame, NO_TRACE } from "@/lib/domain/pull/blame";
 import { newestRevision } from "@/lib/domain/pull/revisions";
 import { BRANCH, followError, OWN } from "@/lib/domain/pull/error-history";
+import { rerunCommandsFor } from "@/lib/reports/pull/pull-verdicts";
 import { seededRandom } from "../support/random";
 
 const HOUR = 3_600_000;
@@ -156,4 +157,13 @@ test.each([0.05, 0.3, 0.8])("in a steady job that flakes %d of the time, a flake
     return judge({ job: `${others} [${rerunUntilGreen("a").replace(".", "")}]` }).finding.cause;
   });
   expect(causes.filter((cause) => cause === MINE || cause === BROKEN).length).toBeLessThanOrEqual(8);
+});
+
+test.each([
+  ["/retest", ["/test e2e"]],
+  ["gh run rerun 12 --failed --repo acme/widget", ["gh run rerun 12 --repo acme/widget"]],
+  [null, []],
+])("a fix that needs more passes gets a command that reruns a green job (%s)", (rerunCommand, expected) => {
+  const change = { overall: { nextStep: "Rerun the job on the PR.", waitingFor: [{ job: "e2e" }] }, comparisons: [] };
+  expect(rerunCommandsFor(change, [{ job: "e2e", rerunCommand }])).toEqual(expected);
 });

@@ -21,11 +21,12 @@ export function rerunCommandsFor({ overall, comparisons }: ChangeReport, jobs: P
   if (!overall.nextStep?.startsWith("Rerun")) return [];
   const awaited = overall.waitingFor.length > 0 ? overall.waitingFor : comparisons;
   const named = jobs.filter(({ job }) => awaited.some((one) => one.job === job));
-  // Prow's /retest starts only the jobs that failed, and these have passed.
-  return distinct(
-    named.flatMap(({ job, rerunCommand }) => (rerunCommand === "/retest" ? `/test ${job}` : (rerunCommand ?? []))),
-  );
+  return distinct(named.flatMap(({ job, rerunCommand }) => (rerunCommand ? evenIfPassed(rerunCommand, job) : [])));
 }
+
+/** Prow's /retest and gh's --failed start only the jobs that failed. */
+const evenIfPassed = (command: string, job: string) =>
+  command === "/retest" ? `/test ${job}` : command.replace(/^(gh run rerun \d+) --failed/, "$1");
 
 function rankOf({ verdict, before, relapsed }: ChangeComparison): number {
   const ranks = [
