@@ -49,8 +49,8 @@ export function planPages(configFile: string, flags: { install?: string; url?: s
       "What is left:",
       ...steps.map((step, index) => `  ${index + 1}. ${step}`),
       `The dashboard is then at ${site ?? "the address that the run shows"} and is renewed every ${SCHEDULE_MINUTES} minutes.`,
-      "For Slack, add the repository secret FLAKEPROOF_SLACK_WEBHOOK. For comments on PRs, add the secret",
-      `FLAKEPROOF_GITHUB_TOKEN, and list the repos under "comments" in ${configFile}.`,
+      "For Slack, add the repository secret FLAKEPROOF_SLACK_WEBHOOK. For comments on PRs, list the repos under",
+      `"comments" in ${configFile}. Any but this one needs the secret FLAKEPROOF_GITHUB_TOKEN.`,
     ].join("\n");
   }
 

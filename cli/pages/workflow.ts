@@ -36,10 +36,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 120
     permissions:
-      actions: read # These four let a sync read this repository's own runs, and its issues and PRs.
+      actions: read # These three let a sync read this repository's own runs and issues.
       checks: read
       issues: read
-      pull-requests: read
+      pull-requests: write # For comments, if the config lists this repository under "comments".
       contents: write # The database is kept in a draft release, and each deployment needs a commit.
       pages: write
       id-token: write # Pages asks the deployment to prove where it comes from.

@@ -3,13 +3,16 @@ import { createRequire } from "node:module";
 import Ajv from "ajv";
 import { describe, expect, test, vi } from "vitest";
 import { forgetRuns } from "@/ingest/store/forget-runs";
+import { runRound } from "@/ingest/work/rounds";
 import { loadConfig } from "@/lib/config";
 import { findPrivateJobs, findPrivateSources } from "@/lib/db/published";
 import { startActions } from "../support/actions-stand-in";
 import { callApi, getJson, uploadForm } from "../support/api";
 import { junitOf, zipOf } from "../support/ci-server";
+import { temporaryFolder } from "../support/database";
 import { storedRuns } from "../support/database-dump";
 import { sha } from "../support/github-stand-in";
+import { prowBucket } from "../support/prow-bucket";
 import { hoursAgo, inBrief, pulledFixture } from "../support/pulled-fixture";
 
 const REPO = "acme/widget";
@@ -120,7 +123,7 @@ describe("why it failed", () => {
     await sync();
     expect(await messages()).toEqual([
       "Suite\nnot ok 1\nError: the port is in use",
-      "The runner lost communication with the server.",
+      "Error: The runner lost communication with the server.",
       'The step "Test" failed',
     ]);
   });
@@ -319,6 +322,41 @@ describe("requests", () => {
     }
     expect(checked.size).toBe(8);
   });
+});
+
+test("a repo with Prow too is one dashboard, whose comment gives each system's way to rerun", async () => {
+  const { ci, sync } = await start();
+  const [head, log] = [sha("head"), "Error: the port 8080 is in use"];
+  ci.github.pulls.set(7, { headBranch: "topic", head });
+  for (const hours of [30, 20, 10])
+    ci.rerun(ci.addRun({ at: hoursAgo(hours), jobs: [failing("test")] }), hoursAgo(hours - 1), [{ name: "test" }]);
+  const { id } = ci.addRun({
+    at: hoursAgo(2),
+    event: "pull_request",
+    branch: "topic",
+    commit: head,
+    jobs: [failing("test")],
+  });
+  const bucket = prowBucket(temporaryFolder(), "ci");
+  const started = { timestamp: hoursAgo(3) / 1000, repos: { [REPO]: `main:${sha("base")},7:${head}` } };
+  const files = { "started.json": started, "build-log.txt": log };
+  bucket.addRun({
+    job: "pull-widget-e2e",
+    under: "pr-logs/pull/acme_widget/7",
+    at: hoursAgo(3),
+    result: "FAILURE",
+    files,
+  });
+  const config = { comments: [REPO], sources: [{ url: bucket.folder }] };
+  expect(await runRound(() => sync({ config }))).toMatchObject({ complete: true, jobs: 2 });
+  const { jobs } = await getJson(`/pulls/${REPO}/7`);
+  expect(Object.fromEntries(jobs.map(({ job, rerunCommand }) => [job, rerunCommand.split(" ")[0]]))).toEqual({
+    test: "gh",
+    "pull-widget-e2e": "/retest",
+  });
+  expect(ci.github.comments).toMatchObject([
+    { issue: 7, body: expect.stringContaining(`gh run rerun ${id} --failed`) },
+  ]);
 });
 
 describe("a run that is uploaded too", () => {

@@ -54,6 +54,15 @@ test("a retried failure survives, and never gets its retry's tests", async () =>
   ]);
 });
 
+test("a retried failure has its tests, and the same error, if its archive holds its JUnit", async () => {
+  const { ci, sync } = await start();
+  const jobs = [failing("test", { tests: { one: "the widget did not start" }, archives: true })];
+  ci.retry(ci.addPipeline({ at: hoursAgo(9), jobs }), hoursAgo(8), jobs);
+  await sync();
+  const [first, second] = (await storedRuns()).map(({ failures, tests }) => [tests[0].testId, failures[0].errorId]);
+  expect(first).toEqual(second);
+});
+
 test("shards share a report, so only a sole failed one gets its failures", async () => {
   const { ci, sync } = await start();
   const shards = (second) => [

@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import { pageOf, startCiServer } from "./ci-server";
 import { githubShapes, repoOf } from "./github-shapes";
 import { sha, startGitHub } from "./github-stand-in";
@@ -277,13 +278,15 @@ export async function startActions(repo) {
     }
   }
 
-  async function handOn(url, token) {
+  async function handOn(url, token, request) {
     const headers = { "x-github-api-version": "2022-11-28", ...(token && { authorization: `token ${token}` }) };
-    const response = await fetch(github.url + url.pathname + url.search, { headers });
+    const { method } = request;
+    const body = method === "GET" ? undefined : await text(request);
+    const response = await fetch(github.url + url.pathname + url.search, { method, headers, body });
     return { status: response.status, json: await response.json() };
   }
 
-  const server = await startCiServer(async (url, token) => {
+  const server = await startCiServer(async (url, token, request) => {
     if (token && token !== "personal") return refusal(401, "Bad credentials");
     const [limit, used] = token ? [quota.limit, ++quota.used] : [60, ++quota.anonymousUsed];
     const limits = {
@@ -295,7 +298,7 @@ export async function startActions(repo) {
     const isOwn = `${url.pathname}/`.startsWith(`/repos/${repo}/`);
     if (isOwn && state.isPrivate && !token) return refusal(404, "Not Found");
     const answer =
-      (isOwn && route(url, url.pathname.slice(`/repos/${repo}`.length), token)) || (await handOn(url, token));
+      (isOwn && route(url, url.pathname.slice(`/repos/${repo}`.length), token)) || (await handOn(url, token, request));
     return { ...answer, headers: { ...answer.headers, ...limits } };
   });
 

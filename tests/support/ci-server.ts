@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { crc32, deflateRawSync } from "node:zlib";
 
 /**
- * Serves `answer(url, token)`, which gives `{ status, headers, json, body }`, and records each request.
+ * Serves `answer(url, token, request)`, which gives `{ status, headers, json, body }`, and records each request.
  * `faults` holds `{ when, times, status, headers, body, hangs, cut }`; `times` is 1 unless it is given.
  */
 export async function startCiServer(answer) {
@@ -21,7 +21,7 @@ export async function startCiServer(answer) {
       headers,
       json,
       body = JSON.stringify(json) ?? "",
-    } = fault && !fault.cut ? fault : await answer(url, token);
+    } = fault && !fault.cut ? fault : await answer(url, token, request);
     Object.assign(entry, { status, json });
     const type = json && { "content-type": "application/json" };
     response.writeHead(status, { ...type, ...headers, "content-length": Buffer.byteLength(body) });

@@ -1,4 +1,4 @@
-import { pageOf, startCiServer } from "./ci-server";
+import { junitOf, pageOf, startCiServer, zipOf } from "./ci-server";
 import { sha } from "./github-stand-in";
 
 const PROJECT_ID = 77;
@@ -32,7 +32,8 @@ function traceOf({ log = "", reason, startedAt }) {
 
 /**
  * GitLab's API for one project. Its token is `reader`. A job has `name`, `status`, `reason`, `allowFailure`, `log`,
- * `neverStarted` and `tests`, which maps names to `true` or a failure's message. `children` maps bridges' names to jobs.
+ * `neverStarted` and `tests`, which maps names to `true` or a failure's message. With `archives` its JUnit is in its archive
+ * too. `children` maps bridges' names to jobs.
  */
 export async function startGitLab(repo) {
   const state = {
@@ -89,7 +90,7 @@ export async function startGitLab(repo) {
 
   function jobJson(
     pipeline,
-    { id, name, status, reason = "script_failure", allowFailure = false, startedAt, neverStarted },
+    { id, name, status, reason = "script_failure", allowFailure = false, startedAt, neverStarted, tests, archives },
   ) {
     const hasStarted = !neverStarted && !["manual", "skipped"].includes(status);
     return {
@@ -103,6 +104,9 @@ export async function startGitLab(repo) {
         pipeline: pipelineJson(pipeline),
       },
       ...(status === "failed" && { failure_reason: reason }),
+      artifacts: [tests && "junit", archives && "archive"]
+        .filter(Boolean)
+        .map((file_type) => ({ file_type, size: 100 })),
       commit: { id: pipeline.commit, parent_ids: pipeline.parents },
       started_at: hasStarted ? iso(startedAt) : null,
       finished_at: status === "running" ? null : iso(startedAt + 5 * MINUTE),
@@ -145,6 +149,7 @@ export async function startGitLab(repo) {
     };
     const id = Number(/\d+/.exec(path)?.[0]);
     const pipeline = state.pipelines.find((one) => one.id === id);
+    const findJob = () => state.pipelines.flatMap(({ jobs }) => jobs).find((one) => one.id === id);
     switch (path.replace(/\d+/g, "N")) {
       case "":
         return {
@@ -182,9 +187,9 @@ export async function startGitLab(repo) {
       case "/pipelines/N/test_report":
         return { json: reportOf(pipeline) };
       case "/jobs/N/trace":
-        return token
-          ? { body: traceOf(state.pipelines.flatMap(({ jobs }) => jobs).find((job) => job.id === id)) }
-          : refusal(401, "Unauthorized");
+        return token ? { body: traceOf(findJob()) } : refusal(401, "Unauthorized");
+      case "/jobs/N/artifacts":
+        return token ? { body: zipOf({ "report.xml": junitOf(findJob().tests) }) } : refusal(401, "Unauthorized");
       case "/merge_requests":
         return listOf(
           [...state.mergeRequests.keys()]

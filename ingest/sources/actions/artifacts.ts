@@ -1,12 +1,10 @@
-import { LIMITS, MIB } from "@/lib/base/limits";
+import { MIB } from "@/lib/base/limits";
 import { isProblem } from "@/lib/base/problem";
-import { tooLarge } from "../../parse/bytes";
 import { casesIn, type Report } from "../../parse/junit";
 import { PAGE_SIZE, unlessGone } from "../pipelines/api";
-import { withDownload } from "../pipelines/downloads";
+import { readArtifact } from "../pipelines/artifact-files";
 import { once } from "../pipelines/once";
 import { artifactsSchema, type Artifact } from "./answers";
-import { readArtifact } from "./artifact-files";
 import { findOwners } from "./artifact-owner";
 import type { Access } from "./ending";
 import { resultOf, type StartedJob } from "./jobs";
@@ -41,10 +39,8 @@ export function testsReader({ api, base, hasToken, without }: Access) {
   }
 
   async function read({ id, name, size_in_bytes: size }: Artifact, casesAlready: number): Promise<Report[]> {
-    if (size > LIMITS.artifactBytes) throw tooLarge(LIMITS.artifactBytes);
-    const unpack = (file: string) => readArtifact(file, name, casesAlready);
     const path = `${base}/actions/artifacts/${id}/zip`;
-    return (await withDownload(api, path, LIMITS.artifactBytes, unpack).catch(without("artifacts"))) ?? [];
+    return (await readArtifact(api, { path, name, size }, casesAlready).catch(without("artifacts"))) ?? [];
   }
 
   return (runId: number, jobs: readonly StartedJob[]) => {

@@ -5,7 +5,7 @@ import { readStepLog } from "../pipelines/downloads";
 import type { Ending } from "../pipelines/pipeline";
 import { annotationsSchema } from "./answers";
 import type { StartedJob } from "./jobs";
-import { ActionsLog, AFTERMATH, TIMED_OUT } from "./step-log";
+import { ActionsLog, AFTERMATH, asError, TIMED_OUT } from "./step-log";
 
 /** No job's time limit is shorter. */
 const SHORTEST_LIMIT = MINUTE;
@@ -55,7 +55,7 @@ export async function readEnding({ api, base, hasToken, without }: Access, job: 
       (await readStepLog(api, `${base}/actions/jobs/${job.id}/logs`, format).catch(without("logs"))) ?? undefined;
   if (!ending.log?.tail) {
     notes ??= await readNotes();
-    const telling = notes.filter((note) => !AFTERMATH.test(note));
+    const telling = notes.filter((note) => !AFTERMATH.test(note)).map(asError);
     ending.summary = plainText(telling.join("\n") || (step ? `The step "${step.name}" failed` : ""));
   }
   ending.timedOut ||= format.timedOut || Boolean(notes?.some((note) => TIMED_OUT.test(note)));

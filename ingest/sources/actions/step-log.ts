@@ -10,6 +10,9 @@ const CLEAN_UP = /^(?:Post job cleanup\.|Cleaning up orphan processes)$/;
 export const AFTERMATH = /^(?:Process completed with exit code \d+|The operation was canceled)\.?$/;
 export const TIMED_OUT = /^The job .*exceeded the maximum execution time|^The action .*has timed out/;
 
+/** As GitHub shows it, so that a log and an annotation give the same error. */
+export const asError = (message: string): string => (/^\w*error\b/i.test(message) ? message : `Error: ${message}`);
+
 interface Part {
   from: number;
   isCleanUp: boolean;
@@ -43,7 +46,7 @@ export class ActionsLog implements LogFormat {
     this.isInHeader = isHeader && marker !== "endgroup" && marker !== "error";
     if (marker === "error" && text.startsWith("##")) {
       this.timedOut ||= TIMED_OUT.test(rest);
-      return AFTERMATH.test(rest) ? null : /^\w*error\b/i.test(rest) ? rest : `Error: ${rest}`;
+      return AFTERMATH.test(rest) ? null : asError(rest);
     }
     if (isHeader) return null;
     if (!marker || (!text.startsWith("##") && marker !== "command")) return text;

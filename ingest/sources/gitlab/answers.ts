@@ -32,6 +32,7 @@ export const jobsSchema = z.array(
     failure_reason: z.string().nullish(),
     started_at: apiTime.nullish(),
     finished_at: apiTime.nullish(),
+    artifacts: z.array(z.object({ file_type: z.string(), size: z.number().nullish() })).default([]),
     commit: z.object({ parent_ids: z.array(z.string()).nullish() }).nullish(),
   }),
 );

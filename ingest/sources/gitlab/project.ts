@@ -1,4 +1,3 @@
-import { isProblem } from "@/lib/base/problem";
 import { DAY, toIso } from "@/lib/base/time";
 import { Api, PAGE_SIZE, statusOf, unlessGone } from "../pipelines/api";
 import { readStepLog } from "../pipelines/downloads";
@@ -12,11 +11,10 @@ import {
   pipelineSchema,
   pipelinesSchema,
   projectSchema,
-  testReportSchema,
   type ListedPipeline,
 } from "./answers";
 import { hasRun, hasTimedOut, resultOf, splitName } from "./jobs";
-import { isLatest, reportsOf } from "./test-report";
+import { testsReader } from "./test-report";
 import { testedFinder, type Trigger } from "./tested";
 import { GitLabTrace } from "./trace";
 
@@ -164,17 +162,7 @@ export class GitLabProject implements Project<GitLabPipeline> {
     const { base, findTested } = await this.open();
     const path = `${base}/pipelines/${id}`;
     const jobs = (await this.api.all(`${path}/jobs`, jobsSchema, { include_retried: true }).catch(unlessGone())) ?? [];
-    const readReport = once(() =>
-      this.api.get(`${path}/test_report`, testReportSchema).then(
-        ({ test_suites: suites }) => ({ suites, warnings: [] as string[] }),
-        (error: unknown) => ({
-          suites: [],
-          warnings: isProblem(error, "over-limit")
-            ? [`Its tests were not read: ${error.message}`]
-            : (unlessGone(403)(error) ?? []),
-        }),
-      ),
-    );
+    const readTests = testsReader(this.api, base, id, jobs);
     const trigger = bridges.map(({ name }) => name).join(" / ");
     return jobs.filter(hasRun).map((job) => {
       const { job: name, values, shard } = splitName(job.name);
@@ -193,10 +181,7 @@ export class GitLabProject implements Project<GitLabPipeline> {
         url: `${this.url}/-/jobs/${job.id}`,
         pipelineUrl: `${this.url}/-/pipelines/${id}`,
         findTested: () => findTested(root, job.commit?.parent_ids ?? []),
-        async readTests() {
-          const { suites, warnings } = isLatest(job, jobs) ? await readReport() : { suites: [], warnings: [] };
-          return { reports: reportsOf(job, jobs, suites), warnings };
-        },
+        readTests: () => readTests(job),
         readEnding: async (needsLog) => ({
           timedOut: hasTimedOut(job),
           log: needsLog && job.status === "failed" ? await this.readTrace(`${base}/jobs/${job.id}/trace`) : undefined,

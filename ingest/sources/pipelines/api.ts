@@ -116,7 +116,11 @@ export class Api {
 
   page<T>(path: string, schema: z.ZodType<T>, query?: Query): Promise<{ items: T; hasMore: boolean }> {
     async function read({ header, body }: Answer) {
-      const text = await readAll(textOf(body, LIMITS.apiAnswerBytes));
+      const text = await readAll(textOf(body, LIMITS.apiAnswerBytes)).catch((error: unknown) => {
+        throw isProblem(error, "over-limit")
+          ? new Problem("over-limit", `The answer for ${path} ${error.message}.`)
+          : error;
+      });
       const hasMore = /rel="next"/.test(header("link") ?? "") || Boolean(header("x-next-page"));
       try {
         return { items: schema.parse(JSON.parse(text)), hasMore };
@@ -148,8 +152,6 @@ export class Api {
   }
 
   private explained(cause: unknown, path: string): Problem {
-    if (isProblem(cause, "over-limit", "broken-file"))
-      return new Problem(cause.code, `${this.service.name}'s answer for ${path} ${cause.message}.`);
     if (isProblem(cause)) return cause;
     const { name, base, advice } = this.service;
     const { host } = new URL(base);

@@ -47,7 +47,7 @@ export async function readStepLog(api: Api, from: string, format: LogFormat): Pr
   }
   return withDownload(api, from, LIMITS.buildLogBytes, read).catch((error: unknown) => {
     if (!isProblem(error, "broken-file", "over-limit")) throw error;
-    return { tail: "", timedOut: false, warning: `Its log was not read: ${error.message}` };
+    return { tail: "", timedOut: false, warning: `Its log ${error.message}. The run was read without it.` };
   });
 }
 

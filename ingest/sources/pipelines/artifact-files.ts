@@ -4,18 +4,29 @@ import yauzl, { type ZipFile } from "yauzl";
 import { formatCount } from "@/lib/base/format";
 import { KIB, LIMITS, mebibytes } from "@/lib/base/limits";
 import { isProblem, messageOf, Problem } from "@/lib/base/problem";
-import { textOf } from "../../parse/bytes";
+import { textOf, tooLarge } from "../../parse/bytes";
 import { readReports, type ReadableFile, type Report } from "../../parse/junit";
 import { isJUnitPath } from "../bucket";
+import type { Api } from "./api";
+import { withDownload } from "./downloads";
 
 const ZIP_MARK = "PK";
 const XML = /\.xml(\.gz)?$/i;
 /** The root element comes within so many characters. */
 const HEAD = 8 * KIB;
 
-/** The JUnit files in a downloaded artifact, which is a zip or a single file. Nothing is unpacked to disk. Throws a
- * Problem, worded to follow the artifact's name, if the artifact is at fault. */
-export async function readArtifact(file: string, name: string, casesAlready: number): Promise<Report[]> {
+/** The JUnit files in an artifact, which is a zip or a single file. Nothing is unpacked to disk. Throws a Problem, worded
+ * to follow the artifact's name, if the artifact is at fault. */
+export async function readArtifact(
+  api: Api,
+  { path, name, size }: { path: string; name: string; size: number },
+  casesAlready = 0,
+) {
+  if (size > LIMITS.artifactBytes) throw tooLarge(LIMITS.artifactBytes);
+  return withDownload(api, path, LIMITS.artifactBytes, (file) => readDownload(file, name, casesAlready));
+}
+
+async function readDownload(file: string, name: string, casesAlready: number): Promise<Report[]> {
   if (!(await isZip(file))) {
     const only: ReadableFile = { path: name, size: 0, read: (consume) => consume(createReadStream(file)) };
     return readReports((await isJUnit(only)) ? [only] : [], casesAlready);
