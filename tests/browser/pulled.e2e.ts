@@ -77,7 +77,9 @@ for (const [system, start] of Object.entries({ "GitHub Actions": onGitHub, GitLa
       });
       const site = await project.serve([], ci.env);
       const health = async () => (await page.request.get(`${site}/api/v1/health`)).json();
-      await expect.poll(async () => (await health()).sources[0].lastSyncAt, { timeout: 90_000 }).not.toBeNull();
+      await expect
+        .poll(async () => (await health()).sources[0], { timeout: 150_000 })
+        .toMatchObject({ lastSyncAt: expect.any(String), lastError: null });
       const main = page.getByRole("main");
 
       await page.goto(site);

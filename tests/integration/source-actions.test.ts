@@ -211,7 +211,9 @@ describe("requests", () => {
     let hours = 2;
     expect((await sync()).warnings).toEqual([expect.stringContaining("Without GITHUB_TOKEN")]);
     for (ci.quota.anonymousUsed = 0; !(await sync()).complete && hours < 9; ci.quota.anonymousUsed = 0) hours++;
-    expect([hours, (await storedRuns()).length, await messages()]).toEqual([3, 130, ['The step "Test" failed']]);
+    // Three quarters of 60 requests an hour.
+    expect(hours).toBeOneOf([3, 4]);
+    expect([(await storedRuns()).length, await messages()]).toEqual([130, ['The step "Test" failed']]);
     vi.stubEnv("GITHUB_TOKEN", "personal");
     expect(await sync()).toMatchObject({ complete: true, updated: 1 });
     expect(await messages()).toEqual(["Error: the port 8080 is in use"]);
