@@ -18,6 +18,7 @@ import { benchOnsets } from "./onsets";
 import { benchPackage } from "./package";
 import { benchPages } from "./pages";
 import { benchPublish } from "./publish";
+import { benchPulled } from "./pulled";
 import type { Row } from "./row";
 import { benchStorage } from "./storage";
 import { benchSync } from "./sync";
@@ -31,6 +32,7 @@ const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
   sync: benchSync,
   "first-sync": benchFirstSync,
   "idle-sync": benchIdleSync,
+  pulled: benchPulled,
   memory: benchMemory,
   storage: benchStorage,
   pages: benchPages,
