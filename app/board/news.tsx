@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { groupBy } from "@/lib/base/collections";
 import { formatCount, formatDay, plural } from "@/lib/base/format";
 import { DAY } from "@/lib/base/time";
+import type { Board } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { testPath } from "@/lib/contracts/links";
 import { keyOfSeries } from "@/lib/judge/standing/series";
@@ -28,7 +29,7 @@ function Row({ sign, note, last, children }: { sign: ReactNode; note: string; la
 
 export function News({ home, namer, asOf }: PartProps) {
   const { newestAt } = home;
-  const errorRow = (error: ErrorReport & { sameIssue: ErrorReport[] }) => (
+  const errorRow = (error: Board["newErrors"][number] & { sameIssue: ErrorReport[] }) => (
     <Row
       key={error.id}
       sign={<StateSign {...error} />}
@@ -38,6 +39,7 @@ export function News({ home, namer, asOf }: PartProps) {
       last={<IssueCell error={error} />}
     >
       <ErrorLink error={error} asOf={asOf} />
+      {error.onset && <p className="small muted">{error.onset.text}</p>}
       <SameIssue {...error} asOf={asOf} />
     </Row>
   );

@@ -53,7 +53,7 @@ export function RegressionRows({ items, namer, asOf, isFull }: Props) {
                   </span>
                 ))}
                 {jobs.length > NAMED_JOBS && ` and ${plural(jobs.length - NAMED_JOBS, "more job")}`}. This week it first
-                failed on {formatDay(since)}.
+                failed on {formatDay(since)}. {item.onset?.text}
                 {owner && (
                   <>
                     {" "}

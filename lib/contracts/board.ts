@@ -4,6 +4,7 @@ import { STANDINGS } from "@/lib/judge/standing/standing";
 import { asOfQuery, complete, count, groupQuery, jobFilter, name, time } from "./common";
 import { errorSchema, unexplainedRuns } from "./errors";
 import { githubKnowledgeSchema } from "./life";
+import { onsetNoteSchema } from "./onset";
 import { regressionSchema } from "./regressions";
 import { runSchema } from "./runs";
 import { stoppedTestSchema } from "./tests";
@@ -52,6 +53,7 @@ const outageSchema = z
   })
   .meta({ id: "Outage" });
 
+const withOnset = errorSchema.extend({ onset: onsetNoteSchema.nullable() });
 const stoppedTests = z.array(stoppedTestSchema).meta({ description: "Those that were failing first." });
 
 const standing = {
@@ -68,8 +70,8 @@ export const boardSchema = z
     failing: z
       .array(failingSchema)
       .meta({ description: "Blocking, then newly red, then long red. No job that has stopped running." }),
-    newErrors: z.array(errorSchema),
-    returned: z.array(errorSchema),
+    newErrors: z.array(withOnset),
+    returned: z.array(withOnset),
     recovered: z.array(recoveredSchema).meta({ description: "In the last 7 days, from two failures or more." }),
     stopped: z
       .array(

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { complete, count, time } from "./common";
+import { onsetNoteSchema } from "./onset";
 
 const side = z.object({ failed: count, runs: count });
 
@@ -14,6 +15,7 @@ export const regressionSchema = z
     recent: side.meta({ description: "The last 7 days, in the same jobs." }),
     evidence: z.number().meta({ description: "The pooled Bayes factor that it regressed: 100 or more." }),
     since: time.meta({ description: "The start of its first failure in the last 7 days." }),
+    onset: onsetNoteSchema.nullable().meta({ description: "That of its first error, where it is known." }),
     jobs: z.array(z.string()).meta({ description: "Those in which they failed in the last 7 days." }),
     errorIds: z.array(z.string()).meta({ description: "The commonest first. At most 10." }),
     errors: z.array(z.object({ id: z.string(), title: z.string() })).meta({ description: "The first three of those." }),

@@ -27,7 +27,8 @@ import { changePointSchema, changePointsQuery, jobQuery, jobSchema, jobsQuery } 
 import { badgeSchema, chartQuery, chartSchema, digestQuery, digestSchema } from "./pasting";
 import { pullQuery, pullSchema } from "./pulls";
 import { regressionsSchema } from "./regressions";
-import { runDetailSchema, runQuery, runSchema, runsQuery } from "./runs";
+import { runDetailSchema } from "./run-detail";
+import { runQuery, runSchema, runsQuery } from "./runs";
 import { gridQuery, gridSchema, testDetailSchema, testsQuery, testsSchema } from "./tests";
 
 export interface Contract<Query extends z.ZodObject = z.ZodObject, Body extends z.ZodType = z.ZodType> {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MAX_INT } from "@/lib/base/limits";
 import { ROOT_SIGNS } from "@/lib/domain/run/likeliest-root";
-import { FAILURE_KINDS, ORIGINS, OUTCOMES, TEST_STATUSES } from "@/lib/domain/run/run";
+import { FAILURE_KINDS, OUTCOMES, TEST_STATUSES } from "@/lib/domain/run/run";
 import { count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
 
 export const runSchema = z
@@ -26,7 +26,7 @@ export const runSchema = z
   })
   .meta({ id: "Run" });
 
-const runTestSchema = z.object({
+export const runTestSchema = z.object({
   id: z.string(),
   name: z.string(),
   classname: z.string(),
@@ -45,7 +45,7 @@ const runTestSchema = z.object({
   sourceUrl: z.string().nullable().meta({ description: "That line at the tested commit, if it is in the run's repo." }),
 });
 
-const runErrorSchema = z.object({
+export const runErrorSchema = z.object({
   id: z.string(),
   title: z.string(),
   issue: z.string().nullable(),
@@ -57,46 +57,6 @@ const runErrorSchema = z.object({
     .nullable()
     .meta({ description: "Why the first of several errors may have set off the rest." }),
 });
-
-const durationSchema = z.object({
-  seconds: z.number().nullable().meta({ description: "So far, if it is still running." }),
-  medianSeconds: z.number().nullable().meta({ description: "Of the job's recent passed runs." }),
-  outlier: z.boolean(),
-  summary: z.string().nullable(),
-  slowTests: z
-    .array(z.object({ id: z.string(), name: z.string(), seconds: z.number(), medianSeconds: z.number() }))
-    .meta({ description: "For an outlier, the tests that took the extra time." }),
-});
-
-export const runDetailSchema = z
-  .object({
-    ...runSchema.shape,
-    origin: z.enum(ORIGINS),
-    required: z.boolean().nullable(),
-    context: z.string().nullable(),
-    rerunCommand: z.string().nullable(),
-    description: z.string().nullable(),
-    timeoutSeconds: z.number().nullable(),
-    failure: z
-      .object({ errorId: z.string(), message: z.string() })
-      .nullable()
-      .meta({ description: "Why the run failed, where no test says so." }),
-    errors: z.array(runErrorSchema).meta({ description: "Likeliest root first." }),
-    reports: z.array(
-      z.object({ path: z.string(), passed: count, failed: count, skipped: count, problem: z.string().nullable() }),
-    ),
-    tests: z.array(runTestSchema).meta({ description: "Failed first. Skipped tests are only counted, in reports." }),
-    warnings: z.array(z.string()),
-    duration: durationSchema,
-    previous: z.string().nullable().meta({ description: "The build before this one." }),
-    next: z.string().nullable(),
-    nextCursor: z
-      .string()
-      .nullable()
-      .optional()
-      .meta({ description: "Set where a huge run has more tests than one answer holds." }),
-  })
-  .meta({ id: "RunDetail" });
 
 export const runsQuery = z.object({
   job: name,
@@ -110,5 +70,4 @@ export const runQuery = z.object({ job: name, buildId: name, cursor: pageQuery.c
 export type RunReport = z.infer<typeof runSchema>;
 export type RunTest = z.infer<typeof runTestSchema>;
 export type RunDuration = z.infer<typeof durationSchema>;
-export type RunDetail = z.infer<typeof runDetailSchema>;
 export type RunsQuery = z.output<typeof runsQuery>;

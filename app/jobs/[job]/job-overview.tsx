@@ -1,5 +1,6 @@
 import { RateChart } from "@/app/charts/rate-chart";
 import { CopyMarkdown } from "@/app/components/copy";
+import { SinceLastPass } from "@/app/components/last-pass";
 import { AsOfNote } from "@/app/components/page-head";
 import { ErrorTable } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
@@ -28,6 +29,8 @@ type Props = Awaited<ReturnType<typeof getJobView>> & { asOf?: number; view: Vie
 export function JobOverview({
   job,
   target,
+  lastPass,
+  lastPasses,
   timeline,
   changePoints,
   errors,
@@ -60,6 +63,7 @@ export function JobOverview({
       </JobHead>
       <section className="stack tight">
         <Standing job={job} target={target} />
+        <SinceLastPass lastPass={lastPass} />
         <WatchedChanges job={job} />
         <IncompleteNote complete={errors.complete} />
       </section>
@@ -83,7 +87,7 @@ export function JobOverview({
         <RateChart timeline={timeline} />
         <JobControls job={job} view={view} />
       </Section>
-      {changePoints.length > 0 && <Shifts job={job.name} changePoints={changePoints} />}
+      {changePoints.length > 0 && <Shifts job={job.name} changePoints={changePoints} lastPasses={lastPasses} />}
       {labels.length > 0 && (
         <Section
           title="Variants"

@@ -1,3 +1,4 @@
+import { SinceLastPass } from "@/app/components/last-pass";
 import { Link, Outside } from "@/app/components/link";
 import { percentOf } from "@/app/components/rates";
 import { Section } from "@/app/components/section";
@@ -6,11 +7,22 @@ import { formatCount, formatShare, plural } from "@/lib/base/format";
 import type { Side } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { errorPath, jobPath, pullPath, runPath } from "@/lib/contracts/links";
+import type { LastPass } from "@/lib/contracts/onset";
 import { legInWords } from "@/lib/domain/pull/revisions";
 import { total } from "@/lib/stats/counts";
 import "./job.css";
 
-export function Shifts({ job, changePoints }: { job: string; changePoints: ChangePoint[] }) {
+interface Props {
+  job: string;
+  changePoints: ChangePoint[];
+  lastPasses: ReadonlyMap<string, LastPass | null>;
+}
+
+/** A shift's line names its commits already, so only merges and settings add to it. */
+const ifTelling = (lastPass: LastPass | null = null) =>
+  lastPass?.merges?.length || lastPass?.changed.length ? lastPass : null;
+
+export function Shifts({ job, changePoints, lastPasses }: Props) {
   const hasBranches = changePoints.some(({ branch }) => branch !== changePoints[0]!.branch);
   return (
     <Section
@@ -37,6 +49,7 @@ export function Shifts({ job, changePoints }: { job: string; changePoints: Chang
                 </Link>
                 <WhatChanged {...shift} />
               </p>
+              <SinceLastPass lastPass={ifTelling(lastPasses.get(shift.buildId))} />
             </div>
             <Errors job={job} shift={shift} />
           </li>

@@ -57,6 +57,8 @@ export interface ErrorFacts {
   lastAt: number;
   /** The title of the fix that gives it its state. */
   fix: string | null;
+  /** What started it, in a sentence. */
+  onset?: string;
   issue: string | null;
   synthetic: boolean;
 }
@@ -134,7 +136,7 @@ export function newsOfError(kind: "new" | "gone" | "returned", error: ErrorFacts
   return {
     kind,
     title,
-    detail: sentences(detail!, issue && `Issue: ${short(issue)}`),
+    detail: sentences(detail!, error.onset ?? null, issue && `Issue: ${short(issue)}`),
     path: errorPath(id),
     jobs,
     synthetic,

@@ -39,6 +39,7 @@ function regressionLine(item: Regression, base: Base): string {
     riseInWords(item),
     companyInWords(item),
     `In ${where}.`,
+    item.onset && markdownText(item.onset.text),
     owner && `Owner: ${markdownText(owner)}.`,
     errors[0] && `Error: ${link(errors[0].title, errorPath(errors[0].id))}`,
   ]
@@ -67,10 +68,9 @@ export async function boardAsMarkdown(_context: Context, board: Board, base: Bas
     const where = branch && board.branches.length > 1 ? ` on ${markdownText(branch)}` : "";
     return `${blocking ? "**Blocking:** " : ""}${link(withLeg(job, labels), jobPath(job))}${where}: ${runs}${error}`;
   });
-  const errorLines = (errors: Board["errors"]) =>
-    errors.map(
-      ({ id, title, runs, jobs }) =>
-        `${link(title, errorPath(id))}: ${plural(runs, "run")} in ${plural(jobs.length, "job")}.`,
+  const errorLines = (errors: Board["newErrors"]) =>
+    errors.map(({ id, title, runs, jobs, onset }) =>
+      `${link(title, errorPath(id))}: ${plural(runs, "run")} in ${plural(jobs.length, "job")}. ${markdownText(onset?.text ?? "")}`.trim(),
     );
   const outageLines = board.outages.map(
     ({ from, text, jobs }) => `${formatDate(from)}, ${plural(jobs.length, "job")}: ${markdownText(text)}`,

@@ -8,12 +8,15 @@ import { stateOn, type LifeJudgement } from "@/lib/judge/life/state";
 import type { ErrorState } from "@/lib/judge/life/state";
 import { reportErrors } from "../failure/errors";
 import { withoutOutages } from "../failure/figures";
+import { findOnsetNotes } from "../life/onset";
 import type { Lives } from "./board";
 import type { Scope } from "./scope";
 
 const COSTLIEST = 5;
 /** Of the errors that are new, and of those that are back, so many of the costliest are listed. */
 const MOST_NEWS = 100;
+/** And so many say what started them. */
+const MOST_ONSETS = 20;
 
 type Stated = Pick<LifeJudgement, "state"> & Pick<ErrorReport, "branches">;
 
@@ -44,9 +47,14 @@ export async function reportBoardErrors(
   const reports = await reportErrors(context, [...summaries.values()], "ever", scope.asOf);
   const byId = new Map(reports.map((report) => [report.id, { ...report, state: stateIn(scope, report) }]));
   const [errors, newErrors, returned] = lists.map((list): ErrorReport[] => list.map(({ id }) => byId.get(id)!));
+  async function withOnsets(some: readonly ErrorReport[]) {
+    const first = some.slice(0, MOST_ONSETS).map(({ id }) => id);
+    const onsets = first.length > 0 ? await findOnsetNotes(context, first, scope.asOf) : [];
+    return some.map((error, index) => ({ ...error, onset: onsets[index] ?? null }));
+  }
   const ids = counted.findErrorIds().filter((id) => !isUnexplained(id));
   return {
-    ...{ errors: errors!, newErrors: newErrors!, returned: returned!, byId },
+    ...{ errors: errors!, newErrors: await withOnsets(newErrors!), returned: await withOnsets(returned!), byId },
     unexplainedRuns: counted.countUnexplainedRuns(),
     counts: { newErrors: ids.filter(isIn("new")).length, returned: ids.filter(isIn("returned")).length },
   };

@@ -7,9 +7,10 @@ import type { Regression } from "@/lib/contracts/regressions";
 import { findErrorTitles } from "@/lib/db/failures";
 import { regressionsInWords } from "@/lib/render/words/regression-words";
 import { total, type Counts } from "@/lib/stats/counts";
+import { findOnsetNotes } from "../life/onset";
 import { loadScope, namesOf, reportData, type Scope } from "./scope";
 
-const MOST = { tests: 20, errorIds: 10, errors: 3 };
+const MOST = { tests: 20, errorIds: 10, errors: 3, onsets: 20 };
 
 /** The tests that got worse in a scope's last week. */
 export async function reportRegressions(context: Context, scope: Scope): Promise<Regression[]> {
@@ -20,14 +21,20 @@ export async function reportRegressions(context: Context, scope: Scope): Promise
   if (items.length === 0) return [];
   const cases = await history.findFailingTests(items.flatMap(({ testIds }) => testIds));
   const titles = await findErrorTitles(items.flatMap(({ errorIds }) => errorIds.slice(0, MOST.errors)));
+  const onsets = await findOnsetNotes(
+    context,
+    items.slice(0, MOST.onsets).map(({ errorIds }) => errorIds[0]!),
+    asOf,
+  );
   const sideOf = (counts: Counts) => ({ failed: counts.failed, runs: total(counts) });
-  return items.map(({ testIds, before, recent, evidence, since, jobs, errorIds }) => {
+  return items.map(({ testIds, before, recent, evidence, since, jobs, errorIds }, index) => {
     const tests = testIds.map((id) => ({ id, name: cases.get(id)?.name ?? id }));
     return {
       tests: tests.slice(0, MOST.tests),
       moreTests: Math.max(0, tests.length - MOST.tests),
       owner: tests.map(({ name }) => ownerOfTest(name, context.config)).find(Boolean) ?? null,
       ...{ before: sideOf(before), recent: sideOf(recent), evidence, since: toIso(since), jobs },
+      onset: onsets[index] ?? null,
       errorIds: errorIds.slice(0, MOST.errorIds),
       errors: errorIds.slice(0, MOST.errors).map((id) => ({ id, title: titles.get(id) ?? id })),
     };

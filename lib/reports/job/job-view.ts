@@ -2,10 +2,13 @@ import { outagesOf } from "@/lib/answers/surroundings";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
+import type { LastPass } from "@/lib/contracts/onset";
 import type { RunsQuery } from "@/lib/contracts/runs";
 import type { GridQuery } from "@/lib/contracts/tests";
 import { findRuns } from "@/lib/db/runs";
+import type { Run } from "@/lib/domain/run/run";
 import { withoutOutages } from "../failure/figures";
+import { reportLastPass } from "../life/last-pass";
 import { foldedGridOf } from "./grid";
 import { withErrorsBehind } from "./shift-errors";
 import { changePointsOfJob } from "./shifts";
@@ -36,8 +39,18 @@ export async function getJobView(
   const runs = await findRuns(context, stored.id, range);
   const history = withoutOutages(context, await loadHistory(context, [stored], query));
   const changePoints = await changePointsOfJob(context, stored.id);
+  const { kind, since, labels = {} } = job.standing ?? {};
+  const isOfLeg = (run: Run) => Object.entries(labels).every(([key, value]) => run.labels[key] === value);
+  const firstRed =
+    kind === "failing" && runs.find((run) => run.outcome === "failed" && toIso(run.at) === since && isOfLeg(run));
+  const lastPasses = new Map<string, LastPass | null>();
+  for (const { buildId } of changePoints.filter(({ before, after }) => after.rate! < before.rate!).slice(-TOP.limit))
+    lastPasses.set(buildId, await reportLastPass(context, stored.name, buildId));
   return {
     job,
+    /** The last pass before its streak of failures, and by build ID, that before each of its latest falls. */
+    lastPass: firstRed ? await reportLastPass(context, stored.name, firstRed.buildId) : null,
+    lastPasses,
     target: context.config.target,
     timeline: await timelineOf(context, stored, {
       runs: runs.map((run) => markOf(run)),

@@ -1,6 +1,7 @@
 import { LIMITS } from "@/lib/base/limits";
 import type { Context } from "@/lib/config/context";
-import type { RunDetail, RunTest } from "@/lib/contracts/runs";
+import type { RunDetail } from "@/lib/contracts/run-detail";
+import type { RunTest } from "@/lib/contracts/runs";
 import { findFailures, findMessages } from "@/lib/db/failures";
 import { findCases, findSuites } from "@/lib/db/test-results";
 import { paged, toCursor } from "../paging";

@@ -1,10 +1,12 @@
 import type { Context } from "@/lib/config/context";
-import type { RunDetail, RunTest } from "@/lib/contracts/runs";
+import type { RunDetail } from "@/lib/contracts/run-detail";
+import type { RunTest } from "@/lib/contracts/runs";
 import { findFailures, findMessages } from "@/lib/db/failures";
 import { statusAt } from "@/lib/db/packing";
 import { findNeighbours } from "@/lib/db/runs";
 import { findCases, findPackedTests, findReports, findSuites } from "@/lib/db/test-results";
 import { groupBy } from "@/lib/base/collections";
+import { reportLastPass } from "../life/last-pass";
 import { describeDuration } from "./durations";
 import { reportRunErrors, sourceOf } from "./run-errors";
 import { reportRun, requireRun } from "./runs";
@@ -69,6 +71,7 @@ export async function getRunDetail(
     errors,
     ...(await findReports(run.id)),
     tests,
+    lastPass: run.outcome === "failed" ? await reportLastPass(context, job.name, run.buildId) : null,
     duration: await describeDuration(context, run, tests),
     ...(await findNeighbours(run)),
   };

@@ -1,7 +1,8 @@
 import { groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import { sourceUrl } from "@/lib/contracts/links";
-import type { RunDetail, RunReport, RunTest } from "@/lib/contracts/runs";
+import type { RunDetail } from "@/lib/contracts/run-detail";
+import type { RunReport, RunTest } from "@/lib/contracts/runs";
 import { findErrorTitles } from "@/lib/db/failures";
 import type { Job } from "@/lib/db/jobs";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";

@@ -30,7 +30,8 @@ export async function loadStanding(context: Context, asOf?: number, group?: stri
   const runsOfNew = history.findRunsWithErrors(board.newErrors.map(({ id }) => id));
   const standing: Standing = {
     jobs: await standingOfJobs(scope, board),
-    newErrors: board.newErrors.map(({ id, title, jobs, firstSeen, lastSeen, issue }, index) => ({
+    newErrors: board.newErrors.map(({ id, title, jobs, firstSeen, lastSeen, issue, onset }, index) => ({
+      onset: onset?.text,
       ...{ id, title, jobs, issue, fix: null, synthetic: isSynthetic(jobs) },
       isOfOnePull: isOfOnePull(runsOfNew[index]!),
       firstAt: Date.parse(firstSeen),
@@ -46,6 +47,7 @@ export async function loadStanding(context: Context, asOf?: number, group?: stri
         lastAt,
         jobs,
         fix: fixTitleOf(life),
+        onset: board.returned.find((error) => error.id === id)?.onset?.text,
         issue: linkedIssueOf(issues),
         title: titles.get(id) ?? "",
         synthetic: isSynthetic(jobs),
@@ -53,7 +55,7 @@ export async function loadStanding(context: Context, asOf?: number, group?: stri
     }),
     regressions: board.regressions.map((item) => ({
       ...{ tests: item.tests, jobs: item.jobs, synthetic: isSynthetic(item.jobs) },
-      rise: `${riseInWords(item)} ${companyInWords(item)}`.trim(),
+      rise: `${riseInWords(item)} ${companyInWords(item)} ${item.onset?.text ?? ""}`.replace(/ +/g, " ").trim(),
     })),
     outages: board.outages.map((outage) => ({
       ...outage,

@@ -1,3 +1,4 @@
+import { SinceLastPass } from "@/app/components/last-pass";
 import { Link, Outside } from "@/app/components/link";
 import { Mark, outcomeInWords } from "@/app/components/marks";
 import { NeedsServer } from "@/app/components/needs-server";
@@ -6,7 +7,8 @@ import { Facts, Section, SyntheticTag } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import { pageOf, titled } from "@/app/shell/page-of";
 import { name } from "@/lib/contracts/common";
-import { runQuery, type RunDetail } from "@/lib/contracts/runs";
+import type { RunDetail } from "@/lib/contracts/run-detail";
+import { runQuery } from "@/lib/contracts/runs";
 import { CopyCode } from "@/app/components/copy";
 import { Time } from "@/app/components/time";
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
@@ -56,6 +58,7 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async (context
             <Link href={jobPath(job, { at: buildId })}>Compare before and after this run</Link>
           </NeedsServer>
         </nav>
+        <SinceLastPass lastPass={run.lastPass} />
         {warnings.slice(0, 20).map((warning) => (
           <p key={warning} className="flaky prose">
             {warning}

@@ -1,7 +1,8 @@
 import { Link } from "@/app/components/link";
 import { CsvLink } from "@/app/components/section";
 import { Table } from "@/app/components/table";
-import type { RunDetail, RunTest } from "@/lib/contracts/runs";
+import type { RunDetail } from "@/lib/contracts/run-detail";
+import type { RunTest } from "@/lib/contracts/runs";
 import { formatDuration, plural } from "@/lib/base/format";
 import { runPath, testPath } from "@/lib/contracts/links";
 
