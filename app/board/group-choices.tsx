@@ -1,9 +1,14 @@
 import type { View } from "@/app/shell/page-of";
 import type { Config } from "@/lib/config";
+import { isStatic } from "@/lib/contracts/site/site";
 import { Choices } from "./choices";
+
+/** A static site has a file for each view, so one of a single job or owner offers no more filters to multiply it by. */
+export const isFixedView = ({ fields }: View): boolean => isStatic() && Boolean(fields.job || fields.owner);
 
 /** Narrows a page to one of the config's groups of jobs. */
 export function GroupChoices({ config, view }: { config: Config; view: View }) {
+  if (isFixedView(view)) return null;
   return (
     <Choices
       label="Groups"

@@ -1,4 +1,4 @@
-import { GroupChoices } from "@/app/board/group-choices";
+import { GroupChoices, isFixedView } from "@/app/board/group-choices";
 import { Field, KeptField } from "@/app/components/fields";
 import { errorsQuery } from "@/lib/contracts/errors";
 import { ERROR_STATES, type ErrorState } from "@/lib/judge/life/state";
@@ -45,16 +45,18 @@ export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, 
         <Field view={view} name="q" label="Error" placeholder="Words of its title" />
         <KeptField view={view} name="state" />
       </ScopeForm>
-      <Tabs
-        label="States"
-        tabs={[undefined, ...ERROR_STATES]
-          .filter((state) => !state || state === query.state || TABS.includes(state))
-          .map((state) => ({
-            name: state ? STATE_NAMES[state] : "All",
-            href: view.href({ state }),
-            current: state === query.state,
-          }))}
-      />
+      {!isFixedView(view) && (
+        <Tabs
+          label="States"
+          tabs={[undefined, ...ERROR_STATES]
+            .filter((state) => !state || state === query.state || TABS.includes(state))
+            .map((state) => ({
+              name: state ? STATE_NAMES[state] : "All",
+              href: view.href({ state }),
+              current: state === query.state,
+            }))}
+        />
+      )}
       <ErrorTable
         errors={items}
         scope={scopeOf(view)}

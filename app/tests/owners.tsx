@@ -1,3 +1,4 @@
+import { isFixedView } from "@/app/board/group-choices";
 import { Link } from "@/app/components/link";
 import { Table } from "@/app/components/table";
 import type { View } from "@/app/shell/page-of";
@@ -8,7 +9,7 @@ const FIRST = 8;
 
 /** The failing tests, added up by who owns them. */
 export function Owners({ owners, view }: Pick<Tests, "owners"> & { view: View }) {
-  if (owners.length === 0) return null;
+  if (owners.length === 0 || isFixedView(view)) return null;
   const first = owners.slice(0, FIRST).map(({ owner }) => owner);
   return (
     <details>
@@ -21,7 +22,11 @@ export function Owners({ owners, view }: Pick<Tests, "owners"> & { view: View })
         rows={owners}
         compact
         columns={[
-          { head: "Owner", kind: "wide", cell: ({ owner }) => <Link href={view.href({ owner })}>{owner}</Link> },
+          {
+            head: "Owner",
+            kind: "wide",
+            cell: ({ owner }) => <Link href={view.href({ owner, kind: null })}>{owner}</Link>,
+          },
           { head: "Failing tests", kind: "number", cell: ({ tests }) => formatCount(tests) },
           { head: "Failed or flaky", kind: "number", cell: ({ failures }) => formatCount(failures) },
           { head: "Failed runs", kind: "number", cell: ({ failedRuns }) => formatCount(failedRuns) },

@@ -1,4 +1,4 @@
-import { GroupChoices } from "@/app/board/group-choices";
+import { GroupChoices, isFixedView } from "@/app/board/group-choices";
 import { Link } from "@/app/components/link";
 import { testsQuery } from "@/lib/contracts/tests";
 import { TEST_KINDS } from "@/lib/domain/failure/test-history";
@@ -38,14 +38,16 @@ export default pageOf(testsQuery.extend(shortPage(50)), async (context, query, v
       ) : (
         <Owners owners={owners} view={view} />
       )}
-      <Tabs
-        label="Kinds"
-        tabs={[undefined, ...TEST_KINDS].map((kind) => ({
-          name: kind ? KINDS[kind].word : "All",
-          href: view.href({ kind }),
-          current: kind === query.kind,
-        }))}
-      />
+      {!(query.owner && isFixedView(view)) && (
+        <Tabs
+          label="Kinds"
+          tabs={[undefined, ...TEST_KINDS].map((kind) => ({
+            name: kind ? KINDS[kind].word : "All",
+            href: view.href({ kind }),
+            current: kind === query.kind,
+          }))}
+        />
+      )}
       {query.kind && <p className="muted">{KINDS[query.kind].meaning}</p>}
       <TestTable
         tests={items}

@@ -46,3 +46,4 @@ export const runDetailSchema = z
   .meta({ id: "RunDetail" });
 
 export type RunDetail = z.infer<typeof runDetailSchema>;
+export type RunDuration = z.infer<typeof durationSchema>;

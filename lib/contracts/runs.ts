@@ -69,5 +69,4 @@ export const runQuery = z.object({ job: name, buildId: name, cursor: pageQuery.c
 
 export type RunReport = z.infer<typeof runSchema>;
 export type RunTest = z.infer<typeof runTestSchema>;
-export type RunDuration = z.infer<typeof durationSchema>;
 export type RunsQuery = z.output<typeof runsQuery>;
