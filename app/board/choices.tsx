@@ -1,5 +1,6 @@
 import { Link } from "../components/link";
 import { Tabs } from "../components/section";
+import "./choices.css";
 
 const MOST_TABS = 5;
 

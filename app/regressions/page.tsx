@@ -10,6 +10,7 @@ import { formatDate } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import { boardQuery } from "@/lib/contracts/board";
 import { getRegressions } from "@/lib/reports/board/regressions";
+import "@/app/styles/board.css";
 
 export const metadata = { title: "Tests that got worse" };
 

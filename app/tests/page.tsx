@@ -1,5 +1,6 @@
 import { GroupChoices, isFixedView } from "@/app/board/group-choices";
 import { Link } from "@/app/components/link";
+import { withQuery } from "@/lib/contracts/links";
 import { testsQuery } from "@/lib/contracts/tests";
 import { TEST_KINDS } from "@/lib/domain/failure/test-history";
 import { listTests } from "@/lib/reports/failure/tests";
@@ -19,7 +20,8 @@ export default pageOf(testsQuery.extend(shortPage(50)), async (context, query, v
     <section className="stack">
       <div className="section-head">
         <h1>Failing tests: broken ones first, then by the runs that they cost</h1>
-        <span className="small">
+        <span className="inline small">
+          <Link href={withQuery("/regressions", { group: query.group })}>Tests that got worse</Link>
           <CsvLink path="/tests" query={{ ...scopeOf(view), kind: query.kind, q: query.q, owner: query.owner }} />
         </span>
       </div>

@@ -30,6 +30,8 @@ export function splitSummary(summary: string): [headline: string, rest: string] 
   return [headline, rest.join(" ")];
 }
 
+const NO_REASON = /^No reason given: (.*?)(?: #\w{4})?$/;
+
 /** The title of an outage that nobody has declared: its unusual error, or else what its jobs' names have in common.
  * `errors` are those in the most jobs first. */
 export function outageInWords(
@@ -37,15 +39,21 @@ export function outageInWords(
   errors: readonly { title: string; jobs: number }[],
   everyJob: readonly string[],
 ): string {
-  const error = errors.find(({ title }) => !title.startsWith("No reason given")) ?? errors[0];
-  if (error) return 2 * error.jobs >= jobs.length ? error.title : `In ${error.jobs} of its jobs: ${error.title}`;
+  // A scrap of a dump tells a reader less than the name of the test that failed.
+  const readable = errors.filter(({ title }) => !/[{}]/.test(title));
+  const error = readable.find(({ title }) => !NO_REASON.test(title)) ?? readable[0];
+  if (error) {
+    const title = error.title.replace(NO_REASON, "$1 failed, with no reason given");
+    return 2 * error.jobs >= jobs.length ? title : `In ${error.jobs} of its jobs: ${title}`;
+  }
+  const end = errors[0] ? `, ${errors[0].jobs} of them with ${errors[0].title}` : " at once";
   const having = (word: string, names: readonly string[]) => names.filter((name) => name.split("-").includes(word));
   const word = distinct(jobs.flatMap((job) => job.split("-"))).find(
     (one) => having(one, jobs).length >= 0.8 * jobs.length && 2 * having(one, everyJob).length <= everyJob.length,
   );
-  if (word) return `Jobs with "${word}" in their names failed, with no error in common`;
+  if (word) return `Jobs with "${word}" in their names failed${end}`;
   const [first, second] = jobs.map(jobShortenerOf(everyJob));
-  return `${first}, ${second} and ${plural(jobs.length - 2, "more job")} failed, with no error in common`;
+  return `${first}, ${second} and ${plural(jobs.length - 2, "more job")} failed${end}`;
 }
 
 /** Why issues and fixes may be missing, or `null` if GitHub has told all or is not asked. */
