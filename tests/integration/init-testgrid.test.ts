@@ -31,6 +31,25 @@ async function fixture() {
   };
 }
 
+test("several dashboards become a group each, and those named so block", async () => {
+  const testgrid = await startTestGrid({
+    "master-blocking": { e2e: "bucket/logs/ci-e2e" },
+    "master-non-blocking": { e2e: "bucket/logs/ci-e2e", slow: "bucket/logs/ci-slow" },
+  });
+  vi.stubEnv("FLAKEPROOF_TESTGRID_URL", testgrid.url);
+  onTestFinished(() => void (testgrid.close(), vi.unstubAllEnvs()));
+  const cwd = temporaryFolder();
+  const links = ["master-blocking", "master-non-blocking"].map((name) => `https://testgrid.example/${name}`);
+  await flakeproof(["init", ...links], { cwd, env: { FLAKEPROOF_CONFIG: "", DATABASE_URL: "" } });
+  expect(parseConfig(readFileSync(path.join(cwd, "flakeproof.yaml"), "utf8"), "flakeproof.yaml")).toMatchObject({
+    sources: [{ url: "gs://bucket", jobs: ["ci-e2e", "ci-slow"] }],
+    groups: [
+      { name: "master-blocking", jobs: ["ci-e2e"], blocking: true },
+      { name: "master-non-blocking", jobs: ["ci-e2e", "ci-slow"], blocking: false },
+    ],
+  });
+});
+
 test("init fills in a dashboard's jobs, buckets and tabs, and names the tabs that it leaves out", async () => {
   const { testgrid, init, config } = await fixture();
   const { status, stdout, stderr } = await init(`${LINK}#Summary`);

@@ -1,8 +1,8 @@
 import { distinct } from "@/lib/base/collections";
 import { formatCount, formatShare } from "@/lib/base/format";
-import { shorten } from "@/lib/base/text";
+import { shorten, webUrl } from "@/lib/base/text";
 import { INCOMPLETE_WARNING } from "../words/shared-words";
-import { markdownDocument, markdownTable, markdownText, SYNTHETIC_WARNING } from "./markdown";
+import { markdownDocument, markdownLink, markdownTable, markdownText, SYNTHETIC_WARNING } from "./markdown";
 
 const MOST = { rows: 50, columns: 10, characters: 160, listed: 5 };
 
@@ -14,20 +14,27 @@ const headOf = (key: string) =>
   key[0]!.toUpperCase() + key.slice(1).replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 
 /** A value that fits one cell, or nothing. */
-function cellOf(value: unknown): string {
-  if (typeof value === "string") return markdownText(shorten(value, MOST.characters));
+function cellOf(value: unknown, key = ""): string {
+  const isUrl = /^(url|testgrid|\w+Url)$/.test(key);
+  if (typeof value === "string")
+    return isUrl ? markdownLink("link", webUrl(value) ?? null) : markdownText(shorten(value, MOST.characters));
   if (typeof value === "number") return String(Number.isInteger(value) ? value : Number(value.toPrecision(3)));
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (Array.isArray(value)) {
     if (value.some((one) => typeof one === "object")) return "";
     const rest = value.length > MOST.listed ? `, and ${formatCount(value.length - MOST.listed)} more` : "";
-    return value.slice(0, MOST.listed).map(cellOf).join(", ") + rest;
+    return (
+      value
+        .slice(0, MOST.listed)
+        .map((one) => cellOf(one))
+        .join(", ") + rest
+    );
   }
   if (!isFields(value)) return "";
   if (typeof value.passed === "number" && typeof value.failed === "number")
     return `${formatShare({ passed: value.passed, failed: value.failed })} passed`;
   const pairs = Object.entries(value).filter(([, one]) => typeof one !== "object");
-  return pairs.map(([key, one]) => `${markdownText(key)} ${cellOf(one)}`).join(", ");
+  return pairs.map(([key, one]) => `${markdownText(key)} ${cellOf(one, key)}`).join(", ");
 }
 
 function tableOf(rows: readonly Fields[]): string {
@@ -35,7 +42,7 @@ function tableOf(rows: readonly Fields[]): string {
   const keys = distinct(shown.flatMap(Object.keys))
     .filter((key) => shown.some((row) => cellOf(row[key])))
     .slice(0, MOST.columns);
-  const cells = shown.map((row) => keys.map((key) => cellOf(row[key])));
+  const cells = shown.map((row) => keys.map((key) => cellOf(row[key], key)));
   const rest = rows.length > shown.length && `And ${formatCount(rows.length - shown.length)} more.`;
   return markdownDocument(markdownTable(keys.map(headOf), cells), rest);
 }
@@ -50,7 +57,7 @@ export function dataAsMarkdown(title: string, body: object): string {
   const isSynthetic = synthetic === true || lists.some(({ rows }) => rows.some((row) => row.synthetic === true));
   const blocks = [
     typeof summary === "string" && markdownText(summary),
-    entries.flatMap(([key, value]) => (cellOf(value) ? `- ${headOf(key)}: ${cellOf(value)}` : [])).join("\n"),
+    entries.flatMap(([key, value]) => (cellOf(value) ? `- ${headOf(key)}: ${cellOf(value, key)}` : [])).join("\n"),
     ...lists.map(({ key, rows }) => (key === "items" ? "" : `### ${headOf(key)}\n\n`) + tableOf(rows)),
   ];
   return markdownDocument(

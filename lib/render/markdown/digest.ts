@@ -42,11 +42,11 @@ export function digestAsMarkdown(
   context: Context,
   digest: Digest,
   base: string | undefined,
-  query: { to?: number; group?: string },
+  query: { to?: number; asOf?: number; group?: string },
 ): string {
   const { from, to, jobs, worstErrors, newErrors, shifts, decided } = digest;
   const link = linkerFor(base);
-  const asOf = toIso(query.to ?? context.now);
+  const asOf = toIso(query.to ?? query.asOf ?? context.now);
   const section = (title: string, body: string | false) => `### ${title}\n\n${body || "None."}`;
   const shiftLines = shifts.slice(0, MAX_SHIFTS).map(({ job, labels, at, before, after, commits }) => {
     const rates = `${formatPercent(before.rate!)} (${formatShare(before)}) to ${formatPercent(after.rate!)} (${formatShare(after)})`;

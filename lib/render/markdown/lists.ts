@@ -1,15 +1,20 @@
-import { formatCount, plural } from "@/lib/base/format";
+import { outcomeInWords } from "@/app/components/marks";
+import { formatCount, formatShare, formatTime, plural } from "@/lib/base/format";
 import type { Context } from "@/lib/config/context";
+import type { Page } from "@/lib/contracts/common";
 import type { Errors, ErrorsQuery } from "@/lib/contracts/errors";
 import type { Search } from "@/lib/contracts/explore";
+import type { JobReport } from "@/lib/contracts/jobs";
 import { changePath, errorPath, jobPath, runPath, testPath } from "@/lib/contracts/links";
+import type { RunDetail } from "@/lib/contracts/run-detail";
 import type { TestReport, Tests, TestDetail } from "@/lib/contracts/tests";
 import { unexplainedInWords } from "../words/board-words";
 import { costInWords } from "../words/cost-words";
+import { jobInWords } from "../words/job-words";
 import { markdownList, warningsOf } from "./board";
 import { moreInWords } from "./data";
 import { errorTable } from "./error";
-import { linkerFor, markdownDocument, markdownTable, markdownText } from "./markdown";
+import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText } from "./markdown";
 
 type Base = string | undefined;
 
@@ -85,5 +90,46 @@ export function searchAsMarkdown(_context: Context, found: Search, base: Base): 
       markdownList("Tests", named(found.tests, testPath), 10),
       markdownList("Runs", runs, 10),
     ) || "Nothing matches."
+  );
+}
+
+export function jobsAsMarkdown({ config }: Context, { items, nextCursor }: Page<JobReport>, base: Base): string {
+  const rows = items.map((job) => [
+    linkerFor(base)(job.name, jobPath(job.name)),
+    markdownText(jobInWords(job, config.target).headline) + (job.stale ? ", stale" : ""),
+    job.window.rate === null ? "no runs" : formatShare(job.window),
+  ]);
+  return markdownDocument(
+    "## Jobs, worst first",
+    warningsOf({ synthetic: items.some(({ synthetic }) => synthetic) }),
+    rows.length > 0 ? markdownTable(["Job", "Standing", "Passed:"], rows) : "None.",
+    nextCursor && moreInWords(nextCursor),
+  );
+}
+
+export function runAsMarkdown(_context: Context, run: RunDetail, base: Base): string {
+  const link = linkerFor(base);
+  const { job, buildId, url, errors, tests, lastPass } = run;
+  const failed = tests.filter(({ status }) => status !== "passed");
+  return markdownDocument(
+    `## ${link(`${job} ${buildId}`, runPath(job, buildId))}`,
+    warningsOf(run),
+    [
+      `**${outcomeInWords(run)}**, started on ${formatTime(run.at)}.`,
+      lastPass && markdownText(lastPass.summary),
+      url && `${markdownLink("Its logs", url)}.`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+    markdownList(
+      "Errors, likeliest root first",
+      errors.map(({ id, title }) => link(title, errorPath(id))),
+      10,
+    ),
+    markdownList(
+      "Tests",
+      failed.map(({ id, name, status }) => `${link(name, testPath(id))}: ${status}`),
+      10,
+    ),
   );
 }

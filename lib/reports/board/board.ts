@@ -109,10 +109,12 @@ export async function reportBoard(context: Context, scope: Scope, namedRows = 0)
   const countJobs = (rows: readonly SeriesRow[]) => new Set(rows.map(({ job }) => job)).size;
   const stoppedTests = await listStoppedTests(history);
   const regressions = await reportRegressions(context, scope);
+  // That required presubmits pass is no headline, unless the config says what blocks.
+  const leadsWithBlocking = [...context.config.groups, ...failing].some(({ blocking }) => blocking);
   const jobs = {
     running: countJobs(scope.live),
     stored: countJobs(scope.series),
-    blocking: countJobs(scope.live.filter(({ isBlocking }) => isBlocking)),
+    blocking: leadsWithBlocking ? countJobs(scope.live.filter(({ isBlocking }) => isBlocking)) : 0,
   };
   const board: Board = {
     failing,

@@ -3,7 +3,7 @@ import { groupMatcher } from "@/lib/config/groups";
 import type { Digest, DigestQuery } from "@/lib/contracts/pasting";
 import { loadHistory } from "@/lib/history";
 import { SIDE_REACH } from "@/lib/judge/verdict/split";
-import { DAY, toIso } from "@/lib/base/time";
+import { DAY, MINUTE, toIso } from "@/lib/base/time";
 import { isReliable } from "@/lib/stats/counts";
 import { outagesOf } from "@/lib/answers/surroundings";
 import { findVerdicts } from "@/lib/answers/verdicts";
@@ -26,7 +26,8 @@ const RANKED = 1000;
 /** What a team should hear about a week. By default it ends with the newest run, like every window. */
 export async function getDigest(context: Context, { days, group, ...query }: DigestQuery): Promise<Digest> {
   const allJobs = await jobsInScope(context, { group });
-  const end = query.to ?? query.asOf;
+  // A copy that is made now is pinned to now, for which the answers are stored.
+  const end = query.to ?? ((query.asOf ?? Infinity) < context.now - MINUTE ? query.asOf : undefined);
   const to =
     query.to ??
     ((await loadHistory(context, allJobs, { from: 0, to: query.asOf })).newestStart() || (end ?? context.now));

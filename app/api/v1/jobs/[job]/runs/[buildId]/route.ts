@@ -1,7 +1,9 @@
 import { readRoute } from "@/app/api/read-route";
+import { runAsMarkdown } from "@/lib/render/markdown/lists";
 import { getRunAnswer } from "@/lib/reports/job/run-answer";
 
 export const GET = readRoute("/jobs/{job}/runs/{buildId}", getRunAnswer, {
+  markdown: runAsMarkdown,
   csv: ({ job, buildId, synthetic, tests }) =>
     tests.map(({ suite, source, sourceUrl, ...test }) => ({
       job,
