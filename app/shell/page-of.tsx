@@ -1,5 +1,4 @@
 import type { Metadata } from "next";
-import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import type { z } from "zod";
 import { shorten } from "@/lib/base/text";
@@ -9,6 +8,7 @@ import { withQuery, type Query } from "@/lib/contracts/links";
 import { isProblem } from "@/lib/base/problem";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";
 import { PlainLink } from "../components/link";
+import { showMissing } from "./missing";
 import { FILTERS, NoMatch } from "./no-match";
 
 type Fields = Record<string, string | string[] | undefined>;
@@ -86,7 +86,7 @@ export function pageOf<Schema extends z.ZodObject>(
       const unfiltered = Object.fromEntries(Object.entries(typed).filter(([name]) => !filters.includes(name)));
       if (filters.length > 0 && "from" in schema.shape && (await show(unfiltered).catch(() => null)))
         return <NoMatch view={view} hasJob={hasJobFilter} message={error.message} />;
-      if (error.code === "not-found") notFound();
+      if (error.code === "not-found") return showMissing(error.message, inPath);
       return <ProblemPanel isInLink={error.code === "bad-input"} message={error.message} />;
     }
   };
