@@ -1,4 +1,3 @@
-import { outcomeInWords } from "@/app/components/marks";
 import { formatCount, formatShare, formatTime, plural } from "@/lib/base/format";
 import type { Context } from "@/lib/config/context";
 import type { Page } from "@/lib/contracts/common";
@@ -115,7 +114,7 @@ export function runAsMarkdown(_context: Context, run: RunDetail, base: Base): st
     `## ${link(`${job} ${buildId}`, runPath(job, buildId))}`,
     warningsOf(run),
     [
-      `**${outcomeInWords(run)}**, started on ${formatTime(run.at)}.`,
+      `Its outcome is **${run.outcome}**. It started on ${formatTime(run.at)}.`,
       lastPass && markdownText(lastPass.summary),
       url && `${markdownLink("Its logs", url)}.`,
     ]
