@@ -36,7 +36,10 @@ test("a page that is not found says why, and where to go", async ({ page, projec
     ["/jobs/e2e/runs/2", "A new run appears with the next sync."],
     ["/branches/mian", 'Did you mean "main"?'],
   ]) {
-    expect((await page.goto(server + address)).status()).toBe(404);
+    const response = await page.goto(server + address);
+    expect(response.status()).toBe(404);
+    // The reason is in the HTML, so it needs no script.
+    expect(await response.text()).toMatch(/<h1>Not found<\/h1><p>[^<]+(next sync|Did you mean)/);
     await expect(page.locator("main")).toContainText(reason);
   }
 });
