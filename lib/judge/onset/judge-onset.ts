@@ -10,6 +10,9 @@ import { byBranch, bySeries, findStretch, tally, whileItLasted, type Stretch, ty
 import { weighCauses } from "./weigh";
 
 const NAMED_FROM = 0.9;
+/** A PR's own runs come just before its merge, so an outside cause that began then hits them too. At 90%, such PRs were
+ * most of those that bench/onsets.ts named wrongly. */
+const NAMED_WITH_OWN_HITS = 0.97;
 const CLEARED_UP_TO = 0.05;
 const MOST_SUSPECTS = 10;
 /** The suspects are the fewest changes that hold this much of the changes' share. */
@@ -88,7 +91,7 @@ export function judgeOnset(onsetCase: OnsetCase): OnsetJudgement | null {
       .sort((a, b) => b.chance - a.chance || touches(b) - touches(a));
     let [suspectCount, held] = [0, 0];
     while (suspectCount < ranked.length && held < SUSPECTS_HOLD * chances.pulls) held += ranked[suspectCount++]!.chance;
-    const kind = kindOf(chances, ranked[0]?.chance ?? 0, suspectCount);
+    const kind = kindOf(chances, ranked[0], suspectCount);
     const listed = chances.pulls <= CLEARED_UP_TO ? 0 : kind === "pull" ? 1 : Math.min(suspectCount, MOST_SUSPECTS);
     const isWorthNaming = ({ chance }: Weighed) => kind !== "unknown" || chance >= NAMED_AMONG_MANY;
     const suspects = ranked
@@ -106,8 +109,13 @@ export function judgeOnset(onsetCase: OnsetCase): OnsetJudgement | null {
   return { ...facts, ...weighed, obstacle: weighed.kind === "unknown" ? "too-many" : null, lanes };
 }
 
-function kindOf(chances: NonNullable<OnsetJudgement["chances"]>, likeliest: number, suspects: number): OnsetKind {
-  if (likeliest >= NAMED_FROM) return "pull";
+function kindOf(
+  chances: NonNullable<OnsetJudgement["chances"]>,
+  likeliest: Weighed | undefined,
+  suspects: number,
+): OnsetKind {
+  const hasOwnHits = likeliest?.exposure.ownTrials(likeliest.candidate).some(({ isHit }) => isHit);
+  if (likeliest && likeliest.chance >= (hasOwnHits ? NAMED_WITH_OWN_HITS : NAMED_FROM)) return "pull";
   if (chances.pulls <= CLEARED_UP_TO) return chances.outside >= chances.longStanding ? "outside" : "long-standing";
   return suspects <= MOST_SUSPECTS ? "suspects" : "unknown";
 }

@@ -36,7 +36,7 @@ export function onsetHeadline({ kind, isReturn, suspects, chances }: OnsetJudgem
     case "suspects":
       return chances!.pulls < 0.5
         ? `Perhaps ${started} by ${listOf([...names, ...more], "disjunction")}, but more likely by no commit here.`
-        : `It was ${started} by ${listOf([...names, ...more], "disjunction")}, or by something outside the repo.`;
+        : `Likely ${started} by ${listOf([...names, ...more], "disjunction")}, or by something outside the repo.`;
     case "outside":
       return `No commit here ${startedIt}: look outside the repo.`;
     case "long-standing":
