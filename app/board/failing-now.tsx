@@ -6,7 +6,7 @@ import type { Home } from "@/lib/reports/board/home";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
 import { Strip } from "../components/strip";
-import type { View } from "../shell/page-of";
+import type { View } from "../shell/view";
 import { ErrorLink, IssueCell, Sign, StateSign } from "./error-cells";
 import { BlockingTag } from "./group-choices";
 import type { Namer } from "./job-names";

@@ -1,4 +1,4 @@
-import type { View } from "@/app/shell/page-of";
+import type { View } from "@/app/shell/view";
 import type { Config } from "@/lib/config";
 import { isStatic } from "@/lib/contracts/site/site";
 import { Choices } from "./choices";

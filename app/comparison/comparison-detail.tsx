@@ -8,7 +8,7 @@ import { total } from "@/lib/stats/counts";
 import { Fold } from "../components/fold";
 import { PickableRuns } from "../components/run-table";
 import { CsvLink, Pager, Tabs } from "../components/section";
-import type { View } from "../shell/page-of";
+import type { View } from "../shell/view";
 import { Explanation } from "./explanation";
 
 const PLACING_WORDS: Record<JobComparison["placedBy"], string> = {

@@ -1,5 +1,5 @@
 import type { ComponentProps } from "react";
-import type { View } from "../shell/page-of";
+import type { View } from "../shell/view";
 
 type Props = { view: View; name: string; label: string } & ComponentProps<"input">;
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Query } from "@/lib/contracts/links";
 import { isStatic } from "@/lib/contracts/site/site";
-import type { View } from "../shell/page-of";
+import type { View } from "../shell/view";
 import { Field, KeptField, RangeFields } from "./fields";
 import { Link } from "./link";
 import { QueryForm } from "./query-form";

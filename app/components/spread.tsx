@@ -6,7 +6,7 @@ import type { Moment } from "@/lib/contracts/timeline";
 import { formatCount, plural } from "@/lib/base/format";
 import { jobPath, pullPath, runPath } from "@/lib/contracts/links";
 import { SpreadChart } from "../charts/spread-chart";
-import type { View } from "../shell/page-of";
+import type { View } from "../shell/view";
 import { Link, Outside } from "./link";
 import { namerOf } from "./long-names";
 import { PickableRuns } from "./run-table";

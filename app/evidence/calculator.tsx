@@ -15,7 +15,7 @@ import { Section } from "../components/section";
 import { Table } from "../components/table";
 import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "../components/verdict";
 import { useStaticQuery } from "../shell/navigation";
-import type { View } from "../shell/page-of";
+import type { View } from "../shell/view";
 
 /** It runs in the browser too, so that a static site has it. `target` is the pass rate that counts as reliable. */
 export function Calculator({ target, fields }: { target: number; fields: View["fields"] }) {

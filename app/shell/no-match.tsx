@@ -1,7 +1,7 @@
 import { Field, RangeFields } from "../components/fields";
 import { Link } from "../components/link";
 import { QueryForm } from "../components/query-form";
-import type { View } from "./page-of";
+import type { View } from "./view";
 
 /** The fields that people fill in to narrow a page. */
 export const FILTERS = ["job", "from", "to", "at", "rows", "columns"];

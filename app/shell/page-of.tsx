@@ -9,6 +9,7 @@ import { isProblem } from "@/lib/base/problem";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";
 import { PlainLink } from "../components/link";
 import { showMissing } from "./missing";
+import type { View } from "./view";
 import { FILTERS, NoMatch } from "./no-match";
 
 type Fields = Record<string, string | string[] | undefined>;
@@ -16,15 +17,6 @@ type Fields = Record<string, string | string[] | undefined>;
 export interface PageProps {
   params: Promise<Record<string, string>>;
   searchParams: Promise<Fields>;
-}
-
-/** The address of the page that is showing, from which its links are made. */
-export interface View {
-  /** The query string's fields, as typed, but for part of a job's name, which has become the glob that the API takes. */
-  fields: Record<string, string | undefined>;
-  typedJob?: string;
-  /** This view with some fields changed. It starts on its list's first page again. */
-  href(changes?: Query, section?: string): string;
 }
 
 /** Unlike route handlers and metadata, pages get their path's parameters still encoded. */

@@ -1,7 +1,7 @@
 import { isFixedView } from "@/app/board/group-choices";
 import { Link } from "@/app/components/link";
 import { Table } from "@/app/components/table";
-import type { View } from "@/app/shell/page-of";
+import type { View } from "@/app/shell/view";
 import { formatCount } from "@/lib/base/format";
 import type { Tests } from "@/lib/contracts/tests";
 

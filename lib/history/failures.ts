@@ -3,7 +3,7 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import { Numbering } from "@/lib/base/numbering";
 import { HOUR } from "@/lib/base/time";
 import { failureAt, failureFrom, NONE, SAME_RUN, type PlacedFailure, type Span } from "./columns";
-import type { Slice, Sliced } from "./run-lists";
+import type { Slice, Sliced } from "./slice";
 
 /** The failures of one error or test in one span, oldest first. There is at least one. */
 export interface SpanFailures {

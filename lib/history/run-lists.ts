@@ -1,17 +1,7 @@
 import { bisect } from "@/lib/domain/run/presence";
 import type { Span } from "./columns";
 import type { SpanFailures } from "./failures";
-
-/** The part of a ranked list that is wanted. */
-export interface Slice {
-  offset: number;
-  limit: number;
-}
-
-export interface Sliced<Item> {
-  items: Item[];
-  hasMore: boolean;
-}
+import type { Slice, Sliced } from "./slice";
 
 export interface RunOfJob {
   job: string;

@@ -26,7 +26,8 @@ import {
   tally,
 } from "./failures";
 import type { SpanFailures, Tally } from "./failures";
-import type { RunOfJob, Slice, Sliced } from "./run-lists";
+import type { RunOfJob } from "./run-lists";
+import type { Slice, Sliced } from "./slice";
 import { spreadOf, type Chances } from "./spread";
 
 const MAX_ERRORS = 100;

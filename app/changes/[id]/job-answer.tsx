@@ -3,7 +3,7 @@ import { JobEvidence } from "@/app/comparison/job-evidence";
 import { Link } from "@/app/components/link";
 import { Facts } from "@/app/components/section";
 import { BeforeAndAfter, VerdictNotes } from "@/app/components/verdict";
-import type { View } from "@/app/shell/page-of";
+import type { View } from "@/app/shell/view";
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import { jobPath, runPath } from "@/lib/contracts/links";

@@ -4,7 +4,7 @@ import { HowSure } from "@/app/comparison/how-sure";
 import { JobEvidence } from "@/app/comparison/job-evidence";
 import { CsvLink } from "@/app/components/section";
 import { BeforeAndAfter, VerdictNotes, VerdictSentence } from "@/app/components/verdict";
-import type { View } from "@/app/shell/page-of";
+import type { View } from "@/app/shell/view";
 import { AsOfNote } from "@/app/components/page-head";
 import { Time } from "@/app/components/time";
 import { parseTime } from "@/lib/base/time";

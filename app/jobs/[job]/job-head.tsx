@@ -4,7 +4,7 @@ import { Link, Outside, PlainLink } from "@/app/components/link";
 import { QueryForm } from "@/app/components/query-form";
 import { PageHead } from "@/app/components/page-head";
 import { Time } from "@/app/components/time";
-import type { View } from "@/app/shell/page-of";
+import type { View } from "@/app/shell/view";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { plural } from "@/lib/base/format";
 import { changePath, jobPath } from "@/lib/contracts/links";

@@ -7,7 +7,7 @@ import { Link } from "@/app/components/link";
 import { PickableRuns } from "@/app/components/run-table";
 import { CsvLink, IncompleteNote, Pager, Section, Tabs } from "@/app/components/section";
 import { standingApart, VariantTables } from "@/app/components/variant-tables";
-import type { View } from "@/app/shell/page-of";
+import type { View } from "@/app/shell/view";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { formatCount, formatInterval } from "@/lib/base/format";
 import { jobAnswer } from "@/lib/render/words/job-answer";

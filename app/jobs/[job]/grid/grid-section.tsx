@@ -2,7 +2,7 @@ import { Choices } from "@/app/board/choices";
 import { KINDS } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
 import { CsvLink, Section } from "@/app/components/section";
-import type { View } from "@/app/shell/page-of";
+import type { View } from "@/app/shell/view";
 import { formatCount, plural } from "@/lib/base/format";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { isStatic } from "@/lib/contracts/site/site";
