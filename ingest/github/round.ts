@@ -1,5 +1,5 @@
 import { HOUR, SECOND } from "@/lib/base/time";
-import { changeRequestLog } from "@/lib/db/github/readings";
+import { changeRequestLog, findReposElsewhere } from "@/lib/db/github/readings";
 import {
   connectGitHub,
   githubProblem,
@@ -40,6 +40,7 @@ export class Round {
   private readonly refusingToken = new Set<string>();
   private readonly anonymous = connectGitHub({ patient: false, anonymous: true });
   private readonly withToken: GitHub;
+  private elsewhere?: Promise<Set<string>>;
 
   constructor(private readonly quota: Quota) {
     this.withToken = connectGitHub({ patient: false, quota });
@@ -55,6 +56,12 @@ export class Round {
     const key = repo.toLowerCase();
     const failures = this.failuresIn.get(key) ?? 0;
     if (failures >= MOST_FAILURES) return undefined;
+    // GitHub may have a stranger's repo of that name, and must not learn a private project's commits.
+    if ((await (this.elsewhere ??= findReposElsewhere())).has(key)) {
+      this.warn(key, `${repo} is not on GitHub, so ${what} cannot be looked up. Give its changes a mergedAt.`);
+      this.failuresIn.set(key, MOST_FAILURES);
+      return undefined;
+    }
     const isRefused = this.refusingToken.has(repoParts(key).owner);
     const hasToken = isSignedIn() && !isRefused;
     if (!(hasToken ? this.takeWithToken(urgency) : await this.takeWithout(urgency))) {

@@ -70,12 +70,13 @@ export class ActionsProject implements Project<WorkflowRun> {
 
   async listAttempts(run: WorkflowRun): Promise<Attempt[]> {
     const repo = await this.open();
-    const jobs = jobsThatRan(await this.listJobs(run));
+    const listed = await this.listJobs(run);
+    const jobs = jobsThatRan(listed);
     const [findTested, readTests] = [once(() => repo.findTested(run)), repo.testsOf(run.id, jobs)];
     const runUrl = `${this.url}/actions/runs/${run.id}`;
     const { host } = new URL(this.url);
     return jobs.map((job) => ({
-      ...splitName(job.name),
+      ...legOf(job, listed),
       workflow: run.workflow,
       names: [job.name],
       buildId: String(job.id),
@@ -104,4 +105,12 @@ export class ActionsProject implements Project<WorkflowRun> {
         jobs.push(...((await list(`/attempts/${attempt}`)) ?? []));
     return jobs ?? [];
   }
+}
+
+/** A job's name may leave out one of its matrix's axes. Legs of one name are then told apart by their order. */
+function legOf(job: ListedJob, listed: readonly ListedJob[]): Pick<Attempt, "job" | "labels"> {
+  const leg = splitName(job.name);
+  const twins = listed.filter(({ name, run_attempt }) => name === job.name && run_attempt === job.run_attempt);
+  const place = twins.filter(({ id }) => id < job.id).length + 1;
+  return twins.length > 1 ? { ...leg, labels: { ...leg.labels, twin: String(place) } } : leg;
 }

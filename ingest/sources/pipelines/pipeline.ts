@@ -32,6 +32,8 @@ export interface Attempt {
   names: string[];
   buildId: string;
   startedAt: number;
+  /** The start of its job's first try in this pipeline. A retry tests that same code, however much later it comes. */
+  firstTriedAt?: number;
   finishedAt: number | null;
   /** Reading may correct it. */
   result: Result | null;

@@ -32,7 +32,9 @@ export async function readAttempt(
   if (result === "failed") run.tests = withLogBehindWrapper(junit.tests, log);
   const isWhole = result !== "failed" || testsSayWhy(junit.tests) || ending.log !== undefined;
   return {
-    ...{ job, buildId, origin: "api", at: startedAt, batch: [], context: null, synthetic: false },
+    ...{ job, buildId, origin: "api", batch: [], context: null, synthetic: false },
+    // A run with no result is lost a day after this time, so one that is going keeps its own.
+    at: isOver ? (attempt.firstTriedAt ?? startedAt) : startedAt,
     ...{ labels, required, rerunCommand, description, url },
     ...tested,
     ...run,

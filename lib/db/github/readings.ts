@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/base/collections";
 import { maskSecrets } from "@/lib/base/mask";
 import { database, writeTransaction } from "../client";
 import { readSetting, writeSetting } from "../settings";
@@ -66,4 +67,18 @@ export async function hasRunsOnGitHub(jobIds: readonly number[]): Promise<boolea
   return (
     (await db.run.findFirst({ where: { jobId: { in: jobIds.slice(0, 500) }, OR }, select: { id: true } })) !== null
   );
+}
+
+/** In lower case, the repos whose runs were pulled from another host than GitHub. */
+export async function findReposElsewhere(): Promise<Set<string>> {
+  const db = await database();
+  const jobs = await db.job.findMany({ where: { repo: { not: null } }, select: { id: true, repo: true } });
+  const elsewhere = new Set<string>();
+  for (const [repo, own] of groupBy(jobs, (job) => job.repo!.toLowerCase())) {
+    const ids = own.slice(0, 500).map(({ id }) => id);
+    if (await hasRunsOnGitHub(ids)) continue;
+    if (await db.run.findFirst({ where: { jobId: { in: ids }, origin: "api" }, select: { id: true } }))
+      elsewhere.add(repo);
+  }
+  return elsewhere;
 }

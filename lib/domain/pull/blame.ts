@@ -73,7 +73,11 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
   // A job may merge something else too. If the branch's own runs conflict, no rebase will help.
   if (isConflict(id) && !record.isOnBranch && !streak?.isOnBranch) return { cause: "likely-this-pr", why: "conflict" };
   const isCompiler = isCompilers(id);
-  const isFlake = !isCompiler && record.proofs > 0 && record.curedPulls <= CURES_PER_PROOF * record.proofs;
+  const isFlake =
+    !isCompiler &&
+    record.proofs > 0 &&
+    (record.isSeen || !record.proven.every(isOwn)) &&
+    record.curedPulls <= CURES_PER_PROOF * record.proofs;
   const runs = history.reached.get(home)!;
   const inRow = failuresAround(runs.filter(isOwn), failure.at).failures;
   const times = inRow.length;
@@ -84,7 +88,7 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
   if (streak) {
     const limit = isFlake || (isCuredByPushes && !streak.isOnBranch) ? VERY_UNLIKELY : UNLIKELY;
     // A compiler gives the same answer every time, so one failure of the branch itself is enough.
-    if ((streak.independent > 1 && streak.chance < limit) || (isCompiler && streak.isOnBranch))
+    if (streak.isOnBase && ((streak.independent > 1 && streak.chance < limit) || (isCompiler && streak.isOnBranch)))
       return { cause: "broken-for-everyone", ...streak };
   }
   if (hasPassedSince(failure, home)) return { cause: "known-flake", why: "passed-since" };

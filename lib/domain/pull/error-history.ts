@@ -2,7 +2,7 @@ import type { RunFailure } from "../run/history";
 import type { Run } from "../run/run";
 
 /** A passed or failed run. */
-export interface CountedRun extends Pick<Run, "at" | "outcome" | "commit"> {
+export interface CountedRun extends Pick<Run, "at" | "outcome" | "commit" | "branch"> {
   /** The errors that failed it. */
   errors: readonly string[];
   failures: readonly RunFailure[];

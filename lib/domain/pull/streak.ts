@@ -24,6 +24,8 @@ export interface SharedStreak {
   since: number;
   /** A periodic or a postsubmit is among them, so no PR's mistake explains it. */
   isOnBranch: boolean;
+  /** Some of it is on this PR's own branch. A cherry-pick may carry to its branch what has broken only another. */
+  isOnBase: boolean;
   hasEnded: boolean;
 }
 
@@ -71,6 +73,7 @@ export function findSharedStreak(failure: CountedRun, home: Series, history: Err
     chance,
     since: failures[0]!.at,
     isOnBranch: failures.some(({ owner }) => owner === BRANCH),
+    isOnBase: failures.some(({ branch }) => !branch || !failure.branch || branch === failure.branch),
     hasEnded: hasEnded(failure, home, history, parts),
   };
 }

@@ -40,8 +40,11 @@ export function findCandidates(commits: readonly Commit[], from: number): Candid
     const bare = title.replace(BRANCH_PREFIX, "");
     const picked = targetsOf(change, "picks", bare === title ? undefined : bare);
     const roots = rootsOf(picked);
-    originals.set(change, roots.length > 0 ? roots : [change]);
-    const reverted = rootsOf(targetsOf(change, "reverts", /^Revert "(.+)"$/.exec(bare)?.[1]));
+    const targets = targetsOf(change, "reverts", /^Revert "(.+)"$/.exec(bare)?.[1]);
+    // To revert a revert is to land its change again.
+    const relanded = distinct(targets.flatMap((one) => undone.get(one) ?? []));
+    originals.set(change, relanded.length > 0 ? relanded : roots.length > 0 ? roots : [change]);
+    const reverted = relanded.length > 0 ? [] : rootsOf(targets);
     undone.set(change, distinct([...reverted, ...picked.flatMap((one) => undone.get(one) ?? [])]));
   }
 

@@ -118,13 +118,15 @@ export class Exposure {
 
   /** The runs that hold a candidate and not its revert, or that ran on it before it merged. */
   count(candidate: Candidate): Tally {
-    const outermost = (commits: Commit[]) =>
-      commits.filter((commit) => !commits.some((other) => other !== commit && this.isAfter(commit, other)));
-    const carriers = outermost([candidate.own, ...candidate.picks].flat());
-    const reverts = outermost(candidate.reverts.filter((revert) => carriers.some((one) => this.isAfter(revert, one))));
+    const carriers = [candidate.own, ...candidate.picks].flat();
+    const startOf = ({ sha }: Commit) => this.descents.get(sha)!.start;
+    const marks = [...new Set([...carriers, ...candidate.reverts])].sort((a, b) => startOf(a) - startOf(b));
     const sum = tally([...new Set(this.ownTrials(candidate))]);
-    for (const commit of [...carriers, ...reverts]) {
-      const [{ start, end }, sign] = [this.descents.get(commit.sha)!, reverts.includes(commit) ? -1 : 1];
+    // A mark adds the runs below it if it brings the change in, and takes them away if it takes the change out.
+    for (const commit of marks) {
+      const above = marks.findLast((other) => other !== commit && this.isAfter(commit, other));
+      const sign = Number(carriers.includes(commit)) - Number(above !== undefined && carriers.includes(above));
+      const { start, end } = this.descents.get(commit.sha)!;
       sum.hits += sign * (this.totals[end]!.hits - this.totals[start]!.hits);
       sum.clean += sign * (this.totals[end]!.clean - this.totals[start]!.clean);
     }

@@ -102,6 +102,12 @@ export function judgeOnset(onsetCase: OnsetCase): OnsetJudgement | null {
   }
 
   let weighed = weigh(placed);
+  // Each branch may have been broken by a change of its own, such as a backport that is not known as one. So unless one
+  // commit both passed and failed, the first branch to have the error must clear the repo by itself.
+  if (weighed.kind === "outside" && facts.sameCommit.length === 0) {
+    const own = byBranch(placed).find((some) => some.some(({ run }) => run.id === facts.firstHit.runId))!;
+    if (!obstacleOf({ ...stretch, trials: own })) weighed = weigh(own);
+  }
   // The runs since the error ended do tell of its cause, if a suspect's revert is what ended it.
   if (weighed.suspects.some(({ revert }) => revert?.confirms))
     weighed = weigh(trials.filter((one) => isPlaced.has(one)));
@@ -129,13 +135,14 @@ function exposuresOf(trials: readonly Trial[], graphs: OnsetCase["graphs"], from
   );
 }
 
-/** A revision that never merged may have a fault of its own, so its retests must not pass for more hits. */
+/** A revision that never merged may have a fault of its own, so its retests must not pass for more hits. And one that
+ * merged may clash with what merged beside it, so its passes on an older base count once too. */
 function withoutRetests(trials: readonly Trial[], whole: Exposures, candidates: Map<string | null, Candidate[]>) {
   const merged = new Set([...whole].flatMap(([repo, one]) => candidates.get(repo)!.flatMap((c) => one.ownTrials(c))));
   const seen = new Set<string>();
   return trials.filter((trial) => {
-    if (!trial.isHit || trial.run.pull === null || merged.has(trial)) return true;
-    const key = `${trial.repo} ${trial.run.pull}`;
+    if (trial.run.pull === null || trial.isHit === merged.has(trial)) return true;
+    const key = `${trial.repo} ${trial.run.pull} ${trial.isHit}`;
     return !seen.has(key) && Boolean(seen.add(key));
   });
 }

@@ -68,7 +68,10 @@ export function findStretch(errorId: string, jobs: readonly JobHistory[], return
       });
     })
     .sort((a, b) => a.at - b.at || oldestFirst(a.run, b.run));
-  const later = returnedAt === null ? null : afterAbsence(all, returnedAt);
+  // An error that was absent for so long has begun anew, whether or not a fix is known.
+  const times = all.flatMap(({ at, isHit }) => (isHit ? at : []));
+  const back = Math.max(returnedAt ?? 0, times.findLast((at, i) => at - (times[i - 1] ?? at) > ONSET_REACH) ?? 0);
+  const later = back === 0 ? null : afterAbsence(all, back);
   const trials = later ?? all;
   const hits = trials.filter(({ isHit }) => isHit);
   if (hits.length === 0) return null;

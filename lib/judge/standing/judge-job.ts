@@ -5,6 +5,7 @@ import { countOutcomes, isCounted, type Result } from "@/lib/domain/run/run";
 import type { Counts } from "@/lib/stats/counts";
 import { silentAfter } from "../silence";
 import { isInOutage, judgeRate, type DeclaredOutage, type RateJudgement } from "./rate";
+import { isProwPeriodic } from "../verdict/choose-series";
 import { seriesOf, type Series } from "./series";
 import { findBranchStreaks, findPullStreaks, SEVERAL_PULLS, type MergeTester, type Streaks } from "./streaks";
 
@@ -50,7 +51,8 @@ export interface JobCase {
 export function judgeJob({ job, target, outages, hasMerged }: JobCase): JobJudgement {
   const all = seriesOf(job);
   const from = (job.runs.at(-1)?.at ?? 0) - DEFAULT_WINDOW;
-  const scheduled = job.type === "periodic" ? all.filter(({ isOfPulls }) => !isOfPulls) : [];
+  const scheduled =
+    job.type === "periodic" && job.runs.some(isProwPeriodic) ? all.filter(({ isOfPulls }) => !isOfPulls) : [];
   const lastStart = Math.max(0, ...scheduled.map(({ branch }) => job.runs.find((run) => run.branch === branch)!.at));
   const newestBranch = scheduled.toSorted((a, b) => a.runs.at(-1)!.at - b.runs.at(-1)!.at).at(-1)?.branch ?? null;
 
@@ -74,7 +76,7 @@ export function judgeJob({ job, target, outages, hasMerged }: JobCase): JobJudge
       lastPassAt: counted.findLast(({ outcome }) => outcome === "passed")?.at ?? null,
       latestRunId: (counted.at(-1) ?? last).id,
       ...(name.isOfPulls ? findPullStreaks(counted, hasMerged) : findBranchStreaks(counted)),
-      silentAfter: silentAfter(name.isOfPulls ? "presubmit" : job.type, [
+      silentAfter: silentAfter(name.isOfPulls ? "presubmit" : (last.type ?? job.type), [
         ...earlier.sort((a, b) => a.at - b.at),
         ...runs,
       ]),

@@ -29,6 +29,7 @@ export const LEFT_OUT_REASONS = [
   "outage",
   "baseline",
   "earlier-revision",
+  "older-pull",
 ] as const;
 
 export type Reason = (typeof COUNTED_REASONS)[number] | (typeof LEFT_OUT_REASONS)[number];
@@ -87,6 +88,7 @@ export function placeRuns(allRuns: readonly HistoryRun[], split: Split, subject:
     if (againstBaseline) for (const entry of placed) entry.countsAs = againstBaseline(entry.run);
   }
   if (subject && mergedAt !== null) leaveOutDrafts(placed);
+  leaveOutOlderPulls(placed);
 
   const others = (split.otherChanges ?? []).filter(
     ({ at, branch }) =>
@@ -161,6 +163,14 @@ function leaveOutDrafts(placed: readonly PlacedRun[]): void {
   const heads = [...new Set(own.map(({ run }) => run.head))].slice(0, -1);
   const last = heads.findLastIndex((head) => own.some(({ run, countsAs }) => run.head === head && countsAs === "hit"));
   leaveOut(own, "earlier-revision", ({ run }) => heads.slice(0, last + 1).includes(run.head));
+}
+
+/** Some CI systems test a PR's head as it is, without its base. One that was opened before the change may still lack it. */
+export function leaveOutOlderPulls(placed: readonly PlacedRun[]): void {
+  const newest = placed.reduce((most, { side, run }) => Math.max(most, (side === "before" && run.pull) || 0), 0);
+  const mayLackIt = ({ run: { origin, commit, pull } }: PlacedRun) =>
+    origin === "api" && commit === null && pull !== null && pull <= newest;
+  leaveOut(placed, "older-pull", (entry) => entry.reason === "started-after" && mayLackIt(entry));
 }
 
 /** The side before reaches 90 days from its own run that is nearest to the change. */

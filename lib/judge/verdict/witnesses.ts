@@ -2,7 +2,7 @@ import { groupBy } from "@/lib/base/collections";
 import type { JobHistory } from "@/lib/domain/run/history";
 import { wasKnownBy } from "@/lib/domain/run/run";
 import { counterOf, type Subject } from "./counts-as";
-import { placeRun, type PlacedRun } from "./placement";
+import { leaveOutOlderPulls, placeRun, type PlacedRun } from "./placement";
 import { onJobsBranch, type JobCase, type Seat } from "./seats";
 import { testsPull, type Split } from "./split";
 
@@ -39,9 +39,9 @@ export function findWitnesses(
       const isOwn = (own!.branch ?? branch) === (branch ?? own!.branch);
       const landing = backports.find((backport) => backport.branch === branch) ?? (isOwn ? own : undefined);
       const split = { ...(landing ?? { at: null, to }), outages };
-      const runs = series
-        .flatMap((run) => (testsPull(run, split) ? [] : placeRun(run, false, split, counter)))
-        .filter(({ included }) => included);
+      const placed = series.flatMap((run) => (testsPull(run, split) ? [] : placeRun(run, false, split, counter)));
+      leaveOutOlderPulls(placed);
+      const runs = placed.filter(({ included }) => included);
       return runs.some(({ countsAs }) => countsAs === "hit") ? { job, branch, landing, runs } : [];
     });
   });

@@ -106,7 +106,7 @@ export function reasonsInWords({ exposed, others, own, picks, touches, revert }:
   return [
     `It hit ${hitsOf(exposed)} with this change, and ${hitsOf(others)} without.`,
     own.hits > 0 && `It hit this PR's own runs before the merge: ${hitsOf(own)}.`,
-    own.hits === 0 && own.clean > 0 && `This PR's own ${plural(own.clean, "run")} did not have it.`,
+    own.hits === 0 && own.clean > 0 && "This PR's own runs did not have it.",
     ...picks.map(
       (pick) =>
         pick.brought && `It reached ${pick.branch ?? "another branch"} with the cherry-pick, ${nameOfMerge(pick)}.`,

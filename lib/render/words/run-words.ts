@@ -40,6 +40,7 @@ export const REASON_WORDS: Record<Reason, string> = {
   shift: "Beyond a shift in the rate",
   baseline: "The recorded baseline stands in for it",
   "earlier-revision": "On a revision that was pushed over",
+  "older-pull": "On an older PR's head, which may lack the change",
   outage: "In a declared outage",
   "no-result": "Neither passed nor failed",
 };

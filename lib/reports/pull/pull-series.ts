@@ -66,6 +66,7 @@ function toCountedRun(run: HistoryRun, owner: string, isInOutage: boolean): Stor
     at,
     outcome,
     commit,
+    branch: run.branch,
     owner,
     errors,
     failures,

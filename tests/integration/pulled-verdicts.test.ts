@@ -1,0 +1,93 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { runRound } from "@/ingest/work/rounds";
+import { toIso } from "@/lib/base/time";
+import { startActions } from "../support/actions-stand-in";
+import { getJson } from "../support/api";
+import { sha, startGitHub } from "../support/github-stand-in";
+import { startGitLab } from "../support/gitlab-stand-in";
+import { hoursAgo, pulledFixture } from "../support/pulled-fixture";
+
+const REPO = "acme/widget";
+const LOG = "Error: the operator never became ready on port 8080";
+const daysAgo = (days) => hoursAgo(24 * days);
+const jobOf = (letter, name = "test") => (letter === "F" ? { name, conclusion: "failure", log: LOG } : { name });
+const isReady = async () => (await getJson("/branches/main")).ready;
+
+async function redOnActions() {
+  const { ci, sync } = await pulledFixture(await startActions(REPO));
+  const runs = [..."PPPPFPPFFF"].map((letter, index) =>
+    ci.addRun({ at: hoursAgo(40 - 3 * index), jobs: [jobOf(letter)] }),
+  );
+  return { ci, sync, runs };
+}
+
+test("a red branch stays red when an older commit's re-run passes, and recovers when its tip's does", async () => {
+  const { ci, sync, runs } = await redOnActions();
+  ci.rerun(runs[4], hoursAgo(3), [jobOf("P")]);
+  await sync();
+  expect(await isReady()).toBe(false);
+  ci.rerun(runs[9], hoursAgo(2), [jobOf("P")]);
+  await sync();
+  expect(await isReady()).toBe(true);
+});
+
+test("a red branch stays red when its job is started by hand on another", async () => {
+  const { ci, sync } = await redOnActions();
+  ci.addRun({ at: hoursAgo(2), event: "workflow_dispatch", branch: "try-it", jobs: [jobOf("P")] });
+  await sync();
+  expect((await getJson("/board")).failing).toMatchObject([{ job: "test", branch: "main", streak: 3 }]);
+});
+
+test("a leg that always fails is not hidden by another of the same name", async () => {
+  const { ci, sync } = await pulledFixture(await startActions(REPO));
+  for (const at of [20, 15, 10, 5].map(hoursAgo))
+    ci.addRun({ at, jobs: [jobOf("F", "Test on ubuntu"), { ...jobOf("P", "Test on ubuntu"), startedAt: at + 9000 }] });
+  await sync();
+  expect((await getJson("/board")).failing).toMatchObject([{ labels: { twin: "1" }, streak: 4 }]);
+});
+
+/** On a private GitLab project, an error is in every other pipeline until a fix, and in none of the 20 since. */
+async function fixedOnGitLab(more) {
+  const github = await startGitHub(REPO);
+  onTestFinished(() => github.close());
+  const { ci, sync } = await pulledFixture(await startGitLab(REPO));
+  vi.stubEnv("GITHUB_API_URL", github.url);
+  ci.state.project.visibility = "private";
+  const jobsOf = (hasFailed) => [{ name: "test", ...(hasFailed && { status: "failed", log: LOG }) }];
+  for (let index = 0; index < 44; index++)
+    ci.addPipeline({ at: daysAgo(22.2 - index / 2), commit: sha(`c${index}`), jobs: jobsOf(index < 24 && index % 2) });
+  more(ci, jobsOf);
+  const fix = {
+    id: "fix",
+    repo: REPO,
+    pull: 2,
+    commit: sha("c24"),
+    mergedAt: toIso(daysAgo(10.3)),
+    error: "never became ready",
+  };
+  await runRound(() => sync({ config: { changes: [fix] } }));
+  return { github, overall: (await getJson("/changes/fix")).overall };
+}
+
+test("a retry of a pipeline from before a fix is no return, and GitHub hears nothing of a GitLab project", async () => {
+  const { github, overall } = await fixedOnGitLab((ci, jobsOf) =>
+    ci.retry(ci.state.pipelines[23], daysAgo(0.1), jobsOf(true)),
+  );
+  expect(overall).toMatchObject({ answer: "gone", after: { hits: 0, runs: 20 } });
+  expect(github.requests.filter(({ path }) => path.includes(REPO))).toEqual([]);
+});
+
+test("the head of a merge request from before a fix does not count against it", async () => {
+  const { overall } = await fixedOnGitLab((ci, jobsOf) => {
+    for (let index = 0; index < 60; index++) {
+      const isOlder = [40, 48, 56].includes(index);
+      ci.state.mergeRequests.set(100 + index, {});
+      ci.addPipeline({
+        ...{ at: daysAgo(22.1 - index / 3), source: "merge_request_event", parents: [sha("c2")] },
+        ref: `refs/merge-requests/${isOlder ? 101 + (index - 40) / 4 : 100 + index}/head`,
+        jobs: jobsOf((index < 35 && index % 2) || isOlder),
+      });
+    }
+  });
+  expect(overall).toMatchObject({ answer: "gone", after: { hits: 0 }, branches: [{ state: "gone" }] });
+});
