@@ -37,7 +37,9 @@ const upload: ZodOpenApiOperationObject = {
   requestBody: {
     required: true,
     content: {
-      "multipart/form-data": { schema: z.object({ ...uploadSchema.shape, file: z.array(z.file()).optional(), log: z.file().optional() }) },
+      "multipart/form-data": {
+        schema: z.object({ ...uploadSchema.shape, file: z.array(z.file()).optional(), log: z.file().optional() }),
+      },
     },
   },
   responses: {

@@ -6,7 +6,10 @@ test("a phone's first screen says what is failing, and with which error", async 
   await page.setViewportSize(PHONE);
   await visit(page, "/");
   await expect(page.getByRole("heading", { level: 1 })).toContainText(/^\d+ jobs are failing/);
-  const storage = page.getByRole("list", { name: "Failing now" }).getByRole("listitem").filter({ hasText: "storage" });
+  const storage = page
+    .getByRole("list", { name: "Failing now" })
+    .getByRole("listitem")
+    .filter({ hasText: "storage-main" });
   await expect(storage).toContainText(/\d+ in a row.*VolumeSnapshotClass.*New/);
   await expect(storage).toBeInViewport({ ratio: 1 });
 });

@@ -146,7 +146,7 @@ test("the log is JSON with no secret or query, and standard output has the addre
   await server.ask(`/api/v1/jobs/${TOKEN}?key=pasted`, { headers: { authorization: "Bearer mistaken" } });
   await expect
     .poll(server.logs, SOON)
-    .toContainEqual(expect.objectContaining({ level: "info", path: "/api/v1/jobs/[hidden]", status: 404 }));
+    .toContainEqual(expect.objectContaining({ level: "info", path: "/api/v1/jobs/[hidden]", status: 400 }));
   expect(server.stderr).not.toMatch(new RegExp(`${TOKEN}|pasted|mistaken|next\\.config`));
   expect(server.stdout).toBe(`flakeproof is at ${server.url}\n`);
 });

@@ -231,7 +231,7 @@ describe("a renamed job", () => {
     expect(await sync({ config })).toMatchObject({ complete: true, added: 0 });
     expect(downloads()).toEqual([]);
     expect(await dumpDatabase()).toMatchObject({
-      jobs: [{ name: job, summary: { runs: 2 } }],
+      jobs: [{ name: job, runCount: 2 }],
       runs: [{ job, failures: [{ job }] }, { job }],
     });
     await sync();

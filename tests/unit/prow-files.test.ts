@@ -80,6 +80,7 @@ describe.skipIf(noData)("real metadata", () => {
       rerunCommand: "/test e2e-aws-csi",
       timeoutSeconds: 14_400,
       description: "Job failed.",
+      settings: expect.objectContaining({ cluster: "build01", image: "ci-operator:latest" }),
     });
   });
 

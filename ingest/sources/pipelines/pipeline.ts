@@ -32,8 +32,8 @@ export interface Attempt {
   names: string[];
   buildId: string;
   startedAt: number;
-  /** The start of its job's first try in this pipeline. A retry tests that same code, however much later it comes. */
-  firstTriedAt?: number;
+  /** A retry tests the same code as its job's first try, however much later it comes, so it is placed just after that. */
+  placedAt?: number;
   finishedAt: number | null;
   /** Reading may correct it. */
   result: Result | null;

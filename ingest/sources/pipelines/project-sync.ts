@@ -102,7 +102,9 @@ export class ProjectSync<Own extends Pipeline> {
       const pipeline = backlog.isOutdated(listed) ? await project.refresh(listed) : listed;
       const all = pipeline ? await pMap(await project.listAttempts(pipeline), this.named, { concurrency: 1 }) : [];
       for (const tries of groupBy(all, ({ job, labels }) => JSON.stringify([job, labels])).values())
-        for (const one of tries) one.firstTriedAt = Math.min(...tries.map(({ startedAt }) => startedAt));
+        tries
+          .sort((a, b) => a.startedAt - b.startedAt)
+          .forEach((one, index) => (one.placedAt = tries[0]!.startedAt + index));
       const attempts = all.filter((attempt) => this.isWanted(attempt));
       await this.uploads.match(all);
       let isSettled = !pipeline?.isActive;

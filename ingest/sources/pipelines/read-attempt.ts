@@ -34,7 +34,7 @@ export async function readAttempt(
   return {
     ...{ job, buildId, origin: "api", batch: [], context: null, synthetic: false },
     // A run with no result is lost a day after this time, so one that is going keeps its own.
-    at: isOver ? (attempt.firstTriedAt ?? startedAt) : startedAt,
+    at: isOver ? (attempt.placedAt ?? startedAt) : startedAt,
     ...{ labels, required, rerunCommand, description, url },
     ...tested,
     ...run,
