@@ -93,7 +93,7 @@ export const NEW_SNAPSHOTTER_PICK: DemoPull = {
   title: `[release-1.9] ${NEW_SNAPSHOTTER.title}`,
   pull: 1407,
   openedDaysAgo: 5.8,
-  mergedDaysAgo: 3,
+  mergedDaysAgo: 4.2,
   branch: "release-1.9",
   picks: NEW_SNAPSHOTTER.pull,
 };
