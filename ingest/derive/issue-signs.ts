@@ -62,7 +62,7 @@ export async function findSigns(issue: Issue, clues: Clues, stored: StoredErrors
     signs.length > 0 && found.set(errorId, distinct([...(found.get(errorId) ?? []), ...signs]));
 
   for (const { job, buildId, errorId } of await findErrorsOfRuns(clues.runs.map((run) => run.buildId)))
-    if (clues.runs.some((run) => run.buildId === buildId && currentName(run.job, config) === job))
+    if (clues.runs.some((run) => run.buildId === buildId && (!run.job || currentName(run.job, config) === job)))
       add(errorId, ["run"]);
 
   const isOwn = (job: Job) => job.repo?.toLowerCase() === issue.repo;

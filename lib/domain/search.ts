@@ -2,6 +2,7 @@ import { likelyMeant } from "@/lib/base/suggest";
 import { oneLine } from "@/lib/base/text";
 import { jobPath, pullPath, runPath } from "@/lib/contracts/links";
 import { holdsTerms, termsOf } from "./failure/matching";
+import { buildIdOfJobLink } from "./run/job-link";
 import { parseProwPath, parsePull } from "./run/prow-path";
 import { parsePullName } from "./run/pull";
 import { isSameRepo } from "./run/run";
@@ -45,6 +46,7 @@ export function readSought(typed: string) {
     words,
     /** The one page that a Prow link stands for. */
     page: url && (url.pathname === "/log" ? pageOfDeckLog(url.searchParams) : pageOfProwPath(url.pathname)),
+    buildId: url ? buildIdOfJobLink(url.pathname) : /^[\w.-]+$/.exec(words)?.[0],
     repo,
     pull:
       parsePull(number ?? url?.searchParams.get("pr") ?? undefined) ??

@@ -31,6 +31,16 @@ test("a red branch stays red when an older commit's re-run passes, and recovers 
   expect(await isReady()).toBe(true);
 });
 
+test("the link of a job finds its run, and suggests its error for an issue", async () => {
+  const { ci, sync, runs } = await redOnActions();
+  const { id } = runs[9].jobs[0];
+  const link = `https://github.com/${REPO}/actions/runs/${runs[9].id}/job/${id}`;
+  ci.github.issues.set(1, { title: "Red", body: link, labels: ["kind/flake"], openedAt: toIso(hoursAgo(1)) });
+  await runRound(() => sync());
+  expect((await getJson(`/search?q=${encodeURIComponent(link)}`)).runs).toMatchObject([{ buildId: String(id) }]);
+  expect((await getJson("/errors")).items).toMatchObject([{ issues: [{ number: 1, reason: "run" }] }]);
+});
+
 test("a red branch stays red when its job is started by hand on another", async () => {
   const { ci, sync } = await redOnActions();
   ci.addRun({ at: hoursAgo(2), event: "workflow_dispatch", branch: "try-it", jobs: [jobOf("P")] });

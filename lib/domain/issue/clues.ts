@@ -1,4 +1,5 @@
 import { describeError } from "../failure/describe-error";
+import { buildIdOfJobLink } from "../run/job-link";
 import { parseProwPath } from "../run/prow-path";
 import { withoutLabels } from "../run/test-identity";
 import { errorIdsIn, linksIn, splitFences, visibleText } from "./markdown-text";
@@ -16,7 +17,7 @@ export interface Clues {
   /** The errors whose pages it links. */
   errorIds: string[];
   triageLinks: TriageLink[];
-  runs: { job: string; buildId: string }[];
+  runs: { job: string | null; buildId: string }[];
   quotes(error: { id: string; title: string }): boolean;
   namesTest(name: string): boolean;
 }
@@ -50,8 +51,10 @@ const longestPhraseOf = (title: string) =>
     .map(wordsOf)
     .reduce((longest, phrase) => (phrase.length > longest.length ? phrase : longest));
 
-/** Reads the link of a run on Prow, in a bucket or on flakeproof. */
+/** Reads the link of a run on its CI system, in a bucket or on flakeproof. */
 function runOf({ pathname }: URL): Clues["runs"][number] | null {
+  const pulled = buildIdOfJobLink(pathname);
+  if (pulled) return { job: null, buildId: pulled };
   const own = /\/jobs\/([^/]+)\/runs\/([^/]+)/.exec(pathname);
   const { job, buildId } = own ? { job: own[1], buildId: own[2] } : parseProwPath(pathname);
   return job && buildId ? { job, buildId } : null;

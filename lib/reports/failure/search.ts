@@ -16,7 +16,7 @@ const NO_ERRORS = { errors: [], searchedSince: null };
 /** Nothing is fetched: a link is only read. */
 export async function search(context: Context, { q }: { q: string }): Promise<Search> {
   const sought = readSought(q);
-  const { words, page, repo, pull } = sought;
+  const { words, page, repo, pull, buildId } = sought;
   if (page || !words.trim()) return { page, changes: [], jobs: [], ...NO_ERRORS, tests: [], runs: [] };
 
   const jobs = await findJobs();
@@ -24,7 +24,7 @@ export async function search(context: Context, { q }: { q: string }): Promise<Se
   const ofPull = pull
     ? (await findNewestRuns(context, { pull }, MAX_RUNS)).filter((run) => isSameRepo(run.repo, repo))
     : [];
-  const ofBuild = /^[\w.-]+$/.test(words) ? await findNewestRuns(context, { buildId: words }, MAX_FOUND) : [];
+  const ofBuild = buildId ? await findNewestRuns(context, { buildId }, MAX_FOUND) : [];
   const runs = [...ofBuild, ...ofPull];
   const commit = /(?:^|\/commits?\/)([0-9a-f]{7,64})$/.exec(words.toLowerCase())?.[1];
   const suspected = await findErrorsOfSuspect(context, { repo, pull, commit });
