@@ -26,6 +26,7 @@ export default defineConfig({
     projects: process.env.FLAKEPROOF_TEST_ONLY_SQL
       ? [projectOf("sql", (file) => !WITHOUT_SQL.test(file))]
       : [projectOf("quick", (file) => !SLOW.includes(file)), projectOf("slow", (file) => SLOW.includes(file))],
+    reporters: "dot",
     silent: "passed-only",
     testTimeout: 300_000,
     hookTimeout: 300_000,
