@@ -108,7 +108,7 @@ const checkDemo = () =>
     );
     assert.match(await get("/"), /synthetic/i);
     const page = await get("/changes/ha-management-cluster");
-    assert.match(page, /Improved/);
+    assert.match(page, /The error is gone/);
     for (const asset of assetsOf(page)) await get(asset);
     await get("/no-such-page", 404);
     await get("/_next/image?url=/icon.svg&w=64&q=75", 404);
