@@ -81,15 +81,16 @@ export function routesOf({ now, runs, runsOfJob, failures, config }: Project, se
 /** The most that a visitor can ask for: all of the history, in the longest pages, of the busiest job. */
 export function greediestCalls({ now, runsOfJob }: Project): string[] {
   const job = [...runsOfJob].sort(([, a], [, b]) => b.length - a.length)[0]![0].name;
-  const all = { from: "2000-01-01", to: "2100-01-01", limit: 1000 };
+  const dates = { from: "2000-01-01", to: "2100-01-01" };
+  const all = { ...dates, limit: 1000 };
   return [
     api("/errors", all),
     api("/tests", { ...all, kind: "intermittent" }),
-    api("/variants", all),
+    api("/variants", dates),
     api("/variants/runs", { ...all, label: "branch=main" }),
     api("/search", { q: "e" }),
-    api(`/jobs/${job}/durations`, all),
-    api(`/jobs/${job}/grid`, { ...all, rows: "all" }),
-    api("/compare/breakdown", { ...all, job, at: toIso(now - 7 * DAY) }),
+    api(`/jobs/${job}/durations`, dates),
+    api(`/jobs/${job}/grid`, { ...dates, rows: "all" }),
+    api("/compare/breakdown", { ...dates, job, at: toIso(now - 7 * DAY) }),
   ];
 }
