@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { disconnect } from "@/lib/db/client";
 import { explainFault } from "@/lib/base/database-fault";
@@ -22,6 +23,9 @@ import { EXIT, tell } from "./terminal";
 import { addUpload } from "./upload";
 import { addVerdict } from "./verdict";
 import { addWorker } from "./worker";
+
+// On a machine with memory to spare, V8 lets the heap grow to four times what is in use before it collects.
+setFlagsFromString("--heap-growing-percent=30");
 
 const program = new Command("flakeproof")
   .description(manifest.description)
