@@ -1,6 +1,3 @@
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import Ajv from "ajv";
 import { describe, expect, test, vi } from "vitest";
 import { forgetRuns } from "@/ingest/store/forget-runs";
 import { runRound } from "@/ingest/work/rounds";
@@ -14,6 +11,7 @@ import { storedRuns } from "../support/database-dump";
 import { sha } from "../support/github-stand-in";
 import { prowBucket } from "../support/prow-bucket";
 import { hoursAgo, inBrief, pulledFixture } from "../support/pulled-fixture";
+import { checkAnswers } from "../support/github-description";
 
 const REPO = "acme/widget";
 const start = async () => pulledFixture(await startActions(REPO));
@@ -302,26 +300,11 @@ describe("requests", () => {
     ci.addRun({ at: hoursAgo(3), jobs: [{ name: "b" }] });
     ci.state.listsOnlyLastAttempt = true;
     await sync();
-    const file = createRequire(import.meta.url).resolve("@octokit/openapi/generated/api.github.com.json");
-    const { paths, components } = JSON.parse(readFileSync(file, "utf8"), (_, value) =>
-      value?.nullable === true && (!value.type || value.enum)
-        ? { anyOf: [{ type: "null" }, { ...value, nullable: undefined }] }
-        : value,
+    const answered = ci.requests.filter(({ status }) => status === 200);
+    const checked = checkAnswers(
+      answered.map(({ path, json }) => ({ path, answer: json })),
+      REPO,
     );
-    const ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false, inlineRefs: false });
-    ajv.addSchema({ paths, components }, "github");
-    const checked = new Set();
-    for (const { path, json } of ci.requests.filter(({ status }) => status === 200)) {
-      const route = path
-        .replace(REPO, "{owner}/{repo}")
-        .replace(/check-runs\/\d+/, "check-runs/{check_run_id}")
-        .replace(/runs\/\d+/, "runs/{run_id}")
-        .replace(/attempts\/\d+/, "attempts/{attempt_number}");
-      const pointer = encodeURIComponent(route.replaceAll("/", "~1"));
-      const validate = ajv.getSchema(`github#/paths/${pointer}/get/responses/200/content/application~1json/schema`);
-      expect(validate(json) || validate.errors.slice(-3), route).toBe(true);
-      checked.add(route);
-    }
     expect(checked.size).toBe(8);
   });
 });

@@ -21,6 +21,9 @@ export function checkAnswers(requests, repo) {
       .replace(/(issue|pull)s\/\d+/, "$1s/{$1_number}")
       .replace(/commits\/\w+\/pulls/, "commits/{commit_sha}/pulls")
       .replace(/commits\/\w+$/, "commits/{ref}")
+      .replace(/check-runs\/\d+/, "check-runs/{check_run_id}")
+      .replace(/runs\/\d+/, "runs/{run_id}")
+      .replace(/attempts\/\d+/, "attempts/{attempt_number}")
       .replace(/compare\/.*/, "compare/{basehead}");
     const pointer = encodeURIComponent(route.replaceAll("/", "~1"));
     const validate = ajv.getSchema(`github#/paths/${pointer}/get/responses/200/content/application~1json/schema`);
