@@ -13,7 +13,7 @@ export interface Aftermath {
   before: readonly Counts[];
   results: readonly Result[];
   /** Each holds the jobs that share their sides. */
-  groups: readonly { jobs: readonly number[] }[];
+  groups: readonly (readonly number[])[];
 }
 
 /** What came after a later declared change is to that one's credit. */
@@ -32,15 +32,15 @@ export function findProof(before: readonly Counts[], clean: readonly Result[]): 
 export function findFirstReturn({ before, results, groups }: Aftermath): { proof: Result; hit: Result } | null {
   let clean = groups;
   for (const hit of results) {
-    const group = hit.passed ? undefined : clean.find(({ jobs }) => jobs.includes(hit.job));
+    const group = hit.passed ? undefined : clean.find((jobs) => jobs.includes(hit.job));
     if (!group) continue;
-    const jobs = new Set(clean.flatMap((one) => one.jobs));
+    const jobs = new Set(clean.flat());
     const proof = findProof(
       before,
       results.filter((one) => one.at < hit.at && jobs.has(one.job) && isOwn(one)),
     );
-    const own = results.filter((one) => one.at < hit.at && group.jobs.includes(one.job));
-    const hadIt = group.jobs.some((job) => before[job]!.failed > 0);
+    const own = results.filter((one) => one.at < hit.at && group.includes(one.job));
+    const hadIt = group.some((job) => before[job]!.failed > 0);
     if (proof && (clean.length === 1 || own.length >= (hadIt ? LEAST_CLEAN_RUNS : 0))) return { proof, hit };
     clean = clean.filter((one) => one !== group);
   }
@@ -58,7 +58,7 @@ function laterStretches(results: readonly Result[]) {
 }
 
 const resultsOfGroups = ({ results, groups }: Aftermath) =>
-  groups.map(({ jobs }) => results.filter(({ job }) => jobs.includes(job)));
+  groups.map((jobs) => results.filter(({ job }) => jobs.includes(job)));
 
 /** What was only rarer is back once its rate has shifted up again. This gives the hit with which it last did. */
 export function findLastRelapse(aftermath: Aftermath): Result | undefined {

@@ -97,7 +97,7 @@ function findLooseEnds(parts: readonly Part[], { answer, isOfError, landings, se
       const verdict = decideVerdict(countsOf(before), countsOf(after));
       if (verdict === "regressed" && answer !== "worse") return { kind: "worse", share };
       const results = resultsOf([placement.runs.filter((entry) => hasChange(entry, placement.split))]);
-      const own = { before: [countsOf(before)], results, groups: [{ jobs: [0] }] };
+      const own = { before: [countsOf(before)], results, groups: [[0]] };
       return verdict === "improved" && answer !== "came-back" && findLastRelapse(own)
         ? { kind: "relapsed", share }
         : [];

@@ -221,7 +221,7 @@ function aftermathOf({ parts }: Weighed, members: readonly Seat[], isOfError: bo
         (isOfError ? telling[index] : counts) ? runs.filter((entry) => hasChange(entry, split)) : [],
       ),
     ),
-    groups: groupMembers(members, isOfError).map((jobs) => ({ jobs })),
+    groups: groupMembers(members, isOfError),
   };
 }
 
