@@ -97,8 +97,7 @@ const config = [
           "ImportSpecifier[imported.name=/^(useRouter|usePathname|redirect)$/]",
         ].map((selector) => ({
           selector,
-          message:
-            "Use Link, PlainLink, Outside, QueryForm, useOpen, usePagePath or redirectTo: see docs/static-site.md.",
+          message: "Use Link, PlainLink, Outside, QueryForm, useOpen, usePagePath or redirectTo: see CONTRIBUTING.md.",
         })),
       ],
     },
