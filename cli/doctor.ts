@@ -52,9 +52,7 @@ export function addDoctor(program: Command): void {
         print(`Variables set: ${about.variables.join(", ") || "none"}`);
         print(["", ...sections.map(sectionAsText), summaryOf(sections)].join("\n"));
       }
-      // A service that never answered still holds its connection open.
-      await new Promise((resolve) => process.stdout.write("", resolve));
-      process.exit(countOf("failed", sections) > 0 ? EXIT.failed : EXIT.done);
+      process.exitCode = countOf("failed", sections) > 0 ? EXIT.failed : EXIT.done;
     });
 }
 
