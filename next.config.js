@@ -1,14 +1,16 @@
 /** @type {(phase: string) => import("next").NextConfig} */
 const config = (phase) => ({
   poweredByHeader: false,
-  serverExternalPackages: ["@prisma/adapter-libsql", "@prisma/adapter-pg"],
-  // Only this mode traces all that Next needs to start, which scripts/next-runtime.mjs copies. We run our own server.
+  // Next.js with its compiler is over 300 MB. The standalone folder has the part that serves pages, for our own server.
   output: phase === "phase-production-build" ? "standalone" : undefined,
-  // For a server of our own, Next also checks that these files exist. It never loads them.
+  // A server of our own reads this file, and Next checks that the others exist.
   outputFileTracingIncludes: {
-    "/": ["node_modules/next/dist/compiled/{webpack/*,@babel/runtime/package.json}"],
+    "/": ["next.config.js", "node_modules/next/dist/compiled/{webpack/*,@babel/runtime/package.json}"],
   },
-  // The optimiser needs a native library, which the package does not carry.
+  // Next would reach it through a symlink, which npm does not pack.
+  transpilePackages: ["@prisma/client"],
+  // Next can do without these. The optimiser of images would bring this machine's native code.
+  outputFileTracingExcludes: { "*": ["node_modules/{sharp,@img,@opentelemetry}/**"] },
   images: { unoptimized: true },
   // An installed package may be read-only.
   experimental: { isrFlushToDisk: false },

@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import { filesIn, readJson } from "./files.mjs";
 import { generateClients } from "./generate.mjs";
 import { writeLicences } from "./licences.mjs";
-import { copyNextRuntime } from "./next-runtime.mjs";
+
 import { importedPackages } from "./packages.mjs";
 import { ROOT, runTool } from "./tools.mjs";
 
@@ -21,6 +21,7 @@ const INPUTS = [
   "package-lock.json",
 ];
 const STAMP = "dist/inputs.sha256";
+const PAGES = ".next/standalone";
 
 function hashInputs() {
   const hash = createHash("sha256");
@@ -56,14 +57,16 @@ async function buildCli() {
 
 process.chdir(ROOT);
 const inputs = hashInputs();
-const isFresh = fs.existsSync(".next/BUILD_ID") && fs.existsSync(STAMP) && fs.readFileSync(STAMP, "utf8") === inputs;
+const isFresh = fs.existsSync(PAGES) && fs.existsSync(STAMP) && fs.readFileSync(STAMP, "utf8") === inputs;
 if (process.argv.includes("--cli")) {
   await buildCli();
 } else if (!(isFresh && process.argv.includes("--if-stale"))) {
   generateClients();
   await buildCli();
   runTool("next/dist/bin/next", ["build"], { NEXT_TELEMETRY_DISABLED: "1" });
-  copyNextRuntime();
-  await writeLicences(".next/THIRD-PARTY-LICENSES.txt");
+  fs.cpSync(".next/static", `${PAGES}/.next/static`, { recursive: true });
+  // Next copies these from the checkout, and they may hold secrets.
+  for (const name of [".env", ".env.production"]) fs.rmSync(`${PAGES}/${name}`, { force: true });
+  await writeLicences(`${PAGES}/THIRD-PARTY-LICENSES.txt`);
   fs.writeFileSync(STAMP, inputs);
 }

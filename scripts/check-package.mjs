@@ -91,7 +91,7 @@ function checkContents() {
   const startOf = (name) => fs.readFileSync(path.join(installed, name)).toString("hex", 0, 4);
   const binaries = ownFiles().filter((name) => NATIVE.test(startOf(name)));
   assert.deepEqual(binaries, [], "The package holds binaries, which other platforms cannot run.");
-  const licences = fs.readFileSync(path.join(installed, ".next/THIRD-PARTY-LICENSES.txt"), "utf8");
+  const licences = fs.readFileSync(path.join(installed, ".next/standalone/THIRD-PARTY-LICENSES.txt"), "utf8");
   for (const owner of ["Vercel, Inc.", "Meta Platforms", "recharts", "The Inter Project Authors"])
     assert(licences.includes(owner), `The licence of ${owner} is missing.`);
   const megabytes = Math.round(megabytesOf(prefix));
@@ -114,7 +114,9 @@ const checkDemo = () =>
     await get("/_next/image?url=/icon.svg&w=64&q=75", 404);
 
     // A route whose code needs a file that the package lacks answers 500, whatever it is asked.
-    const routes = Object.values(readJson(path.join(installed, ".next/app-path-routes-manifest.json")));
+    const routes = Object.values(
+      readJson(path.join(installed, ".next/standalone/.next/app-path-routes-manifest.json")),
+    );
     for (const route of routes.filter((name) => !name.startsWith("/_"))) {
       const response = await fetch(origin + route.replace(/\[+[^/]+\]/g, "1"));
       await response.arrayBuffer();

@@ -21,7 +21,7 @@ export function withDependencies(names) {
 }
 
 /** The package that a file in node_modules belongs to. */
-export const packageFolderOf = (file) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
+const packageFolderOf = (file) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
 
 /** A package's own licence, and those of the libraries that were compiled into it. */
 export const licencesIn = (folder) =>

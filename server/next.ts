@@ -12,7 +12,9 @@ import { databaseLocation } from "@/lib/db/location";
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
-const BUILD_ID = path.join(PACKAGE_ROOT, ".next/BUILD_ID");
+/** Next's standalone output: the pages, with the part of Next and React that serves them. */
+const PAGES = path.join(PACKAGE_ROOT, ".next/standalone");
+export const BUILD_ID = path.join(PAGES, ".next/BUILD_ID");
 
 /** The files of a build that hold the address of its scripts and styles. */
 const NAMES_ASSETS = /client-reference-manifest\.js$|^turbopack-.*\.js$|^required-server-files\.js(on)?$/;
@@ -31,20 +33,19 @@ export function prepareForNext(): void {
  * Next fixes that path when it builds, and an installed package can be neither built again nor changed. So the few
  * files that name it are copied with the path put in, and the rest are linked. */
 export function buildUnder(base: string): string {
-  if (!base) return PACKAGE_ROOT;
+  if (!base) return PAGES;
   const folder = fs.mkdtempSync(path.join(tmpdir(), "flakeproof-build-"));
   process.once("exit", () => fs.rmSync(folder, { recursive: true, force: true }));
-  const build = path.join(PACKAGE_ROOT, ".next");
+  const build = path.join(PAGES, ".next");
   for (const entry of fs.readdirSync(build, { recursive: true, withFileTypes: true })) {
     const from = path.join(entry.parentPath, entry.name);
-    const name = path.relative(build, from);
-    if (!entry.isFile() || /^(cache|node_modules)[\\/]/.test(name)) continue;
-    const to = path.join(folder, ".next", name);
+    if (!entry.isFile()) continue;
+    const to = path.join(folder, path.relative(PAGES, from));
     fs.mkdirSync(path.dirname(to), { recursive: true });
     if (NAMES_ASSETS.test(entry.name)) fs.writeFileSync(to, withAssetsUnder(base, fs.readFileSync(from, "utf8")));
     else fs.symlinkSync(from, to);
   }
-  const config = JSON.stringify(pathToFileURL(path.join(PACKAGE_ROOT, "next.config.js")));
+  const config = JSON.stringify(pathToFileURL(path.join(PAGES, "next.config.js")));
   fs.writeFileSync(
     path.join(folder, "next.config.mjs"),
     `import config from ${config};\nexport default (phase) => ({ ...config(phase), assetPrefix: "${base}" });\n`,

@@ -5,7 +5,6 @@ import { setSite } from "@/lib/contracts/site/site";
 import { LIMITS } from "@/lib/base/limits";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
-import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import { startJudgingThread } from "./judging-thread";
 import { createListener } from "./listener";
 import { buildUnder, prepareForNext, startNext } from "./next";
@@ -35,7 +34,7 @@ export async function serve(
   const close = gentleCloser(server);
   server.on(
     "request",
-    createListener(PACKAGE_ROOT, async (request, response) => (await next)(request, response)),
+    createListener(build, async (request, response) => (await next)(request, response)),
   );
   await once(server.listen(port, host), "listening").catch((cause: unknown) => {
     const why = systemCodeOf(cause) === "EADDRINUSE" ? "it is in use. Choose another with --port" : messageOf(cause);

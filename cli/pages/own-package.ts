@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "@/lib/base/package-root";
 import { messageOf, Problem } from "@/lib/base/problem";
 import manifest from "@/package.json";
+import { BUILD_ID } from "@/server/next";
 
 export const PACKAGE_FILE = ".github/flakeproof.tgz";
 
@@ -14,16 +15,15 @@ const OTHER_WAY = "Or give --install with a package for the workflow to install.
 
 /** Permissions are not copied, since a copy of a read-only install could not be removed. */
 async function copy(name: string, folder: string): Promise<void> {
-  if (/^\.next[\\/](cache|dev)$/.test(name)) return;
   const [from, to] = [path.join(PACKAGE_ROOT, name), path.join(folder, name)];
   if (!(await stat(from)).isDirectory()) return writeFile(to, await readFile(from));
-  await mkdir(to);
+  await mkdir(to, { recursive: true });
   for (const inner of await readdir(from)) await copy(path.join(name, inner), folder);
 }
 
 /** The running flakeproof as an npm tarball. It works however flakeproof was installed, and needs no build to install. */
 export async function packOwnPackage(): Promise<Buffer> {
-  if (!existsSync(path.join(PACKAGE_ROOT, ".next/BUILD_ID")))
+  if (!existsSync(BUILD_ID))
     throw new Problem(
       "conflict",
       `The pages in ${PACKAGE_ROOT} are not built. Run "npm run build" there. ${OTHER_WAY}`,
@@ -33,8 +33,7 @@ export async function packOwnPackage(): Promise<Buffer> {
     // Older versions of npm run `prepare` even with --ignore-scripts, so they are given a copy that has no scripts.
     const { scripts, devDependencies, ...rest } = manifest;
     await writeFile(path.join(folder, "package.json"), JSON.stringify(rest, null, 2));
-    const tops = manifest.files.flatMap((entry) => (entry.startsWith("!") ? [] : entry.split("/")[0]!));
-    for (const top of new Set([...tops, "LICENSE"])) await copy(top, folder);
+    for (const name of [...manifest.files, "LICENSE"]) if (!name.startsWith("!")) await copy(name, folder);
     // npm packs no file named package-lock.json. The lock is part of the build, so an installed flakeproof has it too.
     const { default: lock } = await import("@/package-lock.json");
     await writeFile(path.join(folder, "dist/lock.json"), JSON.stringify(lock));

@@ -41,7 +41,7 @@ async function connect(location: DatabaseLocation): Promise<PrismaClient> {
   if (location.dialect === "postgresql") {
     const [{ PrismaClient }, { PrismaPg }] = await Promise.all([
       import("@/lib/generated/postgresql/client"),
-      import("@prisma/adapter-pg"),
+      import(/* turbopackIgnore: true */ "@prisma/adapter-pg"),
     ]);
     const options = await postgresOptions(location.url).catch((cause: unknown) => {
       // The next caller tries again.

@@ -11,7 +11,7 @@ const FILES = ["sslrootcert", "sslcert", "sslkey"];
 /** The driver's options for a URL. The driver reads the TLS settings; we only choose a mode where the URL has none,
  * because the driver would then send plain text to any host. */
 export async function postgresOptions(url: string, connectionTimeoutMillis = CONNECT_TIMEOUT): Promise<ClientConfig> {
-  const { default: pg } = await import("pg");
+  const { default: pg } = await import(/* turbopackIgnore: true */ "pg");
   const [base = "", search = ""] = url.split(/\?(.*)/s);
   const query = new URLSearchParams(search);
   try {

@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { PrismaLibSql } from "@prisma/adapter-libsql";
+import type { PrismaLibSql as Stock } from "@prisma/adapter-libsql";
+
+// The drivers are left out of the pages' build, so that they are those installed for the user's platform.
+const { PrismaLibSql } = await import(/* turbopackIgnore: true */ "@prisma/adapter-libsql");
 
 /** How long a writer waits for another's transaction. */
 const BUSY_TIMEOUT = 60_000;
@@ -13,7 +16,7 @@ const isBusy = (error: unknown) => (error as { code?: string }).code === "SQLITE
  * two processes to share a file, and blocks the whole process while it waits for that lock. This one keeps its one
  * connection, locks at once, and waits on a timer. */
 export class SqliteAdapter extends PrismaLibSql {
-  override createClient(config: Parameters<PrismaLibSql["createClient"]>[0]) {
+  override createClient(config: Parameters<Stock["createClient"]>[0]) {
     const client = super.createClient({ ...config, timeout: 0 });
     const execute = client.execute.bind(client);
 

@@ -130,7 +130,9 @@ describe("init --pages", () => {
     const packed = execFileSync("tar", ["-tzf", ".github/flakeproof.tgz"], { cwd: root, encoding: "utf8" });
     expect(packed.split("\n")).toEqual(
       expect.arrayContaining(
-        ["dist/cli.js", ".next/BUILD_ID", "dist/lock.json", "prisma/schema.prisma"].map((file) => `package/${file}`),
+        ["dist/cli.js", ".next/standalone/.next/BUILD_ID", "dist/lock.json", "prisma/schema.prisma"].map(
+          (file) => `package/${file}`,
+        ),
       ),
     );
   });
