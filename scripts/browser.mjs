@@ -22,6 +22,8 @@ export async function visit(page, address) {
   await page.locator("next-route-announcer").waitFor({ state: "attached" });
   await page.waitForFunction(
     () =>
-      ![...document.querySelectorAll(".explorable:not(:has(.recharts-surface))")].some((one) => one.checkVisibility()),
+      ![...document.querySelectorAll(".explorable:not(:has(.recharts-scatter-symbol))")].some((one) =>
+        one.checkVisibility(),
+      ),
   );
 }

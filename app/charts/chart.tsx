@@ -23,8 +23,9 @@ export function Chart<Data>({ label, data, layOut, times, children }: Props<Data
     () => SIZES.map((size) => ({ ...size, scene: layOut(data, size.width, zoom) })),
     [data, layOut, zoom],
   );
+  const overlay = (scene: Scene) => <Explorer label={label} scene={scene} onZoom={times && zoomTo} />;
   return (
-    <ChartFrame label={label} sizes={sizes} overlay={<Explorer label={label} sizes={sizes} onZoom={times && zoomTo} />}>
+    <ChartFrame label={label} sizes={sizes} overlay={overlay}>
       {children}
       {zoom ? (
         <button type="button" onClick={() => zoomTo(null)}>

@@ -1,42 +1,46 @@
 import type { ReactNode } from "react";
 import { formatTime } from "@/lib/base/format";
 import { paint } from "@/lib/render/chart/palette";
-import { FONT_SIZE, GUTTER, round, type Scene } from "@/lib/render/chart/scene";
+import { figuresOf, FONT_SIZE, GUTTER, round, type Figure, type Scene, type Spot } from "@/lib/render/chart/scene";
 import { PlainLink } from "../components/link";
 
-/** The server cannot know the reader's width, so it draws all three, and charts.css shows one from its `least` on. */
+/** The server cannot know the reader's width, so it draws all three, and charts.css shows one. */
 export const SIZES = [
-  { name: "narrow", least: 0, width: 300 },
-  { name: "medium", least: 480, width: 580 },
-  { name: "wide", least: 900, width: 1080 },
+  { name: "narrow", width: 300 },
+  { name: "medium", width: 580 },
+  { name: "wide", width: 1080 },
 ];
 
-export const percentAcross = (x: number, { width }: Scene): string => `${Number(((100 * x) / width).toFixed(2))}%`;
+export const draw = (figures: Figure[]) =>
+  figures.map(({ tag: Tag, attributes }, index) => <Tag key={index} {...attributes} />);
+
+export const areaOf = ({ x, y, size: [width, height] }: Spot): string =>
+  `M${round(x - width / 2)} ${round(y - height / 2)}h${round(width)}v${height}h${-round(width)}z`;
 
 /** A scene at any width, with no script: its figures stretch, and its labels move with them but keep their shape. */
-function Drawing({ scene, size }: { scene: Scene; size: string }) {
-  const { width, height, figures, labels, spots } = scene;
+function Drawing({ scene: { width, height, figures, labels, spots } }: { scene: Scene }) {
   return (
-    <svg className="drawing" data-size={size} width="100%" height={height} fontSize={FONT_SIZE} aria-hidden>
+    <svg width="100%" height={height} fontSize={FONT_SIZE} aria-hidden>
       <svg viewBox={`0 0 ${width} ${height}`} preserveAspectRatio="none">
-        {figures.map(({ tag: Tag, attributes }, index) => (
-          <Tag key={index} {...attributes} />
-        ))}
-        {spots.map(
-          ({ x, y, at, words, href, size }) =>
-            size &&
-            href && (
-              <PlainLink key={href} href={href} tabIndex={-1}>
-                <title>{at === undefined ? words : `${words}, ${formatTime(at)}`}</title>
-                <path d={`M${round(x - size[0] / 2)} ${y - size[1] / 2}h${size[0]}v${size[1]}h${-size[0]}z`} />
-              </PlainLink>
-            ),
-        )}
+        {draw(figures)}
+        <g className="first-paint">
+          {draw(figuresOf(spots))}
+          {spots.map(
+            ({ href, at, words, isCrowded }, index) =>
+              href &&
+              !isCrowded && (
+                <PlainLink key={href} href={href} tabIndex={-1}>
+                  <title>{at === undefined ? words : `${words}, ${formatTime(at)}`}</title>
+                  <path d={areaOf(spots[index]!)} />
+                </PlainLink>
+              ),
+          )}
+        </g>
       </svg>
       {labels.map(({ text, x, y, dx, anchor, colour = "fg-muted", isBold }, index) => (
         <text
           key={index}
-          x={percentAcross(x, scene)}
+          x={`${Number(((100 * x) / width).toFixed(2))}%`}
           y={round(y)}
           dx={dx}
           textAnchor={anchor}
@@ -53,7 +57,7 @@ function Drawing({ scene, size }: { scene: Scene; size: string }) {
 interface Props {
   label: string;
   sizes: { name: string; scene: Scene }[];
-  overlay?: ReactNode;
+  overlay?(scene: Scene): ReactNode;
   /** The key. */
   children: ReactNode;
 }
@@ -62,9 +66,11 @@ export const ChartFrame = ({ label, sizes, overlay, children }: Props) => (
   <figure aria-label={label} style={{ paddingLeft: GUTTER }}>
     <div className={overlay ? "chart explorable" : "chart"}>
       {sizes.map(({ name, scene }) => (
-        <Drawing key={name} size={name} scene={scene} />
+        <div key={name} className="drawing" data-size={name}>
+          <Drawing scene={scene} />
+          {overlay?.(scene)}
+        </div>
       ))}
-      {overlay}
     </div>
     <figcaption className="chart-key">{children}</figcaption>
   </figure>

@@ -1,137 +1,112 @@
-import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type PointerEvent } from "react";
-import { LineChart, useActiveTooltipLabel, useIsTooltipActive, XAxis, type MouseHandlerDataParam } from "recharts";
+import { useState, type KeyboardEvent, type MouseEvent } from "react";
+import { getRelativeCoordinate, ReferenceArea, Scatter, ScatterChart, Tooltip, XAxis, YAxis } from "recharts";
+import { useXAxisScale, type ScatterShapeProps, type TooltipContentProps } from "recharts";
 import type { Scene, Span, Spot } from "@/lib/render/chart/scene";
-import { Link } from "../components/link";
+import { PlainLink } from "../components/link";
 import { formatLocalTime } from "../components/time";
-import { percentAcross } from "./drawing";
+import { areaOf, draw } from "./drawing";
 
 const NO_MARGIN = { top: 0, right: 0, bottom: 0, left: 0 };
 /** A shorter drag is a click by an unsteady hand. */
 const LEAST_DRAG = 8;
 
-type Point = Pick<Spot, "x" | "y">;
-
 interface Props {
   label: string;
-  sizes: { least: number; scene: Scene }[];
+  scene: Scene;
   onZoom?(span: Span): void;
 }
 
-/** Lies over a drawing, and lets the pointer or the arrow keys pick a spot, open it, or zoom from one to another. */
-export function Explorer({ label, sizes, onZoom }: Props) {
-  const frame = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(0);
-  const [start, setStart] = useState<Spot>();
-  const { scene } = sizes.findLast(({ least }) => least <= width)!;
-  const [pointer, setPointer] = useState<Point>();
-  // Runs that share a place in a lane cannot be told apart until they are zoomed in on.
-  const spots = useMemo(
-    () => new Map(scene.spots.map((spot) => [Math.round(spot.x) + (spot.lane ?? 0) / 2, spot])),
-    [scene],
-  );
-  const data = useMemo(() => [...spots.keys()].sort((a, b) => a - b).map((x) => ({ x })), [spots]);
-  const spotAt = ({ activeLabel }: Pick<MouseHandlerDataParam, "activeLabel">) =>
-    inLaneOf(pointer, spots.get(Number(activeLabel)), scene);
+/** Recharts draws a scene's spots in place of the first paint's, and picks one by pointer, finger or arrow key. */
+export function Explorer({ label, scene, onZoom }: Props) {
+  const [drag, setDrag] = useState<Span>();
+  const isDragging = drag && Math.abs(drag[1] - drag[0]) >= LEAST_DRAG;
+  const xOf = (event: MouseEvent<HTMLElement>) =>
+    (getRelativeCoordinate(event).relativeX * scene.width) / event.currentTarget.clientWidth;
 
-  function follow({ clientX, clientY }: PointerEvent) {
-    const { left, top } = frame.current!.getBoundingClientRect();
-    if (scene.spots.some(({ lane }) => lane))
-      setPointer({ x: ((clientX - left) * scene.width) / width, y: clientY - top });
+  function startDrag(event: MouseEvent<HTMLElement>) {
+    // The browser would drag a link, or focus the chart and so pick its first spot.
+    event.preventDefault();
+    if (onZoom && event.button === 0) setDrag([xOf(event), xOf(event)]);
   }
-
-  useEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setWidth(entry!.contentRect.width));
-    observer.observe(frame.current!);
-    return () => observer.disconnect();
-  }, []);
-
-  function endDrag(end: Spot | undefined) {
-    setStart(undefined);
-    if (start?.at === undefined || end?.at === undefined || start.at === end.at) return;
-    if (Math.abs(end.x - start.x) >= LEAST_DRAG) onZoom?.([Math.min(start.at, end.at), Math.max(start.at, end.at)]);
+  function endDrag() {
+    setDrag(undefined);
+    if (!isDragging) return;
+    const [left, right] = [Math.min(...drag), Math.max(...drag)];
+    const times = scene.spots.flatMap(({ x, size, at }) =>
+      x + size[0] / 2 > left && x - size[0] / 2 < right ? at! : [],
+    );
+    const [from, to] = [Math.min(...times), Math.max(...times)];
+    if (from < to) onZoom?.([from, to]);
   }
-  function openOnEnter(event: KeyboardEvent) {
-    if (event.key.startsWith("Arrow")) setPointer(undefined);
-    if (event.key === "Enter" && !(event.target instanceof HTMLAnchorElement))
-      frame.current?.querySelector("a")?.click();
+  function openOnEnter({ key, currentTarget }: KeyboardEvent) {
+    if (key === "Enter") currentTarget.querySelector<HTMLElement>(".chart-tip a")?.click();
   }
 
   return (
-    <div className="explorer" ref={frame} onKeyDownCapture={openOnEnter} onPointerMove={follow} onPointerDown={follow}>
-      {width > 0 && (
-        <LineChart
-          width={width}
-          height={scene.height}
-          data={data}
-          margin={NO_MARGIN}
-          aria-label={`${label}. The arrow keys move through it.`}
-          onMouseDown={(state) => onZoom && setStart(spotAt(state))}
-          onMouseUp={(state) => endDrag(spotAt(state))}
-          onMouseLeave={() => setStart(undefined)}
-        >
-          <XAxis hide type="number" dataKey="x" domain={[0, scene.width]} allowDataOverflow />
-          <Picked scene={scene} spotAt={spotAt} start={start} />
-        </LineChart>
-      )}
+    <div
+      className="explorer"
+      onKeyDownCapture={openOnEnter}
+      onMouseDown={startDrag}
+      onMouseMove={(event) => drag && setDrag([drag[0], xOf(event)])}
+      onMouseUp={endDrag}
+      onMouseLeave={() => setDrag(undefined)}
+    >
+      <ScatterChart
+        responsive
+        width="100%"
+        height={scene.height}
+        margin={NO_MARGIN}
+        aria-label={`${label}. The arrow keys move through it.`}
+      >
+        <XAxis hide type="number" dataKey="x" domain={[0, scene.width]} />
+        <YAxis hide type="number" dataKey="y" domain={[0, scene.height]} reversed />
+        <Scatter data={scene.spots} shape={Mark} isAnimationActive={false} />
+        <Tooltip content={Tip} cursor={<Ring />} isAnimationActive={false} />
+        {isDragging && <ReferenceArea className="chart-range" x1={drag[0]} x2={drag[1]} />}
+      </ScatterChart>
     </div>
   );
 }
 
-/** Recharts knows only which column is nearest. Where there are several lanes, the pointer's own decides. */
-function inLaneOf(pointer: Point | undefined, spot: Spot | undefined, { spots }: Scene): Spot | undefined {
-  if (!pointer || !spot) return spot;
-  const nearest = (all: Spot[], axis: keyof Point) =>
-    all.reduce((a, b) => (Math.abs(b[axis] - pointer[axis]) < Math.abs(a[axis] - pointer[axis]) ? b : a));
-  const { lane } = nearest(spots, "y");
-  return nearest(
-    spots.filter((one) => one.lane === lane),
-    "x",
+/** A spot's figures are in the scene's units, so they are stretched as the first paint is. */
+function Mark({ cx, cy, payload }: ScatterShapeProps) {
+  const spot = payload as Spot;
+  const area = <path className="chart-area" d={areaOf(spot)} />;
+  return (
+    <g transform={`translate(${cx} ${cy}) scale(${useStretch()} 1) translate(${-spot.x} ${-spot.y})`} aria-hidden>
+      {draw(spot.figures)}
+      {area}
+      {spot.href && (
+        <PlainLink href={spot.href} tabIndex={-1}>
+          {area}
+        </PlainLink>
+      )}
+    </g>
   );
 }
 
-/** A link lies over the picked spot's column, so a click is an ordinary one. */
-function Picked({
-  scene,
-  spotAt,
-  start,
-}: {
-  scene: Scene;
-  spotAt(state: Pick<MouseHandlerDataParam, "activeLabel">): Spot | undefined;
-  start?: Spot;
-}) {
-  const [activeLabel, isActive] = [useActiveTooltipLabel(), useIsTooltipActive()];
-  const spot = isActive ? spotAt({ activeLabel }) : undefined;
-  const left = spot && percentAcross(spot.x, scene);
-  const isDragging = spot && start && Math.abs(spot.x - start.x) >= LEAST_DRAG;
+function useStretch(): number {
+  const scale = useXAxisScale();
+  return scale ? scale(1)! - scale(0)! : 1;
+}
+
+function Ring({ x = 0, y = 0, payload }: { x?: number; y?: number; payload?: { payload: Spot }[] }) {
+  const [stretch, spot] = [useStretch(), payload?.[0]?.payload];
+  if (!spot) return null;
+  const [width, height] = [spot.size[0] * stretch + 4, spot.size[1] + 2];
+  return <rect className="chart-ring" x={x - width / 2} y={y - height / 2} width={width} height={height} rx={5} />;
+}
+
+function Tip({ active, payload }: TooltipContentProps) {
+  const spot: Spot | undefined = active ? payload[0]?.payload : undefined;
   return (
-    <foreignObject width="100%" height="100%">
-      {isDragging && (
-        <div
-          className="chart-range"
-          style={{
-            left: percentAcross(Math.min(spot.x, start.x), scene),
-            width: percentAcross(Math.abs(spot.x - start.x), scene),
-          }}
-        />
+    <div role="status">
+      {spot && (
+        <p className="chart-tip">
+          <strong>{spot.words}</strong> {spot.at !== undefined && formatLocalTime(spot.at)}
+          {spot.href && <PlainLink href={spot.href} hidden />}
+        </p>
       )}
-      {spot && <div className="chart-ring" style={{ left, top: spot.y, height: (spot.size?.[1] ?? 10) + 6 }} />}
-      {spot?.href && !isDragging && (
-        <Link
-          className="chart-link"
-          style={{ left }}
-          href={spot.href}
-          tabIndex={-1}
-          draggable={false}
-          aria-label={spot.words}
-        />
-      )}
-      <div role="status">
-        {spot && (
-          <p className="chart-tip" style={{ left, translate: `-${left}`, top: spot.y + (spot.y > 64 ? -62 : 16) }}>
-            <strong>{spot.words}</strong> {spot.at !== undefined && formatLocalTime(spot.at)}
-          </p>
-        )}
-      </div>
-    </foreignObject>
+    </div>
   );
 }

@@ -4,11 +4,27 @@ import { DEMO_PULLS, test } from "./support";
 
 const CHANGE = "/changes/ha-management-cluster";
 const rateChart = (page) => page.getByRole("figure", { name: /^Pass rate of/ });
-const cellsOf = (chart) => chart.locator(".drawing:visible [data-run]");
+const cellsOf = (chart) => chart.locator("[data-run]:visible");
 const centreOf = async (cell) => {
   const { x, y, width, height } = await cell.boundingBox();
   return [x + width / 2, y + height / 2];
 };
+
+/** For each explorable chart and each colour in it, the four edges of all the marks below `parent`. */
+const boundsOf = (page, parent) =>
+  page.locator(".explorable .drawing:visible").evaluateAll(
+    (charts, selector) =>
+      charts.flatMap((chart) => {
+        const marks = [...chart.querySelectorAll(`${selector} [fill]`)];
+        const colours = Map.groupBy(marks, (one) => one.getAttribute("fill") + one.getAttribute("stroke"));
+        return [...colours.keys()].sort().flatMap((colour) => {
+          const edges = (side) => colours.get(colour).map((one) => one.getBoundingClientRect()[side]);
+          const [left, top, right, bottom] = ["left", "top", "right", "bottom"].map(edges);
+          return [Math.min(...left), Math.min(...top), Math.max(...right), Math.max(...bottom)];
+        });
+      }),
+    parent,
+  );
 
 test.describe("with scripts off", () => {
   test.use({ javaScriptEnabled: false });
@@ -44,13 +60,32 @@ test.describe("with scripts off", () => {
   });
 });
 
-test("scripts take a chart over without moving it", async ({ page, browser, baseURL }) => {
-  const plain = await browser.newPage({ baseURL, javaScriptEnabled: false });
-  await plain.goto(CHANGE);
+for (const width of [1280, 390]) {
+  test(`at ${width} px, Recharts draws every run where the first paint had it`, async ({ page, browser, baseURL }) => {
+    const viewport = { width, height: 900 };
+    const plain = await browser.newPage({ baseURL, viewport, javaScriptEnabled: false });
+    await page.setViewportSize(viewport);
+    const { items } = await (await page.request.get("/api/v1/errors")).json();
+    for (const address of [CHANGE, "/jobs/periodic-nimbus-e2e-main", `/errors/${items[0].id}`]) {
+      await plain.goto(address);
+      await visit(page, address);
+      await expect(page.locator(".explorable .first-paint:visible")).toHaveCount(0);
+      const before = await boundsOf(plain, ".first-paint");
+      const after = await boundsOf(page, ".recharts-scatter-symbol");
+      expect(before.length).toBeGreaterThan(0);
+      expect(after).toEqual(before.map((edge) => expect.closeTo(edge, 0)));
+    }
+    await plain.close();
+  });
+}
+
+test("a tap opens a run", async ({ browser, baseURL }) => {
+  const page = await browser.newPage({ baseURL, hasTouch: true });
   await visit(page, CHANGE);
-  const [before, after] = await Promise.all([plain, page].map((one) => cellsOf(rateChart(one)).last().boundingBox()));
-  expect(after).toEqual(before);
-  await plain.close();
+  const href = await rateChart(page).locator(".drawing:visible .first-paint a").first().getAttribute("href");
+  await page.touchscreen.tap(...(await centreOf(cellsOf(rateChart(page)).first())));
+  await expect(page).toHaveURL(href);
+  await page.close();
 });
 
 test("a drag zooms, the address keeps it, and Back undoes it", async ({ page }) => {
@@ -73,10 +108,10 @@ test("a drag zooms, the address keeps it, and Back undoes it", async ({ page }) 
 
 test("the arrow keys pick a run, and Enter opens it", async ({ page }) => {
   await visit(page, CHANGE);
-  const second = await rateChart(page).locator(".drawing:visible a").nth(1).getAttribute("href");
+  const second = await rateChart(page).locator(".drawing:visible .first-paint a").nth(1).getAttribute("href");
   await rateChart(page).getByRole("application").focus();
   await page.keyboard.press("ArrowRight");
-  await expect(page.locator(".chart-link")).toHaveAttribute("href", second);
+  await expect(page.locator(".chart-tip a")).toHaveAttribute("href", second);
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(second);
 });
@@ -111,11 +146,7 @@ test("Back from a run restores the open sections, the zoom and a frozen link", a
   const [address, cells] = [page.url(), await cellsOf(chart).count()];
   expect(address).toContain(`frozen=${frozen}`);
 
-  await expect(async () => {
-    await page.mouse.move(...(await centreOf(cellsOf(chart).nth(3))), { steps: 2 });
-    await expect(page.locator(".chart-link")).toBeVisible({ timeout: 1000 });
-  }).toPass();
-  await page.locator(".chart-link").click();
+  await page.mouse.click(...(await centreOf(cellsOf(chart).nth(3))));
   await expect(page).toHaveURL(/\/runs\/\d+/);
   await page.goBack();
   await expect(page).toHaveURL(address);

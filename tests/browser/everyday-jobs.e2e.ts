@@ -22,14 +22,14 @@ test("from home to a change, its verdict, its chart and a failed run", { tag: "@
 
   await page.locator("#jobs").getByTitle(job).click();
   const chart = page.getByRole("figure", { name: `Pass rate of ${job}` });
-  const cells = (kind) => chart.locator(`.drawing:visible [data-run=${kind}]:not([opacity])`);
+  const cells = (kind) => chart.locator(`.recharts-scatter [data-run=${kind}]:not([opacity])`);
   await expect(cells("passed")).toHaveCount(before.passed + after.passed);
   await expect(cells("failed")).toHaveCount(error.before.failed);
   await expect(cells("other")).toHaveCount(before.failed + after.failed - error.before.failed);
   await expect(chart.getByRole("application")).toBeVisible();
   await cells("failed").first().hover({ force: true });
   await expect(page.locator(".chart-tip")).toContainText("This error");
-  await page.locator(".chart-link").click();
+  await cells("failed").first().click({ force: true });
   await expect(page.locator(".lead")).toContainText(/^Failed: \d of \d tests failed/);
   await expect(page.locator("pre").first()).toContainText("Unexpected error");
 });

@@ -4,6 +4,8 @@ import { DAY, HOUR } from "@/lib/base/time";
 import { layOutRates } from "@/lib/render/chart/rate-layout";
 import { keyOf } from "@/lib/render/chart/run-lanes";
 import { spreadOut } from "@/lib/render/chart/run-cells";
+import { figuresOf } from "@/lib/render/chart/scene";
+import { spanOf, timeScale } from "@/lib/render/chart/time-scale";
 import { jobShortenerOf } from "@/lib/render/words/job-names";
 
 const START = Date.parse("2026-03-01");
@@ -32,7 +34,13 @@ test("every run is drawn in order, inside the chart, and on its own side of the 
       const line = scene.figures.find(({ attributes }) => attributes.strokeWidth === 1.5);
       const changeX = Number(/^M([\d.]+)/.exec(line.attributes.d)[1]);
       const places = scene.spots.map(({ x }) => x);
-      expect(places).toHaveLength(runs.length);
+      const alone = scene.spots.filter(({ isCrowded }) => !isCrowded).map((spot) => spot.at);
+      const columns = scene.spots.filter(({ isCrowded }) => isCrowded);
+      // A run with no cell of its own lies in a column, which is 4 wide.
+      const { xOf } = timeScale(spanOf([at, ...runs.map(([time]) => time)]), width);
+      const hidden = runs.filter(([time]) => !columns.some(({ x }) => Math.abs(x - xOf(time)) < 4));
+      expect(alone).toEqual(expect.arrayContaining(hidden.map(([time]) => time)));
+      if (columns.length === 0) expect(places).toHaveLength(runs.length);
       expect(places).toEqual(places.toSorted((a, b) => a - b));
       expect(places[0] >= 0 && places.at(-1) <= width).toBe(true);
       expect(scene.spots.filter((spot) => (spot.at < at ? spot.x > changeX + 0.1 : spot.x < changeX - 0.1))).toEqual(
@@ -45,7 +53,7 @@ test("every run is drawn in order, inside the chart, and on its own side of the 
 
 test("the change's error is told from other failures", () => {
   const timeline = timelineOf({ runs: runsAt(days(0, 3), "failed"), withError: ["1"] });
-  const cells = layOutRates(timeline, 600).figures.flatMap(({ attributes }) => attributes["data-run"] ?? []);
+  const cells = figuresOf(layOutRates(timeline, 600).spots).flatMap(({ attributes }) => attributes["data-run"] ?? []);
   expect(cells).toEqual(["other", "failed", "other"]);
   expect(keyOf(timeline).map(({ words }) => words)).toEqual(["This error", "Another failure"]);
 });
@@ -68,10 +76,13 @@ test("a long silence and an outage are drawn and named, and a zoom leaves out wh
   expect(textsOf(zoomed).join()).not.toMatch(/No runs|Outage/);
 });
 
-test("one failure among 20,000 runs is still drawn, in a few figures", () => {
+test("one failure among 20,000 runs is still drawn, in a few figures, and its column opens it", () => {
   const runs = runsAt(Array.from({ length: 20_000 }, (_, index) => index * HOUR));
   runs[9000][2] = "failed";
-  const { figures } = layOutRates(timelineOf({ runs }), 1000);
+  const { spots } = layOutRates(timelineOf({ runs }), 1000);
+  const figures = figuresOf(spots);
+  expect(spots.length).toBeLessThanOrEqual(250);
+  expect(spots.filter(({ words }) => words === "Failed").map(({ href }) => href)).toEqual(["/jobs/e2e/runs/9000"]);
   expect(figures.length).toBeLessThan(10);
   expect(figures.filter(({ attributes }) => attributes.stroke.includes("status-failed"))).toHaveLength(1);
 });

@@ -1,11 +1,11 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { groupBy } from "@/lib/base/collections";
 import { formatDuration } from "@/lib/base/format";
 import { runPath } from "@/lib/contracts/links";
 import type { RunMark } from "@/lib/contracts/timeline";
 import { OUTCOME_WORDS } from "../words/run-words";
 import { placeLabels } from "./labels";
-import { drawMarks } from "./marks";
-import { across, AXIS_HEIGHT, gridOf, stroke, type Label, type Scene, type Span } from "./scene";
+import { markAt } from "./marks";
+import { across, AXIS_HEIGHT, gridOf, stroke, type Label, type Scene, type Span, type Spot } from "./scene";
 import { spanOf, timeScale } from "./time-scale";
 
 export type TimedMark = [run: RunMark, seconds: number, isOutlier: boolean];
@@ -17,6 +17,9 @@ export interface Durations {
 }
 
 const [TOP, BOTTOM] = [16, 166];
+/** Runs that look alike and lie this close share a mark, which is wider than that. */
+const GRAIN = 4;
+const HALO = { strokeWidth: 17, strokeLinecap: "round", opacity: 0.3 };
 /** The seconds from one rule to the next. */
 const STEPS = [1, 5, 15, 60, 300, 600, 1200, 1800, 3600, 7200, 21_600, 86_400];
 
@@ -31,38 +34,27 @@ export function layOutDurations({ job, runs, timeoutSeconds }: Durations, width:
   const rules = Array.from({ length: Math.floor(longest / step) + 1 }, (_, index) => index * step);
   const grid = gridOf(rules, yOf, (seconds) => `${Number((seconds / size).toFixed(1))}${unit}`, width);
 
-  const points = runs
-    .filter(([[at]]) => at >= span[0] && at <= span[1])
-    .map(([[at, buildId, outcome], seconds, isOutlier]) => ({
-      outcome,
-      isOutlier,
-      spot: {
-        x: xOf(at),
-        y: yOf(seconds),
-        at,
-        words: `${OUTCOME_WORDS[outcome]} after ${formatDuration(seconds)}${isOutlier ? ", unusually slow" : ""}`,
-        href: runPath(job, buildId),
-      },
-    }));
-  const halos = points.flatMap(({ isOutlier, spot }) =>
-    isOutlier ? `M${Math.round(spot.x)} ${Math.round(spot.y)}h0` : [],
+  const alike = groupBy(
+    runs.filter(([[at]]) => at >= span[0] && at <= span[1]),
+    ([[at, , outcome], seconds, isOutlier]) =>
+      [outcome, isOutlier, Math.round(xOf(at) / GRAIN), Math.round(yOf(seconds) / GRAIN)].join(),
   );
+  const spots = [...alike.values()].map((same): Spot => {
+    const [[at, buildId, outcome], seconds, isOutlier] = same[0]!;
+    const mark = markAt(outcome, xOf(at), yOf(seconds));
+    if (isOutlier) mark.figures.unshift(stroke(`M${Math.round(mark.x)} ${Math.round(mark.y)}h0`, "status-flaky", HALO));
+    const words = `${OUTCOME_WORDS[outcome]} after ${formatDuration(seconds)}${isOutlier ? ", unusually slow" : ""}`;
+    return { ...mark, at, words, href: runPath(job, buildId), isCrowded: true };
+  });
   const timeouts = timeoutSeconds ? [timeoutSeconds] : [];
   const figures = [
     grid.figure,
     ...timeouts.map((seconds) => stroke(across(0, width, yOf(seconds)), "fg-muted", { strokeDasharray: "6 5" })),
-    stroke(distinct(halos).join(""), "status-flaky", { strokeWidth: 17, strokeLinecap: "round", opacity: 0.3 }),
-    ...[...groupBy(points, ({ outcome }) => outcome)].map(([outcome, same]) =>
-      drawMarks(
-        outcome,
-        same.map(({ spot }) => spot),
-      ),
-    ),
   ];
   const wanted = [
     ...timeouts.map((seconds): Label[] => [{ text: `Timeout, ${formatDuration(seconds)}`, x: 4, y: yOf(seconds) - 5 }]),
     ...ticksAt(BOTTOM + 18),
   ];
   const labels = [...grid.labels, ...placeLabels(wanted, width)];
-  return { width, height: BOTTOM + AXIS_HEIGHT, figures, labels, spots: points.map(({ spot }) => spot) };
+  return { width, height: BOTTOM + AXIS_HEIGHT, figures, labels, spots };
 }

@@ -4,7 +4,7 @@ import type { JobComparison } from "@/lib/contracts/comparison";
 import { runPath } from "@/lib/contracts/links";
 import { DECISIVE_EVIDENCE, NO_EFFECT_EVIDENCE } from "@/lib/stats/thresholds";
 import { placeLabels } from "./labels";
-import { drawMarks } from "./marks";
+import { markAt } from "./marks";
 import { across, AXIS_HEIGHT, gridOf, round, stroke, type Label, type Scene } from "./scene";
 
 export interface Trail extends Pick<JobComparison, "job" | "trail"> {
@@ -36,17 +36,16 @@ export function layOutEvidence(given: Trail, width: number): Scene {
     ...(direction === "improved" ? [{ odds: NO_EFFECT_EVIDENCE, text: "not improved", shift: 14 }] : []),
   ];
   const spots = steps.map((step) => ({
-    x: xOf(step.runs),
-    y: yOf(step[direction]),
+    ...markAt(step.passed ? "passed" : "failed", xOf(step.runs), yOf(step[direction])),
+    ...(steps.length > MOST_MARKS && { figures: [] }),
+    isCrowded: true,
     words: `After ${plural(step.runs, "run")}: ${formatEvidence(step[direction])} to 1`,
     href: runPath(job, step.buildId),
   }));
-  const marked = (passed: boolean) => spots.filter((_, index) => steps[index]!.passed === passed);
   const figures = [
     grid.figure,
     ...thresholds.map(({ odds }) => stroke(across(0, width, yOf(odds)), "fg-muted", { strokeDasharray: "4 4" })),
     stroke(`M0 ${round(yOf(1))}${spots.map(({ x, y }) => `L${round(x)} ${round(y)}`).join("")}`, "fg-muted"),
-    ...(steps.length > MOST_MARKS ? [] : [drawMarks("passed", marked(true)), drawMarks("failed", marked(false))]),
   ];
   const wanted: Label[][] = [
     // The curve starts between the two thresholds, so the room outside them is free at the left.

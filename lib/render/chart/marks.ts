@@ -1,8 +1,7 @@
-import { distinct } from "@/lib/base/collections";
 import type { Outcome } from "@/lib/domain/run/run";
 import type { Verdict } from "@/lib/stats/thresholds";
 import type { Colour } from "./palette";
-import { stroke, type Figure } from "./scene";
+import { stroke, type Spot } from "./scene";
 
 export type MarkName = Outcome | Verdict | "flaky";
 
@@ -25,10 +24,11 @@ export const MARKS: Record<MarkName, { path: string; tone: string; solid?: true 
   "no-data": { path: `${circle(3.8)}M-2.6 2.6l5.2-5.2`, tone: "neutral" },
 };
 
-/** An outcome's mark at each of these points, as one path. A pass is a dot, which stays round in a stretched chart. */
-export function drawMarks(outcome: Outcome, points: readonly { x: number; y: number }[]): Figure {
+/** An outcome's mark at a point. A pass is a dot, which stays round in a stretched chart. */
+export function markAt(outcome: Outcome, x: number, y: number): Pick<Spot, "x" | "y" | "size" | "figures"> {
   const { path, tone } = MARKS[outcome];
   const [shape, strokeWidth] = outcome === "passed" ? ["h0", 5] : [`m${path.slice(1)}`, 1.6];
-  const d = distinct(points.map(({ x, y }) => `M${Math.round(x)} ${Math.round(y)}${shape}`)).join("");
-  return stroke(d, tone === "accent" ? tone : (`status-${tone}` as Colour), { strokeWidth, strokeLinecap: "round" });
+  const colour = tone === "accent" ? tone : (`status-${tone}` as Colour);
+  const figure = stroke(`M${Math.round(x)} ${Math.round(y)}${shape}`, colour, { strokeWidth, strokeLinecap: "round" });
+  return { x, y, size: [12, 12], figures: [figure] };
 }

@@ -3,7 +3,7 @@ import { runPath } from "@/lib/contracts/links";
 import type { OnsetReport } from "@/lib/contracts/onset";
 import { nameOfMerge } from "../words/onset-words";
 import { lettersIn, placeLabels } from "./labels";
-import { drawMarks } from "./marks";
+import { markAt } from "./marks";
 import { across, AXIS_HEIGHT, box, round, stroke, type Label, type Scene } from "./scene";
 import { spanOf, timeScale } from "./time-scale";
 
@@ -11,7 +11,6 @@ export type Lanes = Pick<OnsetReport, "lanes">;
 
 /** From a lane's top: its name and its suspects' labels, its merges on the branch's line, and its runs. */
 const LANE = { labels: 12, line: 27, runs: 44, height: 60 };
-const MARK = 10;
 
 const ticksOf = (xs: readonly number[], y: number, reach: number) =>
   xs.map((x) => `M${round(x)} ${y - reach}v${2 * reach}`).join("");
@@ -45,11 +44,6 @@ export function layOutOnset({ lanes }: Lanes, width: number): Scene {
         stroke(across(0, width, line), "rule"),
         stroke(ticksOf(xsOf(merges), line, 4), "edge"),
         stroke(ticksOf(xsOf(suspects), line, 9), "accent", { strokeWidth: 2.5 }),
-        drawMarks(
-          "passed",
-          points.filter(({ isHit }) => !isHit),
-        ),
-        drawMarks("failed", hits),
       ],
       labels: [
         [label(name, 0, { colour: "fg" })],
@@ -60,7 +54,9 @@ export function layOutOnset({ lanes }: Lanes, width: number): Scene {
         ),
       ],
       spots: points.map(({ x, job, buildId, isHit, at }) => ({
-        ...{ x, y, lane, at: Date.parse(at), href: runPath(job, buildId), size: [MARK, MARK] as [number, number] },
+        ...markAt(isHit ? "failed" : "passed", x, y),
+        at: Date.parse(at),
+        href: runPath(job, buildId),
         words: `${job}: ${isHit ? "had it" : "clean"}`,
       })),
     };

@@ -86,7 +86,6 @@ export function layOutRates(timeline: Timeline, width: number, zoom?: Span): Sce
       stroke(across(0, width, yOf(rate)), "status-flaky", { strokeDasharray: "6 5" }),
     ),
     ...moments.figures,
-    ...lanes.figures,
   ];
   const wanted: Label[][] = [
     ...levels.map(({ choices }) => choices),

@@ -72,39 +72,39 @@ export function drawCell({ x, kind, isLeftOut }: Cell, top: number, width: numbe
   return [cell, stroke(centre + sign, isHollow ? colour : "bg", { strokeWidth: 1.3, strokeLinecap: "round" })];
 }
 
-/** Too many runs for a cell each share columns, which are divided by outcome with the failures at the foot. */
-function drawColumns(cells: readonly Cell[], top: number): Figure[] {
+/** Too many runs for a cell each share columns, which are divided by outcome with the failures at the foot. A column
+ * stands for one of its runs: a failure, if it has one. */
+function drawColumns<T extends Cell>(cells: readonly T[], top: number) {
   const order = Object.keys(LOOKS) as CellKind[];
-  const pieces = [...groupBy(cells, ({ x }) => Math.floor(x / COLUMN))].flatMap(([column, within]) => {
+  return [...groupBy(cells, ({ x }) => Math.floor(x / COLUMN))].map(([column, within]) => {
+    const x = (column + 0.5) * COLUMN;
     const opacity = within.every(({ isLeftOut }) => isLeftOut) ? FADED : 1;
+    const kinds = order.map((kind) => within.filter((cell) => cell.kind === kind)).filter((same) => same.length > 0);
     // The square root keeps one failure among many passes in sight.
-    const weights = order.map((kind) => Math.sqrt(within.filter((cell) => cell.kind === kind).length));
-    const unit = CELL_HEIGHT / weights.reduce((sum, weight) => sum + weight);
+    const unit = CELL_HEIGHT / kinds.reduce((sum, same) => sum + Math.sqrt(same.length), 0);
     let y = top;
-    return order.flatMap((kind, index) => {
-      const height = weights[index]! * unit;
+    const figures = kinds.map((same) => {
+      const [{ kind }, height] = [same[0]!, Math.sqrt(same.length) * unit];
       y += height;
-      const d = `M${(column + 0.5) * COLUMN} ${round(y)}v${round(-height)}`;
-      return height > 0 ? [{ kind, opacity: kind === "other" ? opacity / 2 : opacity, d }] : [];
+      const look = { strokeWidth: COLUMN - 1, opacity: kind === "other" ? opacity / 2 : opacity };
+      return stroke(`M${x} ${round(y)}v${round(-height)}`, LOOKS[kind].colour, look);
     });
+    const cell = (kinds.find(([one]) => one!.kind !== "passed") ?? within)[0]!;
+    return { cell, figures, pitch: COLUMN, isCrowded: true };
   });
-  return [...groupBy(pieces, ({ kind, opacity }) => `${kind} ${opacity}`).values()].map((same) =>
-    stroke(same.map(({ d }) => d).join(""), LOOKS[same[0]!.kind].colour, {
-      strokeWidth: COLUMN - 1,
-      opacity: same[0]!.opacity,
-    }),
-  );
 }
 
-/** Draws sorted cells within the bounds, as wide as they can be. `cellWidth` is null where they had to share columns. */
-export function drawCells(cells: readonly Cell[], bounds: Span, top: number) {
+/** Draws sorted cells within the bounds, as wide as they can be. Each comes back with the place that it was given. */
+export function drawCells<T extends Cell>(cells: readonly T[], bounds: Span, top: number) {
   const wanted = cells.map(({ x }) => x);
   for (const pitch of PITCHES.filter((size) => size * cells.length <= bounds[1] - bounds[0])) {
     const places = spreadOut(wanted, pitch, bounds);
     if (places.some((x, index) => Math.abs(x - wanted[index]!) > MOST_SHIFT)) continue;
-    const cellWidth = pitch - (pitch > 8 ? 2 : pitch > 4 ? 1 : 0.6);
-    const figures = cells.flatMap((cell, index) => drawCell({ ...cell, x: places[index]! }, top, cellWidth));
-    return { figures, places, cellWidth };
+    const width = pitch - (pitch > 8 ? 2 : pitch > 4 ? 1 : 0.6);
+    return places.map((x, index) => {
+      const cell = { ...cells[index]!, x };
+      return { cell, figures: drawCell(cell, top, width), pitch, isCrowded: false };
+    });
   }
-  return { figures: drawColumns(cells, top), places: wanted, cellWidth: null };
+  return drawColumns(cells, top);
 }

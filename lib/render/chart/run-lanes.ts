@@ -34,20 +34,19 @@ function drawLane(timeline: Timeline, runs: RunMark[], xOf: Scale, top: number, 
   const kindOf = kindReaderOf(timeline);
   const cuts = timeline.moments.flatMap(({ kind, at }) => (kind === "change" ? at : [])).sort((a, b) => a - b);
   const edges = [0, ...cuts.map(xOf), width];
-  const parts = [...groupBy(runs, ([at]) => cuts.filter((cut) => cut <= at).length)].map(([part, within]) => {
-    const cells = within.map((run) => ({ x: xOf(run[0]), kind: kindOf(run), isLeftOut: run[3] }));
-    const { figures, places, cellWidth } = drawCells(cells, [edges[part]! + 1, edges[part + 1]! - 1], top);
-    const spots = within.map(([at, buildId, , isLeftOut], index): Spot => ({
-      x: places[index]!,
+  return [...groupBy(runs, ([at]) => cuts.filter((cut) => cut <= at).length)].flatMap(([part, within]) => {
+    const cells = within.map((run) => ({ run, x: xOf(run[0]), kind: kindOf(run), isLeftOut: run[3] }));
+    const drawn = drawCells(cells, [edges[part]! + 1, edges[part + 1]! - 1], top);
+    return drawn.map(({ cell: { run, x, kind, isLeftOut }, pitch, ...mark }): Spot => ({
+      ...mark,
+      x,
       y: top + CELL_HEIGHT / 2,
-      at,
-      words: wordsOf(cells[index]!.kind, timeline) + (isLeftOut ? ", not counted" : ""),
-      href: runPath(timeline.job, buildId),
-      size: cellWidth === null ? undefined : [cellWidth, CELL_HEIGHT],
+      size: [pitch, LANE],
+      at: run[0],
+      words: wordsOf(kind, timeline) + (isLeftOut ? ", not counted" : ""),
+      href: runPath(timeline.job, run[1]),
     }));
-    return { figures, spots };
   });
-  return { figures: parts.flatMap(({ figures }) => figures), spots: parts.flatMap(({ spots }) => spots) };
 }
 
 /** The runs in one lane or, where the sides overlap in time, in a lane for each side. */
@@ -58,8 +57,7 @@ export function drawLanes(timeline: Timeline, runs: RunMark[], xOf: Scale, top: 
     after.size > 0 ? [runs.filter(([, id]) => !after.has(id)), runs.filter(([, id]) => after.has(id))] : [runs];
   const lanes = sides.map((within, row) => drawLane(timeline, within, xOf, top + row * LANE, width));
   return {
-    figures: lanes.flatMap(({ figures }) => figures),
-    spots: lanes.flatMap(({ spots }, lane) => spots.map((spot) => ({ ...spot, lane }))).sort((a, b) => a.x - b.x),
+    spots: lanes.flat().sort((a, b) => a.x - b.x),
     labels: names.map((text, row): Label => ({ text, x: 0, dx: -3, y: top + row * LANE + 13, anchor: "end" })),
     bottom: top + lanes.length * LANE - 2,
   };

@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/base/collections";
 import { paint, type Colour } from "./palette";
 
 /** An SVG element, with its attributes named as React names them. */
@@ -17,24 +18,26 @@ export interface Label {
   isBold?: boolean;
 }
 
-/** A place that the pointer or the keyboard can pick, such as a run. */
+/** A mark that the pointer or the keyboard can pick, such as a run. */
 export interface Spot {
   x: number;
   y: number;
+  /** The area about it that picks it. */
+  size: [width: number, height: number];
+  figures: Figure[];
   words: string;
   /** A run's start. Spots that have one can be zoomed in on. */
   at?: number;
   href?: string;
-  /** Its row, in a chart whose runs lie in several. */
-  lane?: number;
-  /** The mark's size, if it is large enough to be a link by itself. */
-  size?: [width: number, height: number];
+  /** A chart may have so many of these that the HTML leaves out their links. */
+  isCrowded?: boolean;
 }
 
 /** A chart laid out for one width, with 0 at the plot's left edge. The page and the pasted image both draw this. */
 export interface Scene {
   width: number;
   height: number;
+  /** What lies behind the spots. */
   figures: Figure[];
   labels: Label[];
   /** From left to right. */
@@ -64,6 +67,18 @@ export const stroke = (d: string, colour: Colour, more = {}): Figure => ({
 });
 
 export const across = (left: number, right: number, y: number): string => `M${round(left)} ${round(y)}H${round(right)}`;
+
+/** The figures of all the spots, with the paths that look alike joined into one, which keeps the HTML short. */
+export function figuresOf(spots: readonly Spot[]): Figure[] {
+  const all = spots.flatMap(({ figures }) => figures);
+  const paths = all.filter(({ tag }) => tag === "path");
+  const alike = groupBy(paths, ({ attributes }) => Object.values({ ...attributes, d: "" }).join());
+  const joined = [...alike.values()].map((same): Figure => ({
+    tag: "path",
+    attributes: { ...same[0]!.attributes, d: same.map(({ attributes }) => attributes.d).join("") },
+  }));
+  return [...all.filter(({ tag }) => tag === "rect"), ...joined];
+}
 
 /** A rule and a label for each of the values. */
 export function gridOf(values: number[], yOf: Scale, format: (value: number) => string, width: number) {

@@ -3,7 +3,7 @@ import type { Spread } from "@/lib/contracts/spread";
 import type { Moment } from "@/lib/contracts/timeline";
 import { placeLabels } from "./labels";
 import { drawMoments, headroomFor } from "./moments";
-import { AXIS_HEIGHT, box, gridOf, type Scene } from "./scene";
+import { AXIS_HEIGHT, box, gridOf, type Scene, type Spot } from "./scene";
 import { spanOf, timeScale } from "./time-scale";
 
 export interface Periods {
@@ -32,16 +32,19 @@ export function layOutSpread({ timeline, moments = [] }: Periods, width: number)
       const [left, right] = [xOf(Date.parse(from)), xOf(Date.parse(to))];
       const [x, size] = [(left + right) / 2, Math.max(1, (right - left) * 0.9, right - left - MOST_SPACE)];
       const height = Math.max(hit > 0 ? LEAST_BAR : 0, (PLOT_HEIGHT * hit) / runs);
-      return {
-        behind: box(x - size / 2, top, size, PLOT_HEIGHT, "bg-inset", { rx: 2 }),
-        hits: hit > 0 ? [box(x - size / 2, bottom - height, size, height, "status-failed", { rx: 2 })] : [],
-        spot: { x, y: bottom - height, words: `From ${formatDate(from)}: ${hit} of ${plural(runs, "run")}` },
+      const spot: Spot = {
+        x,
+        y: top + PLOT_HEIGHT / 2,
+        size: [right - left, PLOT_HEIGHT],
+        figures: hit > 0 ? [box(x - size / 2, bottom - height, size, height, "status-failed", { rx: 2 })] : [],
+        words: `From ${formatDate(from)}: ${hit} of ${plural(runs, "run")}`,
       };
+      return { behind: box(x - size / 2, top, size, PLOT_HEIGHT, "bg-inset", { rx: 2 }), spot };
     });
   return {
     width,
     height: bottom + AXIS_HEIGHT,
-    figures: [...bars.map(({ behind }) => behind), grid.figure, ...bars.flatMap(({ hits }) => hits), ...lines.figures],
+    figures: [...bars.map(({ behind }) => behind), grid.figure, ...lines.figures],
     labels: [...grid.labels, ...placeLabels([...lines.choices, ...ticksAt(bottom + 18)], width)],
     spots: bars.map(({ spot }) => spot),
   };

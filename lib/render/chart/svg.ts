@@ -6,7 +6,7 @@ import { paint, paletteAsCss } from "./palette";
 import { layOutRates } from "./rate-layout";
 import { drawCell } from "./run-cells";
 import { keyOf } from "./run-lanes";
-import { box, FONT_SIZE, GUTTER, round, type Figure, type Label } from "./scene";
+import { box, figuresOf, FONT_SIZE, GUTTER, round, type Figure, type Label } from "./scene";
 
 const [WIDTH, MARGIN, HEAD_HEIGHT, KEY_ROW] = [800, 16, 60, 24];
 const PLOT_WIDTH = WIDTH - 2 * MARGIN - GUTTER;
@@ -28,7 +28,7 @@ function write({ text, x, y, dx, anchor, colour = "fg-muted", isBold }: Label, f
 
 /** The plot with its key under it. */
 function plotOf(chart: Chart): { parts: string[]; height: number } {
-  const { figures, labels, height } = layOutRates(chart, PLOT_WIDTH);
+  const { figures, spots, labels, height } = layOutRates(chart, PLOT_WIDTH);
   let [x, y] = [0, height + 4];
   const key = keyOf(chart).flatMap(({ kind, words }) => {
     const size = 28 + widthOf(words);
@@ -38,7 +38,8 @@ function plotOf(chart: Chart): { parts: string[]; height: number } {
     const cell = drawCell({ x: left + 5, kind, isLeftOut: false }, y, 10);
     return [...cell.map(draw), write({ text: words, x: left + 16, y: y + 13 })];
   });
-  return { parts: [...figures.map(draw), ...labels.map((label) => write(label)), ...key], height: y + KEY_ROW };
+  const drawn = [...figures, ...figuresOf(spots)].map(draw);
+  return { parts: [...drawn, ...labels.map((label) => write(label)), ...key], height: y + KEY_ROW };
 }
 
 /** The before/after chart with no script, font or link, which is all that GitHub's image proxy lets through. It has a
