@@ -1,12 +1,9 @@
 import { shortHash } from "@/lib/base/hash";
 import type { Config } from "@/lib/config";
 import { database, writeTransaction } from "@/lib/db/client";
-import { DERIVED_WITH, findRecordedRules, GROUPED_BY, rulesAsText, type Rules } from "@/lib/db/derived/state";
+import { DERIVED_WITH, GROUPED_BY, rulesAsText, type Rules } from "@/lib/db/derived/state";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { ERROR_RULES_VERSION } from "@/lib/domain/failure/describe-error";
-
-/** All that the first release kept of the config's error names: their hash, then a failure's ID. */
-const RELEASED_NAMES = "failuresGroupedUpTo";
 
 export const groupingOf = ({ errors }: Rules): string =>
   shortHash([ERROR_RULES_VERSION, errors.map(({ name, pattern }) => [name, pattern])]);
@@ -15,11 +12,12 @@ export const groupingOf = ({ errors }: Rules): string =>
  * other rules, the same transaction marks them all as due. Nothing is written if nothing has changed. */
 export async function recordRules(config: Config): Promise<void> {
   const db = await database();
-  if (config.isBuiltIn && (await hasUnknownNames())) return;
   const [text, grouping] = [rulesAsText(config), groupingOf(config)];
   const isRecorded = config.isBuiltIn || (await readSetting(db, DERIVED_WITH)) === text;
   const grouped = await readSetting(db, GROUPED_BY);
-  // An older version of flakeproof may still be writing to the same database.
+  // A migration writes this where failures have names that only the config file knows.
+  if (config.isBuiltIn && grouped === "unrecorded") return;
+  // Masking marks an error as outdated when it alters the title.
   const outdated = { rulesVersion: { lt: ERROR_RULES_VERSION }, failures: { some: {} } };
   const isDue =
     grouped?.split(" ")[0] !== grouping ||
@@ -29,12 +27,4 @@ export async function recordRules(config: Config): Promise<void> {
     if (!config.isBuiltIn) await writeSetting(tx, DERIVED_WITH, text);
     if (isDue) await writeSetting(tx, GROUPED_BY, `${grouping} 0`);
   });
-}
-
-/** Failures were named by a config that was not recorded, so only a process that has the file can group them again. */
-async function hasUnknownNames(): Promise<boolean> {
-  const db = await database();
-  if (await findRecordedRules(db)) return false;
-  const names = (await readSetting(db, RELEASED_NAMES))?.split(" ")[0];
-  return names !== undefined && names !== shortHash([]);
 }

@@ -81,14 +81,12 @@ export const changeSchema = z
         source: z.string(),
       }),
     ),
-    declared: z.boolean().meta({ description: "False for a PR that nobody declared as a change." }),
-    origin: z.enum(CHANGE_ORIGINS).meta({ description: "Who declared it." }),
+    origin: z.enum(CHANGE_ORIGINS).meta({ description: 'Who declared it: "none" for a PR that nobody did.' }),
     synthetic: z.boolean(),
     target: z.number(),
     asOf: time.nullable(),
     frozen: z.string().meta({ description: "With asOf, the parameter that makes a link keep these figures." }),
     overall: overallSchema,
-    judgedWith: overallSchema.shape.judgedWith,
     comparisons: z.array(changeComparisonSchema),
     missingHistory: z
       .object({

@@ -55,7 +55,6 @@ export const digestSchema = z
         answer: z.enum(ANSWERS),
         verdict: verdictSchema,
         reliable: z.boolean(),
-        relapsed: z.boolean(),
         summary: z.string(),
       }),
     ),

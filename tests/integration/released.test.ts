@@ -87,10 +87,11 @@ describe.each(releases)("what %s released", (release) => {
   test("the API offers all that it did, but for the fields whose going the changelog names", async () => {
     const released = JSON.parse(readFileSync(fileOf("openapi.json"), "utf8"));
     const today = await getJson("/openapi.json");
-    // A field is named with what holds it, such as `jobs[].advice`, so that no namesake goes with it.
+    // A field is named with what holds it, such as `jobs[].advice` or `change.declared`, so that no namesake goes too.
     const removed = [...changelog.matchAll(/`([^`\s]+\.\w+)` is removed/g)].map(([, field]) => field);
-    const isNamed = (said) =>
-      removed.some((field) => said.replace(/ is (gone|now optional)$/, "").endsWith(`.${field}`));
+    const fieldOf = (said) =>
+      said.replace(/ is (gone|now optional)$/, "").replace(/^\/changes\b.* application\/json(\.items\[\])?/, ".change");
+    const isNamed = (said) => removed.some((field) => fieldOf(said).endsWith(`.${field}`));
     expect(findBreaks(released, today).filter((said) => !isNamed(said))).toEqual([]);
 
     delete today.paths[Object.keys(today.paths)[0]];

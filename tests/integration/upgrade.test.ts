@@ -9,6 +9,8 @@ import { shortHash } from "@/lib/base/hash";
 import { loadConfig } from "@/lib/config";
 import { currentContext } from "@/lib/config/context";
 import { disconnect } from "@/lib/db/client";
+import { openConnection } from "@/lib/db/connection";
+import { databaseLocation } from "@/lib/db/location";
 import { migrate } from "@/lib/db/migrate";
 import { findLastLook, findNewestNotices, saveLook } from "@/lib/db/notices";
 import { getJson, setConfig } from "../support/api";
@@ -63,6 +65,26 @@ describe.each(readdirSync(RELEASED))("what %s wrote", (release) => {
       after: { hits: 0, runs: 5 },
     });
   });
+});
+
+test("names that a release did not record are kept until a process has the config file", async () => {
+  await disconnect();
+  const copy = path.join(temporaryFolder(), "named.db");
+  writeFileSync(copy, gunzipSync(readFileSync(path.join(RELEASED, "ec9f0a1/flakeproof.db.gz"))));
+  process.env.DATABASE_URL = `file:${copy}`;
+  const file = await openConnection(databaseLocation());
+  await file.run(`INSERT OR REPLACE INTO Setting VALUES ('failuresGroupedUpTo', '${shortHash([["Disk", "disk"]])} 4');
+    UPDATE ErrorGroup SET title = 'Disk'`);
+  await file.close();
+  await migrate(PRISMA);
+  const titleAfterTidying = async () => {
+    await tidyDatabase(loadConfig());
+    return (await getJson(`/errors/${ERROR_ID}`)).title;
+  };
+  vi.stubEnv("FLAKEPROOF_CONFIG", "");
+  expect(await titleAfterTidying()).toBe("Disk");
+  setConfig({ errors: [{ name: "Full disk", pattern: "disk" }] });
+  expect(await titleAfterTidying()).toBe("Full disk");
 });
 
 test("what today's rules judge differently is no news, though a later run is", async () => {

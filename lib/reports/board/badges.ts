@@ -50,7 +50,7 @@ export async function getChangeBadge(
     return badge(
       "pass rate",
       own!.synthetic,
-      own!.relapsed ? "relapsed" : inWords(own!),
+      own!.relapsed ? "came back" : inWords(own!),
       own!.relapsed ? BAD : COLOURS[own!.verdict],
     );
   }

@@ -86,6 +86,6 @@ async function findDecided(
     if (isSame || VERDICT_OF[answer] === "inconclusive" || answer === "no-data") return [];
     if (!jobs.some(({ job }) => isWanted(job))) return [];
     const { job } = jobs.toSorted((a, b) => b.before.hits + b.after.hits - a.before.hits - a.after.hits)[0]!;
-    return { id, title, job, answer, verdict, reliable, summary, relapsed: answer === "came-back" };
+    return { id, title, job, answer, verdict, reliable, summary };
   });
 }

@@ -74,11 +74,9 @@ export async function reportChange(context: Context, placed: PlacedChange): Prom
       from: toIso(from),
       to: toIso(to),
     })),
-    declared: change.origin !== "none",
     origin: change.origin ?? "config",
     target: context.config.target,
     asOf: toIso(window.asOf),
-    judgedWith: overall.judgedWith,
     missingHistory: await missingHistoryOf(context, placed),
   };
 }

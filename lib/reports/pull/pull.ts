@@ -36,7 +36,7 @@ export async function reportPull(
   const described = (await describeJobs(context, subject, ran, runs, head)).sort(mostPressingFirst);
   const { jobs, ...summary } = sumUp(described, state);
   const synthetic = change.synthetic || runs.some((run) => run.synthetic);
-  const isFix = change.declared || Boolean(known?.facts?.fixesFlake);
+  const isFix = change.origin !== "none" || Boolean(known?.facts?.fixesFlake);
   return {
     repo: name.repo,
     number: name.pull,
