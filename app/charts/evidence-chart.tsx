@@ -1,9 +1,9 @@
 "use client";
 
-import { layOutEvidence, stepsInView, type Trail } from "@/lib/render/chart/evidence-layout";
+import { layOutEvidence, stepsInView, type EvidenceSteps } from "@/lib/render/chart/evidence-layout";
 import { Chart } from "./chart";
 
-export function EvidenceChart(given: Trail) {
+export function EvidenceChart(given: EvidenceSteps) {
   return (
     <Chart label={`The evidence that the job ${given.direction}, run by run`} data={given} layOut={layOutEvidence}>
       The odds that it {given.direction}, after each run since the change.

@@ -53,7 +53,6 @@ export function Explorer({ label, scene, onZoom }: Props) {
     >
       <ScatterChart
         responsive
-        width="100%"
         height={scene.height}
         margin={NO_MARGIN}
         aria-label={`${label}. The arrow keys move through it.`}

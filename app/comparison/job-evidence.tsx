@@ -1,12 +1,12 @@
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { JobComparison } from "@/lib/contracts/comparison";
 import { Doubts } from "./doubts";
-import { EvidenceTrail } from "./evidence-trail";
+import { EvidenceGrowth } from "./evidence-growth";
 
 export const JobEvidence = ({ comparison, breakdown }: { comparison: JobComparison; breakdown: Breakdown }) =>
   comparison.verdict !== "no-data" && (
     <div className="columns">
-      <EvidenceTrail {...comparison} />
+      <EvidenceGrowth {...comparison} />
       <Doubts comparison={comparison} breakdown={breakdown} />
     </div>
   );

@@ -6,6 +6,7 @@ import type { TestReport } from "@/lib/contracts/tests";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { errorPath, runPath, testPath, type Query } from "@/lib/contracts/links";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/failure/test-history";
+import { unfailedInWords } from "@/lib/render/words/cost-words";
 import { rowsByIssue } from "@/lib/render/words/issue-rows";
 import { ErrorIssue, ErrorStatus } from "./error-state";
 import { Trend } from "./error-trend";
@@ -82,14 +83,14 @@ interface ErrorTableProps {
 
 export function ErrorTable({ errors, scope = {}, empty = "No failures in these runs." }: ErrorTableProps) {
   function describe(error: ErrorReport & { sameIssue: ErrorReport[] }) {
-    const { id, title, state, jobs, sharedBreakage, runs, failedRuns, firstSeenEver, lastSeen } = error;
+    const { id, title, state, jobs, sharedBreakage, firstSeenEver, lastSeen } = error;
     return (
       <>
         <Link href={errorPath(id, { ...scope, recent: null })}>{title}</Link>
         <p className="small muted">
           {inJobs(jobs, scope)} First seen {formatDate(firstSeenEver)}
           {formatDate(lastSeen) !== formatDate(firstSeenEver) && `, last ${formatDate(lastSeen)}`}.{" "}
-          {runs > failedRuns && `Also in ${plural(runs - failedRuns, "run")} that it did not fail.`}{" "}
+          {unfailedInWords(error)}{" "}
           {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}
         </p>
         <SameIssue {...error} />

@@ -4,11 +4,12 @@ import type { Context } from "@/lib/config/context";
 import { findJobs, findSyncStates } from "@/lib/db/jobs";
 import { findDataStamp, findErrorsStoredSince, findLastLook, findLatestFinish, saveLook } from "@/lib/db/notices";
 import type { Look } from "@/lib/db/notices";
-import { detectNews, type Freshness, type Standing } from "@/lib/domain/news/detect";
+import type { Situation } from "@/lib/domain/news/news";
 import { watchedConfig } from "@/lib/answers/watched";
 import { findLives } from "@/lib/answers/lives";
 import { JUDGE_VERSION } from "@/lib/judge/rules";
-import { loadStanding } from "@/lib/reports/news/standing";
+import { loadSituation } from "@/lib/reports/news/situation";
+import { detectNews, type Freshness } from "./detect";
 
 const NEVER_LOOKED = {
   at: 0,
@@ -34,10 +35,10 @@ export async function lookForNews(context: Context, hasWebhook: boolean): Promis
   if (stamp === last.stamp) return;
 
   const seenUntil = await findLatestFinish();
-  const { board, standing } = await loadStanding(context);
+  const { board, situation } = await loadSituation(context);
   // Half-stored runs would make false news. The process that stores them looks when it has done.
   if (!board.complete) return;
-  const { events, memory } = detectNews(standing, last, await judgeFreshness(context, standing, last, jobs));
+  const { events, memory } = detectNews(situation, last, await judgeFreshness(context, situation, last, jobs));
   await saveLook(
     { ...memory, firstAt: last.firstAt, at: now, seenUntil, stamp, jobs, halfRead, hasSlack, rules: JUDGE_VERSION },
     events.map(({ key, news }) => ({ id: shortHash(key), toldAt: now, news })),
@@ -50,10 +51,10 @@ async function byTodaysRules(context: Context, last: Look): Promise<Look> {
   if (last.rules === JUDGE_VERSION) return last;
   // With no run since, all that differs now is taken for the rules' doing, even what GitHub told after the last run.
   const hasNewRuns = (await findLatestFinish()) > last.seenUntil;
-  const { standing } = await loadStanding(context, hasNewRuns ? last.seenUntil : undefined);
+  const { situation } = await loadSituation(context, hasNewRuns ? last.seenUntil : undefined);
   const nothing = new Set<string>();
   const asBacklog = { isKnown: () => false, seenUntil: last.seenUntil, freshErrors: nothing, settledErrors: nothing };
-  const { memory } = detectNews(standing, last, asBacklog);
+  const { memory } = detectNews(situation, last, asBacklog);
   return { ...last, ...memory };
 }
 
@@ -66,14 +67,14 @@ async function findFollowedJobs(last: Look): Promise<Pick<Look, "jobs" | "halfRe
   return { jobs: namesOf(true), halfRead: namesOf(false) };
 }
 
-async function judgeFreshness(context: Context, standing: Standing, last: Look, jobs: string[]): Promise<Freshness> {
+async function judgeFreshness(context: Context, situation: Situation, last: Look, jobs: string[]): Promise<Freshness> {
   const known = new Set(last.jobs);
   const isKnown = (job: string) => known.has(job);
-  const newIds = standing.newErrors.flatMap(({ id, jobs }) => (jobs.some(isKnown) ? id : []));
+  const newIds = situation.newErrors.flatMap(({ id, jobs }) => (jobs.some(isKnown) ? id : []));
 
   // The last look's own word on an error is trusted, unless a backlog of runs has come in since.
   const hasBacklog = !jobs.every(isKnown);
-  const doubtful = standing.followed.filter(
+  const doubtful = situation.followed.filter(
     ({ id, state }) => (state === "gone" || state === "returned") && (hasBacklog || !(id in last.states)),
   );
   const ofKnownJobs = doubtful.filter((error) => error.jobs.some(isKnown));

@@ -56,7 +56,7 @@ const outageSchema = z
 const withOnset = errorSchema.extend({ onset: onsetNoteSchema.nullable() });
 const stoppedTests = z.array(stoppedTestSchema).meta({ description: "Those that were failing first." });
 
-const standing = {
+const heading = {
   summary: z.string(),
   from: time.nullable().meta({ description: "30 days before newestAt." }),
   newestAt: time.nullable().meta({ description: "The start of the newest run. Null if there is none." }),
@@ -89,7 +89,7 @@ export const boardSchema = z
     groups: z.array(z.object({ name: z.string(), blocking: z.boolean() })),
     repos: z.array(z.string()),
     branches: z.array(z.string()).meta({ description: "Those on which a job still runs." }),
-    ...standing,
+    ...heading,
   })
   .meta({ id: "Board" });
 
@@ -128,7 +128,7 @@ export const branchSchema = z
     }),
     stoppedTests,
     repos: z.array(z.string()).meta({ description: "Those that have this branch." }),
-    ...standing,
+    ...heading,
   })
   .meta({ id: "Branch" });
 

@@ -20,7 +20,7 @@ export const jobSchema = z
       description:
         "The runs since the rate last shifted, where the window meets the target on too few runs to show it.",
     }),
-    standing: z
+    status: z
       .object({
         kind: z.enum(STANDINGS),
         branch: z.string().nullable().meta({ description: "Given only if the job runs on several." }),

@@ -1,6 +1,5 @@
 import { errorPath } from "@/lib/contracts/links";
-import type { Memory } from "@/lib/domain/news/detect";
-import { namesJob, type News } from "@/lib/domain/news/news";
+import { namesJob, type Memory, type News } from "@/lib/domain/news/news";
 import { database, inChunks, writeTransaction, type Database } from "./client";
 import { findJobsStamp } from "./jobs";
 import { readSetting, writeSetting } from "./settings";

@@ -1,4 +1,4 @@
-import { formatDate, formatEvidence, plural } from "@/lib/base/format";
+import { formatEvidence, plural } from "@/lib/base/format";
 import { oneLine } from "@/lib/base/text";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import { olderRunsPath } from "@/lib/contracts/links";
@@ -12,6 +12,8 @@ import {
   hitsOfJob,
   jobsByBranch,
   rateInWords,
+  addNothingInWords,
+  missingRunsInWords,
 } from "./words/change-words";
 
 const evidenceInWords = ({ improved, regressed }: ChangeComparison["evidence"]) =>
@@ -49,10 +51,9 @@ export function changeAsText(change: ChangeReport, base: string | undefined): st
     ...(counted.length > 0 ? counted : others).map((comparison) => jobAsText(change, comparison, branches.length > 1)),
     counted.length > 0 &&
       others.length > 0 &&
-      `${plural(others.length, "other job adds", "other jobs add")} nothing to the verdict.`,
+      `${plural(others.length, "other job")} ${addNothingInWords(others.length)}.`,
     (overall.verdict === "improved" || overall.verdict === "regressed") && CAUSE_CAVEAT,
-    missing?.blocksVerdict &&
-      `Runs are missing from ${formatDate(missing.from)} to ${formatDate(missing.to)}. To add them, see ${howToAdd}`,
+    missing?.blocksVerdict && `${missingRunsInWords(missing)}. To add them, see ${howToAdd}`,
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -4,7 +4,7 @@ import { DEMO_PULLS, test } from "./support";
 
 const CHANGE = "/changes/ha-management-cluster";
 const rateChart = (page) => page.getByRole("figure", { name: /^Pass rate of/ });
-const cellsOf = (chart) => chart.locator("[data-run]:visible");
+const cellsOf = (chart) => chart.locator(".chart [data-run]:visible");
 const centreOf = async (cell) => {
   const { x, y, width, height } = await cell.boundingBox();
   return [x + width / 2, y + height / 2];

@@ -262,8 +262,8 @@ describe("a declared change", () => {
   });
 });
 
-describe("a job's standing", () => {
-  async function standingOf(stored) {
+describe("a job's status", () => {
+  async function statusOf(stored) {
     await lifeFixture();
     await storeRuns(stored);
     return { board: await getJson("/board"), branch: await getJson("/branches/main") };
@@ -275,7 +275,7 @@ describe("a job's standing", () => {
       b: runs(-9, "A".repeat(8)),
       c: runs(-9, "P".repeat(8), { result: null, tests: {} }),
     };
-    const { board, branch } = await standingOf([
+    const { board, branch } = await statusOf([
       ...Object.entries(ends).flatMap(([job, end]) =>
         [...runs(-19, "P".repeat(10)), ...end].map((run) => ({ ...run, job })),
       ),
@@ -285,23 +285,23 @@ describe("a job's standing", () => {
       ["a", "b", "c"].map((job) => [job, "no-result", 8, iso(-9)]),
     );
     expect([branch.ready, branch.summary]).toEqual([false, expect.not.stringMatching(/All 4 jobs passed/)]);
-    expect((await getJson("/jobs/a")).standing).toMatchObject({ kind: "no-result", since: iso(-9) });
+    expect((await getJson("/jobs/a")).status).toMatchObject({ kind: "no-result", since: iso(-9) });
   });
 
   test("is stopped everywhere once a red job no longer runs", async () => {
-    const { board, branch } = await standingOf([
+    const { board, branch } = await statusOf([
       ...runs(-25, "PPPPEEEE"),
       ...runs(-25, "P".repeat(25), { job: "other" }),
     ]);
     expect([board.failing, board.stopped]).toMatchObject([[], [{ job: "ci-e2e", streak: 4 }]]);
     expect(branch.jobs.find(({ job }) => job === "ci-e2e").kind).toBe("stopped");
-    expect((await getJson("/jobs/ci-e2e")).standing.kind).toBe("stopped");
+    expect((await getJson("/jobs/ci-e2e")).status.kind).toBe("stopped");
     expect(branch.summary).not.toMatch(/No open errors/);
   });
 
   test("is not failing on master once the job has moved to main", async () => {
     const postsubmit = { type: "postsubmit" };
-    const { board } = await standingOf([
+    const { board } = await statusOf([
       ...runs(-12, "PPPPEEE", { ...postsubmit, branch: "master" }),
       ...runs(-5, "PPPPP", postsubmit),
     ]);
@@ -314,7 +314,7 @@ describe("a job's standing", () => {
       type: "presubmit",
       pull: pull + 1,
     }));
-    const { board } = await standingOf(onPulls);
+    const { board } = await statusOf(onPulls);
     expect([board.failing, board.recovered]).toMatchObject([[{ job: "ci-e2e", kind: "failing", repo: REPO }], []]);
   });
 });

@@ -4,7 +4,7 @@ import { currentContext } from "@/lib/config/context";
 import { parseConfig } from "@/lib/config/parse";
 import { ROUTES } from "@/lib/contracts/routes";
 import { countCells, decodeCells } from "@/lib/domain/failure/test-history";
-import { noSlowRunInWords } from "@/lib/domain/run/slow-runs";
+import { noSlowRunInWords } from "@/lib/render/words/duration-words";
 import { jobAnswer } from "@/lib/render/words/job-answer";
 import { getExampleCalls } from "@/lib/reports/examples";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";

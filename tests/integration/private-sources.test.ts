@@ -5,7 +5,7 @@ import { syncSources } from "@/ingest/sync/sync";
 import { loadConfig } from "@/lib/config";
 import { saveLook } from "@/lib/db/notices";
 import { findPrivateSources } from "@/lib/db/published";
-import { newsOfError, newsOfOutage, newsOfRecovery } from "@/lib/domain/news/news";
+import { newsOfError, newsOfOutage, newsOfRecovery } from "@/lib/render/words/news-words";
 import { getFeed } from "@/lib/reports/news/feed";
 import { getJson, setConfig } from "../support/api";
 import { freshDatabase, temporaryFolder } from "../support/database";

@@ -6,7 +6,13 @@ import { Table } from "@/app/components/table";
 import { formatShare, plural } from "@/lib/base/format";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import type { Side } from "@/lib/contracts/common";
-import { branchCountsInWords, claimInWords, hitsOfJob, jobsByBranch } from "@/lib/render/words/change-words";
+import {
+  addNothingInWords,
+  branchCountsInWords,
+  claimInWords,
+  hitsOfJob,
+  jobsByBranch,
+} from "@/lib/render/words/change-words";
 import { total } from "@/lib/stats/counts";
 
 const passesOf = (side: Side) => (total(side) > 0 ? formatShare(side) : "no runs");
@@ -52,8 +58,7 @@ export function JobRows(props: Props) {
       {others.length > 0 && (
         <details open={(shown && others.includes(shown)) || branches.length === 0 || undefined}>
           <summary className="small">
-            {plural(others.length, branches.length > 0 ? "other job" : "job")}, which{" "}
-            {others.length === 1 ? "adds" : "add"} nothing to the verdict
+            {plural(others.length, branches.length > 0 ? "other job" : "job")}, which {addNothingInWords(others.length)}
           </summary>
           <Rows {...props} rows={others} label="The change's other jobs" />
         </details>

@@ -2,6 +2,7 @@ import { Link } from "@/app/components/link";
 import type { ChangeReport } from "@/lib/contracts/changes";
 import { formatDate, formatPercent, formatShare } from "@/lib/base/format";
 import { olderRunsPath } from "@/lib/contracts/links";
+import { missingRunsInWords } from "@/lib/render/words/change-words";
 
 /** What is known of the change's jobs that have no stored run. */
 export function NotStored({ change, claims }: { change: ChangeReport; claims: ChangeReport["claims"] }) {
@@ -29,7 +30,7 @@ export function MissingHistory({ id, missingHistory: missing }: ChangeReport) {
   if (!missing) return null;
   return (
     <p id="gap" className={missing.blocksVerdict ? "prose" : "small muted"}>
-      Runs are missing from {formatDate(missing.from)} to {formatDate(missing.to)}.{" "}
+      {missingRunsInWords(missing)}.{" "}
       <Link href={olderRunsPath(id)}>{missing.blocksVerdict ? "Add them to get a verdict" : "How to add them"}</Link>
     </p>
   );

@@ -27,7 +27,7 @@ interface Props {
 /** The one answer for a change, with the page's only advice, its counts and its picture. */
 export function OverallAnswer({ change, timeline, Chart, action, evidence }: Props) {
   const { overall, comparisons } = change;
-  const { headline, sequel, caveats, hasCounts } = answerOf(change);
+  const { headline, detail, caveats, hasCounts } = answerOf(change);
   const mark = markOfVerdict(overall.verdict, overall.headline);
   const named = jobNamerOf(comparisons.map(({ job }) => job));
   const rulesNote = overall.notes.find((note) => note.startsWith(EARLIER_RULES));
@@ -41,7 +41,7 @@ export function OverallAnswer({ change, timeline, Chart, action, evidence }: Pro
             <Mark name={mark} />
             {headline}
           </strong>
-          {sequel}
+          {detail}
         </p>
         {!hasCounts && (remarks || change.error !== null) && (
           <p className="prose muted">

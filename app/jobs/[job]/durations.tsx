@@ -6,7 +6,7 @@ import { Table } from "@/app/components/table";
 import type { TimedRun } from "@/lib/contracts/explore";
 import { Time } from "@/app/components/time";
 import { runPath } from "@/lib/contracts/links";
-import { noSlowRunInWords } from "@/lib/domain/run/slow-runs";
+import { noSlowRunInWords } from "@/lib/render/words/duration-words";
 
 const SLOW_RUNS = 10;
 

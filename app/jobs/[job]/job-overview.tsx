@@ -62,7 +62,7 @@ export function JobOverview({
         <AsOfNote asOf={asOf} current={jobPath(job.name)} />
       </JobHead>
       <section className="stack tight">
-        <Standing job={job} target={target} />
+        <JobAnswer job={job} target={target} />
         <SinceLastPass lastPass={lastPass} />
         <WatchedChanges job={job} />
         <IncompleteNote complete={errors.complete} />
@@ -139,7 +139,7 @@ export function JobOverview({
   );
 }
 
-function Standing({ job, target }: { job: JobReport; target: number }) {
+function JobAnswer({ job, target }: { job: JobReport; target: number }) {
   const { tone, headline, rest, dates } = jobAnswer(job, target);
   const { interval, excluded } = job.window;
   const uncounted = [excludedInWords(excluded), outageRunsInWords(job.outages)].filter(Boolean).join(", ");

@@ -1,6 +1,6 @@
-import { formatDate, formatTime, plural } from "@/lib/base/format";
 import { shorten } from "@/lib/base/text";
-import { errorPath, jobPath, testPath } from "@/lib/contracts/links";
+import { jobPath } from "@/lib/contracts/links";
+import type { ErrorState } from "@/lib/judge/life/state";
 
 /** Most pressing first. */
 export const NEWS_KINDS = [
@@ -15,7 +15,6 @@ export const NEWS_KINDS = [
 ] as const;
 export type NewsKind = (typeof NEWS_KINDS)[number];
 
-const NAMED_JOBS = 3;
 const LONGEST_NAME = 200;
 
 /** One thing that happened, in the words that the feed, Slack and the digest share. */
@@ -74,74 +73,13 @@ export interface OutageFacts {
   synthetic: boolean;
 }
 
-const short = (name: string) => shorten(name, LONGEST_NAME);
-const nameOf = ({ job, branch, leg }: JobFacts) =>
-  short(`${job}${leg ? ` (${leg})` : ""}${branch ? ` on ${branch}` : ""}`);
-const sentences = (...parts: (string | false | null)[]) => parts.filter(Boolean).join(" ");
-
-function jobsInWords(jobs: readonly string[]): string {
-  const others = jobs.length - NAMED_JOBS;
-  const named = jobs.slice(0, NAMED_JOBS).map(short);
-  return new Intl.ListFormat("en-GB").format(others > 0 ? [...named, plural(others, "more job")] : named);
-}
+export const short = (name: string) => shorten(name, LONGEST_NAME);
 
 /** Whether it is that job's own news, or names it among others. */
 export const namesJob = ({ path, detail, jobs }: News, job: string): boolean =>
   jobs?.includes(job) ||
   path === jobPath(job) ||
   [" ", ",", ". "].some((end) => `${detail} `.includes(` ${short(job)}${end}`));
-
-export function newsOfFailing(job: JobFacts, { kind, runs, since, pulls, errorTitle }: Failing): News {
-  const about = { kind, path: jobPath(job.job), jobs: [job.job], synthetic: job.synthetic };
-  if (kind === "no-result") {
-    const detail = `${plural(runs, "run")} in a row neither passed nor failed, since ${formatTime(since)}.`;
-    return { ...about, title: `${nameOf(job)} has no result`, detail };
-  }
-  const streak =
-    runs === 1
-      ? `Its run of ${formatTime(since)} failed.`
-      : `${plural(runs, "run")} in a row failed${pulls ? `, on ${plural(pulls, "PR")} with one error` : ""}, since ${formatTime(since)}.`;
-  const detail = sentences(streak, errorTitle && `Error: ${short(errorTitle)}`);
-  return { ...about, title: `${nameOf(job)} is failing`, detail };
-}
-
-/** `stoppedTests` counts the tests that were failing, and that the job now passes without. */
-export function newsOfRecovery(job: JobFacts, at: number, stoppedTests: number): News {
-  const detail = sentences(
-    `It passed on ${formatTime(at)}.`,
-    stoppedTests > 0 && `But ${plural(stoppedTests, "failing test has", "failing tests have")} stopped running.`,
-  );
-  return {
-    kind: "recovered",
-    title: `${nameOf(job)} recovered`,
-    detail,
-    path: jobPath(job.job),
-    jobs: [job.job],
-    synthetic: job.synthetic,
-  };
-}
-
-export function newsOfError(kind: "new" | "gone" | "returned", error: ErrorFacts): News {
-  const { id, jobs, firstAt, lastAt, issue, synthetic } = error;
-  const fix = error.fix === null ? null : `the fix "${short(error.fix)}"`;
-  const [lead, detail] = {
-    new: ["New error", `First seen on ${formatTime(firstAt)}. It is in ${jobsInWords(jobs)}.`],
-    gone: ["Error gone", `Last seen on ${formatDate(lastAt)}. The runs with ${fix ?? "its fix"} show that it worked.`],
-    returned: [
-      "Error came back",
-      `It was seen ${fix ? `in a run that has ${fix}` : "after its issue was closed"}, and last on ${formatTime(lastAt)}.`,
-    ],
-  }[kind];
-  const title = `${lead}: ${short(error.title)}`;
-  return {
-    kind,
-    title,
-    detail: sentences(detail!, error.onset ?? null, issue && `Issue: ${short(issue)}`),
-    path: errorPath(id),
-    jobs,
-    synthetic,
-  };
-}
 
 export interface RegressionFacts {
   tests: { id: string; name: string }[];
@@ -151,27 +89,39 @@ export interface RegressionFacts {
   synthetic: boolean;
 }
 
-export function newsOfRegression({ tests, jobs, rise, synthetic }: RegressionFacts): News {
-  const title = `Test got worse: ${short(tests[0]!.name)}`;
-  const detail = `${rise} It is in ${jobsInWords(jobs)}.`;
-  return { kind: "regression", title, detail, path: testPath(tests[0]!.id), jobs, synthetic };
+export interface SeriesFacts extends JobFacts {
+  /** Names the job and its branch. */
+  key: string;
+  failing: Failing | null;
+  /** It fails and passes by turns so often that one failure is no news. */
+  isFlapping: boolean;
+  /** The starts of the pass that ended its last streak, and of its last pass. */
+  passes: number[];
+  /** The tests that were failing, and that it now passes without. */
+  stoppedTests: number;
 }
 
-export function newsOfOutage({ from, to, jobs, failedRuns, text, declared, synthetic }: OutageFacts): News {
-  const detail = sentences(
-    `${plural(failedRuns, "run")} failed from ${formatTime(from)} to ${formatTime(to)}, in ${jobsInWords(jobs)}.`,
-    declared ? "It is declared, and left out of rates." : "It counts in rates until it is declared.",
-  );
-  return {
-    kind: "outage",
-    title: `Outage in ${plural(jobs.length, "job")}: ${short(text)}`,
-    detail,
-    path: "/",
-    jobs,
-    synthetic,
-  };
+/** How things stand at one look. */
+export interface Situation {
+  jobs: SeriesFacts[];
+  /** An error that only one PR has had is most likely that PR's own. */
+  newErrors: (ErrorFacts & { isOfOnePull: boolean })[];
+  /** The errors that have a fix or a closed issue, and so can be gone or back. */
+  followed: (ErrorFacts & { state: ErrorState })[];
+  outages: OutageFacts[];
+  regressions: RegressionFacts[];
+}
+
+/** What one look leaves for the next. */
+export interface Memory {
+  /** The streaks that were going, by key. One that was held back has not been told. */
+  streaks: Record<string, { since: number; isHeld: boolean; kind?: Failing["kind"] }>;
+  states: Record<string, ErrorState>;
+  /** The new errors that are told once a second PR, or a branch, has them. */
+  heldErrors?: string[];
+  /** When each test was last among those that got worse. */
+  worseTests?: Record<string, number>;
+  outages: { from: number; to: number }[];
 }
 
 export const mostPressingFirst = (a: News, b: News): number => NEWS_KINDS.indexOf(a.kind) - NEWS_KINDS.indexOf(b.kind);
-
-export const titleOf = ({ title, synthetic }: News): string => (synthetic ? `[Synthetic] ${title}` : title);

@@ -7,7 +7,7 @@ import { placeLabels } from "./labels";
 import { markAt } from "./marks";
 import { across, AXIS_HEIGHT, gridOf, round, stroke, type Label, type Scene } from "./scene";
 
-export interface Trail extends Pick<JobComparison, "job" | "trail"> {
+export interface EvidenceSteps extends Pick<JobComparison, "job" | "trail"> {
   direction: "improved" | "regressed";
 }
 
@@ -20,13 +20,13 @@ const yOf = (odds: number) =>
   TOP + ((BOTTOM - TOP) * Math.log(CEILING / Math.max(FLOOR, Math.min(CEILING, odds)))) / Math.log(CEILING / FLOOR);
 
 /** Once the evidence is off the scale for good, further runs would only squeeze the part that decided it. */
-export function stepsInView({ trail, direction }: Trail): Trail["trail"] {
+export function stepsInView({ trail, direction }: EvidenceSteps): EvidenceSteps["trail"] {
   const settledAt = trail.findLastIndex((step) => step[direction] > FLOOR && step[direction] < CEILING);
   return trail.slice(0, Math.max(LEAST_STEPS, settledAt + 4));
 }
 
 /** How the evidence moved with each run after the change, on a log scale. */
-export function layOutEvidence(given: Trail, width: number): Scene {
+export function layOutEvidence(given: EvidenceSteps, width: number): Scene {
   const { job, direction } = given;
   const steps = stepsInView(given);
   const xOf = scaleLinear([0, steps.at(-1)?.runs ?? 1], [0, width - 8]);

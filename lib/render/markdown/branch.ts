@@ -37,7 +37,7 @@ function issuesOf({ issues }: ErrorReport, { github }: BranchReport): string {
   return links.join(", ") || (github.status === "read" ? "none linked" : "not known");
 }
 
-/** A branch's standing, to paste into a release issue. */
+/** A branch's status, to paste into a release issue. */
 export function branchAsMarkdown(_context: Context, report: BranchReport, base: string | undefined): string {
   const { branch, summary, newestAt, jobs, errors, failingPresubmits, stoppedTests } = report;
   const link = linkerFor(base);

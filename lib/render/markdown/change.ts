@@ -8,7 +8,14 @@ import { changePath, withQuery, type Query } from "@/lib/contracts/links";
 import { CAUSE_CAVEAT } from "../words/verdict-words";
 import { shownJobOf } from "@/lib/reports/change/change-view";
 import { STATE_NAMES } from "../words/board-words";
-import { beforeInWords, branchCountsInWords, hitsOfJob, jobsByBranch, rateInWords } from "../words/change-words";
+import {
+  addNothingInWords,
+  beforeInWords,
+  branchCountsInWords,
+  hitsOfJob,
+  jobsByBranch,
+  rateInWords,
+} from "../words/change-words";
 import {
   linkerFor,
   markdownCode,
@@ -59,8 +66,7 @@ export function verdictTable(change: ChangeReport, most: number): string {
     states.join("\n"),
     rows.length > 0 &&
       markdownTable(["Job", ...(hasError ? ["Runs with the error:"] : []), "Passed before:", "Passed after:"], rows),
-    rest > 0 &&
-      `And ${plural(rest, "more job")}${listed.length > most ? "" : `, which ${rest === 1 ? "adds" : "add"} nothing to the verdict`}.`,
+    rest > 0 && `And ${plural(rest, "more job")}${listed.length > most ? "" : `, which ${addNothingInWords(rest)}`}.`,
   );
 }
 

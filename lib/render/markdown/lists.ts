@@ -101,7 +101,7 @@ export function jobsAsMarkdown({ config }: Context, { items, nextCursor }: Page<
   return markdownDocument(
     "## Jobs, worst first",
     warningsOf({ synthetic: items.some(({ synthetic }) => synthetic) }),
-    rows.length > 0 ? markdownTable(["Job", "Standing", "Passed:"], rows) : "None.",
+    rows.length > 0 ? markdownTable(["Job", "Status", "Passed:"], rows) : "None.",
     nextCursor && moreInWords(nextCursor),
   );
 }

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { toIso } from "@/lib/base/time";
 import { FEED_PATH, withQuery } from "@/lib/contracts/links";
-import { titleOf } from "@/lib/domain/news/news";
+import { titleOf } from "../words/news-words";
 import type { Feed } from "@/lib/reports/news/feed";
 import { xmlText } from "../xml";
 

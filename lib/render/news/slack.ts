@@ -1,5 +1,6 @@
 import { oneLine } from "@/lib/base/text";
-import { titleOf, type News, type NewsKind } from "@/lib/domain/news/news";
+import type { News, NewsKind } from "@/lib/domain/news/news";
+import { titleOf } from "../words/news-words";
 
 /** Slack advises no more characters in a message. */
 const LONGEST_MESSAGE = 4000;

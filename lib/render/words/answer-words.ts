@@ -27,18 +27,18 @@ function passRatesInWords({ overall, comparisons }: Pick<ChangeReport, "overall"
   return ` The job passed ${formatPercent(before.rate!)} ${earlier}, and ${formatPercent(after.rate!)} ${later}.`;
 }
 
-/** Divides a change's verdict for a page that shows its counts as figures: `headline` and `sequel` make the answer, and
+/** Divides a change's verdict for a page that shows its counts as figures: `headline` and `detail` make the answer, and
  * `caveats` is the rest of the summary. Where there is nothing to compare, the answer says why and `hasCounts` is false. */
 export function answerOf(change: Pick<ChangeReport, "overall" | "comparisons">) {
   const { subject, verdict, headline, summary, before, after } = change.overall;
   const [first = "", ...rest] = sentencesOf(summary);
   const caveats = rest.join(" ");
   if (verdict === "no-data" || before.runs === 0 || after.runs === 0)
-    return { headline, sequel: first.slice(headline.length), caveats, hasCounts: false };
+    return { headline, detail: first.slice(headline.length), caveats, hasCounts: false };
   const whole = subject === "error" ? ofTheError(headline) : headline;
   // While it is too early to tell, what it would take is the answer.
   const [outlook, ...others] = rest;
   if (headline === "Too early to tell" && outlook?.includes("would be enough"))
-    return { headline: `${whole}.`, sequel: ` ${outlook}`, caveats: others.join(" "), hasCounts: true };
-  return { headline: `${whole}.`, sequel: passRatesInWords(change), caveats, hasCounts: true };
+    return { headline: `${whole}.`, detail: ` ${outlook}`, caveats: others.join(" "), hasCounts: true };
+  return { headline: `${whole}.`, detail: passRatesInWords(change), caveats, hasCounts: true };
 }

@@ -59,3 +59,9 @@ export function unmergedInWords({ lookup, synthetic }: Pick<ChangeReport, "looku
 
 export const mergeInWords = (change: Pick<ChangeReport, "mergedAt" | "lookup" | "synthetic">): string =>
   change.mergedAt ? `merged ${formatDate(change.mergedAt)}` : unmergedInWords(change);
+
+export const missingRunsInWords = ({ from, to }: { from: string; to: string }): string =>
+  `Runs are missing from ${formatDate(from)} to ${formatDate(to)}`;
+
+/** What is said of the jobs that do not count. */
+export const addNothingInWords = (jobs: number): string => `${jobs === 1 ? "adds" : "add"} nothing to the verdict`;

@@ -18,11 +18,13 @@ export const seenInWords = (first: string, last: string): string =>
     ? `on ${formatDate(first)}`
     : `from ${formatDate(first)} to ${formatDate(last)}`;
 
+export const unfailedInWords = ({ runs, failedRuns }: Pick<ErrorReport, "runs" | "failedRuns">): string =>
+  runs > failedRuns ? `It was also in ${plural(runs - failedRuns, "run")} that it did not fail.` : "";
+
 /** What an error cost in the runs that are shown. */
 export function errorSummary(error: ErrorReport): string {
   const { runs, failedRuns, jobs, firstSeen, lastSeen } = error;
   const where = `in ${plural(jobs.length, "job")}, ${seenInWords(firstSeen, lastSeen)}`;
   if (failedRuns === 0) return `It was in ${plural(runs, "run")} and failed none, ${where}.`;
-  const besides = runs > failedRuns ? ` It was also in ${plural(runs - failedRuns, "run")} that it did not fail.` : "";
-  return `${costInWords(error).slice(0, -1)} ${where}.${besides}`;
+  return `${costInWords(error).slice(0, -1)} ${where}. ${unfailedInWords(error)}`.trim();
 }

@@ -3,10 +3,10 @@ import type { JobReport } from "@/lib/contracts/jobs";
 import { legInWords } from "@/lib/domain/pull/revisions";
 
 /** What leads a job's page and summary where it is failing, without results or stopped. `null` otherwise. */
-export function troubleInWords({ standing, window, newestAt }: JobReport): { tone: string; headline: string } | null {
-  if (!standing || standing.since === null) return null;
-  const { kind, runs, since, pulls, branch } = standing;
-  const where = [branch && `on ${branch}`, legInWords(standing) && `with ${legInWords(standing)}`]
+export function troubleInWords({ status, window, newestAt }: JobReport): { tone: string; headline: string } | null {
+  if (!status || status.since === null) return null;
+  const { kind, runs, since, pulls, branch } = status;
+  const where = [branch && `on ${branch}`, legInWords(status) && `with ${legInWords(status)}`]
     .filter(Boolean)
     .map((part) => ` ${part}`)
     .join("");
@@ -22,20 +22,20 @@ export function troubleInWords({ standing, window, newestAt }: JobReport): { ton
 }
 
 /** Where a job has not been shown to have stopped, its silence may be the sync's. */
-export function silenceInWords({ stale, standing, newestAt }: JobReport): string {
-  return stale && standing?.kind !== "stopped" ? ` Stale: no run is stored after ${formatDate(newestAt!)}.` : "";
+export function silenceInWords({ stale, status, newestAt }: JobReport): string {
+  return stale && status?.kind !== "stopped" ? ` Stale: no run is stored after ${formatDate(newestAt!)}.` : "";
 }
 
 /** How a job stands, in one sentence that opens with `headline`. */
 export function jobAnswer(job: JobReport, target: number) {
-  const { window, steady, reliable, oldestAt, standing } = job;
+  const { window, steady, reliable, oldestAt, status } = job;
   const { rate, interval, to, passed, failed } = window;
   const trouble = troubleInWords(job);
   if (rate === null || !interval)
     return {
       tone: "neutral",
       headline: "No run counts in these dates",
-      ...(standing?.kind === "no-result" && trouble),
+      ...(status?.kind === "no-result" && trouble),
       rest: ".",
       dates: "",
     };
@@ -44,17 +44,17 @@ export function jobAnswer(job: JobReport, target: number) {
     formatDate(from) === formatDate(to!) ? `On ${formatDate(to!)}` : `From ${formatDate(from)} to ${formatDate(to!)}`;
   const dates = `${days}.${silenceInWords(job)}`;
   const share = `${formatShare(window)} ${passed + failed === 1 ? "run" : "runs"} (${formatPercent(rate)})`;
-  if (passed === 0 && standing?.kind === "failing")
+  if (passed === 0 && status?.kind === "failing")
     return {
       tone: "failed",
       headline: `Failed ${failed > 1 ? `all ${formatCount(failed)} runs` : "its only run"}`,
       rest: ".",
       dates,
     };
-  if (trouble && standing?.kind === "no-result")
+  if (trouble && status?.kind === "no-result")
     return {
       ...trouble,
-      rest: `: its last ${plural(standing.runs, "run")} neither passed nor failed. It passed ${share} that did.`,
+      rest: `: its last ${plural(status.runs, "run")} neither passed nor failed. It passed ${share} that did.`,
       dates,
     };
   if (trouble) return { ...trouble, rest: `, and passed ${share} in all.`, dates };

@@ -24,7 +24,7 @@ function rateInWords(job: JobReport, target: number) {
       headline: "No rate",
       summary: `No rate: no run ${leftOut ? "counts" : "passed or failed"} in these dates.${leftOut}`,
     };
-  const standing = stale
+  const judged = stale
     ? silenceInWords(job)
     : reliable
       ? steady
@@ -36,6 +36,6 @@ function rateInWords(job: JobReport, target: number) {
   const headline = `${formatPercent(rate)} passed`;
   return {
     headline,
-    summary: `${headline}: ${formatShare(window)} runs from ${formatDate(from!)} to ${formatDate(to!)}.${standing}${leftOut}`,
+    summary: `${headline}: ${formatShare(window)} runs from ${formatDate(from!)} to ${formatDate(to!)}.${judged}${leftOut}`,
   };
 }

@@ -48,7 +48,7 @@ export function onsetHeadline({ kind, isReturn, suspects, chances }: OnsetJudgem
 
 function evidenceOf(onset: OnsetJudgement): string[] {
   const { kind, obstacle, chances, suspects, before, since, lastClean, firstHit } = onset;
-  const course = lastClean
+  const timing = lastClean
     ? `After ${plural(before.clean, "clean run")}, it has hit ${hitsOf(since)} from ${formatDate(firstHit.at)}.`
     : "";
   const branches = onset.sameCommit.flatMap(({ branch }) => branch ?? []);
@@ -70,7 +70,7 @@ function evidenceOf(onset: OnsetJudgement): string[] {
       `${chanceInWords(chances.longStanding)} for an old flake`,
     ];
     const tooMany = `The runs do not tell ${formatCount(onset.suspectCount)} changes apart, and more hits would narrow them down.`;
-    return [course, sameCommit, `The chances are ${listOf(shares)}.`, obstacle ? tooMany : ""];
+    return [timing, sameCommit, `The chances are ${listOf(shares)}.`, obstacle ? tooMany : ""];
   }
   switch (obstacle) {
     case "no-earlier-runs":
@@ -87,7 +87,7 @@ function evidenceOf(onset: OnsetJudgement): string[] {
       return [`Only the runs of #${onset.onlyPull} have had it, so it may be that PR's own.`];
     default:
       return [
-        course,
+        timing,
         sameCommit,
         firstHit.repo && firstHit.commit
           ? "The commits around it are not stored, so no PR is named or cleared. They are read only from GitHub."

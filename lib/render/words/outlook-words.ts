@@ -1,6 +1,7 @@
-import { formatDate, formatSpan, plural } from "@/lib/base/format";
+import { formatDate, formatShare, formatSpan, plural } from "@/lib/base/format";
 import { shorten } from "@/lib/base/text";
 import { DAY } from "@/lib/base/time";
+import type { Side } from "@/lib/contracts/common";
 
 const MOST_NAMED = 3;
 
@@ -17,7 +18,7 @@ const titlesInWords = (named: readonly { title: string }[]) =>
   listInWords(named.map(({ title }) => `“${shorten(title, 100)}”`));
 
 /** What a verdict must add when tests that failed before its change have stopped running. */
-export function flatteryInWords(tests: readonly { name: string; since: number }[]): string {
+export function stoppedSinceInWords(tests: readonly { name: string; since: number }[]): string {
   const since = formatDate(tests.reduce((first, test) => Math.min(first, test.since), Infinity));
   const which =
     tests.length === 1
@@ -41,3 +42,17 @@ export const laterShiftInWords = (at: number): string =>
 
 export const endedByInWords = (end: { title: string; at: number }): string =>
   `Runs count only up to ${titlesInWords([end])} on ${formatDate(end.at)}.`;
+
+export const laterStretchInWords = (stretch: Side, isWorse: boolean): string =>
+  `It ${isWorse ? "relapsed" : "got better"} later: ${formatShare(stretch)} passed from ${formatDate(stretch.from!)} to ${formatDate(stretch.to!)}.`;
+
+export const baselineInWords = (source: string): string =>
+  `The runs before are not stored. Their counts are recorded from ${source}.`;
+
+export const untestedRevisionInWords = (revision: string): string =>
+  `No stored run tested ${revision.slice(0, 8)}, the first revision with the fix, so the PR's runs all count as before.`;
+
+export const unknownMergeInWords = (reason: string): string => `${reason}. Only its own runs count as after.`;
+
+export const landingLabel = (pull: number | undefined, isMerged: boolean): string =>
+  pull === undefined ? "The change" : `#${pull} ${isMerged ? "merged" : "first ran"}`;

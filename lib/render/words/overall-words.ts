@@ -8,7 +8,7 @@ import type { Tally } from "@/lib/judge/verdict/pool";
 import { obstacleInWords } from "./obstacle-words";
 import {
   endedByInWords,
-  flatteryInWords,
+  stoppedSinceInWords,
   gapInWords,
   judgedWithInWords,
   laterShiftInWords,
@@ -49,13 +49,13 @@ export function overallInWords(told: ToldVerdict): { headline: string; summary: 
     `${headline}: ${countsOf(told, headline)}.`,
     outcomeOf(told),
     unreachedOf(told),
-    sequelOf(told),
+    laterInWords(told),
     branchesOf(told),
     answer !== "came-back" && looseEndsOf(told),
     answer !== "untested" &&
       VERDICT_OF[answer] !== "regressed" &&
       stoppedTests.length > 0 &&
-      flatteryInWords(stoppedTests),
+      stoppedSinceInWords(stoppedTests),
     beginningOf(told),
     earlyShiftAt !== null && laterShiftInWords(earlyShiftAt),
     gap && gapInWords(gap, inGap),
@@ -143,7 +143,7 @@ function unreachedOf({ answer, doubt, before, after, untoldRuns }: ToldVerdict):
 }
 
 /** What came next, which the change gets neither credit nor blame for. */
-function sequelOf({ subject, answer, sequel, endedBy }: ToldVerdict): string | null {
+function laterInWords({ subject, answer, sequel, endedBy }: ToldVerdict): string | null {
   if (!sequel || VERDICT_OF[answer] === "improved" || answer === "came-back" || answer === "replaced") return null;
   const since = `from ${formatDate(sequel.at)}: ${subject ? `the error was in ${hitRunsInWords(sequel)}` : `${hitRunsInWords(sequel)} failed`} since`;
   if (sequel.verdict === "improved") return `It got better only later, ${since}.`;

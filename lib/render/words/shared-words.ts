@@ -27,3 +27,4 @@ export function splitterOf(names: readonly string[]): (name: string) => [start: 
 }
 
 export const INCOMPLETE_WARNING = "These figures may be short: runs are still being stored, or their errors regrouped.";
+export const GITHUB_NOT_ASKED = "GitHub has not been asked yet. The next sync asks it.";

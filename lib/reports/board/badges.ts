@@ -28,13 +28,13 @@ const badge = (label: string, synthetic: boolean, message: string, color: string
 });
 
 export async function getJobBadge(context: Context, { job }: { job: string }): Promise<Badge> {
-  const { window, standing, stale, reliable, synthetic } = await getJob(context, { job });
+  const { window, status, stale, reliable, synthetic } = await getJob(context, { job });
   const say = (message: string, color: string) => badge("pass rate", synthetic, message, color);
-  if (standing?.kind === "no-result") return say(`no result since ${formatDate(standing.since!)}`, WARNING);
+  if (status?.kind === "no-result") return say(`no result since ${formatDate(status.since!)}`, WARNING);
   if (window.rate === null) return say("no runs", NEUTRAL);
   const rate = `${formatPercent(window.rate)} (${formatShare(window)})`;
   if (stale) return say(`${rate}, stale`, NEUTRAL);
-  if (standing?.kind === "failing") return say(`${rate}, failing`, BAD);
+  if (status?.kind === "failing") return say(`${rate}, failing`, BAD);
   return say(rate, reliable ? GOOD : window.interval![1] < context.config.target ? BAD : NEUTRAL);
 }
 

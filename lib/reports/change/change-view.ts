@@ -8,6 +8,7 @@ import type { Timeline } from "@/lib/contracts/timeline";
 import { findJobs } from "@/lib/db/jobs";
 import { findRunsById } from "@/lib/db/runs";
 import { total } from "@/lib/stats/counts";
+import { landingLabel } from "@/lib/render/words/outlook-words";
 import { breakDown } from "../comparison/breakdown";
 import { chartOfComparison } from "../comparison/comparison-chart";
 import { listPlacedRuns } from "../comparison/placed-runs";
@@ -78,9 +79,7 @@ export async function getChangeChart(context: Context, { id, job, branch, ...win
 
 function chart(placed: PlacedJob, comparison: ChangeComparison): Timeline {
   const { before, after, now, claims } = comparison;
-  const { pull } = placed.split;
-  const label = pull === undefined ? "The change" : `#${pull} ${placed.merged ? "merged" : "first ran"}`;
-  const timeline = chartOfComparison(placed, comparison, label);
+  const timeline = chartOfComparison(placed, comparison, landingLabel(placed.split.pull, placed.merged));
   if (now.rate !== null && now.from! > (after.to ?? before.to ?? "")) timeline.levels.push({ name: "Now", side: now });
   if (placed.subject)
     timeline.withError = placed.runs.flatMap(({ run, countsAs }) => (countsAs === "hit" ? run.buildId : []));

@@ -14,6 +14,7 @@ import { entriesOn, type SideName } from "@/lib/judge/verdict/placement";
 import { countsOf, recordedTally, sidesOf } from "@/lib/judge/verdict/pool";
 import { obstacleInWords } from "@/lib/render/words/obstacle-words";
 import { errorInWords } from "@/lib/render/words/trend-words";
+import { untestedRevisionInWords } from "@/lib/render/words/outlook-words";
 import { findOtherPulls, mergedRevisionsOf } from "../comparison/checks";
 import { compareSides } from "../comparison/compare-sides";
 import { compareJob, findStoppedInJob } from "../comparison/comparison";
@@ -135,11 +136,8 @@ async function compareForChange(
     stopped: await findStoppedInJob(placed),
     pooled: true,
   });
-  if (change.firstRevision && placed.split.fixRanAt === Infinity) {
-    comparison.notes.push(
-      `No stored run tested ${change.firstRevision.slice(0, 8)}, the first revision with the fix, so the PR's runs all count as before.`,
-    );
-  }
+  if (change.firstRevision && placed.split.fixRanAt === Infinity)
+    comparison.notes.push(untestedRevisionInWords(change.firstRevision));
   const { reason, remedy } = placed.obstacle ? obstacleInWords(placed.obstacle) : {};
   return {
     ...comparison,

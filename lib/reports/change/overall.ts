@@ -13,6 +13,7 @@ import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
 import { noJobsInWords, obstacleInWords } from "@/lib/render/words/obstacle-words";
 import { newRulesInWords, overallInWords, overallNotes } from "@/lib/render/words/overall-words";
 import type { ToldVerdict } from "@/lib/render/words/told-verdict";
+import { unknownMergeInWords } from "@/lib/render/words/outlook-words";
 import { reportGap } from "../comparison/comparison";
 import { nameTests } from "../failure/stopped-tests";
 
@@ -36,7 +37,7 @@ export async function reportOverall(
   const notes = [
     isFromEarlierRules(window.frozen) && newRulesInWords(told),
     ...overallNotes(told),
-    unknownMerge && !synthetic && `${unknownMerge.reason}. Only its own runs count as after.`,
+    unknownMerge && !synthetic && unknownMergeInWords(unknownMerge.reason),
   ];
   return {
     ...{ answer, before, after, evidence },

@@ -9,7 +9,7 @@ import { rateOf, total, type Counts } from "@/lib/stats/counts";
 import type { Verdict } from "@/lib/stats/thresholds";
 import { decideVerdict, weighEvidence } from "@/lib/stats/verdict";
 
-const TRAIL_POINTS = 100;
+const EVIDENCE_STEPS = 100;
 
 /** Whether the verdict depends on a choice that could have been made otherwise. */
 export function runChecks(
@@ -72,11 +72,11 @@ export function mergedRevisionsOf(
 /** The evidence after each counted run. */
 export function traceEvidence(before: Counts, afterRuns: readonly HistoryRun[]): JobComparison["trail"] {
   const counted = total(before) > 0 ? afterRuns.filter(isCounted) : [];
-  const step = Math.ceil(counted.length / TRAIL_POINTS);
+  const step = Math.ceil(counted.length / EVIDENCE_STEPS);
   const soFar = { passed: 0, failed: 0 };
   return counted.flatMap(({ buildId, outcome }, index) => {
     soFar[outcome === "passed" ? "passed" : "failed"]++;
-    const isShown = index < TRAIL_POINTS || index % step === 0 || index === counted.length - 1;
+    const isShown = index < EVIDENCE_STEPS || index % step === 0 || index === counted.length - 1;
     return isShown ? { runs: index + 1, buildId, passed: outcome === "passed", ...weighEvidence(before, soFar) } : [];
   });
 }

@@ -1,4 +1,3 @@
-import { formatDate, formatShare } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Side } from "@/lib/contracts/common";
@@ -21,11 +20,13 @@ import { SIDE_REACH, type Happening } from "@/lib/judge/verdict/split";
 import { findStoppedTests } from "@/lib/judge/verdict/stopped-tests";
 import { obstacleInWords } from "@/lib/render/words/obstacle-words";
 import {
+  baselineInWords,
   endedByInWords,
-  flatteryInWords,
   gapInWords,
   judgedWithInWords,
   laterShiftInWords,
+  laterStretchInWords,
+  stoppedSinceInWords,
 } from "@/lib/render/words/outlook-words";
 import { passRate, total, type Counts } from "@/lib/stats/counts";
 import { compareCounts, decideVerdict, type Judgement } from "@/lib/stats/verdict";
@@ -84,15 +85,14 @@ export function compareJob(
 
   const later = laterStretches(placed, after);
   const isImproved = comparison.verdict === "improved";
-  const sequel = later.find(({ verdict }) => verdict === (isImproved ? "regressed" : "improved"));
+  const turn = later.find(({ verdict }) => verdict === (isImproved ? "regressed" : "improved"));
   const shiftedAt =
     isImproved || comparison.verdict === "regressed" ? (steadyStretches(afterRuns)[1]?.[0]?.at ?? null) : null;
   const notes = [
-    sequel &&
-      `It ${isImproved ? "relapsed" : "got better"} later: ${formatShare(sequel)} passed from ${formatDate(sequel.from!)} to ${formatDate(sequel.to!)}.`,
+    turn && laterStretchInWords(turn, isImproved),
     shiftedAt !== null && laterShiftInWords(shiftedAt),
     ...comparison.notes,
-    recorded && `The runs before are not stored. Their counts are recorded from ${recorded.source}.`,
+    recorded && baselineInWords(recorded.source),
     gap && gapInWords(gap, inGap),
     placed.judgedWith.length > 0 && comparison.verdict !== "no-data" && judgedWithInWords(placed.judgedWith),
     endedBy && endedByInWords(endedBy),
@@ -108,7 +108,7 @@ export function compareJob(
     before: { ...before, recorded: recorded !== null, source: recorded?.source ?? null },
     notes: obstacle ? [] : notes.filter((note) => typeof note === "string"),
     ...(obstacle && { headline: obstacle.headline, summary: `${obstacle.headline}: ${obstacle.reason}.` }),
-    ...(stopped.length > 0 && { summary: `${comparison.summary} ${flatteryInWords(stopped)}` }),
+    ...(stopped.length > 0 && { summary: `${comparison.summary} ${stoppedSinceInWords(stopped)}` }),
     stoppedTests: stopped.map((test) => reportStoppedTest({ ...test, job: job.name, wasFailing: true })),
     waitDays,
     closed,
@@ -118,7 +118,7 @@ export function compareJob(
     pulls: job.type === "presubmit" ? { before: countPulls(beforeRuns), after: countPulls(afterRuns) } : null,
     checks: runChecks(placed, comparison.verdict, wentOnToMerge),
     later,
-    relapsed: isImproved && sequel !== undefined,
+    relapsed: isImproved && turn !== undefined,
     trail: traceEvidence(before, afterRuns),
   };
 }

@@ -4,8 +4,8 @@ import { findErrorTitles, findFailures, type Failure } from "@/lib/db/failures";
 import { findCases } from "@/lib/db/test-results";
 import { NO_TRACE } from "@/lib/domain/pull/blame";
 import { distinct, groupBy } from "@/lib/base/collections";
-import { plural } from "@/lib/base/format";
 import { oldestFirst } from "@/lib/domain/run/run";
+import { patternInWords, sharedBy } from "@/lib/render/words/pattern-words";
 import { reportRun, requireRun } from "../job/runs";
 
 const MAX_ROWS = 200;
@@ -39,7 +39,7 @@ export async function getPattern(context: Context, query: { run: readonly string
   );
   const tests = rowsOf(ofTests, ({ caseId }) => cases.get(caseId!)!.name);
   return {
-    summary: summarise(
+    summary: patternInWords(
       found.length,
       errors.filter(({ id }) => id !== NO_TRACE),
       tests,
@@ -48,21 +48,4 @@ export async function getPattern(context: Context, query: { run: readonly string
     errors: errors.slice(0, MAX_ROWS),
     tests: tests.slice(0, MAX_ROWS),
   };
-}
-
-type Rows = Pattern["errors"];
-
-const sharedBy = ({ inRuns }: Rows[number]) => inRuns.filter(Boolean).length;
-
-function summarise(runs: number, errors: Rows, tests: Rows): string {
-  const inAll = (rows: Rows) => rows.filter((row) => sharedBy(row) === runs).length;
-  const all = runs === 2 ? "both runs" : `all ${runs} runs`;
-  const sharedTests = inAll(tests) > 0 ? plural(inAll(tests), "failed test") : "no failed test";
-  if (errors.length === 0) return "Nothing to compare: these runs record no failed test, and no log says why.";
-  if (inAll(errors) > 0) return `A pattern: ${all} share ${plural(inAll(errors), "error")} and ${sharedTests}.`;
-  if (sharedBy(errors[0]!) > 1)
-    return `Partly: ${sharedBy(errors[0]!)} of the ${runs} runs share an error, but none is in all of them.`;
-  return inAll(tests) > 0
-    ? `Perhaps: ${all} share ${sharedTests}, but with different errors.`
-    : "No pattern: no two of these runs share an error.";
 }

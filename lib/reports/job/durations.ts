@@ -9,6 +9,7 @@ import { findCases, findPackedTests } from "@/lib/db/test-results";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { secondsOf, type Run } from "@/lib/domain/run/run";
 import { BASELINE_RUNS, isSlow, judgeDuration } from "@/lib/domain/run/slow-runs";
+import { durationInWords } from "@/lib/render/words/duration-words";
 import { toIso } from "@/lib/base/time";
 import { median, MIN_BASELINE_RUNS } from "@/lib/stats/durations";
 import { requireJob } from "./jobs";
@@ -34,7 +35,7 @@ export function timeRuns(
     if (outcome === "passed") passes.push(seconds);
     if (seconds === null || at < from || at > to) return [];
     const baseline = passes.slice(Math.max(0, earlier - BASELINE_RUNS), earlier).filter((passed) => passed !== null);
-    const summary = isSlow(seconds, baseline) ? judgeDuration(seconds, baseline).summary : null;
+    const summary = isSlow(seconds, baseline) ? durationInWords(seconds, baseline, true) : null;
     const judged = baseline.length >= MIN_BASELINE_RUNS;
     return { buildId, at: toIso(at), outcome, seconds, timeoutSeconds, outlier: summary !== null, judged, summary };
   });
@@ -78,10 +79,10 @@ export async function describeDuration(
 ): Promise<RunDuration> {
   const { now } = context;
   const passes = await findNewestRuns(context, { jobId: run.jobId, outcome: "passed", olderThan: run }, BASELINE_RUNS);
-  const duration = judgeDuration(
-    secondsOf(run, now),
-    passes.flatMap((passed) => secondsOf(passed, now) ?? []),
-  );
+  const [seconds, baseline] = [secondsOf(run, now), passes.flatMap((passed) => secondsOf(passed, now) ?? [])];
+  const judged = judgeDuration(seconds, baseline);
+  const summary = seconds !== null && baseline.length > 0 ? durationInWords(seconds, baseline, judged.outlier) : null;
+  const duration = { ...judged, summary };
   if (!duration.outlier) return { ...duration, slowTests: [] };
 
   const usual = await usualTestSeconds(passes);

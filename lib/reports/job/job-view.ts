@@ -39,7 +39,7 @@ export async function getJobView(
   const runs = await findRuns(context, stored.id, range);
   const history = withoutOutages(context, await loadHistory(context, [stored], query));
   const changePoints = await changePointsOfJob(context, stored.id);
-  const { kind, since, labels = {} } = job.standing ?? {};
+  const { kind, since, labels = {} } = job.status ?? {};
   const isOfLeg = (run: Run) => Object.entries(labels).every(([key, value]) => run.labels[key] === value);
   const firstRed =
     kind === "failing" && runs.find((run) => run.outcome === "failed" && toIso(run.at) === since && isOfLeg(run));

@@ -93,7 +93,7 @@ export async function getJob(context: Context, { job: name, from, to, asOf }: Jo
   return report!;
 }
 
-function reportStanding({ series }: JobStanding): JobReport["standing"] {
+function reportStatus({ series }: JobStanding): JobReport["status"] {
   const worst = worstStanding(series);
   if (!worst) return null;
   const { kind, branch, labels, lastAt, withoutResult } = worst;
@@ -120,7 +120,7 @@ async function reportRates(context: Context, job: Job, now: JobStanding, history
     ? judgeRate(history.ofJob(job).runs, range, rules)
     : now.rate;
   const end = range?.asOf ?? ((range?.to ?? Infinity) < (job.newestAt ?? 0) ? range?.to : undefined);
-  const standing = reportStanding(end === undefined ? now : (await findStandings(context, [job], end))[0]!);
+  const status = reportStatus(end === undefined ? now : (await findStandings(context, [job], end))[0]!);
   const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, context.now) })));
   return {
     window: sideOfCounts(
@@ -130,8 +130,8 @@ async function reportRates(context: Context, job: Job, now: JobStanding, history
     ),
     outages: outages.map((outage) => ({ ...outage, from: toIso(outage.from), to: toIso(outage.to) })),
     steady: steady && sideOfCounts(steady, steady.from, steady.to),
-    standing,
-    reliable: isReliable && !now.isStale && standing?.kind !== "no-result",
+    status,
+    reliable: isReliable && !now.isStale && status?.kind !== "no-result",
     stale: now.isStale,
     pulls: job.type === "presubmit" ? countAttempts(findAttemptsIn(context, history, job, dates)) : null,
   };

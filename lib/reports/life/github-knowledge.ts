@@ -4,6 +4,7 @@ import { distinct } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import { findReadings, UPDATES } from "@/lib/db/github/readings";
 import { findTracker } from "@/lib/db/github/issues";
+import { GITHUB_NOT_ASKED } from "@/lib/render/words/shared-words";
 import { findIssueRepos, isAllInvented } from "./issue-repos";
 
 /** How much GitHub has told about these repos, or about all, so that "no issue" is said only where it is known. */
@@ -26,6 +27,6 @@ export async function reportGitHubKnowledge(context: Context, repos?: readonly s
   return {
     status: times.length === 0 ? "unread" : "incomplete",
     readAt: null,
-    problem: problem ?? "GitHub has not been asked yet. The next sync asks it.",
+    problem: problem ?? GITHUB_NOT_ASKED,
   };
 }

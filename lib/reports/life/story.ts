@@ -11,6 +11,7 @@ import type { Life } from "@/lib/answers/lives";
 import type { Sighting } from "@/lib/judge/verdict/judgement";
 import type { Merge, OnsetJudgement } from "@/lib/judge/onset/onset";
 import { suspectMergedInWords, suspectRevertedInWords } from "@/lib/render/words/onset-words";
+import { landingInWords, STORY_WORDS } from "@/lib/render/words/story-words";
 import { eventsOf, type Issue } from "@/lib/domain/issue/issue";
 import { reportGitHubKnowledge } from "./github-knowledge";
 import { findOnset, mergeUrl, reportOnset } from "./onset";
@@ -33,9 +34,9 @@ export async function reportStory(
   const events: Event[] = [
     ...causeEvents(onset, synthetic),
     ...courses.map(({ firstAt: at, job, branch }, index): Event => {
-      const [kind, verb] =
-        index === 0 ? (["first-seen", "First seen in"] as const) : (["spread", "Spread to"] as const);
-      return { at, kind, job, branch, text: `${verb} ${job}${onBranch(branch)}` };
+      const [kind, say] =
+        index === 0 ? (["first-seen", STORY_WORDS.firstSeen] as const) : (["spread", STORY_WORDS.spread] as const);
+      return { at, kind, job, branch, text: say({ job, branch }) };
     }),
     ...issues.linked.flatMap(issueEvents),
     ...fixes.flatMap((fix) => [...pullEvents(fix, tracker, synthetic), ...verdictEvents(fix)]),
@@ -70,8 +71,6 @@ function findUnfixed({ branches, fixes }: Life): string[] {
   );
 }
 
-const onBranch = (branch: string | null | undefined) => (branch ? ` on ${branch}` : "");
-
 /** The story names a cause only where one change is likely to be it. */
 function causeEvents(onset: OnsetJudgement | null, synthetic: boolean): Event[] {
   if (onset?.kind !== "pull") return [];
@@ -96,10 +95,10 @@ function causeEvents(onset: OnsetJudgement | null, synthetic: boolean): Event[] 
 function issueEvents(issue: Issue): Event[] {
   const { number, url, title, openedAt } = issue;
   return [
-    { at: openedAt, kind: "issue-opened", number, url, text: `Issue #${number} opened: ${title}` },
+    { at: openedAt, kind: "issue-opened", number, url, text: STORY_WORDS.issueOpened(number, title) },
     ...eventsOf(issue, Infinity).map(({ at, open }): Event => {
-      const verb = open ? "reopened" : "closed";
-      return { at, kind: `issue-${verb}`, number, url, text: `Issue #${number} ${verb}` };
+      const kind = open ? "issue-reopened" : "issue-closed";
+      return { at, kind, number, url, text: STORY_WORDS.issueTurned(number, open) };
     }),
   ];
 }
@@ -108,20 +107,15 @@ function pullEvents({ change }: JudgedFix, tracker: Tracker, synthetic: boolean)
   return [change, ...(change.backports ?? [])].flatMap((landing, index) => {
     const { branch = null, pull, revert } = landing;
     const listed = listedPullOf(change, landing, tracker);
-    const name = `${index === 0 ? "Fix" : "Cherry-pick"}${pull ? ` #${pull}` : ""}`;
+    const words = landingInWords({ pull, title: change.title }, branch, index > 0, revert?.pull);
     const event = (kind: Event["kind"], at: number | null | undefined, text: string, number = pull): Event[] => {
       const url = number ? pullUrl({ repo: change.repo ?? null, synthetic }, number) : null;
       return at == null ? [] : [{ at, kind, text, branch, change: change.id, number: number ?? null, url }];
     };
     return [
-      ...event("fix-opened", listed?.openedAt, `${name} opened${index === 0 ? `: ${change.title}` : ` for ${branch}`}`),
-      ...event("fix-merged", landing.mergedAt ?? listed?.mergedAt, `${name} merged${onBranch(branch)}`),
-      ...event(
-        "fix-reverted",
-        revert?.mergedAt,
-        `${name} reverted${onBranch(branch)} by #${revert?.pull}`,
-        revert?.pull,
-      ),
+      ...event("fix-opened", listed?.openedAt, words.opened),
+      ...event("fix-merged", landing.mergedAt ?? listed?.mergedAt, words.merged),
+      ...event("fix-reverted", revert?.mergedAt, words.reverted, revert?.pull),
     ];
   });
 }
@@ -129,16 +123,15 @@ function pullEvents({ change }: JudgedFix, tracker: Tracker, synthetic: boolean)
 /** When a fix was shown to work, and when its error was seen in spite of it. */
 export function verdictEvents({ change, verdict }: JudgedFix): Event[] {
   if (!verdict) return [];
-  const name = change.pull ? `#${change.pull}` : `"${change.title}"`;
   const { goneAt, firstHit, comeback } = verdict;
   const seen = (kind: Event["kind"], { at, job, branch }: Sighting): Event => ({
     ...{ at, job, branch, kind, change: change.id },
-    text: `Seen in ${job}${onBranch(branch)}, in a run that has ${name}`,
+    text: STORY_WORDS.seenWith({ job, branch }, change),
   });
   return [
     ...(goneAt === null
       ? []
-      : [{ at: goneAt, kind: "gone", change: change.id, text: `The runs show that ${name} worked` } as const]),
+      : [{ at: goneAt, kind: "gone", change: change.id, text: STORY_WORDS.gone(change) } as const]),
     ...(firstHit && firstHit.at !== comeback?.at
       ? [seen(firstHit.at > (goneAt ?? Infinity) ? "returned" : "persists", firstHit)]
       : []),
@@ -152,7 +145,5 @@ function returnAfterClosing({ issues: { closedAt }, fixes }: Life, courses: read
     .flatMap(({ job, branch, hitsSince }) => hitsSince(closedAt + 1).map((at) => ({ at, job, branch })))
     .sort((a, b) => a.at - b.at);
   if (!first) return [];
-  return [
-    { ...first, kind: "returned", text: `Seen in ${first.job}${onBranch(first.branch)} after its issue was closed` },
-  ];
+  return [{ ...first, kind: "returned", text: STORY_WORDS.seenAfterClosing(first) }];
 }

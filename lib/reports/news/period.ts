@@ -1,16 +1,16 @@
 import type { Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
 import type { Digest } from "@/lib/contracts/pasting";
+import { mostPressingFirst } from "@/lib/domain/news/news";
 import {
-  mostPressingFirst,
   newsOfError,
   newsOfFailing,
   newsOfOutage,
   newsOfRecovery,
   newsOfRegression,
-} from "@/lib/domain/news/news";
+} from "@/lib/render/words/news-words";
 import { findLives } from "@/lib/answers/lives";
-import { keyOfJob, loadStanding } from "./standing";
+import { keyOfJob, loadSituation } from "./situation";
 
 /** What is failing at `asOf`, and what has recovered, gone or come back since `from`. New errors are left to the caller. */
 export async function reportPeriod(
@@ -19,22 +19,22 @@ export async function reportPeriod(
   asOf?: number,
   group?: string,
 ): Promise<Pick<Digest, "news" | "stoppedTests">> {
-  const { board, standing } = await loadStanding(context, asOf, group);
+  const { board, situation } = await loadSituation(context, asOf, group);
   const isInGroup = groupMatcher(group, context.config);
-  const decided = standing.followed.flatMap(({ state, ...error }) =>
+  const decided = situation.followed.flatMap(({ state, ...error }) =>
     (state === "gone" || state === "returned") && (!group || error.jobs.some(isInGroup)) ? { ...error, state } : [],
   );
   const ids = decided.map(({ id }) => id);
   const earlier = await findLives(context, ids, from);
-  const jobs = new Map(standing.jobs.map((job) => [job.key, job]));
+  const jobs = new Map(situation.jobs.map((job) => [job.key, job]));
   const isInPeriod = ({ since }: { since: string }) => Date.parse(since) >= from;
   const news = [
-    ...standing.outages.filter(({ to }) => to >= from).map(newsOfOutage),
+    ...situation.outages.filter(({ to }) => to >= from).map(newsOfOutage),
     ...decided.flatMap((error, index) =>
       error.state === earlier[index]!.state ? [] : newsOfError(error.state, error),
     ),
     ...board.failing.map((failing) => jobs.get(keyOfJob(failing))!).map((job) => newsOfFailing(job, job.failing!)),
-    ...standing.regressions.map(newsOfRegression),
+    ...situation.regressions.map(newsOfRegression),
     ...board.recovered.filter(isInPeriod).map((recovery) => {
       const job = jobs.get(keyOfJob(recovery))!;
       return newsOfRecovery(job, Date.parse(recovery.since), job.stoppedTests);

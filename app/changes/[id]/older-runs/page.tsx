@@ -1,11 +1,11 @@
 import { Link } from "@/app/components/link";
 import { Preformatted } from "@/app/components/section";
 import { pageOf } from "@/app/shell/page-of";
-import { formatDate } from "@/lib/base/format";
 import { changeQuery } from "@/lib/contracts/changes";
 import { changePath } from "@/lib/contracts/links";
 import { DEFAULT_MAX_TIB, KETTLE_COST, stepsOf } from "@/lib/domain/run/kettle-query";
 import { getChangeReport } from "@/lib/reports/change/changes";
+import { missingRunsInWords } from "@/lib/render/words/change-words";
 
 export const metadata = { title: "Add older runs" };
 
@@ -15,10 +15,8 @@ export default pageOf(changeQuery.pick({ id: true }), async (context, query) => 
     <section className="stack">
       <h1>Add the runs that are missing around a change</h1>
       <p className="prose">
-        {missing
-          ? `Runs are missing from ${formatDate(missing.from)} to ${formatDate(missing.to)}`
-          : "No runs are missing"}
-        , around <Link href={changePath(id)}>{title}</Link>.
+        {missing ? missingRunsInWords(missing) : "No runs are missing"}, around{" "}
+        <Link href={changePath(id)}>{title}</Link>.
       </p>
       {missing?.commands && <FromKettle {...stepsOf(missing.commands)} />}
       {missing && !missing.commands && (

@@ -93,7 +93,7 @@ const TestName = memo(function TestName({ table: { grid, scope, kinds, sharedSta
         {sharedStart && "… "}
         {test.name.slice(sharedStart.length) || "(no name)"}
       </PlainLink>{" "}
-      <span className="grid-standing muted">
+      <span className="grid-status muted">
         {kind && (
           <span className={kind.mark === "failed" ? "failed" : undefined} title={kind.meaning}>
             {kind.word},{" "}

@@ -1,55 +1,18 @@
 import { DAY } from "@/lib/base/time";
-import type { ErrorState } from "@/lib/judge/life/state";
+import type { Memory, News, Situation } from "@/lib/domain/news/news";
 import {
   newsOfError,
   newsOfFailing,
   newsOfOutage,
   newsOfRecovery,
   newsOfRegression,
-  type RegressionFacts,
-} from "./news";
-import type { ErrorFacts, Failing, JobFacts, News, OutageFacts } from "./news";
+} from "@/lib/render/words/news-words";
 
 /** A job that goes on failing for this long after an outage has a trouble of its own. */
 const AFTERMATH = DAY;
 
 /** A test near the bar comes and goes, and is told again only after this long. */
 const REGRESSION_IS_KNOWN = 14 * DAY;
-
-export interface JobStanding extends JobFacts {
-  /** Names the job and its branch. */
-  key: string;
-  failing: Failing | null;
-  /** It fails and passes by turns so often that one failure is no news. */
-  isFlapping: boolean;
-  /** The starts of the pass that ended its last streak, and of its last pass. */
-  passes: number[];
-  /** The tests that were failing, and that it now passes without. */
-  stoppedTests: number;
-}
-
-/** How things stand at one look. */
-export interface Standing {
-  jobs: JobStanding[];
-  /** An error that only one PR has had is most likely that PR's own. */
-  newErrors: (ErrorFacts & { isOfOnePull: boolean })[];
-  /** The errors that have a fix or a closed issue, and so can be gone or back. */
-  followed: (ErrorFacts & { state: ErrorState })[];
-  outages: OutageFacts[];
-  regressions: RegressionFacts[];
-}
-
-/** What one look leaves for the next. */
-export interface Memory {
-  /** The streaks that were going, by key. One that was held back has not been told. */
-  streaks: Record<string, { since: number; isHeld: boolean; kind?: Failing["kind"] }>;
-  states: Record<string, ErrorState>;
-  /** The new errors that are told once a second PR, or a branch, has them. */
-  heldErrors?: string[];
-  /** When each test was last among those that got worse. */
-  worseTests?: Record<string, number>;
-  outages: { from: number; to: number }[];
-}
 
 /** What tells an event from a backlog, such as a first sync, an import, or an error under a new ID. */
 export interface Freshness {
@@ -73,13 +36,13 @@ const overlaps = (a: Memory["outages"][number], b: Memory["outages"][number]) =>
 
 /** What has happened since the last look. An outage stands for the failures and new errors within it. */
 export function detectNews(
-  standing: Standing,
+  situation: Situation,
   last: Memory,
   freshness: Freshness,
 ): { events: Event[]; memory: Memory } {
   const { isKnown, freshErrors, settledErrors, seenUntil } = freshness;
-  const { outages, followed } = standing;
-  const { events, streaks } = detectStreaks(standing, last, freshness);
+  const { outages, followed } = situation;
+  const { events, streaks } = detectStreaks(situation, last, freshness);
 
   for (const outage of outages) {
     const isNews = outage.jobs.some(isKnown) && outage.to > seenUntil - AFTERMATH;
@@ -87,7 +50,7 @@ export function detectNews(
       events.push({ key: ["outage", outage.from], news: newsOfOutage(outage) });
   }
   const heldErrors: string[] = [];
-  for (const error of standing.newErrors) {
+  for (const error of situation.newErrors) {
     const { id, firstAt, lastAt } = error;
     const isInOutage = outages.some(
       ({ from, to, errorIds }) => firstAt >= from && firstAt <= to && errorIds.includes(id),
@@ -107,7 +70,7 @@ export function detectNews(
   const worseTests = Object.fromEntries(
     Object.entries(last.worseTests ?? {}).filter(([, at]) => at > seenUntil - REGRESSION_IS_KNOWN),
   );
-  for (const regression of standing.regressions) {
+  for (const regression of situation.regressions) {
     const { tests, jobs } = regression;
     if (last.worseTests && jobs.every(isKnown) && !tests.some(({ id }) => id in last.worseTests!))
       events.push({ key: ["regression", tests[0]!.id, seenUntil], news: newsOfRegression(regression) });
@@ -134,7 +97,7 @@ export function detectNews(
   };
 }
 
-function detectStreaks({ jobs, outages }: Standing, last: Memory, { isKnown }: Freshness) {
+function detectStreaks({ jobs, outages }: Situation, last: Memory, { isKnown }: Freshness) {
   const events: Event[] = [];
   const streaks: Memory["streaks"] = {};
   for (const job of jobs) {

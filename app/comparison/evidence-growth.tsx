@@ -7,7 +7,7 @@ import { OutcomeStatus } from "../components/marks";
 import { Section } from "../components/section";
 import { Table } from "../components/table";
 
-export function EvidenceTrail({ job, trail, verdict }: JobComparison) {
+export function EvidenceGrowth({ job, trail, verdict }: JobComparison) {
   return (
     <Section title="How the evidence grew">
       <EvidenceChart job={job} trail={trail} direction={verdict === "regressed" ? "regressed" : "improved"} />

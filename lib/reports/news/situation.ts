@@ -6,7 +6,7 @@ import type { Board } from "@/lib/contracts/board";
 import { findErrorTitles } from "@/lib/db/failures";
 import { findTracker } from "@/lib/db/github/issues";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
-import type { JobStanding, Standing } from "@/lib/domain/news/detect";
+import type { SeriesFacts, Situation } from "@/lib/domain/news/news";
 import type { RunWithError } from "@/lib/history";
 import type { SeriesName } from "@/lib/judge/standing/series";
 import { legInWords } from "@/lib/domain/pull/revisions";
@@ -15,7 +15,7 @@ import { reportBoard } from "../board/board";
 import { loadScope, type Scope } from "../board/scope";
 
 /** The board, and what news is made of. */
-export async function loadStanding(context: Context, asOf?: number, group?: string) {
+export async function loadSituation(context: Context, asOf?: number, group?: string) {
   const scope = await loadScope(context, { asOf, group });
   const { board, history, lives: current } = await reportBoard(context, scope);
   const synthetic = new Set(scope.series.flatMap(({ stored }) => (stored.synthetic ? stored.name : [])));
@@ -28,8 +28,8 @@ export async function loadStanding(context: Context, asOf?: number, group?: stri
   const lives = await findLives(context, followedIds, asOf);
   const [titles, courses] = [await findErrorTitles(followedIds), scope.history.findCourses(followedIds)];
   const runsOfNew = history.findRunsWithErrors(board.newErrors.map(({ id }) => id));
-  const standing: Standing = {
-    jobs: await standingOfJobs(scope, board),
+  const situation: Situation = {
+    jobs: await factsOfSeries(scope, board),
     newErrors: board.newErrors.map(({ id, title, jobs, firstSeen, lastSeen, issue, onset }, index) => ({
       onset: onset?.text,
       ...{ id, title, jobs, issue, fix: null, synthetic: isSynthetic(jobs) },
@@ -55,7 +55,7 @@ export async function loadStanding(context: Context, asOf?: number, group?: stri
     }),
     regressions: board.regressions.map((item) => ({
       ...{ tests: item.tests, jobs: item.jobs, synthetic: isSynthetic(item.jobs) },
-      rise: `${riseInWords(item)} ${companyInWords(item)} ${item.onset?.text ?? ""}`.replace(/ +/g, " ").trim(),
+      rise: [riseInWords(item), companyInWords(item), item.onset?.text].filter(Boolean).join(" "),
     })),
     outages: board.outages.map((outage) => ({
       ...outage,
@@ -64,7 +64,7 @@ export async function loadStanding(context: Context, asOf?: number, group?: stri
       synthetic: isSynthetic(outage.jobs),
     })),
   };
-  return { board, standing };
+  return { board, situation };
 }
 
 function isOfOnePull(runs: readonly RunWithError[]): boolean {
@@ -78,7 +78,7 @@ const fixTitleOf = ({ fix, fixes }: Life) => fixes.find(({ change }) => change.i
 export const keyOfJob = (name: SeriesName): string =>
   [name.job, name.branch ?? "", ...(legInWords(name) ? [legInWords(name)] : [])].join(" ");
 
-async function standingOfJobs({ live }: Scope, { stoppedTests }: Board): Promise<JobStanding[]> {
+async function factsOfSeries({ live }: Scope, { stoppedTests }: Board): Promise<SeriesFacts[]> {
   const errorIds = live.map(({ failing }) => failing?.errorIds.find((id) => !isUnexplained(id)));
   const titles = await findErrorTitles(errorIds.flatMap((id) => id ?? []));
   const seriesOf = groupBy(live, ({ job }) => job);
