@@ -155,7 +155,7 @@ test.each([
 
 test("a long chain keeps what was being done and why it failed", () => {
   const chain = `creating the bucket: ${["signing", "routing", "queueing", "sending"].map((step) => `${step} the request to the storage service: `).join("")}connection reset by peer`;
-  expect(titleOf(chain)).toMatch(/^creating the bucket: …: .*connection reset by peer$/);
+  expect(titleOf(chain)).toMatch(/^creating the bucket: .*…: .*connection reset by peer$/);
 });
 
 test("long names of tests that give no reason stay apart", () => {

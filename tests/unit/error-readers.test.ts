@@ -205,7 +205,7 @@ test.each([
     [
       "RSpec's source",
       "Failure/Error: expect(total).to eq(4)\n\n  expected: 4\n       got: 3\n\n  (compared using ==)\n./spec/cart_spec.rb:9:in `block'",
-      "expected 4, got 3 (at cart_spec.rb:9)",
+      "expect(total).to eq(4): expected 4, got 3 (at cart_spec.rb:9)",
     ],
     [
       "Minitest's heading",
@@ -253,8 +253,8 @@ test.each([
     [
       'expect("EUR").toBe("USD") (at price.test.js:14)',
       "expect(false).toBe(true) (at session.test.js:14)",
-      "assert 503 == 200 (at test_api.py:9)",
-      "assert 3 == 4 (at test_import.py:21)",
+      "reply.status == 200: assert 503 == 200 (at test_api.py:9)",
+      "len(rows) == 4: assert 3 == 4 (at test_import.py:21)",
     ],
   ],
   ["wrapper-as-title", ["dns record never appeared", "disk never attached"]],

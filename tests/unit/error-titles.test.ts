@@ -146,6 +146,98 @@ test.each([
   expect(titleOf(text)).toContain(cause);
 });
 
+const JAVA_FRAME = "\n\tat shop.CartTest.adds(CartTest.java:21)";
+
+test.each([
+  [
+    "a retry helper's count",
+    "The code passed to eventually never returned normally. Attempted 9 times over 2 minutes. Last failure message: 7 did not equal 5.",
+    "7 did not equal 5 (in a test)",
+  ],
+  [
+    "a command's report",
+    "FAILURE after 1.2s: a.sh:3: executing 'shop pay' expecting success\nStandard error from the command:\nthe till is not open",
+    "the till is not open",
+  ],
+  [
+    "a wait that ran out after the error",
+    "a_test.go:3: the till refused the key\na_test.go:9: timed out waiting for the condition",
+    "the till refused the key",
+  ],
+  [
+    "a Go error's type",
+    'Unexpected error:\n<*errors.errorString>: &errors.errorString{s:"carts remain"}',
+    "carts remain",
+  ],
+  [
+    "Awaitility's lambda",
+    `Condition with alias 'the till opens' didn't complete within 5 seconds because condition with lambda expression in a.B that uses a.C was not fulfilled.${JAVA_FRAME}`,
+    "'the till opens' didn't complete within 5 seconds",
+  ],
+  [
+    "values on lines of their own",
+    `Expecting:\n <[1]>\nto contain exactly:\n <[2]>\nbut some were not found:\n <[2]>${JAVA_FRAME}`,
+    "Expecting <[1]> to contain exactly <[2]> (at CartTest.java:21)",
+  ],
+  [
+    "a diff's legend",
+    "a_test.go:3: the cart differs (-want +got):\nCart{\n- Total: 3,\n+ Total: 4,\n}",
+    "the cart differs (-want +got): - Total: 3, + Total: 4,",
+  ],
+  [
+    "a mock's stock phrase",
+    "unknown file: Failure\n\nUnexpected mock function call - returning directly.\nFunction call: openTill(3)",
+    "Unexpected mock function call: openTill",
+  ],
+  [
+    "what a test printed first",
+    "opening the till\nMismatched calls of pay\n    at mustCall (/a/common.js:3:1)",
+    "Mismatched calls of pay",
+  ],
+  ["a time with its zone", "2026-01-02 10:44:16.75 +0000 UTC m=+108.18: the till jammed", "the till jammed"],
+  [
+    "a spec's heading",
+    "• Failure [1.2 seconds]\nShop\n/a/shop.go:1\n  pays [It]\n  /a/shop.go:4\n  the till jammed\n  /a/shop.go:9",
+    "the till jammed",
+  ],
+])("the title looks past %s", (_, text, title) => expect(titleOf(text)).toBe(title));
+
+test.each([
+  ["@the till never opened", "java.lang.AssertionError: ", ""],
+  ["@the till never opened", "Error: retry.try timeout: Error: retry.try timeout: ", "Timed out retrying after 40ms: "],
+  ["@the ledger holds another writer", "LedgerBusyException: ", "util/retry.go:12: "],
+  ["@: the signing certificate of the till has expired", "paying", "refunding the last order"],
+  ["the till did not open@", " (ports: 81, 82)", " (port 9 only)"],
+  ['till "a" was not closed: timed out waiting for the condition@', ", 2 carts remain", ""],
+  ["the till should be open, got @", "Jammed", "Closed"],
+  ["the till is locked@", "; please try again", ""],
+  ['no till "shop-@"', "bqcajcpk", "kmlkywdq"],
+  ["AssertionError: expected 'h1' to contain 'Pick a till'\n    at a (/a/@)", "cart.js:3:1", "cart.js:40:1"],
+])("%j is one error with %j and %j, in any test", (text, one, other) => {
+  expect(labelOf(text.replace("@", one), "pays").id).toBe(labelOf(text.replace("@", other), "refunds").id);
+});
+
+test.each([
+  ['starting: exec: "@": executable file not found in $PATH', "kind", "helm"],
+  ["Error @: the order was turned away", "429", "503"],
+  ["@: 'till'", "KeyError", "NameError"],
+  ["AssertionError: expected 'h1' to contain '@'", "Pick a till", "Pay for it"],
+])("%j is two errors with %j and %j", (text, one, other) => {
+  expect(labelOf(text.replace("@", one)).id).not.toBe(labelOf(text.replace("@", other)).id);
+});
+
+test("a long value leaves room for the one that it is compared with", () => {
+  const title = titleOf(`AssertionError: expected [${"Closing".repeat(30)}] but found [Jammed]${JAVA_FRAME}`);
+  expect(title).toMatch(/^expected \[Closing\w+… but found \[Jammed\] \(at CartTest.java:21\)$/);
+});
+
+test("a title keeps a value of several words that its failures share, and the wrappers that they share", () => {
+  const [one, other] = ['Error: TimeoutError: the till says @"a b"', 'TimeoutError: the till says @"c"'].map((text) =>
+    labelOf(text.replace("@", "got ").concat(', received "no more carts"')),
+  );
+  expect(sharedTitle(one.wording, other)).toBe('TimeoutError: the till says got …, received "no more carts"');
+});
+
 test("an error is the same whether or not a test announces it as unexpected", () => {
   const ids = ["Unexpected error: ", "unexpected error: ", ""].map((lead) => labelOf(`${lead}the till is closed`).id);
   expect(new Set(ids).size).toBe(1);

@@ -1,3 +1,5 @@
+import { shorten } from "@/lib/base/text";
+
 /** A failure's text as trimmed lines, and the name of its test if it has one. */
 export interface FailureText {
   lines: readonly string[];
@@ -7,6 +9,8 @@ export interface FailureText {
 export interface Cause {
   /** What went wrong, unmasked. Empty if the text does not say. */
   words: string;
+  /** What was being done or checked. It tells no errors apart, so a title shows it only while its failures share it. */
+  context?: string;
   /** Whether unrelated failures say the same, as "Expected false to be true", so that only their place differs. */
   isBare?: boolean;
   /** Where it failed, if the reader knows better than the file and line or the test's name. */
@@ -17,9 +21,16 @@ export interface Cause {
 export type Reader = (failure: FailureText) => Cause | null;
 
 /** Private-use characters, which `linesOf` removes from a failure's own text. */
-export const [VALUE_START, VALUE_END] = ["\ue000", "\ue001"];
+export const [VALUE_START, VALUE_END, VALUE_SPACE] = ["\ue000", "\ue001", "\ue002"];
+export const MARKED = new RegExp(`${VALUE_START}([^${VALUE_END}]*)${VALUE_END}?`, "g");
 const CONSTANT = /^(?:true|false|nil|null|None|undefined)?$/i;
+const LONGEST_VALUE = 150;
 
-/** Marks a value that can differ between the failures of one error. The title shows it only if they all share it. */
+/** Marks a value that can differ between the failures of one error. The title shows it only if they all share it. A
+ * marked value has no spaces, so no rule takes its words for the message's own. */
 export const varying = (value: string): string =>
-  CONSTANT.test(value) || value.includes(VALUE_START) ? value : `${VALUE_START}${value}${VALUE_END}`;
+  CONSTANT.test(value) || value.includes(VALUE_START)
+    ? value
+    : VALUE_START + shorten(value, LONGEST_VALUE).replace(/\s+/g, VALUE_SPACE) + VALUE_END;
+
+export const unmarked = (text: string): string => text.replace(MARKED, "$1").replaceAll(VALUE_SPACE, " ");

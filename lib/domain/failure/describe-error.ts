@@ -8,18 +8,21 @@ import { ENDINGS, SUITE_STOPPED } from "./endings";
 import { bounded, linesOf } from "./lines";
 import { causeOfRun, causeOfTest } from "./readers";
 import { placeInTitle } from "./source-place";
-import { fit, LEAST_LINK, startOf } from "./title/fit";
+import { fit, startOf } from "./title/fit";
 import { hideGenerated } from "./title/generated";
 import { maskCompilerLine, maskVarying } from "./title/mask";
-import { dropNestedCause, splitCallers, unpacked } from "./title/nested-cause";
+import { splitCallers, splitNestedCause, splitWrappers, unpacked } from "./title/nested-cause";
 import { Slots } from "./title/template";
-import { gaveUp, hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals } from "./wording";
+import { gaveUp, hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
 export const ERROR_RULES_VERSION = 3;
 
 const TITLE_LENGTH = 120;
-const WHERE_LENGTH = 80;
+/** A place gets the room that the words leave, within these bounds. */
+const WHERE_LENGTH = { least: 45, most: 80 };
+/** Callers that are cut shorter than this no longer say anything. */
+const LEAST_CALLERS = 20;
 
 export interface ErrorLabel {
   id: string;
@@ -56,37 +59,61 @@ export function describeEnding(text: string): ErrorLabel | null {
   return ending ? errorOf(ending) : null;
 }
 
-function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
-  const said = unpacked(bounded(cause.words.replace(/\s+/g, " ").trim())).replace(/[ :.,]+$/, "");
-  if (!/\p{L}/u.test(said))
-    return /[1-9]/.test(said) ? labelOf({ ...cause, words: `Failed with ${said}`, isBare: true }, failure) : null;
-  const compares = onlyCompares(said);
-  const needsPlace =
-    cause.isBare || compares || hasNoSubject(said) || isStockPhrase(said) || gaveUp(said) || isOnlyDump(said);
-  const place = needsPlace ? (cause.where ?? whereItFailed(failure)) : null;
-  const suffix = place ? ` (${shorten(place, WHERE_LENGTH)})` : "";
+const tidy = (words: string) =>
+  unpacked(bounded(words.replace(/\s+/g, " ").replaceAll(" : ", ": ").trim())).replace(/[ :.,]+$/, "");
 
+function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
+  const whole = tidy(cause.words);
+  if (!/\p{L}/u.test(whole))
+    return /[1-9]/.test(whole) ? labelOf({ ...cause, words: `Failed with ${whole}`, isBare: true }, failure) : null;
   const slots = new Slots();
-  const masked = (part: string) => slots.masked(part);
-  const isCompilers = isCompilerError(said);
-  const [callers, words] = compares || isCompilers ? ["", said] : splitCallers(dropNestedCause(said));
-  const text = isCompilers
-    ? startOf(maskCompilerLine(said, slots), TITLE_LENGTH, masked)
-    : fit(maskVarying(compares ? withVaryingLiterals(said) : words, slots), TITLE_LENGTH - suffix.length, masked) +
-      suffix;
-  if (!/\p{L}{2}/u.test(masked(text))) return cause.isBare ? null : labelOf({ ...cause, isBare: true }, failure);
-  const room = TITLE_LENGTH - masked(text).length - ": ".length;
-  const lead = maskVarying(callers.replace(/: $/, ""), slots);
-  const isShown = lead && room >= Math.min(masked(lead).length, LEAST_LINK);
-  const wording = slots.filled(isShown ? `${fit(lead, room, masked)}: ${text}` : text, TITLE_LENGTH);
+  if (isCompilerError(whole)) return labelled(startOf(maskCompilerLine(whole, slots), TITLE_LENGTH, slots), slots);
+
+  const [wrappers, said] = splitWrappers(whole);
+  const compares = onlyCompares(said);
+  const [stated, ending] = compares ? [said, ""] : splitNestedCause(said);
+  const [callers, own] = compares ? ["", withVaryingLiterals(said)] : splitCallers(stated);
+  const named = withWantedPhrase(own);
+  const saysLittle =
+    cause.isBare || compares || [hasNoSubject, isStockPhrase, gaveUp, isOnlyDump].some((is) => is(said));
+  const words = maskVarying(named, slots);
+  const room = Math.min(WHERE_LENGTH.most, Math.max(WHERE_LENGTH.least, TITLE_LENGTH - 3 - slots.width(words)));
+  const place = saysLittle && named === own ? (cause.where ?? whereItFailed(failure, room)) : null;
+  const suffix = place ? ` (${shorten(place, WHERE_LENGTH.most)})` : "";
+  const text = fit(words, TITLE_LENGTH - suffix.length, slots) + slots.hold("", maskVarying(ending, slots)) + suffix;
+  if (!/\p{L}{2}/u.test(slots.masked(text))) return cause.isBare ? null : labelOf({ ...cause, isBare: true }, failure);
+
+  const context = tidy(cause.context ?? "");
+  const lead = [saysNoMore(context, whole) ? "" : context, callers.replace(/: $/, "")].filter(Boolean).join(": ");
+  return labelled(
+    text,
+    slots,
+    maskVarying(lead, slots),
+    wrappers.map((wrapper) => maskVarying(wrapper, slots)),
+  );
+}
+
+const saysNoMore = (context: string, words: string) => hasNoSubject(context) || words.includes(context);
+
+/** The ID is made of `text` alone. Its callers get the room that it leaves, and its wrappers only what nothing needs. */
+function labelled(text: string, slots: Slots, callers = "", wrappers: string[] = []): ErrorLabel {
+  const room = TITLE_LENGTH - slots.width(text) - ": ".length;
+  const isShown = callers && room >= Math.min(slots.width(callers), LEAST_CALLERS);
+  const called = isShown ? `${fit(callers, room, slots)}: ${text}` : text;
+  const plain = slots.filled(called, TITLE_LENGTH);
+  const wrapped = wrappers
+    .map((_, index) => wrappers.slice(index).join("") + called)
+    .filter((longer) => slots.masked(longer).length <= TITLE_LENGTH)
+    .map((longer) => slots.filled(longer, TITLE_LENGTH));
+  const wording = wrapped.find((longer) => longer.endsWith(plain)) ?? plain;
   return { ...errorOf(slots.masked(text).toWellFormed()), wording: wording.toWellFormed() };
 }
 
 /** Whether a type's name is all that stays of the words once their dumps are masked. */
 const isOnlyDump = (words: string) => words.includes("{") && !/\p{L}\S* +\S*\p{L}/u.test(replaceDumps(words, () => ""));
 
-function whereItFailed({ lines, testName }: FailureText): string | null {
-  return placeInTitle(lines) ?? (testName === null ? null : `in ${nameInTitle(testName, WHERE_LENGTH - 3)}`);
+function whereItFailed({ lines, testName }: FailureText, length: number): string | null {
+  return placeInTitle(lines) ?? (testName === null ? null : `in ${nameInTitle(testName, length - 3)}`);
 }
 
 /** Long names often differ only in their middle, so one that is cut ends in a hash that keeps them apart. */

@@ -1,7 +1,7 @@
 /** A shorter pair of braces is more likely a placeholder, as in "{name}". */
 const SHORTEST_DUMP = 12;
 const MESSAGE_FIELD =
-  /(?<!\w)\\?["']?(?:\w*[mM]essage|msg|error|detail|s)\\?["']? ?[:=] ?(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|([A-Za-z][^,{}"]+))/;
+  /(?<!\w)\\?["']?(?:\w*[mM]essage|msg|error|detail|description|s)\\?["']? ?[:=] ?(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|([A-Za-z][^,{}"]+))/;
 
 /** Replaces each outermost pair of braces, and what it holds. A dump that was cut short runs to the end of the text. */
 export function replaceDumps(text: string, replace: (dump: string, at: number) => string): string {

@@ -7,6 +7,8 @@ const LINES_AT_EACH_END = 300;
 const PRIVATE_USE = /[\ue000-\uf8ff]/g;
 
 const STAMP = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.]+Z?\]?(?:\s+|$)/;
+/** The .NET runners write a message's line breaks as escapes. */
+const LINE_BREAK = /\r\n?|\n|(?:\\r)?\\n(?=(?:Expected|Actual): )/;
 const LONG_DUMP = 100;
 
 /** A long line loses its dumps first, and then its middle, since Go puts the cause of an error at the end. */
@@ -30,6 +32,9 @@ const fromProwPage = (text: string) =>
         .trim()
     : text;
 
+/** Ginkgo 1's console names the spec, and each container around it, before the message. */
+const SPEC_HEADING = /^• (?:Failure|Panic)\b[^]{0,3000}?\[(?:It|(?:Just)?(?:Before|After)Each)\][^\n]*\n/;
+
 const GOMEGA = /(?:error:|Expected) +<[^<>]{1,200}>: /;
 const GOMEGA_BREAK =
   /(?<=\.go:\d{1,7}) | (?=<[^<>]{1,200}>: |(?:Une|E)xpected |(?:not )?to \w+ (?:<|occurred|true|false)|(?<!have )occurred(?!:)|In \[|\S{1,300}\.go:\d+$)/g;
@@ -43,7 +48,7 @@ function withLineBreaks(text: string): string {
 
 /** A text's first and last lines, trimmed and bounded. Blank ones are kept, since they end paragraphs. */
 export function linesOf(text: string): string[] {
-  const lines = withLineBreaks(fromProwPage(text.trim())).split(/\r\n?|\n/);
+  const lines = withLineBreaks(fromProwPage(text.trim().replace(SPEC_HEADING, ""))).split(LINE_BREAK);
   if (lines.length > 2 * LINES_AT_EACH_END) lines.splice(LINES_AT_EACH_END, lines.length - 2 * LINES_AT_EACH_END);
   return withoutStamps(lines.map((line) => bounded(line.trim()).replace(PRIVATE_USE, "").trim()));
 }

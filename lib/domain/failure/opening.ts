@@ -2,7 +2,11 @@ import { varying } from "./cause";
 import { withoutDumpLines } from "./dumps";
 import { isProgress, isStackFrame, onlyCompares, saysLittle, soundsWrong, statesFault } from "./wording";
 
-const COMPARED = /^(expected|actual|received|got|want|but was|but|left|right) *: +(?!.* but was)(\S.*)/i;
+/** A line of a comparison, such as "Actual: 3", or "to contain:" above its value. */
+const LABELLED =
+  /^(?:\.\.\. )?((?:expect(?:ed|ing)|actual|received|got|want(?:ed)?|obtained|found|but|left|right|(?:not )?to)\b[\w ,()]{0,50}?) *(?:(:| =)(?: +(?!.* but was)(\S.*))?)?$/i;
+const DIFF_FOLLOWS = /\(-\w+,? \+\w+\):?$|\bdiff(?:erence)?:(?: .*[({])?$/i;
+const CHANGE = /^[-+](?![-+]| (?:actual|expected)\b).*\w/;
 /** A line of a diff, a dump's field, or advice on what to try. */
 const NO_DETAIL =
   /^(?:[-+?@>|{}[\]"'<]|[\w"]+: .*[,{[]$|(?:If|To|Try|See|Use|Add|Note|Hint|Please|Ensure|Make sure|For more|Learn more|Expected command)\b)/;
@@ -15,10 +19,18 @@ const NEARBY = 5;
 /** A longer value is a log that was searched, whose errors need have nothing to do with the test. */
 const SHORT_VALUE = 6;
 
+function labelled(line: string): { label: string; value?: string } | null {
+  const [, label, colon, value] = LABELLED.exec(line) ?? [];
+  if (!label) return null;
+  return (colon && !value) || (onlyCompares(label) && (colon || !/\d|true|false|nil|null|empty/.test(label)))
+    ? { label, value }
+    : null;
+}
+
 const isSentence = (line: string) =>
   /\p{L}\S* \S*\p{L}/u.test(line) &&
   !NO_DETAIL.test(line) &&
-  !COMPARED.test(line) &&
+  !labelled(line) &&
   !LOGGERS.test(line) &&
   !isStackFrame(line);
 
@@ -44,14 +56,25 @@ export function errorInValue(value: readonly string[]): string | undefined {
   return detail?.includes(/[45]\d\d/.exec(status)![0]) ? detail : [status.trim(), detail].filter(Boolean).join(": ");
 }
 
-/** An assertion's first line, with the values that the next lines label as "expected", "actual" and the like. */
-export function withComparedValues(assertion: string, lines: readonly string[]): string {
-  const values = [assertion, ...lines.slice(0, 8)].map((line) => COMPARED.exec(line));
-  const said = values
-    .flatMap((match) => (match ? [`${match[1]!.toLowerCase()} ${varying(match[2]!.replace(/,$/, ""))}`] : []))
-    .slice(0, 2);
-  if (said.length === 0) return assertion;
-  return values[0] ? said.join(", ") : `${assertion.replace(/[:.]$/, "")}: ${said.join(", ")}`;
+/** An assertion's first line, with the first two values that are labelled in it or below it. */
+export function withComparedValues(assertion: string, below: readonly string[]): string {
+  const lines = [assertion, ...below.slice(0, 8)];
+  const said = lines.flatMap((line, index) => {
+    const next = lines[index + 1] ?? "";
+    const { label, value = labelled(next) || isStackFrame(next) ? "" : next } = labelled(line) ?? {};
+    const isValue = onlyCompares(label ?? "") || !/^\w+:/.test(value);
+    return label
+      ? [
+          `${index ? label[0]!.toLowerCase() + label.slice(1) : label} ${isValue ? varying(value.replace(/,$/, "")) : ""}`.trim(),
+        ]
+      : [];
+  });
+  const compared = said
+    .slice(0, 2)
+    .join(", ")
+    .replace(/, (?=(?:not )?to |but )/, " ");
+  if (!compared) return assertion;
+  return labelled(assertion) ? compared : `${assertion.replace(/[:.;]$/, "")}: ${compared}`;
 }
 
 /** A stock phrase gives way to a fault just below it, and takes in any other sentence that follows it. */
@@ -61,22 +84,33 @@ function withDetail(phrase: string, below: readonly string[]): string {
   return detailIn(below.slice(0, NEARBY)) ?? (goesOn ? `${phrase.replace(/\.$/, "")}: ${next}` : phrase);
 }
 
-/** What a message says: its first line, with the next if it only leads up to that. */
+/** What a message says: its first line, with those below if it only leads up to them. */
 export function opening(lines: readonly string[]): string {
-  const [first = "", ...rest] = withoutDumpLines(lines.filter(Boolean)).slice(0, MESSAGE_LINES);
-  const compared = onlyCompares(first) ? withComparedValues(first, rest) : first;
+  const [first = "", ...rest] = withoutDumpLines(
+    lines.filter((line, index) => line && !(index && isStackFrame(line))),
+  ).slice(0, MESSAGE_LINES);
+  const change = varying(
+    lines
+      .slice(1)
+      .filter((line) => CHANGE.test(line))
+      .slice(0, 2)
+      .join(" "),
+  );
+  if (DIFF_FOLLOWS.test(first)) return `${first.replace(/(?<=diff:) .*/i, "")} ${change}`.trim();
+  const leadsToError = first.endsWith(":") && soundsWrong(rest[0] ?? "");
+  const isOpen = onlyCompares(first)
+    ? !leadsToError && !detailIn(rest.slice(0, 1))
+    : !statesFault(first) && !soundsWrong(first) && labelled(rest[0] ?? "");
+  const compared = isOpen ? withComparedValues(first, rest) : first;
   if (compared !== first || !rest[0]) return compared;
+  if (isOpen && rest.some((line) => /^(?:@@ |\+ actual|- expected)/i.test(line))) return `${first} ${change}`;
   if (!first.endsWith(":")) return saysLittle(first) ? withDetail(first, rest) : first;
-  if (/\(-\w+,? \+\w+\):$|\bdiff:$/i.test(first)) return first;
   // The items of a list may come in any order, and their count is no part of the cause.
   if (/^[*-] /.test(rest[0])) {
     const items = rest.filter((line) => line.startsWith(rest[0]!.slice(0, 2))).map((line) => line.slice(2));
     return `${first.replace(/\d+ errors? occurred:$/, "")} ${items.sort()[0]}`.trim();
   }
-  if (onlyCompares(first) && /expect|equal/i.test(first) && !soundsWrong(rest[0])) {
-    const verb = rest.find((line) => /^(?:not )?to \w/.test(line) && onlyCompares(line)) ?? "";
-    return `${first} ${varying(rest[0])} ${verb} ${verb && varying(rest[rest.indexOf(verb) + 1] ?? "")}`.trim();
-  }
+  if (onlyCompares(first) && /expect|equal/i.test(first) && !leadsToError) return `${first} ${varying(rest[0])}`;
   const [next = ""] = rest;
   return `${first} ${next.endsWith(":") || saysLittle(next) ? opening(rest) : next}`;
 }

@@ -1,57 +1,58 @@
-import { varying, VALUE_END, VALUE_START } from "./cause";
+import { MARKED, unmarked, varying, VALUE_START } from "./cause";
+import { ANNOUNCING, COMPARING, FILLER, wordsIn } from "./vocabulary";
 
 /** What loggers and CI systems put before a line's own words. */
 const PREFIXES = [
   /^(?:#\d+ \d+\.\d+ |##\[error\])/,
   /^(?:INFO|WARN|ERRO|FATA|DEBU)\[[^\]]*\]\s*/,
   /^[IWEF]\d{4} [\d:.]+\]?\s+(?:\d+ \S+\] )?/,
-  /^[A-Z][a-z]{2} +\d+ [\d:.]+:\s+(?:(?:FAIL|INFO):\s*)?/,
-  /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.,]+(?:Z|[+-][\d:]+)?\]?:?\s+/,
+  /^(?:\S+\.go:\d+ )?[A-Z][a-z]{2} +\d+ [\d:.]+:\s+(?:(?:FAIL|INFO):\s*)?/,
+  /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.,]+(?:Z| ?[+-][\d:]+)?(?: [A-Z]{3,4} m=\S+)?\]?:?\s+/,
 ];
 export const withoutPrefixes = (line: string): string =>
   PREFIXES.reduce((rest, prefix) => rest.replace(prefix, ""), line);
 
 const WRONG =
-  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|(?:i\/o|handshake) timeout|connection reset|bad gateway|service unavailable|gateway time-?out|too many requests|invalid|unexpected|mismatch|out of (?:date|memory)|segmentation fault|leak(?:s|ed)|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
+  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|(?:i\/o|handshake) timeout|connection reset|bad gateway|service unavailable|gateway time-?out|too many requests|invalid|unexpected|mismatch(?:ed)?|out of (?:date|memory)|segmentation fault|leak(?:s|ed)|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
 export const soundsWrong = (line: string): boolean => WRONG.test(line);
 
 /** Words that say what is wrong, where "failed" or "error" say only that something is. */
 const FAULT =
-  /\b(?:(?:(?:is|are|was|were|did|does|do|has|have|is still)(?: not|n't)|not) (?!to\b)\w+|never|still \w+|already \w+|no (?:such|space|route|\w+ (?:found|available|left))|missing|denied|refused|rejected|forbidden|unauthorized|unavailable|unreachable|unknown|unsupported|unhealthy|invalid|expired|exceed(?:ed|s)|exhausted|insufficient|too (?:many|large|long)|timed out|time-?out(?![=\w])|reset by|broken pipe|out of \w+|mismatch|conflict|deadlock|crash\w*|killed|evicted|has been modified|failed calling|(?:got|status(?: code)?:?) [45]\d\d)\b/i;
-export const faultAt = (words: string): number => words.search(FAULT);
+  /\b(?:(?:(?:is|are|was|were|did|does|do|has|have|could|is still)(?: not|n't)|not) (?!to\b)\w+|never|still \w+|already \w+|no (?:such \w+|space|route|longer \w+|match\w*|\w+ (?:found|available|left|matched))|missing|denied|refused|rejected|forbidden|unauthorized|unavailable|unreachable|unknown|unsupported|unhealthy|invalid|expired|exceed(?:ed|s)|exhausted|insufficient|too (?:many|large|long)|timed out|time-?out(?![=\w])|reset by|broken pipe|out of \w+|mismatch|conflict|deadlock|crash\w*|killed|evicted|has been modified|failed calling|(?:got|status(?: code)?:?) [45]\d\d)\b/i;
+const FAULTS = new RegExp(FAULT, "gi");
+export const faultsIn = (words: string): [start: number, end: number][] =>
+  [...words.matchAll(FAULTS)].map(({ 0: fault, index }) => [index, index + fault.length]);
 export const statesFault = (words: string): boolean => FAULT.test(words);
 
 const PROGRESS =
   /^(?:(?:Start|Load|Open|Read|Writ|Initializ|Stopp|Creat|Delet|Clean|Wait|Runn|Us|Sett|Tear|Shutt|Remov|Clos|Connect|Check|Dump|Collect|Destroy|Restor)(?:ing|ed)\b(?!.*: )|clean ?up|tear ?down|done\b|finished|successfully|observed |- |\[?(?:debug|info|warn)|\w+: Setting )|\b(?:retrying|will retry|(?:during|to) (?:clean|tear) ?(?:up|down))\b/i;
 export const isProgress = (line: string): boolean => PROGRESS.test(line);
 
-/** The words that assertion libraries use about any value. */
-const ASSERTION_WORDS = new Set(
-  `a strict strictequal containing list seconds within actual all an and any are comparable diff element elements object substring as assert asserting assertion be but condition contain contains deep deeply did differ does empty equal
-  equals error evaluated expect expectation expected expecting expression failed failure false falsy get got greater
-  has have instead is it item left length less match matches met mismatch nil no none not null occurred of ok received result right s same
-  satisfied should size strictly test than that the to true truthy undefined unexpected value values want wanted was
-  were with`.split(/\s+/),
-);
-const ASSERTION_NAME = /\b\w*(?:Assert|Comparison|Expectation|ConditionTimeout)\w*(?:\.\w+)?(?: \[\w+\])?/g;
-const MARKED = new RegExp(`${VALUE_START}[^${VALUE_END}]*${VALUE_END}`, "g");
+const ASSERTION_NAME =
+  /\b\w*(?:Assert|Comparison|Expectation|ConditionTimeout|EqualException)\w*(?:\.\w+)?(?: \[\w+\])?/g;
 const LITERAL = /(?<!\w)(?:"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)|<[^<>]*>|\[[^[\]]*\]|\{[^{}]*\}|(?<!\w)-?\d[\w.]*/g;
 const QUOTED_MESSAGE = /^(?:\w*(?:error|failed):? )?["'`[{<](?:[^"'`\]}>]* ){2}[^"'`\]}>]*.$/i;
 /** Whole messages that say how a test stopped, but not what it was doing. */
 const NO_SUBJECT = new RegExp(
   `^(?:\\w*(?:Error|Exception): )?(?:${[
-    "context (?:deadline exceeded|canceled)|timed out waiting for the condition|the operation (?:has )?timed out|(?:unexpected )?EOF",
+    "context canceled|the operation (?:has )?timed out|(?:unexpected )?EOF",
     "(?:see )?details in (?:the )?[a-z ]*logs?",
     "client rate limiter Wait returned an error: .*",
     String.raw`(?:rpc error: )?code = \w+ desc = (?:context \w+(?: exceeded)?|(?:unexpected )?EOF)|condition not \w+ (?:within|after) [\w. ]+`,
     String.raw`(?:exit (?:status|code)|(?:exited|command terminated) with (?:error |exit )?code) \d+`,
-    String.raw`(?:test )?time(?:d out|out)(?: (?:after|in) [\d.]+ ?\w*(?:\.\w+)?| waiting)?|(?:test )?timeout of \w+ exceeded|exceeded timeout of [\w ]+`,
+    String.raw`exceeded timeout of [\w ]+`,
     String.raw`condition (?:never|not) satisfied(?: after [\w. ]+)?|(?:: )?timeout - async callback .*|\w+(?:Error|Exception)`,
   ].join("|")})[.:]?$`,
   "i",
 );
 
-export const hasNoSubject = (words: string): boolean => NO_SUBJECT.test(words);
+/** Whether the words say only that something failed, ran out of time or was tried again. A code says more. */
+export function onlyAnnounces(words: string): boolean {
+  const own = wordsIn(words).filter((word) => !FILLER.has(word));
+  return own.length > 0 && own.every((word) => ANNOUNCING.has(word)) && !/\b(?:error|code)[ :=]+\d|\ue000/i.test(words);
+}
+
+export const hasNoSubject = (words: string): boolean => NO_SUBJECT.test(words) || onlyAnnounces(words);
 
 /** What a language or a test library says of any mistake of one kind, wherever it is made. */
 const STOCK_PHRASE = new RegExp(
@@ -79,18 +80,21 @@ export const saysLittle = (words: string): boolean =>
 /** Whether the words only compare values, as "expected: <3> but was: <4>" does. */
 export function onlyCompares(words: string): boolean {
   if (QUOTED_MESSAGE.test(words)) return false;
-  const own = words
-    .replace(MARKED, " ")
-    .replace(ASSERTION_NAME, " ")
-    .replace(/(?<=Expecting )[A-Z]\w+(?=:)/, "")
-    .replace(LITERAL, " ")
-    .toLowerCase()
-    .replace("but found", "");
-  return (own.match(/\p{L}+/gu) ?? []).every((word) => ASSERTION_WORDS.has(word));
+  const own = words.replace(MARKED, " ").replace(ASSERTION_NAME, " ").replace(LITERAL, " ");
+  return !/not found/i.test(own) && wordsIn(own).every((word) => COMPARING.has(word) || FILLER.has(word));
 }
 
 export const withVaryingLiterals = (words: string): string =>
   words.includes(VALUE_START) ? words : words.replace(LITERAL, (value) => varying(value));
 
+const WANTED =
+  /(?<=\bto(?: \w+){1,3}:? |\.to\w+\(|\b(?:want|wanted|expected):? ?(?=\S+ (?:but|got|actual|received)\b))\ue000["'<[]*[a-z]+(?:[,:'.]?\ue002[a-z]+){2,9}[.!?]*["'>\]]*\ue001/i;
+
+/** A comparison with the phrase that it wanted unmarked, if it wanted one. That is written in the test, so it names the
+ * assertion better than a line, which moves. */
+export const withWantedPhrase = (words: string): string => words.replace(WANTED, unmarked);
+
 export const isStackFrame = (line: string): boolean =>
-  /^(?:at \S.*[\d)]$|at \S+$|❯ |\.\.\. \d+ more|goroutine \d+ |(?:# |from )?\S+:\d+(?::in .*| \+0x\w+)?$)/.test(line);
+  /^(?:(?:-> )?at \S.*[\d)]$|[\w.-]+(?:\/[\w.-]+)+\.[\w(][\w.()*]*\)[\w.]+$|at \S+$|❯ |\.\.\. \d+ more|goroutine \d+ |(?:# |from )?\S+:\d+(?::in .*| \+0x\w+)?$)/.test(
+    line,
+  );

@@ -1,5 +1,6 @@
 import type { Cause, Reader } from "../cause";
 import { placeInTitle } from "../source-place";
+import { FAILED_TEST } from "../title/nested-cause";
 import { asStopReason } from "../victims";
 import { withoutPrefixes } from "../wording";
 import { readGinkgo } from "./ginkgo";
@@ -54,7 +55,7 @@ function failedTestIn(lines: readonly string[]): Cause | null {
     .map((text) => text.trim())
     .filter(Boolean)
     .sort();
-  return name ? { words: `Test failed: ${name}` } : null;
+  return name ? { words: FAILED_TEST + name } : null;
 }
 
 /** The first failure that a test runner printed. */

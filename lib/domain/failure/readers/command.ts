@@ -3,9 +3,8 @@ import { endsInExit, hasNoSubject } from "../wording";
 import { lastErrorAt, messageAt, ownLines } from "./log-lines";
 
 const RAN = /\b[Ee]rror running (?:&\{)?(?:\S*\/)?([\w.-]+) (.*)/;
-const HIDES_OUTPUT =
-  /\b[Ee]rror running |^Expected command: |(?:Command stdout:?|StdOut>|[Ss]tderr:)$|^exit status \d+$/;
-const STDERR = /^(?:stderr:|StdErr>|\*\* stderr \*\*|Command Output:|-+ Captured stderr \w+ -+)(?: |$)/i;
+const HIDES_OUTPUT = /\b(?:error running|command|executing)\b|(?:StdOut>|stderr:)$|^exit status \d+$/i;
+const STDERR = /^(?:\W*(?:captured )?(?:std ?err|standard error)(?: \w+){0,3}(?:[:>]| [*-]+)|Command Output:)(?: |$)/i;
 const STDERR_FIELD = /^Std[Ee]rr: "(.+)",$/;
 const END =
   /^(?:error:|exit status \d+|\{|occurred|Stack Trace:|\*\* \/stderr \*\*|\S+\.go:\d+|-+ Captured .*|In \[\w+\] at: .*)$/;

@@ -63,7 +63,7 @@ function readMessage(lines: readonly string[]): Cause {
   const holdsErrors = /^<[^<>]*err/i.test(actual[0] ?? "") || lines[verbAt] === "to be empty";
   const error = lines[at] !== "Expected" || holdsErrors ? errorText(actual) : "";
   // An error that names nothing takes its subject from the description, and any other stands without it.
-  if (error && !hasNoSubject(error) && !REQUEST.test(error)) return { words: error };
+  if (error && !hasNoSubject(error) && !REQUEST.test(error)) return { words: error, context: description };
   const got = error || (/^<(?:string|\[\]u?int8|\*?http\.Response)\b/.test(actual[0] ?? "") && errorInValue(actual));
   const isTold = /\p{L}/u.test(description) && (error || !saysLittle(description) || gaveUp(description));
   // A word or two only label the value that was checked.

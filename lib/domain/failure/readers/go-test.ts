@@ -1,13 +1,25 @@
 import type { Reader } from "../cause";
 import { placeIn } from "../source-place";
+import { namesSubject } from "../vocabulary";
 import { opening } from "../opening";
-import { gaveUp, isProgress, onlyCompares, saysLittle, soundsWrong, withoutPrefixes } from "../wording";
-import { lastErrorAt, messageAt, ownLines } from "./log-lines";
+import {
+  endsInExit,
+  gaveUp,
+  hasNoSubject,
+  isProgress,
+  onlyCompares,
+  saysLittle,
+  soundsWrong,
+  withoutPrefixes,
+} from "../wording";
+import { lastErrorAt, messageAt, ownLines, unstructured } from "./log-lines";
 
 export const FRAMING = /^(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:FAIL|PASS|SKIP)|FAIL(?:\t|$))/;
 export const LOGGED = /^[\w./-]+\.go:\d+:(?: |$)/;
 const DOWNLOAD =
   /^(?:go: |\S+\.go:\d+:\d+: |verifying |(?=[\w./-]+@v))(?:module )?([^\s@:]+).*?\b(?:reading|read|Get) "?https?:\/\/([^\s/"]+)\S*: (.+)/;
+/** Go 1.14 put the test's name before each message. */
+const NAMED = /^Test\S+: (?=\S+\.go:\d+: )/;
 const BANNER = /([=*#-])\1{7}/;
 const RELAYED = /^\S+\.go:\d+ /;
 const LEVEL = /^(?:\[(?:debu|info|warn|erro)\w*\]|(?:DEBUG|INFO|WARN|ERROR)\t|(?:time|level)=|\{"(?:level|time|ts)")/;
@@ -51,15 +63,15 @@ export const readGoDownload: Reader = ({ lines }) => {
 
 export const readGoTest: Reader = (failure) => {
   // Some converters join a test's messages into one line.
-  const lines = failure.lines.flatMap((line) =>
-    LOGGED.test(line) ? line.split(/(?<!:) (?=\w+_test\.go:\d+: )/) : line,
-  );
+  const lines = failure.lines
+    .map((line) => line.replace(NAMED, ""))
+    .flatMap((line) => (LOGGED.test(line) ? line.split(/(?<!:) (?=\w+_test\.go:\d+: )/) : line));
   const logged = lines.flatMap((line, index) => (LOGGED.test(line) ? [index] : []));
   if (logged.length === 0 && !lines.some((line) => FRAMING.test(line))) return null;
   const messages = logged
     .map((at, index) => {
       const own = lines.slice(at, logged[index + 1]).filter((line) => !FRAMING.test(line));
-      const words = opening(own.map((line) => withoutPrefixes(line.replace(LOGGED, "").trim())));
+      const words = opening(own.map((line) => unstructured(withoutPrefixes(line.replace(LOGGED, "").trim()))));
       const said = lines[at]!.replace(LOGGED, "").trim();
       const isLoggers = withoutPrefixes(said) !== said || LEVEL.test(said) || RELAYED.test(said);
       return { words, isLoggers, where: `at ${lines[at]!.split(":", 2).join(":").split("/").at(-1)}` };
@@ -74,10 +86,18 @@ export const readGoTest: Reader = (failure) => {
   // go-junit-report says this of a test that never ended, whose last message is no verdict.
   const unfinished = lines[0] === "No test result found" ? { words: lines[0], isBare: true } : undefined;
   const chosen = reports.findLast(({ words }) => isFailure(words)) ?? unfinished ?? reports.at(-1);
-  // A helper that tries again logs each failure, and then fails the test with a count of them.
-  const lastTry =
-    chosen && gaveUp(chosen.words) && messages.findLast(({ words }) => isFailure(words) && !saysLittle(words));
-  if (chosen) return lastTry || chosen;
+  // A wait, a retry or a command may fail the test in words that leave the cause to what was logged before them.
+  const earlier = messages.slice(0, chosen ? messages.findLastIndex((message) => message === chosen) : 0);
+  const { words: said = "" } = chosen ?? {};
+  const candidates = gaveUp(said)
+    ? earlier
+    : hasNoSubject(said)
+      ? reports
+      : endsInExit(said)
+        ? earlier.slice(-1).filter(({ words }) => namesSubject(words))
+        : [];
+  const lastTry = candidates.findLast(({ words }) => isFailure(words) && !saysLittle(words));
+  if (chosen) return lastTry ?? chosen;
   const unbuilt = lines.map((line) => /^FAIL\s+(\S+) \[build failed\]/.exec(line)?.[1]).find(Boolean);
   if (unbuilt) return { words: `Package ${unbuilt} does not compile` };
   const printed = ownLines(lines.filter((line) => line !== "Failed" && !FRAMING.test(line) && !LOGGED.test(line)));

@@ -1,10 +1,11 @@
 import { varying, type Reader } from "../cause";
 import { opening } from "../opening";
+import { namesSubject } from "../vocabulary";
 import { isStackFrame, soundsWrong } from "../wording";
 
 const FRAME = /^(?:at|❯) .*(?:\.[cm]?[jt]sx?|\.vue|node:[\w/]+):\d+:\d+\)?$/;
-/** Jest and Playwright open with the test's name, and Node's diffs with their legend. */
-const HEADING = /^● |^(?:\[[^\]]*\] › )?\S+:\d+:\d+ |^Test suite failed to run$|^\+ actual - expected/;
+/** Jest, Playwright and TAP open with the test's name. */
+const HEADING = /^● |^(?:\[[^\]]*\] › )?\S+:\d+:\d+ |^Test suite failed to run$|^(?:not ok \d|severity: )/;
 const LISTING = /^(?:> )?\d* *\|/;
 const MATCHER = /^(?:Timed out \w+ waiting for )?expect\((?:[^()]|\(\))*\)((?:\.\w+)+)\(/;
 const THROWN = /^(?:\w*(?:Error|Exception))(?: \[\w+\])?: /;
@@ -26,9 +27,12 @@ export const readJavaScript: Reader = ({ lines }) => {
   // Mocha's reporters repeat the message before the error that holds it, and Playwright says first that time ran out.
   const thrownAt = own.findIndex((line) => THROWN.test(line));
   const repeats = thrownAt > 0 && (own[thrownAt]!.includes(own[0]!.slice(0, 40)) || /^Test timeout/.test(own[0]!));
-  const [said = "", ...rest] = own.slice(repeats ? thrownAt : 0);
+  // What a test printed may come before its message, which is above the first frame.
+  const above = lines.slice(0, lines.findIndex(isStackFrame) + 1);
+  const messageAt = own.findIndex((line) => above.includes(line) && (soundsWrong(line) || /expect|assert/i.test(line)));
+  const [said = "", ...rest] = own.slice(repeats ? thrownAt : Math.max(messageAt, 0));
   const first = said
-    .replace(/^Error: (?:thrown: ")?/, "")
+    .replace(/^(?:Error: )?(?:thrown: ")?/, "")
     .replace(/ \[ERR_ASSERTION\]/, "")
     .replace(/(?<=exceeded)\. For async tests.*/, "");
   const labelled = (label: RegExp) =>
@@ -46,9 +50,12 @@ export const readJavaScript: Reader = ({ lines }) => {
   if (matcher) {
     const actual = labelled(/^Locator:/) ?? varying(labelled(/^Received/) ?? "…");
     const expected = /\(\)(?: failed)?$/.test(first) ? "" : varying(labelled(/^Expected/) ?? "…");
-    return { words: `expect(${actual})${matcher}(${expected})`, isBare: true };
+    return { words: `expect(${actual})${matcher}(${expected})`, isBare: !namesSubject(actual) };
   }
   const awaited = rest.map((line) => /^(?:- )?(waiting for .+)/.exec(line)?.[1]).find(Boolean);
   if (awaited && /timeout/i.test(first)) return { words: `${first.replace(/\.$/, "")}, ${awaited}` };
-  return { words: opening([first, ...rest]), isBare: /^AssertionError.*: expected .* to /.test(first) };
+  return {
+    words: opening([first, ...rest]),
+    isBare: /^AssertionError.*: expected .* to /.test(first) && !namesSubject(first),
+  };
 };

@@ -3,20 +3,33 @@ import { opening } from "../opening";
 import { gaveUp, hasNoSubject, isStackFrame, onlyCompares } from "../wording";
 
 const FRAME = /^at [\w$./@<>`[\], -]+\(.*\)(?: in .*:line \d+| ~?\[.*\])?$/;
-const CLASS = String.raw`(?:[\w$]+\.)+([A-Z][\w$]*(?:Exception|Error|Failure|Throwable|Fault)\w*)`;
+const CLASS = String.raw`(?:[\w$]+\.)+([A-Z][\w$]*(?:Exception|Error|Failure|Throwable|Fault)\w*|(?<=\.exceptions?\.[\w.]*)[A-Z]\w+)`;
 const THROWN = new RegExp(
   String.raw`^(?:\d> |\[\w+\] +)?(?:Caused by: |Exception in thread "[^"]*" |-+>? ?)?${CLASS}(?: \(\w+\))?(?: ?: ?|$)`,
 );
-/** Awaitility puts these words around an assertion's own. */
-const AWAITED = /^Assertion condition defined as a (?:[Ll]ambda expression in )?\S+(?: that uses [^:]*:| null)?/;
+/** Awaitility names the class or lambda that holds a condition, which the place does better. */
+const HOLDER = String.raw`condition (?:defined as a|with) (?:lambda expression in )?(?!alias )[\w.$]+(?: that uses [\w.$, ]*?(?::|$|(?= was not))| null)?`;
+const AWAITED: [RegExp, string][] = [
+  [
+    new RegExp(
+      `^Condition with alias ('.*' didn't complete within \\d+ \\w+) because (?:assertion )?${HOLDER}(?: was not fulfilled)?\\.?`,
+    ),
+    "$1:",
+  ],
+  [new RegExp(`^Assertion ${HOLDER}`, "i"), ""],
+  [new RegExp(`^${HOLDER}`, "i"), "Condition"],
+];
+const withoutHolder = (line: string) => AWAITED.reduce((rest, rule) => rest.replace(...rule), line.trim()).trim();
 
 /** JUnit, TestNG and the .NET runners, whose exceptions wrap one another. The innermost that says anything is the cause. */
 export const readException: Reader = ({ lines }) => {
   const starts = lines.flatMap((line, index) => (THROWN.test(line) ? [index] : []));
   if (starts.length === 0 && !lines.some((line) => FRAME.test(line))) return null;
-  if (starts.length === 0) return { words: opening(lines.filter((line) => !FRAME.test(line))) };
+  if (starts.length === 0) return { words: opening(lines.filter((line) => !FRAME.test(line)).map(withoutHolder)) };
 
-  const chain = starts.filter((at, index) => index === 0 || /^(?:Caused by|-)/.test(lines[at]!));
+  const chain = starts.filter(
+    (at, index) => index === 0 || /^(?:Caused by|-)/.test(lines[at]!) || lines[at - 1]!.endsWith("exception:"),
+  );
   const messages = chain.map((at) => {
     // A wrapper's message is often the whole of the exception inside it.
     const links = lines[at]!.split(" ---> ")
@@ -27,18 +40,19 @@ export const readException: Reader = ({ lines }) => {
     const line = links.slice(wrappers).join(": ");
     const [whole = "", name = ""] = THROWN.exec(line) ?? [];
     const following = lines.slice(at + 1, at + 12);
-    const end = following.findIndex((next) => isStackFrame(next) || THROWN.test(next));
+    const end = following.findIndex(
+      (next) => next.endsWith(" exception:") || (isStackFrame(next) && !next.startsWith("->")) || THROWN.test(next),
+    );
     const said = [line.slice(whole.length), ...following.slice(0, end < 0 ? undefined : end)];
-    const message = opening(said.map((text) => text.replace(AWAITED, "").trim()));
+    const message = opening(said.map(withoutHolder));
     // JUnit puts the test's own message before the values that it compared.
     const own = /^(.+?) (?:==> )?expected: ?<.*> but was/.exec(message)?.[1];
-    // Awaitility names the class or lambda that holds a condition, which the place does better.
-    return [name, own ?? message.replace(/^Condition with .* (?=was not fulfilled)/, "Condition ")]
-      .filter(Boolean)
-      .join(": ");
+    return [name, own ?? message].filter(Boolean).join(": ");
   });
   const saysWhy = (message: string) =>
     !hasNoSubject(message) && !onlyCompares(message) && !gaveUp(message.replace(/^\w+: /, ""));
-  const words = messages.findLast(saysWhy) ?? messages.at(-1)!;
+  // A runner may give the message above an exception that has none.
+  const above = messages.every((message) => !message.includes(" ")) ? opening(lines.slice(0, starts[0])) : "";
+  const words = messages.findLast(saysWhy) ?? (/\bexpect/i.test(above) ? above : messages.at(-1)!);
   return { words, isBare: /^NullReferenceException/.test(words) };
 };

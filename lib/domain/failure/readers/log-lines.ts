@@ -13,7 +13,7 @@ const AFTERMATH = new RegExp(
     String.raw`^npm (?:ERR!|error) (?:code|errno|path|command|A complete|Exit|Failed at|This is|Lifecycle|\S*$)|ELIFECYCLE`,
     String.raw`^\W*(?:error\W+)?(?:(?:the )?(?:build|command|job|process|script|tests?) (?:failed|failure|completed|exited)(?: with.*| in \w+)?|exit status \d+)\W*$`,
     String.raw`^\[ERROR\] *(?:$|-> |To see|Re-run|For more|\[Help|After correcting)|^FAILURE: Build|^Errors while running`,
-    String.raw`\b[Ss]ee above\b|Error is not recoverable|Exiting with failure status|did not complete successfully`,
+    String.raw`\b[Ss]ee above\b|\bno error output\b|Error is not recoverable|Exiting with failure status|did not complete successfully`,
     String.raw`\b0 (?:failed|errors?)\b|\d+ (?:blocking )?fail, |\b\d+ failed(?:[,;|]| in \d| \||$)|Failures: \d+, |^\d+ errors? generated`,
     String.raw`^(?:Found )?\d+ errors?\b(?! occurred)|^--- FAIL|^\[?W(?:ARN(?:ING)?|arning)\b`,
   ].join("|"),
@@ -23,7 +23,7 @@ const IS_NEGATIVE = /\b(?:not|never|no|missing|must|differs?|please run)\b|n't\b
 const SAID_BY = /^(?:\S+: line \d+|\S+\.go:\d+|\S*sh(?:: \d+)?): /;
 
 /** The message and error of a structured log line, or nothing if its level is below an error's. */
-function unstructured(line: string): string {
+export function unstructured(line: string): string {
   const level = /(?:^| )level=(\w+) |^\{.*"(?:level|severity)":"(\w+)"/.exec(line);
   if (!level || /^\{"component":"(?:entrypoint|sidecar)"/.test(line)) return line;
   if (!/^(?:error|fatal|panic)$/i.test(level[1] ?? level[2]!)) return "";

@@ -1,6 +1,7 @@
 import { varying, type Reader } from "../cause";
 import { isCompilerError } from "../compiler";
 import { opening, withComparedValues } from "../opening";
+import { namesSubject } from "../vocabulary";
 import { withoutPrefixes } from "../wording";
 
 /** A compiler's first error, since the later ones often follow from it. */
@@ -24,8 +25,11 @@ export const readRust: Reader = ({ lines }) => {
   const message = /^assertion `.*` failed: (.+)|^called `Result::unwrap\(\)` on an `Err` value: (.+)/.exec(first);
   const words = message?.[1] ?? message?.[2]?.replace(/^\w+ \{.*message: "(.*)" \}$/, "$1");
   // An error's bare name, such as `Elapsed(())`, is the same wherever it is unwrapped.
-  if (words && /\p{L}/u.test(words)) return { words, isBare: !words.includes(" ") };
-  return { words: withComparedValues(first, rest), isBare: /^(?:assertion|called `|explicit panic)/.test(first) };
+  if (words && /\p{L}/u.test(words)) return { words, isBare: !words.includes(" ") && !namesSubject(words) };
+  return {
+    words: withComparedValues(first, rest),
+    isBare: /^(?:called `|explicit panic)/.test(first) || (first.startsWith("assertion") && !namesSubject(first)),
+  };
 };
 
 const GOOGLE_PLACE = /^(?:\S+\.(?:cc?|cpp|cxx|h|hpp|mm)(?::\d+|\(\d+\))|unknown file)(?:: Failure)?$/;
@@ -47,11 +51,16 @@ export const readGoogleTest: Reader = ({ lines }) => {
     if (message && !message.startsWith("With diff")) return { words: message };
     return { words: `Expected equality of ${valueOf(left)} and ${valueOf(right)}`, isBare: true };
   }
+  const call = /^Function call: ([^(]+)/.exec(rest[0] ?? "")?.[1];
+  if (call) return { words: `${first.replace(/ - returning .*/, "")}: ${call}` };
   const thrown = /^C\+\+ exception with description "(.*)" thrown/.exec(first)?.[1];
   if (thrown) return { words: thrown };
   const message = first.startsWith("Value of") ? rest.find((line) => !/^(?:Actual|Expected):/.test(line)) : undefined;
   // A predicate's own reason follows its value, in brackets.
   const reason = message ?? /^Actual: (?:true|false) \((.+)\)$/.exec(rest[0] ?? "")?.[1];
   if (reason) return { words: reason };
-  return { words: first.startsWith("Value of") ? withComparedValues(first, rest) : first, isBare: true };
+  return {
+    words: first.startsWith("Value of") ? withComparedValues(first, rest) : first,
+    isBare: !first.includes("EXPECT_CALL"),
+  };
 };

@@ -18,8 +18,12 @@ const ERROR_LINE =
   /^(?:\S+ )?\W{0,2}(?:error|fatal|FAIL(?:ED)?)[:\]]|^what\(\):|Assertion .* failed|^Segmentation fault/i;
 const LEVELLED = /^(?:level=\w+|DEBUG|INFO|WARNING|ERROR|FATAL) /;
 
+const isValue = (line: string, index: number) => index > 0 && /^(?:[<["'(]|[-+]?\d|@@ )[^\p{L}]*$/u.test(line);
+
 export const withoutPreamble = (lines: readonly string[]): string[] =>
-  lines.map(withoutPrefixes).filter((line) => !PREAMBLE.test(line) && !isStackFrame(line));
+  lines
+    .map(withoutPrefixes)
+    .filter((line, index) => isValue(line, index) || (!PREAMBLE.test(line) && !isStackFrame(line)));
 
 /** Text in no known runner's shape: a message, whose first line is the cause, or a program's output. */
 export function readPlain({ lines, testName }: FailureText): Cause {

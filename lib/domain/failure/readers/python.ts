@@ -13,14 +13,16 @@ export const readPytest: Reader = ({ lines }) => {
   const end = lines.findLastIndex((line) => /^E\s+\S/.test(line));
   if (end < 0 || !lines.some((line) => /\.py\b|^>|^E {3}/.test(line))) return null;
   const start = lines.findLastIndex((line, index) => index < end && !MARKED.test(line)) + 1;
-  return causeOf(lines.slice(start, end + 1).map((line) => line.replace(MARKED, "")));
+  const cause = causeOf(lines.slice(start, end + 1).map((line) => line.replace(MARKED, "")));
+  // The source names what was compared, where the message has only its values.
+  return cause.isBare ? { ...cause, context: /^> +(?:assert )?(.*)/.exec(lines[start - 1] ?? "")?.[1] } : cause;
 };
 
 export const readTraceback: Reader = ({ lines }) => {
   const frame = lines.findLastIndex((line) => /^File ".*", line \d+/.test(line));
   if (frame < 0) {
     // pytest's `--tb=no` and some converters keep the message alone.
-    return /^(?:AssertionError: )?assert /.test(lines[0] ?? "") ? causeOf(lines) : null;
+    return /^(?:AssertionError: )?(?:assert |Regex pattern)/.test(lines[0] ?? "") ? causeOf(lines) : null;
   }
   const at = lines.findIndex((line, index) => index > frame && EXCEPTION.test(line) && !line.startsWith("self."));
   return at < 0 ? null : causeOf(lines.slice(at));
@@ -33,6 +35,9 @@ function causeOf([first = "", ...rest]: readonly string[]): Cause {
     const sought = operator.endsWith("in") ? left : varying(left);
     return { words: `assert ${sought} ${operator} ${varying(right.join(" "))}`, isBare: true };
   }
+  // `pytest.raises` got another error than the one that it was told to match.
+  const raised = first.includes("Regex pattern did not match") && rest.find((line) => line.startsWith("Input: "));
+  if (raised) return { words: `Regex pattern did not match ${raised.replace("Input: ", "")}` };
   // unittest puts the test's own message after the values that it compared.
   const [, compared, message] = /^AssertionError: (.*?) : (.+)/.exec(first) ?? [];
   if (compared && message) return { words: `AssertionError: ${message}` };

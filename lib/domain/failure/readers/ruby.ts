@@ -1,6 +1,7 @@
 import type { Reader } from "../cause";
 import { opening } from "../opening";
-import { isStackFrame } from "../wording";
+import { namesSubject } from "../vocabulary";
+import { isStackFrame, onlyCompares } from "../wording";
 
 /** Minitest names the test between "Failure:" or "Error:" and the message. */
 export const readMinitest: Reader = ({ lines }) => {
@@ -16,5 +17,6 @@ export const readRSpec: Reader = ({ lines }) => {
   if (at < 0) return null;
   const sourceEnd = lines[at] === "Failure/Error:" ? Math.max(lines.indexOf("", at), at) : at;
   const words = opening(lines.slice(sourceEnd + 1).filter((line) => !isStackFrame(line)));
-  return { words, isBare: /^expected\b/.test(words) };
+  const isBare = /^expected\b/.test(words) && !namesSubject(words);
+  return { words, isBare, context: onlyCompares(words) ? lines[at]!.replace("Failure/Error:", "") : "" };
 };

@@ -1,5 +1,6 @@
 import type { Cause, Reader } from "../cause";
 import { detailIn, errorInValue, opening } from "../opening";
+import { namesSubject } from "../vocabulary";
 import { hasNoSubject, saysLittle, withVaryingLiterals } from "../wording";
 import { FRAMING, LOGGED } from "./go-test";
 
@@ -42,7 +43,7 @@ function causeOf(fields: ReadonlyMap<string, string[]>): Cause {
   const error = ERROR.exec(said);
   if (error) {
     const cause = opening([said.slice(error[0].length).replace(/"[,}].*/, ""), ...rest]);
-    return { words: message && hasNoSubject(cause) ? `${message}: ${cause}` : cause };
+    return message && hasNoSubject(cause) ? { words: `${message}: ${cause}` } : { words: cause, context: message };
   }
   const searched = /^"(.*)" does not contain /.exec(said)?.[1];
   const got = searched && errorInValue([searched]);
@@ -51,5 +52,7 @@ function causeOf(fields: ReadonlyMap<string, string[]>): Cause {
   const detail = detailIn(fields.get("Test")?.slice(1) ?? []);
   if (detail) return { words: detail };
   const words = opening([said, ...rest]);
-  return rest.includes(words) ? { words } : { words: withVaryingLiterals(words), isBare: true };
+  return rest.includes(words) || namesSubject(said.replace(/".*"|\[.*\]|\{.*\}/, ""))
+    ? { words }
+    : { words: withVaryingLiterals(words), isBare: true };
 }

@@ -9,7 +9,7 @@ const ABBREVIATION =
 const REAL_WORDS =
   /^(?:https|s390x|md5(?:sum)?|ppc64le|x509|ec2|oauth2|route53|log4j|v\d+(?:(?:alpha|beta)\d*)?|(?:sha|ipv|amd|arm|aarch|u?int|float|win|rhel|utf|http|tls|base|python|sqlite|urllib)\d+[a-z]{0,2})$/;
 /** Cluster API draws six of any letter or digit. Most draws hold letters that no word has in a row. */
-const UNPRONOUNCEABLE = /^(?=.{6}$).*(?:[^aeiouy\d]{4}|q[^ul\d]|[jvxz][^aeiouycmpt\d]|[^aeiounbdr][jxz])/;
+const UNPRONOUNCEABLE = /[^aeiouy\d]{4}|q[^ul\d]|[jvxz][^aeiouycmpt\d]|[^aeiounbdr][jxz]/;
 
 const RULES: [RegExp, string][] = [
   [/[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/gi, "<uuid>"],
@@ -42,11 +42,19 @@ const RULES: [RegExp, string][] = [
 
 export const isRealWord = (word: string): boolean => REAL_WORDS.test(word);
 
+/** Real names of other lengths often join two words, so such letters are weaker evidence in them. */
+export const mayBeDrawn = (part: string): boolean => UNPRONOUNCEABLE.test(part) && !isRealWord(part);
+
 function isGenerated(part: string): boolean {
   if (isRealWord(part) || ABBREVIATION.test(part)) return false;
   if (SHORT_DRAW.test(part)) return true;
   const isMixed = /\d/.test(part) && /[a-z]/.test(part) && !/^[a-z]{4,}\d$|^\d+[a-z]{1,2}$/.test(part);
-  return UNPRONOUNCEABLE.test(part) || (part.length >= 5 && isMixed) || KUBERNETES.test(part) || /^\d{5,}$/.test(part);
+  return (
+    (part.length === 6 && UNPRONOUNCEABLE.test(part)) ||
+    (part.length >= 5 && isMixed) ||
+    KUBERNETES.test(part) ||
+    /^\d{5,}$/.test(part)
+  );
 }
 
 /** A name in camel case is mostly syllables. A drawn ID changes case too often to have many. */

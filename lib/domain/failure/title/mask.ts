@@ -1,13 +1,12 @@
 import { distinct } from "@/lib/base/collections";
-import { VALUE_END, VALUE_START } from "../cause";
+import { MARKED, unmarked, VALUE_END, VALUE_SPACE, VALUE_START } from "../cause";
 import { replaceDumps } from "../dumps";
-import { soundsWrong } from "../wording";
-import { hideGenerated, isRealWord } from "./generated";
+import { soundsWrong, statesFault } from "../wording";
+import { hideGenerated, isRealWord, mayBeDrawn } from "./generated";
 import type { Slots } from "./template";
 
 type Rule = [pattern: RegExp, replace: (slots: Slots, match: string, ...groups: string[]) => string];
 
-const MARKED = new RegExp(`${VALUE_START}([^${VALUE_END}]*)${VALUE_END}?`, "g");
 const NAME = String.raw`(?:[\w.*-]|<(?:hex|uuid)>)*(?:[\w*]|<(?:hex|uuid)>)`;
 const CLUSTER_KINDS = String.raw`\w{0,20}(?:Cluster|Machine(?:Pool|Deployment|Set)?|ControlPlane)|cluster`;
 const OWN_KINDS = `${CLUSTER_KINDS}|object|resource`;
@@ -22,8 +21,10 @@ const REGIONS = [
   `(?:uk|uae|canada|brazil|australia|japan|korea|france|germany|switzerland|norway|sweden|poland|italy|spain|southafrica)${COMPASS}`,
 ];
 /** Words in brackets that are a phrase, as in "[Errno 98]", and no list. */
-const PHRASE = /^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|failed)(?: |$)/;
+const PHRASE = /^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|the|failed|-\w+)(?: |$)/;
 const ITEM = String.raw`["']?[\w*<\ue100-\uf8ff][\w./*<>\ue100-\uf8ff-]*["']?`;
+/** Words in brackets about the run's own values, which one failure has and the next may not. */
+const ASIDE = /(?<=\p{L}) \((?=[^()]*[\ue100-\uf8ff])(?=[^()]* )[^()"'=]+\)/gu;
 const STATUS = /^(?:101|20[0-6]|30[1-8]|40\d|41[0-8]|42[2-9]|50[0-4])$/;
 /** A list longer than this seldom has the same members twice. */
 const SHORT_LIST = 3;
@@ -72,9 +73,11 @@ const RULES: Rule[] = [
   [/\b(?:Get|Post|Put|Patch|Delete|Head)(?= "?https?:\S+ dial tcp)/g, (slots, method) => slots.hold("Request", method)],
   [/\bmap\[.*\]|\[\[.*\]\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)/g, (slots, dump) => slots.hold("…", dump)],
   [ARGUMENTS, commandArguments],
+  // A quotation of several lines is a page or an output that was searched.
+  [/(?<= )"(?=[^"]*\\n)[^"]*"/g, (slots, text) => (statesFault(text) ? text : slots.hold("…", text))],
   // What was got in place of the right value is new each time, unless it is an error.
   [
-    /(?<=\b(?:[Gg]ot|[Aa]ctual(?:ly)?|but was|but found|[Rr]eceived)[:=]? ?)(?:"[^"]*"|'[^']*'|<(?!\w+>)[^<>]*>|\[[^[\]]*\])/g,
+    /(?<=\b(?:[Gg]ot|[Aa]ctual(?:ly)?|but was|but found|[Rr]eceived)[:=]? ?)(?:"[^"]*"|'[^']*'|<(?!\w+>)[^<>]*>|\[[^[\]]*\]|(?<= )(?!not)[A-Za-z][\w-]*(?=$|[,;)]| instead| want))|(?<=\b(?:got|found) \d+: )\[.*/g,
     (slots, value) => (soundsWrong(value) ? value : slots.hold("…", value)),
   ],
   [
@@ -112,6 +115,8 @@ const RULES: Rule[] = [
     ),
     (slots, name) => slots.hold("<name>", name),
   ],
+  // A name's last part may be drawn although it has no digit. If it is a word after all, the title still shows it.
+  [/(?<=[a-z\d*]-)[a-z]{5,12}(?![\w-])/g, (slots, part) => (mayBeDrawn(part) ? slots.hold("*", part) : part)],
   // kind numbers its nodes from the second on.
   [/(?<=[\w*]-)(worker|control-plane)\d*\b/g, (slots, node, role) => slots.hold(role, node)],
   [new RegExp(String.raw`\b(?:${REGIONS.join("|")})\b`, "gi"), (slots, region) => slots.hold("<region>", region)],
@@ -167,16 +172,20 @@ function maskNumbers(text: string, slots: Slots): string {
 
 /** Takes out what differs between two failures of one error, and keeps what tells errors apart. */
 export function maskVarying(words: string, slots: Slots): string {
-  const plain = hideGenerated(words.replaceAll(`${VALUE_END} ${VALUE_START}`, " "));
+  const plain = hideGenerated(
+    words
+      .replaceAll(`${VALUE_END} ${VALUE_START}`, VALUE_SPACE)
+      .replace(MARKED, (value) => slots.hold("…", hideGenerated(unmarked(value)))),
+  );
   const masked = RULES.reduce(
     (text, [pattern, replace]) =>
       text.replace(pattern, (match, ...groups: string[]) => replace(slots, match, ...groups)),
-    replaceDumps(
-      plain.replace(MARKED, (_, value: string) => slots.hold("…", value)),
-      (dump) => slots.hold("…", dump),
-    ),
+    replaceDumps(plain, (dump) => slots.hold("…", dump)),
   );
-  return maskNumbers(masked, slots).replaceAll(VALUE_END, "");
+  return maskNumbers(masked, slots)
+    .replace(ASIDE, (aside) => (statesFault(aside) ? aside : slots.hold("", aside)))
+    .replaceAll(VALUE_END, "")
+    .replaceAll(VALUE_SPACE, " ");
 }
 
 /** A compiler's words are the same in every run, but the line moves and the checkout's folder differs. */

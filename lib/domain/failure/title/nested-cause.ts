@@ -1,7 +1,12 @@
+import { distinct } from "@/lib/base/collections";
+import { varying } from "../cause";
 import { messageInDump, replaceDumps } from "../dumps";
-import { hasNoSubject, saysLittle, soundsWrong, statesFault } from "../wording";
+import { namesSubject } from "../vocabulary";
+import { faultsIn, hasNoSubject, onlyAnnounces, soundsWrong, statesFault } from "../wording";
+import { hideGenerated } from "./generated";
 
-const REQUEST = /: (?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\/\/|client rate limiter Wait|rpc error: )/;
+const UNDER_WAY =
+  /: (?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\/\/|client rate limiter Wait|rpc error: |context deadline exceeded$|timed out waiting for the condition(?:, |$))/;
 /** Words that describe a state. "Failed to X" only announces a cause, so the cause belongs to it. */
 const STATES_WHAT_FAILED = /\b(?:is|are|was|were|did|has|have)(?: not|n't)\b|\bnever\b|\btimed out waiting\b/i;
 const API_REFUSED = /(?<=: )[A-Z][a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$/;
@@ -15,19 +20,28 @@ const LAST_FAILURE =
 const RAN_OUT =
   /(?<=: )(?:bind: address already in use|no space left on device|too many open files|cannot allocate memory)$/;
 const FIELDS = /(?: [\w.]+=(?:"[^"]*"|[^\s",;)\]]*)){2,}$| err(?:or)?="[^"]*"$/;
-const SHORT_CAUSE = 80;
-const DIFF = /(?<=\bdiff|\(-\w+,? \+\w+\)): .*/i;
+/** What follows these words is a test's name, which is no message without them. */
+export const FAILED_TEST = "Test failed: ";
+const SHORT_CAUSE = 100;
+const DIFF = /(?<=(?:\bdiff|\(-\w+,? \+\w+\)): ).*/i;
+/** Go's plainest errors, whose type says nothing. */
+const PLAIN_ERROR = /&?(?:errors|fmt)\.\w+\{(?:s|msg): ?"((?:[^"\\]|\\.)*)"[^{}]*\}?/g;
+const ADVICE = /[;,.] (?:please|try again|see https?:|for more (?:info|details))\b.*/i;
+const CLASS = /^(?:\w+(?:[.$]|::))*[A-Z][a-z]*[A-Z]\w*[a-z]: $/;
+const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
 /** These name the component at fault, whoever called it. */
 const COMPONENT = /^failed calling (?:admission )?webhook "/;
 
-/** Once a message has said what failed, the request that happened to be under way is a variation, not a new error.
- * @example dropNestedCause('deployment "a" is not ready: Get "https://b": EOF') // 'deployment "a" is not ready' */
-export function dropNestedCause(message: string): string {
-  const said = STATES_WHAT_FAILED.exec(message);
-  if (!said) return message;
-  const rest = message.slice(said.index);
-  const cut = REQUEST.exec(rest) ?? /: (?:context deadline exceeded|timed out waiting for the condition)$/.exec(rest);
-  return cut ? message.slice(0, said.index + cut.index) : message;
+/** Once a message has said what failed, the request or the wait that happened to be under way is a variation, not a new
+ * error.
+ * @example splitNestedCause('pod "a" is not ready: Get "https://b": EOF') // ['pod "a" is not ready', ": EOF"] */
+export function splitNestedCause(message: string): [said: string, ending: string] {
+  const from = message.search(STATES_WHAT_FAILED);
+  const cut = from < 0 ? null : UNDER_WAY.exec(message.slice(from));
+  if (!cut) return [message, ""];
+  const at = from + cut.index;
+  const ending = cut[0].endsWith(", ") ? message.slice(at + cut[0].length) : message.split(": ").at(-1);
+  return [message.slice(0, at), `: ${ending}`];
 }
 
 /** A chain less the links that repeat an earlier one, as when a caller prints an error both in its words and after them. */
@@ -57,7 +71,12 @@ const withoutFields = (line: string): string =>
 
 /** The message inside a dump, and one error of a list that Go has joined in whatever order they came. */
 export function unpacked(message: string): string {
-  const plain = withDumpsMessages(withoutFields(message).replace(GO_DUMP, "").replace(DIFF, "").replaceAll('\\"', '"'));
+  const own = withoutFields(message)
+    .replace(GO_DUMP, "")
+    .replace(PLAIN_ERROR, "$1")
+    .replace(DIFF, varying)
+    .replace(ADVICE, "");
+  const plain = withDumpsMessages(own.replaceAll('\\"', '"'));
   const [, head = "", list = ""] = /^(.*?: )??\[([a-zA-Z]+ .*)\]$/.exec(plain) ?? [];
   if (!list.includes(": ") && !statesFault(list) && !/ (?:for|to) /.test(list)) return withoutRepeats(plain);
   // The errors of one list mostly open alike, and only a comma or a space parts them.
@@ -68,17 +87,35 @@ export function unpacked(message: string): string {
   return withoutRepeats(head + (errors.find((error) => !hasNoSubject(error)) ?? errors[0]!));
 }
 
-const standsAlone = (link: string) =>
-  /"\S+"/.test(link) && link.split(" ").length >= 4 && !/^["']/.test(link) && !ANNOUNCES.test(link);
+/** Parts a message from the wrappers before it, such as "AssertionError: Timed out retrying after 4s", which say nothing
+ * of their own and differ with the way that it was run or reported. */
+export function splitWrappers(message: string): [wrappers: string[], rest: string] {
+  const summary = LAST_FAILURE.exec(message)?.[0] ?? "";
+  const last = summary.includes("(") ? message.slice(summary.length).replace(/\)$/, "") : message.slice(summary.length);
+  if (summary && !hasNoSubject(last)) return splitWrappers(last);
+  const links = message.split(/(?<=[:.] )/);
+  const isWrapper = (link: string, index: number) =>
+    (onlyAnnounces(link) && link !== FAILED_TEST) ||
+    PLACE.test(link.slice(0, -2)) ||
+    (CLASS.test(link) && namesSubject(links.slice(index + 1).join("")));
+  const start = links.findIndex((link, index) => !isWrapper(link, index));
+  const rest = links.slice(start).join("");
+  if (start <= 0 || !/\p{L}.* |\s.*\p{L}/u.test(rest)) return [[], message];
+  return [distinct(links.slice(0, start).filter((link) => !PLACE.test(link.slice(0, -2)))), rest];
+}
+
+/** Whether a link names what is at fault: by a quoted name, or in several words of its own beside the fault. */
+function standsAlone(link: string): boolean {
+  if (/^["']/.test(link) || ANNOUNCES.test(link)) return false;
+  if (/"\S+"/.test(link)) return link.split(" ").length >= 4;
+  const [fault] = faultsIn(link);
+  return !!fault && namesSubject(`${link.slice(0, fault[0])} ${link.slice(fault[1])}`);
+}
 
 /** Parts the callers that only pass an error on from an error that names its own subject, and so stands without them.
  * @example splitCallers('failed to sync: secret "a" not found') // ["failed to sync: ", 'secret "a" not found'] */
 export function splitCallers(message: string): [callers: string, cause: string] {
   const at = (index: number): [string, string] => [message.slice(0, index), message.slice(index)];
-  const summary = LAST_FAILURE.exec(message)?.[0] ?? "";
-  const last = summary.includes("(") ? message.slice(summary.length).replace(/\)$/, "") : message.slice(summary.length);
-  if (summary && !saysLittle(last)) return ["", splitCallers(last)[1]];
-
   const links = message.split(": ");
   const startOf = (link: number) => at(links.slice(0, link).reduce((sum, { length }) => sum + length + 2, 0));
   const component = links.findIndex((link) => COMPONENT.test(link));
@@ -90,10 +127,10 @@ export function splitCallers(message: string): [callers: string, cause: string] 
   const cause = links.findIndex(
     (link, index) => standsAlone(link) && (statesFault(link) || index === links.length - 1),
   );
-  // A long cause leaves the title no room for callers that say something.
-  const isShort = links.slice(cause).join(": ").length <= SHORT_CAUSE;
+  // A name just before the cause is its subject, as in `exec: "kind": executable file not found`.
+  const isNamedBefore = links[cause - 1]?.endsWith('"') && !links[cause]!.includes('"');
+  // A long link is more likely an item of what the words before it report.
+  const isShort = hideGenerated(links[cause] ?? "").length <= SHORT_CAUSE;
   const areCallers = links.slice(0, cause).every((link) => ANNOUNCES.test(link) || (isShort && !statesFault(link)));
-  if (cause > 0 && areCallers) return startOf(cause);
-  const onlyAnnounces = /^unexpected error$/i.test(links[0]!) && !saysLittle(links.slice(1).join(": "));
-  return onlyAnnounces ? startOf(1) : at(0);
+  return cause > 0 && areCallers && !isNamedBefore ? startOf(cause) : at(0);
 }

@@ -3,32 +3,49 @@ import { shorten } from "@/lib/base/text";
 const FIRST_SLOT = 0xe100;
 const SLOT = /[\ue100-\uf8ff]/g;
 /** A value cut shorter than this is no help. */
-const MIN_VALUE = 24;
+const MIN_VALUE = 14;
+const MAX_VALUE = 80;
+const ELIDED = "…";
+/** A word of a title that is no mask, and has none glued to it. */
+const OWN_WORD = /(?<![<\p{L}])(\p{L}{2,})(?<!\p{Ll}N|Request)(?!\p{L})/u;
 
 /** The values that were taken out of a title. In its text, one private-use character holds the place of each. */
 export class Slots {
   private readonly slots: { mask: string; value: string }[] = [];
 
+  /** An empty mask holds an aside, which is no part of the error's ID. */
   hold(mask: string, value: string): string {
     const whole = value.replace(SLOT, (slot) => this.at(slot).value);
-    return String.fromCharCode(FIRST_SLOT + this.slots.push({ mask, value: whole.trim() || mask }) - 1);
+    return String.fromCharCode(FIRST_SLOT + this.slots.push({ mask, value: mask ? whole.trim() || mask : whole }) - 1);
   }
 
   masked(text: string): string {
     return text.replace(SLOT, (slot) => this.at(slot).mask);
   }
 
-  /** The text with each value that fits in `length`, whichever of them are masked again later. */
+  /** The room that a text needs: its masks, and enough to show the start of each value that would be left out. */
+  width(text: string): number {
+    return text.replace(SLOT, (slot) => this.at(slot).mask.replace(ELIDED, ELIDED.repeat(MIN_VALUE))).length;
+  }
+
+  /** The text with its values, within `length` whichever of them are masked again later. The shortest are served first,
+   * and long ones share what is left. */
   filled(text: string, length: number): string {
     let room = length - this.masked(text).length;
-    return text.replace(SLOT, (slot) => {
+    const order = (slot: string) => this.at(slot).value.length + (this.at(slot).mask ? 0 : length);
+    const slots = (text.match(SLOT) ?? []).sort((a, b) => order(a) - order(b));
+    let waiting = slots.filter((slot) => this.at(slot).mask === ELIDED).length;
+    const shown = new Map<string, string>();
+    for (const slot of slots) {
       const { mask, value } = this.at(slot);
-      const fitted = mask === "…" ? shorten(value, Math.max(MIN_VALUE, Math.min(room, 2 * MIN_VALUE))) : value;
+      const isElided = mask === ELIDED;
+      const share = isElided ? Math.floor(room / waiting--) : Math.max(0, room - waiting * (MIN_VALUE - 1));
+      const fitted = isElided ? shorten(value, Math.min(MAX_VALUE, Math.max(MIN_VALUE, share + 1))) : value;
       const growth = Math.max(0, fitted.length - mask.length);
-      if (growth > room) return mask;
-      room -= growth;
-      return fitted;
-    });
+      shown.set(slot, growth > share ? mask : fitted);
+      if (growth <= share) room -= growth;
+    }
+    return text.replace(SLOT, (slot) => shown.get(slot)!);
   }
 
   private at(slot: string) {
@@ -36,23 +53,46 @@ export class Slots {
   }
 }
 
-/** An error's title once one more failure is counted: a value stays only while every failure has it. The result does not
- * depend on the order of the failures.
+/** An error's title once one more failure is counted: a value, a caller or an aside stays only while every failure has
+ * it. The result does not depend on the order of the failures.
  * @example sharedTitle("2 of 5 ready", { title: "N of N ready", wording: "3 of 5 ready" }) // "N of 5 ready" */
 export function sharedTitle(soFar: string | undefined, label: { title: string; wording?: string }): string {
   const { title, wording = title } = label;
   if (soFar === undefined || soFar === wording) return wording;
-  const masks = title.split(" ");
-  const [old, own] = [soFar, wording].map((text) => linedUp(text, masks));
+  const parts = title.split(OWN_WORD);
+  const words = parts.filter((_, index) => index % 2 === 1);
+  const [old, own] = [soFar, wording].map((text) => between(words, text));
   if (!old || !own) return title;
-  const words = masks.map((mask, index) => (old.words[index] === own.words[index] ? own.words[index] : mask));
-  return [...(old.callers && old.callers === own.callers ? [own.callers] : []), ...words].join(" ");
+  const [oldCallers, ownCallers] = [old, own].map((gaps) => {
+    const links = gaps[0]!.split(/(?<=: )/);
+    const callers = links.slice(0, links.findLastIndex((link) => link.endsWith(": ")) + 1);
+    if (parts[0]!.includes(": ")) return [];
+    gaps[0] = links.slice(callers.length).join("");
+    return callers;
+  }) as [string[], string[]];
+  const differs = ownCallers.findLastIndex((link, index) => link !== oldCallers.at(index - ownCallers.length));
+  const shared = parts.map((part, index) => (index % 2 ? part : sharedGap(part, old[index / 2]!, own[index / 2]!)));
+  return [...ownCallers.slice(differs + 1), ...shared].join("");
 }
 
-/** A wording's word for each of a title's, and the callers before them. A value of several words cannot be lined up. */
-function linedUp(wording: string, masks: readonly string[]) {
-  const all = wording.split(" ");
-  const [callers, words] = [all.slice(0, -masks.length).join(" "), all.slice(-masks.length)];
-  const isLinedUp = all.length === masks.length || (callers.endsWith(":") && words[0] === masks[0]);
-  return isLinedUp ? { callers, words } : null;
+function sharedGap(mask: string, one: string, other: string): string {
+  if (one === other) return one;
+  const [masks, ones, others] = [mask, one, other].map((text) => text.split(" ")) as [string[], string[], string[]];
+  if (ones.length !== masks.length || others.length !== masks.length) return mask;
+  return masks.map((word, index) => (ones[index] === others[index] ? ones[index] : word)).join(" ");
+}
+
+/** What a wording has before, between and after a title's own words, or `null` if it lacks one. Callers may use the same
+ * words, so each is taken as late as the first place where all have been seen allows. */
+function between(words: readonly string[], wording: string): string[] | null {
+  const parts = wording.split(/(\p{L}+)/u);
+  let at = words.reduce((from, word) => (from < 0 ? from : parts.indexOf(word, from + 1)), 0);
+  if (at < 0) return null;
+  const gaps = [parts.slice(at + 1).join("")];
+  for (const word of words.toReversed().slice(1)) {
+    const before = parts.lastIndexOf(word, at - 1);
+    gaps.unshift(parts.slice(before + 1, at).join(""));
+    at = before;
+  }
+  return [parts.slice(0, at).join(""), ...gaps];
 }

@@ -1,0 +1,45 @@
+import { MARKED } from "./cause";
+
+const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
+
+export const FILLER = setOf(
+  `a after an and any are as at be because been being but by did do does during for from had has have in into is it its
+  of on one or over s so than that the there this to until up was were when which while with within`,
+);
+
+/** What assertion libraries say about any value. */
+export const COMPARING = setOf(
+  `actual all array bool int map string assert asserting assertion comparable condition contain containing contains deep deeply diff differ element
+  elements empty equal equals error evaluated exactly expect expectation expected expecting expects expression failed
+  failure false falsy found get got greater instead item left length less list match matcher matches met mismatch
+  nil no none not null object obtained occurred ok only order received result right same satisfied seconds
+  should size sort strict strictequal strictly substring test times true truthy undefined unexpected value values want
+  wanted`,
+);
+
+/** What runners, retry helpers and callers say of any failure that they pass on. */
+export const ANNOUNCING = setOf(
+  `assert assertion attempt attempted attempts call caused check code condition context deadline desc details encountered err error errors
+  evaluate eventually exceeded exception execution fail failed failure fatal fork gave giving hit internal last limit log logs main
+  max maximum message milliseconds min minute minutes more ms never normally null occurred out passed poll polling process
+  reached remote requirement retries retry retrying returned rpc runtime sec second seconds see terminated test thrown time timed
+  timeout times tried tries try uncaught unexpected unhandled wait waiting`,
+);
+
+/** A file and line, a time, or a number with its unit. */
+const NO_WORD = /(?<![^\s([])[^\s([]+\.[a-z]{1,5}:\d+|<time>|(?<![\p{L}\d])\d[\w.µ]*/gu;
+
+/** A text's words in lower case, with names such as `retry.tryForTime` taken apart. */
+export const wordsIn = (text: string): string[] =>
+  (text.replace(NO_WORD, " ").match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}+/gu) ?? []).map((word) =>
+    word.toLowerCase(),
+  );
+
+export const isStockWord = (word: string): boolean => FILLER.has(word) || COMPARING.has(word) || ANNOUNCING.has(word);
+
+const SUBJECT_WORDS = 3;
+
+/** Whether a text has enough words of its own that an unrelated failure is unlikely to say the same. */
+export const namesSubject = (text: string): boolean =>
+  new Set(wordsIn(text.replace(MARKED, " ")).filter((word) => word.length > 1 && !isStockWord(word))).size >=
+  SUBJECT_WORDS;
