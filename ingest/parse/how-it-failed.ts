@@ -1,7 +1,8 @@
-import { ENDINGS } from "@/lib/domain/failure/failure-label";
+import { ENDINGS, SUITE_STOPPED } from "@/lib/domain/failure/endings";
 import { linesOf } from "@/lib/domain/failure/lines";
 import { errorInLog } from "@/lib/domain/failure/readers/build-log";
 import { LOG_FOLLOWS } from "@/lib/domain/failure/readers/step-log";
+import { SUITE_TIMED_OUT } from "@/lib/domain/failure/victims";
 import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
 import { clipFailureText, plainText } from "@/lib/base/text";
 import type { BuildLog } from "./build-log";
@@ -34,7 +35,7 @@ export function withLogBehindWrapper(tests: TestResult[], log?: BuildLog): TestR
   return tests.map((test) => (test === wrapper ? { ...test, message } : test));
 }
 
-/** How a failed run failed and, unless a test says why, the text that does. */
+/** How a failed run failed, and the text that says whatever its tests do not. */
 export function howItFailed(
   run: RunSoFar,
   files: ProwFiles = {},
@@ -42,8 +43,10 @@ export function howItFailed(
 ): Pick<RunRecord, "failureKind" | "failureText"> {
   if (run.result !== "failed") return { failureKind: null, failureText: null };
   const hasFailedTest = run.tests.some(isFailed);
+  // Fail-fast stops a suite because a test failed, but time runs out whether or not one did.
+  const besideTests = run.failureText === SUITE_STOPPED + SUITE_TIMED_OUT ? run.failureText : null;
   const explain = (...lines: (string | null | undefined)[]) =>
-    hasFailedTest ? null : clipFailureText(plainText(lines.filter(Boolean).join("\n")));
+    hasFailedTest ? besideTests : clipFailureText(plainText(lines.filter(Boolean).join("\n")));
 
   const failedClone = files["clone-records.json"]?.find(({ failed }) => failed);
   if (failedClone) {
@@ -58,7 +61,7 @@ export function howItFailed(
   if (run.timedOut || log?.timedOut || seconds >= (run.timeoutSeconds ?? Infinity)) {
     return { failureKind: "timeout", failureText: explain(ENDINGS.timeout, log?.tail) };
   }
-  if (hasFailedTest) return { failureKind: "tests", failureText: null };
+  if (hasFailedTest) return { failureKind: "tests", failureText: besideTests };
   // The failed test may be in the part of a file that could not be read.
   const isCertain = run.reports.every(({ problem }) => problem === null);
   const failureText = explain(podEnding(files), run.failureText, log?.tail || failedInitContainer(files));

@@ -79,7 +79,10 @@ export async function joinPulledRun(
     ...{ type, repo, branch, pull, commit, head, required, context, rerunCommand, description },
     ...run,
     ...failed,
-    ...(failed.failureText !== null && told && (hasLog || !log) && { failureText: told }),
+    ...(failed.failureText !== null &&
+      failed.failureText !== run.failureText &&
+      told &&
+      (hasLog || !log) && { failureText: told }),
     stored: {
       ...{ bucket: row.bucket!, path: row.path!, fingerprint: row.fingerprint!, settled: row.settled },
       fileCount: countFiles(reports.length, hasLog),

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { howItFailed } from "@/ingest/parse/how-it-failed";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { readRunFiles } from "../support/junit";
 
@@ -55,6 +56,13 @@ test("a suite's timeout is the run's error, although its step failed too", async
   const run = await read(fail("ships", "[TIMEDOUT] A suite timeout occurred"), fail("Test", "exit status 1"));
   expect(run.tests).toEqual([]);
   expect(labelFailure(run.failureText, null).title).toBe("The suite timed out");
+});
+
+test("a suite's timeout is an error beside a failed test, and fail-fast is none", async () => {
+  const textBeside = async (stopped) =>
+    howItFailed({ ...(await read(CAUSE, fail("ships", stopped))), result: "failed", startedAt: null }).failureText;
+  expect(labelFailure(await textBeside("[TIMEDOUT] A suite timeout occurred"), null).title).toBe("The suite timed out");
+  expect(await textBeside("[INTERRUPTED] Interrupted by Other Ginkgo Process")).toBeNull();
 });
 
 test("a hook that fails after its test has passed fails the test, and is no retry", async () => {
