@@ -211,6 +211,10 @@ test.each([
   ['till "a" was not closed: timed out waiting for the condition@', ", 2 carts remain", ""],
   ["the till should be open, got @", "Jammed", "Closed"],
   ["the till is locked@", "; please try again", ""],
+  ["@: etcdserver: leader changed", "failed to pay", "listing the carts"],
+  ["the till is unable to open the drawer@", " (get drawers)", ""],
+  ["@RuntimeError: the till jammed", "FAILED tests/a.py::test_a - ", ""],
+  [String.raw`cannot lock C:\@\cart.db`, "shop", String.raw`work\a`],
   ['no till "shop-@"', "bqcajcpk", "kmlkywdq"],
   ["AssertionError: expected 'h1' to contain 'Pick a till'\n    at a (/a/@)", "cart.js:3:1", "cart.js:40:1"],
 ])("%j is one error with %j and %j, in any test", (text, one, other) => {

@@ -3,6 +3,7 @@ import { ANNOUNCING, COMPARING, FILLER, wordsIn } from "./vocabulary";
 
 /** What loggers and CI systems put before a line's own words. */
 const PREFIXES = [
+  /^(?:FAILED|ERROR) \S+\.py::\S+ - /,
   /^(?:#\d+ \d+\.\d+ |##\[error\])/,
   /^(?:INFO|WARN|ERRO|FATA|DEBU)\[[^\]]*\]\s*/,
   /^[IWEF]\d{4} [\d:.]+\]?\s+(?:\d+ \S+\] )?/,
@@ -18,7 +19,7 @@ export const soundsWrong = (line: string): boolean => WRONG.test(line);
 
 /** Words that say what is wrong, where "failed" or "error" say only that something is. */
 const FAULT =
-  /\b(?:(?:(?:is|are|was|were|did|does|do|has|have|could|is still)(?: not|n't)|not) (?!to\b)\w+|never|still \w+|already \w+|no (?:such \w+|space|route|longer \w+|match\w*|\w+ (?:found|available|left|matched))|missing|denied|refused|rejected|forbidden|unauthorized|unavailable|unreachable|unknown|unsupported|unhealthy|invalid|expired|exceed(?:ed|s)|exhausted|insufficient|too (?:many|large|long)|timed out|time-?out(?![=\w])|reset by|broken pipe|out of \w+|mismatch|conflict|deadlock|crash\w*|killed|evicted|has been modified|failed calling|(?:got|status(?: code)?:?) [45]\d\d)\b/i;
+  /\b(?:(?:(?:is|are|was|were|did|does|do|has|have|could|is still)(?: not|n't)|not) (?!to\b)\w+|never|still \w+|already \w+|no (?:such \w+|space|route|longer \w+|match\w*|\w+ (?:found|available|left|matched))|(?<=\w )unable|missing|denied|refused|rejected|forbidden|unauthorized|unavailable|unreachable|unknown|unsupported|unhealthy|invalid|expired|exceed(?:ed|s)|exhausted|insufficient|too (?:many|large|long)|timed out|time-?out(?![=\w])|reset by|broken pipe|out of \w+|mismatch|conflict|deadlock|crash\w*|killed|evicted|has been modified|failed calling|(?:got|status(?: code)?:?) [45]\d\d)\b/i;
 const FAULTS = new RegExp(FAULT, "gi");
 export const faultsIn = (words: string): [start: number, end: number][] =>
   [...words.matchAll(FAULTS)].map(({ 0: fault, index }) => [index, index + fault.length]);

@@ -23,8 +23,8 @@ const REGIONS = [
 /** Words in brackets that are a phrase, as in "[Errno 98]", and no list. */
 const PHRASE = /^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|the|failed|-\w+)(?: |$)/;
 const ITEM = String.raw`["']?[\w*<\ue100-\uf8ff][\w./*<>\ue100-\uf8ff-]*["']?`;
-/** Words in brackets about the run's own values, which one failure has and the next may not. */
-const ASIDE = /(?<=\p{L}) \((?=[^()]*[\ue100-\uf8ff])(?=[^()]* )[^()"'=]+\)/gu;
+/** Words in brackets that give the run's own values, or a last remark, which one failure has and the next may not. */
+const ASIDE = /(?<=\p{L}) \((?=[^()]*[\ue100-\uf8ff])(?=[^()]* )[^()"'=]+\)|(?<=\p{L}) \(\p{L}+ [\p{L}. ]+\)$/gu;
 const STATUS = /^(?:101|20[0-6]|30[1-8]|40\d|41[0-8]|42[2-9]|50[0-4])$/;
 /** A list longer than this seldom has the same members twice. */
 const SHORT_LIST = 3;
@@ -85,7 +85,7 @@ const RULES: Rule[] = [
     url,
   ],
   [
-    /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+|\/\d+)?\b|\[[0-9a-f]*:[0-9a-f:]+\](?::\d+)?|\blocalhost:\d+|(?<![\w:])::1(?::\d+)?\b|(?<=\bendpoint )[a-z][\w*-]*:\d+|\b(?:[0-9a-f]{1,4}:){1,7}(?::[0-9a-f]{1,4}){1,7}\b|\b(?:[0-9a-f]{1,4}:){5,7}[0-9a-f]{1,4}\b/gi,
+    /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+|\/\d+)?\b|\[[0-9a-f]*:[0-9a-f:]+\](?::\d+)?|\blocalhost:\d+|(?<= ):::\d+|(?<![\w:])::1(?::\d+)?\b|(?<=\bendpoint )[a-z][\w*-]*:\d+|\b(?:[0-9a-f]{1,4}:){1,7}(?::[0-9a-f]{1,4}){1,7}\b|\b(?:[0-9a-f]{1,4}:){5,7}[0-9a-f]{1,4}\b/gi,
     (slots, address) => slots.hold("<address>", address),
   ],
   [new RegExp(String.raw`(?<![\w.*-])[\w*-]+(?:\.[\w*-]+)*\.(?:${CLOUD})\b(?!\.\w)`, "g"), host],
@@ -98,6 +98,7 @@ const RULES: Rule[] = [
     /(?<![\w:/.>…-])\/(?:(?:home|tmp|Users|root|workspace)(?:\/[\w.*<>@+-]+)*|[\w.-]+(?:\/[\w.*<>@+-]+){3,})(?=\/[\w.*<])/g,
     (slots, folder) => slots.hold("<path>", folder),
   ],
+  [/\b[A-Z]:(?:\\+[\w.*<>~-]+)+(?=\\+[\w.*<])/g, (slots, folder) => slots.hold("<path>", folder)],
   // A test's own cluster, node and namespace are named anew in every run.
   [
     new RegExp(String.raw`(?<=\b(?:${OWN_KINDS}) "?)${NAME}/${NAME}|\b([a-z][a-z-]*)-(?:\*|\w{6})/\1-${NAME}`, "g"),
@@ -183,7 +184,9 @@ export function maskVarying(words: string, slots: Slots): string {
     replaceDumps(plain, (dump) => slots.hold("…", dump)),
   );
   return maskNumbers(masked, slots)
-    .replace(ASIDE, (aside) => (statesFault(aside) ? aside : slots.hold("", aside)))
+    .replace(ASIDE, (aside) =>
+      statesFault(aside) && !masked.includes(`${aside.slice(2, -1)} (`) ? aside : slots.hold("", aside),
+    )
     .replaceAll(VALUE_END, "")
     .replaceAll(VALUE_SPACE, " ");
 }

@@ -18,7 +18,7 @@ const LAST_FAILURE =
   /^.*\b(?:attempt|retr|tries|time[sd ]|timeout|gave up).*?\blast (?:\w+ )?(?:error|err|failure|exception)(?: message| was)?[:=] /i;
 /** The machine has run out of something, which fails whatever asks for it next. */
 const RAN_OUT =
-  /(?<=: )(?:bind: address already in use|no space left on device|too many open files|cannot allocate memory)$/;
+  /(?<=[:\]] )(?:(?:bind: )?address already in use|no space left on device|too many open files|cannot allocate memory)$/i;
 const FIELDS = /(?: [\w.]+=(?:"[^"]*"|[^\s",;)\]]*)){2,}$| err(?:or)?="[^"]*"$/;
 /** What follows these words is a test's name, which is no message without them. */
 export const FAILED_TEST = "Test failed: ";
@@ -30,7 +30,7 @@ const ADVICE = /[;,.] (?:please|try again|see https?:|for more (?:info|details))
 const CLASS = /^(?:\w+(?:[.$]|::))*[A-Z][a-z]*[A-Z]\w*[a-z]: $/;
 const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
 /** These name the component at fault, whoever called it. */
-const COMPONENT = /^failed calling (?:admission )?webhook "/;
+const COMPONENT = /^(?:failed calling (?:admission )?webhook "|(?:etcdserver|pq)$)/;
 
 /** Once a message has said what failed, the request or the wait that happened to be under way is a variation, not a new
  * error.
