@@ -11,6 +11,8 @@ export const SIZES = [
   { name: "wide", width: 1080 },
 ];
 
+export const percentAcross = (x: number, { width }: Scene): string => `${Number(((100 * x) / width).toFixed(2))}%`;
+
 export const draw = (figures: Figure[]) =>
   figures.map(({ tag: Tag, attributes }, index) => <Tag key={index} {...attributes} />);
 
@@ -18,7 +20,8 @@ export const areaOf = ({ x, y, size: [width, height] }: Spot): string =>
   `M${round(x - width / 2)} ${round(y - height / 2)}h${round(width)}v${height}h${-round(width)}z`;
 
 /** A scene at any width, with no script: its figures stretch, and its labels move with them but keep their shape. */
-function Drawing({ scene: { width, height, figures, labels, spots } }: { scene: Scene }) {
+function Drawing({ scene }: { scene: Scene }) {
+  const { width, height, figures, labels, spots } = scene;
   return (
     <svg width="100%" height={height} fontSize={FONT_SIZE} aria-hidden>
       <svg viewBox={`0 0 ${width} ${height}`} preserveAspectRatio="none">
@@ -40,7 +43,7 @@ function Drawing({ scene: { width, height, figures, labels, spots } }: { scene: 
       {labels.map(({ text, x, y, dx, anchor, colour = "fg-muted", isBold }, index) => (
         <text
           key={index}
-          x={`${Number(((100 * x) / width).toFixed(2))}%`}
+          x={percentAcross(x, scene)}
           y={round(y)}
           dx={dx}
           textAnchor={anchor}

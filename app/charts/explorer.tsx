@@ -1,10 +1,10 @@
 import { useState, type KeyboardEvent, type MouseEvent } from "react";
-import { getRelativeCoordinate, ReferenceArea, Scatter, ScatterChart, Tooltip, XAxis, YAxis } from "recharts";
+import { getRelativeCoordinate, Scatter, ScatterChart, Tooltip, XAxis, YAxis } from "recharts";
 import { useXAxisScale, type ScatterShapeProps, type TooltipContentProps } from "recharts";
 import type { Scene, Span, Spot } from "@/lib/render/chart/scene";
 import { PlainLink } from "../components/link";
 import { formatLocalTime } from "../components/time";
-import { areaOf, draw } from "./drawing";
+import { areaOf, draw, percentAcross } from "./drawing";
 
 const NO_MARGIN = { top: 0, right: 0, bottom: 0, left: 0 };
 /** A shorter drag is a click by an unsteady hand. */
@@ -19,7 +19,8 @@ interface Props {
 /** Recharts draws a scene's spots in place of the first paint's, and picks one by pointer, finger or arrow key. */
 export function Explorer({ label, scene, onZoom }: Props) {
   const [drag, setDrag] = useState<Span>();
-  const isDragging = drag && Math.abs(drag[1] - drag[0]) >= LEAST_DRAG;
+  const [left, right] = drag ? [Math.min(...drag), Math.max(...drag)] : [0, 0];
+  const isDragging = right - left >= LEAST_DRAG;
   const xOf = (event: MouseEvent<HTMLElement>) =>
     (getRelativeCoordinate(event).relativeX * scene.width) / event.currentTarget.clientWidth;
 
@@ -31,7 +32,6 @@ export function Explorer({ label, scene, onZoom }: Props) {
   function endDrag() {
     setDrag(undefined);
     if (!isDragging) return;
-    const [left, right] = [Math.min(...drag), Math.max(...drag)];
     const times = scene.spots.flatMap(({ x, size, at }) =>
       x + size[0] / 2 > left && x - size[0] / 2 < right ? at! : [],
     );
@@ -60,17 +60,27 @@ export function Explorer({ label, scene, onZoom }: Props) {
         <XAxis hide type="number" dataKey="x" domain={[0, scene.width]} />
         <YAxis hide type="number" dataKey="y" domain={[0, scene.height]} reversed />
         <Scatter data={scene.spots} shape={Mark} isAnimationActive={false} />
-        <Tooltip content={Tip} cursor={<Ring />} isAnimationActive={false} />
-        {isDragging && <ReferenceArea className="chart-range" x1={drag[0]} x2={drag[1]} />}
+        <Tooltip content={Tip} cursor={<Ring />} offset={14} isAnimationActive={false} />
+        {isDragging && (
+          <rect
+            className="chart-range"
+            x={percentAcross(left, scene)}
+            width={percentAcross(right - left, scene)}
+            height="100%"
+          />
+        )}
       </ScatterChart>
     </div>
   );
 }
 
 /** A spot's figures are in the scene's units, so they are stretched as the first paint is. */
-function Mark({ cx, cy, payload }: ScatterShapeProps) {
+function Mark({ cx, cy, payload, index, "data-recharts-item-id": id }: ScatterShapeProps) {
   const spot = payload as Spot;
-  const area = <path className="chart-area" d={areaOf(spot)} />;
+  // By these two attributes, Recharts tells which mark is under a sliding finger.
+  const area = (
+    <path className="chart-area" d={areaOf(spot)} data-recharts-item-id={id} data-recharts-item-index={index} />
+  );
   return (
     <g transform={`translate(${cx} ${cy}) scale(${useStretch()} 1) translate(${-spot.x} ${-spot.y})`} aria-hidden>
       {draw(spot.figures)}

@@ -79,10 +79,22 @@ for (const width of [1280, 390]) {
   });
 }
 
-test("a tap opens a run", async ({ browser, baseURL }) => {
+test("a sliding finger picks a run, and a tap opens one", async ({ browser, baseURL }) => {
   const page = await browser.newPage({ baseURL, hasTouch: true });
   await visit(page, CHANGE);
   const href = await rateChart(page).locator(".drawing:visible .first-paint a").first().getAttribute("href");
+  const session = await page.context().newCDPSession(page);
+  for (const [type, index] of [
+    ["touchStart", 3],
+    ["touchMove", 10],
+    ["touchMove", 20],
+  ]) {
+    const [x, y] = await centreOf(cellsOf(rateChart(page)).nth(index));
+    await session.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x, y }] });
+  }
+  const links = rateChart(page).locator(".drawing:visible .first-paint a");
+  await expect(page.locator(".chart-tip a")).toHaveAttribute("href", await links.nth(20).getAttribute("href"));
+  await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
   await page.touchscreen.tap(...(await centreOf(cellsOf(rateChart(page)).first())));
   await expect(page).toHaveURL(href);
   await page.close();

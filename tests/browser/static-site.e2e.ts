@@ -126,6 +126,13 @@ for (const [name, write] of Object.entries(PROJECTS)) {
         for (const link of linked.filter(isOurs)) expect((await fetch(link)).status, link).toBe(200);
       });
 
+      await test.step("a chart's mark opens its run", async () => {
+        await open(page, `${url}/jobs/${job}/`);
+        const marks = page.getByRole("figure", { name: /^How long/ }).locator(".recharts-scatter-symbol a[href]");
+        await marks.last().click();
+        await expect(page).toHaveURL(/\/runs\/\d+\/$/);
+      });
+
       await test.step("search and the calculator work in the browser", async () => {
         await search(page, url, error.title.slice(0, 25));
         await expect(page.locator(`main a[href="${BASE}/errors/${error.id}/"]`)).toBeVisible();

@@ -44,7 +44,7 @@ export function layOutDurations({ job, runs, timeoutSeconds }: Durations, width:
     const mark = markAt(outcome, xOf(at), yOf(seconds));
     if (isOutlier) mark.figures.unshift(stroke(`M${Math.round(mark.x)} ${Math.round(mark.y)}h0`, "status-flaky", HALO));
     const words = `${OUTCOME_WORDS[outcome]} after ${formatDuration(seconds)}${isOutlier ? ", unusually slow" : ""}`;
-    return { ...mark, at, words, href: runPath(job, buildId), isCrowded: true };
+    return { at, words, href: runPath(job, buildId), isCrowded: true, ...mark };
   });
   const timeouts = timeoutSeconds ? [timeoutSeconds] : [];
   const figures = [

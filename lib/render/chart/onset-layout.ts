@@ -54,10 +54,10 @@ export function layOutOnset({ lanes }: Lanes, width: number): Scene {
         ),
       ],
       spots: points.map(({ x, job, buildId, isHit, at }) => ({
-        ...markAt(isHit ? "failed" : "passed", x, y),
         at: Date.parse(at),
         href: runPath(job, buildId),
         words: `${job}: ${isHit ? "had it" : "clean"}`,
+        ...markAt(isHit ? "failed" : "passed", x, y),
       })),
     };
   });

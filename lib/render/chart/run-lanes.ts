@@ -37,8 +37,9 @@ function drawLane(timeline: Timeline, runs: RunMark[], xOf: Scale, top: number, 
   return [...groupBy(runs, ([at]) => cuts.filter((cut) => cut <= at).length)].flatMap(([part, within]) => {
     const cells = within.map((run) => ({ run, x: xOf(run[0]), kind: kindOf(run), isLeftOut: run[3] }));
     const drawn = drawCells(cells, [edges[part]! + 1, edges[part + 1]! - 1], top);
-    return drawn.map(({ cell: { run, x, kind, isLeftOut }, pitch, ...mark }): Spot => ({
-      ...mark,
+    return drawn.map(({ cell: { run, x, kind, isLeftOut }, pitch, figures, isCrowded }): Spot => ({
+      figures,
+      isCrowded,
       x,
       y: top + CELL_HEIGHT / 2,
       size: [pitch, LANE],
