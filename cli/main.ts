@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { systemCodeOf } from "@/lib/base/problem";
-import { run } from "./run";
+import { hasTightHeap, runWithTightHeap } from "./tight-heap";
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => (systemCodeOf(error) === "EPIPE" ? process.exit() : Promise.reject(error)));
@@ -8,6 +8,8 @@ process.stdout.on("error", (error) => (systemCodeOf(error) === "EPIPE" ? process
 process.once("disconnect", () => process.exit()).channel?.unref();
 
 const args = process.argv.slice(2);
-await run(args);
+// The commands are loaded only by the process that runs them.
+if (args[0] === "serve" && !hasTightHeap()) await runWithTightHeap(import.meta.filename, args);
+else await (await import("./run")).run(args);
 // A service that never answered doctor still holds its connection open.
 if (args[0] === "doctor") process.stdout.write("", () => process.stderr.write("", () => process.exit()));

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { setPolling } from "@/lib/base/polling";
-import { SECOND } from "@/lib/base/time";
-import { databaseLocation } from "@/lib/db/location";
-import type { Listen } from "@/server/serve";
-import { tidyDatabase } from "@/ingest/derive/tidy";
 import { configForDatabase } from "@/ingest/sync/built-in";
 import { TASK_EVENT, type Task } from "@/ingest/work/task";
+import { setPolling } from "@/lib/base/polling";
+import { SECOND } from "@/lib/base/time";
+import { currentContext } from "@/lib/config/context";
+import { databaseLocation } from "@/lib/db/location";
+import type { Listen } from "@/server/serve";
 import { basePathOption, examples, hostOption, portOption } from "./options";
 import { setUpService } from "./setup";
 
@@ -21,16 +21,19 @@ export function addServe(program: Command): void {
     .option("--no-sync", "do not poll the sources: serve what is stored, and what the webhook announces")
     .addHelpText("after", examples("serve", "serve --host 0.0.0.0 --port 8080 --no-sync"))
     .action(async ({ sync, ...listen }: Listen & { sync: boolean }) => {
-      const config = await setUpService();
+      await setUpService();
       // Loaded here, so that other commands start without them.
-      const [{ serve }, { logTroubles }, { startBackground }, { keepTidy }] = await Promise.all([
-        import("@/server/serve"),
-        import("@/lib/base/log"),
-        import("@/ingest/work/background"),
-        import("@/ingest/derive/keep-tidy"),
-      ]);
+      const [{ serve }, { logTroubles }, { startBackground }, { keepTidy, tidyOffThread }, { startJudgingThread }] =
+        await Promise.all([
+          import("@/server/serve"),
+          import("@/lib/base/log"),
+          import("@/ingest/work/background"),
+          import("@/ingest/derive/keep-tidy"),
+          import("@/server/judging-thread"),
+        ]);
+      const stopJudging = await startJudgingThread();
       // If the database takes no writes, it is served as it is, and keepTidy says why.
-      logTroubles({ warnings: await tidyDatabase(config).catch(() => []) });
+      logTroubles({ warnings: await tidyOffThread(currentContext()).catch(() => []) });
       const location = databaseLocation();
       const sender =
         location.dialect === "postgresql"
@@ -49,6 +52,6 @@ export function addServe(program: Command): void {
           clearInterval(recheck);
           await Promise.all([stopTidying(), sender?.stop(), background?.stop()]);
         };
-      });
+      }).finally(stopJudging);
     });
 }

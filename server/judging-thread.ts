@@ -1,27 +1,29 @@
 import path from "node:path";
+import { MessageChannel, SHARE_ENV } from "node:worker_threads";
 import { Piscina } from "piscina";
-import { setJudgingThread, type Call } from "@/lib/answers/off-thread";
-import { MINUTE } from "@/lib/base/time";
+import { setJudgingThread } from "@/lib/answers/off-thread";
+import { currentSite } from "@/lib/contracts/site/site";
+import { shareHistories } from "@/lib/history";
 
 /** The build puts it beside the command line. */
 const WORKER = path.join(import.meta.dirname, "judging-worker.js");
-/** The thread holds histories of its own, so it ends when nobody has asked about the past for this long. */
-const IDLE_TIME = 2 * MINUTE;
 /** A quick question need not wait for a whole past board. */
 const CALLS_AT_ONCE = 8;
 
-/** Has `asOf` and `frozen` judged on a thread of their own. Returns how to end it. */
-export function startJudgingThread(): () => Promise<void> {
-  const pool = new Piscina<Call, unknown>({
+/** Has what `offThread` wraps done on a thread of its own. Returns how to end it. */
+export async function startJudgingThread(): Promise<() => Promise<void>> {
+  const pool = new Piscina({
     filename: WORKER,
-    minThreads: 0,
+    minThreads: 1,
     maxThreads: 1,
     concurrentTasksPerWorker: CALLS_AT_ONCE,
-    idleTimeout: IDLE_TIME,
     recordTiming: false,
     atomics: "disabled",
-    resourceLimits: { maxOldGenerationSizeMb: 1536, maxYoungGenerationSizeMb: 16 },
+    env: SHARE_ENV,
   });
-  setJudgingThread((call) => pool.run(call));
+  const { port1: own, port2: other } = new MessageChannel();
+  shareHistories(own);
+  await pool.run(other, { name: "share", transferList: [other] as never });
+  setJudgingThread((call) => pool.run({ ...call, site: currentSite() }));
   return () => pool.destroy();
 }

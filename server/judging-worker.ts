@@ -1,12 +1,22 @@
-import "@/lib/answers/lives";
-import "@/lib/answers/onsets";
-import "@/lib/answers/outages";
-import "@/lib/answers/regressions";
-import "@/lib/answers/standings";
-import "@/lib/answers/verdicts";
-import { answerCall, type Call } from "@/lib/answers/off-thread";
+import type { MessagePort } from "node:worker_threads";
+import "@/ingest/derive/keep-tidy";
+import "@/lib/reports/board/branch";
+import "@/lib/reports/board/home";
+import "@/lib/reports/failure/search";
+import { answerCall, type Call, type Reply } from "@/lib/answers/off-thread";
+import { startLogging } from "@/lib/base/log";
 import { currentContext } from "@/lib/config/context";
+import { setSite, type Site } from "@/lib/contracts/site/site";
+import { shareHistories } from "@/lib/history";
 
-export default function judge(call: Call): Promise<unknown> {
+startLogging();
+
+/** A call that is named by a path is to that route of the API. */
+export default async function judge(call: Call & { site: Site }): Promise<Reply> {
+  setSite(call.site);
+  if (call.name.startsWith("/"))
+    await import(`../app/api/v1/${call.name.slice(1).replaceAll("{", "[").replaceAll("}", "]")}/route.ts`);
   return answerCall(currentContext(), call);
 }
+
+export const share = (port: MessagePort): void => shareHistories(port);

@@ -5,7 +5,6 @@ import { setSite } from "@/lib/contracts/site/site";
 import { LIMITS } from "@/lib/base/limits";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
-import { startJudgingThread } from "./judging-thread";
 import { createListener } from "./listener";
 import { buildUnder, prepareForNext, startNext } from "./next";
 import { log } from "@/lib/base/log";
@@ -43,7 +42,6 @@ export async function serve(
   const address = server.address() as AddressInfo;
   const next = startNext(build, host, address.port);
   const stopped = stopSignal();
-  const stopJudging = startJudgingThread();
   const stop = alongside?.();
   try {
     await next;
@@ -54,7 +52,6 @@ export async function serve(
     log.info("Stopping.");
   } finally {
     await close();
-    await stopJudging();
     await stop?.();
   }
 }

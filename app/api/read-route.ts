@@ -1,3 +1,5 @@
+import { offThread } from "@/lib/answers/off-thread";
+import { Problem } from "@/lib/base/problem";
 import { currentContext, type Context } from "@/lib/config/context";
 import { fieldsOf, parseInput, refuseStrayFields } from "@/lib/contracts/common";
 import {
@@ -8,13 +10,13 @@ import {
   type QueryOf,
   type RoutePath,
 } from "@/lib/contracts/routes";
-import { Problem } from "@/lib/base/problem";
+import { asOneAnswer } from "@/lib/db/once";
 import { toCsv } from "@/lib/render/csv";
 import { dataAsMarkdown } from "@/lib/render/markdown/data";
+import { withStaticLinks } from "@/lib/render/markdown/static-links";
 import { originOf } from "../shell/origin";
 import { answerRead } from "./answer-read";
 import { errorResponse } from "./problem";
-import { withStaticLinks } from "@/lib/render/markdown/static-links";
 
 const MAX_CSV_ROWS = 200_000;
 
@@ -63,26 +65,44 @@ export function readRoute<Path extends RoutePath>(
     });
   }
 
+  async function answer(context: Context, request: Request, params: object): Promise<Response> {
+    const url = new URL(request.url);
+    refuseStrayFields(url.searchParams, taken);
+    const fields = { ...fieldsOf(contract.query, url.searchParams), ...params };
+    const query = parseInput(contract.query, fields) as QueryOf<Path>;
+    const { format, links } = parseInput(formatQuery, fieldsOf(formatQuery, url.searchParams));
+    if (format === "csv") return download(context, query, request);
+
+    const body = await report(context, query);
+    const respond = (text: string, type: string) => answerRead(request.headers, text, type);
+    if (format === "svg") return respond(svg!(body, query), "image/svg+xml; charset=utf-8");
+    if (format === "json") return respond(JSON.stringify(contract.body.parse(body)), "application/json");
+    const base = context.config.publicUrl ?? (links ? originOf(request.headers) : undefined);
+    return respond(
+      `${withStaticLinks(context, await markdown!(context, body, base, query))}\n`,
+      "text/markdown; charset=utf-8",
+    );
+  }
+
+  const answerNow = (...call: Parameters<typeof answer>) => asOneAnswer(() => answer(...call)).catch(errorResponse);
+
+  const answerSlowly = offThread(path, async (context, url: string, asked: [string, string][], params: object) => {
+    const response = await answerNow(context, new Request(url, { headers: asked }), params);
+    const { status, headers } = response;
+    return { body: response.body && (await response.arrayBuffer()), status, headers: [...headers] };
+  });
+
   return async (request: Request, { params }: RouteParams): Promise<Response> => {
     try {
-      const url = new URL(request.url);
-      refuseStrayFields(url.searchParams, taken);
-      const fields = { ...fieldsOf(contract.query, url.searchParams), ...(await params) };
-      const query = parseInput(contract.query, fields) as QueryOf<Path>;
-      const { format, links } = parseInput(formatQuery, fieldsOf(formatQuery, url.searchParams));
-      const context = currentContext();
-      if (format === "csv") return await download(context, query, request);
-      const body = await report(context, query);
-      const respond = (text: string, type: string) => answerRead(request.headers, text, type);
-      if (format === "svg") return respond(svg!(body, query), "image/svg+xml; charset=utf-8");
-      if (format === "json") return respond(JSON.stringify(contract.body.parse(body)), "application/json");
-      const base = context.config.publicUrl ?? (links ? originOf(request.headers) : undefined);
-      return respond(
-        `${withStaticLinks(context, await markdown!(context, body, base, query))}\n`,
-        "text/markdown; charset=utf-8",
-      );
+      const [context, inPath] = [currentContext(), { ...(await params) }];
+      if (!mayBeSlow(new URL(request.url).searchParams)) return await answerNow(context, request, inPath);
+      const { body, ...head } = await answerSlowly(context, request.url, [...request.headers], inPath);
+      return new Response(body, head);
     } catch (error) {
       return errorResponse(error);
     }
   };
 }
+
+/** No answer is stored for the past, and a CSV file has every row. */
+const mayBeSlow = (query: URLSearchParams) => query.has("asOf") || query.has("frozen") || query.get("format") === "csv";

@@ -1,9 +1,9 @@
 import { NameParts } from "@/app/components/long-names";
 import { groupBy } from "@/lib/base/collections";
+import { toIso } from "@/lib/base/time";
+import { jobPath } from "@/lib/contracts/links";
 import { legInWords } from "@/lib/domain/pull/revisions";
 import type { Labels } from "@/lib/domain/run/run";
-import { jobPath } from "@/lib/contracts/links";
-import { toIso } from "@/lib/base/time";
 import { jobSplitterOf, type NamePart } from "@/lib/render/words/job-names";
 import { Link } from "../components/link";
 
@@ -16,23 +16,30 @@ interface Job {
 
 export type Namer = ReturnType<typeof namerOf>;
 
+function namingOf(jobs: readonly Job[]) {
+  const ofRepo = groupBy(jobs, ({ repo }) => repo);
+  const splitters = new Map([...ofRepo].map(([repo, own]) => [repo, jobSplitterOf(own.map(({ job }) => job))]));
+  return {
+    splitters,
+    repos: new Map(jobs.map(({ job, repo }) => [job, repo])),
+    shortNames: new Set(jobs.map(({ job, repo }) => shortNameOf(splitters.get(repo)!(job)))),
+  };
+}
+
+const shortNameOf = (parts: readonly NamePart[]) =>
+  parts.map(({ text, role }) => (role === "shared" ? "" : text)).join("");
+
+/** Every request is given the same list of jobs until one of them changes. */
+const namings = new WeakMap<readonly Job[], ReturnType<typeof namingOf>>();
+
 /** Names jobs beside their repo and branch, and so without the start that a repo's jobs share or an end that repeats
  * the branch. What is left out is still read aloud, found and copied. */
 export function namerOf(jobs: readonly Job[], asOf: number | undefined) {
-  const ofRepo = groupBy(jobs, ({ repo }) => repo);
-  const splitters = new Map([...ofRepo].map(([repo, own]) => [repo, jobSplitterOf(own.map(({ job }) => job))]));
-  const repos = new Map(jobs.map(({ job, repo }) => [job, repo]));
-  const shortNames = new Set(
-    jobs.map(({ job, repo }) =>
-      splitters.get(repo)!(job)
-        .map(({ text, role }) => (role === "shared" ? "" : text))
-        .join(""),
-    ),
-  );
+  const { splitters, repos, shortNames } = namings.get(jobs) ?? namings.set(jobs, namingOf(jobs)).get(jobs)!;
 
   function link({ job, repo, branch, labels = {} }: Job) {
     const parts = (splitters.get(repo) ?? jobSplitterOf([]))(job);
-    const short = parts.map(({ text, role }) => (role === "shared" ? "" : text)).join("");
+    const short = shortNameOf(parts);
     const last = parts.at(-1)!;
     const ends = branch ? [`-${branch}`, `-${branch.replace(/\W/g, "-")}`] : [];
     const end = ends.find(
@@ -61,6 +68,6 @@ export function namerOf(jobs: readonly Job[], asOf: number | undefined) {
     linkByName: (job: string) => link({ job, repo: repos.get(job) ?? null }),
     /** The repo is named only where there are several. */
     placeOf: ({ repo, branch }: Omit<Job, "job">): string =>
-      [ofRepo.size > 1 && repo, branch].filter(Boolean).join(" · "),
+      [splitters.size > 1 && repo, branch].filter(Boolean).join(" · "),
   };
 }

@@ -1,16 +1,17 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import type { z } from "zod";
+import { isProblem } from "@/lib/base/problem";
 import { shorten } from "@/lib/base/text";
 import { currentContext, type Context } from "@/lib/config/context";
 import { fieldsOf, findUnknownFields, jobFilter, parseInput } from "@/lib/contracts/common";
 import { withQuery, type Query } from "@/lib/contracts/links";
-import { isProblem } from "@/lib/base/problem";
+import { asOneAnswer } from "@/lib/db/once";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";
 import { PlainLink } from "../components/link";
 import { showMissing } from "./missing";
-import type { View } from "./view";
 import { FILTERS, NoMatch } from "./no-match";
+import type { View } from "./view";
 
 type Fields = Record<string, string | string[] | undefined>;
 
@@ -61,7 +62,7 @@ export function pageOf<Schema extends z.ZodObject>(
     try {
       // A link from long ago still opens its page.
       const unknown = findUnknownFields(entries, schema.shape).map((key) => `"${shorten(key, 40)}"`);
-      const page = await show(typed);
+      const page = await asOneAnswer(() => show(typed));
       if (unknown.length === 0) return page;
       return (
         <>

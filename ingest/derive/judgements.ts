@@ -1,38 +1,55 @@
+import { randomUUID } from "node:crypto";
 import { loadEvidence } from "@/lib/answers/change-case";
-import { askLives, loadFacts } from "@/lib/answers/lives";
-import { askOnsets } from "@/lib/answers/onsets";
+import { askLives } from "@/lib/answers/lives";
+import { askOnsets, askSuspicions } from "@/lib/answers/onsets";
 import { askOutages } from "@/lib/answers/outages";
 import { askRegressions } from "@/lib/answers/regressions";
 import { askStandings } from "@/lib/answers/standings";
 import { findJudgements, inputsOf, type Asked, type Question } from "@/lib/answers/stored";
 import { askVerdicts } from "@/lib/answers/verdicts";
+import { watchedConfig } from "@/lib/answers/watched";
 import type { Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
 import { deleteJudgements, findJudgedInputs, packJudgement, saveJudgements } from "@/lib/db/derived/judgements";
+import { DERIVATION } from "@/lib/db/derived/state";
+import { asOneAnswer } from "@/lib/db/once";
+import { writeSetting } from "@/lib/db/settings";
+import { loadWholeHistory } from "@/lib/history";
 
 const ANSWERS_AT_ONCE = 100;
 
-/** Asks the judge whatever has had its inputs changed, and stores the answers. */
-export async function storeJudgements(config: Config): Promise<void> {
-  const context = { config, now: Date.now() };
-  const facts = await loadFacts(context);
-  const { jobs, history, config: watched } = facts;
-  await store("standing", await askStandings(context, history, jobs));
-  await store("verdict", await askVerdicts(await loadEvidence(context, watched.changes, watched), watched.changes));
-  // The sync that is under way stores these when it has done.
-  if (!history.complete) return;
-  await store("life", jobs.length > 0 ? [await askLives(facts)] : []);
-  await store("outage", jobs.length > 0 ? [askOutages(context, history, jobs)] : []);
-  await store("regression", jobs.length > 0 ? [askRegressions(context, history, jobs)] : []);
-  await store("onset", jobs.length > 0 ? await askOnsets(context) : []);
+/** Asks the judge whatever has had its inputs changed, and stores the answers. A sync that is under way stores those on
+ * all jobs when it has done, unless `isInterim` says that readers are to have some until then. */
+export function storeJudgements(config: Config, { isInterim = false } = {}): Promise<void> {
+  const context = { config, now: Date.now(), derivation: randomUUID() };
+  // The answers are all on the same runs, whatever is stored meanwhile.
+  return asOneAnswer(async () => {
+    const [history, watched] = [await loadWholeHistory(context), await watchedConfig(context)];
+    const evidence = await loadEvidence(context, watched.changes, watched);
+    const written = [
+      await store("standing", await askStandings(context, history)),
+      await store("verdict", await askVerdicts(evidence, watched.changes)),
+    ];
+    if (!history.complete && !isInterim) return;
+    const hasJobs = history.jobs.length > 0;
+    written.push(
+      await store("life", hasJobs ? [await askLives(context)] : []),
+      await store("outage", hasJobs ? [await askOutages(context)] : []),
+      await store("regression", hasJobs ? [await askRegressions(context)] : []),
+      await store("onset", hasJobs ? await askOnsets(context) : []),
+      await store("suspicion", hasJobs ? [await askSuspicions(context)] : []),
+    );
+    if (written.includes(true)) await writeTransaction((db) => writeSetting(db, DERIVATION, context.derivation));
+  });
 }
 
-/** No transaction is held while they are judged. An answer that is out of date by then is simply not used. */
-async function store(question: Question, asked: readonly Asked<unknown>[]): Promise<void> {
+/** Says whether any was out of date. No transaction is held while they are judged, and an answer that is out of date
+ * again by then is simply not used. */
+async function store(question: Question, asked: readonly Asked<unknown>[]): Promise<boolean> {
   const stored = await findJudgedInputs(question);
   const due = asked.filter((one) => stored.get(one.subject) !== inputsOf(one));
-  while (due.length > 0) {
-    const some = due.splice(0, ANSWERS_AT_ONCE);
+  for (let start = 0; start < due.length; start += ANSWERS_AT_ONCE) {
+    const some = due.slice(start, start + ANSWERS_AT_ONCE);
     const rows = (await findJudgements(question, some)).map((answer, index) =>
       packJudgement(question, {
         subject: some[index]!.subject,
@@ -44,4 +61,5 @@ async function store(question: Question, asked: readonly Asked<unknown>[]): Prom
   }
   for (const { subject } of asked) stored.delete(subject);
   if (stored.size > 0) await writeTransaction((db) => deleteJudgements(db, question, [...stored.keys()]));
+  return due.length > 0;
 }

@@ -1,34 +1,53 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { offThread } from "@/lib/answers/off-thread";
+import { shortHash } from "@/lib/base/hash";
 import { log, logTroubles } from "@/lib/base/log";
 import { messageOf } from "@/lib/base/problem";
 import { MINUTE, SECOND } from "@/lib/base/time";
-import { loadConfig } from "@/lib/config";
-import { findDerivedState, rulesAsText } from "@/lib/db/derived/state";
-import { shortHash } from "@/lib/base/hash";
+import { currentContext } from "@/lib/config/context";
+import { database } from "@/lib/db/client";
 import { findDeclaredChanges } from "@/lib/db/declared-changes";
 import { findGitHubStamp } from "@/lib/db/derived/judgements";
+import { findDerivedState, rulesAsText, withRulesInForce } from "@/lib/db/derived/state";
 import { findDataStamp } from "@/lib/db/notices";
+import { storeHistories } from "./histories";
+import { storeJudgements } from "./judgements";
 import { tidyDatabase } from "./tidy";
 
 const LEAST_PAUSE = SECOND / 2;
+/** During a long sync, the answers of a large project are about this old. */
+const INTERIM = MINUTE;
+
+export const tidyOffThread = offThread("tidy", ({ config }) => tidyDatabase(config));
+
+const storeInterim = offThread("interim", async ({ config }) => {
+  await storeHistories(await withRulesInForce(await database(), config));
+  await storeJudgements(config, { isInterim: true });
+});
 
 /** Tidies the database whenever the config, a job or what GitHub has told changes, outside any request. Returns how to stop. */
 export function keepTidy(): () => void {
   const stop = new AbortController();
   const told = new Set<string>();
-  let lastJobs = "";
+  let [lastJobs, interimDue] = ["", Infinity];
 
   async function tidyIfChanged(): Promise<void> {
-    const config = loadConfig();
+    const context = currentContext();
+    const { config, now } = context;
     const { recorded, isRegrouping, syncs } = await findDerivedState();
     const isApplied = config.isBuiltIn || (recorded && rulesAsText(recorded) === rulesAsText(config));
     // A sync tidies up after itself, and would undo this work with each run that it stores.
-    const isSyncing = syncs.some(({ syncingUntil }) => (syncingUntil ?? 0) > Date.now());
+    const isSyncing = syncs.some(({ syncingUntil }) => (syncingUntil ?? 0) > now);
+    interimDue = isSyncing ? Math.min(interimDue, now + INTERIM) : Infinity;
+    if (now >= interimDue) {
+      interimDue = Infinity;
+      await storeInterim(context);
+    }
     const jobs = isSyncing
       ? lastJobs
       : [await findDataStamp(), await findGitHubStamp(), shortHash([config, await findDeclaredChanges()])].join();
     if (isApplied && !isRegrouping && jobs === lastJobs) return;
-    const warnings = (await tidyDatabase(config)).filter((warning) => !told.has(warning));
+    const warnings = (await tidyOffThread(context)).filter((warning) => !told.has(warning));
     for (const warning of warnings) told.add(warning);
     logTroubles({ warnings });
     lastJobs = jobs;
@@ -40,7 +59,7 @@ export function keepTidy(): () => void {
       const start = performance.now();
       try {
         await tidyIfChanged();
-        // Under a stream of uploads this takes at most half of the server's time.
+        // Under a stream of uploads this takes at most half of the judging thread's time.
         pause = Math.min(MINUTE, Math.max(LEAST_PAUSE, performance.now() - start));
       } catch (error) {
         if (stop.signal.aborted) return;

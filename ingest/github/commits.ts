@@ -1,4 +1,4 @@
-import { findFollowedOnsets, findWantedLines, type WantedLines } from "@/lib/answers/onsets";
+import { findSuspicions, findWantedLines, type WantedLines } from "@/lib/answers/onsets";
 import { DAY } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import { findCommits, saveCommits } from "@/lib/db/github/commits";
@@ -48,7 +48,7 @@ async function readLines(round: Round, { repo, tips, from }: WantedLines): Promi
 /** Learns the PRs of the suspects whose messages name none, or else the suspects' files. Says whether it learnt a PR. */
 async function readSuspects(round: Round, context: Context, repos: readonly string[]): Promise<boolean> {
   const { graphs } = await findCommits();
-  const suspects = [...(await findFollowedOnsets(context)).values()].flatMap((onset) => onset.suspects);
+  const suspects = (await findSuspicions(context)).flatMap((error) => error.suspects);
   const commits = new Set(
     suspects.flatMap(({ repo, commit }) => (repos.includes(repo) ? (graphs.get(repo)?.find(commit) ?? []) : [])),
   );

@@ -1,15 +1,16 @@
+import { findLives } from "@/lib/answers/lives";
+import { distinct } from "@/lib/base/collections";
+import { DAY } from "@/lib/base/time";
 import { wantsComments } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { StoryEvent } from "@/lib/contracts/life";
-import { distinct } from "@/lib/base/collections";
-import { DAY } from "@/lib/base/time";
 import { findErrorTitles } from "@/lib/db/failures";
 import { findTracker } from "@/lib/db/github/issues";
 import { isLinking, keyOf, type ErrorLink } from "@/lib/domain/issue/issue";
 import type { PullName } from "@/lib/domain/run/pull";
+import { loadWholeHistory } from "@/lib/history";
 import type { ErrorNews } from "@/lib/render/markdown/error-news";
 import { findIssueRepos } from "@/lib/reports/life/issue-repos";
-import { findLives, loadFacts } from "@/lib/answers/lives";
 import { reportEvent, reportStory, verdictEvents } from "@/lib/reports/life/story";
 
 /** Older news gets no first comment, so switching comments on wakes no old threads. */
@@ -60,7 +61,7 @@ async function newsOf(context: Context, all: readonly ErrorLink[]): Promise<News
       const last = fix && (answer === "gone" || answer === "came-back") && verdictEvents(fix).at(-1);
       event = last ? reportEvent(last) : undefined;
     } else if (life.state === "gone" || life.state === "returned") {
-      const [courses] = (await loadFacts(context)).history.findCourses([id]);
+      const [courses] = (await loadWholeHistory(context)).findCourses([id]);
       const { story } = await reportStory(context, life, courses!);
       event =
         story.findLast(({ kind, change }) => kind === life.state && change === life.fix) ??

@@ -5,18 +5,19 @@ import { DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import { findTracker, type Tracker } from "@/lib/db/github/issues";
-import { findJobs, type Job } from "@/lib/db/jobs";
-import { loadHistory, type History } from "@/lib/history";
+import { oncePerAnswer } from "@/lib/db/once";
+import { loadWholeHistory, type History } from "@/lib/history";
 import { judgeLife } from "@/lib/judge/life/judge-life";
 import type { LifeJudgement } from "@/lib/judge/life/state";
 import { findIssuesOfError, type ErrorIssues } from "./error-issues";
 import { fixFinder, type JudgedFix } from "./fixes";
 import { offThread } from "./off-thread";
-import { findJudgement, orLately, type Asked } from "./stored";
+import { packLives, unpackLives, type Lives, type PackedLives } from "./packed-lives";
+import { findJudgement, type Asked } from "./stored";
 import { stampOfSurroundings } from "./verdicts";
 import { watchedConfig } from "./watched";
 
-const ERRORS_AT_ONCE = 500;
+const ERRORS_AT_ONCE = 100;
 
 /** All that is known of an error at a time, in all stored runs. */
 export interface Life extends LifeJudgement {
@@ -29,15 +30,13 @@ interface Facts {
   context: Context;
   config: Config;
   tracker: Tracker;
-  jobs: Job[];
   history: History;
   asOf: number | undefined;
 }
 
-export async function loadFacts(context: Context, asOf?: number): Promise<Facts> {
-  const jobs = await findJobs();
-  const history = await loadHistory(context, jobs, { from: 0, to: asOf, asOf });
-  return { context, jobs, history, asOf, config: await watchedConfig(context), tracker: await findTracker() };
+async function loadFacts(context: Context, asOf?: number): Promise<Facts> {
+  const history = await loadWholeHistory(context, asOf);
+  return { context, history, asOf, config: await watchedConfig(context), tracker: await findTracker() };
 }
 
 async function judgeLives(
@@ -62,42 +61,37 @@ async function judgeLives(
 }
 
 /** The errors that anything may be said of today: those of the latest window, and those that have an issue or a fix. */
-async function judgeCurrent(facts: Facts): Promise<Record<string, LifeJudgement>> {
+const judgeCurrent = offThread("current lives", async (given, at?: number): Promise<PackedLives> => {
+  const facts = await loadFacts(given, at);
   const { context, config, tracker, history, asOf } = facts;
   const fixesOf = await fixFinder(context, config.changes, tracker, [], asOf);
   const recent = history.narrowedTo(history.newestStart() - DEFAULT_WINDOW, () => true).findErrorIds();
   const followed = history.findErrorIds().filter((id) => tracker.linksOfError.has(id) || fixesOf(id).length > 0);
   const ids = distinct([...recent, ...followed]);
-  return Object.fromEntries((await judgeLives(facts, ids)).map((life, index) => [ids[index]!, life]));
-}
+  return packLives(ids, await judgeLives(facts, ids));
+});
 
-export async function askLives(facts: Facts): Promise<Asked<Record<string, LifeJudgement>>> {
-  const { context, config, tracker, jobs, history } = facts;
+export const askLives = oncePerAnswer(async (context: Context): Promise<Asked<PackedLives>> => {
+  const facts = await loadFacts(context);
+  const { config, tracker, history } = facts;
   const surroundings = await stampOfSurroundings(facts);
   return {
     subject: "current",
-    inputs: orLately(history, context.now, () =>
-      shortHash([history.stampOf(jobs), surroundings, config.errors, tracker.factsVersion, tracker.links]),
-    ),
-    judge: () => judgeCurrent(facts),
+    inputs: shortHash([history.stamp, surroundings, config.errors, tracker.factsVersion, tracker.links]),
+    lagsAt: history.lagsAt,
+    judge: () => judgeCurrent(context),
   };
-}
+});
 
 const judgeLivesAt = offThread("lives", async (context, ids: readonly string[], asOf: number) =>
   judgeLives(await loadFacts(context, asOf), ids),
 );
-const judgeCurrentAt = offThread("current lives", async (context, asOf: number) =>
-  judgeCurrent(await loadFacts(context, asOf)),
-);
 
 /** By ID, the state of each error of the latest window, and of each that has an issue or a fix. */
-export async function findCurrentLives(
-  context: Context,
-  asOf?: number,
-): Promise<Readonly<Record<string, LifeJudgement>>> {
-  return asOf === undefined
-    ? findJudgement("life", await askLives(await loadFacts(context)))
-    : judgeCurrentAt(context, asOf);
+export async function findCurrentLives(context: Context, asOf?: number): Promise<Lives> {
+  return unpackLives(
+    await (asOf === undefined ? findJudgement("life", await askLives(context)) : judgeCurrent(context, asOf)),
+  );
 }
 
 /** One for each ID. */
@@ -105,7 +99,8 @@ export async function findLives(context: Context, ids: readonly string[], asOf?:
   if (ids.length === 0) return [];
   const facts = await loadFacts(context);
   const { config, tracker, history } = facts;
-  const current = asOf === undefined && history.complete ? await findJudgement("life", await askLives(facts)) : {};
+  const isStored = asOf === undefined && (history.complete || history.lagsAt !== null);
+  const current = isStored ? await findCurrentLives(context) : {};
   const others = ids.filter((id) => !Object.hasOwn(current, id));
   const judged = asOf === undefined ? await judgeLives(facts, others) : await judgeLivesAt(context, others, asOf);
   const byId = new Map(others.map((id, index) => [id, judged[index]!]));

@@ -1,4 +1,7 @@
+import { explainFault } from "@/lib/base/database-fault";
+import { isProblem, Problem } from "@/lib/base/problem";
 import type { Context } from "@/lib/config/context";
+import { asOneAnswer } from "@/lib/db/once";
 
 /** A call that can be sent to another thread, which reads the config for itself. */
 export interface Call {
@@ -7,29 +10,51 @@ export interface Call {
   args: unknown[];
 }
 
-type Work = (context: Context, ...args: never[]) => Promise<unknown>;
+/** An error loses its fields on the way between threads. */
+export type Reply = { result: unknown } | { problem: Pick<Problem, "code" | "message"> };
 
+type Work = (context: Context, ...args: never[]) => Promise<unknown>;
 const works = new Map<string, Work>();
+
 // On the global object, because the server's bundles each hold their own copy of this module.
-const shared = globalThis as { flakeproofJudgingThread?: (call: Call) => Promise<unknown> };
+const shared = globalThis as { flakeproofJudgingThread?: (call: Call) => Promise<Reply> };
 
 /** From now on, what `offThread` has wrapped is done by this. */
-export function setJudgingThread(run: (call: Call) => Promise<unknown>): void {
+export function setJudgingThread(run: (call: Call) => Promise<Reply>): void {
   shared.flakeproofJudgingThread = run;
 }
 
-/** No answer is stored for the past, and judging one may take long. A server does that on another thread, so that other
- * readers do not wait for it. The arguments and the result must be plain data. */
+/** For work that may take long, such as judging the past. A server does it on another thread, so that other readers do not
+ * wait for it. The arguments and the result must be plain data. */
 export function offThread<Args extends unknown[], Result>(
   name: string,
   work: (context: Context, ...args: Args) => Promise<Result>,
 ) {
   works.set(name, work as unknown as Work);
-  return (context: Context, ...args: Args): Promise<Result> =>
-    (shared.flakeproofJudgingThread?.({ name, now: context.now, args }) as Promise<Result> | undefined) ??
-    work(context, ...args);
+  return async (context: Context, ...args: Args): Promise<Result> => {
+    if (!shared.flakeproofJudgingThread) return work(context, ...args);
+    const reply = await shared.flakeproofJudgingThread({ name, now: context.now, args });
+    if ("problem" in reply) throw new Problem(reply.problem.code, reply.problem.message);
+    return reply.result as Result;
+  };
+}
+
+/** The same for a report that is quick for today, since its answers are stored. */
+export function pastOffThread<Query extends { asOf?: number }, Result>(
+  name: string,
+  report: (context: Context, query: Query) => Promise<Result>,
+) {
+  const ofPast = offThread(name, (context, query: Query) => asOneAnswer(() => report(context, query)));
+  return (context: Context, query: Query) => (query.asOf === undefined ? report : ofPast)(context, query);
 }
 
 /** Does a call on the thread that it was sent to. */
-export const answerCall = (context: Context, { name, now, args }: Call): Promise<unknown> =>
-  works.get(name)!({ ...context, now }, ...(args as never[]));
+export async function answerCall(context: Context, { name, now, args }: Call): Promise<Reply> {
+  try {
+    return { result: await works.get(name)!({ ...context, now }, ...(args as never[])) };
+  } catch (thrown) {
+    const error = explainFault(thrown);
+    if (!isProblem(error)) throw error;
+    return { problem: { code: error.code, message: error.message } };
+  }
+}

@@ -3,30 +3,28 @@ import { shortHash } from "@/lib/base/hash";
 import type { Context } from "@/lib/config/context";
 import { findFailures, findMessages } from "@/lib/db/failures";
 import { findCommits, type StoredCommits } from "@/lib/db/github/commits";
-import { findJobs, type Job } from "@/lib/db/jobs";
+import type { Job } from "@/lib/db/jobs";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
 import { isSha } from "@/lib/domain/run/commit";
-import { loadHistory, type History } from "@/lib/history";
+import { loadWholeHistory, type History } from "@/lib/history";
 import { isOpenState } from "@/lib/judge/life/state";
 import { judgeOnset, obstacleOf } from "@/lib/judge/onset/judge-onset";
 import type { OnsetJudgement } from "@/lib/judge/onset/onset";
-import { findStretch } from "@/lib/judge/onset/trials";
-import { findCurrentLives, findLives, type Life } from "./lives";
+import { findStretch, reachOf } from "@/lib/judge/onset/trials";
+import { askLives, findCurrentLives, findLives, type Life } from "./lives";
 import { offThread } from "./off-thread";
-import { findJudgements, type Asked } from "./stored";
+import { findJudgement, findJudgements, type Asked } from "./stored";
 
 /** So many errors have their commits read and their onsets stored. Any other is judged when it is asked for. */
 const MOST_FOLLOWED = 100;
 
 interface Facts {
-  jobs: Job[];
   history: History;
   commits: StoredCommits;
 }
 
 async function loadFacts(context: Context, asOf?: number): Promise<Facts> {
-  const jobs = await findJobs();
-  return { jobs, history: await loadHistory(context, jobs, { from: 0, to: asOf, asOf }), commits: await findCommits() };
+  return { history: await loadWholeHistory(context, asOf), commits: await findCommits() };
 }
 
 /** When it came back, by a fix's verdict or by its issue, and when its fixes merged. */
@@ -45,18 +43,23 @@ async function findFailingFile(errorId: string, runId: number): Promise<string |
   return (message && sourcePlaceOf(message)?.file) || null;
 }
 
-function ask({ jobs, history, commits }: Facts, life: Life): Asked<OnsetJudgement | null> {
-  const [own, dates] = [history.findJobsWithErrors(jobs, [life.id]), datesOf(life)];
-  return {
+const runsBearingOn = (history: History, life: Life) =>
+  history.ofJobsWithError(life.id, (hits) => reachOf(hits, datesOf(life).returnedAt));
+
+function askEach({ history, commits }: Facts, lives: readonly Life[]): Asked<OnsetJudgement | null>[] {
+  const ask = (life: Life, jobs: readonly Job[]): Asked<OnsetJudgement | null> => ({
     subject: life.id,
-    inputs: shortHash([history.stampOf(own), commits.version, dates]),
+    inputs: shortHash([history.stampOf(jobs), commits.version, datesOf(life)]),
+    lagsAt: history.lagsAt,
     async judge() {
-      const [hit] = history.findRunsWithErrors([life.id])[0]!;
-      const failingFile = hit && commits.graphs.size > 0 ? await findFailingFile(life.id, hit.runId) : null;
-      const histories = own.map((job) => history.ofJob(job));
-      return judgeOnset({ errorId: life.id, jobs: histories, graphs: commits.graphs, failingFile, ...dates });
+      const [hit] = commits.graphs.size > 0 ? history.findRunsWithErrors([life.id])[0]! : [];
+      return judgeOnset({
+        ...{ errorId: life.id, jobs: runsBearingOn(history, life), graphs: commits.graphs, ...datesOf(life) },
+        failingFile: hit ? await findFailingFile(life.id, hit.runId) : null,
+      });
     },
-  };
+  });
+  return history.findJobsOfErrors(lives.map(({ id }) => id)).map((jobs, index) => ask(lives[index]!, jobs));
 }
 
 /** The errors of the latest window that runs precede: those that are new or came back, then the open ones, each the
@@ -81,20 +84,34 @@ async function findFollowed(context: Context, { history }: Facts): Promise<Life[
 
 export async function askOnsets(context: Context): Promise<Asked<OnsetJudgement | null>[]> {
   const facts = await loadFacts(context);
-  return (await findFollowed(context, facts)).map((life) => ask(facts, life));
+  return askEach(facts, await findFollowed(context, facts));
 }
 
-/** By ID, the onset of each error that is followed, the most pressing first. */
-export async function findFollowedOnsets(context: Context): Promise<Map<string, OnsetJudgement>> {
-  const asked = await askOnsets(context);
-  const onsets = await findJudgements("onset", asked);
-  return new Map(onsets.flatMap((onset, index) => (onset ? [[asked[index]!.subject, onset]] : [])));
+/** What may have started an error. */
+export interface Suspicion extends Pick<OnsetJudgement, "suspects"> {
+  id: string;
 }
+
+const judgeSuspicions = offThread("suspicions", async (context): Promise<Suspicion[]> => {
+  const asked = await askOnsets(context);
+  return (await findJudgements("onset", asked)).flatMap((onset, index) =>
+    onset?.suspects.length ? { id: asked[index]!.subject, suspects: onset.suspects } : [],
+  );
+});
+
+export async function askSuspicions(context: Context): Promise<Asked<Suspicion[]>> {
+  const [{ inputs, lagsAt }, { version }] = [await askLives(context), await findCommits()];
+  return { subject: "followed", inputs: `${inputs} ${version}`, lagsAt, judge: () => judgeSuspicions(context) };
+}
+
+/** The suspects of the errors that are followed, the most pressing first. */
+export const findSuspicions = async (context: Context): Promise<Suspicion[]> =>
+  findJudgement("suspicion", await askSuspicions(context));
 
 const judgeOnsetsAt = offThread("onsets", async (context, ids: readonly string[], asOf: number) => {
   const facts = await loadFacts(context, asOf);
   const onsets = [];
-  for (const life of await findLives(context, ids, asOf)) onsets.push(await ask(facts, life).judge());
+  for (const { judge } of askEach(facts, await findLives(context, ids, asOf))) onsets.push(await judge());
   return onsets;
 });
 
@@ -106,12 +123,7 @@ export async function findOnsets(
 ): Promise<(OnsetJudgement | null)[]> {
   if (ids.length === 0) return [];
   if (asOf !== undefined) return judgeOnsetsAt(context, ids, asOf);
-  const facts = await loadFacts(context);
-  const lives = await findLives(context, ids);
-  return findJudgements(
-    "onset",
-    lives.map((life) => ask(facts, life)),
-  );
+  return findJudgements("onset", askEach(await loadFacts(context), await findLives(context, ids)));
 }
 
 /** The commits that one repo's runs tested, newest first, whose lines an onset needs back to `from`. */
@@ -124,10 +136,9 @@ export interface WantedLines {
 /** The most pressing first. An invented project's repo may be someone's real one, so it has none. */
 export async function findWantedLines(context: Context): Promise<WantedLines[]> {
   const facts = await loadFacts(context);
-  const { jobs, history } = facts;
+  if (facts.history.jobs.every(({ synthetic }) => synthetic)) return [];
   return (await findFollowed(context, facts)).flatMap((life) => {
-    const own = history.findJobsWithErrors(jobs, [life.id]).filter(({ synthetic }) => !synthetic);
-    const histories = own.map((job) => history.ofJob(job));
+    const histories = runsBearingOn(facts.history, life).filter(({ synthetic }) => !synthetic);
     const stretch = findStretch(life.id, histories, datesOf(life).returnedAt);
     if (!stretch || obstacleOf(stretch)) return [];
     return [...groupBy(stretch.trials, ({ repo }) => repo)].flatMap(([repo, trials]) => {

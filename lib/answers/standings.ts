@@ -1,11 +1,12 @@
 import { shortHash } from "@/lib/base/hash";
+import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import { countMergedPulls, findMergeTimes } from "@/lib/db/derived/judgements";
 import { findJobs, type Job } from "@/lib/db/jobs";
 import { keyOfPull } from "@/lib/domain/run/pull";
 import { loadHistory, type History } from "@/lib/history";
 import { judgeJob, type JobJudgement } from "@/lib/judge/standing/judge-job";
-import { isStale, standingsAt, type Clocks, type Standing } from "@/lib/judge/standing/standing";
+import { isStale, standingsAt, turningPointsOf, type Clocks, type Standing } from "@/lib/judge/standing/standing";
 import { offThread } from "./off-thread";
 import { findJudgements, type Asked } from "./stored";
 import { outagesOf } from "./surroundings";
@@ -16,11 +17,12 @@ export interface JobStanding extends Pick<JobJudgement, "rate"> {
   isStale: boolean;
 }
 
-export async function askStandings({ config }: Context, history: History, jobs: readonly Job[], asOf = Infinity) {
-  const merges = jobs.some(({ type }) => type === "presubmit") ? await countMergedPulls() : 0;
-  const settings = shortHash([config.target, config.outages, config.aliases]);
+const stampOfSettings = ({ target, outages, aliases }: Config) => shortHash([target, outages, aliases]);
+
+export async function askStandings({ config }: Context, history: History, asOf = Infinity) {
+  const [merges, settings] = [await countMergedPulls(), stampOfSettings(config)];
   let mergeTimes: ReturnType<typeof findMergeTimes> | undefined;
-  return jobs.map((job): Asked<JobJudgement> => ({
+  return history.jobs.map((job): Asked<JobJudgement> => ({
     subject: String(job.id),
     inputs: `${history.stampOf([job])} ${settings} ${job.type === "presubmit" ? merges : ""}`,
     async judge() {
@@ -46,18 +48,38 @@ const judgeStandingsAt = offThread("standings", async (context, jobs: readonly J
   const newestAt = (await loadHistory(context, await findJobs(), { from: 0, to: asOf })).newestStart();
   const history = await loadHistory(context, jobs, { from: 0, to: asOf, asOf });
   const standings: JobStanding[] = [];
-  for (const { judge } of await askStandings(context, history, jobs, asOf))
+  for (const { judge } of await askStandings(context, history, asOf))
     standings.push(standingOf(await judge(), { now: Math.min(context.now, asOf), newestAt }));
   return standings;
 });
 
-/** How each of these jobs stands, now or at a time. */
-export async function findStandings(context: Context, jobs: readonly Job[], asOf?: number): Promise<JobStanding[]> {
-  if (asOf !== undefined) return judgeStandingsAt(context, jobs, asOf);
-  const newestAt = (await findJobs()).reduce((newest, job) => Math.max(newest, job.newestAt ?? 0), 0);
-  const history = await loadHistory(context, jobs, { from: 0 });
-  const judgements = await findJudgements("standing", await askStandings(context, history, jobs));
-  return judgements.map((judgement) =>
-    standingOf(judgement, { now: context.now, newestAt: Math.min(newestAt, context.now) }),
+/** How each of a history's jobs stands now. It must have all their runs. The list is the same one until that changes. */
+export async function findStandingsIn(context: Context, history: History): Promise<readonly JobStanding[]> {
+  const { config, now } = context;
+  const all = await findJobs();
+  // During a sync, the jobs may be ahead of their histories.
+  const newestAt =
+    history.jobs.length === all.length
+      ? history.newestStart()
+      : all.reduce((newest, job) => Math.max(newest, job.newestAt ?? 0), 0);
+  const question = `standings ${history.stamp} ${await countMergedPulls()} ${stampOfSettings(config)}`;
+  const judgements = await history.remember(question, async () =>
+    findJudgements("standing", await askStandings(context, history)),
   );
+  const turns = await history.remember(`${question} turns`, async () => judgements.flatMap(turningPointsOf));
+  const clocks = { now, newestAt: Math.min(newestAt, now) };
+  return history.remember(`${question} ${clocks.newestAt} ${turns.filter((at) => at <= now).length}`, async () =>
+    judgements.map((judgement) => standingOf(judgement, clocks)),
+  );
+}
+
+/** How each of these jobs stands, now or at a time. */
+export async function findStandings(
+  context: Context,
+  jobs: readonly Job[],
+  asOf?: number,
+): Promise<readonly JobStanding[]> {
+  return asOf === undefined
+    ? findStandingsIn(context, await loadHistory(context, jobs, { from: 0 }))
+    : judgeStandingsAt(context, jobs, asOf);
 }

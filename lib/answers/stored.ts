@@ -1,30 +1,26 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { MIB } from "@/lib/base/limits";
-import { MINUTE } from "@/lib/base/time";
 import { memoryOf } from "@/lib/db/client";
 import { findStoredJudgements } from "@/lib/db/derived/judgements";
-import type { History } from "@/lib/history";
 import { JUDGE_VERSION } from "@/lib/judge/rules";
 
 /** In characters of JSON. */
-const MAX_HELD = 24 * MIB;
+const MAX_HELD = 12 * MIB;
 
-export type Question = "standing" | "verdict" | "life" | "outage" | "onset" | "regression";
+export type Question = "standing" | "verdict" | "life" | "outage" | "onset" | "suspicion" | "regression";
 
 /** One thing that the judge is asked. Its answer holds for as long as `inputs` is the same. */
 export interface Asked<Answer> {
   subject: string;
   inputs: string;
+  /** A history's `lagsAt`, for a question on so many jobs that the answer as last stored stands while that lags. */
+  lagsAt?: string | null;
   judge(): Answer | Promise<Answer>;
 }
 
-export const inputsOf = ({ inputs }: Asked<unknown>): string => `${JUDGE_VERSION} ${inputs}`;
-
-/** During a large sync the runs differ for every request, and the answer says that it is not complete. A judgement on all
- * jobs at once may then be a minute old. */
-export const orLately = (history: History, now: number, inputs: () => string): string =>
-  history.complete ? inputs() : `minute ${Math.floor(now / MINUTE)}`;
+export const inputsOf = ({ inputs, lagsAt }: Asked<unknown>): string =>
+  `${JUDGE_VERSION} ${typeof lagsAt === "string" ? `as stored at ${lagsAt}` : inputs}.`;
 
 interface Held {
   inputs: string;
@@ -39,7 +35,12 @@ export async function findJudgements<Answer>(question: Question, asked: readonly
   const memory = await findMemory();
   const keyOf = ({ subject }: Asked<Answer>) => `${question} ${subject}`;
   const heldFor = (one: Asked<Answer>) => [memory.get(keyOf(one))].find((held) => held?.inputs === inputsOf(one));
-  const missing = asked.filter((one) => !heldFor(one)).map((one) => ({ subject: one.subject, inputs: inputsOf(one) }));
+  const missing = asked
+    .filter((one) => !heldFor(one))
+    .map((one) => ({
+      subject: one.subject,
+      inputs: typeof one.lagsAt === "string" ? `${JUDGE_VERSION} ` : inputsOf(one),
+    }));
   const stored = missing.length > 0 ? await findStoredJudgements(question, missing) : new Map<string, string>();
 
   function hold(one: Asked<Answer>): Held {

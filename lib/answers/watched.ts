@@ -1,11 +1,12 @@
-import type { Context } from "@/lib/config/context";
+import { literalGlob } from "@/lib/base/job-pattern";
 import { type Change, type Config } from "@/lib/config";
 import { idOfPull, type Landing } from "@/lib/config/change";
-import { literalGlob } from "@/lib/base/job-pattern";
+import type { Context } from "@/lib/config/context";
 import { findDeclaredChanges } from "@/lib/db/declared-changes";
 import { findTracker } from "@/lib/db/github/issues";
-import { findJobs } from "@/lib/db/jobs";
 import { findJobsOfPulls, findMergedFlakeFixes, findPulls } from "@/lib/db/github/pulls";
+import { findJobs } from "@/lib/db/jobs";
+import { oncePerAnswer } from "@/lib/db/once";
 import { keyOfPull, nameOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
 import { findFixChanges, sequelPullsOf, withSequels } from "./fix-changes";
 
@@ -18,7 +19,7 @@ const pullsOfChange = (change: Change): PullName[] =>
 
 /** The config, with every change that is watched: its own, those declared through the API, the fixes of errors that
  * GitHub shows, and PRs with a label. Each has the cherry-picks and reverts that GitHub shows. */
-export async function watchedConfig(context: Context): Promise<Config> {
+export const watchedConfig = oncePerAnswer(async (context: Context): Promise<Config> => {
   const { config } = context;
   const tracker = await findTracker();
   const declared = withoutRepeats([...config.changes, ...(await findDeclaredChanges())]);
@@ -37,7 +38,7 @@ export async function watchedConfig(context: Context): Promise<Config> {
   const taken = new Set(completed.flatMap(pullsOfChange).map(keyOfPull));
   const labelled = (await labelledChanges(config)).filter((change) => !taken.has(keyOfPull(pullOfChange(change)!)));
   return { ...config, changes: withoutRepeats([...completed, ...labelled]) };
-}
+});
 
 const withoutRepeats = (changes: readonly Change[]) =>
   changes.filter(({ id }, index) => changes.findIndex((other) => other.id === id) === index);

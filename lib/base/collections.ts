@@ -11,3 +11,10 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 }
 
 export const distinct = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
+
+/** A plain or a typed array of numbers, which is only read. */
+export interface Numbers extends ArrayLike<number>, Iterable<number> {
+  at(index: number): number | undefined;
+  includes(value: number): boolean;
+  some(test: (value: number, index: number) => boolean): boolean;
+}

@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import { format } from "node:util";
 import { pino } from "pino";
 import { ASK_DOCTOR, Problem } from "./problem";
@@ -10,7 +11,7 @@ const OWN_FIELDS = ["level", "time"];
 const LABELS: Record<string, string> = { warn: "Warning: ", error: "Error: " };
 
 /** A person gets sentences, and anything else one JSON object a line. */
-export const isReadByPerson = Boolean(process.stderr.isTTY);
+export const isReadByPerson = isatty(2);
 
 /** For the commands that keep running. It writes to standard error. */
 export const log = pino(

@@ -7,6 +7,8 @@ export interface Context {
   /** Why the config file is not in force, while `config` is its last good version. */
   configError?: string | null;
   now: number;
+  /** Set while answers are being stored during a sync. It names the histories that were just stored for them. */
+  derivation?: string;
 }
 
 /** Only what starts a piece of work calls this: a route, a page, a command or a background task. */

@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import type { JobType } from "@/lib/domain/run/run";
 import { database, memoryOf, type Database } from "./client";
+import { oncePerAnswer } from "./once";
 import { jsonList, jsonRows, selectArrays, selectLists, timeCell } from "./sql";
 
 export interface Job {
@@ -57,7 +58,7 @@ export const findJobsById = (ids: readonly number[]): Promise<Job[]> =>
   selectJobs(`id IN ${jsonList("$1", "int")}`, JSON.stringify(ids));
 
 /** By name. These columns change only with a job's version, so a process reads again only the jobs that have changed. */
-async function findEveryJob(): Promise<readonly Job[]> {
+const findEveryJob = oncePerAnswer(async (): Promise<readonly Job[]> => {
   const memory = await memoryOf("jobs", () => ({ stamp: "", jobs: [] as Job[] }));
   const stamp = await findJobsStamp();
   if (stamp === memory.stamp) return memory.jobs;
@@ -70,7 +71,7 @@ async function findEveryJob(): Promise<readonly Job[]> {
   const jobs = same.concat(changed).sort((a, b) => (a.name < b.name ? -1 : 1));
   Object.assign(memory, { stamp, jobs });
   return jobs;
-}
+});
 
 /** A text that changes whenever any job does. Versions are random, so their sum changes with them. */
 export async function findJobsStamp(db?: Database): Promise<string> {

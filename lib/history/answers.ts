@@ -2,10 +2,10 @@ import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Span } from "./columns";
 
-/** In runs and failures over all answers, each of which takes some tens of bytes at most. */
-const MAX_HELD = 1_500_000;
+/** In the items of all answers, each of which takes some tens of bytes at most. */
+const MAX_HELD = 300_000;
 /** What an answer costs when it is empty. */
-const LEAST_SIZE = 100;
+const LEAST_SIZE = 10;
 
 export type AnswerMemory = LRUCache<string, { answer: unknown }>;
 
@@ -22,6 +22,28 @@ export class Answers {
     private readonly spans: readonly Span[],
   ) {}
 
+  private keyOf(question: string): string {
+    return `${(this.stamp ??= stampOf(this.spans))} ${question}`;
+  }
+
+  private known<Answer>(question: string) {
+    return this.memory?.get(this.keyOf(question)) as { answer: Answer } | undefined;
+  }
+
+  private keep<Answer>(question: string, answer: Answer, sizeOf: (answer: Answer) => number): Answer {
+    this.memory?.set(this.keyOf(question), { answer }, { size: LEAST_SIZE + sizeOf(answer) });
+    return answer;
+  }
+
+  to<Answer>(question: string, find: () => Answer, sizeOf: (answer: Answer) => number): Answer {
+    return (this.known<Answer>(question) ?? { answer: this.keep(question, find(), sizeOf) }).answer;
+  }
+
+  /** The same for an answer that takes a query. */
+  async inTime<Answer>(question: string, find: () => Promise<Answer>, sizeOf: (answer: Answer) => number) {
+    return (this.known<Answer>(question) ?? { answer: this.keep(question, await find(), sizeOf) }).answer;
+  }
+
   /** The answers to one question about each of these IDs. `find` is asked only about those that are not known. */
   ofEach<Answer>(
     question: string,
@@ -29,22 +51,17 @@ export class Answers {
     find: (ids: readonly string[]) => Answer[],
     sizeOf: (answer: Answer) => number,
   ): Answer[] {
-    const { memory } = this;
-    if (!memory) return find(ids);
-    this.stamp ??= hash("sha1", Buffer.from(Float64Array.from(this.spans.flatMap(extentOf)).buffer));
-    const keyOf = (id: string) => `${this.stamp} ${question} ${id}`;
-    const known = new Map(ids.map((id) => [id, memory.get(keyOf(id))]));
+    const known = new Map(ids.map((id) => [id, this.known<Answer>(`${question} ${id}`)]));
     const unknown = [...known.keys()].filter((id) => !known.get(id));
-    (unknown.length > 0 ? find(unknown) : []).forEach((answer, index) => {
-      known.set(unknown[index]!, { answer });
-      memory.set(keyOf(unknown[index]!), { answer }, { size: LEAST_SIZE + sizeOf(answer) });
-    });
-    return ids.map((id) => known.get(id)!.answer as Answer);
-  }
-
-  to<Answer>(question: string, find: () => Answer, sizeOf: (answer: Answer) => number): Answer {
-    return this.ofEach(question, [""], () => [find()], sizeOf)[0]!;
+    (unknown.length > 0 ? find(unknown) : []).forEach((answer, index) =>
+      known.set(unknown[index]!, { answer: this.keep(`${question} ${unknown[index]}`, answer, sizeOf) }),
+    );
+    return ids.map((id) => known.get(id)!.answer);
   }
 }
 
-const extentOf = ({ job, series, start, end }: Span) => [job.version, series.serial, start, end];
+function stampOf(spans: readonly Span[]): string {
+  const extents = new Int32Array(4 * spans.length);
+  spans.forEach(({ job, series, start, end }, index) => extents.set([job.id, series.serial, start, end], 4 * index));
+  return hash("sha1", Buffer.from(extents.buffer), "base64url");
+}

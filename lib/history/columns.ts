@@ -1,34 +1,41 @@
-import type { Job } from "@/lib/db/jobs";
+import type { Numbers } from "@/lib/base/collections";
 import type { Numbering } from "@/lib/base/numbering";
-import type { JobHistory } from "@/lib/domain/run/history";
-import { bisect, type Presence } from "@/lib/domain/run/presence";
-import type { Labels, Result, Run } from "@/lib/domain/run/run";
+import type { Job } from "@/lib/db/jobs";
 import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-history";
+import type { JobHistory } from "@/lib/domain/run/history";
+import { firstAtLeast, type Presence } from "@/lib/domain/run/presence";
+import type { Labels, Result, Run } from "@/lib/domain/run/run";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 9;
+export const HISTORY_VERSION = 11;
 
 /** An index that is absent. */
 export const NONE = -1;
 export const SAME_RUN = FLAKE_EVIDENCE.indexOf("same-run");
 export const RESULT_OF: Record<string, Result> = { p: "passed", f: "failed", a: "aborted", e: "error" };
 
+/** A column of failures that names an error or a test. */
+export type Subject = "error" | "test" | "droppedTest";
+
+/** The failures of each of a series' errors or tests, oldest first: those from `starts[own]` up to `starts[own + 1]`. */
+export type FailureIndex = Record<"starts" | "failures", Numbers>;
+
 /** One job and branch, in columns, oldest first. A run's index is its place. */
-interface Columns<Numbers> {
+interface Columns {
   branch: string | null;
   renaming: JobHistory["renaming"];
   runIds: Numbers;
-  /** Each run's build ID, and then each commit once, end to end. As a list of strings they would take twice the memory. */
-  texts: string;
+  /** Each run's build ID, and then each commit once, end to end in UTF-8. */
+  texts: Uint8Array;
   textEnds: Numbers;
   /** The index among the texts of each run's commit, and of its PR's head. A list is empty if no run has one. */
   commits: Numbers;
   heads: Numbers;
   /** Zero where it was not recorded. */
-  storedAt: number[];
-  at: number[];
+  storedAt: Numbers;
+  at: Numbers;
   /** Zero where the finish is unknown. */
-  milliseconds: number[];
+  milliseconds: Numbers;
   /** `p` passed, `f` failed, `a` aborted, `e` error, `-` no result: only the clock tells running from lost. */
   outcomes: string;
   /** A letter of `LISTING` for each run. */
@@ -37,11 +44,11 @@ interface Columns<Numbers> {
   pulls: Numbers;
   counted: Presence;
   /** The place of the first run after each shift of any leg. `null` until it is asked for, since the search is slow. */
-  shifts: number[] | null;
+  shifts: Numbers | null;
   contextOf: Numbers;
   contexts: (Pick<Run, "repo" | "labels" | "type" | "origin"> & { isUntold: boolean })[];
   /** The PRs of each batch, by its place. None are listed where they are not known. */
-  batches: Record<number, number[]>;
+  batches: Record<number, Numbers>;
   /** The newest spelling of each test that ran, and the index of its presence. */
   caseIds: Numbers;
   presenceOf: Numbers;
@@ -50,15 +57,15 @@ interface Columns<Numbers> {
   labelled: { labels: Labels; presence: number; tests: number }[];
   /** A failure is under `droppedTest` in place of `test` if its run's list of tests is lost, or if its
    * test failed in another suite or on another host of that run. It then still counts for its error, but
-   * not for its test's rate. */
-  failures: Record<
-    "place" | "error" | "test" | "droppedTest" | "evidence" | "collapsed" | "pull" | "wasRerun",
-    Numbers
-  >;
+   * not for its test's rate. A run `wasRerun` if the same job ran again on the same head of the same PR. */
+  failures: Record<"place" | Subject | "evidence" | "collapsed" | "wasRerun", Numbers>;
+  index: Record<Subject, FailureIndex>;
+  /** When the last of its runs that have a result was stored. */
+  lastStoredAt: number;
 }
 
 /** A failure's error and test are indexes into these lists. */
-export interface StoredSeries extends Columns<number[]> {
+export interface StoredSeries extends Columns {
   errorIds: string[];
   failingTests: [
     testId: string,
@@ -86,21 +93,15 @@ export interface FailingTest {
 
 /** All that the reports on errors, tests and variants need of one job and branch. It is small enough to hold for every
  * job at once, so that a report on any dates reads no runs. */
-export interface Series extends Columns<Int32Array> {
+export interface Series extends Columns {
   /** No other series that shares its keys has this number. */
   serial: number;
-  /** The index of each error's first failure, ascending. */
-  firstFailures: Int32Array;
-  /** Gives a failure's error and test the same key in every series. */
+  /** Gives an error or a test the same key in every series. */
   keys: Numbering<string>;
-  /** By key. */
-  tests: Map<number, FailingTest>;
-  /** By the ID of a failing test's newest name. */
-  reachOf: Map<string, Presence>;
-  /** The same for the runs that list it. One that has failed under a former name has its whole reach. */
-  listedOf: Map<string, Presence>;
-  /** When the last of its runs that have a result was stored. */
-  lastStoredAt: number;
+  /** The key of each of its errors, and of each of its failing tests. */
+  errorKeys: Int32Array;
+  testKeys: Int32Array;
+  tests: FailingTest[];
 }
 
 /** A series' runs from `start` up to, and not including, `end`. */
@@ -114,74 +115,62 @@ export interface Span {
 export interface PlacedFailure extends TestFailure {
   /** Absent if the run failed outside any test. */
   test: FailingTest | undefined;
-  /** The same job ran again on the same head of the same PR. */
-  wasRerun: boolean;
 }
 
 export function openSeries(stored: StoredSeries, keys: Numbering<string>, serial: number): Series {
-  const { branch, at, milliseconds, outcomes, counted, contexts, presences, labelled, failures } = stored;
+  const { errorIds, failingTests, reaches, presences, labelled } = stored;
   const keyOf = (id: string) => keys.numberOf(id, () => id);
-  const errorKeys = stored.errorIds.map(keyOf);
-  const tests = new Map<number, FailingTest>();
-  for (const [text, caseId, own, group, reach, renamed] of stored.failingTests) {
-    const key = keyOf(text);
-    const [id, presence] = [keys.values[key]!, presences[own]!];
-    const reached = presences[reach] ?? stored.reaches[reach - presences.length]!;
-    tests.set(key, { id, caseId, presence, reached, newestId: renamed ?? id, labelled: labelled[group] });
-  }
-  const testKeys = [...tests.keys()];
-  const toKeys = (indexes: number[]) =>
-    new Int32Array(indexes.map((index) => (index === NONE ? NONE : testKeys[index]!)));
-  // Errors are numbered in their order of arrival.
-  const firstFailures: number[] = [];
-  failures.error.forEach((error, index) => error === firstFailures.length && firstFailures.push(index));
-  const renamed = new Set([...tests.values()].flatMap(({ id, newestId }) => (id === newestId ? [] : newestId)));
+  const testKeys = new Int32Array(failingTests.map(([id]) => keyOf(id)));
+  const tests = failingTests.map(([, caseId, presence, group, reach, renamed], own): FailingTest => {
+    const id = keys.values[testKeys[own]!]!;
+    const reached = presences[reach] ?? reaches[reach - presences.length]!;
+    return { id, caseId, presence: presences[presence]!, reached, newestId: renamed ?? id, labelled: labelled[group] };
+  });
+  // Spreading would give each series a shape of its own, and every loop over them would take several times as long.
   return {
-    listedOf: new Map(
-      [...tests.values()].map(({ newestId, presence, reached }) => [
-        newestId,
-        renamed.has(newestId) ? reached : presence,
-      ]),
-    ),
     serial,
-    firstFailures: new Int32Array(firstFailures),
-    branch,
-    renaming: stored.renaming,
-    runIds: new Int32Array(stored.runIds),
-    texts: stored.texts,
-    textEnds: new Int32Array(stored.textEnds),
-    commits: new Int32Array(stored.commits),
-    heads: new Int32Array(stored.heads),
-    storedAt: stored.storedAt,
-    lastStoredAt: stored.storedAt.reduce((last, at, place) => (outcomes[place] === "-" ? last : Math.max(last, at)), 0),
-    at,
-    milliseconds,
-    outcomes,
-    listings: stored.listings,
-    pulls: new Int32Array(stored.pulls),
-    counted,
-    shifts: stored.shifts,
-    contextOf: new Int32Array(stored.contextOf),
-    contexts,
-    batches: stored.batches,
-    caseIds: new Int32Array(stored.caseIds),
-    presenceOf: new Int32Array(stored.presenceOf),
+    keys,
+    errorKeys: new Int32Array(errorIds.map(keyOf)),
+    testKeys,
+    tests,
     presences,
     labelled,
-    failures: {
-      place: new Int32Array(failures.place),
-      error: new Int32Array(failures.error.map((index) => errorKeys[index]!)),
-      test: toKeys(failures.test),
-      droppedTest: toKeys(failures.droppedTest),
-      evidence: new Int32Array(failures.evidence),
-      collapsed: new Int32Array(failures.collapsed),
-      pull: new Int32Array(failures.pull),
-      wasRerun: new Int32Array(failures.wasRerun),
-    },
-    keys,
-    tests,
-    reachOf: new Map([...tests.values()].map(({ newestId, reached }) => [newestId, reached])),
+    branch: stored.branch,
+    renaming: stored.renaming,
+    runIds: stored.runIds,
+    texts: stored.texts,
+    textEnds: stored.textEnds,
+    commits: stored.commits,
+    heads: stored.heads,
+    storedAt: stored.storedAt,
+    lastStoredAt: stored.lastStoredAt,
+    at: stored.at,
+    milliseconds: stored.milliseconds,
+    outcomes: stored.outcomes,
+    listings: stored.listings,
+    pulls: stored.pulls,
+    counted: stored.counted,
+    shifts: stored.shifts,
+    contextOf: stored.contextOf,
+    contexts: stored.contexts,
+    batches: stored.batches,
+    caseIds: stored.caseIds,
+    presenceOf: stored.presenceOf,
+    failures: stored.failures,
+    index: stored.index,
   };
+}
+
+/** Gives these failures their index. A series has so many errors and failing tests. */
+export function indexOf(failures: Columns["failures"], errors: number, tests: number): Columns["index"] {
+  function indexBy(column: Numbers, count: number): FailureIndex {
+    const lists = Array.from({ length: count }, (): number[] => []);
+    for (let index = 0; index < column.length; index++) lists[column[index]!]?.push(index);
+    let end = 0;
+    return { starts: [0, ...lists.map(({ length }) => (end += length))], failures: lists.flat() };
+  }
+  const { error, test, droppedTest } = failures;
+  return { error: indexBy(error, errors), test: indexBy(test, tests), droppedTest: indexBy(droppedTest, tests) };
 }
 
 /** Whether the run at a place passed or failed. */
@@ -190,10 +179,16 @@ export const isCountedAt = ({ outcomes }: Series, place: number): boolean =>
 
 /** The places of the runs that started in a range, which includes its ends. */
 export function placesIn({ at }: Series, from = 0, to = Infinity): { start: number; end: number } {
+  // Times are whole milliseconds.
   return {
-    start: bisect(at.length, (place) => at[place]! >= from),
-    end: bisect(at.length, (place) => at[place]! > to),
+    start: from > 0 ? firstAtLeast(at, from) : 0,
+    end: to < Infinity ? firstAtLeast(at, Math.floor(to) + 1) : at.length,
   };
+}
+
+/** A span without its runs that started before a time. */
+export function spanFrom({ job, series, start, end }: Span, from: number): Span {
+  return { job, series, start: Math.min(end, Math.max(start, placesIn(series, from).start)), end };
 }
 
 /** Divides a range of places around the runs in it that were still going at `asOf`. */
@@ -209,18 +204,29 @@ export function finishedBy({ at, milliseconds }: Series, range: Pick<Span, "star
 }
 
 /** The index of the first failure at or after a place. */
-export const failureFrom = ({ failures }: Series, place: number): number =>
-  bisect(failures.place.length, (index) => failures.place[index]! >= place);
+export const failureFrom = ({ failures }: Series, place: number): number => firstAtLeast(failures.place, place);
 
-export function failureAt({ failures, keys, tests }: Series, index: number): PlacedFailure {
-  const evidence = failures.evidence[index]!;
+export const pullAt = ({ pulls }: Series, place: number): number | null =>
+  pulls.length === 0 || pulls[place] === NONE ? null : pulls[place]!;
+
+export const errorIdAt = ({ failures, keys, errorKeys }: Series, index: number): string =>
+  keys.values[errorKeys[failures.error[index]!]!]!;
+
+/** A failure's test, whether or not the failure counts for it. */
+export function testAt({ failures, tests }: Series, index: number): FailingTest | undefined {
+  const own = Math.max(failures.test[index]!, failures.droppedTest[index]!);
+  return own === NONE ? undefined : tests[own];
+}
+
+export function failureAt(series: Series, index: number): PlacedFailure {
+  const { failures } = series;
+  const [place, evidence] = [failures.place[index]!, failures.evidence[index]!];
   return {
-    place: failures.place[index]!,
-    pull: failures.pull[index] === NONE ? null : failures.pull[index]!,
+    place,
+    pull: pullAt(series, place),
     evidence: evidence === NONE ? null : FLAKE_EVIDENCE[evidence]!,
     collapsed: failures.collapsed[index] === 1,
-    errorId: keys.values[failures.error[index]!]!,
-    test: tests.get(Math.max(failures.test[index]!, failures.droppedTest[index]!)),
-    wasRerun: failures.wasRerun[index] === 1,
+    errorId: errorIdAt(series, index),
+    test: testAt(series, index),
   };
 }

@@ -1,13 +1,13 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import { NONE, type StoredSeries } from "./columns";
 import { Numbering } from "@/lib/base/numbering";
+import { LISTING, listingOf } from "@/lib/domain/failure/stopped-tests";
+import { FLAKE_EVIDENCE } from "@/lib/domain/failure/test-history";
+import { evidenceFinder, hasCollapsed } from "@/lib/domain/run/flake-evidence";
 import { isPresent, presenceAt, type Presence } from "@/lib/domain/run/presence";
 import { isCounted, type Labels, type Run } from "@/lib/domain/run/run";
 import { byBranch, findRenaming } from "@/lib/domain/run/stretches";
-import { evidenceFinder, hasCollapsed } from "@/lib/domain/run/flake-evidence";
 import { isSuiteNode } from "@/lib/domain/run/test-identity";
-import { LISTING, listingOf } from "@/lib/domain/failure/stopped-tests";
-import { FLAKE_EVIDENCE } from "@/lib/domain/failure/test-history";
+import { indexOf, NONE, type StoredSeries } from "./columns";
 import { findReach } from "./reach";
 
 interface Failure {
@@ -49,6 +49,10 @@ export function condense(records: JobRecords): StoredSeries[] {
       runIds: runs.map(({ id }) => id),
       ...packTexts(runs),
       storedAt: runs.map(({ storedAt }) => storedAt ?? 0),
+      lastStoredAt: runs.reduce(
+        (last, run, place) => Math.max(last, (outcomes[place] !== "-" && run.storedAt) || 0),
+        0,
+      ),
       at: runs.map(({ at }) => at),
       milliseconds: runs.map(({ at, finishedAt }) => Math.max(0, (finishedAt ?? at) - at)),
       outcomes,
@@ -93,7 +97,8 @@ function packTexts(runs: readonly Run[]): Pick<StoredSeries, "texts" | "textEnds
   const [commits, heads] = [indexesOf(runs.map(({ commit }) => commit)), indexesOf(runs.map(({ head }) => head))];
   const texts = [...runs.map(({ buildId }) => buildId), ...revisions.values];
   let end = 0;
-  return { commits, heads, texts: texts.join(""), textEnds: texts.map(({ length }) => (end += length)) };
+  const textEnds = texts.map((text) => (end += Buffer.byteLength(text)));
+  return { commits, heads, texts: new TextEncoder().encode(texts.join("")), textEnds };
 }
 
 /** Gives each failing test its reach and its newest name, and returns the presences that this takes besides. */
@@ -190,7 +195,7 @@ function indexFailures(
   { runs, failuresOfRun, casesOfRun, cases }: JobRecords,
   { tests, presences }: ReturnType<typeof indexTests>,
   wasRerun: (run: Run) => boolean,
-): Pick<StoredSeries, "errorIds" | "failingTests" | "failures"> {
+): Pick<StoredSeries, "errorIds" | "failingTests" | "failures" | "index"> {
   const failures = runs.flatMap((run, place) => {
     const counted = new Set<unknown>();
     // A test counts once in a run, by its worst result.
@@ -229,21 +234,18 @@ function indexFailures(
   );
   const errorIds = new Numbering<string>();
   const failingTests = new Numbering<StoredSeries["failingTests"][number]>();
-  return {
-    errorIds: errorIds.values,
-    failingTests: failingTests.values,
-    failures: {
-      place: failures.map(({ place }) => place),
-      error: failures.map(({ errorId }) => errorIds.numberOf(errorId, () => errorId)),
-      test: failures.map(({ test }) => (test ? failingTests.numberOf(test, () => test) : NONE)),
-      droppedTest: failures.map(({ dropped }) => (dropped ? failingTests.numberOf(dropped, () => dropped) : NONE)),
-      evidence: failures.map(({ place, flaky, test }) => {
-        const evidence = flaky ? "same-run" : evidenceOfTest.get(test)?.(place);
-        return evidence ? FLAKE_EVIDENCE.indexOf(evidence) : NONE;
-      }),
-      collapsed: failures.map(({ run, flaky }) => Number(!flaky && collapsed.has(run))),
-      pull: failures.map(({ run }) => run.pull ?? NONE),
-      wasRerun: failures.map(({ run }) => Number(wasRerun(run))),
-    },
+  const columns = {
+    place: failures.map(({ place }) => place),
+    error: failures.map(({ errorId }) => errorIds.numberOf(errorId, () => errorId)),
+    test: failures.map(({ test }) => (test ? failingTests.numberOf(test, () => test) : NONE)),
+    droppedTest: failures.map(({ dropped }) => (dropped ? failingTests.numberOf(dropped, () => dropped) : NONE)),
+    evidence: failures.map(({ place, flaky, test }) => {
+      const evidence = flaky ? "same-run" : evidenceOfTest.get(test)?.(place);
+      return evidence ? FLAKE_EVIDENCE.indexOf(evidence) : NONE;
+    }),
+    collapsed: failures.map(({ run, flaky }) => Number(!flaky && collapsed.has(run))),
+    wasRerun: failures.map(({ run }) => Number(wasRerun(run))),
   };
+  const index = indexOf(columns, errorIds.values.length, failingTests.values.length);
+  return { errorIds: errorIds.values, failingTests: failingTests.values, failures: columns, index };
 }

@@ -1,10 +1,23 @@
 import { groupBy } from "@/lib/base/collections";
-import { bisect, countBetween, type Presence } from "@/lib/domain/run/presence";
-import type { Course, Streak } from "@/lib/judge/life/course";
-import { failureAt, NONE, placesIn, SAME_RUN, type Series, type Span } from "./columns";
-import { indexesOfEach, type SpanIndexes } from "./failures";
+import { Numbering } from "@/lib/base/numbering";
+import { countBetween, type Presence } from "@/lib/domain/run/presence";
+import type { Course, Silence, Streak } from "@/lib/judge/life/course";
+import { placesIn, pullAt, SAME_RUN, testAt, type Series, type Span } from "./columns";
+import { failuresOfEach, type SpanFailures } from "./failures";
 
-type Places = Pick<Span, "start" | "end">;
+/** The starts of the first and the last of some runs. */
+interface Extent {
+  from: number;
+  to: number;
+}
+
+/** What the courses in one series share. */
+interface Home {
+  /** A series is in several spans where a run in it had not finished. */
+  spans: Span[];
+  /** Tells its repo and branch from the others. */
+  branch: number;
+}
 
 /** The start of the newest run, or 0. */
 export const newestStart = (spans: readonly Span[]): number =>
@@ -12,99 +25,129 @@ export const newestStart = (spans: readonly Span[]): number =>
 
 /** For each error, its courses, in the order in which it reached them. */
 export function findCourses(spans: readonly Span[], ids: readonly string[]): Course[][] {
-  // A series is in several spans where a run in it had not finished.
-  const spansOf = groupBy(spans, ({ series }) => series);
-  return indexesOfEach(spans, "error", ids).map((found) => {
-    const anywhere = extentOf(found);
-    const ofBranches = groupBy(found, ({ span }) => `${span.job.repo} ${span.series.branch}`);
-    return [...ofBranches.values()]
-      .flatMap((onBranch) => {
-        const here = ofBranches.size > 1 ? extentOf(onBranch) : anywhere;
-        return [...groupBy(onBranch, ({ span }) => span.series)].map(([series, own]) =>
-          courseOf(own, spansOf.get(series)!, placesIn(series, ...anywhere), placesIn(series, ...here)),
-        );
-      })
-      .sort((a, b) => a.firstAt - b.firstAt);
+  const [homes, branches] = [new Map<Series, Home>(), new Numbering<null>()];
+  for (const [series, own] of groupBy(spans, (span) => span.series))
+    homes.set(series, { spans: own, branch: branches.numberOf(`${own[0]!.job.repo} ${series.branch}`, () => null) });
+
+  return failuresOfEach(spans, "error", ids).map((found) => {
+    const anywhere = { from: Infinity, to: 0 };
+    const ofBranches = new Map<number, { extent: Extent; courses: CourseIn[] }>();
+    for (let start = 0, end = 1; start < found.length; end++) {
+      if (found[end]?.span.series === found[start]!.span.series) continue;
+      const home = homes.get(found[start]!.span.series)!;
+      if (!ofBranches.has(home.branch)) ofBranches.set(home.branch, { extent: { from: Infinity, to: 0 }, courses: [] });
+      const { extent, courses } = ofBranches.get(home.branch)!;
+      const course = new CourseIn(found.slice(start, end), home.spans, anywhere, extent);
+      courses.push(course);
+      widen(anywhere, course);
+      widen(extent, course);
+      start = end;
+    }
+    const all: Course[] = [];
+    for (const { courses } of ofBranches.values()) for (const course of courses) all.push(course);
+    return all.sort((a, b) => a.firstAt - b.firstAt);
   });
 }
 
-/** The starts of the first and the last of the runs that had these failures. */
-function extentOf(found: readonly SpanIndexes[]): [from: number, to: number] {
-  const timeOf = ({ span: { series }, indexes }: SpanIndexes, index: number) =>
-    series.at[series.failures.place[indexes.at(index)!]!]!;
-  return [
-    found.reduce((first, one) => Math.min(first, timeOf(one, 0)), Infinity),
-    found.reduce((last, one) => Math.max(last, timeOf(one, -1)), 0),
-  ];
+function widen(extent: Extent, { firstAt, lastAt }: Course): void {
+  extent.from = Math.min(extent.from, firstAt);
+  extent.to = Math.max(extent.to, lastAt);
 }
 
-/** `own` are the error's failures in the `spans` of one series. The places are those between its first failure and its
- * last: in any job, and in those of this branch. */
-function courseOf(own: SpanIndexes[], spans: readonly Span[], anywhere: Places, onBranch: Places): Course {
-  const { job, series } = own[0]!.span;
-  const failures = own.length === 1 ? own[0]!.indexes : own.flatMap((one) => one.indexes);
-  const places: number[] = [];
-  for (const index of failures)
-    if (series.failures.place[index] !== places.at(-1)) places.push(series.failures.place[index]!);
-  const count = (presence: Presence, least: number, most: number) => countIn(spans, presence, least, most);
-  // A run that did not reach the error's test is not a clean run.
-  const chances = failureAt(series, failures.at(-1)!).test?.reached ?? series.counted;
-  const silenceAfter = ({ start, end }: Places) => ({
-    hits: places.length,
-    runs: count(chances, start, end),
-    cleanRuns: count(chances, end, Infinity),
-  });
-  // A job that passes without the error's test is not failing either.
-  const nextPass = series.outcomes.indexOf("p", places.at(-1));
-  const hasPassedSince = spans.some((span) => nextPass >= span.start && nextPass < span.end);
-  const { streak, earlierRuns } = findStreak(series, hasPassedSince ? [] : failures, (least, most) =>
-    count(chances, least, most),
-  );
-  // A page of errors has tens of thousands of courses, and spreading objects into each would be most of their cost.
-  return {
-    streak,
-    earlierRuns,
-    job: job.name,
-    repo: job.repo,
-    branch: series.branch,
-    firstAt: series.at[places[0]!]!,
-    lastAt: series.at[places.at(-1)!]!,
-    hitsSince: (from) =>
-      places
-        .slice(bisect(places.length, (index) => series.at[places[index]!]! >= from))
-        .map((place) => series.at[place]!),
-    hits: places.length,
-    hasEarlierRuns: count(series.counted, 0, places[0]!) > 0,
-    anywhere: silenceAfter(anywhere),
-    onBranch: silenceAfter(onBranch),
-  };
-}
+/** An error's course in one series. A large project has hundreds of thousands, and most of what can be said of one is
+ * never asked, so it is worked out only then. */
+class CourseIn implements Course {
+  readonly firstAt: number;
+  readonly lastAt: number;
+  private readonly series: Series;
 
-/** How many places of these spans are present, from `least` up to, and not including, `most`. */
-function countIn(spans: readonly Span[], presence: Presence, least: number, most: number): number {
-  let count = 0;
-  for (const span of spans) {
-    const start = Math.max(span.start, least);
-    const end = Math.min(span.end, most);
-    if (end > start) count += countBetween(presence, start, end);
+  constructor(
+    private readonly own: readonly SpanFailures[],
+    private readonly spans: readonly Span[],
+    private readonly inAnyJob: Extent,
+    private readonly inBranch: Extent,
+  ) {
+    const last = own[own.length - 1]!;
+    this.series = last.span.series;
+    this.firstAt = this.series.at[own[0]!.placeAt(0)]!;
+    this.lastAt = this.series.at[last.placeAt(last.count - 1)]!;
   }
-  return count;
-}
 
-/** The runs at the end of a series that all failed with an error. One PR's runs count once, since the fault may be its
- * own. `countChances` counts the runs between two places that could have had the error. */
-function findStreak(
-  { outcomes, failures }: Series,
-  indexes: readonly number[],
-  countChances: (least: number, most: number) => number,
-): Omit<Streak, "hits"> {
-  const owners = new Set<string>();
-  let start = Infinity;
-  for (const index of indexes.toReversed()) {
-    const [place, pull] = [failures.place[index]!, failures.pull[index]!];
-    if (outcomes[place] !== "f" || failures.evidence[index] === SAME_RUN || countChances(place + 1, start) > 0) break;
-    owners.add(pull === NONE ? `run ${place}` : `pull ${pull}`);
-    start = place;
+  get job() {
+    return this.spans[0]!.job.name;
   }
-  return { streak: owners.size, earlierRuns: countChances(0, start) };
+  get repo() {
+    return this.spans[0]!.job.repo;
+  }
+  get branch() {
+    return this.series.branch;
+  }
+  get hits() {
+    return this.own.reduce((sum, { runs }) => sum + runs, 0);
+  }
+  get hasEarlierRuns() {
+    return this.count(this.series.counted, 0, this.own[0]!.placeAt(0)) > 0;
+  }
+  get anywhere() {
+    return this.silenceAfter(this.inAnyJob);
+  }
+  get onBranch() {
+    return this.silenceAfter(this.inBranch);
+  }
+
+  get streak() {
+    return this.latest.streak;
+  }
+  get earlierRuns() {
+    return this.latest.earlierRuns;
+  }
+
+  hitsSince(from: number): number[] {
+    return this.own.flatMap(({ places }) => places.map((place) => this.series.at[place]!)).filter((at) => at >= from);
+  }
+
+  /** The runs at the end that all failed with it. One PR's runs count once, since the fault may be its own. */
+  private get latest(): Omit<Streak, "hits"> {
+    const { series, chances } = this;
+    const { outcomes, failures } = series;
+    const indexes = this.own.flatMap((one) =>
+      Array.from({ length: one.count }, (_, position) => one.indexAt(position)),
+    );
+    // A job that passes without the error's test is not failing either.
+    const nextPass = outcomes.indexOf("p", failures.place[indexes.at(-1)!]);
+    const hasPassedSince = this.spans.some(({ start, end }) => nextPass >= start && nextPass < end);
+    const owners = new Set<string>();
+    let start = Infinity;
+    for (const index of hasPassedSince ? [] : indexes.reverse()) {
+      const place = failures.place[index]!;
+      if (outcomes[place] !== "f" || failures.evidence[index] === SAME_RUN || this.count(chances, place + 1, start) > 0)
+        break;
+      owners.add(pullAt(series, place) === null ? `run ${place}` : `pull ${pullAt(series, place)}`);
+      start = place;
+    }
+    return { streak: owners.size, earlierRuns: this.count(chances, 0, start) };
+  }
+
+  /** A run that did not reach the error's test is not a clean run. */
+  private get chances(): Presence {
+    const last = this.own[this.own.length - 1]!;
+    return testAt(this.series, last.indexAt(last.count - 1))?.reached ?? this.series.counted;
+  }
+
+  private silenceAfter({ from, to }: Extent): Silence {
+    const { chances } = this;
+    const { start, end } = placesIn(this.series, from, to);
+    return { hits: this.hits, runs: this.count(chances, start, end), cleanRuns: this.count(chances, end, Infinity) };
+  }
+
+  /** How many places of its spans are present, from `least` up to, and not including, `most`. */
+  private count(presence: Presence, least: number, most: number): number {
+    let count = 0;
+    for (const span of this.spans) {
+      const start = Math.max(span.start, least);
+      const end = Math.min(span.end, most);
+      if (end > start) count += countBetween(presence, start, end);
+    }
+    return count;
+  }
 }

@@ -1,8 +1,10 @@
+import type { Numbers } from "@/lib/base/collections";
 import { findOnset, findSharedOnset } from "@/lib/domain/failure/shared-breakage";
 import type { VariantRule } from "@/lib/domain/run/variants";
-import { NONE, type Span } from "./columns";
-import { failuresOf, failuresOfEach, indexOfKeys, jobNamesOf, RunCounter, tally } from "./failures";
-import type { SpanFailures, Tally } from "./failures";
+import { pullAt, testAt, type Span } from "./columns";
+import { tally, type Tally } from "./costs";
+import { failuresOf, failuresOfEach, findJobsWithErrors, forEachListed, jobNamesOf, RunCounter } from "./failures";
+import type { SpanFailures } from "./failures";
 import type { RunOfJob } from "./run-lists";
 import { spreadOf } from "./spread";
 
@@ -24,82 +26,90 @@ export interface RunWithError extends RunOfJob {
   branch: string | null;
   pull: number | null;
   /** The PRs of a batch, which is empty if they are not known. Absent for any other run. */
-  batch: readonly number[] | undefined;
+  batch: Numbers | undefined;
   passed: boolean;
 }
 
-/** When each error first failed before these spans began, or `Infinity`. */
-function lookBack(spans: readonly Span[], ids: readonly string[]): number[] {
-  const indexOf = indexOfKeys(spans, ids);
+/** When each error first failed in the series of these spans, however long before them. */
+export function findFirstHits(spans: readonly Span[], ids: readonly string[]): number[] {
   const times = ids.map(() => Infinity);
-  spans.forEach(({ series, start }, position) => {
-    if (series === spans[position - 1]?.series) return;
-    const { error, place } = series.failures;
-    for (const failure of series.firstFailures) {
-      if (place[failure]! >= start) break;
-      const index = indexOf[error[failure]!]!;
-      if (index !== NONE) times[index] = Math.min(times[index]!, series.at[place[failure]!]!);
-    }
+  forEachListed(spans, "error", ids, ({ series }, own, index) => {
+    const { starts, failures } = series.index.error;
+    if (starts[own + 1]! > starts[own]!)
+      times[index] = Math.min(times[index]!, series.at[series.failures.place[failures[starts[own]!]!]!]!);
   });
   return times;
 }
 
-function summarise(id: string, found: readonly SpanFailures[], earlierAt: number): ErrorSummary {
+function summarise(id: string, found: readonly SpanFailures[]): Omit<ErrorSummary, "firstEverAt"> {
   const counts = tally(found);
-  const onsets = found.map(({ span: { series, start, end }, failures }) => {
-    const place = findOnset({ counted: series.counted, start, end }, failures);
+  const onsets = found.map(({ span: { series, start, end }, places }) => {
+    const place = findOnset({ counted: series.counted, start, end }, places);
     return place === null ? null : { at: series.at[place]!, branch: series.branch };
   });
-  const firstEverAt = Math.min(counts.firstAt, earlierAt);
-  return { ...counts, id, firstEverAt, jobs: jobNamesOf(found), sharedOnset: findSharedOnset(onsets) };
+  return { id, jobs: jobNamesOf(found), sharedOnset: findSharedOnset(onsets), ...counts };
 }
 
 /** Each of these errors must have failed in these spans. */
-export function summariseErrors(spans: readonly Span[], ids: readonly string[]): ErrorSummary[] {
-  const earlier = lookBack(spans, ids);
-  return failuresOfEach(spans, "error", ids).map((found, index) => summarise(ids[index]!, found, earlier[index]!));
-}
+export const summariseErrors = (spans: readonly Span[], ids: readonly string[]) =>
+  failuresOfEach(spans, "error", ids).map((found, index) => summarise(ids[index]!, found));
 
 export function describeError(rules: readonly VariantRule[], spans: readonly Span[], id: string) {
   const found = failuresOf(spans, "error", id);
   if (found.length === 0) return null;
-  const key = found[0]!.span.series.keys.find(id)!;
-  const jobs = new Set(spans.filter(({ series }) => series.failures.error.includes(key)).map(({ job }) => job));
+  const jobs = new Set(findJobsWithErrors(spans, [id])[0]);
+  const { tests, caseIds } = countTests(found);
   const chances = spans.filter(({ job }) => jobs.has(job)).map((span) => ({ span, presence: span.series.counted }));
   /** Another job could have had it if it runs one of its tests, or if it is in none. */
   function everyChance() {
-    const caseIds = new Set(found.flatMap(({ failures }) => failures.flatMap(({ test }) => test?.caseId ?? [])));
     const couldHave = ({ job, series }: Span) =>
       jobs.has(job) || caseIds.size === 0 || series.caseIds.some((caseId) => caseIds.has(caseId));
     return spans.filter(couldHave).map((span) => ({ span, presence: span.series.counted }));
   }
   return {
-    summary: summarise(id, found, lookBack(spans, [id])[0]!),
+    summary: { firstEverAt: findFirstHits(spans, [id])[0]!, ...summarise(id, found) },
     spread: spreadOf(rules, found, chances, everyChance),
-    tests: countTests(found),
+    tests,
   };
 }
 
 function countTests(found: readonly SpanFailures[]) {
   const counter = new RunCounter<string>();
-  const caseIds = new Map<string, number>();
-  for (const { span, failures } of found) {
-    for (const { place, test } of failures) {
+  const [newest, caseIds] = [new Map<string, number>(), new Set<number>()];
+  for (const one of found) {
+    for (let position = 0; position < one.count; position++) {
+      const test = testAt(one.span.series, one.indexAt(position));
       if (!test) continue;
-      counter.add(test.id, span.series.runIds[place]!);
-      caseIds.set(test.id, test.caseId);
+      counter.add(test.id, one.span.series.runIds[one.placeAt(position)]!);
+      newest.set(test.id, test.caseId);
+      caseIds.add(test.caseId);
     }
   }
-  return counter.top(MAX_TESTS).map(({ key: id, hit }) => ({ id, caseId: caseIds.get(id)!, hit }));
+  return { caseIds, tests: counter.top(MAX_TESTS).map(({ key: id, hit }) => ({ id, caseId: newest.get(id)!, hit })) };
 }
+
+/** The starts of the runs of one job and branch that had an error, oldest first. */
+export interface Hits {
+  job: string;
+  branch: string | null;
+  times: number[];
+}
+
+export const findHits = (spans: readonly Span[], ids: readonly string[]): Hits[][] =>
+  failuresOfEach(spans, "error", ids).map((found) =>
+    found.map(({ span: { job, series }, places }) => ({
+      job: job.name,
+      branch: series.branch,
+      times: places.map((place) => series.at[place]!),
+    })),
+  );
 
 export function findRunsWithErrors(spans: readonly Span[], ids: readonly string[]): RunWithError[][] {
   return failuresOfEach(spans, "error", ids).map((found) => {
     const runs: RunWithError[] = [];
-    for (const { span, failures } of found) {
+    for (const { span, places } of found) {
       const { runIds, at, branch, outcomes, batches, contexts, contextOf } = span.series;
-      failures.forEach(({ place, pull }, index) => {
-        if (place === failures[index - 1]?.place) return;
+      for (const place of places) {
         runs.push({
           job: span.job.name,
           jobId: span.job.id,
@@ -107,11 +117,11 @@ export function findRunsWithErrors(spans: readonly Span[], ids: readonly string[
           at: at[place]!,
           repo: contexts[contextOf[place]!]!.repo,
           branch,
-          pull,
+          pull: pullAt(span.series, place),
           batch: batches[place],
           passed: outcomes[place] === "p",
         });
-      });
+      }
     }
     return runs;
   });

@@ -1,7 +1,7 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
-import { findFailures } from "@/lib/db/failures";
 import type { StoredHistory } from "@/lib/db/derived/histories";
+import { findFailures } from "@/lib/db/failures";
 import type { Job } from "@/lib/db/jobs";
 import { findRuns } from "@/lib/db/runs";
 import { findCases, findCasesOfRuns } from "@/lib/db/test-results";
@@ -9,6 +9,7 @@ import { labelsFromName, type VariantRule } from "@/lib/domain/run/variants";
 import { HISTORY_VERSION, type StoredSeries } from "./columns";
 import { condense } from "./condense";
 import { shiftPlacesOf } from "./outcomes";
+import { pack } from "./packing";
 
 /** A history does not tell running from lost, so any time will do. */
 const ANY_TIME = { now: 0 };
@@ -17,15 +18,11 @@ const ANY_TIME = { now: 0 };
 export const historyRules = (variants: readonly VariantRule[]): string =>
   shortHash([HISTORY_VERSION, variants.flatMap(({ test, otherwise }) => (test ? [test.source, otherwise] : []))]);
 
-/** The job's version was read before its runs are, so a history is never older than it claims. */
-export async function makeHistory(
-  { id: jobId, version }: Job,
-  variants: readonly VariantRule[],
-): Promise<StoredHistory<StoredSeries[]>> {
+async function condenseJob({ id: jobId }: Job, variants: readonly VariantRule[]): Promise<StoredSeries[]> {
   const runs = await findRuns(ANY_TIME, jobId);
   const { casesOfRun, lostLists } = await findCasesOfRuns(jobId);
   const failures = await findFailures({ jobId });
-  const data = condense({
+  return condense({
     runs,
     casesOfRun,
     lostLists,
@@ -36,11 +33,14 @@ export async function makeHistory(
     failuresOfRun: groupBy(failures, ({ runId }) => runId),
     labelsOfTest: (name) => labelsFromName(variants, "test", name),
   });
-  return { jobId, version, rules: historyRules(variants), data };
 }
+
+/** The job's version was read before its runs are, so a history is never older than it claims. */
+export const makeHistory = async (job: Job, variants: readonly VariantRule[]): Promise<Uint8Array> =>
+  pack(await condenseJob(job, variants));
 
 /** With its shifts, so that no reader has to search for them. */
 export async function makeHistoryToStore(job: Job, variants: readonly VariantRule[]): Promise<StoredHistory> {
-  const history = await makeHistory(job, variants);
-  return { ...history, data: history.data.map((series) => ({ ...series, shifts: shiftPlacesOf(series) })) };
+  const series = (await condenseJob(job, variants)).map((one) => ({ ...one, shifts: shiftPlacesOf(one) }));
+  return { jobId: job.id, version: job.version, rules: historyRules(variants), data: pack(series) };
 }

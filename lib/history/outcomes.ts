@@ -23,7 +23,7 @@ export interface Shift {
   after: Stretch;
 }
 
-type Legged = Pick<Series, "outcomes" | "contexts"> & { contextOf: ArrayLike<number> };
+type Legged = Pick<Series, "outcomes" | "contexts" | "contextOf">;
 
 /** The places of each leg's runs. */
 const placesOfLegs = ({ contexts, contextOf }: Legged) =>
@@ -51,7 +51,7 @@ function stretchOf({ at, outcomes }: Series, places: readonly number[], now: num
 /** The shifts that fall in these spans. Their stretches reach as far as they go. */
 export function findShifts(spans: readonly Span[], now: number): Shift[] {
   return spans.flatMap(({ job, series, start, end }) => {
-    const shifts = (series.shifts ??= shiftPlacesOf(series));
+    const shifts = [...(series.shifts ??= shiftPlacesOf(series))];
     const isInSpan = (place: number) => place >= start && place < end;
     if (!shifts.some(isInSpan)) return [];
     return placesOfLegs(series).flatMap(({ labels, places }) => {

@@ -1,6 +1,5 @@
 import { bisect } from "@/lib/domain/run/presence";
 import type { Span } from "./columns";
-import type { SpanFailures } from "./failures";
 import type { Slice, Sliced } from "./slice";
 
 export interface RunOfJob {
@@ -14,14 +13,9 @@ export interface Places {
   places: number[];
 }
 
-export function placesOf({ span, failures }: SpanFailures): Places {
-  const places: number[] = [];
-  for (const { place } of failures) if (place !== places[places.length - 1]) places.push(place);
-  return { span, places };
-}
-
 /** Newest first. Only the runs around the slice are put in order. */
-export function sliceOfRuns(lists: readonly Places[], { offset, limit }: Slice): Sliced<RunOfJob> {
+export function sliceOfRuns(given: readonly Places[], { offset, limit }: Slice): Sliced<RunOfJob> {
+  const lists = given.map(({ span, places }) => ({ span, places }));
   const needed = offset + limit + 1;
   const firstSince = ({ span, places }: Places, time: number) =>
     bisect(places.length, (index) => span.series.at[places[index]!]! >= time);

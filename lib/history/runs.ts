@@ -1,29 +1,79 @@
-import type { HistoryRun, JobHistory, RunFailure } from "@/lib/domain/run/history";
-import { isPresent } from "@/lib/domain/run/presence";
-import { oldestFirst, outcomeOf, type Outcome } from "@/lib/domain/run/run";
+import { distinct } from "@/lib/base/collections";
 import type { Job } from "@/lib/db/jobs";
-import { failureFrom, NONE, RESULT_OF, SAME_RUN, type Series, type Span } from "./columns";
+import type { HistoryRun, JobHistory, RunFailure } from "@/lib/domain/run/history";
+import { isPresent, type Presence } from "@/lib/domain/run/presence";
+import { oldestFirst, outcomeOf, type Outcome } from "@/lib/domain/run/run";
+import {
+  errorIdAt,
+  failureFrom,
+  NONE,
+  placesIn,
+  pullAt,
+  RESULT_OF,
+  SAME_RUN,
+  testAt,
+  type Series,
+  type Span,
+} from "./columns";
+import type { Places } from "./run-lists";
+import type { Gap } from "./without-outages";
 
 const NOTHING: never[] = [];
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** What the runs of one series share while they are judged. */
+class Source {
+  private presences: Map<string, Record<"listed" | "reached", Presence>> | undefined;
+  /** Many runs have one commit. */
+  private readonly texts = new Map<number, string>();
+
+  constructor(readonly series: Series) {}
+
+  /** By the ID of a failing test's newest name. One that has failed under a former name is listed wherever it ran. */
+  presencesOf(testId: string) {
+    if (!this.presences) {
+      const { tests } = this.series;
+      const renamed = new Set(tests.flatMap(({ id, newestId }) => (id === newestId ? [] : newestId)));
+      this.presences = new Map(
+        tests.map(({ newestId: id, presence, reached }) => [
+          id,
+          { reached, listed: renamed.has(id) ? reached : presence },
+        ]),
+      );
+    }
+    return this.presences.get(testId);
+  }
+
+  text(index: number): string {
+    const { texts, textEnds } = this.series;
+    if (!this.texts.has(index))
+      this.texts.set(index, decoder.decode(texts.subarray(index && textEnds[index - 1], textEnds[index])));
+    return this.texts.get(index)!;
+  }
+}
 
 /** A view of one place in the columns, so that a long history costs little until it is looked into. */
 class RunAt implements HistoryRun {
   readonly at: number;
   readonly outcome: Outcome;
   private found: readonly RunFailure[] | undefined = undefined;
+  private errors: readonly string[] | undefined = undefined;
 
   constructor(
-    private readonly series: Series,
+    private readonly source: Source,
     private readonly place: number,
     now: number,
   ) {
-    this.at = series.at[place]!;
-    this.outcome = outcomeOf(RESULT_OF[series.outcomes[place]!] ?? null, this.at, now);
+    this.at = source.series.at[place]!;
+    this.outcome = outcomeOf(RESULT_OF[source.series.outcomes[place]!] ?? null, this.at, now);
   }
 
+  private get series() {
+    return this.source.series;
+  }
   private text(index = NONE): string | null {
-    const { texts, textEnds } = this.series;
-    return index === NONE ? null : texts.slice(textEnds[index - 1] ?? 0, textEnds[index]);
+    return index === NONE ? null : this.source.text(index);
   }
   private get context() {
     return this.series.contexts[this.series.contextOf[this.place]!]!;
@@ -61,11 +111,11 @@ class RunAt implements HistoryRun {
     return this.series.branch;
   }
   get pull() {
-    const pull = this.series.pulls[this.place] ?? NONE;
-    return pull === NONE ? null : pull;
+    return pullAt(this.series, this.place);
   }
   get batch() {
-    return this.series.batches[this.place] ?? NOTHING;
+    const batch = this.series.batches[this.place];
+    return batch ? [...batch] : NOTHING;
   }
   get commit() {
     return this.text(this.series.commits[this.place]);
@@ -79,13 +129,14 @@ class RunAt implements HistoryRun {
 
   get failures(): readonly RunFailure[] {
     if (this.found) return this.found;
-    const { failures, keys, tests } = this.series;
+    const { series } = this;
+    const { place, evidence } = series.failures;
     const found: RunFailure[] = [];
-    for (let index = failureFrom(this.series, this.place); failures.place[index] === this.place; index++) {
+    for (let index = failureFrom(series, this.place); index < place.length && place[index] === this.place; index++) {
       found.push({
-        errorId: keys.values[failures.error[index]!]!,
-        testId: tests.get(Math.max(failures.test[index]!, failures.droppedTest[index]!))?.newestId ?? null,
-        isFlaky: failures.evidence[index] === SAME_RUN,
+        errorId: errorIdAt(series, index),
+        testId: testAt(series, index)?.newestId ?? null,
+        isFlaky: evidence[index] === SAME_RUN,
       });
     }
     return (this.found = found.length > 0 ? found : NOTHING);
@@ -93,31 +144,71 @@ class RunAt implements HistoryRun {
 
   get errorIds(): readonly string[] {
     if (this.outcome !== "failed") return NOTHING;
-    return [...new Set(this.failures.flatMap(({ errorId, isFlaky }) => (isFlaky ? NOTHING : errorId)))];
+    return (this.errors ??= distinct(this.failures.filter(({ isFlaky }) => !isFlaky).map(({ errorId }) => errorId)));
   }
 
   hasListed(testId: string): boolean {
-    const listed = this.series.listedOf.get(testId);
+    const listed = this.source.presencesOf(testId)?.listed;
     return listed !== undefined && isPresent(listed, this.place);
   }
 
   hasReached(testId: string): boolean {
-    const reached = this.series.reachOf.get(testId);
+    const reached = this.source.presencesOf(testId)?.reached;
     return reached !== undefined && isPresent(reached, this.place);
   }
 }
 
-/** One job's spans as the judge takes them. `firstOf` gives the place from which each branch is wanted. */
-export function historyOfJob(
+/** How much of a job's past is wanted: on each branch, the runs that led up to a moment. */
+export interface Past {
+  moment: number;
+  /** At least this much time before the last counted run up to that moment, and at least this many runs. */
+  length: number;
+  runs: number;
+}
+
+function firstPlaceOf(series: Series, { moment, length, runs }: Past): number {
+  const end = placesIn(series, moment).start;
+  const nearest = Math.max(series.outcomes.lastIndexOf("p", end - 1), series.outcomes.lastIndexOf("f", end - 1));
+  return Math.min(end - runs, placesIn(series, Math.min(moment, series.at[nearest] ?? moment) - length).start);
+}
+
+export function historyOfJob(job: Job, spans: readonly Span[], now: number, past?: Past): JobHistory {
+  const firstOf = ({ series, start }: Span) => Math.max(start, past ? firstPlaceOf(series, past) : 0);
+  return historyOfPlaces(
+    job,
+    spans.map((span) => ({ span, places: placesFrom(firstOf(span), span.end) })),
+    now,
+  );
+}
+
+/** A span's runs in a range, and its runs among `hits` outside that range. */
+export function placesWithHits(span: Span, { from, to }: Gap, hits: readonly Places[]): Places {
+  const own = hits.find((one) => one.span === span)?.places ?? [];
+  const inRange = placesIn(span.series, from, to);
+  const [start, end] = [Math.max(span.start, inRange.start), Math.min(span.end, inRange.end)];
+  const [earlier, later] = [own.filter((place) => place < inRange.start), own.filter((place) => place >= inRange.end)];
+  return { span, places: earlier.concat(placesFrom(start, end), later) };
+}
+
+function placesFrom(start: number, end: number): number[] {
+  const places: number[] = [];
+  for (let place = start; place < end; place++) places.push(place);
+  return places;
+}
+
+/** Some of one job's runs as the judge takes them. */
+export function historyOfPlaces(
   { name, type, repo, synthetic }: Job,
-  spans: readonly Span[],
+  parts: readonly Places[],
   now: number,
-  firstOf: (series: Series) => number,
 ): JobHistory {
   const runs: HistoryRun[] = [];
-  for (const { series, start, end } of spans)
-    for (let place = Math.max(start, firstOf(series)); place < end; place++) runs.push(new RunAt(series, place, now));
-  if (spans.some(({ series }) => series !== spans[0]!.series)) runs.sort((a, b) => a.at - b.at || oldestFirst(a, b));
-  const renaming = spans.find(({ series }) => series.renaming)?.series.renaming ?? null;
-  return { name, type, repo, synthetic, runs, renaming };
+  let source: Source | undefined;
+  for (const { span, places } of parts) {
+    if (source?.series !== span.series) source = new Source(span.series);
+    for (const place of places) runs.push(new RunAt(source, place, now));
+  }
+  const all = parts.map(({ span }) => span.series);
+  if (all.some((series) => series !== all[0])) runs.sort((a, b) => a.at - b.at || oldestFirst(a, b));
+  return { name, type, repo, synthetic, runs, renaming: all.find(({ renaming }) => renaming)?.renaming ?? null };
 }

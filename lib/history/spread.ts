@@ -1,10 +1,20 @@
+import { groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
-import { countBetween, forEachPresent, isPresent, type Presence } from "@/lib/domain/run/presence";
+import {
+  countBefore,
+  countBetween,
+  firstAtLeast,
+  forEachPresent,
+  isPresent,
+  placeAfter,
+} from "@/lib/domain/run/presence";
+import type { Presence } from "@/lib/domain/run/presence";
 import type { Labels } from "@/lib/domain/run/run";
-import { labelsFromName, type VariantRule } from "@/lib/domain/run/variants";
-import { isCountedAt, NONE, type Span } from "./columns";
+import type { VariantRule } from "@/lib/domain/run/variants";
+import { failureAt, isCountedAt, pullAt, testAt, type Span } from "./columns";
 import { RunCounter, type SpanFailures } from "./failures";
-import { placesOf, type Places, type RunOfJob } from "./run-lists";
+import type { Places, RunOfJob } from "./run-lists";
+import { labelsOfJob } from "./variants";
 
 const SAMPLES = 3;
 const MAX_PULLS = 100;
@@ -47,7 +57,7 @@ export function spreadOf(
   /** The chances of other jobs too, which may be another variant of these. */
   everyChance = () => chances,
 ): Spread {
-  const failedIn = found.map(placesOf);
+  const failedIn = found.map(({ span, places }) => ({ span, places }));
   const presenceOf = new Map(chances.map(({ span, presence }) => [span, presence]));
   // An aborted run is no chance to see an error, unless it was seen there.
   const alsoRan = failedIn.map(({ span, places }) => ({
@@ -59,7 +69,7 @@ export function spreadOf(
   return {
     timeline: runs > 0 ? shareByTime(failedIn, chances, alsoRan, runs) : [],
     byJob,
-    pulls: countPulls(found),
+    pulls: countPulls(failedIn),
     variants: shareByVariant(rules, found, everyChance),
     samples: findSamples(found),
     recentRunIds: chances.slice(0, SAMPLES).map(({ span }) => span.series.runIds.at(-1)!),
@@ -86,34 +96,49 @@ function shareByTime(
   alsoRan: readonly Places[],
   runs: number,
 ) {
-  const spans = chances.map(({ span }) => span).filter(({ start, end }) => start < end);
-  const first = spans.reduce((day, { series, start }) => Math.min(day, Math.floor(series.at[start]! / DAY)), Infinity);
-  const last = spans.reduce((day, { series, end }) => Math.max(day, Math.floor(series.at[end - 1]! / DAY)), 0);
-  const [hitOn, ranOn] = [new Int32Array(last - first + 1), new Int32Array(last - first + 1)];
-  const count =
-    (days: Int32Array, { series }: Span) =>
-    (place: number) =>
-      void days[Math.floor(series.at[place]! / DAY) - first]!++;
-  for (const { span, presence } of chances) forEachPresent(presence, span.start, span.end, count(ranOn, span));
-  for (const { span, places } of alsoRan) places.forEach(count(ranOn, span));
-  for (const { span, places } of failedIn) places.forEach(count(hitOn, span));
-
-  const start = ranOn.findIndex(Boolean);
-  const days = ranOn.findLastIndex(Boolean) + 1 - start;
+  const dayAt = ({ series }: Span, place: number) => Math.floor(series.at[place]! / DAY);
+  const ends = [
+    ...chances.flatMap(({ span, presence }) => {
+      const [earlier, upTo] = [countBefore(presence, span.start), countBefore(presence, span.end)];
+      return upTo > earlier ? [earlier, upTo - 1].map((count) => dayAt(span, placeAfter(presence, count))) : [];
+    }),
+    ...alsoRan.flatMap(({ span, places }) => places.map((place) => dayAt(span, place))),
+  ];
+  const first = ends.reduce((a, b) => Math.min(a, b));
+  const days = ends.reduce((a, b) => Math.max(a, b)) + 1 - first;
   const step = Math.ceil(days / Math.min(MAX_BARS, Math.ceil(runs / RUNS_PER_BAR)));
-  return Array.from({ length: Math.ceil(days / step) }, (_, index) => {
-    const day = start + index * step;
-    const sumOf = (counts: Int32Array) => counts.subarray(day, day + step).reduce((sum, one) => sum + one, 0);
-    const from = (first + day) * DAY;
-    return { from, to: from + step * DAY - 1, hit: sumOf(hitOn), runs: sumOf(ranOn) };
+  const bars = Array.from({ length: Math.ceil(days / step) }, (_, index) => {
+    const from = (first + index * step) * DAY;
+    return { from, to: from + step * DAY - 1, hit: 0, runs: 0 };
   });
+
+  for (const { span, presence } of chances) {
+    let [place, counted] = [span.start, countBefore(presence, span.start)];
+    for (const bar of bars) {
+      place = firstAtLeast(span.series.at, bar.to + 1, place, span.end);
+      bar.runs -= counted;
+      bar.runs += counted = countBefore(presence, place);
+    }
+  }
+  function add(lists: readonly Places[], share: keyof Share) {
+    for (const { span, places } of lists) {
+      for (const place of places) {
+        const bar = bars[Math.floor((dayAt(span, place) - first) / step)];
+        if (bar) bar[share]++;
+      }
+    }
+  }
+  add(alsoRan, "runs");
+  add(failedIn, "hit");
+  return bars;
 }
 
-function countPulls(found: readonly SpanFailures[]): Spread["pulls"] {
+function countPulls(failedIn: readonly Places[]): Spread["pulls"] {
   const repos = new Map<string | null, RunCounter<number>>();
-  for (const { span, failures } of found) {
+  for (const { span, places } of failedIn) {
     const { contexts, contextOf, runIds } = span.series;
-    for (const { place, pull } of failures) {
+    for (const place of places) {
+      const pull = pullAt(span.series, place);
       if (pull === null) continue;
       const { repo } = contexts[contextOf[place]!]!;
       if (!repos.has(repo)) repos.set(repo, new RunCounter());
@@ -132,26 +157,23 @@ function shareByVariant(
   const hits = countVariants(rules, found);
   if (hits.length === 0) return [];
   const labels = new Set(hits.map(({ label }) => label));
-  const rows = new Map(hits.map((row) => [JSON.stringify([row.label, row.value]), { ...row, runs: 0 }]));
+  const rows = new Map(hits.map((row) => [keyOfPair(row.label, row.value), { ...row, runs: 0 }]));
   for (const { span, presence } of findChances()) {
-    const { contexts, contextOf, labelled, presences } = span.series;
-    const ofJob = labelsFromName(rules, "job", span.job.name);
-    const placesOfPair = new Map<string, Set<number>>();
-    for (const group of [{ labels: {}, presence: NONE }, ...labelled]) {
-      const lists = contexts.map((context) =>
-        Object.entries<string>({ ...ofJob, ...group.labels, ...context.labels }).flatMap(([label, value]) => {
-          if (!labels.has(label)) return [];
-          const key = JSON.stringify([label, value]);
-          if (!rows.has(key)) rows.set(key, { label, value, hit: 0, runs: 0 });
-          if (!placesOfPair.has(key)) placesOfPair.set(key, new Set());
-          return [placesOfPair.get(key)!];
-        }),
-      );
-      forEachPresent(presences[group.presence] ?? presence, span.start, span.end, (place) => {
-        for (const places of lists[contextOf[place]!]!) places.add(place);
-      });
+    const { contexts, labelled, presences } = span.series;
+    const ofJob = labelsOfJob(rules, span.job);
+    // A test's label counts the runs of the tests that have it, unless the run has that label itself.
+    const parts = contexts.flatMap(({ labels: ofRun }, context) =>
+      [
+        { own: { ...ofJob, ...ofRun }, presence },
+        ...labelled.map((group) => ({ own: without(group.labels, ofRun), presence: presences[group.presence]! })),
+      ].flatMap(({ own, presence }) =>
+        Object.entries(own).flatMap(([label, value]) => (labels.has(label) ? { label, value, context, presence } : [])),
+      ),
+    );
+    for (const [key, own] of groupBy(parts, ({ label, value }) => keyOfPair(label, value))) {
+      if (!rows.has(key)) rows.set(key, { label: own[0]!.label, value: own[0]!.value, hit: 0, runs: 0 });
+      rows.get(key)!.runs += countRunsIn(span, own);
     }
-    for (const [key, { size }] of placesOfPair) rows.get(key)!.runs += size;
   }
   return [...rows.values()]
     .map((row) => ({ ...row, runs: Math.max(row.runs, row.hit) }))
@@ -159,21 +181,42 @@ function shareByVariant(
     .sort((a, b) => a.label.localeCompare(b.label));
 }
 
+const keyOfPair = (label: string, value: string) => JSON.stringify([label, value]);
+const without = (labels: Labels, others: Labels) =>
+  Object.fromEntries(Object.entries(labels).filter(([label]) => !Object.hasOwn(others, label)));
+
+/** How many runs of a span are present in any of these parts, each of which holds for one context. */
+function countRunsIn({ series, start, end }: Span, parts: readonly { context: number; presence: Presence }[]): number {
+  const { presence } = parts[0]!;
+  const contexts = new Set(parts.map(({ context }) => context));
+  if (contexts.size === series.contexts.length && parts.every((part) => part.presence === presence))
+    return countBetween(presence, start, end);
+  const isIn = new Uint8Array(end - start);
+  let count = 0;
+  for (const [own, alike] of groupBy(parts, (part) => part.presence)) {
+    const fits = series.contexts.map((_, context) => alike.some((part) => part.context === context));
+    forEachPresent(own, start, end, (place) => {
+      if (fits[series.contextOf[place]!] && isIn[place - start]!++ === 0) count++;
+    });
+  }
+  return count;
+}
+
 function countVariants(rules: readonly VariantRule[], found: readonly SpanFailures[]) {
   const counter = new RunCounter<string>();
-  for (const { span, failures } of found) {
-    const { contexts, contextOf, runIds } = span.series;
-    const ofJob = labelsFromName(rules, "job", span.job.name);
+  for (const one of found) {
+    const { series, job } = one.span;
     const known = new Map<Labels | undefined, string[][]>();
-    for (const { place, test } of failures) {
-      const [context, ofTest] = [contextOf[place]!, test?.labelled?.labels];
+    for (let position = 0; position < one.count; position++) {
+      const place = one.placeAt(position);
+      const [context, ofTest] = [series.contextOf[place]!, testAt(series, one.indexAt(position))?.labelled?.labels];
       if (!known.has(ofTest)) known.set(ofTest, []);
       const pairs = (known.get(ofTest)![context] ??= Object.entries({
-        ...ofJob,
+        ...labelsOfJob(rules, job),
         ...ofTest,
-        ...contexts[context]!.labels,
-      }).map((pair) => JSON.stringify(pair)));
-      for (const pair of pairs) counter.add(pair, runIds[place]!);
+        ...series.contexts[context]!.labels,
+      }).map((pair) => keyOfPair(...pair)));
+      for (const pair of pairs) counter.add(pair, series.runIds[place]!);
     }
   }
   return counter.top().map(({ key, hit }) => {
@@ -184,12 +227,13 @@ function countVariants(rules: readonly VariantRule[], found: readonly SpanFailur
 
 function findSamples(found: readonly SpanFailures[]) {
   const newest: { job: string; runId: number; at: number; failure: SpanFailures["failures"][number] }[] = [];
-  for (const { span, failures } of found) {
-    for (let index = failures.length - 1; index >= 0; index--) {
-      const failure = failures[index]!;
-      const at = span.series.at[failure.place]!;
+  for (const one of found) {
+    const { span } = one;
+    for (let position = one.count - 1; position >= 0; position--) {
+      const at = span.series.at[one.placeAt(position)]!;
       if (at <= (newest[SAMPLES - 1]?.at ?? -1)) break;
-      if (failure.place === failures[index - 1]?.place) continue;
+      if (position > 0 && one.placeAt(position) === one.placeAt(position - 1)) continue;
+      const failure = failureAt(span.series, one.indexAt(position));
       newest.push({ job: span.job.name, runId: span.series.runIds[failure.place]!, at, failure });
       newest.sort((a, b) => b.at - a.at).splice(SAMPLES);
     }

@@ -67,7 +67,7 @@ function findSuspects(span: Span) {
   const failuresOfCase = countFailures(series, end);
   const absent = [];
   const newcomers = [];
-  for (const [index, caseId] of series.caseIds.entries()) {
+  for (const [index, caseId] of [...series.caseIds].entries()) {
     const absence = absences[series.presenceOf[index]!];
     const presence = series.presences[series.presenceOf[index]!]!;
     const first = presence.starts[0]!;
@@ -93,7 +93,7 @@ function countFailures(series: Series, end: number) {
   const { test, place, evidence } = series.failures;
   const counts = new Map<number, { failures: number; lastFailed: number }>();
   for (let index = 0, stop = failureFrom(series, end); index < stop; index++) {
-    const caseId = series.tests.get(test[index]!)?.caseId;
+    const caseId = series.tests[test[index]!]?.caseId;
     if (caseId === undefined) continue;
     const failures = (counts.get(caseId)?.failures ?? 0) + 1;
     counts.set(caseId, { failures, lastFailed: evidence[index] === SAME_RUN ? NONE : place[index]! });

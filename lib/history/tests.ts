@@ -13,24 +13,15 @@ import {
 } from "@/lib/domain/failure/test-history";
 import { countBetween } from "@/lib/domain/run/presence";
 import type { VariantRule } from "@/lib/domain/run/variants";
-import { failureAt, failureFrom, NONE, type PlacedFailure, type Span } from "./columns";
-import {
-  failuresOf,
-  failuresOfEach,
-  findCosts,
-  jobNamesOf,
-  keysOf,
-  onlyCostly,
-  rankByCost,
-  RunCounter,
-  tally,
-} from "./failures";
-import type { SpanFailures, Tally } from "./failures";
+import { failureFrom, NONE, type Series, type Span } from "./columns";
+import { onlyCostly, tally, type Ranked, type Tally } from "./costs";
+import { failureFinder, failuresOf, failuresOfEach, jobNamesOf, RunCounter, type SpanFailures } from "./failures";
 import type { RunOfJob } from "./run-lists";
-import type { Slice, Sliced } from "./slice";
 import { spreadOf, type Chances } from "./spread";
 
 const MAX_ERRORS = 100;
+/** Tests are diagnosed in the order of their cost, so many at a time, until a page is full. */
+const TESTS_AT_ONCE = 400;
 
 export interface TestSummary extends Tally {
   /** Its newest spelling. */
@@ -83,34 +74,38 @@ function diagnoseWorst(found: readonly SpanFailures[]) {
   return worst?.kind === "broken" ? worst : (brokenAcross(found) ?? worst);
 }
 
-/** For each test's key, the place in TEST_KINDS of its worst kind in any job. To save time, kinds that are milder than
- * `wanted` may not be told apart. */
-function findKinds(spans: readonly Span[], wanted: TestKind): Int8Array {
-  const kinds = new Int8Array(keysOf(spans).values.length).fill(TEST_KINDS.length);
-  const jobsFailing = new Int32Array(kinds.length);
-  for (const span of spans) {
-    const { series } = span;
-    const own = new Map<number, PlacedFailure[]>();
-    for (let index = failureFrom(series, span.start), end = failureFrom(series, span.end); index < end; index++) {
-      const key = series.failures.test[index]!;
-      // Nothing is worse than broken.
-      if (key === NONE || kinds[key] === 0) continue;
-      const failures = own.get(key);
-      if (failures) failures.push(failureAt(series, index));
-      else own.set(key, [failureAt(series, index)]);
-    }
-    for (const [key, failures] of own) {
-      const results = resultsOf({ span, failures });
-      if (isStillFailing(results)) jobsFailing[key]!++;
-      if (wanted !== "broken") kinds[key] = Math.min(kinds[key]!, TEST_KINDS.indexOf(diagnoseResults(results).kind));
-      else if (findBreakage(results) !== null) kinds[key] = 0;
+/** The IDs of the tests that are broken in any job. Only one that has failed since a job's last pass can be. */
+function findBroken(spans: readonly Span[]): string[] {
+  const [broken, jobsFailing] = [new Set<string>(), new Map<string, number>()];
+  for (const span of spans.filter(({ start, end }) => start < end)) {
+    const { series, start, end } = span;
+    const since = Math.max(start, series.outcomes.lastIndexOf("p", end - 1));
+    const latest = new Set<number>();
+    for (let index = failureFrom(series, since), stop = failureFrom(series, end); index < stop; index++)
+      if (series.failures.test[index] !== NONE) latest.add(series.failures.test[index]!);
+    const failuresOfOwn = failureFinder(span, "test");
+    for (const own of latest) {
+      const [{ id }, results] = [series.tests[own]!, resultsOf(failuresOfOwn(own)!)];
+      if (isStillFailing(results)) jobsFailing.set(id, (jobsFailing.get(id) ?? 0) + 1);
+      if (findBreakage(results) !== null) broken.add(id);
     }
   }
-  const suspects = [...kinds.keys()].filter((key) => kinds[key] !== 0 && jobsFailing[key]! > 1);
-  const ids = suspects.map((key) => keysOf(spans).values[key]!);
-  if (ids.length > 0)
-    failuresOfEach(spans, "test", ids).forEach((found, index) => brokenAcross(found) && (kinds[suspects[index]!] = 0));
-  return kinds;
+  const suspects = [...jobsFailing].flatMap(([id, jobs]) => (jobs > 1 && !broken.has(id) ? id : []));
+  const found = failuresOfEach(spans, "test", suspects);
+  return [...broken, ...suspects.filter((_, index) => brokenAcross(found[index]!))];
+}
+
+/** Those of these tests whose worst kind in any job is this one. None of them may be broken. */
+function* testsOfKind(spans: readonly Span[], ids: readonly string[], kind: TestKind): Generator<string> {
+  const wanted = TEST_KINDS.indexOf(kind);
+  for (let start = 0; start < ids.length; start += TESTS_AT_ONCE) {
+    for (const [index, found] of failuresOfEach(spans, "test", ids.slice(start, start + TESTS_AT_ONCE)).entries()) {
+      let worst: number = TEST_KINDS.length;
+      for (let next = 0; next < found.length && worst >= wanted; next++)
+        worst = Math.min(worst, TEST_KINDS.indexOf(diagnoseResults(resultsOf(found[next]!)).kind));
+      if (worst === wanted) yield ids[start + index]!;
+    }
+  }
 }
 
 /** By test ID. */
@@ -159,16 +154,20 @@ function summarise(test: TestCase, found: readonly SpanFailures[], appearances: 
   };
 }
 
-export async function findFailingTests(
-  spans: readonly Span[],
-  ids?: readonly string[],
-): Promise<Map<string, TestCase>> {
-  const wanted = ids && new Set(ids);
-  const caseIds = new Map<string, number>();
-  for (const { series } of spans)
-    for (const { id, caseId } of series.tests.values()) if (wanted?.has(id) ?? true) caseIds.set(id, caseId);
-  const cases = await findCases(caseIds.values());
-  return new Map([...caseIds].flatMap(([id, caseId]) => (cases.has(caseId) ? [[id, cases.get(caseId)!]] : [])));
+/** A series stands for one version of its job, so its tests' spellings are read once. */
+const spellingsOf = new WeakMap<Series, TestCase[]>();
+
+export async function findFailingTests(spans: readonly Span[]): Promise<Map<string, TestCase>> {
+  const unread = spans.map(({ series }) => series).filter((series) => !spellingsOf.has(series));
+  const cases = await findCases(unread.flatMap(({ tests }) => tests.map(({ caseId }) => caseId)));
+  for (const series of unread)
+    spellingsOf.set(
+      series,
+      series.tests.flatMap(({ caseId }) => cases.get(caseId) ?? []),
+    );
+  const found = new Map<string, TestCase>();
+  for (const { series } of spans) for (const test of spellingsOf.get(series)!) found.set(test.testId, test);
+  return found;
 }
 
 export function sumTests(spans: readonly Span[], lists: readonly (readonly string[])[]) {
@@ -177,45 +176,52 @@ export function sumTests(spans: readonly Span[], lists: readonly (readonly strin
     const tests = found.splice(0, length).filter((own) => own.length > 0);
     const runIds = tests
       .flatMap(onlyCostly)
-      .flatMap(({ span, failures }) => failures.map(({ place }) => span.series.runIds[place]!));
-    const failures = tests.flat().reduce((sum, own) => sum + own.failures.length, 0);
+      .flatMap(({ span, places }) => places.map((place) => span.series.runIds[place]!));
+    const failures = tests.flat().reduce((sum, own) => sum + own.count, 0);
     return { tests: tests.length, failures, failedRuns: new Set(runIds).size };
   });
 }
 
-/** Marks, among `kinds`, the broken tests that are so only in some jobs. */
-async function markLocal(spans: readonly Span[], kinds: Int8Array): Promise<void> {
-  const keys = [...kinds.keys()].filter((key) => TEST_KINDS[kinds[key]!] === "broken");
-  const ids = keys.map((key) => keysOf(spans).values[key]!);
+/** By ID, the kind of each test that is broken, everywhere or only in some jobs. */
+export async function findBrokenKinds(spans: readonly Span[]): Promise<Map<string, TestKind>> {
+  const ids = findBroken(spans);
   const appearancesOf = findAppearances(spans, await findSpellings(ids));
-  failuresOfEach(spans, "test", ids).forEach((found, index) => {
-    if (isLocal(found, appearancesOf.get(ids[index]!) ?? [])) kinds[keys[index]!] = TEST_KINDS.indexOf("broken-in-job");
-  });
+  return new Map(
+    failuresOfEach(spans, "test", ids).map((found, index) => [
+      ids[index]!,
+      isLocal(found, appearancesOf.get(ids[index]!) ?? []) ? "broken-in-job" : "broken",
+    ]),
+  );
 }
 
-export async function rankTests(
+/** The IDs of the tests of one kind, or else of all with the broken ones first. */
+export function orderTests(
   spans: readonly Span[],
-  slice: Slice,
-  kind?: TestKind,
-  isWanted: (id: string) => boolean = () => true,
-): Promise<Sliced<TestSummary>> {
-  const kinds = findKinds(spans, kind ?? "broken");
-  await markLocal(spans, kinds);
-  const costs = findCosts(spans, "test");
-  function tierOf(key: number): number {
-    if (!isWanted(costs.ids[key]!)) return NONE;
-    if (kind) return TEST_KINDS[kinds[key]!] === kind ? 0 : NONE;
-    // A broken test that its jobs pass with is not urgent.
-    return Number(TEST_KINDS[kinds[key]!] === "broken" && costs.failedRuns[key]! > 0);
-  }
-  const { items: ids, hasMore } = rankByCost(costs, slice, tierOf);
+  ranked: readonly Ranked[],
+  broken: ReadonlyMap<string, TestKind>,
+  kind: TestKind | undefined,
+): Iterable<string> {
+  const idsOf = (isWanted: (test: Ranked) => boolean) => ranked.filter(isWanted).map(({ id }) => id);
+  if (kind === "broken" || kind === "broken-in-job") return idsOf(({ id }) => broken.get(id) === kind);
+  if (kind)
+    return testsOfKind(
+      spans,
+      idsOf(({ id }) => !broken.has(id)),
+      kind,
+    );
+  // A broken test that its jobs pass with is not urgent.
+  const isUrgent = ({ id, failedRuns }: Ranked) => broken.get(id) === "broken" && failedRuns > 0;
+  return [...idsOf(isUrgent), ...idsOf((test) => !isUrgent(test))];
+}
+
+/** `null` for a test that no run lists. */
+export async function summariseTests(spans: readonly Span[], ids: readonly string[]): Promise<(TestSummary | null)[]> {
   const failures = failuresOfEach(spans, "test", ids);
   const appearancesOf = findAppearances(spans, await findSpellings(ids));
-  const items = failures.flatMap((found, index) => {
+  return failures.map((found, index) => {
     const appearances = appearancesOf.get(ids[index]!);
-    return appearances ? summarise(newestSpelling(appearances), found, appearances) : [];
+    return appearances ? summarise(newestSpelling(appearances), found, appearances) : null;
   });
-  return { items, hasMore };
 }
 
 /** `spellings` are all those of one test, newest last. */

@@ -1,6 +1,6 @@
 import { distinct } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
-import { forEachPresent } from "@/lib/domain/run/presence";
+import { forEachPresent, isPresent } from "@/lib/domain/run/presence";
 import type { Labels } from "@/lib/domain/run/run";
 import { labelsFromName, type VariantRule } from "@/lib/domain/run/variants";
 import type { Counts } from "@/lib/stats/counts";
@@ -21,11 +21,17 @@ export interface VariantCounts {
   testLabels: Set<string>;
 }
 
-/** The labels of each of a span's contexts. */
-function runLabelsOf({ job, series }: Span, rules: readonly VariantRule[]): Labels[] {
-  const ofJob = labelsFromName(rules, "job", job.name);
-  return series.contexts.map(({ labels }) => ({ ...ofJob, ...labels }));
+/** A pattern takes far longer over a name than a report does over the job's runs. */
+const ofJobs = new WeakMap<Span["job"], { rules: readonly VariantRule[]; labels: Labels }>();
+
+export function labelsOfJob(rules: readonly VariantRule[], job: Span["job"]): Labels {
+  if (ofJobs.get(job)?.rules !== rules) ofJobs.set(job, { rules, labels: labelsFromName(rules, "job", job.name) });
+  return ofJobs.get(job)!.labels;
 }
+
+/** The labels of each of a span's contexts. */
+const runLabelsOf = ({ job, series }: Span, rules: readonly VariantRule[]): Labels[] =>
+  series.contexts.map(({ labels }) => ({ ...labelsOfJob(rules, job), ...labels }));
 
 /** The counts of the variant with these labels, on the day of a time. */
 function counterOf(variants: Map<string, Variant>, labels: Labels): (at: number) => Counts {
@@ -37,10 +43,12 @@ function counterOf(variants: Map<string, Variant>, labels: Labels): (at: number)
     days: new Map(),
   };
   variants.set(key, variant);
+  let last = { day: NaN, counts: { passed: 0, failed: 0 } };
   return (at) => {
     const day = Math.floor(at / DAY);
+    if (day === last.day) return last.counts;
     if (!variant.days.has(day)) variant.days.set(day, { passed: 0, failed: 0 });
-    return variant.days.get(day)!;
+    return (last = { day, counts: variant.days.get(day)! }).counts;
   };
 }
 
@@ -74,7 +82,7 @@ export function countByLabels(rules: readonly VariantRule[], spans: readonly Spa
     }
     for (let index = failureFrom(span.series, span.start); failures.place[index]! < span.end; index++) {
       const place = failures.place[index]!;
-      const group = tests.get(failures.test[index]!)?.labelled;
+      const group = tests[failures.test[index]!]?.labelled;
       if (!group || failures.evidence[index] === SAME_RUN || !isCountedAt(span.series, place)) continue;
       const counts = countersOf.get(group)![contextOf[place]!]!(at[place]!);
       counts.passed--;
@@ -84,12 +92,14 @@ export function countByLabels(rules: readonly VariantRule[], spans: readonly Spa
   return { ofRuns: summed(ofRuns), ofTests: summed(ofTests), testLabels };
 }
 
-/** The counted runs that have all these labels, themselves or with one of their tests. */
+/** The counted runs that have all these labels, themselves or with one of their tests: of each span, at least the newest
+ * `most`. */
 export function placesWithLabels(
   rules: readonly VariantRule[],
   spans: readonly Span[],
   wanted: readonly (readonly [string, string])[],
   onlyFailed: boolean,
+  most: number,
 ): Places[] {
   const hasAll = (labels: Labels) => wanted.every(([label, value]) => labels[label] === value);
   const isOfTests = spans.some(({ series }) =>
@@ -102,7 +112,7 @@ export function placesWithLabels(
       const { failures, tests } = span.series;
       const places = new Set<number>();
       for (let index = failureFrom(span.series, span.start); failures.place[index]! < span.end; index++) {
-        const [place, own] = [failures.place[index]!, tests.get(failures.test[index]!)?.labelled?.labels];
+        const [place, own] = [failures.place[index]!, tests[failures.test[index]!]?.labelled?.labels];
         const isCounted = failures.evidence[index] !== SAME_RUN && isCountedAt(span.series, place);
         if (own && isCounted && hasAll({ ...runLabels[contextOf[place]!], ...own })) places.add(place);
       }
@@ -115,11 +125,11 @@ export function placesWithLabels(
       const fits = runLabels.map((ofRun) => hasAll({ ...ofRun, ...labels }));
       if (!fits.includes(true)) return [];
       const places: number[] = [];
-      forEachPresent(presence, span.start, span.end, (place) => {
-        if (fits[contextOf[place]!] && (onlyFailed ? outcomes[place] === "f" : isCountedAt(span.series, place)))
-          places.push(place);
-      });
-      return [places];
+      for (let place = span.end - 1; place >= span.start && places.length < most; place--) {
+        const isWanted = onlyFailed ? outcomes[place] === "f" : isCountedAt(span.series, place);
+        if (isWanted && fits[contextOf[place]!] && isPresent(presence, place)) places.push(place);
+      }
+      return [places.reverse()];
     });
     return { span, places: lists.length > 1 ? distinct(lists.flat()).sort((a, b) => a - b) : (lists[0] ?? []) };
   });

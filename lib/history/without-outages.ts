@@ -1,6 +1,6 @@
 import type { Presence } from "@/lib/domain/run/presence";
 import { forEachPresent, presenceAt } from "@/lib/domain/run/presence";
-import { placesIn, type Series } from "./columns";
+import { indexOf, placesIn, type Series } from "./columns";
 
 /** Both ends are in it. */
 export interface Gap {
@@ -37,25 +37,18 @@ function keepOnly(series: Series, isKept: (place: number) => boolean): Series {
   }
 
   const { failures: all } = series;
+  const kept = [...all.place].flatMap((place, index) => (isKept(place) ? index : []));
   const failures = Object.fromEntries(
-    Object.entries(all).map(([name, column]) => [name, column.filter((_, index) => isKept(all.place[index]!))]),
-  ) as Series["failures"];
-  const firsts = new Map<number, number>();
-  failures.error.forEach((error, index) => firsts.has(error) || firsts.set(error, index));
+    Object.entries(all).map(([name, column]) => [name, Int32Array.from(kept, (index) => column[index]!)]),
+  ) as Record<keyof typeof all, Int32Array>;
   return {
     ...series,
     serial: --lastSerial,
     failures,
-    firstFailures: Int32Array.from(firsts.values()),
+    index: indexOf(failures, series.errorKeys.length, series.tests.length),
     outcomes: series.outcomes.replace(/./g, (outcome, place: number) => (isKept(place) ? outcome : "a")),
     counted: narrow(series.counted),
     presences: series.presences.map(narrow),
-    tests: new Map(
-      [...series.tests].map(([key, test]) => [
-        key,
-        { ...test, presence: narrow(test.presence), reached: narrow(test.reached) },
-      ]),
-    ),
-    reachOf: new Map([...series.reachOf].map(([id, reached]) => [id, narrow(reached)])),
+    tests: series.tests.map((test) => ({ ...test, presence: narrow(test.presence), reached: narrow(test.reached) })),
   };
 }

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { condense } from "@/lib/history/condense";
-import { openSeries, failureAt } from "@/lib/history/columns";
 import { Numbering } from "@/lib/base/numbering";
-import { UNKNOWN_REVISION } from "@/lib/domain/run/run";
-import { findOnset, findSharedOnset } from "@/lib/domain/failure/shared-breakage";
-import { judgeDuration } from "@/lib/domain/run/slow-runs";
-import { decodeCells, diagnoseResults, encodeCells } from "@/lib/domain/failure/test-history";
 import { DAY } from "@/lib/base/time";
+import { findOnset, findSharedOnset } from "@/lib/domain/failure/shared-breakage";
+import { decodeCells, diagnoseResults, encodeCells } from "@/lib/domain/failure/test-history";
+import { UNKNOWN_REVISION } from "@/lib/domain/run/run";
+import { judgeDuration } from "@/lib/domain/run/slow-runs";
+import { openSeries, failureAt } from "@/lib/history/columns";
+import { condense } from "@/lib/history/condense";
 
 /** One test's daily runs: `.` passed, `F` failed, `k` flaky in its run, `x` absent from a failed run, `-` absent from a
  * passed one. `commits`, `pulls` and `heads` have a character for each run. By default every run has its own commit. */
@@ -104,7 +104,10 @@ test.each([
     .map((branch) => historyOf({ branch, marks: branches[branch].replaceAll("E", "F") }))
     .filter(({ failures }) => failures.length > 0)
     .map(({ series, failures, ...range }) => {
-      const place = findOnset({ ...range, counted: series.counted }, failures);
+      const place = findOnset(
+        { ...range, counted: series.counted },
+        failures.map(({ place }) => place),
+      );
       return place === null ? null : { at: place * DAY, branch: series.branch };
     });
   expect(findSharedOnset(onsets)).toEqual(day && { at: day * DAY, branches: ["main", "old"] });

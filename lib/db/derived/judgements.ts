@@ -1,6 +1,7 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { database, inChunks, type Database } from "../client";
-import { hexCell, jsonList, selectArrays, selectJson, timeCell } from "../sql";
+import { oncePerAnswer } from "../once";
+import { hexCell, jsonArrays, selectArrays, selectJson, timeCell } from "../sql";
 
 /** The judge's answer about one subject, as JSON. */
 export interface StoredJudgement {
@@ -16,14 +17,14 @@ export async function findJudgedInputs(question: string): Promise<Map<string, st
   );
 }
 
-/** The stored answers that were made from just these inputs, by subject. */
+/** By subject, the stored answers whose inputs start with those that are wanted. */
 export async function findStoredJudgements(question: string, wanted: readonly Omit<StoredJudgement, "text">[]) {
   const rows = await selectArrays<[string, string]>(
     ["subject", hexCell("data")],
-    `"Judgement" WHERE question = $1 AND subject IN ${jsonList("$2", "text")} AND subject || ' ' || inputs IN ${jsonList("$3", "text")}`,
+    `(SELECT value->>0 AS name, value->>1 AS start FROM ${jsonArrays("$2")}) wanted CROSS JOIN "Judgement"
+     WHERE question = $1 AND subject = name AND substr(inputs, 1, length(start)) = start`,
     question,
-    JSON.stringify(wanted.map(({ subject }) => subject)),
-    JSON.stringify(wanted.map(({ subject, inputs }) => `${subject} ${inputs}`)),
+    JSON.stringify(wanted.map(({ subject, inputs }) => [subject, inputs])),
   );
   return new Map(rows.map(([subject, data]) => [subject, inflateRawSync(Buffer.from(data, "hex")).toString()]));
 }
@@ -54,18 +55,18 @@ export async function saveJudgements(
 }
 
 /** A text that changes with all that GitHub has told of commits and PRs, though not with each time that it was asked. */
-export function findGitHubStamp(): Promise<string> {
+export const findGitHubStamp = oncePerAnswer((): Promise<string> => {
   const facts = [
     '(SELECT count(contains) FROM "Ancestry")',
     `(SELECT ${timeCell('max("storedAt")')} FROM "Ancestry")`,
     '(SELECT count("mergedAt") FROM "PullRequest")',
   ];
   return selectJson(facts, "(SELECT 1) one");
-}
+});
 
-export async function countMergedPulls(): Promise<number> {
-  return (await database()).pullRequest.count({ where: { mergedAt: { not: null } } });
-}
+export const countMergedPulls = oncePerAnswer(async (): Promise<number> =>
+  (await database()).pullRequest.count({ where: { mergedAt: { not: null } } }),
+);
 
 /** When each PR that is known to have merged did, by `keyOfPull`. */
 export async function findMergeTimes(): Promise<Map<string, number>> {

@@ -1,6 +1,7 @@
 import type { Config } from "@/lib/config";
 import { configSchema } from "@/lib/config/schema";
 import { database, type Database } from "../client";
+import { oncePerAnswer } from "../once";
 import { readSetting } from "../settings";
 import { jsonRows, selectLists, timeCell } from "../sql";
 
@@ -8,6 +9,9 @@ import { jsonRows, selectLists, timeCell } from "../sql";
 export const DERIVED_WITH = "derivedWith";
 /** The setting that holds a hash of the rules that group failures and, until all follow them, the last that does. */
 export const GROUPED_BY = "failuresGroupedBy";
+
+/** The setting that takes a new value whenever histories and the answers on them have been stored. */
+export const DERIVATION = "derivation";
 
 /** The part of a config that shapes what is stored. */
 export type Rules = Pick<Config, "aliases" | "errors" | "variants">;
@@ -57,22 +61,28 @@ export async function findFilings(db: Database): Promise<[formerJob: string, job
 export interface DerivedState {
   recorded: Rules | undefined;
   isRegrouping: boolean;
+  derivation: string;
   syncs: { syncingUntil: number | null; lastSyncAt: number | null; runsLeft: number }[];
 }
 
 /** What other processes are doing to the stored runs. It is one query, since every answer across jobs asks. */
-export async function findDerivedState(): Promise<DerivedState> {
+export const findDerivedState = oncePerAnswer(async (): Promise<DerivedState> => {
   const [settings, sources] = await selectLists<[[string, string], [number | null, number | null, number]]>(
     await database(),
     [
-      jsonRows(["key, value"], `"Setting" WHERE key IN ('${DERIVED_WITH}', '${GROUPED_BY}')`),
+      jsonRows(["key, value"], `"Setting" WHERE key IN ('${DERIVED_WITH}', '${GROUPED_BY}', '${DERIVATION}')`),
       jsonRows([timeCell('"syncingUntil"'), timeCell('"lastSyncAt"'), '"runsFound" - "runsDone"'], '"Source"'),
     ],
   );
-  const { [DERIVED_WITH]: rules, [GROUPED_BY]: grouped = "" } = Object.fromEntries(settings);
+  const {
+    [DERIVED_WITH]: rules,
+    [GROUPED_BY]: grouped = "",
+    [DERIVATION]: derivation = "",
+  } = Object.fromEntries(settings);
   return {
     recorded: rules === undefined ? undefined : parseRules(rules),
+    derivation,
     isRegrouping: grouped.includes(" "),
     syncs: sources.map(([syncingUntil, lastSyncAt, runsLeft]) => ({ syncingUntil, lastSyncAt, runsLeft })),
   };
-}
+});

@@ -4,6 +4,7 @@ import { maskSecrets } from "@/lib/base/mask";
 import { oneLine, shorten } from "@/lib/base/text";
 import { CommitGraph, type ChangeName, type Commit } from "@/lib/domain/run/commit";
 import { database, memoryOf, writeTransaction, type Database } from "../client";
+import { oncePerAnswer } from "../once";
 import { readSetting, writeSetting } from "../settings";
 
 const VERSION = "commitsVersion";
@@ -18,7 +19,7 @@ export interface StoredCommits {
   graphs: ReadonlyMap<string, CommitGraph>;
 }
 
-export async function findCommits(): Promise<StoredCommits> {
+export const findCommits = oncePerAnswer(async (): Promise<StoredCommits> => {
   const db = await database();
   const version = (await readSetting(db, VERSION)) ?? "";
   const memory = await memoryOf("commits", (): { last?: StoredCommits } => ({}));
@@ -32,7 +33,7 @@ export async function findCommits(): Promise<StoredCommits> {
   }));
   const ofRepos = [...groupBy(commits, ({ repo }) => repo)];
   return (memory.last = { version, graphs: new Map(ofRepos.map(([repo, own]) => [repo, new CommitGraph(own)])) });
-}
+});
 
 const toRow = ({ at, title, files, ...rest }: Commit) => ({
   ...rest,

@@ -11,6 +11,7 @@ import {
 } from "@/lib/domain/issue/issue";
 import { sequelFinder } from "@/lib/domain/issue/sequels";
 import { database, memoryOf, writeTransaction, type Database } from "../client";
+import { oncePerAnswer } from "../once";
 import { writeSetting } from "../settings";
 
 /** These settings take a new value whenever GitHub's facts, or the links made from them, change. */
@@ -54,7 +55,7 @@ async function readTracker(db: Database, factsVersion: string) {
 }
 
 /** A process reads it again only when it has changed. */
-export async function findTracker(): Promise<Tracker> {
+export const findTracker = oncePerAnswer(async (): Promise<Tracker> => {
   const db = await database();
   const settings = await db.setting.findMany({ where: { key: { in: [FACTS_VERSION, LINKS_VERSION] } } });
   const [facts = "", links = ""] = [FACTS_VERSION, LINKS_VERSION].map(
@@ -64,7 +65,7 @@ export async function findTracker(): Promise<Tracker> {
   const version = `${facts} ${links}`;
   if (memory.last?.version !== version) memory.last = { version, tracker: await readTracker(db, facts) };
   return memory.last.tracker;
-}
+});
 
 export interface IssueFacts {
   /** An issue keeps its stored events unless new ones are given. */

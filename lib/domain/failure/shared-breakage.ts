@@ -1,6 +1,6 @@
 import { distinct } from "@/lib/base/collections";
-import { countBetween, type Presence } from "../run/presence";
 import { DAY } from "@/lib/base/time";
+import { countBetween, isPresent, type Presence } from "../run/presence";
 
 /** Periodics may run only every other day. */
 const AT_ONCE = 2 * DAY;
@@ -21,10 +21,9 @@ interface Runs {
 
 /** The place at which an error broke these runs, or `null`. A common flake also has a first failure on every branch,
  * but a breakage follows clean runs, and then persists. */
-export function findOnset({ counted, start, end }: Runs, failures: readonly { place: number }[]): number | null {
+export function findOnset({ counted, start, end }: Runs, hits: readonly number[]): number | null {
   const countedIn = (from: number, to: number) => countBetween(counted, from, to);
-  const countedAfter = (last: number) =>
-    failures.find(({ place }) => place > last && countedIn(place, place + 1) > 0)?.place;
+  const countedAfter = (last: number) => hits.find((place) => place > last && isPresent(counted, place));
   const first = countedAfter(-1);
   if (first === undefined || countedIn(start, first) < CLEAN_RUNS_BEFORE) return null;
   const second = countedAfter(first);

@@ -5,7 +5,8 @@ import type { Labels } from "./run";
 /** A label makes legs if one of its values comes back after another. One that never repeats, or that only moves on, such
  * as a version under test, does not. */
 function findLegKeys(runs: readonly { labels: Labels }[]): string[] {
-  const keys = distinct(distinct(runs.map(({ labels }) => labels)).flatMap(Object.keys));
+  const kinds = distinct(runs.map(({ labels }) => labels));
+  const keys = kinds.length > 1 ? distinct(kinds.flatMap(Object.keys)) : [];
   return keys.sort().filter((key) => {
     const values = runs.map(({ labels }) => labels[key]).filter((value) => value !== undefined);
     const turns = values.filter((value, index) => value !== values[index - 1]);
@@ -19,7 +20,10 @@ export function splitLegs<R extends { labels: Labels }>(runs: readonly R[]): { l
   if (keys.length === 0) return [{ labels: {}, runs }];
   const legOf = ({ labels }: R) =>
     keys.flatMap((key) => (Object.hasOwn(labels, key) ? [[key, labels[key]!] as const] : []));
-  return [...groupBy(runs, (run) => JSON.stringify(legOf(run))).values()].map((own) => ({
+  // The runs of a history share a few objects of labels.
+  const names = new Map<Labels, string>();
+  const nameOf = (run: R) => names.get(run.labels) ?? names.set(run.labels, JSON.stringify(legOf(run))).get(run.labels);
+  return [...groupBy(runs, nameOf).values()].map((own) => ({
     labels: Object.fromEntries(legOf(own[0]!)),
     runs: own,
   }));

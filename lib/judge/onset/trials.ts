@@ -16,6 +16,9 @@ export interface Trial {
   job: string;
   /** Names its job and, in a matrix, its leg. */
   leg: string;
+  /** These name its repo and branch, and its leg on that branch. */
+  branchKey: string;
+  seriesKey: string;
   /** In lower case. */
   repo: string | null;
   at: number;
@@ -34,12 +37,24 @@ export function tally(trials: readonly Trial[]): Tally {
   return { hits, clean: trials.length - hits };
 }
 
-export const byBranch = (trials: readonly Trial[]) => [
-  ...groupBy(trials, ({ repo, run }) => `${repo} ${run.branch}`).values(),
-];
-export const bySeries = (trials: readonly Trial[]) => [
-  ...groupBy(trials, ({ leg, run }) => `${leg} ${run.branch}`).values(),
-];
+export const byBranch = (trials: readonly Trial[]) => [...groupBy(trials, ({ branchKey }) => branchKey).values()];
+export const bySeries = (trials: readonly Trial[]) => [...groupBy(trials, ({ seriesKey }) => seriesKey).values()];
+
+/** An error that was absent for longer than the reach has begun anew, whether or not a fix is known. 0 if it has not. */
+const lastReturn = (hits: readonly { at: number }[], returnedAt: number | null): number =>
+  Math.max(returnedAt ?? 0, hits.findLast(({ at }, index) => at - (hits[index - 1]?.at ?? at) > ONSET_REACH)?.at ?? 0);
+
+/** One PR's own fault may have the same words long before anyone else meets them. */
+const firstShared = (hits: readonly HistoryRun[]): HistoryRun =>
+  hits.find(({ pull }) => pull === null || pull !== hits[0]!.pull) ?? hits[0]!;
+
+/** The time in which `findStretch` needs the runs without the error, besides those that had it. */
+export function reachOf(hitRuns: readonly HistoryRun[], returnedAt: number | null): { from: number; to: number } {
+  const hits = hitRuns.toSorted((a, b) => a.at - b.at || oldestFirst(a, b));
+  if (hits.length === 0 || lastReturn(hits, returnedAt) > 0) return { from: 0, to: Infinity };
+  const { at } = firstShared(hits);
+  return { from: at - ONSET_REACH, to: at + ONSET_REACH };
+}
 
 /** The runs that bear on how an error began, or on how it came back at `returnedAt`. `null` if none had it. */
 export function findStretch(errorId: string, jobs: readonly JobHistory[], returnedAt: number | null): Stretch | null {
@@ -47,36 +62,35 @@ export function findStretch(errorId: string, jobs: readonly JobHistory[], return
     { errorIds: [errorId], failures: [] },
     jobs.flatMap(({ runs }) => runs),
   );
-  const all = jobs
-    .flatMap((job) => splitLegs(job.runs).map(({ labels, runs }) => ({ ...job, runs, labels })))
-    .flatMap(({ name, repo, runs, labels }) => {
-      const leg = `${name} ${JSON.stringify(labels)}`;
-      const countsAs = counterOf(subject, runs);
-      return runs.flatMap((run): Trial[] => {
-        const counted = countsAs(run);
-        if (counted !== "hit" && counted !== "clean") return [];
-        return [
-          {
-            run,
-            job: name,
-            leg,
-            repo: (run.repo ?? repo)?.toLowerCase() ?? null,
-            at: run.at,
-            isHit: counted === "hit",
-          },
-        ];
-      });
-    })
-    .sort((a, b) => a.at - b.at || oldestFirst(a.run, b.run));
-  // An error that was absent for so long has begun anew, whether or not a fix is known.
-  const times = all.flatMap(({ at, isHit }) => (isHit ? at : []));
-  const back = Math.max(returnedAt ?? 0, times.findLast((at, i) => at - (times[i - 1] ?? at) > ONSET_REACH) ?? 0);
+  const all: Trial[] = [];
+  for (const { name: job, repo: ofJob, runs: ofAllLegs } of jobs) {
+    for (const { labels, runs } of splitLegs(ofAllLegs)) {
+      const [leg, countsAs] = [`${job} ${JSON.stringify(labels)}`, counterOf(subject, runs)];
+      for (const own of groupBy(runs, ({ branch }) => branch).values()) {
+        const seriesKey = `${leg} ${own[0]!.branch}`;
+        for (const [named, ofRepo] of groupBy(own, (run) => run.repo ?? ofJob)) {
+          const repo = named?.toLowerCase() ?? null;
+          const branchKey = `${repo} ${own[0]!.branch}`;
+          for (const run of ofRepo) {
+            const counted = countsAs(run);
+            if (counted === "hit" || counted === "clean")
+              all.push({ run, job, leg, repo, branchKey, seriesKey, at: run.at, isHit: counted === "hit" });
+          }
+        }
+      }
+    }
+  }
+  all.sort((a, b) => a.at - b.at || oldestFirst(a.run, b.run));
+
+  const back = lastReturn(
+    all.filter(({ isHit }) => isHit),
+    returnedAt,
+  );
   const later = back === 0 ? null : afterAbsence(all, back);
   const trials = later ?? all;
   const hits = trials.filter(({ isHit }) => isHit);
   if (hits.length === 0) return null;
-  // One PR's own fault may have the same words long before anyone else meets them.
-  const { at } = hits.find(({ run }) => run.pull === null || run.pull !== hits[0]!.run.pull) ?? hits[0]!;
+  const { at } = firstShared(hits.map(({ run }) => run));
   const from = Math.max(at - ONSET_REACH, later?.[0]?.at ?? 0);
   const within = trials.filter((trial) => trial.at >= from && trial.at <= at + ONSET_REACH);
   const legsHit = new Set(within.flatMap(({ leg, isHit }) => (isHit ? leg : [])));

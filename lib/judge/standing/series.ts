@@ -59,4 +59,4 @@ const rankOf = (branch: string | null) => (branch === null ? 2 : TRUNKS.includes
 
 /** The trunk, then the newest release first, then the runs that name no branch. */
 export const branchOrder = (a: string | null, b: string | null): number =>
-  rankOf(a) - rankOf(b) || byNumbers(b ?? "", a ?? "");
+  a === b ? 0 : rankOf(a) - rankOf(b) || byNumbers(b ?? "", a ?? "");

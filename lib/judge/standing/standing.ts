@@ -1,5 +1,5 @@
 import { DAY } from "@/lib/base/time";
-import { outcomeOf } from "@/lib/domain/run/run";
+import { LOST_AFTER, outcomeOf } from "@/lib/domain/run/run";
 import type { JobJudgement, SeriesJudgement } from "./judge-job";
 
 /** Worst first. A job stands as the first of these that any of its series does. */
@@ -36,7 +36,7 @@ export const isRunning = ({ kind }: Pick<Standing, "kind">): boolean => kind !==
 /** How each of a job's series stands at a time. */
 export function standingsAt({ series }: Pick<JobJudgement, "series">, { now, newestAt }: Clocks): Standing[] {
   const isSilent = (one: SeriesJudgement) => one.hasMoved || newestAt > one.silentAfter;
-  return series.map((one) => {
+  return series.map((one): Standing => {
     const { tail, isOfPulls, failing, recovery, movedTo } = one;
     // A new push aborts a PR's run.
     const ended = tail.filter(
@@ -52,14 +52,14 @@ export function standingsAt({ series }: Pick<JobJudgement, "series">, { now, new
           : hasCounted && !one.isInDoubt
             ? "passing"
             : "unknown";
-    const kind = !isSilent(one) ? ifRunning : goesOn || one.isFormerName ? "moved" : "stopped";
+    const kind: StandingKind = !isSilent(one) ? ifRunning : goesOn || one.isFormerName ? "moved" : "stopped";
     const isNews =
       kind === "passing" &&
       recovery &&
       recovery.after.runs >= LEAST_TO_RECOVER &&
       recovery.since > newestAt - RECOVERY_IS_NEWS;
-    return {
-      ...one,
+    // A spread that new fields follow would give each series a shape of its own, and slow every loop over them.
+    return Object.assign({}, one, {
       kind,
       isLongRed:
         (kind === "failing" || kind === "no-result") &&
@@ -69,7 +69,7 @@ export function standingsAt({ series }: Pick<JobJudgement, "series">, { now, new
       withoutResult:
         kind === "no-result" ? { runs: ended.length, since: ended[0]!.at, lastRunId: ended.at(-1)!.id } : null,
       recovered: isNews ? recovery : null,
-    };
+    });
   });
 }
 
@@ -80,6 +80,10 @@ export function worstStanding(standings: readonly Standing[]): Standing | undefi
     (a, b) => rankOf(a) - rankOf(b) || (b.failing?.runs ?? 0) - (a.failing?.runs ?? 0) || b.lastAt - a.lastAt,
   )[0];
 }
+
+/** The times at which the clock alone changes how a job stands. */
+export const turningPointsOf = ({ series }: Pick<JobJudgement, "series">): number[] =>
+  series.flatMap(({ tail, silentAfter }) => [Math.floor(silentAfter) + 1, ...tail.map(({ at }) => at + LOST_AFTER)]);
 
 /** Whether no run of a job is stored for longer than its pace explains, because it or the syncing has stopped. */
 export const isStale = ({ series }: Pick<JobJudgement, "series">, now: number): boolean =>

@@ -1,8 +1,8 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import { listsTests } from "@/lib/domain/failure/stopped-tests";
 import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
-import { isCounted } from "@/lib/domain/run/run";
 import { splitLegs } from "@/lib/domain/run/legs";
+import { isCounted } from "@/lib/domain/run/run";
 
 /** A run that had the error, that could have had it, or that could not. */
 export const COUNTS_AS = ["hit", "clean", "unreached"] as const;
@@ -21,15 +21,20 @@ export interface Subject {
   testIds: string[];
 }
 
+const NO_FAILURES: readonly RunFailure[] = [];
+
 export const keyOfFailure = (runId: number, errorId: string): string => `${runId} ${errorId}`;
 
 /** Gives those of a run's failures that are the subject's. */
-export function hitFinder({ errorIds, failures }: Omit<Subject, "testIds">): (run: HistoryRun) => RunFailure[] {
+export function hitFinder({
+  errorIds,
+  failures,
+}: Omit<Subject, "testIds">): (run: HistoryRun) => readonly RunFailure[] {
   const [whole, some] = [new Set(errorIds), new Set(failures)];
-  return (run) =>
-    run.failures.filter(
-      ({ errorId }) => whole.has(errorId) || (some.size > 0 && some.has(keyOfFailure(run.id, errorId))),
-    );
+  return ({ failures: own, id }) =>
+    own.length === 0
+      ? NO_FAILURES
+      : own.filter(({ errorId }) => whole.has(errorId) || (some.size > 0 && some.has(keyOfFailure(id, errorId))));
 }
 
 /** The errors that some words stand for. `saying` are the failures that have them. An error that always had them until
@@ -51,6 +56,13 @@ export function withTests(subject: Omit<Subject, "testIds">, runs: readonly Hist
   return { ...subject, testIds: distinct(runs.flatMap(hitFinder(subject)).flatMap(({ testId }) => testId ?? [])) };
 }
 
+const testSets = new WeakMap<Subject, Set<string>>();
+
+function testsOf(subject: Subject): ReadonlySet<string> {
+  if (!testSets.has(subject)) testSets.set(subject, new Set(subject.testIds));
+  return testSets.get(subject)!;
+}
+
 /** Where a change names no error, a hit is a failed run. */
 export const byOutcome: Counter = ({ outcome }) =>
   outcome === "passed" ? "clean" : outcome === "failed" ? "hit" : null;
@@ -62,7 +74,9 @@ export function counterOf(subject: Subject, runs: readonly HistoryRun[], isRecor
   const withHits = runs.filter((run) => hitsIn(run).length > 0);
   const isInTests = !isRecorded && withHits.some((run) => hitsIn(run).some(({ testId }) => testId !== null));
   const stopsEarly = !isRecorded && withHits.length > 0 && !withHits.some(({ listing }) => listsTests(listing));
-  const tests = new Set(subject.testIds);
+  const tests = testsOf(subject);
+  // A common error is in thousands of tests, and a run has most likely reached one that had it in this job.
+  const likeliestFirst = [withTests(subject, withHits).testIds, subject.testIds];
 
   // A matrix's leg that never had the error says as little of it as such a job does.
   const legs = withHits.length > 0 ? splitLegs(runs) : [];
@@ -71,7 +85,9 @@ export function counterOf(subject: Subject, runs: readonly HistoryRun[], isRecor
     if (run.isUntold || inOtherLegs.has(run)) return false;
     if (!isInTests) return run.outcome === "passed" || (stopsEarly && listsTests(run.listing));
     const hasFailedOne = run.failures.some(({ testId, isFlaky }) => !isFlaky && testId !== null && tests.has(testId));
-    return !hasFailedOne && subject.testIds.some((testId) => run.hasReached(testId));
+    return (
+      !hasFailedOne && likeliestFirst.some((ids) => ids.some((testId) => run.hasReached(testId) && tests.has(testId)))
+    );
   }
   // A run that was aborted after it had the error has still had it.
   return (run) => (hitsIn(run).length > 0 ? "hit" : !isCounted(run) ? null : isClean(run) ? "clean" : "unreached");

@@ -1,3 +1,5 @@
+import type { Lives } from "@/lib/answers/packed-lives";
+import { groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { FailingJob } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
@@ -9,7 +11,6 @@ import type { ErrorState } from "@/lib/judge/life/state";
 import { reportErrors } from "../failure/errors";
 import { withoutOutages } from "../failure/figures";
 import { findOnsetNotes } from "../life/onset";
-import type { Lives } from "./board";
 import type { Scope } from "./scope";
 
 const COSTLIEST = 5;
@@ -36,11 +37,16 @@ export async function reportBoardErrors(
   lives: Lives,
   namedIds: readonly string[],
 ) {
-  const isIn = (state: ErrorState) => (id: string) => Object.hasOwn(lives, id) && stateIn(scope, lives[id]!) === state;
   const named = new Set(namedIds);
   const counted = withoutOutages(context, history);
-  const rank = (limit: number, only?: (id: string) => boolean) => counted.rankErrors({ offset: 0, limit }, only).items;
-  const lists = [rank(COSTLIEST), rank(MOST_NEWS, isIn("new")), rank(MOST_NEWS, isIn("returned"))];
+  const byState = groupBy(
+    counted.findErrorIds().filter((id) => Object.hasOwn(lives, id) && !isUnexplained(id)),
+    (id) => stateIn(scope, lives[id]!),
+  );
+  const [newIds, returnedIds] = [new Set(byState.get("new")), new Set(byState.get("returned"))];
+  const rank = (limit: number, only?: Set<string>) =>
+    only?.size === 0 ? [] : counted.rankErrors({ offset: 0, limit }, (id) => only?.has(id) ?? true).items;
+  const lists = [rank(COSTLIEST), rank(MOST_NEWS, newIds), rank(MOST_NEWS, returnedIds)];
   // A job is red during a declared outage too.
   const ofRows = history.rankErrors({ offset: 0, limit: named.size }, (id) => named.has(id)).items;
   const summaries = new Map([...ofRows, ...lists.flat()].map((summary) => [summary.id, summary]));
@@ -52,10 +58,9 @@ export async function reportBoardErrors(
     const onsets = first.length > 0 ? await findOnsetNotes(context, first, scope.asOf) : [];
     return some.map((error, index) => ({ ...error, onset: onsets[index] ?? null }));
   }
-  const ids = counted.findErrorIds().filter((id) => !isUnexplained(id));
   return {
     ...{ errors: errors!, newErrors: await withOnsets(newErrors!), returned: await withOnsets(returned!), byId },
     unexplainedRuns: counted.countUnexplainedRuns(),
-    counts: { newErrors: ids.filter(isIn("new")).length, returned: ids.filter(isIn("returned")).length },
+    counts: { newErrors: newIds.size, returned: returnedIds.size },
   };
 }

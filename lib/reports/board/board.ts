@@ -1,21 +1,20 @@
 import { findCurrentLives } from "@/lib/answers/lives";
+import type { Lives } from "@/lib/answers/packed-lives";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Board, BoardQuery, FailingJob } from "@/lib/contracts/board";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
-import { stateOn, type LifeJudgement } from "@/lib/judge/life/state";
+import { stateOn } from "@/lib/judge/life/state";
 import { boardInWords } from "@/lib/render/words/standing-words";
 import { withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { reportBoardErrors } from "./board-errors";
 import { reportOutages } from "./outages";
 import { reportRegressions } from "./regressions";
-import { historyOf, loadScope, reportData, reposOf, type Scope, type SeriesRow } from "./scope";
+import { historyOf, loadScope, reportData, type Scope, type SeriesRow } from "./scope";
 
 /** The API's board is polled, so its long lists are cut. Each has a route of its own. */
 const [MOST_LISTED, MOST_ERROR_IDS] = [20, 10];
-
-export type Lives = Readonly<Record<string, LifeJudgement>>;
 
 /** What is red now, what is new, and what came back. */
 export async function getBoard(context: Context, query: BoardQuery = {}): Promise<Board> {
@@ -44,30 +43,30 @@ export function listFailing(rows: readonly SeriesRow[], lives: Lives): FailingJo
   return rows
     .flatMap((row): FailingJob | [] => {
       const { kind, failing, withoutResult } = row;
-      const about = { ...nameOf(row), blocking: row.isBlocking, longRed: row.isLongRed };
+      const about = { blocking: row.isBlocking, longRed: row.isLongRed, ...nameOf(row) };
       if (withoutResult) {
         const { runs: streak, since } = withoutResult;
         return {
-          ...about,
           kind: "no-result",
           streak,
           since: toIso(since),
           errorIds: [],
           pulls: null,
           state: null,
+          ...about,
         };
       }
       if (kind !== "failing" || !failing) return [];
       const { runs: streak, since, errorIds, pulls } = failing;
       const life = isUnexplained(errorIds[0] ?? "") ? undefined : lives[errorIds[0] ?? ""];
       return {
-        ...about,
         kind,
         streak,
         since: toIso(since),
         errorIds,
         pulls,
         state: life ? stateOn(life, row) : null,
+        ...about,
       };
     })
     .sort(
@@ -99,12 +98,13 @@ function listStopped({ series, from }: Scope): Board["stopped"] {
     .sort((a, b) => Date.parse(b.since) - Date.parse(a.since));
 }
 
-/** `errorsById` holds the board's errors, and the first of each of the first `namedRows` failing jobs. No list is cut. */
-export async function reportBoard(context: Context, scope: Scope, namedRows = 0) {
+/** `errorsById` holds the board's errors, and the first of each failing job that `pickShown` picks. No list is cut. */
+export async function reportBoard(context: Context, scope: Scope, pickShown = (_: FailingJob[]): FailingJob[] => []) {
   const history = historyOf(scope, scope.live);
   const lives = await findCurrentLives(context, scope.asOf);
   const failing = listFailing(scope.live, lives);
-  const namedIds = failing.slice(0, namedRows).flatMap(({ errorIds }) => errorIds.slice(0, 1));
+  const shown = pickShown(failing);
+  const namedIds = shown.flatMap(({ errorIds }) => errorIds.slice(0, 1));
   const { byId: errorsById, counts, ...errors } = await reportBoardErrors(context, scope, history, lives, namedIds);
   const countJobs = (rows: readonly SeriesRow[]) => new Set(rows.map(({ job }) => job)).size;
   const stoppedTests = await listStoppedTests(history);
@@ -126,10 +126,10 @@ export async function reportBoard(context: Context, scope: Scope, namedRows = 0)
     regressions,
     totals: { ...counts, stoppedTests: stoppedTests.length, regressions: regressions.length },
     groups: context.config.groups.map(({ name, blocking }) => ({ name, blocking })),
-    repos: reposOf(scope.everySeries),
+    repos: scope.repos,
     branches: scope.branches,
     summary: boardInWords(failing, jobs, errors),
     ...(await reportData(context, scope)),
   };
-  return { board, errorsById, history: withoutOutages(context, history), lives };
+  return { board, shown, errorsById, history: withoutOutages(context, history), lives };
 }

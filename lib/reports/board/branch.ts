@@ -1,4 +1,5 @@
 import { findCurrentLives } from "@/lib/answers/lives";
+import { pastOffThread } from "@/lib/answers/off-thread";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { BranchQuery, BranchReport } from "@/lib/contracts/board";
@@ -13,7 +14,7 @@ import { reportRun } from "../job/runs";
 import { listFailing } from "./board";
 import { stateIn } from "./board-errors";
 import { findStrips } from "./job-rows";
-import { historyOf, loadScope, namesOf, reportData, reposOf, type Scope } from "./scope";
+import { historyOf, loadScope, reportData, reposOf, type Scope } from "./scope";
 
 /** Besides those that fail a job now, so many of the costliest open errors are listed. */
 const MOST_ERRORS = 100;
@@ -103,7 +104,7 @@ async function reportJobs(context: Context, rows: Scope["series"]): Promise<Bran
 }
 
 /** A branch, with all that its page draws. */
-export async function getBranchView(context: Context, query: BranchQuery) {
+export const getBranchView = pastOffThread("branch", async (context, query: BranchQuery) => {
   const scope = await loadScope(context, query);
   const report = await reportBranch(context, scope, query.branch);
   const drawn = report.jobs.slice(0, MOST_STRIPS).map(({ job, labels }) => ({ job, labels, branch: query.branch }));
@@ -111,6 +112,6 @@ export async function getBranchView(context: Context, query: BranchQuery) {
     ...report,
     branches: scope.branches,
     strips: findStrips(scope, drawn),
-    names: namesOf(scope),
+    names: scope.names,
   };
-}
+});

@@ -1,3 +1,5 @@
+import { pastOffThread } from "@/lib/answers/off-thread";
+import { watchedConfig } from "@/lib/answers/watched";
 import { distinct } from "@/lib/base/collections";
 import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Change } from "@/lib/config";
@@ -7,14 +9,13 @@ import type { Paging } from "@/lib/contracts/common";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { isSameRepo } from "@/lib/domain/run/run";
 import type { History } from "@/lib/history";
-import { jobsOfChange } from "../change/find-change";
-import { watchedConfig } from "@/lib/answers/watched";
 import { listChangeRows } from "../change/changes";
+import { jobsOfChange } from "../change/find-change";
 import { withoutOutages } from "../failure/figures";
 import { reportBoard } from "./board";
 import { getHealth } from "./health";
 import { findStrips, getJobRows } from "./job-rows";
-import { loadScope, namesOf, type Scope } from "./scope";
+import { loadScope, type Scope } from "./scope";
 
 const FAILING_ROWS = { first: 8, all: 500 };
 const MOST_CHANGES = 50;
@@ -24,13 +25,14 @@ export type Home = Awaited<ReturnType<typeof getHome>>;
 export type ErrorTrend = ReturnType<typeof findTrends>[number];
 
 /** The board, with all that its page draws. */
-export async function getHome(context: Context, query: BoardQuery & Paging & { show?: "failing" }) {
+export const getHome = pastOffThread("home", async (context, query: BoardQuery & Paging & { show?: "failing" }) => {
   const scope = await loadScope(context, query);
-  const { board, errorsById, history } = await reportBoard(context, scope, FAILING_ROWS.all);
   // What blocks is never hidden, and what has long been red is until it is asked for.
-  const shown = board.failing
-    .slice(0, FAILING_ROWS.all)
-    .filter(({ blocking, longRed }, index) => query.show || blocking || (!longRed && index < FAILING_ROWS.first));
+  const { board, shown, errorsById, history } = await reportBoard(context, scope, (failing) =>
+    failing
+      .slice(0, FAILING_ROWS.all)
+      .filter(({ blocking, longRed }, index) => query.show || blocking || (!longRed && index < FAILING_ROWS.first)),
+  );
   const { changes } = await watchedConfig(context);
   const watched = await changesInScope(context, scope, changes);
   return {
@@ -39,12 +41,12 @@ export async function getHome(context: Context, query: BoardQuery & Paging & { s
     strips: findStrips(scope, shown),
     trends: findTrends(context, scope, history, board.errors, changes),
     jobRows: getJobRows(scope, query),
-    jobs: namesOf(scope),
+    jobs: scope.names,
     changes: await listChangeRows(context, watched.slice(0, MOST_CHANGES), query.asOf),
     moreChanges: Math.max(0, watched.length - MOST_CHANGES),
     sources: (await getHealth(context)).sources,
   };
-}
+});
 
 async function changesInScope(context: Context, { repo, branch, group, series }: Scope, changes: readonly Change[]) {
   if ((repo ?? branch ?? group) === undefined) return changes;
@@ -73,18 +75,18 @@ function findTrends(
   const everywhere = withoutOutages(context, scope.history)
     .narrowedTo(from, () => true)
     .countRunsWithErrors(ids);
-  return history.findRunsWithErrors(ids).map((runs, index) => {
+  return history.findHits(ids).map((hits, index) => {
     const days = Array<number>(DAYS).fill(0);
-    for (const { at } of runs) days[dayOf(at)]!++;
+    for (const { times } of hits) for (const at of times) days[dayOf(at)]!++;
     const fixes = changes.filter(({ id }) => errors[index]!.fixes.includes(id));
     return {
       days,
       fixDays: fixes.flatMap(({ mergedAt }) =>
         mergedAt !== undefined && mergedAt >= from && mergedAt <= asOf ? dayOf(mergedAt) : [],
       ),
-      branches: distinct(runs.flatMap(({ branch }) => branch ?? [])),
+      branches: distinct(hits.flatMap(({ branch }) => branch ?? [])),
       /** No run outside the scope has it, so its page gives the same counts for these dates. */
-      isWhole: runs.length === everywhere[index],
+      isWhole: days.reduce((sum, runs) => sum + runs) === everywhere[index],
     };
   });
 }

@@ -46,12 +46,12 @@ export function getJobRows(scope: Scope, paging: Paging) {
   const { items, nextCursor } = paged(ranked, paging);
   const rows = items.map((row) => {
     const { job, repo, branch, labels, passed, failed, kind, movedTo } = row;
-    const cells = fillSlots(axis, runsOf(scope, row, axis.from)).map(
-      ({ shown: { buildId, at, outcome }, ...counts }) => ({
-        ...{ ...counts, at, outcome },
-        buildId: counts.failed > 0 ? buildId : undefined,
-      }),
-    );
+    const cells = fillSlots(axis, runsOf(scope, row, axis.from)).map(({ shown, ...counts }) => ({
+      at: shown.at,
+      outcome: shown.outcome,
+      buildId: counts.failed > 0 ? shown.buildId : undefined,
+      ...counts,
+    }));
     return { job, repo, branch, labels, passed, failed, kind, movedTo, cells, blocking: row.isBlocking };
   });
   const longStopped = scope.series.filter(({ lastAt, kind }) => lastAt < scope.from && kind !== "moved").length;

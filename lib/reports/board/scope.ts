@@ -1,18 +1,19 @@
-import { findStandings } from "@/lib/answers/standings";
-import { distinct } from "@/lib/base/collections";
+import { findStandings, findStandingsIn, type JobStanding } from "@/lib/answers/standings";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { Problem } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
 import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
+import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
-import { blockingMatcher } from "@/lib/config/groups";
+import { blockingMatcher, groupMatcher } from "@/lib/config/groups";
 import type { BoardQuery } from "@/lib/contracts/board";
-import { findJobs, type Job } from "@/lib/db/jobs";
+import type { Job } from "@/lib/db/jobs";
 import { findRequiredRuns } from "@/lib/db/required-runs";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { loadHistory } from "@/lib/history";
-import { branchOrder, isInSeries, keyOfBranch } from "@/lib/judge/standing/series";
+import { isSameRepo } from "@/lib/domain/run/run";
+import { loadWholeHistory, type History } from "@/lib/history";
+import { branchOrder, isInSeries } from "@/lib/judge/standing/series";
 import { isRunning, type Standing } from "@/lib/judge/standing/standing";
-import { jobsInScope } from "../failure/figures";
 import { reportGitHubKnowledge } from "../life/github-knowledge";
 
 export type Scope = Awaited<ReturnType<typeof loadScope>>;
@@ -26,15 +27,14 @@ const branchesOf = (rows: readonly SeriesRow[]) =>
   distinct(rows.flatMap(({ branch }) => branch ?? [])).sort(branchOrder);
 
 const inRepo = (rows: readonly SeriesRow[], repo: string | undefined) =>
-  rows.filter((row) => repo === undefined || row.repo?.toLowerCase() === repo.toLowerCase());
+  repo === undefined ? rows : rows.filter((row) => row.repo !== null && isSameRepo(row.repo, repo));
 const onBranch = (rows: readonly SeriesRow[], branch: string | undefined) =>
   rows.filter((row) => branch === undefined || row.branch === branch);
 
-function refuseUnknown(rows: readonly SeriesRow[], { repo, branch, asOf }: BoardQuery): void {
+function refuseUnknown(ofRepo: readonly SeriesRow[], repos: string[], { repo, branch, asOf }: BoardQuery): void {
   const by = asOf === undefined ? "" : ` that had finished by ${toIso(asOf)}`;
-  const ofRepo = inRepo(rows, repo);
   if (repo !== undefined && ofRepo.length === 0)
-    throw new Problem("not-found", `No stored run${by} is of the repo "${repo}".${didYouMean(repo, reposOf(rows))}`);
+    throw new Problem("not-found", `No stored run${by} is of the repo "${repo}".${didYouMean(repo, repos)}`);
   if (branch !== undefined && onBranch(ofRepo, branch).length === 0) {
     const hint = didYouMean(branch, branchesOf(ofRepo));
     throw new Problem(
@@ -44,36 +44,50 @@ function refuseUnknown(rows: readonly SeriesRow[], { repo, branch, asOf }: Board
   }
 }
 
+/** All series, and what is listed of them whatever the scope. */
+interface Overview {
+  config: Config;
+  everySeries: SeriesRow[];
+  repos: string[];
+  /** Every stored job, from which each gets its short name. */
+  names: { job: string; repo: string | null }[];
+}
+
+const overviews = new WeakMap<readonly JobStanding[], Overview>();
+
 /** A job blocks if a blocking group has it, or if it is a presubmit whose latest run was required. */
-async function findEverySeries(context: Context, jobs: readonly Job[], asOf: number | undefined) {
-  const standings = await findStandings(context, jobs, asOf);
+async function findOverview(context: Context, history: History, asOf: number | undefined): Promise<Overview> {
+  const [{ config }, { jobs }] = [context, history];
+  const standings = await (asOf === undefined ? findStandingsIn(context, history) : findStandings(context, jobs, asOf));
+  if (overviews.get(standings)?.config === config) return overviews.get(standings)!;
   const required = await findRequiredRuns(
     standings.flatMap(({ series }) => series.flatMap(({ isOfPulls, latestRunId }) => (isOfPulls ? latestRunId : []))),
   );
-  const blocks = blockingMatcher(context.config);
-  return standings.flatMap(({ series }, index) =>
-    series.map((one): SeriesRow =>
-      Object.assign(one, { stored: jobs[index]!, isBlocking: blocks(one.job) || required.has(one.latestRunId) }),
-    ),
+  const blocks = blockingMatcher(config);
+  const everySeries = standings.flatMap(({ series }, index) =>
+    series.map((one) => ({
+      stored: jobs[index]!,
+      isBlocking: blocks(one.job) || required.has(one.latestRunId),
+      ...one,
+    })),
   );
+  const names = everySeries.map(({ job, repo }) => ({ job, repo }));
+  return overviews.set(standings, { config, everySeries, names, repos: reposOf(everySeries) }).get(standings)!;
 }
-
-/** Every stored job, from which each gets its short name. */
-export const namesOf = ({ everySeries }: Scope) => everySeries.map(({ job, repo }) => ({ job, repo }));
 
 /** The series that a query leaves, or all, in the 30 days up to their newest run. */
 export async function loadScope(context: Context, query: BoardQuery) {
   const { repo, branch, asOf } = query;
-  const jobs = await findJobs();
-  const history = await loadHistory(context, jobs, { from: 0, to: asOf, asOf });
-  const everySeries = await findEverySeries(context, jobs, asOf);
-  refuseUnknown(everySeries, query);
-  const chosen = new Set((await jobsInScope(context, query)).map(({ name }) => name));
-  const ofRepo = inRepo(everySeries, repo).filter(({ job }) => chosen.has(job));
+  const history = await loadWholeHistory(context, asOf);
+  const { everySeries, repos, names } = await findOverview(context, history, asOf);
+  const inAnyGroup = inRepo(everySeries, repo);
+  refuseUnknown(inAnyGroup, repos, query);
+  const isInGroup = groupMatcher(query.group, context.config);
+  const ofRepo = inAnyGroup.filter(({ job }) => isInGroup(job));
   const series = onBranch(ofRepo, branch);
   const newestAt = series.reduce((newest, { lastAt }) => Math.max(newest, lastAt), 0);
   return {
-    ...{ ...query, history, series, newestAt, everySeries },
+    ...{ ...query, history, series, newestAt, everySeries, repos, names },
     live: series.filter(isRunning),
     from: Math.max(0, newestAt - DEFAULT_WINDOW),
     branches: branchesOf(ofRepo.filter((row) => row.branch === branch || isRunning(row))),
@@ -82,8 +96,8 @@ export async function loadScope(context: Context, query: BoardQuery) {
 
 /** The history of some of a scope's series in its window. */
 export function historyOf({ history, from }: Scope, rows: readonly SeriesRow[]) {
-  const keys = new Set(rows.map(keyOfBranch));
-  return history.narrowedTo(from, (job, branch) => keys.has(keyOfBranch({ job, branch })));
+  const ofJob = groupBy(rows, ({ job }) => job);
+  return history.narrowedTo(from, (job, branch) => ofJob.get(job)?.some((row) => row.branch === branch) ?? false);
 }
 
 /** A series' runs from a time on, and at least so many where it has them. Oldest first. */

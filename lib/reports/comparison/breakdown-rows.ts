@@ -13,8 +13,8 @@ import { countsOf, sidesOf, tallyOf, type Tally } from "@/lib/judge/verdict/pool
 import { findStoppedTests } from "@/lib/judge/verdict/stopped-tests";
 import { TREND_OF, TRENDS, trendOf, type Trend } from "@/lib/judge/verdict/trend";
 import { decideVerdict } from "@/lib/stats/verdict";
-import { nameTests } from "../failure/stopped-tests";
 import type { PlacedJob } from "../change/place-change";
+import { nameTests } from "../failure/stopped-tests";
 
 /** Each row takes a pass over the runs, so only the commonest are counted. */
 const MAX_ROWS = 200;
@@ -81,20 +81,22 @@ async function compareErrors(
   judgement?: ChangeJudgement,
 ) {
   const declared = judgement?.errorIds ?? [];
-  const { top, more } = commonest([...sides.before, ...sides.after], "errorId", declared);
+  const all = [...sides.before, ...sides.after];
+  const { top, more } = commonest(all, "errorId", declared);
   const titles = await findErrorTitles(top.map(({ id }) => id));
   const isSole = top.filter(({ id }) => declared.includes(id)).length === 1;
   const rows = top.map(({ id, runs }): BreakdownRow => {
     const subject = withTests({ errorIds: [id], failures: [] }, runs);
-    const counter = counterOf(subject, [...sides.before, ...sides.after]);
+    const counter = counterOf(subject, all);
     const tally = (side: SideName) => tallyOf(sides[side].map((run) => ({ countsAs: counter(run) })));
+    const own = { before: tally("before"), after: tally("after") };
     const wentWithItsTests = subject.testIds.length > 0 && subject.testIds.every((testId) => stopped.has(testId));
     const title = titles.get(id) ?? "";
     // An error in a test that is itself new has no run before that could have had it.
-    const isInNewTests = sides.before.length > 0 && tally("before").runs === 0;
+    const isInNewTests = sides.before.length > 0 && own.before.runs === 0;
     const trend = wentWithItsTests ? "no-longer-run" : isInNewTests ? "new" : undefined;
-    if (!judgement || !declared.includes(id)) return rowOf(id, title, tally("before"), tally("after"), trend);
-    const { before, after } = isSole ? sidesOf(placed, true) : { before: tally("before"), after: tally("after") };
+    if (!judgement || !declared.includes(id)) return rowOf(id, title, own.before, own.after, trend);
+    const { before, after } = isSole ? sidesOf(placed, true) : own;
     return {
       ...rowOf(id, title, before, after, TREND_OF[judgement.answer]),
       verdict: VERDICT_OF[judgement.answer],

@@ -1,3 +1,5 @@
+import { linkedIssueOf } from "@/lib/answers/error-issues";
+import { findCurrentLives, findLives, type Life } from "@/lib/answers/lives";
 import { Problem } from "@/lib/base/problem";
 import { DAY, DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
@@ -15,12 +17,9 @@ import { findError, findErrorTitles, findLastJobHit } from "@/lib/db/failures";
 import { findCases } from "@/lib/db/test-results";
 import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
-import { loadHistory, type ErrorSummary, type History } from "@/lib/history";
+import { loadHistory, loadWholeHistory, type ErrorSummary, type History } from "@/lib/history";
 import { rangeAsOf } from "../job/as-of";
 import { pageOfRuns } from "../job/runs";
-import { linkedIssueOf } from "@/lib/answers/error-issues";
-import { findCurrentLives, findLives, type Life } from "@/lib/answers/lives";
-import { findJobs } from "@/lib/db/jobs";
 import { reportLife, TREND_DAYS } from "../life/lives";
 import { reportStory } from "../life/story";
 import { cursorAfter, sliceOf } from "../paging";
@@ -75,9 +74,6 @@ export async function reportErrors(
     : reportWithLives(errors, firstSeen, await findLives(context, ids, asOf), await loadWholeHistory(context, asOf));
 }
 
-const loadWholeHistory = async (context: Context, asOf: number | undefined) =>
-  loadHistory(context, await findJobs(), { from: 0, to: asOf, asOf });
-
 async function reportWithLives(
   errors: readonly ErrorSummary[],
   firstSeen: "ever" | "in range",
@@ -86,7 +82,8 @@ async function reportWithLives(
 ): Promise<ErrorReport[]> {
   const ids = errors.map(({ id }) => id);
   const [titles, newestAt] = [await findErrorTitles(ids), whole.newestStart()];
-  const lately = whole.narrowedTo(newestAt - TREND_DAYS * DAY + 1, () => true).findRunsWithErrors(ids);
+  const shown = new Set(errors.flatMap(({ jobs }) => jobs));
+  const lately = whole.narrowedTo(newestAt - TREND_DAYS * DAY + 1, (job) => shown.has(job)).findHits(ids);
   return errors.map(({ id, firstAt, firstEverAt, lastAt, flaky, sharedOnset, ...counts }, index) => ({
     id,
     title: titles.get(id) ?? "",
@@ -95,7 +92,7 @@ async function reportWithLives(
     lastSeen: toIso(lastAt),
     ...counts,
     sharedBreakage: sharedOnset && { ...sharedOnset, at: toIso(sharedOnset.at) },
-    ...reportLife(lives[index]!, { jobs: counts.jobs, firstEverAt }, { runs: lately[index]!, newestAt }),
+    ...reportLife(lives[index]!, { jobs: counts.jobs, firstEverAt }, { hits: lately[index]!, newestAt }),
   }));
 }
 

@@ -4,7 +4,6 @@ import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Search } from "@/lib/contracts/explore";
 import { findError, findErrorTitles } from "@/lib/db/failures";
-import { findJobs } from "@/lib/db/jobs";
 import {
   findLiveErrors,
   findMatchedFailures,
@@ -18,7 +17,7 @@ import {
 import { ownErrorIds } from "@/lib/domain/failure/describe-error";
 import { errorsQuotedIn, excerptOf, isPaste, termsOf } from "@/lib/domain/failure/matching";
 import { isEcho } from "@/lib/domain/failure/victims";
-import { loadHistory } from "@/lib/history";
+import { loadWholeHistory, type Hits } from "@/lib/history";
 import { findSuspectedErrors } from "../life/onset";
 
 type Match = Found & { match: Search["errors"][number]["match"]; failureId?: number };
@@ -59,14 +58,17 @@ async function matchErrors(text: string, terms: readonly string[], limit: number
 
 /** Where and when each of these errors was seen, in all stored runs. */
 export async function findWhereSeen(context: Context, ids: readonly string[]) {
-  const history = await loadHistory(context, await findJobs(), { from: 0 });
-  return history.findRunsWithErrors(ids).map(summariseRuns);
+  return (await loadWholeHistory(context)).findHits(ids).map(summariseHits);
 }
 
-function summariseRuns(runs: readonly { job: string; at: number }[]) {
-  const times = new Float64Array(runs.map(({ at }) => at)).sort();
-  const jobs = distinct(runs.map(({ job }) => job));
-  return { jobs, runs: runs.length, firstSeen: toIso(times[0]), lastSeen: toIso(times.at(-1)) };
+function summariseHits(hits: readonly Pick<Hits, "job" | "times">[]) {
+  const ends = Float64Array.from(hits.flatMap(({ times }) => [times[0]!, times.at(-1)!])).sort();
+  return {
+    jobs: distinct(hits.map(({ job }) => job)),
+    runs: hits.reduce((sum, { times }) => sum + times.length, 0),
+    firstSeen: toIso(ends[0]),
+    lastSeen: toIso(ends.at(-1)),
+  };
 }
 
 /** The errors of a pasted text or of a few words. */
@@ -105,7 +107,7 @@ async function describeMatches(
     if (!failure) return { id, title, match, ...seen[index]!, failure: null };
     const { job, buildId, at, message } = failure;
     // During a large sync a history may not have the failure yet.
-    const where = seen[index]!.runs > 0 ? seen[index]! : summariseRuns([failure]);
+    const where = seen[index]!.runs > 0 ? seen[index]! : summariseHits([{ job, times: [at] }]);
     return { id, title, match, ...where, failure: { job, buildId, at: toIso(at), excerpt: excerptOf(message, terms) } };
   });
 }

@@ -1,20 +1,24 @@
+import { offThread } from "@/lib/answers/off-thread";
+import { watchedConfig } from "@/lib/answers/watched";
 import type { Context } from "@/lib/config/context";
 import type { Search } from "@/lib/contracts/explore";
 import { findJobs } from "@/lib/db/jobs";
+import { asOneAnswer } from "@/lib/db/once";
 import { findNewestRuns } from "@/lib/db/runs";
 import { searchTests } from "@/lib/db/search";
 import { termsOf } from "@/lib/domain/failure/matching";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { matchChanges, matchJobs, MAX_FOUND, readSought } from "@/lib/domain/search";
 import { reportRun } from "../job/runs";
-import { watchedConfig } from "@/lib/answers/watched";
 import { findErrorsFor, findErrorsOfSuspect } from "./search-errors";
 
 const MAX_RUNS = 200;
 const NO_ERRORS = { errors: [], searchedSince: null };
 
 /** Nothing is fetched: a link is only read. */
-export async function search(context: Context, { q }: { q: string }): Promise<Search> {
+export const search = offThread("search", (context, { q }: { q: string }) => asOneAnswer(() => searchFor(context, q)));
+
+async function searchFor(context: Context, q: string): Promise<Search> {
   const sought = readSought(q);
   const { words, page, repo, pull, buildId } = sought;
   if (page || !words.trim()) return { page, changes: [], jobs: [], ...NO_ERRORS, tests: [], runs: [] };

@@ -2,14 +2,14 @@ import type { Life } from "@/lib/answers/lives";
 import { DAY, toIso } from "@/lib/base/time";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import type { LeadingFix } from "@/lib/contracts/life";
-import type { ErrorSummary, RunWithError } from "@/lib/history";
+import type { ErrorSummary, Hits } from "@/lib/history";
 import { branchOrder } from "@/lib/judge/standing/series";
 
 export const TREND_DAYS = 30;
 
 /** An error's runs in the 30 days up to the newest run of any job. */
 export interface Lately {
-  runs: readonly RunWithError[];
+  hits: readonly Hits[];
   newestAt: number;
 }
 
@@ -17,13 +17,13 @@ export interface Lately {
 export function reportLife(
   life: Life,
   { jobs, firstEverAt }: Pick<ErrorSummary, "jobs" | "firstEverAt">,
-  { runs, newestAt }: Lately,
+  { hits, newestAt }: Lately,
 ): Pick<ErrorReport, "state" | "branches" | "fix" | "firstSeenEver" | "issues" | "fixes" | "trend"> {
   const { state, branches, firstAt, issues, fixes } = life;
   const dayOf = (at: number) => TREND_DAYS - 1 - Math.floor(Math.max(0, newestAt - at) / DAY);
   const days = new Array<number>(TREND_DAYS).fill(0);
   const shown = new Set(jobs);
-  for (const { job, at } of runs) if (shown.has(job)) days[dayOf(at)]!++;
+  for (const { job, times } of hits) if (shown.has(job)) for (const at of times) days[dayOf(at)]!++;
   const fixDays = fixes.flatMap(({ fix }) => fix?.mergedAt ?? []).map(dayOf);
   return {
     state,

@@ -1,8 +1,9 @@
-import { findFollowedOnsets, findOnsets } from "@/lib/answers/onsets";
+import { findSuspicions, findOnsets } from "@/lib/answers/onsets";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import { commitUrl, pullUrl } from "@/lib/contracts/links";
 import type { OnsetNote, OnsetReport } from "@/lib/contracts/onset";
+import { findCommits } from "@/lib/db/github/commits";
 import { findRunSettings } from "@/lib/db/run-settings";
 import { findRunsById } from "@/lib/db/runs";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
@@ -50,6 +51,8 @@ export async function reportOnset(context: Context, onset: OnsetJudgement): Prom
 
 /** For each error, what started it in one sentence, or `null` where that is not known. No note holds a PR's title. */
 export async function findOnsetNotes(context: Context, ids: readonly string[], asOf?: number) {
+  // Without commits every onset is unknown.
+  if ((await findCommits()).graphs.size === 0) return ids.map(() => null);
   return (await findOnsets(context, ids, asOf)).map((onset, index): OnsetNote | null => {
     if (!onset || onset.kind === "unknown" || isUnexplained(ids[index]!)) return null;
     const culprit = onset.kind === "pull" ? onset.suspects[0] : undefined;
@@ -66,8 +69,8 @@ export async function findSuspectedErrors(context: Context, sought: { repo?: str
     isSameRepo(suspect.repo, repo) &&
     ([suspect, ...suspect.picks].some((merge) => merge.pull === pull) ||
       (commit !== undefined && suspect.commits.some((sha) => sha.startsWith(commit))));
-  return [...(await findFollowedOnsets(context))]
-    .flatMap(([id, { suspects }]) =>
+  return (await findSuspicions(context))
+    .flatMap(({ id, suspects }) =>
       suspects
         .filter(isIt)
         .map(({ chance }) => ({ id, chance }))

@@ -1,0 +1,275 @@
+import { groupBy } from "@/lib/base/collections";
+import { shortHash } from "@/lib/base/hash";
+import type { Job } from "@/lib/db/jobs";
+import type { TestCase } from "@/lib/db/test-results";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
+import type { TestKind } from "@/lib/domain/failure/test-history";
+import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
+import type { VariantRule } from "@/lib/domain/run/variants";
+import { Answers, type AnswerMemory } from "./answers";
+import { spanFrom, type Span } from "./columns";
+import { onlyCostly, rankByCost } from "./costs";
+import { findCourses, newestStart } from "./courses";
+import { describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
+import { failuresOf, failuresOfEach, findJobsWithErrors } from "./failures";
+import { countedRuns, findShifts } from "./outcomes";
+import { sliceOfRuns } from "./run-lists";
+import { historyOfJob, historyOfPlaces, placesWithHits, type Past } from "./runs";
+import { sliceOfWanted, type Slice } from "./slice";
+import { findStoppedTests } from "./stopped-tests";
+import { describeTest, findBrokenKinds, findFailingTests, orderTests, summariseTests, sumTests } from "./tests";
+import { countByLabels, placesWithLabels } from "./variants";
+import { withoutGaps, type Gap } from "./without-outages";
+
+/** What holds for a history whatever its range. */
+export interface Basis {
+  jobs: readonly Job[];
+  variants: readonly VariantRule[];
+  /** For each job, the version that its history shows. During a large sync that may lag behind the job's own. */
+  versions: readonly number[];
+  rules: string;
+  /** Only the clock tells a run that is running from one that is lost. */
+  now: number;
+  complete: boolean;
+  lagsAt: string | null;
+}
+
+/** Some jobs' runs and failures in a range. Its queries read no runs from the database, and give plain objects. */
+export class History {
+  private readonly answers: Answers;
+  private byJob: Map<number, Span[]> | undefined;
+  private versions: Map<number, number> | undefined;
+  private wholeStamp: string | undefined;
+  private newestAt: number | undefined;
+
+  constructor(
+    private readonly spans: readonly Span[],
+    private readonly basis: Basis,
+    memory: AnswerMemory | undefined,
+    /** The history that this one was narrowed from. */
+    private readonly wider?: History,
+  ) {
+    this.answers = new Answers(memory, spans);
+  }
+
+  /** `false` if runs are missing from it, or the config's aliases and error names do not yet hold for them all. */
+  get complete(): boolean {
+    return this.basis.complete;
+  }
+
+  /** While it lags behind a large sync, this names the last time that histories and answers were stored. */
+  get lagsAt(): string | null {
+    return this.basis.lagsAt;
+  }
+
+  get jobs(): readonly Job[] {
+    return this.basis.jobs;
+  }
+
+  private get variants() {
+    return this.basis.variants;
+  }
+
+  private spansOf({ id }: Job): Span[] {
+    return (this.byJob ??= groupBy(this.spans, ({ job }) => job.id)).get(id) ?? [];
+  }
+
+  /** A text that changes whenever the histories of these jobs do. */
+  stampOf(jobs: readonly Job[]): string {
+    const versions = (this.versions ??= new Map(this.jobs.map(({ id }, index) => [id, this.basis.versions[index]!])));
+    return `${this.basis.rules} ${jobs.map(({ id }) => `${id}:${versions.get(id)}`).join()}`;
+  }
+
+  /** The same for all its jobs, as a hash. */
+  get stamp(): string {
+    return (this.wholeStamp ??= shortHash([this.basis.rules, this.jobs.map(({ id }) => id), this.basis.versions]));
+  }
+
+  /** For what follows from these runs and `question` alone, and is asked on every request. */
+  remember = <Item>(question: string, find: () => Promise<Item[]>): Promise<Item[]> =>
+    this.answers.inTime(question, find, ({ length }) => 10 * length);
+
+  /** One job as the judge takes it. */
+  ofJob = (job: Job, past?: Past): JobHistory => historyOfJob(job, this.spansOf(job), this.basis.now, past);
+
+  /** The jobs that have had an error: each with the runs that had it, and with all its runs in a range that holds one. */
+  ofJobsWithError(id: string, rangeOf: (hits: HistoryRun[]) => Gap): JobHistory[] {
+    const found = [...groupBy(failuresOf(this.spans, "error", id), ({ span }) => span.job)];
+    const onlyHits = found.map(([job, hits]) => historyOfPlaces(job, hits, this.basis.now));
+    const range = rangeOf(onlyHits.flatMap(({ runs }) => runs));
+    return found.map(([job, hits], index) =>
+      onlyHits[index]!.runs.some(({ at }) => at >= range.from && at <= range.to)
+        ? historyOfPlaces(
+            job,
+            this.spansOf(job).map((span) => placesWithHits(span, range, hits)),
+            this.basis.now,
+          )
+        : onlyHits[index]!,
+    );
+  }
+
+  branchesOf = (job: Job): (string | null)[] => this.spansOf(job).map(({ series }) => series.branch);
+
+  /** When the last of these jobs' runs that have a result was stored, or 0. */
+  lastStoredAt(jobs: readonly Job[]): number {
+    const spans = jobs.flatMap((job) => this.spansOf(job));
+    return spans.reduce((last, { series }) => Math.max(last, series.lastStoredAt), 0);
+  }
+
+  /** By its ID, the ID of the newest name of each failing test that was renamed. */
+  findRenamedTests(): Map<string, string> {
+    const tests = this.spans.flatMap(({ series }) => series.tests);
+    return new Map(tests.flatMap(({ id, newestId }) => (id === newestId ? [] : [[id, newestId]])));
+  }
+
+  get synthetic(): boolean {
+    return this.spans.some(({ job }) => job.synthetic);
+  }
+
+  /** Some jobs and branches from a time on. The other runs then count only towards when an error first failed. */
+  narrowedTo(from: number, isCounted: (job: string, branch: string | null) => boolean): History {
+    const spans = this.spans
+      .filter(({ job, series }) => isCounted(job.name, series.branch))
+      .map((span) => spanFrom(span, from));
+    return new History(spans, this.basis, this.answers.memory, this.wider ?? this);
+  }
+
+  /** Without the runs that each job had at some times. */
+  without(gapsOf: (job: string) => readonly Gap[]): History {
+    const spans = this.spans.map((span) => ({ ...span, series: withoutGaps(span.series, gapsOf(span.job.name)) }));
+    return new History(spans, this.basis, this.answers.memory, this.wider?.without(gapsOf));
+  }
+
+  /** Each job's last `length` of time, up to its own newest run here. */
+  lastOfEachJob(length: number): History {
+    const byJob = groupBy(this.spans, ({ job }) => job);
+    const spans = [...byJob.values()].flatMap((own) => {
+      const from = Math.max(0, newestStart(own) - length);
+      return own.map((span) => spanFrom(span, from));
+    });
+    return new History(spans, this.basis, this.answers.memory);
+  }
+
+  /** The IDs of the errors that failed any run here. */
+  findErrorIds(): string[] {
+    return this.rankedByCost("error").map(({ id }) => id);
+  }
+
+  /** For each error, the jobs that have ever had it. */
+  findJobsOfErrors = (ids: readonly string[]): Job[][] => findJobsWithErrors(this.spans, ids);
+
+  /** Of these jobs, those that have ever had one of these errors. */
+  findJobsWithErrors(jobs: readonly Job[], ids: readonly string[]): Job[] {
+    const found = new Set(this.findJobsOfErrors(ids).flatMap((own) => own.map(({ id }) => id)));
+    return jobs.filter(({ id }) => found.has(id));
+  }
+
+  private rankedByCost(subject: "error" | "test") {
+    return this.answers.to(`${subject} costs`, () => rankByCost(this.spans, subject), lengthOf);
+  }
+
+  /** The start and outcome of each job and branch's passed and failed runs, oldest first. */
+  countedRuns = () => countedRuns(this.spans);
+
+  findShifts = (now: number) => findShifts(this.spans, now);
+
+  /** The failed runs that no test or log explains. */
+  countUnexplainedRuns(): number {
+    return this.rankedByCost("error").reduce(
+      (sum, { id, failedRuns }) => sum + (isUnexplained(id) ? failedRuns : 0),
+      0,
+    );
+  }
+
+  /** Costliest first. Failures that nothing explains are no error. */
+  rankErrors(slice: Slice, isWanted: (id: string) => boolean = () => true) {
+    const { items, hasMore } = sliceOfWanted(
+      this.rankedByCost("error"),
+      slice,
+      ({ id }) => !isUnexplained(id) && isWanted(id),
+    );
+    const ids = items.map(({ id }) => id);
+    const summaries = this.answers.ofEach(
+      "summary",
+      ids,
+      (some) => summariseErrors(this.spans, some),
+      ({ jobs }) => jobs.length,
+    );
+    const firsts = (this.wider ?? this).findFirstHits(ids);
+    return { items: summaries.map((summary, index) => ({ firstEverAt: firsts[index]!, ...summary })), hasMore };
+  }
+
+  private findFirstHits(ids: readonly string[]): number[] {
+    return this.answers.ofEach(
+      "first",
+      ids,
+      (some) => findFirstHits(this.spans, some),
+      () => 0,
+    );
+  }
+
+  /** `null` if no run here has it. */
+  describeError = (id: string) => describeError(this.variants, this.spans, id);
+
+  /** For each error, how it went in each job and branch that had it. */
+  findCourses = (ids: readonly string[]) => findCourses(this.spans, ids);
+
+  newestStart = (): number => (this.newestAt ??= newestStart(this.spans));
+
+  /** For each error, in how many runs it is. */
+  countRunsWithErrors = (ids: readonly string[]): number[] =>
+    failuresOfEach(this.spans, "error", ids).map((found) => found.reduce((sum, { runs }) => sum + runs, 0));
+
+  /** For each error, when each job and branch had it. */
+  findHits = (ids: readonly string[]) =>
+    this.answers.ofEach(
+      "hits",
+      ids,
+      (some) => findHits(this.spans, some),
+      (hits) => 4 * hits.length,
+    );
+
+  /** For each error, its runs: oldest first within each job and branch. */
+  findRunsWithErrors = (ids: readonly string[]) => findRunsWithErrors(this.spans, ids);
+
+  /** The tests that failed, or those of one kind: broken ones first, then the costliest. */
+  async rankTests(slice: Slice, kind?: TestKind, isWanted: (id: string) => boolean = () => true) {
+    const broken = await this.answers.inTime(
+      "broken",
+      () => findBrokenKinds(this.spans),
+      ({ size }) => size,
+    );
+    const ordered = orderTests(this.spans, this.rankedByCost("test"), broken, kind);
+    const { items: ids, hasMore } = sliceOfWanted(ordered, slice, isWanted);
+    return { items: (await summariseTests(this.spans, ids)).filter((summary) => summary !== null), hasMore };
+  }
+
+  /** By ID, a spelling of each test that has ever failed in these jobs. */
+  findFailingTests = () => findFailingTests(this.spans);
+
+  /** For each list of tests, how many of them failed, how often, and how many runs that cost. */
+  sumTests = (lists: readonly (readonly string[])[]) => sumTests(this.spans, lists);
+
+  describeTest = (spellings: readonly TestCase[]) => describeTest(this.variants, this.spans, spellings);
+
+  /** The tests that stopped running in this range, and have not run again by its end. Failing ones come first. */
+  findStoppedTests = (spellings?: readonly TestCase[]) =>
+    spellings ? findStoppedTests(this.spans, spellings) : this.remember("stopped", () => findStoppedTests(this.spans));
+
+  /** The runs in which an error or a test failed, newest first. */
+  runsWith(subject: "error" | "test", id: string, slice: Slice, only?: "failed") {
+    const found = failuresOf(this.spans, subject, id);
+    return sliceOfRuns(only ? onlyCostly(found) : found, slice);
+  }
+
+  countVariants = () => countByLabels(this.variants, this.spans);
+
+  /** Newest first. */
+  runsWithLabels = (labels: readonly (readonly [string, string])[], slice: Slice, only?: "failed") =>
+    sliceOfRuns(
+      placesWithLabels(this.variants, this.spans, labels, only === "failed", slice.offset + slice.limit + 1),
+      slice,
+    );
+}
+
+const lengthOf = ({ length }: readonly unknown[]) => length;
