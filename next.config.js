@@ -12,8 +12,8 @@ const config = (phase) => ({
   // Next can do without these. The optimiser of images would bring this machine's native code.
   outputFileTracingExcludes: { "*": ["node_modules/{sharp,@img,@opentelemetry}/**"] },
   images: { unoptimized: true },
-  // An installed package may be read-only.
-  experimental: { isrFlushToDisk: false },
+  // An installed package may be read-only. A page that nobody opens need take no memory.
+  experimental: { isrFlushToDisk: false, preloadEntriesOnStart: false },
   // `npm run typecheck` does this, so that the first start need not wait for it.
   typescript: { ignoreBuildErrors: true },
 });

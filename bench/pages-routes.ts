@@ -1,7 +1,7 @@
 import { seeded } from "@/ingest/demo/random";
+import { DAY, toIso } from "@/lib/base/time";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { TEST_KINDS } from "@/lib/domain/failure/test-history";
-import { DAY, toIso } from "@/lib/base/time";
 import { SIZE, type Project } from "./pages-project";
 
 export const HEALTH = "/api/v1/health";
@@ -50,11 +50,12 @@ export function routesOf({ now, runs, runsOfJob, failures, config }: Project, se
         api("/pattern", { run: [ofJob[0]!, ofJob[1]!, random.pick(ofJob)].map((one) => ofRun(one)) }),
     },
     change: {
-      "/changes/{id}": () => api(`/changes/${change().id}`, sometimes({ asOf: toIso(moment()) })),
+      "/changes/{id}": () => api(`/changes/${change().id}`),
       "/changes/{id}/runs": () => api(`/changes/${change().id}/runs`),
       "/changes/{id}/breakdown": ({ id, jobs } = change()) => api(`/changes/${id}/breakdown`, { job: jobs[0] }),
       "/compare": () => api("/compare", { job: job(), at: toIso(moment()) }),
     },
+    "change of a past day": { "/changes/{id}?asOf": () => api(`/changes/${change().id}`, { asOf: toIso(moment()) }) },
     errors: { "/errors": () => api("/errors", { limit: 50, ...range() }) },
     error: {
       "/errors/{id}": () => api(`/errors/${failure().error.id}`),
@@ -75,6 +76,19 @@ export function routesOf({ now, runs, runsOfJob, failures, config }: Project, se
       "/search": ({ error, test, run } = failure()) =>
         api("/search", { q: random.pick([words(error.title), words(test.name), run.buildId, `#${run.pull ?? 1}`]) }),
     },
+  };
+}
+
+/** No answer is stored for the past, so its pages have no target but to hold up nobody. */
+export const isOfToday = (page: string): boolean => !page.endsWith("of a past day");
+
+/** For each kind of slow work, a function that gives a new address every time. */
+export function slowCallsOf(project: Project): Record<string, () => string> {
+  const routes = routesOf(project, 4);
+  return {
+    "past boards": routes["board of a past day"]!["/board?asOf"]!,
+    searches: routes.search!["/search"]!,
+    "CSV files": () => api("/variants/runs", { label: "os=linux", format: "csv" }),
   };
 }
 

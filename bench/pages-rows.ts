@@ -1,9 +1,11 @@
 import { formatCount } from "@/lib/base/format";
+import { isOfToday } from "./pages-routes";
 import type { readAtOnce, Timings } from "./pages-timing";
 import type { Row } from "./row";
 
 export const READERS = { count: 50, seconds: 45 };
-const MOST_MEBIBYTES = { idle: 450, tenfold: 700 };
+export const SLOW_READERS = { count: 8, seconds: 6 };
+const MOST_MEBIBYTES = { idle: 400, tenfold: 500 };
 
 /** With no sync going on. */
 export interface Idle {
@@ -12,10 +14,14 @@ export interface Idle {
   /** The first report across jobs after a start, and the slowest of the largest requests, in milliseconds. */
   first: number;
   greediest: number;
+  /** From one new run to every stored answer, in milliseconds. */
+  newRun: number;
 }
 
 export interface Measurements {
   idle: Idle;
+  /** By the kind of slow work, the p95 of the health route beside it. */
+  beside: Record<string, number>;
   syncing: Timings;
   tenfold: Idle;
 }
@@ -24,10 +30,11 @@ const whole = (number: number) => formatCount(Math.round(number));
 
 function pagesRow(heading: string, timings: Timings | Idle, limitOf: (page: string) => number) {
   const { pages, health } = "timings" in timings ? timings.timings : timings;
-  const within = Object.keys(pages).filter((page) => pages[page]! <= limitOf(page));
+  const today = Object.keys(pages).filter(isOfToday);
+  const over = today.filter((page) => pages[page]! > limitOf(page));
   const cells = {
     ...Object.fromEntries(
-      Object.entries(pages).map(([page, time]) => [page, within.includes(page) ? whole(time) : `**${whole(time)}**`]),
+      Object.entries(pages).map(([page, time]) => [page, over.includes(page) ? `**${whole(time)}**` : whole(time)]),
     ),
     health: whole(health),
     ...("timings" in timings && {
@@ -35,8 +42,8 @@ function pagesRow(heading: string, timings: Timings | Idle, limitOf: (page: stri
       "largest request": whole(timings.greediest),
     }),
   };
-  const all = Object.keys(pages).length;
-  return { measured: `${within.length} of ${all} within it`, met: within.length === all, column: { heading, cells } };
+  const measured = `${today.length - over.length} of ${today.length} within it`;
+  return { measured, met: over.length === 0, column: { heading, cells } };
 }
 
 function readersRow(work: string, { readers: { answers, errors, atRest, peak } }: Idle, most: number): Row {
@@ -49,27 +56,43 @@ function readersRow(work: string, { readers: { answers, errors, atRest, peak } }
   };
 }
 
-export function rowsOf(database: string, { idle, syncing, tenfold }: Measurements): Row[] {
+export function rowsOf(database: string, { idle, beside, syncing, tenfold }: Measurements): Row[] {
   const { pages, health } = idle.timings;
   const baseline = "each at 150,000 runs";
   return [
     {
-      work: `Pages at 150,000 runs, ${database}`,
-      ...pagesRow(database, idle, () => 20 * health),
+      work: `Today's pages at 150,000 runs, ${database}`,
+      ...pagesRow(database, idle, () => 10 * health),
       baseline: `${health.toFixed(1)} ms for health`,
-      target: "20 times that",
+      target: "10 times that",
     },
     {
-      work: `Pages at 1.5 million runs, ${database}`,
+      work: `Today's pages at 1.5 million runs, ${database}`,
       ...pagesRow("× 10", tenfold, (page) => 2 * pages[page]!),
       baseline,
       target: "twice that",
     },
     {
-      work: `Pages during a sync, ${database}`,
-      ...pagesRow("in a sync", syncing, (page) => Math.max(150, 3 * pages[page]!)),
+      work: `Today's pages during a sync, ${database}`,
+      ...pagesRow("in a sync", syncing, (page) => Math.max(150, 2 * pages[page]!)),
       baseline,
-      target: "3 times that, or 150 ms",
+      target: "twice that, or 150 ms",
+    },
+    {
+      work: `Health beside ${SLOW_READERS.count} ${Object.keys(beside).join(", or ")}, ${database}`,
+      measured: `${Object.values(beside)
+        .map((time) => time.toFixed(1))
+        .join(", ")} ms`,
+      baseline: `${health.toFixed(1)} ms without`,
+      target: "3 times that",
+      met: Object.values(beside).every((time) => time <= 3 * health),
+    },
+    {
+      work: `From one new run to every stored answer, 1.5 million runs, ${database}`,
+      measured: `${whole(tenfold.newRun)} ms`,
+      baseline: `${whole(idle.newRun)} ms at 150,000 runs`,
+      target: "twice that",
+      met: tenfold.newRun <= 2 * idle.newRun,
     },
     readersRow(`150,000 runs, ${database}`, idle, MOST_MEBIBYTES.idle),
     readersRow(`1.5 million runs, ${database}`, tenfold, MOST_MEBIBYTES.tenfold),

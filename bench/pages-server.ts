@@ -38,7 +38,14 @@ export async function startServer(flags: string[], environment: Record<string, s
       if (response.statusCode !== 200) throw new Error(`${address} answered ${response.statusCode}. ${lastWords}`);
       return performance.now() - start;
     },
-    mebibytes: () => Number(execFileSync("ps", ["-o", "rss=", "-p", String(server.pid)])) / 1024,
+    /** With the process that the command starts to serve. */
+    mebibytes() {
+      const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
+      const own = rows
+        .map((row) => row.trim().split(/ +/).map(Number))
+        .filter((row) => row.slice(0, 2).includes(server.pid!));
+      return own.reduce((sum, [, , kibibytes]) => sum + kibibytes!, 0) / 1024;
+    },
     async stop() {
       agent.destroy();
       server.kill();

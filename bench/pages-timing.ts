@@ -33,6 +33,20 @@ export async function timePages(
   };
 }
 
+/** The p95 of the health route, while so many readers each ask for one slow answer after another. */
+export async function timeHealthBeside(server: Server, addressOf: () => string, readers: number, seconds: number) {
+  const end = performance.now() + seconds * 1000;
+  const times: number[] = [];
+  async function read() {
+    while (performance.now() < end) await server.time(addressOf());
+  }
+  async function probe() {
+    for (; performance.now() < end; await sleep(20)) times.push(await server.time(HEALTH));
+  }
+  await Promise.all([probe(), ...Array.from({ length: readers }, read)]);
+  return p95(times);
+}
+
 /** Readers who each call one route after another without a pause. Memory is looked at every second. */
 export async function readAtOnce(server: Server, routes: Routes, readers: number, seconds: number) {
   const calls = Object.values(routes).flatMap((page) => Object.values(page));

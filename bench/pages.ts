@@ -4,17 +4,18 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
+import { HOUR } from "@/lib/base/time";
 import { disconnect } from "@/lib/db/client";
 import { findSources } from "@/lib/db/jobs";
 import { migrate } from "@/lib/db/migrate";
-import { HOUR } from "@/lib/base/time";
 import { writeNewRuns } from "./pages-bucket";
 import { isAnalysed, repeatHistory, storeProject } from "./pages-database";
+import { timeNewRuns } from "./pages-new-runs";
 import { inventProject, type Project } from "./pages-project";
-import { greediestCalls, routesOf } from "./pages-routes";
-import { READERS, rowsOf, type Idle, type Measurements } from "./pages-rows";
+import { greediestCalls, routesOf, slowCallsOf } from "./pages-routes";
+import { READERS, rowsOf, SLOW_READERS, type Idle, type Measurements } from "./pages-rows";
 import { ROOT, startServer, type Server } from "./pages-server";
-import { readAtOnce, timePages } from "./pages-timing";
+import { readAtOnce, timeHealthBeside, timePages } from "./pages-timing";
 import type { Row } from "./row";
 
 const ROUNDS = 20;
@@ -63,11 +64,11 @@ async function measure(project: Project, url: string): Promise<Measurements> {
   try {
     await migrate(path.join(ROOT, "prisma"));
     await step("storing the project", () => storeProject(project));
-    const idle = await serving(["--no-sync"], (server) => step("timing pages", () => timeIdle(server, project)));
+    const idle = await measureIdle(project);
+    const beside = await serving(["--no-sync"], (server) => step("timing health", () => timeBeside(server, project)));
     const syncing = await serving([], (server) => step("timing pages in a sync", () => timeSyncing(server, project)));
     await step("storing ten times the history", () => repeatHistory(project, 10));
-    const tenfold = await serving(["--no-sync"], (server) => step("timing pages", () => timeIdle(server, project)));
-    return { idle, syncing, tenfold };
+    return { idle, beside, syncing, tenfold: await measureIdle(project) };
   } finally {
     await disconnect();
   }
@@ -88,7 +89,20 @@ async function serving<T>(flags: string[], work: (server: Server) => Promise<T>)
 const warmUp = (server: Server, project: Project) =>
   timePages(server, routesOf(project, 2), (round) => round < WARM_UP_ROUNDS);
 
-async function timeIdle(server: Server, project: Project): Promise<Idle> {
+async function measureIdle(project: Project): Promise<Idle> {
+  const pages = await serving(["--no-sync"], (server) => step("timing pages", () => timeIdle(server, project)));
+  return { ...pages, newRun: await step("timing new runs", () => timeNewRuns(project)) };
+}
+
+async function timeBeside(server: Server, project: Project) {
+  await warmUp(server, project);
+  const times: Record<string, number> = {};
+  for (const [kind, addressOf] of Object.entries(slowCallsOf(project)))
+    times[kind] = await timeHealthBeside(server, addressOf, SLOW_READERS.count, SLOW_READERS.seconds);
+  return times;
+}
+
+async function timeIdle(server: Server, project: Project) {
   const first = await server.time("/api/v1/errors");
   await warmUp(server, project);
   const timings = await timePages(server, routesOf(project, 1), (round) => round < ROUNDS);

@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { setSite } from "@/lib/contracts/site/site";
 import { LIMITS } from "@/lib/base/limits";
+import { log } from "@/lib/base/log";
 import { messageOf, Problem, systemCodeOf } from "@/lib/base/problem";
+import { stopSignal } from "@/lib/base/stop-signal";
 import { SECOND } from "@/lib/base/time";
+import { setSite } from "@/lib/contracts/site/site";
 import { createListener } from "./listener";
 import { buildUnder, prepareForNext, startNext } from "./next";
-import { log } from "@/lib/base/log";
-import { stopSignal } from "@/lib/base/stop-signal";
 import { gentleCloser } from "./shutdown";
 
 /** Longer than load balancers keep an idle connection, so that they never reuse one that we are closing. */

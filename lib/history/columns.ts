@@ -7,7 +7,7 @@ import { firstAtLeast, type Presence } from "@/lib/domain/run/presence";
 import type { Labels, Result, Run } from "@/lib/domain/run/run";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 11;
+export const HISTORY_VERSION = 10;
 
 /** An index that is absent. */
 export const NONE = -1;

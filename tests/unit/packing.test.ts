@@ -1,38 +1,23 @@
-import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { packCaseIds, packResults, statusAt, unpackCaseIds, unpackSeconds } from "@/lib/db/packing";
+import { pack, unpack } from "@/lib/history/packing";
 
-test("stored durations are milliseconds, all the lowest bytes first", () => {
-  // 0x000003e8 and 0x01020304 milliseconds, and one that is unknown.
-  const stored = deflateRawSync(Buffer.from("e804ff" + "0303ff" + "0002ff" + "0001ff", "hex"));
-  expect(unpackSeconds(stored)).toEqual([1, 16_909.06, null]);
+const edges = fc.constantFrom(-1, 32_767, 32_768, -32_769, 2 ** 31 - 1, 2 ** 31, 1_798_761_600_000, 0.5);
+const numbers = fc.array(fc.oneof(fc.integer({ min: -1, max: 100 }), edges), { maxLength: 60, size: "max" });
+const series = fc.record({
+  lists: fc.array(numbers, { maxLength: 4 }),
+  bytes: fc.uint8Array({ maxLength: 20 }),
+  labels: fc.dictionary(fc.constantFrom("$", "os", "é"), fc.string({ unit: "grapheme" }), { noNullPrototype: true }),
+  mixed: fc.tuple(fc.string(), fc.nat(), fc.constant(null)),
 });
 
-test("results survive packing", () => {
-  const result = fc.record({
-    status: fc.constantFrom("passed", "failed", "flaky"),
-    seconds: fc.option(fc.nat(2 ** 31 - 1).map((milliseconds) => milliseconds / 1000)),
-  });
+test("packed data comes back the same, whatever the size and kind of its lists", () => {
   fc.assert(
-    fc.property(fc.array(result, { maxLength: 200 }), (results) => {
-      const { statuses, milliseconds } = packResults(results);
-      const read = unpackSeconds(milliseconds).map((seconds, index) => ({
-        status: statusAt(statuses, index),
-        seconds,
-      }));
-      expect(read).toEqual(results.map((one) => ({ ...one })));
+    fc.property(fc.array(series, { maxLength: 3 }), (data) => {
+      const back = unpack(Uint8Array.from(pack(data)).buffer);
+      const plain = back.map((one) => ({ ...one, lists: one.lists.map((list) => [...list]) }));
+      expect(plain).toEqual(data);
     }),
-    { seed: 1 },
-  );
-});
-
-test("lists of cases survive packing", () => {
-  fc.assert(
-    fc.property(fc.uniqueArray(fc.nat()), (ids) => {
-      const ascending = ids.toSorted((a, b) => a - b);
-      expect(unpackCaseIds(packCaseIds(ascending))).toEqual(ascending);
-    }),
-    { seed: 1 },
+    { seed: 7 },
   );
 });

@@ -1,0 +1,78 @@
+import { beforeAll, expect, test } from "vitest";
+import { storeProject } from "@/bench/pages-database";
+import { inventProject, SIZE } from "@/bench/pages-project";
+import { storeHistories } from "@/ingest/derive/histories";
+import { storeJudgements } from "@/ingest/derive/judgements";
+import { HOUR, toIso } from "@/lib/base/time";
+import { loadConfig } from "@/lib/config";
+import { writeTransaction } from "@/lib/db/client";
+import { getJson } from "../support/api";
+import { freshDatabase } from "../support/database";
+import { startServe } from "../support/running-command";
+import { runAt, setConfig, storeRuns } from "../support/stored-runs";
+
+const NOW = Date.now() - 3 * HOUR;
+const project = inventProject(NOW, { ...SIZE, repos: 2, jobs: 12, runs: 10_500, failures: 3000, commonErrors: 30 });
+const { name: job, repo, branch } = project.jobs.find((one) => one.type === "periodic" && one.brokenFrom > NOW);
+
+let minutes = 0;
+const store = (failureText) =>
+  storeRuns([runAt(job, 0, { buildId: `new-${++minutes}`, at: NOW + minutes * 60_000, repo, branch, failureText })], {
+    tidy: false,
+  });
+const setSyncing = (syncingUntil) =>
+  writeTransaction((db) =>
+    db.source.upsert({ where: { url: "logs" }, create: { url: "logs", syncingUntil }, update: { syncingUntil } }),
+  );
+
+async function boardSays() {
+  const { complete, failing } = await getJson("/board");
+  return { complete, streak: failing.find((row) => row.job === job)?.streak ?? 0 };
+}
+
+beforeAll(async () => {
+  await freshDatabase();
+  setConfig({ sources: [] });
+  await storeProject(project);
+});
+
+test("during a sync a large project is shown as it was last stored, says so, and catches up", async () => {
+  await store(null);
+  await storeHistories(loadConfig());
+  await storeJudgements(loadConfig());
+  await setSyncing(new Date(Date.now() + HOUR));
+  expect(await boardSays()).toEqual({ complete: true, streak: 0 });
+
+  await store("the disk is full");
+  expect((await getJson(`/jobs/${job}`)).status).toMatchObject({ kind: "failing", runs: 1 });
+  expect(await boardSays()).toEqual({ complete: false, streak: 0 });
+  const [{ id }] = (await getJson(`/errors?job=${job}&q=disk`)).items;
+  expect(await getJson(`/errors/${id}`)).toMatchObject({ title: "the disk is full", runs: 1, state: "new" });
+
+  await storeHistories(loadConfig());
+  await store("the disk is full");
+  await storeJudgements(loadConfig(), { isInterim: true });
+  expect(await boardSays()).toEqual({ complete: false, streak: 1 });
+  expect((await getJson("/board")).newErrors.map((error) => error.id)).toContain(id);
+
+  await setSyncing(null);
+  expect(await boardSays()).toEqual({ complete: true, streak: 2 });
+});
+
+test("the judging thread answers as the serving thread would", async () => {
+  const server = await startServe(["--no-sync"], { config: { sources: [] } });
+  const asOf = toIso(NOW - 24 * HOUR);
+  for (const address of [`/board?asOf=${asOf}`, `/branches/${branch}?asOf=${asOf}`, "/search?q=did+not+become"])
+    expect((await server.ask(`/api/v1${address}`)).json()).toEqual(await getJson(address));
+
+  const csv = await server.ask(`/api/v1/jobs/${job}/runs?format=csv`);
+  const stored = project.runs.filter((run) => run.job.name === job).length + minutes;
+  expect(csv.text.trim().split("\n")).toHaveLength(1 + stored);
+  const again = { headers: { "if-none-match": csv.headers.etag } };
+  expect((await server.ask(`/api/v1/jobs/${job}/runs?format=csv`, again)).status).toBe(304);
+
+  for (const page of ["/", "/api/v1/board"]) {
+    const missing = await server.ask(`${page}?repo=no/such&asOf=${asOf}`);
+    expect([missing.status, missing.text]).toEqual([404, expect.stringContaining("is of the repo")]);
+  }
+});
