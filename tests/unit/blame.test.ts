@@ -34,6 +34,19 @@ function judge({ job, periodic = "", periodicAgo = 0 }) {
       else home.push(attempt(letter, { at: home.length * HOUR, owner, revision: `${pushes}`, commit: `${base}` }));
     }
   }
+  // The job was failing wherever three PRs in a row had an error.
+  for (const streak of home
+    .map(({ outcome }, at) => (outcome === "passed" ? "|" : `${at},`))
+    .join("")
+    .split("|")) {
+    const runs = streak
+      .split(",")
+      .filter(Boolean)
+      .map((at) => home[at]);
+    const isShared = (id) =>
+      new Set(runs.filter(({ errors }) => errors.includes(id)).map(({ owner }) => owner)).size >= 3;
+    for (const run of runs) run.sharedErrors = run.errors.filter(isShared);
+  }
   const own = home.filter(({ owner }) => owner === OWN);
   const twin = [...periodic].map((letter, index) => {
     const at = own[0].at + (index - periodic.length + 0.5 - periodicAgo) * HOUR;

@@ -14,6 +14,8 @@ export interface CountedRun extends Pick<Run, "at" | "outcome" | "commit" | "bra
   revision: string | null;
   /** It failed in an outage that the board shows. */
   isInOutage?: boolean;
+  /** It failed while its series counted as failing, since several PRs had these errors. */
+  sharedErrors?: readonly string[];
   /** It passed, yet the board shows its series as still failing with these errors. Its PR may hold a fix. */
   stillFailing?: readonly string[];
 }
@@ -41,10 +43,6 @@ export interface ErrorHistory {
   cures: CountedRun[][];
 }
 
-/** Among all the streaks of a month, only one this unlikely is taken for an outage in hindsight. */
-const OUTAGE_IN_HINDSIGHT = 0.002;
-const LEAST_OUTAGE = 3;
-
 export const hasFailed = ({ outcome }: CountedRun): boolean => outcome === "failed";
 export const isSameCode = (a: CountedRun, b: CountedRun): boolean =>
   a.revision !== null && a.revision === b.revision && a.owner === b.owner;
@@ -58,7 +56,7 @@ export function followError(errorId: string, all: readonly Series[]): ErrorHisto
   const reached = new Map(
     all.map((series) => [series, series.filter((run) => !hasFailed(run) || run.errors.includes(errorId))]),
   );
-  const { inOutage, inPastOutage } = findBrokenSpells([...reached.values()]);
+  const { inOutage, inPastOutage } = findOutageFailures(errorId, [...reached.values()]);
   const proofs = all.flatMap((series) => series.filter(({ survived }) => survived.includes(errorId)));
   const cures: CountedRun[][] = [];
   for (const runs of reached.values()) {
@@ -109,21 +107,13 @@ function streaksOf(runs: readonly CountedRun[]): Streak[] {
   return streaks.filter(({ failures }) => failures.length > 0);
 }
 
-/** The streaks in which an error failed everyone: those of an outage, and those too long for its usual rate, as when one
- * job is broken for a day. */
-function findBrokenSpells(reached: readonly CountedRun[][]): Pick<ErrorHistory, "inOutage" | "inPastOutage"> {
+/** An error's streaks in an outage, or while a job was failing with it for several PRs. */
+function findOutageFailures(
+  errorId: string,
+  reached: readonly Series[],
+): Pick<ErrorHistory, "inOutage" | "inPastOutage"> {
   const streaks = reached.map(streaksOf);
-  const outages = reached.flatMap((runs, index) => {
-    const failed = runs.filter(hasFailed).length;
-    const passed = lastPassesOfFailedCode(runs);
-    return streaks[index]!.filter(({ failures }) => {
-      const rate = (failed - failures.length + 1) / (runs.length - failures.length + 2);
-      // Code that also passed has no bug, so each of its failures counts.
-      const uncleared = failures.filter((run) => !passed.has(codeOf(run)));
-      const times = failures.length - uncleared.length + countIndependent(uncleared);
-      return times >= LEAST_OUTAGE && rate ** times < OUTAGE_IN_HINDSIGHT;
-    });
-  });
+  const outages = streaks.flat().filter(({ failures }) => failures.some((run) => run.sharedErrors?.includes(errorId)));
   // A job that seldom runs may fail just once in an outage that another job shows.
   const parts = streaks
     .flat()

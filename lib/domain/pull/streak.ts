@@ -40,7 +40,8 @@ export function failuresAround(runs: readonly CountedRun[], at: number) {
   };
 }
 
-/** `home` is the series of the failure. What other jobs did while that one was passing did not break it. */
+/** `home` is the series of the failure. What other jobs did while that one was passing did not break it. A job counts as
+ * failing after a bad day of a common flake too, so this asks something else: whether chance explains the streak. */
 export function findSharedStreak(failure: CountedRun, home: Series, history: ErrorHistory): SharedStreak | null {
   const { lastPassAt, nextPassAt } = failuresAround(home, failure.at);
   const parts = [...history.reached.values()].map((runs) => {

@@ -26,6 +26,8 @@ export interface Streak {
 export interface Streaks {
   failing: Streak | null;
   recovery: { since: number; after: Streak } | null;
+  /** Each time that a job was failing for several PRs and then recovered, oldest first. */
+  ended?: Streak[];
 }
 
 /** Whether a run's PR has merged. */
@@ -87,6 +89,7 @@ function sharedStreakOf(failures: readonly HistoryRun[]): Streak | null {
  * once that error has stopped, by the passes of two PRs or of a merged one. */
 export function findPullStreaks(counted: readonly HistoryRun[], hasMerged: MergeTester): Streaks {
   let recovery: Streaks["recovery"] = null;
+  const ended: Streak[] = [];
   let failures: HistoryRun[] = [];
   let passes: HistoryRun[] = [];
   let pullsOfError = new Map<string, Set<number>>();
@@ -113,8 +116,9 @@ export function findPullStreaks(counted: readonly HistoryRun[], hasMerged: Merge
       const pulls = distinct(passes.flatMap(({ id, pull, batch }) => pull ?? (batch.length > 0 ? batch : -id)));
       if (pulls.length < PULLS_TO_RECOVER && !hasMerged(run)) continue;
       recovery = { since: passes[0]!.at, after: sharedStreakOf(failures)! };
+      ended.push(recovery.after);
     }
     if (failures.length > 0) [isFailing, failures, passes, pullsOfError] = [false, [], [], new Map()];
   }
-  return { failing: isFailing ? sharedStreakOf(failures) : null, recovery };
+  return { failing: isFailing ? sharedStreakOf(failures) : null, recovery, ended };
 }

@@ -31,6 +31,15 @@ export function findSeries(
   const failing = standings.filter((standing) => standing.failing);
   const stillFailing = (run: HistoryRun) =>
     failing.find((standing) => run.at >= standing.failing!.since && isInSeries(standing)(run))?.failing!.errorIds;
+  const shared = standings
+    .filter(({ isOfPulls }) => isOfPulls)
+    .map((standing) => ({
+      isIn: isInSeries(standing),
+      streaks: [standing.ended ?? [], standing.failing ?? []].flat(),
+    }));
+  const sharedErrors = (run: HistoryRun) =>
+    shared.find(({ isIn }) => isIn(run))?.streaks.find(({ since, lastAt }) => run.at >= since && run.at <= lastAt)
+      ?.errorIds;
   const legs = new Map(distinct(runs.map(({ labels }) => labels)).map((labels) => [labels, legOf({ labels })]));
   return [...groupBy(runs, ({ branch, labels }) => `${branch} ${legs.get(labels)}`).values()].map((series) =>
     series.flatMap((run) => {
@@ -38,6 +47,7 @@ export function findSeries(
       if (owner === null || (run.at > range.to && owner !== OWN)) return [];
       const counted = toCountedRun(run, owner, inOutages.has(run.id));
       if (run.outcome === "passed") counted.stillFailing = stillFailing(run);
+      else counted.sharedErrors = sharedErrors(run);
       return counted;
     }),
   );
