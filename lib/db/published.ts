@@ -1,12 +1,12 @@
 import { groupBy } from "@/lib/base/collections";
 import { aliasedMatcher, type Config } from "@/lib/config";
+import { INDEXED_TEXT } from "@/lib/contracts/site/search-index";
 import { database, inChunks, writeTransaction } from "./client";
 import { findJobs } from "./jobs";
 import { writeSetting } from "./settings";
 import { selectArrays } from "./sql";
 
 const PRIVATE_SOURCE = "private-source ";
-const TEXT_LENGTH = 500;
 
 /** It is remembered, since a source may be named only on the command line, or later leave the config. `home` is the
  * bucket or directory that it lies in. */
@@ -79,7 +79,7 @@ export async function findErrorEntries() {
     `(SELECT ${cell} FROM "Failure" f WHERE f."errorId" = e.id ORDER BY at DESC LIMIT 1)`;
   const rows = await selectArrays<[string, string, string, string]>(
     ["id", "title", "text", "CAST(seen AS TEXT)"],
-    `(SELECT id, title, ${newest(`substr(message, 1, ${TEXT_LENGTH})`)} AS text, ${newest("at")} AS seen
+    `(SELECT id, title, ${newest(`substr(message, 1, ${INDEXED_TEXT})`)} AS text, ${newest("at")} AS seen
       FROM "ErrorGroup" e) errors WHERE seen IS NOT NULL`,
   );
   return lastSeenFirst(rows);

@@ -8,6 +8,8 @@ import { keyOfPull } from "@/lib/domain/run/pull";
 import { findJobs } from "@/lib/db/jobs";
 import { findErrorEntries, findPrivateSources, findTestEntries } from "@/lib/db/published";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
+import { findSetUpErrors } from "@/lib/db/search";
+import { MAX_FOUND } from "@/lib/domain/search";
 import { watchedConfig } from "@/lib/answers/watched";
 import { findWhereSeen } from "./failure/search-errors";
 
@@ -80,6 +82,7 @@ export async function getSiteContents(context: Context, limits: SiteLimits): Pro
       jobs: [...jobNames.values()],
       pulls: pulls.map(({ run }) => ({ repo: run.repo!, pull: run.pull! })),
       errors: errors.map((error, index) => ({ ...error, ...whereSeen[index]! })),
+      setUpErrorIds: (await findSetUpErrors(MAX_FOUND)).map(({ id }) => id),
       tests,
     },
     paths: [

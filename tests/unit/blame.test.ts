@@ -3,8 +3,8 @@ import { errorOf } from "@/lib/domain/failure/describe-error";
 import { ENDINGS } from "@/lib/domain/failure/failure-label";
 import { ADVICE_OF, advise } from "@/lib/domain/pull/advice";
 import { blame, NO_TRACE } from "@/lib/domain/pull/blame";
-import { newestRevision } from "@/lib/domain/pull/revisions";
 import { BRANCH, followError, OWN } from "@/lib/domain/pull/error-history";
+import { newestRevision } from "@/lib/domain/pull/revisions";
 import { rerunCommandsFor } from "@/lib/reports/pull/pull-verdicts";
 import { seededRandom } from "../support/random";
 

@@ -2,6 +2,9 @@ import type { PullName } from "@/lib/domain/run/pull";
 import type { SoughtChange } from "@/lib/domain/search";
 import type { Search } from "../explore";
 
+/** So much of a failure's text is in the index. */
+export const INDEXED_TEXT = 500;
+
 /** `text` is searched and not shown: an error's newest message, or a test's class. */
 interface Entry {
   id: string;
@@ -15,5 +18,7 @@ export interface SearchIndex {
   jobs: string[];
   pulls: PullName[];
   errors: (Entry & Pick<Search["errors"][number], "jobs" | "runs" | "firstSeen" | "lastSeen">)[];
+  /** The errors to which a Ginkgo process's echo leads. */
+  setUpErrorIds: string[];
   tests: Entry[];
 }

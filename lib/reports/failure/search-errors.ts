@@ -12,48 +12,25 @@ import {
   searchErrors,
   searchLatestErrors,
   type Found,
-  type FoundError,
 } from "@/lib/db/search";
-import { ownErrorIds } from "@/lib/domain/failure/describe-error";
-import { errorsQuotedIn, excerptOf, isPaste, termsOf } from "@/lib/domain/failure/matching";
-import { isEcho } from "@/lib/domain/failure/victims";
+import { findErrors, readsAlike } from "@/lib/domain/failure/find-errors";
+import { excerptOf, termsOf } from "@/lib/domain/failure/matching";
 import { loadWholeHistory, type Hits } from "@/lib/history";
 import { findSuspectedErrors } from "../life/onset";
 
 type Match = Found & { match: Search["errors"][number]["match"]; failureId?: number };
 
-/** The error that this text would be filed under, although its names and times are new. */
-async function findOwnError(text: string): Promise<Found | null> {
-  for (const id of ownErrorIds(text)) {
-    const own = await findError(id);
-    if (own) return own;
-  }
-  return null;
-}
-
-/** Those whose failure reads as this text does. Their tests' names may have filed them under other errors. */
-async function readingAlike(text: string, found: readonly FoundError[]): Promise<FoundError[]> {
-  const failures = await findMatchedFailures(found.map(({ failureId }) => failureId));
-  const reading = ownErrorIds(text).join();
-  return found.filter(({ failureId }) => ownErrorIds(failures.get(failureId)?.message ?? "").join() === reading);
-}
-
-async function matchErrors(text: string, terms: readonly string[], limit: number, isWhole: boolean): Promise<Match[]> {
-  const own = await findOwnError(text);
-  // An echo says only that the set-up failed in another process.
-  const setUps = isEcho(text) ? (await findSetUpErrors(limit)).filter(({ id }) => id !== own?.id) : [];
-  if (setUps.length > 0) {
-    const similar = setUps.map((found): Match => ({ ...found, match: "similar" }));
-    return own ? [{ ...own, match: "error" }, ...similar] : similar;
-  }
-  const worded = await (isWhole ? searchErrors : searchLatestErrors)(terms, limit);
-  const others = worded.filter(({ id }) => id !== own?.id);
-  const kept = own && isPaste(text) ? await readingAlike(text, others) : others;
-  const matches = kept.map((found): Match => ({ ...found, match: "words" }));
-  if (own) return [{ ...own, match: "error" }, ...matches];
-  if (matches.length > 0 || !(isPaste(text) || text.includes("\n"))) return matches;
-  const similar = errorsQuotedIn(text, await findLiveErrors());
-  return similar.map((found) => ({ ...found, match: "similar" }));
+function matchErrors(text: string, terms: readonly string[], limit: number, isWhole: boolean): Promise<Match[]> {
+  return findErrors<Omit<Match, "match">>(text, {
+    byId: (id) => findError(id),
+    ofSetUps: () => findSetUpErrors(limit),
+    withWords: () => (isWhole ? searchErrors : searchLatestErrors)(terms, limit),
+    async readingAlike(found) {
+      const failures = await findMatchedFailures(found.map(({ failureId }) => failureId!));
+      return found.filter(({ failureId }) => readsAlike(failures.get(failureId!)?.message ?? "", text));
+    },
+    all: findLiveErrors,
+  });
 }
 
 /** Where and when each of these errors was seen, in all stored runs. */

@@ -1,7 +1,7 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
-import { legOf } from "@/lib/domain/pull/revisions";
 import { BRANCH, OWN, type CountedRun } from "@/lib/domain/pull/error-history";
+import { legOf } from "@/lib/domain/pull/revisions";
+import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
 import type { PullName } from "@/lib/domain/run/pull";
 import { isCounted, isSameRepo, revisionKey, wasKnownBy } from "@/lib/domain/run/run";
 import { isInSeries } from "@/lib/judge/standing/series";
