@@ -2,7 +2,15 @@ import { errorOf } from "../failure/describe-error";
 import { ENDINGS, labelFailure } from "../failure/failure-label";
 import { findOtherTests, type OtherTests } from "./other-tests";
 import { failuresAround, findSharedStreak, LATELY, type SharedStreak } from "./streak";
-import { BRANCH, hasFailed, isSameCode, OWN, type CountedRun, type Series, type ErrorHistory } from "./error-history";
+import {
+  BRANCH,
+  hasFailed,
+  isSameCode,
+  OWN,
+  type CountedRun,
+  type CountedRuns,
+  type ErrorHistory,
+} from "./error-history";
 
 export const CAUSES = ["known-flake", "broken-for-everyone", "likely-this-pr", "cant-tell"] as const;
 export type Cause = (typeof CAUSES)[number];
@@ -27,7 +35,7 @@ export const NO_TRACE = labelFailure("", null).id;
 
 export interface Surroundings {
   /** The series that holds the failure. */
-  home: Series;
+  home: CountedRuns;
   /** Each history covers `home`. */
   historyOf(errorId: string): ErrorHistory;
   isCompilers(errorId: string): boolean;
@@ -118,7 +126,7 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
   return flake || { cause: "cant-tell", why: record.isSeen ? "unproven" : canCompare ? "unseen" : "few-runs", times };
 }
 
-function blameWithoutError(failure: CountedRun, home: Series): Finding {
+function blameWithoutError(failure: CountedRun, home: CountedRuns): Finding {
   if (hasPassedSince(failure, home)) return { cause: "known-flake", why: "passed-since" };
   const others = home.filter((run) => !isOwn(run) && isNear(run, failure));
   const own = home.filter((run) => isOwn(run) && !run.errors.includes(CONFLICT));
@@ -150,5 +158,5 @@ function recordOf(failure: CountedRun, { reached, inOutage, proofs, cures }: Err
 
 const isOwn = ({ owner }: CountedRun) => owner === OWN;
 const isNear = (run: CountedRun, failure: CountedRun) => Math.abs(run.at - failure.at) <= LATELY;
-const hasPassedSince = (failure: CountedRun, home: Series) =>
+const hasPassedSince = (failure: CountedRun, home: CountedRuns) =>
   home.some((run) => !hasFailed(run) && run.at > failure.at && isSameCode(run, failure));

@@ -26,13 +26,13 @@ export const OWN = "own";
 export const BRANCH = "branch";
 
 /** The runs of one job, on one branch and with the same labels, oldest first. */
-export type Series = readonly CountedRun[];
+export type CountedRuns = readonly CountedRun[];
 
 /** What became of one error in the series that it hit. */
 export interface ErrorHistory {
   errorId: string;
   /** Of each series, the runs that passed or that it failed. One that failed otherwise may not have got that far. */
-  reached: Map<Series, CountedRun[]>;
+  reached: Map<CountedRuns, CountedRun[]>;
   /** Its failures in outages. These end by themselves, so a later pass says nothing about the error. */
   inOutage: Set<CountedRun>;
   /** The same, in the outages that are over. */
@@ -52,7 +52,7 @@ export function countIndependent(failures: readonly CountedRun[]): number {
   return new Set(failures.map((run) => (run.owner === BRANCH ? run : run.owner))).size;
 }
 
-export function followError(errorId: string, all: readonly Series[]): ErrorHistory {
+export function followError(errorId: string, all: readonly CountedRuns[]): ErrorHistory {
   const reached = new Map(
     all.map((series) => [series, series.filter((run) => !hasFailed(run) || run.errors.includes(errorId))]),
   );
@@ -87,14 +87,14 @@ function lastPassesOfFailedCode(runs: readonly CountedRun[]): Map<string, number
 }
 
 /** Failures in a row, with the times of the passes on either side. */
-interface Streak {
+interface HitsInARow {
   failures: CountedRun[];
   after: number;
   before: number;
 }
 
-function streaksOf(runs: readonly CountedRun[]): Streak[] {
-  const streaks: Streak[] = [{ failures: [], after: -Infinity, before: Infinity }];
+function streaksOf(runs: readonly CountedRun[]): HitsInARow[] {
+  const streaks: HitsInARow[] = [{ failures: [], after: -Infinity, before: Infinity }];
   for (const run of runs) {
     const last = streaks.at(-1)!;
     if (hasFailed(run)) last.failures.push(run);
@@ -110,7 +110,7 @@ function streaksOf(runs: readonly CountedRun[]): Streak[] {
 /** An error's streaks in an outage, or while a job was failing with it for several PRs. */
 function findOutageFailures(
   errorId: string,
-  reached: readonly Series[],
+  reached: readonly CountedRuns[],
 ): Pick<ErrorHistory, "inOutage" | "inPastOutage"> {
   const streaks = reached.map(streaksOf);
   const outages = streaks.flat().filter(({ failures }) => failures.some((run) => run.sharedErrors?.includes(errorId)));

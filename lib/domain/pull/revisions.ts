@@ -25,7 +25,7 @@ export const legInWords = ({ labels }: Pick<Run, "labels">): string =>
     .join(", ");
 
 /** The run that stands for each leg of a job, and whether it tested `head`. `runs` are the job's, oldest first. */
-export function standingRuns<Own extends PullRun & Pick<Run, "outcome">>(runs: readonly Own[], head: string | null) {
+export function currentRuns<Own extends PullRun & Pick<Run, "outcome">>(runs: readonly Own[], head: string | null) {
   const isCurrent = (run: Own) => head === null || run.head === null || run.head === head;
   // A leg that ran on neither this revision nor the one before has left the matrix.
   const previous = newestRevision(runs.filter((run) => !isCurrent(run)));

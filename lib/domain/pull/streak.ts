@@ -5,7 +5,7 @@ import {
   hasFailed,
   OWN,
   type CountedRun,
-  type Series,
+  type CountedRuns,
   type ErrorHistory,
 } from "./error-history";
 
@@ -42,7 +42,7 @@ export function failuresAround(runs: readonly CountedRun[], at: number) {
 
 /** `home` is the series of the failure. What other jobs did while that one was passing did not break it. A job counts as
  * failing after a bad day of a common flake too, so this asks something else: whether chance explains the streak. */
-export function findSharedStreak(failure: CountedRun, home: Series, history: ErrorHistory): SharedStreak | null {
+export function findSharedStreak(failure: CountedRun, home: CountedRuns, history: ErrorHistory): SharedStreak | null {
   const { lastPassAt, nextPassAt } = failuresAround(home, failure.at);
   const parts = [...history.reached.values()].map((runs) => {
     const others = runs.filter(({ owner }) => owner !== OWN);
@@ -83,9 +83,9 @@ export function findSharedStreak(failure: CountedRun, home: Series, history: Err
  * PR's own series has recovered, or every other that had it, or any of them with no hit anywhere since. */
 function hasEnded(
   failure: CountedRun,
-  home: Series,
+  home: CountedRuns,
   { errorId, reached }: ErrorHistory,
-  parts: readonly { runs: Series; failures: Series }[],
+  parts: readonly { runs: CountedRuns; failures: CountedRuns }[],
 ): boolean {
   const isRecovery = (run: CountedRun) => !hasFailed(run) && !run.stillFailing?.includes(errorId);
   if (home.some((run) => run.at >= failure.at && isRecovery(run))) return true;

@@ -5,7 +5,7 @@ import type { Job } from "@/lib/db/jobs";
 import { findCheck } from "@/lib/db/pull-runs";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
 import { ADVICE, advise } from "@/lib/domain/pull/advice";
-import { legOf, standingRuns } from "@/lib/domain/pull/revisions";
+import { legOf, currentRuns } from "@/lib/domain/pull/revisions";
 import { isSameRepo, wasKnownBy } from "@/lib/domain/run/run";
 import { stepInWords } from "@/lib/render/words/pull-words";
 import { reportRun } from "../job/runs";
@@ -46,7 +46,7 @@ export async function describeJobs(
       const { rerunCommand } = ofLeg.length < attempts.length ? await findCheck(ofLeg.map(({ id }) => id)) : check;
       return { current, ...stepInWords(step), rerunCommand, run: describeRun(run) };
     }
-    const results = (await Promise.all(standingRuns(attempts, head).map(describeResult))).sort(
+    const results = (await Promise.all(currentRuns(attempts, head).map(describeResult))).sort(
       (a, b) => ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) || Number(b.current) - Number(a.current),
     );
     return { job: job.name, ...check, results, attempts: attempts.toReversed().map(describeRun) };
