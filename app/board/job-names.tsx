@@ -2,9 +2,9 @@ import { NameParts } from "@/app/components/long-names";
 import { groupBy } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import { jobPath } from "@/lib/contracts/links";
-import { legInWords } from "@/lib/domain/pull/revisions";
 import type { Labels } from "@/lib/domain/run/run";
 import { jobSplitterOf, type NamePart } from "@/lib/render/words/job-names";
+import { legInWords } from "@/lib/render/words/leg-words";
 import { Link } from "../components/link";
 
 interface Job {

@@ -1,6 +1,6 @@
 import { runPath } from "@/lib/contracts/links";
-import type { Catalog } from "@/lib/contracts/site/site";
 import { INDEXED_TEXT, type SearchIndex } from "@/lib/contracts/site/search-index";
+import type { Catalog } from "@/lib/contracts/site/site";
 import { findErrors, readsAlike } from "@/lib/domain/failure/find-errors";
 import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { nameOfPull } from "@/lib/domain/run/pull";

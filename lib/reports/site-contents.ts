@@ -1,16 +1,16 @@
+import { watchedConfig } from "@/lib/answers/watched";
 import { distinct, groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import { changePath, errorPath, jobPath, pullPath, pullUrl, runPath, testPath } from "@/lib/contracts/links";
 import type { SearchIndex } from "@/lib/contracts/site/search-index";
 import { urlTemplateOf, type Catalog } from "@/lib/contracts/site/site";
 import { findPullsWithComment } from "@/lib/db/github/commented-pulls";
-import { keyOfPull } from "@/lib/domain/run/pull";
 import { findJobs } from "@/lib/db/jobs";
 import { findErrorEntries, findPrivateSources, findTestEntries } from "@/lib/db/published";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
 import { findSetUpErrors } from "@/lib/db/search";
+import { keyOfPull } from "@/lib/domain/run/pull";
 import { MAX_FOUND } from "@/lib/domain/search";
-import { watchedConfig } from "@/lib/answers/watched";
 import { findWhereSeen } from "./failure/search-errors";
 
 /** Every reader loads the catalog. At this many runs it is about 200 kB, compressed. */

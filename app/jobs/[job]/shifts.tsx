@@ -8,7 +8,7 @@ import type { Side } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { errorPath, jobPath, pullPath, runPath } from "@/lib/contracts/links";
 import type { LastPass } from "@/lib/contracts/onset";
-import { legInWords } from "@/lib/domain/pull/revisions";
+import { legInWords } from "@/lib/render/words/leg-words";
 import { total } from "@/lib/stats/counts";
 import "./job.css";
 

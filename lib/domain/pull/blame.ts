@@ -1,7 +1,5 @@
 import { errorOf } from "../failure/describe-error";
 import { ENDINGS, labelFailure } from "../failure/failure-label";
-import { findOtherTests, type OtherTests } from "./other-tests";
-import { failuresAround, findSharedStreak, LATELY, type SharedStreak } from "./streak";
 import {
   BRANCH,
   hasFailed,
@@ -11,6 +9,8 @@ import {
   type CountedRuns,
   type ErrorHistory,
 } from "./error-history";
+import { findOtherTests, type OtherTests } from "./other-tests";
+import { failuresAround, findSharedStreak, LATELY, type SharedStreak } from "./streak";
 
 export const CAUSES = ["known-flake", "broken-for-everyone", "likely-this-pr", "cant-tell"] as const;
 export type Cause = (typeof CAUSES)[number];

@@ -18,12 +18,6 @@ export function newestRevision(runs: readonly PullRun[], told?: { head: string; 
 /** A matrix's legs share a job, and differ in their labels. */
 export const legOf = ({ labels }: Pick<Run, "labels">): string => JSON.stringify(Object.entries(labels).sort());
 
-/** Empty for a job with no matrix. */
-export const legInWords = ({ labels }: Pick<Run, "labels">): string =>
-  Object.entries(labels)
-    .map((label) => label.join("="))
-    .join(", ");
-
 /** The run that stands for each leg of a job, and whether it tested `head`. `runs` are the job's, oldest first. */
 export function currentRuns<Own extends PullRun & Pick<Run, "outcome">>(runs: readonly Own[], head: string | null) {
   const isCurrent = (run: Own) => head === null || run.head === null || run.head === head;

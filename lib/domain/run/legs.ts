@@ -1,5 +1,4 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import { legInWords } from "../pull/revisions";
 import type { Labels } from "./run";
 
 /** A label makes legs if one of its values comes back after another. One that never repeats, or that only moves on, such
@@ -28,6 +27,3 @@ export function splitLegs<R extends { labels: Labels }>(runs: readonly R[]): { l
     runs: own,
   }));
 }
-
-export const withLeg = (job: string, labels: Labels): string =>
-  legInWords({ labels }) ? `${job} (${legInWords({ labels })})` : job;

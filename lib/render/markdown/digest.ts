@@ -1,14 +1,14 @@
-import type { Context } from "@/lib/config/context";
-import type { Digest } from "@/lib/contracts/pasting";
 import { formatCount, formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
-import { changePath, jobPath, testPath } from "@/lib/contracts/links";
-import type { NewsKind } from "@/lib/domain/news/news";
-import { withLeg } from "@/lib/domain/run/legs";
-import { linkerFor, markdownDocument, markdownLink, markdownText, SYNTHETIC_WARNING } from "./markdown";
 import { toIso } from "@/lib/base/time";
+import type { Context } from "@/lib/config/context";
+import { changePath, jobPath, testPath } from "@/lib/contracts/links";
+import type { Digest } from "@/lib/contracts/pasting";
+import type { NewsKind } from "@/lib/domain/news/news";
 import { total } from "@/lib/stats/counts";
+import { withLeg } from "../words/leg-words";
 import { INCOMPLETE_WARNING } from "../words/shared-words";
 import { errorTable } from "./error";
+import { linkerFor, markdownDocument, markdownLink, markdownText, SYNTHETIC_WARNING } from "./markdown";
 
 const MAX_SHIFTS = 20;
 const MAX_LINES = 20;

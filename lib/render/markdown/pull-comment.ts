@@ -1,9 +1,18 @@
-import type { Context } from "@/lib/config/context";
-import type { PullAttempt, PullJob, PullReport, PullResult } from "@/lib/contracts/pulls";
-import { CAUSE_WORDS } from "../words/blame-words";
 import { formatTime, plural } from "@/lib/base/format";
 import { shortHash } from "@/lib/base/hash";
+import { shorten } from "@/lib/base/text";
+import type { Context } from "@/lib/config/context";
 import { changePath, errorPath, pullPath } from "@/lib/contracts/links";
+import type { PullAttempt, PullJob, PullReport, PullResult } from "@/lib/contracts/pulls";
+import { shownJobOf } from "@/lib/reports/change/change-view";
+import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
+import { leadingChange, rerunCommandsFor } from "@/lib/reports/pull/pull-verdicts";
+import { CAUSE_WORDS } from "../words/blame-words";
+import { legInWords } from "../words/leg-words";
+import { OUTCOME_WORDS } from "../words/run-words";
+import { CAUSE_CAVEAT } from "../words/verdict-words";
+import { chartImage, frozenQueryOf, overallAsMarkdown, verdictTable } from "./change";
+import { newsAsMarkdown, type ErrorNews } from "./error-news";
 import {
   linkerFor,
   markdownCode,
@@ -14,15 +23,6 @@ import {
   markdownText,
   SYNTHETIC_WARNING,
 } from "./markdown";
-import { OUTCOME_WORDS } from "../words/run-words";
-import { shorten } from "@/lib/base/text";
-import { CAUSE_CAVEAT } from "../words/verdict-words";
-import { chartImage, frozenQueryOf, overallAsMarkdown, verdictTable } from "./change";
-import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
-import { legInWords } from "@/lib/domain/pull/revisions";
-import { shownJobOf } from "@/lib/reports/change/change-view";
-import { leadingChange, rerunCommandsFor } from "@/lib/reports/pull/pull-verdicts";
-import { newsAsMarkdown, type ErrorNews } from "./error-news";
 import { withStaticLinks } from "./static-links";
 
 export const COMMENT_MARKER = "<!-- flakeproof -->";

@@ -1,6 +1,6 @@
 import { formatCount, formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
 import type { JobReport } from "@/lib/contracts/jobs";
-import { legInWords } from "@/lib/domain/pull/revisions";
+import { legInWords } from "./leg-words";
 
 /** What leads a job's page and summary where it is failing, without results or stopped. `null` otherwise. */
 export function troubleInWords({ status, window, newestAt }: JobReport): { tone: string; headline: string } | null {

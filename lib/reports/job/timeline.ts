@@ -1,16 +1,16 @@
+import { outagesOf } from "@/lib/answers/surroundings";
+import { watchedConfig } from "@/lib/answers/watched";
 import { groupBy } from "@/lib/base/collections";
-import type { Context } from "@/lib/config/context";
+import { formatPercent } from "@/lib/base/format";
 import { aliasedMatcher, changesOfJob } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import type { Moment, RunMark, Timeline } from "@/lib/contracts/timeline";
 import type { Job } from "@/lib/db/jobs";
-import { formatPercent } from "@/lib/base/format";
-import { legInWords } from "@/lib/domain/pull/revisions";
 import { countOutcomes, isCounted, type Run } from "@/lib/domain/run/run";
 import { isInOutage, type DeclaredOutage } from "@/lib/judge/standing/rate";
 import type { Split } from "@/lib/judge/verdict/split";
-import { outagesOf } from "@/lib/answers/surroundings";
-import { watchedConfig } from "@/lib/answers/watched";
+import { legInWords } from "@/lib/render/words/leg-words";
 import { sideOfCounts } from "../side";
 
 export const markOf = (

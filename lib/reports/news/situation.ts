@@ -1,5 +1,5 @@
-import { findLives, type Life } from "@/lib/answers/lives";
 import { linkedIssueOf } from "@/lib/answers/error-issues";
+import { findLives, type Life } from "@/lib/answers/lives";
 import { distinct, groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { Board } from "@/lib/contracts/board";
@@ -9,7 +9,7 @@ import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { SeriesFacts, Situation } from "@/lib/domain/news/news";
 import type { RunWithError } from "@/lib/history";
 import type { SeriesName } from "@/lib/judge/standing/series";
-import { legInWords } from "@/lib/domain/pull/revisions";
+import { legInWords } from "@/lib/render/words/leg-words";
 import { companyInWords, riseInWords } from "@/lib/render/words/regression-words";
 import { reportBoard } from "../board/board";
 import { loadScope, type Scope } from "../board/scope";

@@ -6,15 +6,15 @@ import { CommitLink, logsInWords } from "@/app/components/run-table";
 import { Facts } from "@/app/components/section";
 import { Table } from "@/app/components/table";
 import { Time } from "@/app/components/time";
-import type { PullAttempt, PullJob, PullResult } from "@/lib/contracts/pulls";
-import { LATELY } from "@/lib/domain/pull/streak";
-import { legInWords } from "@/lib/domain/pull/revisions";
-import { CAUSE_WORDS } from "@/lib/render/words/blame-words";
 import { distinct } from "@/lib/base/collections";
 import { formatTime, plural } from "@/lib/base/format";
-import { errorPath, jobPath, runPath } from "@/lib/contracts/links";
-import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import { toIso } from "@/lib/base/time";
+import { errorPath, jobPath, runPath } from "@/lib/contracts/links";
+import type { PullAttempt, PullJob, PullResult } from "@/lib/contracts/pulls";
+import { LATELY } from "@/lib/domain/pull/streak";
+import { CAUSE_WORDS } from "@/lib/render/words/blame-words";
+import { legInWords } from "@/lib/render/words/leg-words";
+import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 
 type Diagnosis = NonNullable<PullAttempt["diagnosis"]>;
 
