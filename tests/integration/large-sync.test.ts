@@ -22,7 +22,11 @@ const store = (failureText) =>
   });
 const setSyncing = (syncingUntil) =>
   writeTransaction((db) =>
-    db.source.upsert({ where: { url: "logs" }, create: { url: "logs", syncingUntil }, update: { syncingUntil } }),
+    db.source.upsert({
+      where: { url: "logs" },
+      create: { url: "logs", lastAttemptAt: new Date(), syncingUntil },
+      update: { syncingUntil },
+    }),
   );
 
 async function boardSays() {

@@ -5,7 +5,7 @@ import { didYouMean } from "@/lib/base/suggest";
 import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
-import { blockingMatcher, groupMatcher } from "@/lib/config/groups";
+import { blockingMatcher } from "@/lib/config/groups";
 import type { BoardQuery } from "@/lib/contracts/board";
 import type { Job } from "@/lib/db/jobs";
 import { findRequiredRuns } from "@/lib/db/required-runs";
@@ -14,6 +14,7 @@ import { isSameRepo } from "@/lib/domain/run/run";
 import { loadWholeHistory, type History } from "@/lib/history";
 import { branchOrder, isInSeries } from "@/lib/judge/standing/series";
 import { isRunning, type Standing } from "@/lib/judge/standing/standing";
+import { jobsInScope } from "../failure/figures";
 import { reportGitHubKnowledge } from "../life/github-knowledge";
 
 export type Scope = Awaited<ReturnType<typeof loadScope>>;
@@ -82,8 +83,8 @@ export async function loadScope(context: Context, query: BoardQuery) {
   const { everySeries, repos, names } = await findOverview(context, history, asOf);
   const inAnyGroup = inRepo(everySeries, repo);
   refuseUnknown(inAnyGroup, repos, query);
-  const isInGroup = groupMatcher(query.group, context.config);
-  const ofRepo = inAnyGroup.filter(({ job }) => isInGroup(job));
+  const chosen = new Set((await jobsInScope(context, query)).map(({ id }) => id));
+  const ofRepo = inAnyGroup.filter(({ stored }) => chosen.has(stored.id));
   const series = onBranch(ofRepo, branch);
   const newestAt = series.reduce((newest, { lastAt }) => Math.max(newest, lastAt), 0);
   return {

@@ -1,18 +1,18 @@
+import { listedPullOf, type JudgedFix } from "@/lib/answers/fixes";
+import type { Life } from "@/lib/answers/lives";
+import { distinct } from "@/lib/base/collections";
+import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Story, StoryEvent } from "@/lib/contracts/life";
 import { pullUrl } from "@/lib/contracts/links";
-import { distinct } from "@/lib/base/collections";
-import { toIso } from "@/lib/base/time";
 import { findTracker, type Tracker } from "@/lib/db/github/issues";
 import { findJobs } from "@/lib/db/jobs";
+import { eventsOf, type Issue } from "@/lib/domain/issue/issue";
 import { isBreakage, type Course } from "@/lib/judge/life/course";
-import { listedPullOf, type JudgedFix } from "@/lib/answers/fixes";
-import type { Life } from "@/lib/answers/lives";
-import type { Sighting } from "@/lib/judge/verdict/judgement";
 import type { Merge, OnsetJudgement } from "@/lib/judge/onset/onset";
+import type { Sighting } from "@/lib/judge/verdict/judgement";
 import { suspectMergedInWords, suspectRevertedInWords } from "@/lib/render/words/onset-words";
 import { landingInWords, STORY_WORDS } from "@/lib/render/words/story-words";
-import { eventsOf, type Issue } from "@/lib/domain/issue/issue";
 import { reportGitHubKnowledge } from "./github-knowledge";
 import { findOnset, mergeUrl, reportOnset } from "./onset";
 
@@ -142,7 +142,7 @@ export function verdictEvents({ change, verdict }: JudgedFix): Event[] {
 function returnAfterClosing({ issues: { closedAt }, fixes }: Life, courses: readonly Course[]): Event[] {
   if (closedAt === null || fixes.some(({ fix }) => fix)) return [];
   const [first] = courses
-    .flatMap(({ job, branch, hitsSince }) => hitsSince(closedAt + 1).map((at) => ({ at, job, branch })))
+    .flatMap((own) => own.hitsSince(closedAt + 1).map((at) => ({ at, job: own.job, branch: own.branch })))
     .sort((a, b) => a.at - b.at);
   if (!first) return [];
   return [{ ...first, kind: "returned", text: STORY_WORDS.seenAfterClosing(first) }];
