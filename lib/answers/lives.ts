@@ -6,7 +6,7 @@ import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import { findTracker, type Tracker } from "@/lib/db/github/issues";
 import { oncePerAnswer } from "@/lib/db/once";
-import { loadWholeHistory, type History } from "@/lib/history";
+import { loadHistoryWith, type History } from "@/lib/history";
 import { judgeLife } from "@/lib/judge/life/judge-life";
 import type { LifeJudgement } from "@/lib/judge/life/state";
 import { findIssuesOfError, type ErrorIssues } from "./error-issues";
@@ -34,8 +34,8 @@ interface Facts {
   asOf: number | undefined;
 }
 
-async function loadFacts(context: Context, asOf?: number): Promise<Facts> {
-  const history = await loadWholeHistory(context, asOf);
+async function loadFacts(context: Context, asOf?: number, ids: readonly string[] = []): Promise<Facts> {
+  const history = await loadHistoryWith(context, ids, asOf);
   return { context, history, asOf, config: await watchedConfig(context), tracker: await findTracker() };
 }
 
@@ -84,7 +84,7 @@ export const askLives = oncePerAnswer(async (context: Context): Promise<Asked<Pa
 });
 
 const judgeLivesAt = offThread("lives", async (context, ids: readonly string[], asOf: number) =>
-  judgeLives(await loadFacts(context, asOf), ids),
+  judgeLives(await loadFacts(context, asOf, ids), ids),
 );
 
 /** By ID, the state of each error of the latest window, and of each that has an issue or a fix. */
@@ -97,7 +97,7 @@ export async function findCurrentLives(context: Context, asOf?: number): Promise
 /** One for each ID. */
 export async function findLives(context: Context, ids: readonly string[], asOf?: number): Promise<Life[]> {
   if (ids.length === 0) return [];
-  const facts = await loadFacts(context);
+  const facts = await loadFacts(context, undefined, ids);
   const { config, tracker, history } = facts;
   const isStored = asOf === undefined && (history.complete || history.lagsAt !== null);
   const current = isStored ? await findCurrentLives(context) : {};

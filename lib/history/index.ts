@@ -1,3 +1,4 @@
+import { findLastJobHit } from "@/lib/db/failures";
 import { MINUTE } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
@@ -72,6 +73,16 @@ export const loadWholeHistory = oncePerAnswer(
   async (context: Context, asOf?: number) => loadHistory(context, await findJobs(), { from: 0, to: asOf, asOf }),
   (_, asOf?) => asOf,
 );
+
+/** The same, where it must have these errors. One that is newer than a history that lags brings its job up to date. */
+export async function loadHistoryWith(context: Context, errorIds: readonly string[], asOf?: number): Promise<History> {
+  const whole = await loadWholeHistory(context, asOf);
+  if (whole.lagsAt === null) return whole;
+  const jobsOf = whole.findJobsOfErrors(errorIds);
+  const unseen = errorIds.filter((_, index) => jobsOf[index]!.length === 0);
+  const jobIds = (await Promise.all(unseen.map((errorId) => findLastJobHit({ errorId })))).flatMap((id) => id ?? []);
+  return jobIds.length === 0 ? whole : loadHistory(context, whole.jobs, { from: 0, to: asOf, asOf }, jobIds);
+}
 
 function isSettled({ recorded, isRegrouping, syncs }: DerivedState, rules: Rules, now: number): boolean {
   const filing = ({ aliases = {}, errors = [] }: Partial<Rules>) => JSON.stringify([aliases, errors]);

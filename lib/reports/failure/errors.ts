@@ -17,7 +17,7 @@ import { findError, findErrorTitles, findLastJobHit } from "@/lib/db/failures";
 import { findCases } from "@/lib/db/test-results";
 import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
-import { loadHistory, loadWholeHistory, type ErrorSummary, type History } from "@/lib/history";
+import { loadHistory, loadHistoryWith, type ErrorSummary, type History } from "@/lib/history";
 import { rangeAsOf } from "../job/as-of";
 import { pageOfRuns } from "../job/runs";
 import { reportLife, TREND_DAYS } from "../life/lives";
@@ -71,7 +71,7 @@ export async function reportErrors(
   const ids = errors.map(({ id }) => id);
   return ids.length === 0
     ? []
-    : reportWithLives(errors, firstSeen, await findLives(context, ids, asOf), await loadWholeHistory(context, asOf));
+    : reportWithLives(errors, firstSeen, await findLives(context, ids, asOf), await loadHistoryWith(context, ids, asOf));
 }
 
 async function reportWithLives(
@@ -112,7 +112,7 @@ export async function getError(context: Context, query: SubjectQuery & Range): P
   if (!found)
     throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
   const lives = await findLives(context, [id], query.asOf);
-  const whole = await loadWholeHistory(context, query.asOf);
+  const whole = await loadHistoryWith(context, [id], query.asOf);
   const [report] = await reportWithLives([found.summary], "in range", lives, whole);
   const cases = await findCases(found.tests.map(({ caseId }) => caseId));
   return {
