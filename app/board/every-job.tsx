@@ -6,7 +6,7 @@ import { DAY, toIso } from "@/lib/base/time";
 import type { OutageReport } from "@/lib/contracts/board";
 import { branchPath, withQuery } from "@/lib/contracts/links";
 import { slotAt, SLOTS, type Axis } from "@/lib/domain/board/slots";
-import { keyOfSeries } from "@/lib/judge/standing/series";
+import { keyOfSeries } from "@/lib/judge/status/series";
 import { CopyText } from "../components/copy";
 import { Link } from "../components/link";
 import { Pager, Preformatted, Section } from "../components/section";

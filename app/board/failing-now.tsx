@@ -1,6 +1,6 @@
 import { formatCount, formatDay, plural } from "@/lib/base/format";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
-import { keyOfSeries } from "@/lib/judge/standing/series";
+import { keyOfSeries } from "@/lib/judge/status/series";
 import { longRedInWords, NO_LOG_SAYS_WHY } from "@/lib/render/words/board-words";
 import type { Home } from "@/lib/reports/board/home";
 import { Link } from "../components/link";

@@ -5,7 +5,7 @@ import { DAY } from "@/lib/base/time";
 import type { Board } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { testPath } from "@/lib/contracts/links";
-import { keyOfSeries } from "@/lib/judge/standing/series";
+import { keyOfSeries } from "@/lib/judge/status/series";
 import { rowsByIssue } from "@/lib/render/words/issue-rows";
 import { Link } from "../components/link";
 import { Section } from "../components/section";

@@ -4,7 +4,7 @@ import { askLives } from "@/lib/answers/lives";
 import { askOnsets, askSuspicions } from "@/lib/answers/onsets";
 import { askOutages } from "@/lib/answers/outages";
 import { askRegressions } from "@/lib/answers/regressions";
-import { askStandings } from "@/lib/answers/standings";
+import { askStatuses } from "@/lib/answers/statuses";
 import { findJudgements, inputsOf, type Asked, type Question } from "@/lib/answers/stored";
 import { askVerdicts } from "@/lib/answers/verdicts";
 import { watchedConfig } from "@/lib/answers/watched";
@@ -27,7 +27,7 @@ export function storeJudgements(config: Config, { isInterim = false } = {}): Pro
     const [history, watched] = [await loadWholeHistory(context), await watchedConfig(context)];
     const evidence = await loadEvidence(context, watched.changes, watched);
     const written = [
-      await store("standing", await askStandings(context, history)),
+      await store("status", await askStatuses(context, history)),
       await store("verdict", await askVerdicts(evidence, watched.changes)),
     ];
     if (!history.complete && !isInterim) return;

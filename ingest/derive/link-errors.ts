@@ -1,7 +1,7 @@
-import type { Config } from "@/lib/config";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import { SECOND } from "@/lib/base/time";
+import type { Config } from "@/lib/config";
 import { database, writeTransaction } from "@/lib/db/client";
 import { findError, findFailures } from "@/lib/db/failures";
 import {
@@ -109,7 +109,7 @@ async function currentIdsOf(ids: readonly string[]): Promise<string[]> {
   return distinct(found.flatMap((id) => id ?? []));
 }
 
-async function findFixes({ pulls, sequelsOf }: Tracker, issueLinks: readonly ErrorLink[]): Promise<ErrorLink[]> {
+async function findFixes({ pulls, followUpsOf }: Tracker, issueLinks: readonly ErrorLink[]): Promise<ErrorLink[]> {
   const linked = groupBy(
     issueLinks.filter(({ reason }) => isLinking(reason)),
     keyOf,
@@ -127,10 +127,10 @@ async function findFixes({ pulls, sequelsOf }: Tracker, issueLinks: readonly Err
   return [...byError].flatMap(([errorId, own]) => {
     const repos = distinct((failures.get(errorId) ?? []).map(({ jobId }) => repoOf.get(jobId)));
     // A cherry-pick or a revert often repeats the text of the fix.
-    const sequels = new Set(own.flatMap(({ pull }) => Object.values(sequelsOf(pull)).flat()));
+    const followUps = new Set(own.flatMap(({ pull }) => Object.values(followUpsOf(pull)).flat()));
     // A fix in a dependency takes effect at some later update, so its merge divides no runs.
     return own
-      .filter(({ pull }) => !sequels.has(pull) && repos.some((repo) => isSameRepo(repo, pull.repo)))
+      .filter(({ pull }) => !followUps.has(pull) && repos.some((repo) => isSameRepo(repo, pull.repo)))
       .map(({ pull: { repo, number } }) => ({ errorId, repo, number, reason: "fix" as const }));
   });
 }

@@ -61,8 +61,8 @@ async function newsOf(context: Context, all: readonly ErrorLink[]): Promise<News
       const last = fix && (answer === "gone" || answer === "came-back") && verdictEvents(fix).at(-1);
       event = last ? reportEvent(last) : undefined;
     } else if (life.state === "gone" || life.state === "returned") {
-      const [courses] = (await loadWholeHistory(context)).findCourses([id]);
-      const { story } = await reportStory(context, life, courses!);
+      const [inSeries] = (await loadWholeHistory(context)).findInSeries([id]);
+      const { story } = await reportStory(context, life, inSeries!);
       event =
         story.findLast(({ kind, change }) => kind === life.state && change === life.fix) ??
         story.findLast(({ kind }) => kind === life.state);

@@ -1,11 +1,11 @@
-import { wantsComments, type Change, type Config } from "@/lib/config";
+import { followUpPullsOf } from "@/lib/answers/fix-changes";
+import { pullOfChange } from "@/lib/answers/watched";
 import { DAY, HOUR } from "@/lib/base/time";
+import { wantsComments, type Change, type Config } from "@/lib/config";
 import { findTracker } from "@/lib/db/github/issues";
 import { findPulls, savePull, type ActivePull, type KnownPull } from "@/lib/db/github/pulls";
 import { couldBeOnGitHub, keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
 import { lookUpPull } from "@/lib/github/lookups";
-import { pullOfChange } from "@/lib/answers/watched";
-import { sequelPullsOf } from "@/lib/answers/fix-changes";
 import type { Round, Urgency } from "./round";
 
 /** How long an answer about a PR that may still change is believed, where no new run suggests otherwise. */
@@ -59,7 +59,7 @@ export class PullLookups {
     const tracker = await findTracker();
     const names = changes.flatMap((change) => [
       ...(change.origin === "github" ? [pullOfChange(change)!] : []),
-      ...sequelPullsOf(change, tracker),
+      ...followUpPullsOf(change, tracker),
     ]);
     const known = await findPulls(names);
     await this.lookUp(

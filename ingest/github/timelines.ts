@@ -1,12 +1,12 @@
-import type { Change, Config } from "@/lib/config";
 import { DAY, HOUR } from "@/lib/base/time";
-import { findReadings, saveReading } from "@/lib/db/github/readings";
-import { findMovedIssues, saveIssueMove } from "@/lib/db/github/moved-issues";
+import type { Change, Config } from "@/lib/config";
 import { findTracker, saveIssueEvents, saveIssueFacts } from "@/lib/db/github/issues";
+import { findMovedIssues, saveIssueMove } from "@/lib/db/github/moved-issues";
+import { findReadings, saveReading } from "@/lib/db/github/readings";
 import { isLinking, keyOf, type IssueEvent, type Numbered } from "@/lib/domain/issue/issue";
 import { couldBeOnGitHub } from "@/lib/domain/run/pull";
-import { SIDE_REACH } from "@/lib/judge/verdict/split";
 import { lookUpThread, lookUpTimeline } from "@/lib/github/issues";
+import { SIDE_REACH } from "@/lib/judge/verdict/split";
 import type { Round, Urgency } from "./round";
 import { namedIssuesOf, storeThreads } from "./store-threads";
 
@@ -84,7 +84,7 @@ export class Timelines {
       for (const { pull: number, mergedAt } of [change, ...(change.backports ?? [])]) {
         if (!number || mergedAt === undefined || !couldBeOnGitHub({ repo })) continue;
         const { readAt } = readingOf(repo, subjectOf({ repo, number }));
-        // Most sequels come soon after the merge, so the gaps between looks grow with its age.
+        // Most follow-ups come soon after the merge, so the gaps between looks grow with its age.
         const isDue =
           readAt === null ||
           (!this.repos.read.includes(repo) &&

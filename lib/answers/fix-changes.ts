@@ -31,16 +31,16 @@ export function findFixChanges({ links, pulls }: Tracker, declared: readonly Cha
     });
 }
 
-function sequelsOfChange({ repo, pull, backports = [] }: Change, { sequelsOf }: Tracker) {
+function followUpsOfChange({ repo, pull, backports = [] }: Change, { followUpsOf }: Tracker) {
   const all = [pull, ...backports.map((backport) => backport.pull)].flatMap((number) =>
-    repo && number ? sequelsOf({ repo, number }) : [],
+    repo && number ? followUpsOf({ repo, number }) : [],
   );
   return { picks: all.flatMap(({ picks }) => picks), reverts: all.flatMap(({ reverts }) => reverts) };
 }
 
 /** The cherry-picks and merged reverts of a change, whose branches have to be looked up. */
-export function sequelPullsOf(change: Change, tracker: Tracker): PullName[] {
-  const { picks, reverts } = sequelsOfChange(change, tracker);
+export function followUpPullsOf(change: Change, tracker: Tracker): PullName[] {
+  const { picks, reverts } = followUpsOfChange(change, tracker);
   return [
     ...picks.filter(({ mergedAt, closedAt }) => mergedAt !== null || closedAt === null),
     ...reverts.filter(({ mergedAt }) => mergedAt !== null),
@@ -48,8 +48,8 @@ export function sequelPullsOf(change: Change, tracker: Tracker): PullName[] {
 }
 
 /** Adds the cherry-picks that GitHub knows to those that were declared, and gives each branch its revert. */
-export function withSequels(change: Change, tracker: Tracker, known: ReadonlyMap<string, KnownPull>): Change {
-  const { picks, reverts } = sequelsOfChange(change, tracker);
+export function withFollowUps(change: Change, tracker: Tracker, known: ReadonlyMap<string, KnownPull>): Change {
+  const { picks, reverts } = followUpsOfChange(change, tracker);
   if (picks.length + reverts.length === 0 || change.branch === undefined) return change;
   const landingsOf = (pulls: typeof picks) =>
     pulls

@@ -49,11 +49,11 @@ async function judgeLives(
   const lives: LifeJudgement[] = [];
   for (let start = 0; start < ids.length; start += ERRORS_AT_ONCE) {
     if (start > 0) await letOthersRun();
-    history.findCourses(ids.slice(start, start + ERRORS_AT_ONCE)).forEach((courses, index) => {
+    history.findInSeries(ids.slice(start, start + ERRORS_AT_ONCE)).forEach((inSeries, index) => {
       const id = ids[start + index]!;
       const { closedAt } = findIssuesOfError(id, tracker, config, asOf ?? Infinity);
       lives.push(
-        judgeLife({ courses, newestAt, issueClosedAt: closedAt, fixes: fixesOf(id).flatMap(({ fix }) => fix ?? []) }),
+        judgeLife({ inSeries, newestAt, issueClosedAt: closedAt, fixes: fixesOf(id).flatMap(({ fix }) => fix ?? []) }),
       );
     });
   }

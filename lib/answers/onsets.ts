@@ -67,10 +67,10 @@ function askEach({ history, commits }: Facts, lives: readonly Life[]): Asked<Ons
 async function findFollowed(context: Context, { history }: Facts): Promise<Life[]> {
   const lives = await findCurrentLives(context);
   const ids = Object.keys(lives);
-  const ranked = history.findCourses(ids).flatMap((courses, index) => {
-    const [id, hits] = [ids[index]!, courses.reduce((sum, course) => sum + course.hits, 0)];
+  const ranked = history.findInSeries(ids).flatMap((inSeries, index) => {
+    const [id, hits] = [ids[index]!, inSeries.reduce((sum, one) => sum + one.hits, 0)];
     const { state } = lives[id]!;
-    const isWorthIt = hits > 1 && (state === "returned" || courses.some(({ hasEarlierRuns }) => hasEarlierRuns));
+    const isWorthIt = hits > 1 && (state === "returned" || inSeries.some(({ hasEarlierRuns }) => hasEarlierRuns));
     return isWorthIt
       ? { id, hits, rank: state === "new" || state === "returned" ? 0 : isOpenState(state) ? 1 : 2 }
       : [];

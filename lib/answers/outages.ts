@@ -3,7 +3,7 @@ import type { Context } from "@/lib/config/context";
 import { loadWholeHistory, type History } from "@/lib/history";
 import { judgeOutages } from "@/lib/judge/outage/judge-outages";
 import type { OutageJudgement } from "@/lib/judge/outage/outage";
-import { seriesOf } from "@/lib/judge/standing/series";
+import { seriesOf } from "@/lib/judge/status/series";
 import { offThread } from "./off-thread";
 import { findJudgement, type Asked } from "./stored";
 

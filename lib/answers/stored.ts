@@ -8,7 +8,7 @@ import { JUDGE_VERSION } from "@/lib/judge/rules";
 /** In characters of JSON. */
 const MAX_HELD = 12 * MIB;
 
-export type Question = "standing" | "verdict" | "life" | "outage" | "onset" | "suspicion" | "regression";
+export type Question = "status" | "verdict" | "life" | "outage" | "onset" | "suspicion" | "regression";
 
 /** One thing that the judge is asked. Its answer holds for as long as `inputs` is the same. */
 export interface Asked<Answer> {

@@ -8,7 +8,7 @@ import { findJobsOfPulls, findMergedFlakeFixes, findPulls } from "@/lib/db/githu
 import { findJobs } from "@/lib/db/jobs";
 import { oncePerAnswer } from "@/lib/db/once";
 import { keyOfPull, nameOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
-import { findFixChanges, sequelPullsOf, withSequels } from "./fix-changes";
+import { findFixChanges, followUpPullsOf, withFollowUps } from "./fix-changes";
 
 export const pullOfChange = ({ repo, pull }: Pick<Change, "repo" | "pull">): PullName | null =>
   repo && pull ? { repo, pull } : null;
@@ -25,7 +25,7 @@ export const watchedConfig = oncePerAnswer(async (context: Context): Promise<Con
   const declared = withoutRepeats([...config.changes, ...(await findDeclaredChanges())]);
   const named = [...declared, ...findFixChanges(tracker, declared)];
   const known = await findPulls(
-    named.flatMap((change) => [...pullsOfChange(change), ...sequelPullsOf(change, tracker)]),
+    named.flatMap((change) => [...pullsOfChange(change), ...followUpPullsOf(change, tracker)]),
   );
   const completed = named.map((change) => {
     const factsOf = ({ pull }: Landing) => {
@@ -33,7 +33,7 @@ export const watchedConfig = oncePerAnswer(async (context: Context): Promise<Con
       return name ? known.get(keyOfPull(name))?.facts : undefined;
     };
     const backports = change.backports?.map((backport) => withMerge(backport, factsOf(backport)));
-    return withSequels({ ...withFacts(change, factsOf(change)), backports }, tracker, known);
+    return withFollowUps({ ...withFacts(change, factsOf(change)), backports }, tracker, known);
   });
   const taken = new Set(completed.flatMap(pullsOfChange).map(keyOfPull));
   const labelled = (await labelledChanges(config)).filter((change) => !taken.has(keyOfPull(pullOfChange(change)!)));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ERROR_STATES } from "@/lib/judge/life/state";
-import { STANDINGS } from "@/lib/judge/standing/standing";
+import { STATUSES } from "@/lib/judge/status/status";
 import { asOfQuery, complete, count, groupQuery, jobFilter, name, time } from "./common";
 import { errorSchema, unexplainedRuns } from "./errors";
 import { githubKnowledgeSchema } from "./life";
@@ -105,7 +105,7 @@ export const branchSchema = z
           job: z.string(),
           labels,
           ...weight,
-          kind: z.enum(STANDINGS).meta({ description: "unknown: no run of it has passed or failed yet." }),
+          kind: z.enum(STATUSES).meta({ description: "unknown: no run of it has passed or failed yet." }),
           withoutResult: z
             .object({ runs: count, since: time })
             .nullable()

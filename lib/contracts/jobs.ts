@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { JOB_TYPES, OUTCOMES } from "@/lib/domain/run/run";
-import { STANDINGS } from "@/lib/judge/standing/standing";
+import { STATUSES } from "@/lib/judge/status/status";
 import { count, groupQuery, name, pageQuery, rangeQuery, sideSchema, time } from "./common";
 
 export const jobSchema = z
@@ -22,7 +22,7 @@ export const jobSchema = z
     }),
     status: z
       .object({
-        kind: z.enum(STANDINGS),
+        kind: z.enum(STATUSES),
         branch: z.string().nullable().meta({ description: "Given only if the job runs on several." }),
         labels: z.record(z.string(), z.string()),
         runs: count.meta({ description: "Its failures in a row, or its runs without a result." }),

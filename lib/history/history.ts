@@ -9,7 +9,7 @@ import type { VariantRule } from "@/lib/domain/run/variants";
 import { Answers, type AnswerMemory } from "./answers";
 import { spanFrom, type Span } from "./columns";
 import { onlyCostly, rankByCost } from "./costs";
-import { findCourses, newestStart } from "./courses";
+import { findInSeries, newestStart } from "./error-in-series";
 import { describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
 import { failuresOf, failuresOfEach, findJobsWithErrors } from "./failures";
 import { countedRuns, findShifts } from "./outcomes";
@@ -212,7 +212,7 @@ export class History {
   describeError = (id: string) => describeError(this.variants, this.spans, id);
 
   /** For each error, how it went in each job and branch that had it. */
-  findCourses = (ids: readonly string[]) => findCourses(this.spans, ids);
+  findInSeries = (ids: readonly string[]) => findInSeries(this.spans, ids);
 
   newestStart = (): number => (this.newestAt ??= newestStart(this.spans));
 

@@ -1,8 +1,8 @@
-import { findLastJobHit } from "@/lib/db/failures";
 import { MINUTE } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived/state";
+import { findLastJobHit } from "@/lib/db/failures";
 import { findJobs, type Job } from "@/lib/db/jobs";
 import { oncePerAnswer } from "@/lib/db/once";
 import { windowOf } from "@/lib/domain/run/window";

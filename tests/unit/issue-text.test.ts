@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { chanceOfSilence } from "@/lib/judge/life/course";
 import { readClues } from "@/lib/domain/issue/clues";
 import { readMentions } from "@/lib/domain/issue/mentions";
+import { chanceOfSilence } from "@/lib/judge/life/error-in-series";
 import { seededRandom } from "../support/random";
 
 const mentionsOf = (body, title = "A change") => readMentions({ repo: "acme/widget", number: 99, title, body });
@@ -64,9 +64,9 @@ test("any mix of an issue's parts can be read", () => {
 
 test("the chance of silence is hypergeometric in each job, and multiplies across jobs", () => {
   // C(3,3) / C(6,3) = 1/20, and C(10,2) / C(15,2) = 45/105.
-  const courses = [
+  const inSeries = [
     { hits: 3, runs: 3, cleanRuns: 3 },
     { hits: 2, runs: 10, cleanRuns: 5 },
   ];
-  expect(chanceOfSilence(courses)).toBeCloseTo(45 / 105 / 20, 12);
+  expect(chanceOfSilence(inSeries)).toBeCloseTo(45 / 105 / 20, 12);
 });

@@ -2,7 +2,7 @@ import { BlockingTag } from "@/app/board/group-choices";
 import { formatCount, formatDay, formatShare, plural } from "@/lib/base/format";
 import { commitUrl, runPath } from "@/lib/contracts/links";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
-import { keyOfSeries } from "@/lib/judge/standing/series";
+import { keyOfSeries } from "@/lib/judge/status/series";
 import { longRedInWords, NO_LOG_SAYS_WHY } from "@/lib/render/words/board-words";
 import type { getBranchView } from "@/lib/reports/board/branch";
 import { ErrorLink, Sign } from "../../board/error-cells";

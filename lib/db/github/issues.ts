@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { groupBy } from "@/lib/base/collections";
+import { followUpFinder } from "@/lib/domain/issue/follow-ups";
 import {
   keyOf,
   type ErrorLink,
@@ -9,7 +10,6 @@ import {
   type Mentions,
   type Numbered,
 } from "@/lib/domain/issue/issue";
-import { sequelFinder } from "@/lib/domain/issue/sequels";
 import { database, memoryOf, writeTransaction, type Database } from "../client";
 import { oncePerAnswer } from "../once";
 import { writeSetting } from "../settings";
@@ -50,7 +50,7 @@ async function readTracker(db: Database, factsVersion: string) {
     pulls: new Map(pulls.map((pull) => [keyOf(pull), pull])),
     links,
     linksOfError: groupBy(links, ({ errorId }) => errorId),
-    sequelsOf: sequelFinder(pulls),
+    followUpsOf: followUpFinder(pulls),
   };
 }
 

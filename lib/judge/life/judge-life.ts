@@ -2,7 +2,7 @@ import { groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
 import { isSameRepo } from "@/lib/domain/run/run";
 import type { BranchJudgement } from "../verdict/branches";
-import { isQuiet, type Course } from "./course";
+import { isQuiet, type ErrorInSeries } from "./error-in-series";
 import { firstState, type BranchState, type ErrorState, type LifeJudgement } from "./state";
 
 const NEW_FOR = 7 * DAY;
@@ -20,7 +20,7 @@ export interface Fix {
 
 export interface LifeCase {
   /** In the order in which it reached each job and branch. */
-  courses: readonly Course[];
+  inSeries: readonly ErrorInSeries[];
   fixes: readonly Fix[];
   /** When the last of its linked issues was closed as done; `null` if one is open, or none was. */
   issueClosedAt: number | null;
@@ -28,20 +28,20 @@ export interface LifeCase {
   newestAt: number;
 }
 
-const lastOf = (courses: readonly Course[]) => courses.reduce((last, { lastAt }) => Math.max(last, lastAt), 0);
+const lastOf = (inSeries: readonly ErrorInSeries[]) => inSeries.reduce((last, { lastAt }) => Math.max(last, lastAt), 0);
 
-function hasGoneQuiet(courses: readonly Course[], by: "anywhere" | "onBranch"): boolean {
-  const last = lastOf(courses);
-  return isQuiet(courses.map((course) => ({ ...course[by], hadLast: course.lastAt === last })));
+function hasGoneQuiet(inSeries: readonly ErrorInSeries[], by: "anywhere" | "onBranch"): boolean {
+  const last = lastOf(inSeries);
+  return isQuiet(inSeries.map((one) => ({ ...one[by], hadLast: one.lastAt === last })));
 }
 
 /** What state is an error in, on each branch that has had it? */
-export function judgeLife({ courses, fixes, issueClosedAt, newestAt }: LifeCase): LifeJudgement {
-  const [firstAt, lastAt] = [courses[0]?.firstAt ?? 0, lastOf(courses)];
-  const isNew = Boolean(courses[0]?.hasEarlierRuns) && firstAt > newestAt - NEW_FOR;
-  const places = [...groupBy(courses, ({ repo, branch }) => `${repo} ${branch}`).values()].map((own) => ({
+export function judgeLife({ inSeries, fixes, issueClosedAt, newestAt }: LifeCase): LifeJudgement {
+  const [firstAt, lastAt] = [inSeries[0]?.firstAt ?? 0, lastOf(inSeries)];
+  const isNew = Boolean(inSeries[0]?.hasEarlierRuns) && firstAt > newestAt - NEW_FOR;
+  const places = [...groupBy(inSeries, ({ repo, branch }) => `${repo} ${branch}`).values()].map((own) => ({
     own,
-    byFix: stateByFixes(own[0]!, fixes, courses),
+    byFix: stateByFixes(own[0]!, fixes, inSeries),
   }));
   // A rare error may be absent for too long on its branches together, though not on any one of them.
   const areAllQuiet = hasGoneQuiet(
@@ -61,7 +61,7 @@ export function judgeLife({ courses, fixes, issueClosedAt, newestAt }: LifeCase)
   return { state, fix: branches.find((one) => one.state === state)?.fix ?? null, branches, firstAt, lastAt };
 }
 
-type Place = Pick<Course, "repo" | "branch">;
+type Place = Pick<ErrorInSeries, "repo" | "branch">;
 
 const isMeantFor = ({ repo, branch }: Fix, place: Place) =>
   isSameRepo(repo, place.repo) && (branch ?? place.branch) === (place.branch ?? branch);

@@ -1,4 +1,4 @@
-import { branchOrder } from "../standing/series";
+import { branchOrder } from "../status/series";
 import type { Exposure } from "./exposure";
 import type { Lane, Suspect } from "./onset";
 import { byBranch, type Trial } from "./trials";

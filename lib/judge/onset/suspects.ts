@@ -1,5 +1,5 @@
 import type { Commit } from "@/lib/domain/run/commit";
-import { branchOrder } from "../standing/series";
+import { branchOrder } from "../status/series";
 import type { Candidate } from "./candidates";
 import type { Exposure } from "./exposure";
 import type { Merge, Suspect, Tally } from "./onset";

@@ -3,7 +3,7 @@ import { DAY } from "@/lib/base/time";
 import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
 import { splitLegs } from "@/lib/domain/run/legs";
 import { oldestFirst } from "@/lib/domain/run/run";
-import { isQuiet } from "../life/course";
+import { isQuiet } from "../life/error-in-series";
 import { counterOf, withTests } from "../verdict/counts-as";
 import type { Tally } from "./onset";
 

@@ -1,6 +1,6 @@
 import { DAY } from "@/lib/base/time";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import type { Series } from "../standing/series";
+import type { Series } from "../status/series";
 
 /** An error is unfamiliar if the job has had it only this near to one streak. */
 const NEARBY = DAY;

@@ -1,11 +1,11 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
+import type { HistoryRun } from "@/lib/domain/run/history";
 import { isCounted } from "@/lib/domain/run/run";
+import { keyOfBranch, type Series } from "../status/series";
 import { findErrorBursts, findFailureBursts } from "./bursts";
 import { ownerOf, UNFAMILIAR, weighEvents, type Event } from "./events";
 import { outageFailureOf, type OutageJudgement } from "./outage";
-import type { HistoryRun } from "@/lib/domain/run/history";
-import { keyOfBranch, type Series } from "../standing/series";
 
 /** An outage takes this many jobs with an unfamiliar error, or the larger number with any. */
 const LEAST_JOBS = { unfamiliar: 3, any: 5 };

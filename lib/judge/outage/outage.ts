@@ -1,5 +1,5 @@
 import type { HistoryRun } from "@/lib/domain/run/history";
-import type { Series } from "../standing/series";
+import type { Series } from "../status/series";
 
 /** A failed run in an outage. */
 export interface OutageFailure extends Pick<Series, "job" | "branch"> {

@@ -5,7 +5,7 @@ import type { HistoryRun } from "@/lib/domain/run/history";
 import { isCounted } from "@/lib/domain/run/run";
 import { total, type Counts } from "@/lib/stats/counts";
 import { hasBothSides, sumCounts, weighPooledEvidence, type JobCounts } from "@/lib/stats/pooled";
-import type { Series } from "../standing/series";
+import type { Series } from "../status/series";
 
 /** The last week is weighed against the two before it. */
 export const REGRESSION_SIDES = { recent: 7 * DAY, before: 14 * DAY };

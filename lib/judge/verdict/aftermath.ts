@@ -80,7 +80,7 @@ export const hasHealed = ({ before, results }: Aftermath, hit: Result): boolean 
   );
 
 /** What came next, once the side after had ended. */
-export interface Sequel {
+export interface LaterStretch {
   at: number;
   hits: number;
   runs: number;
@@ -89,8 +89,8 @@ export interface Sequel {
 }
 
 /** The latest stretch past a side after. Where several jobs have one, it is the one that most runs are in. */
-export function findSequel(aftermath: Aftermath): Sequel | null {
-  const sequels = resultsOfGroups(aftermath)
+export function findLaterStretch(aftermath: Aftermath): LaterStretch | null {
+  const followUps = resultsOfGroups(aftermath)
     .flatMap((own) => laterStretches(own).at(-1) ?? [])
     .map(({ first, counts, verdict }) => ({
       at: first.at,
@@ -98,7 +98,7 @@ export function findSequel(aftermath: Aftermath): Sequel | null {
       runs: counts.passed + counts.failed,
       verdict,
     }));
-  return sequels.sort((a, b) => b.runs - a.runs)[0] ?? null;
+  return followUps.sort((a, b) => b.runs - a.runs)[0] ?? null;
 }
 
 /** Where the rate first shifted within a side after, as it can in one that went on until it was decided. */

@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { DEFAULT_WINDOW } from "@/lib/base/time";
 import type { JobHistory } from "@/lib/domain/run/history";
-import { isQuiet, type Silence } from "../life/course";
+import { isQuiet, type Silence } from "../life/error-in-series";
 import type { ErrorState } from "../life/state";
 import { LEAST_CLEAN_RUNS } from "./aftermath";
 import type { Answer } from "./answer";

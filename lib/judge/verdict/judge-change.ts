@@ -6,7 +6,7 @@ import {
   findFirstReturn,
   findLastRelapse,
   findProof,
-  findSequel,
+  findLaterStretch,
   hasHealed,
   isFragile,
 } from "./aftermath";
@@ -149,7 +149,7 @@ export function judgeChange({
       comeback && answer === "came-back"
         ? { ...sighting(comeback), hits: since.filter(({ passed }) => !passed).length, runs: since.length }
         : null,
-    sequel: findSequel(aftermath),
+    laterStretch: findLaterStretch(aftermath),
     earlyShiftAt:
       VERDICT_OF[answer] === verdict && (verdict === "improved" || verdict === "regressed")
         ? findEarlyShift(aftermath)

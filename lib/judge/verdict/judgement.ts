@@ -1,4 +1,4 @@
-import type { Sequel } from "./aftermath";
+import type { LaterStretch } from "./aftermath";
 import type { Answer } from "./answer";
 import type { BranchJudgement } from "./branches";
 import type { Subject } from "./counts-as";
@@ -79,7 +79,7 @@ export interface ChangeJudgement extends Sides, Circumstances {
   firstHit: Sighting | null;
   /** The hit with which it came back, and the runs from then on. */
   comeback: (Sighting & { hits: number; runs: number }) | null;
-  sequel: Sequel | null;
+  laterStretch: LaterStretch | null;
   earlyShiftAt: number | null;
   stoppedTests: StoppedTest[];
   /** The clean runs that would make it improved, in each of these jobs. */

@@ -13,14 +13,15 @@ export function nextStepOf(told: ToldVerdict): string | null {
 }
 
 function stepOf(told: ToldVerdict): string | null {
-  const { subject, answer, before, after, open, ended, sequel } = told;
+  const { subject, answer, before, after, open, ended, laterStretch } = told;
   const verdict = VERDICT_OF[answer];
   if (answer === "untested" || (verdict === "improved" && told.stoppedTests.length > 0))
     return "Run the tests that stopped again, and keep the issue open until then.";
   if (answer === "replaced") return "Keep the issue open, and look at the error that took its place.";
   if (told.doubt) return "Keep the issue open, and look at that other error.";
   if (answer === "came-back") return "Find what changed when it came back.";
-  if (verdict !== "improved" && sequel?.verdict === "improved") return "Look at what else changed when it got better.";
+  if (verdict !== "improved" && laterStretch?.verdict === "improved")
+    return "Look at what else changed when it got better.";
   if (told.looseEnds.length > 0 && verdict !== "regressed" && verdict !== "no-data")
     return `${verdict === "improved" ? "Keep the issue open, and look" : "Look"} at the jobs or backports that are named here.`;
   if (verdict === "regressed") {

@@ -114,7 +114,7 @@ function outcomeOf(told: ToldVerdict): string | null {
   }
   if (!isUnsettled(told) || before.runs === 0) return null;
   if (before.hits === 0) return after.hits > 0 ? "That is too few to blame the change." : null;
-  if (ended) return told.sequel ? null : "Later runs no longer count.";
+  if (ended) return told.laterStretch ? null : "Later runs no longer count.";
   if (leansWorse(told) || showsNothing(told)) return null;
   if (!plan && answer === "too-early")
     return "More runs may settle it, though a late run of clean ones would not be to its credit.";
@@ -143,12 +143,13 @@ function unreachedOf({ answer, doubt, before, after, untoldRuns }: ToldVerdict):
 }
 
 /** What came next, which the change gets neither credit nor blame for. */
-function laterInWords({ subject, answer, sequel, endedBy }: ToldVerdict): string | null {
-  if (!sequel || VERDICT_OF[answer] === "improved" || answer === "came-back" || answer === "replaced") return null;
-  const since = `from ${formatDate(sequel.at)}: ${subject ? `the error was in ${hitRunsInWords(sequel)}` : `${hitRunsInWords(sequel)} failed`} since`;
-  if (sequel.verdict === "improved") return `It got better only later, ${since}.`;
-  if (sequel.verdict === "regressed") return `It got worse only later, ${since}.`;
-  return endedBy || sequel.verdict === "no-data" ? null : `Later runs do not count, ${since}.`;
+function laterInWords({ subject, answer, laterStretch, endedBy }: ToldVerdict): string | null {
+  if (!laterStretch || VERDICT_OF[answer] === "improved" || answer === "came-back" || answer === "replaced")
+    return null;
+  const since = `from ${formatDate(laterStretch.at)}: ${subject ? `the error was in ${hitRunsInWords(laterStretch)}` : `${hitRunsInWords(laterStretch)} failed`} since`;
+  if (laterStretch.verdict === "improved") return `It got better only later, ${since}.`;
+  if (laterStretch.verdict === "regressed") return `It got worse only later, ${since}.`;
+  return endedBy || laterStretch.verdict === "no-data" ? null : `Later runs do not count, ${since}.`;
 }
 
 function branchesOf({ branches, answer }: ToldVerdict): string | null {
@@ -232,7 +233,7 @@ export function newRulesInWords({
   before,
   after,
   untoldRuns,
-  sequel,
+  laterStretch,
   shift,
   branches,
   shares,
@@ -241,7 +242,7 @@ export function newRulesInWords({
     before.unreached + after.unreached > untoldRuns && "a run that could not have had the error does not count",
     answer === "replaced" && "a fix is not proven if another error takes the place of its own",
     answer === "came-back" && "what comes back is not improved",
-    sequel &&
+    laterStretch &&
       (VERDICT_OF[answer] === "inconclusive" || answer === "unchanged" || answer === "still-happening") &&
       "a change gets no credit or blame for a later shift",
     subject &&

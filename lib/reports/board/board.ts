@@ -5,7 +5,7 @@ import type { Context } from "@/lib/config/context";
 import type { Board, BoardQuery, FailingJob } from "@/lib/contracts/board";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { stateOn } from "@/lib/judge/life/state";
-import { boardInWords } from "@/lib/render/words/standing-words";
+import { boardInWords } from "@/lib/render/words/status-words";
 import { withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { reportBoardErrors } from "./board-errors";

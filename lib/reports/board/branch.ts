@@ -5,8 +5,8 @@ import type { Context } from "@/lib/config/context";
 import type { BranchQuery, BranchReport } from "@/lib/contracts/board";
 import { findRunsById } from "@/lib/db/runs";
 import { isOpenState } from "@/lib/judge/life/state";
-import { isRunning, STANDINGS, type StandingKind } from "@/lib/judge/standing/standing";
-import { branchInWords } from "@/lib/render/words/standing-words";
+import { isRunning, STATUSES, type StatusKind } from "@/lib/judge/status/status";
+import { branchInWords } from "@/lib/render/words/status-words";
 import { reportErrors } from "../failure/errors";
 import { withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
@@ -48,9 +48,9 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
     lives,
   );
   const stoppedTests = await listStoppedTests(historyOf(scope, scope.live));
-  const rowsThatAre = (wanted: StandingKind) => own.filter(({ kind }) => kind === wanted);
-  const counts = Object.fromEntries(STANDINGS.map((kind) => [kind, rowsThatAre(kind).length])) as Record<
-    StandingKind,
+  const rowsThatAre = (wanted: StatusKind) => own.filter(({ kind }) => kind === wanted);
+  const counts = Object.fromEntries(STATUSES.map((kind) => [kind, rowsThatAre(kind).length])) as Record<
+    StatusKind,
     number
   >;
   const stoppedFailing = rowsThatAre("stopped").filter(({ failing, lastAt }) => failing && lastAt >= scope.from).length;
@@ -97,7 +97,7 @@ async function reportJobs(context: Context, rows: Scope["series"]): Promise<Bran
     .sort(
       (a, b) =>
         Number(b.blocking) - Number(a.blocking) ||
-        STANDINGS.indexOf(a.kind) - STANDINGS.indexOf(b.kind) ||
+        STATUSES.indexOf(a.kind) - STATUSES.indexOf(b.kind) ||
         Number(a.longRed) - Number(b.longRed) ||
         b.streak - a.streak,
     );

@@ -9,7 +9,7 @@ import type { OutageReport } from "@/lib/contracts/board";
 import { findErrorTitles } from "@/lib/db/failures";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { outageFailureOf, type OutageJudgement } from "@/lib/judge/outage/outage";
-import { keyOfBranch } from "@/lib/judge/standing/series";
+import { keyOfBranch } from "@/lib/judge/status/series";
 import { outageInWords } from "@/lib/render/words/board-words";
 import { runsOf, type Scope } from "./scope";
 

@@ -1,4 +1,4 @@
-import { findStandings, findStandingsIn, type JobStanding } from "@/lib/answers/standings";
+import { findStatuses, findStatusesIn, type JobStatus } from "@/lib/answers/statuses";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { Problem } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
@@ -12,15 +12,15 @@ import { findRequiredRuns } from "@/lib/db/required-runs";
 import type { HistoryRun } from "@/lib/domain/run/history";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { loadWholeHistory, type History } from "@/lib/history";
-import { branchOrder, isInSeries } from "@/lib/judge/standing/series";
-import { isRunning, type Standing } from "@/lib/judge/standing/standing";
+import { branchOrder, isInSeries } from "@/lib/judge/status/series";
+import { isRunning, type SeriesStatus } from "@/lib/judge/status/status";
 import { jobsInScope } from "../failure/figures";
 import { reportGitHubKnowledge } from "../life/github-knowledge";
 
 export type Scope = Awaited<ReturnType<typeof loadScope>>;
 
 /** A series as it stands, with its stored job. */
-export type SeriesRow = Standing & { stored: Job; isBlocking: boolean };
+export type SeriesRow = SeriesStatus & { stored: Job; isBlocking: boolean };
 
 export const reposOf = (rows: readonly SeriesRow[]): string[] =>
   distinct(rows.flatMap(({ repo }) => repo ?? [])).sort();
@@ -54,18 +54,18 @@ interface Overview {
   names: { job: string; repo: string | null }[];
 }
 
-const overviews = new WeakMap<readonly JobStanding[], Overview>();
+const overviews = new WeakMap<readonly JobStatus[], Overview>();
 
 /** A job blocks if a blocking group has it, or if it is a presubmit whose latest run was required. */
 async function findOverview(context: Context, history: History, asOf: number | undefined): Promise<Overview> {
   const [{ config }, { jobs }] = [context, history];
-  const standings = await (asOf === undefined ? findStandingsIn(context, history) : findStandings(context, jobs, asOf));
-  if (overviews.get(standings)?.config === config) return overviews.get(standings)!;
+  const statuses = await (asOf === undefined ? findStatusesIn(context, history) : findStatuses(context, jobs, asOf));
+  if (overviews.get(statuses)?.config === config) return overviews.get(statuses)!;
   const required = await findRequiredRuns(
-    standings.flatMap(({ series }) => series.flatMap(({ isOfPulls, latestRunId }) => (isOfPulls ? latestRunId : []))),
+    statuses.flatMap(({ series }) => series.flatMap(({ isOfPulls, latestRunId }) => (isOfPulls ? latestRunId : []))),
   );
   const blocks = blockingMatcher(config);
-  const everySeries = standings.flatMap(({ series }, index) =>
+  const everySeries = statuses.flatMap(({ series }, index) =>
     series.map((one) => ({
       stored: jobs[index]!,
       isBlocking: blocks(one.job) || required.has(one.latestRunId),
@@ -73,7 +73,7 @@ async function findOverview(context: Context, history: History, asOf: number | u
     })),
   );
   const names = everySeries.map(({ job, repo }) => ({ job, repo }));
-  return overviews.set(standings, { config, everySeries, names, repos: reposOf(everySeries) }).get(standings)!;
+  return overviews.set(statuses, { config, everySeries, names, repos: reposOf(everySeries) }).get(statuses)!;
 }
 
 /** The series that a query leaves, or all, in the 30 days up to their newest run. */

@@ -1,5 +1,5 @@
-import { findLives } from "@/lib/answers/lives";
 import { isFromEarlierRules } from "@/lib/answers/frozen";
+import { findLives } from "@/lib/answers/lives";
 import { toIso } from "@/lib/base/time";
 import type { Change } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
@@ -7,13 +7,13 @@ import type { Window } from "@/lib/contracts/comparison";
 import type { Overall } from "@/lib/contracts/overall";
 import { findErrorTitles } from "@/lib/db/failures";
 import { stateOn, firstState } from "@/lib/judge/life/state";
-import { branchOrder } from "@/lib/judge/standing/series";
+import { branchOrder } from "@/lib/judge/status/series";
 import { VERDICT_OF } from "@/lib/judge/verdict/answer";
 import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
 import { noJobsInWords, obstacleInWords } from "@/lib/render/words/obstacle-words";
+import { unknownMergeInWords } from "@/lib/render/words/outlook-words";
 import { newRulesInWords, overallInWords, overallNotes } from "@/lib/render/words/overall-words";
 import type { ToldVerdict } from "@/lib/render/words/told-verdict";
-import { unknownMergeInWords } from "@/lib/render/words/outlook-words";
 import { reportGap } from "../comparison/comparison";
 import { nameTests } from "../failure/stopped-tests";
 

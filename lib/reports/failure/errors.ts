@@ -71,7 +71,12 @@ export async function reportErrors(
   const ids = errors.map(({ id }) => id);
   return ids.length === 0
     ? []
-    : reportWithLives(errors, firstSeen, await findLives(context, ids, asOf), await loadHistoryWith(context, ids, asOf));
+    : reportWithLives(
+        errors,
+        firstSeen,
+        await findLives(context, ids, asOf),
+        await loadHistoryWith(context, ids, asOf),
+      );
 }
 
 async function reportWithLives(
@@ -117,7 +122,7 @@ export async function getError(context: Context, query: SubjectQuery & Range): P
   const cases = await findCases(found.tests.map(({ caseId }) => caseId));
   return {
     ...report!,
-    ...(await reportStory(context, lives[0]!, whole.findCourses([id])[0]!, query.asOf)),
+    ...(await reportStory(context, lives[0]!, whole.findInSeries([id])[0]!, query.asOf)),
     ...(await reportSpread(context, found.spread, (sample) => triageErrorUrl(title, sample))),
     tests: found.tests.map(({ id, caseId, hit }) => ({ id, name: cases.get(caseId)?.name ?? "", hit })),
     complete: history.complete,

@@ -1,25 +1,25 @@
-import type { Context } from "@/lib/config/context";
+import { findStatuses, type JobStatus } from "@/lib/answers/statuses";
+import { outagesOf } from "@/lib/answers/surroundings";
+import { watchedConfig } from "@/lib/answers/watched";
+import { isGlob, nameFilter } from "@/lib/base/name-filter";
+import { Problem } from "@/lib/base/problem";
+import { didYouMean } from "@/lib/base/suggest";
+import { toIso } from "@/lib/base/time";
 import { aliasedMatcher, currentName, testgridOf } from "@/lib/config";
+import type { Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
 import type { Page, Paging, Range } from "@/lib/contracts/common";
 import type { JobQuery, JobReport } from "@/lib/contracts/jobs";
 import { findJobs, findSyncStates, type Job } from "@/lib/db/jobs";
-import { findStandings, type JobStanding } from "@/lib/answers/standings";
-import { outagesOf } from "@/lib/answers/surroundings";
+import { countOutcomes, outcomeOf } from "@/lib/domain/run/run";
 import { STRIP_RUNS, windowOf } from "@/lib/domain/run/window";
 import { loadHistory, type History } from "@/lib/history";
-import { judgeRate } from "@/lib/judge/standing/rate";
-import { isRunning, worstStanding } from "@/lib/judge/standing/standing";
-import { isGlob, nameFilter } from "@/lib/base/name-filter";
-import { Problem } from "@/lib/base/problem";
-import { countOutcomes, outcomeOf } from "@/lib/domain/run/run";
-import { didYouMean } from "@/lib/base/suggest";
-import { toIso } from "@/lib/base/time";
+import { judgeRate } from "@/lib/judge/status/rate";
+import { isRunning, worstStatus } from "@/lib/judge/status/status";
 import { passRate } from "@/lib/stats/counts";
 import { mapPage, paged } from "../paging";
 import { countAttempts, findAttemptsIn } from "../rates/attempts";
 import { sideOfCounts } from "../side";
-import { watchedConfig } from "@/lib/answers/watched";
 
 /** Finds a job by its current name or a former one. */
 export async function requireJob(context: Context, name: string): Promise<Job> {
@@ -42,13 +42,13 @@ export async function jobsOf(context: Context, job: string | undefined): Promise
 }
 
 export async function liveJobs(context: Context, jobs: readonly Job[]): Promise<Job[]> {
-  const standings = await findStandings(context, jobs);
-  return jobs.filter((_, index) => !standings[index]!.isStale);
+  const statuses = await findStatuses(context, jobs);
+  return jobs.filter((_, index) => !statuses[index]!.isStale);
 }
 
 /** Worst first: by the pass rate, with stale jobs after those that still run. */
 async function rankJobs(context: Context, jobs: readonly Job[]) {
-  return (await findStandings(context, jobs))
+  return (await findStatuses(context, jobs))
     .map(({ isStale, rate: { results } }, index) => ({
       job: jobs[index]!,
       stale: isStale,
@@ -93,8 +93,8 @@ export async function getJob(context: Context, { job: name, from, to, asOf }: Jo
   return report!;
 }
 
-function reportStatus({ series }: JobStanding): JobReport["status"] {
-  const worst = worstStanding(series);
+function reportStatus({ series }: JobStatus): JobReport["status"] {
+  const worst = worstStatus(series);
   if (!worst) return null;
   const { kind, branch, labels, lastAt, withoutResult } = worst;
   const failing = withoutResult ? null : worst.failing;
@@ -111,7 +111,7 @@ function reportStatus({ series }: JobStanding): JobReport["status"] {
 }
 
 /** In a range, or else in the default window, for which the judgement is stored. */
-async function reportRates(context: Context, job: Job, now: JobStanding, history: History, range?: Range) {
+async function reportRates(context: Context, job: Job, now: JobStatus, history: History, range?: Range) {
   const { config } = context;
   const dates = windowOf(job, range ?? {});
   // Dates that were chosen are judged alone. Those of a pinned link stand for the default window at its time.
@@ -120,7 +120,7 @@ async function reportRates(context: Context, job: Job, now: JobStanding, history
     ? judgeRate(history.ofJob(job).runs, range, rules)
     : now.rate;
   const end = range?.asOf ?? ((range?.to ?? Infinity) < (job.newestAt ?? 0) ? range?.to : undefined);
-  const status = reportStatus(end === undefined ? now : (await findStandings(context, [job], end))[0]!);
+  const status = reportStatus(end === undefined ? now : (await findStatuses(context, [job], end))[0]!);
   const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, context.now) })));
   return {
     window: sideOfCounts(
@@ -139,7 +139,7 @@ async function reportRates(context: Context, job: Job, now: JobStanding, history
 
 async function reportJobs(context: Context, jobs: readonly Job[], range?: Range): Promise<JobReport[]> {
   const states = await findSyncStates(jobs);
-  const standings = await findStandings(context, jobs);
+  const statuses = await findStatuses(context, jobs);
   const history = await loadHistory(context, jobs, { from: 0, asOf: range?.asOf });
   const config = await watchedConfig(context);
   const changes = config.changes.map((change) => ({ change, matches: aliasedMatcher(change.jobs, config) }));
@@ -156,7 +156,7 @@ async function reportJobs(context: Context, jobs: readonly Job[], range?: Range)
       runs: job.runCount,
       oldestAt: toIso(job.oldestAt),
       newestAt: toIso(job.newestAt),
-      ...(await reportRates(context, job, standings[index]!, history, range)),
+      ...(await reportRates(context, job, statuses[index]!, history, range)),
       recent: latest.map(({ buildId, at, outcome }) => ({ buildId, at: toIso(at), outcome })),
       testgrid: testgridOf(name, config),
       lastSyncAt: toIso(lastSyncAt),

@@ -8,7 +8,7 @@ import type { ChangePoint } from "@/lib/contracts/jobs";
 import type { Moment, RunMark, Timeline } from "@/lib/contracts/timeline";
 import type { Job } from "@/lib/db/jobs";
 import { countOutcomes, isCounted, type Run } from "@/lib/domain/run/run";
-import { isInOutage, type DeclaredOutage } from "@/lib/judge/standing/rate";
+import { isInOutage, type DeclaredOutage } from "@/lib/judge/status/rate";
 import type { Split } from "@/lib/judge/verdict/split";
 import { legInWords } from "@/lib/render/words/leg-words";
 import { sideOfCounts } from "../side";

@@ -3,7 +3,7 @@ import { DAY, toIso } from "@/lib/base/time";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import type { LeadingFix } from "@/lib/contracts/life";
 import type { ErrorSummary, Hits } from "@/lib/history";
-import { branchOrder } from "@/lib/judge/standing/series";
+import { branchOrder } from "@/lib/judge/status/series";
 
 export const TREND_DAYS = 30;
 

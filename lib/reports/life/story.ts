@@ -8,7 +8,7 @@ import { pullUrl } from "@/lib/contracts/links";
 import { findTracker, type Tracker } from "@/lib/db/github/issues";
 import { findJobs } from "@/lib/db/jobs";
 import { eventsOf, type Issue } from "@/lib/domain/issue/issue";
-import { isBreakage, type Course } from "@/lib/judge/life/course";
+import { isBreakage, type ErrorInSeries } from "@/lib/judge/life/error-in-series";
 import type { Merge, OnsetJudgement } from "@/lib/judge/onset/onset";
 import type { Sighting } from "@/lib/judge/verdict/judgement";
 import { suspectMergedInWords, suspectRevertedInWords } from "@/lib/render/words/onset-words";
@@ -22,25 +22,25 @@ type Event = Pick<StoryEvent, "kind" | "text"> & Partial<Omit<StoryEvent, "at">>
 export async function reportStory(
   context: Context,
   life: Life,
-  courses: readonly Course[],
+  inSeries: readonly ErrorInSeries[],
   asOf?: number,
 ): Promise<Story> {
   const { issues, fixes } = life;
   const tracker = await findTracker();
-  const names = new Set(courses.map(({ job }) => job));
+  const names = new Set(inSeries.map(({ job }) => job));
   const jobs = (await findJobs()).filter(({ name }) => names.has(name));
   const synthetic = jobs.some((job) => job.synthetic);
   const onset = await findOnset(context, life.id, asOf);
   const events: Event[] = [
     ...causeEvents(onset, synthetic),
-    ...courses.map(({ firstAt: at, job, branch }, index): Event => {
+    ...inSeries.map(({ firstAt: at, job, branch }, index): Event => {
       const [kind, say] =
         index === 0 ? (["first-seen", STORY_WORDS.firstSeen] as const) : (["spread", STORY_WORDS.spread] as const);
       return { at, kind, job, branch, text: say({ job, branch }) };
     }),
     ...issues.linked.flatMap(issueEvents),
     ...fixes.flatMap((fix) => [...pullEvents(fix, tracker, synthetic), ...verdictEvents(fix)]),
-    ...returnAfterClosing(life, courses),
+    ...returnAfterClosing(life, inSeries),
   ];
   return {
     onset: onset && (await reportOnset(context, onset)),
@@ -49,7 +49,7 @@ export async function reportStory(
       .sort((a, b) => a.at - b.at)
       .map(reportEvent),
     lastSeenEver: toIso(life.lastAt),
-    failingIn: distinct(courses.filter(isBreakage).map(({ job }) => job)),
+    failingIn: distinct(inSeries.filter(isBreakage).map(({ job }) => job)),
     unfixedBranches: findUnfixed(life),
     github: await reportGitHubKnowledge(
       context,
@@ -139,9 +139,9 @@ export function verdictEvents({ change, verdict }: JudgedFix): Event[] {
   ];
 }
 
-function returnAfterClosing({ issues: { closedAt }, fixes }: Life, courses: readonly Course[]): Event[] {
+function returnAfterClosing({ issues: { closedAt }, fixes }: Life, inSeries: readonly ErrorInSeries[]): Event[] {
   if (closedAt === null || fixes.some(({ fix }) => fix)) return [];
-  const [first] = courses
+  const [first] = inSeries
     .flatMap((own) => own.hitsSince(closedAt + 1).map((at) => ({ at, job: own.job, branch: own.branch })))
     .sort((a, b) => a.at - b.at);
   if (!first) return [];

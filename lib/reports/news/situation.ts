@@ -8,7 +8,7 @@ import { findTracker } from "@/lib/db/github/issues";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { SeriesFacts, Situation } from "@/lib/domain/news/news";
 import type { RunWithError } from "@/lib/history";
-import type { SeriesName } from "@/lib/judge/standing/series";
+import type { SeriesName } from "@/lib/judge/status/series";
 import { legInWords } from "@/lib/render/words/leg-words";
 import { companyInWords, riseInWords } from "@/lib/render/words/regression-words";
 import { reportBoard } from "../board/board";
@@ -26,7 +26,7 @@ export async function loadSituation(context: Context, asOf?: number, group?: str
     (id) => current[id]!.branches.some(({ fix }) => fix) || linksOfError.has(id),
   );
   const lives = await findLives(context, followedIds, asOf);
-  const [titles, courses] = [await findErrorTitles(followedIds), scope.history.findCourses(followedIds)];
+  const [titles, inSeries] = [await findErrorTitles(followedIds), scope.history.findInSeries(followedIds)];
   const runsOfNew = history.findRunsWithErrors(board.newErrors.map(({ id }) => id));
   const situation: Situation = {
     jobs: await factsOfSeries(scope, board),
@@ -39,7 +39,7 @@ export async function loadSituation(context: Context, asOf?: number, group?: str
     })),
     followed: lives.map((life, index) => {
       const { id, state, firstAt, lastAt, issues } = life;
-      const jobs = distinct(courses[index]!.map(({ job }) => job));
+      const jobs = distinct(inSeries[index]!.map(({ job }) => job));
       return {
         id,
         state,

@@ -1,23 +1,23 @@
+import { issueFinder } from "@/lib/answers/error-issues";
 import { findOutages } from "@/lib/answers/outages";
-import { findStandings } from "@/lib/answers/standings";
-import { loadHistory } from "@/lib/history";
+import { findStatuses } from "@/lib/answers/statuses";
 import { distinct, groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { PullAttempt } from "@/lib/contracts/pulls";
 import { findErrorTitles, findFailures, findMessages, type Failure } from "@/lib/db/failures";
-import { endsOnConflict } from "@/lib/domain/pull/conflict";
 import type { StoredRun } from "@/lib/db/runs";
 import { isCompilerError } from "@/lib/domain/failure/compiler";
 import { blame, type Blame } from "@/lib/domain/pull/blame";
-import { blameInWords, findingInWords } from "@/lib/render/words/blame-words";
-import { LATELY } from "@/lib/domain/pull/streak";
+import { endsOnConflict } from "@/lib/domain/pull/conflict";
 import { followError, hasFailed, OWN, type ErrorHistory } from "@/lib/domain/pull/error-history";
+import { LATELY } from "@/lib/domain/pull/streak";
+import { loadHistory } from "@/lib/history";
+import { blameInWords, findingInWords } from "@/lib/render/words/blame-words";
 import { notYouInWords } from "@/lib/render/words/onset-words";
+import { jobsOf } from "../job/jobs";
 import { findClearingOnsets, isOthers } from "./clearing-onsets";
 import { findErrorRunsOutside, type ErrorRun } from "./error-runs";
-import { jobsOf } from "../job/jobs";
 import { findSeries, type StoredCountedRun, type Subject } from "./pull-series";
-import { issueFinder } from "@/lib/answers/error-issues";
 
 const MAX_ERRORS = 10;
 /** An error can be in hundreds of jobs. Besides the PR's own, only this many are read. */
@@ -53,9 +53,9 @@ export async function judgeFailures(
   const history = await loadHistory(context, read, { from: range.from }, [...ownJobs]);
   const outages = await findOutages(context, Infinity, subject.asOf);
   const inOutages = new Set(outages.flatMap((outage) => outage.failures.map(({ runId }) => runId)));
-  const standings = await findStandings(context, read, subject.asOf);
+  const statuses = await findStatuses(context, read, subject.asOf);
   const all = read.flatMap((job, index) =>
-    findSeries(history.ofJob(job), subject, range, inOutages, standings[index]!.series),
+    findSeries(history.ofJob(job), subject, range, inOutages, statuses[index]!.series),
   );
   const conflicts = await findConflicts(failures);
   const historyOf = errorFollower(all);

@@ -4,8 +4,8 @@ import { legOf } from "@/lib/domain/pull/revisions";
 import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
 import type { PullName } from "@/lib/domain/run/pull";
 import { isCounted, isSameRepo, revisionKey, wasKnownBy } from "@/lib/domain/run/run";
-import { isInSeries } from "@/lib/judge/standing/series";
-import type { Standing } from "@/lib/judge/standing/standing";
+import { isInSeries } from "@/lib/judge/status/series";
+import type { SeriesStatus } from "@/lib/judge/status/status";
 import { testsPull } from "@/lib/judge/verdict/split";
 
 export interface Subject extends PullName {
@@ -25,17 +25,17 @@ export function findSeries(
   subject: Subject,
   range: { from: number; to: number },
   inOutages: ReadonlySet<number>,
-  standings: readonly Standing[],
+  statuses: readonly SeriesStatus[],
 ): StoredCountedRun[][] {
   const runs = all.filter((run) => run.at >= range.from && isCounted(run) && wasKnownBy(run, subject.asOf));
-  const failing = standings.filter((standing) => standing.failing);
+  const failing = statuses.filter((status) => status.failing);
   const stillFailing = (run: HistoryRun) =>
-    failing.find((standing) => run.at >= standing.failing!.since && isInSeries(standing)(run))?.failing!.errorIds;
-  const shared = standings
+    failing.find((status) => run.at >= status.failing!.since && isInSeries(status)(run))?.failing!.errorIds;
+  const shared = statuses
     .filter(({ isOfPulls }) => isOfPulls)
-    .map((standing) => ({
-      isIn: isInSeries(standing),
-      streaks: [standing.ended ?? [], standing.failing ?? []].flat(),
+    .map((status) => ({
+      isIn: isInSeries(status),
+      streaks: [status.ended ?? [], status.failing ?? []].flat(),
     }));
   const sharedErrors = (run: HistoryRun) =>
     shared.find(({ isIn }) => isIn(run))?.streaks.find(({ since, lastAt }) => run.at >= since && run.at <= lastAt)

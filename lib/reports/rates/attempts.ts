@@ -7,7 +7,7 @@ import type { Job } from "@/lib/db/jobs";
 import { findAttempts, type Attempt } from "@/lib/domain/pull/attempts";
 import { countOutcomes } from "@/lib/domain/run/run";
 import type { History } from "@/lib/history";
-import { isInOutage } from "@/lib/judge/standing/rate";
+import { isInOutage } from "@/lib/judge/status/rate";
 
 /** The attempts that began in a range, without the runs of declared outages. */
 export function findAttemptsIn(

@@ -3,8 +3,8 @@ import { LOST_AFTER, outcomeOf } from "@/lib/domain/run/run";
 import type { JobJudgement, SeriesJudgement } from "./judge-job";
 
 /** Worst first. A job stands as the first of these that any of its series does. */
-export const STANDINGS = ["failing", "no-result", "passing", "unknown", "stopped", "moved"] as const;
-export type StandingKind = (typeof STANDINGS)[number];
+export const STATUSES = ["failing", "no-result", "passing", "unknown", "stopped", "moved"] as const;
+export type StatusKind = (typeof STATUSES)[number];
 
 /** One run may be aborted or lost without anything being wrong. */
 const LEAST_WITHOUT_RESULT = 2;
@@ -22,8 +22,8 @@ export interface Clocks {
   newestAt: number;
 }
 
-export interface Standing extends SeriesJudgement {
-  kind: StandingKind;
+export interface SeriesStatus extends SeriesJudgement {
+  kind: StatusKind;
   isLongRed: boolean;
   /** The runs at its end that have no result, if that is how it stands. */
   withoutResult: { runs: number; since: number; lastRunId: number } | null;
@@ -31,12 +31,12 @@ export interface Standing extends SeriesJudgement {
   recovered: SeriesJudgement["recovery"];
 }
 
-export const isRunning = ({ kind }: Pick<Standing, "kind">): boolean => kind !== "stopped" && kind !== "moved";
+export const isRunning = ({ kind }: Pick<SeriesStatus, "kind">): boolean => kind !== "stopped" && kind !== "moved";
 
 /** How each of a job's series stands at a time. */
-export function standingsAt({ series }: Pick<JobJudgement, "series">, { now, newestAt }: Clocks): Standing[] {
+export function statusesAt({ series }: Pick<JobJudgement, "series">, { now, newestAt }: Clocks): SeriesStatus[] {
   const isSilent = (one: SeriesJudgement) => one.hasMoved || newestAt > one.silentAfter;
-  return series.map((one): Standing => {
+  return series.map((one): SeriesStatus => {
     const { tail, isOfPulls, failing, recovery, movedTo } = one;
     // A new push aborts a PR's run.
     const ended = tail.filter(
@@ -52,7 +52,7 @@ export function standingsAt({ series }: Pick<JobJudgement, "series">, { now, new
           : hasCounted && !one.isInDoubt
             ? "passing"
             : "unknown";
-    const kind: StandingKind = !isSilent(one) ? ifRunning : goesOn || one.isFormerName ? "moved" : "stopped";
+    const kind: StatusKind = !isSilent(one) ? ifRunning : goesOn || one.isFormerName ? "moved" : "stopped";
     const isNews =
       kind === "passing" &&
       recovery &&
@@ -73,10 +73,10 @@ export function standingsAt({ series }: Pick<JobJudgement, "series">, { now, new
   });
 }
 
-/** The series that gives a job its standing. */
-export function worstStanding(standings: readonly Standing[]): Standing | undefined {
-  const rankOf = ({ kind }: Standing) => STANDINGS.indexOf(kind);
-  return standings.toSorted(
+/** The series that gives a job its status. */
+export function worstStatus(statuses: readonly SeriesStatus[]): SeriesStatus | undefined {
+  const rankOf = ({ kind }: SeriesStatus) => STATUSES.indexOf(kind);
+  return statuses.toSorted(
     (a, b) => rankOf(a) - rankOf(b) || (b.failing?.runs ?? 0) - (a.failing?.runs ?? 0) || b.lastAt - a.lastAt,
   )[0];
 }

@@ -18,7 +18,7 @@ export interface Streak {
 }
 
 /** An error in one job and branch. */
-export interface Course extends Streak {
+export interface ErrorInSeries extends Streak {
   job: string;
   repo: string | null;
   branch: string | null;

@@ -5,21 +5,21 @@ import { countMergedPulls, findMergeTimes } from "@/lib/db/derived/judgements";
 import { findJobs, type Job } from "@/lib/db/jobs";
 import { keyOfPull } from "@/lib/domain/run/pull";
 import { loadHistory, type History } from "@/lib/history";
-import { judgeJob, type JobJudgement } from "@/lib/judge/standing/judge-job";
-import { isStale, standingsAt, turningPointsOf, type Clocks, type Standing } from "@/lib/judge/standing/standing";
+import { judgeJob, type JobJudgement } from "@/lib/judge/status/judge-job";
+import { isStale, statusesAt, turningPointsOf, type Clocks, type SeriesStatus } from "@/lib/judge/status/status";
 import { offThread } from "./off-thread";
 import { findJudgements, type Asked } from "./stored";
 import { outagesOf } from "./surroundings";
 
 /** How a job stands, with the clock applied. */
-export interface JobStanding extends Pick<JobJudgement, "rate"> {
-  series: Standing[];
+export interface JobStatus extends Pick<JobJudgement, "rate"> {
+  series: SeriesStatus[];
   isStale: boolean;
 }
 
 const stampOfSettings = ({ target, outages, aliases }: Config) => shortHash([target, outages, aliases]);
 
-export async function askStandings({ config }: Context, history: History, asOf = Infinity) {
+export async function askStatuses({ config }: Context, history: History, asOf = Infinity) {
   const [merges, settings] = [await countMergedPulls(), stampOfSettings(config)];
   let mergeTimes: ReturnType<typeof findMergeTimes> | undefined;
   return history.jobs.map((job): Asked<JobJudgement> => ({
@@ -38,23 +38,23 @@ export async function askStandings({ config }: Context, history: History, asOf =
   }));
 }
 
-const standingOf = (judgement: JobJudgement, clocks: Clocks): JobStanding => ({
+const statusOf = (judgement: JobJudgement, clocks: Clocks): JobStatus => ({
   rate: judgement.rate,
-  series: standingsAt(judgement, clocks),
+  series: statusesAt(judgement, clocks),
   isStale: isStale(judgement, clocks.now),
 });
 
-const judgeStandingsAt = offThread("standings", async (context, jobs: readonly Job[], asOf: number) => {
+const judgeStatusesAt = offThread("statuses", async (context, jobs: readonly Job[], asOf: number) => {
   const newestAt = (await loadHistory(context, await findJobs(), { from: 0, to: asOf })).newestStart();
   const history = await loadHistory(context, jobs, { from: 0, to: asOf, asOf });
-  const standings: JobStanding[] = [];
-  for (const { judge } of await askStandings(context, history, asOf))
-    standings.push(standingOf(await judge(), { now: Math.min(context.now, asOf), newestAt }));
-  return standings;
+  const statuses: JobStatus[] = [];
+  for (const { judge } of await askStatuses(context, history, asOf))
+    statuses.push(statusOf(await judge(), { now: Math.min(context.now, asOf), newestAt }));
+  return statuses;
 });
 
 /** How each of a history's jobs stands now. It must have all their runs. The list is the same one until that changes. */
-export async function findStandingsIn(context: Context, history: History): Promise<readonly JobStanding[]> {
+export async function findStatusesIn(context: Context, history: History): Promise<readonly JobStatus[]> {
   const { config, now } = context;
   const all = await findJobs();
   // During a sync, the jobs may be ahead of their histories.
@@ -62,24 +62,24 @@ export async function findStandingsIn(context: Context, history: History): Promi
     history.jobs.length === all.length
       ? history.newestStart()
       : all.reduce((newest, job) => Math.max(newest, job.newestAt ?? 0), 0);
-  const question = `standings ${history.stamp} ${await countMergedPulls()} ${stampOfSettings(config)}`;
+  const question = `statuses ${history.stamp} ${await countMergedPulls()} ${stampOfSettings(config)}`;
   const judgements = await history.remember(question, async () =>
-    findJudgements("standing", await askStandings(context, history)),
+    findJudgements("status", await askStatuses(context, history)),
   );
   const turns = await history.remember(`${question} turns`, async () => judgements.flatMap(turningPointsOf));
   const clocks = { now, newestAt: Math.min(newestAt, now) };
   return history.remember(`${question} ${clocks.newestAt} ${turns.filter((at) => at <= now).length}`, async () =>
-    judgements.map((judgement) => standingOf(judgement, clocks)),
+    judgements.map((judgement) => statusOf(judgement, clocks)),
   );
 }
 
 /** How each of these jobs stands, now or at a time. */
-export async function findStandings(
+export async function findStatuses(
   context: Context,
   jobs: readonly Job[],
   asOf?: number,
-): Promise<readonly JobStanding[]> {
+): Promise<readonly JobStatus[]> {
   return asOf === undefined
-    ? findStandingsIn(context, await loadHistory(context, jobs, { from: 0 }))
-    : judgeStandingsAt(context, jobs, asOf);
+    ? findStatusesIn(context, await loadHistory(context, jobs, { from: 0 }))
+    : judgeStatusesAt(context, jobs, asOf);
 }

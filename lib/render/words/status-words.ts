@@ -1,5 +1,5 @@
 import { formatCount, formatDate, plural } from "@/lib/base/format";
-import type { StandingKind } from "@/lib/judge/standing/standing";
+import type { StatusKind } from "@/lib/judge/status/status";
 
 const countJobs = (some: readonly { job: string }[]) => new Set(some.map(({ job }) => job)).size;
 
@@ -11,8 +11,8 @@ interface Failing {
 }
 
 /** What blocks, in a sentence. `rows` hold at least the red ones among its `jobs`. */
-function blockingInWords(rows: readonly { kind: StandingKind; job: string }[], jobs: number, where = ""): string {
-  const count = (kind: StandingKind) => countJobs(rows.filter((row) => row.kind === kind));
+function blockingInWords(rows: readonly { kind: StatusKind; job: string }[], jobs: number, where = ""): string {
+  const count = (kind: StatusKind) => countJobs(rows.filter((row) => row.kind === kind));
   const [red, silent] = [count("failing"), count("no-result")];
   const all = plural(jobs, "blocking job") + where;
   const share = (some: number) => (jobs === 1 ? `The one blocking job${where}` : `${formatCount(some)} of ${all}`);
@@ -71,9 +71,9 @@ function failingInWords(
 interface BranchFacts {
   branch: string;
   /** How many of its own jobs stand in each way. */
-  counts: Record<StandingKind, number>;
+  counts: Record<StatusKind, number>;
   /** Those of them that block, and still run. */
-  blocking: readonly { kind: StandingKind; job: string }[];
+  blocking: readonly { kind: StatusKind; job: string }[];
   /** When the first of those without results had its last. */
   withoutResultSince: number;
   /** Of those that have stopped lately, how many were failing. */

@@ -4,15 +4,15 @@ import type { JobHistory } from "@/lib/domain/run/history";
 import { countOutcomes, isCounted, type Result } from "@/lib/domain/run/run";
 import type { Counts } from "@/lib/stats/counts";
 import { silentAfter } from "../silence";
-import { isInOutage, judgeRate, type DeclaredOutage, type RateJudgement } from "./rate";
 import { isProwPeriodic } from "../verdict/choose-series";
+import { isInOutage, judgeRate, type DeclaredOutage, type RateJudgement } from "./rate";
 import { seriesOf, type Series } from "./series";
 import { findBranchStreaks, findPullStreaks, SEVERAL_PULLS, type MergeTester, type Streaks } from "./streaks";
 
 /** A job flaps if so many streaks of failures ended within so many of its latest runs. */
 const FLAPPING = { streaks: 3, runs: 20 };
 
-/** How one series stands. Nothing in it depends on the clock: `standingAt` applies that. */
+/** How one series stands. Nothing in it depends on the clock: `statusesAt` applies that. */
 export interface SeriesJudgement extends Omit<Series, "runs">, Streaks, Counts {
   firstAt: number;
   lastAt: number;

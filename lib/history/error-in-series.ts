@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { Numbering } from "@/lib/base/numbering";
 import { countBetween, type Presence } from "@/lib/domain/run/presence";
-import type { Course, Silence, Streak } from "@/lib/judge/life/course";
+import type { ErrorInSeries, Silence, Streak } from "@/lib/judge/life/error-in-series";
 import { placesIn, pullAt, SAME_RUN, testAt, type Series, type Span } from "./columns";
 import { failuresOfEach, type SpanFailures } from "./failures";
 
@@ -11,7 +11,7 @@ interface Extent {
   to: number;
 }
 
-/** What the courses in one series share. */
+/** What the errors of one series share. */
 interface Home {
   /** A series is in several spans where a run in it had not finished. */
   spans: Span[];
@@ -23,40 +23,41 @@ interface Home {
 export const newestStart = (spans: readonly Span[]): number =>
   spans.reduce((newest, { series, start, end }) => (end > start ? Math.max(newest, series.at[end - 1]!) : newest), 0);
 
-/** For each error, its courses, in the order in which it reached them. */
-export function findCourses(spans: readonly Span[], ids: readonly string[]): Course[][] {
+/** For each error, how it went in each series, in the order in which it reached them. */
+export function findInSeries(spans: readonly Span[], ids: readonly string[]): ErrorInSeries[][] {
   const [homes, branches] = [new Map<Series, Home>(), new Numbering<null>()];
   for (const [series, own] of groupBy(spans, (span) => span.series))
     homes.set(series, { spans: own, branch: branches.numberOf(`${own[0]!.job.repo} ${series.branch}`, () => null) });
 
   return failuresOfEach(spans, "error", ids).map((found) => {
     const anywhere = { from: Infinity, to: 0 };
-    const ofBranches = new Map<number, { extent: Extent; courses: CourseIn[] }>();
+    const ofBranches = new Map<number, { extent: Extent; inSeries: InSeries[] }>();
     for (let start = 0, end = 1; start < found.length; end++) {
       if (found[end]?.span.series === found[start]!.span.series) continue;
       const home = homes.get(found[start]!.span.series)!;
-      if (!ofBranches.has(home.branch)) ofBranches.set(home.branch, { extent: { from: Infinity, to: 0 }, courses: [] });
-      const { extent, courses } = ofBranches.get(home.branch)!;
-      const course = new CourseIn(found.slice(start, end), home.spans, anywhere, extent);
-      courses.push(course);
-      widen(anywhere, course);
-      widen(extent, course);
+      if (!ofBranches.has(home.branch))
+        ofBranches.set(home.branch, { extent: { from: Infinity, to: 0 }, inSeries: [] });
+      const { extent, inSeries } = ofBranches.get(home.branch)!;
+      const one = new InSeries(found.slice(start, end), home.spans, anywhere, extent);
+      inSeries.push(one);
+      widen(anywhere, one);
+      widen(extent, one);
       start = end;
     }
-    const all: Course[] = [];
-    for (const { courses } of ofBranches.values()) for (const course of courses) all.push(course);
+    const all: ErrorInSeries[] = [];
+    for (const { inSeries } of ofBranches.values()) for (const one of inSeries) all.push(one);
     return all.sort((a, b) => a.firstAt - b.firstAt);
   });
 }
 
-function widen(extent: Extent, { firstAt, lastAt }: Course): void {
+function widen(extent: Extent, { firstAt, lastAt }: ErrorInSeries): void {
   extent.from = Math.min(extent.from, firstAt);
   extent.to = Math.max(extent.to, lastAt);
 }
 
-/** An error's course in one series. A large project has hundreds of thousands, and most of what can be said of one is
+/** An error in one series. A large project has hundreds of thousands, and most of what can be said of one is
  * never asked, so it is worked out only then. */
-class CourseIn implements Course {
+class InSeries implements ErrorInSeries {
   readonly firstAt: number;
   readonly lastAt: number;
   private readonly series: Series;

@@ -2,13 +2,13 @@ import { groupBy } from "@/lib/base/collections";
 import { keyOf, type LinkedPull, type Numbered } from "./issue";
 
 /** The PRs that carry a PR to other branches, and those that undo it on any. */
-export interface Sequels {
+export interface FollowUps {
   picks: LinkedPull[];
   reverts: LinkedPull[];
 }
 
-/** Gives each PR's sequels. A cherry-pick may name an earlier cherry-pick, and a revert may itself be picked. */
-export function sequelFinder(pulls: readonly LinkedPull[]): (original: Numbered) => Sequels {
+/** Gives each PR's follow-ups. A cherry-pick may name an earlier cherry-pick, and a revert may itself be picked. */
+export function followUpFinder(pulls: readonly LinkedPull[]): (original: Numbered) => FollowUps {
   const index = (kind: "picks" | "reverts") =>
     groupBy(
       pulls.flatMap((pull) => pull.mentions[kind].map((number) => ({ of: keyOf({ repo: pull.repo, number }), pull }))),
