@@ -37,7 +37,7 @@ async function buildCli() {
     entryPoints: {
       cli: "cli/main.ts",
       "junit-worker": "ingest/parse/junit-worker.ts",
-      "judging-worker": "server/judging-worker.ts",
+      "judging-worker": "cli/judging-worker.ts",
       renderer: "server/publish/renderer.ts",
     },
     outdir: "dist",

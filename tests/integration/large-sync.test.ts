@@ -57,7 +57,7 @@ test("during a sync a large project is shown as it was last stored, says so, and
   await store("the disk is full");
   await storeJudgements(loadConfig(), { isInterim: true });
   expect(await boardSays()).toEqual({ complete: false, streak: 1 });
-  expect((await getJson("/board")).newErrors.map((error) => error.id)).toContain(id);
+  expect((await getJson("/errors?state=new&q=disk")).items).toMatchObject([{ id, runs: 1 }]);
 
   await setSyncing(null);
   expect(await boardSays()).toEqual({ complete: true, streak: 2 });

@@ -99,11 +99,11 @@ function listStopped({ series, from }: Scope): Board["stopped"] {
 }
 
 /** `errorsById` holds the board's errors, and the first of each failing job that `pickShown` picks. No list is cut. */
-export async function reportBoard(context: Context, scope: Scope, pickShown = (_: FailingJob[]): FailingJob[] => []) {
+export async function reportBoard(context: Context, scope: Scope, pickShown?: (failing: FailingJob[]) => FailingJob[]) {
   const history = historyOf(scope, scope.live);
   const lives = await findCurrentLives(context, scope.asOf);
   const failing = listFailing(scope.live, lives);
-  const shown = pickShown(failing);
+  const shown = pickShown?.(failing) ?? [];
   const namedIds = shown.flatMap(({ errorIds }) => errorIds.slice(0, 1));
   const { byId: errorsById, counts, ...errors } = await reportBoardErrors(context, scope, history, lives, namedIds);
   const countJobs = (rows: readonly SeriesRow[]) => new Set(rows.map(({ job }) => job)).size;
