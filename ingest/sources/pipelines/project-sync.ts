@@ -16,7 +16,7 @@ import { UploadedTwins } from "../../upload/twins";
 import type { Intake, Selection } from "../source";
 import { OutOfRequests, statusOf } from "./api";
 import { Backlog } from "./backlog";
-import { oncePer } from "@/lib/base/once";
+import { oncePer } from "./once";
 import type { Attempt, Pipeline, Project } from "./pipeline";
 import { readAttempt } from "./read-attempt";
 
