@@ -215,9 +215,22 @@ describe("for any", () => {
 
   test("order of arrival, the titles are the same", () => {
     const value = fc.constantFrom("1", "22", '"a"', '"a b"', '"c d e"', `"${"long ".repeat(30)}"`);
-    const message = fc.tuple(value, value).map(([got, want]) => `got ${got}, want ${want}`);
+    const lead = fc.constantFrom(
+      "",
+      "Error: ",
+      "Error: TimeoutError: ",
+      "failed to pay: ",
+      "failed to load the till: ",
+    );
+    const ending = fc.constantFrom("", " (2 tries left)", ": context deadline exceeded", ': Get "https://a/b": EOF');
+    const message = fc.oneof(
+      fc.tuple(value, value).map(([got, want]) => `got ${got}, want ${want}`),
+      fc
+        .tuple(lead, fc.nat(1), ending)
+        .map(([before, count, after]) => `${before}till "a" is not ready for ${count} carts${after}`),
+    );
     const orders = fc
-      .array(message, { minLength: 2, maxLength: 4 })
+      .array(message, { minLength: 2, maxLength: 6 })
       .chain((all) => fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })));
     fc.assert(
       fc.property(orders, ([one, other]) => {

@@ -215,6 +215,15 @@ test.each([
   ["the till is unable to open the drawer@", " (get drawers)", ""],
   ["@RuntimeError: the till jammed", "FAILED tests/a.py::test_a - ", ""],
   [String.raw`cannot lock C:\@\cart.db`, "shop", String.raw`work\a`],
+  ["Node shop-pool-@ failed to boot", "6ovw", "iqqf"],
+  ["TimeoutError('the service @ failed to start')", "docker-shop-17", "ip-10-0-0-1"],
+  ['pod "@-3f2b8a10-1c2d-4e5f-8a9b-0c1d2e3f4a5b" never ran', "secrets", "volumes"],
+  ['Operation cannot be fulfilled on carts "@": the object has been modified', "first", "second"],
+  [WEBHOOK.replace("cart.shop", "@.shop"), "cart", "stock"],
+  ["@the lease broker failed to lend a project: none left", "failed to prepare: ", ""],
+  ["failed to fill the cart with fresh stock: @", "context deadline exceeded", "timed out waiting for the condition"],
+  ["too slow: wanted under 3; got 4@", ", wanted under 5; got 6", ""],
+  ["@ leaked from the suite", "1 thread", "3 threads"],
   ['no till "shop-@"', "bqcajcpk", "kmlkywdq"],
   ["AssertionError: expected 'h1' to contain 'Pick a till'\n    at a (/a/@)", "cart.js:3:1", "cart.js:40:1"],
 ])("%j is one error with %j and %j, in any test", (text, one, other) => {
@@ -223,6 +232,7 @@ test.each([
 
 test.each([
   ['starting: exec: "@": executable file not found in $PATH', "kind", "helm"],
+  [WEBHOOK.replace("shop-webhook", "@-webhook"), "shop", "ledger"],
   ["Error @: the order was turned away", "429", "503"],
   ["@: 'till'", "KeyError", "NameError"],
   ["AssertionError: expected 'h1' to contain '@'", "Pick a till", "Pay for it"],
@@ -232,7 +242,7 @@ test.each([
 
 test("a long value leaves room for the one that it is compared with", () => {
   const title = titleOf(`AssertionError: expected [${"Closing".repeat(30)}] but found [Jammed]${JAVA_FRAME}`);
-  expect(title).toMatch(/^expected \[Closing\w+… but found \[Jammed\] \(at CartTest.java:21\)$/);
+  expect(title).toMatch(/^expected \[Closing\w+…\w+\] but found \[Jammed\] \(at CartTest.java:21\)$/);
 });
 
 test("a title keeps a value of several words that its failures share, and the wrappers that they share", () => {

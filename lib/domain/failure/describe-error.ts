@@ -22,7 +22,7 @@ const TITLE_LENGTH = 120;
 /** A place gets the room that the words leave, within these bounds. */
 const WHERE_LENGTH = { least: 45, most: 80 };
 /** Callers that are cut shorter than this no longer say anything. */
-const LEAST_CALLERS = 20;
+const LEAST_CALLERS = 28;
 
 export interface ErrorLabel {
   id: string;
@@ -93,20 +93,23 @@ function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
   );
 }
 
-const saysNoMore = (context: string, words: string) => hasNoSubject(context) || words.includes(context);
+const neat = (title: string) => title.replaceAll("……", "…").toWellFormed();
+const saysNoMore = (context: string, words: string) =>
+  hasNoSubject(context) || words.includes(context) || context.includes(words);
 
 /** The ID is made of `text` alone. Its callers get the room that it leaves, and its wrappers only what nothing needs. */
 function labelled(text: string, slots: Slots, callers = "", wrappers: string[] = []): ErrorLabel {
   const room = TITLE_LENGTH - slots.width(text) - ": ".length;
   const isShown = callers && room >= Math.min(slots.width(callers), LEAST_CALLERS);
-  const called = isShown ? `${fit(callers, room, slots)}: ${text}` : text;
+  const lead = isShown ? fit(callers, room, slots) : "";
+  const called = lead ? `${lead.startsWith("…") ? startOf(callers, room, slots) : lead}: ${text}` : text;
   const plain = slots.filled(called, TITLE_LENGTH);
   const wrapped = wrappers
     .map((_, index) => wrappers.slice(index).join("") + called)
     .filter((longer) => slots.masked(longer).length <= TITLE_LENGTH)
     .map((longer) => slots.filled(longer, TITLE_LENGTH));
   const wording = wrapped.find((longer) => longer.endsWith(plain)) ?? plain;
-  return { ...errorOf(slots.masked(text).toWellFormed()), wording: wording.toWellFormed() };
+  return { ...errorOf(neat(slots.masked(text))), wording: neat(wording) };
 }
 
 /** Whether a type's name is all that stays of the words once their dumps are masked. */

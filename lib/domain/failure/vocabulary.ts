@@ -22,7 +22,7 @@ export const ANNOUNCING = setOf(
   `assert assertion attempt attempted attempts call caused check code condition context deadline desc details encountered err error errors
   evaluate eventually exceeded exception execution fail failed failure fatal fork gave giving hit internal last limit log logs main
   max maximum message milliseconds min minute minutes more ms never normally null occurred out passed poll polling process
-  reached remote requirement retries retry retrying returned rpc runtime sec second seconds see terminated test thrown time timed
+  reached remote requirement retries retry retrying returned rpc runtime sec second seconds see severe terminated test thrown time timed
   timeout times tried tries try uncaught unexpected unhandled wait waiting`,
 );
 

@@ -88,8 +88,11 @@ function typeAndCode(lines: readonly string[]): string {
   return type ? `Unexpected ${type}${code ? ` with code ${Number(code)}` : ""}` : "";
 }
 
-const valueOf = ([first = "", second = ""]: readonly string[]) =>
-  varying((first.replace(TYPE_TAG, "") || second).replace(/^[{[]$/, "…"));
+/** A value's first line, or all of a dump. */
+function valueOf([first = "", ...rest]: readonly string[]): string {
+  const value = first.replace(TYPE_TAG, "") || (rest[0] ?? "");
+  return varying(/^[{[]$/.test(value) ? value + rest.join("").replace(/,(?=[}\]])/g, "") : value);
+}
 
 /** The text of a Go error that Gomega printed with its type and its fields. Older versions put the fields first. */
 function errorText(lines: readonly string[]): string {

@@ -3,7 +3,7 @@ import { opening } from "../opening";
 import { gaveUp, hasNoSubject, isStackFrame, onlyCompares } from "../wording";
 
 const FRAME = /^at [\w$./@<>`[\], -]+\(.*\)(?: in .*:line \d+| ~?\[.*\])?$/;
-const CLASS = String.raw`(?:[\w$]+\.)+([A-Z][\w$]*(?:Exception|Error|Failure|Throwable|Fault)\w*|(?<=\.exceptions?\.[\w.]*)[A-Z]\w+)`;
+const CLASS = String.raw`(?:[\w$]+\.)+((?:[A-Z][\w$]*)?(?:Exception|Error|Failure|Throwable|Fault)\w*|(?<=\.exceptions?\.[\w.]*)[A-Z]\w+)`;
 const THROWN = new RegExp(
   String.raw`^(?:\d> |\[\w+\] +)?(?:Caused by: |Exception in thread "[^"]*" |-+>? ?)?${CLASS}(?: \(\w+\))?(?: ?: ?|$)`,
 );
@@ -12,11 +12,12 @@ const HOLDER = String.raw`condition (?:defined as a|with) (?:lambda expression i
 const AWAITED: [RegExp, string][] = [
   [
     new RegExp(
-      `^Condition with alias ('.*' didn't complete within \\d+ \\w+) because (?:assertion )?${HOLDER}(?: was not fulfilled)?\\.?`,
+      `^Condition with alias ('.*' didn't complete within \\d+ \\w+) because (?:(?:assertion )?${HOLDER}(?: was not fulfilled)?|[\\w.$]+)\\.?`,
     ),
     "$1:",
   ],
   [new RegExp(`^Assertion ${HOLDER}`, "i"), ""],
+  [/^Lambda expression in \S+ (?:that uses [^:]*: )?expected .* for input of <(.*)>/, "Expected true but got <$1>"],
   [new RegExp(`^${HOLDER}`, "i"), "Condition"],
 ];
 const withoutHolder = (line: string) => AWAITED.reduce((rest, rule) => rest.replace(...rule), line.trim()).trim();

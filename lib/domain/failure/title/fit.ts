@@ -1,6 +1,7 @@
 import { shorten } from "@/lib/base/text";
 import { FILLER, isStockWord, wordsIn } from "../vocabulary";
 import { faultsIn, hasNoSubject, onlyAnnounces, statesFault } from "../wording";
+import { FAILED_TEST } from "./nested-cause";
 import type { Slots } from "./template";
 
 /** A link that says only by which means something failed. */
@@ -15,6 +16,7 @@ const ABBREVIATIONS: [RegExp, string][] = [
   [/\bhttps?:\/\/([\w.-]+)\/[^\s"']*[^\s"':]/g, "$1/…"],
   [/(?<![\w.])(?:[a-z]\w*\.){2,}(?=[A-Z][a-z])/g, ""],
   [/(?<![^\s"'([])[^\s"'([/]*(?:\/[^\s"'/]+){2,}(?=\/[^\s"'/]{4})/g, "…"],
+  [/(?<= [a-z]+)(?:\.[a-z\d-]+){2,}(?= ")/g, ""],
 ];
 
 /** The start of a text, cut between words where that loses little. */
@@ -37,7 +39,7 @@ const isList = (link: string) => link.length > 80 && link.split(", ").length > 3
 
 /** The links of a chain such as "a: b: c" that tell anything. A colon in brackets, or before a value, parts none. */
 function tellingLinks(chain: string, slots: Slots): string[] {
-  const all = chain.split(/(?::|, err(?:or)?:) (?![^()]*\)|["'])/);
+  const all = chain.split(/(?:(?<!\b(?:expected|actual|got|want)):|, err(?:or)?:) (?![^()]*\)|["'])/);
   const masks = all.map((link) => slots.masked(link));
   // A long list ends the chain, since its members differ from run to run.
   const listAt = all.findIndex((link, index) => index > 0 && isList(link));
@@ -45,7 +47,7 @@ function tellingLinks(chain: string, slots: Slots): string[] {
   const isEmpty = (mask: string, index: number) =>
     MEANS.test(mask) ||
     masks.lastIndexOf(mask, end - 1) > index ||
-    (index < end - 1 && onlyAnnounces(mask) && !statesFault(mask)) ||
+    (index > 0 && index < end - 1 && onlyAnnounces(mask) && !statesFault(mask)) ||
     // How a command ended is worth keeping only where nothing says why.
     (EXIT.test(mask) && masks.some(statesFault));
   const telling = all.slice(0, end).filter((_, index) => !isEmpty(masks[index]!, index));
@@ -74,20 +76,26 @@ function weigh(links: readonly string[], slots: Slots): Word[] {
     const [isFirst, isLast] = [linkAt === 0, linkAt === links.length - 1];
     const faults = faultsIn(link);
     // A chain starts with what was being done, and ends with why that failed.
-    const weight = hasNoSubject(link) ? 0.9 : faults.length > 0 || isLast ? 1.3 : isFirst ? 1.1 : 0.6;
+    const weight = hasNoSubject(link)
+      ? 0.9
+      : faults.length > 0 || isLast
+        ? 1.3
+        : isFirst || statesFault(links[linkAt + 1]!)
+          ? 1.1
+          : 0.6;
     let [isQuoted, before] = [false, ""];
     return [...`${link}${isLast ? "" : ":"}`.matchAll(/\S+/g)].map(({ 0: whole, index }, at) => {
       const text = startOf(whole, LONGEST_WORD, slots);
       const parts = wordsIn(text);
       const isNew = parts.some((part) => !seen.has(part));
-      const isName = isQuoted || /["'`]\w\w|\p{Ll}\p{Lu}|\p{Lu}{3}/u.test(text);
+      const isName = isQuoted || /["'`]\w\w|\p{Ll}[\p{Lu}._]\p{L}|\p{Lu}{3}/u.test(text);
       const isValue = slots.width(text) > slots.masked(text).length;
       let worth = isValue ? WORTH.own : parts.every((part) => FILLER.has(part)) ? WORTH.filler : WORTH.stock;
       if (isNew && !parts.every(isStockWord)) worth = isName ? WORTH.name : WORTH.own;
       const toFault = Math.min(
         ...faults.map(([start, end]) => Math.max(index - end + 1, start - index - whole.length + 1)),
       );
-      if (isNew && toFault <= 0) worth = WORTH.fault;
+      if ((isNew && toFault <= 0) || `${link}: ` === FAILED_TEST) worth = WORTH.fault;
       else if (toFault > BESIDE_FAULT) worth /= 1 + at / HALVED_AT;
       const opensPhrase = /[,;.)\]]$/.test(before) || /^[([]/.test(text) || (FILLER.has(text) && !FILLER.has(before));
       const cut = at === 0 ? CUT.link : isQuoted ? CUT.quote : opensPhrase ? CUT.phrase : CUT.word;
@@ -152,6 +160,5 @@ export function fit(text: string, length: number, slots: Slots): string {
     .join("")
     .replace(/^ …: |: …$/g, "")
     .replace(/(?<=[^\s:])[,;.]? …/g, "…")
-    .replaceAll("……", "…")
     .trim();
 }

@@ -10,7 +10,9 @@ type Rule = [pattern: RegExp, replace: (slots: Slots, match: string, ...groups: 
 const NAME = String.raw`(?:[\w.*-]|<(?:hex|uuid)>)*(?:[\w*]|<(?:hex|uuid)>)`;
 const CLUSTER_KINDS = String.raw`\w{0,20}(?:Cluster|Machine(?:Pool|Deployment|Set)?|ControlPlane)|cluster`;
 const OWN_KINDS = `${CLUSTER_KINDS}|object|resource`;
-const NAMED_KINDS = String.raw`${OWN_KINDS}|[Nn]odes?|[Nn]amespaces?|ns|[Pp]roject|[Ii]nstance|machine|VM`;
+/** Machines are interchangeable, whatever their names look like. */
+const MACHINES = "[Nn]odes?|[Ii]nstance|[Hh]ost|machine|VM";
+const NAMED_KINDS = String.raw`${OWN_KINDS}|${MACHINES}|[Nn]amespaces?|ns|[Pp]roject|[Ss]ervice|[Ss]erver|[Bb]roker|[Ww]orker|[Tt]opic|[Tt]able|[Ii]ndex|[Bb]ucket|\w{0,10}[Vv]olume(?:Claim)?|[Dd]isk|[Dd]atabase|[Qq]ueue|[Uu]ser`;
 const CLOUD = String.raw`internal|cloudapp\.azure\.com|amazonaws\.com|azmk8s\.io`;
 const COMPASS = "(?:north|south|east|west|central){1,2}";
 /** The regions and zones of AWS, Google Cloud and Azure. */
@@ -24,12 +26,13 @@ const REGIONS = [
 const PHRASE = /^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|the|failed|-\w+)(?: |$)/;
 const ITEM = String.raw`["']?[\w*<\ue100-\uf8ff][\w./*<>\ue100-\uf8ff-]*["']?`;
 /** Words in brackets that give the run's own values, or a last remark, which one failure has and the next may not. */
-const ASIDE = /(?<=\p{L}) \((?=[^()]*[\ue100-\uf8ff])(?=[^()]* )[^()"'=]+\)|(?<=\p{L}) \(\p{L}+ [\p{L}. ]+\)$/gu;
+const ASIDE =
+  /(?<=[\p{L}\ue100-\uf8ff]) \((?=[^()]*[\ue100-\uf8ff])(?=[^()]* )[^()"'=]+\)|(?<=\p{L}) \(\p{L}+ [\p{L}. ]+\)$/gu;
 const STATUS = /^(?:101|20[0-6]|30[1-8]|40\d|41[0-8]|42[2-9]|50[0-4])$/;
 /** A list longer than this seldom has the same members twice. */
 const SHORT_LIST = 3;
 
-const looksGenerated = (name: string) => /\*|<|-[a-z]*\d/.test(name);
+const looksGenerated = (name: string) => /\*|<|[-_][a-z]*\d(?!s)/.test(name);
 /** A short name without digits, such as github.com, is a service. Any other is one run's machine or cluster. */
 const isService = (host: string) =>
   /^(?:[a-z-]+\.){1,2}[a-z]+$/.test(host.replace(/k8s|\.cluster\.local$/g, "k")) &&
@@ -108,16 +111,30 @@ const RULES: Rule[] = [
     new RegExp(String.raw`(?<=\b(?:${NAMED_KINDS})(?:[ /=]|: )["'(]?)${NAME}|(?<=\b[Pp]od "?)${NAME}(?=/)`, "g"),
     (slots, name) => (looksGenerated(name) ? slots.hold("<name>", name) : name),
   ],
+  [
+    new RegExp(
+      String.raw`(?<=\b(?:${MACHINES}) ["']?)\w+(?:-\w+){2,}|\bip(?:-\d+){4}\b|(?<![\w-])[\w-]+-minion-[\w*-]+|(?<=["' ])projects/[^\s"',]+|(?<![\w.-])[\w.-]*[a-z-]<uuid>[\w*-]*`,
+      "g",
+    ),
+    (slots, name) => slots.hold("<name>", name),
+  ],
+  // Whichever object two writers raced for, the race is the same.
+  [/(?<=cannot be fulfilled on \S+ ")[^"]+/g, (slots, name) => slots.hold("…", name)],
   // Six drawn letters can look like a word, so a cluster's name is known by its place in the sentence.
   [
     new RegExp(
-      String.raw`(?<=\b(?:${CLUSTER_KINDS}) (?:with (?:the )?name |named )?["']?)[a-z][\w-]*-(?:\*|[a-z]{6}\b)[\w*-]*|\be2e-test-[\w-]+\*`,
+      String.raw`(?<=\b(?:${CLUSTER_KINDS}) (?:with (?:the )?name |named )?["']?)[a-z][\w-]*-(?:\*|[a-z]{6}\b)[\w*-]*|\be2e-tests?-[\w-]+\*|(?<=\b(?:[Nn]amespace|ns:) "?)e2e-[\w-]+`,
       "g",
     ),
     (slots, name) => slots.hold("<name>", name),
   ],
   // A name's last part may be drawn although it has no digit. If it is a word after all, the title still shows it.
   [/(?<=[a-z\d*]-)[a-z]{5,12}(?![\w-])/g, (slots, part) => (mayBeDrawn(part) ? slots.hold("*", part) : part)],
+  // A count of one is the same error as any other count.
+  [
+    /(?<=(?<![\w.-])1 (?:[a-z]+ ){0,2})(?:pod|node|machine|replica|container|thread|goroutine|error|failure|event|item|element|row|message|connection|attempt|time|second|minute)\b(?![-/(]| [a-z]+s\b)/g,
+    (slots, noun) => slots.hold(`${noun}s`, noun),
+  ],
   // kind numbers its nodes from the second on.
   [/(?<=[\w*]-)(worker|control-plane)\d*\b/g, (slots, node, role) => slots.hold(role, node)],
   [new RegExp(String.raw`\b(?:${REGIONS.join("|")})\b`, "gi"), (slots, region) => slots.hold("<region>", region)],

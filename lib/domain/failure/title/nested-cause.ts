@@ -7,6 +7,7 @@ import { hideGenerated } from "./generated";
 
 const UNDER_WAY =
   /: (?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\/\/|client rate limiter Wait|rpc error: |context deadline exceeded$|timed out waiting for the condition(?:, |$))/;
+const RAN_OUT_OF_TIME = /: (?:context deadline exceeded|timed out waiting for the condition)$/;
 /** Words that describe a state. "Failed to X" only announces a cause, so the cause belongs to it. */
 const STATES_WHAT_FAILED = /\b(?:is|are|was|were|did|has|have)(?: not|n't)\b|\bnever\b|\btimed out waiting\b/i;
 const API_REFUSED = /(?<=: )[A-Z][a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$/;
@@ -27,6 +28,13 @@ const DIFF = /(?<=(?:\bdiff|\(-\w+,? \+\w+\)): ).*/i;
 /** Go's plainest errors, whose type says nothing. */
 const PLAIN_ERROR = /&?(?:errors|fmt)\.\w+\{(?:s|msg): ?"((?:[^"\\]|\\.)*)"[^{}]*\}?/g;
 const ADVICE = /[;,.] (?:please|try again|see https?:|for more (?:info|details))\b.*/i;
+/** Python's `repr` of an exception. */
+const REPR = /^(\w+(?:Error|Exception))\((["'])(.+)\2,?\)$/;
+/** Of several comparisons in a row, any could have come first, and any number follow. */
+const LATER_COMPARISONS = /(?<=\bgot [\d.]+),? .*\bgot [\d.]+.*/;
+/** A server that cannot be reached fails all of its webhooks alike. */
+const WEBHOOK_DOWN =
+  /(?<=failed calling webhook ")([^"]+)": (?:failed to call webhook: )?Post "?https:\/\/([\w-]+)\.[\w-]+\.svc\S* (?:dial tcp \S+ (?:connect: )?)?/;
 const CLASS = /^(?:\w+(?:[.$]|::))*[A-Z][a-z]*[A-Z]\w*[a-z]: $/;
 const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
 /** These name the component at fault, whoever called it. */
@@ -37,6 +45,11 @@ const COMPONENT = /^(?:failed calling (?:admission )?webhook "|(?:etcdserver|pq)
  * @example splitNestedCause('pod "a" is not ready: Get "https://b": EOF') // ['pod "a" is not ready', ": EOF"] */
 export function splitNestedCause(message: string): [said: string, ending: string] {
   const from = message.search(STATES_WHAT_FAILED);
+  const waited = message.search(RAN_OUT_OF_TIME);
+  const awaited = message.slice(0, Math.max(waited, 0));
+  // Which of these two ends a wait depends on the version of the library that waited.
+  if ((from < 0 || from > waited) && namesSubject(awaited) && !UNDER_WAY.test(`: ${awaited}`))
+    return [awaited, message.slice(waited)];
   const cut = from < 0 ? null : UNDER_WAY.exec(message.slice(from));
   if (!cut) return [message, ""];
   const at = from + cut.index;
@@ -75,8 +88,13 @@ export function unpacked(message: string): string {
     .replace(GO_DUMP, "")
     .replace(PLAIN_ERROR, "$1")
     .replace(DIFF, varying)
-    .replace(ADVICE, "");
-  const plain = withDumpsMessages(own.replaceAll('\\"', '"'));
+    .replace(ADVICE, "")
+    .replace(REPR, "$1: $3")
+    .replace(LATER_COMPARISONS, "");
+  const plain = withDumpsMessages(own.replaceAll('\\"', '"')).replace(
+    WEBHOOK_DOWN,
+    (_, name: string, server: string) => `${varying(name)}" of ${server}: `,
+  );
   const [, head = "", list = ""] = /^(.*?: )??\[([a-zA-Z]+ .*)\]$/.exec(plain) ?? [];
   if (!list.includes(": ") && !statesFault(list) && !/ (?:for|to) /.test(list)) return withoutRepeats(plain);
   // The errors of one list mostly open alike, and only a comma or a space parts them.
@@ -132,5 +150,12 @@ export function splitCallers(message: string): [callers: string, cause: string] 
   // A long link is more likely an item of what the words before it report.
   const isShort = hideGenerated(links[cause] ?? "").length <= SHORT_CAUSE;
   const areCallers = links.slice(0, cause).every((link) => ANNOUNCES.test(link) || (isShort && !statesFault(link)));
-  return cause > 0 && areCallers && !isNamedBefore ? startOf(cause) : at(0);
+  if (cause > 0 && areCallers && !isNamedBefore) return startOf(cause);
+  // Failing that, the innermost step that names its subject stands for those around it, unless they name one too.
+  const step = links.findLastIndex(
+    (link, index) => index < links.length - 1 && /\bfailed to /.test(link) && namesSubject(link),
+  );
+  return step > 0 && links.slice(0, step).every((link) => !statesFault(link) && !link.includes('"'))
+    ? startOf(step)
+    : at(0);
 }

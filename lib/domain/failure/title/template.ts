@@ -1,4 +1,4 @@
-import { shorten } from "@/lib/base/text";
+import { withoutMiddle } from "../cause";
 
 const FIRST_SLOT = 0xe100;
 const SLOT = /[\ue100-\uf8ff]/g;
@@ -25,7 +25,7 @@ export class Slots {
 
   /** The room that a text needs: its masks, and enough to show the start of each value that would be left out. */
   width(text: string): number {
-    return text.replace(SLOT, (slot) => this.at(slot).mask.replace(ELIDED, ELIDED.repeat(MIN_VALUE))).length;
+    return text.replace(SLOT, (slot) => this.at(slot).mask.replace(/^[…*]$/, "-".repeat(MIN_VALUE))).length;
   }
 
   /** The text with its values, within `length` whichever of them are masked again later. The shortest are served first,
@@ -40,7 +40,7 @@ export class Slots {
       const { mask, value } = this.at(slot);
       const isElided = mask === ELIDED;
       const share = isElided ? Math.floor(room / waiting--) : Math.max(0, room - waiting * (MIN_VALUE - 1));
-      const fitted = isElided ? shorten(value, Math.min(MAX_VALUE, Math.max(MIN_VALUE, share + 1))) : value;
+      const fitted = isElided ? withoutMiddle(value, Math.min(MAX_VALUE, Math.max(MIN_VALUE, share + 1))) : value;
       const growth = Math.max(0, fitted.length - mask.length);
       shown.set(slot, growth > share ? mask : fitted);
       if (growth <= share) room -= growth;
@@ -78,6 +78,9 @@ export function sharedTitle(soFar: string | undefined, label: { title: string; w
 function sharedGap(mask: string, one: string, other: string): string {
   if (one === other) return one;
   const [masks, ones, others] = [mask, one, other].map((text) => text.split(" ")) as [string[], string[], string[]];
+  const ending = /: [^:]*$/.exec(one)?.[0];
+  if (ending && other.endsWith(ending) && !mask.includes(": "))
+    return sharedGap(mask, one.slice(0, -ending.length), other.slice(0, -ending.length)) + ending;
   if (ones.length !== masks.length || others.length !== masks.length) return mask;
   return masks.map((word, index) => (ones[index] === others[index] ? ones[index] : word)).join(" ");
 }
