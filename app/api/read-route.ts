@@ -10,7 +10,7 @@ import {
   type QueryOf,
   type RoutePath,
 } from "@/lib/contracts/routes";
-import { asOneAnswer } from "@/lib/base/once";
+import { asOneAnswer } from "@/lib/base/one-answer";
 import { toCsv } from "@/lib/render/csv";
 import { dataAsMarkdown } from "@/lib/render/markdown/data";
 import { withStaticLinks } from "@/lib/render/markdown/static-links";

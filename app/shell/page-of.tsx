@@ -6,7 +6,7 @@ import { shorten } from "@/lib/base/text";
 import { currentContext, type Context } from "@/lib/config/context";
 import { fieldsOf, findUnknownFields, jobFilter, parseInput } from "@/lib/contracts/common";
 import { withQuery, type Query } from "@/lib/contracts/links";
-import { asOneAnswer } from "@/lib/base/once";
+import { asOneAnswer } from "@/lib/base/one-answer";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";
 import { PlainLink } from "../components/link";
 import { showMissing } from "./missing";

@@ -12,7 +12,7 @@ import type { Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
 import { deleteJudgements, findJudgedInputs, packJudgement, saveJudgements } from "@/lib/db/derived/judgements";
 import { DERIVATION } from "@/lib/db/derived/state";
-import { asOneAnswer } from "@/lib/base/once";
+import { asOneAnswer } from "@/lib/base/one-answer";
 import { writeSetting } from "@/lib/db/settings";
 import { loadWholeHistory } from "@/lib/history";
 

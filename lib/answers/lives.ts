@@ -5,7 +5,7 @@ import { DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import { findTracker, type Tracker } from "@/lib/db/github/issues";
-import { oncePerAnswer } from "@/lib/base/once";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { loadHistoryWith, type History } from "@/lib/history";
 import { judgeLife } from "@/lib/judge/life/judge-life";
 import type { LifeJudgement } from "@/lib/judge/life/state";

@@ -1,7 +1,7 @@
 import { explainFault } from "@/lib/base/database-fault";
 import { isProblem, Problem } from "@/lib/base/problem";
 import type { Context } from "@/lib/config/context";
-import { asOneAnswer } from "@/lib/base/once";
+import { asOneAnswer } from "@/lib/base/one-answer";
 
 /** A call that can be sent to another thread, which reads the config for itself. */
 export interface Call {

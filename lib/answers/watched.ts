@@ -6,7 +6,7 @@ import { findDeclaredChanges } from "@/lib/db/declared-changes";
 import { findTracker } from "@/lib/db/github/issues";
 import { findJobsOfPulls, findMergedFlakeFixes, findPulls } from "@/lib/db/github/pulls";
 import { findJobs } from "@/lib/db/jobs";
-import { oncePerAnswer } from "@/lib/base/once";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { keyOfPull, nameOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
 import { findFixChanges, followUpPullsOf, withFollowUps } from "./fix-changes";
 

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import type { JobType } from "@/lib/domain/run/run";
 import { database, memoryOf, type Database } from "./client";
-import { oncePerAnswer } from "@/lib/base/once";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { jsonList, jsonRows, selectArrays, selectLists, timeCell } from "./sql";
 
 export interface Job {

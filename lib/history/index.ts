@@ -4,7 +4,7 @@ import type { Range } from "@/lib/contracts/common";
 import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived/state";
 import { findLastJobHit } from "@/lib/db/failures";
 import { findJobs, type Job } from "@/lib/db/jobs";
-import { oncePerAnswer } from "@/lib/base/once";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { windowOf } from "@/lib/domain/run/window";
 import { finishedBy, placesIn, type Span } from "./columns";
 import { History, type Basis } from "./history";

@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { database, inChunks, type Database } from "../client";
-import { oncePerAnswer } from "@/lib/base/once";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { hexCell, jsonArrays, selectArrays, selectJson, timeCell } from "../sql";
 
 /** The judge's answer about one subject, as JSON. */

@@ -1,7 +1,7 @@
 import type { Config } from "@/lib/config";
 import { configSchema } from "@/lib/config/schema";
 import { database, type Database } from "../client";
-import { oncePerAnswer } from "@/lib/base/once";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { readSetting } from "../settings";
 import { jsonRows, selectLists, timeCell } from "../sql";
 

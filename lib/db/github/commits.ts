@@ -4,7 +4,7 @@ import { maskSecrets } from "@/lib/base/mask";
 import { oneLine, shorten } from "@/lib/base/text";
 import { CommitGraph, type ChangeName, type Commit } from "@/lib/domain/run/commit";
 import { database, memoryOf, writeTransaction, type Database } from "../client";
-import { oncePerAnswer } from "@/lib/base/once";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { readSetting, writeSetting } from "../settings";
 
 const VERSION = "commitsVersion";

@@ -11,7 +11,7 @@ import {
   type Numbered,
 } from "@/lib/domain/issue/issue";
 import { database, memoryOf, writeTransaction, type Database } from "../client";
-import { oncePerAnswer } from "@/lib/base/once";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { writeSetting } from "../settings";
 
 /** These settings take a new value whenever GitHub's facts, or the links made from them, change. */

@@ -3,7 +3,7 @@ import { watchedConfig } from "@/lib/answers/watched";
 import type { Context } from "@/lib/config/context";
 import type { Search } from "@/lib/contracts/explore";
 import { findJobs } from "@/lib/db/jobs";
-import { asOneAnswer } from "@/lib/base/once";
+import { asOneAnswer } from "@/lib/base/one-answer";
 import { findNewestRuns } from "@/lib/db/runs";
 import { searchTests } from "@/lib/db/search";
 import { termsOf } from "@/lib/domain/failure/matching";

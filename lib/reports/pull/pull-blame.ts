@@ -118,19 +118,14 @@ function nearestJobs(elsewhere: Map<string, ErrorRun[]>, ownJobs: ReadonlySet<nu
     .map(([jobId]) => jobId);
 }
 
+const errorsMet = ({ errors, survived }: StoredCountedRun) => [...errors, ...survived];
+
 /** Follows each error once, through the series that met it. */
 function errorFollower(all: readonly StoredCountedRun[][]): (errorId: string) => ErrorHistory {
+  const met = all.map((series) => new Set(series.filter(({ failures }) => failures.length > 0).flatMap(errorsMet)));
   const followed = new Map<string, ErrorHistory>();
   return (id) => {
-    const metIt = ({ errors, survived }: StoredCountedRun) => errors.includes(id) || survived.includes(id);
-    if (!followed.has(id))
-      followed.set(
-        id,
-        followError(
-          id,
-          all.filter((series) => series.some(metIt)),
-        ),
-      );
-    return followed.get(id)!;
+    const own = all.filter((_, index) => met[index]!.has(id));
+    return followed.get(id) ?? followed.set(id, followError(id, own)).get(id)!;
   };
 }
