@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { groupBy } from "@/lib/base/collections";
 import { listsTests } from "@/lib/domain/failure/stopped-tests";
 import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
 import { splitLegs } from "@/lib/domain/run/legs";
@@ -21,20 +21,20 @@ export interface Subject {
   testIds: string[];
 }
 
-const NO_FAILURES: readonly RunFailure[] = [];
-
 export const keyOfFailure = (runId: number, errorId: string): string => `${runId} ${errorId}`;
 
-/** Gives those of a run's failures that are the subject's. */
-export function hitFinder({
+function hitTester({
   errorIds,
   failures,
-}: Omit<Subject, "testIds">): (run: HistoryRun) => readonly RunFailure[] {
+}: Omit<Subject, "testIds">): (run: HistoryRun, failure: RunFailure) => boolean {
   const [whole, some] = [new Set(errorIds), new Set(failures)];
-  return ({ failures: own, id }) =>
-    own.length === 0
-      ? NO_FAILURES
-      : own.filter(({ errorId }) => whole.has(errorId) || (some.size > 0 && some.has(keyOfFailure(id, errorId))));
+  return (run, { errorId }) => whole.has(errorId) || (some.size > 0 && some.has(keyOfFailure(run.id, errorId)));
+}
+
+/** Gives those of a run's failures that are the subject's. */
+export function hitFinder(subject: Omit<Subject, "testIds">): (run: HistoryRun) => RunFailure[] {
+  const isHit = hitTester(subject);
+  return (run) => run.failures.filter((failure) => isHit(run, failure));
 }
 
 /** The errors that some words stand for. `saying` are the failures that have them. An error that always had them until
@@ -53,9 +53,13 @@ export function findErrorsSaying(runs: readonly HistoryRun[], saying: ReadonlySe
 }
 
 export function withTests(subject: Omit<Subject, "testIds">, runs: readonly HistoryRun[]): Subject {
-  return { ...subject, testIds: distinct(runs.flatMap(hitFinder(subject)).flatMap(({ testId }) => testId ?? [])) };
+  const [isHit, testIds] = [hitTester(subject), new Set<string>()];
+  for (const run of runs)
+    for (const failure of run.failures) if (failure.testId !== null && isHit(run, failure)) testIds.add(failure.testId);
+  return { errorIds: subject.errorIds, failures: subject.failures, testIds: [...testIds] };
 }
 
+/** One subject is counted in each of a thousand jobs. */
 const testSets = new WeakMap<Subject, Set<string>>();
 
 function testsOf(subject: Subject): ReadonlySet<string> {
@@ -70,25 +74,30 @@ export const byOutcome: Counter = ({ outcome }) =>
 /** Says of each of one job's runs whether it could have had the error. A recorded baseline does not say which tests its
  * runs reached, so against one only a pass is clean. */
 export function counterOf(subject: Subject, runs: readonly HistoryRun[], isRecorded = false): Counter {
-  const hitsIn = hitFinder(subject);
-  const withHits = runs.filter((run) => hitsIn(run).length > 0);
-  const isInTests = !isRecorded && withHits.some((run) => hitsIn(run).some(({ testId }) => testId !== null));
+  const isHit = hitTester(subject);
+  function hasHit(run: HistoryRun): boolean {
+    for (const failure of run.failures) if (isHit(run, failure)) return true;
+    return false;
+  }
+  const withHits = runs.filter(hasHit);
+  const testsHere = withTests(subject, withHits).testIds;
+  const isInTests = !isRecorded && testsHere.length > 0;
   const stopsEarly = !isRecorded && withHits.length > 0 && !withHits.some(({ listing }) => listsTests(listing));
   const tests = testsOf(subject);
-  // A common error is in thousands of tests, and a run has most likely reached one that had it in this job.
-  const likeliestFirst = [withTests(subject, withHits).testIds, subject.testIds];
-
   // A matrix's leg that never had the error says as little of it as such a job does.
   const legs = withHits.length > 0 ? splitLegs(runs) : [];
-  const inOtherLegs = new Set(legs.flatMap((leg) => (leg.runs.some((run) => hitsIn(run).length > 0) ? [] : leg.runs)));
+  const inOtherLegs = new Set(legs.flatMap((leg) => (leg.runs.some(hasHit) ? [] : leg.runs)));
+
+  // This is asked of every run for each of hundreds of errors, so it makes no list and no function.
   function isClean(run: HistoryRun): boolean {
-    if (run.isUntold || inOtherLegs.has(run)) return false;
+    if (run.isUntold || (inOtherLegs.size > 0 && inOtherLegs.has(run))) return false;
     if (!isInTests) return run.outcome === "passed" || (stopsEarly && listsTests(run.listing));
-    const hasFailedOne = run.failures.some(({ testId, isFlaky }) => !isFlaky && testId !== null && tests.has(testId));
-    return (
-      !hasFailedOne && likeliestFirst.some((ids) => ids.some((testId) => run.hasReached(testId) && tests.has(testId)))
-    );
+    for (const { testId, isFlaky } of run.failures) if (!isFlaky && testId !== null && tests.has(testId)) return false;
+    // A common error is in thousands of tests, and a run has most likely reached one that had it in this job.
+    for (const testId of testsHere) if (run.hasReached(testId) && tests.has(testId)) return true;
+    for (const testId of tests) if (run.hasReached(testId)) return true;
+    return false;
   }
   // A run that was aborted after it had the error has still had it.
-  return (run) => (hitsIn(run).length > 0 ? "hit" : !isCounted(run) ? null : isClean(run) ? "clean" : "unreached");
+  return (run) => (hasHit(run) ? "hit" : !isCounted(run) ? null : isClean(run) ? "clean" : "unreached");
 }

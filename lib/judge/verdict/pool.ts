@@ -2,6 +2,7 @@ import { total, type Counts } from "@/lib/stats/counts";
 import { hasBothSides, sumCounts, weighPooledEvidence, type JobCounts } from "@/lib/stats/pooled";
 import type { Verdict } from "@/lib/stats/thresholds";
 import { decideVerdict } from "@/lib/stats/verdict";
+import type { CountsAs } from "./counts-as";
 import { entriesOn, type PlacedRun, type Placement, type SideName } from "./placement";
 
 /** Of the `runs` that could have had the error, `hits` did. */
@@ -21,10 +22,19 @@ export interface Result {
   entry: PlacedRun;
 }
 
-export function tallyOf(entries: readonly Pick<PlacedRun, "countsAs">[]): Tally {
-  const count = (kind: PlacedRun["countsAs"]) => entries.filter(({ countsAs }) => countsAs === kind).length;
-  return { hits: count("hit"), runs: count("hit") + count("clean"), unreached: count("unreached") };
+export function tallyBy<Item>(items: readonly Item[], countsAs: (item: Item) => CountsAs | null): Tally {
+  const tally = { hits: 0, runs: 0, unreached: 0 };
+  for (const item of items) {
+    const kind = countsAs(item);
+    if (kind === "hit") tally.hits++;
+    if (kind === "unreached") tally.unreached++;
+    else if (kind) tally.runs++;
+  }
+  return tally;
 }
+
+export const tallyOf = (entries: readonly Pick<PlacedRun, "countsAs">[]): Tally =>
+  tallyBy(entries, (one) => one.countsAs);
 
 export const sumTallies = (tallies: readonly Tally[]): Tally =>
   tallies.reduce(

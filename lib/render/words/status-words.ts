@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/base/collections";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import type { StatusKind } from "@/lib/judge/status/status";
 
@@ -55,11 +56,15 @@ function failingInWords(
   if (red === 0)
     return jobs.running === 1 ? "The one job is not failing." : `None of ${plural(jobs.running, "job")} is failing.`;
   const end = silent > 0 ? `, and ${plural(silent, "has", "have")} no result.` : ".";
+  const rowsOf = groupBy(
+    failing.flatMap((row) => row.errorIds.map((id) => ({ id, row }))),
+    ({ id }) => id,
+  );
   const [worst] = [
     ...news.newErrors.map(({ id }) => ({ id, kind: "new error" })),
     ...news.returned.map(({ id }) => ({ id, kind: "error that came back" })),
   ]
-    .map(({ id, kind }) => ({ kind, jobs: countJobs(failing.filter(({ errorIds }) => errorIds.includes(id))) }))
+    .map(({ id, kind }) => ({ kind, jobs: countJobs(rowsOf.get(id)?.map(({ row }) => row) ?? []) }))
     .sort((a, b) => b.jobs - a.jobs);
   const lead = `${plural(red, `${noun} is`, `${noun}s are`)} failing`;
   if (!worst?.jobs) return lead + end;

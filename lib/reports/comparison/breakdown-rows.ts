@@ -9,7 +9,7 @@ import { VERDICT_OF } from "@/lib/judge/verdict/answer";
 import { counterOf, withTests } from "@/lib/judge/verdict/counts-as";
 import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
 import { entriesOn, type SideName } from "@/lib/judge/verdict/placement";
-import { countsOf, sidesOf, tallyOf, type Tally } from "@/lib/judge/verdict/pool";
+import { countsOf, sidesOf, tallyBy, type Tally } from "@/lib/judge/verdict/pool";
 import { findStoppedTests } from "@/lib/judge/verdict/stopped-tests";
 import { TREND_OF, TRENDS, trendOf, type Trend } from "@/lib/judge/verdict/trend";
 import { decideVerdict } from "@/lib/stats/verdict";
@@ -88,8 +88,7 @@ async function compareErrors(
   const rows = top.map(({ id, runs }): BreakdownRow => {
     const subject = withTests({ errorIds: [id], failures: [] }, runs);
     const counter = counterOf(subject, all);
-    const tally = (side: SideName) => tallyOf(sides[side].map((run) => ({ countsAs: counter(run) })));
-    const own = { before: tally("before"), after: tally("after") };
+    const own = { before: tallyBy(sides.before, counter), after: tallyBy(sides.after, counter) };
     const wentWithItsTests = subject.testIds.length > 0 && subject.testIds.every((testId) => stopped.has(testId));
     const title = titles.get(id) ?? "";
     // An error in a test that is itself new has no run before that could have had it.
@@ -118,11 +117,9 @@ async function compareTests(
   const areListed = sides.after.length > 0 && sides.after.every(({ listing }) => isListed(listing));
   const rows = (await nameTests(top)).map(({ id, name, runs: failedIn }) => {
     const hits = new Set(failedIn);
-    const tally = (side: readonly HistoryRun[]) => ({
-      hits: side.filter((run) => hits.has(run)).length,
-      runs: side.filter((run) => hits.has(run) || run.hasReached(id)).length,
-    });
-    const [before, after] = [tally(sides.before), tally(sides.after)];
+    const countsAs = (run: HistoryRun) =>
+      run.failures.length > 0 && hits.has(run) ? "hit" : run.hasReached(id) ? "clean" : "unreached";
+    const [before, after] = [tallyBy(sides.before, countsAs), tallyBy(sides.after, countsAs)];
     return rowOf(
       id,
       name,
