@@ -27,7 +27,7 @@ test("errors are ranked by the failed runs, reruns and hours that they cost", as
     onPull(2, 1, "a", { boots: { status: "flaky", message: "slow disk" } }),
     onPull(3, 2, "b", { boots: "no quota" }),
     onPull(4, 2, "c", { boots: null }),
-    runAt("ci-e2e", 5, { failureText: "error: no quota" }),
+    runAt("ci-e2e", 5, { failureText: "error: no disk" }),
     runAt("ci-e2e", 6, { tests: { boots: "no quota" } }),
     runAt("ci-e2e", 7, { tests: { boots: "interrupted" }, result: "aborted" }),
   ]);
@@ -35,7 +35,7 @@ test("errors are ranked by the failed runs, reruns and hours that they cost", as
   expect(ranked.slice(0, 3)).toMatchObject([
     { title: "no quota", failures: 5, runs: 4, failedRuns: 4, reruns: 2, hours: 5, jobs: ["ci-e2e", "pull-e2e"] },
     { title: "lease lost", failures: 1, runs: 1, failedRuns: 1, reruns: 1, hours: 1.5, jobs: ["pull-e2e"] },
-    { title: "error: no quota", failures: 1, runs: 1, failedRuns: 1, reruns: 0, hours: 0.5 },
+    { title: "error: no disk", failures: 1, runs: 1, failedRuns: 1, reruns: 0, hours: 0.5 },
   ]);
   expect(ranked[0]).toMatchObject({ firstSeen: timeAt(0), lastSeen: timeAt(6) });
   expect(ranked.slice(3)).toMatchObject(Array(2).fill({ runs: 1, failedRuns: 0, reruns: 0, hours: 0 }));

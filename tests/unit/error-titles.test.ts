@@ -194,6 +194,11 @@ test.each([
     "opening the till\nMismatched calls of pay\n    at mustCall (/a/common.js:3:1)",
     "Mismatched calls of pay",
   ],
+  [
+    "an error that is only a name",
+    goError("shop/in-use", "the cart should be free\nUnexpected error:"),
+    "the cart should be free: shop/in-use",
+  ],
   ["a time with its zone", "2026-01-02 10:44:16.75 +0000 UTC m=+108.18: the till jammed", "the till jammed"],
   [
     "a spec's heading",
@@ -224,6 +229,7 @@ test.each([
   ["failed to fill the cart with fresh stock: @", "context deadline exceeded", "timed out waiting for the condition"],
   ["too slow: wanted under 3; got 4@", ", wanted under 5; got 6", ""],
   ["@ leaked from the suite", "1 thread", "3 threads"],
+  ["the pay button is not clickable. It lies under the @", "banner", "menu"],
   ['no till "shop-@"', "bqcajcpk", "kmlkywdq"],
   ["AssertionError: expected 'h1' to contain 'Pick a till'\n    at a (/a/@)", "cart.js:3:1", "cart.js:40:1"],
 ])("%j is one error with %j and %j, in any test", (text, one, other) => {

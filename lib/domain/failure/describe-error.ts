@@ -11,8 +11,9 @@ import { placeInTitle } from "./source-place";
 import { fit, startOf } from "./title/fit";
 import { hideGenerated } from "./title/generated";
 import { maskCompilerLine, maskVarying } from "./title/mask";
-import { splitCallers, splitNestedCause, splitWrappers, unpacked } from "./title/nested-cause";
+import { splitCallers, splitNestedCause, splitWrappers } from "./title/nested-cause";
 import { Slots } from "./title/template";
+import { unpacked } from "./title/unpack";
 import { gaveUp, hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */

@@ -1,7 +1,7 @@
 import { varying, type Cause, type Reader } from "../cause";
 import { errorInValue, opening } from "../opening";
 import { stopReasonIn } from "../victims";
-import { gaveUp, hasNoSubject, isStackFrame, saysLittle, soundsWrong, withoutPrefixes } from "../wording";
+import { gaveUp, hasNoSubject, isStackFrame, saysLittle, soundsWrong, statesFault, withoutPrefixes } from "../wording";
 
 /** Ginkgo's own marker, or the one that OpenShift's test runner puts in its place. */
 const MARKER = /^(?:\{ *(?:failed )?)?(?:\[(?:FAILED|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\]|fail \[[^\]]*\]:)\s*/;
@@ -63,7 +63,8 @@ function readMessage(lines: readonly string[]): Cause {
   const holdsErrors = /^<[^<>]*err/i.test(actual[0] ?? "") || lines[verbAt] === "to be empty";
   const error = lines[at] !== "Expected" || holdsErrors ? errorText(actual) : "";
   // An error that names nothing takes its subject from the description, and any other stands without it.
-  if (error && !hasNoSubject(error) && !REQUEST.test(error)) return { words: error, context: description };
+  if (error && !hasNoSubject(error) && !REQUEST.test(error))
+    return { words: error, context: statesFault(error) || soundsWrong(error) ? "" : description };
   const got = error || (/^<(?:string|\[\]u?int8|\*?http\.Response)\b/.test(actual[0] ?? "") && errorInValue(actual));
   const isTold = /\p{L}/u.test(description) && (error || !saysLittle(description) || gaveUp(description));
   // A word or two only label the value that was checked.

@@ -1,8 +1,6 @@
 import { distinct } from "@/lib/base/collections";
-import { varying } from "../cause";
-import { messageInDump, replaceDumps } from "../dumps";
 import { namesSubject } from "../vocabulary";
-import { faultsIn, hasNoSubject, onlyAnnounces, soundsWrong, statesFault } from "../wording";
+import { faultsIn, hasNoSubject, onlyAnnounces, statesFault } from "../wording";
 import { hideGenerated } from "./generated";
 
 const UNDER_WAY =
@@ -11,8 +9,6 @@ const RAN_OUT_OF_TIME = /: (?:context deadline exceeded|timed out waiting for th
 /** Words that describe a state. "Failed to X" only announces a cause, so the cause belongs to it. */
 const STATES_WHAT_FAILED = /\b(?:is|are|was|were|did|has|have)(?: not|n't)\b|\bnever\b|\btimed out waiting\b/i;
 const API_REFUSED = /(?<=: )[A-Z][a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$/;
-/** An error printed a second time, with `%#v`. */
-const GO_DUMP = / \(&\w+\.\w+\{.*\}\)$/;
 const ANNOUNCES = /^(?:failed|unable|could ?n[o']t|cannot|(?:encountered |unexpected )?errors?)\b/i;
 /** A retry helper's summary, up to the failure that it last met. */
 const LAST_FAILURE =
@@ -20,21 +16,9 @@ const LAST_FAILURE =
 /** The machine has run out of something, which fails whatever asks for it next. */
 const RAN_OUT =
   /(?<=[:\]] )(?:(?:bind: )?address already in use|no space left on device|too many open files|cannot allocate memory)$/i;
-const FIELDS = /(?: [\w.]+=(?:"[^"]*"|[^\s",;)\]]*)){2,}$| err(?:or)?="[^"]*"$/;
 /** What follows these words is a test's name, which is no message without them. */
 export const FAILED_TEST = "Test failed: ";
 const SHORT_CAUSE = 100;
-const DIFF = /(?<=(?:\bdiff|\(-\w+,? \+\w+\)): ).*/i;
-/** Go's plainest errors, whose type says nothing. */
-const PLAIN_ERROR = /&?(?:errors|fmt)\.\w+\{(?:s|msg): ?"((?:[^"\\]|\\.)*)"[^{}]*\}?/g;
-const ADVICE = /[;,.] (?:please|try again|see https?:|for more (?:info|details))\b.*/i;
-/** Python's `repr` of an exception. */
-const REPR = /^(\w+(?:Error|Exception))\((["'])(.+)\2,?\)$/;
-/** Of several comparisons in a row, any could have come first, and any number follow. */
-const LATER_COMPARISONS = /(?<=\bgot [\d.]+),? .*\bgot [\d.]+.*/;
-/** A server that cannot be reached fails all of its webhooks alike. */
-const WEBHOOK_DOWN =
-  /(?<=failed calling webhook ")([^"]+)": (?:failed to call webhook: )?Post "?https:\/\/([\w-]+)\.[\w-]+\.svc\S* (?:dial tcp \S+ (?:connect: )?)?/;
 const CLASS = /^(?:\w+(?:[.$]|::))*[A-Z][a-z]*[A-Z]\w*[a-z]: $/;
 const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
 /** These name the component at fault, whoever called it. */
@@ -51,58 +35,16 @@ export function splitNestedCause(message: string): [said: string, ending: string
   if ((from < 0 || from > waited) && namesSubject(awaited) && !UNDER_WAY.test(`: ${awaited}`))
     return [awaited, message.slice(waited)];
   const cut = from < 0 ? null : UNDER_WAY.exec(message.slice(from));
-  if (!cut) return [message, ""];
+  if (!cut) return splitRemarks(message);
   const at = from + cut.index;
   const ending = cut[0].endsWith(", ") ? message.slice(at + cut[0].length) : message.split(": ").at(-1);
   return [message.slice(0, at), `: ${ending}`];
 }
 
-/** A chain less the links that repeat an earlier one, as when a caller prints an error both in its words and after them. */
-const withoutRepeats = (chain: string): string =>
-  chain
-    .split(": ")
-    .filter((link, index, links) => link.length < 20 || !links.slice(0, index).some((other) => other.endsWith(link)))
-    .join(": ");
-
-/** A dump gives way to its message, if that is an error or the dump is a response. */
-function withDumpsMessages(text: string): string {
-  return replaceDumps(text, (dump, at) => {
-    const message = messageInDump(dump);
-    if (!message || !(dump.startsWith('{"') || soundsWrong(message) || statesFault(message))) return dump;
-    const status = /status_?code"?[:=] ?([45]\d\d)\b/i.exec(dump)?.[1];
-    const followsType = /\w/.test(text[at - 1] ?? "");
-    return `${followsType ? ": " : ""}${message}${status && !message.includes(status) ? ` (status ${status})` : ""}`;
-  });
-}
-
-/** Of a structured log line's fields only the error bears on the cause. The others name the run's own objects. */
-const withoutFields = (line: string): string =>
-  line.replace(FIELDS, (fields) => {
-    const error = / err(?:or)?="([^"]+)"/.exec(fields)?.[1];
-    return error ? `: ${error}` : fields;
-  });
-
-/** The message inside a dump, and one error of a list that Go has joined in whatever order they came. */
-export function unpacked(message: string): string {
-  const own = withoutFields(message)
-    .replace(GO_DUMP, "")
-    .replace(PLAIN_ERROR, "$1")
-    .replace(DIFF, varying)
-    .replace(ADVICE, "")
-    .replace(REPR, "$1: $3")
-    .replace(LATER_COMPARISONS, "");
-  const plain = withDumpsMessages(own.replaceAll('\\"', '"')).replace(
-    WEBHOOK_DOWN,
-    (_, name: string, server: string) => `${varying(name)}" of ${server}: `,
-  );
-  const [, head = "", list = ""] = /^(.*?: )??\[([a-zA-Z]+ .*)\]$/.exec(plain) ?? [];
-  if (!list.includes(": ") && !statesFault(list) && !/ (?:for|to) /.test(list)) return withoutRepeats(plain);
-  // The errors of one list mostly open alike, and only a comma or a space parts them.
-  const [first, second] = list.split(" ").map((word) => word.replace(/\W/g, "."));
-  const errors = list
-    .split(new RegExp(`, (?=(?:${first}|failed|unable|error) )|(?<![:,]) (?=${first} ${second} )`))
-    .sort();
-  return withoutRepeats(head + (errors.find((error) => !hasNoSubject(error)) ?? errors[0]!));
+/** The sentences after one that says what is wrong with what give context, which differs between its failures. */
+function splitRemarks(message: string): [said: string, remarks: string] {
+  const [first = ""] = message.split(/(?<=[a-z]{2}|[\d"')\]])\. (?=[A-Z])/, 1);
+  return statesFault(first) && namesSubject(first) ? [first, message.slice(first.length)] : [message, ""];
 }
 
 /** Parts a message from the wrappers before it, such as "AssertionError: Timed out retrying after 4s", which say nothing

@@ -1,0 +1,66 @@
+import { varying } from "../cause";
+import { messageInDump, replaceDumps } from "../dumps";
+import { hasNoSubject, soundsWrong, statesFault } from "../wording";
+
+/** An error printed a second time, with `%#v`. */
+const GO_DUMP = / \(&\w+\.\w+\{.*\}\)$/;
+const FIELDS = /(?: [\w.]+=(?:"[^"]*"|[^\s",;)\]]*)){2,}$| err(?:or)?="[^"]*"$/;
+const DIFF = /(?<=(?:\bdiff|\(-\w+,? \+\w+\)): ).*/i;
+/** Go's plainest errors, whose type says nothing. */
+const PLAIN_ERROR = /&?(?:errors|fmt)\.\w+\{(?:s|msg): ?"((?:[^"\\]|\\.)*)"[^{}]*\}?/g;
+const ADVICE = /[;,.] (?:please|try again|see https?:|for more (?:info|details))\b.*/i;
+/** Python's `repr` of an exception. */
+const REPR = /^(\w+(?:Error|Exception))\((["'])(.+)\2,?\)$/;
+/** Of several comparisons in a row, any could have come first, and any number follow. */
+const LATER_COMPARISONS = /(?<=\bgot [\d.]+),? .*\bgot [\d.]+.*/;
+/** A server that cannot be reached fails all of its webhooks alike. */
+const WEBHOOK_DOWN =
+  /(?<=failed calling webhook ")([^"]+)": (?:failed to call webhook: )?Post "?https:\/\/([\w-]+)\.[\w-]+\.svc\S* (?:dial tcp \S+ (?:connect: )?)?/;
+
+/** A chain less the links that repeat an earlier one, as when a caller prints an error both in its words and after them. */
+const withoutRepeats = (chain: string): string =>
+  chain
+    .split(": ")
+    .filter((link, index, links) => link.length < 20 || !links.slice(0, index).some((other) => other.endsWith(link)))
+    .join(": ");
+
+/** A dump gives way to its message, if that is an error or the dump is a response. */
+function withDumpsMessages(text: string): string {
+  return replaceDumps(text, (dump, at) => {
+    const message = messageInDump(dump);
+    if (!message || !(dump.startsWith('{"') || soundsWrong(message) || statesFault(message))) return dump;
+    const status = /status_?code"?[:=] ?([45]\d\d)\b/i.exec(dump)?.[1];
+    const followsType = /\w/.test(text[at - 1] ?? "");
+    return `${followsType ? ": " : ""}${message}${status && !message.includes(status) ? ` (status ${status})` : ""}`;
+  });
+}
+
+/** Of a structured log line's fields only the error bears on the cause. The others name the run's own objects. */
+const withoutFields = (line: string): string =>
+  line.replace(FIELDS, (fields) => {
+    const error = / err(?:or)?="([^"]+)"/.exec(fields)?.[1];
+    return error ? `: ${error}` : fields;
+  });
+
+/** The message inside a dump, and one error of a list that Go has joined in whatever order they came. */
+export function unpacked(message: string): string {
+  const own = withoutFields(message)
+    .replace(GO_DUMP, "")
+    .replace(PLAIN_ERROR, "$1")
+    .replace(DIFF, varying)
+    .replace(ADVICE, "")
+    .replace(REPR, "$1: $3")
+    .replace(LATER_COMPARISONS, "");
+  const plain = withDumpsMessages(own.replaceAll('\\"', '"')).replace(
+    WEBHOOK_DOWN,
+    (_, name: string, server: string) => `${varying(name)}" of ${server}: `,
+  );
+  const [, head = "", list = ""] = /^(.*?: )??\[([a-zA-Z]+ .*)\]$/.exec(plain) ?? [];
+  if (!list.includes(": ") && !statesFault(list) && !/ (?:for|to) /.test(list)) return withoutRepeats(plain);
+  // The errors of one list mostly open alike, and only a comma or a space parts them.
+  const [first, second] = list.split(" ").map((word) => word.replace(/\W/g, "."));
+  const errors = list
+    .split(new RegExp(`, (?=(?:${first}|failed|unable|error) )|(?<![:,]) (?=${first} ${second} )`))
+    .sort();
+  return withoutRepeats(head + (errors.find((error) => !hasNoSubject(error)) ?? errors[0]!));
+}
