@@ -2,9 +2,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import type { Command } from "commander";
+import { summaryInWords } from "@/ingest/work/rounds";
 import { disconnect } from "@/lib/db/client";
 import type { Listen } from "@/server/serve";
-import { summaryInWords } from "@/ingest/work/rounds";
 import { examples, hostOption, portOption } from "./options";
 import { setUpService } from "./setup";
 import { syncWithBar } from "./sync";
@@ -35,7 +35,8 @@ export function addDemo(program: Command): void {
         const summary = await syncWithBar(config.sources, config);
         tellTroubles(summary);
         tell(summaryInWords(summary));
-        await (await import("@/server/serve")).serve(listen);
+        const stopJudging = await (await import("@/server/judging-thread")).startJudgingThread();
+        await (await import("@/server/serve")).serve(listen).finally(stopJudging);
       } finally {
         await disconnect();
         await rm(folder, { recursive: true, force: true });

@@ -7,9 +7,11 @@ process.stdout.on("error", (error) => (systemCodeOf(error) === "EPIPE" ? process
 // The server's background sync must not outlive it, however it ends.
 process.once("disconnect", () => process.exit()).channel?.unref();
 
+const HOLD_MANY_RUNS = ["serve", "worker", "sync", "import"];
+
 const args = process.argv.slice(2);
 // The commands are loaded only by the process that runs them.
-if (args[0] === "serve" && !hasTightHeap()) await runWithTightHeap(import.meta.filename, args);
+if (HOLD_MANY_RUNS.includes(args[0] ?? "") && !hasTightHeap()) await runWithTightHeap(import.meta.filename, args);
 else await (await import("./run")).run(args);
 // A service that never answered doctor still holds its connection open.
 if (args[0] === "doctor") process.stdout.write("", () => process.stderr.write("", () => process.exit()));

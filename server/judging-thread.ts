@@ -2,6 +2,8 @@ import path from "node:path";
 import { MessageChannel, SHARE_ENV } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { setJudgingThread } from "@/lib/answers/off-thread";
+import { log } from "@/lib/base/log";
+import { messageOf } from "@/lib/base/problem";
 import { currentSite } from "@/lib/contracts/site/site";
 import { shareHistories } from "@/lib/history";
 
@@ -21,9 +23,20 @@ export async function startJudgingThread(): Promise<() => Promise<void>> {
     atomics: "disabled",
     env: SHARE_ENV,
   });
-  const { port1: own, port2: other } = new MessageChannel();
-  shareHistories(own);
-  await pool.run(other, { name: "share", transferList: [other] as never });
+  function share() {
+    const { port1: own, port2: other } = new MessageChannel();
+    shareHistories(own);
+    // The pool replaces a thread that dies, which closes its port.
+    own.once("close", () => !isStopping && share().catch(report));
+    return pool.run(other, { name: "share", transferList: [other] as never });
+  }
+  const report = (error: unknown) => log.error({ err: error }, `The judging thread: ${messageOf(error)}`);
+  let isStopping = false;
+  pool.on("error", report);
+  await share();
   setJudgingThread((call) => pool.run({ ...call, site: currentSite() }));
-  return () => pool.destroy();
+  return () => {
+    isStopping = true;
+    return pool.destroy();
+  };
 }

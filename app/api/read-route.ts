@@ -1,6 +1,7 @@
 import { offThread } from "@/lib/answers/off-thread";
+import { asOneAnswer } from "@/lib/base/one-answer";
 import { Problem } from "@/lib/base/problem";
-import { currentContext, type Context } from "@/lib/config/context";
+import { readersContext, type Context } from "@/lib/config/context";
 import { fieldsOf, parseInput, refuseStrayFields } from "@/lib/contracts/common";
 import {
   formatQueryOf,
@@ -10,7 +11,6 @@ import {
   type QueryOf,
   type RoutePath,
 } from "@/lib/contracts/routes";
-import { asOneAnswer } from "@/lib/base/one-answer";
 import { toCsv } from "@/lib/render/csv";
 import { dataAsMarkdown } from "@/lib/render/markdown/data";
 import { withStaticLinks } from "@/lib/render/markdown/static-links";
@@ -94,7 +94,7 @@ export function readRoute<Path extends RoutePath>(
 
   return async (request: Request, { params }: RouteParams): Promise<Response> => {
     try {
-      const [context, inPath] = [currentContext(), { ...(await params) }];
+      const [context, inPath] = [readersContext(), { ...(await params) }];
       if (!mayBeSlow(new URL(request.url).searchParams)) return await answerNow(context, request, inPath);
       const { body, ...head } = await answerSlowly(context, request.url, [...request.headers], inPath);
       return new Response(body, head);

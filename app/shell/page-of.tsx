@@ -1,12 +1,12 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import type { z } from "zod";
+import { asOneAnswer } from "@/lib/base/one-answer";
 import { isProblem } from "@/lib/base/problem";
 import { shorten } from "@/lib/base/text";
-import { currentContext, type Context } from "@/lib/config/context";
+import { readersContext, type Context } from "@/lib/config/context";
 import { fieldsOf, findUnknownFields, jobFilter, parseInput } from "@/lib/contracts/common";
 import { withQuery, type Query } from "@/lib/contracts/links";
-import { asOneAnswer } from "@/lib/base/one-answer";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";
 import { PlainLink } from "../components/link";
 import { showMissing } from "./missing";
@@ -40,7 +40,7 @@ export function pageOf<Schema extends z.ZodObject>(
     );
     const typed = fieldsOf(schema, entries) as Query;
     const inPath = await pathFields(props);
-    const context = currentContext();
+    const context = readersContext();
     const hasJobFilter = schema.shape.job === jobFilter;
     const view: View = {
       fields: Object.fromEntries(entries.filter(([key]) => Object.hasOwn(schema.shape, key))),

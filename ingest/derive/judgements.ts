@@ -8,11 +8,11 @@ import { askStatuses } from "@/lib/answers/statuses";
 import { findJudgements, inputsOf, type Asked, type Question } from "@/lib/answers/stored";
 import { askVerdicts } from "@/lib/answers/verdicts";
 import { watchedConfig } from "@/lib/answers/watched";
+import { asOneAnswer } from "@/lib/base/one-answer";
 import type { Config } from "@/lib/config";
 import { writeTransaction } from "@/lib/db/client";
 import { deleteJudgements, findJudgedInputs, packJudgement, saveJudgements } from "@/lib/db/derived/judgements";
 import { DERIVATION } from "@/lib/db/derived/state";
-import { asOneAnswer } from "@/lib/base/one-answer";
 import { writeSetting } from "@/lib/db/settings";
 import { loadWholeHistory } from "@/lib/history";
 
@@ -21,7 +21,8 @@ const ANSWERS_AT_ONCE = 100;
 /** Asks the judge whatever has had its inputs changed, and stores the answers. A sync that is under way stores those on
  * all jobs when it has done, unless `isInterim` says that readers are to have some until then. */
 export function storeJudgements(config: Config, { isInterim = false } = {}): Promise<void> {
-  const context = { config, now: Date.now(), derivation: randomUUID() };
+  const derivation = randomUUID();
+  const context = { config, now: Date.now(), ...(isInterim && { mayLag: true, derivation }) };
   // The answers are all on the same runs, whatever is stored meanwhile.
   return asOneAnswer(async () => {
     const [history, watched] = [await loadWholeHistory(context), await watchedConfig(context)];
@@ -39,7 +40,7 @@ export function storeJudgements(config: Config, { isInterim = false } = {}): Pro
       await store("onset", hasJobs ? await askOnsets(context) : []),
       await store("suspicion", hasJobs ? [await askSuspicions(context)] : []),
     );
-    if (written.includes(true)) await writeTransaction((db) => writeSetting(db, DERIVATION, context.derivation));
+    if (written.includes(true)) await writeTransaction((db) => writeSetting(db, DERIVATION, derivation));
   });
 }
 

@@ -4,8 +4,8 @@ import { shortHash } from "@/lib/base/hash";
 import { log, logTroubles } from "@/lib/base/log";
 import { messageOf } from "@/lib/base/problem";
 import { MINUTE, SECOND } from "@/lib/base/time";
-import { currentContext } from "@/lib/config/context";
-import { database } from "@/lib/db/client";
+import { currentContext, type Context } from "@/lib/config/context";
+import { database, lastRefusal, noteRefusal } from "@/lib/db/client";
 import { findDeclaredChanges } from "@/lib/db/declared-changes";
 import { findGitHubStamp } from "@/lib/db/derived/judgements";
 import { findDerivedState, rulesAsText, withRulesInForce } from "@/lib/db/derived/state";
@@ -18,7 +18,20 @@ const LEAST_PAUSE = SECOND / 2;
 /** During a long sync, the answers of a large project are about this old. */
 const INTERIM = MINUTE;
 
-export const tidyOffThread = offThread("tidy", ({ config }) => tidyDatabase(config));
+const tidyThere = offThread("tidy", ({ config }) => tidyDatabase(config));
+const findRefusalThere = offThread("refusal", async () => lastRefusal());
+let wasRefused = false;
+
+/** The health route is on this thread, and must learn when the database refuses these writes, and takes them again. */
+export async function tidyOffThread(context: Context): Promise<string[]> {
+  try {
+    return await tidyThere(context);
+  } finally {
+    const refusal = await findRefusalThere(context);
+    if (refusal || wasRefused) noteRefusal(refusal);
+    wasRefused = refusal !== undefined;
+  }
+}
 
 const storeInterim = offThread("interim", async ({ config }) => {
   await storeHistories(await withRulesInForce(await database(), config));

@@ -55,9 +55,7 @@ export function jobsBearingOn(change: Change, all: readonly Job[], config: Confi
 export async function loadEvidence(context: Context, changes: readonly Change[], config?: Config): Promise<Evidence> {
   const all = await findJobs();
   const jobs = distinct(changes.flatMap((change) => jobsBearingOn(change, all, context.config)));
-  // During a large sync, the jobs that a change was declared for do not wait for their turn.
-  const exact = changes.flatMap((change) => (change.jobs.length > 0 ? ownJobsOf(change, jobs, context.config) : []));
-  const history = await loadHistory(context, jobs, { from: 0 }, changes.length === 1 ? exact.map(({ id }) => id) : []);
+  const history = await loadHistory(context, jobs, { from: 0 });
   return { context, config: config ?? (await watchedConfig(context)), jobs: all, history };
 }
 

@@ -35,7 +35,7 @@ export async function fixFinder(
   );
   const verdicts = await findVerdicts(context, changes, { asOf });
   const pairs = changes.flatMap((change, index) => {
-    const judged = statusOf(change, verdicts[index]!, tracker, asOf ?? context.now);
+    const judged = judgedFixOf(change, verdicts[index]!, tracker, asOf ?? context.now);
     return judged
       ? [...new Set([change.error!, ...verdicts[index]!.errorIds])].map((errorId) => ({ errorId, judged }))
       : [];
@@ -51,7 +51,7 @@ export async function fixFinder(
 }
 
 /** `null` if the change did not exist yet. */
-function statusOf(change: Change, verdict: ChangeJudgement, tracker: Tracker, until: number): JudgedFix | null {
+function judgedFixOf(change: Change, verdict: ChangeJudgement, tracker: Tracker, until: number): JudgedFix | null {
   const { id, repo, branch } = change;
   const listed = listedPullOf(change, change, tracker);
   // A list of updates tells of a merge before the PR's own lookup gives its branch.

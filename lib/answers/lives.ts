@@ -1,12 +1,12 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { distinct } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import { findTracker, type Tracker } from "@/lib/db/github/issues";
-import { oncePerAnswer } from "@/lib/base/one-answer";
-import { loadHistoryWith, type History } from "@/lib/history";
+import { keepingUpWith, loadHistoryWith, type History } from "@/lib/history";
 import { judgeLife } from "@/lib/judge/life/judge-life";
 import type { LifeJudgement } from "@/lib/judge/life/state";
 import { findIssuesOfError, type ErrorIssues } from "./error-issues";
@@ -71,7 +71,7 @@ const judgeCurrent = offThread("current lives", async (given, at?: number): Prom
   return packLives(ids, await judgeLives(facts, ids));
 });
 
-export const askLives = oncePerAnswer(async (context: Context): Promise<Asked<PackedLives>> => {
+export async function askLives(context: Context): Promise<Asked<PackedLives>> {
   const facts = await loadFacts(context);
   const { config, tracker, history } = facts;
   const surroundings = await stampOfSurroundings(facts);
@@ -79,20 +79,22 @@ export const askLives = oncePerAnswer(async (context: Context): Promise<Asked<Pa
     subject: "current",
     inputs: shortHash([history.stamp, surroundings, config.errors, tracker.factsVersion, tracker.links]),
     lagsAt: history.lagsAt,
-    judge: () => judgeCurrent(context),
+    judge: () => judgeCurrent(keepingUpWith(history, context)),
   };
-});
+}
 
 const judgeLivesAt = offThread("lives", async (context, ids: readonly string[], asOf: number) =>
   judgeLives(await loadFacts(context, asOf, ids), ids),
 );
 
 /** By ID, the state of each error of the latest window, and of each that has an issue or a fix. */
-export async function findCurrentLives(context: Context, asOf?: number): Promise<Lives> {
-  return unpackLives(
-    await (asOf === undefined ? findJudgement("life", await askLives(context)) : judgeCurrent(context, asOf)),
-  );
-}
+export const findCurrentLives = oncePerAnswer(
+  async (context: Context, asOf?: number): Promise<Lives> =>
+    unpackLives(
+      await (asOf === undefined ? findJudgement("life", await askLives(context)) : judgeCurrent(context, asOf)),
+    ),
+  ({ mayLag }, asOf?) => `${Boolean(mayLag)} ${asOf}`,
+);
 
 /** One for each ID. */
 export async function findLives(context: Context, ids: readonly string[], asOf?: number): Promise<Life[]> {

@@ -1,12 +1,11 @@
-import { explainFault } from "@/lib/base/database-fault";
+import { explainFailure } from "@/lib/base/database-fault";
+import { asOneAnswer } from "@/lib/base/one-answer";
 import { isProblem, Problem } from "@/lib/base/problem";
 import type { Context } from "@/lib/config/context";
-import { asOneAnswer } from "@/lib/base/one-answer";
 
 /** A call that can be sent to another thread, which reads the config for itself. */
-export interface Call {
+export interface Call extends Pick<Context, "now" | "mayLag"> {
   name: string;
-  now: number;
   args: unknown[];
 }
 
@@ -33,7 +32,7 @@ export function offThread<Args extends unknown[], Result>(
   works.set(name, work as unknown as Work);
   return async (context: Context, ...args: Args): Promise<Result> => {
     if (!shared.flakeproofJudgingThread) return work(context, ...args);
-    const reply = await shared.flakeproofJudgingThread({ name, now: context.now, args });
+    const reply = await shared.flakeproofJudgingThread({ name, now: context.now, mayLag: context.mayLag, args });
     if ("problem" in reply) throw new Problem(reply.problem.code, reply.problem.message);
     return reply.result as Result;
   };
@@ -49,11 +48,11 @@ export function pastOffThread<Query extends { asOf?: number }, Result>(
 }
 
 /** Does a call on the thread that it was sent to. */
-export async function answerCall(context: Context, { name, now, args }: Call): Promise<Reply> {
+export async function answerCall(context: Context, { name, now, mayLag, args }: Call): Promise<Reply> {
   try {
-    return { result: await works.get(name)!({ ...context, now }, ...(args as never[])) };
+    return { result: await works.get(name)!({ ...context, now, mayLag }, ...(args as never[])) };
   } catch (thrown) {
-    const error = explainFault(thrown);
+    const error = explainFailure(thrown);
     if (!isProblem(error)) throw error;
     return { problem: { code: error.code, message: error.message } };
   }

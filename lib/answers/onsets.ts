@@ -6,7 +6,7 @@ import { findCommits, type StoredCommits } from "@/lib/db/github/commits";
 import type { Job } from "@/lib/db/jobs";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
 import { isSha } from "@/lib/domain/run/commit";
-import { loadWholeHistory, type History } from "@/lib/history";
+import { keepingUpWith, loadHistoryWith, type History } from "@/lib/history";
 import { isOpenState } from "@/lib/judge/life/state";
 import { judgeOnset, obstacleOf } from "@/lib/judge/onset/judge-onset";
 import type { OnsetJudgement } from "@/lib/judge/onset/onset";
@@ -23,8 +23,8 @@ interface Facts {
   commits: StoredCommits;
 }
 
-async function loadFacts(context: Context, asOf?: number): Promise<Facts> {
-  return { history: await loadWholeHistory(context, asOf), commits: await findCommits() };
+async function loadFacts(context: Context, asOf?: number, ids: readonly string[] = []): Promise<Facts> {
+  return { history: await loadHistoryWith(context, ids, asOf), commits: await findCommits() };
 }
 
 /** When it came back, by a fix's verdict or by its issue, and when its fixes merged. */
@@ -100,8 +100,13 @@ const judgeSuspicions = offThread("suspicions", async (context): Promise<Suspici
 });
 
 export async function askSuspicions(context: Context): Promise<Asked<Suspicion[]>> {
-  const [{ inputs, lagsAt }, { version }] = [await askLives(context), await findCommits()];
-  return { subject: "followed", inputs: `${inputs} ${version}`, lagsAt, judge: () => judgeSuspicions(context) };
+  const [{ inputs, lagsAt }, { history, commits }] = [await askLives(context), await loadFacts(context)];
+  return {
+    subject: "followed",
+    inputs: `${inputs} ${commits.version}`,
+    lagsAt,
+    judge: () => judgeSuspicions(keepingUpWith(history, context)),
+  };
 }
 
 /** The suspects of the errors that are followed, the most pressing first. */
@@ -123,7 +128,7 @@ export async function findOnsets(
 ): Promise<(OnsetJudgement | null)[]> {
   if (ids.length === 0) return [];
   if (asOf !== undefined) return judgeOnsetsAt(context, ids, asOf);
-  return findJudgements("onset", askEach(await loadFacts(context), await findLives(context, ids)));
+  return findJudgements("onset", askEach(await loadFacts(context, undefined, ids), await findLives(context, ids)));
 }
 
 /** The commits that one repo's runs tested, newest first, whose lines an onset needs back to `from`. */

@@ -1,6 +1,6 @@
 import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
-import { loadWholeHistory, type History } from "@/lib/history";
+import { keepingUpWith, loadWholeHistory, type History } from "@/lib/history";
 import { judgeOutages } from "@/lib/judge/outage/judge-outages";
 import type { OutageJudgement } from "@/lib/judge/outage/outage";
 import { seriesOf } from "@/lib/judge/status/series";
@@ -30,7 +30,7 @@ export async function askOutages(context: Context, from = Infinity): Promise<Ask
     subject: from >= usualStart(history) ? "latest" : String(from),
     inputs: history.stamp,
     lagsAt: history.lagsAt,
-    judge: () => judgeSince(context, from),
+    judge: () => judgeSince(keepingUpWith(history, context), from),
   };
 }
 

@@ -2,7 +2,7 @@ import { distinct } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import type { Context } from "@/lib/config/context";
 import type { Job } from "@/lib/db/jobs";
-import { loadWholeHistory } from "@/lib/history";
+import { keepingUpWith, loadWholeHistory } from "@/lib/history";
 import { judgeRegressions, REGRESSION_SIDES, type RegressionJudgement } from "@/lib/judge/regression/judge-regressions";
 import { isInOutage } from "@/lib/judge/status/rate";
 import { keyOfBranch, seriesOf, type SeriesName } from "@/lib/judge/status/series";
@@ -46,7 +46,7 @@ export async function askRegressions(
     subject: places ? shortHash(distinct(places.map(keyOfBranch))) : "all",
     inputs: shortHash([places ? history.stampOf(jobsOf(history.jobs, places)) : history.stamp, outages, aliases]),
     lagsAt: history.lagsAt,
-    judge: () => judgeIn(context, places),
+    judge: () => judgeIn(keepingUpWith(history, context), places),
   };
 }
 

@@ -19,6 +19,8 @@ export interface Asked<Answer> {
   judge(): Answer | Promise<Answer>;
 }
 
+/** It starts with the rules' version, by which alone an answer that may lag is looked up. The full stop at its end keeps
+ * it from being the start of other inputs. */
 export const inputsOf = ({ inputs, lagsAt }: Asked<unknown>): string =>
   `${JUDGE_VERSION} ${typeof lagsAt === "string" ? `as stored at ${lagsAt}` : inputs}.`;
 

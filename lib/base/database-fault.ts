@@ -1,4 +1,4 @@
-import { isProblem, Problem } from "./problem";
+import { isProblem, messageOf, Problem } from "./problem";
 
 /** What can be wrong with a database, and what to do. Visitors see these, so they name no path or address. */
 export const FAULTS = {
@@ -40,4 +40,28 @@ export const faultProblem = (fault: Fault, cause?: unknown): Problem =>
 export function explainFault(error: unknown): unknown {
   const fault = isProblem(error) ? undefined : faultOf(error);
   return fault ? faultProblem(fault, error) : error;
+}
+
+/** How the driver, Prisma and PostgreSQL each say that the server is down, restarting, or out of connections. */
+const OUTAGE_CODE = /^(P100[0-3]|P1008|P1017|P2024|P2037|08\w{3}|53300|57P0\d|ECONN\w+|EPIPE|E\w+UNREACH|EAI_AGAIN)$/;
+const OUTAGE_TEXT = /Connection terminated|is not queryable|timeout exceeded when trying to connect/;
+
+function isOutage(error: unknown): boolean {
+  if (typeof error !== "object" || error === null) return false;
+  const { code, originalCode, kind, message, cause, meta } = error as Record<string, unknown>;
+  return (
+    [code, originalCode].some((value) => OUTAGE_CODE.test(String(value))) ||
+    ["DatabaseNotReachable", "ConnectionClosed", "SocketTimeout"].includes(String(kind)) ||
+    OUTAGE_TEXT.test(String(message)) ||
+    isOutage(cause ?? (meta as { driverAdapterError?: unknown } | undefined)?.driverAdapterError)
+  );
+}
+
+/** The same for a server's work, where a lost connection can only be the database's. That is logged. */
+export function explainFailure(thrown: unknown): unknown {
+  const error = explainFault(thrown);
+  // A client that hangs up during an upload gives the same system codes as a database that does.
+  if (isProblem(error) || !isOutage(error) || messageOf(error) === "aborted") return error;
+  console.error(`The database is not answering: ${messageOf(error).trim().split("\n").at(-1)}`);
+  return new Problem("database", "The database is not answering. Try again shortly.", { cause: error });
 }

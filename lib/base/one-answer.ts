@@ -7,7 +7,8 @@ const reading = (shared.flakeproofReading ??= new AsyncLocalStorage());
 /** Makes one answer, and changes nothing that it is made from. Its parts then see the same jobs and histories, and ask for them only once. */
 export const asOneAnswer = <Answer>(make: () => Answer): Answer => reading.run(new Map(), make);
 
-/** Within `asOneAnswer`, calls `find` once for each key. Its result is then shared, so must not be changed. */
+/** Within `asOneAnswer`, calls `find` once for each key. An answer has one config and one time, so neither is
+ * part of a key. The result is shared, so must not be changed. */
 export function oncePerAnswer<Args extends unknown[], Result>(
   find: (...args: Args) => Promise<Result>,
   keyOf: (...args: Args) => unknown = () => null,

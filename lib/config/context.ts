@@ -7,9 +7,18 @@ export interface Context {
   /** Why the config file is not in force, while `config` is its last good version. */
   configError?: string | null;
   now: number;
-  /** Set while answers are being stored during a sync. It names the histories that were just stored for them. */
+  /** During a sync, a large project's histories may be those that were last stored. Only a server's readers allow that,
+   * since only a server stores them again while the sync lasts. */
+  mayLag?: boolean;
+  /** Set while those interim answers are being stored. It names the histories that were just stored for them. */
   derivation?: string;
 }
 
 /** Only what starts a piece of work calls this: a route, a page, a command or a background task. */
 export const currentContext = (): Context => ({ ...configInForce(), now: Date.now() });
+
+/** For a request to a page or to a read route. */
+export const readersContext = (): Context => ({ ...currentContext(), mayLag: true });
+
+/** For an answer that people act on, and that has no way to say that it lags. */
+export const withoutLag = (context: Context): Context => ({ ...context, mayLag: false });

@@ -79,6 +79,10 @@ export const database = async (): Promise<PrismaClient> => sessionOf(databaseLoc
 /** Why and when the database refused this process's last write, if it did. */
 export const lastRefusal = (): Session["refusal"] => sessionOf(databaseLocation()).refusal;
 
+/** For a write that another thread made. */
+export const noteRefusal = (refusal: Session["refusal"]): void =>
+  void (sessionOf(databaseLocation()).refusal = refusal);
+
 /** What this process keeps under a name for as long as it is connected to this database. */
 export async function memoryOf<T>(name: string, create: () => T): Promise<T> {
   const client = await database();

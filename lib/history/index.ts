@@ -1,10 +1,10 @@
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { MINUTE } from "@/lib/base/time";
-import type { Context } from "@/lib/config/context";
+import { withoutLag, type Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived/state";
 import { findLastJobHit } from "@/lib/db/failures";
 import { findJobs, type Job } from "@/lib/db/jobs";
-import { oncePerAnswer } from "@/lib/base/one-answer";
 import { windowOf } from "@/lib/domain/run/window";
 import { finishedBy, placesIn, type Span } from "./columns";
 import { History, type Basis } from "./history";
@@ -29,10 +29,10 @@ const AFTER_SYNC = MINUTE;
 /** With more runs than this, a request could not follow a sync, and still be quick. */
 const MOST_RUNS_FOLLOWED = 10_000;
 
-/** These jobs in the range that was asked for, or else each in its own default window. During a sync, those of a large
- * project are as they were last stored, except for a job that is asked for alone, and those of `exactJobIds`. */
+/** These jobs in the range that was asked for, or else each in its own default window. Where the context allows it to lag
+ * behind a sync, a job that is asked for alone never does, nor one of `exactJobIds`. */
 export async function loadHistory(
-  { config, now, derivation }: Context,
+  { config, now, mayLag, derivation }: Context,
   jobs: readonly Job[],
   range: Range,
   exactJobIds: readonly number[] = [],
@@ -41,12 +41,10 @@ export async function loadHistory(
   const rules = config.isBuiltIn ? (state.recorded ?? config) : config;
   const { variants } = rules;
   const isSyncing = state.syncs.some((sync) => (sync.syncingUntil ?? sync.lastSyncAt ?? 0) > now - AFTER_SYNC);
-  const mayLag = isSyncing && (await findJobs()).reduce((runs, job) => runs + job.runCount, 0) > MOST_RUNS_FOLLOWED;
-  const lag = {
-    derivation: derivation ?? state.derivation,
-    exactJobIds: jobs.length === 1 ? [jobs[0]!.id] : exactJobIds,
-  };
-  const { held, answers } = await loadSeries(jobs, variants, mayLag ? lag : null);
+  const isLarge = isSyncing && (await findJobs()).reduce((runs, job) => runs + job.runCount, 0) > MOST_RUNS_FOLLOWED;
+  const isExact = ({ id }: Job) => !mayLag || jobs.length === 1 || exactJobIds.includes(id);
+  const lag = isLarge ? { derivation: derivation ?? state.derivation, isExact } : null;
+  const { held, answers } = await loadSeries(jobs, variants, lag);
   const spans: Span[] = [];
   jobs.forEach((job, index) => {
     const { from, to } = windowOf(job, range);
@@ -71,8 +69,12 @@ export async function loadHistory(
 /** All that is stored of every job, or all that had finished by a time. */
 export const loadWholeHistory = oncePerAnswer(
   async (context: Context, asOf?: number) => loadHistory(context, await findJobs(), { from: 0, to: asOf, asOf }),
-  (_, asOf?) => asOf,
+  ({ mayLag }, asOf?) => `${Boolean(mayLag)} ${asOf}`,
 );
+
+/** The context in which another thread sees no older runs than this history has. It keeps to stored histories of its own. */
+export const keepingUpWith = (history: History, context: Context): Context =>
+  history.lagsAt === null && !context.derivation ? withoutLag(context) : context;
 
 /** The same, where it must have these errors. One that is newer than a history that lags brings its job up to date. */
 export async function loadHistoryWith(context: Context, errorIds: readonly string[], asOf?: number): Promise<History> {

@@ -20,7 +20,7 @@ const SPARE_KEYS = 200_000;
 /** A history takes at least this much for each of its errors and tests. */
 const BYTES_PER_KEY = 16;
 
-export interface Held {
+interface OpenHistory {
   version: number;
   series: Series[];
   bytes: number;
@@ -29,9 +29,9 @@ export interface Held {
 const newMemory = (stamp: string) => ({
   stamp,
   /** The newest history of each job. */
-  held: new LRUCache<number, Held>({ maxSize: MAX_HELD_BYTES, sizeCalculation: ({ bytes }) => bytes }),
+  held: new LRUCache<number, OpenHistory>({ maxSize: MAX_HELD_BYTES, sizeCalculation: ({ bytes }) => bytes }),
   /** The histories from which the stored answers were made, for as long as readers lag behind a sync. */
-  lagging: { derivation: undefined as string | undefined, held: new Map<number, Held>() },
+  lagging: { derivation: undefined as string | undefined, held: new Map<number, OpenHistory>() },
   keys: new Numbering<string>(),
   opened: 0,
   answers: newAnswerMemory(),
@@ -49,7 +49,7 @@ async function memoryFor(stamp: string): Promise<Memory> {
   return slot.memory;
 }
 
-function hold(memory: Memory, { jobId, version, buffer }: SharedHistory): Held {
+function hold(memory: Memory, { jobId, version, buffer }: SharedHistory): OpenHistory {
   const series = unpack<StoredSeries[]>(buffer).map((one) => openSeries(one, memory.keys, memory.opened++));
   const held = { version, series, bytes: buffer.byteLength };
   // Nobody will ask about the one that it replaces again, unless readers lag.
@@ -67,7 +67,7 @@ async function read(
 ) {
   const [{ stamp }, rules] = [memory, historyRules(variants)];
   const stored = await findStoredVersions(rules, jobs);
-  const found = new Map<number, Held>();
+  const found = new Map<number, OpenHistory>();
 
   function findAtHand(job: Job): boolean {
     const version = (mayLag(job) ? stored.get(job.id) : undefined) ?? job.version;
@@ -96,8 +96,8 @@ async function read(
 export interface Lag {
   /** Names the last time that histories and answers were stored. Readers keep to those until it changes. */
   derivation: string;
-  /** The jobs that are read as they are now, all the same. */
-  exactJobIds: readonly number[];
+  /** Tells the jobs that are read as they are now, all the same. */
+  isExact(job: Job): boolean;
 }
 
 /** The series of each job: from this thread's memory where its version is unchanged, else as stored, else from its
@@ -111,9 +111,9 @@ export async function loadSeries(jobs: readonly Job[], variants: readonly Varian
     memory.answers.clear();
   }
   const { lagging } = memory;
-  const mayLag = ({ id }: Job) => lag !== null && !lag.exactJobIds.includes(id);
+  const mayLag = (job: Job) => lag !== null && !lag.isExact(job);
 
-  function findHeld(job: Job): Held | undefined {
+  function findHeld(job: Job): OpenHistory | undefined {
     if (mayLag(job)) return lagging.held.get(job.id);
     const held = memory.held.get(job.id);
     return held?.version === job.version ? held : undefined;
@@ -127,5 +127,5 @@ export async function loadSeries(jobs: readonly Job[], variants: readonly Varian
     for (const job of missing.filter(mayLag)) lagging.held.set(job.id, found.get(job.id)!);
     held = held.map((one, index) => one ?? found.get(jobs[index]!.id));
   }
-  return { held: held as Held[], answers: memory.answers };
+  return { held: held as OpenHistory[], answers: memory.answers };
 }

@@ -9,8 +9,11 @@ export interface Gap {
 }
 
 const made = new WeakMap<Series, { key: string; series: Series }>();
+// On the global object, because the server's bundles each hold their own copy of this module, and share their answers.
+const shared = globalThis as { flakeproofLastSerial?: number };
+
 /** These count down, and those of stored series up. */
-let lastSerial = 0;
+const nextSerial = () => (shared.flakeproofLastSerial = (shared.flakeproofLastSerial ?? 0) - 1);
 
 /** A series in which the runs of some gaps are as if aborted before any test. Every run keeps its place. */
 export function withoutGaps(series: Series, gaps: readonly Gap[]): Series {
@@ -43,7 +46,7 @@ function keepOnly(series: Series, isKept: (place: number) => boolean): Series {
   ) as Record<keyof typeof all, Int32Array>;
   return {
     ...series,
-    serial: --lastSerial,
+    serial: nextSerial(),
     failures,
     index: indexOf(failures, series.errorKeys.length, series.tests.length),
     outcomes: series.outcomes.replace(/./g, (outcome, place: number) => (isKept(place) ? outcome : "a")),

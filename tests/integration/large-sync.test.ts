@@ -3,9 +3,12 @@ import { storeProject } from "@/bench/pages-database";
 import { inventProject, SIZE } from "@/bench/pages-project";
 import { storeHistories } from "@/ingest/derive/histories";
 import { storeJudgements } from "@/ingest/derive/judgements";
+import { tidyDatabase } from "@/ingest/derive/tidy";
 import { HOUR, toIso } from "@/lib/base/time";
 import { loadConfig } from "@/lib/config";
+import { currentContext } from "@/lib/config/context";
 import { writeTransaction } from "@/lib/db/client";
+import { getError } from "@/lib/reports/failure/errors";
 import { getJson } from "../support/api";
 import { freshDatabase } from "../support/database";
 import { startServe } from "../support/running-command";
@@ -61,6 +64,40 @@ test("during a sync a large project is shown as it was last stored, says so, and
 
   await setSyncing(null);
   expect(await boardSays()).toEqual({ complete: true, streak: 2 });
+});
+
+test("a verdict and the list of jobs never lag, and an error whose state may lag says so", async () => {
+  for (let hit = 0; hit < 8; hit++) await store("the moon is full");
+  const mergedAt = toIso(NOW + minutes * 60_000 + 1000);
+  for (let pass = 0; pass < 30; pass++) await store(null);
+  const [{ id }] = (await getJson("/errors?q=moon")).items;
+  setConfig({ sources: [], changes: [{ id: "fix", repo, branch, mergedAt, error: id }] });
+  await tidyDatabase(loadConfig());
+  await setSyncing(new Date(Date.now() + HOUR));
+  expect(await getJson(`/errors/${id}`)).toMatchObject({ state: "gone", complete: true });
+
+  for (let hit = 0; hit < 4; hit++) await store("the moon is full");
+  expect((await getJson("/changes/fix")).overall.answer).toBe("came-back");
+  expect((await getJson(`/jobs?q=${job}`)).items).toMatchObject([{ status: { kind: "failing", runs: 4 } }]);
+  expect(await getJson(`/errors/${id}`)).toMatchObject({ runs: 12, complete: false });
+  expect(await getJson(`/errors?job=${job}`)).toMatchObject({ complete: false });
+  expect(await getError(currentContext(), { id })).toMatchObject({ state: "returned", complete: true });
+  await setSyncing(null);
+  setConfig({ sources: [] });
+  await tidyDatabase(loadConfig());
+});
+
+test("a server's answer is not made from runs that only its judging thread still keeps to", async () => {
+  await setSyncing(new Date(Date.now() + HOUR));
+  const server = await startServe();
+  await server.ask("/api/v1/search?q=moon");
+  await store("the tide is high");
+  await storeHistories(loadConfig());
+  expect((await server.ask("/api/v1/errors?state=new&q=tide")).json()).toMatchObject({
+    items: [{ title: "the tide is high" }],
+    complete: true,
+  });
+  await setSyncing(null);
 });
 
 test("the judging thread answers as the serving thread would", async () => {

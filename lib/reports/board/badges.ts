@@ -1,14 +1,14 @@
 import { makeBadge } from "badge-maker";
-import type { Context } from "@/lib/config/context";
+import { findVerdicts } from "@/lib/answers/verdicts";
+import { formatDate, formatPercent, formatShare } from "@/lib/base/format";
+import { withoutLag, type Context } from "@/lib/config/context";
 import type { ChangeQuery } from "@/lib/contracts/changes";
 import type { Badge } from "@/lib/contracts/pasting";
-import { formatDate, formatPercent, formatShare } from "@/lib/base/format";
 import type { Verdict } from "@/lib/stats/thresholds";
 import { reportChange } from "../change/changes";
+import { jobsOfChange, requireChange, withJobOfPull } from "../change/find-change";
 import { reportOverall } from "../change/overall";
 import { placeJobOfChange } from "../change/place-change";
-import { findVerdicts } from "@/lib/answers/verdicts";
-import { jobsOfChange, requireChange, withJobOfPull } from "../change/find-change";
 import { getJob } from "../job/jobs";
 
 const [GOOD, BAD, WARNING, NEUTRAL] = ["#24785a", "#c62f22", "#8a5a00", "#646b75"];
@@ -58,7 +58,7 @@ export async function getChangeBadge(
   const overall = await reportOverall(
     context,
     change,
-    (await findVerdicts(context, [change], window))[0]!,
+    (await findVerdicts(withoutLag(context), [change], window))[0]!,
     window,
     synthetic,
   );

@@ -1,9 +1,9 @@
+import { ownJobsOf } from "@/lib/answers/change-case";
 import { findVerdicts } from "@/lib/answers/verdicts";
 import { watchedConfig } from "@/lib/answers/watched";
-import { ownJobsOf } from "@/lib/answers/change-case";
 import { toIso } from "@/lib/base/time";
 import { aliasedMatcher, type Change } from "@/lib/config";
-import type { Context } from "@/lib/config/context";
+import { withoutLag, type Context } from "@/lib/config/context";
 import type { ChangeComparison, ChangeQuery, ChangeReport } from "@/lib/contracts/changes";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { Comparison, PlacedRunReport, PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
@@ -13,8 +13,8 @@ import { findJobs } from "@/lib/db/jobs";
 import { entriesOn, type SideName } from "@/lib/judge/verdict/placement";
 import { countsOf, recordedTally, sidesOf } from "@/lib/judge/verdict/pool";
 import { obstacleInWords } from "@/lib/render/words/obstacle-words";
-import { errorInWords } from "@/lib/render/words/trend-words";
 import { untestedRevisionInWords } from "@/lib/render/words/outlook-words";
+import { errorInWords } from "@/lib/render/words/trend-words";
 import { findOtherPulls, mergedRevisionsOf } from "../comparison/checks";
 import { compareSides } from "../comparison/compare-sides";
 import { compareJob, findStoppedInJob } from "../comparison/comparison";
@@ -105,7 +105,7 @@ export async function listChanges(context: Context, paging: Paging): Promise<Pag
 
 export async function listWatchedChanges(context: Context, paging: Paging): Promise<Page<ChangeRow>> {
   const { items, nextCursor } = paged((await watchedConfig(context)).changes, paging);
-  return { items: await listChangeRows(context, items), nextCursor };
+  return { items: await listChangeRows(withoutLag(context), items), nextCursor };
 }
 
 export async function listChangeRuns(

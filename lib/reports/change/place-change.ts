@@ -2,7 +2,7 @@ import { loadEvidence, OpenChange } from "@/lib/answers/change-case";
 import { findVerdicts } from "@/lib/answers/verdicts";
 import { Problem } from "@/lib/base/problem";
 import type { Change } from "@/lib/config";
-import type { Context } from "@/lib/config/context";
+import { withoutLag, type Context } from "@/lib/config/context";
 import type { Window } from "@/lib/contracts/comparison";
 import type { Job } from "@/lib/db/jobs";
 import type { Subject } from "@/lib/judge/verdict/counts-as";
@@ -41,11 +41,12 @@ const NO_LIMITS = { beforeFrom: null, beforeUntil: null, afterUntil: null };
 
 /** A change's judgement, and its jobs with the sides that it gave them. `isWanted` spares the work of the others. */
 export async function placeChange(
-  context: Context,
+  given: Context,
   declared: Change,
   window: Window,
   isWanted: (job: Job, judgement: ChangeJudgement) => boolean = () => true,
 ): Promise<PlacedChange> {
+  const context = withoutLag(given);
   const evidence = await loadEvidence(context, [declared]);
   const judgement = (await findVerdicts(context, [declared], window, evidence))[0]!;
   const { subject, limits, shares } = judgement;

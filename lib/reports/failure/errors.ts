@@ -17,7 +17,7 @@ import { findError, findErrorTitles, findLastJobHit } from "@/lib/db/failures";
 import { findCases } from "@/lib/db/test-results";
 import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
-import { loadHistory, loadHistoryWith, type ErrorSummary, type History } from "@/lib/history";
+import { loadHistory, loadHistoryWith, loadWholeHistory, type ErrorSummary, type History } from "@/lib/history";
 import { rangeAsOf } from "../job/as-of";
 import { pageOfRuns } from "../job/runs";
 import { reportLife, TREND_DAYS } from "../life/lives";
@@ -58,9 +58,13 @@ export async function rankErrorsIn(
   return {
     items: await reportErrors(context, items, hasDates ? "in range" : "ever", query.asOf),
     nextCursor: cursorAfter(query, hasMore),
-    complete: history.complete,
+    complete: await isComplete(context, history),
   };
 }
+
+/** An error's state follows from all jobs, and those may lag where the ones that are shown do not. */
+const isComplete = async (context: Context, history: History) =>
+  history.complete && (await loadWholeHistory(context)).lagsAt === null;
 
 export async function reportErrors(
   context: Context,
@@ -125,7 +129,7 @@ export async function getError(context: Context, query: SubjectQuery & Range): P
     ...(await reportStory(context, lives[0]!, whole.findInSeries([id])[0]!, query.asOf)),
     ...(await reportSpread(context, found.spread, (sample) => triageErrorUrl(title, sample))),
     tests: found.tests.map(({ id, caseId, hit }) => ({ id, name: cases.get(caseId)?.name ?? "", hit })),
-    complete: history.complete,
+    complete: await isComplete(context, history),
   };
 }
 

@@ -6,7 +6,7 @@ import { Problem } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
 import { toIso } from "@/lib/base/time";
 import { aliasedMatcher, currentName, testgridOf } from "@/lib/config";
-import type { Context } from "@/lib/config/context";
+import { withoutLag, type Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
 import type { Page, Paging, Range } from "@/lib/contracts/common";
 import type { JobQuery, JobReport } from "@/lib/contracts/jobs";
@@ -66,7 +66,7 @@ async function rankJobs(context: Context, jobs: readonly Job[]) {
 
 async function pageOfJobs(context: Context, ranked: readonly { job: Job }[], paging: Paging): Promise<Page<JobReport>> {
   const { items, nextCursor } = mapPage(paged(ranked, paging), ({ job }) => job);
-  return { items: await reportJobs(context, items), nextCursor };
+  return { items: await reportJobs(withoutLag(context), items), nextCursor };
 }
 
 export async function listJobs(
