@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { storeProject } from "@/bench/pages-database";
 import { inventProject, SIZE } from "@/bench/pages-project";
@@ -116,4 +117,19 @@ test("the judging thread answers as the serving thread would", async () => {
     const missing = await server.ask(`${page}?repo=no/such&asOf=${asOf}`);
     expect([missing.status, missing.text]).toEqual([404, expect.stringContaining("is of the repo")]);
   }
+});
+
+test("a page and the API do not take each other's figures for another declared outage", async () => {
+  const withOutage = (from, to) => ({
+    sources: [],
+    outages: [{ from: toIso(NOW + from * 60_000), to: toIso(NOW + to * 60_000), text: "Down", jobs: [job] }],
+  });
+  const first = minutes + 1;
+  for (const text of ["the well is dry", "the well is dry", "the rope is short"]) await store(text);
+  setConfig(withOutage(first, first + 1.5));
+  const server = await startServe();
+  await server.ask(`/errors?job=${job}`);
+  writeFileSync(process.env.FLAKEPROOF_CONFIG, JSON.stringify(withOutage(first + 2, first + 2.5)));
+  const titles = (await server.ask(`/api/v1/errors?job=${job}`)).json().items.map(({ title }) => title);
+  expect([titles.includes("the well is dry"), titles.includes("the rope is short")]).toEqual([true, false]);
 });
