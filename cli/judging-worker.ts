@@ -20,3 +20,6 @@ export default async function judge(call: Call & { site: Site }): Promise<Reply>
 }
 
 export const share = (port: MessagePort): void => shareHistories(port);
+
+/** It ends only this thread. */
+export const end = (): never => process.exit();

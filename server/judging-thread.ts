@@ -3,7 +3,7 @@ import { MessageChannel, SHARE_ENV } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { setJudgingThread } from "@/lib/answers/off-thread";
 import { log } from "@/lib/base/log";
-import { messageOf } from "@/lib/base/problem";
+import { messageOf, Problem } from "@/lib/base/problem";
 import { currentSite } from "@/lib/contracts/site/site";
 import { shareHistories } from "@/lib/history";
 
@@ -34,9 +34,15 @@ export async function startJudgingThread(): Promise<() => Promise<void>> {
   let isStopping = false;
   pool.on("error", report);
   await share();
-  setJudgingThread((call) => pool.run({ ...call, site: currentSite() }));
-  return () => {
+  setJudgingThread((call) =>
+    isStopping
+      ? Promise.reject(new Problem("busy", "The server is stopping."))
+      : pool.run({ ...call, site: currentSite() }),
+  );
+  return async () => {
     isStopping = true;
-    return pool.destroy();
+    // SQLite's driver aborts the process if its thread is ended from outside during a query.
+    await pool.run(null, { name: "end" }).catch(() => {});
+    await pool.destroy();
   };
 }

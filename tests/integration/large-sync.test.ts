@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { writeFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { storeProject } from "@/bench/pages-database";
@@ -132,4 +133,13 @@ test("a page and the API do not take each other's figures for another declared o
   writeFileSync(process.env.FLAKEPROOF_CONFIG, JSON.stringify(withOutage(first + 2, first + 2.5)));
   const titles = (await server.ask(`/api/v1/errors?job=${job}`)).json().items.map(({ title }) => title);
   expect([titles.includes("the well is dry"), titles.includes("the rope is short")]).toEqual([true, false]);
+});
+
+test("a server that is stopped while it tidies exits 0", async () => {
+  for (const wait of [550, 700, 850]) {
+    const server = await startServe();
+    await store(`the wait is ${"long ".repeat(wait / 50)}`);
+    await sleep(wait);
+    expect([await server.stop(), server.logs().filter(({ level }) => level !== "info")]).toEqual([0, []]);
+  }
 });
