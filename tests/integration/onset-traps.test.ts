@@ -1,37 +1,19 @@
 import { expect, test } from "vitest";
 import { getJson } from "../support/api";
+import { branchFixture, merged } from "../support/branch-fixture";
 import { sha } from "../support/github-stand-in";
-import { day, idOf, lifeFixture, REPO } from "../support/life-fixture";
-import { runAt, storeRuns } from "../support/stored-runs";
+import { idOf, REPO } from "../support/life-fixture";
+import { storeRuns } from "../support/stored-runs";
 
 const ERROR = "the operator is not ready";
 const [p, f] = ["p", "f"].map((letter) => (count) => letter.repeat(count));
-const merged = (pull, title = `Change ${pull}`, from = "topic") => ({
-  message: `Merge pull request #${pull} from someone/${from}\n\n${title}`,
-  merges: sha(`head ${pull}`),
-});
 const FIRST = [81.1, "a", merged(1)];
 
 /** `branches` have commits as `[day, name, fields]`. Each of `series` is `[first day, results, fields]`. */
 async function onsetOf(branches, series) {
-  const { github, askGitHub } = await lifeFixture();
-  const lineOf = (name) => [[0, `root of ${name}`, { message: "Begin" }], ...branches[name]];
-  for (const line of Object.keys(branches).map(lineOf))
-    line.forEach(([on, commit, fields], index) =>
-      github.addCommit(sha(commit), index > 0 ? sha(line[index - 1][1]) : null, { at: Date.parse(day(on)), ...fields }),
-    );
-  await storeRuns(
-    series.flatMap(([from, results, { branch = "main", job = `ci-${branch}`, every = 0.25, ...more } = {}]) =>
-      [...results].map((result, index) => {
-        const when = from + index * every;
-        return runAt(job, when, {
-          ...{ at: Date.parse(day(when)), repo: REPO, branch, origin: "import", synthetic: false, ...more },
-          commit: sha(lineOf(branch).findLast(([landed]) => landed <= when)[1]),
-          tests: { upgrades: result === "f" ? ERROR : null },
-        });
-      }),
-    ),
-  );
+  const { branch, runsOf, askGitHub } = await branchFixture(ERROR);
+  for (const [name, commits] of Object.entries(branches)) branch(name, commits);
+  await storeRuns(series.flatMap((one) => runsOf(...one)));
   await askGitHub();
   return (await getJson(`/errors/${idOf(ERROR)}`)).onset;
 }

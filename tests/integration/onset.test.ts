@@ -8,44 +8,18 @@ import { notYouInWords } from "@/lib/render/words/onset-words";
 import { reportLastPass } from "@/lib/reports/life/last-pass";
 import { findOnsetNotes } from "@/lib/reports/life/onset";
 import { getJson } from "../support/api";
+import { branchFixture, merged } from "../support/branch-fixture";
 import { checkAnswers } from "../support/github-description";
 import { sha } from "../support/github-stand-in";
-import { day, idOf, lifeFixture, REPO, shortenTimeouts } from "../support/life-fixture";
-import { runAt, storeRuns } from "../support/stored-runs";
+import { day, idOf, REPO, shortenTimeouts } from "../support/life-fixture";
+import { storeRuns } from "../support/stored-runs";
 
 const ERROR = "[FAILED] the operator is not ready\nIn [It] at: /src/widget/test/e2e/operator.go:52 @ 06/01/26";
 const errorNow = (query = "") => getJson(`/errors/${idOf(ERROR)}${query}`);
-const merged = (pull, title = `Change ${pull}`, from = "topic") => ({
-  message: `Merge pull request #${pull} from someone/${from}\n\n${title}`,
-  merges: sha(`head ${pull}`),
-});
 
-/** Branches whose commits are `[day, name, fields]`, and jobs that test their tips. */
 async function project(config = {}) {
-  const fixture = await lifeFixture(config);
-  const lines = {};
-  function branch(name, commits) {
-    lines[name] = [[0, `root of ${name}`, { message: "Begin" }], ...commits];
-    lines[name].forEach(([on, commit, fields], index) =>
-      fixture.github.addCommit(sha(commit), index > 0 ? sha(lines[name][index - 1][1]) : null, {
-        at: Date.parse(day(on)),
-        ...fields,
-      }),
-    );
-  }
-  /** Four runs a day. */
-  const ran = (from, results, { on = "main", job = `ci-${on}`, settings = null, ...more } = {}) =>
-    storeRuns(
-      [...results].map((result, index) => {
-        const when = from + index / 4;
-        return runAt(job, when, {
-          ...{ at: Date.parse(day(when)), repo: REPO, branch: on, origin: "import", synthetic: false },
-          commit: sha(lines[on].findLast(([landed]) => landed <= when)[1]),
-          ...{ tests: { upgrades: result === "f" ? ERROR : null }, settings: settings?.(index), ...more },
-        });
-      }),
-    );
-  return { ...fixture, branch, ran };
+  const fixture = await branchFixture(ERROR, config);
+  return { ...fixture, ran: (...series) => storeRuns(fixture.runsOf(...series)) };
 }
 
 const CLEAN = "p".repeat(20);
@@ -63,7 +37,7 @@ async function brokenByAPull(later = []) {
   ]);
   branch("release-1", [[96.9, "d", merged(8, "[release-1] Rework", "cherry-pick-7-to-release-1")]]);
   await ran(90, `${CLEAN}ffffffff`);
-  await ran(92, `${CLEAN}ff`, { on: "release-1" });
+  await ran(92, `${CLEAN}ff`, { branch: "release-1" });
   await ran(94.6, "p", { job: "pull-e2e", pull: 6, head: sha("head 6") });
   await ran(94.85, "f", { job: "pull-e2e", pull: 7, head: sha("head 7") });
   return fixture;

@@ -1,7 +1,8 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import path from "node:path";
-import { vi } from "vitest";
-import { ROOT, temporaryFolder } from "./database";
+import { ROOT } from "./database";
+
+export { setConfig } from "./stored-runs";
 
 const V1 = path.join(ROOT, "app/api/v1");
 
@@ -30,13 +31,6 @@ export async function getJson(address) {
   const response = await callApi(address);
   if (response.status !== 200) throw new Error(`${address} gave ${response.status}: ${await response.text()}`);
   return response.json();
-}
-
-/** Makes this the config of this process, and of any that it starts. */
-export function setConfig(config) {
-  const file = path.join(temporaryFolder(), "flakeproof.yaml");
-  writeFileSync(file, JSON.stringify(config));
-  vi.stubEnv("FLAKEPROOF_CONFIG", file);
 }
 
 /** What `POST /runs` takes. `files` maps names to contents. */
