@@ -42,10 +42,10 @@ for (const [name, address] of Object.entries(PAGES)) {
     expect(bytes).toBeGreaterThan(0);
     expect(bytes).toBeLessThan(300_000);
 
+    // Every rule is run. Axe is only spared describing what passed, and opening a second page to join frames' results.
+    const axe = new AxeBuilder({ page }).options({ resultTypes: ["violations"] }).setLegacyMode();
     const violations = async () =>
-      (await new AxeBuilder({ page }).analyze()).violations.map(
-        ({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`,
-      );
+      (await axe.analyze()).violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
     await page.evaluate(() =>
       document.querySelectorAll("details:not(.route ~ .route)").forEach((details) => (details.open = true)),
     );
