@@ -5,26 +5,47 @@ const FILES = readdirSync("tests", { recursive: true, encoding: "utf8" })
   .filter((file) => file.endsWith(".test.ts"))
   .map((file) => `tests/${file.replaceAll("\\", "/")}`);
 const using = (helpers) => FILES.filter((file) => helpers.test(readFileSync(file, "utf8")));
+/** The files with these names, in which `*` stands for any text. */
+function named(names) {
+  const pattern = new RegExp(`/(${names.trim().replaceAll("*", "[^/]*").split(/\s+/).join("|")})\\.test`);
+  return FILES.filter((file) => pattern.test(file));
+}
 
-/** These start other processes, wait on a stand-in's faults and limits, or simulate thousands of histories. */
 const SLOW = [
-  ...using(/support\/(cli|running-command|workflow-runner|own-postgres|minio)"|bench\/(backtest|advice)/),
-  ...FILES.filter((file) =>
-    /\/(sync-(?!first)|github-|upload-|comment|pulls|limits|promises|outages)|-fuzz/.test(file),
-  ),
+  // These are about processes.
+  ...using(/support\/(running-command|workflow-runner|own-postgres|minio)"|node:child_process/),
+  ...named("agreement board-issues built-in-config publish secrets"),
+  // These wait on a stand-in's faults and limits.
+  ...named("comment deploy github-* life life-branches pulls source-* state upload-shards"),
+  ...named("sync-faults sync-files sync-layout sync-requests sync-staying-current sync-time-limit sync-wrong-answers"),
+  // These go through thousands of runs, real or invented.
+  ...named("*-fuzz *-real-data advice-simulation backtest failed-fixes outages promises"),
+  ...named("demo large-failures misread pull-advice-keeps-up released stopped-tests tracing"),
 ];
 
-/** These are about a file format or an outside service, and would do the same on either database. */
-const WITHOUT_SQL =
-  /^tests\/unit|\/(workflow|deploy|state|publish|proxy|kubernetes|tracing|misread|causes|limits|buffered-bodies|config-typo|damaged-database|advice-simulation|init-.*|github-(app|limits)|server-http|upload-ci|sync-(files|layout|requests|s3|stand-in|threads|time-limit|wrong-answers))\.test/;
+const WITHOUT_SQL = [
+  ...FILES.filter((file) => file.startsWith("tests/unit/")),
+  // These are about a file format or an outside service, and would do the same on either database.
+  ...named(`advice-simulation buffered-bodies causes config-typo damaged-database deploy github-app github-limits init-*
+    kubernetes limits misread proxy publish server-http state tracing upload-ci workflow sync-files sync-layout
+    sync-requests sync-s3 sync-stand-in sync-threads sync-time-limit sync-wrong-answers`),
+  // These are about a rule or its words, and send only statements that the files which do run on PostgreSQL send too.
+  ...named(`change-verdict cli first-start kettle-export life onset-traps pull-advice pull-advice-keeps-up
+    stopped-tests sync-first verdict-real-data why-real-data`),
+];
 
 const projectOf = (name, isIn) => ({ extends: true, test: { name, include: FILES.filter(isIn) } });
 
 export default defineConfig({
-  resolve: { alias: { "@": import.meta.dirname } },
+  resolve: {
+    alias: {
+      "@/lib/base/package-root": `${import.meta.dirname}/tests/support/package-root.ts`,
+      "@": import.meta.dirname,
+    },
+  },
   test: {
     projects: process.env.FLAKEPROOF_TEST_ONLY_SQL
-      ? [projectOf("sql", (file) => !WITHOUT_SQL.test(file))]
+      ? [projectOf("sql", (file) => !WITHOUT_SQL.includes(file))]
       : [projectOf("quick", (file) => !SLOW.includes(file)), projectOf("slow", (file) => SLOW.includes(file))],
     reporters: "dot",
     silent: "passed-only",
@@ -32,8 +53,12 @@ export default defineConfig({
     hookTimeout: 300_000,
     // Many tests wait on a stand-in or another process, so one more worker than cores keeps both busy.
     maxWorkers: 3,
-    // Each test file loads Prisma's query compiler, which is WebAssembly, and ends before optimising it would pay.
-    execArgv: ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"],
+    // A worker goes on from file to file: see tests/support/setup.ts.
+    isolate: false,
+    globalSetup: "tests/support/template.ts",
+    setupFiles: ["tests/support/setup.ts"],
+    // A larger young generation spends less time collecting.
+    execArgv: ["--max-semi-space-size=64"],
     // Nothing listens on port 1, so a test that forgets its stand-in cannot reach a real host.
     env: {
       STORAGE_EMULATOR_HOST: "http://127.0.0.1:1",

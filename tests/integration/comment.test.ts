@@ -1,21 +1,15 @@
-import { execFile } from "node:child_process";
-import path from "node:path";
 import { marked } from "marked";
 import { expect, test, vi } from "vitest";
 import { GET } from "@/app/api/v1/pulls/[org]/[repo]/[number]/route";
 import { followUp } from "@/ingest/github/follow-up";
 import { writeTransaction } from "@/lib/db/client";
 import { writeSetting } from "@/lib/db/settings";
-import { ROOT } from "../support/database";
+import { flakeproof, spawnFlakeproof } from "../support/cli";
 import { sha } from "../support/github-stand-in";
 import { hoursAgo, pullFixture, REPO } from "../support/pull-fixture";
 
-const comment = (...args) =>
-  new Promise((resolve) =>
-    execFile(process.execPath, [path.join(ROOT, "dist/cli.js"), "comment", ...args], (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, stdout, stderr }),
-    ),
-  );
+const signedIn = () => ({ env: { GITHUB_TOKEN: process.env.GITHUB_TOKEN } });
+const comment = (...args) => flakeproof(["comment", ...args], signedIn());
 
 async function redPull(settings = {}) {
   const fixture = await pullFixture(settings);
@@ -35,7 +29,7 @@ test.each([
   for (let index = 0; index < 150; index++) github.addComment(7, "someone", index === 3 ? body : "/retest");
   const ours = () => github.comments.filter(({ user }) => user.login === login);
 
-  expect(await comment(`${REPO}#7`)).toMatchObject({ code: 0, stdout: expect.stringContaining("Posted") });
+  expect(await comment(`${REPO}#7`)).toMatchObject({ status: 0, stdout: expect.stringContaining("Posted") });
   github.comments.unshift(github.addComment(7, "other-app[bot]", body));
   await comment(`https://github.com/${REPO}/pull/7`);
   expect(github.writes()).toEqual(["POST"]);
@@ -67,7 +61,7 @@ test("a secondary rate limit is waited out", async () => {
     message,
     headers: { "retry-after": "4" },
   });
-  expect((await comment(`${REPO}#7`)).code).toBe(0);
+  expect((await comment(`${REPO}#7`)).status).toBe(0);
   const [refused, taken] = github.requests.filter(({ method }) => method === "POST");
   expect(taken.at - refused.at).toBeGreaterThan(3990);
   expect(github.comments).toHaveLength(1);
@@ -76,19 +70,19 @@ test("a secondary rate limit is waited out", async () => {
 test("a post that lands but fails is not repeated, nor are two at once", async () => {
   const { github } = await redPull();
   github.faults.push({ when: ({ method }) => method === "POST", status: 502, lands: true });
-  const results = await Promise.all([comment(`${REPO}#7`), comment(`${REPO}#7`)]);
-  expect(results.map(({ code }) => code)).toEqual([0, 0]);
+  const results = await Promise.all([1, 2].map(() => spawnFlakeproof(["comment", `${REPO}#7`], signedIn())));
+  expect(results.map(({ status }) => status)).toEqual([0, 0]);
   expect(github.writes()).toEqual(["POST"]);
 });
 
 test.each([
-  { name: "no token", token: "", args: [`${REPO}#7`], code: 2, says: "Set GITHUB_TOKEN" },
-  { name: "a wrong token", token: "expired", args: [`${REPO}#7`], code: 1, says: "Bad credentials" },
-  { name: "no PR", token: "personal", args: ["7"], code: 2, says: "org/repo#N" },
-  { name: "no runs", token: "personal", args: [`${REPO}#8`], code: 2, says: "No run of" },
-])("with $name, nothing is written and the reason is given", async ({ token, args, code, says }) => {
+  { name: "no token", token: "", args: [`${REPO}#7`], status: 2, says: "Set GITHUB_TOKEN" },
+  { name: "a wrong token", token: "expired", args: [`${REPO}#7`], status: 1, says: "Bad credentials" },
+  { name: "no PR", token: "personal", args: ["7"], status: 2, says: "org/repo#N" },
+  { name: "no runs", token: "personal", args: [`${REPO}#8`], status: 2, says: "No run of" },
+])("with $name, nothing is written and the reason is given", async ({ token, args, status, says }) => {
   const { github } = await redPull({ token });
-  expect(await comment(...args)).toEqual({ code, stdout: "", stderr: expect.stringContaining(says) });
+  expect(await comment(...args)).toEqual({ status, stdout: "", stderr: expect.stringContaining(says) });
   expect(github.writes()).toEqual([]);
 });
 
@@ -201,7 +195,7 @@ test.each([
   const { github } = await redPull();
   github.addComment(7, "ci-robot", "<!-- flakeproof -->\nOut of date");
   github.faults.push(fault);
-  expect((await comment(`${REPO}#7`)).code).toBe(0);
+  expect((await comment(`${REPO}#7`)).status).toBe(0);
   expect([github.faults, github.writes()]).toEqual([[], ["PATCH"]]);
 });
 

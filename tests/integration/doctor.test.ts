@@ -9,7 +9,7 @@ import { examine } from "@/ingest/doctor/examine";
 import { openConnection } from "@/lib/db/connection";
 import { databaseLocation } from "@/lib/db/location";
 import { callApi, setConfig } from "../support/api";
-import { flakeproof } from "../support/cli";
+import { flakeproof, spawnFlakeproof } from "../support/cli";
 import { freshDatabase, newDatabaseUrl, POSTGRES_SERVER, ROOT, temporaryFolder } from "../support/database";
 import { dumpDatabase } from "../support/database-dump";
 import { startGcs } from "../support/gcs-stand-in";
@@ -273,7 +273,7 @@ test("services that never answer each fail, and the command ends", async () => {
     GITHUB_API_URL: `http://${silent}`,
     DATABASE_URL: `postgres://u@${silent}/d`,
   };
-  const { status, stdout } = await flakeproof(["doctor", "--timeout", "1", "--json"], { env });
+  const { status, stdout } = await spawnFlakeproof(["doctor", "--timeout", "1", "--json"], { env });
   const failures = JSON.parse(stdout).sections.flatMap(({ findings }) =>
     findings.filter((one) => one.status === "failed"),
   );
@@ -302,7 +302,7 @@ test("no secret is printed, though errors quote them", async () => {
     publicUrl: `http://u:SECRET11@${refusing}/SECRET7`,
   });
   for (const form of [[], ["--json"]]) {
-    const { status, stdout, stderr } = await flakeproof(["doctor", "--timeout", "120", ...form], { env });
+    const { status, stdout, stderr } = await spawnFlakeproof(["doctor", "--timeout", "120", ...form], { env });
     expect([status, stdout]).toEqual([1, expect.stringContaining("[hidden]")]);
     expect(stdout + stderr).not.toMatch(/SECRET/);
   }

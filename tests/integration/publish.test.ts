@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { followUp } from "@/ingest/github/follow-up";
-import { flakeproof } from "../support/cli";
+import { flakeproof, spawnFlakeproof } from "../support/cli";
 import { newDatabaseUrl, temporaryFolder } from "../support/database";
 import { contentsOf, writeFiles } from "../support/folders";
 import { sha } from "../support/github-stand-in";
@@ -21,7 +21,7 @@ async function project(config = {}) {
     options,
     run,
     site: path.join(cwd, "site"),
-    publish: (...flags) => run("publish", "site", "--url", URL, ...flags),
+    publish: (...flags) => spawnFlakeproof(["publish", "site", "--url", URL, ...flags], options),
   };
 }
 
@@ -95,7 +95,7 @@ test.runIf(existsSync("/dev/full"))("a full disk is a message, and leaves the fo
       fs.writeFileSync = (file, ...rest) => write(String(file).includes(".flakeproof-work") ? "/dev/full" : file, ...rest);`,
   });
   const env = { ...options.env, NODE_OPTIONS: "--require ./full-disk.cjs" };
-  const { status, stderr } = await flakeproof(["publish", "site", "--url", URL], { cwd, env });
+  const { status, stderr } = await spawnFlakeproof(["publish", "site", "--url", URL], { cwd, env });
   expect({ status, stderr }).toEqual({
     status: 1,
     stderr: expect.stringMatching(/no space left.*\nNothing was published/),
@@ -125,7 +125,7 @@ test("a comment's links and chart are published, although its PR is beyond --pul
   await sync();
   await followUp();
   const site = path.join(temporaryFolder(), "site");
-  expect(await flakeproof(["publish", site, "--pulls", "1", "--runs", "1"])).toMatchObject({ status: 0 });
+  expect(await spawnFlakeproof(["publish", site, "--pulls", "1", "--runs", "1"])).toMatchObject({ status: 0 });
   const linked = [...github.comments[0].body.matchAll(/\(https:\/\/example\.org\/some\/repo([^)?#]+)/g)];
   const files = linked.map(([, link]) => link.replace(/\/$/, "/index.html"));
   expect(files).toEqual(expect.arrayContaining([expect.stringMatching(/\.svg$/), `/pulls/${REPO}/7/index.html`]));

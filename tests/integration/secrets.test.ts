@@ -9,7 +9,7 @@ import { database, writeTransaction } from "@/lib/db/client";
 import { saveIssueFacts } from "@/lib/db/github/issues";
 import { saveLook } from "@/lib/db/notices";
 import { getJson } from "../support/api";
-import { flakeproof } from "../support/cli";
+import { flakeproof, spawnFlakeproof } from "../support/cli";
 import { freshDatabase, temporaryFolder } from "../support/database";
 import { contentsOf, writeFiles } from "../support/folders";
 import { sha } from "../support/github-stand-in";
@@ -70,7 +70,8 @@ test("planted secrets reach no database, backup, site, comment, feed or Slack", 
     ...["--result", "failed", "--label", `db_password=${MARK}`, "--url", `https://ci.example/1?token=${MARK}1a2b`],
   );
   await run("sync");
-  await run("publish", "site", "--url", "https://example.org/ci");
+  const publish = ["publish", "site", "--url", "https://example.org/ci"];
+  expect(await spawnFlakeproof(publish, { cwd, env })).toMatchObject({ status: 0 });
 
   const site = contentsOf(path.join(cwd, "site"));
   const feed = Object.keys(site).find((file) => /feed/.test(file));

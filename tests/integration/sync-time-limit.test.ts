@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { syncSources } from "@/ingest/sync/sync";
 import { parseConfig } from "@/lib/config/parse";
-import { flakeproof } from "../support/cli";
+import { flakeproof, spawnFlakeproof } from "../support/cli";
 import { dumpDatabase } from "../support/database-dump";
 import { prowBucket } from "../support/prow-bucket";
 import { HISTORY_RUNS, historyFixture, march, syncFixture } from "../support/sync-fixture";
@@ -43,7 +43,7 @@ test.each(["15", "0m", "2d"])("--time-limit %s is refused", async (limit) => {
 
 test("--allow-pause passes a sync that only ran out of time, but not a source that hangs or refuses", async () => {
   const { gcs } = await historyFixture();
-  const sync = (...more) => flakeproof(["sync", "gs://ci", "--time-limit", "3s", ...more]);
+  const sync = (...more) => spawnFlakeproof(["sync", "gs://ci", "--time-limit", "3s", ...more]);
   gcs.options.faults = () => "silence";
   expect(await sync("--allow-pause")).toMatchObject({ status: 1 });
   gcs.options.faults = () => 403;

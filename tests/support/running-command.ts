@@ -4,15 +4,15 @@ import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
-import { afterEach } from "vitest";
 import { ROOT, temporaryFolder } from "./database";
+import { atEndOf } from "./process-state";
 
 export const SOON = { timeout: 90_000, interval: 50 };
 
 const running = new Set();
-afterEach(() => Promise.all([...running].filter(({ isKept }) => !isKept).map((command) => command.kill())));
 
-/** Starts the built CLI with a config, in a process group of its own. It is killed after the test, unless `isKept`. */
+/** Starts the built CLI with a config, in a process group of its own. It is killed after the test, or after the file
+ * if it `isKept`. */
 export function startCommand(args, { config = {}, env = {}, isKept = false } = {}) {
   const cwd = temporaryFolder();
   writeFileSync(path.join(cwd, "flakeproof.yaml"), JSON.stringify(config));
@@ -23,7 +23,6 @@ export function startCommand(args, { config = {}, env = {}, isKept = false } = {
   });
   const command = {
     child,
-    isKept,
     stdout: "",
     stderr: "",
     /** Its exit status, once its background process has gone too. */
@@ -42,6 +41,7 @@ export function startCommand(args, { config = {}, env = {}, isKept = false } = {
   for (const name of ["stdout", "stderr"])
     child[name].setEncoding("utf8").on("data", (text) => (command[name] += text));
   running.add(command);
+  atEndOf(isKept ? "file" : "test", command.kill);
   return command;
 }
 

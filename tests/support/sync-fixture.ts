@@ -4,6 +4,7 @@ import { parseConfig } from "@/lib/config/parse";
 import { freshDatabase, temporaryFolder } from "./database";
 import { dumpDatabase, storedRuns } from "./database-dump";
 import { startGcs } from "./gcs-stand-in";
+import { atEndOf } from "./process-state";
 import { addHistory, prowBucket } from "./prow-bucket";
 
 export const HISTORY_RUNS = 120;
@@ -39,6 +40,7 @@ let cleanHistory;
 export async function historyFixture() {
   cleanHistory ??= await (async () => {
     const { root, bucket, gcs, sync } = await syncFixture();
+    atEndOf("file", () => (cleanHistory = undefined));
     addHistory(bucket, HISTORY_RUNS);
     await sync();
     const clean = await dumpDatabase();
