@@ -3,7 +3,7 @@ import { loadEvidence } from "@/lib/answers/change-case";
 import { askLives } from "@/lib/answers/lives";
 import { askOnsets, askSuspicions } from "@/lib/answers/onsets";
 import { askOutages } from "@/lib/answers/outages";
-import { askRegressions } from "@/lib/answers/regressions";
+import { askUsualRegressions } from "@/lib/answers/regressions";
 import { askStatuses } from "@/lib/answers/statuses";
 import { findJudgements, inputsOf, type Asked, type Question } from "@/lib/answers/stored";
 import { askVerdicts } from "@/lib/answers/verdicts";
@@ -36,7 +36,7 @@ export function storeJudgements(config: Config, { isInterim = false } = {}): Pro
     written.push(
       await store("life", hasJobs ? [await askLives(context)] : []),
       await store("outage", hasJobs ? [await askOutages(context)] : []),
-      await store("regression", hasJobs ? [await askRegressions(context)] : []),
+      await store("regression", hasJobs ? await askUsualRegressions(context) : []),
       await store("onset", hasJobs ? await askOnsets(context) : []),
       await store("suspicion", hasJobs ? [await askSuspicions(context)] : []),
     );

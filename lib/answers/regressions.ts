@@ -1,12 +1,14 @@
-import { distinct } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import type { Context } from "@/lib/config/context";
+import { groupMatcher } from "@/lib/config/groups";
 import type { Job } from "@/lib/db/jobs";
 import { keepingUpWith, loadWholeHistory } from "@/lib/history";
 import { judgeRegressions, REGRESSION_SIDES, type RegressionJudgement } from "@/lib/judge/regression/judge-regressions";
 import { isInOutage } from "@/lib/judge/status/rate";
 import { keyOfBranch, seriesOf, type SeriesName } from "@/lib/judge/status/series";
 import { offThread } from "./off-thread";
+import { findStatusesIn } from "./statuses";
 import { findJudgement, type Asked } from "./stored";
 import { outagesOf } from "./surroundings";
 
@@ -48,6 +50,18 @@ export async function askRegressions(
     lagsAt: history.lagsAt,
     judge: () => judgeIn(keepingUpWith(history, context), places),
   };
+}
+
+/** Of every series, and of those of each repo and each group, which are what boards mostly show. */
+export async function askUsualRegressions(context: Context): Promise<Asked<RegressionJudgement[]>[]> {
+  const { config } = context;
+  const all = (await findStatusesIn(context, await loadWholeHistory(context))).flatMap(({ series }) => series);
+  const scopes = [
+    ...groupBy(all, ({ repo }) => repo?.toLowerCase()).values(),
+    ...config.groups.map(({ name }) => groupMatcher(name, config)).map((isIn) => all.filter(({ job }) => isIn(job))),
+  ].filter(({ length }) => length > 0 && length < all.length);
+  const asked = await Promise.all([undefined, ...scopes].map((places) => askRegressions(context, places)));
+  return [...new Map(asked.map((one) => [one.subject, one])).values()];
 }
 
 /** The tests that got worse, now or at a time. */

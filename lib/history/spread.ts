@@ -158,27 +158,47 @@ function shareByVariant(
   if (hits.length === 0) return [];
   const labels = new Set(hits.map(({ label }) => label));
   const rows = new Map(hits.map((row) => [keyOfPair(row.label, row.value), { ...row, runs: 0 }]));
-  for (const { span, presence } of findChances()) {
-    const { contexts, labelled, presences } = span.series;
-    const ofJob = labelsOfJob(rules, span.job);
-    // A test's label counts the runs of the tests that have it, unless the run has that label itself.
-    const parts = contexts.flatMap(({ labels: ofRun }, context) =>
-      [
-        { own: { ...ofJob, ...ofRun }, presence },
-        ...labelled.map((group) => ({ own: without(group.labels, ofRun), presence: presences[group.presence]! })),
-      ].flatMap(({ own, presence }) =>
-        Object.entries(own).flatMap(([label, value]) => (labels.has(label) ? { label, value, context, presence } : [])),
-      ),
-    );
-    for (const [key, own] of groupBy(parts, ({ label, value }) => keyOfPair(label, value))) {
-      if (!rows.has(key)) rows.set(key, { label: own[0]!.label, value: own[0]!.value, hit: 0, runs: 0 });
-      rows.get(key)!.runs += countRunsIn(span, own);
+  for (const chances of findChances()) {
+    for (const { key, label, value, runs } of countByPair(rules, chances)) {
+      if (!labels.has(label)) continue;
+      if (!rows.has(key)) rows.set(key, { label, value, hit: 0, runs: 0 });
+      rows.get(key)!.runs += runs;
     }
   }
   return [...rows.values()]
     .map((row) => ({ ...row, runs: Math.max(row.runs, row.hit) }))
     .filter(({ runs }) => runs > 0)
     .sort((a, b) => a.label.localeCompare(b.label));
+}
+
+type PairCounts = { key: string; label: string; value: string; runs: number }[];
+
+/** Most errors' pages ask the same of every job. */
+const lastCounted = new WeakMap<Presence, { asked: unknown[]; counts: PairCounts }>();
+
+/** In how many of these chances each label had each value. */
+function countByPair(rules: readonly VariantRule[], { span, presence }: Chances): PairCounts {
+  const asked = [rules, span.start, span.end];
+  const last = lastCounted.get(presence);
+  if (last?.asked.every((part, index) => part === asked[index])) return last.counts;
+  const { contexts, labelled, presences } = span.series;
+  // A test's label counts the runs of the tests that have it, unless the run has that label itself.
+  const parts = contexts.flatMap(({ labels: ofRun }, context) =>
+    [
+      { own: { ...labelsOfJob(rules, span.job), ...ofRun }, presence },
+      ...labelled.map((group) => ({ own: without(group.labels, ofRun), presence: presences[group.presence]! })),
+    ].flatMap(({ own, presence }) =>
+      Object.entries(own).map(([label, value]) => ({ label, value, context, presence })),
+    ),
+  );
+  const counts = [...groupBy(parts, ({ label, value }) => keyOfPair(label, value))].map(([key, own]) => ({
+    key,
+    label: own[0]!.label,
+    value: own[0]!.value,
+    runs: countRunsIn(span, own),
+  }));
+  lastCounted.set(presence, { asked, counts });
+  return counts;
 }
 
 const keyOfPair = (label: string, value: string) => JSON.stringify([label, value]);

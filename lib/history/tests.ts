@@ -56,7 +56,7 @@ function resultsOf({ span: { start, end, series }, failures }: SpanFailures): Te
 /** A test is broken too if it fails with one new error in the latest runs of several jobs, though no job alone has a
  * long enough streak. This gives the first of those failures. */
 function brokenAcross(found: readonly SpanFailures[]) {
-  const starts = findBreakageAcross(found.map((own) => ({ ...resultsOf(own), span: own.span })));
+  const starts = findBreakageAcross(found.map((own) => ({ span: own.span, ...resultsOf(own) })));
   return starts
     .map(({ results: { span }, since }) => ({ span, kind: "broken" as const, evidence: null, since }))
     .sort((a, b) => a.span.series.at[a.since]! - b.span.series.at[b.since]!)[0];

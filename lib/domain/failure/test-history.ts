@@ -1,5 +1,5 @@
-import type { Counts } from "@/lib/stats/counts";
 import { groupBy } from "@/lib/base/collections";
+import type { Counts } from "@/lib/stats/counts";
 import { countBetween, isPresent, type Presence } from "../run/presence";
 import { isListed } from "./stopped-tests";
 
@@ -97,7 +97,7 @@ export function findBreakageAcross<Results extends TestResults>(jobs: readonly R
   const latest = jobs.flatMap((results, job) =>
     results.failures
       .slice(streakStarts[job])
-      .flatMap((failure) => (ruledOut.has(failure.errorId) ? [] : { ...failure, results })),
+      .flatMap((failure) => (ruledOut.has(failure.errorId) ? [] : { results, ...failure })),
   );
   const streak = [...groupBy(latest, ({ errorId }) => errorId).values()].find(isStreak);
   const byJob = [...groupBy(streak ?? [], ({ results }) => results)];
