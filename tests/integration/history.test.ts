@@ -143,16 +143,15 @@ test("the job list follows a job's runs, its name and its last sync", async () =
   expect(await listed()).toEqual([["ci-b", 1, "Access denied."]]);
 });
 
-test("in a large sync the jobs take turns to catch up, but a single job is exact, and so are all after it", async () => {
+test("a small project is current during a sync", async () => {
   const jobs = Array.from({ length: 30 }, (_, index) => `ci-${index}`);
   await recordProgress("gs://ci", new Date(), { runsDone: 0, runsFound: 30 });
   await storeRuns(
     jobs.map((job) => failing(job, 0)),
     { tidy: false },
   );
-  const seen = async () => (await listErrors(currentContext(), PAGE)).items[0].failures;
-  const [first, second] = [await seen(), await seen()];
-  expect(first).toBeLessThan(second);
+  const seen = async () => (await getJson("/errors")).items[0].failures;
+  expect(await seen()).toBe(30);
   expect(await tally({ job: "ci-9" })).toEqual(["1 no quota"]);
 
   await storeRuns([failing("ci-8", 1, "lease lost")], { tidy: false });
@@ -216,9 +215,8 @@ test("every answer across jobs says whether it is complete", async () => {
   await recordProgress("gs://ci", new Date(), { runsDone: 1, runsFound: 200 });
   expect(await claims()).toEqual([false]);
   await storeRuns(runs, { tidy: false });
-  await recordEnd("gs://ci", null, new Map());
   expect(await claims()).toEqual([false]);
-  await storeRuns([]);
+  await recordEnd("gs://ci", null, new Map());
   expect([await claims(), await tally()]).toEqual([[true], ["200 no quota"]]);
   setConfig({ errors: [{ name: "Quota", pattern: "quota" }] });
   expect(await claims()).toEqual([false]);

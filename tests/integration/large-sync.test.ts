@@ -55,6 +55,10 @@ test("during a sync a large project is shown as it was last stored, says so, and
   await store("the disk is full");
   expect((await getJson(`/jobs/${job}`)).status).toMatchObject({ kind: "failing", runs: 1 });
   expect(await boardSays()).toEqual({ complete: false, streak: 0 });
+  const [[error], [failed]] = [(await getJson("/errors")).items, (await getJson("/tests")).items];
+  const subjects = [`/errors/${error.id}`, `/tests/${failed.id}`].flatMap((one) => [one, `${one}/runs`]);
+  for (const path of ["/errors", "/tests", ...subjects, "/variants", "/variants/runs?label=os=linux", "/digest"])
+    expect([path, (await getJson(path)).complete]).toEqual([path, false]);
   const [{ id }] = (await getJson(`/errors?job=${job}&q=disk`)).items;
   expect(await getJson(`/errors/${id}`)).toMatchObject({ title: "the disk is full", runs: 1, state: "new" });
 
