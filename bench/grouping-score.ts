@@ -4,9 +4,13 @@ import { readReports } from "@/ingest/parse/junit";
 import { groupBy } from "@/lib/base/collections";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { sharedTitle } from "@/lib/domain/failure/title/template";
+import { nameHashOf } from "@/lib/domain/run/test-identity";
+import { findSuccessions, rootsOf, wordsKeyOf } from "@/lib/judge/life/edits";
 
 /** A real failure, with the issue that it belongs in and the words that a good title holds, if any would name it. */
 export interface LabelledFailure {
+  /** Where it was published, starting with the repository. */
+  source: string;
   test: string;
   message: string;
   text: string;
@@ -29,11 +33,12 @@ export const readLabelled = (file: string): LabelledFailure[] =>
 
 const escaped = (text: string) => text.replace(/[&<>"\n\t]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-/** Passes each failure through the JUnit parser and the rules, as an upload does. */
-export async function fileFailures(failures: readonly LabelledFailure[]): Promise<FiledFailure[]> {
+/** Passes each failure through the JUnit parser and the rules, as an upload does, and then follows edits of its test.
+ * The failures of one repository count as one branch's, in the order given. */
+export async function fileFailures(failures: readonly LabelledFailure[], followsEdits = true): Promise<FiledFailure[]> {
   const titles = new Map<string, string>();
   const filed = [];
-  for (const { test, message, text, group, keyword } of failures) {
+  for (const [at, { source, test, message, text, group, keyword }] of failures.entries()) {
     const xml = `<testsuite><testcase name="${escaped(test)}"><failure message="${escaped(message)}">${escaped(text)}</failure></testcase></testsuite>`;
     const bytes = Buffer.from(xml);
     const [report] = await readReports([
@@ -42,9 +47,15 @@ export async function fileFailures(failures: readonly LabelledFailure[]): Promis
     const [stored] = report!.cases;
     const label = labelFailure(stored!.message ?? "", stored!.name);
     titles.set(label.id, sharedTitle(titles.get(label.id), label));
-    filed.push({ group, keyword, errorId: label.id });
+    const place = { testId: nameHashOf(stored!.name), branch: source.split(/[#@]/)[0]!, pull: null, at };
+    filed.push({ group, keyword, errorId: label.id, words: wordsKeyOf(label.title), ...place });
   }
-  return filed.map((failure) => ({ ...failure, title: titles.get(failure.errorId)! }));
+  const alike = groupBy(followsEdits ? filed : [], ({ words }) => words);
+  const roots = rootsOf([...alike.values()].flatMap(findSuccessions));
+  return filed.map(({ group, keyword, errorId: own }) => {
+    const errorId = roots.get(own) ?? own;
+    return { group, keyword, errorId, title: titles.get(errorId)! };
+  });
 }
 
 /** B-cubed precision and recall (Bagga and Baldwin 1998): for each failure, the share of its error that belongs with it,

@@ -150,3 +150,53 @@ describe("a build log", () => {
     expect(await titleOfLog(`${COMPILER}\n${NOISE}error: no quota\n${MAKE}`)).toBe("error: no quota");
   });
 });
+
+const assertion = (line, error) =>
+  `cart_test.go:${line}:\nError Trace: cart_test.go:${line}\nError: ${error}\nTest: TestA`;
+
+test.each([
+  ["the heading of an output", "** stderr **\nthe till is not open\n** /stderr **", "the till is not open"],
+  [
+    "a step that is named after its error",
+    goTest("kuttl/harness/a: case.go:1: could not find the till", "kuttl/harness/a: case.go:2: failed in step 0-open"),
+    "could not find the till",
+  ],
+  [
+    "an exit status whose output a later assertion quotes",
+    goTest(
+      assertion(4, "Received unexpected error:\nexit status 1"),
+      assertion(5, String.raw`"level=fatal msg=\"the till is not open\"\n" does not contain "paid"`),
+    ),
+    "error: the till is not open",
+  ],
+  [
+    "a helper that was told to stop",
+    `[FAILED] Opening the shop: Told to stop trying after 0.2s.\nthe till has no drawer\n${PLACE}`,
+    "Opening the shop: the till has no drawer",
+  ],
+  [
+    "a helper that fails in the teardown",
+    goTest("cart_test.go:4: could not pay", "shop.go:8: Deleting the shop", "shop.go:9: failed to save its logs"),
+    "could not pay",
+  ],
+  [
+    "a post-mortem",
+    goTest("cart_test.go:4: could not pay", "a_test.go:8: --------post-mortem--------", "a_test.go:9: status error: 7"),
+    "could not pay",
+  ],
+  [
+    "Mocha's advice",
+    "Timeout of 2000ms exceeded. For async tests, call done",
+    "Timeout of 2000ms exceeded (in a test)",
+  ],
+  [
+    "an exception's fields",
+    '<BadLog nodes=a(1) first="ERROR [main] till.cc:35 - the drawer is not shut">',
+    "BadLog: the drawer is not shut",
+  ],
+  [
+    "an element's looks",
+    `Element <a class="${"wide ".repeat(20)}" id="pay"> is not clickable`,
+    'Element <a id="pay"> is not clickable',
+  ],
+])("the title looks past %s", (_, text, title) => expect(titleOf(text)).toBe(title));

@@ -153,6 +153,48 @@ test.each([
   { said: ['pod "coredns-x7k2p" died at 2026-06-08T17:02:26Z'], title: 'pod "coredns-*" died at <time>' },
 ])("a title shows what its failures share: $title", ({ said, title }) => expect(storedTitles(said)).toEqual([title]));
 
+test.each([
+  ["allowances, once the wait is named", "the till failed to print receipts within @", "30s", "2m0s"],
+  ["readings at the end", "the till failed to print receipts@", ", last state: {paper: 0, ink: 4}", ""],
+  [
+    "ways to run out of time",
+    "waiting for the shop's till to open: @",
+    "Timeout exceeded",
+    "Error: context deadline exceeded",
+  ],
+  ["pages that were searched", 'expected to find text "Paid" in "@"', "Cart Help", "Please wait"],
+  ["machines in a list", "the shop is not open on nodes: @", '["north"]', '"east, west"'],
+  ["names of data in brackets", "Segment [@][3] is still open", "orders", "old-carts"],
+  ["classes", "@ ledger is locked", "db.BusyError:", "orm.QueryError: (driver.BusyError)"],
+  ["calls of a browser's driver", "Error: @: the shop's window has been closed", "page.reload", "locator.fill"],
+  ["gRPC codes before a component", "@etcdserver: no leader", "rpc error: code = Unavailable desc = ", "saving: "],
+  ["methods of a request that was cut off", '@ "http://10.0.0.1/a": read tcp 10.0.0.2:1: reset by peer', "Get", "Put"],
+])("one error has failures with different %s", (_, text, ...parts) =>
+  expect(storedTitles(parts.map((part) => text.replace("@", part)))).toHaveLength(1),
+);
+
+test.each([
+  ["a state", "the till failed to print receipts, state: @", "Jammed", "Offline"],
+  ["a status code", "the till failed to print receipts, status code: @", "429", "503"],
+  ["a status line", "the till answered [HTTP/1.1 @]", "503 Service Unavailable", "404 Not Found"],
+  ["a host", "the till failed to print receipts, server: @", "github.com", "quay.io"],
+  ["a deployment in brackets", "deployment [@] is not ready", "cart-api", "till-api"],
+  ["what was awaited", "Condition not met within timeout 500. Waiting for the @", "till to open", "shop to close"],
+])("failures that end in or name %s of their own stay apart", (_, text, ...parts) =>
+  expect(storedTitles(parts.map((part) => text.replace("@", part)))).toHaveLength(2),
+);
+
+test("a title keeps a last value that is shared, whatever follows it and in any order", () => {
+  const said = 'deployment "cart-api" is not ready after 5m0s';
+  const texts = ["", ": context deadline exceeded", ', last seen: {"ready": 0, "up": 1}'].map((tail) => said + tail);
+  fc.assert(
+    fc.property(fc.shuffledSubarray(texts, { minLength: 2 }), (some) => {
+      expect(storedTitles(some)).toEqual([said]);
+    }),
+    { seed: 1, numRuns: 20 },
+  );
+});
+
 test("a long chain keeps what was being done and why it failed", () => {
   const chain = `creating the bucket: ${["signing", "routing", "queueing", "sending"].map((step) => `${step} the request to the storage service: `).join("")}connection reset by peer`;
   expect(titleOf(chain)).toMatch(/^creating the bucket: .*…: .*connection reset by peer$/);

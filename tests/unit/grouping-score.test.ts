@@ -16,6 +16,19 @@ test("the score of a grouping that was worked out by hand", () => {
   expect(titles).toBe(1 / 2);
 });
 
+test("an assertion whose line moves is scored as one error, but only within one test of one repository", async () => {
+  const at = (line, source, test) => ({ source, test, message: "", text: `cart_test.go:${line}: got 1, want 2` });
+  const failures = [
+    at(4, "a/shop#1", "TestA"),
+    at(6, "a/shop#2", "TestA"),
+    at(8, "a/shop#3", "TestB"),
+    at(9, "b/shop#1", "TestA"),
+  ];
+  const linesOf = (filed) => filed.map(({ title }) => /:(\d)\)$/.exec(title)[1]).join("");
+  expect(linesOf(await fileFailures(failures))).toBe("4489");
+  expect(linesOf(await fileFailures(failures, false))).toBe("4689");
+});
+
 test.skipIf(noData)("real failures are grouped and titled as well as the manual promises", async () => {
   const score = scoreGrouping(await fileFailures(readLabelled(path.join(DATA, "failures.jsonl"))));
   for (const [measure, target] of Object.entries(GROUPING_TARGETS))

@@ -17,7 +17,7 @@ import { unpacked } from "./title/unpack";
 import { gaveUp, hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
-export const ERROR_RULES_VERSION = 3;
+export const ERROR_RULES_VERSION = 4;
 
 const TITLE_LENGTH = 120;
 /** A place gets the room that the words leave, within these bounds. */

@@ -40,6 +40,5 @@ export const isStockWord = (word: string): boolean => FILLER.has(word) || COMPAR
 const SUBJECT_WORDS = 3;
 
 /** Whether a text has enough words of its own that an unrelated failure is unlikely to say the same. */
-export const namesSubject = (text: string): boolean =>
-  new Set(wordsIn(text.replace(MARKED, " ")).filter((word) => word.length > 1 && !isStockWord(word))).size >=
-  SUBJECT_WORDS;
+export const namesSubject = (text: string, least = SUBJECT_WORDS): boolean =>
+  new Set(wordsIn(text.replace(MARKED, " ")).filter((word) => word.length > 1 && !isStockWord(word))).size >= least;

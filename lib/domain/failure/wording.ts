@@ -39,7 +39,7 @@ const NO_SUBJECT = new RegExp(
     "context canceled|the operation (?:has )?timed out|(?:unexpected )?EOF",
     "(?:see )?details in (?:the )?[a-z ]*logs?",
     "client rate limiter Wait returned an error: .*",
-    String.raw`(?:rpc error: )?code = \w+ desc = (?:context \w+(?: exceeded)?|(?:unexpected )?EOF)|condition not \w+ (?:within|after) [\w. ]+`,
+    String.raw`(?:rpc error: )?code = \w+ desc = (?:context \w+(?: exceeded)?|(?:unexpected )?EOF)|condition not \w+ (?:within|after)(?: [\w.]+){1,3}`,
     String.raw`(?:exit (?:status|code)|(?:exited|command terminated) with (?:error |exit )?code) \d+`,
     String.raw`exceeded timeout of [\w ]+`,
     String.raw`condition (?:never|not) satisfied(?: after [\w. ]+)?|(?:: )?timeout - async callback .*|\w+(?:Error|Exception)`,

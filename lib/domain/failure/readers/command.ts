@@ -11,7 +11,7 @@ const END =
 
 /** Test frameworks report a failed kubectl or oc by its command line, and give its own words lines later. */
 export function withCommandOutput(cause: Cause, lines: readonly string[]): Cause {
-  if (!HIDES_OUTPUT.test(cause.words) && !endsInExit(cause.words)) return cause;
+  if (![HIDES_OUTPUT, STDERR].some((sign) => sign.test(cause.words)) && !endsInExit(cause.words)) return cause;
   const stderr = stderrIn(lines);
   if (!stderr) return cause;
   const own = ownLines(stderr).filter((line) => !hasNoSubject(line));

@@ -7,9 +7,9 @@ import { gaveUp, hasNoSubject, isStackFrame, saysLittle, soundsWrong, statesFaul
 const MARKER = /^(?:\{ *(?:failed )?)?(?:\[(?:FAILED|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\]|fail \[[^\]]*\]:)\s*/;
 const END = /^(?:In \[\w+[^\]]*\] at: |There were additional failures|Full Stack Trace|Ginkgo exit error)/;
 const LATER_FAILURE = /and then the following failure was recorded/;
-const WAITED = /(?:^|(?<=: ))(?:Timed out|Failed|Context was cancelled(?: \(.*\))?) after [\d.]+m?s(?:\.\s*|$)/;
-const POLLED =
-  /^(?:The function passed to \w+ (?:failed|never)|At one point, however|Told to stop trying(?: after \S+)?$)/;
+const WAITED =
+  /(?:^|(?<=: ))(?:Timed out|Failed|Told to stop trying|Context was cancelled(?: \(.*\))?) after [\d.]+m?s(?:\.\s*|$)/;
+const POLLED = /^(?:The function passed to \w+ (?:failed|never)|At one point, however|Told to stop trying$)/;
 /** Gomega's ways to say that a Go error follows. */
 const ERROR_FOLLOWS =
   /^(?:(?:Error: )?Unexpected (?:non-nil\/non-zero .*|error:?)|Expected (?:error:|success, but got an error:?)|The (?:function|matcher) passed to \w+ returned the following error:)$/;
@@ -64,7 +64,10 @@ function readMessage(lines: readonly string[]): Cause {
   const error = lines[at] !== "Expected" || holdsErrors ? errorText(actual) : "";
   // An error that names nothing takes its subject from the description, and any other stands without it.
   if (error && !hasNoSubject(error) && !REQUEST.test(error))
-    return { words: error, context: statesFault(error) || soundsWrong(error) ? "" : description };
+    return {
+      words: error,
+      context: statesFault(description) || !(statesFault(error) || soundsWrong(error)) ? description : "",
+    };
   const got = error || (/^<(?:string|\[\]u?int8|\*?http\.Response)\b/.test(actual[0] ?? "") && errorInValue(actual));
   const isTold = /\p{L}/u.test(description) && (error || !saysLittle(description) || gaveUp(description));
   // A word or two only label the value that was checked.

@@ -19,7 +19,8 @@ export const LOGGED = /^[\w./-]+\.go:\d+:(?: |$)/;
 const DOWNLOAD =
   /^(?:go: |\S+\.go:\d+:\d+: |verifying |(?=[\w./-]+@v))(?:module )?([^\s@:]+).*?\b(?:reading|read|Get) "?https?:\/\/([^\s/"]+)\S*: (.+)/;
 /** Go 1.14 put the test's name before each message. */
-const NAMED = /^Test\S+: (?=\S+\.go:\d+: )/;
+const NAMED = /^(?:Test\S+|\w+\/\S+): (?=\S+\.go:\d+: )/;
+const TEARDOWN = /^(?:delet|clean|tear|remov|destroy|dump|export|collect)/i;
 const BANNER = /([=*#-])\1{7}/;
 const RELAYED = /^\S+\.go:\d+ /;
 const LEVEL = /^(?:\[(?:debu|info|warn|erro)\w*\]|(?:DEBUG|INFO|WARN|ERROR)\t|(?:time|level)=|\{"(?:level|time|ts)")/;
@@ -67,6 +68,7 @@ export const readGoTest: Reader = (failure) => {
     .map((line) => line.replace(NAMED, ""))
     .flatMap((line) => (LOGGED.test(line) ? line.split(/(?<!:) (?=\w+_test\.go:\d+: )/) : line));
   const logged = lines.flatMap((line, index) => (LOGGED.test(line) ? [index] : []));
+  const postMortem = lines.findIndex((line) => BANNER.test(line) && /post-?mortem/i.test(line));
   if (logged.length === 0 && !lines.some((line) => FRAMING.test(line))) return null;
   const messages = logged
     .map((at, index) => {
@@ -76,6 +78,7 @@ export const readGoTest: Reader = (failure) => {
       const isLoggers = withoutPrefixes(said) !== said || LEVEL.test(said) || RELAYED.test(said);
       return { words, isLoggers, where: `at ${lines[at]!.split(":", 2).join(":").split("/").at(-1)}` };
     })
+    .filter((_, index) => postMortem <= logged[0]! || logged[index]! < postMortem)
     .filter(({ words }) => /[\p{L}\d]/u.test(words) && !BANNER.test(words));
   // `t.Log` and `t.Error` print alike, so only a message's words tell which it is.
   const news = messages.filter(({ words }) => !isProgress(words));
@@ -85,7 +88,11 @@ export const readGoTest: Reader = (failure) => {
     soundsWrong(words) || gaveUp(words) || /\b(?:want|expected)\b/i.test(words) || onlyCompares(words);
   // go-junit-report says this of a test that never ended, whose last message is no verdict.
   const unfinished = lines[0] === "No test result found" ? { words: lines[0], isBare: true } : undefined;
-  const chosen = reports.findLast(({ words }) => isFailure(words)) ?? unfinished ?? reports.at(-1);
+  const failures = reports.filter(({ words }) => isFailure(words));
+  // What a helper fails to do once the test has failed and is being torn down is no cause.
+  const own = failures.findLast(({ where }) => where.includes("_test.go:"));
+  const isTornDown = own && TEARDOWN.test(messages[messages.indexOf(own) + 1]?.words ?? "");
+  const chosen = (isTornDown ? own : failures.at(-1)) ?? unfinished ?? reports.at(-1);
   // A wait, a retry or a command may fail the test in words that leave the cause to what was logged before them.
   const earlier = messages.slice(0, chosen ? messages.findLastIndex((message) => message === chosen) : 0);
   const { words: said = "" } = chosen ?? {};
@@ -93,7 +100,7 @@ export const readGoTest: Reader = (failure) => {
     ? earlier
     : hasNoSubject(said)
       ? reports
-      : endsInExit(said)
+      : endsInExit(said) || /^failed in step \S+$/.test(said)
         ? earlier.slice(-1).filter(({ words }) => namesSubject(words))
         : [];
   const lastTry = candidates.findLast(({ words }) => isFailure(words) && !saysLittle(words));

@@ -31,10 +31,7 @@ export const readJavaScript: Reader = ({ lines }) => {
   const above = lines.slice(0, lines.findIndex(isStackFrame) + 1);
   const messageAt = own.findIndex((line) => above.includes(line) && (soundsWrong(line) || /expect|assert/i.test(line)));
   const [said = "", ...rest] = own.slice(repeats ? thrownAt : Math.max(messageAt, 0));
-  const first = said
-    .replace(/^(?:Error: )?(?:thrown: ")?/, "")
-    .replace(/ \[ERR_ASSERTION\]/, "")
-    .replace(/(?<=exceeded)\. For async tests.*/, "");
+  const first = said.replace(/^(?:Error: )?(?:thrown: ")?/, "").replace(/ \[ERR_ASSERTION\]/, "");
   const labelled = (label: RegExp) =>
     rest.flatMap((line) =>
       label.test(line) && line.includes(": ") ? line.slice(line.indexOf(": ") + 2).trim() : [],

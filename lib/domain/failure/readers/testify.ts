@@ -3,6 +3,7 @@ import { detailIn, errorInValue, opening } from "../opening";
 import { namesSubject } from "../vocabulary";
 import { hasNoSubject, saysLittle, withVaryingLiterals } from "../wording";
 import { FRAMING, LOGGED } from "./go-test";
+import { unstructured } from "./log-lines";
 
 const FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
 const ERROR = /^(?:Received unexpected error:|Expected nil, but got: &\S+\{(?:s|msg):")\s*/;
@@ -14,7 +15,7 @@ export const readTestify: Reader = ({ lines }) => {
   const starts = lines.flatMap((line, index) => (line.includes("Error Trace:") ? [index] : []));
   const causes = starts.slice(0, MOST_ASSERTIONS).map((start) => causeOf(fieldsOf(lines.slice(start))));
   const [first] = causes;
-  if (!first?.isBare || !NO_VALUES.test(first.words)) return first ?? null;
+  if (!first || !(NO_VALUES.test(first.words) || hasNoSubject(first.words))) return first ?? null;
   const next = lines.find((line, index) => index > starts[0]! && LOGGED.test(line))?.replace(LOGGED, "") ?? "";
   const detail = detailIn([next]) ?? causes.find(({ words, isBare }) => !isBare && !saysLittle(words))?.words;
   return detail ? { words: detail } : first;
@@ -46,7 +47,7 @@ function causeOf(fields: ReadonlyMap<string, string[]>): Cause {
     return message && hasNoSubject(cause) ? { words: `${message}: ${cause}` } : { words: cause, context: message };
   }
   const searched = /^"(.*)" does not contain /.exec(said)?.[1];
-  const got = searched && errorInValue([searched]);
+  const got = searched && errorInValue([unstructured(searched.replace(/\\(["\\])/g, "$1"))]);
   if (got) return { words: got };
   if (message) return { words: message, isBare: saysLittle(message) || !/\p{L} \p{L}/u.test(message) };
   const detail = detailIn(fields.get("Test")?.slice(1) ?? []);

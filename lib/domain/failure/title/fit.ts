@@ -13,6 +13,7 @@ const SENTENCE_END = /(?<=[\w"')\]\ue100-\uf8ff][.!]) +(?=[A-Z])/;
 const LONGEST_WORD = 75;
 /** Ways to write a name more briefly, in the order of how little they lose. */
 const ABBREVIATIONS: [RegExp, string][] = [
+  [/ (?:class|style|type|role)="[^"]*"(?=[^<>]*=[^<>]*>)/g, ""],
   [/\bhttps?:\/\/([\w.-]+)\/[^\s"']*[^\s"':]/g, "$1/…"],
   [/(?<![\w.])(?:[a-z]\w*\.){2,}(?=[A-Z][a-z])/g, ""],
   [/(?<![^\s"'([])[^\s"'([/]*(?:\/[^\s"'/]+){2,}(?=\/[^\s"'/]{4})/g, "…"],

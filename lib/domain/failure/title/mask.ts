@@ -1,6 +1,7 @@
 import { distinct } from "@/lib/base/collections";
 import { MARKED, unmarked, VALUE_END, VALUE_SPACE, VALUE_START } from "../cause";
 import { replaceDumps } from "../dumps";
+import { namesSubject } from "../vocabulary";
 import { soundsWrong, statesFault } from "../wording";
 import { hideGenerated, isRealWord, mayBeDrawn } from "./generated";
 import type { Slots } from "./template";
@@ -23,7 +24,7 @@ const REGIONS = [
   `(?:uk|uae|canada|brazil|australia|japan|korea|france|germany|switzerland|norway|sweden|poland|italy|spain|southafrica)${COMPASS}`,
 ];
 /** Words in brackets that are a phrase, as in "[Errno 98]", and no list. */
-const PHRASE = /^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|the|failed|-\w+)(?: |$)/;
+const PHRASE = /^HTTP\/|^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|the|failed|-\w+)(?: |$)/;
 const ITEM = String.raw`["']?[\w*<\ue100-\uf8ff][\w./*<>\ue100-\uf8ff-]*["']?`;
 /** Words in brackets that give the run's own values, or a last remark, which one failure has and the next may not. */
 const ASIDE =
@@ -73,18 +74,21 @@ const RULES: Rule[] = [
     (slots, ending) => slots.hold("context deadline exceeded", ending),
   ],
   // A server that cannot be reached fails every method alike.
-  [/\b(?:Get|Post|Put|Patch|Delete|Head)(?= "?https?:\S+ dial tcp)/g, (slots, method) => slots.hold("Request", method)],
+  [
+    /\b(?:Get|Post|Put|Patch|Delete|Head)(?= "?https?:\S+ (?:dial|read|write) tcp)/g,
+    (slots, method) => slots.hold("Request", method),
+  ],
   [/\bmap\[.*\]|\[\[.*\]\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)/g, (slots, dump) => slots.hold("…", dump)],
   [ARGUMENTS, commandArguments],
   // A quotation of several lines is a page or an output that was searched.
   [/(?<= )"(?=[^"]*\\n)[^"]*"/g, (slots, text) => (statesFault(text) ? text : slots.hold("…", text))],
   // What was got in place of the right value is new each time, unless it is an error.
   [
-    /(?<=\b(?:[Gg]ot|[Aa]ctual(?:ly)?|but was|but found|[Rr]eceived)[:=]? ?)(?:"[^"]*"|'[^']*'|<(?!\w+>)[^<>]*>|\[[^[\]]*\]|(?<= )(?!not)[A-Za-z][\w-]*(?=$|[,;)]| instead| want))|(?<=\b(?:got|found) \d+: )\[.*/g,
+    /(?<=\b(?:[Gg]ot|[Aa]ctual(?:ly)?|but was|but found|[Rr]eceived)[:=]? ?|\btext "[^"]*" in )(?:"[^"]*"|'[^']*'|<(?!\w+>)[^<>]*>|\[[^[\]]*\]|(?<= )(?!not)[A-Za-z][\w-]*(?=$|[,;)]| instead| want))|(?<=\b(?:got|found) \d+: )\[.*/g,
     (slots, value) => (soundsWrong(value) ? value : slots.hold("…", value)),
   ],
   [
-    /\b([a-z][a-z0-9+]*):\/\/([^\s"'/?]*[^\s"'/?:,.)])((?:\/(?:[^\s"'?]*[^\s"'?:,.)\]])?)?)(?:\?[^\s"']*[^\s"':,.)])?/g,
+    /\b([a-z][a-z0-9+]*):\/\/([^\s"'/?]*(?:[^\s"'/?:,.)\]]|\](?=\/)))((?:\/(?:[^\s"'?]*[^\s"'?:,.)\]])?)?)(?:\?[^\s"']*[^\s"':,.)])?/g,
     url,
   ],
   [
@@ -117,6 +121,19 @@ const RULES: Rule[] = [
       "g",
     ),
     (slots, name) => slots.hold("<name>", name),
+  ],
+  // Tests draw the names of the data that they make, which Java's messages put in brackets.
+  [
+    new RegExp(
+      String.raw`(?<=\b(?:${MACHINES}|[Ii]ndex|[Tt]opic|[Tt]able) \[)[\w*-]+(?=\])|(?<= \[)${NAME}(?=\]\[\d+\])`,
+      "g",
+    ),
+    (slots, name) => slots.hold("<name>", name),
+  ],
+  // Which machines were hit, and how many, differs between runs.
+  [
+    /(?<=\b(?:[Nn]odes|[Hh]osts|machines): )(?:\[[^[\]]*\]|"[^"]*")$/g,
+    (slots, all) => (statesFault(all) ? all : slots.hold("…", all)),
   ],
   // Whichever object two writers raced for, the race is the same.
   [/(?<=cannot be fulfilled on \S+ ")[^"]+/g, (slots, name) => slots.hold("…", name)],
@@ -152,7 +169,7 @@ const RULES: Rule[] = [
   ],
 ];
 
-/** The time that was allowed is round and says which wait it was. A time that was measured is not. */
+/** The time that was allowed is round and says which wait it was, where no words do. A time that was measured is not. */
 const isAllowance = (duration: string, before: string) =>
   /^(?:\d+h)?(?:\d+m)?0s$|^(?:[1235]|\d*[05])(?:ms|s|m|h)$/.test(duration) &&
   /(?:(?<!failed )after|within|timeout(?: of)?)[ :=]+$/i.test(before);
@@ -170,10 +187,11 @@ function isCode(number: string, before: string, after: string): boolean {
 }
 
 function maskNumbers(text: string, slots: Slots): string {
+  const needsAllowance = !namesSubject(text);
   const before = (whole: string, at: number) => whole.slice(Math.max(0, at - 20), at);
   return text
     .replace(/(?<![\w.])(?:\d+(?:\.\d+)?(?:h|ms|µs|us|ns|m|s))+\b/g, (duration, at: number, whole: string) =>
-      slots.hold(isAllowance(duration, before(whole, at)) ? duration : "<duration>", duration),
+      slots.hold(needsAllowance && isAllowance(duration, before(whole, at)) ? duration : "<duration>", duration),
     )
     .replace(
       /(?:(?<=[ (=:])-)?(?<![a-zA-Z\d.]|HTTP\/)\d+(?:[.,]\d+)*(?![\d]|[a-z]\w{3})/g,
@@ -188,6 +206,21 @@ function maskNumbers(text: string, slots: Slots): string {
     );
 }
 
+/** A last phrase that only gives one of the run's values under a label, as in ", last seen: {…}". */
+const READING = /(?:[,;.]| -) (?:[A-Za-z_]+ ){0,3}[A-Za-z_]+[:= ][ ([{]*[\ue100-\uf8ff][ ,:()[\]{}\ue100-\uf8ff]*$/;
+const READINGS_LENGTH = 70;
+const COMPARED = /\b(?:got|actual|want|expect)/i;
+
+/** Once words have named their subject, the readings after them tell no errors apart, and come and go between versions. */
+function withReadingsAside(text: string, slots: Slots, readings = ""): string {
+  const { 0: reading = "", index = 0 } = READING.exec(text) ?? {};
+  const said = text.slice(0, index);
+  const isWrong = (words: string) => statesFault(words) || soundsWrong(words);
+  if (reading && namesSubject(said) && isWrong(said) && !isWrong(reading) && !COMPARED.test(reading))
+    return withReadingsAside(said, slots, reading + readings);
+  return readings ? text + slots.hold("", slots.filled(readings, READINGS_LENGTH)) : text;
+}
+
 /** Takes out what differs between two failures of one error, and keeps what tells errors apart. */
 export function maskVarying(words: string, slots: Slots): string {
   const plain = hideGenerated(
@@ -200,7 +233,7 @@ export function maskVarying(words: string, slots: Slots): string {
       text.replace(pattern, (match, ...groups: string[]) => replace(slots, match, ...groups)),
     replaceDumps(plain, (dump) => slots.hold("…", dump)),
   );
-  return maskNumbers(masked, slots)
+  return withReadingsAside(maskNumbers(masked, slots), slots)
     .replace(ASIDE, (aside) =>
       statesFault(aside) && !masked.includes(`${aside.slice(2, -1)} (`) ? aside : slots.hold("", aside),
     )

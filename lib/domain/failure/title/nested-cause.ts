@@ -4,8 +4,9 @@ import { faultsIn, hasNoSubject, onlyAnnounces, statesFault } from "../wording";
 import { hideGenerated } from "./generated";
 
 const UNDER_WAY =
-  /: (?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\/\/|client rate limiter Wait|rpc error: |context deadline exceeded$|timed out waiting for the condition(?:, |$))/;
-const RAN_OUT_OF_TIME = /: (?:context deadline exceeded|timed out waiting for the condition)$/;
+  /: (?:[Ee]rr(?:or)?: )?(?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\/\/|client rate limiter Wait|rpc error: |context deadline exceeded$|timed out waiting for the condition(?:, |$))/;
+const RAN_OUT_OF_TIME =
+  /[:,] (?:err(?:or)?[:=] ?)?(?:context deadline exceeded|timed out(?: waiting for the condition)?|timeout(?: exceeded| reached| expired)?)$/i;
 /** Words that describe a state. "Failed to X" only announces a cause, so the cause belongs to it. */
 const STATES_WHAT_FAILED = /\b(?:is|are|was|were|did|has|have)(?: not|n't)\b|\bnever\b|\btimed out waiting\b/i;
 const API_REFUSED = /(?<=: )[A-Z][a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$/;
@@ -19,10 +20,13 @@ const RAN_OUT =
 /** What follows these words is a test's name, which is no message without them. */
 export const FAILED_TEST = "Test failed: ";
 const SHORT_CAUSE = 100;
-const CLASS = /^(?:\w+(?:[.$]|::))*[A-Z][a-z]*[A-Z]\w*[a-z]: $/;
+/** An exception's class, or the call of a browser's driver that threw it. */
+const CLASS = /^(?:(?:\w+(?:[.$]|::))*(?:[A-Z][a-z]*[A-Z]\w*[a-z]|Error)|(?:page|frame|locator|browser\w*)\.\w+): $/;
+/** Each library has its own class for an error such as "database is locked". */
+const WORDS_BEHIND_CLASS = 2;
 const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
 /** These name the component at fault, whoever called it. */
-const COMPONENT = /^(?:failed calling (?:admission )?webhook "|(?:etcdserver|pq)$)/;
+const COMPONENT = /^(?:failed calling (?:admission )?webhook "|(?:etcdserver|pq|toomanyrequests)$)/;
 
 /** Once a message has said what failed, the request or the wait that happened to be under way is a variation, not a new
  * error.
@@ -57,7 +61,7 @@ export function splitWrappers(message: string): [wrappers: string[], rest: strin
   const isWrapper = (link: string, index: number) =>
     (onlyAnnounces(link) && link !== FAILED_TEST) ||
     PLACE.test(link.slice(0, -2)) ||
-    (CLASS.test(link) && namesSubject(links.slice(index + 1).join("")));
+    (CLASS.test(link) && namesSubject(links.slice(index + 1).join(""), WORDS_BEHIND_CLASS));
   const start = links.findIndex((link, index) => !isWrapper(link, index));
   const rest = links.slice(start).join("");
   if (start <= 0 || !/\p{L}.* |\s.*\p{L}/u.test(rest)) return [[], message];

@@ -6,6 +6,7 @@ const SLOT = /[\ue100-\uf8ff]/g;
 const MIN_VALUE = 14;
 const MAX_VALUE = 80;
 const ELIDED = "…";
+const ASIDES = /(?:[:,;.] | [(-]).*/;
 /** A word of a title that is no mask, and has none glued to it. */
 const OWN_WORD = /(?<![<\p{L}])(\p{L}{2,})(?<!\p{Ll}N|Request)(?!\p{L})/u;
 
@@ -71,16 +72,21 @@ export function sharedTitle(soFar: string | undefined, label: { title: string; w
     return callers;
   }) as [string[], string[]];
   const differs = ownCallers.findLastIndex((link, index) => link !== oldCallers.at(index - ownCallers.length));
-  const shared = parts.map((part, index) => (index % 2 ? part : sharedGap(part, old[index / 2]!, own[index / 2]!)));
+  const shared = parts.map((part, index) =>
+    index % 2 ? part : sharedGap(part, old[index / 2]!, own[index / 2]!, index === parts.length - 1),
+  );
   return [...ownCallers.slice(differs + 1), ...shared].join("");
 }
 
-function sharedGap(mask: string, one: string, other: string): string {
+function sharedGap(mask: string, one: string, other: string, isLast: boolean): string {
   if (one === other) return one;
   const [masks, ones, others] = [mask, one, other].map((text) => text.split(" ")) as [string[], string[], string[]];
   const ending = /: [^:]*$/.exec(one)?.[0];
   if (ending && other.endsWith(ending) && !mask.includes(": "))
-    return sharedGap(mask, one.slice(0, -ending.length), other.slice(0, -ending.length)) + ending;
+    return sharedGap(mask, one.slice(0, -ending.length), other.slice(0, -ending.length), isLast) + ending;
+  // A last value is still shared where the asides after it differ.
+  if (isLast && !ASIDES.test(mask) && !mask.includes(ELIDED) && (ASIDES.test(one) || ASIDES.test(other)))
+    return sharedGap(mask, one.replace(ASIDES, ""), other.replace(ASIDES, ""), false);
   if (ones.length !== masks.length || others.length !== masks.length) return mask;
   return masks.map((word, index) => (ones[index] === others[index] ? ones[index] : word)).join(" ");
 }

@@ -8,9 +8,14 @@ const FIELDS = /(?: [\w.]+=(?:"[^"]*"|[^\s",;)\]]*)){2,}$| err(?:or)?="[^"]*"$/;
 const DIFF = /(?<=(?:\bdiff|\(-\w+,? \+\w+\)): ).*/i;
 /** Go's plainest errors, whose type says nothing. */
 const PLAIN_ERROR = /&?(?:errors|fmt)\.\w+\{(?:s|msg): ?"((?:[^"\\]|\\.)*)"[^{}]*\}?/g;
-const ADVICE = /[;,.] (?:please|try again|see https?:|for more (?:info|details))\b.*/i;
+const ADVICE = /[;,.] (?:please|try again|see https?:|for more (?:info|details)|for async tests)\b.*/i;
 /** Python's `repr` of an exception. */
 const REPR = /^(\w+(?:Error|Exception))\((["'])(.+)\2,?\)$/;
+/** The same, where it lists its fields and the last one quotes a message. */
+const REPR_OF_FIELDS = /^<([A-Z]\w+) (?:\w+=\S+ )*\w+="(?:.*\.\w+:\d+\W+ )?(.+ .+)">$/;
+const INNER_CLASS = /(?<=^|: )\((?:\w+\.)+([A-Z]\w+)\) /;
+/** A gRPC code adds nothing if it is unknown, or if the component at fault names itself. */
+const RPC = /\brpc error: code = (?:Unknown desc = |\w+ desc = (?=[a-z]+: ))/g;
 /** Of several comparisons in a row, any could have come first, and any number follow. */
 const LATER_COMPARISONS = /(?<=\bgot [\d.]+),? .*\bgot [\d.]+.*/;
 /** A server that cannot be reached fails all of its webhooks alike. */
@@ -50,6 +55,9 @@ export function unpacked(message: string): string {
     .replace(DIFF, varying)
     .replace(ADVICE, "")
     .replace(REPR, "$1: $3")
+    .replace(REPR_OF_FIELDS, "$1: $2")
+    .replace(INNER_CLASS, "$1: ")
+    .replace(RPC, "")
     .replace(LATER_COMPARISONS, "");
   const plain = withDumpsMessages(own.replaceAll('\\"', '"')).replace(
     WEBHOOK_DOWN,
