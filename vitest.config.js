@@ -34,7 +34,18 @@ const WITHOUT_SQL = [
     stopped-tests sync-first verdict-real-data why-real-data`),
 ];
 
-const projectOf = (name, isIn) => ({ extends: true, test: { name, include: FILES.filter(isIn) } });
+/** A mock does not reach the modules that an earlier file has loaded, so each of these needs a worker of its own. */
+const MOCKING = using(/\bvi\.mock\(/);
+
+const projectsOf = (name, isIn) =>
+  [false, true].map((isolate) => ({
+    extends: true,
+    test: {
+      name: isolate ? `${name}-mocking` : name,
+      isolate,
+      include: FILES.filter((file) => isIn(file) && MOCKING.includes(file) === isolate),
+    },
+  }));
 
 export default defineConfig({
   resolve: {
@@ -45,17 +56,16 @@ export default defineConfig({
   },
   test: {
     projects: process.env.FLAKEPROOF_TEST_ONLY_SQL
-      ? [projectOf("sql", (file) => !WITHOUT_SQL.includes(file))]
-      : [projectOf("quick", (file) => !SLOW.includes(file)), projectOf("slow", (file) => SLOW.includes(file))],
+      ? projectsOf("sql", (file) => !WITHOUT_SQL.includes(file))
+      : [...projectsOf("quick", (file) => !SLOW.includes(file)), ...projectsOf("slow", (file) => SLOW.includes(file))],
     reporters: "dot",
     silent: "passed-only",
     testTimeout: 300_000,
     hookTimeout: 300_000,
     // Many tests wait on a stand-in or another process, so one more worker than cores keeps both busy.
     maxWorkers: 3,
-    // A worker goes on from file to file: see tests/support/setup.ts.
-    isolate: false,
     globalSetup: "tests/support/template.ts",
+    // A worker goes on from file to file, unless its project isolates them.
     setupFiles: ["tests/support/setup.ts"],
     // A larger young generation spends less time collecting.
     execArgv: ["--max-semi-space-size=64"],
