@@ -50,12 +50,7 @@ export async function timedCommand(words: string[], { database, config, gcsUrl =
   const start = performance.now();
   const { stdout, stderr } = await promisify(execFile)(process.execPath, command, { env });
   const seconds = (performance.now() - start) / 1000;
-  // A command that starts itself again with other options for the heap is two processes.
-  const processes = stderr
-    .split("\n")
-    .flatMap((line) => (line.startsWith('{"cpuSeconds"') ? (JSON.parse(line) as TimedSync) : []));
-  const sumOf = (figure: keyof TimedSync) => processes.reduce((sum, one) => sum + one[figure], 0);
-  const used: TimedSync = { seconds, cpuSeconds: sumOf("cpuSeconds"), peakMib: sumOf("peakMib") };
+  const used: TimedSync = { seconds, ...JSON.parse(stderr.trim().split("\n").at(-1)!) };
   return { ...used, printed: JSON.parse(stdout) as Pick<SyncSummary, "added" | "unchanged" | "warnings" | "seconds"> };
 }
 
