@@ -6,7 +6,7 @@ import { DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import { findTracker, type Tracker } from "@/lib/db/github/issues";
-import { keepingUpWith, loadHistoryWith, type History } from "@/lib/history";
+import { keepingUpWith, keyOfWhole, loadHistoryWith, type History } from "@/lib/history";
 import { judgeLife } from "@/lib/judge/life/judge-life";
 import type { LifeJudgement } from "@/lib/judge/life/state";
 import { findIssuesOfError, type ErrorIssues } from "./error-issues";
@@ -93,7 +93,7 @@ export const findCurrentLives = oncePerAnswer(
     unpackLives(
       await (asOf === undefined ? findJudgement("life", await askLives(context)) : judgeCurrent(context, asOf)),
     ),
-  ({ mayLag }, asOf?) => `${Boolean(mayLag)} ${asOf}`,
+  keyOfWhole,
 );
 
 /** One for each ID. */

@@ -38,12 +38,18 @@ export function offThread<Args extends unknown[], Result>(
   };
 }
 
+/** The same for a whole report, which is one answer on that thread. */
+export const reportOffThread = <Query, Result>(
+  name: string,
+  report: (context: Context, query: Query) => Promise<Result>,
+) => offThread(name, (context, query: Query) => asOneAnswer(() => report(context, query)));
+
 /** The same for a report that is quick for today, since its answers are stored. */
 export function pastOffThread<Query extends { asOf?: number }, Result>(
   name: string,
   report: (context: Context, query: Query) => Promise<Result>,
 ) {
-  const ofPast = offThread(name, (context, query: Query) => asOneAnswer(() => report(context, query)));
+  const ofPast = reportOffThread(name, report);
   return (context: Context, query: Query) => (query.asOf === undefined ? report : ofPast)(context, query);
 }
 

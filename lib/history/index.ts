@@ -66,10 +66,13 @@ export async function loadHistory(
   return new History(spans, basis, range.asOf === undefined ? answers : undefined);
 }
 
+/** Tells apart the whole histories that one answer may ask for. */
+export const keyOfWhole = ({ mayLag }: Context, asOf?: number): string => `${Boolean(mayLag)} ${asOf}`;
+
 /** All that is stored of every job, or all that had finished by a time. */
 export const loadWholeHistory = oncePerAnswer(
   async (context: Context, asOf?: number) => loadHistory(context, await findJobs(), { from: 0, to: asOf, asOf }),
-  ({ mayLag }, asOf?) => `${Boolean(mayLag)} ${asOf}`,
+  keyOfWhole,
 );
 
 /** The context in which another thread sees no older runs than this history has. It keeps to stored histories of its own. */

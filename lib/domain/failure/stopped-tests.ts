@@ -1,5 +1,5 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import { bisect, countBetween, isPresent, type Presence } from "../run/presence";
+import { bisect, countBetween, firstAtLeast, isPresent, type Presence } from "../run/presence";
 import { isGinkgoName, isSuiteNode } from "../run/test-identity";
 
 /** What a run's JUnit says of its tests, leaving aside the suite's set-up and tear-down. A list is lost if an earlier
@@ -54,7 +54,7 @@ export function absenceFinder({ outcomes, listings, end }: ListedRuns): (presenc
 
   return (presence) => {
     const { starts, totals } = presence;
-    const last = bisect(starts.length, (index) => starts[index]! >= end) - 1;
+    const last = firstAtLeast(starts, end) - 1;
     if (last < 0) return null;
     const endOf = (index: number) => Math.min(end, starts[index]! + totals[index + 1]! - totals[index]!);
     const next = endOf(last);

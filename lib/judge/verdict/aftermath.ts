@@ -90,7 +90,7 @@ export interface LaterStretch {
 
 /** The latest stretch past a side after. Where several jobs have one, it is the one that most runs are in. */
 export function findLaterStretch(aftermath: Aftermath): LaterStretch | null {
-  const followUps = resultsOfGroups(aftermath)
+  const latest = resultsOfGroups(aftermath)
     .flatMap((own) => laterStretches(own).at(-1) ?? [])
     .map(({ first, counts, verdict }) => ({
       at: first.at,
@@ -98,7 +98,7 @@ export function findLaterStretch(aftermath: Aftermath): LaterStretch | null {
       runs: counts.passed + counts.failed,
       verdict,
     }));
-  return followUps.sort((a, b) => b.runs - a.runs)[0] ?? null;
+  return latest.sort((a, b) => b.runs - a.runs)[0] ?? null;
 }
 
 /** Where the rate first shifted within a side after, as it can in one that went on until it was decided. */

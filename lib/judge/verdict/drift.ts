@@ -1,5 +1,5 @@
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { bisect } from "@/lib/domain/run/presence";
+import { firstAtLeast } from "@/lib/domain/run/presence";
 import { isCounted } from "@/lib/domain/run/run";
 import { rateOf, total } from "@/lib/stats/counts";
 import { findStretches } from "@/lib/stats/shifts";
@@ -22,7 +22,7 @@ interface CountedRuns {
 
 /** The steady stretch that leads up to a time and the one that follows it, each within 90 days of it. */
 export function ratesAround({ at, passes }: CountedRuns, time: number) {
-  const from = (start: number) => bisect(at.length, (index) => at[index]! >= start);
+  const from = (start: number) => firstAtLeast(at, start);
   return {
     before: rateOf(findStretches(passes.slice(from(time - SIDE_REACH), from(time))).at(-1) ?? NO_RUNS),
     after: rateOf(findStretches(passes.slice(from(time), from(time + SIDE_REACH + 1)))[0] ?? NO_RUNS),

@@ -1,9 +1,8 @@
-import { offThread } from "@/lib/answers/off-thread";
+import { reportOffThread } from "@/lib/answers/off-thread";
 import { watchedConfig } from "@/lib/answers/watched";
 import type { Context } from "@/lib/config/context";
 import type { Search } from "@/lib/contracts/explore";
 import { findJobs } from "@/lib/db/jobs";
-import { asOneAnswer } from "@/lib/base/one-answer";
 import { findNewestRuns } from "@/lib/db/runs";
 import { searchTests } from "@/lib/db/search";
 import { termsOf } from "@/lib/domain/failure/matching";
@@ -16,9 +15,9 @@ const MAX_RUNS = 200;
 const NO_ERRORS = { errors: [], searchedSince: null };
 
 /** Nothing is fetched: a link is only read. */
-export const search = offThread("search", (context, { q }: { q: string }) => asOneAnswer(() => searchFor(context, q)));
+export const search = reportOffThread("search", searchFor);
 
-async function searchFor(context: Context, q: string): Promise<Search> {
+async function searchFor(context: Context, { q }: { q: string }): Promise<Search> {
   const sought = readSought(q);
   const { words, page, repo, pull, buildId } = sought;
   if (page || !words.trim()) return { page, changes: [], jobs: [], ...NO_ERRORS, tests: [], runs: [] };
