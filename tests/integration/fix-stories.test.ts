@@ -73,6 +73,34 @@ describe("an error in half of 30 runs, whose fix merges", () => {
     expect([overall.summary, error.state]).toEqual([expect.stringContaining(REWORDED), "persists"]);
   });
 
+  describe("and runs that time out", () => {
+    /** The fix's runs, of which every other one runs out of time once these tests have passed. */
+    const timingOut = (failureText, tests) => [
+      ...runs(-50, HALF),
+      ...runs(-20, "P".repeat(10), { every: 2, failureText, tests }),
+      ...runs(-19, "P".repeat(10), { every: 2 }),
+    ];
+
+    test.each([
+      ["The suite timed out", "The test runner stopped: The suite timed out", { boots: null }],
+      ["The job timed out", "The job timed out\nwaiting for the operator", {}],
+    ])("is replaced if its test now hangs as often: %s", async (title, text, tests) => {
+      const { overall, error } = await story(-20.5, timingOut(text, tests));
+      expect(overall).toMatchObject({ answer: "replaced", after: { hits: 0, runs: 10, unreached: 10 } });
+      expect([overall.summary, error.state]).toEqual([expect.stringContaining(title), "persists"]);
+    });
+
+    test("is gone if they do so after its test has passed", async () => {
+      const { overall } = await story(-20.5, timingOut("The job timed out", { boots: null, upgrades: null }));
+      expect(overall.answer).toBe("gone");
+    });
+
+    test("is gone if they did so as often before", async () => {
+      const asEver = runs(-49.9, "P".repeat(25), { every: 2, failureText: "The job timed out", tests: {} });
+      expect((await story(-20.5, [...runs(-50, HALF + "P".repeat(20)), ...asEver])).overall.answer).toBe("gone");
+    });
+  });
+
   test("is replaced by words that were seen once before", async () => {
     const { overall } = await story(-20.5, runs(-51, "R" + HALF + "RP".repeat(10)));
     expect(overall).toMatchObject({ answer: "replaced", replacedBy: idOf(REWORDED) });
@@ -200,15 +228,19 @@ describe("a declared change", () => {
   });
 
   test.each([
-    ["never worked", "PE".repeat(5), "persists"],
-    ["has had one clean run", "P", "verifying"],
-  ])("whose backport %s is not taken to have worked there", async (_, after, state) => {
+    ["never worked", "PE".repeat(5), "still-happening", "persists"],
+    ["is hit a little less often, as by chance", "EPPEPEPPEP", "too-early", "persists"],
+    ["was hit in its first run", "E", "too-early", "persists"],
+    ["was hit once in ten runs", "EPPPPPPPPP", "rarer", "persists"],
+    ["has had one clean run", "P", "gone", "verifying"],
+  ])("whose backport %s gets no credit there for what it did on main", async (_, after, answer, state) => {
     const backports = [{ branch: "release-1", mergedAt: iso(-10.5) }];
     const overall = await declare({ mergedAt: iso(-30.5), branch: "main", error: ERROR, backports }, [
       ...runs(-60, HALF + "P".repeat(30)),
       ...runs(-40, HALF + after, RELEASE),
     ]);
-    expect(overall.branches.map((branch) => branch.state)).toEqual(["gone", state]);
+    expect([overall.answer, ...overall.branches.map((branch) => branch.state)]).toEqual([answer, "gone", state]);
+    if (overall.verdict !== "improved") expect(overall.summary).toMatch(/on release-1 it was in 15 of 30 runs before/);
   });
 
   test("is not proven against a recorded baseline while another error fails as often", async () => {
@@ -306,6 +338,21 @@ describe("a job's status", () => {
       ...runs(-5, "PPPPP", postsubmit),
     ]);
     expect([board.failing, board.branches]).toEqual([[], ["main"]]);
+  });
+
+  test.each([
+    ["is not failing on a branch whose last push became a PR", "topic", -2, []],
+    ["is failing on a branch that PRs are merged into, though a PR comes from it", "develop", -2, ["develop"]],
+    ["is failing on a branch that was cut at an earlier PR's head", "release-1", -4, ["release-1"]],
+  ])("%s", async (_, branch, pullDay, failing) => {
+    const commit = "c".repeat(40);
+    const { board } = await statusOf([
+      ...runs(-9.5, "P".repeat(9), { type: "postsubmit" }),
+      ...runs(-8, "P", { type: "presubmit", pull: 6, branch: "develop" }),
+      ...runs(-3, "E", { type: "postsubmit", branch, commit }),
+      ...runs(pullDay, "E", { type: "presubmit", pull: 7, head: commit }),
+    ]);
+    expect([board.failing.map((row) => row.branch), board.stopped]).toEqual([failing, []]);
   });
 
   test("is still failing when four PRs have one error, one passes, and two more have it", async () => {

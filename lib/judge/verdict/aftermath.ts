@@ -14,6 +14,15 @@ export interface Aftermath {
   results: readonly Result[];
   /** Each holds the jobs that share their sides. */
   groups: readonly (readonly number[])[];
+  /** Each group's own results, and the stretches of them that came past its side. */
+  ofGroups: { own: Result[]; stretches: ReturnType<typeof laterStretches> }[];
+}
+
+export function aftermathFrom(before: Counts[], results: Result[], groups: number[][]): Aftermath {
+  const ofGroups = groups
+    .map((jobs) => results.filter(({ job }) => jobs.includes(job)))
+    .map((own) => ({ own, stretches: laterStretches(own) }));
+  return { before, results, groups, ofGroups };
 }
 
 /** What came after a later declared change is to that one's credit. */
@@ -57,13 +66,9 @@ function laterStretches(results: readonly Result[]) {
   });
 }
 
-const resultsOfGroups = ({ results, groups }: Aftermath) =>
-  groups.map((jobs) => results.filter(({ job }) => jobs.includes(job)));
-
 /** What was only rarer is back once its rate has shifted up again. This gives the hit with which it last did. */
-export function findLastRelapse(aftermath: Aftermath): Result | undefined {
-  const relapses = resultsOfGroups(aftermath).flatMap((own) => {
-    const stretches = laterStretches(own);
+export function findLastRelapse({ ofGroups }: Aftermath): Result | undefined {
+  const relapses = ofGroups.flatMap(({ own, stretches }) => {
     const start = stretches.findLast(
       ({ verdict }, index) => verdict === "regressed" && stretches[index - 1]?.verdict !== verdict,
     );
@@ -89,9 +94,9 @@ export interface LaterStretch {
 }
 
 /** The latest stretch past a side after. Where several jobs have one, it is the one that most runs are in. */
-export function findLaterStretch(aftermath: Aftermath): LaterStretch | null {
-  const latest = resultsOfGroups(aftermath)
-    .flatMap((own) => laterStretches(own).at(-1) ?? [])
+export function findLaterStretch({ ofGroups }: Aftermath): LaterStretch | null {
+  const latest = ofGroups
+    .flatMap(({ stretches }) => stretches.at(-1) ?? [])
     .map(({ first, counts, verdict }) => ({
       at: first.at,
       hits: counts.failed,
@@ -102,8 +107,8 @@ export function findLaterStretch(aftermath: Aftermath): LaterStretch | null {
 }
 
 /** Where the rate first shifted within a side after, as it can in one that went on until it was decided. */
-export function findEarlyShift(aftermath: Aftermath): number | null {
-  const starts = resultsOfGroups(aftermath).flatMap((own) => {
+export function findEarlyShift({ ofGroups }: Aftermath): number | null {
+  const starts = ofGroups.flatMap(({ own }) => {
     const inSide = own.filter(({ entry }) => entry.included);
     return inSide[findSharedShifts(inSide)[1] ?? -1]?.at ?? [];
   });

@@ -3,7 +3,7 @@ import { isCounted } from "@/lib/domain/run/run";
 import { total } from "@/lib/stats/counts";
 import { decideVerdict } from "@/lib/stats/verdict";
 import { silentAfter } from "../silence";
-import { findLastRelapse } from "./aftermath";
+import { aftermathFrom, findLastRelapse } from "./aftermath";
 import { VERDICT_OF, type Answer } from "./answer";
 import type { Circumstances, LooseEnd, Share } from "./judgement";
 import { findGap, hasChange, runsInSeries, type SideName } from "./placement";
@@ -96,11 +96,9 @@ function findLooseEnds(parts: readonly Part[], { answer, isOfError, landings, se
     if (!isOfError) {
       const verdict = decideVerdict(countsOf(before), countsOf(after));
       if (verdict === "regressed" && answer !== "worse") return { kind: "worse", share };
+      if (verdict !== "improved" || answer === "came-back") return [];
       const results = resultsOf([placement.runs.filter((entry) => hasChange(entry, placement.split))]);
-      const own = { before: [countsOf(before)], results, groups: [[0]] };
-      return verdict === "improved" && answer !== "came-back" && findLastRelapse(own)
-        ? { kind: "relapsed", share }
-        : [];
+      return findLastRelapse(aftermathFrom([countsOf(before)], results, [[0]])) ? { kind: "relapsed", share } : [];
     }
     if (!isImproved) return [];
     if (after.runs === 0) return { kind: "not-run-since", share };

@@ -2,6 +2,7 @@ import { distinct } from "@/lib/base/collections";
 import { weighPooledEvidence } from "@/lib/stats/pooled";
 import type { Verdict } from "@/lib/stats/thresholds";
 import {
+  aftermathFrom,
   findEarlyShift,
   findFirstReturn,
   findLastRelapse,
@@ -12,6 +13,7 @@ import {
 } from "./aftermath";
 import type { Aftermath } from "./aftermath";
 import { VERDICT_OF, type Answer } from "./answer";
+import { findBranchBehind, type BranchBehind } from "./branch-behind";
 import { judgeBranches } from "./branches";
 import { findCircumstances } from "./circumstances";
 import { planCleanRuns, type CleanRuns } from "./clean-runs";
@@ -24,6 +26,7 @@ import {
   chooseCounted,
   countsOf,
   decidePooled,
+  isNoRarer,
   jobCountsOf,
   recordedTally,
   resultsOf,
@@ -31,7 +34,7 @@ import {
   sumSides,
 } from "./pool";
 import type { Result, Sides } from "./pool";
-import { findDoubt, findReplacement } from "./replacement";
+import { findDoubt, findReplacement, Rivals } from "./replacement";
 import { seatJob, type JobCase, type Seat } from "./seats";
 import type { Split } from "./split";
 import { findStoppedTests, isUntested } from "./stopped-tests";
@@ -81,10 +84,12 @@ export function judgeChange({
   const { limits, parts, counted, sides, evidence, verdict, aftermath, proof } = followed;
   const reverted = isOfError && verdict === "improved" && !followed.comeback ? findRunsSinceRevert(members) : [];
   const comeback = followed.comeback ?? reverted.find(({ passed }) => !passed);
-  const hadError = counted.filter(({ before }) => before.hits > 0);
   const stopping = counted.map((part) => ({ ...part, stopped: findStoppedTests(part.placement, subject) }));
-  const replacement = subject && findReplacement(hadError, subject);
-  const doubt = subject && !replacement && !comeback && verdict === "improved" ? findDoubt(counted, subject) : null;
+  const rivals = subject && new Rivals(counted, subject);
+  const replacement = rivals && findReplacement(rivals);
+  const mayBeProven = rivals !== null && !replacement && !comeback && verdict === "improved";
+  const doubt = mayBeProven ? findDoubt(rivals) : null;
+  const behind = mayBeProven ? findBranchBehind(counted, evidence.improved, clock) : null;
   const ended = counted.length > 0 && (isOver || counted.every(({ placement }) => hasEnded(placement, clock)));
   const plans = ended || (verdict !== "inconclusive" && verdict !== "no-data") ? [] : planCleanRuns(parts, clock);
   function isKept({ each, members: chosen }: CleanRuns): boolean {
@@ -92,12 +97,16 @@ export function judgeChange({
       chosen.includes(index) ? { ...seat, placement: withCleanRuns(seat.placement, each, clock) } : seat,
     );
     const then = followReturns(weighing(future), future, isOfError);
-    return then.verdict === "improved" && !then.comeback && !(subject && findDoubt(then.counted, subject));
+    if (then.verdict !== "improved" || then.comeback) return false;
+    return (
+      !subject ||
+      !(findBranchBehind(then.counted, then.evidence.improved, clock) || findDoubt(new Rivals(then.counted, subject)))
+    );
   }
   const plan = plans.find(isKept);
 
   const answer = chooseAnswer({
-    ...{ isOfError, verdict, sides, isReplaced: replacement !== null, hasComeBack: comeback !== undefined },
+    ...{ isOfError, verdict, sides, behind, isReplaced: replacement !== null, hasComeBack: comeback !== undefined },
     isInDoubt: doubt !== null,
     isUntested: subject !== null && isUntested(stopping, subject),
     hasHits: aftermath.results.some(({ passed }) => !passed),
@@ -121,7 +130,7 @@ export function judgeChange({
   const goneWith =
     answer === "gone" ? findProof(aftermath.before, aftermath.results) : replacement || doubt ? undefined : proof;
   return {
-    ...{ answer, subject, evidence, shares, ended, replacement, doubt, hasOtherFixes, ...sides },
+    ...{ answer, subject, evidence, shares, ended, replacement, doubt, behind, hasOtherFixes, ...sides },
     ...findCircumstances(
       counted.map((part, index) => ({ ...part, share: shares[index]! })),
       { answer, isOfError, ended, beforeFrom, landings, seats, witnesses },
@@ -214,15 +223,15 @@ function weigh(members: readonly Seat[], isOfError: boolean, limits: readonly Li
 
 function aftermathOf({ parts }: Weighed, members: readonly Seat[], isOfError: boolean): Aftermath {
   const telling = findTelling(members, isOfError);
-  return {
-    before: parts.map(({ before }) => countsOf(before)),
-    results: resultsOf(
+  return aftermathFrom(
+    parts.map(({ before }) => countsOf(before)),
+    resultsOf(
       parts.map(({ placement: { runs, split }, counts }, index) =>
         (isOfError ? telling[index] : counts) ? runs.filter((entry) => hasChange(entry, split)) : [],
       ),
     ),
-    groups: groupMembers(members, isOfError),
-  };
+    groupMembers(members, isOfError),
+  );
 }
 
 /** Finds whether it was gone, or better, and is back. Once the runs since then are improved too, the side after takes them
@@ -253,6 +262,7 @@ interface Findings {
   sides: Sides;
   isReplaced: boolean;
   isInDoubt: boolean;
+  behind: BranchBehind | null;
   hasComeBack: boolean;
   isUntested: boolean;
   /** Some run that has the change is a hit, within the side after or past it. */
@@ -264,17 +274,18 @@ interface Findings {
   canDecide: boolean;
 }
 
-function chooseAnswer({ isOfError, verdict, sides: { before, after }, ...found }: Findings): Answer {
+function chooseAnswer({ isOfError, verdict, sides, behind, ...found }: Findings): Answer {
   const either = (ofError: Answer, ofJobs: Answer) => (isOfError ? ofError : ofJobs);
   if (found.isReplaced) return "replaced";
   if (found.hasComeBack) return "came-back";
   if (verdict === "regressed") return either("more-frequent", "worse");
+  if (behind?.hasFailed) return "still-happening";
   if (verdict !== "not-improved" && found.isUntested) return "untested";
+  if (behind) return found.isClosed || behind.ended ? "undecided" : "too-early";
   if (found.isInDoubt) return found.isClosed ? "undecided" : "too-early";
   if (verdict === "improved") return either(found.hasHits ? "rarer" : "gone", "better");
   if (verdict === "no-data" && !found.hasTried) return "no-data";
-  const isNoRarer = before.hits > 0 && after.hits * before.runs >= before.hits * after.runs;
-  if (verdict === "not-improved" || (found.isClosed && after.runs >= OWN_RUNS && isNoRarer))
+  if (verdict === "not-improved" || (found.isClosed && sides.after.runs >= OWN_RUNS && isNoRarer(sides)))
     return either("still-happening", "unchanged");
   return found.canDecide ? "too-early" : "undecided";
 }

@@ -1,5 +1,6 @@
 import type { LaterStretch } from "./aftermath";
 import type { Answer } from "./answer";
+import type { BranchBehind } from "./branch-behind";
 import type { BranchJudgement } from "./branches";
 import type { Subject } from "./counts-as";
 import type { Limits } from "./limits";
@@ -73,6 +74,8 @@ export interface ChangeJudgement extends Sides, Circumstances {
   replacement: Replacement | null;
   /** A new error in the same tests, which may yet turn out to have replaced it, and so holds back "improved". */
   doubt: Replacement | null;
+  /** It too holds back "improved". */
+  behind: BranchBehind | null;
   /** When the runs first showed that the error was gone. */
   goneAt: number | null;
   /** The first run that has both the change and a hit, not counting the change's own PR. */

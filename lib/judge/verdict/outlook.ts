@@ -6,7 +6,7 @@ import { isPastSide, runsInSeries, type PlacedRun, type Placement } from "./plac
 
 /** A longer wait is never quoted, since other things will have changed by then. */
 const LONGEST_WAIT_DAYS = 90;
-const NO_FAILURES: HistoryRun["failures"] = [];
+const CLEAN: Partial<HistoryRun> = { outcome: "passed", failures: [], errorIds: [] };
 
 export const isTooLong = (runsNeeded: number | null, waitDays: number | null): boolean =>
   runsNeeded === null || (waitDays ?? 0) > LONGEST_WAIT_DAYS;
@@ -31,7 +31,7 @@ export const hasEnded = ({ split, endedBy, runs }: Placement, clock: number): bo
 export function withCleanRuns(placement: Placement, count: number, from: number): Placement {
   const start = Math.max(from, placement.centre, placement.runs.at(-1)?.run.at ?? 0);
   const added = Array.from({ length: count }, (_, index): PlacedRun => {
-    const run = { at: start + 1 + index, outcome: "passed", failures: NO_FAILURES } as HistoryRun;
+    const run = { at: start + 1 + index, ...CLEAN } as HistoryRun;
     return { run, side: "after", included: true, reason: "started-after", countsAs: "clean" };
   });
   return { ...placement, runs: [...placement.runs, ...added] };

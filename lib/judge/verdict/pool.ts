@@ -47,6 +47,9 @@ export const sumSides = (all: readonly Sides[]): Sides => ({
   after: sumTallies(all.map(({ after }) => after)),
 });
 
+export const isNoRarer = ({ before, after }: Sides): boolean =>
+  before.hits > 0 && after.hits * before.runs >= before.hits * after.runs;
+
 export const countsOf = ({ hits, runs }: Pick<Tally, "hits" | "runs">): Counts => ({
   passed: runs - hits,
   failed: hits,

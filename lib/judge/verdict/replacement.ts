@@ -1,9 +1,10 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import { isUnexplained } from "@/lib/domain/failure/failure-label";
+import { isTimeout, isUnexplained } from "@/lib/domain/failure/failure-label";
+import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
 import { pooledEvidenceOfImprovement } from "@/lib/stats/pooled";
 import { findSharedShifts } from "@/lib/stats/shared-shifts";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
-import { hitFinder, type Subject } from "./counts-as";
+import { hitFinder, withTests, type Subject } from "./counts-as";
 import { OWN_RUNS } from "./limits";
 import { entriesOn, findGap, hasChange, type PlacedRun, type Placement } from "./placement";
 import { against, countResults, countsOf, decidePooled, resultsOf, sumSides, type Result, type Sides } from "./pool";
@@ -30,49 +31,64 @@ export interface Replacement {
 
 type Part = Sides & { placement: Placement; job: { name: string } };
 
+const oldRateIn = (parts: readonly Part[]) => {
+  const { before } = sumSides(parts);
+  return before.hits / before.runs;
+};
+
 /** The other errors that some jobs have where the subject was: in its tests or, for one outside any test, outside them. */
-class Rivals {
+export class Rivals {
   private readonly hitsIn;
   private readonly tests;
-  private readonly earlier: Map<string, PlacedRun[]>;
-  private readonly grown = new Map<string, boolean>();
-  readonly oldRate: number;
+  /** For each job, the runs before that had each error. */
+  private readonly earlier = new Map<Part, Map<string, { entry: PlacedRun }[]>>();
+  /** A test that hangs is reported as no failure of its own, but as a run that timed out without it. */
+  private readonly cutShort = new Set<HistoryRun>();
 
   constructor(
-    private readonly parts: readonly Part[],
+    readonly parts: readonly Part[],
     subject: Subject,
   ) {
     this.hitsIn = hitFinder(subject);
     this.tests = new Set(subject.testIds);
-    const { before } = sumSides(parts);
-    this.oldRate = before.hits / before.runs;
-    const sightings = parts
-      .flatMap(({ placement }) => placement.runs)
-      .filter(({ side, reason }) => side === "before" && reason !== "other-branch")
-      .flatMap((entry) => distinct(entry.run.failures.map(({ errorId }) => errorId)).map((id) => ({ id, entry })));
-    this.earlier = new Map(
-      [...groupBy(sightings, ({ id }) => id)].map(([id, own]) => [id, own.map(({ entry }) => entry)]),
-    );
+    for (const part of parts) {
+      const entries = part.placement.runs.filter(({ reason }) => reason !== "other-branch");
+      const sightings = entries
+        .filter(({ side }) => side === "before")
+        .flatMap((entry) => distinct(entry.run.failures.map(({ errorId }) => errorId)).map((id) => ({ id, entry })));
+      this.earlier.set(
+        part,
+        groupBy(sightings, ({ id }) => id),
+      );
+      const runs = entries.map(({ run }) => run);
+      const timedOut = runs.filter(({ errorIds }) => errorIds.some(isTimeout));
+      const testsHere = timedOut.length > 0 ? withTests(subject, runs).testIds : [];
+      for (const run of timedOut) if (!testsHere.every((id) => run.hasReached(id))) this.cutShort.add(run);
+    }
   }
 
   /** A run that was imported without its tests may have failed anywhere. */
   in({ run }: PlacedRun): string[] {
     if (run.isUntold) return [...run.errorIds];
-    const isInPlace = (testId: string | null) => (testId === null ? this.tests.size === 0 : this.tests.has(testId));
+    const isInPlace = ({ testId, errorId }: RunFailure) =>
+      testId === null
+        ? this.tests.size === 0 || (this.cutShort.has(run) && isTimeout(errorId))
+        : this.tests.has(testId);
     return run.failures.flatMap((one) =>
-      isInPlace(one.testId) && !isUnexplained(one.errorId) && !this.hitsIn(run).includes(one) ? one.errorId : [],
+      isInPlace(one) && !isUnexplained(one.errorId) && !this.hitsIn(run).includes(one) ? one.errorId : [],
     );
   }
 
-  isNew = (errorId: string): boolean => !this.earlier.has(errorId);
+  isNew = (errorId: string, parts: readonly Part[]): boolean =>
+    !parts.some((part) => this.earlier.get(part)!.has(errorId));
 
   wasRare(errorId: string): boolean {
     const { runs, unreached } = sumSides(this.parts).before;
-    const hits = this.earlier.get(errorId)?.filter(({ included }) => included).length ?? 0;
-    return hits < RARE * this.oldRate * (runs + unreached);
+    const hits = this.parts.flatMap((part) => this.earlier.get(part)!.get(errorId) ?? []);
+    return hits.filter(({ entry }) => entry.included).length < RARE * oldRateIn(this.parts) * (runs + unreached);
   }
 
-  hasGrown(errorId: string): boolean {
+  hasGrown(errorId: string, parts = this.parts): boolean {
     const countsIn = (entries: readonly PlacedRun[]) => {
       const counted = entries.filter(({ countsAs }) => countsAs);
       return countsOf({
@@ -84,22 +100,24 @@ class Rivals {
       before: countsIn(entriesOn("before", runs)),
       after: countsIn(entriesOn("after", runs)),
     });
-    if (!this.grown.has(errorId)) this.grown.set(errorId, decidePooled(this.parts.map(sidesOf)) === "regressed");
-    return this.grown.get(errorId)!;
+    return decidePooled(parts.map(sidesOf)) === "regressed";
   }
 }
 
 /** An error that has not been shown to have replaced the subject, but without which nothing is proven: had it been the
  * subject, the jobs would at no time have been improved. */
-export function findDoubt(parts: readonly Part[], subject: Subject): Replacement | null {
-  const rivals = new Rivals(parts, subject);
-  const suspectsIn = (entry: PlacedRun) => rivals.in(entry).filter((id) => rivals.wasRare(id) || rivals.hasGrown(id));
+export function findDoubt(rivals: Rivals): Replacement | null {
+  const { parts } = rivals;
+  const after = parts.map(({ placement }) => entriesOn("after", placement.runs));
+  const seen = distinct(after.flat().flatMap((entry) => rivals.in(entry)));
+  const suspects = new Set(seen.filter((id) => rivals.wasRare(id) || rivals.hasGrown(id)));
+  const suspectsIn = (entry: PlacedRun) => rivals.in(entry).filter((id) => suspects.has(id));
   const recount = (entry: PlacedRun): PlacedRun =>
     entry.countsAs && suspectsIn(entry).length > 0 ? { ...entry, countsAs: "hit" } : entry;
-  const results = resultsOf(parts.map(({ placement }) => entriesOn("after", placement.runs).map(recount)));
+  const results = resultsOf(after.map((runs) => runs.map(recount)));
   const [errorId] = results.flatMap(({ entry }) => suspectsIn(entry));
-  if (errorId === undefined) return findDoubtOnBaseline(parts, rivals.oldRate);
-  const expected = results.length * rivals.oldRate;
+  if (errorId === undefined) return findDoubtOnBaseline(parts);
+  const expected = results.length * oldRateIn(parts);
   if (expected >= TELLING_HITS && countResults(results).failed < SHARE * expected) return null;
 
   const before = parts.map((part) => countsOf(part.before));
@@ -115,7 +133,7 @@ export function findDoubt(parts: readonly Part[], subject: Subject): Replacement
 
 /** A recorded baseline does not say in which tests its error was. So any one error that came with the change, and comes
  * as often as a replacement would, may be in them. */
-function findDoubtOnBaseline(parts: readonly Part[], oldRate: number): Replacement | null {
+function findDoubtOnBaseline(parts: readonly Part[]): Replacement | null {
   const after = parts.flatMap(({ placement }) =>
     placement.recorded && !findGap(placement) ? entriesOn("after", placement.runs).filter((one) => one.countsAs) : [],
   );
@@ -128,7 +146,7 @@ function findDoubtOnBaseline(parts: readonly Part[], oldRate: number): Replaceme
     runs: after.length,
   }));
   const { runs, unreached } = sumSides(parts).before;
-  return commonest(found, LEAST_HITS.inAll, SHARE * oldRate + unreached / (runs + unreached));
+  return commonest(found, LEAST_HITS.inAll, SHARE * oldRateIn(parts) + unreached / (runs + unreached));
 }
 
 const commonest = (found: readonly Replacement[], leastHits: number, leastRate: number): Replacement | null =>
@@ -136,26 +154,27 @@ const commonest = (found: readonly Replacement[], leastHits: number, leastRate: 
   null;
 
 /** The error that has taken the subject's place in the jobs that had it, or else in one of them. */
-export function findReplacement(parts: readonly Part[], subject: Subject): Replacement | null {
+export function findReplacement(rivals: Rivals): Replacement | null {
+  const parts = rivals.parts.filter(({ before }) => before.hits > 0);
   const inOneJob = (part: Part) => {
-    const found = findReplacementIn([part], subject, LEAST_HITS.inOneJob);
+    const found = findReplacementIn([part], rivals, LEAST_HITS.inOneJob);
     return found ? { ...found, only: { job: part.job.name, branch: part.placement.branch } } : [];
   };
   return (
-    findReplacementIn(parts, subject, LEAST_HITS.inAll) ?? ((parts.length > 1 && parts.flatMap(inOneJob)[0]) || null)
+    findReplacementIn(parts, rivals, LEAST_HITS.inAll) ?? ((parts.length > 1 && parts.flatMap(inOneJob)[0]) || null)
   );
 }
 
-function findReplacementIn(parts: readonly Part[], subject: Subject, leastHits: number): Replacement | null {
-  const [rivals, { before, after }] = [new Rivals(parts, subject), sumSides(parts)];
-  const leastRate = SHARE * rivals.oldRate;
+function findReplacementIn(parts: readonly Part[], rivals: Rivals, leastHits: number): Replacement | null {
+  const { before, after } = sumSides(parts);
+  const leastRate = SHARE * oldRateIn(parts);
   if (before.hits === 0 || (after.hits > 0 && after.hits >= leastRate * (after.runs + after.unreached))) return null;
   const later = parts.map(({ placement: { runs, split } }) =>
     runs.filter((entry) => entry.countsAs && !entry.run.isUntold && hasChange(entry, split)),
   );
   const arrivals = distinct(later.flatMap((runs) => runs.slice(0, OWN_RUNS).flatMap((entry) => rivals.in(entry))));
   const found = arrivals
-    .filter((errorId) => rivals.isNew(errorId) || rivals.hasGrown(errorId))
+    .filter((errorId) => rivals.isNew(errorId, parts) || rivals.hasGrown(errorId, parts))
     .map((errorId) => {
       const recount = (entry: PlacedRun): PlacedRun => ({
         ...entry,

@@ -18,6 +18,7 @@ function stepOf(told: ToldVerdict): string | null {
   if (answer === "untested" || (verdict === "improved" && told.stoppedTests.length > 0))
     return "Run the tests that stopped again, and keep the issue open until then.";
   if (answer === "replaced") return "Keep the issue open, and look at the error that took its place.";
+  if (told.behind) return `Keep the issue open, and look at the failures that remain on ${told.behind.branch}.`;
   if (told.doubt) return "Keep the issue open, and look at that other error.";
   if (answer === "came-back") return "Find what changed when it came back.";
   if (verdict !== "improved" && laterStretch?.verdict === "improved")

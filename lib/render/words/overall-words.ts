@@ -104,6 +104,10 @@ function outcomeOf(told: ToldVerdict): string | null {
   if (answer === "untested") return "The tests that had it no longer run, so it is not shown to be fixed.";
   if (replacement)
     return `Another error has taken its place in ${hitRunsInWords(replacement)}${replacement.only ? ` of ${replacement.only.job}` : ""}, so the fix is not proven: “${shorten(told.replacementTitle ?? replacement.errorId, 200)}”.`;
+  if (told.behind) {
+    const { branch, before, after } = told.behind;
+    return `Other branches have improved, but on ${branch} it was in ${hitRunsInWords(before)} before and ${hitsInWords(after)} after.`;
+  }
   if (told.doubt)
     return `Another error was in ${hitRunsInWords(told.doubt)} after, and may have taken its place: “${shorten(told.replacementTitle ?? told.doubt.errorId, 200)}”.`;
   if (comeback) {
@@ -233,6 +237,7 @@ export function newRulesInWords({
   before,
   after,
   untoldRuns,
+  behind,
   laterStretch,
   shift,
   branches,
@@ -241,6 +246,7 @@ export function newRulesInWords({
   const rules = [
     before.unreached + after.unreached > untoldRuns && "a run that could not have had the error does not count",
     answer === "replaced" && "a fix is not proven if another error takes the place of its own",
+    behind && "a fix gets no credit on one branch for what it did on another",
     answer === "came-back" && "what comes back is not improved",
     laterStretch &&
       (VERDICT_OF[answer] === "inconclusive" || answer === "unchanged" || answer === "still-happening") &&
