@@ -1,7 +1,6 @@
 import { formatCount, formatDay, plural } from "@/lib/base/format";
-import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { keyOfSeries } from "@/lib/judge/status/series";
-import { longRedInWords, NO_LOG_SAYS_WHY } from "@/lib/render/words/board-words";
+import { longRedInWords, noErrorInWords } from "@/lib/render/words/board-words";
 import type { Home } from "@/lib/reports/board/home";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
@@ -50,17 +49,7 @@ export function FailingNow({ home: { failing, shownFailing, strips }, namer, vie
               </p>
             </div>
             <div className="what">
-              {error ? (
-                <ErrorLink error={error} asOf={asOf} />
-              ) : (
-                <span className="muted">
-                  {row.kind === "no-result"
-                    ? "Its runs neither pass nor fail"
-                    : row.errorIds.some(isUnexplained)
-                      ? NO_LOG_SAYS_WHY
-                      : "No error was recorded"}
-                </span>
-              )}
+              {error ? <ErrorLink error={error} asOf={asOf} /> : <span className="muted">{noErrorInWords(row)}</span>}
             </div>
             {error && <StateSign state={row.state ?? error.state} fix={error.fix} />}
             {row.kind === "no-result" && <Sign>No result</Sign>}

@@ -1,8 +1,9 @@
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { Page } from "@/lib/contracts/common";
 import type { JobComparison, PlacedRunReport } from "@/lib/contracts/comparison";
-import { formatCount, plural } from "@/lib/base/format";
+import { formatCount } from "@/lib/base/format";
 import type { Query } from "@/lib/contracts/links";
+import { placingInWords } from "@/lib/render/words/doubt-words";
 import { COUNTS_AS_WORDS, REASON_WORDS } from "@/lib/render/words/run-words";
 import { total } from "@/lib/stats/counts";
 import { Fold } from "../components/fold";
@@ -10,12 +11,6 @@ import { PickableRuns } from "../components/run-table";
 import { CsvLink, Pager, Tabs } from "../components/section";
 import type { View } from "../shell/view";
 import { Explanation } from "./explanation";
-
-const PLACING_WORDS: Record<JobComparison["placedBy"], string> = {
-  pull: "Runs on the PR are after, and all others before.",
-  ancestry: "A run is after if the commit that it tested contains the change.",
-  "start-time": "Runs are placed by when they started, since no commit's ancestry is known.",
-};
 
 interface Props {
   title?: string;
@@ -36,7 +31,7 @@ export function ComparisonDetail({
   api,
   title = "Errors, before and after",
 }: Props) {
-  const { before, after, branch, pulls, placedBy, placedByTime } = comparison;
+  const { before, after } = comparison;
   const isOfError = "error" in comparison && comparison.error !== null;
   const sides = [
     ["All", undefined],
@@ -56,15 +51,7 @@ export function ComparisonDetail({
         title="Every run, and why it counts or not"
         isAskedFor={Boolean(view.fields.side || view.fields.cursor)}
       >
-        <p className="prose muted">
-          {PLACING_WORDS[placedBy]}
-          {placedBy === "ancestry" &&
-            placedByTime > 0 &&
-            ` For ${plural(placedByTime, "run")} GitHub has not said, so the start decides.`}
-          {branch && ` Only the ${branch} branch counts.`}
-          {pulls &&
-            ` The runs before come from ${plural(pulls.before, "PR")}, and those after from ${formatCount(pulls.after)}.`}
-        </p>
+        <p className="prose muted">{placingInWords(comparison)}</p>
         <Tabs
           label="Sides"
           tabs={sides.map(([name, side]) => ({

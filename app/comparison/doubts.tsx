@@ -1,18 +1,12 @@
 import type { Breakdown } from "@/lib/contracts/breakdown";
-import type { CHECKS, JobComparison } from "@/lib/contracts/comparison";
-import { formatDate, formatDuration, formatShare, plural } from "@/lib/base/format";
+import type { JobComparison } from "@/lib/contracts/comparison";
+import { formatDate, formatShare, plural } from "@/lib/base/format";
 import { jobPath } from "@/lib/contracts/links";
+import { CHECK_WORDS, driftInWords, durationsInWords } from "@/lib/render/words/doubt-words";
 import { VERDICT_WORDS } from "@/lib/render/words/verdict-words";
 import { total } from "@/lib/stats/counts";
 import { Link } from "../components/link";
 import { Facts, Section } from "../components/section";
-
-const CHECK_WORDS: Record<(typeof CHECKS)[number], string> = {
-  "ignoring-shifts": "ignoring shifts in the rate",
-  "first-attempts": "counting only each revision's first attempt",
-  "without-own-pull": "leaving out the change's own PR",
-  "merged-revisions": "counting only revisions that went on to merge",
-};
 
 const lower = (verdict: JobComparison["verdict"]) => VERDICT_WORDS[verdict].toLowerCase();
 
@@ -84,21 +78,4 @@ export function Doubts({ comparison, breakdown, isOfPassRate = true }: Props) {
       />
     </Section>
   );
-}
-
-function driftInWords({ splits, asStrong, decisive }: Breakdown["drift"]): string {
-  if (splits === 0) return "The job has too few runs to tell how much its rate drifts by itself.";
-  return `Of ${plural(splits, "arbitrary split")} of this job's own history, ${asStrong || "none"} ${asStrong > 1 ? "look" : "looks"} as strong as this one, and ${decisive || "none"} would be called improved or regressed.`;
-}
-
-function durationsInWords({
-  before: { medianSeconds: before },
-  after: { medianSeconds: after },
-}: Breakdown["durations"]): string | null {
-  if (before === null || after === null) return null;
-  const difference =
-    Math.abs(after - before) < 0.02 * before
-      ? "about the same"
-      : `${formatDuration(Math.abs(after - before))} ${after > before ? "longer" : "shorter"}`;
-  return `A pass took ${formatDuration(before)} before and ${formatDuration(after)} after, at the median: ${difference}.`;
 }

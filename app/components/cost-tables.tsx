@@ -1,13 +1,14 @@
 import { SameIssue } from "@/app/board/error-cells";
-import type { MarkName } from "@/lib/render/chart/marks";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import type { Cost } from "@/lib/contracts/spread";
 import type { TestReport } from "@/lib/contracts/tests";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { errorPath, runPath, testPath, type Query } from "@/lib/contracts/links";
-import type { FlakeEvidence, TestKind } from "@/lib/domain/failure/test-history";
-import { unfailedInWords } from "@/lib/render/words/cost-words";
+import type { TestKind } from "@/lib/domain/failure/test-history";
+import type { MarkName } from "@/lib/render/chart/marks";
+import { hoursInWords, sharedBreakageInWords, unfailedInWords } from "@/lib/render/words/cost-words";
 import { rowsByIssue } from "@/lib/render/words/issue-rows";
+import { EVIDENCE_WORDS, failuresInWords, kindInWords, KIND_WORDS } from "@/lib/render/words/test-words";
 import { ErrorIssue, ErrorStatus } from "./error-state";
 import { Trend } from "./error-trend";
 import { Link } from "./link";
@@ -17,34 +18,13 @@ import { sameRuns } from "./scope-form";
 import { Table, type Column } from "./table";
 
 export const KINDS: Record<TestKind, { word: string; mark: MarkName; meaning: string }> = {
-  broken: { word: "Broken", mark: "failed", meaning: "It has failed every time since a run." },
-  "broken-in-job": {
-    word: "Broken in some jobs",
-    mark: "failed",
-    meaning: "It fails every time in some job, and not in half or more of those that run it.",
-  },
-  flaky: { word: "Flaky", mark: "flaky", meaning: "It has both failed and passed on the same code." },
-  recovered: { word: "Recovered", mark: "passed", meaning: "It failed for a stretch, and passes again." },
-  intermittent: {
-    word: "Intermittent",
-    mark: "error",
-    meaning: "It fails now and then, but nothing proves that it is a flake.",
-  },
-  rare: {
-    word: "Rare",
-    mark: "aborted",
-    meaning: "Leaving out runs that collapsed, it has failed at most twice, or in under 5% of runs.",
-  },
+  broken: { ...KIND_WORDS.broken, mark: "failed" },
+  "broken-in-job": { ...KIND_WORDS["broken-in-job"], mark: "failed" },
+  flaky: { ...KIND_WORDS.flaky, mark: "flaky" },
+  recovered: { ...KIND_WORDS.recovered, mark: "passed" },
+  intermittent: { ...KIND_WORDS.intermittent, mark: "error" },
+  rare: { ...KIND_WORDS.rare, mark: "aborted" },
 };
-
-export const EVIDENCE_WORDS: Record<FlakeEvidence, string> = {
-  "same-run": "Failed and passed within one run",
-  "same-revision": "Failed and passed on one revision",
-  "same-head": "Failed and passed on one PR head, but on different bases, which is weaker evidence",
-};
-
-export const sharedBreakageInWords = ({ at, branches }: NonNullable<ErrorReport["sharedBreakage"]>): string =>
-  `Shared breakage: it began on ${branches.join(", ")} at once, on ${formatDate(at)}.`;
 
 function costColumns<Row extends Cost>(rows: readonly Row[], runsOf: (row: Row) => string): (Column<Row> | false)[] {
   return [
@@ -61,8 +41,7 @@ function costColumns<Row extends Cost>(rows: readonly Row[], runsOf: (row: Row) 
     {
       head: "CI hours",
       kind: "number",
-      cell: ({ hours, failedRuns }) =>
-        hours === 0 && failedRuns > 0 ? <span className="muted">unknown</span> : hours.toFixed(1),
+      cell: hoursInWords,
     },
   ];
 }
@@ -127,11 +106,7 @@ export function ErrorTable({ errors, scope = {}, empty = "No failures in these r
 }
 
 const statusOf = (kind: TestKind | null, jobs: readonly string[]) =>
-  kind && (
-    <Status name={KINDS[kind].mark}>
-      {kind === "broken-in-job" && jobs.length === 1 ? "Broken in that job" : KINDS[kind].word}
-    </Status>
-  );
+  kind && <Status name={KINDS[kind].mark}>{kindInWords(kind, jobs)}</Status>;
 
 export function TestTable({
   tests,
@@ -170,8 +145,7 @@ export function TestTable({
         {
           head: "Failed or flaky",
           kind: "number wide-only muted",
-          cell: ({ passed, failed, flaky, jobRuns }) =>
-            `${formatCount(failed + flaky)} of ${formatCount(passed > 0 ? passed + failed + flaky : Math.max(jobRuns, failed + flaky))}`,
+          cell: failuresInWords,
         },
       ]}
     />

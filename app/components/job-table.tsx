@@ -1,10 +1,9 @@
 import type { ReactNode } from "react";
 import type { JobReport } from "@/lib/contracts/jobs";
-import { formatDate, formatInterval, formatShare } from "@/lib/base/format";
+import { formatInterval, formatShare } from "@/lib/base/format";
 import { jobPath } from "@/lib/contracts/links";
 import { jobShortenerOf } from "@/lib/render/words/job-names";
-import { outageRunsInWords } from "@/lib/render/words/job-words";
-import { excludedInWords } from "@/lib/render/words/run-words";
+import { staleInWords, SYNC_FAILED, uncountedInWords } from "@/lib/render/words/job-words";
 import { Link } from "./link";
 import { jobNamerOf } from "./long-names";
 import { IntervalBar, percentOf } from "./rates";
@@ -26,20 +25,14 @@ function JobName({ name, repo, short }: JobReport & { short: ReactNode }) {
 }
 
 function JobCell({ job, short, tagSynthetic }: { job: JobReport; short: ReactNode; tagSynthetic: boolean }) {
-  const { stale, newestAt, lastError, window, synthetic } = job;
-  const excluded = [excludedInWords(window.excluded), outageRunsInWords(job.outages)].filter(Boolean).join(", ");
+  const { stale, lastError, synthetic } = job;
+  const notes = `${stale ? staleInWords(job) : ""} ${uncountedInWords(job)}`.trim();
   return (
     <>
       <JobName {...job} short={short} />
       <SyntheticTag synthetic={synthetic && tagSynthetic} />
-      {(stale || excluded) && (
-        <p className="small muted">
-          {[stale && `Stale: no run since ${formatDate(newestAt!)}.`, excluded && `Not counted: ${excluded}.`]
-            .filter(Boolean)
-            .join(" ")}
-        </p>
-      )}
-      {lastError && <p className="small flaky">Its last sync failed, so runs may be missing.</p>}
+      {notes && <p className="small muted">{notes}</p>}
+      {lastError && <p className="small flaky">{SYNC_FAILED}</p>}
     </>
   );
 }

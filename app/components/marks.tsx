@@ -1,6 +1,6 @@
 import { MARKS, type MarkName } from "@/lib/render/chart/marks";
 import type { FailureKind, Outcome } from "@/lib/domain/run/run";
-import { FAILURE_WORDS, OUTCOME_WORDS } from "@/lib/render/words/run-words";
+import { outcomeInWords } from "@/lib/render/words/run-words";
 import type { Trend } from "@/lib/judge/verdict/trend";
 import { TREND_WORDS } from "@/lib/render/words/trend-words";
 import type { Verdict } from "@/lib/stats/thresholds";
@@ -39,14 +39,6 @@ export const Status = ({ name, children }: { name: MarkName; children: string })
     {children}
   </span>
 );
-
-export const outcomeInWords = ({
-  outcome,
-  failureKind,
-}: {
-  outcome: Outcome;
-  failureKind?: FailureKind | null;
-}): string => (failureKind ? FAILURE_WORDS[failureKind] : OUTCOME_WORDS[outcome]);
 
 export const OutcomeStatus = (run: { outcome: Outcome; failureKind?: FailureKind | null }) => (
   <Status name={run.outcome}>{outcomeInWords(run)}</Status>

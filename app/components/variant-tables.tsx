@@ -2,24 +2,11 @@ import type { Variants } from "@/lib/contracts/explore";
 import { distinct } from "@/lib/base/collections";
 import { formatInterval, formatShare } from "@/lib/base/format";
 import { withQuery, type Query } from "@/lib/contracts/links";
-import { total } from "@/lib/stats/counts";
 import { Link } from "./link";
 import { percentOf, RateTable } from "./rates";
 import { Table } from "./table";
 
-type Label = Variants["labels"][number];
-
 const runsPath = (scope: Query, ...label: string[]) => withQuery("/variants/runs", { ...scope, label });
-
-/** A sentence for each value whose rate differs decisively from that of the rest. */
-export const standingApart = (labels: readonly Label[]): string[] =>
-  labels.flatMap(({ label, unit, values }) =>
-    values.flatMap((value) =>
-      value.standsApart
-        ? `${label}=${value.value} does ${value.standsApart} than the rest: ${formatShare(value.compared.own)} ${unit} passed${total(value.compared.own) < total(value) ? " while both ran" : ""}.`
-        : [],
-    ),
-  );
 
 export function VariantTables({ labels, matrix, scope }: Pick<Variants, "labels" | "matrix"> & { scope: Query }) {
   const toneOf = (standsApart: string | null) =>

@@ -1,9 +1,8 @@
 import type { Comparison } from "@/lib/contracts/comparison";
-import { formatEvidence } from "@/lib/base/format";
 import { withQuery } from "@/lib/contracts/links";
 import { excludedInWords } from "@/lib/render/words/run-words";
+import { weightInWords } from "@/lib/render/words/verdict-words";
 import { total } from "@/lib/stats/counts";
-import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 import { Link } from "./link";
 import { VerdictStatus } from "./marks";
 import { RateTable } from "./rates";
@@ -39,8 +38,7 @@ export function BeforeAndAfter({
   isWeighed?: boolean;
   runsOf?: (side: "before" | "after") => string;
 }) {
-  const { before, after, evidence, verdict } = comparison;
-  const leading = evidence.regressed > evidence.improved ? "regressed" : "improved";
+  const { before, after, verdict } = comparison;
   const excluded = Object.entries({ before, after }).flatMap(([name, side]) =>
     excludedInWords(side.excluded) ? `${excludedInWords(side.excluded)} ${name}` : [],
   );
@@ -62,9 +60,7 @@ export function BeforeAndAfter({
       />
       <p className="small muted">
         {excluded.length > 0 && `Not counted: ${excluded.join("; ")}. `}
-        {isWeighed &&
-          verdict !== "no-data" &&
-          `Evidence that it ${leading}: ${formatEvidence(evidence[leading])} to 1. It takes ${DECISIVE_EVIDENCE} to decide. `}
+        {isWeighed && verdict !== "no-data" && `${weightInWords(comparison)} `}
         {runsOf && <Link href={tryOthers}>Try other counts</Link>}
       </p>
     </div>

@@ -1,15 +1,16 @@
 import { variantsQuery } from "@/lib/contracts/explore";
+import { variantsInWords } from "@/lib/render/words/variant-words";
 import { getVariants } from "@/lib/reports/job/variants";
 import { ScopeForm, scopeOf } from "../components/scope-form";
 import { SyntheticTag, IncompleteNote } from "../components/section";
-import { standingApart, VariantTables } from "../components/variant-tables";
+import { VariantTables } from "../components/variant-tables";
 import { pageOf } from "../shell/page-of";
 
 export const metadata = { title: "Variants" };
 
 export default pageOf(variantsQuery, async (context, query, view) => {
   const { labels, matrix, synthetic, complete } = await getVariants(context, query);
-  const [first, ...others] = standingApart(labels);
+  const [first, ...others] = variantsInWords(labels);
   const choose = (name: "rows" | "columns") => (
     <label>
       Matrix {name}
@@ -25,7 +26,7 @@ export default pageOf(variantsQuery, async (context, query, view) => {
     <>
       <section className="stack">
         <h1>
-          {labels.length === 0 ? "No run here has a label." : (first ?? "No variant stands apart from the rest.")}
+          {first}
           <SyntheticTag synthetic={synthetic} />
         </h1>
         <IncompleteNote complete={complete} />

@@ -19,7 +19,7 @@ export const stoppedTestSchema = z
   })
   .meta({ id: "StoppedTest", description: "A test that a job used to run, and now skips or lacks." });
 
-export const testSchema = z
+const testSchema = z
   .object({
     id: z.string(),
     name: z.string(),

@@ -5,7 +5,7 @@ import { parseConfig } from "@/lib/config/parse";
 import { ROUTES } from "@/lib/contracts/routes";
 import { countCells, decodeCells } from "@/lib/domain/failure/test-history";
 import { noSlowRunInWords } from "@/lib/render/words/duration-words";
-import { jobAnswer } from "@/lib/render/words/job-answer";
+import { jobAnswer } from "@/lib/render/words/job-words";
 import { getExampleCalls } from "@/lib/reports/examples";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";
 import { getJobView } from "@/lib/reports/job/job-view";

@@ -40,7 +40,7 @@ describe("an outage that failed hours 10 to 19", () => {
       { name: "ci-a", window: { passed: 49, failed: 0 }, reliable: true },
     ]);
     expect(items[1].outages).toEqual([{ from: at(9), to: at(19), text: "No quota", passed: 1, failed: 10 }]);
-    expect(jobInWords(items[1], 0.9).summary).toContain("Left out: 11 runs in a declared outage.");
+    expect(jobInWords(items[1], 0.9).summary).toContain("Not counted: 11 runs in a declared outage.");
     expect((await getJobBadge(context(), { job: "ci-a" })).message).toBe("100% (49 of 49)");
     const part = await getJob(context(), { job: "ci-a", from: START + 15 * HOUR, to: START + 24 * HOUR });
     expect(part).toMatchObject({ window: { passed: 5, failed: 0 }, outages: [{ passed: 0, failed: 5 }] });

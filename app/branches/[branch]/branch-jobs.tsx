@@ -1,9 +1,9 @@
 import { BlockingTag } from "@/app/board/group-choices";
-import { formatCount, formatDay, formatShare, plural } from "@/lib/base/format";
+import { formatCount, formatDay, formatShare } from "@/lib/base/format";
 import { commitUrl, runPath } from "@/lib/contracts/links";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { keyOfSeries } from "@/lib/judge/status/series";
-import { longRedInWords, NO_LOG_SAYS_WHY } from "@/lib/render/words/board-words";
+import { leftInWords, longRedInWords, NO_LOG_SAYS_WHY, presubmitInWords } from "@/lib/render/words/board-words";
 import type { getBranchView } from "@/lib/reports/board/branch";
 import { ErrorLink, Sign } from "../../board/error-cells";
 import type { Namer } from "../../board/job-names";
@@ -23,7 +23,8 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
   const hasSeveralRepos = new Set(jobs.map(({ latest }) => latest.repo)).size > 1;
   const isFolded = ({ longRed, blocking }: (typeof jobs)[number]) => longRed && !blocking;
   const rowsOf = (some: typeof jobs) =>
-    some.map(({ job, labels, latest, streak, errorIds, withoutResult, stale, movedTo, ...counts }) => {
+    some.map((row) => {
+      const { job, labels, latest, streak, errorIds, withoutResult, stale, movedTo, ...counts } = row;
       const [error, strip] = [errorsById.get(errorIds[0] ?? ""), strips.get(keyOfSeries({ job, branch, labels }))];
       return (
         <li key={keyOfSeries({ job, branch, labels })}>
@@ -31,15 +32,8 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
             {namer.link({ job, repo: latest.repo, branch, labels })} <BlockingTag {...counts} />{" "}
             {hasSeveralRepos && <span className="small muted">{namer.placeOf({ repo: latest.repo })}</span>}
             <p className="small muted">
-              {stale ? (
-                "It has stopped running"
-              ) : movedTo ? (
-                `It now runs on ${movedTo}`
-              ) : error ? (
-                <ErrorLink error={error} asOf={asOf} />
-              ) : (
-                errorIds.some(isUnexplained) && NO_LOG_SAYS_WHY
-              )}
+              {leftInWords(row) ??
+                (error ? <ErrorLink error={error} asOf={asOf} /> : errorIds.some(isUnexplained) && NO_LOG_SAYS_WHY)}
             </p>
           </div>
           {strip && <Strip name={job} runs={JSON.stringify(strip)} stale={stale || movedTo !== null} />}
@@ -93,9 +87,7 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
           <ul className="rows board-rows">
             {failingPresubmits.map((row) => (
               <li key={keyOfSeries(row)} className="more">
-                {namer.link(row)} has{" "}
-                {row.pulls === null ? "had no result" : `failed ${plural(row.pulls, "PR")} with one error`} since{" "}
-                {formatDay(row.since)}.
+                {namer.link(row)} {presubmitInWords(row)}
               </li>
             ))}
           </ul>

@@ -3,15 +3,14 @@ import { HowSure } from "@/app/comparison/how-sure";
 import { Link } from "@/app/components/link";
 import { jobNamerOf } from "@/app/components/long-names";
 import { Mark, markOfVerdict } from "@/app/components/marks";
-import { formatCount, formatEvidence, plural } from "@/lib/base/format";
+import { plural } from "@/lib/base/format";
 import type { ChangeReport } from "@/lib/contracts/changes";
 import { errorPath, jobPath, withQuery } from "@/lib/contracts/links";
-import type { Overall } from "@/lib/contracts/overall";
 import type { Timeline } from "@/lib/contracts/timeline";
 import { MARKS } from "@/lib/render/chart/marks";
 import { answerOf } from "@/lib/render/words/answer-words";
-import { EARLIER_RULES } from "@/lib/render/words/overall-words";
-import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
+import { EARLIER_RULES, hitsInWords } from "@/lib/render/words/overall-words";
+import { weightInWords } from "@/lib/render/words/verdict-words";
 
 interface Props {
   change: ChangeReport;
@@ -102,7 +101,6 @@ const ErrorLink = ({ error, errorId, errorTitle, asOf }: ChangeReport) => (
 function Tally(change: ChangeReport) {
   const { error } = change;
   const { before, after, jobs, recorded, gap } = change.overall;
-  const share = ({ hits, runs }: Overall["before"]) => `${formatCount(hits)} of ${formatCount(runs)}`;
   return (
     <div data-tally>
       <p className="small muted">
@@ -116,16 +114,10 @@ function Tally(change: ChangeReport) {
         {jobs.length > 1 && ` in ${plural(jobs.length, "job")}`}, {gap ? "then and now" : "before and after"}
       </p>
       <p className="figures">
-        {share(before)}
+        {hitsInWords(before)}
         {recorded && <span className="small muted"> (recorded)</span>} <span className="muted plain">→</span>{" "}
-        {share(after)}
+        {hitsInWords(after)}
       </p>
     </div>
   );
-}
-
-function weightInWords({ evidence }: Overall): string {
-  const [way, odds] =
-    evidence.regressed > Math.max(1, evidence.improved) ? ["worse", evidence.regressed] : ["better", evidence.improved];
-  return `The evidence that it got ${way} is ${formatEvidence(odds)} to 1, and ${DECISIVE_EVIDENCE} decides.`;
 }

@@ -5,7 +5,7 @@ import type { ErrorDetail } from "@/lib/contracts/errors";
 import type { IssueReport } from "@/lib/contracts/life";
 import { issueAsText, LABEL_OF, newIssueLink, type Draft } from "@/lib/render/markdown/issue-draft";
 import { githubDoubt } from "@/lib/render/words/board-words";
-import { REASON_WORDS } from "@/lib/render/words/life-words";
+import { noIssueInWords, REASON_WORDS } from "@/lib/render/words/life-words";
 
 const IssueList = ({ label, issues }: { label: string; issues: IssueReport[] }) => (
   <ul className="issue-list stack" aria-label={label}>
@@ -21,13 +21,6 @@ const IssueList = ({ label, issues }: { label: string; issues: IssueReport[] }) 
   </ul>
 );
 
-/** Says that there is no issue only where GitHub has told all of them. */
-function absenceOf({ github, issues }: ErrorDetail): string | null {
-  const hasLinked = issues.some(({ match }) => match === "linked");
-  if (github.status === "off") return hasLinked ? null : "No issues are read for these jobs, so it may have one.";
-  return githubDoubt(github) ?? (hasLinked ? null : "No flake or failing-test issue is linked to it.");
-}
-
 /** `form` is the address of the repo's empty form, if it has one. */
 type Filing = Omit<Draft, "error" | "kind"> & { form: string | null };
 
@@ -38,7 +31,7 @@ export function Issues({ error, ...filing }: Filing & { error: ErrorDetail }) {
   const needsIssue =
     linked.every(({ state }) => state === "closed") &&
     (linked.length === 0 || !(isOver || error.state === "verifying"));
-  const absence = absenceOf(error);
+  const absence = noIssueInWords(error);
   return (
     <Section id="issue" title={linked.length > 1 ? "Its issues" : "Its issue"}>
       {linked.length > 0 && <IssueList label="Linked issues" issues={linked} />}

@@ -1,6 +1,5 @@
 import { headers } from "next/headers";
 import { CopyMarkdown } from "@/app/components/copy";
-import { sharedBreakageInWords } from "@/app/components/cost-tables";
 import { ErrorStatus } from "@/app/components/error-state";
 import { Link } from "@/app/components/link";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
@@ -16,7 +15,7 @@ import { subjectRunsQuery } from "@/lib/contracts/errors";
 import { errorPath, testPath } from "@/lib/contracts/links";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { errorSummary } from "@/lib/render/words/cost-words";
-import { lifeInWords, unfixedInWords } from "@/lib/render/words/life-words";
+import { lifeInWords, lifeNotes } from "@/lib/render/words/life-words";
 import { UNEXPLAINED_NOTE } from "@/lib/render/words/onset-words";
 import { getError, listErrorRuns } from "@/lib/reports/failure/errors";
 import { rangeAsOf } from "@/lib/reports/job/as-of";
@@ -33,22 +32,11 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
   const [error, runs] = [await getError(context, query), await listErrorRuns(context, query)];
   // The list may be on a later page, or narrowed to no run at all.
   const latest = (await listErrorRuns(context, { ...query, only: undefined, cursor: undefined, limit: 3 })).items;
-  const { id, title, state, fix, branches, story, sharedBreakage, tests, firstSeen, firstSeenEver } = error;
+  const { id, title, state, fix, branches, story, tests, firstSeen, firstSeenEver } = error;
   const hasCause = !isUnexplained(id);
   const { headline, summary } = hasCause ? lifeInWords(error) : { headline: "", summary: UNEXPLAINED_NOTE };
   const asOf = view.fields.asOf;
-  const notes = (
-    hasCause
-      ? [
-          unfixedInWords(error),
-          sharedBreakage &&
-            (error.onset?.kind ?? "unknown") === "unknown" &&
-            state !== "gone" &&
-            state !== "quiet" &&
-            `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
-        ]
-      : []
-  ).filter(Boolean);
+  const notes = hasCause ? lifeNotes(error) : [];
   return (
     <>
       <section className="stack">

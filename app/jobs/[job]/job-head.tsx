@@ -8,6 +8,7 @@ import type { View } from "@/app/shell/view";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { plural } from "@/lib/base/format";
 import { changePath, jobPath } from "@/lib/contracts/links";
+import { SYNC_FAILED } from "@/lib/render/words/job-words";
 
 const LISTED_CHANGES = 5;
 
@@ -40,7 +41,7 @@ export function JobHead({
       </p>
       {job.lastError && (
         <p className="flaky">
-          Its last sync failed, so runs may be missing. {job.lastError}{" "}
+          {SYNC_FAILED} {job.lastError}{" "}
           {lastSyncAt && (
             <>
               The last complete one was on <Time at={lastSyncAt} />.

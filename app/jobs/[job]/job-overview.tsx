@@ -6,15 +6,15 @@ import { ErrorTable } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
 import { PickableRuns } from "@/app/components/run-table";
 import { CsvLink, IncompleteNote, Pager, Section, Tabs } from "@/app/components/section";
-import { standingApart, VariantTables } from "@/app/components/variant-tables";
+import { VariantTables } from "@/app/components/variant-tables";
 import type { View } from "@/app/shell/view";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { formatCount, formatInterval } from "@/lib/base/format";
-import { jobAnswer } from "@/lib/render/words/job-answer";
-import { jobInWords, outageRunsInWords } from "@/lib/render/words/job-words";
+import { jobAnswer, jobInWords, uncountedInWords } from "@/lib/render/words/job-words";
 import { jobPath, withQuery } from "@/lib/contracts/links";
 import { OUTCOMES } from "@/lib/domain/run/run";
-import { excludedInWords, OUTCOME_WORDS } from "@/lib/render/words/run-words";
+import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
+import { variantsInWords } from "@/lib/render/words/variant-words";
 import type { getJobView } from "@/lib/reports/job/job-view";
 import { Durations } from "./durations";
 import { JobControls, JobHead, WatchedChanges } from "./job-head";
@@ -93,7 +93,7 @@ export function JobOverview({
           title="Variants"
           aside={!isStatic() && <Link href={withQuery("/variants", scope)}>Choose the matrix</Link>}
         >
-          <p>{standingApart(labels).join(" ") || "No value stands apart from the rest."}</p>
+          <p>{variantsInWords(labels).join(" ")}</p>
           <VariantTables labels={labels} matrix={variants.matrix} scope={scope} />
         </Section>
       )}
@@ -141,8 +141,7 @@ export function JobOverview({
 
 function JobAnswer({ job, target }: { job: JobReport; target: number }) {
   const { tone, headline, rest, dates } = jobAnswer(job, target);
-  const { interval, excluded } = job.window;
-  const uncounted = [excludedInWords(excluded), outageRunsInWords(job.outages)].filter(Boolean).join(", ");
+  const { interval } = job.window;
   return (
     <>
       <p className="lead">
@@ -150,8 +149,7 @@ function JobAnswer({ job, target }: { job: JobReport; target: number }) {
         {rest}
       </p>
       <p className="muted">
-        {dates} {interval && `The true rate is likely ${formatInterval(interval)}.`}
-        {uncounted && ` Not counted: ${uncounted}.`}
+        {dates} {interval && `The true rate is likely ${formatInterval(interval)}.`} {uncountedInWords(job)}
       </p>
     </>
   );

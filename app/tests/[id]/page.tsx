@@ -1,4 +1,4 @@
-import { EVIDENCE_WORDS, KINDS } from "@/app/components/cost-tables";
+import { KINDS } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
 import { Mark } from "@/app/components/marks";
 import { scopeOf } from "@/app/components/scope-form";
@@ -8,9 +8,8 @@ import { Time } from "@/app/components/time";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
-import { costInWords, seenInWords } from "@/lib/render/words/cost-words";
-import { formatCount, plural } from "@/lib/base/format";
 import { errorPath, runPath, testPath } from "@/lib/contracts/links";
+import { testInWords } from "@/lib/render/words/test-words";
 import { getTest, listTestRuns } from "@/lib/reports/failure/tests";
 import { Stopped } from "./stopped";
 
@@ -18,23 +17,9 @@ export const metadata = { title: "Test" };
 
 export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, query, view) => {
   const test = await getTest(context, query);
-  const {
-    id,
-    name,
-    classname,
-    otherNames,
-    kind,
-    evidence,
-    brokenSince,
-    passed,
-    failed,
-    flaky,
-    firstSeen,
-    lastSeen,
-    errors,
-  } = test;
+  const { id, name, classname, otherNames, kind, brokenSince, errors } = test;
+  const { headline, summary, grounds } = testInWords(test);
   const hasStopped = test.stopped.length > 0;
-  const hasNoPass = !hasStopped && passed === 0 && test.jobRuns > failed + flaky;
   return (
     <>
       <section className="stack">
@@ -50,46 +35,28 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, qu
           </p>
         )}
         {hasStopped && <Stopped stopped={test.stopped} />}
-        {hasStopped && firstSeen && lastSeen ? (
+        <p className={hasStopped ? "muted" : "answer"}>
+          {headline && (
+            <strong className="status">
+              <Mark name={KINDS[kind!].mark} />
+              {headline}
+            </strong>
+          )}
+          {summary.slice(headline.length)}
+        </p>
+        {grounds && (
           <p className="muted">
-            It failed in {formatCount(failed)} of the {plural(passed + failed + flaky, "run")} that had it
-            {flaky > 0 && ` and was flaky in ${formatCount(flaky)}`}, {seenInWords(firstSeen, lastSeen)}.{" "}
-            {costInWords(test)}
-            {brokenSince && ` It is broken in ${brokenSince.job}.`}
-          </p>
-        ) : kind && firstSeen && lastSeen ? (
-          <>
-            <p className="answer">
-              <strong className="status">
-                <Mark name={KINDS[kind].mark} />
-                {KINDS[kind].word}
-              </strong>
-              : it failed in {formatCount(failed)} of{" "}
-              {plural(hasNoPass ? test.jobRuns : passed + failed + flaky, "run")}
-              {flaky > 0 && ` and was flaky in ${formatCount(flaky)}`}, {seenInWords(firstSeen, lastSeen)}.{" "}
-              {costInWords(test)}
-            </p>
-            <p className="muted">
-              {brokenSince ? (
-                <>
-                  It has failed every time since{" "}
-                  <Link href={runPath(brokenSince.job, brokenSince.buildId)}>
-                    <Time at={brokenSince.at} />
-                  </Link>{" "}
-                  in {brokenSince.job}.
-                </>
-              ) : hasNoPass ? (
-                "No pass of it is recorded, so it is held against all its jobs' runs. It may be reported only when it fails."
-              ) : evidence ? (
-                `${EVIDENCE_WORDS[evidence]}.`
-              ) : (
-                KINDS[kind].meaning
-              )}
-            </p>
-          </>
-        ) : (
-          <p className={hasStopped ? "muted" : "answer"}>
-            {passed > 0 ? `It never failed in ${plural(passed, "run")}.` : "It did not run."}
+            {brokenSince ? (
+              <>
+                It has failed every time since{" "}
+                <Link href={runPath(brokenSince.job, brokenSince.buildId)}>
+                  <Time at={brokenSince.at} />
+                </Link>{" "}
+                in {brokenSince.job}.
+              </>
+            ) : (
+              grounds
+            )}
           </p>
         )}
       </section>

@@ -2,6 +2,7 @@ import { Link } from "@/app/components/link";
 import { formatDate, plural } from "@/lib/base/format";
 import { jobPath } from "@/lib/contracts/links";
 import type { StoppedTestReport } from "@/lib/contracts/tests";
+import { stoppedAdvice } from "@/lib/render/words/test-words";
 
 const NAMED_JOBS = 5;
 
@@ -17,9 +18,7 @@ export function Stopped({ stopped }: { stopped: StoppedTestReport[] }) {
         </span>
       ))}
       {others > 0 && `, and in ${plural(others, "more job")}`}.{" "}
-      {stopped.some(({ wasFailing }) => wasFailing)
-        ? "It failed the last time that it ran, so the passes since do not show a fix."
-        : "Check that it was meant to be skipped or removed."}
+      {stoppedAdvice(1, stopped.filter(({ wasFailing }) => wasFailing).length)}
     </p>
   );
 }

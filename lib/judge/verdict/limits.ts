@@ -147,7 +147,7 @@ export const isDecided = (verdict: Verdict, runsAfter: number): boolean =>
   (verdict === "not-improved" && runsAfter >= PROVISIONAL_BELOW_RUNS);
 
 /** The time up to which runs after count even if the verdict is decided. A PR's runs before its merge use none of it. */
-export const reachAfter = (results: readonly { at: number }[], centre: number): number =>
+const reachAfter = (results: readonly { at: number }[], centre: number): number =>
   (results.find(({ at }) => at >= centre)?.at ?? Infinity) + SIDE_REACH;
 
 /** The fewest runs, of at least `least` and at most `most`, on which the verdict is decided; or else `most`. */

@@ -36,7 +36,7 @@ export function tallyBy<Item>(items: readonly Item[], countsAs: (item: Item) => 
 export const tallyOf = (entries: readonly Pick<PlacedRun, "countsAs">[]): Tally =>
   tallyBy(entries, (one) => one.countsAs);
 
-export const sumTallies = (tallies: readonly Tally[]): Tally =>
+const sumTallies = (tallies: readonly Tally[]): Tally =>
   tallies.reduce(
     (a, b) => ({ hits: a.hits + b.hits, runs: a.runs + b.runs, unreached: a.unreached + b.unreached }),
     tallyOf([]),

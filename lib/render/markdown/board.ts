@@ -7,16 +7,12 @@ import { titlesOfRows } from "@/lib/reports/board/board-errors";
 import { longRedInWords } from "../words/board-words";
 import { withLeg } from "../words/leg-words";
 import { companyInWords, riseInWords } from "../words/regression-words";
-import { INCOMPLETE_WARNING } from "../words/shared-words";
-import { linkerFor, markdownDocument, markdownText, SYNTHETIC_WARNING } from "./markdown";
+import { linkerFor, markdownDocument, markdownText, warningsOf } from "./markdown";
 
 const MOST_ROWS = 15;
 const MOST_NEWS = 5;
 
 type Base = string | undefined;
-
-export const warningsOf = ({ synthetic, complete }: { synthetic?: boolean; complete?: boolean }): string =>
-  markdownDocument(synthetic && `**${SYNTHETIC_WARNING}**`, complete === false && `**${INCOMPLETE_WARNING}**`);
 
 /** A section that is left out when it has no lines. `all` counts those that are not given too. */
 export function markdownList(

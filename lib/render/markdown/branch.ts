@@ -3,11 +3,10 @@ import type { Context } from "@/lib/config/context";
 import type { BranchReport } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { commitUrl, errorPath, jobPath, testPath } from "@/lib/contracts/links";
-import { githubDoubt } from "../words/board-words";
+import { githubDoubt, leftInWords, presubmitInWords } from "../words/board-words";
 import { legInWords } from "../words/leg-words";
 import { stateInWords } from "../words/life-words";
-import { INCOMPLETE_WARNING } from "../words/shared-words";
-import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText, SYNTHETIC_WARNING } from "./markdown";
+import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText, warningsOf } from "./markdown";
 
 /** A GitHub comment holds 65,536 characters. */
 const MOST_JOBS = 60;
@@ -19,13 +18,14 @@ function section<Item>(title: string, items: readonly Item[], most: number, list
   return items.length > 0 && `### ${title}\n\n${list(items.slice(0, most))}${rest}`;
 }
 
-function resultOf({ latest, streak, withoutResult, stale, movedTo }: BranchReport["jobs"][number]): string {
+function resultOf(row: BranchReport["jobs"][number]): string {
+  const { latest, streak, withoutResult } = row;
   if (withoutResult)
     return `**no result since ${formatDate(withoutResult.since)}**, ${plural(withoutResult.runs, "run")}`;
   const outcome = markdownLink(latest.outcome, latest.url);
   const result = streak > 0 ? `**${outcome}**${streak > 1 ? `, ${streak} in a row` : ""}` : outcome;
-  if (movedTo) return `${result}, then moved to another branch`;
-  return stale ? `${result}, then stopped running` : result;
+  const left = leftInWords(row);
+  return left ? `${result}. ${markdownText(left)}` : result;
 }
 
 function issuesOf({ issues }: ErrorReport, { github }: BranchReport): string {
@@ -44,8 +44,7 @@ export function branchAsMarkdown(_context: Context, report: BranchReport, base: 
   const doubt = errors.length > 0 && githubDoubt(report.github);
   return markdownDocument(
     `## CI on ${markdownText(branch)}`,
-    report.synthetic && `**${SYNTHETIC_WARNING}**`,
-    !report.complete && `**${INCOMPLETE_WARNING}**`,
+    warningsOf(report),
     markdownText(summary) + (newestAt ? ` The newest run started on ${formatTime(newestAt)}.` : ""),
     section("Jobs", jobs, MOST_JOBS, (rows) =>
       markdownTable(
@@ -64,12 +63,7 @@ export function branchAsMarkdown(_context: Context, report: BranchReport, base: 
       ),
     ),
     section("Presubmits that fail across PRs", failingPresubmits, MOST_ROWS, (rows) =>
-      rows
-        .map(
-          ({ job, pulls, since }) =>
-            `- ${pulls === null ? "No result" : `On ${plural(pulls, "PR")}`} since ${formatDate(since)}: ${link(job, jobPath(job))}`,
-        )
-        .join("\n"),
+      rows.map((row) => `- ${link(row.job, jobPath(row.job))} ${presubmitInWords(row)}`).join("\n"),
     ),
     section("Open errors", errors, MOST_ROWS, (rows) =>
       markdownTable(

@@ -24,7 +24,7 @@ import {
   markdownSentence,
   markdownTable,
   markdownText,
-  SYNTHETIC_WARNING,
+  warningsOf,
 } from "./markdown";
 
 const MAX_JOBS = 40;
@@ -105,7 +105,7 @@ export function changeAsMarkdown(
   const branch = comparisons.filter(({ job }) => job === shown?.job).length > 1 ? shown?.branch : undefined;
   return markdownDocument(
     `### ${linkerFor(base)(title, changePath(id, { job: view.job, branch: view.branch, ...query }))}`,
-    change.synthetic && `**${SYNTHETIC_WARNING}**`,
+    warningsOf(change),
     overallAsMarkdown(change),
     shown && (chartImage(context, change, base, { ...query, job: shown.job, branch }) ?? NO_CHART),
     verdictTable(change, MAX_JOBS),

@@ -1,8 +1,7 @@
 import { distinct } from "@/lib/base/collections";
 import { formatCount, formatShare } from "@/lib/base/format";
 import { shorten, webUrl } from "@/lib/base/text";
-import { INCOMPLETE_WARNING } from "../words/shared-words";
-import { markdownDocument, markdownLink, markdownTable, markdownText, SYNTHETIC_WARNING } from "./markdown";
+import { markdownDocument, markdownLink, markdownTable, markdownText, warningsOf } from "./markdown";
 
 const MOST = { rows: 50, columns: 10, characters: 160, listed: 5 };
 
@@ -62,8 +61,7 @@ export function dataAsMarkdown(title: string, body: object): string {
   ];
   return markdownDocument(
     `## ${markdownText(title)}`,
-    isSynthetic && `**${SYNTHETIC_WARNING}**`,
-    complete === false && `**${INCOMPLETE_WARNING}**`,
+    warningsOf({ synthetic: isSynthetic, complete: complete !== false }),
     ...(blocks.some(Boolean) ? blocks : ["None."]),
     typeof nextCursor === "string" && moreInWords(nextCursor),
   );

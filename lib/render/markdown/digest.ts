@@ -6,9 +6,8 @@ import type { Digest } from "@/lib/contracts/pasting";
 import type { NewsKind } from "@/lib/domain/news/news";
 import { total } from "@/lib/stats/counts";
 import { withLeg } from "../words/leg-words";
-import { INCOMPLETE_WARNING } from "../words/shared-words";
 import { errorTable } from "./error";
-import { linkerFor, markdownDocument, markdownLink, markdownText, SYNTHETIC_WARNING } from "./markdown";
+import { linkerFor, markdownDocument, markdownLink, markdownText, warningsOf } from "./markdown";
 
 const MAX_SHIFTS = 20;
 const MAX_LINES = 20;
@@ -70,8 +69,7 @@ export function digestAsMarkdown(
   );
   return markdownDocument(
     `## CI${query.group ? ` of ${markdownText(query.group)}` : ""} from ${formatDate(from)} to ${formatDate(to)}`,
-    digest.synthetic && `**${SYNTHETIC_WARNING}**`,
-    !digest.complete && `**${INCOMPLETE_WARNING}**`,
+    warningsOf(digest),
     total(digest) > 0 ? `${formatShare(digest)} runs passed, in ${plural(jobs, "job")}.` : "No run passed or failed.",
     ...newsSections,
     listSection("Tests that stopped running", stoppedLines),

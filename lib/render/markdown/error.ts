@@ -1,7 +1,7 @@
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import type { ErrorDetail, ErrorReport } from "@/lib/contracts/errors";
-import { errorSummary } from "../words/cost-words";
+import { errorSummary, hoursInWords } from "../words/cost-words";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { errorPath, jobPath, type Query } from "@/lib/contracts/links";
 import {
@@ -11,11 +11,10 @@ import {
   markdownSentence,
   markdownTable,
   markdownText,
-  SYNTHETIC_WARNING,
+  warningsOf,
 } from "./markdown";
-import { lifeInWords, stateInWords, unfixedInWords } from "../words/life-words";
+import { lifeInWords, lifeNotes, stateInWords } from "../words/life-words";
 import { githubDoubt } from "../words/board-words";
-import { INCOMPLETE_WARNING } from "../words/shared-words";
 import { shorten } from "@/lib/base/text";
 import { toIso } from "@/lib/base/time";
 
@@ -34,7 +33,7 @@ export function errorTable(errors: readonly ErrorReport[], base: string | undefi
     errors.map(({ id, title, failedRuns, hours, firstSeenEver, state, fix, issue }) => [
       linkerFor(base)(shorten(title, 160), errorPath(id, scope)),
       formatCount(failedRuns),
-      hours === 0 && failedRuns > 0 ? "unknown" : hours.toFixed(1),
+      hoursInWords({ hours, failedRuns }),
       formatDate(firstSeenEver),
       stateInWords({ state, fix }) + (issue ? ` (${markdownLink("issue", issue)})` : ""),
     ]),
@@ -50,10 +49,9 @@ export function errorAsMarkdown(
   const link = linkerFor(base);
   return markdownDocument(
     `### ${link(error.title, errorPath(error.id, { job: query.job, recent: query.recent, ...pinned(context, query) }))}`,
-    error.synthetic && `**${SYNTHETIC_WARNING}**`,
-    !error.complete && `**${INCOMPLETE_WARNING}**`,
+    warningsOf(error),
     markdownSentence(lifeInWords(error)) + (error.issue ? ` ${markdownLink("Its issue", error.issue)}.` : ""),
-    markdownText([unfixedInWords(error), githubDoubt(error.github)].filter(Boolean).join(" ")),
+    markdownText([...lifeNotes(error), githubDoubt(error.github)].filter(Boolean).join(" ")),
     `First seen on ${formatDate(error.firstSeenEver)}. ${markdownText(errorSummary(error))}`,
     error.onset?.lastClean && markdownSentence(error.onset),
     markdownTable(

@@ -3,7 +3,7 @@ import type { Range } from "@/lib/contracts/common";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { jobInWords } from "../words/job-words";
 import { jobPath } from "@/lib/contracts/links";
-import { linkerFor, markdownDocument, markdownSentence, SYNTHETIC_WARNING } from "./markdown";
+import { linkerFor, markdownDocument, markdownSentence, warningsOf } from "./markdown";
 import { jobRangeAsOf } from "@/lib/reports/job/as-of";
 import { errorTable, pinned } from "./error";
 import { listErrors } from "@/lib/reports/failure/errors";
@@ -22,7 +22,7 @@ export async function jobAsMarkdown(
   });
   return markdownDocument(
     `### ${linkerFor(base)(job.name, jobPath(job.name, pinned(context, query)))}`,
-    job.synthetic && `**${SYNTHETIC_WARNING}**`,
+    warningsOf(job),
     markdownSentence(jobInWords(job, context.config.target)),
     items.length > 0 && errorTable(items, base, { job: job.name, ...pinned(context, query), from: job.window.from }),
   );

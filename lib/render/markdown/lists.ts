@@ -6,14 +6,23 @@ import type { Search } from "@/lib/contracts/explore";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { changePath, errorPath, jobPath, runPath, testPath } from "@/lib/contracts/links";
 import type { RunDetail } from "@/lib/contracts/run-detail";
-import type { TestReport, Tests, TestDetail } from "@/lib/contracts/tests";
+import type { Tests, TestDetail } from "@/lib/contracts/tests";
 import { unexplainedInWords } from "../words/board-words";
-import { costInWords } from "../words/cost-words";
 import { jobInWords } from "../words/job-words";
-import { markdownList, warningsOf } from "./board";
+import { runInWords } from "../words/run-words";
+import { failuresInWords, kindInWords, testInWords } from "../words/test-words";
+import { markdownList } from "./board";
 import { moreInWords } from "./data";
 import { errorTable } from "./error";
-import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText } from "./markdown";
+import {
+  linkerFor,
+  markdownDocument,
+  markdownLink,
+  markdownSentence,
+  markdownTable,
+  markdownText,
+  warningsOf,
+} from "./markdown";
 
 type Base = string | undefined;
 
@@ -28,14 +37,11 @@ export function errorsAsMarkdown(_context: Context, list: Errors, base: Base, { 
   );
 }
 
-const failuresOf = ({ passed, failed, flaky, jobRuns }: TestReport) =>
-  `${formatCount(failed + flaky)} of ${formatCount(passed > 0 ? passed + failed + flaky : Math.max(jobRuns, failed + flaky))}`;
-
 export function testsAsMarkdown(_context: Context, list: Tests, base: Base): string {
   const rows = list.items.map((test) => [
     linkerFor(base)(test.name, testPath(test.id)),
-    test.kind ?? "",
-    failuresOf(test),
+    test.kind ? kindInWords(test.kind, test.jobs) : "",
+    failuresInWords(test),
     formatCount(test.failedRuns),
   ]);
   return markdownDocument(
@@ -52,9 +58,7 @@ export function testAsMarkdown(_context: Context, test: TestDetail, base: Base):
   return markdownDocument(
     `## ${link(test.name, testPath(test.id))}`,
     warningsOf(test),
-    test.kind
-      ? `It is ${test.kind}: ${failuresOf(test)} results failed or were flaky. ${costInWords(test)}`
-      : "It never failed.",
+    markdownSentence(testInWords(test)),
     markdownList(
       "Jobs",
       jobs.map(({ job, hit, runs }) => `${link(job, jobPath(job))}: ${hit} of ${plural(runs, "run")}`),
@@ -114,7 +118,7 @@ export function runAsMarkdown(_context: Context, run: RunDetail, base: Base): st
     `## ${link(`${job} ${buildId}`, runPath(job, buildId))}`,
     warningsOf(run),
     [
-      `Its outcome is **${run.outcome}**. It started on ${formatTime(run.at)}.`,
+      `${markdownSentence(runInWords(run))} It started on ${formatTime(run.at)}.`,
       lastPass && markdownText(lastPass.summary),
       url && `${markdownLink("Its logs", url)}.`,
     ]

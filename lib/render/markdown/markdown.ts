@@ -1,4 +1,5 @@
 import { oneLine } from "@/lib/base/text";
+import { INCOMPLETE_WARNING } from "../words/shared-words";
 
 /** Text that stays text in a GitHub comment: on one line, inside its cell, linking nothing and mentioning nobody. */
 export function markdownText(text: string): string {
@@ -29,12 +30,15 @@ export function markdownDocument(...blocks: (string | false | null | undefined)[
   return blocks.filter(Boolean).join("\n\n").replace(/^\//gm, " /");
 }
 
+export const warningsOf = ({ synthetic, complete }: { synthetic?: boolean; complete?: boolean }): string =>
+  markdownDocument(synthetic && `**${SYNTHETIC_WARNING}**`, complete === false && `**${INCOMPLETE_WARNING}**`);
+
 /** Makes links to our own pages, or plain text where no address is known for them. */
 export const linkerFor =
   (base: string | undefined) =>
   (text: string, path: string): string =>
     markdownLink(text, base ? base + path : null);
 
-/** A summary that opens with its headline. */
+/** A summary that opens with its headline, if it has one. */
 export const markdownSentence = ({ headline, summary }: { headline: string; summary: string }): string =>
-  `**${markdownText(headline)}**${markdownText(summary.slice(headline.length))}`;
+  (headline && `**${markdownText(headline)}**`) + markdownText(summary.slice(headline.length));

@@ -21,7 +21,7 @@ import {
   markdownSentence,
   markdownTable,
   markdownText,
-  SYNTHETIC_WARNING,
+  warningsOf,
 } from "./markdown";
 import { withStaticLinks } from "./static-links";
 
@@ -111,7 +111,7 @@ function render(
   );
   return markdownDocument(
     `${COMMENT_MARKER}\n${answer}`,
-    synthetic && `**${SYNTHETIC_WARNING}**`,
+    warningsOf({ synthetic }),
     ...(lead
       ? [
           verdictTable(lead, rows),

@@ -1,6 +1,8 @@
 import { distinct } from "@/lib/base/collections";
-import { plural } from "@/lib/base/format";
+import { formatDate, plural } from "@/lib/base/format";
+import type { Board, BranchReport } from "@/lib/contracts/board";
 import type { GitHubKnowledge } from "@/lib/contracts/life";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { ErrorState } from "@/lib/judge/life/state";
 import { jobShortenerOf } from "./job-names";
 
@@ -17,6 +19,20 @@ export const STATE_NAMES: Record<ErrorState, string> = {
 };
 
 export const NO_LOG_SAYS_WHY = "No test failed, and no log says why";
+
+/** Why a red job has no error to show. */
+export function noErrorInWords({ kind, errorIds }: Board["failing"][number]): string {
+  if (kind === "no-result") return "Its runs neither pass nor fail";
+  return errorIds.some(isUnexplained) ? NO_LOG_SAYS_WHY : "No error was recorded";
+}
+
+/** Why a job's latest result on a branch is not a current one, or `null` if it is. */
+export const leftInWords = ({ stale, movedTo }: BranchReport["jobs"][number]): string | null =>
+  stale ? "It has stopped running" : movedTo && `It now runs on ${movedTo}`;
+
+/** What follows the name of a presubmit that is red across PRs. */
+export const presubmitInWords = ({ pulls, since }: BranchReport["failingPresubmits"][number]): string =>
+  `has ${pulls === null ? "had no result" : `failed ${plural(pulls, "PR")} with one error`} since ${formatDate(since)}.`;
 
 export const longRedInWords = (jobs: number): string =>
   `${plural(jobs, "job is", "jobs are")} long red, with no pass in 10 runs and 7 days.`;

@@ -65,3 +65,15 @@ export const missingRunsInWords = ({ from, to }: { from: string; to: string }): 
 
 /** What is said of the jobs that do not count. */
 export const addNothingInWords = (jobs: number): string => `${jobs === 1 ? "adds" : "add"} nothing to the verdict`;
+
+/** A sentence for each thing that is known of a job that has no stored run. */
+export const notStoredInWords = (baselines: ChangeReport["baselines"], claims: ChangeReport["claims"]): string[] => [
+  ...baselines.map(
+    ({ job, from, to, source, ...counts }) =>
+      `No run of ${job} is stored. As recorded from ${source}, ${formatShare(counts)} passed from ${formatDate(from)} to ${formatDate(to)}.`,
+  ),
+  ...claims.map(
+    ({ job, rate, note }) =>
+      `No run of ${job} is stored. It was claimed to pass ${formatPercent(rate)} of the time${note ? ` (${note})` : ""}, which is not counted.`,
+  ),
+];

@@ -28,3 +28,10 @@ export function errorSummary(error: ErrorReport): string {
   if (failedRuns === 0) return `It was in ${plural(runs, "run")} and failed none, ${where}.`;
   return `${costInWords(error).slice(0, -1)} ${where}. ${unfailedInWords(error)}`.trim();
 }
+
+export const sharedBreakageInWords = ({ at, branches }: NonNullable<ErrorReport["sharedBreakage"]>): string =>
+  `Shared breakage: it began on ${branches.join(", ")} at once, on ${formatDate(at)}.`;
+
+/** Runs may fail without saying how long they took. */
+export const hoursInWords = ({ hours, failedRuns }: Pick<Cost, "hours" | "failedRuns">): string =>
+  hours === 0 && failedRuns > 0 ? "unknown" : hours.toFixed(1);

@@ -1,41 +1,87 @@
+import { formatCount, formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
 import type { JobReport } from "@/lib/contracts/jobs";
-import { formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
-import { silenceInWords, troubleInWords } from "./job-answer";
+import { legInWords } from "./leg-words";
+import { excludedInWords } from "./run-words";
 
-/** "3 runs in a declared outage", or nothing. */
-export function outageRunsInWords(outages: JobReport["outages"]): string {
-  const runs = outages.reduce((sum, { passed, failed }) => sum + passed + failed, 0);
-  return runs > 0 ? `${plural(runs, "run")} in ${outages.length > 1 ? "declared outages" : "a declared outage"}` : "";
+/** What leads a job's page and summary where it is failing, without results or stopped. `null` otherwise. */
+function troubleInWords({ status, window, newestAt }: JobReport): { tone: string; headline: string } | null {
+  if (!status || status.since === null) return null;
+  const { kind, runs, since, pulls, branch } = status;
+  const where = [branch && `on ${branch}`, legInWords(status) && `with ${legInWords(status)}`]
+    .filter(Boolean)
+    .map((part) => ` ${part}`)
+    .join("");
+  if (kind === "no-result") return { tone: "flaky", headline: `No result${where} since ${formatDate(since)}` };
+  if (kind === "stopped") {
+    const last = runs > 0 ? `, after ${plural(runs, "failure")} in a row` : "";
+    return { tone: runs > 0 ? "flaky" : "neutral", headline: `Stopped running on ${formatDate(since)}${last}` };
+  }
+  if (kind !== "failing") return null;
+  if (pulls) return { tone: "failed", headline: `Failing on ${plural(pulls, "PR")} with one error${where}` };
+  const which = Date.parse(window.to!) >= Date.parse(newestAt!) ? "its last" : "these dates' last";
+  return { tone: "failed", headline: `Failed ${which} ${runs > 1 ? plural(runs, "run") : "run"}${where}` };
 }
 
-/** How a job stands. The summary opens with the headline. */
-export function jobInWords(job: JobReport, target: number) {
-  const rates = rateInWords(job, target);
+/** How a job stands, in one sentence that opens with `headline`. */
+export function jobAnswer(job: JobReport, target: number) {
+  const { window, steady, reliable, oldestAt, status } = job;
+  const { rate, interval, to, passed, failed } = window;
   const trouble = troubleInWords(job);
-  return trouble ? { headline: trouble.headline, summary: `${trouble.headline}. ${rates.summary}` } : rates;
-}
-
-function rateInWords(job: JobReport, target: number) {
-  const { window, steady, outages, stale, reliable } = job;
-  const { rate, interval, from, to } = window;
-  const leftOut = outages.length > 0 ? ` Left out: ${outageRunsInWords(outages)}.` : "";
   if (rate === null || !interval)
     return {
-      headline: "No rate",
-      summary: `No rate: no run ${leftOut ? "counts" : "passed or failed"} in these dates.${leftOut}`,
+      tone: "neutral",
+      headline: "No run counts in these dates",
+      ...(status?.kind === "no-result" && trouble),
+      rest: ".",
+      dates: "",
     };
-  const judged = stale
-    ? silenceInWords(job)
-    : reliable
-      ? steady
-        ? ` Reliable, by ${formatShare(steady)} steady runs since ${formatDate(steady.from!)}.`
-        : " Reliable."
-      : interval[1] < target
-        ? ` Below the target of ${formatPercent(target)}.`
-        : "";
-  const headline = `${formatPercent(rate)} passed`;
-  return {
-    headline,
-    summary: `${headline}: ${formatShare(window)} runs from ${formatDate(from!)} to ${formatDate(to!)}.${judged}${leftOut}`,
-  };
+  const from = Math.max(Date.parse(window.from!), Date.parse(oldestAt!));
+  const days =
+    formatDate(from) === formatDate(to!) ? `On ${formatDate(to!)}` : `From ${formatDate(from)} to ${formatDate(to!)}`;
+  // Where a job has not been shown to have stopped, its silence may be the sync's.
+  const dates = `${days}.${job.stale && status?.kind !== "stopped" ? ` ${staleInWords(job)}` : ""}`;
+  const share = `${formatShare(window)} ${passed + failed === 1 ? "run" : "runs"} (${formatPercent(rate)})`;
+  if (passed === 0 && status?.kind === "failing")
+    return {
+      tone: "failed",
+      headline: `Failed ${failed > 1 ? `all ${formatCount(failed)} runs` : "its only run"}`,
+      rest: ".",
+      dates,
+    };
+  if (trouble && status?.kind === "no-result")
+    return {
+      ...trouble,
+      rest: `: its last ${plural(status.runs, "run")} neither passed nor failed. It passed ${share} that did.`,
+      dates,
+    };
+  if (trouble) return { ...trouble, rest: `, and passed ${share} in all.`, dates };
+  if (reliable) {
+    const grounds = steady
+      ? ` It is reliable by ${formatShare(steady)} steady runs since ${formatDate(steady.from!)}.`
+      : "";
+    return { tone: "passed", headline: "Reliable", rest: `: it passed ${share}.`, dates: dates + grounds };
+  }
+  return interval[1] < target
+    ? { tone: "flaky", headline: `Below the ${formatPercent(target)} target`, rest: `: it passed ${share}.`, dates }
+    : { tone: "neutral", headline: `Passed ${share}`, rest: ".", dates };
 }
+
+/** The same with its dates, and the runs that it leaves out. The summary opens with the headline. */
+export function jobInWords(job: JobReport, target: number) {
+  const { headline, rest, dates } = jobAnswer(job, target);
+  return { headline, summary: [headline + rest, dates, uncountedInWords(job)].filter(Boolean).join(" ") };
+}
+
+/** "Not counted: 1 aborted, 3 runs in a declared outage.", or nothing. */
+export function uncountedInWords({ window, outages }: JobReport): string {
+  const runs = outages.reduce((sum, { passed, failed }) => sum + passed + failed, 0);
+  const inOutages =
+    runs > 0 && `${plural(runs, "run")} in ${outages.length > 1 ? "declared outages" : "a declared outage"}`;
+  const all = [excludedInWords(window.excluded), inOutages].filter(Boolean).join(", ");
+  return all && `Not counted: ${all}.`;
+}
+
+export const staleInWords = ({ newestAt }: JobReport): string =>
+  `Stale: no run is stored after ${formatDate(newestAt!)}.`;
+
+export const SYNC_FAILED = "Its last sync failed, so runs may be missing.";

@@ -1,8 +1,10 @@
 import type { ErrorDetail } from "@/lib/contracts/errors";
 import type { IssueReport, LeadingFix } from "@/lib/contracts/life";
 import { formatDate, plural } from "@/lib/base/format";
+import { isOpenState } from "@/lib/judge/life/state";
 import type { Answer } from "@/lib/judge/verdict/answer";
-import { STATE_NAMES } from "./board-words";
+import { githubDoubt, STATE_NAMES } from "./board-words";
+import { sharedBreakageInWords } from "./cost-words";
 import { listInWords } from "./outlook-words";
 import { ANSWER_WORDS, hitRunsInWords, hitsInWords } from "./overall-words";
 import { branchesThatAre } from "./told-verdict";
@@ -91,7 +93,24 @@ export function lifeInWords(error: ErrorDetail): { headline: string; summary: st
   return { headline, summary: `${headline}: ${restOf(error)}.` };
 }
 
-export const unfixedInWords = ({ state, unfixedBranches: branches }: ErrorDetail): string | null =>
+const unfixedInWords = ({ state, unfixedBranches: branches }: ErrorDetail): string | null =>
   branches.length > 0 && state !== "needs-backport"
     ? `No fix is known to have reached ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(branches)}, which had it too.`
     : null;
+
+/** Says that there is no issue only where GitHub has told all of them. */
+export function noIssueInWords({ github, issues }: ErrorDetail): string | null {
+  const hasLinked = issues.some(({ match }) => match === "linked");
+  if (github.status === "off") return hasLinked ? null : "No issues are read for these jobs, so it may have one.";
+  return githubDoubt(github) ?? (hasLinked ? null : "No flake or failing-test issue is linked to it.");
+}
+
+/** What else a reader should know of where an error stands. */
+export function lifeNotes(error: ErrorDetail): string[] {
+  const { sharedBreakage, onset, state } = error;
+  const isMystery = sharedBreakage && (onset?.kind ?? "unknown") === "unknown" && isOpenState(state);
+  return [
+    unfixedInWords(error),
+    isMystery && `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
+  ].filter((note) => typeof note === "string");
+}

@@ -7,12 +7,13 @@ import { isTooLong } from "@/lib/judge/verdict/outlook";
 import type { Tally } from "@/lib/judge/verdict/pool";
 import { obstacleInWords } from "./obstacle-words";
 import {
+  baselineInWords,
   endedByInWords,
-  stoppedSinceInWords,
   gapInWords,
   judgedWithInWords,
   laterShiftInWords,
   listInWords,
+  stoppedSinceInWords,
   waitInWords,
 } from "./outlook-words";
 import { nextStepOf } from "./overall-advice";
@@ -216,8 +217,7 @@ export function overallNotes({
 }: ToldVerdict): string[] {
   return [
     shift && `The error's rate last shifted on ${formatDate(shift.at)}, so the runs before are counted from then.`,
-    baselineSources.length > 0 &&
-      `The runs before are not stored. Their counts are recorded from ${baselineSources.join(" and ")}.`,
+    baselineSources.length > 0 && baselineInWords(baselineSources.join(" and ")),
     displacedBaseline !== null &&
       `The recorded baseline of ${plural(displacedBaseline, "run")} is not used, since some runs from before are stored. Import the rest.`,
     untoldRuns > 0

@@ -1,4 +1,6 @@
-import { plural } from "@/lib/base/format";
+import { formatCount, plural } from "@/lib/base/format";
+import type { RunDetail } from "@/lib/contracts/run-detail";
+import type { RootSign } from "@/lib/domain/run/likeliest-root";
 import type { CountsAs } from "@/lib/judge/verdict/counts-as";
 import type { Reason } from "@/lib/judge/verdict/placement";
 import type { FailureKind, Outcome } from "@/lib/domain/run/run";
@@ -12,7 +14,7 @@ export const OUTCOME_WORDS: Record<Outcome, string> = {
   lost: "Lost",
 };
 
-export const FAILURE_WORDS: Record<FailureKind, string> = {
+const FAILURE_WORDS: Record<FailureKind, string> = {
   tests: "Failed",
   timeout: "Timed out",
   clone: "Failed to clone",
@@ -52,3 +54,40 @@ export function excludedInWords(excluded: Record<Exclude<Outcome, "passed" | "fa
     .map(([outcome, count]) => (outcome === "error" ? plural(count, "error") : plural(count, outcome, outcome)))
     .join(", ");
 }
+
+export const outcomeInWords = ({
+  outcome,
+  failureKind,
+}: {
+  outcome: Outcome;
+  failureKind?: FailureKind | null;
+}): string => (failureKind ? FAILURE_WORDS[failureKind] : OUTCOME_WORDS[outcome]);
+
+/** How a run ended. The summary opens with the headline. */
+export function runInWords(run: RunDetail): { headline: string; summary: string } {
+  const { outcome, failureKind, reports, duration } = run;
+  const headline =
+    failureKind === "outside" && reports.length === 0 ? "Failed with no test results" : outcomeInWords(run);
+  const slow = duration.outlier ? ` Unusually slow${outcome === "running" ? " so far" : ""}.` : "";
+  return { headline, summary: headline + outcomeDetail(run) + slow };
+}
+
+function outcomeDetail({ outcome, tests }: RunDetail): string {
+  const count = (wanted: string) => tests.filter(({ status }) => status === wanted).length;
+  if (outcome === "lost") return ": it had no result 24 hours after its start, so it is not counted.";
+  if (outcome !== "passed" && outcome !== "failed") return outcome === "running" ? "." : ", so it is not counted.";
+  const troubles = [
+    count("failed") > 0 &&
+      (count("passed") > 0
+        ? `${formatCount(count("failed"))} of ${plural(tests.length, "test")} failed`
+        : `${plural(count("failed"), "test")} failed`),
+    count("flaky") > 0 && `${plural(count("flaky"), "test was", "tests were")} flaky`,
+  ].filter(Boolean);
+  return troubles.length === 0 ? "." : `${outcome === "passed" ? ", though" : ":"} ${troubles.join(", and ")}.`;
+}
+
+export const ROOT_SIGN_WORDS: Record<RootSign, string> = {
+  infrastructure: "a resource that the tests need ran out",
+  "set-up": "it failed the set-up",
+  "most-tests": "it failed the most tests",
+};

@@ -36,7 +36,7 @@ export interface Situation extends Judgement {
   pooled?: boolean;
 }
 
-export const isUndecided = (verdict: Verdict): boolean => verdict === "inconclusive" || verdict === "no-data";
+const isUndecided = (verdict: Verdict): boolean => verdict === "inconclusive" || verdict === "no-data";
 
 export const isProvisional = (verdict: Verdict, after: Counts): boolean =>
   !isUndecided(verdict) && total(after) < PROVISIONAL_BELOW_RUNS;
@@ -119,4 +119,10 @@ function hasThinBaseline(before: Counts): boolean {
   if (before.failed === 0) return false;
   const greens = compareCounts(before, { passed: 0, failed: 0 }).greensNeeded ?? Infinity;
   return greens > Math.max(LONG_WAIT_RUNS, total(before));
+}
+
+export function weightInWords({ evidence }: Pick<Judgement, "evidence">): string {
+  const [way, odds] =
+    evidence.regressed > Math.max(1, evidence.improved) ? ["worse", evidence.regressed] : ["better", evidence.improved];
+  return `The evidence that it got ${way} is ${formatEvidence(odds)} to 1, and ${DECISIVE_EVIDENCE} decides.`;
 }

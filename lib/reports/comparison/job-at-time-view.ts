@@ -1,10 +1,7 @@
 import { formatDate } from "@/lib/base/format";
-import { Problem } from "@/lib/base/problem";
-import { parseTime, TIME_HINT } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
-import { findRun } from "@/lib/db/runs";
-import { isProwPeriodic } from "@/lib/judge/verdict/choose-series";
+import { atBuildOrTime } from "../job/at-build";
 import { getJob, requireJob } from "../job/jobs";
 import { breakDown } from "./breakdown";
 import { compareJob, findStoppedInJob } from "./comparison";
@@ -17,14 +14,8 @@ export async function getJobComparisonView(
   context: Context,
   query: { job: string; at: string; branch?: string } & Window & PlacedRunsFilter,
 ) {
-  const { id, name } = await requireJob(context, query.job);
-  const run = (await findRun(context, id, query.at.trim()))?.run;
-  const at = run?.at ?? parseTime(query.at);
-  if (at === null)
-    throw new Problem("bad-input", `"${query.at}" is neither one of this job's builds nor a time: ${TIME_HINT}.`);
-  const { from, to, asOf } = query;
-  // A run is compared on its own branch. A Prow periodic is one series, wherever it has run.
-  const branch = query.branch ?? (run && !isProwPeriodic(run) ? (run.branch ?? undefined) : undefined);
+  const { name } = await requireJob(context, query.job);
+  const { at, branch, from, to, asOf } = await atBuildOrTime(context, query);
   const placed = await placeAtTime(context, { job: name, at, branch, from, to, asOf });
   const comparison = compareJob(context, placed, { stopped: await findStoppedInJob(placed) });
   const inRange = { ...placed, runs: placed.runs.filter(({ reason }) => reason !== "out-of-range") };

@@ -5,6 +5,7 @@ import { Table } from "@/app/components/table";
 import { formatDate, plural } from "@/lib/base/format";
 import { testPath } from "@/lib/contracts/links";
 import type { StoppedTestReport } from "@/lib/contracts/tests";
+import { stoppedAdvice } from "@/lib/render/words/test-words";
 
 const MOST_ROWS = 20;
 
@@ -15,9 +16,7 @@ export function StoppedTests({ tests }: { tests: StoppedTestReport[] }) {
     <Section id="stopped" title="Tests that stopped running">
       <p>
         The job now passes without {plural(tests.length, "test")} that it used to run.{" "}
-        {failing > 0
-          ? `${tests.length === 1 ? "It was" : plural(failing, "of them was", "of them were")} failing, so its passes since do not show a fix.`
-          : "Check that this was meant."}
+        {stoppedAdvice(tests.length, failing)}
       </p>
       <Table
         label="Tests that stopped running"

@@ -1,6 +1,6 @@
 import { SinceLastPass } from "@/app/components/last-pass";
 import { Link, Outside } from "@/app/components/link";
-import { Mark, outcomeInWords } from "@/app/components/marks";
+import { Mark } from "@/app/components/marks";
 import { NeedsServer } from "@/app/components/needs-server";
 import { CommitLink, logsInWords, PullLinks } from "@/app/components/run-table";
 import { Facts, Section, SyntheticTag } from "@/app/components/section";
@@ -14,6 +14,7 @@ import { Time } from "@/app/components/time";
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import { jobPath, runPath, testPath } from "@/lib/contracts/links";
 import { MARKS } from "@/lib/render/chart/marks";
+import { runInWords } from "@/lib/render/words/run-words";
 import { getRunDetail } from "@/lib/reports/job/run-detail";
 import { PassedTests } from "./passed-tests";
 import { ERRORS_WITH_TEXT, RunErrors } from "./run-errors";
@@ -27,6 +28,7 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async (context
     ({ id }, errorPlace) => errorPlace < ERRORS_WITH_TEXT || id === chosen,
   );
   const { job, buildId, duration, warnings, reports } = run;
+  const { headline, summary } = runInWords(run);
   return (
     <>
       <div className="page-head quiet">
@@ -42,11 +44,9 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async (context
         <p className="lead">
           <strong className={MARKS[run.outcome].tone}>
             <Mark name={run.outcome} />
-            {run.failureKind === "outside" && reports.length === 0
-              ? "Failed with no test results"
-              : outcomeInWords(run)}
+            {headline}
           </strong>
-          {outcomeDetail(run)} {duration.outlier && `Unusually slow${run.outcome === "running" ? " so far" : ""}.`}
+          {summary.slice(headline.length)}
         </p>
         <nav className="inline" aria-label="Around this run">
           {run.url && (
@@ -116,20 +116,6 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async (context
     </>
   );
 });
-
-function outcomeDetail({ outcome, tests }: RunDetail): string {
-  const count = (wanted: string) => tests.filter(({ status }) => status === wanted).length;
-  if (outcome === "lost") return ": it had no result 24 hours after its start, so it is not counted.";
-  if (outcome !== "passed" && outcome !== "failed") return outcome === "running" ? "." : ", so it is not counted.";
-  const troubles = [
-    count("failed") > 0 &&
-      (count("passed") > 0
-        ? `${formatCount(count("failed"))} of ${plural(tests.length, "test")} failed`
-        : `${plural(count("failed"), "test")} failed`),
-    count("flaky") > 0 && `${plural(count("flaky"), "test was", "tests were")} flaky`,
-  ].filter(Boolean);
-  return troubles.length === 0 ? "." : `${outcome === "passed" ? ", though" : ":"} ${troubles.join(", and ")}.`;
-}
 
 function RunFacts(run: RunDetail) {
   const { startedAt, duration, commit, head, required, context, rerunCommand, timeoutSeconds, labels } = run;

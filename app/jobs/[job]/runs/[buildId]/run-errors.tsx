@@ -8,7 +8,7 @@ import { errorPath, runPath, testPath } from "@/lib/contracts/links";
 import type { RunDetail } from "@/lib/contracts/run-detail";
 import type { RunTest } from "@/lib/contracts/runs";
 import { isStatic } from "@/lib/contracts/site/site";
-import type { RootSign } from "@/lib/domain/run/likeliest-root";
+import { ROOT_SIGN_WORDS } from "@/lib/render/words/run-words";
 import { PublishedText } from "./published-text";
 
 /** Each text can be 32 KiB, so only the first errors show one, and the rest are a click away. */
@@ -16,12 +16,6 @@ export const ERRORS_WITH_TEXT = 4;
 const ERRORS_LISTED = 50;
 const TESTS_LISTED = 20;
 const TESTS_UNFOLDED = 5;
-
-const SIGNS: Record<RootSign, string> = {
-  infrastructure: "a resource that the tests need ran out",
-  "set-up": "it failed the set-up",
-  "most-tests": "it failed the most tests",
-};
 
 interface Props {
   run: RunDetail;
@@ -70,7 +64,7 @@ function RunError({ run, chosen, error, tests }: Props & { error: RunDetail["err
         <Mark name={outside || failed > 0 ? "failed" : "flaky"} /> <Link href={errorPath(id)}>{title}</Link>
       </h3>
       <p className="small">
-        {rootSign && <strong>Likeliest root: {SIGNS[rootSign]}. </strong>}
+        {rootSign && <strong>Likeliest root: {ROOT_SIGN_WORDS[rootSign]}. </strong>}
         <span className="muted">
           {tests.length > 0 && `${counts.filter(Boolean).join(" and ")} with it. `}
           Seen in {otherRuns > 0 ? plural(otherRuns, "other run") : "no other run"}.{" "}
