@@ -6,12 +6,15 @@ import { constants } from "node:os";
  * parsing of JUnit by a third or more, so only the server has them. */
 const TIGHT_HEAP = ["--heap-growing-percent=25", "--max-semi-space-size=8"];
 
+/** glibc gives each of the threads that compile and collect a pool of its own, and they hand little back. */
+const ONE_POOL = { MALLOC_ARENA_MAX: "1" };
+
 export const needsTightHeap = ([command]: readonly string[]): boolean =>
   command === "serve" && !process.execArgv.includes(TIGHT_HEAP[0]!);
 
 /** Runs a command with those options, which Node takes only at its start, and ends as that command does. */
 export async function runWithTightHeap(program: string, args: string[]): Promise<void> {
-  const child = fork(program, args, { execArgv: [...TIGHT_HEAP, ...process.execArgv] });
+  const child = fork(program, args, { execArgv: [...TIGHT_HEAP, ...process.execArgv], env: { ...ONE_POOL, ...process.env } });
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => child.kill(signal));
   const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
   // As a shell tells of a signal. A container's first process cannot end itself by one.

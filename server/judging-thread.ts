@@ -1,5 +1,6 @@
 import path from "node:path";
 import { MessageChannel, SHARE_ENV } from "node:worker_threads";
+import pLimit, { type LimitFunction } from "p-limit";
 import { Piscina } from "piscina";
 import { setJudgingThread } from "@/lib/answers/off-thread";
 import { log } from "@/lib/base/log";
@@ -9,8 +10,8 @@ import { shareHistories } from "@/lib/history";
 
 /** The build puts it beside the command line. */
 const WORKER = path.join(import.meta.dirname, "judging-worker.js");
-/** A quick question need not wait for a whole past board. */
-const CALLS_AT_ONCE = 8;
+/** One slow call need not hold up the next, and more would only share one core while each took its memory. */
+const ALIKE_AT_ONCE = 2;
 
 /** Has what `offThread` wraps done on a thread of its own. Returns how to end it. */
 export async function startJudgingThread(): Promise<() => Promise<void>> {
@@ -18,7 +19,8 @@ export async function startJudgingThread(): Promise<() => Promise<void>> {
     filename: WORKER,
     minThreads: 1,
     maxThreads: 1,
-    concurrentTasksPerWorker: CALLS_AT_ONCE,
+    // Calls wait for their turn below, by their kind, so that a quick question never waits behind past boards.
+    concurrentTasksPerWorker: Infinity,
     recordTiming: false,
     atomics: "disabled",
     env: SHARE_ENV,
@@ -34,11 +36,14 @@ export async function startJudgingThread(): Promise<() => Promise<void>> {
   let isStopping = false;
   pool.on("error", report);
   await share();
-  setJudgingThread((call) =>
-    isStopping
-      ? Promise.reject(new Problem("busy", "The server is stopping."))
-      : pool.run({ ...call, site: currentSite() }),
-  );
+  const turns = new Map<string, LimitFunction>();
+  setJudgingThread((call) => {
+    const inTurn = turns.get(call.name) ?? turns.set(call.name, pLimit(ALIKE_AT_ONCE)).get(call.name)!;
+    const site = currentSite();
+    return inTurn(() =>
+      isStopping ? Promise.reject(new Problem("busy", "The server is stopping.")) : pool.run({ ...call, site }),
+    );
+  });
   return async () => {
     isStopping = true;
     // SQLite's driver aborts the process if its thread is ended from outside during a query.

@@ -5,13 +5,13 @@ import { Field, KeptField } from "../components/fields";
 import { JobTable } from "../components/job-table";
 import { Link } from "../components/link";
 import { QueryForm } from "../components/query-form";
-import { Pager } from "../components/section";
+import { IncompleteNote, Pager } from "../components/section";
 import { pageOf } from "../shell/page-of";
 
 export const metadata = { title: "Jobs" };
 
 export default pageOf(jobsQuery, async (context, query, view) => {
-  const { items, nextCursor } = await listJobs(context, query);
+  const { items, nextCursor, complete } = await listJobs(context, query);
   return (
     <section className="stack">
       <h1>Jobs, worst first</h1>
@@ -22,6 +22,7 @@ export default pageOf(jobsQuery, async (context, query, view) => {
         <button>Filter</button>
         {query.q && <Link href={view.href({ q: null })}>Clear</Link>}
       </QueryForm>
+      <IncompleteNote complete={complete} />
       <JobTable
         jobs={items}
         empty={

@@ -87,7 +87,7 @@ const judgeLivesAt = offThread("lives", async (context, ids: readonly string[], 
   judgeLives(await loadFacts(context, asOf, ids), ids),
 );
 
-/** By ID, the state of each error of the latest window, and of each that has an issue or a fix. */
+/** By ID, the state of each error of the latest window, the costliest first, and of each that has an issue or a fix. */
 export const findCurrentLives = oncePerAnswer(
   async (context: Context, asOf?: number): Promise<Lives> =>
     unpackLives(

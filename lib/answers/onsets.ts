@@ -3,11 +3,11 @@ import { shortHash } from "@/lib/base/hash";
 import type { Context } from "@/lib/config/context";
 import { findFailures, findMessages } from "@/lib/db/failures";
 import { findCommits, type StoredCommits } from "@/lib/db/github/commits";
-import type { Job } from "@/lib/db/jobs";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
 import { isSha } from "@/lib/domain/run/commit";
+import type { HistoryRun } from "@/lib/domain/run/history";
 import { keepingUpWith, loadHistoryWith, type History } from "@/lib/history";
-import { isOpenState } from "@/lib/judge/life/state";
+import { isOpenState, type LifeJudgement } from "@/lib/judge/life/state";
 import { judgeOnset, obstacleOf } from "@/lib/judge/onset/judge-onset";
 import type { OnsetJudgement } from "@/lib/judge/onset/onset";
 import { findStretch, reachOf } from "@/lib/judge/onset/trials";
@@ -43,43 +43,47 @@ async function findFailingFile(errorId: string, runId: number): Promise<string |
   return (message && sourcePlaceOf(message)?.file) || null;
 }
 
-const runsBearingOn = (history: History, life: Life) =>
-  history.ofJobsWithError(life.id, (hits) => reachOf(hits, datesOf(life).returnedAt));
-
-function askEach({ history, commits }: Facts, lives: readonly Life[]): Asked<OnsetJudgement | null>[] {
-  const ask = (life: Life, jobs: readonly Job[]): Asked<OnsetJudgement | null> => ({
-    subject: life.id,
-    inputs: shortHash([history.stampOf(jobs), commits.version, datesOf(life)]),
-    lagsAt: history.lagsAt,
-    async judge() {
-      const [hit] = commits.graphs.size > 0 ? history.findRunsWithErrors([life.id])[0]! : [];
-      return judgeOnset({
-        ...{ errorId: life.id, jobs: runsBearingOn(history, life), graphs: commits.graphs, ...datesOf(life) },
-        failingFile: hit ? await findFailingFile(life.id, hit.runId) : null,
-      });
-    },
-  });
-  return history.findJobsOfErrors(lives.map(({ id }) => id)).map((jobs, index) => ask(lives[index]!, jobs));
+/** The runs that bear on an onset. Those of an old one seldom change, however many more its jobs have. */
+function runsAround(history: History, life: Life) {
+  const { returnedAt } = datesOf(life);
+  const rangeOf = (hits: readonly HistoryRun[]) => reachOf(hits, returnedAt);
+  return {
+    jobs: () => history.aroundError(life.id, rangeOf),
+    stamp: () => history.stampAroundError(life.id, rangeOf, `onset ${returnedAt}`),
+  };
 }
+
+async function judgeOnsetOf({ history, commits: { graphs } }: Facts, life: Life): Promise<OnsetJudgement | null> {
+  const [hit] = graphs.size > 0 ? history.findRunsWithErrors([life.id])[0]! : [];
+  return judgeOnset({
+    ...{ errorId: life.id, jobs: runsAround(history, life).jobs(), graphs, ...datesOf(life) },
+    failingFile: hit ? await findFailingFile(life.id, hit.runId) : null,
+  });
+}
+
+const askEach = (facts: Facts, lives: readonly Life[]): Asked<OnsetJudgement | null>[] =>
+  lives.map((life) => ({
+    subject: life.id,
+    inputs: shortHash([runsAround(facts.history, life).stamp(), facts.commits.version, datesOf(life)]),
+    lagsAt: facts.history.lagsAt,
+    judge: () => judgeOnsetOf(facts, life),
+  }));
 
 /** The errors of the latest window that runs precede: those that are new or came back, then the open ones, each the
  * costliest first. */
 async function findFollowed(context: Context, { history }: Facts): Promise<Life[]> {
   const lives = await findCurrentLives(context);
-  const ids = Object.keys(lives);
-  const ranked = history.findInSeries(ids).flatMap((inSeries, index) => {
-    const [id, hits] = [ids[index]!, inSeries.reduce((sum, one) => sum + one.hits, 0)];
-    const { state } = lives[id]!;
-    const isWorthIt = hits > 1 && (state === "returned" || inSeries.some(({ hasEarlierRuns }) => hasEarlierRuns));
-    return isWorthIt
-      ? { id, hits, rank: state === "new" || state === "returned" ? 0 : isOpenState(state) ? 1 : 2 }
-      : [];
-  });
-  ranked.sort((a, b) => a.rank - b.rank || b.hits - a.hits || a.id.localeCompare(b.id));
-  return findLives(
-    context,
-    ranked.slice(0, MOST_FOLLOWED).map(({ id }) => id),
-  );
+  const rankOf = ({ state }: LifeJudgement) => (state === "new" || state === "returned" ? 0 : isOpenState(state) ? 1 : 2);
+  const ranked = Object.keys(lives).sort((a, b) => rankOf(lives[a]!) - rankOf(lives[b]!));
+  const followed: string[] = [];
+  while (ranked.length > 0 && followed.length < MOST_FOLLOWED) {
+    const ids = ranked.splice(0, MOST_FOLLOWED);
+    history.findInSeries(ids).forEach((inSeries, index) => {
+      const isPreceded = lives[ids[index]!]!.state === "returned" || inSeries.some((one) => one.hasEarlierRuns);
+      if (isPreceded && inSeries.reduce((sum, { hits }) => sum + hits, 0) > 1) followed.push(ids[index]!);
+    });
+  }
+  return findLives(context, followed.slice(0, MOST_FOLLOWED));
 }
 
 export async function askOnsets(context: Context): Promise<Asked<OnsetJudgement | null>[]> {
@@ -116,7 +120,7 @@ export const findSuspicions = async (context: Context): Promise<Suspicion[]> =>
 const judgeOnsetsAt = offThread("onsets", async (context, ids: readonly string[], asOf: number) => {
   const facts = await loadFacts(context, asOf);
   const onsets = [];
-  for (const { judge } of askEach(facts, await findLives(context, ids, asOf))) onsets.push(await judge());
+  for (const life of await findLives(context, ids, asOf)) onsets.push(await judgeOnsetOf(facts, life));
   return onsets;
 });
 
@@ -143,7 +147,7 @@ export async function findWantedLines(context: Context): Promise<WantedLines[]> 
   const facts = await loadFacts(context);
   if (facts.history.jobs.every(({ synthetic }) => synthetic)) return [];
   return (await findFollowed(context, facts)).flatMap((life) => {
-    const histories = runsBearingOn(facts.history, life).filter(({ synthetic }) => !synthetic);
+    const histories = runsAround(facts.history, life).jobs().filter(({ synthetic }) => !synthetic);
     const stretch = findStretch(life.id, histories, datesOf(life).returnedAt);
     if (!stretch || obstacleOf(stretch)) return [];
     return [...groupBy(stretch.trials, ({ repo }) => repo)].flatMap(([repo, trials]) => {

@@ -1,3 +1,4 @@
+import { flatMapLazily } from "@/lib/base/collections";
 import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import { keepingUpWith, loadWholeHistory, type History } from "@/lib/history";
@@ -19,7 +20,7 @@ const judgeSince = offThread("outages", async (context, given: number, asOf?: nu
   const history = await loadWholeHistory(context, asOf);
   const from = Math.min(given, usualStart(history));
   return judgeOutages(
-    history.jobs.flatMap((job) => seriesOf(history.ofJob(job, { moment: from, ...EARLIER }))),
+    flatMapLazily(history.jobs, (job) => seriesOf(history.ofJob(job, { moment: from, ...EARLIER }))),
     from,
   );
 });

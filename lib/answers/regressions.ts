@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct, flatMapLazily, groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import type { Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
@@ -25,7 +25,7 @@ const judgeIn = offThread("regressions", async (context, places: readonly Place[
   const whole = await loadWholeHistory(context, asOf);
   const history = whole.narrowedTo(0, (job, branch) => keys?.has(keyOfBranch({ job, branch })) ?? true);
   const end = history.newestStart();
-  const series = jobsOf(whole.jobs, places).flatMap((job) => {
+  const series = flatMapLazily(jobsOf(whole.jobs, places), (job) => {
     const outages = outagesOf(job.name, context.config);
     const own = history.ofJob(job, { moment: end - REACH, length: 0, runs: 0 });
     return seriesOf({ ...own, runs: own.runs.filter((run) => !isInOutage(run, outages)) });

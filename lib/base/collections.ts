@@ -10,6 +10,11 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+/** Iterator.prototype.flatMap, which Node 20 lacks. Each part can be dropped before the next is made. */
+export function* flatMapLazily<Item, Part>(items: Iterable<Item>, partsOf: (item: Item) => Iterable<Part>): Generator<Part> {
+  for (const item of items) yield* partsOf(item);
+}
+
 export const distinct = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
 
 /** A plain or a typed array of numbers, which is only read. */

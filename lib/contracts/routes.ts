@@ -75,7 +75,7 @@ export const ROUTES = {
     query: branchQuery,
     body: branchSchema,
   },
-  "/jobs": { summary: "Every job, worst first", query: jobsQuery, body: pageOf(jobSchema) },
+  "/jobs": { summary: "Every job, worst first", query: jobsQuery, body: crossJobPageOf(jobSchema) },
   "/jobs/{job}": { summary: "One job", query: jobQuery.extend(asOfQuery), body: jobSchema },
   "/jobs/{job}/runs": { summary: "A job's runs, newest first", query: runsQuery, body: pageOf(runSchema), csv },
   "/jobs/{job}/runs/{buildId}": { summary: "One run and its tests", query: runQuery, body: runDetailSchema, csv },

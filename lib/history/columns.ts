@@ -7,7 +7,7 @@ import { firstAtLeast, type Presence } from "@/lib/domain/run/presence";
 import type { Labels, Result, Run } from "@/lib/domain/run/run";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 10;
+export const HISTORY_VERSION = 11;
 
 /** An index that is absent. */
 export const NONE = -1;
@@ -31,6 +31,8 @@ interface Columns {
   /** The index among the texts of each run's commit, and of its PR's head. A list is empty if no run has one. */
   commits: Numbers;
   heads: Numbers;
+  /** Changes with anything that the judge can see of the run. */
+  marks: Numbers;
   /** Zero where it was not recorded. */
   storedAt: Numbers;
   at: Numbers;
@@ -142,6 +144,7 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>, serial
     textEnds: stored.textEnds,
     commits: stored.commits,
     heads: stored.heads,
+    marks: stored.marks,
     storedAt: stored.storedAt,
     lastStoredAt: stored.lastStoredAt,
     at: stored.at,

@@ -8,6 +8,7 @@ import { isCounted, type Labels, type Run } from "@/lib/domain/run/run";
 import { byBranch, findRenaming } from "@/lib/domain/run/stretches";
 import { isSuiteNode } from "@/lib/domain/run/test-identity";
 import { indexOf, NONE, type StoredSeries } from "./columns";
+import { markRuns } from "./marks";
 import { findReach } from "./reach";
 
 interface Failure {
@@ -43,7 +44,7 @@ export function condense(records: JobRecords): StoredSeries[] {
       .join("");
     const listings = listingsOf({ ...records, runs });
     const reaches = addReach({ ...records, runs }, { outcomes, listings }, tests, testColumns.presences);
-    return {
+    const series = {
       branch,
       renaming: renaming?.to === branch ? renaming : null,
       runIds: runs.map(({ id }) => id),
@@ -74,6 +75,7 @@ export function condense(records: JobRecords): StoredSeries[] {
       ...testColumns,
       ...indexFailures({ ...records, runs }, { tests, ...testColumns }, wasRerun),
     };
+    return { marks: markRuns(runs, series), ...series };
   });
 }
 

@@ -3,6 +3,9 @@ import { Numbering } from "@/lib/base/numbering";
 import { firstAtLeast } from "@/lib/domain/run/presence";
 import { failureAt, failureFrom, NONE, type PlacedFailure, type Span, type Subject } from "./columns";
 
+/** Up to so many, searching each list for each ID is quicker than reading it once. */
+const FEW_IDS = 2;
+
 /** The failures of one error or test in one span, oldest first. There is at least one. A common error has tens of
  * thousands, so this is a view of the series' index, and makes no object for each unless asked to. */
 export class SpanFailures {
@@ -59,10 +62,21 @@ export function forEachListed(
   visit: (span: Span, own: number, index: number) => void,
 ): void {
   const keys = keysOf(spans);
+  const wanted = ids.map((id) => keys.find(id) ?? NONE);
+  const listedIn = ({ series }: Span) => (subject === "error" ? series.errorKeys : series.testKeys);
+  if (ids.length <= FEW_IDS) {
+    for (const span of spans) {
+      for (let index = 0; index < wanted.length; index++) {
+        const own = listedIn(span).indexOf(wanted[index]!);
+        if (own !== NONE) visit(span, own, index);
+      }
+    }
+    return;
+  }
   const indexOf = new Int32Array(keys.values.length).fill(NONE);
-  for (const [index, id] of ids.entries()) if (keys.find(id) !== undefined) indexOf[keys.find(id)!] = index;
+  for (const [index, key] of wanted.entries()) if (key !== NONE) indexOf[key] = index;
   for (const span of spans) {
-    const listed = subject === "error" ? span.series.errorKeys : span.series.testKeys;
+    const listed = listedIn(span);
     for (let own = 0; own < listed.length; own++)
       if (indexOf[listed[own]!] !== NONE) visit(span, own, indexOf[listed[own]!]!);
   }

@@ -12,14 +12,17 @@ import { onlyCostly, rankByCost } from "./costs";
 import { findInSeries, newestStart } from "./error-in-series";
 import { describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
 import { failuresOf, failuresOfEach, findJobsWithErrors } from "./failures";
+import { stampOfPlaces } from "./marks";
 import { countedRuns, findShifts } from "./outcomes";
-import { sliceOfRuns } from "./run-lists";
+import { sliceOfRuns, type Places } from "./run-lists";
 import { historyOfJob, historyOfPlaces, placesWithHits, type Past } from "./runs";
 import { sliceOfWanted, type Slice } from "./slice";
 import { findStoppedTests } from "./stopped-tests";
 import { describeTest, findBrokenKinds, findFailingTests, orderTests, summariseTests, sumTests } from "./tests";
 import { countByLabels, placesWithLabels } from "./variants";
 import { withoutGaps, type Gap } from "./without-outages";
+
+type RangeFinder = (hits: HistoryRun[]) => Gap;
 
 /** What holds for a history whatever its range. */
 export interface Basis {
@@ -92,20 +95,26 @@ export class History {
   /** One job as the judge takes it. */
   ofJob = (job: Job, past?: Past): JobHistory => historyOfJob(job, this.spansOf(job), this.basis.now, past);
 
-  /** The jobs that have had an error: each with the runs that had it, and with all its runs in a range that holds one. */
-  ofJobsWithError(id: string, rangeOf: (hits: HistoryRun[]) => Gap): JobHistory[] {
+  /** Of each job that has had an error: the runs that had it, and all its runs in a range that holds one. */
+  private placesAround(id: string, rangeOf: RangeFinder): [Job, readonly Places[]][] {
     const found = [...groupBy(failuresOf(this.spans, "error", id), ({ span }) => span.job)];
-    const onlyHits = found.map(([job, hits]) => historyOfPlaces(job, hits, this.basis.now));
-    const range = rangeOf(onlyHits.flatMap(({ runs }) => runs));
+    const hitRuns = found.map(([job, hits]) => historyOfPlaces(job, hits, this.basis.now).runs);
+    const range = rangeOf(hitRuns.flat());
     return found.map(([job, hits], index) =>
-      onlyHits[index]!.runs.some(({ at }) => at >= range.from && at <= range.to)
-        ? historyOfPlaces(
-            job,
-            this.spansOf(job).map((span) => placesWithHits(span, range, hits)),
-            this.basis.now,
-          )
-        : onlyHits[index]!,
+      hitRuns[index]!.some(({ at }) => at >= range.from && at <= range.to)
+        ? [job, this.spansOf(job).map((span) => placesWithHits(span, range, hits))]
+        : [job, hits],
     );
+  }
+
+  /** Those runs as the judge takes them. */
+  aroundError = (id: string, rangeOf: RangeFinder): JobHistory[] =>
+    this.placesAround(id, rangeOf).map(([job, parts]) => historyOfPlaces(job, parts, this.basis.now));
+
+  /** A text that changes with those runs, and with no others. `rangeName` tells `rangeOf` from any other. */
+  stampAroundError(id: string, rangeOf: RangeFinder, rangeName: string): string {
+    const find = () => stampOfPlaces(this.placesAround(id, rangeOf).flatMap(([, parts]) => parts));
+    return this.answers.to(`around ${id} ${rangeName}`, find, () => 0);
   }
 
   branchesOf = (job: Job): (string | null)[] => this.spansOf(job).map(({ series }) => series.branch);

@@ -2,13 +2,15 @@ import { errorOf } from "../failure/describe-error";
 import { ENDINGS, labelFailure } from "../failure/failure-label";
 import {
   BRANCH,
+  countBefore,
   hasFailed,
+  indexOf,
+  isOwn,
   isSameCode,
-  OWN,
   type CountedRun,
   type CountedRuns,
-  type ErrorHistory,
-} from "./error-history";
+} from "./counted-runs";
+import type { ErrorHistory } from "./error-history";
 import { findOtherTests, type OtherTests } from "./other-tests";
 import { failuresAround, findSharedStreak, LATELY, type SharedStreak } from "./streak";
 
@@ -86,8 +88,9 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
     record.proofs > 0 &&
     (record.isSeen || !record.proven.every(isOwn)) &&
     record.curedPulls <= CURES_PER_PROOF * record.proofs;
-  const runs = history.reached.get(home)!;
-  const inRow = failuresAround(runs.filter(isOwn), failure.at).failures;
+  const { own, othersPasses } = indexOf(home);
+  const reached = own.filter((run) => !hasFailed(run) || run.errors.includes(id));
+  const inRow = failuresAround(reached, failure.at);
   const times = inRow.length;
   // One push may have been a rerun by another name, so it takes two, or a failure that repeated there or here.
   const isCuredByPushes =
@@ -106,44 +109,42 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
   const otherTests = isFlake && findOtherTests(id, failure, inRow, record.proven);
   const flake = isFlake && !otherTests && ({ cause: "known-flake", why: "proven", proofs: record.proofs } as const);
   // On another base, an earlier pass clears nothing: the PR and its base may have come to clash since.
-  if (home.some((run) => !hasFailed(run) && isSameCode(run, failure) && run.commit === failure.commit))
+  if (own.some((run) => !hasFailed(run) && isSameCode(run, failure) && run.commit === failure.commit))
     return flake || { cause: "cant-tell", why: "passed-before", times };
   if (isCompiler) return { cause: "likely-this-pr", why: "compiler" };
   if (isCuredByPushes) return { cause: "likely-this-pr", why: "cured-by-pushes", pulls: record.curedPulls };
 
-  const others = runs.filter((run) => !isOwn(run) && isNear(run, failure));
-  const othersHit = others.filter(hasFailed).length;
-  const canCompare = others.length - othersHit >= LEAST_PASSES;
+  const othersHit = around(history.hits.get(home)!, failure).filter((run) => !isOwn(run)).length;
+  const othersRuns = othersHit + around(othersPasses, failure).length;
+  const canCompare = othersRuns - othersHit >= LEAST_PASSES;
   if (otherTests) {
     const isSure = canCompare && !streak && otherTests.times >= (otherTests.isWider ? 2 : 3);
     return { cause: isSure ? "likely-this-pr" : "cant-tell", why: "other-tests", ...otherTests };
   }
   // The first failure is why we are looking, so only the repeats are evidence.
-  const chance = ((othersHit + 1) / (others.length + 2)) ** (times - 1);
+  const chance = ((othersHit + 1) / (othersRuns + 2)) ** (times - 1);
   const isTooOften = record.isSeen || isFlake ? times > 2 && chance < VERY_UNLIKELY : times > 1;
   if (canCompare && isTooOften && !streak)
-    return { cause: "likely-this-pr", why: "repeats", times, othersHit, othersRuns: others.length };
+    return { cause: "likely-this-pr", why: "repeats", times, othersHit, othersRuns };
   return flake || { cause: "cant-tell", why: record.isSeen ? "unproven" : canCompare ? "unseen" : "few-runs", times };
 }
 
 function blameWithoutError(failure: CountedRun, home: CountedRuns): Finding {
   if (hasPassedSince(failure, home)) return { cause: "known-flake", why: "passed-since" };
-  const others = home.filter((run) => !isOwn(run) && isNear(run, failure));
-  const own = home.filter((run) => isOwn(run) && !run.errors.includes(CONFLICT));
+  const others = around(home, failure).filter((run) => !isOwn(run));
+  const own = indexOf(home).own.filter((run) => !run.errors.includes(CONFLICT));
   return {
     cause: "cant-tell",
     why: "no-trace",
-    times: failuresAround(own, failure.at).failures.length,
+    times: failuresAround(own, failure.at).length,
     othersFailed: others.filter(hasFailed).length,
     othersRuns: others.length,
   };
 }
 
 /** What an error did around the time of a failure. */
-function recordOf(failure: CountedRun, { reached, inOutage, proofs, cures }: ErrorHistory) {
-  const elsewhere = [...reached.values()].flatMap((runs) =>
-    runs.filter((run) => hasFailed(run) && !isOwn(run) && isNear(run, failure)),
-  );
+function recordOf(failure: CountedRun, { hits, inOutage, proofs, cures }: ErrorHistory) {
+  const elsewhere = [...hits.values()].flatMap((runs) => around(runs, failure).filter((run) => !isOwn(run)));
   const cured = cures.filter((failures) => isNear(failures.at(-1)!, failure)).flat();
   const proven = proofs.filter((run) => run !== failure && isNear(run, failure));
   return {
@@ -156,7 +157,8 @@ function recordOf(failure: CountedRun, { reached, inOutage, proofs, cures }: Err
   };
 }
 
-const isOwn = ({ owner }: CountedRun) => owner === OWN;
 const isNear = (run: CountedRun, failure: CountedRun) => Math.abs(run.at - failure.at) <= LATELY;
+const around = (runs: CountedRuns, { at }: CountedRun) =>
+  runs.slice(countBefore(runs, at - LATELY), countBefore(runs, at + LATELY + 1));
 const hasPassedSince = (failure: CountedRun, home: CountedRuns) =>
-  home.some((run) => !hasFailed(run) && run.at > failure.at && isSameCode(run, failure));
+  (indexOf(home).lastPassOf(failure) ?? -Infinity) > failure.at;

@@ -1,38 +1,11 @@
-import type { RunFailure } from "../run/history";
-import type { Run } from "../run/run";
+import { groupBy } from "@/lib/base/collections";
+import { BRANCH, indexOf, OWN, passesAround, type CountedRun, type CountedRuns } from "./counted-runs";
 
-/** A passed or failed run. */
-export interface CountedRun extends Pick<Run, "at" | "outcome" | "commit" | "branch"> {
-  /** The errors that failed it. */
-  errors: readonly string[];
-  failures: readonly RunFailure[];
-  /** The errors that it met and got past, as when a test passes on a retry. */
-  survived: readonly string[];
-  /** `OWN`, `BRANCH`, or a name that the runs of one other PR share. */
-  owner: string;
-  /** A PR's head or a branch's commit, if it is known. */
-  revision: string | null;
-  /** It failed in an outage that the board shows. */
-  isInOutage?: boolean;
-  /** It failed while its series counted as failing, since several PRs had these errors. */
-  sharedErrors?: readonly string[];
-  /** It passed, yet the board shows its series as still failing with these errors. Its PR may hold a fix. */
-  stillFailing?: readonly string[];
-}
-
-/** The owner of the runs of the PR in question. */
-export const OWN = "own";
-/** The owner of a periodic's or a postsubmit's runs, which test no PR. */
-export const BRANCH = "branch";
-
-/** The runs of one job, on one branch and with the same labels, oldest first. */
-export type CountedRuns = readonly CountedRun[];
-
-/** What became of one error in the series that it hit. */
+/** What became of one error in the series that met it. */
 export interface ErrorHistory {
   errorId: string;
-  /** Of each series, the runs that passed or that it failed. One that failed otherwise may not have got that far. */
-  reached: Map<CountedRuns, CountedRun[]>;
+  /** Of each of those series, the runs that it failed. One that failed otherwise may not have got that far. */
+  hits: Map<CountedRuns, CountedRuns>;
   /** Its failures in outages. These end by themselves, so a later pass says nothing about the error. */
   inOutage: Set<CountedRun>;
   /** The same, in the outages that are over. */
@@ -43,87 +16,53 @@ export interface ErrorHistory {
   cures: CountedRun[][];
 }
 
-export const hasFailed = ({ outcome }: CountedRun): boolean => outcome === "failed";
-export const isSameCode = (a: CountedRun, b: CountedRun): boolean =>
-  a.revision !== null && a.revision === b.revision && a.owner === b.owner;
-
 /** A PR with a bug fails as often as it is run, so its failures count once. */
 export function countIndependent(failures: readonly CountedRun[]): number {
   return new Set(failures.map((run) => (run.owner === BRANCH ? run : run.owner))).size;
 }
 
 export function followError(errorId: string, all: readonly CountedRuns[]): ErrorHistory {
-  const reached = new Map(
-    all.map((series) => [series, series.filter((run) => !hasFailed(run) || run.errors.includes(errorId))]),
-  );
-  const { inOutage, inPastOutage } = findOutageFailures(errorId, [...reached.values()]);
-  const proofs = all.flatMap((series) => series.filter(({ survived }) => survived.includes(errorId)));
+  const met = all.filter((series) => indexOf(series).hits.has(errorId) || indexOf(series).survivors.has(errorId));
+  const hits = new Map(met.map((series) => [series, indexOf(series).hits.get(errorId) ?? []]));
+  const { inOutage, inPastOutage } = findOutageFailures(errorId, hits);
+  const proofs = met.flatMap((series) => indexOf(series).survivors.get(errorId) ?? []);
   const cures: CountedRun[][] = [];
-  for (const runs of reached.values()) {
-    const lastPassOf = lastPassesOfFailedCode(runs);
-    const uncured = new Map<string, CountedRun[]>();
-    for (const run of runs) {
-      if (inOutage.has(run) || run.revision === null) continue;
-      if (!hasFailed(run)) {
-        if (uncured.has(run.owner)) cures.push(uncured.get(run.owner)!);
-        uncured.delete(run.owner);
-      } else if ((lastPassOf.get(codeOf(run)) ?? -Infinity) > run.at) {
-        proofs.push(run);
-      } else if (run.owner !== OWN && run.owner !== BRANCH && !lastPassOf.has(codeOf(run))) {
-        uncured.set(run.owner, [...(uncured.get(run.owner) ?? []), run]);
-      }
-    }
+  for (const [series, own] of hits) {
+    const index = indexOf(series);
+    const telling = own.filter((run) => run.revision !== null && !inOutage.has(run));
+    for (const run of telling) if ((index.lastPassOf(run) ?? -Infinity) > run.at) proofs.push(run);
+    const neverPassed = telling.filter(
+      (run) => run.owner !== OWN && run.owner !== BRANCH && index.lastPassOf(run) === undefined,
+    );
+    const byNextPass = groupBy(neverPassed, (run) =>
+      index.passesOf(run.owner).find(({ at, revision }) => at >= run.at && revision !== null),
+    );
+    for (const [pass, failures] of byNextPass) if (pass) cures.push(failures);
   }
-  return { errorId, reached, inOutage, inPastOutage, proofs, cures };
+  return { errorId, hits, inOutage, inPastOutage, proofs, cures };
 }
 
-const codeOf = ({ owner, revision }: CountedRun) => `${owner} ${revision}`;
-
-/** When each known revision that failed here last passed, by `codeOf`. */
-function lastPassesOfFailedCode(runs: readonly CountedRun[]): Map<string, number> {
-  const failed = new Set(runs.filter(hasFailed).map(({ revision }) => revision));
-  const passes = runs.filter((run) => !hasFailed(run) && run.revision !== null && failed.has(run.revision));
-  return new Map(passes.map((run) => [codeOf(run), run.at]));
-}
-
-/** Failures in a row, with the times of the passes on either side. */
-interface HitsInARow {
-  failures: CountedRun[];
-  after: number;
-  before: number;
-}
-
-function streaksOf(runs: readonly CountedRun[]): HitsInARow[] {
-  const streaks: HitsInARow[] = [{ failures: [], after: -Infinity, before: Infinity }];
-  for (const run of runs) {
-    const last = streaks.at(-1)!;
-    if (hasFailed(run)) last.failures.push(run);
-    else if (last.failures.length === 0) last.after = run.at;
-    else {
-      last.before = run.at;
-      streaks.push({ failures: [], after: run.at, before: Infinity });
-    }
-  }
-  return streaks.filter(({ failures }) => failures.length > 0);
+/** An error's failures in a row, with the times of the passes on either side. */
+function streaksOf(series: CountedRuns, hits: CountedRuns) {
+  const { passes } = indexOf(series);
+  return [...groupBy(hits, ({ at }) => passesAround(passes, at).nextPassAt).values()].map((failures) => ({
+    failures,
+    ...passesAround(passes, failures[0]!.at),
+  }));
 }
 
 /** An error's streaks in an outage, or while a job was failing with it for several PRs. */
-function findOutageFailures(
-  errorId: string,
-  reached: readonly CountedRuns[],
-): Pick<ErrorHistory, "inOutage" | "inPastOutage"> {
-  const streaks = reached.map(streaksOf);
-  const outages = streaks.flat().filter(({ failures }) => failures.some((run) => run.sharedErrors?.includes(errorId)));
+function findOutageFailures(errorId: string, hits: ErrorHistory["hits"]): Pick<ErrorHistory, "inOutage" | "inPastOutage"> {
+  const streaks = [...hits].flatMap(([series, own]) => streaksOf(series, own));
+  const outages = streaks.filter(({ failures }) => failures.some((run) => run.sharedErrors?.includes(errorId)));
   // A job that seldom runs may fail just once in an outage that another job shows.
-  const parts = streaks
-    .flat()
-    .filter(
-      ({ after, before, failures: own }) =>
-        own.some(({ isInOutage }) => isInOutage) ||
-        outages.some(({ failures }) => after <= failures[0]!.at && before >= failures.at(-1)!.at),
-    );
+  const parts = streaks.filter(
+    ({ lastPassAt, nextPassAt, failures: own }) =>
+      own.some(({ isInOutage }) => isInOutage) ||
+      outages.some(({ failures }) => lastPassAt <= failures[0]!.at && nextPassAt >= failures.at(-1)!.at),
+  );
   return {
     inOutage: new Set(parts.flatMap(({ failures }) => failures)),
-    inPastOutage: new Set(parts.flatMap(({ failures, before }) => (before < Infinity ? failures : []))),
+    inPastOutage: new Set(parts.flatMap(({ failures, nextPassAt }) => (nextPassAt < Infinity ? failures : []))),
   };
 }

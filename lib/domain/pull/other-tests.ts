@@ -1,4 +1,4 @@
-import { OWN, type CountedRun } from "./error-history";
+import { OWN, type CountedRun } from "./counted-runs";
 
 /** A flake may take one test more than usual. One that takes over twice as many at once is something else. */
 const WIDER = 2;

@@ -1,13 +1,15 @@
 import { DAY } from "@/lib/base/time";
 import {
   BRANCH,
-  countIndependent,
+  countBefore,
   hasFailed,
-  OWN,
+  indexOf,
+  isOwn,
+  passesAround,
   type CountedRun,
   type CountedRuns,
-  type ErrorHistory,
-} from "./error-history";
+} from "./counted-runs";
+import { countIndependent, type ErrorHistory } from "./error-history";
 
 /** How far from a failure, either way, other runs still say something about it. */
 export const LATELY = 30 * DAY;
@@ -30,30 +32,33 @@ export interface SharedStreak {
 }
 
 /** The failures on both sides of a moment, up to the nearest pass on each. */
-export function failuresAround(runs: readonly CountedRun[], at: number) {
+export function failuresAround(runs: CountedRuns, at: number): CountedRuns {
   const start = runs.findLastIndex((run) => run.at < at && !hasFailed(run)) + 1;
   const end = runs.findIndex((run) => run.at >= at && !hasFailed(run));
-  return {
-    failures: runs.slice(start, end < 0 ? runs.length : end),
-    lastPassAt: runs[start - 1]?.at ?? -Infinity,
-    nextPassAt: runs[end]?.at ?? Infinity,
-  };
+  return runs.slice(start, end < 0 ? runs.length : end);
+}
+
+/** What one series had of an error without this PR. Its `failures` are in the streak. */
+interface Part {
+  hits: CountedRuns;
+  passes: CountedRuns;
+  failures: CountedRuns;
 }
 
 /** `home` is the series of the failure. What other jobs did while that one was passing did not break it. A job counts as
  * failing after a bad day of a common flake too, so this asks something else: whether chance explains the streak. */
 export function findSharedStreak(failure: CountedRun, home: CountedRuns, history: ErrorHistory): SharedStreak | null {
-  const { lastPassAt, nextPassAt } = failuresAround(home, failure.at);
-  const parts = [...history.reached.values()].map((runs) => {
-    const others = runs.filter(({ owner }) => owner !== OWN);
-    const around = failuresAround(others, failure.at);
-    const inRow = around.failures.filter(({ at }) => at > lastPassAt && at < nextPassAt);
+  const { lastPassAt, nextPassAt } = passesAround(indexOf(home).passes, failure.at);
+  const parts = [...history.hits].map(([series, all]) => {
+    const [hits, passes] = [all.filter((run) => !isOwn(run)), indexOf(series).othersPasses];
+    const around = passesAround(passes, failure.at);
+    const [after, before] = [Math.max(lastPassAt, around.lastPassAt), Math.min(nextPassAt, around.nextPassAt)];
+    const inRow = hits.filter(({ at }) => at > after && at < before);
     const failures = inRow.some(({ at }) => Math.abs(at - failure.at) <= STREAK_REACH) ? inRow : [];
     const start = Math.min(failures[0]?.at ?? Infinity, failure.at);
-    const earlier = others.filter(
-      (run) => run.at < start && run.at >= start - LATELY && !history.inPastOutage.has(run),
-    );
-    return { runs, failures, earlierRuns: earlier.length, earlierHits: earlier.filter(hasFailed).length };
+    const earlier = hits.filter((run) => run.at < start && run.at >= start - LATELY && !history.inPastOutage.has(run));
+    const earlierPasses = countBefore(passes, start) - countBefore(passes, start - LATELY);
+    return { hits, passes, failures, earlierRuns: earlier.length + earlierPasses, earlierHits: earlier.length };
   });
   const failures = parts.flatMap((part) => part.failures).sort((a, b) => a.at - b.at);
   if (failures.length === 0) return null;
@@ -81,23 +86,17 @@ export function findSharedStreak(failure: CountedRun, home: CountedRuns, history
 
 /** Authors who were told to wait do not rerun, so a presubmit may never show the end by itself. It has ended once the
  * PR's own series has recovered, or every other that had it, or any of them with no hit anywhere since. */
-function hasEnded(
-  failure: CountedRun,
-  home: CountedRuns,
-  { errorId, reached }: ErrorHistory,
-  parts: readonly { runs: CountedRuns; failures: CountedRuns }[],
-): boolean {
-  const isRecovery = (run: CountedRun) => !hasFailed(run) && !run.stillFailing?.includes(errorId);
-  if (home.some((run) => run.at >= failure.at && isRecovery(run))) return true;
-  const recoveries = parts.flatMap(({ runs, failures }) =>
-    failures.length > 0 ? (runs.find((run) => run.at > failures.at(-1)!.at && isRecovery(run))?.at ?? Infinity) : [],
-  );
-  if (recoveries.every((at) => at < Infinity)) return true;
-  const hits = [reached.get(home)!.filter(hasFailed), ...parts.map(({ failures }) => failures)];
-  const lastHitAt = Math.max(...hits.map((runs) => runs.at(-1)?.at ?? -Infinity));
+function hasEnded(failure: CountedRun, home: CountedRuns, history: ErrorHistory, parts: readonly Part[]): boolean {
+  const isRecovery = ({ stillFailing }: CountedRun) => !stillFailing?.includes(history.errorId);
+  if (indexOf(home).passes.some((run) => run.at >= failure.at && isRecovery(run))) return true;
+  const struck = parts.filter(({ failures }) => failures.length > 0);
+  const hasRecovered = (passes: CountedRuns, since: number) => passes.some((run) => run.at > since && isRecovery(run));
+  if (struck.every(({ passes, failures }) => hasRecovered(passes, failures.at(-1)!.at))) return true;
+  const lists = [history.hits.get(home)!, ...struck.map(({ failures }) => failures)];
+  const lastHitAt = Math.max(...lists.map((runs) => runs.at(-1)?.at ?? -Infinity));
   // A series that was passing already while others still failed says nothing about them.
-  return parts.some(({ runs, failures }) => {
-    const next = failures.length > 0 ? runs[runs.findLastIndex(hasFailed) + 1] : undefined;
-    return next !== undefined && next.at > lastHitAt && runs.some((run) => run.at >= next.at && isRecovery(run));
+  return struck.some(({ hits, passes }) => {
+    const { at } = hits.at(-1)!;
+    return passesAround(passes, at).nextPassAt > lastHitAt && hasRecovered(passes, at);
   });
 }

@@ -41,16 +41,21 @@ export const byBranch = (trials: readonly Trial[]) => [...groupBy(trials, ({ bra
 export const bySeries = (trials: readonly Trial[]) => [...groupBy(trials, ({ seriesKey }) => seriesKey).values()];
 
 /** An error that was absent for longer than the reach has begun anew, whether or not a fix is known. 0 if it has not. */
-const lastReturn = (hits: readonly { at: number }[], returnedAt: number | null): number =>
-  Math.max(returnedAt ?? 0, hits.findLast(({ at }, index) => at - (hits[index - 1]?.at ?? at) > ONSET_REACH)?.at ?? 0);
+function lastReturn(hits: readonly { at: number }[], returnedAt: number | null): number {
+  const times = new Float64Array(hits.map(({ at }) => at)).sort();
+  return Math.max(returnedAt ?? 0, times.findLast((at, index) => at - (times[index - 1] ?? at) > ONSET_REACH) ?? 0);
+}
 
 /** One PR's own fault may have the same words long before anyone else meets them. */
-const firstShared = (hits: readonly HistoryRun[]): HistoryRun =>
-  hits.find(({ pull }) => pull === null || pull !== hits[0]!.pull) ?? hits[0]!;
+function firstShared(hits: readonly HistoryRun[]): HistoryRun {
+  const oldest = (runs: readonly HistoryRun[]) => runs.reduce((a, b) => ((a.at - b.at || oldestFirst(a, b)) > 0 ? b : a));
+  const first = oldest(hits);
+  const shared = hits.filter(({ pull }) => pull === null || pull !== first.pull);
+  return shared.length > 0 ? oldest(shared) : first;
+}
 
 /** The time in which `findStretch` needs the runs without the error, besides those that had it. */
-export function reachOf(hitRuns: readonly HistoryRun[], returnedAt: number | null): { from: number; to: number } {
-  const hits = hitRuns.toSorted((a, b) => a.at - b.at || oldestFirst(a, b));
+export function reachOf(hits: readonly HistoryRun[], returnedAt: number | null): { from: number; to: number } {
   if (hits.length === 0 || lastReturn(hits, returnedAt) > 0) return { from: 0, to: Infinity };
   const { at } = firstShared(hits);
   return { from: at - ONSET_REACH, to: at + ONSET_REACH };

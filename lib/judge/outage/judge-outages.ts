@@ -98,8 +98,8 @@ function lately(series: Series, from: number): Series {
 
 /** Was that an outage? This gives the times since `from` at which more jobs began to fail together than their usual rates
  * explain, oldest first. Each repo is also searched by itself, since the passes of the others would hide its outage. */
-export function judgeOutages(all: readonly Series[], from: number): OutageJudgement[] {
-  const recent = all.map((series) => lately(series, from));
+export function judgeOutages(all: Iterable<Series>, from: number): OutageJudgement[] {
+  const recent = Array.from(all, (series) => lately(series, from));
   const events = weighEvents(recent, from);
   const ofRepos = [...groupBy(events, ({ series }) => series.repo).values()];
   const scopes = ofRepos.length > 1 ? [events, ...ofRepos] : ofRepos;

@@ -41,7 +41,7 @@ function countedOnce({ runs }: Series): HistoryRun[] {
 }
 
 /** By test ID, its sides in each series in which it failed, and its failures of the last week. */
-function countTests(all: readonly Series[], end: number) {
+function countTests(all: Iterable<Series>, end: number) {
   const split = end - REGRESSION_SIDES.recent;
   const tests = new Map<string, { sides: JobCounts[]; hits: Hit[] }>();
   for (const series of all) {
@@ -92,7 +92,7 @@ const commonestFirst = (values: readonly string[]) =>
   [...groupBy(values, (value) => value)].sort(([, a], [, b]) => b.length - a.length).map(([value]) => value);
 
 /** Which tests got worse in the week up to `end`? Each series is compared only with itself. The surest come first. */
-export function judgeRegressions(all: readonly Series[], end: number): RegressionJudgement[] {
+export function judgeRegressions(all: Iterable<Series>, end: number): RegressionJudgement[] {
   const worse = [...countTests(all, end)]
     .filter(([, { sides }]) => mayHaveRisen(sides))
     .map(([id, test]) => ({

@@ -96,7 +96,7 @@ export function searchAsMarkdown(_context: Context, found: Search, base: Base): 
   );
 }
 
-export function jobsAsMarkdown({ config }: Context, { items, nextCursor }: Page<JobReport>, base: Base): string {
+export function jobsAsMarkdown({ config }: Context, { items, nextCursor, complete }: CrossJobPage<JobReport>, base: Base): string {
   const rows = items.map((job) => [
     linkerFor(base)(job.name, jobPath(job.name)),
     markdownText(jobInWords(job, config.target).headline) + (job.stale ? ", stale" : ""),
@@ -104,7 +104,7 @@ export function jobsAsMarkdown({ config }: Context, { items, nextCursor }: Page<
   ]);
   return markdownDocument(
     "## Jobs, worst first",
-    warningsOf({ synthetic: items.some(({ synthetic }) => synthetic) }),
+    warningsOf({ synthetic: items.some(({ synthetic }) => synthetic), complete }),
     rows.length > 0 ? markdownTable(["Job", "Status", "Passed:"], rows) : "None.",
     nextCursor && moreInWords(nextCursor),
   );

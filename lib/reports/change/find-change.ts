@@ -4,6 +4,7 @@ import { aliasedMatcher, type Change } from "@/lib/config";
 import { findJobs, type Job } from "@/lib/db/jobs";
 import { findJobsOfPulls, findPulls } from "@/lib/db/github/pulls";
 import { literalGlob } from "@/lib/base/job-pattern";
+import { oncePerAnswer } from "@/lib/base/one-answer";
 import { Problem } from "@/lib/base/problem";
 import { keyOfPull, nameOfPull, parsePullName, type PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
@@ -37,10 +38,10 @@ export async function requireChangeOfPull(context: Context, name: PullName): Pro
   return withFacts(changeOfPull(name, jobs, "none"), (await findPulls([name])).get(keyOfPull(name))?.facts);
 }
 
-export async function jobsOfPull(name: PullName): Promise<Job[]> {
+export const jobsOfPull = oncePerAnswer(async (name: PullName): Promise<readonly Job[]> => {
   const ids = (await findJobsOfPulls([name]))(name);
   return (await findJobs()).filter(({ id }) => ids.includes(id));
-}
+}, keyOfPull);
 
 /** A change can be judged on any job that ran on its PR, also one that it does not list. */
 export async function withJobOfPull(context: Context, change: Change, job: string | undefined): Promise<Change> {

@@ -1,4 +1,4 @@
-import { findStatuses, type JobStatus } from "@/lib/answers/statuses";
+import { findStatuses, findStatusesIn, type JobStatus } from "@/lib/answers/statuses";
 import { outagesOf } from "@/lib/answers/surroundings";
 import { watchedConfig } from "@/lib/answers/watched";
 import { isGlob, nameFilter } from "@/lib/base/name-filter";
@@ -6,18 +6,18 @@ import { Problem } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
 import { toIso } from "@/lib/base/time";
 import { aliasedMatcher, currentName, testgridOf } from "@/lib/config";
-import { withoutLag, type Context } from "@/lib/config/context";
+import type { Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
-import type { Page, Paging, Range } from "@/lib/contracts/common";
+import type { CrossJobPage, Paging, Range } from "@/lib/contracts/common";
 import type { JobQuery, JobReport } from "@/lib/contracts/jobs";
 import { findJobs, findSyncStates, type Job } from "@/lib/db/jobs";
 import { countOutcomes, outcomeOf } from "@/lib/domain/run/run";
 import { STRIP_RUNS, windowOf } from "@/lib/domain/run/window";
-import { loadHistory, type History } from "@/lib/history";
+import { loadHistory, loadWholeHistory, type History } from "@/lib/history";
 import { judgeRate } from "@/lib/judge/status/rate";
 import { isRunning, worstStatus } from "@/lib/judge/status/status";
 import { passRate } from "@/lib/stats/counts";
-import { mapPage, paged } from "../paging";
+import { paged } from "../paging";
 import { countAttempts, findAttemptsIn } from "../rates/attempts";
 import { sideOfCounts } from "../side";
 
@@ -46,50 +46,45 @@ export async function liveJobs(context: Context, jobs: readonly Job[]): Promise<
   return jobs.filter((_, index) => !statuses[index]!.isStale);
 }
 
-/** Worst first: by the pass rate, with stale jobs after those that still run. */
-async function rankJobs(context: Context, jobs: readonly Job[]) {
-  return (await findStatuses(context, jobs))
-    .map(({ isStale, rate: { results } }, index) => ({
-      job: jobs[index]!,
-      stale: isStale,
-      rate: passRate(results),
-      failed: results.failed,
-    }))
-    .sort(
-      (a, b) =>
-        Number(a.stale) - Number(b.stale) ||
-        (a.rate ?? 2) - (b.rate ?? 2) ||
-        b.failed - a.failed ||
-        (a.job.name < b.job.name ? -1 : 1),
-    );
+/** A job, and how it stands now. */
+interface Standing {
+  job: Job;
+  status: JobStatus;
 }
 
-async function pageOfJobs(context: Context, ranked: readonly { job: Job }[], paging: Paging): Promise<Page<JobReport>> {
-  const { items, nextCursor } = mapPage(paged(ranked, paging), ({ job }) => job);
-  return { items: await reportJobs(withoutLag(context), items), nextCursor };
-}
+/** By the pass rate, with stale jobs after those that still run. */
+const worstFirst = ({ job: a, status: ofA }: Standing, { job: b, status: ofB }: Standing) =>
+  Number(ofA.isStale) - Number(ofB.isStale) ||
+  (passRate(ofA.rate.results) ?? 2) - (passRate(ofB.rate.results) ?? 2) ||
+  ofB.rate.results.failed - ofA.rate.results.failed ||
+  (a.name < b.name ? -1 : 1);
 
+/** From the same histories and answers as the board. */
 export async function listJobs(
   context: Context,
   { q = "", group, ...paging }: { q?: string; group?: string } & Paging,
-): Promise<Page<JobReport>> {
-  const all = await findJobs();
+): Promise<CrossJobPage<JobReport>> {
+  const history = await loadWholeHistory(context);
   const matches = nameFilter(
     q,
-    all.map(({ name }) => name),
+    history.jobs.map(({ name }) => name),
   );
   const isInGroup = groupMatcher(group, context.config);
-  const jobs = all.filter(({ name }) => matches(name) && isInGroup(name));
-  return pageOfJobs(context, await rankJobs(context, jobs), paging);
+  const ranked = (await findStatusesIn(context, history))
+    .map((status, index) => ({ job: history.jobs[index]!, status }))
+    .filter(({ job: { name } }) => matches(name) && isInGroup(name))
+    .sort(worstFirst);
+  const { items, nextCursor } = paged(ranked, paging);
+  return { items: await reportJobs(context, items, history), nextCursor, complete: history.complete };
 }
 
 export async function getJob(context: Context, { job: name, from, to, asOf }: JobQuery & Range): Promise<JobReport> {
   const hasDates = from !== undefined || to !== undefined;
-  const [report] = await reportJobs(
-    context,
-    [await requireJob(context, name)],
-    hasDates ? { from, to, asOf } : undefined,
-  );
+  const job = await requireJob(context, name);
+  const [status] = await findStatuses(context, [job]);
+  const range = hasDates ? { from, to, asOf } : undefined;
+  const history = await loadHistory(context, [job], { from: 0, asOf: range?.asOf });
+  const [report] = await reportJobs(context, [{ job, status: status! }], history, range);
   return report!;
 }
 
@@ -137,14 +132,12 @@ async function reportRates(context: Context, job: Job, now: JobStatus, history: 
   };
 }
 
-async function reportJobs(context: Context, jobs: readonly Job[], range?: Range): Promise<JobReport[]> {
-  const states = await findSyncStates(jobs);
-  const statuses = await findStatuses(context, jobs);
-  const history = await loadHistory(context, jobs, { from: 0, asOf: range?.asOf });
+async function reportJobs(context: Context, shown: readonly Standing[], history: History, range?: Range): Promise<JobReport[]> {
+  const states = await findSyncStates(shown.map(({ job }) => job));
   const config = await watchedConfig(context);
   const changes = config.changes.map((change) => ({ change, matches: aliasedMatcher(change.jobs, config) }));
   const reports: JobReport[] = [];
-  for (const [index, job] of jobs.entries()) {
+  for (const { job, status } of shown) {
     const { name, type, repo, synthetic } = job;
     const latest = history.ofJob(job, { moment: Infinity, length: 0, runs: STRIP_RUNS }).runs.slice(-STRIP_RUNS);
     const { lastSyncAt = null, lastError = null } = states.get(job.id) ?? {};
@@ -156,7 +149,7 @@ async function reportJobs(context: Context, jobs: readonly Job[], range?: Range)
       runs: job.runCount,
       oldestAt: toIso(job.oldestAt),
       newestAt: toIso(job.newestAt),
-      ...(await reportRates(context, job, statuses[index]!, history, range)),
+      ...(await reportRates(context, job, status, history, range)),
       recent: latest.map(({ buildId, at, outcome }) => ({ buildId, at: toIso(at), outcome })),
       testgrid: testgridOf(name, config),
       lastSyncAt: toIso(lastSyncAt),

@@ -9,7 +9,8 @@ import type { StoredRun } from "@/lib/db/runs";
 import { isCompilerError } from "@/lib/domain/failure/compiler";
 import { blame, type Blame } from "@/lib/domain/pull/blame";
 import { endsOnConflict } from "@/lib/domain/pull/conflict";
-import { followError, hasFailed, OWN, type ErrorHistory } from "@/lib/domain/pull/error-history";
+import { hasFailed, isOwn } from "@/lib/domain/pull/counted-runs";
+import { followError, type ErrorHistory } from "@/lib/domain/pull/error-history";
 import { LATELY } from "@/lib/domain/pull/streak";
 import { loadHistory } from "@/lib/history";
 import { blameInWords, findingInWords } from "@/lib/render/words/blame-words";
@@ -58,12 +59,13 @@ export async function judgeFailures(
     findSeries(history.ofJob(job), subject, range, inOutages, statuses[index]!.series),
   );
   const conflicts = await findConflicts(failures);
-  const historyOf = errorFollower(all);
+  const followed = new Map<string, ErrorHistory>();
+  const historyOf = (id: string) => followed.get(id) ?? followed.set(id, followError(id, all)).get(id)!;
   const isCompilers = (id: string) => isCompilerError(titles.get(id) ?? "");
 
   const blamed = all.flatMap((home) =>
     home
-      .filter((run) => run.owner === OWN && hasFailed(run))
+      .filter((run) => isOwn(run) && hasFailed(run))
       .map((failure) => {
         const isConflict = (id: string) => conflicts.get(failure.id) === id;
         return { failure, found: blame(failure, { home, historyOf, isCompilers, isConflict }) };
@@ -116,16 +118,4 @@ function nearestJobs(elsewhere: Map<string, ErrorRun[]>, ownJobs: ReadonlySet<nu
     .sort(([, a], [, b]) => a - b)
     .slice(0, MAX_OTHER_JOBS)
     .map(([jobId]) => jobId);
-}
-
-const errorsMet = ({ errors, survived }: StoredCountedRun) => [...errors, ...survived];
-
-/** Follows each error once, through the series that met it. */
-function errorFollower(all: readonly StoredCountedRun[][]): (errorId: string) => ErrorHistory {
-  const met = all.map((series) => new Set(series.filter(({ failures }) => failures.length > 0).flatMap(errorsMet)));
-  const followed = new Map<string, ErrorHistory>();
-  return (id) => {
-    const own = all.filter((_, index) => met[index]!.has(id));
-    return followed.get(id) ?? followed.set(id, followError(id, own)).get(id)!;
-  };
 }

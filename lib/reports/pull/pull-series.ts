@@ -1,5 +1,5 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import { BRANCH, OWN, type CountedRun } from "@/lib/domain/pull/error-history";
+import { BRANCH, OWN, type CountedRun } from "@/lib/domain/pull/counted-runs";
 import { legOf } from "@/lib/domain/pull/revisions";
 import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
 import type { PullName } from "@/lib/domain/run/pull";
@@ -40,17 +40,18 @@ export function findSeries(
   const sharedErrors = (run: HistoryRun) =>
     shared.find(({ isIn }) => isIn(run))?.streaks.find(({ since, lastAt }) => run.at >= since && run.at <= lastAt)
       ?.errorIds;
+  const standing = { inOutages, stillFailing, sharedErrors };
   const legs = new Map(distinct(runs.map(({ labels }) => labels)).map((labels) => [labels, legOf({ labels })]));
-  return [...groupBy(runs, ({ branch, labels }) => `${branch} ${legs.get(labels)}`).values()].map((series) =>
-    series.flatMap((run) => {
-      const owner = ownerOf(run, subject);
-      if (owner === null || (run.at > range.to && owner !== OWN)) return [];
-      const counted = toCountedRun(run, owner, inOutages.has(run.id));
-      if (run.outcome === "passed") counted.stillFailing = stillFailing(run);
-      else counted.sharedErrors = sharedErrors(run);
+  return [...groupBy(runs, ({ branch }) => branch).values()]
+    .flatMap((onBranch) => [...groupBy(onBranch, ({ labels }) => legs.get(labels)).values()])
+    .map((series) => {
+      const counted: StoredCountedRun[] = [];
+      for (const run of series) {
+        const owner = ownerOf(run, subject);
+        if (owner !== null && (run.at <= range.to || owner === OWN)) counted.push(new OwnedRun(run, owner, standing));
+      }
       return counted;
-    }),
-  );
+    });
 }
 
 /** `null` if the run may hold the PR's code beside other code, and so tells nothing about either. */
@@ -62,26 +63,60 @@ function ownerOf(run: HistoryRun, subject: Subject): string | null {
   return run.type === "presubmit" ? null : BRANCH;
 }
 
-function toCountedRun(run: HistoryRun, owner: string, isInOutage: boolean): StoredCountedRun {
-  const { id, at, outcome, commit, failures, errorIds: errors } = run;
-  // A run that the error also failed has not got past it.
-  const survived =
-    failures.length > errors.length
-      ? distinct(failures.map(({ errorId }) => errorId)).filter((one) => !errors.includes(one))
-      : [];
-  const revision = run.pull === null ? revisionKey(run) : run.head;
-  // Batches share an owner, so with a revision one batch's pass would look like the cure of another.
-  return {
-    id,
-    at,
-    outcome,
-    commit,
-    branch: run.branch,
-    owner,
-    errors,
-    failures,
-    survived,
-    isInOutage,
-    revision: owner === BATCHES ? null : revision,
-  };
+/** What the board says of a job's runs. */
+interface Standing extends Record<"stillFailing" | "sharedErrors", (run: HistoryRun) => readonly string[] | undefined> {
+  inOutages: ReadonlySet<number>;
+}
+
+const NOTHING: never[] = [];
+
+/** Of tens of thousands of runs, most are only counted, so the rest is worked out when it is asked for. */
+class OwnedRun implements StoredCountedRun {
+  readonly at: number;
+  readonly outcome: HistoryRun["outcome"];
+
+  constructor(
+    private readonly run: HistoryRun,
+    readonly owner: string,
+    private readonly standing: Standing,
+  ) {
+    this.at = run.at;
+    this.outcome = run.outcome;
+  }
+
+  get id() {
+    return this.run.id;
+  }
+  get commit() {
+    return this.run.commit;
+  }
+  get branch() {
+    return this.run.branch;
+  }
+  get errors() {
+    return this.run.errorIds;
+  }
+  get failures() {
+    return this.run.failures;
+  }
+  /** A run that the error also failed has not got past it. */
+  get survived() {
+    const { failures, errorIds } = this.run;
+    if (failures.length === errorIds.length) return NOTHING;
+    return distinct(failures.map(({ errorId }) => errorId)).filter((id) => !errorIds.includes(id));
+  }
+  /** Batches share an owner, so with a revision one batch's pass would look like the cure of another. */
+  get revision() {
+    if (this.owner === BATCHES) return null;
+    return this.run.pull === null ? revisionKey(this.run) : this.run.head;
+  }
+  get isInOutage() {
+    return this.standing.inOutages.has(this.id);
+  }
+  get stillFailing() {
+    return this.standing.stillFailing(this.run);
+  }
+  get sharedErrors() {
+    return this.standing.sharedErrors(this.run);
+  }
 }

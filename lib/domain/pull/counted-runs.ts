@@ -1,0 +1,86 @@
+import { groupBy } from "@/lib/base/collections";
+import type { RunFailure } from "../run/history";
+import { bisect } from "../run/presence";
+import type { Run } from "../run/run";
+
+/** A passed or failed run. */
+export interface CountedRun extends Readonly<Pick<Run, "at" | "outcome" | "commit" | "branch">> {
+  /** The errors that failed it. */
+  readonly errors: readonly string[];
+  readonly failures: readonly RunFailure[];
+  /** The errors that it met and got past, as when a test passes on a retry. */
+  readonly survived: readonly string[];
+  /** `OWN`, `BRANCH`, or a name that the runs of one other PR share. */
+  readonly owner: string;
+  /** A PR's head or a branch's commit, if it is known. */
+  readonly revision: string | null;
+  /** It failed in an outage that the board shows. */
+  readonly isInOutage?: boolean;
+  /** It failed while its series counted as failing, since several PRs had these errors. */
+  readonly sharedErrors?: readonly string[];
+  /** It passed, yet the board shows its series as still failing with these errors. Its PR may hold a fix. */
+  readonly stillFailing?: readonly string[];
+}
+
+/** The owner of the runs of the PR in question. */
+export const OWN = "own";
+/** The owner of a periodic's or a postsubmit's runs, which test no PR. */
+export const BRANCH = "branch";
+
+/** The runs of one job, on one branch and with the same labels, oldest first. */
+export type CountedRuns = readonly CountedRun[];
+
+export const isOwn = ({ owner }: CountedRun): boolean => owner === OWN;
+export const hasFailed = ({ outcome }: CountedRun): boolean => outcome === "failed";
+export const isSameCode = (a: CountedRun, b: CountedRun): boolean =>
+  a.revision !== null && a.revision === b.revision && a.owner === b.owner;
+
+/** How many of these runs started before a time. */
+export const countBefore = (runs: CountedRuns, at: number): number =>
+  bisect(runs.length, (index) => runs[index]!.at >= at);
+
+/** The starts of the last of these passes before a time, and of the next. */
+export function passesAround(passes: CountedRuns, at: number) {
+  const next = countBefore(passes, at);
+  return { lastPassAt: passes[next - 1]?.at ?? -Infinity, nextPassAt: passes[next]?.at ?? Infinity };
+}
+
+/** A series sorted out once, so that each error then takes time for its own runs and not for all. */
+class SeriesIndex {
+  readonly own: CountedRun[] = [];
+  readonly passes: CountedRun[] = [];
+  readonly othersPasses: CountedRun[] = [];
+  /** By an error's ID, the runs that it failed, and those that got past it. */
+  readonly hits = new Map<string, CountedRun[]>();
+  readonly survivors = new Map<string, CountedRun[]>();
+  private byOwner: Map<string, CountedRun[]> | undefined;
+  private readonly lastPasses = new Map<string, Map<string | null, number>>();
+
+  constructor(series: CountedRuns) {
+    const add = (lists: Map<string, CountedRun[]>, id: string, run: CountedRun) =>
+      lists.get(id)?.push(run) ?? lists.set(id, [run]);
+    for (const run of series) {
+      if (isOwn(run)) this.own.push(run);
+      if (hasFailed(run)) for (const id of run.errors) add(this.hits, id, run);
+      else {
+        this.passes.push(run);
+        if (!isOwn(run)) this.othersPasses.push(run);
+      }
+      for (const id of run.survived) add(this.survivors, id, run);
+    }
+  }
+
+  passesOf = (owner: string): CountedRuns => (this.byOwner ??= groupBy(this.passes, (run) => run.owner)).get(owner) ?? [];
+
+  /** When a run's very code last passed here, if it ever did. */
+  lastPassOf({ owner, revision }: CountedRun): number | undefined {
+    if (!this.lastPasses.has(owner))
+      this.lastPasses.set(owner, new Map(this.passesOf(owner).map((pass) => [pass.revision, pass.at])));
+    return revision === null ? undefined : this.lastPasses.get(owner)!.get(revision);
+  }
+}
+
+const indexes = new WeakMap<CountedRuns, SeriesIndex>();
+
+export const indexOf = (series: CountedRuns): SeriesIndex =>
+  indexes.get(series) ?? indexes.set(series, new SeriesIndex(series)).get(series)!;
