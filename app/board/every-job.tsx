@@ -122,7 +122,7 @@ export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf 
                       {row.kind === "no-result" && <span className="small flaky">no result</span>}
                       {row.movedTo && <span className="small muted">now on {row.movedTo}</span>}
                     </span>
-                    <RunLane job={row.job} cells={JSON.stringify(row.cells)} />
+                    <RunLane job={row.job} slots={JSON.stringify(row.slots)} />
                     <span className="rate small muted" title="Runs that passed">
                       {row.passed + row.failed > 0 ? formatShare(row) : "no result"}
                     </span>

@@ -1,37 +1,27 @@
 "use client";
 
-import type { CSSProperties } from "react";
 import { formatTime, plural } from "@/lib/base/format";
-import { runPath } from "@/lib/contracts/links";
 import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
-import type { JobRows } from "@/lib/reports/board/job-rows";
-import { PlainLink } from "../components/link";
+import type { LaneSlot } from "@/lib/reports/board/job-rows";
+import { RunCells, type RunCell } from "../components/run-cells";
 
-/** A board holds thousands of these cells, so they cross to the browser as one text and not as elements. The job's own
- * page has the same runs for the keyboard. */
-export function RunLane({ job, cells: text }: { job: string; cells: string }) {
-  const cells = JSON.parse(text) as JobRows["rows"][number]["cells"];
-  const isSparse = cells.every(({ slot }, index) => slot - (cells[index - 1]?.slot ?? -2) > 1);
-  return (
-    <span className={isSparse ? "lane sparse" : "lane"} aria-hidden>
-      {cells.map(({ slot, passed, failed, at, outcome, buildId }) => {
-        const runs = passed + failed;
-        const isMixed = passed > 0 && failed > 0;
-        const cell = {
-          className: "run",
-          "data-run": isMixed ? "mixed" : outcome,
-          style: { "--slot": slot, "--share": isMixed ? (failed / runs).toFixed(2) : undefined } as CSSProperties,
-          title:
-            runs > 1
-              ? `${failed || passed} of ${plural(runs, "run")} ${outcome}, the last on ${formatTime(at)}`
-              : `${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`,
-        };
-        return buildId ? (
-          <PlainLink key={slot} href={runPath(job, buildId)} tabIndex={-1} {...cell} />
-        ) : (
-          <span key={slot} {...cell} />
-        );
-      })}
-    </span>
-  );
+function cellOf([slot, passed, failed, at, outcome, buildId]: LaneSlot): RunCell {
+  const runs = passed + failed;
+  const isMixed = passed > 0 && failed > 0;
+  return {
+    buildId,
+    kind: isMixed ? "mixed" : outcome,
+    style: `--slot:${slot}${isMixed ? `;--share:${(failed / runs).toFixed(2)}` : ""}`,
+    title:
+      runs > 1
+        ? `${failed || passed} of ${plural(runs, "run")} ${outcome}, the last on ${formatTime(at)}`
+        : `${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`,
+  };
+}
+
+/** The slots cross to the browser as one text, which is far smaller than their cells. */
+export function RunLane({ job, slots: text }: { job: string; slots: string }) {
+  const slots = JSON.parse(text) as LaneSlot[];
+  const isSparse = slots.every(([slot], index) => slot - (slots[index - 1]?.[0] ?? -2) > 1);
+  return <RunCells job={job} cells={slots.map(cellOf)} className={isSparse ? "lane sparse" : "lane"} />;
 }

@@ -44,12 +44,18 @@ export function ownJobsOf({ jobs, repo }: Change, all: readonly Job[], config: C
   return all.filter((job) => (jobs.length > 0 ? matches(job.name) : job.repo !== null && isSameRepo(job.repo, repo)));
 }
 
+/** One answer asks this of each watched change many times. */
+const bearing = new WeakMap<Change, { all: readonly Job[]; jobs: readonly Job[] }>();
+
 /** Its own jobs, and the others of their repos if those can bear on it: by having its error, or by a run of its PR. */
-export function jobsBearingOn(change: Change, all: readonly Job[], config: Config): Job[] {
-  const own = new Set(ownJobsOf(change, all, config));
-  if (change.error === undefined && !change.firstRevision) return [...own];
-  const repos = new Set([...own].flatMap(({ repo }) => repo?.toLowerCase() ?? []));
-  return all.filter((job) => own.has(job) || repos.has(job.repo?.toLowerCase() ?? ""));
+export function jobsBearingOn(change: Change, all: readonly Job[], config: Config): readonly Job[] {
+  if (bearing.get(change)?.all !== all) {
+    const own = new Set(ownJobsOf(change, all, config));
+    const isWider = change.error !== undefined || Boolean(change.firstRevision);
+    const repos = new Set([...own].flatMap(({ repo }) => (isWider && repo?.toLowerCase()) || []));
+    bearing.set(change, { all, jobs: all.filter((job) => own.has(job) || repos.has(job.repo?.toLowerCase() ?? "")) });
+  }
+  return bearing.get(change)!.jobs;
 }
 
 export async function loadEvidence(context: Context, changes: readonly Change[], config?: Config): Promise<Evidence> {
@@ -122,9 +128,9 @@ export class OpenChange {
       (error === change.error || errorIds.includes(error)) &&
       isSameRepo(repo, change.repo) &&
       (pull === undefined ? id !== change.id : pull !== change.pull);
-    const bearing = jobsBearingOn(change, jobs, watched);
+    const concerned = jobsBearingOn(change, jobs, watched);
     const config = freeze.config(watched, isOtherFix, (other) =>
-      bearing.some(({ name }) => concernsJob(other, name, watched)),
+      concerned.some(({ name }) => concernsJob(other, name, watched)),
     );
     const baselines = assignBaselines(change, own, config);
     return {

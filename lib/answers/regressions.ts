@@ -38,7 +38,7 @@ function jobsOf(all: readonly Job[], places: readonly Place[] | undefined): read
   return names ? all.filter(({ name }) => names.has(name)) : all;
 }
 
-export async function askRegressions(
+async function askRegressions(
   context: Context,
   places?: readonly Place[],
 ): Promise<Asked<RegressionJudgement[]>> {

@@ -2,7 +2,7 @@ import { DAY, HOUR, MINUTE } from "./time";
 
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
-export const formatCount = (count: number): string => count.toLocaleString("en-US");
+export const formatCount: (count: number) => string = new Intl.NumberFormat("en-US").format;
 
 export const plural = (count: number, noun: string, many = `${noun}s`): string =>
   `${formatCount(count)} ${count === 1 ? noun : many}`;

@@ -39,7 +39,7 @@ export const unexplainedRuns = count.meta({
   description: "The runs that failed with no test or log that says why. They have no error in common.",
 });
 
-export const errorsSchema = crossJobPageOf(errorSchema).extend({ unexplainedRuns });
+export const errorsSchema = crossJobPageOf(errorSchema).extend({ unexplainedRuns, synthetic: z.boolean() });
 
 export const scopeQuery = { job: jobFilter, ...groupQuery, ...rangeQuery };
 export const errorsQuery = z.object({

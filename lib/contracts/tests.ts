@@ -50,6 +50,7 @@ const testSchema = z
   .meta({ id: "Test" });
 
 export const testsSchema = crossJobPageOf(testSchema).extend({
+  synthetic: z.boolean(),
   owners: z
     .array(z.object({ owner: z.string(), tests: count, failures: count, failedRuns: count }))
     .meta({ description: "The sums of the failing tests that job, group, q and the dates leave. Costliest first." }),

@@ -96,8 +96,8 @@ export async function findSyncStates(jobs: readonly Job[]): Promise<Map<number, 
   return new Map(rows.map(([id, lastSyncAt, lastError]) => [id, { lastSyncAt, lastError }]));
 }
 
-export async function findJobs(name?: string): Promise<Job[]> {
-  return name === undefined ? [...(await findEveryJob())] : selectJobs("name = $1", name);
+export async function findJobs(name?: string): Promise<readonly Job[]> {
+  return name === undefined ? findEveryJob() : selectJobs("name = $1", name);
 }
 
 export async function findSources() {

@@ -41,11 +41,10 @@ export async function selectLists<Rows extends unknown[]>(db: Database, lists: s
 export const selectArrays = async <Row extends unknown[]>(...query: Parameters<typeof selectJson>): Promise<Row[]> =>
   JSON.parse(await selectJson(...query)) as Row[];
 
-/** For `selectJson`: a time as milliseconds since 1970, a JSON column as its value or as its text, and bytes in
+/** For `selectJson`: a time as milliseconds since 1970, a JSON column as its text, and bytes in
  * hexadecimal. */
 export const timeCell = (column: string): string =>
   `CAST(round(${isPostgres() ? `date_part('epoch', ${column})` : `unixepoch(${column}, 'subsec')`} * 1000) AS BIGINT)`;
-export const jsonCell = (column: string): string => (isPostgres() ? column : `json(${column})`);
 export const textCell = (column: string): string => `CAST(${column} AS TEXT)`;
 export const hexCell = (column: string): string => (isPostgres() ? `encode(${column}, 'hex')` : `hex(${column})`);
 

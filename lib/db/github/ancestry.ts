@@ -13,11 +13,6 @@ export async function findKnownAncestry(repo: string, ancestor: string) {
   return rows.map(({ commit, contains, storedAt }) => ({ commit, contains: contains!, storedAt: Number(storedAt) }));
 }
 
-/** A text that changes whenever an answer is stored. */
-export async function findAncestryStamp(): Promise<string> {
-  return JSON.stringify(await (await database()).ancestry.aggregate({ _count: true, _max: { storedAt: true } }));
-}
-
 export async function saveAncestry(repo: string, ancestor: string, commit: string, contains: boolean | null) {
   const key = { repo: repo.toLowerCase(), ancestor, commit };
   await writeTransaction((db) => {

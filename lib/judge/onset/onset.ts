@@ -2,8 +2,7 @@ export const ONSET_KINDS = ["pull", "suspects", "outside", "long-standing", "unk
 export type OnsetKind = (typeof ONSET_KINDS)[number];
 
 /** Why an onset is unknown. */
-export const ONSET_OBSTACLES = ["no-earlier-runs", "one-hit", "one-pull", "no-commits", "too-many"] as const;
-export type OnsetObstacle = (typeof ONSET_OBSTACLES)[number];
+export type OnsetObstacle = "no-earlier-runs" | "one-hit" | "one-pull" | "no-commits" | "too-many";
 
 export interface Tally {
   hits: number;

@@ -8,7 +8,7 @@ import { counterOf, withTests } from "../verdict/counts-as";
 import type { Tally } from "./onset";
 
 /** Runs and merges count from this long before the first hit, until this long after. */
-export const ONSET_REACH = 30 * DAY;
+const ONSET_REACH = 30 * DAY;
 
 /** A run that had the error, or that was clean of it. */
 export interface Trial {

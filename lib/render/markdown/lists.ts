@@ -1,6 +1,6 @@
 import { formatCount, formatShare, formatTime, plural } from "@/lib/base/format";
 import type { Context } from "@/lib/config/context";
-import type { Page } from "@/lib/contracts/common";
+import type { CrossJobPage } from "@/lib/contracts/common";
 import type { Errors, ErrorsQuery } from "@/lib/contracts/errors";
 import type { Search } from "@/lib/contracts/explore";
 import type { JobReport } from "@/lib/contracts/jobs";

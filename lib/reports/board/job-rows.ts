@@ -2,6 +2,7 @@ import { groupBy } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import type { Paging } from "@/lib/contracts/common";
 import { axisOver, fillSlots } from "@/lib/domain/board/slots";
+import type { Outcome } from "@/lib/domain/run/run";
 import { branchOrder, keyOfSeries, type SeriesName } from "@/lib/judge/status/series";
 import { isRunning } from "@/lib/judge/status/status";
 import { passRate } from "@/lib/stats/counts";
@@ -10,8 +11,8 @@ import { runsOf, type Scope, type SeriesRow } from "./scope";
 
 const STRIP_RUNS = 14;
 
-export type JobRows = ReturnType<typeof getJobRows>;
-export type Strips = ReturnType<typeof findStrips>;
+/** `at` and `outcome` are those of the run that stands for the slot. Only one that failed is linked. */
+export type LaneSlot = [slot: number, passed: number, failed: number, at: number, outcome: Outcome, buildId: string | null];
 
 /** The latest runs of some series, by their keys. */
 export function findStrips(scope: Scope, names: readonly SeriesName[]) {
@@ -46,13 +47,10 @@ export function getJobRows(scope: Scope, paging: Paging) {
   const { items, nextCursor } = paged(ranked, paging);
   const rows = items.map((row) => {
     const { job, repo, branch, labels, passed, failed, kind, movedTo } = row;
-    const cells = fillSlots(axis, runsOf(scope, row, axis.from)).map(({ shown, ...counts }) => ({
-      at: shown.at,
-      outcome: shown.outcome,
-      buildId: counts.failed > 0 ? shown.buildId : undefined,
-      ...counts,
-    }));
-    return { job, repo, branch, labels, passed, failed, kind, movedTo, cells, blocking: row.isBlocking };
+    const slots = fillSlots(axis, runsOf(scope, row, axis.from)).map(
+      ({ slot, passed, failed, shown }): LaneSlot => [slot, passed, failed, shown.at, shown.outcome, failed > 0 ? shown.buildId : null],
+    );
+    return { job, repo, branch, labels, passed, failed, kind, movedTo, slots, blocking: row.isBlocking };
   });
   const longStopped = scope.series.filter(({ lastAt, kind }) => lastAt < scope.from && kind !== "moved").length;
   return { axis, rows, nextCursor, total: ranked.length, longStopped };

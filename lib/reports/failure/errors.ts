@@ -44,6 +44,7 @@ export async function listErrors(context: Context, query: ErrorsQuery): Promise<
   return {
     ...(await rankErrorsIn(context, history, query, isWanted)),
     unexplainedRuns: history.countUnexplainedRuns(),
+    synthetic: history.synthetic,
   };
 }
 

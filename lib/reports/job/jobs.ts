@@ -33,7 +33,7 @@ export async function requireJob(context: Context, name: string): Promise<Job> {
 }
 
 /** Every job, the one of this name, or else those that it matches as a glob. */
-export async function jobsOf(context: Context, job: string | undefined): Promise<Job[]> {
+export async function jobsOf(context: Context, job: string | undefined): Promise<readonly Job[]> {
   if (job === undefined) return findJobs();
   const isPattern = isGlob(job) && (await findJobs(job)).length === 0;
   const matches = isPattern && aliasedMatcher([job], context.config);
