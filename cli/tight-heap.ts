@@ -14,7 +14,10 @@ export const needsTightHeap = ([command]: readonly string[]): boolean =>
 
 /** Runs a command with those options, which Node takes only at its start, and ends as that command does. */
 export async function runWithTightHeap(program: string, args: string[]): Promise<void> {
-  const child = fork(program, args, { execArgv: [...TIGHT_HEAP, ...process.execArgv], env: { ...ONE_POOL, ...process.env } });
+  const child = fork(program, args, {
+    execArgv: [...TIGHT_HEAP, ...process.execArgv],
+    env: { ...ONE_POOL, ...process.env },
+  });
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => child.kill(signal));
   const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
   // As a shell tells of a signal. A container's first process cannot end itself by one.

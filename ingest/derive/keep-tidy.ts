@@ -8,7 +8,7 @@ import { currentContext, type Context } from "@/lib/config/context";
 import { database, lastRefusal, noteRefusal } from "@/lib/db/client";
 import { findDeclaredChanges } from "@/lib/db/declared-changes";
 import { findGitHubStamp } from "@/lib/db/derived/judgements";
-import { findDerivedState, rulesAsText, withRulesInForce } from "@/lib/db/derived/state";
+import { findDerivedState, isSyncingAt, rulesAsText, withRulesInForce } from "@/lib/db/derived/state";
 import { findDataStamp } from "@/lib/db/notices";
 import { storeHistories } from "./histories";
 import { storeJudgements } from "./judgements";
@@ -50,7 +50,7 @@ export function keepTidy(): () => void {
     const { recorded, isRegrouping, syncs } = await findDerivedState();
     const isApplied = config.isBuiltIn || (recorded && rulesAsText(recorded) === rulesAsText(config));
     // A sync tidies up after itself, and would undo this work with each run that it stores.
-    const isSyncing = syncs.some(({ syncingUntil }) => (syncingUntil ?? 0) > now);
+    const isSyncing = syncs.some((sync) => isSyncingAt(sync, now));
     interimDue = isSyncing ? Math.min(interimDue, now + INTERIM) : Infinity;
     if (now >= interimDue) {
       interimDue = Infinity;

@@ -73,7 +73,8 @@ const askEach = (facts: Facts, lives: readonly Life[]): Asked<OnsetJudgement | n
  * costliest first. */
 async function findFollowed(context: Context, { history }: Facts): Promise<Life[]> {
   const lives = await findCurrentLives(context);
-  const rankOf = ({ state }: LifeJudgement) => (state === "new" || state === "returned" ? 0 : isOpenState(state) ? 1 : 2);
+  const rankOf = ({ state }: LifeJudgement) =>
+    state === "new" || state === "returned" ? 0 : isOpenState(state) ? 1 : 2;
   const ranked = Object.keys(lives).sort((a, b) => rankOf(lives[a]!) - rankOf(lives[b]!));
   const followed: string[] = [];
   while (ranked.length > 0 && followed.length < MOST_FOLLOWED) {
@@ -147,7 +148,9 @@ export async function findWantedLines(context: Context): Promise<WantedLines[]> 
   const facts = await loadFacts(context);
   if (facts.history.jobs.every(({ synthetic }) => synthetic)) return [];
   return (await findFollowed(context, facts)).flatMap((life) => {
-    const histories = runsAround(facts.history, life).jobs().filter(({ synthetic }) => !synthetic);
+    const histories = runsAround(facts.history, life)
+      .jobs()
+      .filter(({ synthetic }) => !synthetic);
     const stretch = findStretch(life.id, histories, datesOf(life).returnedAt);
     if (!stretch || obstacleOf(stretch)) return [];
     return [...groupBy(stretch.trials, ({ repo }) => repo)].flatMap(([repo, trials]) => {

@@ -38,10 +38,7 @@ function jobsOf(all: readonly Job[], places: readonly Place[] | undefined): read
   return names ? all.filter(({ name }) => names.has(name)) : all;
 }
 
-async function askRegressions(
-  context: Context,
-  places?: readonly Place[],
-): Promise<Asked<RegressionJudgement[]>> {
+async function askRegressions(context: Context, places?: readonly Place[]): Promise<Asked<RegressionJudgement[]>> {
   const { outages, aliases } = context.config;
   const history = await loadWholeHistory(context);
   return {

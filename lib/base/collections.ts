@@ -11,7 +11,10 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 }
 
 /** Iterator.prototype.flatMap, which Node 20 lacks. Each part can be dropped before the next is made. */
-export function* flatMapLazily<Item, Part>(items: Iterable<Item>, partsOf: (item: Item) => Iterable<Part>): Generator<Part> {
+export function* flatMapLazily<Item, Part>(
+  items: Iterable<Item>,
+  partsOf: (item: Item) => Iterable<Part>,
+): Generator<Part> {
   for (const item of items) yield* partsOf(item);
 }
 

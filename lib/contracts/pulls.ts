@@ -63,6 +63,9 @@ export const pullSchema = z
       .nullable()
       .meta({ description: "Its newest revision: GitHub's head, else the last to have a first run." }),
     synthetic: z.boolean(),
+    complete: z.boolean().meta({
+      description: "False while the runs of other jobs, which are evidence too, lag behind a large sync.",
+    }),
     asOf: time.nullable(),
     headline: z.string(),
     summary: z.string().meta({ description: "Whose fault the failures are and what to do. It opens with headline." }),

@@ -2,7 +2,7 @@ import { oncePerAnswer } from "@/lib/base/one-answer";
 import { MINUTE } from "@/lib/base/time";
 import { withoutLag, type Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
-import { findDerivedState, type DerivedState, type Rules } from "@/lib/db/derived/state";
+import { findDerivedState, isSyncingAt, type DerivedState, type Rules } from "@/lib/db/derived/state";
 import { findLastJobHit } from "@/lib/db/failures";
 import { findJobs, type Job } from "@/lib/db/jobs";
 import { windowOf } from "@/lib/domain/run/window";
@@ -29,21 +29,29 @@ const AFTER_SYNC = MINUTE;
 /** With more runs than this, a request could not follow a sync, and still be quick. */
 const MOST_RUNS_FOLLOWED = 10_000;
 
+/** Names the histories that readers keep to, while a large project is being synced. */
+async function findLag({ now, derivation }: Context): Promise<string | null> {
+  const state = await findDerivedState();
+  if (!state.syncs.some((sync) => isSyncingAt(sync, now - AFTER_SYNC))) return null;
+  const runs = (await findJobs()).reduce((sum, { runCount }) => sum + runCount, 0);
+  return runs > MOST_RUNS_FOLLOWED ? (derivation ?? state.derivation) : null;
+}
+
 /** These jobs in the range that was asked for, or else each in its own default window. Where the context allows it to lag
  * behind a sync, a job that is asked for alone never does, nor one of `exactJobIds`. */
 export async function loadHistory(
-  { config, now, mayLag, derivation }: Context,
+  context: Context,
   jobs: readonly Job[],
   range: Range,
   exactJobIds: readonly number[] = [],
 ): Promise<History> {
+  const { config, now, mayLag, derivation } = context;
   const state = await findDerivedState();
   const rules = config.isBuiltIn ? (state.recorded ?? config) : config;
   const { variants } = rules;
-  const isSyncing = state.syncs.some((sync) => (sync.syncingUntil ?? sync.lastSyncAt ?? 0) > now - AFTER_SYNC);
-  const isLarge = isSyncing && (await findJobs()).reduce((runs, job) => runs + job.runCount, 0) > MOST_RUNS_FOLLOWED;
+  const keptTo = await findLag(context);
   const isExact = ({ id }: Job) => !mayLag || jobs.length === 1 || exactJobIds.includes(id);
-  const lag = isLarge ? { derivation: derivation ?? state.derivation, isExact } : null;
+  const lag = keptTo === null ? null : { derivation: keptTo, isExact };
   const { held, answers } = await loadSeries(jobs, variants, lag);
   const spans: Span[] = [];
   jobs.forEach((job, index) => {
@@ -75,6 +83,10 @@ export const loadWholeHistory = oncePerAnswer(
   keyOfWhole,
 );
 
+/** Whether what is said of all jobs is behind their stored runs, as it may be in a large sync. */
+export const isLagging = async (context: Context): Promise<boolean> =>
+  (await findLag(context)) !== null && (await loadWholeHistory(context)).lagsAt !== null;
+
 /** The context in which another thread sees no older runs than this history has. It keeps to stored histories of its own. */
 export const keepingUpWith = (history: History, context: Context): Context =>
   history.lagsAt === null && !context.derivation ? withoutLag(context) : context;
@@ -91,6 +103,6 @@ export async function loadHistoryWith(context: Context, errorIds: readonly strin
 
 function isSettled({ recorded, isRegrouping, syncs }: DerivedState, rules: Rules, now: number): boolean {
   const filing = ({ aliases = {}, errors = [] }: Partial<Rules>) => JSON.stringify([aliases, errors]);
-  const isStoring = syncs.some(({ syncingUntil, runsLeft }) => runsLeft > 0 && (syncingUntil ?? 0) > now);
+  const isStoring = syncs.some((sync) => sync.runsLeft > 0 && isSyncingAt(sync, now));
   return !isStoring && !isRegrouping && filing(recorded ?? {}) === filing(rules);
 }

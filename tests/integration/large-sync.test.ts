@@ -20,6 +20,9 @@ const NOW = Date.now() - 3 * HOUR;
 const project = inventProject(NOW, { ...SIZE, repos: 2, jobs: 12, runs: 10_500, failures: 3000, commonErrors: 30 });
 const { name: job, repo, branch } = project.jobs.find((one) => one.type === "periodic" && one.brokenFrom > NOW);
 
+const onPull = project.runs.findLast(({ pull }) => pull !== null);
+const pullPath = `/pulls/${onPull.job.repo}/${onPull.pull}`;
+
 let minutes = 0;
 const store = (failureText) =>
   storeRuns([runAt(job, 0, { buildId: `new-${++minutes}`, at: NOW + minutes * 60_000, repo, branch, failureText })], {
@@ -57,7 +60,16 @@ test("during a sync a large project is shown as it was last stored, says so, and
   expect(await boardSays()).toEqual({ complete: false, streak: 0 });
   const [[error], [failed]] = [(await getJson("/errors")).items, (await getJson("/tests")).items];
   const subjects = [`/errors/${error.id}`, `/tests/${failed.id}`].flatMap((one) => [one, `${one}/runs`]);
-  for (const path of ["/errors", "/tests", ...subjects, "/variants", "/variants/runs?label=os=linux", "/digest"])
+  for (const path of [
+    "/errors",
+    "/tests",
+    ...subjects,
+    "/variants",
+    "/variants/runs?label=os=linux",
+    "/digest",
+    "/jobs",
+    pullPath,
+  ])
     expect([path, (await getJson(path)).complete]).toEqual([path, false]);
   const [{ id }] = (await getJson(`/errors?job=${job}&q=disk`)).items;
   expect(await getJson(`/errors/${id}`)).toMatchObject({ title: "the disk is full", runs: 1, state: "new" });
@@ -70,9 +82,10 @@ test("during a sync a large project is shown as it was last stored, says so, and
 
   await setSyncing(null);
   expect(await boardSays()).toEqual({ complete: true, streak: 2 });
+  expect((await getJson(pullPath)).complete).toBe(true);
 });
 
-test("a verdict and the list of jobs never lag, and an error whose state may lag says so", async () => {
+test("a verdict and a job never lag, and an error whose state may lag says so", async () => {
   for (let hit = 0; hit < 8; hit++) await store("the moon is full");
   const mergedAt = toIso(NOW + minutes * 60_000 + 1000);
   for (let pass = 0; pass < 30; pass++) await store(null);
@@ -84,7 +97,8 @@ test("a verdict and the list of jobs never lag, and an error whose state may lag
 
   for (let hit = 0; hit < 4; hit++) await store("the moon is full");
   expect((await getJson("/changes/fix")).overall.answer).toBe("came-back");
-  expect((await getJson(`/jobs?q=${job}`)).items).toMatchObject([{ status: { kind: "failing", runs: 4 } }]);
+  expect((await getJson(`/jobs/${job}`)).status).toMatchObject({ kind: "failing", runs: 4 });
+  expect(await getJson(`/jobs?q=${job}`)).toMatchObject({ items: [{ status: { kind: "passing" } }], complete: false });
   expect(await getJson(`/errors/${id}`)).toMatchObject({ runs: 12, complete: false });
   expect(await getJson(`/errors?job=${job}`)).toMatchObject({ complete: false });
   expect(await getError(currentContext(), { id })).toMatchObject({ state: "returned", complete: true });

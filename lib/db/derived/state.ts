@@ -65,6 +65,10 @@ export interface DerivedState {
   syncs: { syncingUntil: number | null; lastSyncAt: number | null; runsLeft: number }[];
 }
 
+/** Whether a source's sync was still going at a time. One that dies is taken to go on until its lease ends. */
+export const isSyncingAt = ({ syncingUntil, lastSyncAt }: DerivedState["syncs"][number], time: number): boolean =>
+  (syncingUntil ?? lastSyncAt ?? 0) > time;
+
 /** What other processes are doing to the stored runs. It is one query, since every answer across jobs asks. */
 export const findDerivedState = oncePerAnswer(async (): Promise<DerivedState> => {
   const [settings, sources] = await selectLists<[[string, string], [number | null, number | null, number]]>(

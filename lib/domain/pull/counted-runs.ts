@@ -70,7 +70,8 @@ class SeriesIndex {
     }
   }
 
-  passesOf = (owner: string): CountedRuns => (this.byOwner ??= groupBy(this.passes, (run) => run.owner)).get(owner) ?? [];
+  passesOf = (owner: string): CountedRuns =>
+    (this.byOwner ??= groupBy(this.passes, (run) => run.owner)).get(owner) ?? [];
 
   /** When a run's very code last passed here, if it ever did. */
   lastPassOf({ owner, revision }: CountedRun): number | undefined {

@@ -52,7 +52,10 @@ function streaksOf(series: CountedRuns, hits: CountedRuns) {
 }
 
 /** An error's streaks in an outage, or while a job was failing with it for several PRs. */
-function findOutageFailures(errorId: string, hits: ErrorHistory["hits"]): Pick<ErrorHistory, "inOutage" | "inPastOutage"> {
+function findOutageFailures(
+  errorId: string,
+  hits: ErrorHistory["hits"],
+): Pick<ErrorHistory, "inOutage" | "inPastOutage"> {
   const streaks = [...hits].flatMap(([series, own]) => streaksOf(series, own));
   const outages = streaks.filter(({ failures }) => failures.some((run) => run.sharedErrors?.includes(errorId)));
   // A job that seldom runs may fail just once in an outage that another job shows.

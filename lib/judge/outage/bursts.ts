@@ -2,7 +2,7 @@ import { distinct } from "@/lib/base/collections";
 import { HOUR } from "@/lib/base/time";
 import { logFactorial } from "@/lib/stats/log-factorial";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
-import { ownerOf, PASSED, UNFAMILIAR, type Event } from "./events";
+import { isStreak, ownerOf, UNFAMILIAR, type Event, type Streak } from "./events";
 
 /** Failures further apart than this are separate events. */
 const LONGEST_LULL = 12 * HOUR;
@@ -24,11 +24,11 @@ const barFor = (runs: number) => 200 * Math.max(1, Math.min(runs, (runs / 150) *
 
 /** The stretches whose log likelihood ratio, an outage against the usual rates, passes the bar. This is Page's
  * cumulative sum: a stretch starts where the sum leaves zero, and ends at its peak. */
-function findStretches(events: readonly Event[], severity: number, bar: number): Event[][] {
+function findStretches(events: readonly Event[], severity: number, bar: number): Streak[][] {
   const inOutage = [1 - severity, severity * (1 - UNFAMILIAR_SHARE), severity * UNFAMILIAR_SHARE];
-  const bursts: Event[][] = [];
+  const bursts: Streak[][] = [];
   const owners = new Set<unknown>();
-  let failures: Event[] = [];
+  let failures: Streak[] = [];
   let [sum, peak, peakLength] = [0, 0, 0];
   const close = () => {
     if (peak >= bar) bursts.push(failures.slice(0, peakLength));
@@ -36,8 +36,8 @@ function findStretches(events: readonly Event[], severity: number, bar: number):
     owners.clear();
   };
   for (const event of events) {
-    const hasFailed = event.kind !== PASSED;
-    if (failures.length > 0 && event.at - failures.at(-1)!.at > LONGEST_LULL) close();
+    const hasFailed = isStreak(event);
+    if (hasFailed && failures.length > 0 && event.at - failures.at(-1)!.at > LONGEST_LULL) close();
     if (!hasFailed && failures.length === 0) continue;
     const weight = Math.log(inOutage[event.kind]! / event.usual);
     // A job that often fails is no witness for an outage by passing, nor against one by failing.
@@ -57,7 +57,7 @@ function findStretches(events: readonly Event[], severity: number, bar: number):
 }
 
 /** The times at which many jobs failed and few passed. `scope` is some of the `total` events. */
-export const findFailureBursts = (scope: readonly Event[], total: number): Event[][] =>
+export const findFailureBursts = (scope: readonly Event[], total: number): Streak[][] =>
   SEVERITIES.flatMap(({ share, doubt }) => findStretches(scope, share, Math.log(barFor(total) * doubt)));
 
 /** The chance that some k of n times, each spread evenly over a window, fall within this share of it. It errs high. */
@@ -65,16 +65,16 @@ const chanceOfBunch = (n: number, k: number, share: number) =>
   Math.exp(logFactorial(n) - logFactorial(k) - logFactorial(n - k) + (k - 1) * Math.log(share)) * k;
 
 /** For each error, the streaks that had it, each from the run in which it arrived. */
-function findArrivals(events: readonly Event[]): Map<string, Event[]> {
-  const arrivals = new Map<string, { own: Event[]; lastIn?: Event }>();
-  for (const event of events) {
-    const { series, streak, usual } = event;
-    streak.forEach(({ at, errorIds }, index) => {
+function findArrivals(streaks: readonly Streak[]): Map<string, Streak[]> {
+  const arrivals = new Map<string, { own: Streak[]; lastIn?: Streak }>();
+  for (const streak of streaks) {
+    const { series, runs, usual } = streak;
+    runs.forEach(({ at, errorIds }, index) => {
       for (const id of errorIds) {
         const error = arrivals.get(id) ?? { own: [] };
-        if (error.lastIn === event) continue;
-        error.own.push({ series, at, kind: UNFAMILIAR, streak: index === 0 ? streak : streak.slice(index), usual });
-        error.lastIn = event;
+        if (error.lastIn === streak) continue;
+        error.own.push({ series, usual, kind: UNFAMILIAR, at, runs: index === 0 ? runs : runs.slice(index) });
+        error.lastIn = streak;
         arrivals.set(id, error);
       }
     });
@@ -83,14 +83,13 @@ function findArrivals(events: readonly Event[]): Map<string, Event[]> {
 }
 
 /** The times at which one error struck several jobs, which it otherwise seldom does. Other jobs may pass meanwhile. */
-export function findErrorBursts(events: readonly Event[]): Event[][] {
-  const span = (events.at(-1)?.at ?? 0) - (events[0]?.at ?? 0);
-  const errors = [...findArrivals(events)].filter(([id, own]) => own.length >= LEAST_BUNCH && !isUnexplained(id));
+export function findErrorBursts(streaks: readonly Streak[], span: number): Streak[][] {
+  const errors = [...findArrivals(streaks)].filter(([id, own]) => own.length >= LEAST_BUNCH && !isUnexplained(id));
   return errors.flatMap(([, own]) => {
-    const bunches: Event[][] = [];
-    for (const event of own) {
-      if (event.at - (bunches.at(-1)?.at(-1)!.at ?? -Infinity) > LONGEST_LULL) bunches.push([]);
-      bunches.at(-1)!.push(event);
+    const bunches: Streak[][] = [];
+    for (const streak of own) {
+      if (streak.at - (bunches.at(-1)?.at(-1)!.at ?? -Infinity) > LONGEST_LULL) bunches.push([]);
+      bunches.at(-1)!.push(streak);
     }
     return bunches.filter((bunch) => {
       const owners = bunch.length < LEAST_BUNCH ? 0 : distinct(bunch.map(ownerOf)).length;

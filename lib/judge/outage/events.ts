@@ -1,5 +1,6 @@
 import { DAY } from "@/lib/base/time";
 import type { HistoryRun } from "@/lib/domain/run/history";
+import { isCounted } from "@/lib/domain/run/run";
 import type { Series } from "../status/series";
 
 /** An error is unfamiliar if the job has had it only this near to one streak. */
@@ -7,68 +8,109 @@ const NEARBY = DAY;
 /** A job's rates are drawn towards those of all jobs, with the weight of this many runs. */
 const PRIOR_RUNS = 10;
 
-export const [PASSED, FAMILIAR, UNFAMILIAR] = [0, 1, 2];
-const NO_RUNS: HistoryRun[] = [];
+export const [PASSED, FAMILIAR, UNFAMILIAR] = [0, 1, 2] as const;
 
-/** A pass, or the first failure of a streak. The rest of a streak is no further evidence. */
-export interface Event {
-  series: Series;
-  at: number;
-  kind: number;
-  /** Empty for a pass. */
-  streak: HistoryRun[];
+/** What the search keeps of a series. Most runs simply pass, and of those only the time matters. */
+export interface Digest extends Omit<Series, "runs"> {
+  /** The starts of its passed and failed runs. */
+  countedAt: number[];
+  /** Those of them that failed or had a failure. */
+  troubled: HistoryRun[];
+  /** The last of them. */
+  latest: HistoryRun | undefined;
+  /** In the time that is searched. */
+  passedAt: number[];
+  streaks: Streak[];
+}
+
+interface Weighed {
+  series: Digest;
   /** How often the job usually gives this result. */
   usual: number;
 }
 
+/** Failures in a row. Only the first is evidence. */
+export interface Streak extends Weighed {
+  kind: typeof FAMILIAR | typeof UNFAMILIAR;
+  at: number;
+  runs: HistoryRun[];
+}
+
+/** One of these stands for every pass of a series. */
+interface Pass extends Weighed {
+  kind: typeof PASSED;
+}
+
+export type Event = Streak | Pass;
+
 /** When each of a job's errors was first and last seen. */
-function errorSpansOf({ runs }: Series) {
+function errorSpansOf(runs: readonly HistoryRun[]) {
   const spans = new Map<string, { first: number; last: number }>();
   for (const { at, errorIds } of runs)
     for (const id of errorIds) spans.set(id, { first: spans.get(id)?.first ?? at, last: at });
   return spans;
 }
 
-function eventsOf(series: Series, from: number): Event[] {
-  const events: Event[] = [];
-  for (const run of series.runs) {
-    const last = events.at(-1);
-    if (run.outcome === "passed") events.push({ series, at: run.at, kind: PASSED, streak: NO_RUNS, usual: 0 });
-    else if (run.outcome !== "failed") continue;
-    else if (last && last.kind !== PASSED) last.streak.push(run);
-    else events.push({ series, at: run.at, kind: FAMILIAR, streak: [run], usual: 0 });
-  }
-  const spans = errorSpansOf(series);
-  for (const event of events) {
-    const isOnlyHere = (id: string) =>
-      spans.get(id)!.first >= event.at - NEARBY && spans.get(id)!.last <= event.streak.at(-1)!.at + NEARBY;
-    if (event.streak[0]?.errorIds.some(isOnlyHere)) event.kind = UNFAMILIAR;
-  }
+export function digestOf({ runs: all, ...name }: Series, from: number): Digest {
+  const counted = all.filter(isCounted);
+  const series: Digest = {
+    countedAt: counted.map(({ at }) => at),
+    troubled: counted.filter(({ outcome, failures }) => outcome === "failed" || failures.length > 0),
+    latest: counted.at(-1),
+    passedAt: counted.filter(({ outcome, at }) => outcome === "passed" && at >= from).map(({ at }) => at),
+    streaks: [],
+    ...name,
+  };
+  const spans = errorSpansOf(series.troubled);
   // A streak that the data begins with may have begun at any time before.
-  return events.filter(({ at, kind }, index) => at >= from && (index > 0 || kind === PASSED));
+  for (let start = 1; start < counted.length; start++) {
+    const { at, outcome, errorIds } = counted[start]!;
+    if (outcome === "passed" || counted[start - 1]!.outcome !== "passed" || at < from) continue;
+    let end = start + 1;
+    while (counted[end]?.outcome === "failed") end++;
+    const runs = counted.slice(start, end);
+    const isOnlyHere = (id: string) =>
+      spans.get(id)!.first >= at - NEARBY && spans.get(id)!.last <= runs.at(-1)!.at + NEARBY;
+    series.streaks.push({ series, usual: 0, kind: errorIds.some(isOnlyHere) ? UNFAMILIAR : FAMILIAR, at, runs });
+  }
+  return series;
 }
 
-function countKinds(events: readonly Event[]): number[] {
-  const counts = [0, 0, 0];
-  for (const event of events) counts[event.kind]!++;
+function countKinds({ passedAt, streaks }: Digest): number[] {
+  const counts = [passedAt.length, 0, 0];
+  for (const { kind } of streaks) counts[kind]!++;
   return counts;
 }
 
-/** Every job's events in the order of time. An event's usual rate is taken from the job's other events. */
-export function weighEvents(all: readonly Series[], from: number): Event[] {
-  const ofSeries = all.map((series) => eventsOf(series, from));
-  const every = ofSeries.flat();
-  const overall = countKinds(every).map((count) => (count + 1) / (every.length + 3));
-  for (const events of ofSeries) {
-    const counts = countKinds(events);
-    for (const event of events) {
-      const { kind } = event;
-      event.usual = (counts[kind]! - 1 + PRIOR_RUNS * overall[kind]!) / (events.length - 1 + PRIOR_RUNS);
+const sum = (numbers: readonly number[]) => numbers.reduce((a, b) => a + b, 0);
+
+/** Every job's events in the order of time, and how long they span. An event's usual rate is taken from the job's other
+ * events. */
+export function weighEvents(all: readonly Digest[]): { events: Event[]; span: number } {
+  const counts = all.map(countKinds);
+  const totals = [PASSED, FAMILIAR, UNFAMILIAR].map((kind) => sum(counts.map((own) => own[kind]!)));
+  const overall = totals.map((count) => (count + 1) / (sum(totals) + 3));
+  const [events, times]: [Event[], number[]] = [[], []];
+  all.forEach((series, index) => {
+    const own = counts[index]!;
+    const usual = own.map((count, kind) => (count - 1 + PRIOR_RUNS * overall[kind]!) / (sum(own) - 1 + PRIOR_RUNS));
+    const pass: Pass = { series, usual: usual[PASSED]!, kind: PASSED };
+    for (const at of series.passedAt) {
+      events.push(pass);
+      times.push(at);
     }
-  }
-  return every.sort((a, b) => a.at - b.at);
+    for (const streak of series.streaks) {
+      streak.usual = usual[streak.kind]!;
+      events.push(streak);
+      times.push(streak.at);
+    }
+  });
+  const order = times.map((_, index) => index).sort((a, b) => times[a]! - times[b]!);
+  return { events: order.map((index) => events[index]!), span: times[order.at(-1)!]! - times[order[0]!]! };
 }
 
+export const isStreak = (event: Event): event is Streak => event.kind !== PASSED;
+
 /** One PR can fail many jobs at once, so all its failures count as one. So do a job's. */
-export const ownerOf = ({ series, streak }: Event): unknown =>
-  series.isOfPulls ? `${series.repo} ${streak[0]!.pull}` : series;
+export const ownerOf = ({ series, runs }: Streak): unknown =>
+  series.isOfPulls ? `${series.repo} ${runs[0]!.pull}` : series;

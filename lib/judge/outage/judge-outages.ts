@@ -1,10 +1,9 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { isCounted } from "@/lib/domain/run/run";
 import { keyOfBranch, type Series } from "../status/series";
 import { findErrorBursts, findFailureBursts } from "./bursts";
-import { ownerOf, UNFAMILIAR, weighEvents, type Event } from "./events";
+import { digestOf, isStreak, ownerOf, UNFAMILIAR, weighEvents, type Digest, type Event, type Streak } from "./events";
 import { outageFailureOf, type OutageJudgement } from "./outage";
 
 /** An outage takes this many jobs with an unfamiliar error, or the larger number with any. */
@@ -24,28 +23,28 @@ interface Outage {
   from: number;
   to: number;
   /** Oldest first. */
-  failures: { series: Series; run: HistoryRun }[];
+  failures: { series: Digest; run: HistoryRun }[];
 }
 
-const countWitnesses = (events: readonly Event[]) =>
-  Math.min(distinct(events.map(({ series }) => series.job)).length, distinct(events.map(ownerOf)).length);
+const countWitnesses = (streaks: readonly Streak[]) =>
+  Math.min(distinct(streaks.map(({ series }) => series.job)).length, distinct(streaks.map(ownerOf)).length);
 
-const isOver = (burst: readonly Event[]) =>
-  2 * burst.filter(({ series, streak }) => series.runs.findLast(isCounted) !== streak.at(-1)).length >= burst.length;
+const isOver = (burst: readonly Streak[]) =>
+  2 * burst.filter(({ series, runs }) => series.latest !== runs.at(-1)).length >= burst.length;
 
 /** An outage lasts until half of its jobs have stopped failing. */
-function outageOf(burst: readonly Event[], events: readonly Event[]): Outage | null {
+function outageOf(burst: readonly Streak[], events: readonly Event[]): Outage | null {
   const unfamiliar = burst.filter(({ kind }) => kind === UNFAMILIAR);
   if (countWitnesses(unfamiliar) < LEAST_JOBS.unfamiliar && countWitnesses(burst) < LEAST_JOBS.any) return null;
-  const ends = burst.map(({ streak }) => streak.at(-1)!.at).sort((a, b) => a - b);
+  const ends = burst.map(({ runs }) => runs.at(-1)!.at).sort((a, b) => a - b);
   const [from, to] = [burst[0]!.at, Math.max(burst.at(-1)!.at, ends[(ends.length - 1) >> 1]!)];
   if (to - from > (isOver(burst) ? LONGEST.over : LONGEST.ongoing)) return null;
   // A job that was failing already belongs to the outage if it then met one of the outage's own errors.
-  const errorIds = new Set(unfamiliar.flatMap(({ streak }) => streak[0]!.errorIds));
+  const errorIds = new Set(unfamiliar.flatMap(({ runs }) => runs[0]!.errorIds));
   const isHit = (run: HistoryRun) => run.at >= from && run.errorIds.some((id) => errorIds.has(id));
-  const earlier = events.filter(({ at, streak }) => at < from && streak.some(isHit));
-  const failures = [...earlier, ...burst].flatMap(({ series, streak }) =>
-    streak.flatMap((run) => (run.at >= from && run.at <= to ? { series, run } : [])),
+  const earlier = events.filter(isStreak).filter(({ at, runs }) => at < from && runs.some(isHit));
+  const failures = [...earlier, ...burst].flatMap(({ series, runs }) =>
+    runs.flatMap((run) => (run.at >= from && run.at <= to ? { series, run } : [])),
   );
   return { from, to, failures: failures.sort((a, b) => a.run.at - b.run.at) };
 }
@@ -65,24 +64,22 @@ function mergeOverlapping(outages: Outage[]): Outage[] {
 }
 
 /** The judgement on a candidate, or `null` if its jobs fail nearly as often at other times. */
-function confirm({ from, to, failures }: Outage, all: readonly Series[]): OutageJudgement | null {
+function confirm({ from, to, failures }: Outage, all: readonly Digest[]): OutageJudgement | null {
   const jobs = new Set(failures.map(({ series }) => keyOfBranch(series)));
-  const runs = all.flatMap((series) => (jobs.has(keyOfBranch(series)) ? series.runs.filter(isCounted) : []));
-  const sides = groupBy(runs, ({ at }) => at >= from && at <= to);
-  const [inside, outside] = [sides.get(true) ?? [], sides.get(false) ?? []];
-  const shareOf = (some: readonly HistoryRun[], isHit: (run: HistoryRun) => boolean) =>
-    some.filter(isHit).length / Math.max(1, some.length);
-  const hasFailed = ({ outcome }: HistoryRun) => outcome === "failed";
-  if (shareOf(inside, hasFailed) - shareOf(outside, hasFailed) < LEAST_RISE) return null;
+  const struck = all.filter((series) => jobs.has(keyOfBranch(series)));
+  function sideOf(isInside: boolean) {
+    const isOnSide = (at: number) => (at >= from && at <= to) === isInside;
+    const runs = struck.reduce((sum, { countedAt }) => sum + countedAt.filter(isOnSide).length, 0);
+    const troubled = struck.flatMap((series) => series.troubled.filter(({ at }) => isOnSide(at)));
+    const errorIds = troubled.flatMap((run) => distinct(run.failures.map(({ errorId }) => errorId)));
+    const failed = troubled.filter(({ outcome }) => outcome === "failed").length;
+    return { runs, failedShare: failed / Math.max(1, runs), sightings: groupBy(errorIds, (id) => id) };
+  }
+  const [inside, outside] = [sideOf(true), sideOf(false)];
+  if (inside.failedShare - outside.failedShare < LEAST_RISE) return null;
 
-  const sightingsIn = (some: readonly HistoryRun[]) =>
-    groupBy(
-      some.flatMap((run) => distinct(run.failures.map(({ errorId }) => errorId))),
-      (id) => id,
-    );
-  const usual = sightingsIn(outside);
-  const unusualErrorIds = [...sightingsIn(inside)].flatMap(([id, { length }]) =>
-    length > 1 && length * outside.length >= UNUSUAL * (usual.get(id)?.length ?? 0) * inside.length ? id : [],
+  const unusualErrorIds = [...inside.sightings].flatMap(([id, { length }]) =>
+    length > 1 && length * outside.runs >= UNUSUAL * (outside.sightings.get(id)?.length ?? 0) * inside.runs ? id : [],
   );
   return { from, to, unusualErrorIds, failures: failures.map(({ series, run }) => outageFailureOf(series, run)) };
 }
@@ -99,8 +96,8 @@ function lately(series: Series, from: number): Series {
 /** Was that an outage? This gives the times since `from` at which more jobs began to fail together than their usual rates
  * explain, oldest first. Each repo is also searched by itself, since the passes of the others would hide its outage. */
 export function judgeOutages(all: Iterable<Series>, from: number): OutageJudgement[] {
-  const recent = Array.from(all, (series) => lately(series, from));
-  const events = weighEvents(recent, from);
+  const recent = Array.from(all, (series) => digestOf(lately(series, from), from));
+  const { events, span } = weighEvents(recent);
   const ofRepos = [...groupBy(events, ({ series }) => series.repo).values()];
   const scopes = ofRepos.length > 1 ? [events, ...ofRepos] : ofRepos;
   return mergeOverlapping([
@@ -108,6 +105,6 @@ export function judgeOutages(all: Iterable<Series>, from: number): OutageJudgeme
       findFailureBursts(scope, events.length).flatMap((burst) => outageOf(burst, scope) ?? []),
     ),
     // Until it is over, one error in a few jobs is simply a new error.
-    ...findErrorBursts(events).flatMap((burst) => (isOver(burst) && outageOf(burst, [])) || []),
+    ...findErrorBursts(events.filter(isStreak), span).flatMap((burst) => (isOver(burst) && outageOf(burst, [])) || []),
   ]).flatMap((outage) => confirm(outage, recent) ?? []);
 }

@@ -96,7 +96,11 @@ export function searchAsMarkdown(_context: Context, found: Search, base: Base): 
   );
 }
 
-export function jobsAsMarkdown({ config }: Context, { items, nextCursor, complete }: CrossJobPage<JobReport>, base: Base): string {
+export function jobsAsMarkdown(
+  { config }: Context,
+  { items, nextCursor, complete }: CrossJobPage<JobReport>,
+  base: Base,
+): string {
   const rows = items.map((job) => [
     linkerFor(base)(job.name, jobPath(job.name)),
     markdownText(jobInWords(job, config.target).headline) + (job.stale ? ", stale" : ""),

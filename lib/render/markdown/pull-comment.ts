@@ -93,7 +93,7 @@ function render(
   rows: number,
   relapses: readonly ErrorNews[],
 ): string {
-  const { repo, number, asOf, change, synthetic } = report;
+  const { repo, number, asOf, change } = report;
   const lead = leadingChange(report);
   // The bot's own comment names no time, or it would differ, and be edited, whenever it was made again.
   const pasted = asOf === null ? undefined : frozenQueryOf(context, change);
@@ -111,7 +111,7 @@ function render(
   );
   return markdownDocument(
     `${COMMENT_MARKER}\n${answer}`,
-    warningsOf({ synthetic }),
+    warningsOf(report),
     ...(lead
       ? [
           verdictTable(lead, rows),

@@ -12,7 +12,14 @@ import { runsOf, type Scope, type SeriesRow } from "./scope";
 const STRIP_RUNS = 14;
 
 /** `at` and `outcome` are those of the run that stands for the slot. Only one that failed is linked. */
-export type LaneSlot = [slot: number, passed: number, failed: number, at: number, outcome: Outcome, buildId: string | null];
+export type LaneSlot = [
+  slot: number,
+  passed: number,
+  failed: number,
+  at: number,
+  outcome: Outcome,
+  buildId: string | null,
+];
 
 /** The latest runs of some series, by their keys. */
 export function findStrips(scope: Scope, names: readonly SeriesName[]) {
@@ -47,9 +54,14 @@ export function getJobRows(scope: Scope, paging: Paging) {
   const { items, nextCursor } = paged(ranked, paging);
   const rows = items.map((row) => {
     const { job, repo, branch, labels, passed, failed, kind, movedTo } = row;
-    const slots = fillSlots(axis, runsOf(scope, row, axis.from)).map(
-      ({ slot, passed, failed, shown }): LaneSlot => [slot, passed, failed, shown.at, shown.outcome, failed > 0 ? shown.buildId : null],
-    );
+    const slots = fillSlots(axis, runsOf(scope, row, axis.from)).map(({ slot, passed, failed, shown }): LaneSlot => [
+      slot,
+      passed,
+      failed,
+      shown.at,
+      shown.outcome,
+      failed > 0 ? shown.buildId : null,
+    ]);
     return { job, repo, branch, labels, passed, failed, kind, movedTo, slots, blocking: row.isBlocking };
   });
   const longStopped = scope.series.filter(({ lastAt, kind }) => lastAt < scope.from && kind !== "moved").length;

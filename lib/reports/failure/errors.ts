@@ -17,7 +17,7 @@ import { findError, findErrorTitles, findLastJobHit } from "@/lib/db/failures";
 import { findCases } from "@/lib/db/test-results";
 import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
-import { loadHistory, loadHistoryWith, loadWholeHistory, type ErrorSummary, type History } from "@/lib/history";
+import { isLagging, loadHistory, loadHistoryWith, type ErrorSummary, type History } from "@/lib/history";
 import { rangeAsOf } from "../job/as-of";
 import { pageOfRuns } from "../job/runs";
 import { reportLife, TREND_DAYS } from "../life/lives";
@@ -64,8 +64,7 @@ export async function rankErrorsIn(
 }
 
 /** An error's state follows from all jobs, and those may lag where the ones that are shown do not. */
-const isComplete = async (context: Context, history: History) =>
-  history.complete && (await loadWholeHistory(context)).lagsAt === null;
+const isComplete = async (context: Context, history: History) => history.complete && !(await isLagging(context));
 
 export async function reportErrors(
   context: Context,

@@ -58,7 +58,11 @@ export async function listTests(context: Context, query: TestsQuery): Promise<Te
     .map((sums, index) => ({ owner: owned[index]!.owner!, ...sums }))
     .filter(({ tests }) => tests > 0)
     .sort((a, b) => b.failedRuns - a.failedRuns || b.failures - a.failures);
-  return { ...(await rankTestsIn(context, history, query, (id) => wanted.has(id))), owners, synthetic: history.synthetic };
+  return {
+    ...(await rankTestsIn(context, history, query, (id) => wanted.has(id))),
+    owners,
+    synthetic: history.synthetic,
+  };
 }
 
 export async function rankTestsIn(

@@ -132,7 +132,12 @@ async function reportRates(context: Context, job: Job, now: JobStatus, history: 
   };
 }
 
-async function reportJobs(context: Context, shown: readonly Standing[], history: History, range?: Range): Promise<JobReport[]> {
+async function reportJobs(
+  context: Context,
+  shown: readonly Standing[],
+  history: History,
+  range?: Range,
+): Promise<JobReport[]> {
   const states = await findSyncStates(shown.map(({ job }) => job));
   const config = await watchedConfig(context);
   const changes = config.changes.map((change) => ({ change, matches: aliasedMatcher(change.jobs, config) }));

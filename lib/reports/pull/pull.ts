@@ -4,6 +4,7 @@ import { findPulls, type KnownPull } from "@/lib/db/github/pulls";
 import { newestRevision } from "@/lib/domain/pull/revisions";
 import { pullUrl } from "@/lib/contracts/links";
 import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
+import { isLagging } from "@/lib/history";
 import { toIso } from "@/lib/base/time";
 import { reportOfChange } from "../change/changes";
 import { jobsOfPull, requireChangeOfPull } from "../change/find-change";
@@ -45,6 +46,7 @@ export async function reportPull(
     url: pullUrl({ repo: name.repo, synthetic, url: runs.at(-1)?.url }, name.pull),
     head,
     synthetic,
+    complete: !(await isLagging(context)),
     asOf: toIso(asOf),
     ...summary,
     jobs,

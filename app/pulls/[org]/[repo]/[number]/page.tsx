@@ -3,7 +3,7 @@ import { Outside } from "@/app/components/link";
 import { jobNamerOf } from "@/app/components/long-names";
 import { Mark } from "@/app/components/marks";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
-import { Section } from "@/app/components/section";
+import { IncompleteNote, Section } from "@/app/components/section";
 import { pageOf, titled } from "@/app/shell/page-of";
 import { MARKS, type MarkName } from "@/lib/render/chart/marks";
 import { pullQuery, type PullReport } from "@/lib/contracts/pulls";
@@ -58,6 +58,7 @@ export default pageOf(pullQuery, async (context, query) => {
           .
         </p>
         <AsOfNote asOf={asOf} current={pullPath(repo, number)} />
+        <IncompleteNote complete={pull.complete} />
       </PageHead>
       {lead ? (
         <PullVerdict change={lead} timeline={timeline} jobs={jobs} verdictPath={verdictPath} />
