@@ -3,43 +3,27 @@ import { disconnect } from "@/lib/db/client";
 import { explainFault } from "@/lib/base/database-fault";
 import { ASK_DOCTOR, isProblem } from "@/lib/base/problem";
 import manifest from "@/package.json";
-import { addBackup } from "./backup";
-import { addComment } from "./comment";
-import { addDemo } from "./demo";
-import { addDeploy } from "./deploy";
-import { addDigest } from "./digest";
-import { addDoctor } from "./doctor";
-import { addForget } from "./forget";
-import { addImport } from "./import";
-import { addInit } from "./init";
-import { addPublish } from "./publish";
-import { addServe } from "./serve";
-import { addShow } from "./show";
-import { addState } from "./state";
-import { addSync } from "./sync";
 import { EXIT, tell } from "./terminal";
-import { addUpload } from "./upload";
-import { addVerdict } from "./verdict";
-import { addWorker } from "./worker";
 
+/** In the order of the help. Loading them all takes longer than many a command, so one that is called is loaded alone. */
 const COMMANDS = [
-  addServe,
-  addPublish,
-  addDemo,
-  addSync,
-  addShow,
-  addVerdict,
-  addComment,
-  addDigest,
-  addInit,
-  addDoctor,
-  addImport,
-  addUpload,
-  addForget,
-  addBackup,
-  addState,
-  addDeploy,
-  addWorker,
+  { names: ["serve"], load: async () => (await import("./serve")).addServe },
+  { names: ["publish"], load: async () => (await import("./publish")).addPublish },
+  { names: ["demo"], load: async () => (await import("./demo")).addDemo },
+  { names: ["sync"], load: async () => (await import("./sync")).addSync },
+  { names: ["show"], load: async () => (await import("./show")).addShow },
+  { names: ["verdict"], load: async () => (await import("./verdict")).addVerdict },
+  { names: ["comment"], load: async () => (await import("./comment")).addComment },
+  { names: ["digest"], load: async () => (await import("./digest")).addDigest },
+  { names: ["init"], load: async () => (await import("./init")).addInit },
+  { names: ["doctor"], load: async () => (await import("./doctor")).addDoctor },
+  { names: ["import"], load: async () => (await import("./import")).addImport },
+  { names: ["upload"], load: async () => (await import("./upload")).addUpload },
+  { names: ["forget"], load: async () => (await import("./forget")).addForget },
+  { names: ["backup", "restore"], load: async () => (await import("./backup")).addBackup },
+  { names: ["state"], load: async () => (await import("./state")).addState },
+  { names: ["deploy"], load: async () => (await import("./deploy")).addDeploy },
+  { names: ["worker", "background"], load: async () => (await import("./worker")).addWorker },
 ];
 
 /** Runs one command, and leaves its status in `process.exitCode`. Only a fault of the program's own is thrown. */
@@ -49,7 +33,8 @@ export async function run(args: readonly string[]): Promise<void> {
     .version(manifest.version)
     .showHelpAfterError("Add --help to see the options.")
     .exitOverride();
-  for (const add of COMMANDS) add(program);
+  const called = COMMANDS.find(({ names }) => names.includes(args[0] ?? ""));
+  for (const { load } of called ? [called] : COMMANDS) (await load())(program);
 
   try {
     await program.parseAsync(args, { from: "user" });
