@@ -201,3 +201,12 @@ test("the grid has failing rows first, and gaps where a test did not run", async
   expect(rowsOf(newest)).toEqual(["worst f1n1", "late p1n1", "retried p1n1", "steady p1n1"]);
   expect(newest).toMatchObject({ olderRuns: 4, runs: [{ buildId: "4" }, { buildId: "5", outcome: "aborted" }] });
 });
+
+test("the grid counts its passing tests anew when a run is read again with more", async () => {
+  const passing = async () =>
+    (await getGrid(currentContext(), { job: "ci-e2e", runs: 9, rows: "failing" })).passingTests;
+  await storeRuns([runAt("ci-e2e", 0, { tests: { boots: null } })]);
+  expect([await passing(), await passing()]).toEqual([1, 1]);
+  await storeRuns([runAt("ci-e2e", 0, { tests: { boots: null, scales: null } })]);
+  expect(await passing()).toBe(2);
+});

@@ -1,10 +1,14 @@
+import { LRUCache } from "lru-cache";
 import { distinct, groupBy } from "@/lib/base/collections";
+import { shortHash } from "@/lib/base/hash";
 import { Problem } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Grid, GridQuery, TestReport } from "@/lib/contracts/tests";
 import type { RunMark } from "@/lib/contracts/timeline";
+import { memoryOf } from "@/lib/db/client";
+import type { Job } from "@/lib/db/jobs";
 import { findLastRuns, findRuns } from "@/lib/db/runs";
 import { countTests } from "@/lib/db/test-results";
 import { CELL, countCells, encodeCells } from "@/lib/domain/failure/test-history";
@@ -21,20 +25,26 @@ import { markOf } from "./timeline";
 const MAX_PAGE_RUNS = 2000;
 /** One collapsed run can fail thousands of tests. */
 const MAX_FAILING_ROWS = 200;
+const COUNTS_KEPT = 1000;
 
 /** A job whose tests' names are made up anew in each run has far too many to read them all. */
-async function loadTests(runs: readonly Run[], wanted: GridQuery["rows"]) {
+async function loadTests(job: Job, runs: readonly Run[], wanted: GridQuery["rows"]) {
   if (wanted === "all") {
     const { rows } = await loadTestTable(runs);
     return { rows, tests: rows.size };
   }
   const { rows, lists } = await loadFailingTable(runs);
-  return { rows, tests: await countTests(distinct(lists.flat())) };
+  // Even counting them is most of such a grid's work, so it is done once for each version of the job.
+  const counts = await memoryOf("test counts", () => new LRUCache<string, number>({ max: COUNTS_KEPT }));
+  const key = shortHash([job.generation, job.version, runs.map(({ id }) => id)]);
+  const tests = counts.get(key) ?? (await countTests(distinct(lists.flat())));
+  counts.set(key, tests);
+  return { rows, tests };
 }
 
 /** Those that failed most come first. */
-async function loadRows(runs: readonly Run[], wanted: GridQuery["rows"]) {
-  const table = await loadTests(runs, wanted);
+async function loadRows(job: Job, runs: readonly Run[], wanted: GridQuery["rows"]) {
+  const table = await loadTests(job, runs, wanted);
   const rows = [...table.rows.values()]
     .map((row) => ({ ...row, ...countCells(row.cells) }))
     .sort(
@@ -64,7 +74,7 @@ export async function getGrid(context: Context, query: GridQuery): Promise<Grid>
     : await findLastRuns(context, job.id, range, query.runs);
   const { legs, chosen } = chooseLeg(last.runs, query.leg);
   const runs = chosen.slice(-query.runs);
-  const { rows, passingTests } = await loadRows(runs, query.rows);
+  const { rows, passingTests } = await loadRows(job, runs, query.rows);
   return {
     runs: runs.map(({ buildId, at, outcome, commit, pull, labels }) => ({
       buildId,
@@ -85,13 +95,14 @@ export type FoldedGrid = Awaited<ReturnType<typeof foldedGridOf>>;
 
 /** The grid of a job's page, for its runs oldest first. Tests that are broken now come before all others. */
 export async function foldedGridOf(
+  job: Job,
   all: readonly Run[],
   { rows: wanted, leg }: Pick<GridQuery, "rows" | "leg">,
   failing: readonly TestReport[],
 ) {
   const { legs, chosen: inRange } = chooseLeg(all, leg);
   const runs = inRange.slice(-MAX_PAGE_RUNS);
-  const { rows, passingTests } = await loadRows(runs, wanted);
+  const { rows, passingTests } = await loadRows(job, runs, wanted);
   const kinds = new Map(failing.map(({ id, kind }) => [id, kind]));
   const isBroken = ({ test }: (typeof rows)[number]) => Number(kinds.get(test.testId) === "broken");
   const shown = rows

@@ -61,7 +61,7 @@ export async function getJobView(
     }),
     changePoints: await withErrorsBehind(context, stored, changePoints),
     errors: await rankErrorsIn(context, history, { from, to, ...TOP }),
-    grid: await foldedGridOf(runs, { rows, leg }, (await rankTestsIn(context, history, DIAGNOSED)).items),
+    grid: await foldedGridOf(stored, runs, { rows, leg }, (await rankTestsIn(context, history, DIAGNOSED)).items),
     durations: timeRuns(context, await withEarlierPasses(context, runs), range),
     variants: await getVariants(context, { job: stored.name, from, to }),
     signals: await getJobSignals(context, stored, job, { from, to, asOf }),
