@@ -14,6 +14,8 @@ export interface ReadableFile {
   read<T>(consume: (bytes: Bytes) => Promise<T>): Promise<T>;
   /** Its last stored bytes, where they can be had alone. */
   readEnd?(length: number): Promise<Uint8Array | null> | undefined;
+  /** As `Bucket.readInto`, where its bucket can. */
+  readInto?(memory: Uint8Array): Promise<Uint8Array | null> | undefined;
 }
 
 const FILES_AT_ONCE = 8;

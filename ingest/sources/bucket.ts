@@ -28,6 +28,8 @@ export interface Bucket {
   read<T>(object: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T>;
   /** An object's last `length` bytes as they are stored, or `null` if the service gives only the whole. */
   readEnd?(object: BucketObject, length: number): Promise<Uint8Array | null>;
+  /** Reads an object with no chunks left to collect. Gives the part of `memory` that holds it, or `null` if it may not fit. */
+  readInto?(object: BucketObject, memory: Uint8Array): Promise<Uint8Array | null>;
 }
 
 export interface FoundRun {

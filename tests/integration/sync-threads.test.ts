@@ -13,9 +13,9 @@ import { march, syncFixture } from "../support/sync-fixture";
 const MIB = 2 ** 20;
 const COUNT_THREADS = `data:text/javascript,process.on("worker", () => console.error("A thread started."))`;
 
-async function syncWithCli() {
+async function syncWithCli(source = "gs://ci") {
   await freshDatabase();
-  const command = ["--import", COUNT_THREADS, path.join(ROOT, "dist/cli.js"), "sync", "gs://ci"];
+  const command = ["--import", COUNT_THREADS, path.join(ROOT, "dist/cli.js"), "sync", source];
   const { stderr } = await promisify(execFile)(process.execPath, command, { cwd: temporaryFolder() });
   return { usedThreads: stderr.includes("A thread started.") };
 }
@@ -53,6 +53,21 @@ test.skipIf(availableParallelism() < 2)("threads store what the main thread alon
   expect(await syncWithCli()).toEqual({ usedThreads: true });
   expect(await dumpDatabase()).toEqual(alone);
 });
+
+test.skipIf(availableParallelism() < 2)(
+  "threads read a directory's files whole, up to the last byte that fits",
+  async () => {
+    const { bucket } = await syncFixture();
+    const spare = 8 * MIB - Buffer.byteLength(report(1, 0));
+    const sizes = [spare, spare - 1, MIB, 2 * MIB, spare - 2, spare - 3, spare - 4];
+    for (const [index, size] of sizes.entries())
+      bucket.addRun({ job: "ci-e2e", at: march(index + 1), files: { "junit.xml": report(index + 1, size) } });
+    expect(await syncWithCli(bucket.folder)).toEqual({ usedThreads: true });
+    expect((await dumpDatabase()).runs.map(({ reports }) => reports)).toMatchObject(
+      sizes.map(() => [{ passed: 3, failed: 1, problem: null }]),
+    );
+  },
+);
 
 test("a small sync starts no thread", async () => {
   const { bucket } = await syncFixture();

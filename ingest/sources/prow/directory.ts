@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { access, readdir, readFile, realpath, stat } from "node:fs/promises";
+import { access, open, readdir, readFile, realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
 import { isProwBuildId } from "@/lib/domain/run/build-id";
@@ -73,6 +73,20 @@ class DirectoryBucket implements Bucket {
 
   read<T>({ name }: BucketObject, consume: (bytes: Bytes) => Promise<T>): Promise<T> {
     return openFiles(() => consume(createReadStream(path.join(this.url, name), { highWaterMark: READ_SIZE })));
+  }
+
+  async readInto({ name }: BucketObject, memory: Uint8Array): Promise<Uint8Array | null> {
+    const file = await open(path.join(this.url, name));
+    try {
+      for (let size = 0; size < memory.length;) {
+        const { bytesRead } = await file.read(memory.subarray(size));
+        if (bytesRead === 0) return memory.subarray(0, size);
+        size += bytesRead;
+      }
+      return null;
+    } finally {
+      await file.close();
+    }
   }
 }
 

@@ -67,6 +67,7 @@ export async function listRun(found: FoundRun): Promise<ListedRun> {
       updatedAt: object.updatedAt,
       read: (consume) => bucket.read(object, consume),
       readEnd: (length) => bucket.readEnd?.(object, length),
+      readInto: (memory) => bucket.readInto?.(object, memory),
     })),
   };
 }
