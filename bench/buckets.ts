@@ -32,7 +32,8 @@ function writeRun(bucket: string, job: string, index: number, result: string | n
   const run = `${pull ? `pr-logs/pull/synthetic_widget/${pull}` : "logs"}/${job}/${buildId}`;
   const refs = { org: "synthetic", repo: "widget", base_ref: "main", pulls: pull ? [{ number: pull }] : [] };
   const files = {
-    "started.json": { timestamp: at / 1000 },
+    // Prow gives the commit of the repo that it cloned first. Without it a sync must ask for the clone records too.
+    "started.json": { timestamp: at / 1000, "repo-commit": index.toString(16).padStart(40, "a") },
     "finished.json": result && { timestamp: at / 1000 + 1800, passed: result === "SUCCESS", result },
     "prowjob.json": {
       spec: { job, type: pull ? "presubmit" : "periodic", refs },
