@@ -15,6 +15,8 @@ import { SiteSize } from "./site-size";
 
 /** Each takes some 400 MB of memory. */
 const MAX_RENDERERS = 4;
+/** A renderer takes longer to start than to render this many. */
+const PATHS_A_RENDERER = 30;
 /** Every other page is found by following links from these, and from what search can lead to. */
 const ROOTS = ["/", "/search", "/api/v1/openapi.json"];
 
@@ -88,11 +90,11 @@ async function writeDraft(context: Context, folder: SiteFolder, options: Publish
     if (fs.statSync(asset).isFile()) write(`/_next/static/${name.replaceAll(path.sep, "/")}`, fs.readFileSync(asset));
   }
 
-  const renderers = Array.from({ length: Math.min(availableParallelism(), MAX_RENDERERS) }, () =>
-    startRenderer({ site, build, folder: folder.draft }),
-  );
+  const starts = [...ROOTS, ...paths];
+  const count = Math.min(availableParallelism(), MAX_RENDERERS, Math.ceil(starts.length / PATHS_A_RENDERER));
+  const renderers = Array.from({ length: count }, () => startRenderer({ site, build, folder: folder.draft }));
   try {
-    const warnings = await Promise.race([crawl(renderers, catalog, [...ROOTS, ...paths], onWritten), stopped]);
+    const warnings = await Promise.race([crawl(renderers, catalog, starts, onWritten), stopped]);
     if (newestRunAt === null)
       warnings.push("No runs are stored, so the site is empty. Sync first, or check DATABASE_URL and the directory.");
     return { files, bytes: size.bytes, warnings };
