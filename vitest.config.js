@@ -16,7 +16,7 @@ const SLOW = [
   ...using(/support\/(running-command|workflow-runner|own-postgres|minio)"|node:child_process/),
   ...named("agreement board-issues built-in-config publish secrets"),
   // These wait on a stand-in's faults and limits.
-  ...named("comment deploy github-* life life-branches pulls source-* state upload-shards"),
+  ...named("comment* deploy github-* life life-branches pulls source-* state upload-shards"),
   ...named("sync-faults sync-files sync-layout sync-requests sync-staying-current sync-time-limit sync-wrong-answers"),
   // These go through thousands of runs, real or invented.
   ...named("*-fuzz *-real-data advice-simulation backtest failed-fixes outages promises"),
@@ -27,11 +27,11 @@ const WITHOUT_SQL = [
   ...FILES.filter((file) => file.startsWith("tests/unit/")),
   // These are about a file format or an outside service, and would do the same on either database.
   ...named(`advice-simulation buffered-bodies causes config-typo damaged-database deploy github-app github-limits init-*
-    kubernetes limits misread proxy publish server-http state tracing upload-ci workflow sync-files sync-layout
+    kubernetes limits misread proxy publish server-http server-settings state tracing upload-ci workflow sync-files sync-layout
     sync-requests sync-s3 sync-stand-in sync-threads sync-time-limit sync-wrong-answers`),
   // These are about a rule or its words, and send only statements that the files which do run on PostgreSQL send too.
-  ...named(`change-verdict cli first-start kettle-export life onset-traps pull-advice pull-advice-keeps-up
-    stopped-tests sync-first verdict-real-data why-real-data`),
+  ...named(`change-verdict cli comment first-start fix-stories kettle-export life life-branches onset-traps pull-advice
+    pull-advice-keeps-up source-gitlab stopped-tests sync-first upload-shards verdict-real-data why-real-data`),
 ];
 
 /** A mock does not reach the modules that an earlier file has loaded, so each of these needs a worker of its own. */

@@ -4,15 +4,27 @@ import { UNKNOWN_REVISION } from "@/lib/domain/run/run";
 import { judgeChange, type ChangeCase } from "@/lib/judge/verdict/judge-change";
 import type { Split } from "@/lib/judge/verdict/split";
 
-/** A run in the form that the judge sees. It is a periodic's, and has passed with no report, unless `fields` say otherwise. */
+const never = () => false;
+
+/** A run in the form that the judge sees. It is a periodic's, and has passed with no report, unless `fields` say otherwise.
+ * Simulations make millions, and V8 is many times slower over an object that starts with a spread and then grows. */
 export const inventRun = (at: number, fields: Partial<HistoryRun> = {}): HistoryRun => ({
-  ...UNKNOWN_REVISION,
-  ...{ id: at, buildId: String(at), at, finishedAt: null, storedAt: null, labels: {} },
-  ...{ failures: [], errorIds: [], listing: LISTING.noReport, isUntold: false },
-  ...{ hasReached: () => false, hasListed: () => false },
+  id: at,
+  buildId: String(at),
+  at,
+  finishedAt: null,
+  storedAt: null,
+  labels: {},
+  failures: [],
+  errorIds: [],
+  listing: LISTING.noReport,
+  isUntold: false,
+  hasReached: never,
+  hasListed: never,
   type: "periodic",
   origin: "bucket",
   outcome: "passed",
+  ...UNKNOWN_REVISION,
   ...fields,
 });
 

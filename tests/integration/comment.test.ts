@@ -4,21 +4,12 @@ import { GET } from "@/app/api/v1/pulls/[org]/[repo]/[number]/route";
 import { followUp } from "@/ingest/github/follow-up";
 import { writeTransaction } from "@/lib/db/client";
 import { writeSetting } from "@/lib/db/settings";
-import { flakeproof, spawnFlakeproof } from "../support/cli";
+import { flakeproof } from "../support/cli";
 import { sha } from "../support/github-stand-in";
-import { hoursAgo, pullFixture, REPO } from "../support/pull-fixture";
+import { hoursAgo, pullFixture, redPull, REPO } from "../support/pull-fixture";
 
 const signedIn = () => ({ env: { GITHUB_TOKEN: process.env.GITHUB_TOKEN } });
 const comment = (...args) => flakeproof(["comment", ...args], signedIn());
-
-async function redPull(settings = {}) {
-  const fixture = await pullFixture(settings);
-  fixture.github.pulls.set(7, { head: sha("head of 7") });
-  fixture.addOthers("ppfrpfrp", { ago: 10 });
-  fixture.addRun({ pull: 7, ago: 5, error: "etcd lost its leader" });
-  await fixture.sync();
-  return fixture;
-}
 
 test.each([
   { token: "personal", login: "ci-robot" },
@@ -65,14 +56,6 @@ test("a secondary rate limit is waited out", async () => {
   const [refused, taken] = github.requests.filter(({ method }) => method === "POST");
   expect(taken.at - refused.at).toBeGreaterThan(3990);
   expect(github.comments).toHaveLength(1);
-});
-
-test("a post that lands but fails is not repeated, nor are two at once", async () => {
-  const { github } = await redPull();
-  github.faults.push({ when: ({ method }) => method === "POST", status: 502, lands: true });
-  const results = await Promise.all([1, 2].map(() => spawnFlakeproof(["comment", `${REPO}#7`], signedIn())));
-  expect(results.map(({ status }) => status)).toEqual([0, 0]);
-  expect(github.writes()).toEqual(["POST"]);
 });
 
 test.each([

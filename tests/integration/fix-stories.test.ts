@@ -2,69 +2,19 @@ import { describe, expect, test } from "vitest";
 import { tidyDatabase } from "@/ingest/derive/tidy";
 import { loadConfig } from "@/lib/config";
 import { callApi, getJson } from "../support/api";
-import { lifeFixture, triageLink } from "../support/life-fixture";
+import { FIX, HALF, story } from "../support/fix-story";
+import { lifeFixture } from "../support/life-fixture";
 import { setConfig, storeRuns } from "../support/stored-runs";
 import { ERROR, idOf, iso, REPO, REWORDED, runs } from "../support/stories";
 
-const HALF = "EP".repeat(15);
-const FIX = "acme-widget-2";
 const RELEASE = { job: "ci-e2e-release", branch: "release-1" };
 const textOf = async (address) => (await callApi(address)).text();
-
-/** Stores the runs, with an issue for the error and a PR that closed it on day `mergedOn`. */
-async function story(mergedOn, stored, { words = "operator is not ready", pulls = {} } = {}) {
-  const { github, addIssue, askGitHub } = await lifeFixture({ token: "personal", issues: [REPO] });
-  await storeRuns(stored);
-  addIssue(1, triageLink({ text: words }), { openedAt: iso(mergedOn - 3), closedAt: iso(mergedOn) });
-  const merged = (day) => ({ body: "Fixes #1", openedAt: iso(day - 1), mergedAt: iso(day) });
-  github.pulls.set(2, { title: "Wait for the operator", ...merged(mergedOn) });
-  for (const [number, { day, ...pull }] of Object.entries(pulls))
-    github.pulls.set(Number(number), { title: "Wait longer", ...merged(day), ...pull });
-  expect((await askGitHub()).warnings).toEqual([]);
-  const [{ overall, errorId, comparisons }, board] = [await getJson(`/changes/${FIX}`), await getJson("/board")];
-  return { overall, comparisons, board, error: await getJson(`/errors/${errorId ?? idOf(ERROR)}`) };
-}
 
 describe("an error in half of 30 runs, whose fix merges", () => {
   test("is gone after 10 clean runs", async () => {
     const { overall, error } = await story(-10.5, runs(-40, HALF + "P".repeat(10)));
     expect(overall).toMatchObject({ answer: "gone", verdict: "improved", before: { hits: 15, runs: 30 } });
     expect([overall.after, error.state]).toEqual([{ hits: 0, runs: 10, unreached: 0 }, "gone"]);
-  });
-
-  describe("and an edit", () => {
-    const atLine = (line) =>
-      `[FAILED] Expected\n    <bool>: false\nto be true\nIn [It] at: /src/e2e/upgrade.go:${line} @ 06/08/26`;
-    const edited = [...runs(-60, HALF, { error: atLine(40) }), ...runs(-30, HALF, { error: atLine(47) })];
-    const options = { words: "e2e/upgrade.go" };
-
-    test("is the same error a few lines further down", async () => {
-      expect(idOf(atLine(40))).not.toBe(idOf(atLine(47)));
-      const { overall, error } = await story(-30.5, edited, options);
-      expect(overall).toMatchObject({ answer: "still-happening", after: { hits: 15, runs: 30 } });
-      expect(error).toMatchObject({ id: idOf(atLine(40)), state: "persists" });
-      expect((await getJson("/errors")).items).toHaveLength(1);
-    });
-
-    test("is two errors again once the old line is seen beside the new", async () => {
-      await story(-30.5, edited, options);
-      await storeRuns(runs(-0.5, "E", { error: atLine(40) }));
-      const { items } = await getJson("/errors?from=" + iso(-70));
-      expect(items.map(({ id }) => id).sort()).toEqual([idOf(atLine(40)), idOf(atLine(47))].sort());
-    });
-
-    test("follows a renamed test", async () => {
-      const named = (name, day) =>
-        runs(day, HALF).map((run) => ({
-          ...run,
-          tests: run.tests.map((one) => (one.name === "upgrades" ? { ...one, name, identity: name } : one)),
-        }));
-      const stored = [
-        ...named("upgrades the old cluster quickly", -60),
-        ...named("upgrades the old cluster safely", -30),
-      ];
-      expect((await story(-30.5, stored)).overall).toMatchObject({ answer: "still-happening", after: { hits: 15 } });
-    });
   });
 
   test("is replaced if the test fails as often in other words", async () => {

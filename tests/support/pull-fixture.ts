@@ -95,3 +95,13 @@ export async function pullFixture({ repo = REPO, token = "personal", ...settings
   }
   return { bucket, github, configure, addRun, addOthers, sync };
 }
+
+/** The same, with PR 7 synced, whose one run has failed. */
+export async function redPull(settings = {}) {
+  const fixture = await pullFixture(settings);
+  fixture.github.pulls.set(7, { head: sha("head of 7") });
+  fixture.addOthers("ppfrpfrp", { ago: 10 });
+  fixture.addRun({ pull: 7, ago: 5, error: "etcd lost its leader" });
+  await fixture.sync();
+  return fixture;
+}

@@ -4,6 +4,7 @@ import { syncSources } from "@/ingest/sync/sync";
 import { loadConfig } from "@/lib/config";
 import { setConfig } from "./api";
 import { freshDatabase, ROOT } from "./database";
+import { QUIET } from "./sync-fixture";
 
 export const HOUR = 3_600_000;
 const NOW = Math.floor(Date.now() / 1000) * 1000;
@@ -21,7 +22,7 @@ export async function pulledFixture(ci) {
     ci.requests.length = 0;
     setConfig({ ...rest, sources: [{ url: ci.link, ...source }, ...(rest?.sources ?? [])] });
     const config = loadConfig();
-    return syncSources(config.sources, config, { full, timeLimit, http: { firstRetryDelay: 1, ...http } });
+    return syncSources(config.sources, config, { ...QUIET, full, timeLimit, http: { firstRetryDelay: 1, ...http } });
   }
 
   async function doctor() {

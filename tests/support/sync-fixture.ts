@@ -8,6 +8,8 @@ import { atEndOf } from "./process-state";
 import { addHistory, prowBucket } from "./prow-bucket";
 
 export const HISTORY_RUNS = 120;
+/** Options of a sync that keep its notices out of the tests' output. */
+export const QUIET = { onSlow() {} };
 
 /** For one test: an empty database, an empty bucket `gs://ci`, and a stand-in that serves it. */
 export async function syncFixture(gcsOptions = {}) {
@@ -27,7 +29,11 @@ export async function syncFixture(gcsOptions = {}) {
     gcs.requests.length = 0;
     const sources = [{ url: bucket.url, ...source }, ...(rest.sources ?? [])];
     const config = parseConfig(JSON.stringify({ ...rest, sources }), "test.yaml");
-    return syncSources(config.sources.slice(0, 1 + alsoSyncs), config, { full, http: { firstRetryDelay: 1, ...http } });
+    return syncSources(config.sources.slice(0, 1 + alsoSyncs), config, {
+      ...QUIET,
+      full,
+      http: { firstRetryDelay: 1, ...http },
+    });
   }
   const downloads = () => gcs.requests.filter(({ kind }) => kind === "read").map(({ name }) => name);
   return { root, bucket, gcs, sync, downloads };
