@@ -2,10 +2,11 @@ import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { readReports } from "@/ingest/parse/junit";
 import { groupBy } from "@/lib/base/collections";
+import { joinAlike, joinedTitle, sampleOf, type ErrorSample } from "@/lib/domain/failure/alike/join";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { sharedTitle } from "@/lib/domain/failure/title/template";
 import { nameHashOf } from "@/lib/domain/run/test-identity";
-import { findSuccessions, rootsOf, wordsKeyOf } from "@/lib/judge/life/edits";
+import { areOneAssertion, findSuccessions, placeKeyOf, rootsOf, type Titles } from "@/lib/judge/life/edits";
 
 /** A real failure, with the issue that it belongs in and the words that a good title holds, if any would name it. */
 export interface LabelledFailure {
@@ -33,10 +34,11 @@ export const readLabelled = (file: string): LabelledFailure[] =>
 
 const escaped = (text: string) => text.replace(/[&<>"\n\t]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-/** Passes each failure through the JUnit parser and the rules, as an upload does, and then follows edits of its test.
+/** Passes each failure through the JUnit parser and the rules, as an upload does, and then joins errors as a tidy does.
  * The failures of one repository count as one branch's, in the order given. */
-export async function fileFailures(failures: readonly LabelledFailure[], followsEdits = true): Promise<FiledFailure[]> {
-  const titles = new Map<string, string>();
+export async function fileFailures(failures: readonly LabelledFailure[], joins = true): Promise<FiledFailure[]> {
+  const titles = new Map<string, Titles>();
+  const samples: ErrorSample[] = [];
   const filed = [];
   for (const [at, { source, test, message, text, group, keyword }] of failures.entries()) {
     const xml = `<testsuite><testcase name="${escaped(test)}"><failure message="${escaped(message)}">${escaped(text)}</failure></testcase></testsuite>`;
@@ -46,15 +48,21 @@ export async function fileFailures(failures: readonly LabelledFailure[], follows
     ]);
     const [stored] = report!.cases;
     const label = labelFailure(stored!.message ?? "", stored!.name);
-    titles.set(label.id, sharedTitle(titles.get(label.id), label));
     const place = { testId: nameHashOf(stored!.name), branch: source.split(/[#@]/)[0]!, pull: null, at };
-    filed.push({ group, keyword, errorId: label.id, words: wordsKeyOf(label.title), ...place });
+    if (!titles.has(label.id)) samples.push(...sampleOf(label, place));
+    titles.set(label.id, { masked: label.title, shared: sharedTitle(titles.get(label.id)?.shared, label) });
+    filed.push({ group, keyword, errorId: label.id, placeKey: placeKeyOf(label.title), ...place });
   }
-  const alike = groupBy(followsEdits ? filed : [], ({ words }) => words);
-  const roots = rootsOf([...alike.values()].flatMap(findSuccessions));
+  const placed = groupBy(joins ? filed.filter(({ placeKey }) => placeKey !== null) : [], ({ placeKey }) => placeKey);
+  const successions = [...placed.values()].flatMap(findSuccessions);
+  const roots = rootsOf(successions.filter(([one, other]) => areOneAssertion(titles.get(one)!, titles.get(other)!)));
+  for (const [rootId, alike] of groupBy(joinAlike(joins ? samples : []), ({ rootId }) => rootId)) {
+    for (const { id } of alike) roots.set(id, rootId);
+    titles.get(rootId)!.shared = joinedTitle(alike.map((one) => ({ ...one, ownTitle: titles.get(one.id)!.shared })));
+  }
   return filed.map(({ group, keyword, errorId: own }) => {
     const errorId = roots.get(own) ?? own;
-    return { group, keyword, errorId, title: titles.get(errorId)! };
+    return { group, keyword, errorId, title: titles.get(errorId)!.shared };
   });
 }
 

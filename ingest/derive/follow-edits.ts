@@ -1,15 +1,14 @@
 import { groupBy } from "@/lib/base/collections";
 import type { Config } from "@/lib/config";
 import { database, inChunks, writeTransaction } from "@/lib/db/client";
-import { dropErrorWords } from "@/lib/db/derived/error-words";
 import { findErrorTitles } from "@/lib/db/failures";
-import { findJobsById, findJobsStamp, newVersion } from "@/lib/db/jobs";
+import { findJobsById, findJobsStamp } from "@/lib/db/jobs";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { jsonList, selectArrays, timeCell } from "@/lib/db/sql";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { loadHistory } from "@/lib/history";
-import { findSuccessions, placeKeyOf, rootsOf, wordsKeyOf, type PlacedFailure } from "@/lib/judge/life/edits";
-import { saveErrorLinks } from "../store/error-links";
+import { areOneAssertion, findSuccessions, placeKeyOf, rootsOf, type PlacedFailure } from "@/lib/judge/life/edits";
+import { refileFailures } from "./refile-failures";
 
 /** The setting that holds the jobs' stamp as it was when edits were last followed. */
 const FOLLOWED = "editsFollowedAt";
@@ -36,8 +35,6 @@ export async function followEdits(config: Config): Promise<boolean> {
     ([key, ids]) => key !== null && ids.length > 1,
   );
   const rows = await findFailuresOf(alike.flatMap(([, ids]) => ids));
-  if (rows.length === 0) return false;
-
   const jobs = await findJobsById([...new Set(rows.map(([, jobId]) => jobId))]);
   const renamed = (await loadHistory({ config, now: Date.now() }, jobs, { from: 0 })).findRenamedTests();
   const failures = rows.map(([id, jobId, filedAs, errorId, at, branch, repo, pull, testId]) => ({
@@ -48,29 +45,16 @@ export async function followEdits(config: Config): Promise<boolean> {
   const successions = [...groupBy(failures, ({ errorId }) => placeKeyOf(titles.get(errorId) ?? "")).values()].flatMap(
     findSuccessions,
   );
-  const words = await findWords(failures, successions.flat());
-  const roots = rootsOf(successions.filter(([former, later]) => words.get(former) === words.get(later)));
-  const moved = failures.filter(({ errorId, filedAs }) => (roots.get(errorId) ?? errorId) !== filedAs);
+  const masked = await findMaskedTitles(failures, successions.flat());
+  const titlesOf = (id: string) => ({ masked: masked.get(id) ?? id, shared: titles.get(id) ?? "" });
+  const roots = rootsOf(successions.filter(([former, later]) => areOneAssertion(titlesOf(former), titlesOf(later))));
 
   return writeTransaction(async (db) => {
     // Otherwise a run was stored or regrouped meanwhile, and whoever did that comes here next.
     if ((await findJobsStamp(db)) !== stamp) return false;
-    for (const [ownId, own] of groupBy(moved, ({ errorId }) => errorId)) {
-      const data = roots.has(ownId)
-        ? { errorId: roots.get(ownId)!, ownErrorId: ownId }
-        : { errorId: ownId, ownErrorId: null };
-      await inChunks(own, async (some) => [
-        await db.failure.updateMany({ where: { id: { in: some.map(({ id }) => id) } }, data }),
-      ]);
-    }
-    if (moved.length > 0) {
-      await saveErrorLinks(db, roots);
-      await dropErrorWords(db);
-      for (const id of new Set(moved.map(({ jobId }) => jobId)))
-        await db.job.update({ where: { id }, data: { revision: newVersion() } });
-    }
+    const hasMoved = await refileFailures(db, failures, roots);
     await writeSetting(db, FOLLOWED, await findJobsStamp(db));
-    return moved.length > 0;
+    return hasMoved;
   });
 }
 
@@ -87,8 +71,8 @@ function findFailuresOf(errorIds: readonly string[]): Promise<Row[]> {
   );
 }
 
-/** A stored title keeps the values that its failures share, so two errors' words are compared as their text gives them. */
-async function findWords(failures: readonly (PlacedFailure & { id: number })[], errorIds: readonly string[]) {
+/** A stored title keeps the values that its failures share, so the masked one is made again from a failure's text. */
+async function findMaskedTitles(failures: readonly (PlacedFailure & { id: number })[], errorIds: readonly string[]) {
   const wanted = new Set(errorIds);
   const samples = new Map(failures.flatMap(({ errorId, id }) => (wanted.has(errorId) ? [[errorId, id]] : [])));
   const db = await database();
@@ -101,7 +85,7 @@ async function findWords(failures: readonly (PlacedFailure & { id: number })[], 
       const label = labelFailure(message, test?.name ?? null);
       const id = ownErrorId ?? errorId;
       // An error that the config names has the same words as no other.
-      return [id, label.id === id ? wordsKeyOf(label.title) : id];
+      return [id, label.id === id ? label.title : id];
     }),
   );
 }

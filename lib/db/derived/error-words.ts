@@ -2,18 +2,31 @@ import { randomUUID } from "node:crypto";
 import { database, type Database } from "../client";
 import { readSetting, writeSetting } from "../settings";
 import { execute, jsonArrays, jsonList, select } from "../sql";
+import { dropErrorSamples } from "./error-samples";
 
 const WORDS_VERSION = "error words version";
 
-/** The ID up to which every failure's words are stored, and a version that changes when they are all dropped. */
+/** The ID up to which every failure's words are stored, and a version that changes when failures move. */
 export async function findWordsCovered(db: Database): Promise<{ upTo: number; version: string | undefined }> {
   const version = await readSetting(db, WORDS_VERSION);
   const { _max } = await db.errorWords.aggregate({ _max: { lastFailureId: true } });
   return { upTo: _max.lastFailureId ?? 0, version };
 }
 
-/** For a writer that moves failures to other errors, or must leave no trace of their text. */
+/** For a writer that regroups or deletes failures, or must leave no trace of their text. */
 export async function dropErrorWords(db: Database): Promise<void> {
+  await dropSearchWords(db);
+  await dropErrorSamples(db);
+}
+
+/** For a writer that files some failures under other errors. The words of earlier failures still hold. */
+export async function outdateSearchWords(db: Database, failureIds: readonly number[]): Promise<void> {
+  const { upTo } = await findWordsCovered(db);
+  if (failureIds.some((id) => id <= upTo)) await dropSearchWords(db);
+  else await writeSetting(db, WORDS_VERSION, randomUUID());
+}
+
+async function dropSearchWords(db: Database): Promise<void> {
   await db.errorWords.deleteMany();
   await writeSetting(db, WORDS_VERSION, randomUUID());
 }

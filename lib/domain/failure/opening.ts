@@ -11,7 +11,7 @@ const CHANGE = /^[-+](?![-+]| (?:actual|expected)\b).*\w/;
 const NO_DETAIL =
   /^(?:[-+?@>|{}[\]"'<]|[\w"]+: .*[,{[]$|(?:If|To|Try|See|Use|Add|Note|Hint|Please|Ensure|Make sure|For more|Learn more|Expected command)\b)/;
 /** A logger writes on whether or not a test fails, and is known by its time or level. */
-const LOGGERS = /^(?!Date:).{0,50}(?<![\d:])\d\d:\d\d:\d\d|^\W?(?:level=|DEBUG|INFO|WARN)/;
+export const LOGGERS = /^(?!Date:).{0,50}(?<![\d:])\d\d:\d\d:\d\d|^\W?(?:level=|DEBUG|INFO|WARN)/;
 const HTTP_ERROR =
   /\bHTTP\/[\d.]+ [45]\d\d\b[ A-Za-z]*|\b(?:HTTP|[Ss]tatus(?: ?[Cc]ode)?)(?::? +|=|": ?)(?:<int>: )?[45]\d\d\b|\b[45]\d\d (?:Service|Bad|Gateway|Internal|Not|Too|Forbidden|Unauthorized|Conflict)[ A-Za-z]*/;
 const MESSAGE_LINES = 20;
@@ -27,7 +27,7 @@ function labelled(line: string): { label: string; value?: string } | null {
     : null;
 }
 
-const isSentence = (line: string) =>
+export const isSentence = (line: string) =>
   /\p{L}\S* \S*\p{L}/u.test(line) &&
   !NO_DETAIL.test(line) &&
   !labelled(line) &&

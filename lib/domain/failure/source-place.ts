@@ -13,7 +13,7 @@ const PLACE = String.raw`(?:file://)?(${SOURCE_FILE}):(\d{1,7})`;
 
 /** Code that is not the project's own. Unrelated failures pass through it, so none is placed there. */
 const LIBRARY =
-  /node_modules|node:internal|[( ]internal\/[\w/]+\.js|(?:site|dist)-packages|\/lib\/python\d|\/gems\/|\/rustc\/|\/\.cargo\/|\/src\/(?:runtime|testing|reflect)\/\w+\.go|\/(?:onsi|stretchr)\/|^at (?:[\w.@]+\/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|spock|akka\.testkit|org\.(?:junit|testng|scalatest|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|codehaus))\./;
+  /node_modules|node:internal|[( ]internal\/[\w/]+\.js|(?:site|dist)-packages|\/lib\/python\d|\/gems\/|\/rustc\/|\/\.cargo\/|\b(?:test_?utils?|\w*(?:TestSupport|TestUtils?|Matchers?|Assertions))\.\w+:|\/src\/(?:runtime|testing|reflect)\/\w+\.go|\/(?:onsi|stretchr)\/|^at (?:[\w.@]+\/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|spock|akka\.testkit|org\.(?:junit|testng|scalatest|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|codehaus))\./;
 
 /** The ways in which runners print a place, surest first. Some print the innermost call first, and some last. */
 const WAYS: [pattern: string, which: "first" | "last"][] = [

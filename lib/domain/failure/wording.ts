@@ -7,7 +7,7 @@ const PREFIXES = [
   /^(?:#\d+ \d+\.\d+ |##\[error\])/,
   /^(?:INFO|WARN|ERRO|FATA|DEBU)\[[^\]]*\]\s*/,
   /^[IWEF]\d{4} [\d:.]+\]?\s+(?:\d+ \S+\] )?/,
-  /^(?:\S+\.go:\d+ )?[A-Z][a-z]{2} +\d+ [\d:.]+:\s+(?:(?:FAIL|INFO):\s*)?/,
+  /^(?:\S+\.go:\d+ )?[A-Z][a-z]{2} +\d+ [\d:.]+:(?:\s+|$)(?:(?:FAIL|INFO):\s*)?/,
   /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.,]+(?:Z| ?[+-][\d:]+)?(?: [A-Z]{3,4} m=\S+)?\]?:?\s+/,
 ];
 export const withoutPrefixes = (line: string): string =>

@@ -9,8 +9,31 @@ export function placeKeyOf(title: string): string | null {
   return place && (place[1] ?? "");
 }
 
-/** A title without what an edit can change. */
-export const wordsKeyOf = (title: string): string => title.replace(PLACE, " $1");
+/** The value that an assertion wanted, where libraries put it first and where they put it last. */
+const WANTED =
+  /\b(?:expected|want(?:ed)?):? ?(\S+?),? (?:but|got|actual|received|found)\b|(?:\bto (?:\w+ ){1,3}| == |\b(?:want(?:ed)?|expected):? )(\S+)$/i;
+/** A value that was masked or cut, or that was measured and not written in the test. */
+const UNFIXED = /…|\*|\bN\b|<[a-z]+>|\d{4}|\d\.\d/;
+
+export interface Titles {
+  /** With every value masked. */
+  masked: string;
+  /** With the values that all of the error's failures share. */
+  shared: string;
+}
+
+/** Whether two errors may be one assertion before and after an edit. Their words must be the same but for the place, and
+ * so must the value that they want, since a test's bare assertions differ in little else. */
+export function areOneAssertion(one: Titles, other: Titles): boolean {
+  const [wanted, otherWanted] = [one, other].map(({ shared }) => {
+    const [, first, value = first] = WANTED.exec(shared.replace(PLACE, "")) ?? [];
+    return value === undefined || UNFIXED.test(value) ? null : value;
+  });
+  return (
+    one.masked.replace(PLACE, " $1") === other.masked.replace(PLACE, " $1") &&
+    (wanted === null || otherWanted === null || wanted === otherWanted)
+  );
+}
 
 export interface PlacedFailure {
   /** The error that its text alone gives. */
@@ -29,7 +52,7 @@ function arrivalOf(failures: readonly PlacedFailure[]): number {
 }
 
 /** The pairs of errors in which the second followed the first in one test, and the first was not seen again on any branch
- * that the second has reached. If their words are the same, they are one error. The likeliest pairs come first. */
+ * that the second has reached. If they are one assertion, they are one error. The likeliest pairs come first. */
 export function findSuccessions(failures: readonly PlacedFailure[]): [former: string, later: string][] {
   const oldestFirst = failures.toSorted((a, b) => a.at - b.at);
   const errors = new Map(

@@ -13,6 +13,7 @@ import { readPlain } from "./plain";
 import { readPytest, readTraceback } from "./python";
 import { readMinitest, readRSpec } from "./ruby";
 import { readStepLog } from "./step-log";
+import { withTellingLine } from "./telling";
 import { readTestify } from "./testify";
 
 /** A runner that can quote another's output comes before it. */
@@ -40,11 +41,8 @@ const READERS: Reader[] = [
 ];
 
 export function causeOfTest(failure: FailureText): Cause {
-  for (const read of READERS) {
-    const cause = read(failure);
-    if (cause) return withCommandOutput(cause, failure.lines);
-  }
-  return withCommandOutput(readPlain(failure), failure.lines);
+  const cause = READERS.reduce<Cause | null>((found, read) => found ?? read(failure), null) ?? readPlain(failure);
+  return withTellingLine(withCommandOutput(cause, failure.lines), failure.lines);
 }
 
 export const causeOfRun = (failure: FailureText): Cause =>

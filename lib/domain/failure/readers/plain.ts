@@ -5,7 +5,7 @@ import { errorInLog, readLog } from "./build-log";
 
 /** A line that says only that something failed, or how the failure is counted. */
 const PREAMBLE =
-  /^(?:(?:Test )?(?:Failed|Failure|Error|FAIL)[:.]?$|Build error$|Runtime error$|\*\*\* NON-BLOCKING|Marked as (?:a )?flake|\[ RUN +\] \S+$|\| [\d:]+ \|.*\|$|=== ERROR$|[^\p{L}]*$)/iu;
+  /^(?:(?:Test )?(?:Failed|Failure|Error|FAIL)[:.]?$|Build error$|Runtime error$|\*\*\* NON-BLOCKING|Marked as (?:a )?flake|\[ RUN +\] \S+$|\| [\d:]+ \|.*\|$|={3,} [A-Z ]+=*$|[^\p{L}]*$)/iu;
 /** A line that says where a test failed, and leaves why to the next: its step, its set-up, or its method and data set. */
 const WHERE =
   /^(?:(?:test )?failed (?:in|at|on|during) (?:step|phase|stage) [^\s:]+:?|step \S+ failed:?|(?:(?:Parent |Also )?(?:suite |parent suite )?(?:set-?up|tear-?down) failed|Several failures occurred):|[\w\\]+::\w+(?:(?: with data set |[#@]).*)?)$/i;

@@ -12,7 +12,8 @@ export const readMinitest: Reader = ({ lines }) => {
 };
 
 /** RSpec quotes the source that failed, and then gives the message. */
-export const readRSpec: Reader = ({ lines }) => {
+export const readRSpec: Reader = (failure) => {
+  const lines = failure.lines.map((line) => line.replace(/^\d[\d.]*\) /, ""));
   const at = lines.findIndex((line) => line.startsWith("Failure/Error:"));
   if (at < 0) return null;
   const sourceEnd = lines[at] === "Failure/Error:" ? Math.max(lines.indexOf("", at), at) : at;

@@ -10,6 +10,8 @@ const MEANS =
 const EXIT = /^exit status \w+$/;
 const STOCK_LEAD = /(?<=: )(?:timed out waiting for the condition[,:] |code = \w+ desc = )/g;
 const SENTENCE_END = /(?<=[\w"')\]\ue100-\uf8ff][.!]) +(?=[A-Z])/;
+/** A field with no quoted value mostly gives the run's own context. */
+const FIELD = /^\w+=(?!["'])/;
 const LONGEST_WORD = 75;
 /** Ways to write a name more briefly, in the order of how little they lose. */
 const ABBREVIATIONS: [RegExp, string][] = [
@@ -92,7 +94,7 @@ function weigh(links: readonly string[], slots: Slots): Word[] {
       const isName = isQuoted || /["'`]\w\w|\p{Ll}[\p{Lu}._]\p{L}|\p{Lu}{3}/u.test(text);
       const isValue = slots.width(text) > slots.masked(text).length;
       let worth = isValue ? WORTH.own : parts.every((part) => FILLER.has(part)) ? WORTH.filler : WORTH.stock;
-      if (isNew && !parts.every(isStockWord)) worth = isName ? WORTH.name : WORTH.own;
+      if (isNew && !parts.every(isStockWord) && !FIELD.test(text)) worth = isName ? WORTH.name : WORTH.own;
       const toFault = Math.min(
         ...faults.map(([start, end]) => Math.max(index - end + 1, start - index - whole.length + 1)),
       );

@@ -11,8 +11,8 @@ const PLAIN_ERROR = /&?(?:errors|fmt)\.\w+\{(?:s|msg): ?"((?:[^"\\]|\\.)*)"[^{}]
 const ADVICE = /[;,.] (?:please|try again|see https?:|for more (?:info|details)|for async tests)\b.*/i;
 /** Python's `repr` of an exception. */
 const REPR = /^(\w+(?:Error|Exception))\((["'])(.+)\2,?\)$/;
-/** The same, where it lists its fields and the last one quotes a message. */
-const REPR_OF_FIELDS = /^<([A-Z]\w+) (?:\w+=\S+ )*\w+="(?:.*\.\w+:\d+\W+ )?(.+ .+)">$/;
+/** An object that lists its fields, of which the last quotes a message. */
+const REPR_OF_FIELDS = /["<]?\b([A-Z]\w+)[ (](?:\w+=\S+ )*\w+=(["'])(?:.*\.\w+:\d+\W+ )?(.+ .+?)[: ]*\2[>)]"?$/;
 const INNER_CLASS = /(?<=^|: )\((?:\w+\.)+([A-Z]\w+)\) /;
 /** A gRPC code adds nothing if it is unknown, or if the component at fault names itself. */
 const RPC = /\brpc error: code = (?:Unknown desc = |\w+ desc = (?=[a-z]+: ))/g;
@@ -55,7 +55,7 @@ export function unpacked(message: string): string {
     .replace(DIFF, varying)
     .replace(ADVICE, "")
     .replace(REPR, "$1: $3")
-    .replace(REPR_OF_FIELDS, "$1: $2")
+    .replace(REPR_OF_FIELDS, "$1: $3")
     .replace(INNER_CLASS, "$1: ")
     .replace(RPC, "")
     .replace(LATER_COMPARISONS, "");

@@ -1,0 +1,85 @@
+import type { ErrorLabel } from "../describe-error";
+import { sharedTitle } from "../title/template";
+import { clausesOf, withSharedNames, type Clause } from "./clauses";
+import { areAlike, keysOf } from "./likeness";
+
+/** An error as its oldest failure gives it. */
+export interface ErrorSample {
+  id: string;
+  at: number;
+  /** These two are its label's. */
+  words: string;
+  title: string;
+  testId: string | null;
+}
+
+export interface JoinedError extends ErrorSample {
+  /** The oldest of the errors that it is joined with, which may be itself. */
+  rootId: string;
+  /** Whether it is one of the first, which a later error must be like. */
+  isCompared: boolean;
+  /** Those under which later errors find it. Only a root has any. */
+  keys: string[];
+}
+
+/** These two bound the work for each error. A key that more roots have is a common phrase, and no sign of likeness. */
+const ROOTS_OF_KEY = 12;
+const COMPARED_MEMBERS = 6;
+
+const oldestFirst = (a: ErrorSample, b: ErrorSample) => a.at - b.at || (a.id < b.id ? -1 : 1);
+
+/** An error's sample, or none if its words say too little to join it by. */
+export const sampleOf = (
+  { id, title, words }: ErrorLabel,
+  { at, testId }: Pick<ErrorSample, "at" | "testId">,
+): ErrorSample[] => (words ? [{ id, title, words, at, testId }] : []);
+
+export const keysOfError = ({ words }: ErrorSample): string[] => keysOf(clausesOf(words));
+
+interface Group {
+  order: number;
+  first: (ErrorSample & { clauses: Clause[] })[];
+}
+
+/** Joins each error to the oldest group whose first members it is like, every one, so that no error bridges two that are
+ * unlike. What becomes of an error depends only on older ones. So errors can be joined a few at a time, given as `older`
+ * the groups that have one of their keys. */
+export function joinAlike(errors: readonly ErrorSample[], older: readonly JoinedError[] = []): JoinedError[] {
+  const groups = new Map<string, Group>();
+  const index = new Map<string, Group[]>();
+  function add(error: JoinedError, clauses: Clause[]): JoinedError {
+    const group = groups.get(error.rootId) ?? { order: groups.size, first: [] };
+    groups.set(error.rootId, group);
+    if (error.isCompared) group.first.push({ ...error, clauses });
+    for (const key of error.keys) index.set(key, [...(index.get(key) ?? []), group]);
+    return error;
+  }
+  for (const error of older.toSorted(oldestFirst)) add(error, clausesOf(error.words));
+
+  return errors.toSorted(oldestFirst).map((error) => {
+    const clauses = clausesOf(error.words);
+    const keys = keysOf(clauses);
+    const group = [...new Set(keys.flatMap((key) => index.get(key) ?? []))]
+      .sort((a, b) => a.order - b.order)
+      .find(({ first }) =>
+        first.every((other) =>
+          areAlike(other.clauses, clauses, other.testId !== null && other.testId === error.testId),
+        ),
+      );
+    const isCompared = !group || group.first.length < COMPARED_MEMBERS;
+    const open = group ? [] : keys.filter((key) => (index.get(key)?.length ?? 0) < ROOTS_OF_KEY);
+    return add({ ...error, rootId: group?.first[0]!.id ?? error.id, isCompared, keys: open }, clauses);
+  });
+}
+
+/** The title of joined errors, given each one's own. It is that of the one with the fewest words, which says what they all
+ * say, and it keeps the values and names that they all have. */
+export function joinedTitle(errors: readonly (ErrorSample & { ownTitle: string })[]): string {
+  const [plainest, ...others] = errors
+    .map((error) => ({ ...error, length: clausesOf(error.words).flatMap(({ terms }) => terms).length }))
+    .sort((a, b) => a.length - b.length || oldestFirst(a, b));
+  const { title, ownTitle } = plainest!;
+  const shared = others.reduce((wording, other) => sharedTitle(other.ownTitle, { title, wording }), ownTitle);
+  const said = others.map((other) => `${other.words} ${other.ownTitle}`);
+  return withSharedNames(shared, said);
+}

@@ -1,0 +1,49 @@
+import type { Cause } from "../cause";
+import { withoutDumpLines } from "../dumps";
+import { isSentence, LOGGERS } from "../opening";
+import { ANNOUNCES } from "../title/nested-cause";
+import { stopReasonIn } from "../victims";
+import { namesSubject } from "../vocabulary";
+import { isProgress, isStackFrame, saysLittle, soundsWrong, statesFault } from "../wording";
+
+/** A logger's line of an error, inside the quotes of a test that checks a log. */
+const QUOTED_LOG =
+  /(["'])(?:\d{4}-\d\d-\d\d\S+ +(?:ERROR|WARN\w*|FATAL)|(?:ERROR|WARN\w*|FATAL) +\d{4}-\d\d-\d\d[T ]\S+) +(.+?)(?:\\n)?\1\W*$/;
+/** Where and in what a logger was when it wrote. */
+const LOG_CONTEXT = /^(?:\[[^\]]*\] |\w+\{[^{}]*\}: ?)+|\S+\.\w{1,3}:\d+ - /g;
+/** A frame or a time, with no two words in a row. */
+const NO_MESSAGE = /^(?!.*\p{L}{3} \p{L}{2})(?:.*[/\\]\S+:\d|\P{L}*\d\d:\d\d\P{L}*$)/u;
+const REACH = 12;
+const SUBJECT_WORDS = 2;
+
+/** Whether words say what is wrong, or why something failed, and not only that it did. */
+function tellsCause(words: string): boolean {
+  const links = words.split(": ");
+  const givesReason = soundsWrong(links.slice(0, -1).join(" ")) && namesSubject(links.at(-1)!);
+  return !saysLittle(words) && (statesFault(words) || givesReason);
+}
+
+const isTelling = (line: string) =>
+  isSentence(line) && !isProgress(line) && tellsCause(line) && namesSubject(line, SUBJECT_WORDS);
+
+/** The lines of a message after the one with these words. A logger's line or a stack ends it. */
+function linesAfter(words: string, lines: readonly string[]): string[] {
+  const start = words.split(/: |\ue000/, 1)[0]!.slice(0, 40);
+  const at = lines.findIndex((line) => line.includes(start));
+  const below = at < 0 ? [] : withoutDumpLines(lines.slice(at + 1).filter(Boolean)).slice(0, REACH);
+  const end = below.findIndex((line) => LOGGERS.test(line) || isStackFrame(line));
+  return below.slice(0, end < 0 ? undefined : end).filter((line) => !words.includes(line));
+}
+
+/** Whichever reader chose them, words that only lead up to a cause give way to the line that tells it. */
+export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
+  const { words, isBare } = cause;
+  const quoted =
+    /ERROR|WARN|FATAL|^assert/.test(words) && lines.map((line) => QUOTED_LOG.exec(line)?.[2]).find(Boolean);
+  if (quoted) return { words: quoted.replace(LOG_CONTEXT, "") };
+  if (isBare) return cause;
+  if (NO_MESSAGE.test(words)) return { ...cause, words: lines.find(isTelling) ?? words };
+  const leadsUp = (ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words) && !stopReasonIn(words);
+  const telling = leadsUp && linesAfter(words, lines).find(isTelling);
+  return telling ? { ...cause, words: telling, context: words } : cause;
+}

@@ -1,0 +1,46 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+
+const labelOf = (text) => labelFailure(text, "a test");
+const CAUSE = "ledger licence has expired";
+
+test.each([
+  [
+    "words that only announce",
+    `Failed to seed the bank\nCopying fixtures\n${CAUSE}`,
+    `Failed to seed the bank: ${CAUSE}`,
+  ],
+  ["a banner", `=== START OF STEP ===\n${CAUSE}`, CAUSE],
+  ["a frame", `${CAUSE}\nshop/cart.(*Cart).Pay(...)\n/src/shop/cart.go:41 +0x1a\nFAIL\tshop/cart\t1.2s`, CAUSE],
+  [
+    "a list of a log's errors",
+    `AssertionError: assert not ['2026-03-01T10:00:00Z ERROR job{id=7}: ${CAUSE}\\n']`,
+    CAUSE,
+  ],
+  ["a log's quoted line", `<LogScan hosts=a(1) first="ERROR 2026-03-01 10:00:00,120 [main] ${CAUSE}">`, CAUSE],
+  ["an object's fields", `"BankError(Code=7, Message='${CAUSE}')"`, `BankError: ${CAUSE}`],
+  ["a numbered failure", `Got 2 failures:\n\n1.1) Failure/Error: pay cart\n\n${CAUSE}`, CAUSE],
+])("the title looks past %s", (_, text, title) => expect(labelOf(text).wording).toBe(title));
+
+test.each([
+  ["a rule that names its subject", "audit trail holds 3 orphaned refunds", "refund 7 is not linked to an order"],
+  ["a cause that is told", "Failed to seed the bank: fixture checksum drifted", CAUSE],
+  ["what a logger wrote later", "Failed to seed the bank", `10:00:01 ${CAUSE}`],
+])("a later line does not displace %s", (_, first, later) => expect(labelOf(`${first}\n${later}`).wording).toBe(first));
+
+test("a wait in a helper is placed in the test that called it", () => {
+  const text = "Error Trace:\t/src/testutil.go:12\n/src/cart_test.go:90\nError:\tShould be true";
+  expect(labelOf(text).title).toBe("Should be true (at cart_test.go:90)");
+});
+
+test("whatever a test was doing and printed meanwhile, the line that tells gives the error", () => {
+  const doing = fc.constantFrom("Failed to seed the bank", "Unable to pay", "Error running the audit");
+  const printed = fc.array(fc.constantFrom("Copying fixtures", "Waiting for the queue", "", "step 4 of 9"), {
+    maxLength: 8,
+  });
+  const property = fc.property(doing, printed, (first, lines) => {
+    expect(labelOf([first, ...lines, CAUSE].join("\n")).id).toBe(labelOf(CAUSE).id);
+  });
+  fc.assert(property, { seed: 26 });
+});
