@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { loadEvidence } from "@/lib/answers/change-case";
 import { askLives } from "@/lib/answers/lives";
 import { askOnsets, askSuspicions } from "@/lib/answers/onsets";
@@ -23,6 +24,8 @@ const ANSWERS_AT_ONCE = 100;
 export function storeJudgements(config: Config, { isInterim = false } = {}): Promise<void> {
   const derivation = randomUUID();
   const context = { config, now: Date.now(), ...(isInterim && { mayLag: true, derivation }) };
+  const store = (question: Question, asked: readonly Asked<unknown>[]) =>
+    storeDue(question, isInterim ? asked.map(unhurried) : asked);
   // The answers are all on the same runs, whatever is stored meanwhile.
   return asOneAnswer(async () => {
     const [history, watched] = [await loadWholeHistory(context), await watchedConfig(context)];
@@ -44,9 +47,20 @@ export function storeJudgements(config: Config, { isInterim = false } = {}): Pro
   });
 }
 
+/** Readers share this thread, and the sync the machine, so each answer is followed by as long a rest. */
+const unhurried = (asked: Asked<unknown>): Asked<unknown> => ({
+  ...asked,
+  async judge() {
+    const start = performance.now();
+    const answer = await asked.judge();
+    await sleep(performance.now() - start);
+    return answer;
+  },
+});
+
 /** Says whether any was out of date. No transaction is held while they are judged, and an answer that is out of date
  * again by then is simply not used. */
-async function store(question: Question, asked: readonly Asked<unknown>[]): Promise<boolean> {
+async function storeDue(question: Question, asked: readonly Asked<unknown>[]): Promise<boolean> {
   const stored = await findJudgedInputs(question);
   const due = asked.filter((one) => stored.get(one.subject) !== inputsOf(one));
   for (let start = 0; start < due.length; start += ANSWERS_AT_ONCE) {

@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import type { Context } from "@/lib/config/context";
 import { findFailures, findMessages } from "@/lib/db/failures";
@@ -15,8 +15,10 @@ import { askLives, findCurrentLives, findLives, type Life } from "./lives";
 import { offThread } from "./off-thread";
 import { findJudgement, findJudgements, type Asked } from "./stored";
 
-/** So many errors have their commits read and their onsets stored. Any other is judged when it is asked for. */
+/** So many errors have their commits read and their onsets stored. */
 const MOST_FOLLOWED = 100;
+/** The onsets of so many of the costliest are stored too, since they take longest. Any other is judged when asked for. */
+const MOST_COSTLY = 100;
 
 interface Facts {
   history: History;
@@ -71,7 +73,7 @@ const askEach = (facts: Facts, lives: readonly Life[]): Asked<OnsetJudgement | n
 
 /** The errors of the latest window that runs precede: those that are new or came back, then the open ones, each the
  * costliest first. */
-async function findFollowed(context: Context, { history }: Facts): Promise<Life[]> {
+async function findFollowed(context: Context, { history }: Facts): Promise<string[]> {
   const lives = await findCurrentLives(context);
   const rankOf = ({ state }: LifeJudgement) =>
     state === "new" || state === "returned" ? 0 : isOpenState(state) ? 1 : 2;
@@ -84,12 +86,14 @@ async function findFollowed(context: Context, { history }: Facts): Promise<Life[
       if (isPreceded && inSeries.reduce((sum, { hits }) => sum + hits, 0) > 1) followed.push(ids[index]!);
     });
   }
-  return findLives(context, followed.slice(0, MOST_FOLLOWED));
+  return followed.slice(0, MOST_FOLLOWED);
 }
 
 export async function askOnsets(context: Context): Promise<Asked<OnsetJudgement | null>[]> {
   const facts = await loadFacts(context);
-  return askEach(facts, await findFollowed(context, facts));
+  const costliest = Object.keys(await findCurrentLives(context)).slice(0, MOST_COSTLY);
+  const ids = distinct([...(await findFollowed(context, facts)), ...costliest]);
+  return askEach(facts, await findLives(context, ids));
 }
 
 /** What may have started an error. */
@@ -98,9 +102,9 @@ export interface Suspicion extends Pick<OnsetJudgement, "suspects"> {
 }
 
 const judgeSuspicions = offThread("suspicions", async (context): Promise<Suspicion[]> => {
-  const asked = await askOnsets(context);
-  return (await findJudgements("onset", asked)).flatMap((onset, index) =>
-    onset?.suspects.length ? { id: asked[index]!.subject, suspects: onset.suspects } : [],
+  const ids = await findFollowed(context, await loadFacts(context));
+  return (await findOnsets(context, ids)).flatMap((onset, index) =>
+    onset?.suspects.length ? { id: ids[index]!, suspects: onset.suspects } : [],
   );
 });
 
@@ -147,7 +151,7 @@ export interface WantedLines {
 export async function findWantedLines(context: Context): Promise<WantedLines[]> {
   const facts = await loadFacts(context);
   if (facts.history.jobs.every(({ synthetic }) => synthetic)) return [];
-  return (await findFollowed(context, facts)).flatMap((life) => {
+  return (await findLives(context, await findFollowed(context, facts))).flatMap((life) => {
     const histories = runsAround(facts.history, life)
       .jobs()
       .filter(({ synthetic }) => !synthetic);
