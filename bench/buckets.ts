@@ -32,15 +32,15 @@ function writeRun(bucket: string, job: string, index: number, result: string | n
   const run = `${pull ? `pr-logs/pull/synthetic_widget/${pull}` : "logs"}/${job}/${buildId}`;
   const refs = { org: "synthetic", repo: "widget", base_ref: "main", pulls: pull ? [{ number: pull }] : [] };
   const files = {
-    // Prow gives the commit of the repo that it cloned first. Without it a sync must ask for the clone records too.
-    "started.json": { timestamp: at / 1000, "repo-commit": index.toString(16).padStart(40, "a") },
+    "started.json": { timestamp: at / 1000 },
     "finished.json": result && { timestamp: at / 1000 + 1800, passed: result === "SUCCESS", result },
     "prowjob.json": {
-      spec: { job, type: pull ? "presubmit" : "periodic", refs },
+      // A periodic of a repo would need a commit, as Prow records one, and a sync would then ask GitHub about that.
+      spec: pull ? { job, type: "presubmit", refs } : { job, type: "periodic" },
       status: { state: result?.toLowerCase() ?? "pending", build_id: buildId },
     },
     "podinfo.json": { pod: { status: {} } },
-    "clone-records.json": [{ refs }],
+    "clone-records.json": [{ refs: pull && refs }],
     "build-log.txt": `${"A synthetic line of output\n".repeat(100)}exit status ${Number(result !== "SUCCESS")}\n`,
   };
   for (const [name, content] of Object.entries(files)) if (content) write(bucket, `${run}/${name}`, content);
