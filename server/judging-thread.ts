@@ -3,6 +3,7 @@ import { MessageChannel, SHARE_ENV } from "node:worker_threads";
 import pLimit, { type LimitFunction } from "p-limit";
 import { Piscina } from "piscina";
 import { setJudgingThread } from "@/lib/answers/off-thread";
+import { getOrMake } from "@/lib/base/collections";
 import { log } from "@/lib/base/log";
 import { messageOf, Problem } from "@/lib/base/problem";
 import { currentSite } from "@/lib/contracts/site/site";
@@ -38,7 +39,7 @@ export async function startJudgingThread(): Promise<() => Promise<void>> {
   await share();
   const turns = new Map<string, LimitFunction>();
   setJudgingThread((call) => {
-    const inTurn = turns.get(call.name) ?? turns.set(call.name, pLimit(ALIKE_AT_ONCE)).get(call.name)!;
+    const inTurn = getOrMake(turns, call.name, () => pLimit(ALIKE_AT_ONCE));
     const site = currentSite();
     return inTurn(() =>
       isStopping ? Promise.reject(new Problem("busy", "The server is stopping.")) : pool.run({ ...call, site }),

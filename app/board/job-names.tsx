@@ -1,5 +1,5 @@
 import { NameParts } from "@/app/components/long-names";
-import { groupBy } from "@/lib/base/collections";
+import { getOrMake, groupBy } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import { jobPath } from "@/lib/contracts/links";
 import type { Labels } from "@/lib/domain/run/run";
@@ -35,7 +35,7 @@ const namings = new WeakMap<readonly Job[], ReturnType<typeof namingOf>>();
 /** Names jobs beside their repo and branch, and so without the start that a repo's jobs share or an end that repeats
  * the branch. What is left out is still read aloud, found and copied. */
 export function namerOf(jobs: readonly Job[], asOf: number | undefined) {
-  const { splitters, repos, shortNames } = namings.get(jobs) ?? namings.set(jobs, namingOf(jobs)).get(jobs)!;
+  const { splitters, repos, shortNames } = getOrMake(namings, jobs, () => namingOf(jobs));
 
   function link({ job, repo, branch, labels = {} }: Job) {
     const parts = (splitters.get(repo) ?? jobSplitterOf([]))(job);

@@ -18,6 +18,16 @@ export function* flatMapLazily<Item, Part>(
   for (const item of items) yield* partsOf(item);
 }
 
+/** Map.prototype.getOrInsertComputed, which Node 20 lacks. */
+export function getOrMake<Key, Value>(
+  map: { has(key: Key): boolean; get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => NoInfer<Value>,
+): Value {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key)!;
+}
+
 export const distinct = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
 
 /** A plain or a typed array of numbers, which is only read. */

@@ -116,10 +116,7 @@ export const branchSchema = z
           passed: count,
           failed: count,
           stale: z.boolean().meta({ description: "It has stopped running." }),
-          movedTo: z
-            .string()
-            .nullable()
-            .meta({ description: "The branch that a periodic has left this one for, or that this one's PR is for." }),
+          movedTo: z.string().nullable().meta({ description: "The branch that a periodic has left this one for." }),
         }),
       )
       .meta({

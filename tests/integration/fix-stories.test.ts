@@ -193,6 +193,54 @@ describe("a declared change", () => {
     if (overall.verdict !== "improved") expect(overall.summary).toMatch(/on release-1 it was in 15 of 30 runs before/);
   });
 
+  test.each([
+    ["always failed, and still does", "E".repeat(30), "E".repeat(10), "still-happening"],
+    ["always failed, and has had three runs", "E".repeat(30), "EEE", "too-early"],
+    ["never had it, and has had it once", "P".repeat(30), "PPE" + "P".repeat(16), "rarer"],
+    ["had it once, and has had it once more", "E" + "P".repeat(29), "PPPPE" + "P".repeat(7), "rarer"],
+  ])("whose backport's branch %s", async (_, before, after, answer) => {
+    const backports = [{ branch: "release-1", mergedAt: iso(-20.5) }];
+    const overall = await declare({ mergedAt: iso(-30.5), branch: "main", error: ERROR, backports }, [
+      ...runs(-60, HALF + "P".repeat(30)),
+      ...runs(-50, before + after, RELEASE),
+    ]);
+    expect(overall.answer).toBe(answer);
+    expect(overall.summary.includes("had it in none before")).toBe(!before.includes("E"));
+  });
+
+  test("that worked only in its backport names no branch where its jobs have none", async () => {
+    const backports = [{ branch: "release-1", mergedAt: iso(-30.5) }];
+    const { summary, nextStep } = await declare({ mergedAt: iso(-10.5), error: ERROR, backports }, [
+      ...runs(-40, HALF + "PE".repeat(5), { branch: null }),
+      ...runs(-60, HALF + "P".repeat(30), RELEASE),
+    ]);
+    expect(summary).toContain("outside its backports it was in 15 of 30 runs before");
+    expect(nextStep).toContain("remain outside its backports");
+  });
+
+  test("is gone in spite of one bad day of timeouts soon after it", async () => {
+    const overall = await declare({ mergedAt: iso(-60.5), error: ERROR }, [
+      ...runs(-120, "EPPPP".repeat(12) + "PP"),
+      ...runs(-58, "P".repeat(7), { every: 0.1, failureText: "The job timed out\nwaiting for a lease", tests: {} }),
+      ...runs(-57, "P".repeat(56)),
+    ]);
+    expect(overall.answer).toBe("gone");
+  });
+
+  test("is gone if runs time out after its test has passed, though a test that had it no longer runs", async () => {
+    const overall = await declare({ mergedAt: iso(-20.5), error: ERROR }, [
+      ...runs(-50.5, "P", { tests: { boots: null, upgrades: null, "legacy path": ERROR } }),
+      ...runs(-50, HALF),
+      ...runs(-20, "P".repeat(10), {
+        every: 2,
+        failureText: "The job timed out",
+        tests: { boots: null, upgrades: null },
+      }),
+      ...runs(-19, "P".repeat(10), { every: 2 }),
+    ]);
+    expect(overall.answer).toBe("gone");
+  });
+
   test("is not proven against a recorded baseline while another error fails as often", async () => {
     const baseline = {
       job: "ci-e2e",
@@ -290,19 +338,14 @@ describe("a job's status", () => {
     expect([board.failing, board.branches]).toEqual([[], ["main"]]);
   });
 
-  test.each([
-    ["is not failing on a branch whose last push became a PR", "topic", -2, []],
-    ["is failing on a branch that PRs are merged into, though a PR comes from it", "develop", -2, ["develop"]],
-    ["is failing on a branch that was cut at an earlier PR's head", "release-1", -4, ["release-1"]],
-  ])("%s", async (_, branch, pullDay, failing) => {
+  test("is still failing on a branch from which a PR is opened", async () => {
     const commit = "c".repeat(40);
     const { board } = await statusOf([
       ...runs(-9.5, "P".repeat(9), { type: "postsubmit" }),
-      ...runs(-8, "P", { type: "presubmit", pull: 6, branch: "develop" }),
-      ...runs(-3, "E", { type: "postsubmit", branch, commit }),
-      ...runs(pullDay, "E", { type: "presubmit", pull: 7, head: commit }),
+      ...runs(-3, "E", { type: "postsubmit", branch: "release-1", commit }),
+      ...runs(-2, "E", { type: "presubmit", pull: 7, head: commit }),
     ]);
-    expect([board.failing.map((row) => row.branch), board.stopped]).toEqual([failing, []]);
+    expect(board.failing.map((row) => row.branch)).toEqual(["release-1"]);
   });
 
   test("is still failing when four PRs have one error, one passes, and two more have it", async () => {

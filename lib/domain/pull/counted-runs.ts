@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { getOrMake, groupBy } from "@/lib/base/collections";
 import type { RunFailure } from "../run/history";
 import { bisect } from "../run/presence";
 import type { Run } from "../run/run";
@@ -75,13 +75,11 @@ class SeriesIndex {
 
   /** When a run's very code last passed here, if it ever did. */
   lastPassOf({ owner, revision }: CountedRun): number | undefined {
-    if (!this.lastPasses.has(owner))
-      this.lastPasses.set(owner, new Map(this.passesOf(owner).map((pass) => [pass.revision, pass.at])));
-    return revision === null ? undefined : this.lastPasses.get(owner)!.get(revision);
+    const byRevision = () => new Map(this.passesOf(owner).map((pass) => [pass.revision, pass.at]));
+    return revision === null ? undefined : getOrMake(this.lastPasses, owner, byRevision).get(revision);
   }
 }
 
 const indexes = new WeakMap<CountedRuns, SeriesIndex>();
 
-export const indexOf = (series: CountedRuns): SeriesIndex =>
-  indexes.get(series) ?? indexes.set(series, new SeriesIndex(series)).get(series)!;
+export const indexOf = (series: CountedRuns): SeriesIndex => getOrMake(indexes, series, () => new SeriesIndex(series));

@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct, getOrMake, groupBy } from "@/lib/base/collections";
 import type { Labels } from "./run";
 
 /** A label makes legs if one of its values comes back after another. One that never repeats, or that only moves on, such
@@ -21,7 +21,7 @@ export function splitLegs<R extends { labels: Labels }>(runs: readonly R[]): { l
     keys.flatMap((key) => (Object.hasOwn(labels, key) ? [[key, labels[key]!] as const] : []));
   // The runs of a history share a few objects of labels.
   const names = new Map<Labels, string>();
-  const nameOf = (run: R) => names.get(run.labels) ?? names.set(run.labels, JSON.stringify(legOf(run))).get(run.labels);
+  const nameOf = (run: R) => getOrMake(names, run.labels, () => JSON.stringify(legOf(run)));
   return [...groupBy(runs, nameOf).values()].map((own) => ({
     labels: Object.fromEntries(legOf(own[0]!)),
     runs: own,

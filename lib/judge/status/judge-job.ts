@@ -6,7 +6,7 @@ import type { Counts } from "@/lib/stats/counts";
 import { silentAfter } from "../silence";
 import { isProwPeriodic } from "../verdict/choose-series";
 import { isInOutage, judgeRate, type DeclaredOutage, type RateJudgement } from "./rate";
-import { findPullFrom, seriesOf, type Series } from "./series";
+import { seriesOf, type Series } from "./series";
 import { findBranchStreaks, findPullStreaks, SEVERAL_PULLS, type MergeTester, type Streaks } from "./streaks";
 
 /** A job flaps if so many streaks of failures ended within so many of its latest runs. */
@@ -61,7 +61,6 @@ export function judgeJob({ job, target, outages, hasMerged }: JobCase): JobJudge
     const counted = runs.filter(isCounted);
     const [first, last] = [runs[0]!, runs.at(-1)!];
     const isScheduled = scheduled.includes(series);
-    const pull = findPullFrom(series, job.runs);
     // A periodic that has just moved here keeps the pace that it had on the branch before.
     const earlier = isScheduled
       ? scheduled.flatMap((other) =>
@@ -81,9 +80,9 @@ export function judgeJob({ job, target, outages, hasMerged }: JobCase): JobJudge
         ...earlier.sort((a, b) => a.at - b.at),
         ...runs,
       ]),
-      movedTo: isScheduled && newestBranch !== name.branch ? newestBranch : (pull?.branch ?? null),
+      movedTo: isScheduled && newestBranch !== name.branch ? newestBranch : null,
       // A periodic that alternates between two branches has moved from neither.
-      hasMoved: pull !== undefined || (isScheduled && runs.length > 1 && last.at < lastStart),
+      hasMoved: isScheduled && runs.length > 1 && last.at < lastStart,
       tail: runs.slice(runs.findLastIndex(isCounted) + 1).map(({ id, at, outcome }) => ({
         id,
         at,

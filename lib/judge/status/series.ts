@@ -40,15 +40,6 @@ export function seriesOf({ name: job, repo, runs: all }: JobHistory): Series[] {
   });
 }
 
-/** The PR's run that tests the last push to a branch, which was therefore only on its way to becoming that PR. A branch
- * lasts, whatever PRs come from it, if it is a trunk, has scheduled runs or takes PRs of its own. */
-export function findPullFrom({ branch, runs }: Series, all: readonly HistoryRun[]): HistoryRun | undefined {
-  const { at, commit } = runs.at(-1)!;
-  if (TRUNKS.includes(branch ?? "") || !runs.every(({ type }) => type === "postsubmit") || !commit) return undefined;
-  if (all.some((run) => run.branch === branch && isOnPull(run))) return undefined;
-  return all.find((run) => run.at >= at && isOnPull(run) && run.head === commit);
-}
-
 /** Tells the runs of one series among those of its job. */
 export const isInSeries =
   ({ branch, labels, isOfPulls }: Omit<Series, "runs">) =>

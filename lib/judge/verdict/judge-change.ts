@@ -13,20 +13,19 @@ import {
 } from "./aftermath";
 import type { Aftermath } from "./aftermath";
 import { VERDICT_OF, type Answer } from "./answer";
-import { findBranchBehind, type BranchBehind } from "./branch-behind";
+import { findBranchBehind, goesOn, type BranchBehind } from "./branch-behind";
 import { judgeBranches } from "./branches";
 import { findCircumstances } from "./circumstances";
 import { planCleanRuns, type CleanRuns } from "./clean-runs";
 import { hitFinder, withTests, type Subject } from "./counts-as";
 import { keyOfLimits, type ChangeJudgement, type Share, type Sighting } from "./judgement";
-import { findLimits, findTelling, groupMembers, OWN_RUNS, within, type Limits } from "./limits";
+import { findLimits, findTelling, groupMembers, within, type Limits } from "./limits";
 import { hasEnded, isTooLong, withCleanRuns } from "./outlook";
 import { hasChange, type PlacedRun } from "./placement";
 import {
   chooseCounted,
   countsOf,
   decidePooled,
-  isNoRarer,
   jobCountsOf,
   recordedTally,
   resultsOf,
@@ -285,7 +284,6 @@ function chooseAnswer({ isOfError, verdict, sides, behind, ...found }: Findings)
   if (found.isInDoubt) return found.isClosed ? "undecided" : "too-early";
   if (verdict === "improved") return either(found.hasHits ? "rarer" : "gone", "better");
   if (verdict === "no-data" && !found.hasTried) return "no-data";
-  if (verdict === "not-improved" || (found.isClosed && sides.after.runs >= OWN_RUNS && isNoRarer(sides)))
-    return either("still-happening", "unchanged");
+  if (verdict === "not-improved" || (found.isClosed && goesOn(sides))) return either("still-happening", "unchanged");
   return found.canDecide ? "too-early" : "undecided";
 }

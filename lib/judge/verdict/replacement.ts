@@ -4,10 +4,21 @@ import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
 import { pooledEvidenceOfImprovement } from "@/lib/stats/pooled";
 import { findSharedShifts } from "@/lib/stats/shared-shifts";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
-import { hitFinder, withTests, type Subject } from "./counts-as";
+import { hitFinder, type Subject } from "./counts-as";
 import { OWN_RUNS } from "./limits";
 import { entriesOn, findGap, hasChange, type PlacedRun, type Placement } from "./placement";
-import { against, countResults, countsOf, decidePooled, resultsOf, sumSides, type Result, type Sides } from "./pool";
+import {
+  against,
+  countResults,
+  countsOf,
+  decidePooled,
+  jobCountsOf,
+  resultsOf,
+  sumSides,
+  tallyOf,
+  type Result,
+  type Sides,
+} from "./pool";
 
 /** One failure in another way is an ordinary flake. One job among several has more chances of two. */
 const LEAST_HITS = { inAll: 2, inOneJob: 3 };
@@ -36,14 +47,32 @@ const oldRateIn = (parts: readonly Part[]) => {
   return before.hits / before.runs;
 };
 
+/** A test that hangs is reported as no failure of its own, but as a run that timed out without it. So is a bad day of the
+ * machines, which is why these count only until the runs since the last of them prove the fix by themselves. */
+function findHung(parts: readonly Part[]): Set<HistoryRun> {
+  const hung = parts.flatMap(({ placement }) =>
+    placement.runs.filter(
+      ({ run, countsAs, reason }) =>
+        countsAs === "unreached" && reason !== "other-branch" && run.errorIds.some(isTimeout),
+    ),
+  );
+  const lastAt = hung.reduce((last, { run }) => Math.max(last, run.at), -Infinity);
+  const since = parts.map(({ before, placement: { runs, split } }) => ({
+    before,
+    after: tallyOf(runs.filter((entry) => entry.run.at > lastAt && hasChange(entry, split))),
+  }));
+  return new Set(
+    hung.length > 0 && decidePooled(since.map(jobCountsOf)) !== "improved" ? hung.map(({ run }) => run) : [],
+  );
+}
+
 /** The other errors that some jobs have where the subject was: in its tests or, for one outside any test, outside them. */
 export class Rivals {
   private readonly hitsIn;
   private readonly tests;
   /** For each job, the runs before that had each error. */
   private readonly earlier = new Map<Part, Map<string, { entry: PlacedRun }[]>>();
-  /** A test that hangs is reported as no failure of its own, but as a run that timed out without it. */
-  private readonly cutShort = new Set<HistoryRun>();
+  private readonly hung;
 
   constructor(
     readonly parts: readonly Part[],
@@ -51,6 +80,7 @@ export class Rivals {
   ) {
     this.hitsIn = hitFinder(subject);
     this.tests = new Set(subject.testIds);
+    this.hung = findHung(parts);
     for (const part of parts) {
       const entries = part.placement.runs.filter(({ reason }) => reason !== "other-branch");
       const sightings = entries
@@ -60,10 +90,6 @@ export class Rivals {
         part,
         groupBy(sightings, ({ id }) => id),
       );
-      const runs = entries.map(({ run }) => run);
-      const timedOut = runs.filter(({ errorIds }) => errorIds.some(isTimeout));
-      const testsHere = timedOut.length > 0 ? withTests(subject, runs).testIds : [];
-      for (const run of timedOut) if (!testsHere.every((id) => run.hasReached(id))) this.cutShort.add(run);
     }
   }
 
@@ -71,9 +97,7 @@ export class Rivals {
   in({ run }: PlacedRun): string[] {
     if (run.isUntold) return [...run.errorIds];
     const isInPlace = ({ testId, errorId }: RunFailure) =>
-      testId === null
-        ? this.tests.size === 0 || (this.cutShort.has(run) && isTimeout(errorId))
-        : this.tests.has(testId);
+      testId === null ? this.tests.size === 0 || (this.hung.has(run) && isTimeout(errorId)) : this.tests.has(testId);
     return run.failures.flatMap((one) =>
       isInPlace(one) && !isUnexplained(one.errorId) && !this.hitsIn(run).includes(one) ? one.errorId : [],
     );

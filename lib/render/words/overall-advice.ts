@@ -1,7 +1,14 @@
 import { formatDate, plural } from "@/lib/base/format";
 import { VERDICT_OF } from "@/lib/judge/verdict/answer";
 import { listInWords } from "./outlook-words";
-import { branchesThatAre, isUnsettled, leansWorse, showsNothing, type ToldVerdict } from "./told-verdict";
+import {
+  branchesThatAre,
+  isUnsettled,
+  leansWorse,
+  onBranchBehind,
+  showsNothing,
+  type ToldVerdict,
+} from "./told-verdict";
 
 const IMPORT_TESTS = "If the imported runs' tests can still be had, import them too.";
 
@@ -18,7 +25,7 @@ function stepOf(told: ToldVerdict): string | null {
   if (answer === "untested" || (verdict === "improved" && told.stoppedTests.length > 0))
     return "Run the tests that stopped again, and keep the issue open until then.";
   if (answer === "replaced") return "Keep the issue open, and look at the error that took its place.";
-  if (told.behind) return `Keep the issue open, and look at the failures that remain on ${told.behind.branch}.`;
+  if (told.behind) return `Keep the issue open, and look at the failures that remain ${onBranchBehind(told.behind)}.`;
   if (told.doubt) return "Keep the issue open, and look at that other error.";
   if (answer === "came-back") return "Find what changed when it came back.";
   if (verdict !== "improved" && laterStretch?.verdict === "improved")

@@ -17,7 +17,14 @@ import {
   waitInWords,
 } from "./outlook-words";
 import { nextStepOf } from "./overall-advice";
-import { branchesThatAre, isUnsettled, leansWorse, showsNothing, type ToldVerdict } from "./told-verdict";
+import {
+  branchesThatAre,
+  isUnsettled,
+  leansWorse,
+  onBranchBehind,
+  showsNothing,
+  type ToldVerdict,
+} from "./told-verdict";
 
 const MOST_LOOSE_ENDS = 2;
 
@@ -106,8 +113,8 @@ function outcomeOf(told: ToldVerdict): string | null {
   if (replacement)
     return `Another error has taken its place in ${hitRunsInWords(replacement)}${replacement.only ? ` of ${replacement.only.job}` : ""}, so the fix is not proven: “${shorten(told.replacementTitle ?? replacement.errorId, 200)}”.`;
   if (told.behind) {
-    const { branch, before, after } = told.behind;
-    return `Other branches have improved, but on ${branch} it was in ${hitRunsInWords(before)} before and ${hitsInWords(after)} after.`;
+    const { before, after } = told.behind;
+    return `The branches together have improved, but ${onBranchBehind(told.behind)} it was in ${hitRunsInWords(before)} before and ${hitsInWords(after)} after.`;
   }
   if (told.doubt)
     return `Another error was in ${hitRunsInWords(told.doubt)} after, and may have taken its place: “${shorten(told.replacementTitle ?? told.doubt.errorId, 200)}”.`;
@@ -196,7 +203,7 @@ function looseEndsOf({ looseEnds, shares }: ToldVerdict): string | null {
       relapsed: "has relapsed",
       "not-run-since": `had the error too, and has no run with the change ${after.unreached > 0 ? "that got there" : "yet"}`,
       "only-after": `has the error in ${hitRunsInWords(after)} after, with none before to compare`,
-      "as-ever": `has the error in ${hitRunsInWords(after)} after, as often as ever`,
+      "as-ever": `has the error in ${hitRunsInWords(after)} after, ${before.hits > 0 ? "as often as ever" : "and had it in none before"}`,
     };
     return `${nameOf(end.share)} ${said[end.kind]}`;
   }

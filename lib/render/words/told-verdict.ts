@@ -23,6 +23,9 @@ export const leansWorse = ({ evidence }: ToldVerdict): boolean =>
 export const showsNothing = ({ subject, evidence, after }: ToldVerdict): boolean =>
   !subject && evidence.improved < 1 && after.runs >= PROVISIONAL_BELOW_RUNS;
 
+export const onBranchBehind = ({ branch }: { branch: string | null }): string =>
+  branch === null ? "outside its backports" : `on ${branch}`;
+
 export const isUnsettled = ({ answer }: ToldVerdict): boolean =>
   answer === "too-early" || answer === "undecided" || answer === "no-data";
 

@@ -1,7 +1,7 @@
 import { issueFinder } from "@/lib/answers/error-issues";
 import { findOutages } from "@/lib/answers/outages";
 import { findStatuses } from "@/lib/answers/statuses";
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct, getOrMake, groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { PullAttempt } from "@/lib/contracts/pulls";
 import { findErrorTitles, findFailures, findMessages, type Failure } from "@/lib/db/failures";
@@ -60,7 +60,7 @@ export async function judgeFailures(
   );
   const conflicts = await findConflicts(failures);
   const followed = new Map<string, ErrorHistory>();
-  const historyOf = (id: string) => followed.get(id) ?? followed.set(id, followError(id, all)).get(id)!;
+  const historyOf = (id: string) => getOrMake(followed, id, () => followError(id, all));
   const isCompilers = (id: string) => isCompilerError(titles.get(id) ?? "");
 
   const blamed = all.flatMap((home) =>
