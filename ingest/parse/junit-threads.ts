@@ -17,7 +17,7 @@ const THREADS = Math.min(availableParallelism(), 4);
 const MIN_FILE = 128 * KIB;
 /** A file is held whole until a thread is free, so a larger one is streamed on the main thread. */
 const MAX_FILE = 8 * MIB;
-const FILES_HELD = 8;
+const FILES_HELD = 6;
 /** Starting the threads costs about as much as parsing this. */
 const WORTH_STARTING = 16 * MIB;
 /** A quarter of the usual size: what a parser allocates is mostly dead by the next element. */

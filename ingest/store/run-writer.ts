@@ -7,11 +7,11 @@ import { RunMask } from "./mask-runs";
 import { saveRuns, type SaveResult } from "./save-runs";
 import { CaseCatalogue } from "./test-cases";
 
-/** A batch is small enough that other writers wait only briefly, and pages fill in as a sync goes. */
-const SYNC_BATCH = { runs: 200, wait: 500 };
+/** A batch is small enough that other writers wait only briefly, and pages fill in as a sync goes. The heap grows to
+ * four times what it holds, so few tests are held. */
+const SYNC_BATCH = { runs: 200, tests: 8000, wait: 500 };
 /** Each batch sums up all its jobs again, and an export may go through thousands of jobs by turns. */
-export const IMPORT_BATCH = { runs: 5000, wait: 10_000 };
-const MAX_TESTS = 50_000;
+export const IMPORT_BATCH = { runs: 5000, tests: 50_000, wait: 10_000 };
 const MAX_TEXT = 8_000_000;
 const PARTS_OF_REFUSED = 16;
 
@@ -38,7 +38,7 @@ export class RunWriter {
     this.size.tests += record.tests.length;
     this.size.text += record.tests.reduce((sum, { message }) => sum + (message?.length ?? 0), 0);
     this.timer ??= setTimeout(() => void this.flush(), this.batch.wait);
-    if (this.queue.size >= this.batch.runs || this.size.tests >= MAX_TESTS || this.size.text >= MAX_TEXT)
+    if (this.queue.size >= this.batch.runs || this.size.tests >= this.batch.tests || this.size.text >= MAX_TEXT)
       await this.flush();
   }
 
