@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { readReports } from "@/ingest/parse/junit";
 import { groupBy } from "@/lib/base/collections";
-import { joinAlike, joinedTitle, sampleOf, type ErrorSample } from "@/lib/domain/failure/alike/join";
+import { joinAlike, joinedTitle, type ErrorSample } from "@/lib/domain/failure/alike/join";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { sharedTitle } from "@/lib/domain/failure/title/template";
 import { nameHashOf } from "@/lib/domain/run/test-identity";
@@ -49,7 +49,7 @@ export async function fileFailures(failures: readonly LabelledFailure[], joins =
     const [stored] = report!.cases;
     const label = labelFailure(stored!.message ?? "", stored!.name);
     const place = { testId: nameHashOf(stored!.name), branch: source.split(/[#@]/)[0]!, pull: null, at };
-    if (!titles.has(label.id)) samples.push(...sampleOf(label, place));
+    if (label.words && !titles.has(label.id)) samples.push({ id: label.id, at, words: label.words });
     titles.set(label.id, { masked: label.title, shared: sharedTitle(titles.get(label.id)?.shared, label) });
     filed.push({ group, keyword, errorId: label.id, placeKey: placeKeyOf(label.title), ...place });
   }
@@ -58,7 +58,8 @@ export async function fileFailures(failures: readonly LabelledFailure[], joins =
   const roots = rootsOf(successions.filter(([one, other]) => areOneAssertion(titles.get(one)!, titles.get(other)!)));
   for (const [rootId, alike] of groupBy(joinAlike(joins ? samples : []), ({ rootId }) => rootId)) {
     for (const { id } of alike) roots.set(id, rootId);
-    titles.get(rootId)!.shared = joinedTitle(alike.map((one) => ({ ...one, ownTitle: titles.get(one.id)!.shared })));
+    if (alike.length > 1)
+      titles.get(rootId)!.shared = joinedTitle(alike.map((one) => ({ ...one, ownTitle: titles.get(one.id)!.shared })));
   }
   return filed.map(({ group, keyword, errorId: own }) => {
     const errorId = roots.get(own) ?? own;

@@ -4,6 +4,7 @@ import { database, inChunks, writeTransaction, type Database } from "@/lib/db/cl
 import {
   findErrorsOfRoots,
   findErrorsWithKeys,
+  findLostSamples,
   findOldestFailures,
   findSampled,
   findSamplesOf,
@@ -15,7 +16,7 @@ import {
 import type { Rules } from "@/lib/db/derived/state";
 import { findErrorTitles } from "@/lib/db/failures";
 import { jsonList, selectArrays } from "@/lib/db/sql";
-import { joinAlike, joinedTitle, keysOfError, sampleOf, type ErrorSample } from "@/lib/domain/failure/alike/join";
+import { joinAlike, joinedTitle, keysOfError } from "@/lib/domain/failure/alike/join";
 import { errorOf } from "@/lib/domain/failure/describe-error";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { placeKeyOf } from "@/lib/judge/life/edits";
@@ -27,52 +28,58 @@ export async function joinErrors({ errors: named }: Rules): Promise<void> {
   const db = await database();
   const { upTo, stamp } = await findSampled(db);
   const newest = (await db.failure.findFirst({ orderBy: { id: "desc" }, select: { id: true } }))?.id ?? 0;
-  if (newest <= upTo) return;
+  const lost = await findLostSamples();
+  if (newest <= upTo && lost.length === 0) return;
 
-  const oldest = groupBy(await findOldestFailures(upTo, newest), ({ errorId }) => errorId);
+  const lostIds = lost.map(({ id }) => id);
+  const oldest = groupBy(await findOldestFailures(upTo, newest, lostIds), ({ id }) => id);
   // The config has the last word on the errors that it names.
   for (const { name } of named) oldest.delete(errorOf(name).id);
-  const known = new Map((await findSamplesOf([...oldest.keys()])).map((error) => [error.id, error]));
+  const known = (await findSamplesOf([...oldest.keys()])).filter(isKept);
+  const knownAt = new Map(known.map(({ id, at }) => [id, at]));
   const firsts = [...oldest.values()].map(
     (own) => own.sort((a, b) => a.at - b.at || ((a.testId ?? "") < (b.testId ?? "") ? -1 : 1))[0]!,
   );
-  const sampled = await takeSamples(firsts.filter(({ errorId, at }) => at < (known.get(errorId)?.at ?? Infinity)));
+  const sampled = await takeSamples(firsts.filter(({ id, at }) => at < (knownAt.get(id) ?? Infinity)));
 
-  const from = sampled.reduce((least, { at }) => Math.min(least, at), Infinity);
-  const later = sampled.length > 0 ? await findSamplesSince(from) : [];
+  const from = [...sampled, ...lost].reduce((least, { at }) => Math.min(least, at), Infinity);
+  const later = from < Infinity ? (await findSamplesSince(from)).filter(isKept) : [];
   const due = [...new Map([...later, ...sampled].map((error) => [error.id, error])).values()];
   const joined = joinAlike(due, await findErrorsWithKeys(distinct(due.flatMap(keysOfError)), from));
-  const before = new Map([...known.values(), ...later].map(({ id, rootId }) => [id, rootId]));
-  const roots = new Map([...before, ...joined.map(({ id, rootId }) => [id, rootId] as const)]);
+  const before = rootsOf([...known, ...later, ...lost]);
+  const roots = rootsOf([...known, ...joined]);
   const failures = await findFailuresToRefile(roots, before);
 
   await writeTransaction(async (tx) => {
     // Otherwise another process did these first, or has regrouped or deleted failures, and comes here next.
     if ((await findSampled(tx)).stamp !== stamp) return;
-    await saveJoinedErrors(tx, joined);
+    await saveJoinedErrors(tx, joined, lostIds);
     await refileFailures(tx, failures, roots);
     await retitle(tx, distinct([...before.values(), ...roots.values()]));
-    await saveSampled(tx, newest);
+    await saveSampled(tx, Math.max(upTo, newest));
   });
 }
 
+const isKept = ({ failureId }: { failureId: number | null }) => failureId !== null;
+const rootsOf = (errors: readonly { id: string; rootId: string }[]) =>
+  new Map(errors.map(({ id, rootId }) => [id, rootId]));
+
 /** An error that names a place is left to `followEdits`. */
-async function takeSamples(firsts: Awaited<ReturnType<typeof findOldestFailures>>): Promise<ErrorSample[]> {
+async function takeSamples(firsts: readonly { id: string; at: number; failureId: number }[]) {
   const db = await database();
-  const titles = await findErrorTitles(firsts.map(({ errorId }) => errorId));
-  const unplaced = firsts.filter(({ errorId }) => placeKeyOf(titles.get(errorId) ?? "") === null);
+  const titles = await findErrorTitles(firsts.map(({ id }) => id));
+  const unplaced = firsts.filter(({ id }) => placeKeyOf(titles.get(id) ?? "") === null);
   return inChunks(unplaced, async (some) => {
-    const byId = new Map(some.map((first) => [first.id, first]));
+    const byFailure = new Map(some.map((first) => [first.failureId, first]));
     const select = { id: true, message: true, case: { select: { name: true } } };
+    const failures = await db.failure.findMany({ where: { id: { in: [...byFailure.keys()] } }, select });
     const samples = [];
-    for (const { id, message, case: test } of await db.failure.findMany({
-      where: { id: { in: [...byId.keys()] } },
-      select,
-    })) {
+    for (const { id: failureId, message, case: test } of failures) {
       // A server does this between its requests.
       await letOthersRun();
-      const [first, label] = [byId.get(id)!, labelFailure(message, test?.name ?? null)];
-      if (label.id === first.errorId) samples.push(...sampleOf(label, first));
+      const { id, words } = labelFailure(message, test?.name ?? null);
+      const first = byFailure.get(failureId)!;
+      if (words && id === first.id) samples.push({ ...first, words });
     }
     return samples;
   });

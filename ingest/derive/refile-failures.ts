@@ -1,7 +1,8 @@
-import { distinct, groupBy } from "@/lib/base/collections";
-import { inChunks, type Database } from "@/lib/db/client";
+import { distinct } from "@/lib/base/collections";
+import type { Database } from "@/lib/db/client";
 import { outdateSearchWords } from "@/lib/db/derived/error-words";
 import { newVersion } from "@/lib/db/jobs";
+import { execute, jsonArrays } from "@/lib/db/sql";
 import { saveErrorLinks } from "../store/error-links";
 
 export interface FiledFailure {
@@ -22,17 +23,17 @@ export async function refileFailures(
   const rootOf = (errorId: string) => roots.get(errorId) ?? errorId;
   const moved = failures.filter(({ errorId, filedAs }) => rootOf(errorId) !== filedAs);
   if (moved.length === 0) return false;
-  for (const [ownId, own] of groupBy(moved, ({ errorId }) => errorId)) {
-    const data = { errorId: rootOf(ownId), ownErrorId: rootOf(ownId) === ownId ? null : ownId };
-    await inChunks(own, async (some) => [
-      await db.failure.updateMany({ where: { id: { in: some.map(({ id }) => id) } }, data }),
-    ]);
-  }
-  await saveErrorLinks(db, roots);
-  await outdateSearchWords(
+  await execute(
     db,
-    moved.map(({ id }) => id),
+    `UPDATE "Failure" SET "errorId" = value->>1, "ownErrorId" = nullif(value->>2, value->>1) FROM ${jsonArrays("$1")}
+     WHERE "Failure".id = CAST(value->>0 AS INTEGER)`,
+    JSON.stringify(moved.map(({ id, errorId }) => [id, rootOf(errorId), errorId])),
   );
+  const links = moved.map(({ filedAs, errorId }) => [filedAs, roots.get(filedAs) ?? rootOf(errorId)] as const);
+  await saveErrorLinks(db, new Map([...links, ...roots]));
+  const ids = moved.map(({ id }) => id);
+  // What was found of issues is kept by error, and is added to only for new failures.
+  if (await outdateSearchWords(db, ids)) await execute(db, `UPDATE "Issue" SET signs = NULL WHERE signs IS NOT NULL`);
   for (const id of distinct(moved.map(({ jobId }) => jobId)))
     await db.job.updateMany({ where: { id }, data: { revision: newVersion() } });
   return true;

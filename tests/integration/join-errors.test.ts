@@ -9,8 +9,9 @@ import { findJobsStamp } from "@/lib/db/jobs";
 import { readSetting } from "@/lib/db/settings";
 import { getJson } from "../support/api";
 import { freshDatabase } from "../support/database";
+import { lifeFixture, triageLink } from "../support/life-fixture";
 import { runAt, setConfig, storeRuns } from "../support/stored-runs";
-import { idOf } from "../support/stories";
+import { idOf, REPO } from "../support/stories";
 
 const PLAIN = "ledger replica lags behind its primary by 40 rows";
 const CALLED = `nightly audit: ${PLAIN}`;
@@ -29,12 +30,27 @@ async function stored() {
   return failures.map(({ error }) => [error.id, error.title]);
 }
 
+async function storedWords() {
+  const db = await database();
+  return JSON.stringify([
+    await db.errorGroup.findMany(),
+    await db.errorSample.findMany(),
+    await db.errorKey.findMany(),
+  ]);
+}
+
 test("a later wording joins the older error, which its link, its text and its words then find", async () => {
   await given([failing(0, CALLED)], [failing(1, `${PLAIN}\nin zone Kestrel`)]);
   const joined = { id: idOf(CALLED), title: PLAIN };
   expect(await getJson(`/errors/${idOf(PLAIN)}`)).toMatchObject(joined);
   for (const q of [PLAIN, CALLED, "kestrel"])
     expect((await getJson(withQuery("/search", { q }))).errors).toMatchObject([{ ...joined, runs: 2 }]);
+});
+
+test("a wording that was never stored finds the error whose title it holds", async () => {
+  await given([failing(0, "ledger replica lags")]);
+  const { errors } = await getJson(withQuery("/search", { q: "weekly report: ledger replica lags" }));
+  expect(errors).toMatchObject([{ title: "ledger replica lags", match: "similar" }]);
 });
 
 test("the title keeps a value only while every joined failure has it, and does not change before a tidy", async () => {
@@ -63,8 +79,31 @@ test("forgetting the older one leaves none of its words", async () => {
   await forgetRuns({ job: "ci-old" }, loadConfig());
   await tidyDatabase(loadConfig());
   expect(await stored()).toEqual([[idOf(PLAIN), PLAIN]]);
-  const db = await database();
-  expect(JSON.stringify([await db.errorSample.findMany(), await db.errorKey.findMany()])).not.toContain("nightly");
+  expect((await getJson(`/errors/${idOf(CALLED)}`)).id).toBe(idOf(PLAIN));
+  expect(await storedWords()).not.toContain("nightly");
+});
+
+test("forgetting the later one leaves none of its words", async () => {
+  await given([failing(0, PLAIN), failing(1, CALLED, "ci-later")]);
+  await forgetRuns({ job: "ci-later" }, loadConfig());
+  expect(await storedWords()).not.toContain("nightly");
+});
+
+test("a run that is corrected no longer gives the error its ID or its title", async () => {
+  const imported = (outcome) => runAt("ci-e2e", 0, { origin: "import", tests: { audits: outcome } });
+  await given([imported(PLAIN), failing(1, CALLED)], [imported(null)]);
+  expect(await stored()).toEqual([[idOf(CALLED), CALLED]]);
+  expect((await getJson(`/errors/${idOf(PLAIN)}`)).id).toBe(idOf(CALLED));
+});
+
+test("an issue stays linked when an older run gives its error another ID", async () => {
+  const { addRuns, addIssue, askGitHub } = await lifeFixture({ token: "personal", issues: [REPO] });
+  await addRuns("fpfpf", { from: 15, error: CALLED });
+  addIssue(1, triageLink({ text: "nightly audit: ledger replica" }));
+  await askGitHub();
+  await addRuns("f", { from: 0, error: PLAIN });
+  await askGitHub();
+  expect(await getJson(`/errors/${idOf(CALLED)}`)).toMatchObject({ id: idOf(PLAIN), issues: [{ number: 1 }] });
 });
 
 test("two assertions of one test stay two errors, and a tidy that finds nothing alike is not repeated", async () => {
@@ -79,11 +118,11 @@ test("runs give the same errors in any order and in any number of syncs", async 
   const stuck = "ledger migration is still pending on shard";
   const texts = [
     CALLED,
-    `${stuck}: schema lock held`,
+    `${stuck}, schema lock held`,
     PLAIN,
     stuck,
-    `${stuck}: checksum drift`,
-    `audit failed: ${stuck}`,
+    `${stuck}, checksum drift`,
+    `${stuck}, schema lock held 5s`,
   ];
   const runs = [...texts, ...texts].map((text, hour) => failing(hour, text.replace("40", String(hour + 2))));
   await given(runs);

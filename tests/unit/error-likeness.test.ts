@@ -1,20 +1,20 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { groupBy } from "@/lib/base/collections";
-import { joinAlike, joinedTitle, keysOfError, sampleOf } from "@/lib/domain/failure/alike/join";
+import { joinAlike, joinedTitle, keysOfError } from "@/lib/domain/failure/alike/join";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { areOneAssertion } from "@/lib/judge/life/edits";
 
-/** One sample for each error of these texts, oldest first, each in its own test unless one is given. */
-const samplesOf = (texts, testId = undefined) =>
+/** One sample for each error of these texts, oldest first. */
+const samplesOf = (texts) =>
   [...groupBy(texts.entries(), ([, text]) => labelFailure(text, "a test").id).values()].flatMap(([[at, text]]) => {
-    const label = labelFailure(text, "a test");
-    return sampleOf(label, { at, testId: testId ?? `test ${at}` }).map((one) => ({ ...one, ownTitle: label.wording }));
+    const { id, words, wording } = labelFailure(text, "a test");
+    return words ? { id, at, words, ownTitle: wording } : [];
   });
 
 /** For each text, the index of the first that shares its error. */
-function filed(texts, testId = undefined) {
-  const roots = new Map(joinAlike(samplesOf(texts, testId)).map(({ id, rootId }) => [id, rootId]));
+function filed(texts) {
+  const roots = new Map(joinAlike(samplesOf(texts)).map(({ id, rootId }) => [id, rootId]));
   const ids = texts.map((text) => labelFailure(text, "a test").id).map((id) => roots.get(id) ?? id);
   return ids.map((id) => ids.indexOf(id));
 }
@@ -34,7 +34,17 @@ test.each([
   ["a name that only one has", "Ledger node crashed during replay", "Ledger node led-7 crashed during replay"],
   ["a masked name", "Ledger node blue-heron crashed during replay", "Ledger node led-7 crashed during replay"],
   ["a short draw", "runner pool-7aiu lost its lease", "runner pool-oake lost its lease"],
-  ["a test's own name", "Invoice test-one stuck in phase Draft", "Invoice spare-invoice stuck in phase Draft"],
+  ["a count of one", "1 thread leaked from the suite", "3 threads leaked from the suite"],
+  [
+    "readings at the end",
+    "the till failed to print receipts, last state: {paper: 0, ink: 4}",
+    "the till failed to print receipts",
+  ],
+  [
+    "an outer step",
+    "failed to prepare: the lease broker failed to lend a project: none left",
+    "the lease broker failed to lend a project: none left",
+  ],
   ["a temporary file", "cleanup left stale lock /tmp/a1/b2/wal", "cleanup left stale lock /tmp/c3/d4/index"],
 ])("errors that differ by %s are joined, whichever is older", (_, one, other) => {
   expect(labelFailure(one, "a test").id).not.toBe(labelFailure(other, "a test").id);
@@ -64,21 +74,20 @@ test.each([
     "bank error",
   ],
   ["the subject between clauses", 'budget blown: container "@": resident memory above ceiling', "cart", "bank"],
+  ["what comes before the same advice", "@. Rerun the seeding step locally", "migration failed", "checksum error"],
+  ["a direction", "timed out waiting for ledger workers to scale @", "up", "down"],
+  ["a small word", "failed to copy the ledger snapshot @ its bucket", "to", "from"],
+  ["a word that is put in", "@customer can delete an archived invoice", "", "anonymous "],
+  ["a name that a test gave", 'secret "@" not found in the billing vault', "e2e-keys", "bank-keys"],
+  ["a deeper cause", "ledger replica is not healthy@", "", ": checksum drift"],
+  ["a wait and a refusal", "ledger replica is not healthy: @", "context deadline exceeded", "permission denied"],
   ["a bare assertion's line", "cart_test.go:@: got 1, want 2", "4", "9"],
-])("errors that differ in %s stay apart, even in one test", (_, text, one, other) => {
-  expect(filed([text.replace("@", one), text.replace("@", other)], "one test")).toEqual([0, 1]);
-});
-
-test("a word that is put in joins errors only in one test", () => {
-  const texts = ["ledger replica lags behind primary", "ledger replica lags far behind primary"];
-  expect([filed(texts, "one test"), filed(texts)]).toEqual([
-    [0, 0],
-    [0, 1],
-  ]);
+])("errors that differ in %s stay apart", (_, text, one, other) => {
+  expect(filed([text.replace("@", one), text.replace("@", other)])).toEqual([0, 1]);
 });
 
 test("an error does not bridge two that are unlike", () => {
-  const [bare, one, other] = [STUCK, `${STUCK}: schema lock held`, `${STUCK}: checksum drift`];
+  const [bare, one, other] = [STUCK, `${STUCK}, schema lock held`, `${STUCK}, checksum drift`];
   expect([filed([bare, one, other]), filed([one, other, bare])]).toEqual([
     [0, 0, 2],
     [0, 1, 0],
@@ -88,9 +97,11 @@ test("an error does not bridge two that are unlike", () => {
 test.each([
   [[`nightly audit: ${LEDGER} by 40 rows`, `${LEDGER} by 40 rows`], `${LEDGER} by 40 rows`],
   [[`nightly audit: ${LEDGER} by 40 rows`, `${LEDGER} by 7 rows`], `${LEDGER} by N rows`],
+  [[`${STUCK} after 5m0s, last seen: {"ready": 0, "up": 1}`, `${STUCK} after 5m0s`], `${STUCK} after 5m0s`],
+  [[`failed to bill Hooli: ${LEDGER}`, `error in the nightly audit of every shard: ${LEDGER}`], LEDGER],
   [
-    ["Invoice spare-one stuck in phase Draft", "Invoice test-one stuck in phase Draft"],
-    "Invoice <name> stuck in phase Draft",
+    ["Ledger node blue-heron crashed during replay", "Ledger node led-7 crashed during replay"],
+    "Ledger node <name> crashed during replay",
   ],
 ])("the title of %j is what they share", (texts, title) => expect(joinedTitle(samplesOf(texts))).toBe(title));
 
@@ -122,8 +133,17 @@ describe("for any failures of a few causes, with any callers and remarks", () =>
 
   test("no error has two causes", () => {
     const property = fc.property(failures, (all) =>
-      filed(all.map(textOf), "one test").every((first, index) => all[first].cause === all[index].cause),
+      filed(all.map(textOf)).every((first, index) => all[first].cause === all[index].cause),
     );
+    fc.assert(property, options);
+  });
+
+  test("a joined title has no word that one of its errors lacks", () => {
+    const property = fc.property(failures, (all) => {
+      for (const errors of groupBy(joinAlike(samplesOf(all.map(textOf))), ({ rootId }) => rootId).values())
+        for (const word of joinedTitle(errors).match(/[a-z]{3,}/g))
+          for (const { ownTitle, words } of errors) expect(`${ownTitle} ${words}`).toContain(word);
+    });
     fc.assert(property, options);
   });
 

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 
 const labelOf = (text) => labelFailure(text, "a test");
-const CAUSE = "ledger licence has expired";
+const CAUSE = "ledger licence key is invalid";
 
 test.each([
   [
@@ -20,14 +20,33 @@ test.each([
   ],
   ["a log's quoted line", `<LogScan hosts=a(1) first="ERROR 2026-03-01 10:00:00,120 [main] ${CAUSE}">`, CAUSE],
   ["an object's fields", `"BankError(Code=7, Message='${CAUSE}')"`, `BankError: ${CAUSE}`],
+  ["a dump that was cut short", `Unexpected error:\n<*errors.errorString | 0xc1>: {\ns: "${CAUSE}`, CAUSE],
+  ["a command's dump", `Expected error:\n<*run.ExitError | 0xc1>: {\nStdErr: "${CAUSE}\\nbye`, CAUSE],
+  [
+    "a comparison",
+    `Error Trace:\ta_test.go:4\nError:\tNot equal:\nexpected: 0\nactual: 2\na_test.go:6: ${CAUSE}`,
+    CAUSE,
+  ],
+  ["a nil", "Expected\n<*shop.Invoice | 0x0>: nil\nnot to be nil", "Invoice: Expected nil not to be nil (in a test)"],
   ["a numbered failure", `Got 2 failures:\n\n1.1) Failure/Error: pay cart\n\n${CAUSE}`, CAUSE],
 ])("the title looks past %s", (_, text, title) => expect(labelOf(text).wording).toBe(title));
 
 test.each([
   ["a rule that names its subject", "audit trail holds 3 orphaned refunds", "refund 7 is not linked to an order"],
   ["a cause that is told", "Failed to seed the bank: fixture checksum drifted", CAUSE],
+  ["a message above a mere remark", "Failed to seed the bank", "The colour theme is not supported by this console"],
+  ["a message above captured output", "Failed to seed the bank", `--- Captured stderr call ---\n${CAUSE}`],
   ["what a logger wrote later", "Failed to seed the bank", `10:00:01 ${CAUSE}`],
 ])("a later line does not displace %s", (_, first, later) => expect(labelOf(`${first}\n${later}`).wording).toBe(first));
+
+test.each([
+  ['rows = ["2026-03-01T10:00:00Z ERROR @"]\n>  assert size == 3\nE   assert 2 == 3'],
+  ["E   assert 'paid' in 'ERROR 2026-03-01 10:00:00 @'"],
+])("a logger's line is no cause where a test only holds or searches it: %j", (text) => {
+  expect(labelOf(`${text.replace("@", CAUSE)}\ntest_cart.py:9: AssertionError`).title).toMatch(
+    /^assert .*test_cart.py:9/,
+  );
+});
 
 test("a wait in a helper is placed in the test that called it", () => {
   const text = "Error Trace:\t/src/testutil.go:12\n/src/cart_test.go:90\nError:\tShould be true";

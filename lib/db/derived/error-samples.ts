@@ -26,39 +26,53 @@ export async function findSampled(db: Database): Promise<{ upTo: number; stamp: 
 export const saveSampled = (db: Database, upTo: number) => writeSetting(db, SAMPLED, `${upTo} ${randomUUID()}`);
 
 export async function dropErrorSamples(db: Database): Promise<void> {
+  // An error whose own failures were all deleted is not kept for its link, and leaves none of its own words.
+  await execute(
+    db,
+    `UPDATE "ErrorGroup" SET "movedTo" = NULL, "ownTitle" = NULL WHERE id IN (
+       SELECT "errorId" FROM "ErrorSample" s WHERE "failureId" IS NULL
+       AND NOT EXISTS (SELECT 1 FROM "Failure" f WHERE f."ownErrorId" = s."errorId")
+       AND NOT EXISTS (SELECT 1 FROM "Failure" f WHERE f."errorId" = s."errorId" AND f."ownErrorId" IS NULL))`,
+  );
   await db.errorSample.deleteMany();
   await db.errorKey.deleteMany();
   await saveSampled(db, 0);
 }
 
-type Oldest = [id: number, errorId: string, at: number, testId: string | null];
-
-/** For each error, as their text alone gives it, the oldest of the failures with these IDs. Several may be equally old. */
-export async function findOldestFailures(afterId: number, upToId: number) {
-  // The LIMIT is never reached. It keeps SQLite from grouping by a walk over every failure's index entry.
-  const rows = await selectArrays<Oldest>(
-    ['f.id, coalesce(f."ownErrorId", f."errorId")', timeCell("f.at"), 't."testId"'],
-    `(SELECT "errorId", min(at) AS at FROM (SELECT "errorId", "ownErrorId", at FROM "Failure" WHERE id > $1 AND id <= $2
-       LIMIT ${2 ** 31}) later GROUP BY "errorId", "ownErrorId") oldest
-     CROSS JOIN "Failure" f LEFT JOIN "TestCase" t ON t.id = f."caseId" WHERE f."errorId" = oldest."errorId" AND f.at = oldest.at`,
+/** For each error, as their text alone gives it, the oldest of the failures that have an ID in this range or one of these
+ * errors. Several may be equally old. */
+export async function findOldestFailures(afterId: number, upToId: number, errorIds: readonly string[]) {
+  const failures = [
+    "id > $1 AND id <= $2",
+    ...['"errorId"', '"ownErrorId"'].map((column) => `${column} IN ${jsonList("$3", "text")}`),
+  ]
+    .map(
+      (condition) =>
+        `SELECT id, at, "caseId", coalesce("ownErrorId", "errorId") AS own FROM "Failure" WHERE ${condition}`,
+    )
+    .join(" UNION ALL ");
+  const rows = await selectArrays<[number, string, number, string | null]>(
+    ["f.id, f.own", timeCell("f.at"), 't."testId"'],
+    `(SELECT *, rank() OVER (PARTITION BY own ORDER BY at) AS place FROM (${failures}) chosen) f
+     LEFT JOIN "TestCase" t ON t.id = f."caseId" WHERE f.place = 1`,
     afterId,
     upToId,
+    JSON.stringify(errorIds),
   );
-  return rows.map(([id, errorId, at, testId]) => ({ id, errorId, at, testId }));
+  return rows.map(([failureId, id, at, testId]) => ({ failureId, id, at, testId }));
 }
 
 type Row = [
   id: string,
   at: number,
-  testId: string | null,
+  failureId: number | null,
   words: string,
-  title: string,
   rootId: string,
   isCompared: boolean | number,
 ];
-const columns = () => ['s."errorId"', timeCell("s.at"), 's."testId", s.words, s.title, s."rootId", s."isCompared"'];
-const errorOf = ([id, at, testId, words, title, rootId, isCompared]: readonly [...Row, ...unknown[]]) => {
-  return { id, at, testId, words, title, rootId, isCompared: !!isCompared };
+const columns = () => ['s."errorId"', timeCell("s.at"), 's."failureId", s.words, s."rootId", s."isCompared"'];
+const errorOf = ([id, at, failureId, words, rootId, isCompared]: readonly [...Row, ...unknown[]]) => {
+  return { id, at, failureId, words, rootId, isCompared: !!isCompared };
 };
 const findSamples = async (condition: string, ...values: unknown[]) =>
   (await selectArrays<Row>(columns(), `"ErrorSample" s WHERE ${condition}`, ...values)).map(errorOf);
@@ -67,6 +81,9 @@ export const findSamplesOf = (ids: readonly string[]) =>
   findSamples(`"errorId" IN ${jsonList("$1", "text")}`, JSON.stringify(ids));
 
 export const findSamplesSince = (at: number) => findSamples("at >= $1", new Date(at));
+
+/** Those whose failure was deleted, as when its run was read again. */
+export const findLostSamples = () => findSamples('"failureId" IS NULL');
 
 /** Of the errors older than `at`, the roots that have one of these keys, and the first errors joined to them. */
 export async function findErrorsWithKeys(keys: readonly string[], at: number): Promise<JoinedError[]> {
@@ -84,24 +101,30 @@ export async function findErrorsWithKeys(keys: readonly string[], at: number): P
   );
 }
 
-export async function saveJoinedErrors(db: Database, errors: readonly JoinedError[]): Promise<void> {
-  if (errors.length === 0) return;
-  const ids = JSON.stringify(errors.map(({ id }) => id));
+/** Stores these errors in place of their former samples, and of those of `lostIds`. */
+export async function saveJoinedErrors(
+  db: Database,
+  errors: readonly (JoinedError & { failureId: number | null })[],
+  lostIds: readonly string[],
+): Promise<void> {
+  const ids = [...lostIds, ...errors.map(({ id }) => id)];
+  if (ids.length === 0) return;
   for (const table of ["ErrorSample", "ErrorKey"])
-    await execute(db, `DELETE FROM "${table}" WHERE "errorId" IN ${jsonList("$1", "text")}`, ids);
-  const rows = errors.map(({ id, at, testId, words, title, rootId, isCompared }) => {
-    return [id, timeInJson(new Date(at)), testId, words, title, rootId, isCompared ? "yes" : "no"];
+    await execute(db, `DELETE FROM "${table}" WHERE "errorId" IN ${jsonList("$1", "text")}`, JSON.stringify(ids));
+  const rows = errors.map(({ id, at, failureId, words, rootId, isCompared }) => {
+    return [id, timeInJson(new Date(at)), failureId, words, rootId, isCompared ? "yes" : "no"];
   });
   await execute(
     db,
-    `INSERT INTO "ErrorSample" ("errorId", at, "testId", words, title, "rootId", "isCompared")
-     SELECT value->>0, ${castCell("value->>1", "timestamp")}, value->>2, value->>3, value->>4, value->>5, value->>6 = 'yes'
-     FROM ${jsonArrays("$1")}`,
+    // A failure may have been deleted since it was read.
+    `INSERT INTO "ErrorSample" ("errorId", at, "failureId", words, "rootId", "isCompared")
+     SELECT value->>0, ${castCell("value->>1", "timestamp")}, (SELECT f.id FROM "Failure" f WHERE f.id = CAST(value->>2 AS INTEGER)),
+       value->>3, value->>4, value->>5 = 'yes' FROM ${jsonArrays("$1")}`,
     JSON.stringify(rows),
   );
   await execute(
     db,
-    `INSERT INTO "ErrorKey" (key, "errorId") SELECT pair.value->>0, pair.value->>1 FROM ${jsonArrays("$1")} AS pair`,
+    `INSERT INTO "ErrorKey" (key, "errorId") SELECT value->>0, value->>1 FROM ${jsonArrays("$1")}`,
     JSON.stringify(errors.flatMap(({ id, keys }) => keys.map((key) => [key, id]))),
   );
 }
@@ -114,7 +137,7 @@ export async function findErrorsOfRoots(db: Database, rootIds: readonly string[]
     [jsonRows([...columns(), 'e.title, e."ownTitle"'], source)],
     JSON.stringify(rootIds),
   );
-  return rows.map((row) => ({ ...errorOf(row), shownTitle: row[7], ownTitle: row[8] ?? row[7] }));
+  return rows.map((row) => ({ ...errorOf(row), shownTitle: row[6], ownTitle: row[7] ?? row[6] }));
 }
 
 /** An own title is stored apart only while another is shown. */

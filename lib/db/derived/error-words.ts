@@ -19,11 +19,12 @@ export async function dropErrorWords(db: Database): Promise<void> {
   await dropErrorSamples(db);
 }
 
-/** For a writer that files some failures under other errors. The words of earlier failures still hold. */
-export async function outdateSearchWords(db: Database, failureIds: readonly number[]): Promise<void> {
+/** For a writer that files some failures under other errors. Says whether a tidy had already read any of them. */
+export async function outdateSearchWords(db: Database, failureIds: readonly number[]): Promise<boolean> {
   const { upTo } = await findWordsCovered(db);
-  if (failureIds.some((id) => id <= upTo)) await dropSearchWords(db);
-  else await writeSetting(db, WORDS_VERSION, randomUUID());
+  const isAnyCovered = failureIds.some((id) => id <= upTo);
+  await (isAnyCovered ? dropSearchWords(db) : writeSetting(db, WORDS_VERSION, randomUUID()));
+  return isAnyCovered;
 }
 
 async function dropSearchWords(db: Database): Promise<void> {

@@ -17,9 +17,9 @@ import { unpacked } from "./title/unpack";
 import { gaveUp, hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
-export const ERROR_RULES_VERSION = 5;
+export const ERROR_RULES_VERSION = 6;
 
-const TITLE_LENGTH = 120;
+export const TITLE_LENGTH = 120;
 /** A place gets the room that the words leave, within these bounds. */
 const WHERE_LENGTH = { least: 45, most: 80 };
 /** Callers that are cut shorter than this no longer say anything. */

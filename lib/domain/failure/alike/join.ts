@@ -1,16 +1,15 @@
-import type { ErrorLabel } from "../describe-error";
-import { sharedTitle } from "../title/template";
-import { clausesOf, withSharedNames, type Clause } from "./clauses";
+import { TITLE_LENGTH } from "../describe-error";
+import { fit } from "../title/fit";
+import { sharedTitle, Slots } from "../title/template";
+import { clausesOf, sharedWords, type Clause } from "./clauses";
 import { areAlike, keysOf } from "./likeness";
 
 /** An error as its oldest failure gives it. */
 export interface ErrorSample {
   id: string;
   at: number;
-  /** These two are its label's. */
+  /** Its label's. */
   words: string;
-  title: string;
-  testId: string | null;
 }
 
 export interface JoinedError extends ErrorSample {
@@ -28,29 +27,26 @@ const COMPARED_MEMBERS = 6;
 
 const oldestFirst = (a: ErrorSample, b: ErrorSample) => a.at - b.at || (a.id < b.id ? -1 : 1);
 
-/** An error's sample, or none if its words say too little to join it by. */
-export const sampleOf = (
-  { id, title, words }: ErrorLabel,
-  { at, testId }: Pick<ErrorSample, "at" | "testId">,
-): ErrorSample[] => (words ? [{ id, title, words, at, testId }] : []);
-
 export const keysOfError = ({ words }: ErrorSample): string[] => keysOf(clausesOf(words));
 
 interface Group {
   order: number;
-  first: (ErrorSample & { clauses: Clause[] })[];
+  first: { id: string; clauses: Clause[] }[];
 }
 
 /** Joins each error to the oldest group whose first members it is like, every one, so that no error bridges two that are
  * unlike. What becomes of an error depends only on older ones. So errors can be joined a few at a time, given as `older`
  * the groups that have one of their keys. */
-export function joinAlike(errors: readonly ErrorSample[], older: readonly JoinedError[] = []): JoinedError[] {
+export function joinAlike<Sample extends ErrorSample>(
+  errors: readonly Sample[],
+  older: readonly JoinedError[] = [],
+): (Sample & JoinedError)[] {
   const groups = new Map<string, Group>();
   const index = new Map<string, Group[]>();
-  function add(error: JoinedError, clauses: Clause[]): JoinedError {
+  function add<Error extends JoinedError>(error: Error, clauses: Clause[]): Error {
     const group = groups.get(error.rootId) ?? { order: groups.size, first: [] };
     groups.set(error.rootId, group);
-    if (error.isCompared) group.first.push({ ...error, clauses });
+    if (error.isCompared) group.first.push({ id: error.id, clauses });
     for (const key of error.keys) index.set(key, [...(index.get(key) ?? []), group]);
     return error;
   }
@@ -61,25 +57,21 @@ export function joinAlike(errors: readonly ErrorSample[], older: readonly Joined
     const keys = keysOf(clauses);
     const group = [...new Set(keys.flatMap((key) => index.get(key) ?? []))]
       .sort((a, b) => a.order - b.order)
-      .find(({ first }) =>
-        first.every((other) =>
-          areAlike(other.clauses, clauses, other.testId !== null && other.testId === error.testId),
-        ),
-      );
+      .find(({ first }) => first.every((other) => areAlike(other.clauses, clauses)));
     const isCompared = !group || group.first.length < COMPARED_MEMBERS;
     const open = group ? [] : keys.filter((key) => (index.get(key)?.length ?? 0) < ROOTS_OF_KEY);
     return add({ ...error, rootId: group?.first[0]!.id ?? error.id, isCompared, keys: open }, clauses);
   });
 }
 
-/** The title of joined errors, given each one's own. It is that of the one with the fewest words, which says what they all
- * say, and it keeps the values and names that they all have. */
+/** The title of joined errors, given each one's own. It holds only what they all say, so that it is true of each, and
+ * shows nobody the words of a job that they may not see. */
 export function joinedTitle(errors: readonly (ErrorSample & { ownTitle: string })[]): string {
-  const [plainest, ...others] = errors
-    .map((error) => ({ ...error, length: clausesOf(error.words).flatMap(({ terms }) => terms).length }))
-    .sort((a, b) => a.length - b.length || oldestFirst(a, b));
-  const { title, ownTitle } = plainest!;
-  const shared = others.reduce((wording, other) => sharedTitle(other.ownTitle, { title, wording }), ownTitle);
-  const said = others.map((other) => `${other.words} ${other.ownTitle}`);
-  return withSharedNames(shared, said);
+  const [first, ...others] = errors.toSorted(oldestFirst);
+  const words = sharedWords(
+    first!.words,
+    others.map(({ words }) => words),
+  );
+  const title = fit(words, TITLE_LENGTH, new Slots());
+  return others.reduce((shared, { ownTitle }) => sharedTitle(shared, { title, wording: ownTitle }), first!.ownTitle);
 }

@@ -3,9 +3,9 @@ import { endsInExit, hasNoSubject } from "../wording";
 import { lastErrorAt, messageAt, ownLines } from "./log-lines";
 
 const RAN = /\b[Ee]rror running (?:&\{)?(?:\S*\/)?([\w.-]+) (.*)/;
-const HIDES_OUTPUT = /\b(?:error running|command|executing)\b|(?:StdOut>|stderr:)$|^exit status \d+$/i;
+const HIDES_OUTPUT = /\b(?:error running|command|executing|ExitError)\b|(?:StdOut>|stderr:)$|^exit status \d+$/i;
 const STDERR = /^(?:\W*(?:captured )?(?:std ?err|standard error)(?: \w+){0,3}(?:[:>]| [*-]+)|Command Output:)(?: |$)/i;
-const STDERR_FIELD = /^Std[Ee]rr: "(.+)",$/;
+const STDERR_FIELD = /^Std[Ee]rr: "(.+?)(?:",)?$/;
 const END =
   /^(?:error:|exit status \d+|\{|occurred|Stack Trace:|\*\* \/stderr \*\*|\S+\.go:\d+|-+ Captured .*|In \[\w+\] at: .*)$/;
 
@@ -27,11 +27,9 @@ export function withCommandOutput(cause: Cause, lines: readonly string[]): Cause
 }
 
 function stderrIn(lines: readonly string[]): string[] | undefined {
-  const at = lines.findIndex((line) => STDERR.test(line));
-  if (at < 0) {
-    const quoted = lines.map((line) => STDERR_FIELD.exec(line)?.[1]).find(Boolean);
-    return quoted?.replaceAll('\\"', '"').split("\\n");
-  }
+  const quoted = lines.map((line) => STDERR_FIELD.exec(line)?.[1]).find(Boolean);
+  const at = lines.findIndex((line) => STDERR.test(line) && !STDERR_FIELD.test(line));
+  if (at < 0) return quoted?.replaceAll('\\"', '"').split("\\n");
   const end = lines.findIndex((line, index) => index > at && END.test(line));
   return [lines[at]!.replace(STDERR, ""), ...lines.slice(at + 1, end < 0 ? undefined : end)];
 }

@@ -75,7 +75,9 @@ function readMessage(lines: readonly string[]): Cause {
     return { words: `${description}: ${assertionIn(lines, actual, verbAt)}`, isBare: true };
   if (got || isTold) return { words: [isTold && description.replace(/[:.]$/, ""), got].filter(Boolean).join(": ") };
   if (lines[at] !== "Expected") return { words: typeAndCode(actual), isBare: true };
-  return { words: assertionIn(lines, actual, verbAt), isBare: true };
+  // A value that is not there is known only by its type.
+  const context = /^<\*\w+\.(\w+)[^<>]*>: nil$/.exec(actual[0] ?? "")?.[1];
+  return { words: assertionIn(lines, actual, verbAt), isBare: true, context };
 }
 
 function assertionIn(lines: readonly string[], actual: readonly string[], verbAt: number): string {
@@ -110,7 +112,9 @@ function errorText(lines: readonly string[]): string {
     if (isDump) depth += Number(/[{[]$/.test(text)) - Number(/^[}\]],?$/.test(text));
   }
   // A list of errors is printed only as a dump, and so is an error that was cut short.
-  const quoted = lines.flatMap((line) => /^(?:(?:<[^<>]*>\{)?(?:s|msg|Message): )?"(.+)"\}?,$/.exec(line)?.[1] ?? []);
+  const quoted = lines.flatMap(
+    (line) => /^(?:(?:<[^<>]*>\{)?(?:s|msg|Message): )?"(.+?)(?:"\}?,|(?<!"[:{]?)(?<!: [{[]))$/.exec(line)?.[1] ?? [],
+  );
   if (lines[0]?.startsWith("<[]")) quoted.sort();
   const listed = quoted[0]?.replaceAll('\\"', '"').split("\\n") ?? [];
   const text = opening(own.length > 0 && !own[0]!.startsWith("[") ? own : listed.length > 0 ? listed : own);

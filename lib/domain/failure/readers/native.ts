@@ -18,10 +18,10 @@ export const readRust: Reader = ({ lines }) => {
   const isPanic = (line: string) => /^thread '.*' (?:\(\d+\) )?panicked at /.test(line);
   const at = lines.findLastIndex(isPanic);
   if (at < 0) return null;
-  const quoted = /panicked at '(.*?)(?:', \S+:\d+:\d+)?$/.exec(lines[at]!)?.[1];
+  const quoted = /panicked at '(.*?)(?:', \S+:\d+)?$/.exec(lines[at]!)?.[1];
   const [first = "", ...rest] = [quoted ?? "", ...lines.slice(at + 1, at + 9)]
     .filter((line) => line && !/^(?:note: |stack backtrace)/.test(line))
-    .map((line) => line.replace(/', \S+:\d+:\d+$/, ""));
+    .map((line) => line.replace(/', \S+:\d+$/, ""));
   const message = /^assertion `.*` failed: (.+)|^called `Result::unwrap\(\)` on an `Err` value: (.+)/.exec(first);
   const words = message?.[1] ?? message?.[2]?.replace(/^\w+ \{.*message: "(.*)" \}$/, "$1");
   // An error's bare name, such as `Elapsed(())`, is the same wherever it is unwrapped.

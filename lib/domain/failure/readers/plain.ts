@@ -44,7 +44,9 @@ export function readPlain({ lines, testName }: FailureText): Cause {
   const isOutput = isHarmless && rest.some((line) => ERROR_LINE.test(line) || (isProgress(first) && soundsWrong(line)));
   const isLog = [first, rest[0] ?? ""].every((line) => LEVELLED.test(line)) && errorInLog(own) !== null;
   if (isOutput || isLog || rest.some((line) => line.startsWith('{"component":"entrypoint"'))) return readLog(own);
-  return { words: opening([withVaryingSubject(first, rest), ...rest]).replace(/^\S+\.\w{1,4}:\d+: /, "") };
+  return {
+    words: opening([withVaryingSubject(first, rest), ...rest]).replace(/^\S+\.\w{1,4}:\d+: |^\S+\.go:\d+ /, ""),
+  };
 }
 
 /** Where later lines repeat the first with one other name, they are a list in which any name could have come first. */

@@ -15,7 +15,9 @@ export const readPytest: Reader = ({ lines }) => {
   const start = lines.findLastIndex((line, index) => index < end && !MARKED.test(line)) + 1;
   const cause = causeOf(lines.slice(start, end + 1).map((line) => line.replace(MARKED, "")));
   // The source names what was compared, where the message has only its values.
-  return cause.isBare ? { ...cause, context: /^> +(?:assert )?(.*)/.exec(lines[start - 1] ?? "")?.[1] } : cause;
+  return cause.isBare
+    ? { ...cause, context: /^(?:> +(?:assert )?|assert )(.*)/.exec(lines[start - 1] ?? "")?.[1] }
+    : cause;
 };
 
 export const readTraceback: Reader = ({ lines }) => {

@@ -1,4 +1,4 @@
-import type { Cause } from "../cause";
+import { unmarked, type Cause } from "../cause";
 import { withoutDumpLines } from "../dumps";
 import { isSentence, LOGGERS } from "../opening";
 import { ANNOUNCES } from "../title/nested-cause";
@@ -6,13 +6,16 @@ import { stopReasonIn } from "../victims";
 import { namesSubject } from "../vocabulary";
 import { isProgress, isStackFrame, saysLittle, soundsWrong, statesFault } from "../wording";
 
-/** A logger's line of an error, inside the quotes of a test that checks a log. */
+/** A logger's line of an error, quoted in the list or the field of a test that checks a log. */
 const QUOTED_LOG =
-  /(["'])(?:\d{4}-\d\d-\d\d\S+ +(?:ERROR|WARN\w*|FATAL)|(?:ERROR|WARN\w*|FATAL) +\d{4}-\d\d-\d\d[T ]\S+) +(.+?)(?:\\n)?\1\W*$/;
+  /(?<=\[|\(\d+, |\w=)(["'])(?:\d{4}-\d\d-\d\d\S+ +(?:ERROR|WARN\w*|FATAL)|(?:ERROR|WARN\w*|FATAL) +\d{4}-\d\d-\d\d[T ]\S+) +(.+?)(?:\\n)?\1\W*$/;
 /** Where and in what a logger was when it wrote. */
 const LOG_CONTEXT = /^(?:\[[^\]]*\] |\w+\{[^{}]*\}: ?)+|\S+\.\w{1,3}:\d+ - /g;
 /** A frame or a time, with no two words in a row. */
 const NO_MESSAGE = /^(?!.*\p{L}{3} \p{L}{2})(?:.*[/\\]\S+:\d|\P{L}*\d\d:\d\d\P{L}*$)/u;
+const LEVEL = /["'](?:\d{4}-\S+ +)?(?:ERR|WARN|FATAL)/;
+/** Another section of the report, or another message of the test. */
+const NEXT_PART = /^[-=_*]{3}|^\S+\.go:\d+:|^E\s/;
 const REACH = 12;
 const SUBJECT_WORDS = 2;
 
@@ -26,24 +29,27 @@ function tellsCause(words: string): boolean {
 const isTelling = (line: string) =>
   isSentence(line) && !isProgress(line) && tellsCause(line) && namesSubject(line, SUBJECT_WORDS);
 
-/** The lines of a message after the one with these words. A logger's line or a stack ends it. */
-function linesAfter(words: string, lines: readonly string[]): string[] {
+/** The line that tells why, below the one with these words and within its message. Unless a colon leads up to it, it must
+ * call itself an error, since a program may remark on much that is amiss. */
+function reasonBelow(words: string, lines: readonly string[]): string | undefined {
   const start = words.split(/: |\ue000/, 1)[0]!.slice(0, 40);
   const at = lines.findIndex((line) => line.includes(start));
   const below = at < 0 ? [] : withoutDumpLines(lines.slice(at + 1).filter(Boolean)).slice(0, REACH);
-  const end = below.findIndex((line) => LOGGERS.test(line) || isStackFrame(line));
-  return below.slice(0, end < 0 ? undefined : end).filter((line) => !words.includes(line));
+  const end = below.findIndex((line) => LOGGERS.test(line) || NEXT_PART.test(line) || isStackFrame(line));
+  const isLedUpTo = (index: number) => index === 0 && lines[at]!.endsWith(":");
+  return below
+    .slice(0, end < 0 ? undefined : end)
+    .find((line, index) => !words.includes(line) && isTelling(line) && (isLedUpTo(index) || soundsWrong(line)));
 }
 
 /** Whichever reader chose them, words that only lead up to a cause give way to the line that tells it. */
 export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
   const { words, isBare } = cause;
-  const quoted =
-    /ERROR|WARN|FATAL|^assert/.test(words) && lines.map((line) => QUOTED_LOG.exec(line)?.[2]).find(Boolean);
+  const quoted = LEVEL.test(unmarked(words)) && lines.map((line) => QUOTED_LOG.exec(line)?.[2]).find(Boolean);
   if (quoted) return { words: quoted.replace(LOG_CONTEXT, "") };
   if (isBare) return cause;
   if (NO_MESSAGE.test(words)) return { ...cause, words: lines.find(isTelling) ?? words };
   const leadsUp = (ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words) && !stopReasonIn(words);
-  const telling = leadsUp && linesAfter(words, lines).find(isTelling);
+  const telling = leadsUp && reasonBelow(words, lines);
   return telling ? { ...cause, words: telling, context: words } : cause;
 }

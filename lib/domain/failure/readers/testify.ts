@@ -7,7 +7,6 @@ import { unstructured } from "./log-lines";
 
 const FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
 const ERROR = /^(?:Received unexpected error:|Expected nil, but got: &\S+\{(?:s|msg):")\s*/;
-const NO_VALUES = /^(?:Should be (?:true|false)|Condition never satisfied)$/;
 const MOST_ASSERTIONS = 5;
 
 /** testify's first failed assertion. If that is a stock phrase, the next message or a later assertion may say why. */
@@ -15,7 +14,7 @@ export const readTestify: Reader = ({ lines }) => {
   const starts = lines.flatMap((line, index) => (line.includes("Error Trace:") ? [index] : []));
   const causes = starts.slice(0, MOST_ASSERTIONS).map((start) => causeOf(fieldsOf(lines.slice(start))));
   const [first] = causes;
-  if (!first || !(NO_VALUES.test(first.words) || hasNoSubject(first.words))) return first ?? null;
+  if (!first || !(first.isBare || hasNoSubject(first.words))) return first ?? null;
   const next = lines.find((line, index) => index > starts[0]! && LOGGED.test(line))?.replace(LOGGED, "") ?? "";
   const detail = detailIn([next]) ?? causes.find(({ words, isBare }) => !isBare && !saysLittle(words))?.words;
   return detail ? { words: detail } : first;
