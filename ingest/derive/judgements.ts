@@ -7,17 +7,35 @@ import { askOutages } from "@/lib/answers/outages";
 import { askUsualRegressions } from "@/lib/answers/regressions";
 import { askStatuses } from "@/lib/answers/statuses";
 import { findJudgements, inputsOf, type Asked, type Question } from "@/lib/answers/stored";
-import { askVerdicts } from "@/lib/answers/verdicts";
+import { askVerdicts, stampOfSurroundings } from "@/lib/answers/verdicts";
 import { watchedConfig } from "@/lib/answers/watched";
+import { shortHash } from "@/lib/base/hash";
 import { asOneAnswer } from "@/lib/base/one-answer";
 import type { Config } from "@/lib/config";
-import { writeTransaction } from "@/lib/db/client";
+import type { Context } from "@/lib/config/context";
+import { database, writeTransaction } from "@/lib/db/client";
 import { deleteJudgements, findJudgedInputs, packJudgement, saveJudgements } from "@/lib/db/derived/judgements";
-import { DERIVATION } from "@/lib/db/derived/state";
-import { writeSetting } from "@/lib/db/settings";
-import { loadWholeHistory } from "@/lib/history";
+import { DERIVATION, findDerivedState, rulesAsText } from "@/lib/db/derived/state";
+import { findCommitsVersion } from "@/lib/db/github/commits";
+import { findTracker } from "@/lib/db/github/issues";
+import { findDataStamp } from "@/lib/db/notices";
+import { readSetting, writeSetting } from "@/lib/db/settings";
+import { historyRules, loadWholeHistory } from "@/lib/history";
+import { JUDGE_VERSION } from "@/lib/judge/rules";
 
 const ANSWERS_AT_ONCE = 100;
+/** The setting that holds `findInputsStamp` as it was when every answer was last stored. */
+const JUDGED_FOR = "judgedFor";
+
+/** A text that changes with the inputs of any answer. It reads no history. */
+export async function findInputsStamp(context: Context): Promise<string> {
+  const [config, { recorded }] = [await watchedConfig(context), await findDerivedState()];
+  return shortHash([
+    [JUDGE_VERSION, historyRules(config.variants), rulesAsText(recorded ?? config), config],
+    [await findDataStamp(), (await findTracker()).factsVersion, await findCommitsVersion()],
+    await stampOfSurroundings({ context, config }),
+  ]);
+}
 
 /** Asks the judge whatever has had its inputs changed, and stores the answers. A sync that is under way stores those on
  * all jobs when it has done, unless `isInterim` says that readers are to have some until then. */
@@ -28,6 +46,8 @@ export function storeJudgements(config: Config, { isInterim = false } = {}): Pro
     storeDue(question, isInterim ? asked.map(unhurried) : asked);
   // The answers are all on the same runs, whatever is stored meanwhile.
   return asOneAnswer(async () => {
+    const stamp = await findInputsStamp(context);
+    if (!isInterim && stamp === (await readSetting(await database(), JUDGED_FOR))) return;
     const [history, watched] = [await loadWholeHistory(context), await watchedConfig(context)];
     const evidence = await loadEvidence(context, watched.changes, watched);
     const written = [
@@ -43,7 +63,10 @@ export function storeJudgements(config: Config, { isInterim = false } = {}): Pro
       await store("onset", hasJobs ? await askOnsets(context) : []),
       await store("suspicion", hasJobs ? [await askSuspicions(context)] : []),
     );
-    if (written.includes(true)) await writeTransaction((db) => writeSetting(db, DERIVATION, derivation));
+    await writeTransaction(async (db) => {
+      if (written.includes(true)) await writeSetting(db, DERIVATION, derivation);
+      await writeSetting(db, JUDGED_FOR, isInterim ? "" : stamp);
+    });
   });
 }
 

@@ -1,17 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { offThread } from "@/lib/answers/off-thread";
-import { shortHash } from "@/lib/base/hash";
 import { log, logTroubles } from "@/lib/base/log";
+import { asOneAnswer } from "@/lib/base/one-answer";
 import { messageOf } from "@/lib/base/problem";
 import { MINUTE, SECOND } from "@/lib/base/time";
 import { currentContext, type Context } from "@/lib/config/context";
 import { database, lastRefusal, noteRefusal } from "@/lib/db/client";
-import { findDeclaredChanges } from "@/lib/db/declared-changes";
-import { findGitHubStamp } from "@/lib/db/derived/judgements";
 import { findDerivedState, isSyncingAt, rulesAsText, withRulesInForce } from "@/lib/db/derived/state";
-import { findDataStamp } from "@/lib/db/notices";
 import { storeHistories } from "./histories";
-import { storeJudgements } from "./judgements";
+import { findInputsStamp, storeJudgements } from "./judgements";
 import { tidyDatabase } from "./tidy";
 
 const LEAST_PAUSE = SECOND / 2;
@@ -42,7 +39,7 @@ const storeInterim = offThread("interim", async ({ config }) => {
 export function keepTidy(): () => void {
   const stop = new AbortController();
   const told = new Set<string>();
-  let [lastJobs, interimDue] = ["", Infinity];
+  let [lastInputs, interimDue] = ["", Infinity];
 
   async function tidyIfChanged(): Promise<void> {
     const context = currentContext();
@@ -56,14 +53,12 @@ export function keepTidy(): () => void {
       interimDue = Infinity;
       await storeInterim(context);
     }
-    const jobs = isSyncing
-      ? lastJobs
-      : [await findDataStamp(), await findGitHubStamp(), shortHash([config, await findDeclaredChanges()])].join();
-    if (isApplied && !isRegrouping && jobs === lastJobs) return;
+    const inputs = isSyncing ? lastInputs : await asOneAnswer(() => findInputsStamp(context));
+    if (isApplied && !isRegrouping && inputs === lastInputs) return;
     const warnings = (await tidyOffThread(context)).filter((warning) => !told.has(warning));
     for (const warning of warnings) told.add(warning);
     logTroubles({ warnings });
-    lastJobs = jobs;
+    lastInputs = inputs;
   }
 
   async function repeat(): Promise<void> {

@@ -5,11 +5,6 @@ import { gitlab } from "./gitlab";
 import { prow } from "./prow";
 import type { Source, SourceKind } from "./source";
 
-export interface NamedPull {
-  repo: string;
-  pull: number;
-}
-
 /** The first that knows a link has it. */
 const KINDS: SourceKind[] = [actions, gitlab, prow];
 

@@ -1,8 +1,8 @@
 import type { Config, SourceConfig } from "@/lib/config";
 import type { RunRecord } from "@/lib/domain/run/run-record";
+import type { PullName } from "@/lib/domain/run/pull";
 import type { Examination } from "../doctor/examination";
 import type { SaveResult } from "../store/save-runs";
-import type { NamedPull } from "./address";
 import type { HttpOptions } from "./remote/http";
 
 /** A CI system. It gives `null` for a link that is not one of its own, and fetches nothing. */
@@ -47,7 +47,7 @@ export interface Selection {
   patterns: readonly string[];
   matches(job: string): boolean;
   /** The PRs of declared changes, whose every run matters. */
-  pulls: readonly (NamedPull & {
+  pulls: readonly (PullName & {
     /** It gets no more runs, so one look is enough. */
     isOver?: boolean;
   })[];

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { loadConfig } from "@/lib/config";
 import { messageOf } from "@/lib/base/problem";
 import { SECOND } from "@/lib/base/time";
-import type { NamedPull } from "../sources/address";
+import type { PullName } from "@/lib/domain/run/pull";
 import { dropOldDetail } from "../store/retention";
 import { storeJudgements } from "../derive/judgements";
 
@@ -14,7 +14,7 @@ const asWarning = (error: unknown) => [
 ];
 
 /** All that follows a round, or a task and its PR. Returns warnings. */
-async function followSync(pulls?: NamedPull[]): Promise<string[]> {
+async function followSync(pulls?: PullName[]): Promise<string[]> {
   const config = loadConfig();
   await dropOldDetail(config);
   const { followUp } = await import("../github/follow-up");
@@ -26,7 +26,7 @@ async function followSync(pulls?: NamedPull[]): Promise<string[]> {
 }
 
 /** What was synced is stored by now, so a failure here is one more warning. */
-export function afterSync(pull?: NamedPull): Promise<string[]> {
+export function afterSync(pull?: PullName): Promise<string[]> {
   const work = followSync(pull && [pull])
     .catch(asWarning)
     .finally(() => underWay.delete(work));

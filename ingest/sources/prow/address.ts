@@ -2,7 +2,7 @@ import path from "node:path";
 import type { SourceConfig } from "@/lib/config";
 import { isProblem, Problem } from "@/lib/base/problem";
 import { KNOWN_DECKS, parseProwPath, parsePull, type ProwPath } from "@/lib/domain/run/prow-path";
-import type { NamedPull } from "../address";
+import type { PullName } from "@/lib/domain/run/pull";
 
 export interface BucketAddress {
   kind: "gcs" | "s3";
@@ -10,7 +10,7 @@ export interface BucketAddress {
   place: ProwPath;
   deck?: string;
   /** From a PR's history page, which does not say where in the bucket the PR is. */
-  onlyPull?: NamedPull;
+  onlyPull?: PullName;
 }
 
 export type Address = BucketAddress | { kind: "directory"; path: string };

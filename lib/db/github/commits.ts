@@ -12,6 +12,8 @@ const LONGEST_TITLE = 300;
 
 export const noteCommitsChanged = (db: Database): Promise<void> => writeSetting(db, VERSION, randomUUID());
 
+export const findCommitsVersion = async (): Promise<string> => (await readSetting(await database(), VERSION)) ?? "";
+
 export interface StoredCommits {
   /** It changes whenever they do. */
   version: string;
@@ -21,7 +23,7 @@ export interface StoredCommits {
 
 export const findCommits = oncePerAnswer(async (): Promise<StoredCommits> => {
   const db = await database();
-  const version = (await readSetting(db, VERSION)) ?? "";
+  const version = await findCommitsVersion();
   const memory = await memoryOf("commits", (): { last?: StoredCommits } => ({}));
   if (memory.last?.version === version) return memory.last;
   const commits = (await db.branchCommit.findMany()).map((row): Commit => ({

@@ -1,5 +1,5 @@
 import { parseProwPath, parsePull, pullFolders } from "@/lib/domain/run/prow-path";
-import type { NamedPull } from "../../address";
+import type { PullName } from "@/lib/domain/run/pull";
 import type { FoundRun } from "../../bucket";
 import { lastPart, listJobRuns } from "./find-runs";
 import type { RemoteBucket } from "./remote-bucket";
@@ -21,7 +21,7 @@ export async function listPullRuns(bucket: RemoteBucket, folder: string, matches
 export async function findNamedPull(
   bucket: RemoteBucket,
   root: string,
-  { repo, pull }: NamedPull,
+  { repo, pull }: PullName,
   matches: Matches,
 ): Promise<FoundRun[]> {
   for (const folder of pullFolders(root, repo, pull)) {
