@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { readReports } from "@/ingest/parse/junit";
 import { groupBy } from "@/lib/base/collections";
-import { joinAlike, joinedTitle, type ErrorSample } from "@/lib/domain/failure/alike/join";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { sharedTitle } from "@/lib/domain/failure/title/template";
 import { nameHashOf } from "@/lib/domain/run/test-identity";
@@ -34,11 +33,10 @@ export const readLabelled = (file: string): LabelledFailure[] =>
 
 const escaped = (text: string) => text.replace(/[&<>"\n\t]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-/** Passes each failure through the JUnit parser and the rules, as an upload does, and then joins errors as a tidy does.
+/** Passes each failure through the JUnit parser and the rules, as an upload does, and then follows edits of its test.
  * The failures of one repository count as one branch's, in the order given. */
-export async function fileFailures(failures: readonly LabelledFailure[], joins = true): Promise<FiledFailure[]> {
+export async function fileFailures(failures: readonly LabelledFailure[], followsEdits = true): Promise<FiledFailure[]> {
   const titles = new Map<string, Titles>();
-  const samples: ErrorSample[] = [];
   const filed = [];
   for (const [at, { source, test, message, text, group, keyword }] of failures.entries()) {
     const xml = `<testsuite><testcase name="${escaped(test)}"><failure message="${escaped(message)}">${escaped(text)}</failure></testcase></testsuite>`;
@@ -49,18 +47,15 @@ export async function fileFailures(failures: readonly LabelledFailure[], joins =
     const [stored] = report!.cases;
     const label = labelFailure(stored!.message ?? "", stored!.name);
     const place = { testId: nameHashOf(stored!.name), branch: source.split(/[#@]/)[0]!, pull: null, at };
-    if (label.words && !titles.has(label.id)) samples.push({ id: label.id, at, words: label.words });
     titles.set(label.id, { masked: label.title, shared: sharedTitle(titles.get(label.id)?.shared, label) });
     filed.push({ group, keyword, errorId: label.id, placeKey: placeKeyOf(label.title), ...place });
   }
-  const placed = groupBy(joins ? filed.filter(({ placeKey }) => placeKey !== null) : [], ({ placeKey }) => placeKey);
+  const placed = groupBy(
+    followsEdits ? filed.filter(({ placeKey }) => placeKey !== null) : [],
+    ({ placeKey }) => placeKey,
+  );
   const successions = [...placed.values()].flatMap(findSuccessions);
   const roots = rootsOf(successions.filter(([one, other]) => areOneAssertion(titles.get(one)!, titles.get(other)!)));
-  for (const [rootId, alike] of groupBy(joinAlike(joins ? samples : []), ({ rootId }) => rootId)) {
-    for (const { id } of alike) roots.set(id, rootId);
-    if (alike.length > 1)
-      titles.get(rootId)!.shared = joinedTitle(alike.map((one) => ({ ...one, ownTitle: titles.get(one.id)!.shared })));
-  }
   return filed.map(({ group, keyword, errorId: own }) => {
     const errorId = roots.get(own) ?? own;
     return { group, keyword, errorId, title: titles.get(errorId)!.shared };

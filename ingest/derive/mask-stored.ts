@@ -99,7 +99,7 @@ function maskFailures(db: Database, mask: Mask): Promise<void> {
 async function retitle(tx: Database, id: string, title: string, done: Set<string>): Promise<void> {
   done.add(id);
   const { title: former } = await tx.errorGroup.findUniqueOrThrow({ where: { id } });
-  await tx.errorGroup.update({ where: { id }, data: { title, ownTitle: null, rulesVersion: 0 } });
+  await tx.errorGroup.update({ where: { id }, data: { title, rulesVersion: 0 } });
   const asJson = (text: string) => JSON.stringify(text).slice(1, -1);
   for (const notice of former && former !== title ? await tx.notice.findMany() : []) {
     const told = JSON.stringify(notice.news);

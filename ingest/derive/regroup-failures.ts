@@ -30,10 +30,10 @@ export async function regroupFailures(rules: Rules): Promise<void> {
       await saveErrorLinks(db, moves.add(moved));
       for (const [errorId, same] of groupBy(moved, ({ error }) => error.id))
         await db.failure.updateMany({ where: { id: { in: same.map(({ id }) => id) } }, data: { errorId } });
-      // Errors are joined afresh afterwards.
+      // Edits are followed afresh afterwards.
       const edited = { id: { in: failures.map(({ id }) => id) }, ownErrorId: { not: null } };
       await db.failure.updateMany({ where: edited, data: { ownErrorId: null } });
-      await dropErrorWords(db);
+      if (moved.length > 0) await dropErrorWords(db);
       const jobs = { id: { in: moved.map(({ jobId }) => jobId) } };
       await db.job.updateMany({ where: jobs, data: { revision: newVersion() } });
       // Later failures were stored under these rules.

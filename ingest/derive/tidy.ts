@@ -8,7 +8,6 @@ import { followEdits } from "./follow-edits";
 import { storeHistories } from "./histories";
 import { storeJudgements } from "./judgements";
 import { identifyTests } from "./identify-tests";
-import { joinErrors } from "./join-errors";
 import { linkErrors } from "./link-errors";
 import { linkImportedTests } from "./link-imports";
 import { maskStored } from "./mask-stored";
@@ -40,6 +39,5 @@ export async function applyRules(given: Config): Promise<string[]> {
   await recordRules(config);
   await linkImportedTests();
   await regroupFailures(config);
-  await joinErrors(config);
   return warnings;
 }

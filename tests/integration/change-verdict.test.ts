@@ -296,7 +296,7 @@ describe("the overall verdict hides nothing", () => {
       "a backport that did nothing, in the same job",
       [backported({ mergedAt: iso(-10) })],
       () => [...fixed(), ...onRelease("ci-e2e")],
-      /ci-e2e on release-1 has the error in 9 of 9/,
+      /^Too early to tell: .* on release-1 it was in 22 of 22 runs before and 9 of 9 after/,
       OPEN,
     ],
     [

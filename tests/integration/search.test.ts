@@ -141,6 +141,12 @@ describe.skipIf(noData)("a real failure's whole text", () => {
   });
 });
 
+test("a message that was never stored finds the error whose title it holds", async () => {
+  await given([runAt("ci", 0, { tests: { audits: "ledger replica lags" } })]);
+  const { errors } = await getJson(withQuery("/search", { q: "weekly report: ledger replica lags" }));
+  expect(errors).toMatchObject([{ title: "ledger replica lags", match: "similar" }]);
+});
+
 test("a paste that is new but for its error's words is told apart from one that was seen", async () => {
   await given([runAt("ci", 0, { tests: { boots: "the gateway refused our lease" } })]);
   const noise = "alpha bravo charlie delta echo foxtrot golf hotel india juliett kilo lima mike";

@@ -155,6 +155,7 @@ test.each([
 
 test.each([
   ["allowances, once the wait is named", "the till failed to print receipts within @", "30s", "2m0s"],
+  ["readings at the end", "the till failed to print receipts@", ", last state: {paper: 0, ink: 4}", ""],
   [
     "ways to run out of time",
     "waiting for the shop's till to open: @",
@@ -185,7 +186,7 @@ test.each([
 
 test("a title keeps a last value that is shared, whatever follows it and in any order", () => {
   const said = 'deployment "cart-api" is not ready after 5m0s';
-  const texts = ["", ": context deadline exceeded", " (in zone 4)"].map((tail) => said + tail);
+  const texts = ["", ": context deadline exceeded", ', last seen: {"ready": 0, "up": 1}'].map((tail) => said + tail);
   fc.assert(
     fc.property(fc.shuffledSubarray(texts, { minLength: 2 }), (some) => {
       expect(storedTitles(some)).toEqual([said]);

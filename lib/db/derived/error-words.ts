@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { database, type Database } from "../client";
 import { readSetting, writeSetting } from "../settings";
 import { execute, jsonArrays, jsonList, select } from "../sql";
-import { dropErrorSamples } from "./error-samples";
 
 const WORDS_VERSION = "error words version";
 
@@ -15,21 +14,16 @@ export async function findWordsCovered(db: Database): Promise<{ upTo: number; ve
 
 /** For a writer that regroups or deletes failures, or must leave no trace of their text. */
 export async function dropErrorWords(db: Database): Promise<void> {
-  await dropSearchWords(db);
-  await dropErrorSamples(db);
+  await db.errorWords.deleteMany();
+  await writeSetting(db, WORDS_VERSION, randomUUID());
 }
 
 /** For a writer that files some failures under other errors. Says whether a tidy had already read any of them. */
 export async function outdateSearchWords(db: Database, failureIds: readonly number[]): Promise<boolean> {
   const { upTo } = await findWordsCovered(db);
   const isAnyCovered = failureIds.some((id) => id <= upTo);
-  await (isAnyCovered ? dropSearchWords(db) : writeSetting(db, WORDS_VERSION, randomUUID()));
+  await (isAnyCovered ? dropErrorWords(db) : writeSetting(db, WORDS_VERSION, randomUUID()));
   return isAnyCovered;
-}
-
-async function dropSearchWords(db: Database): Promise<void> {
-  await db.errorWords.deleteMany();
-  await writeSetting(db, WORDS_VERSION, randomUUID());
 }
 
 export async function findFailureTexts(afterId: number, count: number) {

@@ -9,7 +9,7 @@ import { bounded, linesOf } from "./lines";
 import { causeOfRun, causeOfTest } from "./readers";
 import { placeInTitle } from "./source-place";
 import { fit, startOf } from "./title/fit";
-import { hideGenerated, TEMPORARY_FOLDER } from "./title/generated";
+import { hideGenerated } from "./title/generated";
 import { maskCompilerLine, maskVarying } from "./title/mask";
 import { splitCallers, splitNestedCause, splitWrappers } from "./title/nested-cause";
 import { Slots } from "./title/template";
@@ -17,9 +17,9 @@ import { unpacked } from "./title/unpack";
 import { gaveUp, hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
-export const ERROR_RULES_VERSION = 6;
+export const ERROR_RULES_VERSION = 5;
 
-export const TITLE_LENGTH = 120;
+const TITLE_LENGTH = 120;
 /** A place gets the room that the words leave, within these bounds. */
 const WHERE_LENGTH = { least: 45, most: 80 };
 /** Callers that are cut shorter than this no longer say anything. */
@@ -31,8 +31,6 @@ export interface ErrorLabel {
   title: string;
   /** The title with this failure's own values. The stored title keeps those that all failures share. */
   wording?: string;
-  /** Its masked words before they were shortened, unless they say so little that the title needs a place. */
-  words?: string;
 }
 
 /** The ID depends on the masked title alone, so links outlive the database. */
@@ -88,9 +86,12 @@ function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
 
   const context = tidy(cause.context ?? "");
   const lead = [saysNoMore(context, whole) ? "" : context, callers.replace(/: $/, "")].filter(Boolean).join(": ");
-  const masked = wrappers.map((wrapper) => maskVarying(wrapper, slots));
-  const label = labelled(text, slots, maskVarying(lead, slots), masked);
-  return saysLittle ? label : { ...label, words: slots.masked(words, TEMPORARY_FOLDER).toWellFormed() };
+  return labelled(
+    text,
+    slots,
+    maskVarying(lead, slots),
+    wrappers.map((wrapper) => maskVarying(wrapper, slots)),
+  );
 }
 
 const neat = (title: string) => title.replaceAll("……", "…").toWellFormed();

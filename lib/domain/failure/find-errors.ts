@@ -36,7 +36,7 @@ export async function findErrors<Error extends { id: string; title: string }>(
   if (setUps.length > 0) return [...first, ...as("similar", setUps)];
   const others = (await lookup.withWords()).filter(isOther);
   if (own) return [...first, ...as("words", isPaste(text) ? await lookup.readingAlike(others) : others)];
-  // A short message may be a known error behind other callers, or one that a static site knows only as joined to another.
+  // A short message may be a known error behind other callers.
   if (others.length > 0 || !(isPaste(text) || /\n|: /.test(text))) return as("words", others);
   return as("similar", errorsQuotedIn(text, await lookup.all()));
 }

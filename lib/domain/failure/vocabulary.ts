@@ -26,14 +26,6 @@ export const ANNOUNCING = setOf(
   timeout times tried tries try uncaught unexpected unhandled wait waiting`,
 );
 
-/** What systems, networks and APIs say to any caller. */
-export const SYSTEM = setOf(
-  `access address already bad broken canceled cancelled client closed connect connection could denied dial directory eof
-  exist exit file find forbidden gateway handshake host http invalid io net network open operation peer permission
-  permitted pipe read refused request requested reset resource response route server status such tcp tls udp
-  unauthorized unavailable unknown unreachable write`,
-);
-
 /** A file and line, a time, or a number with its unit. */
 const NO_WORD = /(?<![^\s([])[^\s([]+\.[a-z]{1,5}:\d+|<time>|(?<![\p{L}\d])\d[\w.µ]*/gu;
 

@@ -11,8 +11,6 @@ const REAL_WORDS =
 /** Cluster API draws six of any letter or digit. Most draws hold letters that no word has in a row. */
 const UNPRONOUNCEABLE = /[^aeiouy\d]{4}|q[^ul\d]|[jvxz][^aeiouycmpt\d]|[^aeiounbdr][jxz]/;
 
-export const TEMPORARY_FOLDER = "/tmp/<name>";
-
 const RULES: [RegExp, string][] = [
   [/[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/gi, "<uuid>"],
   [
@@ -23,7 +21,7 @@ const RULES: [RegExp, string][] = [
   // Of a path through a temporary folder, only a file's own name is the same in the next run.
   [
     /(?<![\w.:/\\-])(?:[A-Z]:)?(?:[/\\]+[\w.~-]+){0,8}?[/\\]+(?:_?te?mp|Temp|T)(?:[/\\]+[\w.~+<>-]+)+?(?=[/\\]+[A-Za-z._-]+(?![\w/\\.<-])|(?![\w/\\.~+<>-]))/g,
-    TEMPORARY_FOLDER,
+    "/tmp/<name>",
   ],
   [/(?<![a-zA-Z])\.?te?mp[._-]?(?=[a-z_]*[A-Z\d])\w{6,10}\b/g, "tmp*"],
   // These runners give each test a namespace of two drawn words.

@@ -148,6 +148,11 @@ const RULES: Rule[] = [
   ],
   // A name's last part may be drawn although it has no digit. If it is a word after all, the title still shows it.
   [/(?<=[a-z\d*]-)[a-z]{5,12}(?![\w-])/g, (slots, part) => (mayBeDrawn(part) ? slots.hold("*", part) : part)],
+  // A count of one is the same error as any other count.
+  [
+    /(?<=(?<![\w.-])1 (?:[a-z]+ ){0,2})(?:pod|node|machine|replica|container|thread|goroutine|error|failure|event|item|element|row|message|connection|attempt|time|second|minute)\b(?![-/(]| [a-z]+s\b)/g,
+    (slots, noun) => slots.hold(`${noun}s`, noun),
+  ],
   // kind numbers its nodes from the second on.
   [/(?<=[\w*]-)(worker|control-plane)\d*\b/g, (slots, node, role) => slots.hold(role, node)],
   [new RegExp(String.raw`\b(?:${REGIONS.join("|")})\b`, "gi"), (slots, region) => slots.hold("<region>", region)],
@@ -202,6 +207,21 @@ function maskNumbers(text: string, slots: Slots): string {
     );
 }
 
+/** A last phrase that only gives one of the run's values under a label, as in ", last seen: {…}". */
+const READING = /(?:[,;.]| -) (?:[A-Za-z_]+ ){0,3}[A-Za-z_]+[:= ][ ([{]*[\ue100-\uf8ff][ ,:()[\]{}\ue100-\uf8ff]*$/;
+const READINGS_LENGTH = 70;
+const COMPARED = /\b(?:got|actual|want|expect)/i;
+
+/** Once words have named their subject, the readings after them tell no errors apart, and come and go between versions. */
+function withReadingsAside(text: string, slots: Slots, readings = ""): string {
+  const { 0: reading = "", index = 0 } = READING.exec(text) ?? {};
+  const said = text.slice(0, index);
+  const isWrong = (words: string) => statesFault(words) || soundsWrong(words);
+  if (reading && namesSubject(said) && isWrong(said) && !isWrong(reading) && !COMPARED.test(reading))
+    return withReadingsAside(said, slots, reading + readings);
+  return readings ? text + slots.hold("", slots.filled(readings, READINGS_LENGTH)) : text;
+}
+
 /** Takes out what differs between two failures of one error, and keeps what tells errors apart. */
 export function maskVarying(words: string, slots: Slots): string {
   const plain = hideGenerated(
@@ -214,7 +234,7 @@ export function maskVarying(words: string, slots: Slots): string {
       text.replace(pattern, (match, ...groups: string[]) => replace(slots, match, ...groups)),
     replaceDumps(plain, (dump) => slots.hold("…", dump)),
   );
-  return maskNumbers(masked, slots)
+  return withReadingsAside(maskNumbers(masked, slots), slots)
     .replace(ASIDE, (aside) =>
       statesFault(aside) && !masked.includes(`${aside.slice(2, -1)} (`) ? aside : slots.hold("", aside),
     )

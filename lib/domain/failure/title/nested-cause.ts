@@ -96,5 +96,12 @@ export function splitCallers(message: string): [callers: string, cause: string] 
   // A long link is more likely an item of what the words before it report.
   const isShort = hideGenerated(links[cause] ?? "").length <= SHORT_CAUSE;
   const areCallers = links.slice(0, cause).every((link) => ANNOUNCES.test(link) || (isShort && !statesFault(link)));
-  return cause > 0 && areCallers && !isNamedBefore ? startOf(cause) : at(0);
+  if (cause > 0 && areCallers && !isNamedBefore) return startOf(cause);
+  // Failing that, the innermost step that names its subject stands for those around it, unless they name one too.
+  const step = links.findLastIndex(
+    (link, index) => index < links.length - 1 && /\bfailed to /.test(link) && namesSubject(link),
+  );
+  return step > 0 && links.slice(0, step).every((link) => !statesFault(link) && !link.includes('"'))
+    ? startOf(step)
+    : at(0);
 }

@@ -20,9 +20,8 @@ export class Slots {
     return String.fromCharCode(FIRST_SLOT + this.slots.push({ mask, value: mask ? whole.trim() || mask : whole }) - 1);
   }
 
-  /** The text with its masks, but for any value that is `kept`. */
-  masked(text: string, kept?: string): string {
-    return text.replace(SLOT, (slot) => (this.at(slot).value === kept ? kept : this.at(slot).mask));
+  masked(text: string): string {
+    return text.replace(SLOT, (slot) => this.at(slot).mask);
   }
 
   /** The room that a text needs: its masks, and enough to show the start of each value that would be left out. */
