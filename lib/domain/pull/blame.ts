@@ -2,9 +2,9 @@ import { errorOf } from "../failure/describe-error";
 import { ENDINGS, labelFailure } from "../failure/failure-label";
 import {
   BRANCH,
-  countBefore,
+  countStartedBefore,
   hasFailed,
-  indexOf,
+  seriesIndexOf,
   isOwn,
   isSameCode,
   type CountedRun,
@@ -88,7 +88,7 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
     record.proofs > 0 &&
     (record.isSeen || !record.proven.every(isOwn)) &&
     record.curedPulls <= CURES_PER_PROOF * record.proofs;
-  const { own, othersPasses } = indexOf(home);
+  const { own, othersPasses } = seriesIndexOf(home);
   const reached = own.filter((run) => !hasFailed(run) || run.errors.includes(id));
   const inRow = failuresAround(reached, failure.at);
   const times = inRow.length;
@@ -102,7 +102,7 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
     if (streak.isOnBase && ((streak.independent > 1 && streak.chance < limit) || (isCompiler && streak.isOnBranch)))
       return { cause: "broken-for-everyone", ...streak };
   }
-  if (hasPassedSince(failure, home)) return { cause: "known-flake", why: "passed-since" };
+  if (seriesIndexOf(home).hasPassedSince(failure)) return { cause: "known-flake", why: "passed-since" };
   if (streak && (!(isFlake || isCuredByPushes) || (streak.independent > 1 && streak.chance < DOUBTFUL)))
     return { cause: "cant-tell", why: "may-be-outage", runs: streak.runs };
 
@@ -130,9 +130,9 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
 }
 
 function blameWithoutError(failure: CountedRun, home: CountedRuns): Finding {
-  if (hasPassedSince(failure, home)) return { cause: "known-flake", why: "passed-since" };
+  if (seriesIndexOf(home).hasPassedSince(failure)) return { cause: "known-flake", why: "passed-since" };
   const others = around(home, failure).filter((run) => !isOwn(run));
-  const own = indexOf(home).own.filter((run) => !run.errors.includes(CONFLICT));
+  const own = seriesIndexOf(home).own.filter((run) => !run.errors.includes(CONFLICT));
   return {
     cause: "cant-tell",
     why: "no-trace",
@@ -159,6 +159,4 @@ function recordOf(failure: CountedRun, { hits, inOutage, proofs, cures }: ErrorH
 
 const isNear = (run: CountedRun, failure: CountedRun) => Math.abs(run.at - failure.at) <= LATELY;
 const around = (runs: CountedRuns, { at }: CountedRun) =>
-  runs.slice(countBefore(runs, at - LATELY), countBefore(runs, at + LATELY + 1));
-const hasPassedSince = (failure: CountedRun, home: CountedRuns) =>
-  (indexOf(home).lastPassOf(failure) ?? -Infinity) > failure.at;
+  runs.slice(countStartedBefore(runs, at - LATELY), countStartedBefore(runs, at + LATELY + 1));

@@ -36,12 +36,12 @@ export const isSameCode = (a: CountedRun, b: CountedRun): boolean =>
   a.revision !== null && a.revision === b.revision && a.owner === b.owner;
 
 /** How many of these runs started before a time. */
-export const countBefore = (runs: CountedRuns, at: number): number =>
+export const countStartedBefore = (runs: CountedRuns, at: number): number =>
   bisect(runs.length, (index) => runs[index]!.at >= at);
 
 /** The starts of the last of these passes before a time, and of the next. */
 export function passesAround(passes: CountedRuns, at: number) {
-  const next = countBefore(passes, at);
+  const next = countStartedBefore(passes, at);
   return { lastPassAt: passes[next - 1]?.at ?? -Infinity, nextPassAt: passes[next]?.at ?? Infinity };
 }
 
@@ -58,7 +58,7 @@ class SeriesIndex {
 
   constructor(series: CountedRuns) {
     const add = (lists: Map<string, CountedRun[]>, id: string, run: CountedRun) =>
-      lists.get(id)?.push(run) ?? lists.set(id, [run]);
+      getOrMake(lists, id, () => []).push(run);
     for (const run of series) {
       if (isOwn(run)) this.own.push(run);
       if (hasFailed(run)) for (const id of run.errors) add(this.hits, id, run);
@@ -78,8 +78,11 @@ class SeriesIndex {
     const byRevision = () => new Map(this.passesOf(owner).map((pass) => [pass.revision, pass.at]));
     return revision === null ? undefined : getOrMake(this.lastPasses, owner, byRevision).get(revision);
   }
+
+  hasPassedSince = (run: CountedRun): boolean => (this.lastPassOf(run) ?? -Infinity) > run.at;
 }
 
 const indexes = new WeakMap<CountedRuns, SeriesIndex>();
 
-export const indexOf = (series: CountedRuns): SeriesIndex => getOrMake(indexes, series, () => new SeriesIndex(series));
+export const seriesIndexOf = (series: CountedRuns): SeriesIndex =>
+  getOrMake(indexes, series, () => new SeriesIndex(series));

@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/base/collections";
-import { BRANCH, indexOf, OWN, passesAround, type CountedRun, type CountedRuns } from "./counted-runs";
+import { BRANCH, seriesIndexOf, isOwn, passesAround, type CountedRun, type CountedRuns } from "./counted-runs";
 
 /** What became of one error in the series that met it. */
 export interface ErrorHistory {
@@ -22,17 +22,19 @@ export function countIndependent(failures: readonly CountedRun[]): number {
 }
 
 export function followError(errorId: string, all: readonly CountedRuns[]): ErrorHistory {
-  const met = all.filter((series) => indexOf(series).hits.has(errorId) || indexOf(series).survivors.has(errorId));
-  const hits = new Map(met.map((series) => [series, indexOf(series).hits.get(errorId) ?? []]));
+  const met = all.filter(
+    (series) => seriesIndexOf(series).hits.has(errorId) || seriesIndexOf(series).survivors.has(errorId),
+  );
+  const hits = new Map(met.map((series) => [series, seriesIndexOf(series).hits.get(errorId) ?? []]));
   const { inOutage, inPastOutage } = findOutageFailures(errorId, hits);
-  const proofs = met.flatMap((series) => indexOf(series).survivors.get(errorId) ?? []);
+  const proofs = met.flatMap((series) => seriesIndexOf(series).survivors.get(errorId) ?? []);
   const cures: CountedRun[][] = [];
   for (const [series, own] of hits) {
-    const index = indexOf(series);
+    const index = seriesIndexOf(series);
     const telling = own.filter((run) => run.revision !== null && !inOutage.has(run));
-    for (const run of telling) if ((index.lastPassOf(run) ?? -Infinity) > run.at) proofs.push(run);
+    for (const run of telling) if (index.hasPassedSince(run)) proofs.push(run);
     const neverPassed = telling.filter(
-      (run) => run.owner !== OWN && run.owner !== BRANCH && index.lastPassOf(run) === undefined,
+      (run) => !isOwn(run) && run.owner !== BRANCH && index.lastPassOf(run) === undefined,
     );
     const byNextPass = groupBy(neverPassed, (run) =>
       index.passesOf(run.owner).find(({ at, revision }) => at >= run.at && revision !== null),
@@ -44,7 +46,7 @@ export function followError(errorId: string, all: readonly CountedRuns[]): Error
 
 /** An error's failures in a row, with the times of the passes on either side. */
 function streaksOf(series: CountedRuns, hits: CountedRuns) {
-  const { passes } = indexOf(series);
+  const { passes } = seriesIndexOf(series);
   return [...groupBy(hits, ({ at }) => passesAround(passes, at).nextPassAt).values()].map((failures) => ({
     failures,
     ...passesAround(passes, failures[0]!.at),

@@ -1,9 +1,9 @@
 import { DAY } from "@/lib/base/time";
 import {
   BRANCH,
-  countBefore,
+  countStartedBefore,
   hasFailed,
-  indexOf,
+  seriesIndexOf,
   isOwn,
   passesAround,
   type CountedRun,
@@ -48,16 +48,16 @@ interface Part {
 /** `home` is the series of the failure. What other jobs did while that one was passing did not break it. A job counts as
  * failing after a bad day of a common flake too, so this asks something else: whether chance explains the streak. */
 export function findSharedStreak(failure: CountedRun, home: CountedRuns, history: ErrorHistory): SharedStreak | null {
-  const { lastPassAt, nextPassAt } = passesAround(indexOf(home).passes, failure.at);
+  const { lastPassAt, nextPassAt } = passesAround(seriesIndexOf(home).passes, failure.at);
   const parts = [...history.hits].map(([series, all]) => {
-    const [hits, passes] = [all.filter((run) => !isOwn(run)), indexOf(series).othersPasses];
+    const [hits, passes] = [all.filter((run) => !isOwn(run)), seriesIndexOf(series).othersPasses];
     const around = passesAround(passes, failure.at);
     const [after, before] = [Math.max(lastPassAt, around.lastPassAt), Math.min(nextPassAt, around.nextPassAt)];
     const inRow = hits.filter(({ at }) => at > after && at < before);
     const failures = inRow.some(({ at }) => Math.abs(at - failure.at) <= STREAK_REACH) ? inRow : [];
     const start = Math.min(failures[0]?.at ?? Infinity, failure.at);
     const earlier = hits.filter((run) => run.at < start && run.at >= start - LATELY && !history.inPastOutage.has(run));
-    const earlierPasses = countBefore(passes, start) - countBefore(passes, start - LATELY);
+    const earlierPasses = countStartedBefore(passes, start) - countStartedBefore(passes, start - LATELY);
     return { hits, passes, failures, earlierRuns: earlier.length + earlierPasses, earlierHits: earlier.length };
   });
   const failures = parts.flatMap((part) => part.failures).sort((a, b) => a.at - b.at);
@@ -88,7 +88,7 @@ export function findSharedStreak(failure: CountedRun, home: CountedRuns, history
  * PR's own series has recovered, or every other that had it, or any of them with no hit anywhere since. */
 function hasEnded(failure: CountedRun, home: CountedRuns, history: ErrorHistory, parts: readonly Part[]): boolean {
   const isRecovery = ({ stillFailing }: CountedRun) => !stillFailing?.includes(history.errorId);
-  if (indexOf(home).passes.some((run) => run.at >= failure.at && isRecovery(run))) return true;
+  if (seriesIndexOf(home).passes.some((run) => run.at >= failure.at && isRecovery(run))) return true;
   const struck = parts.filter(({ failures }) => failures.length > 0);
   const hasRecovered = (passes: CountedRuns, since: number) => passes.some((run) => run.at > since && isRecovery(run));
   if (struck.every(({ passes, failures }) => hasRecovered(passes, failures.at(-1)!.at))) return true;

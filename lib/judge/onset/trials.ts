@@ -48,8 +48,7 @@ function lastReturn(hits: readonly { at: number }[], returnedAt: number | null):
 
 /** One PR's own fault may have the same words long before anyone else meets them. */
 function firstShared(hits: readonly HistoryRun[]): HistoryRun {
-  const oldest = (runs: readonly HistoryRun[]) =>
-    runs.reduce((a, b) => ((a.at - b.at || oldestFirst(a, b)) > 0 ? b : a));
+  const oldest = (runs: readonly HistoryRun[]) => runs.reduce((a, b) => (oldestFirst(a, b) > 0 ? b : a));
   const first = oldest(hits);
   const shared = hits.filter(({ pull }) => pull === null || pull !== first.pull);
   return shared.length > 0 ? oldest(shared) : first;
