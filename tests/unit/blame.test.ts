@@ -13,12 +13,14 @@ const HOUR = 3_600_000;
 const ERRORS = { "?": [NO_TRACE], "!": [errorOf(ENDINGS.conflict).id], "+": ["b", "x"], "&": ["a", "x"], ".": [] };
 
 /**
- * A job's history, a word for each PR and an hour for each run. A dot passes, a letter is an error, `c` is a compiler's,
+ * A job's history, a word for each PR and a `step` for each run. A dot passes, a letter is an error, `c` is a compiler's,
  * and a slash is a new push. The word in brackets is the PR in question, and `^` in it moves its base.
  * `periodic` has a run and a commit for each character, and ends `periodicAgo` hours before that PR's first run.
  */
-function judge({ job, periodic = "", periodicAgo = 0 }) {
+function judge({ job, periodic = "", periodicAgo = 0, step = HOUR }) {
+  let builds = 0;
   const attempt = (letter, rest) => ({
+    buildId: String(++builds),
     outcome: letter === "." ? "passed" : "failed",
     errors: ERRORS[letter] ?? [letter],
     failures: [],
@@ -32,7 +34,7 @@ function judge({ job, periodic = "", periodicAgo = 0 }) {
     for (const letter of word.replace(/[[\]]/g, "")) {
       if (letter === "/") pushes++;
       else if (letter === "^") base++;
-      else home.push(attempt(letter, { at: home.length * HOUR, owner, revision: `${pushes}`, commit: `${base}` }));
+      else home.push(attempt(letter, { at: home.length * step, owner, revision: `${pushes}`, commit: `${base}` }));
     }
   }
   // The job was failing wherever three PRs in a row had an error.
@@ -136,6 +138,27 @@ test.each([
   const found = judge({ job: `${HEALTHY} b b b ${own}` });
   expect(found.errors.map(({ finding }) => finding.cause)).toEqual(causes);
   expect(advise("failed", found)).toMatch(/^look.*then-wait$/);
+});
+
+test.each([
+  ["a pass just before an outage does not end it", `${HEALTHY} b b [b]`, { cause: BROKEN, runs: 2, hasEnded: false }],
+  ["one just after it does", `${HEALTHY} [b] b b b . .`, { cause: BROKEN, runs: 3, hasEnded: true }],
+  ["a rerun that passes proves a flake", `${HEALTHY} [xx.]`, { cause: FLAKE, why: "passed-since" }],
+  ["a pass before a new base does not hide the repeats", `${HEALTHY} [.^xx]`, { cause: MINE, times: 2 }],
+  ["a pass before a push cures nothing", `${HEALTHY} ./g . ./g . ./g . [g]`, { cause: UNSURE, why: "unproven" }],
+])("of runs that start in the same second, %s", (_, job, expected) => {
+  expect(judge({ job, step: 0 }).finding).toMatchObject(expected);
+});
+
+test("runs that start together are judged as if they had started one by one", () => {
+  const random = seededRandom(3);
+  const word = () => Array.from({ length: 1 + random() * 3 }, () => "...ab/"[Math.floor(random() * 6)]).join("");
+  for (let trial = 0; trial < 300; trial++) {
+    const words = Array.from({ length: 20 }, word);
+    const job = words.toSpliced(random() * 20, 0, `[${word()}a${word()}]`).join(" ");
+    const [together, apart] = [0, 1].map((step) => ({ ...judge({ job, step }).finding, since: null }));
+    expect(together, job).toEqual(apart);
+  }
 });
 
 test("a PR that keeps failing with no trace is not told to rerun for ever", () => {

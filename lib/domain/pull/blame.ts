@@ -90,7 +90,7 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
     record.curedPulls <= CURES_PER_PROOF * record.proofs;
   const { own, othersPasses } = seriesIndexOf(home);
   const reached = own.filter((run) => !hasFailed(run) || run.errors.includes(id));
-  const inRow = failuresAround(reached, failure.at);
+  const inRow = failuresAround(reached, failure);
   const times = inRow.length;
   // One push may have been a rerun by another name, so it takes two, or a failure that repeated there or here.
   const isCuredByPushes =
@@ -136,7 +136,7 @@ function blameWithoutError(failure: CountedRun, home: CountedRuns): Finding {
   return {
     cause: "cant-tell",
     why: "no-trace",
-    times: failuresAround(own, failure.at).length,
+    times: failuresAround(own, failure).length,
     othersFailed: others.filter(hasFailed).length,
     othersRuns: others.length,
   };

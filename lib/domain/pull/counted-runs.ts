@@ -1,10 +1,10 @@
 import { getOrMake, groupBy } from "@/lib/base/collections";
 import type { RunFailure } from "../run/history";
 import { bisect } from "../run/presence";
-import type { Run } from "../run/run";
+import { oldestFirst, type Run } from "../run/run";
 
 /** A passed or failed run. */
-export interface CountedRun extends Readonly<Pick<Run, "at" | "outcome" | "commit" | "branch">> {
+export interface CountedRun extends Readonly<Pick<Run, "at" | "buildId" | "outcome" | "commit" | "branch">> {
   /** The errors that failed it. */
   readonly errors: readonly string[];
   readonly failures: readonly RunFailure[];
@@ -39,11 +39,20 @@ export const isSameCode = (a: CountedRun, b: CountedRun): boolean =>
 export const countStartedBefore = (runs: CountedRuns, at: number): number =>
   bisect(runs.length, (index) => runs[index]!.at >= at);
 
-/** The starts of the last of these passes before a time, and of the next. */
-export function passesAround(passes: CountedRuns, at: number) {
-  const next = countStartedBefore(passes, at);
-  return { lastPassAt: passes[next - 1]?.at ?? -Infinity, nextPassAt: passes[next]?.at ?? Infinity };
+/** Start times are often whole seconds, so runs are compared in the order of their histories, and never by time alone. */
+export const isBefore = (a: CountedRun, b: CountedRun): boolean => oldestFirst(a, b) < 0;
+
+export const countBefore = (runs: CountedRuns, run: CountedRun): number =>
+  bisect(runs.length, (index) => !isBefore(runs[index]!, run));
+
+/** The last of these passes before a run, and the next. */
+export function passesAround(passes: CountedRuns, run: CountedRun): { last?: CountedRun; next?: CountedRun } {
+  const next = countBefore(passes, run);
+  return { last: passes[next - 1], next: passes[next] };
 }
+
+export const isBetween = (run: CountedRun, { last, next }: ReturnType<typeof passesAround>): boolean =>
+  (!last || isBefore(last, run)) && !(next && isBefore(next, run));
 
 /** A series sorted out once, so that each error then takes time for its own runs and not for all. */
 class SeriesIndex {
@@ -54,7 +63,7 @@ class SeriesIndex {
   readonly hits = new Map<string, CountedRun[]>();
   readonly survivors = new Map<string, CountedRun[]>();
   private byOwner: Map<string, CountedRun[]> | undefined;
-  private readonly lastPasses = new Map<string, Map<string | null, number>>();
+  private readonly lastPasses = new Map<string, Map<string | null, CountedRun>>();
 
   constructor(series: CountedRuns) {
     const add = (lists: Map<string, CountedRun[]>, id: string, run: CountedRun) =>
@@ -73,13 +82,13 @@ class SeriesIndex {
   passesOf = (owner: string): CountedRuns =>
     (this.byOwner ??= groupBy(this.passes, (run) => run.owner)).get(owner) ?? [];
 
-  /** When a run's very code last passed here, if it ever did. */
-  lastPassOf({ owner, revision }: CountedRun): number | undefined {
-    const byRevision = () => new Map(this.passesOf(owner).map((pass) => [pass.revision, pass.at]));
+  /** The last pass here of a run's very code. */
+  lastPassOf({ owner, revision }: CountedRun): CountedRun | undefined {
+    const byRevision = () => new Map(this.passesOf(owner).map((pass) => [pass.revision, pass]));
     return revision === null ? undefined : getOrMake(this.lastPasses, owner, byRevision).get(revision);
   }
 
-  hasPassedSince = (run: CountedRun): boolean => (this.lastPassOf(run) ?? -Infinity) > run.at;
+  hasPassedSince = (run: CountedRun): boolean => isBefore(run, this.lastPassOf(run) ?? run);
 }
 
 const indexes = new WeakMap<CountedRuns, SeriesIndex>();

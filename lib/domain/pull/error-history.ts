@@ -1,5 +1,14 @@
 import { groupBy } from "@/lib/base/collections";
-import { BRANCH, seriesIndexOf, isOwn, passesAround, type CountedRun, type CountedRuns } from "./counted-runs";
+import {
+  BRANCH,
+  isBefore,
+  isBetween,
+  isOwn,
+  passesAround,
+  seriesIndexOf,
+  type CountedRun,
+  type CountedRuns,
+} from "./counted-runs";
 
 /** What became of one error in the series that met it. */
 export interface ErrorHistory {
@@ -37,19 +46,19 @@ export function followError(errorId: string, all: readonly CountedRuns[]): Error
       (run) => !isOwn(run) && run.owner !== BRANCH && index.lastPassOf(run) === undefined,
     );
     const byNextPass = groupBy(neverPassed, (run) =>
-      index.passesOf(run.owner).find(({ at, revision }) => at >= run.at && revision !== null),
+      index.passesOf(run.owner).find((pass) => isBefore(run, pass) && pass.revision !== null),
     );
     for (const [pass, failures] of byNextPass) if (pass) cures.push(failures);
   }
   return { errorId, hits, inOutage, inPastOutage, proofs, cures };
 }
 
-/** An error's failures in a row, with the times of the passes on either side. */
+/** An error's failures in a row, with the passes on either side. */
 function streaksOf(series: CountedRuns, hits: CountedRuns) {
   const { passes } = seriesIndexOf(series);
-  return [...groupBy(hits, ({ at }) => passesAround(passes, at).nextPassAt).values()].map((failures) => ({
+  return [...groupBy(hits, (run) => passesAround(passes, run).next).values()].map((failures) => ({
     failures,
-    ...passesAround(passes, failures[0]!.at),
+    ...passesAround(passes, failures[0]!),
   }));
 }
 
@@ -62,12 +71,12 @@ function findOutageFailures(
   const outages = streaks.filter(({ failures }) => failures.some((run) => run.sharedErrors?.includes(errorId)));
   // A job that seldom runs may fail just once in an outage that another job shows.
   const parts = streaks.filter(
-    ({ lastPassAt, nextPassAt, failures: own }) =>
-      own.some(({ isInOutage }) => isInOutage) ||
-      outages.some(({ failures }) => lastPassAt <= failures[0]!.at && nextPassAt >= failures.at(-1)!.at),
+    (streak) =>
+      streak.failures.some(({ isInOutage }) => isInOutage) ||
+      outages.some(({ failures }) => isBetween(failures[0]!, streak) && isBetween(failures.at(-1)!, streak)),
   );
   return {
     inOutage: new Set(parts.flatMap(({ failures }) => failures)),
-    inPastOutage: new Set(parts.flatMap(({ failures, nextPassAt }) => (nextPassAt < Infinity ? failures : []))),
+    inPastOutage: new Set(parts.flatMap(({ failures, next }) => (next ? failures : []))),
   };
 }

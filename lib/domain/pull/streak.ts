@@ -1,11 +1,15 @@
 import { DAY } from "@/lib/base/time";
+import { oldestFirst } from "../run/run";
 import {
   BRANCH,
+  countBefore,
   countStartedBefore,
   hasFailed,
-  seriesIndexOf,
+  isBefore,
+  isBetween,
   isOwn,
   passesAround,
+  seriesIndexOf,
   type CountedRun,
   type CountedRuns,
 } from "./counted-runs";
@@ -31,10 +35,10 @@ export interface SharedStreak {
   hasEnded: boolean;
 }
 
-/** The failures on both sides of a moment, up to the nearest pass on each. */
-export function failuresAround(runs: CountedRuns, at: number): CountedRuns {
-  const start = runs.findLastIndex((run) => run.at < at && !hasFailed(run)) + 1;
-  const end = runs.findIndex((run) => run.at >= at && !hasFailed(run));
+/** The failures on both sides of a failure, up to the nearest pass on each. */
+export function failuresAround(runs: CountedRuns, failure: CountedRun): CountedRuns {
+  const start = runs.findLastIndex((run) => isBefore(run, failure) && !hasFailed(run)) + 1;
+  const end = runs.findIndex((run) => isBefore(failure, run) && !hasFailed(run));
   return runs.slice(start, end < 0 ? runs.length : end);
 }
 
@@ -48,19 +52,19 @@ interface Part {
 /** `home` is the series of the failure. What other jobs did while that one was passing did not break it. A job counts as
  * failing after a bad day of a common flake too, so this asks something else: whether chance explains the streak. */
 export function findSharedStreak(failure: CountedRun, home: CountedRuns, history: ErrorHistory): SharedStreak | null {
-  const { lastPassAt, nextPassAt } = passesAround(seriesIndexOf(home).passes, failure.at);
+  const atHome = passesAround(seriesIndexOf(home).passes, failure);
   const parts = [...history.hits].map(([series, all]) => {
     const [hits, passes] = [all.filter((run) => !isOwn(run)), seriesIndexOf(series).othersPasses];
-    const around = passesAround(passes, failure.at);
-    const [after, before] = [Math.max(lastPassAt, around.lastPassAt), Math.min(nextPassAt, around.nextPassAt)];
-    const inRow = hits.filter(({ at }) => at > after && at < before);
+    const around = passesAround(passes, failure);
+    const inRow = hits.filter((run) => isBetween(run, atHome) && isBetween(run, around));
     const failures = inRow.some(({ at }) => Math.abs(at - failure.at) <= STREAK_REACH) ? inRow : [];
-    const start = Math.min(failures[0]?.at ?? Infinity, failure.at);
-    const earlier = hits.filter((run) => run.at < start && run.at >= start - LATELY && !history.inPastOutage.has(run));
-    const earlierPasses = countStartedBefore(passes, start) - countStartedBefore(passes, start - LATELY);
+    const first = failures[0] && isBefore(failures[0], failure) ? failures[0] : failure;
+    const from = first.at - LATELY;
+    const earlier = hits.filter((run) => run.at >= from && isBefore(run, first) && !history.inPastOutage.has(run));
+    const earlierPasses = countBefore(passes, first) - countStartedBefore(passes, from);
     return { hits, passes, failures, earlierRuns: earlier.length + earlierPasses, earlierHits: earlier.length };
   });
-  const failures = parts.flatMap((part) => part.failures).sort((a, b) => a.at - b.at);
+  const failures = parts.flatMap((part) => part.failures).sort(oldestFirst);
   if (failures.length === 0) return null;
 
   // A job with few earlier runs is taken to meet the error about as often as all the jobs together do.
@@ -88,15 +92,16 @@ export function findSharedStreak(failure: CountedRun, home: CountedRuns, history
  * PR's own series has recovered, or every other that had it, or any of them with no hit anywhere since. */
 function hasEnded(failure: CountedRun, home: CountedRuns, history: ErrorHistory, parts: readonly Part[]): boolean {
   const isRecovery = ({ stillFailing }: CountedRun) => !stillFailing?.includes(history.errorId);
-  if (seriesIndexOf(home).passes.some((run) => run.at >= failure.at && isRecovery(run))) return true;
+  const hasRecovered = (passes: CountedRuns, hit: CountedRun) =>
+    passes.slice(countBefore(passes, hit)).some(isRecovery);
+  if (hasRecovered(seriesIndexOf(home).passes, failure)) return true;
   const struck = parts.filter(({ failures }) => failures.length > 0);
-  const hasRecovered = (passes: CountedRuns, since: number) => passes.some((run) => run.at > since && isRecovery(run));
-  if (struck.every(({ passes, failures }) => hasRecovered(passes, failures.at(-1)!.at))) return true;
+  if (struck.every(({ passes, failures }) => hasRecovered(passes, failures.at(-1)!))) return true;
   const lists = [history.hits.get(home)!, ...struck.map(({ failures }) => failures)];
-  const lastHitAt = Math.max(...lists.map((runs) => runs.at(-1)?.at ?? -Infinity));
+  const lastHits = lists.flatMap((runs) => runs.at(-1) ?? []);
   // A series that was passing already while others still failed says nothing about them.
   return struck.some(({ hits, passes }) => {
-    const { at } = hits.at(-1)!;
-    return passesAround(passes, at).nextPassAt > lastHitAt && hasRecovered(passes, at);
+    const { next } = passesAround(passes, hits.at(-1)!);
+    return next && lastHits.every((hit) => isBefore(hit, next)) && hasRecovered(passes, hits.at(-1)!);
   });
 }

@@ -87,6 +87,9 @@ class OwnedRun implements StoredCountedRun {
   get id() {
     return this.run.id;
   }
+  get buildId() {
+    return this.run.buildId;
+  }
   get commit() {
     return this.run.commit;
   }
