@@ -218,13 +218,79 @@ describe("a declared change", () => {
     expect(nextStep).toContain("remain outside its backports");
   });
 
-  test("is gone in spite of one bad day of timeouts soon after it", async () => {
+  const onRelease = (...stored) =>
+    declare(
+      {
+        mergedAt: iso(-30.5),
+        branch: "main",
+        error: ERROR,
+        backports: [{ branch: "release-1", mergedAt: iso(-30.5) }],
+      },
+      [...runs(-90, HALF.repeat(2) + "P".repeat(30)), ...stored.flat()],
+    );
+
+  test("compares each job of a backport with itself, where one with few hits has not run since", async () => {
+    const calm = runs(-81, "E" + "P".repeat(99), { ...RELEASE, job: "ci-calm", every: 0.5 });
+    expect((await onRelease(calm, runs(-60, HALF + "EPPPPEPPPPPP", RELEASE))).answer).toBe("rarer");
+  });
+
+  test("compares each job of a backport with itself, where one with many hits has not run since", async () => {
+    const broken = runs(-61, "E".repeat(30), { ...RELEASE, job: "ci-broken" });
+    const { answer, summary } = await onRelease(broken, runs(-60, "EPPPP".repeat(9), RELEASE));
+    expect(answer).toBe("still-happening");
+    expect(summary).toContain("6 of 30 runs before and 3 of 15 after, in the jobs that have run since");
+  });
+
+  test.each([
+    ["E", "still-happening", "1 of 1 run before and 10 of 10 after"],
+    ["", "too-early", "10 of 10 runs after"],
+  ])("is not improved while a new branch with the runs %j before always has it", async (before, answer, counts) => {
+    const overall = await onRelease(runs(-30 - before.length, before + "E".repeat(10), RELEASE));
+    expect([overall.answer, overall.summary]).toEqual([answer, expect.stringContaining(`it was in ${counts}.`)]);
+  });
+
+  const TIMEOUT = { failureText: "The job timed out\nwaiting for a lease", tests: {} };
+
+  test.each([
+    ["is not replaced during", [], "too-early"],
+    ["is gone in spite of", runs(-57, "P".repeat(56)), "gone"],
+    ["stays gone at a timeout long after", [...runs(-57, "P".repeat(56)), ...runs(-1, "P", TIMEOUT)], "gone"],
+  ])("%s one bad day of timeouts soon after it", async (_, later, answer) => {
     const overall = await declare({ mergedAt: iso(-60.5), error: ERROR }, [
       ...runs(-120, "EPPPP".repeat(12) + "PP"),
-      ...runs(-58, "P".repeat(7), { every: 0.1, failureText: "The job timed out\nwaiting for a lease", tests: {} }),
-      ...runs(-57, "P".repeat(56)),
+      ...runs(-58, "P".repeat(7), { every: 0.1, ...TIMEOUT }),
+      ...later,
+    ]);
+    expect(overall.answer).toBe(answer);
+  });
+
+  test("is replaced by weeks of hanging, though something else then ends that", async () => {
+    const overall = await declare({ mergedAt: iso(-50.5), error: ERROR }, [
+      ...runs(-80, HALF),
+      ...runs(-50, "P".repeat(12), { every: 2, ...TIMEOUT }),
+      ...runs(-49, "P".repeat(12), { every: 2 }),
+      ...runs(-26, "P".repeat(25)),
+    ]);
+    expect(overall.answer).toBe("replaced");
+  });
+
+  test.each([
+    ["times out", "P", TIMEOUT],
+    ["fails its test in other words", "R", {}],
+  ])("is gone though a matrix's leg that never had it now %s", async (_, letter, fate) => {
+    const overall = await declare({ mergedAt: iso(-20.5), error: ERROR }, [
+      ...runs(-50, HALF + "P".repeat(20), { labels: { os: "windows" } }),
+      ...runs(-49.9, "P".repeat(30), { labels: { os: "linux" } }),
+      ...runs(-19.9, letter.repeat(19), { labels: { os: "linux" }, ...fate }),
     ]);
     expect(overall.answer).toBe("gone");
+  });
+
+  test("is not replaced by other failures at the rate that its recorded baseline had them", async () => {
+    const counts = { passed: 25, failed: 25, withError: 10 };
+    const baselines = [{ job: "ci-e2e", ...counts, from: iso(-70), to: iso(-21), source: "a wiki" }];
+    const overall = await declare({ mergedAt: iso(-20.5), error: ERROR, baselines }, runs(-20, "SPPP".repeat(5)));
+    expect(overall.verdict).toBe("inconclusive");
   });
 
   test("is gone if runs time out after its test has passed, though a test that had it no longer runs", async () => {

@@ -1,15 +1,12 @@
 import { distinct, groupBy } from "@/lib/base/collections";
-import { DAY } from "@/lib/base/time";
 import type { HistoryRun } from "@/lib/domain/run/history";
 import { keyOfBranch, type Series } from "../status/series";
 import { findErrorBursts, findFailureBursts } from "./bursts";
 import { digestOf, isStreak, ownerOf, UNFAMILIAR, weighEvents, type Digest, type Event, type Streak } from "./events";
-import { outageFailureOf, type OutageJudgement } from "./outage";
+import { LONGEST_OUTAGE, outageFailureOf, type OutageJudgement } from "./outage";
 
 /** An outage takes this many jobs with an unfamiliar error, or the larger number with any. */
 const LEAST_JOBS = { unfamiliar: 3, any: 5 };
-/** What most of its jobs go on failing with for longer than this is a breakage, which someone has to fix. */
-const LONGEST = { ongoing: 3 * DAY, over: 7 * DAY };
 
 /** Enough to tell which errors a job is used to, however seldom it runs. */
 const LEAST_RUNS = 30;
@@ -38,7 +35,7 @@ function outageOf(burst: readonly Streak[], events: readonly Event[]): Outage | 
   if (countWitnesses(unfamiliar) < LEAST_JOBS.unfamiliar && countWitnesses(burst) < LEAST_JOBS.any) return null;
   const ends = burst.map(({ runs }) => runs.at(-1)!.at).sort((a, b) => a - b);
   const [from, to] = [burst[0]!.at, Math.max(burst.at(-1)!.at, ends[(ends.length - 1) >> 1]!)];
-  if (to - from > (isOver(burst) ? LONGEST.over : LONGEST.ongoing)) return null;
+  if (to - from > (isOver(burst) ? LONGEST_OUTAGE.over : LONGEST_OUTAGE.ongoing)) return null;
   // A job that was failing already belongs to the outage if it then met one of the outage's own errors.
   const errorIds = new Set(unfamiliar.flatMap(({ runs }) => runs[0]!.errorIds));
   const isHit = (run: HistoryRun) => run.at >= from && run.errorIds.some((id) => errorIds.has(id));

@@ -1,5 +1,9 @@
+import { DAY } from "@/lib/base/time";
 import type { HistoryRun } from "@/lib/domain/run/history";
 import type { Series } from "../status/series";
+
+/** What most of its jobs go on failing with for longer than this is a breakage, which someone has to fix. */
+export const LONGEST_OUTAGE = { ongoing: 3 * DAY, over: 7 * DAY };
 
 /** A failed run in an outage. */
 export interface OutageFailure extends Pick<Series, "job" | "branch"> {

@@ -3,12 +3,14 @@ import { pooledEvidenceOfImprovement } from "@/lib/stats/pooled";
 import { MAX_EVIDENCE, NO_EFFECT_EVIDENCE } from "@/lib/stats/thresholds";
 import { OWN_RUNS, type Member } from "./limits";
 import { hasEnded } from "./outlook";
-import { decidePooled, isNoRarer, jobCountsOf, sumSides, type Sides } from "./pool";
+import { decidePooled, jobCountsOf, sumSides, type Sides } from "./pool";
 
 /** A branch on which a fix is not shown to work, though the runs of all its branches together are improved. */
 export interface BranchBehind extends Sides {
   /** `null` for the jobs of the change's own landing, where they name no branch or several. */
   branch: string | null;
+  /** The sides leave out some of its jobs, which have no run after. */
+  isPartial: boolean;
   /** Its runs show that the fix does not work there. Otherwise they leave it open. */
   hasFailed: boolean;
   ended: boolean;
@@ -17,31 +19,39 @@ export interface BranchBehind extends Sides {
 /** One hit says nothing of a branch's rate. */
 const LEAST_HITS = 2;
 
+/** Whether the jobs have at least this share of the hits that their own rates before would give. */
+function keepShare(jobs: readonly Sides[], share: number): boolean {
+  const compared = jobs.filter(({ before }) => before.runs > 0);
+  const expected = compared.reduce((sum, { before, after }) => sum + (before.hits * after.runs) / before.runs, 0);
+  return expected > 0 && sumSides(compared).after.hits >= share * expected;
+}
+
 /** There are enough runs after to say that the hits are no rarer. */
-export const goesOn = (sides: Sides): boolean => sides.after.runs >= OWN_RUNS && isNoRarer(sides);
+export const goesOn = (jobs: readonly Sides[]): boolean => sumSides(jobs).after.runs >= OWN_RUNS && keepShare(jobs, 1);
 
 /** A backport is other code on another base, so one branch proves nothing for another whose hits speak against that. They
  * do if they are no rarer, or if they are half as frequent and cut the pooled evidence to a fifth: "nothing changed here"
- * then explains them five times better than the effect that the fix had elsewhere. `parts` are the jobs that count. */
+ * then explains them five times better than the effect that the fix had elsewhere. A branch with no rate of its own
+ * before is held to half of that of all the branches. `parts` are the jobs that count. */
 export function findBranchBehind(parts: readonly (Member & Sides)[], evidence: number, clock: number) {
-  const found = [...groupBy(parts, ({ landing }) => landing)].flatMap(([landing, own]): BranchBehind | [] => {
-    if (own.length === parts.length) return [];
-    const sides = sumSides(own);
-    const { before, after } = sides;
+  const found = [...groupBy(parts, ({ landing }) => landing)].flatMap(([landing, all]): BranchBehind | [] => {
+    const own = all.filter(({ after }) => after.runs > 0);
+    const { before, after } = sumSides(own);
+    if (all.length === parts.length || after.hits === 0) return [];
     const verdict = decidePooled(own.map(jobCountsOf));
-    function cutsEvidence() {
+    function speaksAgainst() {
+      if (before.hits < LEAST_HITS)
+        return after.hits >= LEAST_HITS && keepShare([{ before: sumSides(parts).before, after }], 1 / 2);
       const elsewhere = pooledEvidenceOfImprovement(parts.filter((part) => part.landing !== landing).map(jobCountsOf));
-      const isHalf = isNoRarer({ before, after: { ...after, hits: 2 * after.hits } });
-      return isHalf && (elsewhere >= MAX_EVIDENCE || evidence <= NO_EFFECT_EVIDENCE * elsewhere);
+      return keepShare(own, elsewhere >= MAX_EVIDENCE || evidence <= NO_EFFECT_EVIDENCE * elsewhere ? 1 / 2 : 1);
     }
-    const isOpen = verdict !== "improved" && before.hits >= LEAST_HITS && after.hits > 0;
-    if (verdict !== "regressed" && !(isOpen && (isNoRarer(sides) || cutsEvidence()))) return [];
+    if (verdict === "improved" || (verdict !== "regressed" && !speaksAgainst())) return [];
     const [branch = null, ...others] = distinct(own.map(({ placement }) => placement.branch));
     return {
-      ...sides,
+      ...{ before, after, isPartial: own.length < all.length },
       branch: others.length === 0 ? branch : null,
-      hasFailed: after.hits >= LEAST_HITS && (verdict !== "inconclusive" || goesOn(sides)),
-      ended: own.every(({ placement }) => hasEnded(placement, clock)),
+      hasFailed: after.hits >= LEAST_HITS && (verdict === "regressed" || verdict === "not-improved" || goesOn(own)),
+      ended: all.every(({ placement }) => hasEnded(placement, clock)),
     };
   });
   return found.find(({ hasFailed }) => hasFailed) ?? found[0] ?? null;

@@ -71,6 +71,10 @@ function testsOf(subject: Subject): ReadonlySet<string> {
 export const byOutcome: Counter = ({ outcome }) =>
   outcome === "passed" ? "clean" : outcome === "failed" ? "hit" : null;
 
+/** The runs of a matrix's legs that never had the error, which say as little of it as such a job does. */
+export const findOtherLegs = (runs: readonly HistoryRun[], hasHit: (run: HistoryRun) => boolean): HistoryRun[] =>
+  runs.some(hasHit) ? splitLegs(runs).flatMap((leg) => (leg.runs.some(hasHit) ? [] : leg.runs)) : [];
+
 /** Says of each of one job's runs whether it could have had the error. A recorded baseline does not say which tests its
  * runs reached, so against one only a pass is clean. */
 export function counterOf(subject: Subject, runs: readonly HistoryRun[], isRecorded = false): Counter {
@@ -84,9 +88,7 @@ export function counterOf(subject: Subject, runs: readonly HistoryRun[], isRecor
   const isInTests = !isRecorded && testsHere.length > 0;
   const stopsEarly = !isRecorded && withHits.length > 0 && !withHits.some(({ listing }) => listsTests(listing));
   const tests = testsOf(subject);
-  // A matrix's leg that never had the error says as little of it as such a job does.
-  const legs = withHits.length > 0 ? splitLegs(runs) : [];
-  const inOtherLegs = new Set(legs.flatMap((leg) => (leg.runs.some(hasHit) ? [] : leg.runs)));
+  const inOtherLegs = new Set(findOtherLegs(runs, hasHit));
 
   // This is asked of every run for each of hundreds of errors, so it makes no list and no function.
   function isClean(run: HistoryRun): boolean {

@@ -284,6 +284,6 @@ function chooseAnswer({ isOfError, verdict, sides, behind, ...found }: Findings)
   if (found.isInDoubt) return found.isClosed ? "undecided" : "too-early";
   if (verdict === "improved") return either(found.hasHits ? "rarer" : "gone", "better");
   if (verdict === "no-data" && !found.hasTried) return "no-data";
-  if (verdict === "not-improved" || (found.isClosed && goesOn(sides))) return either("still-happening", "unchanged");
+  if (verdict === "not-improved" || (found.isClosed && goesOn([sides]))) return either("still-happening", "unchanged");
   return found.canDecide ? "too-early" : "undecided";
 }

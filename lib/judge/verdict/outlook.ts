@@ -6,7 +6,7 @@ import { isPastSide, runsInSeries, type PlacedRun, type Placement } from "./plac
 
 /** A longer wait is never quoted, since other things will have changed by then. */
 const LONGEST_WAIT_DAYS = 90;
-const CLEAN: Partial<HistoryRun> = { outcome: "passed", failures: [], errorIds: [] };
+const CLEAN: Partial<HistoryRun> = { outcome: "passed", failures: [], errorIds: [], labels: {} };
 
 export const isTooLong = (runsNeeded: number | null, waitDays: number | null): boolean =>
   runsNeeded === null || (waitDays ?? 0) > LONGEST_WAIT_DAYS;

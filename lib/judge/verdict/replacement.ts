@@ -4,21 +4,11 @@ import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
 import { pooledEvidenceOfImprovement } from "@/lib/stats/pooled";
 import { findSharedShifts } from "@/lib/stats/shared-shifts";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
-import { hitFinder, type Subject } from "./counts-as";
+import { LONGEST_OUTAGE } from "../outage/outage";
+import { findOtherLegs, hitFinder, type Subject } from "./counts-as";
 import { OWN_RUNS } from "./limits";
 import { entriesOn, findGap, hasChange, type PlacedRun, type Placement } from "./placement";
-import {
-  against,
-  countResults,
-  countsOf,
-  decidePooled,
-  jobCountsOf,
-  resultsOf,
-  sumSides,
-  tallyOf,
-  type Result,
-  type Sides,
-} from "./pool";
+import { against, countResults, countsOf, decidePooled, resultsOf, sumSides, type Result, type Sides } from "./pool";
 
 /** One failure in another way is an ordinary flake. One job among several has more chances of two. */
 const LEAST_HITS = { inAll: 2, inOneJob: 3 };
@@ -47,23 +37,13 @@ const oldRateIn = (parts: readonly Part[]) => {
   return before.hits / before.runs;
 };
 
-/** A test that hangs is reported as no failure of its own, but as a run that timed out without it. So is a bad day of the
- * machines, which is why these count only until the runs since the last of them prove the fix by themselves. */
-function findHung(parts: readonly Part[]): Set<HistoryRun> {
-  const hung = parts.flatMap(({ placement }) =>
-    placement.runs.filter(
-      ({ run, countsAs, reason }) =>
-        countsAs === "unreached" && reason !== "other-branch" && run.errorIds.some(isTimeout),
-    ),
-  );
-  const lastAt = hung.reduce((last, { run }) => Math.max(last, run.at), -Infinity);
-  const since = parts.map(({ before, placement: { runs, split } }) => ({
-    before,
-    after: tallyOf(runs.filter((entry) => entry.run.at > lastAt && hasChange(entry, split))),
-  }));
-  return new Set(
-    hung.length > 0 && decidePooled(since.map(jobCountsOf)) !== "improved" ? hung.map(({ run }) => run) : [],
-  );
+const hasTimedOut = ({ passed, entry }: Result) => !passed && entry.run.errorIds.some(isTimeout);
+
+/** A test that hangs shows only as a run that timed out, and so does an outage. These results are without the timeouts
+ * and clean runs up to the time by which an outage would have ended. */
+function withoutFirstTimeouts(results: readonly Result[]): Result[] {
+  const end = (results.find(hasTimedOut)?.at ?? -Infinity) + LONGEST_OUTAGE.ongoing;
+  return results.filter((one) => one.at > end || !(one.passed || hasTimedOut(one)));
 }
 
 /** The other errors that some jobs have where the subject was: in its tests or, for one outside any test, outside them. */
@@ -72,7 +52,7 @@ export class Rivals {
   private readonly tests;
   /** For each job, the runs before that had each error. */
   private readonly earlier = new Map<Part, Map<string, { entry: PlacedRun }[]>>();
-  private readonly hung;
+  private readonly inOtherLegs = new Set<HistoryRun>();
 
   constructor(
     readonly parts: readonly Part[],
@@ -80,9 +60,12 @@ export class Rivals {
   ) {
     this.hitsIn = hitFinder(subject);
     this.tests = new Set(subject.testIds);
-    this.hung = findHung(parts);
     for (const part of parts) {
-      const entries = part.placement.runs.filter(({ reason }) => reason !== "other-branch");
+      const runs = part.placement.runs.map(({ run }) => run);
+      for (const run of findOtherLegs(runs, (one) => this.hitsIn(one).length > 0)) this.inOtherLegs.add(run);
+      const entries = part.placement.runs.filter(
+        ({ run, reason }) => reason !== "other-branch" && !this.inOtherLegs.has(run),
+      );
       const sightings = entries
         .filter(({ side }) => side === "before")
         .flatMap((entry) => distinct(entry.run.failures.map(({ errorId }) => errorId)).map((id) => ({ id, entry })));
@@ -95,9 +78,11 @@ export class Rivals {
 
   /** A run that was imported without its tests may have failed anywhere. */
   in({ run }: PlacedRun): string[] {
+    if (this.inOtherLegs.has(run)) return [];
     if (run.isUntold) return [...run.errorIds];
+    const mayHaveHung = (errorId: string) => isTimeout(errorId) && ![...this.tests].some((id) => run.hasReached(id));
     const isInPlace = ({ testId, errorId }: RunFailure) =>
-      testId === null ? this.tests.size === 0 || (this.hung.has(run) && isTimeout(errorId)) : this.tests.has(testId);
+      testId === null ? this.tests.size === 0 || mayHaveHung(errorId) : this.tests.has(testId);
     return run.failures.flatMap((one) =>
       isInPlace(one) && !isUnexplained(one.errorId) && !this.hitsIn(run).includes(one) ? one.errorId : [],
     );
@@ -149,8 +134,9 @@ export function findDoubt(rivals: Rivals): Replacement | null {
     pooledEvidenceOfImprovement(against(before, since)) >=
     DECISIVE_EVIDENCE * (since.some(({ entry }) => suspectsIn(entry).length > 0) ? DESPITE_RIVAL : 1);
   // The evidence peaks just before a hit, or at the end.
-  const peaks = [...results.keys()].filter((place) => results[place]!.passed && !results[place + 1]?.passed);
-  if (peaks.some((place) => isProven(results.slice(0, place + 1)))) return null;
+  const wasProven = (all: readonly Result[]) =>
+    all.some(({ passed }, place) => passed && !all[place + 1]?.passed && isProven(all.slice(0, place + 1)));
+  if (wasProven(results) || (results.some(hasTimedOut) && wasProven(withoutFirstTimeouts(results)))) return null;
   const hits = results.filter(({ entry }) => suspectsIn(entry).includes(errorId)).length;
   return { errorId, hits, runs: results.length };
 }
@@ -169,8 +155,13 @@ function findDoubtOnBaseline(parts: readonly Part[]): Replacement | null {
     hits: own.length,
     runs: after.length,
   }));
+  return commonest(found, LEAST_HITS.inAll, SHARE * oldRateIn(parts) + otherRateIn(parts));
+}
+
+/** The share of the runs before that failed in some other way. */
+function otherRateIn(parts: readonly Part[]): number {
   const { runs, unreached } = sumSides(parts).before;
-  return commonest(found, LEAST_HITS.inAll, SHARE * oldRateIn(parts) + unreached / (runs + unreached));
+  return unreached && unreached / (runs + unreached);
 }
 
 const commonest = (found: readonly Replacement[], leastHits: number, leastRate: number): Replacement | null =>
@@ -197,9 +188,11 @@ function findReplacementIn(parts: readonly Part[], rivals: Rivals, leastHits: nu
     runs.filter((entry) => entry.countsAs && !entry.run.isUntold && hasChange(entry, split)),
   );
   const arrivals = distinct(later.flatMap((runs) => runs.slice(0, OWN_RUNS).flatMap((entry) => rivals.in(entry))));
+  // A recorded baseline does not name its other errors, so any of them looks new.
+  const rate = leastRate + otherRateIn(parts.filter(({ placement }) => placement.recorded));
   const found = arrivals
     .filter((errorId) => rivals.isNew(errorId, parts) || rivals.hasGrown(errorId, parts))
-    .map((errorId) => {
+    .flatMap((errorId) => {
       const recount = (entry: PlacedRun): PlacedRun => ({
         ...entry,
         countsAs: rivals.in(entry).includes(errorId) ? "hit" : entry.countsAs === "unreached" ? null : "clean",
@@ -208,7 +201,8 @@ function findReplacementIn(parts: readonly Part[], rivals: Rivals, leastHits: nu
       // It has replaced the old error even if something else ended it later.
       const end = findSharedShifts(results).find((start) => start >= OWN_RUNS);
       const side = results.slice(0, end);
-      return { errorId, hits: countResults(side).failed, runs: side.length };
+      const tally = (own: readonly Result[]) => ({ errorId, hits: countResults(own).failed, runs: own.length });
+      return !isTimeout(errorId) || commonest([tally(withoutFirstTimeouts(side))], leastHits, rate) ? tally(side) : [];
     });
-  return commonest(found, leastHits, leastRate);
+  return commonest(found, leastHits, rate);
 }

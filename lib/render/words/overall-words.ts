@@ -113,8 +113,10 @@ function outcomeOf(told: ToldVerdict): string | null {
   if (replacement)
     return `Another error has taken its place in ${hitRunsInWords(replacement)}${replacement.only ? ` of ${replacement.only.job}` : ""}, so the fix is not proven: “${shorten(told.replacementTitle ?? replacement.errorId, 200)}”.`;
   if (told.behind) {
-    const { before, after } = told.behind;
-    return `The branches together have improved, but ${onBranchBehind(told.behind)} it was in ${hitRunsInWords(before)} before and ${hitsInWords(after)} after.`;
+    const { before, after, isPartial } = told.behind;
+    const counts =
+      before.runs > 0 ? `${hitRunsInWords(before)} before and ${hitsInWords(after)}` : hitRunsInWords(after);
+    return `The branches together have improved, but ${onBranchBehind(told.behind)} it was in ${counts} after${isPartial ? ", in the jobs that have run since" : ""}.`;
   }
   if (told.doubt)
     return `Another error was in ${hitRunsInWords(told.doubt)} after, and may have taken its place: “${shorten(told.replacementTitle ?? told.doubt.errorId, 200)}”.`;
