@@ -17,7 +17,7 @@ import { unpacked } from "./title/unpack";
 import { gaveUp, hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
-export const ERROR_RULES_VERSION = 5;
+export const ERROR_RULES_VERSION = 6;
 
 const TITLE_LENGTH = 120;
 /** A place gets the room that the words leave, within these bounds. */
@@ -61,7 +61,7 @@ export function describeEnding(text: string): ErrorLabel | null {
 }
 
 const tidy = (words: string) =>
-  unpacked(bounded(words.replace(/\s+/g, " ").replaceAll(" : ", ": ").trim())).replace(/[ :.,]+$/, "");
+  unpacked(bounded(words.replace(/\s+/g, " ").replaceAll(" : ", ": ").trim())).replace(/[ :;.,]+$/, "");
 
 function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
   const whole = tidy(cause.words);

@@ -2,6 +2,7 @@
 const SHORTEST_DUMP = 12;
 const MESSAGE_FIELD =
   /(?<!\w)\\?["']?(?:\w*[mM]essage|msg|error|detail|description|s)\\?["']? ?[:=] ?(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|([A-Za-z][^,{}"]+))/;
+const REASON_FIELD = /\breason"?[:=] ?"?((?:\w+ ){2}[^,{}":]+?)(?= \w+:|[,}"])/i;
 
 /** Replaces each outermost pair of braces, and what it holds. A dump that was cut short runs to the end of the text. */
 export function replaceDumps(text: string, replace: (dump: string, at: number) => string): string {
@@ -20,12 +21,12 @@ export function replaceDumps(text: string, replace: (dump: string, at: number) =
   return result + text.slice(done);
 }
 
-/** The sentence in a dump's message field.
+/** The sentence in a dump's message field, or else in its reason.
  * @example messageInDump('{"code":7,"message":"quota is used up"}') // "quota is used up" */
 export function messageInDump(dump: string): string | undefined {
   const [, double, single, bare] = MESSAGE_FIELD.exec(dump) ?? [];
   const message = double?.replaceAll('\\"', '"') ?? single ?? bare?.replace(/ \w+:\S*(?: .*)?$/, "");
-  return message?.includes(" ") ? message : undefined;
+  return message?.includes(" ") ? message : REASON_FIELD.exec(dump)?.[1];
 }
 
 /** Leaves out the dumps that take several lines, or a whole one. */

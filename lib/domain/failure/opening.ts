@@ -110,7 +110,7 @@ export function opening(lines: readonly string[]): string {
     const items = rest.filter((line) => line.startsWith(rest[0]!.slice(0, 2))).map((line) => line.slice(2));
     return `${first.replace(/\d+ errors? occurred:$/, "")} ${items.sort()[0]}`.trim();
   }
-  if (onlyCompares(first) && /expect|equal/i.test(first) && !leadsToError) return `${first} ${varying(rest[0])}`;
+  if (onlyCompares(first) && /\bexpect|equal/i.test(first) && !leadsToError) return `${first} ${varying(rest[0])}`;
   const [next = ""] = rest;
   return `${first} ${next.endsWith(":") || saysLittle(next) ? opening(rest) : next}`;
 }

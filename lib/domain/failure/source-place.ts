@@ -38,7 +38,11 @@ const WAYS: [pattern: string, which: "first" | "last"][] = [
 const PATTERNS = WAYS.map(([pattern, which]) => ({ pattern: new RegExp(pattern), which }));
 
 export function placeIn(lines: readonly string[]): SourcePlace | null {
-  const own = lines.filter((line) => /[:(]\d|line \d/.test(line) && !LIBRARY.test(line));
+  // testify lists the callers below its heading, so a helper's own place gives way to the next.
+  const traced = lines.map((line, index) =>
+    /Error Trace:/.test(lines[index - 1] ?? "") && /^\S+:\d+$/.test(line) ? `Error Trace: ${line}` : line,
+  );
+  const own = traced.filter((line) => /[:(]\d|line \d/.test(line) && !LIBRARY.test(line));
   for (const { pattern, which } of PATTERNS) {
     const isPlace = (line: string) => pattern.test(line);
     const found = which === "first" ? own.find(isPlace) : own.findLast(isPlace);

@@ -22,7 +22,7 @@ export const ANNOUNCING = setOf(
   `assert assertion attempt attempted attempts call caused check code condition context deadline desc details encountered err error errors
   evaluate eventually exceeded exception execution fail failed failure fatal fork gave giving hit internal last limit log logs main
   max maximum message milliseconds min minute minutes more ms never normally null occurred out passed poll polling process
-  reached remote requirement retries retry retrying returned rpc runtime sec second seconds see severe terminated test thrown time timed
+  reached received remote requirement retries retry retrying returned rpc runtime sec second seconds see severe terminated test thrown time timed
   timeout times tried tries try uncaught unexpected unhandled wait waiting`,
 );
 
@@ -42,3 +42,20 @@ const SUBJECT_WORDS = 3;
 /** Whether a text has enough words of its own that an unrelated failure is unlikely to say the same. */
 export const namesSubject = (text: string, least = SUBJECT_WORDS): boolean =>
   new Set(wordsIn(text.replace(MARKED, " ")).filter((word) => word.length > 1 && !isStockWord(word))).size >= least;
+
+/** What systems, networks and parsers say to any program that calls them. */
+const SYSTEM = setOf(
+  `access address allowed already argument bad body broken busy can canceled cancelled cannot character client close closed
+  command complete connect connection could couldn denied device dial directory end eof exist exists exit file forbidden gateway handshake
+  host http input invalid json killed limiter network open operation peer permission permitted pipe rate read refused request reset
+  resource response route server service signal socket status such syntax tcp temporarily tls unable unauthorized
+  unavailable unknown unreachable url use write`,
+);
+
+/** Whether an error says enough to be known without its callers, as "connection reset by peer" does not. */
+export const isSpecific = (text: string): boolean =>
+  namesSubject(
+    wordsIn(text)
+      .filter((word) => !SYSTEM.has(word))
+      .join(" "),
+  );

@@ -14,7 +14,7 @@ export const withoutPrefixes = (line: string): string =>
   PREFIXES.reduce((rest, prefix) => rest.replace(prefix, ""), line);
 
 const WRONG =
-  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|(?:i\/o|handshake) timeout|connection reset|bad gateway|service unavailable|gateway time-?out|too many requests|invalid|unexpected|mismatch(?:ed)?|out of (?:date|memory)|segmentation fault|leak(?:s|ed)|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
+  /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|(?:i\/o|handshake) timeout|connection reset|bad gateway|service unavailable|gateway time-?out|too many requests|invalid|unexpected|mismatch(?:ed)?|out of (?:date|memory)|segmentation fault|leak(?:s|ed)|(?<!["'])e(?:conn[a-z]+|noent|acces|perm|busy|pipe|nospc|addrinuse|timedout|notfound)|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
 export const soundsWrong = (line: string): boolean => WRONG.test(line);
 
 /** Words that say what is wrong, where "failed" or "error" say only that something is. */
@@ -24,6 +24,8 @@ const FAULTS = new RegExp(FAULT, "gi");
 export const faultsIn = (words: string): [start: number, end: number][] =>
   [...words.matchAll(FAULTS)].map(({ 0: fault, index }) => [index, index + fault.length]);
 export const statesFault = (words: string): boolean => FAULT.test(words);
+
+export const saysWrong = (words: string): boolean => statesFault(words) || soundsWrong(words);
 
 const PROGRESS =
   /^(?:(?:Start|Load|Open|Read|Writ|Initializ|Stopp|Creat|Delet|Clean|Wait|Runn|Us|Sett|Tear|Shutt|Remov|Clos|Connect|Check|Dump|Collect|Destroy|Restor)(?:ing|ed)\b(?!.*: )|clean ?up|tear ?down|done\b|finished|successfully|observed |- |\[?(?:debug|info|warn)|\w+: Setting )|\b(?:retrying|will retry|(?:during|to) (?:clean|tear) ?(?:up|down))\b/i;
@@ -60,6 +62,7 @@ const STOCK_PHRASE = new RegExp(
   [
     String.raw`'NoneType'|\bindex out of range|\bout of bounds for length|(?:division|divide|/) by zero|\bNo value present`,
     String.raw`Cannot (?:read|set|destructure) propert.* (?:undefined|null)|\b(?:undefined|null) is not |for nil\b`,
+    String.raw`^Assert\.\w+\(\) Failure|^Failed asserting that two |^Not equal to tolerance|^Tensor-likes are not`,
     String.raw`^Failed: Timeout \(?>|\bwas not fulfilled within|^Expected \w+ to be in "\w+"$`,
   ].join("|"),
 );

@@ -7,12 +7,12 @@ const HIDES_OUTPUT = /\b(?:error running|command|executing|ExitError)\b|(?:StdOu
 const STDERR = /^(?:\W*(?:captured )?(?:std ?err|standard error)(?: \w+){0,3}(?:[:>]| [*-]+)|Command Output:)(?: |$)/i;
 const STDERR_FIELD = /^Std[Ee]rr: "(.+?)(?:",)?$/;
 const END =
-  /^(?:error:|exit status \d+|\{|occurred|Stack Trace:|\*\* \/stderr \*\*|\S+\.go:\d+|-+ Captured .*|In \[\w+\] at: .*)$/;
+  /^(?:error:|exit status \d+|\{|occurred|=== .*|Stack Trace:|\*\* \/stderr \*\*|\S+\.go:\d+|-+ Captured .*|In \[\w+\] at: .*)$/;
 
 /** Test frameworks report a failed kubectl or oc by its command line, and give its own words lines later. */
 export function withCommandOutput(cause: Cause, lines: readonly string[]): Cause {
   if (![HIDES_OUTPUT, STDERR].some((sign) => sign.test(cause.words)) && !endsInExit(cause.words)) return cause;
-  const stderr = stderrIn(lines);
+  const stderr = stderrIn(lines) ?? stderrIn(escapedReport(lines));
   if (!stderr) return cause;
   const own = ownLines(stderr).filter((line) => !hasNoSubject(line));
   const said = own.length > 0 ? messageAt(own, Math.max(lastErrorAt(own), 0)) : "";
@@ -25,6 +25,13 @@ export function withCommandOutput(cause: Cause, lines: readonly string[]): Cause
     stderr.findLast(hasNoSubject) ?? lines.find((line) => line.startsWith("exit status ")) ?? "no error printed";
   return { words: `${program} ${verb.replace(":", "")} failed: ${ending}`, isBare: true, where: cause.where };
 }
+
+/** An error that is printed as a string has its line breaks as escapes. */
+const escapedReport = (lines: readonly string[]): string[] =>
+  (lines.find((line) => /\\nstderr:/i.test(line)) ?? "")
+    .replace(/",?$/, "")
+    .split(/\\[nt]/)
+    .map((line) => line.trim().replaceAll('\\"', '"'));
 
 function stderrIn(lines: readonly string[]): string[] | undefined {
   const quoted = lines.map((line) => STDERR_FIELD.exec(line)?.[1]).find(Boolean);

@@ -117,7 +117,10 @@ function errorText(lines: readonly string[]): string {
   );
   if (lines[0]?.startsWith("<[]")) quoted.sort();
   const listed = quoted[0]?.replaceAll('\\"', '"').split("\\n") ?? [];
-  const text = opening(own.length > 0 && !own[0]!.startsWith("[") ? own : listed.length > 0 ? listed : own);
+  const [first = "", ...rest] = own.length > 0 && !own[0]!.startsWith("[") ? own : listed.length > 0 ? listed : own;
+  // A helper may return a matcher's whole report as its error.
+  const got = first.endsWith(": Expected") && errorInValue(rest.slice(0, 1));
+  const text = got || opening([first.replace(/: Expected$/, ""), ...rest]);
   return /^(?:0x[\da-f]+|\P{L}*)$/u.test(text) ? "" : text;
 }
 

@@ -18,12 +18,20 @@ export const readRust: Reader = ({ lines }) => {
   const isPanic = (line: string) => /^thread '.*' (?:\(\d+\) )?panicked at /.test(line);
   const at = lines.findLastIndex(isPanic);
   if (at < 0) return null;
+  // A test that returns an error prints it, and older runners then panic in words of their own.
+  const returned =
+    lines.some((line) => line.includes("test returned a termination value")) &&
+    lines.find((line) => line.startsWith("Error: "));
+  if (returned) return { words: returned };
   const quoted = /panicked at '(.*?)(?:', \S+:\d+)?$/.exec(lines[at]!)?.[1];
   const [first = "", ...rest] = [quoted ?? "", ...lines.slice(at + 1, at + 9)]
     .filter((line) => line && !/^(?:note: |stack backtrace)/.test(line))
     .map((line) => line.replace(/', \S+:\d+$/, ""));
   const message = /^assertion `.*` failed: (.+)|^called `Result::unwrap\(\)` on an `Err` value: (.+)/.exec(first);
   const words = message?.[1] ?? message?.[2]?.replace(/^\w+ \{.*message: "(.*)" \}$/, "$1");
+  const causes = rest[0] === "Caused by:" ? rest.slice(1).filter((line, index) => !index || /^\d+: /.test(line)) : [];
+  if (causes.length > 0)
+    return { words: [words ?? first, ...causes.map((line) => line.replace(/^\d+: /, ""))].join(": ") };
   // An error's bare name, such as `Elapsed(())`, is the same wherever it is unwrapped.
   if (words && /\p{L}/u.test(words)) return { words, isBare: !words.includes(" ") && !namesSubject(words) };
   return {

@@ -6,10 +6,18 @@ const MARKED = /^E(?:\s+|$)/;
 /** A class may have any name, but a line of source seldom is a bare name that is dotted or has a capital. */
 const EXCEPTION = /^(?:(?:[\w<>]+\.)+\w+|_?[A-Z]\w*)(?:: |:?$)/;
 const RETRIES = /^(.*?)HTTPS?ConnectionPool\(host='([^']*)', port=(\d+)\): Max retries .*?\(Caused by (.*)\)$/;
-const OPERATOR = / (==|!=|<=?|>=?|is not|is|not in|in) /;
+/** An operator's word inside a string is none. */
+const COMPARISON = /^((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^'"])*?) (==|!=|<=?|>=?|is not|is|not in|in) (.*)/;
+
+/** tenacity's own exception says only that it gave up, and is raised from the one that it last met. */
+function beforeGivingUp(lines: readonly string[]): readonly string[] {
+  const at = lines.findLastIndex((line) => line.startsWith("The above exception was the direct cause"));
+  return at > 0 && lines.slice(at).some((line) => line.includes("RetryError[<Future")) ? lines.slice(0, at) : lines;
+}
 
 /** pytest marks the exception with "E". Of a chain of them, the last is the one that failed the test. */
-export const readPytest: Reader = ({ lines }) => {
+export const readPytest: Reader = (failure) => {
+  const lines = beforeGivingUp(failure.lines);
   const end = lines.findLastIndex((line) => /^E\s+\S/.test(line));
   if (end < 0 || !lines.some((line) => /\.py\b|^>|^E {3}/.test(line))) return null;
   const start = lines.findLastIndex((line, index) => index < end && !MARKED.test(line)) + 1;
@@ -20,7 +28,8 @@ export const readPytest: Reader = ({ lines }) => {
     : cause;
 };
 
-export const readTraceback: Reader = ({ lines }) => {
+export const readTraceback: Reader = (failure) => {
+  const lines = beforeGivingUp(failure.lines);
   const frame = lines.findLastIndex((line) => /^File ".*", line \d+/.test(line));
   if (frame < 0) {
     // pytest's `--tb=no` and some converters keep the message alone.
@@ -33,9 +42,9 @@ export const readTraceback: Reader = ({ lines }) => {
 function causeOf([first = "", ...rest]: readonly string[]): Cause {
   const assertion = /^(?:AssertionError: )?assert (.*)/.exec(first)?.[1];
   if (assertion) {
-    const [left = "", operator = "", ...right] = assertion.split(OPERATOR);
+    const [, left = assertion, operator = "", right = ""] = COMPARISON.exec(assertion) ?? [];
     const sought = operator.endsWith("in") ? left : varying(left);
-    return { words: `assert ${sought} ${operator} ${varying(right.join(" "))}`, isBare: true };
+    return { words: `assert ${sought} ${operator} ${varying(right)}`, isBare: true };
   }
   // `pytest.raises` got another error than the one that it was told to match.
   const raised = first.includes("Regex pattern did not match") && rest.find((line) => line.startsWith("Input: "));

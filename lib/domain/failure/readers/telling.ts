@@ -1,6 +1,6 @@
 import { unmarked, type Cause } from "../cause";
-import { withoutDumpLines } from "../dumps";
-import { isSentence, LOGGERS } from "../opening";
+import { messageInDump, withoutDumpLines } from "../dumps";
+import { errorInValue, isSentence, LOGGERS } from "../opening";
 import { ANNOUNCES } from "../title/nested-cause";
 import { stopReasonIn } from "../victims";
 import { namesSubject } from "../vocabulary";
@@ -16,6 +16,12 @@ const NO_MESSAGE = /^(?!.*\p{L}{3} \p{L}{2})(?:.*[/\\]\S+:\d|\P{L}*\d\d:\d\d\P{L
 const LEVEL = /["'](?:\d{4}-\S+ +)?(?:ERR|WARN|FATAL)/;
 /** Another section of the report, or another message of the test. */
 const NEXT_PART = /^[-=_*]{3}|^\S+\.go:\d+:|^E\s/;
+const EXITS = /\bexit (?:status|code|value):? \d/;
+/** An assertion that looks for words in a text. */
+const SEARCHES =
+  /^(?:\w*Error: )?(?:assert .* in |expect\(.*\)\.to(?:Contain(?:Text)?|Match)\(|expected ["'].*["'] to (?:include|contain|match) |Assert\.Contains|Expected:? \ue000?(?:a.)?string.containing)/i;
+/** Where a library gives the text that was searched on a line of its own. */
+const SEARCHED = /^(?:Received(?: string)?|String|In value|but(?= ?: was)|But was): +(?:was )?(.+)/;
 const REACH = 12;
 const SUBJECT_WORDS = 2;
 
@@ -42,14 +48,27 @@ function reasonBelow(words: string, lines: readonly string[]): string | undefine
     .find((line, index) => !words.includes(line) && isTelling(line) && (isLedUpTo(index) || soundsWrong(line)));
 }
 
+/** The error that an assertion found in a text, in place of the words that it was looking for. */
+function errorSearched(words: string, lines: readonly string[]): string | undefined {
+  if (!SEARCHES.test(words) && !(saysLittle(words) && lines.includes("to contain:"))) return undefined;
+  const inWords = /\ue000.*?\ue001/.exec(words) ?? /"[^"]*"|'[^']*'/.exec(words);
+  const value = lines.map((line) => SEARCHED.exec(line)?.[1]).find(Boolean) ?? inWords?.[0];
+  const text = unmarked(value ?? "").replace(/^b?["']|["']$/g, "");
+  return errorInValue([/^[{[]/.test(text) ? (messageInDump(text) ?? "") : text]);
+}
+
 /** Whichever reader chose them, words that only lead up to a cause give way to the line that tells it. */
 export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
   const { words, isBare } = cause;
   const quoted = LEVEL.test(unmarked(words)) && lines.map((line) => QUOTED_LOG.exec(line)?.[2]).find(Boolean);
   if (quoted) return { words: quoted.replace(LOG_CONTEXT, "") };
+  const got = errorSearched(words, lines);
+  if (got) return { words: got };
   if (isBare) return cause;
   if (NO_MESSAGE.test(words)) return { ...cause, words: lines.find(isTelling) ?? words };
-  const leadsUp = (ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words) && !stopReasonIn(words);
+  const onlyExits = EXITS.test(words) && !statesFault(words);
+  const leadsUp =
+    onlyExits || ((ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words) && !stopReasonIn(words));
   const telling = leadsUp && reasonBelow(words, lines);
   return telling ? { ...cause, words: telling, context: words } : cause;
 }

@@ -17,13 +17,20 @@ const RULES: [RegExp, string][] = [
     /\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d(?::[\d.]+)?(?:Z| ?[+-]\d\d:?\d\d)?(?: UTC)?(?: m=[+-][\d.]+)?)?/g,
     "<time>",
   ],
-  [/(?<![\w:])(?:\d\d\/\d\d\/\d\d |(?:[A-Z][a-z]{2},? +){1,2}\d+ )?\d\d:\d\d:\d\d(?:\.\d+)?\b(?!:\w)/g, "<time>"],
+  [
+    /(?<![\w:])(?:\d\d\/\d\d\/\d\d |(?:[A-Z][a-z]{2},? +){1,2}\d+ (?:[A-Z][a-z]{2} \d{4} )?)?\d\d:\d\d:\d\d(?:\.\d+)?\b(?!:\w)/g,
+    "<time>",
+  ],
   // Of a path through a temporary folder, only a file's own name is the same in the next run.
   [
     /(?<![\w.:/\\-])(?:[A-Z]:)?(?:[/\\]+[\w.~-]+){0,8}?[/\\]+(?:_?te?mp|Temp|T)(?:[/\\]+[\w.~+<>-]+)+?(?=[/\\]+[A-Za-z._-]+(?![\w/\\.<-])|(?![\w/\\.~+<>-]))/g,
     "/tmp/<name>",
   ],
+  [/(?<=\/tmp\/<name>)\\+/g, "/"],
   [/(?<![a-zA-Z])\.?te?mp[._-]?(?=[a-z_]*[A-Z\d])\w{6,10}\b/g, "tmp*"],
+  [/(?<=\b(?:request|trace|correlation|session|operation)[ _-]?id["']?[:=] ?["']?)[\w<][\w<>=+/-]{5,}/gi, "*"],
+  // An ID that opens with a date or a long number is drawn to its end.
+  [/(?<![A-Za-z\d])\d{6,}(?:_[a-z\d]+)+\b/g, "*"],
   // These runners give each test a namespace of two drawn words.
   [/\b((?:kuttl|kudo)-test|chainsaw)-[a-z]+-[a-z]+\b/g, "$1-*"],
   [/\b0x[0-9a-f]+\b|(?<=\w@)[0-9a-f]{6,8}\b|(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}(?![a-z\d])/gi, "<hex>"],
@@ -37,7 +44,7 @@ const RULES: [RegExp, string][] = [
   [/(?<=\b(?:ID|[Ii]d)[:= ]{1,2}["']?)(?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]{20,}/g, "*"],
   [/(?<![A-Za-z\d-])(?=(?:[a-z]*\d+[a-z]+){2})[a-z\d]{6,}(?<![\d.](?:ms|s|m|h))(?![A-Za-z\d])/g, "*"],
   // A token in mixed case with digits throughout is a key or a request's ID.
-  [/\b(?=(?:[A-Za-z]+\d+){3})[A-Za-z\d]{12,}\b/g, "*"],
+  [/\b(?=\d*(?:[A-Za-z]+\d+){3})[A-Za-z\d]{12,}\b/g, "*"],
 ];
 
 export const isRealWord = (word: string): boolean => REAL_WORDS.test(word);

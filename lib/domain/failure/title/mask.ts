@@ -4,6 +4,7 @@ import { replaceDumps } from "../dumps";
 import { namesSubject } from "../vocabulary";
 import { soundsWrong, statesFault } from "../wording";
 import { hideGenerated, isRealWord, mayBeDrawn } from "./generated";
+import { withRemarksAside } from "./remarks";
 import type { Slots } from "./template";
 
 type Rule = [pattern: RegExp, replace: (slots: Slots, match: string, ...groups: string[]) => string];
@@ -79,7 +80,10 @@ const RULES: Rule[] = [
     /\b(?:Get|Post|Put|Patch|Delete|Head)(?= "?https?:\S+ (?:dial|read|write) tcp)/g,
     (slots, method) => slots.hold("Request", method),
   ],
-  [/\bmap\[.*\]|\[\[.*\]\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)/g, (slots, dump) => slots.hold("…", dump)],
+  [
+    /\bmap\[.*\]|\[\[.*\]\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)|(?<=#<[\w:]+ |<[\w.]+ object )(?:<\w+>|[^<>])+/g,
+    (slots, dump) => slots.hold("…", dump),
+  ],
   [ARGUMENTS, commandArguments],
   // A quotation of several lines is a page or an output that was searched.
   [/(?<= )"(?=[^"]*\\n)[^"]*"/g, (slots, text) => (statesFault(text) ? text : slots.hold("…", text))],
@@ -101,6 +105,7 @@ const RULES: Rule[] = [
     /(?<=\blookup )[\w*-]+(?:\.[\w*-]+)+|(?<![\w./*-])[\w*-]+(?:\.[\w*-]+){2,}(?<!\.(?:go|py|[jt]sx?|rb|cc))(?=:\d{2,5}\b)/g,
     host,
   ],
+  [/(?<![\w.+*-])[\w.+*-]+(?=@[a-z]+\.[a-z]{2,3}(?![\w.:/]))/g, (slots, user) => slots.hold("<name>", user)],
   // Where a file lies depends on the machine, and its own name does not.
   [
     /(?<![\w:/.>…-])\/(?:(?:home|tmp|Users|root|workspace)(?:\/[\w.*<>@+-]+)*|[\w.-]+(?:\/[\w.*<>@+-]+){3,})(?=\/[\w.*<])/g,
@@ -166,7 +171,9 @@ const RULES: Rule[] = [
   ],
   [
     new RegExp(String.raw`(?<=[s:] )${ITEM}(?:, ${ITEM})+(?= (?:are|were|have|did)\b|\)|$)`, "g"),
-    (slots, items) => list(slots, items, ", "),
+    // Replicas of one name are the same error as one of them.
+    (slots, items) =>
+      new Set(items.split(", ")).size === 1 && items.includes("*") ? items.split(", ")[0]! : list(slots, items, ", "),
   ],
 ];
 
@@ -180,10 +187,10 @@ function isCode(number: string, before: string, after: string): boolean {
   const isStatus =
     /\b(?:got|want|expected|returned|received|response|responded with|answered)[ :=]+$/i.test(before) ||
     /^:? \(?(?:OK|[A-Z][a-z]+)\b/.test(after);
-  if (STATUS.test(number) && isStatus && !/^ [a-z]+s\b/.test(after)) return true;
+  if (STATUS.test(number) && isStatus && !/^ (?:[a-z]{5,} )?[a-z]+s\b/.test(after)) return true;
   return (
     number.length <= 5 &&
-    /(?:code|status|HTTP\S*|exit(?:ed)?(?: with)?|errno|signal|SQLSTATE|error)[ :=]+$/i.test(before)
+    /(?:code|status|HTTP\S*|exit(?:ed)?(?: with| value)?|errno|signal|SQLSTATE|error)[ :=]+$/i.test(before)
   );
 }
 
@@ -195,9 +202,9 @@ function maskNumbers(text: string, slots: Slots): string {
       slots.hold(needsAllowance && isAllowance(duration, before(whole, at)) ? duration : "<duration>", duration),
     )
     .replace(
-      /(?:(?<=[ (=:])-)?(?<![a-zA-Z\d.]|HTTP\/)\d+(?:[.,]\d+)*(?![\d]|[a-z]\w{3})/g,
+      /(?:(?<=[ (=:])-)?(?<![a-zA-Z\d]|(?<![a-z]{3})\.|HTTP\/)\d+(?:[.,]\d+|[ \u00a0\u202f]000\b)*(?:(?:[kKMGT]i?B|[KMGT]i|B)\b)?(?![\d]|[a-z]\w{3})/g,
       (number, at: number, whole: string) =>
-        isCode(number, before(whole, at), whole.slice(at + number.length, at + number.length + 20))
+        isCode(number, before(whole, at), whole.slice(at + number.length, at + number.length + 30))
           ? number
           : slots.hold("N", number),
     )
@@ -205,21 +212,6 @@ function maskNumbers(text: string, slots: Slots): string {
       /(?<![A-Za-z\d])([a-z]{2,}|[A-Za-z]*[a-z](?=\d{3}))(\d+)(?![A-Za-z\d])/g,
       (word, stem: string, number: string) => (isRealWord(word) ? word : stem + slots.hold("N", number)),
     );
-}
-
-/** A last phrase that only gives one of the run's values under a label, as in ", last seen: {…}". */
-const READING = /(?:[,;.]| -) (?:[A-Za-z_]+ ){0,3}[A-Za-z_]+[:= ][ ([{]*[\ue100-\uf8ff][ ,:()[\]{}\ue100-\uf8ff]*$/;
-const READINGS_LENGTH = 70;
-const COMPARED = /\b(?:got|actual|want|expect)/i;
-
-/** Once words have named their subject, the readings after them tell no errors apart, and come and go between versions. */
-function withReadingsAside(text: string, slots: Slots, readings = ""): string {
-  const { 0: reading = "", index = 0 } = READING.exec(text) ?? {};
-  const said = text.slice(0, index);
-  const isWrong = (words: string) => statesFault(words) || soundsWrong(words);
-  if (reading && namesSubject(said) && isWrong(said) && !isWrong(reading) && !COMPARED.test(reading))
-    return withReadingsAside(said, slots, reading + readings);
-  return readings ? text + slots.hold("", slots.filled(readings, READINGS_LENGTH)) : text;
 }
 
 /** Takes out what differs between two failures of one error, and keeps what tells errors apart. */
@@ -234,7 +226,7 @@ export function maskVarying(words: string, slots: Slots): string {
       text.replace(pattern, (match, ...groups: string[]) => replace(slots, match, ...groups)),
     replaceDumps(plain, (dump) => slots.hold("…", dump)),
   );
-  return withReadingsAside(maskNumbers(masked, slots), slots)
+  return withRemarksAside(maskNumbers(masked, slots), slots)
     .replace(ASIDE, (aside) =>
       statesFault(aside) && !masked.includes(`${aside.slice(2, -1)} (`) ? aside : slots.hold("", aside),
     )

@@ -1,32 +1,38 @@
 import { distinct } from "@/lib/base/collections";
-import { namesSubject } from "../vocabulary";
+import { isSpecific, namesSubject } from "../vocabulary";
 import { faultsIn, hasNoSubject, onlyAnnounces, statesFault } from "../wording";
 import { hideGenerated } from "./generated";
 
 const UNDER_WAY =
-  /: (?:[Ee]rr(?:or)?: )?(?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\/\/|client rate limiter Wait|rpc error: |context deadline exceeded$|timed out waiting for the condition(?:, |$))/;
+  /: (?:[Ee]rr(?:or)?: )?(?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\/\/|client rate limiter Wait|rpc error: |(?:context deadline exceeded|\d\S*s timeout expired)$|timed out waiting for the condition(?:, |$))/;
 const RAN_OUT_OF_TIME =
-  /[:,] (?:err(?:or)?[:=] ?)?(?:context deadline exceeded|timed out(?: waiting for the condition)?|timeout(?: exceeded| reached| expired)?)$/i;
+  /[:,] (?:err(?:or)?[:=] ?)?(?:context deadline exceeded|timed out(?: waiting for the condition)?|(?:\d\S*s )?timeout(?: exceeded| reached| expired)?)$/i;
 /** Words that describe a state. "Failed to X" only announces a cause, so the cause belongs to it. */
 const STATES_WHAT_FAILED = /\b(?:is|are|was|were|did|has|have)(?: not|n't)\b|\bnever\b|\btimed out waiting\b/i;
-const API_REFUSED = /(?<=: )[A-Z][a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$/;
 export const ANNOUNCES = /^(?:failed|unable|could ?n[o']t|cannot|(?:encountered |unexpected )?errors?)\b/i;
 /** A retry helper's summary, up to the failure that it last met. */
 const LAST_FAILURE =
   /^.*\b(?:attempt|retr|tries|time[sd ]|timeout|gave up).*?\blast (?:\w+ )?(?:error|err|failure|exception)(?: message| was)?[:=] /i;
-/** The machine has run out of something, which fails whatever asks for it next. */
-const RAN_OUT =
-  /(?<=[:\]] )(?:(?:bind: )?address already in use|no space left on device|too many open files|cannot allocate memory)$/i;
+/** An API server that is down, or a machine that has run out of something, fails whatever asks for it next. */
+const FAILS_ANY_CALLER =
+  /(?<=: )[a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$|(?<=[:\]] )(?:(?:bind: )?address already in use|no space left on device|too many open files|cannot allocate memory)$/i;
+const SHORT_CAUSE = 100;
+/** A name in quotes or brackets, in several parts as a host's is, or after its kind. */
+const OBJECT =
+  /(?<!\w)["'`[]\w|\b[a-z]\w*[-.][a-z]\w+|\b(?:deployment|\w+set|operator|service|container|chart) \w+: $/i;
+/** An option, or a name that is new in each run. */
+const RUNS_OWN = /(?<!\S)(?:-\S+|\S*[*<]\S*)/g;
+const CODE = /\b(?:[Ee]rror|[Ss]tatus|[Cc]ode|HTTP|RESPONSE)[ :=]+[45]\d\d\b|^[45]\d\d [A-Z][a-z]/;
 /** What follows these words is a test's name, which is no message without them. */
 export const FAILED_TEST = "Test failed: ";
-const SHORT_CAUSE = 100;
-/** An exception's class, or the call of a browser's driver that threw it. */
-const CLASS = /^(?:(?:\w+(?:[.$]|::))*(?:[A-Z][a-z]*[A-Z]\w*[a-z]|Error)|(?:page|frame|locator|browser\w*)\.\w+): $/;
+/** An exception's class, a server's name for a kind of error, or the call of a browser's driver that threw it. */
+const CLASS =
+  /^(?:(?:\w+(?:[.$]|::))*(?:[A-Z][a-z]*[A-Z]\w*[a-z]|Error)|(?:\d+ )?[A-Z]+_[A-Z_]+|Error from server(?: \(\w+\))?|(?:page|frame|locator|browser\w*)\.\w+): $/;
 /** Each library has its own class for an error such as "database is locked". */
 const WORDS_BEHIND_CLASS = 2;
 const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
 /** These name the component at fault, whoever called it. */
-const COMPONENT = /^(?:failed calling (?:admission )?webhook "|(?:etcdserver|pq|toomanyrequests)$)/;
+const COMPONENT = /^(?:failed calling (?:admission )?webhook "|(?:etcdserver|pq|toomanyrequests): $)/;
 
 /** Once a message has said what failed, the request or the wait that happened to be under way is a variation, not a new
  * error.
@@ -56,7 +62,12 @@ function splitRemarks(message: string): [said: string, remarks: string] {
 export function splitWrappers(message: string): [wrappers: string[], rest: string] {
   const summary = LAST_FAILURE.exec(message)?.[0] ?? "";
   const last = summary.includes("(") ? message.slice(summary.length).replace(/\)$/, "") : message.slice(summary.length);
-  if (summary && !hasNoSubject(last)) return splitWrappers(last);
+  if (summary && !hasNoSubject(last)) {
+    const [wrappers, rest] = splitWrappers(last);
+    // A summary may say what was awaited, which a reader is glad of where there is room.
+    const awaited = summary.replace(/\W+(?:the )?last .*/i, ": ");
+    return [namesSubject(awaited, WORDS_BEHIND_CLASS) ? [awaited, ...wrappers.slice(-1)] : wrappers, rest];
+  }
   const links = message.split(/(?<=[:.] )/);
   const isWrapper = (link: string, index: number) =>
     (onlyAnnounces(link) && link !== FAILED_TEST) ||
@@ -70,38 +81,57 @@ export function splitWrappers(message: string): [wrappers: string[], rest: strin
 
 /** Whether a link names what is at fault: by a quoted name, or in several words of its own beside the fault. */
 function standsAlone(link: string): boolean {
-  if (/^["']/.test(link) || ANNOUNCES.test(link)) return false;
-  if (/"\S+"/.test(link)) return link.split(" ").length >= 4;
+  if (/^["'<]/.test(link) || ANNOUNCES.test(link)) return false;
+  if (/"\S+"/.test(link)) return link.trim().split(" ").length >= 4;
   const [fault] = faultsIn(link);
   return !!fault && namesSubject(`${link.slice(0, fault[0])} ${link.slice(fault[1])}`);
 }
 
-/** Parts the callers that only pass an error on from an error that names its own subject, and so stands without them.
+/** Whether a place in a text is within brackets or quotes. A text that was cut may open some that it never closes. */
+export function isEnclosed(text: string, at: number): boolean {
+  const [before, after] = [text.slice(0, at), text.slice(at)].map((part) => {
+    const count = (marks: RegExp) => part.match(marks)?.length ?? 0;
+    return { open: count(/[([{]/g) - count(/[)\]}]/g), quotes: count(/"/g) % 2 };
+  });
+  return (before!.open > 0 && after!.open < 0) || before!.quotes + after!.quotes === 2;
+}
+
+/** Whether a link is a sentence that says what went wrong, in words that no system says to every caller. */
+function isSpecificFault(link: string): boolean {
+  const own = hideGenerated(link).replace(/[{\ue000].*|(?<=\w)\/\S*/g, "");
+  return (
+    /^(?!code = |["'[<])\S+ \S+ \S/.test(own) &&
+    (ANNOUNCES.test(own) || /\bfailed\b/.test(own) || statesFault(own)) &&
+    isSpecific(own)
+  );
+}
+
+const namesObject = (words: string): boolean => OBJECT.test(hideGenerated(words).replace(RUNS_OWN, ""));
+
+/** Parts the callers that only pass an error on from the innermost part of its chain that says what is wrong in words of
+ * its own. A caller stays if it tells errors apart: by a code, or by an object that the cause does not replace.
  * @example splitCallers('failed to sync: secret "a" not found') // ["failed to sync: ", 'secret "a" not found'] */
 export function splitCallers(message: string): [callers: string, cause: string] {
   const at = (index: number): [string, string] => [message.slice(0, index), message.slice(index)];
-  const links = message.split(": ");
-  const startOf = (link: number) => at(links.slice(0, link).reduce((sum, { length }) => sum + length + 2, 0));
+  const links = message.split(/(?<=: )/);
+  const startOf = (link: number) => links.slice(0, link).join("").length;
   const component = links.findIndex((link) => COMPONENT.test(link));
-  if (component >= 0) return startOf(component);
-  // An API server that is down fails whatever any test was doing.
-  const refusedAt = message.search(API_REFUSED);
-  if (refusedAt >= 0) return at(refusedAt);
-  if (RAN_OUT.test(message)) return at(message.search(RAN_OUT));
-  const cause = links.findIndex(
-    (link, index) => standsAlone(link) && (statesFault(link) || index === links.length - 1),
-  );
-  // A name just before the cause is its subject, as in `exec: "kind": executable file not found`.
-  const isNamedBefore = links[cause - 1]?.endsWith('"') && !links[cause]!.includes('"');
-  // A long link is more likely an item of what the words before it report.
-  const isShort = hideGenerated(links[cause] ?? "").length <= SHORT_CAUSE;
-  const areCallers = links.slice(0, cause).every((link) => ANNOUNCES.test(link) || (isShort && !statesFault(link)));
-  if (cause > 0 && areCallers && !isNamedBefore) return startOf(cause);
-  // Failing that, the innermost step that names its subject stands for those around it, unless they name one too.
-  const step = links.findLastIndex(
-    (link, index) => index < links.length - 1 && /\bfailed to /.test(link) && namesSubject(link),
-  );
-  return step > 0 && links.slice(0, step).every((link) => !statesFault(link) && !link.includes('"'))
-    ? startOf(step)
-    : at(0);
+  if (component >= 0) return at(startOf(component));
+  const everywhere = message.search(FAILS_ANY_CALLER);
+  if (everywhere >= 0) return at(everywhere);
+
+  let cause = 0;
+  for (let index = 1; index < links.length && !CODE.test(links[index - 1]!); index++) {
+    const [link, before] = [links[index]!, links.slice(0, index)];
+    // A name just before the cause is its subject, as in `exec: "kind": executable file not found`.
+    const isNamedBefore = before.at(-1)!.endsWith('": ') && !link.includes('"');
+    const isAlone = standsAlone(link) && (statesFault(link) || index === links.length - 1) && !isNamedBefore;
+    if (!isAlone && (!isSpecificFault(link) || before.some(namesObject))) continue;
+    // A long link is more likely an item of what the words before it report.
+    const isShort = hideGenerated(link).length <= SHORT_CAUSE;
+    const passesOn = (caller: string) =>
+      ANNOUNCES.test(caller) || onlyAnnounces(caller) || (isShort && !statesFault(caller));
+    if (before.every(passesOn) && !isEnclosed(message, startOf(index))) cause = index;
+  }
+  return at(startOf(cause));
 }

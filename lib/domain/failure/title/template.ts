@@ -7,6 +7,7 @@ const MIN_VALUE = 14;
 const MAX_VALUE = 80;
 const ELIDED = "…";
 const ASIDES = /(?:[:,;.] | [(-]).*/;
+const VALUE = /[\d*<…]/;
 /** A word of a title that is no mask, and has none glued to it. */
 const OWN_WORD = /(?<![<\p{L}])(\p{L}{2,})(?<!\p{Ll}N|Request)(?!\p{L})/u;
 
@@ -71,11 +72,20 @@ export function sharedTitle(soFar: string | undefined, label: { title: string; w
     gaps[0] = links.slice(callers.length).join("");
     return callers;
   }) as [string[], string[]];
-  const differs = ownCallers.findLastIndex((link, index) => link !== oldCallers.at(index - ownCallers.length));
+  const callers = ownCallers.map((link, index) => sharedCaller(link, oldCallers.at(index - ownCallers.length)));
   const shared = parts.map((part, index) =>
     index % 2 ? part : sharedGap(part, old[index / 2]!, own[index / 2]!, index === parts.length - 1),
   );
-  return [...ownCallers.slice(differs + 1), ...shared].join("");
+  return [...callers.slice(callers.lastIndexOf(null) + 1), ...shared].join("");
+}
+
+/** A caller less the values in which two failures differ, or `null` if its words differ. */
+function sharedCaller(one: string, other = ""): string | null {
+  const [ones, others] = [one, other].map((link) => link.slice(0, -2).split(" ")) as [string[], string[]];
+  const isAlike = (word: string, at: number) => word === others[at] || (VALUE.test(word) && VALUE.test(others[at]!));
+  if (ones.length !== others.length || !ones.every(isAlike)) return null;
+  const shared = ones.map((word, at) => (word === others[at] ? word : ELIDED)).join(" ");
+  return /\p{L}/u.test(shared) || one === other ? `${shared}: ` : null;
 }
 
 function sharedGap(mask: string, one: string, other: string, isLast: boolean): string {

@@ -14,13 +14,21 @@ const REPR = /^(\w+(?:Error|Exception))\((["'])(.+)\2,?\)$/;
 /** An object that lists its fields, of which the last quotes a message. */
 const REPR_OF_FIELDS = /["<]?\b([A-Z]\w+)[ (](?:\w+=\S+ )*\w+=(["'])(?:.*\.\w+:\d+\W+ )?(.+ .+?)[: ]*\2[>)]"?$/;
 const INNER_CLASS = /(?<=^|: )\((?:\w+\.)+([A-Z]\w+)\) /;
+const LIST_OF_ONE = /\b1 error occurred:\\n\\t\* /;
+/** A leaked thread is known by its name, whichever suite it was noticed after. */
+const LEAKED_THREAD = /(leaked from \w+ scope) at \S+ 1\) Thread\[id=\d+, name=([^,]+).*/;
 /** A gRPC code adds nothing if it is unknown, or if the component at fault names itself. */
 const RPC = /\brpc error: code = (?:Unknown desc = |\w+ desc = (?=[a-z]+: ))/g;
 /** Of several comparisons in a row, any could have come first, and any number follow. */
-const LATER_COMPARISONS = /(?<=\bgot [\d.]+),? .*\bgot [\d.]+.*/;
+const LATER_COMPARISONS = /(?<=(?<!\()\bgot [\d.]+),? .*\bgot [\d.]+.*/;
 /** A server that cannot be reached fails all of its webhooks alike. */
 const WEBHOOK_DOWN =
   /(?<=failed calling webhook ")([^"]+)": (?:failed to call webhook: )?Post "?https:\/\/([\w-]+)\.[\w-]+\.svc\S* (?:dial tcp \S+ (?:connect: )?)?/;
+
+/** Errors that another quotes whole: one that an API server passes on, the one that an assertion got, or a command's. */
+const PASSED_ON =
+  /an error on the server \("(.+ .+)"\) has prevented the request.*|^Expecting (?:throwable )?message: <?"(.+?)(?:">?(?:: to .*)?)?$/;
+const QUOTED_ERROR = /(?<=\b(?:std)?err(?:or)?: )(["'])(?=\S+ \S+ \S+ )((?:(?!\1).)+)\1?$/i;
 
 /** A chain less the links that repeat an earlier one, as when a caller prints an error both in its words and after them. */
 const withoutRepeats = (chain: string): string =>
@@ -57,9 +65,12 @@ export function unpacked(message: string): string {
     .replace(REPR, "$1: $3")
     .replace(REPR_OF_FIELDS, "$1: $3")
     .replace(INNER_CLASS, "$1: ")
+    .replace(LEAKED_THREAD, "$1: $2")
     .replace(RPC, "")
+    .replace(LIST_OF_ONE, "")
     .replace(LATER_COMPARISONS, "");
-  const plain = withDumpsMessages(own.replaceAll('\\"', '"')).replace(
+  const said = own.replaceAll('\\"', '"').replace(PASSED_ON, "$1$2").replace(QUOTED_ERROR, "$2");
+  const plain = withDumpsMessages(said).replace(
     WEBHOOK_DOWN,
     (_, name: string, server: string) => `${varying(name)}" of ${server}: `,
   );

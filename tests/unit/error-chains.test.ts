@@ -1,0 +1,117 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { sharedTitle } from "@/lib/domain/failure/title/template";
+import { goError } from "../support/failure-texts";
+
+const labelOf = (text, name = "a test") => labelFailure(text, name);
+const storedTitle = (texts) => texts.reduce((soFar, text) => sharedTitle(soFar, labelOf(text)), undefined);
+const JAVA_FRAME = "\n\tat shop.CartTest.adds(CartTest.java:21)";
+const CAUSE = "Printer failed to load a fresh paper roll";
+
+test.each([
+  [`@${CAUSE}`, "error in opening the shop: ", ""],
+  ["@: could not renew the lease of the printer", "Error during opening", "while closing the shop"],
+  ["@the till has too many drawers", "Error from server (Invalid): ", "9 FAILED_PRECONDITION: "],
+  [`${CAUSE}@`, "", ";"],
+  ["the paper count is not correct. @", "Expected: 3 Actual: 2", "Expected: 1, actual: 3, till index: 0"],
+  ["the drawer was not reset on node: node_2@", ", are there any coins left?", ""],
+  ["till driver stopped polling@", ", backtrace: 0xee 0x1a /opt/lib.so+0x58", ", backtrace: 0x2b"],
+  ["failed to sell the stock. Got @ finished orders", "406", "168"],
+  ["no answer in @ milliseconds from the till", "30 000", "500"],
+  ["Query (#@) lost its rows", "20260101_101010_00012_rnjt5", "20260202_111111_00345_abcde"],
+  ["cannot seal ledger.@", "816", "31"],
+  ["the till used @ of memory", "812kB", "1.2MB"],
+  ["the upload was turned away (Request ID: @)", "BBkpa7", "Zuorte"],
+  ["the order @ was lost", "01HZX3K9QWERTY8ABCDEF12345", "01J0A7M2ZXCVBN4GHJKMN67890"],
+  ["the key lapsed on @ GMT", "Mon, 08 Jun 2026 17:02:26", "Tue, 14 Jul 2026 01:00:09"],
+  ["no user @@example.com in the shop", "ann.smith42", "bob_k"],
+  ["the till is stuck: #<Till id: 3, owner: @>", '"Ann"', '"Bob"'],
+  ["leaked tills: @", "till-x7k2p, till-bcdf4", "till-zqwrt"],
+  ["cannot lock '@'", String.raw`C:\Temp\x1y2\cart.db`, String.raw`D:\\j\\Temp\\zz9\\cart.db`],
+  ["1 thread leaked from SUITE scope at shop.@: 1) Thread[id=2, name=Printer, group=main]", "CartTests", "TillTests"],
+  ["Timeout 5000ms exceeded.\nCall log:\nwaiting for @", "frameLocator('#shop').locator('#pay')", "locator('#pay')"],
+])("%j is one error with %j and %j", (text, one, other) => {
+  expect(labelOf(text.replace("@", one), "pays").id).toBe(labelOf(text.replace("@", other), "refunds").id);
+});
+
+test.each([
+  [`waiting for deployment @: ${CAUSE}`, "cart", "till"],
+  [`rolling out @: ${CAUSE}`, "cart-api", "till-api"],
+  [`failed to reach @: ${CAUSE}`, "github.com", "quay.io"],
+  ["request failed with status @: the payment gateway has rejected this order", "429", "503"],
+  ['deployment "@" is not ready: secret "key" not found', "cart", "till"],
+  ["failed to @ the cart: failed to read the response body: connection reset by peer", "create", "delete"],
+  ["failed to open the shop's till. Got @", "404", "503"],
+  ["failed to open the shop's till. Got 3 @", "timeouts", "refusals"],
+  ["the shop's till is not open, @", "drawer stuck in its rail", "paper roll used up"],
+  ["1 thread leaked from SUITE scope at shop.CartTests: 1) Thread[id=2, name=@, group=main]", "Printer", "Scanner"],
+  ['Assert.Contains() Failure: Sub-string not found\nString: "a"\nat A.B() in /a/@.cs:line 2', "Cart", "Till"],
+  ["Failed asserting that two strings are identical.\n\n/a/@Test.php:7", "Cart", "Till"],
+])("%j is two errors with %j and %j", (text, one, other) => {
+  expect(labelOf(text.replace("@", one)).id).not.toBe(labelOf(text.replace("@", other)).id);
+});
+
+const OUTAGE = "503 Service Unavailable: no till is healthy";
+
+test.each([
+  ["AssertJ", `java.lang.AssertionError:\nExpecting actual:\n  "${OUTAGE}"\nto contain:\n  "paid"${JAVA_FRAME}`],
+  ["Hamcrest", `java.lang.AssertionError:\nExpected: a string containing "paid"\n but: was "${OUTAGE}"${JAVA_FRAME}`],
+  ["Jest", `expect(received).toContain(expected)\n\nExpected substring: "paid"\nReceived string: "${OUTAGE}"`],
+  ["Chai", `AssertionError: expected '${OUTAGE}' to include 'paid'\n    at a (/a/cart.js:3:1)`],
+  ["pytest", `>   assert 'paid' in body\nE   AssertionError: assert 'paid' in '${OUTAGE}'\n\ntest_a.py:9: Error`],
+  ["RSpec", `Failure/Error: expect(body).to include('paid')\n  expected "${OUTAGE}" to include "paid"`],
+  ["xUnit", `Assert.Contains() Failure: Sub-string not found\nString: "${OUTAGE}"\nNot found: "paid"`],
+])("the error in a text that %s searched is the cause", (_, text) => expect(labelOf(text).title).toBe(OUTAGE));
+
+test("a value that was compared, and not searched, is no cause", () => {
+  const text = `assert 'a' in cart\n>   assert said == 'ok'\nE   assert '${OUTAGE}' == 'ok'\n\ntest_a.py:9: Error`;
+  expect(labelOf(text).title).toBe("assert … == … (at test_a.py:9)");
+});
+
+const TOLD = "the drawer's hinge is not oiled";
+
+test.each([
+  ["an API server's", `an error on the server ("${TOLD}") has prevented the request from succeeding (get tills)`],
+  ["an assertion on a message", `Expecting message:\n  <"${TOLD}">\nto match regex:\n  <"a|b">\nbut did not.`],
+  ["a field of a command's", `Execution error: stderr: "${TOLD}"`],
+  ["a matcher's report", goError(`wanted "paid" in the output: Expected\n<string>: ${TOLD}\nto contain substring`)],
+  ["a report with escaped lines", String.raw`command 'pay' failed \nStdout:\n \t \nStderr:\n \t ` + TOLD],
+  ["an exit code", `Command failed with exit code 1: pnpm run migrate\n\n> shop migrate\nerror: ${TOLD}`],
+  ["a heading of testify's", `Error: Received unexpected error:\n${TOLD}`],
+  [
+    "tenacity's",
+    `File "/a/t.py", line 4, in pay\nOSError: ${TOLD}\n\nThe above exception was the direct cause of the following exception:\n\nFile "/a/t.py", line 9, in test\ntenacity.RetryError: RetryError[<Future at 0x7f state=finished raised OSError>]`,
+  ],
+  [
+    "anyhow's",
+    `thread 'a' panicked at src/a.rs:9:5:\ncalled \`Result::unwrap()\` on an \`Err\` value: failed to pay\n\nCaused by:\n    0: opening\n    1: ${TOLD}`,
+  ],
+  [
+    "an old Rust runner's",
+    `Error: ${TOLD}\nthread 'a' panicked at 'the test returned a termination value with a non-zero status code', /rustc/a/lib.rs:1:5`,
+  ],
+])("an error behind %s words is the same as on its own", (_, text) => expect(labelOf(text).title).toBe(TOLD));
+
+test.each([
+  ["a dump's reason", "the search gave {Status:404 Reason:no such shelf here Type:missing}", "no such shelf here"],
+  ["what a retry awaited", "timed out waiting for the pay button -- last error: no drawer", "the pay button"],
+  ["what follows a bracket", 'till "a" (got 6) and shelf "b" (got 6) have the wrong revision', "wrong revision"],
+  ["an errno below a timeout", "Timeout of 2000ms exceeded.\nconnect ECONNREFUSED 127.0.0.1:5432", "ECONNREFUSED"],
+  [
+    "the caller of a test's helper",
+    "Error Trace:\t/src/testutil.go:12\n/src/harness.go:40\n/src/cart_test.go:90\nError:\tShould be true",
+    "(at harness.go:40)",
+  ],
+])("a title keeps %s", (_, text, words) => expect(labelOf(text).wording).toContain(words));
+
+test("a title keeps a caller less its values, in whatever order its failures come", () => {
+  const texts = ["till-1", "till-22", "till-333"].map((till) => `failed to read the logs of ${till}: ${TOLD}`);
+  fc.assert(
+    fc.property(fc.shuffledSubarray(texts, { minLength: 2 }), (some) => {
+      expect(storedTitle(some)).toBe(`failed to read the logs of …: ${TOLD}`);
+    }),
+    { seed: 1, numRuns: 20 },
+  );
+  expect(storedTitle([...texts, `failed to read the logs of shelves: ${TOLD}`])).toBe(TOLD);
+});
