@@ -40,16 +40,18 @@ function repoUrl({ repo, synthetic, url }: Hosted): string | null {
   return own || `https://github.com/${repo}`;
 }
 
-function inRepo(hosted: Hosted, path: (isGitLab: boolean) => string): string | null {
+export const isOnGitLab = (hosted: Hosted): boolean => repoUrl(hosted)?.endsWith("/-") ?? false;
+
+function inRepo(hosted: Hosted, path: string): string | null {
   const base = repoUrl(hosted);
-  return base && `${base}/${path(base.endsWith("/-"))}`;
+  return base && `${base}/${path}`;
 }
 
 export const pullUrl = (hosted: Hosted, pull: number) =>
-  inRepo(hosted, (isGitLab) => `${isGitLab ? "merge_requests" : "pull"}/${pull}`);
-export const newIssueUrl = (hosted: Hosted) => inRepo(hosted, () => "issues/new");
-export const commitUrl = (hosted: Hosted, commit: string) => inRepo(hosted, () => `commit/${part(commit)}`);
+  inRepo(hosted, `${isOnGitLab(hosted) ? "merge_requests" : "pull"}/${pull}`);
+export const newIssueUrl = (hosted: Hosted) => inRepo(hosted, "issues/new");
+export const commitUrl = (hosted: Hosted, commit: string) => inRepo(hosted, `commit/${part(commit)}`);
 export const sourceUrl = (hosted: Hosted, commit: string, path: string, line: number) =>
-  inRepo(hosted, () => `blob/${part(commit)}/${path.split("/").map(part).join("/")}#L${line}`);
+  inRepo(hosted, `blob/${part(commit)}/${path.split("/").map(part).join("/")}#L${line}`);
 export const compareUrl = (hosted: Hosted, from: string, to: string) =>
-  inRepo(hosted, () => `compare/${part(from)}...${part(to)}`);
+  inRepo(hosted, `compare/${part(from)}...${part(to)}`);

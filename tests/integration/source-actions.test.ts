@@ -69,11 +69,13 @@ describe("what is a run", () => {
     ci.github.pulls.set(4, { headBranch: "topic", openedAt: opened(95) });
     ci.github.pulls.set(5, { headBranch: "develop", openedAt: opened(95) });
     ci.state.protectedBranches.push("develop");
+    ci.github.pulls.set(6, { headBranch: "release-1", openedAt: opened(95) });
     const [commit, base] = [sha("tested"), sha("base")];
     const cases = [
       [{ event: "schedule" }, ["periodic", "main", null, commit, null]],
       [{ event: "push" }, ["postsubmit", "main", null, commit, null]],
       [{ event: "push", branch: "develop" }, ["postsubmit", "develop", null, commit, null]],
+      [{ event: "push", branch: "release-1" }, ["postsubmit", "release-1", null, commit, null]],
       [{ event: "push", branch: "topic" }, ["presubmit", "main", 4, null, commit]],
       [{ event: "pull_request", branch: "topic" }, ["presubmit", "main", 4, null, commit]],
       [

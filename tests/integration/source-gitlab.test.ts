@@ -119,6 +119,27 @@ test("a merge request's pipelines name its head, and its page says how to rerun"
   expect(page.jobs[0].rerunCommand).toBe(`glab ci retry ${last.jobs[0].id} --repo ${ci.link}`);
 });
 
+test("a red branch that takes merge requests is not ready, though one is open from it", async () => {
+  const { ci, sync } = await start();
+  ci.state.mergeRequests.set(7, { target_branch: "release-1", source_branch: "topic" });
+  ci.state.mergeRequests.set(8, { source_branch: "release-1", created_at: new Date(hoursAgo(6)).toISOString() });
+  ci.addPipeline({ at: hoursAgo(7), ref: "release-1", jobs: [{ name: "test" }] });
+  ci.addPipeline({ at: hoursAgo(5), ref: "release-1", jobs: [failing("test")] });
+  await sync();
+  expect(await getJson("/branches/release-1")).toMatchObject({ ready: false, jobs: [{ kind: "failing" }] });
+});
+
+test("a green merge request says that a fork's pipelines are not read", async () => {
+  const { ci, sync } = await start();
+  ci.state.mergeRequests.set(7, { source_branch: "topic", source_project_id: 1, sha: sha("newer") });
+  const ref = "refs/merge-requests/7/head";
+  ci.addPipeline({ at: hoursAgo(5), ref, source: "merge_request_event", jobs: [{ name: "test" }] });
+  await sync();
+  expect((await getJson(`/pulls/${encodeURIComponent("acme/infra")}/widget/7`)).summary).toBe(
+    "All green: 1 job passed on the newest revision that ran in this project. Pipelines in a fork are not read.",
+  );
+});
+
 test("without a token it takes the tests, and asks for no trace", async () => {
   const { ci, sync } = await start();
   vi.stubEnv("GITLAB_TOKEN", "");

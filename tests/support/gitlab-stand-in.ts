@@ -194,7 +194,7 @@ export async function startGitLab(repo) {
         return listOf(
           [...state.mergeRequests.keys()]
             .map(requestJson)
-            .filter((one) => one.source_branch === query.get("source_branch")),
+            .filter((one) => [null, one.source_branch].includes(query.get("source_branch"))),
         );
       case "/merge_requests/N":
         return { json: requestJson(id) };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parsePull } from "@/lib/domain/run/prow-path";
 import { PAGE_SIZE, unlessGone, type Api } from "../pipelines/api";
-import { oncePer } from "../pipelines/once";
+import { once, oncePer } from "../pipelines/once";
 import type { Tested } from "../pipelines/pipeline";
 import { branchSchema, mergeRequestSchema } from "./answers";
 
@@ -21,20 +21,26 @@ export function testedFinder(api: Api, project: { id: number; repo: string; defa
   const get = <T>(path: string, schema: z.ZodType<T>, query = {}) =>
     api.get(`/projects/${id}/${path}`, schema, query).catch(unlessGone(403));
   const numbered = oncePer((pull: number) => get(`merge_requests/${pull}`, mergeRequestSchema));
-  const fromBranch = oncePer((branch: string) =>
-    get("merge_requests", z.array(mergeRequestSchema), { source_branch: branch, state: "all", per_page: PAGE_SIZE }),
+  const list = async (query = {}) =>
+    (await get("merge_requests", z.array(mergeRequestSchema), { ...query, state: "all", per_page: PAGE_SIZE })) ?? [];
+  const latest = once(list);
+  const fromBranch = oncePer((branch: string) => list({ source_branch: branch }));
+  const isLasting = oncePer(
+    async (branch: string) =>
+      (await latest()).some((request) => request.target_branch === branch) ||
+      (await get(`repository/branches/${encodeURIComponent(branch)}`, branchSchema))?.protected,
   );
-  const branchNamed = oncePer((name: string) => get(`repository/branches/${encodeURIComponent(name)}`, branchSchema));
 
-  /** A push to a merge request's branch tests that request, unless the branch is one that lasts. */
+  /** A push to a merge request's branch tests that request, unless the branch lasts: it is protected, or
+   * takes merge requests itself. */
   async function findRequest({ ref, sha, createdAt }: Trigger) {
-    const [only, other] = ((await fromBranch(ref)) ?? []).filter(
+    const [only, other] = (await fromBranch(ref)).filter(
       (request) =>
         request.source_project_id === id &&
         ((request.created_at ?? 0) <= createdAt || request.sha === sha) &&
         (request.merged_at ?? request.closed_at ?? Infinity) >= createdAt,
     );
-    return only && !other && !(await branchNamed(ref))?.protected ? only : undefined;
+    return only && !other && !(await isLasting(ref)) ? only : undefined;
   }
 
   return async (trigger: Trigger, parents: readonly string[]): Promise<Tested> => {

@@ -1,5 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
 import { plural } from "@/lib/base/format";
+import { isOnGitLab } from "@/lib/contracts/links";
 import type { PullJob, PullReport, PullResult } from "@/lib/contracts/pulls";
 import { ADVICE_OF, type Advice, type Step } from "@/lib/domain/pull/advice";
 import type { Cause } from "@/lib/domain/pull/blame";
@@ -66,8 +67,9 @@ const say = (headline: string, rest: string): Said => ({ headline, summary: `${h
 export function greenPullInWords(jobs: readonly PullJob[]): Said {
   if (jobs.length === 0) return say("No runs", "none of this PR's is stored");
   const passed = plural(jobs.filter(({ results }) => results[0]!.current).length, "job");
-  const when = jobs[0]!.results[0]!.run.head ? "on the newest revision" : "when last run";
-  return say(HEADLINES.none, `${passed} passed ${when}`);
+  const { run } = jobs[0]!.results[0]!;
+  const newest = `on the newest revision${isOnGitLab(run) ? " that ran in this project. Pipelines in a fork are not read" : ""}`;
+  return say(HEADLINES.none, `${passed} passed ${run.head ? newest : "when last run"}`);
 }
 
 export const endedPullInWords = (state: PullReport["state"], red: readonly PullJob[]): Said =>
