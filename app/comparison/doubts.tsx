@@ -1,8 +1,14 @@
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { JobComparison } from "@/lib/contracts/comparison";
-import { formatDate, formatShare, plural } from "@/lib/base/format";
+import { formatDate, formatShare } from "@/lib/base/format";
 import { jobPath } from "@/lib/contracts/links";
-import { CHECK_WORDS, driftInWords, durationsInWords } from "@/lib/render/words/doubt-words";
+import {
+  CHECK_WORDS,
+  driftInWords,
+  durationsInWords,
+  NO_LATER_SHIFT,
+  otherJobsInWords,
+} from "@/lib/render/words/doubt-words";
 import { VERDICT_WORDS } from "@/lib/render/words/verdict-words";
 import { total } from "@/lib/stats/counts";
 import { Link } from "../components/link";
@@ -38,13 +44,10 @@ export function Doubts({ comparison, breakdown, isOfPassRate = true }: Props) {
             </ul>
           ),
           Drift: isOfPassRate && driftInWords(breakdown.drift),
-          "Other jobs":
-            breakdown.otherJobs.length === 0 ? (
-              "No other job of this repo has runs on both sides."
-            ) : (
-              <>
-                {moved.length || "None"} of the repo&apos;s {plural(breakdown.otherJobs.length, "other job")} moved at
-                the same time.
+          "Other jobs": (
+            <>
+              {otherJobsInWords(moved.length, breakdown.otherJobs.length)}
+              {moved.length > 0 && (
                 <ul>
                   {moved.map((other) => (
                     <li key={other.job}>
@@ -53,11 +56,12 @@ export function Doubts({ comparison, breakdown, isOfPassRate = true }: Props) {
                     </li>
                   ))}
                 </ul>
-              </>
-            ),
+              )}
+            </>
+          ),
           Since:
             later.length === 0 ? (
-              "The rate has not shifted again."
+              NO_LATER_SHIFT
             ) : (
               <ul>
                 {later.map((stretch) => (

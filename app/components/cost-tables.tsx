@@ -6,7 +6,7 @@ import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { errorPath, runPath, testPath, type Query } from "@/lib/contracts/links";
 import type { TestKind } from "@/lib/domain/failure/test-history";
 import type { MarkName } from "@/lib/render/chart/marks";
-import { hoursInWords, sharedBreakageInWords, unfailedInWords } from "@/lib/render/words/cost-words";
+import { hoursInWords, sharedBreakageInWords, sightingsInWords, unfailedInWords } from "@/lib/render/words/cost-words";
 import { rowsByIssue } from "@/lib/render/words/issue-rows";
 import { EVIDENCE_WORDS, failuresInWords, kindInWords, KIND_WORDS } from "@/lib/render/words/test-words";
 import { ErrorIssue, ErrorStatus } from "./error-state";
@@ -62,14 +62,12 @@ interface ErrorTableProps {
 
 export function ErrorTable({ errors, scope = {}, empty = "No failures in these runs." }: ErrorTableProps) {
   function describe(error: ErrorReport & { sameIssue: ErrorReport[] }) {
-    const { id, title, state, jobs, sharedBreakage, firstSeenEver, lastSeen } = error;
+    const { id, title, state, jobs, sharedBreakage } = error;
     return (
       <>
         <Link href={errorPath(id, { ...scope, recent: null })}>{title}</Link>
         <p className="small muted">
-          {inJobs(jobs, scope)} First seen {formatDate(firstSeenEver)}
-          {formatDate(lastSeen) !== formatDate(firstSeenEver) && `, last ${formatDate(lastSeen)}`}.{" "}
-          {unfailedInWords(error)}{" "}
+          {inJobs(jobs, scope)} {sightingsInWords(error)} {unfailedInWords(error)}{" "}
           {sharedBreakage && <span className="flaky">{sharedBreakageInWords(sharedBreakage)}</span>}
         </p>
         <SameIssue {...error} />

@@ -1,5 +1,5 @@
-import { formatCount } from "@/lib/base/format";
 import type { ErrorReport } from "@/lib/contracts/errors";
+import { dailyRunsInWords } from "@/lib/render/words/cost-words";
 
 const [PITCH, BAR, HEIGHT] = [6, 4, 26];
 /** With a lower scale, a single failure would look like a flood. */
@@ -10,8 +10,7 @@ export function Trend({ days, fixDays }: ErrorReport["trend"]) {
   const bars = days.map((runs, day) =>
     runs > 0 ? `M${day * PITCH + BAR / 2} ${HEIGHT}v${-Math.max(3, Math.round((22 * runs) / most))}` : "",
   );
-  const lastWeek = days.slice(-7).reduce((sum, runs) => sum + runs);
-  const label = `Runs with it on each of 30 days: ${formatCount(lastWeek)} in the last 7.${fixDays.length > 0 ? " The line is where a fix merged." : ""}`;
+  const label = dailyRunsInWords({ days, fixDays });
   return (
     <svg
       className="daily"

@@ -3,6 +3,7 @@ import type { Search } from "@/lib/contracts/explore";
 import { changePath, errorPath, jobPath, pullPath, runPath, testPath } from "@/lib/contracts/links";
 import { isPaste } from "@/lib/domain/failure/matching";
 import { seenInWords } from "@/lib/render/words/cost-words";
+import { IS_SUSPECT, searchedSinceInWords, searchInWords } from "@/lib/render/words/search-words";
 import { Link } from "../components/link";
 import { PickableRuns } from "../components/run-table";
 import { Preformatted, Section } from "../components/section";
@@ -19,25 +20,12 @@ export type Findings = SetOptional<Omit<Search, "errors">, "searchedSince"> & { 
 export const pathOfPull = (name: string) =>
   pullPath(name.slice(0, name.lastIndexOf("#")), Number(name.slice(name.lastIndexOf("#") + 1)));
 
-function headingOf(q: string, errors: FoundError[], isEmpty: boolean): string {
-  if (!isPaste(q)) return !q ? "Search" : isEmpty ? `Nothing matches “${q}”` : `Matches for “${q}”`;
-  if (isEmpty) return "No stored failure has this error";
-  if (errors[0]?.match === "error") return "This error has been seen before";
-  return errors[0]?.match === "similar"
-    ? "No stored failure has this text, but these errors are like it"
-    : "Matches for your text";
-}
-
 export function Matches({ q, pulls, changes, jobs, errors, tests, runs, searchedSince }: Findings & { q: string }) {
   const isEmpty = [changes, pulls, jobs, errors, tests, runs].every((found) => found.length === 0);
   return (
     <>
-      <h1>{headingOf(q, errors, isEmpty)}</h1>
-      {searchedSince && (
-        <p>
-          Only the failures since {formatDate(searchedSince)} were read. Add a word from the error to search them all.
-        </p>
-      )}
+      <h1>{searchInWords(q, errors[0]?.match, isEmpty, searchedSince)}</h1>
+      {searchedSince && <p>{searchedSinceInWords(searchedSince)}</p>}
       {isEmpty && (
         <p className="muted">
           Try a few words of an error in any order, part of a test&apos;s or a job&apos;s name, a PR number, a build ID
@@ -76,7 +64,7 @@ function ErrorRow({ id, title, jobs, runs, firstSeen, lastSeen, failure, match }
   return (
     <li className="stack tight">
       <Link href={errorPath(id)}>{title}</Link>
-      {match === "suspect" && <p className="small">This change is a suspect in what started it.</p>}
+      {match === "suspect" && <p className="small">{IS_SUSPECT}</p>}
       {firstSeen && lastSeen && (
         <p className="small muted">
           {plural(runs, "run")}, {seenInWords(firstSeen, lastSeen)}, in{" "}

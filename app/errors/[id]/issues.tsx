@@ -5,7 +5,7 @@ import type { ErrorDetail } from "@/lib/contracts/errors";
 import type { IssueReport } from "@/lib/contracts/life";
 import { issueAsText, LABEL_OF, newIssueLink, type Draft } from "@/lib/render/markdown/issue-draft";
 import { githubDoubt } from "@/lib/render/words/board-words";
-import { noIssueInWords, REASON_WORDS } from "@/lib/render/words/life-words";
+import { noIssueInWords, NOT_OVER, REASON_WORDS } from "@/lib/render/words/life-words";
 
 const IssueList = ({ label, issues }: { label: string; issues: IssueReport[] }) => (
   <ul className="issue-list stack" aria-label={label}>
@@ -45,7 +45,7 @@ export function Issues({ error, ...filing }: Filing & { error: ErrorDetail }) {
           )}
         </>
       )}
-      {needsIssue && linked.length > 0 && <p>It is not over: reopen its issue, or file another.</p>}
+      {needsIssue && linked.length > 0 && <p>{NOT_OVER}</p>}
       {needsIssue && <FileAnIssue error={error} {...filing} />}
     </Section>
   );

@@ -9,14 +9,12 @@ import { HitTable, SpreadDetail } from "@/app/components/spread";
 import { originOf } from "@/app/shell/origin";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
-import { formatDate } from "@/lib/base/format";
 import { asOfQuery } from "@/lib/contracts/common";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
 import { errorPath, testPath } from "@/lib/contracts/links";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { errorSummary } from "@/lib/render/words/cost-words";
-import { lifeInWords, lifeNotes } from "@/lib/render/words/life-words";
-import { UNEXPLAINED_NOTE } from "@/lib/render/words/onset-words";
+import { firstSeenInWords, lifeInWords, lifeNotes } from "@/lib/render/words/life-words";
 import { getError, listErrorRuns } from "@/lib/reports/failure/errors";
 import { rangeAsOf } from "@/lib/reports/job/as-of";
 import { issueFormFor } from "@/lib/reports/life/issue-repos";
@@ -34,9 +32,9 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
   const latest = (await listErrorRuns(context, { ...query, only: undefined, cursor: undefined, limit: 3 })).items;
   const { id, title, state, fix, branches, story, tests, firstSeen, firstSeenEver } = error;
   const hasCause = !isUnexplained(id);
-  const { headline, summary } = hasCause ? lifeInWords(error) : { headline: "", summary: UNEXPLAINED_NOTE };
+  const { headline, summary } = lifeInWords(error);
   const asOf = view.fields.asOf;
-  const notes = hasCause ? lifeNotes(error) : [];
+  const notes = lifeNotes(error);
   return (
     <>
       <section className="stack">
@@ -78,7 +76,7 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
             </ul>
           )}
           <p className="small muted">
-            {errorSummary(error)} {firstSeen !== firstSeenEver && `It was first seen on ${formatDate(firstSeenEver)}.`}
+            {errorSummary(error)} {firstSeen !== firstSeenEver && firstSeenInWords(error)}
           </p>
           {notes.length > 0 && <p className="small flaky">{notes.join(" ")}</p>}
         </div>

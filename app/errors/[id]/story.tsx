@@ -1,11 +1,12 @@
 import { StateMark } from "@/app/components/error-state";
 import { Link, Outside } from "@/app/components/link";
 import { Section } from "@/app/components/section";
-import { formatDate, formatTime, plural } from "@/lib/base/format";
+import { formatDate, formatTime } from "@/lib/base/format";
 import type { StoryEvent } from "@/lib/contracts/life";
 import { changePath, jobPath, type Query } from "@/lib/contracts/links";
 import type { Moment } from "@/lib/contracts/timeline";
 import type { ErrorState } from "@/lib/judge/life/state";
+import { STORY_WORDS } from "@/lib/render/words/story-words";
 
 /** An event has the mark of the state that it leads to. */
 const MARKS: Record<StoryEvent["kind"], ErrorState> = {
@@ -84,10 +85,7 @@ export function Story({ story, query }: { story: StoryEvent[]; query: Query }) {
                 </p>
               ) : (
                 <details>
-                  <summary>
-                    Spread to {plural(new Set(row.map(({ job }) => job)).size, "job")}, up to{" "}
-                    {formatDate(row.at(-1)!.at)}
-                  </summary>
+                  <summary>{STORY_WORDS.spreadFar(new Set(row.map(({ job }) => job)).size, row.at(-1)!.at)}</summary>
                   {row.map((event, place) => (
                     <p key={place} className="small">
                       <span className="muted">{formatDate(event.at)}:</span> <Words event={event} query={query} />

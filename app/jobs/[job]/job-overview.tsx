@@ -9,8 +9,8 @@ import { CsvLink, IncompleteNote, Pager, Section, Tabs } from "@/app/components/
 import { VariantTables } from "@/app/components/variant-tables";
 import type { View } from "@/app/shell/view";
 import type { JobReport } from "@/lib/contracts/jobs";
-import { formatCount, formatInterval } from "@/lib/base/format";
-import { jobAnswer, jobInWords, uncountedInWords } from "@/lib/render/words/job-words";
+import { formatCount } from "@/lib/base/format";
+import { jobAnswer, jobInWords, likelyRateInWords, uncountedInWords } from "@/lib/render/words/job-words";
 import { jobPath, withQuery } from "@/lib/contracts/links";
 import { OUTCOMES } from "@/lib/domain/run/run";
 import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
@@ -141,7 +141,6 @@ export function JobOverview({
 
 function JobAnswer({ job, target }: { job: JobReport; target: number }) {
   const { tone, headline, rest, dates } = jobAnswer(job, target);
-  const { interval } = job.window;
   return (
     <>
       <p className="lead">
@@ -149,7 +148,7 @@ function JobAnswer({ job, target }: { job: JobReport; target: number }) {
         {rest}
       </p>
       <p className="muted">
-        {dates} {interval && `The true rate is likely ${formatInterval(interval)}.`} {uncountedInWords(job)}
+        {dates} {likelyRateInWords(job)} {uncountedInWords(job)}
       </p>
     </>
   );

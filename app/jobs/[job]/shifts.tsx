@@ -1,15 +1,14 @@
 import { SinceLastPass } from "@/app/components/last-pass";
 import { Link, Outside } from "@/app/components/link";
-import { percentOf } from "@/app/components/rates";
 import { Section } from "@/app/components/section";
 import { Time } from "@/app/components/time";
-import { formatCount, formatShare, plural } from "@/lib/base/format";
+import { formatShare } from "@/lib/base/format";
 import type { Side } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { errorPath, jobPath, pullPath, runPath } from "@/lib/contracts/links";
 import type { LastPass } from "@/lib/contracts/onset";
 import { legInWords } from "@/lib/render/words/leg-words";
-import { total } from "@/lib/stats/counts";
+import { errorInShiftInWords, isDrop, NO_ERROR_EXPLAINS, shiftInWords } from "@/lib/render/words/job-words";
 import "./job.css";
 
 interface Props {
@@ -34,9 +33,7 @@ export function Shifts({ job, changePoints, lastPasses }: Props) {
           <li key={shift.buildId} className="shift">
             <div>
               <p>
-                <strong className={isDrop(shift) ? "failed" : "passed"}>
-                  {isDrop(shift) ? "Fell" : "Rose"} from {percentOf(shift.before)} to {percentOf(shift.after)}
-                </strong>{" "}
+                <strong className={isDrop(shift) ? "failed" : "passed"}>{shiftInWords(shift)}</strong>{" "}
                 {hasBranches && `on ${shift.branch} `}
                 {legInWords(shift) && `with ${legInWords(shift)} `}
                 <span className="small muted">
@@ -58,8 +55,6 @@ export function Shifts({ job, changePoints, lastPasses }: Props) {
     </Section>
   );
 }
-
-const isDrop = ({ before, after }: ChangePoint) => after.rate! < before.rate!;
 
 const Counts = ({ job, side }: { job: string; side: Side }) => (
   <Link href={jobPath(job, { from: side.from, to: side.to })}>{formatShare(side)}</Link>
@@ -93,16 +88,13 @@ function WhatChanged({ commits, pull }: ChangePoint) {
 function Errors({ job, shift }: { job: string; shift: ChangePoint }) {
   const { errors = [], before, after } = shift;
   const { from, to } = isDrop(shift) ? after : before;
-  if (errors.length === 0) return <p className="muted">No recorded error explains it.</p>;
+  if (errors.length === 0) return <p className="muted">{NO_ERROR_EXPLAINS}</p>;
   return (
     <div className="stack tight">
       {errors.map(({ id, title, runsBefore, runsAfter }) => (
         <div key={id}>
           <Link href={errorPath(id, { job, from, to })}>{title}</Link>
-          <p className="small muted">
-            In {formatCount(runsBefore)} of {plural(total(before), "run")} before, and {formatCount(runsAfter)} of{" "}
-            {formatCount(total(after))} after
-          </p>
+          <p className="small muted">{errorInShiftInWords(shift, runsBefore, runsAfter)}</p>
         </div>
       ))}
     </div>

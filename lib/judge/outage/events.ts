@@ -11,7 +11,7 @@ const PRIOR_RUNS = 10;
 export const [PASSED, FAMILIAR, UNFAMILIAR] = [0, 1, 2] as const;
 
 /** What the search keeps of a series. Most runs simply pass, and of those only the time matters. */
-export interface Digest extends Omit<Series, "runs"> {
+export interface SearchedSeries extends Omit<Series, "runs"> {
   /** The starts of its passed and failed runs. */
   countedAt: number[];
   /** Those of them that failed or had a failure. */
@@ -24,7 +24,7 @@ export interface Digest extends Omit<Series, "runs"> {
 }
 
 interface Weighed {
-  series: Digest;
+  series: SearchedSeries;
   /** How often the job usually gives this result. */
   usual: number;
 }
@@ -51,9 +51,9 @@ function errorSpansOf(runs: readonly HistoryRun[]) {
   return spans;
 }
 
-export function digestOf({ runs: all, ...name }: Series, from: number): Digest {
+export function searchedSeriesOf({ runs: all, ...name }: Series, from: number): SearchedSeries {
   const counted = all.filter(isCounted);
-  const series: Digest = {
+  const series: SearchedSeries = {
     countedAt: counted.map(({ at }) => at),
     troubled: counted.filter(({ outcome, failures }) => outcome === "failed" || failures.length > 0),
     latest: counted.at(-1),
@@ -76,7 +76,7 @@ export function digestOf({ runs: all, ...name }: Series, from: number): Digest {
   return series;
 }
 
-function countKinds({ passedAt, streaks }: Digest): number[] {
+function countKinds({ passedAt, streaks }: SearchedSeries): number[] {
   const counts = [passedAt.length, 0, 0];
   for (const { kind } of streaks) counts[kind]!++;
   return counts;
@@ -86,7 +86,7 @@ const sum = (numbers: readonly number[]) => numbers.reduce((a, b) => a + b, 0);
 
 /** Every job's events in the order of time, and how long they span. An event's usual rate is taken from the job's other
  * events. */
-export function weighEvents(all: readonly Digest[]): { events: Event[]; span: number } {
+export function weighEvents(all: readonly SearchedSeries[]): { events: Event[]; span: number } {
   const counts = all.map(countKinds);
   const totals = [PASSED, FAMILIAR, UNFAMILIAR].map((kind) => sum(counts.map((own) => own[kind]!)));
   const overall = totals.map((count) => (count + 1) / (sum(totals) + 3));

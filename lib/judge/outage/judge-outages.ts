@@ -2,7 +2,16 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import type { HistoryRun } from "@/lib/domain/run/history";
 import { keyOfBranch, type Series } from "../status/series";
 import { findErrorBursts, findFailureBursts } from "./bursts";
-import { digestOf, isStreak, ownerOf, UNFAMILIAR, weighEvents, type Digest, type Event, type Streak } from "./events";
+import {
+  searchedSeriesOf,
+  isStreak,
+  ownerOf,
+  UNFAMILIAR,
+  weighEvents,
+  type SearchedSeries,
+  type Event,
+  type Streak,
+} from "./events";
 import { LONGEST_OUTAGE, outageFailureOf, type OutageJudgement } from "./outage";
 
 /** An outage takes this many jobs with an unfamiliar error, or the larger number with any. */
@@ -20,7 +29,7 @@ interface Outage {
   from: number;
   to: number;
   /** Oldest first. */
-  failures: { series: Digest; run: HistoryRun }[];
+  failures: { series: SearchedSeries; run: HistoryRun }[];
 }
 
 const countWitnesses = (streaks: readonly Streak[]) =>
@@ -61,7 +70,7 @@ function mergeOverlapping(outages: Outage[]): Outage[] {
 }
 
 /** The judgement on a candidate, or `null` if its jobs fail nearly as often at other times. */
-function confirm({ from, to, failures }: Outage, all: readonly Digest[]): OutageJudgement | null {
+function confirm({ from, to, failures }: Outage, all: readonly SearchedSeries[]): OutageJudgement | null {
   const jobs = new Set(failures.map(({ series }) => keyOfBranch(series)));
   const struck = all.filter((series) => jobs.has(keyOfBranch(series)));
   function sideOf(isInside: boolean) {
@@ -93,7 +102,7 @@ function lately(series: Series, from: number): Series {
 /** Was that an outage? This gives the times since `from` at which more jobs began to fail together than their usual rates
  * explain, oldest first. Each repo is also searched by itself, since the passes of the others would hide its outage. */
 export function judgeOutages(all: Iterable<Series>, from: number): OutageJudgement[] {
-  const recent = Array.from(all, (series) => digestOf(lately(series, from), from));
+  const recent = Array.from(all, (series) => searchedSeriesOf(lately(series, from), from));
   const { events, span } = weighEvents(recent);
   const ofRepos = [...groupBy(events, ({ series }) => series.repo).values()];
   const scopes = ofRepos.length > 1 ? [events, ...ofRepos] : ofRepos;

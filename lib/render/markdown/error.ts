@@ -13,7 +13,7 @@ import {
   markdownText,
   warningsOf,
 } from "./markdown";
-import { lifeInWords, lifeNotes, stateInWords } from "../words/life-words";
+import { firstSeenInWords, lifeInWords, lifeNotes, stateInWords } from "../words/life-words";
 import { githubDoubt } from "../words/board-words";
 import { shorten } from "@/lib/base/text";
 import { toIso } from "@/lib/base/time";
@@ -52,7 +52,7 @@ export function errorAsMarkdown(
     warningsOf(error),
     markdownSentence(lifeInWords(error)) + (error.issue ? ` ${markdownLink("Its issue", error.issue)}.` : ""),
     markdownText([...lifeNotes(error), githubDoubt(error.github)].filter(Boolean).join(" ")),
-    `First seen on ${formatDate(error.firstSeenEver)}. ${markdownText(errorSummary(error))}`,
+    markdownText(`${firstSeenInWords(error)} ${errorSummary(error)}`),
     error.onset?.lastClean && markdownSentence(error.onset),
     markdownTable(
       ["Job", "Runs hit:"],

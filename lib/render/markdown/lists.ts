@@ -10,6 +10,7 @@ import type { Tests, TestDetail } from "@/lib/contracts/tests";
 import { unexplainedInWords } from "../words/board-words";
 import { jobInWords } from "../words/job-words";
 import { runInWords } from "../words/run-words";
+import { searchedSinceInWords } from "../words/search-words";
 import { failuresInWords, kindInWords, testInWords } from "../words/test-words";
 import { markdownList } from "./board";
 import { moreInWords } from "./data";
@@ -92,6 +93,7 @@ export function searchAsMarkdown(_context: Context, found: Search, base: Base): 
       markdownList("Errors", named(found.errors, errorPath), 10),
       markdownList("Tests", named(found.tests, testPath), 10),
       markdownList("Runs", runs, 10),
+      found.searchedSince && searchedSinceInWords(found.searchedSince),
     ) || "Nothing matches."
   );
 }

@@ -35,3 +35,13 @@ export const sharedBreakageInWords = ({ at, branches }: NonNullable<ErrorReport[
 /** Runs may fail without saying how long they took. */
 export const hoursInWords = ({ hours, failedRuns }: Pick<Cost, "hours" | "failedRuns">): string =>
   hours === 0 && failedRuns > 0 ? "unknown" : hours.toFixed(1);
+
+export function sightingsInWords({ firstSeenEver, lastSeen }: ErrorReport): string {
+  const [first, last] = [formatDate(firstSeenEver), formatDate(lastSeen)];
+  return `First seen ${first}${last === first ? "" : `, last ${last}`}.`;
+}
+
+export function dailyRunsInWords({ days, fixDays }: ErrorReport["trend"]): string {
+  const lastWeek = days.slice(-7).reduce((sum, runs) => sum + runs);
+  return `Runs with it on each of 30 days: ${formatCount(lastWeek)} in the last 7.${fixDays.length > 0 ? " The line is where a fix merged." : ""}`;
+}

@@ -45,3 +45,10 @@ export const placingInWords = ({ placedBy, placedByTime, branch, pulls }: JobCom
   ]
     .filter(Boolean)
     .join(" ");
+
+export const otherJobsInWords = (moved: number, compared: number): string =>
+  compared === 0
+    ? "No other job of this repo has runs on both sides."
+    : `${moved || "None"} of the repo's ${plural(compared, "other job")} moved at the same time.`;
+
+export const NO_LATER_SHIFT = "The rate has not shifted again.";

@@ -1,5 +1,6 @@
-import { formatCount, formatDate, formatPercent, formatShare, plural } from "@/lib/base/format";
-import type { JobReport } from "@/lib/contracts/jobs";
+import { formatCount, formatDate, formatInterval, formatPercent, formatShare, plural } from "@/lib/base/format";
+import type { ChangePoint, JobReport } from "@/lib/contracts/jobs";
+import { total } from "@/lib/stats/counts";
 import { legInWords } from "./leg-words";
 import { excludedInWords } from "./run-words";
 
@@ -85,3 +86,16 @@ export const staleInWords = ({ newestAt }: JobReport): string =>
   `Stale: no run is stored after ${formatDate(newestAt!)}.`;
 
 export const SYNC_FAILED = "Its last sync failed, so runs may be missing.";
+
+export const isDrop = ({ before, after }: ChangePoint): boolean => after.rate! < before.rate!;
+
+export const shiftInWords = (shift: ChangePoint): string =>
+  `${isDrop(shift) ? "Fell" : "Rose"} from ${formatPercent(shift.before.rate!)} to ${formatPercent(shift.after.rate!)}`;
+
+export const errorInShiftInWords = ({ before, after }: ChangePoint, runsBefore: number, runsAfter: number): string =>
+  `In ${formatCount(runsBefore)} of ${plural(total(before), "run")} before, and ${formatCount(runsAfter)} of ${formatCount(total(after))} after`;
+
+export const NO_ERROR_EXPLAINS = "No recorded error explains it.";
+
+export const likelyRateInWords = ({ window: { interval } }: JobReport): string | null =>
+  interval && `The true rate is likely ${formatInterval(interval)}.`;

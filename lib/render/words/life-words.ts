@@ -1,6 +1,7 @@
 import type { ErrorDetail } from "@/lib/contracts/errors";
 import type { IssueReport, LeadingFix } from "@/lib/contracts/life";
 import { formatDate, plural } from "@/lib/base/format";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { isOpenState } from "@/lib/judge/life/state";
 import type { Answer } from "@/lib/judge/verdict/answer";
 import { githubDoubt, STATE_NAMES } from "./board-words";
@@ -87,8 +88,12 @@ export const stateInWords = ({ state, fix }: Pick<ErrorDetail, "state" | "fix">)
     ? ANSWER_WORDS[fix.answer]
     : STATE_NAMES[state];
 
+const UNEXPLAINED =
+  "Nothing says why these runs failed, so they need have no cause in common. Open one to read its log.";
+
 /** Where an error stands, whichever job or dates are shown. `summary` opens with `headline`. */
 export function lifeInWords(error: ErrorDetail): { headline: string; summary: string } {
+  if (isUnexplained(error.id)) return { headline: "", summary: UNEXPLAINED };
   const headline = stateInWords(error);
   return { headline, summary: `${headline}: ${restOf(error)}.` };
 }
@@ -107,10 +112,16 @@ export function noIssueInWords({ github, issues }: ErrorDetail): string | null {
 
 /** What else a reader should know of where an error stands. */
 export function lifeNotes(error: ErrorDetail): string[] {
-  const { sharedBreakage, onset, state } = error;
+  const { id, sharedBreakage, onset, state } = error;
+  if (isUnexplained(id)) return [];
   const isMystery = sharedBreakage && (onset?.kind ?? "unknown") === "unknown" && isOpenState(state);
   return [
     unfixedInWords(error),
     isMystery && `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
   ].filter((note) => typeof note === "string");
 }
+
+export const firstSeenInWords = ({ firstSeenEver }: ErrorDetail): string =>
+  `First seen on ${formatDate(firstSeenEver)}.`;
+
+export const NOT_OVER = "It is not over: reopen its issue, or file another.";

@@ -6,9 +6,6 @@ import type { OnsetJudgement, Suspect, Tally } from "@/lib/judge/onset/onset";
 /** A sentence names so many suspects, and counts the rest. */
 const NAMED = 3;
 
-export const UNEXPLAINED_NOTE =
-  "Nothing says why these runs failed, so they need have no cause in common. Open one to read its log.";
-
 export const nameOfMerge = ({ pull, commit }: { pull: number | null; commit: string }): string =>
   pull === null ? `commit ${commit.slice(0, 7)}` : `#${pull}`;
 

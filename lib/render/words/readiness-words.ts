@@ -1,13 +1,14 @@
 import { formatPercent, formatShare, plural } from "@/lib/base/format";
 import type { Readiness } from "@/lib/domain/pull/readiness";
+import { passRate, type Counts } from "@/lib/stats/counts";
 
 const HEADLINES = { yes: "Yes", no: "No", "not-yet": "Not yet" };
 
-/** Whether a presubmit can become required. The reason follows a sentence that gives its rate. */
-export const readinessInWords = (readiness: Readiness, target: number) => ({
+/** Whether a presubmit can become required, or stay so, by its first attempts. */
+export const readinessInWords = (readiness: Readiness, attempts: Counts, target: number, isRequired: boolean) => ({
   answer: readiness.answer,
-  headline: HEADLINES[readiness.answer],
-  reason: reasonOf(readiness, `the target of ${formatPercent(target)}`),
+  headline: isRequired && readiness.answer === "not-yet" ? "Not shown" : HEADLINES[readiness.answer],
+  reason: `${formatShare(attempts)} first attempts passed, or ${formatPercent(passRate(attempts)!)}. ${reasonOf(readiness, `the target of ${formatPercent(target)}`)}`,
 });
 
 function reasonOf(readiness: Readiness, goal: string): string {

@@ -91,3 +91,13 @@ export const ROOT_SIGN_WORDS: Record<RootSign, string> = {
   "set-up": "it failed the set-up",
   "most-tests": "it failed the most tests",
 };
+
+/** What an error did in one run, and in others. */
+export function errorInRunInWords({ failed, flaky, otherRuns }: RunDetail["errors"][number]): string {
+  const tests = [
+    failed > 0 && `${plural(failed, "test")} failed`,
+    flaky > 0 && `${plural(flaky, "test was", "tests were")} flaky`,
+  ].filter(Boolean);
+  const here = tests.length > 0 ? `${tests.join(" and ")} with it. ` : "";
+  return `${here}Seen in ${otherRuns > 0 ? plural(otherRuns, "other run") : "no other run"}.`;
+}

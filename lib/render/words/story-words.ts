@@ -1,3 +1,5 @@
+import { formatDate, plural } from "@/lib/base/format";
+
 type Place = { job: string; branch: string | null };
 type Fix = { title: string; pull?: number };
 
@@ -9,6 +11,7 @@ const nameOf = ({ pull, title }: Fix) => (pull ? `#${pull}` : `"${title}"`);
 export const STORY_WORDS = {
   firstSeen: (place: Place) => `First seen in ${placeOf(place)}`,
   spread: (place: Place) => `Spread to ${placeOf(place)}`,
+  spreadFar: (jobs: number, until: string) => `Spread to ${plural(jobs, "job")}, up to ${formatDate(until)}`,
   issueOpened: (number: number, title: string) => `Issue #${number} opened: ${title}`,
   issueTurned: (number: number, isOpen: boolean) => `Issue #${number} ${isOpen ? "reopened" : "closed"}`,
   gone: (fix: Fix) => `The runs show that ${nameOf(fix)} worked`,

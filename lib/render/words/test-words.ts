@@ -67,3 +67,19 @@ export function stoppedAdvice(tests: number, failing: number): string {
   if (failing === 0) return "Check that this was meant.";
   return `${tests === 1 ? "It was" : plural(failing, "of them was", "of them were")} failing, so the passes since do not show a fix.`;
 }
+
+export const passesWithoutInWords = (tests: number, failing: number): string =>
+  `The job now passes without ${plural(tests, "test")} that it used to run. ${stoppedAdvice(tests, failing)}`;
+
+/** What a job's grid does not show. */
+export const gridInWords = (
+  { passingTests, moreTests, olderRuns }: Record<"passingTests" | "moreTests" | "olderRuns", number>,
+  hasFailing: boolean,
+): string =>
+  [
+    !hasFailing && (passingTests > 0 ? "No test failed in these runs." : "These runs have no JUnit results."),
+    moreTests > 0 && `${plural(moreTests, "more test")} failed less often.`,
+    olderRuns > 0 && `Choose earlier dates for the ${plural(olderRuns, "run")} before these.`,
+  ]
+    .filter(Boolean)
+    .join(" ");

@@ -19,7 +19,7 @@ export const CLEAR_LEAN = 3;
 /** A wait longer than this, and than the baseline itself, is due to the baseline. */
 const LONG_WAIT_RUNS = 30;
 
-export interface Situation extends Judgement {
+export interface VerdictFacts extends Judgement {
   before: Counts;
   after: Counts;
   target: number;
@@ -45,19 +45,19 @@ const canOneFailureUndo = (before: Counts, after: Counts): boolean =>
   decideVerdict(before, { passed: after.passed, failed: after.failed + 1 }) !== "improved";
 
 /** The verdict as a maintainer would say it. */
-export function verdictInWords(situation: Situation): { headline: string; summary: string; notes: string[] } {
-  const headline = headlineOf(situation);
-  const summary = [`${headline}: ${countsOf(situation)}.`, whatItWouldTake(situation)].filter(Boolean).join(" ");
-  return { headline, summary, notes: notesOf(situation) };
+export function verdictInWords(facts: VerdictFacts): { headline: string; summary: string; notes: string[] } {
+  const headline = headlineOf(facts);
+  const summary = [`${headline}: ${countsOf(facts)}.`, whatItWouldTake(facts)].filter(Boolean).join(" ");
+  return { headline, summary, notes: notesOf(facts) };
 }
 
-function headlineOf({ verdict, before, after, closed }: Situation): string {
+function headlineOf({ verdict, before, after, closed }: VerdictFacts): string {
   if (total(before) > 0 && before.failed === 0 && verdict !== "regressed")
     return after.failed > 0 ? "New failures" : "Nothing to fix";
   return verdict === "inconclusive" && closed ? "Undecided" : VERDICT_WORDS[verdict];
 }
 
-function countsOf({ before, after, recorded, thenAndNow }: Situation): string {
+function countsOf({ before, after, recorded, thenAndNow }: VerdictFacts): string {
   const label = recorded ? " (recorded)" : "";
   if (total(before) === 0) {
     return total(after) > 0
@@ -70,8 +70,8 @@ function countsOf({ before, after, recorded, thenAndNow }: Situation): string {
     : `${formatShare(after)} passed after, ${formatShare(before)} before${label}`;
 }
 
-function whatItWouldTake(situation: Situation): string | null {
-  const { verdict, greensNeeded, before, after, closed, waitDays = null, pooled } = situation;
+function whatItWouldTake(facts: VerdictFacts): string | null {
+  const { verdict, greensNeeded, before, after, closed, waitDays = null, pooled } = facts;
   if (total(before) > 0 && before.failed === 0 && after.failed > 0 && verdict !== "regressed")
     return "That is too few to call it a regression.";
   if (before.failed === 0 || !isUndecided(verdict)) return null;
@@ -87,8 +87,8 @@ function whatItWouldTake(situation: Situation): string | null {
   return `${greens} would be enough to call it${pooled ? " on the pass rate alone" : ""}${waitInWords(waitDays, "this job's")}.`;
 }
 
-function notesOf(situation: Situation): string[] {
-  const { verdict, evidence, before, after, target, closed, openPull, pooled, waitDays = null } = situation;
+function notesOf(facts: VerdictFacts): string[] {
+  const { verdict, evidence, before, after, target, closed, openPull, pooled, waitDays = null } = facts;
   const notes: string[] = [];
   if (isProvisional(verdict, after) && (before.failed > 0 || verdict === "regressed") && !closed) {
     const isFragile = verdict === "improved" && canOneFailureUndo(before, after);

@@ -1,6 +1,6 @@
 import type { Side } from "@/lib/contracts/common";
 import type { Comparison } from "@/lib/contracts/comparison";
-import { isProvisional, verdictInWords, type Situation } from "@/lib/render/words/verdict-words";
+import { isProvisional, verdictInWords, type VerdictFacts } from "@/lib/render/words/verdict-words";
 import { isReliable, type Counts } from "@/lib/stats/counts";
 import { compareCounts, type Judgement } from "@/lib/stats/verdict";
 import { sideOfCounts } from "../side";
@@ -10,7 +10,7 @@ import { sideOfCounts } from "../side";
 export function compareSides(
   before: Side,
   after: Side,
-  situation: Omit<Situation, "before" | "after" | keyof Judgement>,
+  facts: Omit<VerdictFacts, "before" | "after" | keyof Judgement>,
   judgement = compareCounts(before, after),
 ): Comparison {
   return {
@@ -18,8 +18,8 @@ export function compareSides(
     after,
     ...judgement,
     provisional: isProvisional(judgement.verdict, after),
-    reliable: isReliable(after, situation.target),
-    ...verdictInWords({ ...judgement, before, after, ...situation }),
+    reliable: isReliable(after, facts.target),
+    ...verdictInWords({ ...judgement, before, after, ...facts }),
   };
 }
 

@@ -46,14 +46,13 @@ export async function liveJobs(context: Context, jobs: readonly Job[]): Promise<
   return jobs.filter((_, index) => !statuses[index]!.isStale);
 }
 
-/** A job, and how it stands now. */
-interface Standing {
+interface JobWithStatus {
   job: Job;
   status: JobStatus;
 }
 
 /** By the pass rate, with stale jobs after those that still run. */
-const worstFirst = ({ job: a, status: ofA }: Standing, { job: b, status: ofB }: Standing) =>
+const worstFirst = ({ job: a, status: ofA }: JobWithStatus, { job: b, status: ofB }: JobWithStatus) =>
   Number(ofA.isStale) - Number(ofB.isStale) ||
   (passRate(ofA.rate.results) ?? 2) - (passRate(ofB.rate.results) ?? 2) ||
   ofB.rate.results.failed - ofA.rate.results.failed ||
@@ -134,7 +133,7 @@ async function reportRates(context: Context, job: Job, now: JobStatus, history: 
 
 async function reportJobs(
   context: Context,
-  shown: readonly Standing[],
+  shown: readonly JobWithStatus[],
   history: History,
   range?: Range,
 ): Promise<JobReport[]> {

@@ -37,15 +37,21 @@ export async function getReadiness(context: Context, job: Job, range: Range, isS
   const failed = attempts.filter(({ first }) => first.outcome === "failed");
   const lately = countOutcomes(attempts.flatMap(({ first }) => (first.at >= from ? first : [])));
   const newest = await findRun(context, job.id, attempts.at(-1)!.first.buildId);
+  const isRequired = newest?.extras.required === true;
   const { target } = context.config;
   return {
     ...counts,
-    ...readinessInWords(judgeReadiness(counts.firstAttempts, lately, target, isStale), target),
+    ...readinessInWords(
+      judgeReadiness(counts.firstAttempts, lately, target, isStale),
+      counts.firstAttempts,
+      target,
+      isRequired,
+    ),
     firstAttempts: rateOf(counts.firstAttempts),
     from: toIso(attempts[0]!.first.at),
     to: toIso(attempts.at(-1)!.first.at),
     isLonger: attempts[0]!.first.at < from,
-    isRequired: newest?.extras.required === true,
+    isRequired,
     /** Without revisions, a retest cannot be told from a new push. */
     knowsRevisions: attempts.every(({ first }) => first.head !== null),
     cured: failed.filter(wasCured).length,

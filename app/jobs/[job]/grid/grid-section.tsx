@@ -3,22 +3,19 @@ import { KINDS } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
 import { CsvLink, Section } from "@/app/components/section";
 import type { View } from "@/app/shell/view";
-import { formatCount, plural } from "@/lib/base/format";
+import { plural } from "@/lib/base/format";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { isStatic } from "@/lib/contracts/site/site";
 import type { FoldedGrid } from "@/lib/reports/job/grid";
+import { gridInWords } from "@/lib/render/words/test-words";
 import { TestGrid } from "./test-grid";
 
 export function GridSection({ job, grid, scope, view }: { job: string; grid: FoldedGrid; scope: Query; view: View }) {
-  const { runs, tests, passingTests, moreTests, olderRuns } = grid;
+  const { runs, tests, passingTests } = grid;
   if (runs.length === 0) return null;
   const isAll = view.fields.rows === "all";
   const hasFailing = isAll ? tests.length > passingTests : tests.length > 0;
-  const notes = [
-    !hasFailing && (passingTests > 0 ? "No test failed in these runs." : "These runs have no JUnit results."),
-    moreTests > 0 && `${plural(moreTests, "more test")} failed less often.`,
-    olderRuns > 0 && `Choose earlier dates for the ${formatCount(olderRuns)} runs before these.`,
-  ].filter(Boolean);
+  const notes = gridInWords(grid, hasFailing);
   return (
     <Section
       id="grid"
@@ -50,7 +47,7 @@ export function GridSection({ job, grid, scope, view }: { job: string; grid: Fol
         kinds={KINDS}
         isOpen={isAll}
       />
-      {notes.length > 0 && <p className="small muted">{notes.join(" ")}</p>}
+      {notes && <p className="small muted">{notes}</p>}
     </Section>
   );
 }

@@ -1,7 +1,7 @@
 import { Link } from "@/app/components/link";
 import { Facts, Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
-import { formatCount, formatDate, formatInterval, formatPercent, formatShare, plural } from "@/lib/base/format";
+import { formatCount, formatDate, formatInterval, plural } from "@/lib/base/format";
 import { errorPath } from "@/lib/contracts/links";
 import type { Readiness as Report } from "@/lib/reports/rates/readiness";
 
@@ -15,8 +15,7 @@ export function Readiness({ job, readiness }: { job: string; readiness: Report |
       title={readiness.isRequired ? "Is this job fit to stay required?" : "Can this job become required?"}
     >
       <p className="answer">
-        <strong>{readiness.isRequired && readiness.answer === "not-yet" ? "Not shown" : headline}</strong>:{" "}
-        {formatShare(firstAttempts)} first attempts passed, or {formatPercent(firstAttempts.rate!)}. {reason}
+        <strong>{headline}</strong>: {reason}
       </p>
       <Facts
         facts={{

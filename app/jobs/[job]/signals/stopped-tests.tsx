@@ -5,7 +5,7 @@ import { Table } from "@/app/components/table";
 import { formatDate, plural } from "@/lib/base/format";
 import { testPath } from "@/lib/contracts/links";
 import type { StoppedTestReport } from "@/lib/contracts/tests";
-import { stoppedAdvice } from "@/lib/render/words/test-words";
+import { passesWithoutInWords } from "@/lib/render/words/test-words";
 
 const MOST_ROWS = 20;
 
@@ -14,10 +14,7 @@ export function StoppedTests({ tests }: { tests: StoppedTestReport[] }) {
   const failing = tests.filter(({ wasFailing }) => wasFailing).length;
   return (
     <Section id="stopped" title="Tests that stopped running">
-      <p>
-        The job now passes without {plural(tests.length, "test")} that it used to run.{" "}
-        {stoppedAdvice(tests.length, failing)}
-      </p>
+      <p>{passesWithoutInWords(tests.length, failing)}</p>
       <Table
         label="Tests that stopped running"
         rows={tests.slice(0, MOST_ROWS)}

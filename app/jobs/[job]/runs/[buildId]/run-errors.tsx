@@ -8,7 +8,7 @@ import { errorPath, runPath, testPath } from "@/lib/contracts/links";
 import type { RunDetail } from "@/lib/contracts/run-detail";
 import type { RunTest } from "@/lib/contracts/runs";
 import { isStatic } from "@/lib/contracts/site/site";
-import { ROOT_SIGN_WORDS } from "@/lib/render/words/run-words";
+import { errorInRunInWords, ROOT_SIGN_WORDS } from "@/lib/render/words/run-words";
 import { PublishedText } from "./published-text";
 
 /** Each text can be 32 KiB, so only the first errors show one, and the rest are a click away. */
@@ -45,7 +45,7 @@ export function RunErrors({ run, chosen }: Props) {
 }
 
 function RunError({ run, chosen, error, tests }: Props & { error: RunDetail["errors"][number]; tests: RunTest[] }) {
-  const { id, title, rootSign, failed, flaky, otherRuns, issue } = error;
+  const { id, title, rootSign, failed, issue } = error;
   const outside = run.failure?.errorId === id ? run.failure : null;
   const shown = tests.filter((test, place) => place < TESTS_LISTED || test.id === chosen);
   const named = namerOf(shown.map(({ name }) => name));
@@ -54,10 +54,6 @@ function RunError({ run, chosen, error, tests }: Props & { error: RunDetail["err
       {named(test.name)}
     </FailedTest>
   ));
-  const counts = [
-    failed > 0 && `${plural(failed, "test")} failed`,
-    flaky > 0 && `${plural(flaky, "test was", "tests were")} flaky`,
-  ];
   return (
     <article className="stack tight">
       <h3>
@@ -65,10 +61,7 @@ function RunError({ run, chosen, error, tests }: Props & { error: RunDetail["err
       </h3>
       <p className="small">
         {rootSign && <strong>Likeliest root: {ROOT_SIGN_WORDS[rootSign]}. </strong>}
-        <span className="muted">
-          {tests.length > 0 && `${counts.filter(Boolean).join(" and ")} with it. `}
-          Seen in {otherRuns > 0 ? plural(otherRuns, "other run") : "no other run"}.{" "}
-        </span>
+        <span className="muted">{errorInRunInWords(error)} </span>
         {issue && <Outside href={issue}>Its issue</Outside>}
       </p>
       {outside?.message && <Preformatted>{outside.message}</Preformatted>}
