@@ -7,10 +7,15 @@ import { OutcomeStatus } from "../components/marks";
 import { Section } from "../components/section";
 import { Table } from "../components/table";
 
-export function EvidenceGrowth({ job, trail, verdict }: JobComparison) {
+export function EvidenceGrowth({ job, trail, verdict, isPooled }: JobComparison & { isPooled?: boolean }) {
   return (
     <Section title="How the evidence grew">
       <EvidenceChart job={job} trail={trail} direction={verdict === "regressed" ? "regressed" : "improved"} />
+      {isPooled && (
+        <p className="small muted">
+          These are the odds of the one-job formula. The answer above rests on the pooled one, so its odds differ.
+        </p>
+      )}
       <details>
         <summary className="small">As a table</summary>
         <Table

@@ -4,8 +4,12 @@ import { newIssueLink } from "@/lib/render/markdown/issue-draft";
 import { lifeInWords } from "@/lib/render/words/life-words";
 import { formatDate } from "@/lib/base/format";
 import { getError, listErrors } from "@/lib/reports/failure/errors";
+import { NO_TRACE } from "@/lib/domain/pull/blame";
+import { callApi } from "../support/api";
 import { sha } from "../support/github-stand-in";
 import { day, idOf, lifeFixture, REPO, triageLink } from "../support/life-fixture";
+import { storeRuns } from "../support/stored-runs";
+import { runs } from "../support/stories";
 
 const error = "etcd lost its leader during the upgrade";
 const id = idOf(error);
@@ -138,4 +142,19 @@ test("one sentence says where an error stands", async () => {
   expect(await sentence()).toBe("Gone: it was in 5 of 6 runs without #2, and 0 of 6 with it.");
   await addRuns("f", { from: 92, error });
   expect(await sentence()).toBe(`Came back: #2 held until it was seen again on ${dateOf(92)}.`);
+});
+
+test("a new error is not said to have begun where no earlier run reached its test", async () => {
+  await lifeFixture();
+  await storeRuns(runs(-9, "SSSEE", { error }));
+  const summary = await (await callApi(`/errors/${id}?format=markdown`)).text();
+  expect(summary).toContain("**New**: it was first seen on");
+});
+
+test("failures that nothing explains have no state in Markdown, as on their page", async () => {
+  await lifeFixture();
+  await storeRuns([...runs(-9, "PPP"), ...runs(-6, "PP", { result: "failed", failureText: "", tests: {} })]);
+  const summary = await (await callApi(`/errors/${NO_TRACE}?format=markdown`)).text();
+  expect(summary).toContain("need have no cause in common");
+  expect(summary).not.toMatch(/New|Active/);
 });

@@ -97,7 +97,7 @@ describe("a presubmit", () => {
 
   // With no failure, Wilson's lower bound is n / (n + 3.84), which reaches 90% at 35.
   test.each([
-    { runs: 30, answer: "not-yet", reason: /^5 more passes in a row/ },
+    { runs: 30, answer: "not-yet", reason: /^30 of 30 first attempts passed, or 100%. 5 more passes in a row/ },
     { runs: 35, answer: "yes", reason: /reaches the target of 90%/ },
   ])("with $runs passes over two months is a $answer", async ({ runs, answer, reason }) => {
     await storeRuns(Array.from({ length: runs }, (_, run) => onPull(48 * run, run + 1, `head${run}`, null)));

@@ -53,7 +53,7 @@ export function JobAnswer({
         />
       </div>
       {overall.subject === "jobs" ? (
-        <JobEvidence comparison={comparison} breakdown={breakdown} />
+        <JobEvidence comparison={comparison} breakdown={breakdown} isPooled />
       ) : (
         comparison.verdict !== "no-data" && (
           <Doubts comparison={comparison} breakdown={breakdown} isOfPassRate={false} />

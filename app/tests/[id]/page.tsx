@@ -4,7 +4,6 @@ import { Mark } from "@/app/components/marks";
 import { scopeOf } from "@/app/components/scope-form";
 import { IncompleteNote, Section, SyntheticTag } from "@/app/components/section";
 import { HitTable, SpreadDetail } from "@/app/components/spread";
-import { Time } from "@/app/components/time";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
 import { subjectRunsQuery } from "@/lib/contracts/errors";
@@ -46,17 +45,7 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, qu
         </p>
         {grounds && (
           <p className="muted">
-            {brokenSince ? (
-              <>
-                It has failed every time since{" "}
-                <Link href={runPath(brokenSince.job, brokenSince.buildId)}>
-                  <Time at={brokenSince.at} />
-                </Link>{" "}
-                in {brokenSince.job}.
-              </>
-            ) : (
-              grounds
-            )}
+            {grounds} {brokenSince && <Link href={runPath(brokenSince.job, brokenSince.buildId)}>That run</Link>}
           </p>
         )}
       </section>

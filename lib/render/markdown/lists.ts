@@ -55,11 +55,13 @@ export function testsAsMarkdown(_context: Context, list: Tests, base: Base): str
 
 export function testAsMarkdown(_context: Context, test: TestDetail, base: Base): string {
   const link = linkerFor(base);
+  const said = testInWords(test);
   const jobs = test.byJob.filter(({ hit }) => hit > 0);
   return markdownDocument(
     `## ${link(test.name, testPath(test.id))}`,
     warningsOf(test),
-    markdownSentence(testInWords(test)),
+    markdownSentence(said),
+    said.grounds && markdownText(said.grounds),
     markdownList(
       "Jobs",
       jobs.map(({ job, hit, runs }) => `${link(job, jobPath(job))}: ${hit} of ${plural(runs, "run")}`),

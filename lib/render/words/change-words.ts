@@ -61,7 +61,7 @@ export const mergeInWords = (change: Pick<ChangeReport, "mergedAt" | "lookup" | 
   change.mergedAt ? `merged ${formatDate(change.mergedAt)}` : unmergedInWords(change);
 
 export const missingRunsInWords = ({ from, to }: { from: string; to: string }): string =>
-  `Runs are missing from ${formatDate(from)} to ${formatDate(to)}`;
+  `Runs are missing between ${formatDate(from)} and ${formatDate(to)}`;
 
 /** What is said of the jobs that do not count. */
 export const addNothingInWords = (jobs: number): string => `${jobs === 1 ? "adds" : "add"} nothing to the verdict`;

@@ -10,7 +10,7 @@ export function costInWords({ failedRuns, reruns, hours }: Cost): string {
   ];
   return failedRuns > 0
     ? `It cost ${new Intl.ListFormat("en-GB").format(costs.filter((cost) => cost !== false))}.`
-    : "It failed no run.";
+    : "It cost no failed run.";
 }
 
 export const seenInWords = (first: string, last: string): string =>

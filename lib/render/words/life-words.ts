@@ -45,7 +45,9 @@ function restOf(error: ErrorDetail): string {
   const lately = failing || `was last seen on ${last}`;
   if (state === "new") {
     const first = formatDate(firstSeenEver);
-    return `it began on ${first}, and ${failing || (first === last ? "has not been seen since that day" : lately)}`;
+    // With no clean run before it, the error may be older than its first hit.
+    const began = error.onset && !error.onset.lastClean ? "was first seen" : "began";
+    return `it ${began} on ${first}, and ${failing || (first === last ? "has not been seen since that day" : lately)}`;
   }
   if (state === "quiet")
     return `it has not been seen since ${last}, though no fix ${fix ? "has reached it there" : "is known"}`;

@@ -54,7 +54,9 @@ function failingInWords(
   const [red, silent] = [countJobs(failing), countJobs(rows.filter(({ kind }) => kind === "no-result"))];
   if (red === 0 && silent > 0) return `${plural(silent, `${noun} has`, `${noun}s have`)} no result.`;
   if (red === 0)
-    return jobs.running === 1 ? "The one job is not failing." : `None of ${plural(jobs.running, "job")} is failing.`;
+    return jobs.running === 1
+      ? `The one job${jobs.stored > 1 ? " that still runs" : ""} is not failing.`
+      : `None of ${plural(jobs.running, "job")} is failing.`;
   const end = silent > 0 ? `, and ${plural(silent, "has", "have")} no result.` : ".";
   const rowsOf = groupBy(
     failing.flatMap((row) => row.errorIds.map((id) => ({ id, row }))),
@@ -104,13 +106,14 @@ export function branchInWords({ branch, counts, ...facts }: BranchFacts): string
         : silent > 0
           ? `${share(silent)} ${silent === 1 ? "has" : "have"} had ${since}.`
           : `${jobs === 1 ? "The one job" : `All ${plural(jobs, "job")}`}${facts.stoppedFailing > 0 ? others : ""} on ${branch} passed ${jobs === 1 ? "its" : "their"} latest run.`;
+  const other = facts.stoppedFailing > 0 ? "other " : "";
   const doubts: [number, string, string, string][] = [
     [failing > 0 ? silent : 0, "job has", "jobs have", `had ${since}`],
     [facts.failingPresubmits, "presubmit is", "presubmits are", "failing across PRs"],
     [facts.presubmitsWithoutResult, "presubmit has", "presubmits have", "no result"],
     [counts.unknown, "job has", "jobs have", "no result yet"],
     [facts.stoppedFailing, "job has", "jobs have", "stopped running while failing"],
-    [counts.stopped - facts.stoppedFailing, "job has", "jobs have", "stopped running"],
+    [counts.stopped - facts.stoppedFailing, `${other}job has`, `${other}jobs have`, "stopped running"],
     [counts.moved, "job has", "jobs have", "moved to another branch"],
     [facts.stoppedTests, "test has", "tests have", "stopped running"],
     [facts.openErrors, "error is", "errors are", "open"],

@@ -1,4 +1,4 @@
-import { formatCount, plural } from "@/lib/base/format";
+import { formatCount, formatDate, plural } from "@/lib/base/format";
 import type { TestDetail, TestReport } from "@/lib/contracts/tests";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/failure/test-history";
 import { costInWords, seenInWords } from "./cost-words";
@@ -53,8 +53,9 @@ export function testInWords(test: TestDetail): { headline: string; summary: stri
   return {
     headline: word,
     summary: `${word}: it failed in ${formatCount(failed)} of ${plural(runsOf(test), "run")}${rest}`,
-    grounds:
-      runsOf(test) > results
+    grounds: brokenSince
+      ? `It has failed every time since ${formatDate(brokenSince.at)} in ${brokenSince.job}.`
+      : runsOf(test) > results
         ? "No pass of it is recorded, so it is held against all its jobs' runs. It may be reported only when it fails."
         : evidence
           ? `${EVIDENCE_WORDS[evidence]}.`
