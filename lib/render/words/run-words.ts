@@ -34,7 +34,7 @@ export const REASON_WORDS: Record<Reason, string> = {
   "lacks-change": "Its commit lacks the change",
   "started-before": "Started before the change",
   "started-after": "Started after the change",
-  "not-merged": "No merge of the PR is known",
+  "not-merged": "The change is not known to have merged",
   "other-branch": "On another branch or trigger",
   "out-of-range": "Outside the chosen dates",
   "too-far": "Beyond the side's 90 days",
