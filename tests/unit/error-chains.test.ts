@@ -10,14 +10,11 @@ const JAVA_FRAME = "\n\tat shop.CartTest.adds(CartTest.java:21)";
 const CAUSE = "Printer failed to load a fresh paper roll";
 
 test.each([
-  [`@${CAUSE}`, "error in opening the shop: ", ""],
-  ["@: could not renew the lease of the printer", "Error during opening", "while closing the shop"],
-  ["@the till has too many drawers", "Error from server (Invalid): ", "9 FAILED_PRECONDITION: "],
+  ["@the till has too many drawers", "Error from server (Invalid): ", ""],
+  ['failed to @ the till: Error 403: quota "paper" is exceeded', "open", "close"],
   [`${CAUSE}@`, "", ";"],
   ["the paper count is not correct. @", "Expected: 3 Actual: 2", "Expected: 1, actual: 3, till index: 0"],
-  ["the drawer was not reset on node: node_2@", ", are there any coins left?", ""],
   ["till driver stopped polling@", ", backtrace: 0xee 0x1a /opt/lib.so+0x58", ", backtrace: 0x2b"],
-  ["failed to sell the stock. Got @ finished orders", "406", "168"],
   ["no answer in @ milliseconds from the till", "30 000", "500"],
   ["Query (#@) lost its rows", "20260101_101010_00012_rnjt5", "20260202_111111_00345_abcde"],
   ["cannot seal ledger.@", "816", "31"],
@@ -30,7 +27,9 @@ test.each([
   ["leaked tills: @", "till-x7k2p, till-bcdf4", "till-zqwrt"],
   ["cannot lock '@'", String.raw`C:\Temp\x1y2\cart.db`, String.raw`D:\\j\\Temp\\zz9\\cart.db`],
   ["1 thread leaked from SUITE scope at shop.@: 1) Thread[id=2, name=Printer, group=main]", "CartTests", "TillTests"],
-  ["Timeout 5000ms exceeded.\nCall log:\nwaiting for @", "frameLocator('#shop').locator('#pay')", "locator('#pay')"],
+  ["Timeout 5000ms exceeded.\nCall log:\nwaiting for locator('#pay')@", " to be visible", ""],
+  ['the order is wrong: {"id":3,"reason":"@"}', "changed my mind", "found it cheaper"],
+  ["E   assert @ == None\n\ntest_a.py:9: Error", "<User O'Neil>", "<User Bob>"],
 ])("%j is one error with %j and %j", (text, one, other) => {
   expect(labelOf(text.replace("@", one), "pays").id).toBe(labelOf(text.replace("@", other), "refunds").id);
 });
@@ -48,8 +47,56 @@ test.each([
   ["1 thread leaked from SUITE scope at shop.CartTests: 1) Thread[id=2, name=@, group=main]", "Printer", "Scanner"],
   ['Assert.Contains() Failure: Sub-string not found\nString: "a"\nat A.B() in /a/@.cs:line 2', "Cart", "Till"],
   ["Failed asserting that two strings are identical.\n\n/a/@Test.php:7", "Cart", "Till"],
+  ["failed to install @: cannot re-use a name that is still in use", "cilium", "calico"],
+  ["pod @: Back-off restarting failed container", "coredns", "etcd"],
+  ["failed to @: the server could not find the requested resource", "create the widget", "list snapshots"],
+  ["failed to deploy @: failed to build container image: exit status 1", "cart", "till"],
+  [`exit code @: ${CAUSE}`, "137", "2"],
+  ["received @: the page could not be shown", "404", "503"],
+  ["@: unbound variable", "CLIENT_ID", "TENANT_ID"],
+  ["StatusRuntimeException: @: table orders", "ALREADY_EXISTS", "NOT_FOUND"],
+  ["failed to execute query, SQL: @", "SELECT a FROM orders", "DELETE FROM users"],
+  ["worker crashed badly, stack trace: @", "main.parseConfig()", "main.flushCache()"],
+  ["failed to open the shop, @?", "is docker running", "did you set the key"],
+  ["the cart's rollout failed, 3 pods @: [a-1 b-2]", "unschedulable", "terminating"],
+  ["the cart's write failed, cause: @{region: 12345}", "NotLeader", "StaleEpoch"],
+  ['an error on the server ("Internal Server Error") has prevented the request (get @.k8s.io)', "metrics", "tills"],
+  ["request failed: got @ fetching pods", "404", "503"],
+  ["request failed: got @ status from the proxy", "404", "503"],
+  ["user @@example.com cannot list pods", "admin", "viewer"],
+  ["duplicate operationId: @", "createPet", "deleteUser"],
+  ["failed to get session id: @", "timeout", "forbidden"],
+  ["migration @ failed to apply", "20240101_add_users", "20240202_drop_orders"],
+  ["hugepages-@ is not allocatable on the node", "2Mi", "1Gi"],
+  ["expected no Exception, got #<ArgumentError: @>", "wrong number of arguments", "invalid date"],
+  ["1 thread leaked from SUITE scope at @: 1) Thread[id=2, name=pool-1-thread-1, group=main]", "CartTests", "Tills"],
+  ["Timeout 5000ms exceeded.\nCall log:\nwaiting for frameLocator('@').locator('button')", "#card", "#wallet"],
+  ["Command failed with exit code 1: pnpm @\nerror: Command could not complete its work", "build", "lint"],
+  ["E   assert 'name' in 'Validation failed for the form'\n\ntest_@.py:9: Error", "cart", "till"],
+  ["E   assert 'paid' in '500 Internal Server Error'\n\ntest_@.py:9: Error", "cart", "till"],
+  ["E   assert 'paid' in 'ValueError: cannot parse line 502'\n\ntest_@.py:9: Error", "cart", "till"],
+  ["Error Trace:\t/src/testutil.go:12\n/go/pkg/mod/a/wait.go:73\n/src/@_test.go:40\nError:\tShould be true", "a", "b"],
 ])("%j is two errors with %j and %j", (text, one, other) => {
   expect(labelOf(text.replace("@", one)).id).not.toBe(labelOf(text.replace("@", other)).id);
+});
+
+test.each([
+  "Error: deadline has elapsed\nthread 'a' panicked at 'the test returned a termination value', /rustc/a/lib.rs:1:5",
+  'File "/a/site-packages/t.py", line 4, in pay\nTimeoutError\n\nThe above exception was the direct cause of the following exception:\n\ntenacity.RetryError: RetryError[<Future at 0x7f state=finished raised TimeoutError>]',
+])("%j says too little to be one error in two tests", (text) => {
+  expect(labelOf(text, "pays").id).not.toBe(labelOf(text, "refunds").id);
+});
+
+test.each([
+  `java.lang.AssertionError:\nExpected: a string containing "cannot open the till"\n but: null${JAVA_FRAME}`,
+  "E   assert 'cannot open the till' not in 'log: cannot open the till'\n\ntest_a.py:9: Error",
+])("the words that %j looked for are not taken for its error", (text) => {
+  expect(labelOf(text).wording).toMatch(/^(?:AssertionError: )?(?:Expected|assert)/);
+});
+
+test("a title keeps no stump of a dump that its failures do not share", () => {
+  const texts = ["Cart", "Till"].map((type) => `the disk attach failed, status: &${type}{Reason: abcdefghijk}`);
+  expect(storedTitle(texts)).toBe("the disk attach failed");
 });
 
 const OUTAGE = "503 Service Unavailable: no till is healthy";
@@ -69,7 +116,7 @@ test("a value that was compared, and not searched, is no cause", () => {
   expect(labelOf(text).title).toBe("assert … == … (at test_a.py:9)");
 });
 
-const TOLD = "the drawer's hinge is not oiled";
+const TOLD = "the drawer's top hinge is not oiled";
 
 test.each([
   ["an API server's", `an error on the server ("${TOLD}") has prevented the request from succeeding (get tills)`],

@@ -1,3 +1,5 @@
+import { saysWrong } from "./wording";
+
 /** A shorter pair of braces is more likely a placeholder, as in "{name}". */
 const SHORTEST_DUMP = 12;
 const MESSAGE_FIELD =
@@ -21,12 +23,12 @@ export function replaceDumps(text: string, replace: (dump: string, at: number) =
   return result + text.slice(done);
 }
 
-/** The sentence in a dump's message field, or else in its reason.
+/** The sentence in a dump's message field, or else a fault in its reason.
  * @example messageInDump('{"code":7,"message":"quota is used up"}') // "quota is used up" */
 export function messageInDump(dump: string): string | undefined {
   const [, double, single, bare] = MESSAGE_FIELD.exec(dump) ?? [];
   const message = double?.replaceAll('\\"', '"') ?? single ?? bare?.replace(/ \w+:\S*(?: .*)?$/, "");
-  return message?.includes(" ") ? message : REASON_FIELD.exec(dump)?.[1];
+  return message?.includes(" ") ? message : REASON_FIELD.exec(dump)?.slice(1).find(saysWrong);
 }
 
 /** Leaves out the dumps that take several lines, or a whole one. */

@@ -40,7 +40,9 @@ const PATTERNS = WAYS.map(([pattern, which]) => ({ pattern: new RegExp(pattern),
 export function placeIn(lines: readonly string[]): SourcePlace | null {
   // testify lists the callers below its heading, so a helper's own place gives way to the next.
   const traced = lines.map((line, index) =>
-    /Error Trace:/.test(lines[index - 1] ?? "") && /^\S+:\d+$/.test(line) ? `Error Trace: ${line}` : line,
+    /Error Trace:/.test(lines[index - 1] ?? "") && /^(?!.*\/pkg\/mod\/)\S+:\d+$/.test(line)
+      ? `Error Trace: ${line}`
+      : line,
   );
   const own = traced.filter((line) => /[:(]\d|line \d/.test(line) && !LIBRARY.test(line));
   for (const { pattern, which } of PATTERNS) {

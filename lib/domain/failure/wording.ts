@@ -43,7 +43,7 @@ const NO_SUBJECT = new RegExp(
     "client rate limiter Wait returned an error: .*",
     String.raw`(?:rpc error: )?code = \w+ desc = (?:context \w+(?: exceeded)?|(?:unexpected )?EOF)|condition not \w+ (?:within|after)(?: [\w.]+){1,3}`,
     String.raw`(?:exit (?:status|code)|(?:exited|command terminated) with (?:error |exit )?code) \d+`,
-    String.raw`exceeded timeout of [\w ]+`,
+    String.raw`exceeded timeout of [\w ]+|(?:\S+ )?RetryError\[<Future.*`,
     String.raw`condition (?:never|not) satisfied(?: after [\w. ]+)?|(?:: )?timeout - async callback .*|\w+(?:Error|Exception)`,
   ].join("|")})[.:]?$`,
   "i",
@@ -52,7 +52,8 @@ const NO_SUBJECT = new RegExp(
 /** Whether the words say only that something failed, ran out of time or was tried again. A code says more. */
 export function onlyAnnounces(words: string): boolean {
   const own = wordsIn(words).filter((word) => !FILLER.has(word));
-  return own.length > 0 && own.every((word) => ANNOUNCING.has(word)) && !/\b(?:error|code)[ :=]+\d|\ue000/i.test(words);
+  const hasCode = /\b(?:error|code|received)[ :=]+\d|\ue000/i.test(words);
+  return own.length > 0 && own.every((word) => ANNOUNCING.has(word)) && !hasCode;
 }
 
 export const hasNoSubject = (words: string): boolean => NO_SUBJECT.test(words) || onlyAnnounces(words);

@@ -8,8 +8,6 @@ const FRAME = /^(?:at|❯) .*(?:\.[cm]?[jt]sx?|\.vue|node:[\w/]+):\d+:\d+\)?$/;
 const HEADING = /^● |^(?:\[[^\]]*\] › )?\S+:\d+:\d+ |^Test suite failed to run$|^(?:not ok \d|severity: )/;
 const LISTING = /^(?:> )?\d* *\|/;
 const MATCHER = /^(?:Timed out \w+ waiting for )?expect\((?:[^()]|\(\))*\)((?:\.\w+)+)\(/;
-/** The frame around an element would crowd it out of a title, and to be visible is the default. */
-const AROUND_TARGET = /frameLocator\(.*?\)\.(?=[a-z]\w+\()| to be visible$/g;
 const THROWN = /^(?:\w*(?:Error|Exception))(?: \[\w+\])?: /;
 
 /** Jest, Vitest, Mocha, Playwright and Node's own runner. */
@@ -53,7 +51,7 @@ export const readJavaScript: Reader = ({ lines }) => {
   }
   const awaited = rest.map((line) => /^(?:- )?(waiting for .+)/.exec(line)?.[1]).find(Boolean);
   if (awaited && /timeout/i.test(first))
-    return { words: `${first.replace(/\.$/, "")}, ${awaited.replace(AROUND_TARGET, "")}` };
+    return { words: `${first.replace(/\.$/, "")}, ${awaited.replace(/ to be visible$/, "")}` };
   return {
     words: opening([first, ...rest]),
     isBare: /^AssertionError.*: expected .* to /.test(first) && !namesSubject(first),

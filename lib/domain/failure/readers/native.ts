@@ -1,7 +1,7 @@
 import { varying, type Reader } from "../cause";
 import { isCompilerError } from "../compiler";
 import { opening, withComparedValues } from "../opening";
-import { namesSubject } from "../vocabulary";
+import { isSpecific, namesSubject } from "../vocabulary";
 import { withoutPrefixes } from "../wording";
 
 /** A compiler's first error, since the later ones often follow from it. */
@@ -22,7 +22,7 @@ export const readRust: Reader = ({ lines }) => {
   const returned =
     lines.some((line) => line.includes("test returned a termination value")) &&
     lines.find((line) => line.startsWith("Error: "));
-  if (returned) return { words: returned };
+  if (returned) return { words: returned, isBare: !isSpecific(returned) };
   const quoted = /panicked at '(.*?)(?:', \S+:\d+)?$/.exec(lines[at]!)?.[1];
   const [first = "", ...rest] = [quoted ?? "", ...lines.slice(at + 1, at + 9)]
     .filter((line) => line && !/^(?:note: |stack backtrace)/.test(line))

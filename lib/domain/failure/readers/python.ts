@@ -6,8 +6,9 @@ const MARKED = /^E(?:\s+|$)/;
 /** A class may have any name, but a line of source seldom is a bare name that is dotted or has a capital. */
 const EXCEPTION = /^(?:(?:[\w<>]+\.)+\w+|_?[A-Z]\w*)(?:: |:?$)/;
 const RETRIES = /^(.*?)HTTPS?ConnectionPool\(host='([^']*)', port=(\d+)\): Max retries .*?\(Caused by (.*)\)$/;
-/** An operator's word inside a string is none. */
-const COMPARISON = /^((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^'"])*?) (==|!=|<=?|>=?|is not|is|not in|in) (.*)/;
+const OPERATOR = / (==|!=|<=?|>=?|is not|is|not in|in) /;
+/** pytest cuts long values anywhere, so a quote that touches a word on its outside opens or closes nothing. */
+const STRING = /(?<!\w)b?(["'])(?:(?!\1)[^\\]|\\.)*\1(?!\w)/g;
 
 /** tenacity's own exception says only that it gave up, and is raised from the one that it last met. */
 function beforeGivingUp(lines: readonly string[]): readonly string[] {
@@ -42,7 +43,9 @@ export const readTraceback: Reader = (failure) => {
 function causeOf([first = "", ...rest]: readonly string[]): Cause {
   const assertion = /^(?:AssertionError: )?assert (.*)/.exec(first)?.[1];
   if (assertion) {
-    const [, left = assertion, operator = "", right = ""] = COMPARISON.exec(assertion) ?? [];
+    const found = OPERATOR.exec(assertion.replace(STRING, (text) => "_".repeat(text.length)));
+    const [operator, index] = [found?.[1] ?? "", found?.index ?? assertion.length];
+    const [left, right] = [assertion.slice(0, index), assertion.slice(index + operator.length + 2)];
     const sought = operator.endsWith("in") ? left : varying(left);
     return { words: `assert ${sought} ${operator} ${varying(right)}`, isBare: true };
   }

@@ -3,7 +3,7 @@ import { messageInDump, withoutDumpLines } from "../dumps";
 import { errorInValue, isSentence, LOGGERS } from "../opening";
 import { ANNOUNCES } from "../title/nested-cause";
 import { stopReasonIn } from "../victims";
-import { namesSubject } from "../vocabulary";
+import { isSpecific, namesSubject } from "../vocabulary";
 import { isProgress, isStackFrame, saysLittle, soundsWrong, statesFault } from "../wording";
 
 /** A logger's line of an error, quoted in the list or the field of a test that checks a log. */
@@ -19,9 +19,12 @@ const NEXT_PART = /^[-=_*]{3}|^\S+\.go:\d+:|^E\s/;
 const EXITS = /\bexit (?:status|code|value):? \d/;
 /** An assertion that looks for words in a text. */
 const SEARCHES =
-  /^(?:\w*Error: )?(?:assert .* in |expect\(.*\)\.to(?:Contain(?:Text)?|Match)\(|expected ["'].*["'] to (?:include|contain|match) |Assert\.Contains|Expected:? \ue000?(?:a.)?string.containing)/i;
+  /^(?:\w*Error: )?(?:assert .*(?<! not) in |expect\(.*\)\.to(?:Contain(?:Text)?|Match)\(|expected ["'].*["'] to (?:include|contain|match) |Assert\.Contains|Expected:? \ue000?(?:a.)?string.containing)/i;
 /** Where a library gives the text that was searched on a line of its own. */
 const SEARCHED = /^(?:Received(?: string)?|String|In value|but(?= ?: was)|But was): +(?:was )?(.+)/;
+/** A server that is down answers so whatever is asked of it. */
+const OUTAGE =
+  /Bad Gateway|Service Unavailable|Gateway Time|(?:HTTP\S*|status|code)\W+50[234]\b|conn(?:ection )?re(?:fused|set)/i;
 const REACH = 12;
 const SUBJECT_WORDS = 2;
 
@@ -51,8 +54,10 @@ function reasonBelow(words: string, lines: readonly string[]): string | undefine
 /** The error that an assertion found in a text, in place of the words that it was looking for. */
 function errorSearched(words: string, lines: readonly string[]): string | undefined {
   if (!SEARCHES.test(words) && !(saysLittle(words) && lines.includes("to contain:"))) return undefined;
-  const inWords = /\ue000.*?\ue001/.exec(words) ?? /"[^"]*"|'[^']*'/.exec(words);
-  const value = lines.map((line) => SEARCHED.exec(line)?.[1]).find(Boolean) ?? inWords?.[0];
+  const inWords = /\ue000.*?\ue001/.exec(words) ?? /(?<=expected |actual: )(?:"[^"]*"|'[^']*')/.exec(words);
+  const value =
+    lines.map((line) => SEARCHED.exec(line)?.[1]).find(Boolean) ??
+    (/string.containing/.test(words) ? "" : inWords?.[0]);
   const text = unmarked(value ?? "").replace(/^b?["']|["']$/g, "");
   return errorInValue([/^[{[]/.test(text) ? (messageInDump(text) ?? "") : text]);
 }
@@ -63,12 +68,12 @@ export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
   const quoted = LEVEL.test(unmarked(words)) && lines.map((line) => QUOTED_LOG.exec(line)?.[2]).find(Boolean);
   if (quoted) return { words: quoted.replace(LOG_CONTEXT, "") };
   const got = errorSearched(words, lines);
-  if (got) return { words: got };
+  // Unrelated tests get the same error page, and many ask for an error and only find it worded otherwise.
+  if (got) return { words: got, isBare: !OUTAGE.test(got) };
   if (isBare) return cause;
   if (NO_MESSAGE.test(words)) return { ...cause, words: lines.find(isTelling) ?? words };
+  const leadsUp = (ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words) && !stopReasonIn(words);
   const onlyExits = EXITS.test(words) && !statesFault(words);
-  const leadsUp =
-    onlyExits || ((ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words) && !stopReasonIn(words));
-  const telling = leadsUp && reasonBelow(words, lines);
-  return telling ? { ...cause, words: telling, context: words } : cause;
+  const telling = (leadsUp || onlyExits) && reasonBelow(words, lines);
+  return telling && (leadsUp || isSpecific(telling)) ? { ...cause, words: telling, context: words } : cause;
 }

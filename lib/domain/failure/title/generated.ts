@@ -28,9 +28,9 @@ const RULES: [RegExp, string][] = [
   ],
   [/(?<=\/tmp\/<name>)\\+/g, "/"],
   [/(?<![a-zA-Z])\.?te?mp[._-]?(?=[a-z_]*[A-Z\d])\w{6,10}\b/g, "tmp*"],
-  [/(?<=\b(?:request|trace|correlation|session|operation)[ _-]?id["']?[:=] ?["']?)[\w<][\w<>=+/-]{5,}/gi, "*"],
-  // An ID that opens with a date or a long number is drawn to its end.
-  [/(?<![A-Za-z\d])\d{6,}(?:_[a-z\d]+)+\b/g, "*"],
+  [/(?<=\b(?:request|trace|correlation|session)[ _-]?id["']?[:=] ?["']?)(?=[\w=+/-]*[\d<)])[\w<][\w<>=+/-]{5,}/gi, "*"],
+  // An ID that opens with a date, a time and a counter is drawn to its end. A migration's name is not.
+  [/(?<![A-Za-z\d])\d{6,}(?:_\d+){2,}_[a-z\d]+\b/g, "*"],
   // These runners give each test a namespace of two drawn words.
   [/\b((?:kuttl|kudo)-test|chainsaw)-[a-z]+-[a-z]+\b/g, "$1-*"],
   [/\b0x[0-9a-f]+\b|(?<=\w@)[0-9a-f]{6,8}\b|(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}(?![a-z\d])/gi, "<hex>"],

@@ -81,7 +81,7 @@ const RULES: Rule[] = [
     (slots, method) => slots.hold("Request", method),
   ],
   [
-    /\bmap\[.*\]|\[\[.*\]\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)|(?<=#<[\w:]+ |<[\w.]+ object )(?:<\w+>|[^<>])+/g,
+    /\bmap\[.*\]|\[\[.*\]\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)|(?<=#<[\w:]+ )id: (?:<\w+>|[^<>])+|(?<=\bbacktrace: )<hex>.*/g,
     (slots, dump) => slots.hold("…", dump),
   ],
   [ARGUMENTS, commandArguments],
@@ -105,7 +105,11 @@ const RULES: Rule[] = [
     /(?<=\blookup )[\w*-]+(?:\.[\w*-]+)+|(?<![\w./*-])[\w*-]+(?:\.[\w*-]+){2,}(?<!\.(?:go|py|[jt]sx?|rb|cc))(?=:\d{2,5}\b)/g,
     host,
   ],
-  [/(?<![\w.+*-])[\w.+*-]+(?=@[a-z]+\.[a-z]{2,3}(?![\w.:/]))/g, (slots, user) => slots.hold("<name>", user)],
+  // An address of one plain word is a role's, as admin's is.
+  [
+    /(?<![\w.+*-])[a-z-]*[\d._+*][\w.+*-]*(?=@[a-z]+\.[a-z]{2,3}(?![\w.:/]))/g,
+    (slots, user) => slots.hold("<name>", user),
+  ],
   // Where a file lies depends on the machine, and its own name does not.
   [
     /(?<![\w:/.>…-])\/(?:(?:home|tmp|Users|root|workspace)(?:\/[\w.*<>@+-]+)*|[\w.-]+(?:\/[\w.*<>@+-]+){3,})(?=\/[\w.*<])/g,
@@ -187,7 +191,7 @@ function isCode(number: string, before: string, after: string): boolean {
   const isStatus =
     /\b(?:got|want|expected|returned|received|response|responded with|answered)[ :=]+$/i.test(before) ||
     /^:? \(?(?:OK|[A-Z][a-z]+)\b/.test(after);
-  if (STATUS.test(number) && isStatus && !/^ (?:[a-z]{5,} )?[a-z]+s\b/.test(after)) return true;
+  if (STATUS.test(number) && isStatus && !/^ [a-z]+(?<![su])s\b/.test(after)) return true;
   return (
     number.length <= 5 &&
     /(?:code|status|HTTP\S*|exit(?:ed)?(?: with| value)?|errno|signal|SQLSTATE|error)[ :=]+$/i.test(before)
@@ -202,9 +206,9 @@ function maskNumbers(text: string, slots: Slots): string {
       slots.hold(needsAllowance && isAllowance(duration, before(whole, at)) ? duration : "<duration>", duration),
     )
     .replace(
-      /(?:(?<=[ (=:])-)?(?<![a-zA-Z\d]|(?<![a-z]{3})\.|HTTP\/)\d+(?:[.,]\d+|[ \u00a0\u202f]000\b)*(?:(?:[kKMGT]i?B|[KMGT]i|B)\b)?(?![\d]|[a-z]\w{3})/g,
+      /(?:(?<=[ (=:])-)?(?<![a-zA-Z\d]|(?<![a-z]{3})\.|HTTP\/)\d+(?:[.,]\d+|[ \u00a0\u202f]000\b)*(?:(?<!-\d+)(?:[kKMGT]i?B|[KMGT]i|B)\b)?(?![\d]|[a-z]\w{3})/g,
       (number, at: number, whole: string) =>
-        isCode(number, before(whole, at), whole.slice(at + number.length, at + number.length + 30))
+        isCode(number, before(whole, at), whole.slice(at + number.length, at + number.length + 20))
           ? number
           : slots.hold("N", number),
     )

@@ -17,17 +17,12 @@ const LAST_FAILURE =
 const FAILS_ANY_CALLER =
   /(?<=: )[a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$|(?<=[:\]] )(?:(?:bind: )?address already in use|no space left on device|too many open files|cannot allocate memory)$/i;
 const SHORT_CAUSE = 100;
-/** A name in quotes or brackets, in several parts as a host's is, or after its kind. */
-const OBJECT =
-  /(?<!\w)["'`[]\w|\b[a-z]\w*[-.][a-z]\w+|\b(?:deployment|\w+set|operator|service|container|chart) \w+: $/i;
-/** An option, or a name that is new in each run. */
-const RUNS_OWN = /(?<!\S)(?:-\S+|\S*[*<]\S*)/g;
-const CODE = /\b(?:[Ee]rror|[Ss]tatus|[Cc]ode|HTTP|RESPONSE)[ :=]+[45]\d\d\b|^[45]\d\d [A-Z][a-z]/;
+const CODE = /\b(?:[Ee]rror|[Ss]tatus|[Cc]ode|HTTP|RESPONSE|[Rr]eceived)[ :=]+[45]\d\d\b|^[45]\d\d [A-Z][a-z]/;
 /** What follows these words is a test's name, which is no message without them. */
 export const FAILED_TEST = "Test failed: ";
-/** An exception's class, a server's name for a kind of error, or the call of a browser's driver that threw it. */
+/** An exception's class, kubectl's heading, or the call of a browser's driver that threw it. */
 const CLASS =
-  /^(?:(?:\w+(?:[.$]|::))*(?:[A-Z][a-z]*[A-Z]\w*[a-z]|Error)|(?:\d+ )?[A-Z]+_[A-Z_]+|Error from server(?: \(\w+\))?|(?:page|frame|locator|browser\w*)\.\w+): $/;
+  /^(?:(?:\w+(?:[.$]|::))*(?:[A-Z][a-z]*[A-Z]\w*[a-z]|Error)|Error from server(?: \(\w+\))?|(?:page|frame|locator|browser\w*)\.\w+): $/;
 /** Each library has its own class for an error such as "database is locked". */
 const WORDS_BEHIND_CLASS = 2;
 const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
@@ -84,7 +79,7 @@ function standsAlone(link: string): boolean {
   if (/^["'<]/.test(link) || ANNOUNCES.test(link)) return false;
   if (/"\S+"/.test(link)) return link.trim().split(" ").length >= 4;
   const [fault] = faultsIn(link);
-  return !!fault && namesSubject(`${link.slice(0, fault[0])} ${link.slice(fault[1])}`);
+  return !!fault && isSpecific(`${link.slice(0, fault[0])} ${link.slice(fault[1])}`);
 }
 
 /** Whether a place in a text is within brackets or quotes. A text that was cut may open some that it never closes. */
@@ -96,20 +91,8 @@ export function isEnclosed(text: string, at: number): boolean {
   return (before!.open > 0 && after!.open < 0) || before!.quotes + after!.quotes === 2;
 }
 
-/** Whether a link is a sentence that says what went wrong, in words that no system says to every caller. */
-function isSpecificFault(link: string): boolean {
-  const own = hideGenerated(link).replace(/[{\ue000].*|(?<=\w)\/\S*/g, "");
-  return (
-    /^(?!code = |["'[<])\S+ \S+ \S/.test(own) &&
-    (ANNOUNCES.test(own) || /\bfailed\b/.test(own) || statesFault(own)) &&
-    isSpecific(own)
-  );
-}
-
-const namesObject = (words: string): boolean => OBJECT.test(hideGenerated(words).replace(RUNS_OWN, ""));
-
-/** Parts the callers that only pass an error on from the innermost part of its chain that says what is wrong in words of
- * its own. A caller stays if it tells errors apart: by a code, or by an object that the cause does not replace.
+/** Parts the callers that only pass an error on from an error that names its own subject, and so stands without them.
+ * A step that fails with no reason keeps its callers, since they tell what it was taken for.
  * @example splitCallers('failed to sync: secret "a" not found') // ["failed to sync: ", 'secret "a" not found'] */
 export function splitCallers(message: string): [callers: string, cause: string] {
   const at = (index: number): [string, string] => [message.slice(0, index), message.slice(index)];
@@ -120,18 +103,20 @@ export function splitCallers(message: string): [callers: string, cause: string] 
   const everywhere = message.search(FAILS_ANY_CALLER);
   if (everywhere >= 0) return at(everywhere);
 
-  let cause = 0;
-  for (let index = 1; index < links.length && !CODE.test(links[index - 1]!); index++) {
-    const [link, before] = [links[index]!, links.slice(0, index)];
-    // A name just before the cause is its subject, as in `exec: "kind": executable file not found`.
-    const isNamedBefore = before.at(-1)!.endsWith('": ') && !link.includes('"');
-    const isAlone = standsAlone(link) && (statesFault(link) || index === links.length - 1) && !isNamedBefore;
-    if (!isAlone && (!isSpecificFault(link) || before.some(namesObject))) continue;
-    // A long link is more likely an item of what the words before it report.
-    const isShort = hideGenerated(link).length <= SHORT_CAUSE;
-    const passesOn = (caller: string) =>
-      ANNOUNCES.test(caller) || onlyAnnounces(caller) || (isShort && !statesFault(caller));
-    if (before.every(passesOn) && !isEnclosed(message, startOf(index))) cause = index;
-  }
-  return at(startOf(cause));
+  const cause = links.findIndex(
+    (link, index) => standsAlone(link) && (statesFault(link) || index === links.length - 1),
+  );
+  // A name just before the cause is its subject, as in `exec: "kind": executable file not found`.
+  const isNamedBefore = links[cause - 1]?.endsWith('": ') && !links[cause]!.includes('"');
+  // A long link is more likely an item of what the words before it report.
+  const isShort = hideGenerated(links[cause] ?? "").length <= SHORT_CAUSE;
+  const passesOn = (link: string) => ANNOUNCES.test(link) || onlyAnnounces(link) || (isShort && !statesFault(link));
+  // Failing that, the innermost step with a subject and a reason stands for those around it, unless they name one too.
+  const step = links.findLastIndex((link) => /\bfailed to .*: $/.test(link) && isSpecific(link));
+  const isStep =
+    !hasNoSubject(links.at(-1)!) && links.slice(0, step).every((link) => !statesFault(link) && !link.includes('"'));
+  const own = cause > 0 && links.slice(0, cause).every(passesOn) && !isNamedBefore ? cause : isStep ? step : 0;
+  // A code tells errors apart, whatever follows it.
+  const start = startOf(links.findIndex((link, index) => index >= own || CODE.test(link)));
+  return at(isEnclosed(message, start) ? 0 : start);
 }

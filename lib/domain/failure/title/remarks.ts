@@ -5,31 +5,25 @@ import type { Slots } from "./template";
 
 const CLAUSE = /(?=(?:[,;.]| -) )/;
 /** A phrase that only gives one of the run's values under a label, as in ", last seen: {…}". */
-const READING =
-  /^\W+(?:[A-Za-z_]+ ){0,3}[A-Za-z_]+[:= ][ ([{&]*(?:[A-Z]\w+)?[\ue100-\uf8ff][ ,:()[\]{}\ue100-\uf8ff]*$/;
+const READING = /^ ?\W (?:[A-Za-z_]+ ){0,3}[A-Za-z_]+[:= ][ ([{]*(?:&\w*)?[\ue100-\uf8ff][ ,:()[\]{}\ue100-\uf8ff]*$/;
 const COMPARED = /\b(?:got|actual|want|expect|should)/i;
 /** What was wanted or got, if it is masked. */
-const COMPARISON = /^\W+(?:(?:but |and )?(?:got|actual|want(?:ed)?|expected):? [\ue100-\uf8ff] ?)+$/i;
-/** Once one of these has begun, the rest is a listing. */
-const APPENDIX = /^\W+(?:backtrace|stack ?trace):|\bSQL: /i;
-const QUESTION = /^\W+(?:is|are|was|did|does|do|has|have) [^:]*\?$/i;
+const COMPARISON = /^ ?\W (?:(?:but |and )?(?:got|actual|want(?:ed)?|expected):? [\ue100-\uf8ff] ?)+$/i;
 const LEAST_WORDS = 2;
 const LENGTH = 70;
 
-/** Once words have said what is wrong with what, the readings, questions and listings after them tell no errors apart, and
- * come and go between versions. They become an aside. */
+/** Once words have said what is wrong with what, the readings after them tell no errors apart, and come and go
+ * between versions. They become an aside. */
 export function withRemarksAside(text: string, slots: Slots): string {
   const clauses = text.split(CLAUSE);
-  const appendix = clauses.findIndex((clause, at) => APPENDIX.test(clause) && !saysWrong(clauses.slice(at).join("")));
   let said = text;
-  for (let at = appendix > 0 ? appendix : clauses.length - 1; at > 0; at--) {
+  for (let at = clauses.length - 1; at > 0; at--) {
     const [before, clause] = [clauses.slice(0, at).join(""), clauses[at]!];
     const isCompared = COMPARISON.test(clause);
     const isReading = READING.test(clause) && !COMPARED.test(clause) && !saysWrong(clause);
-    const isRemark = at === appendix || isCompared || isReading || QUESTION.test(clause);
     const isSentence = clause.startsWith(".");
-    const isTold = at === appendix || saysWrong(before) || (isSentence && COMPARED.test(before));
-    if (!isRemark || !isTold || !namesSubject(before, LEAST_WORDS)) break;
+    const isTold = saysWrong(before) || (isSentence && COMPARED.test(before));
+    if (!(isCompared || isReading) || !isTold || !namesSubject(before, LEAST_WORDS)) break;
     // A comparison is part of its sentence, and stays or goes with it.
     if (!isEnclosed(text, before.length) && (!isCompared || isSentence)) said = before;
   }

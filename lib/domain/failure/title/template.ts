@@ -91,7 +91,7 @@ function sharedCaller(one: string, other = ""): string | null {
 function sharedGap(mask: string, one: string, other: string, isLast: boolean): string {
   if (one === other) return one;
   const [masks, ones, others] = [mask, one, other].map((text) => text.split(" ")) as [string[], string[], string[]];
-  const ending = /: [^:]*$/.exec(one)?.[0];
+  const ending = /: (?![^{]*\})[^:]*$/.exec(one)?.[0];
   if (ending && other.endsWith(ending) && !mask.includes(": "))
     return sharedGap(mask, one.slice(0, -ending.length), other.slice(0, -ending.length), isLast) + ending;
   // A last value is still shared where the asides after it differ.

@@ -1,5 +1,6 @@
 import { varying } from "../cause";
 import { messageInDump, replaceDumps } from "../dumps";
+import { isSpecific } from "../vocabulary";
 import { hasNoSubject, soundsWrong, statesFault } from "../wording";
 
 /** An error printed a second time, with `%#v`. */
@@ -15,8 +16,8 @@ const REPR = /^(\w+(?:Error|Exception))\((["'])(.+)\2,?\)$/;
 const REPR_OF_FIELDS = /["<]?\b([A-Z]\w+)[ (](?:\w+=\S+ )*\w+=(["'])(?:.*\.\w+:\d+\W+ )?(.+ .+?)[: ]*\2[>)]"?$/;
 const INNER_CLASS = /(?<=^|: )\((?:\w+\.)+([A-Z]\w+)\) /;
 const LIST_OF_ONE = /\b1 error occurred:\\n\\t\* /;
-/** A leaked thread is known by its name, whichever suite it was noticed after. */
-const LEAKED_THREAD = /(leaked from \w+ scope) at \S+ 1\) Thread\[id=\d+, name=([^,]+).*/;
+/** A leaked thread is known by its name, if it was given one, whichever suite it was noticed after. */
+const LEAKED_THREAD = /(leaked from \w+ scope) at \S+ 1\) Thread\[id=\d+, name=(?!Thread-|Timer-|pool-)([^,]+).*/;
 /** A gRPC code adds nothing if it is unknown, or if the component at fault names itself. */
 const RPC = /\brpc error: code = (?:Unknown desc = |\w+ desc = (?=[a-z]+: ))/g;
 /** Of several comparisons in a row, any could have come first, and any number follow. */
@@ -69,7 +70,10 @@ export function unpacked(message: string): string {
     .replace(RPC, "")
     .replace(LIST_OF_ONE, "")
     .replace(LATER_COMPARISONS, "");
-  const said = own.replaceAll('\\"', '"').replace(PASSED_ON, "$1$2").replace(QUOTED_ERROR, "$2");
+  const said = own
+    .replaceAll('\\"', '"')
+    .replace(PASSED_ON, (whole, passed?: string, got = "") => (isSpecific(passed ?? got) ? (passed ?? got) : whole))
+    .replace(QUOTED_ERROR, "$2");
   const plain = withDumpsMessages(said).replace(
     WEBHOOK_DOWN,
     (_, name: string, server: string) => `${varying(name)}" of ${server}: `,
