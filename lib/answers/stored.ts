@@ -26,7 +26,8 @@ export const inputsOf = ({ inputs, lagsAt }: Asked<unknown>): string =>
 
 interface Held {
   inputs: string;
-  answer: Promise<unknown>;
+  /** A promise only until it is known, since a promise keeps the request that made it alive. */
+  answer: unknown;
 }
 
 const findMemory = () => memoryOf("judgements", () => new LRUCache<string, Held>({ maxSize: MAX_HELD }));
@@ -45,18 +46,21 @@ export async function findJudgements<Answer>(question: Question, asked: readonly
     }));
   const stored = missing.length > 0 ? await findStoredJudgements(question, missing) : new Map<string, string>();
 
+  async function read(one: Asked<Answer>) {
+    // A fresh answer goes through JSON too, so that it cannot differ from a stored one.
+    const text = stored.get(one.subject) ?? JSON.stringify(await letOthersRun().then(() => one.judge()));
+    return { answer: JSON.parse(text) as unknown, size: text.length };
+  }
+
   function hold(one: Asked<Answer>): Held {
-    const held: Held = { inputs: inputsOf(one), answer: read() };
-    async function read() {
-      // A fresh answer goes through JSON too, so that it cannot differ from a stored one.
-      const text = stored.get(one.subject) ?? JSON.stringify(await letOthersRun().then(() => one.judge()));
-      queueMicrotask(
-        () => memory.peek(keyOf(one)) === held && memory.set(keyOf(one), { ...held }, { size: text.length }),
-      );
-      return JSON.parse(text) as unknown;
-    }
-    memory.set(keyOf(one), held, { size: 1 });
-    held.answer.catch(() => memory.delete(keyOf(one)));
+    const [key, inputs] = [keyOf(one), inputsOf(one)];
+    const answer = read(one).then(({ answer, size }) => {
+      if (memory.peek(key) === held) memory.set(key, { inputs, answer }, { size });
+      return answer;
+    });
+    answer.catch(() => memory.delete(key));
+    const held: Held = { inputs, answer };
+    memory.set(key, held, { size: 1 });
     return held;
   }
 

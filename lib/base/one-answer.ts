@@ -5,7 +5,15 @@ const shared = globalThis as { flakeproofReading?: AsyncLocalStorage<Map<unknown
 const reading = (shared.flakeproofReading ??= new AsyncLocalStorage());
 
 /** Makes one answer, and changes nothing that it is made from. Its parts then see the same jobs and histories, and ask for them only once. */
-export const asOneAnswer = <Answer>(make: () => Answer): Answer => reading.run(new Map(), make);
+export async function asOneAnswer<Answer>(make: () => Answer | Promise<Answer>): Promise<Answer> {
+  const found = new Map<unknown, Map<unknown, Promise<unknown>>>();
+  try {
+    return await reading.run(found, make);
+  } finally {
+    // Any promise, timer or connection that was made meanwhile keeps the map alive, and some outlast the answer by far.
+    found.clear();
+  }
+}
 
 /** Within `asOneAnswer`, calls `find` once for each key. An answer has one config and one time, so neither is
  * part of a key. The result is shared, so must not be changed. */

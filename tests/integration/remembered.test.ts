@@ -1,4 +1,9 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { beforeEach, expect, test } from "vitest";
+import { findJudgement } from "@/lib/answers/stored";
+import { asOneAnswer, oncePerAnswer } from "@/lib/base/one-answer";
 import { DAY, HOUR } from "@/lib/base/time";
 import { currentContext } from "@/lib/config/context";
 import { getBoard } from "@/lib/reports/board/board";
@@ -35,4 +40,19 @@ test("a job's label is counted against the runs of the test, and not those of an
   await storeRuns(hourly("ci-linux", 10, (hour) => ({ tests: { "upgrades from old": null, ...boots(hour) } })));
   const [{ id }] = (await getJson("/tests")).items;
   expect((await getJson(`/tests/${id}`)).variants).toEqual([{ label: "os", value: "linux", hit: 1, runs: 4 }]);
+});
+
+test("neither a remembered judgement nor a timer keeps alive what its request had read", async () => {
+  const read = oncePerAnswer(async () => ({ runs: [] }));
+  const asked = { subject: "change", inputs: "runs", judge: () => ({ answer: "gone" }) };
+  const { seen, timer } = await asOneAnswer(async () => {
+    await findJudgement("verdict", asked);
+    return { seen: new WeakRef(await read()), timer: setTimeout(() => {}, HOUR) };
+  });
+  await nextTurn();
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  expect(seen.deref()).toBeUndefined();
+  clearTimeout(timer);
+  expect(await findJudgement("verdict", { ...asked, judge: () => null })).toEqual({ answer: "gone" });
 });
