@@ -1,7 +1,8 @@
-import type { Numbers } from "@/lib/base/collections";
 import { findOnset, findSharedOnset } from "@/lib/domain/failure/shared-breakage";
+import type { PullName } from "@/lib/domain/run/pull";
+import { isSameRepo } from "@/lib/domain/run/run";
 import type { VariantRule } from "@/lib/domain/run/variants";
-import { pullAt, testAt, type Span } from "./columns";
+import { pullAt, testAt, type Series, type Span } from "./columns";
 import { tally, type Tally } from "./costs";
 import { failuresOf, failuresOfEach, findJobsWithErrors, forEachListed, jobNamesOf, RunCounter } from "./failures";
 import type { SpanFailures } from "./failures";
@@ -20,13 +21,9 @@ export interface ErrorSummary extends Tally {
 
 /** A run that had an error. */
 export interface RunWithError extends RunOfJob {
-  jobId: number;
-  at: number;
   repo: string | null;
   branch: string | null;
   pull: number | null;
-  /** The PRs of a batch, which is empty if they are not known. Absent for any other run. */
-  batch: Numbers | undefined;
   passed: boolean;
 }
 
@@ -95,12 +92,22 @@ export interface Hits {
   times: number[];
 }
 
-export const findHits = (spans: readonly Span[], ids: readonly string[]): Hits[][] =>
+/** A batch whose PRs are not known may hold this one. */
+function mayTest({ repo, pull }: PullName, series: Series, place: number): boolean {
+  const batch = series.batches[place];
+  if (batch?.length === 0) return true;
+  const isNamed = pullAt(series, place) === pull || Boolean(batch?.includes(pull));
+  return isNamed && isSameRepo(series.contexts[series.contextOf[place]!]!.repo, repo);
+}
+
+export const findHits = (spans: readonly Span[], ids: readonly string[], without?: PullName): Hits[][] =>
   failuresOfEach(spans, "error", ids).map((found) =>
     found.map(({ span: { job, series }, places }) => ({
       job: job.name,
       branch: series.branch,
-      times: places.map((place) => series.at[place]!),
+      times: (without ? places.filter((place) => !mayTest(without, series, place)) : places).map(
+        (place) => series.at[place]!,
+      ),
     })),
   );
 
@@ -108,17 +115,14 @@ export function findRunsWithErrors(spans: readonly Span[], ids: readonly string[
   return failuresOfEach(spans, "error", ids).map((found) => {
     const runs: RunWithError[] = [];
     for (const { span, places } of found) {
-      const { runIds, at, branch, outcomes, batches, contexts, contextOf } = span.series;
+      const { runIds, branch, outcomes, contexts, contextOf } = span.series;
       for (const place of places) {
         runs.push({
           job: span.job.name,
-          jobId: span.job.id,
           runId: runIds[place]!,
-          at: at[place]!,
           repo: contexts[contextOf[place]!]!.repo,
           branch,
           pull: pullAt(span.series, place),
-          batch: batches[place],
           passed: outcomes[place] === "p",
         });
       }

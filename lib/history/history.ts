@@ -5,6 +5,7 @@ import type { TestCase } from "@/lib/db/test-results";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { TestKind } from "@/lib/domain/failure/test-history";
 import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
+import type { PullName } from "@/lib/domain/run/pull";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { Answers, type AnswerMemory } from "./answers";
 import { spanFrom, type Span } from "./columns";
@@ -237,6 +238,9 @@ export class History {
       (some) => findHits(this.spans, some),
       (hits) => 4 * hits.length,
     );
+
+  /** The same, without the runs that may have tested a PR. */
+  findHitsWithout = (pull: PullName, ids: readonly string[]) => findHits(this.spans, ids, pull);
 
   /** For each error, its runs: oldest first within each job and branch. */
   findRunsWithErrors = (ids: readonly string[]) => findRunsWithErrors(this.spans, ids);

@@ -12,12 +12,12 @@ import { endsOnConflict } from "@/lib/domain/pull/conflict";
 import { hasFailed, isOwn } from "@/lib/domain/pull/counted-runs";
 import { followError, type ErrorHistory } from "@/lib/domain/pull/error-history";
 import { LATELY } from "@/lib/domain/pull/streak";
-import { loadHistory } from "@/lib/history";
+import { firstAtLeast } from "@/lib/domain/run/presence";
+import { loadHistory, type Hits } from "@/lib/history";
 import { blameInWords, findingInWords } from "@/lib/render/words/blame-words";
 import { notYouInWords } from "@/lib/render/words/onset-words";
 import { jobsOf } from "../job/jobs";
 import { findClearingOnsets, isOthers } from "./clearing-onsets";
-import { findErrorRunsOutside, type ErrorRun } from "./error-runs";
 import { findSeries, type StoredCountedRun, type Subject } from "./pull-series";
 
 const MAX_ERRORS = 10;
@@ -44,19 +44,21 @@ export async function judgeFailures(
   const titles = await findErrorTitles(errorIds);
   const issueOf = await issueFinder(context);
   const jobs = await jobsOf(context, undefined);
-  const { mergedAt = Infinity, ...name } = subject;
-  const beforeMerge = { ...name, from: range.from, to: Math.min(range.to, mergedAt - 1) };
-  const elsewhere = await findErrorRunsOutside(context, jobs, errorIds, beforeMerge);
+  const { mergedAt = Infinity, asOf } = subject;
+  const beforeMerge = await loadHistory(context, jobs, { ...range, to: Math.min(range.to, mergedAt - 1), asOf });
+  const elsewhere = beforeMerge.findHitsWithout(subject, errorIds);
 
   const ownJobs = new Set(failed.map(({ jobId }) => jobId));
-  const wanted = new Set([...ownJobs, ...nearestJobs(elsewhere, ownJobs, failed.at(-1)!.at)]);
-  const read = jobs.filter(({ id }) => wanted.has(id));
+  const ownNames = jobs.filter(({ id }) => ownJobs.has(id)).map(({ name }) => name);
+  const wanted = new Set([...ownNames, ...nearestJobs(elsewhere.flat(), ownNames, failed.at(-1)!.at)]);
+  const read = jobs.filter(({ name }) => wanted.has(name));
   const history = await loadHistory(context, read, { from: range.from }, [...ownJobs]);
-  const outages = await findOutages(context, Infinity, subject.asOf);
+  const outages = await findOutages(context, Infinity, asOf);
   const inOutages = new Set(outages.flatMap((outage) => outage.failures.map(({ runId }) => runId)));
-  const statuses = await findStatuses(context, read, subject.asOf);
+  const statuses = await findStatuses(context, read, asOf);
+  const withErrors = new Set(history.findRunsWithErrors(errorIds).flatMap((own) => own.map(({ runId }) => runId)));
   const all = read.flatMap((job, index) =>
-    findSeries(history.ofJob(job), subject, range, inOutages, statuses[index]!.series),
+    findSeries(history.ofJob(job), subject, range, { inOutages, withErrors }, statuses[index]!.series),
   );
   const conflicts = await findConflicts(failures);
   const followed = new Map<string, ErrorHistory>();
@@ -83,7 +85,7 @@ export async function judgeFailures(
         cause: finding.cause,
         evidence: [findingInWords(finding), notYouInWords(onset, subject.pull) ?? []].flat().join(" "),
         onset,
-        elsewhere: (elsewhere.get(id) ?? []).filter(({ at }) => Math.abs(at - failure.at) <= LATELY).length,
+        elsewhere: countLately(elsewhere[errorIds.indexOf(id)] ?? [], failure.at),
         issue: issueOf(id),
       };
     });
@@ -108,14 +110,20 @@ async function findConflicts(failures: readonly Failure[]): Promise<Map<number, 
   return new Map(conflicts.map(({ runId, errorId }) => [runId, errorId]));
 }
 
-/** The other jobs that met these errors nearest to a time. */
-function nearestJobs(elsewhere: Map<string, ErrorRun[]>, ownJobs: ReadonlySet<number>, time: number): number[] {
-  const distances = new Map<number, number>();
-  for (const runs of elsewhere.values())
-    for (const { jobId, at } of runs)
-      if (!ownJobs.has(jobId)) distances.set(jobId, Math.min(distances.get(jobId) ?? Infinity, Math.abs(at - time)));
+const countLately = (hits: readonly Hits[], time: number) =>
+  hits.reduce((sum, { times }) => sum + firstAtLeast(times, time + LATELY + 1) - firstAtLeast(times, time - LATELY), 0);
+
+/** The other jobs that had these hits nearest to a time. */
+function nearestJobs(hits: readonly Hits[], ownJobs: readonly string[], time: number): string[] {
+  const distances = new Map<string, number>();
+  for (const { job, times } of hits) {
+    if (times.length === 0 || ownJobs.includes(job)) continue;
+    const next = firstAtLeast(times, time);
+    const distance = Math.min(time - (times[next - 1] ?? -Infinity), (times[next] ?? Infinity) - time);
+    distances.set(job, Math.min(distances.get(job) ?? Infinity, distance));
+  }
   return [...distances]
     .sort(([, a], [, b]) => a - b)
     .slice(0, MAX_OTHER_JOBS)
-    .map(([jobId]) => jobId);
+    .map(([job]) => job);
 }

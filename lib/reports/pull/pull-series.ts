@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct, getOrMake, groupBy } from "@/lib/base/collections";
 import { BRANCH, OWN, type CountedRun } from "@/lib/domain/pull/counted-runs";
 import { legOf } from "@/lib/domain/pull/revisions";
 import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
@@ -19,15 +19,17 @@ export type StoredCountedRun = CountedRun & { id: number };
 /** Batches overlap, so one PR's bug can fail many. They share an owner, and so count once. */
 const BATCHES = "batches";
 
+/** Runs by their IDs. */
+type MarkedRuns = Record<"inOutages" | "withErrors", ReadonlySet<number>>;
+
 /** A job's passed and failed runs in a range, as evidence about one PR: a series for each branch and leg. */
 export function findSeries(
-  { runs: all }: JobHistory,
+  { runs }: JobHistory,
   subject: Subject,
   range: { from: number; to: number },
-  inOutages: ReadonlySet<number>,
+  marked: MarkedRuns,
   statuses: readonly SeriesStatus[],
 ): StoredCountedRun[][] {
-  const runs = all.filter((run) => run.at >= range.from && isCounted(run) && wasKnownBy(run, subject.asOf));
   const failing = statuses.filter((status) => status.failing);
   const stillFailing = (run: HistoryRun) =>
     failing.find((status) => run.at >= status.failing!.since && isInSeries(status)(run))?.failing!.errorIds;
@@ -40,18 +42,17 @@ export function findSeries(
   const sharedErrors = (run: HistoryRun) =>
     shared.find(({ isIn }) => isIn(run))?.streaks.find(({ since, lastAt }) => run.at >= since && run.at <= lastAt)
       ?.errorIds;
-  const standing = { inOutages, stillFailing, sharedErrors };
-  const legs = new Map(distinct(runs.map(({ labels }) => labels)).map((labels) => [labels, legOf({ labels })]));
-  return [...groupBy(runs, ({ branch }) => branch).values()]
-    .flatMap((onBranch) => [...groupBy(onBranch, ({ labels }) => legs.get(labels)).values()])
-    .map((series) => {
-      const counted: StoredCountedRun[] = [];
-      for (const run of series) {
-        const owner = ownerOf(run, subject);
-        if (owner !== null && (run.at <= range.to || owner === OWN)) counted.push(new OwnedRun(run, owner, standing));
-      }
-      return counted;
-    });
+  const standing = { ...marked, stillFailing, sharedErrors };
+  const legs = new Map<HistoryRun["labels"], string>();
+  const counted: OwnedRun[] = [];
+  for (const run of runs) {
+    if (run.at < range.from || !isCounted(run) || !wasKnownBy(run, subject.asOf)) continue;
+    const owner = ownerOf(run, subject);
+    if (owner !== null && (run.at <= range.to || owner === OWN)) counted.push(new OwnedRun(run, owner, standing));
+  }
+  return [...groupBy(counted, ({ branch }) => branch).values()].flatMap((onBranch) => [
+    ...groupBy(onBranch, (run) => getOrMake(legs, run.labels, () => legOf(run))).values(),
+  ]);
 }
 
 /** `null` if the run may hold the PR's code beside other code, and so tells nothing about either. */
@@ -64,9 +65,8 @@ function ownerOf(run: HistoryRun, subject: Subject): string | null {
 }
 
 /** What the board says of a job's runs. */
-interface Standing extends Record<"stillFailing" | "sharedErrors", (run: HistoryRun) => readonly string[] | undefined> {
-  inOutages: ReadonlySet<number>;
-}
+type Standing = MarkedRuns &
+  Record<"stillFailing" | "sharedErrors", (run: HistoryRun) => readonly string[] | undefined>;
 
 const NOTHING: never[] = [];
 
@@ -96,16 +96,23 @@ class OwnedRun implements StoredCountedRun {
   get branch() {
     return this.run.branch;
   }
+  get labels() {
+    return this.run.labels;
+  }
+  /** Only the PR's own errors are followed, so a run that has none of them is not looked into. */
+  private get isOfInterest() {
+    return this.standing.withErrors.has(this.id);
+  }
   get errors() {
-    return this.run.errorIds;
+    return this.isOfInterest ? this.run.errorIds : NOTHING;
   }
   get failures() {
     return this.run.failures;
   }
   /** A run that the error also failed has not got past it. */
   get survived() {
+    if (!this.isOfInterest) return NOTHING;
     const { failures, errorIds } = this.run;
-    if (failures.length === errorIds.length) return NOTHING;
     return distinct(failures.map(({ errorId }) => errorId)).filter((id) => !errorIds.includes(id));
   }
   /** Batches share an owner, so with a revision one batch's pass would look like the cure of another. */
