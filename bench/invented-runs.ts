@@ -19,6 +19,7 @@ export const inventRun = (at: number, fields: Partial<HistoryRun> = {}): History
   errorIds: [],
   listing: LISTING.noReport,
   isUntold: false,
+  likeness: String(at),
   hasReached: never,
   hasListed: never,
   type: "periodic",

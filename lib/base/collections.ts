@@ -18,14 +18,20 @@ export function* flatMapLazily<Item, Part>(
   for (const item of items) yield* partsOf(item);
 }
 
+/** Array.prototype.flat, which V8 takes tens of times as long over. */
+export const joined = <Item>(lists: readonly (readonly Item[])[]): Item[] => ([] as Item[]).concat(...lists);
+
 /** Map.prototype.getOrInsertComputed, which Node 20 lacks. */
 export function getOrMake<Key, Value>(
   map: { has(key: Key): boolean; get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
   key: Key,
   make: () => NoInfer<Value>,
 ): Value {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key)!;
+  const known = map.get(key);
+  if (known !== undefined || map.has(key)) return known as Value;
+  const made = make();
+  map.set(key, made);
+  return made;
 }
 
 export const distinct = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];

@@ -1,7 +1,7 @@
-import { distinct } from "@/lib/base/collections";
+import { distinct, getOrMake } from "@/lib/base/collections";
 import type { Job } from "@/lib/db/jobs";
 import type { HistoryRun, JobHistory, RunFailure } from "@/lib/domain/run/history";
-import { isPresent, type Presence } from "@/lib/domain/run/presence";
+import { forEachPresent, isPresent, type Presence } from "@/lib/domain/run/presence";
 import { oldestFirst, outcomeOf, type Outcome } from "@/lib/domain/run/run";
 import {
   errorIdAt,
@@ -20,15 +20,18 @@ import type { Gap } from "./without-outages";
 
 const NOTHING: never[] = [];
 
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-
 /** What the runs of one series share while they are judged. */
 class Source {
   private presences: Map<string, Record<"listed" | "reached", Presence>> | undefined;
   /** Many runs have one commit. */
   private readonly texts = new Map<number, string>();
 
-  constructor(readonly series: Series) {}
+  private readonly bytes: Buffer;
+  private reaches: Int32Array | undefined;
+
+  constructor(readonly series: Series) {
+    this.bytes = Buffer.from(series.texts.buffer, series.texts.byteOffset, series.texts.length);
+  }
 
   /** By the ID of a failing test's newest name. One that has failed under a former name is listed wherever it ran. */
   presencesOf(testId: string) {
@@ -45,11 +48,24 @@ class Source {
     return this.presences.get(testId);
   }
 
+  /** A number that the runs which reached the same failing tests share. */
+  reachAt(place: number): number {
+    if (!this.reaches) {
+      const reaches = (this.reaches = new Int32Array(this.series.at.length));
+      let last = 0;
+      for (const presence of distinct(this.series.tests.map(({ reached }) => reached))) {
+        const renumbered: number[] = [];
+        forEachPresent(presence, 0, reaches.length, (own) => (reaches[own] = renumbered[reaches[own]!] ??= ++last));
+      }
+    }
+    return this.reaches[place]!;
+  }
+
   text(index: number): string {
-    const { texts, textEnds } = this.series;
-    if (!this.texts.has(index))
-      this.texts.set(index, decoder.decode(texts.subarray(index && textEnds[index - 1], textEnds[index])));
-    return this.texts.get(index)!;
+    const { textEnds } = this.series;
+    return getOrMake(this.texts, index, () =>
+      this.bytes.toString("utf8", index && textEnds[index - 1], textEnds[index]),
+    );
   }
 }
 
@@ -125,6 +141,12 @@ class RunAt implements HistoryRun {
   }
   get listing() {
     return this.series.listings[this.place]!;
+  }
+
+  get likeness() {
+    const { series, place } = this;
+    const failed = this.failures.map(({ testId, isFlaky }) => (isFlaky ? "" : testId));
+    return `${series.serial} ${series.contextOf[place]} ${this.outcome} ${this.listing} ${this.source.reachAt(place)} ${failed}`;
   }
 
   get failures(): readonly RunFailure[] {

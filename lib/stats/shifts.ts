@@ -16,6 +16,17 @@ interface Cut {
   after: Extent;
 }
 
+let logFactorials = new Float64Array(2);
+
+/** One page may split hundreds of series, so the table is kept. */
+function logFactorialsUpTo(most: number): Float64Array {
+  if (logFactorials.length <= most) {
+    logFactorials = new Float64Array(2 * most);
+    for (let n = 2; n < logFactorials.length; n++) logFactorials[n] = logFactorials[n - 1]! + Math.log(n);
+  }
+  return logFactorials;
+}
+
 function widen(extent: Extent, rate: number): void {
   if (rate < extent[0]) extent[0] = rate;
   if (rate > extent[1]) extent[1] = rate;
@@ -32,8 +43,7 @@ export function findStretches(passes: readonly boolean[]): Stretch[] {
   const runs = passes.length;
   if (runs === 0) return [];
   const { edges, passesUpTo } = findStreakEdges(passes);
-  const logFactorial = new Float64Array(runs + 2);
-  for (let n = 2; n < logFactorial.length; n++) logFactorial[n] = logFactorial[n - 1]! + Math.log(n);
+  const logFactorial = logFactorialsUpTo(runs + 1);
 
   const cutCost = Math.log(runs) + 1;
   const bestStart = new Int32Array(edges.length);

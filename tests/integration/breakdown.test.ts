@@ -1,8 +1,13 @@
+import fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
 import { currentContext } from "@/lib/config/context";
 import { breakdownSchema } from "@/lib/contracts/breakdown";
 import { HOUR, toIso } from "@/lib/base/time";
-import { getChangeBreakdown } from "@/lib/reports/comparison/breakdown";
+import { findJobs } from "@/lib/db/jobs";
+import { isCounted } from "@/lib/domain/run/run";
+import { loadHistory } from "@/lib/history";
+import { counterOf, withTests } from "@/lib/judge/verdict/counts-as";
+import { getChangeBreakdown, getComparisonBreakdown } from "@/lib/reports/comparison/breakdown";
 import { listChangePoints } from "@/lib/reports/job/shifts";
 import { freshDatabase } from "../support/database";
 import { hourly, START, storeRuns, setConfig } from "../support/stored-runs";
@@ -12,6 +17,7 @@ const MERGE = 60;
 const breakdown = async (window = {}) =>
   breakdownSchema.parse(await getChangeBreakdown(currentContext(), { id: "fix", job: "ci-e2e", ...window }));
 const WHOLE = { from: START, to: START + 1000 * HOUR };
+const FLAKY = { status: "flaky", message: "slow registry" };
 const trendsOf = (rows) => Object.fromEntries(rows.map(({ title, trend }) => [title, trend]));
 
 beforeEach(async () => {
@@ -158,3 +164,42 @@ test.each([true, false])(
     ]);
   },
 );
+
+test("an error's row counts the runs as the judge does when it looks at each", async () => {
+  const result = fc.constantFrom(null, null, null, undefined, "no quota", "bad token", FLAKY);
+  const run = fc.record({
+    results: fc.tuple(result, result, result),
+    labels: fc.constantFrom({ os: "linux" }, { os: "linux" }, { os: "windows" }),
+    ending: fc.constantFrom({}, {}, {}, { result: "aborted" }, { result: "failed", failureText: "no cluster" }),
+  });
+  const drawn = fc.sample(run, { seed: 1, numRuns: 2 * MERGE });
+  await storeRuns(
+    hourly("ci-e2e", drawn.length, (hour) => {
+      const { results, labels, ending } = drawn[hour];
+      // Only one leg can have the error "no quota".
+      const listed = results.map((one) => (one === "no quota" && labels.os === "windows" ? null : one));
+      const tests = listed.flatMap((one, index) => (one === undefined ? [] : [[`test ${"abc"[index]}`, one]]));
+      return { labels, ...ending, tests: ending.failureText ? {} : Object.fromEntries(tests) };
+    }),
+  );
+  const jobs = await findJobs();
+  const { runs } = (await loadHistory(currentContext(), jobs, { from: 0 })).ofJob(jobs[0]);
+  const { errors } = await getComparisonBreakdown(currentContext(), {
+    job: "ci-e2e",
+    at: START + MERGE * HOUR,
+    ...WHOLE,
+  });
+  expect(errors).toHaveLength(4);
+  const counted = runs.filter(isCounted);
+  for (const { id, before, after } of errors) {
+    const countsAs = counterOf(withTests({ errorIds: [id], failures: [] }, counted), counted);
+    const [earlier, later] = [false, true].map((isAfter) => {
+      const kinds = counted.filter(({ at }) => at >= START + MERGE * HOUR === isAfter).map(countsAs);
+      return {
+        hit: kinds.filter((kind) => kind === "hit").length,
+        runs: kinds.filter((kind) => kind !== "unreached").length,
+      };
+    });
+    expect({ before, after }).toEqual({ before: earlier, after: later });
+  }
+});

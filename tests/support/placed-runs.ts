@@ -31,6 +31,7 @@ export function placeWithin(runs, split) {
 export const placedJob = (runs) => ({
   ...placeWithin(runs, { at: day(0) }),
   unlimited: placeRuns(runs, { at: day(0) }),
+  limits: findLimits([{ placement: placeRuns(runs, { at: day(0) }), landing: 0 }], false)[0],
   job: { name: "ci-e2e", type: "periodic", synthetic: true },
   subject: null,
   happenings: [],

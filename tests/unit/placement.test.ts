@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { ignoringShifts, runsOn } from "@/lib/judge/verdict/placement";
+import { runsOn } from "@/lib/judge/verdict/placement";
+import { runChecks } from "@/lib/reports/comparison/checks";
 import { day, placeWithin, run, series } from "../support/placed-runs";
 
 const MERGED = { at: day(0), repo: "acme/widget", pull: 7, branch: "main" };
@@ -142,8 +143,10 @@ describe("a shift", () => {
   ])("%s", (_, runs, split, expected) => expect(tally(runs, split)).toEqual(expected));
 
   test("can be ignored", () => {
-    const placed = ignoringShifts(placeWithin(OUTAGE_THEN_CALM, MERGED).runs);
-    expect([runsOn("before", placed).length, runsOn("after", placed).length]).toEqual([40, 10]);
+    const { before, after } = runChecks(placeWithin(OUTAGE_THEN_CALM, MERGED), "improved").find(
+      ({ check }) => check === "ignoring-shifts",
+    );
+    expect([before.passed + before.failed, after.passed + after.failed]).toEqual([40, 10]);
   });
 });
 

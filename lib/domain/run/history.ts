@@ -20,6 +20,8 @@ export interface HistoryRun extends Readonly<Facts & Revision> {
   readonly listing: string;
   /** It was imported without its tests, so nothing shows which errors it had. */
   readonly isUntold: boolean;
+  /** Runs of one job that share this have the same outcome, labels and listing, and reached and failed the same tests. */
+  readonly likeness: string;
   /** Whether it ran a test that has failed in this job and branch. */
   hasReached(testId: string): boolean;
   /** The same, where its own report must say so. */

@@ -13,17 +13,19 @@ function findLegKeys(runs: readonly { labels: Labels }[]): string[] {
   });
 }
 
-/** The runs of one job and branch, oldest first, divided among a matrix's legs. Each has the labels that tell it apart. */
+function namerBy(keys: readonly string[]): (run: { labels: Labels }) => string {
+  const legOf = (labels: Labels) => keys.flatMap((key) => (Object.hasOwn(labels, key) ? [[key, labels[key]]] : []));
+  // The runs of a history share a few objects of labels.
+  const names = new Map<Labels, string>();
+  return ({ labels }) => getOrMake(names, labels, () => JSON.stringify(Object.fromEntries(legOf(labels))));
+}
+
+/** Names the leg of each of one job and branch's runs, which are oldest first. */
+export const legNamer = (runs: readonly { labels: Labels }[]) => namerBy(findLegKeys(runs));
+
+/** Those runs, divided among a matrix's legs. Each has the labels that tell it apart. */
 export function splitLegs<R extends { labels: Labels }>(runs: readonly R[]): { labels: Labels; runs: readonly R[] }[] {
   const keys = findLegKeys(runs);
   if (keys.length === 0) return [{ labels: {}, runs }];
-  const legOf = ({ labels }: R) =>
-    keys.flatMap((key) => (Object.hasOwn(labels, key) ? [[key, labels[key]!] as const] : []));
-  // The runs of a history share a few objects of labels.
-  const names = new Map<Labels, string>();
-  const nameOf = (run: R) => getOrMake(names, run.labels, () => JSON.stringify(legOf(run)));
-  return [...groupBy(runs, nameOf).values()].map((own) => ({
-    labels: Object.fromEntries(legOf(own[0]!)),
-    runs: own,
-  }));
+  return [...groupBy(runs, namerBy(keys))].map(([name, own]) => ({ labels: JSON.parse(name) as Labels, runs: own }));
 }

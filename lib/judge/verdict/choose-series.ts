@@ -33,8 +33,8 @@ export function chooseSeries(runs: readonly HistoryRun[], split: Split, isOpen: 
 }
 
 /** The runs within reach of the split or, if there are none, all. */
-function nearest(runs: readonly HistoryRun[], split: Split): readonly HistoryRun[] {
-  const near = runs.filter((run) => split.at === null || Math.abs(run.at - split.at) <= SIDE_REACH);
+function nearest(runs: readonly HistoryRun[], { at }: Split): readonly HistoryRun[] {
+  const near = at === null ? [] : runs.filter((run) => Math.abs(run.at - at) <= SIDE_REACH);
   return near.length > 0 ? near : runs;
 }
 

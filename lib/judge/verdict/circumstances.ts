@@ -1,4 +1,4 @@
-import { distinct } from "@/lib/base/collections";
+import { distinct, joined } from "@/lib/base/collections";
 import { isCounted } from "@/lib/domain/run/run";
 import { total } from "@/lib/stats/counts";
 import { decideVerdict } from "@/lib/stats/verdict";
@@ -33,7 +33,7 @@ const distinctBy = <Item extends { title: string }>(items: readonly Item[]) => [
 export function findCircumstances(parts: readonly Part[], facts: Facts): Circumstances {
   const { isOfError, ended, beforeFrom, landings, witnesses } = facts;
   const placements = parts.map(({ placement }) => placement);
-  const entries = placements.flatMap(({ runs }) => runs);
+  const entries = joined(placements.map(({ runs }) => runs));
   const after = entries.filter(({ side, included, countsAs }) => side === "after" && included && countsAs);
   const hasStored = (wanted: SideName) =>
     entries.some(({ side, reason }) => side === wanted && reason !== "other-branch");
@@ -44,7 +44,7 @@ export function findCircumstances(parts: readonly Part[], facts: Facts): Circums
       split.baseline && !recorded && before.runs > 0 && before.runs + before.unreached < total(split.baseline),
   );
   const wasSeenBefore = (time: number) =>
-    [...entries, ...witnesses.flatMap(({ runs }) => runs)].some(
+    joined([entries, ...witnesses.map(({ runs }) => runs)]).some(
       ({ run, countsAs }) => countsAs === "hit" && run.at < time,
     );
   return {

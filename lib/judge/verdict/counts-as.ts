@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { listsTests } from "@/lib/domain/failure/stopped-tests";
 import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
-import { splitLegs } from "@/lib/domain/run/legs";
+import { legNamer } from "@/lib/domain/run/legs";
 import { isCounted } from "@/lib/domain/run/run";
 
 /** A run that had the error, that could have had it, or that could not. */
@@ -71,13 +71,21 @@ function testsOf(subject: Subject): ReadonlySet<string> {
 export const byOutcome: Counter = ({ outcome }) =>
   outcome === "passed" ? "clean" : outcome === "failed" ? "hit" : null;
 
-/** The runs of a matrix's legs that never had the error, which say as little of it as such a job does. */
-export const findOtherLegs = (runs: readonly HistoryRun[], hasHit: (run: HistoryRun) => boolean): HistoryRun[] =>
-  runs.some(hasHit) ? splitLegs(runs).flatMap((leg) => (leg.runs.some(hasHit) ? [] : leg.runs)) : [];
+type LegNamer = ReturnType<typeof legNamer>;
+
+/** Tells the runs of a matrix's legs that never had the error, which say as little of it as such a job does. */
+export function otherLegTester(withHits: readonly HistoryRun[], legOf: LegNamer): (run: HistoryRun) => boolean {
+  const legs = new Set(withHits.map(legOf));
+  return (run) => legs.size > 0 && !legs.has(legOf(run));
+}
 
 /** Says of each of one job's runs whether it could have had the error. A recorded baseline does not say which tests its
- * runs reached, so against one only a pass is clean. */
-export function counterOf(subject: Subject, runs: readonly HistoryRun[], isRecorded = false): Counter {
+ * runs reached, so against one only a pass is clean. Given the job's legs, it needs only the runs that had the error. */
+export function counterOf(
+  subject: Subject,
+  runs: readonly HistoryRun[],
+  { isRecorded = false, legOf = legNamer(runs) } = {},
+): Counter {
   const isHit = hitTester(subject);
   function hasHit(run: HistoryRun): boolean {
     for (const failure of run.failures) if (isHit(run, failure)) return true;
@@ -88,11 +96,10 @@ export function counterOf(subject: Subject, runs: readonly HistoryRun[], isRecor
   const isInTests = !isRecorded && testsHere.length > 0;
   const stopsEarly = !isRecorded && withHits.length > 0 && !withHits.some(({ listing }) => listsTests(listing));
   const tests = testsOf(subject);
-  const inOtherLegs = new Set(findOtherLegs(runs, hasHit));
+  const isInOtherLeg = otherLegTester(withHits, legOf);
 
-  // This is asked of every run for each of hundreds of errors, so it makes no list and no function.
   function isClean(run: HistoryRun): boolean {
-    if (run.isUntold || (inOtherLegs.size > 0 && inOtherLegs.has(run))) return false;
+    if (run.isUntold || isInOtherLeg(run)) return false;
     if (!isInTests) return run.outcome === "passed" || (stopsEarly && listsTests(run.listing));
     for (const { testId, isFlaky } of run.failures) if (!isFlaky && testId !== null && tests.has(testId)) return false;
     // A common error is in thousands of tests, and a run has most likely reached one that had it in this job.

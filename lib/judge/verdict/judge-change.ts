@@ -1,4 +1,4 @@
-import { distinct } from "@/lib/base/collections";
+import { distinct, joined } from "@/lib/base/collections";
 import { weighPooledEvidence } from "@/lib/stats/pooled";
 import type { Verdict } from "@/lib/stats/thresholds";
 import {
@@ -19,7 +19,7 @@ import { findCircumstances } from "./circumstances";
 import { planCleanRuns, type CleanRuns } from "./clean-runs";
 import { hitFinder, withTests, type Subject } from "./counts-as";
 import { keyOfLimits, type ChangeJudgement, type Share, type Sighting } from "./judgement";
-import { findLimits, findTelling, groupMembers, within, type Limits } from "./limits";
+import { findLimits, findTelling, groupMembers, withEnds, within, type Limits } from "./limits";
 import { hasEnded, isTooLong, withCleanRuns } from "./outlook";
 import { hasChange, type PlacedRun } from "./placement";
 import {
@@ -61,25 +61,16 @@ export function judgeChange({
   hasOtherFixes = false,
   isOver = false,
 }: ChangeCase): ChangeJudgement {
-  const runs = [...jobs, ...otherJobs].flatMap(({ history }) => history.runs);
+  const runs = joined([...jobs, ...otherJobs].map(({ history }) => history.runs));
   const subject = error && withTests(error, runs);
   const isOfError = subject !== null;
   const clock = runs.reduce((newest, { at }) => Math.max(newest, at), 0);
   const seats = jobs.flatMap((job) => seatJob(job, landings, subject));
   const members = seats.filter(({ obstacle }) => !obstacle);
   const witnesses = subject ? findWitnesses([...jobs, ...otherJobs], members, landings, subject) : [];
-  const weighing = (own: readonly Seat[]) =>
-    weigh(
-      own,
-      isOfError,
-      findLimits(
-        own,
-        isOfError,
-        witnesses.map((one) => one.runs),
-      ),
-    );
+  const witnessed = witnesses.map((one) => one.runs);
 
-  const followed = followReturns(weighing(members), members, isOfError);
+  const followed = followReturns(members, isOfError, findLimits(members, isOfError, witnessed));
   const { limits, parts, counted, sides, evidence, verdict, aftermath, proof } = followed;
   const reverted = isOfError && verdict === "improved" && !followed.comeback ? findRunsSinceRevert(members) : [];
   const comeback = followed.comeback ?? reverted.find(({ passed }) => !passed);
@@ -95,7 +86,7 @@ export function judgeChange({
     const future = members.map((seat, index) =>
       chosen.includes(index) ? { ...seat, placement: withCleanRuns(seat.placement, each, clock) } : seat,
     );
-    const then = followReturns(weighing(future), future, isOfError);
+    const then = followReturns(future, isOfError, withEnds(future, isOfError, limits));
     if (then.verdict !== "improved" || then.comeback) return false;
     return (
       !subject ||
@@ -235,7 +226,8 @@ function aftermathOf({ parts }: Weighed, members: readonly Seat[], isOfError: bo
 
 /** Finds whether it was gone, or better, and is back. Once the runs since then are improved too, the side after takes them
  * in, so that its counts hold the hits that make it only rarer. */
-function followReturns(weighed: Weighed, members: readonly Seat[], isOfError: boolean) {
+function followReturns(members: readonly Seat[], isOfError: boolean, limits: readonly Limits[]) {
+  const weighed = weigh(members, isOfError, limits);
   const aftermath = aftermathOf(weighed, members, isOfError);
   const first = isOfError ? findFirstReturn(aftermath) : null;
   const relapse = first || weighed.verdict === "improved" ? findLastRelapse(aftermath) : undefined;
@@ -247,7 +239,7 @@ function followReturns(weighed: Weighed, members: readonly Seat[], isOfError: bo
   const whole = weigh(
     members,
     isOfError,
-    weighed.limits.map((limits) => ({ ...limits, afterUntil: null })),
+    limits.map((own) => ({ ...own, afterUntil: null })),
   );
   return whole.verdict === "improved"
     ? { ...asItIs, ...whole, aftermath: aftermathOf(whole, members, isOfError), comeback: undefined }

@@ -33,12 +33,13 @@ export function groupMembers(members: readonly Member[], isOfError: boolean): nu
 
 /** Whether each member has anything to tell of the error's rate. If none has, all do. */
 export function findTelling(members: readonly Member[], isOfError: boolean): boolean[] {
+  if (!isOfError) return members.map(() => true);
   const haveHits = members.map(
     ({ placement: { runs, split, recorded } }) =>
       Boolean(recorded?.withError) ||
       runs.some((entry) => entry.countsAs === "hit" && (entry.included || hasChange(entry, split))),
   );
-  return isOfError && haveHits.includes(true) ? haveHits : members.map(() => true);
+  return haveHits.includes(true) ? haveHits : members.map(() => true);
 }
 
 /** The limits of each member's sides. `witnesses` are the runs of the error's other jobs, which show its shifts too. */
@@ -55,14 +56,20 @@ export function findLimits(
       placements.filter((_, index) => telling[index]),
       witnesses,
     );
-  const limits = placements.map((placement): Limits => ({
-    ...(shared || limitBefore([placement], [])),
-    afterUntil: null,
-  }));
-  const before = placements.map((placement, index) =>
+  return withEnds(
+    members,
+    isOfError,
+    placements.map((placement) => ({ ...(shared || limitBefore([placement], [])), afterUntil: null })),
+  );
+}
+
+/** The same limits before, with each side after ending where it now does. Further clean runs move nothing else. */
+export function withEnds(members: readonly Member[], isOfError: boolean, given: readonly Limits[]): Limits[] {
+  const limits = given.map((own) => ({ ...own, afterUntil: null }));
+  const before = members.map(({ placement }, index) =>
     countsOf(sidesOf(within(placement, limits[index]!), isOfError).before),
   );
-  const ends = limitAfter(members, telling, before, isOfError);
+  const ends = limitAfter(members, findTelling(members, isOfError), before, isOfError);
   return limits.map((own, index) => ({ ...own, afterUntil: ends[index]! }));
 }
 
@@ -164,6 +171,7 @@ export function within<Placed extends Placement>(
   placement: Placed,
   { beforeFrom, beforeUntil, afterUntil }: Limits,
 ): Placed {
+  if (beforeFrom === null && beforeUntil === null && afterUntil === null) return placement;
   const after =
     afterUntil === null ? [] : entriesOn("after", placement.runs).flatMap(({ run, countsAs }) => (countsAs ? run : []));
   const reach = reachAfter(after, placement.centre);

@@ -4,12 +4,14 @@ import { SIDE_REACH, type Baseline, type OtherChange } from "./split";
 const LEAST_BETWEEN = 3;
 
 /** Divides a job's other changes into those that share this one's verdict, and the later one that ends its after side.
- * `countedAt` holds the start of each of the job's counted runs. */
+ * `findStarts` gives the start of each of the job's counted runs. */
 export function findNeighbours(
   centre: number,
   others: readonly OtherChange[],
-  countedAt: readonly number[],
+  findStarts: () => readonly number[],
 ): { judgedWith: OtherChange[]; next: OtherChange | undefined } {
+  if (others.length === 0) return { judgedWith: [], next: undefined };
+  const countedAt = findStarts();
   function chain(changes: OtherChange[]): OtherChange[] {
     const apart = changes.findIndex(({ at }, index) => {
       const previous = changes[index - 1]?.at ?? centre;

@@ -34,5 +34,5 @@ export function withCleanRuns(placement: Placement, count: number, from: number)
     const run = { at: start + 1 + index, ...CLEAN } as HistoryRun;
     return { run, side: "after", included: true, reason: "started-after", countsAs: "clean" };
   });
-  return { ...placement, runs: [...placement.runs, ...added] };
+  return { ...placement, runs: placement.runs.concat(added) };
 }

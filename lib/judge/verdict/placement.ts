@@ -1,6 +1,6 @@
 import { DAY } from "@/lib/base/time";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { countOutcomes, isCounted, isSameRepo, wasKnownBy } from "@/lib/domain/run/run";
+import { isCounted, isSameRepo, wasKnownBy } from "@/lib/domain/run/run";
 import { total, type Counts } from "@/lib/stats/counts";
 import { chooseSeries } from "./choose-series";
 import { byOutcome, counterOf, type Counter, type CountsAs, type Subject } from "./counts-as";
@@ -10,15 +10,19 @@ import { SIDE_REACH, testsPull, type Baseline, type OtherChange, type Split } fr
 /** A longer silence between a change and a side makes the comparison one of then and now. */
 const LEAST_GAP = 30 * DAY;
 
-export const COUNTED_REASONS = [
-  "own-pull",
-  "before-fix",
-  "has-change",
-  "lacks-change",
-  "started-before",
-  "started-after",
-  "not-merged",
-] as const;
+/** Why a run counts, and on which side. */
+const SIDE_OF = {
+  "own-pull": "after",
+  "before-fix": "before",
+  "has-change": "after",
+  "lacks-change": "before",
+  "started-before": "before",
+  "started-after": "after",
+  "not-merged": "before",
+} as const;
+type CountedReason = keyof typeof SIDE_OF;
+
+export const COUNTED_REASONS = Object.keys(SIDE_OF) as CountedReason[];
 export const LEFT_OUT_REASONS = [
   "other-branch",
   "out-of-range",
@@ -32,7 +36,7 @@ export const LEFT_OUT_REASONS = [
   "older-pull",
 ] as const;
 
-export type Reason = (typeof COUNTED_REASONS)[number] | (typeof LEFT_OUT_REASONS)[number];
+export type Reason = CountedReason | (typeof LEFT_OUT_REASONS)[number];
 export type SideName = "before" | "after";
 
 export interface PlacedRun {
@@ -84,7 +88,7 @@ export function placeRuns(allRuns: readonly HistoryRun[], split: Split, subject:
   const recorded = chooseBaseline(placed, split, subject !== null);
   if (recorded) {
     leaveOut(placed, "baseline", ({ side, run }) => side === "before" && isCounted(run));
-    const againstBaseline = subject && counterOf(subject, runs, true);
+    const againstBaseline = subject && counterOf(subject, runs, { isRecorded: true });
     if (againstBaseline) for (const entry of placed) entry.countsAs = againstBaseline(entry.run);
   }
   if (subject && mergedAt !== null) leaveOutDrafts(placed);
@@ -94,7 +98,7 @@ export function placeRuns(allRuns: readonly HistoryRun[], split: Split, subject:
     ({ at, branch }) =>
       anchor !== null && hadHappened(split, at) && (branch ?? series.branch) === (series.branch ?? branch),
   );
-  const { judgedWith, next } = findNeighbours(centre, others, [
+  const { judgedWith, next } = findNeighbours(centre, others, () => [
     ...(recorded ? startsOfBaseline(recorded) : []),
     ...placed.filter(({ run, reason }) => isCounted(run) && reason !== "other-branch").map(({ run }) => run.at),
   ]);
@@ -102,7 +106,7 @@ export function placeRuns(allRuns: readonly HistoryRun[], split: Split, subject:
     end && hadHappened(split, end.at) && split.to === undefined ? end : [],
   );
   const endedBy = ends.sort((a, b) => a.at - b.at)[0] ?? null;
-  leaveOut(placed, "other-change", ({ run }) => run.at >= (endedBy?.at ?? Infinity));
+  if (endedBy) leaveOut(placed, "other-change", ({ run }) => run.at >= endedBy.at);
   if (split.from === undefined) leaveOutDistantPast(placed, centre);
 
   const merged = mergedAt !== null;
@@ -116,9 +120,10 @@ export function placeRun(
   counter: Counter,
   isInSeries = true,
 ): PlacedRun {
-  const [side, reason] = sideOf(run, isOwn, split);
+  const reason = reasonOf(run, isOwn, split);
   const limit = isInSeries ? limitOf(run, isOwn, split) : "other-branch";
   const countsAs = counter(run);
+  const side = SIDE_OF[reason];
   return { run, side, included: limit === null, reason: limit ?? (countsAs ? reason : "no-result"), countsAs };
 }
 
@@ -131,20 +136,20 @@ function fixTester(runs: readonly HistoryRun[], split: Split): (run: HistoryRun)
   return ({ at, head }) => at >= fixRanAt && !earlierHeads.has(head);
 }
 
-function sideOf(run: HistoryRun, isOwn: boolean, split: Split): [SideName, Reason] {
-  if (isOwn) return ["after", "own-pull"];
-  if (testsPull(run, split)) return ["before", "before-fix"];
+function reasonOf(run: HistoryRun, isOwn: boolean, split: Split): CountedReason {
+  if (isOwn) return "own-pull";
+  if (testsPull(run, split)) return "before-fix";
   const mergedAt = mergeOf(split);
-  if (mergedAt === null) return ["before", "not-merged"];
+  if (mergedAt === null) return "not-merged";
   const commit = split.ancestry?.size && isSameRepo(run.repo, split.repo) && run.commit;
   const hasChange = commit ? split.ancestry?.get(commit) : undefined;
-  if (hasChange !== undefined) return hasChange ? ["after", "has-change"] : ["before", "lacks-change"];
-  return run.at >= mergedAt ? ["after", "started-after"] : ["before", "started-before"];
+  if (hasChange !== undefined) return hasChange ? "has-change" : "lacks-change";
+  return run.at >= mergedAt ? "started-after" : "started-before";
 }
 
-function limitOf({ at }: HistoryRun, isOwn: boolean, { from = 0, to = Infinity, outages = [] }: Split): Reason | null {
+function limitOf({ at }: HistoryRun, isOwn: boolean, { from = 0, to = Infinity, outages }: Split): Reason | null {
   if (at > to || (at < from && !isOwn)) return "out-of-range";
-  return outages.some((outage) => at >= outage.from && at <= outage.to) ? "outage" : null;
+  return outages?.length && outages.some((outage) => at >= outage.from && at <= outage.to) ? "outage" : null;
 }
 
 /** A baseline stands until stored runs can judge in its place. For an error, that takes a hit, or as many runs. */
@@ -175,14 +180,21 @@ export function leaveOutOlderPulls(placed: readonly PlacedRun[]): void {
 
 /** The side before reaches 90 days from its own run that is nearest to the change. */
 function leaveOutDistantPast(placed: readonly PlacedRun[], centre: number): void {
-  const before = entriesOn("before", placed);
-  const starts = before.flatMap(({ run }) => (isCounted(run) ? run.at : []));
-  const nearest = starts.reduce((a, b) => (Math.abs(b - centre) < Math.abs(a - centre) ? b : a), starts[0] ?? centre);
-  leaveOut(before, "too-far", ({ run }) => Math.abs(run.at - nearest) > SIDE_REACH);
+  let nearest: number | undefined;
+  for (const { run, side, included } of placed) {
+    const isNearer = nearest === undefined || Math.abs(run.at - centre) < Math.abs(nearest - centre);
+    if (isNearer && included && side === "before" && isCounted(run)) nearest = run.at;
+  }
+  const from = nearest ?? centre;
+  leaveOut(placed, "too-far", ({ run, side }) => side === "before" && Math.abs(run.at - from) > SIDE_REACH);
 }
 
 function leaveOut(entries: readonly PlacedRun[], reason: Reason, isBeyond: (entry: PlacedRun) => boolean) {
-  for (const entry of entries) if (entry.included && isBeyond(entry)) Object.assign(entry, { included: false, reason });
+  for (const entry of entries) {
+    if (!entry.included || !isBeyond(entry)) continue;
+    entry.included = false;
+    entry.reason = reason;
+  }
 }
 
 export const entriesOn = (side: SideName, placed: readonly PlacedRun[]): PlacedRun[] =>
@@ -191,12 +203,25 @@ export const entriesOn = (side: SideName, placed: readonly PlacedRun[]): PlacedR
 export const runsOn = (side: SideName, placed: readonly PlacedRun[]): HistoryRun[] =>
   entriesOn(side, placed).map(({ run }) => run);
 
-/** The passes and failures before. */
-export const countsBefore = ({ recorded, runs }: Pick<Placement, "recorded" | "runs">): Counts =>
-  recorded ?? countOutcomes(runsOn("before", runs));
+const isIncluded = ({ included }: PlacedRun) => included;
 
-export const ignoringShifts = (placed: readonly PlacedRun[]): PlacedRun[] =>
-  placed.map((entry) => (entry.reason === "shift" ? { ...entry, included: true } : entry));
+/** The passes and failures on each side, of the runs that are included or that `isKept` picks. */
+export function countSides(
+  { recorded, runs }: Pick<Placement, "recorded" | "runs">,
+  isKept: (entry: PlacedRun) => boolean = isIncluded,
+): Record<SideName, Counts> {
+  const [before, after] = [
+    { passed: 0, failed: 0 },
+    { passed: 0, failed: 0 },
+  ];
+  for (const entry of runs) {
+    if (!isCounted(entry.run) || !isKept(entry)) continue;
+    const counts = entry.side === "before" ? before : after;
+    if (entry.run.outcome === "passed") counts.passed++;
+    else counts.failed++;
+  }
+  return { before: recorded ?? before, after };
+}
 
 /** Left out only because its side had ended by itself, at a shift or at the end of its reach. */
 export const isPastSide = ({ reason }: PlacedRun): boolean => reason === "shift" || reason === "too-far";

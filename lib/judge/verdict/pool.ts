@@ -1,8 +1,10 @@
+import { groupBy } from "@/lib/base/collections";
+import type { HistoryRun } from "@/lib/domain/run/history";
 import { total, type Counts } from "@/lib/stats/counts";
 import { hasBothSides, sumCounts, weighPooledEvidence, type JobCounts } from "@/lib/stats/pooled";
 import type { Verdict } from "@/lib/stats/thresholds";
 import { decideVerdict } from "@/lib/stats/verdict";
-import type { CountsAs } from "./counts-as";
+import type { Counter, CountsAs } from "./counts-as";
 import { entriesOn, type PlacedRun, type Placement, type SideName } from "./placement";
 
 /** Of the `runs` that could have had the error, `hits` did. */
@@ -22,15 +24,37 @@ export interface Result {
   entry: PlacedRun;
 }
 
-export function tallyBy<Item>(items: readonly Item[], countsAs: (item: Item) => CountsAs | null): Tally {
+export function tallyBy<Item>(
+  items: readonly Item[],
+  countsAs: (item: Item) => CountsAs | null,
+  weightOf: (item: Item) => number = () => 1,
+): Tally {
   const tally = { hits: 0, runs: 0, unreached: 0 };
   for (const item of items) {
-    const kind = countsAs(item);
-    if (kind === "hit") tally.hits++;
-    if (kind === "unreached") tally.unreached++;
-    else if (kind) tally.runs++;
+    const [kind, weight] = [countsAs(item), weightOf(item)];
+    if (kind === "hit") tally.hits += weight;
+    if (kind === "unreached") tally.unreached += weight;
+    else if (kind) tally.runs += weight;
   }
   return tally;
+}
+
+/** Tallies some runs for one error or test after another. Apart from its hits, runs that are alike count alike, so
+ * only one of them is looked at. */
+export function tallierOf(runs: readonly HistoryRun[]) {
+  const kinds = [...groupBy(runs, ({ likeness }) => likeness).values()];
+  const kindOf = new Map<HistoryRun, readonly HistoryRun[]>();
+  for (const alike of kinds) for (const run of alike) kindOf.set(run, alike);
+  return (hits: ReadonlySet<HistoryRun>, countsAs: Counter): Tally => {
+    const own = [...hits].filter((run) => kindOf.has(run));
+    const ownOfKind = groupBy(own, (run) => kindOf.get(run));
+    const othersIn = (alike: readonly HistoryRun[]) => alike.length - (ownOfKind.get(alike)?.length ?? 0);
+    const others = kinds.filter((alike) => othersIn(alike) > 0);
+    return sumTallies([
+      tallyBy(own, countsAs),
+      tallyBy(others, (alike) => countsAs(alike.find((run) => !hits.has(run))!), othersIn),
+    ]);
+  };
 }
 
 export const tallyOf = (entries: readonly Pick<PlacedRun, "countsAs">[]): Tally =>
@@ -46,9 +70,6 @@ export const sumSides = (all: readonly Sides[]): Sides => ({
   before: sumTallies(all.map(({ before }) => before)),
   after: sumTallies(all.map(({ after }) => after)),
 });
-
-export const isNoRarer = ({ before, after }: Sides): boolean =>
-  before.hits > 0 && after.hits * before.runs >= before.hits * after.runs;
 
 export const countsOf = ({ hits, runs }: Pick<Tally, "hits" | "runs">): Counts => ({
   passed: runs - hits,

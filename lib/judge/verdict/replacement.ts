@@ -3,9 +3,10 @@ import { isTimeout, isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
 import { pooledEvidenceOfImprovement } from "@/lib/stats/pooled";
 import { findSharedShifts } from "@/lib/stats/shared-shifts";
+import { legNamer } from "@/lib/domain/run/legs";
 import { DECISIVE_EVIDENCE } from "@/lib/stats/thresholds";
 import { LONGEST_OUTAGE } from "../outage/outage";
-import { findOtherLegs, hitFinder, type Subject } from "./counts-as";
+import { hitFinder, otherLegTester, type Subject } from "./counts-as";
 import { OWN_RUNS } from "./limits";
 import { entriesOn, findGap, hasChange, type PlacedRun, type Placement } from "./placement";
 import { against, countResults, countsOf, decidePooled, resultsOf, sumSides, type Result, type Sides } from "./pool";
@@ -62,7 +63,8 @@ export class Rivals {
     this.tests = new Set(subject.testIds);
     for (const part of parts) {
       const runs = part.placement.runs.map(({ run }) => run);
-      for (const run of findOtherLegs(runs, (one) => this.hitsIn(one).length > 0)) this.inOtherLegs.add(run);
+      const withHits = runs.filter((run) => this.hitsIn(run).length > 0);
+      for (const run of runs.filter(otherLegTester(withHits, legNamer(runs)))) this.inOtherLegs.add(run);
       const entries = part.placement.runs.filter(
         ({ run, reason }) => reason !== "other-branch" && !this.inOtherLegs.has(run),
       );

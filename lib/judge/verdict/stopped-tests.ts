@@ -1,4 +1,3 @@
-import { distinct } from "@/lib/base/collections";
 import { LISTING, absenceFinder } from "@/lib/domain/failure/stopped-tests";
 import type { HistoryRun, RunFailure } from "@/lib/domain/run/history";
 import { presenceAt } from "@/lib/domain/run/presence";
@@ -22,7 +21,10 @@ const testsOf = (failures: readonly RunFailure[]) => failures.flatMap(({ testId 
 export function findStoppedTests({ runs: placed }: Placement, subject: Subject | null): StoppedTest[] {
   const [before, after] = [runsOn("before", placed).filter(isCounted), runsOn("after", placed).filter(isCounted)];
   const failuresIn = subject ? hitFinder(subject) : (run: HistoryRun) => run.failures.filter(({ isFlaky }) => !isFlaky);
-  const suspects = distinct(testsOf(before.flatMap(failuresIn))).filter((id) => after.at(-1)?.hasReached(id) === false);
+  const failed = new Set<string>();
+  for (const run of before)
+    if (run.failures.length > 0) for (const { testId } of failuresIn(run)) if (testId !== null) failed.add(testId);
+  const suspects = [...failed].filter((id) => after.at(-1)?.hasReached(id) === false);
   if (suspects.length === 0) return [];
   const runs = [...before, ...after];
   const findAbsence = absenceFinder({

@@ -7,7 +7,7 @@ import type { Window } from "@/lib/contracts/comparison";
 import type { Job } from "@/lib/db/jobs";
 import type { Subject } from "@/lib/judge/verdict/counts-as";
 import { keyOfLimits, type ChangeJudgement, type Share } from "@/lib/judge/verdict/judgement";
-import { within } from "@/lib/judge/verdict/limits";
+import { within, type Limits } from "@/lib/judge/verdict/limits";
 import type { Obstacle } from "@/lib/judge/verdict/obstacle";
 import type { Placement } from "@/lib/judge/verdict/placement";
 import { seatJob } from "@/lib/judge/verdict/seats";
@@ -18,6 +18,7 @@ export interface PlacedJob extends Placement {
   job: Job;
   /** Before its sides were given their limits. */
   unlimited: Placement;
+  limits: Limits;
   /** The error whose sides these are. */
   subject: Subject | null;
   /** Its part in the overall verdict, if it has one. */
@@ -49,17 +50,20 @@ export async function placeChange(
   const context = withoutLag(given);
   const evidence = await loadEvidence(context, [declared]);
   const judgement = (await findVerdicts(context, [declared], window, evidence))[0]!;
-  const { subject, limits, shares } = judgement;
+  const { subject, shares } = judgement;
   const opened = await OpenChange.open(evidence, declared, window);
   const { caseOf, frozen } = opened.surround(judgement.errorIds);
   const jobs = opened.jobs
     .filter((job) => isWanted(job, judgement))
     .flatMap((job) =>
-      seatJob(caseOf(job), opened.landings, subject).map(({ placement, landing, happenings, obstacle }): PlacedJob => ({
-        ...within(placement, (!obstacle && limits[keyOfLimits(subject, landing, job.name)]) || NO_LIMITS),
-        ...{ job, subject, happenings, obstacle, unlimited: placement },
-        share: obstacle ? undefined : shares.find((share) => share.job === job.name && share.landing === landing),
-      })),
+      seatJob(caseOf(job), opened.landings, subject).map(({ placement, landing, happenings, obstacle }): PlacedJob => {
+        const limits = (!obstacle && judgement.limits[keyOfLimits(subject, landing, job.name)]) || NO_LIMITS;
+        return {
+          ...within(placement, limits),
+          ...{ job, subject, happenings, obstacle, limits, unlimited: placement },
+          share: obstacle ? undefined : shares.find((share) => share.job === job.name && share.landing === landing),
+        };
+      }),
     );
   return { change: opened.change, judgement, jobs, window, frozen };
 }

@@ -1,26 +1,52 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { getOrMake } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { BreakdownRow } from "@/lib/contracts/breakdown";
 import { findErrorTitles } from "@/lib/db/failures";
 import { isListed, listsTests } from "@/lib/domain/failure/stopped-tests";
 import type { HistoryRun } from "@/lib/domain/run/history";
+import { legNamer } from "@/lib/domain/run/legs";
 import { loadHistory } from "@/lib/history";
 import { VERDICT_OF } from "@/lib/judge/verdict/answer";
-import { counterOf, withTests } from "@/lib/judge/verdict/counts-as";
+import { counterOf, withTests, type Counter } from "@/lib/judge/verdict/counts-as";
 import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
 import { entriesOn, type SideName } from "@/lib/judge/verdict/placement";
-import { countsOf, sidesOf, tallyBy, type Tally } from "@/lib/judge/verdict/pool";
+import { countsOf, sidesOf, tallierOf, type Tally } from "@/lib/judge/verdict/pool";
 import { findStoppedTests } from "@/lib/judge/verdict/stopped-tests";
 import { TREND_OF, TRENDS, trendOf, type Trend } from "@/lib/judge/verdict/trend";
 import { decideVerdict } from "@/lib/stats/verdict";
 import type { PlacedJob } from "../change/place-change";
 import { nameTests } from "../failure/stopped-tests";
 
-/** Each row takes a pass over the runs, so only the commonest are counted. */
+/** Only the commonest errors and tests are counted. */
 const MAX_ROWS = 200;
 
 type Hits = Pick<Tally, "hits" | "runs">;
-type Sides = Record<SideName, readonly HistoryRun[]>;
+type RunsById = Map<string, Set<HistoryRun>>;
+
+/** The counted runs of both sides. */
+function sortOut(placed: PlacedJob) {
+  const runsOn = (side: SideName) =>
+    entriesOn(side, placed.runs)
+      .filter(({ countsAs }) => countsAs !== null)
+      .map(({ run }) => run);
+  const [before, after] = [runsOn("before"), runsOn("after")];
+  const all = before.concat(after);
+  const [withError, withTest]: [RunsById, RunsById] = [new Map(), new Map()];
+  for (const run of all) {
+    for (const { errorId, testId } of run.failures) {
+      getOrMake(withError, errorId, () => new Set()).add(run);
+      if (testId !== null) getOrMake(withTest, testId, () => new Set()).add(run);
+    }
+  }
+  const [tallyBefore, tallyAfter] = [tallierOf(before), tallierOf(after)];
+  const tally = (hits: ReadonlySet<HistoryRun>, countsAs: Counter) => ({
+    before: tallyBefore(hits, countsAs),
+    after: tallyAfter(hits, countsAs),
+  });
+  return { before, after, all, withError, withTest, tally };
+}
+
+type Sides = ReturnType<typeof sortOut>;
 
 function rowOf(id: string, title: string, before: Hits, after: Hits, trend?: Trend): BreakdownRow {
   const counts = { before: countsOf(before), after: countsOf(after) };
@@ -46,21 +72,17 @@ const mostTellingFirst = (rows: BreakdownRow[]) =>
       (a.title < b.title ? -1 : 1),
   );
 
-/** The errors or tests that these runs had, with the runs that had each: the first so many, and how many more there are. */
-function commonest(runs: readonly HistoryRun[], key: "errorId" | "testId", first: readonly string[] = []) {
-  const sightings = runs.flatMap((run) =>
-    distinct(run.failures.flatMap((failure) => failure[key] ?? [])).map((id) => ({ id, run })),
-  );
-  const ranked = [...groupBy(sightings, ({ id }) => id)]
-    .map(([id, own]) => ({ id, runs: own.map(({ run }) => run) }))
-    .sort((a, b) => Number(first.includes(b.id)) - Number(first.includes(a.id)) || b.runs.length - a.runs.length);
+/** The errors or tests that most runs had: the first so many, and how many more there are. */
+function commonest(runsWith: RunsById, first: readonly string[] = []) {
+  const ranked = [...runsWith]
+    .map(([id, runs]) => ({ id, runs }))
+    .sort((a, b) => Number(first.includes(b.id)) - Number(first.includes(a.id)) || b.runs.size - a.runs.size);
   return { top: ranked.slice(0, MAX_ROWS), more: Math.max(0, ranked.length - MAX_ROWS) };
 }
 
 /** What became of each error and each failing test, on the sides that the job was given. */
 export async function compareErrorsAndTests(context: Context, placed: PlacedJob, judgement?: ChangeJudgement) {
-  const runsOn = (side: SideName) => entriesOn(side, placed.runs).flatMap(({ run, countsAs }) => (countsAs ? run : []));
-  const sides = { before: runsOn("before"), after: runsOn("after") };
+  const sides = sortOut(placed);
   const stopped = new Set(findStoppedTests(placed, null).map(({ id }) => id));
   const [errors, tests] = [
     await compareErrors(placed, sides, stopped, judgement),
@@ -81,14 +103,13 @@ async function compareErrors(
   judgement?: ChangeJudgement,
 ) {
   const declared = judgement?.errorIds ?? [];
-  const all = [...sides.before, ...sides.after];
-  const { top, more } = commonest(all, "errorId", declared);
+  const legOf = legNamer(sides.all);
+  const { top, more } = commonest(sides.withError, declared);
   const titles = await findErrorTitles(top.map(({ id }) => id));
   const isSole = top.filter(({ id }) => declared.includes(id)).length === 1;
   const rows = top.map(({ id, runs }): BreakdownRow => {
-    const subject = withTests({ errorIds: [id], failures: [] }, runs);
-    const counter = counterOf(subject, all);
-    const own = { before: tallyBy(sides.before, counter), after: tallyBy(sides.after, counter) };
+    const subject = withTests({ errorIds: [id], failures: [] }, [...runs]);
+    const own = sides.tally(runs, counterOf(subject, [...runs], { legOf }));
     const wentWithItsTests = subject.testIds.length > 0 && subject.testIds.every((testId) => stopped.has(testId));
     const title = titles.get(id) ?? "";
     // An error in a test that is itself new has no run before that could have had it.
@@ -111,15 +132,13 @@ async function compareTests(
   sides: Sides,
   stopped: ReadonlySet<string>,
 ) {
-  const runs = [...sides.before, ...sides.after];
-  const { top, more } = commonest(runs, "testId");
+  const { top, more } = commonest(sides.withTest);
   const wereListed = sides.before.some(({ listing }) => listsTests(listing));
   const areListed = sides.after.length > 0 && sides.after.every(({ listing }) => isListed(listing));
-  const rows = (await nameTests(top)).map(({ id, name, runs: failedIn }) => {
-    const hits = new Set(failedIn);
-    const countsAs = (run: HistoryRun) =>
-      run.failures.length > 0 && hits.has(run) ? "hit" : run.hasReached(id) ? "clean" : "unreached";
-    const [before, after] = [tallyBy(sides.before, countsAs), tallyBy(sides.after, countsAs)];
+  const rows = (await nameTests(top)).map(({ id, name, runs: hits }) => {
+    const { before, after } = sides.tally(hits, (run) =>
+      hits.has(run) ? "hit" : run.hasReached(id) ? "clean" : "unreached",
+    );
     return rowOf(
       id,
       name,
@@ -136,7 +155,7 @@ async function compareTests(
 
   // A test that never failed has a row too, if it has stopped running.
   const history = await loadHistory(context, [job], {
-    from: runs[0]!.at,
+    from: sides.before[0]!.at,
     to: sides.after.at(-1)!.at,
     asOf: split.asOf,
   });

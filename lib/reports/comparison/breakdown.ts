@@ -5,9 +5,9 @@ import type { CompareQuery } from "@/lib/contracts/comparison";
 import { findJobs } from "@/lib/db/jobs";
 import { groupBy } from "@/lib/base/collections";
 import { measureDrift, ratesAround } from "@/lib/judge/verdict/drift";
-import { countsBefore, runsOn, type SideName } from "@/lib/judge/verdict/placement";
+import { countSides, runsOn, type SideName } from "@/lib/judge/verdict/placement";
 import { SIDE_REACH } from "@/lib/judge/verdict/split";
-import { countOutcomes, isCounted, isSameRepo } from "@/lib/domain/run/run";
+import { isCounted, isSameRepo } from "@/lib/domain/run/run";
 import type { HistoryRun } from "@/lib/domain/run/history";
 import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
 import { SECOND } from "@/lib/base/time";
@@ -32,7 +32,8 @@ export async function breakDown(
 ): Promise<Breakdown> {
   const counted = (side: SideName) => runsOn(side, placed.runs).filter(isCounted);
   const sides = { before: counted("before"), after: counted("after") };
-  const { improved, regressed } = weighEvidence(countsBefore(placed), countOutcomes(sides.after));
+  const counts = countSides(placed);
+  const { improved, regressed } = weighEvidence(counts.before, counts.after);
   const wholeSide = (name: SideName) =>
     placed.runs.filter(({ side, reason }) => side === name && reason !== "other-branch").map(({ run }) => run);
   return {

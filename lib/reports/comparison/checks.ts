@@ -1,9 +1,9 @@
 import type { JobComparison } from "@/lib/contracts/comparison";
 import { findPulls, type KnownPull } from "@/lib/db/github/pulls";
 import { keyOfPull, type PullName } from "@/lib/domain/run/pull";
-import { countOutcomes, isCounted, revisionKey } from "@/lib/domain/run/run";
+import { isCounted, revisionKey } from "@/lib/domain/run/run";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { countsBefore, ignoringShifts, runsOn, type Placement } from "@/lib/judge/verdict/placement";
+import { countSides, type PlacedRun, type Placement } from "@/lib/judge/verdict/placement";
 import { testsPull } from "@/lib/judge/verdict/split";
 import { rateOf, total, type Counts } from "@/lib/stats/counts";
 import type { Verdict } from "@/lib/stats/thresholds";
@@ -13,30 +13,27 @@ const EVIDENCE_STEPS = 100;
 
 /** Whether the verdict depends on a choice that could have been made otherwise. */
 export function runChecks(
-  { split, runs, recorded }: Placement,
+  placement: Placement,
   verdict: Verdict,
   wentOnToMerge?: (run: HistoryRun) => boolean,
 ): JobComparison["checks"] {
+  const { split } = placement;
   const seen = new Set<string>();
   function isFirstAttempt(run: HistoryRun) {
     const key = revisionKey(run);
     return key === null || seen.size < seen.add(key).size;
   }
-  const alternatives = [
-    { check: "ignoring-shifts", kept: ignoringShifts(runs) } as const,
-    { check: "first-attempts", kept: runs.filter(({ run }) => isCounted(run) && isFirstAttempt(run)) } as const,
-    ...(split.pull === undefined
-      ? []
-      : [{ check: "without-own-pull", kept: runs.filter(({ run }) => !testsPull(run, split)) } as const]),
-    ...(wentOnToMerge
-      ? [{ check: "merged-revisions", kept: runs.filter(({ run }) => wentOnToMerge(run)) } as const]
-      : []),
-  ];
-  return alternatives.map(({ check, kept }) => {
-    const [before, after] = [
-      rateOf(countsBefore({ recorded, runs: kept })),
-      rateOf(countOutcomes(runsOn("after", kept))),
-    ];
+  const alternatives = {
+    "ignoring-shifts": ({ included, reason }: PlacedRun) => included || reason === "shift",
+    "first-attempts": ({ included, run }: PlacedRun) => isFirstAttempt(run) && included,
+    "without-own-pull":
+      split.pull !== undefined && (({ included, run }: PlacedRun) => included && !testsPull(run, split)),
+    "merged-revisions": wentOnToMerge && (({ included, run }: PlacedRun) => included && wentOnToMerge(run)),
+  };
+  return (Object.keys(alternatives) as (keyof typeof alternatives)[]).flatMap((check) => {
+    if (!alternatives[check]) return [];
+    const sides = countSides(placement, alternatives[check]);
+    const [before, after] = [rateOf(sides.before), rateOf(sides.after)];
     const other = decideVerdict(before, after);
     return { check, before, after, verdict: other, survives: other === verdict };
   });
@@ -44,11 +41,17 @@ export function runChecks(
 
 const nameOf = ({ repo, pull }: HistoryRun) => (repo && pull ? { repo, pull } : null);
 
-const otherPullsOf = ({ runs, split }: Placement): PullName[] =>
-  runs
-    .filter(({ run, included }) => included && !testsPull(run, split))
-    .map(({ run }) => nameOf(run))
-    .filter((name) => name !== null);
+function otherPullsOf({ runs, split }: Placement): PullName[] {
+  const names: PullName[] = [];
+  const repoOf = new Map<number | null, string | null>();
+  for (const { run, included } of runs) {
+    if (!included || repoOf.get(run.pull) === run.repo || testsPull(run, split)) continue;
+    const name = nameOf(run);
+    if (name) names.push(name);
+    repoOf.set(run.pull, run.repo);
+  }
+  return names;
+}
 
 /** What GitHub has said of the other PRs on which these jobs ran. The jobs of a repo mostly share them. */
 export const findOtherPulls = (placements: readonly Placement[]): Promise<Map<string, KnownPull>> =>

@@ -3,19 +3,12 @@ import type { Context } from "@/lib/config/context";
 import type { Side } from "@/lib/contracts/common";
 import type { JobComparison } from "@/lib/contracts/comparison";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { countOutcomes, isCounted } from "@/lib/domain/run/run";
+import { isCounted } from "@/lib/domain/run/run";
 import { steadyStretches } from "@/lib/domain/run/stretches";
 import { silentAfter } from "@/lib/judge/silence";
-import { findLimits, isDecided, within } from "@/lib/judge/verdict/limits";
+import { isDecided, withEnds, within } from "@/lib/judge/verdict/limits";
 import { daysPerRun, hasEnded, isTooLong, withCleanRuns } from "@/lib/judge/verdict/outlook";
-import {
-  countsBefore,
-  findGap,
-  runsInSeries,
-  runsOn,
-  type Placement,
-  type Reason,
-} from "@/lib/judge/verdict/placement";
+import { countSides, findGap, runsInSeries, runsOn, type Placement, type Reason } from "@/lib/judge/verdict/placement";
 import { SIDE_REACH, type Happening } from "@/lib/judge/verdict/split";
 import { findStoppedTests } from "@/lib/judge/verdict/stopped-tests";
 import { obstacleInWords } from "@/lib/render/words/obstacle-words";
@@ -47,7 +40,7 @@ interface Options {
 
 /** The tests that failed before and no longer run, if the job passes more often after than before. */
 export async function findStoppedInJob(placed: PlacedJob) {
-  const [before, after] = [countOutcomes(runsOn("before", placed.runs)), countOutcomes(runsOn("after", placed.runs))];
+  const { before, after } = countSides({ ...placed, recorded: null });
   return placed.obstacle || (passRate(after) ?? 0) <= (passRate(before) ?? 1)
     ? []
     : nameTests(findStoppedTests(placed, null));
@@ -136,12 +129,12 @@ export const reportGap = (gap: Gap, inGap: readonly Happening[]) => ({
 });
 
 /** So many greens, if they would really make it improved. They may also show a shift, which ends the side. */
-function keptPromise({ unlimited, subject }: PlacedJob, greens: number | null, clock: number): number | null {
+function keptPromise({ unlimited, limits, subject }: PlacedJob, greens: number | null, clock: number): number | null {
   if (!greens) return greens;
   const placement = withCleanRuns(unlimited, greens, clock);
-  const future = within(placement, findLimits([{ placement, landing: 0 }], subject !== null)[0]!);
-  const after = countOutcomes(runsOn("after", future.runs));
-  return decideVerdict(countsBefore(future), after) === "improved" ? greens : null;
+  const future = within(placement, withEnds([{ placement, landing: 0 }], subject !== null, [limits])[0]!);
+  const { before, after } = countSides(future);
+  return decideVerdict(before, after) === "improved" ? greens : null;
 }
 
 function isClosed(placed: Placement, { verdict }: Judgement, after: Side, clock: number): boolean {
@@ -158,8 +151,13 @@ function placingRule({ runs, merged }: Placement): Pick<JobComparison, "placedBy
   return { placedBy, placedByTime: count("started-after") };
 }
 
-const countPulls = (runs: readonly HistoryRun[]) =>
-  new Set(runs.filter(isCounted).flatMap(({ pull, batch }) => pull ?? batch)).size;
+function countPulls(runs: readonly HistoryRun[]): number {
+  const pulls = new Set<number>();
+  for (const run of runs.filter(isCounted))
+    if (run.pull !== null) pulls.add(run.pull);
+    else for (const pull of run.batch) pulls.add(pull);
+  return pulls.size;
+}
 
 function laterStretches({ runs }: Placement, after: Counts): JobComparison["later"] {
   const lastIncluded = runs.findLastIndex(({ side, included }) => side === "after" && included);

@@ -42,7 +42,8 @@ export async function placeAtTime(context: Context, query: CompareQuery): Promis
     happenings: happenings.filter(isOther),
   };
   const seat = seatJob(jobCase, [{ at, branch, onlyBranch: branch !== undefined, from, to, asOf }], null)[0]!;
-  const placement = within(seat.placement, findLimits([seat], false)[0]!);
+  const limits = findLimits([seat], false)[0]!;
+  const placement = within(seat.placement, limits);
   const share = {
     job: job.name,
     landing: 0,
@@ -54,6 +55,7 @@ export async function placeAtTime(context: Context, query: CompareQuery): Promis
     ...placement,
     job,
     share,
+    limits,
     unlimited: seat.placement,
     subject: null,
     happenings: seat.happenings,

@@ -3,9 +3,10 @@ import type { Page } from "@/lib/contracts/common";
 import type { PlacedRunReport, PlacedRunsFilter } from "@/lib/contracts/comparison";
 import { findRunsById } from "@/lib/db/runs";
 import { oldestFirst } from "@/lib/domain/run/run";
+import type { PlacedRun } from "@/lib/judge/verdict/placement";
 import type { PlacedJob } from "../change/place-change";
 import { reportRun } from "../job/runs";
-import { paged } from "../paging";
+import { paged, sliceOf } from "../paging";
 
 /** Newest first. The hits and clean runs among them are the overall verdict's counts. */
 export async function listPlacedRuns(
@@ -13,11 +14,16 @@ export async function listPlacedRuns(
   jobs: readonly PlacedJob[],
   { side, ...paging }: PlacedRunsFilter,
 ): Promise<Page<PlacedRunReport>> {
+  const isCounted = ({ included, countsAs }: PlacedRun) => included && countsAs !== null;
+  const { offset, limit } = sliceOf(paging);
   const entries = jobs
     .flatMap((placed) =>
-      placed.runs.map((entry) => ({ placed, entry, counted: entry.included && entry.countsAs !== null })),
+      placed.runs
+        .filter((entry) => !side || side === (isCounted(entry) ? entry.side : "left-out"))
+        // No older run of a job can be on this page, or tell that another follows.
+        .slice(-offset - limit - 1)
+        .map((entry) => ({ placed, entry, counted: isCounted(entry) })),
     )
-    .filter(({ entry, counted }) => !side || side === (counted ? entry.side : "left-out"))
     .sort(({ entry: a }, { entry: b }) => b.run.at - a.run.at || oldestFirst(b.run, a.run));
   const { items, nextCursor } = paged(entries, paging);
   const stored = new Map(
