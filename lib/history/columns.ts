@@ -5,9 +5,10 @@ import { FLAKE_EVIDENCE, type TestFailure } from "@/lib/domain/failure/test-hist
 import type { JobHistory } from "@/lib/domain/run/history";
 import { firstAtLeast, type Presence } from "@/lib/domain/run/presence";
 import type { Labels, Result, Run } from "@/lib/domain/run/run";
+import type { Texts } from "./texts";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 11;
+export const HISTORY_VERSION = 12;
 
 /** An index that is absent. */
 export const NONE = -1;
@@ -25,10 +26,10 @@ interface Columns {
   branch: string | null;
   renaming: JobHistory["renaming"];
   runIds: Numbers;
-  /** Each run's build ID, and then each commit once, end to end in UTF-8. */
-  texts: Uint8Array;
-  textEnds: Numbers;
-  /** The index among the texts of each run's commit, and of its PR's head. A list is empty if no run has one. */
+  buildIds: Texts;
+  /** Each commit once. */
+  revisions: Texts;
+  /** The index among them of each run's commit, and of its PR's head. A list is empty if no run has one. */
   commits: Numbers;
   heads: Numbers;
   /** Changes with anything that the judge can see of the run. */
@@ -140,8 +141,8 @@ export function openSeries(stored: StoredSeries, keys: Numbering<string>, serial
     branch: stored.branch,
     renaming: stored.renaming,
     runIds: stored.runIds,
-    texts: stored.texts,
-    textEnds: stored.textEnds,
+    buildIds: stored.buildIds,
+    revisions: stored.revisions,
     commits: stored.commits,
     heads: stored.heads,
     marks: stored.marks,

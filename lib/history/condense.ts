@@ -10,6 +10,7 @@ import { isSuiteNode } from "@/lib/domain/run/test-identity";
 import { indexOf, NONE, type StoredSeries } from "./columns";
 import { markRuns } from "./marks";
 import { findReach } from "./reach";
+import { packTexts } from "./texts";
 
 interface Failure {
   caseId: number | null;
@@ -48,7 +49,8 @@ export function condense(records: JobRecords): StoredSeries[] {
       branch,
       renaming: renaming?.to === branch ? renaming : null,
       runIds: runs.map(({ id }) => id),
-      ...packTexts(runs),
+      buildIds: packTexts(runs.map(({ buildId }) => buildId)),
+...indexRevisions(runs),
       storedAt: runs.map(({ storedAt }) => storedAt ?? 0),
       lastStoredAt: runs.reduce(
         (last, run, place) => Math.max(last, (outcomes[place] !== "-" && run.storedAt) || 0),
@@ -90,17 +92,14 @@ function findUntold({ runs, casesOfRun, lostLists }: JobRecords): Set<number> {
   return new Set(wereLeftOut && has("failed") ? bare.map(({ id }) => id) : []);
 }
 
-function packTexts(runs: readonly Run[]): Pick<StoredSeries, "texts" | "textEnds" | "commits" | "heads"> {
+function indexRevisions(runs: readonly Run[]): Pick<StoredSeries, "revisions" | "commits" | "heads"> {
   const revisions = new Numbering<string>();
   const indexesOf = (texts: (string | null)[]) =>
     texts.every((text) => text === null)
       ? []
-      : texts.map((text) => (text === null ? NONE : runs.length + revisions.numberOf(text, () => text)));
+      : texts.map((text) => (text === null ? NONE : revisions.numberOf(text, () => text)));
   const [commits, heads] = [indexesOf(runs.map(({ commit }) => commit)), indexesOf(runs.map(({ head }) => head))];
-  const texts = [...runs.map(({ buildId }) => buildId), ...revisions.values];
-  let end = 0;
-  const textEnds = texts.map((text) => (end += Buffer.byteLength(text)));
-  return { commits, heads, texts: new TextEncoder().encode(texts.join("")), textEnds };
+  return { commits, heads, revisions: packTexts(revisions.values) };
 }
 
 /** Gives each failing test its reach and its newest name, and returns the presences that this takes besides. */

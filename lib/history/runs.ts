@@ -16,6 +16,7 @@ import {
   type Span,
 } from "./columns";
 import type { Places } from "./run-lists";
+import { textReader } from "./texts";
 import type { Gap } from "./without-outages";
 
 const NOTHING: never[] = [];
@@ -23,14 +24,15 @@ const NOTHING: never[] = [];
 /** What the runs of one series share while they are judged. */
 class Source {
   private presences: Map<string, Record<"listed" | "reached", Presence>> | undefined;
-  /** Many runs have one commit. */
-  private readonly texts = new Map<number, string>();
-
-  private readonly bytes: Buffer;
   private reaches: Int32Array | undefined;
+  /** Many runs have one commit. */
+  private readonly revisions = new Map<number, string>();
+  private readonly readRevision;
+  readonly buildIdAt;
 
   constructor(readonly series: Series) {
-    this.bytes = Buffer.from(series.texts.buffer, series.texts.byteOffset, series.texts.length);
+    this.readRevision = textReader(series.revisions);
+    this.buildIdAt = textReader(series.buildIds);
   }
 
   /** By the ID of a failing test's newest name. One that has failed under a former name is listed wherever it ran. */
@@ -61,12 +63,14 @@ class Source {
     return this.reaches[place]!;
   }
 
-  text(index: number): string {
-    const { textEnds } = this.series;
-    return getOrMake(this.texts, index, () =>
-      this.bytes.toString("utf8", index && textEnds[index - 1], textEnds[index]),
-    );
+  revision(index = NONE): string | null {
+    return index === NONE ? null : getOrMake(this.revisions, index, () => this.readRevision(index));
   }
+}
+
+function errorIdsOf(failures: readonly RunFailure[]): string[] {
+  const ids = failures.filter(({ isFlaky }) => !isFlaky).map(({ errorId }) => errorId);
+  return ids.length > 1 ? distinct(ids) : ids;
 }
 
 /** A view of one place in the columns, so that a long history costs little until it is looked into. */
@@ -88,9 +92,6 @@ class RunAt implements HistoryRun {
   private get series() {
     return this.source.series;
   }
-  private text(index = NONE): string | null {
-    return index === NONE ? null : this.source.text(index);
-  }
   private get context() {
     return this.series.contexts[this.series.contextOf[this.place]!]!;
   }
@@ -99,7 +100,7 @@ class RunAt implements HistoryRun {
     return this.series.runIds[this.place]!;
   }
   get buildId() {
-    return this.text(this.place)!;
+    return this.source.buildIdAt(this.place);
   }
   get finishedAt() {
     const milliseconds = this.series.milliseconds[this.place]!;
@@ -134,10 +135,10 @@ class RunAt implements HistoryRun {
     return batch ? [...batch] : NOTHING;
   }
   get commit() {
-    return this.text(this.series.commits[this.place]);
+    return this.source.revision(this.series.commits[this.place]);
   }
   get head() {
-    return this.text(this.series.heads[this.place]);
+    return this.source.revision(this.series.heads[this.place]);
   }
   get listing() {
     return this.series.listings[this.place]!;
@@ -149,24 +150,31 @@ class RunAt implements HistoryRun {
     return `${series.serial} ${series.contextOf[place]} ${this.outcome} ${this.listing} ${this.source.reachAt(place)} ${failed}`;
   }
 
-  get failures(): readonly RunFailure[] {
-    if (this.found) return this.found;
+  private readFailures(): readonly RunFailure[] {
     const { series } = this;
     const { place, evidence } = series.failures;
-    const found: RunFailure[] = [];
+    let found: RunFailure[] = NOTHING;
     for (let index = failureFrom(series, this.place); index < place.length && place[index] === this.place; index++) {
-      found.push({
+      const failure = {
         errorId: errorIdAt(series, index),
         testId: testAt(series, index)?.newestId ?? null,
         isFlaky: evidence[index] === SAME_RUN,
-      });
+      };
+      // An empty list that is added to takes room for 16, and most runs have one.
+      if (found === NOTHING) found = [failure];
+      else found.push(failure);
     }
-    return (this.found = found.length > 0 ? found : NOTHING);
+    return found;
   }
 
+  get failures(): readonly RunFailure[] {
+    return (this.found ??= this.readFailures());
+  }
+
+  /** The search for outages holds every failed run, and asks only this of most, so their failures are not kept. */
   get errorIds(): readonly string[] {
     if (this.outcome !== "failed") return NOTHING;
-    return (this.errors ??= distinct(this.failures.filter(({ isFlaky }) => !isFlaky).map(({ errorId }) => errorId)));
+    return (this.errors ??= errorIdsOf(this.found ?? this.readFailures()));
   }
 
   hasListed(testId: string): boolean {

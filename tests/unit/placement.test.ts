@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { runsOn } from "@/lib/judge/verdict/placement";
+
 import { runChecks } from "@/lib/reports/comparison/checks";
 import { day, placeWithin, run, series } from "../support/placed-runs";
 

@@ -31,7 +31,8 @@ export interface RegressionJudgement {
 
 interface Hit {
   job: string;
-  run: HistoryRun;
+  runId: number;
+  at: number;
   errorId: string;
 }
 
@@ -50,7 +51,7 @@ function countTests(all: Iterable<Series>, end: number) {
     const listsPasses = runs.some(({ listing }) => listing === LISTING.passes);
     const failures = runs.flatMap((run) =>
       run.failures.flatMap(({ testId, errorId, isFlaky }) =>
-        testId === null || isFlaky ? [] : { testId, errorId, run, job: series.job },
+        testId === null || isFlaky ? [] : { testId, errorId, run },
       ),
     );
     for (const [testId, own] of groupBy(failures, ({ testId }) => testId)) {
@@ -65,7 +66,8 @@ function countTests(all: Iterable<Series>, end: number) {
       const test = tests.get(testId) ?? { sides: [], hits: [] };
       tests.set(testId, test);
       test.sides.push(sides);
-      for (const hit of own) if (hit.run.at > split) test.hits.push(hit);
+      for (const { run, errorId } of own)
+        if (run.at > split) test.hits.push({ job: series.job, runId: run.id, at: run.at, errorId });
     }
   }
   return tests;
@@ -96,7 +98,7 @@ export function judgeRegressions(all: Iterable<Series>, end: number): Regression
   const worse = [...countTests(all, end)]
     .filter(([, { sides }]) => mayHaveRisen(sides))
     .map(([id, test]) => ({
-      ...{ ...test, id, runIds: new Set(test.hits.map(({ run }) => run.id)) },
+      ...{ ...test, id, runIds: new Set(test.hits.map(({ runId }) => runId)) },
       evidence: weighPooledEvidence(test.sides).regressed,
     }))
     .filter(({ evidence }) => evidence >= LEAST_EVIDENCE)
@@ -116,7 +118,7 @@ export function judgeRegressions(all: Iterable<Series>, end: number): Regression
       before: sumCounts(sides.map(({ before }) => before)),
       recent: sumCounts(sides.map(({ after }) => after)),
       evidence,
-      since: own.reduce((first, { run }) => Math.min(first, run.at), Infinity),
+      since: own.reduce((first, { at }) => Math.min(first, at), Infinity),
       jobs: commonestFirst(hits.map(({ job }) => job)),
       errorIds: commonestFirst(hits.map(({ errorId }) => errorId)),
     };
