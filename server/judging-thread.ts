@@ -12,7 +12,7 @@ import { shareHistories } from "@/lib/history";
 /** The build puts it beside the command line. */
 const WORKER = path.join(import.meta.dirname, "judging-worker.js");
 /** One slow call need not hold up the next, and more would only share one core while each took its memory. */
-const ALIKE_AT_ONCE = 1;
+const ALIKE_AT_ONCE = 2;
 
 /** Has what `offThread` wraps done on a thread of its own. Returns how to end it. */
 export async function startJudgingThread(): Promise<() => Promise<void>> {

@@ -1,4 +1,5 @@
-import { distinct } from "@/lib/base/collections";
+import { LRUCache } from "lru-cache";
+import { distinct, getOrMake, joined } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
 import { aliasedMatcher, type Change, type Config } from "@/lib/config";
 import type { Landing } from "@/lib/config/change";
@@ -44,23 +45,24 @@ export function ownJobsOf({ jobs, repo }: Change, all: readonly Job[], config: C
   return all.filter((job) => (jobs.length > 0 ? matches(job.name) : job.repo !== null && isSameRepo(job.repo, repo)));
 }
 
-/** One answer asks this of each watched change many times. */
-const bearing = new WeakMap<Change, { all: readonly Job[]; jobs: readonly Job[] }>();
+/** Most answers ask this of every watched change, and the list of jobs is the same one until a job changes. */
+const bearing = new WeakMap<readonly Job[], LRUCache<string, readonly Job[]>>();
+const MOST_REMEMBERED = 1000;
 
 /** Its own jobs, and the others of their repos if those can bear on it: by having its error, or by a run of its PR. */
 export function jobsBearingOn(change: Change, all: readonly Job[], config: Config): readonly Job[] {
-  if (bearing.get(change)?.all !== all) {
+  const isWider = change.error !== undefined || Boolean(change.firstRevision);
+  const known = getOrMake(bearing, all, () => new LRUCache({ max: MOST_REMEMBERED }));
+  return getOrMake(known, JSON.stringify([change.jobs, change.repo, isWider, config.aliases]), () => {
     const own = new Set(ownJobsOf(change, all, config));
-    const isWider = change.error !== undefined || Boolean(change.firstRevision);
     const repos = new Set([...own].flatMap(({ repo }) => (isWider && repo?.toLowerCase()) || []));
-    bearing.set(change, { all, jobs: all.filter((job) => own.has(job) || repos.has(job.repo?.toLowerCase() ?? "")) });
-  }
-  return bearing.get(change)!.jobs;
+    return all.filter((job) => own.has(job) || repos.has(job.repo?.toLowerCase() ?? ""));
+  });
 }
 
 export async function loadEvidence(context: Context, changes: readonly Change[], config?: Config): Promise<Evidence> {
   const all = await findJobs();
-  const jobs = distinct(changes.flatMap((change) => jobsBearingOn(change, all, context.config)));
+  const jobs = distinct(joined(changes.map((change) => jobsBearingOn(change, all, context.config))));
   const history = await loadHistory(context, jobs, { from: 0 });
   return { context, config: config ?? (await watchedConfig(context)), jobs: all, history };
 }

@@ -62,6 +62,12 @@ export class Answers {
 
 function stampOf(spans: readonly Span[]): string {
   const extents = new Int32Array(4 * spans.length);
-  spans.forEach(({ job, series, start, end }, index) => extents.set([job.id, series.serial, start, end], 4 * index));
+  let next = 0;
+  for (const { job, series, start, end } of spans) {
+    extents[next++] = job.id;
+    extents[next++] = series.serial;
+    extents[next++] = start;
+    extents[next++] = end;
+  }
   return hash("sha1", Buffer.from(extents.buffer), "base64url");
 }

@@ -195,14 +195,14 @@ export function spanFrom({ job, series, start, end }: Span, from: number): Span 
   return { job, series, start: Math.min(end, Math.max(start, placesIn(series, from).start)), end };
 }
 
-/** Divides a range of places around the runs in it that were still going at `asOf`. */
-export function finishedBy({ at, milliseconds }: Series, range: Pick<Span, "start" | "end">, asOf: number | undefined) {
-  if (asOf === undefined) return [range];
-  const parts = [{ ...range }];
-  for (let place = range.start; place < range.end; place++) {
+/** Divides a span around the runs in it that were still going at `asOf`. */
+export function finishedBy({ job, series, start, end }: Span, asOf: number): Span[] {
+  const { at, milliseconds } = series;
+  const parts = [{ job, series, start, end }];
+  for (let place = start; place < end; place++) {
     if (at[place]! + milliseconds[place]! <= asOf) continue;
     parts.at(-1)!.end = place;
-    parts.push({ start: place + 1, end: range.end });
+    parts.push({ job, series, start: place + 1, end });
   }
   return parts;
 }

@@ -1,3 +1,4 @@
+import { DAY } from "@/lib/base/time";
 import { findOnset, findSharedOnset } from "@/lib/domain/failure/shared-breakage";
 import type { PullName } from "@/lib/domain/run/pull";
 import { isSameRepo } from "@/lib/domain/run/run";
@@ -47,9 +48,9 @@ function summarise(id: string, found: readonly SpanFailures[]): Omit<ErrorSummar
   return { id, jobs: jobNamesOf(found), sharedOnset: findSharedOnset(onsets), ...counts };
 }
 
-/** Each of these errors must have failed in these spans. */
+/** `null` for one that has not failed in these spans. */
 export const summariseErrors = (spans: readonly Span[], ids: readonly string[]) =>
-  failuresOfEach(spans, "error", ids).map((found, index) => summarise(ids[index]!, found));
+  failuresOfEach(spans, "error", ids).map((found, index) => found.length > 0 ? summarise(ids[index]!, found) : null);
 
 export function describeError(rules: readonly VariantRule[], spans: readonly Span[], id: string) {
   const found = failuresOf(spans, "error", id);
@@ -110,6 +111,33 @@ export const findHits = (spans: readonly Span[], ids: readonly string[], without
       ),
     })),
   );
+
+/** So many days that end at a time. A later run counts towards the last. */
+export interface Days {
+  count: number;
+  end: number;
+}
+
+export const dayAmong = ({ count, end }: Days, at: number): number => count - 1 - Math.floor(Math.max(0, end - at) / DAY);
+
+/** For each error, its runs in its given jobs on each of some days. */
+export function countHitsByDay(spans: readonly Span[], errors: readonly Pick<ErrorSummary, "id" | "jobs">[], days: Days) {
+  const counts = errors.map(() => new Array<number>(days.count).fill(0));
+  const jobsOf = errors.map(({ jobs }) => new Set(jobs));
+  const ids = errors.map(({ id }) => id);
+  forEachListed(spans, "error", ids, ({ job, series, start, end }, own, index) => {
+    if (!jobsOf[index]!.has(job.name)) return;
+    const { starts, failures } = series.index.error;
+    for (let next = starts[own + 1]! - 1, later = end; next >= starts[own]!; next--) {
+      const place = series.failures.place[failures[next]!]!;
+      const day = dayAmong(days, series.at[place]!);
+      if (place < start || day < 0) break;
+      if (place < later) counts[index]![day]!++;
+      later = Math.min(later, place);
+    }
+  });
+  return counts;
+}
 
 export function findRunsWithErrors(spans: readonly Span[], ids: readonly string[]): RunWithError[][] {
   return failuresOfEach(spans, "error", ids).map((found) => {

@@ -11,7 +11,8 @@ import { Answers, type AnswerMemory } from "./answers";
 import { spanFrom, type Span } from "./columns";
 import { onlyCostly, rankByCost } from "./costs";
 import { findInSeries, newestStart } from "./error-in-series";
-import { describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
+import { countHitsByDay, describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
+import type { Days, ErrorSummary } from "./errors";
 import { failuresOf, failuresOfEach, findJobsWithErrors } from "./failures";
 import { stampOfPlaces } from "./marks";
 import { countedRuns, findShifts } from "./outcomes";
@@ -199,15 +200,13 @@ export class History {
       ({ id }) => !isUnexplained(id) && isWanted(id),
     );
     const ids = items.map(({ id }) => id);
-    const summaries = this.answers.ofEach(
-      "summary",
-      ids,
-      (some) => summariseErrors(this.spans, some),
-      ({ jobs }) => jobs.length,
-    );
     const firsts = (this.wider ?? this).findFirstHits(ids);
-    return { items: summaries.map((summary, index) => ({ firstEverAt: firsts[index]!, ...summary })), hasMore };
+    return { items: this.summariseErrors(ids).map((one, index) => ({ firstEverAt: firsts[index]!, ...one! })), hasMore };
   }
+
+  /** `null` for one that no run here has. */
+  summariseErrors = (ids: readonly string[]) =>
+    this.answers.ofEach("summary", ids, (some) => summariseErrors(this.spans, some), (summary) => summary?.jobs.length ?? 0);
 
   private findFirstHits(ids: readonly string[]): number[] {
     return this.answers.ofEach(
@@ -219,7 +218,12 @@ export class History {
   }
 
   /** `null` if no run here has it. */
-  describeError = (id: string) => describeError(this.variants, this.spans, id);
+  describeError = (id: string) =>
+    this.answers.to(
+      `error ${id} ${JSON.stringify(this.variants.map(({ job, otherwise }) => [job?.source, otherwise]))}`,
+      () => describeError(this.variants, this.spans, id),
+      (found) => (found ? 4 * (found.spread.byJob.length + found.spread.pulls.length + found.tests.length) : 0),
+    );
 
   /** For each error, how it went in each job and branch that had it. */
   findInSeries = (ids: readonly string[]) => findInSeries(this.spans, ids);
@@ -230,17 +234,10 @@ export class History {
   countRunsWithErrors = (ids: readonly string[]): number[] =>
     failuresOfEach(this.spans, "error", ids).map((found) => found.reduce((sum, { runs }) => sum + runs, 0));
 
-  /** For each error, when each job and branch had it. */
-  findHits = (ids: readonly string[]) =>
-    this.answers.ofEach(
-      "hits",
-      ids,
-      (some) => findHits(this.spans, some),
-      (hits) => 4 * hits.length,
-    );
+  /** For each error, when each job and branch had it. The runs that may have tested a given PR are left out. */
+  findHits = (ids: readonly string[], without?: PullName) => findHits(this.spans, ids, without);
 
-  /** The same, without the runs that may have tested a PR. */
-  findHitsWithout = (pull: PullName, ids: readonly string[]) => findHits(this.spans, ids, pull);
+  countHitsByDay = (errors: readonly Pick<ErrorSummary, "id" | "jobs">[], days: Days) => countHitsByDay(this.spans, errors, days);
 
   /** For each error, its runs: oldest first within each job and branch. */
   findRunsWithErrors = (ids: readonly string[]) => findRunsWithErrors(this.spans, ids);

@@ -12,7 +12,7 @@ import { loadSeries } from "./load";
 import { historyRules } from "./make";
 
 export type { History };
-export type { ErrorSummary, Hits, RunWithError } from "./errors";
+export { dayAmong, type Days, type ErrorSummary, type Hits, type RunWithError } from "./errors";
 export { historyRules, makeHistoryToStore } from "./make";
 export { shareHistories } from "./sharing";
 export type { Shift } from "./outcomes";
@@ -56,9 +56,11 @@ export async function loadHistory(
   const spans: Span[] = [];
   jobs.forEach((job, index) => {
     const { from, to } = windowOf(job, range);
-    for (const series of held[index]!.series)
-      for (const { start, end } of finishedBy(series, placesIn(series, from, to), range.asOf))
-        spans.push({ job, series, start, end });
+    for (const series of held[index]!.series) {
+      const { start, end } = placesIn(series, from, to);
+      if (range.asOf === undefined) spans.push({ job, series, start, end });
+      else spans.push(...finishedBy({ job, series, start, end }, range.asOf));
+    }
   });
   const isCurrent = jobs.every(({ version }, index) => version === held[index]!.version);
   const basis: Basis = {

@@ -64,28 +64,32 @@ export const findFailureBursts = (scope: readonly Event[], total: number): Strea
 const chanceOfBunch = (n: number, k: number, share: number) =>
   Math.exp(logFactorial(n) - logFactorial(k) - logFactorial(n - k) + (k - 1) * Math.log(share)) * k;
 
-/** For each error, the streaks that had it, each from the run in which it arrived. */
-function findArrivals(streaks: readonly Streak[]): Map<string, Streak[]> {
-  const arrivals = new Map<string, { own: Streak[]; lastIn?: Streak }>();
+/** By an error's ID, the streaks that had it. */
+function findStreaksWith(streaks: readonly Streak[]): Map<string, Streak[]> {
+  const found = new Map<string, Streak[]>();
   for (const streak of streaks) {
-    const { series, runs, usual } = streak;
-    runs.forEach(({ at, errorIds }, index) => {
+    for (const { errorIds } of streak.runs) {
       for (const id of errorIds) {
-        const error = arrivals.get(id) ?? { own: [] };
-        if (error.lastIn === streak) continue;
-        error.own.push({ series, usual, kind: UNFAMILIAR, at, runs: index === 0 ? runs : runs.slice(index) });
-        error.lastIn = streak;
-        arrivals.set(id, error);
+        const own = found.get(id);
+        if (!own) found.set(id, [streak]);
+        else if (own.at(-1) !== streak) own.push(streak);
       }
-    });
+    }
   }
-  return new Map(Array.from(arrivals, ([id, { own }]) => [id, own.sort((a, b) => a.at - b.at)]));
+  return found;
+}
+
+/** A streak from the run in which an error arrived. */
+function arrivalOf(id: string, { series, usual, runs: all }: Streak): Streak {
+  const runs = all.slice(all.findIndex(({ errorIds }) => errorIds.includes(id)));
+  return { series, usual, kind: UNFAMILIAR, at: runs[0]!.at, runs };
 }
 
 /** The times at which one error struck several jobs, which it otherwise seldom does. Other jobs may pass meanwhile. */
 export function findErrorBursts(streaks: readonly Streak[], span: number): Streak[][] {
-  const errors = [...findArrivals(streaks)].filter(([id, own]) => own.length >= LEAST_BUNCH && !isUnexplained(id));
-  return errors.flatMap(([, own]) => {
+  const errors = [...findStreaksWith(streaks)].filter(([id, own]) => own.length >= LEAST_BUNCH && !isUnexplained(id));
+  return errors.flatMap(([id, withIt]) => {
+    const own = withIt.map((streak) => arrivalOf(id, streak)).sort((a, b) => a.at - b.at);
     const bunches: Streak[][] = [];
     for (const streak of own) {
       if (streak.at - (bunches.at(-1)?.at(-1)!.at ?? -Infinity) > LONGEST_LULL) bunches.push([]);

@@ -90,22 +90,24 @@ export function weighEvents(all: readonly SearchedSeries[]): { events: Event[]; 
   const counts = all.map(countKinds);
   const totals = [PASSED, FAMILIAR, UNFAMILIAR].map((kind) => sum(counts.map((own) => own[kind]!)));
   const overall = totals.map((count) => (count + 1) / (sum(totals) + 3));
-  const [events, times]: [Event[], number[]] = [[], []];
+  // There are hundreds of thousands, so no list is grown.
+  const [events, times] = [new Array<Event>(sum(totals)), new Float64Array(sum(totals))];
+  let count = 0;
+  function add(event: Event, at: number) {
+    events[count] = event;
+    times[count++] = at;
+  }
   all.forEach((series, index) => {
     const own = counts[index]!;
-    const usual = own.map((count, kind) => (count - 1 + PRIOR_RUNS * overall[kind]!) / (sum(own) - 1 + PRIOR_RUNS));
+    const usual = own.map((seen, kind) => (seen - 1 + PRIOR_RUNS * overall[kind]!) / (sum(own) - 1 + PRIOR_RUNS));
     const pass: Pass = { series, usual: usual[PASSED]!, kind: PASSED };
-    for (const at of series.passedAt) {
-      events.push(pass);
-      times.push(at);
-    }
+    for (const at of series.passedAt) add(pass, at);
     for (const streak of series.streaks) {
       streak.usual = usual[streak.kind]!;
-      events.push(streak);
-      times.push(streak.at);
+      add(streak, streak.at);
     }
   });
-  const order = times.map((_, index) => index).sort((a, b) => times[a]! - times[b]!);
+  const order = events.map((_, index) => index).sort((a, b) => times[a]! - times[b]!);
   return { events: order.map((index) => events[index]!), span: times[order.at(-1)!]! - times[order[0]!]! };
 }
 

@@ -1,7 +1,7 @@
 import { linkedIssueOf } from "@/lib/answers/error-issues";
 import { findCurrentLives, findLives, type Life } from "@/lib/answers/lives";
 import { Problem } from "@/lib/base/problem";
-import { DAY, DEFAULT_WINDOW, toIso } from "@/lib/base/time";
+import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { CrossJobPage, Paging, Range } from "@/lib/contracts/common";
 import type {
@@ -20,7 +20,7 @@ import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
 import { isLagging, loadHistory, loadHistoryWith, type ErrorSummary, type History } from "@/lib/history";
 import { rangeAsOf } from "../job/as-of";
 import { pageOfRuns } from "../job/runs";
-import { reportLife, TREND_DAYS } from "../life/lives";
+import { reportLife, trendDaysOf } from "../life/lives";
 import { reportStory } from "../life/story";
 import { cursorAfter, sliceOf } from "../paging";
 import { jobsInScope, withoutOutages } from "./figures";
@@ -90,9 +90,8 @@ async function reportWithLives(
   whole: History,
 ): Promise<ErrorReport[]> {
   const ids = errors.map(({ id }) => id);
-  const [titles, newestAt] = [await findErrorTitles(ids), whole.newestStart()];
-  const shown = new Set(errors.flatMap(({ jobs }) => jobs));
-  const lately = whole.narrowedTo(newestAt - TREND_DAYS * DAY + 1, (job) => shown.has(job)).findHits(ids);
+  const [titles, days] = [await findErrorTitles(ids), trendDaysOf(whole)];
+  const hitsByDay = whole.countHitsByDay(errors, days);
   return errors.map(({ id, firstAt, firstEverAt, lastAt, flaky, sharedOnset, ...counts }, index) => ({
     id,
     title: titles.get(id) ?? "",
@@ -101,7 +100,7 @@ async function reportWithLives(
     lastSeen: toIso(lastAt),
     ...counts,
     sharedBreakage: sharedOnset && { ...sharedOnset, at: toIso(sharedOnset.at) },
-    ...reportLife(lives[index]!, { jobs: counts.jobs, firstEverAt }, { hits: lately[index]!, newestAt }),
+    ...reportLife(lives[index]!, firstEverAt, days, hitsByDay[index]!),
   }));
 }
 

@@ -1,4 +1,3 @@
-import { distinct } from "@/lib/base/collections";
 import { oneLine } from "@/lib/base/text";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
@@ -15,7 +14,7 @@ import {
 } from "@/lib/db/search";
 import { findErrors, readsAlike } from "@/lib/domain/failure/find-errors";
 import { excerptOf, termsOf } from "@/lib/domain/failure/matching";
-import { loadWholeHistory, type Hits } from "@/lib/history";
+import { loadWholeHistory, type ErrorSummary } from "@/lib/history";
 import { findSuspectedErrors } from "../life/onset";
 
 type Match = Found & { match: Search["errors"][number]["match"]; failureId?: number };
@@ -35,18 +34,15 @@ function matchErrors(text: string, terms: readonly string[], limit: number, isWh
 
 /** Where and when each of these errors was seen, in all stored runs. */
 export async function findWhereSeen(context: Context, ids: readonly string[]) {
-  return (await loadWholeHistory(context)).findHits(ids).map(summariseHits);
+  return (await loadWholeHistory(context)).summariseErrors(ids).map(reportSeen);
 }
 
-function summariseHits(hits: readonly Pick<Hits, "job" | "times">[]) {
-  const ends = Float64Array.from(hits.flatMap(({ times }) => [times[0]!, times.at(-1)!])).sort();
-  return {
-    jobs: distinct(hits.map(({ job }) => job)),
-    runs: hits.reduce((sum, { times }) => sum + times.length, 0),
-    firstSeen: toIso(ends[0]),
-    lastSeen: toIso(ends.at(-1)),
-  };
-}
+const reportSeen = (seen: Pick<ErrorSummary, "jobs" | "runs" | "firstAt" | "lastAt"> | null) => ({
+  jobs: seen?.jobs ?? [],
+  runs: seen?.runs ?? 0,
+  firstSeen: toIso(seen?.firstAt),
+  lastSeen: toIso(seen?.lastAt),
+});
 
 /** The errors of a pasted text or of a few words. */
 export async function findErrorsFor(
@@ -84,7 +80,7 @@ async function describeMatches(
     if (!failure) return { id, title, match, ...seen[index]!, failure: null };
     const { job, buildId, at, message } = failure;
     // During a large sync a history may not have the failure yet.
-    const where = seen[index]!.runs > 0 ? seen[index]! : summariseHits([{ job, times: [at] }]);
+    const where = seen[index]!.runs > 0 ? seen[index]! : reportSeen({ jobs: [job], runs: 1, firstAt: at, lastAt: at });
     return { id, title, match, ...where, failure: { job, buildId, at: toIso(at), excerpt: excerptOf(message, terms) } };
   });
 }

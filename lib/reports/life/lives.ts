@@ -1,30 +1,22 @@
 import type { Life } from "@/lib/answers/lives";
-import { DAY, toIso } from "@/lib/base/time";
+import { toIso } from "@/lib/base/time";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import type { LeadingFix } from "@/lib/contracts/life";
-import type { ErrorSummary, Hits } from "@/lib/history";
+import { dayAmong, type Days, type History } from "@/lib/history";
 import { branchOrder } from "@/lib/judge/status/series";
 
-export const TREND_DAYS = 30;
+/** The 30 days up to the newest run of any job. */
+export const trendDaysOf = (whole: History): Days => ({ count: 30, end: whole.newestStart() });
 
-/** An error's runs in the 30 days up to the newest run of any job. */
-export interface Lately {
-  hits: readonly Hits[];
-  newestAt: number;
-}
-
-/** `jobs` and `firstEverAt` are those of the runs that are shown. During a large sync the life may lag behind them. */
+/** `firstEverAt` and `hitsByDay` are those of the runs that are shown. During a large sync the life may lag behind them. */
 export function reportLife(
   life: Life,
-  { jobs, firstEverAt }: Pick<ErrorSummary, "jobs" | "firstEverAt">,
-  { hits, newestAt }: Lately,
+  firstEverAt: number,
+  days: Days,
+  hitsByDay: number[],
 ): Pick<ErrorReport, "state" | "branches" | "fix" | "firstSeenEver" | "issues" | "fixes" | "trend"> {
   const { state, branches, firstAt, issues, fixes } = life;
-  const dayOf = (at: number) => TREND_DAYS - 1 - Math.floor(Math.max(0, newestAt - at) / DAY);
-  const days = new Array<number>(TREND_DAYS).fill(0);
-  const shown = new Set(jobs);
-  for (const { job, times } of hits) if (shown.has(job)) for (const at of times) days[dayOf(at)]!++;
-  const fixDays = fixes.flatMap(({ fix }) => fix?.mergedAt ?? []).map(dayOf);
+  const fixDays = fixes.flatMap(({ fix }) => fix?.mergedAt ?? []).map((at) => dayAmong(days, at));
   return {
     state,
     branches: branches.toSorted((a, b) => branchOrder(a.branch, b.branch)),
@@ -32,7 +24,7 @@ export function reportLife(
     firstSeenEver: toIso(Math.min(firstEverAt, firstAt || Infinity)),
     issues: issues.reports,
     fixes: fixes.map(({ change }) => change.id),
-    trend: { days, fixDays: fixDays.filter((day) => day >= 0) },
+    trend: { days: hitsByDay, fixDays: fixDays.filter((day) => day >= 0) },
   };
 }
 

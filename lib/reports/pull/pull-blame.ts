@@ -46,7 +46,7 @@ export async function judgeFailures(
   const jobs = await jobsOf(context, undefined);
   const { mergedAt = Infinity, asOf } = subject;
   const beforeMerge = await loadHistory(context, jobs, { ...range, to: Math.min(range.to, mergedAt - 1), asOf });
-  const elsewhere = beforeMerge.findHitsWithout(subject, errorIds);
+  const elsewhere = beforeMerge.findHits(errorIds, subject);
 
   const ownJobs = new Set(failed.map(({ jobId }) => jobId));
   const ownNames = jobs.filter(({ id }) => ownJobs.has(id)).map(({ name }) => name);
