@@ -4,7 +4,7 @@ import { constants } from "node:os";
 
 /** Left to itself on a large machine, V8 lets a heap grow to four times what is in use before it collects. These slow the
  * parsing of JUnit by a third or more, so only the server has them. */
-const TIGHT_HEAP = ["--heap-growing-percent=25", "--max-semi-space-size=8"];
+const TIGHT_HEAP = ["--heap-growing-percent=10", "--max-semi-space-size=8"];
 
 /** glibc gives each of the threads that compile and collect a pool of its own, and they hand little back. */
 const ONE_POOL = { MALLOC_ARENA_MAX: "1" };

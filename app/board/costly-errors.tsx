@@ -1,28 +1,13 @@
-import { formatDay, plural } from "@/lib/base/format";
-import type { ErrorReport } from "@/lib/contracts/errors";
+import { plural } from "@/lib/base/format";
 import { errorPath, withQuery } from "@/lib/contracts/links";
+import { reachInWords } from "@/lib/render/words/board-row-words";
 import { unexplainedInWords } from "@/lib/render/words/board-words";
 import { rowsByIssue } from "@/lib/render/words/issue-rows";
-import { fixCountsInWords } from "@/lib/render/words/life-words";
-import type { ErrorTrend } from "@/lib/reports/board/home";
 import { Trend } from "../components/error-trend";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
 import { ErrorLink, IssueCell, SameIssue, StateSign } from "./error-cells";
 import type { PartProps } from "./failing-now";
-
-/** How its fix has done, or else how far it reaches. */
-function describe(error: ErrorReport, { branches }: ErrorTrend): string {
-  const counts = error.fix && (error.state === "gone" || error.state === "verifying") && fixCountsInWords(error.fix);
-  if (counts) return `It was ${counts}`;
-  const where =
-    branches.length > 1
-      ? `, ${plural(branches.length, "branch", "branches")}`
-      : branches[0]
-        ? ` on ${branches[0]}`
-        : "";
-  return `${plural(error.jobs.length, "job")}${where} · last seen ${formatDay(error.lastSeen)}`;
-}
 
 export function CostlyErrors({ home: { errors, trends, from, newestAt, unexplainedRuns }, view, asOf }: PartProps) {
   if (errors.length === 0 && unexplainedRuns === 0) return null;
@@ -41,7 +26,7 @@ export function CostlyErrors({ home: { errors, trends, from, newestAt, unexplain
               <StateSign {...error} />
               <div className="what">
                 <ErrorLink error={error} asOf={asOf} />
-                <p className="small muted">{describe(error, trend)}</p>
+                <p className="small muted">{reachInWords(error, trend.branches)}</p>
                 <SameIssue {...error} asOf={asOf} />
               </div>
               <Trend {...trend} />

@@ -1,8 +1,9 @@
 "use client";
 
 import { useSyncExternalStore } from "react";
-import { formatDate, formatSpan, formatTime } from "@/lib/base/format";
+import { formatSpan, formatTime } from "@/lib/base/format";
 import { DAY, MINUTE } from "@/lib/base/time";
+import { newestRunInWords } from "@/lib/render/words/board-row-words";
 
 /** Even a job that runs twice a week has run again by then. */
 const OLD = 4 * DAY;
@@ -17,15 +18,10 @@ const thisMinute = () => Date.now() - (Date.now() % MINUTE);
 export function DataAge({ newestAt, syncedAt, madeAt }: { newestAt: string; syncedAt?: string; madeAt: number }) {
   const now = useSyncExternalStore(everyMinute, thisMinute, () => madeAt);
   const ageOf = (time: string) => now - Date.parse(time);
+  const isOld = ageOf(newestAt) > OLD;
   return (
     <span title={formatTime(newestAt)}>
-      {ageOf(newestAt) > OLD ? (
-        <span className="flaky">
-          As of {formatDate(newestAt)}: the newest run is {formatSpan(ageOf(newestAt))} old
-        </span>
-      ) : (
-        `Newest run ${formatSpan(ageOf(newestAt))} ago`
-      )}
+      <span className={isOld ? "flaky" : undefined}>{newestRunInWords(newestAt, ageOf(newestAt), isOld)}</span>
       {syncedAt && ` · synced ${formatSpan(ageOf(syncedAt))} ago`}
     </span>
   );

@@ -7,6 +7,7 @@ import type { OutageReport } from "@/lib/contracts/board";
 import { branchPath, withQuery } from "@/lib/contracts/links";
 import { slotAt, SLOTS, type Axis } from "@/lib/domain/board/slots";
 import { keyOfSeries } from "@/lib/judge/status/series";
+import { outageRowInWords } from "@/lib/render/words/board-row-words";
 import { CopyText } from "../components/copy";
 import { Link } from "../components/link";
 import { Pager, Preformatted, Section } from "../components/section";
@@ -54,16 +55,13 @@ function Bands({ axis, outages }: { axis: Axis; outages: readonly OutageReport[]
   );
 }
 
-function Outage({ from, to, text, jobs, failedRuns, entry }: OutageReport) {
-  const end = formatDay(to) === formatDay(from) ? formatClock(to) : `${formatDay(to)}, ${formatClock(to)}`;
+function Outage(outage: OutageReport) {
+  const [when, cost] = outageRowInWords(outage);
+  const { entry } = outage;
   return (
     <li className="stack tight">
       <p>
-        <Sign>Outage</Sign> on {formatDay(from)}, {formatClock(from)} to {end} UTC: {text}.{" "}
-        <span className="muted">
-          {plural(failedRuns, "failed run")} in {plural(jobs.length, "job")},{" "}
-          {entry ? "still counted in" : "left out of"} rates and verdicts.
-        </span>
+        <Sign>Outage</Sign> {when} <span className="muted">{cost}</span>
       </p>
       {entry && (
         <details>

@@ -1,6 +1,8 @@
-import { formatCount, formatDay, plural } from "@/lib/base/format";
+import { formatCount } from "@/lib/base/format";
+import type { FailingJob } from "@/lib/contracts/board";
 import { keyOfSeries } from "@/lib/judge/status/series";
-import { longRedInWords, noErrorInWords } from "@/lib/render/words/board-words";
+import { foldedInWords, streakInWords } from "@/lib/render/words/board-row-words";
+import { noErrorInWords } from "@/lib/render/words/board-words";
 import type { Home } from "@/lib/reports/board/home";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
@@ -15,6 +17,15 @@ export interface PartProps {
   namer: Namer;
   view: View;
   asOf: number | undefined;
+}
+
+function Streak(row: FailingJob) {
+  const [count, date] = streakInWords(row);
+  return (
+    <div className="when">
+      {count} <p className="small muted">{date}</p>
+    </div>
+  );
 }
 
 export function FailingNow({ home: { failing, shownFailing, strips }, namer, view, asOf }: PartProps) {
@@ -38,16 +49,7 @@ export function FailingNow({ home: { failing, shownFailing, strips }, namer, vie
               </p>
             </div>
             <Strip name={row.job} runs={JSON.stringify(strips.get(keyOfSeries(row)) ?? [])} stale={false} />
-            <div className="when">
-              {row.pulls
-                ? `On ${plural(row.pulls, "PR")}`
-                : row.streak > 1
-                  ? `${formatCount(row.streak)} in a row`
-                  : "Latest run"}{" "}
-              <p className="small muted">
-                {row.streak > 1 ? "since" : "on"} {formatDay(row.since)}
-              </p>
-            </div>
+            <Streak {...row} />
             <div className="what">
               {error ? <ErrorLink error={error} asOf={asOf} /> : <span className="muted">{noErrorInWords(row)}</span>}
             </div>
@@ -57,11 +59,7 @@ export function FailingNow({ home: { failing, shownFailing, strips }, namer, vie
           </li>
         ))}
         {!view.fields.show && hidden > 0 && (
-          <li className="more small muted">
-            {hidden > longRed.length &&
-              `${plural(hidden - longRed.length, "more job is", "more jobs are")} newly red. `}
-            {longRed.length > 0 && longRedInWords(longRed.length)}
-          </li>
+          <li className="more small muted">{foldedInWords(hidden - longRed.length, longRed.length)}</li>
         )}
         {view.fields.show && hidden > 0 && (
           <li className="more">And {formatCount(hidden)} more. Choose a repo or a branch to see them.</li>

@@ -6,6 +6,7 @@ import type { Board } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { testPath } from "@/lib/contracts/links";
 import { keyOfSeries } from "@/lib/judge/status/series";
+import { newsOfErrorInWords, stoppedTogetherInWords, streakEndInWords } from "@/lib/render/words/board-row-words";
 import { rowsByIssue } from "@/lib/render/words/issue-rows";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
@@ -33,9 +34,7 @@ export function News({ home, namer, asOf }: PartProps) {
     <Row
       key={error.id}
       sign={<StateSign {...error} />}
-      note={`${plural(error.runs, "run")} in ${plural(error.jobs.length, "job")}, ${
-        error.state === "new" ? `first on ${formatDay(error.firstSeen)}` : `last on ${formatDay(error.lastSeen)}`
-      }`}
+      note={newsOfErrorInWords(error)}
       last={<IssueCell error={error} />}
     >
       <ErrorLink error={error} asOf={asOf} />
@@ -59,9 +58,8 @@ export function News({ home, namer, asOf }: PartProps) {
     ));
   const stopped = [...groupBy(home.stoppedTests, ({ job, since }) => `${since} ${job}`)].map(([key, tests]) => {
     const { job, id, name, since } = tests[0]!;
-    const others = tests.length > 1 ? `With ${plural(tests.length - 1, "other test")}, since` : "Since";
     return (
-      <Row key={key} sign={<Sign>Not running</Sign>} note={`${others} ${formatDay(since)}`}>
+      <Row key={key} sign={<Sign>Not running</Sign>} note={stoppedTogetherInWords(tests.length, since)}>
         <Link className="error-title" href={testPath(id, { job })} title={name}>
           {name}
         </Link>
@@ -69,25 +67,13 @@ export function News({ home, namer, asOf }: PartProps) {
       </Row>
     );
   });
-  const recovered = home.recovered.map((row) => (
-    <Row
-      key={keyOfSeries(row)}
-      sign={<Sign isGood>Recovered</Sign>}
-      note={`On ${formatDay(row.since)}, after ${plural(row.streak, "failure")}`}
-    >
+  const endRow = (sign: ReactNode, row: Board["recovered"][number]) => (
+    <Row key={keyOfSeries(row)} sign={sign} note={streakEndInWords(row)}>
       {namer.link(row)} <span className="small muted">{namer.placeOf(row)}</span>
     </Row>
-  ));
-
-  const silent = home.stopped.map((row) => (
-    <Row
-      key={keyOfSeries(row)}
-      sign={<Sign>Stopped</Sign>}
-      note={`On ${formatDay(row.since)}, after ${plural(row.streak, "failure")}`}
-    >
-      {namer.link(row)} <span className="small muted">{namer.placeOf(row)}</span>
-    </Row>
-  ));
+  );
+  const recovered = home.recovered.map((row) => endRow(<Sign isGood>Recovered</Sign>, row));
+  const silent = home.stopped.map((row) => endRow(<Sign>Stopped</Sign>, row));
 
   const kinds = [
     outages,

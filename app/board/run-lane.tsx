@@ -1,7 +1,6 @@
 "use client";
 
-import { formatTime, plural } from "@/lib/base/format";
-import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
+import { cellInWords } from "@/lib/render/words/run-words";
 import type { LaneSlot } from "@/lib/reports/board/job-rows";
 import { RunCells, type RunCell } from "../components/run-cells";
 
@@ -12,10 +11,7 @@ function cellOf([slot, passed, failed, at, outcome, buildId]: LaneSlot): RunCell
     buildId,
     kind: isMixed ? "mixed" : outcome,
     style: `--slot:${slot}${isMixed ? `;--share:${(failed / runs).toFixed(2)}` : ""}`,
-    title:
-      runs > 1
-        ? `${failed || passed} of ${plural(runs, "run")} ${outcome}, the last on ${formatTime(at)}`
-        : `${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`,
+    title: cellInWords(outcome, at, { passed, failed }),
   };
 }
 

@@ -1,8 +1,7 @@
 "use client";
 
 import type { JobReport } from "@/lib/contracts/jobs";
-import { formatTime } from "@/lib/base/format";
-import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
+import { cellInWords } from "@/lib/render/words/run-words";
 import { RunCells } from "./run-cells";
 
 /** The runs cross to the browser as one text, which is far smaller than their cells. */
@@ -10,7 +9,7 @@ export function Strip({ name, runs, stale }: { name: string; runs: string; stale
   const cells = (JSON.parse(runs) as JobReport["recent"]).map(({ buildId, at, outcome }) => ({
     buildId,
     kind: outcome,
-    title: `${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`,
+    title: cellInWords(outcome, at),
   }));
   return <RunCells job={name} cells={cells} className={stale ? "strip stale" : "strip"} />;
 }

@@ -53,11 +53,15 @@ const MOST_REMEMBERED = 1000;
 export function jobsBearingOn(change: Change, all: readonly Job[], config: Config): readonly Job[] {
   const isWider = change.error !== undefined || Boolean(change.firstRevision);
   const known = getOrMake(bearing, all, () => new LRUCache({ max: MOST_REMEMBERED }));
-  return getOrMake(known, JSON.stringify([change.jobs, change.repo, isWider, config.aliases]), () => {
-    const own = new Set(ownJobsOf(change, all, config));
-    const repos = new Set([...own].flatMap(({ repo }) => (isWider && repo?.toLowerCase()) || []));
-    return all.filter((job) => own.has(job) || repos.has(job.repo?.toLowerCase() ?? ""));
-  });
+  return getOrMake<string, readonly Job[]>(
+    known,
+    JSON.stringify([change.jobs, change.repo, isWider, config.aliases]),
+    () => {
+      const own = new Set(ownJobsOf(change, all, config));
+      const repos = new Set([...own].flatMap(({ repo }) => (isWider && repo?.toLowerCase()) || []));
+      return all.filter((job) => own.has(job) || repos.has(job.repo?.toLowerCase() ?? ""));
+    },
+  );
 }
 
 export async function loadEvidence(context: Context, changes: readonly Change[], config?: Config): Promise<Evidence> {

@@ -50,7 +50,7 @@ export function condense(records: JobRecords): StoredSeries[] {
       renaming: renaming?.to === branch ? renaming : null,
       runIds: runs.map(({ id }) => id),
       buildIds: packTexts(runs.map(({ buildId }) => buildId)),
-...indexRevisions(runs),
+      ...indexRevisions(runs),
       storedAt: runs.map(({ storedAt }) => storedAt ?? 0),
       lastStoredAt: runs.reduce(
         (last, run, place) => Math.max(last, (outcomes[place] !== "-" && run.storedAt) || 0),

@@ -50,7 +50,7 @@ function summarise(id: string, found: readonly SpanFailures[]): Omit<ErrorSummar
 
 /** `null` for one that has not failed in these spans. */
 export const summariseErrors = (spans: readonly Span[], ids: readonly string[]) =>
-  failuresOfEach(spans, "error", ids).map((found, index) => found.length > 0 ? summarise(ids[index]!, found) : null);
+  failuresOfEach(spans, "error", ids).map((found, index) => (found.length > 0 ? summarise(ids[index]!, found) : null));
 
 export function describeError(rules: readonly VariantRule[], spans: readonly Span[], id: string) {
   const found = failuresOf(spans, "error", id);
@@ -118,10 +118,15 @@ export interface Days {
   end: number;
 }
 
-export const dayAmong = ({ count, end }: Days, at: number): number => count - 1 - Math.floor(Math.max(0, end - at) / DAY);
+export const dayAmong = ({ count, end }: Days, at: number): number =>
+  count - 1 - Math.floor(Math.max(0, end - at) / DAY);
 
 /** For each error, its runs in its given jobs on each of some days. */
-export function countHitsByDay(spans: readonly Span[], errors: readonly Pick<ErrorSummary, "id" | "jobs">[], days: Days) {
+export function countHitsByDay(
+  spans: readonly Span[],
+  errors: readonly Pick<ErrorSummary, "id" | "jobs">[],
+  days: Days,
+) {
   const counts = errors.map(() => new Array<number>(days.count).fill(0));
   const jobsOf = errors.map(({ jobs }) => new Set(jobs));
   const ids = errors.map(({ id }) => id);

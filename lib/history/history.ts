@@ -201,12 +201,20 @@ export class History {
     );
     const ids = items.map(({ id }) => id);
     const firsts = (this.wider ?? this).findFirstHits(ids);
-    return { items: this.summariseErrors(ids).map((one, index) => ({ firstEverAt: firsts[index]!, ...one! })), hasMore };
+    return {
+      items: this.summariseErrors(ids).map((one, index) => ({ firstEverAt: firsts[index]!, ...one! })),
+      hasMore,
+    };
   }
 
   /** `null` for one that no run here has. */
   summariseErrors = (ids: readonly string[]) =>
-    this.answers.ofEach("summary", ids, (some) => summariseErrors(this.spans, some), (summary) => summary?.jobs.length ?? 0);
+    this.answers.ofEach(
+      "summary",
+      ids,
+      (some) => summariseErrors(this.spans, some),
+      (summary) => summary?.jobs.length ?? 0,
+    );
 
   private findFirstHits(ids: readonly string[]): number[] {
     return this.answers.ofEach(
@@ -237,7 +245,8 @@ export class History {
   /** For each error, when each job and branch had it. The runs that may have tested a given PR are left out. */
   findHits = (ids: readonly string[], without?: PullName) => findHits(this.spans, ids, without);
 
-  countHitsByDay = (errors: readonly Pick<ErrorSummary, "id" | "jobs">[], days: Days) => countHitsByDay(this.spans, errors, days);
+  countHitsByDay = (errors: readonly Pick<ErrorSummary, "id" | "jobs">[], days: Days) =>
+    countHitsByDay(this.spans, errors, days);
 
   /** For each error, its runs: oldest first within each job and branch. */
   findRunsWithErrors = (ids: readonly string[]) => findRunsWithErrors(this.spans, ids);

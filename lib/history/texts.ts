@@ -18,7 +18,9 @@ export function packTexts(texts: readonly string[]): Texts {
     encoding,
     // An odd digit at the end would be dropped.
     bytes: new Uint8Array(Buffer.from(encoding === "hex" ? `${whole}0` : whole, encoding)),
-    ends: lengths.every((length) => length === lengths[0]) ? (lengths[0] ?? 0) : lengths.map((length) => (end += length)),
+    ends: lengths.every((length) => length === lengths[0])
+      ? (lengths[0] ?? 0)
+      : lengths.map((length) => (end += length)),
   };
 }
 

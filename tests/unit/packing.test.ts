@@ -25,7 +25,9 @@ test("packed data comes back the same, whatever the size and kind of its lists",
 
 test("packed texts come back the same, whether or not they are hexadecimal or of one length", () => {
   const kinds = [/^[0-9a-f]{0,9}$/, /^[0-9]{19}$/, /^[0-9a-fA-F]{4}$/].map((pattern) => fc.stringMatching(pattern));
-  const lists = fc.oneof(...[...kinds, fc.string({ unit: "grapheme" })].map((text) => fc.array(text, { maxLength: 40 })));
+  const lists = fc.oneof(
+    ...[...kinds, fc.string({ unit: "grapheme" })].map((text) => fc.array(text, { maxLength: 40 })),
+  );
   fc.assert(
     fc.property(lists, (texts) => {
       const read = textReader(unpack(Uint8Array.from(pack(packTexts(texts))).buffer));

@@ -7,7 +7,7 @@ import type { PullAttempt, PullJob, PullReport, PullResult } from "@/lib/contrac
 import { shownJobOf } from "@/lib/reports/change/change-view";
 import { isOver, needsSomething } from "@/lib/reports/pull/pull-summary";
 import { leadingChange, rerunCommandsFor } from "@/lib/reports/pull/pull-verdicts";
-import { CAUSE_WORDS } from "../words/blame-words";
+import { CAUSE_WORDS, elsewhereInWords } from "../words/blame-words";
 import { legInWords } from "../words/leg-words";
 import { OUTCOME_WORDS } from "../words/run-words";
 import { CAUSE_CAVEAT } from "../words/verdict-words";
@@ -166,7 +166,7 @@ function failureItem({ job, at, head, url, diagnosis }: PullAttempt, link: Retur
   return [
     `- Job ${text(job)}${revision}, ${linkOut(formatTime(at), url)}: **${CAUSE_WORDS[cause]}**`,
     ...errors.slice(0, ERRORS_PER_FAILURE).map(({ id, title, elsewhere, issue, ...error }) => {
-      const seen = elsewhere > 0 ? `in ${plural(elsewhere, "run")} elsewhere` : "seen nowhere else";
+      const seen = elsewhereInWords(elsewhere);
       // By this host, a link leaves no mention on the issue.
       const tracked = issue
         ? `, ${linkOut("its issue", issue.replace("//github.com/", "//redirect.github.com/"))}`

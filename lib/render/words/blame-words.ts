@@ -8,6 +8,9 @@ export const CAUSE_WORDS: Record<Cause, string> = {
   "cant-tell": "Can't tell",
 };
 
+export const elsewhereInWords = (runs: number): string =>
+  runs > 0 ? `in ${plural(runs, "run")} elsewhere` : "seen nowhere else";
+
 /** The evidence about one error. */
 export function findingInWords(finding: Finding): string {
   if (finding.cause === "broken-for-everyone") {

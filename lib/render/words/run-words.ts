@@ -1,4 +1,4 @@
-import { formatCount, plural } from "@/lib/base/format";
+import { formatCount, formatTime, plural } from "@/lib/base/format";
 import type { RunDetail } from "@/lib/contracts/run-detail";
 import type { RootSign } from "@/lib/domain/run/likeliest-root";
 import type { CountsAs } from "@/lib/judge/verdict/counts-as";
@@ -13,6 +13,12 @@ export const OUTCOME_WORDS: Record<Outcome, string> = {
   running: "Running",
   lost: "Lost",
 };
+
+/** One cell of a row of runs. Where it stands for several, `outcome` and `at` are those of the one that it shows. */
+export const cellInWords = (outcome: Outcome, at: number | string, { passed = 0, failed = 0 } = {}): string =>
+  passed + failed > 1
+    ? `${failed || passed} of ${plural(passed + failed, "run")} ${outcome}, the last on ${formatTime(at)}`
+    : `${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`;
 
 const FAILURE_WORDS: Record<FailureKind, string> = {
   tests: "Failed",

@@ -42,13 +42,13 @@ export function findSeries(
   const sharedErrors = (run: HistoryRun) =>
     shared.find(({ isIn }) => isIn(run))?.streaks.find(({ since, lastAt }) => run.at >= since && run.at <= lastAt)
       ?.errorIds;
-  const standing = { ...marked, stillFailing, sharedErrors };
+  const facts = { ...marked, stillFailing, sharedErrors };
   const legs = new Map<HistoryRun["labels"], string>();
   const counted: OwnedRun[] = [];
   for (const run of runs) {
     if (run.at < range.from || !isCounted(run) || !wasKnownBy(run, subject.asOf)) continue;
     const owner = ownerOf(run, subject);
-    if (owner !== null && (run.at <= range.to || owner === OWN)) counted.push(new OwnedRun(run, owner, standing));
+    if (owner !== null && (run.at <= range.to || owner === OWN)) counted.push(new OwnedRun(run, owner, facts));
   }
   return [...groupBy(counted, ({ branch }) => branch).values()].flatMap((onBranch) => [
     ...groupBy(onBranch, (run) => getOrMake(legs, run.labels, () => legOf(run))).values(),
@@ -64,8 +64,8 @@ function ownerOf(run: HistoryRun, subject: Subject): string | null {
   return run.type === "presubmit" ? null : BRANCH;
 }
 
-/** What the board says of a job's runs. */
-type Standing = MarkedRuns &
+/** What else is known of a job's runs. */
+type RunFacts = MarkedRuns &
   Record<"stillFailing" | "sharedErrors", (run: HistoryRun) => readonly string[] | undefined>;
 
 const NOTHING: never[] = [];
@@ -78,7 +78,7 @@ class OwnedRun implements StoredCountedRun {
   constructor(
     private readonly run: HistoryRun,
     readonly owner: string,
-    private readonly standing: Standing,
+    private readonly facts: RunFacts,
   ) {
     this.at = run.at;
     this.outcome = run.outcome;
@@ -101,7 +101,7 @@ class OwnedRun implements StoredCountedRun {
   }
   /** Only the PR's own errors are followed, so a run that has none of them is not looked into. */
   private get isOfInterest() {
-    return this.standing.withErrors.has(this.id);
+    return this.facts.withErrors.has(this.id);
   }
   get errors() {
     return this.isOfInterest ? this.run.errorIds : NOTHING;
@@ -121,12 +121,12 @@ class OwnedRun implements StoredCountedRun {
     return this.run.pull === null ? revisionKey(this.run) : this.run.head;
   }
   get isInOutage() {
-    return this.standing.inOutages.has(this.id);
+    return this.facts.inOutages.has(this.id);
   }
   get stillFailing() {
-    return this.standing.stillFailing(this.run);
+    return this.facts.stillFailing(this.run);
   }
   get sharedErrors() {
-    return this.standing.sharedErrors(this.run);
+    return this.facts.sharedErrors(this.run);
   }
 }

@@ -12,7 +12,7 @@ import { toIso } from "@/lib/base/time";
 import { errorPath, jobPath, runPath } from "@/lib/contracts/links";
 import type { PullAttempt, PullJob, PullResult } from "@/lib/contracts/pulls";
 import { LATELY } from "@/lib/domain/pull/streak";
-import { CAUSE_WORDS } from "@/lib/render/words/blame-words";
+import { CAUSE_WORDS, elsewhereInWords } from "@/lib/render/words/blame-words";
 import { legInWords } from "@/lib/render/words/leg-words";
 import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 
@@ -105,7 +105,7 @@ function Errors({ errors, moreErrors, at }: Diagnosis & { at: string }) {
           <Link href={errorPath(id, lately)}>{title}</Link>{" "}
           <span className="small muted">
             {isMixed && <strong title={evidence}>{CAUSE_WORDS[cause]}, </strong>}
-            {elsewhere > 0 ? `in ${plural(elsewhere, "run")} elsewhere` : "seen nowhere else"}
+            {elsewhereInWords(elsewhere)}
             {issue && (
               <>
                 , <Outside href={issue}>its issue</Outside>
