@@ -1,4 +1,4 @@
-import { offThread } from "@/lib/answers/off-thread";
+import { reportOffThread } from "@/lib/answers/off-thread";
 import { asOneAnswer } from "@/lib/base/one-answer";
 import { Problem } from "@/lib/base/problem";
 import { readersContext, type Context } from "@/lib/config/context";
@@ -21,6 +21,8 @@ import { errorResponse } from "./problem";
 const MAX_CSV_ROWS = 200_000;
 
 type RouteParams = { params: Promise<object> };
+/** A request as it crosses to the judging thread. */
+type SentRequest = { url: string; asked: [string, string][]; params: object };
 
 /** How a route's answer is written in the other formats that its contract names. */
 interface Writers<Path extends RoutePath> {
@@ -84,10 +86,8 @@ export function readRoute<Path extends RoutePath>(
     );
   }
 
-  const answerNow = (...call: Parameters<typeof answer>) => asOneAnswer(() => answer(...call)).catch(errorResponse);
-
-  const answerSlowly = offThread(path, async (context, url: string, asked: [string, string][], params: object) => {
-    const response = await answerNow(context, new Request(url, { headers: asked }), params);
+  const answerSlowly = reportOffThread(path, async (context, { url, asked, params }: SentRequest) => {
+    const response = await answer(context, new Request(url, { headers: asked }), params).catch(errorResponse);
     const { status, headers } = response;
     return { body: response.body && (await response.arrayBuffer()), status, headers: [...headers] };
   });
@@ -95,8 +95,13 @@ export function readRoute<Path extends RoutePath>(
   return async (request: Request, { params }: RouteParams): Promise<Response> => {
     try {
       const [context, inPath] = [readersContext(), { ...(await params) }];
-      if (!mayBeSlow(new URL(request.url).searchParams)) return await answerNow(context, request, inPath);
-      const { body, ...head } = await answerSlowly(context, request.url, [...request.headers], inPath);
+      if (!mayBeSlow(new URL(request.url).searchParams))
+        return await asOneAnswer(() => answer(context, request, inPath));
+      const { body, ...head } = await answerSlowly(context, {
+        url: request.url,
+        asked: [...request.headers],
+        params: inPath,
+      });
       return new Response(body, head);
     } catch (error) {
       return errorResponse(error);

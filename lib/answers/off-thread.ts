@@ -7,6 +7,8 @@ import type { Context } from "@/lib/config/context";
 export interface Call extends Pick<Context, "now" | "mayLag"> {
   name: string;
   args: unknown[];
+  /** It is made for one reader. Others may be waiting for a judgement too. */
+  isReport?: boolean;
 }
 
 /** An error loses its fields on the way between threads. */
@@ -28,11 +30,18 @@ export function setJudgingThread(run: (call: Call) => Promise<Reply>): void {
 export function offThread<Args extends unknown[], Result>(
   name: string,
   work: (context: Context, ...args: Args) => Promise<Result>,
+  isReport = false,
 ) {
   works.set(name, work as unknown as Work);
   return async (context: Context, ...args: Args): Promise<Result> => {
     if (!shared.flakeproofJudgingThread) return work(context, ...args);
-    const reply = await shared.flakeproofJudgingThread({ name, now: context.now, mayLag: context.mayLag, args });
+    const reply = await shared.flakeproofJudgingThread({
+      name,
+      now: context.now,
+      mayLag: context.mayLag,
+      args,
+      isReport,
+    });
     if ("problem" in reply) throw new Problem(reply.problem.code, reply.problem.message);
     return reply.result as Result;
   };
@@ -42,7 +51,7 @@ export function offThread<Args extends unknown[], Result>(
 export const reportOffThread = <Query, Result>(
   name: string,
   report: (context: Context, query: Query) => Promise<Result>,
-) => offThread(name, (context, query: Query) => asOneAnswer(() => report(context, query)));
+) => offThread(name, (context, query: Query) => asOneAnswer(() => report(context, query)), true);
 
 /** The same for a report that is quick for today, since its answers are stored. */
 export function pastOffThread<Query extends { asOf?: number }, Result>(
