@@ -6,7 +6,7 @@ import { seenInWords } from "@/lib/render/words/cost-words";
 import { IS_SUSPECT, searchedSinceInWords, searchInWords } from "@/lib/render/words/search-words";
 import { Link } from "../components/link";
 import { PickableRuns } from "../components/run-table";
-import { Preformatted, Section } from "../components/section";
+import { IncompleteNote, Preformatted, Section } from "../components/section";
 
 const JOBS_LISTED = 4;
 
@@ -14,18 +14,23 @@ type SetOptional<Type, Key extends keyof Type> = Omit<Type, Key> & Partial<Type>
 type Titled = { id: string; title: string };
 /** A static site holds no failure to quote. */
 type FoundError = SetOptional<Search["errors"][number], "match" | "failure">;
-export type Findings = SetOptional<Omit<Search, "errors">, "searchedSince"> & { errors: FoundError[]; pulls: string[] };
+export type Findings = SetOptional<Omit<Search, "errors">, "searchedSince" | "complete"> & {
+  errors: FoundError[];
+  pulls: string[];
+};
 
 /** A PR is named as org/repo#1. */
 export const pathOfPull = (name: string) =>
   pullPath(name.slice(0, name.lastIndexOf("#")), Number(name.slice(name.lastIndexOf("#") + 1)));
 
-export function Matches({ q, pulls, changes, jobs, errors, tests, runs, searchedSince }: Findings & { q: string }) {
+export function Matches({ q, complete = true, ...findings }: Findings & { q: string }) {
+  const { pulls, changes, jobs, errors, tests, runs, searchedSince } = findings;
   const isEmpty = [changes, pulls, jobs, errors, tests, runs].every((found) => found.length === 0);
   return (
     <>
       <h1>{searchInWords(q, errors[0]?.match, isEmpty, searchedSince)}</h1>
       {searchedSince && <p>{searchedSinceInWords(searchedSince)}</p>}
+      <IncompleteNote complete={complete} />
       {isEmpty && (
         <p className="muted">
           Try a few words of an error in any order, part of a test&apos;s or a job&apos;s name, a PR number, a build ID

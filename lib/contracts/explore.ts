@@ -80,6 +80,7 @@ export const searchSchema = z
       .meta({ description: "Set if q has no word, so older failures' texts were not read." }),
     tests: z.array(found),
     runs: z.array(runSchema).meta({ description: "Of the PR, or with the build ID." }),
+    complete,
   })
   .meta({ id: "Search" });
 

@@ -68,6 +68,7 @@ test("during a sync a large project is shown as it was last stored, says so, and
     "/variants/runs?label=os=linux",
     "/digest",
     "/jobs",
+    "/search?q=ready",
     pullPath,
   ])
     expect([path, (await getJson(path)).complete]).toEqual([path, false]);

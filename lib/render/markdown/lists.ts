@@ -83,7 +83,8 @@ export function searchAsMarkdown(_context: Context, found: Search, base: Base): 
   const runs = found.runs.map(
     ({ job, buildId, outcome }) => `${link(`${job} ${buildId}`, runPath(job, buildId))}: ${outcome}`,
   );
-  return (
+  return markdownDocument(
+    warningsOf(found),
     markdownDocument(
       found.page && `That is ${link(found.page, found.page)}.`,
       markdownList("Changes", named(found.changes, changePath), 10),
@@ -96,7 +97,7 @@ export function searchAsMarkdown(_context: Context, found: Search, base: Base): 
       markdownList("Tests", named(found.tests, testPath), 10),
       markdownList("Runs", runs, 10),
       found.searchedSince && searchedSinceInWords(found.searchedSince),
-    ) || "Nothing matches."
+    ) || "Nothing matches.",
   );
 }
 

@@ -8,6 +8,7 @@ import { searchTests } from "@/lib/db/search";
 import { termsOf } from "@/lib/domain/failure/matching";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { matchChanges, matchJobs, MAX_FOUND, readSought } from "@/lib/domain/search";
+import { loadWholeHistory } from "@/lib/history";
 import { reportRun } from "../job/runs";
 import { findErrorsFor, findErrorsOfSuspect } from "./search-errors";
 
@@ -20,7 +21,7 @@ export const search = reportOffThread("search", searchFor);
 async function searchFor(context: Context, { q }: { q: string }): Promise<Search> {
   const sought = readSought(q);
   const { words, page, repo, pull, buildId } = sought;
-  if (page || !words.trim()) return { page, changes: [], jobs: [], ...NO_ERRORS, tests: [], runs: [] };
+  if (page || !words.trim()) return { page, changes: [], jobs: [], ...NO_ERRORS, tests: [], runs: [], complete: true };
 
   const jobs = await findJobs();
   const nameOf = new Map(jobs.map(({ id, name }) => [id, name]));
@@ -41,5 +42,6 @@ async function searchFor(context: Context, { q }: { q: string }): Promise<Search
     searchedSince: worded.searchedSince,
     tests: runs.length > 0 ? [] : await searchTests(termsOf(words), MAX_FOUND),
     runs: runs.map((run) => reportRun(context, nameOf.get(run.jobId)!, run)),
+    complete: (await loadWholeHistory(context)).complete,
   };
 }
