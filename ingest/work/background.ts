@@ -34,8 +34,8 @@ export function startBackground({ polls }: { polls: boolean }) {
     child = fork(path.join(PACKAGE_ROOT, "dist/cli.js"), command, {
       stdio: ["ignore", 2, 2, "ipc"],
       env: { ...process.env, ...configForChild() },
-      // The server's small young generation would slow the parsing of JUnit.
-      execArgv: process.execArgv.filter((option) => !option.startsWith("--max-semi-space-size")),
+      // The server's tight heap would slow the parsing of JUnit. Of an option that is given twice, the last holds.
+      execArgv: [...process.execArgv, "--max-semi-space-size=16", "--heap-growing-percent=25"],
     });
     child.once("spawn", () => lowerPriority(child));
     child.on("error", (error) => log.error(`The background process: ${error.message}`));
