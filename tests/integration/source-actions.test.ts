@@ -69,7 +69,8 @@ describe("what is a run", () => {
     ci.github.pulls.set(4, { headBranch: "topic", openedAt: opened(95) });
     ci.github.pulls.set(5, { headBranch: "develop", openedAt: opened(95) });
     ci.state.protectedBranches.push("develop");
-    ci.github.pulls.set(6, { headBranch: "release-1", openedAt: opened(95) });
+    ci.github.pulls.set(6, { headBranch: "release-1", openedAt: opened(45) });
+    ci.github.pulls.set(7, { headBranch: "stacked", base: "topic", openedAt: opened(40) });
     const [commit, base] = [sha("tested"), sha("base")];
     const cases = [
       [{ event: "schedule" }, ["periodic", "main", null, commit, null]],

@@ -129,6 +129,18 @@ test("a red branch that takes merge requests is not ready, though one is open fr
   expect(await getJson("/branches/release-1")).toMatchObject({ ready: false, jobs: [{ kind: "failing" }] });
 });
 
+test("a merge request keeps its pushes when another is stacked on it", async () => {
+  const { ci, sync } = await start();
+  ci.state.mergeRequests.set(7, { source_branch: "topic" });
+  ci.addPipeline({ at: hoursAgo(7), ref: "topic", commit: sha("first"), jobs: [{ name: "test" }] });
+  await sync();
+  ci.state.mergeRequests.set(8, { source_branch: "stacked", target_branch: "topic" });
+  ci.addPipeline({ at: hoursAgo(5), ref: "topic", commit: sha("second"), jobs: [failing("test")] });
+  await sync();
+  expect((await getJson(`/pulls/${encodeURIComponent("acme/infra")}/widget/7`)).summary).not.toMatch(/green/);
+  expect((await getJson("/board")).failing).toEqual([]);
+});
+
 test("a green merge request says that a fork's pipelines are not read", async () => {
   const { ci, sync } = await start();
   ci.state.mergeRequests.set(7, { source_branch: "topic", source_project_id: 1, sha: sha("newer") });

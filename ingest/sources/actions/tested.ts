@@ -20,11 +20,13 @@ export function testedFinder(api: Api, repo: string, defaultBranch: string | und
       .catch((error: unknown) => unlessGone()(error) ?? { items: [], hasMore: false });
   const latest = oncePer((page: number) => list({ sort: "updated", direction: "desc", page }));
   const fromHead = oncePer((head: string) => list({ head }));
-  const isLasting = oncePer(async (branch: string) => {
-    if ((await latest(1)).items.some(({ base }) => base.ref === branch)) return true;
+  const isProtected = oncePer(async (branch: string) => {
     const path = `/repos/${repo}/branches/${encodeURIComponent(branch)}`;
     return (await api.get(path, branchSchema).catch(unlessGone()))?.protected ?? false;
   });
+  /** It is protected, or took PRs before this one was opened from it. A later one is only stacked on this. */
+  const isLasting = async (branch: string, pull: number) =>
+    (await latest(1)).items.some(({ base, number }) => base.ref === branch && number < pull) || isProtected(branch);
 
   async function findPull(run: WorkflowRun): Promise<{ number: number; base: string } | undefined> {
     const isPush = run.event === "push";
@@ -58,11 +60,11 @@ export function testedFinder(api: Api, repo: string, defaultBranch: string | und
     const [, base, queued, commit] = QUEUED.exec(branch ?? "") ?? [];
     if (queued || event === "merge_group") return onPull(parsePull(queued), base, commit);
 
-    // A push to a PR's branch tests that PR, unless the branch lasts: it is protected, or takes PRs itself.
+    // A push to a PR's branch tests that PR, unless the branch is one that lasts.
     const isOnPull = PULL_EVENTS.includes(event);
     if (isOnPull || (event === "push" && branch !== null && branch !== defaultBranch)) {
       const pull = run.pulls.length === 1 ? run.pulls[0] : ((await findPull(run)) ?? undefined);
-      if (isOnPull || (pull && !(await isLasting(branch!)))) return onPull(pull?.number, pull?.base);
+      if (isOnPull || (pull && !(await isLasting(branch!, pull.number)))) return onPull(pull?.number, pull?.base);
     }
     return { type: event === "push" ? "postsubmit" : "periodic", repo, branch, commit: sha, pull: null, head: null };
   };

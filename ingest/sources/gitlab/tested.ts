@@ -25,14 +25,13 @@ export function testedFinder(api: Api, project: { id: number; repo: string; defa
     (await get("merge_requests", z.array(mergeRequestSchema), { ...query, state: "all", per_page: PAGE_SIZE })) ?? [];
   const latest = once(list);
   const fromBranch = oncePer((branch: string) => list({ source_branch: branch }));
-  const isLasting = oncePer(
-    async (branch: string) =>
-      (await latest()).some((request) => request.target_branch === branch) ||
-      (await get(`repository/branches/${encodeURIComponent(branch)}`, branchSchema))?.protected,
-  );
+  const branchNamed = oncePer((name: string) => get(`repository/branches/${encodeURIComponent(name)}`, branchSchema));
+  /** It is protected, or took merge requests before this one was opened from it. A later one is only stacked on this. */
+  const isLasting = async (branch: string, pull: number) =>
+    (await latest()).some(({ target_branch, iid }) => target_branch === branch && iid < pull) ||
+    (await branchNamed(branch))?.protected;
 
-  /** A push to a merge request's branch tests that request, unless the branch lasts: it is protected, or
-   * takes merge requests itself. */
+  /** A push to a merge request's branch tests that request, unless the branch is one that lasts. */
   async function findRequest({ ref, sha, createdAt }: Trigger) {
     const [only, other] = (await fromBranch(ref)).filter(
       (request) =>
@@ -40,7 +39,7 @@ export function testedFinder(api: Api, project: { id: number; repo: string; defa
         ((request.created_at ?? 0) <= createdAt || request.sha === sha) &&
         (request.merged_at ?? request.closed_at ?? Infinity) >= createdAt,
     );
-    return only && !other && !(await isLasting(ref)) ? only : undefined;
+    return only && !other && !(await isLasting(ref, only.iid)) ? only : undefined;
   }
 
   return async (trigger: Trigger, parents: readonly string[]): Promise<Tested> => {
