@@ -249,6 +249,13 @@ describe("a declared change", () => {
     expect([overall.answer, overall.summary]).toEqual([answer, expect.stringContaining(`it was in ${counts}.`)]);
   });
 
+  test.each([
+    ["more often than main did", "EEEP".repeat(5), "too-early"],
+    ["seldom", "EPPPPPPPPP".repeat(2), "rarer"],
+  ])("is judged by the other branches' rate where one with three runs before has it %s", async (_, after, answer) => {
+    expect((await onRelease(runs(-33, "EEE" + after, RELEASE))).answer).toBe(answer);
+  });
+
   const TIMEOUT = { failureText: "The job timed out\nwaiting for a lease", tests: {} };
 
   test.each([

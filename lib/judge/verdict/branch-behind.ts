@@ -31,8 +31,8 @@ export const goesOn = (jobs: readonly Sides[]): boolean => sumSides(jobs).after.
 
 /** A backport is other code on another base, so one branch proves nothing for another whose hits speak against that. They
  * do if they are no rarer, or if they are half as frequent and cut the pooled evidence to a fifth: "nothing changed here"
- * then explains them five times better than the effect that the fix had elsewhere. A branch with no rate of its own
- * before is held to half of that of all the branches. `parts` are the jobs that count. */
+ * then explains them five times better than the effect that the fix had elsewhere. A branch with too few hits or runs
+ * before to show that is held to half the rate of all the branches. `parts` are the jobs that count. */
 export function findBranchBehind(parts: readonly (Member & Sides)[], evidence: number, clock: number) {
   const found = [...groupBy(parts, ({ landing }) => landing)].flatMap(([landing, all]): BranchBehind | [] => {
     const own = all.filter(({ after }) => after.runs > 0);
@@ -40,8 +40,9 @@ export function findBranchBehind(parts: readonly (Member & Sides)[], evidence: n
     if (all.length === parts.length || after.hits === 0) return [];
     const verdict = decidePooled(own.map(jobCountsOf));
     function speaksAgainst() {
-      if (before.hits < LEAST_HITS)
-        return after.hits >= LEAST_HITS && keepShare([{ before: sumSides(parts).before, after }], 1 / 2);
+      const isUsual = after.hits >= LEAST_HITS && keepShare([{ before: sumSides(parts).before, after }], 1 / 2);
+      if (before.hits < LEAST_HITS) return isUsual;
+      if (before.runs < OWN_RUNS && isUsual) return true;
       const elsewhere = pooledEvidenceOfImprovement(parts.filter((part) => part.landing !== landing).map(jobCountsOf));
       return keepShare(own, elsewhere >= MAX_EVIDENCE || evidence <= NO_EFFECT_EVIDENCE * elsewhere ? 1 / 2 : 1);
     }
