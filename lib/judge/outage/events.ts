@@ -55,7 +55,8 @@ export function searchedSeriesOf({ runs: all, ...name }: Series, from: number): 
   const counted = all.filter(isCounted);
   const series: SearchedSeries = {
     countedAt: counted.map(({ at }) => at),
-    troubled: counted.filter(({ outcome, failures }) => outcome === "failed" || failures.length > 0),
+    // A run keeps its failures once it is asked for them, so a failed one is not.
+    troubled: counted.filter((run) => run.outcome === "failed" || run.failures.length > 0),
     latest: counted.at(-1),
     passedAt: counted.filter(({ outcome, at }) => outcome === "passed" && at >= from).map(({ at }) => at),
     streaks: [],

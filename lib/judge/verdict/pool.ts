@@ -24,7 +24,7 @@ export interface Result {
   entry: PlacedRun;
 }
 
-export function tallyBy<Item>(
+function tallyBy<Item>(
   items: readonly Item[],
   countsAs: (item: Item) => CountsAs | null,
   weightOf: (item: Item) => number = () => 1,
