@@ -111,15 +111,13 @@ class InSeries implements ErrorInSeries {
   private get latest(): Omit<Streak, "hits"> {
     const { series, chances } = this;
     const { outcomes, failures } = series;
-    const indexes = this.own.flatMap((one) =>
-      Array.from({ length: one.count }, (_, position) => one.indexAt(position)),
-    );
+    const last = this.own.at(-1)!;
     // A job that passes without the error's test is not failing either.
-    const nextPass = outcomes.indexOf("p", failures.place[indexes.at(-1)!]);
+    const nextPass = outcomes.indexOf("p", last.placeAt(last.count - 1));
     const hasPassedSince = this.spans.some(({ start, end }) => nextPass >= start && nextPass < end);
     const owners = new Set<string>();
     let start = Infinity;
-    for (const index of hasPassedSince ? [] : indexes.reverse()) {
+    for (const index of hasPassedSince ? [] : this.newestFirst()) {
       const place = failures.place[index]!;
       if (outcomes[place] !== "f" || failures.evidence[index] === SAME_RUN || this.count(chances, place + 1, start) > 0)
         break;
@@ -127,6 +125,12 @@ class InSeries implements ErrorInSeries {
       start = place;
     }
     return { streak: owners.size, earlierRuns: this.count(chances, 0, start) };
+  }
+
+  /** Where each of its failures is in the columns. Most streaks end within a few. */
+  private *newestFirst(): Generator<number> {
+    for (const one of this.own.toReversed())
+      for (let position = one.count - 1; position >= 0; position--) yield one.indexAt(position);
   }
 
   /** A run that did not reach the error's test is not a clean run. */
