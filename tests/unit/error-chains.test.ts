@@ -76,6 +76,37 @@ test.each([
   ["E   assert 'paid' in '500 Internal Server Error'\n\ntest_@.py:9: Error", "cart", "till"],
   ["E   assert 'paid' in 'ValueError: cannot parse line 502'\n\ntest_@.py:9: Error", "cart", "till"],
   ["Error Trace:\t/src/testutil.go:12\n/go/pkg/mod/a/wait.go:73\n/src/@_test.go:40\nError:\tShould be true", "a", "b"],
+  [
+    "failed to @ the cart: tls: failed to verify certificate: x509: certificate signed by unknown authority",
+    "open",
+    "save",
+  ],
+  [
+    "failed to @ the cart: net/http: request canceled while waiting for connection (Client.Timeout exceeded while awaiting headers)",
+    "open",
+    "save",
+  ],
+  ["failed to install @: failed to download chart archive: 404", "cilium", "calico"],
+  ["failed to download chart archive: @", "404", "503"],
+  ["timed out waiting for the @ to open, last error: failed to get pods", "till", "shop"],
+  ["Timed out after 30s waiting for the @ to open. Last error: <nil>", "till", "shop"],
+  ["Error from server (@): error when applying the patch to the till", "Conflict", "Forbidden"],
+  [
+    "Command failed with exit code 1: pnpm @\nerror: failed to remove the scratch folder: directory is not empty",
+    "build",
+    "lint",
+  ],
+  [`Error Trace:\t/src/@_test.go:4\nError:\t"the shop said: your quota is exhausted" does not contain "ok"`, "a", "b"],
+  [
+    "Expected\n<string>: the shop said: your quota is exhausted\nto contain substring\n<string>: ok\nIn [It] at: /src/@.go:4",
+    "a",
+    "b",
+  ],
+  [
+    `a.ShopException: Could not open the shop's @${JAVA_FRAME}\nCaused by: java.net.ConnectException: Connection refused`,
+    "ledger",
+    "till",
+  ],
 ])("%j is two errors with %j and %j", (text, one, other) => {
   expect(labelOf(text.replace("@", one)).id).not.toBe(labelOf(text.replace("@", other)).id);
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { sharedTitle } from "@/lib/domain/failure/title/template";
 
 const labelOf = (text) => labelFailure(text, "a test");
 const CAUSE = "ledger licence key is invalid";
@@ -37,7 +38,9 @@ test.each([
   ["a message above a mere remark", "Failed to seed the bank", "The colour theme is not supported by this console"],
   ["a message above captured output", "Failed to seed the bank", `--- Captured stderr call ---\n${CAUSE}`],
   ["what a logger wrote later", "Failed to seed the bank", `10:00:01 ${CAUSE}`],
-])("a later line does not displace %s", (_, first, later) => expect(labelOf(`${first}\n${later}`).wording).toBe(first));
+])("a later line does not displace %s", (_, first, later) =>
+  expect(labelOf(`${first}\n${later}`).id).toBe(labelOf(first).id),
+);
 
 test.each([
   ['rows = ["2026-03-01T10:00:00Z ERROR @"]\n>  assert size == 3\nE   assert 2 == 3'],
@@ -62,4 +65,73 @@ test("whatever a test was doing and printed meanwhile, the line that tells gives
     expect(labelOf([first, ...lines, CAUSE].join("\n")).id).toBe(labelOf(CAUSE).id);
   });
   fc.assert(property, { seed: 26 });
+});
+
+const FRAME = "\n\tat shop.CartTest.adds(CartTest.java:21)";
+
+test.each([
+  ["a heading", `1) test pays (Shop.CartTest)\n${CAUSE}`],
+  ["a frame", `dropSync (shop:fs:12:10)\n${CAUSE}`],
+  ["a source statement", `throw fault;\n^\nError: ${CAUSE}`],
+  [
+    "a thread's description",
+    `a.UncaughtError: Uncaught in Thread[id=3, name=till]${FRAME}\nCaused by:\nError: ${CAUSE}`,
+  ],
+  ["a warning", `Warning: could not load the theme\nError: ${CAUSE}`],
+  ["routine work", `Starting the shop\nCleaning up\n${CAUSE}`],
+  ["a test's clean-up", `a_test.go:9: ${CAUSE}\nshop.go:4: error while stopping the till: exit status 130`],
+  ["a script's clean-up", `exited with code 1\nerror: ${CAUSE}\nerror: failed to remove the scratch folder`],
+  [
+    "a gutter",
+    `| Traceback (most recent call last):\n|   File "a.py", line 9, in go\n|     go()\n| ValueError: ${CAUSE}`,
+  ],
+  ["an escaped line break", String.raw`${CAUSE}\n (Session: 12)`],
+])("%s does not hide a line that states a fault", (_, text) => expect(labelOf(text).id).toBe(labelOf(CAUSE).id));
+
+test.each([
+  ["Expected\n<string>: Cart\nto match fields: {\n.@:\nExpected\n<int>: 0\nto be >\n<int>: 1\n}", "Total", "Owner"],
+  [
+    "Error Trace:\ta_test.go:4\nError:\tReceived unexpected error:\ntimed out\nwaiting for the @ to open",
+    "till",
+    "shop",
+  ],
+  [`Container startup failed${FRAME}\nprobing\nError: image @ was not found`, "till", "shop"],
+])("generic or open words in %j take in what failed, which tells errors apart", (text, one, other) => {
+  const [first, second] = [one, other].map((name) => labelOf(text.replace("@", name)));
+  expect(first.wording).toContain(one);
+  expect(first.id).not.toBe(second.id);
+});
+
+test.each([
+  ["an earlier message of the test", "a_test.go:3: the @ is not open\na_test.go:9: refund was not booked twice"],
+  ["what was last awaited", "a_test.go:3: Waiting for the @ to open\na_test.go:9: context deadline exceeded"],
+  ["an outer exception", `a.ShopException: Could not reopen our @${FRAME}\nCaused by: a.KeyException: ${CAUSE}`],
+  [
+    "a later sentence",
+    "The shop could not store the night's receipts: Code: 244. The @ is not reachable. It may have been switched off for the night by someone",
+  ],
+])("a title shows %s, which tells no errors apart", (_, text) => {
+  const [till, shelf] = ["till", "shelf"].map((name) => labelOf(text.replace("@", name)));
+  expect(till.wording).toContain("till");
+  expect(till.id).toBe(shelf.id);
+  expect(sharedTitle(till.wording, shelf)).not.toMatch(/till|shelf/);
+});
+
+test.each([
+  [
+    "a sentence",
+    `Error waiting for the shop's nightly stock count to finish: "the-shop-nightly-stock-count-run" came to its end with a stale total`,
+    "stale total",
+  ],
+  [
+    "a selector",
+    `Timeout 5000ms exceeded.\nCall log:\nwaiting for ${"locator('.shop-page-body').".repeat(5)}getByLabel('Pay')`,
+    "getByLabel('Pay')",
+  ],
+])("shortening keeps the end of %s", (_, text, end) => expect(labelOf(text).wording).toContain(end));
+
+test("a dump that is all of a failure gives its message", () => {
+  expect(labelOf("Error: {\ncode: 7,\nmessage: 'ledger is locked'\n}\nat a (/a/b.js:1:1)").title).toBe(
+    "ledger is locked",
+  );
 });

@@ -55,7 +55,10 @@ test.each([
   [testify("Should be true", "Messages:\nthe cart never filled"), "the cart never filled"],
   [testify("Should be true", "cart_test.go:10: the cart never filled"), "the cart never filled"],
   [testify("Should be true", "log.go:1: 10:00:00 the cache is not warm"), "Should be true (at cart_test.go:9)"],
-  [testify('"the shop said: your quota is exhausted" does not contain "ok"'), "the shop said: your quota is exhausted"],
+  [
+    testify('"the shop said: your quota is exhausted" does not contain "ok"'),
+    "the shop said: your quota is exhausted (at cart_test.go:9)",
+  ],
   ["Should be true\nthe ledger is out by two cents", "Should be true: the ledger is out by two cents"],
   [
     `[FAILED] Expected\n<string>: > GET / HTTP/1.1\n< HTTP/1.1 503 Service Unavailable\nto contain substring\n<string>: 200\n${PLACE}`,

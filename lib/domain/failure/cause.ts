@@ -9,6 +9,8 @@ export interface Cause {
   words: string;
   /** What was being done or checked. It tells no errors apart, so a title shows it only while its failures share it. */
   context?: string;
+  /** What another line adds, after its separator. A title shows it likewise, where there is room. */
+  detail?: string;
   /** Whether unrelated failures say the same, as "Expected false to be true", so that only their place differs. */
   isBare?: boolean;
   /** Where it failed, if the reader knows better than the file and line or the test's name. */

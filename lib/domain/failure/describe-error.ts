@@ -14,6 +14,7 @@ import { maskCompilerLine, maskVarying } from "./title/mask";
 import { splitCallers, splitNestedCause, splitWrappers } from "./title/nested-cause";
 import { Slots } from "./title/template";
 import { unpacked } from "./title/unpack";
+import { namesSubject } from "./vocabulary";
 import { gaveUp, hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
@@ -81,36 +82,42 @@ function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
   const room = Math.min(WHERE_LENGTH.most, Math.max(WHERE_LENGTH.least, TITLE_LENGTH - 3 - slots.width(words)));
   const place = saysLittle && named === own ? (cause.where ?? whereItFailed(failure, room)) : null;
   const suffix = place ? ` (${shorten(place, WHERE_LENGTH.most)})` : "";
-  const text = fit(words, TITLE_LENGTH - suffix.length, slots) + slots.hold("", maskVarying(ending, slots)) + suffix;
+  const asides = [ending, tidy(cause.detail ?? "")].map((aside) => aside && slots.hold("", maskVarying(aside, slots)));
+  const text = fit(words, TITLE_LENGTH - suffix.length, slots) + asides.join("") + suffix;
   if (!/\p{L}{2}/u.test(slots.masked(text))) return cause.isBare ? null : labelOf({ ...cause, isBare: true }, failure);
 
   const context = tidy(cause.context ?? "");
-  const lead = [saysNoMore(context, whole) ? "" : context, callers.replace(/: $/, "")].filter(Boolean).join(": ");
-  return labelled(
-    text,
-    slots,
-    maskVarying(lead, slots),
-    wrappers.map((wrapper) => maskVarying(wrapper, slots)),
-  );
+  const lead = saysNoMore(context, whole) ? "" : context;
+  const called = withLead(callers.replace(/: $/, ""), text, slots);
+  const wrapped = wrappers.reduceRight((rest, wrapper) => withWrapper(wrapper, rest, lead, slots), called);
+  return labelled(text, slots, withLead(lead, wrapped, slots));
 }
 
 const neat = (title: string) => title.replaceAll("……", "…").toWellFormed();
 const saysNoMore = (context: string, words: string) =>
   hasNoSubject(context) || words.includes(context) || context.includes(words);
 
-/** The ID is made of `text` alone. Its callers get the room that it leaves, and its wrappers only what nothing needs. */
-function labelled(text: string, slots: Slots, callers = "", wrappers: string[] = []): ErrorLabel {
-  const room = TITLE_LENGTH - slots.width(text) - ": ".length;
-  const isShown = callers && room >= Math.min(slots.width(callers), LEAST_CALLERS);
-  const lead = isShown ? fit(callers, room, slots) : "";
-  const called = lead ? `${lead.startsWith("…") ? startOf(callers, room, slots) : lead}: ${text}` : text;
-  const plain = slots.filled(called, TITLE_LENGTH);
-  const wrapped = wrappers
-    .map((_, index) => wrappers.slice(index).join("") + called)
-    .filter((longer) => slots.masked(longer).length <= TITLE_LENGTH)
-    .map((longer) => slots.filled(longer, TITLE_LENGTH));
-  const wording = wrapped.find((longer) => longer.endsWith(plain)) ?? plain;
-  return { ...errorOf(neat(slots.masked(text))), wording: neat(wording) };
+/** The ID is made of `text` alone, whatever is shown around it. */
+function labelled(text: string, slots: Slots, shown = text): ErrorLabel {
+  return { ...errorOf(neat(slots.masked(text))), wording: neat(slots.filled(shown, TITLE_LENGTH)) };
+}
+
+/** What led up to a text gets the room that the text leaves. */
+function withLead(words: string, text: string, slots: Slots): string {
+  if (!words) return text;
+  const [lead, room] = [maskVarying(words, slots), TITLE_LENGTH - slots.width(text) - ": ".length];
+  if (room < Math.min(slots.width(lead), LEAST_CALLERS)) return text;
+  return `${fit(lead, room, slots)}: ${text}`;
+}
+
+/** A wrapper gets only the room that no value needs. One with a word of its own comes before any other clause. */
+function withWrapper(words: string, text: string, lead: string, slots: Slots): string {
+  const wrapper = maskVarying(words, slots);
+  const needed = slots.filled(
+    namesSubject(words, 1) ? slots.withoutAsides(text) : `${lead && `${lead}: `}${text}`,
+    TITLE_LENGTH,
+  );
+  return slots.width(wrapper) + needed.length <= TITLE_LENGTH ? wrapper + text : text;
 }
 
 /** Whether a type's name is all that stays of the words once their dumps are masked. */

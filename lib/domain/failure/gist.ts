@@ -7,10 +7,13 @@ const MAX_IN_ADDRESS = 4000;
 
 const fits = (text: string) => encodeURIComponent(text).length <= MAX_IN_ADDRESS;
 
-/** All that an error's title is made from. */
+/** All that an error's ID is made from. */
 function readingOf(text: string): string {
   const failure = { lines: linesOf(text), testName: null };
-  return JSON.stringify([causeOfTest(failure), causeOfRun(failure), placeInTitle(failure.lines)]);
+  return JSON.stringify(
+    [causeOfTest(failure), causeOfRun(failure), placeInTitle(failure.lines)],
+    ["words", "isBare", "where"],
+  );
 }
 
 /** Shortens a failure's text to fit in an address, and keeps its error the same. It drops ever smaller blocks of lines,

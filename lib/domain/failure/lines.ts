@@ -7,8 +7,12 @@ const LINES_AT_EACH_END = 300;
 const PRIVATE_USE = /[\ue000-\uf8ff]/g;
 
 const STAMP = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.]+Z?\]?(?:\s+|$)/;
-/** The .NET runners write a message's line breaks as escapes. */
-const LINE_BREAK = /\r\n?|\n|(?:\\r)?\\n(?=(?:Expected|Actual): )/;
+/** Some runners write a message's line breaks as escapes. In quotes, those belong to a value. */
+const QUOTED_OR_ESCAPE = /"(?:[^"\\\n]|\\.)*"?|(?<!\w)'(?:[^'\\\n]|\\.)*'?|((?:\\r)?\\n(?: ?\\t)*)(?=[ A-Z])/g;
+const unescaped = (text: string) =>
+  text.includes("\\n") ? text.replace(QUOTED_OR_ESCAPE, (whole, escape) => (escape ? "\n" : whole)) : text;
+/** What some runners put before each line of a report. A table's row has more bars. */
+const GUTTER = /^(?:[|│] +(?!.*[|│])|\.\.\. )(?=\p{L})/u;
 const LONG_DUMP = 100;
 
 /** A long line loses its dumps first, and then its middle, since Go puts the cause of an error at the end. */
@@ -48,9 +52,9 @@ function withLineBreaks(text: string): string {
 
 /** A text's first and last lines, trimmed and bounded. Blank ones are kept, since they end paragraphs. */
 export function linesOf(text: string): string[] {
-  const lines = withLineBreaks(fromProwPage(text.trim().replace(SPEC_HEADING, ""))).split(LINE_BREAK);
+  const lines = unescaped(withLineBreaks(fromProwPage(text.trim().replace(SPEC_HEADING, "")))).split(/\r\n?|\n/);
   if (lines.length > 2 * LINES_AT_EACH_END) lines.splice(LINES_AT_EACH_END, lines.length - 2 * LINES_AT_EACH_END);
-  return withoutStamps(lines.map((line) => bounded(line.trim()).replace(PRIVATE_USE, "").trim()));
+  return withoutStamps(lines.map((line) => bounded(line.trim()).replace(PRIVATE_USE, "").replace(GUTTER, "").trim()));
 }
 
 /** A CI system's console puts the time before every line, where a runner or a logger puts it before only some. */

@@ -1,19 +1,22 @@
-import { varying } from "./cause";
+import { varying, type Cause } from "./cause";
 import { withoutDumpLines } from "./dumps";
 import { isProgress, isStackFrame, onlyCompares, saysLittle, soundsWrong, statesFault } from "./wording";
 
 /** A line of a comparison, such as "Actual: 3", or "to contain:" above its value. */
 const LABELLED =
-  /^(?:\.\.\. )?((?:expect(?:ed|ing)|actual|received|got|want(?:ed)?|obtained|found|but|left|right|(?:not )?to)\b[\w ,()]{0,50}?) *(?:(:| =)(?: +(?!.* but was)(\S.*))?)?$/i;
+  /^((?:expect(?:ed|ing)|actual|received|got|want(?:ed)?|obtained|found|but|left|right|(?:not )?to)\b[\w ,()]{0,50}?) *(?:(:| =)(?: +(?!.* but was)(\S.*))?)?$/i;
 const DIFF_FOLLOWS = /\(-\w+,? \+\w+\):?$|\bdiff(?:erence)?:(?: .*[({])?$/i;
 const CHANGE = /^[-+](?![-+]| (?:actual|expected)\b).*\w/;
 /** A line of a diff, a dump's field, or advice on what to try. */
-const NO_DETAIL =
-  /^(?:[-+?@>|{}[\]"'<]|[\w"]+: .*[,{[]$|(?:If|To|Try|See|Use|Add|Note|Hint|Please|Ensure|Make sure|For more|Learn more|Expected command)\b)/;
+export const NO_DETAIL =
+  /^(?:[-+?@>|{}\]"'<]|\[(?![^\]]+\] ?\w)|[\w"]+: .*[,{[]$|(?:If|To|Try|See|Use|Add|Note|Hint|Please|Ensure|Make sure|For more|Learn more|Expected command)\b)/;
 /** A logger writes on whether or not a test fails, and is known by its time or level. */
 export const LOGGERS = /^(?!Date:).{0,50}(?<![\d:])\d\d:\d\d:\d\d|^\W?(?:level=|DEBUG|INFO|WARN)/;
 const HTTP_ERROR =
   /\bHTTP\/[\d.]+ [45]\d\d\b[ A-Za-z]*|\b(?:HTTP|[Ss]tatus(?: ?[Cc]ode)?)(?::? +|=|": ?)(?:<int>: )?[45]\d\d\b|\b[45]\d\d (?:Service|Bad|Gateway|Internal|Not|Too|Forbidden|Unauthorized|Conflict)[ A-Za-z]*/;
+/** A server that is down answers so whatever is asked of it. */
+const OUTAGE =
+  /Bad Gateway|Service Unavailable|Gateway Time|(?:HTTP\S*|status|code)\W+50[234]\b|conn(?:ection )?re(?:fused|set)/i;
 const MESSAGE_LINES = 20;
 const NEARBY = 5;
 /** A longer value is a log that was searched, whose errors need have nothing to do with the test. */
@@ -55,6 +58,9 @@ export function errorInValue(value: readonly string[]): string | undefined {
   if (!status) return detail && detail.split(" ").length > 3 ? detail : undefined;
   return detail?.includes(/[45]\d\d/.exec(status)![0]) ? detail : [status.trim(), detail].filter(Boolean).join(": ");
 }
+
+/** Unrelated tests get the same error page, and many ask for an error and only find it worded otherwise. */
+export const foundInText = (error: string): Cause => ({ words: error, isBare: !OUTAGE.test(error) });
 
 /** An assertion's first line, with the first two values that are labelled in it or below it. */
 export function withComparedValues(assertion: string, below: readonly string[]): string {

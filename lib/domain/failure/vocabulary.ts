@@ -29,11 +29,21 @@ export const ANNOUNCING = setOf(
 /** A file and line, a time, or a number with its unit. */
 const NO_WORD = /(?<![^\s([])[^\s([]+\.[a-z]{1,5}:\d+|<time>|(?<![\p{L}\d])\d[\w.µ]*/gu;
 
+/** Many rules ask about the same few texts of a failure. */
+const [known, MOST_KNOWN] = [new Map<string, string[]>(), 64];
+
 /** A text's words in lower case, with names such as `retry.tryForTime` taken apart. */
-export const wordsIn = (text: string): string[] =>
-  (text.replace(NO_WORD, " ").match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}+/gu) ?? []).map((word) =>
-    word.toLowerCase(),
-  );
+export function wordsIn(text: string): readonly string[] {
+  if (known.has(text)) return known.get(text)!;
+  if (known.size >= MOST_KNOWN) known.clear();
+  const words = text.replace(NO_WORD, " ").match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}+/gu) ?? [];
+  return known
+    .set(
+      text,
+      words.map((word) => word.toLowerCase()),
+    )
+    .get(text)!;
+}
 
 export const isStockWord = (word: string): boolean => FILLER.has(word) || COMPARING.has(word) || ANNOUNCING.has(word);
 

@@ -1,5 +1,5 @@
 import { MARKED, unmarked, varying, VALUE_START } from "./cause";
-import { ANNOUNCING, COMPARING, FILLER, wordsIn } from "./vocabulary";
+import { ANNOUNCING, COMPARING, FILLER, namesSubject, wordsIn } from "./vocabulary";
 
 /** What loggers and CI systems put before a line's own words. */
 const PREFIXES = [
@@ -27,9 +27,22 @@ export const statesFault = (words: string): boolean => FAULT.test(words);
 
 export const saysWrong = (words: string): boolean => statesFault(words) || soundsWrong(words);
 
+/** Whether a text has a fault, or so many words of its own, that the known text lacks. */
+export function addsTo(known: string, text: string, least = 1): boolean {
+  const seen = new Set(wordsIn(known));
+  const added = wordsIn(text)
+    .filter((word) => !seen.has(word))
+    .join(" ");
+  return namesSubject(added, least) || (statesFault(text) && statesFault(added));
+}
+
 const PROGRESS =
   /^(?:(?:Start|Load|Open|Read|Writ|Initializ|Stopp|Creat|Delet|Clean|Wait|Runn|Us|Sett|Tear|Shutt|Remov|Clos|Connect|Check|Dump|Collect|Destroy|Restor)(?:ing|ed)\b(?!.*: )|clean ?up|tear ?down|done\b|finished|successfully|observed |- |\[?(?:debug|info|warn)|\w+: Setting )|\b(?:retrying|will retry|(?:during|to) (?:clean|tear) ?(?:up|down))\b/i;
 export const isProgress = (line: string): boolean => PROGRESS.test(line);
+
+const CLEAN_UP =
+  /^(?:error: )?[^:]*\b(?:error|failed|unable|could ?n[o']t|can(?:no|')t)(?: to| while| when| in)? (?:clos|stop|clean|tear|remov|delet|shut|kill|destroy)/i;
+export const isCleanUp = (line: string): boolean => CLEAN_UP.test(line);
 
 const ASSERTION_NAME =
   /\b\w*(?:Assert|Comparison|Expectation|ConditionTimeout|EqualException)\w*(?:\.\w+)?(?: \[\w+\])?/g;

@@ -1,5 +1,5 @@
 import { varying, type Cause, type Reader } from "../cause";
-import { errorInValue, opening } from "../opening";
+import { errorInValue, foundInText, opening } from "../opening";
 import { stopReasonIn } from "../victims";
 import { gaveUp, hasNoSubject, isStackFrame, saysLittle, soundsWrong, statesFault, withoutPrefixes } from "../wording";
 
@@ -73,6 +73,7 @@ function readMessage(lines: readonly string[]): Cause {
   // A word or two only label the value that was checked.
   if (!got && isTold && lines[at] === "Expected" && description.split(" ").length < 3 && !soundsWrong(description))
     return { words: `${description}: ${assertionIn(lines, actual, verbAt)}`, isBare: true };
+  if (got && !error && !isTold) return foundInText(got);
   if (got || isTold) return { words: [isTold && description.replace(/[:.]$/, ""), got].filter(Boolean).join(": ") };
   if (lines[at] !== "Expected") return { words: typeAndCode(actual), isBare: true };
   // A value that is not there is known only by its type.

@@ -49,9 +49,6 @@ export const readJavaScript: Reader = ({ lines }) => {
     const expected = /\(\)(?: failed)?$/.test(first) ? "" : varying(labelled(/^Expected/) ?? "…");
     return { words: `expect(${actual})${matcher}(${expected})`, isBare: !namesSubject(actual) };
   }
-  const awaited = rest.map((line) => /^(?:- )?(waiting for .+)/.exec(line)?.[1]).find(Boolean);
-  if (awaited && /timeout/i.test(first))
-    return { words: `${first.replace(/\.$/, "")}, ${awaited.replace(/ to be visible$/, "")}` };
   return {
     words: opening([first, ...rest]),
     isBare: /^AssertionError.*: expected .* to /.test(first) && !namesSubject(first),

@@ -1,6 +1,8 @@
 import type { Reader } from "../cause";
 import { opening } from "../opening";
-import { gaveUp, hasNoSubject, isStackFrame, onlyCompares } from "../wording";
+import { addsTo, gaveUp, hasNoSubject, isStackFrame, onlyCompares } from "../wording";
+import { ANNOUNCES } from "../title/nested-cause";
+import { isSpecific } from "../vocabulary";
 
 const FRAME = /^at [\w$./@<>`[\], -]+\(.*\)(?: in .*:line \d+| ~?\[.*\])?$/;
 const CLASS = String.raw`(?:[\w$]+\.)+((?:[A-Z][\w$]*)?(?:Exception|Error|Failure|Throwable|Fault)\w*|(?<=\.exceptions?\.[\w.]*)[A-Z]\w+)`;
@@ -9,6 +11,8 @@ const THROWN = new RegExp(
 );
 /** Awaitility names the class or lambda that holds a condition, which the place does better. */
 const HOLDER = String.raw`condition (?:defined as a|with) (?:lambda expression in )?(?!alias )[\w.$]+(?: that uses [\w.$, ]*?(?::|$|(?= was not))| null)?`;
+/** An outer exception with fewer words of its own only repeats the one inside it. */
+const OUTER_WORDS = 2;
 const AWAITED: [RegExp, string][] = [
   [
     new RegExp(
@@ -20,6 +24,7 @@ const AWAITED: [RegExp, string][] = [
   [/^Lambda expression in \S+ (?:that uses [^:]*: )?expected .* for input of <(.*)>/, "Expected true but got <$1>"],
   [new RegExp(`^${HOLDER}`, "i"), "Condition"],
 ];
+const withoutClass = (message: string) => message.replace(/^\w+: /, "");
 const withoutHolder = (line: string) => AWAITED.reduce((rest, rule) => rest.replace(...rule), line.trim()).trim();
 
 /** JUnit, TestNG and the .NET runners, whose exceptions wrap one another. The innermost that says anything is the cause. */
@@ -51,9 +56,15 @@ export const readException: Reader = ({ lines }) => {
     return [name, own ?? message].filter(Boolean).join(": ");
   });
   const saysWhy = (message: string) =>
-    !hasNoSubject(message) && !onlyCompares(message) && !gaveUp(message.replace(/^\w+: /, ""));
-  // A runner may give the message above an exception that has none.
-  const above = messages.every((message) => !message.includes(" ")) ? opening(lines.slice(0, starts[0])) : "";
-  const words = messages.findLast(saysWhy) ?? (/\bexpect/i.test(above) ? above : messages.at(-1)!);
-  return { words, isBare: /^NullReferenceException/.test(words) };
+    !hasNoSubject(message) && !onlyCompares(message) && !gaveUp(withoutClass(message));
+  const words = messages.findLast(saysWhy) ?? messages.at(-1)!;
+  const outer = messages
+    .slice(0, Math.max(0, messages.lastIndexOf(words)))
+    .findLast((message) => saysWhy(message) && addsTo(words, withoutClass(message), OUTER_WORDS));
+  const context = outer && withoutClass(outer).replace(/\.$/, "");
+  const inner = withoutClass(words);
+  // What any program may be told, or a step with no reason, is known only by the exception around it.
+  if (context && (!isSpecific(inner) || (ANNOUNCES.test(inner) && !inner.includes(": "))))
+    return { words: `${context}: ${inner}` };
+  return { words, context, isBare: /^NullReferenceException/.test(words) };
 };

@@ -1,5 +1,5 @@
 import { varying, type Cause, type FailureText } from "../cause";
-import { detailIn, opening } from "../opening";
+import { opening } from "../opening";
 import { isProgress, isStackFrame, soundsWrong, withoutPrefixes } from "../wording";
 import { errorInLog, readLog } from "./build-log";
 
@@ -38,8 +38,6 @@ export function readPlain({ lines, testName }: FailureText): Cause {
   if (start < 0)
     return { words: first || (lines.find((line) => /^\P{L}*[1-9]\P{L}*$/u.test(line)) ?? ""), isBare: true };
   if (HEADING.test(first) && rest[0]) return { words: opening([`${first}:`, ...rest]) };
-  // A diff of the whole object may come before the sentence on the field that differs.
-  if (first.startsWith("--- ")) return { words: detailIn(rest.toReversed()) ?? first };
   const isHarmless = !soundsWrong(first) && !first.endsWith(":");
   const isOutput = isHarmless && rest.some((line) => ERROR_LINE.test(line) || (isProgress(first) && soundsWrong(line)));
   const isLog = [first, rest[0] ?? ""].every((line) => LEVELLED.test(line)) && errorInLog(own) !== null;

@@ -1,31 +1,43 @@
 import { unmarked, type Cause } from "../cause";
+import { isCompilerError } from "../compiler";
 import { messageInDump, withoutDumpLines } from "../dumps";
-import { errorInValue, isSentence, LOGGERS } from "../opening";
+import { errorInValue, foundInText, isSentence, LOGGERS, opening } from "../opening";
 import { ANNOUNCES } from "../title/nested-cause";
 import { stopReasonIn } from "../victims";
 import { isSpecific, namesSubject } from "../vocabulary";
-import { isProgress, isStackFrame, saysLittle, soundsWrong, statesFault } from "../wording";
+import {
+  addsTo,
+  hasNoSubject,
+  isCleanUp,
+  isProgress,
+  isStackFrame,
+  saysLittle,
+  saysWrong,
+  soundsWrong,
+  statesFault,
+} from "../wording";
+import { isNoMessage, lineOf, mayTell, rivalsOf, saidIn, weightOf } from "./signs";
 
 /** A logger's line of an error, quoted in the list or the field of a test that checks a log. */
 const QUOTED_LOG =
   /(?<=\[|\(\d+, |\w=)(["'])(?:\d{4}-\d\d-\d\d\S+ +(?:ERROR|WARN\w*|FATAL)|(?:ERROR|WARN\w*|FATAL) +\d{4}-\d\d-\d\d[T ]\S+) +(.+?)(?:\\n)?\1\W*$/;
 /** Where and in what a logger was when it wrote. */
 const LOG_CONTEXT = /^(?:\[[^\]]*\] |\w+\{[^{}]*\}: ?)+|\S+\.\w{1,3}:\d+ - /g;
-/** A frame or a time, with no two words in a row. */
-const NO_MESSAGE = /^(?!.*\p{L}{3} \p{L}{2})(?:.*[/\\]\S+:\d|\P{L}*\d\d:\d\d\P{L}*$)/u;
 const LEVEL = /["'](?:\d{4}-\S+ +)?(?:ERR|WARN|FATAL)/;
 /** Another section of the report, or another message of the test. */
-const NEXT_PART = /^[-=_*]{3}|^\S+\.go:\d+:|^E\s/;
+const NEXT_PART =
+  /^[-=_*]{3}|^\S+\.go:\d+:|^E\s|^(?:In \[.*\] at|Test|note):|^(?:\w+ ){0,2}(?:back|stack ?)?trace(?:back)?\b|^File "/i;
 const EXITS = /\bexit (?:status|code|value):? \d/;
 /** An assertion that looks for words in a text. */
 const SEARCHES =
   /^(?:\w*Error: )?(?:assert .*(?<! not) in |expect\(.*\)\.to(?:Contain(?:Text)?|Match)\(|expected ["'].*["'] to (?:include|contain|match) |Assert\.Contains|Expected:? \ue000?(?:a.)?string.containing)/i;
 /** Where a library gives the text that was searched on a line of its own. */
 const SEARCHED = /^(?:Received(?: string)?|String|In value|but(?= ?: was)|But was): +(?:was )?(.+)/;
-/** A server that is down answers so whatever is asked of it. */
-const OUTAGE =
-  /Bad Gateway|Service Unavailable|Gateway Time|(?:HTTP\S*|status|code)\W+50[234]\b|conn(?:ection )?re(?:fused|set)/i;
+const OPEN = /(?::? ?[{[(]|:<?|\.\.\.|(?<=\bExpected|\bwith)) ?$/;
+const AWAITED = /^(?:- )?(waiting for .+?)(?: to be visible)?$/;
 const REACH = 12;
+const NEARBY = 5;
+const STRONG = 3;
 const SUBJECT_WORDS = 2;
 
 /** Whether words say what is wrong, or why something failed, and not only that it did. */
@@ -38,17 +50,10 @@ function tellsCause(words: string): boolean {
 const isTelling = (line: string) =>
   isSentence(line) && !isProgress(line) && tellsCause(line) && namesSubject(line, SUBJECT_WORDS);
 
-/** The line that tells why, below the one with these words and within its message. Unless a colon leads up to it, it must
- * call itself an error, since a program may remark on much that is amiss. */
-function reasonBelow(words: string, lines: readonly string[]): string | undefined {
-  const start = words.split(/: |\ue000/, 1)[0]!.slice(0, 40);
-  const at = lines.findIndex((line) => line.includes(start));
-  const below = at < 0 ? [] : withoutDumpLines(lines.slice(at + 1).filter(Boolean)).slice(0, REACH);
+function restOfMessage(lines: readonly string[]): string[] {
+  const below = lines.filter(Boolean).slice(0, REACH);
   const end = below.findIndex((line) => LOGGERS.test(line) || NEXT_PART.test(line) || isStackFrame(line));
-  const isLedUpTo = (index: number) => index === 0 && lines[at]!.endsWith(":");
-  return below
-    .slice(0, end < 0 ? undefined : end)
-    .find((line, index) => !words.includes(line) && isTelling(line) && (isLedUpTo(index) || soundsWrong(line)));
+  return end < 0 ? below : below.slice(0, end);
 }
 
 /** The error that an assertion found in a text, in place of the words that it was looking for. */
@@ -62,18 +67,93 @@ function errorSearched(words: string, lines: readonly string[]): string | undefi
   return errorInValue([/^[{[]/.test(text) ? (messageInDump(text) ?? "") : text]);
 }
 
-/** Whichever reader chose them, words that only lead up to a cause give way to the line that tells it. */
+/** Whichever reader chose them, words that tell no cause give way to a line that does, or take it in. */
 export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
-  const { words, isBare } = cause;
+  const { words } = cause;
   const quoted = LEVEL.test(unmarked(words)) && lines.map((line) => QUOTED_LOG.exec(line)?.[2]).find(Boolean);
   if (quoted) return { words: quoted.replace(LOG_CONTEXT, "") };
   const got = errorSearched(words, lines);
-  // Unrelated tests get the same error page, and many ask for an error and only find it worded otherwise.
-  if (got) return { words: got, isBare: !OUTAGE.test(got) };
-  if (isBare) return cause;
-  if (NO_MESSAGE.test(words)) return { ...cause, words: lines.find(isTelling) ?? words };
-  const leadsUp = (ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words) && !stopReasonIn(words);
-  const onlyExits = EXITS.test(words) && !statesFault(words);
-  const telling = (leadsUp || onlyExits) && reasonBelow(words, lines);
-  return telling && (leadsUp || isSpecific(telling)) ? { ...cause, words: telling, context: words } : cause;
+  if (got) return foundInText(got);
+  if (lines.length < 2 || stopReasonIn(words) || isCompilerError(words)) return cause;
+  const at = lineOf(unmarked(words), lines);
+  return withReason(cause, lines, at) ?? withFault(cause, lines, at) ?? completed(cause, lines, at);
+}
+
+/** Words that only lead up to a cause give way to the line below that tells it. Unless a colon leads up to that line, it
+ * must call itself an error, since a program may remark on much that is amiss. */
+function withReason(cause: Cause, lines: readonly string[], at: number): Cause | undefined {
+  const { words, isBare } = cause;
+  const leadsUp = (ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words);
+  if (isBare || !(leadsUp || (EXITS.test(words) && !statesFault(words)))) return undefined;
+  const telling = restOfMessage(withoutDumpLines(lines.slice(at + 1))).find(
+    (line, index) =>
+      !words.includes(line) && isTelling(line) && (soundsWrong(line) || (!index && lines[at]!.endsWith(":"))),
+  );
+  if (!telling || !(leadsUp || isSpecific(telling))) return undefined;
+  if (isCleanUp(telling) && !isCleanUp(words)) return { ...cause, detail: `; ${telling}` };
+  return { ...cause, words: telling, context: words };
+}
+
+/** Words that are no message, or only a warning, routine work or a clean-up, give way to a line that states a fault. */
+function withFault({ words, isBare }: Cause, lines: readonly string[], at: number): Cause | undefined {
+  const isEmpty = !/[\p{L}\d]/u.test(words);
+  const isLine = !isBare && lines[at]!.includes(words);
+  const isNothing = isEmpty || (isLine && isNoMessage(words));
+  const isRoutine =
+    isLine &&
+    (/^\W?warn|^(?:\S+ )?\w+Warning: /i.test(words) ||
+      (isProgress(words) && !/^wait/i.test(words) && !saysWrong(words)));
+  if (!isNothing && !isRoutine && !isCleanUp(words)) return undefined;
+  const fault = rivalsOf(lines, at).find(({ weight, isEarlier }) =>
+    isNothing ? weight > 0 : weight > 1 && (isRoutine ? weight > weightOf(words, words) : isEarlier),
+  );
+  if (fault)
+    return completed({ words: opening([fault.said, ...restOfMessage(lines.slice(fault.at + 1))]) }, lines, fault.at);
+  return isEmpty ? { words: messageInDump(lines.slice(0, REACH).join(" ")) ?? words } : undefined;
+}
+
+/** A bare timeout takes in what was awaited, and words that end open go on into the lines below. Where they name no
+ * subject, those lines tell errors apart. A line above only says what was last begun. */
+function completed(cause: Cause, lines: readonly string[], at: number): Cause {
+  const words = cause.words.replace(OPEN, "").replace(/\.$/, "");
+  if (/time(?:d )?out|deadline/i.test(words) && !namesSubject(words.split(": ").at(-1)!, 1)) {
+    const awaited = lines.slice(at + 1, at + NEARBY).flatMap((line) => AWAITED.exec(line)?.[1] ?? [])[0];
+    if (awaited && addsTo(words, awaited)) return { words: `${words}, ${awaited}` };
+    const above = hasNoSubject(words) ? lines.slice(Math.max(0, at - NEARBY), at).map(saidIn) : [];
+    cause = { ...cause, context: cause.context || above.findLast((line) => /^waiting /i.test(line)) };
+  }
+  const below = OPEN.test(cause.words) ? saidBelow(words, lines, at) : [];
+  const labels = below.filter((line) => line.endsWith(":")).slice(0, 2);
+  const content = labels.join(" ") || below[0];
+  if (!content) return withDetail(cause, lines, at);
+  return { ...cause, ...(namesSubject(words) ? { words, detail: `: ${content}` } : { words: `${words}: ${content}` }) };
+}
+
+const saidBelow = (words: string, lines: readonly string[], at: number): string[] =>
+  restOfMessage(lines.slice(at + 1))
+    .map(saidIn)
+    .filter((line) => addsTo(unmarked(words), line));
+
+/** A title also shows another line that is as likely to be the cause, or else the rest of a generic message. */
+function withDetail(cause: Cause, lines: readonly string[], at: number): Cause {
+  const [{ words, context = "" }, said] = [cause, unmarked(cause.words)];
+  const [isPlaced, isTold] = [cause.isBare || saysLittle(words), !cause.isBare && tellsCause(words)];
+  const isGeneric = isPlaced || (!isTold && (isNoMessage(words) || (soundsWrong(words) && !isSpecific(words))));
+  const least = (other: { at: number; isEarlier: boolean }) => {
+    if (other.at > at) return isTold ? Math.max(STRONG, weightOf(lines[at]!, said) + 1) : 2;
+    return other.isEarlier ? Math.min(weightOf(lines[at]!, said), STRONG) : isGeneric ? STRONG : Infinity;
+  };
+  const rival = rivalsOf(lines, at).find(
+    (other) =>
+      other.weight >= least(other) &&
+      !other.said.endsWith(":") &&
+      addsTo(`${context} ${said}`, other.said, 2) &&
+      (other.at > at || !saysLittle(other.said)),
+  );
+  // No place tells such words as "Startup failed" apart, so what failed must.
+  const onlyFails = !isPlaced && !isTold && /\bfail/i.test(words) && !namesSubject(words);
+  const isOwn = rival && rival.at > at && !lines.slice(at, rival.at).some((line) => /^[-=_*]{3}/.test(line));
+  if (onlyFails && isOwn && rival.weight > STRONG) return { words: `${words}; ${rival.said}` };
+  const more = isGeneric && said === words && !cause.where ? saidBelow(words, lines, at).filter(mayTell) : [];
+  return { ...cause, detail: rival ? `; ${rival.said}` : more[0] && `: ${more.slice(0, 2).join(", ")}` };
 }

@@ -1,7 +1,7 @@
 import type { Cause, Reader } from "../cause";
-import { detailIn, errorInValue, opening } from "../opening";
+import { detailIn, errorInValue, foundInText, opening } from "../opening";
 import { namesSubject } from "../vocabulary";
-import { hasNoSubject, saysLittle, withVaryingLiterals } from "../wording";
+import { hasNoSubject, saysLittle, saysWrong, withVaryingLiterals } from "../wording";
 import { FRAMING, LOGGED } from "./go-test";
 import { unstructured } from "./log-lines";
 
@@ -16,7 +16,9 @@ export const readTestify: Reader = ({ lines }) => {
   const [first] = causes;
   if (!first || !(first.isBare || hasNoSubject(first.words))) return first ?? null;
   const next = lines.find((line, index) => index > starts[0]! && LOGGED.test(line))?.replace(LOGGED, "") ?? "";
-  const detail = detailIn([next]) ?? causes.find(({ words, isBare }) => !isBare && !saysLittle(words))?.words;
+  const detail =
+    detailIn([next]) ??
+    causes.slice(1).find(({ words, isBare }) => (!isBare || saysWrong(words)) && !saysLittle(words))?.words;
   return detail ? { words: detail } : first;
 };
 
@@ -47,10 +49,8 @@ function causeOf(fields: ReadonlyMap<string, string[]>): Cause {
   }
   const searched = /^"(.*)" does not contain /.exec(said)?.[1];
   const got = searched && errorInValue([unstructured(searched.replace(/\\(["\\])/g, "$1"))]);
-  if (got) return { words: got };
+  if (got) return foundInText(got);
   if (message) return { words: message, isBare: saysLittle(message) || !/\p{L} \p{L}/u.test(message) };
-  const detail = detailIn(fields.get("Test")?.slice(1) ?? []);
-  if (detail) return { words: detail };
   const words = opening([said, ...rest]);
   return rest.includes(words) || namesSubject(said.replace(/".*"|\[.*\]|\{.*\}/, ""))
     ? { words }

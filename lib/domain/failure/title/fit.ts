@@ -1,4 +1,5 @@
 import { shorten } from "@/lib/base/text";
+import { withoutMiddle } from "../cause";
 import { FILLER, isStockWord, wordsIn } from "../vocabulary";
 import { faultsIn, hasNoSubject, onlyAnnounces, statesFault } from "../wording";
 import { FAILED_TEST } from "./nested-cause";
@@ -8,14 +9,15 @@ import type { Slots } from "./template";
 const MEANS =
   /^(?:rpc error|error (?:from server.*|response from daemon)|connect|read|write|std(?:err|out)|body|(?:dial|read|write) (?:tcp|udp|unix)(?: \S+)?|(?:Get|Post|Put|Patch|Delete|Head|Request) "?(?:<url>|\S*\.svc\b)\S*)$/i;
 const EXIT = /^exit status \w+$/;
-const STOCK_LEAD = /(?<=: )(?:timed out waiting for the condition[,:] |code = \w+ desc = )/g;
+const STOCK_LEAD = /(?<=^|: )(?:timed out waiting for the condition[,:] |code = \w+ desc = )/g;
 const SENTENCE_END = /(?<=[\w"')\]\ue100-\uf8ff][.!]) +(?=[A-Z])/;
 /** A field with no quoted value mostly gives the run's own context. */
 const FIELD = /^\w+=(?!["'])/;
-const LONGEST_WORD = 75;
+const LONGEST_WORD = 60;
 /** Ways to write a name more briefly, in the order of how little they lose. */
 const ABBREVIATIONS: [RegExp, string][] = [
   [/ (?:class|style|type|role)="[^"]*"(?=[^<>]*=[^<>]*>)/g, ""],
+  [/(?<=\(Client\.Timeout) [^)]*/g, ""],
   [/\bhttps?:\/\/([\w.-]+)\/[^\s"']*[^\s"':]/g, "$1/…"],
   [/(?<![\w.])(?:[a-z]\w*\.){2,}(?=[A-Z][a-z])/g, ""],
   [/(?<![^\s"'([])[^\s"'([/]*(?:\/[^\s"'/]+){2,}(?=\/[^\s"'/]{4})/g, "…"],
@@ -30,12 +32,13 @@ export function startOf(text: string, length: number, slots: Slots): string {
   return start.replace(/[\s,;:]+\S{0,15}…$/, "…");
 }
 
-/** A message's sentences up to the first that states a fault. Later ones mostly give advice or context. */
-function leadingSentences(text: string): string {
+/** A message's sentences up to the first that states a fault. Later ones mostly give advice or context, and become an aside. */
+function leadingSentences(text: string, slots: Slots): string {
   const sentences = text.split(SENTENCE_END);
   const count = sentences.findIndex((_, index) => sentences.slice(0, index + 1).join(" ").length > 40);
   const kept = sentences.slice(0, Math.max(sentences.findIndex(statesFault), count) + 1);
-  return kept.join(" ").replace(/\.$/, "") || text;
+  const said = kept.join(" ").replace(/\.$/, "");
+  return said && kept.length < sentences.length ? said + slots.hold("", text.slice(said.length)) : text;
 }
 
 const isList = (link: string) => link.length > 80 && link.split(", ").length > 3 && !statesFault(link.split(", ")[0]!);
@@ -70,11 +73,14 @@ const CUT = { link: 0.2, phrase: 1, word: 2.2, quote: 3 };
 const HALVED_AT = 10;
 /** Words this near to a fault say what it befell. */
 const BESIDE_FAULT = 20;
-const WORTH = { filler: 0.1, stock: 0.35, own: 1, name: 1.5, fault: 2.2 };
+/** A sentence keeps its point for its last words, and a selector for its last part. */
+const LAST_WORDS = /(?:(?: ["'`]?\p{L}[\p{L}'-]*["'`]?){3}|(?: \S+){0,2} \S+["']\]?["']?\))[\ue100-\uf8ff]?$/u;
+const WORTH = { filler: 0.1, stock: 0.35, own: 1, last: 1.4, name: 1.5, fault: 2.2 };
 
 /** How much each word tells: a fault most, then a name, and nothing that any failure says or that was said before. */
 function weigh(links: readonly string[], slots: Slots): Word[] {
   const seen = new Set<string>();
+  const lastClause = links.findLastIndex((link) => link.includes(" "));
   return links.flatMap((link, linkAt) => {
     const [isFirst, isLast] = [linkAt === 0, linkAt === links.length - 1];
     const faults = faultsIn(link);
@@ -86,9 +92,10 @@ function weigh(links: readonly string[], slots: Slots): Word[] {
         : isFirst || statesFault(links[linkAt + 1]!)
           ? 1.1
           : 0.6;
+    const lastWordsAt = LAST_WORDS.exec(link)?.index ?? Infinity;
     let [isQuoted, before] = [false, ""];
     return [...`${link}${isLast ? "" : ":"}`.matchAll(/\S+/g)].map(({ 0: whole, index }, at) => {
-      const text = startOf(whole, LONGEST_WORD, slots);
+      const text = withoutMiddle(whole, LONGEST_WORD);
       const parts = wordsIn(text);
       const isNew = parts.some((part) => !seen.has(part));
       const isName = isQuoted || /["'`]\w\w|\p{Ll}[\p{Lu}._]\p{L}|\p{Lu}{3}/u.test(text);
@@ -99,6 +106,7 @@ function weigh(links: readonly string[], slots: Slots): Word[] {
         ...faults.map(([start, end]) => Math.max(index - end + 1, start - index - whole.length + 1)),
       );
       if ((isNew && toFault <= 0) || `${link}: ` === FAILED_TEST) worth = WORTH.fault;
+      else if (linkAt === lastClause && index >= lastWordsAt && isNew) worth = Math.max(worth, WORTH.last);
       else if (toFault > BESIDE_FAULT) worth /= 1 + at / HALVED_AT;
       const opensPhrase = /[,;.)\]]$/.test(before) || /^[([]/.test(text) || (FILLER.has(text) && !FILLER.has(before));
       const cut = at === 0 ? CUT.link : isQuoted ? CUT.quote : opensPhrase ? CUT.phrase : CUT.word;
@@ -131,8 +139,10 @@ function choose(words: readonly Word[], length: number): boolean[] {
       from[to] = state;
     };
     for (let state = 0; state < size; state++) {
+      if (best[state] === -Infinity) continue;
       const [used, wasKept] = [state >> 1, state % 2 === 1];
-      offer(state, stateOf(used + 1 + width, true), wasKept ? worth : worth - RESUMING * cut);
+      const opensInClause = !wasKept && used === GAP_WIDTH && cut !== CUT.link;
+      if (!opensInClause) offer(state, stateOf(used + 1 + width, true), wasKept ? worth : worth - RESUMING * cut);
       offer(state, stateOf(wasKept ? used + GAP_WIDTH : used, false), wasKept ? -cut : 0);
     }
     best = next;
@@ -146,7 +156,7 @@ function choose(words: readonly Word[], length: number): boolean[] {
 /** Shortens a message to `length`, and keeps the words that tell the most, in their order. */
 export function fit(text: string, length: number, slots: Slots): string {
   const steps = [
-    (rest: string) => leadingSentences(rest.replace(STOCK_LEAD, "")),
+    (rest: string) => leadingSentences(rest.replace(STOCK_LEAD, ""), slots),
     (rest: string) => tellingLinks(rest, slots).join(": "),
     ...ABBREVIATIONS.map((rule) => (rest: string) => rest.replace(...rule)),
   ];

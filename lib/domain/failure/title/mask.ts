@@ -190,6 +190,7 @@ const isAllowance = (duration: string, before: string) =>
 function isCode(number: string, before: string, after: string): boolean {
   const isStatus =
     /\b(?:got|want|expected|returned|received|response|responded with|answered)[ :=]+$/i.test(before) ||
+    (/^[45]/.test(number) && before.endsWith(": ") && !after) ||
     /^:? \(?(?:OK|[A-Z][a-z]+)\b/.test(after);
   if (STATUS.test(number) && isStatus && !/^ [a-z]+(?<![su])s\b/.test(after)) return true;
   return (

@@ -22,9 +22,14 @@ const CODE = /\b(?:[Ee]rror|[Ss]tatus|[Cc]ode|HTTP|RESPONSE|[Rr]eceived)[ :=]+[4
 export const FAILED_TEST = "Test failed: ";
 /** An exception's class, kubectl's heading, or the call of a browser's driver that threw it. */
 const CLASS =
-  /^(?:(?:\w+(?:[.$]|::))*(?:[A-Z][a-z]*[A-Z]\w*[a-z]|Error)|Error from server(?: \(\w+\))?|(?:page|frame|locator|browser\w*)\.\w+): $/;
+  /^(?:(?:\w+(?:[.$]|::))*(?:[A-Z][a-z]*[A-Z]\w*[a-z]|Error)|Error from server|(?:page|frame|locator|browser\w*)\.\w+): $/;
 /** Each library has its own class for an error such as "database is locked". */
 const WORDS_BEHIND_CLASS = 2;
+/** kubectl's heading may be all that says what is wrong. */
+const REASON = /^Error from server \(\w+\): $/;
+/** Whatever follows a request, or a layer of Go's network stack, is what a network says to any caller. */
+const TRANSPORT = /^(?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\S+ |(?:x509|tls|net\/http|http2?): )$/;
+const HAS_NAME = /\w[./=]\w|["'`]\w/;
 const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
 /** These name the component at fault, whoever called it. */
 const COMPONENT = /^(?:failed calling (?:admission )?webhook "|(?:etcdserver|pq|toomanyrequests): $)/;
@@ -57,16 +62,21 @@ function splitRemarks(message: string): [said: string, remarks: string] {
 export function splitWrappers(message: string): [wrappers: string[], rest: string] {
   const summary = LAST_FAILURE.exec(message)?.[0] ?? "";
   const last = summary.includes("(") ? message.slice(summary.length).replace(/\)$/, "") : message.slice(summary.length);
-  if (summary && !hasNoSubject(last)) {
+  const awaited = summary.replace(/\W+(?:the )?last .*/i, "");
+  const isNamed = namesSubject(awaited, WORDS_BEHIND_CLASS);
+  if (summary && /^\W*(?:nil|null|none)?\W*$/i.test(last)) return splitWrappers(awaited);
+  // A summary that says what was awaited tells waits apart, unless the last failure does.
+  if (summary && !hasNoSubject(last) && (!isNamed || isSpecific(last))) {
     const [wrappers, rest] = splitWrappers(last);
-    // A summary may say what was awaited, which a reader is glad of where there is room.
-    const awaited = summary.replace(/\W+(?:the )?last .*/i, ": ");
-    return [namesSubject(awaited, WORDS_BEHIND_CLASS) ? [awaited, ...wrappers.slice(-1)] : wrappers, rest];
+    return [isNamed ? [`${awaited}: `, ...wrappers.slice(-1)] : wrappers, rest];
   }
   const links = message.split(/(?<=[:.] )/);
   const isWrapper = (link: string, index: number) =>
     (onlyAnnounces(link) && link !== FAILED_TEST) ||
     PLACE.test(link.slice(0, -2)) ||
+    (REASON.test(link) &&
+      statesFault(links.slice(index + 1).join("")) &&
+      namesSubject(links.slice(index + 1).join(""), WORDS_BEHIND_CLASS)) ||
     (CLASS.test(link) && namesSubject(links.slice(index + 1).join(""), WORDS_BEHIND_CLASS));
   const start = links.findIndex((link, index) => !isWrapper(link, index));
   const rest = links.slice(start).join("");
@@ -103,18 +113,20 @@ export function splitCallers(message: string): [callers: string, cause: string] 
   const everywhere = message.search(FAILS_ANY_CALLER);
   if (everywhere >= 0) return at(everywhere);
 
-  const cause = links.findIndex(
-    (link, index) => standsAlone(link) && (statesFault(link) || index === links.length - 1),
-  );
+  const network = links.findIndex((link) => TRANSPORT.test(link));
+  const said = network < 0 ? links : links.slice(0, network);
+  const cause = said.findIndex((link, index) => standsAlone(link) && (statesFault(link) || index === links.length - 1));
   // A name just before the cause is its subject, as in `exec: "kind": executable file not found`.
   const isNamedBefore = links[cause - 1]?.endsWith('": ') && !links[cause]!.includes('"');
   // A long link is more likely an item of what the words before it report.
   const isShort = hideGenerated(links[cause] ?? "").length <= SHORT_CAUSE;
   const passesOn = (link: string) => ANNOUNCES.test(link) || onlyAnnounces(link) || (isShort && !statesFault(link));
   // Failing that, the innermost step with a subject and a reason stands for those around it, unless they name one too.
-  const step = links.findLastIndex((link) => /\bfailed to .*: $/.test(link) && isSpecific(link));
-  const isStep =
-    !hasNoSubject(links.at(-1)!) && links.slice(0, step).every((link) => !statesFault(link) && !link.includes('"'));
+  const step = said.findLastIndex((link) => /\bfailed to .*: $/.test(link) && isSpecific(link));
+  const isCommon = !HAS_NAME.test(links[step] ?? "") && !isSpecific(said.slice(step + 1).join(""));
+  const namesOwn = (link: string) =>
+    statesFault(link) || link.includes('"') || (isCommon && namesSubject(link, WORDS_BEHIND_CLASS));
+  const isStep = !hasNoSubject(links.at(-1)!) && !links.slice(0, step).some(namesOwn);
   const own = cause > 0 && links.slice(0, cause).every(passesOn) && !isNamedBefore ? cause : isStep ? step : 0;
   // A code tells errors apart, whatever follows it.
   const start = startOf(links.findIndex((link, index) => index >= own || CODE.test(link)));

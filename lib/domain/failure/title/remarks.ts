@@ -10,7 +10,6 @@ const COMPARED = /\b(?:got|actual|want|expect|should)/i;
 /** What was wanted or got, if it is masked. */
 const COMPARISON = /^ ?\W (?:(?:but |and )?(?:got|actual|want(?:ed)?|expected):? [\ue100-\uf8ff] ?)+$/i;
 const LEAST_WORDS = 2;
-const LENGTH = 70;
 
 /** Once words have said what is wrong with what, the readings after them tell no errors apart, and come and go
  * between versions. They become an aside. */
@@ -27,5 +26,5 @@ export function withRemarksAside(text: string, slots: Slots): string {
     // A comparison is part of its sentence, and stays or goes with it.
     if (!isEnclosed(text, before.length) && (!isCompared || isSentence)) said = before;
   }
-  return said === text ? text : said + slots.hold("", slots.filled(text.slice(said.length), LENGTH));
+  return said === text ? text : said + slots.hold("", text.slice(said.length));
 }
