@@ -33,14 +33,22 @@ test.each([
 ])("the title looks past %s", (_, text, title) => expect(labelOf(text).wording).toBe(title));
 
 test.each([
-  ["a rule that names its subject", "audit trail holds 3 orphaned refunds", "refund 7 is not linked to an order"],
-  ["a cause that is told", "Failed to seed the bank: fixture checksum drifted", CAUSE],
-  ["a message above a mere remark", "Failed to seed the bank", "The colour theme is not supported by this console"],
-  ["a message above captured output", "Failed to seed the bank", `--- Captured stderr call ---\n${CAUSE}`],
-  ["what a logger wrote later", "Failed to seed the bank", `10:00:01 ${CAUSE}`],
-])("a later line does not displace %s", (_, first, later) =>
-  expect(labelOf(`${first}\n${later}`).id).toBe(labelOf(first).id),
-);
+  ["a rule that names its subject", "audit trail holds 3 orphaned refunds", "refund 7 is not linked to an order", true],
+  ["a cause that is told", "Failed to seed the bank: fixture checksum drifted", CAUSE, true],
+  ["a message above a remark", "Failed to seed the bank", "The colour theme is not supported by this console", true],
+  ["a message above captured output", "Failed to seed the bank", `--- Captured stderr call ---\n${CAUSE}`, true],
+  ["what a logger wrote later", "Failed to seed the bank", `10:00:01 ${CAUSE}`, false],
+  ["a message that opens like routine work", "Created bucket has the wrong owner", "the cache is not warm", true],
+  ["a message that opens like source", "await checkout took an age to settle", "the cache is not warm", true],
+  ["a comparison that looks like source", "refunds = 3, want 4", "the cache is not warm", true],
+  ["a warning that was raised", "DeprecationWarning: utcnow is on its way out", CAUSE, true],
+  ["a timeout", "context deadline exceeded", "waiting for server to shut down", false],
+])("a later line does not displace %s, and follows it only while shared", (_, first, later, isShown) => {
+  const [alone, label] = [labelOf(first), labelOf(`${first}\n${later}`)];
+  expect(label.id).toBe(alone.id);
+  expect(label.wording).toBe(isShown ? `${alone.wording}; ${later.split("\n").at(-1)}` : alone.wording);
+  expect(sharedTitle(label.wording, alone)).toBe(alone.wording);
+});
 
 test.each([
   ['rows = ["2026-03-01T10:00:00Z ERROR @"]\n>  assert size == 3\nE   assert 2 == 3'],
@@ -79,8 +87,6 @@ test.each([
   ],
   ["a warning", `Warning: could not load the theme\nError: ${CAUSE}`],
   ["routine work", `Starting the shop\nCleaning up\n${CAUSE}`],
-  ["a test's clean-up", `a_test.go:9: ${CAUSE}\nshop.go:4: error while stopping the till: exit status 130`],
-  ["a script's clean-up", `exited with code 1\nerror: ${CAUSE}\nerror: failed to remove the scratch folder`],
   [
     "a gutter",
     `| Traceback (most recent call last):\n|   File "a.py", line 9, in go\n|     go()\n| ValueError: ${CAUSE}`,
@@ -134,4 +140,63 @@ test("a dump that is all of a failure gives its message", () => {
   expect(labelOf("Error: {\ncode: 7,\nmessage: 'ledger is locked'\n}\nat a (/a/b.js:1:1)").title).toBe(
     "ledger is locked",
   );
+});
+
+const testify = (error, file = "a") => `Error Trace:\t/src/${file}_test.go:9\nError:\t${error}\nTest:\tTestCart\n`;
+const wrapped = (outer, inner) => `a.ShopException: ${outer}${FRAME}\nCaused by: ${inner}${FRAME}`;
+const clicked = (locator) =>
+  `TimeoutError: locator.click: Timeout 500ms exceeded.\n\nCall log:\n\n\n- waiting for ${locator}`;
+
+test.each([
+  ["a_test.go:3: theme not found, using defaults\na_test.go:9: failed to delete the @: access denied", "till", "shop"],
+  ["a_test.go:3: theme not found, using defaults\nshop.go:9: failed to delete the @: access denied", "till", "shop"],
+  ["a_test.go:9: the @ key is invalid\nshop.go:4: error while stopping the till: exit status 130", "ledger", "bank"],
+  ["exited with code 1\nerror: could not load the theme\nerror: failed to delete the @: access denied", "till", "shop"],
+  ["Failed to reset the shop\nError: failed to delete the @: it is still in use", "ledger", "drawer"],
+  ["@_test.go:9: context deadline exceeded\nwaiting for goroutines to finish", "a", "b"],
+  [
+    testify("Should be true", "@") + testify('"the shop said: your quota is exhausted" does not contain "ok"'),
+    "a",
+    "b",
+  ],
+  [`${testify("Should be true", "@")}http: TLS handshake error from 127.0.0.1:4: bad certificate`, "a", "b"],
+  [clicked("locator('@')"), "#list", "#item"],
+  [clicked("getByRole('button', { name: '@' })"), "Pay now", "Cancel"],
+  [clicked("locator('li').filter({ hasText: '@' })"), "Apples", "Pears"],
+  [
+    "E   TimeoutError: Timeout 500ms exceeded.\nE   Call log:\nE   waiting for locator('@')\na.py:9: Error",
+    "#pay",
+    "#undo",
+  ],
+  [wrapped("Could not import the ledger", "java.nio.file.@Exception: /ledger"), "NoSuchFile", "AccessDenied"],
+  [wrapped("Could not load the orders", "a.NullPointerException: null").replaceAll("Cart", "@"), "Cart", "Till"],
+  [String.raw`a_test.go:9: install failed: Release rolled back\nError: @`, "unknown flag", "quota is used up"],
+])("%j is two errors with %j and %j", (text, one, other) => {
+  expect(labelOf(text.replaceAll("@", one)).id).not.toBe(labelOf(text.replaceAll("@", other)).id);
+});
+
+test.each([
+  ["a_test.go:9: got {\nOwner: @\n}, want nil", "Ann Smith", "Bob Jones"],
+  ['a_test.go:9: unexpected response: {\n"owner": "@",\n}', "ann", "bob"],
+  ["a_test.go:9: unexpected pods: [\n@\n]", "cart-api", "till-db"],
+  [`${testify("Should be true")}@`, "http: TLS handshake error from 127.0.0.1:4: bad certificate", ""],
+  [wrapped("Error creating bean '@'", "java.lang.OutOfMemoryError: Metaspace"), "cartRepo", "tillRepo"],
+  [wrapped("could not store the @", "org.sqlite.SQLiteException: database is locked"), "nightly orders", "new users"],
+  ["wrong number of goroutines: @", "500", "512"],
+  ["failed to download every chunk, remaining: @", "404", "399"],
+])("%j is one error with %j and %j", (text, one, other) => {
+  expect(labelOf(text.replace("@", one)).id).toBe(labelOf(text.replace("@", other)).id);
+});
+
+test("a title blames no wait that other work came after", () => {
+  const text = "a_test.go:3: Waiting for the till\na_test.go:5: paying now\na_test.go:9: context deadline exceeded";
+  expect(labelOf(text).wording).toBe("context deadline exceeded (at a_test.go:9)");
+});
+
+test("a title's further clauses are shared alike in any order, and never leave a value without its label", () => {
+  const labels = [", remaining: 2", ". Last seen: 7, total: 2", ". Last seen: 7, total: 3"].map((remark) =>
+    labelOf(`the till is not open${remark}`),
+  );
+  for (const order of [labels, labels.toReversed(), labels.slice(0, 2)])
+    expect(order.reduce(sharedTitle, undefined)).toBe("the till is not open");
 });

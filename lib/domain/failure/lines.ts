@@ -9,8 +9,17 @@ const PRIVATE_USE = /[\ue000-\uf8ff]/g;
 const STAMP = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.]+Z?\]?(?:\s+|$)/;
 /** Some runners write a message's line breaks as escapes. In quotes, those belong to a value. */
 const QUOTED_OR_ESCAPE = /"(?:[^"\\\n]|\\.)*"?|(?<!\w)'(?:[^'\\\n]|\\.)*'?|((?:\\r)?\\n(?: ?\\t)*)(?=[ A-Z])/g;
-const unescaped = (text: string) =>
-  text.includes("\\n") ? text.replace(QUOTED_OR_ESCAPE, (whole, escape) => (escape ? "\n" : whole)) : text;
+/** A reason stays on its message's line, since a later line may tell no errors apart. */
+const REASON = /^ *(?:Error|ERROR|Reason): /;
+
+function unescaped(text: string): string {
+  if (!text.includes("\\n")) return text;
+  return text.replace(QUOTED_OR_ESCAPE, (whole, escape: string | undefined, at: number) => {
+    if (!escape) return whole;
+    return /[^:]/.test(text[at - 1] ?? "") && REASON.test(text.slice(at + whole.length)) ? ": " : "\n";
+  });
+}
+
 /** What some runners put before each line of a report. A table's row has more bars. */
 const GUTTER = /^(?:[|│] +(?!.*[|│])|\.\.\. )(?=\p{L})/u;
 const LONG_DUMP = 100;

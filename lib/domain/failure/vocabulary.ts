@@ -63,9 +63,10 @@ const SYSTEM = setOf(
 );
 
 /** Whether an error says enough to be known without its callers, as "connection reset by peer" does not. */
-export const isSpecific = (text: string): boolean =>
+export const isSpecific = (text: string, least = SUBJECT_WORDS): boolean =>
   namesSubject(
     wordsIn(text)
       .filter((word) => !SYSTEM.has(word))
       .join(" "),
+    least,
   );

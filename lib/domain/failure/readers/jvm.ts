@@ -1,6 +1,6 @@
 import type { Reader } from "../cause";
 import { opening } from "../opening";
-import { addsTo, gaveUp, hasNoSubject, isStackFrame, onlyCompares } from "../wording";
+import { addsTo, gaveUp, hasNoSubject, isStackFrame, onlyCompares, saysWrong } from "../wording";
 import { ANNOUNCES } from "../title/nested-cause";
 import { isSpecific } from "../vocabulary";
 
@@ -11,8 +11,8 @@ const THROWN = new RegExp(
 );
 /** Awaitility names the class or lambda that holds a condition, which the place does better. */
 const HOLDER = String.raw`condition (?:defined as a|with) (?:lambda expression in )?(?!alias )[\w.$]+(?: that uses [\w.$, ]*?(?::|$|(?= was not))| null)?`;
-/** An outer exception with fewer words of its own only repeats the one inside it. */
-const OUTER_WORDS = 2;
+/** An exception with fewer words of its own says nothing without the others. */
+const OWN_WORDS = 2;
 const AWAITED: [RegExp, string][] = [
   [
     new RegExp(
@@ -60,11 +60,13 @@ export const readException: Reader = ({ lines }) => {
   const words = messages.findLast(saysWhy) ?? messages.at(-1)!;
   const outer = messages
     .slice(0, Math.max(0, messages.lastIndexOf(words)))
-    .findLast((message) => saysWhy(message) && addsTo(words, withoutClass(message), OUTER_WORDS));
+    .findLast((message) => saysWhy(message) && addsTo(words, withoutClass(message), OWN_WORDS));
   const context = outer && withoutClass(outer).replace(/\.$/, "");
   const inner = withoutClass(words);
+  const isBare = /^Null(?:ReferenceException|PointerException: null$)/.test(words);
   // What any program may be told, or a step with no reason, is known only by the exception around it.
-  if (context && (!isSpecific(inner) || (ANNOUNCES.test(inner) && !inner.includes(": "))))
-    return { words: `${context}: ${inner}` };
-  return { words, context, isBare: /^NullReferenceException/.test(words) };
+  const isCommon = !isSpecific(inner, OWN_WORDS) || (ANNOUNCES.test(inner) && !inner.includes(": "));
+  if (!context || !isCommon || words.startsWith("OutOfMemoryError")) return { words, context, isBare };
+  // The class may be all that says what is wrong.
+  return { words: `${context}: ${saysWrong(inner) ? inner : words}`, isBare };
 };

@@ -1,5 +1,5 @@
 import { opening } from "../opening";
-import { endsInExit, hasNoSubject, isCleanUp, onlyCompares, soundsWrong, withoutPrefixes } from "../wording";
+import { endsInExit, hasNoSubject, onlyCompares, soundsWrong, withoutPrefixes } from "../wording";
 
 /** An error further than this from where the job stopped is one that the job got past. */
 const REACH = 60;
@@ -47,9 +47,9 @@ export function lastErrorAt(own: readonly string[]): number {
     soundsWrong(line) && (line.endsWith(":") || !(hasNoSubject(line) || onlyCompares(line)));
   const at = own.findLastIndex(isError);
   if (at < 0) return IS_NEGATIVE.test(own.at(-1) ?? "") ? own.length - 1 : at;
-  // A script reports a command's exit status, and cleans up, just below that command's own words.
+  // A script reports a command's exit status just below that command's own words.
   const above = own.slice(0, at).findLastIndex(isError);
-  return (endsInExit(own[at]!) || isCleanUp(own[at]!)) && above >= 0 && at - above <= JUST_ABOVE ? above : at;
+  return endsInExit(own[at]!) && above >= 0 && at - above <= JUST_ABOVE ? above : at;
 }
 
 export const messageAt = (own: readonly string[], at: number): string =>

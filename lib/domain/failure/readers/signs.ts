@@ -6,13 +6,15 @@ import { ownLines } from "./log-lines";
 const LEAD =
   /^(?:(?:E\s|Caused by:|Messages:|Error:\s\s|\[[A-Z]+\]|\S+\.\w{1,4}:\d+(?::\d+)?:(?!\S)|<[^<>]*>:|\w+: (?=["'])|(?:\w+\.)+(?=\w+(?:Error|Exception)\b))\s*)+/;
 const THROWN = /^(?:\w+::)*\w*(?:error|exception|panic|fatal)(?: \[\w+\])? ?[:[]/i;
-const IN_TEST = /^\S*(?:[_.](?:test|spec)|Tests?)\.\w+:\d+: \S/;
+export const IN_TEST = /^\S*(?:[_.](?:test|spec)|Tests?)\.\w+:\d+: \S/;
 const HEADING =
   /^[-=_*]{3}|^\d+\) |^(?:PASS|ok|not ok|FAIL)\b(?!: )|^Error Trace:|^thread '.*panicked at |\bThread\[\S+ name=.*\]$/;
 const SOURCE =
-  /^(?:(?:throw|raise|await|let|const|def|[>#]) |Failure\/Error:|\/\/|\d+ \||[\w.]+ :?= |[a-z][\w.]*\(.*\);?$)/;
+  /^(?:(?:throw|raise|await|let|const|def) .*[(;=]|[>#] |Failure\/Error:|\/\/|\d+ \||[\w.]+ :?= |[a-z][\w.]*\(.*\);?$)/;
 /** A frame or a time, with no two words in a row. */
 const NO_WORDS = /^(?!.*\p{L}{3} \p{L}{2})(?:.*\w:\d+:\d|.*[/\\]\S+:\d|\P{L}*\d\d:\d\d\P{L}*$)/u;
+/** Go's tests word a comparison as an assignment, as in "ok = false, want true". */
+const WANTS = /[,;] (?:want|expect)\w*:? /;
 const [AROUND, MOST_RIVALS, LINE_START] = [20, 5, 200];
 
 export const saidIn = (line: string): string =>
@@ -20,7 +22,7 @@ export const saidIn = (line: string): string =>
 
 /** Whether words are of a kind that is never a cause, whatever they mention. */
 export const isNoMessage = (words: string): boolean =>
-  [HEADING, SOURCE, NO_WORDS].some((kind) => kind.test(words)) || isStackFrame(words);
+  ([HEADING, SOURCE, NO_WORDS].some((kind) => kind.test(words)) && !WANTS.test(words)) || isStackFrame(words);
 
 /** Routine work and a clean-up go on whether or not a test fails, so they tell nothing. */
 export const mayTell = (words: string): boolean =>

@@ -11,12 +11,13 @@ import {
   isCleanUp,
   isProgress,
   isStackFrame,
+  onlyCompares,
   saysLittle,
   saysWrong,
   soundsWrong,
   statesFault,
 } from "../wording";
-import { isNoMessage, lineOf, mayTell, rivalsOf, saidIn, weightOf } from "./signs";
+import { IN_TEST, isNoMessage, lineOf, mayTell, rivalsOf, saidIn, weightOf } from "./signs";
 
 /** A logger's line of an error, quoted in the list or the field of a test that checks a log. */
 const QUOTED_LOG =
@@ -34,9 +35,13 @@ const SEARCHES =
 /** Where a library gives the text that was searched on a line of its own. */
 const SEARCHED = /^(?:Received(?: string)?|String|In value|but(?= ?: was)|But was): +(?:was )?(.+)/;
 const OPEN = /(?::? ?[{[(]|:<?|\.\.\.|(?<=\bExpected|\bwith)) ?$/;
-const AWAITED = /^(?:- )?(waiting for .+?)(?: to be visible)?$/;
+const CALL_LOG = /^(?:E\s+)?(?:Call log:|=+ logs =+)$/;
+const AWAITED = /^(?:E\s+)?(?:- +)*(waiting for .+?)(?: to be visible)?$/;
+/** Gomega's path to a field or an element that did not match. */
+const FAILED_FIELD = /^[.[].*:$/;
+/** A warning that was raised, and so failed the test, has no place or process before it. */
+const PRINTED_WARNING = /^\S+[:)] \w+Warning: /;
 const REACH = 12;
-const NEARBY = 5;
 const STRONG = 3;
 const SUBJECT_WORDS = 2;
 
@@ -76,7 +81,12 @@ export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
   if (got) return foundInText(got);
   if (lines.length < 2 || stopReasonIn(words) || isCompilerError(words)) return cause;
   const at = lineOf(unmarked(words), lines);
-  return withReason(cause, lines, at) ?? withFault(cause, lines, at) ?? completed(cause, lines, at);
+  return (
+    withReason(cause, lines, at) ??
+    withFault(cause, lines, at) ??
+    withEarlierFault(cause, lines, at) ??
+    completed(cause, lines, at)
+  );
 }
 
 /** Words that only lead up to a cause give way to the line below that tells it. Unless a colon leads up to that line, it
@@ -90,43 +100,62 @@ function withReason(cause: Cause, lines: readonly string[], at: number): Cause |
       !words.includes(line) && isTelling(line) && (soundsWrong(line) || (!index && lines[at]!.endsWith(":"))),
   );
   if (!telling || !(leadsUp || isSpecific(telling))) return undefined;
-  if (isCleanUp(telling) && !isCleanUp(words)) return { ...cause, detail: `; ${telling}` };
+  // A command cleans up whatever else went wrong in it.
+  if (!leadsUp && isCleanUp(telling)) return { words: `${words}; ${telling}` };
   return { ...cause, words: telling, context: words };
 }
 
-/** Words that are no message, or only a warning, routine work or a clean-up, give way to a line that states a fault. */
+/** Words that are no message, or only a warning or routine work, give way to a weightier line that states a fault. */
 function withFault({ words, isBare }: Cause, lines: readonly string[], at: number): Cause | undefined {
   const isEmpty = !/[\p{L}\d]/u.test(words);
   const isLine = !isBare && lines[at]!.includes(words);
   const isNothing = isEmpty || (isLine && isNoMessage(words));
   const isRoutine =
     isLine &&
-    (/^\W?warn|^(?:\S+ )?\w+Warning: /i.test(words) ||
+    (/^\W?warn/i.test(words) ||
+      PRINTED_WARNING.test(lines[at]!) ||
       (isProgress(words) && !/^wait/i.test(words) && !saysWrong(words)));
-  if (!isNothing && !isRoutine && !isCleanUp(words)) return undefined;
-  const fault = rivalsOf(lines, at).find(({ weight, isEarlier }) =>
-    isNothing ? weight > 0 : weight > 1 && (isRoutine ? weight > weightOf(words, words) : isEarlier),
-  );
+  if (!isNothing && !isRoutine) return undefined;
+  const least = Math.max(isNothing ? 1 : STRONG, weightOf(words, words) + 1);
+  const fault = rivalsOf(lines, at).find(({ weight }) => weight >= least);
   if (fault)
     return completed({ words: opening([fault.said, ...restOfMessage(lines.slice(fault.at + 1))]) }, lines, fault.at);
   return isEmpty ? { words: messageInDump(lines.slice(0, REACH).join(" ")) ?? words } : undefined;
 }
 
-/** A bare timeout takes in what was awaited, and words that end open go on into the lines below. Where they name no
- * subject, those lines tell errors apart. A line above only says what was last begun. */
+/** A helper's failed clean-up may be the cause, or only follow from a fault that the test reported. So both count. */
+function withEarlierFault({ words }: Cause, lines: readonly string[], at: number): Cause | undefined {
+  if (!isCleanUp(words) || IN_TEST.test(lines[at]!)) return undefined;
+  const fault = rivalsOf(lines, at).find(({ weight, isEarlier }) => isEarlier && weight > 1);
+  return fault && { words: `${fault.said}; ${words}` };
+}
+
+/** What a timeout waited for, by a browser driver's log of the call or the rest of its own sentence. */
+function awaitedBelow(words: string, below: readonly string[]): string | undefined {
+  const log = below.findIndex((line) => CALL_LOG.test(line));
+  const own = log >= 0 ? below.slice(log + 1) : /timed out(?: after \S+)?$/i.test(words) ? below.slice(0, 1) : [];
+  return own.map((line) => AWAITED.exec(line)?.[1]).find(Boolean);
+}
+
+/** A timeout takes in what was awaited, and words that end open go on into the lines below. Those tell errors apart if
+ * the words name no subject, unless they are only values. */
 function completed(cause: Cause, lines: readonly string[], at: number): Cause {
   const words = cause.words.replace(OPEN, "").replace(/\.$/, "");
-  if (/time(?:d )?out|deadline/i.test(words) && !namesSubject(words.split(": ").at(-1)!, 1)) {
-    const awaited = lines.slice(at + 1, at + NEARBY).flatMap((line) => AWAITED.exec(line)?.[1] ?? [])[0];
-    if (awaited && addsTo(words, awaited)) return { words: `${words}, ${awaited}` };
-    const above = hasNoSubject(words) ? lines.slice(Math.max(0, at - NEARBY), at).map(saidIn) : [];
-    cause = { ...cause, context: cause.context || above.findLast((line) => /^waiting /i.test(line)) };
+  if (/time(?:d )?out|deadline/i.test(words)) {
+    const awaited = awaitedBelow(words, lines.slice(at + 1, at + REACH));
+    if (awaited && !words.includes(awaited)) return { words: `${words}, ${awaited}` };
+    // A wait with any other line after it may have ended well.
+    const above = hasNoSubject(words) && !cause.context ? saidIn(lines[at - 1] ?? "") : "";
+    if (/^waiting /i.test(above)) cause = { ...cause, context: above };
   }
   const below = OPEN.test(cause.words) ? saidBelow(words, lines, at) : [];
-  const labels = below.filter((line) => line.endsWith(":")).slice(0, 2);
-  const content = labels.join(" ") || below[0];
+  const fields = below.filter((line) => FAILED_FIELD.test(line)).slice(0, 2);
+  const content = fields.join(" ") || below[0];
   if (!content) return withDetail(cause, lines, at);
-  return { ...cause, ...(namesSubject(words) ? { words, detail: `: ${content}` } : { words: `${words}: ${content}` }) };
+  const compares = onlyCompares(words);
+  const goesOn = fields.length > 0 || isTelling(content) || (!compares && /(?::|\w) ?$/.test(cause.words));
+  if (namesSubject(words) || !goesOn) return { ...cause, words, detail: `: ${content}` };
+  return { ...cause, words: `${words}: ${content}`, isBare: cause.isBare || (compares && !isTelling(content)) };
 }
 
 const saidBelow = (words: string, lines: readonly string[], at: number): string[] =>

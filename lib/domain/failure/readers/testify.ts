@@ -16,10 +16,10 @@ export const readTestify: Reader = ({ lines }) => {
   const [first] = causes;
   if (!first || !(first.isBare || hasNoSubject(first.words))) return first ?? null;
   const next = lines.find((line, index) => index > starts[0]! && LOGGED.test(line))?.replace(LOGGED, "") ?? "";
-  const detail =
-    detailIn([next]) ??
-    causes.slice(1).find(({ words, isBare }) => (!isBare || saysWrong(words)) && !saysLittle(words))?.words;
-  return detail ? { words: detail } : first;
+  const detail = detailIn([next]);
+  if (detail) return { words: detail };
+  const later = causes.slice(1).find(({ words, isBare }) => (!isBare || saysWrong(words)) && !saysLittle(words));
+  return later ? { words: later.words, isBare: first.isBare && later.isBare } : first;
 };
 
 /** Some converters join the fields into one line. */

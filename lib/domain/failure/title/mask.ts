@@ -31,6 +31,10 @@ const ITEM = String.raw`["']?[\w*<\ue100-\uf8ff][\w./*<>\ue100-\uf8ff-]*["']?`;
 const ASIDE =
   /(?<=[\p{L}\ue100-\uf8ff]) \((?=[^()]*[\ue100-\uf8ff])(?=[^()]* )[^()"'=]+\)|(?<=\p{L}) \(\p{L}+ [\p{L}. ]+\)$/gu;
 const STATUS = /^(?:101|20[0-6]|30[1-8]|40\d|41[0-8]|42[2-9]|50[0-4])$/;
+/** A number that ends such a clause is what the server answered. After any other it may be a count. */
+const FETCHED = /\b(?:download|upload|fetch|pull|push|request|GET|POST|PUT|https?)(?:ing)?\b(?:[^:,;]|:\S)*: $/i;
+/** A browser test's options for finding an element are written in the test, and say which one it wanted. */
+const LOCATOR = /\b(?:getBy\w+|locator|filter)\((?:'[^']*', |"[^"]*", )?$/;
 /** A list longer than this seldom has the same members twice. */
 const SHORT_LIST = 3;
 
@@ -190,7 +194,7 @@ const isAllowance = (duration: string, before: string) =>
 function isCode(number: string, before: string, after: string): boolean {
   const isStatus =
     /\b(?:got|want|expected|returned|received|response|responded with|answered)[ :=]+$/i.test(before) ||
-    (/^[45]/.test(number) && before.endsWith(": ") && !after) ||
+    (/^[45]/.test(number) && !after && FETCHED.test(before)) ||
     /^:? \(?(?:OK|[A-Z][a-z]+)\b/.test(after);
   if (STATUS.test(number) && isStatus && !/^ [a-z]+(?<![su])s\b/.test(after)) return true;
   return (
@@ -201,7 +205,7 @@ function isCode(number: string, before: string, after: string): boolean {
 
 function maskNumbers(text: string, slots: Slots): string {
   const needsAllowance = !namesSubject(text);
-  const before = (whole: string, at: number) => whole.slice(Math.max(0, at - 20), at);
+  const before = (whole: string, at: number) => whole.slice(Math.max(0, at - 80), at);
   return text
     .replace(/(?<![\w.])(?:\d+(?:\.\d+)?(?:h|ms|µs|us|ns|m|s))+\b/g, (duration, at: number, whole: string) =>
       slots.hold(needsAllowance && isAllowance(duration, before(whole, at)) ? duration : "<duration>", duration),
@@ -229,7 +233,7 @@ export function maskVarying(words: string, slots: Slots): string {
   const masked = RULES.reduce(
     (text, [pattern, replace]) =>
       text.replace(pattern, (match, ...groups: string[]) => replace(slots, match, ...groups)),
-    replaceDumps(plain, (dump) => slots.hold("…", dump)),
+    replaceDumps(plain, (dump, at) => (LOCATOR.test(plain.slice(0, at)) ? dump : slots.hold("…", dump))),
   );
   return withRemarksAside(maskNumbers(masked, slots), slots)
     .replace(ASIDE, (aside) =>

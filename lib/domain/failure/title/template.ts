@@ -125,7 +125,9 @@ function sharedGap(mask: string, one: string, other: string, isLast: boolean): s
   if (one === other) return one;
   const [masks, ones, others] = [mask, one, other].map((text) => text.split(" ")) as [string[], string[], string[]];
   const ending = /: (?![^{]*\})[^:]*$/.exec(one)?.[0];
-  if (ending && other.endsWith(ending) && !mask.includes(": "))
+  // After a further clause, it is only the value of that clause's label.
+  const hasClause = isLast && [one, other].some((text) => /[,;.] (?![^{]*\})/.test(text));
+  if (ending && other.endsWith(ending) && !mask.includes(": ") && !hasClause)
     return sharedGap(mask, one.slice(0, -ending.length), other.slice(0, -ending.length), isLast) + ending;
   // A last value is still shared where the asides after it differ, and so are the clauses that they open with.
   if (isLast && !ASIDES.test(mask) && !mask.includes(ELIDED) && (ASIDES.test(one) || ASIDES.test(other))) {
