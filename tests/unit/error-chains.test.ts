@@ -193,3 +193,47 @@ test("a title keeps a caller less its values, in whatever order its failures com
   );
   expect(storedTitle([...texts, `failed to read the logs of shelves: ${TOLD}`])).toBe(TOLD);
 });
+
+test.each([
+  "timed out waiting for @",
+  "failed to sync: volume @ is not ready",
+  "failed to get @: context deadline exceeded",
+  "@ is missing. Did the job run?",
+  `a.ShopException: could not load the till${JAVA_FRAME}\nCaused by: a.IOException: @ is closed`,
+])("the letters that were drawn for a name do not decide how %j is read", (text) => {
+  const shapes = [
+    /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/,
+    /^[0-9a-f]{5}a1[0-9a-f]{5}$/,
+    /^web-[bcdfgxz2456789]{10}-[bcdfgxz2456789]{5}$/,
+    /^\/tmp\/tmp[a-z0-9_]{8}\/a\.db$/,
+  ];
+  for (const shape of shapes) {
+    const names = fc.sample(fc.stringMatching(shape), { numRuns: 30, seed: 26 });
+    expect([...new Set(names.map((name) => labelOf(text.replace("@", name)).title))]).toHaveLength(1);
+  }
+});
+
+test.each([
+  ["expected @ to be nil", "1a2b3c4d5e6f", "ab1cd2ef3abc"],
+  ["expected @ to be nil", "1234567.5", "12.5"],
+  ["the ledger did not sync in @", "950 ms", "1 minute 3 seconds"],
+  ["the ledger did not sync in @", "PT30S", "PT1M0.5S"],
+  ["cannot allocate @ for the ledger", "20.00 MiB", "1.50 GiB"],
+  ["the ledger drifted by @", "1.2e-05", "0.003"],
+  ["the ledger drifted by [@]", "-3", "4"],
+  ["the @ replica never caught up", "2nd", "3rd"],
+  ["found @ in the ledger", "1 leaked file", "3 leaked files"],
+  ["cannot read backup-@.tar", "20260102T150405Z", "20260213T010405Z"],
+  ["the key lapsed on @", "2026-01-02 15:04:05,123", "2026-01-03 15:04:05"],
+])("how a value is written in %j parts no errors: %j and %j", (text, one, other) => {
+  expect(labelOf(text.replace("@", one)).id).toBe(labelOf(text.replace("@", other)).id);
+});
+
+test.each([
+  ["the job did not end within @", "5 seconds", "10 minutes"],
+  ["failed to @: 3f2b8a10-1c2d-4e5f-8a9b-0c1d2e3f4a5b not found", "bill the order", "load the user"],
+  ["the ledger holds 3 @ too many", "seconds", "segments"],
+  ["failed to sync: secret shop-@ is not ready", "ledger", "tills"],
+])("words beside a value in %j still tell errors apart: %j and %j", (text, one, other) => {
+  expect(labelOf(text.replace("@", one)).id).not.toBe(labelOf(text.replace("@", other)).id);
+});

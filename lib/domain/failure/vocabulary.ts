@@ -1,4 +1,5 @@
 import { MARKED } from "./cause";
+import { DRAWN_ID, DRAWN_PART } from "./title/generated";
 
 const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
@@ -26,24 +27,30 @@ export const ANNOUNCING = setOf(
   timeout times tried tries try uncaught unexpected unhandled wait waiting`,
 );
 
-/** A file and line, a time, or a number with its unit. */
-const NO_WORD = /(?<![^\s([])[^\s([]+\.[a-z]{1,5}:\d+|<time>|(?<![\p{L}\d])\d[\w.µ]*/gu;
+/** A file and line, a time, a number with its unit, or drawn letters, which would count differently in each run. */
+const NO_WORD = new RegExp(
+  String.raw`(?<![^\s([])[^\s([]+\.[a-z]{1,5}:\d+|<time>|${DRAWN_ID}|${DRAWN_PART}|(?<![\p{L}\d])\d[\w.µ]*`,
+  "gu",
+);
 
-/** Many rules ask about the same few texts of a failure. */
-const [known, MOST_KNOWN] = [new Map<string, string[]>(), 64];
+const MOST_KNOWN = 64;
+
+/** Many rules ask the same about the same few texts of a failure. */
+export function remembered<Answer>(ask: (text: string) => Answer): (text: string) => Answer {
+  const known = new Map<string, Answer>();
+  return (text) => {
+    if (known.size >= MOST_KNOWN) known.clear();
+    if (!known.has(text)) known.set(text, ask(text));
+    return known.get(text)!;
+  };
+}
+
+const WORD = /\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}+/gu;
 
 /** A text's words in lower case, with names such as `retry.tryForTime` taken apart. */
-export function wordsIn(text: string): readonly string[] {
-  if (known.has(text)) return known.get(text)!;
-  if (known.size >= MOST_KNOWN) known.clear();
-  const words = text.replace(NO_WORD, " ").match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}+/gu) ?? [];
-  return known
-    .set(
-      text,
-      words.map((word) => word.toLowerCase()),
-    )
-    .get(text)!;
-}
+export const wordsIn = remembered((text): readonly string[] =>
+  (text.replace(NO_WORD, " ").match(WORD) ?? []).map((word) => word.toLowerCase()),
+);
 
 export const isStockWord = (word: string): boolean => FILLER.has(word) || COMPARING.has(word) || ANNOUNCING.has(word);
 

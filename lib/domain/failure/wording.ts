@@ -1,5 +1,6 @@
 import { MARKED, unmarked, varying, VALUE_START } from "./cause";
-import { ANNOUNCING, COMPARING, FILLER, namesSubject, wordsIn } from "./vocabulary";
+import { DRAWN_ID } from "./title/generated";
+import { ANNOUNCING, COMPARING, FILLER, namesSubject, remembered, wordsIn } from "./vocabulary";
 
 /** What loggers and CI systems put before a line's own words. */
 const PREFIXES = [
@@ -15,7 +16,7 @@ export const withoutPrefixes = (line: string): string =>
 
 const WRONG =
   /\b(?:\w*(?:error|exception)|fatal|panic|fail(?:s|ed|ure)?|can(?:no|')t|could(?: no|n')t|unable|denied|refused|forbidden|unauthorized|not found|no such|no space|undefined reference|exceeded|timed out|(?:i\/o|handshake) timeout|connection reset|bad gateway|service unavailable|gateway time-?out|too many requests|invalid|unexpected|mismatch(?:ed)?|out of (?:date|memory)|segmentation fault|leak(?:s|ed)|(?<!["'])e(?:conn[a-z]+|noent|acces|perm|busy|pipe|nospc|addrinuse|timedout|notfound)|killed|what(?=\(\):))\b(?![-_/=]|\.\w)/i;
-export const soundsWrong = (line: string): boolean => WRONG.test(line);
+export const soundsWrong = remembered((line) => WRONG.test(line));
 
 /** Words that say what is wrong, where "failed" or "error" say only that something is. */
 const FAULT =
@@ -23,7 +24,7 @@ const FAULT =
 const FAULTS = new RegExp(FAULT, "gi");
 export const faultsIn = (words: string): [start: number, end: number][] =>
   [...words.matchAll(FAULTS)].map(({ 0: fault, index }) => [index, index + fault.length]);
-export const statesFault = (words: string): boolean => FAULT.test(words);
+export const statesFault = remembered((words) => FAULT.test(words));
 
 export const saysWrong = (words: string): boolean => statesFault(words) || soundsWrong(words);
 
@@ -46,7 +47,8 @@ export const isCleanUp = (line: string): boolean => CLEAN_UP.test(line);
 
 const ASSERTION_NAME =
   /\b\w*(?:Assert|Comparison|Expectation|ConditionTimeout|EqualException)\w*(?:\.\w+)?(?: \[\w+\])?/g;
-const LITERAL = /(?<!\w)(?:"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)|<[^<>]*>|\[[^[\]]*\]|\{[^{}]*\}|(?<!\w)-?\d[\w.]*/g;
+const ENCLOSED = /(?<!\w)(?:"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)|<[^<>]*>|\[[^[\]]*\]|\{[^{}]*\}/;
+const LITERAL = new RegExp(String.raw`${ENCLOSED.source}|${DRAWN_ID}|(?<!\w)-?\d[\w.]*`, "g");
 const QUOTED_MESSAGE = /^(?:\w*(?:error|failed):? )?["'`[{<](?:[^"'`\]}>]* ){2}[^"'`\]}>]*.$/i;
 /** Whole messages that say how a test stopped, but not what it was doing. */
 const NO_SUBJECT = new RegExp(
@@ -69,7 +71,7 @@ export function onlyAnnounces(words: string): boolean {
   return own.length > 0 && own.every((word) => ANNOUNCING.has(word)) && !hasCode;
 }
 
-export const hasNoSubject = (words: string): boolean => NO_SUBJECT.test(words) || onlyAnnounces(words);
+export const hasNoSubject = remembered((words) => NO_SUBJECT.test(words) || onlyAnnounces(words));
 
 /** What a language or a test library says of any mistake of one kind, wherever it is made. */
 const STOCK_PHRASE = new RegExp(

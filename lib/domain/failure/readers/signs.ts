@@ -49,12 +49,17 @@ export function lineOf(words: string, lines: readonly string[]): number {
 
 /** The lines around the chosen one that state another fault: the weightiest first, and of equals the nearest. The chosen
  * line may only follow from one that the test itself reported earlier. */
-export const rivalsOf = (lines: readonly string[], chosen: number) =>
-  Array.from({ length: 2 * AROUND }, (_, step) => chosen + (step % 2 ? -(step + 1) / 2 : step / 2 + 1))
-    .filter((at) => lines[at]?.includes(" ") && !lines[at - 1]?.startsWith('File "') && !isStackFrame(lines[at]))
-    .filter((at) => saysWrong(lines[at]!.slice(0, LINE_START)))
-    .slice(0, MOST_RIVALS)
-    .map((at) => ({ at, said: saidIn(lines[at]!), isEarlier: at < chosen && IN_TEST.test(lines[at]!) }))
-    .filter(({ said }) => mayTell(said))
-    .map((rival) => ({ ...rival, weight: weightOf(lines[rival.at]!, rival.said) }))
-    .sort((a, b) => b.weight - a.weight);
+export function rivalsOf(lines: readonly string[], chosen: number, takesAnyAbove = true) {
+  const rivals = [];
+  for (let step = 0, seen = 0; step < 2 * AROUND && seen < MOST_RIVALS; step++) {
+    const at = chosen + (step % 2 ? -(step + 1) / 2 : step / 2 + 1);
+    const line = lines[at] ?? "";
+    const isEarlier = at < chosen && IN_TEST.test(line);
+    if (!line.includes(" ") || !(at > chosen || isEarlier || takesAnyAbove)) continue;
+    if (lines[at - 1]?.startsWith('File "') || isStackFrame(line) || !saysWrong(line.slice(0, LINE_START))) continue;
+    seen++;
+    const said = saidIn(line);
+    if (mayTell(said)) rivals.push({ at, said, isEarlier, weight: weightOf(line, said) });
+  }
+  return rivals.sort((a, b) => b.weight - a.weight);
+}

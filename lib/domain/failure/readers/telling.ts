@@ -170,9 +170,9 @@ function withDetail(cause: Cause, lines: readonly string[], at: number): Cause {
   const isGeneric = isPlaced || (!isTold && (isNoMessage(words) || (soundsWrong(words) && !isSpecific(words))));
   const least = (other: { at: number; isEarlier: boolean }) => {
     if (other.at > at) return isTold ? Math.max(STRONG, weightOf(lines[at]!, said) + 1) : 2;
-    return other.isEarlier ? Math.min(weightOf(lines[at]!, said), STRONG) : isGeneric ? STRONG : Infinity;
+    return other.isEarlier ? Math.min(weightOf(lines[at]!, said), STRONG) : STRONG;
   };
-  const rival = rivalsOf(lines, at).find(
+  const rival = rivalsOf(lines, at, isGeneric).find(
     (other) =>
       other.weight >= least(other) &&
       !other.said.endsWith(":") &&

@@ -11,10 +11,15 @@ const REAL_WORDS =
 /** Cluster API draws six of any letter or digit. Most draws hold letters that no word has in a row. */
 const UNPRONOUNCEABLE = /[^aeiouy\d]{4}|q[^ul\d]|[jvxz][^aeiouycmpt\d]|[^aeiounbdr][jxz]/;
 
+/** A UUID or a hash, as a pattern's source. */
+export const DRAWN_ID = String.raw`(?<![a-zA-Z\d])(?:[\da-fA-F]{8}(?:[-_][\da-fA-F]{4}){3}[-_][\da-fA-F]{12}|(?=[a-f]*\d)[\da-f]{7,})(?![a-zA-Z\d]|\.\d)`;
+/** The drawn end of a name, or a temporary folder, likewise. */
+export const DRAWN_PART = String.raw`(?<=[a-z\d]-)(?:${DRAWN}{5,10}|(?=[a-z]*\d+[a-z])[a-z\d]{5,})\b|(?<=[/\\](?:tmp|Temp))[/\\][^\s"':]*[/\\]`;
+
 const RULES: [RegExp, string][] = [
   [/[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/gi, "<uuid>"],
   [
-    /\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d(?::[\d.]+)?(?:Z| ?[+-]\d\d:?\d\d)?(?: UTC)?(?: m=[+-][\d.]+)?)?/g,
+    /\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d(?::[\d.]+(?:,\d{3}\b)?)?(?:Z| ?[+-]\d\d:?\d\d)?(?: UTC)?(?: m=[+-][\d.]+)?)?|(?<!\d)\d{8}T\d{6}Z?/g,
     "<time>",
   ],
   [

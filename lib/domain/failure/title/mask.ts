@@ -31,6 +31,8 @@ const ITEM = String.raw`["']?[\w*<\ue100-\uf8ff][\w./*<>\ue100-\uf8ff-]*["']?`;
 const ASIDE =
   /(?<=[\p{L}\ue100-\uf8ff]) \((?=[^()]*[\ue100-\uf8ff])(?=[^()]* )[^()"'=]+\)|(?<=\p{L}) \(\p{L}+ [\p{L}. ]+\)$/gu;
 const STATUS = /^(?:101|20[0-6]|30[1-8]|40\d|41[0-8]|42[2-9]|50[0-4])$/;
+const SPELLED_DURATION =
+  /(?<![\w.,-])(?:\d+ (?:hour|minute)s?,? ){0,2}\d+(?:[.,]\d+|[ \u00a0\u202f]000)* (?:(?:milli)?sec(?:ond)?s?|minutes?|hours?|m?s)\b|\bPT(?:[\d.]+[HMS])+\b/g;
 /** A number that ends such a clause is what the server answered. After any other it may be a count. */
 const FETCHED = /\b(?:download|upload|fetch|pull|push|request|GET|POST|PUT|https?)(?:ing)?\b(?:[^:,;]|:\S)*: $/i;
 /** A browser test's options for finding an element are written in the test, and say which one it wanted. */
@@ -161,9 +163,11 @@ const RULES: Rule[] = [
   ],
   // A name's last part may be drawn although it has no digit. If it is a word after all, the title still shows it.
   [/(?<=[a-z\d*]-)[a-z]{5,12}(?![\w-])/g, (slots, part) => (mayBeDrawn(part) ? slots.hold("*", part) : part)],
+  // A size is printed in whichever unit suits it.
+  [/(?<![\w.-])\d+(?:\.\d+)? [kKMGT]i?B\b/g, (slots, size) => slots.hold("N", size)],
   // A count of one is the same error as any other count.
   [
-    /(?<=(?<![\w.-])1 (?:[a-z]+ ){0,2})(?:pod|node|machine|replica|container|thread|goroutine|error|failure|event|item|element|row|message|connection|attempt|time|second|minute)\b(?![-/(]| [a-z]+s\b)/g,
+    /(?<=(?<![\w.-])1 (?:[a-z]+ ){0,2})(?:pod|node|machine|replica|container|thread|goroutine|error|failure|event|item|element|row|message|connection|attempt|time|file|record|request|task)\b(?![-/(]| [a-z]+s\b)/g,
     (slots, noun) => slots.hold(`${noun}s`, noun),
   ],
   // kind numbers its nodes from the second on.
@@ -186,9 +190,9 @@ const RULES: Rule[] = [
 ];
 
 /** The time that was allowed is round and says which wait it was, where no words do. A time that was measured is not. */
+const ALLOWS = /(?:(?<!failed )after|within|timeout(?: of)?)[ :=]+$/i;
 const isAllowance = (duration: string, before: string) =>
-  /^(?:\d+h)?(?:\d+m)?0s$|^(?:[1235]|\d*[05])(?:ms|s|m|h)$/.test(duration) &&
-  /(?:(?<!failed )after|within|timeout(?: of)?)[ :=]+$/i.test(before);
+  /^(?:\d+h)?(?:\d+m)?0s$|^(?:[1235]|\d*[05])(?:ms|s|m|h)$/.test(duration) && ALLOWS.test(before);
 
 /** A code names what happened, where other numbers count or measure. */
 function isCode(number: string, before: string, after: string): boolean {
@@ -207,11 +211,14 @@ function maskNumbers(text: string, slots: Slots): string {
   const needsAllowance = !namesSubject(text);
   const before = (whole: string, at: number) => whole.slice(Math.max(0, at - 80), at);
   return text
+    .replace(SPELLED_DURATION, (duration, at: number) =>
+      needsAllowance && ALLOWS.test(before(text, at)) ? duration : slots.hold("<duration>", duration),
+    )
     .replace(/(?<![\w.])(?:\d+(?:\.\d+)?(?:h|ms|µs|us|ns|m|s))+\b/g, (duration, at: number, whole: string) =>
       slots.hold(needsAllowance && isAllowance(duration, before(whole, at)) ? duration : "<duration>", duration),
     )
     .replace(
-      /(?:(?<=[ (=:])-)?(?<![a-zA-Z\d]|(?<![a-z]{3})\.|HTTP\/)\d+(?:[.,]\d+|[ \u00a0\u202f]000\b)*(?:(?<!-\d+)(?:[kKMGT]i?B|[KMGT]i|B)\b)?(?![\d]|[a-z]\w{3})/g,
+      /(?:(?<=[ (=:[<])-)?(?<![a-zA-Z\d]|(?<![a-z]{3})\.|HTTP\/)\d+(?:[.,]\d+|[ \u00a0\u202f]000\b)*(?:e[-+]\d+|(?:st|nd|rd|th)\b|(?<!-\d+)(?:[kKMGT]i?B|[KMGT]i|B)\b)?(?![\d]|[a-z]\w{3})/g,
       (number, at: number, whole: string) =>
         isCode(number, before(whole, at), whole.slice(at + number.length, at + number.length + 20))
           ? number
