@@ -2,19 +2,26 @@ import { isPlaceholder, looksRandom, type Span } from "./span";
 
 const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth|dockerconfigjson`;
 const QUOTE = String.raw`\\{0,3}["']`;
+/** YAML may put a value on the indented line below its name, plainly or as a block. */
+const BELOW = String.raw`: ?(?:[|>][+-]?)?\r?\n[ \t]{1,40}`;
 /** A name's ending, and what joins it to its value: a sign, a flag's space, an XML tag, or a pod's `value`. */
 const NAMED = new RegExp(
-  String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?: ?| ?(?:=>|:=|=(?!=)|:(?!:)) {0,2})|(?<=\s--[\w-]{1,40}) |(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
+  String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?(?:${BELOW}|: ?)|${BELOW}| ?(?:=>|:=|=(?!=)|:(?!:)) {0,2})|(?<=\s--[\w-]{1,40}) |(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
   "gi",
 );
 const NAME_BEFORE = /(?<=(?<name>[\w.-]{1,60}))/y;
 const STARTS_LINE = /(?<=(?:^|\n)[ \t-]{0,40})/y;
+const ENDS_LINE = /\r?\n|$/y;
+const OPENS_BLOCK = /[|>][+-]?\r?\n/;
 
 /** Enough of a value to judge it by. */
 const SAMPLE = 200;
 const BARE = /[^\s"'`<>,;&\\)\]}]+/y;
 /** A password may hold any sign. Those at its end are taken for the sentence's. */
 const BARE_PASSWORD = /(?:(?![&;,][\w ]{1,30}=)[^\s"'`<\\])*[^\s"'`<\\,:;&)\]}]/y;
+/** A block's first line, and those below it that are indented as far. */
+const BLOCK = /(?<=\n(?<indent>[ \t]{1,40}))[^\r\n]+(?:\r?\n\k<indent>[^\r\n]+)*/y;
+const LINE = /[^\r\n]+/y;
 const QUOTED = { '"': /(?:[^"\\\n]|\\[^"\n])+/y, "'": /(?:[^'\\\n]|\\[^'\n])+/y };
 
 const PASSWORD = /(?:pass(?:word|wd|phrase)|[a-z]_(?:pass|pwd))$/i;
@@ -57,17 +64,22 @@ export function findNamedValues(text: string): Span[] {
     const nameEnd = start - joint.length - (quote?.length ?? 0);
     const spelt = matchAt(NAME_BEFORE, text, nameEnd)!.groups!.name!;
     const name = spelt.replace(/[_-]?(?:b64|base64)$/i, "");
-    const pattern = quote ? QUOTED[quote.at(-1) as '"' | "'"] : PASSWORD.test(name) ? BARE_PASSWORD : BARE;
+    const isBlock = !quote && OPENS_BLOCK.test(joint);
+    const bare = isBlock ? LINE : PASSWORD.test(name) ? BARE_PASSWORD : BARE;
+    const pattern = quote ? QUOTED[quote.at(-1) as '"' | "'"] : bare;
     const [value] = matchAt(pattern, text.slice(start, start + SAMPLE), 0) ?? [];
     if (!value || (!quote && CODE.test(value))) continue;
     // A quote that follows the name of a prompt, as in `"Password: " + x`, closes a string and opens none.
     if (quote && /^[\s,;)\]}]/.test(value)) continue;
+    const end = start + matchAt(isBlock ? BLOCK : pattern, text, start)![0].length;
+    const isBelow = /\n[ \t]+$/.test(joint);
+    const endsLine = matchAt(ENDS_LINE, text, end) !== null;
+    // Below a name there may as well be another name, or the rest of a sentence.
+    if (isBelow && (quote ? text[end + quote.length] === ":" : !endsLine)) continue;
     const isYaml =
-      joint === ": " &&
-      (text[start + value.length] ?? "\n") === "\n" &&
-      matchAt(STARTS_LINE, text, nameEnd - spelt.length) !== null;
+      (joint === ": " || isBelow) && endsLine && matchAt(STARTS_LINE, text, nameEnd - spelt.length) !== null;
     if (!isSecret(name, value, quote !== undefined || isYaml || /^[=>]$|value/i.test(joint))) continue;
-    NAMED.lastIndex = start + matchAt(pattern, text, start)![0].length;
+    NAMED.lastIndex = end;
     spans.push([start, NAMED.lastIndex]);
   }
   return spans;
