@@ -29,6 +29,22 @@ test.each([
     CAUSE,
   ],
   ["a nil", "Expected\n<*shop.Invoice | 0x0>: nil\nnot to be nil", "Invoice: Expected nil not to be nil (in a test)"],
+  ["gocheck's heading", `FAIL: bank_test.go:31: BankSuite.TestSeed\n\n... Error: ${CAUSE}`, `Error: ${CAUSE}`],
+  ["a worker's heading", `[gw2] linux -- Python 3.12.1 /usr/bin/python\n${CAUSE}`, CAUSE],
+  ["a logger's routine", `I0301 10:00:00.1 7 a.go:1] Starting the bank\nF0301 10:00:00.2 7 a.go:9] ${CAUSE}`, CAUSE],
+  ["a runner's annotation", `--- FAIL: TestSeed (1s)\n##[error]    seed_test.go:4: ${CAUSE}`, CAUSE],
+  ["a test's name", `test bank::seed ... thread 'main' panicked at '${CAUSE}', src/a.rs:3:5`, CAUSE],
+  [
+    "a dump whose message quotes a name",
+    String.raw`got &shop.Error{Status:"Failure", Message:"till \"front\" not found", Code:404}`,
+    'got &shop.Error: till "front" not found',
+  ],
+  ["an exception's arguments", `db.OperationalError: (2013, '${CAUSE}')`, `OperationalError: ${CAUSE} (code 2013)`],
+  [
+    "an exception in another's arguments",
+    `ProtocolError: ('Sync aborted.', KeyProblem('${CAUSE}'))`,
+    `ProtocolError: Sync aborted: KeyProblem: ${CAUSE}`,
+  ],
   ["a numbered failure", `Got 2 failures:\n\n1.1) Failure/Error: pay cart\n\n${CAUSE}`, CAUSE],
 ])("the title looks past %s", (_, text, title) => expect(labelOf(text).wording).toBe(title));
 
@@ -199,4 +215,13 @@ test("a title's further clauses are shared alike in any order, and never leave a
   );
   for (const order of [labels, labels.toReversed(), labels.slice(0, 2)])
     expect(order.reduce(sharedTitle, undefined)).toBe("the till is not open");
+});
+
+test("an assertion that there is no error is filed under the one that there was", () => {
+  expect(labelOf(`assertion failed: error is not nil: ${CAUSE}`).id).toBe(labelOf(CAUSE).id);
+});
+
+test("a database's errors in one test are told apart by their arguments", () => {
+  const [lost, locked] = ["(2013, 'Lost connection to server')", "(1213, 'Deadlock found in a table')"];
+  expect(labelOf(`db.OperationalError: ${lost}`).id).not.toBe(labelOf(`db.OperationalError: ${locked}`).id);
 });

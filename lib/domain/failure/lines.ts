@@ -1,4 +1,5 @@
 import { messageInDump, replaceDumps } from "./dumps";
+import { withoutMargins } from "./margin";
 
 /** No pattern sees more than this at once, so the time to read a text grows only with its number of lines. */
 const MAX_LINE = 600;
@@ -6,7 +7,6 @@ const LINES_AT_EACH_END = 300;
 /** These characters stand for values while a title is made. */
 const PRIVATE_USE = /[\ue000-\uf8ff]/g;
 
-const STAMP = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.]+Z?\]?(?:\s+|$)/;
 /** Some runners write a message's line breaks as escapes. In quotes, those belong to a value. */
 const QUOTED_OR_ESCAPE = /"(?:[^"\\\n]|\\.)*"?|(?<!\w)'(?:[^'\\\n]|\\.)*'?|((?:\\r)?\\n(?: ?\\t)*)(?=[ A-Z])/g;
 /** A reason stays on its message's line, since a later line may tell no errors apart. */
@@ -21,7 +21,7 @@ function unescaped(text: string): string {
 }
 
 /** What some runners put before each line of a report. A table's row has more bars. */
-const GUTTER = /^(?:[|│] +(?!.*[|│])|\.\.\. )(?=\p{L})/u;
+const GUTTER = /^(?:[|│] +(?!.*[|│])|\.\.\. |##\[error\] +)(?=\p{L})/u;
 const LONG_DUMP = 100;
 
 /** A long line loses its dumps first, and then its middle, since Go puts the cause of an error at the end. */
@@ -36,11 +36,11 @@ export function bounded(line: string): string {
   return short.length <= MAX_LINE ? short : `${short.slice(0, 350)} … ${short.slice(353 - MAX_LINE)}`;
 }
 
-/** Prow's page shows a failure as `{message type text}`, which is how people then paste it. */
+/** Prow's page shows a failure as `{message type text}`, which is how people then paste it, or its start. */
 const fromProwPage = (text: string) =>
-  /^\{(?!\s*["}\n])[^]*\}$/.test(text)
+  /^\{(?:(?!\s*["}\n])[^]*\}$|\p{L}+ [^{}\n]*\n)/u.test(text)
     ? text
-        .slice(1, -1)
+        .replace(/^\{|\}$/g, "")
         .replace(/^[^]*? (?:failed|panicked|timedout|interrupted|aborted) (?=\[[A-Z]+\] )/, "")
         .trim()
     : text;
@@ -63,11 +63,8 @@ function withLineBreaks(text: string): string {
 export function linesOf(text: string): string[] {
   const lines = unescaped(withLineBreaks(fromProwPage(text.trim().replace(SPEC_HEADING, "")))).split(/\r\n?|\n/);
   if (lines.length > 2 * LINES_AT_EACH_END) lines.splice(LINES_AT_EACH_END, lines.length - 2 * LINES_AT_EACH_END);
-  return withoutStamps(lines.map((line) => bounded(line.trim()).replace(PRIVATE_USE, "").replace(GUTTER, "").trim()));
-}
-
-/** A CI system's console puts the time before every line, where a runner or a logger puts it before only some. */
-function withoutStamps(lines: string[]): string[] {
-  const isStamped = lines.length > 2 && lines.every((line) => !line || STAMP.test(line));
-  return isStamped ? lines.map((line) => line.replace(STAMP, "")) : lines;
+  const trimmed = lines.map((line) => line.replace(PRIVATE_USE, "").trim());
+  // go-junit-report's message stands above the output, and was never on a console.
+  const message = trimmed.splice(0, Number(trimmed[0] === "Failed"));
+  return [...message, ...withoutMargins(trimmed)].map((line) => bounded(line).replace(GUTTER, "").trim());
 }

@@ -20,7 +20,7 @@ export const soundsWrong = remembered((line) => WRONG.test(line));
 
 /** Words that say what is wrong, where "failed" or "error" say only that something is. */
 const FAULT =
-  /\b(?:(?:(?:is|are|was|were|did|does|do|has|have|could|is still)(?: not|n't)|not) (?!to\b)\w+|never|still \w+|already \w+|no (?:such \w+|space|route|longer \w+|match\w*|\w+ (?:found|available|left|matched))|(?<=\w )unable|missing|denied|refused|rejected|forbidden|unauthorized|unavailable|unreachable|unknown|unsupported|unhealthy|invalid|expired|exceed(?:ed|s)|exhausted|insufficient|too (?:many|large|long)|timed out|time-?out(?![=\w])|reset by|broken pipe|out of \w+|mismatch|conflict|deadlock|crash\w*|killed|evicted|has been modified|failed calling|(?:got|status(?: code)?:?) [45]\d\d)\b/i;
+  /\b(?:(?:(?:is|are|was|were|did|does|do|has|have|could|is still)(?: not|n't)|not) (?!to\b)\w+|never|still \w+|already \w+|no (?:such \w+|space|route|longer \w+|match\w*|\w+ (?:found|available|left|matched|received))|(?<=\w )unable|missing|denied|refused|rejected|forbidden|unauthorized|unavailable|unreachable|unknown|unsupported|unhealthy|invalid|expired|exceed(?:ed|s)|exhausted|insufficient|too (?:many|large|long)|timed out|time-?out(?![=\w])|reset by|broken pipe|out of \w+|mismatch|conflict|deadlock|crash\w*|killed|evicted|has been modified|failed calling|(?:got|status(?: code)?:?) [45]\d\d)\b/i;
 const FAULTS = new RegExp(FAULT, "gi");
 export const faultsIn = (words: string): [start: number, end: number][] =>
   [...words.matchAll(FAULTS)].map(({ 0: fault, index }) => [index, index + fault.length]);

@@ -15,7 +15,7 @@ export const readCompiler: Reader = ({ lines }) => {
 
 /** A panic's first line names the thread, which is the test. Before Rust 1.73 it also quoted the message. */
 export const readRust: Reader = ({ lines }) => {
-  const isPanic = (line: string) => /^thread '.*' (?:\(\d+\) )?panicked at /.test(line);
+  const isPanic = (line: string) => /^(?:test \S+ \.\.\. )?thread '.*' (?:\(\d+\) )?panicked at /.test(line);
   const at = lines.findLastIndex(isPanic);
   if (at < 0) return null;
   // A test that returns an error prints it, and older runners then panic in words of their own.

@@ -6,9 +6,11 @@ import { ownLines } from "./log-lines";
 const LEAD =
   /^(?:(?:E\s|Caused by:|Messages:|Error:\s\s|\[[A-Z]+\]|\S+\.\w{1,4}:\d+(?::\d+)?:(?!\S)|<[^<>]*>:|\w+: (?=["'])|(?:\w+\.)+(?=\w+(?:Error|Exception)\b))\s*)+/;
 const THROWN = /^(?:\w+::)*\w*(?:error|exception|panic|fatal)(?: \[\w+\])? ?[:[]/i;
+/** A logger that says so ends its program. */
+const FATAL = /^F\d{4} |\blevel=fatal\b|^FATA\[/;
 export const IN_TEST = /^\S*(?:[_.](?:test|spec)|Tests?)\.\w+:\d+: \S/;
 const HEADING =
-  /^[-=_*]{3}|^\d+\) |^(?:PASS|ok|not ok|FAIL)\b(?!: )|^Error Trace:|^thread '.*panicked at |\bThread\[\S+ name=.*\]$/;
+  /^[-=_*]{3}|^\d+\) |^(?:PASS|ok|not ok|FAIL)\b(?!: )|^(?:FAIL|START|PASS): \S+:\d+: \S+$|^\[gw\d+\] \w+ -- |^Error Trace:|^thread '.*panicked at |\bThread\[\S+ name=.*\]$/;
 const SOURCE =
   /^(?:(?:throw|raise|await|let|const|def) .*[(;=]|[>#] |Failure\/Error:|\/\/|\d+ \||[\w.]+ :?= |[a-z][\w.]*\(.*\);?$)/;
 /** A frame or a time, with no two words in a row. */
@@ -35,7 +37,8 @@ export function weightOf(line: string, said: string): number {
   const strong = [statesFault(said), THROWN.test(said) || line.startsWith("Caused by")];
   const weak = [soundsWrong(said), /\b(?:expect|want|should|must|assert)/i.test(said), IN_TEST.test(line)];
   const count = (signs: boolean[]) => signs.filter(Boolean).length;
-  return 2 * count(strong) + count(weak) - 2 * Number(LOGGERS.test(line)) - Number(hasNoSubject(said));
+  const byLogger = FATAL.test(line) ? 2 : LOGGERS.test(line) ? -2 : 0;
+  return 2 * count(strong) + count(weak) + byLogger - Number(hasNoSubject(said));
 }
 
 /** The first of the lines that hold the most of some words, which a reader may have rearranged. */

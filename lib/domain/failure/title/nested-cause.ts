@@ -30,6 +30,8 @@ const REASON = /^Error from server \(\w+\): $/;
 /** Whatever follows a request, or a layer of Go's network stack, is what a network says to any caller. */
 const TRANSPORT = /^(?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\S+ |(?:x509|tls|net\/http|http2?): )$/;
 const HAS_NAME = /\w[./=]\w|["'`]\w/;
+/** An assertion that there is no error, above the one that there was. */
+const GOT_ERROR = /^(?:err(?:or)? (?:is|was) not nil|expected (?:no error|nil(?: error)?),? (?:but )?got): $/i;
 const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
 /** These name the component at fault, whoever called it. */
 const COMPONENT = /^(?:failed calling (?:admission )?webhook "|(?:etcdserver|pq|toomanyrequests): $)/;
@@ -73,6 +75,7 @@ export function splitWrappers(message: string): [wrappers: string[], rest: strin
   const links = message.split(/(?<=[:.] )/);
   const isWrapper = (link: string, index: number) =>
     (onlyAnnounces(link) && link !== FAILED_TEST) ||
+    GOT_ERROR.test(link) ||
     PLACE.test(link.slice(0, -2)) ||
     (REASON.test(link) &&
       statesFault(links.slice(index + 1).join("")) &&

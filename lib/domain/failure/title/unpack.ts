@@ -10,8 +10,9 @@ const DIFF = /(?<=(?:\bdiff|\(-\w+,? \+\w+\)): ).*/i;
 /** Go's plainest errors, whose type says nothing. */
 const PLAIN_ERROR = /&?(?:errors|fmt)\.\w+\{(?:s|msg): ?"((?:[^"\\]|\\.)*)"[^{}]*\}?/g;
 const ADVICE = /[;,.] (?:please|try again|see https?:|for more (?:info|details)|for async tests)\b.*/i;
-/** Python's `repr` of an exception. */
-const REPR = /^(\w+(?:Error|Exception))\((["'])(.+)\2,?\)$/;
+/** Python's `repr` of an exception, or its text if it has several arguments: a code, a message, and what is behind it. */
+const ARGUMENTS =
+  /(?<=^|: )(?:\w+\.)*(?:(?!Assertion)([A-Z]\w*): |([A-Z]\w*))\((?:(-?\d+|'\w+'), )?(["'])((?:(?!\4)[^\\]|\\.)+)\4(?:,|, (.+))?\)$/;
 /** An object that lists its fields, of which the last quotes a message. */
 const REPR_OF_FIELDS = /["<]?\b([A-Z]\w+)[ (](?:\w+=\S+ )*\w+=(["'])(?:.*\.\w+:\d+\W+ )?(.+ .+?)[: ]*\2[>)]"?$/;
 const INNER_CLASS = /(?<=^|: )\((?:\w+\.)+([A-Z]\w+)\) /;
@@ -30,6 +31,18 @@ const WEBHOOK_DOWN =
 const PASSED_ON =
   /an error on the server \("(.+ .+)"\) has prevented the request.*|^Expecting (?:throwable )?message: <?"(.+?)(?:">?(?:: to .*)?)?$/;
 const QUOTED_ERROR = /(?<=\b(?:std)?err(?:or)?: )(["'])(?=\S+ \S+ \S+ )((?:(?!\1).)+)\1?$/i;
+
+/** An exception's arguments as the chain that other languages print. */
+function withArgumentsAsChain(text: string): string {
+  return text.replace(ARGUMENTS, (whole, ...parts: (string | undefined)[]) => {
+    const [said, called, code, , message = "", rest = ""] = parts;
+    const name = said ?? called!;
+    if (!message.includes(" ") && !(called && /Error$|Exception$/.test(called) && !rest)) return whole;
+    const behind = withArgumentsAsChain(rest);
+    const own = `${name}: ${message.replace(/\.$/, "")}${code ? ` (code ${code.replaceAll("'", "")})` : ""}`;
+    return behind === rest ? own : `${own}: ${behind}`;
+  });
+}
 
 /** A chain less the links that repeat an earlier one, as when a caller prints an error both in its words and after them. */
 const withoutRepeats = (chain: string): string =>
@@ -63,14 +76,14 @@ export function unpacked(message: string): string {
     .replace(PLAIN_ERROR, "$1")
     .replace(DIFF, varying)
     .replace(ADVICE, "")
-    .replace(REPR, "$1: $3")
     .replace(REPR_OF_FIELDS, "$1: $3")
     .replace(INNER_CLASS, "$1: ")
     .replace(LEAKED_THREAD, "$1: $2")
     .replace(RPC, "")
     .replace(LIST_OF_ONE, "")
     .replace(LATER_COMPARISONS, "");
-  const said = own
+  // A dump's message may quote a name, so it is read before the escapes go. A dump in quotes can be read only after.
+  const said = withDumpsMessages(withArgumentsAsChain(own))
     .replaceAll('\\"', '"')
     .replace(PASSED_ON, (whole, passed?: string, got = "") => (isSpecific(passed ?? got) ? (passed ?? got) : whole))
     .replace(QUOTED_ERROR, "$2");
