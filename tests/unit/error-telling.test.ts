@@ -45,6 +45,7 @@ test.each([
     `ProtocolError: ('Sync aborted.', KeyProblem('${CAUSE}'))`,
     `ProtocolError: Sync aborted: KeyProblem: ${CAUSE}`,
   ],
+  ["an error's number, on one line", `Unexpected error:     <bank.Error>: 7     ${CAUSE} occurred`, CAUSE],
   ["a numbered failure", `Got 2 failures:\n\n1.1) Failure/Error: pay cart\n\n${CAUSE}`, CAUSE],
 ])("the title looks past %s", (_, text, title) => expect(labelOf(text).wording).toBe(title));
 
@@ -224,4 +225,9 @@ test("an assertion that there is no error is filed under the one that there was"
 test("a database's errors in one test are told apart by their arguments", () => {
   const [lost, locked] = ["(2013, 'Lost connection to server')", "(1213, 'Deadlock found in a table')"];
   expect(labelOf(`db.OperationalError: ${lost}`).id).not.toBe(labelOf(`db.OperationalError: ${locked}`).id);
+});
+
+test("a port that is taken fails only its own caller", () => {
+  const taken = (caller) => labelOf(`failed to start the ${caller}: listen tcp :80: bind: address already in use`);
+  expect(taken("shop").id).not.toBe(taken("bank").id);
 });

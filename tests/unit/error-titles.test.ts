@@ -108,7 +108,7 @@ test.each([
   ["database shop_@ is locked", "x8f3k2", "9qz1ab"],
   ["no service in @", "kuttl-test-calm-otter", "kuttl-test-bold-heron"],
   ["the total is wrong: got @", '"abc"', '"a b"'],
-  ["@: listen tcp :80: bind: address already in use", "starting the shop", "failed to serve"],
+  ["@: write /data/cart.db: no space left on device", "starting the shop", "failed to serve"],
   ['saving failed owner=@ cart=2 error="the database is closed"', "otter", "heron"],
   ["waiting: [@]", "gave up waiting for a-x7k2p", "gave up waiting for a-bcdf4 gave up waiting for a-zqwrt"],
   ["the clock is off by @", "-250", "31"],

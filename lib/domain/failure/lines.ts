@@ -50,7 +50,7 @@ const SPEC_HEADING = /^• (?:Failure|Panic)\b[^]{0,3000}?\[(?:It|(?:Just)?(?:Be
 
 const GOMEGA = /(?:error:|Expected) +<[^<>]{1,200}>: /;
 const GOMEGA_BREAK =
-  /(?<=\.go:\d{1,7}) | (?=<[^<>]{1,200}>: |(?:Une|E)xpected |(?:not )?to \w+ (?:<|occurred|true|false)|(?<!have )occurred(?!:)|In \[|\S{1,300}\.go:\d+$)/g;
+  /(?<=\.go:\d{1,7}|>: \d{1,20}) | (?=<[^<>]{1,200}>: |(?:Une|E)xpected |(?:not )?to \w+ (?:<|occurred|true|false)|(?<!have )occurred(?!:)|In \[|\S{1,300}\.go:\d+$)/g;
 
 /** An XML attribute, or a table in an issue, turns Gomega's report into one line. */
 function withLineBreaks(text: string): string {
