@@ -12,8 +12,8 @@ import { spanFrom, type Span } from "./columns";
 import { onlyCostly, rankByCost } from "./costs";
 import { findInSeries, newestStart } from "./error-in-series";
 import { countHitsByDay, describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
-import type { Days, ErrorSummary } from "./errors";
-import { failuresOf, failuresOfEach, findJobsWithErrors } from "./failures";
+import { countRunsWithErrors, type Days, type ErrorSummary } from "./errors";
+import { failuresOf, findJobsWithErrors } from "./failures";
 import { stampOfPlaces } from "./marks";
 import { countedRuns, findShifts } from "./outcomes";
 import { sliceOfRuns, type Places } from "./run-lists";
@@ -240,7 +240,12 @@ export class History {
 
   /** For each error, in how many runs it is. */
   countRunsWithErrors = (ids: readonly string[]): number[] =>
-    failuresOfEach(this.spans, "error", ids).map((found) => found.reduce((sum, { runs }) => sum + runs, 0));
+    this.answers.ofEach(
+      "runs",
+      ids,
+      (some) => countRunsWithErrors(this.spans, some),
+      () => 0,
+    );
 
   /** For each error, when each job and branch had it. The runs that may have tested a given PR are left out. */
   findHits = (ids: readonly string[], without?: PullName) => findHits(this.spans, ids, without);

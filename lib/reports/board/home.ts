@@ -22,7 +22,7 @@ const MOST_CHANGES = 50;
 const DAYS = DEFAULT_WINDOW / DAY;
 
 export type Home = Awaited<ReturnType<typeof getHome>>;
-export type ErrorTrend = ReturnType<typeof findTrends>[number];
+export type ErrorTrend = Awaited<ReturnType<typeof findTrends>>[number];
 
 /** The board, with all that its page draws. */
 export const getHome = pastOffThread("home", async (context, query: BoardQuery & Paging & { show?: "failing" }) => {
@@ -39,7 +39,7 @@ export const getHome = pastOffThread("home", async (context, query: BoardQuery &
     ...board,
     shownFailing: shown.map((row) => ({ ...row, error: errorsById.get(row.errorIds[0] ?? "") })),
     strips: findStrips(scope, shown),
-    trends: findTrends(context, scope, history, board.errors, changes),
+    trends: await findTrends(context, scope, history, board.errors, changes),
     jobRows: getJobRows(scope, query),
     jobs: scope.names,
     changes: await listChangeRows(context, watched.slice(0, MOST_CHANGES), query.asOf),
@@ -62,7 +62,7 @@ async function changesInScope(context: Context, { repo, branch, group, series }:
 }
 
 /** For each error, its runs on each day of the window, and the days on which its fixes merged. */
-function findTrends(
+async function findTrends(
   context: Context,
   scope: Scope,
   history: History,
@@ -75,16 +75,21 @@ function findTrends(
   const everywhere = withoutOutages(context, scope.history)
     .narrowedTo(from, () => true)
     .countRunsWithErrors(ids);
-  return history.findHits(ids).map((hits, index) => {
-    const days = Array<number>(DAYS).fill(0);
-    for (const { times } of hits) for (const at of times) days[dayOf(at)]!++;
+  const counted = await history.remember(`trends ${from} ${ids.join()}`, async () =>
+    history.findHits(ids).map((hits) => {
+      const days = Array<number>(DAYS).fill(0);
+      for (const { times } of hits) for (const at of times) days[dayOf(at)]!++;
+      return { days, branches: distinct(hits.flatMap(({ branch }) => branch ?? [])) };
+    }),
+  );
+  return counted.map(({ days, branches }, index) => {
     const fixes = changes.filter(({ id }) => errors[index]!.fixes.includes(id));
     return {
       days,
       fixDays: fixes.flatMap(({ mergedAt }) =>
         mergedAt !== undefined && mergedAt >= from && mergedAt <= asOf ? dayOf(mergedAt) : [],
       ),
-      branches: distinct(hits.flatMap(({ branch }) => branch ?? [])),
+      branches,
       /** No run outside the scope has it, so its page gives the same counts for these dates. */
       isWhole: days.reduce((sum, runs) => sum + runs) === everywhere[index],
     };
