@@ -3,7 +3,7 @@ import { LIMITS } from "./limits";
 /** XML cannot hold the escape byte of a colour code, so Ginkgo writes U+FFFD for it and pytest `#x1B`. */
 const COLOUR_CODE = /(?:[\u001b\ufffd]|#x1B)\[[0-9;]{0,32}[A-HJKm]/g;
 const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g;
-const CUT_MARK = "\n[… cut …]\n";
+export const CUT_MARK = "\n[… cut …]\n";
 
 /** Text that both databases store alike and no terminal obeys. It is a copy, so it pins no large parser buffer. */
 export function plainText(text: string): string {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { clipFailureText } from "@/lib/base/text";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 
 const labelOf = (text) => labelFailure(text, "a test");
@@ -22,9 +23,13 @@ test("a report is the same error behind whatever consoles put before each of its
   );
 });
 
-test.each(["kubelet: the disk is not mounted", "[storage] the disk is not mounted"])(
-  "%j keeps its opening when it is said twice",
-  (line) => expect(labelOf(`${line}\n${line}`).wording).toBe(line),
+test.each([
+  "Permission denied:  /tmp/a",
+  "Type 'string | undefined' is not assignable",
+  "kubelet: the disk is not mounted",
+  "[storage] the disk is not mounted",
+])("%j keeps its opening when it is said twice", (line) =>
+  expect(labelOf(`${line}\n${line}`).id).toBe(labelOf(line).id),
 );
 
 test("go-junit-report's message may stand above a console's lines", () => {
@@ -34,4 +39,16 @@ test("go-junit-report's message may stand above a console's lines", () => {
 test("the start of a failure from Prow's page is the error of the whole", () => {
   const text = "Expected success, but got an error:\n<*shop.Error | 0xc1>: \nthe till is not open\n{\nCode: 7,";
   expect(labelOf(`{${text}`).wording).toBe("the till is not open");
+});
+
+test("a container's line is one error, whatever other lines stand beside it", () => {
+  const line = "web-1  | Error: the till is not open";
+  const logs = [line, `Attaching to web-1\n${line}`, `${line}\nweb-1  |     at f (a.js:1:2)`];
+  for (const log of logs) expect(labelFailure(log, null).wording).toBe("Error: the till is not open");
+});
+
+test("a long text keeps its error when its middle is cut out", () => {
+  const report = `${"    pay_test.go:3: Waiting for the till\n".repeat(2000)}${REPORTS[0]}`;
+  for (const margin of MARGINS)
+    expect(labelOf(clipFailureText(report.replace(/^/gm, margin))).wording).toBe("the invoice was never sent");
 });

@@ -231,3 +231,18 @@ test("a port that is taken fails only its own caller", () => {
   const taken = (caller) => labelOf(`failed to start the ${caller}: listen tcp :80: bind: address already in use`);
   expect(taken("shop").id).not.toBe(taken("bank").id);
 });
+
+test.each([
+  ["ConnectionError: ('Connection aborted.', @)", "timeout('timed out')", "gaierror(-2, 'Name not known')"],
+  ["FileNotFoundError(2, 'No such file or directory', '@')", "kubectl", "docker"],
+  ["Expected success, but got an error: <*errors.errorString | 0xc1>: @", "403 Forbidden", "429 Too Many Requests"],
+])("%j is two errors with %j and %j, each with its words", (text, ...causes) => {
+  const [one, other] = causes.map((cause) => labelOf(text.replace("@", cause)));
+  expect(one.id).not.toBe(other.id);
+  expect(one.wording).toContain(causes[0]);
+});
+
+test("a port is one address, with or without its host", () => {
+  const taken = (address) => labelOf(`listen tcp ${address}: bind: address already in use`);
+  expect(taken(":8080").id).toBe(taken("0.0.0.0:8080").id);
+});

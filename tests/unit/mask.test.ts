@@ -66,6 +66,11 @@ test.each([
   ["  client_secret: >-\n    §\n  tenant: a", `${noise(230)}\n    ${noise(9)}`],
   ['{"apiKey":\n  "§"}', noise(20)],
   ["- name: DB_PASSWORD\n  value: |-\n    §\n- name: B", "swordfish"],
+  ["password: |2- # dev\n  §\nuser: ci", `"p(9 Zx!"\n\n  ${noise(9)}`],
+  ["password: !!binary |\n  §", base64(noise(20))],
+  ["password:\n  § # dev", noise(20)],
+  ["E     password: |\nE       §\nE     user: ci", noise(20)],
+  [String.raw`"db:\n  password: |\n    §\n  user: ci"`, "swordfish"],
   ["bad password: §", "hunter2"],
   ['{"password": "§"}', "two words"],
   [String.raw`{\"clientSecret\":\"§\"}`, "0f8fad5b-d9cb-469f-a165-70867728950e"],
@@ -107,6 +112,8 @@ test.each([
   "password:\n  valueFrom:\n    secretKeyRef: {}\nsecret:\n  secretName: tls1a2b3c4d",
   'password:\n  "type": "string"',
   "invalid password:\n    expected at least 8 characters",
+  'Failed to read password:\n  "connection refused by server"',
+  "class TestPassword:\n    @pytest.mark.asyncio\n--- FAIL: TestPassword:\n    login_test.go:42",
   "Password:\nAuthentication failed",
   `certificate-authority-data: ${base64("-----BEGIN CERTIFICATE-----\nMIIC")}`,
   "expected -----BEGIN RSA PRIVATE KEY----- but got nothing",
@@ -155,3 +162,10 @@ test.runIf(existsSync(DATA))("none of the real failures, JUnit files and Prow fi
   const isChanged = (text) => maskSecrets(text) !== text;
   expect(files.filter((file) => isChanged(readFileSync(file, "utf8")))).toEqual([]);
 });
+
+test.each(["password=", 'password="', "password: |\n "])(
+  "a value of 16 MB after %j is masked from its start",
+  (name) => {
+    expect(maskSecrets(name + "a1".repeat(8e6)).slice(0, name.length + 8)).toBe(`${name}[hidden]`);
+  },
+);

@@ -2,27 +2,34 @@ import { isPlaceholder, looksRandom, type Span } from "./span";
 
 const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth|dockerconfigjson`;
 const QUOTE = String.raw`\\{0,3}["']`;
+const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)`;
+/** With the mark of pytest or of a diff. */
+const INDENT = String.raw`[E+]?[ \t]{1,40}`;
 /** YAML may put a value on the indented line below its name, plainly or as a block. */
-const BELOW = String.raw`: ?(?:[|>][+-]?)?\r?\n[ \t]{1,40}`;
+const BELOW = String.raw`: {0,9}(?:!!\w{1,9} )?(?:[|>][\d+-]{0,2} {0,9})?(?:#[^\n\\]{0,99})?${BREAK}${INDENT}`;
 /** A name's ending, and what joins it to its value: a sign, a flag's space, an XML tag, or a pod's `value`. */
 const NAMED = new RegExp(
   String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?(?:${BELOW}|: ?)|${BELOW}| ?(?:=>|:=|=(?!=)|:(?!:)) {0,2})|(?<=\s--[\w-]{1,40}) |(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
   "gi",
 );
 const NAME_BEFORE = /(?<=(?<name>[\w.-]{1,60}))/y;
-const STARTS_LINE = /(?<=(?:^|\n)[ \t-]{0,40})/y;
-const ENDS_LINE = /\r?\n|$/y;
-const OPENS_BLOCK = /[|>][+-]?\r?\n/;
+const STARTS_LINE = new RegExp(String.raw`(?<=(?:^|\n|\\n|: ?")[E+]?[ \t-]{0,40})`, "y");
+const ENDS_LINE = new RegExp(String.raw`(?: {1,9}#| {0,9}(?:${BREAK}|$))`, "y");
+const IS_BELOW = new RegExp(`${BREAK}${INDENT}$`);
+const OPENS_BLOCK = /: *(?:!!\w+ )?[|>]/;
 
 /** Enough of a value to judge it by. */
 const SAMPLE = 200;
 const BARE = /[^\s"'`<>,;&\\)\]}]+/y;
-/** A password may hold any sign. Those at its end are taken for the sentence's. */
-const BARE_PASSWORD = /(?:(?![&;,][\w ]{1,30}=)[^\s"'`<\\])*[^\s"'`<\\,:;&)\]}]/y;
+/** A password may hold any sign. Those at its end are taken for the sentence's. The bound spares the stack. */
+const BARE_PASSWORD = /(?:(?![&;,][\w ]{1,30}=)[^\s"'`<\\]){0,65536}[^\s"'`<\\,:;&)\]}]/y;
+const LINE = /(?:[^\r\n\\]+|\\(?![rn]))+/y;
 /** A block's first line, and those below it that are indented as far. */
-const BLOCK = /(?<=\n(?<indent>[ \t]{1,40}))[^\r\n]+(?:\r?\n\k<indent>[^\r\n]+)*/y;
-const LINE = /[^\r\n]+/y;
-const QUOTED = { '"': /(?:[^"\\\n]|\\[^"\n])+/y, "'": /(?:[^'\\\n]|\\[^'\n])+/y };
+const BLOCK = new RegExp(
+  String.raw`(?<=${BREAK}(?<indent>${INDENT}))${LINE.source}(?:${BREAK}+\k<indent>${LINE.source})*`,
+  "y",
+);
+const QUOTED = { '"': /(?:[^"\\\n]+|\\[^"\n])+/y, "'": /(?:[^'\\\n]+|\\[^'\n])+/y };
 
 const PASSWORD = /(?:pass(?:word|wd|phrase)|[a-z]_(?:pass|pwd))$/i;
 /** These always name a secret's value. A bare "secret" or "token" may be a Kubernetes object, or a parser's word. */
@@ -59,27 +66,30 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
 export function findNamedValues(text: string): Span[] {
   const spans: Span[] = [];
   for (let found; (found = NAMED.exec(text));) {
-    const { joint, quote } = found.groups as { joint: string; quote?: string };
-    const start = NAMED.lastIndex;
-    const nameEnd = start - joint.length - (quote?.length ?? 0);
+    const { joint, quote: opening = "" } = found.groups as { joint: string; quote?: string };
+    const nameEnd = NAMED.lastIndex - joint.length - opening.length;
+    const isBelow = IS_BELOW.test(joint);
+    const isBlock = isBelow && OPENS_BLOCK.test(joint);
+    // In a block, a quote is part of the value.
+    const quote = isBlock ? "" : opening;
+    const start = nameEnd + joint.length + quote.length;
     const spelt = matchAt(NAME_BEFORE, text, nameEnd)!.groups!.name!;
     const name = spelt.replace(/[_-]?(?:b64|base64)$/i, "");
-    const isBlock = !quote && OPENS_BLOCK.test(joint);
     const bare = isBlock ? LINE : PASSWORD.test(name) ? BARE_PASSWORD : BARE;
     const pattern = quote ? QUOTED[quote.at(-1) as '"' | "'"] : bare;
     const [value] = matchAt(pattern, text.slice(start, start + SAMPLE), 0) ?? [];
-    if (!value || (!quote && CODE.test(value))) continue;
+    if (!value || (!quote && !isBlock && CODE.test(value))) continue;
     // A quote that follows the name of a prompt, as in `"Password: " + x`, closes a string and opens none.
     if (quote && /^[\s,;)\]}]/.test(value)) continue;
-    const end = start + matchAt(isBlock ? BLOCK : pattern, text, start)![0].length;
-    const isBelow = /\n[ \t]+$/.test(joint);
-    const endsLine = matchAt(ENDS_LINE, text, end) !== null;
-    // Below a name there may as well be another name, or the rest of a sentence.
-    if (isBelow && (quote ? text[end + quote.length] === ":" : !endsLine)) continue;
-    const isYaml =
-      (joint === ": " || isBelow) && endsLine && matchAt(STARTS_LINE, text, nameEnd - spelt.length) !== null;
-    if (!isSecret(name, value, quote !== undefined || isYaml || /^[=>]$|value/i.test(joint))) continue;
-    NAMED.lastIndex = end;
+    const end = start + value.length;
+    const endsLine = isBlock || value.length === SAMPLE || matchAt(ENDS_LINE, text, end) !== null;
+    const startsLine = matchAt(STARTS_LINE, text, nameEnd - spelt.length) !== null;
+    // Below a sentence or a statement comes the rest of it, and below a key there may be another key.
+    const isKey = startsLine || !joint.startsWith(":");
+    if (isBelow && !(isKey && (quote ? text[end + quote.length] !== ":" : endsLine))) continue;
+    const isYaml = (joint === ": " || isBelow) && startsLine && endsLine;
+    if (!isSecret(name, value, quote !== "" || isYaml || /^[=>]$|value/i.test(joint))) continue;
+    NAMED.lastIndex = start + matchAt(isBlock ? BLOCK : pattern, text, start)![0].length;
     spans.push([start, NAMED.lastIndex]);
   }
   return spans;

@@ -21,7 +21,7 @@ function unescaped(text: string): string {
 }
 
 /** What some runners put before each line of a report. A table's row has more bars. */
-const GUTTER = /^(?:[|│] +(?!.*[|│])|\.\.\. |##\[error\] +)(?=\p{L})/u;
+const GUTTER = /^(?:[|│] +(?!.*[|│])|\.\.\. |##\[error\] +|[\w.-]+[-_]\d+ +\| +(?!.*\|))(?=\p{L})/u;
 const LONG_DUMP = 100;
 
 /** A long line loses its dumps first, and then its middle, since Go puts the cause of an error at the end. */
@@ -50,13 +50,16 @@ const SPEC_HEADING = /^• (?:Failure|Panic)\b[^]{0,3000}?\[(?:It|(?:Just)?(?:Be
 
 const GOMEGA = /(?:error:|Expected) +<[^<>]{1,200}>: /;
 const GOMEGA_BREAK =
-  /(?<=\.go:\d{1,7}|>: \d{1,20}) | (?=<[^<>]{1,200}>: |(?:Une|E)xpected |(?:not )?to \w+ (?:<|occurred|true|false)|(?<!have )occurred(?!:)|In \[|\S{1,300}\.go:\d+$)/g;
+  /(?<=\.go:\d{1,7}) | (?=<[^<>]{1,200}>: |(?:Une|E)xpected |(?:not )?to \w+ (?:<|occurred|true|false)|(?<!have )occurred(?!:)|In \[|\S{1,300}\.go:\d+$)/g;
 
 /** An XML attribute, or a table in an issue, turns Gomega's report into one line. */
 function withLineBreaks(text: string): string {
   if (text.includes("\n") || !GOMEGA.test(text)) return text;
   const apart = replaceDumps(text, (dump) => `\n{\ns: ${JSON.stringify(messageInDump(dump) ?? "")},\n}\n`);
-  return apart.replace(/ +/g, " ").replace(GOMEGA_BREAK, "\n");
+  return apart
+    .replace(/(?<=>: \d{1,20}) {2,}/g, "\n")
+    .replace(/ +/g, " ")
+    .replace(GOMEGA_BREAK, "\n");
 }
 
 /** A text's first and last lines, trimmed and bounded. Blank ones are kept, since they end paragraphs. */

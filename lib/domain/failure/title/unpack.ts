@@ -38,9 +38,8 @@ function withArgumentsAsChain(text: string): string {
     const [said, called, code, , message = "", rest = ""] = parts;
     const name = said ?? called!;
     if (!message.includes(" ") && !(called && /Error$|Exception$/.test(called) && !rest)) return whole;
-    const behind = withArgumentsAsChain(rest);
     const own = `${name}: ${message.replace(/\.$/, "")}${code ? ` (code ${code.replaceAll("'", "")})` : ""}`;
-    return behind === rest ? own : `${own}: ${behind}`;
+    return rest ? `${own}: ${withArgumentsAsChain(rest)}` : own;
   });
 }
 
