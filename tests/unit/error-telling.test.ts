@@ -46,6 +46,18 @@ test.each([
     `ProtocolError: Sync aborted: KeyProblem: ${CAUSE}`,
   ],
   ["an error's number, on one line", `Unexpected error:     <bank.Error>: 7     ${CAUSE} occurred`, CAUSE],
+  ["Ginkgo's place, on one line", `[FAILED] ${CAUSE} In [It] at: bank/seed.go:4 @ 03/01/26 10:00:00.1`, CAUSE],
+  ["Ginkgo 1's places, on one line", `bank/seed.go:2 Mar  1 10:00:00.100: ${CAUSE} bank/seed.go:4`, CAUSE],
+  [
+    "a console's steps",
+    `10:00:00 STEP: Seed the bank\nFAIL: ${CAUSE}\nExpected\n<bool>: false\nto be true`,
+    `FAIL: ${CAUSE}`,
+  ],
+  [
+    "an error's other fields",
+    'Error Trace:\ta_test.go:4\nError:\tExpected nil, but got: &bank.Error{Code:1, Message:"the till is closing", Details:nil}',
+    "the till is closing",
+  ],
   ["a numbered failure", `Got 2 failures:\n\n1.1) Failure/Error: pay cart\n\n${CAUSE}`, CAUSE],
 ])("the title looks past %s", (_, text, title) => expect(labelOf(text).wording).toBe(title));
 

@@ -62,7 +62,14 @@ export function describeEnding(text: string): ErrorLabel | null {
 }
 
 const tidy = (words: string) =>
-  unpacked(bounded(words.replace(/\s+/g, " ").replaceAll(" : ", ": ").trim())).replace(/[ :;.,]+$/, "");
+  unpacked(
+    bounded(
+      words
+        .replace(/\s+/g, " ")
+        .replace(/ ([:,]) /g, "$1 ")
+        .trim(),
+    ),
+  ).replace(/[ :;.,]+$/, "");
 
 function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
   const whole = tidy(cause.words);

@@ -52,9 +52,17 @@ const GOMEGA = /(?:error:|Expected) +<[^<>]{1,200}>: /;
 const GOMEGA_BREAK =
   /(?<=\.go:\d{1,7}) | (?=<[^<>]{1,200}>: |(?:Une|E)xpected |(?:not )?to \w+ (?:<|occurred|true|false)|(?<!have )occurred(?!:)|In \[|\S{1,300}\.go:\d+$)/g;
 
-/** An XML attribute, or a table in an issue, turns Gomega's report into one line. */
+/** Ginkgo's place below a message. Ginkgo 1 has one above it too. */
+const GINKGO_BREAK = / (?=In \[\w+\] at: )|(?<=^\S{1,300}\.go:\d{1,7}) (?=[A-Z][a-z]{2} +\d)/;
+const LAST_PLACE = / (?=\S{1,300}\.go:\d+$)/;
+
+/** An XML attribute, or a table in an issue, turns Ginkgo's report into one line. */
 function withLineBreaks(text: string): string {
-  if (text.includes("\n") || !GOMEGA.test(text)) return text;
+  if (text.includes("\n")) return text;
+  if (!GOMEGA.test(text)) {
+    const apart = text.replace(GINKGO_BREAK, "\n");
+    return apart === text ? text : apart.replace(LAST_PLACE, "\n");
+  }
   const apart = replaceDumps(text, (dump) => `\n{\ns: ${JSON.stringify(messageInDump(dump) ?? "")},\n}\n`);
   return apart
     .replace(/(?<=>: \d{1,20}) {2,}/g, "\n")

@@ -38,7 +38,7 @@ export const longRedInWords = (jobs: number): string =>
   `${plural(jobs, "job is", "jobs are")} long red, with no pass in 10 runs and 7 days.`;
 
 export const unexplainedInWords = (runs: number): string =>
-  `${plural(runs, "run")} also failed with no test or log that says why.`;
+  `${plural(runs, "run")} failed with no test or log that says why.`;
 
 /** A summary's first sentence, and the rest. No name in it holds a full stop before a space. */
 export function splitSummary(summary: string): [headline: string, rest: string] {

@@ -29,9 +29,10 @@ export const readGinkgo: Reader = (failure) => {
   if (stopReason) return { words: stopReason };
 
   const later = lines.findIndex((line) => LATER_FAILURE.test(line));
-  // In a plain Go test, what was logged earlier is no part of the assertion.
-  const start =
-    marked >= 0 ? marked : lines.findLastIndex((line, index) => index <= gomegaAt && /^\S+\.go:\d+:/.test(line));
+  // In a plain Go test or on a console, what was logged earlier is no part of the assertion.
+  const opensReport = (line: string, index: number) =>
+    index <= gomegaAt && (/^\S+\.go:\d+:/.test(line) || /^(?:[\w :.]+: )?FAIL: /.test(failure.lines[index]!));
+  const start = marked >= 0 ? marked : lines.findLastIndex(opensReport);
   const report = lines
     .slice(later < 0 ? Math.max(start, 0) : later + 1)
     .map((line) => withoutPrefixes(line.replace(MARKER, "")).replace(/^\S+\.go:\d+: ?/, ""))

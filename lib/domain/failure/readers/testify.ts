@@ -6,7 +6,7 @@ import { FRAMING, LOGGED } from "./go-test";
 import { unstructured } from "./log-lines";
 
 const FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
-const ERROR = /^(?:Received unexpected error:|Expected nil, but got: &\S+\{(?:s|msg):")\s*/;
+const ERROR = /^(?:Received unexpected error:|Expected nil, but got: &[\w.]+\{(?:\w+:\w+, )*(?:s|msg|Message):")\s*/;
 const MOST_ASSERTIONS = 5;
 
 /** testify's first failed assertion. If that is a stock phrase, the next message or a later assertion may say why. */
