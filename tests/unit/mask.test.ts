@@ -4,6 +4,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { maskSecrets } from "@/lib/base/mask";
+import { spansOf } from "@/lib/base/mask/span";
 import { DATA } from "../support/shared-data";
 
 /** Every secret here is invented, and put together so that no scanner takes this file for a leak. */
@@ -169,3 +170,12 @@ test.each(["password=", 'password="', "password: |\n "])(
     expect(maskSecrets(name + "a1".repeat(8e6)).slice(0, name.length + 8)).toBe(`${name}[hidden]`);
   },
 );
+
+test("a search that failed does not make the next skip the start of its text", () => {
+  const pattern = /secret/g;
+  const fail = () => {
+    throw new RangeError("no stack");
+  };
+  expect(() => spansOf("a long way to a secret", pattern, fail)).toThrow("no stack");
+  expect(spansOf("secret", pattern)).toEqual([[0, 6]]);
+});

@@ -1,4 +1,4 @@
-import { isPlaceholder, looksRandom, spansOf, type Span } from "./span";
+import { isPlaceholder, looksRandom, matchesOf, spansOf, type Span } from "./span";
 
 /** Up to the last @ before the path. A password may hold a slash, but a port is followed by one. */
 const USER_IN_URL =
@@ -21,7 +21,7 @@ type Groups = Record<string, string | undefined>;
 /** For each match of a pattern, the place of the group that `choose` names. */
 function groupsOf(text: string, pattern: RegExp, choose: (groups: Groups) => string | false): Span[] {
   const spans: Span[] = [];
-  for (let found; (found = pattern.exec(text));) {
+  for (const found of matchesOf(text, pattern)) {
     const name = choose(found.groups!);
     if (name && !isPlaceholder(found.groups![name]!)) spans.push(found.indices!.groups![name]!);
   }

@@ -1,4 +1,4 @@
-import { isPlaceholder, looksRandom, type Span } from "./span";
+import { isPlaceholder, looksRandom, matchesOf, type Span } from "./span";
 
 const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth|dockerconfigjson`;
 const QUOTE = String.raw`\\{0,3}["']`;
@@ -20,16 +20,18 @@ const OPENS_BLOCK = /: *(?:!!\w+ )?[|>]/;
 
 /** Enough of a value to judge it by. */
 const SAMPLE = 200;
+/** No secret is longer, and a pattern that reads megabytes runs out of stack. */
+const LONGEST = 2 ** 16;
 const BARE = /[^\s"'`<>,;&\\)\]}]+/y;
-/** A password may hold any sign. Those at its end are taken for the sentence's. The bound spares the stack. */
-const BARE_PASSWORD = /(?:(?![&;,][\w ]{1,30}=)[^\s"'`<\\]){0,65536}[^\s"'`<\\,:;&)\]}]/y;
-const LINE = /(?:[^\r\n\\]+|\\(?![rn]))+/y;
+/** A password may hold any sign. Those at its end are taken for the sentence's. */
+const BARE_PASSWORD = /(?:(?![&;,][\w ]{1,30}=)[^\s"'`<\\])*[^\s"'`<\\,:;&)\]}]/y;
+const LINE = /(?:[^\r\n\\]|\\(?![rn]))+/y;
 /** A block's first line, and those below it that are indented as far. */
 const BLOCK = new RegExp(
   String.raw`(?<=${BREAK}(?<indent>${INDENT}))${LINE.source}(?:${BREAK}+\k<indent>${LINE.source})*`,
   "y",
 );
-const QUOTED = { '"': /(?:[^"\\\n]+|\\[^"\n])+/y, "'": /(?:[^'\\\n]+|\\[^'\n])+/y };
+const QUOTED = { '"': /(?:[^"\\\n]|\\[^"\n])+/y, "'": /(?:[^'\\\n]|\\[^'\n])+/y };
 
 const PASSWORD = /(?:pass(?:word|wd|phrase)|[a-z]_(?:pass|pwd))$/i;
 /** These always name a secret's value. A bare "secret" or "token" may be a Kubernetes object, or a parser's word. */
@@ -65,7 +67,7 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
 /** The values of names such as `password`, `API_TOKEN` and `client-key-data`. */
 export function findNamedValues(text: string): Span[] {
   const spans: Span[] = [];
-  for (let found; (found = NAMED.exec(text));) {
+  for (const found of matchesOf(text, NAMED)) {
     const { joint, quote: opening = "" } = found.groups as { joint: string; quote?: string };
     const nameEnd = NAMED.lastIndex - joint.length - opening.length;
     const isBelow = IS_BELOW.test(joint);
@@ -89,7 +91,7 @@ export function findNamedValues(text: string): Span[] {
     if (isBelow && !(isKey && (quote ? text[end + quote.length] !== ":" : endsLine))) continue;
     const isYaml = (joint === ": " || isBelow) && startsLine && endsLine;
     if (!isSecret(name, value, quote !== "" || isYaml || /^[=>]$|value/i.test(joint))) continue;
-    NAMED.lastIndex = start + matchAt(isBlock ? BLOCK : pattern, text, start)![0].length;
+    NAMED.lastIndex = start + matchAt(isBlock ? BLOCK : pattern, text.slice(0, start + LONGEST), start)![0].length;
     spans.push([start, NAMED.lastIndex]);
   }
   return spans;

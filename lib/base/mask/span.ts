@@ -1,11 +1,17 @@
 /** Where a secret starts in a text, and where it ends. */
 export type Span = readonly [start: number, end: number];
 
+/** A global pattern's matches. matchAll would copy the pattern, which costs more than searching a test's name. */
+export function* matchesOf(text: string, pattern: RegExp): Generator<RegExpExecArray> {
+  // A search that threw has left its place behind, and the next text would be read only from there.
+  pattern.lastIndex = 0;
+  for (let found; (found = pattern.exec(text));) yield found;
+}
+
 /** The places of a global pattern's matches, less those that `isSecret` turns down. */
 export function spansOf(text: string, pattern: RegExp, isSecret: (found: string) => boolean = () => true): Span[] {
   const spans: Span[] = [];
-  // matchAll would copy the pattern, which costs more than searching a test's name.
-  for (let found; (found = pattern.exec(text));) if (isSecret(found[0])) spans.push([found.index, pattern.lastIndex]);
+  for (const found of matchesOf(text, pattern)) if (isSecret(found[0])) spans.push([found.index, pattern.lastIndex]);
   return spans;
 }
 
