@@ -72,6 +72,7 @@ test.each([
   ["password:\n  § # dev", noise(20)],
   ["E     password: |\nE       §\nE     user: ci", noise(20)],
   [String.raw`"db:\n  password: |\n    §\n  user: ci"`, "swordfish"],
+  ["  password: §\n  user: ci", "#hunter2"],
   ["bad password: §", "hunter2"],
   ['{"password": "§"}', "two words"],
   [String.raw`{\"clientSecret\":\"§\"}`, "0f8fad5b-d9cb-469f-a165-70867728950e"],

@@ -6,7 +6,7 @@ const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)`;
 /** With the mark of pytest or of a diff. */
 const INDENT = String.raw`[E+]?[ \t]{1,40}`;
 /** YAML may put a value on the indented line below its name, plainly or as a block. */
-const BELOW = String.raw`: {0,9}(?:!!\w{1,9} )?(?:[|>][\d+-]{0,2} {0,9})?(?:#[^\n\\]{0,99})?${BREAK}${INDENT}`;
+const BELOW = String.raw`: {0,9}(?:!!\w{1,9} )?(?:[|>][\d+-]{0,2} {0,9})?(?:# [^\n\\]{0,99})?${BREAK}${INDENT}`;
 /** A name's ending, and what joins it to its value: a sign, a flag's space, an XML tag, or a pod's `value`. */
 const NAMED = new RegExp(
   String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?(?:${BELOW}|: ?)|${BELOW}| ?(?:=>|:=|=(?!=)|:(?!:)) {0,2})|(?<=\s--[\w-]{1,40}) |(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
