@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { formatDate, plural } from "@/lib/base/format";
+import { plural } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import { boardQuery } from "@/lib/contracts/board";
 import { name } from "@/lib/contracts/common";
 import { branchPath, FEED_PATH, jobPath, withQuery } from "@/lib/contracts/links";
 import { splitSummary } from "@/lib/render/words/board-words";
+import { newestDateInWords } from "@/lib/render/words/sync-words";
 import { getHome } from "@/lib/reports/board/home";
 import { ChangeRows } from "./board/change-rows";
 import { Choices } from "./board/choices";
@@ -104,7 +105,7 @@ export default pageOf(homeQuery, async (context, { job, ...query }, view) => {
             {asOf === undefined ? (
               <DataAge newestAt={newestAt} syncedAt={syncedAt} madeAt={context.now} />
             ) : (
-              `Newest run on ${formatDate(newestAt)}`
+              newestDateInWords(newestAt)
             )}
           </p>
         </div>

@@ -1,9 +1,9 @@
 "use client";
 
 import { useSyncExternalStore } from "react";
-import { formatSpan, formatTime } from "@/lib/base/format";
+import { formatTime } from "@/lib/base/format";
 import { DAY, MINUTE } from "@/lib/base/time";
-import { newestRunInWords } from "@/lib/render/words/board-row-words";
+import { newestRunInWords, syncedInWords } from "@/lib/render/words/sync-words";
 
 /** Even a job that runs twice a week has run again by then. */
 const OLD = 4 * DAY;
@@ -22,7 +22,7 @@ export function DataAge({ newestAt, syncedAt, madeAt }: { newestAt: string; sync
   return (
     <span title={formatTime(newestAt)}>
       <span className={isOld ? "flaky" : undefined}>{newestRunInWords(newestAt, ageOf(newestAt), isOld)}</span>
-      {syncedAt && ` · synced ${formatSpan(ageOf(syncedAt))} ago`}
+      {syncedAt && ` · ${syncedInWords(ageOf(syncedAt))}`}
     </span>
   );
 }

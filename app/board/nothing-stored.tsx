@@ -1,5 +1,6 @@
 import { isPolling } from "@/lib/base/polling";
 import type { Health } from "@/lib/contracts/health";
+import { NO_RUNS_YET } from "@/lib/render/words/sync-words";
 import { Link } from "../components/link";
 import { Preformatted } from "../components/section";
 
@@ -13,7 +14,7 @@ export function NothingStored({ sources, complete }: Pick<Health, "sources"> & {
   const failed = sources.find(({ configured, lastError }) => configured && lastError);
   return (
     <section className="stack prose nothing-stored">
-      <h1>{failed ? `No runs yet: ${failed.url} could not be synced.` : "No runs are stored yet."}</h1>
+      <h1>{failed ? `No runs yet: ${failed.url} could not be synced.` : NO_RUNS_YET}</h1>
       <p>
         {failed ? (
           "The sync tries again by itself. Meanwhile, the"

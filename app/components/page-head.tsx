@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { SYNTHETIC_WARNING } from "@/lib/render/markdown/markdown";
+import { SYNTHETIC_WARNING } from "@/lib/render/words/sync-words";
 import { Link } from "./link";
 import { SyntheticTag } from "./section";
 import { Time } from "./time";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { withQuery, type Query } from "@/lib/contracts/links";
-import { INCOMPLETE_WARNING } from "@/lib/render/words/shared-words";
+import { INCOMPLETE_WARNING } from "@/lib/render/words/sync-words";
 import type { View } from "../shell/view";
 import { Link, PlainLink } from "./link";
 import { NextPage, Tabs } from "./view-links";

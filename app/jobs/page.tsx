@@ -1,5 +1,6 @@
 import { GroupChoices } from "@/app/board/group-choices";
 import { jobsQuery } from "@/lib/contracts/jobs";
+import { NO_RUNS_YET } from "@/lib/render/words/sync-words";
 import { listJobs } from "@/lib/reports/job/jobs";
 import { Field, KeptField } from "../components/fields";
 import { JobTable } from "../components/job-table";
@@ -30,7 +31,7 @@ export default pageOf(jobsQuery, async (context, query, view) => {
             ? `No job matches "${query.q}".`
             : query.group
               ? "No stored job is in this group."
-              : 'No runs are stored yet. Fetch them with "flakeproof sync".'
+              : `${NO_RUNS_YET} Fetch them with "flakeproof sync".`
         }
       />
       {items.length > 0 && (

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { formatCount } from "@/lib/base/format";
 import type { Health } from "@/lib/contracts/health";
 import { isStatic } from "@/lib/contracts/site/site";
+import { LAST_COMPLETE_SYNC, syncingInWords } from "@/lib/render/words/sync-words";
 import { Time } from "../components/time";
 
 type Source = Health["sources"][number];
@@ -32,7 +32,8 @@ export function HealthNotices({ health }: { health?: Health }) {
   );
 }
 
-function SourceNotice({ url, configured, syncing, silentSince, runsDone, runsFound, lastSyncAt, lastError }: Source) {
+function SourceNotice(source: Source) {
+  const { url, configured, syncing, silentSince, runsDone, runsFound, lastSyncAt, lastError } = source;
   if (silentSince)
     return (
       <Notice>
@@ -46,9 +47,7 @@ function SourceNotice({ url, configured, syncing, silentSince, runsDone, runsFou
     return (
       <Notice quiet>
         <progress aria-label="Sync progress" value={runsFound > 0 ? runsDone : undefined} max={runsFound || 1} />{" "}
-        Syncing {url}:{" "}
-        {runsFound > 0 ? `${formatCount(runsDone)} of ${formatCount(runsFound)} runs` : "listing its runs"}.{" "}
-        {isStatic() ? "The rest come when the site is next published." : "Pages fill in as they arrive."}
+        {syncingInWords(source, isStatic())}
       </Notice>
     );
   }
@@ -58,7 +57,7 @@ function SourceNotice({ url, configured, syncing, silentSince, runsDone, runsFou
       <strong>The last sync failed.</strong> {lastError} <code>flakeproof doctor</code> says what to mend.{" "}
       {lastSyncAt ? (
         <>
-          The last complete one was on <Time at={lastSyncAt} />.
+          {LAST_COMPLETE_SYNC} <Time at={lastSyncAt} />.
         </>
       ) : isStatic() ? null : (
         <>

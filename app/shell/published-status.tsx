@@ -5,6 +5,7 @@ import { formatSpan, plural } from "@/lib/base/format";
 import { HOUR, MINUTE } from "@/lib/base/time";
 import type { Health } from "@/lib/contracts/health";
 import { isReadInBrowser } from "@/lib/contracts/site/files";
+import { NO_RUNS } from "@/lib/render/words/sync-words";
 import { Time } from "../components/time";
 import { usePagePath, useStaticQuery } from "./navigation";
 import { HealthNotices, Notice } from "./notices";
@@ -48,7 +49,7 @@ export function PublishedStatus({ health, publishedAt, newestRunAt, staleHours }
         {hasStopped && <strong>Publishing seems to have stopped. </strong>}
         Published <Ago at={publishedAt} now={now} />.{" "}
         {newestRunAt === null ? (
-          "No runs are stored."
+          NO_RUNS
         ) : (
           <>
             The newest run started <Ago at={newestRunAt} now={now} />.

@@ -2,8 +2,8 @@ import { formatEvidence, plural } from "@/lib/base/format";
 import { oneLine } from "@/lib/base/text";
 import type { ChangeComparison, ChangeReport } from "@/lib/contracts/changes";
 import { olderRunsPath } from "@/lib/contracts/links";
+import { SYNTHETIC_WARNING } from "./words/sync-words";
 import { CAUSE_CAVEAT } from "./words/verdict-words";
-import { SYNTHETIC_WARNING } from "./markdown/markdown";
 import { STATE_NAMES } from "./words/board-words";
 import {
   beforeInWords,

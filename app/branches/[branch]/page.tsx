@@ -1,10 +1,11 @@
 import { GroupChoices } from "@/app/board/group-choices";
-import { formatCount, formatDate, formatDay, plural } from "@/lib/base/format";
+import { formatCount, formatDay, plural } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import { branchQuery } from "@/lib/contracts/board";
 import { branchPath, testPath } from "@/lib/contracts/links";
 import { splitSummary } from "@/lib/render/words/board-words";
 import { rowsByIssue } from "@/lib/render/words/issue-rows";
+import { newestDateInWords } from "@/lib/render/words/sync-words";
 import { getBranchView } from "@/lib/reports/board/branch";
 import { Choices } from "../../board/choices";
 import { DataAge } from "../../board/data-age";
@@ -56,7 +57,7 @@ export default pageOf(branchQuery, async (context, query, view) => {
             {!report.newestAt ? null : asOf === undefined ? (
               <DataAge newestAt={report.newestAt} madeAt={context.now} />
             ) : (
-              `Newest run on ${formatDate(report.newestAt)}`
+              newestDateInWords(report.newestAt)
             )}
           </p>
         </div>

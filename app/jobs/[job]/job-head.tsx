@@ -8,7 +8,7 @@ import type { View } from "@/app/shell/view";
 import type { JobReport } from "@/lib/contracts/jobs";
 import { plural } from "@/lib/base/format";
 import { changePath, jobPath } from "@/lib/contracts/links";
-import { SYNC_FAILED } from "@/lib/render/words/job-words";
+import { LAST_COMPLETE_SYNC, SYNC_FAILED } from "@/lib/render/words/sync-words";
 
 const LISTED_CHANGES = 5;
 
@@ -44,7 +44,7 @@ export function JobHead({
           {SYNC_FAILED} {job.lastError}{" "}
           {lastSyncAt && (
             <>
-              The last complete one was on <Time at={lastSyncAt} />.
+              {LAST_COMPLETE_SYNC} <Time at={lastSyncAt} />.
             </>
           )}
         </p>

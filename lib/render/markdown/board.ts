@@ -1,4 +1,4 @@
-import { formatCount, formatDate, formatTime, plural } from "@/lib/base/format";
+import { formatCount, formatDate, plural } from "@/lib/base/format";
 import type { Context } from "@/lib/config/context";
 import type { Board, BoardQuery } from "@/lib/contracts/board";
 import { errorPath, jobPath, testPath } from "@/lib/contracts/links";
@@ -7,6 +7,7 @@ import { titlesOfRows } from "@/lib/reports/board/board-errors";
 import { longRedInWords } from "../words/board-words";
 import { withLeg } from "../words/leg-words";
 import { companyInWords, riseInWords } from "../words/regression-words";
+import { newestStartInWords } from "../words/sync-words";
 import { linkerFor, markdownDocument, markdownText, warningsOf } from "./markdown";
 
 const MOST_ROWS = 15;
@@ -74,7 +75,7 @@ export async function boardAsMarkdown(_context: Context, board: Board, base: Bas
   return markdownDocument(
     `## ${group ? `${markdownText(group)}: ` : ""}${markdownText(board.summary)}`,
     warningsOf(board),
-    newestAt && `The newest run started on ${formatTime(newestAt)}.`,
+    newestAt && newestStartInWords(newestAt),
     markdownList("Failing now", failingLines, MOST_ROWS),
     rows.length < failing.length && longRedInWords(failing.length - rows.length),
     markdownList(

@@ -1,4 +1,4 @@
-import { formatDate, formatShare, formatTime, plural } from "@/lib/base/format";
+import { formatDate, formatShare, plural } from "@/lib/base/format";
 import type { Context } from "@/lib/config/context";
 import type { BranchReport } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
@@ -6,6 +6,7 @@ import { commitUrl, errorPath, jobPath, testPath } from "@/lib/contracts/links";
 import { githubDoubt, leftInWords, presubmitInWords } from "../words/board-words";
 import { legInWords } from "../words/leg-words";
 import { stateInWords } from "../words/life-words";
+import { newestStartInWords } from "../words/sync-words";
 import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText, warningsOf } from "./markdown";
 
 /** A GitHub comment holds 65,536 characters. */
@@ -45,7 +46,7 @@ export function branchAsMarkdown(_context: Context, report: BranchReport, base: 
   return markdownDocument(
     `## CI on ${markdownText(branch)}`,
     warningsOf(report),
-    markdownText(summary) + (newestAt ? ` The newest run started on ${formatTime(newestAt)}.` : ""),
+    markdownText(summary) + (newestAt ? ` ${newestStartInWords(newestAt)}` : ""),
     section("Jobs", jobs, MOST_JOBS, (rows) =>
       markdownTable(
         ["Job", "Latest result", "Started", "Commit", "Passed in 30 days:"],

@@ -3,7 +3,8 @@ import { errorPath, withQuery } from "@/lib/contracts/links";
 import { formatDate, plural } from "@/lib/base/format";
 import { oneLine, shorten } from "@/lib/base/text";
 import { errorSummary } from "../words/cost-words";
-import { markdownDocument, markdownLink, markdownText, SYNTHETIC_WARNING } from "./markdown";
+import { SYNTHETIC_WARNING } from "../words/sync-words";
+import { markdownDocument, markdownLink, markdownText } from "./markdown";
 
 export type IssueKind = "flaking" | "failing";
 export const LABEL_OF: Record<IssueKind, string> = { flaking: "kind/flake", failing: "kind/failing-test" };

@@ -1,5 +1,5 @@
 import { oneLine } from "@/lib/base/text";
-import { INCOMPLETE_WARNING } from "../words/shared-words";
+import { INCOMPLETE_WARNING, SYNTHETIC_WARNING } from "../words/sync-words";
 
 /** Text that stays text in a GitHub comment: on one line, inside its cell, linking nothing and mentioning nobody. */
 export function markdownText(text: string): string {
@@ -22,8 +22,6 @@ export function markdownTable(heads: readonly string[], rows: readonly (readonly
   const rule = heads.map((head) => (head.endsWith(":") ? "--:" : "---"));
   return [heads.map((head) => head.replace(/:$/, "")), rule, ...rows].map(line).join("\n");
 }
-
-export const SYNTHETIC_WARNING = "Synthetic data: these runs are invented.";
 
 /** Joins the blocks that are there. Prow obeys a line that starts with a slash even inside a code fence, so none may. */
 export function markdownDocument(...blocks: (string | false | null | undefined)[]): string {

@@ -1,4 +1,4 @@
-import { formatClock, formatCount, formatDate, formatDay, formatSpan, plural } from "@/lib/base/format";
+import { formatClock, formatCount, formatDay, plural } from "@/lib/base/format";
 import type { FailingJob, OutageReport } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { longRedInWords } from "./board-words";
@@ -55,8 +55,3 @@ export function outageRowInWords({
     `${plural(failedRuns, "failed run")} in ${plural(jobs.length, "job")}, ${entry ? "still counted in" : "left out of"} rates and verdicts.`,
   ];
 }
-
-export const newestRunInWords = (newestAt: string, age: number, isOld: boolean): string =>
-  isOld
-    ? `As of ${formatDate(newestAt)}: the newest run is ${formatSpan(age)} old`
-    : `Newest run ${formatSpan(age)} ago`;

@@ -85,8 +85,6 @@ export function uncountedInWords({ window, outages }: JobReport): string {
 export const staleInWords = ({ newestAt }: JobReport): string =>
   `Stale: no run is stored after ${formatDate(newestAt!)}.`;
 
-export const SYNC_FAILED = "Its last sync failed, so runs may be missing.";
-
 export const isDrop = ({ before, after }: ChangePoint): boolean => after.rate! < before.rate!;
 
 export const shiftInWords = (shift: ChangePoint): string =>

@@ -25,6 +25,3 @@ export function splitterOf(names: readonly string[]): (name: string) => [start: 
   const end = lengthOf(names.map((name) => name.slice(start).split(" ").reverse()));
   return (name) => [name.slice(0, start), name.slice(start, name.length - end), name.slice(name.length - end)];
 }
-
-export const INCOMPLETE_WARNING = "These figures may be short: runs are still being stored, or their errors regrouped.";
-export const GITHUB_NOT_ASKED = "GitHub has not been asked yet. The next sync asks it.";

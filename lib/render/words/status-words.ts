@@ -1,6 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import type { StatusKind } from "@/lib/judge/status/status";
+import { NO_RUNS } from "./sync-words";
 
 const countJobs = (some: readonly { job: string }[]) => new Set(some.map(({ job }) => job)).size;
 
@@ -45,7 +46,7 @@ function failingInWords(
   news: { newErrors: readonly { id: string }[]; returned: readonly { id: string }[] },
   noun = "job",
 ): string {
-  if (jobs.stored === 0) return "No runs are stored.";
+  if (jobs.stored === 0) return NO_RUNS;
   if (jobs.running === 0)
     return jobs.stored === 1
       ? "The one job no longer runs here."

@@ -4,7 +4,7 @@ import { distinct } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import { findReadings, UPDATES } from "@/lib/db/github/readings";
 import { findTracker } from "@/lib/db/github/issues";
-import { GITHUB_NOT_ASKED } from "@/lib/render/words/shared-words";
+import { GITHUB_NOT_ASKED } from "@/lib/render/words/sync-words";
 import { findIssueRepos, isAllInvented } from "./issue-repos";
 
 /** How much GitHub has told about these repos, or about all, so that "no issue" is said only where it is known. */
