@@ -1,5 +1,6 @@
 import { MARKS, type MarkName } from "@/lib/render/chart/marks";
 import type { FailureKind, Outcome } from "@/lib/domain/run/run";
+import { markOfVerdict } from "@/lib/render/words/answer-words";
 import { outcomeInWords } from "@/lib/render/words/run-words";
 import type { Trend } from "@/lib/judge/verdict/trend";
 import { TREND_WORDS } from "@/lib/render/words/trend-words";
@@ -43,15 +44,6 @@ export const Status = ({ name, children }: { name: MarkName; children: string })
 export const OutcomeStatus = (run: { outcome: Outcome; failureKind?: FailureKind | null }) => (
   <Status name={run.outcome}>{outcomeInWords(run)}</Status>
 );
-
-/** Some headlines say more than their verdict: nothing to fix is neither good nor bad, and a relapse is bad. */
-const MARK_OF_HEADLINE: Record<string, Verdict> = {
-  "Nothing to fix": "no-data",
-  "Not seen": "no-data",
-  "Came back": "regressed",
-};
-
-export const markOfVerdict = (verdict: Verdict, headline: string): MarkName => MARK_OF_HEADLINE[headline] ?? verdict;
 
 export const VerdictStatus = ({ verdict, headline }: { verdict: Verdict; headline: string }) => (
   <Status name={markOfVerdict(verdict, headline)}>{headline}</Status>

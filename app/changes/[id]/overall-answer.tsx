@@ -2,13 +2,13 @@ import type { ComponentType, ReactNode } from "react";
 import { HowSure } from "@/app/comparison/how-sure";
 import { Link } from "@/app/components/link";
 import { jobNamerOf } from "@/app/components/long-names";
-import { Mark, markOfVerdict } from "@/app/components/marks";
+import { Mark } from "@/app/components/marks";
 import { plural } from "@/lib/base/format";
 import type { ChangeReport } from "@/lib/contracts/changes";
 import { errorPath, jobPath, withQuery } from "@/lib/contracts/links";
 import type { Timeline } from "@/lib/contracts/timeline";
 import { MARKS } from "@/lib/render/chart/marks";
-import { answerOf } from "@/lib/render/words/answer-words";
+import { answerOf, markOfVerdict } from "@/lib/render/words/answer-words";
 import { EARLIER_RULES, hitsInWords } from "@/lib/render/words/overall-words";
 import { weightInWords } from "@/lib/render/words/verdict-words";
 

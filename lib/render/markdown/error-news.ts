@@ -1,6 +1,7 @@
 import type { StoryEvent } from "@/lib/contracts/life";
 import { changePath, errorPath } from "@/lib/contracts/links";
 import { shorten } from "@/lib/base/text";
+import { STATE_NAMES } from "../words/board-words";
 import { markdownCode, markdownLink, markdownText } from "./markdown";
 
 /** What became of an error. `event` is the one that says so. */
@@ -12,7 +13,7 @@ export interface ErrorNews {
 
 /** An error with no event is one of which an earlier version of the comment said more than now holds. */
 export function newsAsMarkdown({ id, title, event }: ErrorNews, publicUrl: string | undefined): string {
-  const headline = !event ? "Not settled" : event.kind === "gone" ? "Gone" : "Came back";
+  const headline = !event ? "Not settled" : STATE_NAMES[event.kind === "gone" ? "gone" : "returned"];
   const links = [
     publicUrl && markdownLink("The error's page", publicUrl + errorPath(id)),
     publicUrl && event?.change && markdownLink("The verdict", publicUrl + changePath(event.change)),

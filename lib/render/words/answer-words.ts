@@ -1,5 +1,32 @@
 import { formatPercent } from "@/lib/base/format";
 import type { ChangeReport } from "@/lib/contracts/changes";
+import type { Answer } from "@/lib/judge/verdict/answer";
+import type { Verdict } from "@/lib/stats/thresholds";
+
+export const ANSWER_WORDS: Record<Answer, string> = {
+  gone: "Gone",
+  rarer: "Rarer",
+  better: "Better",
+  "came-back": "Came back",
+  replaced: "Replaced",
+  "still-happening": "Still happening",
+  unchanged: "Unchanged",
+  "more-frequent": "More frequent",
+  worse: "Worse",
+  untested: "No longer tested",
+  "too-early": "Too early to tell",
+  undecided: "Undecided",
+  "no-data": "No data",
+};
+
+/** The headlines, for an error and for a job, where nothing failed on either side. */
+export const [NOT_SEEN, NOTHING_TO_FIX] = ["Not seen", "Nothing to fix"];
+
+/** Some headlines say more than their verdict: nothing to fix is neither good nor bad, and a relapse is bad. */
+export function markOfVerdict(verdict: Verdict, headline: string): Verdict {
+  if (headline === NOT_SEEN || headline === NOTHING_TO_FIX) return "no-data";
+  return headline === ANSWER_WORDS["came-back"] ? "regressed" : verdict;
+}
 
 /** A headline about an error, as it reads where no counts follow to say what it is about. */
 function ofTheError(headline: string): string {
@@ -8,7 +35,7 @@ function ofTheError(headline: string): string {
     [/^Replaced/, "was "],
     [/^Came back/, ""],
   ];
-  if (headline === "Not seen") return "The error is not seen, before or after";
+  if (headline === NOT_SEEN) return "The error is not seen, before or after";
   const verb = verbs.find(([start]) => start.test(headline))?.[1];
   return verb === undefined ? headline : `The error ${verb}${headline[0]!.toLowerCase()}${headline.slice(1)}`;
 }
@@ -38,7 +65,7 @@ export function answerOf(change: Pick<ChangeReport, "overall" | "comparisons">) 
   const whole = subject === "error" ? ofTheError(headline) : headline;
   // While it is too early to tell, what it would take is the answer.
   const [outlook, ...others] = rest;
-  if (headline === "Too early to tell" && outlook?.includes("would be enough"))
+  if (headline === ANSWER_WORDS["too-early"] && outlook?.includes("would be enough"))
     return { headline: `${whole}.`, detail: ` ${outlook}`, caveats: others.join(" "), hasCounts: true };
   return { headline: `${whole}.`, detail: passRatesInWords(change), caveats, hasCounts: true };
 }

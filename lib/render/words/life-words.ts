@@ -4,10 +4,11 @@ import { formatDate, plural } from "@/lib/base/format";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { isOpenState } from "@/lib/judge/life/state";
 import type { Answer } from "@/lib/judge/verdict/answer";
+import { ANSWER_WORDS } from "./answer-words";
 import { githubDoubt, STATE_NAMES } from "./board-words";
 import { sharedBreakageInWords } from "./cost-words";
 import { listInWords } from "./outlook-words";
-import { ANSWER_WORDS, hitRunsInWords, hitsInWords } from "./overall-words";
+import { hitRunsInWords, hitsInWords } from "./overall-words";
 import { branchesThatAre } from "./told-verdict";
 
 /** Why an issue belongs, or may belong, to an error. */

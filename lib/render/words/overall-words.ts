@@ -1,10 +1,11 @@
 import { distinct } from "@/lib/base/collections";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 import { shorten } from "@/lib/base/text";
-import { VERDICT_OF, type Answer } from "@/lib/judge/verdict/answer";
+import { VERDICT_OF } from "@/lib/judge/verdict/answer";
 import type { LooseEnd, Share } from "@/lib/judge/verdict/judgement";
 import { isTooLong } from "@/lib/judge/verdict/outlook";
 import type { Tally } from "@/lib/judge/verdict/pool";
+import { ANSWER_WORDS, NOT_SEEN, NOTHING_TO_FIX } from "./answer-words";
 import { obstacleInWords } from "./obstacle-words";
 import {
   baselineInWords,
@@ -27,22 +28,6 @@ import {
 } from "./told-verdict";
 
 const MOST_LOOSE_ENDS = 2;
-
-export const ANSWER_WORDS: Record<Answer, string> = {
-  gone: "Gone",
-  rarer: "Rarer",
-  better: "Better",
-  "came-back": "Came back",
-  replaced: "Replaced",
-  "still-happening": "Still happening",
-  unchanged: "Unchanged",
-  "more-frequent": "More frequent",
-  worse: "Worse",
-  untested: "No longer tested",
-  "too-early": "Too early to tell",
-  undecided: "Undecided",
-  "no-data": "No data",
-};
 
 type Hits = Pick<Tally, "hits" | "runs">;
 
@@ -81,7 +66,7 @@ function headlineOf(told: ToldVerdict): string {
   if (answer === "gone" && gone.length > 0 && waiting.length > 0) return `Gone on ${listInWords(gone)}`;
   if (answer !== "too-early" && answer !== "undecided") return ANSWER_WORDS[answer];
   if (before.hits === 0)
-    return after.hits === 0 ? either("Not seen", "Nothing to fix") : either("New since the change", "New failures");
+    return after.hits === 0 ? either(NOT_SEEN, NOTHING_TO_FIX) : either("New since the change", "New failures");
   if (leansWorse(told)) return either("Perhaps more frequent", "Perhaps worse");
   if (showsNothing(told))
     return `No sign of a change${shares.length > 1 ? ` across ${plural(shares.length, "job")}` : ""}`;

@@ -1,16 +1,17 @@
 import { formatCount, formatEvidence, formatPercent, formatShare, plural } from "@/lib/base/format";
 import { isReliable, total, wilsonInterval, type Counts } from "@/lib/stats/counts";
-import { DECISIVE_EVIDENCE, MAX_GREENS, PROVISIONAL_BELOW_RUNS, type Verdict } from "@/lib/stats/thresholds";
-import { compareCounts, decideVerdict, type Judgement } from "@/lib/stats/verdict";
+import { DECISIVE_EVIDENCE, MAX_GREENS, type Verdict } from "@/lib/stats/thresholds";
+import { compareCounts, decideVerdict, isProvisional, isUndecided, type Judgement } from "@/lib/stats/verdict";
 import { isTooLong } from "@/lib/judge/verdict/outlook";
+import { ANSWER_WORDS, NOTHING_TO_FIX } from "./answer-words";
 import { waitInWords } from "./outlook-words";
 
 export const VERDICT_WORDS: Record<Verdict, string> = {
-  "no-data": "No data",
+  "no-data": ANSWER_WORDS["no-data"],
   regressed: "Regressed",
   improved: "Improved",
   "not-improved": "Not improved",
-  inconclusive: "Too early to tell",
+  inconclusive: ANSWER_WORDS["too-early"],
 };
 
 export const CAUSE_CAVEAT = "A rate that moved does not prove what moved it.";
@@ -36,11 +37,6 @@ export interface VerdictFacts extends Judgement {
   pooled?: boolean;
 }
 
-const isUndecided = (verdict: Verdict): boolean => verdict === "inconclusive" || verdict === "no-data";
-
-export const isProvisional = (verdict: Verdict, after: Counts): boolean =>
-  !isUndecided(verdict) && total(after) < PROVISIONAL_BELOW_RUNS;
-
 const canOneFailureUndo = (before: Counts, after: Counts): boolean =>
   decideVerdict(before, { passed: after.passed, failed: after.failed + 1 }) !== "improved";
 
@@ -53,8 +49,8 @@ export function verdictInWords(facts: VerdictFacts): { headline: string; summary
 
 function headlineOf({ verdict, before, after, closed }: VerdictFacts): string {
   if (total(before) > 0 && before.failed === 0 && verdict !== "regressed")
-    return after.failed > 0 ? "New failures" : "Nothing to fix";
-  return verdict === "inconclusive" && closed ? "Undecided" : VERDICT_WORDS[verdict];
+    return after.failed > 0 ? "New failures" : NOTHING_TO_FIX;
+  return verdict === "inconclusive" && closed ? ANSWER_WORDS.undecided : VERDICT_WORDS[verdict];
 }
 
 function countsOf({ before, after, recorded, thenAndNow }: VerdictFacts): string {

@@ -1,8 +1,8 @@
 import type { Side } from "@/lib/contracts/common";
 import type { Comparison } from "@/lib/contracts/comparison";
-import { isProvisional, verdictInWords, type VerdictFacts } from "@/lib/render/words/verdict-words";
+import { verdictInWords, type VerdictFacts } from "@/lib/render/words/verdict-words";
 import { isReliable, type Counts } from "@/lib/stats/counts";
-import { compareCounts, type Judgement } from "@/lib/stats/verdict";
+import { compareCounts, isProvisional, type Judgement } from "@/lib/stats/verdict";
 import { sideOfCounts } from "../side";
 
 // The calculator runs this file in the browser, so it imports nothing that reads the database.
