@@ -208,7 +208,7 @@ async function splitAt(
     ...{ at: mergedAt, repo, pull, branch, ancestry, lookup, from, to, asOf },
     isAhead: (mergedAt ?? 0) > now,
     abandoned: abandoned && asOf === undefined,
-    revert: revert && { id: `${repo}#${revert.pull}`, title: `Its revert, #${revert.pull}`, at: revert.mergedAt },
+    revert: revert && { id: `${repo}#${revert.pull}`, pull: revert.pull, at: revert.mergedAt },
   };
 }
 

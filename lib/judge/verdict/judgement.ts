@@ -7,7 +7,7 @@ import type { Limits } from "./limits";
 import type { Obstacle } from "./obstacle";
 import type { Sides } from "./pool";
 import type { Replacement } from "./replacement";
-import type { Happening, OtherChange } from "./split";
+import type { Happening, OtherChange, Revert } from "./split";
 import type { StoppedTest } from "./stopped-tests";
 
 /** One job's part in a verdict, on one of the change's branches. */
@@ -32,7 +32,7 @@ export interface Circumstances {
   gap: { from: number; to: number } | null;
   inGap: Happening[];
   judgedWith: OtherChange[];
-  endedBy: OtherChange | null;
+  endedBy: OtherChange | Revert | null;
   /** The PR is not merged, and one of its jobs does or does not run on it. */
   open: "runs-on-pull" | "no-runs-on-pull" | null;
   /** The newest stored run, and the time after which all the jobs will have been silent for too long. */

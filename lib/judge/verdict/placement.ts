@@ -5,7 +5,7 @@ import { total, type Counts } from "@/lib/stats/counts";
 import { chooseSeries } from "./choose-series";
 import { byOutcome, counterOf, type Counter, type CountsAs, type Subject } from "./counts-as";
 import { findNeighbours, startsOfBaseline } from "./neighbours";
-import { SIDE_REACH, testsPull, type Baseline, type OtherChange, type Split } from "./split";
+import { SIDE_REACH, testsPull, type Baseline, type OtherChange, type Revert, type Split } from "./split";
 
 /** A longer silence between a change and a side makes the comparison one of then and now. */
 const LEAST_GAP = 30 * DAY;
@@ -63,7 +63,7 @@ export interface Placement {
   recorded: Baseline | null;
   judgedWith: OtherChange[];
   /** The later change, or the revert, from which on no run counts. */
-  endedBy: OtherChange | null;
+  endedBy: OtherChange | Revert | null;
 }
 
 export const hadHappened = ({ asOf }: Split, time: number): boolean => asOf === undefined || time <= asOf;

@@ -12,6 +12,8 @@ export interface OtherChange {
   at: number;
 }
 
+export type Revert = Omit<OtherChange, "title"> & { pull: number };
+
 /** A change or a note. A note has no ID. */
 export interface Happening {
   id: string | null;
@@ -45,7 +47,7 @@ export interface Split {
   /** The job's other declared changes, each with its branch if it names one. */
   otherChanges?: readonly (OtherChange & { branch?: string })[];
   /** The change's revert, which ends the after side however soon it came. */
-  revert?: OtherChange;
+  revert?: Revert;
   /** Why nothing is known of its PR's merge. */
   lookup?: "unanswered" | "not-found";
   /** Its time has not come yet. */

@@ -2,6 +2,7 @@ import { formatDate, formatShare, formatSpan, plural } from "@/lib/base/format";
 import { shorten } from "@/lib/base/text";
 import { DAY } from "@/lib/base/time";
 import type { Side } from "@/lib/contracts/common";
+import type { OtherChange, Revert } from "@/lib/judge/verdict/split";
 
 const MOST_NAMED = 3;
 
@@ -40,8 +41,11 @@ export const judgedWithInWords = (others: readonly { title: string }[]): string 
 export const laterShiftInWords = (at: number): string =>
   `The rate shifted on ${formatDate(at)}, some runs after the change, so something later may be the cause.`;
 
-export const endedByInWords = (end: { title: string; at: number }): string =>
-  `Runs count only up to ${titlesInWords([end])} on ${formatDate(end.at)}.`;
+export const titleOfEnd = (end: OtherChange | Revert): string =>
+  "title" in end ? end.title : `Its revert, #${end.pull}`;
+
+export const endedByInWords = (end: OtherChange | Revert): string =>
+  `Runs count only up to ${titlesInWords([{ title: titleOfEnd(end) }])} on ${formatDate(end.at)}.`;
 
 export const laterStretchInWords = (stretch: Side, isWorse: boolean): string =>
   `It ${isWorse ? "relapsed" : "got better"} later: ${formatShare(stretch)} passed from ${formatDate(stretch.from!)} to ${formatDate(stretch.to!)}.`;

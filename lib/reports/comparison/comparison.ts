@@ -20,6 +20,7 @@ import {
   laterShiftInWords,
   laterStretchInWords,
   stoppedSinceInWords,
+  titleOfEnd,
 } from "@/lib/render/words/outlook-words";
 import { passRate, total, type Counts } from "@/lib/stats/counts";
 import { compareCounts, decideVerdict, type Judgement } from "@/lib/stats/verdict";
@@ -107,7 +108,7 @@ export function compareJob(
     closed,
     ...reportGap(gap, inGap),
     judgedWith: placed.judgedWith.map(({ id }) => id),
-    endedBy: endedBy && reportHappening(endedBy),
+    endedBy: endedBy && reportHappening({ ...endedBy, title: titleOfEnd(endedBy) }),
     pulls: job.type === "presubmit" ? { before: countPulls(beforeRuns), after: countPulls(afterRuns) } : null,
     checks: runChecks(placed, comparison.verdict, wentOnToMerge),
     later,
