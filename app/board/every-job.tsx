@@ -1,7 +1,7 @@
 import { scaleUtc } from "d3-scale";
 import type { CSSProperties } from "react";
 import { groupBy } from "@/lib/base/collections";
-import { formatClock, formatCount, formatDay, formatShare, plural } from "@/lib/base/format";
+import { formatClock, formatCount, formatDay, formatPart, formatShare, plural } from "@/lib/base/format";
 import { DAY, toIso } from "@/lib/base/time";
 import type { OutageReport } from "@/lib/contracts/board";
 import { branchPath, withQuery } from "@/lib/contracts/links";
@@ -87,11 +87,7 @@ export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf 
   const groups = [...groupBy(rows, ({ repo, branch }) => `${repo} ${branch}`)];
   const aside = (
     <>
-      {rows.length < total && (
-        <span className="muted">
-          {formatCount(rows.length)} of {formatCount(total)}
-        </span>
-      )}
+      {rows.length < total && <span className="muted">{formatPart(rows.length, total)}</span>}
       {longStopped > 0 && (
         <Link href={withQuery("/jobs", { group: view.fields.group })}>
           {formatCount(longStopped)} more stopped running

@@ -1,5 +1,5 @@
 import { Link } from "@/app/components/link";
-import { formatCount, formatDay, formatPercent, plural } from "@/lib/base/format";
+import { formatDay, formatPart, formatPercent, plural } from "@/lib/base/format";
 import { toIso } from "@/lib/base/time";
 import { errorPath, testPath, withQuery } from "@/lib/contracts/links";
 import type { Regression } from "@/lib/contracts/regressions";
@@ -22,8 +22,7 @@ function Rates({ before, recent }: Regression) {
       {formatPercent(before.failed / before.runs)} →{" "}
       <strong className="failed">{formatPercent(recent.failed / recent.runs)}</strong> failed{" "}
       <p className="small muted">
-        {formatCount(before.failed)} of {formatCount(before.runs)}, then {formatCount(recent.failed)} of{" "}
-        {formatCount(recent.runs)}
+        {formatPart(before.failed, before.runs)}, then {formatPart(recent.failed, recent.runs)}
       </p>
     </div>
   );

@@ -1,6 +1,6 @@
 "use client";
 
-import { formatDate } from "@/lib/base/format";
+import { formatDate, formatPart } from "@/lib/base/format";
 import { DAY } from "@/lib/base/time";
 import { layOutSpread, type Periods } from "@/lib/render/chart/spread-layout";
 import { Table } from "../components/table";
@@ -24,7 +24,7 @@ export function SpreadChart(periods: Periods) {
             rows={timeline.filter(({ runs }) => runs > 0).reverse()}
             columns={[
               { head: "From (UTC)", kind: "wide", cell: ({ from }) => formatDate(from) },
-              { head: "Runs hit", kind: "number", cell: ({ hit, runs }) => `${hit} of ${runs}` },
+              { head: "Runs hit", kind: "number", cell: ({ hit, runs }) => formatPart(hit, runs) },
             ]}
           />
         )}

@@ -1,5 +1,5 @@
 import type { Breakdown, BreakdownRow } from "@/lib/contracts/breakdown";
-import { formatCount, plural } from "@/lib/base/format";
+import { formatCount, formatPart, plural } from "@/lib/base/format";
 import { errorPath, testPath } from "@/lib/contracts/links";
 import { Link } from "../components/link";
 import { namerOf } from "../components/long-names";
@@ -51,7 +51,7 @@ function Rows({
   pathOf(id: string): string;
 }) {
   const share = ({ hit, runs }: BreakdownRow["before"]) =>
-    runs === 0 ? <span className="muted">no runs</span> : `${formatCount(hit)} of ${formatCount(runs)}`;
+    runs === 0 ? <span className="muted">no runs</span> : formatPart(hit, runs);
   const named = namerOf(rows.map(({ title }) => title));
   const table = (some: BreakdownRow[], label: string) => (
     <Table

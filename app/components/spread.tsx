@@ -3,7 +3,7 @@ import type { Page } from "@/lib/contracts/common";
 import type { RunReport } from "@/lib/contracts/runs";
 import type { Spread } from "@/lib/contracts/spread";
 import type { Moment } from "@/lib/contracts/timeline";
-import { formatCount, plural } from "@/lib/base/format";
+import { formatCount, formatPart } from "@/lib/base/format";
 import { jobPath, pullPath, runPath } from "@/lib/contracts/links";
 import { SpreadChart } from "../charts/spread-chart";
 import type { View } from "../shell/view";
@@ -87,9 +87,7 @@ export function SpreadDetail({
                 kind: "number",
                 cell: ({ job, hit, runs }) =>
                   hit > 0 ? (
-                    <Link href={view.href({ job, only: null }, "runs")}>
-                      {formatCount(hit)} of {formatCount(runs)}
-                    </Link>
+                    <Link href={view.href({ job, only: null }, "runs")}>{formatPart(hit, runs)}</Link>
                   ) : (
                     `0 of ${formatCount(runs)}`
                   ),
@@ -111,9 +109,7 @@ export function SpreadDetail({
                 </>
               ),
               Variants: variants
-                .map(
-                  ({ label, value, hit, runs }) => `${label}=${value} (${formatCount(hit)} of ${plural(runs, "run")})`,
-                )
+                .map(({ label, value, hit, runs }) => `${label}=${value} (${formatPart(hit, runs, "run")})`)
                 .join(", "),
             }}
           />

@@ -17,8 +17,12 @@ export function formatPercent(rate: number): string {
 export const formatInterval = ([low, high]: readonly [number, number]): string =>
   `${formatPercent(low).slice(0, -1)}–${formatPercent(high)}`;
 
+/** "3 of 10", or with a noun, "3 of 10 runs". */
+export const formatPart = (part: number, whole: number, noun?: string): string =>
+  `${formatCount(part)} of ${noun ? plural(whole, noun) : formatCount(whole)}`;
+
 export const formatShare = ({ passed, failed }: { passed: number; failed: number }): string =>
-  `${formatCount(passed)} of ${formatCount(passed + failed)}`;
+  formatPart(passed, passed + failed);
 
 export function formatEvidence(factor: number): string {
   if (factor >= 1e6) return "over a million";

@@ -1,4 +1,4 @@
-import { formatDate, formatPercent, plural } from "@/lib/base/format";
+import { formatDate, formatPart, formatPercent } from "@/lib/base/format";
 import type { Spread } from "@/lib/contracts/spread";
 import type { Moment } from "@/lib/contracts/timeline";
 import { placeLabels } from "./labels";
@@ -37,7 +37,7 @@ export function layOutSpread({ timeline, moments = [] }: Periods, width: number)
         y: top + PLOT_HEIGHT / 2,
         size: [right - left, PLOT_HEIGHT],
         figures: hit > 0 ? [box(x - size / 2, bottom - height, size, height, "status-failed", { rx: 2 })] : [],
-        words: `From ${formatDate(from)}: ${hit} of ${plural(runs, "run")}`,
+        words: `From ${formatDate(from)}: ${formatPart(hit, runs, "run")}`,
       };
       return { behind: box(x - size / 2, top, size, PLOT_HEIGHT, "bg-inset", { rx: 2 }), spot };
     });

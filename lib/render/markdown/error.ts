@@ -2,7 +2,7 @@ import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import type { ErrorDetail, ErrorReport } from "@/lib/contracts/errors";
 import { errorSummary, hoursInWords } from "../words/cost-words";
-import { formatCount, formatDate, plural } from "@/lib/base/format";
+import { formatCount, formatDate, formatPart, plural } from "@/lib/base/format";
 import { errorPath, jobPath, type Query } from "@/lib/contracts/links";
 import {
   linkerFor,
@@ -56,9 +56,7 @@ export function errorAsMarkdown(
     error.onset?.lastClean && markdownSentence(error.onset),
     markdownTable(
       ["Job", "Runs hit:"],
-      error.byJob
-        .slice(0, LISTED)
-        .map(({ job, hit, runs }) => [link(job, jobPath(job)), `${formatCount(hit)} of ${formatCount(runs)}`]),
+      error.byJob.slice(0, LISTED).map(({ job, hit, runs }) => [link(job, jobPath(job)), formatPart(hit, runs)]),
     ),
     error.byJob.length > LISTED && `And ${plural(error.byJob.length - LISTED, "more job")}.`,
   );

@@ -1,6 +1,6 @@
 import type { ErrorDetail } from "@/lib/contracts/errors";
 import { errorPath, withQuery } from "@/lib/contracts/links";
-import { formatDate, plural } from "@/lib/base/format";
+import { formatDate, formatPart } from "@/lib/base/format";
 import { oneLine, shorten } from "@/lib/base/text";
 import { errorSummary } from "../words/cost-words";
 import { SYNTHETIC_WARNING } from "../words/sync-words";
@@ -89,7 +89,7 @@ function answersOf({ error, logs, base }: Draft, items: number, characters: numb
     ...logs.slice(0, items).map((url) => markdownLink("A run that had it", url)),
   ];
   return {
-    jobs: list(hit.map(({ job, hit, runs }) => `${short(job)}: ${hit} of ${plural(runs, "run")}`)),
+    jobs: list(hit.map(({ job, hit, runs }) => `${short(job)}: ${formatPart(hit, runs, "run")}`)),
     tests: list(tests.slice(0, items).map(({ name }) => short(name))) || "None: it fails outside any test.",
     since:
       `First seen on ${formatDate(firstSeenEver)}. ${markdownText(errorSummary(error))} ${markdownText(started)}`.trim(),

@@ -1,4 +1,4 @@
-import { formatCount, formatShare, formatTime, plural } from "@/lib/base/format";
+import { formatCount, formatPart, formatShare, formatTime, plural } from "@/lib/base/format";
 import type { Context } from "@/lib/config/context";
 import type { CrossJobPage } from "@/lib/contracts/common";
 import type { Errors, ErrorsQuery } from "@/lib/contracts/errors";
@@ -64,7 +64,7 @@ export function testAsMarkdown(_context: Context, test: TestDetail, base: Base):
     said.grounds && markdownText(said.grounds),
     markdownList(
       "Jobs",
-      jobs.map(({ job, hit, runs }) => `${link(job, jobPath(job))}: ${hit} of ${plural(runs, "run")}`),
+      jobs.map(({ job, hit, runs }) => `${link(job, jobPath(job))}: ${formatPart(hit, runs, "run")}`),
       10,
     ),
     markdownList(

@@ -1,4 +1,4 @@
-import { formatCount, formatDate, plural } from "@/lib/base/format";
+import { formatCount, formatDate, formatPart, plural } from "@/lib/base/format";
 import type { Blame, Cause, Finding } from "@/lib/domain/pull/blame";
 
 export const CAUSE_WORDS: Record<Cause, string> = {
@@ -50,7 +50,7 @@ export function findingInWords(finding: Finding): string {
     case "no-trace": {
       const { times, othersFailed, othersRuns } = finding;
       const here = times > 1 ? ` It failed ${formatCount(times)} times in a row here.` : "";
-      const usual = ` Without this PR, the job failed in ${formatCount(othersFailed)} of ${plural(othersRuns, "run")}.`;
+      const usual = ` Without this PR, the job failed in ${formatPart(othersFailed, othersRuns, "run")}.`;
       return `No failed test, and no log that says why, is stored for the run.${here}${othersRuns > 0 ? usual : ""}`;
     }
   }

@@ -1,4 +1,12 @@
-import { formatCount, formatDate, formatInterval, formatPercent, formatShare, plural } from "@/lib/base/format";
+import {
+  formatCount,
+  formatDate,
+  formatInterval,
+  formatPart,
+  formatPercent,
+  formatShare,
+  plural,
+} from "@/lib/base/format";
 import type { ChangePoint, JobReport } from "@/lib/contracts/jobs";
 import { total } from "@/lib/stats/counts";
 import { legInWords } from "./leg-words";
@@ -91,7 +99,7 @@ export const shiftInWords = (shift: ChangePoint): string =>
   `${isDrop(shift) ? "Fell" : "Rose"} from ${formatPercent(shift.before.rate!)} to ${formatPercent(shift.after.rate!)}`;
 
 export const errorInShiftInWords = ({ before, after }: ChangePoint, runsBefore: number, runsAfter: number): string =>
-  `In ${formatCount(runsBefore)} of ${plural(total(before), "run")} before, and ${formatCount(runsAfter)} of ${formatCount(total(after))} after`;
+  `In ${formatPart(runsBefore, total(before), "run")} before, and ${formatPart(runsAfter, total(after))} after`;
 
 export const NO_ERROR_EXPLAINS = "No recorded error explains it.";
 

@@ -1,4 +1,4 @@
-import { formatCount, formatDate, formatPercent, plural } from "@/lib/base/format";
+import { formatCount, formatDate, formatPart, formatPercent, plural } from "@/lib/base/format";
 import type { OnsetNote } from "@/lib/contracts/onset";
 import type { SettingChange } from "@/lib/domain/run/settings";
 import type { OnsetJudgement, Suspect, Tally } from "@/lib/judge/onset/onset";
@@ -15,7 +15,7 @@ export const chanceInWords = (chance: number): string =>
 
 const listOf = (items: readonly string[], type: "conjunction" | "disjunction" = "conjunction") =>
   new Intl.ListFormat("en-GB", { type }).format(items);
-const hitsOf = ({ hits, clean }: Tally) => `${formatCount(hits)} of ${plural(hits + clean, "run")}`;
+const hitsOf = ({ hits, clean }: Tally) => formatPart(hits, hits + clean, "run");
 const on = (branch: string | null) => (branch ? ` on ${branch}` : "");
 
 /** It names PRs only by number, so it can go wherever the error's own title can. */

@@ -1,5 +1,5 @@
 import { distinct } from "@/lib/base/collections";
-import { formatCount, formatDate, plural } from "@/lib/base/format";
+import { formatDate, formatPart, plural } from "@/lib/base/format";
 import { shorten } from "@/lib/base/text";
 import { VERDICT_OF } from "@/lib/judge/verdict/answer";
 import type { LooseEnd, Share } from "@/lib/judge/verdict/judgement";
@@ -31,8 +31,8 @@ const MOST_LOOSE_ENDS = 2;
 
 type Hits = Pick<Tally, "hits" | "runs">;
 
-export const hitsInWords = ({ hits, runs }: Hits): string => `${formatCount(hits)} of ${formatCount(runs)}`;
-export const hitRunsInWords = ({ hits, runs }: Hits): string => `${formatCount(hits)} of ${plural(runs, "run")}`;
+export const hitsInWords = ({ hits, runs }: Hits): string => formatPart(hits, runs);
+export const hitRunsInWords = ({ hits, runs }: Hits): string => formatPart(hits, runs, "run");
 
 export function overallInWords(told: ToldVerdict): { headline: string; summary: string; nextStep: string | null } {
   const { answer, gap, inGap, judgedWith, endedBy, earlyShiftAt, stoppedTests } = told;

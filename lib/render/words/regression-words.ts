@@ -1,4 +1,4 @@
-import { formatCount, formatPercent, plural } from "@/lib/base/format";
+import { formatPart, formatPercent, plural } from "@/lib/base/format";
 import type { Regression } from "@/lib/contracts/regressions";
 
 const countTests = ({ tests, moreTests }: Regression) => tests.length + moreTests;
@@ -18,7 +18,7 @@ export function regressionsInWords(items: readonly Regression[], hasBefore: bool
 }
 
 const shareInWords = ({ failed, runs }: Regression["recent"]) =>
-  `${formatCount(failed)} of ${formatCount(runs)} (${formatPercent(failed / runs)})`;
+  `${formatPart(failed, runs)} (${formatPercent(failed / runs)})`;
 
 export const riseInWords = ({ before, recent }: Regression): string =>
   `It failed ${shareInWords(recent)} in the last 7 days, and ${shareInWords(before)} in the 14 before.`;

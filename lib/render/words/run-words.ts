@@ -1,4 +1,4 @@
-import { formatCount, formatTime, plural } from "@/lib/base/format";
+import { formatPart, formatTime, plural } from "@/lib/base/format";
 import type { RunDetail } from "@/lib/contracts/run-detail";
 import type { RootSign } from "@/lib/domain/run/likeliest-root";
 import type { CountsAs } from "@/lib/judge/verdict/counts-as";
@@ -17,7 +17,7 @@ export const OUTCOME_WORDS: Record<Outcome, string> = {
 /** One cell of a row of runs. Where it stands for several, `outcome` and `at` are those of the one that it shows. */
 export const cellInWords = (outcome: Outcome, at: number | string, { passed = 0, failed = 0 } = {}): string =>
   passed + failed > 1
-    ? `${failed || passed} of ${plural(passed + failed, "run")} ${outcome}, the last on ${formatTime(at)}`
+    ? `${formatPart(failed || passed, passed + failed, "run")} ${outcome}, the last on ${formatTime(at)}`
     : `${OUTCOME_WORDS[outcome]}, ${formatTime(at)}`;
 
 const FAILURE_WORDS: Record<FailureKind, string> = {
@@ -85,7 +85,7 @@ function outcomeDetail({ outcome, tests }: RunDetail): string {
   const troubles = [
     count("failed") > 0 &&
       (count("passed") > 0
-        ? `${formatCount(count("failed"))} of ${plural(tests.length, "test")} failed`
+        ? `${formatPart(count("failed"), tests.length, "test")} failed`
         : `${plural(count("failed"), "test")} failed`),
     count("flaky") > 0 && `${plural(count("flaky"), "test was", "tests were")} flaky`,
   ].filter(Boolean);

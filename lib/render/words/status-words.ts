@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/base/collections";
-import { formatCount, formatDate, plural } from "@/lib/base/format";
+import { formatCount, formatDate, formatPart, plural } from "@/lib/base/format";
 import type { StatusKind } from "@/lib/judge/status/status";
 import { NO_RUNS } from "./sync-words";
 
@@ -96,7 +96,7 @@ interface BranchFacts {
 export function branchInWords({ branch, counts, ...facts }: BranchFacts): string {
   const { failing, passing, "no-result": silent } = counts;
   const jobs = failing + passing + silent;
-  const share = (count: number) => `${formatCount(count)} of ${plural(jobs, "job")} on ${branch}`;
+  const share = (count: number) => `${formatPart(count, jobs, "job")} on ${branch}`;
   const since = silent > 0 ? `no result since ${formatDate(facts.withoutResultSince)}` : "";
   const others = counts.stopped > 0 ? ` that still ${jobs === 1 ? "runs" : "run"}` : "";
   const headline =

@@ -1,4 +1,4 @@
-import { formatCount, formatDate, formatSpan, formatTime } from "@/lib/base/format";
+import { formatDate, formatPart, formatSpan, formatTime } from "@/lib/base/format";
 import type { Health } from "@/lib/contracts/health";
 
 export const SYNTHETIC_WARNING = "Synthetic data: these runs are invented.";
@@ -11,7 +11,7 @@ export const NO_RUNS_YET = "No runs are stored yet.";
 export const LAST_COMPLETE_SYNC = "The last complete one was on";
 
 export function syncingInWords({ url, runsDone, runsFound }: Health["sources"][number], isStatic: boolean): string {
-  const done = runsFound > 0 ? `${formatCount(runsDone)} of ${formatCount(runsFound)} runs` : "listing its runs";
+  const done = runsFound > 0 ? `${formatPart(runsDone, runsFound)} runs` : "listing its runs";
   const rest = isStatic ? "The rest come when the site is next published." : "Pages fill in as they arrive.";
   return `Syncing ${url}: ${done}. ${rest}`;
 }

@@ -1,4 +1,4 @@
-import { formatCount, formatDate, plural } from "@/lib/base/format";
+import { formatCount, formatDate, formatPart, plural } from "@/lib/base/format";
 import type { TestDetail, TestReport } from "@/lib/contracts/tests";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/failure/test-history";
 import { costInWords, seenInWords } from "./cost-words";
@@ -34,8 +34,7 @@ export const kindInWords = (kind: TestKind, jobs: readonly string[]): string =>
 const runsOf = ({ passed, failed, flaky, jobRuns }: TestReport) =>
   Math.max(passed + failed + flaky, passed > 0 ? 0 : jobRuns);
 
-export const failuresInWords = (test: TestReport): string =>
-  `${formatCount(test.failed + test.flaky)} of ${formatCount(runsOf(test))}`;
+export const failuresInWords = (test: TestReport): string => formatPart(test.failed + test.flaky, runsOf(test));
 
 /** How a test stands. The summary opens with the headline, which one that has stopped running or never failed lacks. */
 export function testInWords(test: TestDetail): { headline: string; summary: string; grounds: string | null } {
@@ -52,7 +51,7 @@ export function testInWords(test: TestDetail): { headline: string; summary: stri
   const { word, meaning } = KIND_WORDS[kind];
   return {
     headline: word,
-    summary: `${word}: it failed in ${formatCount(failed)} of ${plural(runsOf(test), "run")}${rest}`,
+    summary: `${word}: it failed in ${formatPart(failed, runsOf(test), "run")}${rest}`,
     grounds: brokenSince
       ? `It has failed every time since ${formatDate(brokenSince.at)} in ${brokenSince.job}.`
       : runsOf(test) > results

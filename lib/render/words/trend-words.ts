@@ -1,4 +1,4 @@
-import { formatCount, plural } from "@/lib/base/format";
+import { formatPart } from "@/lib/base/format";
 import { trendOf, type Judged, type Trend } from "@/lib/judge/verdict/trend";
 import { total, type Counts } from "@/lib/stats/counts";
 import { ANSWER_WORDS, NOT_SEEN } from "./answer-words";
@@ -21,7 +21,7 @@ export function errorInWords(judged: Judged, isRecorded: boolean): { headline: s
   const { before, after } = judged;
   const headline = total(before) > 0 && before.failed + after.failed === 0 ? NOT_SEEN : TREND_WORDS[trendOf(judged)];
   const seen = (side: Counts, when: string) =>
-    total(side) > 0 ? `in ${formatCount(side.failed)} of ${plural(total(side), "run")} ${when}` : `no runs ${when}`;
+    total(side) > 0 ? `in ${formatPart(side.failed, total(side), "run")} ${when}` : `no runs ${when}`;
   const label = isRecorded ? " (recorded)" : "";
   return { headline, summary: `${headline}: ${seen(after, "after")}, ${seen(before, "before")}${label}.` };
 }

@@ -1,7 +1,7 @@
 import { Link } from "@/app/components/link";
 import { Facts, Section } from "@/app/components/section";
 import { Table } from "@/app/components/table";
-import { formatCount, formatDate, formatInterval, plural } from "@/lib/base/format";
+import { formatCount, formatDate, formatInterval, formatPart, plural } from "@/lib/base/format";
 import { errorPath } from "@/lib/contracts/links";
 import type { Readiness as Report } from "@/lib/reports/rates/readiness";
 
@@ -22,9 +22,7 @@ export function Readiness({ job, readiness }: { job: string; readiness: Report |
           Counted: `${plural(count, "PR")} from ${formatDate(from)} to ${formatDate(to)}${readiness.isLonger ? ", over which its rate was steady" : ""}`,
           "Likely rate": formatInterval(firstAttempts.interval!),
           "Retests per PR": `${(retests / count).toFixed(2)}, or ${formatCount(retests)} in all`,
-          [curedHead]:
-            firstAttempts.failed > 0 &&
-            `${formatCount(cured)} of ${plural(firstAttempts.failed, "failed first attempt")}`,
+          [curedHead]: firstAttempts.failed > 0 && formatPart(cured, firstAttempts.failed, "failed first attempt"),
         }}
       />
       {errors.length > 0 && (
