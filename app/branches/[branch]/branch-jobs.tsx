@@ -1,8 +1,9 @@
 import { BlockingTag } from "@/app/board/group-choices";
-import { formatCount, formatDay, formatShare } from "@/lib/base/format";
+import { formatDay, formatShare } from "@/lib/base/format";
 import { commitUrl, runPath } from "@/lib/contracts/links";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { keyOfSeries } from "@/lib/judge/status/series";
+import { inARow } from "@/lib/render/words/board-row-words";
 import { leftInWords, longRedInWords, NO_LOG_SAYS_WHY, presubmitInWords } from "@/lib/render/words/board-words";
 import type { getBranchView } from "@/lib/reports/board/branch";
 import { ErrorLink, Sign } from "../../board/error-cells";
@@ -47,7 +48,7 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
             )}{" "}
             <p className="small muted">
               {withoutResult ? `since ${formatDay(withoutResult.since)}` : formatDay(latest.at)}
-              {streak > 1 && !withoutResult && `, ${formatCount(streak)} in a row`}
+              {streak > 1 && !withoutResult && `, ${inARow(streak)}`}
             </p>
           </div>
           <p className="commit small">

@@ -4,6 +4,7 @@ import type { Board, BoardQuery } from "@/lib/contracts/board";
 import { errorPath, jobPath, testPath } from "@/lib/contracts/links";
 import type { Regression, Regressions } from "@/lib/contracts/regressions";
 import { titlesOfRows } from "@/lib/reports/board/board-errors";
+import { runsInJobs } from "../words/board-row-words";
 import { longRedInWords } from "../words/board-words";
 import { withLeg } from "../words/leg-words";
 import { companyInWords, riseInWords } from "../words/regression-words";
@@ -67,7 +68,7 @@ export async function boardAsMarkdown(_context: Context, board: Board, base: Bas
   });
   const errorLines = (errors: Board["newErrors"]) =>
     errors.map(({ id, title, runs, jobs, onset }) =>
-      `${link(title, errorPath(id))}: ${plural(runs, "run")} in ${plural(jobs.length, "job")}. ${markdownText(onset?.text ?? "")}`.trim(),
+      `${link(title, errorPath(id))}: ${runsInJobs(runs, jobs)}. ${markdownText(onset?.text ?? "")}`.trim(),
     );
   const outageLines = board.outages.map(
     ({ from, text, jobs }) => `${formatDate(from)}, ${plural(jobs.length, "job")}: ${markdownText(text)}`,

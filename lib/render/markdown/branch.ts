@@ -3,6 +3,7 @@ import type { Context } from "@/lib/config/context";
 import type { BranchReport } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { commitUrl, errorPath, jobPath, testPath } from "@/lib/contracts/links";
+import { inARow } from "../words/board-row-words";
 import { githubDoubt, leftInWords, presubmitInWords } from "../words/board-words";
 import { legInWords } from "../words/leg-words";
 import { stateInWords } from "../words/life-words";
@@ -24,7 +25,7 @@ function resultOf(row: BranchReport["jobs"][number]): string {
   if (withoutResult)
     return `**no result since ${formatDate(withoutResult.since)}**, ${plural(withoutResult.runs, "run")}`;
   const outcome = markdownLink(latest.outcome, latest.url);
-  const result = streak > 0 ? `**${outcome}**${streak > 1 ? `, ${streak} in a row` : ""}` : outcome;
+  const result = streak > 0 ? `**${outcome}**${streak > 1 ? `, ${inARow(streak)}` : ""}` : outcome;
   const left = leftInWords(row);
   return left ? `${result}. ${markdownText(left)}` : result;
 }

@@ -4,9 +4,11 @@ import type { ErrorReport } from "@/lib/contracts/errors";
 import { longRedInWords } from "./board-words";
 import { fixCountsInWords } from "./life-words";
 
+export const inARow = (streak: number): string => `${formatCount(streak)} in a row`;
+
 /** How long a job has been red, as a count and a date. */
 export const streakInWords = ({ pulls, streak, since }: FailingJob): [count: string, date: string] => [
-  pulls ? `On ${plural(pulls, "PR")}` : streak > 1 ? `${formatCount(streak)} in a row` : "Latest run",
+  pulls ? `On ${plural(pulls, "PR")}` : streak > 1 ? inARow(streak) : "Latest run",
   `${streak > 1 ? "since" : "on"} ${formatDay(since)}`,
 ];
 
@@ -19,9 +21,12 @@ export const foldedInWords = (newlyRed: number, longRed: number): string =>
     .filter(Boolean)
     .join(" ");
 
+export const runsInJobs = (runs: number, jobs: readonly unknown[]): string =>
+  `${plural(runs, "run")} in ${plural(jobs.length, "job")}`;
+
 /** Of an error that is new or back. */
 export const newsOfErrorInWords = ({ runs, jobs, state, firstSeen, lastSeen }: ErrorReport): string =>
-  `${plural(runs, "run")} in ${plural(jobs.length, "job")}, ${state === "new" ? `first on ${formatDay(firstSeen)}` : `last on ${formatDay(lastSeen)}`}`;
+  `${runsInJobs(runs, jobs)}, ${state === "new" ? `first on ${formatDay(firstSeen)}` : `last on ${formatDay(lastSeen)}`}`;
 
 /** Of a job that has recovered or stopped. */
 export const streakEndInWords = ({ since, streak }: { since: string; streak: number }): string =>
