@@ -98,8 +98,8 @@ function maskFailures(db: Database, mask: Mask): Promise<void> {
  * lead to it, and its quotes in the news. */
 async function retitle(tx: Database, id: string, title: string, done: Set<string>): Promise<void> {
   done.add(id);
-  const { title: former } = await tx.errorGroup.findUniqueOrThrow({ where: { id } });
-  await tx.errorGroup.update({ where: { id }, data: { title, rulesVersion: 0 } });
+  const { title: former } = await tx.storedError.findUniqueOrThrow({ where: { id } });
+  await tx.storedError.update({ where: { id }, data: { title, rulesVersion: 0 } });
   const asJson = (text: string) => JSON.stringify(text).slice(1, -1);
   for (const notice of former && former !== title ? await tx.notice.findMany() : []) {
     const told = JSON.stringify(notice.news);
@@ -109,7 +109,7 @@ async function retitle(tx: Database, id: string, title: string, done: Set<string
     );
     await tx.notice.update({ where: { id: notice.id }, data: { news: news as object } });
   }
-  for (const moved of await tx.errorGroup.findMany({ where: { movedTo: id } }))
+  for (const moved of await tx.storedError.findMany({ where: { movedTo: id } }))
     if (!done.has(moved.id)) await retitle(tx, moved.id, title, done);
 }
 
@@ -220,9 +220,9 @@ async function maskThreads(db: Database, mask: Mask): Promise<void> {
 
 async function maskRest(db: Database, mask: Mask): Promise<void> {
   await rewrite(
-    whole(() => db.errorGroup.findMany({ select: { id: true, title: true } })),
+    whole(() => db.storedError.findMany({ select: { id: true, title: true } })),
     (row) => maskSecrets(row, mask),
-    (tx, { id, title }) => tx.errorGroup.updateMany({ where: { id }, data: { title } }),
+    (tx, { id, title }) => tx.storedError.updateMany({ where: { id }, data: { title } }),
   );
   await rewrite(
     whole(() => db.notice.findMany({ select: { id: true, news: true } })),

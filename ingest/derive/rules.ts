@@ -21,7 +21,7 @@ export async function recordRules(config: Config): Promise<void> {
   const outdated = { rulesVersion: { lt: ERROR_RULES_VERSION }, failures: { some: {} } };
   const isDue =
     grouped?.split(" ")[0] !== grouping ||
-    (grouped === grouping && (await db.errorGroup.findFirst({ where: outdated, select: { id: true } })) !== null);
+    (grouped === grouping && (await db.storedError.findFirst({ where: outdated, select: { id: true } })) !== null);
   if (isRecorded && !isDue) return;
   await writeTransaction(async (tx) => {
     if (!config.isBuiltIn) await writeSetting(tx, DERIVED_WITH, text);

@@ -1,7 +1,7 @@
 import type { Database } from "@/lib/db/client";
 import { execute, jsonArrays } from "@/lib/db/sql";
 import type { ErrorLabel } from "@/lib/domain/failure/describe-error";
-import { saveErrorGroups } from "./error-groups";
+import { saveErrorTitles } from "./error-titles";
 
 /** Says where a link to each of these errors leads once it has no failure of its own. */
 export async function saveErrorLinks(db: Database, links: ReadonlyMap<string, string>): Promise<void> {
@@ -16,7 +16,7 @@ export async function saveErrorLinks(db: Database, links: ReadonlyMap<string, st
 
 /** Stores some failures' errors. Where the config names one, the error of the failure's own text leads to it. */
 export async function saveErrors(db: Database, labels: readonly { own: ErrorLabel; error: ErrorLabel }[]) {
-  await saveErrorGroups(
+  await saveErrorTitles(
     db,
     labels.flatMap(({ own, error }) => (own.id === error.id ? error : [own, error])),
   );

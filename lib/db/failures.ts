@@ -79,10 +79,10 @@ export async function findError(id: string): Promise<{ id: string; title: string
   const db = await database();
   for (const seen = new Set<string>(); !seen.has(id);) {
     seen.add(id);
-    const group = await db.errorGroup.findUnique({ where: { id } });
-    if (group && (await findLastJobHit({ errorId: id })) !== undefined) return { id, title: group.title };
-    if (!group?.movedTo) break;
-    id = group.movedTo;
+    const error = await db.storedError.findUnique({ where: { id } });
+    if (error && (await findLastJobHit({ errorId: id })) !== undefined) return { id, title: error.title };
+    if (!error?.movedTo) break;
+    id = error.movedTo;
   }
   return null;
 }

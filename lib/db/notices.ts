@@ -106,7 +106,7 @@ export async function setSlackDue(notices: readonly Notice[], dueAt: number | nu
 
 /** Deletes the news of these jobs, and of errors that are no longer stored, since the feed would go on quoting both. */
 export async function deleteForgottenNews(db: Database, jobs: readonly string[]): Promise<void> {
-  const errorPages = new Set((await db.errorGroup.findMany({ select: { id: true } })).map(({ id }) => errorPath(id)));
+  const errorPages = new Set((await db.storedError.findMany({ select: { id: true } })).map(({ id }) => errorPath(id)));
   const isForgotten = (news: News) =>
     (news.path.startsWith(errorPath("")) && !errorPages.has(news.path)) || jobs.some((job) => namesJob(news, job));
   const ids = (await db.notice.findMany()).map(toNotice).flatMap(({ id, news }) => (isForgotten(news) ? id : []));

@@ -186,12 +186,12 @@ test("a backup is of one moment, and a sync beside it does not wait", async () =
   await freshDatabase();
   const bucket = await fill(8);
   // Too much to fit in the streams' buffers, and in a table that is read before the runs.
-  const groups = Array.from({ length: 400 }, (_, id) => ({
+  const errors = Array.from({ length: 400 }, (_, id) => ({
     id: String(id),
     title: randomBytes(8000).toString("hex"),
     rulesVersion: 1,
   }));
-  await (await database()).errorGroup.createMany({ data: groups });
+  await (await database()).storedError.createMany({ data: errors });
   const before = await allRows();
   addHistory(bucket, 16);
   let beside;

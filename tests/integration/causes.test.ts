@@ -181,7 +181,7 @@ test("once a run is read again, a link to its victim's error leads to the cause"
   const [{ runId, jobId, at, errorId }] = await storedFailures();
   // Earlier rules stored the step's failure too.
   const { id: caseId } = await db.testCase.findFirstOrThrow({ where: { name: "Up" } });
-  await db.errorGroup.create({ data: { id: "0123456789ab", title: "exit status 255", rulesVersion: 2 } });
+  await db.storedError.create({ data: { id: "0123456789ab", title: "exit status 255", rulesVersion: 2 } });
   const message = "exit status 255";
   await db.failure.create({ data: { runId, jobId, at, caseId, flaky: false, errorId: "0123456789ab", message } });
   await db.run.updateMany({ data: { rulesVersion: 1, digest: "earlier" } });

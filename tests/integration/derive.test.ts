@@ -85,7 +85,7 @@ test("runs that an alias cannot move are not written again and again", async () 
 test("a link to an error that newer rules split leads to its largest part", async () => {
   await storeRuns(hourly("ci", 450, (hour) => ({ tests: { boots: hour < 300 ? "no quota" : "lease lost" } })));
   await writeTransaction(async (db) => {
-    await db.errorGroup.create({ data: { id: "former", title: "it failed", rulesVersion: 0 } });
+    await db.storedError.create({ data: { id: "former", title: "it failed", rulesVersion: 0 } });
     await db.failure.updateMany({ data: { errorId: "former" } });
   });
   await recordRules(loadConfig());

@@ -150,7 +150,7 @@ test("a run that is stored again is named again", async () => {
 test("groups made by older rules are rebuilt from the stored text", async () => {
   await storeRuns(hourly("ci-e2e", 2, () => ({ tests: { boots: "pod web-x7k2p is lost" } })));
   const db = await database();
-  await db.errorGroup.create({ data: { id: "old", title: "pod web-x7k2p is lost", rulesVersion: 0 } });
+  await db.storedError.create({ data: { id: "old", title: "pod web-x7k2p is lost", rulesVersion: 0 } });
   await db.failure.updateMany({ data: { errorId: "old" } });
   await storeRuns([]);
   expect(await tally()).toEqual(["2 pod web-* is lost"]);

@@ -49,7 +49,7 @@ test("what another process forgot is gone at once from one that has it in memory
   expect(await jobs()).toEqual(["kept"]);
   expect((await getJson("/jobs/kept/runs/1")).tests.map(({ name }) => name)).toEqual(["shared", "passes"]);
   const db = await database();
-  const tables = [db.run, db.runDetail, db.caseList, db.failure, db.errorGroup, db.testCase];
+  const tables = [db.run, db.runDetail, db.caseList, db.failure, db.storedError, db.testCase];
   expect(await Promise.all(tables.map((table) => table.count()))).toEqual([1, 1, 1, 1, 1, 2]);
 });
 

@@ -58,7 +58,7 @@ export async function dumpDatabase() {
   return {
     jobs: inOrder(jobs, ({ name }) => name),
     runs: await storedRuns(),
-    errors: inOrder(await db.errorGroup.findMany(), ({ id }) => id),
+    errors: inOrder(await db.storedError.findMany(), ({ id }) => id),
     sources: inOrder(await db.source.findMany({ select: { url: true, lastError: true } }), ({ url }) => url),
   };
 }

@@ -151,6 +151,6 @@ export async function findNewestFailureId(): Promise<number> {
 
 /** The errors that have a failure with a higher ID than this. */
 export async function findErrorsSince(failureId: number): Promise<string[]> {
-  const groups = await (await database()).failure.groupBy({ by: ["errorId"], where: { id: { gt: failureId } } });
-  return groups.map(({ errorId }) => errorId);
+  const errors = await (await database()).failure.groupBy({ by: ["errorId"], where: { id: { gt: failureId } } });
+  return errors.map(({ errorId }) => errorId);
 }

@@ -168,10 +168,10 @@ function failureItem({ job, at, head, url, diagnosis }: PullAttempt, link: Retur
     ...errors.slice(0, ERRORS_PER_FAILURE).map(({ id, title, elsewhere, issue, ...error }) => {
       const seen = elsewhereInWords(elsewhere);
       // By this host, a link leaves no mention on the issue.
-      const tracked = issue
+      const itsIssue = issue
         ? `, ${linkOut("its issue", issue.replace("//github.com/", "//redirect.github.com/"))}`
         : "";
-      return `  - ${error.cause === cause ? "Error" : CAUSE_WORDS[error.cause]}: ${link(shorten(title, 200), errorPath(id))} (${seen}${tracked})`;
+      return `  - ${error.cause === cause ? "Error" : CAUSE_WORDS[error.cause]}: ${link(shorten(title, 200), errorPath(id))} (${seen}${itsIssue})`;
     }),
     ...(unlisted > 0 ? [`  - And ${plural(unlisted, "more error")}`] : []),
   ].join("\n");

@@ -4,7 +4,7 @@ import { ERROR_RULES_VERSION, type ErrorLabel } from "@/lib/domain/failure/descr
 import { sharedTitle } from "@/lib/domain/failure/title/template";
 
 /** Stores the errors of some failures. Each title keeps the values that these failures share with the earlier ones. */
-export async function saveErrorGroups(db: Database, labels: readonly ErrorLabel[]): Promise<void> {
+export async function saveErrorTitles(db: Database, labels: readonly ErrorLabel[]): Promise<void> {
   if (labels.length === 0) return;
   const stored = await select<{ id: string; title: string }>(
     db,
