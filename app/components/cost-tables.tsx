@@ -8,13 +8,7 @@ import type { TestKind } from "@/lib/domain/failure/test-history";
 import type { MarkName } from "@/lib/render/chart/marks";
 import { hoursInWords, sharedBreakageInWords, sightingsInWords, unfailedInWords } from "@/lib/render/words/cost-words";
 import { rowsByIssue } from "@/lib/render/words/issue-rows";
-import {
-  EVIDENCE_WORDS,
-  failuresInWords,
-  KIND_WORDS,
-  kindInWords,
-  NO_TEST_FAILED,
-} from "@/lib/render/words/test-words";
+import { EVIDENCE_WORDS, failuresInWords, kindInWords, KIND_WORDS } from "@/lib/render/words/test-words";
 import { ErrorIssue, ErrorStatus } from "./error-state";
 import { Trend } from "./error-trend";
 import { Link } from "./link";
@@ -115,7 +109,7 @@ const statusOf = (kind: TestKind | null, jobs: readonly string[]) =>
 export function TestTable({
   tests,
   scope = {},
-  empty = NO_TEST_FAILED,
+  empty = "No test failed in these runs.",
 }: {
   tests: TestReport[];
   scope?: Query;

@@ -11,3 +11,7 @@ export const MAX_GREENS = 1000;
 /** On fewer runs than this after a change, one failure can take the verdict back. */
 export const PROVISIONAL_BELOW_RUNS = 10;
 export const DEFAULT_TARGET_RATE = 0.9;
+
+export const isUndecided = (verdict: Verdict): boolean => verdict === "inconclusive" || verdict === "no-data";
+export const isProvisional = (verdict: Verdict, runsAfter: number): boolean =>
+  !isUndecided(verdict) && runsAfter < PROVISIONAL_BELOW_RUNS;

@@ -1,13 +1,6 @@
 import { total, type Counts } from "./counts";
 import { logFactorial } from "./log-factorial";
-import {
-  DECISIVE_EVIDENCE,
-  MAX_EVIDENCE,
-  MAX_GREENS,
-  NO_EFFECT_EVIDENCE,
-  PROVISIONAL_BELOW_RUNS,
-  type Verdict,
-} from "./thresholds";
+import { DECISIVE_EVIDENCE, MAX_EVIDENCE, MAX_GREENS, NO_EFFECT_EVIDENCE, type Verdict } from "./thresholds";
 
 /** Small counts land exactly on a threshold, where rounding must not decide. */
 const TIE_TOLERANCE = 1e-9;
@@ -93,8 +86,3 @@ export function compareCounts(before: Counts, after: Counts): Judgement {
   const evidence = weighEvidence(before, after);
   return { evidence, verdict: decideVerdict(before, after, evidence), greensNeeded: countGreensNeeded(before, after) };
 }
-
-export const isUndecided = (verdict: Verdict): boolean => verdict === "inconclusive" || verdict === "no-data";
-
-export const isProvisional = (verdict: Verdict, after: Counts): boolean =>
-  !isUndecided(verdict) && total(after) < PROVISIONAL_BELOW_RUNS;

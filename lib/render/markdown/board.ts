@@ -8,6 +8,7 @@ import { runsInJobs } from "../words/board-row-words";
 import { longRedInWords } from "../words/board-words";
 import { withLeg } from "../words/leg-words";
 import { companyInWords, riseInWords } from "../words/regression-words";
+import { sentences } from "../words/shared-words";
 import { newestStartInWords } from "../words/sync-words";
 import { linkerFor, markdownDocument, markdownText, warningsOf } from "./markdown";
 
@@ -32,7 +33,7 @@ function regressionLine(item: Regression, base: Base): string {
   const link = linkerFor(base);
   const { tests, jobs, errors, owner } = item;
   const where = jobs.length > 2 ? plural(jobs.length, "job") : jobs.map((job) => link(job, jobPath(job))).join(" and ");
-  return [
+  return sentences(
     `${link(tests[0]!.name, testPath(tests[0]!.id))}.`,
     riseInWords(item),
     companyInWords(item),
@@ -40,9 +41,7 @@ function regressionLine(item: Regression, base: Base): string {
     item.onset && markdownText(item.onset.text),
     owner && `Owner: ${markdownText(owner)}.`,
     errors[0] && `Error: ${link(errors[0].title, errorPath(errors[0].id))}`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }
 
 export function regressionsAsMarkdown(_context: Context, report: Regressions, base: Base): string {

@@ -3,6 +3,7 @@ import type { FailingJob, OutageReport } from "@/lib/contracts/board";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { longRedInWords } from "./board-words";
 import { fixCountsInWords } from "./life-words";
+import { onBranch, sentences } from "./shared-words";
 
 export const inARow = (streak: number): string => `${formatCount(streak)} in a row`;
 
@@ -14,12 +15,10 @@ export const streakInWords = ({ pulls, streak, since }: FailingJob): [count: str
 
 /** The red jobs that the board folds away. */
 export const foldedInWords = (newlyRed: number, longRed: number): string =>
-  [
+  sentences(
     newlyRed > 0 && `${plural(newlyRed, "more job is", "more jobs are")} newly red.`,
     longRed > 0 && longRedInWords(longRed),
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 
 export const runsInJobs = (runs: number, jobs: readonly unknown[]): string =>
   `${plural(runs, "run")} in ${plural(jobs.length, "job")}`;
@@ -40,8 +39,7 @@ export const stoppedTogetherInWords = (tests: number, since: string): string =>
 export function reachInWords({ fix, state, jobs, lastSeen }: ErrorReport, branches: readonly string[]): string {
   const counts = fix && (state === "gone" || state === "verifying") && fixCountsInWords(fix);
   if (counts) return `It was ${counts}`;
-  const onOne = branches[0] ? ` on ${branches[0]}` : "";
-  const where = branches.length > 1 ? `, ${plural(branches.length, "branch", "branches")}` : onOne;
+  const where = branches.length > 1 ? `, ${plural(branches.length, "branch", "branches")}` : onBranch(branches[0]);
   return `${plural(jobs.length, "job")}${where} · last seen ${formatDay(lastSeen)}`;
 }
 

@@ -1,6 +1,7 @@
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import type { Breakdown } from "@/lib/contracts/breakdown";
 import type { CHECKS, JobComparison } from "@/lib/contracts/comparison";
+import { sentences } from "./shared-words";
 
 export const CHECK_WORDS: Record<(typeof CHECKS)[number], string> = {
   "ignoring-shifts": "ignoring shifts in the rate",
@@ -34,7 +35,7 @@ const PLACING_WORDS: Record<JobComparison["placedBy"], string> = {
 
 /** How a job's runs were given their sides. */
 export const placingInWords = ({ placedBy, placedByTime, branch, pulls }: JobComparison): string =>
-  [
+  sentences(
     PLACING_WORDS[placedBy],
     placedBy === "ancestry" &&
       placedByTime > 0 &&
@@ -42,9 +43,7 @@ export const placingInWords = ({ placedBy, placedByTime, branch, pulls }: JobCom
     branch && `Only the ${branch} branch counts.`,
     pulls &&
       `The runs before come from ${plural(pulls.before, "PR")}, and those after from ${formatCount(pulls.after)}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 
 export const otherJobsInWords = (moved: number, compared: number): string =>
   compared === 0

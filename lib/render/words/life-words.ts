@@ -9,6 +9,7 @@ import { githubDoubt, STATE_NAMES } from "./board-words";
 import { sharedBreakageInWords } from "./cost-words";
 import { listInWords } from "./outlook-words";
 import { hitRunsInWords, hitsInWords } from "./overall-words";
+import { nameOfFix } from "./shared-words";
 import { branchesThatAre } from "./told-verdict";
 
 /** Why an issue belongs, or may belong, to an error. */
@@ -22,8 +23,6 @@ export const REASON_WORDS: Record<IssueReport["reason"], string> = {
   test: "It names a test that failed with this error.",
 };
 
-const nameOf = ({ pull, title }: LeadingFix) => (pull ? `#${pull}` : `"${title}"`);
-
 /** A fix's counts, which are those of its verdict. Runs without it may come after its merge, on a branch that got it late. */
 export function fixCountsInWords(fix: LeadingFix): string | null {
   const { before, after } = fix;
@@ -34,7 +33,7 @@ export function fixCountsInWords(fix: LeadingFix): string | null {
       : after.unreached > 0
         ? "no run with it got that far"
         : "nothing has run with it";
-  return `in ${hitRunsInWords(before)} without ${nameOf(fix)}, and ${withIt}`;
+  return `in ${hitRunsInWords(before)} without ${nameOfFix(fix)}, and ${withIt}`;
 }
 
 function restOf(error: ErrorDetail): string {
@@ -56,13 +55,13 @@ function restOf(error: ErrorDetail): string {
   const returnedAt = story.findLast(({ kind }) => kind === "returned")?.at;
   const again = returnedAt ? ` on ${formatDate(returnedAt)}` : "";
   if (!fix) return `it was seen again${again}, after its issue was closed${failing ? `, and ${failing}` : ""}`;
-  if (state === "fixing") return `it ${lately}, and ${nameOf(fix)} says that it fixes it`;
+  if (state === "fixing") return `it ${lately}, and ${nameOfFix(fix)} says that it fixes it`;
   const counts = fixCountsInWords(fix);
   const withCounts = (said: string) => (counts ? `${said}; it was ${counts}` : said);
-  if (state === "gone") return counts ? `it was ${counts}` : `${nameOf(fix)} worked`;
+  if (state === "gone") return counts ? `it was ${counts}` : `${nameOfFix(fix)} worked`;
   if (state === "needs-backport") {
     const gone = branchesThatAre(error, "gone");
-    const lacking = `${nameOf(fix)} has not reached ${listInWords(branchesThatAre(error, "needs-backport"))}`;
+    const lacking = `${nameOfFix(fix)} has not reached ${listInWords(branchesThatAre(error, "needs-backport"))}`;
     return gone.length > 0 ? `it is gone on ${listInWords(gone)}, but ${lacking}` : lacking;
   }
   if (state === "verifying") {
@@ -70,16 +69,16 @@ function restOf(error: ErrorDetail): string {
       fix.answer === "gone" ? ` on ${listInWords(branchesThatAre(error, "verifying")) || "every branch"}` : "";
     return withCounts(
       fix.answer === "untested"
-        ? `its tests no longer run, so ${nameOf(fix)} is not shown to work`
-        : `${nameOf(fix)} is not yet shown to work${where}`,
+        ? `its tests no longer run, so ${nameOfFix(fix)} is not shown to work`
+        : `${nameOfFix(fix)} is not yet shown to work${where}`,
     );
   }
   if (state === "returned")
-    return `${nameOf(fix)} held until it was seen again${again}${failing ? `, and it ${failing}` : ""}`;
-  if (fix.answer === "replaced") return withCounts(`another error has taken its place since ${nameOf(fix)}`);
-  if (fix.answer === "gone") return `${nameOf(fix)} ended it in the jobs that it is judged on, but it ${lately}`;
+    return `${nameOfFix(fix)} held until it was seen again${again}${failing ? `, and it ${failing}` : ""}`;
+  if (fix.answer === "replaced") return withCounts(`another error has taken its place since ${nameOfFix(fix)}`);
+  if (fix.answer === "gone") return `${nameOfFix(fix)} ended it in the jobs that it is judged on, but it ${lately}`;
   return withCounts(
-    `${nameOf(fix)} ${fix.answer === "rarer" ? "made it rarer, but" : "did not end it, and"} it ${lately}`,
+    `${nameOfFix(fix)} ${fix.answer === "rarer" ? "made it rarer, but" : "did not end it, and"} it ${lately}`,
   );
 }
 

@@ -2,12 +2,11 @@ import { formatDate, formatTime, plural } from "@/lib/base/format";
 import { errorPath, jobPath, testPath } from "@/lib/contracts/links";
 import { short } from "@/lib/domain/news/news";
 import type { ErrorFacts, Failing, JobFacts, News, OutageFacts, RegressionFacts } from "@/lib/domain/news/news";
+import { onBranch, sentences } from "./shared-words";
 
 const NAMED_JOBS = 3;
 
-const nameOf = ({ job, branch, leg }: JobFacts) =>
-  short(`${job}${leg ? ` (${leg})` : ""}${branch ? ` on ${branch}` : ""}`);
-const sentences = (...parts: (string | false | null)[]) => parts.filter(Boolean).join(" ");
+const nameOf = ({ job, branch, leg }: JobFacts) => short(`${job}${leg ? ` (${leg})` : ""}${onBranch(branch)}`);
 
 function jobsInWords(jobs: readonly string[]): string {
   const others = jobs.length - NAMED_JOBS;

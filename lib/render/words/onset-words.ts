@@ -2,6 +2,7 @@ import { formatCount, formatDate, formatPart, formatPercent, plural } from "@/li
 import type { OnsetNote } from "@/lib/contracts/onset";
 import type { SettingChange } from "@/lib/domain/run/settings";
 import type { OnsetJudgement, Suspect, Tally } from "@/lib/judge/onset/onset";
+import { onBranch } from "./shared-words";
 
 /** A sentence names so many suspects, and counts the rest. */
 const NAMED = 3;
@@ -16,7 +17,6 @@ export const chanceInWords = (chance: number): string =>
 const listOf = (items: readonly string[], type: "conjunction" | "disjunction" = "conjunction") =>
   new Intl.ListFormat("en-GB", { type }).format(items);
 const hitsOf = ({ hits, clean }: Tally) => formatPart(hits, hits + clean, "run");
-const on = (branch: string | null) => (branch ? ` on ${branch}` : "");
 
 /** It names PRs only by number, so it can go wherever the error's own title can. */
 export function onsetHeadline({ kind, isReturn, suspects, chances }: OnsetJudgement): string {
@@ -117,17 +117,17 @@ export function reasonsInWords({ exposed, others, own, picks, touches, revert }:
 export function notYouInWords(note: OnsetNote | null, pull: number): string | null {
   if (note?.kind === "outside") return "It started outside the repo, not with this PR.";
   if (note?.kind !== "pull" || note.pull === null || note.pull === pull) return null;
-  return `It was likely broken${on(note.branch)} by #${note.pull}, not by you.`;
+  return `It was likely broken${onBranch(note.branch)} by #${note.pull}, not by you.`;
 }
 
 export const suspectMergedInWords = (
   suspect: Pick<Suspect, "pull" | "commit" | "branch" | "title">,
   isReturn: boolean,
 ) =>
-  `The likely cause${isReturn ? " of its return" : ""}, ${nameOfMerge(suspect)}, merged${on(suspect.branch)}${suspect.title && `: ${suspect.title}`}`;
+  `The likely cause${isReturn ? " of its return" : ""}, ${nameOfMerge(suspect)}, merged${onBranch(suspect.branch)}${suspect.title && `: ${suspect.title}`}`;
 
 export const suspectRevertedInWords = (suspect: Suspect, revert: NonNullable<Suspect["revert"]>): string =>
-  `The revert of the likely cause, ${nameOfMerge(revert)}, merged${on(revert.branch)}${revert.confirms ? `, and the runs since confirm ${nameOfMerge(suspect)}` : ""}`;
+  `The revert of the likely cause, ${nameOfMerge(revert)}, merged${onBranch(revert.branch)}${revert.confirms ? `, and the runs since confirm ${nameOfMerge(suspect)}` : ""}`;
 
 const LONG_VALUE = 60;
 

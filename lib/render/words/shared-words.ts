@@ -1,3 +1,11 @@
+/** Joins those that are there. */
+export const sentences = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(" ");
+
+export const onBranch = (branch?: string | null): string => (branch ? ` on ${branch}` : "");
+
+export const nameOfFix = ({ pull, title }: { pull?: number | null; title: string }): string =>
+  pull ? `#${pull}` : `"${title}"`;
+
 /** Less than this is not worth setting apart. */
 const LEAST_SHARED = 12;
 

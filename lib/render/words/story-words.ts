@@ -1,11 +1,10 @@
 import { formatDate, plural } from "@/lib/base/format";
+import { nameOfFix, onBranch } from "./shared-words";
 
 type Place = { job: string; branch: string | null };
 type Fix = { title: string; pull?: number };
 
-const onBranch = (branch: string | null) => (branch ? ` on ${branch}` : "");
 const placeOf = ({ job, branch }: Place) => job + onBranch(branch);
-const nameOf = ({ pull, title }: Fix) => (pull ? `#${pull}` : `"${title}"`);
 
 /** The events of an error's story. */
 export const STORY_WORDS = {
@@ -14,8 +13,8 @@ export const STORY_WORDS = {
   spreadFar: (jobs: number, until: string) => `Spread to ${plural(jobs, "job")}, up to ${formatDate(until)}`,
   issueOpened: (number: number, title: string) => `Issue #${number} opened: ${title}`,
   issueTurned: (number: number, isOpen: boolean) => `Issue #${number} ${isOpen ? "reopened" : "closed"}`,
-  gone: (fix: Fix) => `The runs show that ${nameOf(fix)} worked`,
-  seenWith: (place: Place, fix: Fix) => `Seen in ${placeOf(place)}, in a run that has ${nameOf(fix)}`,
+  gone: (fix: Fix) => `The runs show that ${nameOfFix(fix)} worked`,
+  seenWith: (place: Place, fix: Fix) => `Seen in ${placeOf(place)}, in a run that has ${nameOfFix(fix)}`,
   seenAfterClosing: (place: Place) => `Seen in ${placeOf(place)} after its issue was closed`,
 };
 

@@ -2,6 +2,7 @@ import { formatCount, formatDate, formatPart, plural } from "@/lib/base/format";
 import type { TestDetail, TestReport } from "@/lib/contracts/tests";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/failure/test-history";
 import { costInWords, seenInWords } from "./cost-words";
+import { sentences } from "./shared-words";
 
 export const KIND_WORDS: Record<TestKind, { word: string; meaning: string }> = {
   broken: { word: "Broken", meaning: "It has failed every time since a run." },
@@ -71,17 +72,13 @@ export function stoppedAdvice(tests: number, failing: number): string {
 export const passesWithoutInWords = (tests: number, failing: number): string =>
   `The job now passes without ${plural(tests, "test")} that it used to run. ${stoppedAdvice(tests, failing)}`;
 
-export const NO_TEST_FAILED = "No test failed in these runs.";
-
 /** What a job's grid does not show. */
 export const gridInWords = (
   { passingTests, moreTests, olderRuns }: Record<"passingTests" | "moreTests" | "olderRuns", number>,
   hasFailing: boolean,
 ): string =>
-  [
-    !hasFailing && (passingTests > 0 ? NO_TEST_FAILED : "These runs have no JUnit results."),
+  sentences(
+    !hasFailing && (passingTests > 0 ? "No test failed in these runs." : "These runs have no JUnit results."),
     moreTests > 0 && `${plural(moreTests, "more test")} failed less often.`,
     olderRuns > 0 && `Choose earlier dates for the ${plural(olderRuns, "run")} before these.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );

@@ -1,7 +1,7 @@
 import { formatCount, formatEvidence, formatPercent, formatShare, plural } from "@/lib/base/format";
 import { isReliable, total, wilsonInterval, type Counts } from "@/lib/stats/counts";
-import { DECISIVE_EVIDENCE, MAX_GREENS, type Verdict } from "@/lib/stats/thresholds";
-import { compareCounts, decideVerdict, isProvisional, isUndecided, type Judgement } from "@/lib/stats/verdict";
+import { DECISIVE_EVIDENCE, isProvisional, isUndecided, MAX_GREENS, type Verdict } from "@/lib/stats/thresholds";
+import { compareCounts, decideVerdict, type Judgement } from "@/lib/stats/verdict";
 import { isTooLong } from "@/lib/judge/verdict/outlook";
 import { ANSWER_WORDS, NOTHING_TO_FIX } from "./answer-words";
 import { waitInWords } from "./outlook-words";
@@ -86,7 +86,7 @@ function whatItWouldTake(facts: VerdictFacts): string | null {
 function notesOf(facts: VerdictFacts): string[] {
   const { verdict, evidence, before, after, target, closed, openPull, pooled, waitDays = null } = facts;
   const notes: string[] = [];
-  if (isProvisional(verdict, after) && (before.failed > 0 || verdict === "regressed") && !closed) {
+  if (isProvisional(verdict, total(after)) && (before.failed > 0 || verdict === "regressed") && !closed) {
     const isFragile = verdict === "improved" && canOneFailureUndo(before, after);
     notes.push(
       `Provisional: it rests on ${plural(total(after), "run")} after${isFragile ? ", and one failure can take it back" : ""}.`,

@@ -1,8 +1,9 @@
 import type { Side } from "@/lib/contracts/common";
 import type { Comparison } from "@/lib/contracts/comparison";
 import { verdictInWords, type VerdictFacts } from "@/lib/render/words/verdict-words";
-import { isReliable, type Counts } from "@/lib/stats/counts";
-import { compareCounts, isProvisional, type Judgement } from "@/lib/stats/verdict";
+import { isReliable, total, type Counts } from "@/lib/stats/counts";
+import { isProvisional } from "@/lib/stats/thresholds";
+import { compareCounts, type Judgement } from "@/lib/stats/verdict";
 import { sideOfCounts } from "../side";
 
 // The calculator runs this file in the browser, so it imports nothing that reads the database.
@@ -17,7 +18,7 @@ export function compareSides(
     before,
     after,
     ...judgement,
-    provisional: isProvisional(judgement.verdict, after),
+    provisional: isProvisional(judgement.verdict, total(after)),
     reliable: isReliable(after, facts.target),
     ...verdictInWords({ ...judgement, before, after, ...facts }),
   };
