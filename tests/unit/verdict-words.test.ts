@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { endedByInWords } from "@/lib/render/words/outlook-words";
 import { verdictInWords } from "@/lib/render/words/verdict-words";
 import { compareCounts } from "@/lib/stats/verdict";
 
@@ -64,4 +65,9 @@ describe("a note", () => {
     expect(wordsFor(...shown).notes).toContainEqual(expect.stringMatching(note));
     expect(wordsFor(...notShown).notes).not.toContainEqual(expect.stringMatching(note));
   });
+});
+
+test("a side that a revert ends names the revert's PR", () => {
+  const revert = { id: "org/repo#6", pull: 6, at: Date.parse("2026-03-24") };
+  expect(endedByInWords(revert)).toBe("Runs count only up to “Its revert, #6” on 24 Mar 2026.");
 });
