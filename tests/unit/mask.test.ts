@@ -2,7 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import { maskSecrets } from "@/lib/base/mask";
 import { spansOf } from "@/lib/base/mask/span";
 import { DATA } from "../support/shared-data";
@@ -87,6 +87,65 @@ test.each([
   const masked = around.replace("§", "[hidden]");
   expect(maskSecrets(around.replace("§", () => secret))).toBe(masked);
   expect(maskSecrets(masked)).toBe(masked);
+});
+
+describe("behind a margin", () => {
+  const MARGINS = {
+    Actions: (line) => `2027-01-02T06:28:${10 + line}.1234567Z `,
+    Jenkins: (line) => `[2027-01-02T06:28:${10 + line}.123Z] `,
+    "Jenkins's clock": (line) => `06:28:${10 + line}  `,
+    kubectl: (line) => `[pod/web-7d9f/app] 2027-01-02T06:28:10.${"123456789".slice(line)}Z `,
+    Compose: () => "web_1  | ",
+    klog: (line) => `I0102 06:28:${10 + line}.123456 ${String(98 + line).padStart(7)} dump.go:${99 + line}] `,
+    "a Go test": (line) => `    dump_test.go:${99 + line}: `,
+    "a diff's +": () => "+",
+    "a diff's -": () => "-",
+    "several at once": (line) => `2027-01-02T06:28:${10 + line}Z web-1  | - `,
+  };
+  const check = (around) => {
+    const masked = around.replaceAll("§", "[hidden]");
+    expect(maskSecrets(around.replaceAll("§", noise(20)))).toBe(masked);
+    expect(maskSecrets(masked)).toBe(masked);
+  };
+
+  test.each(Object.entries(MARGINS))("of %s, only the values below names are masked", (_, marginOf) => {
+    for (const yaml of [
+      "password: |\n  §\nstarting the server\n  on port 8080",
+      "db:\n  password:\n    §\n  user: ci",
+      'db:\n  "apiKey":\n    "§",\n  user: ci',
+      "- client_secret: >- # dev\n    §\n  tenant: a",
+      "- name: DB_PASSWORD\n  value: §\n- name: B\n  value: swordfish",
+      "- name: DB_PASSWORD\n  value: |-\n    §\n- name: B",
+      "Password:\nretrying",
+      "password: |\nretrying",
+      "invalid password:\n    mismatch",
+      "password:\n  valueFrom:\n    secretKeyRef: {}",
+      "secret:\n  - tls1a2b3c4d",
+    ]) {
+      const lines = yaml.split("\n").map((line, index) => marginOf(index) + line);
+      for (const lineBreak of ["\n", "\r\n", "\\n"]) check(lines.join(lineBreak));
+    }
+  });
+
+  test.each([
+    "06:28:10 password: |\n06:28:10     §\n06:28:10\n06:28:11     §\n06:28:11   ok 1 boots",
+    "web_1 | password: |\nweb_2 |   at main.js\nweb_1 |   §\ndb_1  | ready\nweb_1 |   §\nweb_1 | done",
+    "   password: |\n-    §\n+    §\n     §\n   user: ci",
+    "   password:\n-    §\n+    §\n   user: ci",
+    " password: |\n-  abc\n+  §",
+    " - name: API_TOKEN\n-  value: §\n+  value: §",
+    "    a_test.go:9: password: |\n          §\n        user: ci\n    a_test.go:10: done",
+    "06:28:10     a_test.go:9: password:\n06:28:10           §\n06:28:10     a_test.go:10: done",
+    "I0102 06:28:10.123456       1 a.go:9] password:\n  §\nI0102 06:28:10.223456       1 a.go:12] done",
+    "06:28:10 password: |\n06:28:10   §\n06:28:10     a_test.go:10: done",
+    "06:28:10 password: |\n06:28:10   ***\n06:28:10   §",
+  ])("in %j, only the secrets are masked", check);
+
+  test("a long value is masked whole, as is a block of very many lines", () => {
+    expect(maskSecrets(`a | password:\na |   ${noise(250)}\na | b`)).toBe("a | password:\na |   [hidden]\na | b");
+    const block = (line) => `a | password: |${`\na |   ${line}`.repeat(150_000)}`;
+    expect(maskSecrets(block("password: |")) === block("[hidden]")).toBe(true);
+  });
 });
 
 test("a key of which only one end was kept loses its lines", () => {

@@ -1,11 +1,12 @@
 import { HIDDEN, ownSecrets } from "../secrets";
 import { findCredentials } from "./credentials";
+import { findValuesPastMargins } from "./margins";
 import { findNamedValues } from "./named-values";
 import { findShapes } from "./shapes";
 import type { Span } from "./span";
 
 /** Raise this when more would be masked. What is stored is then masked again. */
-export const MASK_VERSION = 2;
+export const MASK_VERSION = 3;
 
 /** A password such as "postgres" is also a word of tests' names and errors, and masking it there would give it away. */
 const isWord = (secret: string) => secret.length < 8 || /^[A-Za-z][a-z]{0,11}$/.test(secret);
@@ -39,7 +40,7 @@ export function secretMask(): Mask {
     const spans = [
       ...own.flatMap((secret) => findValue(text, secret)),
       ...findShapes(text),
-      ...(JOINT.test(text) ? [...findCredentials(text), ...findNamedValues(text)] : []),
+      ...(JOINT.test(text) ? [...findCredentials(text), ...findNamedValues(text), ...findValuesPastMargins(text)] : []),
     ];
     return spans.length > 0 ? hide(text, spans) : text;
   };

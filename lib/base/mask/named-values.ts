@@ -1,8 +1,8 @@
 import { isPlaceholder, looksRandom, matchesOf, type Span } from "./span";
 
-const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth|dockerconfigjson`;
+export const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth|dockerconfigjson`;
 const QUOTE = String.raw`\\{0,3}["']`;
-const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)`;
+export const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)`;
 /** With the mark of pytest or of a diff. */
 const INDENT = String.raw`[E+]?[ \t]{1,40}`;
 /** YAML may put a value on the indented line below its name, plainly or as a block. */
@@ -19,7 +19,7 @@ const IS_BELOW = new RegExp(`${BREAK}${INDENT}$`);
 const OPENS_BLOCK = /: *(?:!!\w+ )?[|>]/;
 
 /** Enough of a value to judge it by. */
-const SAMPLE = 200;
+export const SAMPLE = 200;
 /** No secret is longer, and a pattern that reads megabytes runs out of stack. */
 const LONGEST = 2 ** 16;
 const BARE = /[^\s"'`<>,;&\\)\]}]+/y;
@@ -43,12 +43,12 @@ const KEY_VARIABLE = /^[A-Z\d_]+_KEY$/;
 
 const PATH = /^(?:\.{0,2}|~)\/[a-z\d_./-]*$|^\w+:\/\//;
 /** Source code, as a traceback quotes it, or a structure. */
-const CODE = /^(?:[A-Za-z_][\w.]*[([]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[[{(]|[&*][a-z]+\d?\.|0x[\da-f]+$)/;
+export const CODE = /^(?:[A-Za-z_][\w.]*[([]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[[{(]|[&*][a-z]+\d?\.|0x[\da-f]+$)/;
 const WORDS = /^[A-Za-z_-]+[.:!?]?$/;
 const OBJECT_NAME = /^(?![\da-f-]{36}$)(?=.*[a-z]{3})[a-z\d]{1,19}(?:[-./:]{1,2}[a-z\d]{1,19})+[.:]?$/;
 
 /** `isLiteral` says that the text around the value shows it to be data, and not prose or code. */
-function isSecret(name: string, value: string, isLiteral: boolean): boolean {
+export function isSecret(name: string, value: string, isLiteral: boolean): boolean {
   if (isPlaceholder(value) || PATH.test(value) || name.toLowerCase().endsWith(value.toLowerCase())) return false;
   if (PASSWORD.test(name)) return value.length >= 4 && (isLiteral || !WORDS.test(value) || looksRandom(value));
   if (value.length < 8 || /\s/.test(value)) return false;
@@ -59,7 +59,7 @@ function isSecret(name: string, value: string, isLiteral: boolean): boolean {
   return isPossible && !isObject && looksRandom(value);
 }
 
-function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);
 }
