@@ -45,6 +45,14 @@ test("errors are ranked by the failed runs, reruns and hours that they cost", as
   expect([...first.items, ...(await errors({ cursor: first.nextCursor }))]).toEqual(ranked);
 });
 
+test("a run on a day's boundary is in the same day on the board as in the list of errors", async () => {
+  await storeRuns([0, 1, 28, 29, 30].map((day) => runAt("ci-e2e", day * 24, { tests: { boots: "no quota" } })));
+  const { trends } = await getHome(currentContext(), PAGE);
+  const days = [1, ...Array(26).fill(0), 1, 1, 1];
+  expect((await errors())[0].trend.days).toEqual(days);
+  expect(trends).toMatchObject([{ days, isWhole: true }]);
+});
+
 test("the default window is each job's last 30 days, but the first sighting is of all time", async () => {
   const failing = (job, day, message) => runAt(job, day * 24, { tests: { boots: message } });
   await storeRuns([

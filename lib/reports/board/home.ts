@@ -8,7 +8,7 @@ import type { BoardQuery } from "@/lib/contracts/board";
 import type { Paging } from "@/lib/contracts/common";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { isSameRepo } from "@/lib/domain/run/run";
-import type { History } from "@/lib/history";
+import { dayAmong, type History } from "@/lib/history";
 import { listChangeRows } from "../change/changes";
 import { jobsOfChange } from "../change/find-change";
 import { withoutOutages } from "../failure/figures";
@@ -69,29 +69,29 @@ async function findTrends(
   errors: readonly ErrorReport[],
   changes: readonly Change[],
 ) {
-  const { from, asOf = Infinity } = scope;
+  const { from, newestAt, asOf = Infinity } = scope;
   const ids = errors.map(({ id }) => id);
-  const dayOf = (at: number) => Math.min(DAYS - 1, Math.floor((at - from) / DAY));
+  const window = { count: DAYS, end: newestAt };
   const everywhere = withoutOutages(context, scope.history)
     .narrowedTo(from, () => true)
     .countRunsWithErrors(ids);
-  const counted = await history.remember(`trends ${from} ${ids.join()}`, async () =>
-    history.findHits(ids).map((hits) => {
-      const days = Array<number>(DAYS).fill(0);
-      for (const { times } of hits) for (const at of times) days[dayOf(at)]!++;
-      return { days, branches: distinct(hits.flatMap(({ branch }) => branch ?? [])) };
-    }),
-  );
+  const counted = await history.remember(`trends ${newestAt} ${ids.join()}`, async () => {
+    const hitsByDay = history.countHitsByDay(errors, window);
+    return history.findHits(ids).map((hits, index) => ({
+      days: hitsByDay[index]!,
+      branches: distinct(hits.flatMap(({ branch }) => branch ?? [])),
+    }));
+  });
   return counted.map(({ days, branches }, index) => {
     const fixes = changes.filter(({ id }) => errors[index]!.fixes.includes(id));
     return {
       days,
-      fixDays: fixes.flatMap(({ mergedAt }) =>
-        mergedAt !== undefined && mergedAt >= from && mergedAt <= asOf ? dayOf(mergedAt) : [],
-      ),
+      fixDays: fixes
+        .flatMap(({ mergedAt }) => (mergedAt !== undefined && mergedAt <= asOf ? dayAmong(window, mergedAt) : []))
+        .filter((day) => day >= 0),
       branches,
       /** No run outside the scope has it, so its page gives the same counts for these dates. */
-      isWhole: days.reduce((sum, runs) => sum + runs) === everywhere[index],
+      isWhole: errors[index]!.runs === everywhere[index],
     };
   });
 }
