@@ -11,7 +11,10 @@ const REPORTS = [
   "[FAILED] Expected\n    <bool>: false\nto be true\nIn [It] at: /src/shop/pay.go:41",
   "shop.TillException: the drawer is stuck\n\tat shop.Till.open(Till.java:7)",
 ];
-const MARGINS = ["2026-03-01T10:00:00.1234567Z ", "[10:00:00] ", "10:00:00: ", "[3] ", "tests  | ", "    default: "];
+const MARGINS = [
+  ...["2026-03-01T10:00:00.1234567Z ", "[10:00:00] ", "10:00:00: ", "I0301 10:00:00.123] "],
+  ...["#12 7.31 ", 'Step #2 - "test": ', "[3] ", "tests  | ", "    default: "],
+];
 
 test("a report is the same error behind whatever consoles put before each of its lines", () => {
   const margins = fc.uniqueArray(fc.constantFrom(...MARGINS), { minLength: 1, maxLength: 2 });

@@ -16,7 +16,7 @@ const TIMEOUTS = [errorOf(ENDINGS.timeout).id, describeError(SUITE_TIMED_OUT)!.i
 /** The job or its suite ran out of time, with no test to blame. */
 export const isTimeout = (errorId: string): boolean => TIMEOUTS.includes(errorId);
 
-/** The error that a failure belongs to. It depends on stored text alone, so groups can be rebuilt without the bucket. */
+/** The error that a failure belongs to. It depends on stored text alone, so errors can be found again without the bucket. */
 export function labelFailure(message: string, testName: string | null): ErrorLabel {
   if (testName !== null) return describeError(message, testName)!;
   return describeEnding(message) ?? describeLogError(message) ?? UNEXPLAINED_ERROR;

@@ -45,8 +45,18 @@ const fromProwPage = (text: string) =>
         .trim()
     : text;
 
-/** Ginkgo 1's console names the spec, and each container around it, before the message. */
-const SPEC_HEADING = /^• (?:Failure|Panic)\b[^]{0,3000}?\[(?:It|(?:Just)?(?:Before|After)Each)\][^\n]*\n/;
+const SPEC_NODE = /\[(?:It|(?:Just)?(?:Before|After)Each)\]/;
+const GO_PLACE = /^\S+\.go:\d+$/;
+
+/** Ginkgo 1's console names the spec and each container around it, each above its place. Its JUnit has only the last place. */
+function withoutSpecTree(lines: string[]): string[] {
+  const hasHeading = /^•?.? ?(?:Failure|Panic)\b.*\[[\d.]+ seconds\]$/.test(lines[0] ?? "");
+  const node = lines.findIndex((line) => SPEC_NODE.test(line));
+  let end = Number(hasHeading);
+  while (lines[end] && GO_PLACE.test(lines[end + 1] ?? "")) end += 2;
+  if (node >= 0 && node < end && lines[end] === "") return lines.slice(end - 1);
+  return hasHeading ? lines.slice(node + 1) : lines;
+}
 
 const GOMEGA = /(?:error:|Expected) +<[^<>]{1,200}>: /;
 const GOMEGA_BREAK =
@@ -72,10 +82,12 @@ function withLineBreaks(text: string): string {
 
 /** A text's first and last lines, trimmed and bounded. Blank ones are kept, since they end paragraphs. */
 export function linesOf(text: string): string[] {
-  const lines = unescaped(withLineBreaks(fromProwPage(text.trim().replace(SPEC_HEADING, "")))).split(/\r\n?|\n/);
+  const lines = unescaped(withLineBreaks(fromProwPage(text.trim()))).split(/\r\n?|\n/);
   if (lines.length > 2 * LINES_AT_EACH_END) lines.splice(LINES_AT_EACH_END, lines.length - 2 * LINES_AT_EACH_END);
   const trimmed = lines.map((line) => line.replace(PRIVATE_USE, "").trim());
   // go-junit-report's message stands above the output, and was never on a console.
   const message = trimmed.splice(0, Number(trimmed[0] === "Failed"));
-  return [...message, ...withoutMargins(trimmed)].map((line) => bounded(line).replace(GUTTER, "").trim());
+  return [...message, ...withoutSpecTree(withoutMargins(trimmed))].map((line) =>
+    bounded(line).replace(GUTTER, "").trim(),
+  );
 }

@@ -1,6 +1,8 @@
 import { CUT_MARK } from "@/lib/base/text";
 
-const STAMP = /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.]+Z?[\]:]?(?:\s+|$)/;
+/** A time, or the step of an image's build. */
+const STAMP =
+  /^(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[IWEF]\d{4} (?=[\d:.]+\]))?\d\d:\d\d:[\d.]+Z?[\]:]?|#\d+ \d+\.\d+|Step #\d+(?: - "[^"]*")?:)(?:\s+|$)/;
 /** The name of a process, a container or a machine. */
 const SPEAKER = /^(?:(?:[\w.-]{1,40} {1,40})?(?:\[[\w.-]{1,40}\]|\|)|[a-z][\w-]{0,40}:)(?=\s|$)/;
 /** Readers know a runner's errors by these. */

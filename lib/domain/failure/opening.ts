@@ -6,6 +6,8 @@ import { isProgress, isStackFrame, onlyCompares, saysLittle, soundsWrong, states
 const LABELLED =
   /^((?:expect(?:ed|ing)|actual|received|got|want(?:ed)?|obtained|found|but|left|right|(?:not )?to)\b[\w ,()]{0,50}?) *(?:(:| =)(?: +(?!.* but was)(\S.*))?)?$/i;
 const DIFF_FOLLOWS = /\(-\w+,? \+\w+\):?$|\bdiff(?:erence)?:(?: .*[({])?$/i;
+/** go-cmp's diff opens with the type that it compared, whatever the message calls it. */
+const DIFFED_VALUE = /(?<=:) +[&(*[\]\w.)]+[({]$/;
 const CHANGE = /^[-+](?![-+]| (?:actual|expected)\b).*\w/;
 /** A line of a diff, a dump's field, or advice on what to try. */
 export const NO_DETAIL =
@@ -90,19 +92,25 @@ function withDetail(phrase: string, below: readonly string[]): string {
   return detailIn(below.slice(0, NEARBY)) ?? (goesOn ? `${phrase.replace(/\.$/, "")}: ${next}` : phrase);
 }
 
+/** The first two lines in which a diff's sides differ. Bare values come with the line above, which says what they are. */
+function changeIn(lines: readonly string[]): string {
+  const isChange = (line: string) =>
+    CHANGE.test(line) && !lines.includes((line[0] === "+" ? "-" : "+") + line.slice(1));
+  const at = lines.findIndex(isChange);
+  const change = lines.filter(isChange).slice(0, 2).join(" ");
+  return varying(
+    at > 0 && !/\p{L}/u.test(change) && isSentence(lines[at - 1]!) ? `${lines[at - 1]} ${change}` : change,
+  );
+}
+
 /** What a message says: its first line, with those below if it only leads up to them. */
 export function opening(lines: readonly string[]): string {
   const [first = "", ...rest] = withoutDumpLines(
     lines.filter((line, index) => line && !(index && isStackFrame(line))),
   ).slice(0, MESSAGE_LINES);
-  const change = varying(
-    lines
-      .slice(1)
-      .filter((line) => CHANGE.test(line))
-      .slice(0, 2)
-      .join(" "),
-  );
+  const change = changeIn(lines.slice(1));
   if (DIFF_FOLLOWS.test(first)) return `${first.replace(/(?<=diff:) .*/i, "")} ${change}`.trim();
+  if (change && DIFFED_VALUE.test(first)) return `${first.replace(DIFFED_VALUE, "")} ${change}`;
   const leadsToError = first.endsWith(":") && soundsWrong(rest[0] ?? "");
   const isOpen = onlyCompares(first)
     ? !leadsToError && !detailIn(rest.slice(0, 1))

@@ -1,4 +1,5 @@
 import { linesOf } from "./lines";
+import { namesSubject } from "./vocabulary";
 
 export interface SourcePlace {
   /** The path as the runner printed it. */
@@ -14,6 +15,14 @@ const PLACE = String.raw`(?:file://)?(${SOURCE_FILE}):(\d{1,7})`;
 /** Code that is not the project's own. Unrelated failures pass through it, so none is placed there. */
 const LIBRARY =
   /node_modules|node:internal|[( ]internal\/[\w/]+\.js|(?:site|dist)-packages|\/lib\/python\d|\/gems\/|\/rustc\/|\/\.cargo\/|\b(?:test_?utils?|\w*(?:TestSupport|TestUtils?|Matchers?|Assertions))\.\w+:|\/src\/(?:runtime|testing|reflect)\/\w+\.go|\/(?:onsi|stretchr)\/|^at (?:[\w.@]+\/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|spock|akka\.testkit|org\.(?:junit|testng|scalatest|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|codehaus))\./;
+
+const ASSERTING = /(?:^File .*, in |^at \S*?)(?<![a-zA-Z])(assert\w*)(?:$| ?\()/;
+
+/** Nor is one placed in a project's own `assert_equal`. A helper whose name says what it checks is a place. */
+function isShared(frame: string): boolean {
+  const helper = ASSERTING.exec(frame)?.[1];
+  return LIBRARY.test(frame) || (helper !== undefined && !namesSubject(helper, 1));
+}
 
 /** The ways in which runners print a place, surest first. Some print the innermost call first, and some last. */
 const WAYS: [pattern: string, which: "first" | "last"][] = [
@@ -44,7 +53,7 @@ export function placeIn(lines: readonly string[]): SourcePlace | null {
       ? `Error Trace: ${line}`
       : line,
   );
-  const own = traced.filter((line) => /[:(]\d|line \d/.test(line) && !LIBRARY.test(line));
+  const own = traced.filter((line) => /[:(]\d|line \d/.test(line) && !isShared(line));
   for (const { pattern, which } of PATTERNS) {
     const isPlace = (line: string) => pattern.test(line);
     const found = which === "first" ? own.find(isPlace) : own.findLast(isPlace);

@@ -43,7 +43,9 @@ export const readGoCrash: Reader = ({ lines }) => {
   if (at < 0) return null;
   const words = lines[at]!.replace(/ \[recovered.*\]$/, "");
   if (!words.startsWith("panic: test timed out")) return { words, isBare: words.includes("runtime error") };
-  const running = lines[at + 1] === "running tests:" ? lines[at + 2]?.split(" ")[0] : undefined;
+  // A parent runs for as long as its subtest does.
+  const names = lines[at + 1] === "running tests:" ? lines.slice(at + 2).map((line) => line.split(" ")[0]!) : [];
+  const running = names.find((name, index) => !names[index + 1]?.startsWith(`${name}/`));
   return { words, isBare: true, where: running && `in ${running}` };
 };
 

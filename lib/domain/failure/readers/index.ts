@@ -5,13 +5,14 @@ import { readCiOperator } from "./ci-operator";
 import { withCommandOutput } from "./command";
 import { readGinkgo } from "./ginkgo";
 import { readGoCrash, readGoLeak, readGoTest } from "./go-test";
+import { readGocheck } from "./gocheck";
 import { readJavaScript } from "./javascript";
 import { readException } from "./jvm";
-import { readCompiler, readGoogleTest, readRust } from "./native";
+import { readBoostTest, readCompiler, readGoogleTest, readRust } from "./native";
 import { readAggregate, readAlerts, readMonitor } from "./openshift";
 import { readPlain } from "./plain";
 import { readPytest, readTraceback } from "./python";
-import { readMinitest, readRSpec } from "./ruby";
+import { readMinitest, readRSpec, readTestUnit } from "./ruby";
 import { readStepLog } from "./step-log";
 import { withTellingLine } from "./telling";
 import { readTestify } from "./testify";
@@ -29,11 +30,14 @@ const READERS: Reader[] = [
   readPytest,
   readGoCrash,
   readTestify,
+  readGocheck,
   readCompiler,
   readGoTest,
   readRust,
   readGoogleTest,
+  readBoostTest,
   readMinitest,
+  readTestUnit,
   readRSpec,
   readTraceback,
   readJavaScript,

@@ -6,6 +6,8 @@ import { isStackFrame, soundsWrong } from "../wording";
 const FRAME = /^(?:at|❯) .*(?:\.[cm]?[jt]sx?|\.vue|node:[\w/]+):\d+:\d+\)?$/;
 /** Jest, Playwright and TAP open with the test's name. */
 const HEADING = /^● |^(?:\[[^\]]*\] › )?\S+:\d+:\d+ |^Test suite failed to run$|^(?:not ok \d|severity: )/;
+/** Playwright says first that time ran out, and Mocha may give its diff first. */
+const OPENS_REPORT = /^(?:Test timeout|\+ expected - actual)/;
 const LISTING = /^(?:> )?\d* *\|/;
 const MATCHER = /^(?:Timed out \w+ waiting for )?expect\((?:[^()]|\(\))*\)((?:\.\w+)+)\(/;
 const THROWN = /^(?:\w*(?:Error|Exception))(?: \[\w+\])?: /;
@@ -21,12 +23,14 @@ export const readJavaScript: Reader = ({ lines }) => {
     return null;
   // Node shows an uncaught error below the line that threw it, which it marks with a caret.
   const caretAt = lines.findIndex((line, index) => /^\^+$/.test(line) && THROWN.test(lines[index + 2] ?? ""));
+  // Its assertions' own fields follow their frames, and only repeat the message.
+  const fieldsAt = lines.findIndex((line) => line.startsWith("generatedMessage: "));
   const own = lines
-    .slice(caretAt + 1)
+    .slice(caretAt + 1, fieldsAt > 0 && lines[fieldsAt - 1]!.endsWith("{") ? fieldsAt - 1 : undefined)
     .filter((line) => line && !HEADING.test(line) && !LISTING.test(line) && !isStackFrame(line));
-  // Mocha's reporters repeat the message before the error that holds it, and Playwright says first that time ran out.
+  // Mocha's reporters repeat the message before the error that holds it.
   const thrownAt = own.findIndex((line) => THROWN.test(line));
-  const repeats = thrownAt > 0 && (own[thrownAt]!.includes(own[0]!.slice(0, 40)) || /^Test timeout/.test(own[0]!));
+  const repeats = thrownAt > 0 && (own[thrownAt]!.includes(own[0]!.slice(0, 40)) || OPENS_REPORT.test(own[0]!));
   // What a test printed may come before its message, which is above the first frame.
   const above = lines.slice(0, lines.findIndex(isStackFrame) + 1);
   const messageAt = own.findIndex((line) => above.includes(line) && (soundsWrong(line) || /expect|assert/i.test(line)));
@@ -41,6 +45,11 @@ export const readJavaScript: Reader = ({ lines }) => {
   const printed =
     first.startsWith("Command failed: ") && rest.find((line) => soundsWrong(line) && !line.includes(first));
   if (printed) return { words: printed.replace(/^(?:\W*error: )+/i, "") };
+  // The expression may go on over several lines.
+  if (first.endsWith("evaluated to a falsy value:") && rest[0]?.startsWith("assert")) {
+    const end = rest.findIndex((line) => /\);?$/.test(line));
+    return { words: `${first} ${rest.slice(0, Math.max(end, 0) + 1).join(" ")}` };
+  }
   const rejection = labelled(/^Rejected to value/);
   if (rejection) return { words: rejection.replace(/^\[(?:Error: )?(.*)\]$/, "$1") };
   const matcher = MATCHER.exec(first)?.[1];

@@ -10,7 +10,10 @@ const THROWN = new RegExp(
   String.raw`^(?:\d> |\[\w+\] +)?(?:Caused by: |Exception in thread "[^"]*" |-+>? ?)?${CLASS}(?: \(\w+\))?(?: ?: ?|$)`,
 );
 /** Awaitility names the class or lambda that holds a condition, which the place does better. */
-const HOLDER = String.raw`condition (?:defined as a|with) (?:lambda expression in )?(?!alias )[\w.$]+(?: that uses [\w.$, ]*?(?::|$|(?= was not))| null)?`;
+const HOLDER = String.raw`condition (?:defined as a|with) (?:lambda expression in )?(?!alias )[\w.$]+(?: that uses [\w.$, ]*?(?::|$|(?= (?:was|did) not| expected))| null)?`;
+/** .NET lists the message of each error that it gathered, in brackets. The first stands for them all. */
+const AGGREGATE = /AggregateException ?: One or more errors occurred\. \((.+?)(?:\)(?: \(.*)?)?$/;
+const NEXT_GATHERED = /\) \(.*/;
 /** An exception with fewer words of its own says nothing without the others. */
 const OWN_WORDS = 2;
 const AWAITED: [RegExp, string][] = [
@@ -49,11 +52,12 @@ export const readException: Reader = ({ lines }) => {
     const end = following.findIndex(
       (next) => next.endsWith(" exception:") || (isStackFrame(next) && !next.startsWith("->")) || THROWN.test(next),
     );
-    const said = [line.slice(whole.length), ...following.slice(0, end < 0 ? undefined : end)];
-    const message = opening(said.map(withoutHolder));
+    const inner = AGGREGATE.exec(line)?.[1];
+    const said = [inner ?? line.slice(whole.length), ...following.slice(0, end < 0 ? undefined : end)];
+    const message = opening(said.map((part) => withoutHolder(inner ? part.replace(NEXT_GATHERED, "") : part)));
     // JUnit puts the test's own message before the values that it compared.
     const own = /^(.+?) (?:==> )?expected: ?<.*> but was/.exec(message)?.[1];
-    return [name, own ?? message].filter(Boolean).join(": ");
+    return [inner ? "" : name, own ?? message].filter(Boolean).join(": ");
   });
   const saysWhy = (message: string) =>
     !hasNoSubject(message) && !onlyCompares(message) && !gaveUp(withoutClass(message));

@@ -28,7 +28,7 @@ export const readRust: Reader = ({ lines }) => {
     .filter((line) => line && !/^(?:note: |stack backtrace)/.test(line))
     .map((line) => line.replace(/', \S+:\d+$/, ""));
   const message = /^assertion `.*` failed: (.+)|^called `Result::unwrap\(\)` on an `Err` value: (.+)/.exec(first);
-  const words = message?.[1] ?? message?.[2]?.replace(/^\w+ \{.*message: "(.*)" \}$/, "$1");
+  const words = message?.[1] ?? message?.[2]?.replace(/^\w+ \{.*message: "(.*)"(?: \})+$/, "$1");
   const causes = rest[0] === "Caused by:" ? rest.slice(1).filter((line, index) => !index || /^\d+: /.test(line)) : [];
   if (causes.length > 0)
     return { words: [words ?? first, ...causes.map((line) => line.replace(/^\d+: /, ""))].join(": ") };
@@ -40,7 +40,17 @@ export const readRust: Reader = ({ lines }) => {
   };
 };
 
-const GOOGLE_PLACE = /^(?:\S+\.(?:cc?|cpp|cxx|h|hpp|mm)(?::\d+|\(\d+\))|unknown file)(?:: Failure)?$/;
+const BOOST = /^\S+\(\d+\): (?:fatal )?error: in "[^"]*": (?:critical )?(.+)/;
+
+/** Boost.Test gives a check's place, its test and its source on one line, with the values in brackets. */
+export const readBoostTest: Reader = ({ lines }) => {
+  const said = lines.map((line) => BOOST.exec(line)?.[1]).find(Boolean);
+  if (!said) return null;
+  const [, check = said, values] = /^(.* has failed) (\[.*\])$/.exec(said) ?? [];
+  return { words: values ? `${check} ${varying(values)}` : check, isBare: !namesSubject(check) };
+};
+
+const GOOGLE_PLACE = /^(?:what\(\): +)?(?:\S+\.(?:cc?|cpp|cxx|h|hpp|mm)(?::\d+|\(\d+\))|unknown file)(?:: Failure)?$/;
 const AFTER_FAILURE = /^\[ +[A-Z]+ +\]|^Google Test trace|^Stack trace:/;
 
 export const readGoogleTest: Reader = ({ lines }) => {
@@ -63,6 +73,9 @@ export const readGoogleTest: Reader = ({ lines }) => {
   if (call) return { words: `${first.replace(/ - returning .*/, "")}: ${call}` };
   const thrown = /^C\+\+ exception with description "(.*)" thrown/.exec(first)?.[1];
   if (thrown) return { words: thrown };
+  // A status that should be OK is an error, with its own words.
+  const status = rest[0] === "Expected: is OK" && /^Actual: (.+ .+)/.exec(rest[1] ?? "")?.[1];
+  if (status) return { words: status, isBare: !isSpecific(status) };
   const message = first.startsWith("Value of") ? rest.find((line) => !/^(?:Actual|Expected):/.test(line)) : undefined;
   // A predicate's own reason follows its value, in brackets.
   const reason = message ?? /^Actual: (?:true|false) \((.+)\)$/.exec(rest[0] ?? "")?.[1];

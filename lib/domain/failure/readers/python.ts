@@ -1,6 +1,7 @@
 import { varying, type Cause, type Reader } from "../cause";
 import { opening } from "../opening";
-import { onlyCompares } from "../wording";
+import { placeIn } from "../source-place";
+import { onlyCompares, saysLittle } from "../wording";
 
 const MARKED = /^E(?:\s+|$)/;
 /** A class may have any name, but a line of source seldom is a bare name that is dotted or has a capital. */
@@ -37,7 +38,12 @@ export const readTraceback: Reader = (failure) => {
     return /^(?:AssertionError: )?(?:assert |Regex pattern)/.test(lines[0] ?? "") ? causeOf(lines) : null;
   }
   const at = lines.findIndex((line, index) => index > frame && EXCEPTION.test(line) && !line.startsWith("self."));
-  return at < 0 ? null : causeOf(lines.slice(at));
+  if (at < 0) return null;
+  const cause = causeOf(lines.slice(at));
+  const { file, line } = placeIn(lines) ?? {};
+  const source = lines[lines.findLastIndex((frame) => frame.startsWith(`File "${file}", line ${line},`)) + 1]!;
+  const isQuoted = /^(?:self\.)?assert/.test(source) && (cause.isBare || saysLittle(cause.words));
+  return isQuoted ? { ...cause, context: source.replace(/^self\./, "") } : cause;
 };
 
 function causeOf([first = "", ...rest]: readonly string[]): Cause {

@@ -3,12 +3,22 @@ import { opening } from "../opening";
 import { namesSubject } from "../vocabulary";
 import { isStackFrame, onlyCompares } from "../wording";
 
-/** Minitest names the test between "Failure:" or "Error:" and the message. */
+/** Minitest names the test above the message. */
 export const readMinitest: Reader = ({ lines }) => {
   const at = lines.findIndex(
-    (line, index) => /^(?:Failure|Error):$/.test(line) && /test_.*:$/.test(lines[index + 1] ?? ""),
+    (line, index) =>
+      /^[\w:]+#test_.*:$/.test(line) || (/^(?:Failure|Error):$/.test(lines[index - 1] ?? "") && /test_.*:$/.test(line)),
   );
-  return at < 0 ? null : { words: opening(lines.slice(at + 2).filter((line) => !isStackFrame(line))) };
+  return at < 0 ? null : { words: opening(lines.slice(at + 1).filter((line) => !isStackFrame(line))) };
+};
+
+/** test-unit lists the source around the line that failed, which it marks with an arrow. */
+export const readTestUnit: Reader = ({ lines }) => {
+  const at = lines.findIndex((line) => /^=> +\d+: /.test(line));
+  if (at < 0) return null;
+  const below = lines.slice(at + 1).filter((line) => !/^\d+:(?: |$)/.test(line) && !isStackFrame(line));
+  const words = below[0]?.endsWith(" but was") ? below.slice(0, 2).join(" ") : opening(below);
+  return { words, context: onlyCompares(words) ? lines[at]!.replace(/^=> +\d+: +/, "") : "" };
 };
 
 /** RSpec quotes the source that failed, and then gives the message. */

@@ -141,7 +141,7 @@ function awaitedBelow(words: string, below: readonly string[]): string | undefin
  * the words name no subject, unless they are only values. */
 function completed(cause: Cause, lines: readonly string[], at: number): Cause {
   const words = cause.words.replace(OPEN, "").replace(/\.$/, "");
-  if (/time(?:d )?out|deadline/i.test(words)) {
+  if (/time(?:d )?out|deadline|test ended/i.test(words)) {
     const awaited = awaitedBelow(words, lines.slice(at + 1, at + REACH));
     if (awaited && !words.includes(awaited)) return { words: `${words}, ${awaited}` };
     // A wait with any other line after it may have ended well.

@@ -2,7 +2,7 @@ import { distinct } from "@/lib/base/collections";
 import { MARKED, unmarked, VALUE_END, VALUE_SPACE, VALUE_START } from "../cause";
 import { replaceDumps } from "../dumps";
 import { namesSubject } from "../vocabulary";
-import { soundsWrong, statesFault } from "../wording";
+import { saysWrong, statesFault } from "../wording";
 import { hideGenerated, isRealWord, mayBeDrawn } from "./generated";
 import { withRemarksAside } from "./remarks";
 import type { Slots } from "./template";
@@ -96,7 +96,7 @@ const RULES: Rule[] = [
   // What was got in place of the right value is new each time, unless it is an error.
   [
     /(?<=\b(?:[Gg]ot|[Aa]ctual(?:ly)?|but was|but found|[Rr]eceived)[:=]? ?|\btext "[^"]*" in )(?:"[^"]*"|'[^']*'|<(?!\w+>)[^<>]*>|\[[^[\]]*\]|(?<= )(?!not)[A-Za-z][\w-]*(?=$|[,;)]| instead| want))|(?<=\b(?:got|found) \d+: )\[.*/g,
-    (slots, value) => (soundsWrong(value) ? value : slots.hold("…", value)),
+    (slots, value) => (saysWrong(value) ? value : slots.hold("…", value)),
   ],
   [
     /\b([a-z][a-z0-9+]*):\/\/([^\s"'/?]*(?:[^\s"'/?:,.)\]]|\](?=\/)))((?:\/(?:[^\s"'?]*[^\s"'?:,.)\]])?)?)(?:\?[^\s"']*[^\s"':,.)])?/g,

@@ -1,0 +1,29 @@
+import { varying, type Cause, type Reader } from "../cause";
+import { opening } from "../opening";
+import { saysLittle } from "../wording";
+
+const ASSERTION = /^[\w.]+\.(?:Assert|Check)\((.*)\)$/;
+const VALUE = /^(obtained|expected|value|error|regex) (\S+(?: \{\})?) = ?(.*)/;
+/** A value that can describe itself does so after its dump. */
+const OWN_WORDS = /^\S.*? \("(.+)"\)$/;
+const MOST_LINES = 8;
+
+/** gocheck quotes each assertion that failed, and then its values. An error among them says more than a comparison. */
+export const readGocheck: Reader = (failure) => {
+  const lines = failure.lines.filter(Boolean);
+  const causes = lines.flatMap((line, at) =>
+    ASSERTION.test(line) && VALUE.test(lines[at + 1] ?? "") ? causeOf(lines.slice(at, at + MOST_LINES)) : [],
+  );
+  return causes.find(({ isBare }) => !isBare) ?? causes[0] ?? null;
+};
+
+function causeOf([assertion = "", ...below]: readonly string[]): Cause {
+  const [first, second] = below.map((line) => VALUE.exec(line));
+  const shown = (value: string) => OWN_WORDS.exec(value)?.[1]!.replaceAll('\\"', '"') ?? value;
+  if (!second && /err/i.test(first![2]!)) {
+    const words = opening(shown(first![3]!).split("\\n"));
+    return { words, isBare: saysLittle(words) };
+  }
+  const values = [first, second].flatMap((value) => (value ? `${value[1]} ${varying(shown(value[3]!))}` : []));
+  return { words: values.join(", "), isBare: true, context: ASSERTION.exec(assertion)![1] };
+}

@@ -1,0 +1,158 @@
+import { expect, test } from "vitest";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+
+const labelOf = (...lines) => labelFailure(lines.join("\n"), "a test");
+const titleOf = (...lines) => labelOf(...lines).wording;
+
+const TREE = ["Shop", "/src/shop_test.go:90", "  at the till [AfterEach]", "  /src/shop_test.go:40"];
+const SPEC = ["    takes cards", "    /src/shop_test.go:39", ""];
+
+test.each([[[]], [["• Failure in Spec Teardown (AfterEach) [3.120 seconds]"]], [["Failure [3.120 seconds]"]]])(
+  "Ginkgo 1's containers are no message, below the heading %j",
+  (heading) => {
+    const report = ["    Mar  1 10:00:00.123: the drawer was not closed", "", "    /src/till.go:7"];
+    expect(titleOf(...heading, ...TREE, ...SPEC, ...report)).toBe("the drawer was not closed");
+  },
+);
+
+test("a Go error's stack is no tree of containers", () => {
+  expect(titleOf("the drawer [It] is stuck", "shop.open", "/src/till.go:7", "shop.main", "/src/main.go:3")).toBe(
+    "the drawer [It] is stuck",
+  );
+});
+
+const traceback = (line, source, helper = "assert_equal") => [
+  "Traceback (most recent call last):",
+  `  File "/src/test_till.py", line ${line}, in test_pay`,
+  `    ${source}`,
+  `  File "/src/helpers.py", line 12, in ${helper}`,
+  "    raise AssertionError(message)",
+  "AssertionError: 3 != 4",
+];
+
+test("a project's own assert_equal is no place, and the line that called it is shown", () => {
+  expect(titleOf(...traceback(20, "assert_equal(till.coins, 4)"))).toBe(
+    "assert_equal(till.coins, 4): AssertionError: 3 != 4 (at test_till.py:20)",
+  );
+  expect(labelOf(...traceback(20, "f()")).id).not.toBe(labelOf(...traceback(31, "f()")).id);
+});
+
+test("a helper that says what it checks is one place for all its callers", () => {
+  const [one, other] = [20, 31].map((line) => labelOf(...traceback(line, "f()", "assert_drawer_closed")));
+  expect(one.id).toBe(other.id);
+});
+
+test("gocheck gives its values, or the error that it got", () => {
+  const compared = [
+    "till_test.go:9:",
+    "    c.Assert(till.Coins, Equals, 4)",
+    "... obtained int = 3",
+    "... expected int = 4",
+  ];
+  expect(titleOf(...compared)).toBe("till.Coins, Equals, 4: obtained 3, expected 4 (at till_test.go:9)");
+  const value = '... value *errors.errorString = &errors.errorString{s:"the drawer is stuck"} ("the drawer is stuck")';
+  expect(titleOf("till_test.go:7:", "    // It opens.", "    c.Assert(err, IsNil)", value)).toBe("the drawer is stuck");
+});
+
+test("test-unit's listing gives only the line that failed", () => {
+  const listing = ["     7:   till.open", "  => 8:   assert_equal(4, till.coins)", "     9: end"];
+  expect(titleOf("/src/test_till.rb:8:in `test_pay'", ...listing, "<4> expected but was", "<3>")).toBe(
+    "assert_equal(4, till.coins): <4> expected but was <3> (at test_till.rb:8)",
+  );
+});
+
+test("Minitest's heading is no message where its first line is missing", () => {
+  expect(titleOf("TillTest#test_pay [/src/test_till.rb:8]:", "the drawer is stuck")).toBe("the drawer is stuck");
+});
+
+test("Node's falsy assertion is its whole expression, whatever fields follow", () => {
+  const text = [
+    "AssertionError [ERR_ASSERTION]: The expression evaluated to a falsy value:",
+    "",
+    "  assert(coins.some((coin) =>",
+    "    coin.isGold))",
+    "",
+    "    at pay (/src/till.test.js:8:3)",
+  ];
+  const fields = [
+    "    at main (/src/main.js:2:1) {",
+    "  generatedMessage: true,",
+    "  actual: false,",
+    "  expected: true",
+    "}",
+  ];
+  expect(titleOf(...text)).toContain("assert(coins.some((coin) => coin.isGold))");
+  expect(labelOf(...text, ...fields)).toEqual(labelOf(...text));
+});
+
+test("Mocha's diff may stand above its error", () => {
+  const error = ["Error: the drawer is stuck", "    at pay (/src/till.test.js:8:3)"];
+  expect(labelOf("+ expected - actual", "", "-3", "+4", "", ...error)).toEqual(labelOf(...error));
+});
+
+test("a browser's call that outlived its test says what it waited for", () => {
+  const text = ["Error: locator.click: Test ended.", "Call log:", "  - waiting for locator('#pay')"];
+  expect(titleOf(...text)).toContain("waiting for locator('#pay')");
+});
+
+test("a diff shows what differs, whatever its message calls it", () => {
+  const diff = ["till_test.go:9: wrong till:   shop.Till{", '  Name: "front",', "- Coins: 3,", "+ Coins: 4,", "}"];
+  expect(titleOf(...diff)).toContain("- Coins: 3, + Coins: 4");
+  const joined = ["till_test.go:9: diff (-want +got):", "`paid at till number`,", '- "1",', '+ "2",'];
+  expect(titleOf(...joined)).toContain("paid at till number");
+});
+
+test("a package's timeout is in the subtest that hangs", () => {
+  const hung = (name) =>
+    labelOf("panic: test timed out after 9m0s", "running tests:", "Test (9m)", `Test/${name} (8m)`);
+  expect(hung("Pay").wording).toBe("panic: test timed out after 9m0s (in Test/Pay)");
+  expect(hung("Pay").id).not.toBe(hung("Refund").id);
+});
+
+test("a temporary folder that is in use is one error, whichever file is open", () => {
+  const left = (path, why) =>
+    labelOf(`testing.go:9: TempDir RemoveAll cleanup: unlinkat /tmp/TestPay123/001/${path}: ${why}`).id;
+  expect(left("logs", "directory not empty")).toBe(left("cache", "directory not empty"));
+  expect(left("logs", "no such file or directory")).not.toBe(left("cache", "no such file or directory"));
+});
+
+test("a fault that was got in place of a text stays in the title", () => {
+  expect(titleOf('till_test.go:9: no receipt (expected "paid", got ["the bank is unavailable"])')).toContain(
+    "unavailable",
+  );
+});
+
+test("GoogleTest's status that is not OK is its own error", () => {
+  const status = (line) =>
+    labelOf(
+      `till_test.cc:${line}: Failure`,
+      "Value of: Pay()",
+      "Expected: is OK",
+      "Actual: the card reader quota is used up",
+    );
+  expect(status(8).wording).toBe("the card reader quota is used up");
+  expect(status(8).id).toBe(status(30).id);
+});
+
+test("a check of Boost.Test is one error at any line, with any values", () => {
+  const check = (place, values) =>
+    labelOf(`${place}: error: in "shop/pay": check till.coins() == wanted_total has failed [${values}]`);
+  expect(check("./till.cpp(8)", "3 != 4").wording).toBe("check till.coins() == wanted_total has failed [3 != 4]");
+  expect(check("./till.cpp(8)", "3 != 4").id).toBe(check("till.cpp(19)", "1 != 4").id);
+});
+
+test(".NET's gathered errors are the first of them, however many there are", () => {
+  const gathered = (count) =>
+    labelOf(
+      `System.AggregateException : One or more errors occurred.${" (the card reader is not connected)".repeat(count)}`,
+    );
+  expect(gathered(1).wording).toBe("the card reader is not connected");
+  expect(gathered(3)).toEqual(gathered(1));
+});
+
+test("Rust's error gives its message from within another", () => {
+  const value = 'Error { repr: Os { code: 32, message: "the till file is locked" } }';
+  expect(
+    titleOf("thread 'pay' panicked at till.rs:8:3:", `called \`Result::unwrap()\` on an \`Err\` value: ${value}`),
+  ).toBe("the till file is locked");
+});
