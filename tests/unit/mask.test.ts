@@ -141,6 +141,12 @@ describe("behind a margin", () => {
     "06:28:10 password: |\n06:28:10   ***\n06:28:10   §",
   ])("in %j, only the secrets are masked", check);
 
+  test("the end of a line that is too long for a margin is taken for none", () => {
+    const end = "x".repeat(299);
+    check(`a${end} password: |\n${end}   ready`);
+    check(`a${end} password: |\n  §`);
+  });
+
   test("a long value is masked whole, as is a block of very many lines", () => {
     expect(maskSecrets(`a | password:\na |   ${noise(250)}\na | b`)).toBe("a | password:\na |   [hidden]\na | b");
     const block = (line) => `a | password: |${`\na |   ${line}`.repeat(150_000)}`;

@@ -169,7 +169,9 @@ export function findValuesPastMargins(text: string): Span[] {
     if (hidden.has(match.index + match[0].trimEnd().length)) continue;
     const before = text.slice(Math.max(0, match.index - WIDEST_MARGIN), match.index);
     const escaped = before.lastIndexOf("\\n");
-    const line = before.slice(Math.max(before.lastIndexOf("\n") + 1, escaped < 0 ? 0 : escaped + 2));
+    const from = Math.max(before.lastIndexOf("\n") + 1, escaped < 0 ? 0 : escaped + 2);
+    // The end of a longer line is no margin, so it gets a sign that no line repeats.
+    const line = from === 0 && match.index > WIDEST_MARGIN ? `\n${before}` : before.slice(from);
     const name = (matchAt(STEM, line, line.length)?.[1] ?? "") + ending;
     const lead = withoutEnd(line.slice(0, line.length + ending.length - name.length), `\\"'{`);
     const nameKey = opening ? null : NAME_KEY.exec(lead);
