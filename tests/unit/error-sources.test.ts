@@ -156,3 +156,98 @@ test("Rust's error gives its message from within another", () => {
     titleOf("thread 'pay' panicked at till.rs:8:3:", `called \`Result::unwrap()\` on an \`Err\` value: ${value}`),
   ).toBe("the till file is locked");
 });
+
+const gocheck = (line, source, ...values) => [
+  `till_test.go:${line}:`,
+  `    c.Check(${source})`,
+  ...values.map((value) => `... ${value}`),
+];
+
+test("gocheck's error without words is known by its place", () => {
+  const absent = (line) => labelOf(...gocheck(line, "err, NotNil", "value *shop.Error = (*shop.Error)(nil)"));
+  expect(absent(7).wording).toContain("err, NotNil");
+  expect(absent(7).id).not.toBe(absent(17).id);
+});
+
+test("gocheck's errors that miss one pattern are told apart", () => {
+  const got = (error) =>
+    labelOf(...gocheck(7, "err, ErrorMatches, want", `error string = "${error}"`, 'regex string = "no coins"'));
+  expect(got("the drawer is stuck").id).not.toBe(got("connection refused").id);
+});
+
+test("gocheck's values are those of the place that is named", () => {
+  const check = (line, coins) => gocheck(line, "coins, Equals, 4", `obtained int = ${coins}`, "expected int = 4");
+  expect(labelOf(...check(7, 1), ...check(19, 2))).toEqual(labelOf(...check(19, 2)));
+});
+
+test("a package's timeout is not in a subtest that had only just begun", () => {
+  const hung = (...running) => titleOf("panic: test timed out after 9m0s", "running tests:", "Test (9m0s)", ...running);
+  expect(hung("Test/Pay (3s)")).toContain("(in Test)");
+  expect(hung("Test/Pay (0s)", "Test/Refund (8m58s)")).toContain("(in Test/Refund)");
+});
+
+test("the bytes and the type of GoogleTest's status tell no errors apart", () => {
+  const status = (line, actual) =>
+    labelOf(`till_test.cc:${line}: Failure`, "Value of: Pay()", "Expected: is OK", `Actual: ${actual}`).id;
+  for (const words of ["", ", which has status NOT_FOUND: no till"])
+    expect(status(8, `8-byte object <A3-7F 00-00>${words}`)).toBe(status(8, `8-byte object <B4-1C 00-00>${words}`));
+  const wordless = "INTERNAL:  (of type absl::lts_20240116::Status)";
+  expect(status(8, wordless)).not.toBe(status(30, wordless));
+});
+
+test("a message of Boost.Test keeps its first word", () => {
+  expect(titleOf('till.cpp(8): fatal error: in "pay": critical section was never left')).toMatch(/^critical section/);
+});
+
+test("a diff whose lines only moved shows them", () => {
+  const diff = (added) => labelOf("till_test.go:9: coins (-want +got):", '- "a",', '  "b",', `+ "${added}",`);
+  expect(diff("a").wording).toContain('- "a", + "a"');
+  expect(diff("a").id).toBe(diff("c").id);
+});
+
+test("go-cmp's diff is known by either kind of blank, and an error's class is none", () => {
+  const diff = (blanks) =>
+    labelOf(`till_test.go:9: wrong till: ${blanks}shop.Till{`, "- Coins: 3,", "+ Coins: 4,", "}");
+  expect(diff("\u00a0\u00a0")).toEqual(diff("  "));
+  expect(titleOf("till_test.go:9: wrong till: ValidationError(", "- name is required", ")")).toContain(
+    "ValidationError",
+  );
+});
+
+test("a state or a field that was got is no fault", () => {
+  const got = (value) => labelOf(`till_test.go:9: wrong till, got ${value}, want "open"`).id;
+  expect(got('"Unknown"')).toBe(got('"Pending"'));
+  expect(got("[timeout:30 name:front]")).toBe(got("[timeout:30 name:back]"));
+});
+
+test("Node's falsy expression takes in nothing from below its frames", () => {
+  const text = [
+    "AssertionError: The expression evaluated to a falsy value:",
+    "assert(till.isOpen &&",
+    "at pay (/src/till.test.js:8:3)",
+  ];
+  expect(labelOf(...text, "served by till qx (front)").id).toBe(labelOf(...text).id);
+});
+
+test("Minitest's heading counts only above a failure's message", () => {
+  const skipped = ["Skipped:", "TillTest#test_print [/src/test_till.rb:3]:", "needs a printer", ""];
+  expect(titleOf(...skipped, "Failure:", "TillTest#test_pay [/src/test_till.rb:8]:", "the drawer is stuck")).toBe(
+    "the drawer is stuck",
+  );
+  expect(titleOf("RuntimeError: the drawer is stuck", "TillTest#test_pay:")).toContain("the drawer is stuck");
+});
+
+test("test-unit's message may stand above its listing", () => {
+  const report = ["Error: test_pay(TillTest): RuntimeError: the drawer is stuck", "  => 8:   till.open", "     9: end"];
+  for (const below of [[], ["=========", "Finished in 0.1 seconds."]])
+    expect(titleOf(...report, ...below)).toContain("the drawer is stuck");
+});
+
+test("a node that Ginkgo 1 names below the message is no part of the tree", () => {
+  const [message, later] = ["the drawer is stuck", ["[AfterEach] Shop", "/src/shop.go:3", "Destroying namespace"]];
+  const suite = ["Failure [3.1 seconds]", "[BeforeSuite] BeforeSuite", "/src/shop_test.go:9", ""];
+  expect(titleOf(...suite, message, "", "/src/till.go:7", ...later)).toBe(message);
+  expect(
+    titleOf("• Failure [3.1 seconds]", message, ...Array(200).fill("one more line of output"), ...later),
+  ).toContain(message);
+});

@@ -45,13 +45,15 @@ const fromProwPage = (text: string) =>
         .trim()
     : text;
 
-const SPEC_NODE = /\[(?:It|(?:Just)?(?:Before|After)Each)\]/;
+const SPEC_NODE = /\[(?:It|(?:Just)?(?:Before|After)(?:Each|Suite))\]/;
+/** A node that is named further down belongs to the output below the message. */
+const TREE_LINES = 30;
 const GO_PLACE = /^\S+\.go:\d+$/;
 
 /** Ginkgo 1's console names the spec and each container around it, each above its place. Its JUnit has only the last place. */
 function withoutSpecTree(lines: string[]): string[] {
   const hasHeading = /^•?.? ?(?:Failure|Panic)\b.*\[[\d.]+ seconds\]$/.test(lines[0] ?? "");
-  const node = lines.findIndex((line) => SPEC_NODE.test(line));
+  const node = lines.slice(0, TREE_LINES).findIndex((line) => SPEC_NODE.test(line));
   let end = Number(hasHeading);
   while (lines[end] && GO_PLACE.test(lines[end + 1] ?? "")) end += 2;
   if (node >= 0 && node < end && lines[end] === "") return lines.slice(end - 1);

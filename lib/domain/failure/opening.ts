@@ -6,8 +6,8 @@ import { isProgress, isStackFrame, onlyCompares, saysLittle, soundsWrong, states
 const LABELLED =
   /^((?:expect(?:ed|ing)|actual|received|got|want(?:ed)?|obtained|found|but|left|right|(?:not )?to)\b[\w ,()]{0,50}?) *(?:(:| =)(?: +(?!.* but was)(\S.*))?)?$/i;
 const DIFF_FOLLOWS = /\(-\w+,? \+\w+\):?$|\bdiff(?:erence)?:(?: .*[({])?$/i;
-/** go-cmp's diff opens with the type that it compared, whatever the message calls it. */
-const DIFFED_VALUE = /(?<=:) +[&(*[\]\w.)]+[({]$/;
+/** go-cmp's diff opens with the type that it compared, behind two blanks of a kind that it draws for each build. */
+const DIFFED_VALUE = /(?<=:)\s{2,}[&(*[\]\w.)]+[({]$/;
 const CHANGE = /^[-+](?![-+]| (?:actual|expected)\b).*\w/;
 /** A line of a diff, a dump's field, or advice on what to try. */
 export const NO_DETAIL =
@@ -94,10 +94,11 @@ function withDetail(phrase: string, below: readonly string[]): string {
 
 /** The first two lines in which a diff's sides differ. Bare values come with the line above, which says what they are. */
 function changeIn(lines: readonly string[]): string {
-  const isChange = (line: string) =>
-    CHANGE.test(line) && !lines.includes((line[0] === "+" ? "-" : "+") + line.slice(1));
-  const at = lines.findIndex(isChange);
-  const change = lines.filter(isChange).slice(0, 2).join(" ");
+  const marked = lines.filter((line) => CHANGE.test(line));
+  const unmoved = marked.filter((line) => !marked.includes((line[0] === "+" ? "-" : "+") + line.slice(1)));
+  const changes = unmoved.length > 0 ? unmoved : marked;
+  const at = lines.indexOf(changes[0]!);
+  const change = changes.slice(0, 2).join(" ");
   return varying(
     at > 0 && !/\p{L}/u.test(change) && isSentence(lines[at - 1]!) ? `${lines[at - 1]} ${change}` : change,
   );

@@ -25,6 +25,11 @@ const BANNER = /([=*#-])\1{7}/;
 const RELAYED = /^\S+\.go:\d+ /;
 const LEVEL = /^(?:\[(?:debu|info|warn|erro)\w*\]|(?:DEBUG|INFO|WARN|ERROR)\t|(?:time|level)=|\{"(?:level|time|ts)")/;
 
+function secondsOf(running: string): number {
+  const [, hours = 0, minutes = 0, seconds = 0] = / \((?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?\)$/.exec(running) ?? [];
+  return 3600 * Number(hours) + 60 * Number(minutes) + Number(seconds);
+}
+
 /** A data race, a panic or a timeout of the whole package, which outweighs anything that the test logged. */
 export const readGoCrash: Reader = ({ lines }) => {
   const race = lines.indexOf("WARNING: DATA RACE");
@@ -43,8 +48,11 @@ export const readGoCrash: Reader = ({ lines }) => {
   if (at < 0) return null;
   const words = lines[at]!.replace(/ \[recovered.*\]$/, "");
   if (!words.startsWith("panic: test timed out")) return { words, isBare: words.includes("runtime error") };
-  // A parent runs for as long as its subtest does.
-  const names = lines[at + 1] === "running tests:" ? lines.slice(at + 2).map((line) => line.split(" ")[0]!) : [];
+  // A parent runs for as long as its subtest does. One that took little of that time only happened to be running.
+  const listed = lines[at + 1] === "running tests:" ? lines.slice(at + 2) : [];
+  const names = listed
+    .filter((line) => 2 * secondsOf(line) >= secondsOf(listed[0]!))
+    .map((line) => line.split(" ")[0]!);
   const running = names.find((name, index) => !names[index + 1]?.startsWith(`${name}/`));
   return { words, isBare: true, where: running && `in ${running}` };
 };

@@ -1,5 +1,5 @@
 import { varying, type Cause, type Reader } from "../cause";
-import { opening } from "../opening";
+import { foundInText, opening } from "../opening";
 import { saysLittle } from "../wording";
 
 const ASSERTION = /^[\w.]+\.(?:Assert|Check)\((.*)\)$/;
@@ -14,13 +14,15 @@ export const readGocheck: Reader = (failure) => {
   const causes = lines.flatMap((line, at) =>
     ASSERTION.test(line) && VALUE.test(lines[at + 1] ?? "") ? causeOf(lines.slice(at, at + MOST_LINES)) : [],
   );
-  return causes.find(({ isBare }) => !isBare) ?? causes[0] ?? null;
+  // The place that a bare one gets is the text's last.
+  return causes.find(({ isBare }) => !isBare) ?? causes.at(-1) ?? null;
 };
 
 function causeOf([assertion = "", ...below]: readonly string[]): Cause {
   const [first, second] = below.map((line) => VALUE.exec(line));
   const shown = (value: string) => OWN_WORDS.exec(value)?.[1]!.replaceAll('\\"', '"') ?? value;
-  if (!second && /err/i.test(first![2]!)) {
+  if (first![1] === "error") return foundInText(opening(first![3]!.replace(/^"|"$/g, "").split("\\n")));
+  if (!second && /err/i.test(first![2]!) && OWN_WORDS.test(first![3]!)) {
     const words = opening(shown(first![3]!).split("\\n"));
     return { words, isBare: saysLittle(words) };
   }

@@ -47,7 +47,7 @@ export const readJavaScript: Reader = ({ lines }) => {
   if (printed) return { words: printed.replace(/^(?:\W*error: )+/i, "") };
   // The expression may go on over several lines.
   if (first.endsWith("evaluated to a falsy value:") && rest[0]?.startsWith("assert")) {
-    const end = rest.findIndex((line) => /\);?$/.test(line));
+    const end = rest.findIndex((line) => above.includes(line) && /\);?$/.test(line));
     return { words: `${first} ${rest.slice(0, Math.max(end, 0) + 1).join(" ")}` };
   }
   const rejection = labelled(/^Rejected to value/);

@@ -40,7 +40,7 @@ export const readRust: Reader = ({ lines }) => {
   };
 };
 
-const BOOST = /^\S+\(\d+\): (?:fatal )?error: in "[^"]*": (?:critical )?(.+)/;
+const BOOST = /^\S+\(\d+\): (?:fatal )?error: in "[^"]*": (?:critical (?=check ))?(.+)/;
 
 /** Boost.Test gives a check's place, its test and its source on one line, with the values in brackets. */
 export const readBoostTest: Reader = ({ lines }) => {
@@ -51,6 +51,8 @@ export const readBoostTest: Reader = ({ lines }) => {
 };
 
 const GOOGLE_PLACE = /^(?:what\(\): +)?(?:\S+\.(?:cc?|cpp|cxx|h|hpp|mm)(?::\d+|\(\d+\))|unknown file)(?:: Failure)?$/;
+/** A status that should be OK is an error, with its own words. A dump of its bytes holds addresses. */
+const STATUS = /^Actual: (?:.*which has status )?(?!\d+-byte object)(.+ .+)/;
 const AFTER_FAILURE = /^\[ +[A-Z]+ +\]|^Google Test trace|^Stack trace:/;
 
 export const readGoogleTest: Reader = ({ lines }) => {
@@ -73,8 +75,7 @@ export const readGoogleTest: Reader = ({ lines }) => {
   if (call) return { words: `${first.replace(/ - returning .*/, "")}: ${call}` };
   const thrown = /^C\+\+ exception with description "(.*)" thrown/.exec(first)?.[1];
   if (thrown) return { words: thrown };
-  // A status that should be OK is an error, with its own words.
-  const status = rest[0] === "Expected: is OK" && /^Actual: (.+ .+)/.exec(rest[1] ?? "")?.[1];
+  const status = rest[0] === "Expected: is OK" && STATUS.exec(rest[1]?.replace(/ +\(of type .*/, "") ?? "")?.[1];
   if (status) return { words: status, isBare: !isSpecific(status) };
   const message = first.startsWith("Value of") ? rest.find((line) => !/^(?:Actual|Expected):/.test(line)) : undefined;
   // A predicate's own reason follows its value, in brackets.

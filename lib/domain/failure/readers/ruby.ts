@@ -7,16 +7,20 @@ import { isStackFrame, onlyCompares } from "../wording";
 export const readMinitest: Reader = ({ lines }) => {
   const at = lines.findIndex(
     (line, index) =>
-      /^[\w:]+#test_.*:$/.test(line) || (/^(?:Failure|Error):$/.test(lines[index - 1] ?? "") && /test_.*:$/.test(line)),
+      (/^[\w:]+#test_.*:$/.test(line) && lines[index - 1] !== "Skipped:") ||
+      (/^(?:Failure|Error):$/.test(lines[index - 1] ?? "") && /test_.*:$/.test(line)),
   );
-  return at < 0 ? null : { words: opening(lines.slice(at + 1).filter((line) => !isStackFrame(line))) };
+  const words = at >= 0 && opening(lines.slice(at + 1).filter((line) => !isStackFrame(line)));
+  return words ? { words } : null;
 };
 
 /** test-unit lists the source around the line that failed, which it marks with an arrow. */
 export const readTestUnit: Reader = ({ lines }) => {
   const at = lines.findIndex((line) => /^=> +\d+: /.test(line));
   if (at < 0) return null;
-  const below = lines.slice(at + 1).filter((line) => !/^\d+:(?: |$)/.test(line) && !isStackFrame(line));
+  const below = lines.slice(at + 1).filter((line) => line && !/^\d+:(?: |$)/.test(line) && !isStackFrame(line));
+  // Only compared values stand below the listing, before the rule that ends the report. Any other message is above it.
+  if (/^=*$/.test(below[0] ?? "")) return null;
   const words = below[0]?.endsWith(" but was") ? below.slice(0, 2).join(" ") : opening(below);
   return { words, context: onlyCompares(words) ? lines[at]!.replace(/^=> +\d+: +/, "") : "" };
 };

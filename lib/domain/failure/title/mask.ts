@@ -2,7 +2,7 @@ import { distinct } from "@/lib/base/collections";
 import { MARKED, unmarked, VALUE_END, VALUE_SPACE, VALUE_START } from "../cause";
 import { replaceDumps } from "../dumps";
 import { namesSubject } from "../vocabulary";
-import { saysWrong, statesFault } from "../wording";
+import { soundsWrong, statesFault } from "../wording";
 import { hideGenerated, isRealWord, mayBeDrawn } from "./generated";
 import { withRemarksAside } from "./remarks";
 import type { Slots } from "./template";
@@ -93,10 +93,11 @@ const RULES: Rule[] = [
   [ARGUMENTS, commandArguments],
   // A quotation of several lines is a page or an output that was searched.
   [/(?<= )"(?=[^"]*\\n)[^"]*"/g, (slots, text) => (statesFault(text) ? text : slots.hold("…", text))],
-  // What was got in place of the right value is new each time, unless it is an error.
+  // What was got in place of the right value is new each time, unless it is an error. A lone "Unknown" is a state.
   [
     /(?<=\b(?:[Gg]ot|[Aa]ctual(?:ly)?|but was|but found|[Rr]eceived)[:=]? ?|\btext "[^"]*" in )(?:"[^"]*"|'[^']*'|<(?!\w+>)[^<>]*>|\[[^[\]]*\]|(?<= )(?!not)[A-Za-z][\w-]*(?=$|[,;)]| instead| want))|(?<=\b(?:got|found) \d+: )\[.*/g,
-    (slots, value) => (saysWrong(value) ? value : slots.hold("…", value)),
+    (slots, value) =>
+      soundsWrong(value) || (PHRASE.test(value) && statesFault(value)) ? value : slots.hold("…", value),
   ],
   [
     /\b([a-z][a-z0-9+]*):\/\/([^\s"'/?]*(?:[^\s"'/?:,.)\]]|\](?=\/)))((?:\/(?:[^\s"'?]*[^\s"'?:,.)\]])?)?)(?:\?[^\s"']*[^\s"':,.)])?/g,
