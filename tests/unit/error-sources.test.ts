@@ -7,13 +7,15 @@ const titleOf = (...lines) => labelOf(...lines).wording;
 const TREE = ["Shop", "/src/shop_test.go:90", "  at the till [AfterEach]", "  /src/shop_test.go:40"];
 const SPEC = ["    takes cards", "    /src/shop_test.go:39", ""];
 
-test.each([[[]], [["• Failure in Spec Teardown (AfterEach) [3.120 seconds]"]], [["Failure [3.120 seconds]"]]])(
-  "Ginkgo 1's containers are no message, below the heading %j",
-  (heading) => {
-    const report = ["    Mar  1 10:00:00.123: the drawer was not closed", "", "    /src/till.go:7"];
-    expect(titleOf(...heading, ...TREE, ...SPEC, ...report)).toBe("the drawer was not closed");
-  },
-);
+test.each([
+  [[]],
+  [["• Failure in Spec Teardown (AfterEach) [3.120 seconds]"]],
+  [["Failure [3.120 seconds]"]],
+  [["• Failure"]],
+])("Ginkgo 1's containers are no message, below the heading %j", (heading) => {
+  const report = ["    Mar  1 10:00:00.123: the drawer was not closed", "", "    /src/till.go:7"];
+  expect(titleOf(...heading, ...TREE, ...SPEC, ...report)).toBe("the drawer was not closed");
+});
 
 test("a Go error's stack is no tree of containers", () => {
   expect(titleOf("the drawer [It] is stuck", "shop.open", "/src/till.go:7", "shop.main", "/src/main.go:3")).toBe(

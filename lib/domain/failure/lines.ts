@@ -45,6 +45,7 @@ const fromProwPage = (text: string) =>
         .trim()
     : text;
 
+const SPEC_HEADING = /^(?:• (?:Failure|Panic)\b|.{0,2}(?:Failure|Panic)\b.*\[[\d.]+ seconds\]$)/;
 const SPEC_NODE = /\[(?:It|(?:Just)?(?:Before|After)(?:Each|Suite))\]/;
 /** A node that is named further down belongs to the output below the message. */
 const TREE_LINES = 30;
@@ -52,7 +53,7 @@ const GO_PLACE = /^\S+\.go:\d+$/;
 
 /** Ginkgo 1's console names the spec and each container around it, each above its place. Its JUnit has only the last place. */
 function withoutSpecTree(lines: string[]): string[] {
-  const hasHeading = /^•?.? ?(?:Failure|Panic)\b.*\[[\d.]+ seconds\]$/.test(lines[0] ?? "");
+  const hasHeading = SPEC_HEADING.test(lines[0] ?? "");
   const node = lines.slice(0, TREE_LINES).findIndex((line) => SPEC_NODE.test(line));
   let end = Number(hasHeading);
   while (lines[end] && GO_PLACE.test(lines[end + 1] ?? "")) end += 2;
