@@ -111,13 +111,6 @@ test("a package's timeout is in the subtest that hangs", () => {
   expect(hung("Pay").id).not.toBe(hung("Refund").id);
 });
 
-test("a temporary folder that is in use is one error, whichever file is open", () => {
-  const left = (path, why) =>
-    labelOf(`testing.go:9: TempDir RemoveAll cleanup: unlinkat /tmp/TestPay123/001/${path}: ${why}`).id;
-  expect(left("logs", "directory not empty")).toBe(left("cache", "directory not empty"));
-  expect(left("logs", "no such file or directory")).not.toBe(left("cache", "no such file or directory"));
-});
-
 test("a fault that was got in place of a text stays in the title", () => {
   expect(titleOf('till_test.go:9: no receipt (expected "paid", got ["the bank is unavailable"])')).toContain(
     "unavailable",
@@ -252,4 +245,63 @@ test("a node that Ginkgo 1 names below the message is no part of the tree", () =
   expect(
     titleOf("• Failure [3.1 seconds]", message, ...Array(200).fill("one more line of output"), ...later),
   ).toContain(message);
+});
+
+test("what a Go test deferred, or tripped over afterwards, is no cause", () => {
+  const cause = "till_test.go:30: failed to pay: the drawer is not closed";
+  const later = [
+    "till_test.go:12: could not count the coins: context canceled",
+    "panic.go:694: error while stopping the till: exit status 130",
+    "panic: runtime error: invalid memory address or nil pointer dereference [recovered]",
+  ];
+  for (const line of later) expect(labelOf(cause, line).id, line).toBe(labelOf(cause).id);
+});
+
+test("what a Go test logged while it polled is no cause, though a helper above it fails next", () => {
+  const [polled, cause] = [
+    "till_test.go:30: error: the bank is not open",
+    "till_test.go:12: the drawer is not closed: failed",
+  ];
+  expect(labelOf(polled, polled, cause).id).toBe(labelOf(cause).id);
+});
+
+test("a Go error's own frames part none of its words", () => {
+  const report = (...error) => titleOf("Error Trace: till_test.go:9", "Error: Received unexpected error:", ...error);
+  expect(report("paying:", "example.com/shop/till/cards.Pay", "/src/pay.go:8", "- the bank is closed")).toBe(
+    "paying: the bank is closed",
+  );
+  expect(report("timed out waiting for the condition", "waiting for the till to open")).toContain("the till to open");
+});
+
+test("an exception whose only other words are fields keeps its own", () => {
+  const text =
+    "io.grpc.StatusRuntimeException: DEADLINE_EXCEEDED: deadline exceeded after 4.9s. [buffered_nanos=15, open=3]";
+  expect(titleOf(text)).toContain("DEADLINE_EXCEEDED");
+});
+
+test("xUnit's second error is beside its first, and not its cause", () => {
+  const first = [
+    "System.AggregateException : One or more errors occurred.",
+    "---- Shop.TillException : the card reader is not connected",
+  ];
+  expect(labelOf(...first, "---- Shop.BankException : the bank's ledger was not saved").id).toBe(labelOf(...first).id);
+});
+
+test("an uncaught C++ exception is its message", () => {
+  const text = [
+    "terminate called after throwing an instance of 'shop::Error'",
+    "  what():  [10:00:00] src/till.h:35: the drawer is out of coins",
+  ];
+  expect(titleOf(...text)).toBe("the drawer is out of coins");
+});
+
+test("gocheck gives the error that it got in place of another, with its advice in order", () => {
+  const text = [
+    "till_test.go:9:",
+    '    c.Assert(err.Error(), Equals, "declined")',
+    '... obtained string = "the bank is closed [try again later]"',
+  ];
+  expect(titleOf(...text, '... expected string = "declined"')).toBe(
+    "the bank is closed [try again later] (at till_test.go:9)",
+  );
 });

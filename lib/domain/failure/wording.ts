@@ -115,6 +115,6 @@ const WANTED =
 export const withWantedPhrase = (words: string): string => words.replace(WANTED, unmarked);
 
 export const isStackFrame = (line: string): boolean =>
-  /^(?:(?:-> )?at \S.*[\d)]$|[\w.-]+(?:\/[\w.-]+)+\.[\w(][\w.()*]*\)[\w.]+$|at \S+$|❯ |\.\.\. \d+ more|goroutine \d+ |(?:# |from )?\S+:\d+(?::in .*| \+0x\w+)?$)/.test(
+  /^(?:(?:-> )?at \S.*[\d)]$|[\w.-]+(?:\/[\w.-]+)+\.[\w(][\w.()*]*\)[\w.]+$|\w+\.\w+(?:\/[\w.-]+){2,}\/\w+\.[A-Z][\w.]*$|at \S+$|❯ |\.\.\. \d+ more|goroutine \d+ |(?:# |from )?\S+:\d+(?::in .*| \+0x\w+)?$)/.test(
     line,
   );

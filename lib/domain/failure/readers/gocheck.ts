@@ -21,7 +21,8 @@ export const readGocheck: Reader = (failure) => {
 function causeOf([assertion = "", ...below]: readonly string[]): Cause {
   const [first, second] = below.map((line) => VALUE.exec(line));
   const shown = (value: string) => OWN_WORDS.exec(value)?.[1]!.replaceAll('\\"', '"') ?? value;
-  if (first![1] === "error") return foundInText(opening(first![3]!.replace(/^"|"$/g, "").split("\\n")));
+  if (first![1] === "error" || (first![1] === "obtained" && /^\S+\(\w+\.Error\(\),/.test(assertion)))
+    return foundInText(opening(first![3]!.replace(/^"|"$/g, "").split("\\n")));
   if (!second && /err/i.test(first![2]!) && OWN_WORDS.test(first![3]!)) {
     const words = opening(shown(first![3]!).split("\\n"));
     return { words, isBare: saysLittle(words) };

@@ -8,7 +8,7 @@ import { readGoCrash, readGoLeak, readGoTest } from "./go-test";
 import { readGocheck } from "./gocheck";
 import { readJavaScript } from "./javascript";
 import { readException } from "./jvm";
-import { readBoostTest, readCompiler, readGoogleTest, readRust } from "./native";
+import { readBoostTest, readCompiler, readGoogleTest, readRust, readUncaught } from "./native";
 import { readAggregate, readAlerts, readMonitor } from "./openshift";
 import { readPlain } from "./plain";
 import { readPytest, readTraceback } from "./python";
@@ -36,6 +36,7 @@ const READERS: Reader[] = [
   readRust,
   readGoogleTest,
   readBoostTest,
+  readUncaught,
   readMinitest,
   readTestUnit,
   readRSpec,

@@ -23,7 +23,7 @@ const AWAITED: [RegExp, string][] = [
     ),
     "$1:",
   ],
-  [new RegExp(`^Assertion ${HOLDER}`, "i"), ""],
+  [new RegExp(`^Assertion (?:${HOLDER}|condition)`, "i"), ""],
   [/^Lambda expression in \S+ (?:that uses [^:]*: )?expected .* for input of <(.*)>/, "Expected true but got <$1>"],
   [new RegExp(`^${HOLDER}`, "i"), "Condition"],
 ];
@@ -36,9 +36,10 @@ export const readException: Reader = ({ lines }) => {
   if (starts.length === 0 && !lines.some((line) => FRAME.test(line))) return null;
   if (starts.length === 0) return { words: opening(lines.filter((line) => !FRAME.test(line)).map(withoutHolder)) };
 
-  const chain = starts.filter(
-    (at, index) => index === 0 || /^(?:Caused by|-)/.test(lines[at]!) || lines[at - 1]!.endsWith("exception:"),
-  );
+  // xUnit marks how deep an exception is, so one with the mark of the line above is beside it, and not its cause.
+  const isInner = (at: number) =>
+    /^(?:Caused by|-)/.test(lines[at]!) && !/^(-+ ).*\n\1/.test(`${lines[at - 1]}\n${lines[at]}`);
+  const chain = starts.filter((at, index) => index === 0 || isInner(at) || lines[at - 1]!.endsWith("exception:"));
   const messages = chain.map((at) => {
     // A wrapper's message is often the whole of the exception inside it.
     const links = lines[at]!.split(" ---> ")

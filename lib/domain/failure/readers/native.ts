@@ -40,6 +40,15 @@ export const readRust: Reader = ({ lines }) => {
   };
 };
 
+/** The C++ runtime names the class of an exception that nothing caught, and then gives its message. */
+export const readUncaught: Reader = ({ lines }) => {
+  const at = lines.findIndex((line) => line.startsWith("terminate called after throwing an instance of "));
+  const words = at >= 0 && /^what\(\): +(.+)/.exec(lines[at + 1] ?? "")?.[1];
+  return words
+    ? { words: words.replace(/^(?:(?:\[[\d:]+\] )?\S+\.\w+:\d+: )+/, ""), isBare: !namesSubject(words) }
+    : null;
+};
+
 const BOOST = /^\S+\(\d+\): (?:fatal )?error: in "[^"]*": (?:critical (?=check ))?(.+)/;
 
 /** Boost.Test gives a check's place, its test and its source on one line, with the values in brackets. */

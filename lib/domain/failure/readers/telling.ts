@@ -133,7 +133,12 @@ function withEarlierFault({ words }: Cause, lines: readonly string[], at: number
 /** What a timeout waited for, by a browser driver's log of the call or the rest of its own sentence. */
 function awaitedBelow(words: string, below: readonly string[]): string | undefined {
   const log = below.findIndex((line) => CALL_LOG.test(line));
-  const own = log >= 0 ? below.slice(log + 1) : /timed out(?: after \S+)?$/i.test(words) ? below.slice(0, 1) : [];
+  const own =
+    log >= 0
+      ? below.slice(log + 1)
+      : /timed out(?: after \S+| waiting for the condition)?$/i.test(words)
+        ? below.slice(0, 1)
+        : [];
   return own.map((line) => AWAITED.exec(line)?.[1]).find(Boolean);
 }
 

@@ -32,11 +32,6 @@ const RULES: [RegExp, string][] = [
     "/tmp/<name>",
   ],
   [/(?<=\/tmp\/<name>)\\+/g, "/"],
-  // Whichever file was still in use keeps such a folder from being removed.
-  [
-    /(?<=\/tmp\/<name>)\/[\w.-]+(?='?(?:: directory not empty| because it is being used|: The process cannot access))/gi,
-    "",
-  ],
   [/(?<![a-zA-Z])\.?te?mp[._-]?(?=[a-z_]*[A-Z\d])\w{6,10}\b/g, "tmp*"],
   [/(?<=\b(?:request|trace|correlation|session)[ _-]?id["']?[:=] ?["']?)(?=[\w=+/-]*[\d<)])[\w<][\w<>=+/-]{5,}/gi, "*"],
   // An ID that opens with a date, a time and a counter is drawn to its end. A migration's name is not.

@@ -25,7 +25,7 @@ const REGIONS = [
   `(?:uk|uae|canada|brazil|australia|japan|korea|france|germany|switzerland|norway|sweden|poland|italy|spain|southafrica)${COMPASS}`,
 ];
 /** Words in brackets that are a phrase, as in "[Errno 98]", and no list. */
-const PHRASE = /^HTTP\/|^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|the|failed|-\w+)(?: |$)/;
+const PHRASE = /^HTTP\/|^[A-Z][a-z]\w* (?:[a-z]|\d+$)|(?:^| )(?:no|not|to|of|is|in|for|the|again|failed|-\w+)(?: |$)/;
 const ITEM = String.raw`["']?[\w*<\ue100-\uf8ff][\w./*<>\ue100-\uf8ff-]*["']?`;
 /** Words in brackets that give the run's own values, or a last remark, which one failure has and the next may not. */
 const ASIDE =

@@ -32,6 +32,7 @@ const TRANSPORT = /^(?:(?:Get|Post|Put|Patch|Delete|Head) "?https?:\S+ |(?:x509|
 const HAS_NAME = /\w[./=]\w|["'`]\w/;
 /** An assertion that there is no error, above the one that there was. */
 const GOT_ERROR = /^(?:err(?:or)? (?:is|was) not nil|expected (?:no error|nil(?: error)?),? (?:but )?got): $/i;
+const ONLY_FIELDS = /^\[\w+=[^\]]*\]+$/;
 const PLACE = /^\S+\.[a-z]{1,5}:\d+$/;
 /** These name the component at fault, whoever called it. */
 const COMPONENT = /^(?:failed calling (?:admission )?webhook "|(?:etcdserver|pq|toomanyrequests): $)/;
@@ -83,7 +84,7 @@ export function splitWrappers(message: string): [wrappers: string[], rest: strin
     (CLASS.test(link) && namesSubject(links.slice(index + 1).join(""), WORDS_BEHIND_CLASS));
   const start = links.findIndex((link, index) => !isWrapper(link, index));
   const rest = links.slice(start).join("");
-  if (start <= 0 || !/\p{L}.* |\s.*\p{L}/u.test(rest)) return [[], message];
+  if (start <= 0 || !/\p{L}.* |\s.*\p{L}/u.test(rest) || ONLY_FIELDS.test(rest)) return [[], message];
   return [distinct(links.slice(0, start).filter((link) => !PLACE.test(link.slice(0, -2)))), rest];
 }
 
