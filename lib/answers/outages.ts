@@ -1,7 +1,8 @@
-import { flatMapLazily } from "@/lib/base/collections";
+import { mapWithPauses } from "@/lib/base/pauses";
 import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import { keepingUpWith, loadWholeHistory, type History } from "@/lib/history";
+import { searchedSeriesOf } from "@/lib/judge/outage/events";
 import { judgeOutages } from "@/lib/judge/outage/judge-outages";
 import type { OutageJudgement } from "@/lib/judge/outage/outage";
 import { seriesOf } from "@/lib/judge/status/series";
@@ -19,10 +20,10 @@ const usualStart = (history: History) => Math.max(0, history.newestStart() - DEF
 const judgeSince = offThread("outages", async (context, given: number, asOf?: number) => {
   const history = await loadWholeHistory(context, asOf);
   const from = Math.min(given, usualStart(history));
-  return judgeOutages(
-    flatMapLazily(history.jobs, (job) => seriesOf(history.ofJob(job, { moment: from, ...EARLIER }))),
-    from,
+  const searched = await mapWithPauses(history.jobs, (job) =>
+    seriesOf(history.ofJob(job, { moment: from, ...EARLIER })).map((series) => searchedSeriesOf(series, from)),
   );
+  return judgeOutages(searched.flat());
 });
 
 export async function askOutages(context: Context, from = Infinity): Promise<Asked<OutageJudgement[]>> {

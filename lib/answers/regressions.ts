@@ -1,10 +1,16 @@
-import { distinct, flatMapLazily, groupBy } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
+import { mapWithPauses } from "@/lib/base/pauses";
 import type { Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
 import type { Job } from "@/lib/db/jobs";
 import { keepingUpWith, loadWholeHistory } from "@/lib/history";
-import { judgeRegressions, REGRESSION_SIDES, type RegressionJudgement } from "@/lib/judge/regression/judge-regressions";
+import {
+  judgeRegressions,
+  REGRESSION_SIDES,
+  tallyTests,
+  type RegressionJudgement,
+} from "@/lib/judge/regression/judge-regressions";
 import { isInOutage } from "@/lib/judge/status/rate";
 import { keyOfBranch, seriesOf, type SeriesName } from "@/lib/judge/status/series";
 import { offThread } from "./off-thread";
@@ -25,12 +31,13 @@ const judgeIn = offThread("regressions", async (context, places: readonly Place[
   const whole = await loadWholeHistory(context, asOf);
   const history = whole.narrowedTo(0, (job, branch) => keys?.has(keyOfBranch({ job, branch })) ?? true);
   const end = history.newestStart();
-  const series = flatMapLazily(jobsOf(whole.jobs, places), (job) => {
+  const tallies = await mapWithPauses(jobsOf(whole.jobs, places), (job) => {
     const outages = outagesOf(job.name, context.config);
     const own = history.ofJob(job, { moment: end - REACH, length: 0, runs: 0 });
-    return seriesOf({ ...own, runs: own.runs.filter((run) => !isInOutage(run, outages)) });
+    const runs = own.runs.filter((run) => !isInOutage(run, outages));
+    return seriesOf({ ...own, runs }).flatMap((series) => tallyTests(series, end));
   });
-  return judgeRegressions(series, end);
+  return judgeRegressions(tallies.flat());
 });
 
 function jobsOf(all: readonly Job[], places: readonly Place[] | undefined): readonly Job[] {

@@ -1,4 +1,5 @@
 import { shortHash } from "@/lib/base/hash";
+import { mapWithPauses } from "@/lib/base/pauses";
 import type { Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import { countMergedPulls, findMergeTimes } from "@/lib/db/derived/judgements";
@@ -47,10 +48,8 @@ const statusOf = (judgement: JobJudgement, clocks: Clocks): JobStatus => ({
 const judgeStatusesAt = offThread("statuses", async (context, jobs: readonly Job[], asOf: number) => {
   const newestAt = (await loadHistory(context, await findJobs(), { from: 0, to: asOf })).newestStart();
   const history = await loadHistory(context, jobs, { from: 0, to: asOf, asOf });
-  const statuses: JobStatus[] = [];
-  for (const { judge } of await askStatuses(context, history, asOf))
-    statuses.push(statusOf(await judge(), { now: Math.min(context.now, asOf), newestAt }));
-  return statuses;
+  const clocks = { now: Math.min(context.now, asOf), newestAt };
+  return mapWithPauses(await askStatuses(context, history, asOf), async ({ judge }) => statusOf(await judge(), clocks));
 });
 
 /** How each of a history's jobs stands now. It must have all their runs. The list is the same one until that changes. */

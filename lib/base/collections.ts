@@ -10,14 +10,6 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-/** Iterator.prototype.flatMap, which Node 20 lacks. Each part can be dropped before the next is made. */
-export function* flatMapLazily<Item, Part>(
-  items: Iterable<Item>,
-  partsOf: (item: Item) => Iterable<Part>,
-): Generator<Part> {
-  for (const item of items) yield* partsOf(item);
-}
-
 /** Array.prototype.flat, which V8 takes tens of times as long over. */
 export const joined = <Item>(lists: readonly (readonly Item[])[]): Item[] => ([] as Item[]).concat(...lists);
 

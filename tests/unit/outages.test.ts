@@ -3,9 +3,12 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { inventRun, withTest } from "@/bench/invented-runs";
 import { DAY, HOUR } from "@/lib/base/time";
+import { searchedSeriesOf } from "@/lib/judge/outage/events";
 import { judgeOutages } from "@/lib/judge/outage/judge-outages";
 import { seededRandom } from "../support/random";
 import { DATA, noData } from "../support/shared-data";
+
+const outagesIn = (all) => judgeOutages(all.map((series) => searchedSeriesOf(series, 0)));
 
 const MONTH = 30 * DAY;
 const OUTAGE = { from: 15 * DAY, to: 15 * DAY + 6 * HOUR };
@@ -40,7 +43,7 @@ describe("coincidences", () => {
     { jobs: 40, every: DAY, months: 100 },
     { jobs: 30, every: 3 * HOUR, months: 40 },
   ])("among $jobs independent jobs, at most one month in ten has a false outage", ({ months, ...shape }) => {
-    expect(shareOf(months, (seed) => judgeOutages(project(seed, shape), 0).length > 0)).toBeLessThanOrEqual(0.1);
+    expect(shareOf(months, (seed) => outagesIn(project(seed, shape)).length > 0)).toBeLessThanOrEqual(0.1);
   });
 
   test.skipIf(noData)("nor do real jobs, once each is moved in time so that they share nothing", () => {
@@ -63,7 +66,7 @@ describe("coincidences", () => {
           (_, index) => runs[index].hasFailed && "failed",
         );
       });
-      return judgeOutages(all, 0).length > 0;
+      return outagesIn(all).length > 0;
     };
     expect(shareOf(30, hasOutage)).toBeLessThanOrEqual(0.1);
   });
@@ -75,7 +78,7 @@ describe("a burst", () => {
 
   test("that fails every job for six hours is one outage, to within two runs", () => {
     const isFound = (seed) => {
-      const found = judgeOutages(project(seed, { ...hourly, planted: quota }), 0).filter(
+      const found = outagesIn(project(seed, { ...hourly, planted: quota })).filter(
         ({ from, to }) => from < OUTAGE.to && to > OUTAGE.from,
       );
       return (
@@ -95,7 +98,7 @@ describe("a burst", () => {
       planted,
       optionsOf: (job) => ({ repo: `org/${job >> 3}` }),
     });
-    const [outage, ...others] = judgeOutages(all, 0);
+    const [outage, ...others] = outagesIn(all);
     const hit = outage.failures.filter(({ errorIds }) => errorIds[0] === "quota").map(({ job }) => job);
     expect([new Set(hit).size, others.length]).toEqual([8, 0]);
   });
@@ -103,8 +106,7 @@ describe("a burst", () => {
   test("of one error in three jobs is found while the others pass, once it is over", () => {
     const gallery = (job, at) => (job < 3 && at > 15 * DAY && at < 18 * DAY ? "image missing" : null);
     const all = project(2, { jobs: 12, every: 12 * HOUR, planted: gallery });
-    const daysOf = (some) =>
-      judgeOutages(some, 0).map(({ from, to }) => [Math.floor(from / DAY), Math.floor(to / DAY)]);
+    const daysOf = (some) => outagesIn(some).map(({ from, to }) => [Math.floor(from / DAY), Math.floor(to / DAY)]);
     expect(daysOf(all)).toEqual([[15, 17]]);
     expect(daysOf(all.map((series) => ({ ...series, runs: series.runs.filter(({ at }) => at < 17 * DAY) })))).toEqual(
       [],
@@ -120,6 +122,6 @@ describe("a burst", () => {
     { name: "only two jobs fail", planted: (job, at) => (job < 2 ? quota(job, at) : false) },
     { name: "the jobs stay broken", planted: (_job, at) => (at > OUTAGE.from ? "does not compile" : null) },
   ])("is no outage if $name", ({ planted, optionsOf }) => {
-    expect(judgeOutages(project(1, { ...hourly, planted, optionsOf }), 0).map(({ from }) => from / DAY)).toEqual([]);
+    expect(outagesIn(project(1, { ...hourly, planted, optionsOf })).map(({ from }) => from / DAY)).toEqual([]);
   });
 });

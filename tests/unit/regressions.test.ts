@@ -2,10 +2,12 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { gunzipSync } from "node:zlib";
 import { beforeAll, describe, expect, test } from "vitest";
-import { judgeRegressions } from "@/lib/judge/regression/judge-regressions";
+import { judgeRegressions, tallyTests } from "@/lib/judge/regression/judge-regressions";
 import { jobShortenerOf } from "@/lib/render/words/job-names";
 import { seededRandom } from "../support/random";
 import { DATA, noData } from "../support/shared-data";
+
+const regressionsIn = (all, end) => judgeRegressions(all.flatMap((series) => tallyTests(series, end)));
 
 describe.skipIf(noData)("three weeks of OpenShift 4.7", () => {
   let series, end;
@@ -33,7 +35,7 @@ describe.skipIf(noData)("three weeks of OpenShift 4.7", () => {
   });
 
   test("five tests got worse, as two items", () => {
-    const items = judgeRegressions(series, end);
+    const items = regressionsIn(series, end);
     expect(items.map(({ testIds }) => testIds)).toEqual([
       Array(2).fill(expect.stringContaining("hive ownership")),
       Array(3).fill(expect.stringContaining("azure-arcconformance")),
@@ -47,7 +49,7 @@ describe.skipIf(noData)("three weeks of OpenShift 4.7", () => {
       const order = runs.map((run) => [random(), run]).sort(([a], [b]) => a - b);
       return { job, runs: order.map(([, run], place) => ({ ...run, at: runs[place].at })) };
     };
-    const found = Array.from({ length: 8 }, () => judgeRegressions(series.map(shuffle), end));
+    const found = Array.from({ length: 8 }, () => regressionsIn(series.map(shuffle), end));
     expect(found.flat().length).toBeLessThan(found.length);
   }, 60_000);
 

@@ -1,6 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import {
   BRANCH,
+  countStartedBefore,
   isBefore,
   isBetween,
   isOwn,
@@ -68,13 +69,19 @@ function findOutageFailures(
   hits: ErrorHistory["hits"],
 ): Pick<ErrorHistory, "inOutage" | "inPastOutage"> {
   const streaks = [...hits].flatMap(([series, own]) => streaksOf(series, own));
-  const outages = streaks.filter(({ failures }) => failures.some((run) => run.sharedErrors?.includes(errorId)));
+  const outages = streaks
+    .filter(({ failures }) => failures.some((run) => run.sharedErrors?.includes(errorId)))
+    .sort((a, b) => a.failures[0]!.at - b.failures[0]!.at);
+  const starts = outages.map(({ failures }) => failures[0]!);
   // A job that seldom runs may fail just once in an outage that another job shows.
-  const parts = streaks.filter(
-    (streak) =>
-      streak.failures.some(({ isInOutage }) => isInOutage) ||
-      outages.some(({ failures }) => isBetween(failures[0]!, streak) && isBetween(failures.at(-1)!, streak)),
-  );
+  const holdsOutage = (streak: (typeof streaks)[number]) =>
+    outages
+      .slice(
+        countStartedBefore(starts, streak.last?.at ?? 0),
+        countStartedBefore(starts, (streak.next?.at ?? Infinity) + 1),
+      )
+      .some(({ failures }) => isBetween(failures[0]!, streak) && isBetween(failures.at(-1)!, streak));
+  const parts = streaks.filter((streak) => streak.failures.some(({ isInOutage }) => isInOutage) || holdsOutage(streak));
   return {
     inOutage: new Set(parts.flatMap(({ failures }) => failures)),
     inPastOutage: new Set(parts.flatMap(({ failures, next }) => (next ? failures : []))),

@@ -7,6 +7,8 @@ import type { Series } from "../status/series";
 const NEARBY = DAY;
 /** A job's rates are drawn towards those of all jobs, with the weight of this many runs. */
 const PRIOR_RUNS = 10;
+/** Enough to tell which errors a job is used to, however seldom it runs. */
+const LEAST_RUNS = 30;
 
 export const [PASSED, FAMILIAR, UNFAMILIAR] = [0, 1, 2] as const;
 
@@ -51,8 +53,17 @@ function errorSpansOf(runs: readonly HistoryRun[]) {
   return spans;
 }
 
+/** The runs since `from`, with the streak of failures that was going then. */
+function lately(runs: readonly HistoryRun[], from: number): HistoryRun[] {
+  const start = runs.findLastIndex(
+    ({ at, outcome }, index) => index <= runs.length - LEAST_RUNS && at < from && outcome === "passed",
+  );
+  return runs.slice(Math.max(0, start));
+}
+
+/** A series, for a search of the time since `from`. */
 export function searchedSeriesOf({ runs: all, ...name }: Series, from: number): SearchedSeries {
-  const counted = all.filter(isCounted);
+  const counted = lately(all, from).filter(isCounted);
   const series: SearchedSeries = {
     countedAt: counted.map(({ at }) => at),
     // A run keeps its failures once it is asked for them, so a failed one is not.

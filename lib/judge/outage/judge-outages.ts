@@ -1,24 +1,12 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { keyOfBranch, type Series } from "../status/series";
+import { keyOfBranch } from "../status/series";
 import { findErrorBursts, findFailureBursts } from "./bursts";
-import {
-  searchedSeriesOf,
-  isStreak,
-  ownerOf,
-  UNFAMILIAR,
-  weighEvents,
-  type SearchedSeries,
-  type Event,
-  type Streak,
-} from "./events";
+import { isStreak, ownerOf, UNFAMILIAR, weighEvents, type SearchedSeries, type Event, type Streak } from "./events";
 import { LONGEST_OUTAGE, outageFailureOf, type OutageJudgement } from "./outage";
 
 /** An outage takes this many jobs with an unfamiliar error, or the larger number with any. */
 const LEAST_JOBS = { unfamiliar: 3, any: 5 };
-
-/** Enough to tell which errors a job is used to, however seldom it runs. */
-const LEAST_RUNS = 30;
 
 /** Its jobs must fail a share of their runs inside it that is this much larger than outside. */
 const LEAST_RISE = 0.2;
@@ -90,19 +78,9 @@ function confirm({ from, to, failures }: Outage, all: readonly SearchedSeries[])
   return { from, to, unusualErrorIds, failures: failures.map(({ series, run }) => outageFailureOf(series, run)) };
 }
 
-/** A series' runs since `from`, with the streak of failures that it was in then. */
-function lately(series: Series, from: number): Series {
-  const { runs } = series;
-  const start = runs.findLastIndex(
-    ({ at, outcome }, index) => index <= runs.length - LEAST_RUNS && at < from && outcome === "passed",
-  );
-  return { ...series, runs: runs.slice(Math.max(0, start)) };
-}
-
-/** Was that an outage? This gives the times since `from` at which more jobs began to fail together than their usual rates
+/** Was that an outage? This gives the times at which more jobs began to fail together than their usual rates
  * explain, oldest first. Each repo is also searched by itself, since the passes of the others would hide its outage. */
-export function judgeOutages(all: Iterable<Series>, from: number): OutageJudgement[] {
-  const recent = Array.from(all, (series) => searchedSeriesOf(lately(series, from), from));
+export function judgeOutages(recent: readonly SearchedSeries[]): OutageJudgement[] {
   const { events, span } = weighEvents(recent);
   const ofRepos = [...groupBy(events, ({ series }) => series.repo).values()];
   const scopes = ofRepos.length > 1 ? [events, ...ofRepos] : ofRepos;

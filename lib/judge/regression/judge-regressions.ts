@@ -41,36 +41,37 @@ function countedOnce({ runs }: Series): HistoryRun[] {
   return [...groupBy(runs.filter(isCounted), ({ id, pull }) => pull ?? -id).values()].map(([first]) => first!);
 }
 
-/** By test ID, its sides in each series in which it failed, and its failures of the last week. */
-function countTests(all: Iterable<Series>, end: number) {
+/** One test in one series: its sides, and its failures of the last week. */
+interface Tally {
+  id: string;
+  sides: JobCounts;
+  hits: Hit[];
+}
+
+/** Each test that failed in a series, in the weeks up to `end`. */
+export function tallyTests(series: Series, end: number): Tally[] {
   const split = end - REGRESSION_SIDES.recent;
-  const tests = new Map<string, { sides: JobCounts[]; hits: Hit[] }>();
-  for (const series of all) {
-    const runs = countedOnce(series).filter(({ at }) => at > split - REGRESSION_SIDES.before && at <= end);
-    // Where reports list passes, a test that one leaves out may not have run, or not have existed yet.
-    const listsPasses = runs.some(({ listing }) => listing === LISTING.passes);
-    const failures = runs.flatMap((run) =>
-      run.failures.flatMap(({ testId, errorId, isFlaky }) =>
-        testId === null || isFlaky ? [] : { testId, errorId, run },
-      ),
-    );
-    for (const [testId, own] of groupBy(failures, ({ testId }) => testId)) {
-      const failedIn = new Set(own.map(({ run }) => run));
-      const sides = { before: { passed: 0, failed: 0 }, after: { passed: 0, failed: 0 } };
-      for (const run of runs) {
-        const side = run.at > split ? sides.after : sides.before;
-        if (failedIn.has(run)) side.failed++;
-        else if (listsPasses ? run.hasListed(testId) : run.hasReached(testId)) side.passed++;
-      }
-      if (!hasBothSides(sides)) continue;
-      const test = tests.get(testId) ?? { sides: [], hits: [] };
-      tests.set(testId, test);
-      test.sides.push(sides);
-      for (const { run, errorId } of own)
-        if (run.at > split) test.hits.push({ job: series.job, runId: run.id, at: run.at, errorId });
+  const runs = countedOnce(series).filter(({ at }) => at > split - REGRESSION_SIDES.before && at <= end);
+  // Where reports list passes, a test that one leaves out may not have run, or not have existed yet.
+  const listsPasses = runs.some(({ listing }) => listing === LISTING.passes);
+  const failures = runs.flatMap((run) =>
+    run.failures.flatMap(({ testId, errorId, isFlaky }) =>
+      testId === null || isFlaky ? [] : { testId, errorId, run },
+    ),
+  );
+  return [...groupBy(failures, ({ testId }) => testId)].flatMap(([id, own]) => {
+    const failedIn = new Set(own.map(({ run }) => run));
+    const sides = { before: { passed: 0, failed: 0 }, after: { passed: 0, failed: 0 } };
+    for (const run of runs) {
+      const side = run.at > split ? sides.after : sides.before;
+      if (failedIn.has(run)) side.failed++;
+      else if (listsPasses ? run.hasListed(id) : run.hasReached(id)) side.passed++;
     }
-  }
-  return tests;
+    const hits = own
+      .filter(({ run }) => run.at > split)
+      .map(({ run, errorId }) => ({ job: series.job, runId: run.id, at: run.at, errorId }));
+    return hasBothSides(sides) ? { id, sides, hits } : [];
+  });
 }
 
 /** A quick look that spares most tests the integral. Each job's failures in the last week are hypergeometric. */
@@ -93,14 +94,16 @@ function overlap(a: ReadonlySet<number>, b: ReadonlySet<number>): number {
 const commonestFirst = (values: readonly string[]) =>
   [...groupBy(values, (value) => value)].sort(([, a], [, b]) => b.length - a.length).map(([value]) => value);
 
-/** Which tests got worse in the week up to `end`? Each series is compared only with itself. The surest come first. */
-export function judgeRegressions(all: Iterable<Series>, end: number): RegressionJudgement[] {
-  const worse = [...countTests(all, end)]
-    .filter(([, { sides }]) => mayHaveRisen(sides))
-    .map(([id, test]) => ({
-      ...{ ...test, id, runIds: new Set(test.hits.map(({ runId }) => runId)) },
-      evidence: weighPooledEvidence(test.sides).regressed,
-    }))
+/** Which tests got worse in the last week? Each series is compared only with itself. The surest come first. */
+export function judgeRegressions(tallies: readonly Tally[]): RegressionJudgement[] {
+  const worse = [...groupBy(tallies, ({ id }) => id)]
+    .flatMap(([id, own]) => {
+      const sides = own.map((tally) => tally.sides);
+      if (!mayHaveRisen(sides)) return [];
+      const hits = own.flatMap((tally) => tally.hits);
+      const runIds = new Set(hits.map(({ runId }) => runId));
+      return { id, sides, hits, runIds, evidence: weighPooledEvidence(sides).regressed };
+    })
     .filter(({ evidence }) => evidence >= LEAST_EVIDENCE)
     .sort((a, b) => b.evidence - a.evidence || (a.id < b.id ? -1 : 1));
 

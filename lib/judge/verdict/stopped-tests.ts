@@ -20,6 +20,7 @@ const testsOf = (failures: readonly RunFailure[]) => failures.flatMap(({ testId 
 /** The tests that had the subject before, or else that failed, and that the side after ends without. */
 export function findStoppedTests({ runs: placed }: Placement, subject: Subject | null): StoppedTest[] {
   const [before, after] = [runsOn("before", placed).filter(isCounted), runsOn("after", placed).filter(isCounted)];
+  if (after.length === 0) return [];
   const failuresIn = subject ? hitFinder(subject) : (run: HistoryRun) => run.failures.filter(({ isFlaky }) => !isFlaky);
   const failed = new Set<string>();
   for (const run of before)
