@@ -247,14 +247,16 @@ test("a node that Ginkgo 1 names below the message is no part of the tree", () =
   ).toContain(message);
 });
 
-test("what a Go test deferred, or tripped over afterwards, is no cause", () => {
+test("what a Go test deferred is no cause", () => {
   const cause = "till_test.go:30: failed to pay: the drawer is not closed";
-  const later = [
-    "till_test.go:12: could not count the coins: context canceled",
-    "panic.go:694: error while stopping the till: exit status 130",
-    "panic: runtime error: invalid memory address or nil pointer dereference [recovered]",
-  ];
-  for (const line of later) expect(labelOf(cause, line).id, line).toBe(labelOf(cause).id);
+  expect(labelOf(cause, "panic.go:694: error while stopping the till: exit status 130").id).toBe(labelOf(cause).id);
+});
+
+test.each([
+  "till_test.go:12: failed to open the ledger: permission denied",
+  "panic: runtime error: invalid memory address or nil pointer dereference [recovered]\nshop.Pay()\n/src/till.go:44 +0x1d",
+])("an error that a Go test only logged is not the cause of %s", (cause) => {
+  expect(labelOf("till_test.go:30: got expected error: the card is not valid", cause).id).toBe(labelOf(cause).id);
 });
 
 test("what a Go test logged while it polled is no cause, though a helper above it fails next", () => {
@@ -302,6 +304,29 @@ test("gocheck gives the error that it got in place of another, with its advice i
     '... obtained string = "the bank is closed [try again later]"',
   ];
   expect(titleOf(...text, '... expected string = "declined"')).toBe(
-    "the bank is closed [try again later] (at till_test.go:9)",
+    'the bank is closed [try again later]: expected string = "declined" (at till_test.go:9)',
   );
+});
+
+const uncaught = (name, what) => [`terminate called after throwing an instance of '${name}'`, `  what():  ${what}`];
+
+test.each([
+  ["shop::TillError", "std::exception", "shop::BankError", "std::exception"],
+  ["shop::Error", "src/till.cc:35: Check failed: ok", "shop::Error", "src/bank.cc:95: Check failed: ok"],
+])("an uncaught %s that says %s is told from another", (name, what, ...other) => {
+  expect(labelOf(...uncaught(name, what)).id).not.toBe(labelOf(...uncaught(...other)).id);
+});
+
+test("a native library that aborts afterwards does not replace a test's own exception", () => {
+  const own = ["java.lang.IllegalStateException: the ledger is missing a column", "at shop.Till.pay(Till.java:3)"];
+  expect(labelOf(...own, ...uncaught("std::system_error", "Resource deadlock avoided")).id).toBe(labelOf(...own).id);
+});
+
+test.each(['""', '"" +'])("gocheck's error that opens with %s keeps its place", (value) => {
+  const text = ["till_test.go:9:", '    c.Assert(err.Error(), Equals, "declined")', `... obtained string = ${value}`];
+  expect(titleOf(...text)).toContain("till_test.go:9");
+});
+
+test.each(["Assertion conditions were not met", "Assertion condition failed"])("%s is not Awaitility's", (words) => {
+  expect(titleOf(`java.lang.AssertionError: ${words}`)).toContain(words);
 });

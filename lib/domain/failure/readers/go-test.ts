@@ -10,7 +10,6 @@ import {
   onlyCompares,
   saysLittle,
   soundsWrong,
-  statesFault,
   withoutPrefixes,
 } from "../wording";
 import { lastErrorAt, messageAt, ownLines, unstructured } from "./log-lines";
@@ -48,9 +47,6 @@ export const readGoCrash: Reader = ({ lines }) => {
   const at = lines.findIndex((line) => /^(?:panic|fatal error): /.test(line));
   if (at < 0) return null;
   const words = lines[at]!.replace(/ \[recovered.*\]$/, "");
-  // A test that goes on after `t.Error` trips over the value that it did not get.
-  const reported = lines[at - 1]?.match(/^\S+_test\.go:\d+: (.+)/)?.[1];
-  if (words.includes("nil pointer") && reported && soundsWrong(reported) && statesFault(reported)) return null;
   if (!words.startsWith("panic: test timed out")) return { words, isBare: words.includes("runtime error") };
   // A parent runs for as long as its subtest does. One that took little of that time only happened to be running.
   const listed = lines[at + 1] === "running tests:" ? lines.slice(at + 2) : [];
@@ -75,23 +71,6 @@ export const readGoDownload: Reader = ({ lines }) => {
   const subject = /^(?:404|410)\b/.test(reason) ? `Go module ${module}` : "Go modules";
   return { words: `Downloading ${subject} from ${host}: ${reason}` };
 };
-
-interface Message {
-  words: string;
-  where: string;
-}
-
-/** The last failure, or the one just before it if that ended the test. What was deferred then reports from an earlier line
- * of the same file, or from the runtime. */
-function beforeDeferred<Own extends Message>(failures: readonly Own[], messages: readonly Own[]): Own | undefined {
-  const last = failures.at(-1);
-  const first = failures.findLast(({ where }) => where !== last!.where);
-  if (!first?.where.includes("_test.go:") || messages[messages.indexOf(first) + 1]?.where !== last!.where) return last;
-  const [[file, line], [lastFile, lastLine]] = [first.where.split(":"), last!.where.split(":")];
-  const isDeferred = lastFile === file ? Number(lastLine) < Number(line) : lastFile === "at panic.go";
-  const isPolled = messages.filter(({ where }) => where === first.where).length > 1;
-  return isDeferred && !isPolled ? first : last;
-}
 
 export const readGoTest: Reader = (failure) => {
   // Some converters join a test's messages into one line.
@@ -123,7 +102,9 @@ export const readGoTest: Reader = (failure) => {
   // What a helper fails to do once the test has failed and is being torn down is no cause.
   const own = failures.findLast(({ where }) => where.includes("_test.go:"));
   const isTornDown = own && TEARDOWN.test(messages[messages.indexOf(own) + 1]?.words ?? "");
-  const chosen = (isTornDown ? own : beforeDeferred(failures, messages)) ?? unfinished ?? reports.at(-1);
+  // What was deferred reports from the runtime, once the message before it has ended the test.
+  const isDeferred = own && messages[messages.indexOf(own) + 1]?.where.startsWith("at panic.go:");
+  const chosen = (isTornDown || isDeferred ? own : failures.at(-1)) ?? unfinished ?? reports.at(-1);
   // A wait, a retry or a command may fail the test in words that leave the cause to what was logged before them.
   const earlier = messages.slice(0, chosen ? messages.findLastIndex((message) => message === chosen) : 0);
   const { words: said = "" } = chosen ?? {};

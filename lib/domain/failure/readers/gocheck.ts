@@ -21,7 +21,9 @@ export const readGocheck: Reader = (failure) => {
 function causeOf([assertion = "", ...below]: readonly string[]): Cause {
   const [first, second] = below.map((line) => VALUE.exec(line));
   const shown = (value: string) => OWN_WORDS.exec(value)?.[1]!.replaceAll('\\"', '"') ?? value;
-  if (first![1] === "error" || (first![1] === "obtained" && /^\S+\(\w+\.Error\(\),/.test(assertion)))
+  const isError = first![1] === "error" || (first![1] === "obtained" && /^\S+\(\w+\.Error\(\),/.test(assertion));
+  // A text of several lines opens with an empty one.
+  if (isError && !first![3]!.startsWith('""'))
     return foundInText(opening(first![3]!.replace(/^"|"$/g, "").split("\\n")));
   if (!second && /err/i.test(first![2]!) && OWN_WORDS.test(first![3]!)) {
     const words = opening(shown(first![3]!).split("\\n"));

@@ -36,13 +36,13 @@ const READERS: Reader[] = [
   readRust,
   readGoogleTest,
   readBoostTest,
-  readUncaught,
   readMinitest,
   readTestUnit,
   readRSpec,
   readTraceback,
   readJavaScript,
   readException,
+  readUncaught,
 ];
 
 export function causeOfTest(failure: FailureText): Cause {

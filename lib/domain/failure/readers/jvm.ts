@@ -23,7 +23,7 @@ const AWAITED: [RegExp, string][] = [
     ),
     "$1:",
   ],
-  [new RegExp(`^Assertion (?:${HOLDER}|condition)`, "i"), ""],
+  [new RegExp(`^Assertion (?:${HOLDER}|condition\\b(?! failed))`, "i"), ""],
   [/^Lambda expression in \S+ (?:that uses [^:]*: )?expected .* for input of <(.*)>/, "Expected true but got <$1>"],
   [new RegExp(`^${HOLDER}`, "i"), "Condition"],
 ];

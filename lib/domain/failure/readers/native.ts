@@ -2,7 +2,7 @@ import { varying, type Reader } from "../cause";
 import { isCompilerError } from "../compiler";
 import { opening, withComparedValues } from "../opening";
 import { isSpecific, namesSubject } from "../vocabulary";
-import { withoutPrefixes } from "../wording";
+import { statesFault, withoutPrefixes } from "../wording";
 
 /** A compiler's first error, since the later ones often follow from it. */
 export const readCompiler: Reader = ({ lines }) => {
@@ -40,13 +40,17 @@ export const readRust: Reader = ({ lines }) => {
   };
 };
 
+const WHAT = /^what\(\): +(?:(?:\[[\d:]+\] )?(?:\S*\/)?([^\s/]+\.(?:cc?|cpp|cxx|cuh?|h|hpp):\d+): )*(.+)/;
+
 /** The C++ runtime names the class of an exception that nothing caught, and then gives its message. */
 export const readUncaught: Reader = ({ lines }) => {
   const at = lines.findIndex((line) => line.startsWith("terminate called after throwing an instance of "));
-  const words = at >= 0 && /^what\(\): +(.+)/.exec(lines[at + 1] ?? "")?.[1];
-  return words
-    ? { words: words.replace(/^(?:(?:\[[\d:]+\] )?\S+\.\w+:\d+: )+/, ""), isBare: !namesSubject(words) }
-    : null;
+  const [, place, words] = (at >= 0 && WHAT.exec(lines[at + 1] ?? "")) || [];
+  if (!words) return null;
+  // A class with no message of its own has its base's.
+  if (words === "std::exception") return { words: lines[at]! };
+  const isTold = namesSubject(words) || (statesFault(words) && isSpecific(words, 2));
+  return { words, isBare: !isTold, where: place && `at ${place}` };
 };
 
 const BOOST = /^\S+\(\d+\): (?:fatal )?error: in "[^"]*": (?:critical (?=check ))?(.+)/;
