@@ -60,7 +60,13 @@ export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, 
       <ErrorTable
         errors={items}
         scope={scopeOf(view)}
-        empty={query.state || query.q ? "No error matches." : undefined}
+        empty={
+          query.state || query.q
+            ? "No error matches."
+            : unexplainedRuns > 0
+              ? "No error is known in these runs."
+              : undefined
+        }
       />
       {unexplainedRuns > 0 && <p className="small muted">{unexplainedInWords(unexplainedRuns)}</p>}
       <Pager view={view} nextCursor={nextCursor} />

@@ -145,10 +145,10 @@ export class History {
     return new History(spans, this.basis, this.answers.memory, this.wider ?? this);
   }
 
-  /** Without the runs that each job had at some times. */
+  /** Without the runs that each job had at some times. They too count only towards when an error first failed. */
   without(gapsOf: (job: string) => readonly Gap[]): History {
     const spans = this.spans.map((span) => ({ ...span, series: withoutGaps(span.series, gapsOf(span.job.name)) }));
-    return new History(spans, this.basis, this.answers.memory, this.wider?.without(gapsOf));
+    return new History(spans, this.basis, this.answers.memory, this.wider ?? this);
   }
 
   /** Each job's last `length` of time, up to its own newest run here. */

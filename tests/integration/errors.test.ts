@@ -4,7 +4,10 @@ import { database } from "@/lib/db/client";
 import { errorDetailSchema } from "@/lib/contracts/errors";
 import { HOUR, toIso } from "@/lib/base/time";
 import { getError, listErrorRuns, listErrors } from "@/lib/reports/failure/errors";
+import { getBranch } from "@/lib/reports/board/branch";
 import { getHome } from "@/lib/reports/board/home";
+import { jobRangeAsOf } from "@/lib/reports/job/as-of";
+import { getJobView } from "@/lib/reports/job/job-view";
 import { getRunDetail } from "@/lib/reports/job/run-detail";
 import { freshDatabase } from "../support/database";
 import { hourly, runAt, START, storeRuns, setConfig } from "../support/stored-runs";
@@ -51,6 +54,42 @@ test("a run on a day's boundary is in the same day on the board as in the list o
   const days = [1, ...Array(26).fill(0), 1, 1, 1];
   expect((await errors())[0].trend.days).toEqual(days);
   expect(trends).toMatchObject([{ days, isWhole: true }]);
+});
+
+test("a declared outage's runs are left out of an error's figures everywhere, but not of its first sighting", async () => {
+  const run = (day, boots) => runAt("ci-e2e", day * 24, { branch: "main", tests: { boots } });
+  await storeRuns([run(0, null), run(1, "no quota"), run(2, "no quota"), run(3, "no quota")]);
+  setConfig({ outages: [{ from: timeAt(23), to: timeAt(25), text: "Quota" }] });
+  const expected = { runs: 2, firstSeen: timeAt(24), trend: { days: [...Array(28).fill(0), 1, 1] } };
+  const home = await getHome(currentContext(), PAGE);
+  const branch = await getBranch(currentContext(), { branch: "main" });
+  expect([await errors(), home.errors, branch.errors]).toMatchObject(Array(3).fill([expected]));
+  expect(home.trends[0].days).toEqual(expected.trend.days);
+});
+
+test("a branch shows an error that only an outage's runs have, while it fails a job", async () => {
+  await storeRuns([0, 1].map((hour) => runAt("ci-e2e", hour, { branch: "main", tests: { boots: "no quota" } })));
+  setConfig({ outages: [{ from: timeAt(0), to: timeAt(2), text: "Quota" }] });
+  const { errors: open } = await getBranch(currentContext(), { branch: "main" });
+  expect(open).toMatchObject([{ runs: 2, trend: { days: [...Array(29).fill(0), 2] } }]);
+});
+
+test.each([
+  [30, [28]],
+  [24 * 9, []],
+])("a fix that merged at hour %i is drawn on the days %j", async (hour, fixDays) => {
+  await storeRuns([0, 1, 2, 3].map((day) => runAt("ci-e2e", day * 24, { tests: { boots: "no quota" } })));
+  setConfig({ changes: [{ id: "fix", jobs: ["ci-e2e"], error: "no quota", mergedAt: timeAt(hour) }] });
+  expect((await errors())[0].trend.fixDays).toEqual(fixDays);
+  expect((await getHome(currentContext(), PAGE)).trends[0].fixDays).toEqual(fixDays);
+});
+
+test("a job's page of a past day tells only what was known by then", async () => {
+  await storeRuns([0, 1, 20, 21].map((day) => runAt("ci-e2e", day * 24, { tests: { boots: "no quota" } })));
+  const query = await jobRangeAsOf(currentContext(), { ...PAGE, job: "ci-e2e", asOf: START + 30 * HOUR });
+  const { job, errors: shown } = await getJobView(currentContext(), query);
+  expect(job).toMatchObject({ runs: 2, newestAt: timeAt(24), stale: false });
+  expect(shown.items).toMatchObject([{ trend: { days: [...Array(28).fill(0), 1, 1] } }]);
 });
 
 test("the default window is each job's last 30 days, but the first sighting is of all time", async () => {

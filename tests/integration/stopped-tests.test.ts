@@ -43,6 +43,11 @@ test.each([
   { name: "not one that runs again", extra: (hour) => (hour < 5 || hour > 18) && { drains: null }, found: [] },
   { name: "not one that runs now and then", extra: (hour) => hour % 5 === 0 && { drains: null }, found: [] },
   { name: "not one that is listed when it fails", extra: (hour) => hour > 3 && hour < 9 && { build: "no" }, found: [] },
+  {
+    name: "not a step that follows failures",
+    extra: (hour) => [3, 5, 6].includes(hour) && { boots: "no quota", gathers: null },
+    found: [],
+  },
   { name: "not a suite's set-up", extra: (hour) => hour < 9 && { "[BeforeSuite]": null }, found: [] },
   {
     name: "not a test that was renamed",

@@ -16,6 +16,7 @@ import { OUTCOMES } from "@/lib/domain/run/run";
 import { OUTCOME_WORDS } from "@/lib/render/words/run-words";
 import { variantsInWords } from "@/lib/render/words/variant-words";
 import type { getJobView } from "@/lib/reports/job/job-view";
+import { sumCounts } from "@/lib/stats/pooled";
 import { Durations } from "./durations";
 import { JobControls, JobHead, WatchedChanges } from "./job-head";
 import { Shifts } from "./shifts";
@@ -45,7 +46,8 @@ export function JobOverview({
   const { outcome, pull } = view.fields;
   const { from, to } = asOf === undefined ? view.fields : job.window;
   const scope = { job: job.name, from, to };
-  const counts = { ...job.window, ...job.window.excluded };
+  // The list has the runs of declared outages too.
+  const counts = { ...job.window.excluded, ...sumCounts([job.window, ...job.outages]) };
   const labels = variants.labels.filter(({ values }) => values.length > 1);
   return (
     <>

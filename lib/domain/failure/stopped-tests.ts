@@ -42,6 +42,7 @@ export interface Absence {
   /** The job passed without it before its first run, or between two of its runs. */
   wasAbsent: { atFirst: boolean; between: boolean };
   isAmongPasses: boolean;
+  isOnlyInFailedRuns: boolean;
 }
 
 /** Finds whether a test is missing from the latest runs for longer than its own comings and goings explain. */
@@ -90,6 +91,7 @@ export function absenceFinder({ outcomes, listings, end }: ListedRuns): (presenc
       hasPassedWithout: missed > 0,
       wasAbsent: { atFirst, between: starts.some((start, i) => i > 0 && i <= last && passes(endOf(i - 1), start) > 0) },
       isAmongPasses: listings[next - 1] === LISTING.passes || listings[since] === LISTING.passes,
+      isOnlyInFailedRuns: !starts.some((start, i) => i <= last && passes(start, endOf(i)) > 0),
     };
   };
 }
@@ -125,7 +127,10 @@ export function sortAbsent<Test extends AbsentTest, New extends Newcomer>(
   absent: readonly Test[],
   tests: readonly New[],
 ) {
-  const specs = absent.filter(({ name }) => !isSuiteNode(name));
+  // Such a step gathers logs, or tries again.
+  const followsFailures = ({ absence, failures }: Test) =>
+    failures === 0 && absence.isOnlyInFailedRuns && absence.wasAbsent.between;
+  const specs = absent.filter((test) => !isSuiteNode(test.name) && !followsFailures(test));
   const arrivals = groupBy(tests, ({ first }) => first);
   const moments = [...groupBy(specs, ({ absence }) => absence.since)].map(([since, together]) => {
     const hasPassed = ({ absence, failures }: Test) => failures < absence.timesRan;

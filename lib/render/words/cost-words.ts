@@ -6,7 +6,7 @@ export function costInWords({ failedRuns, reruns, hours }: Cost): string {
   const costs = [
     plural(failedRuns, "failed run"),
     reruns > 0 && plural(reruns, "rerun"),
-    hours > 0 && `${formatCount(hours)} CI hours`,
+    hours > 0 && plural(hours, "CI hour"),
   ];
   return failedRuns > 0
     ? `It cost ${new Intl.ListFormat("en-GB").format(costs.filter((cost) => cost !== false))}.`

@@ -8,7 +8,7 @@ import { isOpenState } from "@/lib/judge/life/state";
 import { isRunning, STATUSES, type StatusKind } from "@/lib/judge/status/status";
 import { branchInWords } from "@/lib/render/words/status-words";
 import { reportErrors } from "../failure/errors";
-import { withoutOutages } from "../failure/figures";
+import { summariseWanted, withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { reportRun } from "../job/runs";
 import { listFailing } from "./board";
@@ -37,7 +37,7 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
   const mayBeOpen = (id: string) => !Object.hasOwn(lives, id) || isOpenState(stateIn(scope, lives[id]!));
   const first = { offset: 0, limit: MOST_ERRORS };
   const summaries = [
-    ...history.rankErrors(first, (id) => failingNow.has(id)).items,
+    ...summariseWanted(context, history, MOST_ERRORS, failingNow),
     ...withoutOutages(context, history).rankErrors(first, (id) => !failingNow.has(id) && mayBeOpen(id)).items,
   ];
   const errors = (await reportErrors(context, summaries, "ever", scope.asOf))

@@ -8,10 +8,11 @@ import type { BoardQuery } from "@/lib/contracts/board";
 import type { Paging } from "@/lib/contracts/common";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { isSameRepo } from "@/lib/domain/run/run";
-import { dayAmong, type History } from "@/lib/history";
+import type { History } from "@/lib/history";
 import { listChangeRows } from "../change/changes";
 import { jobsOfChange } from "../change/find-change";
 import { withoutOutages } from "../failure/figures";
+import { daysOfMerges } from "../life/lives";
 import { reportBoard } from "./board";
 import { getHealth } from "./health";
 import { findStrips, getJobRows } from "./job-rows";
@@ -69,7 +70,7 @@ async function findTrends(
   errors: readonly ErrorReport[],
   changes: readonly Change[],
 ) {
-  const { from, newestAt, asOf = Infinity } = scope;
+  const { from, newestAt } = scope;
   const ids = errors.map(({ id }) => id);
   const window = { count: DAYS, end: newestAt };
   const everywhere = withoutOutages(context, scope.history)
@@ -86,9 +87,10 @@ async function findTrends(
     const fixes = changes.filter(({ id }) => errors[index]!.fixes.includes(id));
     return {
       days,
-      fixDays: fixes
-        .flatMap(({ mergedAt }) => (mergedAt !== undefined && mergedAt <= asOf ? dayAmong(window, mergedAt) : []))
-        .filter((day) => day >= 0),
+      fixDays: daysOfMerges(
+        window,
+        fixes.flatMap(({ mergedAt }) => mergedAt ?? []),
+      ),
       branches,
       /** No run outside the scope has it, so its page gives the same counts for these dates. */
       isWhole: errors[index]!.runs === everywhere[index],

@@ -76,6 +76,7 @@ export async function reportErrors(
   return ids.length === 0
     ? []
     : reportWithLives(
+        context,
         errors,
         firstSeen,
         await findLives(context, ids, asOf),
@@ -84,6 +85,7 @@ export async function reportErrors(
 }
 
 async function reportWithLives(
+  context: Context,
   errors: readonly ErrorSummary[],
   firstSeen: "ever" | "in range",
   lives: readonly Life[],
@@ -91,7 +93,13 @@ async function reportWithLives(
 ): Promise<ErrorReport[]> {
   const ids = errors.map(({ id }) => id);
   const [titles, days] = [await findErrorTitles(ids), trendDaysOf(whole)];
-  const hitsByDay = whole.countHitsByDay(errors, days);
+  const counted = withoutOutages(context, whole);
+  // An outage's own error has no other runs to show.
+  const hitsByDay = counted
+    .countHitsByDay(errors, days)
+    .map((own, index) =>
+      counted === whole || own.some(Boolean) ? own : whole.countHitsByDay([errors[index]!], days)[0]!,
+    );
   return errors.map(({ id, firstAt, firstEverAt, lastAt, flaky, sharedOnset, ...counts }, index) => ({
     id,
     title: titles.get(id) ?? "",
@@ -121,7 +129,7 @@ export async function getError(context: Context, query: SubjectQuery & Range): P
     throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
   const lives = await findLives(context, [id], query.asOf);
   const whole = await loadHistoryWith(context, [id], query.asOf);
-  const [report] = await reportWithLives([found.summary], "in range", lives, whole);
+  const [report] = await reportWithLives(context, [found.summary], "in range", lives, whole);
   const cases = await findCases(found.tests.map(({ caseId }) => caseId));
   return {
     ...report!,

@@ -60,7 +60,7 @@ export async function getJobView(
       changePoints,
     }),
     changePoints: await withErrorsBehind(context, stored, changePoints),
-    errors: await rankErrorsIn(context, history, { from, to, ...TOP }),
+    errors: await rankErrorsIn(context, history, { from, to, asOf, ...TOP }),
     grid: await foldedGridOf(stored, runs, { rows, leg }, (await rankTestsIn(context, history, DIAGNOSED)).items),
     durations: timeRuns(context, await withEarlierPasses(context, runs), range),
     variants: await getVariants(context, { job: stored.name, from, to }),

@@ -79,10 +79,12 @@ export async function listJobs(
 
 export async function getJob(context: Context, { job: name, from, to, asOf }: JobQuery & Range): Promise<JobReport> {
   const hasDates = from !== undefined || to !== undefined;
-  const job = await requireJob(context, name);
-  const [status] = await findStatuses(context, [job]);
+  const stored = await requireJob(context, name);
   const range = hasDates ? { from, to, asOf } : undefined;
-  const history = await loadHistory(context, [job], { from: 0, asOf: range?.asOf });
+  const [status] = await findStatuses(context, [stored], range?.asOf);
+  const history = await loadHistory(context, [stored], { from: 0, asOf: range?.asOf });
+  const known = range?.asOf === undefined ? null : history.ofJob(stored).runs;
+  const job = known ? { ...stored, runCount: known.length, newestAt: known.at(-1)?.at ?? null } : stored;
   const [report] = await reportJobs(context, [{ job, status: status! }], history, range);
   return report!;
 }
@@ -113,7 +115,7 @@ async function reportRates(context: Context, job: Job, now: JobStatus, history: 
   const { results, unfinishedAt, outages, steady, isReliable } = range
     ? judgeRate(history.ofJob(job).runs, range, rules)
     : now.rate;
-  const end = range?.asOf ?? ((range?.to ?? Infinity) < (job.newestAt ?? 0) ? range?.to : undefined);
+  const end = range?.asOf === undefined && (range?.to ?? Infinity) < (job.newestAt ?? 0) ? range?.to : undefined;
   const status = reportStatus(end === undefined ? now : (await findStatuses(context, [job], end))[0]!);
   const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, context.now) })));
   return {

@@ -8,6 +8,10 @@ import { branchOrder } from "@/lib/judge/status/series";
 /** The 30 days up to the newest run of any job. */
 export const trendDaysOf = (whole: History): Days => ({ count: 30, end: whole.newestStart() });
 
+/** Those that lie outside these days are left out. */
+export const daysOfMerges = (days: Days, merges: readonly number[]): number[] =>
+  merges.flatMap((at) => (at <= days.end && dayAmong(days, at) >= 0 ? dayAmong(days, at) : []));
+
 /** `firstEverAt` and `hitsByDay` are those of the runs that are shown. During a large sync the life may lag behind them. */
 export function reportLife(
   life: Life,
@@ -16,7 +20,7 @@ export function reportLife(
   hitsByDay: number[],
 ): Pick<ErrorReport, "state" | "branches" | "fix" | "firstSeenEver" | "issues" | "fixes" | "trend"> {
   const { state, branches, firstAt, issues, fixes } = life;
-  const fixDays = fixes.flatMap(({ fix }) => fix?.mergedAt ?? []).map((at) => dayAmong(days, at));
+  const merges = fixes.flatMap(({ fix }) => fix?.mergedAt ?? []);
   return {
     state,
     branches: branches.toSorted((a, b) => branchOrder(a.branch, b.branch)),
@@ -24,7 +28,7 @@ export function reportLife(
     firstSeenEver: toIso(Math.min(firstEverAt, firstAt || Infinity)),
     issues: issues.reports,
     fixes: fixes.map(({ change }) => change.id),
-    trend: { days: hitsByDay, fixDays: fixDays.filter((day) => day >= 0) },
+    trend: { days: hitsByDay, fixDays: daysOfMerges(days, merges) },
   };
 }
 
