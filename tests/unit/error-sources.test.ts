@@ -330,3 +330,85 @@ test.each(['""', '"" +'])("gocheck's error that opens with %s keeps its place", 
 test.each(["Assertion conditions were not met", "Assertion condition failed"])("%s is not Awaitility's", (words) => {
   expect(titleOf(`java.lang.AssertionError: ${words}`)).toContain(words);
 });
+
+const gomega = (...lines) => [`[FAILED] ${lines[0]}`, ...lines.slice(1), "In [It] at: /src/e2e/till.go:88 @ 01/01/27"];
+
+test("a helper that lists its attempts failed by the last", () => {
+  const attempts = ["till_test.go:9: All attempts fail:", "#1: connection reset by peer", '#2: secrets "ca" not found'];
+  expect(titleOf(...attempts)).toBe('secrets "ca" not found');
+});
+
+test("a command's error outweighs what it printed before", () => {
+  const error = 'deployment "till" is not ready after 5m0s';
+  const output = [
+    "failed to run tillctl upgrade:",
+    "stdout:",
+    "Checking the drawer...",
+    "",
+    "stderr:",
+    `Error: ${error}`,
+  ];
+  const text = gomega("Unexpected error:", "<*errors.withStack | 0xc1>: ", ...output, ": exit status 1", "occurred");
+  expect(labelOf(...text)).toEqual(labelOf(error));
+});
+
+test("a pod that is not running is known by its reason", () => {
+  const pod = (...reasons) =>
+    labelOf(
+      ...gomega(
+        'Expected Pod to be in <v1.PodPhase>: "Running"',
+        "Got instead:",
+        "<*v1.Pod | 0xc1>: ",
+        "name: till",
+        ...reasons.map((reason) => `reason: ${reason}`),
+      ),
+    );
+  expect(pod("Unschedulable").wording).toBe('Expected Pod to be in "Running": Unschedulable (at till.go:88)');
+  expect(pod("ContainersNotReady", "ErrImagePull").id).toBe(pod("ContainersNotReady", "ImagePullBackOff").id);
+  expect(pod("ContainersNotReady", "ErrImagePull").id).not.toBe(pod("ContainersNotReady", "CrashLoopBackOff").id);
+});
+
+test("a wait takes in the description of what last failed in it, where that says more", () => {
+  const wait = (inner) =>
+    titleOf(
+      ...gomega(
+        "Timed out after 300.001s.",
+        "The till was not opened in time",
+        "The function passed to Eventually failed at /src/wait.go:7 with:",
+        inner,
+        "Expected",
+        "<bool>: false",
+        "to be true",
+      ),
+    );
+  expect(wait("the card reader lacks power")).toBe("The till was not opened in time: the card reader lacks power");
+  expect(wait("till is not yet opened")).toBe("The till was not opened in time");
+});
+
+test("an error with no text is known by its code, behind any empty field", () => {
+  const text = gomega("Unexpected error:", "<exec.CodeExitError>: {Err: nil, Code: 137}", "occurred");
+  expect(titleOf(...text)).toBe("Unexpected exec.CodeExitError with code 137 (at till.go:88)");
+});
+
+test("a class that could not be initialised is one error in its first test and the later ones", () => {
+  const thrown = "java.lang.IllegalStateException: Could not find a valid till drawer";
+  const later = [
+    "java.lang.NoClassDefFoundError: Could not initialize class shop.Till",
+    `Caused by: java.lang.ExceptionInInitializerError: Exception ${thrown} [in thread "main"]`,
+  ];
+  expect(labelOf(...later).id).toBe(labelOf("java.lang.ExceptionInInitializerError", `Caused by: ${thrown}`).id);
+});
+
+test("chainsaw's table and summary are no cause in a log", () => {
+  const log = [
+    "=== STDERR",
+    'Error: chart "till" not found',
+    "| 10:11:12 | a | step-1 | SCRIPT | ERROR |",
+    "=== ERROR",
+    "exit status 1",
+    "- Failed  tests 1",
+    "Done with failures.",
+    "Error: some tests failed",
+  ];
+  expect(labelFailure(log.join("\n"), null).wording).toContain('chart "till" not found');
+});

@@ -120,6 +120,9 @@ export function opening(lines: readonly string[]): string {
   if (compared !== first || !rest[0]) return compared;
   if (isOpen && rest.some((line) => /^(?:@@ |\+ actual|- expected)/i.test(line))) return `${first} ${change}`;
   if (!first.endsWith(":")) return saysLittle(first) ? withDetail(first, rest) : first;
+  // A helper that lists each of its attempts gave up on the last.
+  const attempts = /\battempts\b/i.test(first) ? rest.flatMap((line) => /^#\d+: (.+)/.exec(line)?.[1] ?? []) : [];
+  if (attempts.length > 0) return attempts.at(-1)!;
   // The items of a list may come in any order, and their count is no part of the cause.
   if (/^[*-] /.test(rest[0])) {
     const items = rest.filter((line) => line.startsWith(rest[0]!.slice(0, 2))).map((line) => line.slice(2));

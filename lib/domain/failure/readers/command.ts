@@ -3,11 +3,12 @@ import { endsInExit, hasNoSubject } from "../wording";
 import { lastErrorAt, messageAt, ownLines } from "./log-lines";
 
 const RAN = /\b[Ee]rror running (?:&\{)?(?:\S*\/)?([\w.-]+) (.*)/;
-const HIDES_OUTPUT = /\b(?:error running|command|executing|ExitError)\b|(?:StdOut>|stderr:)$|^exit status \d+$/i;
+const HIDES_OUTPUT =
+  /\b(?:error running|command|executing|ExitError)\b|(?:StdOut>|stderr:)$|: stdout:|^exit status \d+$/i;
 const STDERR = /^(?:\W*(?:captured )?(?:std ?err|standard error)(?: \w+){0,3}(?:[:>]| [*-]+)|Command Output:)(?: |$)/i;
 const STDERR_FIELD = /^Std[Ee]rr: "(.+?)(?:",)?$/;
 const END =
-  /^(?:error:|exit status \d+|\{|occurred|=== .*|Stack Trace:|\*\* \/stderr \*\*|\S+\.go:\d+|-+ Captured .*|In \[\w+\] at: .*)$/;
+  /^(?:error:|(?:: )?exit status \d+|\{|occurred|=== .*|Stack Trace:|\*\* \/stderr \*\*|\S+\.go:\d+|-+ Captured .*|In \[\w+\] at: .*)$/;
 
 /** Test frameworks report a failed kubectl or oc by its command line, and give its own words lines later. */
 export function withCommandOutput(cause: Cause, lines: readonly string[]): Cause {

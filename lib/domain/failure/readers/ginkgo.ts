@@ -1,7 +1,17 @@
 import { varying, type Cause, type Reader } from "../cause";
 import { errorInValue, foundInText, opening } from "../opening";
+import { placeInTitle } from "../source-place";
 import { stopReasonIn } from "../victims";
-import { gaveUp, hasNoSubject, isStackFrame, saysLittle, soundsWrong, statesFault, withoutPrefixes } from "../wording";
+import {
+  addsTo,
+  gaveUp,
+  hasNoSubject,
+  isStackFrame,
+  saysLittle,
+  soundsWrong,
+  statesFault,
+  withoutPrefixes,
+} from "../wording";
 
 /** Ginkgo's own marker, or the one that OpenShift's test runner puts in its place. */
 const MARKER = /^(?:\{ *(?:failed )?)?(?:\[(?:FAILED|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\]|fail \[[^\]]*\]:)\s*/;
@@ -35,6 +45,7 @@ export const readGinkgo: Reader = (failure) => {
   const start = marked >= 0 ? marked : lines.findLastIndex(opensReport);
   const report = lines
     .slice(later < 0 ? Math.max(start, 0) : later + 1)
+    .map((line, index, all) => (leadsToPolled(all, index) ? `${line.replace(/[.:]$/, "")}:` : line))
     .map((line) => withoutPrefixes(line.replace(MARKER, "")).replace(/^\S+\.go:\d+: ?/, ""))
     .map((line) => line.replace(WAITED, "").trim())
     .filter((line) => line && !POLLED.test(line) && !isStackFrame(line) && !/^(?:=== [A-Z]|Failed$)/.test(line));
@@ -51,8 +62,15 @@ export const readGinkgo: Reader = (failure) => {
     return step ? { words: `${report[0]}: ${step}` } : { words: report[0]!, isBare: true };
   }
   const end = report.findIndex((line) => END.test(line));
-  return readMessage(withAzureResponse(end < 0 ? report : report.slice(0, end)));
+  return withObjectsReason(readMessage(withAzureResponse(end < 0 ? report : report.slice(0, end))), lines);
 };
+
+/** Whether a line describes a wait, above the assertion that last failed in it, whose own description says more. */
+const leadsToPolled = (lines: readonly string[], at: number) =>
+  /^The function passed to \w+ failed at /.test(lines[at + 1] ?? "") &&
+  !WAITED.test(lines[at]!.replace(MARKER, "")) &&
+  lines.slice(at + 3, at + 12).includes("Expected") &&
+  addsTo(lines[at]!, lines[at + 2]!, 2);
 
 function readMessage(lines: readonly string[]): Cause {
   const at = lines.findIndex((line) => line === "Expected" || ERROR_FOLLOWS.test(line));
@@ -82,6 +100,16 @@ function readMessage(lines: readonly string[]): Cause {
   return { words: assertionIn(lines, actual, verbAt), isBare: true, context };
 }
 
+/** Kubernetes's matchers print the object that they got as YAML, in which a container's reason comes after the pod's. */
+function withObjectsReason(cause: Cause, lines: readonly string[]): Cause {
+  const reason = lines.includes("Got instead:") && lines.findLast((line) => /^(?:- )?reason: \w+$/.test(line));
+  if (!reason) return cause;
+  // A pod that cannot pull its image goes back and forth between these two.
+  const name = reason.replace(/.* /, "").replace("ErrImagePull", "ImagePullBackOff");
+  const words = `${cause.words.replace(/: got instead.*/i, "")}: ${name}`;
+  return { words, isBare: true, where: placeInTitle(lines) ?? undefined };
+}
+
 function assertionIn(lines: readonly string[], actual: readonly string[], verbAt: number): string {
   const wanted = TYPE_TAG.test(lines[verbAt + 1] ?? "") && verbAt >= 0 ? valueOf(lines.slice(verbAt + 1)) : "";
   return `Expected ${valueOf(actual)} ${lines[verbAt] ?? ""} ${wanted}`;
@@ -91,7 +119,7 @@ function assertionIn(lines: readonly string[], actual: readonly string[], verbAt
 function typeAndCode(lines: readonly string[]): string {
   const type = /^<\*?([^\s<>]+)/.exec(lines[0] ?? "")?.[1];
   const code = lines
-    .map((line) => /^(?:<[^<>]*>: ?)?\{?(?:\w+: )?(0x[\da-f]{1,4}|\d{1,5})\}?,?$/.exec(line)?.[1])
+    .map((line) => /^(?:<[^<>]*>: ?)?\{?(?:\w+: nil, )*(?:\w+: )?(0x[\da-f]{1,4}|\d{1,5})\}?,?$/.exec(line)?.[1])
     .find(Boolean);
   return type ? `Unexpected ${type}${code ? ` with code ${Number(code)}` : ""}` : "";
 }

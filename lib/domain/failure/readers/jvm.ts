@@ -11,6 +11,8 @@ const THROWN = new RegExp(
 );
 /** Awaitility names the class or lambda that holds a condition, which the place does better. */
 const HOLDER = String.raw`condition (?:defined as a|with) (?:lambda expression in )?(?!alias )[\w.$]+(?: that uses [\w.$, ]*?(?::|$|(?= (?:was|did) not| expected))| null)?`;
+/** A class whose initialiser threw in one test quotes that exception in each later one. */
+const FAILED_EARLIER = /^Caused by: \S+InInitializerError: Exception (.+) \[in thread ".*"\]$/;
 /** .NET lists the message of each error that it gathered, in brackets. The first stands for them all. */
 const AGGREGATE = /AggregateException ?: One or more errors occurred\. \((.+?)(?:\)(?: \(.*)?)?$/;
 const NEXT_GATHERED = /\) \(.*/;
@@ -31,7 +33,9 @@ const withoutClass = (message: string) => message.replace(/^\w+: /, "");
 const withoutHolder = (line: string) => AWAITED.reduce((rest, rule) => rest.replace(...rule), line.trim()).trim();
 
 /** JUnit, TestNG and the .NET runners, whose exceptions wrap one another. The innermost that says anything is the cause. */
-export const readException: Reader = ({ lines }) => {
+export const readException: Reader = (failure) => {
+  const earlier = failure.lines.map((line) => FAILED_EARLIER.exec(line)?.[1]).find(Boolean);
+  const lines = earlier ? [earlier] : failure.lines;
   const starts = lines.flatMap((line, index) => (THROWN.test(line) ? [index] : []));
   if (starts.length === 0 && !lines.some((line) => FRAME.test(line))) return null;
   if (starts.length === 0) return { words: opening(lines.filter((line) => !FRAME.test(line)).map(withoutHolder)) };

@@ -8,10 +8,10 @@ const JUST_ABOVE = 3;
 const AFTERMATH = new RegExp(
   [
     String.raw`^\++[ (]|^g?make(?:\[\d+\])?: (?:\*\*\* (?!No rule)|Leaving|Entering|Target)|^ninja: build stopped|ld returned \d+ exit status|linker command failed`,
-    String.raw`^\{"component":"(?:entrypoint|sidecar)"|failed to execute wrapped command|^wrapper\.sh\]`,
-    String.raw`^(?:FAIL\b(?!: )|Test Suite Failed|Ginkgo ran|Cleaning up|Done cleaning|Stopping Docker|-+$|!!! |Call stack)`,
+    String.raw`^\{"component":"(?:entrypoint|sidecar)"|failed to execute wrapped command|^wrapper\.sh\]|^\| [\d:]+ \|.*\|$|^=== [A-Z]+$`,
+    String.raw`^(?:FAIL\b(?!: )|Test Suite Failed|Ginkgo ran|Done with failures|- Failed +tests \d|Cleaning up|Done cleaning|Stopping Docker|-+$|!!! |Call stack)`,
     String.raw`^npm (?:ERR!|error) (?:code|errno|path|command|A complete|Exit|Failed at|This is|Lifecycle|\S*$)|ELIFECYCLE`,
-    String.raw`^\W*(?:error\W+)?(?:(?:the )?(?:build|command|job|process|script|tests?) (?:failed|failure|completed|exited)(?: with.*| in \w+)?|exit status \d+)\W*$`,
+    String.raw`^\W*(?:error\W+)?(?:(?:the |some )?(?:build|command|job|process|script|tests?) (?:failed|failure|completed|exited)(?: with.*| in \w+)?|exit status \d+)\W*$`,
     String.raw`^\[ERROR\] *(?:$|-> |To see|Re-run|For more|\[Help|After correcting)|^FAILURE: Build|^Errors while running`,
     String.raw`\b[Ss]ee above\b|\bno error output\b|Error is not recoverable|Exiting with failure status|did not complete successfully`,
     String.raw`\b0 (?:failed|errors?)\b|\d+ (?:blocking )?fail, |\b\d+ failed(?:[,;|]| in \d| \||$)|Failures: \d+, |^\d+ errors? generated`,

@@ -181,6 +181,7 @@ function withDetail(cause: Cause, lines: readonly string[], at: number): Cause {
     (other) =>
       other.weight >= least(other) &&
       !other.said.endsWith(":") &&
+      !(isTold && other.said.replaceAll('\\"', '"').includes(said)) &&
       addsTo(`${context} ${said}`, other.said, 2) &&
       (other.at > at || !saysLittle(other.said)),
   );
