@@ -1,10 +1,14 @@
+import { goTestLines, hasCrashed, isUnfinished, onlyLogsProgress } from "@/lib/domain/failure/victims";
 import type { JUnitCase } from "../junit-case";
 
-/** Any line but those that `go test` and its converters write around every test. */
-const OWN_LINE = /^[ \t]*(?!=== [A-Z]+ |--- (?:FAIL|PASS|SKIP): |Failed$|FAIL\b)\S/m;
+/** Go's own words for a subtest that failed its parent's `t`, under which the reason is then printed. */
+const FAILED_PARENT = /subtest may have called FailNow on a parent test$/;
 
-const isSilent = ({ message }: JUnitCase) => !OWN_LINE.test(message ?? "");
+const textOf = ({ message }: JUnitCase) => message ?? "";
 const keyOf = ({ classname, name }: JUnitCase) => `${classname}\n${name}`;
+
+/** gotestsum reports a package that died outside any test as `TestMain`. */
+export const isCrash = (test: JUnitCase): boolean => test.name === "TestMain" || hasCrashed(textOf(test));
 
 /** The keys of a subtest's parent, its grandparent and so on. */
 function* ancestorsOf({ classname, name }: JUnitCase): Generator<string> {
@@ -17,7 +21,17 @@ function* ancestorsOf({ classname, name }: JUnitCase): Generator<string> {
 export function explainSubtests(failures: readonly JUnitCase[]): Map<JUnitCase, string> {
   const subtests = failures.filter(({ name }) => name.includes("/"));
   if (subtests.length === 0) return new Map();
-  const failed = new Set(failures.map(keyOf));
+  const failed = new Map(failures.map((test) => [keyOf(test), test]));
+  const parents = new Set(subtests.flatMap((test) => [...ancestorsOf(test)]));
+  const hasCrash = failures.some(isCrash);
+  const isQuiet = (test: JUnitCase) => goTestLines(textOf(test)).every((line) => FAILED_PARENT.test(line));
+  const isSilent = (test: JUnitCase) => isQuiet(test) || (parents.has(keyOf(test)) && onlyLogsProgress(textOf(test)));
+  /** What a subtest that printed no reason has for one, unless it only was under way at a crash. */
+  function standInFor(test: JUnitCase, ancestors: string[]): string | undefined {
+    if (goTestLines(textOf(test)).some((line) => FAILED_PARENT.test(line)))
+      return textOf(ancestors.map((key) => failed.get(key)!).find((parent) => !isQuiet(parent)) ?? test);
+    return hasCrash && isUnfinished(textOf(test)) ? undefined : `${test.name} failed and printed nothing`;
+  }
   const panics = new Map(
     failures.flatMap((test) => (/^panic: /m.test(test.message ?? "") ? [[keyOf(test), test.message!] as const] : [])),
   );
@@ -29,9 +43,9 @@ export function explainSubtests(failures: readonly JUnitCase[]): Map<JUnitCase, 
     const ancestors = [...ancestorsOf(test)].filter((key) => failed.has(key));
     if (ancestors.length === 0) continue;
     const reason = isSilent(test)
-      ? (reasons.get(keyOf(test)) ?? panics.get(ancestors.at(-1)!) ?? `${test.name} failed and printed nothing`)
+      ? (reasons.get(keyOf(test)) ?? panics.get(ancestors.at(-1)!) ?? standInFor(test, ancestors))
       : test.message!;
-    for (const key of [keyOf(test), ...ancestors]) offer(key, reason);
+    if (reason) for (const key of [keyOf(test), ...ancestors]) offer(key, reason);
   }
   return new Map(
     failures.flatMap((test) => (isSilent(test) && reasons.has(keyOf(test)) ? [[test, reasons.get(keyOf(test))!]] : [])),

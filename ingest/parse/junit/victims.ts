@@ -1,6 +1,7 @@
-import { hasCrashed, isEcho, isUnfinished, stopReasonIn } from "@/lib/domain/failure/victims";
+import { isEcho, isUnfinished, stopReasonIn } from "@/lib/domain/failure/victims";
 import type { JUnitCase } from "../junit-case";
-import { isStep, onlyExited, onlyRanTests } from "./steps";
+import { isCrash } from "./go-subtests";
+import { isStep, onlyExited, onlyRanTests, wasCutShort } from "./steps";
 
 type Cases = readonly JUnitCase[];
 
@@ -23,18 +24,23 @@ export function withoutVictims(files: readonly Cases[], suitesReason?: string) {
     (failure) => isEcho(textOf(failure)),
     (failure) => !isStep(failure),
   );
-  addIfCaused(
-    (failure) => isUnfinished(textOf(failure)),
-    (failure) => hasCrashed(textOf(failure)),
-  );
+  // A crash stops only its own package, which is its class or, if it has none, its suite.
+  const crashIn = new Map(failures.filter(isCrash).map((crash) => [`${crash.suite}\n${crash.classname}`, crash]));
+  const hung = new Map<JUnitCase, JUnitCase>();
+  for (const test of failures.filter((failure) => isUnfinished(textOf(failure)))) {
+    const crash = crashIn.get(`${test.suite}\n${test.classname}`) ?? crashIn.get(`${test.suite}\n`);
+    if (!crash || crash === test) continue;
+    // A timeout lists the tests that were running, one of which is to blame.
+    if (textOf(crash).includes(`\t${test.name} (`)) hung.set(test, { ...test, message: crash.message });
+    else victims.add(test);
+  }
+  addIfCaused(wasCutShort, (failure) => isStep(failure) && textOf(failure).includes("--timeout triggered"));
   addIfCaused(onlyRanTests, (failure) => !isStep(failure));
   if (stopReason) for (const step of failures.filter(onlyRanTests)) victims.add(step);
   // Once a step has failed, so do those that need what it should have made.
   const [, ...laterSteps] = failures.filter((failure) => isStep(failure) && !victims.has(failure));
   for (const step of laterSteps.filter(onlyExited)) victims.add(step);
 
-  return {
-    files: victims.size === 0 ? files : files.map((cases) => cases.filter((testCase) => !victims.has(testCase))),
-    stopReason,
-  };
+  const kept = (cases: Cases) => cases.filter((test) => !victims.has(test)).map((test) => hung.get(test) ?? test);
+  return { files: victims.size + hung.size === 0 ? files : files.map(kept), stopReason };
 }

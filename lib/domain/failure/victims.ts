@@ -1,24 +1,36 @@
+import { isProgress, saysWrong } from "./wording";
+
 /** What a runner writes for a test that it stopped, or never started, for a reason outside that test. */
 const STOPPED = new RegExp(
-  `^(?:\\[(?:INTERRUPTED|TIMEDOUT)\\] |\\w*(?:Error|Exception)(?: \\[\\w+\\])?: |(?:\\w+\\.)+\\w+: |')*(${[
+  `^(?:interrupted\\n|\\[(?:INTERRUPTED|TIMEDOUT)\\] )*(${[
     // Ginkgo.
     String.raw`Interrupted by (?:Other Ginkgo Process|User|Timeout)|A suite timeout occurred`,
     // Robot Framework.
     String.raw`[\w ]+ occurred and exit-on-\w+ mode is in use|Test execution stopped due to a fatal error`,
     String.raw`Execution terminated by signal`,
-    // Node's runner, TestNG and Spring.
-    String.raw`test did not finish before its parent and was cancelled|.* depends on not successfully finished methods`,
-    String.raw`ApplicationContext failure threshold \(\d+\) exceeded`,
-    // Any runner that says so in plain words.
-    String.raw`(?:(?:the )?(?:test|spec)(?: case| run)? )?(?:was |is )?(?:interrupted|not (?:run|executed|started)|did not run|never (?:ran|started))(?=\.?$)`,
-    String.raw`(?:(?:the )?(?:test|spec)(?: case| run)? )?(?:was |is )?(?:interrupted|cancell?ed|aborted|skipped|not (?:run|executed)|did not run),? (?:because|due to|after|as|by) (?:of )?(?:an? |the )?(?:previous|earlier|prior|another|other|fail-?fast|dependency|user)\b.*`,
+  ].join("|")})`,
+);
+/** Node's runner, TestNG and Spring raise theirs. Any other exception is the test's own, whatever it says. */
+const RAISED =
+  /^(?:[\w.]+(?: \[\w+\])?: |')*(test did not finish before its parent and was cancelled|.* depends on not successfully finished methods|ApplicationContext failure threshold \(\d+\) exceeded)/;
+const THE_TEST = "(?:the )?(?:test|spec)(?: case| run)? (?:was |is )?";
+const NOT_RUN = "interrupted|not (?:run|executed|started)|did not run|never (?:ran|started)";
+const BECAUSE = `(?:${NOT_RUN}|cancell?ed|aborted|skipped),? (?:because|due to|after|as|by) (?:of )?(?:an? |the )?`;
+/** Any runner may say so in plain words. So may a product, so they must be the whole text, and speak of tests. */
+const PLAIN = new RegExp(
+  `^(${[
+    String.raw`${THE_TEST}(?:${NOT_RUN})(?=\.?$)`,
+    String.raw`${THE_TEST}${BECAUSE}(?:dependency|user)\b.*$`,
+    String.raw`(?:${THE_TEST})?${BECAUSE}(?:fail-?fast|(?:previous|earlier|prior|another|other) (?:(?:failed |failing )?(?:test|spec)|failure)s?)\b.*$`,
   ].join("|")})`,
   "i",
 );
-const ECHO = /failed on Ginkgo parallel process #1|Process #1 disappeared before \w+ could report back/;
-/** Go's converters fail each test that was under way when another crashed the package. */
-const UNFINISHED = /^No test result found|^(?:Failed\s+)?(?:=== (?:RUN|PAUSE|CONT|NAME) .*\s*)+$/;
-const CRASH = /^(?:panic|fatal error): /m;
+const ECHO =
+  /failed on Ginkgo parallel process #1|Process #1 disappeared before \w+ could report back|BeforeSuite on Node 1 failed|Node 1 disappeared before completing BeforeSuite/;
+/** A panic, the runtime's or klog's fatal error, or a kill. */
+const CRASH = /^(?:panic: |fatal error: |F\d{4} \d\d:|signal: killed$)/m;
+/** Any line but those that `go test` and its converters write around every test. */
+const OWN_LINES = /^[ \t]*(?!=== [A-Z]+ |--- (?:FAIL|PASS|SKIP): |Failed$|FAIL\b)(?:\S+\.go:\d+: )?(\S.*)/gm;
 
 const OPENING = 400;
 const SUITE_TIMEOUT = /^(?:A suite timeout occurred|Suite Timeout Elapsed|Interrupted by Timeout)/i;
@@ -30,7 +42,8 @@ export const asStopReason = (reason: string): string => (SUITE_TIMEOUT.test(reas
 /** Why a runner stopped a test from outside, or `null` if the failure is the test's own.
  * @example stopReasonIn("[TIMEDOUT] A suite timeout occurred\nIn [It] at: a.go:8") // "The suite timed out" */
 export function stopReasonIn(text: string): string | null {
-  const reason = STOPPED.exec(text.slice(0, OPENING).split("\n", 1)[0]!)?.[1];
+  const opening = text.slice(0, OPENING);
+  const reason = (STOPPED.exec(opening) ?? RAISED.exec(opening) ?? PLAIN.exec(opening))?.[1];
   return reason ? asStopReason(reason) : null;
 }
 
@@ -38,4 +51,20 @@ export function stopReasonIn(text: string): string | null {
 export const isEcho = (text: string): boolean => ECHO.test(text.slice(0, OPENING));
 
 export const hasCrashed = (text: string): boolean => CRASH.test(text);
-export const isUnfinished = (text: string): boolean => UNFINISHED.test(text.slice(0, OPENING)) && !hasCrashed(text);
+export const goTestLines = (text: string): string[] => [...text.matchAll(OWN_LINES)].map(([, line]) => line!);
+
+/** `t.Log` and `t.Error` print alike, so a line is harmless only if it says what the test is doing, and no more. */
+export const onlyLogsProgress = (text: string): boolean =>
+  goTestLines(text).every(
+    (line) =>
+      /^\w+ing\b/.test(line) &&
+      isProgress(line) &&
+      !saysWrong(line) &&
+      !/\b(?:want|expect|got\b|should|must|but\b)/i.test(line),
+  );
+
+/** Go's converters fail each test that was under way, and so has no verdict, when its package crashed. */
+export const isUnfinished = (text: string): boolean =>
+  text.startsWith("No test result found")
+    ? !hasCrashed(text)
+    : /^(?:Failed\s+)?=== [A-Z]+ /.test(text) && !text.includes("--- FAIL: ") && onlyLogsProgress(text);
