@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
-import { howItFailed } from "@/ingest/parse/how-it-failed";
+import { howItFailed, withLogBehindWrapper } from "@/ingest/parse/how-it-failed";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { isEcho } from "@/lib/domain/failure/victims";
 import { readRunFiles } from "../support/junit";
 
 const fail = (name, text) => `<testcase name="${name}"><failure><![CDATA[${text}]]></failure></testcase>`;
 const suite = (...cases) => `<testsuite name="shop">${cases.join("")}</testsuite>`;
 const CAUSE = fail("pays", "the ledger is closed");
+const STEP = "Run multi-stage test e2e - e2e-test container test";
 const read = (...cases) => readRunFiles({ "junit.xml": suite(...cases) });
 const statuses = async (...cases) => (await read(...cases)).tests.map(({ name, status }) => `${name} ${status}`);
 
@@ -15,7 +17,16 @@ test.each([
   ["ships", "Error occurred and exit-on-error mode is in use."],
   ["ships", "Error [ERR_TEST_FAILURE]: test did not finish before its parent and was cancelled"],
   ["ships", "java.lang.IllegalStateException: ApplicationContext failure threshold (1) exceeded: skipping"],
+  ["ships", "interrupted\nInterrupted by User"],
   ["ships", "Test was interrupted."],
+  ["ships", "Test was cancelled by the user"],
+  ["BeforeSuite", "/src/e2e.go:7\nBeforeSuite on Node 1 failed\n/src/e2e.go:7"],
+  [STEP, "Tests:       2 failed, 7 passed, 9 total"],
+  [STEP, "DONE 9 tests, 1 skipped, 2 failures in 3.1s"],
+  [STEP, "[ERROR] Tests run: 9, Failures: 0, Errors: 2, Skipped: 0"],
+  [STEP, "  7 passing (1s)\n  2 failing\n\n  1) pays"],
+  [STEP, "=== 7 passed, 2 errors in 1.2s ==="],
+  [STEP, "9 examples, 2 failures"],
   ["ships", "Not run because of a previous failure"],
   ["Test", "error during ./hack/ginkgo-e2e.sh --ginkgo.focus=a: exit status 1"],
   ["Node Tests", "error during go run"],
@@ -30,6 +41,17 @@ test.each([
   ["ships", "[ABORTED] the cluster is gone"],
   ["ships", "the job was not run by the scheduler"],
   ["ships", "not started: the worker has no queue"],
+  ["ships", "java.lang.IllegalStateException: Not started\n\tat shop.Van.go(Van.java:3)"],
+  ["ships", "AssertionError: test was not executed"],
+  ["ships", "Error: Interrupted by User"],
+  ["ships", "interrupted"],
+  ["ships", "Cancelled by user"],
+  ["ships", "Aborted due to another order holding the van"],
+  ["ships", "Aborted after an earlier failure\n    at ship (van.js:3:1)"],
+  ["TestLint", "Tests:       2 failed, 7 passed, 9 total"],
+  ["Test", "signal: killed"],
+  [STEP, "[INFO] Tests run: 9, Failures: 0, Errors: 0, Skipped: 0\nerror: no space left on device"],
+  [STEP, "DONE 9 tests, 1 error in 3.1s"],
   ["ships", "exit status 1"],
   ["ships", "=== RUN   ships"],
   ["Test", "the kubeconfig is missing"],
@@ -68,4 +90,103 @@ test("a suite's timeout is an error beside a failed test, and fail-fast is none"
 test("a hook that fails after its test has passed fails the test, and is no retry", async () => {
   const hook = fail("Cart &quot;after each&quot; hook: reset for &quot;pays&quot;", "the reset hung");
   expect(await statuses('<testcase name="Cart pays"/>', hook)).toEqual(["Cart pays failed"]);
+});
+
+const titlesOf = (tests) => tests.map(({ name, message }) => labelFailure(message, name).title);
+const titles = async (...cases) => titlesOf((await read(...cases)).tests);
+const inClass = (classname, testCase) => testCase.replace("<testcase", `<testcase classname="${classname}"`);
+const running = (name, ...logged) =>
+  [`=== RUN   ${name}`, ...logged.map((line) => `    cart_test.go:4: ${line}`)].join("\n");
+const unfinished = (name, ...logged) => fail(name, running(name, ...logged));
+const finished = (name, ...logged) => fail(name, `${running(name, ...logged)}\n--- FAIL: ${name} (0.00s)`);
+const PANIC = fail("TestA", "panic: no cart");
+
+test("Ginkgo 1's echo is known when it is pasted alone", () => {
+  expect(isEcho("BeforeSuite on Node 1 failed")).toBe(true);
+});
+
+test("kubetest's timeout stands for the steps that it stopped, and for no other", async () => {
+  const timeout = inClass("e2e.go", fail("Timeout", "kubetest --timeout triggered"));
+  const stopped = fail("Test", "error during ./e2e.sh (interrupted): exit status 1");
+  expect(await statuses(stopped, timeout)).toEqual(["Timeout failed"]);
+  expect(await statuses(stopped)).toEqual(["Test failed"]);
+  expect(await statuses(fail("Up", "error during ./up.sh: exit status 1"), timeout)).toHaveLength(2);
+});
+
+test.each([
+  [PANIC, "TestA"],
+  [fail("TestA", "F0102 03:04:05.000000 1 db.go:8] no port is free"), "TestA"],
+  [fail("TestMain", "no port is free\nFAIL\tshop\t0.1s"), "TestMain"],
+])("Go tests and subtests that logged only progress are victims of %s", async (crash, name) => {
+  const others = [unfinished("TestB", "starting the till"), unfinished("TestB/cash")];
+  expect(await statuses(crash, ...others.map((other) => inClass("shop", other)))).toEqual([`${name} failed`]);
+});
+
+test.each([
+  unfinished("TestB", "the total is 3"),
+  unfinished("TestB", "reading gave 3 rows, want 4"),
+  unfinished("TestB", "opening the till failed"),
+  finished("TestB", "starting the till"),
+])("a crash does not explain %s", async (other) => {
+  expect(await statuses(PANIC, other)).toEqual(["TestA failed", "TestB failed"]);
+});
+
+test("a crash does not explain another package's tests", async () => {
+  expect(await statuses(inClass("cart", PANIC), inClass("till", unfinished("TestB")))).toHaveLength(2);
+});
+
+test("the Go test that hung has the timeout, wherever that was printed", async () => {
+  const timeout = fail("TestMain", "panic: test timed out after 1m0s\n\trunning tests:\n\t\tTestB (1m0s)");
+  const found = await titles(timeout, unfinished("TestB", "waiting for the till"), unfinished("TestC"));
+  expect(found).toEqual(Array(2).fill(expect.stringMatching(/test timed out.*in TestB/)));
+});
+
+test("a Go test and its subtest are one error, unless each gives a reason", async () => {
+  const [EMPTY, SHUT] = ["the cart was never filled", "the till was never opened"];
+  const FAIL_NOW = "test executed panic(nil) or runtime.Goexit: subtest may have called FailNow on a parent test";
+  const both = (inner, ...outer) => titles(finished("TestA/x", inner), finished("TestA", ...outer));
+  expect(await both(EMPTY, "using till 3")).toEqual([EMPTY, EMPTY]);
+  expect(await both(FAIL_NOW, EMPTY)).toEqual([EMPTY, EMPTY]);
+  expect(await both(EMPTY, SHUT)).toEqual([EMPTY, SHUT]);
+  expect(await both(FAIL_NOW)).toEqual(Array(2).fill(expect.stringContaining("FailNow")));
+});
+
+const FULL = "Error: the van pool is exhausted";
+const withLog = async (tail, ...cases) =>
+  titlesOf(withLogBehindWrapper((await read(...cases)).tests, { tail, timedOut: false }));
+
+test("a killed step has the log's error, and a killed test keeps its own", async () => {
+  expect(await withLog(FULL, fail("Up", "signal: killed"))).toEqual([expect.stringContaining("van pool")]);
+  expect(await withLog(FULL, fail("ships", "signal: killed"))).toEqual([expect.stringContaining("killed")]);
+});
+
+test("a step has the log's error from before a later step's, and none beside a failed test", async () => {
+  const [up, down] = [fail("Up", "exit status 1"), fail("Down", "the lease is not ours")];
+  const [first, second] = await withLog(`${FULL}\nError: the lease is not ours`, up, down);
+  expect([first, second]).toEqual([expect.stringContaining("van pool"), "the lease is not ours"]);
+  expect((await withLog("Error: the lease is not ours", up, down))[0]).toContain("exit status");
+  expect((await withLog(FULL, up, CAUSE))[0]).toContain("exit status");
+});
+
+test("a kuttl step has what its command logged, and not what followed", async () => {
+  const said = ["failed in step 1-ship", 'command "./ship.sh" failed, exit status 1'];
+  const log = [
+    `    logger.go:42: 03:04:05 | van/1-ship | ${FULL}`,
+    ...said.map((line) => `    case.go:364: ${line}`),
+    "    logger.go:42: 03:04:06 | van | Failed to collect events: forbidden",
+  ];
+  expect(await withLog(log.join("\n"), fail("van", said.join("\n")))).toEqual([expect.stringContaining("van pool")]);
+});
+
+test("a traceback that ends in an exit status has the error that was printed, if there is one", async () => {
+  const raised = (error, printed) =>
+    fail("test_ships", `>   ship()\nE   ${error}\n\nship.py:3: Error`).replace(
+      "</testcase>",
+      `<system-err>--- Captured Err ---\n${printed}</system-err></testcase>`,
+    );
+  const exited = "CalledProcessError: Command 'ship' returned non-zero exit status 1.";
+  expect(await titles(raised(exited, FULL))).toEqual(["the van pool is exhausted"]);
+  expect(await titles(raised(exited, "Loading the van"))).toEqual([expect.stringContaining("Command 'ship'")]);
+  const stated = raised("ShipError: the road is not open: exit status 1", FULL);
+  expect(await titles(stated)).toEqual([expect.stringContaining("road is not open")]);
 });
