@@ -412,3 +412,10 @@ test("chainsaw's table and summary are no cause in a log", () => {
   ];
   expect(labelFailure(log.join("\n"), null).wording).toContain('chart "till" not found');
 });
+
+test("what a command printed is one error in any of kuttl's tests", () => {
+  const logOf = (test) =>
+    labelFailure(`    logger.go:42: 10:11:12 | ${test}/1-run | Error: chart "till" not found`, null);
+  expect(logOf("pay").wording).toBe('Error: chart "till" not found');
+  expect(logOf("refund").id).toBe(logOf("pay").id);
+});

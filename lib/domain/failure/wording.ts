@@ -9,6 +9,8 @@ const PREFIXES = [
   /^(?:INFO|WARN|ERRO|FATA|DEBU)\[[^\]]*\]\s*/,
   /^[IWEF]\d{4} [\d:.]+\]?\s+(?:\d+ \S+\] )?/,
   /^(?:\S+\.go:\d+ )?[A-Z][a-z]{2} +\d+ [\d:.]+:(?:\s+|$)(?:(?:FAIL|INFO):\s*)?/,
+  // kuttl names the test and its step.
+  /^(?:\S+\.go:\d+: )?\d\d:\d\d:\d\d \| [\w./-]+ \| /,
   /^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:[\d.,]+(?:Z| ?[+-][\d:]+)?(?: [A-Z]{3,4} m=\S+)?\]?:?\s+/,
 ];
 export const withoutPrefixes = (line: string): string =>
