@@ -56,6 +56,44 @@ describe("an outage that hit a periodic and several PRs", () => {
     expect((await ask()).advice).toBe("wait");
   });
 
+  test("ends when the periodic passes its test, though another test keeps it red", async () => {
+    const { addRun, sync } = await outage();
+    for (const ago of [9, 8]) addRun({ ago, log: "Error: no quota is left\n" });
+    for (const ago of [6, 5]) addRun({ ago, failures: { scales: "", paints: "the tint is off" } });
+    await sync();
+    expect([(await ask(7)).advice, (await ask()).advice]).toEqual(["wait", "rerun"]);
+    expect((await ask()).comment).toContain("That has ended");
+  });
+
+  const WITHOUT_ITS_TEST = { failures: { paints: "" }, result: "SUCCESS" };
+
+  test("is not ended by green runs that leave out its test", async () => {
+    const { addRun, sync } = await outage();
+    for (const ago of [9, 8, 7, 6]) addRun({ ago, ...WITHOUT_ITS_TEST });
+    addRun({ ago: 3 });
+    await sync();
+    expect([(await ask(4)).advice, (await ask()).advice]).toEqual(["wait", "rerun"]);
+    expect((await ask(4)).comment).not.toContain("That has ended");
+  });
+
+  test("holds up no PR whose own job passes without its test", async () => {
+    const { addRun, addOthers, sync } = await pullFixture();
+    addOthers(GREEN, { ago: 30 });
+    for (let ago = 26; ago >= 10; ago--) addRun({ ago, error: ago < 15 ? error : undefined });
+    addRun({ pull: 7, ago: 11.5, error });
+    for (const pull of [8, 9]) addRun({ pull, ago: 15 - pull, ...WITHOUT_ITS_TEST });
+    await sync();
+    expect(await ask()).toMatchObject({ advice: "rerun", cause: "broken-for-everyone" });
+    expect((await ask()).comment).not.toContain("That has ended");
+  });
+
+  test("outlasts a rerun that never reached its test", async () => {
+    const { addRun, sync } = await outage();
+    addRun({ pull: 7, ago: 9, log: "Error: no quota is left\n" });
+    await sync();
+    expect((await ask()).advice).toBe("wait");
+  });
+
   test("is not ended by the pass of one PR, which may hold the fix, but by those of two", async () => {
     const { addRun, sync } = await outage();
     addRun({ pull: 20, ago: 9 });
@@ -78,6 +116,39 @@ test.each(["ABORTED", "error"])(
   },
 );
 
+describe("a rerun that fails in another way", () => {
+  const BROKEN = { log: "pkg/scale.go:12:3: undefined: replicas\n" };
+  const BUG = { error: "the replicas were miscounted" };
+  const NO_QUOTA = { log: "Error: no quota is left\n" };
+  const EVICTED = { log: "Building\n", files: { "podinfo.json": { pod: { status: { reason: "Evicted" } } } } };
+  const OTHER_TEST = { failures: { scales: "", paints: "the tint is off" } };
+
+  test.each([
+    { name: "evicted", runs: [BROKEN, EVICTED], leads: 0 },
+    { name: "evicted twice, on a new base", runs: [BROKEN, EVICTED, { ...EVICTED, base: "next" }], leads: 0 },
+    { name: "stopped in its set-up", runs: [BROKEN, NO_QUOTA], leads: 0 },
+    { name: "stopped before the test, on a new base", runs: [BUG, BUG, { ...NO_QUOTA, base: "next" }], leads: 1 },
+    { name: "on a new base, where it may have compiled", runs: [BROKEN, { ...NO_QUOTA, base: "next" }], leads: 1 },
+    {
+      name: "perhaps further on in its script",
+      runs: [NO_QUOTA, NO_QUOTA, { log: "Error: no such chart\n" }],
+      leads: 2,
+    },
+    { name: "after a push", runs: [BROKEN, { ...EVICTED, head: "mended" }], leads: 1 },
+    { name: "after one that got to its tests", runs: [BROKEN, OTHER_TEST, EVICTED], leads: 2 },
+    { name: "having passed the test", runs: [BUG, BUG, OTHER_TEST], leads: 2 },
+    { name: "by the PR's fault too", runs: [BUG, BUG, BROKEN], leads: 2 },
+  ])("$name: run $leads stands", async ({ runs, leads }) => {
+    const { addRun, addOthers, sync } = await pullFixture();
+    addOthers(GREEN, { ago: 20 });
+    runs.forEach((run, index) => addRun({ pull: 7, ago: 9 - index, ...run }));
+    await sync();
+    const [{ results, attempts }] = (await reportPull(currentContext(), { repo: REPO, pull: 7 })).jobs;
+    expect(results[0].run).toEqual(attempts.toReversed()[leads]);
+    if (leads < runs.length - 1) expect(results[0].adviceText).toBe("Look at your change.");
+  });
+});
+
 test.each([
   { name: "all 4 tests, 3 times", runs: ["abcd", "abcd", "abcd"], cause: "likely-this-pr" },
   { name: "all 4 tests, once", runs: ["abcd"], cause: "cant-tell" },
@@ -98,9 +169,14 @@ test.each([
 describe("a merge conflict that only the log shows", () => {
   const CONFLICT = "Auto-merging go.mod\nCONFLICT (content): Merge conflict in go.mod\n";
   const MERGE = `${CONFLICT}Automatic merge failed; fix conflicts and then commit the result.\n`;
+  const GITLAB = "Uploading artifacts for failed job\nERROR: No files to upload\nERROR: Job failed: exit code 1\n";
 
   test.each([
     { name: "a merge", log: MERGE },
+    { name: "a script's clean-up", log: `${MERGE}Deleting cluster "widgets" ...\n` },
+    { name: "a clean-up that fails", log: `${MERGE}ERROR: failed to delete cluster "widgets": none is up\n` },
+    { name: "the clean-up of Actions", log: `${MERGE}Post job cleanup.\nCleaning up orphan processes\n` },
+    { name: "GitLab's clean-up", log: MERGE + GITLAB },
     { name: "Prow's clone", log: `$ git merge --no-ff 0a1b\n${MERGE}# Error: exit status 1\n# Total runtime: 9s\n` },
     { name: "a make target", log: `${MERGE}make: *** [Makefile:4: merge] Error 1\n` },
     { name: "a rebase", log: `${CONFLICT}error: could not apply 0a1b2c3... Scale up\nhint: Resolve all conflicts\n` },
@@ -114,6 +190,19 @@ describe("a merge conflict that only the log shows", () => {
 
   test.each([
     { name: "the run got past it", runs: [{ pull: 7, log: `${MERGE}Taking ours.\nError: the registry is gone\n` }] },
+    {
+      name: "a clean-up follows a later error",
+      runs: [{ pull: 7, log: `${MERGE}Error: no quota is left\n${GITLAB}` }],
+    },
+    { name: "a later target fails", runs: [{ pull: 7, log: `${MERGE}make: *** [Makefile:9: lint] Error 1\n` }] },
+    {
+      name: "a later test fails in silence",
+      runs: [{ pull: 7, log: `${MERGE}Testing\n--- FAIL: TestScale (0.1s)\n` }],
+    },
+    {
+      name: "git then merged",
+      runs: [{ pull: 7, log: `${MERGE}Merge made by the 'ort' strategy.\n2 files to format\n` }],
+    },
     { name: "a test quotes it", runs: [{ pull: 7, error: MERGE }] },
     { name: "the branch has it too", runs: [{ log: MERGE }, { log: MERGE }, { pull: 7, log: MERGE }] },
   ])("asks for none if $name", async ({ runs }) => {

@@ -72,6 +72,7 @@ export async function pullFixture({ repo = REPO, token = "personal", ...settings
           spec: { type: pull ? "presubmit" : "periodic", job, refs, context: job, rerun_command: `/test ${job}` },
         },
         ...(log ? { "build-log.txt": log } : { "artifacts/junit.xml": junit(Object.fromEntries(tests)) }),
+        ...more.files,
       },
     });
   }

@@ -25,6 +25,7 @@ function judge({ job, periodic = "", periodicAgo = 0, step = HOUR }) {
     errors: ERRORS[letter] ?? [letter],
     failures: [],
     survived: [],
+    countsAs: (id) => (letter === "." ? "clean" : (ERRORS[letter] ?? [letter]).includes(id) ? "hit" : "unreached"),
     ...rest,
   });
   const home = [];

@@ -27,7 +27,8 @@ export type Step = keyof typeof ADVICE_OF;
 /** After this many unexplained failures in a row, one more rerun will teach nothing. */
 const ENOUGH_RERUNS = 3;
 
-const isOngoingOutage = (finding: Finding) => finding.cause === "broken-for-everyone" && !finding.hasEnded;
+export const isOngoingOutage = (finding: Finding): boolean =>
+  finding.cause === "broken-for-everyone" && !finding.hasEnded && !finding.isJobPassing;
 
 /** What to do about a run that ended so, if it stands for its job on the PR's newest revision. */
 export function advise(outcome: Outcome, blame: Blame | undefined): Step {

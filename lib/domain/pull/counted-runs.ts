@@ -1,4 +1,5 @@
 import { getOrMake, groupBy } from "@/lib/base/collections";
+import type { CountsAs } from "@/lib/judge/verdict/counts-as";
 import type { RunFailure } from "../run/history";
 import { bisect } from "../run/presence";
 import { oldestFirst, type Run } from "../run/run";
@@ -18,8 +19,10 @@ export interface CountedRun extends Readonly<Pick<Run, "at" | "buildId" | "outco
   readonly isInOutage?: boolean;
   /** It failed while its series counted as failing, since several PRs had these errors. */
   readonly sharedErrors?: readonly string[];
-  /** It passed, yet the board shows its series as still failing with these errors. Its PR may hold a fix. */
+  /** The board shows its series as still failing with these errors, whatever this run did. Its PR may hold a fix. */
   readonly stillFailing?: readonly string[];
+  /** Whether it could have had one of the PR's errors that its series has had. */
+  countsAs(errorId: string): CountsAs | null;
 }
 
 /** The owner of the runs of the PR in question. */

@@ -33,6 +33,8 @@ export interface SharedStreak {
   /** Some of it is on this PR's own branch. A cherry-pick may carry to its branch what has broken only another. */
   isOnBase: boolean;
   hasEnded: boolean;
+  /** The PR's own job has recovered, if only by leaving out the error's tests. That is no end, but a rerun can pass. */
+  isJobPassing: boolean;
 }
 
 /** The failures on both sides of a failure, up to the nearest pass on each. */
@@ -44,8 +46,8 @@ export function failuresAround(runs: CountedRuns, failure: CountedRun): CountedR
 
 /** What one series had of an error without this PR. Its `failures` are in the streak. */
 interface Part {
+  series: CountedRuns;
   hits: CountedRuns;
-  passes: CountedRuns;
   failures: CountedRuns;
 }
 
@@ -62,7 +64,7 @@ export function findSharedStreak(failure: CountedRun, home: CountedRuns, history
     const from = first.at - LATELY;
     const earlier = hits.filter((run) => run.at >= from && isBefore(run, first) && !history.inPastOutage.has(run));
     const earlierPasses = countBefore(passes, first) - countStartedBefore(passes, from);
-    return { hits, passes, failures, earlierRuns: earlier.length + earlierPasses, earlierHits: earlier.length };
+    return { series, hits, failures, earlierRuns: earlier.length + earlierPasses, earlierHits: earlier.length };
   });
   const failures = parts.flatMap((part) => part.failures).sort(oldestFirst);
   if (failures.length === 0) return null;
@@ -84,24 +86,41 @@ export function findSharedStreak(failure: CountedRun, home: CountedRuns, history
     since: failures[0]!.at,
     isOnBranch: failures.some(({ owner }) => owner === BRANCH),
     isOnBase: failures.some(({ branch }) => !branch || !failure.branch || branch === failure.branch),
-    hasEnded: hasEnded(failure, home, history, parts),
+    // Most streaks are put down to chance, and then no later run need be looked into.
+    get hasEnded() {
+      return hasEnded(failure, home, history, parts);
+    },
+    get isJobPassing() {
+      return firstAfter(seriesIndexOf(home).passes, failure, (run) => isTrusted(run, history)) !== undefined;
+    },
   };
 }
 
+function firstAfter(runs: CountedRuns, hit: CountedRun, holds: (run: CountedRun) => boolean): CountedRun | undefined {
+  for (let index = countBefore(runs, hit); index < runs.length; index++) if (holds(runs[index]!)) return runs[index];
+  return undefined;
+}
+
+/** A PR may hold a fix, so its run waits for the board. A branch's does not: another error may keep its job red. */
+const isTrusted = (run: CountedRun, { errorId }: ErrorHistory) =>
+  run.owner === BRANCH || !run.stillFailing?.includes(errorId);
+
 /** Authors who were told to wait do not rerun, so a presubmit may never show the end by itself. It has ended once the
- * PR's own series has recovered, or every other that had it, or any of them with no hit anywhere since. */
+ * PR's own series has recovered, or every other that had it, or any of them with no hit anywhere since.
+ * Only a clean run shows that: a pass may have skipped the error's tests, and a failed run may have passed them. */
 function hasEnded(failure: CountedRun, home: CountedRuns, history: ErrorHistory, parts: readonly Part[]): boolean {
-  const isRecovery = ({ stillFailing }: CountedRun) => !stillFailing?.includes(history.errorId);
-  const hasRecovered = (passes: CountedRuns, hit: CountedRun) =>
-    passes.slice(countBefore(passes, hit)).some(isRecovery);
-  if (hasRecovered(seriesIndexOf(home).passes, failure)) return true;
+  const isClean = (run: CountedRun) => run.countsAs(history.errorId) === "clean";
+  const hasRecovered = (series: CountedRuns, hit: CountedRun) =>
+    firstAfter(series, hit, (run) => (series === home || !isOwn(run)) && isTrusted(run, history) && isClean(run));
   const struck = parts.filter(({ failures }) => failures.length > 0);
-  if (struck.every(({ passes, failures }) => hasRecovered(passes, failures.at(-1)!))) return true;
+  const lastAtHome = struck.find(({ series }) => series === home)?.failures.at(-1);
+  if (hasRecovered(home, lastAtHome && isBefore(failure, lastAtHome) ? lastAtHome : failure)) return true;
+  if (struck.every(({ series, failures }) => hasRecovered(series, failures.at(-1)!))) return true;
   const lists = [history.hits.get(home)!, ...struck.map(({ failures }) => failures)];
   const lastHits = lists.flatMap((runs) => runs.at(-1) ?? []);
-  // A series that was passing already while others still failed says nothing about them.
-  return struck.some(({ hits, passes }) => {
-    const { next } = passesAround(passes, hits.at(-1)!);
-    return next && lastHits.every((hit) => isBefore(hit, next)) && hasRecovered(passes, hits.at(-1)!);
+  // A series that was clean already while others still failed says nothing about them.
+  return struck.some(({ series, hits }) => {
+    const next = firstAfter(series, hits.at(-1)!, (run) => !isOwn(run) && isClean(run));
+    return next && lastHits.every((hit) => isBefore(hit, next)) && hasRecovered(series, hits.at(-1)!);
   });
 }

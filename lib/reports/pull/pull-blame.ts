@@ -11,6 +11,7 @@ import { blame, type Blame } from "@/lib/domain/pull/blame";
 import { endsOnConflict } from "@/lib/domain/pull/conflict";
 import { hasFailed, isOwn } from "@/lib/domain/pull/counted-runs";
 import { followError, type ErrorHistory } from "@/lib/domain/pull/error-history";
+import { standingFailure } from "@/lib/domain/pull/standing";
 import { LATELY } from "@/lib/domain/pull/streak";
 import { firstAtLeast } from "@/lib/domain/run/presence";
 import { loadHistory, type Hits } from "@/lib/history";
@@ -27,6 +28,8 @@ const MAX_OTHER_JOBS = 12;
 export interface Judged {
   blame: Blame;
   diagnosis: NonNullable<PullAttempt["diagnosis"]>;
+  /** The ID of the run whose advice holds after this one: its own, unless it fell short of an earlier failure. */
+  findStanding(): number;
 }
 
 /** Whose fault each of a PR's failed runs is, by the run's ID. `runs` are oldest first. */
@@ -65,14 +68,13 @@ export async function judgeFailures(
   const historyOf = (id: string) => getOrMake(followed, id, () => followError(id, all));
   const isCompilers = (id: string) => isCompilerError(titles.get(id) ?? "");
 
-  const blamed = all.flatMap((home) =>
-    home
-      .filter((run) => isOwn(run) && hasFailed(run))
-      .map((failure) => {
-        const isConflict = (id: string) => conflicts.get(failure.id) === id;
-        return { failure, found: blame(failure, { home, historyOf, isCompilers, isConflict }) };
-      }),
-  );
+  const blamed = all.flatMap((home) => {
+    const own = home.filter(isOwn);
+    return own.filter(hasFailed).map((failure) => {
+      const isConflict = (id: string) => conflicts.get(failure.id) === id;
+      return { failure, own, found: blame(failure, { home, historyOf, isCompilers, isConflict }) };
+    });
+  });
   const shown = blamed.flatMap(({ found }) => found.errors.slice(0, MAX_ERRORS));
   const onsets = await findClearingOnsets(context, subject, shown);
 
@@ -97,9 +99,12 @@ export async function judgeFailures(
     };
   }
 
-  return new Map(
-    blamed.map(({ failure, found }) => [failure.id, { blame: found, diagnosis: diagnose(failure, found) }]),
-  );
+  const judged = new Map<number, Judged>();
+  for (const { failure, own, found } of blamed) {
+    const findStanding = () => standingFailure(failure, own, ({ id }) => judged.get(id)?.blame).id;
+    judged.set(failure.id, { blame: found, diagnosis: diagnose(failure, found), findStanding });
+  }
+  return judged;
 }
 
 /** By its run's ID, each error whose text shows a merge conflict. A run that ends on one has no other failure. */

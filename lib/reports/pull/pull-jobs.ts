@@ -37,7 +37,9 @@ export async function describeJobs(
       ...reportRun(context, job.name, run),
       diagnosis: judged.get(run.id)?.diagnosis ?? null,
     });
-    async function describeResult({ run, current }: { run: StoredRun; current: boolean }): Promise<PullResult> {
+    async function describeResult({ run: last, current }: { run: StoredRun; current: boolean }): Promise<PullResult> {
+      const standing = judged.get(last.id)?.findStanding();
+      const run = attempts.find(({ id }) => id === standing) ?? last;
       // Some jobs run only when certain files change, so one that passed and is not required may never run again.
       const isAwaited = !hasHeadRun || (check.required ?? run.outcome !== "passed");
       const ifOlder = isAwaited ? "wait-for-revision" : "may-not-run";

@@ -6,6 +6,7 @@ import type { PullName } from "@/lib/domain/run/pull";
 import { isCounted, isSameRepo, revisionKey, wasKnownBy } from "@/lib/domain/run/run";
 import { isInSeries } from "@/lib/judge/status/series";
 import type { SeriesStatus } from "@/lib/judge/status/status";
+import { counterOf, withTests, type Counter } from "@/lib/judge/verdict/counts-as";
 import { testsPull } from "@/lib/judge/verdict/split";
 
 export interface Subject extends PullName {
@@ -42,7 +43,7 @@ export function findSeries(
   const sharedErrors = (run: HistoryRun) =>
     shared.find(({ isIn }) => isIn(run))?.streaks.find(({ since, lastAt }) => run.at >= since && run.at <= lastAt)
       ?.errorIds;
-  const facts = { ...marked, stillFailing, sharedErrors };
+  const facts = { ...marked, stillFailing, sharedErrors, counterFor: counterFinder(runs, marked, subject) };
   const legs = new Map<HistoryRun["labels"], string>();
   const counted: OwnedRun[] = [];
   for (const run of runs) {
@@ -53,6 +54,19 @@ export function findSeries(
   return [...groupBy(counted, ({ branch }) => branch).values()].flatMap((onBranch) => [
     ...groupBy(onBranch, (run) => getOrMake(legs, run.labels, () => legOf(run))).values(),
   ]);
+}
+
+/** Makes an error's counter for one job's branch when it is first asked for, from the runs with the PR's errors alone. */
+function counterFinder(runs: readonly HistoryRun[], { withErrors }: MarkedRuns, { asOf }: Subject) {
+  const counters = new Map<string, Counter>();
+  let known: HistoryRun[] | undefined;
+  return (errorId: string, branch: HistoryRun["branch"]) =>
+    getOrMake(counters, `${errorId} ${branch}`, () => {
+      known ??= runs.filter((run) => withErrors.has(run.id) && wasKnownBy(run, asOf));
+      const onBranch = known.filter((run) => run.branch === branch);
+      // Only a leg that has had the error is asked about it.
+      return counterOf(withTests({ errorIds: [errorId], failures: [] }, onBranch), onBranch, { legOf: () => "" });
+    });
 }
 
 /** `null` if the run may hold the PR's code beside other code, and so tells nothing about either. */
@@ -66,7 +80,9 @@ function ownerOf(run: HistoryRun, subject: Subject): string | null {
 
 /** What else is known of a job's runs. */
 type RunFacts = MarkedRuns &
-  Record<"stillFailing" | "sharedErrors", (run: HistoryRun) => readonly string[] | undefined>;
+  Record<"stillFailing" | "sharedErrors", (run: HistoryRun) => readonly string[] | undefined> & {
+    counterFor: ReturnType<typeof counterFinder>;
+  };
 
 const NOTHING: never[] = [];
 
@@ -128,5 +144,8 @@ class OwnedRun implements StoredCountedRun {
   }
   get sharedErrors() {
     return this.facts.sharedErrors(this.run);
+  }
+  countsAs(errorId: string) {
+    return this.facts.counterFor(errorId, this.branch)(this.run);
   }
 }

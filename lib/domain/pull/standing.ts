@@ -1,0 +1,45 @@
+import { errorOf } from "../failure/describe-error";
+import { ENDINGS } from "../failure/endings";
+import { isOngoingOutage } from "./advice";
+import { NO_TRACE, type Blame, type Finding } from "./blame";
+import { isBefore, isSameCode, type CountedRun } from "./counted-runs";
+
+/** A run that ends so tells no more of the code than one that was aborted. */
+const CUT_SHORT = [errorOf(ENDINGS.evicted).id, errorOf(ENDINGS.clone).id, NO_TRACE];
+
+type BlamedError = Blame["errors"][number];
+
+/** The same code fails so every time. */
+const isCertain = (finding: Finding) =>
+  finding.cause === "likely-this-pr" && (finding.why === "compiler" || finding.why === "conflict");
+
+/** Two evictions may be put down to the PR, and must not hide the error before them. */
+const isThisPulls = ({ id, finding }: BlamedError) =>
+  isCertain(finding) || (finding.cause === "likely-this-pr" && !CUT_SHORT.includes(id));
+
+/** Outside tests nothing shows which of two errors comes first, so a rerun with another may have got further. */
+function fellShort(rerun: CountedRun, failure: CountedRun, { id, finding }: BlamedError): boolean {
+  if (rerun.countsAs(id) !== "unreached") return false;
+  if (failure.failures.some(({ errorId, testId }) => errorId === id && testId !== null)) return true;
+  return (
+    (isCertain(finding) && rerun.commit === failure.commit) || rerun.errors.every((one) => CUT_SHORT.includes(one))
+  );
+}
+
+/** The run whose advice holds after a failed rerun: an earlier failure of its revision that would come again, if no run
+ * since got as far as that. `own` are the PR's runs in the series, and `blameOf` gives nothing for a pass. */
+export function standingFailure<Run extends CountedRun>(
+  rerun: Run,
+  own: readonly Run[],
+  blameOf: (run: Run) => Blame | undefined,
+): Run {
+  const same = own.filter((run) => isSameCode(run, rerun) && !isBefore(rerun, run));
+  const failures = same.slice(same.findLastIndex((run) => !blameOf(run)) + 1);
+  const lastWith = (wouldRecur: (error: BlamedError) => boolean) =>
+    failures.findLast((failure, index) =>
+      blameOf(failure)!.errors.some(
+        (error) => wouldRecur(error) && failures.slice(index + 1).every((later) => fellShort(later, failure, error)),
+      ),
+    );
+  return lastWith(isThisPulls) ?? lastWith(({ finding }) => isOngoingOutage(finding)) ?? rerun;
+}
