@@ -87,11 +87,12 @@ describe("an outage that hit a periodic and several PRs", () => {
     expect((await ask()).comment).not.toContain("That has ended");
   });
 
-  test("outlasts a rerun that never reached its test", async () => {
+  test("outlasts a rerun that never reached any test", async () => {
     const { addRun, sync } = await outage();
     addRun({ pull: 7, ago: 9, log: "Error: no quota is left\n" });
+    addRun({ pull: 7, ago: 6, failures: { paints: "the tint is off" } });
     await sync();
-    expect((await ask()).advice).toBe("wait");
+    expect([(await ask(7)).advice, (await ask()).advice]).toEqual(["wait", "rerun"]);
   });
 
   test("is not ended by the pass of one PR, which may hold the fix, but by those of two", async () => {

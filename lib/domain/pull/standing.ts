@@ -20,7 +20,9 @@ const isThisPulls = ({ id, finding }: BlamedError) =>
 /** Outside tests nothing shows which of two errors comes first, so a rerun with another may have got further. */
 function fellShort(rerun: CountedRun, failure: CountedRun, { id, finding }: BlamedError): boolean {
   if (rerun.countsAs(id) !== "unreached") return false;
-  if (failure.failures.some(({ errorId, testId }) => errorId === id && testId !== null)) return true;
+  // A report may list only failures. Where the rerun ran tests, it may well have passed an outage's.
+  if (failure.failures.some(({ errorId, testId }) => errorId === id && testId !== null))
+    return finding.cause === "likely-this-pr" || rerun.failures.every(({ testId }) => testId === null);
   return (
     (isCertain(finding) && rerun.commit === failure.commit) || rerun.errors.every((one) => CUT_SHORT.includes(one))
   );
