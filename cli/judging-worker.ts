@@ -3,6 +3,7 @@ import "@/ingest/derive/keep-tidy";
 import "@/lib/reports/board/branch";
 import "@/lib/reports/board/home";
 import "@/lib/reports/failure/search";
+import "@/lib/reports/job/shifts";
 import { answerCall, type Call, type Reply } from "@/lib/answers/off-thread";
 import { startLogging } from "@/lib/base/log";
 import { currentContext } from "@/lib/config/context";

@@ -10,6 +10,10 @@ export function currentName(job: string, { aliases }: Pick<Config, "aliases">): 
   return Object.hasOwn(aliases, job) ? aliases[job]! : job;
 }
 
+/** Whether a stored job is the one that a link names, which may be by a former name. */
+export const isCalled = (stored: string, name: string, config: Pick<Config, "aliases">): boolean =>
+  stored === name || stored === currentName(name, config);
+
 /** Matches a job by its current name or any former one. */
 export function aliasedMatcher(patterns: readonly string[], config: Pick<Config, "aliases">): (job: string) => boolean {
   const matches = jobMatcher(patterns);

@@ -32,6 +32,9 @@ export const errorDetailSchema = z
     ...spreadSchema.shape,
     ...storyFields,
     tests: z.array(z.object({ id: z.string(), name: z.string(), hit: count })),
+    outageRuns: z.object({ runs: count, counted: z.boolean() }).meta({
+      description: "Its runs in declared outages. These figures count them only if it has no others.",
+    }),
   })
   .meta({ id: "ErrorDetail" });
 

@@ -53,6 +53,8 @@ export class History {
     memory: AnswerMemory | undefined,
     /** The history that this one was narrowed from. */
     private readonly wider?: History,
+    /** The same with the runs that were left out of this one's figures. */
+    private readonly uncut?: History,
   ) {
     this.answers = new Answers(memory, spans);
   }
@@ -145,10 +147,10 @@ export class History {
     return new History(spans, this.basis, this.answers.memory, this.wider ?? this);
   }
 
-  /** Without the runs that each job had at some times. They too count only towards when an error first failed. */
+  /** Without the runs that each job had at some times. They count only towards when an error was seen. */
   without(gapsOf: (job: string) => readonly Gap[]): History {
     const spans = this.spans.map((span) => ({ ...span, series: withoutGaps(span.series, gapsOf(span.job.name)) }));
-    return new History(spans, this.basis, this.answers.memory, this.wider ?? this);
+    return new History(spans, this.basis, this.answers.memory, this.wider ?? this, this);
   }
 
   /** Each job's last `length` of time, up to its own newest run here. */
@@ -182,7 +184,7 @@ export class History {
   /** The start and outcome of each job and branch's passed and failed runs, oldest first. */
   countedRuns = () => countedRuns(this.spans);
 
-  findShifts = (now: number) => findShifts(this.spans, now);
+  findShifts = (asOf?: number) => findShifts(this.spans, this.basis.now, asOf);
 
   /** The failed runs that no test or log explains. */
   countUnexplainedRuns(): number {
@@ -201,8 +203,12 @@ export class History {
     );
     const ids = items.map(({ id }) => id);
     const firsts = (this.wider ?? this).findFirstHits(ids);
+    const seen = (this.uncut ?? this).summariseErrors(ids);
     return {
-      items: this.summariseErrors(ids).map((one, index) => ({ firstEverAt: firsts[index]!, ...one! })),
+      items: this.summariseErrors(ids).map((one, index) => {
+        const { firstAt, lastAt } = seen[index]!;
+        return { ...one!, firstAt, lastAt, firstEverAt: firsts[index]! };
+      }),
       hasMore,
     };
   }

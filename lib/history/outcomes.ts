@@ -3,7 +3,7 @@ import { splitLegs } from "@/lib/domain/run/legs";
 import { forEachPresent } from "@/lib/domain/run/presence";
 import { countOutcomes, outcomeOf, type OutcomeCounts, type Labels } from "@/lib/domain/run/run";
 import { findStretches } from "@/lib/stats/shifts";
-import { RESULT_OF, type Series, type Span } from "./columns";
+import { placesIn, RESULT_OF, type Series, type Span } from "./columns";
 
 /** The runs between two shifts. */
 export interface Stretch extends OutcomeCounts {
@@ -48,11 +48,24 @@ function stretchOf({ at, outcomes }: Series, places: readonly number[], now: num
   return { ...countOutcomes(runs), from: at[places[0]!]!, to: at[places.at(-1)!]! };
 }
 
-/** The shifts that fall in these spans. Their stretches reach as far as they go. */
-export function findShifts(spans: readonly Span[], now: number): Shift[] {
-  return spans.flatMap(({ job, series, start, end }) => {
+/** A series as far as its shifts go, without the results that came after a time. */
+function knownBy(series: Series, asOf: number): Series {
+  const { at, milliseconds, contextOf } = series;
+  const { end } = placesIn(series, 0, asOf);
+  const outcomes = series.outcomes
+    .slice(0, end)
+    .replace(/./g, (outcome, place: number) => (at[place]! + milliseconds[place]! <= asOf ? outcome : "-"));
+  if (outcomes === series.outcomes) return series;
+  return { ...series, outcomes, contextOf: [...contextOf].slice(0, end), shifts: null };
+}
+
+/** The shifts that fall in these spans. Their stretches reach as far as they go, or went by `asOf`. */
+export function findShifts(spans: readonly Span[], now: number, asOf?: number): Shift[] {
+  return [...groupBy(spans, ({ series }) => series)].flatMap(([whole, parts]) => {
+    if (parts.every(({ start, end }) => start >= end)) return [];
+    const [{ job }, series] = [parts[0]!, asOf === undefined ? whole : knownBy(whole, asOf)];
     const shifts = [...(series.shifts ??= shiftPlacesOf(series))];
-    const isInSpan = (place: number) => place >= start && place < end;
+    const isInSpan = (place: number) => parts.some(({ start, end }) => place >= start && place < end);
     if (!shifts.some(isInSpan)) return [];
     return placesOfLegs(series).flatMap(({ labels, places }) => {
       const cuts = shifts.map((place) => places.indexOf(place)).filter((cut) => cut >= 0);

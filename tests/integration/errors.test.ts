@@ -4,10 +4,9 @@ import { database } from "@/lib/db/client";
 import { errorDetailSchema } from "@/lib/contracts/errors";
 import { HOUR, toIso } from "@/lib/base/time";
 import { getError, listErrorRuns, listErrors } from "@/lib/reports/failure/errors";
+import { lifeNotes } from "@/lib/render/words/life-words";
 import { getBranch } from "@/lib/reports/board/branch";
 import { getHome } from "@/lib/reports/board/home";
-import { jobRangeAsOf } from "@/lib/reports/job/as-of";
-import { getJobView } from "@/lib/reports/job/job-view";
 import { getRunDetail } from "@/lib/reports/job/run-detail";
 import { freshDatabase } from "../support/database";
 import { hourly, runAt, START, storeRuns, setConfig } from "../support/stored-runs";
@@ -65,6 +64,15 @@ test("a declared outage's runs are left out of an error's figures everywhere, bu
   const branch = await getBranch(currentContext(), { branch: "main" });
   expect([await errors(), home.errors, branch.errors]).toMatchObject(Array(3).fill([expected]));
   expect(home.trends[0].days).toEqual(expected.trend.days);
+
+  const { id } = home.errors[0];
+  expect(lifeNotes(await getError(currentContext(), { id }))).toContain(
+    "Its figures leave out 1 run in a declared outage.",
+  );
+  const inside = await getError(currentContext(), { id, from: START + 23 * HOUR, to: START + 25 * HOUR });
+  expect(inside).toMatchObject({ runs: 1, outageRuns: { runs: 1, counted: true } });
+  setConfig({ outages: [{ from: timeAt(71), to: timeAt(73), text: "Quota" }] });
+  expect(await errors()).toMatchObject([{ runs: 2, lastSeen: timeAt(72) }]);
 });
 
 test("a branch shows an error that only an outage's runs have, while it fails a job", async () => {
@@ -82,14 +90,6 @@ test.each([
   setConfig({ changes: [{ id: "fix", jobs: ["ci-e2e"], error: "no quota", mergedAt: timeAt(hour) }] });
   expect((await errors())[0].trend.fixDays).toEqual(fixDays);
   expect((await getHome(currentContext(), PAGE)).trends[0].fixDays).toEqual(fixDays);
-});
-
-test("a job's page of a past day tells only what was known by then", async () => {
-  await storeRuns([0, 1, 20, 21].map((day) => runAt("ci-e2e", day * 24, { tests: { boots: "no quota" } })));
-  const query = await jobRangeAsOf(currentContext(), { ...PAGE, job: "ci-e2e", asOf: START + 30 * HOUR });
-  const { job, errors: shown } = await getJobView(currentContext(), query);
-  expect(job).toMatchObject({ runs: 2, newestAt: timeAt(24), stale: false });
-  expect(shown.items).toMatchObject([{ trend: { days: [...Array(28).fill(0), 1, 1] } }]);
 });
 
 test("the default window is each job's last 30 days, but the first sighting is of all time", async () => {

@@ -40,6 +40,7 @@ describe("the summary", () => {
     ["gives the wait at the job's pace", "9/14", "0/0", { waitDays: 30 }, /about 30 days at this job's pace/],
     ["promises nothing once runs stop counting", "10/50", "2/2", { closed: true }, /^Undecided.*no longer count/],
     ["quotes no wait of over 90 days", "9/14", "0/0", { waitDays: 91 }, /before. Waiting will not settle it.$/],
+    ["is not too early if waiting is no use", "10/50", "2/2", { waitDays: 91 }, /^Undecided.*not settle it.$/],
     ["says when no wait would do", "999/1000", "5/5", {}, /Even 1,000 green runs in a row would not be enough/],
   ])("%s", (_, before, after, context, words) => expect(wordsFor(before, after, context).summary).toMatch(words));
 });

@@ -64,7 +64,7 @@ export function outageInWords(
   }
   const end = errors[0] ? `, ${errors[0].jobs} of them with ${errors[0].title}` : " at once";
   const having = (word: string, names: readonly string[]) => names.filter((name) => name.split("-").includes(word));
-  const word = distinct(jobs.flatMap((job) => job.split("-"))).find(
+  const word = distinct(jobs.flatMap((job) => job.split("-").filter((part) => /\p{L}{2}/u.test(part)))).find(
     (one) => having(one, jobs).length >= 0.8 * jobs.length && 2 * having(one, everyJob).length <= everyJob.length,
   );
   if (word) return `Jobs with "${word}" in their names failed${end}`;

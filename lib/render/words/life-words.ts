@@ -112,6 +112,11 @@ export function noIssueInWords({ github, issues }: ErrorDetail): string | null {
   return githubDoubt(github) ?? (hasLinked ? null : "No flake or failing-test issue is linked to it.");
 }
 
+const outageRunsInWords = ({ runs, counted }: ErrorDetail["outageRuns"]) =>
+  counted
+    ? "It was seen only during a declared outage, so lists of errors leave it out."
+    : runs > 0 && `Its figures leave out ${plural(runs, "run")} in a declared outage.`;
+
 /** What else a reader should know of where an error stands. */
 export function lifeNotes(error: ErrorDetail): string[] {
   const { id, sharedBreakage, onset, state } = error;
@@ -119,6 +124,7 @@ export function lifeNotes(error: ErrorDetail): string[] {
   const isMystery = sharedBreakage && (onset?.kind ?? "unknown") === "unknown" && isOpenState(state);
   return [
     unfixedInWords(error),
+    outageRunsInWords(error.outageRuns),
     isMystery && `${sharedBreakageInWords(sharedBreakage)} Look for something that they share.`,
   ].filter((note) => typeof note === "string");
 }

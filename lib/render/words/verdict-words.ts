@@ -47,10 +47,11 @@ export function verdictInWords(facts: VerdictFacts): { headline: string; summary
   return { headline, summary, notes: notesOf(facts) };
 }
 
-function headlineOf({ verdict, before, after, closed }: VerdictFacts): string {
+function headlineOf({ verdict, before, after, closed, pooled, greensNeeded, waitDays = null }: VerdictFacts): string {
   if (total(before) > 0 && before.failed === 0 && verdict !== "regressed")
     return after.failed > 0 ? "New failures" : NOTHING_TO_FIX;
-  return verdict === "inconclusive" && closed ? ANSWER_WORDS.undecided : VERDICT_WORDS[verdict];
+  const isHopeless = closed || (!pooled && before.failed > 0 && isTooLong(greensNeeded, waitDays));
+  return verdict === "inconclusive" && isHopeless ? ANSWER_WORDS.undecided : VERDICT_WORDS[verdict];
 }
 
 function countsOf({ before, after, recorded, thenAndNow }: VerdictFacts): string {

@@ -16,7 +16,7 @@ import { isReliable } from "@/lib/stats/counts";
 import { listChangeRows } from "../change/changes";
 import { reportErrors } from "../failure/errors";
 import { jobsInScope, withoutOutages } from "../failure/figures";
-import { reportShifts } from "../job/shifts";
+import { listShifts } from "../job/shifts";
 import { reportPeriod } from "../news/period";
 
 const WORST = 5;
@@ -27,12 +27,12 @@ const RANKED = 1000;
 export async function getDigest(context: Context, { days, group, ...query }: DigestQuery): Promise<Digest> {
   const allJobs = await jobsInScope(context, { group });
   // A copy that is made now is pinned to now, for which the answers are stored.
-  const end = query.to ?? ((query.asOf ?? Infinity) < context.now - MINUTE ? query.asOf : undefined);
-  const to =
-    query.to ??
-    ((await loadHistory(context, allJobs, { from: 0, to: query.asOf })).newestStart() || (end ?? context.now));
+  const asOf = (query.asOf ?? Infinity) < context.now - MINUTE ? query.asOf : undefined;
+  const end = query.to === undefined ? asOf : Math.min(query.to, asOf ?? Infinity);
+  const known = await loadHistory(context, allJobs, { from: 0, to: query.asOf, asOf });
+  const to = query.to === undefined ? known.newestStart() || (end ?? context.now) : end!;
   const range = { from: Math.max(0, to - days * DAY), to };
-  const history = await loadHistory(context, allJobs, range);
+  const history = await loadHistory(context, allJobs, { ...range, asOf });
   const ran = allJobs.map((job) => ({ job, runs: history.ofJob(job).runs })).filter(({ runs }) => runs.length > 0);
   const jobs = ran.map(({ job }) => job);
 
@@ -48,7 +48,7 @@ export async function getDigest(context: Context, { days, group, ...query }: Dig
       return runs.filter((run) => !isInOutage(run, outages));
     }),
   );
-  const shifts = await reportShifts(context, history);
+  const shifts = await listShifts(context, jobs, { ...range, asOf: end });
   return {
     from: toIso(range.from),
     to: toIso(to),

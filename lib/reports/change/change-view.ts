@@ -1,5 +1,6 @@
 import { ownJobsOf } from "@/lib/answers/change-case";
 import { Problem } from "@/lib/base/problem";
+import { currentName } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { ChangeComparison, ChangeQuery, ChangeReport } from "@/lib/contracts/changes";
 import type { PlacedRunsFilter } from "@/lib/contracts/comparison";
@@ -44,7 +45,7 @@ export async function getChangeView(
   const declared = await withJobOfPull(context, await requireChange(context, query.id), query.job);
   const placed = await placeChange(context, declared, query);
   const change = await reportChange(context, placed);
-  const comparison = shownJobOf(change, query.job, query.branch);
+  const comparison = shownJobOf(change, query.job && currentName(query.job, context.config), query.branch);
   const job = comparison && placed.jobs[change.comparisons.indexOf(comparison)];
   const names = ownJobsOf(declared, await findJobs(), context.config).map(({ name }) => name);
   const detail = job &&

@@ -1,6 +1,6 @@
 import { ownJobsOf } from "@/lib/answers/change-case";
 import type { Context } from "@/lib/config/context";
-import { aliasedMatcher, type Change } from "@/lib/config";
+import { aliasedMatcher, isCalled, type Change } from "@/lib/config";
 import { findJobs, type Job } from "@/lib/db/jobs";
 import { findJobsOfPulls, findPulls } from "@/lib/db/github/pulls";
 import { literalGlob } from "@/lib/base/job-pattern";
@@ -48,9 +48,8 @@ export async function withJobOfPull(context: Context, change: Change, job: strin
   const name = pullOfChange(change);
   if (!name || job === undefined || change.jobs.length === 0 || aliasedMatcher(change.jobs, context.config)(job))
     return change;
-  return (await jobsOfPull(name)).some((ran) => ran.name === job)
-    ? { ...change, jobs: [...change.jobs, literalGlob(job)] }
-    : change;
+  const ran = (await jobsOfPull(name)).find((one) => isCalled(one.name, job, context.config));
+  return ran ? { ...change, jobs: [...change.jobs, literalGlob(ran.name)] } : change;
 }
 
 /** Those that it names or, if it names none, its repo's. */

@@ -1,7 +1,7 @@
 import { loadEvidence, OpenChange } from "@/lib/answers/change-case";
 import { findVerdicts } from "@/lib/answers/verdicts";
 import { Problem } from "@/lib/base/problem";
-import type { Change } from "@/lib/config";
+import { isCalled, type Change } from "@/lib/config";
 import { withoutLag, type Context } from "@/lib/config/context";
 import type { Window } from "@/lib/contracts/comparison";
 import type { Job } from "@/lib/db/jobs";
@@ -70,7 +70,7 @@ export async function placeChange(
 
 /** The same with one job alone, on one of its branches if that is given. */
 export async function placeJobOfChange(context: Context, change: Change, window: Window, job: string, branch?: string) {
-  const placed = await placeChange(context, change, window, ({ name }) => name === job);
+  const placed = await placeChange(context, change, window, ({ name }) => isCalled(name, job, context.config));
   if (placed.jobs.length === 0)
     throw new Problem("not-found", `"${job}" is not a stored job of the change ${change.id}.`);
   const jobs = placed.jobs.filter((one) => (branch ?? one.branch) === one.branch);

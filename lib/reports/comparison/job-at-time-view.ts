@@ -1,6 +1,7 @@
 import { formatDate } from "@/lib/base/format";
 import type { Context } from "@/lib/config/context";
 import type { PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
+import { jobRangeAsOf } from "../job/as-of";
 import { atBuildOrTime } from "../job/at-build";
 import { getJob, requireJob } from "../job/jobs";
 import { breakDown } from "./breakdown";
@@ -20,7 +21,7 @@ export async function getJobComparisonView(
   const comparison = compareJob(context, placed, { stopped: await findStoppedInJob(placed) });
   const inRange = { ...placed, runs: placed.runs.filter(({ reason }) => reason !== "out-of-range") };
   return {
-    job: await getJob(context, { job: name }),
+    job: await getJob(context, await jobRangeAsOf(context, { job: name, asOf })),
     branch,
     comparison,
     timeline: chartOfComparison(inRange, comparison, formatDate(at)),

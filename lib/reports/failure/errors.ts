@@ -118,24 +118,27 @@ async function loadError(context: Context, { id: typed, ...query }: SubjectQuery
   const whole = await loadSubjectHistory(context, query, await findLastJobHit({ errorId: error.id }));
   const counted = withoutOutages(context, whole);
   // An outage's own error has no other runs to show.
-  return { ...error, history: counted === whole || counted.countRunsWithErrors([error.id])[0] ? counted : whole };
+  const isCounted = counted === whole || counted.countRunsWithErrors([error.id])[0];
+  return { ...error, whole, counted, history: isCounted ? counted : whole };
 }
 
 /** Over all stored runs, unless a job or a range is given. */
 export async function getError(context: Context, query: SubjectQuery & Range): Promise<ErrorDetail> {
-  const { id, title, history } = await loadError(context, query);
+  const { id, title, history, counted, whole: uncut } = await loadError(context, query);
   const found = history.describeError(id);
   if (!found)
     throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
   const lives = await findLives(context, [id], query.asOf);
   const whole = await loadHistoryWith(context, [id], query.asOf);
-  const [report] = await reportWithLives(context, [found.summary], "in range", lives, whole);
+  const { firstAt, lastAt, runs } = uncut === history ? found.summary : uncut.summariseErrors([id])[0]!;
+  const [report] = await reportWithLives(context, [{ ...found.summary, firstAt, lastAt }], "in range", lives, whole);
   const cases = await findCases(found.tests.map(({ caseId }) => caseId));
   return {
     ...report!,
     ...(await reportStory(context, lives[0]!, whole.findInSeries([id])[0]!, query.asOf)),
     ...(await reportSpread(context, found.spread, (sample) => triageErrorUrl(title, sample))),
     tests: found.tests.map(({ id, caseId, hit }) => ({ id, name: cases.get(caseId)?.name ?? "", hit })),
+    outageRuns: { runs: runs - (history === counted ? found.summary.runs : 0), counted: history !== counted },
     complete: await isComplete(context, history),
   };
 }

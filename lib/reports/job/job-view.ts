@@ -11,7 +11,7 @@ import { withoutOutages } from "../failure/figures";
 import { reportLastPass } from "../life/last-pass";
 import { foldedGridOf } from "./grid";
 import { withErrorsBehind } from "./shift-errors";
-import { changePointsOfJob } from "./shifts";
+import { listShifts } from "./shifts";
 import { timeRuns, withEarlierPasses } from "./durations";
 import { rankErrorsIn } from "../failure/errors";
 import { loadHistory } from "@/lib/history";
@@ -38,7 +38,7 @@ export async function getJobView(
   const range = windowOf(stored, query);
   const runs = await findRuns(context, stored.id, range);
   const history = withoutOutages(context, await loadHistory(context, [stored], query));
-  const changePoints = await changePointsOfJob(context, stored.id);
+  const changePoints = await listShifts(context, [stored], { from: 0, to: asOf, asOf });
   const { kind, since, labels = {} } = job.status ?? {};
   const isOfLeg = (run: Run) => Object.entries(labels).every(([key, value]) => run.labels[key] === value);
   const firstRed =

@@ -145,7 +145,9 @@ async function reportJobs(
   const reports: JobReport[] = [];
   for (const { job, status } of shown) {
     const { name, type, repo, synthetic } = job;
-    const latest = history.ofJob(job, { moment: Infinity, length: 0, runs: STRIP_RUNS }).runs.slice(-STRIP_RUNS);
+    const latest = history
+      .ofJob(job, { moment: range?.asOf ?? Infinity, length: 0, runs: STRIP_RUNS })
+      .runs.slice(-STRIP_RUNS);
     const { lastSyncAt = null, lastError = null } = states.get(job.id) ?? {};
     reports.push({
       name,

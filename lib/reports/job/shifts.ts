@@ -1,19 +1,24 @@
+import { offThread } from "@/lib/answers/off-thread";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
-import type { Page, Paging } from "@/lib/contracts/common";
+import type { Page, Paging, Range } from "@/lib/contracts/common";
 import type { ChangePoint } from "@/lib/contracts/jobs";
 import { compareUrl } from "@/lib/contracts/links";
-import { findJobsById, type Job } from "@/lib/db/jobs";
+import type { Job } from "@/lib/db/jobs";
 import { findRunsById } from "@/lib/db/runs";
-import { loadHistory, type History } from "@/lib/history";
+import { loadHistory } from "@/lib/history";
 import { paged } from "../paging";
 import { sideOfCounts } from "../side";
 import { requireJob } from "./jobs";
 import { withErrorsBehind } from "./shift-errors";
 
-/** Where the pass rate shifted on each job and branch of a history, oldest first. */
-export async function reportShifts(context: Context, history: History): Promise<(ChangePoint & { job: string })[]> {
-  const shifts = history.findShifts(context.now);
+/** Where the pass rate shifted on each branch of these jobs, oldest first. */
+async function reportShifts(
+  context: Context,
+  jobs: readonly Job[],
+  range: Range,
+): Promise<(ChangePoint & { job: string })[]> {
+  const shifts = (await loadHistory(context, jobs, range)).findShifts(range.asOf);
   const ids = shifts.flatMap(({ runId, previousRunId }) => [runId, previousRunId]);
   const runs = new Map((await findRunsById(context, ids)).map((run) => [run.id, run]));
   return shifts
@@ -38,18 +43,17 @@ export async function reportShifts(context: Context, history: History): Promise<
     });
 }
 
-const shiftsOfJobs = async (context: Context, jobs: Job[]) =>
-  reportShifts(context, await loadHistory(context, jobs, { from: 0 }));
+const reportPastShifts = offThread("shifts", reportShifts);
 
-export async function changePointsOfJob(context: Context, jobId: number): Promise<ChangePoint[]> {
-  return shiftsOfJobs(context, await findJobsById([jobId]));
-}
+/** No shifts are stored for the past, and the search is slow. */
+export const listShifts: typeof reportShifts = (context, jobs, range) =>
+  (range.asOf === undefined ? reportShifts : reportPastShifts)(context, jobs, range);
 
 export async function listChangePoints(
   context: Context,
   { job: name, ...paging }: { job: string } & Paging,
 ): Promise<Page<ChangePoint>> {
   const job = await requireJob(context, name);
-  const page = paged(await shiftsOfJobs(context, [job]), paging);
+  const page = paged(await listShifts(context, [job], { from: 0 }), paging);
   return { ...page, items: await withErrorsBehind(context, job, page.items) };
 }

@@ -1,0 +1,55 @@
+import { beforeEach, expect, test } from "vitest";
+import { HOUR, toIso } from "@/lib/base/time";
+import { currentContext } from "@/lib/config/context";
+import { jobRangeAsOf } from "@/lib/reports/job/as-of";
+import { getJobView } from "@/lib/reports/job/job-view";
+import { getJson, setConfig } from "../support/api";
+import { freshDatabase } from "../support/database";
+import { hourly, runAt, START, storeRuns } from "../support/stored-runs";
+
+const timeAt = (hour) => toIso(START + hour * HOUR);
+const jobAt = async (hour) =>
+  getJobView(
+    currentContext(),
+    await jobRangeAsOf(currentContext(), { job: "ci-e2e", asOf: START + hour * HOUR, limit: 100 }),
+  );
+
+beforeEach(async () => {
+  await freshDatabase();
+  setConfig({});
+});
+
+test("a job's page tells only of the runs that were known by then", async () => {
+  await storeRuns([0, 1, 20, 21].map((day) => runAt("ci-e2e", day * 24, { tests: { boots: "no quota" } })));
+  const { job, errors } = await jobAt(30);
+  expect(job).toMatchObject({ runs: 2, newestAt: timeAt(24), stale: false });
+  expect(errors.items).toMatchObject([{ trend: { days: [...Array(28).fill(0), 1, 1] } }]);
+});
+
+test("a shift is found and counted in the runs that were known by then", async () => {
+  await storeRuns(hourly("ci-e2e", 90, (hour) => ({ tests: { boots: hour < 30 ? null : "no quota" } })));
+  const shiftsAt = async (hour) => [
+    (await jobAt(hour)).changePoints,
+    (await getJson(`/digest?asOf=${timeAt(hour)}`)).shifts,
+    (await getJson(`/digest?asOf=${timeAt(hour)}&to=${timeAt(89)}`)).shifts,
+  ];
+  expect(await shiftsAt(30.9)).toEqual([[], [], []]);
+  expect(await shiftsAt(39.9)).toMatchObject(Array(3).fill([{ at: timeAt(30), after: { passed: 0, failed: 10 } }]));
+  expect(await getJson(`/digest?asOf=${timeAt(39.9)}&to=${timeAt(89)}`)).toMatchObject({ passed: 30, failed: 10 });
+  expect((await getJson(`/jobs/ci-e2e?asOf=${timeAt(39.9)}`)).recent).toHaveLength(30);
+});
+
+test("an error's jobs are those that had had it by then", async () => {
+  const runsOf = (job, hitAt) => hourly(job, 4, (hour) => ({ tests: { boots: hour === hitAt ? "no quota" : null } }));
+  await storeRuns([...runsOf("ci-e2e", 0), ...runsOf("ci-later", 3)]);
+  const [{ id }] = (await getJson("/errors")).items;
+  const jobsAt = async (hour) =>
+    (await getJson(`/errors/${id}?asOf=${timeAt(hour)}`)).byJob.map(({ job }) => job).sort();
+  expect([await jobsAt(2), await jobsAt(5)]).toEqual([["ci-e2e"], ["ci-e2e", "ci-later"]]);
+});
+
+test("a link to one job of a change outlives that job's name", async () => {
+  await storeRuns(hourly("ci-new", 4, () => ({ tests: { boots: null } })));
+  setConfig({ aliases: { "ci-old": "ci-new" }, changes: [{ id: "fix", jobs: ["ci-old"], mergedAt: timeAt(2) }] });
+  expect((await getJson("/changes/fix/runs?job=ci-old")).items).toHaveLength(4);
+});
