@@ -62,6 +62,7 @@ export const subjectRunsQuery = z.object({
   only: z.enum(["failed"]).optional().meta({ description: "Only the runs that it failed, which failedRuns counts." }),
   ...pageQuery,
 });
+export const errorRunsQuery = subjectRunsQuery.extend(asOfQuery);
 
 export type ErrorReport = z.infer<typeof errorSchema>;
 export type Errors = z.infer<typeof errorsSchema>;

@@ -11,7 +11,7 @@ import {
   jobComparisonSchema,
   placedRunSchema,
 } from "./comparison";
-import { errorDetailSchema, errorsQuery, errorsSchema, subjectQuery, subjectRunsQuery } from "./errors";
+import { errorDetailSchema, errorRunsQuery, errorsQuery, errorsSchema, subjectQuery, subjectRunsQuery } from "./errors";
 import {
   patternQuery,
   patternSchema,
@@ -163,7 +163,7 @@ export const ROUTES = {
     query: subjectQuery.extend(asOfQuery),
     body: errorDetailSchema,
   },
-  "/errors/{id}/runs": { summary: "The runs with an error, newest first", query: subjectRunsQuery, body: runs, csv },
+  "/errors/{id}/runs": { summary: "The runs with an error, newest first", query: errorRunsQuery, body: runs, csv },
   "/tests": {
     summary: "Tests that failed in each job's last 30 days: broken first, then costliest",
     query: testsQuery,

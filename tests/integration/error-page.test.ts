@@ -62,6 +62,18 @@ test("the copy of a page of each job's last 30 days has its figures, and its lin
   expect(await copy(/\/errors\/\w+\?([^)]+)/.exec(copied)[1])).toBe(copied);
 });
 
+test("the CSV of an error's runs stops at asOf", async () => {
+  const { addRuns } = await lifeFixture();
+  await addRuns("fff", { from: 10, error });
+  await addRuns("fpf", { from: 60, error });
+  await addRuns("f", { from: 99, error });
+  const rows = async (query) =>
+    (await (await callApi(`/errors/${id}/runs?format=csv&${query}`)).text()).trim().split("\n").length - 1;
+  expect(await rows("")).toBe(6);
+  expect(await rows(`asOf=${day(70)}`)).toBe(5);
+  expect(await rows(`asOf=${day(70)}&recent=all`)).toBe(2);
+});
+
 test.each([
   { name: "has failed every run since it came", runs: "ppppff", isFailing: true },
   { name: "has failed once", runs: "pppppf", isFailing: false },
