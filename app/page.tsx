@@ -35,7 +35,10 @@ const homeQuery = boardQuery.extend({ job: name.optional(), show: z.enum(["faili
 
 export default pageOf(homeQuery, async (context, { job, ...query }, view) => {
   // Prow's own home page takes a job's name, or a pattern with stars.
-  if (job) redirectTo(job.includes("*") ? withQuery("/jobs", { q: longestPart(job) }) : jobPath(job));
+  if (job)
+    redirectTo(
+      job.includes("*") ? withQuery("/jobs", { q: longestPart(job) }) : jobPath(job, { asOf: view.fields.asOf }),
+    );
   const home = await getHome(context, query);
   const { repo, branch, group, asOf } = query;
   const { newestAt, changes, moreChanges } = home;
@@ -44,7 +47,7 @@ export default pageOf(homeQuery, async (context, { job, ...query }, view) => {
       title="Watched changes"
       aside={moreChanges > 0 && <Link href="/changes">{plural(moreChanges, "more change")}</Link>}
     >
-      <ChangeRows changes={changes} asOf={asOf} />
+      <ChangeRows changes={changes} />
     </Section>
   );
   const asOfNote = <AsOfNote asOf={asOf} current={view.href({ asOf: null })} />;
@@ -64,15 +67,15 @@ export default pageOf(homeQuery, async (context, { job, ...query }, view) => {
       </>
     );
 
-  const parts = { home, view, asOf, namer: namerOf(home.jobs, asOf) };
+  const parts = { home, view, asOf, namer: namerOf(home.jobs) };
   const syncedAt = home.sources.flatMap(({ configured, lastSyncAt }) => (configured && lastSyncAt) || []).sort()[0];
   const action = branch ? (
-    <Link href={branchPath(branch, { repo, group, asOf: toIso(asOf) })}>Can I release from {branch}?</Link>
+    <Link href={branchPath(branch, { repo, group })}>Can I release from {branch}?</Link>
   ) : (
     !repo && <CopyMarkdown path="/digest" query={{ group, to: toIso(asOf) }} label="Copy the week as Markdown" />
   );
   const [headline, rest] = splitSummary(home.summary);
-  const regressionsPath = withQuery("/regressions", { repo, branch, group, asOf: toIso(asOf) });
+  const regressionsPath = withQuery("/regressions", { repo, branch, group });
   return (
     <>
       <div className="stack tight board-head">

@@ -1,4 +1,3 @@
-import { toIso } from "@/lib/base/time";
 import { changePath } from "@/lib/contracts/links";
 import { mergeInWords } from "@/lib/render/words/change-words";
 import type { ChangeRow } from "@/lib/reports/change/changes";
@@ -7,7 +6,7 @@ import { SyntheticTag } from "../components/section";
 import { VerdictSentence } from "../components/verdict";
 
 /** Each change with its one verdict. */
-export function ChangeRows({ changes, asOf }: { changes: readonly ChangeRow[]; asOf?: number }) {
+export function ChangeRows({ changes }: { changes: readonly ChangeRow[] }) {
   if (changes.length === 0)
     return (
       <p className="muted prose">
@@ -20,7 +19,7 @@ export function ChangeRows({ changes, asOf }: { changes: readonly ChangeRow[]; a
       {changes.map((change) => (
         <li key={change.id}>
           <div>
-            <Link href={changePath(change.id, { asOf: toIso(asOf) })}>{change.title}</Link>
+            <Link href={changePath(change.id)}>{change.title}</Link>
             <p className="small muted">
               {change.pull !== null && `#${change.pull}, `}
               {mergeInWords(change)}

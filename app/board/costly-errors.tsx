@@ -25,9 +25,9 @@ export function CostlyErrors({ home: { errors, trends, from, newestAt, unexplain
             <li key={error.id}>
               <StateSign {...error} />
               <div className="what">
-                <ErrorLink error={error} asOf={asOf} />
+                <ErrorLink error={error} />
                 <p className="small muted">{reachInWords(error, trend.branches)}</p>
-                <SameIssue {...error} asOf={asOf} />
+                <SameIssue {...error} />
               </div>
               <Trend {...trend} />
               <div className="when">

@@ -1,5 +1,4 @@
 import { plural } from "@/lib/base/format";
-import { toIso } from "@/lib/base/time";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { errorPath } from "@/lib/contracts/links";
 import { ErrorIssue, ErrorStatus } from "../components/error-state";
@@ -19,17 +18,17 @@ export const StateSign = ({ state, fix }: Pick<ErrorReport, "state" | "fix">) =>
   </span>
 );
 
-export const ErrorLink = ({ error, asOf }: { error: ErrorReport; asOf: number | undefined }) => (
-  <Link className="error-title" href={errorPath(error.id, { asOf: toIso(asOf) })} title={error.title}>
+export const ErrorLink = ({ error }: { error: ErrorReport }) => (
+  <Link className="error-title" href={errorPath(error.id)} title={error.title}>
     {error.title}
   </Link>
 );
 
 /** The other errors of a row's issue. */
-export const SameIssue = ({ sameIssue, asOf }: { sameIssue: readonly ErrorReport[]; asOf?: number }) =>
+export const SameIssue = ({ sameIssue }: { sameIssue: readonly ErrorReport[] }) =>
   sameIssue.map(({ id, title, runs }) => (
     <p key={id} className="small muted">
-      Same issue: <Link href={errorPath(id, { asOf: toIso(asOf) })}>{title}</Link>, in {plural(runs, "run")}
+      Same issue: <Link href={errorPath(id)}>{title}</Link>, in {plural(runs, "run")}
     </p>
   ));
 

@@ -2,7 +2,7 @@ import { scaleUtc } from "d3-scale";
 import type { CSSProperties } from "react";
 import { groupBy } from "@/lib/base/collections";
 import { formatClock, formatCount, formatDay, formatPart, formatShare, plural } from "@/lib/base/format";
-import { DAY, toIso } from "@/lib/base/time";
+import { DAY } from "@/lib/base/time";
 import type { OutageReport } from "@/lib/contracts/board";
 import { branchPath, withQuery } from "@/lib/contracts/links";
 import { slotAt, SLOTS, type Axis } from "@/lib/domain/board/slots";
@@ -82,7 +82,7 @@ function Outage(outage: OutageReport) {
   );
 }
 
-export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf }: PartProps) {
+export function EveryJob({ home: { jobRows, outages, repos }, namer, view }: PartProps) {
   const { axis, rows, nextCursor, total, longStopped } = jobRows;
   const groups = [...groupBy(rows, ({ repo, branch }) => `${repo} ${branch}`)];
   const aside = (
@@ -102,7 +102,7 @@ export function EveryJob({ home: { jobRows, outages, repos }, namer, view, asOf 
         {groups.map(([key, own]) => {
           const { repo, branch } = own[0]!;
           const place = namer.placeOf({ repo, branch }) || "No branch recorded";
-          const query = { repo: repos.length > 1 ? repo : null, group: view.fields.group, asOf: toIso(asOf) };
+          const query = { repo: repos.length > 1 ? repo : null, group: view.fields.group };
           return (
             <div key={key}>
               <h3 className="small muted">{branch ? <Link href={branchPath(branch, query)}>{place}</Link> : place}</h3>

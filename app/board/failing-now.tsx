@@ -28,7 +28,7 @@ function Streak(row: FailingJob) {
   );
 }
 
-export function FailingNow({ home: { failing, shownFailing, strips }, namer, view, asOf }: PartProps) {
+export function FailingNow({ home: { failing, shownFailing, strips }, namer, view }: PartProps) {
   if (failing.length === 0) return null;
   const hidden = failing.length - shownFailing.length;
   const longRed = view.fields.show ? [] : failing.filter((row) => row.longRed && !row.blocking);
@@ -51,7 +51,7 @@ export function FailingNow({ home: { failing, shownFailing, strips }, namer, vie
             <Strip name={row.job} runs={JSON.stringify(strips.get(keyOfSeries(row)) ?? [])} stale={false} />
             <Streak {...row} />
             <div className="what">
-              {error ? <ErrorLink error={error} asOf={asOf} /> : <span className="muted">{noErrorInWords(row)}</span>}
+              {error ? <ErrorLink error={error} /> : <span className="muted">{noErrorInWords(row)}</span>}
             </div>
             {error && <StateSign state={row.state ?? error.state} fix={error.fix} />}
             {row.kind === "no-result" && <Sign>No result</Sign>}

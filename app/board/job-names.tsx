@@ -1,6 +1,5 @@
 import { NameParts } from "@/app/components/long-names";
 import { getOrMake, groupBy } from "@/lib/base/collections";
-import { toIso } from "@/lib/base/time";
 import { jobPath } from "@/lib/contracts/links";
 import type { Labels } from "@/lib/domain/run/run";
 import { jobSplitterOf, type NamePart } from "@/lib/render/words/job-names";
@@ -34,7 +33,7 @@ const namings = new WeakMap<readonly Job[], ReturnType<typeof namingOf>>();
 
 /** Names jobs beside their repo and branch, and so without the start that a repo's jobs share or an end that repeats
  * the branch. What is left out is still read aloud, found and copied. */
-export function namerOf(jobs: readonly Job[], asOf: number | undefined) {
+export function namerOf(jobs: readonly Job[]) {
   const { splitters, repos, shortNames } = getOrMake(namings, jobs, () => namingOf(jobs));
 
   function link({ job, repo, branch, labels = {} }: Job) {
@@ -56,7 +55,7 @@ export function namerOf(jobs: readonly Job[], asOf: number | undefined) {
         ]
       : [last];
     return (
-      <Link className="job-name" href={jobPath(job, { asOf: toIso(asOf) })} title={job}>
+      <Link className="job-name" href={jobPath(job)} title={job}>
         <NameParts parts={[...parts.slice(0, -1), ...ending]} />
         {legInWords({ labels }) && <span className="muted plain"> {legInWords({ labels })}</span>}
       </Link>

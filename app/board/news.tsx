@@ -28,7 +28,7 @@ function Row({ sign, note, last, children }: { sign: ReactNode; note: string; la
   );
 }
 
-export function News({ home, namer, asOf }: PartProps) {
+export function News({ home, namer }: PartProps) {
   const { newestAt } = home;
   const errorRow = (error: Board["newErrors"][number] & { sameIssue: ErrorReport[] }) => (
     <Row
@@ -37,9 +37,9 @@ export function News({ home, namer, asOf }: PartProps) {
       note={newsOfErrorInWords(error)}
       last={<IssueCell error={error} />}
     >
-      <ErrorLink error={error} asOf={asOf} />
+      <ErrorLink error={error} />
       {error.onset && <p className="small muted">{error.onset.text}</p>}
-      <SameIssue {...error} asOf={asOf} />
+      <SameIssue {...error} />
     </Row>
   );
   const outages = home.outages

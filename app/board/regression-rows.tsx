@@ -1,6 +1,5 @@
 import { Link } from "@/app/components/link";
 import { formatDay, formatPart, formatPercent, plural } from "@/lib/base/format";
-import { toIso } from "@/lib/base/time";
 import { errorPath, testPath, withQuery } from "@/lib/contracts/links";
 import type { Regression } from "@/lib/contracts/regressions";
 import { companyInWords } from "@/lib/render/words/regression-words";
@@ -9,7 +8,6 @@ import type { Namer } from "./job-names";
 interface Props {
   items: readonly Regression[];
   namer: Namer;
-  asOf: number | undefined;
   /** It lists each item's other tests, jobs and errors too. */
   isFull?: boolean;
 }
@@ -28,7 +26,7 @@ function Rates({ before, recent }: Regression) {
   );
 }
 
-export function RegressionRows({ items, namer, asOf, isFull }: Props) {
+export function RegressionRows({ items, namer, isFull }: Props) {
   return (
     <ul className="rows board-rows regression-rows" aria-label="Tests that got worse">
       {items.map((item) => {
@@ -64,7 +62,7 @@ export function RegressionRows({ items, namer, asOf, isFull }: Props) {
                 errors.map(({ id, title }) => (
                   <p key={id} className="small">
                     <span className="muted">Error: </span>
-                    <Link href={errorPath(id, { asOf: toIso(asOf) })}>{title}</Link>
+                    <Link href={errorPath(id)}>{title}</Link>
                   </p>
                 ))}
             </div>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { SYNTHETIC_WARNING } from "@/lib/render/words/sync-words";
+import { LinksAsOf } from "../shell/as-of";
 import { Link } from "./link";
 import { SyntheticTag } from "./section";
 import { Time } from "./time";
@@ -42,6 +43,8 @@ export const AsOfNote = ({ asOf, current }: { asOf: string | number | null | und
       <strong>
         As it stood on <Time at={asOf} />.
       </strong>{" "}
-      <Link href={current}>Show it as it is now</Link>
+      <LinksAsOf asOf={null}>
+        <Link href={current}>Show it as it is now</Link>
+      </LinksAsOf>
     </p>
   );

@@ -43,6 +43,7 @@ export function ScopeForm({ view, unset, children }: { view: View; unset: string
       />
       <RangeFields view={view} />
       <KeptField view={view} name="group" />
+      <KeptField view={view} name="asOf" />
       {children}
       <button>Show</button>
       {(job || group || from || to || recent || view.fields.q) && (

@@ -6,6 +6,7 @@ import { listErrors } from "@/lib/reports/failure/errors";
 import { reportGitHubKnowledge } from "@/lib/reports/life/github-knowledge";
 import { githubDoubt, STATE_NAMES, unexplainedInWords } from "@/lib/render/words/board-words";
 import { ErrorTable } from "../components/cost-tables";
+import { AsOfNote } from "../components/page-head";
 import { ScopeForm, scopeOf } from "../components/scope-form";
 import { CsvLink, Pager, IncompleteNote, Tabs } from "../components/section";
 import { pageOf } from "../shell/page-of";
@@ -25,12 +26,10 @@ export default pageOf(errorsQuery.extend(shortPage(50)), async (context, query, 
       <div className="section-head">
         <h1>Errors, costliest first</h1>
         <span className="small">
-          <CsvLink
-            path="/errors"
-            query={{ ...scopeOf(view), state: query.state, q: query.q, asOf: view.fields.asOf }}
-          />
+          <CsvLink path="/errors" query={{ ...scopeOf(view), state: query.state, q: query.q }} />
         </span>
       </div>
+      <AsOfNote asOf={query.asOf} current={view.href({ asOf: null })} />
       <IncompleteNote complete={complete} />
       <p className="prose muted">
         Failures are grouped by what went wrong, across tests and jobs. A run with two errors counts for both.

@@ -42,7 +42,7 @@ export default pageOf(boardQuery, async (context, query, view) => {
       </div>
       {items.length > 0 && (
         <Section title="The last 7 days, against the 14 before">
-          <RegressionRows items={items} namer={namerOf(names, asOf)} asOf={asOf} isFull />
+          <RegressionRows items={items} namer={namerOf(names)} isFull />
         </Section>
       )}
       <p className="prose small muted">

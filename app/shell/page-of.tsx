@@ -9,6 +9,7 @@ import { fieldsOf, findUnknownFields, jobFilter, parseInput } from "@/lib/contra
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";
 import { PlainLink } from "../components/link";
+import { LinksAsOf } from "./as-of";
 import { showMissing } from "./missing";
 import { FILTERS, NoMatch } from "./no-match";
 import type { View } from "./view";
@@ -62,12 +63,14 @@ export function pageOf<Schema extends z.ZodObject>(
     try {
       // A link from long ago still opens its page.
       const unknown = findUnknownFields(entries, schema.shape).map((key) => `"${shorten(key, 40)}"`);
-      const page = await asOneAnswer(() => show(typed));
+      const shown = await asOneAnswer(() => show(typed));
+      const page = view.fields.asOf ? <LinksAsOf asOf={view.fields.asOf}>{shown}</LinksAsOf> : shown;
       if (unknown.length === 0) return page;
       return (
         <>
           <p className="prose small flaky" role="note">
             This page cannot be narrowed by {unknown.slice(0, 5).join(" or ")}, so that part of the link is left out.
+            {unknown.includes('"asOf"') && " It shows things as they are now."}
           </p>
           {page}
         </>

@@ -16,10 +16,9 @@ import { Strip } from "../../components/strip";
 interface Props {
   report: Awaited<ReturnType<typeof getBranchView>>;
   namer: Namer;
-  asOf: number | undefined;
 }
 
-export function BranchJobs({ report: { branch, jobs, errors, strips, failingPresubmits }, namer, asOf }: Props) {
+export function BranchJobs({ report: { branch, jobs, errors, strips, failingPresubmits }, namer }: Props) {
   const errorsById = new Map(errors.map((error) => [error.id, error]));
   const hasSeveralRepos = new Set(jobs.map(({ latest }) => latest.repo)).size > 1;
   const isFolded = ({ longRed, blocking }: (typeof jobs)[number]) => longRed && !blocking;
@@ -34,7 +33,7 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
             {hasSeveralRepos && <span className="small muted">{namer.placeOf({ repo: latest.repo })}</span>}
             <p className="small muted">
               {leftInWords(row) ??
-                (error ? <ErrorLink error={error} asOf={asOf} /> : errorIds.some(isUnexplained) && NO_LOG_SAYS_WHY)}
+                (error ? <ErrorLink error={error} /> : errorIds.some(isUnexplained) && NO_LOG_SAYS_WHY)}
             </p>
           </div>
           {strip && <Strip name={job} runs={JSON.stringify(strip)} stale={stale || movedTo !== null} />}

@@ -29,7 +29,7 @@ export default pageOf(branchQuery, async (context, query, view) => {
   const { branch, summary, errors, stoppedTests } = report;
   const { repo, group, asOf } = query;
   const scope = { repo, group, asOf: toIso(asOf) };
-  const namer = namerOf(report.names, asOf);
+  const namer = namerOf(report.names);
   const [headline, rest] = splitSummary(summary);
   return (
     <>
@@ -63,7 +63,7 @@ export default pageOf(branchQuery, async (context, query, view) => {
         </div>
         <DataNotes {...report} />
       </div>
-      <BranchJobs report={report} namer={namer} asOf={asOf} />
+      <BranchJobs report={report} namer={namer} />
       <Section title="Open errors" aside={errors.length > MOST_ROWS && `The first ${MOST_ROWS}`}>
         {errors.length === 0 ? (
           <p className="muted">None in the 30 days up to this branch&apos;s newest run.</p>
@@ -73,8 +73,8 @@ export default pageOf(branchQuery, async (context, query, view) => {
               <li key={error.id}>
                 <StateSign {...error} />
                 <div className="what">
-                  <ErrorLink error={error} asOf={asOf} />
-                  <SameIssue {...error} asOf={asOf} />
+                  <ErrorLink error={error} />
+                  <SameIssue {...error} />
                 </div>
                 <p className="when small muted">
                   {plural(error.runs, "run")} here, last on {formatDay(error.lastSeen)}

@@ -58,9 +58,7 @@ export function OverallAnswer({ change, timeline, Chart, action, evidence }: Pro
             <span>
               <strong>Next:</strong> {overall.nextStep}
             </span>
-            {overall.replacedBy && (
-              <Link href={errorPath(overall.replacedBy, { asOf: change.asOf })}>The new error</Link>
-            )}
+            {overall.replacedBy && <Link href={errorPath(overall.replacedBy)}>The new error</Link>}
             {action}
           </p>
         )}
@@ -94,8 +92,8 @@ export function OverallAnswer({ change, timeline, Chart, action, evidence }: Pro
   );
 }
 
-const ErrorLink = ({ error, errorId, errorTitle, asOf }: ChangeReport) => (
-  <Link href={errorId ? errorPath(errorId, { asOf }) : withQuery("/search", { q: error })}>“{errorTitle}”</Link>
+const ErrorLink = ({ error, errorId, errorTitle }: ChangeReport) => (
+  <Link href={errorId ? errorPath(errorId) : withQuery("/search", { q: error })}>“{errorTitle}”</Link>
 );
 
 function Tally(change: ChangeReport) {

@@ -121,7 +121,6 @@ function ChangeFacts({
   lookup,
   backports,
   synthetic,
-  asOf,
   frozen,
   sampleUrl,
 }: Omit<ChangeReport, "frozen"> & { frozen?: string; sampleUrl?: string | null }) {
@@ -144,7 +143,7 @@ function ChangeFacts({
         unmergedInWords({ lookup, synthetic })
       )}
       {backports.length > 0 && `, and cherry-picked to ${backports.map(({ branch }) => branch).join(", ")}`}.{" "}
-      {hasPull && <Link href={pullPath(repo, pull, { asOf, frozen })}>The PR&apos;s own runs</Link>}
+      {hasPull && <Link href={pullPath(repo, pull, { frozen })}>The PR&apos;s own runs</Link>}
     </p>
   );
 }

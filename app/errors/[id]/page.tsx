@@ -9,8 +9,7 @@ import { HitTable, SpreadDetail } from "@/app/components/spread";
 import { originOf } from "@/app/shell/origin";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
-import { asOfQuery } from "@/lib/contracts/common";
-import { subjectRunsQuery } from "@/lib/contracts/errors";
+import { errorRunsQuery } from "@/lib/contracts/errors";
 import { errorPath, testPath } from "@/lib/contracts/links";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { errorSummary } from "@/lib/render/words/cost-words";
@@ -25,7 +24,7 @@ import "./error.css";
 
 export const metadata = { title: "Error" };
 
-export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }), async (context, typed, view) => {
+export default pageOf(errorRunsQuery.extend(shortPage(25)), async (context, typed, view) => {
   const query = rangeAsOf(typed);
   const [error, runs] = [await getError(context, query), await listErrorRuns(context, query)];
   // The list may be on a later page, or narrowed to no run at all.
@@ -33,7 +32,6 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
   const { id, title, state, fix, branches, story, tests, firstSeen, firstSeenEver } = error;
   const hasCause = !isUnexplained(id);
   const { headline, summary } = lifeInWords(error);
-  const asOf = view.fields.asOf;
   const notes = lifeNotes(error);
   return (
     <>
@@ -42,7 +40,7 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
           title={title}
           answer={summary}
           synthetic={error.synthetic}
-          action={<CopyMarkdown path={errorPath(id)} query={{ ...scopeOf(view), asOf }} />}
+          action={<CopyMarkdown path={errorPath(id)} query={{ ...scopeOf(view), asOf: view.fields.asOf }} />}
         >
           <AsOfNote asOf={query.asOf} current={errorPath(id)} />
         </PageHead>
@@ -58,7 +56,7 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
             {fix?.replacedBy && (
               <>
                 {" "}
-                <Link href={errorPath(fix.replacedBy, { asOf })}>The new error</Link>
+                <Link href={errorPath(fix.replacedBy)}>The new error</Link>
               </>
             )}
           </p>
@@ -91,7 +89,7 @@ export default pageOf(subjectRunsQuery.extend({ ...shortPage(25), ...asOfQuery }
         belowChart={
           hasCause && (
             <div className="columns life">
-              <Story story={story} query={{ asOf }} />
+              <Story story={story} />
               <Issues
                 error={error}
                 {...issueFormFor(context, latest[0])}

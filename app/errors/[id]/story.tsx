@@ -3,7 +3,7 @@ import { Link, Outside } from "@/app/components/link";
 import { Section } from "@/app/components/section";
 import { formatDate, formatTime } from "@/lib/base/format";
 import type { StoryEvent } from "@/lib/contracts/life";
-import { changePath, jobPath, type Query } from "@/lib/contracts/links";
+import { changePath, jobPath } from "@/lib/contracts/links";
 import type { Moment } from "@/lib/contracts/timeline";
 import type { ErrorState } from "@/lib/judge/life/state";
 import { STORY_WORDS } from "@/lib/render/words/story-words";
@@ -46,7 +46,7 @@ function inRows(story: readonly StoryEvent[]): StoryEvent[][] {
 }
 
 /** An event's words, in which its job, or else its issue or PR, is a link. */
-function Words({ event: { kind, text, job, number, url, change }, query }: { event: StoryEvent; query: Query }) {
+function Words({ event: { kind, text, job, number, url, change } }: { event: StoryEvent }) {
   const name = job ?? (number === null ? "" : `#${number}`);
   const start = name ? text.indexOf(name) : 0;
   const hasVerdict =
@@ -54,20 +54,20 @@ function Words({ event: { kind, text, job, number, url, change }, query }: { eve
   return (
     <>
       {text.slice(0, start)}
-      {job ? <Link href={jobPath(job, query)}>{job}</Link> : <Outside href={url}>{name}</Outside>}
+      {job ? <Link href={jobPath(job)}>{job}</Link> : <Outside href={url}>{name}</Outside>}
       {text.slice(start + name.length)}
       {hasVerdict && (
         <span className="small">
           {" · "}
-          <Link href={changePath(change, query)}>Verdict</Link>
+          <Link href={changePath(change)}>Verdict</Link>
         </span>
       )}
     </>
   );
 }
 
-/** An error's life on one timeline, oldest first. `query` keeps the links at the moment that the page shows. */
-export function Story({ story, query }: { story: StoryEvent[]; query: Query }) {
+/** An error's life on one timeline, oldest first. */
+export function Story({ story }: { story: StoryEvent[] }) {
   return (
     <Section title="Its story">
       <ol className="story" aria-label="Its story">
@@ -81,14 +81,14 @@ export function Story({ story, query }: { story: StoryEvent[]; query: Query }) {
               <StateMark state={MARKS[kind]} />
               {row.length === 1 ? (
                 <p>
-                  <Words event={row[0]!} query={query} />
+                  <Words event={row[0]!} />
                 </p>
               ) : (
                 <details>
                   <summary>{STORY_WORDS.spreadFar(new Set(row.map(({ job }) => job)).size, row.at(-1)!.at)}</summary>
                   {row.map((event, place) => (
                     <p key={place} className="small">
-                      <span className="muted">{formatDate(event.at)}:</span> <Words event={event} query={query} />
+                      <span className="muted">{formatDate(event.at)}:</span> <Words event={event} />
                     </p>
                   ))}
                 </details>

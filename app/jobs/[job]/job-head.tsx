@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Field, RangeFields } from "@/app/components/fields";
+import { Field, KeptField, RangeFields } from "@/app/components/fields";
 import { Link, Outside, PlainLink } from "@/app/components/link";
 import { QueryForm } from "@/app/components/query-form";
 import { PageHead } from "@/app/components/page-head";
@@ -77,6 +77,7 @@ export function JobControls({ job, view }: { job: JobReport; view: View }) {
     <QueryForm label="Dates to show">
       <RangeFields view={view} />
       <Field view={view} name="at" label="Compare at" placeholder="A date, a time or a build ID" size={26} />
+      <KeptField view={view} name="asOf" />
       <button>Show</button>
       {(from || to || at) && <Link href={jobPath(job.name)}>Last 30 days</Link>}
       {(at || to || from !== firstDay) && <Link href={jobPath(job.name, { from: firstDay })}>All runs</Link>}

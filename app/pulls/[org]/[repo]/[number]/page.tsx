@@ -25,7 +25,7 @@ export default pageOf(pullQuery, async (context, query) => {
   const { repo, number, title, state, url, head, asOf, jobs, change } = pull;
   const lead = leadingChange(pull);
   const verdictPath = (job: string, branch?: string | null) =>
-    changePath(change.id, { job, branch, asOf, frozen: query.frozen });
+    changePath(change.id, { job, branch, frozen: query.frozen });
   const charted = lead && shownJobOf(lead)?.job;
   const window = { asOf: query.asOf, frozen: query.frozen };
   const timeline = charted ? await getChangeChart(context, { id: change.id, job: charted, ...window }) : undefined;

@@ -1,0 +1,29 @@
+"use client";
+
+import { createContext, useContext, type ReactNode } from "react";
+import { withQuery } from "@/lib/contracts/links";
+import { splitHref } from "@/lib/contracts/site/files";
+
+/** The pages that can show the past, and the files that they offer of errors. */
+const TAKES_AS_OF = [
+  /^\/(errors|regressions)?$/,
+  /^\/(branches|changes|errors|jobs)\/[^/]+$/,
+  /^\/pulls\/./,
+  /^\/api\/v1\/errors(\/|$)/,
+];
+
+const AsOf = createContext<string | null>(null);
+
+/** The links inside lead to this moment, so that a count and the list behind it agree. With null they lead to today. */
+export const LinksAsOf = ({ asOf, children }: { asOf: string | null; children: ReactNode }) => (
+  <AsOf value={asOf}>{children}</AsOf>
+);
+
+/** A link at its page's moment. One that starts with `?` is from `view.href`, which has kept the moment already. */
+export function useHrefAsOf(href: string): string {
+  const asOf = useContext(AsOf);
+  if (!asOf) return href;
+  const { path, pairs, hash } = splitHref(href);
+  if (!TAKES_AS_OF.some((pattern) => pattern.test(path)) || pairs.some((pair) => pair.startsWith("asOf="))) return href;
+  return `${path}?${[...pairs, withQuery("", { asOf }).slice(1)].join("&")}${hash}`;
+}
