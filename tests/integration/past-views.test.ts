@@ -53,3 +53,15 @@ test("a link to one job of a change outlives that job's name", async () => {
   setConfig({ aliases: { "ci-old": "ci-new" }, changes: [{ id: "fix", jobs: ["ci-old"], mergedAt: timeAt(2) }] });
   expect((await getJson("/changes/fix/runs?job=ci-old")).items).toHaveLength(4);
 });
+
+test("the list of errors has each job's last 30 days by then, as today's has", async () => {
+  await storeRuns([
+    runAt("ci-old", 0, { tests: { boots: "no quota" } }),
+    runAt("ci-e2e", 24 * 50, { tests: { boots: "lease lost" } }),
+  ]);
+  const titlesAt = async (query) => (await getJson(`/errors${query}`)).items.map(({ title }) => title).sort();
+  expect([await titlesAt(""), await titlesAt(`?asOf=${timeAt(24 * 90)}`)]).toEqual(
+    Array(2).fill(["lease lost", "no quota"]),
+  );
+  expect(await titlesAt(`?asOf=${timeAt(24 * 40)}`)).toEqual(["no quota"]);
+});

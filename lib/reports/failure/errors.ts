@@ -1,7 +1,7 @@
 import { linkedIssueOf } from "@/lib/answers/error-issues";
 import { findCurrentLives, findLives, type Life } from "@/lib/answers/lives";
 import { Problem } from "@/lib/base/problem";
-import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
+import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { CrossJobPage, Paging, Range } from "@/lib/contracts/common";
 import type {
@@ -17,25 +17,18 @@ import { findError, findErrorTitles, findLastJobHit } from "@/lib/db/failures";
 import { findCases } from "@/lib/db/test-results";
 import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
-import { isLagging, loadHistory, loadHistoryWith, type ErrorSummary, type History } from "@/lib/history";
+import { isLagging, loadHistoryWith, type ErrorSummary, type History } from "@/lib/history";
 import { rangeAsOf } from "../job/as-of";
 import { pageOfRuns } from "../job/runs";
 import { reportLife, trendDaysOf } from "../life/lives";
 import { reportStory } from "../life/story";
 import { cursorAfter, sliceOf } from "../paging";
-import { jobsInScope, withoutOutages } from "./figures";
+import { withoutOutages } from "./figures";
 import { loadSubjectHistory, reportSpread } from "./spread";
 
 /** Costliest first. */
 export async function listErrors(context: Context, query: ErrorsQuery): Promise<Errors> {
-  const jobs = await jobsInScope(context, query);
-  const range = rangeAsOf(query);
-  const isDefault = query.asOf !== undefined && query.from === undefined && query.to === undefined;
-  // A default window ends at the newest run that a reader had at the time.
-  const from = isDefault
-    ? Math.max(0, (await loadHistory(context, jobs, range)).newestStart() - DEFAULT_WINDOW)
-    : range.from;
-  const history = withoutOutages(context, await loadHistory(context, jobs, { ...range, from }));
+  const history = withoutOutages(context, await loadSubjectHistory(context, { ...rangeAsOf(query), recent: "all" }));
   const { state, q, asOf } = query;
   const lives = state && (await findCurrentLives(context, asOf));
   const [titles, terms] = [q ? await findErrorTitles(history.findErrorIds()) : undefined, termsOf(q ?? "")];
