@@ -6,7 +6,7 @@ import { SUITE_TIMED_OUT } from "@/lib/domain/failure/victims";
 import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
 import { clipFailureText, plainText } from "@/lib/base/text";
 import type { BuildLog } from "./build-log";
-import { hidesCause, isStep } from "./junit/steps";
+import { onlyExited } from "./junit/steps";
 import type { ProwFiles } from "./prow-json";
 
 type RunSoFar = Pick<RunRecord, "result" | "tests" | "reports" | "startedAt" | "finishedAt" | "timeoutSeconds"> & {
@@ -20,23 +20,8 @@ const isFailed = ({ status }: TestResult) => status === "failed";
 
 /** The failure that hides why a run failed: one that tells only how a command ended, where no test tells more. */
 function wrapperIn(tests: readonly TestResult[]): TestResult | undefined {
-  const failures = tests.filter(isFailed);
-  // A later step, such as the tear-down, does not tell why the first one failed.
-  const isFirst = failures.length === 1 || failures.every(isStep);
-  return isFirst && failures[0] && hidesCause(failures[0]) ? failures[0] : undefined;
-}
-
-/** A log, up to where a Go test reports the wrapper itself or a later step's error shows. The cause comes before both. */
-function logBefore(wrapper: TestResult, tests: readonly TestResult[], log: string): string {
-  const openingOf = ({ message }: TestResult) => (message ?? "").split("\n", 1)[0]!;
-  const later = tests.filter((test) => isFailed(test) && !hidesCause(test)).map(openingOf);
-  const lines = log.split("\n");
-  const end = lines.findIndex(
-    (line) =>
-      /^\s+\S+\.go:\d+: (.+)/.exec(line)?.[1] === openingOf(wrapper) ||
-      later.some((error) => error && line.includes(error)),
-  );
-  return end < 0 ? log : lines.slice(0, end).join("\n");
+  const [only, ...others] = tests.filter(isFailed);
+  return only && others.length === 0 && onlyExited(only) ? only : undefined;
 }
 
 /** Whether a failed run's tests say why it failed, so that its log need not. */
@@ -45,10 +30,8 @@ export const testsSayWhy = (tests: readonly TestResult[]): boolean => tests.some
 /** A run's tests, with the end of its log behind the failure that hides the cause. */
 export function withLogBehindWrapper(tests: TestResult[], log?: BuildLog): TestResult[] {
   const wrapper = wrapperIn(tests);
-  if (!wrapper || !log) return tests;
-  const tail = logBefore(wrapper, tests, log.tail);
-  if (!errorInLog(linesOf(tail))) return tests;
-  const message = clipFailureText([wrapper.message, LOG_FOLLOWS, tail].join("\n"));
+  if (!wrapper || !log || !errorInLog(linesOf(log.tail))) return tests;
+  const message = clipFailureText([wrapper.message, LOG_FOLLOWS, log.tail].join("\n"));
   return tests.map((test) => (test === wrapper ? { ...test, message } : test));
 }
 

@@ -21,12 +21,9 @@ test.each([
   ["ships", "Test was interrupted."],
   ["ships", "Test was cancelled by the user"],
   ["BeforeSuite", "/src/e2e.go:7\nBeforeSuite on Node 1 failed\n/src/e2e.go:7"],
-  [STEP, "Tests:       2 failed, 7 passed, 9 total"],
-  [STEP, "DONE 9 tests, 1 skipped, 2 failures in 3.1s"],
-  [STEP, "[ERROR] Tests run: 9, Failures: 0, Errors: 2, Skipped: 0"],
-  [STEP, "  7 passing (1s)\n  2 failing\n\n  1) pays"],
-  [STEP, "=== 7 passed, 2 errors in 1.2s ==="],
-  [STEP, "9 examples, 2 failures"],
+  [STEP, "● cart › pays\nTest Suites: 1 failed, 1 total\nTests:       2 failed, 7 passed, 9 total\nTime: 3 s"],
+  [STEP, "=== FAIL: shop pays\nDONE 9 tests, 1 skipped, 2 failures in 3.1s\nmake: *** [Makefile:2: test] Error 1"],
+  [STEP, "ERROR till.py::pays\n=== 7 passed, 2 errors in 1.2s ==="],
   ["ships", "Not run because of a previous failure"],
   ["Test", "error during ./hack/ginkgo-e2e.sh --ginkgo.focus=a: exit status 1"],
   ["Node Tests", "error during go run"],
@@ -48,7 +45,12 @@ test.each([
   ["ships", "Cancelled by user"],
   ["ships", "Aborted due to another order holding the van"],
   ["ships", "Aborted after an earlier failure\n    at ship (van.js:3:1)"],
-  ["TestLint", "Tests:       2 failed, 7 passed, 9 total"],
+  ["ships", "Test aborted because dependency redis is down"],
+  ["ships", "Test aborted because user bob has no van"],
+  ["TestLint", "● pays\nTests:       2 failed, 7 passed, 9 total"],
+  [STEP, "● repays\nTests:       2 failed, 7 passed, 9 total"],
+  [STEP, "=== FAIL: shop pays\nDONE 9 tests, 1 failure in 3.1s\nerror: the image was not pushed"],
+  [STEP, "=== FAIL: shop pays\nDONE 9 tests, 1 failure in 3.1s\nCoverage is 7%"],
   ["Test", "signal: killed"],
   [STEP, "[INFO] Tests run: 9, Failures: 0, Errors: 0, Skipped: 0\nerror: no space left on device"],
   [STEP, "DONE 9 tests, 1 error in 3.1s"],
@@ -117,16 +119,16 @@ test.each([
   [PANIC, "TestA"],
   [fail("TestA", "F0102 03:04:05.000000 1 db.go:8] no port is free"), "TestA"],
   [fail("TestMain", "no port is free\nFAIL\tshop\t0.1s"), "TestMain"],
-])("Go tests and subtests that logged only progress are victims of %s", async (crash, name) => {
-  const others = [unfinished("TestB", "starting the till"), unfinished("TestB/cash")];
+])("Go tests and subtests that logged nothing are victims of %s", async (crash, name) => {
+  const others = [unfinished("TestB"), unfinished("TestB/cash"), fail("TestC", "No test result found")];
   expect(await statuses(crash, ...others.map((other) => inClass("shop", other)))).toEqual([`${name} failed`]);
 });
 
 test.each([
   unfinished("TestB", "the total is 3"),
-  unfinished("TestB", "reading gave 3 rows, want 4"),
-  unfinished("TestB", "opening the till failed"),
-  finished("TestB", "starting the till"),
+  unfinished("TestB", "Opening the till returned 500"),
+  fail("TestB", "No test result found\n    cart_test.go:4: the total is 3"),
+  finished("TestB"),
 ])("a crash does not explain %s", async (other) => {
   expect(await statuses(PANIC, other)).toEqual(["TestA failed", "TestB failed"]);
 });
@@ -137,15 +139,19 @@ test("a crash does not explain another package's tests", async () => {
 
 test("the Go test that hung has the timeout, wherever that was printed", async () => {
   const timeout = fail("TestMain", "panic: test timed out after 1m0s\n\trunning tests:\n\t\tTestB (1m0s)");
-  const found = await titles(timeout, unfinished("TestB", "waiting for the till"), unfinished("TestC"));
+  const found = await titles(timeout, unfinished("TestB"), unfinished("TestC"));
   expect(found).toEqual(Array(2).fill(expect.stringMatching(/test timed out.*in TestB/)));
+  const asserted = fail("TestB", "No test result found\n    cart_test.go:4: the till refused the card");
+  expect((await titles(timeout, asserted))[1]).toBe("the till refused the card");
 });
 
 test("a Go test and its subtest are one error, unless each gives a reason", async () => {
   const [EMPTY, SHUT] = ["the cart was never filled", "the till was never opened"];
   const FAIL_NOW = "test executed panic(nil) or runtime.Goexit: subtest may have called FailNow on a parent test";
   const both = (inner, ...outer) => titles(finished("TestA/x", inner), finished("TestA", ...outer));
-  expect(await both(EMPTY, "using till 3")).toEqual([EMPTY, EMPTY]);
+  expect(await both(EMPTY)).toEqual([EMPTY, EMPTY]);
+  const { tests } = await read(finished("TestA/x", EMPTY), finished("TestA", "Closing the till left 3 drawers open"));
+  expect(tests[1].message).toContain("drawers open");
   expect(await both(FAIL_NOW, EMPTY)).toEqual([EMPTY, EMPTY]);
   expect(await both(EMPTY, SHUT)).toEqual([EMPTY, SHUT]);
   expect(await both(FAIL_NOW)).toEqual(Array(2).fill(expect.stringContaining("FailNow")));
@@ -155,38 +161,35 @@ const FULL = "Error: the van pool is exhausted";
 const withLog = async (tail, ...cases) =>
   titlesOf(withLogBehindWrapper((await read(...cases)).tests, { tail, timedOut: false }));
 
-test("a killed step has the log's error, and a killed test keeps its own", async () => {
-  expect(await withLog(FULL, fail("Up", "signal: killed"))).toEqual([expect.stringContaining("van pool")]);
-  expect(await withLog(FULL, fail("ships", "signal: killed"))).toEqual([expect.stringContaining("killed")]);
+test("a lone step that only exited has the log's error", async () => {
+  expect(await withLog(FULL, fail("Up", "exit status 1"))).toEqual([expect.stringContaining("van pool")]);
 });
 
-test("a step has the log's error from before a later step's, and none beside a failed test", async () => {
-  const [up, down] = [fail("Up", "exit status 1"), fail("Down", "the lease is not ours")];
-  const [first, second] = await withLog(`${FULL}\nError: the lease is not ours`, up, down);
-  expect([first, second]).toEqual([expect.stringContaining("van pool"), "the lease is not ours"]);
-  expect((await withLog("Error: the lease is not ours", up, down))[0]).toContain("exit status");
-  expect((await withLog(FULL, up, CAUSE))[0]).toContain("exit status");
+test.each([
+  ["signal: killed"],
+  ["exit status 1", fail("Down", "the lease is not ours")],
+  ["exit status 1", inClass("e2e.go", fail("Timeout", "kubetest --timeout triggered"))],
+  ["exit status 1", CAUSE],
+])("a step that says %j takes no error from a log that may be another's (%#)", async (text, ...others) => {
+  expect((await withLog(`Tearing down\n${FULL}`, fail("Up", text), ...others))[0]).toContain(text.slice(0, 11));
 });
 
-test("a kuttl step has what its command logged, and not what followed", async () => {
-  const said = ["failed in step 1-ship", 'command "./ship.sh" failed, exit status 1'];
+test("a Go test takes no error from an earlier one that logged the same exit status", async () => {
   const log = [
-    `    logger.go:42: 03:04:05 | van/1-ship | ${FULL}`,
-    ...said.map((line) => `    case.go:364: ${line}`),
-    "    logger.go:42: 03:04:06 | van | Failed to collect events: forbidden",
+    `=== RUN   TestA\n${FULL}\n    van_test.go:4: exit status 1\n--- PASS: TestA (0.00s)`,
+    `${running("TestB", "exit status 1")}\n--- FAIL: TestB (0.00s)`,
   ];
-  expect(await withLog(log.join("\n"), fail("van", said.join("\n")))).toEqual([expect.stringContaining("van pool")]);
+  expect((await withLog(log.join("\n"), fail("TestB", "exit status 1")))[0]).not.toContain("van pool");
 });
 
-test("a traceback that ends in an exit status has the error that was printed, if there is one", async () => {
-  const raised = (error, printed) =>
-    fail("test_ships", `>   ship()\nE   ${error}\n\nship.py:3: Error`).replace(
-      "</testcase>",
-      `<system-err>--- Captured Err ---\n${printed}</system-err></testcase>`,
-    );
-  const exited = "CalledProcessError: Command 'ship' returned non-zero exit status 1.";
-  expect(await titles(raised(exited, FULL))).toEqual(["the van pool is exhausted"]);
-  expect(await titles(raised(exited, "Loading the van"))).toEqual([expect.stringContaining("Command 'ship'")]);
-  const stated = raised("ShipError: the road is not open: exit status 1", FULL);
-  expect(await titles(stated)).toEqual([expect.stringContaining("road is not open")]);
+test("a traceback that ends in an exit status takes nothing from what was printed", async () => {
+  const text =
+    ">   ship()\nE   CalledProcessError: Command 'ship' returned non-zero exit status 1.\n\nship.py:3: Error";
+  const printed = "<system-err>Error: invalid van settings:\n  password: opensesame</system-err></testcase>";
+  expect((await read(fail("test_ships", text).replace("</testcase>", printed))).tests[0].message).toBe(text);
+});
+
+test("a reason for stopping is not cut inside a secret, which could then not be masked", async () => {
+  const text = `Not run because of a previous failure at https://ci:${"opensesame".repeat(40)}@shop.test`;
+  expect((await read(fail("ships", text))).failureText).toBeNull();
 });

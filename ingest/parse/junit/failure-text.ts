@@ -1,10 +1,5 @@
 import { LIMITS } from "@/lib/base/limits";
 import { plainText } from "@/lib/base/text";
-import { unmarked } from "@/lib/domain/failure/cause";
-import { linesOf } from "@/lib/domain/failure/lines";
-import { causeOfTest } from "@/lib/domain/failure/readers";
-import { errorInLog } from "@/lib/domain/failure/readers/build-log";
-import { endsInExit, saysLittle, statesFault } from "@/lib/domain/failure/wording";
 
 /** Each end has room for the colour codes that are stripped later. */
 const RAW_END = 4 * LIMITS.failureTextEnd;
@@ -42,17 +37,4 @@ export const needsOutput = (text: string): boolean => BARE_ENDING.test(text) || 
 export function withOutput(text: string, rawOutput: string): string {
   const output = clean(rawOutput).replace(BAZEL_PREAMBLE, "").trim();
   return !output ? text : BARE_ENDING.test(text) ? output : `${text}\n${output}`;
-}
-
-/** A quick test of whether `withPrintedError` may have a use for the output. */
-export const mentionsExit = (text: string): boolean => /\bexit(?:ed with)? (?:status|code)/.test(text);
-
-/** A longer failure, such as a traceback, may also come down to a command's exit status. It gains the error that the
- * test printed, but not the whole output, which would be read in place of its own text. */
-export function withPrintedError(text: string, rawOutput: string): string {
-  if (!rawOutput || !mentionsExit(text)) return text;
-  const { words } = causeOfTest({ lines: linesOf(text), testName: null });
-  if (!endsInExit(words) || statesFault(words)) return text;
-  const printed = unmarked(errorInLog(linesOf(clean(rawOutput)))?.words ?? "");
-  return saysLittle(printed) || text.includes(printed) ? text : `${text}\nCommand Output: ${printed}`;
 }

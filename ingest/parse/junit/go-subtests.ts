@@ -1,10 +1,11 @@
-import { goTestLines, hasCrashed, isUnfinished, onlyLogsProgress } from "@/lib/domain/failure/victims";
+import { goTestLines, hasCrashed, isUnfinished } from "@/lib/domain/failure/victims";
 import type { JUnitCase } from "../junit-case";
 
 /** Go's own words for a subtest that failed its parent's `t`, under which the reason is then printed. */
 const FAILED_PARENT = /subtest may have called FailNow on a parent test$/;
 
 const textOf = ({ message }: JUnitCase) => message ?? "";
+const isSilent = (test: JUnitCase) => goTestLines(textOf(test)).every((line) => FAILED_PARENT.test(line));
 const keyOf = ({ classname, name }: JUnitCase) => `${classname}\n${name}`;
 
 /** gotestsum reports a package that died outside any test as `TestMain`. */
@@ -22,14 +23,11 @@ export function explainSubtests(failures: readonly JUnitCase[]): Map<JUnitCase, 
   const subtests = failures.filter(({ name }) => name.includes("/"));
   if (subtests.length === 0) return new Map();
   const failed = new Map(failures.map((test) => [keyOf(test), test]));
-  const parents = new Set(subtests.flatMap((test) => [...ancestorsOf(test)]));
   const hasCrash = failures.some(isCrash);
-  const isQuiet = (test: JUnitCase) => goTestLines(textOf(test)).every((line) => FAILED_PARENT.test(line));
-  const isSilent = (test: JUnitCase) => isQuiet(test) || (parents.has(keyOf(test)) && onlyLogsProgress(textOf(test)));
   /** What a subtest that printed no reason has for one, unless it only was under way at a crash. */
   function standInFor(test: JUnitCase, ancestors: string[]): string | undefined {
     if (goTestLines(textOf(test)).some((line) => FAILED_PARENT.test(line)))
-      return textOf(ancestors.map((key) => failed.get(key)!).find((parent) => !isQuiet(parent)) ?? test);
+      return textOf(ancestors.map((key) => failed.get(key)!).find((parent) => !isSilent(parent)) ?? test);
     return hasCrash && isUnfinished(textOf(test)) ? undefined : `${test.name} failed and printed nothing`;
   }
   const panics = new Map(

@@ -1,3 +1,5 @@
+import { linesOf } from "@/lib/domain/failure/lines";
+import { ownLines } from "@/lib/domain/failure/readers/log-lines";
 import { CI_OPERATOR_STEP, isWrapper, STEP_RUNNER, TEST_STEP } from "@/lib/domain/run/steps";
 import type { JUnitCase } from "../junit-case";
 
@@ -10,19 +12,11 @@ const EXIT = /^(?:error during .*|.*\bexit(?:ed with)? (?:error |exit )?(?:statu
 /** The summary with which a test runner ends, as a step's log or Go's test around a Ginkgo suite quotes it. */
 const TESTS_FAILED =
   /^(?:Failing tests|Blocking test failures):$|\b[1-9]\d* (?:blocking )?fail, \d|^\W*FAIL! -.* Failed \||^=+ [1-9]\d* failed|failed due to a MonitorTest failure/m;
-/** Other runners' summaries count only in a step, since a test may run such a runner and fail for its own reason. */
-const SUMMARY = new RegExp(
-  [
-    // Jest, Vitest, Playwright and Mocha.
-    String.raw`^ *(?:Test(?:s| Suites| Files):? +[1-9]\d* failed\b|[1-9]\d* fail(?:ed|ing)$)`,
-    // gotestsum, RSpec, Minitest and Gradle.
-    String.raw`^(?:DONE )?\d+ (?:tests?|examples?|runs?)\b.*, [1-9]\d* fail(?:ures?|ed)\b`,
-    // Maven, pytest, unittest and Cargo.
-    String.raw`\bTests run: \d+, Failures: (?:0, Errors: )?[1-9]|^=+ (?:\d+ \w+, )*[1-9]\d* errors? in \d`,
-    String.raw`^FAILED \((?:failures|errors)=|^test result: FAILED`,
-  ].join("|"),
-  "m",
-);
+/** The same of Jest and Vitest, gotestsum and Minitest, pytest, and unittest. */
+const SUMMARY =
+  /^(?:Tests:? +[1-9]\d* failed\b|(?:DONE )?\d+ (?:tests?|runs?)\b.*, [1-9]\d* failures?\b|=+ (?:\d+ \w+, )*[1-9]\d* errors? in \d|FAILED \((?:failures|errors)=)/;
+/** What Jest, Vitest and ci-operator print below a summary. */
+const FOOTER = /^(?:Snapshots:|Time:|Ran all test suites|Start at |Duration |Link to step )/;
 
 export const onlyExited = ({ message }: Failure): boolean =>
   message !== null && message.length < 2000 && EXIT.test(message);
@@ -34,16 +28,22 @@ export const isStep = ({ suite, classname, name }: Failure): boolean =>
 export const wasCutShort = (failure: Failure): boolean =>
   isStep(failure) && onlyExited(failure) && / \((?:interrupted|terminated)\): /.test(failure.message!);
 
-/** Whether a failure leaves its cause to the log. A step that was killed does, but is no victim for that. */
-export const hidesCause = (failure: Failure): boolean =>
-  onlyExited({ ...failure, message: failure.message?.replace(/^failed in step \S+\n/, "") ?? null }) ||
-  (isStep(failure) && /^(?:[^\n:]*: )?signal: [a-z ]+$/.test(failure.message ?? ""));
+const wordsOf = (text: string) => ` ${text.match(/[\p{L}\d_]+/gu)?.join(" ")} `;
 
-/** Whether a failure says no more than that the tests which it ran failed. */
-export function onlyRanTests(failure: Failure): boolean {
+/** Whether a step ended on a runner's summary of one of these tests. It may have run others, or gone on and failed. */
+function endsOnSummary({ message }: Failure, tests: readonly Failure[]): boolean {
+  const lines = linesOf(message ?? "");
+  const at = lines.findLastIndex((line) => SUMMARY.test(line));
+  if (at < 0 || !ownLines(lines.slice(at + 1)).every((line) => FOOTER.test(line))) return false;
+  const report = wordsOf(lines.slice(0, at).join("\n"));
+  return tests.some((test) => !isStep(test) && report.includes(wordsOf(test.name)));
+}
+
+/** Whether one of a run's failures says no more than that the tests which it ran failed. */
+export function onlyRanTests(failure: Failure, failures: readonly Failure[]): boolean {
   const { name, message } = failure;
   if (TEST_STEP.test(name) && (!message || onlyExited(failure))) return true;
   if (CI_OPERATOR_STEP.test(name) && /^\s*--- FAIL: /m.test(message ?? "")) return true;
-  if (isWrapper(failure) && SUMMARY.test(message ?? "")) return true;
+  if (isWrapper(failure) && endsOnSummary(failure, failures)) return true;
   return (isStep(failure) || /^Test\w*$/.test(name)) && TESTS_FAILED.test(message ?? "");
 }

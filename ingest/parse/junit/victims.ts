@@ -35,8 +35,9 @@ export function withoutVictims(files: readonly Cases[], suitesReason?: string) {
     else victims.add(test);
   }
   addIfCaused(wasCutShort, (failure) => isStep(failure) && textOf(failure).includes("--timeout triggered"));
-  addIfCaused(onlyRanTests, (failure) => !isStep(failure));
-  if (stopReason) for (const step of failures.filter(onlyRanTests)) victims.add(step);
+  const ranTests = (failure: JUnitCase) => onlyRanTests(failure, failures);
+  addIfCaused(ranTests, (failure) => !isStep(failure));
+  if (stopReason) for (const step of failures.filter(ranTests)) victims.add(step);
   // Once a step has failed, so do those that need what it should have made.
   const [, ...laterSteps] = failures.filter((failure) => isStep(failure) && !victims.has(failure));
   for (const step of laterSteps.filter(onlyExited)) victims.add(step);

@@ -1,5 +1,3 @@
-import { isProgress, saysWrong } from "./wording";
-
 /** What a runner writes for a test that it stopped, or never started, for a reason outside that test. */
 const STOPPED = new RegExp(
   `^(?:interrupted\\n|\\[(?:INTERRUPTED|TIMEDOUT)\\] )*(${[
@@ -19,8 +17,7 @@ const BECAUSE = `(?:${NOT_RUN}|cancell?ed|aborted|skipped),? (?:because|due to|a
 /** Any runner may say so in plain words. So may a product, so they must be the whole text, and speak of tests. */
 const PLAIN = new RegExp(
   `^(${[
-    String.raw`${THE_TEST}(?:${NOT_RUN})(?=\.?$)`,
-    String.raw`${THE_TEST}${BECAUSE}(?:dependency|user)\b.*$`,
+    String.raw`${THE_TEST}(?:${NOT_RUN}|${BECAUSE}user)(?=\.?$)`,
     String.raw`(?:${THE_TEST})?${BECAUSE}(?:fail-?fast|(?:previous|earlier|prior|another|other) (?:(?:failed |failing )?(?:test|spec)|failure)s?)\b.*$`,
   ].join("|")})`,
   "i",
@@ -30,7 +27,7 @@ const ECHO =
 /** A panic, the runtime's or klog's fatal error, or a kill. */
 const CRASH = /^(?:panic: |fatal error: |F\d{4} \d\d:|signal: killed$)/m;
 /** Any line but those that `go test` and its converters write around every test. */
-const OWN_LINES = /^[ \t]*(?!=== [A-Z]+ |--- (?:FAIL|PASS|SKIP): |Failed$|FAIL\b)(?:\S+\.go:\d+: )?(\S.*)/gm;
+const OWN_LINES = /^[ \t]*(?!=== [A-Z]+ |--- (?:FAIL|PASS|SKIP): |(?:Failed|No test result found)$|FAIL(?:\s|$))\S.*/gm;
 
 const OPENING = 400;
 const SUITE_TIMEOUT = /^(?:A suite timeout occurred|Suite Timeout Elapsed|Interrupted by Timeout)/i;
@@ -43,7 +40,8 @@ export const asStopReason = (reason: string): string => (SUITE_TIMEOUT.test(reas
  * @example stopReasonIn("[TIMEDOUT] A suite timeout occurred\nIn [It] at: a.go:8") // "The suite timed out" */
 export function stopReasonIn(text: string): string | null {
   const opening = text.slice(0, OPENING);
-  const reason = (STOPPED.exec(opening) ?? RAISED.exec(opening) ?? PLAIN.exec(opening))?.[1];
+  // Plain words are stored as the reason, and a secret that was cut in two could not be masked.
+  const reason = (STOPPED.exec(opening) ?? RAISED.exec(opening) ?? PLAIN.exec(opening === text ? text : ""))?.[1];
   return reason ? asStopReason(reason) : null;
 }
 
@@ -51,20 +49,11 @@ export function stopReasonIn(text: string): string | null {
 export const isEcho = (text: string): boolean => ECHO.test(text.slice(0, OPENING));
 
 export const hasCrashed = (text: string): boolean => CRASH.test(text);
-export const goTestLines = (text: string): string[] => [...text.matchAll(OWN_LINES)].map(([, line]) => line!);
+export const goTestLines = (text: string): string[] => text.match(OWN_LINES) ?? [];
 
-/** `t.Log` and `t.Error` print alike, so a line is harmless only if it says what the test is doing, and no more. */
-export const onlyLogsProgress = (text: string): boolean =>
-  goTestLines(text).every(
-    (line) =>
-      /^\w+ing\b/.test(line) &&
-      isProgress(line) &&
-      !saysWrong(line) &&
-      !/\b(?:want|expect|got\b|should|must|but\b)/i.test(line),
-  );
-
-/** Go's converters fail each test that was under way, and so has no verdict, when its package crashed. */
+/** Go's converters fail each test that was under way, and so has no verdict, when its package crashed. `t.Log` and
+ * `t.Error` print alike, so one that logged anything may have failed by itself. */
 export const isUnfinished = (text: string): boolean =>
-  text.startsWith("No test result found")
-    ? !hasCrashed(text)
-    : /^(?:Failed\s+)?=== [A-Z]+ /.test(text) && !text.includes("--- FAIL: ") && onlyLogsProgress(text);
+  /^(?:No test result found|(?:Failed\s+)?=== [A-Z]+ )/.test(text) &&
+  !text.includes("--- FAIL: ") &&
+  goTestLines(text).length === 0;
