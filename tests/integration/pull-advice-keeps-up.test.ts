@@ -67,13 +67,35 @@ describe("an outage that hit a periodic and several PRs", () => {
 
   const WITHOUT_ITS_TEST = { failures: { paints: "" }, result: "SUCCESS" };
 
-  test("is not ended by green runs that leave out its test", async () => {
+  test("is worth a rerun, but has not ended, once the periodic passes without its test", async () => {
     const { addRun, sync } = await outage();
     for (const ago of [9, 8, 7, 6]) addRun({ ago, ...WITHOUT_ITS_TEST });
     addRun({ ago: 3 });
     await sync();
-    expect([(await ask(4)).advice, (await ask()).advice]).toEqual(["wait", "rerun"]);
-    expect((await ask(4)).comment).not.toContain("That has ended");
+    expect(await ask(4)).toMatchObject({ advice: "rerun", comment: expect.not.stringContaining("That has ended") });
+    expect((await ask()).comment).toContain("That has ended");
+  });
+
+  test("is worth a rerun once two PRs pass without its test, until the periodic has it again", async () => {
+    const { addRun, sync } = await outage();
+    for (const pull of [20, 21]) addRun({ pull, ago: 49 - 2 * pull, ...WITHOUT_ITS_TEST });
+    addRun({ ago: 3, error });
+    await sync();
+    expect([(await ask(8)).advice, (await ask()).advice]).toEqual(["wait", "wait"]);
+    expect(await ask(5)).toMatchObject({ advice: "rerun", comment: expect.not.stringContaining("That has ended") });
+  });
+
+  test("outside any test is ended by a pass, and not by a run that failed in a step", async () => {
+    const { addRun, addOthers, sync } = await pullFixture();
+    const log = `Error: ${error}\n`;
+    addOthers(GREEN, { ago: 30 });
+    for (let ago = 26; ago >= 10; ago--) addRun({ ago, log: ago < 15 ? log : undefined });
+    for (const pull of [5, 6, 7, 8]) addRun({ pull, ago: 18.5 - pull, log });
+    addRun({ ago: 8, failures: { Build: "the builder has no disk left" } });
+    addRun({ ago: 4 });
+    await sync();
+    expect((await ask(6)).advice).toBe("wait");
+    expect((await ask()).comment).toContain("That has ended");
   });
 
   test("holds up no PR whose own job passes without its test", async () => {
@@ -175,7 +197,6 @@ describe("a merge conflict that only the log shows", () => {
   test.each([
     { name: "a merge", log: MERGE },
     { name: "a script's clean-up", log: `${MERGE}Deleting cluster "widgets" ...\n` },
-    { name: "a clean-up that fails", log: `${MERGE}ERROR: failed to delete cluster "widgets": none is up\n` },
     { name: "the clean-up of Actions", log: `${MERGE}Post job cleanup.\nCleaning up orphan processes\n` },
     { name: "GitLab's clean-up", log: MERGE + GITLAB },
     { name: "Prow's clone", log: `$ git merge --no-ff 0a1b\n${MERGE}# Error: exit status 1\n# Total runtime: 9s\n` },
@@ -204,6 +225,13 @@ describe("a merge conflict that only the log shows", () => {
       name: "git then merged",
       runs: [{ pull: 7, log: `${MERGE}Merge made by the 'ort' strategy.\n2 files to format\n` }],
     },
+    ...[
+      "[topic/vans 0a1b2c3] Take theirs\n2 files to format",
+      "[detached HEAD 0a1b2c3] Take theirs\n2 files to format",
+      "ok  \tshop/till\t(cached)\nCoverage is 7%",
+      "FAIL\tshop/till\t0.2s\nFAIL",
+      "ERROR: cannot delete the table of vans: a view needs it",
+    ].map((later) => ({ name: JSON.stringify(later), runs: [{ pull: 7, log: `${MERGE}${later}\n` }] })),
     { name: "a test quotes it", runs: [{ pull: 7, error: MERGE }] },
     { name: "the branch has it too", runs: [{ log: MERGE }, { log: MERGE }, { pull: 7, log: MERGE }] },
   ])("asks for none if $name", async ({ runs }) => {

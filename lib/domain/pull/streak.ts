@@ -33,7 +33,7 @@ export interface SharedStreak {
   /** Some of it is on this PR's own branch. A cherry-pick may carry to its branch what has broken only another. */
   isOnBase: boolean;
   hasEnded: boolean;
-  /** The PR's own job has recovered, if only by leaving out the error's tests. That is no end, but a rerun can pass. */
+  /** Jobs that had it pass again, if only by leaving out the error's tests. That is no end, but a rerun can pass. */
   isJobPassing: boolean;
 }
 
@@ -66,7 +66,8 @@ export function findSharedStreak(failure: CountedRun, home: CountedRuns, history
     const earlierPasses = countBefore(passes, first) - countStartedBefore(passes, from);
     return { series, hits, failures, earlierRuns: earlier.length + earlierPasses, earlierHits: earlier.length };
   });
-  const failures = parts.flatMap((part) => part.failures).sort(oldestFirst);
+  const struck = parts.filter((part) => part.failures.length > 0);
+  const failures = struck.flatMap((part) => part.failures).sort(oldestFirst);
   if (failures.length === 0) return null;
 
   // A job with few earlier runs is taken to meet the error about as often as all the jobs together do.
@@ -88,10 +89,10 @@ export function findSharedStreak(failure: CountedRun, home: CountedRuns, history
     isOnBase: failures.some(({ branch }) => !branch || !failure.branch || branch === failure.branch),
     // Most streaks are put down to chance, and then no later run need be looked into.
     get hasEnded() {
-      return hasEnded(failure, home, history, parts);
+      return hasEnded(failure, home, history, struck);
     },
     get isJobPassing() {
-      return firstAfter(seriesIndexOf(home).passes, failure, (run) => isTrusted(run, history)) !== undefined;
+      return isJobPassing(failure, home, history, struck);
     },
   };
 }
@@ -105,14 +106,32 @@ function firstAfter(runs: CountedRuns, hit: CountedRun, holds: (run: CountedRun)
 const isTrusted = (run: CountedRun, { errorId }: ErrorHistory) =>
   run.owner === BRANCH || !run.stillFailing?.includes(errorId);
 
+/** The board waits for a clean run, which never comes once the error's tests are removed. So it is also enough that two
+ * other PRs have passed since the last hit anywhere, or that a branch's job has begun to. */
+function isJobPassing(failure: CountedRun, home: CountedRuns, history: ErrorHistory, struck: readonly Part[]): boolean {
+  const { passes, othersPasses } = seriesIndexOf(home);
+  if (firstAfter(passes, failure, (run) => isTrusted(run, history))) return true;
+  const lastHit = struck
+    .map(({ hits }) => hits.at(-1)!)
+    .reduce((a, b) => (isBefore(a, b) ? b : a), history.hits.get(home)!.at(-1) ?? failure);
+  if (new Set(othersPasses.slice(countBefore(othersPasses, lastHit)).map(({ owner }) => owner)).size >= 2) return true;
+  return struck.some(({ series, hits }) => {
+    const next = firstAfter(seriesIndexOf(series).passes, hits.at(-1)!, ({ owner }) => owner === BRANCH);
+    return next && isBefore(lastHit, next);
+  });
+}
+
 /** Authors who were told to wait do not rerun, so a presubmit may never show the end by itself. It has ended once the
  * PR's own series has recovered, or every other that had it, or any of them with no hit anywhere since.
  * Only a clean run shows that: a pass may have skipped the error's tests, and a failed run may have passed them. */
-function hasEnded(failure: CountedRun, home: CountedRuns, history: ErrorHistory, parts: readonly Part[]): boolean {
-  const isClean = (run: CountedRun) => run.countsAs(history.errorId) === "clean";
+function hasEnded(failure: CountedRun, home: CountedRuns, history: ErrorHistory, struck: readonly Part[]): boolean {
+  // Outside tests, nothing shows that a failed run got as far as the error.
+  const isInTests = [failure, ...struck.map(({ failures }) => failures.at(-1)!)].every((hit) =>
+    hit.failures.some(({ errorId, testId }) => errorId === history.errorId && testId !== null),
+  );
+  const isClean = (run: CountedRun) => (isInTests || !hasFailed(run)) && run.countsAs(history.errorId) === "clean";
   const hasRecovered = (series: CountedRuns, hit: CountedRun) =>
     firstAfter(series, hit, (run) => (series === home || !isOwn(run)) && isTrusted(run, history) && isClean(run));
-  const struck = parts.filter(({ failures }) => failures.length > 0);
   const lastAtHome = struck.find(({ series }) => series === home)?.failures.at(-1);
   if (hasRecovered(home, lastAtHome && isBefore(failure, lastAtHome) ? lastAtHome : failure)) return true;
   if (struck.every(({ series, failures }) => hasRecovered(series, failures.at(-1)!))) return true;
