@@ -114,7 +114,7 @@ export function noIssueInWords({ github, issues }: ErrorDetail): string | null {
 
 const outageRunsInWords = ({ runs, counted }: ErrorDetail["outageRuns"]) =>
   counted
-    ? "It was seen only during a declared outage, so lists of errors leave it out."
+    ? "All of these runs are in a declared outage, so lists of errors leave them out."
     : runs > 0 && `Its figures leave out ${plural(runs, "run")} in a declared outage.`;
 
 /** What else a reader should know of where an error stands. */
