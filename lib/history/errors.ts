@@ -52,10 +52,11 @@ function summarise(id: string, found: readonly SpanFailures[]): Omit<ErrorSummar
 export const summariseErrors = (spans: readonly Span[], ids: readonly string[]) =>
   failuresOfEach(spans, "error", ids).map((found, index) => (found.length > 0 ? summarise(ids[index]!, found) : null));
 
-export function describeError(rules: readonly VariantRule[], spans: readonly Span[], id: string) {
+export function describeError(rules: readonly VariantRule[], spans: readonly Span[], id: string, asOf = Infinity) {
   const found = failuresOf(spans, "error", id);
   if (found.length === 0) return null;
-  const jobs = new Set(findJobsWithErrors(spans, [id])[0]);
+  const known = asOf === Infinity ? spans : spans.filter((span) => findFirstHits([span], [id])[0]! <= asOf);
+  const jobs = new Set(findJobsWithErrors(known, [id])[0]);
   const { tests, caseIds } = countTests(found);
   const chances = spans.filter(({ job }) => jobs.has(job)).map((span) => ({ span, presence: span.series.counted }));
   /** Another job could have had it if it runs one of its tests, or if it is in none. */

@@ -109,13 +109,12 @@ export function failuresOfEach(spans: readonly Span[], subject: Subject, ids: re
 export const failuresOf = (spans: readonly Span[], subject: Subject, id: string): SpanFailures[] =>
   failuresOfEach(spans, subject, [id])[0]!;
 
-/** For each error, the jobs of these spans that had it at any time before their ends. */
+/** For each error, the jobs of these spans that have ever had it. */
 export function findJobsWithErrors(spans: readonly Span[], errorIds: readonly string[]): Span["job"][][] {
   const found = errorIds.map((): Span["job"][] => []);
-  forEachListed(spans, "error", errorIds, ({ job, series, end }, own, index) => {
-    const { starts, failures } = series.index.error;
-    const hadIt = starts[own + 1]! > starts[own]! && series.failures.place[failures[starts[own]!]!]! < end;
-    if (hadIt && found[index]!.at(-1) !== job) found[index]!.push(job);
+  forEachListed(spans, "error", errorIds, ({ job, series }, own, index) => {
+    const { starts } = series.index.error;
+    if (starts[own + 1]! > starts[own]! && found[index]!.at(-1) !== job) found[index]!.push(job);
   });
   return found;
 }

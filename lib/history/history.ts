@@ -35,6 +35,8 @@ export interface Basis {
   rules: string;
   /** Only the clock tells a run that is running from one that is lost. */
   now: number;
+  /** The past time that is shown. Its series go on past it, but its answers must not. */
+  asOf: number | undefined;
   complete: boolean;
   lagsAt: string | null;
 }
@@ -184,7 +186,7 @@ export class History {
   /** The start and outcome of each job and branch's passed and failed runs, oldest first. */
   countedRuns = () => countedRuns(this.spans);
 
-  findShifts = (asOf?: number) => findShifts(this.spans, this.basis.now, asOf);
+  findShifts = () => findShifts(this.spans, this.basis.now, this.basis.asOf);
 
   /** The failed runs that no test or log explains. */
   countUnexplainedRuns(): number {
@@ -235,7 +237,7 @@ export class History {
   describeError = (id: string) =>
     this.answers.to(
       `error ${id} ${JSON.stringify(this.variants.map(({ job, otherwise }) => [job?.source, otherwise]))}`,
-      () => describeError(this.variants, this.spans, id),
+      () => describeError(this.variants, this.spans, id, this.basis.asOf),
       (found) => (found ? 4 * (found.spread.byJob.length + found.spread.pulls.length + found.tests.length) : 0),
     );
 

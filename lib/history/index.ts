@@ -69,6 +69,7 @@ export async function loadHistory(
     versions: held.map(({ version }) => version),
     rules: historyRules(variants),
     now: Math.min(now, range.asOf ?? now),
+    asOf: range.asOf,
     complete: isCurrent && isSettled(state, rules, now),
     lagsAt: isCurrent || derivation ? null : state.derivation,
   };

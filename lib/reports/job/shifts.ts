@@ -18,7 +18,7 @@ async function reportShifts(
   jobs: readonly Job[],
   range: Range,
 ): Promise<(ChangePoint & { job: string })[]> {
-  const shifts = (await loadHistory(context, jobs, range)).findShifts(range.asOf);
+  const shifts = (await loadHistory(context, jobs, range)).findShifts();
   const ids = shifts.flatMap(({ runId, previousRunId }) => [runId, previousRunId]);
   const runs = new Map((await findRunsById(context, ids)).map((run) => [run.id, run]));
   return shifts
