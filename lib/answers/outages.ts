@@ -1,3 +1,4 @@
+import { joined } from "@/lib/base/collections";
 import { mapWithPauses } from "@/lib/base/pauses";
 import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
@@ -23,7 +24,7 @@ const judgeSince = offThread("outages", async (context, given: number, asOf?: nu
   const searched = await mapWithPauses(history.jobs, (job) =>
     seriesOf(history.ofJob(job, { moment: from, ...EARLIER })).map((series) => searchedSeriesOf(series, from)),
   );
-  return judgeOutages(searched.flat());
+  return judgeOutages(joined(searched));
 });
 
 export async function askOutages(context: Context, from = Infinity): Promise<Asked<OutageJudgement[]>> {

@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct, groupBy, joined } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import { mapWithPauses } from "@/lib/base/pauses";
 import type { Context } from "@/lib/config/context";
@@ -37,7 +37,7 @@ const judgeIn = offThread("regressions", async (context, places: readonly Place[
     const runs = own.runs.filter((run) => !isInOutage(run, outages));
     return seriesOf({ ...own, runs }).flatMap((series) => tallyTests(series, end));
   });
-  return judgeRegressions(tallies.flat());
+  return judgeRegressions(joined(tallies));
 });
 
 function jobsOf(all: readonly Job[], places: readonly Place[] | undefined): readonly Job[] {

@@ -205,9 +205,10 @@ export class History {
     );
     const ids = items.map(({ id }) => id);
     const firsts = (this.wider ?? this).findFirstHits(ids);
-    const seen = (this.uncut ?? this).summariseErrors(ids);
+    const summaries = this.summariseErrors(ids);
+    const seen = this.uncut?.summariseErrors(ids) ?? summaries;
     return {
-      items: this.summariseErrors(ids).map((one, index) => {
+      items: summaries.map((one, index) => {
         const { firstAt, lastAt } = seen[index]!;
         return { ...one!, firstAt, lastAt, firstEverAt: firsts[index]! };
       }),

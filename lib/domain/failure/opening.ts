@@ -109,16 +109,17 @@ export function opening(lines: readonly string[]): string {
   const [first = "", ...rest] = withoutDumpLines(
     lines.filter((line, index) => line && !(index && isStackFrame(line))),
   ).slice(0, MESSAGE_LINES);
-  const change = changeIn(lines.slice(1));
-  if (DIFF_FOLLOWS.test(first)) return `${first.replace(/(?<=diff:) .*/i, "")} ${change}`.trim();
-  if (change && DIFFED_VALUE.test(first)) return `${first.replace(DIFFED_VALUE, "")} ${change}`;
+  const change = () => changeIn(lines.slice(1));
+  if (DIFF_FOLLOWS.test(first)) return `${first.replace(/(?<=diff:) .*/i, "")} ${change()}`.trim();
+  const diffed = DIFFED_VALUE.test(first) && change();
+  if (diffed) return `${first.replace(DIFFED_VALUE, "")} ${diffed}`;
   const leadsToError = first.endsWith(":") && soundsWrong(rest[0] ?? "");
   const isOpen = onlyCompares(first)
     ? !leadsToError && !detailIn(rest.slice(0, 1))
     : !statesFault(first) && !soundsWrong(first) && labelled(rest[0] ?? "");
   const compared = isOpen ? withComparedValues(first, rest) : first;
   if (compared !== first || !rest[0]) return compared;
-  if (isOpen && rest.some((line) => /^(?:@@ |\+ actual|- expected)/i.test(line))) return `${first} ${change}`;
+  if (isOpen && rest.some((line) => /^(?:@@ |\+ actual|- expected)/i.test(line))) return `${first} ${change()}`;
   if (!first.endsWith(":")) return saysLittle(first) ? withDetail(first, rest) : first;
   // A helper that lists each of its attempts gave up on the last.
   const attempts = /\battempts\b/i.test(first) ? rest.flatMap((line) => /^#\d+: (.+)/.exec(line)?.[1] ?? []) : [];

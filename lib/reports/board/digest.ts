@@ -29,8 +29,8 @@ export async function getDigest(context: Context, { days, group, ...query }: Dig
   // A copy that is made now is pinned to now, for which the answers are stored.
   const asOf = (query.asOf ?? Infinity) < context.now - MINUTE ? query.asOf : undefined;
   const end = query.to === undefined ? asOf : Math.min(query.to, asOf ?? Infinity);
-  const known = await loadHistory(context, allJobs, { from: 0, to: query.asOf, asOf });
-  const to = query.to === undefined ? known.newestStart() || (end ?? context.now) : end!;
+  const findNewest = async () => (await loadHistory(context, allJobs, { from: 0, to: query.asOf, asOf })).newestStart();
+  const to = query.to === undefined ? (await findNewest()) || (end ?? context.now) : end!;
   const range = { from: Math.max(0, to - days * DAY), to };
   const history = await loadHistory(context, allJobs, { ...range, asOf });
   const ran = allJobs.map((job) => ({ job, runs: history.ofJob(job).runs })).filter(({ runs }) => runs.length > 0);

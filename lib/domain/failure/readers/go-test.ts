@@ -101,9 +101,10 @@ export const readGoTest: Reader = (failure) => {
   const failures = reports.filter(({ words }) => isFailure(words));
   // What a helper fails to do once the test has failed and is being torn down is no cause.
   const own = failures.findLast(({ where }) => where.includes("_test.go:"));
-  const isTornDown = own && TEARDOWN.test(messages[messages.indexOf(own) + 1]?.words ?? "");
+  const next = own && messages[messages.indexOf(own) + 1];
+  const isTornDown = next && TEARDOWN.test(next.words);
   // What was deferred reports from the runtime, once the message before it has ended the test.
-  const isDeferred = own && messages[messages.indexOf(own) + 1]?.where.startsWith("at panic.go:");
+  const isDeferred = next?.where.startsWith("at panic.go:");
   const chosen = (isTornDown || isDeferred ? own : failures.at(-1)) ?? unfinished ?? reports.at(-1);
   // A wait, a retry or a command may fail the test in words that leave the cause to what was logged before them.
   const earlier = messages.slice(0, chosen ? messages.findLastIndex((message) => message === chosen) : 0);
