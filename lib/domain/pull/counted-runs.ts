@@ -58,8 +58,8 @@ export const isBetween = (run: CountedRun, { last, next }: ReturnType<typeof pas
   (!last || isBefore(last, run)) && !(next && isBefore(next, run));
 
 /** A series sorted out once, so that each error then takes time for its own runs and not for all. */
-class SeriesIndex {
-  readonly own: CountedRun[] = [];
+class SeriesIndex<One extends CountedRun> {
+  readonly own: One[] = [];
   readonly passes: CountedRun[] = [];
   readonly othersPasses: CountedRun[] = [];
   /** By an error's ID, the runs that it failed, and those that got past it. */
@@ -68,7 +68,7 @@ class SeriesIndex {
   private byOwner: Map<string, CountedRun[]> | undefined;
   private readonly lastPasses = new Map<string, Map<string | null, CountedRun>>();
 
-  constructor(series: CountedRuns) {
+  constructor(series: readonly One[]) {
     const add = (lists: Map<string, CountedRun[]>, id: string, run: CountedRun) =>
       getOrMake(lists, id, () => []).push(run);
     for (const run of series) {
@@ -94,7 +94,7 @@ class SeriesIndex {
   hasPassedSince = (run: CountedRun): boolean => isBefore(run, this.lastPassOf(run) ?? run);
 }
 
-const indexes = new WeakMap<CountedRuns, SeriesIndex>();
+const indexes = new WeakMap<CountedRuns, SeriesIndex<CountedRun>>();
 
-export const seriesIndexOf = (series: CountedRuns): SeriesIndex =>
-  getOrMake(indexes, series, () => new SeriesIndex(series));
+export const seriesIndexOf = <One extends CountedRun>(series: readonly One[]) =>
+  getOrMake(indexes, series, () => new SeriesIndex(series)) as SeriesIndex<One>;

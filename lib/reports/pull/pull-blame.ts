@@ -9,7 +9,7 @@ import type { StoredRun } from "@/lib/db/runs";
 import { isCompilerError } from "@/lib/domain/failure/compiler";
 import { blame, type Blame } from "@/lib/domain/pull/blame";
 import { endsOnConflict } from "@/lib/domain/pull/conflict";
-import { hasFailed, isOwn } from "@/lib/domain/pull/counted-runs";
+import { hasFailed, seriesIndexOf } from "@/lib/domain/pull/counted-runs";
 import { followError, type ErrorHistory } from "@/lib/domain/pull/error-history";
 import { standingFailure } from "@/lib/domain/pull/standing";
 import { LATELY } from "@/lib/domain/pull/streak";
@@ -69,7 +69,7 @@ export async function judgeFailures(
   const isCompilers = (id: string) => isCompilerError(titles.get(id) ?? "");
 
   const blamed = all.flatMap((home) => {
-    const own = home.filter(isOwn);
+    const { own } = seriesIndexOf(home);
     return own.filter(hasFailed).map((failure) => {
       const isConflict = (id: string) => conflicts.get(failure.id) === id;
       return { failure, own, found: blame(failure, { home, historyOf, isCompilers, isConflict }) };

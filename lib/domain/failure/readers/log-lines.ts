@@ -4,11 +4,13 @@ import { endsInExit, hasNoSubject, onlyCompares, soundsWrong, withoutPrefixes } 
 /** An error further than this from where the job stopped is one that the job got past. */
 const REACH = 60;
 const JUST_ABOVE = 3;
+/** Chainsaw heads each message with the time, the test, the step and the operation. */
+export const CHAINSAW_ROW = /^\| [\d:]+ \|.*\|$/;
 /** What shells, build tools and Prow's wrapper print about an error that came before, in every failed run alike. */
 const AFTERMATH = new RegExp(
   [
     String.raw`^\++[ (]|^g?make(?:\[\d+\])?: (?:\*\*\* (?!No rule)|Leaving|Entering|Target)|^ninja: build stopped|ld returned \d+ exit status|linker command failed`,
-    String.raw`^\{"component":"(?:entrypoint|sidecar)"|failed to execute wrapped command|^wrapper\.sh\]|^\| [\d:]+ \|.*\|$|^=== [A-Z]+$`,
+    String.raw`^\{"component":"(?:entrypoint|sidecar)"|failed to execute wrapped command|^wrapper\.sh\]|${CHAINSAW_ROW.source}|^=== [A-Z]+$`,
     String.raw`^(?:FAIL\b(?!: )|Test Suite Failed|Ginkgo ran|Done with failures|- Failed +tests \d|Cleaning up|Done cleaning|Stopping Docker|-+$|!!! |Call stack)`,
     String.raw`^npm (?:ERR!|error) (?:code|errno|path|command|A complete|Exit|Failed at|This is|Lifecycle|\S*$)|ELIFECYCLE`,
     String.raw`^\W*(?:error\W+)?(?:(?:the |some )?(?:build|command|job|process|script|tests?) (?:failed|failure|completed|exited)(?: with.*| in \w+)?|exit status \d+)\W*$`,

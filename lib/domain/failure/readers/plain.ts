@@ -2,10 +2,11 @@ import { varying, type Cause, type FailureText } from "../cause";
 import { opening } from "../opening";
 import { isProgress, isStackFrame, soundsWrong, withoutPrefixes } from "../wording";
 import { errorInLog, readLog } from "./build-log";
+import { CHAINSAW_ROW } from "./log-lines";
 
 /** A line that says only that something failed, or how the failure is counted. */
 const PREAMBLE =
-  /^(?:(?:Test )?(?:Failed|Failure|Error|FAIL)[:.]?$|Build error$|Runtime error$|\*\*\* NON-BLOCKING|Marked as (?:a )?flake|\[ RUN +\] \S+$|\| [\d:]+ \|.*\|$|={3,} [A-Z ]+=*$|[^\p{L}]*$)/iu;
+  /^(?:(?:Test )?(?:Failed|Failure|Error|FAIL)[:.]?$|Build error$|Runtime error$|\*\*\* NON-BLOCKING|Marked as (?:a )?flake|\[ RUN +\] \S+$|={3,} [A-Z ]+=*$|[^\p{L}]*$)/iu;
 /** A line that says where a test failed, and leaves why to the next: its step, its set-up, or its method and data set. */
 const WHERE =
   /^(?:(?:test )?failed (?:in|at|on|during) (?:step|phase|stage) [^\s:]+:?|step \S+ failed:?|(?:(?:Parent |Also )?(?:suite |parent suite )?(?:set-?up|tear-?down) failed|Several failures occurred):|[\w\\]+::\w+(?:(?: with data set |[#@]).*)?)$/i;
@@ -23,7 +24,9 @@ const isValue = (line: string, index: number) => index > 0 && /^(?:[<["'(]|[-+]?
 export const withoutPreamble = (lines: readonly string[]): string[] =>
   lines
     .map(withoutPrefixes)
-    .filter((line, index) => isValue(line, index) || (!PREAMBLE.test(line) && !isStackFrame(line)));
+    .filter(
+      (line, index) => isValue(line, index) || !(PREAMBLE.test(line) || CHAINSAW_ROW.test(line) || isStackFrame(line)),
+    );
 
 /** Text in no known runner's shape: a message, whose first line is the cause, or a program's output. */
 export function readPlain({ lines, testName }: FailureText): Cause {
