@@ -14,7 +14,8 @@ const ERRORS = { "?": [NO_TRACE], "!": [errorOf(ENDINGS.conflict).id], "+": ["b"
 
 /**
  * A job's history, a word for each PR and a `step` for each run. A dot passes, a letter is an error, `c` is a compiler's,
- * and a slash is a new push. The word in brackets is the PR in question, and `^` in it moves its base.
+ * `e` is an eviction, and a slash is a new push. The word in brackets is the PR in question, and `^` in it
+ * moves its base.
  * `periodic` has a run and a commit for each character, and ends `periodicAgo` hours before that PR's first run.
  */
 function judge({ job, periodic = "", periodicAgo = 0, step = HOUR }) {
@@ -62,6 +63,7 @@ function judge({ job, periodic = "", periodicAgo = 0, step = HOUR }) {
       home,
       historyOf: (id) => followError(id, [home, twin]),
       isCompilers: (id) => id === "c",
+      isEviction: (id) => id === "e",
       isConflict: () => false,
     },
   );
@@ -97,6 +99,9 @@ test.each([
   ["nor does a pass on an older base", `${HEALTHY} [.^xx]`, { cause: MINE }],
   ["one on the same base does", `${HEALTHY} [.xx]`, { cause: UNSURE, why: "passed-before" }],
   ["two other runs are too few to compare with", ". . [xx]", { cause: UNSURE, why: "few-runs" }],
+  ["two evictions are not the PR's", `${HEALTHY} [ee]`, { cause: UNSURE, why: "evicted", times: 2 }],
+  ["nor is one that others pushed after", `${HEALTHY} e/. e/. . e/. . [e]`, { cause: UNSURE, why: "evicted" }],
+  ["but everyone's are an outage", `${HEALTHY} e e e [e]`, { cause: BROKEN }],
   ["different errors are not repeats", `${HEALTHY} [xyz]`, { cause: UNSURE }],
   ["a compiler's error is the PR's at once", "[c]", { cause: MINE, why: "compiler" }],
   ["even if it once passed on another's rerun", `c. ${HEALTHY} [c]`, { cause: MINE }],

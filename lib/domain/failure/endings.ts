@@ -10,3 +10,6 @@ export const ENDINGS = {
 
 /** Or it opens with these words, and then the reason that a test runner gave for failing with no test to blame. */
 export const SUITE_STOPPED = "The test runner stopped: ";
+
+/** Whether an error's title says that the job's pod, or that of a ci-operator step, was evicted. */
+export const isEvictionError = (title: string): boolean => title === ENDINGS.evicted || title.startsWith("Evicted: ");

@@ -41,6 +41,7 @@ export interface Surroundings {
   /** Each history covers `home`. */
   historyOf(errorId: string): ErrorHistory;
   isCompilers(errorId: string): boolean;
+  isEviction(errorId: string): boolean;
   /** The run's text for this error shows that it ended on a merge conflict. */
   isConflict(errorId: string): boolean;
 }
@@ -54,7 +55,7 @@ export type Finding =
   | ({ cause: "broken-for-everyone" } & SharedStreak)
   | { cause: "known-flake"; why: "passed-since" }
   | { cause: "known-flake"; why: "proven"; proofs: number }
-  | { cause: "cant-tell"; why: "unseen" | "unproven" | "few-runs" | "passed-before"; times: number }
+  | { cause: "cant-tell"; why: "unseen" | "unproven" | "few-runs" | "passed-before" | "evicted"; times: number }
   | { cause: "cant-tell"; why: "may-be-outage"; runs: number }
   | { cause: "cant-tell"; why: "no-trace"; times: number; othersFailed: number; othersRuns: number };
 
@@ -75,7 +76,7 @@ export function blame(failure: CountedRun, surroundings: Surroundings): Blame {
 }
 
 function blameError(failure: CountedRun, id: string, surroundings: Surroundings): Finding {
-  const { home, historyOf, isCompilers, isConflict } = surroundings;
+  const { home, historyOf, isCompilers, isEviction, isConflict } = surroundings;
   if (id === CONFLICT) return { cause: "likely-this-pr", why: "conflict" };
   const history = historyOf(id);
   const record = recordOf(failure, history);
@@ -111,6 +112,8 @@ function blameError(failure: CountedRun, id: string, surroundings: Surroundings)
   // On another base, an earlier pass clears nothing: the PR and its base may have come to clash since.
   if (own.some((run) => !hasFailed(run) && isSameCode(run, failure) && run.commit === failure.commit))
     return flake || { cause: "cant-tell", why: "passed-before", times };
+  // A node that is short of memory or disk evicts any PR's pod, and may do so again on the rerun.
+  if (isEviction(id)) return flake || { cause: "cant-tell", why: "evicted", times };
   if (isCompiler) return { cause: "likely-this-pr", why: "compiler" };
   if (isCuredByPushes) return { cause: "likely-this-pr", why: "cured-by-pushes", pulls: record.curedPulls };
 

@@ -13,7 +13,7 @@ type BlamedError = Blame["errors"][number];
 const isCertain = (finding: Finding) =>
   finding.cause === "likely-this-pr" && (finding.why === "compiler" || finding.why === "conflict");
 
-/** Two evictions may be put down to the PR, and must not hide the error before them. */
+/** Two failed clones may be put down to the PR, and must not hide the error before them. */
 const isThisPulls = ({ id, finding }: BlamedError) =>
   isCertain(finding) || (finding.cause === "likely-this-pr" && !CUT_SHORT.includes(id));
 

@@ -47,6 +47,8 @@ export function findingInWords(finding: Finding): string {
       return "This error was seen nowhere else, but the job has too few passes without this PR to compare with. A pass on the same revision would show a flake.";
     case "passed-before":
       return "The same code passed earlier, so this is a new flake or the start of an outage. A pass would show a flake.";
+    case "evicted":
+      return "A pod was evicted, which is mostly its node's doing. If that goes on, check the memory and disk that the job uses.";
     case "no-trace": {
       const { times, othersFailed, othersRuns } = finding;
       const here = times > 1 ? ` It failed ${formatCount(times)} times in a row here.` : "";

@@ -7,6 +7,7 @@ import type { PullAttempt } from "@/lib/contracts/pulls";
 import { findErrorTitles, findFailures, findMessages, type Failure } from "@/lib/db/failures";
 import type { StoredRun } from "@/lib/db/runs";
 import { isCompilerError } from "@/lib/domain/failure/compiler";
+import { isEvictionError } from "@/lib/domain/failure/endings";
 import { blame, type Blame } from "@/lib/domain/pull/blame";
 import { endsOnConflict } from "@/lib/domain/pull/conflict";
 import { hasFailed, seriesIndexOf } from "@/lib/domain/pull/counted-runs";
@@ -67,12 +68,13 @@ export async function judgeFailures(
   const followed = new Map<string, ErrorHistory>();
   const historyOf = (id: string) => getOrMake(followed, id, () => followError(id, all));
   const isCompilers = (id: string) => isCompilerError(titles.get(id) ?? "");
+  const isEviction = (id: string) => isEvictionError(titles.get(id) ?? "");
 
   const blamed = all.flatMap((home) => {
     const { own } = seriesIndexOf(home);
     return own.filter(hasFailed).map((failure) => {
       const isConflict = (id: string) => conflicts.get(failure.id) === id;
-      return { failure, own, found: blame(failure, { home, historyOf, isCompilers, isConflict }) };
+      return { failure, own, found: blame(failure, { home, historyOf, isCompilers, isEviction, isConflict }) };
     });
   });
   const shown = blamed.flatMap(({ found }) => found.errors.slice(0, MAX_ERRORS));
