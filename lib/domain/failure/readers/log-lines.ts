@@ -1,3 +1,4 @@
+import { withoutResolvedConflicts } from "../conflicts";
 import { opening } from "../opening";
 import { endsInExit, hasNoSubject, onlyCompares, soundsWrong, withoutPrefixes } from "../wording";
 
@@ -38,8 +39,8 @@ export function unstructured(line: string): string {
 
 /** A log's last lines, less their prefixes and the reports that follow any error. */
 export const ownLines = (log: readonly string[]): string[] =>
-  log
-    .map((line) => unstructured(withoutPrefixes(line)))
+  withoutResolvedConflicts(log.map(withoutPrefixes))
+    .map(unstructured)
     .filter((line) => line && !AFTERMATH.test(line))
     .slice(-REACH);
 
