@@ -4,6 +4,8 @@ import { describe, expect, test } from "vitest";
 import { readReports } from "@/ingest/parse/junit";
 import { isCompilerError } from "@/lib/domain/failure/compiler";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { findErrors } from "@/lib/domain/failure/find-errors";
+import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
 import { goError, PLACE } from "../support/failure-texts";
 
@@ -296,6 +298,20 @@ describe("on OpenShift", () => {
   ])("a step and its phase are one error when the log ends in %j", (last, title) => {
     expect(shown(labelFailure(tail(last), "Run multi-stage test e2e - e2e-install container test"))).toBe(title);
     expect(shown(labelFailure(phase(tail(last)), "Run multi-stage test pre phase"))).toBe(title);
+  });
+
+  test("a phase that is pasted on one line is found by its words, and not as a step that printed no error", async () => {
+    const stored = [phase("+ exit 1"), phase(tail("error: no quota in eastus"))];
+    const errors = stored.map((text) => ({ ...labelFailure(text, "Run multi-stage test pre phase"), text }));
+    const pasted = stored[1].replace(/\s+/g, " ");
+    const found = await findErrors(pasted, {
+      byId: (id) => errors.find((error) => error.id === id),
+      withWords: () => errors.filter(({ text }) => holdsTerms(text, termsOf(pasted))),
+      readingAlike: (alike) => alike,
+      ofSetUps: () => [],
+      all: () => errors,
+    });
+    expect(found).toMatchObject([{ id: errors[1].id, match: "words" }]);
   });
 
   test("a monitor's tally is told apart by its namespace", () => {

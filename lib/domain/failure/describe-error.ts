@@ -7,6 +7,7 @@ import { replaceDumps } from "./dumps";
 import { ENDINGS, SUITE_STOPPED } from "./endings";
 import { bounded, linesOf } from "./lines";
 import { causeOfRun, causeOfTest } from "./readers";
+import { hasFlattenedStepLog } from "./readers/ci-operator";
 import { placeInTitle } from "./source-place";
 import { fit, startOf } from "./title/fit";
 import { hideGenerated } from "./title/generated";
@@ -50,9 +51,11 @@ export function describeLogError(tail: string): ErrorLabel | null {
 }
 
 /** The errors that a searched text would be filed under: as the way a run ended, as a test's failure, and then as the
- * end of a log. */
+ * end of a log. A text whose cause can no longer be read has none, and is left to be found by its words. */
 export const ownErrorIds = (text: string): string[] =>
-  [describeEnding(text.trim()), describeError(text), describeLogError(text)].flatMap((label) => label?.id ?? []);
+  hasFlattenedStepLog(text)
+    ? []
+    : [describeEnding(text.trim()), describeError(text), describeLogError(text)].flatMap((label) => label?.id ?? []);
 
 /** The error of a run whose stored text opens with how it ended. */
 export function describeEnding(text: string): ErrorLabel | null {

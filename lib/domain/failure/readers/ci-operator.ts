@@ -27,3 +27,7 @@ export const readCiOperator: Reader = ({ lines, testName }) => {
   const target = failedMakeTarget(whole);
   return { words: `Step ${step} failed${target ? ` in make ${target}` : ""}`, ...cause, where: `in step ${step}` };
 };
+
+/** Whether a step's log was run into one line with its pod's message. It then reads as a step that printed no error. */
+export const hasFlattenedStepLog = (text: string): boolean =>
+  text.split("\n").some((line) => line.includes("(failed containers: ") && line.includes(" --- "));
