@@ -63,6 +63,43 @@ test.each([
   expect(await statuses(fail(name, text), CAUSE)).toEqual([`${name} failed`, "pays failed"]);
 });
 
+const MAVEN = [
+  "[ERROR] Failures: ",
+  "[ERROR]   TillTest.pays:12 the ledger is closed",
+  "[ERROR] Tests run: 9, Failures: 1, Errors: 0, Skipped: 0",
+  "[INFO] BUILD FAILURE",
+  "[INFO] Total time:  8.1 s",
+  "[ERROR] Failed to execute goal org.apache.maven.plugins:maven-surefire-plugin:3.1.2:test (default-test) on project till: There are test failures.",
+  "[ERROR] ",
+  "[ERROR] Please refer to /src/till/target/surefire-reports for the individual test results.",
+  "[ERROR] -> [Help 1]",
+  "[ERROR] After correcting the problems, you can resume the build with the command",
+  "[ERROR]   mvn <args> -rf :till",
+].join("\n");
+const FRAMES = "      at Context.<anonymous> (test/till.js:12:5)\n      at listOnTimeout (node:internal/timers:5:7)";
+const MOCHA = `  8 passing (1s)\n  1 failing\n\n  1) Till\n       pays:\n     Error: the ledger is closed\n${FRAMES}\n`;
+const JEST = `${FRAMES}\n\nTest Suites: 1 failed, 1 total\nTests:       1 failed, 8 passed, 9 total\nTime:        3 s`;
+const LINKS =
+  "---\nLink to step on registry info site: https://ci.test\nLink to job on registry info site: https://ci.test";
+
+test.each([
+  ["Maven", MAVEN],
+  ["Mocha", `${MOCHA}\nnpm error Lifecycle script \`test\` failed with error:\nnpm error code 1`],
+  ["Jest, with the test's name cut off", JEST],
+])("a step around %s is a victim only if it ends on a test of the run", async (_, log) => {
+  const own = fail("pays", `Error: the ledger is closed\n${FRAMES}`);
+  const another = fail("ships", `Error: no van\n${FRAMES.replace("till.js", "van.js")}`);
+  expect(await statuses(fail(STEP, log), own)).toEqual(["pays failed"]);
+  expect(await statuses(fail(STEP, `${log}\n${LINKS}`), own)).toEqual(["pays failed"]);
+  expect(await statuses(fail(STEP, log), another)).toHaveLength(2);
+  expect(await statuses(fail(STEP, `${log}\nError: no upload\n    at send (up.js:1:1)`), own)).toHaveLength(2);
+});
+
+test("a step is no victim if Maven's forked JVM died", async () => {
+  const died = `${MAVEN}\n[ERROR] The forked VM terminated without properly saying goodbye.`;
+  expect(await statuses(fail(STEP, died), CAUSE)).toHaveLength(2);
+});
+
 test("a step that ran the tests is a failure while no test is", async () => {
   expect(await statuses(fail("Test", "exit status 1"))).toEqual(["Test failed"]);
 });
