@@ -170,6 +170,22 @@ test.each([
   expect(await statuses(PANIC, other)).toEqual(["TestA failed", "TestB failed"]);
 });
 
+const printed = (line) => fail("TestB", `No test result found\n${line}`);
+
+test.each(["2026/03/01 10:00:00 the till listens on port 81", "I0301 10:00:00.000000 1 till.go:14] Serving"])(
+  "a Go test that only printed %j is a victim of another's crash",
+  async (line) => expect(await statuses(PANIC, printed(line))).toEqual(["TestA failed"]),
+);
+
+test.each([
+  ["a race", PANIC, "WARNING: DATA RACE\n      /src/till.go:14 +0x1c"],
+  ["an error", PANIC, "the till refused the card"],
+  ["its own crash", PANIC, "F0301 10:00:00.000000 1 till.go:14] port 81 is taken"],
+  ["its last words", fail("TestMain", "FAIL\tshop\t0.1s"), "2026/03/01 10:00:00 port 81 is taken"],
+])("a Go test that printed %s keeps its failure", async (_, crash, line) => {
+  expect(await statuses(printed(line), crash)).toContain("TestB failed");
+});
+
 test("a crash does not explain another package's tests", async () => {
   expect(await statuses(inClass("cart", PANIC), inClass("till", unfinished("TestB")))).toHaveLength(2);
 });
