@@ -6,6 +6,7 @@ import { SUITE_TIMED_OUT } from "@/lib/domain/failure/victims";
 import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
 import { clipFailureText, plainText } from "@/lib/base/text";
 import type { BuildLog } from "./build-log";
+import { commandOutputs, namesCommand } from "./command-output";
 import { onlyExited } from "./junit/steps";
 import type { ProwFiles } from "./prow-json";
 
@@ -25,14 +26,21 @@ function wrapperIn(tests: readonly TestResult[]): TestResult | undefined {
 }
 
 /** Whether a failed run's tests say why it failed, so that its log need not. */
-export const testsSayWhy = (tests: readonly TestResult[]): boolean => tests.some(isFailed) && !wrapperIn(tests);
+export const testsSayWhy = (tests: readonly TestResult[]): boolean =>
+  tests.some(isFailed) && !wrapperIn(tests) && !tests.filter(isFailed).some(namesCommand);
 
-/** A run's tests, with the end of its log behind the failure that hides the cause. */
+/** A run's tests, with the log behind each failure that hides its cause: its own command's lines where the log marks
+ * them, and else the log's end if no other test failed. */
 export function withLogBehindWrapper(tests: TestResult[], log?: BuildLog): TestResult[] {
+  if (!log) return tests;
+  const outputs = commandOutputs(tests.filter(isFailed), log.tail);
   const wrapper = wrapperIn(tests);
-  if (!wrapper || !log || !errorInLog(linesOf(log.tail))) return tests;
-  const message = clipFailureText([wrapper.message, LOG_FOLLOWS, log.tail].join("\n"));
-  return tests.map((test) => (test === wrapper ? { ...test, message } : test));
+  if (wrapper && !outputs.has(wrapper)) outputs.set(wrapper, log.tail);
+  return tests.map((test) => {
+    const output = outputs.get(test);
+    if (!output || !errorInLog(linesOf(output))) return test;
+    return { ...test, message: clipFailureText([test.message, LOG_FOLLOWS, output].join("\n")) };
+  });
 }
 
 /** How a failed run failed, and the text that says whatever its tests do not. */

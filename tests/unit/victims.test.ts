@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { howItFailed, withLogBehindWrapper } from "@/ingest/parse/how-it-failed";
+import { howItFailed, testsSayWhy, withLogBehindWrapper } from "@/ingest/parse/how-it-failed";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { isEcho } from "@/lib/domain/failure/victims";
 import { readRunFiles } from "../support/junit";
@@ -225,6 +225,61 @@ test.each([
   ["exit status 1", CAUSE],
 ])("a step that says %j takes no error from a log that may be another's (%#)", async (text, ...others) => {
   expect((await withLog(`Tearing down\n${FULL}`, fail("Up", text), ...others))[0]).toContain(text.slice(0, 11));
+});
+
+const kubetest = (command, ...output) =>
+  [
+    `2026/03/01 10:00:00 process.go:153: Running: ${command}`,
+    ...output,
+    `2026/03/01 10:04:00 process.go:155: Step '${command}' finished in 4m0.1s`,
+  ].join("\n");
+const during = (name, command, ending = "exit status 1") => fail(name, `error during ${command}: ${ending}`);
+const EXHAUSTED = "the van pool is exhausted";
+const DOWN_LOG = kubetest("./down.sh", "Error: the lease is not ours");
+
+test.each(["exit status 1", "signal: killed"])("a step that ends in %j has its own command's error", async (ending) => {
+  const [up, down] = [during("Up", "./up.sh", ending), during("Deferred TearDown", "./down.sh")];
+  const log = `${kubetest("./up.sh", FULL)}\n${DOWN_LOG}`;
+  expect(await withLog(log, up, down)).toEqual([EXHAUSTED]);
+  expect(await withLog(log.slice(log.indexOf(FULL)), up, down)).toEqual([EXHAUSTED]);
+  expect(await withLog(log, up, CAUSE)).toEqual([EXHAUSTED, "the ledger is closed"]);
+  expect(testsSayWhy((await read(up, CAUSE)).tests)).toBe(false);
+});
+
+test.each([
+  ["printed no error", `${kubetest("./get.sh", FULL)}\n${kubetest("./up.sh", "Starting")}\n${DOWN_LOG}`],
+  ["is no longer in the log", DOWN_LOG],
+  ["ran twice", `${kubetest("./up.sh", FULL)}\n${kubetest("./up.sh", FULL)}`],
+])("a step whose command %s keeps its exit status", async (_, log) => {
+  expect(await withLog(log, during("Up", "./up.sh"))).toEqual([expect.stringContaining("up.sh")]);
+});
+
+const kuttl = (step, ...lines) => lines.map((line) => `    logger.go:42: 10:00:00 | ${step} | ${line}`).join("\n");
+const SHIP_FAILED = 'failed in step 1-ship\ncommand "./ship.sh" failed, exit status 1';
+
+test("each kuttl test has the error of its own failed command", async () => {
+  const log = [
+    kuttl("van/1-ship", "running command: [./clear.sh]", "Error: no van to clear", "running command: [./ship.sh]"),
+    kuttl("bike/1-ship", "running command: [./ship.sh]"),
+    kuttl("van/1-ship", FULL, "command failure, skipping 1 additional commands"),
+    kuttl("bike/1-ship", "Error: the tyre is missing", "test step failed 1-ship", "running command: [./logs.sh]"),
+    kuttl("bike/1-ship", "Error: the pod is not found"),
+    kuttl("boat/1-ship", "running command: [./clear.sh]", "Error: no boat to clear", "running command: [./ship.sh]"),
+    kuttl("van", "Failed to collect events: forbidden"),
+  ].join("\n");
+  const cases = [
+    fail("van", SHIP_FAILED),
+    inClass("bike", fail("step 1-ship", SHIP_FAILED)),
+    fail("boat", SHIP_FAILED),
+  ];
+  expect(await withLog(log, ...cases)).toEqual([EXHAUSTED, "the tyre is missing", expect.stringContaining("ship.sh")]);
+});
+
+test("a command's lines are masked before they are taken from the log", async () => {
+  const tail = kuttl("van/1-ship", "running command: [./ship.sh]", "password:", "  opensesame42", FULL);
+  const [{ message }] = withLogBehindWrapper((await read(fail("van", SHIP_FAILED))).tests, { tail, timedOut: false });
+  expect(message).toContain(FULL);
+  expect(message).not.toContain("opensesame");
 });
 
 test("a Go test takes no error from an earlier one that logged the same exit status", async () => {
