@@ -290,11 +290,50 @@ test("a Go test takes no error from an earlier one that logged the same exit sta
   expect((await withLog(log.join("\n"), fail("TestB", "exit status 1")))[0]).not.toContain("van pool");
 });
 
-test("a traceback that ends in an exit status takes nothing from what was printed", async () => {
+test("a traceback that ends in an exit status takes nothing that its program did not sign", async () => {
   const text =
     ">   ship()\nE   CalledProcessError: Command 'ship' returned non-zero exit status 1.\n\nship.py:3: Error";
   const printed = "<system-err>Error: invalid van settings:\n  password: opensesame</system-err></testcase>";
   expect((await read(fail("test_ships", text).replace("</testcase>", printed))).tests[0].message).toBe(text);
+});
+
+const raised = (program) =>
+  `>   run()\nE   subprocess.CalledProcessError: Command '['/bin/${program}', 'load']' returned non-zero exit status 1.\n\nship.py:3: CalledProcessError`;
+const withStderr = (stderr) =>
+  fail("test_ships", raised("ship")).replace(
+    "</testcase>",
+    `<system-err>----- Captured Err -----\n${stderr}\n\n</system-err></testcase>`,
+  );
+const BARE = expect.stringContaining("non-zero exit status");
+
+test.each([
+  ["Error: no cache\nship: the van pool is exhausted", expect.stringContaining("van pool")],
+  ["/bin/ship: line 3: vans: command not found", expect.stringContaining("vans: command not found")],
+  ["rm: cannot remove the van", BARE],
+  ["ship: cannot find a van, retrying\nLoaded", BARE],
+  ["ship: loading the van", BARE],
+])("a Python command's cause in the testcase's stderr %j", async (stderr, title) => {
+  expect(await titles(withStderr(stderr))).toEqual([title]);
+});
+
+test("a testcase's stderr is masked before it is kept", async () => {
+  const { tests } = await read(withStderr("ship: cannot reach https://ci:opensesame@shop.test"));
+  expect(tests[0].message).toContain("cannot reach https://ci:[hidden]@shop.test");
+});
+
+const captured = (phase, text) => `----- Captured stderr ${phase} -----\n${text}`;
+const OTHER = "Error: the cache is missing";
+
+test.each([
+  [[captured("setup", OTHER), captured("call", FULL), captured("teardown", OTHER)], "the van pool is exhausted"],
+  [[captured("setup", OTHER), captured("teardown", OTHER)], BARE],
+  [[captured("call", "Loading the van")], BARE],
+])("a Python command's cause is only in the failed phase of its own test (%#)", (sections, title) => {
+  const own = [raised("ship"), ...sections].join("\n");
+  expect(labelFailure(own, "test_ships").title).toEqual(title);
+  const earlier = `===== FAILURES =====\n_____ test_pays _____\n${raised("pay")}\n${captured("call", OTHER)}`;
+  const summary = "===== short test summary info =====\nFAILED ship.py::test_pays - OSError: no such till";
+  expect(labelFailure(`${earlier}\n_____ test_ships _____\n${own}\n${summary}`, null).title).toEqual(title);
 });
 
 test("a reason for stopping is not cut inside a secret, which could then not be masked", async () => {
