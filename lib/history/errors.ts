@@ -18,6 +18,7 @@ export interface ErrorSummary extends Tally {
   firstEverAt: number;
   jobs: string[];
   sharedOnset: { at: number; branches: string[] } | null;
+  isOutagesOwn?: boolean;
 }
 
 /** A run that had an error. */

@@ -155,6 +155,17 @@ export class History {
     return new History(spans, this.basis, this.answers.memory, this.wider ?? this, this);
   }
 
+  /** Where an error's figures come from. An outage's own error has no other runs to show, so it keeps those left out. */
+  showing = (id: string): History => (this.uncut && !this.countRunsWithErrors([id])[0] ? this.uncut : this);
+
+  /** The costliest of some errors that must be shown. The outages' own come last. */
+  rankShown(limit: number, ids: ReadonlySet<string>): ErrorSummary[] {
+    const { items } = this.rankErrors({ offset: 0, limit }, (id) => ids.has(id));
+    const rest = { offset: 0, limit: limit - items.length };
+    const own = this.uncut?.rankErrors(rest, (id) => ids.has(id) && this.showing(id) !== this).items ?? [];
+    return [...items, ...own.map((error) => ({ ...error, isOutagesOwn: true }))];
+  }
+
   /** Each job's last `length` of time, up to its own newest run here. */
   lastOfEachJob(length: number): History {
     const byJob = groupBy(this.spans, ({ job }) => job);

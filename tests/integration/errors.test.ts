@@ -82,6 +82,19 @@ test("a branch shows an error that only an outage's runs have, while it fails a 
   expect(open).toMatchObject([{ runs: 2, trend: { days: [...Array(29).fill(0), 2] } }]);
 });
 
+test("an error's trend counts an outage's runs exactly when its figures do", async () => {
+  const run = (day) => runAt("ci-e2e", day * 24, { tests: { boots: "no quota" } });
+  await storeRuns([0, 50, 60].map(run));
+  const [{ id }] = await errors();
+  async function counts(outageFrom, range = {}) {
+    setConfig({ outages: [{ from: timeAt(outageFrom * 24), to: timeAt(61 * 24), text: "Quota" }] });
+    const { runs, trend } = await getError(currentContext(), { id, ...range });
+    return { runs, inTrend: trend.days.reduce((sum, hits) => sum + hits) };
+  }
+  expect(await counts(49)).toEqual({ runs: 1, inTrend: 0 });
+  expect(await counts(59, { from: START + 59 * 24 * HOUR })).toEqual({ runs: 1, inTrend: 2 });
+});
+
 test.each([
   [30, [28]],
   [24 * 9, []],

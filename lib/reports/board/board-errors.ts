@@ -9,7 +9,7 @@ import type { History } from "@/lib/history";
 import { stateOn, type LifeJudgement } from "@/lib/judge/life/state";
 import type { ErrorState } from "@/lib/judge/life/state";
 import { reportErrors } from "../failure/errors";
-import { summariseWanted, withoutOutages } from "../failure/figures";
+import { withoutOutages } from "../failure/figures";
 import { findOnsetNotes } from "../life/onset";
 import type { Scope } from "./scope";
 
@@ -48,7 +48,7 @@ export async function reportBoardErrors(
     only?.size === 0 ? [] : counted.rankErrors({ offset: 0, limit }, (id) => only?.has(id) ?? true).items;
   const lists = [rank(COSTLIEST), rank(MOST_NEWS, newIds), rank(MOST_NEWS, returnedIds)];
   // A job is red during a declared outage too.
-  const ofRows = summariseWanted(context, history, named.size, named);
+  const ofRows = counted.rankShown(named.size, named);
   const summaries = new Map([...ofRows, ...lists.flat()].map((summary) => [summary.id, summary]));
   const reports = await reportErrors(context, [...summaries.values()], "ever", scope.asOf);
   const byId = new Map(reports.map((report) => [report.id, { ...report, state: stateIn(scope, report) }]));

@@ -8,7 +8,7 @@ import { isOpenState } from "@/lib/judge/life/state";
 import { isRunning, STATUSES, type StatusKind } from "@/lib/judge/status/status";
 import { branchInWords } from "@/lib/render/words/status-words";
 import { reportErrors } from "../failure/errors";
-import { summariseWanted, withoutOutages } from "../failure/figures";
+import { withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { reportRun } from "../job/runs";
 import { listFailing } from "./board";
@@ -29,16 +29,14 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
   const own = scope.series.filter(({ isOfPulls }) => !isOfPulls);
   const lives = await findCurrentLives(context, scope.asOf);
   // An error is not mended by its job's stopping.
-  const history = historyOf(
-    scope,
-    own.filter(({ kind }) => kind !== "moved"),
-  );
+  const unmoved = own.filter(({ kind }) => kind !== "moved");
+  const history = withoutOutages(context, historyOf(scope, unmoved));
   const failingNow = new Set(own.flatMap(({ kind, failing }) => (kind === "failing" ? failing!.errorIds : [])));
   const mayBeOpen = (id: string) => !Object.hasOwn(lives, id) || isOpenState(stateIn(scope, lives[id]!));
   const first = { offset: 0, limit: MOST_ERRORS };
   const summaries = [
-    ...summariseWanted(context, history, MOST_ERRORS, failingNow),
-    ...withoutOutages(context, history).rankErrors(first, (id) => !failingNow.has(id) && mayBeOpen(id)).items,
+    ...history.rankShown(MOST_ERRORS, failingNow),
+    ...history.rankErrors(first, (id) => !failingNow.has(id) && mayBeOpen(id)).items,
   ];
   const errors = (await reportErrors(context, summaries, "ever", scope.asOf))
     .map((error) => ({ ...error, state: stateIn(scope, error) }))

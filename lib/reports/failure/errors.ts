@@ -86,14 +86,10 @@ async function reportWithLives(
 ): Promise<ErrorReport[]> {
   const ids = errors.map(({ id }) => id);
   const [titles, days] = [await findErrorTitles(ids), trendDaysOf(whole)];
-  const counted = withoutOutages(context, whole);
-  // An outage's own error has no other runs to show.
-  const hitsByDay = counted
+  const hitsByDay = withoutOutages(context, whole)
     .countHitsByDay(errors, days)
-    .map((own, index) =>
-      counted === whole || own.some(Boolean) ? own : whole.countHitsByDay([errors[index]!], days)[0]!,
-    );
-  return errors.map(({ id, firstAt, firstEverAt, lastAt, flaky, sharedOnset, ...counts }, index) => ({
+    .map((hits, index) => (errors[index]!.isOutagesOwn ? whole.countHitsByDay([errors[index]!], days)[0]! : hits));
+  return errors.map(({ id, firstAt, firstEverAt, lastAt, flaky, sharedOnset, isOutagesOwn, ...counts }, index) => ({
     id,
     title: titles.get(id) ?? "",
     issue: linkedIssueOf(lives[index]!.issues),
@@ -110,9 +106,7 @@ async function loadError(context: Context, { id: typed, ...query }: SubjectQuery
   if (!error) throw new Problem("not-found", `No stored run has the error ${typed}. Search for its text instead.`);
   const whole = await loadSubjectHistory(context, query, await findLastJobHit({ errorId: error.id }));
   const counted = withoutOutages(context, whole);
-  // An outage's own error has no other runs to show.
-  const isCounted = counted === whole || counted.countRunsWithErrors([error.id])[0];
-  return { ...error, whole, counted, history: isCounted ? counted : whole };
+  return { ...error, whole, counted, history: counted.showing(error.id) };
 }
 
 /** Over all stored runs, unless a job or a range is given. */
@@ -124,14 +118,15 @@ export async function getError(context: Context, query: SubjectQuery & Range): P
   const lives = await findLives(context, [id], query.asOf);
   const whole = await loadHistoryWith(context, [id], query.asOf);
   const { firstAt, lastAt, runs } = uncut === history ? found.summary : uncut.summariseErrors([id])[0]!;
-  const [report] = await reportWithLives(context, [{ ...found.summary, firstAt, lastAt }], "in range", lives, whole);
+  const summary = { ...found.summary, firstAt, lastAt, isOutagesOwn: history !== counted };
+  const [report] = await reportWithLives(context, [summary], "in range", lives, whole);
   const cases = await findCases(found.tests.map(({ caseId }) => caseId));
   return {
     ...report!,
     ...(await reportStory(context, lives[0]!, whole.findInSeries([id])[0]!, query.asOf)),
     ...(await reportSpread(context, found.spread, (sample) => triageErrorUrl(title, sample))),
     tests: found.tests.map(({ id, caseId, hit }) => ({ id, name: cases.get(caseId)?.name ?? "", hit })),
-    outageRuns: { runs: runs - (history === counted ? found.summary.runs : 0), counted: history !== counted },
+    outageRuns: { runs: runs - (summary.isOutagesOwn ? 0 : summary.runs), counted: summary.isOutagesOwn },
     complete: await isComplete(context, history),
   };
 }

@@ -14,11 +14,3 @@ export async function jobsInScope(context: Context, { job, group }: { job?: stri
 /** A history as the figures of errors, tests and variants count it. */
 export const withoutOutages = ({ config }: Context, history: History): History =>
   config.outages.length > 0 ? history.without((job) => outagesOf(job, config)) : history;
-
-/** The costliest of some errors that must be shown, as the figures count them. An outage's own has no other runs to show. */
-export function summariseWanted(context: Context, history: History, limit: number, ids: ReadonlySet<string>) {
-  const counted = withoutOutages(context, history).rankErrors({ offset: 0, limit }, (id) => ids.has(id)).items;
-  const isLeft = (id: string) => ids.has(id) && !counted.some((error) => error.id === id);
-  if (context.config.outages.length === 0 || counted.length === limit) return counted;
-  return [...counted, ...history.rankErrors({ offset: 0, limit: limit - counted.length }, isLeft).items];
-}
