@@ -190,16 +190,19 @@ export function placesIn({ at }: Series, from = 0, to = Infinity): { start: numb
   };
 }
 
-/** A span without its runs that started before a time. */
-export function spanFrom({ job, series, start, end }: Span, from: number): Span {
-  return { job, series, start: Math.min(end, Math.max(start, placesIn(series, from).start)), end };
+/** A span without its runs that started outside a range. */
+export function spanIn({ job, series, start, end }: Span, from?: number, to?: number): Span {
+  const range = placesIn(series, from, to);
+  const last = Math.min(end, range.end);
+  return { job, series, start: Math.min(last, Math.max(start, range.start)), end: last };
 }
 
-/** Divides a span around the runs in it that were still going at `asOf`. */
-export function finishedBy({ job, series, start, end }: Span, asOf: number): Span[] {
+/** All a series' runs that had finished by `asOf`. Between each span and the next lies one run that was still going. */
+export function finishedBy(job: Job, series: Series, asOf: number | undefined): Span[] {
   const { at, milliseconds } = series;
-  const parts = [{ job, series, start, end }];
-  for (let place = start; place < end; place++) {
+  const { end } = placesIn(series, 0, asOf);
+  const parts = [{ job, series, start: 0, end }];
+  for (let place = 0; asOf !== undefined && place < end; place++) {
     if (at[place]! + milliseconds[place]! <= asOf) continue;
     parts.at(-1)!.end = place;
     parts.push({ job, series, start: place + 1, end });

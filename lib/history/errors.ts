@@ -5,7 +5,7 @@ import { isSameRepo } from "@/lib/domain/run/run";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { pullAt, testAt, type Series, type Span } from "./columns";
 import { tally, type Tally } from "./costs";
-import { failuresOf, failuresOfEach, findJobsWithErrors, forEachListed, jobNamesOf, RunCounter } from "./failures";
+import { failuresOf, failuresOfEach, forEachListed, jobNamesOf, RunCounter } from "./failures";
 import type { SpanFailures } from "./failures";
 import type { RunOfJob } from "./run-lists";
 import { spreadOf } from "./spread";
@@ -53,11 +53,15 @@ function summarise(id: string, found: readonly SpanFailures[]): Omit<ErrorSummar
 export const summariseErrors = (spans: readonly Span[], ids: readonly string[]) =>
   failuresOfEach(spans, "error", ids).map((found, index) => (found.length > 0 ? summarise(ids[index]!, found) : null));
 
-export function describeError(rules: readonly VariantRule[], spans: readonly Span[], id: string, asOf = Infinity) {
+export function describeError(
+  rules: readonly VariantRule[],
+  spans: readonly Span[],
+  known: readonly Span[],
+  id: string,
+) {
   const found = failuresOf(spans, "error", id);
   if (found.length === 0) return null;
-  const known = asOf === Infinity ? spans : spans.filter((span) => findFirstHits([span], [id])[0]! <= asOf);
-  const jobs = new Set(findJobsWithErrors(known, [id])[0]);
+  const jobs = new Set(failuresOf(known, "error", id).map(({ span }) => span.job));
   const { tests, caseIds } = countTests(found);
   const chances = spans.filter(({ job }) => jobs.has(job)).map((span) => ({ span, presence: span.series.counted }));
   /** Another job could have had it if it runs one of its tests, or if it is in none. */

@@ -8,7 +8,7 @@ import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
 import type { PullName } from "@/lib/domain/run/pull";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { Answers, type AnswerMemory } from "./answers";
-import { spanFrom, type Span } from "./columns";
+import { finishedBy, spanIn, type Span } from "./columns";
 import { onlyCostly, rankByCost } from "./costs";
 import { findInSeries, newestStart } from "./error-in-series";
 import { countHitsByDay, describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
@@ -79,6 +79,19 @@ export class History {
     return this.basis.variants;
   }
 
+  /** The runs of its series that were known at its time, whatever the range. */
+  private get known(): Span[] {
+    const jobOf = new Map(this.spans.map(({ series, job }) => [series, job]));
+    return [...jobOf].flatMap(([series, job]) => finishedBy(job, series, this.basis.asOf));
+  }
+
+  /** A job with the count and the newest of its runs here. */
+  withItsRuns(job: Job): Job {
+    const spans = this.spansOf(job);
+    const runCount = spans.reduce((sum, { start, end }) => sum + end - start, 0);
+    return { ...job, runCount, newestAt: runCount > 0 ? newestStart(spans) : null };
+  }
+
   private spansOf({ id }: Job): Span[] {
     return (this.byJob ??= groupBy(this.spans, ({ job }) => job.id)).get(id) ?? [];
   }
@@ -145,7 +158,7 @@ export class History {
   narrowedTo(from: number, isCounted: (job: string, branch: string | null) => boolean): History {
     const spans = this.spans
       .filter(({ job, series }) => isCounted(job.name, series.branch))
-      .map((span) => spanFrom(span, from));
+      .map((span) => spanIn(span, from));
     return new History(spans, this.basis, this.answers.memory, this.wider ?? this);
   }
 
@@ -164,16 +177,6 @@ export class History {
     const rest = { offset: 0, limit: limit - items.length };
     const own = this.uncut?.rankErrors(rest, (id) => ids.has(id) && this.showing(id) !== this).items ?? [];
     return [...items, ...own.map((error) => ({ ...error, isOutagesOwn: true }))];
-  }
-
-  /** Each job's last `length` of time, up to its own newest run here. */
-  lastOfEachJob(length: number): History {
-    const byJob = groupBy(this.spans, ({ job }) => job);
-    const spans = [...byJob.values()].flatMap((own) => {
-      const from = Math.max(0, newestStart(own) - length);
-      return own.map((span) => spanFrom(span, from));
-    });
-    return new History(spans, this.basis, this.answers.memory);
   }
 
   /** The IDs of the errors that failed any run here. */
@@ -197,7 +200,7 @@ export class History {
   /** The start and outcome of each job and branch's passed and failed runs, oldest first. */
   countedRuns = () => countedRuns(this.spans);
 
-  findShifts = () => findShifts(this.spans, this.basis.now, this.basis.asOf);
+  findShifts = () => findShifts(this.spans, this.known, this.basis.now);
 
   /** The failed runs that no test or log explains. */
   countUnexplainedRuns(): number {
@@ -249,7 +252,7 @@ export class History {
   describeError = (id: string) =>
     this.answers.to(
       `error ${id} ${JSON.stringify(this.variants.map(({ job, otherwise }) => [job?.source, otherwise]))}`,
-      () => describeError(this.variants, this.spans, id, this.basis.asOf),
+      () => describeError(this.variants, this.spans, this.known, id),
       (found) => (found ? 4 * (found.spread.byJob.length + found.spread.pulls.length + found.tests.length) : 0),
     );
 

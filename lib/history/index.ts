@@ -6,7 +6,8 @@ import { findDerivedState, isSyncingAt, type DerivedState, type Rules } from "@/
 import { findLastJobHit } from "@/lib/db/failures";
 import { findJobs, type Job } from "@/lib/db/jobs";
 import { windowOf } from "@/lib/domain/run/window";
-import { finishedBy, placesIn, type Span } from "./columns";
+import { finishedBy, spanIn, type Span } from "./columns";
+import { newestStart } from "./error-in-series";
 import { History, type Basis } from "./history";
 import { loadSeries } from "./load";
 import { historyRules } from "./make";
@@ -55,12 +56,10 @@ export async function loadHistory(
   const { held, answers } = await loadSeries(jobs, variants, lag);
   const spans: Span[] = [];
   jobs.forEach((job, index) => {
-    const { from, to } = windowOf(job, range);
-    for (const series of held[index]!.series) {
-      const { start, end } = placesIn(series, from, to);
-      if (range.asOf === undefined) spans.push({ job, series, start, end });
-      else spans.push(...finishedBy({ job, series, start, end }, range.asOf));
-    }
+    const known = held[index]!.series.flatMap((series) => finishedBy(job, series, range.asOf));
+    // A default window ends at the newest run that a reader had at the time.
+    const { from, to } = windowOf(range.asOf === undefined ? job : { newestAt: newestStart(known) }, range);
+    for (const span of known) spans.push(spanIn(span, from, to));
   });
   const isCurrent = jobs.every(({ version }, index) => version === held[index]!.version);
   const basis: Basis = {
@@ -82,7 +81,7 @@ export const keyOfWhole = ({ mayLag }: Context, asOf?: number): string => `${Boo
 
 /** All that is stored of every job, or all that had finished by a time. */
 export const loadWholeHistory = oncePerAnswer(
-  async (context: Context, asOf?: number) => loadHistory(context, await findJobs(), { from: 0, to: asOf, asOf }),
+  async (context: Context, asOf?: number) => loadHistory(context, await findJobs(), { from: 0, asOf }),
   keyOfWhole,
 );
 
@@ -101,7 +100,7 @@ export async function loadHistoryWith(context: Context, errorIds: readonly strin
   const jobsOf = whole.findJobsOfErrors(errorIds);
   const unseen = errorIds.filter((_, index) => jobsOf[index]!.length === 0);
   const jobIds = (await Promise.all(unseen.map((errorId) => findLastJobHit({ errorId })))).flatMap((id) => id ?? []);
-  return jobIds.length === 0 ? whole : loadHistory(context, whole.jobs, { from: 0, to: asOf, asOf }, jobIds);
+  return jobIds.length === 0 ? whole : loadHistory(context, whole.jobs, { from: 0, asOf }, jobIds);
 }
 
 function isSettled({ recorded, isRegrouping, syncs }: DerivedState, rules: Rules, now: number): boolean {

@@ -3,7 +3,7 @@ import { splitLegs } from "@/lib/domain/run/legs";
 import { forEachPresent } from "@/lib/domain/run/presence";
 import { countOutcomes, outcomeOf, type OutcomeCounts, type Labels } from "@/lib/domain/run/run";
 import { findStretches } from "@/lib/stats/shifts";
-import { placesIn, RESULT_OF, type Series, type Span } from "./columns";
+import { RESULT_OF, type Series, type Span } from "./columns";
 
 /** The runs between two shifts. */
 export interface Stretch extends OutcomeCounts {
@@ -48,22 +48,20 @@ function stretchOf({ at, outcomes }: Series, places: readonly number[], now: num
   return { ...countOutcomes(runs), from: at[places[0]!]!, to: at[places.at(-1)!]! };
 }
 
-/** A series as far as its shifts go, without the results that came after a time. */
-function knownBy(series: Series, asOf: number): Series {
-  const { at, milliseconds, contextOf } = series;
-  const { end } = placesIn(series, 0, asOf);
-  const outcomes = series.outcomes
-    .slice(0, end)
-    .replace(/./g, (outcome, place: number) => (at[place]! + milliseconds[place]! <= asOf ? outcome : "-"));
+/** A series as far as its shifts go, with no result for the runs between these spans of it, and no runs after them. */
+function seriesOf(known: readonly Span[]): Series {
+  const { series } = known[0]!;
+  const outcomes = known.map(({ start, end }) => series.outcomes.slice(start, end)).join("-");
   if (outcomes === series.outcomes) return series;
-  return { ...series, outcomes, contextOf: [...contextOf].slice(0, end), shifts: null };
+  return { ...series, outcomes, contextOf: [...series.contextOf].slice(0, outcomes.length), shifts: null };
 }
 
-/** The shifts that fall in these spans. Their stretches reach as far as they go, or went by `asOf`. */
-export function findShifts(spans: readonly Span[], now: number, asOf?: number): Shift[] {
+/** The shifts that fall in these spans. Their stretches reach as far as the `known` runs go. */
+export function findShifts(spans: readonly Span[], known: readonly Span[], now: number): Shift[] {
+  const knownOf = groupBy(known, ({ series }) => series);
   return [...groupBy(spans, ({ series }) => series)].flatMap(([whole, parts]) => {
     if (parts.every(({ start, end }) => start >= end)) return [];
-    const [{ job }, series] = [parts[0]!, asOf === undefined ? whole : knownBy(whole, asOf)];
+    const [{ job }, series] = [parts[0]!, seriesOf(knownOf.get(whole)!)];
     const shifts = [...(series.shifts ??= shiftPlacesOf(series))];
     const isInSpan = (place: number) => parts.some(({ start, end }) => place >= start && place < end);
     if (!shifts.some(isInSpan)) return [];

@@ -65,3 +65,16 @@ test("the list of errors has each job's last 30 days by then, as today's has", a
   );
   expect(await titlesAt(`?asOf=${timeAt(24 * 40)}`)).toEqual(["no quota"]);
 });
+
+test("a run that was still going counts nowhere, though later ones had finished", async () => {
+  const failing = { tests: { boots: "no quota" } };
+  await storeRuns([
+    ...hourly("ci-e2e", 50, (hour) => ({ ...(hour >= 30 && failing), minutes: hour === 35 ? 600 : 30 })),
+    ...hourly("ci-slow", 3, (hour) => (hour === 1 ? { ...failing, minutes: 6000 } : { tests: { boots: null } })),
+  ]);
+  const { job, changePoints, errors } = await jobAt(39.9);
+  expect(job).toMatchObject({ runs: 39, newestAt: timeAt(39) });
+  expect(changePoints).toMatchObject([{ after: { passed: 0, failed: 9 } }]);
+  const { byJob } = await getJson(`/errors/${errors.items[0].id}?asOf=${timeAt(39.9)}`);
+  expect(byJob).toMatchObject([{ job: "ci-e2e", hit: 9, runs: 39 }]);
+});

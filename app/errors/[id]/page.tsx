@@ -15,7 +15,6 @@ import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { errorSummary } from "@/lib/render/words/cost-words";
 import { firstSeenInWords, lifeInWords, lifeNotes } from "@/lib/render/words/life-words";
 import { getError, listErrorRuns } from "@/lib/reports/failure/errors";
-import { rangeAsOf } from "@/lib/reports/job/as-of";
 import { issueFormFor } from "@/lib/reports/life/issue-repos";
 import { Issues } from "./issues";
 import { Onset } from "./onset";
@@ -24,8 +23,7 @@ import "./error.css";
 
 export const metadata = { title: "Error" };
 
-export default pageOf(errorRunsQuery.extend(shortPage(25)), async (context, typed, view) => {
-  const query = rangeAsOf(typed);
+export default pageOf(errorRunsQuery.extend(shortPage(25)), async (context, query, view) => {
   const [error, runs] = [await getError(context, query), await listErrorRuns(context, query)];
   // The list may be on a later page, or narrowed to no run at all.
   const latest = (await listErrorRuns(context, { ...query, only: undefined, cursor: undefined, limit: 3 })).items;

@@ -18,7 +18,6 @@ import { findCases } from "@/lib/db/test-results";
 import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
 import { isLagging, loadHistoryWith, type ErrorSummary, type History } from "@/lib/history";
-import { rangeAsOf } from "../job/as-of";
 import { pageOfRuns } from "../job/runs";
 import { reportLife, trendDaysOf } from "../life/lives";
 import { reportStory } from "../life/story";
@@ -28,7 +27,7 @@ import { loadSubjectHistory, reportSpread } from "./spread";
 
 /** Costliest first. */
 export async function listErrors(context: Context, query: ErrorsQuery): Promise<Errors> {
-  const history = withoutOutages(context, await loadSubjectHistory(context, { ...rangeAsOf(query), recent: "all" }));
+  const history = withoutOutages(context, await loadSubjectHistory(context, { ...query, recent: "all" }));
   const { state, q, asOf } = query;
   const lives = state && (await findCurrentLives(context, asOf));
   const [titles, terms] = [q ? await findErrorTitles(history.findErrorIds()) : undefined, termsOf(q ?? "")];

@@ -1,4 +1,4 @@
-import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
+import { toIso } from "@/lib/base/time";
 import { testgridOf } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
@@ -23,9 +23,7 @@ export async function loadSubjectHistory(
   const { recent, from = recent ? undefined : 0, to, asOf } = query;
   const jobs = await jobsInScope(context, query);
   const shown = recent === "live" ? await liveJobs(context, jobs) : jobs;
-  const history = await loadHistory(context, shown, { from, to, asOf }, exactJobId ? [exactJobId] : []);
-  // A default window ends at the newest run that a reader had at the time.
-  return from === undefined && asOf !== undefined && to === asOf ? history.lastOfEachJob(DEFAULT_WINDOW) : history;
+  return loadHistory(context, shown, { from, to, asOf }, exactJobId ? [exactJobId] : []);
 }
 
 /** Where and when an error, or a test, failed. */

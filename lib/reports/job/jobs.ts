@@ -83,8 +83,7 @@ export async function getJob(context: Context, { job: name, from, to, asOf }: Jo
   const range = hasDates ? { from, to, asOf } : undefined;
   const [status] = await findStatuses(context, [stored], range?.asOf);
   const history = await loadHistory(context, [stored], { from: 0, asOf: range?.asOf });
-  const known = range?.asOf === undefined ? null : history.ofJob(stored).runs;
-  const job = known ? { ...stored, runCount: known.length, newestAt: known.at(-1)?.at ?? null } : stored;
+  const job = range?.asOf === undefined ? stored : history.withItsRuns(stored);
   const [report] = await reportJobs(context, [{ job, status: status! }], history, range);
   return report!;
 }
