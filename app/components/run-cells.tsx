@@ -1,6 +1,7 @@
 import { runPath } from "@/lib/contracts/links";
 import { addressOf } from "@/lib/contracts/site/target";
 import { xmlText } from "@/lib/render/xml";
+import { RunLinks } from "../shell/as-of";
 
 export interface RunCell {
   /** What its colour and shape show: an outcome, or `mixed`. */
@@ -22,9 +23,5 @@ function markupOf(job: string, { kind, title, buildId, style }: RunCell): string
 /** A page holds thousands of these cells, and React would take longer over them than over all the rest. The job's own page
  * has the same runs for the keyboard. */
 export const RunCells = ({ job, cells, className }: { job: string; cells: RunCell[]; className: string }) => (
-  <span
-    className={className}
-    aria-hidden
-    dangerouslySetInnerHTML={{ __html: cells.map((cell) => markupOf(job, cell)).join("") }}
-  />
+  <RunLinks className={className} markup={cells.map((cell) => markupOf(job, cell)).join("")} />
 );

@@ -4,12 +4,13 @@ import { createContext, useContext, type ReactNode } from "react";
 import { withQuery } from "@/lib/contracts/links";
 import { splitHref } from "@/lib/contracts/site/files";
 
-/** The pages that can show the past, and the files that they offer of errors. */
+/** The pages that can show the past, and the files that they offer of errors, tests and variants. */
 const TAKES_AS_OF = [
-  /^\/(errors|regressions)?$/,
-  /^\/(branches|changes|errors|jobs)\/[^/]+$/,
+  /^\/(errors|regressions|tests|variants|variants\/runs)?$/,
+  /^\/(branches|changes|errors|jobs|tests)\/[^/]+$/,
+  /^\/jobs\/[^/]+\/runs\/[^/]+$/,
   /^\/pulls\/./,
-  /^\/api\/v1\/errors(\/|$)/,
+  /^\/api\/v1\/(errors|tests|variants)(\/|$)/,
 ];
 
 const AsOf = createContext<string | null>(null);
@@ -26,4 +27,11 @@ export function useHrefAsOf(href: string): string {
   const { path, pairs, hash } = splitHref(href);
   if (!TAKES_AS_OF.some((pattern) => pattern.test(path)) || pairs.some((pair) => pair.startsWith("asOf="))) return href;
   return `${path}?${[...pairs, withQuery("", { asOf }).slice(1)].join("&")}${hash}`;
+}
+
+/** Markup with bare links to runs, which lead to its page's moment too. */
+export function RunLinks({ markup, className }: { markup: string; className: string }) {
+  const asOf = useContext(AsOf);
+  const __html = asOf ? markup.replace(/ href="[^"]*/g, (start) => start + withQuery("", { asOf })) : markup;
+  return <span className={className} aria-hidden dangerouslySetInnerHTML={{ __html }} />;
 }

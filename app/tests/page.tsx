@@ -6,6 +6,7 @@ import { TEST_KINDS } from "@/lib/domain/failure/test-history";
 import { listTests } from "@/lib/reports/failure/tests";
 import { KINDS, TestTable } from "../components/cost-tables";
 import { Field, KeptField } from "../components/fields";
+import { AsOfNote } from "../components/page-head";
 import { ScopeForm, scopeOf } from "../components/scope-form";
 import { CsvLink, Pager, Tabs, IncompleteNote } from "../components/section";
 import { pageOf } from "../shell/page-of";
@@ -25,6 +26,7 @@ export default pageOf(testsQuery.extend(shortPage(50)), async (context, query, v
           <CsvLink path="/tests" query={{ ...scopeOf(view), kind: query.kind, q: query.q, owner: query.owner }} />
         </span>
       </div>
+      <AsOfNote asOf={query.asOf} current={view.href({ asOf: null })} />
       <IncompleteNote complete={complete} />
       <GroupChoices config={context.config} view={view} />
       <ScopeForm view={view} unset="Each job's last 30 days">

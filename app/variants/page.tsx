@@ -1,6 +1,7 @@
 import { variantsQuery } from "@/lib/contracts/explore";
 import { variantsInWords } from "@/lib/render/words/variant-words";
 import { getVariants } from "@/lib/reports/job/variants";
+import { AsOfNote } from "../components/page-head";
 import { ScopeForm, scopeOf } from "../components/scope-form";
 import { SyntheticTag, IncompleteNote } from "../components/section";
 import { VariantTables } from "../components/variant-tables";
@@ -29,6 +30,7 @@ export default pageOf(variantsQuery, async (context, query, view) => {
           {first}
           <SyntheticTag synthetic={synthetic} />
         </h1>
+        <AsOfNote asOf={query.asOf} current={view.href({ asOf: null })} />
         <IncompleteNote complete={complete} />
         {others.length > 0 && <p className="prose">{others.join(" ")}</p>}
         {labels.length === 0 ? (

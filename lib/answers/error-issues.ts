@@ -23,9 +23,9 @@ export function linkedIssueOf({ reports }: ErrorIssues): string | null {
 }
 
 /** Gives the link of each error's linked issue. */
-export async function issueFinder({ config }: Context): Promise<(errorId: string) => string | null> {
+export async function issueFinder({ config }: Context, until = Infinity): Promise<(errorId: string) => string | null> {
   const tracker = await findTracker();
-  return (errorId) => linkedIssueOf(findIssuesOfError(errorId, tracker, config, Infinity));
+  return (errorId) => linkedIssueOf(findIssuesOfError(errorId, tracker, config, until));
 }
 
 /** An error's issues as they stood at a time. */

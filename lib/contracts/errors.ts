@@ -44,12 +44,11 @@ export const unexplainedRuns = count.meta({
 
 export const errorsSchema = crossJobPageOf(errorSchema).extend({ unexplainedRuns, synthetic: z.boolean() });
 
-export const scopeQuery = { job: jobFilter, ...groupQuery, ...rangeQuery };
+export const scopeQuery = { job: jobFilter, ...groupQuery, ...rangeQuery, ...asOfQuery };
 export const errorsQuery = z.object({
   ...scopeQuery,
   state: z.enum(ERROR_STATES).optional(),
   q: name.optional().meta({ description: "Words of the title, in any order." }),
-  ...asOfQuery,
   ...pageQuery,
 });
 export const subjectQuery = z.object({
@@ -65,7 +64,6 @@ export const subjectRunsQuery = z.object({
   only: z.enum(["failed"]).optional().meta({ description: "Only the runs that it failed, which failedRuns counts." }),
   ...pageQuery,
 });
-export const errorRunsQuery = subjectRunsQuery.extend(asOfQuery);
 
 export type ErrorReport = z.infer<typeof errorSchema>;
 export type Errors = z.infer<typeof errorsSchema>;

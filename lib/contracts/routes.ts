@@ -11,7 +11,7 @@ import {
   jobComparisonSchema,
   placedRunSchema,
 } from "./comparison";
-import { errorDetailSchema, errorRunsQuery, errorsQuery, errorsSchema, subjectQuery, subjectRunsQuery } from "./errors";
+import { errorDetailSchema, errorsQuery, errorsSchema, subjectQuery, subjectRunsQuery } from "./errors";
 import {
   patternQuery,
   patternSchema,
@@ -160,10 +160,10 @@ export const ROUTES = {
   },
   "/errors/{id}": {
     summary: "One error, over all stored runs",
-    query: subjectQuery.extend(asOfQuery),
+    query: subjectQuery,
     body: errorDetailSchema,
   },
-  "/errors/{id}/runs": { summary: "The runs with an error, newest first", query: errorRunsQuery, body: runs, csv },
+  "/errors/{id}/runs": { summary: "The runs with an error, newest first", query: subjectRunsQuery, body: runs, csv },
   "/tests": {
     summary: "Tests that failed in each job's last 30 days: broken first, then costliest",
     query: testsQuery,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MAX_INT } from "@/lib/base/limits";
 import { ROOT_SIGNS } from "@/lib/domain/run/likeliest-root";
 import { FAILURE_KINDS, OUTCOMES, TEST_STATUSES } from "@/lib/domain/run/run";
-import { count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
+import { asOfQuery, count, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
 
 export const runSchema = z
   .object({
@@ -65,7 +65,7 @@ export const runsQuery = z.object({
   ...rangeQuery,
   ...pageQuery,
 });
-export const runQuery = z.object({ job: name, buildId: name, cursor: pageQuery.cursor });
+export const runQuery = z.object({ job: name, buildId: name, ...asOfQuery, cursor: pageQuery.cursor });
 
 export type RunReport = z.infer<typeof runSchema>;
 export type RunTest = z.infer<typeof runTestSchema>;

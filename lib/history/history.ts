@@ -22,7 +22,7 @@ import { sliceOfWanted, type Slice } from "./slice";
 import { findStoppedTests } from "./stopped-tests";
 import { describeTest, findBrokenKinds, findFailingTests, orderTests, summariseTests, sumTests } from "./tests";
 import { countByLabels, placesWithLabels } from "./variants";
-import { withoutGaps, type Gap } from "./without-outages";
+import { joinParts, withoutGaps, type Gap } from "./without-outages";
 
 type RangeFinder = (hits: HistoryRun[]) => Gap;
 
@@ -48,6 +48,7 @@ export class History {
   private versions: Map<number, number> | undefined;
   private wholeStamp: string | undefined;
   private newestAt: number | undefined;
+  private joined: Span[] | undefined;
 
   constructor(
     private readonly spans: readonly Span[],
@@ -83,6 +84,11 @@ export class History {
   private get known(): Span[] {
     const jobOf = new Map(this.spans.map(({ series, job }) => [series, job]));
     return [...jobOf].flatMap(([series, job]) => finishedBy(job, series, this.basis.asOf));
+  }
+
+  /** A test's kind follows from its series as a whole, which a view of the past divides around unfinished runs. */
+  private get undivided(): readonly Span[] {
+    return this.basis.asOf === undefined ? this.spans : (this.joined ??= joinParts(this.spans));
   }
 
   /** A job with the count and the newest of its runs here. */
@@ -283,12 +289,12 @@ export class History {
   async rankTests(slice: Slice, kind?: TestKind, isWanted: (id: string) => boolean = () => true) {
     const broken = await this.answers.inTime(
       "broken",
-      () => findBrokenKinds(this.spans),
+      () => findBrokenKinds(this.undivided),
       ({ size }) => size,
     );
-    const ordered = orderTests(this.spans, this.rankedByCost("test"), broken, kind);
+    const ordered = orderTests(this.undivided, this.rankedByCost("test"), broken, kind);
     const { items: ids, hasMore } = sliceOfWanted(ordered, slice, isWanted);
-    return { items: (await summariseTests(this.spans, ids)).filter((summary) => summary !== null), hasMore };
+    return { items: (await summariseTests(this.undivided, ids)).filter((summary) => summary !== null), hasMore };
   }
 
   /** By ID, a spelling of each test that has ever failed in these jobs. */
@@ -297,7 +303,7 @@ export class History {
   /** For each list of tests, how many of them failed, how often, and how many runs that cost. */
   sumTests = (lists: readonly (readonly string[])[]) => sumTests(this.spans, lists);
 
-  describeTest = (spellings: readonly TestCase[]) => describeTest(this.variants, this.spans, spellings);
+  describeTest = (spellings: readonly TestCase[]) => describeTest(this.variants, this.undivided, spellings);
 
   /** The tests that stopped running in this range, and have not run again by its end. Failing ones come first. */
   findStoppedTests = (spellings?: readonly TestCase[]) =>

@@ -1,6 +1,7 @@
+import { groupBy } from "@/lib/base/collections";
 import type { Presence } from "@/lib/domain/run/presence";
 import { forEachPresent, presenceAt } from "@/lib/domain/run/presence";
-import { indexOf, placesIn, type Series } from "./columns";
+import { indexOf, placesIn, type Series, type Span } from "./columns";
 
 /** Both ends are in it. */
 export interface Gap {
@@ -26,6 +27,17 @@ export function withoutGaps(series: Series, gaps: readonly Gap[]): Series {
       series: keepOnly(series, (place) => !ranges.some(({ start, end }) => place >= start && place < end)),
     });
   return made.get(series)!.series;
+}
+
+/** One span for each series that has runs here. The runs between its parts are as if aborted, so only such a series is
+ * copied. */
+export function joinParts(spans: readonly Span[]): Span[] {
+  const withRuns = spans.filter(({ start, end }) => start < end);
+  return [...groupBy(withRuns, ({ series }) => series)].map(([series, parts]) => {
+    if (parts.length === 1) return parts[0]!;
+    const isKept = (place: number) => parts.some(({ start, end }) => place >= start && place < end);
+    return { ...parts[0]!, series: keepOnly(series, isKept), end: parts.at(-1)!.end };
+  });
 }
 
 function keepOnly(series: Series, isKept: (place: number) => boolean): Series {

@@ -9,8 +9,10 @@ const PAGES_OF_EACH_KIND = 2;
 
 /** Addresses of one kind differ only in their names. */
 const kindOf = ({ pathname, searchParams }) =>
-  pathname.replace(/^(\/(?:api\/v1\/)?\w+)\/[^/]+/, "$1/*").replace(/^\/pulls\/.*/, "/pulls/*") +
-  (searchParams.has("at") ? "?at" : "");
+  pathname
+    .replace(/^(\/(?:api\/v1\/)?\w+)\/[^/]+/, "$1/*")
+    .replace(/^\/pulls\/.*/, "/pulls/*")
+    .replace(/\/runs\/.+/, "/runs/*") + (searchParams.has("at") ? "?at" : "");
 
 test("a past page's links keep its moment, wherever the page that they lead to can show it", async ({ page }) => {
   const [queue, taken] = [[`/?asOf=${AS_OF}`], new Map()];
@@ -42,6 +44,7 @@ test("a past page's links keep its moment, wherever the page that they lead to c
   expect([...taken.keys()]).toEqual(
     expect.arrayContaining(["/errors", "/errors/*", "/jobs/*", "/jobs/*?at", "/changes/*", "/pulls/*", "/branches/*"]),
   );
+  expect([...taken.keys()]).toEqual(expect.arrayContaining(["/tests/*", "/jobs/*/runs/*"]));
 });
 
 test("a past count, the list that it leads to and that list's CSV agree", async ({ page }) => {
@@ -70,7 +73,7 @@ test("a past page's form keeps its moment", async ({ page }) => {
 });
 
 test("a page that cannot show the past says that it shows the present", async ({ page }) => {
-  for (const path of ["/tests", "/jobs", "/changes"]) {
+  for (const path of ["/jobs", "/changes"]) {
     await visit(page, `${path}?asOf=${AS_OF}`);
     await expect(page.getByText("It shows things as they are now.")).toBeVisible();
     await expect(page.locator("main a[href*='asOf']")).toHaveCount(0);

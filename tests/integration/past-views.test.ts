@@ -3,7 +3,7 @@ import { HOUR, toIso } from "@/lib/base/time";
 import { currentContext } from "@/lib/config/context";
 import { jobRangeAsOf } from "@/lib/reports/job/as-of";
 import { getJobView } from "@/lib/reports/job/job-view";
-import { getJson, setConfig } from "../support/api";
+import { callApi, getJson, setConfig } from "../support/api";
 import { freshDatabase } from "../support/database";
 import { hourly, runAt, START, storeRuns } from "../support/stored-runs";
 
@@ -77,4 +77,31 @@ test("a run that was still going counts nowhere, though later ones had finished"
   expect(changePoints).toMatchObject([{ after: { passed: 0, failed: 9 } }]);
   const { byJob } = await getJson(`/errors/${errors.items[0].id}?asOf=${timeAt(39.9)}`);
   expect(byJob).toMatchObject([{ job: "ci-e2e", hit: 9, runs: 39 }]);
+});
+
+test("tests, variants and runs show at a past moment what they showed then", async () => {
+  setConfig({ variants: [{ job: "ci-(?<os>linux|windows)" }] });
+  const run = (job, hour, boots, minutes = 30) => runAt(job, hour, { tests: { boots }, minutes });
+  await storeRuns([0, 1, 2, 4, 5].map((hour) => run("ci-linux", hour, hour > 0 ? "no quota" : null)));
+  await storeRuns([run("ci-windows", 0, null)]);
+  const [{ id }] = (await getJson("/tests")).items;
+  const paths = ["/tests?", `/tests/${id}?`, `/tests/${id}?recent=all&`, `/tests/${id}/runs?`, "/variants?"];
+  paths.push("/variants/runs?label=os=linux&", ...[2, 5].map((build) => `/jobs/ci-linux/runs/${build}?`));
+  const answers = (query) => Promise.all(paths.map((path) => getJson(path + query)));
+  const then = await answers("");
+  expect(then[1]).toMatchObject({ kind: "broken-in-job", failed: 4, brokenSince: { buildId: "1" } });
+
+  await storeRuns([run("ci-linux", 3, null, 600), run("ci-linux", 7, "no quota"), run("ci-linux", 24 * 90, null)]);
+  expect(await answers(`asOf=${timeAt(6)}`)).toEqual(then);
+  expect(await getJson(`/tests/${id}?recent=live&asOf=${timeAt(6)}`)).toEqual(then[2]);
+  expect((await callApi(`/jobs/ci-linux/runs/3?asOf=${timeAt(6)}`)).status).toBe(404);
+});
+
+test("a test that passed after a run that was still going is not broken", async () => {
+  await storeRuns(
+    hourly("ci-e2e", 6, (hour) => ({ tests: { boots: hour < 4 ? "no quota" : null }, minutes: hour === 3 ? 600 : 30 })),
+  );
+  expect((await getJson(`/tests?asOf=${timeAt(6)}`)).items).toMatchObject([
+    { kind: "recovered", failed: 3, passed: 2 },
+  ]);
 });

@@ -9,7 +9,7 @@ import { HitTable, SpreadDetail } from "@/app/components/spread";
 import { originOf } from "@/app/shell/origin";
 import { pageOf } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
-import { errorRunsQuery } from "@/lib/contracts/errors";
+import { subjectRunsQuery } from "@/lib/contracts/errors";
 import { errorPath, testPath } from "@/lib/contracts/links";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { errorSummary } from "@/lib/render/words/cost-words";
@@ -23,7 +23,7 @@ import "./error.css";
 
 export const metadata = { title: "Error" };
 
-export default pageOf(errorRunsQuery.extend(shortPage(25)), async (context, query, view) => {
+export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, query, view) => {
   const [error, runs] = [await getError(context, query), await listErrorRuns(context, query)];
   // The list may be on a later page, or narrowed to no run at all.
   const latest = (await listErrorRuns(context, { ...query, only: undefined, cursor: undefined, limit: 3 })).items;

@@ -1,6 +1,7 @@
 import { KINDS } from "@/app/components/cost-tables";
 import { Link } from "@/app/components/link";
 import { Mark } from "@/app/components/marks";
+import { AsOfNote } from "@/app/components/page-head";
 import { scopeOf } from "@/app/components/scope-form";
 import { IncompleteNote, Section, SyntheticTag } from "@/app/components/section";
 import { HitTable, SpreadDetail } from "@/app/components/spread";
@@ -26,6 +27,7 @@ export default pageOf(subjectRunsQuery.extend(shortPage(25)), async (context, qu
           {name || "(no name)"}
           <SyntheticTag synthetic={test.synthetic} />
         </h1>
+        <AsOfNote asOf={query.asOf} current={view.href({ asOf: null })} />
         <IncompleteNote complete={test.complete} />
         {(classname || otherNames.length > 0) && (
           <p className="small muted">

@@ -1,4 +1,5 @@
 import { KeptField } from "@/app/components/fields";
+import { AsOfNote } from "@/app/components/page-head";
 import { PickableRuns } from "@/app/components/run-table";
 import { ScopeForm, scopeOf } from "@/app/components/scope-form";
 import { IncompleteNote, CsvLink, OnlyFailedTabs, Pager } from "@/app/components/section";
@@ -18,6 +19,7 @@ export default pageOf(variantRunsQuery, async (context, query, view) => {
           <CsvLink path="/variants/runs" query={{ ...scopeOf(view), label: query.label, only: query.only }} />
         </span>
       </div>
+      <AsOfNote asOf={query.asOf} current={view.href({ asOf: null })} />
       <IncompleteNote complete={complete} />
       <ScopeForm view={view} unset="Each job's last 30 days">
         {query.label.map((label) => (

@@ -109,7 +109,7 @@ async function loadError(context: Context, { id: typed, ...query }: SubjectQuery
 }
 
 /** Over all stored runs, unless a job or a range is given. */
-export async function getError(context: Context, query: SubjectQuery & Range): Promise<ErrorDetail> {
+export async function getError(context: Context, query: SubjectQuery): Promise<ErrorDetail> {
   const { id, title, history, counted, whole: uncut } = await loadError(context, query);
   const found = history.describeError(id);
   if (!found)

@@ -1,7 +1,6 @@
 import { toIso } from "@/lib/base/time";
 import { testgridOf } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
-import type { Range } from "@/lib/contracts/common";
 import type { SubjectQuery } from "@/lib/contracts/errors";
 import { pullUrl } from "@/lib/contracts/links";
 import type { Spread as SpreadReport } from "@/lib/contracts/spread";
@@ -17,12 +16,12 @@ import { jobsInScope } from "./figures";
 /** The page of an error or a test covers all stored runs, unless a job or a range is given. */
 export async function loadSubjectHistory(
   context: Context,
-  query: Omit<SubjectQuery, "id"> & Range,
+  query: Omit<SubjectQuery, "id">,
   exactJobId?: number,
 ): Promise<History> {
   const { recent, from = recent ? undefined : 0, to, asOf } = query;
   const jobs = await jobsInScope(context, query);
-  const shown = recent === "live" ? await liveJobs(context, jobs) : jobs;
+  const shown = recent === "live" ? await liveJobs(context, jobs, asOf) : jobs;
   return loadHistory(context, shown, { from, to, asOf }, exactJobId ? [exactJobId] : []);
 }
 

@@ -1,3 +1,4 @@
+import { pastOffThread } from "@/lib/answers/off-thread";
 import { distinct, groupBy } from "@/lib/base/collections";
 import { Problem } from "@/lib/base/problem";
 import { toIso } from "@/lib/base/time";
@@ -40,7 +41,7 @@ async function reportTests(context: Context, tests: readonly TestSummary[]): Pro
 }
 
 /** The tests that failed: broken ones first, then by the runs that they cost. A wrapper is found only by its name. */
-export async function listTests(context: Context, query: TestsQuery): Promise<Tests> {
+export const listTests = pastOffThread("tests", async (context, query: TestsQuery): Promise<Tests> => {
   const history = withoutOutages(context, await loadHistory(context, await jobsInScope(context, query), query));
   const terms = termsOf(query.q ?? "");
   const named = [...(await history.findFailingTests())].filter(([, test]) =>
@@ -63,7 +64,7 @@ export async function listTests(context: Context, query: TestsQuery): Promise<Te
     owners,
     synthetic: history.synthetic,
   };
-}
+});
 
 export async function rankTestsIn(
   context: Context,
@@ -88,7 +89,7 @@ async function loadTest(context: Context, { id, ...query }: SubjectQuery) {
 }
 
 /** Over all stored runs, unless a job or a range is given. */
-export async function getTest(context: Context, query: SubjectQuery): Promise<TestDetail> {
+export const getTest = pastOffThread("test", async (context, query: SubjectQuery): Promise<TestDetail> => {
   const { spellings, history } = await loadTest(context, query);
   const { summary, errors, ...found } = history.describeTest(spellings);
   const { name } = summary.test;
@@ -104,11 +105,14 @@ export async function getTest(context: Context, query: SubjectQuery): Promise<Te
     errors: errors.map(({ id, hit }) => ({ id, title: titles.get(id) ?? id, hit })),
     complete: history.complete,
   };
-}
+});
 
 /** The runs in which it failed or was flaky. */
-export async function listTestRuns(context: Context, query: SubjectRunsQuery): Promise<CrossJobPage<RunReport>> {
-  const { id, history } = await loadTest(context, query);
-  const runs = history.runsWith("test", id, sliceOf(query), query.only);
-  return { ...(await pageOfRuns(context, runs, query)), complete: history.complete };
-}
+export const listTestRuns = pastOffThread(
+  "test runs",
+  async (context, query: SubjectRunsQuery): Promise<CrossJobPage<RunReport>> => {
+    const { id, history } = await loadTest(context, query);
+    const runs = history.runsWith("test", id, sliceOf(query), query.only);
+    return { ...(await pageOfRuns(context, runs, query)), complete: history.complete };
+  },
+);

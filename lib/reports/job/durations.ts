@@ -76,9 +76,14 @@ export async function describeDuration(
   context: Context,
   run: StoredRun,
   tests: readonly RunTest[],
+  asOf?: number,
 ): Promise<RunDuration> {
   const { now } = context;
-  const passes = await findNewestRuns(context, { jobId: run.jobId, outcome: "passed", olderThan: run }, BASELINE_RUNS);
+  const passes = await findNewestRuns(
+    context,
+    { jobId: run.jobId, outcome: "passed", olderThan: run, asOf },
+    BASELINE_RUNS,
+  );
   const [seconds, baseline] = [secondsOf(run, now), passes.flatMap((passed) => secondsOf(passed, now) ?? [])];
   const judged = judgeDuration(seconds, baseline);
   const summary = seconds !== null && baseline.length > 0 ? durationInWords(seconds, baseline, judged.outlier) : null;

@@ -45,11 +45,11 @@ export async function getJobView(
     kind === "failing" && runs.find((run) => run.outcome === "failed" && toIso(run.at) === since && isOfLeg(run));
   const lastPasses = new Map<string, LastPass | null>();
   for (const { buildId } of changePoints.filter(({ before, after }) => after.rate! < before.rate!).slice(-TOP.limit))
-    lastPasses.set(buildId, await reportLastPass(context, stored.name, buildId));
+    lastPasses.set(buildId, await reportLastPass(context, stored.name, buildId, asOf));
   return {
     job,
     /** The last pass before its streak of failures, and by build ID, that before each of its latest falls. */
-    lastPass: firstRed ? await reportLastPass(context, stored.name, firstRed.buildId) : null,
+    lastPass: firstRed ? await reportLastPass(context, stored.name, firstRed.buildId, asOf) : null,
     lastPasses,
     target: context.config.target,
     timeline: await timelineOf(context, stored, {
@@ -63,7 +63,7 @@ export async function getJobView(
     errors: await rankErrorsIn(context, history, { from, to, asOf, ...TOP }),
     grid: await foldedGridOf(stored, runs, { rows, leg }, (await rankTestsIn(context, history, DIAGNOSED)).items),
     durations: timeRuns(context, await withEarlierPasses(context, runs), range),
-    variants: await getVariants(context, { job: stored.name, from, to }),
+    variants: await getVariants(context, { job: stored.name, from, to, asOf }),
     signals: await getJobSignals(context, stored, job, { from, to, asOf }),
     runs: await listRuns(context, { ...query, ...range }),
   };

@@ -41,8 +41,8 @@ export async function jobsOf(context: Context, job: string | undefined): Promise
   return matching.length > 0 ? matching : [await requireJob(context, job)];
 }
 
-export async function liveJobs(context: Context, jobs: readonly Job[]): Promise<Job[]> {
-  const statuses = await findStatuses(context, jobs);
+export async function liveJobs(context: Context, jobs: readonly Job[], asOf?: number): Promise<Job[]> {
+  const statuses = await findStatuses(context, jobs, asOf);
   return jobs.filter((_, index) => !statuses[index]!.isStale);
 }
 

@@ -17,7 +17,7 @@ const keyOf = (...parts: [id: string, name: string, classname: string, suite: st
 /** A run for the API, with as many of its tests as one answer may hold. That is all of them, unless the run is huge. */
 export async function getRunAnswer(
   context: Context,
-  { cursor, ...query }: { job: string; buildId: string; cursor?: string },
+  { cursor, ...query }: { job: string; buildId: string; asOf?: number; cursor?: string },
 ): Promise<RunDetail> {
   const run = await getRunDetail(context, query, () => false);
   const { items } = paged(run.tests, { cursor, limit: LIMITS.testsPerAnswer });

@@ -22,13 +22,14 @@ export async function reportRunErrors(
   job: Job,
   tests: readonly Pick<RunTest, "name" | "status" | "errorId">[],
   outsideId: string | undefined,
+  asOf?: number,
 ): Promise<RunDetail["errors"]> {
   const testsOf = groupBy(tests, ({ errorId }) => errorId);
   const ids = [...new Set([outsideId, ...testsOf.keys()])].flatMap((id) => id ?? []);
   if (ids.length === 0) return [];
   const titles = await findErrorTitles(ids);
-  const issueOf = await issueFinder(context);
-  const history = await loadSubjectHistory(context, {}, job.id);
+  const issueOf = await issueFinder(context, asOf);
+  const history = await loadSubjectHistory(context, { asOf }, job.id);
   const runCounts = history.countRunsWithErrors(ids);
   const runsOf = history.narrowedTo(0, (name) => name === job.name).findRunsWithErrors(ids.slice(0, ERRORS_LOOKED_UP));
 

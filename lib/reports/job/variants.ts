@@ -1,3 +1,4 @@
+import { pastOffThread } from "@/lib/answers/off-thread";
 import { EVERY_JOB } from "@/lib/base/job-pattern";
 import type { Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
@@ -19,13 +20,13 @@ import { sliceOf } from "../paging";
 import { pageOfRuns } from "./runs";
 
 /** `job` is a job's name or else a glob. */
-async function loadMatching(context: Context, { job, group, from, to }: ScopeQuery): Promise<History> {
+async function loadMatching(context: Context, { job, group, from, to, asOf }: ScopeQuery): Promise<History> {
   const named = await findJobs(job);
   const matches = aliasedMatcher([job ?? EVERY_JOB], context.config);
   const isInGroup = groupMatcher(group, context.config);
   const jobs = named.length > 0 ? named : (await findJobs()).filter(({ name }) => matches(name));
   const inGroup = jobs.filter(({ name }) => isInGroup(name));
-  return withoutOutages(context, await loadHistory(context, inGroup, { from, to }));
+  return withoutOutages(context, await loadHistory(context, inGroup, { from, to, asOf }));
 }
 
 /** What is counted for these labels: runs, unless one of them belongs to tests. */
@@ -49,7 +50,7 @@ function whileBothRan(own: readonly Variant[], others: readonly Variant[]) {
   return { own: ofOwn!, others: ofOthers! };
 }
 
-export async function getVariants(context: Context, query: VariantsQuery): Promise<Variants> {
+export const getVariants = pastOffThread("variants", async (context, query: VariantsQuery): Promise<Variants> => {
   const history = await loadMatching(context, query);
   const counted = history.countVariants();
   const names = distinct([...counted.ofRuns.flatMap(({ labels }) => [...labels.keys()]), ...counted.testLabels]).sort();
@@ -66,7 +67,7 @@ export async function getVariants(context: Context, query: VariantsQuery): Promi
     synthetic: history.synthetic,
     complete: history.complete,
   };
-}
+});
 
 function rateByLabel(counted: VariantCounts, label: string): Variants["labels"][number] {
   const { unit, all } = variantsWith(counted, label);
@@ -109,11 +110,14 @@ function chooseMatrix(counted: VariantCounts, labels: Variants["labels"], query:
   return best;
 }
 
-export async function listVariantRuns(context: Context, query: VariantRunsQuery): Promise<CrossJobPage<RunReport>> {
-  const wanted = query.label.map(
-    (pair) => [pair.slice(0, pair.indexOf("=")), labelValue(pair.slice(pair.indexOf("=") + 1))] as const,
-  );
-  const history = await loadMatching(context, query);
-  const runs = history.runsWithLabels(wanted, sliceOf(query), query.only);
-  return { ...(await pageOfRuns(context, runs, query)), complete: history.complete };
-}
+export const listVariantRuns = pastOffThread(
+  "variant runs",
+  async (context, query: VariantRunsQuery): Promise<CrossJobPage<RunReport>> => {
+    const wanted = query.label.map(
+      (pair) => [pair.slice(0, pair.indexOf("=")), labelValue(pair.slice(pair.indexOf("=") + 1))] as const,
+    );
+    const history = await loadMatching(context, query);
+    const runs = history.runsWithLabels(wanted, sliceOf(query), query.only);
+    return { ...(await pageOfRuns(context, runs, query)), complete: history.complete };
+  },
+);

@@ -20,12 +20,17 @@ const COMPARED = 10;
 
 /** The last pass on a run's branch before it, and what lies between the two. `null` if there is none, or for a PR's run,
  * which differs from any other by the PR itself. */
-export async function reportLastPass(context: Context, jobName: string, buildId: string): Promise<LastPass | null> {
+export async function reportLastPass(
+  context: Context,
+  jobName: string,
+  buildId: string,
+  asOf?: number,
+): Promise<LastPass | null> {
   const { job, run } = await requireRun(context, jobName, buildId);
   const isOfBranch = ({ pull, batch, branch, repo }: StoredRun) =>
     pull === null && batch.length === 0 && branch === run.branch && isSameRepo(repo, run.repo);
   if (!isOfBranch(run)) return null;
-  const filter = { jobId: job.id, branch: run.branch ?? undefined, olderThan: run };
+  const filter = { jobId: job.id, branch: run.branch ?? undefined, olderThan: run, asOf };
   const latest = await findNewestRuns(context, filter, SEARCHED);
   const olderThan = latest.at(-1) ?? run;
   const earlier = await findNewestRuns(context, { ...filter, olderThan, outcome: "passed" }, SEARCHED);

@@ -2,6 +2,7 @@ import { SinceLastPass } from "@/app/components/last-pass";
 import { Link, Outside } from "@/app/components/link";
 import { Mark } from "@/app/components/marks";
 import { NeedsServer } from "@/app/components/needs-server";
+import { AsOfNote } from "@/app/components/page-head";
 import { CommitLink, logsInWords, PullLinks } from "@/app/components/run-table";
 import { Facts, Section, SyntheticTag } from "@/app/components/section";
 import { Table } from "@/app/components/table";
@@ -15,18 +16,14 @@ import { formatCount, formatDuration, plural } from "@/lib/base/format";
 import { jobPath, runPath, testPath } from "@/lib/contracts/links";
 import { MARKS } from "@/lib/render/chart/marks";
 import { runInWords } from "@/lib/render/words/run-words";
-import { getRunDetail } from "@/lib/reports/job/run-detail";
+import { getRunView } from "@/lib/reports/job/run-detail";
 import { PassedTests } from "./passed-tests";
 import { ERRORS_WITH_TEXT, RunErrors } from "./run-errors";
 
 export const generateMetadata = titled(({ job, buildId }) => `${buildId} of ${job}`);
 
-export default pageOf(runQuery.extend({ test: name.optional() }), async (context, { test: chosen, ...query }) => {
-  const run = await getRunDetail(
-    context,
-    query,
-    ({ id }, errorPlace) => errorPlace < ERRORS_WITH_TEXT || id === chosen,
-  );
+export default pageOf(runQuery.extend({ test: name.optional() }), async (context, { test: chosen, ...query }, view) => {
+  const run = await getRunView(context, { ...query, errorsWithText: ERRORS_WITH_TEXT, chosen });
   const { job, buildId, duration, warnings, reports } = run;
   const { headline, summary } = runInWords(run);
   return (
@@ -38,6 +35,7 @@ export default pageOf(runQuery.extend({ test: name.optional() }), async (context
             <SyntheticTag synthetic={run.synthetic} />
           </h1>
           <Link href={jobPath(job)}>{job}</Link>
+          <AsOfNote asOf={query.asOf} current={view.href({ asOf: null })} />
         </div>
       </div>
       <section className="stack tight">

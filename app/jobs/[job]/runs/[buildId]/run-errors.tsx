@@ -4,7 +4,7 @@ import { Mark } from "@/app/components/marks";
 import { CsvLink, Preformatted, Section } from "@/app/components/section";
 import { groupBy } from "@/lib/base/collections";
 import { formatCount, formatDuration, plural } from "@/lib/base/format";
-import { errorPath, runPath, testPath } from "@/lib/contracts/links";
+import { errorPath, runPath, testPath, withQuery } from "@/lib/contracts/links";
 import type { RunDetail } from "@/lib/contracts/run-detail";
 import type { RunTest } from "@/lib/contracts/runs";
 import { isStatic } from "@/lib/contracts/site/site";
@@ -101,7 +101,7 @@ function FailedTest({ run, test, children }: { run: RunDetail; test: RunTest; ch
           )}
           {passedIn.length > 0 && `, and passed in ${passedIn.slice(0, TESTS_UNFOLDED).join(", ")}`}.{" "}
           {message === null && !isStatic() && (
-            <Link href={`?test=${id}`} scroll={false}>
+            <Link href={withQuery(runPath(run.job, run.buildId), { test: id })} scroll={false}>
               Show its text
             </Link>
           )}
