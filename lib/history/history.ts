@@ -8,7 +8,7 @@ import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
 import type { PullName } from "@/lib/domain/run/pull";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { Answers, type AnswerMemory } from "./answers";
-import { spanFrom, type Span } from "./columns";
+import { finishedBy, spanIn, type Span } from "./columns";
 import { onlyCostly, rankByCost } from "./costs";
 import { findInSeries, newestStart } from "./error-in-series";
 import { countHitsByDay, describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
@@ -22,7 +22,7 @@ import { sliceOfWanted, type Slice } from "./slice";
 import { findStoppedTests } from "./stopped-tests";
 import { describeTest, findBrokenKinds, findFailingTests, orderTests, summariseTests, sumTests } from "./tests";
 import { countByLabels, placesWithLabels } from "./variants";
-import { withoutGaps, type Gap } from "./without-outages";
+import { joinParts, withoutGaps, type Gap } from "./without-outages";
 
 type RangeFinder = (hits: HistoryRun[]) => Gap;
 
@@ -48,6 +48,7 @@ export class History {
   private versions: Map<number, number> | undefined;
   private wholeStamp: string | undefined;
   private newestAt: number | undefined;
+  private joined: Span[] | undefined;
 
   constructor(
     private readonly spans: readonly Span[],
@@ -77,6 +78,24 @@ export class History {
 
   private get variants() {
     return this.basis.variants;
+  }
+
+  /** The runs of its series that were known at its time, whatever the range. */
+  private get known(): Span[] {
+    const jobOf = new Map(this.spans.map(({ series, job }) => [series, job]));
+    return [...jobOf].flatMap(([series, job]) => finishedBy(job, series, this.basis.asOf));
+  }
+
+  /** A test's kind follows from its series as a whole, which a view of the past divides around unfinished runs. */
+  private get undivided(): readonly Span[] {
+    return this.basis.asOf === undefined ? this.spans : (this.joined ??= joinParts(this.spans));
+  }
+
+  /** A job with the count and the newest of its runs here. */
+  withItsRuns(job: Job): Job {
+    const spans = this.spansOf(job);
+    const runCount = spans.reduce((sum, { start, end }) => sum + end - start, 0);
+    return { ...job, runCount, newestAt: runCount > 0 ? newestStart(spans) : null };
   }
 
   private spansOf({ id }: Job): Span[] {
@@ -145,7 +164,7 @@ export class History {
   narrowedTo(from: number, isCounted: (job: string, branch: string | null) => boolean): History {
     const spans = this.spans
       .filter(({ job, series }) => isCounted(job.name, series.branch))
-      .map((span) => spanFrom(span, from));
+      .map((span) => spanIn(span, from));
     return new History(spans, this.basis, this.answers.memory, this.wider ?? this);
   }
 
@@ -155,14 +174,15 @@ export class History {
     return new History(spans, this.basis, this.answers.memory, this.wider ?? this, this);
   }
 
-  /** Each job's last `length` of time, up to its own newest run here. */
-  lastOfEachJob(length: number): History {
-    const byJob = groupBy(this.spans, ({ job }) => job);
-    const spans = [...byJob.values()].flatMap((own) => {
-      const from = Math.max(0, newestStart(own) - length);
-      return own.map((span) => spanFrom(span, from));
-    });
-    return new History(spans, this.basis, this.answers.memory);
+  /** Where an error's figures come from. An outage's own error has no other runs to show, so it keeps those left out. */
+  showing = (id: string): History => (this.uncut && !this.countRunsWithErrors([id])[0] ? this.uncut : this);
+
+  /** The costliest of some errors that must be shown. The outages' own come last. */
+  rankShown(limit: number, ids: ReadonlySet<string>): ErrorSummary[] {
+    const { items } = this.rankErrors({ offset: 0, limit }, (id) => ids.has(id));
+    const rest = { offset: 0, limit: limit - items.length };
+    const own = this.uncut?.rankErrors(rest, (id) => ids.has(id) && this.showing(id) !== this).items ?? [];
+    return [...items, ...own.map((error) => ({ ...error, isOutagesOwn: true }))];
   }
 
   /** The IDs of the errors that failed any run here. */
@@ -186,7 +206,7 @@ export class History {
   /** The start and outcome of each job and branch's passed and failed runs, oldest first. */
   countedRuns = () => countedRuns(this.spans);
 
-  findShifts = () => findShifts(this.spans, this.basis.now, this.basis.asOf);
+  findShifts = () => findShifts(this.spans, this.known, this.basis.now);
 
   /** The failed runs that no test or log explains. */
   countUnexplainedRuns(): number {
@@ -238,7 +258,7 @@ export class History {
   describeError = (id: string) =>
     this.answers.to(
       `error ${id} ${JSON.stringify(this.variants.map(({ job, otherwise }) => [job?.source, otherwise]))}`,
-      () => describeError(this.variants, this.spans, id, this.basis.asOf),
+      () => describeError(this.variants, this.spans, this.known, id),
       (found) => (found ? 4 * (found.spread.byJob.length + found.spread.pulls.length + found.tests.length) : 0),
     );
 
@@ -269,12 +289,12 @@ export class History {
   async rankTests(slice: Slice, kind?: TestKind, isWanted: (id: string) => boolean = () => true) {
     const broken = await this.answers.inTime(
       "broken",
-      () => findBrokenKinds(this.spans),
+      () => findBrokenKinds(this.undivided),
       ({ size }) => size,
     );
-    const ordered = orderTests(this.spans, this.rankedByCost("test"), broken, kind);
+    const ordered = orderTests(this.undivided, this.rankedByCost("test"), broken, kind);
     const { items: ids, hasMore } = sliceOfWanted(ordered, slice, isWanted);
-    return { items: (await summariseTests(this.spans, ids)).filter((summary) => summary !== null), hasMore };
+    return { items: (await summariseTests(this.undivided, ids)).filter((summary) => summary !== null), hasMore };
   }
 
   /** By ID, a spelling of each test that has ever failed in these jobs. */
@@ -283,7 +303,7 @@ export class History {
   /** For each list of tests, how many of them failed, how often, and how many runs that cost. */
   sumTests = (lists: readonly (readonly string[])[]) => sumTests(this.spans, lists);
 
-  describeTest = (spellings: readonly TestCase[]) => describeTest(this.variants, this.spans, spellings);
+  describeTest = (spellings: readonly TestCase[]) => describeTest(this.variants, this.undivided, spellings);
 
   /** The tests that stopped running in this range, and have not run again by its end. Failing ones come first. */
   findStoppedTests = (spellings?: readonly TestCase[]) =>

@@ -41,8 +41,8 @@ export async function jobsOf(context: Context, job: string | undefined): Promise
   return matching.length > 0 ? matching : [await requireJob(context, job)];
 }
 
-export async function liveJobs(context: Context, jobs: readonly Job[]): Promise<Job[]> {
-  const statuses = await findStatuses(context, jobs);
+export async function liveJobs(context: Context, jobs: readonly Job[], asOf?: number): Promise<Job[]> {
+  const statuses = await findStatuses(context, jobs, asOf);
   return jobs.filter((_, index) => !statuses[index]!.isStale);
 }
 
@@ -83,8 +83,7 @@ export async function getJob(context: Context, { job: name, from, to, asOf }: Jo
   const range = hasDates ? { from, to, asOf } : undefined;
   const [status] = await findStatuses(context, [stored], range?.asOf);
   const history = await loadHistory(context, [stored], { from: 0, asOf: range?.asOf });
-  const known = range?.asOf === undefined ? null : history.ofJob(stored).runs;
-  const job = known ? { ...stored, runCount: known.length, newestAt: known.at(-1)?.at ?? null } : stored;
+  const job = range?.asOf === undefined ? stored : history.withItsRuns(stored);
   const [report] = await reportJobs(context, [{ job, status: status! }], history, range);
   return report!;
 }
