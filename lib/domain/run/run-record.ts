@@ -1,7 +1,7 @@
 import type { FailureKind, JobType, Labels, Origin, Result, Revision, TestStatus } from "./run";
 
 /** Raise this when the same files would be read differently. The next sync then reads stored runs again. */
-export const RULES_VERSION = 4;
+export const RULES_VERSION = 5;
 
 /** One JUnit file: the raw counts of its testcase elements, and what was wrong with it. */
 export type ReportSummary = {

@@ -9,10 +9,6 @@ import type { Paging } from "@/lib/contracts/common";
 import type { ErrorReport } from "@/lib/contracts/errors";
 import { isSameRepo } from "@/lib/domain/run/run";
 import type { History } from "@/lib/history";
-// The judging thread loads this module, and must also know the reports of the pages that a past board leads to.
-import "../failure/tests";
-import "../job/run-detail";
-import "../job/variants";
 import { listChangeRows } from "../change/changes";
 import { jobsOfChange } from "../change/find-change";
 import { withoutOutages } from "../failure/figures";

@@ -7,6 +7,7 @@ import { unstructured } from "./log-lines";
 
 const FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
 const ERROR = /^(?:Received unexpected error:|Expected nil, but got: &[\w.]+\{(?:\w+:\w+, )*(?:s|msg|Message):")\s*/;
+const ACTUAL = /^actual *: "(.*)"$/;
 const MOST_ASSERTIONS = 5;
 
 /** testify's first failed assertion. If that is a stock phrase, the next message or a later assertion may say why. */
@@ -50,6 +51,9 @@ function causeOf(fields: ReadonlyMap<string, string[]>): Cause {
   const searched = /^"(.*)" does not contain /.exec(said)?.[1];
   const got = searched && errorInValue([unstructured(searched.replace(/\\(["\\])/g, "$1"))]);
   if (got) return foundInText(got);
+  // The test's message says what was being checked, and would hide an error that took the wanted value's place.
+  const actual = message && errorInValue(rest.flatMap((line) => ACTUAL.exec(line)?.[1] ?? []));
+  if (actual) return { ...foundInText(actual), context: message };
   if (message) return { words: message, isBare: saysLittle(message) || !/\p{L} \p{L}/u.test(message) };
   const words = opening([said, ...rest]);
   return rest.includes(words) || namesSubject(said.replace(/".*"|\[.*\]|\{.*\}/, ""))
