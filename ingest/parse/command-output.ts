@@ -1,6 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { secretMask } from "@/lib/base/mask";
 import type { TestResult } from "@/lib/domain/run/run-record";
+import { LOG_GAP } from "./early-error";
 
 /** A runner that says of a failure only how a command ended, and marks in the log which lines are that command's. */
 interface Runner {
@@ -8,23 +9,28 @@ interface Runner {
   failure: RegExp;
   /** Matches a line of any log that has its marks. */
   mark: RegExp;
-  /** Nothing if the log has lost the command's lines, or has them twice. */
+  /** Nothing if the log has lost the command's lines. */
   outputOf(log: readonly string[], command: string, test: TestResult): string[];
 }
 
-const KUBETEST_MARK = /\bprocess\.go:\d+: (?:Running: |Step '.*' finished in )/;
+const BUILD = /\b(?:make|build)\b/;
 
-/** kubetest runs one command at a time, and logs its start and its end. */
+/** kubetest runs one command at a time, and logs its start and its end. One that it tries again failed the last time. */
 const KUBETEST: Runner = {
   failure: /^(?:.*?: )?error during (.+?)(?: \((?:interrupted|terminated)\))?: (?:exit status \d+|signal: [a-z ()]+)$/,
-  mark: KUBETEST_MARK,
+  mark: /\bprocess\.go:\d+: (?:Running: |Step '.*' finished in )/,
   outputOf(log, command) {
-    const isEnd = (line: string) => line.includes(`: Step '${command}' finished in `);
-    const end = log.findIndex(isEnd);
-    if (end < 0 || end !== log.findLastIndex(isEnd)) return [];
-    return log.slice(log.slice(0, end).findLastIndex((line) => KUBETEST_MARK.test(line)) + 1, end);
+    const end = log.findLastIndex((line) => line.includes(`: Step '${command}' finished in `));
+    const ran = log.slice(0, Math.max(0, end));
+    // A compiler's error from above the stored end of the log can only be a build's.
+    const isStart = (line: string) =>
+      line.endsWith(`: Running: ${command}`) || (line === LOG_GAP && !BUILD.test(command));
+    return ran.slice(ran.findLastIndex(isStart) + 1);
   },
 };
+
+/** A script stops where it fails, so an error further up is one that it got past. */
+const LAST_LINES = 3;
 
 /** kuttl runs tests side by side, and puts the test and the step before each line. A step stops at its failed command. */
 const KUTTL: Runner = {
@@ -38,9 +44,9 @@ const KUTTL: Runner = {
     if (own.filter(says("starting test step")).length > 1) return [];
     const after = ["command failure, skipping", "test step failed", "collecting log output"].map(says);
     const end = own.findIndex((line) => after.some((isAfter) => isAfter(line)));
-    const ran = end < 0 ? own : own.slice(0, end);
+    const ran = own.slice(0, Math.max(0, end));
     const start = ran.findLastIndex(says("running command: "));
-    return start < 0 ? [] : ran.slice(start + 1);
+    return start < 0 ? [] : ran.slice(start + 1).slice(-LAST_LINES);
   },
 };
 

@@ -10,6 +10,9 @@ export interface EarlyError {
   stoppedMake: boolean;
 }
 
+/** The line between it and that part. */
+export const LOG_GAP = "…";
+
 /** A quick test that spares most lines the full one. */
 const MAY_BE_COMPILERS = /error|\.go:\d+:\d|\.java:\[|\.kts?:/;
 const LINES_TO_MAKE = 100;
@@ -34,5 +37,5 @@ export function withEarlyError(tail: string, early: EarlyError | undefined): str
   if (!early) return tail;
   const later = errorInLog(linesOf(tail));
   const isCause = early.stoppedMake || !later || isCompilerError(later.words) || BUILD_FAILED.test(tail);
-  return isCause ? [...early.lines, "…", tail].join("\n") : tail;
+  return isCause ? [...early.lines, LOG_GAP, tail].join("\n") : tail;
 }

@@ -2,7 +2,7 @@ import { LIMITS } from "@/lib/base/limits";
 import type { TestStatus } from "@/lib/domain/run/run";
 import { clipFailureText, oneLine, plainText, shorten } from "@/lib/base/text";
 import { GinkgoTimeline } from "./ginkgo-timeline";
-import { append, calledProgramIn, combine, needsOutput, withOutput, withSignedError } from "./junit/failure-text";
+import { append, combine, needsOutput, withOutput } from "./junit/failure-text";
 import type { Attributes } from "./xml";
 
 /** One testcase element that ran. */
@@ -53,10 +53,7 @@ export class CaseReader {
       this.wasRetried = true;
       this.child = { kind: "retry", message: attributes("message") ?? "", body: "" };
     } else if (name === "system-out" || name === "system-err") {
-      const isWanted = this.hasFailed
-        ? needsOutput(this.failureText) || (name === "system-err" && calledProgramIn(this.failureText))
-        : !this.isSkipped;
-      if (isWanted) {
+      if (this.hasFailed ? needsOutput(this.failureText) : !this.isSkipped) {
         this.child = { kind: name, message: "", body: "" };
         this.output += this.output && "\n";
       }
@@ -102,7 +99,7 @@ export class CaseReader {
       ? this.retryText || (ginkgoRetry ?? "")
       : needsOutput(failureText)
         ? withOutput(failureText, this.output)
-        : withSignedError(failureText, this.output);
+        : failureText;
     return {
       suite: this.suite,
       scope: "",

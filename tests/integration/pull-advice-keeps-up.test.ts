@@ -144,11 +144,18 @@ describe("a rerun that fails in another way", () => {
   const BUG = { error: "the replicas were miscounted" };
   const NO_QUOTA = { log: "Error: no quota is left\n" };
   const EVICTED = { log: "Building\n", files: { "podinfo.json": { pod: { status: { reason: "Evicted" } } } } };
+  const stepEvicted = (why) => ({
+    log: `"unit" pod "unit-test" failed: the pod ci-op-x/unit-test failed after 5m0s (failed containers: ): Evicted ${why}\n`,
+  });
+  const NODE_FULL = stepEvicted("The node was low on resource: memory.");
+  const TOO_LARGE = stepEvicted("Pod ephemeral local storage usage exceeds the total limit of containers 2Gi.");
   const OTHER_TEST = { failures: { scales: "", paints: "the tint is off" } };
 
   test.each([
     { name: "evicted", runs: [BROKEN, EVICTED], leads: 0 },
     { name: "evicted twice, on a new base", runs: [BROKEN, EVICTED, { ...EVICTED, base: "next" }], leads: 0 },
+    { name: "in a step that its node evicted", runs: [NO_QUOTA, NO_QUOTA, NODE_FULL], leads: 1 },
+    { name: "in a step that outgrew its limit", runs: [NO_QUOTA, NO_QUOTA, TOO_LARGE], leads: 2 },
     { name: "stopped in its set-up", runs: [BROKEN, NO_QUOTA], leads: 0 },
     { name: "stopped before the test, on a new base", runs: [BUG, BUG, { ...NO_QUOTA, base: "next" }], leads: 1 },
     { name: "on a new base, where it may have compiled", runs: [BROKEN, { ...NO_QUOTA, base: "next" }], leads: 1 },

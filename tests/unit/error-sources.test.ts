@@ -419,18 +419,3 @@ test("what a command printed is one error in any of kuttl's tests", () => {
   expect(logOf("pay").wording).toBe('Error: chart "till" not found');
   expect(logOf("refund").id).toBe(logOf("pay").id);
 });
-
-const CONFLICT = "CONFLICT (content): Merge conflict in till.go";
-const MERGE = `${CONFLICT}\nAutomatic merge failed; fix conflicts and then commit the result.`;
-
-test.each([
-  `${MERGE}\n[topic/vans 0a1b2c3] Take theirs`,
-  `${CONFLICT}\nerror: could not apply 0a1b2c3... Add vans\nhint: If you cannot, abort\nSuccessfully rebased and updated refs/heads/vans.`,
-  `${MERGE}\nok  \tshop/till\t0.2s`,
-])("a conflict that the job got past is no cause (%#)", (log) => {
-  expect(labelFailure(`${log}\ntill.go needs formatting`, null).wording).toBe("till.go needs formatting");
-});
-
-test("a conflict after a merge that went well is the cause", () => {
-  expect(labelFailure(`Merge made by the 'ort' strategy.\n${MERGE}`, null).wording).toContain("conflict");
-});

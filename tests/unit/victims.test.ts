@@ -63,43 +63,6 @@ test.each([
   expect(await statuses(fail(name, text), CAUSE)).toEqual([`${name} failed`, "pays failed"]);
 });
 
-const MAVEN = [
-  "[ERROR] Failures: ",
-  "[ERROR]   TillTest.pays:12 the ledger is closed",
-  "[ERROR] Tests run: 9, Failures: 1, Errors: 0, Skipped: 0",
-  "[INFO] BUILD FAILURE",
-  "[INFO] Total time:  8.1 s",
-  "[ERROR] Failed to execute goal org.apache.maven.plugins:maven-surefire-plugin:3.1.2:test (default-test) on project till: There are test failures.",
-  "[ERROR] ",
-  "[ERROR] Please refer to /src/till/target/surefire-reports for the individual test results.",
-  "[ERROR] -> [Help 1]",
-  "[ERROR] After correcting the problems, you can resume the build with the command",
-  "[ERROR]   mvn <args> -rf :till",
-].join("\n");
-const FRAMES = "      at Context.<anonymous> (test/till.js:12:5)\n      at listOnTimeout (node:internal/timers:5:7)";
-const MOCHA = `  8 passing (1s)\n  1 failing\n\n  1) Till\n       pays:\n     Error: the ledger is closed\n${FRAMES}\n`;
-const JEST = `${FRAMES}\n\nTest Suites: 1 failed, 1 total\nTests:       1 failed, 8 passed, 9 total\nTime:        3 s`;
-const LINKS =
-  "---\nLink to step on registry info site: https://ci.test\nLink to job on registry info site: https://ci.test";
-
-test.each([
-  ["Maven", MAVEN],
-  ["Mocha", `${MOCHA}\nnpm error Lifecycle script \`test\` failed with error:\nnpm error code 1`],
-  ["Jest, with the test's name cut off", JEST],
-])("a step around %s is a victim only if it ends on a test of the run", async (_, log) => {
-  const own = fail("pays", `Error: the ledger is closed\n${FRAMES}`);
-  const another = fail("ships", `Error: no van\n${FRAMES.replace("till.js", "van.js")}`);
-  expect(await statuses(fail(STEP, log), own)).toEqual(["pays failed"]);
-  expect(await statuses(fail(STEP, `${log}\n${LINKS}`), own)).toEqual(["pays failed"]);
-  expect(await statuses(fail(STEP, log), another)).toHaveLength(2);
-  expect(await statuses(fail(STEP, `${log}\nError: no upload\n    at send (up.js:1:1)`), own)).toHaveLength(2);
-});
-
-test("a step is no victim if Maven's forked JVM died", async () => {
-  const died = `${MAVEN}\n[ERROR] The forked VM terminated without properly saying goodbye.`;
-  expect(await statuses(fail(STEP, died), CAUSE)).toHaveLength(2);
-});
-
 test("a step that ran the tests is a failure while no test is", async () => {
   expect(await statuses(fail("Test", "exit status 1"))).toEqual(["Test failed"]);
 });
@@ -170,22 +133,6 @@ test.each([
   expect(await statuses(PANIC, other)).toEqual(["TestA failed", "TestB failed"]);
 });
 
-const printed = (line) => fail("TestB", `No test result found\n${line}`);
-
-test.each(["2026/03/01 10:00:00 the till listens on port 81", "I0301 10:00:00.000000 1 till.go:14] Serving"])(
-  "a Go test that only printed %j is a victim of another's crash",
-  async (line) => expect(await statuses(PANIC, printed(line))).toEqual(["TestA failed"]),
-);
-
-test.each([
-  ["a race", PANIC, "WARNING: DATA RACE\n      /src/till.go:14 +0x1c"],
-  ["an error", PANIC, "the till refused the card"],
-  ["its own crash", PANIC, "F0301 10:00:00.000000 1 till.go:14] port 81 is taken"],
-  ["its last words", fail("TestMain", "FAIL\tshop\t0.1s"), "2026/03/01 10:00:00 port 81 is taken"],
-])("a Go test that printed %s keeps its failure", async (_, crash, line) => {
-  expect(await statuses(printed(line), crash)).toContain("TestB failed");
-});
-
 test("a crash does not explain another package's tests", async () => {
   expect(await statuses(inClass("cart", PANIC), inClass("till", unfinished("TestB")))).toHaveLength(2);
 });
@@ -249,9 +196,24 @@ test.each(["exit status 1", "signal: killed"])("a step that ends in %j has its o
 test.each([
   ["printed no error", `${kubetest("./get.sh", FULL)}\n${kubetest("./up.sh", "Starting")}\n${DOWN_LOG}`],
   ["is no longer in the log", DOWN_LOG],
-  ["ran twice", `${kubetest("./up.sh", FULL)}\n${kubetest("./up.sh", FULL)}`],
+  ["printed none on its last try", `${kubetest("./up.sh", FULL)}\n${kubetest("./up.sh", "Starting")}`],
 ])("a step whose command %s keeps its exit status", async (_, log) => {
   expect(await withLog(log, during("Up", "./up.sh"))).toEqual([expect.stringContaining("up.sh")]);
+});
+
+test.each([
+  ["was tried again", `${kubetest("./up.sh", FULL)}\n${kubetest("./up.sh", FULL)}`],
+  ["went on to run another", kubetest("./up.sh", FULL, kubetest("./dump.sh", "Dumped"))],
+])("a step whose command %s has its error", async (_, log) => {
+  expect(await withLog(`${log}\n${DOWN_LOG}`, during("Up", "./up.sh"))).toEqual([EXHAUSTED]);
+});
+
+test.each([
+  ["make release", "undefined: van"],
+  ["./up.sh", "up.sh"],
+])("a compiler's error from above the end of the log is only a build's: %s", async (command, title) => {
+  const log = `ship.go:3:2: undefined: van\n…\n${kubetest(command, "Waiting").replace(/.*\n/, "")}`;
+  expect(await withLog(log, during("Up", command))).toEqual([expect.stringContaining(title)]);
 });
 
 const kuttl = (step, ...lines) => lines.map((line) => `    logger.go:42: 10:00:00 | ${step} | ${line}`).join("\n");
@@ -275,8 +237,23 @@ test("each kuttl test has the error of its own failed command", async () => {
   expect(await withLog(log, ...cases)).toEqual([EXHAUSTED, "the tyre is missing", expect.stringContaining("ship.sh")]);
 });
 
+test.each([
+  ["in a step that passed", [FULL, "test step completed 1-ship"]],
+  ["that its script got past", [FULL, "van/a created", "van/a loaded", "2 of 3 vans", "test step failed 1-ship"]],
+])("a kuttl test takes no error %s", async (_, lines) => {
+  const log = kuttl("van/1-ship", "running command: [./ship.sh]", ...lines);
+  expect(await withLog(log, fail("van", SHIP_FAILED))).toEqual([expect.stringContaining("ship.sh")]);
+});
+
 test("a command's lines are masked before they are taken from the log", async () => {
-  const tail = kuttl("van/1-ship", "running command: [./ship.sh]", "password:", "  opensesame42", FULL);
+  const tail = kuttl(
+    "van/1-ship",
+    "running command: [./ship.sh]",
+    "password:",
+    "  opensesame42",
+    FULL,
+    "test step failed",
+  );
   const [{ message }] = withLogBehindWrapper((await read(fail("van", SHIP_FAILED))).tests, { tail, timedOut: false });
   expect(message).toContain(FULL);
   expect(message).not.toContain("opensesame");
@@ -290,7 +267,7 @@ test("a Go test takes no error from an earlier one that logged the same exit sta
   expect((await withLog(log.join("\n"), fail("TestB", "exit status 1")))[0]).not.toContain("van pool");
 });
 
-test("a traceback that ends in an exit status takes nothing that its program did not sign", async () => {
+test("a traceback that ends in an exit status takes nothing from what was printed", async () => {
   const text =
     ">   ship()\nE   CalledProcessError: Command 'ship' returned non-zero exit status 1.\n\nship.py:3: Error";
   const printed = "<system-err>Error: invalid van settings:\n  password: opensesame</system-err></testcase>";
@@ -299,27 +276,7 @@ test("a traceback that ends in an exit status takes nothing that its program did
 
 const raised = (program) =>
   `>   run()\nE   subprocess.CalledProcessError: Command '['/bin/${program}', 'load']' returned non-zero exit status 1.\n\nship.py:3: CalledProcessError`;
-const withStderr = (stderr) =>
-  fail("test_ships", raised("ship")).replace(
-    "</testcase>",
-    `<system-err>----- Captured Err -----\n${stderr}\n\n</system-err></testcase>`,
-  );
 const BARE = expect.stringContaining("non-zero exit status");
-
-test.each([
-  ["Error: no cache\nship: the van pool is exhausted", expect.stringContaining("van pool")],
-  ["/bin/ship: line 3: vans: command not found", expect.stringContaining("vans: command not found")],
-  ["rm: cannot remove the van", BARE],
-  ["ship: cannot find a van, retrying\nLoaded", BARE],
-  ["ship: loading the van", BARE],
-])("a Python command's cause in the testcase's stderr %j", async (stderr, title) => {
-  expect(await titles(withStderr(stderr))).toEqual([title]);
-});
-
-test("a testcase's stderr is masked before it is kept", async () => {
-  const { tests } = await read(withStderr("ship: cannot reach https://ci:opensesame@shop.test"));
-  expect(tests[0].message).toContain("cannot reach https://ci:[hidden]@shop.test");
-});
 
 const captured = (phase, text) => `----- Captured stderr ${phase} -----\n${text}`;
 const OTHER = "Error: the cache is missing";

@@ -1,7 +1,5 @@
 import { LIMITS } from "@/lib/base/limits";
-import { maskSecrets } from "@/lib/base/mask";
 import { plainText } from "@/lib/base/text";
-import { saysWrong } from "@/lib/domain/failure/wording";
 
 /** Each end has room for the colour codes that are stripped later. */
 const RAW_END = 4 * LIMITS.failureTextEnd;
@@ -39,19 +37,4 @@ export const needsOutput = (text: string): boolean => BARE_ENDING.test(text) || 
 export function withOutput(text: string, rawOutput: string): string {
   const output = clean(rawOutput).replace(BAZEL_PREAMBLE, "").trim();
   return !output ? text : BARE_ENDING.test(text) ? output : `${text}\n${output}`;
-}
-
-const CALLED_PROCESS = /CalledProcessError: Command '(?:[[(]')?(?:[^\s']{0,200}\/)?([\w.-]+)[ ']/;
-
-/** The program whose exit status Python raised. */
-export const calledProgramIn = (text: string): string | undefined => CALLED_PROCESS.exec(text)?.[1];
-
-/** A testcase's stderr is also that of its fixtures and of its other commands. Only an error that ends it, and that
- * the program signed with its name, is taken for that program's. */
-export function withSignedError(text: string, rawOutput: string): string {
-  const program = rawOutput && calledProgramIn(text);
-  if (!program) return text;
-  const last = maskSecrets(clean(rawOutput)).split("\n").at(-1)!;
-  const signer = /^(\S+): /.exec(last)?.[1]?.split("/").at(-1);
-  return signer === program && saysWrong(last) ? `${text}\nCommand Output: ${last}` : text;
 }

@@ -1,4 +1,4 @@
-import { goTestLines, hasCrashed, isEcho, isUnfinished, stopReasonIn } from "@/lib/domain/failure/victims";
+import { isEcho, isUnfinished, stopReasonIn } from "@/lib/domain/failure/victims";
 import type { JUnitCase } from "../junit-case";
 import { isCrash } from "./go-subtests";
 import { isStep, onlyExited, onlyRanTests, wasCutShort } from "./steps";
@@ -30,8 +30,6 @@ export function withoutVictims(files: readonly Cases[], suitesReason?: string) {
   for (const test of failures.filter((failure) => isUnfinished(textOf(failure)))) {
     const crash = crashIn.get(`${test.suite}\n${test.classname}`) ?? crashIn.get(`${test.suite}\n`);
     if (!crash || crash === test) continue;
-    // Where no crash was printed, this test's last words may be those with which it ended the process.
-    if (!hasCrashed(textOf(crash)) && goTestLines(textOf(test)).length > 0) continue;
     // A timeout lists the tests that were running, one of which is to blame.
     if (textOf(crash).includes(`\t${test.name} (`)) hung.set(test, { ...test, message: crash.message });
     else victims.add(test);

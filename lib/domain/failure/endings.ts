@@ -11,5 +11,7 @@ export const ENDINGS = {
 /** Or it opens with these words, and then the reason that a test runner gave for failing with no test to blame. */
 export const SUITE_STOPPED = "The test runner stopped: ";
 
-/** Whether an error's title says that the job's pod, or that of a ci-operator step, was evicted. */
-export const isEvictionError = (title: string): boolean => title === ENDINGS.evicted || title.startsWith("Evicted: ");
+/** Whether an error's title says that the job's pod was evicted, or that a node evicted a ci-operator step's. A step that
+ * outgrew its own limit did that to itself. */
+export const isEvictionError = (title: string): boolean =>
+  title === ENDINGS.evicted || /^Evicted: .*\bnode\b/i.test(title);

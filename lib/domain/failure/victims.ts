@@ -1,5 +1,3 @@
-import { saysWrong } from "./wording";
-
 /** What a runner writes for a test that it stopped, or never started, for a reason outside that test. */
 const STOPPED = new RegExp(
   `^(?:interrupted\\n|\\[(?:INTERRUPTED|TIMEDOUT)\\] )*(${[
@@ -53,14 +51,9 @@ export const isEcho = (text: string): boolean => ECHO.test(text.slice(0, OPENING
 export const hasCrashed = (text: string): boolean => CRASH.test(text);
 export const goTestLines = (text: string): string[] => text.match(OWN_LINES) ?? [];
 
-/** `t.Log` and `t.Error` print alike, behind their file and line. Other output fails no test, unless it is the report of
- * a crash, a race or another framework, which gives a place too or says what is wrong. */
-const mayReportFailure = (line: string) => /\.go:\d+(?![\d\]])/.test(line) || saysWrong(line);
-
-/** Go's converters fail each test that was under way, and so has no verdict, when its package crashed. One that may
- * have failed by itself before then does not count. */
+/** Go's converters fail each test that was under way, and so has no verdict, when its package crashed. `t.Log` and
+ * `t.Error` print alike, so one that logged anything may have failed by itself. */
 export const isUnfinished = (text: string): boolean =>
   /^(?:No test result found|(?:Failed\s+)?=== [A-Z]+ )/.test(text) &&
   !text.includes("--- FAIL: ") &&
-  !hasCrashed(text) &&
-  !goTestLines(text).some(mayReportFailure);
+  goTestLines(text).length === 0;

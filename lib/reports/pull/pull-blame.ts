@@ -103,7 +103,7 @@ export async function judgeFailures(
 
   const judged = new Map<number, Judged>();
   for (const { failure, own, found } of blamed) {
-    const findStanding = () => standingFailure(failure, own, ({ id }) => judged.get(id)?.blame).id;
+    const findStanding = () => standingFailure(failure, own, ({ id }) => judged.get(id)?.blame, isEviction).id;
     judged.set(failure.id, { blame: found, diagnosis: diagnose(failure, found), findStanding });
   }
   return judged;

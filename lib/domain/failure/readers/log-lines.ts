@@ -1,4 +1,3 @@
-import { withoutResolvedConflicts } from "../conflicts";
 import { opening } from "../opening";
 import { endsInExit, hasNoSubject, onlyCompares, soundsWrong, withoutPrefixes } from "../wording";
 
@@ -39,8 +38,8 @@ export function unstructured(line: string): string {
 
 /** A log's last lines, less their prefixes and the reports that follow any error. */
 export const ownLines = (log: readonly string[]): string[] =>
-  withoutResolvedConflicts(log.map(withoutPrefixes))
-    .map(unstructured)
+  log
+    .map((line) => unstructured(withoutPrefixes(line)))
     .filter((line) => line && !AFTERMATH.test(line))
     .slice(-REACH);
 

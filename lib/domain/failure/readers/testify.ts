@@ -7,7 +7,8 @@ import { unstructured } from "./log-lines";
 
 const FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
 const ERROR = /^(?:Received unexpected error:|Expected nil, but got: &[\w.]+\{(?:\w+:\w+, )*(?:s|msg|Message):")\s*/;
-const ACTUAL = /^actual *: "(.*)"$/;
+/** A value of several lines is a document, which may well speak of errors. */
+const COMPARED = /^(?:expected|actual *): "(?!.*\\n)(.*)"$/;
 const MOST_ASSERTIONS = 5;
 
 /** testify's first failed assertion. If that is a stock phrase, the next message or a later assertion may say why. */
@@ -52,8 +53,8 @@ function causeOf(fields: ReadonlyMap<string, string[]>): Cause {
   const got = searched && errorInValue([unstructured(searched.replace(/\\(["\\])/g, "$1"))]);
   if (got) return foundInText(got);
   // The test's message says what was being checked, and would hide an error that took the wanted value's place.
-  const actual = message && errorInValue(rest.flatMap((line) => ACTUAL.exec(line)?.[1] ?? []));
-  if (actual) return { ...foundInText(actual), context: message };
+  const [wanted, actual] = rest.slice(0, 2).map((line) => errorInValue([COMPARED.exec(line)?.[1] ?? ""]));
+  if (message && actual && actual !== wanted) return { ...foundInText(actual), context: message };
   if (message) return { words: message, isBare: saysLittle(message) || !/\p{L} \p{L}/u.test(message) };
   const words = opening([said, ...rest]);
   return rest.includes(words) || namesSubject(said.replace(/".*"|\[.*\]|\{.*\}/, ""))
