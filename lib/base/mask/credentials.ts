@@ -7,10 +7,13 @@ const USER_IN_URL =
 const OTHER_PASSWORDS =
   /(?<=\w:)[^\s:"']{1,128}(?=@(?:tcp|unix)\()|(?<=\bcurl\b[^\n]{0,300} (?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+/g;
 const MAY_HAVE_OTHER = /@(?:tcp|unix)\(|curl /;
+/** The programs whose `-p` is a password, on a command line or in a list of its words. MySQL's has no space after it. */
+const SHORT_FLAG =
+  /\b(?:(?:mysql|mariadb)[\w-]{0,9}(?=[ "'])[^\n|;&]{0,200}?[ "']-p|(?:sshpass|(?:docker|podman|buildah|skopeo|oras|registry|az|oc)["', ]{1,4}login)(?=[ "'])[^\n|;&]{0,200}?[ "']-p(?:["'],? ?|[ =])(?!-))["']?(?<value>[^\s"']{1,128})/dg;
 
 const IN_QUERY = /(?:[?&;]|\\u0026)(?:sig|[\w-]{0,20}(?:signature|credential)|key|code)=(?<value>[\w%+/=.~-]{16,})/dgi;
 const AUTHORIZATION =
-  /authorization\\?["']?(?: ?[:=] ?| => )(?:\[\]string\{)?[[\\"' ]{0,4}(?:(?<scheme>bearer|basic|token|negotiate|ntlm|apikey|sharedkey) )?(?<value>[\w+/=.~:-]{4,})/dgi;
+  /authorization\\?["']?(?:\]? ?[:=] ?|\]? => |(?<=["']), ?b?)(?:\[\]string\{)?[[\\"' ]{0,4}(?:(?<scheme>bearer|basic|token|negotiate|ntlm|apikey|sharedkey) )?(?<value>[\w+/=.~:-]{4,})/dgi;
 const BEARER = /\bbearer(?: |%20)(?<value>[\w+/=.~-]{16,})/dgi;
 const COOKIES = /\bcookie\\?["']?: ?[[\\"']{0,3}[\w.-]{1,100}=(?<value>[^\n"'\\\]]{8,})/dgi;
 
@@ -37,6 +40,7 @@ export function findCredentials(text: string): Span[] {
       return isToken(user!) && "user";
     }),
     ...(MAY_HAVE_OTHER.test(text) ? spansOf(text, OTHER_PASSWORDS, (value) => !isPlaceholder(value)) : []),
+    ...(text.includes("-p") ? groupsOf(text, SHORT_FLAG, () => "value") : []),
     ...groupsOf(text, IN_QUERY, ({ value }) => looksRandom(value!) && "value"),
     ...groupsOf(text, AUTHORIZATION, ({ scheme, value = "" }) => {
       const isWord = /^[A-Za-z][a-z]{0,14}\.?$/.test(value);

@@ -6,12 +6,12 @@ import { findShapes } from "./shapes";
 import type { Span } from "./span";
 
 /** Raise this when more would be masked. What is stored is then masked again. */
-export const MASK_VERSION = 3;
+export const MASK_VERSION = 4;
 
 /** A password such as "postgres" is also a word of tests' names and errors, and masking it there would give it away. */
 const isWord = (secret: string) => secret.length < 8 || /^[A-Za-z][a-z]{0,11}$/.test(secret);
 /** Every credential and named value has one of these before it. */
-const JOINT = /[:=>]|--|bearer/i;
+const JOINT = /[:=>]|-[-p]|bearer|authorization/i;
 
 function findValue(text: string, value: string): Span[] {
   const spans: Span[] = [];

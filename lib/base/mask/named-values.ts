@@ -1,15 +1,17 @@
 import { isPlaceholder, looksRandom, matchesOf, type Span } from "./span";
 
-export const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?data)?|credentials?|auth|dockerconfigjson`;
-const QUOTE = String.raw`\\{0,3}["']`;
+export const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?(?:data|base(?!64)))?|credentials?|auth|dockerconfigjson`;
+const QUOTE = String.raw`(?:\\{0,3}["']|&quot;)`;
+/** What a language prints between a sign and a string: its type, a constructor or a prefix. */
+const WRAPPER = String.raw`(?:(?:<\*?string>:? ?|\(\*?string\)(?: \(len=\d+\) |\()|(?:Some|Secret\w{0,9}|\[\]byte)\()?[bru]?(?=${QUOTE}))?`;
 export const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)`;
 /** With the mark of pytest or of a diff. */
 const INDENT = String.raw`[E+]?[ \t]{1,40}`;
 /** YAML may put a value on the indented line below its name, plainly or as a block. */
 const BELOW = String.raw`: {0,9}(?:!!\w{1,9} )?(?:[|>][\d+-]{0,2} {0,9})?(?:# [^\n\\]{0,99})?${BREAK}${INDENT}`;
-/** A name's ending, and what joins it to its value: a sign, a flag's space, an XML tag, or a pod's `value`. */
+/** A name's ending, and what joins it to its value: a sign, a flag's space or comma, an XML tag, or a pod's `value`. */
 const NAMED = new RegExp(
-  String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?(?:${BELOW}|: ?)|${BELOW}| ?(?:=>|:=|=(?!=)|:(?!:)) {0,2})|(?<=\s--[\w-]{1,40}) |(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
+  String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?(?:${BELOW}|: ?)|${BELOW}|(?:\](?= ?=))? ?(?:=>|:=|=(?!=)|:(?!:)) {0,2}${WRAPPER})|(?<=\s--[\w-]{1,40}) |(?<=["']--[\w-]{1,40})${QUOTE},? ?(?=${QUOTE}(?!--))|(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
   "gi",
 );
 const NAME_BEFORE = /(?<=(?<name>[\w.-]{1,60}))/y;
@@ -31,12 +33,13 @@ const BLOCK = new RegExp(
   String.raw`(?<=${BREAK}(?<indent>${INDENT}))${LINE.source}(?:${BREAK}+\k<indent>${LINE.source})*`,
   "y",
 );
-const QUOTED = { '"': /(?:[^"\\\n]|\\[^"\n])+/y, "'": /(?:[^'\\\n]|\\[^'\n])+/y };
+/** By a quote's last sign. */
+const QUOTED = { '"': /(?:[^"\\\n]|\\[^"\n])+/y, "'": /(?:[^'\\\n]|\\[^'\n])+/y, ";": /(?:(?!&quot;).)+/y };
 
 const PASSWORD = /(?:pass(?:word|wd|phrase)|[a-z]_(?:pass|pwd))$/i;
 /** These always name a secret's value. A bare "secret" or "token" may be a Kubernetes object, or a parser's word. */
 const ALWAYS_SECRET =
-  /(?:(?:client|api|app|webhook|shared|signing|jwt|session)[_.-]?secret|(?:access|auth|api|refresh|bearer|private|session|security|bot|id)[_.-]?token|(?:api|secret|access|private|account|master|signing|encryption|license)[_.-]?key|key[_-]?data|dockerconfigjson)$/i;
+  /(?:(?:client|api|app|webhook|shared|signing|jwt|session)[_.-]?secret|(?:access|auth|api|refresh|bearer|private|session|security|bot|id)[_.-]?token|(?:api|secret|access|private|account|master|signing|encryption|license)[_.-]?key|key[_-]?data|secret[_-]?key[_-]?base|dockerconfigjson)$/i;
 const VARIABLE = /^[A-Z\d_]*(?:SECRET|TOKEN)$/;
 const MAY_BE_SECRET = /(?:secret|token|credentials?|(?<![a-z])auth)$/i;
 const KEY_VARIABLE = /^[A-Z\d_]+_KEY$/;
@@ -78,7 +81,7 @@ export function findNamedValues(text: string): Span[] {
     const spelt = matchAt(NAME_BEFORE, text, nameEnd)!.groups!.name!;
     const name = spelt.replace(/[_-]?(?:b64|base64)$/i, "");
     const bare = isBlock ? LINE : PASSWORD.test(name) ? BARE_PASSWORD : BARE;
-    const pattern = quote ? QUOTED[quote.at(-1) as '"' | "'"] : bare;
+    const pattern = quote ? QUOTED[quote.at(-1) as keyof typeof QUOTED] : bare;
     const [value] = matchAt(pattern, text.slice(start, start + SAMPLE), 0) ?? [];
     if (!value || (!quote && !isBlock && CODE.test(value))) continue;
     // A quote that follows the name of a prompt, as in `"Password: " + x`, closes a string and opens none.
