@@ -26,15 +26,17 @@ export const errorSchema = z
   })
   .meta({ id: "Error" });
 
+export const outageRuns = z.object({ runs: count, counted: z.boolean() }).meta({
+  description: "The runs in declared outages that it hit. These figures count them only if it hit no others.",
+});
+
 export const errorDetailSchema = z
   .object({
     ...errorSchema.shape,
     ...spreadSchema.shape,
     ...storyFields,
     tests: z.array(z.object({ id: z.string(), name: z.string(), hit: count })),
-    outageRuns: z.object({ runs: count, counted: z.boolean() }).meta({
-      description: "Its runs in declared outages. These figures count them only if it has no others.",
-    }),
+    outageRuns,
   })
   .meta({ id: "ErrorDetail" });
 

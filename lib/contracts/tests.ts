@@ -2,7 +2,7 @@ import { z } from "zod";
 import { OUTCOMES } from "@/lib/domain/run/run";
 import { FLAKE_EVIDENCE, TEST_KINDS } from "@/lib/domain/failure/test-history";
 import { count, crossJobPageOf, name, pageQuery, rangeQuery, time, wholeNumber } from "./common";
-import { scopeQuery } from "./errors";
+import { outageRuns, scopeQuery } from "./errors";
 import { costSchema, spreadSchema } from "./spread";
 
 const MAX_GRID_RUNS = 500;
@@ -63,6 +63,7 @@ export const testDetailSchema = z
     stopped: z.array(stoppedTestSchema).meta({ description: "One for each job that no longer runs it." }),
     otherNames: z.array(z.string()),
     errors: z.array(z.object({ id: z.string(), title: z.string(), hit: count })),
+    outageRuns,
   })
   .meta({ id: "TestDetail" });
 

@@ -8,7 +8,7 @@ import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
 import type { PullName } from "@/lib/domain/run/pull";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { Answers, type AnswerMemory } from "./answers";
-import { finishedBy, spanIn, type Span } from "./columns";
+import { finishedBy, spanIn, type Span, type Subject } from "./columns";
 import { onlyCostly, rankByCost } from "./costs";
 import { findInSeries, newestStart } from "./error-in-series";
 import { countHitsByDay, describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
@@ -174,8 +174,30 @@ export class History {
     return new History(spans, this.basis, this.answers.memory, this.wider ?? this, this);
   }
 
-  /** Where an error's figures come from. An outage's own error has no other runs to show, so it keeps those left out. */
-  showing = (id: string): History => (this.uncut && !this.countRunsWithErrors([id])[0] ? this.uncut : this);
+  /** Where an error's or a test's figures come from. One that failed only in outages keeps the runs that were left out. */
+  showing = (id: string, subject: Subject = "error"): History =>
+    this.uncut && !this.countRunsWith(subject, id) && this.uncut.countRunsWith(subject, id) ? this.uncut : this;
+
+  /** How many of the runs that were left out had it, and whether its figures count them after all. */
+  outageRunsOf = (id: string, subject: Subject) => ({
+    runs: this.uncut ? this.uncut.countRunsWith(subject, id) - this.countRunsWith(subject, id) : 0,
+    counted: this.showing(id, subject) !== this,
+  });
+
+  private countRunsWith(subject: Subject, id: string): number {
+    return failuresOf(this.spans, subject, id).reduce((sum, { runs }) => sum + runs, 0);
+  }
+
+  /** Each error's figures as `showing` gives them, with its first and last sighting in any run. `null` if it has none. */
+  summariseShown(ids: readonly string[]) {
+    const counted = this.summariseErrors(ids);
+    const withOutages = this.uncut?.summariseErrors(ids);
+    return (
+      withOutages?.map(
+        (seen, index) => seen && { ...(counted[index] ?? seen), firstAt: seen.firstAt, lastAt: seen.lastAt },
+      ) ?? counted
+    );
+  }
 
   /** The costliest of some errors that must be shown. The outages' own come last. */
   rankShown(limit: number, ids: ReadonlySet<string>): ErrorSummary[] {
@@ -225,15 +247,7 @@ export class History {
     );
     const ids = items.map(({ id }) => id);
     const firsts = (this.wider ?? this).findFirstHits(ids);
-    const summaries = this.summariseErrors(ids);
-    const seen = this.uncut?.summariseErrors(ids) ?? summaries;
-    return {
-      items: summaries.map((one, index) => {
-        const { firstAt, lastAt } = seen[index]!;
-        return { ...one!, firstAt, lastAt, firstEverAt: firsts[index]! };
-      }),
-      hasMore,
-    };
+    return { items: this.summariseShown(ids).map((one, index) => ({ ...one!, firstEverAt: firsts[index]! })), hasMore };
   }
 
   /** `null` for one that no run here has. */

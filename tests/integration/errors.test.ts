@@ -8,6 +8,7 @@ import { lifeNotes } from "@/lib/render/words/life-words";
 import { getBranch } from "@/lib/reports/board/branch";
 import { getHome } from "@/lib/reports/board/home";
 import { getRunDetail } from "@/lib/reports/job/run-detail";
+import { callApi, getJson } from "../support/api";
 import { freshDatabase } from "../support/database";
 import { hourly, runAt, START, storeRuns, setConfig } from "../support/stored-runs";
 
@@ -67,13 +68,34 @@ test("a declared outage's runs are left out of an error's figures everywhere, bu
 
   const { id } = home.errors[0];
   expect(lifeNotes(await getError(currentContext(), { id }))).toContain(
-    "Its figures leave out 1 run in a declared outage.",
+    "Its figures leave out 1 run that it hit in a declared outage.",
   );
   const inside = await getError(currentContext(), { id, from: START + 23 * HOUR, to: START + 25 * HOUR });
   expect(inside).toMatchObject({ runs: 1, outageRuns: { runs: 1, counted: true } });
   setConfig({ outages: [{ from: timeAt(71), to: timeAt(73), text: "Quota" }] });
   expect(await errors()).toMatchObject([{ runs: 2, lastSeen: timeAt(72) }]);
 });
+
+test.each([
+  { name: "some of its runs", to: 1, runs: 2, others: [2, 1], says: "leave out 1 run that it hit" },
+  { name: "all of its runs", to: 3, runs: 3, others: [2, 2], says: "All of these failures are in a declared outage" },
+])(
+  "with $name in an outage, an error's test, its runs and a search agree with it",
+  async ({ to, runs, others, says }) => {
+    await storeRuns([0, 1, 2, 3].map((hour) => runAt("ci-e2e", hour, { tests: { boots: hour ? "no quota" : null } })));
+    const [[{ id }], [boots]] = [await errors(), (await getJson("/tests")).items];
+    setConfig({ outages: [{ from: timeAt(1), to: timeAt(to), text: "Quota" }] });
+    const { outageRuns, ...error } = await getJson(`/errors/${id}`);
+    const seen = { runs, firstSeen: timeAt(1) };
+    expect([error, ...(await getJson("/search?q=quota")).errors]).toMatchObject([seen, seen]);
+    for (const [index, build] of [1, 3].entries())
+      expect((await getJson(`/jobs/ci-e2e/runs/${build}`)).errors).toMatchObject([{ otherRuns: others[index] }]);
+
+    expect(await getJson(`/tests/${boots.id}`)).toMatchObject({ failed: runs, outageRuns });
+    expect((await getJson(`/tests/${boots.id}/runs`)).items).toHaveLength(runs);
+    expect(await (await callApi(`/tests/${boots.id}?format=markdown`)).text()).toContain(says);
+  },
+);
 
 test("a branch shows an error that only an outage's runs have, while it fails a job", async () => {
   await storeRuns([0, 1].map((hour) => runAt("ci-e2e", hour, { branch: "main", tests: { boots: "no quota" } })));

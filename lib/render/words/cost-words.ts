@@ -1,4 +1,4 @@
-import type { ErrorReport } from "@/lib/contracts/errors";
+import type { ErrorDetail, ErrorReport } from "@/lib/contracts/errors";
 import type { Cost } from "@/lib/contracts/spread";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 
@@ -12,6 +12,11 @@ export function costInWords({ failedRuns, reruns, hours }: Cost): string {
     ? `It cost ${new Intl.ListFormat("en-GB").format(costs.filter((cost) => cost !== false))}.`
     : "It cost no failed run.";
 }
+
+export const outageRunsInWords = ({ runs, counted }: ErrorDetail["outageRuns"]): string | false =>
+  counted
+    ? "All of these failures are in a declared outage, so lists leave them out."
+    : runs > 0 && `Its figures leave out ${plural(runs, "run")} that it hit in a declared outage.`;
 
 export const seenInWords = (first: string, last: string): string =>
   formatDate(first) === formatDate(last)

@@ -6,7 +6,7 @@ import { isOpenState } from "@/lib/judge/life/state";
 import type { Answer } from "@/lib/judge/verdict/answer";
 import { ANSWER_WORDS } from "./answer-words";
 import { githubDoubt, STATE_NAMES } from "./board-words";
-import { sharedBreakageInWords } from "./cost-words";
+import { outageRunsInWords, sharedBreakageInWords } from "./cost-words";
 import { listInWords } from "./outlook-words";
 import { hitRunsInWords, hitsInWords } from "./overall-words";
 import { nameOfFix } from "./shared-words";
@@ -111,11 +111,6 @@ export function noIssueInWords({ github, issues }: ErrorDetail): string | null {
   if (github.status === "off") return hasLinked ? null : "No issues are read for these jobs, so it may have one.";
   return githubDoubt(github) ?? (hasLinked ? null : "No flake or failing-test issue is linked to it.");
 }
-
-const outageRunsInWords = ({ runs, counted }: ErrorDetail["outageRuns"]) =>
-  counted
-    ? "All of these runs are in a declared outage, so lists of errors leave them out."
-    : runs > 0 && `Its figures leave out ${plural(runs, "run")} in a declared outage.`;
 
 /** What else a reader should know of where an error stands. */
 export function lifeNotes(error: ErrorDetail): string[] {

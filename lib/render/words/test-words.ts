@@ -1,7 +1,7 @@
 import { formatCount, formatDate, formatPart, plural } from "@/lib/base/format";
 import type { TestDetail, TestReport } from "@/lib/contracts/tests";
 import type { FlakeEvidence, TestKind } from "@/lib/domain/failure/test-history";
-import { costInWords, seenInWords } from "./cost-words";
+import { costInWords, outageRunsInWords, seenInWords } from "./cost-words";
 import { sentences } from "./shared-words";
 
 export const KIND_WORDS: Record<TestKind, { word: string; meaning: string }> = {
@@ -44,7 +44,7 @@ export function testInWords(test: TestDetail): { headline: string; summary: stri
   if (!kind || !firstSeen || !lastSeen)
     return plain(passed > 0 ? `It never failed in ${plural(passed, "run")}.` : "It did not run.");
   const results = passed + failed + flaky;
-  const rest = `${flaky > 0 ? ` and was flaky in ${formatCount(flaky)}` : ""}, ${seenInWords(firstSeen, lastSeen)}. ${costInWords(test)}`;
+  const rest = `${flaky > 0 ? ` and was flaky in ${formatCount(flaky)}` : ""}, ${seenInWords(firstSeen, lastSeen)}. ${sentences(costInWords(test), outageRunsInWords(test.outageRuns))}`;
   if (test.stopped.length > 0)
     return plain(
       `It failed in ${formatCount(failed)} of the ${plural(results, "run")} that had it${rest}${brokenSince ? ` It is broken in ${brokenSince.job}.` : ""}`,

@@ -105,19 +105,20 @@ async function loadError(context: Context, { id: typed, ...query }: SubjectQuery
   if (!error) throw new Problem("not-found", `No stored run has the error ${typed}. Search for its text instead.`);
   const whole = await loadSubjectHistory(context, query, await findLastJobHit({ errorId: error.id }));
   const counted = withoutOutages(context, whole);
-  return { ...error, whole, counted, history: counted.showing(error.id) };
+  return { ...error, counted, history: counted.showing(error.id) };
 }
 
 /** Over all stored runs, unless a job or a range is given. */
 export async function getError(context: Context, query: SubjectQuery): Promise<ErrorDetail> {
-  const { id, title, history, counted, whole: uncut } = await loadError(context, query);
+  const { id, title, history, counted } = await loadError(context, query);
   const found = history.describeError(id);
   if (!found)
     throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
   const lives = await findLives(context, [id], query.asOf);
   const whole = await loadHistoryWith(context, [id], query.asOf);
-  const { firstAt, lastAt, runs } = uncut === history ? found.summary : uncut.summariseErrors([id])[0]!;
-  const summary = { ...found.summary, firstAt, lastAt, isOutagesOwn: history !== counted };
+  const outageRuns = counted.outageRunsOf(id, "error");
+  const withSightings = outageRuns.runs > 0 && counted.summariseShown([id])[0];
+  const summary = { ...found.summary, ...withSightings, isOutagesOwn: outageRuns.counted };
   const [report] = await reportWithLives(context, [summary], "in range", lives, whole);
   const cases = await findCases(found.tests.map(({ caseId }) => caseId));
   return {
@@ -125,7 +126,7 @@ export async function getError(context: Context, query: SubjectQuery): Promise<E
     ...(await reportStory(context, lives[0]!, whole.findInSeries([id])[0]!, query.asOf)),
     ...(await reportSpread(context, found.spread, (sample) => triageErrorUrl(title, sample))),
     tests: found.tests.map(({ id, caseId, hit }) => ({ id, name: cases.get(caseId)?.name ?? "", hit })),
-    outageRuns: { runs: runs - (summary.isOutagesOwn ? 0 : summary.runs), counted: summary.isOutagesOwn },
+    outageRuns,
     complete: await isComplete(context, history),
   };
 }

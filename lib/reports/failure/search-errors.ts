@@ -16,6 +16,7 @@ import { findErrors, readsAlike } from "@/lib/domain/failure/find-errors";
 import { excerptOf, termsOf } from "@/lib/domain/failure/matching";
 import { loadWholeHistory, type ErrorSummary } from "@/lib/history";
 import { findSuspectedErrors } from "../life/onset";
+import { withoutOutages } from "./figures";
 
 type Match = Found & { match: Search["errors"][number]["match"]; failureId?: number };
 
@@ -32,9 +33,11 @@ function matchErrors(text: string, terms: readonly string[], limit: number, isWh
   });
 }
 
-/** Where and when each of these errors was seen, in all stored runs. */
+/** Where and when each of these errors was seen, as its page has it. */
 export async function findWhereSeen(context: Context, ids: readonly string[]) {
-  return (await loadWholeHistory(context)).summariseErrors(ids).map(reportSeen);
+  return withoutOutages(context, await loadWholeHistory(context))
+    .summariseShown(ids)
+    .map(reportSeen);
 }
 
 const reportSeen = (seen: Pick<ErrorSummary, "jobs" | "runs" | "firstAt" | "lastAt"> | null) => ({

@@ -84,13 +84,14 @@ async function loadTest(context: Context, { id, ...query }: SubjectQuery) {
   const spellings = await findSpellingsOfLink(id);
   const newest = spellings.at(-1);
   if (!newest) throw new Problem("not-found", `No stored run has the test ${id}. Search for its name instead.`);
-  const history = await loadSubjectHistory(context, query, await findLastJobHit({ caseId: newest.id }));
-  return { id: newest.testId, spellings, history: withoutOutages(context, history) };
+  const whole = await loadSubjectHistory(context, query, await findLastJobHit({ caseId: newest.id }));
+  const counted = withoutOutages(context, whole);
+  return { id: newest.testId, spellings, counted, history: counted.showing(newest.testId, "test") };
 }
 
 /** Over all stored runs, unless a job or a range is given. */
 export const getTest = pastOffThread("test", async (context, query: SubjectQuery): Promise<TestDetail> => {
-  const { spellings, history } = await loadTest(context, query);
+  const { id, spellings, counted, history } = await loadTest(context, query);
   const { summary, errors, ...found } = history.describeTest(spellings);
   const { name } = summary.test;
   const [report] = await reportTests(context, [summary]);
@@ -103,6 +104,7 @@ export const getTest = pastOffThread("test", async (context, query: SubjectQuery
     stopped: await listStoppedTests(history, spellings),
     otherNames: distinct(spellings.map((spelling) => spelling.name)).filter((other) => other !== name),
     errors: errors.map(({ id, hit }) => ({ id, title: titles.get(id) ?? id, hit })),
+    outageRuns: counted.outageRunsOf(id, "test"),
     complete: history.complete,
   };
 });

@@ -52,6 +52,7 @@ export async function getRunDetail(
   const errors = await reportRunErrors(
     context,
     job,
+    run,
     results.map(({ test }) => test),
     outside?.errorId,
     asOf,

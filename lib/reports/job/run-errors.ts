@@ -1,3 +1,4 @@
+import { outagesOf } from "@/lib/answers/surroundings";
 import { groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import { sourceUrl } from "@/lib/contracts/links";
@@ -8,6 +9,9 @@ import type { Job } from "@/lib/db/jobs";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
 import { rankRunErrors } from "@/lib/domain/run/likeliest-root";
 import { pathInRepo } from "@/lib/domain/run/repo-path";
+import type { Run } from "@/lib/domain/run/run";
+import { isInOutage } from "@/lib/judge/status/rate";
+import { withoutOutages } from "../failure/figures";
 import { loadSubjectHistory } from "../failure/spread";
 import { issueFinder } from "@/lib/answers/error-issues";
 
@@ -20,6 +24,7 @@ const ERRORS_LOOKED_UP = 100;
 export async function reportRunErrors(
   context: Context,
   job: Job,
+  run: Run,
   tests: readonly Pick<RunTest, "name" | "status" | "errorId">[],
   outsideId: string | undefined,
   asOf?: number,
@@ -30,19 +35,22 @@ export async function reportRunErrors(
   const titles = await findErrorTitles(ids);
   const issueOf = await issueFinder(context, asOf);
   const history = await loadSubjectHistory(context, { asOf }, job.id);
-  const runCounts = history.countRunsWithErrors(ids);
+  const counted = withoutOutages(context, history);
+  const runCounts = counted.countRunsWithErrors(ids);
+  const itself = isInOutage(run, outagesOf(job.name, context.config)) ? 0 : 1;
   const runsOf = history.narrowedTo(0, (name) => name === job.name).findRunsWithErrors(ids.slice(0, ERRORS_LOOKED_UP));
 
   const errors = ids.map((id, index) => {
     const inJob = runsOf[index] ?? [];
-    const passed = inJob.filter((run) => run.passed).length;
+    const passed = inJob.filter(({ passed }) => passed).length;
+    const outageRuns = counted.outageRunsOf(id, "error");
     return {
       id,
       title: titles.get(id)!,
       failedTests: (testsOf.get(id) ?? []).flatMap(({ name, status }) => (status === "failed" ? name : [])),
       isOutside: id === outsideId,
       isTolerated: passed >= LEAST_TOLERATED && 2 * passed > inJob.length,
-      otherRuns: Math.max(0, runCounts[index]! - 1),
+      otherRuns: Math.max(0, outageRuns.counted ? outageRuns.runs - 1 : runCounts[index]! - itself),
     };
   });
   return rankRunErrors(errors).map(({ id, title, otherRuns, failedTests, rootSign }) => ({
