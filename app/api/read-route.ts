@@ -1,7 +1,7 @@
 import { reportOffThread } from "@/lib/answers/off-thread";
 import { asOneAnswer } from "@/lib/base/one-answer";
 import { Problem } from "@/lib/base/problem";
-import { readersContext, type Context } from "@/lib/config/context";
+import { atMomentOf, readersContext, type Context } from "@/lib/config/context";
 import { fieldsOf, parseInput, refuseStrayFields } from "@/lib/contracts/common";
 import {
   formatQueryOf,
@@ -67,11 +67,12 @@ export function readRoute<Path extends RoutePath>(
     });
   }
 
-  async function answer(context: Context, request: Request, params: object): Promise<Response> {
+  async function answer(readers: Context, request: Request, params: object): Promise<Response> {
     const url = new URL(request.url);
     refuseStrayFields(url.searchParams, taken);
     const fields = { ...fieldsOf(contract.query, url.searchParams), ...params };
     const query = parseInput(contract.query, fields) as QueryOf<Path>;
+    const context = atMomentOf(readers, query);
     const { format, links } = parseInput(formatQuery, fieldsOf(formatQuery, url.searchParams));
     if (format === "csv") return download(context, query, request);
 

@@ -4,7 +4,7 @@ import type { z } from "zod";
 import { asOneAnswer } from "@/lib/base/one-answer";
 import { isProblem } from "@/lib/base/problem";
 import { shorten } from "@/lib/base/text";
-import { readersContext, type Context } from "@/lib/config/context";
+import { atMomentOf, readersContext, type Context } from "@/lib/config/context";
 import { fieldsOf, findUnknownFields, jobFilter, parseInput } from "@/lib/contracts/common";
 import { withQuery, type Query } from "@/lib/contracts/links";
 import { resolveJobFilter } from "@/lib/reports/job/job-filter";
@@ -41,7 +41,7 @@ export function pageOf<Schema extends z.ZodObject>(
     );
     const typed = fieldsOf(schema, entries) as Query;
     const inPath = await pathFields(props);
-    const context = readersContext();
+    const readers = readersContext();
     const hasJobFilter = schema.shape.job === jobFilter;
     const view: View = {
       fields: Object.fromEntries(entries.filter(([key]) => Object.hasOwn(schema.shape, key))),
@@ -51,6 +51,7 @@ export function pageOf<Schema extends z.ZodObject>(
 
     async function show(fields: Query) {
       const query = parseInput(schema, { ...fields, ...inPath });
+      const context = atMomentOf(readers, query);
       if (!hasJobFilter || !fields.job) return await render(context, query, view);
       const job = await resolveJobFilter(context, String(fields.job));
       return await render(

@@ -4,7 +4,7 @@ import { isProblem, Problem } from "@/lib/base/problem";
 import type { Context } from "@/lib/config/context";
 
 /** A call that can be sent to another thread, which reads the config for itself. */
-export interface Call extends Pick<Context, "now" | "mayLag"> {
+export interface Call extends Pick<Context, "now" | "asOf" | "mayLag"> {
   name: string;
   args: unknown[];
   /** It is made for one reader. Others may be waiting for a judgement too. */
@@ -38,6 +38,7 @@ export function offThread<Args extends unknown[], Result>(
     const reply = await shared.flakeproofJudgingThread({
       name,
       now: context.now,
+      asOf: context.asOf,
       mayLag: context.mayLag,
       args,
       isReport,
@@ -63,9 +64,9 @@ export function pastOffThread<Query extends { asOf?: number }, Result>(
 }
 
 /** Does a call on the thread that it was sent to. */
-export async function answerCall(context: Context, { name, now, mayLag, args }: Call): Promise<Reply> {
+export async function answerCall(context: Context, { name, now, asOf, mayLag, args }: Call): Promise<Reply> {
   try {
-    return { result: await works.get(name)!({ ...context, now, mayLag }, ...(args as never[])) };
+    return { result: await works.get(name)!({ ...context, now, asOf, mayLag }, ...(args as never[])) };
   } catch (thrown) {
     const error = explainFailure(thrown);
     if (!isProblem(error)) throw error;

@@ -37,3 +37,12 @@ export function toIso(time: number | Date | null | undefined): string | null {
 
 /** No run has started this far ahead. A day allows for a wrong clock, and for local time that was taken for UTC. */
 export const isFarFuture = (time: number, now: number): boolean => time > now + DAY;
+
+/** When a reader asks, and the moment that they ask about, if any. */
+export interface Clock {
+  now: number;
+  asOf?: number;
+}
+
+/** The time by which a run with no result is running or lost. */
+export const timeOn = ({ now, asOf = now }: Clock): number => Math.min(now, asOf);

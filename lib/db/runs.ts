@@ -1,4 +1,5 @@
 import { Numbering } from "@/lib/base/numbering";
+import { timeOn, type Clock } from "@/lib/base/time";
 import type { Range } from "@/lib/contracts/common";
 import {
   LOST_AFTER,
@@ -16,10 +17,6 @@ import { bytewise, jsonList, selectArrays, startedIn, textCell, timeCell, where 
 export type StoredRun = Run & { jobId: number };
 /** A place in a job's history. */
 export type RunPosition = Pick<Run, "at" | "buildId">;
-/** Whether a run with no result is running or lost depends on when the caller asks. A report passes its context. */
-export interface Clock {
-  now: number;
-}
 
 /** The order of `oldestFirst`, in SQL. */
 const orderKeys = () => ["at", 'length("buildId")', bytewise('"buildId"')];
@@ -80,14 +77,14 @@ function runMaker(now: number): (row: RunRow) => StoredRun {
 }
 
 /** Every run is read through this, oldest first. A history can be long, so it goes around Prisma's mapping of rows. */
-async function selectRuns({ now }: Clock, source: string, ...values: unknown[]): Promise<StoredRun[]> {
+async function selectRuns(clock: Clock, source: string, ...values: unknown[]): Promise<StoredRun[]> {
   const columns = [
     'id, "jobId", "buildId", "failureKind", repo, branch, pull, "commit", head, url, "timeoutSeconds"',
     ...["at", '"startedAt"', '"finishedAt"', '"storedAt"'].map(timeCell),
     textCell("labels"),
     "result, batch, synthetic, type, origin",
   ];
-  const toRun = runMaker(now);
+  const toRun = runMaker(timeOn(clock));
   return (await selectArrays<RunRow>(columns, source, ...values))
     .map(toRun)
     .sort((a, b) => oldestFirst(a, b) || a.id - b.id);
@@ -141,7 +138,7 @@ export async function findNewestRuns(clock: Clock, filter: RunFilter, count: num
     "branch = ?": filter.branch,
     ...startedIn(filter),
     ...finishedBy(filter),
-    ...withOutcome(filter.outcome, clock.now),
+    ...withOutcome(filter.outcome, timeOn(clock)),
     ...beyond("<", filter.olderThan),
   });
   const newest = `SELECT * FROM "Run" ${clause} ${runOrder("DESC")}, id DESC LIMIT $${values.length + 1}`;

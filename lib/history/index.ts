@@ -1,5 +1,5 @@
 import { oncePerAnswer } from "@/lib/base/one-answer";
-import { MINUTE } from "@/lib/base/time";
+import { MINUTE, timeOn } from "@/lib/base/time";
 import { withoutLag, type Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
 import { findDerivedState, isSyncingAt, type DerivedState, type Rules } from "@/lib/db/derived/state";
@@ -67,7 +67,7 @@ export async function loadHistory(
     variants,
     versions: held.map(({ version }) => version),
     rules: historyRules(variants),
-    now: Math.min(now, range.asOf ?? now),
+    now: timeOn({ now, asOf: range.asOf }),
     asOf: range.asOf,
     complete: isCurrent && isSettled(state, rules, now),
     lagsAt: isCurrent || derivation ? null : state.derivation,

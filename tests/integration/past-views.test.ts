@@ -105,3 +105,12 @@ test("a test that passed after a run that was still going is not broken", async 
     { kind: "recovered", failed: 3, passed: 2 },
   ]);
 });
+
+test("a run with no result was running soon after its start, and lost a day later", async () => {
+  await storeRuns([runAt("ci-e2e", 0, { branch: "main" }), runAt("ci-e2e", 1, { branch: "main", result: null })]);
+  const at = (path, hour) => getJson(`${path}?asOf=${timeAt(hour)}`);
+  expect(await at("/jobs/ci-e2e/runs/1", 1.5)).toMatchObject({ outcome: "running", seconds: 1800 });
+  expect((await at("/jobs/ci-e2e", 1.5)).window.excluded).toMatchObject({ running: 1, lost: 0 });
+  expect((await at("/branches/main", 1.5)).jobs[0].latest.outcome).not.toBe("lost");
+  expect(await at("/jobs/ci-e2e/runs/1", 25)).toMatchObject({ outcome: "lost" });
+});

@@ -10,7 +10,7 @@ import { distinct, groupBy } from "@/lib/base/collections";
 import { secondsOf, type Run } from "@/lib/domain/run/run";
 import { BASELINE_RUNS, isSlow, judgeDuration } from "@/lib/domain/run/slow-runs";
 import { durationInWords } from "@/lib/render/words/duration-words";
-import { toIso } from "@/lib/base/time";
+import { timeOn, toIso } from "@/lib/base/time";
 import { median, MIN_BASELINE_RUNS } from "@/lib/stats/durations";
 import { requireJob } from "./jobs";
 import { windowOf } from "@/lib/domain/run/window";
@@ -26,7 +26,7 @@ export function timeRuns(
   runs: readonly Run[],
   { from = 0, to = Infinity }: { from?: number; to?: number },
 ): TimedRun[] {
-  const { now } = context;
+  const now = timeOn(context);
   const passes: (number | null)[] = [];
   return runs.flatMap((run) => {
     const { buildId, at, outcome, timeoutSeconds } = run;
@@ -56,7 +56,7 @@ export async function withEarlierPasses(context: Context, runs: readonly StoredR
 export async function listDurations(context: Context, query: JobQuery & Paging): Promise<Page<TimedRun>> {
   const job = await requireJob(context, query.job);
   const range = windowOf(job, query);
-  const { now } = context;
+  const now = timeOn(context);
   // Some runs have no length, so it may take more than a page of them to fill one.
   for (let count = 2 * query.limit; ; count *= 4) {
     const { runs, older } = await findLastRuns(context, job.id, range, count);
@@ -78,7 +78,7 @@ export async function describeDuration(
   tests: readonly RunTest[],
   asOf?: number,
 ): Promise<RunDuration> {
-  const { now } = context;
+  const now = timeOn(context);
   const passes = await findNewestRuns(
     context,
     { jobId: run.jobId, outcome: "passed", olderThan: run, asOf },

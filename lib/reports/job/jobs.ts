@@ -4,7 +4,7 @@ import { watchedConfig } from "@/lib/answers/watched";
 import { isGlob, nameFilter } from "@/lib/base/name-filter";
 import { Problem } from "@/lib/base/problem";
 import { didYouMean } from "@/lib/base/suggest";
-import { toIso } from "@/lib/base/time";
+import { timeOn, toIso } from "@/lib/base/time";
 import { aliasedMatcher, currentName, testgridOf } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
@@ -116,7 +116,7 @@ async function reportRates(context: Context, job: Job, now: JobStatus, history: 
     : now.rate;
   const end = range?.asOf === undefined && (range?.to ?? Infinity) < (job.newestAt ?? 0) ? range?.to : undefined;
   const status = reportStatus(end === undefined ? now : (await findStatuses(context, [job], end))[0]!);
-  const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, context.now) })));
+  const unfinished = countOutcomes(unfinishedAt.map((at) => ({ outcome: outcomeOf(null, at, timeOn(context)) })));
   return {
     window: sideOfCounts(
       { ...unfinished, ...results },

@@ -6,7 +6,7 @@ import { findNewestRuns, findRun, findRunsById } from "@/lib/db/runs";
 import type { RunOfJob, Sliced } from "@/lib/history";
 import { Problem } from "@/lib/base/problem";
 import { secondsOf, type Run } from "@/lib/domain/run/run";
-import { isStorableTime, toIso } from "@/lib/base/time";
+import { isStorableTime, timeOn, toIso } from "@/lib/base/time";
 import { requireJob } from "./jobs";
 import { cursorAfter, fromCursor, toCursor } from "../paging";
 
@@ -18,7 +18,7 @@ export function reportRun(context: Context, job: string, run: Run): RunReport {
     at: toIso(run.at),
     startedAt: toIso(run.startedAt),
     finishedAt: toIso(run.finishedAt),
-    seconds: secondsOf(run, context.now),
+    seconds: secondsOf(run, timeOn(context)),
   };
   return {
     job,
