@@ -12,6 +12,7 @@ import {
   type RoutePath,
 } from "@/lib/contracts/routes";
 import { toCsv } from "@/lib/render/csv";
+import { withMoment } from "@/lib/render/markdown/as-of";
 import { dataAsMarkdown } from "@/lib/render/markdown/data";
 import { withStaticLinks } from "@/lib/render/markdown/static-links";
 import { originOf } from "../shell/origin";
@@ -81,10 +82,8 @@ export function readRoute<Path extends RoutePath>(
     if (format === "svg") return respond(svg!(body, query), "image/svg+xml; charset=utf-8");
     if (format === "json") return respond(JSON.stringify(contract.body.parse(body)), "application/json");
     const base = context.config.publicUrl ?? (links ? originOf(request.headers) : undefined);
-    return respond(
-      `${withStaticLinks(context, await markdown!(context, body, base, query))}\n`,
-      "text/markdown; charset=utf-8",
-    );
+    const text = withMoment(context, await markdown!(context, body, base, query), base);
+    return respond(`${withStaticLinks(context, text)}\n`, "text/markdown; charset=utf-8");
   }
 
   const answerSlowly = reportOffThread(path, async (context, { url, asked, params }: SentRequest) => {

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { AS_IT_STOOD } from "@/lib/render/words/shared-words";
 import { SYNTHETIC_WARNING } from "@/lib/render/words/sync-words";
 import { LinksAsOf } from "../shell/as-of";
 import { Link } from "./link";
@@ -41,7 +42,7 @@ export const AsOfNote = ({ asOf, current }: { asOf: string | number | null | und
   asOf != null && (
     <p>
       <strong>
-        As it stood on <Time at={asOf} />.
+        {AS_IT_STOOD} <Time at={asOf} />.
       </strong>{" "}
       <LinksAsOf asOf={null}>
         <Link href={current}>Show it as it is now</Link>

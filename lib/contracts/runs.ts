@@ -63,6 +63,7 @@ export const runsQuery = z.object({
   outcome: z.enum(OUTCOMES).optional(),
   pull: wholeNumber(1, MAX_INT).optional(),
   ...rangeQuery,
+  ...asOfQuery,
   ...pageQuery,
 });
 export const runQuery = z.object({ job: name, buildId: name, ...asOfQuery, cursor: pageQuery.cursor });

@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { HOUR, toIso } from "@/lib/base/time";
 import { currentContext } from "@/lib/config/context";
+import { hrefAsOf } from "@/lib/contracts/as-of";
 import { jobRangeAsOf } from "@/lib/reports/job/as-of";
 import { getJobView } from "@/lib/reports/job/job-view";
 import { callApi, getJson, setConfig } from "../support/api";
@@ -113,4 +114,27 @@ test("a run with no result was running soon after its start, and lost a day late
   expect((await at("/jobs/ci-e2e", 1.5)).window.excluded).toMatchObject({ running: 1, lost: 0 });
   expect((await at("/branches/main", 1.5)).jobs[0].latest.outcome).not.toBe("lost");
   expect(await at("/jobs/ci-e2e/runs/1", 25)).toMatchObject({ outcome: "lost" });
+});
+
+test("Markdown states its moment, and each of its links keeps it", async () => {
+  setConfig({ publicUrl: "https://ci.example" });
+  await storeRuns(hourly("ci-e2e", 6, () => ({ branch: "main", tests: { boots: "no quota" } })));
+  const [[error], [boots]] = [(await getJson("/errors")).items, (await getJson("/tests")).items];
+  const paths = ["/tests", `/tests/${boots.id}`, "/errors", `/errors/${error.id}`, "/board", "/branches/main"];
+  for (const path of [...paths, "/digest", "/jobs/ci-e2e/runs/1"]) {
+    const text = await (await callApi(`${path}?format=markdown&asOf=${timeAt(4)}`)).text();
+    expect(text, path).toContain("\n\nAs it stood on 1 Mar 2026, 04:00 UTC.\n");
+    const links = text.match(/(?<=\()https:\/\/ci.example[^)]*/g);
+    expect(new Set(links.map((link) => new URL(link).searchParams.getAll("asOf").join())), path).toEqual(
+      new Set([timeAt(4)]),
+    );
+    expect(await (await callApi(`${path}?format=markdown`)).text()).not.toContain("As it stood");
+  }
+});
+
+test("the files of a past job and run keep to their page's moment", async () => {
+  await storeRuns(hourly("ci-e2e", 3, (hour) => ({ minutes: hour === 1 ? 600 : 30 })));
+  const fileAt = (path) => callApi(hrefAsOf(`/api/v1${path}?format=csv`, timeAt(3)).slice("/api/v1".length));
+  expect((await (await fileAt("/jobs/ci-e2e/runs")).text()).match(/(?<=^"?ci-e2e"?,\D*)\d/gm)).toEqual(["2", "0"]);
+  expect((await fileAt("/jobs/ci-e2e/runs/1")).status).toBe(404);
 });

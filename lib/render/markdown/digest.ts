@@ -45,7 +45,7 @@ export function digestAsMarkdown(
 ): string {
   const { from, to, jobs, worstErrors, newErrors, shifts, decided } = digest;
   const link = linkerFor(base);
-  const asOf = toIso(query.to ?? query.asOf ?? context.now);
+  const asOf = toIso(Math.min(query.to ?? Infinity, query.asOf ?? query.to ?? context.now));
   const section = (title: string, body: string | false) => `### ${title}\n\n${body || "None."}`;
   const shiftLines = shifts.slice(0, MAX_SHIFTS).map(({ job, labels, at, before, after, commits }) => {
     const rates = `${formatPercent(before.rate!)} (${formatShare(before)}) to ${formatPercent(after.rate!)} (${formatShare(after)})`;

@@ -40,3 +40,10 @@ export const linkerFor =
 /** A summary that opens with its headline, if it has one. */
 export const markdownSentence = ({ headline, summary }: { headline: string; summary: string }): string =>
   (headline && `**${markdownText(headline)}**`) + markdownText(summary.slice(headline.length));
+
+/** Changes the paths of a document's links that start at `base`. Text from jobs cannot pass for a link, since its
+ * brackets are escaped. */
+export function mapLinks(markdown: string, base: string, change: (path: string) => string): string {
+  const [first, ...rest] = markdown.split(`](${base}/`);
+  return [first, ...rest.map((text) => `/${text}`.replace(/^[^)]*/, change))].join(`](${base}`);
+}

@@ -2,6 +2,7 @@ import type { Config } from "@/lib/config/schema";
 import type { Context } from "@/lib/config/context";
 import { staticFileOf } from "@/lib/contracts/site/files";
 import { currentSite } from "@/lib/contracts/site/site";
+import { mapLinks } from "./markdown";
 
 const PAGES_HOST = /^https:\/\/[^/]+\.git(hub|lab)\.io(\/|$)/i;
 /** A run's logs may be on the same host, and even under the site's own path. Those links are not ours to change. */
@@ -10,15 +11,12 @@ const OWN_ADDRESS = /^\/((api|branches|changes|errors|jobs|pulls|tests)\/|\w*([?
 export const linksToStaticSite = ({ publicUrl, staticSite }: Config): boolean =>
   publicUrl !== undefined && (staticSite ?? PAGES_HOST.test(publicUrl));
 
-/** If `publicUrl` is a static site, points a document's links at its files, and says that they are not frozen. Text from
- * jobs cannot pass for a link, since its brackets are escaped. It changes nothing when applied a second time. */
+/** If `publicUrl` is a static site, points a document's links at its files, and says that they are not frozen. It
+ * changes nothing when applied a second time. */
 export function withStaticLinks({ config }: Context, markdown: string): string {
   if (!linksToStaticSite(config) || markdown.endsWith(NOT_FROZEN)) return markdown;
-  const start = `](${config.publicUrl}/`;
-  const [first, ...rest] = markdown.split(start);
-  if (rest.length === 0) return markdown;
-  const linked = rest.map((text) => text.replace(/^[^)]*/, (path) => fileAddress(`/${path}`).slice(1)));
-  return `${[first, ...linked].join(start)}\n\n${NOT_FROZEN}`;
+  if (!markdown.includes(`](${config.publicUrl}/`)) return markdown;
+  return `${mapLinks(markdown, config.publicUrl!, fileAddress)}\n\n${NOT_FROZEN}`;
 }
 
 const NOT_FROZEN =

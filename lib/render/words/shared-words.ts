@@ -1,6 +1,9 @@
 /** Joins those that are there. */
 export const sentences = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(" ");
 
+/** The moment of a past view follows it. */
+export const AS_IT_STOOD = "As it stood on";
+
 export const onBranch = (branch?: string | null): string => (branch ? ` on ${branch}` : "");
 
 export const nameOfFix = ({ pull, title }: { pull?: number | null; title: string }): string =>
