@@ -138,3 +138,11 @@ test("the files of a past job and run keep to their page's moment", async () => 
   expect((await (await fileAt("/jobs/ci-e2e/runs")).text()).match(/(?<=^"?ci-e2e"?,\D*)\d/gm)).toEqual(["2", "0"]);
   expect((await fileAt("/jobs/ci-e2e/runs/1")).status).toBe(404);
 });
+
+test("an error that had not shown yet names what to leave out", async () => {
+  await storeRuns([runAt("ci-e2e", 5, { tests: { boots: "no quota" } })]);
+  const [{ id }] = (await getJson("/errors")).items;
+  const refusal = async (query) => (await callApi(`/errors/${id}?asOf=${timeAt(1)}${query}`)).text();
+  expect(await refusal("")).toContain("Leave out asOf.");
+  expect(await refusal("&job=ci-e2e")).toContain("Leave out job and asOf.");
+});

@@ -1,4 +1,4 @@
-import type { ErrorDetail, ErrorReport } from "@/lib/contracts/errors";
+import type { ErrorDetail, ErrorReport, SubjectQuery } from "@/lib/contracts/errors";
 import type { Cost } from "@/lib/contracts/spread";
 import { formatCount, formatDate, plural } from "@/lib/base/format";
 
@@ -49,4 +49,11 @@ export function sightingsInWords({ firstSeenEver, lastSeen }: ErrorReport): stri
 export function dailyRunsInWords({ days, fixDays }: ErrorReport["trend"]): string {
   const lastWeek = days.slice(-7).reduce((sum, runs) => sum + runs);
   return `Runs with it on each of 30 days: ${formatCount(lastWeek)} in the last 7.${fixDays.length > 0 ? " The line is where a fix merged." : ""}`;
+}
+
+/** For a stored error that a query leaves no run of. It names the parameters that narrowed the runs. */
+export function notSeenInWords(id: string, query: SubjectQuery): string {
+  const given = (["job", "group", "from", "to", "recent", "asOf"] as const).filter((key) => query[key] !== undefined);
+  const advice = given.length > 0 ? ` Leave out ${new Intl.ListFormat("en-GB").format(given)}.` : "";
+  return `The error ${id} was not seen in the runs that were asked for.${advice}`;
 }

@@ -18,6 +18,7 @@ import { findCases } from "@/lib/db/test-results";
 import { holdsTerms, termsOf } from "@/lib/domain/failure/matching";
 import { triageErrorUrl } from "@/lib/domain/failure/outside-links";
 import { isLagging, loadHistoryWith, type ErrorSummary, type History } from "@/lib/history";
+import { notSeenInWords } from "@/lib/render/words/cost-words";
 import { pageOfRuns } from "../job/runs";
 import { reportLife, trendDaysOf } from "../life/lives";
 import { reportStory } from "../life/story";
@@ -112,8 +113,7 @@ async function loadError(context: Context, { id: typed, ...query }: SubjectQuery
 export async function getError(context: Context, query: SubjectQuery): Promise<ErrorDetail> {
   const { id, title, history, counted } = await loadError(context, query);
   const found = history.describeError(id);
-  if (!found)
-    throw new Problem("not-found", `The error ${id} was not seen in that job or range. Leave out job, from and to.`);
+  if (!found) throw new Problem("not-found", notSeenInWords(id, query));
   const lives = await findLives(context, [id], query.asOf);
   const whole = await loadHistoryWith(context, [id], query.asOf);
   const outageRuns = counted.outageRunsOf(id, "error");
