@@ -11,7 +11,7 @@ import {
 import type { Presence } from "@/lib/domain/run/presence";
 import type { Labels } from "@/lib/domain/run/run";
 import type { VariantRule } from "@/lib/domain/run/variants";
-import { failureAt, isCountedAt, pullAt, testAt, type Span } from "./columns";
+import { failureAt, isCountedAt, pullAt, testAt, type PlacedFailure, type Span } from "./columns";
 import { RunCounter, type SpanFailures } from "./failures";
 import type { Places, RunOfJob } from "./run-lists";
 import { labelsOfJob } from "./variants";
@@ -245,15 +245,21 @@ function countVariants(rules: readonly VariantRule[], found: readonly SpanFailur
   });
 }
 
+/** Of a run's failures, one that no retry passed is quoted first. IDs follow from the text, so they break ties. */
+const sampleOrder = ({ evidence, test, errorId }: PlacedFailure) => `${evidence === "same-run"} ${test?.id} ${errorId}`;
+
 function findSamples(found: readonly SpanFailures[]) {
-  const newest: { job: string; runId: number; at: number; failure: SpanFailures["failures"][number] }[] = [];
+  const newest: { job: string; runId: number; at: number; failure: PlacedFailure }[] = [];
   for (const one of found) {
     const { span } = one;
     for (let position = one.count - 1; position >= 0; position--) {
       const at = span.series.at[one.placeAt(position)]!;
       if (at <= (newest[SAMPLES - 1]?.at ?? -1)) break;
-      if (position > 0 && one.placeAt(position) === one.placeAt(position - 1)) continue;
-      const failure = failureAt(span.series, one.indexAt(position));
+      let failure = failureAt(span.series, one.indexAt(position));
+      while (position > 0 && one.placeAt(position - 1) === failure.place) {
+        const other = failureAt(span.series, one.indexAt(--position));
+        if (sampleOrder(other) < sampleOrder(failure)) failure = other;
+      }
       newest.push({ job: span.job.name, runId: span.series.runIds[failure.place]!, at, failure });
       newest.sort((a, b) => b.at - a.at).splice(SAMPLES);
     }

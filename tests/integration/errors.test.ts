@@ -238,3 +238,15 @@ test("groups made by older rules are rebuilt from the stored text", async () => 
   expect(await tally()).toEqual(["2 pod web-* is lost"]);
   expect(await getError(currentContext(), { id: "old" })).toMatchObject({ title: "pod web-* is lost" });
 });
+
+test("what an error quotes, and an outage's errors, do not follow the order of storing", async () => {
+  const tests = Object.entries({ boots: "no quota", scales: "no quota", drains: "lease lost" });
+  async function shownFor(order) {
+    await freshDatabase();
+    setConfig({ outages: [{ from: timeAt(0), to: timeAt(1), text: "Quota" }] });
+    await storeRuns([runAt("ci-e2e", 0, { tests: Object.fromEntries(order) })]);
+    const [{ errorIds }] = (await getJson("/board")).outages;
+    return Promise.all(errorIds.map(async (id) => (await getJson(`/errors/${id}`)).samples));
+  }
+  expect(await shownFor(tests)).toEqual(await shownFor(tests.toReversed()));
+});

@@ -65,10 +65,10 @@ export async function reportOutages(context: Context, scope: Scope): Promise<Out
 
 function causesOf({ failures, unusualErrorIds }: OutageJudgement) {
   const jobs = distinct(failures.map(({ job }) => job));
-  const sightings = failures.flatMap(({ job, errorIds }) => errorIds.map((id) => ({ id, job })));
+  const sightings = failures.flatMap(({ job, at, errorIds }) => errorIds.map((id) => ({ id, job, at })));
   const errors = [...groupBy(sightings, ({ id }) => id)]
-    .map(([id, own]) => ({ id, jobs: distinct(own.map(({ job }) => job)).length }))
-    .sort((a, b) => b.jobs - a.jobs);
+    .map(([id, own]) => ({ id, at: own[0]!.at, jobs: distinct(own.map(({ job }) => job)).length }))
+    .sort((a, b) => b.jobs - a.jobs || a.at - b.at || (a.id < b.id ? -1 : 1));
   const unusual = new Set(unusualErrorIds);
   const shared = errors.filter(
     (error) =>

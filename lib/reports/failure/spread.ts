@@ -53,17 +53,19 @@ export async function reportSpread(
 async function readSamples(samples: Spread["samples"], runs: ReadonlyMap<number, Run>) {
   const stored = await findFailures({ runIds: samples.map(({ runId }) => runId) });
   const cases = await findCases(stored.flatMap(({ caseId }) => caseId ?? []));
-  const chosen = samples.flatMap(({ job, runId, errorId, testId }) => {
-    const failure = stored.find(
+  const alike = samples.map(({ runId, errorId, testId }) =>
+    stored.filter(
       (one) => one.runId === runId && one.errorId === errorId && cases.get(one.caseId ?? 0)?.testId === testId,
-    );
+    ),
+  );
+  const messages = await findMessages(alike.flat().map(({ id }) => id));
+  return samples.flatMap(({ job, runId }, index) => {
+    // A test may have several results in one run.
+    const [quoted] = alike[index]!.map(({ id, caseId }) => ({
+      test: cases.get(caseId ?? 0)?.name ?? null,
+      message: messages.get(id) ?? "",
+    })).sort((a, b) => (a.test + a.message < b.test + b.message ? -1 : 1));
     const run = runs.get(runId);
-    return failure && run ? { job, buildId: run.buildId, failure } : [];
+    return quoted && run ? { job, buildId: run.buildId, ...quoted } : [];
   });
-  const messages = await findMessages(chosen.map(({ failure }) => failure.id));
-  return chosen.map(({ failure: { id, caseId }, ...sample }) => ({
-    ...sample,
-    test: cases.get(caseId ?? 0)?.name ?? null,
-    message: messages.get(id) ?? "",
-  }));
 }
