@@ -12,7 +12,7 @@ export function VariantTables({ labels, matrix, scope }: Pick<Variants, "labels"
   const toneOf = (standsApart: string | null) =>
     standsApart === "worse" ? "failed" : standsApart ? "passed" : "neutral";
   return (
-    <div className="columns">
+    <div className="columns of-tables">
       {labels.map(({ label, unit, values }) => (
         <RateTable
           key={label}

@@ -146,3 +146,12 @@ test("an error that had not shown yet names what to leave out", async () => {
   expect(await refusal("")).toContain("Leave out asOf.");
   expect(await refusal("&job=ci-e2e")).toContain("Leave out job and asOf.");
 });
+
+test("variants as Markdown have each value's counts and rate, and each pair's", async () => {
+  setConfig({ variants: [{ job: "ci-(?<os>linux|windows)-(?<cpu>arm|x86)" }] });
+  const jobs = ["ci-linux-arm", "ci-linux-x86", "ci-windows-arm", "ci-windows-x86"];
+  await storeRuns(jobs.map((job, index) => runAt(job, 0, { tests: { boots: index ? null : "no quota" } })));
+  const text = await (await callApi("/variants?format=markdown")).text();
+  expect(text).toContain("| linux | 1 of 2 | 50% | 9–91% |");
+  expect(text).toContain("| arm, linux | 0 of 1 | 0% | 0–79% |");
+});
