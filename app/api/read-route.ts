@@ -1,7 +1,7 @@
 import { reportOffThread } from "@/lib/answers/off-thread";
 import { asOneAnswer } from "@/lib/base/one-answer";
 import { Problem } from "@/lib/base/problem";
-import { readersContext, type Context } from "@/lib/config/context";
+import { atMomentOf, readersContext, type Context } from "@/lib/config/context";
 import { fieldsOf, parseInput, refuseStrayFields } from "@/lib/contracts/common";
 import {
   formatQueryOf,
@@ -12,6 +12,7 @@ import {
   type RoutePath,
 } from "@/lib/contracts/routes";
 import { toCsv } from "@/lib/render/csv";
+import { withMoment } from "@/lib/render/markdown/as-of";
 import { dataAsMarkdown } from "@/lib/render/markdown/data";
 import { withStaticLinks } from "@/lib/render/markdown/static-links";
 import { originOf } from "../shell/origin";
@@ -67,11 +68,12 @@ export function readRoute<Path extends RoutePath>(
     });
   }
 
-  async function answer(context: Context, request: Request, params: object): Promise<Response> {
+  async function answer(readers: Context, request: Request, params: object): Promise<Response> {
     const url = new URL(request.url);
     refuseStrayFields(url.searchParams, taken);
     const fields = { ...fieldsOf(contract.query, url.searchParams), ...params };
     const query = parseInput(contract.query, fields) as QueryOf<Path>;
+    const context = atMomentOf(readers, query);
     const { format, links } = parseInput(formatQuery, fieldsOf(formatQuery, url.searchParams));
     if (format === "csv") return download(context, query, request);
 
@@ -80,10 +82,8 @@ export function readRoute<Path extends RoutePath>(
     if (format === "svg") return respond(svg!(body, query), "image/svg+xml; charset=utf-8");
     if (format === "json") return respond(JSON.stringify(contract.body.parse(body)), "application/json");
     const base = context.config.publicUrl ?? (links ? originOf(request.headers) : undefined);
-    return respond(
-      `${withStaticLinks(context, await markdown!(context, body, base, query))}\n`,
-      "text/markdown; charset=utf-8",
-    );
+    const text = withMoment(context, await markdown!(context, body, base, query), base);
+    return respond(`${withStaticLinks(context, text)}\n`, "text/markdown; charset=utf-8");
   }
 
   const answerSlowly = reportOffThread(path, async (context, { url, asked, params }: SentRequest) => {

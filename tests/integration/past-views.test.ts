@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { HOUR, toIso } from "@/lib/base/time";
 import { currentContext } from "@/lib/config/context";
+import { hrefAsOf } from "@/lib/contracts/as-of";
 import { jobRangeAsOf } from "@/lib/reports/job/as-of";
 import { getJobView } from "@/lib/reports/job/job-view";
 import { callApi, getJson, setConfig } from "../support/api";
@@ -104,4 +105,53 @@ test("a test that passed after a run that was still going is not broken", async 
   expect((await getJson(`/tests?asOf=${timeAt(6)}`)).items).toMatchObject([
     { kind: "recovered", failed: 3, passed: 2 },
   ]);
+});
+
+test("a run with no result was running soon after its start, and lost a day later", async () => {
+  await storeRuns([runAt("ci-e2e", 0, { branch: "main" }), runAt("ci-e2e", 1, { branch: "main", result: null })]);
+  const at = (path, hour) => getJson(`${path}?asOf=${timeAt(hour)}`);
+  expect(await at("/jobs/ci-e2e/runs/1", 1.5)).toMatchObject({ outcome: "running", seconds: 1800 });
+  expect((await at("/jobs/ci-e2e", 1.5)).window.excluded).toMatchObject({ running: 1, lost: 0 });
+  expect((await at("/branches/main", 1.5)).jobs[0].latest.outcome).not.toBe("lost");
+  expect(await at("/jobs/ci-e2e/runs/1", 25)).toMatchObject({ outcome: "lost" });
+});
+
+test("Markdown states its moment, and each of its links keeps it", async () => {
+  setConfig({ publicUrl: "https://ci.example" });
+  await storeRuns(hourly("ci-e2e", 6, () => ({ branch: "main", tests: { boots: "no quota" } })));
+  const [[error], [boots]] = [(await getJson("/errors")).items, (await getJson("/tests")).items];
+  const paths = ["/tests", `/tests/${boots.id}`, "/errors", `/errors/${error.id}`, "/board", "/branches/main"];
+  for (const path of [...paths, "/digest", "/jobs/ci-e2e/runs/1"]) {
+    const text = await (await callApi(`${path}?format=markdown&asOf=${timeAt(4)}`)).text();
+    expect(text, path).toContain("\n\nAs it stood on 1 Mar 2026, 04:00 UTC.\n");
+    const links = text.match(/(?<=\()https:\/\/ci.example[^)]*/g);
+    expect(new Set(links.map((link) => new URL(link).searchParams.getAll("asOf").join())), path).toEqual(
+      new Set([timeAt(4)]),
+    );
+    expect(await (await callApi(`${path}?format=markdown`)).text()).not.toContain("As it stood");
+  }
+});
+
+test("the files of a past job and run keep to their page's moment", async () => {
+  await storeRuns(hourly("ci-e2e", 3, (hour) => ({ minutes: hour === 1 ? 600 : 30 })));
+  const fileAt = (path) => callApi(hrefAsOf(`/api/v1${path}?format=csv`, timeAt(3)).slice("/api/v1".length));
+  expect((await (await fileAt("/jobs/ci-e2e/runs")).text()).match(/(?<=^"?ci-e2e"?,\D*)\d/gm)).toEqual(["2", "0"]);
+  expect((await fileAt("/jobs/ci-e2e/runs/1")).status).toBe(404);
+});
+
+test("an error that had not shown yet names what to leave out", async () => {
+  await storeRuns([runAt("ci-e2e", 5, { tests: { boots: "no quota" } })]);
+  const [{ id }] = (await getJson("/errors")).items;
+  const refusal = async (query) => (await callApi(`/errors/${id}?asOf=${timeAt(1)}${query}`)).text();
+  expect(await refusal("")).toContain("Leave out asOf.");
+  expect(await refusal("&job=ci-e2e")).toContain("Leave out job and asOf.");
+});
+
+test("variants as Markdown have each value's counts and rate, and each pair's", async () => {
+  setConfig({ variants: [{ job: "ci-(?<os>linux|windows)-(?<cpu>arm|x86)" }] });
+  const jobs = ["ci-linux-arm", "ci-linux-x86", "ci-windows-arm", "ci-windows-x86"];
+  await storeRuns(jobs.map((job, index) => runAt(job, 0, { tests: { boots: index ? null : "no quota" } })));
+  const text = await (await callApi("/variants?format=markdown")).text();
+  expect(text).toContain("| linux | 1 of 2 | 50% | 9–91% |");
+  expect(text).toContain("| arm, linux | 0 of 1 | 0% | 0–79% |");
 });
