@@ -81,6 +81,6 @@ async function endOfLog(path: string): Promise<UploadedFile> {
 async function storeHere(upload: Upload, files: readonly UploadedFile[]) {
   const config = await setUp();
   const receipt = await storeUpload(upload, files, config);
-  await tidyDatabase(config, { leavesHistories: true });
-  return receipt;
+  const warnings = await tidyDatabase(config, { leavesHistories: true });
+  return { ...receipt, warnings: [...receipt.warnings, ...warnings] };
 }

@@ -49,7 +49,7 @@ export async function saveDetails(
   const failures = [];
   const caseIdsOf = await findCaseIds(db, runs, catalogue);
   for (const { runId, jobId, record } of runs) {
-    const { tests, reports, warnings, failureText } = record;
+    const { tests, reports, warnings, failureText, otherFailures = [] } = record;
     const caseIds = caseIdsOf.get(runId)!;
     const order = tests.map((_, index) => index).sort((a, b) => caseIds[a]! - caseIds[b]!);
     if (tests.length + reports.length + warnings.length > 0) {
@@ -76,17 +76,9 @@ export async function saveDetails(
         ...errorsOf(message, test.name),
       });
     }
-    if (failureText !== null) {
-      failures.push({
-        runId,
-        jobId,
-        at,
-        caseId: null,
-        flaky: false,
-        message: failureText,
-        ...errorsOf(failureText, null),
-      });
-    }
+    const own = failureText === null ? [] : [{ message: failureText, flaky: false }];
+    for (const failure of [...own, ...otherFailures])
+      failures.push({ runId, jobId, at, caseId: null, ...failure, ...errorsOf(failure.message, null) });
   }
   await saveErrors(db, failures);
   await insertRows(db, "RunDetail", details);

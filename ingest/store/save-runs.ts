@@ -140,7 +140,7 @@ function outranks(record: RunRecord, existing: ExistingRun): boolean {
 }
 
 function toRow(record: RunRecord, jobId: number, formerJob: string | null, storedAt: Date | null) {
-  const { job, tests, reports, warnings, failureText, settings, stored, ...facts } = record;
+  const { job, tests, reports, warnings, failureText, otherFailures, settings, stored, ...facts } = record;
   const { batch, at, startedAt, finishedAt, ...columns } = facts;
   return {
     jobId,

@@ -24,6 +24,8 @@ function fromGitLab(env: Environment): UploadFields {
   return {
     job: sharded ?? env.CI_JOB_NAME,
     build: sharded ? env.CI_PIPELINE_ID : env.CI_JOB_ID,
+    // A retry has the same name and a higher ID.
+    ...(sharded && { shard: env.CI_JOB_NAME, attempt: env.CI_JOB_ID }),
     result: env.CI_JOB_STATUS === "running" ? undefined : env.CI_JOB_STATUS,
     type: pull ? "presubmit" : env.CI_PIPELINE_SOURCE === "push" ? "postsubmit" : "periodic",
     repo: env.CI_MERGE_REQUEST_PROJECT_PATH || env.CI_PROJECT_PATH,

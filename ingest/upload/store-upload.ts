@@ -11,7 +11,7 @@ import { labelsOf } from "@/lib/domain/run/labels";
 import { KIB, LIMITS, mebibytes } from "@/lib/base/limits";
 import { maskSecrets } from "@/lib/base/mask";
 import { Problem } from "@/lib/base/problem";
-import { LOST_AFTER, type Labels, type Result } from "@/lib/domain/run/run";
+import { LOST_AFTER, type Labels, type Run } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { getRun } from "@/lib/reports/job/runs";
 import { readBuildLog } from "../parse/build-log";
@@ -23,6 +23,7 @@ import { jobInWorkflow } from "../store/job-names";
 import { RunMask } from "../store/mask-runs";
 import { saveRuns } from "../store/save-runs";
 import { CaseCatalogue } from "../store/test-cases";
+import { endingOf, keyOfEnding, otherFailuresOf, resultOfBuild } from "./endings";
 import { joinPulledRun } from "./join-pulled";
 import { publicNames } from "./public-names";
 import { maskReport, packReport, sortParts, unpackReport } from "./stored-report";
@@ -34,8 +35,6 @@ export interface UploadedFile {
   isLog?: boolean;
 }
 
-/** A build passed only if all its shards did. */
-const WORST_FIRST: Result[] = ["failed", "error", "aborted", "passed"];
 const CHUNK = 64 * KIB;
 
 export const uploadTooLarge = () =>
@@ -66,6 +65,7 @@ export async function storeUpload(
     if (warning) warnings.push(warning);
     parts.set(partHash(file), await maskReport({ ...emptyReport("log"), log: tail }, mask));
   }
+  const ending = endingOf(sent, reports, sortParts(parts).log);
 
   const { status, filedAs, buildId } = await writeTransaction(async (db) => {
     const pulled = await joinPulledRun(db, sent, parts, config, mask);
@@ -78,13 +78,11 @@ export async function storeUpload(
         `${upload.job} already has a build ${upload.build} from a source. Nothing was stored. Use another job name or build ID.`,
       );
     }
-    const timedOut = upload.result === "timedout" || earlier?.failureKind === "timeout";
-    const result = timedOut
-      ? "failed"
-      : WORST_FIRST.find((result) => result === upload.result || result === earlier?.result)!;
+    const earlierResult = earlier?.failureKind === "timeout" ? "timedout" : (earlier?.result ?? null);
     if (earlier?.detail?.isDropped) {
       const isRepeat = [...parts.keys()].every((key) => earlier.uploads.some((part) => part.hash === key));
-      if (isRepeat && result === earlier.result)
+      const isKnown = earlier.uploads.some((part) => part.hash === keyOfEnding(ending));
+      if (isRepeat && (isKnown || resultOfBuild([], ending, earlierResult) === earlierResult))
         return { status: "unchanged" as const, filedAs: earlier.job.name, buildId: sent.build };
       // Its earlier shards are gone, so storing this one would wipe out their failures.
       throw new Problem(
@@ -96,7 +94,10 @@ export async function storeUpload(
       (earlier ? await findUploadParts(db, earlier.id) : []).map((part) => [part.hash, unpackReport(part.report)]),
     );
     const fresh = [...parts].filter(([key]) => !stored.has(key));
-    const { reports: all, log: logEnd } = sortParts(new Map([...stored, ...fresh]));
+    const added = [...fresh, [keyOfEnding(ending), { ...emptyReport("ending"), ending }] as const];
+    const { reports: all, log: logEnd, endings } = sortParts(new Map([...stored, ...added]));
+    const worst = resultOfBuild(sortParts(stored).endings, ending, earlierResult);
+    const [timedOut, result] = [worst === "timedout", worst === "timedout" ? "failed" : worst] as const;
     const excess = fresh.length > 0 && excessOfReports(all);
     if (excess)
       throw new Problem(
@@ -104,9 +105,10 @@ export async function storeUpload(
         `With the build's earlier files, this upload ${excess.message}. It was not stored.`,
       );
     const earlierLabels = Object.entries((earlier?.labels ?? {}) as Labels);
-    if (earlierLabels.some(([key, value]) => Object.hasOwn(upload.label, key) && upload.label[key] !== value)) {
+    const difference = earlier && differenceOf(upload, earlier, earlierLabels);
+    if (difference) {
       warnings.push(
-        `Build ${upload.build} was uploaded before with other labels, and the two were added up as shards. Give each variant its own build ID.`,
+        `Build ${upload.build} was uploaded before with ${difference}, and the two were added up as shards. Give each variant its own build ID.`,
       );
     }
 
@@ -127,6 +129,7 @@ export async function storeUpload(
     };
     const log = { tail: logEnd ?? "", timedOut: false };
     if (result === "failed") run.tests = withLogBehindWrapper(run.tests, log);
+    const failure = howItFailed({ ...run, timedOut }, {}, log);
     const record: RunRecord = {
       job: upload.job,
       buildId: upload.build,
@@ -134,7 +137,8 @@ export async function storeUpload(
       type: upload.type ?? (pull === null ? (earlier?.type ?? "periodic") : "presubmit"),
       at: startedAt ?? earlier?.at.getTime() ?? finishedAt ?? now,
       ...run,
-      ...howItFailed({ ...run, timedOut }, {}, log),
+      ...failure,
+      otherFailures: otherFailuresOf(endings, { ...run, ...failure }),
       repo: known("repo"),
       branch: known("branch"),
       commit: known("commit"),
@@ -154,11 +158,7 @@ export async function storeUpload(
     const results = await saveRuns(db, [record], { ...config, aliases }, new CaseCatalogue(), mask);
     const { id: runId, job: filed } = earlier ?? (await findBuild(db, upload, config)).earlier!;
     await db.uploadPart.createMany({
-      data: fresh.map(([key, report]) => ({
-        runId,
-        hash: key,
-        report: packReport(report),
-      })),
+      data: added.flatMap(([key, part]) => (stored.has(key) ? [] : { runId, hash: key, report: packReport(part) })),
     });
     return { status: results.get(record)!, filedAs: filed.name, buildId: sent.build };
   });
@@ -169,6 +169,16 @@ export async function storeUpload(
 async function findBuild(db: Database, { job, build }: Upload, config: Config) {
   const namesakes = await findUploadedBuilds(db, build, job, currentName(job, config));
   return { namesakes, earlier: namesakes.find((run) => (run.formerJob ?? run.job.name) === job) };
+}
+
+const REVISION = ["branch", "pull", "commit", "head"] as const;
+
+/** What shows that an upload is no shard of the build that has its ID. */
+function differenceOf(upload: Upload, earlier: Pick<Run, (typeof REVISION)[number]>, labels: [string, string][]) {
+  if (labels.some(([key, value]) => Object.hasOwn(upload.label, key) && upload.label[key] !== value))
+    return "other labels";
+  const fact = REVISION.find((key) => earlier[key] && upload[key] && earlier[key] !== upload[key]);
+  return fact && `another ${fact}`;
 }
 
 /** Windows end at the newest run, so one run far ahead would hide all the others. */

@@ -2,19 +2,29 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { maskSecrets } from "@/lib/base/mask";
 import type { Report } from "../parse/junit";
 import type { RunMask } from "../store/mask-runs";
+import { standingLog, type Ending } from "./endings";
 
-/** An uploaded file is kept as it was parsed, so that a later shard can be merged with it. */
-export const packReport = (report: Report) => new Uint8Array(deflateRawSync(JSON.stringify(report)));
+/** An uploaded file as it was parsed, or else how its upload ended. */
+export type Part = Report & { ending?: Ending };
 
-export const unpackReport = (packed: Uint8Array) => JSON.parse(inflateRawSync(packed).toString()) as Report;
+/** A part is kept, so that a later shard can be merged with it. */
+export const packReport = (report: Part) => new Uint8Array(deflateRawSync(JSON.stringify(report)));
 
-export async function maskReport({ cases, ...rest }: Report, mask: RunMask): Promise<Report> {
+export const unpackReport = (packed: Uint8Array) => JSON.parse(inflateRawSync(packed).toString()) as Part;
+
+export async function maskReport({ cases, ...rest }: Part, mask: RunMask): Promise<Part> {
   return { ...maskSecrets(rest), cases: await mask.ofTests(cases) };
 }
 
-/** A build's parts by their hashes, as its JUnit files and its logs, in an order that is not that of their arrival. */
-export function sortParts(parts: ReadonlyMap<string, Report>): { reports: Report[]; log?: string } {
+/** A build's parts by their hashes, as its JUnit files, a log and its endings, in an order that is not that of their arrival. */
+export function sortParts(parts: ReadonlyMap<string, Part>): { reports: Report[]; log?: string; endings: Ending[] } {
   const all = [...parts].sort(([a, first], [b, second]) => (first.path + a < second.path + b ? -1 : 1));
   const reports = all.map(([, report]) => report);
-  return { reports: reports.filter(({ log }) => log === undefined), log: reports.find(({ log }) => log)?.log };
+  const endings = reports.flatMap(({ ending }) => ending ?? []);
+  const logs = reports.flatMap(({ log }) => log || []);
+  return {
+    reports: reports.filter(({ log, ending }) => log === undefined && !ending),
+    log: standingLog(logs, endings),
+    endings,
+  };
 }

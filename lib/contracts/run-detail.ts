@@ -27,6 +27,9 @@ export const runDetailSchema = z
       .object({ errorId: z.string(), message: z.string() })
       .nullable()
       .meta({ description: "Why the run failed, where no test says so." }),
+    otherFailures: z
+      .array(z.object({ errorId: z.string(), message: z.string(), flaky: z.boolean() }))
+      .meta({ description: "The same for further shards. One is flaky if its shard passed on a retry." }),
     errors: z.array(runErrorSchema).meta({ description: "Likeliest root first." }),
     reports: z.array(
       z.object({ path: z.string(), passed: count, failed: count, skipped: count, problem: z.string().nullable() }),

@@ -41,6 +41,14 @@ export const uploadSchema = z
         "Tells namesakes apart. The first workflow to use a job's name keeps it; another's job is JOB (WORKFLOW).",
     }),
     build: pathPart(100),
+    shard: line(250)
+      .optional()
+      .meta({ description: "The part of the build that this is, by a name that a retry keeps." }),
+    attempt: line(15)
+      .regex(/^\d+$/, "is not a number: write the digits alone")
+      .transform(Number)
+      .optional()
+      .meta({ description: "Of a shard's attempts, only the result of the highest counts." }),
     result: line(20)
       .toLowerCase()
       .refine((word) => Object.hasOwn(RESULT_WORDS, word), "must be passed, failed, aborted or error")

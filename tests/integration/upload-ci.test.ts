@@ -1,4 +1,4 @@
-import { beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { callApi, getJson, setConfig, uploadForm } from "../support/api";
 import { flakeproof } from "../support/cli";
 import { freshDatabase } from "../support/database";
@@ -36,6 +36,55 @@ test.each([
 ])("a build has timed out if its %s shard did", async (job, results) => {
   for (const result of results) await post({ job, result }, { "junit.xml": junit({ [result]: null }) });
   expect(await getJson(`/jobs/${job}/runs/1`)).toMatchObject({ outcome: "failed", failureKind: "timeout" });
+});
+
+describe("a build's shards", () => {
+  const [DISK, QUOTA, CLOSED] = ["no space left on device", "the quota is exhausted", "the ledger is closed"];
+  const logged = (error) => ({ result: "failed", log: new Blob([`Starting\nError: ${error}\n`]) });
+  const tested = (message) => ({
+    result: message ? "failed" : "passed",
+    file: new File([junit({ "settles the bill": message })], "junit.xml"),
+  });
+  const tried = (shard, attempt, upload) => ({ shard, attempt, ...upload });
+  const PASSED = { result: "passed" };
+  let jobs = 0;
+
+  test.each([
+    ["each keep their log's error", [logged(DISK), logged(QUOTA)], "failed", [DISK, QUOTA]],
+    ["keep it beside another's failed test", [logged(DISK), tested(CLOSED)], "failed", [DISK, CLOSED]],
+    ["have one error once", [logged(DISK), logged(`${DISK}\nDone`), tested(DISK)], "failed", [DISK]],
+    ["take none from the log of a failed test", [{ ...logged(DISK), ...tested(CLOSED) }], "failed", [CLOSED]],
+    ["nor if it comes apart", [logged("settles the bill did not pass"), tested(CLOSED)], "failed", [CLOSED]],
+    ["nor from one with none", [{ ...logged(DISK), log: new Blob(["Done"]) }, tested(CLOSED)], "failed", [CLOSED]],
+    ["pass once a retry has", [tried(1, 9, tested(CLOSED)), tried(1, 10, tested(null))], "passed", [CLOSED]],
+    ["keep the error before it", [tried(1, 7, logged(DISK)), tried(1, 9, PASSED)], "passed", [DISK]],
+    ["pass after a timeout", [tried(1, 7, { result: "timedout" }), tried(1, 9, PASSED)], "passed", ["time"]],
+    ["fail if the retry did", [tried(1, 7, PASSED), tried(1, 9, logged(DISK))], "failed", [DISK]],
+    [
+      "fail while another does",
+      [tried(1, 7, logged(DISK)), tried(2, 8, logged(QUOTA)), tried(1, 9, PASSED)],
+      "failed",
+      [DISK, QUOTA],
+    ],
+  ])("%s, in either order", async (_, uploads, outcome, errors) => {
+    for (const order of [uploads, uploads.toReversed()]) {
+      const job = `sharded-${jobs++}`;
+      for (const upload of [...order, order[0]]) await post({ job, ...upload });
+      const run = await getJson(`/jobs/${job}/runs/1`);
+      expect(run.outcome).toBe(outcome);
+      expect(run.errors).toHaveLength(errors.length);
+      for (const error of errors) expect(run.errors.map(({ title }) => title).join()).toContain(error);
+      if (outcome === "passed") expect(run.failure).toBeNull();
+      if (errors.includes(QUOTA) && uploads.length > 2) expect(run.failure.message).toContain(QUOTA);
+    }
+  });
+
+  test("of two commits are added up with a warning", async () => {
+    const upload = (commit) =>
+      flakeproof(["upload", "--job=reused", "--build=1", "--result=passed", `--commit=${commit}`]);
+    expect((await upload("abcdef1")).stderr).toBe("");
+    expect((await upload("1234567")).stderr).toContain("uploaded before with another commit");
+  });
 });
 
 test("a stored history goes on, and the same name in another workflow is another job", async () => {

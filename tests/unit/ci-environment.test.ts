@@ -73,7 +73,11 @@ test.each([
   ["GitLab's after_script", { ...GITLAB, CI_JOB_STATUS: "failed" }, { result: "failed" }],
   ["a merge request", MERGE_REQUEST, { ...ON_PULL, head: SHA }],
   ["a merged result", { ...MERGE_REQUEST, CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: HEAD }, ON_PULL],
-  ["a GitLab shard", { ...GITLAB, CI_JOB_NAME: "e2e 2/3" }, { job: "e2e", build: "55", url: GITLAB.CI_PIPELINE_URL }],
+  [
+    "a GitLab shard",
+    { ...GITLAB, CI_JOB_NAME: "e2e 2/3" },
+    { job: "e2e", build: "55", shard: "e2e 2/3", attempt: GITLAB.CI_JOB_ID, url: GITLAB.CI_PIPELINE_URL },
+  ],
   [
     "a GitHub push",
     GITHUB,

@@ -30,13 +30,17 @@ export const wasCutShort = (failure: Failure): boolean =>
 
 const wordsOf = (text: string) => ` ${text.match(/[\p{L}\d_]+/gu)?.join(" ")} `;
 
+export function namesTest(log: string, tests: readonly Failure[]): boolean {
+  const words = wordsOf(log);
+  return tests.some((test) => !isStep(test) && words.includes(wordsOf(test.name)));
+}
+
 /** Whether a step ended on a runner's summary of one of these tests. It may have run others, or gone on and failed. */
 function endsOnSummary({ message }: Failure, tests: readonly Failure[]): boolean {
   const lines = linesOf(message ?? "");
   const at = lines.findLastIndex((line) => SUMMARY.test(line));
   if (at < 0 || !ownLines(lines.slice(at + 1)).every((line) => FOOTER.test(line))) return false;
-  const report = wordsOf(lines.slice(0, at).join("\n"));
-  return tests.some((test) => !isStep(test) && report.includes(wordsOf(test.name)));
+  return namesTest(lines.slice(0, at).join("\n"), tests);
 }
 
 /** Whether one of a run's failures says no more than that the tests which it ran failed. */

@@ -53,6 +53,8 @@ export interface RunRecord extends Revision {
   tests: TestResult[];
   /** Why a failed run failed, where no test says so. */
   failureText: string | null;
+  /** The same for its other shards. One is flaky if its shard passed on a retry. */
+  otherFailures?: { message: string; flaky: boolean }[];
   /** Where a bucket holds it. */
   stored?: { bucket: string; path: string; fingerprint: string; fileCount: number; settled: boolean };
 }

@@ -78,7 +78,7 @@ export function runInWords(run: RunDetail): { headline: string; summary: string 
   return { headline, summary: headline + outcomeDetail(run) + slow };
 }
 
-function outcomeDetail({ outcome, tests }: RunDetail): string {
+function outcomeDetail({ outcome, tests, otherFailures }: RunDetail): string {
   const count = (wanted: string) => tests.filter(({ status }) => status === wanted).length;
   if (outcome === "lost") return ": it had no result 24 hours after its start, so it is not counted.";
   if (outcome !== "passed" && outcome !== "failed") return outcome === "running" ? "." : ", so it is not counted.";
@@ -88,6 +88,7 @@ function outcomeDetail({ outcome, tests }: RunDetail): string {
         ? `${formatPart(count("failed"), tests.length, "test")} failed`
         : `${plural(count("failed"), "test")} failed`),
     count("flaky") > 0 && `${plural(count("flaky"), "test was", "tests were")} flaky`,
+    otherFailures.some(({ flaky }) => flaky) && "a shard passed only on a retry",
   ].filter(Boolean);
   return troubles.length === 0 ? "." : `${outcome === "passed" ? ", though" : ":"} ${troubles.join(", and ")}.`;
 }

@@ -23,7 +23,7 @@ export async function getRunAnswer(
   const { items } = paged(run.tests, { cursor, limit: LIMITS.testsPerAnswer });
   const tests = await withText(run, items, (await requireRun(context, query.job, query.buildId)).run.id);
   const end = tests.length > 0 ? run.tests.indexOf(items[0]!) + tests.length : Infinity;
-  const errorIds = new Set([run.failure, ...tests].map((failure) => failure?.errorId));
+  const errorIds = new Set([run.failure, ...run.otherFailures, ...tests].map((failure) => failure?.errorId));
   return {
     ...run,
     tests,

@@ -48,13 +48,13 @@ export async function getRunDetail(
       ({ test: a }, { test: b }) =>
         WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status) || (a.name + a.id < b.name + b.id ? -1 : 1),
     );
-  const outside = failureOf.get(null);
+  const outside = failures.filter(({ caseId }) => caseId === null);
   const errors = await reportRunErrors(
     context,
     job,
     run,
     results.map(({ test }) => test),
-    outside?.errorId,
+    outside.map(({ errorId }) => errorId),
     asOf,
   );
   const unmetErrors = new Map<string | null, number>(errors.map(({ id }, place) => [id, place]));
@@ -64,7 +64,7 @@ export async function getRunDetail(
     return withText(test, errorPlace);
   });
   const messages = await findMessages(
-    [outside, ...wanted.map(({ failure }) => failure)].flatMap((failure) => failure?.id ?? []),
+    [...outside, ...wanted.map(({ failure }) => failure)].flatMap((failure) => failure?.id ?? []),
   );
   const repeated = [...groupBy(results, ({ test }) => test.id).values()].filter((own) => own.length > 1).flat();
   const suites = await findSuites(repeated.map(({ caseId }) => caseId));
@@ -73,11 +73,14 @@ export async function getRunDetail(
     const message = (failure && messages.get(failure.id)) ?? null;
     return { ...test, message, suite: suites.get(caseId) ?? null, ...sourceOf(report, test.classname, message) };
   });
+  const told = outside.map(({ id, errorId, flaky }) => ({ errorId, flaky, message: messages.get(id) ?? "" }));
+  const failure = told.find(({ flaky }) => !flaky);
   return {
     ...report,
     ...extras,
     timeoutSeconds: run.timeoutSeconds,
-    failure: outside ? { errorId: outside.errorId, message: messages.get(outside.id) ?? "" } : null,
+    failure: failure ? { errorId: failure.errorId, message: failure.message } : null,
+    otherFailures: told.filter((other) => other !== failure),
     errors,
     ...(await findReports(run.id)),
     tests,

@@ -20,17 +20,17 @@ const LEAST_TOLERATED = 2;
 /** Looking up an error's runs is slow, and a run with more errors than this has collapsed anyway. */
 const ERRORS_LOOKED_UP = 100;
 
-/** A run's errors, likeliest root first. `outsideId` is the error with which it failed outside any test. */
+/** A run's errors, likeliest root first. `outsideIds` are those that it had outside any test. */
 export async function reportRunErrors(
   context: Context,
   job: Job,
   run: Run,
   tests: readonly Pick<RunTest, "name" | "status" | "errorId">[],
-  outsideId: string | undefined,
+  outsideIds: readonly string[],
   asOf?: number,
 ): Promise<RunDetail["errors"]> {
   const testsOf = groupBy(tests, ({ errorId }) => errorId);
-  const ids = [...new Set([outsideId, ...testsOf.keys()])].flatMap((id) => id ?? []);
+  const ids = [...new Set([...outsideIds, ...testsOf.keys()])].flatMap((id) => id ?? []);
   if (ids.length === 0) return [];
   const titles = await findErrorTitles(ids);
   const issueOf = await issueFinder(context, asOf);
@@ -48,7 +48,7 @@ export async function reportRunErrors(
       id,
       title: titles.get(id)!,
       failedTests: (testsOf.get(id) ?? []).flatMap(({ name, status }) => (status === "failed" ? name : [])),
-      isOutside: id === outsideId,
+      isOutside: outsideIds.includes(id),
       isTolerated: passed >= LEAST_TOLERATED && 2 * passed > inJob.length,
       otherRuns: Math.max(0, outageRuns.counted ? outageRuns.runs - 1 : runCounts[index]! - itself),
     };

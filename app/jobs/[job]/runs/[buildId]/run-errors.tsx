@@ -46,7 +46,10 @@ export function RunErrors({ run, chosen }: Props) {
 
 function RunError({ run, chosen, error, tests }: Props & { error: RunDetail["errors"][number]; tests: RunTest[] }) {
   const { id, title, rootSign, failed, issue } = error;
-  const outside = run.failure?.errorId === id ? run.failure : null;
+  const outside =
+    run.failure?.errorId === id
+      ? { ...run.failure, flaky: false }
+      : run.otherFailures.find(({ errorId }) => errorId === id);
   const shown = tests.filter((test, place) => place < TESTS_LISTED || test.id === chosen);
   const named = namerOf(shown.map(({ name }) => name));
   const items = shown.map((test, place) => (
@@ -57,7 +60,8 @@ function RunError({ run, chosen, error, tests }: Props & { error: RunDetail["err
   return (
     <article className="stack tight">
       <h3>
-        <Mark name={outside || failed > 0 ? "failed" : "flaky"} /> <Link href={errorPath(id)}>{title}</Link>
+        <Mark name={outside?.flaky === false || failed > 0 ? "failed" : "flaky"} />{" "}
+        <Link href={errorPath(id)}>{title}</Link>
       </h3>
       <p className="small">
         {rootSign && <strong>Likeliest root: {ROOT_SIGN_WORDS[rootSign]}. </strong>}
