@@ -15,13 +15,18 @@ interface Runner {
 
 const BUILD = /\b(?:make|build)\b/;
 
-/** kubetest runs one command at a time, and logs its start and its end. One that it tries again failed the last time. */
+/** kubetest runs one command at a time, and logs its start and its end. One that it tries again failed the last time,
+ * but a previous cluster is torn down by the command that later tears down the job's own. */
 const KUBETEST: Runner = {
   failure: /^(?:.*?: )?error during (.+?)(?: \((?:interrupted|terminated)\))?: (?:exit status \d+|signal: [a-z ()]+)$/,
   mark: /\bprocess\.go:\d+: (?:Running: |Step '.*' finished in )/,
-  outputOf(log, command) {
-    const end = log.findLastIndex((line) => line.includes(`: Step '${command}' finished in `));
-    const ran = log.slice(0, Math.max(0, end));
+  outputOf(log, command, { name }) {
+    const ends = log.flatMap((line, index) => (line.includes(`: Step '${command}' finished in `) ? index : []));
+    const isCut = log.findLast((line) => KUBETEST.mark.test(line))?.endsWith(`: Running: ${command}`);
+    const ran = log.slice(
+      0,
+      name.endsWith(" Previous") && ends.length > 1 ? ends[0] : isCut ? undefined : (ends.at(-1) ?? 0),
+    );
     // A compiler's error from above the stored end of the log can only be a build's.
     const isStart = (line: string) =>
       line.endsWith(`: Running: ${command}`) || (line === LOG_GAP && !BUILD.test(command));
@@ -29,10 +34,8 @@ const KUBETEST: Runner = {
   },
 };
 
-/** A script stops where it fails, so an error further up is one that it got past. */
-const LAST_LINES = 3;
-
-/** kuttl runs tests side by side, and puts the test and the step before each line. A step stops at its failed command. */
+/** kuttl runs tests side by side, and puts the test and the step before each line. A step stops at its failed command,
+ * and a script where it fails, so an error above its last line may be one that it got past. */
 const KUTTL: Runner = {
   failure: /^failed in step (\S+)\n(?:command "[^]*" failed[,:] )?exit status \d+$/,
   mark: / \| running command: /,
@@ -46,7 +49,7 @@ const KUTTL: Runner = {
     const end = own.findIndex((line) => after.some((isAfter) => isAfter(line)));
     const ran = own.slice(0, Math.max(0, end));
     const start = ran.findLastIndex(says("running command: "));
-    return start < 0 ? [] : ran.slice(start + 1).slice(-LAST_LINES);
+    return start < 0 ? [] : ran.slice(start + 1).slice(-1);
   },
 };
 

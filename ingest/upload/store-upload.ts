@@ -15,7 +15,6 @@ import { LOST_AFTER, type Labels, type Run } from "@/lib/domain/run/run";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { getRun } from "@/lib/reports/job/runs";
 import { readBuildLog } from "../parse/build-log";
-import { howItFailed, withLogBehindWrapper } from "../parse/how-it-failed";
 import { excessOfReports, readReports, type ReadableFile, type Report } from "../parse/junit";
 import { emptyReport } from "../parse/junit/report";
 import { summariseReports } from "../parse/merge-tests";
@@ -23,9 +22,9 @@ import { jobInWorkflow } from "../store/job-names";
 import { RunMask } from "../store/mask-runs";
 import { saveRuns } from "../store/save-runs";
 import { CaseCatalogue } from "../store/test-cases";
-import { endingOf, keyOfEnding, otherFailuresOf, resultOfBuild } from "./endings";
 import { joinPulledRun } from "./join-pulled";
 import { publicNames } from "./public-names";
+import { addUpShards, endingOf, worstOf } from "./shards";
 import { maskReport, packReport, sortParts, unpackReport } from "./stored-report";
 
 export interface UploadedFile {
@@ -65,7 +64,7 @@ export async function storeUpload(
     if (warning) warnings.push(warning);
     parts.set(partHash(file), await maskReport({ ...emptyReport("log"), log: tail }, mask));
   }
-  const ending = endingOf(sent, reports, sortParts(parts).log);
+  const ending = endingOf(sent, parts);
 
   const { status, filedAs, buildId } = await writeTransaction(async (db) => {
     const pulled = await joinPulledRun(db, sent, parts, config, mask);
@@ -81,8 +80,8 @@ export async function storeUpload(
     const earlierResult = earlier?.failureKind === "timeout" ? "timedout" : (earlier?.result ?? null);
     if (earlier?.detail?.isDropped) {
       const isRepeat = [...parts.keys()].every((key) => earlier.uploads.some((part) => part.hash === key));
-      const isKnown = earlier.uploads.some((part) => part.hash === keyOfEnding(ending));
-      if (isRepeat && (isKnown || resultOfBuild([], ending, earlierResult) === earlierResult))
+      const isKnown = earlier.uploads.some((part) => part.hash === ending[0]);
+      if (isRepeat && (isKnown || worstOf([upload.result, earlierResult]) === earlierResult))
         return { status: "unchanged" as const, filedAs: earlier.job.name, buildId: sent.build };
       // Its earlier shards are gone, so storing this one would wipe out their failures.
       throw new Problem(
@@ -94,11 +93,11 @@ export async function storeUpload(
       (earlier ? await findUploadParts(db, earlier.id) : []).map((part) => [part.hash, unpackReport(part.report)]),
     );
     const fresh = [...parts].filter(([key]) => !stored.has(key));
-    const added = [...fresh, [keyOfEnding(ending), { ...emptyReport("ending"), ending }] as const];
-    const { reports: all, log: logEnd, endings } = sortParts(new Map([...stored, ...added]));
-    const worst = resultOfBuild(sortParts(stored).endings, ending, earlierResult);
-    const [timedOut, result] = [worst === "timedout", worst === "timedout" ? "failed" : worst] as const;
-    const excess = fresh.length > 0 && excessOfReports(all);
+    // A build that was stored without endings counts as one upload.
+    const lacksEnding = earlierResult !== null && sortParts(stored).endings.length === 0;
+    const added = new Map([...fresh, ending, ...(lacksEnding ? [endingOf({ result: earlierResult }, stored)] : [])]);
+    const all = new Map([...stored, ...added]);
+    const excess = fresh.length > 0 && excessOfReports(sortParts(all).reports);
     if (excess)
       throw new Problem(
         "over-limit",
@@ -120,25 +119,14 @@ export async function storeUpload(
     const known = <Key extends "repo" | "branch" | "commit" | "head" | "url">(key: Key) =>
       earlier?.[key] ?? upload[key] ?? null;
     const pull = earlier?.pull ?? upload.pull ?? null;
-    const run = {
-      result,
-      startedAt,
-      finishedAt,
-      timeoutSeconds: null,
-      ...summariseReports(all, result),
-    };
-    const log = { tail: logEnd ?? "", timedOut: false };
-    if (result === "failed") run.tests = withLogBehindWrapper(run.tests, log);
-    const failure = howItFailed({ ...run, timedOut }, {}, log);
     const record: RunRecord = {
       job: upload.job,
       buildId: upload.build,
       origin: "upload",
       type: upload.type ?? (pull === null ? (earlier?.type ?? "periodic") : "presubmit"),
       at: startedAt ?? earlier?.at.getTime() ?? finishedAt ?? now,
-      ...run,
-      ...failure,
-      otherFailures: otherFailuresOf(endings, { ...run, ...failure }),
+      ...{ startedAt, finishedAt, timeoutSeconds: null },
+      ...addUpShards(all),
       repo: known("repo"),
       branch: known("branch"),
       commit: known("commit"),
@@ -158,7 +146,9 @@ export async function storeUpload(
     const results = await saveRuns(db, [record], { ...config, aliases }, new CaseCatalogue(), mask);
     const { id: runId, job: filed } = earlier ?? (await findBuild(db, upload, config)).earlier!;
     await db.uploadPart.createMany({
-      data: added.flatMap(([key, part]) => (stored.has(key) ? [] : { runId, hash: key, report: packReport(part) })),
+      data: [...added].flatMap(([key, part]) =>
+        stored.has(key) ? [] : { runId, hash: key, report: packReport(part) },
+      ),
     });
     return { status: results.get(record)!, filedAs: filed.name, buildId: sent.build };
   });

@@ -1,8 +1,17 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { maskSecrets } from "@/lib/base/mask";
+import type { Upload } from "@/lib/contracts/upload";
 import type { Report } from "../parse/junit";
 import type { RunMask } from "../store/mask-runs";
-import { standingLog, type Ending } from "./endings";
+
+/** How one upload to a build ended. */
+export interface Ending extends Pick<Upload, "result" | "shard" | "attempt"> {
+  /** The keys of its other parts. */
+  files: string[];
+  hasFailedTest: boolean;
+  /** Why it failed, where none of its own tests says so. */
+  failureText: string | null;
+}
 
 /** An uploaded file as it was parsed, or else how its upload ended. */
 export type Part = Report & { ending?: Ending };
@@ -20,11 +29,9 @@ export async function maskReport({ cases, ...rest }: Part, mask: RunMask): Promi
 export function sortParts(parts: ReadonlyMap<string, Part>): { reports: Report[]; log?: string; endings: Ending[] } {
   const all = [...parts].sort(([a, first], [b, second]) => (first.path + a < second.path + b ? -1 : 1));
   const reports = all.map(([, report]) => report);
-  const endings = reports.flatMap(({ ending }) => ending ?? []);
-  const logs = reports.flatMap(({ log }) => log || []);
   return {
     reports: reports.filter(({ log, ending }) => log === undefined && !ending),
-    log: standingLog(logs, endings),
-    endings,
+    log: reports.find(({ log }) => log)?.log,
+    endings: reports.flatMap(({ ending }) => ending ?? []),
   };
 }

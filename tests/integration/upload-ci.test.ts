@@ -1,4 +1,5 @@
 import { beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { database } from "@/lib/db/client";
 import { callApi, getJson, setConfig, uploadForm } from "../support/api";
 import { flakeproof } from "../support/cli";
 import { freshDatabase } from "../support/database";
@@ -59,6 +60,26 @@ describe("a build's shards", () => {
     ["pass once a retry has", [tried(1, 9, tested(CLOSED)), tried(1, 10, tested(null))], "passed", [CLOSED]],
     ["keep the error before it", [tried(1, 7, logged(DISK)), tried(1, 9, PASSED)], "passed", [DISK]],
     ["pass after a timeout", [tried(1, 7, { result: "timedout" }), tried(1, 9, PASSED)], "passed", ["time"]],
+    [
+      "stay failed if the retry is cancelled",
+      [tried(1, 7, logged(DISK)), tried(1, 9, { result: "aborted" })],
+      "failed",
+      [DISK],
+    ],
+    ["keep a failed test that no retry lists", [tried(1, 7, tested(CLOSED)), tried(1, 9, PASSED)], "passed", [CLOSED]],
+    ["fail by a test that passed before", [tried(1, 7, tested(null)), tried(1, 9, tested(CLOSED))], "failed", [CLOSED]],
+    [
+      "look behind an exit status in their own log",
+      [tried(1, 7, { ...logged(QUOTA), ...tested("exit status 1") }), tried(2, 8, logged(DISK))],
+      "failed",
+      [DISK, QUOTA],
+    ],
+    [
+      "keep a log that names another's test",
+      [tried(1, 7, tested(CLOSED)), tried(2, 8, logged(`settles the bill: ${DISK}`))],
+      "failed",
+      [DISK, CLOSED],
+    ],
     ["fail if the retry did", [tried(1, 7, PASSED), tried(1, 9, logged(DISK))], "failed", [DISK]],
     [
       "fail while another does",
@@ -74,9 +95,20 @@ describe("a build's shards", () => {
       expect(run.outcome).toBe(outcome);
       expect(run.errors).toHaveLength(errors.length);
       for (const error of errors) expect(run.errors.map(({ title }) => title).join()).toContain(error);
-      if (outcome === "passed") expect(run.failure).toBeNull();
+      if (outcome === "passed") expect([run.failure, ...run.errors.filter(({ failed }) => failed)]).toEqual([null]);
       if (errors.includes(QUOTA) && uploads.length > 2) expect(run.failure.message).toContain(QUOTA);
     }
+  });
+
+  test("that were stored without their endings stay failed, whichever other is retried", async () => {
+    await post({ job: "older", ...logged(DISK) });
+    await (await database()).uploadPart.deleteMany({ where: { hash: { startsWith: "ending" } } });
+    for (const upload of [tried(1, 7, logged(QUOTA)), tried(1, 9, PASSED)]) await post({ job: "older", ...upload });
+    expect(await getJson("/jobs/older/runs/1")).toMatchObject({
+      outcome: "failed",
+      failure: { message: expect.stringContaining(DISK) },
+      otherFailures: [{ flaky: true, message: expect.stringContaining(QUOTA) }],
+    });
   });
 
   test("of two commits are added up with a warning", async () => {

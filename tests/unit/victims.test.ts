@@ -216,6 +216,12 @@ test.each([
   expect(await withLog(log, during("Up", command))).toEqual([expect.stringContaining(title)]);
 });
 
+test("a command has its error if the log ends within it, or if it only passed for a later step", async () => {
+  expect(await withLog(kubetest("./up.sh", FULL).replace(/\n.*$/, ""), during("Up", "./up.sh"))).toEqual([EXHAUSTED]);
+  const twice = `${kubetest("./down.sh", FULL)}\n${kubetest("./down.sh", "Done")}`;
+  expect(await withLog(twice, during("TearDown Previous", "./down.sh"))).toEqual([EXHAUSTED]);
+});
+
 const kuttl = (step, ...lines) => lines.map((line) => `    logger.go:42: 10:00:00 | ${step} | ${line}`).join("\n");
 const SHIP_FAILED = 'failed in step 1-ship\ncommand "./ship.sh" failed, exit status 1';
 
@@ -239,7 +245,7 @@ test("each kuttl test has the error of its own failed command", async () => {
 
 test.each([
   ["in a step that passed", [FULL, "test step completed 1-ship"]],
-  ["that its script got past", [FULL, "van/a created", "van/a loaded", "2 of 3 vans", "test step failed 1-ship"]],
+  ["that its script got past", [FULL, "2 of 3 vans", "test step failed 1-ship"]],
 ])("a kuttl test takes no error %s", async (_, lines) => {
   const log = kuttl("van/1-ship", "running command: [./ship.sh]", ...lines);
   expect(await withLog(log, fail("van", SHIP_FAILED))).toEqual([expect.stringContaining("ship.sh")]);

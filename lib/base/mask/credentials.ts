@@ -5,15 +5,24 @@ const USER_IN_URL =
   /:\/\/(?<user>[^\s/:@?#"'<>[\]]{0,256})(?::(?!\d{1,5}[/?#])(?<password>[^\s/"<>]{1,512}|[^\s@"<>]{1,128}))?@(?!sha\d{3}:)/dg;
 /** As Go's MySQL driver and curl take a password. */
 const OTHER_PASSWORDS =
-  /(?<=\w:)[^\s:"']{1,128}(?=@(?:tcp|unix)\()|(?<=\bcurl\b[^\n]{0,300} (?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+/g;
-const MAY_HAVE_OTHER = /@(?:tcp|unix)\(|curl /;
-/** The programs whose `-p` is a password, on a command line or in a list of its words. MySQL's has no space after it. */
-const SHORT_FLAG =
-  /\b(?:(?:mysql|mariadb)[\w-]{0,9}(?=[ "'])[^\n|;&]{0,200}?[ "']-p|(?:sshpass|(?:docker|podman|buildah|skopeo|oras|registry|az|oc)["', ]{1,4}login)(?=[ "'])[^\n|;&]{0,200}?[ "']-p(?:["'],? ?|[ =])(?!-))["']?(?<value>[^\s"']{1,128})/dg;
+  /(?<=\w:)[^\s:"']{1,128}(?=@(?:tcp|unix)\()|(?<=\bcurl\b[^\n]{0,300}[ "'](?:-u|--user)(?:[ =]|["'], ?)["']?[^\s:]{1,100}:)[^\s"']+/g;
+const MAY_HAVE_OTHER = /@(?:tcp|unix)\(|curl/;
+/** What parts the words of a command, on its line or in a list. */
+const GAP = String.raw`[\\"',\s]{1,40}`;
+const REST = String.raw`(?:[^\n|;&]|\\\n){0,200}?`;
+/** The commands whose `-p` is a password. MySQL's follows it at once, and comes with a user, which a mere path lacks. */
+const SHORT_FLAG = new RegExp(
+  String.raw`\b(?:${[
+    String.raw`(?:mysql|mariadb)[\w-]{0,9}(?=${GAP})(?=${REST}[ "']-(?:u|-user))${REST}[ "']-p(?![\d:]+\b|["'],|\s)`,
+    String.raw`sshpass${GAP}-p(?:${GAP})?`,
+    String.raw`(?:docker|podman|buildah|skopeo|oras|registry|az|oc)${GAP}login(?=${GAP})${REST}[ "']-p(?:${GAP}|=)?`,
+  ].join("|")})(?:(?<!["'])["'])?(?<value>(?<=["'])[^"'\\\n,-][^"'\\\n]{0,128}|[^\s"'\\,-][^\s"'\\]{0,128})`,
+  "dg",
+);
 
 const IN_QUERY = /(?:[?&;]|\\u0026)(?:sig|[\w-]{0,20}(?:signature|credential)|key|code)=(?<value>[\w%+/=.~-]{16,})/dgi;
 const AUTHORIZATION =
-  /authorization\\?["']?(?:\]? ?[:=] ?|\]? => |(?<=["']), ?b?)(?:\[\]string\{)?[[\\"' ]{0,4}(?:(?<scheme>bearer|basic|token|negotiate|ntlm|apikey|sharedkey) )?(?<value>[\w+/=.~:-]{4,})/dgi;
+  /authorization\\?["']?(?:\]? ?[:=] ?|\]? => |(?<=["']), ?b?(?=["']\w+ ))(?:\[\]string\{)?[[\\"' ]{0,4}(?:(?<scheme>bearer|basic|token|negotiate|ntlm|apikey|sharedkey) )?(?<value>[\w+/=.~:-]{4,})/dgi;
 const BEARER = /\bbearer(?: |%20)(?<value>[\w+/=.~-]{16,})/dgi;
 const COOKIES = /\bcookie\\?["']?: ?[[\\"']{0,3}[\w.-]{1,100}=(?<value>[^\n"'\\\]]{8,})/dgi;
 

@@ -3,15 +3,17 @@ import { isPlaceholder, looksRandom, matchesOf, type Span } from "./span";
 export const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?(?:data|base(?!64)))?|credentials?|auth|dockerconfigjson`;
 const QUOTE = String.raw`(?:\\{0,3}["']|&quot;)`;
 /** What a language prints between a sign and a string: its type, a constructor or a prefix. */
-const WRAPPER = String.raw`(?:(?:<\*?string>:? ?|\(\*?string\)(?: \(len=\d+\) |\()|(?:Some|Secret\w{0,9}|\[\]byte)\()?[bru]?(?=${QUOTE}))?`;
+const WRAPPER = String.raw`(?:(?:<\*?string>:? ?|\(\*?string\)(?: \(len=\d+\) |\()|(?:Some|String|Secret\w{0,9}|\[\]byte)\()?[bru]?(?=${QUOTE}))?`;
 export const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)`;
 /** With the mark of pytest or of a diff. */
 const INDENT = String.raw`[E+]?[ \t]{1,40}`;
 /** YAML may put a value on the indented line below its name, plainly or as a block. */
 const BELOW = String.raw`: {0,9}(?:!!\w{1,9} )?(?:[|>][\d+-]{0,2} {0,9})?(?:# [^\n\\]{0,99})?${BREAK}${INDENT}`;
+/** What follows a flag in a list of arguments: in code, in JSON or in YAML. */
+const NEXT_ARGUMENT = String.raw`(?<=[\s"'[]--(?!no-)[\w-]{1,40})(?:${QUOTE} (?=${QUOTE})|${QUOTE}?(?:,\s{0,40}|${BREAK} {0,40}- ))(?!\s|${QUOTE}?-)`;
 /** A name's ending, and what joins it to its value: a sign, a flag's space or comma, an XML tag, or a pod's `value`. */
 const NAMED = new RegExp(
-  String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?(?:${BELOW}|: ?)|${BELOW}|(?:\](?= ?=))? ?(?:=>|:=|=(?!=)|:(?!:)) {0,2}${WRAPPER})|(?<=\s--[\w-]{1,40}) |(?<=["']--[\w-]{1,40})${QUOTE},? ?(?=${QUOTE}(?!--))|(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
+  String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?(?:${BELOW}|: ?)|${BELOW}|(?:\](?= ?=))? ?(?:=>|:=|=(?!=)|:(?!:)) {0,2}${WRAPPER})|(?<=\s--[\w-]{1,40}) |${NEXT_ARGUMENT}|(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
   "gi",
 );
 const NAME_BEFORE = /(?<=(?<name>[\w.-]{1,60}))/y;

@@ -1,0 +1,117 @@
+import { groupBy } from "@/lib/base/collections";
+import { shortHash } from "@/lib/base/hash";
+import type { Upload } from "@/lib/contracts/upload";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { linesOf } from "@/lib/domain/failure/lines";
+import { errorInLog } from "@/lib/domain/failure/readers/build-log";
+import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
+import { howItFailed, withLogBehindWrapper } from "../parse/how-it-failed";
+import { emptyReport } from "../parse/junit/report";
+import { namesTest } from "../parse/junit/steps";
+import { summariseReports } from "../parse/merge-tests";
+import { sortParts, type Ending, type Part } from "./stored-report";
+
+type Parts = ReadonlyMap<string, Part>;
+type Result = Upload["result"];
+
+/** A build passed only if all its shards did. */
+const WORST_FIRST: Result[] = ["timedout", "failed", "error", "aborted", "passed"];
+const NO_TIMES = { startedAt: null, finishedAt: null, timeoutSeconds: null };
+
+export const worstOf = (results: readonly (Result | null)[]) => WORST_FIRST.find((one) => results.includes(one))!;
+
+const isFailed = ({ status }: TestResult) => status === "failed";
+
+/** The part that says how an upload of these files ended, with its key. */
+export function endingOf(
+  { result, shard, attempt }: Pick<Upload, "result" | "shard" | "attempt">,
+  files: Parts,
+): [string, Part] {
+  const { reports, log: tail = "" } = sortParts(files);
+  const [timedOut, run] = [result === "timedout", summariseReports(reports)];
+  // Shards may all be given their build's result, so a log with no error tells of no failure.
+  const failureText =
+    timedOut || errorInLog(linesOf(tail))
+      ? howItFailed({ ...run, ...NO_TIMES, result: "failed" }, {}, { tail, timedOut }).failureText
+      : null;
+  const sent = { result, shard, attempt, files: [...files.keys()].sort() };
+  const ending = { ...sent, failureText, hasFailedTest: run.tests.some(isFailed) };
+  return [`ending ${shortHash(sent)}`, { ...emptyReport("ending"), ending }];
+}
+
+/** Those of each shard's last attempt. A retry that neither passed nor failed takes nothing back. */
+function findStanding(endings: readonly Ending[]): Ending[] {
+  return [...groupBy(endings, ({ shard }) => shard).values()].flatMap((own) => {
+    const counted = own.filter(({ result }) => result !== "aborted" && result !== "error");
+    const last = (counted.length > 0 ? counted : own).reduce((most, { attempt = 0 }) => Math.max(most, attempt), 0);
+    return own.filter(({ attempt = last }) => attempt === last);
+  });
+}
+
+const filesOf = (endings: readonly Ending[], parts: Parts) =>
+  sortParts(new Map(endings.flatMap(({ files }) => files.map((key) => [key, parts.get(key)!]))));
+
+/** The log that belongs behind a build's failed test or its timeout, or else any. */
+function leadingLog(standing: readonly Ending[], parts: Parts): string {
+  const lead = standing.find((one) => one.hasFailedTest) ?? standing.find(({ result }) => result === "timedout");
+  const own = lead ? [lead, ...standing.filter(({ shard }) => shard === lead.shard)] : standing;
+  return own.map((ending) => filesOf([ending], parts).log).find(Boolean) ?? "";
+}
+
+/** The last attempts' tests, with the failures of the attempts that they replaced. */
+function withRetried(tests: readonly TestResult[], replaced: readonly TestResult[], hasPassed: boolean): TestResult[] {
+  const keyOf = ({ classname, identity }: TestResult) => `${classname}\n${identity}`;
+  const earlier = new Map(replaced.flatMap((test) => (test.status === "passed" ? [] : [[keyOf(test), test]])));
+  const rerun = tests.map((test): TestResult => {
+    const before = earlier.get(keyOf(test));
+    earlier.delete(keyOf(test));
+    return before && test.status === "passed" ? { ...test, status: "flaky", message: before.message } : test;
+  });
+  return [
+    ...rerun,
+    ...[...earlier.values()].map((test): TestResult => (hasPassed ? { ...test, status: "flaky" } : test)),
+  ];
+}
+
+/** The failures of a build's shards that its tests and its own text leave out, one for each error. */
+function findOthers(
+  endings: readonly Ending[],
+  standing: readonly Ending[],
+  { tests, failureText }: Pick<RunRecord, "tests" | "failureText">,
+): RunRecord["otherFailures"] {
+  const told = endings.flatMap(({ shard, failureText: message }) => (message === null ? [] : { shard, message }));
+  if (told.every(({ message }) => message === failureText)) return undefined;
+  const failed = tests.filter(({ status }) => status !== "passed");
+  const known = new Set(failed.map(({ message, name }) => labelFailure(message ?? "", name).id));
+  if (failureText !== null) known.add(labelFailure(failureText, null).id);
+  const failing = new Set(standing.flatMap(({ shard, result }) => (result === "passed" ? [] : [shard])));
+  const others = told
+    // A log that names a failed test may be that test's, uploaded apart.
+    .filter(({ shard, message }) => shard !== undefined || !namesTest(message, failed))
+    .map(({ shard, message }) => ({ message, flaky: !failing.has(shard) }))
+    .sort((a, b) => Number(a.flaky) - Number(b.flaky))
+    .filter(({ message }) => known.size < known.add(labelFailure(message, null).id).size);
+  return others.length > 0 ? others : undefined;
+}
+
+/** What all that was uploaded to a build says of it, whatever the order in which it came. */
+export function addUpShards(parts: Parts) {
+  const { reports, endings } = sortParts(parts);
+  const standing = findStanding(endings);
+  const worst = worstOf(standing.map(({ result }) => result));
+  const [timedOut, result] = [worst === "timedout", worst === "timedout" ? "failed" : worst] as const;
+  const last = filesOf(standing, parts).reports;
+  const [isLast, log] = [new Set(last), { tail: leadingLog(standing, parts), timedOut }];
+  const replaced = reports.filter((report) => !isLast.has(report));
+
+  const [now, before] = [summariseReports(last, result), summariseReports(replaced)];
+  const tests = result === "failed" ? withLogBehindWrapper(now.tests, log) : now.tests;
+  const failure = howItFailed({ ...now, ...NO_TIMES, result, tests }, {}, log);
+  const run = { ...failure, result, tests: withRetried(tests, before.tests, result === "passed") };
+  return {
+    ...run,
+    reports: [...now.reports, ...before.reports],
+    warnings: [...now.warnings, ...before.warnings],
+    otherFailures: findOthers(endings, standing, run),
+  };
+}
