@@ -117,6 +117,18 @@ describe("an outage that hit a periodic and several PRs", () => {
     expect([(await ask(7)).advice, (await ask()).advice]).toEqual(["wait", "rerun"]);
   });
 
+  test("is not ended by one PR's passes while the periodic fails, though only this PR has had it", async () => {
+    const { addRun, addOthers, sync } = await pullFixture();
+    addOthers(GREEN, { ago: 30 });
+    for (let ago = 26; ago >= 10; ago--) addRun({ ago, error: ago < 15 ? error : undefined });
+    addRun({ pull: 7, ago: 11.5, error });
+    for (const ago of [9, 8]) addRun({ pull: 20, ago });
+    addRun({ ago: 6, error });
+    addRun({ ago: 4 });
+    await sync();
+    expect([(await ask(7)).advice, (await ask(5)).advice, (await ask()).advice]).toEqual(["wait", "wait", "rerun"]);
+  });
+
   test("is not ended by the pass of one PR, which may hold the fix, but by those of two", async () => {
     const { addRun, sync } = await outage();
     addRun({ pull: 20, ago: 9 });

@@ -44,6 +44,9 @@ export function failuresAround(runs: CountedRuns, failure: CountedRun): CountedR
   return runs.slice(start, end < 0 ? runs.length : end);
 }
 
+const isOnBaseOf = (failure: CountedRun, { branch }: CountedRun) =>
+  !branch || !failure.branch || branch === failure.branch;
+
 /** What one series had of an error without this PR. Its `failures` are in the streak. */
 interface Part {
   series: CountedRuns;
@@ -86,7 +89,7 @@ export function findSharedStreak(failure: CountedRun, home: CountedRuns, history
     chance,
     since: failures[0]!.at,
     isOnBranch: failures.some(({ owner }) => owner === BRANCH),
-    isOnBase: failures.some(({ branch }) => !branch || !failure.branch || branch === failure.branch),
+    isOnBase: failures.some((run) => isOnBaseOf(failure, run)),
     // Most streaks are put down to chance, and then no later run need be looked into.
     get hasEnded() {
       return hasEnded(failure, home, history, struck);
@@ -102,19 +105,36 @@ function firstAfter(runs: CountedRuns, hit: CountedRun, holds: (run: CountedRun)
   return undefined;
 }
 
-/** A PR may hold a fix, so its run waits for the board. A branch's does not: another error may keep its job red. */
-const isTrusted = (run: CountedRun, { errorId }: ErrorHistory) =>
-  run.owner === BRANCH || !run.stillFailing?.includes(errorId);
+/** Tells the runs that can show an end. A PR may hold a fix, so its run waits for the board, and while the branch itself
+ * still fails, for a second PR's. A branch's does not: another error may keep its job red. */
+function trustTester(failure: CountedRun, home: CountedRuns, { errorId }: ErrorHistory, struck: readonly Part[]) {
+  const lastHit = struck
+    .flatMap(({ series, hits }) => {
+      const hit = hits.at(-1)!;
+      const isOnBase = hit.owner === BRANCH && isOnBaseOf(failure, hit);
+      return isOnBase && !passesAround(seriesIndexOf(series).passes, failure).next ? hit : [];
+    })
+    .sort(oldestFirst)
+    .at(-1);
+  const isHeldBack = (run: CountedRun) =>
+    lastHit !== undefined && !isOwn(run) && (isBefore(run, lastHit) || !haveTwoPassed(home, lastHit));
+  return (run: CountedRun) => run.owner === BRANCH || !(run.stillFailing?.includes(errorId) || isHeldBack(run));
+}
+
+function haveTwoPassed(home: CountedRuns, since: CountedRun): boolean {
+  const { othersPasses } = seriesIndexOf(home);
+  const first = othersPasses[countBefore(othersPasses, since)];
+  return firstAfter(othersPasses, since, ({ owner }) => owner !== first!.owner) !== undefined;
+}
 
 /** The board waits for a clean run, which never comes once the error's tests are removed. So it is also enough that two
  * other PRs have passed since the last hit anywhere, or that a branch's job has begun to. */
 function isJobPassing(failure: CountedRun, home: CountedRuns, history: ErrorHistory, struck: readonly Part[]): boolean {
-  const { passes, othersPasses } = seriesIndexOf(home);
-  if (firstAfter(passes, failure, (run) => isTrusted(run, history))) return true;
+  if (firstAfter(seriesIndexOf(home).passes, failure, trustTester(failure, home, history, struck))) return true;
   const lastHit = struck
     .map(({ hits }) => hits.at(-1)!)
     .reduce((a, b) => (isBefore(a, b) ? b : a), history.hits.get(home)!.at(-1) ?? failure);
-  if (new Set(othersPasses.slice(countBefore(othersPasses, lastHit)).map(({ owner }) => owner)).size >= 2) return true;
+  if (haveTwoPassed(home, lastHit)) return true;
   return struck.some(({ series, hits }) => {
     const next = firstAfter(seriesIndexOf(series).passes, hits.at(-1)!, ({ owner }) => owner === BRANCH);
     return next && isBefore(lastHit, next);
@@ -130,8 +150,9 @@ function hasEnded(failure: CountedRun, home: CountedRuns, history: ErrorHistory,
     hit.failures.some(({ errorId, testId }) => errorId === history.errorId && testId !== null),
   );
   const isClean = (run: CountedRun) => (isInTests || !hasFailed(run)) && run.countsAs(history.errorId) === "clean";
+  const isTrusted = trustTester(failure, home, history, struck);
   const hasRecovered = (series: CountedRuns, hit: CountedRun) =>
-    firstAfter(series, hit, (run) => (series === home || !isOwn(run)) && isTrusted(run, history) && isClean(run));
+    firstAfter(series, hit, (run) => (series === home || !isOwn(run)) && isTrusted(run) && isClean(run));
   const lastAtHome = struck.find(({ series }) => series === home)?.failures.at(-1);
   if (hasRecovered(home, lastAtHome && isBefore(failure, lastAtHome) ? lastAtHome : failure)) return true;
   if (struck.every(({ series, failures }) => hasRecovered(series, failures.at(-1)!))) return true;
