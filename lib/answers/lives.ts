@@ -52,9 +52,11 @@ async function judgeLives(
     history.findInSeries(ids.slice(start, start + ERRORS_AT_ONCE)).forEach((inSeries, index) => {
       const id = ids[start + index]!;
       const { closedAt } = findIssuesOfError(id, tracker, config, asOf ?? Infinity);
-      lives.push(
-        judgeLife({ inSeries, newestAt, issueClosedAt: closedAt, fixes: fixesOf(id).flatMap(({ fix }) => fix ?? []) }),
-      );
+      const fixes = fixesOf(id).flatMap(({ fix }) => fix ?? []);
+      const reverted = fixesOf(id)
+        .flatMap(({ fix, verdict }) => (fix || !verdict ? [] : verdict.branches))
+        .filter(({ hasFix, after }) => !hasFix && after.runs > 0);
+      lives.push(judgeLife({ inSeries, newestAt, issueClosedAt: closedAt, fixes, reverted }));
     });
   }
   return lives;

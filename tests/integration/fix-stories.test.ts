@@ -97,6 +97,22 @@ describe("an error in half of 30 runs, whose fix merges", () => {
     const pulls = { 3: { day: -10.5, body: `Reverts ${REPO}#2` } };
     const { overall, error } = await story(-20.5, runs(-50, HALF + "P".repeat(10) + "EP".repeat(5)), { pulls });
     expect([overall.answer, overall.branches[0].state, error.state]).toEqual(["came-back", "returned", "returned"]);
+    expect([overall.summary, overall.nextStep]).toEqual([
+      expect.stringContaining("It was gone, and was seen again"),
+      expect.stringContaining("why it was reverted"),
+    ]);
+    expect(await textOf(`/errors/${error.id}?format=markdown`)).toContain("and its fix was reverted");
+  });
+
+  test.each([
+    [1, "active"],
+    [12, "quiet"],
+  ])("once the fix is reverted, %d clean runs without it leave it %s", async (clean, state) => {
+    const pulls = { 3: { day: -clean - 0.5, body: `Reverts ${REPO}#2` } };
+    const stored = runs(-40 - clean, HALF + "P".repeat(10 + clean));
+    const { overall, error } = await story(-clean - 10.5, stored, { pulls });
+    expect([overall.branches[0].state, error.state]).toEqual([state, state]);
+    expect(overall.nextStep).toContain("why it was reverted");
   });
 
   test("is quiet if it stopped before the fix", async () => {

@@ -47,6 +47,21 @@ test("a change that is reverted and landed again is still the cause", async () =
   expect(named(await onsetOf({ main }, [[87, p(20) + f(6) + p(4) + f(8)]]))).toBe(7);
 });
 
+test("the reverts of an old fix and of its cherry-pick are one cause, though a run on each passed", async () => {
+  const branches = {
+    main: [FIRST, [94.9, "c", merged(40, 'Revert "Mend"', "revert-30-topic")]],
+    "release-1": [
+      [81.2, "b", merged(2)],
+      [95.1, "d", merged(41, 'Revert "[release-1] Mend"', "revert-31-topic")],
+    ],
+  };
+  const onset = await onsetOf(branches, [
+    [90, p(21) + "fpp".repeat(5)],
+    [90.01, p(22) + "fpp".repeat(5), { branch: "release-1" }],
+  ]);
+  expect(onset.suspects[0]?.pull).toBe(40);
+});
+
 test("a backport that is not known as one does not clear the repo", async () => {
   const branches = {
     main: [FIRST, [94.9, "c", { message: "Rework (#7)" }]],

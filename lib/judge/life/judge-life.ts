@@ -22,6 +22,8 @@ export interface LifeCase {
   /** In the order in which it reached each job and branch. */
   inSeries: readonly ErrorInSeries[];
   fixes: readonly Fix[];
+  /** From the verdicts of the fixes that a revert has withdrawn, the branches that had one and lost it. */
+  reverted: readonly BranchJudgement[];
   /** When the last of its linked issues was closed as done; `null` if one is open, or none was. */
   issueClosedAt: number | null;
   /** The start of the newest run of any job. */
@@ -36,7 +38,7 @@ function hasGoneQuiet(inSeries: readonly ErrorInSeries[], by: "anywhere" | "onBr
 }
 
 /** What state is an error in, on each branch that has had it? */
-export function judgeLife({ inSeries, fixes, issueClosedAt, newestAt }: LifeCase): LifeJudgement {
+export function judgeLife({ inSeries, fixes, reverted, issueClosedAt, newestAt }: LifeCase): LifeJudgement {
   const [firstAt, lastAt] = [inSeries[0]?.firstAt ?? 0, lastOf(inSeries)];
   const isNew = Boolean(inSeries[0]?.hasEarlierRuns) && firstAt > newestAt - NEW_FOR;
   const places = [...groupBy(inSeries, ({ repo, branch }) => `${repo} ${branch}`).values()].map((own) => ({
@@ -52,7 +54,8 @@ export function judgeLife({ inSeries, fixes, issueClosedAt, newestAt }: LifeCase
   const branches = places.map(({ own, byFix }): BranchState => {
     const { repo, branch } = own[0]!;
     if (byFix) return { repo, branch, ...byFix };
-    const isAbsent = areAllQuiet || hasGoneQuiet(own, "onBranch");
+    const isLeftOpen = reverted.some((one) => one.repo === repo && one.branch === branch && one.state === "active");
+    const isAbsent = !isLeftOpen && (areAllQuiet || hasGoneQuiet(own, "onBranch"));
     // Merging a fix closes its issue, and so says nothing of the branches and repos that it has not reached.
     const isBack = fixes.length === 0 && lastOf(own) > (issueClosedAt ?? Infinity) && !isAbsent;
     return { repo, branch, fix: null, state: isBack ? "returned" : isNew ? "new" : isAbsent ? "quiet" : "active" };

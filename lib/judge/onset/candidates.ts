@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct, getOrMake, groupBy } from "@/lib/base/collections";
 import type { ChangeName, Commit } from "@/lib/domain/run/commit";
 
 /** A change that may have started an error. */
@@ -34,17 +34,22 @@ export function findCandidates(commits: readonly Commit[], from: number): Candid
 
   const originals = new Map<Change, Change[]>();
   const undone = new Map<Change, Change[]>();
+  const firstReverts = new Map<Change | string, Change>();
   const rootsOf = (some: Change[]) => distinct(some.flatMap((one) => originals.get(one) ?? []));
   for (const change of changes) {
     const { title } = change.at(-1)!;
     const bare = title.replace(BRANCH_PREFIX, "");
     const picked = targetsOf(change, "picks", bare === title ? undefined : bare);
     const roots = rootsOf(picked);
-    const targets = targetsOf(change, "reverts", /^Revert "(.+)"$/.exec(bare)?.[1]);
+    const quoted = /^Revert "(.+)"$/.exec(bare)?.[1];
+    const targets = targetsOf(change, "reverts", quoted);
     // To revert a revert is to land its change again.
     const relanded = distinct(targets.flatMap((one) => undone.get(one) ?? []));
-    originals.set(change, relanded.length > 0 ? relanded : roots.length > 0 ? roots : [change]);
     const reverted = relanded.length > 0 ? [] : rootsOf(targets);
+    // The reverts of one change and of its cherry-picks are one cause too.
+    const undoes = reverted[0] ?? quoted?.replace(BRANCH_PREFIX, "");
+    const first = undoes === undefined ? change : getOrMake(firstReverts, undoes, () => change);
+    originals.set(change, relanded.length > 0 ? relanded : roots.length > 0 ? roots : [first]);
     undone.set(change, distinct([...reverted, ...picked.flatMap((one) => undone.get(one) ?? [])]));
   }
 

@@ -124,7 +124,13 @@ function stateWithFix(parts: readonly Part[], landing: Split, outcome: Outcome):
 function stateWithoutFix(parts: readonly Part[], { own, clock }: Outcome): ErrorState {
   const { landing } = parts[0]!;
   if (landing && mergeOf(landing) === null && !landing.abandoned && !landing.lookup) return "fixing";
-  if (hasGoneQuiet(parts)) return "quiet";
+  // Once it is reverted, the runs that had the fix do not show that the error stays away.
+  const isReverted = landing?.revert !== undefined && mergeOf(landing) !== null;
+  const without = parts.map((part) => ({
+    ...part,
+    runs: part.runs.filter((entry) => !isReverted || isHit(entry) || !hasChange(entry, landing)),
+  }));
+  if (hasGoneQuiet(without)) return "quiet";
   return isIn(own) && parts.some((part) => stillRuns(part, clock)) ? "needs-backport" : "active";
 }
 

@@ -1,4 +1,5 @@
 import { distinct, joined } from "@/lib/base/collections";
+import type { JobHistory } from "@/lib/domain/run/history";
 import { isCounted } from "@/lib/domain/run/run";
 import { total } from "@/lib/stats/counts";
 import { decideVerdict } from "@/lib/stats/verdict";
@@ -6,7 +7,7 @@ import { silentAfter } from "../silence";
 import { aftermathFrom, findLastRelapse } from "./aftermath";
 import { VERDICT_OF, type Answer } from "./answer";
 import type { Circumstances, LooseEnd, Share } from "./judgement";
-import { findGap, hasChange, runsInSeries, type SideName } from "./placement";
+import { findGap, hadHappened, hasChange, runsInSeries, type SideName } from "./placement";
 import { countsOf, resultsOf } from "./pool";
 import type { Seat } from "./seats";
 import { testsPull, type Split } from "./split";
@@ -30,6 +31,10 @@ const distinctBy = <Item extends { title: string }>(items: readonly Item[]) => [
   ...new Map(items.map((item) => [item.title, item])).values(),
 ];
 
+/** Outside Prow, one job runs on both pushes and PRs. */
+const runsOnPulls = ({ type, runs }: Pick<JobHistory, "type" | "runs">) =>
+  type === "presubmit" || runs.some(({ pull }) => pull !== null);
+
 export function findCircumstances(parts: readonly Part[], facts: Facts): Circumstances {
   const { isOfError, ended, beforeFrom, landings, witnesses } = facts;
   const placements = parts.map(({ placement }) => placement);
@@ -52,7 +57,12 @@ export function findCircumstances(parts: readonly Part[], facts: Facts): Circums
     ...findOverallGap(parts.filter(({ share }) => share.before.runs > 0 && share.after.runs > 0)),
     judgedWith: distinctBy(placements.flatMap(({ judgedWith }) => judgedWith)),
     endedBy: (ended && placements[0]?.endedBy) || null,
-    open: !isOpen ? null : parts.some(({ job }) => job.type === "presubmit") ? "runs-on-pull" : "no-runs-on-pull",
+    reverts: landings.flatMap((landing, index) =>
+      landing.revert && hadHappened(landing, landing.revert.at)
+        ? { ...landing.revert, branch: landing.branch, isOwn: index === 0 }
+        : [],
+    ),
+    open: !isOpen ? null : series.some(runsOnPulls) ? "runs-on-pull" : "no-runs-on-pull",
     silence: series.some(({ runs }) => runs.length > 0)
       ? {
           since: Math.max(...series.map(({ runs }) => runs.at(-1)?.at ?? 0)),

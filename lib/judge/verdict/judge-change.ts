@@ -117,8 +117,13 @@ export function judgeChange({
   const since = (reverted.length > 0 ? reverted : aftermath.results).filter(({ at }) => comeback && at >= comeback.at);
   const beforeFrom = limits[0]?.beforeFrom ?? null;
   const shares = counted.map(shareOf);
+  const wasGoneUntilRevert = comeback && !followed.comeback && aftermath.results.every(({ passed }) => passed);
   const goneWith =
-    answer === "gone" ? findProof(aftermath.before, aftermath.results) : replacement || doubt ? undefined : proof;
+    answer === "gone" || wasGoneUntilRevert
+      ? findProof(aftermath.before, aftermath.results)
+      : replacement || doubt
+        ? undefined
+        : proof;
   return {
     ...{ answer, subject, evidence, shares, ended, replacement, doubt, behind, hasOtherFixes, ...sides },
     ...findCircumstances(

@@ -33,6 +33,8 @@ export interface Circumstances {
   inGap: Happening[];
   judgedWith: OtherChange[];
   endedBy: OtherChange | Revert | null;
+  /** Of the change on its own branch, and of its backports. */
+  reverts: (Revert & { branch?: string; isOwn: boolean })[];
   /** The PR is not merged, and one of its jobs does or does not run on it. */
   open: "runs-on-pull" | "no-runs-on-pull" | null;
   /** The newest stored run, and the time after which all the jobs will have been silent for too long. */

@@ -49,12 +49,14 @@ function restOf(error: ErrorDetail): string {
     const began = error.onset && !error.onset.lastClean ? "was first seen" : "began";
     return `it ${began} on ${first}, and ${failing || (first === last ? "has not been seen since that day" : lately)}`;
   }
-  if (state === "quiet")
-    return `it has not been seen since ${last}, though no fix ${fix ? "has reached it there" : "is known"}`;
-  if (state === "active") return `it ${lately}, and no fix ${fix ? "has reached it there" : "is known"}`;
+  const wasReverted = story.some(({ kind }) => kind === "fix-reverted");
+  const unfixed = fix ? "no fix has reached it there" : wasReverted ? "its fix was reverted" : "no fix is known";
+  if (state === "quiet") return `it has not been seen since ${last}, though ${unfixed}`;
+  if (state === "active") return `it ${lately}, and ${unfixed}`;
   const returnedAt = story.findLast(({ kind }) => kind === "returned")?.at;
   const again = returnedAt ? ` on ${formatDate(returnedAt)}` : "";
-  if (!fix) return `it was seen again${again}, after its issue was closed${failing ? `, and ${failing}` : ""}`;
+  const why = wasReverted ? `and ${unfixed}` : "after its issue was closed";
+  if (!fix) return `it was seen again${again}, ${why}${failing ? `, and ${failing}` : ""}`;
   if (state === "fixing") return `it ${lately}, and ${nameOfFix(fix)} says that it fixes it`;
   const counts = fixCountsInWords(fix);
   const withCounts = (said: string) => (counts ? `${said}; it was ${counts}` : said);

@@ -27,6 +27,8 @@ function stepOf(told: ToldVerdict): string | null {
   if (answer === "replaced") return "Keep the issue open, and look at the error that took its place.";
   if (told.behind) return `Keep the issue open, and look at the failures that remain ${onBranchBehind(told.behind)}.`;
   if (told.doubt) return "Keep the issue open, and look at that other error.";
+  if (told.reverts.some(({ isOwn }) => isOwn) && (verdict === "improved" || answer === "came-back"))
+    return "Keep the issue open, and look at why it was reverted.";
   if (answer === "came-back") return "Find what changed when it came back.";
   if (verdict !== "improved" && laterStretch?.verdict === "improved")
     return "Look at what else changed when it got better.";

@@ -54,6 +54,7 @@ export function overallInWords(told: ToldVerdict): { headline: string; summary: 
     gap && gapInWords(gap, inGap),
     answer !== "no-data" && alongside.length > 0 && judgedWithInWords(alongside),
     endedBy && endedByInWords(endedBy),
+    revertsOf(told),
   ];
   return { headline, summary: sentences.filter(Boolean).join(" "), nextStep: nextStepOf(told) };
 }
@@ -166,6 +167,14 @@ function branchesOf({ branches, answer }: ToldVerdict): string | null {
   return clauses.length > 0
     ? `The fix ${clauses.slice(0, 3).join("; and ")}${clauses.length > 3 ? `; and so on for ${clauses.length - 3} more` : ""}.`
     : null;
+}
+
+/** Those that do not end the runs of every job, and so are not told already. */
+function revertsOf({ reverts, endedBy }: ToldVerdict): string | null {
+  const clauses = reverts
+    .filter(({ id }) => id !== endedBy?.id)
+    .map(({ branch, pull, at }) => `${branch ? `on ${branch} ` : ""}by #${pull} on ${formatDate(at)}`);
+  return clauses.length > 0 ? `It was reverted ${listInWords(clauses)}.` : null;
 }
 
 function beginningOf({ shift, before, branches }: ToldVerdict): string | null {

@@ -141,9 +141,12 @@ export function verdictEvents({ change, verdict }: JudgedFix): Event[] {
 
 function returnAfterClosing({ issues: { closedAt }, fixes }: Life, inSeries: readonly ErrorInSeries[]): Event[] {
   if (closedAt === null || fixes.some(({ fix }) => fix)) return [];
-  const [first] = inSeries
+  const hits = inSeries
     .flatMap((own) => own.hitsSince(closedAt + 1).map((at) => ({ at, job: own.job, branch: own.branch })))
     .sort((a, b) => a.at - b.at);
+  // A branch that had yet to get the fix went on failing, which was no return.
+  const revertedAt = Math.max(0, ...fixes.flatMap(({ change }) => change.revert?.mergedAt ?? []));
+  const first = hits.find(({ at }) => at >= revertedAt) ?? hits[0];
   if (!first) return [];
   return [{ ...first, kind: "returned", text: STORY_WORDS.seenAfterClosing(first) }];
 }
