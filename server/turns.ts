@@ -4,15 +4,12 @@ import { getOrMake } from "@/lib/base/collections";
 import { currentResponse } from "@/lib/base/page-status";
 import { Problem } from "@/lib/base/problem";
 
-/** One slow call need not hold up the next, and more would only share one core while each took its memory. */
-const ALIKE_AT_ONCE = 2;
-
-/** Has calls wait for their turn by their kind, so that a quick question never waits behind past boards. A report whose
- * reader has left by then is not made. */
+/** Has calls wait for their turn by their kind, so that a quick question never waits behind past boards. Two of a kind
+ * would only share one core while each took its memory. A report whose reader has left by then is not made. */
 export function inTurns(run: (call: Call) => Promise<Reply>): (call: Call) => Promise<Reply> {
   const turns = new Map<string, LimitFunction>();
   return (call) => {
-    const inTurn = getOrMake(turns, call.name, () => pLimit(ALIKE_AT_ONCE));
+    const inTurn = getOrMake(turns, call.name, () => pLimit(1));
     const response = call.isReport ? currentResponse.getStore() : undefined;
     return inTurn(() =>
       response?.destroyed ? Promise.reject(new Problem("busy", "The reader has left.")) : run(call),
