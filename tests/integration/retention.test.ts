@@ -111,5 +111,5 @@ test("an old upload loses its files; it may be repeated, but not added to", asyn
     await upload({ boots: "no route" }, "failed"),
   ]).toEqual([200, 409, 409]);
   expect(await dumpDatabase()).toEqual(before);
-  expect((await (await database()).uploadPart.findMany()).map(({ report }) => report.length)).toEqual([0]);
+  expect((await (await database()).uploadPart.findMany()).map(({ report }) => report.length)).toEqual([0, 0]);
 });
