@@ -51,16 +51,33 @@ function findStanding(endings: readonly Ending[]): Ending[] {
 const filesOf = (endings: readonly Ending[], parts: Parts) =>
   sortParts(new Map(endings.flatMap(({ files }) => files.map((key) => [key, parts.get(key)!]))));
 
-/** The log that belongs behind a build's failed test or its timeout, or else any. */
+const keyOf = ({ classname, identity }: TestResult) => `${classname}\n${identity}`;
+
+/** The log of the shard that timed out, or else any. */
 function leadingLog(standing: readonly Ending[], parts: Parts): string {
-  const lead = standing.find((one) => one.hasFailedTest) ?? standing.find(({ result }) => result === "timedout");
+  const lead = standing.find(({ result }) => result === "timedout");
   const own = lead ? [lead, ...standing.filter(({ shard }) => shard === lead.shard)] : standing;
   return own.map((ending) => filesOf([ending], parts).log).find(Boolean) ?? "";
 }
 
+/** These tests, with its own log behind each failure that hides its cause: that of its upload, or else of its attempt. */
+function withOwnLogs(tests: TestResult[], endings: readonly Ending[], parts: Parts): TestResult[] {
+  const attempts = [...groupBy(endings, ({ shard, attempt }) => `${shard} ${attempt}`).values()];
+  const texts = new Map<string, string | null>();
+  const placeOf = (test: TestResult) => `${keyOf(test)}\n${test.message}`;
+  for (const some of [...attempts.filter(({ length }) => length > 1), ...endings.map((one) => [one])]) {
+    const { reports, log: tail } = filesOf(some, parts);
+    if (!tail || !some.some(({ hasFailedTest }) => hasFailedTest)) continue;
+    const own = summariseReports(reports).tests;
+    for (const [index, told] of withLogBehindWrapper(own, { tail, timedOut: false }).entries())
+      if (told !== own[index]) texts.set(placeOf(own[index]!), told.message);
+  }
+  if (texts.size === 0) return tests;
+  return tests.map((test) => ({ ...test, message: texts.get(placeOf(test)) ?? test.message }));
+}
+
 /** The last attempts' tests, with the failures of the attempts that they replaced. */
 function withRetried(tests: readonly TestResult[], replaced: readonly TestResult[], hasPassed: boolean): TestResult[] {
-  const keyOf = ({ classname, identity }: TestResult) => `${classname}\n${identity}`;
   const earlier = new Map(replaced.flatMap((test) => (test.status === "passed" ? [] : [[keyOf(test), test]])));
   const rerun = tests.map((test): TestResult => {
     const before = earlier.get(keyOf(test));
@@ -85,9 +102,10 @@ function findOthers(
   const known = new Set(failed.map(({ message, name }) => labelFailure(message ?? "", name).id));
   if (failureText !== null) known.add(labelFailure(failureText, null).id);
   const failing = new Set(standing.flatMap(({ shard, result }) => (result === "passed" ? [] : [shard])));
+  const withTests = new Set(endings.flatMap(({ shard, hasFailedTest }) => (hasFailedTest ? [shard] : [])));
   const others = told
-    // A log that names a failed test may be that test's, uploaded apart.
-    .filter(({ shard, message }) => shard !== undefined || !namesTest(message, failed))
+    // A log that names a failed test of its shard may be that test's, uploaded apart.
+    .filter(({ shard, message }) => !withTests.has(shard) || !namesTest(message, failed))
     .map(({ shard, message }) => ({ message, flaky: !failing.has(shard) }))
     .sort((a, b) => Number(a.flaky) - Number(b.flaky))
     .filter(({ message }) => known.size < known.add(labelFailure(message, null).id).size);
@@ -105,9 +123,14 @@ export function addUpShards(parts: Parts) {
   const replaced = reports.filter((report) => !isLast.has(report));
 
   const [now, before] = [summariseReports(last, result), summariseReports(replaced)];
-  const tests = result === "failed" ? withLogBehindWrapper(now.tests, log) : now.tests;
+  const tests = withOwnLogs(now.tests, standing, parts);
+  const retried = withOwnLogs(
+    before.tests,
+    endings.filter((one) => !standing.includes(one)),
+    parts,
+  );
   const failure = howItFailed({ ...now, ...NO_TIMES, result, tests }, {}, log);
-  const run = { ...failure, result, tests: withRetried(tests, before.tests, result === "passed") };
+  const run = { ...failure, result, tests: withRetried(tests, retried, result === "passed") };
   return {
     ...run,
     reports: [...now.reports, ...before.reports],

@@ -42,9 +42,9 @@ test.each([
 describe("a build's shards", () => {
   const [DISK, QUOTA, CLOSED] = ["no space left on device", "the quota is exhausted", "the ledger is closed"];
   const logged = (error) => ({ result: "failed", log: new Blob([`Starting\nError: ${error}\n`]) });
-  const tested = (message) => ({
+  const tested = (message, name = "settles the bill") => ({
     result: message ? "failed" : "passed",
-    file: new File([junit({ "settles the bill": message })], "junit.xml"),
+    file: new File([junit({ [name]: message })], "junit.xml"),
   });
   const tried = (shard, attempt, upload) => ({ shard, attempt, ...upload });
   const PASSED = { result: "passed" };
@@ -79,6 +79,28 @@ describe("a build's shards", () => {
       [tried(1, 7, tested(CLOSED)), tried(2, 8, logged(`settles the bill: ${DISK}`))],
       "failed",
       [DISK, CLOSED],
+    ],
+    [
+      "each do so",
+      [
+        { ...logged(QUOTA), ...tested("exit status 1") },
+        { ...logged(DISK), ...tested("exit status 1", "ships") },
+      ],
+      "failed",
+      [DISK, QUOTA],
+    ],
+    [
+      "keep that cause after a retry",
+      [tried(1, 7, { ...logged(DISK), ...tested("exit status 1") }), tried(1, 9, tested(null))],
+      "passed",
+      [DISK],
+    ],
+    ["find it in a log that comes apart", [tested("exit status 1"), logged(DISK)], "failed", [DISK]],
+    [
+      "take none from such a log of their own test",
+      [tried(1, 7, tested(CLOSED)), tried(1, 7, logged("settles the bill did not pass"))],
+      "failed",
+      [CLOSED],
     ],
     ["fail if the retry did", [tried(1, 7, PASSED), tried(1, 9, logged(DISK))], "failed", [DISK]],
     [

@@ -7,22 +7,26 @@ const USER_IN_URL =
 const OTHER_PASSWORDS =
   /(?<=\w:)[^\s:"']{1,128}(?=@(?:tcp|unix)\()|(?<=\bcurl\b[^\n]{0,300}[ "'](?:-u|--user)(?:[ =]|["'], ?)["']?[^\s:]{1,100}:)[^\s"']+/g;
 const MAY_HAVE_OTHER = /@(?:tcp|unix)\(|curl/;
-/** What parts the words of a command, on its line or in a list. */
-const GAP = String.raw`[\\"',\s]{1,40}`;
-const REST = String.raw`(?:[^\n|;&]|\\\n){0,200}?`;
-/** The commands whose `-p` is a password. MySQL's follows it at once, and comes with a user, which a mere path lacks. */
+const QUOTE = String.raw`\\?["']`;
+/** What parts two words of a command, on its line or in a list. */
+const GAP = String.raw`(?: |${QUOTE},\s{0,40}${QUOTE})`;
+/** Further words of the same command. */
+const REST = String.raw`(?:(?!: )[^\n|;&]|(?<=[\\,])\n){0,200}?`;
+/** The commands whose `-p` is a password. MySQL's follows it at once, and its name is also that of images and folders. */
 const SHORT_FLAG = new RegExp(
-  String.raw`\b(?:${[
-    String.raw`(?:mysql|mariadb)[\w-]{0,9}(?=${GAP})(?=${REST}[ "']-(?:u|-user))${REST}[ "']-p(?![\d:]+\b|["'],|\s)`,
-    String.raw`sshpass${GAP}-p(?:${GAP})?`,
-    String.raw`(?:docker|podman|buildah|skopeo|oras|registry|az|oc)${GAP}login(?=${GAP})${REST}[ "']-p(?:${GAP}|=)?`,
-  ].join("|")})(?:(?<!["'])["'])?(?<value>(?<=["'])[^"'\\\n,-][^"'\\\n]{0,128}|[^\s"'\\,-][^\s"'\\]{0,128})`,
+  String.raw`(?:${[
+    String.raw`(?<![\w.=-]|(?<!bin)/)(?:mysql|mariadb)(?:-?[a-z]{1,9})?(?=${GAP})${REST}[ "']-p(?!\d+:\d)`,
+    String.raw`\bsshpass(?:${GAP}-v)?${GAP}-p${GAP}?`,
+    String.raw`\b(?:docker|podman|buildah|skopeo|oras|registry|az|oc)${GAP}login(?=${GAP})${REST}[ "']-p(?:${GAP}|=)?`,
+  ].join(
+    "|",
+  )})(?:(?<quote>["'])(?=[^\s"',\])][^"'\n]{0,128}\k<quote>))?(?<value>(?<=["'])[^"'\\\n-][^"'\\\n]{0,128}|[^\s"'\\-][^\s"'\\]{0,128})`,
   "dg",
 );
 
 const IN_QUERY = /(?:[?&;]|\\u0026)(?:sig|[\w-]{0,20}(?:signature|credential)|key|code)=(?<value>[\w%+/=.~-]{16,})/dgi;
 const AUTHORIZATION =
-  /authorization\\?["']?(?:\]? ?[:=] ?|\]? => |(?<=["']), ?b?(?=["']\w+ ))(?:\[\]string\{)?[[\\"' ]{0,4}(?:(?<scheme>bearer|basic|token|negotiate|ntlm|apikey|sharedkey) )?(?<value>[\w+/=.~:-]{4,})/dgi;
+  /authorization\\?["']?(?:\]? ?[:=] ?|\]? => |(?<=["']), ?b?(?=["'][\w-]+[ "']))(?:\[\]string\{)?[[\\"' ]{0,4}(?:(?<scheme>bearer|basic|token|negotiate|ntlm|apikey|sharedkey) )?(?<value>[\w+/=.~:-]{4,})/dgi;
 const BEARER = /\bbearer(?: |%20)(?<value>[\w+/=.~-]{16,})/dgi;
 const COOKIES = /\bcookie\\?["']?: ?[[\\"']{0,3}[\w.-]{1,100}=(?<value>[^\n"'\\\]]{8,})/dgi;
 
