@@ -51,7 +51,7 @@ test("the reverts of an old fix and of its cherry-pick are one cause, though a r
   const branches = {
     main: [FIRST, [94.9, "c", merged(40, 'Revert "Mend"', "revert-30-topic")]],
     "release-1": [
-      [81.2, "b", merged(2)],
+      [81.2, "b", merged(31, "[release-1] Mend")],
       [95.1, "d", merged(41, 'Revert "[release-1] Mend"', "revert-31-topic")],
     ],
   };

@@ -54,11 +54,12 @@ export function judgeLife({ inSeries, fixes, reverted, issueClosedAt, newestAt }
   const branches = places.map(({ own, byFix }): BranchState => {
     const { repo, branch } = own[0]!;
     if (byFix) return { repo, branch, ...byFix };
-    const isLeftOpen = reverted.some((one) => one.repo === repo && one.branch === branch && one.state === "active");
-    const isAbsent = !isLeftOpen && (areAllQuiet || hasGoneQuiet(own, "onBranch"));
+    const isAbsent = areAllQuiet || hasGoneQuiet(own, "onBranch");
     // Merging a fix closes its issue, and so says nothing of the branches and repos that it has not reached.
     const isBack = fixes.length === 0 && lastOf(own) > (issueClosedAt ?? Infinity) && !isAbsent;
-    return { repo, branch, fix: null, state: isBack ? "returned" : isNew ? "new" : isAbsent ? "quiet" : "active" };
+    const isLeftOpen = reverted.some((one) => one.repo === repo && one.branch === branch && one.state === "active");
+    const isQuietHere = isAbsent && !isLeftOpen;
+    return { repo, branch, fix: null, state: isBack ? "returned" : isNew ? "new" : isQuietHere ? "quiet" : "active" };
   });
   const state = firstState(branches.map((one) => one.state)) ?? "active";
   return { state, fix: branches.find((one) => one.state === state)?.fix ?? null, branches, firstAt, lastAt };

@@ -1,4 +1,4 @@
-import { distinct, getOrMake, groupBy } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import type { ChangeName, Commit } from "@/lib/domain/run/commit";
 
 /** A change that may have started an error. */
@@ -12,6 +12,7 @@ export interface Candidate {
 /** What GitHub checks out for a PR's run. It is on no branch. */
 const TEST_MERGE = /^Merge [0-9a-f]{40} into [0-9a-f]{40}$/;
 const BRANCH_PREFIX = /^\[[^\]]{1,100}\]:? ?/;
+const bareTitle = (title: string) => title.replace(BRANCH_PREFIX, "");
 
 /** One repo's changes since a time. A cherry-pick belongs to its original, if that is among them. */
 export function findCandidates(commits: readonly Commit[], from: number): Candidate[] {
@@ -34,11 +35,18 @@ export function findCandidates(commits: readonly Commit[], from: number): Candid
 
   const originals = new Map<Change, Change[]>();
   const undone = new Map<Change, Change[]>();
-  const firstReverts = new Map<Change | string, Change>();
+  const undoings: { by: Change; root?: Change; quoted?: string }[] = [];
+  /** The reverts of a change and of its cherry-picks are one cause. Those may be too old to be known but by their titles. */
+  function firstRevertOf(by: Change, root?: Change, quoted?: string): Change {
+    const isPickOf = (other?: string) => other !== quoted && other && bareTitle(other) === bareTitle(quoted ?? "");
+    const first = undoings.find((other) => (root && other.root === root) || isPickOf(other.quoted))?.by ?? by;
+    undoings.push({ by: first, root, quoted });
+    return first;
+  }
   const rootsOf = (some: Change[]) => distinct(some.flatMap((one) => originals.get(one) ?? []));
   for (const change of changes) {
     const { title } = change.at(-1)!;
-    const bare = title.replace(BRANCH_PREFIX, "");
+    const bare = bareTitle(title);
     const picked = targetsOf(change, "picks", bare === title ? undefined : bare);
     const roots = rootsOf(picked);
     const quoted = /^Revert "(.+)"$/.exec(bare)?.[1];
@@ -46,9 +54,7 @@ export function findCandidates(commits: readonly Commit[], from: number): Candid
     // To revert a revert is to land its change again.
     const relanded = distinct(targets.flatMap((one) => undone.get(one) ?? []));
     const reverted = relanded.length > 0 ? [] : rootsOf(targets);
-    // The reverts of one change and of its cherry-picks are one cause too.
-    const undoes = reverted[0] ?? quoted?.replace(BRANCH_PREFIX, "");
-    const first = undoes === undefined ? change : getOrMake(firstReverts, undoes, () => change);
+    const first = reverted[0] || quoted ? firstRevertOf(change, reverted[0], quoted) : change;
     originals.set(change, relanded.length > 0 ? relanded : roots.length > 0 ? roots : [first]);
     undone.set(change, distinct([...reverted, ...picked.flatMap((one) => undone.get(one) ?? [])]));
   }
