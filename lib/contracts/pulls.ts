@@ -36,6 +36,7 @@ const pullResultSchema = z
     current: z.boolean().meta({ description: "The run tested the PR's newest revision." }),
     advice: adviceSchema,
     adviceText: z.string(),
+    required: z.boolean().nullable(),
     rerunCommand: z.string().nullable().meta({ description: "Each leg of a matrix may have its own." }),
     run: attemptSchema.meta({ description: "The newest run, or the failure before a rerun that had no result." }),
   })
@@ -43,7 +44,7 @@ const pullResultSchema = z
 
 const pullJobSchema = z.object({
   job: z.string(),
-  required: z.boolean().nullable(),
+  required: z.boolean().nullable().meta({ description: "Of a matrix, that of its first result." }),
   rerunCommand: z.string().nullable(),
   results: z.array(pullResultSchema).meta({
     description: "Where the job stands, or each leg of its matrix, the most pressing first.",

@@ -25,6 +25,16 @@ beforeEach(async () => {
   setConfig({});
 });
 
+test("a pass in another leg of a matrix is no proof of a flake", async () => {
+  const marks = { windows: "F.F.F.F.", rerun: "F.......", spared: "........" };
+  const legs = (hour) => ({ labels: { os: hour % 2 ? "linux" : "windows" }, commit: `commit-${hour >> 2}` });
+  await storeRuns(runsOf("ci-e2e", marks, legs));
+  expect((await tests()).map(({ name, evidence }) => [name, evidence])).toEqual([
+    ["windows", null],
+    ["rerun", "same-revision"],
+  ]);
+});
+
 test("broken tests come first, and the rest by the runs that they cost", async () => {
   const marks = {
     steady: "............",

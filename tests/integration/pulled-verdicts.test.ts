@@ -56,6 +56,40 @@ test("a leg that always fails is not hidden by another of the same name", async 
   expect((await getJson("/board")).failing).toMatchObject([{ labels: { twin: "1" }, streak: 4 }]);
 });
 
+test("a failed release is over once a later tag passes, and a branch may be named like one", async () => {
+  const { ci, sync } = await pulledFixture(await startActions(REPO));
+  ci.state.tags.push("v1.0.1", "cli/v1.0.2");
+  for (const [index, branch] of ["v1.0.1", "v2.0.0", "cli/v1.0.2"].entries())
+    ci.addRun({ at: hoursAgo(9 - index), event: "push", branch, jobs: [jobOf("FFP"[index])] });
+  await sync();
+  expect((await getJson("/board")).failing).toMatchObject([{ branch: "v2.0.0" }]);
+});
+
+test.each([["FP"], ["PF"]])("a push that passes does not clear a PR whose merge fails: %s", async (letters) => {
+  const { ci, sync } = await pulledFixture(await startActions(REPO));
+  ci.github.pulls.set(4, { headBranch: "topic", openedAt: toIso(hoursAgo(9)) });
+  for (const [index, letter] of [...letters].entries()) {
+    const job = letter === "F" ? { ...jobOf("F"), log: "cart.go:1:3: undefined: OldName" } : jobOf("P");
+    const event = letter === "F" ? "pull_request" : "push";
+    ci.addRun({ at: hoursAgo(5) + 3000 * index, event, branch: "topic", commit: sha("head"), jobs: [job] });
+  }
+  await sync();
+  const { advice, jobs } = await getJson(`/pulls/${REPO}/4`);
+  expect([advice, jobs[0].results[0].run.diagnosis.cause]).toEqual(["look", "likely-this-pr"]);
+});
+
+test("a required leg is not called optional for another's sake", async () => {
+  const { ci, sync } = await pulledFixture(await startGitLab(REPO));
+  ci.state.mergeRequests.set(7, { source_branch: "topic" });
+  const leg = (name, more) => ({ name: `compat: [${name}]`, status: "failed", log: LOG, ...more });
+  const jobs = [leg("stable"), leg("nightly", { allowFailure: true, log: "cart.go:1:3: undefined: OldName" })];
+  ci.addPipeline({ at: hoursAgo(5), ref: "refs/merge-requests/7/head", source: "merge_request_event", jobs });
+  await sync();
+  expect((await getJson(`/pulls/${REPO}/7`)).jobs).toMatchObject([
+    { required: true, results: [{ required: true, run: { labels: { matrix1: "stable" } } }, { required: false }] },
+  ]);
+});
+
 /** On a private GitLab project, an error is in every other pipeline until a fix, and in none of the 20 since. */
 async function fixedOnGitLab(more) {
   const github = await startGitHub(REPO);

@@ -47,7 +47,14 @@ function logOf({ startedAt, endsAt, log = "", conclusion }) {
  */
 export async function startActions(repo) {
   const github = await startGitHub(repo);
-  const state = { runs: [], artifacts: [], protectedBranches: [], isPrivate: false, listsOnlyLastAttempt: false };
+  const state = {
+    runs: [],
+    artifacts: [],
+    protectedBranches: [],
+    tags: [],
+    isPrivate: false,
+    listsOnlyLastAttempt: false,
+  };
   const quota = { limit: 5000, used: 0, anonymousUsed: 0 };
   const files = new Map();
   const blobs = await startCiServer(({ pathname }) => ({ body: files.get(pathname) }));
@@ -219,6 +226,8 @@ export async function startActions(repo) {
         (one) => jobJson(run, one),
       );
 
+    if (state.tags.some((tag) => path === `/branches/${encodeURIComponent(tag)}`))
+      return { status: 404, json: { message: "Branch not found" } };
     if (path.startsWith("/branches/"))
       return {
         json: { protected: state.protectedBranches.includes(decodeURIComponent(path.slice("/branches/".length))) },

@@ -3,10 +3,13 @@ import { parsePull } from "@/lib/domain/run/prow-path";
 import { PAGE_SIZE, unlessGone, type Api } from "../pipelines/api";
 import { oncePer } from "../pipelines/once";
 import type { Tested } from "../pipelines/pipeline";
+import { branchOfRef } from "../pipelines/tags";
 import { branchSchema, pullsSchema, type ListedPull } from "./answers";
 import { PULL_EVENTS, type WorkflowRun } from "./workflow-run";
 
 const QUEUED = /^gh-readonly-queue\/(.+)\/pr-(\d+)-([0-9a-f]+)$/;
+/** A push tests a PR's head alone, and its own event tests the merge, so one passing does not clear the other. */
+const PUSH = { event: "push" };
 /** So many pages of the latest PRs are shared by all runs. An older PR costs a request of its own. */
 const SHARED_PAGES = 3;
 /** A run is listed a moment after the event that started it. */
@@ -20,13 +23,13 @@ export function testedFinder(api: Api, repo: string, defaultBranch: string | und
       .catch((error: unknown) => unlessGone()(error) ?? { items: [], hasMore: false });
   const latest = oncePer((page: number) => list({ sort: "updated", direction: "desc", page }));
   const fromHead = oncePer((head: string) => list({ head }));
-  const isProtected = oncePer(async (branch: string) => {
-    const path = `/repos/${repo}/branches/${encodeURIComponent(branch)}`;
-    return (await api.get(path, branchSchema).catch(unlessGone()))?.protected ?? false;
-  });
+  const branchNamed = oncePer((branch: string) =>
+    api.get(`/repos/${repo}/branches/${encodeURIComponent(branch)}`, branchSchema).catch(unlessGone()),
+  );
   /** It is protected, or took PRs before this one was opened from it. A later one is only stacked on this. */
   const isLasting = async (branch: string, pull: number) =>
-    (await latest(1)).items.some(({ base, number }) => base.ref === branch && number < pull) || isProtected(branch);
+    (await latest(1)).items.some(({ base, number }) => base.ref === branch && number < pull) ||
+    (await branchNamed(branch))?.protected;
 
   async function findPull(run: WorkflowRun): Promise<{ number: number; base: string } | undefined> {
     const isPush = run.event === "push";
@@ -64,8 +67,10 @@ export function testedFinder(api: Api, repo: string, defaultBranch: string | und
     const isOnPull = PULL_EVENTS.includes(event);
     if (isOnPull || (event === "push" && branch !== null && branch !== defaultBranch)) {
       const pull = run.pulls.length === 1 ? run.pulls[0] : ((await findPull(run)) ?? undefined);
-      if (isOnPull || (pull && !(await isLasting(branch!, pull.number)))) return onPull(pull?.number, pull?.base);
+      if (isOnPull) return onPull(pull?.number, pull?.base);
+      if (pull && !(await isLasting(branch!, pull.number))) return { ...onPull(pull.number, pull.base), labels: PUSH };
     }
-    return { type: event === "push" ? "postsubmit" : "periodic", repo, branch, commit: sha, pull: null, head: null };
+    const type = event === "push" ? "postsubmit" : "periodic";
+    return { type, repo, branch: await branchOfRef(branch, branchNamed), commit: sha, pull: null, head: null };
   };
 }

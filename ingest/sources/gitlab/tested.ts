@@ -3,6 +3,7 @@ import { parsePull } from "@/lib/domain/run/prow-path";
 import { PAGE_SIZE, unlessGone, type Api } from "../pipelines/api";
 import { once, oncePer } from "../pipelines/once";
 import type { Tested } from "../pipelines/pipeline";
+import { branchOfRef } from "../pipelines/tags";
 import { branchSchema, mergeRequestSchema } from "./answers";
 
 const MERGE_REQUEST = /^refs\/merge-requests\/(\d+)\/(head|merge|train)$/;
@@ -58,7 +59,7 @@ export function testedFinder(api: Api, project: { id: number; repo: string; defa
     return {
       type: source === "push" ? "postsubmit" : "periodic",
       repo,
-      branch: ref,
+      branch: await branchOfRef(ref, branchNamed),
       commit: sha,
       pull: null,
       head: null,

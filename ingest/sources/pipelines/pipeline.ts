@@ -19,7 +19,10 @@ export interface Pipeline {
   isIgnored?: boolean;
 }
 
-export type Tested = Pick<RunRecord, "type" | "repo" | "branch" | "pull" | "commit" | "head">;
+export type Tested = Pick<RunRecord, "type" | "repo" | "branch" | "pull" | "commit" | "head"> & {
+  /** Besides its job's own. */
+  labels?: Labels;
+};
 
 /** One try of one job, as its listing shows it. */
 export interface Attempt {

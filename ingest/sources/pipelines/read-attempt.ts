@@ -1,5 +1,6 @@
 import { oneLine } from "@/lib/base/text";
 import { MINUTE } from "@/lib/base/time";
+import { labelsOf } from "@/lib/domain/run/labels";
 import type { RunRecord } from "@/lib/domain/run/run-record";
 import { howItFailed, testsSayWhy, withLogBehindWrapper } from "../../parse/how-it-failed";
 import type { Report } from "../../parse/junit";
@@ -35,8 +36,9 @@ export async function readAttempt(
     ...{ job, buildId, origin: "api", batch: [], context: null, synthetic: false },
     // A run with no result is lost a day after this time, so one that is going keeps its own.
     at: isOver ? (attempt.placedAt ?? startedAt) : startedAt,
-    ...{ labels, required, rerunCommand, description, url },
+    ...{ required, rerunCommand, description, url },
     ...tested,
+    labels: tested.labels ? labelsOf(Object.entries({ ...labels, ...tested.labels })) : labels,
     ...run,
     ...howItFailed({ ...run, timedOut: ending.timedOut }, {}, log),
     warnings: [...found.warnings, ending.log?.warning ?? [], ...junit.warnings].flat().map(oneLine),

@@ -1,4 +1,5 @@
 import { groupBy } from "@/lib/base/collections";
+import { legNamer } from "./legs";
 import { isPresent, type Presence } from "./presence";
 import { revisionKey, type Run } from "./run";
 
@@ -7,11 +8,16 @@ const LEAST_COLLAPSE = 3;
 /** However large the suite, this many tests do not each flake in the same run. */
 const TOO_MANY_FLAKES = 10;
 
-/** For a test that ran and failed at some places in these runs, finds whether it passed on each failure's code. */
+/** For a test that ran and failed at some places in these runs, finds whether it passed on each failure's code. A pass
+ * in another leg of a matrix shows no flake. */
 export function evidenceFinder(runs: readonly Run[]) {
+  const legOf = legNamer(runs);
   const kinds = [["same-revision", revisionKey] as const, ["same-head", ({ head }: Run) => head] as const].map(
     ([evidence, keyOf]) => {
-      const keys = runs.map(keyOf);
+      const keys = runs.map((run) => {
+        const code = keyOf(run);
+        return code === null ? null : code + legOf(run);
+      });
       const groups = groupBy(keys.keys(), (place) => keys[place]);
       return { evidence, siblings: keys.map((key) => (key === null ? undefined : groups.get(key))) };
     },

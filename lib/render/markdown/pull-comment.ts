@@ -142,10 +142,10 @@ function render(
   );
 }
 
-function jobRow({ job: { job, required }, result }: { job: PullJob; result: PullResult }): string[] {
+function jobRow({ job: { job }, result }: { job: PullJob; result: PullResult }): string[] {
   const { advice, adviceText, rerunCommand, run } = result;
   const { diagnosis, outcome, url } = run;
-  const notes = [legInWords(run), required === false && "optional"].filter(Boolean).join(", ");
+  const notes = [legInWords(run), result.required === false && "optional"].filter(Boolean).join(", ");
   return [
     linkOut(shorten(job, 150), url) + (notes && ` (${text(notes)})`),
     diagnosis ? causeCell(diagnosis) : OUTCOME_WORDS[outcome],

@@ -20,6 +20,8 @@ export async function findAttempts(context: Context, { repo, pull, asOf }: Subje
   return runs.filter((run) => isSameRepo(run.repo, repo) && wasKnownBy(run, asOf)).reverse();
 }
 
+const blocksNothing = ({ advice, required }: PullResult) => advice === "none" || required === false;
+
 /** Each job's attempts, with whose fault each failure is. `head` is the PR's newest revision. */
 export async function describeJobs(
   context: Context,
@@ -40,18 +42,22 @@ export async function describeJobs(
     async function describeResult({ run: last, current }: { run: StoredRun; current: boolean }): Promise<PullResult> {
       const standing = judged.get(last.id)?.findStanding();
       const run = attempts.find(({ id }) => id === standing) ?? last;
+      const ofLeg = attempts.filter((other) => legOf(other) === legOf(run));
+      const own = ofLeg.length < attempts.length ? await findCheck(ofLeg.map(({ id }) => id)) : check;
       // Some jobs run only when certain files change, so one that passed and is not required may never run again.
-      const isAwaited = !hasHeadRun || (check.required ?? run.outcome !== "passed");
+      const isAwaited = !hasHeadRun || (own.required ?? run.outcome !== "passed");
       const ifOlder = isAwaited ? "wait-for-revision" : "may-not-run";
       const step = current ? advise(run.outcome, judged.get(run.id)?.blame) : ifOlder;
-      const ofLeg = attempts.filter((other) => legOf(other) === legOf(run));
-      const { rerunCommand } = ofLeg.length < attempts.length ? await findCheck(ofLeg.map(({ id }) => id)) : check;
-      return { current, ...stepInWords(step), rerunCommand, run: describeRun(run) };
+      return { current, ...stepInWords(step), ...own, run: describeRun(run) };
     }
     const results = (await Promise.all(currentRuns(attempts, head).map(describeResult))).sort(
-      (a, b) => ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) || Number(b.current) - Number(a.current),
+      (a, b) =>
+        Number(blocksNothing(a)) - Number(blocksNothing(b)) ||
+        ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) ||
+        Number(b.current) - Number(a.current),
     );
-    return { job: job.name, ...check, results, attempts: attempts.toReversed().map(describeRun) };
+    const { required } = results[0] ?? check;
+    return { job: job.name, ...check, required, results, attempts: attempts.toReversed().map(describeRun) };
   }
 
   const byJob = groupBy(runs, ({ jobId }) => jobId);
