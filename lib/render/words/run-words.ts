@@ -88,7 +88,7 @@ function outcomeDetail({ outcome, tests, otherFailures }: RunDetail): string {
         ? `${formatPart(count("failed"), tests.length, "test")} failed`
         : `${plural(count("failed"), "test")} failed`),
     count("flaky") > 0 && `${plural(count("flaky"), "test was", "tests were")} flaky`,
-    otherFailures.some(({ flaky }) => flaky) && "a shard passed only on a retry",
+    outcome === "passed" && otherFailures.length > 0 && "a shard passed only on a retry",
   ].filter(Boolean);
   return troubles.length === 0 ? "." : `${outcome === "passed" ? ", though" : ":"} ${troubles.join(", and ")}.`;
 }
