@@ -17,7 +17,7 @@ type RunSoFar = Pick<RunRecord, "result" | "tests" | "reports" | "startedAt" | "
   timedOut?: boolean;
 };
 
-const isFailed = ({ status }: TestResult) => status === "failed";
+export const isFailed = ({ status }: TestResult) => status === "failed";
 
 /** The failure that hides why a run failed: one that tells only how a command ended, where no test tells more. */
 function wrapperIn(tests: readonly TestResult[]): TestResult | undefined {

@@ -5,7 +5,7 @@ import { labelFailure } from "@/lib/domain/failure/failure-label";
 import { linesOf } from "@/lib/domain/failure/lines";
 import { errorInLog } from "@/lib/domain/failure/readers/build-log";
 import type { RunRecord, TestResult } from "@/lib/domain/run/run-record";
-import { howItFailed, withLogBehindWrapper } from "../parse/how-it-failed";
+import { howItFailed, isFailed, withLogBehindWrapper } from "../parse/how-it-failed";
 import { emptyReport } from "../parse/junit/report";
 import { namesTest } from "../parse/junit/steps";
 import { summariseReports } from "../parse/merge-tests";
@@ -19,8 +19,6 @@ const WORST_FIRST: Result[] = ["timedout", "failed", "error", "aborted", "passed
 const NO_TIMES = { startedAt: null, finishedAt: null, timeoutSeconds: null };
 
 export const worstOf = (results: readonly (Result | null)[]) => WORST_FIRST.find((one) => results.includes(one))!;
-
-const isFailed = ({ status }: TestResult) => status === "failed";
 
 /** The part that says how an upload of these files ended, with its key. */
 export function endingOf(

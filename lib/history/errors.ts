@@ -92,9 +92,6 @@ function countTests(found: readonly SpanFailures[]) {
   return { caseIds, tests: counter.top(MAX_TESTS).map(({ key: id, hit }) => ({ id, caseId: newest.get(id)!, hit })) };
 }
 
-export const countRunsWithErrors = (spans: readonly Span[], ids: readonly string[]): number[] =>
-  failuresOfEach(spans, "error", ids).map((found) => found.reduce((sum, { runs }) => sum + runs, 0));
-
 /** The starts of the runs of one job and branch that had an error, oldest first. */
 export interface Hits {
   job: string;

@@ -109,6 +109,10 @@ export function failuresOfEach(spans: readonly Span[], subject: Subject, ids: re
 export const failuresOf = (spans: readonly Span[], subject: Subject, id: string): SpanFailures[] =>
   failuresOfEach(spans, subject, [id])[0]!;
 
+/** For each of these errors or tests, in how many runs it is. */
+export const countRunsWith = (spans: readonly Span[], subject: Subject, ids: readonly string[]): number[] =>
+  failuresOfEach(spans, subject, ids).map((found) => found.reduce((sum, { runs }) => sum + runs, 0));
+
 /** For each error, the jobs of these spans that have ever had it. */
 export function findJobsWithErrors(spans: readonly Span[], errorIds: readonly string[]): Span["job"][][] {
   const found = errorIds.map((): Span["job"][] => []);

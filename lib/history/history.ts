@@ -12,8 +12,8 @@ import { finishedBy, spanIn, type Span, type Subject } from "./columns";
 import { onlyCostly, rankByCost } from "./costs";
 import { findInSeries, newestStart } from "./error-in-series";
 import { countHitsByDay, describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
-import { countRunsWithErrors, type Days, type ErrorSummary } from "./errors";
-import { failuresOf, findJobsWithErrors } from "./failures";
+import type { Days, ErrorSummary } from "./errors";
+import { countRunsWith, failuresOf, findJobsWithErrors } from "./failures";
 import { stampOfPlaces } from "./marks";
 import { countedRuns, findShifts } from "./outcomes";
 import { sliceOfRuns, type Places } from "./run-lists";
@@ -176,16 +176,14 @@ export class History {
 
   /** Where an error's or a test's figures come from. One that failed only in outages keeps the runs that were left out. */
   showing = (id: string, subject: Subject = "error"): History =>
-    this.uncut && !this.countRunsWith(subject, id) && this.uncut.countRunsWith(subject, id) ? this.uncut : this;
+    this.uncut && this.outageRunsOf(id, subject).counted ? this.uncut : this;
 
   /** How many of the runs that were left out had it, and whether its figures count them after all. */
-  outageRunsOf = (id: string, subject: Subject) => ({
-    runs: this.uncut ? this.uncut.countRunsWith(subject, id) - this.countRunsWith(subject, id) : 0,
-    counted: this.showing(id, subject) !== this,
-  });
-
-  private countRunsWith(subject: Subject, id: string): number {
-    return failuresOf(this.spans, subject, id).reduce((sum, { runs }) => sum + runs, 0);
+  outageRunsOf(id: string, subject: Subject): { runs: number; counted: boolean } {
+    if (!this.uncut) return { runs: 0, counted: false };
+    const countIn = ({ spans }: History) => countRunsWith(spans, subject, [id])[0]!;
+    const [kept, all] = [countIn(this), countIn(this.uncut)];
+    return { runs: all - kept, counted: kept === 0 && all > 0 };
   }
 
   /** Each error's figures as `showing` gives them, with its first and last sighting in any run. `null` if it has none. */
@@ -286,7 +284,7 @@ export class History {
     this.answers.ofEach(
       "runs",
       ids,
-      (some) => countRunsWithErrors(this.spans, some),
+      (some) => countRunsWith(this.spans, "error", some),
       () => 0,
     );
 

@@ -116,8 +116,9 @@ function trustTester(failure: CountedRun, home: CountedRuns, { errorId }: ErrorH
     })
     .sort(oldestFirst)
     .at(-1);
+  const isConfirmed = lastHit !== undefined && haveTwoPassed(home, lastHit);
   const isHeldBack = (run: CountedRun) =>
-    lastHit !== undefined && !isOwn(run) && (isBefore(run, lastHit) || !haveTwoPassed(home, lastHit));
+    lastHit !== undefined && !isOwn(run) && (isBefore(run, lastHit) || !isConfirmed);
   return (run: CountedRun) => run.owner === BRANCH || !(run.stillFailing?.includes(errorId) || isHeldBack(run));
 }
 

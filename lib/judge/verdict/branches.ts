@@ -5,7 +5,7 @@ import { isQuiet, type Silence } from "../life/error-in-series";
 import type { ErrorState } from "../life/state";
 import { LEAST_CLEAN_RUNS } from "./aftermath";
 import type { Answer } from "./answer";
-import { hadHappened, hasChange, isPastSide, mergeOf, type PlacedRun } from "./placement";
+import { hasChange, isPastSide, mergeOf, revertOf, type PlacedRun } from "./placement";
 import { decidePooled, jobCountsOf, sumSides, tallyOf, type Sides, type Tally } from "./pool";
 import type { Replacement } from "./replacement";
 import type { Seat } from "./seats";
@@ -48,7 +48,7 @@ export interface Outcome {
 
 const isHit = ({ countsAs }: PlacedRun) => countsAs === "hit";
 const isIn = (landing: Split | undefined): landing is Split =>
-  landing !== undefined && mergeOf(landing) !== null && !(landing.revert && hadHappened(landing, landing.revert.at));
+  landing !== undefined && mergeOf(landing) !== null && revertOf(landing) === null;
 
 function sidesAmong(runs: readonly PlacedRun[]): Sides {
   const on = (wanted: PlacedRun["side"]) => tallyOf(runs.filter(({ side, included }) => included && side === wanted));
@@ -125,7 +125,7 @@ function stateWithoutFix(parts: readonly Part[], { own, clock }: Outcome): Error
   const { landing } = parts[0]!;
   if (landing && mergeOf(landing) === null && !landing.abandoned && !landing.lookup) return "fixing";
   // Once it is reverted, the runs that had the fix do not show that the error stays away.
-  const isReverted = landing?.revert !== undefined && mergeOf(landing) !== null;
+  const isReverted = landing && mergeOf(landing) !== null && revertOf(landing) !== null;
   const without = parts.map((part) => ({
     ...part,
     runs: part.runs.filter((entry) => !isReverted || isHit(entry) || !hasChange(entry, landing)),

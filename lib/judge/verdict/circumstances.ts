@@ -7,7 +7,7 @@ import { silentAfter } from "../silence";
 import { aftermathFrom, findLastRelapse } from "./aftermath";
 import { VERDICT_OF, type Answer } from "./answer";
 import type { Circumstances, LooseEnd, Share } from "./judgement";
-import { findGap, hadHappened, hasChange, runsInSeries, type SideName } from "./placement";
+import { findGap, hasChange, revertOf, runsInSeries, type SideName } from "./placement";
 import { countsOf, resultsOf } from "./pool";
 import type { Seat } from "./seats";
 import { testsPull, type Split } from "./split";
@@ -57,11 +57,10 @@ export function findCircumstances(parts: readonly Part[], facts: Facts): Circums
     ...findOverallGap(parts.filter(({ share }) => share.before.runs > 0 && share.after.runs > 0)),
     judgedWith: distinctBy(placements.flatMap(({ judgedWith }) => judgedWith)),
     endedBy: (ended && placements[0]?.endedBy) || null,
-    reverts: landings.flatMap((landing, index) =>
-      landing.revert && hadHappened(landing, landing.revert.at)
-        ? { ...landing.revert, branch: landing.branch, isOwn: index === 0 }
-        : [],
-    ),
+    reverts: landings.flatMap((landing, index) => {
+      const revert = revertOf(landing);
+      return revert ? { ...revert, branch: landing.branch, isOwn: index === 0 } : [];
+    }),
     open: !isOpen ? null : series.some(runsOnPulls) ? "runs-on-pull" : "no-runs-on-pull",
     silence: series.some(({ runs }) => runs.length > 0)
       ? {

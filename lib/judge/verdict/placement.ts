@@ -72,6 +72,10 @@ export const hadHappened = ({ asOf }: Split, time: number): boolean => asOf === 
 export const mergeOf = (split: Split): number | null =>
   split.at !== null && (hadHappened(split, split.at) || split.pull === undefined) ? split.at : null;
 
+/** Its revert, if that had merged by the time that is asked about. */
+export const revertOf = (split: Split): Revert | null =>
+  split.revert && hadHappened(split, split.revert.at) ? split.revert : null;
+
 /** Gives each of a job's runs, oldest first, a side of the split and the reason why it does or doesn't count. Where the
  * sides end at a shift depends on the other jobs too, and is left to `findLimits`. */
 export function placeRuns(allRuns: readonly HistoryRun[], split: Split, subject: Subject | null = null): Placement {

@@ -52,10 +52,12 @@ function causeOf(fields: ReadonlyMap<string, string[]>): Cause {
   const searched = /^"(.*)" does not contain /.exec(said)?.[1];
   const got = searched && errorInValue([unstructured(searched.replace(/\\(["\\])/g, "$1"))]);
   if (got) return foundInText(got);
-  // The test's message says what was being checked, and would hide an error that took the wanted value's place.
-  const [wanted, actual] = rest.slice(0, 2).map((line) => errorInValue([COMPARED.exec(line)?.[1] ?? ""]));
-  if (message && actual && actual !== wanted) return { ...foundInText(actual), context: message };
-  if (message) return { words: message, isBare: saysLittle(message) || !/\p{L} \p{L}/u.test(message) };
+  if (message) {
+    // The test's message says what was being checked, and would hide an error that took the wanted value's place.
+    const [wanted, actual] = rest.slice(0, 2).map((line) => errorInValue([COMPARED.exec(line)?.[1] ?? ""]));
+    if (actual && actual !== wanted) return { ...foundInText(actual), context: message };
+    return { words: message, isBare: saysLittle(message) || !/\p{L} \p{L}/u.test(message) };
+  }
   const words = opening([said, ...rest]);
   return rest.includes(words) || namesSubject(said.replace(/".*"|\[.*\]|\{.*\}/, ""))
     ? { words }
