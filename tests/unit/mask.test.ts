@@ -115,6 +115,34 @@ test.each([
   ["sshpass -p§ ssh a", "swordfish"],
   ["sshpass -p '§' ssh a", "swordfish"],
   ["AZURE_CLIENT_SECRET_B64=§", base64(noise(20))],
+  ["{'password': ['§']}", "hunter2xyz"],
+  ["<QueryDict: {'user': ['ci'], 'password': ['', b'§']}>", "hunter2"],
+  ['{\n  "X-Api-Key": [\n    "§"\n  ]\n}', noise(20)],
+  [String.raw`{\"password\":[\"§\"]}`, "p@ss!w0rd"],
+  ['url.Values{"password":[]string{"§"}}', "hunter2xyz"],
+  ["map[Accept:[*/*] X-Api-Key:[§]]", "abcdef123456"],
+  ['"X-Api-Key": ([]string) (len=1 cap=1) {\n  (string) (len=12) "§"\n }', "abcdef123456"],
+  ["password: str = '§'", "hunter2xyz"],
+  ['def login(password: Optional[str] = "§"):', "swordfish"],
+  ["    api_key: bytes | None = b'§'", noise(20)],
+  ["password: SecretStr = SecretStr('§')", "swordfish"],
+  ['const password: string = "§";', "swordfish"],
+  [`const API_TOKEN: &'static str = "§";`, noise(12)],
+  ['val password: String? = "§"', "swordfish"],
+  ['var password string = "§"', "swordfish"],
+  ["password: § user = 'ci'", "hunter2xyz"],
+  ['Password: (*string)(0xc000123)((len=10) "§")', "hunter2xyz"],
+  ['Password: (*string)((len=9) "§"),', "swordfish"],
+  ['Password: (**string)(0xc000123->0xc000456)((len=9) "§")', "swordfish"],
+  ['Password: (config.Secret) (len=9) "§",', "swordfish"],
+  ['"password": <*string | 0xc000123>"§"', "swordfish"],
+  ['- Password: &"§",', "swordfish"],
+  ["(b'x-api-key', b'§')", "abcdef123456"],
+  ["[('Host', 'a'), ('X-Auth-Token', '§')]", noise(20)],
+  ['[["private-token","§"]]', noise(20)],
+  ["[ 'x-api-key', '§' ]", noise(20)],
+  ['os.getenv("DB_PASSWORD", "§")', "hunter2"],
+  ["(b'cookie', b'id=§')", noise(20)],
 ])("in %j, only the secret is masked", (around, secret) => {
   const masked = around.replace("§", "[hidden]");
   expect(maskSecrets(around.replace("§", () => secret))).toBe(masked);
@@ -186,6 +214,11 @@ describe("behind a margin", () => {
   });
 });
 
+test("every secret of a list is masked", () =>
+  expect(maskSecrets("{'password': ['hunter2xyz', 'hunter3xyz'], 'next': ['page2abc']}")).toBe(
+    "{'password': ['[hidden]', '[hidden]'], 'next': ['page2abc']}",
+  ));
+
 test("a key of which only one end was kept loses its lines", () => {
   const lines = PEM.split("\n");
   for (const part of [lines.slice(0, 6), lines.slice(5)]) {
@@ -230,6 +263,13 @@ test.each([
   "fields ('password', 'username') and ['Authorization', 'Content-Type']",
   "assert data['password'] == 'other'; config['password'] = read_password()",
   "secret: Secret(name)",
+  `{'password': ['This field is required.']} {"password":["is too short (minimum is 8 characters)"]}`,
+  "{'password': ['too_short', 'validation.min8', 'tooShort', '必須です']} 'password' => ['required', 'min:8']",
+  "fields = ('password', 'password2'); ('password', 'new_password1'); ('secret_key', 's3_bucket_name')",
+  "('password', 'sha256') ('token', 'v1beta1') ['api_key', 'region1a', 'bucket'] ('key', 'abcdef123456')",
+  "map[secret:[default-token-x7k2p] Token:[0xc000123abc]] invalid password: [E1234]",
+  "def login(password: str = None, token: str = '', api_key: str = read_key()):",
+  "Password: (*string)(<nil>), Token: (*oauth2.Token)(0xc000123)({",
   `certificate-authority-data: ${base64("-----BEGIN CERTIFICATE-----\nMIIC")}`,
   "expected -----BEGIN RSA PRIVATE KEY----- but got nothing",
 ])("%j stays as it is", (text) => expect(maskSecrets(text)).toBe(text));
@@ -248,6 +288,7 @@ test("an object's keys name its values, and one with no secret is given back", (
   expect(maskSecrets({ env: [{ DB_PASSWORD: "swordfish", [GITHUB]: 1 }] })).toEqual({
     env: [{ DB_PASSWORD: "[hidden]", "[hidden]": 1 }],
   });
+  expect(maskSecrets({ password: ["hunter2xyz", "is too short"] })).toEqual({ password: ["[hidden]", "is too short"] });
 });
 
 test("a token is masked amid any text, and masking again changes nothing", () => {

@@ -28,7 +28,8 @@ const IN_QUERY = /(?:[?&;]|\\u0026)(?:sig|[\w-]{0,20}(?:signature|credential)|ke
 const AUTHORIZATION =
   /authorization\\?["']?(?:\]? ?[:=] ?|\]? => |(?<=["']), ?b?(?=["'][\w-]+[ "']))(?:\[\]string\{)?[[\\"' ]{0,4}(?:(?<scheme>bearer|basic|token|negotiate|ntlm|apikey|sharedkey) )?(?<value>[\w+/=.~:-]{4,})/dgi;
 const BEARER = /\bbearer(?: |%20)(?<value>[\w+/=.~-]{16,})/dgi;
-const COOKIES = /\bcookie\\?["']?: ?[[\\"']{0,3}[\w.-]{1,100}=(?<value>[^\n"'\\\]]{8,})/dgi;
+const COOKIES =
+  /\bcookie\\?["']?(?:: ?|(?<=["']), ?b?(?=\\?["']))[[\\"']{0,3}[\w.-]{1,100}=(?<value>[^\n"'\\\]]{8,})/dgi;
 
 const isToken = (value: string) => value.length >= 16 && looksRandom(value);
 

@@ -6,12 +6,12 @@ import { findShapes } from "./shapes";
 import type { Span } from "./span";
 
 /** Raise this when more would be masked. What is stored is then masked again. */
-export const MASK_VERSION = 4;
+export const MASK_VERSION = 5;
 
 /** A password such as "postgres" is also a word of tests' names and errors, and masking it there would give it away. */
 const isWord = (secret: string) => secret.length < 8 || /^[A-Za-z][a-z]{0,11}$/.test(secret);
 /** Every credential and named value has one of these before it. */
-const JOINT = /[:=>]|-[-p]|bearer|authorization/i;
+const JOINT = /[:=>]|["'],|-[-p]|bearer|authorization/i;
 
 function findValue(text: string, value: string): Span[] {
   const spans: Span[] = [];
@@ -27,6 +27,15 @@ function hide(text: string, spans: Span[]): string {
     done = Math.max(done, end);
   }
   return masked + text.slice(done);
+}
+
+/** Hides a key's value, or those in its list, if the key names a secret. */
+function hideNamed(key: string, value: unknown): unknown {
+  const isNamed = (item: unknown, open: string) =>
+    typeof item === "string" && findNamedValues(`${key}=${open}${item}"`)[0]?.[0] === key.length + 1 + open.length;
+  if (!Array.isArray(value)) return isNamed(value, '"') ? HIDDEN : value;
+  const isListed = (item: unknown) => isNamed(item, '["');
+  return value.some(isListed) ? value.map((item: unknown) => (isListed(item) ? HIDDEN : item)) : value;
 }
 
 export type Mask = (text: string) => string;
@@ -59,10 +68,7 @@ export function maskSecrets<Value>(value: Value, mask: Mask = secretMask()): Val
   }
   if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
   const given = Object.entries(value);
-  const masked = given.map(([key, item]: [string, unknown]) => {
-    const isNamed = typeof item === "string" && findNamedValues(`${key}="${item}"`)[0]?.[0] === key.length + 2;
-    return [mask(key), isNamed ? HIDDEN : maskSecrets(item, mask)] as const;
-  });
+  const masked = given.map(([key, item]) => [mask(key), maskSecrets(hideNamed(key, item), mask)] as const);
   const isSame = masked.every(([key, item], index) => key === given[index]![0] && item === given[index]![1]);
   return isSame ? value : (Object.fromEntries(masked) as Value);
 }

@@ -2,8 +2,16 @@ import { isPlaceholder, looksRandom, matchesOf, type Span } from "./span";
 
 export const ENDING = String.raw`pass(?:word|wd|phrase)?|pwd|secret|token|key(?:[_-]?(?:data|base(?!64)))?|credentials?|auth|dockerconfigjson`;
 const QUOTE = String.raw`(?:\\{0,3}["']|&quot;)`;
+/** Go's dumps give a value's type, then a pointer's address and a length, each in brackets. */
+const DUMPED_TYPE = String.raw`\((?:\*{0,3}string|\*{0,3}\w{1,40}\.\w{1,40}(?=\)[ (]))\)(?:\(0x[\da-fx>-]{1,60}\))?(?:[ (]\(len=\d+\) |\()|<\*?string(?: \| 0x[\da-f]{1,16})?>:? ?`;
 /** What a language prints between a sign and a string: its type, a constructor or a prefix. */
-const WRAPPER = String.raw`(?:(?:<\*?string>:? ?|\(\*?string\)(?: \(len=\d+\) |\()|(?:Some|String|Secret\w{0,9}|\[\]byte)\()?[bru]?(?=${QUOTE}))?`;
+const WRAPPER = String.raw`(?:(?:${DUMPED_TYPE}|(?:Some|String|Secret\w{0,9}|\[\]byte)\()?[bru&]?(?=${QUOTE}))?`;
+/** A declaration's type, between its name and its sign. Any other word there may be the value itself. */
+const DECLARED_TYPE = String.raw`(?:\??: ?| )(?:[a-z.]{1,20}[[<]|&(?:'static )?){0,3}(?:Secret)?(?:str|string|bytes|Final)[\]>?]{0,3}(?: ?\| ?[a-z]{1,9}){0,2} ?= ?`;
+/** Headers and a form's fields have a list of values each. Go prints it with no quotes. */
+const LIST = String.raw`(?:\[|\[\]string\{|\(\[\]string\) \(len=\d+ cap=\d+\) \{)(?=\s{0,40}${WRAPPER}${QUOTE})|(?<=:)\[`;
+/** A name that opens a tuple, a list or a call, and that one more string closes. */
+const PAIR = String.raw`${QUOTE}(?<=[([]\s{0,40}[bru]?${QUOTE}[\w.-]{1,60}${QUOTE}),(?=\s{0,40}[bru]?${QUOTE}[^\s"']{1,4096}?${QUOTE},?\s{0,40}[)\]])`;
 export const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)`;
 /** With the mark of pytest or of a diff. */
 const INDENT = String.raw`[E+]?[ \t]{1,40}`;
@@ -11,9 +19,10 @@ const INDENT = String.raw`[E+]?[ \t]{1,40}`;
 const BELOW = String.raw`: {0,9}(?:!!\w{1,9} )?(?:[|>][\d+-]{0,2} {0,9})?(?:# [^\n\\]{0,99})?${BREAK}${INDENT}`;
 /** What follows a flag in a list of arguments: in code, in JSON or in YAML. */
 const NEXT_ARGUMENT = String.raw`(?<=[\s"'[]--(?!no-)[\w-]{1,40})(?:${QUOTE} (?=${QUOTE})|${QUOTE}?(?:,\s{0,40}|${BREAK} {0,40}- ))(?!\s|${QUOTE}?-)`;
-/** A name's ending, and what joins it to its value: a sign, a flag's space or comma, an XML tag, or a pod's `value`. */
+/** A name's ending, and what joins it to its value: a sign, a flag's space or comma, an XML tag, a pod's `value`, or a
+ * pair's comma. */
 const NAMED = new RegExp(
-  String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?(?:${BELOW}|: ?)|${BELOW}|(?:\](?= ?=))? ?(?:=>|:=|=(?!=)|:(?!:)) {0,2}${WRAPPER})|(?<=\s--[\w-]{1,40}) |${NEXT_ARGUMENT}|(?<=<\w{1,40})>)(?<quote>${QUOTE})?`,
+  String.raw`(?:${ENDING})(?:[_-]?(?:b64|base64))?(?<joint>${DECLARED_TYPE}${WRAPPER}(?=${QUOTE})|(?:${QUOTE})?(?:,?\s{0,40}(?:${QUOTE})?(?<=\W)value(?:${QUOTE})?(?:${BELOW}|: ?)|${BELOW}|(?:\](?= ?=))? ?(?:=>|:=|=(?!=)|:(?!:)) {0,2}(?:(?<list>${LIST})|${WRAPPER}))|(?<=\s--[\w-]{1,40}) |${NEXT_ARGUMENT}|(?<=<\w{1,40})>|(?<pair>${PAIR}))(?<quote>${QUOTE})?`,
   "gi",
 );
 const NAME_BEFORE = /(?<=(?<name>[\w.-]{1,60}))/y;
@@ -37,6 +46,12 @@ const BLOCK = new RegExp(
 );
 /** By a quote's last sign. */
 const QUOTED = { '"': /(?:[^"\\\n]|\\[^"\n])+/y, "'": /(?:[^'\\\n]|\\[^'\n])+/y, ";": /(?:(?!&quot;).)+/y };
+const ITEM = new RegExp(
+  String.raw`\s{0,40}${WRAPPER}(?<quote>${QUOTE})(?<value>(?:(?!\k<quote>).){0,4096})\k<quote>,?|(?<=:\[)(?<bare>[^\s"'[\]]{1,4096})\]`,
+  "dy",
+);
+/** This bounds the work for each name. */
+const MOST_ITEMS = 10;
 
 const PASSWORD = /(?:pass(?:word|wd|phrase)|[a-z]_(?:pass|pwd))$/i;
 /** These always name a secret's value. A bare "secret" or "token" may be a Kubernetes object, or a parser's word. */
@@ -51,6 +66,10 @@ const PATH = /^(?:\.{0,2}|~)\/[a-z\d_./-]*$|^\w+:\/\//;
 export const CODE = /^(?:[A-Za-z_][\w.]*[([]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[[{(]|[&*][a-z]+\d?\.|0x[\da-f]+$)/;
 const WORDS = /^[A-Za-z_-]+[.:!?]?$/;
 const OBJECT_NAME = /^(?![\da-f-]{36}$)(?=.*[a-z]{3})[a-z\d]{1,19}(?:[-./:]{1,2}[a-z\d]{1,19})+[.:]?$/;
+/** As `password2`, `s3_bucket` and `validation.min8` are. */
+const LISTED_NAME = new RegExp(
+  String.raw`^(?:[a-z]{0,20}(?:${ENDING})\d|[a-z]{1,20}\d{0,2}(?:[_.:-][a-z]{1,20}\d{0,2}){1,9}|0x[\da-f]+)$`,
+);
 
 /** `isLiteral` says that the text around the value shows it to be data, and not prose or code. */
 export function isSecret(name: string, value: string, isLiteral: boolean): boolean {
@@ -64,16 +83,30 @@ export function isSecret(name: string, value: string, isLiteral: boolean): boole
   return isPossible && !isObject && looksRandom(value);
 }
 
+/** A name is also listed with other names, or with what is wrong with its field, so here a secret must look like one. */
+const isListedSecret = (name: string, value: string) =>
+  /^(?=.*\d)[!-~]{7,}$/.test(value.slice(0, SAMPLE)) && !LISTED_NAME.test(value) && isSecret(name, value, false);
+
 export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);
+}
+
+function findListed(text: string, from: number, name: string): Span[] {
+  const spans: Span[] = [];
+  for (let count = 0, at = from, item; count < MOST_ITEMS && (item = matchAt(ITEM, text, at)); count++) {
+    const span = item.indices!.groups!.value ?? item.indices!.groups!.bare!;
+    if (isListedSecret(name, text.slice(...span))) spans.push(span);
+    at += item[0].length;
+  }
+  return spans;
 }
 
 /** The values of names such as `password`, `API_TOKEN` and `client-key-data`. */
 export function findNamedValues(text: string): Span[] {
   const spans: Span[] = [];
   for (const found of matchesOf(text, NAMED)) {
-    const { joint, quote: opening = "" } = found.groups as { joint: string; quote?: string };
+    const { joint = "", quote: opening = "", list, pair } = found.groups!;
     const nameEnd = NAMED.lastIndex - joint.length - opening.length;
     const isBelow = IS_BELOW.test(joint);
     const isBlock = isBelow && OPENS_BLOCK.test(joint);
@@ -82,6 +115,10 @@ export function findNamedValues(text: string): Span[] {
     const start = nameEnd + joint.length + quote.length;
     const spelt = matchAt(NAME_BEFORE, text, nameEnd)!.groups!.name!;
     const name = spelt.replace(/[_-]?(?:b64|base64)$/i, "");
+    if (list || pair) {
+      spans.push(...findListed(text, nameEnd + joint.length, name));
+      continue;
+    }
     const bare = isBlock ? LINE : PASSWORD.test(name) ? BARE_PASSWORD : BARE;
     const pattern = quote ? QUOTED[quote.at(-1) as keyof typeof QUOTED] : bare;
     const [value] = matchAt(pattern, text.slice(start, start + SAMPLE), 0) ?? [];
