@@ -15,7 +15,7 @@ import { conclusionsOf, hasSomethingToSay, pullAsMarkdown, waitsForOthers } from
 import { withWithheldNote } from "@/lib/render/markdown/withheld";
 import { pullOfChange, watchedConfig } from "@/lib/answers/watched";
 import { isWorthWriting, type Commenter, type Draft } from "./commenter";
-import { findRelapsesOfPull, hasNews, isNews, type ThreadNews } from "./error-news";
+import { findNewsOfLinks, findRelapsesOfPull, hasNews, isNews, type ThreadNews } from "./error-news";
 
 /** A PR that has been quiet for longer gets no first comment, so switching comments on wakes no old threads. */
 const RECENT = 3 * DAY;
@@ -26,16 +26,22 @@ export async function draftPullComment(commenter: Commenter, name: PullName): Pr
   const context = currentContext();
   const report = await reportPull(context, name);
   // A few failures leave a verdict at "Rarer", but whoever wrote the fix wants to know of the first.
-  const relapses = report.change.overall.returnedAt === null ? await findRelapsesOfPull(context, name) : [];
+  const mayRelapse = report.change.overall.returnedAt === null;
+  const relapses = mayRelapse ? await findRelapsesOfPull(name, (links) => findNewsOfLinks(context, links)) : [];
   const filter = await commenter.filterFor(name.repo);
-  const [shown, shownRelapses] = [filter.ofPull(report), await filter.ofNews(relapses)];
+  const shown = filter.ofPull(report);
+  const shownRelapses = relapses.length > 0 ? await findRelapsesOfPull(name, (links) => filter.ofLinks(links)) : [];
   const withheld = [...filter.withheld].sort();
   const { publicUrl } = context.config;
   const isAnyShown = shown.jobs.length > 0 || shown.leadsWithVerdict;
   return {
     digest:
       (waitsForOthers(report) ? WAITING : "") +
-      [conclusionsOf(report), ...relapses.map(({ id }) => id), ...withheld].join(" "),
+      [
+        conclusionsOf(report),
+        ...[...relapses, ...(withheld.length > 0 ? shownRelapses : [])].map(({ id }) => id),
+        ...withheld,
+      ].join(" "),
     whole: { body: () => pullAsMarkdown(context, report, publicUrl, relapses), mayPost: hasSomethingToSay(report) },
     forPublic: {
       body: () => withWithheldNote(isAnyShown ? pullAsMarkdown(context, shown, publicUrl, shownRelapses) : undefined),

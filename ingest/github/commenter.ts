@@ -22,12 +22,14 @@ export interface Draft {
   forPublic: Wording;
   /** The names of what `forPublic` leaves out. */
   withheld: string[];
+  /** A public repo gets `forPublic` even while that leaves nothing out. */
+  isAlwaysFiltered?: boolean;
 }
 
 /** Whether a conclusion has changed since the last time, and there is something to say or to take back. */
-export async function isWorthWriting(name: PullName, { digest, whole }: Draft): Promise<boolean> {
+export async function isWorthWriting(name: PullName, { digest, whole, forPublic }: Draft): Promise<boolean> {
   const last = await findCommentDigest(name);
-  return digest !== last && (whole.mayPost || last !== undefined);
+  return digest !== last && (whole.mayPost || forPublic.mayPost || last !== undefined);
 }
 
 /** The comments that follow one sync, or one command. Every comment is written through it. */
@@ -48,8 +50,8 @@ export class Commenter {
   }
 
   /** No stored answer will do, since a private repo may have been opened since. */
-  async wordingFor(repo: string, { whole, forPublic, withheld }: Draft): Promise<Wording> {
-    if (withheld.length === 0) return whole;
+  async wordingFor(repo: string, { whole, forPublic, withheld, isAlwaysFiltered }: Draft): Promise<Wording> {
+    if (withheld.length === 0 && !isAlwaysFiltered) return whole;
     if (this.github && !this.isPrivate.has(repo))
       this.isPrivate.set(repo, (await lookUpIsPublic(this.github, repo)) === false);
     if (this.isPrivate.get(repo)) return whole;

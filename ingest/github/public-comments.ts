@@ -1,12 +1,12 @@
 import { distinct } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { PullAttempt, PullReport } from "@/lib/contracts/pulls";
+import { findTracker } from "@/lib/db/github/issues";
 import { findReadRepos } from "@/lib/db/github/visibility";
 import { findJobsOfErrors, findPrivateJobs } from "@/lib/db/published";
-import { parseIssueUrl } from "@/lib/domain/issue/issue";
+import { isLinking, parseIssueUrl, type ErrorLink } from "@/lib/domain/issue/issue";
 import type { ErrorNews } from "@/lib/render/markdown/error-news";
-import { WITHHELD_EVENT } from "@/lib/render/markdown/withheld";
-import { watchedConfig } from "@/lib/answers/watched";
+import { findNewsOfLinks } from "./error-news";
 
 /** Takes out of a comment's content the jobs, issues and PRs that are not known to be public. A count stays, so that the
  * comment gives the same advice as the page. */
@@ -40,19 +40,23 @@ export class PublicFilter {
     return { ...report, jobs, leadsWithVerdict: report.leadsWithVerdict && !hidesVerdict };
   }
 
-  /** An error's title holds only what all its failures share, so one public failure makes it public. */
-  async ofNews(news: readonly ErrorNews[]): Promise<ErrorNews[]> {
-    if (news.length === 0 || this.jobs.size + this.repos.size === 0) return [...news];
-    const jobsOf = await findJobsOfErrors(distinct(news.map(({ id }) => id)));
-    const { changes } = await watchedConfig(this.context);
-    return news.flatMap(({ event, ...error }) => {
-      const jobs = jobsOf(error.id);
-      if (jobs.every((job) => this.jobs.has(job)) && jobs.filter((job) => this.hides(this.jobs, job)).length > 0)
-        return [];
-      const repo = changes.find(({ id }) => id === event?.change)?.repo?.toLowerCase();
-      const isHidden = event && (this.hides(this.jobs, event.job) || this.hides(this.repos, repo));
-      return { ...error, event: isHidden ? { ...event, text: WITHHELD_EVENT, change: null } : event };
-    });
+  get hidesAnything(): boolean {
+    return this.jobs.size + this.repos.size > 0;
+  }
+
+  /** What the public runs, issues and fixes alone say of these links' errors. An error's title holds only what all its
+   * failures share, so one public failure makes it public. */
+  async ofLinks(links: readonly ErrorLink[]): Promise<ErrorNews[]> {
+    const { context, jobs, repos } = this;
+    if (links.length === 0 || !this.hidesAnything) return findNewsOfLinks(context, links);
+    const ids = distinct(links.map(({ errorId }) => errorId));
+    const [jobsOf, { linksOfError }] = [await findJobsOfErrors(ids), await findTracker()];
+    for (const id of ids) {
+      for (const job of jobsOf(id)) this.hides(jobs, job);
+      for (const { repo, reason } of linksOfError.get(id) ?? [])
+        if (isLinking(reason) || reason === "fix") this.hides(repos, repo);
+    }
+    return findNewsOfLinks(context, links, { jobs, repos });
   }
 
   private ofAttempt(run: PullAttempt): PullAttempt {

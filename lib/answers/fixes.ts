@@ -28,12 +28,13 @@ export async function fixFinder(
   tracker: Tracker,
   ids: readonly string[],
   asOf?: number,
+  verdictsOf = (changes: readonly Change[]) => findVerdicts(context, changes, { asOf }),
 ) {
   const wanted = new Set(ids);
   const changes = watched.filter(
     ({ error, origin }) => error !== undefined && (origin !== "github" || wanted.has(error)),
   );
-  const verdicts = await findVerdicts(context, changes, { asOf });
+  const verdicts = await verdictsOf(changes);
   const pairs = changes.flatMap((change, index) => {
     const judged = judgedFixOf(change, verdicts[index]!, tracker, asOf ?? context.now);
     return judged

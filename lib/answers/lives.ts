@@ -39,12 +39,13 @@ async function loadFacts(context: Context, asOf?: number, ids: readonly string[]
   return { context, history, asOf, config: await watchedConfig(context), tracker: await findTracker() };
 }
 
-async function judgeLives(
+export async function judgeLives(
   { context, config, tracker, history, asOf }: Facts,
   ids: readonly string[],
+  knownFixes?: (errorId: string) => JudgedFix[],
 ): Promise<LifeJudgement[]> {
   if (ids.length === 0) return [];
-  const fixesOf = await fixFinder(context, config.changes, tracker, ids, asOf);
+  const fixesOf = knownFixes ?? (await fixFinder(context, config.changes, tracker, ids, asOf));
   const newestAt = history.newestStart();
   const lives: LifeJudgement[] = [];
   for (let start = 0; start < ids.length; start += ERRORS_AT_ONCE) {

@@ -97,6 +97,9 @@ test.each([
   });
   await addRuns("ff", { from: 31, error, commit: "fixed" });
   const { story } = await expectOn(32.5, "active");
+  expect(github.comments.filter(({ issue }) => issue === 1).map(({ body }) => body)).toEqual(
+    settings.comments ? [expect.stringMatching(/\*\*Active:\*\*[^]*Fix \S*2 reverted on main by \S*4/)] : [],
+  );
   expect(story.map(({ kind, branch, number }) => [kind, number, branch].filter(Boolean).join(" "))).toEqual([
     "first-seen main",
     "spread release-1",

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { followUp, lookUpVisibility } from "@/ingest/github/follow-up";
 import { currentContext } from "@/lib/config/context";
 import { refusePrivate } from "@/server/publish/private";
@@ -89,12 +89,9 @@ test("a PR that ran only in a private source gets no comment in a public repo", 
   expect(github.writes()).toEqual([]);
 });
 
-test.each([
-  { first: "upload", comments: [] },
-  { first: "import", comments: [expect.stringMatching(/Came back[^]*not public/)] },
-])(
-  "an error from an $first that comes back in an upload names no upload on a public issue",
-  async ({ first, comments }) => {
+test.each(["upload", "import"])(
+  "an error from an %s that comes back in an upload gets no comment on a public issue",
+  async (first) => {
     const { github, addRuns, addIssue, askGitHub } = await lifeFixture({
       token: "personal",
       comments: [REPO],
@@ -104,7 +101,57 @@ test.each([
     await addRuns("ff", { from: 97, error: LEADER, origin: "upload", job: "vault-e2e" });
     addIssue(1, triageLink({ text: "its leader" }), { openedAt: day(82), closedAt: day(85) });
     expect((await askGitHub()).warnings).toEqual([expect.stringContaining("vault-e2e")]);
-    expect(github.comments.map(({ body }) => body)).toEqual(comments);
-    expect(quotedIn(JSON.stringify(github.comments))).toEqual([]);
+    expect(github.comments).toEqual([]);
   },
 );
+
+describe("the comment that an error is gone", () => {
+  const CONFIG = { comments: [REPO], issues: [REPO, "acme/inner"] };
+  const VAULT = { job: "vault-e2e", origin: "upload" };
+  async function gone() {
+    const fixture = await lifeFixture({ token: "personal", ...CONFIG });
+    const { github, addRuns, addIssue, askGitHub } = fixture;
+    github.access.private.push("acme/inner");
+    await addRuns("ffffffppppppp", { from: 86, error: LEADER });
+    await addRuns("pppppp", { from: 86, ...VAULT });
+    addIssue(1, triageLink({ text: "its leader" }), { openedAt: day(88), closedAt: day(91.5) });
+    github.pulls.set(2, { body: "Fixes #1", openedAt: day(90), mergedAt: day(91.5) });
+    async function said() {
+      await askGitHub();
+      return github.comments.find(({ issue }) => issue === 1).body;
+    }
+    const before = await said();
+    expect(before).toContain("**Gone:**");
+    return { ...fixture, said, before };
+  }
+
+  test("stays word for word when a private job has it again", async () => {
+    const { addRuns, said, before } = await gone();
+    await addRuns("fff", { from: 97, error: LEADER, ...VAULT });
+    expect(await said()).toBe(before);
+  });
+
+  test("stays word for word when a private project has it, and tries to fix it", async () => {
+    const { addRuns, addIssue, said, before } = await gone();
+    const repo = "acme/inner";
+    await addRuns("fffff", { from: 95, error: LEADER, ...VAULT, job: "inner-e2e", repo });
+    addIssue(3, triageLink({ text: "its leader" }), { repo, openedAt: day(96) });
+    setConfig({ ...CONFIG, changes: [{ id: "inner-fix", repo, mergedAt: day(96.5), error: "its leader" }] });
+    expect(await said()).toBe(before);
+  });
+
+  test("follows the public runs, though a private one had it back first", async () => {
+    const { addRuns, said } = await gone();
+    await addRuns("f", { from: 97, error: LEADER, ...VAULT });
+    await said();
+    await addRuns("f", { from: 99, error: LEADER });
+    expect(await said()).toMatch(/Came back[^]*Seen in ci-e2e-main/);
+  });
+
+  test("tells of a private job's relapse in a private repo", async () => {
+    const { github, addRuns, said } = await gone();
+    github.access.private.push(REPO);
+    await addRuns("fff", { from: 97, error: LEADER, ...VAULT });
+    expect(await said()).toContain("vault-e2e");
+  });
+});

@@ -1,25 +1,24 @@
+import type { ErrorDetail } from "@/lib/contracts/errors";
 import type { StoryEvent } from "@/lib/contracts/life";
 import { changePath, errorPath } from "@/lib/contracts/links";
 import { shorten } from "@/lib/base/text";
-import { STATE_NAMES } from "../words/board-words";
+import { stateInWords } from "../words/life-words";
 import { markdownCode, markdownLink, markdownText } from "./markdown";
 
 /** What became of an error. `event` is the one that says so. */
-export interface ErrorNews {
+export interface ErrorNews extends Pick<ErrorDetail, "state" | "fix"> {
   id: string;
   title: string;
   event: StoryEvent | null;
 }
 
-/** An error with no event is one of which an earlier version of the comment said more than now holds. */
-export function newsAsMarkdown({ id, title, event }: ErrorNews, publicUrl: string | undefined): string {
-  const headline = !event ? "Not settled" : STATE_NAMES[event.kind === "gone" ? "gone" : "returned"];
+export function newsAsMarkdown({ id, title, event, ...life }: ErrorNews, publicUrl: string | undefined): string {
   const links = [
     publicUrl && markdownLink("The error's page", publicUrl + errorPath(id)),
     publicUrl && event?.change && markdownLink("The verdict", publicUrl + changePath(event.change)),
   ];
   return [
-    `**${headline}:** ${markdownCode(shorten(title, 200))}`,
+    `**${stateInWords(life)}:** ${markdownCode(shorten(title, 200))}`,
     event && `${markdownText(shorten(event.text, 400))} (${event.at.slice(0, 10)}).`,
     links.filter(Boolean).join(" · "),
   ]

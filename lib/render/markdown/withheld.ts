@@ -3,9 +3,6 @@ import { COMMENT_MARKER } from "./pull-comment";
 
 const NAMED = 3;
 
-/** In the place of an event that names a job or a PR that is not known to be public. */
-export const WITHHELD_EVENT = "The runs or the fix that show it are not public";
-
 /** A comment from which something was taken out. With no `body`, nothing was left to say. */
 export const withWithheldNote = (body = COMMENT_MARKER): string =>
   `${body.trimEnd()}\n\n<sub>What is not known to be public is left out.</sub>\n`;

@@ -32,7 +32,7 @@ export function reportLife(
   };
 }
 
-function reportLeadingFix({ fix: id, fixes }: Life): LeadingFix | null {
+export function reportLeadingFix({ fix: id, fixes }: Life): LeadingFix | null {
   const { change, verdict } = fixes.find((one) => one.change.id === id) ?? {};
   if (!change) return null;
   const { answer = null, before = null, after = null, replacement = null } = verdict ?? {};

@@ -25,7 +25,6 @@ export async function reportStory(
   inSeries: readonly ErrorInSeries[],
   asOf?: number,
 ): Promise<Story> {
-  const { issues, fixes } = life;
   const tracker = await findTracker();
   const names = new Set(inSeries.map(({ job }) => job));
   const jobs = (await findJobs()).filter(({ name }) => names.has(name));
@@ -38,9 +37,8 @@ export async function reportStory(
         index === 0 ? (["first-seen", STORY_WORDS.firstSeen] as const) : (["spread", STORY_WORDS.spread] as const);
       return { at, kind, job, branch, text: say({ job, branch }) };
     }),
-    ...issues.linked.flatMap(issueEvents),
-    ...fixes.flatMap((fix) => [...pullEvents(fix, tracker, synthetic), ...verdictEvents(fix)]),
-    ...returnAfterClosing(life, inSeries),
+    ...life.issues.linked.flatMap(issueEvents),
+    ...turnsOf(life, inSeries, tracker, synthetic),
   ];
   return {
     onset: onset && (await reportOnset(context, onset)),
@@ -56,6 +54,31 @@ export async function reportStory(
       jobs.some(({ repo }) => repo === null) ? undefined : jobs.map(({ repo }) => repo!),
     ),
   };
+}
+
+/** What its fixes did, and its returns. */
+const turnsOf = (life: Life, inSeries: readonly ErrorInSeries[], tracker: Tracker, synthetic: boolean): Event[] => [
+  ...life.fixes.flatMap((fix) => [...pullEvents(fix, tracker, synthetic), ...verdictEvents(fix)]),
+  ...returnAfterClosing(life, inSeries),
+];
+
+/** The event of an error's story that best says why it is in its state, if any does. */
+export function reportReason(
+  life: Life,
+  inSeries: readonly ErrorInSeries[],
+  tracker: Tracker,
+  now: number,
+): StoryEvent | null {
+  const { state, fix } = life;
+  const turns = turnsOf(life, inSeries, tracker, false)
+    .filter(({ at }) => at <= now)
+    .sort((a, b) => a.at - b.at);
+  const isSettled = state === "gone" || state === "returned";
+  const telling = turns.filter(({ kind, change }) =>
+    isSettled ? kind === state : fix === null ? kind === "fix-reverted" : change === fix,
+  );
+  const event = telling.findLast(({ change = null }) => change === fix) ?? telling.at(-1);
+  return event ? reportEvent(event) : null;
 }
 
 export const reportEvent = ({ at, ...event }: Event): StoryEvent => ({
