@@ -16,13 +16,14 @@ import { findJobs } from "@/lib/db/jobs";
 import { readSetting, writeSetting } from "@/lib/db/settings";
 import { ERROR_RULES_VERSION, errorOf } from "@/lib/domain/failure/describe-error";
 import { readClues } from "@/lib/domain/issue/clues";
-import { isLinking, keyOf, parseIssueUrl, type ErrorLink, type Issue } from "@/lib/domain/issue/issue";
+import { relandsOf } from "@/lib/domain/issue/follow-ups";
+import { isLinking, keyOf, parseIssueUrl, type ErrorLink, type Issue, type LinkedPull } from "@/lib/domain/issue/issue";
 import { decideLinks, type Sign, type SignedIssue } from "@/lib/domain/issue/links";
 import { isSameRepo } from "@/lib/domain/run/run";
 import { findSigns, loadErrors } from "./issue-signs";
 
 /** Raise this when the same issues and failures would be linked differently. */
-const LINK_RULES_VERSION = 1;
+const LINK_RULES_VERSION = 2;
 const LINKED_FOR = "errorsLinkedFor";
 /** The issues that a pass does not reach, the oldest closed ones, wait for the next. */
 const LONGEST_PASS = 30 * SECOND;
@@ -124,13 +125,15 @@ async function findFixes({ pulls, followUpsOf }: Tracker, issueLinks: readonly E
   const repoOf = new Map((await findJobs()).map(({ id, repo }) => [id, repo]));
   const byError = groupBy(claims, ({ errorId }) => errorId);
   const failures = groupBy(await findFailures({ errorIds: [...byError.keys()] }), ({ errorId }) => errorId);
+  const withRelands = (some: readonly LinkedPull[]) => distinct([...some, ...relandsOf(some, followUpsOf)]);
   return [...byError].flatMap(([errorId, own]) => {
     const repos = distinct((failures.get(errorId) ?? []).map(({ jobId }) => repoOf.get(jobId)));
     // A cherry-pick or a revert often repeats the text of the fix.
-    const followUps = new Set(own.flatMap(({ pull }) => Object.values(followUpsOf(pull)).flat()));
+    const claiming = own.map(({ pull }) => pull);
+    const followUps = new Set(withRelands(claiming).flatMap((pull) => Object.values(followUpsOf(pull)).flat()));
     // A fix in a dependency takes effect at some later update, so its merge divides no runs.
-    return own
-      .filter(({ pull }) => !followUps.has(pull) && repos.some((repo) => isSameRepo(repo, pull.repo)))
-      .map(({ pull: { repo, number } }) => ({ errorId, repo, number, reason: "fix" as const }));
+    return withRelands(claiming.filter((pull) => !followUps.has(pull)))
+      .filter((pull) => repos.some((repo) => isSameRepo(repo, pull.repo)))
+      .map(({ repo, number }) => ({ errorId, repo, number, reason: "fix" as const }));
   });
 }

@@ -1,7 +1,7 @@
 import { distinct } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { PullAttempt, PullReport } from "@/lib/contracts/pulls";
-import { findTracker } from "@/lib/db/github/issues";
+import { findTracker, type Tracker } from "@/lib/db/github/issues";
 import { findReadRepos } from "@/lib/db/github/visibility";
 import { findJobsOfErrors, findPrivateJobs } from "@/lib/db/published";
 import { isLinking, parseIssueUrl, type ErrorLink } from "@/lib/domain/issue/issue";
@@ -18,13 +18,16 @@ export class PublicFilter {
     private readonly context: Context,
     private readonly jobs: ReadonlySet<string>,
     private readonly repos: ReadonlySet<string>,
+    private readonly tracker: Tracker,
   ) {}
 
   /** Gives a function that makes a filter for a comment in a repo, whose own issues and PRs its readers can see. */
   static async load(context: Context): Promise<(repo: string) => PublicFilter> {
     const jobs = new Set((await findPrivateJobs(context.config)).map(({ name }) => name));
     const repos = (await findReadRepos()).flatMap(({ repo, isPublic }) => (isPublic ? [] : repo));
-    return (own) => new PublicFilter(context, jobs, new Set(repos.filter((repo) => repo !== own.toLowerCase())));
+    const tracker = await findTracker();
+    return (own) =>
+      new PublicFilter(context, jobs, new Set(repos.filter((repo) => repo !== own.toLowerCase())), tracker);
   }
 
   ofPull(report: PullReport): PullReport {
@@ -37,7 +40,11 @@ export class PublicFilter {
       }));
     const hidesVerdict =
       report.leadsWithVerdict && report.change.comparisons.some(({ job }) => this.hides(this.jobs, job));
-    return { ...report, jobs, leadsWithVerdict: report.leadsWithVerdict && !hidesVerdict };
+    const { errorId, overall } = report.change;
+    // The next step tells whether the error's issues are closed.
+    const hidesStep = report.leadsWithVerdict && errorId !== null && this.hidesLinksOf(errorId);
+    const change = hidesStep ? { ...report.change, overall: { ...overall, nextStep: null } } : report.change;
+    return { ...report, jobs, change, leadsWithVerdict: report.leadsWithVerdict && !hidesVerdict };
   }
 
   get hidesAnything(): boolean {
@@ -50,13 +57,20 @@ export class PublicFilter {
     const { context, jobs, repos } = this;
     if (links.length === 0 || !this.hidesAnything) return findNewsOfLinks(context, links);
     const ids = distinct(links.map(({ errorId }) => errorId));
-    const [jobsOf, { linksOfError }] = [await findJobsOfErrors(ids), await findTracker()];
+    const jobsOf = await findJobsOfErrors(ids);
     for (const id of ids) {
       for (const job of jobsOf(id)) this.hides(jobs, job);
-      for (const { repo, reason } of linksOfError.get(id) ?? [])
-        if (isLinking(reason) || reason === "fix") this.hides(repos, repo);
+      this.hidesLinksOf(id);
     }
     return findNewsOfLinks(context, links, { jobs, repos });
+  }
+
+  private hidesLinksOf(errorId: string): boolean {
+    const links = this.tracker.linksOfError.get(errorId) ?? [];
+    return (
+      links.filter(({ repo, reason }) => (isLinking(reason) || reason === "fix") && this.hides(this.repos, repo))
+        .length > 0
+    );
   }
 
   private ofAttempt(run: PullAttempt): PullAttempt {

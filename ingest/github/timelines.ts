@@ -75,13 +75,14 @@ export class Timelines {
     }
   }
 
-  /** Finds the cherry-picks and reverts of merged changes. Returns whether any timeline was read. */
+  /** Finds the cherry-picks and reverts of merged changes, and the reverts of those. Returns whether any timeline was read. */
   async ofChanges(changes: readonly Change[]): Promise<boolean> {
     const readingOf = await findReadings();
     let hasRead = false;
     for (const change of changes) {
       const repo = change.repo?.toLowerCase() ?? "";
-      for (const { pull: number, mergedAt } of [change, ...(change.backports ?? [])]) {
+      const landings = [change, ...(change.backports ?? [])];
+      for (const { pull: number, mergedAt } of [...landings, ...landings.flatMap(({ revert }) => revert ?? [])]) {
         if (!number || mergedAt === undefined || !couldBeOnGitHub({ repo })) continue;
         const { readAt } = readingOf(repo, subjectOf({ repo, number }));
         // Most follow-ups come soon after the merge, so the gaps between looks grow with its age.

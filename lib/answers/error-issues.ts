@@ -1,4 +1,4 @@
-import type { Config } from "@/lib/config";
+import type { Change, Config } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { IssueReport } from "@/lib/contracts/life";
 import { findTracker, type Tracker } from "@/lib/db/github/issues";
@@ -26,6 +26,23 @@ export function linkedIssueOf({ reports }: ErrorIssues): string | null {
 export async function issueFinder({ config }: Context, until = Infinity): Promise<(errorId: string) => string | null> {
   const tracker = await findTracker();
   return (errorId) => linkedIssueOf(findIssuesOfError(errorId, tracker, config, until));
+}
+
+/** Whether a change has issues, and all were closed at a time. They are its errors', or else those that its PR closes. */
+export function areIssuesClosed(
+  { repo, pull }: Change,
+  errorIds: readonly string[],
+  tracker: Tracker,
+  config: Config,
+  until: number,
+): boolean {
+  const linked = errorIds
+    .flatMap((id) => findIssuesOfError(id, tracker, config, until).reports)
+    .filter(({ match }) => match === "linked");
+  if (linked.length > 0) return linked.every(({ state }) => state === "closed");
+  const closes = (repo && pull && tracker.pulls.get(keyOf({ repo, number: pull }))?.mentions.closes) || [];
+  const issues = closes.map((key) => tracker.issues.get(key));
+  return issues.length > 0 && issues.every((issue) => issue && closedAtOf(issue, until) !== null);
 }
 
 /** An error's issues as they stood at a time. */

@@ -3,8 +3,36 @@ import type { Change } from "@/lib/config";
 import { idOfPull, type Landing } from "@/lib/config/change";
 import type { Tracker } from "@/lib/db/github/issues";
 import type { KnownPull } from "@/lib/db/github/pulls";
-import { keyOf } from "@/lib/domain/issue/issue";
+import { relandsOf } from "@/lib/domain/issue/follow-ups";
+import { keyOf, type LinkedPull, type Numbered } from "@/lib/domain/issue/issue";
 import type { PullName } from "@/lib/domain/run/pull";
+
+const isAlive = ({ mergedAt, closedAt }: LinkedPull) => mergedAt !== null || closedAt === null;
+
+const pullsOf = ({ repo, pull, backports = [] }: Change): Numbered[] =>
+  [pull, ...backports.map((backport) => backport.pull)].flatMap((number) => (repo && number ? { repo, number } : []));
+
+/** A change for each PR that lands a declared one again, with that one's jobs and error. */
+export function findRelandChanges({ followUpsOf }: Tracker, declared: readonly Change[]): Change[] {
+  const taken = new Set(declared.flatMap(pullsOf).map(keyOf));
+  return declared.flatMap((change) =>
+    relandsOf(pullsOf(change), followUpsOf)
+      .filter((pull) => isAlive(pull) && !taken.has(keyOf(pull)))
+      .map((pull) => ({
+        ...{ id: idOfPull(keyOf(pull)), title: pull.title, repo: change.repo, pull: pull.number },
+        ...{ jobs: change.jobs, error: change.error, claims: [], origin: "github" as const, isReland: true },
+      })),
+  );
+}
+
+/** The PR that had undone the revert on a change's own branch by a time. */
+export function findRelandOf({ repo, pull, revert }: Change, { followUpsOf }: Tracker, until: number): number | null {
+  if (!repo || !pull || !revert) return null;
+  const { relands } = followUpsOf({ repo, number: pull });
+  const undoes = ({ mentions, mergedAt }: LinkedPull) =>
+    mentions.reverts.includes(revert.pull) && mergedAt !== null && mergedAt <= until;
+  return relands.find(undoes)?.number ?? null;
+}
 
 /** The changes that GitHub's PRs make without any config: one for each error that a PR says that it fixes. A PR that was
  * closed without being merged makes none, and a declared change that names the error's ID stands in for it. */
@@ -16,7 +44,7 @@ export function findFixChanges({ links, pulls }: Tracker, declared: readonly Cha
   return [...fixes]
     .flatMap(([key, own]) => {
       const pull = pulls.get(key);
-      return pull && (pull.mergedAt !== null || pull.closedAt === null) ? { key, pull, own } : [];
+      return pull && isAlive(pull) ? { key, pull, own } : [];
     })
     .sort((a, b) => b.pull.openedAt - a.pull.openedAt)
     .flatMap(({ key, pull: { repo, number, title }, own }) => {
@@ -31,20 +59,18 @@ export function findFixChanges({ links, pulls }: Tracker, declared: readonly Cha
     });
 }
 
-function followUpsOfChange({ repo, pull, backports = [] }: Change, { followUpsOf }: Tracker) {
-  const all = [pull, ...backports.map((backport) => backport.pull)].flatMap((number) =>
-    repo && number ? followUpsOf({ repo, number }) : [],
-  );
+function followUpsOfChange(change: Change, { followUpsOf }: Tracker) {
+  const all = pullsOf(change).map((name) => followUpsOf(name));
   return { picks: all.flatMap(({ picks }) => picks), reverts: all.flatMap(({ reverts }) => reverts) };
 }
 
 /** The cherry-picks and merged reverts of a change, whose branches have to be looked up. */
 export function followUpPullsOf(change: Change, tracker: Tracker): PullName[] {
   const { picks, reverts } = followUpsOfChange(change, tracker);
-  return [
-    ...picks.filter(({ mergedAt, closedAt }) => mergedAt !== null || closedAt === null),
-    ...reverts.filter(({ mergedAt }) => mergedAt !== null),
-  ].map(({ repo, number }) => ({ repo, pull: number }));
+  return [...picks.filter(isAlive), ...reverts.filter(({ mergedAt }) => mergedAt !== null)].map(({ repo, number }) => ({
+    repo,
+    pull: number,
+  }));
 }
 
 /** Adds the cherry-picks that GitHub knows to those that were declared, and gives each branch its revert. */

@@ -32,7 +32,7 @@ export async function fixFinder(
 ) {
   const wanted = new Set(ids);
   const changes = watched.filter(
-    ({ error, origin }) => error !== undefined && (origin !== "github" || wanted.has(error)),
+    ({ error, origin, isReland }) => error !== undefined && (origin !== "github" || isReland || wanted.has(error)),
   );
   const verdicts = await verdictsOf(changes);
   const pairs = changes.flatMap((change, index) => {

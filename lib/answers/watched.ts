@@ -8,7 +8,7 @@ import { findJobsOfPulls, findMergedFlakeFixes, findPulls } from "@/lib/db/githu
 import { findJobs } from "@/lib/db/jobs";
 import { oncePerAnswer } from "@/lib/base/one-answer";
 import { keyOfPull, nameOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
-import { findFixChanges, followUpPullsOf, withFollowUps } from "./fix-changes";
+import { findFixChanges, findRelandChanges, followUpPullsOf, withFollowUps } from "./fix-changes";
 
 export const pullOfChange = ({ repo, pull }: Pick<Change, "repo" | "pull">): PullName | null =>
   repo && pull ? { repo, pull } : null;
@@ -22,7 +22,8 @@ const pullsOfChange = (change: Change): PullName[] =>
 export const watchedConfig = oncePerAnswer(async (context: Context): Promise<Config> => {
   const { config } = context;
   const tracker = await findTracker();
-  const declared = withoutRepeats([...config.changes, ...(await findDeclaredChanges())]);
+  const written = withoutRepeats([...config.changes, ...(await findDeclaredChanges())]);
+  const declared = withoutRepeats([...written, ...findRelandChanges(tracker, written)]);
   const named = [...declared, ...findFixChanges(tracker, declared)];
   const known = await findPulls(
     named.flatMap((change) => [...pullsOfChange(change), ...followUpPullsOf(change, tracker)]),

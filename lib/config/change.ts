@@ -95,4 +95,9 @@ export type Landing = {
 
 /** `origin` says who declared it, and is left out for the config's own. With no `jobs`, it is judged on its repo's. */
 export type Change = Omit<z.output<typeof changeSchema>, "backports"> &
-  Landing & { origin?: (typeof CHANGE_ORIGINS)[number]; backports?: (Landing & { branch: string })[] };
+  Landing & {
+    origin?: (typeof CHANGE_ORIGINS)[number];
+    /** It lands a declared change again, so its `error` may be words, though GitHub told of it. */
+    isReland?: boolean;
+    backports?: (Landing & { branch: string })[];
+  };

@@ -3,7 +3,7 @@ import { tidyDatabase } from "@/ingest/derive/tidy";
 import { loadConfig } from "@/lib/config";
 import { callApi, getJson } from "../support/api";
 import { FIX, HALF, story } from "../support/fix-story";
-import { lifeFixture } from "../support/life-fixture";
+import { lifeFixture, triageLink } from "../support/life-fixture";
 import { setConfig, storeRuns } from "../support/stored-runs";
 import { ERROR, idOf, iso, REPO, REWORDED, runs } from "../support/stories";
 
@@ -113,6 +113,69 @@ describe("an error in half of 30 runs, whose fix merges", () => {
     const { overall, error } = await story(-clean - 10.5, stored, { pulls });
     expect([overall.branches[0].state, error.state]).toEqual([state, state]);
     expect(overall.nextStep).toContain("why it was reverted");
+  });
+
+  describe("and is reverted, and lands again by a revert of that", () => {
+    const undoing = (number, day, more = "") => ({ day, body: `Reverts ${REPO}#${number}${more}` });
+    const stored = (since) => runs(-60, HALF + "P".repeat(5) + "EEEEE" + since);
+
+    test.each(["", "\n\nFixes #1"])("is gone by the second landing, whose text ends in %j", async (more) => {
+      const pulls = { 3: undoing(2, -25.5, more), 4: undoing(3, -20.5, more) };
+      const { overall, error } = await story(-30.5, stored("P".repeat(20)), { pulls });
+      expect(error).toMatchObject({ state: "gone", fix: { pull: 4, after: { hits: 0, runs: 20 } } });
+      expect(error.fixes.toSorted()).toEqual([FIX, "acme-widget-4"]);
+      expect(overall.nextStep).toBe("Look at #4, which landed it again.");
+      const before = `asOf=${iso(-21)}`;
+      expect((await getJson(`/changes/${FIX}?${before}`)).overall.nextStep ?? "").not.toContain("#4");
+      expect((await getJson(`/errors/${error.id}?${before}`)).state).toBe("fixing");
+    });
+
+    test("persists if it goes on", async () => {
+      const pulls = { 3: undoing(2, -25.5), 4: undoing(3, -20.5) };
+      const { error } = await story(-30.5, stored("EP".repeat(10)), { pulls });
+      expect(error).toMatchObject({ state: "persists", fix: { pull: 4 } });
+    });
+
+    test("has no fix once that is reverted too", async () => {
+      const pulls = { 3: undoing(2, -25.5), 4: undoing(3, -20.5), 5: undoing(4, -10.5, "\n\nFixes #1") };
+      const { error } = await story(-30.5, stored("P".repeat(10) + "EP".repeat(5)), { pulls });
+      expect([error.fix, error.fixes.toSorted()]).toEqual([null, [FIX, "acme-widget-4"]]);
+    });
+
+    test("has no second fix if the revert never merged", async () => {
+      const pulls = { 3: { ...undoing(2, -25.5), mergedAt: undefined }, 4: undoing(3, -20.5) };
+      expect((await story(-30.5, runs(-60, HALF + "P".repeat(30)), { pulls })).error.fixes).toEqual([FIX]);
+    });
+
+    test("is followed where only the config declares the fix", async () => {
+      const changes = [{ repo: REPO, pull: 2, error: "operator is not ready" }];
+      const { github, askGitHub } = await lifeFixture({ token: "personal", issues: [], changes });
+      await storeRuns(stored("P".repeat(20)));
+      for (const [number, { day, body }] of [{ day: -30.5 }, undoing(2, -25.5), undoing(3, -20.5)].entries())
+        github.pulls.set(number + 2, { body, openedAt: iso(day - 1), mergedAt: iso(day) });
+      await askGitHub();
+      expect(await getJson(`/errors/${idOf(ERROR)}`)).toMatchObject({ state: "gone", fix: { pull: 4 } });
+    });
+  });
+
+  test("asks to close its issue only while that is open", async () => {
+    const { github, addIssue, askGitHub } = await lifeFixture({ token: "personal", comments: [REPO] });
+    await storeRuns(runs(-35, HALF, { origin: "import" }));
+    await storeRuns(runs(-5.25, "P".repeat(10), { every: 0.5, origin: "import" }));
+    addIssue(1, triageLink({ text: "operator is not ready" }), { openedAt: iso(-9) });
+    github.pulls.set(2, { body: "Fixes #1", openedAt: iso(-7), mergedAt: iso(-5.5) });
+    const said = async () => (await askGitHub(), github.comments.find(({ issue }) => issue === 2).body);
+    expect(await said()).toContain("Close the issue.");
+    github.issues.get(1).closedAt = iso(-0.1);
+    expect(await said()).not.toMatch(/close the issue/i);
+    expect((await getJson(`/changes/${FIX}`)).overall.nextStep).toBe("Leave the issue closed.");
+    expect((await getJson(`/changes/${FIX}?asOf=${iso(-0.2)}`)).overall.nextStep).toBe("Close the issue.");
+  });
+
+  test("does not ask to keep a closed issue open", async () => {
+    expect((await story(-10.5, runs(-40, HALF + "RP".repeat(5)))).overall.nextStep).toBe(
+      "Look at the error that took its place.",
+    );
   });
 
   test("is quiet if it stopped before the fix", async () => {

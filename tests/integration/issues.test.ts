@@ -127,7 +127,7 @@ describe("fixes", () => {
 
   test("a fix is one change, with its chained cherry-picks and their revert, and an idle sync asks once", async () => {
     const { askGitHub, context } = await fixedError();
-    expect((await askGitHub()).paths).toHaveLength(11);
+    expect((await askGitHub()).paths).toHaveLength(12);
     expect((await watchedConfig(context())).changes).toMatchObject([
       { id: "acme-widget-2", origin: "github", error: idOf(LEADER), jobs: [], branch: "main", backports },
     ]);

@@ -1,10 +1,12 @@
-import { groupBy } from "@/lib/base/collections";
+import { distinct, groupBy } from "@/lib/base/collections";
 import { keyOf, type LinkedPull, type Numbered } from "./issue";
 
-/** The PRs that carry a PR to other branches, and those that undo it on any. */
+/** The PRs that carry a PR to other branches, those that undo it on any, and those that undo such a revert. */
 export interface FollowUps {
   picks: LinkedPull[];
   reverts: LinkedPull[];
+  /** Each is a change of its own, with its own follow-ups. */
+  relands: LinkedPull[];
 }
 
 /** Gives each PR's follow-ups. A cherry-pick may name an earlier cherry-pick, and a revert may itself be picked. */
@@ -29,6 +31,23 @@ export function followUpFinder(pulls: readonly LinkedPull[]): (original: Numbere
       [original, ...picks].flatMap((name) => next(revertsOf, name)),
       original,
     );
-    return { picks: picks.filter((pick) => !reverts.includes(pick)), reverts };
+    const undoings = reverts.flatMap((revert) =>
+      revert.mergedAt === null ? [] : next(revertsOf, revert).filter(({ number }) => number > revert.number),
+    );
+    const picked = withTheirPicks(
+      undoings.flatMap((one) => next(picksOf, one)),
+      original,
+    );
+    const relands = distinct(undoings).filter((one) => ![original, ...reverts, ...picked].some(isSame(one)));
+    return { picks: picks.filter((pick) => !reverts.includes(pick)), reverts, relands };
   };
+}
+
+const isSame = (a: Numbered) => (b: Numbered) => keyOf(a) === keyOf(b);
+
+/** The PRs that land these again, however often they were reverted. */
+export function relandsOf(originals: readonly Numbered[], followUpsOf: (name: Numbered) => FollowUps): LinkedPull[] {
+  const found = new Set(originals.flatMap((name) => followUpsOf(name).relands));
+  for (const pull of found) for (const again of followUpsOf(pull).relands) found.add(again);
+  return [...found];
 }

@@ -69,6 +69,7 @@ export function conclusionsOf(report: PullReport): string {
     lead && [
       lead.overall.headline,
       lead.overall.after,
+      lead.overall.nextStep,
       rerunCommandsFor(lead, report.jobs),
       lead.overall.branches.map(({ branch, state }) => [branch, state]),
     ],

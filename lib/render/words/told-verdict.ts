@@ -12,6 +12,10 @@ export interface ToldVerdict extends Omit<ChangeJudgement, "stoppedTests"> {
   state: ErrorState | null;
   /** The newest stored run, if all the jobs have been silent since. */
   silentSince: number | null;
+  /** `false` too if no issue is known. */
+  isIssueClosed: boolean;
+  /** The PR that reverted its revert. */
+  relandedBy: number | null;
   /** Its author can add an error or a baseline to it. */
   editable: boolean;
 }

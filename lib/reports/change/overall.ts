@@ -1,3 +1,5 @@
+import { areIssuesClosed } from "@/lib/answers/error-issues";
+import { findRelandOf } from "@/lib/answers/fix-changes";
 import { isFromEarlierRules } from "@/lib/answers/frozen";
 import { findLives } from "@/lib/answers/lives";
 import { toIso } from "@/lib/base/time";
@@ -6,6 +8,7 @@ import type { Context } from "@/lib/config/context";
 import type { Window } from "@/lib/contracts/comparison";
 import type { Overall } from "@/lib/contracts/overall";
 import { findErrorTitles } from "@/lib/db/failures";
+import { findTracker } from "@/lib/db/github/issues";
 import { stateOn, firstState } from "@/lib/judge/life/state";
 import { branchOrder } from "@/lib/judge/status/series";
 import { VERDICT_OF } from "@/lib/judge/verdict/answer";
@@ -68,12 +71,15 @@ async function tell(
 ): Promise<ToldVerdict> {
   const { silence } = judgement;
   const rival = judgement.replacement ?? judgement.doubt;
+  const [tracker, until] = [await findTracker(), window.asOf ?? context.now];
   return {
     ...judgement,
     ...(await withOtherFixes(context, judgement, window)),
     stoppedTests: await nameTests(judgement.stoppedTests),
     replacementTitle: rival && ((await findErrorTitles([rival.errorId])).get(rival.errorId) ?? null),
-    silentSince: silence && (window.asOf ?? context.now) > silence.after ? silence.since : null,
+    silentSince: silence && until > silence.after ? silence.since : null,
+    isIssueClosed: areIssuesClosed(change, judgement.errorIds, tracker, context.config, until),
+    relandedBy: judgement.reverts.some(({ isOwn }) => isOwn) ? findRelandOf(change, tracker, until) : null,
     editable: change.origin === undefined || change.origin === "api",
   };
 }
