@@ -50,12 +50,14 @@ export function addUpload(program: Command): void {
         { job: "any", build: "any", result: "passed", label: given.label },
         flagOf,
       );
+      const found = fieldsFromEnvironment(process.env, label);
       const fields = {
-        ...fieldsFromEnvironment(process.env, label),
+        ...found,
         ...(given.pull && { type: "presubmit" }),
         // A name that was chosen is meant as it stands.
         ...(given.job && { workflow: undefined }),
         ...given,
+        ...(found.label && { label: [...found.label, ...(given.label ?? [])] }),
       };
       const upload = parseInput(uploadSchema, fields, flagOf);
       if (names.reduce((size, name) => size + requireFile(name), 0) > LIMITS.uploadBytes) throw uploadTooLarge();

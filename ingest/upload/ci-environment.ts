@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import type { UploadFields } from "@/lib/contracts/upload";
 import { shortHash } from "@/lib/base/hash";
 import { oneLine } from "@/lib/base/text";
+import { IN_QUEUE } from "@/lib/domain/pull/merge-queue";
 import type { Labels } from "@/lib/domain/run/run";
 
 type Environment = Record<string, string | undefined>;
@@ -39,7 +40,7 @@ function fromGitLab(env: Environment): UploadFields {
 }
 
 function fromGitHub(env: Environment, labels: Labels): UploadFields {
-  const { pull, branch, commit, head } = revisionOnGitHub(env);
+  const { pull, branch, commit, head, label } = revisionOnGitHub(env);
   const attempt = Number(env.GITHUB_RUN_ATTEMPT) > 1 ? env.GITHUB_RUN_ATTEMPT : undefined;
   // Every leg of a matrix has the same job name and run ID, so only the labels tell them apart.
   const variant = Object.keys(labels).length > 0 ? shortHash(labels).slice(0, 6) : undefined;
@@ -54,6 +55,7 @@ function fromGitHub(env: Environment, labels: Labels): UploadFields {
     pull,
     commit,
     head,
+    label,
     url: env.GITHUB_REPOSITORY && env.GITHUB_RUN_ID && (attempt ? `${runUrl}/attempts/${attempt}` : runUrl),
   };
 }
@@ -71,7 +73,8 @@ function workflowOf(env: Environment): string {
 function revisionOnGitHub(env: Environment): UploadFields {
   const ref = env.GITHUB_REF ?? "";
   const queued = /^refs\/heads\/gh-readonly-queue\/(?<branch>.+)\/pr-(?<pull>\d+)-(?<commit>[0-9a-f]+)$/.exec(ref);
-  if (queued) return { ...queued.groups, head: env.GITHUB_SHA };
+  if (queued)
+    return { ...queued.groups, head: env.GITHUB_SHA, label: Object.entries(IN_QUEUE).map((pair) => pair.join("=")) };
   const event = readPullEvent(env.GITHUB_EVENT_PATH);
   // The ref of pull_request_target is the base branch, so only its event names the PR.
   const pull = /^refs\/pull\/(\d+)\//.exec(ref)?.[1] ?? event?.number?.toString();

@@ -112,7 +112,7 @@ test.each([
   [
     "a merge queue",
     { ...GITHUB, GITHUB_EVENT_NAME: "merge_group", GITHUB_REF: `refs/heads/${QUEUE}`, GITHUB_REF_NAME: QUEUE },
-    { ...ON_PULL, branch: "release/1.2", head: SHA },
+    { ...ON_PULL, branch: "release/1.2", head: SHA, label: ["merge_queue=true"] },
   ],
 ])("%s", (_, env, fields) => expect(fieldsFromEnvironment(env, {})).toMatchObject(fields));
 

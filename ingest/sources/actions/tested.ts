@@ -1,4 +1,5 @@
 import { MINUTE } from "@/lib/base/time";
+import { IN_QUEUE } from "@/lib/domain/pull/merge-queue";
 import { parsePull } from "@/lib/domain/run/prow-path";
 import { PAGE_SIZE, unlessGone, type Api } from "../pipelines/api";
 import { oncePer } from "../pipelines/once";
@@ -61,7 +62,7 @@ export function testedFinder(api: Api, repo: string, defaultBranch: string | und
       ...{ pull: pull ?? null, branch: base ?? null, commit: commit ?? null },
     });
     const [, base, queued, commit] = QUEUED.exec(branch ?? "") ?? [];
-    if (queued || event === "merge_group") return onPull(parsePull(queued), base, commit);
+    if (queued || event === "merge_group") return { ...onPull(parsePull(queued), base, commit), labels: IN_QUEUE };
 
     // A push to a PR's branch tests that PR, unless the branch is one that lasts.
     const isOnPull = PULL_EVENTS.includes(event);

@@ -15,6 +15,7 @@ export const ADVICE_OF = {
   rerun: "rerun",
   "rerun-to-learn": "rerun",
   "rerun-for-result": "rerun",
+  "queue-again": "rerun",
   "wait-for-outage": "wait",
   "wait-for-run": "wait",
   "wait-for-revision": "wait",

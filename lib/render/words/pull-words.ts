@@ -4,6 +4,7 @@ import { isOnGitLab } from "@/lib/contracts/links";
 import type { PullJob, PullReport, PullResult } from "@/lib/contracts/pulls";
 import { ADVICE_OF, type Advice, type Step } from "@/lib/domain/pull/advice";
 import type { Cause } from "@/lib/domain/pull/blame";
+import { isQueued } from "@/lib/domain/pull/merge-queue";
 
 const STEP_WORDS: Record<Step, string> = {
   rebase: "Rebase your change.",
@@ -14,6 +15,7 @@ const STEP_WORDS: Record<Step, string> = {
   rerun: "Rerun it.",
   "rerun-to-learn": "Rerun it: another result will say more.",
   "rerun-for-result": "Rerun it: it ended with no result.",
+  "queue-again": "Add the PR to the merge queue again.",
   "wait-for-outage": "Wait: a rerun would fail too.",
   "wait-for-run": "Wait: it is running.",
   "wait-for-revision": "It has not run on the newest revision.",
@@ -41,8 +43,10 @@ const FAILURE_PHRASES: Record<Cause, string> = {
   "cant-tell": "failed, and nothing shows yet whose fault that is",
 };
 
-function phraseOf({ results: [result] }: PullJob): string {
-  const { current, run } = result!;
+const phraseOf = ({ results: [result] }: PullJob) =>
+  (isQueued(result!.run) ? "in the merge queue " : "") + fateOf(result!);
+
+function fateOf({ current, run }: PullResult): string {
   if (!current) return "yet to run on the newest revision";
   if (!run.diagnosis) return run.outcome === "running" ? "still running" : "ended with no result";
   const { cause, errors } = run.diagnosis;

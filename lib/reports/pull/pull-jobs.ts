@@ -4,7 +4,8 @@ import type { PullJob, PullResult } from "@/lib/contracts/pulls";
 import type { Job } from "@/lib/db/jobs";
 import { findCheck } from "@/lib/db/pull-runs";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
-import { ADVICE, advise } from "@/lib/domain/pull/advice";
+import { ADVICE, ADVICE_OF, advise } from "@/lib/domain/pull/advice";
+import { isQueued } from "@/lib/domain/pull/merge-queue";
 import { legOf, currentRuns } from "@/lib/domain/pull/revisions";
 import { isSameRepo, wasKnownBy } from "@/lib/domain/run/run";
 import { stepInWords } from "@/lib/render/words/pull-words";
@@ -20,6 +21,9 @@ export async function findAttempts(context: Context, { repo, pull, asOf }: Subje
   return runs.filter((run) => isSameRepo(run.repo, repo) && wasKnownBy(run, asOf)).reverse();
 }
 
+/** A rerun of a merge queue's run does not put its PR back in the queue, so its command is not offered. */
+const checkOf = (runs: readonly StoredRun[]) => findCheck(runs.flatMap((run) => (isQueued(run) ? [] : run.id)));
+
 const blocksNothing = ({ advice, required }: PullResult) => advice === "none" || required === false;
 
 /** Each job's attempts, with whose fault each failure is. `head` is the PR's newest revision. */
@@ -34,7 +38,7 @@ export async function describeJobs(
   const hasHeadRun = head === null || runs.some((run) => run.head === null || run.head === head);
 
   async function describeJob(job: Job, attempts: StoredRun[]): Promise<PullJob> {
-    const check = await findCheck(attempts.map(({ id }) => id));
+    const check = await checkOf(attempts);
     const describeRun = (run: StoredRun) => ({
       ...reportRun(context, job.name, run),
       diagnosis: judged.get(run.id)?.diagnosis ?? null,
@@ -43,11 +47,12 @@ export async function describeJobs(
       const standing = judged.get(last.id)?.findStanding();
       const run = attempts.find(({ id }) => id === standing) ?? last;
       const ofLeg = attempts.filter((other) => legOf(other) === legOf(run));
-      const own = ofLeg.length < attempts.length ? await findCheck(ofLeg.map(({ id }) => id)) : check;
+      const own = ofLeg.length < attempts.length ? await checkOf(ofLeg) : check;
       // Some jobs run only when certain files change, so one that passed and is not required may never run again.
-      const isAwaited = !hasHeadRun || (own.required ?? run.outcome !== "passed");
+      const isAwaited = !isQueued(run) && (!hasHeadRun || (own.required ?? run.outcome !== "passed"));
       const ifOlder = isAwaited ? "wait-for-revision" : "may-not-run";
-      const step = current ? advise(run.outcome, judged.get(run.id)?.blame) : ifOlder;
+      const advised = current ? advise(run.outcome, judged.get(run.id)?.blame) : ifOlder;
+      const step = isQueued(run) && ADVICE_OF[advised] === "rerun" ? "queue-again" : advised;
       return { current, ...stepInWords(step), ...own, run: describeRun(run) };
     }
     const results = (await Promise.all(currentRuns(attempts, head).map(describeResult))).sort(

@@ -1,7 +1,7 @@
 import type { Context } from "@/lib/config/context";
 import type { PullQuery, PullReport } from "@/lib/contracts/pulls";
 import { findPulls, type KnownPull } from "@/lib/db/github/pulls";
-import { newestRevision } from "@/lib/domain/pull/revisions";
+import { withQueuedRevisions } from "@/lib/domain/pull/merge-queue";
 import { pullUrl } from "@/lib/contracts/links";
 import { keyOfPull, nameOfPull, type PullName } from "@/lib/domain/run/pull";
 import { isLagging } from "@/lib/history";
@@ -28,9 +28,9 @@ export async function reportPull(
   const known = (await findPulls([name])).get(keyOfPull(name));
   const subject = { ...name, asOf, mergedAt: watched.mergedAt };
   const ran = await jobsOfPull(name);
-  const runs = (await findAttempts(context, subject)).filter(({ jobId }) => ran.some(({ id }) => id === jobId));
+  const attempts = (await findAttempts(context, subject)).filter(({ jobId }) => ran.some(({ id }) => id === jobId));
   const told = toldBy(known, asOf);
-  const head = newestRevision(runs, told?.head ? { head: told.head, at: told.at } : undefined);
+  const { head, runs } = withQueuedRevisions(attempts, told?.head ? { head: told.head, at: told.at } : undefined);
   const isMerged = (watched.mergedAt ?? Infinity) <= (asOf ?? context.now);
   const isClosed = told?.open === false && told.mergedAt === null;
   const state = isMerged ? "merged" : isClosed ? "closed" : known?.facts ? "open" : null;
