@@ -1,6 +1,6 @@
 import type { PullName } from "@/lib/domain/run/pull";
 import { isFromProw } from "@/lib/domain/run/run";
-import { database } from "./client";
+import { database, inChunks } from "./client";
 import { selectArrays, timeCell } from "./sql";
 
 /** What its CI system said of a job's check in its newest runs on a PR. */
@@ -14,6 +14,23 @@ export async function findCheck(runIds: readonly number[]) {
     // A job's own command can be anything, but Prow always knows this one.
     rerunCommand: runs.find(({ rerunCommand }) => rerunCommand)?.rerunCommand ?? (isProw ? "/retest" : null),
   };
+}
+
+/** By the IDs of pulled runs, the pipeline that each is in, whichever attempt of it, and whether it may fail there. */
+export async function findPipelines(runIds: readonly number[]) {
+  const db = await database();
+  const runs = await inChunks(runIds, (ids) =>
+    db.run.findMany({
+      where: { id: { in: ids }, path: { not: null } },
+      select: { id: true, path: true, required: true },
+    }),
+  );
+  return new Map(
+    runs.map(({ id, path, required }) => [
+      id,
+      { name: path!.replace(/\/attempts\/\d+$/, ""), isOptional: required === false },
+    ]),
+  );
 }
 
 /** The PRs that have a comment of ours and were looked up on GitHub since a time. Their repos are in lower case. */

@@ -17,6 +17,7 @@ export const ADVICE_OF = {
   "rerun-for-result": "rerun",
   "queue-again": "rerun",
   "wait-for-outage": "wait",
+  "wait-for-other-job": "wait",
   "wait-for-run": "wait",
   "wait-for-revision": "wait",
   "may-not-run": "none",
@@ -41,6 +42,7 @@ export function advise(outcome: Outcome, blame: Blame | undefined): Step {
   if (finding.cause === "likely-this-pr")
     return finding.why === "conflict" ? "rebase" : isDown ? "look-at-change-then-wait" : "look-at-change";
   if (finding.cause !== "cant-tell") return isDown ? "wait-for-outage" : "rerun";
+  if (finding.why === "after-failure") return finding.isWaiting ? "wait-for-other-job" : "rerun-to-learn";
   if (isDown) return "look-at-error-then-wait";
   return finding.why !== "may-be-outage" && finding.times >= ENOUGH_RERUNS ? "look-into-run" : "rerun-to-learn";
 }

@@ -56,6 +56,7 @@ export type Finding =
   | { cause: "known-flake"; why: "passed-since" }
   | { cause: "known-flake"; why: "proven"; proofs: number }
   | { cause: "cant-tell"; why: "unseen" | "unproven" | "few-runs" | "passed-before" | "evicted"; times: number }
+  | { cause: "cant-tell"; why: "after-failure"; isWaiting: boolean }
   | { cause: "cant-tell"; why: "may-be-outage"; runs: number }
   | { cause: "cant-tell"; why: "no-trace"; times: number; othersFailed: number; othersRuns: number };
 

@@ -11,7 +11,7 @@ type BlamedError = Blame["errors"][number];
 type IsEviction = Surroundings["isEviction"];
 
 /** The same code fails so every time. */
-const isCertain = (finding: Finding) =>
+export const isCertain = (finding: Finding): boolean =>
   finding.cause === "likely-this-pr" && (finding.why === "compiler" || finding.why === "conflict");
 
 /** Two failed clones may be put down to the PR, and must not hide the error before them. */

@@ -39,6 +39,8 @@ export function findingInWords(finding: Finding): string {
       return `${plural(finding.proofs, "run")} had this error on code that then passed unchanged.`;
     case "may-be-outage":
       return `The latest ${finding.runs > 1 ? plural(finding.runs, "run") : "run"} without this PR had this error too. The next ones will show whether it is an outage.`;
+    case "after-failure":
+      return "It started after another job in its pipeline had ended without passing, and no test failed in it. It may only report that.";
     case "unseen":
       return "This error was seen nowhere else lately. If it repeats, it is likely this PR's; a pass would show a new flake.";
     case "unproven":

@@ -17,6 +17,7 @@ const STEP_WORDS: Record<Step, string> = {
   "rerun-for-result": "Rerun it: it ended with no result.",
   "queue-again": "Add the PR to the merge queue again.",
   "wait-for-outage": "Wait: a rerun would fail too.",
+  "wait-for-other-job": "See first to the job that ended before it.",
   "wait-for-run": "Wait: it is running.",
   "wait-for-revision": "It has not run on the newest revision.",
   "may-not-run": "It has not run on the newest revision.",
@@ -46,9 +47,10 @@ const FAILURE_PHRASES: Record<Cause, string> = {
 const phraseOf = ({ results: [result] }: PullJob) =>
   (isQueued(result!.run) ? "in the merge queue " : "") + fateOf(result!);
 
-function fateOf({ current, run }: PullResult): string {
+function fateOf({ current, run, adviceText }: PullResult): string {
   if (!current) return "yet to run on the newest revision";
   if (!run.diagnosis) return run.outcome === "running" ? "still running" : "ended with no result";
+  if (adviceText === STEP_WORDS["wait-for-other-job"]) return "may have failed only because another did";
   const { cause, errors } = run.diagnosis;
   const hasOutageToo = cause !== "broken-for-everyone" && errors.some((error) => error.cause === "broken-for-everyone");
   if (!hasOutageToo) return FAILURE_PHRASES[cause];

@@ -11,6 +11,7 @@ import { isSameRepo, wasKnownBy } from "@/lib/domain/run/run";
 import { stepInWords } from "@/lib/render/words/pull-words";
 import { reportRun } from "../job/runs";
 import { judgeFailures } from "./pull-blame";
+import { withGates } from "./pull-gates";
 import type { Subject } from "./pull-series";
 
 const MAX_ATTEMPTS = 5000;
@@ -34,7 +35,7 @@ export async function describeJobs(
   runs: StoredRun[],
   head: string | null,
 ): Promise<PullJob[]> {
-  const judged = await judgeFailures(context, subject, runs);
+  const judged = await withGates(await judgeFailures(context, subject, runs), runs);
   const hasHeadRun = head === null || runs.some((run) => run.head === null || run.head === head);
 
   async function describeJob(job: Job, attempts: StoredRun[]): Promise<PullJob> {

@@ -1,0 +1,21 @@
+import { MINUTE } from "@/lib/base/time";
+import type { Run } from "../run/run";
+
+/** A job that only looks at the results of others is over in this time. */
+const BRIEF = 3 * MINUTE;
+/** A job gets its runner this soon after the last one that it needs has ended. */
+const AT_ONCE = MINUTE;
+
+type Timed = Pick<Run, "outcome" | "failureKind" | "startedAt" | "finishedAt">;
+
+/** Of the other runs in a failed run's pipeline, those whose failure it may merely pass on, as a job with `if: always()`
+ * does. No CI system's API says which jobs one needs, so this goes by their times. */
+export function failuresBehind<Other extends Timed>(run: Timed, others: readonly Other[]): Other[] {
+  const { outcome, failureKind, startedAt, finishedAt } = run;
+  if (outcome !== "failed" || failureKind !== "outside" || startedAt === null || finishedAt === null) return [];
+  const longestWait = finishedAt - startedAt <= BRIEF ? Infinity : AT_ONCE;
+  return others.filter(
+    ({ outcome, finishedAt: end }) =>
+      outcome !== "passed" && end !== null && end <= startedAt && startedAt - end <= longestWait,
+  );
+}
