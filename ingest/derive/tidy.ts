@@ -11,6 +11,7 @@ import { identifyTests } from "./identify-tests";
 import { linkErrors } from "./link-errors";
 import { linkImportedTests } from "./link-imports";
 import { maskStored } from "./mask-stored";
+import { tellNamesakesApart } from "./namesakes";
 import { regroupFailures } from "./regroup-failures";
 import { recordRules } from "./rules";
 
@@ -33,7 +34,7 @@ export async function tidyDatabase(config: Config, { leavesHistories = false } =
 /** The part that answers depend on: where runs are filed, what is masked and how failures are grouped. The rest only saves time. */
 export async function applyRules(given: Config): Promise<string[]> {
   const config = await withRulesInForce(await database(), given);
-  const warnings = await applyAliases(config);
+  const warnings = [...(await applyAliases(config)), ...(await tellNamesakesApart())];
   await identifyTests();
   await maskStored();
   await recordRules(config);

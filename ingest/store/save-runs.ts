@@ -12,6 +12,7 @@ import { insertRows } from "./insert-rows";
 import { refreshJobs } from "@/ingest/store/refresh-jobs";
 import { ensureJob, ensureJobs, moveRun } from "./jobs";
 import { RunMask } from "./mask-runs";
+import { repoNamer } from "./repo-names";
 import { saveDetails, type SavedRun } from "./run-details";
 import { saveSettings } from "./run-settings";
 import type { CaseCatalogue } from "./test-cases";
@@ -64,8 +65,10 @@ async function saveSome(db: Database, records: readonly RunRecord[], batch: Batc
   );
   const places = records.map(({ job, buildId }) => ({ jobId: jobIds.get(currentName(job, config))!, buildId }));
   const stored = await findExistingRuns(db, places);
+  const repoOf = await repoNamer(db);
   for (const [index, given] of records.entries()) {
-    const record = await mask.ofRun(given);
+    const repo = repoOf(given);
+    const record = await mask.ofRun(repo === given.repo ? given : { ...given, repo });
     const { job, buildId } = record;
     const [filedAs, filedId] = [currentName(job, config), places[index]!.jobId];
     let jobId = filedId;

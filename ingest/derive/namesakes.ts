@@ -1,0 +1,69 @@
+import { distinct, groupBy } from "@/lib/base/collections";
+import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
+import { hasRunsOnGitHub } from "@/lib/db/github/readings";
+import { refreshJobs } from "../store/refresh-jobs";
+import { keepHostIn, repoNamer, repoWithHost } from "../store/repo-names";
+
+const HOSTED = { repo: true, url: true, synthetic: true } as const;
+const MOST_JOBS = 500;
+
+type Job = { id: number; source: string | null };
+const idsOf = (jobs: readonly Job[]) => jobs.map(({ id }) => id);
+
+/** Each host numbers its own PRs, so a GitLab project whose path is also another host's gets its host before that path.
+ * A mirror has no merge requests, and stays one repo with its original. Returns a warning for each that is renamed. */
+export async function tellNamesakesApart(): Promise<string[]> {
+  const db = await database();
+  const jobs = await db.job.findMany({
+    where: { repo: { not: null } },
+    select: { id: true, repo: true, source: true },
+  });
+  const warnings: string[] = [];
+  for (const [path, all] of groupBy(jobs, ({ repo }) => repo!.toLowerCase())) {
+    const bySource = groupBy(all, ({ source }) => source);
+    if (bySource.size < 2) continue;
+    const projects = [];
+    for (const [source, own] of bySource) {
+      const name = source?.toLowerCase().endsWith(`/${path}`) && (await findGitLabName(db, own, path));
+      if (name) projects.push({ name, own });
+    }
+    if (projects.length === 0) continue;
+    const others = all.filter((job) => !projects.some(({ own }) => own.includes(job)));
+    const hosts = distinct(projects.map(({ name }) => name.toLowerCase())).length;
+    if (hosts === 1 && !(await hasRunsOnGitHub(idsOf(others)))) continue;
+    for (const { name, own } of projects) {
+      const where = { jobId: { in: idsOf(own).slice(0, MOST_JOBS) }, origin: "api", pull: { not: null } } as const;
+      if (!(await db.run.findFirst({ where, select: { id: true } }))) continue;
+      await writeTransaction((tx) => rename(tx, name, all));
+      warnings.push(
+        `Another host also has a repo ${path}, so the GitLab project is now ${name}. Name it so in changes.`,
+      );
+    }
+  }
+  return warnings;
+}
+
+async function findGitLabName(db: Database, [job]: readonly Job[], path: string): Promise<string | null> {
+  const run = await db.run.findFirst({ where: { jobId: job!.id }, orderBy: { at: "desc" }, select: HOSTED });
+  return run?.repo?.toLowerCase() === path ? repoWithHost(run) : null;
+}
+
+async function rename(db: Database, name: string, jobs: readonly Job[]): Promise<void> {
+  await keepHostIn(db, name);
+  const repoOf = await repoNamer(db);
+  const runs = await inChunks(idsOf(jobs), (ids) =>
+    db.run.findMany({
+      where: { jobId: { in: ids }, url: { contains: "/-/" } },
+      select: { id: true, jobId: true, ...HOSTED },
+    }),
+  );
+  const moved = runs.filter((run) => repoOf(run) !== run.repo);
+  for (const [repo, own] of groupBy(moved, repoOf))
+    await inChunks(own, (some) =>
+      db.run.updateMany({ where: { id: { in: some.map(({ id }) => id) } }, data: { repo } }).then(() => []),
+    );
+  await refreshJobs(
+    db,
+    moved.map(({ jobId }) => jobId),
+  );
+}
