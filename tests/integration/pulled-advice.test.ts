@@ -58,6 +58,16 @@ describe("a PR that passed, and that the merge queue rejects,", () => {
     expect((await pullOf(4)).headline).toBe("All green");
   });
 
+  test("is not blamed because others passed when queued again, which took no push", async () => {
+    const { push, enqueue, pullOf } = await rejected(FLAKE);
+    for (const pull of [1, 2, 3]) {
+      push(pull, 50 - 10 * pull, `head ${pull}`, [jobOf()]);
+      enqueue(pull, 49 - 10 * pull, [jobOf(FLAKE)]);
+      enqueue(pull, 48 - 10 * pull, [jobOf()]);
+    }
+    expect((await pullOf(4)).advice).toBe("rerun");
+  });
+
   test("is green once a push has passed, and waits for no job that only the queue runs", async () => {
     const { push, pullOf } = await rejected(BUG);
     push(4, 7, "second", [jobOf(), jobOf(null, "lint")]);

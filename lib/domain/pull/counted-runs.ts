@@ -15,6 +15,7 @@ export interface CountedRun extends Readonly<Pick<Run, "at" | "buildId" | "outco
   readonly owner: string;
   /** A PR's head or a branch's commit, if it is known. */
   readonly revision: string | null;
+  readonly labels?: Run["labels"];
   /** It failed in an outage that the board shows. */
   readonly isInOutage?: boolean;
   /** It failed while its series counted as failing, since several PRs had these errors. */

@@ -10,6 +10,7 @@ import {
   type CountedRun,
   type CountedRuns,
 } from "./counted-runs";
+import { isQueued } from "./merge-queue";
 
 /** What became of one error in the series that met it. */
 export interface ErrorHistory {
@@ -43,8 +44,9 @@ export function followError(errorId: string, all: readonly CountedRuns[]): Error
     const index = seriesIndexOf(series);
     const telling = own.filter((run) => run.revision !== null && !inOutage.has(run));
     for (const run of telling) if (index.hasPassedSince(run)) proofs.push(run);
+    // A merge queue makes a new commit for each try, with no push.
     const neverPassed = telling.filter(
-      (run) => !isOwn(run) && run.owner !== BRANCH && index.lastPassOf(run) === undefined,
+      (run) => !isOwn(run) && !isQueued(run) && run.owner !== BRANCH && index.lastPassOf(run) === undefined,
     );
     const byNextPass = groupBy(neverPassed, (run) =>
       index.passesOf(run.owner).find((pass) => isBefore(run, pass) && pass.revision !== null),

@@ -6,7 +6,7 @@ type PullRun = Pick<Run, "at" | "head" | "labels">;
 /** The label of a merge queue's runs, whose head is a commit that the queue made, and no revision of their PR. */
 export const IN_QUEUE = { merge_queue: "true" };
 
-export const isQueued = ({ labels }: { labels: Labels }): boolean => labels.merge_queue === IN_QUEUE.merge_queue;
+export const isQueued = ({ labels }: { labels?: Labels }): boolean => labels?.merge_queue === IN_QUEUE.merge_queue;
 
 /** A PR's newest revision, and its runs, each of the queue's with the revision that was queued as its head. `runs` are
  * oldest first, and `told` is what GitHub last said, and when. */
