@@ -6,6 +6,7 @@ import type { KnownPull } from "@/lib/db/github/pulls";
 import { relandsOf } from "@/lib/domain/issue/follow-ups";
 import { keyOf, type LinkedPull, type Numbered } from "@/lib/domain/issue/issue";
 import type { PullName } from "@/lib/domain/run/pull";
+import { isSameRepo } from "@/lib/domain/run/run";
 
 const isAlive = ({ mergedAt, closedAt }: LinkedPull) => mergedAt !== null || closedAt === null;
 
@@ -103,4 +104,27 @@ export function withFollowUps(change: Change, tracker: Tracker, known: ReadonlyM
     return pull && mergedAt ? { ...landing, revert: { pull, mergedAt } } : landing;
   }
   return { ...withRevert(change), backports: backports.map(withRevert) };
+}
+
+/** A change that lands again is still on the branches whose cherry-picks were never reverted. */
+export function withEarlierPicks(changes: readonly Change[], tracker: Tracker): Change[] {
+  const reverted = changes.filter(({ revert }) => revert);
+  function complete(change: Change): Change {
+    const { repo, pull, error, mergedAt = Infinity, backports = [] } = change;
+    if (!repo || !pull || change.branch === undefined) return change;
+    const undone = tracker.pulls.get(keyOf({ repo, number: pull }))?.mentions.reverts ?? [];
+    const first = reverted.find(
+      (other) =>
+        undone.includes(other.revert!.pull) &&
+        other.pull! < pull &&
+        other.error === error &&
+        isSameRepo(other.repo, repo),
+    );
+    const kept = ((first && complete(first).backports) ?? []).filter(
+      ({ branch, revert }) =>
+        !(revert && revert.mergedAt <= mergedAt) && ![change, ...backports].some((own) => own.branch === branch),
+    );
+    return kept.length > 0 ? { ...change, backports: [...backports, ...kept] } : change;
+  }
+  return changes.map(complete);
 }

@@ -8,7 +8,7 @@ import { findJobsOfPulls, findMergedFlakeFixes, findPulls } from "@/lib/db/githu
 import { findJobs } from "@/lib/db/jobs";
 import { oncePerAnswer } from "@/lib/base/one-answer";
 import { keyOfPull, nameOfPull, type PullFacts, type PullName } from "@/lib/domain/run/pull";
-import { findFixChanges, findRelandChanges, followUpPullsOf, withFollowUps } from "./fix-changes";
+import { findFixChanges, findRelandChanges, followUpPullsOf, withEarlierPicks, withFollowUps } from "./fix-changes";
 
 export const pullOfChange = ({ repo, pull }: Pick<Change, "repo" | "pull">): PullName | null =>
   repo && pull ? { repo, pull } : null;
@@ -38,7 +38,7 @@ export const watchedConfig = oncePerAnswer(async (context: Context): Promise<Con
   });
   const taken = new Set(completed.flatMap(pullsOfChange).map(keyOfPull));
   const labelled = (await labelledChanges(config)).filter((change) => !taken.has(keyOfPull(pullOfChange(change)!)));
-  return { ...config, changes: withoutRepeats([...completed, ...labelled]) };
+  return { ...config, changes: withoutRepeats([...withEarlierPicks(completed, tracker), ...labelled]) };
 });
 
 const withoutRepeats = (changes: readonly Change[]) =>

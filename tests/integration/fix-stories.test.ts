@@ -130,6 +130,15 @@ describe("an error in half of 30 runs, whose fix merges", () => {
       expect((await getJson(`/errors/${error.id}?${before}`)).state).toBe("fixing");
     });
 
+    test("needs no backport where the first one's cherry-pick stayed", async () => {
+      const pick = { day: -30.4, body: "This is an automated cherry-pick of #2", base: RELEASE.branch };
+      const pulls = { 3: pick, 4: undoing(2, -25.5), 5: undoing(4, -20.5) };
+      const all = [...stored("P".repeat(20)), ...runs(-60, HALF + "PPPP", RELEASE), ...runs(-1, "P", RELEASE)];
+      const { error } = await story(-30.5, all, { pulls });
+      expect(error.branches.map(({ state }) => state)).toEqual(["gone", "gone"]);
+      expect(error.story.filter(({ kind, number }) => kind === "fix-merged" && number === 3)).toHaveLength(1);
+    });
+
     test("persists if it goes on", async () => {
       const pulls = { 3: undoing(2, -25.5), 4: undoing(3, -20.5) };
       const { error } = await story(-30.5, stored("EP".repeat(10)), { pulls });

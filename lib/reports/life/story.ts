@@ -42,7 +42,12 @@ export async function reportStory(
   ];
   return {
     onset: onset && (await reportOnset(context, onset)),
+    // A fix that landed twice has the same cherry-picks both times.
     story: events
+      .filter(
+        (event, index) =>
+          !event.kind.startsWith("fix-") || !event.number || events.findIndex(isSameAs(event)) === index,
+      )
       .filter(({ at }) => at <= (asOf ?? Infinity))
       .sort((a, b) => a.at - b.at)
       .map(reportEvent),
@@ -55,6 +60,8 @@ export async function reportStory(
     ),
   };
 }
+
+const isSameAs = (a: Event) => (b: Event) => a.kind === b.kind && a.at === b.at && a.text === b.text;
 
 /** What its fixes did, and its returns. */
 const turnsOf = (life: Life, inSeries: readonly ErrorInSeries[], tracker: Tracker, synthetic: boolean): Event[] => [
