@@ -22,7 +22,7 @@ export async function tellNamesakesApart(): Promise<string[]> {
   for (const [path, all] of groupBy(jobs, ({ repo }) => repo!.toLowerCase())) {
     const bySource = groupBy(all, ({ source }) => source);
     if (bySource.size < 2) continue;
-    const projects = [];
+    const projects: { name: string; own: Job[] }[] = [];
     for (const [source, own] of bySource) {
       const name = source?.toLowerCase().endsWith(`/${path}`) && (await findGitLabName(db, own, path));
       if (name) projects.push({ name, own });
