@@ -5,6 +5,7 @@ import { setPolling } from "@/lib/base/polling";
 import { SECOND } from "@/lib/base/time";
 import { currentContext } from "@/lib/config/context";
 import { databaseLocation } from "@/lib/db/location";
+import { NO_RETENTION } from "@/lib/render/words/sync-words";
 import type { Listen } from "@/server/serve";
 import { basePathOption, examples, hostOption, portOption } from "./options";
 import { setUpService } from "./setup";
@@ -23,17 +24,24 @@ export function addServe(program: Command): void {
     .action(async ({ sync, ...listen }: Listen & { sync: boolean }) => {
       await setUpService();
       // Loaded here, so that other commands start without them.
-      const [{ serve }, { logTroubles }, { startBackground }, { keepTidy, tidyOffThread }, { startJudgingThread }] =
-        await Promise.all([
-          import("@/server/serve"),
-          import("@/lib/base/log"),
-          import("@/ingest/work/background"),
-          import("@/ingest/derive/keep-tidy"),
-          import("@/server/judging-thread"),
-        ]);
+      const [
+        { serve },
+        { log, logTroubles },
+        { startBackground },
+        { keepTidy, tidyOffThread },
+        { startJudgingThread },
+      ] = await Promise.all([
+        import("@/server/serve"),
+        import("@/lib/base/log"),
+        import("@/ingest/work/background"),
+        import("@/ingest/derive/keep-tidy"),
+        import("@/server/judging-thread"),
+      ]);
       const stopJudging = await startJudgingThread();
       // If the database takes no writes, it is served as it is, and keepTidy says why.
       logTroubles({ warnings: await tidyOffThread(currentContext()).catch(() => []) });
+      // Such a server may be looking at a backup, so it drops nothing by itself.
+      if (!sync && currentContext().config.retentionDays !== undefined) log.info(NO_RETENTION);
       const location = databaseLocation();
       const sender =
         location.dialect === "postgresql"

@@ -1,6 +1,8 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { dropOldDetail } from "@/ingest/store/retention";
 import { tidyDatabase } from "@/ingest/derive/tidy";
+import { syncSources } from "@/ingest/sync/sync";
+import { runRound } from "@/ingest/work/rounds";
 import { loadConfig } from "@/lib/config";
 import { database } from "@/lib/db/client";
 import { callApi, getJson, setConfig, uploadForm } from "../support/api";
@@ -85,6 +87,14 @@ test("links to an error and a test that only dropped runs had still lead somewhe
   await dropOldDetail({ retentionDays: 1 });
   expect(await getJson(`/errors/${errorId}`)).toMatchObject({ runs: 6, byJob: [{ hit: 6, runs: 14 }] });
   expect(await getJson(`/tests/${id}`)).toMatchObject({ name: "scales", passed: 8, failed: 6 });
+});
+
+test("what a server does between syncs drops nothing, and a round does though it has no source", async () => {
+  setConfig({ ...KEEP, sources: [] });
+  await tidyDatabase(loadConfig());
+  expect((await runOn(10)).tests).toHaveLength(2);
+  await runRound((config) => syncSources(config.sources, config));
+  expect((await runOn(10)).tests).toEqual([]);
 });
 
 test("no sync brings it back", async () => {

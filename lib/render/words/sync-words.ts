@@ -24,3 +24,6 @@ export const newestRunInWords = (newestAt: string, age: number, isOld: boolean):
   isOld
     ? `As of ${formatDate(newestAt)}: the newest run is ${formatSpan(age)} old`
     : `Newest run ${formatSpan(age)} ago`;
+
+export const NO_RETENTION =
+  "Only a sync applies retentionDays. If nothing else syncs this database, leave out --no-sync, even with no sources.";
