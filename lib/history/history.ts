@@ -16,6 +16,7 @@ import type { Days, ErrorSummary } from "./errors";
 import { countRunsWith, failuresOf, findJobsWithErrors } from "./failures";
 import { stampOfPlaces } from "./marks";
 import { countedRuns, findShifts } from "./outcomes";
+import { withEvidenceAsOf } from "./past-evidence";
 import { sliceOfRuns, type Places } from "./run-lists";
 import { historyOfJob, historyOfPlaces, placesWithHits, type Past } from "./runs";
 import { sliceOfWanted, type Slice } from "./slice";
@@ -88,7 +89,8 @@ export class History {
 
   /** A test's kind follows from its series as a whole, which a view of the past divides around unfinished runs. */
   private get undivided(): readonly Span[] {
-    return this.basis.asOf === undefined ? this.spans : (this.joined ??= joinParts(this.spans));
+    const { asOf } = this.basis;
+    return asOf === undefined ? this.spans : (this.joined ??= joinParts(withEvidenceAsOf(this.spans, asOf)));
   }
 
   /** A job with the count and the newest of its runs here. */

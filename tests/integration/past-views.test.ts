@@ -155,3 +155,36 @@ test("variants as Markdown have each value's counts and rate, and each pair's", 
   expect(text).toContain("| linux | 1 of 2 | 50% | 9–91% |");
   expect(text).toContain("| arm, linux | 0 of 1 | 0% | 0–79% |");
 });
+
+test("a test is flaky only by the passes that were known by then", async () => {
+  const onPull = (hour, pull, commit, fails, more = {}) =>
+    runAt("pull-e2e", hour, {
+      pull,
+      commit,
+      head: `head of ${pull}`,
+      tests: { boots: fails ? "no quota" : null },
+      ...more,
+    });
+  await storeRuns([
+    onPull(0, 1, "a", true),
+    onPull(1, 2, "a", false),
+    onPull(3, 1, "b", false, { minutes: 180 }),
+    onPull(4, 3, "b", false),
+    onPull(8, 1, "a", false),
+  ]);
+  const [{ id }] = (await getJson("/tests")).items;
+  async function kindsAt(hour) {
+    const [one, { items }] = [
+      await getJson(`/tests/${id}?asOf=${timeAt(hour)}`),
+      await getJson(`/tests?asOf=${timeAt(hour)}`),
+    ];
+    expect(items).toMatchObject([{ kind: one.kind }]);
+    return [one.kind, one.evidence];
+  }
+  expect([await kindsAt(2), await kindsAt(5), await kindsAt(7), await kindsAt(9)]).toEqual([
+    ["rare", null],
+    ["rare", null],
+    ["flaky", "same-head"],
+    ["flaky", "same-revision"],
+  ]);
+});

@@ -1,7 +1,9 @@
 import { groupBy } from "@/lib/base/collections";
 import { legNamer } from "./legs";
 import { isPresent, type Presence } from "./presence";
-import { revisionKey, type Run } from "./run";
+import { revisionKey, type Revision, type Run } from "./run";
+
+type Tested = Revision & Pick<Run, "labels">;
 
 /** Fewer tests than this fail together by chance. */
 const LEAST_COLLAPSE = 3;
@@ -10,9 +12,9 @@ const TOO_MANY_FLAKES = 10;
 
 /** For a test that ran and failed at some places in these runs, finds whether it passed on each failure's code. A pass
  * in another leg of a matrix shows no flake. */
-export function evidenceFinder(runs: readonly Run[]) {
+export function evidenceFinder(runs: readonly Tested[]) {
   const legOf = legNamer(runs);
-  const kinds = [["same-revision", revisionKey] as const, ["same-head", ({ head }: Run) => head] as const].map(
+  const kinds = [["same-revision", revisionKey] as const, ["same-head", ({ head }: Tested) => head] as const].map(
     ([evidence, keyOf]) => {
       const keys = runs.map((run) => {
         const code = keyOf(run);
@@ -22,7 +24,7 @@ export function evidenceFinder(runs: readonly Run[]) {
       return { evidence, siblings: keys.map((key) => (key === null ? undefined : groups.get(key))) };
     },
   );
-  return (presence: Presence, failed: ReadonlySet<number>) => {
+  return (presence: Presence, failed: Pick<ReadonlySet<number>, "has">) => {
     const answers = new Map<number[], boolean>();
     function passedIn(places: number[] | undefined) {
       if (places && !answers.has(places))
