@@ -46,10 +46,10 @@ function pagesRow(heading: string, timings: Timings | Idle, limitOf: (page: stri
   return { measured, met: over.length === 0, column: { heading, cells } };
 }
 
-function readersRow(work: string, { readers: { answers, errors, atRest, peak } }: Idle, most: number): Row {
+function readersRow(work: string, { readers: { answers, errors, atRest, peak, summed } }: Idle, most: number): Row {
   return {
     work: `Peak memory under ${READERS.count} readers, ${work}`,
-    measured: `${whole(peak)} MiB; ${errors} errors in ${formatCount(answers)}`,
+    measured: `${whole(peak)} MiB, or ${whole(summed)} as ps adds it up; ${errors} errors in ${formatCount(answers)}`,
     baseline: `${whole(atRest)} MiB under one`,
     target: `under ${most} MiB`,
     met: errors === 0 && peak < most,

@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { Agent, get } from "node:http";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -7,6 +8,13 @@ import { createInterface } from "node:readline";
 export const ROOT = path.resolve(import.meta.dirname, "..");
 
 export type Server = Awaited<ReturnType<typeof startServer>>;
+
+/** In MiB, as Linux tells it. */
+function residentSizeOf(pid: number) {
+  const status = readFileSync(`/proc/${pid}/status`, "utf8");
+  const sizeOf = (field: string) => Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(status)![1]) / 1024;
+  return { all: sizeOf("VmRSS"), ofFiles: sizeOf("RssFile") };
+}
 
 /** The built server, on loopback, with this process's database and config unless `environment` names others. */
 export async function startServer(flags: string[], environment: Record<string, string> = {}) {
@@ -38,13 +46,15 @@ export async function startServer(flags: string[], environment: Record<string, s
       if (response.statusCode !== 200) throw new Error(`${address} answered ${response.statusCode}. ${lastWords}`);
       return performance.now() - start;
     },
-    /** With the process that the command starts to serve. */
+    /** Resident, with the process that the command starts to serve. Both map Node's own file, which `once` counts as the
+     * machine holds it, and `summed` as `ps` adds it up. */
     mebibytes() {
-      const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
-      const own = rows
-        .map((row) => row.trim().split(/ +/).map(Number))
-        .filter((row) => row.slice(0, 2).includes(server.pid!));
-      return own.reduce((sum, [, , kibibytes]) => sum + kibibytes!, 0) / 1024;
+      const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" }).trim().split("\n");
+      const own = rows.map((row) => row.trim().split(/ +/).map(Number)).filter((row) => row.includes(server.pid!));
+      const sizes = own.map(([pid]) => residentSizeOf(pid!));
+      const summed = sizes.reduce((sum, { all }) => sum + all, 0);
+      const files = sizes.map(({ ofFiles }) => ofFiles);
+      return { summed, once: summed - files.reduce((a, b) => a + b) + Math.max(...files) };
     },
     async stop() {
       agent.destroy();

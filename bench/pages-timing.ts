@@ -52,7 +52,7 @@ export async function readAtOnce(server: Server, routes: Routes, readers: number
   const calls = Object.values(routes).flatMap((page) => Object.values(page));
   const end = performance.now() + seconds * 1000;
   const result = { answers: 0, errors: 0 };
-  const memory: number[] = [];
+  const memory: ReturnType<Server["mebibytes"]>[] = [];
   async function read(_: unknown, reader: number) {
     for (let turn = reader; performance.now() < end; turn++) {
       await server.time(calls[turn % calls.length]!()).then(
@@ -65,5 +65,6 @@ export async function readAtOnce(server: Server, routes: Routes, readers: number
     for (; performance.now() < end; await sleep(1000)) memory.push(server.mebibytes());
   }
   await Promise.all([watch(), ...Array.from({ length: readers }, read)]);
-  return { ...result, atRest: memory[0]!, peak: Math.max(...memory) };
+  const [peak, summed] = (["once", "summed"] as const).map((way) => Math.max(...memory.map((size) => size[way])));
+  return { ...result, atRest: memory[0]!.once, peak: peak!, summed: summed! };
 }

@@ -4,10 +4,11 @@ import { constants } from "node:os";
 
 /** Left to itself on a large machine, V8 lets a heap grow to four times what is in use before it collects. These slow the
  * parsing of JUnit by a third or more, so only the server has them. */
-const TIGHT_HEAP = ["--heap-growing-percent=10", "--max-semi-space-size=8"];
+const TIGHT_HEAP = ["--heap-growing-percent=10", "--max-semi-space-size=4"];
 
-/** glibc gives each of the threads that compile and collect a pool of its own, and they hand little back. */
-const ONE_POOL = { MALLOC_ARENA_MAX: "1" };
+/** glibc gives each of the threads that compile and collect a pool of its own, and a pool hands little back. Without a
+ * threshold, the buffers that histories were read through would stay in it too. */
+const SMALL_POOL = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "65536" };
 
 export const needsTightHeap = ([command]: readonly string[]): boolean =>
   command === "serve" && !process.execArgv.includes(TIGHT_HEAP[0]!);
@@ -16,7 +17,7 @@ export const needsTightHeap = ([command]: readonly string[]): boolean =>
 export async function runWithTightHeap(program: string, args: string[]): Promise<void> {
   const child = fork(program, args, {
     execArgv: [...TIGHT_HEAP, ...process.execArgv],
-    env: { ...ONE_POOL, ...process.env },
+    env: { ...SMALL_POOL, ...process.env },
   });
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => child.kill(signal));
   const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
