@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { groupBy, joined } from "@/lib/base/collections";
 import { shortHash } from "@/lib/base/hash";
 import type { Job } from "@/lib/db/jobs";
 import type { TestCase } from "@/lib/db/test-results";
@@ -83,8 +83,9 @@ export class History {
 
   /** The runs of its series that were known at its time, whatever the range. */
   private get known(): Span[] {
-    const jobOf = new Map(this.spans.map(({ series, job }) => [series, job]));
-    return [...jobOf].flatMap(([series, job]) => finishedBy(job, series, this.basis.asOf));
+    // The parts of one series lie next to each other.
+    const firsts = this.spans.filter(({ series }, index) => series !== this.spans[index - 1]?.series);
+    return joined(firsts.map(({ job, series }) => finishedBy(job, series, this.basis.asOf)));
   }
 
   /** A test's kind follows from its series as a whole, which a view of the past divides around unfinished runs. */

@@ -1,3 +1,4 @@
+import { joined } from "@/lib/base/collections";
 import { oncePerAnswer } from "@/lib/base/one-answer";
 import { MINUTE, timeOn } from "@/lib/base/time";
 import { withoutLag, type Context } from "@/lib/config/context";
@@ -56,7 +57,7 @@ export async function loadHistory(
   const { held, answers } = await loadSeries(jobs, variants, lag);
   const spans: Span[] = [];
   jobs.forEach((job, index) => {
-    const known = held[index]!.series.flatMap((series) => finishedBy(job, series, range.asOf));
+    const known = joined(held[index]!.series.map((series) => finishedBy(job, series, range.asOf)));
     // A default window ends at the newest run that a reader had at the time.
     const { from, to } = windowOf(range.asOf === undefined ? job : { newestAt: newestStart(known) }, range);
     for (const span of known) spans.push(spanIn(span, from, to));

@@ -2,9 +2,8 @@ import { bisect } from "@/lib/domain/run/presence";
 import type { JobType } from "@/lib/domain/run/run";
 import { pooledEvidenceOfImprovement } from "@/lib/stats/pooled";
 import { DECISIVE_EVIDENCE, MAX_GREENS } from "@/lib/stats/thresholds";
-import { silentAfter } from "../silence";
-import { daysPerRun, hasEnded } from "./outlook";
-import { runsInSeries, type Placement } from "./placement";
+import { daysPerRun, hasEnded, isSilent } from "./outlook";
+import type { Placement } from "./placement";
 import { jobCountsOf, type Sides } from "./pool";
 
 /** Jobs whose pace is within this factor of the busiest one's can be waited for together. */
@@ -30,7 +29,7 @@ export function planCleanRuns(parts: readonly Part[], clock: number): CleanRuns[
     .filter(({ before, placement }) => before.hits > 0 && !hasEnded(placement, clock));
   const open = preferring(
     preferring(telling, ({ placement, type }) => placement.merged || type === "presubmit"),
-    ({ placement, type }) => clock <= silentAfter(type, runsInSeries(placement)),
+    ({ placement, type }) => !isSilent(placement, type, clock),
   );
   const busiest = Math.min(...open.map(({ pace }) => pace ?? Infinity));
   const busy = open.filter(({ pace }) => (pace ?? Infinity) <= SIMILAR_PACE * busiest);

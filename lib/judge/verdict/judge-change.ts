@@ -74,7 +74,11 @@ export function judgeChange({
   const { limits, parts, counted, sides, evidence, verdict, aftermath, proof } = followed;
   const reverted = isOfError && verdict === "improved" && !followed.comeback ? findRunsSinceRevert(members) : [];
   const comeback = followed.comeback ?? reverted.find(({ passed }) => !passed);
-  const stopping = counted.map((part) => ({ ...part, stopped: findStoppedTests(part.placement, subject) }));
+  const isBetter = sides.after.hits * sides.before.runs < sides.before.hits * sides.after.runs;
+  const stopping = (isOfError || isBetter ? counted : []).map((part) => ({
+    ...part,
+    stopped: findStoppedTests(part.placement, subject),
+  }));
   const rivals = subject && new Rivals(counted, subject);
   const replacement = rivals && findReplacement(rivals);
   const mayBeProven = rivals !== null && !replacement && !comeback && verdict === "improved";
@@ -107,7 +111,6 @@ export function judgeChange({
       (sides.before.hits === 0 ? sides.after.hits > 0 : !isTooLong(plans[0]?.each ?? null, plans[0]?.days ?? null)),
   });
   const isOpen = answer === "too-early" || answer === "undecided" || answer === "no-data";
-  const isBetter = sides.after.hits * sides.before.runs < sides.before.hits * sides.after.runs;
   const sighting = ({ job, entry: { run } }: Result): Sighting => ({
     at: run.at,
     job: members[job]!.job.name,
@@ -158,10 +161,7 @@ export function judgeChange({
       VERDICT_OF[answer] === verdict && (verdict === "improved" || verdict === "regressed")
         ? findEarlyShift(aftermath)
         : null,
-    stoppedTests:
-      isOfError || isBetter
-        ? [...new Map(stopping.flatMap(({ stopped }) => stopped).map((test) => [test.id, test])).values()]
-        : [],
+    stoppedTests: [...new Map(stopping.flatMap(({ stopped }) => stopped).map((test) => [test.id, test])).values()],
     plan:
       plan && isOpen
         ? { each: plan.each, days: plan.days, jobs: plan.members.map((index) => members[index]!.job.name) }

@@ -1,7 +1,7 @@
 import { DAY } from "@/lib/base/time";
 import type { HistoryRun } from "@/lib/domain/run/history";
-import { isCounted } from "@/lib/domain/run/run";
-import { PACE_RUNS } from "../silence";
+import { isCounted, type JobType } from "@/lib/domain/run/run";
+import { PACE_RUNS, silentAfter } from "../silence";
 import { isPastSide, runsInSeries, type PlacedRun, type Placement } from "./placement";
 
 /** A longer wait is never quoted, since other things will have changed by then. */
@@ -13,11 +13,15 @@ export const isTooLong = (runsNeeded: number | null, waitDays: number | null): b
 
 /** The usual time from one of the job's counted runs to the next, in days. */
 export function daysPerRun(placement: Placement): number | null {
-  const recent = runsInSeries(placement).filter(isCounted).slice(-PACE_RUNS);
+  const recent = runsInSeries(placement, PACE_RUNS, isCounted);
   if (recent.length >= 2) return (recent.at(-1)!.at - recent[0]!.at) / (recent.length - 1) / DAY;
   const { passed = 0, failed = 0, from = 0, to = 0 } = placement.recorded ?? {};
   return passed + failed >= 2 ? (to - from) / (passed + failed - 1) / DAY : null;
 }
+
+/** Whether the job has gone without a run for longer than its own pace explains. */
+export const isSilent = (placement: Placement, type: JobType, clock: number): boolean =>
+  clock > silentAfter(type, runsInSeries(placement, PACE_RUNS));
 
 /** No later run can count, whatever the verdict. */
 export const hasEnded = ({ split, endedBy, runs }: Placement, clock: number): boolean =>

@@ -236,8 +236,15 @@ export const hasChange = (entry: PlacedRun, { revert }: Split): boolean =>
   (entry.included ||
     ((isPastSide(entry) || entry.reason === "other-change") && entry.run.at < (revert?.at ?? Infinity)));
 
-export const runsInSeries = ({ runs }: Placement): HistoryRun[] =>
-  runs.filter(({ reason }) => reason !== "other-branch").map(({ run }) => run);
+/** Oldest first. A busy job has tens of thousands, so a caller that needs only the latest says how many. */
+export function runsInSeries({ runs }: Placement, most = Infinity, isWanted?: (run: HistoryRun) => boolean) {
+  const found: HistoryRun[] = [];
+  for (let index = runs.length - 1; index >= 0 && found.length < most; index--) {
+    const { run, reason } = runs[index]!;
+    if (reason !== "other-branch" && (isWanted?.(run) ?? true)) found.push(run);
+  }
+  return found.reverse();
+}
 
 /** The time without stored runs that lies between the change and a side, or both sides. */
 export function findGap(placement: Placement): { from: number; to: number } | null {

@@ -1,6 +1,6 @@
 import type { ChangeComparison } from "@/lib/contracts/changes";
 import { isCounted } from "@/lib/domain/run/run";
-import { silentAfter } from "@/lib/judge/silence";
+import { isSilent } from "@/lib/judge/verdict/outlook";
 import { runsInSeries } from "@/lib/judge/verdict/placement";
 import { DEFAULT_WINDOW, toIso } from "@/lib/base/time";
 import { lastSeenInWords, rateNowInWords } from "@/lib/render/words/now-words";
@@ -17,7 +17,7 @@ export function describeNow(placed: PlacedJob, target: number, clock: number): C
   const side = sideOfRuns(recent);
   const older = recent.filter((run) => isCounted(run) && run.at < (mergedAt ?? 0)).length;
 
-  const stale = runs.length > 0 && clock > silentAfter(placed.job.type, runs);
+  const stale = runs.length > 0 && isSilent(placed, placed.job.type, clock);
   const telling = placed.runs.filter(
     ({ reason, countsAs }) =>
       placed.subject && reason !== "other-branch" && (countsAs === "hit" || countsAs === "clean"),

@@ -5,10 +5,9 @@ import type { JobComparison } from "@/lib/contracts/comparison";
 import type { HistoryRun } from "@/lib/domain/run/history";
 import { isCounted } from "@/lib/domain/run/run";
 import { steadyStretches } from "@/lib/domain/run/stretches";
-import { silentAfter } from "@/lib/judge/silence";
 import { isDecided, withEnds, within } from "@/lib/judge/verdict/limits";
-import { daysPerRun, hasEnded, isTooLong, withCleanRuns } from "@/lib/judge/verdict/outlook";
-import { countSides, findGap, runsInSeries, runsOn, type Placement, type Reason } from "@/lib/judge/verdict/placement";
+import { daysPerRun, hasEnded, isSilent, isTooLong, withCleanRuns } from "@/lib/judge/verdict/outlook";
+import { countSides, findGap, runsOn, type Placement, type Reason } from "@/lib/judge/verdict/placement";
 import { SIDE_REACH, type Happening } from "@/lib/judge/verdict/split";
 import { findStoppedTests } from "@/lib/judge/verdict/stopped-tests";
 import { obstacleInWords } from "@/lib/render/words/obstacle-words";
@@ -68,7 +67,7 @@ export function compareJob(
   const pace = merged && !closed ? daysPerRun(placed) : null;
   const waitDays = greensNeeded && pace !== null ? Number((greensNeeded * pace).toPrecision(3)) : null;
   // A job that has fallen silent has no pace, though a wait that its old one makes too long is still too long.
-  const quotesWait = clock <= silentAfter(job.type, runsInSeries(placed)) || isTooLong(greensNeeded, waitDays);
+  const quotesWait = !isSilent(placed, job.type, clock) || isTooLong(greensNeeded, waitDays);
   const gap = total(before) > 0 && total(after) > 0 ? findGap(placed) : null;
   const inGap = happeningsIn(gap, placed);
   const situation = {

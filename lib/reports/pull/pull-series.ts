@@ -46,9 +46,10 @@ export function findSeries(
   const facts = { ...marked, stillFailing, sharedErrors, counterFor: counterFinder(runs, marked, subject) };
   const legs = new Map<HistoryRun["labels"], string>();
   const counted: OwnedRun[] = [];
+  const ownerOf = ownerFinder(subject);
   for (const run of runs) {
     if (run.at < range.from || !isCounted(run) || !wasKnownBy(run, subject.asOf)) continue;
-    const owner = ownerOf(run, subject);
+    const owner = ownerOf(run);
     if (owner !== null && (run.at <= range.to || owner === OWN)) counted.push(new OwnedRun(run, owner, facts));
   }
   return [...groupBy(counted, ({ branch }) => branch).values()].flatMap((onBranch) => [
@@ -69,13 +70,18 @@ function counterFinder(runs: readonly HistoryRun[], { withErrors }: MarkedRuns, 
     });
 }
 
-/** `null` if the run may hold the PR's code beside other code, and so tells nothing about either. */
-function ownerOf(run: HistoryRun, subject: Subject): string | null {
-  if (run.pull === subject.pull && isSameRepo(run.repo, subject.repo)) return OWN;
-  if (testsPull(run, subject) || run.at >= (subject.mergedAt ?? Infinity)) return null;
-  if (run.pull !== null) return `${run.repo?.toLowerCase()}#${run.pull}`;
-  if (run.batch.length > 0) return BATCHES;
-  return run.type === "presubmit" ? null : BRANCH;
+/** Gives `null` if the run may hold the PR's code beside other code, and so tells nothing about either. */
+function ownerFinder(subject: Subject): (run: HistoryRun) => string | null {
+  // A PR's runs share one text, which is then hashed once however often they are grouped.
+  const names = new Map<string | null, Map<number, string>>();
+  return (run) => {
+    const { repo, pull } = run;
+    if (pull === subject.pull && isSameRepo(repo, subject.repo)) return OWN;
+    if (testsPull(run, subject) || run.at >= (subject.mergedAt ?? Infinity)) return null;
+    if (pull === null) return run.batch.length > 0 ? BATCHES : run.type === "presubmit" ? null : BRANCH;
+    const ofRepo = getOrMake(names, repo, () => new Map());
+    return getOrMake(ofRepo, pull, () => `${repo?.toLowerCase()}#${pull}`);
+  };
 }
 
 /** What else is known of a job's runs. */
