@@ -1,5 +1,5 @@
 import type { PullName } from "@/lib/domain/run/pull";
-import { isFromProw } from "@/lib/domain/run/run";
+import { isFromProw, LOST_AFTER } from "@/lib/domain/run/run";
 import { database, inChunks } from "./client";
 import { selectArrays, timeCell } from "./sql";
 
@@ -16,6 +16,9 @@ export async function findCheck(runIds: readonly number[]) {
   };
 }
 
+const HITS_ASKED = 5;
+const pipelineAt = (path: string) => path.replace(/\/attempts\/\d+$/, "");
+
 /** By the IDs of pulled runs, the pipeline that each is in, whichever attempt of it, and whether it may fail there. */
 export async function findPipelines(runIds: readonly number[]) {
   const db = await database();
@@ -26,11 +29,36 @@ export async function findPipelines(runIds: readonly number[]) {
     }),
   );
   return new Map(
-    runs.map(({ id, path, required }) => [
-      id,
-      { name: path!.replace(/\/attempts\/\d+$/, ""), isOptional: required === false },
-    ]),
+    runs.map(({ id, path, required }) => [id, { name: pipelineAt(path!), isOptional: required === false }]),
   );
+}
+
+/** The IDs of a job's latest pulled runs with an error, off one PR, and of the runs of `jobIds` that led up to them. */
+export async function findHitsInPipelines(
+  { jobId, errorId, pull, asOf }: { jobId: number; errorId: string; pull: number; asOf?: number },
+  jobIds: readonly number[],
+) {
+  const db = await database();
+  const failures = await db.failure.findMany({
+    where: {
+      ...{ jobId, errorId },
+      run: {
+        ...{ origin: "api", path: { not: null }, OR: [{ pull: null }, { pull: { not: pull } }] },
+        ...(asOf !== undefined && { finishedAt: { lte: new Date(asOf) } }),
+      },
+    },
+    select: { run: { select: { id: true, at: true, path: true } } },
+    orderBy: { at: "desc" },
+    take: HITS_ASKED,
+  });
+  const OR = failures.map(({ run: { at, path } }) => ({
+    at: { gte: new Date(at.getTime() - LOST_AFTER), lte: at },
+    path: { startsWith: pipelineAt(path!) },
+  }));
+  const around = await inChunks(OR.length > 0 ? jobIds : [], (ids) =>
+    db.run.findMany({ where: { jobId: { in: ids }, OR }, select: { id: true } }),
+  );
+  return { hits: failures.map(({ run }) => run.id), around: around.map(({ id }) => id) };
 }
 
 /** The PRs that have a comment of ours and were looked up on GitHub since a time. Their repos are in lower case. */

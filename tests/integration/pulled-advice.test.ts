@@ -115,7 +115,33 @@ describe("a job that only reports on the others", () => {
   test("is to be rerun once the other has passed", async () => {
     const { ci, push, pullOf } = await afterFlakes();
     ci.rerun(push(4, 5, "first", withGate(5, FLAKE)), hoursAgo(4), [jobOf()]);
-    expect((await pullOf(4)).advice).toBe("rerun");
+    const pull = await pullOf(4);
+    expect([pull.advice, resultsOf(pull).gate.run.diagnosis.cause]).toEqual(["rerun", "cant-tell"]);
+  });
+
+  describe("is not a quick job that only had to wait for a runner,", () => {
+    const STYLE = "Error: cart.go is not formatted";
+    const inTurn = (hours, log, style) => [jobOf(log), { ...withGate(hours)[1], ...jobOf(style, "lint") }];
+
+    test("and whose error repeats only here", async () => {
+      const { push, pullOf } = await afterFlakes();
+      for (const pull of [21, 22, 23]) push(pull, pull - 10, `other ${pull}`, inTurn(pull - 10));
+      push(4, 6, "first", inTurn(6, null, STYLE));
+      push(4, 5, "second", inTurn(5, FLAKE, STYLE));
+      const pull = await pullOf(4);
+      expect([resultsOf(pull).lint.run.diagnosis.cause, pull.advice]).toEqual(["likely-this-pr", "look"]);
+    });
+
+    test("and whose error others had with no failure before it", async () => {
+      const { push, pullOf } = await afterFlakes();
+      for (const pull of [21, 22, 23]) {
+        push(pull, pull - 10, `untidy ${pull}`, inTurn(pull - 10, null, STYLE));
+        push(pull, pull - 10.5, `tidy ${pull}`, inTurn(pull - 10.5));
+      }
+      push(4, 5, "first", inTurn(5, FLAKE, STYLE));
+      const pull = await pullOf(4);
+      expect([resultsOf(pull).lint.run.diagnosis.cause, pull.advice]).toEqual(["likely-this-pr", "look"]);
+    });
   });
 
   test("is not one that ran beside the failure, or in another workflow", async () => {

@@ -1,5 +1,6 @@
 import { MINUTE } from "@/lib/base/time";
 import type { Run } from "../run/run";
+import type { Finding } from "./blame";
 
 /** A job that only looks at the results of others is over in this time. */
 const BRIEF = 3 * MINUTE;
@@ -19,3 +20,10 @@ export function failuresBehind<Other extends Timed>(run: Timed, others: readonly
       outcome !== "passed" && end !== null && end <= startedAt && startedAt - end <= longestWait,
   );
 }
+
+/** Any job may follow a failure by waiting for a runner, but a gate has its error only then. `followedElsewhere` says of
+ * the job's other runs with that error whether each followed one. With none, only a flake is taken back. */
+export const isGate = ({ cause }: Finding, followedElsewhere: readonly boolean[]): boolean =>
+  followedElsewhere.length === 0
+    ? cause === "known-flake"
+    : 2 * followedElsewhere.filter(Boolean).length > followedElsewhere.length;

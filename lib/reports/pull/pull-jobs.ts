@@ -35,7 +35,7 @@ export async function describeJobs(
   runs: StoredRun[],
   head: string | null,
 ): Promise<PullJob[]> {
-  const judged = await withGates(await judgeFailures(context, subject, runs), runs);
+  const judged = await withGates(context, subject, await judgeFailures(context, subject, runs), runs);
   const hasHeadRun = head === null || runs.some((run) => run.head === null || run.head === head);
 
   async function describeJob(job: Job, attempts: StoredRun[]): Promise<PullJob> {
