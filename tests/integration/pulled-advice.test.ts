@@ -68,6 +68,35 @@ describe("a PR that passed, and that the merge queue rejects,", () => {
     expect((await pullOf(4)).advice).toBe("rerun");
   });
 
+  test("is not told to queue again while it is in the queue, nor for a job that its last try left out", async () => {
+    const { enqueue, pullOf } = await rejected(FLAKE);
+    const [job] = enqueue(4, 0.5, [{ name: "test", conclusion: null }]).jobs;
+    expect((await pullOf(4)).summary).toBe("Wait: 1 job in the merge queue still running.");
+    job.conclusion = "success";
+    expect((await pullOf(4)).summary).toBe("All green: 2 jobs passed on the newest revision.");
+  });
+
+  test("is green after a push, though the runs of the revision that was queued are too old to be stored", async () => {
+    const { push, enqueue, pullOf } = await onActions();
+    enqueue(4, 8, [jobOf(BUG)]);
+    push(4, 7, "second", [jobOf()]);
+    expect((await pullOf(4)).headline).toBe("All green");
+  });
+
+  test("is not blamed for a base that does not compile", async () => {
+    const { ci, pullOf } = await rejected(BUG);
+    ci.addRun({ at: hoursAgo(8.5), jobs: [jobOf(BUG), jobOf(BUG, "e2e")] });
+    expect((await pullOf(4)).advice).toBe("wait");
+  });
+
+  test("has nothing red once it is mended, queued again and merged", async () => {
+    const { ci, push, enqueue, pullOf } = await rejected(BUG);
+    push(4, 7, "second", [jobOf(), jobOf(null, "lint")]);
+    enqueue(4, 6, [jobOf(), jobOf(null, "e2e")]);
+    ci.github.pulls.get(4).mergedAt = toIso(hoursAgo(5));
+    expect((await pullOf(4)).summary).toBe("All green: 3 jobs passed on the newest revision.");
+  });
+
   test("is green once a push has passed, and waits for no job that only the queue runs", async () => {
     const { push, pullOf } = await rejected(BUG);
     push(4, 7, "second", [jobOf(), jobOf(null, "lint")]);

@@ -56,7 +56,9 @@ export async function describeJobs(
       const step = isQueued(run) && ADVICE_OF[advised] === "rerun" ? "queue-again" : advised;
       return { current, ...stepInWords(step), ...own, run: describeRun(run) };
     }
-    const results = (await Promise.all(currentRuns(attempts, head).map(describeResult))).sort(
+    // A try in the queue is no revision, and must not pass for the one before the newest.
+    const latest = [...groupBy(attempts, isQueued).values()].flatMap((own) => currentRuns(own, head));
+    const results = (await Promise.all(latest.map(describeResult))).sort(
       (a, b) =>
         Number(blocksNothing(a)) - Number(blocksNothing(b)) ||
         ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) ||
