@@ -1,3 +1,4 @@
+import { IN_QUEUE } from "@/lib/domain/pull/merge-queue";
 import type { Labels, Result } from "@/lib/domain/run/run";
 import { wordsOf } from "../sources/pipelines/legs";
 
@@ -14,7 +15,9 @@ export type PulledRun = Known & { startedAt: number | null; pipelineUrl: string 
 const isSameLink = (a: string | null, b: string | null) => a !== null && a.toLowerCase() === b?.toLowerCase();
 /** Without the workflow or the project that may follow it. */
 const nameOf = ({ job }: Known) => wordsOf(job.replace(/ \(.*\)$/, "")).join(" ");
-const valuesOf = ({ labels }: Known) => Object.values(labels).flatMap(wordsOf);
+/** Every leg in a merge queue has its label, which so tells none apart. */
+const valuesOf = ({ labels }: Known) =>
+  Object.entries(labels).flatMap(([key, value]) => (Object.hasOwn(IN_QUEUE, key) ? [] : wordsOf(value)));
 
 /** The pulled runs that an upload reports. On GitLab it links to its job. On GitHub it links only to its workflow run,
  * and has the job's key, where the API has the job's title. Several runs mean that the upload adds up shards, or that

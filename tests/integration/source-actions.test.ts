@@ -372,6 +372,17 @@ describe("a run that is uploaded too", () => {
     expect(await findPrivateJobs(loadConfig())).toEqual([{ name: "Test", isUploaded: true }]);
   });
 
+  test("a merge queue's label does not pass for a leg's value", async () => {
+    const { ci, sync } = await start();
+    const branch = "gh-readonly-queue/main/pr-4-abc123";
+    const jobs = [{ name: "test (true)" }, { name: "test (false)", conclusion: "failure" }];
+    const run = ci.addRun({ at: hoursAgo(3), event: "merge_group", branch, jobs });
+    await upload(run, { build: `${run.id}-abc123`, label: ["merge_queue=true", "race=false"] });
+    await sync();
+    const { items } = await getJson("/jobs/test/runs");
+    expect(items.map(({ labels }) => labels.matrix1).sort()).toEqual(["false", "true"]);
+  });
+
   test("an upload that adds up a matrix's legs stands for them all", async () => {
     const { ci, sync } = await start();
     const run = ci.addRun({ at: hoursAgo(3), jobs: [failing("test (1)"), { name: "test (2)" }] });
