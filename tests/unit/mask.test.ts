@@ -267,6 +267,8 @@ test.each([
   "{'password': ['too_short', 'validation.min8', 'tooShort', '必須です']} 'password' => ['required', 'min:8']",
   "fields = ('password', 'password2'); ('password', 'new_password1'); ('secret_key', 's3_bucket_name')",
   "('password', 'sha256') ('token', 'v1beta1') ['api_key', 'region1a', 'bucket'] ('key', 'abcdef123456')",
+  "'password' => ['max:255', 'between:8,20'] Field('password', 'required,min=8') ('password', 'password_2')",
+  `assert [('password', 'varchar(255)')] == [("api_key", "VARCHAR(64)")]`,
   "map[secret:[default-token-x7k2p] Token:[0xc000123abc]] invalid password: [E1234]",
   "def login(password: str = None, token: str = '', api_key: str = read_key()):",
   "Password: (*string)(<nil>), Token: (*oauth2.Token)(0xc000123)({",

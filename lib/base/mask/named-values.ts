@@ -68,8 +68,10 @@ const WORDS = /^[A-Za-z_-]+[.:!?]?$/;
 const OBJECT_NAME = /^(?![\da-f-]{36}$)(?=.*[a-z]{3})[a-z\d]{1,19}(?:[-./:]{1,2}[a-z\d]{1,19})+[.:]?$/;
 /** As `password2`, `s3_bucket` and `validation.min8` are. */
 const LISTED_NAME = new RegExp(
-  String.raw`^(?:[a-z]{0,20}(?:${ENDING})\d|[a-z]{1,20}\d{0,2}(?:[_.:-][a-z]{1,20}\d{0,2}){1,9}|0x[\da-f]+)$`,
+  String.raw`^(?:[a-z]{0,20}(?:${ENDING})_?\d|[a-z]{1,20}\d{0,2}(?:[_.:-][a-z]{1,20}\d{0,2}){1,9}|0x[\da-f]+)$`,
 );
+/** A field's rule or its type, with a size: `max:255`, `required,min=8`, `varchar(64)`. */
+const SIZED = /^(?:[a-z_,]{1,40}[:=]\d{1,4}(?:,\d{1,4})?|[a-z]{0,3}(?:char|binary|string)\(\d{1,4}\))$/i;
 
 /** `isLiteral` says that the text around the value shows it to be data, and not prose or code. */
 export function isSecret(name: string, value: string, isLiteral: boolean): boolean {
@@ -85,7 +87,10 @@ export function isSecret(name: string, value: string, isLiteral: boolean): boole
 
 /** A name is also listed with other names, or with what is wrong with its field, so here a secret must look like one. */
 const isListedSecret = (name: string, value: string) =>
-  /^(?=.*\d)[!-~]{7,}$/.test(value.slice(0, SAMPLE)) && !LISTED_NAME.test(value) && isSecret(name, value, false);
+  /^(?=.*\d)[!-~]{7,}$/.test(value.slice(0, SAMPLE)) &&
+  !LISTED_NAME.test(value) &&
+  !SIZED.test(value) &&
+  isSecret(name, value, false);
 
 export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
