@@ -23,7 +23,7 @@ export async function commentOnIssue(commenter: Commenter, { name, links, errors
   const shown = filter.hidesAnything ? await filter.ofLinks(links) : errors;
   const withheld = [...filter.withheld].sort();
   const draft = {
-    digest: [shortHash([errors, shown].map((news) => news.map(gistOf))), ...withheld].join(" "),
+    digest: [shortHash([errors.map(gistOf), filter.hidesAnything && shown.map(gistOf)]), ...withheld].join(" "),
     whole: { body: () => issueAsMarkdown(currentContext(), errors), mayPost: hasNews(errors) },
     forPublic: { body: () => withWithheldNote(issueAsMarkdown(currentContext(), shown)), mayPost: hasNews(shown) },
     withheld,

@@ -108,12 +108,12 @@ test.each(["upload", "import"])(
 describe("the comment that an error is gone", () => {
   const CONFIG = { comments: [REPO], issues: [REPO, "acme/inner"] };
   const VAULT = { job: "vault-e2e", origin: "upload" };
-  async function gone() {
-    const fixture = await lifeFixture({ token: "personal", ...CONFIG });
+  async function gone({ hasPrivate = true } = {}) {
+    const fixture = await lifeFixture({ token: "personal", ...CONFIG, ...(!hasPrivate && { issues: [REPO] }) });
     const { github, addRuns, addIssue, askGitHub } = fixture;
     github.access.private.push("acme/inner");
     await addRuns("ffffffppppppp", { from: 86, error: LEADER });
-    await addRuns("pppppp", { from: 86, ...VAULT });
+    if (hasPrivate) await addRuns("pppppp", { from: 86, ...VAULT });
     addIssue(1, triageLink({ text: "its leader" }), { openedAt: day(88), closedAt: day(91.5) });
     github.pulls.set(2, { body: "Fixes #1", openedAt: day(90), mergedAt: day(91.5) });
     async function said() {
@@ -127,6 +127,14 @@ describe("the comment that an error is gone", () => {
 
   test("stays word for word when a private job has it again", async () => {
     const { addRuns, said, before } = await gone();
+    await addRuns("fff", { from: 97, error: LEADER, ...VAULT });
+    expect(await said()).toBe(before);
+  });
+
+  test("stays so too if it is older than the private job", async () => {
+    const { addRuns, said } = await gone({ hasPrivate: false });
+    await addRuns("pp", { from: 95, ...VAULT });
+    const before = await said();
     await addRuns("fff", { from: 97, error: LEADER, ...VAULT });
     expect(await said()).toBe(before);
   });
