@@ -1,6 +1,7 @@
 import { distinct, groupBy } from "@/lib/base/collections";
 import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
 import { hasRunsOnGitHub } from "@/lib/db/github/readings";
+import { shareCommit } from "@/lib/db/runs";
 import { refreshJobs } from "../store/refresh-jobs";
 import { keepHostIn, repoNamer, repoWithHost } from "../store/repo-names";
 
@@ -11,7 +12,8 @@ type Job = { id: number; source: string | null };
 const idsOf = (jobs: readonly Job[]) => jobs.map(({ id }) => id);
 
 /** Each host numbers its own PRs, so a GitLab project whose path is also another host's gets its host before that path.
- * A mirror has no merge requests, and stays one repo with its original. Returns a warning for each that is renamed. */
+ * A mirror, which has no merge requests or tests the other's commits, stays one repo with its original, whose changes
+ * are judged on its jobs too. Returns a warning for each that is renamed. */
 export async function tellNamesakesApart(): Promise<string[]> {
   const db = await database();
   const jobs = await db.job.findMany({
@@ -34,6 +36,8 @@ export async function tellNamesakesApart(): Promise<string[]> {
     for (const { name, own } of projects) {
       const where = { jobId: { in: idsOf(own).slice(0, MOST_JOBS) }, origin: "api", pull: { not: null } } as const;
       if (!(await db.run.findFirst({ where, select: { id: true } }))) continue;
+      const rest = all.filter((job) => !own.includes(job));
+      if (await shareCommit(idsOf(own), idsOf(rest))) continue;
       await writeTransaction((tx) => rename(tx, name, all));
       warnings.push(
         `Another host also has a repo ${path}, so the GitLab project is now ${name}. Name it so in changes.`,

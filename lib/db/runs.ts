@@ -161,3 +161,10 @@ export async function findNeighbours(run: StoredRun): Promise<{ previous: string
   }
   return { previous: await nearest("<"), next: await nearest(">") };
 }
+
+/** Whether some commit was tested both by one of these jobs and by one of the others. */
+export async function shareCommit(jobIds: readonly number[], otherIds: readonly number[]): Promise<boolean> {
+  const commitsOf = (list: string) => `SELECT "commit" FROM "Run" WHERE "jobId" IN ${jsonList(list, "int")}`;
+  const source = `(${commitsOf("$2")} AND "commit" IN (${commitsOf("$1")}) LIMIT 1) shared`;
+  return (await selectArrays(['"commit"'], source, JSON.stringify(jobIds), JSON.stringify(otherIds))).length > 0;
+}

@@ -29,7 +29,7 @@ async function onBoth() {
   const onPull = { at: hoursAgo(4), repo: REPO, pull: 7, head: sha("head"), origin: "import", synthetic: false };
   return {
     ...{ ci, onRequest, round: () => runRound(() => sync()) },
-    runOnGitHub: () => storeRuns([runAt("hub-test", 1, onPull)]),
+    runOnGitHub: (more = {}) => storeRuns([runAt("hub-test", 1, { ...onPull, ...more })], { tidy: false }),
     labsOwn: `/pulls/${encodeURIComponent(`${new URL(ci.link).hostname}/acme`)}/widget/7`,
   };
 }
@@ -69,6 +69,15 @@ test("a mirror, which has no merge requests, stays one repo with the original", 
   const { ci, round, runOnGitHub } = await onBoth();
   ci.addPipeline({ at: hoursAgo(5), jobs: [FAILED] });
   await runOnGitHub();
+  await round();
+  expect((await getJson("/jobs/lab-test")).repo).toBe(REPO);
+});
+
+test("so does one with a merge request, if it tests the original's commits", async () => {
+  const { ci, onRequest, round, runOnGitHub } = await onBoth();
+  onRequest(6);
+  ci.addPipeline({ at: hoursAgo(5), commit: sha("both"), jobs: [FAILED] });
+  await runOnGitHub({ pull: null, head: null, commit: sha("both") });
   await round();
   expect((await getJson("/jobs/lab-test")).repo).toBe(REPO);
 });
