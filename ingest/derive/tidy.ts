@@ -21,7 +21,7 @@ import { recordRules } from "./rules";
  * Making a job's history takes all of its runs and tests, so a command that adds one run may leave that to the next
  * reader, server or sync. */
 export async function tidyDatabase(config: Config, { leavesHistories = false } = {}): Promise<string[]> {
-  const warnings = await applyRules(config);
+  const warnings = [...(await applyRules(config)), ...(await tellNamesakesApart())];
   const inForce = await withRulesInForce(await database(), config);
   if (!leavesHistories) await storeHistories(inForce);
   if ((await followEdits(inForce)) && !leavesHistories) await storeHistories(inForce);
@@ -34,7 +34,7 @@ export async function tidyDatabase(config: Config, { leavesHistories = false } =
 /** The part that answers depend on: where runs are filed, what is masked and how failures are grouped. The rest only saves time. */
 export async function applyRules(given: Config): Promise<string[]> {
   const config = await withRulesInForce(await database(), given);
-  const warnings = [...(await applyAliases(config)), ...(await tellNamesakesApart())];
+  const warnings = await applyAliases(config);
   await identifyTests();
   await maskStored();
   await recordRules(config);

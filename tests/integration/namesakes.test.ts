@@ -81,3 +81,12 @@ test("so does one with a merge request, if it tests the original's commits", asy
   await round();
   expect((await getJson("/jobs/lab-test")).repo).toBe(REPO);
 });
+
+test("only a command that tells of it renames a project", async () => {
+  const { onRequest, round, runOnGitHub } = await onBoth();
+  onRequest(5);
+  await round();
+  await runOnGitHub();
+  const { stderr } = await flakeproof(["upload", "--job", "other", "--build", "1", "--result", "passed"]);
+  expect(stderr).toContain("the GitLab project is now");
+});
