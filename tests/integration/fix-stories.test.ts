@@ -139,6 +139,21 @@ describe("an error in half of 30 runs, whose fix merges", () => {
       expect(error.story.filter(({ kind, number }) => kind === "fix-merged" && number === 3)).toHaveLength(1);
     });
 
+    test.each([
+      ["gone", "P".repeat(30)],
+      ["persists", "EP".repeat(15)],
+    ])("leaves main %s where only a cherry-pick was reverted and landed again", async (state, since) => {
+      const base = RELEASE.branch;
+      const pick = { day: -30.4, body: "This is an automated cherry-pick of #2", base };
+      const pulls = { 3: pick, 4: { ...undoing(3, -28.5), base }, 5: { ...undoing(4, -26.5), base } };
+      const all = [...runs(-60, HALF + since), ...runs(-60, HALF + "PPEE" + "P".repeat(26), RELEASE)];
+      const { error } = await story(-30.5, all, { pulls });
+      expect(error.branches.map(({ branch, state }) => [branch, state])).toEqual([
+        ["main", state],
+        [base, "gone"],
+      ]);
+    });
+
     test("persists if it goes on", async () => {
       const pulls = { 3: undoing(2, -25.5), 4: undoing(3, -20.5) };
       const { error } = await story(-30.5, stored("EP".repeat(10)), { pulls });
