@@ -13,8 +13,8 @@ export interface Cause {
   detail?: string;
   /** Whether unrelated failures say the same, as "Expected false to be true", so that only their place differs. */
   isBare?: boolean;
-  /** Where it failed, if the reader knows better than the file and line or the test's name. */
-  where?: string;
+  /** Where it failed, if the reader knows better than the file and line or the test's name. `null` is the test. */
+  where?: string | null;
 }
 
 /** Finds the cause in one kind of runner's text. It gives `null` for any other kind. */

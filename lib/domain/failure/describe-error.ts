@@ -9,6 +9,7 @@ import { bounded, linesOf } from "./lines";
 import { causeOfRun, causeOfTest } from "./readers";
 import { hasFlattenedStepLog } from "./readers/ci-operator";
 import { placeInTitle } from "./source-place";
+import { isStockPhrase } from "./stock-phrases";
 import { fit, startOf } from "./title/fit";
 import { hideGenerated } from "./title/generated";
 import { maskCompilerLine, maskVarying } from "./title/mask";
@@ -16,10 +17,10 @@ import { splitCallers, splitNestedCause, splitWrappers } from "./title/nested-ca
 import { Slots } from "./title/template";
 import { unpacked } from "./title/unpack";
 import { namesSubject } from "./vocabulary";
-import { gaveUp, hasNoSubject, isStockPhrase, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
+import { gaveUp, hasNoSubject, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
-export const ERROR_RULES_VERSION = 8;
+export const ERROR_RULES_VERSION = 9;
 
 const TITLE_LENGTH = 120;
 /** A place gets the room that the words leave, within these bounds. */
@@ -90,7 +91,7 @@ function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
     cause.isBare || compares || [hasNoSubject, isStockPhrase, gaveUp, isOnlyDump].some((is) => is(said));
   const words = maskVarying(named, slots);
   const room = Math.min(WHERE_LENGTH.most, Math.max(WHERE_LENGTH.least, TITLE_LENGTH - 3 - slots.width(words)));
-  const place = saysLittle && named === own ? (cause.where ?? whereItFailed(failure, room)) : null;
+  const place = saysLittle && named === own ? whereItFailed(cause, failure, room) : null;
   const suffix = place ? ` (${shorten(place, WHERE_LENGTH.most)})` : "";
   const asides = [ending, tidy(cause.detail ?? "")].map((aside) => aside && slots.hold("", maskVarying(aside, slots)));
   const text = fit(words, TITLE_LENGTH - suffix.length, slots) + asides.join("") + suffix;
@@ -133,8 +134,9 @@ function withWrapper(words: string, text: string, lead: string, slots: Slots): s
 /** Whether a type's name is all that stays of the words once their dumps are masked. */
 const isOnlyDump = (words: string) => words.includes("{") && !/\p{L}\S* +\S*\p{L}/u.test(replaceDumps(words, () => ""));
 
-function whereItFailed({ lines, testName }: FailureText, length: number): string | null {
-  return placeInTitle(lines) ?? (testName === null ? null : `in ${nameInTitle(testName, length - 3)}`);
+function whereItFailed({ where }: Cause, { lines, testName }: FailureText, length: number): string | null {
+  const place = where === undefined ? placeInTitle(lines) : where;
+  return place ?? (testName === null ? null : `in ${nameInTitle(testName, length - 3)}`);
 }
 
 /** Long names often differ only in their middle, so one that is cut ends in a hash that keeps them apart. */

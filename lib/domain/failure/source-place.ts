@@ -1,5 +1,5 @@
 import { linesOf } from "./lines";
-import { namesSubject } from "./vocabulary";
+import { isShared } from "./shared-frames";
 
 export interface SourcePlace {
   /** The path as the runner printed it. */
@@ -11,18 +11,6 @@ const EXTENSIONS =
   "go|py|java|kts?|scala|groovy|[cm]?[jt]sx?|vue|rs|rb|php|exs?|sh|bats|cs|fs|swift|[ch](?:c|h|pp|xx)?";
 const SOURCE_FILE = String.raw`(?:[A-Z]:)?[^\s:()[\]"',]+\.(?:${EXTENSIONS})`;
 const PLACE = String.raw`(?:file://)?(${SOURCE_FILE}):(\d{1,7})`;
-
-/** Code that is not the project's own. Unrelated failures pass through it, so none is placed there. */
-const LIBRARY =
-  /node_modules|node:internal|[( ]internal\/[\w/]+\.js|(?:site|dist)-packages|\/lib\/python\d|\/gems\/|\/rustc\/|\/\.cargo\/|\b(?:test_?utils?|\w*(?:TestSupport|TestUtils?|Matchers?|Assertions))\.\w+:|\/src\/(?:runtime|testing|reflect)\/\w+\.go|\/(?:onsi|stretchr)\/|^at (?:[\w.@]+\/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|spock|akka\.testkit|org\.(?:junit|testng|scalatest|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|codehaus))\./;
-
-const ASSERTING = /(?:^File .*, in |^at \S*?)(?<![a-zA-Z])(assert\w*)(?:$| ?\()/;
-
-/** Nor is one placed in a project's own `assert_equal`. A helper whose name says what it checks is a place. */
-function isShared(frame: string): boolean {
-  const helper = ASSERTING.exec(frame)?.[1];
-  return LIBRARY.test(frame) || (helper !== undefined && !namesSubject(helper, 1));
-}
 
 /** The ways in which runners print a place, surest first. Some print the innermost call first, and some last. */
 const WAYS: [pattern: string, which: "first" | "last"][] = [
@@ -46,14 +34,25 @@ const WAYS: [pattern: string, which: "first" | "last"][] = [
 ];
 const PATTERNS = WAYS.map(([pattern, which]) => ({ pattern: new RegExp(pattern), which }));
 
+/** Each frame as a line that can be judged alone. */
+function wholeFrames(lines: readonly string[]): string[] {
+  let [isTraced, defined] = [false, ""];
+  return lines.map((line) => {
+    // testify lists the callers below its heading.
+    const isCaller = isTraced && /^(?!.*\/pkg\/mod\/)\S+:\d+$/.test(line);
+    isTraced = isCaller || line.includes("Error Trace:");
+    if (isCaller) return `Error Trace: ${line}`;
+    // pytest lists a function's source above its place.
+    defined ||= /^(?:async )?def (\w+)/.exec(line)?.[1] ?? "";
+    const place = /^\S+\.py:\d+:(?=(?: \w+)?$)/.exec(line)?.[0];
+    const frame = place && defined ? `${place} in ${defined}` : line;
+    if (place) defined = "";
+    return frame;
+  });
+}
+
 export function placeIn(lines: readonly string[]): SourcePlace | null {
-  // testify lists the callers below its heading, so a helper's own place gives way to the next.
-  const traced = lines.map((line, index) =>
-    /Error Trace:/.test(lines[index - 1] ?? "") && /^(?!.*\/pkg\/mod\/)\S+:\d+$/.test(line)
-      ? `Error Trace: ${line}`
-      : line,
-  );
-  const own = traced.filter((line) => /[:(]\d|line \d/.test(line) && !isShared(line));
+  const own = wholeFrames(lines).filter((line) => /[:(]\d|line \d/.test(line) && !isShared(line));
   for (const { pattern, which } of PATTERNS) {
     const isPlace = (line: string) => pattern.test(line);
     const found = which === "first" ? own.find(isPlace) : own.findLast(isPlace);

@@ -23,7 +23,7 @@ export const ANNOUNCING = setOf(
   `assert assertion attempt attempted attempts call caused check code condition context deadline desc details encountered err error errors
   evaluate eventually exceeded exception execution fail failed failure fatal fork gave giving hit internal last limit log logs main
   max maximum message milliseconds min minute minutes more ms never normally null occurred out passed poll polling process
-  reached received remote requirement retries retry retrying returned rpc runtime sec second seconds see severe terminated test thrown time timed
+  promise reached received rejection remote requirement retries retry retrying returned rpc runtime sec second seconds see severe terminated test thrown time timed
   timeout times tried tries try uncaught unexpected unhandled wait waiting`,
 );
 
@@ -59,6 +59,20 @@ const SUBJECT_WORDS = 3;
 /** Whether a text has enough words of its own that an unrelated failure is unlikely to say the same. */
 export const namesSubject = (text: string, least = SUBJECT_WORDS): boolean =>
   new Set(wordsIn(text.replace(MARKED, " ")).filter((word) => word.length > 1 && !isStockWord(word))).size >= least;
+
+/** What a check or a wait may say of anything, beyond the stock words. */
+const VAGUE = setOf(
+  `above asserted assertions async await awaited bad became become before below between block callback called calls
+  complete completed cond correct count defined didn done elapsed evaluated expire expired finish finished fn
+  fulfilled func function future futures given happen helper helpers hold illegal incorrect interval items lambda
+  latch long missing mock must nothing number once optional period predicate raise raised reach refutation reject
+  rejected resolve resolved results return soon spy state still stub succeed succeeded success throw till too took
+  twice unexpectedly verify waited wasn wrong yet`,
+);
+
+/** The words by which a text, or a function's name, says what it is about. */
+export const ownWordsIn = (text: string): string[] =>
+  wordsIn(text.replace(MARKED, " ")).filter((word) => word.length > 1 && !isStockWord(word) && !VAGUE.has(word));
 
 /** What systems, networks and parsers say to any program that calls them. */
 const SYSTEM = setOf(

@@ -66,26 +66,15 @@ const NO_SUBJECT = new RegExp(
   "i",
 );
 
+export const hasCode = (words: string): boolean => /\b(?:error|code|received)[ :=]+\d/i.test(words);
+
 /** Whether the words say only that something failed, ran out of time or was tried again. A code says more. */
 export function onlyAnnounces(words: string): boolean {
   const own = wordsIn(words).filter((word) => !FILLER.has(word));
-  const hasCode = /\b(?:error|code|received)[ :=]+\d|\ue000/i.test(words);
-  return own.length > 0 && own.every((word) => ANNOUNCING.has(word)) && !hasCode;
+  return own.length > 0 && own.every((word) => ANNOUNCING.has(word)) && !hasCode(words) && !words.includes(VALUE_START);
 }
 
 export const hasNoSubject = remembered((words) => NO_SUBJECT.test(words) || onlyAnnounces(words));
-
-/** What a language or a test library says of any mistake of one kind, wherever it is made. */
-const STOCK_PHRASE = new RegExp(
-  [
-    String.raw`'NoneType'|\bindex out of range|\bout of bounds for length|(?:division|divide|/) by zero|\bNo value present`,
-    String.raw`Cannot (?:read|set|destructure) propert.* (?:undefined|null)|\b(?:undefined|null) is not |for nil\b`,
-    String.raw`^Assert\.\w+\(\) Failure|^Failed asserting that two |^Not equal to tolerance|^Tensor-likes are not`,
-    String.raw`^Failed: Timeout \(?>|\bwas not fulfilled within|^Expected \w+ to be in "\w+"$`,
-  ].join("|"),
-);
-
-export const isStockPhrase = (words: string): boolean => STOCK_PHRASE.test(words);
 
 /** What a helper that tries again says when it gives up. */
 const GAVE_UP =

@@ -1,4 +1,5 @@
 import type { Reader } from "../cause";
+import { isShared } from "../shared-frames";
 import { placeIn } from "../source-place";
 import { namesSubject } from "../vocabulary";
 import { opening } from "../opening";
@@ -20,6 +21,8 @@ const DOWNLOAD =
   /^(?:go: |\S+\.go:\d+:\d+: |verifying |(?=[\w./-]+@v))(?:module )?([^\s@:]+).*?\b(?:reading|read|Get) "?https?:\/\/([^\s/"]+)\S*: (.+)/;
 /** Go 1.14 put the test's name before each message. */
 const NAMED = /^(?:Test\S+|\w+\/\S+): (?=\S+\.go:\d+: )/;
+/** A helper that does not call `t.Helper` may print its caller's place after its own. */
+const HELPERS_PLACE = /^\S+(?<!_test)\.go:\d+: (?=\S+_test\.go:\d+: )/;
 const TEARDOWN = /^(?:delet|clean|tear|remov|destroy|dump|export|collect)/i;
 const BANNER = /([=*#-])\1{7}/;
 const RELAYED = /^\S+\.go:\d+ /;
@@ -75,7 +78,7 @@ export const readGoDownload: Reader = ({ lines }) => {
 export const readGoTest: Reader = (failure) => {
   // Some converters join a test's messages into one line.
   const lines = failure.lines
-    .map((line) => line.replace(NAMED, ""))
+    .map((line) => line.replace(NAMED, "").replace(HELPERS_PLACE, ""))
     .flatMap((line) => (LOGGED.test(line) ? line.split(/(?<!:) (?=\w+_test\.go:\d+: )/) : line));
   const logged = lines.flatMap((line, index) => (LOGGED.test(line) ? [index] : []));
   const postMortem = lines.findIndex((line) => BANNER.test(line) && /post-?mortem/i.test(line));
@@ -86,7 +89,8 @@ export const readGoTest: Reader = (failure) => {
       const words = opening(own.map((line) => unstructured(withoutPrefixes(line.replace(LOGGED, "").trim()))));
       const said = lines[at]!.replace(LOGGED, "").trim();
       const isLoggers = withoutPrefixes(said) !== said || LEVEL.test(said) || RELAYED.test(said);
-      return { words, isLoggers, where: `at ${lines[at]!.split(":", 2).join(":").split("/").at(-1)}` };
+      const place = lines[at]!.split(":", 2).join(":").split("/").at(-1);
+      return { words, isLoggers, where: isShared(`${place}:`) ? null : `at ${place}` };
     })
     .filter((_, index) => postMortem <= logged[0]! || logged[index]! < postMortem)
     .filter(({ words }) => /[\p{L}\d]/u.test(words) && !BANNER.test(words));
@@ -100,11 +104,11 @@ export const readGoTest: Reader = (failure) => {
   const unfinished = lines[0] === "No test result found" ? { words: lines[0], isBare: true } : undefined;
   const failures = reports.filter(({ words }) => isFailure(words));
   // What a helper fails to do once the test has failed and is being torn down is no cause.
-  const own = failures.findLast(({ where }) => where.includes("_test.go:"));
+  const own = failures.findLast(({ where }) => where?.includes("_test.go:"));
   const next = own && messages[messages.indexOf(own) + 1];
   const isTornDown = next && TEARDOWN.test(next.words);
   // What was deferred reports from the runtime, once the message before it has ended the test.
-  const isDeferred = next?.where.startsWith("at panic.go:");
+  const isDeferred = next?.where?.startsWith("at panic.go:");
   const chosen = (isTornDown || isDeferred ? own : failures.at(-1)) ?? unfinished ?? reports.at(-1);
   // A wait, a retry or a command may fail the test in words that leave the cause to what was logged before them.
   const earlier = messages.slice(0, chosen ? messages.findLastIndex((message) => message === chosen) : 0);

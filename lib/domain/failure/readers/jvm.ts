@@ -1,6 +1,7 @@
 import type { Reader } from "../cause";
 import { opening } from "../opening";
 import { addsTo, gaveUp, hasNoSubject, isStackFrame, onlyCompares, saysWrong } from "../wording";
+import { onlyLabelsValues } from "../stock-phrases";
 import { ANNOUNCES } from "../title/nested-cause";
 import { isSpecific } from "../vocabulary";
 
@@ -62,7 +63,7 @@ export const readException: Reader = (failure) => {
     const message = opening(said.map((part) => withoutHolder(inner ? part.replace(NEXT_GATHERED, "") : part)));
     // JUnit puts the test's own message before the values that it compared.
     const own = /^(.+?) (?:==> )?expected: ?<.*> but was/.exec(message)?.[1];
-    return [inner ? "" : name, own ?? message].filter(Boolean).join(": ");
+    return [inner ? "" : name, own && !onlyLabelsValues(message) ? own : message].filter(Boolean).join(": ");
   });
   const saysWhy = (message: string) =>
     !hasNoSubject(message) && !onlyCompares(message) && !gaveUp(withoutClass(message));

@@ -1,0 +1,29 @@
+import { ownWordsIn } from "./vocabulary";
+
+const JVM_LIBRARY = String.raw`java|javax|jdk|sun|kotlinx?|scala|junit|spock|akka\.testkit|io\.(?:kotest|mockk)|com\.google\.common|org\.(?:junit|testng|scalatest|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|springframework\.test|codehaus)`;
+const DOTNET_LIBRARY = String.raw`System|Xunit|NUnit|FluentAssertions|Shouldly|Moq|NSubstitute|Microsoft\.VisualStudio`;
+
+/** Code that is not the project's own. */
+const LIBRARY = new RegExp(
+  [
+    String.raw`node_modules|node:internal|[( ]internal/[\w/]+\.js|(?:site|dist)-packages|/lib/python\d|/gems/|/rustc/|/\.cargo/`,
+    String.raw`/src/(?:runtime|testing|reflect)/\w+\.go|/(?:onsi|stretchr)/|\bvendor/(?=\S*\.(?:php|js):)`,
+    String.raw`\b(?:test_?utils?|\w*(?:TestSupport|TestUtils?|Matchers?|Assertions))\.\w+:`,
+    String.raw`^at (?:[\w.@]+/+)?(?:${JVM_LIBRARY}|${DOTNET_LIBRARY})\.`,
+    // A source map, a bundler or an older Node leaves out the folder, so the class or the file's name must tell.
+    String.raw`^at (?:new )?Assert(?:ion)?(?:Error)?[. ]|[(/ ](?:expect|assert|should|chai|sinon|jasmine|qunit|mocha)\.js:|\(timers\.js:`,
+  ].join("|"),
+);
+
+/** A frame's function, as Python, pytest and Ruby print it, and as the JVM, .NET and JavaScript do. */
+const FUNCTION = /(?:^File .*, in |:\d+: ?in [`']?(?:\S*[#.])?)(\w+)\W?$|^at (?:async )?(?:\S*\.)?(\w+) ?\(/;
+/** Go's tests and testify print no function, so a file's name stands for it. */
+const GO_FILE = /Error Trace:\s+(?:\S*\/)?(\w+)(?<!_test)\.go:|^(\w+)(?<!_test)\.go:\d+:/;
+const CHECKS_OR_WAITS = /^_*(?:assert|expect|verify|a?wait|poll|retry|eventually|until)/i;
+
+/** Whether unrelated failures pass through a frame, so that none is placed there. They do through a library, and through
+ * a project's own `assert_equal` or `wait_until`. A helper whose name says what it checks or awaits is a place. */
+export function isShared(frame: string): boolean {
+  const name = (FUNCTION.exec(frame) ?? GO_FILE.exec(frame))?.slice(1).find(Boolean) ?? "";
+  return LIBRARY.test(frame) || (CHECKS_OR_WAITS.test(name) && ownWordsIn(name).length === 0);
+}

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+
+const labelOf = (text, caller, name = "a test") => labelFailure(text.replaceAll("@", caller), name);
+const script = (error, ...frames) => [error, ...frames, "Context.<anonymous> (@.js:13:4)"].join("\n    at ");
+const java = (error, ...frames) => [error, ...frames, "shop.Tests.adds(@.java:31)"].join("\n\tat ");
+const python = (error, ...helpers) =>
+  [
+    'Traceback (most recent call last):\n  File "/src/@.py", line 45, in test_it\n    go()',
+    ...helpers.map((name, at) => `  File "/src/base.py", line ${at + 1}, in ${name}\n    go()`),
+    error,
+  ].join("\n");
+const goTest = (message) => `--- FAIL: TestIt (1s)\n    @_test.go:22: ${message}`;
+
+test.each([
+  script("Error: expected 1 to equal 2", "Assertion.be (index.js:69:22)"),
+  script("AssertionError: expected false to be true", "Proxy.methodWrapper (lib/chai.js:7824:25)"),
+  script("AssertionError [ERR_ASSERTION]: false == true", "innerOk (assert.js:400:5)"),
+  script("WaitError: condition not met before timeout", "async waitFor (/src/timing.js:31:36)"),
+  script("AssertError: expected stub to be called once but was called 0 times"),
+  script("Error: expected 3 to be below 1"),
+  java("java.lang.AssertionError: expected:<3> but was:<4>", "io.kotest.matchers.ShouldKt.shouldBe(should.kt:19)"),
+  java("java.util.concurrent.TimeoutException", "shop.Base$Helpers.waitTillCondition(Base.java:650)"),
+  java("java.lang.AssertionError: Status expected:<200> but was:<404>"),
+  java("java.lang.AssertionError: Queue size is wrong. Expected: 1, actual: 3, till index: 0"),
+  java("java.lang.AssertionError: Expected java.io.IOException to be thrown, but nothing was thrown."),
+  "Assert.True() Failure\n   at Xunit.Assert.True(Boolean a) in /_/Asserts.cs:line 2\n   at Shop.A.B() in /src/@.cs:line 31",
+  "Failed asserting that false is true.\n\n/src/vendor/phpunit/Constraint.php:122\n/src/@.php:31",
+  python("RuntimeError: The predicate wasn't true before the timeout expired", "wait_until", "_poll"),
+  "@.py:12: in test_it\n    wait_until(up)\nbase.py:35: in wait_until\n    raise TimeoutError()\nE   TimeoutError",
+  "def test_it():\n>   wait_for(up)\n\n@.py:12: \n_ _ _\ndef wait_for(f):\n>   go()\nE   TimeoutError\n\nbase.py:35: TimeoutError",
+  goTest("condition did not become true within 5s"),
+  goTest("wrong result: got 3, want 4"),
+  "--- FAIL: TestIt (1s)\n    soon.go:22: @_test.go:80: condition never satisfied",
+  "Error Trace:\t/src/wait.go:22\n/src/retry.go:9\n/src/@_test.go:80\nError:\tCondition never satisfied",
+])("words that name nothing are placed at the caller of a shared helper: %j", (text) => {
+  expect(labelOf(text, "cart").title).toMatch(/ \(at cart[\w.]+:\d+\)$/);
+  expect(labelOf(text, "cart").id).toBe(labelOf(text, "cart", "another test").id);
+});
+
+test.each([
+  python("TimeoutError: Timeout waiting for 'postgres' to be ready", "wait_until"),
+  python("TimeoutError: timed out", "wait_for_broker"),
+  python("TimeoutError: timed out", "start_broker", "wait_until"),
+  python("ConnectionRefusedError: [Errno 111] Connection refused", "wait_until"),
+  goTest("unexpected status: got 503, want 200"),
+  goTest('wrong reply: got "connection refused", want "pong"'),
+  goTest("call failed with code 1205"),
+])("a cause that hits many tests stays one error: %j", (text) => {
+  expect(labelOf(text, "cart").id).toBe(labelOf(text, "stock", "another test").id);
+});
+
+test("a Go helper that hides its caller leaves the test as the place", () => {
+  expect(labelOf("--- FAIL: TestIt (1s)\n    wait.go:22: timed out", "", "TestIt").title).toBe("timed out (in TestIt)");
+});
