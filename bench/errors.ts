@@ -25,6 +25,9 @@ const HOSTILE = [
   "/tmp/a",
   " a=a",
   "last attempt ",
+  "leaked goroutine: goroutine 1 [a.a(\n",
+  "a.py:1: in a.",
+  "want 1, got a 1, ",
 ];
 const MOST_MS = 100;
 

@@ -4,7 +4,7 @@ import { saysWrong } from "./wording";
 const SHORTEST_DUMP = 12;
 const MESSAGE_FIELD =
   /(?<!\w)\\?["']?(?:\w*[mM]essage|msg|error|detail|description|s)\\?["']? ?[:=] ?(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|([A-Za-z][^,{}"]+))/;
-const REASON_FIELD = /\breason"?[:=] ?"?((?:\w+ ){2}[^,{}":]+?)(?= \w+:|[,}"])/i;
+const REASON_FIELD = /\breason"?[:=] ?"?((?:\w+ ){2}[^,{}":]+?)(?= \w+:|[,}"])|"reason": ?"([^"\\ ]+ [^"\\]+)"/i;
 
 /** Replaces each outermost pair of braces, and what it holds. A dump that was cut short runs to the end of the text. */
 export function replaceDumps(text: string, replace: (dump: string, at: number) => string): string {
@@ -28,7 +28,11 @@ export function replaceDumps(text: string, replace: (dump: string, at: number) =
 export function messageInDump(dump: string): string | undefined {
   const [, double, single, bare] = MESSAGE_FIELD.exec(dump) ?? [];
   const message = double?.replaceAll('\\"', '"') ?? single ?? bare?.replace(/ \w+:\S*(?: .*)?$/, "");
-  return message?.includes(" ") ? message : REASON_FIELD.exec(dump)?.slice(1).find(saysWrong);
+  return message?.includes(" ")
+    ? message
+    : REASON_FIELD.exec(dump)
+        ?.slice(1)
+        .find((reason) => reason && saysWrong(reason));
 }
 
 /** Leaves out the dumps that take several lines, or a whole one. */

@@ -17,7 +17,10 @@ const SERVER_ERROR = /\b50[0-4]\b/;
 
 /** Whether a comparison has just one word to label its values. A server's error is a cause, whoever got it. */
 export const onlyLabelsValues = (words: string): boolean =>
-  WANTED.test(words) && GOT.test(words) && new Set(ownWordsIn(words.replace(READING, ""))).size <= 1 && !SERVER_ERROR.test(words);
+  WANTED.test(words) &&
+  GOT.test(words) &&
+  new Set(ownWordsIn(words.replace(READING, ""))).size <= 1 &&
+  !SERVER_ERROR.test(words);
 
 /** Whether unrelated tests would fail in the same words, since those name nothing. */
 export const isStockPhrase = (words: string): boolean =>

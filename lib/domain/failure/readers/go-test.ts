@@ -60,13 +60,6 @@ export const readGoCrash: Reader = ({ lines }) => {
   return { words, isBare: true, where: running && `in ${running}` };
 };
 
-/** goleak lists the goroutines in any order, each in whatever state it was caught. */
-export const readGoLeak: Reader = ({ lines }) => {
-  if (!lines.some((line) => line.includes("found unexpected goroutines"))) return null;
-  const [top] = lines.flatMap((line) => /, with (\S+) on top of the stack/.exec(line)?.[1] ?? []).sort();
-  return top ? { words: `found unexpected goroutines: leaked in ${top.split("/").at(-1)}` } : null;
-};
-
 /** When a module proxy fails, it does not matter which module was being fetched, unless that module is missing. */
 export const readGoDownload: Reader = ({ lines }) => {
   const [, module, host, reason] = lines.map((line) => DOWNLOAD.exec(withoutPrefixes(line))).findLast(Boolean) ?? [];

@@ -1,9 +1,9 @@
 import { varying, type Reader } from "../cause";
 import { opening } from "../opening";
-import { namesSubject } from "../vocabulary";
-import { isStackFrame, soundsWrong } from "../wording";
+import { isSpecific, namesSubject } from "../vocabulary";
+import { isStackFrame, onlyCompares, soundsWrong } from "../wording";
 
-const FRAME = /^(?:at|❯) .*(?:\.[cm]?[jt]sx?|\.vue|node:[\w/]+):\d+:\d+\)?$/;
+const FRAME = /^(?:at|❯) .*(?:\.[cm]?[jt]sx?|\.vue|node:[\w/]+):\d+:\d+\)?(?: \{)?$/;
 /** Jest, Playwright and TAP open with the test's name. */
 const HEADING = /^● |^(?:\[[^\]]*\] › )?\S+:\d+:\d+ |^Test suite failed to run$|^(?:not ok \d|severity: )/;
 /** Playwright says first that time ran out, and Mocha may give its diff first. */
@@ -11,6 +11,7 @@ const OPENS_REPORT = /^(?:Test timeout|\+ expected - actual)/;
 const LISTING = /^(?:> )?\d* *\|/;
 const MATCHER = /^(?:Timed out \w+ waiting for )?expect\((?:[^()]|\(\))*\)((?:\.\w+)+)\(/;
 const THROWN = /^(?:\w*(?:Error|Exception))(?: \[\w+\])?: /;
+const INNER = /^(?:\[?cause\]?|Caused by): (?:Error: |(?=\w+(?:Error|Exception)\b.*: ))(.+)/;
 
 /** Jest, Vitest, Mocha, Playwright and Node's own runner. */
 export const readJavaScript: Reader = ({ lines }) => {
@@ -58,6 +59,10 @@ export const readJavaScript: Reader = ({ lines }) => {
     const expected = /\(\)(?: failed)?$/.test(first) ? "" : varying(labelled(/^Expected/) ?? "…");
     return { words: `expect(${actual})${matcher}(${expected})`, isBare: !namesSubject(actual) };
   }
+  // Words such as "fetch failed" leave the reason to the error's `cause`.
+  const inner = rest.map((line) => INNER.exec(line)?.[1]).findLast(Boolean);
+  if (inner && !isSpecific(first) && !onlyCompares(first) && !first.includes(inner))
+    return { words: `${first}: ${inner}` };
   return {
     words: opening([first, ...rest]),
     isBare: /^AssertionError.*: expected .* to /.test(first) && !namesSubject(first),

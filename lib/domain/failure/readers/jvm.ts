@@ -8,7 +8,7 @@ import { isSpecific } from "../vocabulary";
 const FRAME = /^at [\w$./@<>`[\], -]+\(.*\)(?: in .*:line \d+| ~?\[.*\])?$/;
 const CLASS = String.raw`(?:[\w$]+\.)+((?:[A-Z][\w$]*)?(?:Exception|Error|Failure|Throwable|Fault)\w*|(?<=\.exceptions?\.[\w.]*)[A-Z]\w+)`;
 const THROWN = new RegExp(
-  String.raw`^(?:\d> |\[\w+\] +)?(?:Caused by: |Exception in thread "[^"]*" |-+>? ?)?${CLASS}(?: \(\w+\))?(?: ?: ?|$)`,
+  String.raw`^(?:\d> |\[\w+\] +)?(?:Caused by: |Exception in thread "[^"]*" |[\w ]+ method \S+ threw exception[.:] |-+>? ?)?${CLASS}(?: \(\w+\))?(?: ?: ?|$)`,
 );
 /** Awaitility names the class or lambda that holds a condition, which the place does better. */
 const HOLDER = String.raw`condition (?:defined as a|with) (?:lambda expression in )?(?!alias )[\w.$]+(?: that uses [\w.$, ]*?(?::|$|(?= (?:was|did) not| expected))| null)?`;

@@ -9,7 +9,7 @@ const PREAMBLE =
   /^(?:(?:Test )?(?:Failed|Failure|Error|FAIL)[:.]?$|Build error$|Runtime error$|\*\*\* NON-BLOCKING|Marked as (?:a )?flake|\[ RUN +\] \S+$|={3,} [A-Z ]+=*$|[^\p{L}]*$)/iu;
 /** A line that says where a test failed, and leaves why to the next: its step, its set-up, or its method and data set. */
 const WHERE =
-  /^(?:(?:test )?failed (?:in|at|on|during) (?:step|phase|stage) [^\s:]+:?|step \S+ failed:?|(?:(?:Parent |Also )?(?:suite |parent suite )?(?:set-?up|tear-?down) failed|Several failures occurred):|[\w\\]+::\w+(?:(?: with data set |[#@]).*)?)$/i;
+  /^(?:(?:test )?failed (?:in|at|on|during) (?:step|phase|stage) [^\s:]+:?|step \S+ failed:?|The data provider specified for \S+ is invalid\.?|(?:(?:Parent |Also )?(?:suite |parent suite )?(?:set-?up|tear-?down) failed|Several failures occurred):|[\w\\]+::\w+(?:(?: with data set |[#@]).*)?)$/i;
 /** A line that names an object, above what is wrong with it. */
 const HEADING = /^[\w.-]+(?:[/:][\w.-]+){2,}$/;
 /** After these comes a program's whole output, in which the cause is near the end. */

@@ -17,6 +17,7 @@ import {
   soundsWrong,
   statesFault,
 } from "../wording";
+import { errorMet, withResponseBody } from "./inner-error";
 import { IN_TEST, isNoMessage, lineOf, mayTell, rivalsOf, saidIn, weightOf } from "./signs";
 
 /** A logger's line of an error, quoted in the list or the field of a test that checks a log. */
@@ -82,6 +83,8 @@ export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
   if (lines.length < 2 || stopReasonIn(words) || isCompilerError(words)) return cause;
   const at = lineOf(unmarked(words), lines);
   return (
+    errorMet(cause, lines) ??
+    withResponseBody(cause, lines.slice(at + 1)) ??
     withReason(cause, lines, at) ??
     withFault(cause, lines, at) ??
     withEarlierFault(cause, lines, at) ??

@@ -26,6 +26,7 @@ const RULES: [RegExp, string][] = [
     /(?<![\w:])(?:\d\d\/\d\d\/\d\d |(?:[A-Z][a-z]{2},? +){1,2}\d+ (?:[A-Z][a-z]{2} \d{4} )?)?\d\d:\d\d:\d\d(?:\.\d+)?\b(?!:\w)/g,
     "<time>",
   ],
+  [/\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d\d?, \d{4}\b/g, "<time>"],
   // Of a path through a temporary folder, only a file's own name is the same in the next run.
   [
     /(?<![\w.:/\\-])(?:[A-Z]:)?(?:[/\\]+[\w.~-]+){0,8}?[/\\]+(?:_?te?mp|Temp|T)(?:[/\\]+[\w.~+<>-]+)+?(?=[/\\]+[A-Za-z._-]+(?![\w/\\.<-])|(?![\w/\\.~+<>-]))/g,
@@ -48,8 +49,8 @@ const RULES: [RegExp, string][] = [
   ],
   [/(?<=\b(?:ID|[Ii]d)[:= ]{1,2}["']?)(?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]{20,}/g, "*"],
   [/(?<![A-Za-z\d-])(?=(?:[a-z]*\d+[a-z]+){2})[a-z\d]{6,}(?<![\d.](?:ms|s|m|h))(?![A-Za-z\d])/g, "*"],
-  // A token in mixed case with digits throughout is a key or a request's ID.
-  [/\b(?=\d*(?:[A-Za-z]+\d+){3})[A-Za-z\d]{12,}\b/g, "*"],
+  // A token in mixed case with digits throughout is a key or a request's ID, and so is a ULID.
+  [/\b(?=\d*(?:[A-Za-z]+\d+){3})[A-Za-z\d]{12,}\b|\b0[\dA-HJKMNP-TV-Z]{25}\b/g, "*"],
 ];
 
 export const isRealWord = (word: string): boolean => REAL_WORDS.test(word);

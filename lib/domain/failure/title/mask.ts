@@ -86,6 +86,8 @@ const RULES: Rule[] = [
     /\b(?:Get|Post|Put|Patch|Delete|Head)(?= "?https?:\S+ (?:dial|read|write) tcp)/g,
     (slots, method) => slots.hold("Request", method),
   ],
+  // So does a resolver every name.
+  [/(?<=\blookup )\S+(?= on \S+ \w+ udp \S+ \w+: connection refused)/g, (slots, name) => slots.hold("<host>", name)],
   [
     /\bmap\[.*\]|\[\[.*\]\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)|(?<=#<[\w:]+ )id: (?:<\w+>|[^<>])+|(?<=\bbacktrace: )<hex>.*/g,
     (slots, dump) => slots.hold("…", dump),
@@ -226,8 +228,11 @@ function maskNumbers(text: string, slots: Slots): string {
           : slots.hold("N", number),
     )
     .replace(
-      /(?<![A-Za-z\d])([a-z]{2,}|[A-Za-z]*[a-z](?=\d{3}))(\d+)(?![A-Za-z\d])/g,
-      (word, stem: string, number: string) => (isRealWord(word) ? word : stem + slots.hold("N", number)),
+      /(?<![A-Za-z\d])([a-z]{2,}|[A-Za-z]*[a-z](?=\d{3})|(?!Test)[A-Za-z]*[A-Z][a-z]{2,})(\d+)(?![A-Za-z\d])/g,
+      (word, stem: string, number: string) =>
+        [word, word.replace(/.*(?=[A-Z])/, "")].some((part) => isRealWord(part.toLowerCase()))
+          ? word
+          : stem + slots.hold("N", number),
     );
 }
 

@@ -13,9 +13,9 @@ export const ANNOUNCES = /^(?:failed|unable|could ?n[o']t|cannot|(?:encountered 
 /** A retry helper's summary, up to the failure that it last met. */
 const LAST_FAILURE =
   /^.*\b(?:attempt|retr|tries|time[sd ]|timeout|gave up).*?\blast (?:\w+ )?(?:error|err|failure|exception)(?: message| was)?[:=] /i;
-/** An API server that is down, or a machine that has run out of something, fails whatever asks for it next. */
+/** An API server or a resolver that is down, or a machine that has run out of something, fails whatever asks for it next. */
 const FAILS_ANY_CALLER =
-  /(?<=: )[a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$|(?<=[:\]] )(?:no space left on device|too many open files|cannot allocate memory)$/i;
+  /(?<=: )[a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$|(?<=^|: )lookup \S+ on \S+ \w+ udp \S+ \w+: connection refused$|(?<=[:\]] )(?:no space left on device|too many open files|cannot allocate memory)$/i;
 const SHORT_CAUSE = 100;
 const CODE = /\b(?:[Ee]rror|[Ss]tatus|[Cc]ode|HTTP|RESPONSE|[Rr]eceived)[ :=]+[45]\d\d\b|^[45]\d\d [A-Z][a-z]/;
 /** What follows these words is a test's name, which is no message without them. */

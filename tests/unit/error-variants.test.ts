@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { sharedTitle } from "@/lib/domain/failure/title/template";
+
+const labelOf = (text) => labelFailure(text, "a test");
+const CAUSE = "ledger licence key is invalid";
+const stack = (...calls) => calls.map((call) => `${call}(0xc0001, {0x2, 0x3})\n\t/src/a.go:12 +0x2ef`).join("\n");
+const leak = (...calls) => `    check.go:9: Leaked goroutine: goroutine 7 [select]:\n${stack(...calls)}`;
+const [TILL, BANK] = ["shop.example/till.(*Till).run", "shop.example/bank.poll"];
+const REFUSED = "on 10.0.0.1:53: read udp 10.0.0.2:4444->10.0.0.1:53: read: connection refused";
+
+test.each([
+  ["@", `${leak(TILL)}\n${leak(BANK)}`, `${leak("time.Sleep", BANK)}\n${leak(TILL)}`],
+  ["Unexpected goroutines running after all test(s).\n1 instances of:\n@", stack(BANK), stack("sync.Wait", BANK)],
+  ["service @ is not ready", '"till"', "'till'"],
+  ["could not find column @ in the table", "`tax`", "“tax”"],
+  ["shop.cashWorker@ has no samples", "1", "2"],
+  ["block @ is corrupted", "01ARZ3NDEKTSV4RRFFQ69G5FAV", "01BX5ZZKBKACTAV9WEVGEMMVRZ"],
+  ["the licence expired on @", "Jan 2, 2026", "February 13, 2026"],
+  [`@ ${REFUSED}`, "lookup shop.example", 'Get "https://bank.example": dial tcp: lookup bank.example'],
+  [`@Error: ${CAUSE}\n    at pay (/src/a.js:1:2)`, "", "Unhandled promise rejection: "],
+  [`Initialization method Shop.Tests.@ threw exception. System.IO.IOException: ${CAUSE}.`, "Pay", "Ship"],
+])("%j is one error with %j and %j", (text, one, other) => {
+  expect(labelOf(text.replace("@", one)).id).toBe(labelOf(text.replace("@", other)).id);
+});
+
+test.each([
+  ["@", leak("time.Sleep", TILL), leak("time.Sleep", BANK)],
+  ["cannot call read@ on a closed till", "Int32", "Int64"],
+  ["the till has no @ address", "IPv4", "IPv6"],
+  ["Test failed: TestPay@", "1", "2"],
+  ["lookup @ on 10.0.0.1:53: no such host", "shop.example", "bank.example"],
+  ["TypeError: fetch failed\n    at pay (/src/a.js:1:2) {\n  [cause]: Error: @\n}", "read ECONNRESET", "bad port"],
+])("%j is two errors with %j and %j", (text, one, other) => {
+  expect(labelOf(text.replace("@", one)).id).not.toBe(labelOf(text.replace("@", other)).id);
+});
+
+test.each([
+  `Error Trace:\ta_test.go:3\nError:\tTarget error should be in err chain:\nexpected: "no funds"\nin chain: "${CAUSE}"`,
+  `Error: expect(received).not.toThrow()\n\nError name: "Error"\nError message: "${CAUSE}"\n    at a (/src/a.js:1:2)`,
+  `java.lang.AssertionError:\nExpecting code not to raise a throwable but caught\n  "java.io.IOException: ${CAUSE}\n\tat a.B.c(B.java:3)`,
+  `E   assert 1 == 0\nE    +  where 1 = <Result ValueError('${CAUSE}')>.exit_code\n\na.py:9: AssertionError`,
+  `E   assert 1 == 0\nE    +  where 1 = CompletedProcess(args=['a'], stderr='${CAUSE}\\n').returncode\n\na.py:9: AssertionError`,
+  `Error: Request failed with status code 409\n{"message":"${CAUSE}"}\n    at a (/src/a.js:1:2)`,
+  `E   ApiException: (403)\nE   Reason: Forbidden\nE   HTTP response body: {"error":{"reason":"${CAUSE}"}}`,
+  `The data provider specified for Shop\\CartTest::testPay is invalid.\nRuntimeException: ${CAUSE}`,
+  `Error Trace:\ta_test.go:3\nError:\tReceived unexpected error:\n${CAUSE}\nTest:\tTestPay\n${leak(TILL)}`,
+  `${leak(TILL)}\npanic: ${CAUSE}`,
+  `    a_test.go:3: ${CAUSE}\n${leak(TILL).replace("check.go", "panic.go")}`,
+])("the title names the error behind %j", (text) => expect(labelOf(text).title).toContain(CAUSE));
+
+test("a logger's JSON below a status is no response", () => {
+  const text = 'upload got status 500\n{"level":"info","msg":"closing the till"}';
+  expect(labelOf(text).title).toBe("upload got status 500");
+});
+
+test("a title keeps its quotes until its failures differ in them", () => {
+  const [single, ticked] = ["'till'", "`till`"].map((name) => labelOf(`service ${name} isn't ready`));
+  expect(sharedTitle(undefined, single)).toBe("service 'till' isn't ready");
+  expect(sharedTitle(single.wording, ticked)).toBe(`service "till" isn't ready`);
+});
