@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { errorOf } from "@/lib/domain/failure/describe-error";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
-import { sharedTitle } from "@/lib/domain/failure/title/template";
 
 const labelOf = (text) => labelFailure(text, "a test");
 const CAUSE = "ledger licence key is invalid";
@@ -12,8 +12,6 @@ const REFUSED = "on 10.0.0.1:53: read udp 10.0.0.2:4444->10.0.0.1:53: read: conn
 test.each([
   ["@", `${leak(TILL)}\n${leak(BANK)}`, `${leak("time.Sleep", BANK)}\n${leak(TILL)}`],
   ["Unexpected goroutines running after all test(s).\n1 instances of:\n@", stack(BANK), stack("sync.Wait", BANK)],
-  ["service @ is not ready", '"till"', "'till'"],
-  ["could not find column @ in the table", "`tax`", "“tax”"],
   ["shop.cashWorker@ has no samples", "1", "2"],
   ["block @ is corrupted", "01ARZ3NDEKTSV4RRFFQ69G5FAV", "01BX5ZZKBKACTAV9WEVGEMMVRZ"],
   ["the licence expired on @", "Jan 2, 2026", "February 13, 2026"],
@@ -54,8 +52,7 @@ test("a logger's JSON below a status is no response", () => {
   expect(labelOf(text).title).toBe("upload got status 500");
 });
 
-test("a title keeps its quotes until its failures differ in them", () => {
-  const [single, ticked] = ["'till'", "`till`"].map((name) => labelOf(`service ${name} isn't ready`));
-  expect(sharedTitle(undefined, single)).toBe("service 'till' isn't ready");
-  expect(sharedTitle(single.wording, ticked)).toBe(`service "till" isn't ready`);
+test("an ID is that of its title as it is quoted, so a link holds in a database that is built anew", () => {
+  const title = "No module named 'till'";
+  expect(labelOf(title)).toMatchObject(errorOf(title));
 });

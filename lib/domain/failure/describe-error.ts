@@ -14,7 +14,7 @@ import { fit, startOf } from "./title/fit";
 import { hideGenerated } from "./title/generated";
 import { maskCompilerLine, maskVarying } from "./title/mask";
 import { splitCallers, splitNestedCause, splitWrappers } from "./title/nested-cause";
-import { Slots, withPlainQuotes } from "./title/template";
+import { Slots } from "./title/template";
 import { unpacked } from "./title/unpack";
 import { namesSubject } from "./vocabulary";
 import { gaveUp, hasNoSubject, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
@@ -108,10 +108,9 @@ const neat = (title: string) => title.replaceAll("……", "…").toWellFormed()
 const saysNoMore = (context: string, words: string) =>
   hasNoSubject(context) || words.includes(context) || context.includes(words);
 
-/** The ID is made of `text` alone, whatever is shown around it and whichever quotes it is in. */
+/** The ID is made of `text` alone, whatever is shown around it. */
 function labelled(text: string, slots: Slots, shown = text): ErrorLabel {
-  const title = neat(slots.masked(text));
-  return { id: errorOf(withPlainQuotes(title)).id, title, wording: neat(slots.filled(shown, TITLE_LENGTH)) };
+  return { ...errorOf(neat(slots.masked(text))), wording: neat(slots.filled(shown, TITLE_LENGTH)) };
 }
 
 /** What led up to a text gets the room that the text leaves. */

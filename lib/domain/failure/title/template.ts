@@ -18,9 +18,6 @@ const VALUE = /[\d*<…]/;
 /** A word of a title that is no mask, and has none glued to it. */
 const OWN_WORD = /(?<![<\p{L}])(\p{L}{2,})(?<!\p{Ll}N|Request)(?!\p{L})/u;
 
-/** A message's quotes change with the verb that formats it, or with a library's version. */
-export const withPlainQuotes = (text: string): string => text.replace(/[`“”‘]|(?<!\p{L})['’]|['’](?!\p{L})/gu, '"');
-
 /** The values that were taken out of a title. In its text, one private-use character holds the place of each. */
 export class Slots {
   private readonly slots: { mask: string; value: string }[] = [];
@@ -90,7 +87,7 @@ export class Slots {
 }
 
 /** An error's title once one more failure is counted: a value, a caller or an aside stays only while every failure has
- * it. The result does not depend on the order of the failures, but for the style of its quotes.
+ * it. The result does not depend on the order of the failures.
  * @example sharedTitle("2 of 5 ready", { title: "N of N ready", wording: "3 of 5 ready" }) // "N of 5 ready" */
 export function sharedTitle(soFar: string | undefined, label: { title: string; wording?: string }): string {
   const { title, wording = title } = label;
@@ -126,7 +123,6 @@ function sharedClause(one: string, other = ""): string | null {
 
 function sharedGap(mask: string, one: string, other: string, isLast: boolean): string {
   if (one === other) return one;
-  if (withPlainQuotes(one) === withPlainQuotes(other)) return withPlainQuotes(one);
   const [masks, ones, others] = [mask, one, other].map((text) => text.split(" ")) as [string[], string[], string[]];
   const ending = /: (?![^{]*\})[^:]*$/.exec(one)?.[0];
   // After a further clause, it is only the value of that clause's label.
