@@ -12,12 +12,12 @@ const REFUSED = "on 10.0.0.1:53: read udp 10.0.0.2:4444->10.0.0.1:53: read: conn
 test.each([
   ["@", `${leak(TILL)}\n${leak(BANK)}`, `${leak("time.Sleep", BANK)}\n${leak(TILL)}`],
   ["Unexpected goroutines running after all test(s).\n1 instances of:\n@", stack(BANK), stack("sync.Wait", BANK)],
-  ["shop.cashWorker@ has no samples", "1", "2"],
   ["block @ is corrupted", "01ARZ3NDEKTSV4RRFFQ69G5FAV", "01BX5ZZKBKACTAV9WEVGEMMVRZ"],
   ["the licence expired on @", "Jan 2, 2026", "February 13, 2026"],
   [`@ ${REFUSED}`, "lookup shop.example", 'Get "https://bank.example": dial tcp: lookup bank.example'],
   [`@Error: ${CAUSE}\n    at pay (/src/a.js:1:2)`, "", "Unhandled promise rejection: "],
   [`Initialization method Shop.Tests.@ threw exception. System.IO.IOException: ${CAUSE}.`, "Pay", "Ship"],
+  ["the licence expired on @", "Friday, Jan 2, 2026 3:04:05 PM", "Sat, Sept 12, 2026 at 11:04 AM"],
 ])("%j is one error with %j and %j", (text, one, other) => {
   expect(labelOf(text.replace("@", one)).id).toBe(labelOf(text.replace("@", other)).id);
 });
@@ -29,6 +29,9 @@ test.each([
   ["Test failed: TestPay@", "1", "2"],
   ["lookup @ on 10.0.0.1:53: no such host", "shop.example", "bank.example"],
   ["TypeError: fetch failed\n    at pay (/src/a.js:1:2) {\n  [cause]: Error: @\n}", "read ECONNRESET", "bad port"],
+  ["column AddressLine@ does not exist", "1", "2"],
+  ["ClassNotFoundException: shop.Migration@", "12", "13"],
+  ["the till rejects the firmware of @, 2048", "Marker 3", "Decoder 12"],
 ])("%j is two errors with %j and %j", (text, one, other) => {
   expect(labelOf(text.replace("@", one)).id).not.toBe(labelOf(text.replace("@", other)).id);
 });

@@ -16,8 +16,14 @@ export const DRAWN_ID = String.raw`(?<![a-zA-Z\d])(?:[\da-fA-F]{8}(?:[-_][\da-fA
 /** The drawn end of a name, or a temporary folder, likewise. */
 export const DRAWN_PART = String.raw`(?<=[a-z\d]-)(?:${DRAWN}{5,10}|(?=[a-z]*\d+[a-z])[a-z\d]{5,})\b|(?<=[/\\](?:tmp|Temp))[/\\][^\s"':]*[/\\]`;
 
+const WEEKDAY = "(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?";
+const MONTH =
+  "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sept?|Oct(?:ober)?|(?:Sept|Nov|Dec)ember|Nov|Dec)";
+const CLOCK = String.raw`,? (?:at )?\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: [AP]M\b)?`;
+
 const RULES: [RegExp, string][] = [
   [/[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/gi, "<uuid>"],
+  [new RegExp(String.raw`\b(?:${WEEKDAY},? )?${MONTH} \d\d?, \d{4}\b(?:${CLOCK})?`, "g"), "<time>"],
   [
     /\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d(?::[\d.]+(?:,\d{3}\b)?)?(?:Z| ?[+-]\d\d:?\d\d)?(?: UTC)?(?: m=[+-][\d.]+)?)?|(?<!\d)\d{8}T\d{6}Z?/g,
     "<time>",
@@ -26,7 +32,6 @@ const RULES: [RegExp, string][] = [
     /(?<![\w:])(?:\d\d\/\d\d\/\d\d |(?:[A-Z][a-z]{2},? +){1,2}\d+ (?:[A-Z][a-z]{2} \d{4} )?)?\d\d:\d\d:\d\d(?:\.\d+)?\b(?!:\w)/g,
     "<time>",
   ],
-  [/\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d\d?, \d{4}\b/g, "<time>"],
   // Of a path through a temporary folder, only a file's own name is the same in the next run.
   [
     /(?<![\w.:/\\-])(?:[A-Z]:)?(?:[/\\]+[\w.~-]+){0,8}?[/\\]+(?:_?te?mp|Temp|T)(?:[/\\]+[\w.~+<>-]+)+?(?=[/\\]+[A-Za-z._-]+(?![\w/\\.<-])|(?![\w/\\.~+<>-]))/g,

@@ -228,11 +228,8 @@ function maskNumbers(text: string, slots: Slots): string {
           : slots.hold("N", number),
     )
     .replace(
-      /(?<![A-Za-z\d])([a-z]{2,}|[A-Za-z]*[a-z](?=\d{3})|(?!Test)[A-Za-z]*[A-Z][a-z]{2,})(\d+)(?![A-Za-z\d])/g,
-      (word, stem: string, number: string) =>
-        [word, word.replace(/.*(?=[A-Z])/, "")].some((part) => isRealWord(part.toLowerCase()))
-          ? word
-          : stem + slots.hold("N", number),
+      /(?<![A-Za-z\d])([a-z]{2,}|[A-Za-z]*[a-z](?=\d{3}))(\d+)(?![A-Za-z\d])/g,
+      (word, stem: string, number: string) => (isRealWord(word) ? word : stem + slots.hold("N", number)),
     );
 }
 
