@@ -13,7 +13,7 @@ test.each([
   ["@the till has too many drawers", "Error from server (Invalid): ", ""],
   ['failed to @ the till: Error 403: quota "paper" is exceeded', "open", "close"],
   [`${CAUSE}@`, "", ";"],
-  ["the paper roll count is not correct. @", "Expected: 3 Actual: 2", "Expected: 1, actual: 3, till index: 0"],
+  ["the paper count is not correct. @", "Expected: 3 Actual: 2", "Expected: 1, actual: 3, till index: 0"],
   ["till driver stopped polling@", ", backtrace: 0xee 0x1a /opt/lib.so+0x58", ", backtrace: 0x2b"],
   ["no answer in @ milliseconds from the till", "30 000", "500"],
   ["Query (#@) lost its rows", "20260101_101010_00012_rnjt5", "20260202_111111_00345_abcde"],

@@ -22,7 +22,6 @@ test.each([
   java("java.lang.AssertionError: expected:<3> but was:<4>", "io.kotest.matchers.ShouldKt.shouldBe(should.kt:19)"),
   java("java.util.concurrent.TimeoutException", "shop.Base$Helpers.waitTillCondition(Base.java:650)"),
   java("java.lang.AssertionError: Status expected:<200> but was:<404>"),
-  java("java.lang.AssertionError: Queue size is wrong. Expected: 1, actual: 3, till index: 0"),
   java("java.lang.AssertionError: Expected java.io.IOException to be thrown, but nothing was thrown."),
   "Assert.True() Failure\n   at Xunit.Assert.True(Boolean a) in /_/Asserts.cs:line 2\n   at Shop.A.B() in /src/@.cs:line 31",
   "Failed asserting that false is true.\n\n/src/vendor/phpunit/Constraint.php:122\n/src/@.php:31",
@@ -33,6 +32,8 @@ test.each([
   goTest("wrong result: got 3, want 4"),
   "--- FAIL: TestIt (1s)\n    soon.go:22: @_test.go:80: condition never satisfied",
   "Error Trace:\t/src/wait.go:22\n/src/retry.go:9\n/src/@_test.go:80\nError:\tCondition never satisfied",
+  java("java.lang.AssertionError: rows expected:<500> but was:<3>"),
+  'Failed asserting that exception of type "NoFunds" is thrown.\n\n/src/@.php:31',
 ])("words that name nothing are placed at the caller of a shared helper: %j", (text) => {
   expect(labelOf(text, "cart").title).toMatch(/ \(at cart[\w.]+:\d+\)$/);
   expect(labelOf(text, "cart").id).toBe(labelOf(text, "cart", "another test").id);
@@ -46,10 +47,30 @@ test.each([
   goTest("unexpected status: got 503, want 200"),
   goTest('wrong reply: got "connection refused", want "pong"'),
   goTest("call failed with code 1205"),
+  ...["i/o timeout", "Not Found", "Block not found", "k8s failed"].map(goTest),
+  script("ReferenceError: state is not defined"),
+  java("java.lang.IllegalStateException: Internal error"),
+  java("java.lang.AssertionError: Status expected:<200> but was:<503>"),
+  goTest("unexpected status: got 429, want 200"),
+  goTest("expected 200 OK, got 403 Forbidden"),
+  goTest("expected nil, got ECONNREFUSED"),
+  goTest("expected no error, got i/o timeout"),
+  goTest("Timed out waiting for etcd: expected true got false"),
+  "Failed asserting that exception message 'database has gone away' contains 'no funds'.\n\n/src/@.php:31",
 ])("a cause that hits many tests stays one error: %j", (text) => {
   expect(labelOf(text, "cart").id).toBe(labelOf(text, "stock", "another test").id);
 });
 
 test("a Go helper that hides its caller leaves the test as the place", () => {
   expect(labelOf("--- FAIL: TestIt (1s)\n    wait.go:22: timed out", "", "TestIt").title).toBe("timed out (in TestIt)");
+});
+
+test.each([
+  [java("java.lang.AssertionError: balance expected:<3> but was:<#>"), "4", "null"],
+  [java("java.lang.AssertionError: state expected:<RUNNING> but was:<#>"), "STOPPED", "CREATED"],
+  [java("java.lang.AssertionError: rows expected:<600> but was:<#>"), "502", "499"],
+  [goTest("got #, want ready"), "pending", "false"],
+  [goTest("ratio: got #, want 2"), "1.503", "1.603"],
+])("the assertion %j is one error whether it got %j or %j", (text, one, other) => {
+  expect(labelOf(text.replace("#", one), "cart").id).toBe(labelOf(text.replace("#", other), "cart").id);
 });

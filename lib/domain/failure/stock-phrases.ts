@@ -1,5 +1,5 @@
 import { ownWordsIn } from "./vocabulary";
-import { hasCode } from "./wording";
+import { hasCode, saysWrong, statesFault, withVaryingLiterals } from "./wording";
 
 /** What a language or a test library says of any mistake of one kind, wherever it is made. */
 const STOCK_PHRASE = new RegExp(
@@ -8,20 +8,31 @@ const STOCK_PHRASE = new RegExp(
     String.raw`Cannot (?:read|set|destructure) propert.* (?:undefined|null)|\b(?:undefined|null) is not |for nil\b`,
     String.raw`^Assert\.\w+\(\) Failure|^Failed asserting that two |^Not equal to tolerance|^Tensor-likes are not`,
     String.raw`^Failed: Timeout \(?>|\bwas not fulfilled within|^Expected \w+ to be in "\w+"$`,
-    String.raw`\bnothing was (?:thrown|raised)|^AssertionError: \w+ not raised|^Failed asserting that exception |^KeyError: \d+$`,
+    String.raw`\bnothing was (?:thrown|raised)|^AssertionError: \w+ not raised|^Failed asserting that exception of type \S+ is thrown|^KeyError: \d+$`,
   ].join("|"),
 );
-const [WANTED, GOT] = [/\b(?:expected|want(?:ed)?)\b/i, /\b(?:got|actual|but (?:was|found))\b/i];
-const READING = /, [a-z]+(?: [a-z]+)?[:=] ?\d+/gi;
-const SERVER_ERROR = /\b50[0-4]\b/;
+const WANTED = /\b(?:expected|want(?:ed)?)\b/i;
+const GOT = /\b(?:got|actual|but (?:was|found))\b(.*?)(?=\b(?:expected|want(?:ed)?)\b|$)/i;
+/** Words without one of these are a program's own error, however little they say. */
+const CHECKS = /\b(?:expect|assert|cond|predicate|wait|true\b)/i;
+const SUCCESS = /(?<![\w.])20[0-4](?!\.?\w)/;
+const TURNED_AWAY = /(?<![\w.])(?:40[13]|429|50[0-4])(?!\.?\w)/;
 
-/** Whether a comparison has just one word to label its values. A server's error is a cause, whoever got it. */
-export const onlyLabelsValues = (words: string): boolean =>
-  WANTED.test(words) &&
-  GOT.test(words) &&
-  new Set(ownWordsIn(words.replace(READING, ""))).size <= 1 &&
-  !SERVER_ERROR.test(words);
+/** Whether an assertion got an error, or a status that a server gives whoever asks. That is a cause, whoever got it. */
+export function gotError(words: string): boolean {
+  const got = GOT.exec(words)?.[1] ?? "";
+  return (
+    (SUCCESS.test(words) && TURNED_AWAY.test(got)) || saysWrong(got) || ownWordsIn(withVaryingLiterals(got)).length > 1
+  );
+}
+
+/** Whether words are too few to do more than label a value, as "Status" does. What states a fault does more. */
+export const isLabel = (words: string): boolean => new Set(ownWordsIn(words)).size <= 1 && !statesFault(words);
+
+/** What was got differs between the failures of one assertion, so it is no part of the label. */
+const onlyLabelsValues = (words: string) => WANTED.test(words) && GOT.test(words) && isLabel(words.replace(GOT, " "));
+const onlyChecks = (words: string) => CHECKS.test(words) && ownWordsIn(words).length === 0 && !hasCode(words);
 
 /** Whether unrelated tests would fail in the same words, since those name nothing. */
 export const isStockPhrase = (words: string): boolean =>
-  STOCK_PHRASE.test(words) || onlyLabelsValues(words) || (ownWordsIn(words).length === 0 && !hasCode(words));
+  STOCK_PHRASE.test(words) || ((onlyLabelsValues(words) || onlyChecks(words)) && !gotError(words));

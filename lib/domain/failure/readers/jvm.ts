@@ -1,7 +1,7 @@
-import type { Reader } from "../cause";
+import { varying, type Reader } from "../cause";
 import { opening } from "../opening";
 import { addsTo, gaveUp, hasNoSubject, isStackFrame, onlyCompares, saysWrong } from "../wording";
-import { onlyLabelsValues } from "../stock-phrases";
+import { gotError, isLabel } from "../stock-phrases";
 import { ANNOUNCES } from "../title/nested-cause";
 import { isSpecific } from "../vocabulary";
 
@@ -33,6 +33,13 @@ const AWAITED: [RegExp, string][] = [
 const withoutClass = (message: string) => message.replace(/^\w+: /, "");
 const withoutHolder = (line: string) => AWAITED.reduce((rest, rule) => rest.replace(...rule), line.trim()).trim();
 
+/** JUnit puts the test's own message before the values that it compared. A mere label keeps them, for the title. */
+function withoutValues(message: string): string {
+  const [, own, wanted = "", got = ""] = /^(.+?) (?:==> )?expected: ?(<.*>) but was:? ?(.*)/.exec(message) ?? [];
+  if (!own || !isLabel(own) || onlyCompares(own)) return own ?? message;
+  return gotError(message) ? message : `${own} expected:${varying(wanted)} but was:${varying(got)}`;
+}
+
 /** JUnit, TestNG and the .NET runners, whose exceptions wrap one another. The innermost that says anything is the cause. */
 export const readException: Reader = (failure) => {
   const earlier = failure.lines.map((line) => FAILED_EARLIER.exec(line)?.[1]).find(Boolean);
@@ -61,9 +68,7 @@ export const readException: Reader = (failure) => {
     const inner = AGGREGATE.exec(line)?.[1];
     const said = [inner ?? line.slice(whole.length), ...following.slice(0, end < 0 ? undefined : end)];
     const message = opening(said.map((part) => withoutHolder(inner ? part.replace(NEXT_GATHERED, "") : part)));
-    // JUnit puts the test's own message before the values that it compared.
-    const own = /^(.+?) (?:==> )?expected: ?<.*> but was/.exec(message)?.[1];
-    return [inner ? "" : name, own && !onlyLabelsValues(message) ? own : message].filter(Boolean).join(": ");
+    return [inner ? "" : name, withoutValues(message)].filter(Boolean).join(": ");
   });
   const saysWhy = (message: string) =>
     !hasNoSubject(message) && !onlyCompares(message) && !gaveUp(withoutClass(message));
