@@ -57,6 +57,9 @@ test.each([
   goTest("expected no error, got i/o timeout"),
   goTest("Timed out waiting for etcd: expected true got false"),
   "Failed asserting that exception message 'database has gone away' contains 'no funds'.\n\n/src/@.php:31",
+  java("java.lang.NullPointerException", "shop.Consumer.poll(Consumer.java:10)"),
+  script("TypeError: Cannot read properties of undefined (reading 'id')", "Queue.retry (/src/queue.js:10:2)"),
+  python("AttributeError: 'NoneType' object has no attribute 'key'", "verify"),
 ])("a cause that hits many tests stays one error: %j", (text) => {
   expect(labelOf(text, "cart").id).toBe(labelOf(text, "stock", "another test").id);
 });
@@ -73,4 +76,11 @@ test.each([
   [goTest("ratio: got #, want 2"), "1.503", "1.603"],
 ])("the assertion %j is one error whether it got %j or %j", (text, one, other) => {
   expect(labelOf(text.replace("#", one), "cart").id).toBe(labelOf(text.replace("#", other), "cart").id);
+});
+
+test.each([
+  "java.lang.AssertionError: expected:<1> but was:<2>\n\tat shop.Tests.retryOnError(Tests.java:@)\n\tat java.base/java.lang.reflect.Method.invoke(Method.java:580)\n\tat shop.Rule.evaluate(Rule.java:9)",
+  "Error Trace:\t/src/verify.go:@\n/src/cart_test.go:80\nError:\tShould be true",
+])("a test, or a helper with checks of its own, keeps its place: %j", (text) => {
+  expect(labelOf(text, "22").title).toMatch(/:22\)$/);
 });

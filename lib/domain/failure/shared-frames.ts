@@ -1,3 +1,4 @@
+import { MISTAKE } from "./stock-phrases";
 import { ownWordsIn } from "./vocabulary";
 
 const JVM_LIBRARY = String.raw`java|javax|jdk|sun|kotlinx?|scala|junit|spock|akka\.testkit|io\.(?:kotest|mockk)|com\.google\.common|org\.(?:junit|testng|scalatest|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|springframework\.test|codehaus)`;
@@ -19,11 +20,20 @@ const LIBRARY = new RegExp(
 const FUNCTION = /(?:^File .*, in |:\d+: ?in [`']?(?:\S*[#.])?)(\w+)\W?$|^at (?:async )?(?:\S*\.)?(\w+) ?\(/;
 /** Go's tests and testify print no function, so a file's name stands for it. */
 const GO_FILE = /Error Trace:\s+(?:\S*\/)?(\w+)(?<!_test)\.go:|^(\w+)(?<!_test)\.go:\d+:/;
-const CHECKS_OR_WAITS = /^_*(?:assert|expect|verify|a?wait|poll|retry|eventually|until)/i;
+const ASSERTS = /^_*assert/i;
+const WAITS = /^_*(?:expect|a?wait|poll|retry|eventually|until)/i;
+/** A runner calls a test by reflection, and a test may be named like a helper. */
+const CALLS_TEST = /^at \S*(?:\.reflect\.|System\.(?:Reflection|RuntimeMethodHandle)\.)/;
+const NULL_ACCESS = /\bNull(?:Pointer|Reference)Exception\b/;
 
-/** Whether unrelated failures pass through a frame, so that none is placed there. They do through a library, and through
- * a project's own `assert_equal` or `wait_until`. A helper whose name says what it checks or awaits is a place. */
-export function isShared(frame: string): boolean {
-  const name = (FUNCTION.exec(frame) ?? GO_FILE.exec(frame))?.slice(1).find(Boolean) ?? "";
-  return LIBRARY.test(frame) || (CHECKS_OR_WAITS.test(name) && ownWordsIn(name).length === 0);
+/** Leaves out the frames that unrelated failures pass through: a library's, and a project's own `assert_equal` or
+ * `wait_until`. A helper whose name says what it checks or awaits stays, and so does a `poll` that crashed. */
+export function withoutSharedFrames(lines: readonly string[]): string[] {
+  const hasCrashed = lines.some((line) => MISTAKE.test(line) || NULL_ACCESS.test(line));
+  return lines.filter((line, index) => {
+    const name = (FUNCTION.exec(line) ?? GO_FILE.exec(line))?.slice(1).find(Boolean) ?? "";
+    const isHelper =
+      (ASSERTS.test(name) || (WAITS.test(name) && !hasCrashed)) && !CALLS_TEST.test(lines[index + 1] ?? "");
+    return !LIBRARY.test(line) && !(isHelper && ownWordsIn(name).length === 0);
+  });
 }

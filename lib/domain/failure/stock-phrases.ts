@@ -1,11 +1,17 @@
 import { ownWordsIn } from "./vocabulary";
 import { hasCode, saysWrong, statesFault, withVaryingLiterals } from "./wording";
 
-/** What a language or a test library says of any mistake of one kind, wherever it is made. */
-const STOCK_PHRASE = new RegExp(
+/** What a language says of any mistake of one kind, wherever it is made. */
+export const MISTAKE = new RegExp(
   [
     String.raw`'NoneType'|\bindex out of range|\bout of bounds for length|(?:division|divide|/) by zero|\bNo value present`,
     String.raw`Cannot (?:read|set|destructure) propert.* (?:undefined|null)|\b(?:undefined|null) is not |for nil\b`,
+  ].join("|"),
+);
+/** What a test library says likewise. */
+const STOCK_PHRASE = new RegExp(
+  [
+    MISTAKE.source,
     String.raw`^Assert\.\w+\(\) Failure|^Failed asserting that two |^Not equal to tolerance|^Tensor-likes are not`,
     String.raw`^Failed: Timeout \(?>|\bwas not fulfilled within|^Expected \w+ to be in "\w+"$`,
     String.raw`\bnothing was (?:thrown|raised)|^AssertionError: \w+ not raised|^Failed asserting that exception of type \S+ is thrown|^KeyError: \d+$`,

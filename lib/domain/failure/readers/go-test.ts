@@ -1,6 +1,5 @@
 import type { Reader } from "../cause";
-import { isShared } from "../shared-frames";
-import { placeIn } from "../source-place";
+import { placeIn, placeInTitle } from "../source-place";
 import { namesSubject } from "../vocabulary";
 import { opening } from "../opening";
 import {
@@ -83,7 +82,7 @@ export const readGoTest: Reader = (failure) => {
       const said = lines[at]!.replace(LOGGED, "").trim();
       const isLoggers = withoutPrefixes(said) !== said || LEVEL.test(said) || RELAYED.test(said);
       const place = lines[at]!.split(":", 2).join(":").split("/").at(-1);
-      return { words, isLoggers, where: isShared(`${place}:`) ? null : `at ${place}` };
+      return { words, isLoggers, where: placeInTitle([`${place}:`]) };
     })
     .filter((_, index) => postMortem <= logged[0]! || logged[index]! < postMortem)
     .filter(({ words }) => /[\p{L}\d]/u.test(words) && !BANNER.test(words));
