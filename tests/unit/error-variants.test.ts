@@ -18,6 +18,11 @@ test.each([
   [`@Error: ${CAUSE}\n    at pay (/src/a.js:1:2)`, "", "Unhandled promise rejection: "],
   [`Initialization method Shop.Tests.@ threw exception. System.IO.IOException: ${CAUSE}.`, "Pay", "Ship"],
   ["the licence expired on @", "Friday, Jan 2, 2026 3:04:05 PM", "Sat, Sept 12, 2026 at 11:04 AM"],
+  [
+    'Error: expect(received).not.toThrow()\n\nError message: "connect ECONNREFUSED 127.0.0.1:5432"\n    at a (/src/@.js:1:2)',
+    "cart",
+    "stock",
+  ],
 ])("%j is one error with %j and %j", (text, one, other) => {
   expect(labelOf(text.replace("@", one)).id).toBe(labelOf(text.replace("@", other)).id);
 });
@@ -32,6 +37,11 @@ test.each([
   ["column AddressLine@ does not exist", "1", "2"],
   ["ClassNotFoundException: shop.Migration@", "12", "13"],
   ["the till rejects the firmware of @, 2048", "Marker 3", "Decoder 12"],
+  [
+    "Error: Matcher did not succeed in 1000ms\n ❯ @.test.ts:5:16\nCaused by: AssertionError: expected false to be true // Object.is equality",
+    "cart",
+    "stock",
+  ],
 ])("%j is two errors with %j and %j", (text, one, other) => {
   expect(labelOf(text.replace("@", one)).id).not.toBe(labelOf(text.replace("@", other)).id);
 });
@@ -48,6 +58,8 @@ test.each([
   `Error Trace:\ta_test.go:3\nError:\tReceived unexpected error:\n${CAUSE}\nTest:\tTestPay\n${leak(TILL)}`,
   `${leak(TILL)}\npanic: ${CAUSE}`,
   `    a_test.go:3: ${CAUSE}\n${leak(TILL).replace("check.go", "panic.go")}`,
+  `${leak(TILL)}\n    a_test.go:3: ${CAUSE}`,
+  `E   assert 1 == 0\nE    +  where 1 = CompletedProcess(args=['a'], stderr='UserWarning: cannot use the old till\\n${CAUSE}\\n').returncode\n\na.py:9: AssertionError`,
 ])("the title names the error behind %j", (text) => expect(labelOf(text).title).toContain(CAUSE));
 
 test("a logger's JSON below a status is no response", () => {

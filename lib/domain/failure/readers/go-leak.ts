@@ -1,4 +1,5 @@
 import type { Reader } from "../cause";
+import { IN_TEST, mayTell, saidIn, weightOf } from "./signs";
 
 /** How goleak, leaktest and their copies open a report. */
 const REPORT = /found unexpected goroutines|leaked goroutines?:|Unexpected goroutines running/i;
@@ -10,6 +11,9 @@ const STANDARD =
 /** The end of testify's or Ginkgo's report, or the place of a check that ran because `t.Fatal` ended the test. */
 const HAD_FAILED = /^(?:Test:\s|In \[\w+\] at: |panic\.go:\d)/;
 const CRASH = /^(?:panic: |fatal error: |WARNING: DATA RACE)/;
+
+const isTestsFailure = (line: string) =>
+  IN_TEST.test(line) && !REPORT.test(line) && mayTell(saidIn(line)) && weightOf(line, saidIn(line)) > 1;
 
 /** The innermost call that is not Go's own, or else the one that the goroutine was started with. */
 function leakedIn(stack: readonly string[]): string | undefined {
@@ -23,7 +27,9 @@ function leakedIn(stack: readonly string[]): string | undefined {
 export const readGoLeak: Reader = ({ lines }) => {
   const at = lines.findIndex((line) => REPORT.test(line));
   const isOther = (line: string, index: number) =>
-    (index <= at && HAD_FAILED.test(line)) || (index !== at && CRASH.test(line));
+    (index <= at && HAD_FAILED.test(line)) ||
+    (index !== at && CRASH.test(line)) ||
+    (index > at && isTestsFailure(line));
   if (at < 0 || lines.some(isOther)) return null;
   const starts = lines.flatMap((line, index) => (index >= at && STACK.test(line) ? [index] : []));
   const [first] = starts.flatMap((start, index) => leakedIn(lines.slice(start, starts[index + 1])) ?? []).sort();

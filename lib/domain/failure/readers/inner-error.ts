@@ -24,8 +24,14 @@ const firstIn = (lines: readonly string[], pattern: RegExp) =>
 /** A bare assertion gives way to the error that it met. */
 export function errorMet({ words }: Cause, lines: readonly string[]): Cause | undefined {
   const met = MET.map(([assertion, line]) => assertion.test(words) && firstIn(lines, line)).find(Boolean);
-  if (met) return { words: met, isBare: !isSpecific(met) };
-  const printed = words.startsWith("assert ") && errorInValue([firstIn(lines, PROCESS) ?? ""]);
+  if (met) return { words: met, isBare: !isSpecific(met) && foundInText(met).isBare };
+  // A program's last words say why it ended, and those before them may only warn.
+  const last =
+    words.startsWith("assert ") &&
+    firstIn(lines, PROCESS)
+      ?.split(/(?:\\r)?\\n/)
+      .findLast(Boolean);
+  const printed = last && errorInValue([last]);
   return printed ? foundInText(printed) : undefined;
 }
 

@@ -13,6 +13,8 @@ const MATCHER = /^(?:Timed out \w+ waiting for )?expect\((?:[^()]|\(\))*\)((?:\.
 const THROWN = /^(?:\w*(?:Error|Exception))(?: \[\w+\])?: /;
 const INNER = /^(?:\[?cause\]?|Caused by): (?:Error: |(?=\w+(?:Error|Exception)\b.*: ))(.+)/;
 
+const isBareAssertion = (words: string) => /^AssertionError.*: expected .* to /.test(words) && !namesSubject(words);
+
 /** Jest, Vitest, Mocha, Playwright and Node's own runner. */
 export const readJavaScript: Reader = ({ lines }) => {
   if (
@@ -62,9 +64,9 @@ export const readJavaScript: Reader = ({ lines }) => {
   // Words such as "fetch failed" leave the reason to the error's `cause`.
   const inner = rest.map((line) => INNER.exec(line)?.[1]).findLast(Boolean);
   if (inner && !isSpecific(first) && !onlyCompares(first) && !first.includes(inner))
-    return { words: `${first}: ${inner}` };
+    return { words: `${first.replace(/\.$/, "")}: ${inner}`, isBare: isBareAssertion(inner) };
   return {
     words: opening([first, ...rest]),
-    isBare: /^AssertionError.*: expected .* to /.test(first) && !namesSubject(first),
+    isBare: isBareAssertion(first),
   };
 };
