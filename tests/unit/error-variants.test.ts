@@ -62,9 +62,22 @@ test.each([
   `E   assert 1 == 0\nE    +  where 1 = CompletedProcess(args=['a'], stderr='UserWarning: cannot use the old till\\n${CAUSE}\\n').returncode\n\na.py:9: AssertionError`,
 ])("the title names the error behind %j", (text) => expect(labelOf(text).title).toContain(CAUSE));
 
-test("a logger's JSON below a status is no response", () => {
-  const text = 'upload got status 500\n{"level":"info","msg":"closing the till"}';
-  expect(labelOf(text).title).toBe("upload got status 500");
+test.each([
+  'upload got status 500\n{"level":"info","msg":"cannot close the till"}',
+  'upload got status 500\n{"log.level":"info","message":"cannot close the till"}',
+  'upload got status 500\nrequest body: {"message":"my till is not paid for"}',
+  'upload got status 500\n{"description":"a red till","price":3}',
+  'upload got status 401\n{"message":"invalid key for the till: horseBatteryStaple"}',
+])("JSON that is no reason, or may quote a credential, stays out of the title: %j", (text) => {
+  expect(labelOf(text).title).toBe(text.split("\n")[0]);
+});
+
+test.each([429, 503])("a status of %i is one error, whose title may show its body", (status) => {
+  const [one, other] = ["carts", "stock"].map((name) =>
+    labelOf(`upload got status ${status}\n{"message":"cannot list ${name} for now"}`),
+  );
+  expect(one.id).toBe(other.id);
+  expect(one.wording).toContain("cannot list carts");
 });
 
 test("an ID is that of its title as it is quoted, so a link holds in a database that is built anew", () => {

@@ -2,7 +2,7 @@ import type { Cause } from "../cause";
 import { messageInDump } from "../dumps";
 import { errorInValue, foundInText } from "../opening";
 import { isSpecific } from "../vocabulary";
-import { addsTo } from "../wording";
+import { addsTo, saysWrong } from "../wording";
 
 /** Assertions that quote the error which they met on a later line: testify's, Jest's, AssertJ's, and pytest's of Click. */
 const MET: [assertion: RegExp, line: RegExp][] = [
@@ -13,9 +13,12 @@ const MET: [assertion: RegExp, line: RegExp][] = [
 ];
 /** pytest explains an exit status by the process that it came from. */
 const PROCESS = /^E +\+ +where \d+ = CompletedProcess\(.* stderr=b?(["'])(.+)\1\)\.returncode$/;
-const STATUS = /(?:HTTP\S*|status(?: ?code)?|Exception)\W{1,3}[45]\d\d\b/i;
+/** The body of a 401 may quote the credential that it refused. */
+const STATUS = /(?:HTTP\S*|status(?: ?code)?|Exception)\W{1,3}(?!401)([45]\d\d)\b/i;
+/** A server that is down or busy answers so to every request, each time in other words. */
+const UNAVAILABLE = /429|50[234]/;
 /** JSON with a level or a time is a logger's. */
-const BODY = /^(?:E +)?(?:[\w ]{0,20}body: ?)?(?!.*"(?:level|severity|time|ts)":)(\{".*)/i;
+const BODY = /^(?:E +)?(?:(?:HTTP )?(?:response )?body: ?)?(?!.*"(?:[\w.]*level|severity\w*|time|ts)":)(\{".*)/i;
 const BODY_LINES = 4;
 
 const firstIn = (lines: readonly string[], pattern: RegExp) =>
@@ -37,7 +40,11 @@ export function errorMet({ words }: Cause, lines: readonly string[]): Cause | un
 
 /** A status takes in the reason that the response's body gives just below it. */
 export function withResponseBody(cause: Cause, below: readonly string[]): Cause | undefined {
-  const body = STATUS.test(cause.words) && firstIn(below.slice(0, BODY_LINES), BODY);
+  const status = STATUS.exec(cause.words)?.[1];
+  const body = status && firstIn(below.slice(0, BODY_LINES), BODY);
   const reason = body && messageInDump(body);
-  return reason && addsTo(cause.words, reason) ? { ...cause, words: `${cause.words}: ${reason}` } : undefined;
+  if (!reason || !saysWrong(reason) || !addsTo(cause.words, reason)) return undefined;
+  return UNAVAILABLE.test(status)
+    ? { ...cause, detail: `: ${reason}` }
+    : { ...cause, words: `${cause.words}: ${reason}` };
 }
