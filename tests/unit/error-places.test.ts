@@ -70,7 +70,7 @@ test("a Go helper that hides its caller leaves the test as the place", () => {
 
 test.each([
   [java("java.lang.AssertionError: balance expected:<3> but was:<#>"), "4", "null"],
-  [java("java.lang.AssertionError: state expected:<RUNNING> but was:<#>"), "STOPPED", "CREATED"],
+  [java("java.lang.AssertionError: state expected:<RUNNING> but was:<#>"), "FAILED", "CREATED"],
   [java("java.lang.AssertionError: rows expected:<600> but was:<#>"), "502", "499"],
   [goTest("got #, want ready"), "pending", "false"],
   [goTest("ratio: got #, want 2"), "1.503", "1.603"],

@@ -21,12 +21,15 @@ const WANTED = /\b(?:expected|want(?:ed)?)\b/i;
 const GOT = /\b(?:got|actual|but (?:was|found))\b(.*?)(?=\b(?:expected|want(?:ed)?)\b|$)/i;
 /** Words without one of these are a program's own error, however little they say. */
 const CHECKS = /\b(?:expect|assert|cond|predicate|wait|true\b)/i;
+/** By itself, such a word is a value like any other. */
+const STATE = /^\W*(?:failed|failure|error)\W*$/i;
 const SUCCESS = /(?<![\w.])20[0-4](?!\.?\w)/;
 const TURNED_AWAY = /(?<![\w.])(?:40[13]|429|50[0-4])(?!\.?\w)/;
 
 /** Whether an assertion got an error, or a status that a server gives whoever asks. That is a cause, whoever got it. */
 export function gotError(words: string): boolean {
   const got = GOT.exec(words)?.[1] ?? "";
+  if (STATE.test(got)) return false;
   return (
     (SUCCESS.test(words) && TURNED_AWAY.test(got)) || saysWrong(got) || ownWordsIn(withVaryingLiterals(got)).length > 1
   );
