@@ -26,11 +26,12 @@ const WAITS = /^_*(?:expect|a?wait|poll|retry|eventually|until)/i;
 const CALLS_TEST = /^at \S*(?:\.reflect\.|System\.(?:Reflection|RuntimeMethodHandle)\.)/;
 const NULL_ACCESS = /\bNull(?:Pointer|Reference)Exception\b/;
 
-/** Leaves out the frames that unrelated failures pass through: a library's, and a project's own `assert_equal` or
- * `wait_until`. A helper whose name says what it checks or awaits stays, and so does a `poll` that crashed. */
-export function withoutSharedFrames(lines: readonly string[]): string[] {
+/** The lines that may give a place. Unrelated failures pass through a library, and through a project's `assert_equal`
+ * or `wait_until`. A helper whose name says what it checks or awaits stays, and so does a `poll` that crashed. */
+export function ownFrames(lines: readonly string[]): string[] {
   const hasCrashed = lines.some((line) => MISTAKE.test(line) || NULL_ACCESS.test(line));
   return lines.filter((line, index) => {
+    if (!/[:(]\d|line \d/.test(line)) return false;
     const name = (FUNCTION.exec(line) ?? GO_FILE.exec(line))?.slice(1).find(Boolean) ?? "";
     const isHelper =
       (ASSERTS.test(name) || (WAITS.test(name) && !hasCrashed)) && !CALLS_TEST.test(lines[index + 1] ?? "");

@@ -1,5 +1,5 @@
 import { linesOf } from "./lines";
-import { withoutSharedFrames } from "./shared-frames";
+import { ownFrames } from "./shared-frames";
 
 export interface SourcePlace {
   /** The path as the runner printed it. */
@@ -52,7 +52,7 @@ function wholeFrames(lines: readonly string[]): string[] {
 }
 
 export function placeIn(lines: readonly string[]): SourcePlace | null {
-  const own = withoutSharedFrames(wholeFrames(lines)).filter((line) => /[:(]\d|line \d/.test(line));
+  const own = ownFrames(wholeFrames(lines));
   for (const { pattern, which } of PATTERNS) {
     const isPlace = (line: string) => pattern.test(line);
     const found = which === "first" ? own.find(isPlace) : own.findLast(isPlace);
