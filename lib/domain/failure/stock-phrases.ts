@@ -1,5 +1,5 @@
 import { ownWordsIn } from "./vocabulary";
-import { hasCode, saysWrong, statesFault, withVaryingLiterals } from "./wording";
+import { hasCode, soundsWrong, statesFault, withVaryingLiterals } from "./wording";
 
 /** What a language says of any mistake of one kind, wherever it is made. */
 export const MISTAKE = new RegExp(
@@ -29,10 +29,9 @@ const TURNED_AWAY = /(?<![\w.])(?:40[13]|429|50[0-4])(?!\.?\w)/;
 /** Whether an assertion got an error, or a status that a server gives whoever asks. That is a cause, whoever got it. */
 export function gotError(words: string): boolean {
   const got = GOT.exec(words)?.[1] ?? "";
-  if (STATE.test(got)) return false;
-  return (
-    (SUCCESS.test(words) && TURNED_AWAY.test(got)) || saysWrong(got) || ownWordsIn(withVaryingLiterals(got)).length > 1
-  );
+  const isFault = soundsWrong(got) || (statesFault(got) && /\p{L} \p{L}/u.test(got));
+  const isMessage = (isFault && !STATE.test(got)) || ownWordsIn(withVaryingLiterals(got)).length > 1;
+  return isMessage || (SUCCESS.test(words) && TURNED_AWAY.test(got));
 }
 
 /** Whether words are too few to do more than label a value, as "Status" does. What states a fault does more. */
