@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { readReports } from "@/ingest/parse/junit";
 import { groupBy } from "@/lib/base/collections";
 import { labelFailure } from "@/lib/domain/failure/failure-label";
+import { holdsTerms } from "@/lib/domain/failure/matching";
 import { sharedTitle } from "@/lib/domain/failure/title/template";
 import { nameHashOf } from "@/lib/domain/run/test-identity";
 import { areOneAssertion, findSuccessions, placeKeyOf, rootsOf, type Titles } from "@/lib/judge/life/edits";
@@ -70,9 +71,7 @@ export function scoreGrouping(filed: readonly FiledFailure[]): typeof GROUPING_T
   const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
   const together = ({ errorId, group }: FiledFailure) =>
     errors.get(errorId)!.filter((other) => other.group === group).length;
-  const named = filed.flatMap(({ keyword, title }) =>
-    keyword ? [Number(keyword.split(" ").every((word) => title.toLowerCase().includes(word)))] : [],
-  );
+  const named = filed.flatMap(({ keyword, title }) => (keyword ? [Number(holdsTerms(title, keyword.split(" ")))] : []));
   return {
     precision: mean(filed.map((failure) => together(failure) / errors.get(failure.errorId)!.length)),
     recall: mean(filed.map((failure) => together(failure) / groups.get(failure.group)!.length)),

@@ -40,7 +40,7 @@ export async function tellNamesakesApart(): Promise<string[]> {
       if (await shareCommit(idsOf(own), idsOf(rest))) continue;
       await writeTransaction((tx) => rename(tx, name, all));
       warnings.push(
-        `Another host also has a repo ${path}, so the GitLab project is now ${name}. Name it so in changes.`,
+        `Another host also has a repo ${path}, so the GitLab project is now ${name}. Name it so in changes and links.`,
       );
     }
   }
