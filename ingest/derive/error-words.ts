@@ -1,12 +1,14 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { database, writeTransaction } from "@/lib/db/client";
 import { addErrorWords, findFailureTexts, findWordsCovered } from "@/lib/db/derived/error-words";
+import { findErrorTitles } from "@/lib/db/failures";
 import { wordsOf } from "@/lib/domain/failure/matching";
 
 const FAILURES_AT_ONCE = 1000;
 const READ_BETWEEN_PAUSES = 100;
 
-/** Adds the words of the failures that were stored since the last time. A search reads those in full until then. */
+/** Adds the words of the failures that were stored since the last time, and of their errors' titles. A search reads
+ * those failures in full until then. */
 export async function storeErrorWords(): Promise<void> {
   for (;;) {
     const covered = await findWordsCovered(await database());
@@ -20,6 +22,9 @@ export async function storeErrorWords(): Promise<void> {
       for (const word of wordsOf(message)) words.add(word);
       errors.set(errorId, { words, lastFailureId: id });
     }
+    // A title changes only with a new failure, or with a regrouping, which drops all words.
+    for (const [id, title] of await findErrorTitles(errors.keys()))
+      for (const word of wordsOf(title)) errors.get(id)!.words.add(word);
     await writeTransaction(async (db) => {
       const now = await findWordsCovered(db);
       // Otherwise another process did these first, or has regrouped or deleted failures.

@@ -33,7 +33,7 @@ export async function regroupFailures(rules: Rules): Promise<void> {
       // Edits are followed afresh afterwards.
       const edited = { id: { in: failures.map(({ id }) => id) }, ownErrorId: { not: null } };
       await db.failure.updateMany({ where: edited, data: { ownErrorId: null } });
-      if (moved.length > 0) await dropErrorWords(db);
+      if (failures.length > 0) await dropErrorWords(db);
       const jobs = { id: { in: moved.map(({ jobId }) => jobId) } };
       await db.job.updateMany({ where: jobs, data: { revision: newVersion() } });
       // Later failures were stored under these rules.

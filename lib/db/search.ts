@@ -38,8 +38,8 @@ async function findCandidates(terms: readonly string[]): Promise<Candidate[]> {
   const columns = ["e.id", "w.last", holdsAll(["e.title"], words.length)];
   const covered = await selectArrays<Candidate>(
     columns,
-    `(SELECT "errorId", words, "lastFailureId" AS last FROM "ErrorWords") w JOIN "ErrorGroup" e ON e.id = w."errorId"
-     WHERE ${holdsAll(["w.words", "e.title"], words.length)}`,
+    `(SELECT "errorId", "lastFailureId" AS last FROM "ErrorWords" WHERE ${holdsAll(["words"], words.length)}) w
+     JOIN "ErrorGroup" e ON e.id = w."errorId"`,
     ...words,
   );
   // The LIMIT is never reached. It keeps SQLite from grouping by a walk over every failure's index entry.

@@ -1,0 +1,2 @@
+-- They lack the words of their errors' titles, and are stored again.
+DELETE FROM "ErrorWords";
