@@ -20,14 +20,16 @@ interface CountedRuns {
   passes: boolean[];
 }
 
+const stretchesIn = ({ at, passes }: CountedRuns, from: number, until: number) =>
+  findStretches(passes.slice(firstAtLeast(at, from), firstAtLeast(at, until)));
+
+const stretchBefore = (runs: CountedRuns, time: number) => stretchesIn(runs, time - SIDE_REACH, time).at(-1) ?? NO_RUNS;
+
 /** The steady stretch that leads up to a time and the one that follows it, each within 90 days of it. */
-export function ratesAround({ at, passes }: CountedRuns, time: number) {
-  const from = (start: number) => firstAtLeast(at, start);
-  return {
-    before: rateOf(findStretches(passes.slice(from(time - SIDE_REACH), from(time))).at(-1) ?? NO_RUNS),
-    after: rateOf(findStretches(passes.slice(from(time), from(time + SIDE_REACH + 1)))[0] ?? NO_RUNS),
-  };
-}
+export const ratesAround = (runs: CountedRuns, time: number) => ({
+  before: rateOf(stretchBefore(runs, time)),
+  after: rateOf(stretchesIn(runs, time, time + SIDE_REACH + 1)[0] ?? NO_RUNS),
+});
 
 /** How often a split where nothing is known to have happened looks as strong as `strength`, by the same rules.
  * Each history holds runs of one branch, oldest first, with no change among them. */
@@ -43,7 +45,7 @@ export function measureDrift(histories: readonly (readonly HistoryRun[])[], stre
   const strengths = places
     .filter((_, index) => index % step === 0)
     .flatMap(({ series, results, at }) => {
-      const { before } = ratesAround(series, at);
+      const before = stretchBefore(series, at);
       const later = results.filter((result) => result.at >= at);
       const { length } = lengthOfSide(later, at, (runs) => decideVerdict(before, countResults(runs)));
       const after = countResults(later.slice(0, length));

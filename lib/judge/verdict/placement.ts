@@ -201,8 +201,10 @@ function leaveOut(entries: readonly PlacedRun[], reason: Reason, isBeyond: (entr
   }
 }
 
+export const isOn = (side: SideName, entry: PlacedRun): boolean => entry.side === side && entry.included;
+
 export const entriesOn = (side: SideName, placed: readonly PlacedRun[]): PlacedRun[] =>
-  placed.filter((entry) => entry.side === side && entry.included);
+  placed.filter((entry) => isOn(side, entry));
 
 export const runsOn = (side: SideName, placed: readonly PlacedRun[]): HistoryRun[] =>
   entriesOn(side, placed).map(({ run }) => run);
@@ -250,9 +252,9 @@ export function runsInSeries({ runs }: Placement, most = Infinity, isWanted?: (r
 export function findGap(placement: Placement): { from: number; to: number } | null {
   const { recorded, merged, centre } = placement;
   if (!merged) return null;
-  const starts = runsInSeries(placement).map(({ at }) => at);
-  const lastBefore = starts.findLast((at) => at < centre) ?? recorded?.to ?? centre;
-  const firstAfter = starts.find((at) => at >= centre) ?? centre;
+  const runs = runsInSeries(placement);
+  const lastBefore = runs.findLast(({ at }) => at < centre)?.at ?? recorded?.to ?? centre;
+  const firstAfter = runs.find(({ at }) => at >= centre)?.at ?? centre;
   const [from, to] = [lastBefore, firstAfter].map((at) => (Math.abs(at - centre) > LEAST_GAP ? at : centre));
   return from! < to! ? { from: from!, to: to! } : null;
 }

@@ -5,7 +5,7 @@ import { hasBothSides, sumCounts, weighPooledEvidence, type JobCounts } from "@/
 import type { Verdict } from "@/lib/stats/thresholds";
 import { decideVerdict } from "@/lib/stats/verdict";
 import type { Counter, CountsAs } from "./counts-as";
-import { entriesOn, type PlacedRun, type Placement, type SideName } from "./placement";
+import { isOn, type PlacedRun, type Placement, type SideName } from "./placement";
 
 /** Of the `runs` that could have had the error, `hits` did. */
 export interface Tally {
@@ -84,9 +84,12 @@ export function recordedTally({ recorded }: Placement, isOfError: boolean): Tall
   return { hits, runs: total(recorded) - unreached, unreached };
 }
 
+const tallyOn = (side: SideName, { runs }: Placement) =>
+  tallyBy(runs, (entry) => (isOn(side, entry) ? entry.countsAs : null));
+
 export const sidesOf = (placement: Placement, isOfError: boolean): Sides => ({
-  before: recordedTally(placement, isOfError) ?? tallyOf(entriesOn("before", placement.runs)),
-  after: tallyOf(entriesOn("after", placement.runs)),
+  before: recordedTally(placement, isOfError) ?? tallyOn("before", placement),
+  after: tallyOn("after", placement),
 });
 
 /** The hits and clean runs of several jobs, in the order of time. A result's job is an index into `lists`. */
