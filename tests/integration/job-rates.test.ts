@@ -3,7 +3,7 @@ import { DAY, HOUR, toIso } from "@/lib/base/time";
 import { loadConfig } from "@/lib/config";
 import { getJobBadge } from "@/lib/reports/board/badges";
 import { getJob, listJobs, requireJob } from "@/lib/reports/job/jobs";
-import { getReadiness } from "@/lib/reports/rates/readiness";
+import { getJobSignals } from "@/lib/reports/rates/signals";
 import { jobInWords } from "@/lib/render/words/job-words";
 import { freshDatabase } from "../support/database";
 import { hourly, runAt, setConfig, START, storeRuns } from "../support/stored-runs";
@@ -67,7 +67,10 @@ describe("a presubmit", () => {
   const onPull = (hour, pull, head, error, rest = {}) =>
     runAt("pull-e2e", hour, { repo: "acme/widget", pull, head, tests: { boots: error }, ...rest });
   const context = () => contextAt(START + 100 * HOUR);
-  const readiness = async () => getReadiness(context(), await requireJob(context(), "pull-e2e"), {}, false);
+  async function readiness() {
+    const [stored, job] = [await requireJob(context(), "pull-e2e"), await getJob(context(), { job: "pull-e2e" })];
+    return (await getJobSignals(context(), stored, job, {})).readiness;
+  }
 
   test("counts each revision's first result, and the runs that its failure led to", async () => {
     await storeRuns([
@@ -93,6 +96,18 @@ describe("a presubmit", () => {
         { title: "bad import", failed: 1, pulls: 1, cured: 0 },
       ],
     });
+  });
+
+  test.each([
+    { error: "no quota", rest: {}, reason: /98%\. But it is failing now\.$/ },
+    { error: null, rest: { result: "error" }, reason: /100%\. But its latest runs have no result\.$/ },
+  ])("cannot become required while it would block every PR ($error)", async ({ error, rest, reason }) => {
+    await storeRuns(
+      Array.from({ length: 205 }, (_, run) =>
+        run < 200 ? onPull(run / 4, run + 1, "a", null) : onPull(run / 4, run + 1, "a", error, rest),
+      ),
+    );
+    expect(await readiness()).toMatchObject({ answer: "not-yet", reason: expect.stringMatching(reason) });
   });
 
   // With no failure, Wilson's lower bound is n / (n + 3.84), which reaches 90% at 35.

@@ -2,6 +2,7 @@ import { groupBy } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Range } from "@/lib/contracts/common";
+import type { JobReport } from "@/lib/contracts/jobs";
 import { findErrorTitles } from "@/lib/db/failures";
 import type { Job } from "@/lib/db/jobs";
 import { findRun } from "@/lib/db/runs";
@@ -10,6 +11,7 @@ import { judgeReadiness } from "@/lib/domain/pull/readiness";
 import { countOutcomes } from "@/lib/domain/run/run";
 import { windowOf } from "@/lib/domain/run/window";
 import { loadHistory } from "@/lib/history";
+import { judgeFitness } from "@/lib/judge/status/fitness";
 import { STEADY_REACH, steadyRuns } from "@/lib/judge/status/rate";
 import { readinessInWords } from "@/lib/render/words/readiness-words";
 import { rateOf } from "@/lib/stats/counts";
@@ -23,7 +25,7 @@ const wasCured = ({ retests }: Attempt) => retests.some(({ outcome }) => outcome
 
 /** Whether a presubmit passes PRs at their first attempt often enough to be required. It is judged on the dates that
  * were asked for, or else on its steady history if that is longer than the default window. */
-export async function getReadiness(context: Context, job: Job, range: Range, isStale: boolean) {
+export async function getReadiness(context: Context, job: Job, range: Range, { stale, status }: JobReport) {
   if (job.type !== "presubmit" || job.newestAt === null) return null;
   const { from = 0, to = job.newestAt, asOf } = windowOf(job, range);
   const isAsked = range.from !== undefined && range.asOf === undefined;
@@ -42,7 +44,7 @@ export async function getReadiness(context: Context, job: Job, range: Range, isS
   return {
     ...counts,
     ...readinessInWords(
-      judgeReadiness(counts.firstAttempts, lately, target, isStale),
+      judgeFitness(judgeReadiness(counts.firstAttempts, lately, target, stale), status?.kind),
       counts.firstAttempts,
       target,
       isRequired,

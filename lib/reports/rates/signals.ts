@@ -9,9 +9,9 @@ import { getReadiness } from "./readiness";
 export type JobSignals = Awaited<ReturnType<typeof getJobSignals>>;
 
 /** What a job's page says beside its rate. */
-export async function getJobSignals(context: Context, stored: Job, { stale }: JobReport, range: Range) {
+export async function getJobSignals(context: Context, stored: Job, job: JobReport, range: Range) {
   return {
     stoppedTests: await listStoppedTests(await loadHistory(context, [stored], range)),
-    readiness: await getReadiness(context, stored, range, stale),
+    readiness: await getReadiness(context, stored, range, job),
   };
 }
