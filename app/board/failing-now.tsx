@@ -3,6 +3,7 @@ import type { FailingJob } from "@/lib/contracts/board";
 import { keyOfSeries } from "@/lib/judge/status/series";
 import { foldedInWords, streakInWords } from "@/lib/render/words/board-row-words";
 import { noErrorInWords } from "@/lib/render/words/board-words";
+import { countJobs } from "@/lib/render/words/status-words";
 import type { Home } from "@/lib/reports/board/home";
 import { Link } from "../components/link";
 import { Section } from "../components/section";
@@ -59,7 +60,7 @@ export function FailingNow({ home: { failing, shownFailing, strips }, namer, vie
           </li>
         ))}
         {!view.fields.show && hidden > 0 && (
-          <li className="more small muted">{foldedInWords(hidden - longRed.length, longRed.length)}</li>
+          <li className="more small muted">{foldedInWords(hidden - longRed.length, countJobs(longRed))}</li>
         )}
         {view.fields.show && hidden > 0 && (
           <li className="more">And {formatCount(hidden)} more. Choose a repo or a branch to see them.</li>

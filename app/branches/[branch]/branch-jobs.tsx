@@ -5,6 +5,7 @@ import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { keyOfSeries } from "@/lib/judge/status/series";
 import { inARow } from "@/lib/render/words/board-row-words";
 import { leftInWords, longRedInWords, NO_LOG_SAYS_WHY, presubmitInWords } from "@/lib/render/words/board-words";
+import { countJobs } from "@/lib/render/words/status-words";
 import type { getBranchView } from "@/lib/reports/board/branch";
 import { ErrorLink, Sign } from "../../board/error-cells";
 import type { Namer } from "../../board/job-names";
@@ -74,7 +75,7 @@ export function BranchJobs({ report: { branch, jobs, errors, strips, failingPres
           </ul>
           {jobs.some(isFolded) && (
             <details>
-              <summary className="small">{longRedInWords(jobs.filter(isFolded).length)}</summary>
+              <summary className="small">{longRedInWords(countJobs(jobs.filter(isFolded)))}</summary>
               <ul className="rows board-rows branch-rows" aria-label="Long red">
                 {rowsOf(jobs.filter(isFolded))}
               </ul>

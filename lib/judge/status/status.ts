@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/base/collections";
 import { DAY } from "@/lib/base/time";
 import { LOST_AFTER, outcomeOf } from "@/lib/domain/run/run";
 import type { JobJudgement, SeriesJudgement } from "./judge-job";
@@ -79,6 +80,14 @@ export function worstStatus(statuses: readonly SeriesStatus[]): SeriesStatus | u
   return statuses.toSorted(
     (a, b) => rankOf(a) - rankOf(b) || (b.failing?.runs ?? 0) - (a.failing?.runs ?? 0) || b.lastAt - a.lastAt,
   )[0];
+}
+
+/** How many jobs stand in each way, each as the worst of its series. */
+export function countJobsByStatus(rows: readonly { job: string; kind: StatusKind }[]): Record<StatusKind, number> {
+  const counts = Object.fromEntries(STATUSES.map((kind) => [kind, 0])) as Record<StatusKind, number>;
+  for (const own of groupBy(rows, ({ job }) => job).values())
+    counts[STATUSES.find((kind) => own.some((row) => row.kind === kind))!]++;
+  return counts;
 }
 
 /** The times at which the clock alone changes how a job stands. */

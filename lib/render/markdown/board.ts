@@ -9,6 +9,7 @@ import { longRedInWords } from "../words/board-words";
 import { withLeg } from "../words/leg-words";
 import { companyInWords, riseInWords } from "../words/regression-words";
 import { sentences } from "../words/shared-words";
+import { countJobs } from "../words/status-words";
 import { newestStartInWords } from "../words/sync-words";
 import { linkerFor, markdownDocument, markdownText, warningsOf } from "./markdown";
 
@@ -77,7 +78,7 @@ export async function boardAsMarkdown(_context: Context, board: Board, base: Bas
     warningsOf(board),
     newestAt && newestStartInWords(newestAt),
     markdownList("Failing now", failingLines, MOST_ROWS),
-    rows.length < failing.length && longRedInWords(failing.length - rows.length),
+    rows.length < failing.length && longRedInWords(countJobs(failing.filter((row) => !rows.includes(row)))),
     markdownList(
       "Tests that got worse",
       regressions.map((item) => regressionLine(item, base)),

@@ -1,9 +1,10 @@
 import { groupBy } from "@/lib/base/collections";
 import { formatCount, formatDate, formatPart, plural } from "@/lib/base/format";
-import type { StatusKind } from "@/lib/judge/status/status";
+import { countJobsByStatus, type StatusKind } from "@/lib/judge/status/status";
 import { NO_RUNS } from "./sync-words";
 
-const countJobs = (some: readonly { job: string }[]) => new Set(some.map(({ job }) => job)).size;
+/** A matrix has a row for each leg, and is one job. */
+export const countJobs = (some: readonly { job: string }[]): number => new Set(some.map(({ job }) => job)).size;
 
 interface Failing {
   kind: "failing" | "no-result";
@@ -14,8 +15,7 @@ interface Failing {
 
 /** What blocks, in a sentence. `rows` hold at least the red ones among its `jobs`. */
 function blockingInWords(rows: readonly { kind: StatusKind; job: string }[], jobs: number, where = ""): string {
-  const count = (kind: StatusKind) => countJobs(rows.filter((row) => row.kind === kind));
-  const [red, silent] = [count("failing"), count("no-result")];
+  const { failing: red, "no-result": silent } = countJobsByStatus(rows);
   const all = plural(jobs, "blocking job") + where;
   const share = (some: number) => (jobs === 1 ? `The one blocking job${where}` : `${formatCount(some)} of ${all}`);
   const end = silent > 0 ? `, and ${plural(silent, "has", "have")} no result.` : ".";
@@ -52,7 +52,7 @@ function failingInWords(
       ? "The one job no longer runs here."
       : `None of ${plural(jobs.stored, "job")} still runs here.`;
   const failing = rows.filter(({ kind }) => kind === "failing");
-  const [red, silent] = [countJobs(failing), countJobs(rows.filter(({ kind }) => kind === "no-result"))];
+  const { failing: red, "no-result": silent } = countJobsByStatus(rows);
   if (red === 0 && silent > 0) return `${plural(silent, `${noun} has`, `${noun}s have`)} no result.`;
   if (red === 0)
     return jobs.running === 1
@@ -123,7 +123,6 @@ export function branchInWords({ branch, counts, ...facts }: BranchFacts): string
     .filter(([count]) => count > 0)
     .map(([count, one, many, rest]) => `${plural(count, one, many)} ${rest}.`);
   const blocking = countJobs(facts.blocking);
-  const lead =
-    blocking > 0 && facts.blocking.length < jobs && blockingInWords(facts.blocking, blocking, ` on ${branch}`);
+  const lead = blocking > 0 && blocking < jobs && blockingInWords(facts.blocking, blocking, ` on ${branch}`);
   return [lead, headline, ...sentences].filter(Boolean).join(" ");
 }

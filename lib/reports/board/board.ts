@@ -5,7 +5,7 @@ import type { Context } from "@/lib/config/context";
 import type { Board, BoardQuery, FailingJob } from "@/lib/contracts/board";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { stateOn } from "@/lib/judge/life/state";
-import { boardInWords } from "@/lib/render/words/status-words";
+import { boardInWords, countJobs } from "@/lib/render/words/status-words";
 import { withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
 import { reportBoardErrors } from "./board-errors";
@@ -106,7 +106,6 @@ export async function reportBoard(context: Context, scope: Scope, pickShown?: (f
   const shown = pickShown?.(failing) ?? [];
   const namedIds = shown.flatMap(({ errorIds }) => errorIds.slice(0, 1));
   const { byId: errorsById, counts, ...errors } = await reportBoardErrors(context, scope, history, lives, namedIds);
-  const countJobs = (rows: readonly SeriesRow[]) => new Set(rows.map(({ job }) => job)).size;
   const stoppedTests = await listStoppedTests(history);
   const regressions = await reportRegressions(context, scope);
   // That required presubmits pass is no headline, unless the config says what blocks.

@@ -5,8 +5,8 @@ import type { Context } from "@/lib/config/context";
 import type { BranchQuery, BranchReport } from "@/lib/contracts/board";
 import { findRunsById } from "@/lib/db/runs";
 import { isOpenState } from "@/lib/judge/life/state";
-import { isRunning, STATUSES, type StatusKind } from "@/lib/judge/status/status";
-import { branchInWords } from "@/lib/render/words/status-words";
+import { countJobsByStatus, isRunning, STATUSES, type StatusKind } from "@/lib/judge/status/status";
+import { branchInWords, countJobs } from "@/lib/render/words/status-words";
 import { reportErrors } from "../failure/errors";
 import { withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
@@ -47,17 +47,22 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
   );
   const stoppedTests = await listStoppedTests(historyOf(scope, scope.live));
   const rowsThatAre = (wanted: StatusKind) => own.filter(({ kind }) => kind === wanted);
-  const counts = Object.fromEntries(STATUSES.map((kind) => [kind, rowsThatAre(kind).length])) as Record<
-    StatusKind,
-    number
-  >;
-  const stoppedFailing = rowsThatAre("stopped").filter(({ failing, lastAt }) => failing && lastAt >= scope.from).length;
+  // A leg that has stopped or has no result yet is told of, however the rest of its job stands.
+  const counts = {
+    ...countJobsByStatus(own),
+    unknown: countJobs(rowsThatAre("unknown")),
+    stopped: countJobs(rowsThatAre("stopped")),
+  };
+  const stoppedFailing = countJobs(
+    rowsThatAre("stopped").filter(({ failing, lastAt }) => failing && lastAt >= scope.from),
+  );
+  const presubmits = countJobsByStatus(failingPresubmits);
   const summary = branchInWords({
     ...{ branch, counts, stoppedFailing, openErrors: errors.length },
     blocking: own.filter((row) => row.isBlocking && isRunning(row)),
     withoutResultSince: Math.min(...own.flatMap(({ withoutResult }) => withoutResult?.since ?? [])),
-    failingPresubmits: failingPresubmits.filter(({ kind }) => kind === "failing").length,
-    presubmitsWithoutResult: failingPresubmits.filter(({ kind }) => kind === "no-result").length,
+    failingPresubmits: presubmits.failing,
+    presubmitsWithoutResult: presubmits["no-result"],
     stoppedTests: new Set(stoppedTests.map(({ id }) => id)).size,
   });
   return {

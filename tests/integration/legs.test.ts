@@ -1,0 +1,31 @@
+import { beforeAll, expect, test } from "vitest";
+import { getJson, setConfig } from "../support/api";
+import { freshDatabase } from "../support/database";
+import { hourly, runAt, storeRuns } from "../support/stored-runs";
+
+const MAIN = { repo: "acme/widget", branch: "main" };
+const BROKEN = { tests: { boots: "the disk is full" } };
+
+/** In its last two hours, two of the matrix's legs fail, and one has no result. */
+beforeAll(async () => {
+  await freshDatabase();
+  setConfig({ groups: [{ name: "gate", jobs: ["matrix"], blocking: true }] });
+  const endings = { linux: BROKEN, bsd: {}, mac: { result: "error" }, windows: BROKEN };
+  const legs = Object.entries(endings).flatMap(([os, ending]) =>
+    Array.from({ length: 50 }, (_, hour) =>
+      runAt("matrix", hour, {
+        ...{ ...MAIN, buildId: `${hour}-${os}`, labels: { os } },
+        minutes: os === "windows" ? 40 : os === "bsd" && hour === 45 ? 30 : 10,
+        ...(hour >= 48 && ending),
+      }),
+    ),
+  );
+  await storeRuns([...legs, ...hourly("lint", 50, () => MAIN)]);
+});
+
+test("a matrix is one job, on the board and on its branch", async () => {
+  expect((await getJson("/board")).summary).toBe("The one blocking job is failing.");
+  expect((await getJson("/branches/main")).summary).toBe(
+    "The one blocking job on main is failing. 1 of 2 jobs on main is failing. 1 error is open.",
+  );
+});
