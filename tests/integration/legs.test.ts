@@ -29,3 +29,16 @@ test("a matrix is one job, on the board and on its branch", async () => {
     "The one blocking job on main is failing. 1 of 2 jobs on main is failing. 1 error is open.",
   );
 });
+
+test("a run is slow only beside the passes of its own leg", async () => {
+  const slow = { summary: "30 min: longer than all 30 recent passes (median 10 min)", outlier: true };
+  for (const limit of [25, 1000]) {
+    const { items } = await getJson(`/jobs/matrix/durations?limit=${limit}`);
+    expect(items.filter(({ outlier }) => outlier)).toMatchObject([{ buildId: "45-bsd", ...slow }]);
+  }
+  expect((await getJson("/jobs/matrix/runs/45-bsd")).duration).toMatchObject(slow);
+  expect((await getJson("/jobs/matrix/runs/45-windows")).duration).toMatchObject({
+    outlier: false,
+    medianSeconds: 2400,
+  });
+});

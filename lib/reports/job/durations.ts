@@ -6,7 +6,8 @@ import type { RunDuration } from "@/lib/contracts/run-detail";
 import type { RunTest } from "@/lib/contracts/runs";
 import { findLastRuns, findNewestRuns, type StoredRun } from "@/lib/db/runs";
 import { findCases, findPackedTests } from "@/lib/db/test-results";
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct, getOrMake, groupBy } from "@/lib/base/collections";
+import { legNamer } from "@/lib/domain/run/legs";
 import { secondsOf, type Run } from "@/lib/domain/run/run";
 import { BASELINE_RUNS, isSlow, judgeDuration } from "@/lib/domain/run/slow-runs";
 import { durationInWords } from "@/lib/render/words/duration-words";
@@ -19,16 +20,19 @@ import { paged } from "../paging";
 const SLOW_TESTS = 5;
 /** A test is named only if it explains this much of the run's extra time. */
 const LEAST_SHARE = 0.1;
+/** A leg's passes are sought among so many of its job's. */
+const MATRIX_PASSES = 1000;
 
-/** Each run that has a length, judged against the passes before it. `runs` are oldest first, and hold those passes. */
+/** Each run that has a length, judged against its leg's passes before it. `runs` are oldest first, and hold those. */
 export function timeRuns(
   context: Context,
   runs: readonly Run[],
   { from = 0, to = Infinity }: { from?: number; to?: number },
 ): TimedRun[] {
   const now = timeOn(context);
-  const passes: (number | null)[] = [];
+  const [legOf, passesOfLeg] = [legNamer(runs), new Map<string, (number | null)[]>()];
   return runs.flatMap((run) => {
+    const passes = getOrMake(passesOfLeg, legOf(run), () => []);
     const { buildId, at, outcome, timeoutSeconds } = run;
     const seconds = secondsOf(run, now);
     const earlier = passes.length;
@@ -42,14 +46,22 @@ export function timeRuns(
 }
 
 /** Puts before some of a job's runs, oldest first, the passes that the first of them are judged against. */
-export async function withEarlierPasses(context: Context, runs: readonly StoredRun[]): Promise<StoredRun[]> {
-  if (!runs[0]) return [];
-  const passes = await findNewestRuns(
-    context,
-    { jobId: runs[0].jobId, outcome: "passed", olderThan: runs[0] },
-    BASELINE_RUNS,
-  );
-  return [...passes.reverse(), ...runs];
+export async function withEarlierPasses(
+  context: Context,
+  runs: readonly StoredRun[],
+  asOf?: number,
+): Promise<StoredRun[]> {
+  const [first] = runs;
+  if (!first) return [];
+  const withPasses = async (count: number) => [
+    ...(
+      await findNewestRuns(context, { jobId: first.jobId, outcome: "passed", olderThan: first, asOf }, count)
+    ).reverse(),
+    ...runs,
+  ];
+  const few = await withPasses(BASELINE_RUNS);
+  const mayHaveLegs = distinct(few.map(({ labels }) => JSON.stringify(labels))).length > 1;
+  return mayHaveLegs ? withPasses(MATRIX_PASSES) : few;
 }
 
 /** Newest first. */
@@ -79,11 +91,9 @@ export async function describeDuration(
   asOf?: number,
 ): Promise<RunDuration> {
   const now = timeOn(context);
-  const passes = await findNewestRuns(
-    context,
-    { jobId: run.jobId, outcome: "passed", olderThan: run, asOf },
-    BASELINE_RUNS,
-  );
+  const runs = await withEarlierPasses(context, [run], asOf);
+  const legOf = legNamer(runs);
+  const passes = runs.filter((other) => other !== run && legOf(other) === legOf(run)).slice(-BASELINE_RUNS);
   const [seconds, baseline] = [secondsOf(run, now), passes.flatMap((passed) => secondsOf(passed, now) ?? [])];
   const judged = judgeDuration(seconds, baseline);
   const summary = seconds !== null && baseline.length > 0 ? durationInWords(seconds, baseline, judged.outlier) : null;
