@@ -199,3 +199,20 @@ describe("when Slack", () => {
     expect([await send(), slack.messages.length]).toEqual([[], 1]);
   });
 });
+
+test("a presubmit's failures are not said to be in a row, since one PR's pass does not end them", async () => {
+  await storeRuns(
+    [..."pppfffpfpf"].map((result, hour) =>
+      runAt("pull-a", hour, {
+        repo: "acme/widget",
+        pull: hour + 1,
+        tests: { boots: result === "f" ? "no quota" : null },
+      }),
+    ),
+  );
+  expect((await getJson("/digest")).news).toMatchObject([
+    { detail: "5 runs failed, on 5 PRs with one error, since 1 Mar 2026, 03:00 UTC. Error: no quota" },
+  ]);
+  await storeRuns([runAt("ci-a", 30 * 24)]);
+  expect(await (await callApi("/jobs/pull-a?format=markdown")).text()).toContain("1 Mar 2026, after failing on 5 PRs");
+});

@@ -22,7 +22,8 @@ function troubleInWords({ status, window, newestAt }: JobReport): { tone: string
     .join("");
   if (kind === "no-result") return { tone: "flaky", headline: `No result${where} since ${formatDate(since)}` };
   if (kind === "stopped") {
-    const last = runs > 0 ? `, after ${plural(runs, "failure")} in a row` : "";
+    const streak = pulls ? `failing on ${plural(pulls, "PR")}` : `${plural(runs, "failure")} in a row`;
+    const last = runs > 0 ? `, after ${streak}` : "";
     return { tone: runs > 0 ? "flaky" : "neutral", headline: `Stopped running on ${formatDate(since)}${last}` };
   }
   if (kind !== "failing") return null;

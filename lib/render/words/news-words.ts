@@ -20,10 +20,12 @@ export function newsOfFailing(job: JobFacts, { kind, runs, since, pulls, errorTi
     const detail = `${plural(runs, "run")} in a row neither passed nor failed, since ${formatTime(since)}.`;
     return { ...about, title: `${nameOf(job)} has no result`, detail };
   }
+  // One PR's pass does not end a presubmit's failing, so its failures need not be in a row.
+  const how = pulls ? `failed, on ${plural(pulls, "PR")} with one error` : "in a row failed";
   const streak =
     runs === 1
       ? `Its run of ${formatTime(since)} failed.`
-      : `${plural(runs, "run")} in a row failed${pulls ? `, on ${plural(pulls, "PR")} with one error` : ""}, since ${formatTime(since)}.`;
+      : `${plural(runs, "run")} ${how}, since ${formatTime(since)}.`;
   const detail = sentences(streak, errorTitle && `Error: ${short(errorTitle)}`);
   return { ...about, title: `${nameOf(job)} is failing`, detail };
 }
