@@ -126,6 +126,7 @@ export const branchSchema = z
     errors: z.array(errorSchema).meta({
       description: "The open ones, each with its state on this branch. Those that fail a job now come first.",
     }),
+    totals: z.object({ errors: count }).meta({ description: "How many are open, since a long list is cut." }),
     stoppedTests,
     repos: z.array(z.string()).meta({ description: "Those that have this branch." }),
     ...heading,

@@ -14,9 +14,15 @@ import { linkerFor, markdownDocument, markdownLink, markdownTable, markdownText,
 const MOST_JOBS = 60;
 const MOST_ROWS = 20;
 
-/** A section that lists the first of its items, and counts the rest. */
-function section<Item>(title: string, items: readonly Item[], most: number, list: (items: Item[]) => string) {
-  const rest = items.length > most ? `\n\nAnd ${plural(items.length - most, "more", "more")}.` : "";
+/** A section that lists the first of its items, and counts the rest of `all`. */
+function section<Item>(
+  title: string,
+  items: readonly Item[],
+  most: number,
+  list: (items: Item[]) => string,
+  all = items.length,
+) {
+  const rest = all > most ? `\n\nAnd ${plural(all - most, "more", "more")}.` : "";
   return items.length > 0 && `### ${title}\n\n${list(items.slice(0, most))}${rest}`;
 }
 
@@ -67,17 +73,22 @@ export function branchAsMarkdown(_context: Context, report: BranchReport, base: 
     section("Presubmits that fail across PRs", failingPresubmits, MOST_ROWS, (rows) =>
       rows.map((row) => `- ${link(row.job, jobPath(row.job))} ${presubmitInWords(row)}`).join("\n"),
     ),
-    section("Open errors", errors, MOST_ROWS, (rows) =>
-      markdownTable(
-        ["Error", "State", "Runs:", "Last seen", "Issue"],
-        rows.map((error) => [
-          link(error.title, errorPath(error.id)),
-          stateInWords(error),
-          String(error.runs),
-          formatDate(error.lastSeen),
-          issuesOf(error, report),
-        ]),
-      ),
+    section(
+      "Open errors",
+      errors,
+      MOST_ROWS,
+      (rows) =>
+        markdownTable(
+          ["Error", "State", "Runs:", "Last seen", "Issue"],
+          rows.map((error) => [
+            link(error.title, errorPath(error.id)),
+            stateInWords(error),
+            String(error.runs),
+            formatDate(error.lastSeen),
+            issuesOf(error, report),
+          ]),
+        ),
+      report.totals.errors,
     ),
     doubt && markdownText(doubt),
     section("Tests that stopped running", stoppedTests, MOST_ROWS, (rows) =>

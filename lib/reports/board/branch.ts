@@ -1,9 +1,11 @@
-import { findCurrentLives } from "@/lib/answers/lives";
+import { findCurrentLives, findLives } from "@/lib/answers/lives";
 import { pastOffThread } from "@/lib/answers/off-thread";
+import type { Lives } from "@/lib/answers/packed-lives";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { BranchQuery, BranchReport } from "@/lib/contracts/board";
 import { findRunsById } from "@/lib/db/runs";
+import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { isOpenState } from "@/lib/judge/life/state";
 import { countJobsByStatus, isRunning, STATUSES, type StatusKind } from "@/lib/judge/status/status";
 import { branchInWords, countJobs } from "@/lib/render/words/status-words";
@@ -30,17 +32,21 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
   const lives = await findCurrentLives(context, scope.asOf);
   // An error is not mended by its job's stopping.
   const unmoved = own.filter(({ kind }) => kind !== "moved");
-  const history = withoutOutages(context, historyOf(scope, unmoved));
+  const withOutages = historyOf(scope, unmoved);
+  const history = withoutOutages(context, withOutages);
   const failingNow = new Set(own.flatMap(({ kind, failing }) => (kind === "failing" ? failing!.errorIds : [])));
-  const mayBeOpen = (id: string) => !Object.hasOwn(lives, id) || isOpenState(stateIn(scope, lives[id]!));
-  const first = { offset: 0, limit: MOST_ERRORS };
+  const others = history.findErrorIds().filter((id) => !failingNow.has(id) && !isUnexplained(id));
+  const open = await findOpen(context, scope, lives, others);
   const summaries = [
     ...history.rankShown(MOST_ERRORS, failingNow),
-    ...history.rankErrors(first, (id) => !failingNow.has(id) && mayBeOpen(id)).items,
+    ...history.rankErrors({ offset: 0, limit: MOST_ERRORS }, (id) => open.has(id)).items,
   ];
-  const errors = (await reportErrors(context, summaries, "ever", scope.asOf))
-    .map((error) => ({ ...error, state: stateIn(scope, error) }))
-    .filter(({ id, state }) => failingNow.has(id) || isOpenState(state));
+  const errors = (await reportErrors(context, summaries, "ever", scope.asOf)).map((error) => ({
+    ...error,
+    state: stateIn(scope, error),
+  }));
+  const openErrors =
+    open.size + withOutages.findErrorIds().filter((id) => failingNow.has(id) && !isUnexplained(id)).length;
   const failingPresubmits = listFailing(
     scope.live.filter(({ isOfPulls }) => isOfPulls),
     lives,
@@ -58,7 +64,7 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
   );
   const presubmits = countJobsByStatus(failingPresubmits);
   const summary = branchInWords({
-    ...{ branch, counts, stoppedFailing, openErrors: errors.length },
+    ...{ branch, counts, stoppedFailing, openErrors },
     blocking: own.filter((row) => row.isBlocking && isRunning(row)),
     withoutResultSince: Math.min(...own.flatMap(({ withoutResult }) => withoutResult?.since ?? [])),
     failingPresubmits: presubmits.failing,
@@ -67,11 +73,19 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
   });
   return {
     ...{ branch, summary, failingPresubmits, errors, stoppedTests },
+    totals: { errors: openErrors },
     ready: counts.passing > 0 && counts.failing + counts["no-result"] + stoppedFailing + failingPresubmits.length === 0,
     jobs: await reportJobs(context, own),
     repos: reposOf(scope.everySeries.filter((row) => row.branch === branch)),
     ...(await reportData(context, scope)),
   };
+}
+
+/** A branch's window may start before that of the current lives. */
+async function findOpen(context: Context, scope: Scope, lives: Lives, ids: readonly string[]): Promise<Set<string>> {
+  const unjudged = ids.filter((id) => !Object.hasOwn(lives, id));
+  const older = new Map((await findLives(context, unjudged, scope.asOf)).map((life) => [life.id, life]));
+  return new Set(ids.filter((id) => isOpenState(stateIn(scope, older.get(id) ?? lives[id]!))));
 }
 
 async function reportJobs(context: Context, rows: Scope["series"]): Promise<BranchReport["jobs"]> {
