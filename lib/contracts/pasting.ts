@@ -31,6 +31,7 @@ export const digestSchema = z
     failed: count,
     worstErrors: z.array(errorSchema).meta({ description: "firstSeen is in all stored runs." }),
     newErrors: z.array(errorSchema),
+    totals: z.object({ newErrors: count }).meta({ description: "How many there are. At most 10 are listed." }),
     news: z
       .array(
         z.object({

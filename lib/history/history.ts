@@ -247,7 +247,7 @@ export class History {
       ({ id }) => !isUnexplained(id) && isWanted(id),
     );
     const ids = items.map(({ id }) => id);
-    const firsts = (this.wider ?? this).findFirstHits(ids);
+    const firsts = this.findFirstHitsEver(ids);
     return { items: this.summariseShown(ids).map((one, index) => ({ ...one!, firstEverAt: firsts[index]! })), hasMore };
   }
 
@@ -259,6 +259,9 @@ export class History {
       (some) => summariseErrors(this.spans, some),
       (summary) => summary?.jobs.length ?? 0,
     );
+
+  /** When each error first failed a run, in this range or before it. */
+  findFirstHitsEver = (ids: readonly string[]): number[] => (this.wider ?? this).findFirstHits(ids);
 
   private findFirstHits(ids: readonly string[]): number[] {
     return this.answers.ofEach(

@@ -25,3 +25,8 @@ test("a branch counts the open errors that it does not list", async () => {
   expect([errors.length, totals.errors]).toEqual([100, 121]);
   expect(await markdownOf("/branches/main")).toContain("And 101 more.");
 });
+
+test("the week counts the new errors that it does not list", async () => {
+  expect(await markdownOf("/digest")).toContain("And 111 more new errors.");
+  expect((await getJson("/digest")).totals).toEqual({ newErrors: 121 });
+});

@@ -43,7 +43,7 @@ export function digestAsMarkdown(
   base: string | undefined,
   query: { to?: number; asOf?: number; group?: string },
 ): string {
-  const { from, to, jobs, worstErrors, newErrors, shifts, decided } = digest;
+  const { from, to, jobs, worstErrors, newErrors, totals, shifts, decided } = digest;
   const link = linkerFor(base);
   const asOf = toIso(Math.min(query.to ?? Infinity, query.asOf ?? query.to ?? context.now));
   const section = (title: string, body: string | false) => `### ${title}\n\n${body || "None."}`;
@@ -78,6 +78,7 @@ export function digestAsMarkdown(
       worstErrors.length > 0 && errorTable(worstErrors, base, { from, to, group: query.group }),
     ),
     section("New errors", newErrors.length > 0 && errorTable(newErrors, base, { from, to, group: query.group })),
+    totals.newErrors > newErrors.length && `And ${plural(totals.newErrors - newErrors.length, "more new error")}.`,
     section("Jobs that shifted", shiftLines.join("\n")),
     shifts.length > MAX_SHIFTS && `And ${plural(shifts.length - MAX_SHIFTS, "more shift")}.`,
     section("Changes that were decided", verdictLines.join("\n")),

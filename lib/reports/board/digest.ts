@@ -1,3 +1,4 @@
+import { findCurrentLives } from "@/lib/answers/lives";
 import { outagesOf } from "@/lib/answers/surroundings";
 import { findVerdicts } from "@/lib/answers/verdicts";
 import { watchedConfig } from "@/lib/answers/watched";
@@ -6,8 +7,9 @@ import type { Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
 import type { Overall } from "@/lib/contracts/overall";
 import type { Digest, DigestQuery } from "@/lib/contracts/pasting";
+import type { Job } from "@/lib/db/jobs";
 import { countOutcomes } from "@/lib/domain/run/run";
-import { loadHistory } from "@/lib/history";
+import { loadHistory, type History } from "@/lib/history";
 import { isInOutage } from "@/lib/judge/status/rate";
 import { VERDICT_OF } from "@/lib/judge/verdict/answer";
 import { countsOf } from "@/lib/judge/verdict/pool";
@@ -21,7 +23,6 @@ import { reportPeriod } from "../news/period";
 
 const WORST = 5;
 const NEW = 10;
-const RANKED = 1000;
 
 /** What a team should hear about a week. By default it ends with the newest run, like every window. */
 export async function getDigest(context: Context, { days, group, ...query }: DigestQuery): Promise<Digest> {
@@ -36,12 +37,9 @@ export async function getDigest(context: Context, { days, group, ...query }: Dig
   const ran = allJobs.map((job) => ({ job, runs: history.ofJob(job).runs })).filter(({ runs }) => runs.length > 0);
   const jobs = ran.map(({ job }) => job);
 
-  const errors = withoutOutages(context, history).rankErrors({ offset: 0, limit: RANKED }).items;
-  // In a job that was first seen this week, every error would be new.
-  const established = new Set(jobs.filter(({ oldestAt }) => oldestAt! < range.from).map(({ name }) => name));
-  const fresh = errors.filter(
-    (error) => error.firstEverAt >= range.from && error.jobs.some((job) => established.has(job)),
-  );
+  const counted = withoutOutages(context, history);
+  const worst = counted.rankErrors({ offset: 0, limit: WORST }).items;
+  const fresh = await findFresh(context, counted, jobs, range.from, end);
   const { passed, failed } = countOutcomes(
     ran.flatMap(({ job, runs }) => {
       const outages = outagesOf(job.name, context.config);
@@ -57,12 +55,32 @@ export async function getDigest(context: Context, { days, group, ...query }: Dig
     passed,
     failed,
     ...(await reportPeriod(context, range.from, end, group)),
-    worstErrors: await reportErrors(context, errors.slice(0, WORST), "ever", end),
+    worstErrors: await reportErrors(context, worst, "ever", end),
     newErrors: await reportErrors(context, fresh.slice(0, NEW), "ever", end),
+    totals: { newErrors: fresh.length },
     shifts: shifts.sort((a, b) => a.after.rate! - a.before.rate! - (b.after.rate! - b.before.rate!)),
     decided: await findDecided(context, range.from, end, groupMatcher(group, context.config)),
     complete: history.complete,
   };
+}
+
+/** The errors that were first seen since `from`, the costliest first. */
+async function findFresh(
+  context: Context,
+  history: History,
+  jobs: readonly Job[],
+  from: number,
+  end: number | undefined,
+) {
+  const ids = history.findErrorIds();
+  const firsts = history.findFirstHitsEver(ids);
+  const unseen = new Set(ids.filter((_, index) => firsts[index]! >= from));
+  // In a job that was first seen this week every error would be new, so there only its state can tell.
+  const established = new Set(jobs.filter(({ oldestAt }) => oldestAt! < from).map(({ name }) => name));
+  const lives = await findCurrentLives(context, end);
+  return history
+    .rankErrors({ offset: 0, limit: unseen.size }, (id) => unseen.has(id))
+    .items.filter((error) => error.jobs.some((job) => established.has(job)) || lives[error.id]?.state === "new");
 }
 
 /** The changes whose answer is decided at the end, and was another at the start. */
