@@ -19,3 +19,9 @@ test("an error that the board calls new is new in the week, though its job is to
   for (const path of ["/board", "/digest"])
     expect((await getJson(path)).newErrors).toMatchObject([{ title: "the young disk is full" }]);
 });
+
+test("a fortnight has the recoveries of its first week", async () => {
+  await storeRuns(daily("ci", `ppppfff${"p".repeat(11)}`));
+  expect((await getJson("/digest?days=14")).news).toMatchObject([{ title: "ci recovered" }]);
+  expect((await getJson("/digest")).news).toEqual([]);
+});

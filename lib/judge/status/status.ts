@@ -34,6 +34,10 @@ export interface SeriesStatus extends SeriesJudgement {
 
 export const isRunning = ({ kind }: Pick<SeriesStatus, "kind">): boolean => kind !== "stopped" && kind !== "moved";
 
+/** Whether it passes after a streak that is worth telling, however long ago. */
+export const hasRecovered = ({ kind, recovery }: Pick<SeriesStatus, "kind" | "recovery">): boolean =>
+  kind === "passing" && recovery !== null && recovery.after.runs >= LEAST_TO_RECOVER;
+
 /** How each of a job's series stands at a time. */
 export function statusesAt({ series }: Pick<JobJudgement, "series">, { now, newestAt }: Clocks): SeriesStatus[] {
   const isSilent = (one: SeriesJudgement) => one.hasMoved || newestAt > one.silentAfter;
@@ -54,11 +58,7 @@ export function statusesAt({ series }: Pick<JobJudgement, "series">, { now, newe
             ? "passing"
             : "unknown";
     const kind: StatusKind = !isSilent(one) ? ifRunning : goesOn || one.isFormerName ? "moved" : "stopped";
-    const isNews =
-      kind === "passing" &&
-      recovery &&
-      recovery.after.runs >= LEAST_TO_RECOVER &&
-      recovery.since > newestAt - RECOVERY_IS_NEWS;
+    const isNews = hasRecovered({ kind, recovery }) && recovery!.since > newestAt - RECOVERY_IS_NEWS;
     // A spread that new fields follow would give each series a shape of its own, and slow every loop over them.
     return Object.assign({}, one, {
       kind,

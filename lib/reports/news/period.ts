@@ -2,6 +2,7 @@ import type { Context } from "@/lib/config/context";
 import { groupMatcher } from "@/lib/config/groups";
 import type { Digest } from "@/lib/contracts/pasting";
 import { mostPressingFirst } from "@/lib/domain/news/news";
+import { hasRecovered } from "@/lib/judge/status/status";
 import {
   newsOfError,
   newsOfFailing,
@@ -19,7 +20,7 @@ export async function reportPeriod(
   asOf?: number,
   group?: string,
 ): Promise<Pick<Digest, "news" | "stoppedTests">> {
-  const { board, situation } = await loadSituation(context, asOf, group);
+  const { board, situation, series } = await loadSituation(context, asOf, group);
   const isInGroup = groupMatcher(group, context.config);
   const decided = situation.followed.flatMap(({ state, ...error }) =>
     (state === "gone" || state === "returned") && (!group || error.jobs.some(isInGroup)) ? { ...error, state } : [],
@@ -28,6 +29,10 @@ export async function reportPeriod(
   const earlier = await findLives(context, ids, from);
   const jobs = new Map(situation.jobs.map((job) => [job.key, job]));
   const isInPeriod = ({ since }: { since: string }) => Date.parse(since) >= from;
+  // The board's recoveries are those of one week, and a period may be longer.
+  const recovered = series
+    .filter((row) => hasRecovered(row) && row.recovery!.since >= from)
+    .sort((a, b) => b.recovery!.after.runs - a.recovery!.after.runs);
   const news = [
     ...situation.outages.filter(({ to }) => to >= from).map(newsOfOutage),
     ...decided.flatMap((error, index) =>
@@ -35,9 +40,9 @@ export async function reportPeriod(
     ),
     ...board.failing.map((failing) => jobs.get(keyOfJob(failing))!).map((job) => newsOfFailing(job, job.failing!)),
     ...situation.regressions.map(newsOfRegression),
-    ...board.recovered.filter(isInPeriod).map((recovery) => {
-      const job = jobs.get(keyOfJob(recovery))!;
-      return newsOfRecovery(job, Date.parse(recovery.since), job.stoppedTests);
+    ...recovered.map((row) => {
+      const job = jobs.get(keyOfJob(row))!;
+      return newsOfRecovery(job, row.recovery!.since, job.stoppedTests);
     }),
   ];
   return { news: news.sort(mostPressingFirst), stoppedTests: board.stoppedTests.filter(isInPeriod) };

@@ -64,7 +64,7 @@ export async function loadSituation(context: Context, asOf?: number, group?: str
       synthetic: isSynthetic(outage.jobs),
     })),
   };
-  return { board, situation };
+  return { board, situation, series: scope.live };
 }
 
 function isOfOnePull(runs: readonly RunWithError[]): boolean {
