@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from "vitest";
-import { getJson, setConfig } from "../support/api";
+import { callApi, getJson, setConfig } from "../support/api";
 import { freshDatabase } from "../support/database";
 import { runAt, storeRuns } from "../support/stored-runs";
 
@@ -24,4 +24,15 @@ test("a fortnight has the recoveries of its first week", async () => {
   await storeRuns(daily("ci", `ppppfff${"p".repeat(11)}`));
   expect((await getJson("/digest?days=14")).news).toMatchObject([{ title: "ci recovered" }]);
   expect((await getJson("/digest")).news).toEqual([]);
+});
+
+test("a shift names its branch, since the job's other branches may not have it", async () => {
+  const onRelease = daily("ci", `${"p".repeat(20)}fffff`, { branch: "release-1" });
+  await storeRuns([
+    ...daily("ci", "p".repeat(25), { branch: "main" }),
+    ...onRelease.map((run) => ({ ...run, buildId: `r${run.buildId}`, type: "postsubmit" })),
+  ]);
+  expect(await (await callApi("/digest?format=markdown")).text()).toMatch(
+    / on release-1 went from 100% \(20 of 20\) to 0%/,
+  );
 });

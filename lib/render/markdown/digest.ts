@@ -6,6 +6,7 @@ import type { Digest } from "@/lib/contracts/pasting";
 import type { NewsKind } from "@/lib/domain/news/news";
 import { total } from "@/lib/stats/counts";
 import { withLeg } from "../words/leg-words";
+import { onBranch } from "../words/shared-words";
 import { errorTable } from "./error";
 import { linkerFor, markdownDocument, markdownLink, markdownText, warningsOf } from "./markdown";
 
@@ -47,10 +48,10 @@ export function digestAsMarkdown(
   const link = linkerFor(base);
   const asOf = toIso(Math.min(query.to ?? Infinity, query.asOf ?? query.to ?? context.now));
   const section = (title: string, body: string | false) => `### ${title}\n\n${body || "None."}`;
-  const shiftLines = shifts.slice(0, MAX_SHIFTS).map(({ job, labels, at, before, after, commits }) => {
+  const shiftLines = shifts.slice(0, MAX_SHIFTS).map(({ job, branch, labels, at, before, after, commits }) => {
     const rates = `${formatPercent(before.rate!)} (${formatShare(before)}) to ${formatPercent(after.rate!)} (${formatShare(after)})`;
     const range = commits?.url ? `, after ${markdownLink("these commits", commits.url)}` : "";
-    return `- On ${formatDate(at)}, ${link(withLeg(job, labels), jobPath(job, { at, asOf }))} went from ${rates}${range}.`;
+    return `- On ${formatDate(at)}, ${link(withLeg(job, labels), jobPath(job, { at, asOf }))}${markdownText(onBranch(branch))} went from ${rates}${range}.`;
   });
   const verdictLines = decided.map(
     ({ id, title, reliable, summary }) =>
