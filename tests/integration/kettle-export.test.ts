@@ -86,3 +86,11 @@ test("the full rows complete those without tests, and are not undone by them", a
   expect(await take(rowsFrom(-20, { withTests: false }))).toMatchObject({ unchanged: 20 });
   expect((await getJson("/changes/of-error")).overall).toMatchObject({ before: { hits: 10, runs: 20 }, notes: [] });
 });
+
+test.each(["ci-new", "ci-old", "*-new"])("the export of %s has a renamed job under each of its names", async (glob) => {
+  setConfig({ aliases: { "ci-old": "ci-new", "ci-older": "ci-new", "ci-other": "ci-else" } });
+  const { stdout } = await flakeproof(["import", "--query", "--jobs", glob]);
+  const isExported = new RegExp(/job, r"(.*)"/.exec(stdout)[1]);
+  const names = ["ci-new", "ci-old", "ci-older", "ci-other"];
+  expect(names.filter((name) => isExported.test(name))).toEqual(names.slice(0, 3));
+});

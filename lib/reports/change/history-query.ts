@@ -1,7 +1,8 @@
+import { aliasedMatcher } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import { findJobs } from "@/lib/db/jobs";
 import { distinct } from "@/lib/base/collections";
-import { EVERY_JOB, jobMatcher } from "@/lib/base/job-pattern";
+import { EVERY_JOB, jobMatcher, literalGlob } from "@/lib/base/job-pattern";
 import { kettleCommands, type KettleExport } from "@/lib/domain/run/kettle-query";
 import { KETTLE_BUCKET } from "@/lib/domain/failure/outside-links";
 import { SIDE_REACH } from "@/lib/judge/verdict/split";
@@ -25,10 +26,15 @@ export async function planExport(
   // A change's globs are meant within the configured jobs, and alone could match other projects'.
   const isBounded = named.length > 0 && named.length === followed.length;
   const ofChanges = isBounded ? [] : [...context.config.changes, ...(own ? [own] : [])].flatMap(({ jobs }) => jobs);
-  const jobs = given.jobs ?? distinct([...named.flat(), ...ofChanges]).filter((glob) => glob !== EVERY_JOB);
-  if (jobs.length === 0 || jobs.includes(EVERY_JOB)) return null;
+  const globs = given.jobs ?? distinct([...named.flat(), ...ofChanges]).filter((glob) => glob !== EVERY_JOB);
+  if (globs.length === 0 || globs.includes(EVERY_JOB)) return null;
 
-  const matches = jobMatcher(jobs);
+  // Kettle has each run under the name that its job had then.
+  const [matches, isNamed] = [aliasedMatcher(globs, context.config), jobMatcher(globs)];
+  const renamed = distinct(Object.entries(context.config.aliases).flat()).filter(
+    (job) => matches(job) && !isNamed(job),
+  );
+  const jobs = [...globs, ...renamed.map(literalGlob)];
   const edge = context.now - BUCKET_RETENTION;
   const starts = (await findJobs()).flatMap(({ name, oldestAt }) =>
     oldestAt !== null && oldestAt > edge && matches(name) ? oldestAt : [],
