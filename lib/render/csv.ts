@@ -8,12 +8,19 @@ const MAX_CELL = 32_000;
 /** What a spreadsheet would run as a formula, or turn into a number or a date: a build ID, a commit like 1234e56, 12-2. */
 const NOT_KEPT_AS_TEXT = /^\s*[=+\-@＝＋－＠]|^[\t\r]|^\s*[\d.,:/-]+(?:e\d+)?\s*$/i;
 
+const isNested = (value: unknown): value is object =>
+  Array.isArray(value) ? value.some(isNested) : typeof value === "object" && value !== null;
+
+/** A field within a field is named by its path, as in `before.hits=2`. */
+const pairsOf = (fields: object, path = ""): string[] =>
+  Object.entries(fields).flatMap(([key, value]) =>
+    isNested(value) ? pairsOf(value, `${path}${key}.`) : `${path}${key}=${value ?? ""}`,
+  );
+
 function textOf(value: unknown): string {
   if (Array.isArray(value)) return value.map(textOf).join(typeof value[0] === "object" ? "; " : " ");
   if (typeof value !== "object" || value === null) return String(value);
-  return Object.entries(value)
-    .map((pair) => pair.join("="))
-    .join(" ");
+  return pairsOf(value).join(" ");
 }
 
 function cellOf(value: unknown): string | number | null {

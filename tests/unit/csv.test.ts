@@ -26,6 +26,11 @@ test.each([
   ["a number", 0.25, "0.25"],
   ["nothing", null, ""],
   ["labels", { infra: "capo", options: "ha,misc" }, '"infra=capo options=ha,misc"'],
+  [
+    "fields within fields",
+    { pull: null, before: { hits: 2, runs: 6 }, days: [0, 1], jobs: [{ name: "e2e" }] },
+    '"pull= before.hits=2 before.runs=6 days=0,1 jobs.0.name=e2e"',
+  ],
   ["a list that starts with a formula", ["=1", "b"], `"'=1 b"`],
 ])("%s is one cell", (_, value, expected) => expect(cell(value)).toBe(expected));
 
