@@ -154,3 +154,10 @@ test("a paste that is new but for its error's words is told apart from one that 
   expect(await errorsFor(`the gateway refused our lease\n\n${noise}`)).toMatchObject([{ match: "error" }]);
   expect(await errorsFor(noise)).toEqual([]);
 });
+
+test("a job's former name finds it", async () => {
+  await given([runAt("ci-e2e-old", 0), runAt("ci-e2e-gold", 0)]);
+  setConfig({ aliases: { "ci-e2e-old": "upgrade" } });
+  await tidyDatabase(loadConfig());
+  expect((await getJson("/search?q=ci-e2e-old")).jobs).toEqual(["upgrade"]);
+});
