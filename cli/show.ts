@@ -58,11 +58,13 @@ export function addShow(program: Command): void {
     .action(async (words: string[], { json, ...filters }: { json?: boolean } & Record<string, string>) => {
       await setUp();
       const typed = words.join(" ");
-      const known = routeOf(typed.startsWith("/") ? typed : `/${typed}`);
+      const [, page = `/${typed}`, ownQuery] = /^(\/[^?]*)(?:\?(.*))?$/s.exec(typed) ?? [];
+      const known = routeOf(page === "/" ? "/board" : page);
       const found = (typed !== "search" && known) || routeOf(await findPage(typed));
       const { path, params } = found ?? { path: "/search" as const, params: {} };
       const query = new URLSearchParams({
         ...(!json && "limit" in ROUTES[path].query.shape && { limit: SHORT_LIST }),
+        ...(known && Object.fromEntries(new URLSearchParams(ownQuery))),
         ...filters,
         ...(!found && { q: typed }),
         format: json ? "json" : "markdown",

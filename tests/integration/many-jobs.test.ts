@@ -128,6 +128,12 @@ describe("a release", () => {
     expect(error.stdout).toMatch(/^### the disk is full.*gate-red/s);
     expect([refused.status, refused.stderr]).toEqual([2, expect.stringContaining("owner")]);
   }, 60_000);
+
+  test("show takes a page's path with its query, as a copied link has it", async () => {
+    const shown = async (...words) => JSON.parse((await flakeproof(["show", ...words, "--json"])).stdout);
+    expect(await shown(`/jobs/gate-red?to=${iso(100)}`)).toEqual(await getJson(`/jobs/gate-red?to=${iso(100)}`));
+    expect(await shown("/?group=informing", "--group", "blocking")).toEqual(await getJson("/board?group=blocking"));
+  }, 60_000);
 });
 
 describe("figures", () => {
