@@ -32,7 +32,10 @@ function Streak(row: FailingJob) {
 export function FailingNow({ home: { failing, shownFailing, strips }, namer, view }: PartProps) {
   if (failing.length === 0) return null;
   const hidden = failing.length - shownFailing.length;
-  const longRed = view.fields.show ? [] : failing.filter((row) => row.longRed && !row.blocking);
+  const longRed = failing.filter((row) => row.longRed && !row.blocking);
+  const shownJobs = new Set(shownFailing.map(({ job }) => job));
+  const newlyRed = failing.filter((row) => !row.longRed && !shownJobs.has(row.job));
+  const folded = !view.fields.show && foldedInWords(countJobs(newlyRed), countJobs(longRed));
   const aside = view.fields.show ? (
     <Link href={view.href({ show: null })}>Show fewer</Link>
   ) : (
@@ -59,9 +62,7 @@ export function FailingNow({ home: { failing, shownFailing, strips }, namer, vie
             {error && <IssueCell error={error} />}
           </li>
         ))}
-        {!view.fields.show && hidden > 0 && (
-          <li className="more small muted">{foldedInWords(hidden - longRed.length, countJobs(longRed))}</li>
-        )}
+        {folded && <li className="more small muted">{folded}</li>}
         {view.fields.show && hidden > 0 && (
           <li className="more">And {formatCount(hidden)} more. Choose a repo or a branch to see them.</li>
         )}

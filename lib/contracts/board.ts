@@ -98,7 +98,10 @@ export const branchSchema = z
     branch: z.string(),
     ready: z
       .boolean()
-      .meta({ description: "A job passed, and none is failing, without results, or lately stopped while failing." }),
+      .meta({
+        description:
+          "A job passed, each blocking one has a result, and none is failing, without results, or lately stopped while failing.",
+      }),
     jobs: z
       .array(
         z.object({

@@ -179,3 +179,29 @@ describe("figures", () => {
     expect(values).toMatchObject([{ value: "old", failed: 20, standsApart: null }, { standsApart: null }]);
   });
 });
+
+test.each([
+  { errored: "gate-new", ready: false },
+  { errored: "info-new", ready: true },
+])("a branch on which the only run of $errored has no result is ready: $ready", async ({ errored, ready }) => {
+  await freshDatabase();
+  setConfig({ groups: [{ name: "blocking", jobs: ["gate-*"], blocking: true }] });
+  await storeRuns([
+    ...job("gate-green", () => ({ branch: "main" })),
+    runAt(errored, 490, { branch: "main", result: "error" }),
+  ]);
+  expect(await getJson("/branches/main")).toMatchObject({
+    ready,
+    summary: expect.stringContaining("1 job has no result yet."),
+  });
+});
+
+test("the board's Markdown tells of a job that stopped while it was failing", async () => {
+  await freshDatabase();
+  setConfig({});
+  const dropped = job("dropped", (run) => ({ tests: { boots: run >= 7 ? "no quota" : null } })).slice(0, 10);
+  await storeRuns([...job("steady", () => ({})), ...dropped]);
+  expect(await textOf("/board?format=markdown")).toMatch(
+    /### Stopped running while failing\n\n- .*dropped.*: On 5 Mar, after 3 failures\./,
+  );
+});

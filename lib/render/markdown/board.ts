@@ -4,7 +4,7 @@ import type { Board, BoardQuery } from "@/lib/contracts/board";
 import { errorPath, jobPath, testPath } from "@/lib/contracts/links";
 import type { Regression, Regressions } from "@/lib/contracts/regressions";
 import { titlesOfRows } from "@/lib/reports/board/board-errors";
-import { runsInJobs } from "../words/board-row-words";
+import { runsInJobs, streakEndInWords } from "../words/board-row-words";
 import { longRedInWords } from "../words/board-words";
 import { withLeg } from "../words/leg-words";
 import { companyInWords, riseInWords } from "../words/regression-words";
@@ -70,6 +70,9 @@ export async function boardAsMarkdown(_context: Context, board: Board, base: Bas
     errors.map(({ id, title, runs, jobs, onset }) =>
       `${link(title, errorPath(id))}: ${runsInJobs(runs, jobs)}. ${markdownText(onset?.text ?? "")}`.trim(),
     );
+  const stoppedLines = board.stopped.map(
+    (row) => `${link(withLeg(row.job, row.labels), jobPath(row.job))}: ${streakEndInWords(row)}.`,
+  );
   const outageLines = board.outages.map(
     ({ from, text, jobs }) => `${formatDate(from)}, ${plural(jobs.length, "job")}: ${markdownText(text)}`,
   );
@@ -87,6 +90,7 @@ export async function boardAsMarkdown(_context: Context, board: Board, base: Bas
     ),
     markdownList("New errors", errorLines(newErrors), MOST_NEWS, totals.newErrors),
     markdownList("Errors that came back", errorLines(returned), MOST_NEWS, totals.returned),
+    markdownList("Stopped running while failing", stoppedLines, MOST_NEWS),
     markdownList("Outages", outageLines.toReversed(), MOST_NEWS),
   );
 }

@@ -1,17 +1,17 @@
 import { formatPercent, formatShare, plural } from "@/lib/base/format";
-import type { Fitness } from "@/lib/judge/status/fitness";
+import type { Readiness } from "@/lib/domain/pull/readiness";
 import { passRate, type Counts } from "@/lib/stats/counts";
 
 const HEADLINES = { yes: "Yes", no: "No", "not-yet": "Not yet" };
 
 /** Whether a presubmit can become required, or stay so, by its first attempts. */
-export const readinessInWords = (readiness: Fitness, attempts: Counts, target: number, isRequired: boolean) => ({
+export const readinessInWords = (readiness: Readiness, attempts: Counts, target: number, isRequired: boolean) => ({
   answer: readiness.answer,
   headline: isRequired && readiness.answer === "not-yet" ? "Not shown" : HEADLINES[readiness.answer],
   reason: `${formatShare(attempts)} first attempts passed, or ${formatPercent(passRate(attempts)!)}. ${reasonOf(readiness, `the target of ${formatPercent(target)}`)}`,
 });
 
-function reasonOf(readiness: Fitness, goal: string): string {
+function reasonOf(readiness: Readiness, goal: string): string {
   if (readiness.answer !== "not-yet")
     return readiness.answer === "yes"
       ? `Even at its likely worst, that reaches ${goal}.`

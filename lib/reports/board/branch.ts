@@ -63,6 +63,8 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
     rowsThatAre("stopped").filter(({ failing, lastAt }) => failing && lastAt >= scope.from),
   );
   const presubmits = countJobsByStatus(failingPresubmits);
+  const unproven = rowsThatAre("unknown").filter(({ isBlocking }) => isBlocking).length;
+  const obstacles = counts.failing + counts["no-result"] + stoppedFailing + failingPresubmits.length + unproven;
   const summary = branchInWords({
     ...{ branch, counts, stoppedFailing, openErrors },
     blocking: own.filter((row) => row.isBlocking && isRunning(row)),
@@ -74,7 +76,7 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
   return {
     ...{ branch, summary, failingPresubmits, errors, stoppedTests },
     totals: { errors: openErrors },
-    ready: counts.passing > 0 && counts.failing + counts["no-result"] + stoppedFailing + failingPresubmits.length === 0,
+    ready: counts.passing > 0 && obstacles === 0,
     jobs: await reportJobs(context, own),
     repos: reposOf(scope.everySeries.filter((row) => row.branch === branch)),
     ...(await reportData(context, scope)),

@@ -11,7 +11,6 @@ import { judgeReadiness } from "@/lib/domain/pull/readiness";
 import { countOutcomes } from "@/lib/domain/run/run";
 import { windowOf } from "@/lib/domain/run/window";
 import { loadHistory } from "@/lib/history";
-import { judgeFitness } from "@/lib/judge/status/fitness";
 import { STEADY_REACH, steadyRuns } from "@/lib/judge/status/rate";
 import { readinessInWords } from "@/lib/render/words/readiness-words";
 import { rateOf } from "@/lib/stats/counts";
@@ -41,10 +40,11 @@ export async function getReadiness(context: Context, job: Job, range: Range, { s
   const newest = await findRun(context, job.id, attempts.at(-1)!.first.buildId);
   const isRequired = newest?.extras.required === true;
   const { target } = context.config;
+  const red = status?.kind === "failing" || status?.kind === "no-result" ? status.kind : undefined;
   return {
     ...counts,
     ...readinessInWords(
-      judgeFitness(judgeReadiness(counts.firstAttempts, lately, target, stale), status?.kind),
+      judgeReadiness(counts.firstAttempts, lately, target, stale ? "stopped" : red),
       counts.firstAttempts,
       target,
       isRequired,
