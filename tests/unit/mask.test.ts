@@ -121,6 +121,7 @@ test.each([
   [String.raw`{\"password\":[\"§\"]}`, "p@ss!w0rd"],
   ['url.Values{"password":[]string{"§"}}', "hunter2xyz"],
   ["map[Accept:[*/*] X-Api-Key:[§]]", "abcdef123456"],
+  ['Login{User:"ci", Password:[]byte("§")}', "swordfish"],
   ['"X-Api-Key": ([]string) (len=1 cap=1) {\n  (string) (len=12) "§"\n }', "abcdef123456"],
   ["password: str = '§'", "hunter2xyz"],
   ['def login(password: Optional[str] = "§"):', "swordfish"],

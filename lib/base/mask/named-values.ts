@@ -9,7 +9,7 @@ const WRAPPER = String.raw`(?:(?:${DUMPED_TYPE}|(?:Some|String|Secret\w{0,9}|\[\
 /** A declaration's type, between its name and its sign. Any other word there may be the value itself. */
 const DECLARED_TYPE = String.raw`(?:\??: ?| )(?:[a-z.]{1,20}[[<]|&(?:'static )?){0,3}(?:Secret)?(?:str|string|bytes|Final)[\]>?]{0,3}(?: ?\| ?[a-z]{1,9}){0,2} ?= ?`;
 /** Headers and a form's fields have a list of values each. Go prints it with no quotes. */
-const LIST = String.raw`(?:\[|\[\]string\{|\(\[\]string\) \(len=\d+ cap=\d+\) \{)(?=\s{0,40}${WRAPPER}${QUOTE})|(?<=:)\[`;
+const LIST = String.raw`(?:\[|\[\]string\{|\(\[\]string\) \(len=\d+ cap=\d+\) \{)(?=\s{0,40}${WRAPPER}${QUOTE})|(?<=:)\[(?!\])`;
 /** A name that opens a tuple, a list or a call, and that one more string closes. */
 const PAIR = String.raw`${QUOTE}(?<=[([]\s{0,40}[bru]?${QUOTE}[\w.-]{1,60}${QUOTE}),(?=\s{0,40}[bru]?${QUOTE}[^\s"']{1,4096}?${QUOTE},?\s{0,40}[)\]])`;
 export const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)`;
