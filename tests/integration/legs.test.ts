@@ -42,3 +42,27 @@ test("a run is slow only beside the passes of its own leg", async () => {
     medianSeconds: 2400,
   });
 });
+
+test("a run's page and the list agree on a leg that has never passed", async () => {
+  const leg = (os, hour, rest) => runAt("ported", hour, { ...MAIN, buildId: `${hour}-${os}`, labels: { os }, ...rest });
+  const hours = Array.from({ length: 12 }, (_, hour) => hour);
+  await storeRuns(
+    hours.flatMap((hour) => [leg("linux", hour, { minutes: 10 }), leg("windows", hour, { minutes: 40, ...BROKEN })]),
+  );
+  expect((await getJson("/jobs/ported/durations")).items.filter(({ outlier }) => outlier)).toEqual([]);
+  expect((await getJson("/jobs/ported/runs/11-windows")).duration).toMatchObject({ outlier: false });
+});
+
+test("a version under test makes no leg, though it stays the same on another branch", async () => {
+  await storeRuns(
+    Array.from({ length: 24 }, (_, hour) =>
+      runAt("nightly", hour, {
+        ...{ ...MAIN, buildId: `${hour}`, minutes: hour === 22 ? 40 : 10 },
+        ...(hour % 2 ? { branch: "release-1.0", labels: { version: "1.0" } } : { labels: { version: `2.${hour}` } }),
+      }),
+    ),
+  );
+  const { items } = await getJson("/jobs/nightly/durations");
+  expect(items.filter(({ outlier }) => outlier)).toMatchObject([{ buildId: "22" }]);
+  expect((await getJson("/jobs/nightly/runs/22")).duration).toMatchObject({ outlier: true });
+});

@@ -13,7 +13,7 @@ function findLegKeys(runs: readonly { labels: Labels }[]): string[] {
   });
 }
 
-function namerBy(keys: readonly string[]): (run: { labels: Labels }) => string {
+export function legNamerBy(keys: readonly string[]): (run: { labels: Labels }) => string {
   const legOf = (labels: Labels) => keys.flatMap((key) => (Object.hasOwn(labels, key) ? [[key, labels[key]]] : []));
   // The runs of a history share a few objects of labels.
   const names = new Map<Labels, string>();
@@ -21,11 +21,15 @@ function namerBy(keys: readonly string[]): (run: { labels: Labels }) => string {
 }
 
 /** Names the leg of each of one job and branch's runs, which are oldest first. */
-export const legNamer = (runs: readonly { labels: Labels }[]) => namerBy(findLegKeys(runs));
+export const legNamer = (runs: readonly { labels: Labels }[]) => legNamerBy(findLegKeys(runs));
 
-/** Those runs, divided among a matrix's legs. Each has the labels that tell it apart. */
+/** The labels that make legs on any of a job's branches. Across them, one that differs by branch would seem to come back. */
+export const findLegKeysOfJob = (runs: readonly { branch: string | null; labels: Labels }[]): string[] =>
+  distinct([...groupBy(runs, ({ branch }) => branch).values()].flatMap(findLegKeys));
+
+/** One job and branch's runs, divided among a matrix's legs. Each has the labels that tell it apart. */
 export function splitLegs<R extends { labels: Labels }>(runs: readonly R[]): { labels: Labels; runs: readonly R[] }[] {
   const keys = findLegKeys(runs);
   if (keys.length === 0) return [{ labels: {}, runs }];
-  return [...groupBy(runs, namerBy(keys))].map(([name, own]) => ({ labels: JSON.parse(name) as Labels, runs: own }));
+  return [...groupBy(runs, legNamerBy(keys))].map(([name, own]) => ({ labels: JSON.parse(name) as Labels, runs: own }));
 }

@@ -1,15 +1,17 @@
 import type { Context } from "@/lib/config/context";
-import type { Page, Paging } from "@/lib/contracts/common";
+import type { Page, Paging, Range } from "@/lib/contracts/common";
 import type { TimedRun } from "@/lib/contracts/explore";
 import type { JobQuery } from "@/lib/contracts/jobs";
 import type { RunDuration } from "@/lib/contracts/run-detail";
 import type { RunTest } from "@/lib/contracts/runs";
+import type { Job } from "@/lib/db/jobs";
 import { findLastRuns, findNewestRuns, type StoredRun } from "@/lib/db/runs";
 import { findCases, findPackedTests } from "@/lib/db/test-results";
 import { distinct, getOrMake, groupBy } from "@/lib/base/collections";
-import { legNamer } from "@/lib/domain/run/legs";
+import { findLegKeysOfJob, legNamerBy } from "@/lib/domain/run/legs";
 import { secondsOf, type Run } from "@/lib/domain/run/run";
 import { BASELINE_RUNS, isSlow, judgeDuration } from "@/lib/domain/run/slow-runs";
+import { loadHistory } from "@/lib/history";
 import { durationInWords } from "@/lib/render/words/duration-words";
 import { timeOn, toIso } from "@/lib/base/time";
 import { median, MIN_BASELINE_RUNS } from "@/lib/stats/durations";
@@ -23,14 +25,16 @@ const LEAST_SHARE = 0.1;
 /** A leg's passes are sought among so many of its job's. */
 const MATRIX_PASSES = 1000;
 
-/** Each run that has a length, judged against its leg's passes before it. `runs` are oldest first, and hold those. */
-export function timeRuns(
+/** Each of a job's runs that has a length, judged against its leg's passes before it. `given` are oldest first. */
+export async function timeRuns(
   context: Context,
-  runs: readonly Run[],
-  { from = 0, to = Infinity }: { from?: number; to?: number },
-): TimedRun[] {
+  job: Job,
+  given: readonly StoredRun[],
+  { from = 0, to = Infinity, asOf }: Range,
+): Promise<TimedRun[]> {
   const now = timeOn(context);
-  const [legOf, passesOfLeg] = [legNamer(runs), new Map<string, (number | null)[]>()];
+  const { runs, legOf } = await withEarlierPasses(context, job, given, asOf);
+  const passesOfLeg = new Map<string, (number | null)[]>();
   return runs.flatMap((run) => {
     const passes = getOrMake(passesOfLeg, legOf(run), () => []);
     const { buildId, at, outcome, timeoutSeconds } = run;
@@ -46,22 +50,25 @@ export function timeRuns(
 }
 
 /** Puts before some of a job's runs, oldest first, the passes that the first of them are judged against. */
-export async function withEarlierPasses(
-  context: Context,
-  runs: readonly StoredRun[],
-  asOf?: number,
-): Promise<StoredRun[]> {
+async function withEarlierPasses(context: Context, job: Job, runs: readonly StoredRun[], asOf?: number) {
   const [first] = runs;
-  if (!first) return [];
   const withPasses = async (count: number) => [
-    ...(
-      await findNewestRuns(context, { jobId: first.jobId, outcome: "passed", olderThan: first, asOf }, count)
+    ...(first
+      ? await findNewestRuns(context, { jobId: job.id, outcome: "passed", olderThan: first, asOf }, count)
+      : []
     ).reverse(),
     ...runs,
   ];
   const few = await withPasses(BASELINE_RUNS);
   const mayHaveLegs = distinct(few.map(({ labels }) => JSON.stringify(labels))).length > 1;
-  return mayHaveLegs ? withPasses(MATRIX_PASSES) : few;
+  const keys = mayHaveLegs ? await findLegKeys(context, job, asOf) : [];
+  return { runs: keys.length > 0 ? await withPasses(MATRIX_PASSES) : few, legOf: legNamerBy(keys) };
+}
+
+/** From all of the job's runs, so that no page's choice of them changes what a leg is. */
+async function findLegKeys(context: Context, job: Job, asOf?: number): Promise<string[]> {
+  const history = await loadHistory(context, [job], { from: 0, asOf });
+  return history.remember("leg keys", async () => findLegKeysOfJob(history.ofJob(job).runs));
 }
 
 /** Newest first. */
@@ -76,7 +83,7 @@ export async function listDurations(context: Context, query: JobQuery & Paging):
     const { items, nextCursor } = paged(timed, query);
     if (nextCursor === null && older > 0) continue;
     const wanted = new Set(items.map(({ buildId }) => buildId));
-    const judged = timeRuns(context, await withEarlierPasses(context, runs), {
+    const judged = await timeRuns(context, job, runs, {
       from: items.at(-1)?.at ?? Infinity,
       to: items[0]?.at,
     });
@@ -86,13 +93,13 @@ export async function listDurations(context: Context, query: JobQuery & Paging):
 
 export async function describeDuration(
   context: Context,
+  job: Job,
   run: StoredRun,
   tests: readonly RunTest[],
   asOf?: number,
 ): Promise<RunDuration> {
   const now = timeOn(context);
-  const runs = await withEarlierPasses(context, [run], asOf);
-  const legOf = legNamer(runs);
+  const { runs, legOf } = await withEarlierPasses(context, job, [run], asOf);
   const passes = runs.filter((other) => other !== run && legOf(other) === legOf(run)).slice(-BASELINE_RUNS);
   const [seconds, baseline] = [secondsOf(run, now), passes.flatMap((passed) => secondsOf(passed, now) ?? [])];
   const judged = judgeDuration(seconds, baseline);

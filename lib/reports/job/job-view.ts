@@ -12,7 +12,7 @@ import { reportLastPass } from "../life/last-pass";
 import { foldedGridOf } from "./grid";
 import { withErrorsBehind } from "./shift-errors";
 import { listShifts } from "./shifts";
-import { timeRuns, withEarlierPasses } from "./durations";
+import { timeRuns } from "./durations";
 import { rankErrorsIn } from "../failure/errors";
 import { loadHistory } from "@/lib/history";
 import { getJob, requireJob } from "./jobs";
@@ -62,7 +62,7 @@ export async function getJobView(
     changePoints: await withErrorsBehind(context, stored, changePoints),
     errors: await rankErrorsIn(context, history, { from, to, asOf, ...TOP }),
     grid: await foldedGridOf(stored, runs, { rows, leg }, (await rankTestsIn(context, history, DIAGNOSED)).items),
-    durations: timeRuns(context, await withEarlierPasses(context, runs), range),
+    durations: await timeRuns(context, stored, runs, { ...range, asOf }),
     variants: await getVariants(context, { job: stored.name, from, to, asOf }),
     signals: await getJobSignals(context, stored, job, { from, to, asOf }),
     runs: await listRuns(context, { ...query, ...range }),

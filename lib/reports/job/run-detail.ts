@@ -85,7 +85,7 @@ export async function getRunDetail(
     ...(await findReports(run.id)),
     tests,
     lastPass: run.outcome === "failed" ? await reportLastPass(context, job.name, run.buildId, asOf) : null,
-    duration: await describeDuration(context, run, tests, asOf),
+    duration: await describeDuration(context, job, run, tests, asOf),
     ...neighbours,
   };
 }
