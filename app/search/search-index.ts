@@ -10,7 +10,7 @@ import { pathOfPull, type Findings } from "./matches";
 
 /** Searches what a static site has published, by the server's rules. A build ID or a PR that names one thing leads
  * straight to its page. */
-export async function searchIndex(index: SearchIndex, { runs }: Catalog, q: string): Promise<Findings> {
+export async function searchIndex(index: SearchIndex, { runs, aliases }: Catalog, q: string): Promise<Findings> {
   const sought = readSought(q);
   const { words, repo, pull } = sought;
   const jobOfBuild = Object.keys(runs).find((job) => Object.hasOwn(runs[job]!, words));
@@ -30,7 +30,7 @@ export async function searchIndex(index: SearchIndex, { runs }: Catalog, q: stri
     page: sought.page ?? (jobOfBuild ? runPath(jobOfBuild, words) : pulls.length === 1 ? pathOfPull(pulls[0]!) : null),
     pulls,
     changes: matchChanges(sought, index.changes),
-    jobs: matchJobs(sought, index.jobs),
+    jobs: matchJobs(sought, index.jobs, aliases),
     errors,
     tests: index.tests.filter(holdsWords).slice(0, MAX_FOUND),
     runs: [],

@@ -1,3 +1,4 @@
+import { distinct } from "@/lib/base/collections";
 import { likelyMeant } from "@/lib/base/suggest";
 import { oneLine } from "@/lib/base/text";
 import { jobPath, pullPath, runPath } from "@/lib/contracts/links";
@@ -70,10 +71,14 @@ export const matchChanges = ({ pull, repo, isIn }: Sought, changes: readonly Sou
     .slice(0, MAX_FOUND)
     .map(({ id, title }) => ({ id, title }));
 
-/** A job's name with a slip in it finds the job that was likely meant. */
-export function matchJobs({ words, isIn }: Sought, names: string[]): string[] {
-  const matching = names.filter(isIn).slice(0, MAX_FOUND);
-  return matching.length === 0 && /^(?=.*-)\S{3,600}$/.test(words)
-    ? [likelyMeant(words, names) ?? []].flat()
-    : matching;
+/** A job's former name finds it, and a name with a slip in it finds the job that was likely meant. */
+export function matchJobs({ words, isIn }: Sought, jobs: readonly string[], aliases: Record<string, string>): string[] {
+  const jobOf = new Map(jobs.map((job) => [job, job]));
+  for (const [former, job] of Object.entries(aliases))
+    if (jobOf.get(job) === job && !jobOf.has(former)) jobOf.set(former, job);
+  const names = [...jobOf.keys()];
+  const matching = names.filter(isIn);
+  const found =
+    matching.length === 0 && /^(?=.*-)\S{3,600}$/.test(words) ? [likelyMeant(words, names) ?? []].flat() : matching;
+  return distinct(found.map((name) => jobOf.get(name)!)).slice(0, MAX_FOUND);
 }

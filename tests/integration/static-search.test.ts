@@ -58,3 +58,13 @@ test.each([
   ])
     expect(errors.map(({ match, title }) => `${match}: ${title}`).sort()).toEqual(found);
 });
+
+test("both find a job by its former name", async () => {
+  setConfig({ aliases: { "ci-market": "synthetic-shop" } });
+  const { searchIndex: index, catalog } = await getSiteContents(
+    { config: loadConfig(), now: Date.now() },
+    { runs: 9, pulls: 9 },
+  );
+  for (const { jobs } of [await getJson("/search?q=ci-market"), await searchIndex(index, catalog, "ci-market")])
+    expect(jobs).toEqual(["synthetic-shop"]);
+});

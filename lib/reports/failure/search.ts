@@ -1,7 +1,5 @@
 import { reportOffThread } from "@/lib/answers/off-thread";
 import { watchedConfig } from "@/lib/answers/watched";
-import { distinct } from "@/lib/base/collections";
-import { currentName } from "@/lib/config";
 import type { Context } from "@/lib/config/context";
 import type { Search } from "@/lib/contracts/explore";
 import { findJobs } from "@/lib/db/jobs";
@@ -36,15 +34,10 @@ async function searchFor(context: Context, { q }: { q: string }): Promise<Search
   const suspected = await findErrorsOfSuspect(context, { repo, pull, commit });
   const worded = runs.length > 0 ? NO_ERRORS : await findErrorsFor(context, q, MAX_FOUND);
   const others = worded.errors.filter(({ id }) => !suspected.some((error) => error.id === id));
-  const { config } = context;
-  const names = new Set(nameOf.values());
-  const formerNames = Object.keys(config.aliases).filter((name) => names.has(currentName(name, config)));
   return {
     page: null,
     changes: matchChanges(sought, (await watchedConfig(context)).changes),
-    jobs: distinct(
-      matchJobs(sought, [...names, ...formerNames]).map((name) => (names.has(name) ? name : currentName(name, config))),
-    ),
+    jobs: matchJobs(sought, [...nameOf.values()], context.config.aliases),
     errors: [...suspected, ...others].slice(0, MAX_FOUND),
     searchedSince: worded.searchedSince,
     tests: runs.length > 0 ? [] : await searchTests(termsOf(words), MAX_FOUND),
