@@ -62,13 +62,10 @@ export function addShow(program: Command): void {
       const known = routeOf(page === "/" ? "/board" : page);
       const found = (typed !== "search" && known) || routeOf(await findPage(typed));
       const { path, params } = found ?? { path: "/search" as const, params: {} };
-      const query = new URLSearchParams({
-        ...(!json && "limit" in ROUTES[path].query.shape && { limit: SHORT_LIST }),
-        ...(known && Object.fromEntries(new URLSearchParams(ownQuery))),
-        ...filters,
-        ...(!found && { q: typed }),
-        format: json ? "json" : "markdown",
-      });
+      const query = new URLSearchParams(known ? ownQuery : "");
+      if (!json && "limit" in ROUTES[path].query.shape && !query.has("limit")) query.set("limit", SHORT_LIST);
+      const given = { ...filters, ...(!found && { q: typed }), format: json ? "json" : "markdown" };
+      for (const [key, value] of Object.entries(given)) query.set(key, value);
       const request = new Request(`http://localhost/api/v1?${query}`);
       const response = await (await HANDLERS[path]()).GET(request, { params: Promise.resolve(params) });
       if (!response.ok) {

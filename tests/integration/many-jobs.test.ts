@@ -133,6 +133,8 @@ describe("a release", () => {
     const shown = async (...words) => JSON.parse((await flakeproof(["show", ...words, "--json"])).stdout);
     expect(await shown(`/jobs/gate-red?to=${iso(100)}`)).toEqual(await getJson(`/jobs/gate-red?to=${iso(100)}`));
     expect(await shown("/?group=informing", "--group", "blocking")).toEqual(await getJson("/board?group=blocking"));
+    const twice = await flakeproof(["show", "/board?group=blocking&group=informing"]);
+    expect([twice.status, twice.stderr]).toEqual([2, expect.stringContaining("several times")]);
   }, 60_000);
 });
 
