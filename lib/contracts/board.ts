@@ -96,12 +96,10 @@ export const boardSchema = z
 export const branchSchema = z
   .object({
     branch: z.string(),
-    ready: z
-      .boolean()
-      .meta({
-        description:
-          "A job passed, each blocking one has a result, and none is failing, without results, or lately stopped while failing.",
-      }),
+    ready: z.boolean().meta({
+      description:
+        "A job passed, each blocking one has a result, and none is failing, without results, or lately stopped while failing.",
+    }),
     jobs: z
       .array(
         z.object({

@@ -5,11 +5,11 @@ import type { JobQuery } from "@/lib/contracts/jobs";
 import type { RunDuration } from "@/lib/contracts/run-detail";
 import type { RunTest } from "@/lib/contracts/runs";
 import type { Job } from "@/lib/db/jobs";
-import { findLastRuns, findNewestRuns, type StoredRun } from "@/lib/db/runs";
+import { findLastRuns, findNewestRuns, findRunsById, type StoredRun } from "@/lib/db/runs";
 import { findCases, findPackedTests } from "@/lib/db/test-results";
 import { distinct, getOrMake, groupBy } from "@/lib/base/collections";
 import { findLegKeysOfJob, legNamerBy } from "@/lib/domain/run/legs";
-import { secondsOf, type Run } from "@/lib/domain/run/run";
+import { oldestFirst, secondsOf, type Run } from "@/lib/domain/run/run";
 import { BASELINE_RUNS, isSlow, judgeDuration } from "@/lib/domain/run/slow-runs";
 import { loadHistory } from "@/lib/history";
 import { durationInWords } from "@/lib/render/words/duration-words";
@@ -22,8 +22,6 @@ import { paged } from "../paging";
 const SLOW_TESTS = 5;
 /** A test is named only if it explains this much of the run's extra time. */
 const LEAST_SHARE = 0.1;
-/** A leg's passes are sought among so many of its job's. */
-const MATRIX_PASSES = 1000;
 
 /** Each of a job's runs that has a length, judged against its leg's passes before it. `given` are oldest first. */
 export async function timeRuns(
@@ -52,23 +50,22 @@ export async function timeRuns(
 /** Puts before some of a job's runs, oldest first, the passes that the first of them are judged against. */
 async function withEarlierPasses(context: Context, job: Job, runs: readonly StoredRun[], asOf?: number) {
   const [first] = runs;
-  const withPasses = async (count: number) => [
-    ...(first
-      ? await findNewestRuns(context, { jobId: job.id, outcome: "passed", olderThan: first, asOf }, count)
-      : []
-    ).reverse(),
-    ...runs,
-  ];
-  const few = await withPasses(BASELINE_RUNS);
-  const mayHaveLegs = distinct(few.map(({ labels }) => JSON.stringify(labels))).length > 1;
-  const keys = mayHaveLegs ? await findLegKeys(context, job, asOf) : [];
-  return { runs: keys.length > 0 ? await withPasses(MATRIX_PASSES) : few, legOf: legNamerBy(keys) };
-}
+  const filter = { jobId: job.id, outcome: "passed" as const, olderThan: first, asOf };
+  const few = [...(first ? await findNewestRuns(context, filter, BASELINE_RUNS) : []).reverse(), ...runs];
+  if (distinct(few.map(({ labels }) => JSON.stringify(labels))).length <= 1)
+    return { runs: few, legOf: legNamerBy([]) };
 
-/** From all of the job's runs, so that no page's choice of them changes what a leg is. */
-async function findLegKeys(context: Context, job: Job, asOf?: number): Promise<string[]> {
+  // Legs come from all of the job's runs, so that no page's choice of them changes what a leg is.
   const history = await loadHistory(context, [job], { from: 0, asOf });
-  return history.remember("leg keys", async () => findLegKeysOfJob(history.ofJob(job).runs));
+  const all = history.ofJob(job).runs;
+  const legOf = legNamerBy(await history.remember("leg keys", async () => findLegKeysOfJob(all)));
+  const passes = groupBy(
+    all.filter((run) => run.outcome === "passed" && oldestFirst(run, first!) < 0),
+    legOf,
+  );
+  const wanted = distinct(runs.map(legOf)).flatMap((leg) => passes.get(leg)?.slice(-BASELINE_RUNS) ?? []);
+  const ids = wanted.map(({ id }) => id);
+  return { runs: [...(await findRunsById(context, ids)), ...runs], legOf };
 }
 
 /** Newest first. */
