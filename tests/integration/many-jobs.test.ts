@@ -198,6 +198,41 @@ test.each([
   });
 });
 
+const onWindows = (hour, more) => runAt("matrix", hour, { branch: "main", labels: { os: "windows" }, ...more });
+
+test.each([
+  {
+    others: [onWindows(481, { result: "error" })],
+    summary: "The one job with a result on main passed its latest run. 1 job has a leg with no result yet.",
+  },
+  {
+    others: [runAt("other", 481, { branch: "main", result: "error" })],
+    summary: "The one job with a result on main passed its latest run. 1 job has no result yet.",
+  },
+  {
+    others: [1, 13, 25].map((hour) => onWindows(hour, {})),
+    summary: "The one job on main passed its latest run. 1 job has a leg that stopped running.",
+  },
+  {
+    others: [1, 13, 25].map((hour) => onWindows(hour, { result: "failed" })),
+    summary: "The one job on main passed its latest run. 1 job has a leg that stopped running while failing.",
+  },
+])("a branch's summary gives each job one standing: $summary", async ({ others, summary }) => {
+  await freshDatabase();
+  setConfig({});
+  await storeRuns([...job("matrix", () => ({ branch: "main", labels: { os: "linux" } })), ...others]);
+  expect((await getJson("/branches/main")).summary).toBe(summary);
+});
+
+test("a PR is not green while one leg of a matrix has no result", async () => {
+  await freshDatabase();
+  setConfig({});
+  const leg = (hour, os, result) =>
+    runAt("matrix", hour, { repo: "acme/widget", pull: 7, head: "a", labels: { os }, result });
+  await storeRuns([leg(0, "windows", "error"), leg(1, "linux", "passed")]);
+  expect((await getJson("/pulls/acme/widget/7")).summary).toBe("Rerun: 1 job ended with no result.");
+});
+
 test("the board's Markdown tells of a job that stopped while it was failing", async () => {
   await freshDatabase();
   setConfig({});

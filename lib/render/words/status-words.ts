@@ -86,6 +86,8 @@ interface BranchFacts {
   withoutResultSince: number;
   /** Of those that have stopped lately, how many were failing. */
   stoppedFailing: number;
+  /** How many jobs have a leg that stands in each of these ways, while the job stands in another. */
+  withLeg: Record<"unknown" | "stopped" | "stoppedFailing", number>;
   failingPresubmits: number;
   presubmitsWithoutResult: number;
   openErrors: number;
@@ -93,12 +95,13 @@ interface BranchFacts {
 }
 
 /** Whether a branch is green, and what should temper that. */
-export function branchInWords({ branch, counts, ...facts }: BranchFacts): string {
+export function branchInWords({ branch, counts, withLeg, ...facts }: BranchFacts): string {
   const { failing, passing, "no-result": silent } = counts;
   const jobs = failing + passing + silent;
   const share = (count: number) => `${formatPart(count, jobs, "job")} on ${branch}`;
   const since = silent > 0 ? `no result since ${formatDate(facts.withoutResultSince)}` : "";
-  const others = counts.stopped > 0 ? ` that still ${jobs === 1 ? "runs" : "run"}` : "";
+  const known = counts.unknown + withLeg.unknown > 0 ? " with a result" : "";
+  const others = facts.stoppedFailing > 0 ? ` that still ${jobs === 1 ? "runs" : "run"}` : "";
   const headline =
     jobs === 0
       ? `No job has a ${counts.stopped + counts.moved > 0 ? "current " : ""}result for ${branch} itself.`
@@ -106,7 +109,7 @@ export function branchInWords({ branch, counts, ...facts }: BranchFacts): string
         ? `${share(failing)} ${failing === 1 ? "is" : "are"} failing.`
         : silent > 0
           ? `${share(silent)} ${silent === 1 ? "has" : "have"} had ${since}.`
-          : `${jobs === 1 ? "The one job" : `All ${plural(jobs, "job")}`}${facts.stoppedFailing > 0 ? others : ""} on ${branch} passed ${jobs === 1 ? "its" : "their"} latest run.`;
+          : `${jobs === 1 ? "The one job" : `All ${plural(jobs, "job")}`}${known}${others} on ${branch} passed ${jobs === 1 ? "its" : "their"} latest run.`;
   const other = facts.stoppedFailing > 0 ? "other " : "";
   const doubts: [number, string, string, string][] = [
     [failing > 0 ? silent : 0, "job has", "jobs have", `had ${since}`],
@@ -115,6 +118,9 @@ export function branchInWords({ branch, counts, ...facts }: BranchFacts): string
     [counts.unknown, "job has", "jobs have", "no result yet"],
     [facts.stoppedFailing, "job has", "jobs have", "stopped running while failing"],
     [counts.stopped - facts.stoppedFailing, `${other}job has`, `${other}jobs have`, "stopped running"],
+    [withLeg.unknown, "job has", "jobs have", "a leg with no result yet"],
+    [withLeg.stoppedFailing, "job has", "jobs have", "a leg that stopped running while failing"],
+    [withLeg.stopped - withLeg.stoppedFailing, "job has", "jobs have", "a leg that stopped running"],
     [counts.moved, "job has", "jobs have", "moved to another branch"],
     [facts.stoppedTests, "test has", "tests have", "stopped running"],
     [facts.openErrors, "error is", "errors are", "open"],

@@ -1,13 +1,14 @@
 import { findCurrentLives, findLives } from "@/lib/answers/lives";
 import { pastOffThread } from "@/lib/answers/off-thread";
 import type { Lives } from "@/lib/answers/packed-lives";
+import { groupBy } from "@/lib/base/collections";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { BranchQuery, BranchReport } from "@/lib/contracts/board";
 import { findRunsById } from "@/lib/db/runs";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { isOpenState } from "@/lib/judge/life/state";
-import { countJobsByStatus, isRunning, STATUSES, type StatusKind } from "@/lib/judge/status/status";
+import { countJobsByStatus, isRunning, STATUSES, worstStatus, type StatusKind } from "@/lib/judge/status/status";
 import { branchInWords, countJobs } from "@/lib/render/words/status-words";
 import { reportErrors } from "../failure/errors";
 import { withoutOutages } from "../failure/figures";
@@ -52,21 +53,23 @@ async function reportBranch(context: Context, scope: Scope, branch: string): Pro
     lives,
   );
   const stoppedTests = await listStoppedTests(historyOf(scope, scope.live));
+  const counts = countJobsByStatus(own);
+  const kindOf = new Map([...groupBy(own, ({ job }) => job)].map(([job, rows]) => [job, worstStatus(rows)!.kind]));
   const rowsThatAre = (wanted: StatusKind) => own.filter(({ kind }) => kind === wanted);
   // A leg that has stopped or has no result yet is told of, however the rest of its job stands.
-  const counts = {
-    ...countJobsByStatus(own),
-    unknown: countJobs(rowsThatAre("unknown")),
-    stopped: countJobs(rowsThatAre("stopped")),
+  const standsApart = ({ job, kind }: Scope["series"][number]) => kind !== kindOf.get(job);
+  const stoppedRed = rowsThatAre("stopped").filter(({ failing, lastAt }) => failing && lastAt >= scope.from);
+  const stoppedFailing = countJobs(stoppedRed.filter((row) => !standsApart(row)));
+  const withLeg = {
+    unknown: countJobs(rowsThatAre("unknown").filter(standsApart)),
+    stopped: countJobs(rowsThatAre("stopped").filter(standsApart)),
+    stoppedFailing: countJobs(stoppedRed.filter(standsApart)),
   };
-  const stoppedFailing = countJobs(
-    rowsThatAre("stopped").filter(({ failing, lastAt }) => failing && lastAt >= scope.from),
-  );
   const presubmits = countJobsByStatus(failingPresubmits);
   const unproven = rowsThatAre("unknown").filter(({ isBlocking }) => isBlocking).length;
-  const obstacles = counts.failing + counts["no-result"] + stoppedFailing + failingPresubmits.length + unproven;
+  const obstacles = counts.failing + counts["no-result"] + stoppedRed.length + failingPresubmits.length + unproven;
   const summary = branchInWords({
-    ...{ branch, counts, stoppedFailing, openErrors },
+    ...{ branch, counts, stoppedFailing, withLeg, openErrors },
     blocking: own.filter((row) => row.isBlocking && isRunning(row)),
     withoutResultSince: Math.min(...own.flatMap(({ withoutResult }) => withoutResult?.since ?? [])),
     failingPresubmits: presubmits.failing,
