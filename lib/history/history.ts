@@ -229,7 +229,7 @@ export class History {
   /** The start and outcome of each job and branch's passed and failed runs, oldest first. */
   countedRuns = () => countedRuns(this.spans);
 
-  findShifts = () => findShifts(this.spans, this.known, this.basis.now);
+  findShifts = (gapsOf: (job: string) => readonly Gap[]) => findShifts(this.spans, this.known, this.basis.now, gapsOf);
 
   /** The failed runs that no test or log explains. */
   countUnexplainedRuns(): number {

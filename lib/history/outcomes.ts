@@ -2,8 +2,10 @@ import { groupBy } from "@/lib/base/collections";
 import { splitLegs } from "@/lib/domain/run/legs";
 import { forEachPresent } from "@/lib/domain/run/presence";
 import { countOutcomes, outcomeOf, type OutcomeCounts, type Labels } from "@/lib/domain/run/run";
+import { isInOutage } from "@/lib/judge/status/rate";
 import { findStretches } from "@/lib/stats/shifts";
 import { RESULT_OF, type Series, type Span } from "./columns";
+import { withoutGaps, type Gap } from "./without-outages";
 
 /** The runs between two shifts. */
 export interface Stretch extends OutcomeCounts {
@@ -49,23 +51,30 @@ function stretchOf({ at, outcomes }: Series, places: readonly number[], now: num
 }
 
 /** A series as far as its shifts go, with no result for the runs between these spans of it, and no runs after them. */
-function seriesOf(known: readonly Span[]): Series {
-  const { series } = known[0]!;
+function seriesOf(series: Series, known: readonly Span[]): Series {
   const outcomes = known.map(({ start, end }) => series.outcomes.slice(start, end)).join("-");
   if (outcomes === series.outcomes) return series;
   return { ...series, outcomes, contextOf: [...series.contextOf].slice(0, outcomes.length), shifts: null };
 }
 
-/** The shifts that fall in these spans. Their stretches reach as far as the `known` runs go. */
-export function findShifts(spans: readonly Span[], known: readonly Span[], now: number): Shift[] {
+/** The shifts that fall in these spans. Their stretches reach as far as the `known` runs go, less those in gaps. */
+export function findShifts(
+  spans: readonly Span[],
+  known: readonly Span[],
+  now: number,
+  gapsOf: (job: string) => readonly Gap[],
+): Shift[] {
   const knownOf = groupBy(known, ({ series }) => series);
   return [...groupBy(spans, ({ series }) => series)].flatMap(([whole, parts]) => {
     if (parts.every(({ start, end }) => start >= end)) return [];
-    const [{ job }, series] = [parts[0]!, seriesOf(knownOf.get(whole)!)];
+    const { job } = parts[0]!;
+    const gaps = gapsOf(job.name);
+    const series = seriesOf(withoutGaps(whole, gaps), knownOf.get(whole)!);
     const shifts = [...(series.shifts ??= shiftPlacesOf(series))];
     const isInSpan = (place: number) => parts.some(({ start, end }) => place >= start && place < end);
     if (!shifts.some(isInSpan)) return [];
-    return placesOfLegs(series).flatMap(({ labels, places }) => {
+    return placesOfLegs(series).flatMap(({ labels, places: all }) => {
+      const places = all.filter((place) => !isInOutage({ at: series.at[place]! }, gaps));
       const cuts = shifts.map((place) => places.indexOf(place)).filter((cut) => cut >= 0);
       return cuts.flatMap((cut, index) => {
         if (!isInSpan(places[cut]!)) return [];

@@ -63,6 +63,7 @@ function keepOnly(series: Series, isKept: (place: number) => boolean): Series {
     index: indexOf(failures, series.errorKeys.length, series.tests.length),
     outcomes: series.outcomes.replace(/./g, (outcome, place: number) => (isKept(place) ? outcome : "a")),
     counted: narrow(series.counted),
+    shifts: null,
     presences: series.presences.map(narrow),
     tests: series.tests.map((test) => ({ ...test, presence: narrow(test.presence), reached: narrow(test.reached) })),
   };

@@ -233,6 +233,29 @@ test("a PR is not green while one leg of a matrix has no result", async () => {
   expect((await getJson("/pulls/acme/widget/7")).summary).toBe("Rerun: 1 job ended with no result.");
 });
 
+test("a declared outage is no shift, and its runs are in no stretch", async () => {
+  await freshDatabase();
+  setConfig({ outages: [{ from: iso(120), to: iso(228), text: "The cloud was down", jobs: ["cloud", "later"] }] });
+  const down = (run) => (run >= 10 && run < 20 ? "no quota" : null);
+  await storeRuns([
+    ...["cloud", "undeclared"].flatMap((name) => job(name, (run) => ({ tests: { boots: down(run) } }))),
+    ...job("later", (run) => ({ tests: { boots: run >= 32 ? "no quota" : down(run) } })),
+  ]);
+  const shiftsOf = async (name) => (await getJson(`/jobs/${name}/changepoints`)).items;
+  expect(await shiftsOf("cloud")).toEqual([]);
+  expect(await shiftsOf("undeclared")).toMatchObject([{ at: iso(120) }, { at: iso(240) }]);
+  expect(await shiftsOf("later")).toMatchObject([
+    {
+      at: iso(384),
+      before: { passed: 22, failed: 0, excluded: { aborted: 0 } },
+      after: { passed: 0, failed: 10 },
+      errors: [{ runsBefore: 0, runsAfter: 10 }],
+    },
+  ]);
+  const { shifts } = await getJson(`/digest?days=30&asOf=${iso(360)}`);
+  expect(shifts.map(({ job }) => job)).toEqual(["undeclared", "undeclared"]);
+});
+
 test("the board's Markdown tells of a job that stopped while it was failing", async () => {
   await freshDatabase();
   setConfig({});

@@ -6,6 +6,7 @@ import type { Job } from "@/lib/db/jobs";
 import { NO_TRACE } from "@/lib/domain/pull/blame";
 import { loadHistory, type History } from "@/lib/history";
 import { total } from "@/lib/stats/counts";
+import { withoutOutages } from "../failure/figures";
 
 const CANDIDATES = 30;
 const MAX_NAMED = 3;
@@ -18,7 +19,7 @@ const rangeOf = ({ from, to }: Side) => ({ from: Date.parse(from!), to: Date.par
 export async function withErrorsBehind(context: Context, job: Job, shifts: readonly ChangePoint[]) {
   const explained: ChangePoint[] = [];
   for (const shift of shifts) {
-    const load = (side: Side) => loadHistory(context, [job], rangeOf(side));
+    const load = async (side: Side) => withoutOutages(context, await loadHistory(context, [job], rangeOf(side)));
     explained.push({ ...shift, errors: await errorsBehind(shift, await load(shift.before), await load(shift.after)) });
   }
   return explained;

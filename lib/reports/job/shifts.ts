@@ -1,4 +1,5 @@
 import { offThread } from "@/lib/answers/off-thread";
+import { outagesOf } from "@/lib/answers/surroundings";
 import { toIso } from "@/lib/base/time";
 import type { Context } from "@/lib/config/context";
 import type { Page, Paging, Range } from "@/lib/contracts/common";
@@ -18,7 +19,7 @@ async function reportShifts(
   jobs: readonly Job[],
   range: Range,
 ): Promise<(ChangePoint & { job: string })[]> {
-  const shifts = (await loadHistory(context, jobs, range)).findShifts();
+  const shifts = (await loadHistory(context, jobs, range)).findShifts((job) => outagesOf(job, context.config));
   const ids = shifts.flatMap(({ runId, previousRunId }) => [runId, previousRunId]);
   const runs = new Map((await findRunsById(context, ids)).map((run) => [run.id, run]));
   return shifts
