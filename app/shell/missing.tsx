@@ -1,9 +1,16 @@
 import { currentResponse } from "@/lib/base/page-status";
+import type { Context } from "@/lib/config/context";
 import { jobPath } from "@/lib/contracts/links";
+import { findJob } from "@/lib/reports/job/jobs";
 import { Link } from "../components/link";
 
 /** A page whose subject is not stored, with the reason. `inPath` are the fields of the page's path. */
-export function showMissing(reason: string, { job, buildId }: Record<string, string | undefined>) {
+export async function showMissing(
+  context: Context,
+  reason: string,
+  { job, buildId }: Record<string, string | undefined>,
+) {
+  const stored = job && buildId && (await findJob(context, job));
   const response = currentResponse.getStore();
   if (response) response.statusCode = 404;
   return (
@@ -12,9 +19,9 @@ export function showMissing(reason: string, { job, buildId }: Record<string, str
       <p>{reason}</p>
       <p>
         Search above, or see{" "}
-        {job && buildId && (
+        {stored && (
           <>
-            <Link href={jobPath(job)}>this job</Link> or{" "}
+            <Link href={jobPath(stored.name)}>this job</Link> or{" "}
           </>
         )}
         <Link href="/jobs">every stored job</Link>.

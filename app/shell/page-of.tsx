@@ -83,7 +83,7 @@ export function pageOf<Schema extends z.ZodObject>(
       const unfiltered = Object.fromEntries(Object.entries(typed).filter(([name]) => !filters.includes(name)));
       if (filters.length > 0 && "from" in schema.shape && (await show(unfiltered).catch(() => null)))
         return <NoMatch view={view} hasJob={hasJobFilter} message={error.message} />;
-      if (error.code === "not-found") return showMissing(error.message, inPath);
+      if (error.code === "not-found") return showMissing(readers, error.message, inPath);
       return <ProblemPanel isInLink={error.code === "bad-input"} message={error.message} />;
     }
   };

@@ -22,8 +22,11 @@ import { countAttempts, findAttemptsIn } from "../rates/attempts";
 import { sideOfCounts } from "../side";
 
 /** Finds a job by its current name or a former one. */
+export const findJob = async ({ config }: Context, name: string): Promise<Job | undefined> =>
+  (await findJobs(name))[0] ?? (await findJobs(currentName(name, config)))[0];
+
 export async function requireJob(context: Context, name: string): Promise<Job> {
-  const job = (await findJobs(name))[0] ?? (await findJobs(currentName(name, context.config)))[0];
+  const job = await findJob(context, name);
   if (job) return job;
   const names = (await findJobs()).map((known) => known.name);
   throw new Problem(
