@@ -44,7 +44,7 @@ export const digestSchema = z
       )
       .meta({
         description:
-          "Outages, the jobs failing at its end, tests that got worse, recoveries, and errors that are gone or back.",
+          "Outages, the jobs that are failing or recovered at its end, tests that got worse, and errors that are gone or back.",
       }),
     stoppedTests: z.array(stoppedTestSchema),
     shifts: z.array(z.object({ job: z.string(), ...changePointSchema.shape })),

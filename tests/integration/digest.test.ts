@@ -36,3 +36,26 @@ test("a shift names its branch, since the job's other branches may not have it",
     / on release-1 went from 100% \(20 of 20\) to 0%/,
   );
 });
+
+test("a job that recovered twice is told once, by its latest recovery, and not if it is failing again", async () => {
+  await storeRuns([...daily("twice", "pffpffpp"), ...daily("again", "pffppppf")]);
+  expect((await getJson("/digest")).news).toMatchObject([
+    { title: "again is failing" },
+    { title: "twice recovered", detail: expect.stringMatching(/^It passed on 7 Mar/) },
+  ]);
+});
+
+test("a recovery is doubted only for the tests that its own branch dropped", async () => {
+  const onBranch = (branch, testsAfter) =>
+    [..."ppppffpppp"].map((result, day) =>
+      runAt("ci", 24 * day, {
+        ...{ branch, buildId: `${branch}-${day}`, type: "postsubmit" },
+        tests: day < 6 ? { boots: null, drains: result === "f" ? "it hangs" : null } : testsAfter,
+      }),
+    );
+  await storeRuns([...onBranch("main", { boots: null, drains: null }), ...onBranch("release-1", { boots: null })]);
+  expect((await getJson("/digest")).news).toMatchObject([
+    { title: "ci on main recovered", detail: expect.not.stringContaining("stopped") },
+    { title: "ci on release-1 recovered", detail: expect.stringContaining("But 1 failing test has stopped running.") },
+  ]);
+});

@@ -2,7 +2,6 @@ import { linkedIssueOf } from "@/lib/answers/error-issues";
 import { findLives, type Life } from "@/lib/answers/lives";
 import { distinct, groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
-import type { Board } from "@/lib/contracts/board";
 import { findErrorTitles } from "@/lib/db/failures";
 import { findTracker } from "@/lib/db/github/issues";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
@@ -12,7 +11,7 @@ import type { SeriesName } from "@/lib/judge/status/series";
 import { legInWords } from "@/lib/render/words/leg-words";
 import { companyInWords, riseInWords } from "@/lib/render/words/regression-words";
 import { reportBoard } from "../board/board";
-import { loadScope, type Scope } from "../board/scope";
+import { historyOf, loadScope, type Scope } from "../board/scope";
 
 /** The board, and what news is made of. */
 export async function loadSituation(context: Context, asOf?: number, group?: string) {
@@ -29,7 +28,7 @@ export async function loadSituation(context: Context, asOf?: number, group?: str
   const [titles, inSeries] = [await findErrorTitles(followedIds), scope.history.findInSeries(followedIds)];
   const runsOfNew = history.findRunsWithErrors(board.newErrors.map(({ id }) => id));
   const situation: Situation = {
-    jobs: await factsOfSeries(scope, board),
+    jobs: await factsOfSeries(scope),
     newErrors: board.newErrors.map(({ id, title, jobs, firstSeen, lastSeen, issue, onset }, index) => ({
       onset: onset?.text,
       ...{ id, title, jobs, issue, fix: null, synthetic: isSynthetic(jobs) },
@@ -78,11 +77,15 @@ const fixTitleOf = ({ fix, fixes }: Life) => fixes.find(({ change }) => change.i
 export const keyOfJob = (name: SeriesName): string =>
   [name.job, name.branch ?? "", ...(legInWords(name) ? [legInWords(name)] : [])].join(" ");
 
-async function factsOfSeries({ live }: Scope, { stoppedTests }: Board): Promise<SeriesFacts[]> {
+async function factsOfSeries(scope: Scope): Promise<SeriesFacts[]> {
+  const { live } = scope;
   const errorIds = live.map(({ failing }) => failing?.errorIds.find((id) => !isUnexplained(id)));
   const titles = await findErrorTitles(errorIds.flatMap((id) => id ?? []));
   const seriesOf = groupBy(live, ({ job }) => job);
-  const skippedBy = groupBy(stoppedTests, ({ job, wasFailing }) => wasFailing && job);
+  const skippedBy = groupBy(
+    await historyOf(scope, live).findStoppedTests(),
+    ({ job, wasFailing }) => wasFailing && job,
+  );
   return live.map((row, index) => {
     const { job, branch, stored, kind, failing, withoutResult, recovery, isFlapping, lastPassAt } = row;
     const lastFailedAt = (failing ?? recovery?.after)?.lastAt ?? 0;
@@ -95,7 +98,8 @@ async function factsOfSeries({ live }: Scope, { stoppedTests }: Board): Promise<
           ? { ...failing!, kind, errorTitle: titles.get(errorIds[index] ?? "") ?? null }
           : null,
       passes: [recovery?.since ?? [], lastPassAt ?? []].flat(),
-      stoppedTests: skippedBy.get(job)?.filter(({ since }) => Date.parse(since) >= lastFailedAt).length ?? 0,
+      stoppedTests:
+        skippedBy.get(job)?.filter((test) => test.branch === branch && test.since >= lastFailedAt).length ?? 0,
     };
   });
 }
