@@ -8,7 +8,7 @@ import type { Labels, Result, Run } from "@/lib/domain/run/run";
 import type { Texts } from "./texts";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 14;
+export const HISTORY_VERSION = 15;
 
 /** An index that is absent. */
 export const NONE = -1;
@@ -60,8 +60,9 @@ interface Columns {
   labelled: { labels: Labels; presence: number; tests: number }[];
   /** A failure is under `droppedTest` in place of `test` if its run's list of tests is lost, or if its
    * test failed in another suite or on another host of that run. It then still counts for its error, but
-   * not for its test's rate. A run `wasRerun` if the same job ran again on the same head of the same PR. */
-  failures: Record<"place" | Subject | "evidence" | "collapsed" | "wasRerun", Numbers>;
+   * not for its test's rate. A run `wasRerun` if the same job ran again on the same head of the same PR. A failure that
+   * counts towards its run's collapse has under `casualtyOf` the number of tests that ran, and any other has 0. */
+  failures: Record<"place" | Subject | "evidence" | "collapsed" | "casualtyOf" | "wasRerun", Numbers>;
   index: Record<Subject, FailureIndex>;
   /** When the last of its runs that have a result was stored. */
   lastStoredAt: number;

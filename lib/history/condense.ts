@@ -217,11 +217,11 @@ function indexFailures(
     ]),
   );
   const isSpec = (caseId: number) => !isSuiteNode(cases.get(caseId)!.name);
-  const casualties = failures.flatMap(({ run, place, flaky, test }) =>
-    test && !flaky && isSpec(test[1]) && presences[test[2]]!.totals.at(-1)! > failuresOfTest.get(test)!.length
-      ? { run, passedOnSameCode: Boolean(evidenceOfTest.get(test)!(place)) }
-      : [],
-  );
+  const isCasualty = ({ flaky, test }: (typeof failures)[number]) =>
+    test && !flaky && isSpec(test[1]) && presences[test[2]]!.totals.at(-1)! > failuresOfTest.get(test)!.length;
+  const casualties = failures
+    .filter(isCasualty)
+    .map(({ run, place, test }) => ({ run, passedOnSameCode: Boolean(evidenceOfTest.get(test)!(place)) }));
   const specsIn = new Map<readonly number[], number>();
   function specsRun({ id }: Run): number {
     const list = casesOfRun.get(id)!;
@@ -245,6 +245,7 @@ function indexFailures(
       return evidence ? FLAKE_EVIDENCE.indexOf(evidence) : NONE;
     }),
     collapsed: failures.map(({ run, flaky }) => Number(!flaky && collapsed.has(run))),
+    casualtyOf: failures.map((one) => (collapsed.has(one.run) && isCasualty(one) ? specsRun(one.run) : 0)),
     wasRerun: failures.map(({ run }) => Number(wasRerun(run))),
   };
   const index = indexOf(columns, errorIds.values.length, failingTests.values.length);

@@ -1,14 +1,16 @@
 import { getOrMake, groupBy } from "@/lib/base/collections";
 import { FLAKE_EVIDENCE } from "@/lib/domain/failure/test-history";
-import { evidenceFinder } from "@/lib/domain/run/flake-evidence";
+import { evidenceFinder, hasCollapsed } from "@/lib/domain/run/flake-evidence";
+import { countBetween } from "@/lib/domain/run/presence";
 import { wasKnownBy } from "@/lib/domain/run/run";
-import { NONE, SAME_RUN, type Series, type Span } from "./columns";
+import { failureFrom, finishedBy, NONE, SAME_RUN, type Series, type Span } from "./columns";
 import { historyOfJob } from "./runs";
 
-/** Stored evidence of a flake rests on every pass of the same code. This keeps what the passes up to `asOf` showed. */
+/** Stored evidence of a flake or a collapse rests on every pass. This keeps what the passes up to `asOf` showed. */
 export function withEvidenceAsOf(spans: readonly Span[], asOf: number): Span[] {
   const known = new Map<Series, Series>();
-  return spans.map((span) => ({ ...span, series: getOrMake(known, span.series, () => seriesAsOf(span, asOf)) }));
+  const find = (span: Span) => withCollapsesAsOf({ ...span, series: seriesAsOf(span, asOf) }, asOf);
+  return spans.map((span) => ({ ...span, series: getOrMake(known, span.series, () => find(span)) }));
 }
 
 /** The indexes of the failures by then whose evidence may be a later run, which tested their head or their commit. */
@@ -45,4 +47,32 @@ function seriesAsOf({ job, series }: Span, asOf: number): Series {
     }
   }
   return { ...series, failures: { ...failures, evidence } };
+}
+
+/** Fewer passes make no run collapse, so only those that did are asked about again. */
+function withCollapsesAsOf({ job, series }: Span, asOf: number): Series {
+  const { failures, tests } = series;
+  if (!failures.collapsed.includes(1)) return series;
+  const parts = finishedBy(job, series, asOf);
+  const [failed, casualties] = [new Int32Array(tests.length), [] as number[]];
+  for (const { start, end } of parts)
+    for (let index = failureFrom(series, start), stop = failureFrom(series, end); index < stop; index++) {
+      if (failures.test[index] !== NONE) failed[failures.test[index]!]!++;
+      if (failures.casualtyOf[index]! > 0) casualties.push(index);
+    }
+  const hasPassed = tests.map(
+    ({ presence }, test) =>
+      parts.reduce((sum, { start, end }) => sum + countBetween(presence, start, end), 0) > failed[test]!,
+  );
+  const undone = [...groupBy(casualties, (index) => failures.place[index]!)].filter(([, own]) => {
+    const known = own.filter((index) => hasPassed[failures.test[index]!]);
+    return !hasCollapsed(
+      known.map((index) => ({ passedOnSameCode: failures.evidence[index] !== NONE })),
+      () => failures.casualtyOf[own[0]!]!,
+    );
+  });
+  if (undone.length === 0) return series;
+  const collapsed = Int32Array.from(failures.collapsed);
+  for (const [place] of undone) collapsed.fill(0, failureFrom(series, place), failureFrom(series, place + 1));
+  return { ...series, failures: { ...failures, collapsed } };
 }

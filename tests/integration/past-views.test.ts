@@ -188,3 +188,21 @@ test("a test is flaky only by the passes that were known by then", async () => {
     ["flaky", "same-revision"],
   ]);
 });
+
+test.each([
+  { name: "three of four tests", failing: 3, all: 4, marks: "F.", commits: "ab" },
+  { name: "ten of fifty tests that pass on the same code", failing: 10, all: 50, marks: ".F.", commits: "abb" },
+])("a run in which $name failed has collapsed only once they have passed", async ({ failing, all, marks, commits }) => {
+  const testsOf = (mark) =>
+    Array.from({ length: all }, (_, index) => [`test ${index}`, mark === "F" && index < failing ? "no quota" : null]);
+  await storeRuns(
+    hourly("ci-e2e", marks.length, (hour) => ({
+      commit: commits[hour],
+      tests: Object.fromEntries(testsOf(marks[hour])),
+    })),
+  );
+  const collapsedAt = async (hour) => (await getJson(`/tests?asOf=${timeAt(hour)}`)).items.map((one) => one.collapsed);
+  const last = marks.length - 1;
+  expect(await collapsedAt(last + 0.25)).toEqual(Array(failing).fill(0));
+  expect(await collapsedAt(last + 0.75)).toEqual(Array(failing).fill(1));
+});
