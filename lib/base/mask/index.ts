@@ -6,7 +6,7 @@ import { findShapes } from "./shapes";
 import type { Span } from "./span";
 
 /** Raise this when more would be masked. What is stored is then masked again. */
-export const MASK_VERSION = 6;
+export const MASK_VERSION = 7;
 
 /** A password such as "postgres" is also a word of tests' names and errors, and masking it there would give it away. */
 const isWord = (secret: string) => secret.length < 8 || /^[A-Za-z][a-z]{0,11}$/.test(secret);

@@ -72,6 +72,11 @@ const LISTED_NAME = new RegExp(
 );
 /** A field's rule or its type, with a size: `max:255`, `required,min=8`, `varchar(64)`. */
 const SIZED = /^(?:[a-z_,]{1,40}[:=]\d{1,4}(?:,\d{1,4})?|[a-z]{0,3}(?:char|binary|string)\(\d{1,4}\))$/i;
+/** What a client sent is told from a field's errors by a header's name, by a form's type, or by being bytes. */
+const HEADER = /^x-.*(?:key|token|secret)$/i;
+const IN_FORM = /(?<=QueryDict: \{[^}]{0,200}|url\.Values\{(?:[^}]|"\}){0,200})/y;
+const BYTES = /^\s*b\\*["']/;
+const CAMEL_CASE = /^[A-Za-z][a-z]*(?:[A-Z][a-z]+)*$/;
 
 /** `isLiteral` says that the text around the value shows it to be data, and not prose or code. */
 export function isSecret(name: string, value: string, isLiteral: boolean): boolean {
@@ -92,16 +97,24 @@ const isListedSecret = (name: string, value: string) =>
   !SIZED.test(value) &&
   isSecret(name, value, false);
 
+/** Neither a name nor a message has a sign such as `@` inside a word, or changes its case at random. */
+const isScrambled = (value: string) =>
+  /^[!-~]{7,}$/.test(value) &&
+  (/[a-z][@#$%^*!~]+[a-z]/i.test(value) || (/^[a-z]+$/i.test(value) && looksRandom(value) && !CAMEL_CASE.test(value)));
+
 export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);
 }
 
-function findListed(text: string, from: number, name: string): Span[] {
+function findListed(text: string, from: number, name: string, isList: boolean): Span[] {
   const spans: Span[] = [];
+  const isSent = isList && (HEADER.test(name) || matchAt(IN_FORM, text, from) !== null);
   for (let count = 0, at = from, item; count < MOST_ITEMS && (item = matchAt(ITEM, text, at)); count++) {
     const span = item.indices!.groups!.value ?? item.indices!.groups!.bare!;
-    if (isListedSecret(name, text.slice(...span))) spans.push(span);
+    const value = text.slice(...span);
+    const isData = isSent || (isList && (BYTES.test(item[0]) || isScrambled(value)));
+    if (isData ? isSecret(name, value, true) : isListedSecret(name, value)) spans.push(span);
     at += item[0].length;
   }
   return spans;
@@ -121,7 +134,7 @@ export function findNamedValues(text: string): Span[] {
     const spelt = matchAt(NAME_BEFORE, text, nameEnd)!.groups!.name!;
     const name = spelt.replace(/[_-]?(?:b64|base64)$/i, "");
     if (list || pair) {
-      spans.push(...findListed(text, nameEnd + joint.length, name));
+      spans.push(...findListed(text, nameEnd + joint.length, name, !pair));
       continue;
     }
     const bare = isBlock ? LINE : PASSWORD.test(name) ? BARE_PASSWORD : BARE;
