@@ -1,10 +1,15 @@
 import { distinct, groupBy } from "@/lib/base/collections";
+import { shortHash } from "@/lib/base/hash";
 import { database, inChunks, writeTransaction, type Database } from "@/lib/db/client";
 import { hasRunsOnGitHub } from "@/lib/db/github/readings";
+import { findJobsStamp } from "@/lib/db/jobs";
 import { shareCommit } from "@/lib/db/runs";
+import { readSetting, writeSetting } from "@/lib/db/settings";
 import { refreshJobs } from "../store/refresh-jobs";
 import { keepHostIn, repoNamer, repoWithHost } from "../store/repo-names";
 
+/** The setting that holds a hash of the jobs as they were when namesakes were last looked for. */
+const TOLD_APART = "namesakesToldApartAt";
 const HOSTED = { repo: true, url: true, synthetic: true } as const;
 const MOST_JOBS = 500;
 
@@ -19,13 +24,19 @@ export async function tellNamesakesApart(): Promise<string[]> {
   const jobs = await db.job.findMany({
     where: { repo: { not: null } },
     select: { id: true, repo: true, source: true },
+    orderBy: { id: "asc" },
   });
+  const shared = [...groupBy(jobs, ({ repo }) => repo!.toLowerCase())].filter(([, all]) =>
+    all.some(({ source }) => source !== all[0]!.source),
+  );
+  if (shared.length === 0) return [];
+  // A job gets its source at the end of a sync, which changes no version.
+  const stamp = shortHash([await findJobsStamp(), shared]);
+  if (stamp === (await readSetting(db, TOLD_APART))) return [];
   const warnings: string[] = [];
-  for (const [path, all] of groupBy(jobs, ({ repo }) => repo!.toLowerCase())) {
-    const bySource = groupBy(all, ({ source }) => source);
-    if (bySource.size < 2) continue;
+  for (const [path, all] of shared) {
     const projects: { name: string; own: Job[] }[] = [];
-    for (const [source, own] of bySource) {
+    for (const [source, own] of groupBy(all, ({ source }) => source)) {
       const name = source?.toLowerCase().endsWith(`/${path}`) && (await findGitLabName(db, own, path));
       if (name) projects.push({ name, own });
     }
@@ -44,6 +55,7 @@ export async function tellNamesakesApart(): Promise<string[]> {
       );
     }
   }
+  await writeTransaction((tx) => writeSetting(tx, TOLD_APART, stamp));
   return warnings;
 }
 

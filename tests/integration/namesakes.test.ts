@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { tellNamesakesApart } from "@/ingest/derive/namesakes";
 import { runRound } from "@/ingest/work/rounds";
 import { toIso } from "@/lib/base/time";
+import { database } from "@/lib/db/client";
 import { getJson } from "../support/api";
 import { flakeproof } from "../support/cli";
 import { sha, startGitHub } from "../support/github-stand-in";
@@ -89,4 +91,18 @@ test("only a command that tells of it renames a project", async () => {
   await runOnGitHub();
   const { stderr } = await flakeproof(["upload", "--job", "other", "--build", "1", "--result", "passed"]);
   expect(stderr).toContain("the GitLab project is now");
+});
+
+test("a project is told apart once its jobs have their source, though no run has come since the last look", async () => {
+  const { onRequest, round, runOnGitHub } = await onBoth();
+  onRequest(5);
+  await round();
+  await runOnGitHub();
+  const { job } = await database();
+  const where = { name: "lab-test" };
+  const { source } = await job.findFirst({ where });
+  await job.updateMany({ where, data: { source: "https://gitlab.example/elsewhere" } });
+  expect(await tellNamesakesApart()).toEqual([]);
+  await job.updateMany({ where, data: { source } });
+  expect(await tellNamesakesApart()).toEqual([expect.stringContaining("the GitLab project is now")]);
 });
