@@ -4,9 +4,8 @@ import { findTracker } from "@/lib/db/github/issues";
 import { findJobs } from "@/lib/db/jobs";
 import { loadHistory, type History } from "@/lib/history";
 import { ownJobsOf } from "./change-case";
-import { findIssuesOfError } from "./error-issues";
 import { fixFinder } from "./fixes";
-import { judgeLives, type Life } from "./lives";
+import { judgeLives, lifeOf, type Life } from "./lives";
 import { findJudgements } from "./stored";
 import { askVerdicts } from "./verdicts";
 import { watchedConfig } from "./watched";
@@ -41,10 +40,7 @@ export async function findLivesWithout(
     );
   }
   const fixesOf = await fixFinder(context, changes, tracker, ids, undefined, verdictsOf);
-  const judged = await judgeLives({ context, config, tracker, history, asOf: undefined }, ids, fixesOf);
-  const lives = ids.map((id, index) => ({
-    ...judged[index]!,
-    ...{ id, issues: findIssuesOfError(id, tracker, config, Infinity), fixes: fixesOf(id) },
-  }));
-  return { lives, history };
+  const facts = { context, config, tracker, history, asOf: undefined };
+  const judged = await judgeLives(facts, ids, fixesOf);
+  return { lives: ids.map((id, index) => lifeOf(facts, id, judged[index]!, fixesOf(id))), history };
 }

@@ -99,6 +99,13 @@ export const findCurrentLives = oncePerAnswer(
   keyOfWhole,
 );
 
+export const lifeOf = (
+  { config, tracker, asOf }: Pick<Facts, "config" | "tracker" | "asOf">,
+  id: string,
+  judged: LifeJudgement,
+  fixes: JudgedFix[],
+): Life => ({ ...judged, id, issues: findIssuesOfError(id, tracker, config, asOf ?? Infinity), fixes });
+
 /** One for each ID. */
 export async function findLives(context: Context, ids: readonly string[], asOf?: number): Promise<Life[]> {
   if (ids.length === 0) return [];
@@ -110,10 +117,5 @@ export async function findLives(context: Context, ids: readonly string[], asOf?:
   const judged = asOf === undefined ? await judgeLives(facts, others) : await judgeLivesAt(context, others, asOf);
   const byId = new Map(others.map((id, index) => [id, judged[index]!]));
   const fixesOf = await fixFinder(context, config.changes, tracker, ids, asOf);
-  return ids.map((id) => ({
-    ...(byId.get(id) ?? current[id]!),
-    id,
-    issues: findIssuesOfError(id, tracker, config, asOf ?? Infinity),
-    fixes: fixesOf(id),
-  }));
+  return ids.map((id) => lifeOf({ config, tracker, asOf }, id, byId.get(id) ?? current[id]!, fixesOf(id)));
 }
