@@ -6,6 +6,10 @@ import { ADVICE_OF, type Advice, type Step } from "@/lib/domain/pull/advice";
 import type { Cause } from "@/lib/domain/pull/blame";
 import { isQueued } from "@/lib/domain/pull/merge-queue";
 
+/** A result and a job with the steps behind their advice, which the report leaves out. */
+export type AdvisedResult = PullResult & { step: Step };
+export type AdvisedJob = Omit<PullJob, "results"> & { results: AdvisedResult[] };
+
 const STEP_WORDS: Record<Step, string> = {
   rebase: "Rebase your change.",
   "look-at-change": "Look at your change.",
@@ -44,13 +48,13 @@ const FAILURE_PHRASES: Record<Cause, string> = {
   "cant-tell": "failed, and nothing shows yet whose fault that is",
 };
 
-const phraseOf = ({ results: [result] }: PullJob) =>
+const phraseOf = ({ results: [result] }: AdvisedJob) =>
   (isQueued(result!.run) ? "in the merge queue " : "") + fateOf(result!);
 
-function fateOf({ current, run, adviceText }: PullResult): string {
+function fateOf({ current, run, step }: AdvisedResult): string {
   if (!current) return "yet to run on the newest revision";
   if (!run.diagnosis) return run.outcome === "running" ? "still running" : "ended with no result";
-  if (adviceText === STEP_WORDS["wait-for-other-job"]) return "may have failed only because another did";
+  if (step === "wait-for-other-job") return "may have failed only because another did";
   const { cause, errors } = run.diagnosis;
   const hasOutageToo = cause !== "broken-for-everyone" && errors.some((error) => error.cause === "broken-for-everyone");
   if (!hasOutageToo) return FAILURE_PHRASES[cause];
@@ -60,7 +64,7 @@ function fateOf({ current, run, adviceText }: PullResult): string {
 
 const kindOf = (job: PullJob) => (job.required === null ? "job" : job.required ? "required job" : "optional job");
 
-const clausesOf = (jobs: readonly PullJob[]) =>
+const clausesOf = (jobs: readonly AdvisedJob[]) =>
   [...groupBy(jobs, (job) => `${kindOf(job)} ${phraseOf(job)}`).values()]
     .map((same) => `${plural(same.length, kindOf(same[0]!))} ${phraseOf(same[0]!)}`)
     .join("; ");
@@ -78,17 +82,13 @@ export function greenPullInWords(jobs: readonly PullJob[]): Said {
   return say(HEADLINES.none, `${passed} passed ${run.head ? newest : "when last run"}`);
 }
 
-export const endedPullInWords = (state: PullReport["state"], red: readonly PullJob[]): Said =>
+export const endedPullInWords = (state: PullReport["state"], red: readonly AdvisedJob[]): Said =>
   say("Nothing to do", `it is ${state}${red.length > 0 ? `, though ${clausesOf(red)}` : ""}`);
 
 /** `jobs` are those that need something, the most pressing first. */
-export function openPullInWords(jobs: readonly PullJob[]): Said {
-  const { advice, adviceText, run } = jobs[0]!.results[0]!;
+export function openPullInWords(jobs: readonly AdvisedJob[]): Said {
+  const { advice, step, run } = jobs[0]!.results[0]!;
   const isUnexplained = advice === "look" && run.diagnosis?.cause === "cant-tell";
-  const headline = isUnexplained
-    ? "Look at the failure"
-    : adviceText === STEP_WORDS.rebase
-      ? "Rebase"
-      : HEADLINES[advice];
+  const headline = isUnexplained ? "Look at the failure" : step === "rebase" ? "Rebase" : HEADLINES[advice];
   return say(headline, clausesOf(jobs));
 }

@@ -1,6 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
-import type { PullJob, PullResult } from "@/lib/contracts/pulls";
+import type { PullResult } from "@/lib/contracts/pulls";
 import type { Job } from "@/lib/db/jobs";
 import { findCheck } from "@/lib/db/pull-runs";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
@@ -8,7 +8,7 @@ import { ADVICE, ADVICE_OF, advise } from "@/lib/domain/pull/advice";
 import { isQueued } from "@/lib/domain/pull/merge-queue";
 import { legOf, currentRuns } from "@/lib/domain/pull/revisions";
 import { isSameRepo, wasKnownBy } from "@/lib/domain/run/run";
-import { stepInWords } from "@/lib/render/words/pull-words";
+import { stepInWords, type AdvisedJob, type AdvisedResult } from "@/lib/render/words/pull-words";
 import { reportRun } from "../job/runs";
 import { judgeFailures } from "./pull-blame";
 import { withGates } from "./pull-gates";
@@ -34,17 +34,23 @@ export async function describeJobs(
   jobs: readonly Job[],
   runs: StoredRun[],
   head: string | null,
-): Promise<PullJob[]> {
+): Promise<AdvisedJob[]> {
   const judged = await withGates(context, subject, await judgeFailures(context, subject, runs), runs);
   const hasHeadRun = head === null || runs.some((run) => run.head === null || run.head === head);
 
-  async function describeJob(job: Job, attempts: StoredRun[]): Promise<PullJob> {
+  async function describeJob(job: Job, attempts: StoredRun[]): Promise<AdvisedJob> {
     const check = await checkOf(attempts);
     const describeRun = (run: StoredRun) => ({
       ...reportRun(context, job.name, run),
       diagnosis: judged.get(run.id)?.diagnosis ?? null,
     });
-    async function describeResult({ run: last, current }: { run: StoredRun; current: boolean }): Promise<PullResult> {
+    async function describeResult({
+      run: last,
+      current,
+    }: {
+      run: StoredRun;
+      current: boolean;
+    }): Promise<AdvisedResult> {
       const standing = judged.get(last.id)?.findStanding();
       const run = attempts.find(({ id }) => id === standing) ?? last;
       const ofLeg = attempts.filter((other) => legOf(other) === legOf(run));
@@ -54,7 +60,7 @@ export async function describeJobs(
       const ifOlder = isAwaited ? "wait-for-revision" : "may-not-run";
       const advised = current ? advise(run.outcome, judged.get(run.id)?.blame) : ifOlder;
       const step = isQueued(run) && ADVICE_OF[advised] === "rerun" ? "queue-again" : advised;
-      return { current, ...stepInWords(step), ...own, run: describeRun(run) };
+      return { current, step, ...stepInWords(step), ...own, run: describeRun(run) };
     }
     // A try in the queue is no revision, and must not pass for the one before the newest.
     const latest = [...groupBy(attempts, isQueued).values()].flatMap((own) => currentRuns(own, head));

@@ -1,6 +1,12 @@
 import type { PullJob, PullReport, PullResult } from "@/lib/contracts/pulls";
 import { ADVICE } from "@/lib/domain/pull/advice";
-import { endedPullInWords, greenPullInWords, openPullInWords, stepInWords } from "@/lib/render/words/pull-words";
+import {
+  endedPullInWords,
+  greenPullInWords,
+  openPullInWords,
+  stepInWords,
+  type AdvisedJob,
+} from "@/lib/render/words/pull-words";
 
 export const isOver = ({ state }: Pick<PullReport, "state">): boolean => state === "merged" || state === "closed";
 
@@ -18,9 +24,10 @@ export function mostPressingFirst(a: PullJob, b: PullJob): number {
 
 type Summary = Pick<PullReport, "headline" | "summary" | "advice" | "jobs">;
 
-/** `jobs` are the most pressing first, so an optional job decides the advice only when no required one has any. */
-export function sumUp(jobs: PullJob[], state: PullReport["state"]): Summary {
-  const open = jobs.filter((job) => adviceOf(job) !== "none");
+/** `advised` are the most pressing first, so an optional job decides the advice only when no required one has any. */
+export function sumUp(advised: AdvisedJob[], state: PullReport["state"]): Summary {
+  const open = advised.filter((job) => adviceOf(job) !== "none");
+  const jobs = advised.map((job) => ({ ...job, results: job.results.map(({ step, ...result }) => result) }));
   if (open.length === 0) return { ...greenPullInWords(jobs), advice: "none", jobs };
   if (!isOver({ state })) return { ...openPullInWords(open), advice: adviceOf(open[0]!), jobs };
   const red = open.filter(({ results }) => results.some(needsSomething));
