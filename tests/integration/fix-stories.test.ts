@@ -534,3 +534,12 @@ describe("a job's status", () => {
     expect([board.failing, board.recovered]).toMatchObject([[{ job: "ci-e2e", kind: "failing", repo: REPO }], []]);
   });
 });
+
+test("a PR that two declared changes name is in its error's story once", async () => {
+  await lifeFixture({});
+  const declared = { repo: REPO, pull: 2, mergedAt: iso(-10.5), error: idOf(ERROR) };
+  setConfig({ changes: ["ci-e2e", "ci-*"].map((job, index) => ({ id: `fix-${index}`, jobs: [job], ...declared })) });
+  await storeRuns(runs(-40, HALF + "P".repeat(10)));
+  const { fixes, story: events } = await getJson(`/errors/${idOf(ERROR)}`);
+  expect([fixes.length, events.filter(({ kind }) => kind === "fix-merged").length]).toEqual([2, 1]);
+});

@@ -42,7 +42,7 @@ export async function reportStory(
   ];
   return {
     onset: onset && (await reportOnset(context, onset)),
-    // A fix that landed twice has the same cherry-picks both times.
+    // Several changes may hold one PR: two that are declared for it, or both landings of a fix with a cherry-pick.
     story: events
       .filter(
         (event, index) =>
