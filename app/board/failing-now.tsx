@@ -1,9 +1,9 @@
 import { formatCount } from "@/lib/base/format";
 import type { FailingJob } from "@/lib/contracts/board";
 import { keyOfSeries } from "@/lib/judge/status/series";
+import { countJobs } from "@/lib/judge/status/status";
 import { foldedInWords, streakInWords } from "@/lib/render/words/board-row-words";
 import { noErrorInWords } from "@/lib/render/words/board-words";
-import { countJobs } from "@/lib/render/words/status-words";
 import type { Home } from "@/lib/reports/board/home";
 import { Link } from "../components/link";
 import { Section } from "../components/section";

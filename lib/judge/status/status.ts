@@ -82,6 +82,9 @@ export function worstStatus(statuses: readonly SeriesStatus[]): SeriesStatus | u
   )[0];
 }
 
+/** A matrix has a row for each leg, and is one job. */
+export const countJobs = (some: readonly { job: string }[]): number => new Set(some.map(({ job }) => job)).size;
+
 /** How many jobs stand in each way, each as the worst of its series. */
 export function countJobsByStatus(rows: readonly { job: string; kind: StatusKind }[]): Record<StatusKind, number> {
   const counts = Object.fromEntries(STATUSES.map((kind) => [kind, 0])) as Record<StatusKind, number>;

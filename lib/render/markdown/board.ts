@@ -3,13 +3,13 @@ import type { Context } from "@/lib/config/context";
 import type { Board, BoardQuery } from "@/lib/contracts/board";
 import { errorPath, jobPath, testPath } from "@/lib/contracts/links";
 import type { Regression, Regressions } from "@/lib/contracts/regressions";
+import { countJobs } from "@/lib/judge/status/status";
 import { titlesOfRows } from "@/lib/reports/board/board-errors";
 import { runsInJobs, streakEndInWords } from "../words/board-row-words";
 import { longRedInWords } from "../words/board-words";
 import { withLeg } from "../words/leg-words";
 import { companyInWords, riseInWords } from "../words/regression-words";
 import { sentences } from "../words/shared-words";
-import { countJobs } from "../words/status-words";
 import { newestStartInWords } from "../words/sync-words";
 import { linkerFor, markdownDocument, markdownText, warningsOf } from "./markdown";
 

@@ -1,10 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { formatCount, formatDate, formatPart, plural } from "@/lib/base/format";
-import { countJobsByStatus, type StatusKind } from "@/lib/judge/status/status";
+import { countJobs, countJobsByStatus, type StatusKind } from "@/lib/judge/status/status";
 import { NO_RUNS } from "./sync-words";
-
-/** A matrix has a row for each leg, and is one job. */
-export const countJobs = (some: readonly { job: string }[]): number => new Set(some.map(({ job }) => job)).size;
 
 interface Failing {
   kind: "failing" | "no-result";

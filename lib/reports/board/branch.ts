@@ -8,8 +8,15 @@ import type { BranchQuery, BranchReport } from "@/lib/contracts/board";
 import { findRunsById } from "@/lib/db/runs";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import { isOpenState } from "@/lib/judge/life/state";
-import { countJobsByStatus, isRunning, STATUSES, worstStatus, type StatusKind } from "@/lib/judge/status/status";
-import { branchInWords, countJobs } from "@/lib/render/words/status-words";
+import {
+  countJobs,
+  countJobsByStatus,
+  isRunning,
+  STATUSES,
+  worstStatus,
+  type StatusKind,
+} from "@/lib/judge/status/status";
+import { branchInWords } from "@/lib/render/words/status-words";
 import { reportErrors } from "../failure/errors";
 import { withoutOutages } from "../failure/figures";
 import { listStoppedTests } from "../failure/stopped-tests";
