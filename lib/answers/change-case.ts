@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { distinct, getOrMake, joined } from "@/lib/base/collections";
-import { DAY } from "@/lib/base/time";
+import { DAY, DEFAULT_WINDOW } from "@/lib/base/time";
 import { aliasedMatcher, type Change, type Config } from "@/lib/config";
 import type { Landing } from "@/lib/config/change";
 import type { Context } from "@/lib/config/context";
@@ -24,11 +24,18 @@ import { watchedConfig } from "./watched";
 const MAX_RUNS_OF_PULL = 5000;
 
 /** A side's reach and a little more, and however old they are 1,000 runs, which cost little and make a better chart. */
-export const pastOf = (moments: readonly (number | null | undefined)[]): Past => ({
+const WHOLE_PAST = { length: SIDE_REACH + 10 * DAY, runs: 1000 };
+/** Any PR can be asked about, so nothing is stored for it. Its few runs gain nothing from more than this to be held against. */
+const RECENT_PAST = { length: DEFAULT_WINDOW, runs: 200 };
+
+export const pastOf = (moments: readonly (number | null | undefined)[], reach = WHOLE_PAST): Past => ({
   moment: Math.min(...moments.flatMap((moment) => moment ?? [])),
-  length: SIDE_REACH + 10 * DAY,
-  runs: 1000,
+  ...reach,
 });
+
+/** A label has a PR watched only once it has merged, and a frozen link shows it as it was before. */
+const isOpenAndUnwatched = ({ origin, mergedAt }: Change) =>
+  mergedAt === undefined && (origin === "none" || origin === "label");
 
 /** What some changes are judged from. */
 export interface Evidence {
@@ -90,7 +97,7 @@ export class OpenChange {
     const { context, jobs, history } = evidence;
     const freeze = new Freeze(window.frozen, window.asOf);
     const change = freeze.change(declared);
-    const own = ownJobsOf(change, jobs, context.config).sort(
+    const own = ownJobsOf(change, jobsBearingOn(change, jobs, context.config), context.config).sort(
       (a, b) => Number(b.type === "presubmit") - Number(a.type === "presubmit"),
     );
     freeze.keepsStored(history.lastStoredAt(jobsBearingOn(change, jobs, context.config)));
@@ -107,7 +114,9 @@ export class OpenChange {
 
   private historyOf(job: Job): JobHistory {
     if (!this.histories.has(job)) {
-      const history = this.evidence.history.ofJob(job, pastOf([...this.past, job.newestAt, this.evidence.context.now]));
+      const moments = [...this.past, job.newestAt, this.evidence.context.now];
+      const past = pastOf(moments, isOpenAndUnwatched(this.change) ? RECENT_PAST : WHOLE_PAST);
+      const history = this.evidence.history.ofJob(job, past);
       this.histories.set(job, { ...history, runs: history.runs.filter((run) => this.freeze.keepsRun(run)) });
     }
     return this.histories.get(job)!;

@@ -1,18 +1,28 @@
 import type { PullName } from "@/lib/domain/run/pull";
-import { isFromProw, LOST_AFTER } from "@/lib/domain/run/run";
+import { isFromProw, LOST_AFTER, type Origin } from "@/lib/domain/run/run";
 import { database, inChunks } from "./client";
-import { selectArrays, timeCell } from "./sql";
+import { jsonList, selectArrays, timeCell } from "./sql";
 
-/** What its CI system said of a job's check in its newest runs on a PR. */
-export async function findCheck(runIds: readonly number[]) {
-  const db = await database();
-  const select = { required: true, rerunCommand: true, origin: true };
-  const runs = await db.run.findMany({ where: { id: { in: runIds.slice(-20) } }, select, orderBy: { at: "desc" } });
-  const isProw = runs.some(({ origin }) => isFromProw(origin));
-  return {
-    required: runs.find(({ required }) => required !== null)?.required ?? null,
-    // A job's own command can be anything, but Prow always knows this one.
-    rerunCommand: runs.find(({ rerunCommand }) => rerunCommand)?.rerunCommand ?? (isProw ? "/retest" : null),
+const CHECKS_ASKED = 20;
+
+/** Reads what their CI system said of these runs' checks. The function gives that of the newest among some of them, which
+ * are oldest first. */
+export async function checkFinder(runIds: readonly number[]) {
+  const rows = await selectArrays<[number, boolean | number | null, string | null, Origin]>(
+    ['id, required, "rerunCommand", origin'],
+    `"Run" WHERE id IN ${jsonList("$1", "int")}`,
+    JSON.stringify(runIds),
+  );
+  const byId = new Map(rows.map(([id, required, rerunCommand, origin]) => [id, { required, rerunCommand, origin }]));
+  return (ids: readonly number[]) => {
+    const runs = ids.slice(-CHECKS_ASKED).flatMap((id) => byId.get(id) ?? []);
+    const required = runs.findLast((run) => run.required !== null)?.required ?? null;
+    const isProw = runs.some(({ origin }) => isFromProw(origin));
+    return {
+      required: required === null ? null : Boolean(required),
+      // A job's own command can be anything, but Prow always knows this one.
+      rerunCommand: runs.findLast(({ rerunCommand }) => rerunCommand)?.rerunCommand ?? (isProw ? "/retest" : null),
+    };
   };
 }
 

@@ -8,7 +8,7 @@ import type { Labels, Result, Run } from "@/lib/domain/run/run";
 import type { Texts } from "./texts";
 
 /** Raise this when the same runs would give a different history. Stored ones are then made again. */
-export const HISTORY_VERSION = 15;
+export const HISTORY_VERSION = 16;
 
 /** An index that is absent. */
 export const NONE = -1;

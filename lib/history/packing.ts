@@ -4,9 +4,17 @@ const LEAST_PACKED = 24;
 const ALIGNMENT = Float64Array.BYTES_PER_ELEMENT;
 const KINDS = [Uint8Array, Int16Array, Int32Array, Float64Array];
 
-/** Stands in the JSON for a list that follows it. */
+/** Stands in the JSON for a list that follows it, or for one that is all of one value. */
 interface Packed {
-  $: [kind: number, offset: number, length: number];
+  $: [kind: number, offset: number, length: number] | [value: number, length: number];
+}
+
+/** Most jobs have several columns that never vary. By their one value, the longest list that those are views of. */
+const constants = new Map<number, Int16Array>();
+
+function constantList(value: number, length: number): Int16Array {
+  if ((constants.get(value)?.length ?? 0) < length) constants.set(value, new Int16Array(2 * length).fill(value));
+  return constants.get(value)!.subarray(0, length);
 }
 
 const aligned = (bytes: number) => Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
@@ -29,6 +37,8 @@ export function pack(data: unknown): Uint8Array {
   const json = JSON.stringify(data, (_, value: unknown) => {
     const list = isWorthPacking(value) ? narrowest(value) : value instanceof Uint8Array ? value : null;
     if (!list) return value;
+    if (list instanceof Int16Array && Math.abs(list[0]!) <= 1 && list.every((item) => item === list[0]))
+      return { $: [list[0]!, list.length] } satisfies Packed;
     const offset = end;
     lists.push({ list, offset });
     end += aligned(list.byteLength);
@@ -52,6 +62,7 @@ export function unpack<Data>(buffer: ArrayBufferLike): Data {
     const fields = value as Record<string, unknown> & Partial<Packed>;
     // A label may have this name, but its value is text.
     if (Array.isArray(fields.$)) {
+      if (fields.$.length === 2) return constantList(...fields.$);
       const [kind, offset, length] = fields.$;
       return new KINDS[kind]!(buffer as ArrayBuffer, aligned(jsonEnd) + offset, length);
     }

@@ -11,28 +11,42 @@ export interface KnownPull extends PullName {
   checkedAt: number;
 }
 
-type Row = Awaited<ReturnType<Awaited<ReturnType<typeof database>>["pullRequest"]["findFirstOrThrow"]>>;
+type Text = string | null;
+type Flag = boolean | number;
+type Row = [string, number, number, title: Text, branch: Text, head: Text, commit: Text, number | null, Flag, Flag];
 
-function toPull({ repo, number, title, mergedAt, checkedAt, ...rest }: Row): KnownPull {
-  const facts = title === null ? null : { ...rest, title, mergedAt: mergedAt?.getTime() ?? null };
-  return { repo, pull: number, facts, checkedAt: checkedAt.getTime() };
+/** A verdict asks about every PR that its jobs ran on, so this goes around Prisma's mapping of rows. */
+async function selectPulls(condition: string, ...values: unknown[]): Promise<KnownPull[]> {
+  const columns = [
+    `repo, number, ${timeCell('"checkedAt"')}`,
+    `title, branch, head, "mergeCommit", ${timeCell('"mergedAt"')}, open, "fixesFlake"`,
+  ];
+  const rows = await selectArrays<Row>(columns, `"PullRequest" WHERE ${condition}`, ...values);
+  return rows.map(([repo, pull, checkedAt, title, branch, head, mergeCommit, mergedAt, open, fixesFlake]) => {
+    const facts = { branch, head, mergeCommit, mergedAt, open: Boolean(open), fixesFlake: Boolean(fixesFlake) };
+    return { repo, pull, checkedAt, facts: title === null ? null : { title, ...facts } };
+  });
 }
 
 /** By `keyOfPull`. A PR that was never looked up is absent. */
 export async function findPulls(names: readonly PullName[]): Promise<Map<string, KnownPull>> {
-  const db = await database();
-  const repos = distinct(names.map(({ repo }) => repo.toLowerCase()));
-  const rows = await inChunks(distinct(names.map(({ pull }) => pull)), (numbers) =>
-    db.pullRequest.findMany({ where: { repo: { in: repos }, number: { in: numbers } } }),
+  if (names.length === 0) return new Map();
+  const known = await selectPulls(
+    `repo IN ${jsonList("$1", "text")} AND number IN ${jsonList("$2", "int")}`,
+    JSON.stringify(distinct(names.map(({ repo }) => repo)).map((repo) => repo.toLowerCase())),
+    JSON.stringify(distinct(names.map(({ pull }) => pull))),
   );
-  return new Map(rows.map(toPull).map((known) => [keyOfPull(known), known]));
+  return new Map(known.map((one) => [keyOfPull(one), one]));
 }
 
 /** Newest first. */
 export async function findMergedFlakeFixes(repos: readonly string[]): Promise<KnownPull[]> {
   if (repos.length === 0) return [];
-  const where = { repo: { in: repos.map((repo) => repo.toLowerCase()) }, fixesFlake: true, mergedAt: { not: null } };
-  return (await (await database()).pullRequest.findMany({ where, orderBy: { mergedAt: "desc" } })).map(toPull);
+  const fixes = await selectPulls(
+    `repo IN ${jsonList("$1", "text")} AND "fixesFlake" AND "mergedAt" IS NOT NULL`,
+    JSON.stringify(repos.map((repo) => repo.toLowerCase())),
+  );
+  return fixes.sort((a, b) => (b.facts?.mergedAt ?? 0) - (a.facts?.mergedAt ?? 0));
 }
 
 export async function savePull({ repo, pull }: PullName, facts: PullFacts | null): Promise<void> {

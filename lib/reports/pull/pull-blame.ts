@@ -25,6 +25,7 @@ import { findSeries, type StoredCountedRun, type Subject } from "./pull-series";
 const MAX_ERRORS = 10;
 /** An error can be in hundreds of jobs. Besides the PR's own, only this many are read. */
 const MAX_OTHER_JOBS = 12;
+const EARLIER_RUNS = 200;
 
 export interface Judged {
   blame: Blame;
@@ -41,15 +42,17 @@ export async function judgeFailures(
 ): Promise<Map<number, Judged>> {
   const failed = runs.filter(({ outcome }) => outcome === "failed");
   if (failed.length === 0) return new Map();
-  // An outage that began a month ago is held against the month before it.
-  const range = { from: Math.max(0, failed[0]!.at - 2 * LATELY), to: failed.at(-1)!.at + LATELY };
+  const lately = { from: Math.max(0, failed[0]!.at - LATELY), to: failed.at(-1)!.at + LATELY };
+  // An outage that began a month ago is held against the month before it, as far as that takes to know its job's rate.
+  const range = { ...lately, from: Math.max(0, lately.from - LATELY) };
+  const past = { moment: lately.from, length: 0, runs: EARLIER_RUNS };
   const failures = await findFailures({ runIds: failed.map(({ id }) => id) });
   const errorIds = distinct(failures.map(({ errorId }) => errorId));
   const titles = await findErrorTitles(errorIds);
   const issueOf = await issueFinder(context);
   const jobs = await jobsOf(context, undefined);
   const { mergedAt = Infinity, asOf } = subject;
-  const beforeMerge = await loadHistory(context, jobs, { ...range, to: Math.min(range.to, mergedAt - 1), asOf });
+  const beforeMerge = await loadHistory(context, jobs, { ...lately, to: Math.min(lately.to, mergedAt - 1), asOf });
   const elsewhere = beforeMerge.findHits(errorIds, subject);
 
   const ownJobs = new Set(failed.map(({ jobId }) => jobId));
@@ -62,7 +65,7 @@ export async function judgeFailures(
   const statuses = await findStatuses(context, read, asOf);
   const withErrors = new Set(history.findRunsWithErrors(errorIds).flatMap((own) => own.map(({ runId }) => runId)));
   const all = read.flatMap((job, index) =>
-    findSeries(history.ofJob(job), subject, range, { inOutages, withErrors }, statuses[index]!.series),
+    findSeries(history.ofJob(job, past), subject, range, { inOutages, withErrors }, statuses[index]!.series),
   );
   const conflicts = await findConflicts(failures);
   const followed = new Map<string, ErrorHistory>();

@@ -2,7 +2,7 @@ import { groupBy } from "@/lib/base/collections";
 import type { Context } from "@/lib/config/context";
 import type { PullResult } from "@/lib/contracts/pulls";
 import type { Job } from "@/lib/db/jobs";
-import { findCheck } from "@/lib/db/pull-runs";
+import { checkFinder } from "@/lib/db/pull-runs";
 import { findNewestRuns, type StoredRun } from "@/lib/db/runs";
 import { ADVICE, ADVICE_OF, advise } from "@/lib/domain/pull/advice";
 import { isQueued } from "@/lib/domain/pull/merge-queue";
@@ -22,9 +22,6 @@ export async function findAttempts(context: Context, { repo, pull, asOf }: Subje
   return runs.filter((run) => isSameRepo(run.repo, repo) && wasKnownBy(run, asOf)).reverse();
 }
 
-/** A rerun of a merge queue's run does not put its PR back in the queue, so its command is not offered. */
-const checkOf = (runs: readonly StoredRun[]) => findCheck(runs.flatMap((run) => (isQueued(run) ? [] : run.id)));
-
 const blocksNothing = ({ advice, required }: PullResult) => advice === "none" || required === false;
 
 /** Each job's attempts, with whose fault each failure is. `head` is the PR's newest revision. */
@@ -37,24 +34,20 @@ export async function describeJobs(
 ): Promise<AdvisedJob[]> {
   const judged = await withGates(context, subject, await judgeFailures(context, subject, runs), runs);
   const hasHeadRun = head === null || runs.some((run) => run.head === null || run.head === head);
+  const findCheck = await checkFinder(runs.map(({ id }) => id));
+  // A rerun of a merge queue's run does not put its PR back in the queue, so its command is not offered.
+  const checkOf = (some: readonly StoredRun[]) => findCheck(some.flatMap((run) => (isQueued(run) ? [] : run.id)));
 
-  async function describeJob(job: Job, attempts: StoredRun[]): Promise<AdvisedJob> {
-    const check = await checkOf(attempts);
+  function describeJob(job: Job, attempts: StoredRun[]): AdvisedJob {
+    const check = checkOf(attempts);
     const describeRun = (run: StoredRun) => ({
       ...reportRun(context, job.name, run),
       diagnosis: judged.get(run.id)?.diagnosis ?? null,
     });
-    async function describeResult({
-      run: last,
-      current,
-    }: {
-      run: StoredRun;
-      current: boolean;
-    }): Promise<AdvisedResult> {
+    function describeResult({ run: last, current }: { run: StoredRun; current: boolean }): AdvisedResult {
       const standing = judged.get(last.id)?.findStanding();
       const run = attempts.find(({ id }) => id === standing) ?? last;
-      const ofLeg = attempts.filter((other) => legOf(other) === legOf(run));
-      const own = ofLeg.length < attempts.length ? await checkOf(ofLeg) : check;
+      const own = checkOf(attempts.filter((other) => legOf(other) === legOf(run)));
       // Some jobs run only when certain files change, so one that passed and is not required may never run again.
       const isAwaited = !isQueued(run) && (!hasHeadRun || (own.required ?? run.outcome !== "passed"));
       const ifOlder = isAwaited ? "wait-for-revision" : "may-not-run";
@@ -64,7 +57,7 @@ export async function describeJobs(
     }
     // A try in the queue is no revision, and must not pass for the one before the newest.
     const latest = [...groupBy(attempts, isQueued).values()].flatMap((own) => currentRuns(own, head));
-    const results = (await Promise.all(latest.map(describeResult))).sort(
+    const results = latest.map(describeResult).sort(
       (a, b) =>
         Number(blocksNothing(a)) - Number(blocksNothing(b)) ||
         ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) ||
@@ -75,5 +68,5 @@ export async function describeJobs(
   }
 
   const byJob = groupBy(runs, ({ jobId }) => jobId);
-  return Promise.all(jobs.filter(({ id }) => byJob.has(id)).map((job) => describeJob(job, byJob.get(job.id)!)));
+  return jobs.filter(({ id }) => byJob.has(id)).map((job) => describeJob(job, byJob.get(job.id)!));
 }
