@@ -49,7 +49,7 @@ export function storeJudgements(config: Config, { isInterim = false } = {}): Pro
     const stamp = await findInputsStamp(context);
     if (!isInterim && stamp === (await readSetting(await database(), JUDGED_FOR))) return;
     const [history, watched] = [await loadWholeHistory(context), await watchedConfig(context)];
-    const evidence = await loadEvidence(context, watched.changes, watched);
+    const evidence = await loadEvidence(context, watched.changes);
     const written = [
       await store("status", await askStatuses(context, history)),
       await store("verdict", await askVerdicts(evidence, watched.changes)),

@@ -71,11 +71,16 @@ export function jobsBearingOn(change: Change, all: readonly Job[], config: Confi
   );
 }
 
-export async function loadEvidence(context: Context, changes: readonly Change[], config?: Config): Promise<Evidence> {
+/** The jobs of `exact` never lag behind a sync. */
+export async function loadEvidence(
+  context: Context,
+  changes: readonly Change[],
+  exact: readonly Job[] = [],
+): Promise<Evidence> {
   const all = await findJobs();
   const jobs = distinct(joined(changes.map((change) => jobsBearingOn(change, all, context.config))));
-  const history = await loadHistory(context, jobs, { from: 0 });
-  return { context, config: config ?? (await watchedConfig(context)), jobs: all, history };
+  const history = await loadHistory(context, jobs, { from: 0 }, new Set(exact.map(({ id }) => id)));
+  return { context, config: await watchedConfig(context), jobs: all, history };
 }
 
 /** A change as a window shows it, with the histories of its jobs. */

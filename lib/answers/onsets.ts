@@ -5,12 +5,11 @@ import { findFailures, findMessages } from "@/lib/db/failures";
 import { findCommits, type StoredCommits } from "@/lib/db/github/commits";
 import { sourcePlaceOf } from "@/lib/domain/failure/source-place";
 import { isSha } from "@/lib/domain/run/commit";
-import type { HistoryRun } from "@/lib/domain/run/history";
 import { keepingUpWith, loadHistoryWith, type History } from "@/lib/history";
 import { isOpenState, type LifeJudgement } from "@/lib/judge/life/state";
 import { judgeOnset, obstacleOf } from "@/lib/judge/onset/judge-onset";
 import type { OnsetJudgement } from "@/lib/judge/onset/onset";
-import { findStretch, reachOf } from "@/lib/judge/onset/trials";
+import { findStretch, reachOf, type Hit } from "@/lib/judge/onset/trials";
 import { askLives, findCurrentLives, findLives, type Life } from "./lives";
 import { offThread } from "./off-thread";
 import { findJudgement, findJudgements, type Asked } from "./stored";
@@ -48,7 +47,7 @@ async function findFailingFile(errorId: string, runId: number): Promise<string |
 /** The runs that bear on an onset. Those of an old one seldom change, however many more its jobs have. */
 function runsAround(history: History, life: Life) {
   const { returnedAt } = datesOf(life);
-  const rangeOf = (hits: readonly HistoryRun[]) => reachOf(hits, returnedAt);
+  const rangeOf = (hits: readonly Hit[]) => reachOf(hits, returnedAt);
   return {
     jobs: () => history.aroundError(life.id, rangeOf),
     stamp: () => history.stampAroundError(life.id, rangeOf, `onset ${returnedAt}`),

@@ -4,28 +4,26 @@ import type { Job } from "@/lib/db/jobs";
 import type { TestCase } from "@/lib/db/test-results";
 import { isUnexplained } from "@/lib/domain/failure/failure-label";
 import type { TestKind } from "@/lib/domain/failure/test-history";
-import type { HistoryRun, JobHistory } from "@/lib/domain/run/history";
+import type { JobHistory } from "@/lib/domain/run/history";
 import type { PullName } from "@/lib/domain/run/pull";
 import type { VariantRule } from "@/lib/domain/run/variants";
 import { Answers, type AnswerMemory } from "./answers";
+import { partsAround, placesOfPart, stampOfParts, type RangeFinder } from "./around-error";
 import { finishedBy, spanIn, type Span, type Subject } from "./columns";
 import { onlyCostly, rankByCost } from "./costs";
 import { findInSeries, newestStart } from "./error-in-series";
 import { countHitsByDay, describeError, findFirstHits, findHits, findRunsWithErrors, summariseErrors } from "./errors";
 import type { Days, ErrorSummary } from "./errors";
 import { countRunsWith, failuresOf, findJobsWithErrors } from "./failures";
-import { stampOfPlaces } from "./marks";
 import { countedRuns, findShifts } from "./outcomes";
 import { withEvidenceAsOf } from "./past-evidence";
-import { sliceOfRuns, type Places } from "./run-lists";
-import { historyOfJob, historyOfPlaces, placesWithHits, type Past } from "./runs";
+import { sliceOfRuns } from "./run-lists";
+import { historyOfJob, historyOfPlaces, type Past } from "./runs";
 import { sliceOfWanted, type Slice } from "./slice";
 import { findStoppedTests } from "./stopped-tests";
 import { describeTest, findBrokenKinds, findFailingTests, orderTests, summariseTests, sumTests } from "./tests";
 import { countByLabels, placesWithLabels } from "./variants";
 import { joinParts, withoutGaps, type Gap } from "./without-outages";
-
-type RangeFinder = (hits: HistoryRun[]) => Gap;
 
 /** What holds for a history whatever its range. */
 export interface Basis {
@@ -123,25 +121,17 @@ export class History {
   /** One job as the judge takes it. */
   ofJob = (job: Job, past?: Past): JobHistory => historyOfJob(job, this.spansOf(job), this.basis.now, past);
 
-  /** Of each job that has had an error: the runs that had it, and all its runs in a range that holds one. */
-  private placesAround(id: string, rangeOf: RangeFinder): [Job, readonly Places[]][] {
-    const found = [...groupBy(failuresOf(this.spans, "error", id), ({ span }) => span.job)];
-    const hitRuns = found.map(([job, hits]) => historyOfPlaces(job, hits, this.basis.now).runs);
-    const range = rangeOf(hitRuns.flat());
-    return found.map(([job, hits], index) =>
-      hitRuns[index]!.some(({ at }) => at >= range.from && at <= range.to)
-        ? [job, this.spansOf(job).map((span) => placesWithHits(span, range, hits))]
-        : [job, hits],
-    );
+  private partsAround(id: string, rangeOf: RangeFinder) {
+    return partsAround(failuresOf(this.spans, "error", id), (job) => this.spansOf(job), rangeOf);
   }
 
-  /** Those runs as the judge takes them. */
+  /** Of each job that has had an error: the runs that had it, and all its runs in a range that holds one. */
   aroundError = (id: string, rangeOf: RangeFinder): JobHistory[] =>
-    this.placesAround(id, rangeOf).map(([job, parts]) => historyOfPlaces(job, parts, this.basis.now));
+    this.partsAround(id, rangeOf).map(([job, parts]) => historyOfPlaces(job, parts.map(placesOfPart), this.basis.now));
 
   /** A text that changes with those runs, and with no others. `rangeName` tells `rangeOf` from any other. */
   stampAroundError(id: string, rangeOf: RangeFinder, rangeName: string): string {
-    const find = () => stampOfPlaces(this.placesAround(id, rangeOf).flatMap(([, parts]) => parts));
+    const find = () => stampOfParts(this.partsAround(id, rangeOf).flatMap(([, parts]) => parts));
     return this.answers.to(`around ${id} ${rangeName}`, find, () => 0);
   }
 

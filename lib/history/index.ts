@@ -1,4 +1,3 @@
-import { joined } from "@/lib/base/collections";
 import { oncePerAnswer } from "@/lib/base/one-answer";
 import { MINUTE, timeOn } from "@/lib/base/time";
 import { withoutLag, type Context } from "@/lib/config/context";
@@ -45,19 +44,20 @@ export async function loadHistory(
   context: Context,
   jobs: readonly Job[],
   range: Range,
-  exactJobIds: readonly number[] = [],
+  exactJobIds: ReadonlySet<number> = new Set(),
 ): Promise<History> {
   const { config, now, mayLag, derivation } = context;
   const state = await findDerivedState();
   const rules = config.isBuiltIn ? (state.recorded ?? config) : config;
   const { variants } = rules;
   const keptTo = await findLag(context);
-  const isExact = ({ id }: Job) => !mayLag || jobs.length === 1 || exactJobIds.includes(id);
+  const isExact = ({ id }: Job) => !mayLag || jobs.length === 1 || exactJobIds.has(id);
   const lag = keptTo === null ? null : { derivation: keptTo, isExact };
   const { held, answers } = await loadSeries(jobs, variants, lag);
   const spans: Span[] = [];
   jobs.forEach((job, index) => {
-    const known = joined(held[index]!.series.map((series) => finishedBy(job, series, range.asOf)));
+    const known: Span[] = [];
+    for (const series of held[index]!.series) known.push(...finishedBy(job, series, range.asOf));
     // A default window ends at the newest run that a reader had at the time.
     const { from, to } = windowOf(range.asOf === undefined ? job : { newestAt: newestStart(known) }, range);
     for (const span of known) spans.push(spanIn(span, from, to));
@@ -101,7 +101,7 @@ export async function loadHistoryWith(context: Context, errorIds: readonly strin
   const jobsOf = whole.findJobsOfErrors(errorIds);
   const unseen = errorIds.filter((_, index) => jobsOf[index]!.length === 0);
   const jobIds = (await Promise.all(unseen.map((errorId) => findLastJobHit({ errorId })))).flatMap((id) => id ?? []);
-  return jobIds.length === 0 ? whole : loadHistory(context, whole.jobs, { from: 0, asOf }, jobIds);
+  return jobIds.length === 0 ? whole : loadHistory(context, whole.jobs, { from: 0, asOf }, new Set(jobIds));
 }
 
 function isSettled({ recorded, isRegrouping, syncs }: DerivedState, rules: Rules, now: number): boolean {

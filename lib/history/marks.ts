@@ -1,9 +1,7 @@
 import { crc32 } from "node:zlib";
-import { shortHash } from "@/lib/base/hash";
 import type { Presence } from "@/lib/domain/run/presence";
 import type { Run } from "@/lib/domain/run/run";
 import { NONE, SAME_RUN, type StoredSeries } from "./columns";
-import type { Places } from "./run-lists";
 
 /** For each run, a checksum of all that the judge can see of it: its facts, its failures and the tests that it ran. */
 export function markRuns(runs: readonly Run[], series: Omit<StoredSeries, "marks">): number[] {
@@ -34,12 +32,3 @@ export function markRuns(runs: readonly Run[], series: Omit<StoredSeries, "marks
     return crc32(JSON.stringify(seen)) | 0;
   });
 }
-
-/** A text that changes with these runs, whatever becomes of their jobs' others. */
-export const stampOfPlaces = (parts: readonly Places[]): string =>
-  shortHash(
-    parts.map(({ span: { job, series }, places }) => [
-      ...[job.name, job.type, job.repo, series.branch],
-      places.reduce((sum, place) => sum + series.marks[place]!, 0),
-    ]),
-  );

@@ -17,7 +17,6 @@ import {
 } from "./columns";
 import type { Places } from "./run-lists";
 import { textReader } from "./texts";
-import type { Gap } from "./without-outages";
 
 const NOTHING: never[] = [];
 
@@ -211,16 +210,7 @@ export function historyOfJob(job: Job, spans: readonly Span[], now: number, past
   );
 }
 
-/** A span's runs in a range, and its runs among `hits` outside that range. */
-export function placesWithHits(span: Span, { from, to }: Gap, hits: readonly Places[]): Places {
-  const own = hits.find((one) => one.span === span)?.places ?? [];
-  const inRange = placesIn(span.series, from, to);
-  const [start, end] = [Math.max(span.start, inRange.start), Math.min(span.end, inRange.end)];
-  const [earlier, later] = [own.filter((place) => place < inRange.start), own.filter((place) => place >= inRange.end)];
-  return { span, places: earlier.concat(placesFrom(start, end), later) };
-}
-
-function placesFrom(start: number, end: number): number[] {
+export function placesFrom(start: number, end: number): number[] {
   const places: number[] = [];
   for (let place = start; place < end; place++) places.push(place);
   return places;

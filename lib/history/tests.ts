@@ -42,8 +42,10 @@ export interface TestSummary extends Tally {
 /** Where a test ran, and under which spelling. */
 type Appearance = Chances & { test: TestCase };
 
-function resultsOf({ span: { start, end, series }, failures }: SpanFailures): TestResults {
+function resultsOf({ span, failures }: SpanFailures): TestResults & { span: Span } {
+  const { start, end, series } = span;
   return {
+    span,
     start,
     end,
     outcomes: series.outcomes,
@@ -56,7 +58,7 @@ function resultsOf({ span: { start, end, series }, failures }: SpanFailures): Te
 /** A test is broken too if it fails with one new error in the latest runs of several jobs, though no job alone has a
  * long enough streak. This gives the first of those failures. */
 function brokenAcross(found: readonly SpanFailures[]) {
-  const starts = findBreakageAcross(found.map((own) => ({ span: own.span, ...resultsOf(own) })));
+  const starts = findBreakageAcross(found.map(resultsOf));
   return starts
     .map(({ results: { span }, since }) => ({ span, kind: "broken" as const, evidence: null, since }))
     .sort((a, b) => a.span.series.at[a.since]! - b.span.series.at[b.since]!)[0];
@@ -125,8 +127,9 @@ function findAppearances(spans: readonly Span[], spellings: readonly TestCase[])
   return groupBy(found, ({ test }) => test.testId);
 }
 
+const lastStartOf = ({ span: { series } }: Appearance) => series.at[series.at.length - 1]!;
 const newestSpelling = (appearances: readonly Appearance[]) =>
-  appearances.reduce((a, b) => (b.span.series.at.at(-1)! > a.span.series.at.at(-1)! ? b : a)).test;
+  appearances.reduce((a, b) => (lastStartOf(b) > lastStartOf(a) ? b : a)).test;
 
 /** Whether a test that is broken somewhere is not failing in half or more of the jobs that run it. */
 function isLocal(found: readonly SpanFailures[], appearances: readonly Appearance[]): boolean {

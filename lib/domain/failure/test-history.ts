@@ -88,6 +88,7 @@ export function findBreakage(results: TestResults): number | null {
  * make one, with an error that it never had before. Gives, for each job in that streak, the place where it began. */
 export function findBreakageAcross<Results extends TestResults>(jobs: readonly Results[]) {
   const streakStarts = jobs.map(streakStart);
+  if (jobs.filter(({ failures }, job) => streakStarts[job]! < failures.length).length < 2) return [];
   const ruledOut = new Set<string>();
   jobs.forEach(({ failures }, job) =>
     failures.forEach(

@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "@/lib/base/collections";
+import { distinct, getOrMake, groupBy } from "@/lib/base/collections";
 import { isCounted, type Run } from "../run/run";
 
 type PullRun = Pick<Run, "at" | "head" | "labels">;
@@ -15,8 +15,12 @@ export function newestRevision(runs: readonly PullRun[], told?: { head: string; 
   return wasPushedSince ? last : toldHead;
 }
 
+/** The runs of a history share a few objects of labels. */
+const legs = new WeakMap<Run["labels"], string>();
+
 /** A matrix's legs share a job, and differ in their labels. */
-export const legOf = ({ labels }: Pick<Run, "labels">): string => JSON.stringify(Object.entries(labels).sort());
+export const legOf = ({ labels }: Pick<Run, "labels">): string =>
+  getOrMake(legs, labels, () => JSON.stringify(Object.entries(labels).sort()));
 
 /** The run that stands for each leg of a job, and whether it tested `head`. `runs` are the job's, oldest first. */
 export function currentRuns<Own extends PullRun & Pick<Run, "outcome">>(runs: readonly Own[], head: string | null) {

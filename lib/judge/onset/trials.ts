@@ -46,16 +46,19 @@ function lastReturn(hits: readonly { at: number }[], returnedAt: number | null):
   return Math.max(returnedAt ?? 0, times.findLast((at, index) => at - (times[index - 1] ?? at) > ONSET_REACH) ?? 0);
 }
 
+/** A run that had the error, as much of it as tells when that began. */
+export type Hit = Pick<HistoryRun, "at" | "buildId" | "pull">;
+
 /** One PR's own fault may have the same words long before anyone else meets them. */
-function firstShared(hits: readonly HistoryRun[]): HistoryRun {
-  const oldest = (runs: readonly HistoryRun[]) => runs.reduce((a, b) => (oldestFirst(a, b) > 0 ? b : a));
+function firstShared(hits: readonly Hit[]): Hit {
+  const oldest = (runs: readonly Hit[]) => runs.reduce((a, b) => (oldestFirst(a, b) > 0 ? b : a));
   const first = oldest(hits);
   const shared = hits.filter(({ pull }) => pull === null || pull !== first.pull);
   return shared.length > 0 ? oldest(shared) : first;
 }
 
 /** The time in which `findStretch` needs the runs without the error, besides those that had it. */
-export function reachOf(hits: readonly HistoryRun[], returnedAt: number | null): { from: number; to: number } {
+export function reachOf(hits: readonly Hit[], returnedAt: number | null): { from: number; to: number } {
   if (hits.length === 0 || lastReturn(hits, returnedAt) > 0) return { from: 0, to: Infinity };
   const { at } = firstShared(hits);
   return { from: at - ONSET_REACH, to: at + ONSET_REACH };

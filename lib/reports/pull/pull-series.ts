@@ -44,7 +44,6 @@ export function findSeries(
     shared.find(({ isIn }) => isIn(run))?.streaks.find(({ since, lastAt }) => run.at >= since && run.at <= lastAt)
       ?.errorIds;
   const facts = { ...marked, stillFailing, sharedErrors, counterFor: counterFinder(runs, marked, subject) };
-  const legs = new Map<HistoryRun["labels"], string>();
   const counted: OwnedRun[] = [];
   const ownerOf = ownerFinder(subject);
   for (const run of runs) {
@@ -52,9 +51,7 @@ export function findSeries(
     const owner = ownerOf(run);
     if (owner !== null && (run.at <= range.to || owner === OWN)) counted.push(new OwnedRun(run, owner, facts));
   }
-  return [...groupBy(counted, ({ branch }) => branch).values()].flatMap((onBranch) => [
-    ...groupBy(onBranch, (run) => getOrMake(legs, run.labels, () => legOf(run))).values(),
-  ]);
+  return [...groupBy(counted, ({ branch }) => branch).values()].flatMap((onBranch) => [...groupBy(onBranch, legOf).values()]);
 }
 
 /** Makes an error's counter for one job's branch when it is first asked for, from the runs with the PR's errors alone. */

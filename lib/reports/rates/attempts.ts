@@ -19,7 +19,8 @@ export function findAttemptsIn(
   const outages = outagesOf(job.name, config);
   // A run in the range may be the retest of one before it.
   const { runs } = history.ofJob(job, { moment: from, length: DEFAULT_WINDOW, runs: 0 });
-  return findAttempts(runs.filter((run) => run.at <= to && !isInOutage(run, outages))).filter(
+  const pulls = new Set(runs.filter(({ at }) => at >= from && at <= to).map(({ pull }) => pull));
+  return findAttempts(runs.filter((run) => run.at <= to && pulls.has(run.pull) && !isInOutage(run, outages))).filter(
     ({ first }) => first.at >= from,
   );
 }
