@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { median } from "@/lib/stats/durations";
-import { HEALTH, type Routes } from "./pages-routes";
+import { HEALTH, isOfToday, type Routes } from "./pages-routes";
 import type { Server } from "./pages-server";
 
 export type Timings = Awaited<ReturnType<typeof timePages>>;
+
+/** A past board takes longer than all of today's pages together, so the past is asked for in one round of so many. */
+const PAST_EVERY = 6;
 
 const p95 = (times: number[]) => times.toSorted((a, b) => a - b)[Math.ceil(times.length * 0.95) - 1]!;
 
@@ -19,7 +22,8 @@ export async function timePages(
     times.set(name, [...(times.get(name) ?? []), await server.time(address)]);
   let rounds = 0;
   for (; await goesOn(rounds); rounds++) {
-    for (const calls of Object.values(routes)) {
+    for (const [page, calls] of Object.entries(routes)) {
+      if (!isOfToday(page) && rounds % PAST_EVERY !== 0) continue;
       await note(HEALTH, HEALTH);
       for (const [name, addressOf] of Object.entries(calls)) await note(name, addressOf());
     }

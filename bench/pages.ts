@@ -18,7 +18,8 @@ import { ROOT, startServer, type Server } from "./pages-server";
 import { readAtOnce, timeHealthBeside, timePages } from "./pages-timing";
 import type { Row } from "./row";
 
-const ROUNDS = 20;
+/** With fewer, a p95 is nearly the slowest call, and says more of the machine than of the page. */
+const ROUNDS = 60;
 /** Until the server's code has been loaded and compiled. These use other addresses than the measured rounds. */
 const WARM_UP_ROUNDS = 3;
 /** The sync has a low priority, so on a busy machine even these take minutes. */

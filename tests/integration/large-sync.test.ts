@@ -108,6 +108,28 @@ test("a verdict and a job never lag, and an error whose state may lag says so", 
   await tidyDatabase(loadConfig());
 });
 
+test("a change's own job is current in a sync, and it says that the other jobs of its repo lag", async () => {
+  for (let hit = 0; hit < 8; hit++) await store("the sun is out");
+  const mergedAt = toIso(NOW + minutes * 60_000 + 1000);
+  for (let pass = 0; pass < 30; pass++) await store(null);
+  const [{ id }] = (await getJson("/errors?q=sun")).items;
+  setConfig({ sources: [], changes: [{ id: "named", repo, branch, mergedAt, error: id, jobs: [job] }] });
+  await tidyDatabase(loadConfig());
+  await setSyncing(new Date(Date.now() + HOUR));
+  expect(await getJson("/changes/named")).toMatchObject({ overall: { answer: "gone" }, complete: true });
+
+  for (let hit = 0; hit < 4; hit++) await store("the sun is out");
+  expect(await getJson("/changes/named")).toMatchObject({ overall: { answer: "came-back" }, complete: true });
+  const other = project.jobs.find((one) => one.repo === repo && one.name !== job);
+  await storeRuns([runAt(other.name, 0, { buildId: "other", at: NOW, repo, branch: other.branch })], { tidy: false });
+  const lagging = await getJson("/changes/named");
+  expect(lagging).toMatchObject({ overall: { answer: "came-back" }, complete: false });
+  await setSyncing(null);
+  expect(await getJson("/changes/named")).toMatchObject({ overall: lagging.overall, complete: true });
+  setConfig({ sources: [] });
+  await tidyDatabase(loadConfig());
+});
+
 test("a server's answer is not made from runs that only its judging thread still keeps to", async () => {
   await setSyncing(new Date(Date.now() + HOUR));
   const server = await startServe();

@@ -5,8 +5,12 @@ import { packTexts, textReader } from "@/lib/history/texts";
 
 const edges = fc.constantFrom(-1, 32_767, 32_768, -32_769, 2 ** 31 - 1, 2 ** 31, 1_798_761_600_000, 0.5);
 const numbers = fc.array(fc.oneof(fc.integer({ min: -1, max: 100 }), edges), { maxLength: 60, size: "max" });
+/** Of one value throughout, or but for the last. */
+const steady = fc
+  .tuple(fc.integer({ min: -2, max: 2 }), fc.nat(200), fc.array(fc.integer({ min: -1, max: 1 }), { maxLength: 1 }))
+  .map(([value, length, last]) => [...Array(length).fill(value), ...last]);
 const series = fc.record({
-  lists: fc.array(numbers, { maxLength: 4 }),
+  lists: fc.array(fc.oneof(numbers, steady), { maxLength: 4 }),
   bytes: fc.uint8Array({ maxLength: 20 }),
   labels: fc.dictionary(fc.constantFrom("$", "os", "é"), fc.string({ unit: "grapheme" }), { noNullPrototype: true }),
   mixed: fc.tuple(fc.string(), fc.nat(), fc.constant(null)),
