@@ -20,7 +20,7 @@ import { namesSubject } from "./vocabulary";
 import { gaveUp, hasNoSubject, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
-export const ERROR_RULES_VERSION = 9;
+export const ERROR_RULES_VERSION = 10;
 
 const TITLE_LENGTH = 120;
 /** A place gets the room that the words leave, within these bounds. */

@@ -83,9 +83,15 @@ function withLineBreaks(text: string): string {
     .replace(GOMEGA_BREAK, "\n");
 }
 
+/** The same befalls the frames and inner exceptions of the JVM, .NET and Node, of which some may keep their own lines. */
+const JOINED_TRACE =
+  /(?<=\S)(?: +|\\n *)(?=at (?:[\w$`<>+]+\.){2,}[\w$`<>|]+(?:\[[\w,]+\])?\(|at [\w.<>]+ \(\S+:\d+:\d+\)|(?:-{4,}|Caused by:) (?:\w+\.)+[A-Z]\w* ?:)/g;
+
 /** A text's first and last lines, trimmed and bounded. Blank ones are kept, since they end paragraphs. */
 export function linesOf(text: string): string[] {
-  const lines = unescaped(withLineBreaks(fromProwPage(text.trim()))).split(/\r\n?|\n/);
+  const lines = unescaped(withLineBreaks(fromProwPage(text.trim())))
+    .replace(JOINED_TRACE, "\n")
+    .split(/\r\n?|\n/);
   if (lines.length > 2 * LINES_AT_EACH_END) lines.splice(LINES_AT_EACH_END, lines.length - 2 * LINES_AT_EACH_END);
   const trimmed = lines.map((line) => line.replace(PRIVATE_USE, "").trim());
   // go-junit-report's message stands above the output, and was never on a console.

@@ -55,7 +55,7 @@ const QUOTED_MESSAGE = /^(?:\w*(?:error|failed):? )?["'`[{<](?:[^"'`\]}>]* ){2}[
 /** Whole messages that say how a test stopped, but not what it was doing. */
 const NO_SUBJECT = new RegExp(
   `^(?:\\w*(?:Error|Exception): )?(?:${[
-    "context canceled|the operation (?:has )?timed out|(?:unexpected )?EOF",
+    "context canceled|(?:the operation|a task) (?:(?:has )?timed out|was canceled)|(?:unexpected )?EOF",
     "(?:see )?details in (?:the )?[a-z ]*logs?",
     "client rate limiter Wait returned an error: .*",
     String.raw`(?:rpc error: )?code = \w+ desc = (?:context \w+(?: exceeded)?|(?:unexpected )?EOF)|condition not \w+ (?:within|after)(?: [\w.]+){1,3}`,

@@ -1,6 +1,6 @@
 import { varying, type Reader } from "../cause";
 import { opening } from "../opening";
-import { addsTo, gaveUp, hasNoSubject, isStackFrame, onlyCompares, saysWrong } from "../wording";
+import { addsTo, gaveUp, hasNoSubject, isStackFrame, onlyCompares, saysWrong, statesFault } from "../wording";
 import { gotError, isLabel } from "../stock-phrases";
 import { ANNOUNCES } from "../title/nested-cause";
 import { isSpecific } from "../vocabulary";
@@ -72,9 +72,13 @@ export const readException: Reader = (failure) => {
   });
   const saysWhy = (message: string) =>
     !hasNoSubject(message) && !onlyCompares(message) && !gaveUp(withoutClass(message));
-  const words = messages.findLast(saysWhy) ?? messages.at(-1)!;
+  const told = messages.findLast(saysWhy) ?? messages.at(-1)!;
+  // Words that say only what was being done take in how it ended, however little that says.
+  const ending = withoutClass(messages.at(-1)!);
+  const isOpen = !isSpecific(withoutClass(told), OWN_WORDS) && !statesFault(told) && statesFault(ending);
+  const words = isOpen ? `${told.replace(/\.$/, "")}: ${ending}` : told;
   const outer = messages
-    .slice(0, Math.max(0, messages.lastIndexOf(words)))
+    .slice(0, Math.max(0, messages.lastIndexOf(told)))
     .findLast((message) => saysWhy(message) && addsTo(words, withoutClass(message), OWN_WORDS));
   const context = outer && withoutClass(outer).replace(/\.$/, "");
   const inner = withoutClass(words);
