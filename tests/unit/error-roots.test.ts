@@ -20,3 +20,31 @@ test.each([
 test("an exception that says only what was being done takes in how that ended", () => {
   expect(labelFailure(`${SENDING}\n${TIMED_OUT}`, "a test").title).toMatch(/sending the request: .*timed out$/);
 });
+
+const ROOT = "cannot print two different receipts on one paper roll";
+const UNAVAILABLE = "rpc error: code = Unavailable desc = The ledger is currently unavailable";
+
+test.each([
+  [ROOT, `failed to open any drawers: [${ROOT}]`],
+  [ROOT, `failed to sell: unable to finish: ${ROOT}`],
+  [ROOT, `failed to sell (error: ${ROOT})`],
+  [ROOT, `till.Print("a", 2) = _, ${ROOT}; want _, nil`],
+  [ROOT, `Print() error = ${ROOT}, wantErr false`],
+  [ROOT, `PrintReceipt returned error ${ROOT}`],
+  [ROOT, `Failure at [shop/tills/print:12]: ${ROOT}`],
+  [ROOT, `read /dev/tty: EOF (expected "printed", got ["${ROOT}\\r\\n"])`],
+  [UNAVAILABLE, `DropLedger got error ${UNAVAILABLE}`],
+  ['Get "https://shop.example": EOF', 'Get: Get "https://shop.example": EOF'],
+  ['till "a" has no route to the bank', 'failed to sell: TillError: till "a" has no route to the bank'],
+  ["All paper rolls should be loaded", "All paper rolls should be loaded. Expected 0 but got 3; waiting jobs [1]"],
+])("%j is the root of %j", (root, text) => expect(idOf(text)).toBe(idOf(root)));
+
+test.each([
+  ["@(ctx) = _, context deadline exceeded; want _, nil", "OpenTill", "CloseShop"],
+  ["@(): connection reset by peer", "OpenTill", "CloseShop"],
+  [`failed to start "@": ${ROOT}`, "cart", "till"],
+  [`@: ${ROOT}`, "shop.example", "bank.example"],
+  [`Print() failed with code @: ${ROOT}`, "3", "7"],
+  ["The paper roll should be loaded. Got @", "connection refused", "permission denied"],
+  [`expected "@ is invalid", got "${ROOT}"`, "cart", "till"],
+])("%j keeps what tells %j from %j", (text, ...parts) => expect(new Set(idsOf(text, parts)).size).toBe(2));

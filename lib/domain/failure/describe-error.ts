@@ -13,7 +13,7 @@ import { isStockPhrase } from "./stock-phrases";
 import { fit, startOf } from "./title/fit";
 import { hideGenerated } from "./title/generated";
 import { maskCompilerLine, maskVarying } from "./title/mask";
-import { splitCallers, splitNestedCause, splitWrappers } from "./title/nested-cause";
+import { splitNestedCause, splitRoot, splitWrappers } from "./title/nested-cause";
 import { Slots } from "./title/template";
 import { unpacked } from "./title/unpack";
 import { namesSubject } from "./vocabulary";
@@ -85,7 +85,7 @@ function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
   const [wrappers, said] = splitWrappers(whole);
   const compares = onlyCompares(said);
   const [stated, ending] = compares ? [said, ""] : splitNestedCause(said);
-  const [callers, own] = compares ? ["", withVaryingLiterals(said)] : splitCallers(stated);
+  const [callers, own] = compares ? ["", withVaryingLiterals(said)] : splitRoot(stated);
   const named = withWantedPhrase(own);
   const saysLittle =
     cause.isBare || compares || [hasNoSubject, isStockPhrase, gaveUp, isOnlyDump].some((is) => is(said));

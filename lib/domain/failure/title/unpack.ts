@@ -1,7 +1,7 @@
 import { varying } from "../cause";
 import { messageInDump, replaceDumps } from "../dumps";
 import { isSpecific } from "../vocabulary";
-import { hasNoSubject, soundsWrong, statesFault } from "../wording";
+import { hasNoSubject, saysWrong, soundsWrong, statesFault } from "../wording";
 
 /** An error printed a second time, with `%#v`. */
 const GO_DUMP = / \(&\w+\.\w+\{.*\}\)$/;
@@ -32,6 +32,19 @@ const PASSED_ON =
   /an error on the server \("(.+ .+)"\) has prevented the request.*|^Expecting (?:throwable )?message: <?"(.+?)(?:">?(?:: to .*)?)?$/;
 const QUOTED_ERROR = /(?<=\b(?:std)?err(?:or)?: )(["'])(?=\S+ \S+ \S+ )((?:(?!\1).)+)\1?$/i;
 
+/** Ways to pass an error on without a colon before it, or with something after it. */
+const LOOSE_LINKS: [RegExp, string][] = [
+  [
+    /^(\S+\(.*\))(?: error)? = (?:(?:_|<nil>), )*(?!<nil>|_)(.+ .+)[,;] want(?::? (?:_, )*<?nil>?|Err false)$/,
+    "$1: $2",
+  ],
+  [/(?<=\b(?:got|returned|with)(?: an| unexpected)? err(?:or)?) (?!code|status|message)(?=\p{L}+:? \S+ \S)/u, ": "],
+  [/^((?:failed|unable) to [^:()]+) \(([^()]+: .+)\)$/i, "$1: $2"],
+  [/(?<=[\w)]),? (?=rpc error: |(?:Get|Post|Put|Patch|Delete|Head) "https?:)/g, ": "],
+];
+/** A message that was got in place of other text. */
+const GOT_MESSAGE = /^(.*\bexpected .*), got:? \[?"([^"]+?)(?:\\r)?(?:\\n)?"\]?\)*$/;
+
 /** An exception's arguments as the chain that other languages print. */
 function withArgumentsAsChain(text: string): string {
   return text.replace(ARGUMENTS, (whole, ...parts: (string | undefined)[]) => {
@@ -43,10 +56,11 @@ function withArgumentsAsChain(text: string): string {
   });
 }
 
-/** A chain less the links that repeat an earlier one, as when a caller prints an error both in its words and after them. */
+/** A chain less the links that repeat another, as when a caller prints an error both in its words and after them. */
 const withoutRepeats = (chain: string): string =>
   chain
     .split(": ")
+    .filter((link, index, links) => !links[index + 1]?.startsWith(`${link} `))
     .filter((link, index, links) => link.length < 20 || !links.slice(0, index).some((other) => other.endsWith(link)))
     .join(": ");
 
@@ -70,7 +84,7 @@ const withoutFields = (line: string): string =>
 
 /** The message inside a dump, and one error of a list that Go has joined in whatever order they came. */
 export function unpacked(message: string): string {
-  const own = withoutFields(message)
+  const own = LOOSE_LINKS.reduce((rest, rule) => rest.replace(...rule), withoutFields(message))
     .replace(GO_DUMP, "")
     .replace(PLAIN_ERROR, "$1")
     .replace(DIFF, varying)
@@ -85,13 +99,16 @@ export function unpacked(message: string): string {
   const said = withDumpsMessages(withArgumentsAsChain(own))
     .replaceAll('\\"', '"')
     .replace(PASSED_ON, (whole, passed?: string, got = "") => (isSpecific(passed ?? got) ? (passed ?? got) : whole))
-    .replace(QUOTED_ERROR, "$2");
+    .replace(QUOTED_ERROR, "$2")
+    .replace(GOT_MESSAGE, (whole, before: string, got: string) =>
+      saysWrong(got) && isSpecific(got, 2) && !saysWrong(before.replace(/.*expected /, "")) ? got : whole,
+    );
   const plain = withDumpsMessages(said).replace(
     WEBHOOK_DOWN,
     (_, name: string, server: string) => `${varying(name)}" of ${server}: `,
   );
   const [, head = "", list = ""] = /^(.*?: )??\[([a-zA-Z]+ .*)\]$/.exec(plain) ?? [];
-  if (!list.includes(": ") && !statesFault(list) && !/ (?:for|to) /.test(list)) return withoutRepeats(plain);
+  if (!list.includes(": ") && !saysWrong(list) && !/ (?:for|to) /.test(list)) return withoutRepeats(plain);
   // The errors of one list mostly open alike, and only a comma or a space parts them.
   const [first, second] = list.split(" ").map((word) => word.replace(/\W/g, "."));
   const errors = list
