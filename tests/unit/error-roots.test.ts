@@ -48,3 +48,25 @@ test.each([
   ["The paper roll should be loaded. Got @", "connection refused", "permission denied"],
   [`expected "@ is invalid", got "${ROOT}"`, "cart", "till"],
 ])("%j keeps what tells %j from %j", (text, ...parts) => expect(new Set(idsOf(text, parts)).size).toBe(2));
+
+const SILENT = "on 10.0.0.1:53: read udp 10.0.0.2:4444->10.0.0.1:53: i/o timeout";
+
+test.each([
+  ["the till cannot reach @", "http://10.0.0.1:80", "tftp://[::ffff:10.0.0.2]:69/a", "redis://localhost:6379"],
+  ["the till was shut at 2026-01-02 03:04:05.1 @ m=+8.5 today", "+0000 UTC", "+0100 CET", "-0700 PDT", "+0300 +03"],
+  ["the sale at /a/HttpTill.cs:@ lost its paper receipt", "12", "345"],
+  [`lookup @ ${SILENT}`, "shop.example", "bank.example"],
+  ["@ till.go:9] the paper drawer is missing", "F0102 03:04:05.1 7", "F20260102 03:04:05.1   7"],
+])("what varies in %j is masked whatever its form", (text, ...parts) =>
+  expect(new Set(idsOf(text, parts)).size).toBe(1),
+);
+
+test("a logger's remark gives way to its fatal error", () => {
+  const log = "I0102 03:04:05.1 7 a.go:1] polishing the tills\nF0102 03:04:06.1 7 a.go:2] the drawer is missing";
+  expect(labelFailure(log, "a test").title).toBe("the drawer is missing");
+});
+
+test("Gradle's short form gives a place", () => {
+  const { title } = labelFailure("java.lang.AssertionError at TillTest.java:31", "a test");
+  expect(title).toBe("AssertionError (at TillTest.java:31)");
+});

@@ -85,7 +85,7 @@ function withLineBreaks(text: string): string {
 
 /** The same befalls the frames and inner exceptions of the JVM, .NET and Node, of which some may keep their own lines. */
 const JOINED_TRACE =
-  /(?<=\S)(?: +|\\n *)(?=at (?:[\w$`<>+]+\.){2,}[\w$`<>|]+(?:\[[\w,]+\])?\(|at [\w.<>]+ \(\S+:\d+:\d+\)|(?:-{4,}|Caused by:) (?:\w+\.)+[A-Z]\w* ?:)/g;
+  /(?<=\S)(?: +|\\n *)(?=at (?:[\w$`<>+]+\.){2,}[\w$`<>|]+(?:\[[\w,]+\])?\(|at [\w.<>]+ \(\S+:\d+:\d+\)|(?:-{4,}|Caused by:) (?:\w+\.)+[A-Z]\w* ?:|at \w+\.(?:java|kt|scala|groovy):\d+$(?<=\.[A-Z]\w{0,80} at \S+))/gm;
 
 /** A text's first and last lines, trimmed and bounded. Blank ones are kept, since they end paragraphs. */
 export function linesOf(text: string): string[] {

@@ -7,7 +7,7 @@ const PREFIXES = [
   /^(?:FAILED|ERROR) \S+\.py::\S+ - /,
   /^(?:#\d+ \d+\.\d+ |##\[error\])/,
   /^(?:INFO|WARN|ERRO|FATA|DEBU)\[[^\]]*\]\s*/,
-  /^[IWEF]\d{4} [\d:.]+\]?\s+(?:\d+ \S+\] )?/,
+  /^[IWEF]\d{4,8} [\d:.]+\]?\s+(?:(?:\d+ +)?\S+:\d+\]? +|\d+ \S+\] )?/,
   /^(?:\S+\.go:\d+ )?[A-Z][a-z]{2} +\d+ [\d:.]+:(?:\s+|$)(?:(?:FAIL|INFO):\s*)?/,
   // kuttl names the test and its step.
   /^(?:\S+\.go:\d+: )?\d\d:\d\d:\d\d \| [\w./-]+ \| /,

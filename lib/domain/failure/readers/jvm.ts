@@ -82,7 +82,7 @@ export const readException: Reader = (failure) => {
     .findLast((message) => saysWhy(message) && addsTo(words, withoutClass(message), OWN_WORDS));
   const context = outer && withoutClass(outer).replace(/\.$/, "");
   const inner = withoutClass(words);
-  const isBare = /^Null(?:ReferenceException|PointerException: null$)/.test(words);
+  const isBare = /^Null(?:ReferenceException|PointerException: null$)|^\w+$(?<!Error|Exception)/.test(words);
   // What any program may be told, or a step with no reason, is known only by the exception around it.
   const isCommon = !isSpecific(inner, OWN_WORDS) || (ANNOUNCES.test(inner) && !inner.includes(": "));
   if (!context || !isCommon || words.startsWith("OutOfMemoryError")) return { words, context, isBare };

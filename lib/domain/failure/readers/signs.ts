@@ -7,7 +7,7 @@ const LEAD =
   /^(?:(?:E\s|Caused by:|Messages:|Error:\s\s|\[[A-Z]+\]|\S+\.\w{1,4}:\d+(?::\d+)?:(?!\S)|<[^<>]*>:|\w+: (?=["'])|(?:\w+\.)+(?=\w+(?:Error|Exception)\b))\s*)+/;
 const THROWN = /^(?:\w+::)*\w*(?:error|exception|panic|fatal)(?: \[\w+\])? ?[:[]/i;
 /** A logger that says so ends its program. */
-const FATAL = /^F\d{4} |\blevel=fatal\b|^FATA\[/;
+const FATAL = /^F\d{4,8} |\blevel=fatal\b|^FATA\[/;
 export const IN_TEST = /^\S*(?:[_.](?:test|spec)|Tests?)\.\w+:\d+: \S/;
 const HEADING =
   /^[-=_*]{3}|^\d+\) |^(?:PASS|ok|not ok|FAIL)\b(?!: )|^(?:FAIL|START|PASS): \S+:\d+: \S+$|^\[gw\d+\] \w+ -- |^Error Trace:|^thread '.*panicked at |\bThread\[\S+ name=.*\]$/;

@@ -117,7 +117,7 @@ function withFault({ words, isBare }: Cause, lines: readonly string[], at: numbe
     isLine &&
     (/^\W?warn/i.test(words) ||
       PRINTED_WARNING.test(lines[at]!) ||
-      (isProgress(words) && !/^wait/i.test(words) && !saysWrong(words)));
+      ((isProgress(words) || /^I\d{4,8} /.test(lines[at]!)) && !/^wait/i.test(words) && !saysWrong(words)));
   if (!isNothing && !isRoutine) return undefined;
   const least = Math.max(isNothing ? 1 : STRONG, weightOf(words, words) + 1);
   const fault = rivalsOf(lines, at).find(({ weight }) => weight >= least);

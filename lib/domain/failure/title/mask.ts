@@ -57,11 +57,11 @@ function list(slots: Slots, items: string, separator: string): string {
 
 function url(slots: Slots, _: string, scheme: string, authority: string, path: string): string {
   const name = authority.replace(/^.*@|:\d+$/g, "");
-  if (!isService(name) && scheme.startsWith("http"))
+  // A bucket or an image is named where a host would be, but an address is one run's under any scheme.
+  if (scheme.startsWith("http") ? !isService(name) : /^(?:\[|localhost$|[\d.]+$)/.test(name))
     return slots.hold("<url>", `${scheme}://${authority.replace(/^.*@/, "")}${path}`);
   const [, start = "", rest] = /^((?:\/[^/]*){0,2})(?:\/(.+))?/.exec(path) ?? [];
-  const server = name.startsWith("[") ? slots.hold("<address>", name) : name;
-  return `${scheme}://${server}${start}${rest ? `/${slots.hold("…", rest)}` : ""}`;
+  return `${scheme}://${name}${start}${rest ? `/${slots.hold("…", rest)}` : ""}`;
 }
 
 /** From a command's first option to the end of its line, which is a quote, a colon or what is said of the command. */
@@ -87,7 +87,10 @@ const RULES: Rule[] = [
     (slots, method) => slots.hold("Request", method),
   ],
   // So does a resolver every name.
-  [/(?<=\blookup )\S+(?= on \S+ \w+ udp \S+ \w+: connection refused)/g, (slots, name) => slots.hold("<host>", name)],
+  [
+    /(?<=\blookup )\S+(?= on \S+ \w+ udp \S+ (?:\w+: connection refused|i\/o timeout))/g,
+    (slots, name) => slots.hold("<host>", name),
+  ],
   [
     /\bmap\[.*\]|\[\[.*\]\]|\[\w+=[^\]]*\]+|(?<=\w)\(\w+=[^()]*, \w+=[^()]*\)|(?<=#<[\w:]+ )id: (?:<\w+>|[^<>])+|(?<=\bbacktrace: )<hex>.*/g,
     (slots, dump) => slots.hold("…", dump),
@@ -206,7 +209,9 @@ function isCode(number: string, before: string, after: string): boolean {
   if (STATUS.test(number) && isStatus && !/^ [a-z]+(?<![su])s\b/.test(after)) return true;
   return (
     number.length <= 5 &&
-    /(?:code|status|HTTP\S*|exit(?:ed)?(?: with| value)?|errno|signal|SQLSTATE|error)[ :=]+$/i.test(before)
+    /(?:code|status|HTTP(?!\S*\.[a-z]+:$)\S*|exit(?:ed)?(?: with| value)?|errno|signal|SQLSTATE|error)[ :=]+$/i.test(
+      before,
+    )
   );
 }
 

@@ -16,7 +16,7 @@ const LAST_FAILURE =
   /^.*\b(?:attempt|retr|tries|time[sd ]|timeout|gave up).*?\blast (?:\w+ )?(?:error|err|failure|exception)(?: message| was)?[:=] /i;
 /** An API server or a resolver that is down, or a machine that has run out of something, fails whatever asks for it next. */
 const FAILS_ANY_CALLER =
-  /(?<=: )[a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$|(?<=^|: )lookup \S+ on \S+ \w+ udp \S+ \w+: connection refused$|(?<=[:\]] )(?:no space left on device|too many open files|cannot allocate memory)$/i;
+  /(?<=: )[a-z]+ "?https:\/\/[^\s/]+\/apis?\/\S+ dial tcp \S+ connect: connection refused$|(?<=^|: )lookup \S+ on \S+ \w+ udp \S+ (?:\w+: connection refused|i\/o timeout)$|(?<=[:\]] )(?:no space left on device|too many open files|cannot allocate memory)$/i;
 const SHORT_CAUSE = 100;
 const ROOT_WORDS = 4;
 const CODE = /\b(?:[Ee]rror|[Ss]tatus|[Cc]ode|HTTP|RESPONSE|[Rr]eceived)[ :=]+[45]\d\d\b|^[45]\d\d [A-Z][a-z]/;

@@ -25,7 +25,7 @@ const RPC = /\brpc error: code = (?:Unknown desc = |\w+ desc = (?=[a-z]+: ))/g;
 const LATER_COMPARISONS = /(?<=(?<!\()\bgot [\d.]+),? .*\bgot [\d.]+.*/;
 /** A server that cannot be reached fails all of its webhooks alike. */
 const WEBHOOK_DOWN =
-  /(?<=failed calling webhook ")([^"]+)": (?:failed to call webhook: )?Post "?https:\/\/([\w-]+)\.[\w-]+\.svc\S* (?:dial tcp \S+ (?:connect: )?)?/;
+  /(?<=failed calling webhook ")([^"]+)": (?:failed to call webhook: )?Post "?https:\/\/([\w-]+)\.[\w-]+\.svc\S* (?:(?:dial|read|write) tcp \S+ (?:(?:connect|read|write): )?)?/;
 
 /** Errors that another quotes whole: one that an API server passes on, the one that an assertion got, or a command's. */
 const PASSED_ON =
