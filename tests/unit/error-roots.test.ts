@@ -70,3 +70,17 @@ test("Gradle's short form gives a place", () => {
   const { title } = labelFailure("java.lang.AssertionError at TillTest.java:31", "a test");
   expect(title).toBe("AssertionError (at TillTest.java:31)");
 });
+
+test.each([
+  "java.lang.AssertionError: Semaphore did not complete within 9 seconds\n\tat shop.Tests.adds(@.java:31)",
+  "--- FAIL: TestIt (1s)\n    @_test.go:22: timer expired after 9 seconds",
+  "Error: Test exceeded its max duration\n    at Timeout._onTimeout (/a/setup.js:4:2)\n    at go (/a/@.js:3:1)",
+  "Assert.True() Failure\n   at Shop.PageAssert.Shows() in /a/PageAssert.cs:line 7\n   at Shop.A.B() in /a/@.cs:line 3",
+])("a wait that names nothing is placed at its caller: %j", (text) => {
+  expect(labelFailure(text.replace("@", "cart"), "a test").title).toMatch(/ \(at cart[\w.]+:\d+\)$/);
+});
+
+test("a timeout that names what is down is one error wherever it is met", () => {
+  const text = "--- FAIL: TestIt (1s)\n    @_test.go:22: the ledger was not down within 9 seconds";
+  expect(new Set(idsOf(text, ["cart", "till"])).size).toBe(1);
+});

@@ -7,12 +7,14 @@ const DOTNET_LIBRARY = String.raw`System|Xunit|NUnit|FluentAssertions|Shouldly|M
 /** Code that is not the project's own. */
 const LIBRARY = new RegExp(
   [
-    String.raw`node_modules|node:internal|[( ]internal/[\w/]+\.js|(?:site|dist)-packages|/lib/python\d|/gems/|/rustc/|/\.cargo/`,
+    String.raw`node_modules|node:internal|[( ]internal/[\w/]+\.js|(?:site|dist)-packages|/lib/python\d|/gems/|/rustc/|\blibcore/|/\.cargo/`,
     String.raw`/src/(?:runtime|testing|reflect)/\w+\.go|/(?:onsi|stretchr)/|\bvendor/(?=\S*\.(?:php|js):)`,
-    String.raw`\b(?:test_?utils?|\w*(?:TestSupport|TestUtils?|Matchers?|Assertions))\.\w+:`,
+    String.raw`\b(?:test_?utils?|\w*(?:TestSupport|TestUtils?|Matchers?|Assert(?:s|ions)?))\.\w+:`,
     String.raw`^at (?:[\w.@]+/+)?(?:${JVM_LIBRARY}|${DOTNET_LIBRARY})\.`,
     // A source map, a bundler or an older Node leaves out the folder, so the class or the file's name must tell.
     String.raw`^at (?:new )?Assert(?:ion)?(?:Error)?[. ]|[(/ ](?:expect|assert|should|chai|sinon|jasmine|qunit|mocha)\.js:|\(timers\.js:`,
+    // A timer's callback runs apart from the test that it stops.
+    String.raw`^at Timeout\.`,
   ].join("|"),
 );
 

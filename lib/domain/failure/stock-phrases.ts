@@ -20,7 +20,7 @@ const STOCK_PHRASE = new RegExp(
 const WANTED = /\b(?:expected|want(?:ed)?)\b/i;
 const GOT = /\b(?:got|actual|but (?:was|found))\b(.*?)(?=\b(?:expected|want(?:ed)?)\b|$)/i;
 /** Words without one of these are a program's own error, however little they say. */
-const CHECKS = /\b(?:expect|assert|cond|predicate|wait|true\b)/i;
+const CHECKS = /\b(?:expect|assert|cond|predicate|wait|true\b|test\b|timer|within)/i;
 /** By itself, such a word is a value like any other. */
 const STATE = /^\W*(?:failed|failure|error)\W*$/i;
 const SUCCESS = /(?<![\w.])20[0-4](?!\.?\w)/;

@@ -67,7 +67,8 @@ const VAGUE = setOf(
   fulfilled func function future futures given happen helper helpers hold illegal incorrect interval items lambda
   latch long missing mock must nothing number once optional period predicate raise raised reach refutation reject
   rejected resolve resolved results return soon spy state still stub succeed succeeded success throw till too took
-  twice unexpectedly verify waited wasn wrong yet`,
+  twice unexpectedly verify waited wasn wrong yet
+  barrier countdown down duration length semaphore timer`,
 );
 
 /** The words by which a text, or a function's name, says what it is about. */
