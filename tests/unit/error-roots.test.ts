@@ -84,3 +84,14 @@ test("a timeout that names what is down is one error wherever it is met", () => 
   const text = "--- FAIL: TestIt (1s)\n    @_test.go:22: the ledger was not down within 9 seconds";
   expect(new Set(idsOf(text, ["cart", "till"])).size).toBe(1);
 });
+
+test.each([
+  ["tests/test_till.py::test_opens_drawer[eur]", "tests/test_till.py::test_opens_drawer[usd]", true],
+  ["shop.FastTillTest > opensDrawer", "shop.SlowTillTest#opensDrawer(int)[2]", true],
+  ["shop.TillTest.opensDrawer", "shop.TillTest.closesDrawer", false],
+  ["shop.TillTest.testAdd", "shop.CartTest.testAdd", false],
+  ["TestTill/opens_drawer", "TestSafe/opens_drawer", false],
+  ["the till opens (slowly)", "the till opens (twice)", false],
+])("whether %j and %j are one place for a bare assertion is %s", (one, other, isOne) => {
+  expect(idOf("assert False", one) === idOf("assert False", other)).toBe(isOne);
+});

@@ -16,7 +16,7 @@ import { maskCompilerLine, maskVarying } from "./title/mask";
 import { splitNestedCause, splitRoot, splitWrappers } from "./title/nested-cause";
 import { Slots } from "./title/template";
 import { unpacked } from "./title/unpack";
-import { namesSubject } from "./vocabulary";
+import { namesSubject, wordsIn } from "./vocabulary";
 import { gaveUp, hasNoSubject, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
@@ -136,7 +136,16 @@ const isOnlyDump = (words: string) => words.includes("{") && !/\p{L}\S* +\S*\p{L
 
 function whereItFailed({ where }: Cause, { lines, testName }: FailureText, length: number): string | null {
   const place = where === undefined ? placeInTitle(lines) : where;
-  return place ?? (testName === null ? null : `in ${nameInTitle(testName, length - 3)}`);
+  return place ?? (testName === null ? null : `in ${nameInTitle(functionOf(testName), length - 3)}`);
+}
+
+/** A function's name, between the class or module that ran it and the parameters that it was given. */
+const FUNCTION = /^(?:[\w./:-]+::|(?:[\w$]+(?:[.#]| > ))*)(\w+)(?:\(.*\))?(?:\[.*\]| \{.*\})?$/;
+
+/** The cases and subclasses of a test would fail at one line, so they are one place. Many classes have a `testAdd`. */
+function functionOf(testName: string): string {
+  const name = FUNCTION.exec(bounded(testName))?.[1] ?? "";
+  return wordsIn(name).filter((word) => word !== "test").length > 1 ? name : testName;
 }
 
 /** Long names often differ only in their middle, so one that is cut ends in a hash that keeps them apart. */
