@@ -95,3 +95,13 @@ test.each([
 ])("whether %j and %j are one place for a bare assertion is %s", (one, other, isOne) => {
   expect(idOf("assert False", one) === idOf("assert False", other)).toBe(isOne);
 });
+
+test("of a Go test's failed comparisons the first is the cause, but a polled one gives way to a fault", () => {
+  const [first, later, fault] = [
+    "till_test.go:12: paper rolls: got 1, want 2",
+    "till_test.go:20: printed receipts: got 0, want 5",
+    "till_test.go:30: failed to open the ledger: permission denied",
+  ];
+  expect(idOf(`${first}\n${later}`)).toBe(idOf(first));
+  expect(idOf(`${first}\n${fault}`)).toBe(idOf(fault));
+});
