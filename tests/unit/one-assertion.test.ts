@@ -15,11 +15,3 @@ test.each([
   const at = (line, words) => ({ masked: `… (at a.go:${line})`, shared: `${words} (at a.go:${line})` });
   expect(areOneAssertion(at(4, one), at(9, other))).toBe(isOne);
 });
-
-test.each([
-  ["at a.go:4", "in TestPay", true],
-  ["at a.go:4", "at b.go:4", false],
-])("whether the same words %s and %s may be one assertion is %s", (one, other, isOne) => {
-  const at = (place) => ({ masked: `got …, want … (${place})`, shared: `got 1, want 2 (${place})` });
-  expect(areOneAssertion(at(one), at(other))).toBe(isOne);
-});

@@ -3,9 +3,11 @@ import { groupBy } from "@/lib/base/collections";
 /** A title holds a place where its words alone say too little: a line of a file, or else a test's name. */
 const PLACE = / \(at ([^:]+):\d+\)$| \(in .*\)$|(?<=^No reason given): .*$/;
 
-/** Titles that may be one error's share this key. One report of an assertion may give its file and the next only its test,
- * so all that name a place do. `null` if it names none. */
-export const placeKeyOf = (title: string): string | null => (PLACE.test(title) ? "" : null);
+/** What the titles of one error have in common before and after an edit of its test. `null` if it names no place. */
+export function placeKeyOf(title: string): string | null {
+  const place = PLACE.exec(title);
+  return place && (place[1] ?? "");
+}
 
 /** The value that an assertion wanted, where libraries put it first and where they put it last. */
 const WANTED =
@@ -27,10 +29,8 @@ export function areOneAssertion(one: Titles, other: Titles): boolean {
     const [, first, value = first] = WANTED.exec(shared.replace(PLACE, "")) ?? [];
     return value === undefined || UNFIXED.test(value) ? null : value;
   });
-  const [file, otherFile] = [one, other].map(({ masked }) => PLACE.exec(masked)?.[1]);
   return (
-    one.masked.replace(PLACE, "") === other.masked.replace(PLACE, "") &&
-    (!file || !otherFile || file === otherFile) &&
+    one.masked.replace(PLACE, " $1") === other.masked.replace(PLACE, " $1") &&
     (wanted === null || otherWanted === null || wanted === otherWanted)
   );
 }
