@@ -96,12 +96,11 @@ test.each([
   expect(idOf("assert False", one) === idOf("assert False", other)).toBe(isOne);
 });
 
-test("of a Go test's failed comparisons the first is the cause, but a polled one gives way to a fault", () => {
-  const [first, later, fault] = [
-    "till_test.go:12: paper rolls: got 1, want 2",
-    "till_test.go:20: printed receipts: got 0, want 5",
-    "till_test.go:30: failed to open the ledger: permission denied",
-  ];
-  expect(idOf(`${first}\n${later}`)).toBe(idOf(first));
-  expect(idOf(`${first}\n${fault}`)).toBe(idOf(fault));
+test.each([
+  "waiting for tills: got 1, want 3",
+  'case 1: input "a", expected 3, got 3',
+  "got error as expected: drawer closed",
+])("what a Go test logged on its way is not its failure: %j", (logged) => {
+  const failure = "till_test.go:30: ledger balance: got 5, want 6";
+  expect(idOf(`till_test.go:12: ${logged}\n${failure}`)).toBe(idOf(failure));
 });

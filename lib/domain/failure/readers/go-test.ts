@@ -27,9 +27,6 @@ const BANNER = /([=*#-])\1{7}/;
 const RELAYED = /^\S+\.go:\d+ /;
 const LEVEL = /^(?:\[(?:debu|info|warn|erro)\w*\]|(?:DEBUG|INFO|WARN|ERROR)\t|(?:time|level)=|\{"(?:level|time|ts)")/;
 
-const comparesValues = (words = "") =>
-  /\b(?:want|expected)\b/i.test(words) && /\b(?:got|have)\b(?! expected)/i.test(words);
-
 function secondsOf(running: string): number {
   const [, hours = 0, minutes = 0, seconds = 0] = / \((?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?\)$/.exec(running) ?? [];
   return 3600 * Number(hours) + 60 * Number(minutes) + Number(seconds);
@@ -104,10 +101,7 @@ export const readGoTest: Reader = (failure) => {
   const isTornDown = next && TEARDOWN.test(next.words);
   // What was deferred reports from the runtime, once the message before it has ended the test.
   const isDeferred = next?.where?.startsWith("at panic.go:");
-  const last = isTornDown || isDeferred ? own : failures.at(-1);
-  // `t.Error` lets a test go on, so any number of comparisons may fail after the first.
-  const first = failures.find(({ words, where }) => where?.includes("_test.go:") && comparesValues(words));
-  const chosen = (first && comparesValues(last?.words) ? first : last) ?? unfinished ?? reports.at(-1);
+  const chosen = (isTornDown || isDeferred ? own : failures.at(-1)) ?? unfinished ?? reports.at(-1);
   // A wait, a retry or a command may fail the test in words that leave the cause to what was logged before them.
   const earlier = messages.slice(0, chosen ? messages.findLastIndex((message) => message === chosen) : 0);
   const { words: said = "" } = chosen ?? {};
