@@ -87,7 +87,10 @@ test("a timeout that names what is down is one error wherever it is met", () => 
 
 test.each([
   ["tests/test_till.py::test_opens_drawer[eur]", "tests/test_till.py::test_opens_drawer[usd]", true],
-  ["shop.FastTillTest > opensDrawer", "shop.SlowTillTest#opensDrawer(int)[2]", true],
+  ["shop.FastTillTest > opensPaperDrawer", "shop.SlowTillTest#opensPaperDrawer(int)[2]", true],
+  ["shop.TillTest.testCreateSuccess", "shop.CartTest.testCreateSuccess", false],
+  ["tests/test_till.py::test_empty_input", "tests/test_cart.py::test_empty_input", false],
+  ["till::tests::it_works", "cart::tests::it_works", false],
   ["shop.TillTest.opensDrawer", "shop.TillTest.closesDrawer", false],
   ["shop.TillTest.testAdd", "shop.CartTest.testAdd", false],
   ["TestTill/opens_drawer", "TestSafe/opens_drawer", false],

@@ -16,7 +16,7 @@ import { maskCompilerLine, maskVarying } from "./title/mask";
 import { splitNestedCause, splitRoot, splitWrappers } from "./title/nested-cause";
 import { Slots } from "./title/template";
 import { unpacked } from "./title/unpack";
-import { namesSubject, wordsIn } from "./vocabulary";
+import { namesSubject, ownWordsIn, wordsIn } from "./vocabulary";
 import { gaveUp, hasNoSubject, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
@@ -140,12 +140,14 @@ function whereItFailed({ where }: Cause, { lines, testName }: FailureText, lengt
 }
 
 /** A function's name, between the class or module that ran it and the parameters that it was given. */
-const FUNCTION = /^(?:[\w./:-]+::|(?:[\w$]+(?:[.#]| > ))*)(\w+)(?:\(.*\))?(?:\[.*\]| \{.*\})?$/;
+const FUNCTION = /^([\w./:-]+::|(?:[\w$]+(?:[.#]| > ))*)(\w+)(?:\(.*\))?(?:\[.*\]| \{.*\})?$/;
 
-/** The cases and subclasses of a test would fail at one line, so they are one place. Many classes have a `testAdd`. */
+/** The cases and subclasses of a test would fail at one line, so they are one place. Unrelated classes each have a
+ * `testCreateSuccess`, so only a name with several words of its own stands without its class. */
 function functionOf(testName: string): string {
-  const name = FUNCTION.exec(bounded(testName))?.[1] ?? "";
-  return wordsIn(name).filter((word) => word !== "test").length > 1 ? name : testName;
+  const [, owner = "", name = ""] = FUNCTION.exec(bounded(testName)) ?? [];
+  if (wordsIn(name).filter((word) => word !== "test").length < 2) return testName;
+  return namesSubject(ownWordsIn(name).join(" ")) ? name : owner.replace(/^(?:[a-z]\w*\.)+(?=[A-Z])/, "") + name;
 }
 
 /** Long names often differ only in their middle, so one that is cut ends in a hash that keeps them apart. */
