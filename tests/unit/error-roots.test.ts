@@ -46,6 +46,10 @@ test.each([
   [`@: ${ROOT}`, "shop.example", "bank.example"],
   [`Print() failed with code @: ${ROOT}`, "3", "7"],
   ["The paper roll should be loaded. Got @", "connection refused", "permission denied"],
+  ["spec.@: Invalid value: must be greater than zero replicas", "minReplicas", "maxSurge"],
+  [`failed to reconcile @: ${ROOT}`, "PaperTill", "CashDrawer"],
+  ["The paper receipt must match the schema. Field @ is a string", "price", "name"],
+  ["Expected the shop's paper tills to settle. Reason: @", "Jam", "PowerCut"],
   [`expected "@ is invalid", got "${ROOT}"`, "cart", "till"],
 ])("%j keeps what tells %j from %j", (text, ...parts) => expect(new Set(idsOf(text, parts)).size).toBe(2));
 
@@ -106,4 +110,9 @@ test.each([
 ])("what a Go test logged on its way is not its failure: %j", (logged) => {
   const failure = "till_test.go:30: ledger balance: got 5, want 6";
   expect(idOf(`till_test.go:12: ${logged}\n${failure}`)).toBe(idOf(failure));
+});
+
+test("an error page is no link of a chain", () => {
+  const text = "the till returned error page instead of the cart";
+  expect(labelFailure(text, "a test").title).toBe(text);
 });

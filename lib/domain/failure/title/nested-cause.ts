@@ -1,7 +1,7 @@
 import { distinct } from "@/lib/base/collections";
 import { gotError } from "../stock-phrases";
 import { isSpecific, namesSubject } from "../vocabulary";
-import { faultsIn, hasCode, hasNoSubject, onlyAnnounces, saysWrong, statesFault } from "../wording";
+import { faultsIn, hasCode, hasNoSubject, onlyAnnounces, onlyCompares, saysWrong, statesFault } from "../wording";
 import { hideGenerated } from "./generated";
 
 const UNDER_WAY =
@@ -25,8 +25,8 @@ export const FAILED_TEST = "Test failed: ";
 /** An exception's class, kubectl's heading, or the call of a browser's driver that threw it. */
 const CLASS =
   /^(?:(?:\w+(?:[.$]|::))*(?:[A-Z][a-z]*[A-Z]\w*[a-z]|Error)|Error from server|(?:page|frame|locator|browser\w*)\.\w+): $/;
-/** The function that a test called. A dotted name in lower case may be a host's or a file's. */
-const CALL = /^[\w.]+\(.*\)|^(?:\w+\.)*[A-Za-z]*[a-z.][A-Z][a-z]\w*/;
+/** The function that a test called. A name in lower case may be a host's, a file's or a field's. */
+const CALL = /^[\w.]+\(.*\)|^(?:\w+\.)*[A-Z][A-Za-z]*[a-z][A-Z][a-z]\w*/;
 /** Each library has its own class for an error such as "database is locked". */
 const WORDS_BEHIND_CLASS = 2;
 /** kubectl's heading may be all that says what is wrong. */
@@ -62,8 +62,9 @@ export function splitNestedCause(message: string): [said: string, ending: string
 function splitRemarks(message: string): [said: string, remarks: string] {
   const [first = ""] = message.split(/(?<=[a-z]{2}|[\d"')\]])\. (?=[A-Z])/, 1);
   const remarks = message.slice(first.length);
-  const isDemand =
-    /\b(?:should|must|expected)\b/i.test(first) && !saysWrong(remarks) && !gotError(remarks) && !hasCode(remarks);
+  // After what should hold, any words but a comparison say how it did not.
+  const compares = onlyCompares(remarks.split(";", 1)[0]!) && !gotError(remarks) && !hasCode(remarks);
+  const isDemand = /\b(?:should|must|expected)\b/i.test(first) && compares && !saysWrong(remarks);
   return (statesFault(first) || isDemand) && namesSubject(first) ? [first, remarks] : [message, ""];
 }
 
@@ -112,7 +113,8 @@ function standsAlone(link: string): boolean {
 
 /** A last link that is this particular needs none of the steps that led to it, unless they name an object. */
 const isRoot = (link: string) => saysWrong(link) && isSpecific(link, ROOT_WORDS);
-const onlyTried = (link: string) => (ANNOUNCES.test(link) || onlyAnnounces(link)) && !HAS_NAME.test(link);
+const onlyTried = (link: string) =>
+  (ANNOUNCES.test(link) || onlyAnnounces(link)) && !HAS_NAME.test(link) && !/[a-z][A-Z]/.test(link);
 
 /** Whether a place in a text is within brackets or quotes. A text that was cut may open some that it never closes. */
 export function isEnclosed(text: string, at: number): boolean {
