@@ -116,3 +116,11 @@ test("an error page is no link of a chain", () => {
   const text = "the till returned error page instead of the cart";
   expect(labelFailure(text, "a test").title).toBe(text);
 });
+
+test.each([
+  "java.lang.AssertionError: Method at com.shop.@.open() is not annotated\n\tat a.b.C.d(C.java:1)",
+  "java.lang.IllegalStateException: Leaked drawer opened at com.shop.@.open(A.java:3)\n\tat a.b.C.d(C.java:1)",
+  "org.mockito.UnfinishedStubbingException: Unfinished stubbing detected here: -> at com.shop.@.setUp(A.java:3)",
+])("a frame that a message names stays in it: %j", (text) =>
+  expect(new Set(idsOf(text, ["Till", "Cart"])).size).toBe(2),
+);

@@ -83,9 +83,10 @@ function withLineBreaks(text: string): string {
     .replace(GOMEGA_BREAK, "\n");
 }
 
-/** The same befalls the frames and inner exceptions of the JVM, .NET and Node, of which some may keep their own lines. */
+/** The same befalls the frames and inner exceptions of the JVM, .NET and Node, of which some may keep their own lines.
+ * A frame stays in its message if Mockito points at it, words follow it, or it ends a sentence above the trace. */
 const JOINED_TRACE =
-  /(?<=\S)(?: +|\\n *)(?=at (?:[\w$`<>+]+\.){2,}[\w$`<>|]+(?:\[[\w,]+\])?\(|at [\w.<>]+ \(\S+:\d+:\d+\)|(?:-{4,}|Caused by:) (?:\w+\.)+[A-Z]\w* ?:|at \w+\.(?:java|kt|scala|groovy):\d+$(?<=\.[A-Z]\w{0,80} at \S+))/gm;
+  /(?<=\S)(?<!->)(?!(?<=[a-z]) at [^\s(]+\([^()\n]{0,200}\)\r?\n[ \t]*at )(?: +|\\n *)(?=at (?:[\w$`<>+]+\.){2,}[\w$`<>|]+(?:\[[\w,]+\])?\((?![^()\n]{0,200}\) (?!at |in )[a-z])|at [\w.<>]+ \(\S+:\d+:\d+\)|(?:-{4,}|Caused by:) (?:\w+\.)+[A-Z]\w* ?:|at \w+\.(?:java|kt|scala|groovy):\d+$(?<=\.[A-Z]\w{0,80} at \S+))/gm;
 
 /** A text's first and last lines, trimmed and bounded. Blank ones are kept, since they end paragraphs. */
 export function linesOf(text: string): string[] {
