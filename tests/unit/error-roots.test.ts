@@ -124,3 +124,8 @@ test.each([
 ])("a frame that a message names stays in it: %j", (text) =>
   expect(new Set(idsOf(text, ["Till", "Cart"])).size).toBe(2),
 );
+
+test("a crash in a timer's callback is placed there", () => {
+  const text = "TypeError: Cannot read properties of undefined\n    at Timeout._onTimeout (/a/till.js:4:2)";
+  expect(labelFailure(text, "a test").title).toMatch(/\(at till\.js:4\)$/);
+});

@@ -13,8 +13,6 @@ const LIBRARY = new RegExp(
     String.raw`^at (?:[\w.@]+/+)?(?:${JVM_LIBRARY}|${DOTNET_LIBRARY})\.`,
     // A source map, a bundler or an older Node leaves out the folder, so the class or the file's name must tell.
     String.raw`^at (?:new )?Assert(?:ion)?(?:Error)?[. ]|[(/ ](?:expect|assert|should|chai|sinon|jasmine|qunit|mocha)\.js:|\(timers\.js:`,
-    // A timer's callback runs apart from the test that it stops.
-    String.raw`^at Timeout\.`,
   ].join("|"),
 );
 
@@ -32,8 +30,10 @@ const NULL_ACCESS = /\bNull(?:Pointer|Reference)Exception\b/;
  * or `wait_until`. A helper whose name says what it checks or awaits stays, and so does a `poll` that crashed. */
 export function ownFrames(lines: readonly string[]): string[] {
   const hasCrashed = lines.some((line) => MISTAKE.test(line) || NULL_ACCESS.test(line));
+  // A timer's callback that stops a test runs apart from it. Any other may hold the test's own assertion.
+  const isLate = /\btime(?:d ?)?out|\bexceeded/i.test(lines[0] ?? "");
   return lines.filter((line, index) => {
-    if (!/[:(]\d|line \d/.test(line)) return false;
+    if (!/[:(]\d|line \d/.test(line) || (isLate && line.startsWith("at Timeout."))) return false;
     const name = (FUNCTION.exec(line) ?? GO_FILE.exec(line))?.slice(1).find(Boolean) ?? "";
     const isHelper =
       (ASSERTS.test(name) || (WAITS.test(name) && !hasCrashed)) && !CALLS_TEST.test(lines[index + 1] ?? "");
