@@ -6,6 +6,8 @@ import { onlyCompares, saysLittle } from "../wording";
 const MARKED = /^E(?:\s+|$)/;
 /** A class may have any name, but a line of source seldom is a bare name that is dotted or has a capital. */
 const EXCEPTION = /^(?:(?:[\w<>]+\.)+\w+|_?[A-Z]\w*)(?:: |:?$)/;
+/** pytest's message for a fixture that raised. */
+const FIXTURE = /^failed on (?:setup|teardown) with "([^]+)/;
 const RETRIES = /^(.*?)HTTPS?ConnectionPool\(host='([^']*)', port=(\d+)\): Max retries .*?\(Caused by (.*)\)$/;
 const OPERATOR = / (==|!=|<=?|>=?|is not|is|not in|in) /;
 /** pytest cuts long values anywhere, so a quote that touches a word on its outside opens or closes nothing. */
@@ -34,6 +36,8 @@ export const readTraceback: Reader = (failure) => {
   const lines = beforeGivingUp(failure.lines);
   const frame = lines.findLastIndex((line) => /^File ".*", line \d+/.test(line));
   if (frame < 0) {
+    const raised = FIXTURE.exec(lines.join("\n"))?.[1];
+    if (raised) return causeOf(raised.replace(/"$/, "").split("\n"));
     // pytest's `--tb=no` and some converters keep the message alone.
     return /^(?:AssertionError: )?(?:assert |Regex pattern)/.test(lines[0] ?? "") ? causeOf(lines) : null;
   }

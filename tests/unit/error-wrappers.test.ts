@@ -1,0 +1,16 @@
+import { expect, test } from "vitest";
+import { labelFailure } from "@/lib/domain/failure/failure-label";
+
+const labelOf = (text, name = "a test") => labelFailure(text, name);
+const idOf = (text) => labelOf(text).id;
+const countOf = (text, ...parts) => new Set(parts.map((part, at) => labelOf(text.replace("@", part), `t${at}`).id)).size;
+
+const JAMMED = "the paper drawer of the till is missing";
+
+test.each([`shop.errors.TillError: ${JAMMED}. Drawer: 3`, "assert 3 == 4\n +  where 3 = count()"])(
+  "pytest's message for a fixture is that of its exception: %j",
+  (raised) => {
+    for (const phase of ["setup", "teardown"])
+      expect(idOf(`failed on ${phase} with "${raised}"`)).toBe(idOf(`E   ${raised.replace("\n", "\nE   ")}`));
+  },
+);
