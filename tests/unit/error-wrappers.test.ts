@@ -14,3 +14,9 @@ test.each([`shop.errors.TillError: ${JAMMED}. Drawer: 3`, "assert 3 == 4\n +  wh
       expect(idOf(`failed on ${phase} with "${raised}"`)).toBe(idOf(`E   ${raised.replace("\n", "\nE   ")}`));
   },
 );
+
+test.each([
+  `2 errors occurred:\n\t* 1 error occurred:\n\t* ${JAMMED}`,
+  `1 error(s) occurred:\n\n* till.a: 1 error(s) occurred:\n\n* till.a: ${JAMMED}`,
+  `1 error occurred: * 1 error occurred: * ${JAMMED}`,
+])("a multierror is its item: %j", (list) => expect(labelOf(`a_test.go:3: ${list}`).title).toBe(JAMMED));

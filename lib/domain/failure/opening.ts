@@ -19,6 +19,8 @@ const HTTP_ERROR =
 /** A server that is down answers so whatever is asked of it. */
 const OUTAGE =
   /Bad Gateway|Service Unavailable|Gateway Time|(?:HTTP\S*|status|code)\W+50[234]\b|conn(?:ection )?re(?:fused|set)/i;
+/** The heading of Go's multierror, whose items may be lists in turn. */
+const COUNTS_ERRORS = /\b\d+ error(?:s|\(s\))? occurred:$/;
 const MESSAGE_LINES = 20;
 const NEARBY = 5;
 /** A longer value is a log that was searched, whose errors need have nothing to do with the test. */
@@ -127,7 +129,8 @@ export function opening(lines: readonly string[]): string {
   // The items of a list may come in any order, and their count is no part of the cause.
   if (/^[*-] /.test(rest[0])) {
     const items = rest.filter((line) => line.startsWith(rest[0]!.slice(0, 2))).map((line) => line.slice(2));
-    return `${first.replace(/\d+ errors? occurred:$/, "")} ${items.sort()[0]}`.trim();
+    const [item] = [...items.filter((line) => !COUNTS_ERRORS.test(line)).sort(), ...items];
+    return `${first.replace(COUNTS_ERRORS, "")} ${item}`.trim();
   }
   if (onlyCompares(first) && /\bexpect|equal/i.test(first) && !leadsToError) return `${first} ${varying(rest[0])}`;
   const [next = ""] = rest;

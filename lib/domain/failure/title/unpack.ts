@@ -16,7 +16,7 @@ const ARGUMENTS =
 /** An object that lists its fields, of which the last quotes a message. */
 const REPR_OF_FIELDS = /["<]?\b([A-Z]\w+)[ (](?:\w+=\S+ )*\w+=(["'])(?:.*\.\w+:\d+\W+ )?(.+ .+?)[: ]*\2[>)]"?$/;
 const INNER_CLASS = /(?<=^|: )\((?:\w+\.)+([A-Z]\w+)\) /;
-const LIST_OF_ONE = /\b1 error occurred:\\n\\t\* /;
+const LIST_OF_ONE = /\b1 error(?:\(s\))? occurred:(?:\\[nt]| ){1,4}\* /g;
 /** A leaked thread is known by its name, if it was given one, whichever suite it was noticed after. */
 const LEAKED_THREAD = /(leaked from \w+ scope) at \S+ 1\) Thread\[id=\d+, name=(?!Thread-|Timer-|pool-)([^,]+).*/;
 /** A gRPC code adds nothing if it is unknown, or if the component at fault names itself. */
