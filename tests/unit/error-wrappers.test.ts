@@ -20,3 +20,10 @@ test.each([
   `1 error(s) occurred:\n\n* till.a: 1 error(s) occurred:\n\n* till.a: ${JAMMED}`,
   `1 error occurred: * 1 error occurred: * ${JAMMED}`,
 ])("a multierror is its item: %j", (list) => expect(labelOf(`a_test.go:3: ${list}`).title).toBe(JAMMED));
+
+test("a command's line gives way to the error that it printed, but not to a remark", () => {
+  const ran = "E   shop.CommandFailed: Error during the command: till -n @ open --wide.";
+  expect(countOf(`${ran}\nE   error: ${JAMMED}`, "a", "b")).toBe(1);
+  expect(labelOf(`${ran}\nE   error: ${JAMMED}`).title).toBe(JAMMED);
+  expect(labelOf(`${ran}\nE   the paper cache is not warm`).title).toContain("till");
+});

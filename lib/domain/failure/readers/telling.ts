@@ -29,7 +29,8 @@ const LEVEL = /["'](?:\d{4}-\S+ +)?(?:ERR|WARN|FATAL)/;
 /** Another section of the report, or another message of the test. */
 const NEXT_PART =
   /^[-=_*]{3}|^\S+\.go:\d+:|^E\s|^(?:In \[.*\] at|Test|note):|^(?:\w+ ){0,2}(?:back|stack ?)?trace(?:back)?\b|^File "/i;
-const EXITS = /\bexit (?:status|code|value):? \d/;
+/** Words that give a command's line or status, and leave its own words to the lines below. */
+const RAN_COMMAND = /\bexit (?:status|code|value):? \d|\b[Cc]ommand:? [^:]{1,100} --?[a-z]/;
 /** An assertion that looks for words in a text. */
 const SEARCHES =
   /^(?:\w*Error: )?(?:assert .*(?<! not) in |expect\(.*\)\.to(?:Contain(?:Text)?|Match)\(|expected ["'].*["'] to (?:include|contain|match) |Assert\.Contains|Expected:? \ue000?(?:a.)?string.containing)/i;
@@ -97,7 +98,7 @@ export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
 function withReason(cause: Cause, lines: readonly string[], at: number): Cause | undefined {
   const { words, isBare } = cause;
   const leadsUp = (ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words);
-  if (isBare || !(leadsUp || (EXITS.test(words) && !statesFault(words)))) return undefined;
+  if (isBare || !(leadsUp || (RAN_COMMAND.test(words) && !statesFault(words)))) return undefined;
   const telling = restOfMessage(withoutDumpLines(lines.slice(at + 1))).find(
     (line, index) =>
       !words.includes(line) && isTelling(line) && (soundsWrong(line) || (!index && lines[at]!.endsWith(":"))),
