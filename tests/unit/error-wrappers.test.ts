@@ -27,3 +27,8 @@ test("a command's line gives way to the error that it printed, but not to a rema
   expect(labelOf(`${ran}\nE   error: ${JAMMED}`).title).toBe(JAMMED);
   expect(labelOf(`${ran}\nE   the paper cache is not warm`).title).toContain("till");
 });
+
+test.each([
+  `Error Trace: a_test.go:3\nError: Received unexpected error "${JAMMED}"\nMessages: can't open the shop`,
+  `a_test.go:3:\n c.Assert(err, IsNil)\n... value *errors.fundamental = ${JAMMED}\n ("${JAMMED}\\n")`,
+])("an assertion gives way to the error that it got: %j", (text) => expect(labelOf(text).title).toBe(JAMMED));

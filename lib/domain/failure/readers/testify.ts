@@ -6,7 +6,7 @@ import { FRAMING, LOGGED } from "./go-test";
 import { unstructured } from "./log-lines";
 
 const FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
-const ERROR = /^(?:Received unexpected error:|Expected nil, but got: &[\w.]+\{(?:\w+:\w+, )*(?:s|msg|Message):")\s*/;
+const ERROR = /^(?:Received unexpected error(?::| ")|Expected nil, but got: &[\w.]+\{(?:\w+:\w+, )*(?:s|msg|Message):")\s*/;
 /** A value of several lines is a document, which may well speak of errors. */
 const COMPARED = /^(?:expected|actual *): "(?!.*\\n)(.*)"$/;
 const MOST_ASSERTIONS = 5;
@@ -46,7 +46,8 @@ function causeOf(fields: ReadonlyMap<string, string[]>): Cause {
   const message = opening(fields.get("Messages") ?? []);
   const error = ERROR.exec(said);
   if (error) {
-    const cause = opening([said.slice(error[0].length).replace(/"[,}].*/, ""), ...rest]);
+    const text = said.slice(error[0].length).replace(error[0].endsWith('"') ? /"[,}].*|"$/ : /"[,}].*/, "");
+    const cause = opening([text, ...rest]);
     return message && hasNoSubject(cause) ? { words: `${message}: ${cause}` } : { words: cause, context: message };
   }
   const searched = /^"(.*)" does not contain /.exec(said)?.[1];
