@@ -32,3 +32,8 @@ test.each([
   `Error Trace: a_test.go:3\nError: Received unexpected error "${JAMMED}"\nMessages: can't open the shop`,
   `a_test.go:3:\n c.Assert(err, IsNil)\n... value *errors.fundamental = ${JAMMED}\n ("${JAMMED}\\n")`,
 ])("an assertion gives way to the error that it got: %j", (text) => expect(labelOf(text).title).toBe(JAMMED));
+
+test("Gradle's console gives a cause below its label", () => {
+  const text = `java.lang.IllegalStateException: The service has FAILED\n  Caused by:\n  shop.TillException: ${JAMMED}`;
+  expect(labelOf(text).title).toBe(JAMMED);
+});
