@@ -37,3 +37,12 @@ test("Gradle's console gives a cause below its label", () => {
   const text = `java.lang.IllegalStateException: The service has FAILED\n  Caused by:\n  shop.TillException: ${JAMMED}`;
   expect(labelOf(text).title).toBe(JAMMED);
 });
+
+test.each([
+  [`TillTest.opensDrawer:31->Base.open:7 » IllegalState ${JAMMED}`, JAMMED],
+  [`[ERROR]   TillTest.opensDrawer » IO ${JAMMED}`, JAMMED],
+  [`TillTest.opensDrawer:31 ${JAMMED} ==> expected: <1> but was: <2>`, JAMMED],
+  ["TillTest>Base.opensDrawer:31 expected: <1> but was: <2>", "expected: … but was: … (at Base.java:31)"],
+  ["TillTest.test:31 » NullPointer", "NullPointer (at TillTest.java:31)"],
+  ["Till.swift:31 no sale today", "Till.swift:N no sale today"],
+])("Surefire's summary %j is %j", (text, title) => expect(labelOf(text).title).toBe(title));

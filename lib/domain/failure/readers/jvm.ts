@@ -1,9 +1,9 @@
-import { varying, type Reader } from "../cause";
+import { varying, type Cause, type Reader } from "../cause";
 import { opening } from "../opening";
 import { addsTo, gaveUp, hasNoSubject, isStackFrame, onlyCompares, saysWrong, statesFault } from "../wording";
 import { gotError, isLabel } from "../stock-phrases";
 import { ANNOUNCES } from "../title/nested-cause";
-import { isSpecific } from "../vocabulary";
+import { isSpecific, namesSubject } from "../vocabulary";
 
 const FRAME = /^at [\w$./@<>`[\], -]+\(.*\)(?: in .*:line \d+| ~?\[.*\])?$/;
 const CLASS = String.raw`(?:[\w$]+\.)+((?:[A-Z][\w$]*)?(?:Exception|Error|Failure|Throwable|Fault)\w*|(?<=\.exceptions?\.[\w.]*)[A-Z]\w+)`;
@@ -40,12 +40,25 @@ function withoutValues(message: string): string {
   return gotError(message) ? message : `${own} expected:${varying(wanted)} but was:${varying(got)}`;
 }
 
+/** Surefire's summary gives a test and its line, the calls from there, and any class but an assertion's, less its suffix. */
+const SUMMARY =
+  /^(?:\[ERROR\] +)?(?:Run \d+: )?(?:\w+>)?([A-Z]\w*)\.(?![a-z]{1,6}:\d+ [^»])[\w$]+(?::(\d+)(?:->\S+)?|(?= »)) (?:» (\w+) ?)?(.*)/;
+
+function summarised([first = "", ...rest]: readonly string[]): Cause | null {
+  const [, file, line, name = "", said = ""] = SUMMARY.exec(first) ?? [];
+  if (!file) return null;
+  const message = withoutValues(opening([withoutHolder(said), ...rest]));
+  const where = line && `at ${file}.java:${line}`;
+  if (namesSubject(message, OWN_WORDS)) return { words: message, context: name, where };
+  return { words: [name, message].filter(Boolean).join(": "), isBare: !saysWrong(message), where };
+}
+
 /** JUnit, TestNG and the .NET runners, whose exceptions wrap one another. The innermost that says anything is the cause. */
 export const readException: Reader = (failure) => {
   const earlier = failure.lines.map((line) => FAILED_EARLIER.exec(line)?.[1]).find(Boolean);
   const lines = earlier ? [earlier] : failure.lines;
   const starts = lines.flatMap((line, index) => (THROWN.test(line) ? [index] : []));
-  if (starts.length === 0 && !lines.some((line) => FRAME.test(line))) return null;
+  if (starts.length === 0 && !lines.some((line) => FRAME.test(line))) return summarised(lines);
   if (starts.length === 0) return { words: opening(lines.filter((line) => !FRAME.test(line)).map(withoutHolder)) };
 
   // xUnit marks how deep an exception is, so one with the mark of the line above is beside it, and not its cause.
