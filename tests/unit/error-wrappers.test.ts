@@ -46,3 +46,10 @@ test.each([
   ["TillTest.test:31 » NullPointer", "NullPointer (at TillTest.java:31)"],
   ["Till.swift:31 no sale today", "Till.swift:N no sale today"],
 ])("Surefire's summary %j is %j", (text, title) => expect(labelOf(text).title).toBe(title));
+
+test("a lease is one error for every step, and another for each resource", () => {
+  const text = (step, slice) =>
+    `could not run steps: step ${step} failed: failed to acquire lease for "${slice}": resources not found`;
+  expect(countOf(text("@", "red-quota"), "e2e-till", "e2e-cart")).toBe(1);
+  expect(countOf(text("e2e-till", "@"), "red-quota", "blue-quota")).toBe(2);
+});
