@@ -53,3 +53,12 @@ test("a lease is one error for every step, and another for each resource", () =>
   expect(countOf(text("@", "red-quota"), "e2e-till", "e2e-cart")).toBe(1);
   expect(countOf(text("e2e-till", "@"), "red-quota", "blue-quota")).toBe(2);
 });
+
+test.each([
+  `org.testcontainers.containers.ContainerLaunchException: Container startup failed
+  at org.testcontainers.containers.GenericContainer.start(GenericContainer.java:3)
+  at shop.Server.start(@.java:9)`,
+  "[FAILED] Timed out after 1.001s.\nExpected process to exit.  It did not.\nIn [It] at: /a/@.go:9",
+])("a library's words that name no container or process are placed: %j", (text) =>
+  expect(labelOf(text.replace("@", "Till")).title).toMatch(/\(at Till\.\w+:9\)$/),
+);

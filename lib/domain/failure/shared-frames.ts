@@ -1,7 +1,7 @@
 import { MISTAKE } from "./stock-phrases";
 import { ownWordsIn } from "./vocabulary";
 
-const JVM_LIBRARY = String.raw`java|javax|jdk|sun|kotlinx?|scala|junit|spock|akka\.testkit|io\.(?:kotest|mockk)|com\.google\.common|org\.(?:junit|testng|scalatest|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|springframework\.test|codehaus)`;
+const JVM_LIBRARY = String.raw`java|javax|jdk|sun|kotlinx?|scala|junit|spock|akka\.testkit|io\.(?:kotest|mockk)|com\.google\.common|org\.(?:junit|testng|scalatest|opentest4j|assertj|hamcrest|mockito|awaitility|gradle|apache\.maven|spockframework|testcontainers|springframework\.test|codehaus)`;
 const DOTNET_LIBRARY = String.raw`System|Xunit|NUnit|FluentAssertions|Shouldly|Moq|NSubstitute|Microsoft\.VisualStudio`;
 
 /** Code that is not the project's own. */

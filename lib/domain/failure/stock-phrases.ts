@@ -14,6 +14,7 @@ const STOCK_PHRASE = new RegExp(
     MISTAKE.source,
     String.raw`^Assert\.\w+\(\) Failure|^Failed asserting that two |^Not equal to tolerance|^Tensor-likes are not`,
     String.raw`^Failed: Timeout \(?>|\bwas not fulfilled within|^Expected \w+ to be in "\w+"$`,
+    String.raw`\bContainer startup failed$|^Expected process to exit\. It did not$`,
     String.raw`\bnothing was (?:thrown|raised)|^AssertionError: \w+ not raised|^Failed asserting that exception of type \S+ is thrown|^KeyError: \d+$`,
   ].join("|"),
 );
