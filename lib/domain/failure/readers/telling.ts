@@ -98,8 +98,11 @@ export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
 function withReason(cause: Cause, lines: readonly string[], at: number): Cause | undefined {
   const { words, isBare } = cause;
   const leadsUp = (ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words);
-  if (isBare || !(leadsUp || (RAN_COMMAND.test(words) && !statesFault(words)))) return undefined;
-  const telling = restOfMessage(withoutDumpLines(lines.slice(at + 1))).find(
+  const hasRun = RAN_COMMAND.test(words) && !statesFault(words);
+  if (isBare || !(leadsUp || hasRun)) return undefined;
+  // pytest marks each line of the exception that holds a command's output.
+  const below = lines.slice(at + 1).map((line) => (hasRun ? line.replace(/^E\s+/, "") : line));
+  const telling = restOfMessage(withoutDumpLines(below)).find(
     (line, index) =>
       !words.includes(line) && isTelling(line) && (soundsWrong(line) || (!index && lines[at]!.endsWith(":"))),
   );
