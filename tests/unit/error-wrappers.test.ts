@@ -62,3 +62,8 @@ test.each([
 ])("a library's words that name no container or process are placed: %j", (text) =>
   expect(labelOf(text.replace("@", "Till")).title).toMatch(/\(at Till\.\w+:9\)$/),
 );
+
+test("what a Go test wanted is its failure, and the values that it logged are not", () => {
+  const failure = "a_test.go:4: paper rolls in the till: wanted 3, got 0";
+  expect(idOf(`a_test.go:3: 0 0\n${failure}`)).toBe(idOf(failure));
+});

@@ -91,7 +91,7 @@ export const readGoTest: Reader = (failure) => {
   // A logger, known by its time, its level or its own caller, fails no test, and goes on writing during the teardown.
   const reports = news.every(({ isLoggers }) => isLoggers) ? news : news.filter(({ isLoggers }) => !isLoggers);
   const isFailure = (words: string) =>
-    soundsWrong(words) || gaveUp(words) || /\b(?:want|expected)\b/i.test(words) || onlyCompares(words);
+    soundsWrong(words) || gaveUp(words) || /\b(?:want|wanted|expected)\b/i.test(words) || onlyCompares(words);
   // go-junit-report says this of a test that never ended, whose last message is no verdict.
   const unfinished = lines[0] === "No test result found" ? { words: lines[0], isBare: true } : undefined;
   const failures = reports.filter(({ words }) => isFailure(words));
