@@ -3,7 +3,8 @@ import { labelFailure } from "@/lib/domain/failure/failure-label";
 
 const labelOf = (text, name = "a test") => labelFailure(text, name);
 const idOf = (text) => labelOf(text).id;
-const countOf = (text, ...parts) => new Set(parts.map((part, at) => labelOf(text.replace("@", part), `t${at}`).id)).size;
+const countOf = (text, ...parts) =>
+  new Set(parts.map((part, at) => labelOf(text.replace("@", part), `t${at}`).id)).size;
 
 const JAMMED = "the paper drawer of the till is missing";
 

@@ -27,7 +27,11 @@ function causeOf([assertion = "", ...below]: readonly string[]): Cause {
     return foundInText(opening(first![3]!.replace(/^"|"$/g, "").split("\\n")));
   // An error that formats itself has no dump, and may go on below.
   if (!second && /err/i.test(first![2]!) && (OWN_WORDS.test(first![3]!) || /^[^{(]+ \w/.test(first![3]!))) {
-    const words = opening(shown(first![3]!).replace(/ \(".*/, "").split("\\n"));
+    const words = opening(
+      shown(first![3]!)
+        .replace(/ \(".*/, "")
+        .split("\\n"),
+    );
     return { words, isBare: saysLittle(words) };
   }
   const values = [first, second].flatMap((value) => (value ? `${value[1]} ${varying(shown(value[3]!))}` : []));

@@ -63,7 +63,8 @@ export const readException: Reader = (failure) => {
 
   // xUnit marks how deep an exception is, so one with the mark of the line above is beside it, and not its cause.
   const isInner = (at: number) =>
-    (/^(?:Caused by|-)/.test(lines[at]!) || lines[at - 1] === "Caused by:") && !/^(-+ ).*\n\1/.test(`${lines[at - 1]}\n${lines[at]}`);
+    (/^(?:Caused by|-)/.test(lines[at]!) || lines[at - 1] === "Caused by:") &&
+    !/^(-+ ).*\n\1/.test(`${lines[at - 1]}\n${lines[at]}`);
   const chain = starts.filter((at, index) => index === 0 || isInner(at) || lines[at - 1]!.endsWith("exception:"));
   const messages = chain.map((at) => {
     // A wrapper's message is often the whole of the exception inside it.

@@ -6,7 +6,8 @@ import { FRAMING, LOGGED } from "./go-test";
 import { unstructured } from "./log-lines";
 
 const FIELD = /(?:^| )(Error Trace|Error|Test|Messages):(?:\s+|$)/;
-const ERROR = /^(?:Received unexpected error(?::| ")|Expected nil, but got: &[\w.]+\{(?:\w+:\w+, )*(?:s|msg|Message):")\s*/;
+const ERROR =
+  /^(?:Received unexpected error(?::| ")|Expected nil, but got: &[\w.]+\{(?:\w+:\w+, )*(?:s|msg|Message):")\s*/;
 /** A value of several lines is a document, which may well speak of errors. */
 const COMPARED = /^(?:expected|actual *): "(?!.*\\n)(.*)"$/;
 const MOST_ASSERTIONS = 5;

@@ -38,7 +38,10 @@ const LOOSE_LINKS: [RegExp, string][] = [
     /^(\S+\(.*\))(?: error)? = (?:(?:_|<nil>), )*(?!<nil>|_)(.+ .+)[,;] want(?::? (?:_, )*<?nil>?|Err false)$/,
     "$1: $2",
   ],
-  [/(?<=\b(?:got|returned|with)(?: an| unexpected)? err(?:or)?) (?!code|status|message|page|response|as )(?=\p{L}+:? \S+ \S)/u, ": "],
+  [
+    /(?<=\b(?:got|returned|with)(?: an| unexpected)? err(?:or)?) (?!code|status|message|page|response|as )(?=\p{L}+:? \S+ \S)/u,
+    ": ",
+  ],
   [/^((?:failed|unable) to [^:()]+) \(([^()]+: .+)\)$/i, "$1: $2"],
   [/(?<=[\w)]),? (?=rpc error: |(?:Get|Post|Put|Patch|Delete|Head) "https?:)/g, ": "],
 ];
