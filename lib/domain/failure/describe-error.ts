@@ -13,14 +13,14 @@ import { isStockPhrase } from "./stock-phrases";
 import { fit, startOf } from "./title/fit";
 import { hideGenerated } from "./title/generated";
 import { maskCompilerLine, maskVarying } from "./title/mask";
-import { splitCallers, splitNestedCause, splitWrappers } from "./title/nested-cause";
+import { splitNestedCause, splitRoot, splitWrappers } from "./title/nested-cause";
 import { Slots } from "./title/template";
 import { unpacked } from "./title/unpack";
-import { namesSubject } from "./vocabulary";
+import { namesSubject, ownWordsIn, wordsIn } from "./vocabulary";
 import { gaveUp, hasNoSubject, onlyCompares, withVaryingLiterals, withWantedPhrase } from "./wording";
 
 /** Raise this when the same text would be grouped differently. Stored failures are then grouped again. */
-export const ERROR_RULES_VERSION = 9;
+export const ERROR_RULES_VERSION = 10;
 
 const TITLE_LENGTH = 120;
 /** A place gets the room that the words leave, within these bounds. */
@@ -85,7 +85,7 @@ function labelOf(cause: Cause, failure: FailureText): ErrorLabel | null {
   const [wrappers, said] = splitWrappers(whole);
   const compares = onlyCompares(said);
   const [stated, ending] = compares ? [said, ""] : splitNestedCause(said);
-  const [callers, own] = compares ? ["", withVaryingLiterals(said)] : splitCallers(stated);
+  const [callers, own] = compares ? ["", withVaryingLiterals(said)] : splitRoot(stated);
   const named = withWantedPhrase(own);
   const saysLittle =
     cause.isBare || compares || [hasNoSubject, isStockPhrase, gaveUp, isOnlyDump].some((is) => is(said));
@@ -136,7 +136,18 @@ const isOnlyDump = (words: string) => words.includes("{") && !/\p{L}\S* +\S*\p{L
 
 function whereItFailed({ where }: Cause, { lines, testName }: FailureText, length: number): string | null {
   const place = where === undefined ? placeInTitle(lines) : where;
-  return place ?? (testName === null ? null : `in ${nameInTitle(testName, length - 3)}`);
+  return place ?? (testName === null ? null : `in ${nameInTitle(functionOf(testName), length - 3)}`);
+}
+
+/** A function's name, between the class or module that ran it and the parameters that it was given. */
+const FUNCTION = /^([\w./:-]+::|(?:[\w$]+(?:[.#]| > ))*)(\w+)(?:\(.*\))?(?:\[.*\]| \{.*\})?$/;
+
+/** The cases and subclasses of a test would fail at one line, so they are one place. Unrelated classes each have a
+ * `testCreateSuccess`, so only a name with several words of its own stands without its class. */
+function functionOf(testName: string): string {
+  const [, owner = "", name = ""] = FUNCTION.exec(bounded(testName)) ?? [];
+  if (wordsIn(name).filter((word) => word !== "test").length < 2) return testName;
+  return namesSubject(ownWordsIn(name).join(" ")) ? name : owner.replace(/^(?:[a-z]\w*\.)+(?=[A-Z])/, "") + name;
 }
 
 /** Long names often differ only in their middle, so one that is cut ends in a hash that keeps them apart. */

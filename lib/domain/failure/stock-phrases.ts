@@ -14,13 +14,14 @@ const STOCK_PHRASE = new RegExp(
     MISTAKE.source,
     String.raw`^Assert\.\w+\(\) Failure|^Failed asserting that two |^Not equal to tolerance|^Tensor-likes are not`,
     String.raw`^Failed: Timeout \(?>|\bwas not fulfilled within|^Expected \w+ to be in "\w+"$`,
+    String.raw`\bContainer startup failed$|^Expected process to exit\. It did not$`,
     String.raw`\bnothing was (?:thrown|raised)|^AssertionError: \w+ not raised|^Failed asserting that exception of type \S+ is thrown|^KeyError: \d+$`,
   ].join("|"),
 );
 const WANTED = /\b(?:expected|want(?:ed)?)\b/i;
 const GOT = /\b(?:got|actual|but (?:was|found))\b(.*?)(?=\b(?:expected|want(?:ed)?)\b|$)/i;
 /** Words without one of these are a program's own error, however little they say. */
-const CHECKS = /\b(?:expect|assert|cond|predicate|wait|true\b)/i;
+const CHECKS = /\b(?:expect|assert|cond|predicate|wait|true\b|test\b|timer|within)/i;
 /** By itself, such a word is a value like any other. */
 const STATE = /^\W*(?:failed|failure|error)\W*$/i;
 const SUCCESS = /(?<![\w.])20[0-4](?!\.?\w)/;

@@ -29,7 +29,8 @@ const LEVEL = /["'](?:\d{4}-\S+ +)?(?:ERR|WARN|FATAL)/;
 /** Another section of the report, or another message of the test. */
 const NEXT_PART =
   /^[-=_*]{3}|^\S+\.go:\d+:|^E\s|^(?:In \[.*\] at|Test|note):|^(?:\w+ ){0,2}(?:back|stack ?)?trace(?:back)?\b|^File "/i;
-const EXITS = /\bexit (?:status|code|value):? \d/;
+/** Words that give a command's line or status, and leave its own words to the lines below. */
+const RAN_COMMAND = /\bexit (?:status|code|value):? \d|\b[Cc]ommand:? [^:]{1,100} --?[a-z]/;
 /** An assertion that looks for words in a text. */
 const SEARCHES =
   /^(?:\w*Error: )?(?:assert .*(?<! not) in |expect\(.*\)\.to(?:Contain(?:Text)?|Match)\(|expected ["'].*["'] to (?:include|contain|match) |Assert\.Contains|Expected:? \ue000?(?:a.)?string.containing)/i;
@@ -97,8 +98,11 @@ export function withTellingLine(cause: Cause, lines: readonly string[]): Cause {
 function withReason(cause: Cause, lines: readonly string[], at: number): Cause | undefined {
   const { words, isBare } = cause;
   const leadsUp = (ANNOUNCES.test(words) || !namesSubject(words)) && !tellsCause(words);
-  if (isBare || !(leadsUp || (EXITS.test(words) && !statesFault(words)))) return undefined;
-  const telling = restOfMessage(withoutDumpLines(lines.slice(at + 1))).find(
+  const hasRun = RAN_COMMAND.test(words) && !statesFault(words);
+  if (isBare || !(leadsUp || hasRun)) return undefined;
+  // pytest marks each line of the exception that holds a command's output.
+  const below = lines.slice(at + 1).map((line) => (hasRun ? line.replace(/^E\s+/, "") : line));
+  const telling = restOfMessage(withoutDumpLines(below)).find(
     (line, index) =>
       !words.includes(line) && isTelling(line) && (soundsWrong(line) || (!index && lines[at]!.endsWith(":"))),
   );
@@ -117,7 +121,7 @@ function withFault({ words, isBare }: Cause, lines: readonly string[], at: numbe
     isLine &&
     (/^\W?warn/i.test(words) ||
       PRINTED_WARNING.test(lines[at]!) ||
-      (isProgress(words) && !/^wait/i.test(words) && !saysWrong(words)));
+      ((isProgress(words) || /^I\d{4,8} /.test(lines[at]!)) && !/^wait/i.test(words) && !saysWrong(words)));
   if (!isNothing && !isRoutine) return undefined;
   const least = Math.max(isNothing ? 1 : STRONG, weightOf(words, words) + 1);
   const fault = rivalsOf(lines, at).find(({ weight }) => weight >= least);
