@@ -35,7 +35,11 @@ beforeAll(async () => {
 
 test("an open PR that nobody watches is held against 30 days, or 200 runs where those reach further back", async () => {
   // The busy job's 30 days count from its last run before the PR, and include both ends. PR 2 ran there too.
-  expect(runsBefore((await getJson(`/pulls/${repo}/1`)).change)).toEqual({ busy: 30 * 12 + 2, steady: 200, seldom: 80 });
+  expect(runsBefore((await getJson(`/pulls/${repo}/1`)).change)).toEqual({
+    busy: 30 * 12 + 2,
+    steady: 200,
+    seldom: 80,
+  });
 });
 
 test("a watched PR is held against all of the 90 days", async () => {

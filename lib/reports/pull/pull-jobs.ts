@@ -57,12 +57,14 @@ export async function describeJobs(
     }
     // A try in the queue is no revision, and must not pass for the one before the newest.
     const latest = [...groupBy(attempts, isQueued).values()].flatMap((own) => currentRuns(own, head));
-    const results = latest.map(describeResult).sort(
-      (a, b) =>
-        Number(blocksNothing(a)) - Number(blocksNothing(b)) ||
-        ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) ||
-        Number(b.current) - Number(a.current),
-    );
+    const results = latest
+      .map(describeResult)
+      .sort(
+        (a, b) =>
+          Number(blocksNothing(a)) - Number(blocksNothing(b)) ||
+          ADVICE.indexOf(a.advice) - ADVICE.indexOf(b.advice) ||
+          Number(b.current) - Number(a.current),
+      );
     const { required } = results[0] ?? check;
     return { job: job.name, ...check, required, results, attempts: attempts.toReversed().map(describeRun) };
   }

@@ -51,7 +51,9 @@ export function findSeries(
     const owner = ownerOf(run);
     if (owner !== null && (run.at <= range.to || owner === OWN)) counted.push(new OwnedRun(run, owner, facts));
   }
-  return [...groupBy(counted, ({ branch }) => branch).values()].flatMap((onBranch) => [...groupBy(onBranch, legOf).values()]);
+  return [...groupBy(counted, ({ branch }) => branch).values()].flatMap((onBranch) => [
+    ...groupBy(onBranch, legOf).values(),
+  ]);
 }
 
 /** Makes an error's counter for one job's branch when it is first asked for, from the runs with the PR's errors alone. */
