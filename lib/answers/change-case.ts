@@ -28,14 +28,12 @@ const WHOLE_PAST = { length: SIDE_REACH + 10 * DAY, runs: 1000 };
 /** Any PR can be asked about, so nothing is stored for it. Its few runs gain nothing from more than this to be held against. */
 const RECENT_PAST = { length: DEFAULT_WINDOW, runs: 200 };
 
-export const pastOf = (moments: readonly (number | null | undefined)[], reach = WHOLE_PAST): Past => ({
+export const pastOf = (moments: readonly (number | null | undefined)[]): Past => ({
   moment: Math.min(...moments.flatMap((moment) => moment ?? [])),
-  ...reach,
+  ...WHOLE_PAST,
 });
 
-/** A label has a PR watched only once it has merged, and a frozen link shows it as it was before. */
-const isOpenAndUnwatched = ({ origin, mergedAt }: Change) =>
-  mergedAt === undefined && (origin === "none" || origin === "label");
+const isOpenAndUnwatched = ({ origin, mergedAt }: Change) => mergedAt === undefined && origin === "none";
 
 /** What some changes are judged from. */
 export interface Evidence {
@@ -90,7 +88,7 @@ export class OpenChange {
   private constructor(
     private readonly evidence: Evidence,
     private readonly freeze: Freeze,
-    private readonly past: (number | undefined)[],
+    private readonly pastOfJob: (job: Job) => Past,
     /** As it was known, if the link is frozen. */
     readonly change: Change,
     readonly landings: Split[],
@@ -113,15 +111,18 @@ export class OpenChange {
       own.map(({ id }) => id),
       all.flatMap(({ pull }) => pull ?? []),
     );
-    const past = [firstRanAt, window.from, window.to, window.asOf, ...all.map(({ mergedAt }) => mergedAt)];
-    return new OpenChange(evidence, freeze, past, change, landings, own);
+    const recentFrom = freeze.looksBackFrom(isOpenAndUnwatched(change) ? firstRanAt : undefined);
+    const moments = [window.from, window.to, window.asOf, ...all.map(({ mergedAt }) => mergedAt)];
+    const pastOfJob = ({ newestAt }: Job) =>
+      recentFrom === undefined
+        ? pastOf([firstRanAt, ...moments, newestAt, context.now])
+        : { ...pastOf([recentFrom, ...moments]), ...RECENT_PAST, storedBy: freeze.storedBy };
+    return new OpenChange(evidence, freeze, pastOfJob, change, landings, own);
   }
 
   private historyOf(job: Job): JobHistory {
     if (!this.histories.has(job)) {
-      const moments = [...this.past, job.newestAt, this.evidence.context.now];
-      const past = pastOf(moments, isOpenAndUnwatched(this.change) ? RECENT_PAST : WHOLE_PAST);
-      const history = this.evidence.history.ofJob(job, past);
+      const history = this.evidence.history.ofJob(job, this.pastOfJob(job));
       this.histories.set(job, { ...history, runs: history.runs.filter((run) => this.freeze.keepsRun(run)) });
     }
     return this.histories.get(job)!;

@@ -18,9 +18,10 @@ export const isFromEarlierRules = (token: string | undefined): boolean =>
 /** What a pasted link may go on showing. A config has no dates, so the link itself lists the declarations that held. */
 export class Freeze {
   /** The time up to which stored facts are shown. */
-  private readonly storedBy: number;
+  readonly storedBy: number;
   private readonly keys: ReadonlySet<string> | null;
   private newestSeen = 0;
+  private lookedBackFrom: number | undefined;
   private readonly keysSeen = [RULES_KEY];
 
   /** With no token, everything is kept. */
@@ -38,7 +39,15 @@ export class Freeze {
 
   /** The `frozen` parameter that keeps just what was kept so far. It changes only when those facts do. */
   get token(): string {
-    return this.given ?? `${this.newestSeen.toString(36)}-${distinct(this.keysSeen).sort().join("")}`;
+    const parts = [this.newestSeen.toString(36), distinct(this.keysSeen).sort().join("")];
+    return this.given ?? parts.concat(this.lookedBackFrom?.toString(36) ?? []).join("-");
+  }
+
+  /** The moment whose recent past alone is compared, if there is one. A link holds it, since its PR may get an earlier run
+   * or come to be watched. */
+  looksBackFrom(moment: number | undefined): number | undefined {
+    const held = this.given?.split("-")[2];
+    return this.isFrozen ? (held ? parseInt(held, 36) : undefined) : (this.lookedBackFrom = moment);
   }
 
   keepsStored(storedAt: number | null): boolean {

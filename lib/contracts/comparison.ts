@@ -127,7 +127,10 @@ export const frozenQuery = {
   frozen: z
     .string()
     .max(6000, "is too long")
-    .regex(/^[0-9a-z]{1,9}-(?:[0-9a-f]{5})*$/, "is not one that a copied link holds: copy the whole link")
+    .regex(
+      /^[0-9a-z]{1,9}-(?:[0-9a-f]{5})*(?:-[0-9a-z]{1,9})?$/,
+      "is not one that a copied link holds: copy the whole link",
+    )
     .optional()
     .meta({
       description: "A change's own frozen: it shows only what was stored and declared then. Give asOf with it.",

@@ -6,6 +6,7 @@ import { oldestFirst, outcomeOf, type Outcome } from "@/lib/domain/run/run";
 import {
   errorIdAt,
   failureFrom,
+  isCountedAt,
   NONE,
   placesIn,
   pullAt,
@@ -193,12 +194,20 @@ export interface Past {
   /** At least this much time before the last counted run up to that moment, and at least this many runs. */
   length: number;
   runs: number;
+  /** Both are then measured by the counted runs that were stored by this time, so that no later one moves the start. */
+  storedBy?: number;
 }
 
-function firstPlaceOf(series: Series, { moment, length, runs }: Past): number {
+function firstPlaceOf(series: Series, { moment, length, runs, storedBy }: Past): number {
   const end = placesIn(series, moment).start;
-  const nearest = Math.max(series.outcomes.lastIndexOf("p", end - 1), series.outcomes.lastIndexOf("f", end - 1));
-  return Math.min(end - runs, placesIn(series, Math.min(moment, series.at[nearest] ?? moment) - length).start);
+  function lastBefore(place: number): number {
+    do place--;
+    while (place >= 0 && !(isCountedAt(series, place) && series.storedAt[place]! <= (storedBy ?? Infinity)));
+    return place;
+  }
+  let first = storedBy === undefined ? end - runs : end;
+  if (storedBy !== undefined) for (let left = runs; left > 0 && first > 0; left--) first = lastBefore(first);
+  return Math.min(first, placesIn(series, (series.at[lastBefore(end)] ?? moment) - length).start);
 }
 
 export function historyOfJob(job: Job, spans: readonly Span[], now: number, past?: Past): JobHistory {

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { DAY, HOUR } from "@/lib/base/time";
+import { DAY, HOUR, toIso } from "@/lib/base/time";
 import { getJson } from "../support/api";
 import { freshDatabase } from "../support/database";
 import { runAt, setConfig, START, storeRuns } from "../support/stored-runs";
@@ -52,4 +52,41 @@ test("a busy job that has been broken for over a month is broken for everyone, f
     cause: "broken-for-everyone",
     evidence: `The same error failed ${40 * 12} runs in a row without this PR, from 10 Apr 2026.`,
   });
+});
+
+test("a breakage that began before the runs that advice first reads is still told from its start", async () => {
+  const failureText = "the cache is gone";
+  await storeRuns([
+    ...others("long-broken", 12, (at) => ({ failureText: at >= LAST - 55 * DAY ? failureText : null })),
+    own("long-broken", 4, { failureText }),
+  ]);
+  const [{ results }] = (await getJson(`/pulls/${repo}/4`)).jobs;
+  expect(results[0].run.diagnosis.evidence).toContain(`${55 * 12} runs in a row without this PR, from 26 Mar 2026.`);
+});
+
+async function copyLink(pull) {
+  const { change } = await getJson(`/pulls/${repo}/${pull}`);
+  const link = `/pulls/${repo}/${pull}?asOf=${toIso(LAST + DAY)}&frozen=${change.frozen}`;
+  const open = async () => runsBefore((await getJson(link)).change);
+  expect(await open()).toEqual(runsBefore(change));
+  return { open, copied: runsBefore(change) };
+}
+
+test("a frozen link to an open PR keeps its 200 runs when others are stored among them", async () => {
+  const { open, copied } = await copyLink(1);
+  const late = { buildId: "late", at: LAST - 2 * DAY + HOUR, repo, branch: "main", pull: 900, head: "c" };
+  await storeRuns([runAt("steady", 0, late)]);
+  expect(await open()).toEqual(copied);
+});
+
+test("it keeps them when an earlier run of that PR is stored", async () => {
+  const { open, copied } = await copyLink(1);
+  await storeRuns([own("busy", 1, { buildId: "earlier", at: LAST - 5 * DAY })]);
+  expect(await open()).toEqual(copied);
+});
+
+test("it keeps them once the PR is declared", async () => {
+  const { open, copied } = await copyLink(1);
+  setConfig({ sources: [], changes: [{ id: "later", repo, pull: 1, jobs: Object.keys(copied) }] });
+  expect(await open()).toEqual(copied);
 });

@@ -39,13 +39,14 @@ export async function judgeFailures(
   context: Context,
   subject: Subject,
   runs: readonly StoredRun[],
+  earlierRuns = EARLIER_RUNS,
 ): Promise<Map<number, Judged>> {
   const failed = runs.filter(({ outcome }) => outcome === "failed");
   if (failed.length === 0) return new Map();
   const lately = { from: Math.max(0, failed[0]!.at - LATELY), to: failed.at(-1)!.at + LATELY };
   // An outage that began a month ago is held against the month before it, as far as that takes to know its job's rate.
   const range = { ...lately, from: Math.max(0, lately.from - LATELY) };
-  const past = { moment: lately.from, length: 0, runs: EARLIER_RUNS };
+  const past = { moment: lately.from, length: 0, runs: earlierRuns };
   const failures = await findFailures({ runIds: failed.map(({ id }) => id) });
   const errorIds = distinct(failures.map(({ errorId }) => errorId));
   const titles = await findErrorTitles(errorIds);
@@ -81,6 +82,9 @@ export async function judgeFailures(
     });
   });
   const shown = blamed.flatMap(({ found }) => found.errors.slice(0, MAX_ERRORS));
+  // A breakage that is told by its length and its first day may have begun before the runs that were read.
+  const mayBeCut = shown.some(({ finding }) => finding.cause === "broken-for-everyone" && finding.since < lately.from);
+  if (mayBeCut && earlierRuns < Infinity) return judgeFailures(context, subject, runs, Infinity);
   const onsets = await findClearingOnsets(context, subject, shown);
 
   function diagnose(failure: StoredCountedRun, found: Blame): Judged["diagnosis"] {
