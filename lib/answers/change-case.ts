@@ -69,15 +69,10 @@ export function jobsBearingOn(change: Change, all: readonly Job[], config: Confi
   );
 }
 
-/** The jobs of `exact` never lag behind a sync. */
-export async function loadEvidence(
-  context: Context,
-  changes: readonly Change[],
-  exact: readonly Job[] = [],
-): Promise<Evidence> {
+export async function loadEvidence(context: Context, changes: readonly Change[]): Promise<Evidence> {
   const all = await findJobs();
   const jobs = distinct(joined(changes.map((change) => jobsBearingOn(change, all, context.config))));
-  const history = await loadHistory(context, jobs, { from: 0 }, new Set(exact.map(({ id }) => id)));
+  const history = await loadHistory(context, jobs, { from: 0 });
   return { context, config: await watchedConfig(context), jobs: all, history };
 }
 

@@ -16,8 +16,6 @@ export interface Asked<Answer> {
   inputs: string;
   /** A history's `lagsAt`, for a question on so many jobs that the answer as last stored stands while that lags. */
   lagsAt?: string | null;
-  /** It is held beside the answer that lags, so that their readers do not make each other judge again. */
-  mayBeAhead?: boolean;
   judge(): Answer | Promise<Answer>;
 }
 
@@ -38,7 +36,7 @@ const findMemory = () => memoryOf("judgements", () => new LRUCache<string, Held>
  * that a new run shows at once and everywhere. They are shared between requests, so must not be changed. */
 export async function findJudgements<Answer>(question: Question, asked: readonly Asked<Answer>[]): Promise<Answer[]> {
   const memory = await findMemory();
-  const keyOf = ({ subject, mayBeAhead }: Asked<Answer>) => `${question} ${subject}${mayBeAhead ? " ahead" : ""}`;
+  const keyOf = ({ subject }: Asked<Answer>) => `${question} ${subject}`;
   const heldFor = (one: Asked<Answer>) => [memory.get(keyOf(one))].find((held) => held?.inputs === inputsOf(one));
   const missing = asked
     .filter((one) => !heldFor(one))

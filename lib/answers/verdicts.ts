@@ -1,14 +1,13 @@
 import { shortHash } from "@/lib/base/hash";
 import type { Change } from "@/lib/config";
-import { withoutLag, type Context } from "@/lib/config/context";
+import type { Context } from "@/lib/config/context";
 import type { Window } from "@/lib/contracts/comparison";
 import { findGitHubStamp } from "@/lib/db/derived/judgements";
-import { findJobs } from "@/lib/db/jobs";
 import { judgeChange } from "@/lib/judge/verdict/judge-change";
 import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
-import { jobsBearingOn, loadEvidence, OpenChange, ownJobsOf, type Evidence } from "./change-case";
+import { jobsBearingOn, loadEvidence, OpenChange, type Evidence } from "./change-case";
 import { offThread } from "./off-thread";
-import { findJudgement, findJudgements, type Asked } from "./stored";
+import { findJudgements, type Asked } from "./stored";
 
 /** A text that changes with all that bears on every verdict: what is declared, and what GitHub has told. */
 export async function stampOfSurroundings({
@@ -39,30 +38,22 @@ export async function askVerdicts(
   }));
 }
 
-const judgeVerdicts = async (context: Context, changes: readonly Change[], window: Window) =>
-  findJudgements("verdict", await askVerdicts(await loadEvidence(context, changes), changes, window));
-const judgeVerdictsAt = offThread("verdicts", judgeVerdicts);
+const judgeVerdictsAt = offThread("verdicts", async (context, changes: readonly Change[], window: Window) =>
+  findJudgements("verdict", await askVerdicts(await loadEvidence(context, changes), changes, window)),
+);
 
-const isOfPast = ({ asOf, frozen }: Window) => asOf !== undefined || frozen !== undefined;
-
-/** Whether each of these changes worked. During a large sync, that may be as it was last stored. */
+/** Whether each of these changes worked. Give `evidence` to go on with the very histories that were judged. */
 export async function findVerdicts(
   context: Context,
   changes: readonly Change[],
-  { from, to, asOf, frozen }: Window = {},
+  window: Window = {},
+  evidence?: Evidence,
 ): Promise<ChangeJudgement[]> {
+  const { from, to, asOf, frozen } = window;
   if (changes.length === 0) return [];
-  const window = { from, to, asOf, frozen };
-  return (isOfPast(window) ? judgeVerdictsAt : judgeVerdicts)(context, changes, window);
-}
-
-/** A verdict that people act on, with the histories that it was judged on. The jobs that it counts never lag behind a sync.
- * Its witnesses may, since they only show where its side before starts and how other branches stand. */
-export async function findCurrentVerdict(given: Context, change: Change, window: Window = {}) {
-  const context = isOfPast(window) ? withoutLag(given) : given;
-  const own = ownJobsOf(change, jobsBearingOn(change, await findJobs(), context.config), context.config);
-  const evidence = await loadEvidence(context, [change], own);
-  if (isOfPast(window)) return { evidence, judgement: (await findVerdicts(context, [change], window))[0]! };
-  const [asked] = await askVerdicts(evidence, [change], window);
-  return { evidence, judgement: await findJudgement("verdict", { ...asked!, mayBeAhead: true }) };
+  if (asOf !== undefined || frozen !== undefined) return judgeVerdictsAt(context, changes, { from, to, asOf, frozen });
+  return findJudgements(
+    "verdict",
+    await askVerdicts(evidence ?? (await loadEvidence(context, changes)), changes, window),
+  );
 }

@@ -86,10 +86,6 @@ export const changeSchema = z
     target: z.number(),
     asOf: time.nullable(),
     frozen: z.string().meta({ description: "With asOf, the parameter that makes a link keep these figures." }),
-    complete: z.boolean().meta({
-      description:
-        "False while other jobs that have its error lag behind a large sync. Its own jobs never do, but its answer may then change, so a gate should wait.",
-    }),
     overall: overallSchema,
     comparisons: z.array(changeComparisonSchema),
     missingHistory: z

@@ -44,14 +44,14 @@ export async function loadHistory(
   context: Context,
   jobs: readonly Job[],
   range: Range,
-  exactJobIds: ReadonlySet<number> = new Set(),
+  exactJobIds: readonly number[] = [],
 ): Promise<History> {
   const { config, now, mayLag, derivation } = context;
   const state = await findDerivedState();
   const rules = config.isBuiltIn ? (state.recorded ?? config) : config;
   const { variants } = rules;
   const keptTo = await findLag(context);
-  const isExact = ({ id }: Job) => !mayLag || jobs.length === 1 || exactJobIds.has(id);
+  const isExact = ({ id }: Job) => !mayLag || jobs.length === 1 || exactJobIds.includes(id);
   const lag = keptTo === null ? null : { derivation: keptTo, isExact };
   const { held, answers } = await loadSeries(jobs, variants, lag);
   const spans: Span[] = [];
@@ -101,7 +101,7 @@ export async function loadHistoryWith(context: Context, errorIds: readonly strin
   const jobsOf = whole.findJobsOfErrors(errorIds);
   const unseen = errorIds.filter((_, index) => jobsOf[index]!.length === 0);
   const jobIds = (await Promise.all(unseen.map((errorId) => findLastJobHit({ errorId })))).flatMap((id) => id ?? []);
-  return jobIds.length === 0 ? whole : loadHistory(context, whole.jobs, { from: 0, asOf }, new Set(jobIds));
+  return jobIds.length === 0 ? whole : loadHistory(context, whole.jobs, { from: 0, asOf }, jobIds);
 }
 
 function isSettled({ recorded, isRegrouping, syncs }: DerivedState, rules: Rules, now: number): boolean {

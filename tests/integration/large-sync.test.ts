@@ -108,24 +108,30 @@ test("a verdict and a job never lag, and an error whose state may lag says so", 
   await tidyDatabase(loadConfig());
 });
 
-test("a change's own job is current in a sync, and it says that the other jobs of its repo lag", async () => {
-  for (let hit = 0; hit < 8; hit++) await store("the sun is out");
-  const mergedAt = toIso(NOW + minutes * 60_000 + 1000);
-  for (let pass = 0; pass < 30; pass++) await store(null);
+test("a witness's earlier runs, stored in a sync, move a verdict's side before at once", async () => {
+  const start = NOW - 200 * HOUR;
+  const run = (name, hour, isHit) =>
+    runAt(name, hour, {
+      ...{ buildId: String(hour * 10), at: start + hour * HOUR, repo: "acme/sun", branch: "main" },
+      failureText: isHit ? "the sun is out" : null,
+    });
+  const own = Array.from({ length: 44 }, (_, hour) => run("own", hour, hour < 10 && hour % 2 === 1));
+  await storeRuns([...own, run("witness", 0.1, true)]);
   const [{ id }] = (await getJson("/errors?q=sun")).items;
-  setConfig({ sources: [], changes: [{ id: "named", repo, branch, mergedAt, error: id, jobs: [job] }] });
+  const mergedAt = toIso(start + 13.9 * HOUR);
+  setConfig({ sources: [], changes: [{ id: "sun", repo: "acme/sun", mergedAt, error: id, jobs: ["own"] }] });
   await tidyDatabase(loadConfig());
   await setSyncing(new Date(Date.now() + HOUR));
-  expect(await getJson("/changes/named")).toMatchObject({ overall: { answer: "gone" }, complete: true });
+  expect((await getJson("/changes/sun")).overall).toMatchObject({ answer: "gone", before: { hits: 5, runs: 14 } });
 
-  for (let hit = 0; hit < 4; hit++) await store("the sun is out");
-  expect(await getJson("/changes/named")).toMatchObject({ overall: { answer: "came-back" }, complete: true });
-  const other = project.jobs.find((one) => one.repo === repo && one.name !== job);
-  await storeRuns([runAt(other.name, 0, { buildId: "other", at: NOW, repo, branch: other.branch })], { tidy: false });
-  const lagging = await getJson("/changes/named");
-  expect(lagging).toMatchObject({ overall: { answer: "came-back" }, complete: false });
+  // They show that the error had ended four hours before the merge.
+  const hours = Array.from({ length: 68 }, (_, index) => (index + 1) / 5);
+  await storeRuns(
+    hours.map((hour) => run("witness", hour, hour < 9.5)),
+    { tidy: false },
+  );
+  expect((await getJson("/changes/sun")).overall).toMatchObject({ answer: "undecided", before: { hits: 0, runs: 4 } });
   await setSyncing(null);
-  expect(await getJson("/changes/named")).toMatchObject({ overall: lagging.overall, complete: true });
   setConfig({ sources: [] });
   await tidyDatabase(loadConfig());
 });

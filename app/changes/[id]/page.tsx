@@ -6,7 +6,7 @@ import { Fold } from "@/app/components/fold";
 import { Link, Outside, PlainLink } from "@/app/components/link";
 import { AsOfNote, PageHead } from "@/app/components/page-head";
 import { QueryForm } from "@/app/components/query-form";
-import { CsvLink, IncompleteNote } from "@/app/components/section";
+import { CsvLink } from "@/app/components/section";
 import { Time } from "@/app/components/time";
 import { pageOf, type PageProps } from "@/app/shell/page-of";
 import { shortPage } from "@/app/shell/paging";
@@ -55,7 +55,6 @@ export default pageOf(changeRunsQuery.extend(shortPage(25)), async (context, que
       >
         <ChangeFacts {...change} sampleUrl={sampleUrl} frozen={window.frozen} />
         <AsOfNote asOf={asOf} current={changePath(id)} />
-        <IncompleteNote complete={change.complete} />
         {!asOf && (window.from || window.to) && (
           <p>
             <strong>Within chosen dates.</strong> <Link href={changePath(id)}>Show the usual verdict</Link>

@@ -1,5 +1,5 @@
-import { findCurrentVerdict } from "@/lib/answers/verdicts";
-import type { Context } from "@/lib/config/context";
+import { findVerdicts } from "@/lib/answers/verdicts";
+import { withoutLag, type Context } from "@/lib/config/context";
 import type { ChangeQuery } from "@/lib/contracts/changes";
 import type { Badge } from "@/lib/contracts/pasting";
 import { badgeOfChange, badgeOfComparison, badgeOfJob } from "@/lib/render/words/badge-words";
@@ -23,6 +23,6 @@ export async function getChangeBadge(
     return badgeOfComparison(comparisons[0]!);
   }
   const synthetic = (await jobsOfChange(context, change)).some((one) => one.synthetic);
-  const { judgement } = await findCurrentVerdict(context, change, window);
-  return badgeOfChange(await reportOverall(context, change, judgement, window, synthetic), synthetic);
+  const [judgement] = await findVerdicts(withoutLag(context), [change], window);
+  return badgeOfChange(await reportOverall(context, change, judgement!, window, synthetic), synthetic);
 }

@@ -1,16 +1,15 @@
 import { ownJobsOf } from "@/lib/answers/change-case";
-import { findCurrentVerdict, findVerdicts } from "@/lib/answers/verdicts";
+import { findVerdicts } from "@/lib/answers/verdicts";
 import { watchedConfig } from "@/lib/answers/watched";
 import { toIso } from "@/lib/base/time";
 import { aliasedMatcher, type Change } from "@/lib/config";
-import type { Context } from "@/lib/config/context";
+import { withoutLag, type Context } from "@/lib/config/context";
 import type { ChangeComparison, ChangeQuery, ChangeReport } from "@/lib/contracts/changes";
 import type { Page, Paging } from "@/lib/contracts/common";
 import type { Comparison, PlacedRunReport, PlacedRunsFilter, Window } from "@/lib/contracts/comparison";
 import { findError } from "@/lib/db/failures";
 import type { KnownPull } from "@/lib/db/github/pulls";
 import { findJobs } from "@/lib/db/jobs";
-import type { ChangeJudgement } from "@/lib/judge/verdict/judgement";
 import { entriesOn, type SideName } from "@/lib/judge/verdict/placement";
 import { countsOf, recordedTally, sidesOf } from "@/lib/judge/verdict/pool";
 import { obstacleInWords } from "@/lib/render/words/obstacle-words";
@@ -37,11 +36,7 @@ export async function listChangeRows(
   changes: readonly Change[],
   asOf?: number,
 ): Promise<ChangeRow[]> {
-  return reportRows(context, changes, await findVerdicts(context, changes, { asOf }), asOf);
-}
-
-async function reportRows(context: Context, changes: readonly Change[], judgements: ChangeJudgement[], asOf?: number) {
-  const jobs = await findJobs();
+  const [judgements, jobs] = [await findVerdicts(context, changes, { asOf }), await findJobs()];
   const rows: ChangeRow[] = [];
   for (const [index, change] of changes.entries()) {
     const { id, title, pull = null, mergedAt, lookup = null } = change;
@@ -53,7 +48,7 @@ async function reportRows(context: Context, changes: readonly Change[], judgemen
 }
 
 export async function reportChange(context: Context, placed: PlacedChange): Promise<ChangeReport> {
-  const { change, judgement, jobs, window, frozen, complete } = placed;
+  const { change, judgement, jobs, window, frozen } = placed;
   const pulls = await findOtherPulls(jobs);
   const comparisons = await Promise.all(jobs.map((job) => compareForChange(context, change, job, pulls)));
   const synthetic = comparisons.some((one) => one.synthetic);
@@ -61,7 +56,7 @@ export async function reportChange(context: Context, placed: PlacedChange): Prom
   const { id, title, repo = null, pull = null, error = null } = change;
   const named = error === null ? null : await findError(error);
   return {
-    ...{ id, title, repo, pull, error, synthetic, frozen, complete, overall, comparisons },
+    ...{ id, title, repo, pull, error, synthetic, frozen, overall, comparisons },
     errorId: named?.id ?? (judgement.errorIds.length === 1 ? judgement.errorIds[0]! : null),
     errorTitle: named?.title ?? error,
     ...landingOf(change),
@@ -110,9 +105,7 @@ export async function listChanges(context: Context, paging: Paging): Promise<Pag
 
 export async function listWatchedChanges(context: Context, paging: Paging): Promise<Page<ChangeRow>> {
   const { items, nextCursor } = paged((await watchedConfig(context)).changes, paging);
-  const judgements: ChangeJudgement[] = [];
-  for (const change of items) judgements.push((await findCurrentVerdict(context, change)).judgement);
-  return { items: await reportRows(context, items, judgements), nextCursor };
+  return { items: await listChangeRows(withoutLag(context), items), nextCursor };
 }
 
 export async function listChangeRuns(

@@ -1,8 +1,8 @@
-import { OpenChange } from "@/lib/answers/change-case";
-import { findCurrentVerdict } from "@/lib/answers/verdicts";
+import { loadEvidence, OpenChange } from "@/lib/answers/change-case";
+import { findVerdicts } from "@/lib/answers/verdicts";
 import { Problem } from "@/lib/base/problem";
 import { isCalled, type Change } from "@/lib/config";
-import type { Context } from "@/lib/config/context";
+import { withoutLag, type Context } from "@/lib/config/context";
 import type { Window } from "@/lib/contracts/comparison";
 import type { Job } from "@/lib/db/jobs";
 import type { Subject } from "@/lib/judge/verdict/counts-as";
@@ -36,20 +36,20 @@ export interface PlacedChange {
   window: Window;
   /** The parameter that freezes a link to this answer. */
   frozen: string;
-  /** `false` while its witnesses lag behind a large sync. */
-  complete: boolean;
 }
 
 const NO_LIMITS = { beforeFrom: null, beforeUntil: null, afterUntil: null };
 
 /** A change's judgement, and its jobs with the sides that it gave them. `isWanted` spares the work of the others. */
 export async function placeChange(
-  context: Context,
+  given: Context,
   declared: Change,
   window: Window,
   isWanted: (job: Job, judgement: ChangeJudgement) => boolean = () => true,
 ): Promise<PlacedChange> {
-  const { evidence, judgement } = await findCurrentVerdict(context, declared, window);
+  const context = withoutLag(given);
+  const evidence = await loadEvidence(context, [declared]);
+  const judgement = (await findVerdicts(context, [declared], window, evidence))[0]!;
   const { subject, shares } = judgement;
   const opened = await OpenChange.open(evidence, declared, window);
   const { caseOf, frozen } = opened.surround(judgement.errorIds);
@@ -65,7 +65,7 @@ export async function placeChange(
         };
       }),
     );
-  return { change: opened.change, judgement, jobs, window, frozen, complete: evidence.history.lagsAt === null };
+  return { change: opened.change, judgement, jobs, window, frozen };
 }
 
 /** The same with one job alone, on one of its branches if that is given. */

@@ -22,7 +22,7 @@ export async function loadSubjectHistory(
   const { recent, from = recent ? undefined : 0, to, asOf } = query;
   const jobs = await jobsInScope(context, query);
   const shown = recent === "live" ? await liveJobs(context, jobs, asOf) : jobs;
-  return loadHistory(context, shown, { from, to, asOf }, new Set(exactJobId ? [exactJobId] : []));
+  return loadHistory(context, shown, { from, to, asOf }, exactJobId ? [exactJobId] : []);
 }
 
 /** Where and when an error, or a test, failed. */

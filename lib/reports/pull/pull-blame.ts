@@ -60,7 +60,7 @@ export async function judgeFailures(
   const ownNames = jobs.filter(({ id }) => ownJobs.has(id)).map(({ name }) => name);
   const wanted = new Set([...ownNames, ...nearestJobs(elsewhere.flat(), ownNames, failed.at(-1)!.at)]);
   const read = jobs.filter(({ name }) => wanted.has(name));
-  const history = await loadHistory(context, read, { from: range.from }, ownJobs);
+  const history = await loadHistory(context, read, { from: range.from }, [...ownJobs]);
   const outages = await findOutages(context, Infinity, asOf);
   const inOutages = new Set(outages.flatMap((outage) => outage.failures.map(({ runId }) => runId)));
   const statuses = await findStatuses(context, read, asOf);
