@@ -73,8 +73,6 @@ export default defineConfig({
     env: {
       STORAGE_EMULATOR_HOST: "http://127.0.0.1:1",
       GITHUB_API_URL: "http://127.0.0.1:1",
-      // The workers and their commands already fill the cores, so V8's own threads would only wait on each other.
-      NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --v8-pool-size=1`,
       METADATA_SERVER_DETECTION: "none",
       no_proxy: "127.0.0.1,localhost",
     },
