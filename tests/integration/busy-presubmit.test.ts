@@ -57,11 +57,11 @@ test("a busy job that has been broken for over a month is broken for everyone, f
 test("a breakage that began before the runs that advice first reads is still told from its start", async () => {
   const failureText = "the cache is gone";
   await storeRuns([
-    ...others("long-broken", 12, (at) => ({ failureText: at >= LAST - 55 * DAY ? failureText : null })),
+    ...others("long-broken", 12, (at) => ({ failureText: at >= LAST - 75 * DAY ? failureText : null })),
     own("long-broken", 4, { failureText }),
   ]);
   const [{ results }] = (await getJson(`/pulls/${repo}/4`)).jobs;
-  expect(results[0].run.diagnosis.evidence).toContain(`${55 * 12} runs in a row without this PR, from 26 Mar 2026.`);
+  expect(results[0].run.diagnosis.evidence).toContain(`${75 * 12} runs in a row without this PR, from 6 Mar 2026.`);
 });
 
 async function copyLink(pull) {

@@ -25,7 +25,9 @@ import { findSeries, type StoredCountedRun, type Subject } from "./pull-series";
 const MAX_ERRORS = 10;
 /** An error can be in hundreds of jobs. Besides the PR's own, only this many are read. */
 const MAX_OTHER_JOBS = 12;
-const EARLIER_RUNS = 200;
+/** How much is read from before the time that counts, since a streak is held against what led up to it. */
+const LEAD_UP = { span: LATELY, runs: 200 };
+const WHOLE_LEAD_UP = { span: Infinity, runs: Infinity };
 
 export interface Judged {
   blame: Blame;
@@ -39,14 +41,13 @@ export async function judgeFailures(
   context: Context,
   subject: Subject,
   runs: readonly StoredRun[],
-  earlierRuns = EARLIER_RUNS,
+  leadUp = LEAD_UP,
 ): Promise<Map<number, Judged>> {
   const failed = runs.filter(({ outcome }) => outcome === "failed");
   if (failed.length === 0) return new Map();
   const lately = { from: Math.max(0, failed[0]!.at - LATELY), to: failed.at(-1)!.at + LATELY };
-  // An outage that began a month ago is held against the month before it, as far as that takes to know its job's rate.
-  const range = { ...lately, from: Math.max(0, lately.from - LATELY) };
-  const past = { moment: lately.from, length: 0, runs: earlierRuns };
+  const range = { ...lately, from: Math.max(0, lately.from - leadUp.span) };
+  const past = { moment: lately.from, length: 0, runs: leadUp.runs };
   const failures = await findFailures({ runIds: failed.map(({ id }) => id) });
   const errorIds = distinct(failures.map(({ errorId }) => errorId));
   const titles = await findErrorTitles(errorIds);
@@ -84,7 +85,7 @@ export async function judgeFailures(
   const shown = blamed.flatMap(({ found }) => found.errors.slice(0, MAX_ERRORS));
   // A breakage that is told by its length and its first day may have begun before the runs that were read.
   const mayBeCut = shown.some(({ finding }) => finding.cause === "broken-for-everyone" && finding.since < lately.from);
-  if (mayBeCut && earlierRuns < Infinity) return judgeFailures(context, subject, runs, Infinity);
+  if (mayBeCut && leadUp !== WHOLE_LEAD_UP) return judgeFailures(context, subject, runs, WHOLE_LEAD_UP);
   const onsets = await findClearingOnsets(context, subject, shown);
 
   function diagnose(failure: StoredCountedRun, found: Blame): Judged["diagnosis"] {
